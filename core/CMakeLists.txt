@@ -1,0 +1,6 @@
+pkg_check_modules(QHULL REQUIRED IMPORTED_TARGET qhull_r)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+add_library(carom_core STATIC ${sources})
+target_include_directories(carom_core PUBLIC include PRIVATE .)
+target_link_libraries(carom_core PRIVATE PkgConfig::QHULL Threads::Threads m)

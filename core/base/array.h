@@ -1,0 +1,48 @@
+// Typed arrays that grow. A zeroed one is empty, and none ever shrinks, so a warm step allocates nothing.
+#pragma once
+
+#include <stdint.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+#define NONE UINT32_MAX // the index of nothing
+
+#define ARRAY(type)                                                                                                    \
+    struct {                                                                                                           \
+        type *items;                                                                                                   \
+        uint32_t count, capacity;                                                                                      \
+    }
+
+typedef ARRAY(uint32_t) index_array;
+
+// Returns the items in a block that holds at least `wanted`, and frees the old one.
+void *array_grow(void *items, uint32_t count, uint32_t *capacity, size_t wanted, size_t size);
+
+#define array_reserve(array, wanted)                                                                                   \
+    ((size_t)(wanted) > (array)->capacity                                                                              \
+         ? (void)((array)->items =                                                                                     \
+                      array_grow((array)->items, (array)->count, &(array)->capacity, wanted, sizeof *(array)->items))  \
+         : (void)0)
+
+// New items are left as they come.
+#define array_resize(array, wanted) (array_reserve(array, wanted), (void)((array)->count = (uint32_t)(wanted)))
+
+// The address of a new last item.
+#define array_add(array) (array_reserve(array, (size_t)(array)->count + 1), &(array)->items[(array)->count++])
+
+// `value` must not read the array, which may move.
+#define array_push(array, ...) ((void)(*array_add(array) = (__VA_ARGS__)))
+
+#define array_pop(array) ((array)->items[--(array)->count])
+
+#define array_zero(array)                                                                                              \
+    ((array)->count ? (void)memset((array)->items, 0, (array)->count * sizeof *(array)->items) : (void)0)
+
+#define array_free(array)                                                                                              \
+    (memory_free((array)->items), (array)->items = NULL, (void)((array)->count = (array)->capacity = 0))
+
+#define array_each(type, item, array)                                                                                  \
+    for (type *item = (array)->items; item && item < (array)->items + (array)->count; item++)
+
+#define count_of(fixed_array) (sizeof(fixed_array) / sizeof *(fixed_array))

@@ -1,0 +1,96 @@
+// Rigid bodies.
+#ifndef CAROM_BODY_H
+#define CAROM_BODY_H
+
+#include "carom/types.h"
+
+CAROM_BEGIN_DECLARATIONS
+
+typedef enum { CAROM_DYNAMIC, CAROM_STATIC, CAROM_KINEMATIC, CAROM_WALKER } carom_motion;
+
+enum {
+    CAROM_LOCK_X = 1,
+    CAROM_LOCK_Y = 2,
+    CAROM_LOCK_Z = 4,
+    CAROM_LOCK_RX = 8,
+    CAROM_LOCK_RY = 16,
+    CAROM_LOCK_RZ = 32,
+};
+
+typedef struct {
+    double time; // on the world's clock
+    carom_pose pose;
+} carom_path_key;
+
+typedef struct {
+    carom_id id; // 0 takes the next one
+    carom_motion motion;
+    carom_shape *shape;
+    carom_pose pose;                         // of the shape's own frame
+    carom_vector velocity, angular_velocity; // of the centre of mass, in world axes
+    double density;
+    double mass; // if not 0, it overrides the density
+    double friction, restitution, rolling_resistance;
+    double linear_damping, angular_damping;
+    double gravity_scale;
+    carom_vector force, torque;
+    uint32_t lock;
+    uint32_t group, mask;
+    double stiffness; // if not 0, contacts are penalty springs
+    bool sensor;
+    const carom_path_key *path; // kinematic; times must rise
+    size_t path_count;
+    bool path_loop;
+    double walk[2], step_height, max_slope; // walker
+    double break_impulse;                   // 0 never breaks
+    uint32_t pieces;
+} carom_body_def;
+
+carom_body_def carom_body_defaults(void);
+
+// The body retains its shape. Returns 0 on failure, with the world unchanged.
+carom_id carom_body_create(carom_world *world, const carom_body_def *def, carom_error *error);
+
+// The body as it stands now. Its pointers live as long as the body.
+carom_status carom_body_definition(const carom_world *world, carom_id id, carom_body_def *def);
+
+enum {
+    CAROM_SET_POSITION = 1,
+    CAROM_SET_ROTATION = 2,
+    CAROM_SET_VELOCITY = 4,
+    CAROM_SET_ANGULAR_VELOCITY = 8,
+    CAROM_SET_WALK = 16,
+    CAROM_SET_FORCE = 32,
+    CAROM_SET_TORQUE = 64,
+};
+
+// Takes the `fields` named above from `values`, all or none, and wakes the body and what rests on it.
+carom_status carom_body_set(carom_world *world, carom_id id, uint32_t fields, const carom_body_def *values,
+                            carom_error *error);
+
+// `point` is in world coordinates; NULL is the centre of mass.
+carom_status carom_body_impulse(carom_world *world, carom_id id, carom_vector impulse, const carom_vector *point,
+                                carom_error *error);
+
+typedef struct {
+    carom_id id;
+    bool asleep, grounded;
+    double mass; // 0 for a static or kinematic body
+    carom_pose pose;
+    carom_vector velocity, angular_velocity;
+} carom_body_state;
+
+carom_status carom_body_get(const carom_world *world, carom_id id, carom_body_state *state);
+
+typedef enum {
+    CAROM_MOVABLE, // every body that is not static
+    CAROM_MOVED,   // those that the last step moved or put to sleep, and those made or set since, static ones too
+} carom_selection;
+
+// Writes up to `capacity` states in no set order, and returns how many there are.
+size_t carom_body_states(const carom_world *world, carom_selection selection, carom_body_state *states,
+                         size_t capacity);
+
+CAROM_END_DECLARATIONS
+
+#endif

@@ -1,0 +1,45 @@
+// Questions about a world as it stands. Sensors are never hit.
+#ifndef CAROM_QUERY_H
+#define CAROM_QUERY_H
+
+#include "carom/types.h"
+
+CAROM_BEGIN_DECLARATIONS
+
+// Which bodies a query sees. A NULL filter sees all.
+typedef struct {
+    uint32_t mask; // of groups
+    const carom_id *ignore;
+    size_t ignore_count;
+} carom_filter;
+
+typedef struct {
+    carom_id body;
+    carom_vector point, normal; // on the body that was hit, and out of it
+    double distance;            // along a ray
+    double time;                // along a sweep, from 0 to 1
+} carom_hit;
+
+// `direction` need not have unit length. A ray that starts inside a convex shape does not hit it.
+bool carom_raycast(const carom_world *world, carom_vector origin, carom_vector direction, double max_distance,
+                   const carom_filter *filter, carom_hit *hit);
+
+// Moves the shape along the screw between two poses, up to the first body that it touches.
+bool carom_sweep(const carom_world *world, const carom_shape *shape, carom_pose from, carom_pose to,
+                 const carom_filter *filter, carom_hit *hit);
+
+// Writes up to `capacity` ids in rising order, and returns how many bodies the shape overlaps.
+size_t carom_overlap(const carom_world *world, const carom_shape *shape, carom_pose pose, const carom_filter *filter,
+                     carom_id *ids, size_t capacity);
+
+typedef struct {
+    carom_id a, b;
+    carom_vector point, normal; // the normal points from a to b
+} carom_contact_point;
+
+// Writes up to `capacity` of the points at which the last step found bodies touching, and returns how many there are.
+size_t carom_contact_points(const carom_world *world, carom_contact_point *points, size_t capacity);
+
+CAROM_END_DECLARATIONS
+
+#endif

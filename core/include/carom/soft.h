@@ -1,0 +1,86 @@
+// Soft bodies: springs, rope, hair, cloth and solids.
+#ifndef CAROM_SOFT_H
+#define CAROM_SOFT_H
+
+#include "carom/types.h"
+
+CAROM_BEGIN_DECLARATIONS
+
+typedef enum { CAROM_SPRINGS, CAROM_ROPE, CAROM_HAIR, CAROM_CLOTH, CAROM_SOLID } carom_soft_type;
+
+typedef struct {
+    uint32_t a, b;
+    double stiffness, damping;
+    double length; // at rest; negative for the distance of its points as given
+} carom_spring;
+
+typedef struct {
+    uint32_t point;
+    carom_id body;       // 0 holds the point in place
+    bool anchored;       // whether `anchor` is given; if not, it is where the point starts
+    carom_vector anchor; // in the body's own frame, or the world's
+} carom_pin;
+
+// Each type reads the members that its scene keys name.
+typedef struct {
+    carom_id id; // 0 takes the next one
+    carom_soft_type type;
+    carom_integrator integrator;
+    double mass, friction;
+    double stiffness; // 0 hardly stretches
+    double bend;
+    carom_vector velocity;
+    const carom_vector *points, *velocities; // the present state; either may be NULL
+    size_t point_count;
+    const carom_pin *pins;
+    size_t pin_count;
+
+    const carom_spring *springs;
+    size_t spring_count;
+
+    carom_vector from, to; // rope
+    double radius;
+    uint32_t segments; // rope, hair
+
+    carom_id body; // hair
+    uint32_t strands;
+    double length;
+
+    carom_vector origin, u, v; // cloth
+    uint32_t resolution[2];
+    double thickness;
+
+    carom_shape *shape; // solid
+    carom_pose pose;
+    double density, young, poisson;
+    uint32_t modes;
+} carom_soft_def;
+
+carom_soft_def carom_soft_defaults(carom_soft_type type);
+
+// A soft body at rest, with its slow preparation done: immutable, and counted by reference like a shape.
+typedef struct carom_soft_model carom_soft_model;
+
+// Needs no world, so any thread can do it. Returns NULL on failure.
+carom_soft_model *carom_soft_prepare(const carom_soft_def *def, carom_error *error);
+void carom_soft_model_release(carom_soft_model *model);
+
+// `model` is what carom_soft_prepare made of this definition, or NULL to prepare it now. Returns 0 on failure, with
+// the world unchanged.
+carom_id carom_soft_create(carom_world *world, const carom_soft_def *def, carom_soft_model *model, carom_error *error);
+
+// The soft body as it stands now, with its points and velocities. The pointers last until the world next changes.
+carom_status carom_soft_definition(carom_world *world, carom_id id, carom_soft_def *def);
+
+typedef struct {
+    carom_id id;
+    bool asleep;
+    carom_surface surface; // its points, and for cloth and solids the triangles over them
+} carom_soft_state;
+
+// The pointers last until the world next changes.
+carom_status carom_soft_get(const carom_world *world, carom_id id, carom_soft_state *state);
+
+CAROM_END_DECLARATIONS
+
+#endif

@@ -1,0 +1,73 @@
+// The values, handles and errors that every other header uses.
+#ifndef CAROM_TYPES_H
+#define CAROM_TYPES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+#define CAROM_BEGIN_DECLARATIONS extern "C" {
+#define CAROM_END_DECLARATIONS }
+#else
+#define CAROM_BEGIN_DECLARATIONS
+#define CAROM_END_DECLARATIONS
+#endif
+
+typedef struct carom_world carom_world;
+typedef struct carom_shape carom_shape;
+typedef struct carom_mesh carom_mesh;
+
+// Names a body, joint or soft body. A world counts from 1 and never reuses an id; 0 is none.
+typedef uint32_t carom_id;
+
+typedef struct {
+    double x, y, z;
+} carom_vector;
+
+// A quaternion, normalised on input.
+typedef struct {
+    double x, y, z, w;
+} carom_rotation;
+
+typedef struct {
+    carom_vector position;
+    carom_rotation rotation;
+} carom_pose;
+
+typedef struct {
+    uint32_t corners[3];
+} carom_triangle;
+
+// A view of triangles that someone else owns.
+typedef struct {
+    const carom_vector *vertices;
+    size_t vertex_count;
+    const carom_triangle *triangles;
+    size_t triangle_count;
+} carom_surface;
+
+typedef enum {
+    CAROM_EULER, // semi-implicit
+    CAROM_FORWARD_EULER,
+    CAROM_MIDPOINT,
+    CAROM_RK4,
+    CAROM_IMPLICIT, // backward Euler, for soft bodies only
+} carom_integrator;
+
+typedef enum {
+    CAROM_OK,
+    CAROM_ERROR_INVALID,
+    CAROM_ERROR_NOT_FOUND,
+    CAROM_ERROR_LIMIT,
+    CAROM_ERROR_MEMORY,
+} carom_status;
+
+// Why a call failed. Every `error` argument may be NULL.
+typedef struct {
+    carom_status code;
+    char path[96]; // the field at fault, spelled as in a scene, such as "parts[2].shape.radius"; may be empty
+    char message[224];
+} carom_error;
+
+#endif

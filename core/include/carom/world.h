@@ -1,0 +1,88 @@
+// A world and its step. One thread at a time may use a world; different worlds are independent.
+#ifndef CAROM_WORLD_H
+#define CAROM_WORLD_H
+
+#include "carom/types.h"
+
+CAROM_BEGIN_DECLARATIONS
+
+// Threads that help with steps. Worlds may share them: a step that finds them busy runs on its caller alone.
+typedef struct carom_jobs carom_jobs;
+
+// `threads` counts the caller of the step. Returns NULL on failure.
+carom_jobs *carom_jobs_create(unsigned threads, carom_error *error);
+void carom_jobs_destroy(carom_jobs *jobs);
+
+typedef struct {
+    carom_vector gravity;
+    carom_vector wind;
+    double rate; // ticks a second
+    uint32_t substeps;
+    double bounce_threshold;
+    bool sleep;
+    carom_integrator integrator;
+    uint64_t budget;        // bounding-volume tests a tick on mesh contact; 0 is no limit
+    carom_vector bounds[2]; // a dynamic body that leaves this box is removed
+    uint32_t max_bodies;    // 0 is no limit; at the limit, bodies do not shatter
+    uint64_t tick;
+    carom_id next_id;
+    const char *simd; // "portable", "avx2" or "avx512"; NULL picks the fastest. All give the same result.
+} carom_world_def;
+
+carom_world_def carom_world_defaults(void);
+
+// Returns NULL on failure.
+carom_world *carom_world_create(const carom_world_def *def, carom_error *error);
+void carom_world_destroy(carom_world *world);
+
+// The settings, clock and instruction set as they stand.
+carom_world_def carom_world_definition(const carom_world *world);
+
+void carom_world_set_gravity(carom_world *world, carom_vector gravity);
+void carom_world_set_wind(carom_world *world, carom_vector wind);
+void carom_world_set_budget(carom_world *world, uint64_t budget);
+
+// Advances one tick; `jobs` may be NULL. It fails only for lack of memory, and then the world must be restored from a
+// snapshot or destroyed.
+carom_status carom_world_step(carom_world *world, carom_jobs *jobs);
+
+// Covers the whole state. The same for every thread count and instruction set, but not across releases.
+uint64_t carom_world_hash(const carom_world *world);
+
+// Kinetic energy, plus gravity's potential from the origin, in joules.
+double carom_world_energy(const carom_world *world);
+
+typedef enum { CAROM_NOTHING, CAROM_BODY, CAROM_JOINT, CAROM_SOFT } carom_kind;
+
+carom_kind carom_world_kind(const carom_world *world, carom_id id);
+
+// Writes up to `capacity` ids in rising order, and returns how many there are.
+size_t carom_world_ids(const carom_world *world, carom_kind kind, carom_id *ids, size_t capacity);
+
+// Removes a body, joint or soft body. A body's joints and hair go with it, and its pins let go.
+carom_status carom_world_remove(carom_world *world, carom_id id);
+
+// Each `holder`, a number of the caller's choice, holds one point of a body or soft body and pulls it to a target.
+carom_status carom_world_grab(carom_world *world, uint32_t holder, carom_id id, carom_vector point, carom_error *error);
+carom_status carom_world_drag(carom_world *world, uint32_t holder, carom_vector target);
+void carom_world_release(carom_world *world, uint32_t holder);
+
+typedef struct {
+    const char *name;
+    double milliseconds;
+} carom_stage_time;
+
+// What the last step did. Stage names may change between releases.
+typedef struct {
+    size_t awake; // bodies and soft bodies
+    size_t contacts;
+    uint64_t volume_tests;
+    const carom_stage_time *stages;
+    size_t stage_count;
+} carom_step_stats;
+
+carom_step_stats carom_world_stats(const carom_world *world);
+
+CAROM_END_DECLARATIONS
+
+#endif
