@@ -60,4 +60,5 @@ if (process.argv.length !== 3) {
   process.exit(2);
 }
 const outdir = resolve(process.argv[2]);
+await mkdir(outdir, { recursive: true });
 await Promise.all([buildLibrary(outdir), buildViewer(outdir), buildDemos(outdir)]);
