@@ -1,0 +1,17 @@
+pkg_check_modules(LIBUV REQUIRED IMPORTED_TARGET libuv)
+pkg_check_modules(LIBWEBSOCKETS REQUIRED IMPORTED_TARGET libwebsockets)
+pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3)
+
+# All but main(), so that tests can link it.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
+add_library(carom_server STATIC ${sources} ../cmake/empty.c)
+target_include_directories(carom_server PUBLIC .)
+target_link_libraries(carom_server PUBLIC carom_protocol PkgConfig::LIBUV PkgConfig::LIBWEBSOCKETS PkgConfig::SQLITE
+                                          Threads::Threads)
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
+  add_executable(carom main.c)
+  target_link_libraries(carom PRIVATE carom_server)
+  set_target_properties(carom PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endif()
