@@ -1,0 +1,134 @@
+#include "geometry/mesh.h"
+
+#include "base/error.h"
+#include "geometry/mesh_stages.h"
+
+static const double largest_coordinate = 1e10, smallest_size = 1e-10;
+// A scan's holes are under this share of its area; the mouth of a tall cup is over it.
+static const double small_holes = 0.04;
+// Under this share of area × size, a volume is rounding error, as between the two faces of a doubled sheet.
+static const double no_volume = 1e-9;
+
+static bool check_count(size_t count, size_t limit, const char *path, carom_error *error)
+{
+    if (count == 0)
+        fail(error, CAROM_ERROR_INVALID, path, "is empty, but a mesh needs at least one triangle");
+    else if (count > limit)
+        fail(error, CAROM_ERROR_LIMIT, path, "has %zu %s, over the limit of %zu", count, path, limit);
+    return count > 0 && count <= limit;
+}
+
+static bool check_surface(const carom_surface *surface, carom_error *error)
+{
+    if (!check_count(surface->triangle_count, CAROM_MESH_MAX_TRIANGLES, "triangles", error) ||
+        !check_count(surface->vertex_count, CAROM_MESH_MAX_VERTICES, "vertices", error))
+        return false;
+    for (size_t i = 0; i < surface->vertex_count; i++) {
+        if (!check_vector(surface->vertices[i], largest_coordinate, "", error)) {
+            error_within(error, "vertices[%zu]", i);
+            return false;
+        }
+    }
+    for (size_t i = 0; i < 3 * surface->triangle_count; i++) {
+        uint32_t vertex = surface->triangles[i / 3].corners[i % 3];
+        if (vertex >= surface->vertex_count) {
+            fail(error, CAROM_ERROR_INVALID, "", "names vertex %u, but they go from 0 to %zu", vertex,
+                 surface->vertex_count - 1);
+            error_within(error, "triangles[%zu]", i / 3);
+            return false;
+        }
+    }
+    return true;
+}
+
+// Returns whether anything with an area is left.
+static bool prepare(carom_mesh *mesh)
+{
+    mesh_weld(mesh);
+    if (mesh->triangle_count == 0 || mesh_size(mesh) < smallest_size)
+        return false;
+    mesh_orient(mesh);
+    double hole_area = mesh_connect(mesh);
+    mesh_integrate(mesh);
+    double area = mesh->surface.amount;
+    mesh->solid = mesh->volume.amount > no_volume * area * mesh_size(mesh) && hole_area < small_holes * area;
+    mesh->closed = mesh->solid && mesh->caps.count == 0;
+    return area > 0;
+}
+
+carom_mesh *mesh_create(const carom_surface *surface, carom_error *error)
+{
+    if (!check_surface(surface, error))
+        return NULL;
+    carom_mesh *mesh = allocate(carom_mesh, 1);
+    atomic_init(&mesh->references, 1);
+    mesh->vertex_count = (uint32_t)surface->vertex_count;
+    mesh->triangle_count = (uint32_t)surface->triangle_count;
+    mesh->vertices = duplicate(dvec3, surface->vertices, surface->vertex_count);
+    mesh->triangles = duplicate(carom_triangle, surface->triangles, surface->triangle_count);
+    if (prepare(mesh))
+        return mesh;
+    carom_mesh_release(mesh);
+    fail(error, CAROM_ERROR_INVALID, "triangles", "has no triangle with any area");
+    return NULL;
+}
+
+typedef struct {
+    const carom_surface *surface;
+    carom_error *error;
+    carom_mesh *mesh;
+} creation;
+
+static carom_status create(void *context)
+{
+    creation *call = context;
+    call->mesh = mesh_create(call->surface, call->error);
+    return CAROM_OK;
+}
+
+carom_mesh *carom_mesh_create(const carom_surface *surface, carom_error *error)
+{
+    creation call = {surface, error, NULL};
+    guarded(create, &call, error);
+    return call.mesh;
+}
+
+carom_mesh *carom_mesh_retain(carom_mesh *mesh)
+{
+    if (mesh)
+        atomic_fetch_add(&mesh->references, 1);
+    return mesh;
+}
+
+void carom_mesh_release(carom_mesh *mesh)
+{
+    if (!mesh || atomic_fetch_sub(&mesh->references, 1) > 1)
+        return;
+    memory_free(mesh->vertices);
+    memory_free(mesh->triangles);
+    memory_free(mesh->twins);
+    array_free(&mesh->caps);
+    memory_free(mesh);
+}
+
+carom_surface carom_mesh_surface(const carom_mesh *mesh)
+{
+    return (carom_surface){mesh->vertices, mesh->vertex_count, mesh->triangles, mesh->triangle_count};
+}
+
+carom_mesh_measures carom_mesh_measure(const carom_mesh *mesh, double thickness)
+{
+    const mesh_integrals *mass = mesh->solid ? &mesh->volume : &mesh->surface;
+    double factor = mesh->solid ? 1 : thickness;
+    carom_mesh_measures measures = {.low = mesh->low,
+                                    .high = mesh->high,
+                                    .closed = mesh->closed,
+                                    .solid = mesh->solid,
+                                    .area = mesh->surface.amount,
+                                    .volume = mass->amount * factor,
+                                    .center_of_mass = mass->center};
+    for (int row = 0; row < 3; row++)
+        for (int column = 0; column < 3; column++)
+            measures.inertia[row][column] = dvec3_at(dmat3_column(mass->inertia, column), row) * factor;
+    return measures;
+}

@@ -1,0 +1,56 @@
+// What lies behind carom_mesh: welded, outward-facing triangles, with their neighbours and their integrals.
+#pragma once
+
+#include <stdatomic.h>
+
+#include "base/array.h"
+#include "carom/mesh.h"
+#include "geometry/triangle.h"
+
+// A distribution of mass at density 1.
+typedef struct {
+    double amount; // a volume or an area
+    dvec3 center;
+    dmat3 inertia; // about the centre
+} mesh_integrals;
+
+// Half-edge 3t + k runs from corner k of triangle t to the next corner. Every vertex is used, and no triangle names
+// one twice, but a triangle may have no area.
+struct carom_mesh {
+    atomic_uint references;
+    uint32_t vertex_count, triangle_count;
+    dvec3 *vertices;
+    carom_triangle *triangles;
+    uint32_t *twins;      // the other half-edge of each; NONE where an edge has one triangle, or more than two
+    ARRAY(triangle) caps; // fans that close the holes; with them, the surface has no border
+    dvec3 low, high;
+    bool closed;            // it has no border, and holds a volume
+    bool solid;             // closed, or with small holes only
+    mesh_integrals volume;  // of what the surface and its caps enclose
+    mesh_integrals surface; // of the triangles themselves
+};
+
+// The same as carom_mesh_create, for callers that are under a memory guard.
+carom_mesh *mesh_create(const carom_surface *surface, carom_error *error);
+
+static inline triangle mesh_triangle(const carom_mesh *mesh, uint32_t index)
+{
+    const uint32_t *corners = mesh->triangles[index].corners;
+    return (triangle){{mesh->vertices[corners[0]], mesh->vertices[corners[1]], mesh->vertices[corners[2]]}};
+}
+
+static inline uint32_t half_edge_start(const carom_mesh *mesh, uint32_t half_edge)
+{
+    return mesh->triangles[half_edge / 3].corners[half_edge % 3];
+}
+
+static inline uint32_t half_edge_end(const carom_mesh *mesh, uint32_t half_edge)
+{
+    return mesh->triangles[half_edge / 3].corners[(half_edge + 1) % 3];
+}
+
+// The diagonal of its bounds.
+static inline double mesh_size(const carom_mesh *mesh)
+{
+    return dvec3_distance(mesh->low, mesh->high);
+}

@@ -1,0 +1,197 @@
+// Winding. A patch is what hangs together across edges of exactly two triangles. A closed patch is a shell by itself;
+// all the open ones make one shell, since cracks may be all that parts them.
+#include <stdlib.h>
+
+#include "base/random.h"
+#include "geometry/mesh_stages.h"
+
+// Looking for cavities may cost this many tests a triangle. Past that, a shell is judged against the largest one.
+enum { NESTING_TESTS = 256, SAMPLES = 3 };
+
+typedef struct {
+    const uint32_t *triangles;
+    uint32_t count;
+    bool closed;
+    bool mixed; // its winding as given says nothing
+    bool cavity;
+    double volume; // signed; zero if it is too flat to have an inside
+    dvec3 low, high;
+} shell;
+
+typedef ARRAY(shell) shell_array;
+typedef enum __attribute__((packed)) { UNSEEN, AS_GIVEN, REVERSED } winding;
+
+static void reverse(carom_mesh *mesh, uint32_t index)
+{
+    const uint32_t *corners = mesh->triangles[index].corners;
+    mesh->triangles[index] = (carom_triangle){{corners[0], corners[2], corners[1]}};
+}
+
+static void turn_inside_out(carom_mesh *mesh, shell *part)
+{
+    for (uint32_t i = 0; i < part->count; i++)
+        reverse(mesh, part->triangles[i]);
+}
+
+// Floods from the triangle at the head of the queue, and winds the patch as most of it is wound. One that has no two
+// sides, like a Möbius strip, stays as it is.
+static shell wind_patch(carom_mesh *mesh, const uint32_t *rings, winding *windings, uint32_t *queue)
+{
+    shell patch = {.triangles = queue, .count = 1};
+    uint32_t reversed = 0;
+    bool two_sided = true;
+    windings[queue[0]] = AS_GIVEN;
+    for (uint32_t i = 0; i < 3 * patch.count; i++) {
+        uint32_t half_edge = 3 * queue[i / 3] + i % 3, twin = rings[half_edge];
+        if (twin == half_edge || rings[twin] != half_edge)
+            continue;
+        bool agree = half_edge_start(mesh, half_edge) != half_edge_start(mesh, twin);
+        winding wanted = agree == (windings[half_edge / 3] == AS_GIVEN) ? AS_GIVEN : REVERSED;
+        if (windings[twin / 3] == UNSEEN) {
+            windings[twin / 3] = wanted;
+            reversed += wanted == REVERSED;
+            queue[patch.count++] = twin / 3;
+        }
+        two_sided &= windings[twin / 3] == wanted;
+    }
+    patch.mixed = two_sided && reversed;
+    winding minority = 2 * reversed > patch.count ? AS_GIVEN : REVERSED;
+    for (uint32_t i = 0; patch.mixed && i < patch.count; i++)
+        if (windings[queue[i]] == minority)
+            reverse(mesh, queue[i]);
+    return patch;
+}
+
+// A shell is closed when each of its edges is run as often one way as the other, and then their hashes cancel.
+static void measure_shell(const carom_mesh *mesh, shell *part)
+{
+    uint64_t border = 0;
+    part->low = part->high = mesh_triangle(mesh, part->triangles[0]).corners[0];
+    for (uint32_t i = 0; i < 3 * part->count; i++) {
+        uint32_t half_edge = 3 * part->triangles[i / 3] + i % 3;
+        uint64_t start = half_edge_start(mesh, half_edge), end = half_edge_end(mesh, half_edge);
+        border += mix_bits(start << 32 | end) - mix_bits(end << 32 | start);
+        part->low = dvec3_min(part->low, mesh->vertices[start]);
+        part->high = dvec3_max(part->high, mesh->vertices[start]);
+    }
+    dvec3 middle = dvec3_lerp(part->low, part->high, 0.5), twice_area = {0}, moment = {0};
+    double volume = 0, area = 0;
+    for (uint32_t i = 0; i < part->count; i++) {
+        triangle face = mesh_triangle(mesh, part->triangles[i]);
+        dvec3 cross = triangle_cross(&face), offset = dvec3_sub(triangle_centroid(&face), middle);
+        volume += dvec3_dot(cross, offset);
+        twice_area = dvec3_add(twice_area, cross);
+        moment = dvec3_add_scaled(moment, offset, dvec3_length(cross));
+        area += dvec3_length(cross);
+    }
+    volume -= area > 0 ? dvec3_dot(twice_area, moment) / area : 0; // now it is the cone from the shell's centroid
+    part->volume = fabs(volume) > 1e-9 * area * dvec3_distance(part->low, part->high) ? volume / 6 : 0;
+    part->closed = border == 0;
+}
+
+static shell_array find_shells(carom_mesh *mesh, uint32_t *order, index_array *open)
+{
+    uint32_t *rings = mesh_edge_rings(mesh);
+    winding *windings = allocate(winding, mesh->triangle_count);
+    shell_array shells = {0};
+    for (uint32_t first = 0; first < mesh->triangle_count; first++) {
+        if (windings[first] != UNSEEN)
+            continue;
+        *order = first;
+        shell patch = wind_patch(mesh, rings, windings, order);
+        order += patch.count;
+        measure_shell(mesh, &patch);
+        if (patch.closed) {
+            array_push(&shells, patch);
+            continue;
+        }
+        if (patch.mixed && patch.volume < 0)
+            turn_inside_out(mesh, &patch);
+        for (uint32_t i = 0; i < patch.count; i++)
+            array_push(open, patch.triangles[i]);
+    }
+    if (open->count) {
+        array_push(&shells, (shell){.triangles = open->items, .count = open->count});
+        measure_shell(mesh, &shells.items[shells.count - 1]);
+    }
+    memory_free(windings);
+    memory_free(rings);
+    return shells;
+}
+
+static bool is_inside(const carom_mesh *mesh, const shell *outer, dvec3 point)
+{
+    triangle_ray ray = triangle_ray_from(point, (dvec3){0.3313, 0.7919, 0.5129}); // along no likely edge or face
+    bool inside = false;
+    for (uint32_t i = 0; i < outer->count; i++) {
+        triangle face = mesh_triangle(mesh, outer->triangles[i]);
+        double distance;
+        inside ^= triangle_ray_hit(&face, &ray, DBL_MAX, &distance);
+    }
+    return inside;
+}
+
+// Tries a few of the inner shell's vertices, spread over its numbers.
+static bool encloses(const carom_mesh *mesh, const shell *outer, const shell *inner, int64_t *tests_left)
+{
+    --*tests_left;
+    if (dvec3_smallest(dvec3_min(dvec3_sub(inner->low, outer->low), dvec3_sub(outer->high, inner->high))) <= 0)
+        return false;
+    *tests_left -= (int64_t)SAMPLES * outer->count;
+    for (int sample = 0; sample < SAMPLES; sample++) {
+        uint32_t farthest = NONE;
+        for (uint32_t i = 0; i < 3 * inner->count; i++) {
+            uint32_t vertex = half_edge_start(mesh, 3 * inner->triangles[i / 3] + i % 3);
+            if (farthest == NONE || mix_bits(SAMPLES * vertex + sample) > mix_bits(SAMPLES * farthest + sample))
+                farthest = vertex;
+        }
+        if (!is_inside(mesh, outer, mesh->vertices[farthest]))
+            return false;
+    }
+    return true;
+}
+
+static int larger_first(const void *left, const void *right)
+{
+    const shell *a = left, *b = right;
+    double difference = dvec3_distance(b->low, b->high) - dvec3_distance(a->low, a->high);
+    if (difference != 0)
+        return difference < 0 ? -1 : 1;
+    return a->triangles[0] < b->triangles[0] ? -1 : 1;
+}
+
+// A shell inside another bounds a cavity, unless both are plainly wound the same way, as an eye in a head is.
+static void find_cavities(const carom_mesh *mesh, shell *shells, uint32_t count)
+{
+    qsort(shells, count, sizeof *shells, larger_first);
+    int64_t tests_left = (int64_t)NESTING_TESTS * mesh->triangle_count + 1000000;
+    for (shell *inner = shells + 1; inner < shells + count; inner++) {
+        const shell *outer = NULL;
+        for (const shell *other = inner; !outer && other > shells && tests_left > 0;)
+            outer = encloses(mesh, --other, inner, &tests_left) ? other : NULL;
+        if (!outer && tests_left <= 0 && !inner->mixed)
+            outer = shells;
+        if (outer) {
+            bool opposite = inner->mixed || outer->mixed || (inner->volume < 0) != (outer->volume < 0);
+            inner->cavity = opposite && !outer->cavity;
+        }
+    }
+}
+
+void mesh_orient(carom_mesh *mesh)
+{
+    uint32_t *order = allocate(uint32_t, mesh->triangle_count);
+    index_array open = {0};
+    shell_array shells = find_shells(mesh, order, &open);
+    bool all_alike = true;
+    array_each (shell, part, &shells)
+        all_alike &= !part->mixed && (part->volume < 0) == (shells.items[0].volume < 0);
+    if (!all_alike)
+        find_cavities(mesh, shells.items, shells.count);
+    array_each (shell, part, &shells)
+        if (part->cavity ? part->volume > 0 : part->volume < 0)
+            turn_inside_out(mesh, part);
+    array_free(&shells);
+    array_free(&open);
+    memory_free(order);
+}

@@ -1,0 +1,147 @@
+// Welding. Only vertices on a border are joined, so a mesh that is closed as given keeps its topology and its detail.
+#include "base/random.h"
+#include "geometry/mesh_stages.h"
+
+// As shares of the mesh's size: first copies of one point, then seams that single precision left ajar.
+static const double tolerances[] = {1e-12, 1e-6};
+enum { CELL_IN_TOLERANCES = 8 };
+
+// A hash table of vertices by grid cell, with open addressing.
+typedef struct {
+    const carom_mesh *mesh;
+    double tolerance, cells_per_length;
+    uint32_t *slots, mask;
+} vertex_grid;
+
+static carom_vector cell_of(const vertex_grid *grid, dvec3 point, double shift)
+{
+    dvec3 at = dvec3_scale(dvec3_add(dvec3_sub(point, grid->mesh->low), dvec3_splat(shift)), grid->cells_per_length);
+    return (dvec3){floor(at.x + 0.5), floor(at.y + 0.5), floor(at.z + 0.5)};
+}
+
+// The slot of a vertex near the point, or the empty slot that ends the cell's run.
+static uint32_t *probe(const vertex_grid *grid, dvec3 cell, dvec3 point)
+{
+    uint64_t hash = mix_bits(mix_bits(mix_bits((uint64_t)cell.x) + (uint64_t)cell.y) + (uint64_t)cell.z);
+    for (;; hash++) {
+        uint32_t *slot = &grid->slots[hash & grid->mask];
+        if (*slot == NONE || dvec3_largest(dvec3_abs(dvec3_sub(grid->mesh->vertices[*slot], point))) <= grid->tolerance)
+            return slot;
+    }
+}
+
+// An earlier vertex within the tolerance, or else this one, which is then added.
+static uint32_t find_or_add(vertex_grid *grid, uint32_t vertex)
+{
+    dvec3 point = grid->mesh->vertices[vertex];
+    uint32_t *own = probe(grid, cell_of(grid, point, 0), point);
+    if (*own != NONE)
+        return *own;
+    dvec3 low = cell_of(grid, point, -grid->tolerance), high = cell_of(grid, point, grid->tolerance);
+    int straddled = (high.x > low.x) | (high.y > low.y) << 1 | (high.z > low.z) << 2;
+    for (int corner = 0; straddled && corner < 8; corner++) {
+        dvec3 cell = {corner & 1 ? high.x : low.x, corner & 2 ? high.y : low.y, corner & 4 ? high.z : low.z};
+        uint32_t found = corner & ~straddled ? NONE : *probe(grid, cell, point);
+        if (found != NONE)
+            return found;
+    }
+    return *own = vertex;
+}
+
+// Marks the ends of every edge that has an odd number of triangles, and returns how many vertices that is.
+static uint32_t mark_border(const carom_mesh *mesh, bool *on_border)
+{
+    uint32_t *rings = mesh_edge_rings(mesh), count = 0;
+    for (uint32_t first = 0; first < 3 * mesh->triangle_count; first++) {
+        bool odd = false;
+        for (uint32_t half_edge = first, next; (next = rings[half_edge]) != NONE; half_edge = next) {
+            rings[half_edge] = NONE;
+            odd = !odd;
+        }
+        if (odd)
+            on_border[half_edge_start(mesh, first)] = on_border[half_edge_end(mesh, first)] = true;
+    }
+    for (uint32_t vertex = 0; vertex < mesh->vertex_count; vertex++)
+        count += on_border[vertex];
+    memory_free(rings);
+    return count;
+}
+
+static void renumber(carom_mesh *mesh, const uint32_t *numbers)
+{
+    for (uint32_t i = 0; i < mesh->triangle_count; i++)
+        for (int k = 0; k < 3; k++)
+            mesh->triangles[i].corners[k] = numbers[mesh->triangles[i].corners[k]];
+}
+
+static void drop_collapsed_triangles(carom_mesh *mesh)
+{
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < mesh->triangle_count; i++) {
+        const uint32_t *corners = mesh->triangles[i].corners;
+        if (corners[0] != corners[1] && corners[1] != corners[2] && corners[2] != corners[0])
+            mesh->triangles[kept++] = mesh->triangles[i];
+    }
+    mesh->triangle_count = kept;
+}
+
+static void drop_unused_vertices(carom_mesh *mesh)
+{
+    uint32_t *numbers = allocate(uint32_t, mesh->vertex_count), kept = 0;
+    for (uint32_t half_edge = 0; half_edge < 3 * mesh->triangle_count; half_edge++)
+        numbers[half_edge_start(mesh, half_edge)] = 1;
+    for (uint32_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
+        if (numbers[vertex]) {
+            mesh->vertices[kept] = mesh->vertices[vertex];
+            numbers[vertex] = kept++;
+        }
+    }
+    if (kept < mesh->vertex_count) {
+        renumber(mesh, numbers);
+        dvec3 *all = mesh->vertices;
+        mesh->vertices = duplicate(dvec3, all, kept);
+        mesh->vertex_count = kept;
+        memory_free(all);
+    }
+    memory_free(numbers);
+}
+
+static void tidy(carom_mesh *mesh)
+{
+    drop_collapsed_triangles(mesh);
+    drop_unused_vertices(mesh);
+    mesh->low = dvec3_splat(DBL_MAX);
+    mesh->high = dvec3_splat(-DBL_MAX);
+    for (uint32_t vertex = 0; vertex < mesh->vertex_count; vertex++) {
+        mesh->low = dvec3_min(mesh->low, mesh->vertices[vertex]);
+        mesh->high = dvec3_max(mesh->high, mesh->vertices[vertex]);
+    }
+}
+
+static void join_vertices(carom_mesh *mesh, const bool *on_border, uint32_t border_count, double tolerance)
+{
+    vertex_grid grid = {mesh, tolerance, 1 / (CELL_IN_TOLERANCES * tolerance), NULL, 1};
+    while (grid.mask < 2 * border_count)
+        grid.mask = 2 * grid.mask + 1;
+    grid.slots = memset(allocate(uint32_t, (size_t)grid.mask + 1), 0xff, ((size_t)grid.mask + 1) * sizeof(uint32_t));
+    uint32_t *numbers = allocate(uint32_t, mesh->vertex_count);
+    for (uint32_t vertex = 0; vertex < mesh->vertex_count; vertex++)
+        numbers[vertex] = on_border[vertex] ? find_or_add(&grid, vertex) : vertex;
+    renumber(mesh, numbers);
+    memory_free(numbers);
+    memory_free(grid.slots);
+    tidy(mesh);
+}
+
+void mesh_weld(carom_mesh *mesh)
+{
+    tidy(mesh);
+    uint32_t border_count = 1;
+    for (size_t i = 0; i < count_of(tolerances) && border_count && mesh->triangle_count && mesh_size(mesh) > 0; i++) {
+        bool *on_border = allocate(bool, mesh->vertex_count);
+        border_count = mark_border(mesh, on_border);
+        if (border_count)
+            join_vertices(mesh, on_border, border_count, tolerances[i] * mesh_size(mesh));
+        memory_free(on_border);
+    }
+}
