@@ -1,0 +1,114 @@
+// Decodes the `data` of packed frames, as docs/packed-stream.md specifies.
+import { METRE, METRE_A_SECOND, readPoint, readPose, startFrom, type Track } from "./prediction.ts";
+import { damaged, newModel, RangeDecoder } from "./range-decoder.ts";
+
+/** What a plain frame has in these fields. */
+export interface FrameRows {
+  bodies: number[][];
+  soft: number[][];
+}
+
+interface Chain {
+  velocities: boolean;
+  model: Uint16Array;
+  bodies: Track[];
+  soft: Track[];
+}
+
+type List = "bodies" | "soft";
+
+const MAX_ID = 2 ** 32 - 1;
+const MAX_COUNT = 2 ** 24;
+
+function readStops(input: RangeDecoder, tracks: Track[]): Track[] {
+  const stopped = new Set<number>();
+  for (let left = input.count(tracks.length), next = 0; left > 0; left--) {
+    next += input.count(tracks.length - 1 - next);
+    stopped.add(next++);
+  }
+  return tracks.filter((_, index) => !stopped.has(index));
+}
+
+function readStarts(input: RangeDecoder, chain: Chain, list: List): Track[] {
+  const bodyAxes = chain.velocities ? 12 : 6;
+  let id = 0;
+  return Array.from({ length: input.count(MAX_COUNT) }, () => {
+    id += input.count(MAX_ID - id);
+    const length = list === "soft" ? 3 * input.count(MAX_COUNT) : bodyAxes;
+    return { id, isNew: true, axes: Array.from({ length }, () => ({ value: 0, speed: 0, last: 0, calm: 0 })) };
+  });
+}
+
+function readBody(input: RangeDecoder, track: Track, previous: Track | undefined): number[] {
+  const row = [track.id];
+  if (track.isNew && previous) startFrom(track, 0, previous, 0);
+  readPose(input, track, row);
+  for (let first = 6; first < track.axes.length; first += 3) readPoint(input, track, first, METRE_A_SECOND, row);
+  return row;
+}
+
+function readSoftBody(input: RangeDecoder, track: Track): number[] {
+  const row = [track.id];
+  for (let first = 0; first < track.axes.length; first += 3) {
+    if (track.isNew && first > 0) startFrom(track, first, track, first - 3);
+    readPoint(input, track, first, METRE, row);
+  }
+  return row;
+}
+
+function readList(input: RangeDecoder, chain: Chain, list: List): number[][] {
+  const tracks = readStops(input, chain[list]).concat(readStarts(input, chain, list));
+  chain[list] = tracks.sort((a, b) => a.id - b.id);
+  return tracks.map((track, index) => {
+    const row = list === "soft" ? readSoftBody(input, track) : readBody(input, track, tracks[index - 1]);
+    track.isNew = false;
+    return row;
+  });
+}
+
+function readUpdate(input: RangeDecoder, chain: Chain): FrameRows {
+  return { bodies: readList(input, chain, "bodies"), soft: readList(input, chain, "soft") };
+}
+
+function readChain(input: RangeDecoder, velocities: boolean): Chain {
+  const chain: Chain = { velocities, model: newModel(), bodies: [], soft: [] };
+  for (const list of ["bodies", "soft"] as const) {
+    chain[list] = readStarts(input, chain, list).map(({ id, axes }) => ({
+      id,
+      isNew: false,
+      axes: axes.map(() => ({
+        value: input.plain(1),
+        speed: input.plain(2),
+        last: input.plain(3),
+        calm: input.plain(4),
+      })),
+    }));
+  }
+  for (let left = input.count(chain.model.length), next = 0; left > 0; left--) {
+    next += input.count(chain.model.length - 1 - next);
+    const chance = input.raw(15);
+    if (chance === 0) throw damaged();
+    chain.model[next++] = chance;
+  }
+  return chain;
+}
+
+/** One for each connection. It must see every frame, in order. */
+export class PackedDecoder {
+  private chain?: Chain;
+
+  decode(data: Uint8Array, key: boolean): FrameRows {
+    if (key) return this.decodeKey(data);
+    if (!this.chain) throw new Error("a packed stream must start with a key frame");
+    return readUpdate(new RangeDecoder(data, this.chain.model), this.chain);
+  }
+
+  private decodeKey(data: Uint8Array): FrameRows {
+    const model = newModel();
+    const input = new RangeDecoder(data, model);
+    const velocities = input.count(1) === 1;
+    const rows = readUpdate(input, { velocities, model, bodies: [], soft: [] });
+    this.chain = readChain(input, velocities);
+    return rows;
+  }
+}
