@@ -1,0 +1,22 @@
+// Many allocations with one lifetime. A zeroed arena is empty.
+#pragma once
+
+#include <stddef.h>
+
+typedef struct {
+    struct arena_chunk *chunk;
+    struct arena_cleanup *cleanups;
+} arena;
+
+// Zeroed, and aligned for doubles and pointers.
+void *arena_allocate(arena *memory, size_t count, size_t size);
+
+// Adds a terminating zero.
+char *arena_copy(arena *memory, const void *bytes, size_t size);
+
+// Calls `release(item)` when the arena is freed, latest first.
+void arena_defer(arena *memory, void (*release)(void *item), void *item);
+
+void arena_free(arena *memory);
+
+#define arena_new(memory, type, count) ((type *)arena_allocate((memory), (count), sizeof(type)))

@@ -1,0 +1,13 @@
+// Memory for the program around the core. Limits on input bound its use, so running out ends the process.
+#pragma once
+
+#include <stddef.h>
+
+// Zeroed.
+void *heap_allocate(size_t count, size_t size);
+void *heap_resize(void *block, size_t count, size_t size);
+char *heap_copy_text(const char *text);
+_Noreturn void heap_exhausted(void);
+
+#define heap_new(type, count) ((type *)heap_allocate((count), sizeof(type)))
+#define length_of(fixed_array) (sizeof(fixed_array) / sizeof *(fixed_array))

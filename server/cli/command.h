@@ -1,0 +1,63 @@
+// Commands and their flags as tables, from which parsing, variables, help and errors all follow.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "protocol/base/problem.h"
+
+enum { STATUS_OK, STATUS_BAD_INPUT, STATUS_WRONG_CALL };
+
+typedef struct {
+    const char **items;
+    size_t count;
+} word_list;
+
+// Each names the C type of the member that it fills.
+typedef enum {
+    FLAG_SWITCH,  // bool
+    FLAG_INTEGER, // uint64_t
+    FLAG_BYTES,   // uint64_t, which may be given as 64K, 16M or 2G
+    FLAG_REAL,    // double
+    FLAG_TEXT,    // const char *
+    FLAG_CHOICE,  // int: an index into `choices`
+    FLAG_LIST,    // word_list: the flag may be repeated, and commas part its items
+} flag_type;
+
+// A flag that is absent and has no `initial` leaves its member zero, or -1 for a choice.
+typedef struct {
+    const char *name; // without its dashes
+    flag_type type;
+    size_t offset;           // of its member in the command's options
+    const char *placeholder; // for its value, in the help
+    const char *initial;     // the default, as a user would type it
+    const char *help;
+    double low, high;           // of a number; both 0 for any that is not negative
+    const char *const *choices; // up to a NULL
+    bool required;
+} flag;
+
+typedef struct {
+    const char *name;
+    const char *usage; // what follows the name, such as "SCENE [FLAG…]"
+    const char *summary;
+    const char *examples; // lines, each with its newline
+    const flag *flags;    // up to one with no name
+    size_t options_size;
+    size_t least_arguments, most_arguments;
+    bool reads_variables; // every flag is also a variable: CAROM_MAX_WORLDS for --max-worlds
+    int (*run)(const void *options, word_list arguments); // returns the exit status
+} command;
+
+// Parses the words after the command's name, and runs it or prints its help. Returns the exit status.
+int command_main(const command *chosen, int count, char **words);
+
+void command_print_help(const command *chosen);
+
+// Each prints a message on standard error, and returns the exit status that fits.
+int complain_of_call(const command *chosen, const char *format, ...) __attribute__((format(printf, 2, 3)));
+int complain_of_input(const char *source, const problem *why);
+
+// Reads CAROM_SIMD: NULL if it is unset. Returns false, with a message printed, if it names no instruction set.
+bool simd_from_environment(const char **simd);

@@ -1,0 +1,21 @@
+// A progress bar on standard error, shown only on a terminal and only once the work has taken a while.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    const char *unit;
+    uint64_t total;
+    bool on_terminal, shown;
+    double start, next_drawing; // seconds
+} progress;
+
+progress progress_start(const char *unit, uint64_t total);
+void progress_update(progress *bar, uint64_t done);
+
+// Wipes the bar, before other output or at the end.
+void progress_hide(progress *bar);
+
+// A steady clock.
+double seconds_now(void);

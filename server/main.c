@@ -1,0 +1,58 @@
+// The carom program: picks a command from the table.
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "protocol/base/suggest.h"
+#include "server/cli/commands.h"
+
+static const command *const commands[] = {
+    NULL,
+};
+
+static void print_overview(FILE *stream)
+{
+    (void)fputs("Carom, an authoritative physics server.\n\nusage: carom COMMAND [ARGUMENT…]\n\nCommands:\n", stream);
+    for (const command *const *row = commands; *row; row++)
+        (void)fprintf(stream, "  %-8s %.*s\n", (*row)->name, (int)strcspn((*row)->summary, "\n"), (*row)->summary);
+    (void)fputs("\nExamples:\n"
+                "  carom serve\n"
+                "  carom run scene.json --seconds 5\n"
+                "\n`carom COMMAND --help` explains a command, and `carom --version` prints the version.\n",
+                stream);
+}
+
+static int dispatch(int count, char **words)
+{
+    if (count == 0) {
+        print_overview(stderr);
+        return STATUS_WRONG_CALL;
+    }
+    if (strcmp(words[0], "--version") == 0) {
+        printf("carom %s\n", CAROM_VERSION);
+        return STATUS_OK;
+    }
+    bool help = word_index((const char *const[]){"--help", "-h", "help", NULL}, words[0]) >= 0;
+    if (help && count == 1) {
+        print_overview(stdout);
+        return STATUS_OK;
+    }
+    suggestion best = {.word = words[help]};
+    for (const command *const *row = commands; *row; row++) {
+        if (strcmp((*row)->name, best.word) == 0)
+            return help ? command_main(*row, 1, (char *[]){"--help"}) : command_main(*row, count - 1, words + 1);
+        suggestion_offer(&best, (*row)->name);
+    }
+    (void)fprintf(stderr, "carom: unknown command \"%s\"; did you mean \"%s\"?\nSee `carom --help`.\n", best.word,
+                  best.nearest);
+    return STATUS_WRONG_CALL;
+}
+
+int main(int count, char **words)
+{
+    int status = dispatch(count - 1, words + 1);
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return status;
+    (void)fprintf(stderr, "carom: cannot write to standard output: %s\n", strerror(errno));
+    return STATUS_BAD_INPUT;
+}
