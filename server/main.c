@@ -37,7 +37,7 @@ static int dispatch(int count, char **words)
         print_overview(stdout);
         return STATUS_OK;
     }
-    suggestion best = {.word = words[help]};
+    suggestion best = {.word = words[help], .nearest = "help", .distance = SIZE_MAX};
     for (const command *const *row = commands; *row; row++) {
         if (strcmp((*row)->name, best.word) == 0)
             return help ? command_main(*row, 1, (char *[]){"--help"}) : command_main(*row, count - 1, words + 1);
