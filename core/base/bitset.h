@@ -1,0 +1,45 @@
+// Sets of small indices. Walking one in order costs a step for every 64 absent members.
+#pragma once
+
+#include "base/array.h"
+
+typedef ARRAY(uint64_t) bitset;
+
+// Makes room for every index under `size`.
+static inline void bitset_cover(bitset *set, uint32_t size)
+{
+    while (set->count < (size + 63) / 64)
+        array_push(set, 0);
+}
+
+static inline bool bitset_has(const bitset *set, uint32_t index)
+{
+    return set->items[index / 64] >> index % 64 & 1;
+}
+
+static inline void bitset_add(bitset *set, uint32_t index)
+{
+    set->items[index / 64] |= UINT64_C(1) << index % 64;
+}
+
+static inline void bitset_remove(bitset *set, uint32_t index)
+{
+    set->items[index / 64] &= ~(UINT64_C(1) << index % 64);
+}
+
+static inline void bitset_put(bitset *set, uint32_t index, bool member)
+{
+    if (member)
+        bitset_add(set, index);
+    else
+        bitset_remove(set, index);
+}
+
+// Visits the members in a range of words, each word as it was on reaching it. `break` does not leave the loop.
+#define bitset_each_in(index, set, first_word, end_word)                                                               \
+    for (uint32_t index##_word = (first_word), index; index##_word < (end_word); index##_word++)                       \
+        for (uint64_t index##_bits = (set)->items[index##_word];                                                       \
+             index##_bits && (index = index##_word * 64 + (uint32_t)__builtin_ctzll(index##_bits), true);              \
+             index##_bits &= index##_bits - 1)
+
+#define bitset_each(index, set) bitset_each_in (index, set, 0, (set)->count)

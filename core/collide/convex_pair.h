@@ -1,0 +1,24 @@
+// Two convex solids: first the axis that best separates them, then the patch across it. All is in the frame of a.
+#pragma once
+
+#include "collide/patch.h"
+#include "shape/convex.h"
+
+typedef struct {
+    const convex *a, *b;
+    vec3 position; // of b
+    mat3 axes;     // of b
+} convex_pair;
+
+typedef struct {
+    vec3 normal;      // from a to b
+    float separation; // along the normal, so never more than their distance; negative where they overlap
+    vec3 point;       // midway between the nearest or deepest points
+} separating_axis;
+
+// a's kind must not come before b's. `guess` is an earlier normal, or zero. Once the separation is known to exceed
+// `limit` the search stops, and the point is not set.
+separating_axis convex_axis(const convex_pair *pair, vec3 guess, float limit);
+
+// The points within `margin` of touching, across an axis that is itself within it. There is at least one.
+void convex_patch(const convex_pair *pair, const separating_axis *axis, float margin, patch *result);

@@ -1,0 +1,20 @@
+// Volume integrals, and the mass properties that follow from them.
+#pragma once
+
+#include "math/precise.h"
+
+// At density 1.
+typedef struct {
+    double volume;
+    dvec3 center;
+    dmat3 inertia; // about the centre
+} mass_properties;
+
+// Exact, for a closed surface that faces outwards.
+mass_properties mass_of_surface(const carom_surface *surface);
+
+mass_properties mass_placed(mass_properties mass, pose place);
+mass_properties mass_combined(mass_properties a, mass_properties b);
+
+// Finds the rotation whose axes are the eigenvectors of a symmetric matrix, and returns the eigenvalues.
+dvec3 principal_axes(dmat3 symmetric, dquat *axes);
