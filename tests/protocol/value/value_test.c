@@ -1,0 +1,105 @@
+#include <criterion/criterion.h>
+
+#include "protocol/value/writer.h"
+
+static arena memory;
+static problem why;
+
+static void free_memory(void)
+{
+    arena_free(&memory);
+}
+
+TestSuite(value, .fini = free_memory);
+
+// The input as compact JSON, by way of MessagePack; NULL if it is refused.
+static const char *normalised(const void *bytes, size_t size, encoding format)
+{
+    const value *root = value_parse(&memory, bytes, size, format, &why);
+    if (!root)
+        return NULL;
+    writer packed = {.format = ENCODING_MESSAGEPACK}, text = {.format = ENCODING_JSON};
+    write_value(&packed, root);
+    write_encoded(&text, packed.bytes.items, packed.bytes.count);
+    const char *copy = arena_copy(&memory, text.bytes.items, text.bytes.count);
+    list_free(&packed.bytes);
+    list_free(&text.bytes);
+    return copy;
+}
+
+#define JSON(literal) normalised(literal, sizeof(literal) - 1, ENCODING_JSON)
+#define PACKED(literal) normalised(literal, sizeof(literal) - 1, ENCODING_MESSAGEPACK)
+
+Test(value, every_type_survives_both_formats)
+{
+    static const char text[] =
+        "{\"a\":[null,true,false,-7,9007199254740993,0.5,-0.0],\"bäll 球\":\"\\\"\\\\\\n\",\"\":{}}";
+    cr_assert_str_eq(JSON(text), text);
+    cr_assert_str_eq(JSON("\"\\ud83c\\udfb1\""), "\"🎱\"");
+}
+
+Test(value, long_containers_get_wider_headers)
+{
+    for (size_t count = 15; count < 100000; count += count < 17 ? 1 : 65519) {
+        writer out = {.format = ENCODING_MESSAGEPACK};
+        write_array(&out);
+        for (size_t i = 0; i < count; i++)
+            write_integer(&out, (int64_t)i);
+        write_end(&out);
+        const value *list = value_parse(&memory, out.bytes.items, out.bytes.count, ENCODING_MESSAGEPACK, &why);
+        cr_assert(list && list->count == count && list->items[count - 1].integer == (int64_t)count - 1);
+        list_free(&out.bytes);
+    }
+}
+
+Test(value, text_reads_the_same_however_it_was_saved)
+{
+    const char *want = "{\"a\":[1,\"//\"]}";
+    cr_assert_str_eq(JSON("\xef\xbb\xbf{\"a\": [1, \"//\"]}\r\n"), want);
+    cr_assert_str_eq(JSON("// one\r{/* two */\"a\"/**/:\xc2\xa0[1,\"//\",],} // three"), want);
+    cr_assert_str_eq(JSON("\xff\xfe[\0\"\0\x03\x74\"\0]\0"), "[\"球\"]");
+    cr_assert_str_eq(JSON("\xfe\xff\0[\0\"\x74\x03\0\"\0]"), "[\"球\"]");
+    cr_assert_str_eq(JSON("[\0]\0"), "[]");
+    cr_assert_str_eq(JSON("\0[\0]"), "[]");
+    cr_assert_str_eq(JSON("\xff\xfe\0\0[\0\0\0]\0\0\0"), "[]");
+}
+
+Test(value, a_syntax_error_gives_its_line_and_column)
+{
+    cr_assert_null(JSON("{\r\n \"ä\": [\r\n  1 2]}"));
+    cr_assert(why.code == PROBLEM_SYNTAX && why.line == 3 && why.column == 5, "%u:%u", why.line, why.column);
+    cr_assert_null(JSON("[\r\"b\xe4ll\"]"));
+    cr_assert(why.line == 2 && strstr(why.message, "UTF-8"));
+}
+
+Test(value, broken_text_is_refused)
+{
+    const char *samples[] = {"",
+                             "{",
+                             "[,]",
+                             "[1,,]",
+                             "{\"a\"}",
+                             "{a:1}",
+                             "\"a",
+                             "\"\\",
+                             "[] []",
+                             "[/* ]",
+                             "-",
+                             "\"\\u0000\"",
+                             "[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]"};
+    for (size_t i = 0; i < length_of(samples); i++)
+        cr_assert_null(normalised(samples[i], strlen(samples[i]), ENCODING_JSON), "%s", samples[i]);
+}
+
+Test(value, broken_messagepack_is_refused)
+{
+    cr_assert_null(PACKED(""));
+    cr_assert_null(PACKED("\xc1"));
+    cr_assert_null(PACKED("\xdd\xff\xff\xff\xff"), "four thousand million items");
+    cr_assert_null(PACKED("\xdb\xff\xff\xff\xff"), "a string of 4 GiB");
+    cr_assert_null(PACKED("\xdc\x00"));
+    cr_assert_null(PACKED("\x01\x02"), "trailing bytes");
+    cr_assert_null(PACKED("\xa1\xff"), "bad UTF-8");
+    cr_assert_null(PACKED("\x81\x01\x02"), "a number for a key");
+    cr_assert_null(PACKED("\xd4\x00\x00"), "an extension");
+}
