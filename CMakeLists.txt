@@ -3,6 +3,7 @@ project(carom VERSION 0.1.0 DESCRIPTION "An authoritative physics server" LANGUA
 
 option(CAROM_SERVER "Build the carom program, and not just the core" ${PROJECT_IS_TOP_LEVEL})
 option(CAROM_TESTS "Build the tests and benchmarks" OFF)
+option(CAROM_PEERS "With the tests, build the programs that the benchmarks compare Carom with" OFF)
 option(CAROM_FUZZ "Build the fuzzers (needs Clang)" OFF)
 set(CAROM_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
 
