@@ -12,9 +12,8 @@ add_compile_definitions(_POSIX_C_SOURCE=200809L CAROM_VERSION="${PROJECT_VERSION
 # Results are the same to the bit on every machine only if the compiler fuses no multiplications.
 add_compile_options(-ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow)
 
-# Only those who work on Carom are stopped by a warning: a newer compiler's must not break a user's build.
-option(CAROM_WERROR "Treat warnings as errors" ${CAROM_TESTS})
-if(CAROM_WERROR)
+# Warnings are errors in a build with tests, on the compilers that CI has: a newer one's must stop nobody.
+if(CAROM_TESTS AND "${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}" MATCHES "^(GNU 12|Clang 14)\\.")
   add_compile_options(-Werror)
 endif()
 

@@ -1,0 +1,11 @@
+# find_package(carom) gives the target carom::core.
+include(CMakeFindDependencyMacro)
+find_dependency(Threads)
+find_dependency(PkgConfig)
+pkg_check_modules(CAROM_QHULL QUIET IMPORTED_TARGET qhull_r)
+if(NOT CAROM_QHULL_FOUND)
+  set(carom_FOUND FALSE)
+  set(carom_NOT_FOUND_MESSAGE "Carom needs Qhull's reentrant library (Debian's libqhull-dev)")
+  return()
+endif()
+include(${CMAKE_CURRENT_LIST_DIR}/carom-targets.cmake)
