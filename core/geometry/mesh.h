@@ -49,6 +49,11 @@ static inline uint32_t half_edge_end(const carom_mesh *mesh, uint32_t half_edge)
     return mesh->triangles[half_edge / 3].corners[(half_edge + 1) % 3];
 }
 
+static inline dvec3 mesh_middle(const carom_mesh *mesh)
+{
+    return dvec3_lerp(mesh->low, mesh->high, 0.5);
+}
+
 // The diagonal of its bounds.
 static inline double mesh_size(const carom_mesh *mesh)
 {

@@ -30,7 +30,7 @@ static mesh_integrals about_center(const moments *total, dvec3 origin)
 
 void mesh_integrate(carom_mesh *mesh)
 {
-    dvec3 origin = dvec3_lerp(mesh->low, mesh->high, 0.5); // a far mesh would lose its digits about the true origin
+    dvec3 origin = mesh_middle(mesh); // a far mesh would lose its digits about the true origin
     moments surface = {0}, volume = {0};
     for (uint32_t i = 0; i < mesh->triangle_count + mesh->caps.count; i++) {
         bool is_cap = i >= mesh->triangle_count;

@@ -10,6 +10,7 @@
 #include "carom/shape.h"
 #include "carom/snapshot.h"
 #include "carom/soft.h"
+#include "carom/tree.h"
 #include "carom/types.h"
 #include "carom/world.h"
 

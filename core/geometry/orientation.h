@@ -1,0 +1,27 @@
+// Which side of a plane a point lies on, where double precision cannot tell.
+#pragma once
+
+#include "math/precise.h"
+
+// IEEE quadruple precision, which gives the same bits on every machine.
+#if LDBL_MANT_DIG == 113
+typedef long double quadruple;
+#else
+__extension__ typedef __float128 quadruple;
+#endif
+
+typedef struct {
+    quadruple x, y, z;
+} qvec3;
+
+static inline qvec3 precise_difference(dvec3 a, dvec3 b)
+{
+    return (qvec3){(quadruple)a.x - b.x, (quadruple)a.y - b.y, (quadruple)a.z - b.z};
+}
+
+// a·(b × c), with an error under 2⁻¹¹⁰ of the sum of its terms' sizes.
+quadruple precise_triple_product(qvec3 a, qvec3 b, qvec3 c);
+
+// 1 if d lies on the side from which a, b and c run anticlockwise, -1 on the other, and 0 in their plane. The sign is
+// never wrong; a volume under 2⁻¹⁰⁸ of its terms counts as none.
+int orientation(dvec3 a, dvec3 b, dvec3 c, dvec3 d);
