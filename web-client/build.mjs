@@ -1,6 +1,6 @@
 // Builds all that the server embeds: the client library, the viewer and the demo scenes.
 // Usage: node web-client/build.mjs OUTDIR
-import { cp, mkdir, readdir, readFile, writeFile } from "node:fs/promises";
+import { cp, mkdir, readdir, rm, writeFile } from "node:fs/promises";
 import { join, parse, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
@@ -35,25 +35,33 @@ async function buildViewer(outdir) {
       { in: join(client, "viewer/styles/index.css"), out: "viewer" },
     ],
     plugins: [servedLibrary],
+    splitting: true,
+    chunkNames: "viewer-[name]",
     minify: true,
     outdir,
   });
 }
 
-/** A demo is a scene file, or a module whose default export is the scene. */
-async function readDemo(file) {
-  if (file.endsWith(".json")) return JSON.parse(await readFile(file, "utf8"));
-  const { outputFiles } = await build({ ...common, entryPoints: [file], write: false });
-  return (await import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`)).default;
-}
-
+/** A demo is a module whose default export is its scene. */
 async function buildDemos(outdir) {
-  await mkdir(join(outdir, "demos"), { recursive: true });
-  for (const { base, name, ext } of (await readdir(demos)).map(parse)) {
-    if (ext !== ".json" && ext !== ".ts") continue;
-    await writeFile(join(outdir, "demos", `${name}.json`), JSON.stringify(await readDemo(join(demos, base))));
+  const entryPoints = (await readdir(demos)).filter((file) => file.endsWith(".ts")).map((file) => join(demos, file));
+  const { outputFiles } = await build({ ...common, entryPoints, outdir, write: false });
+  await rm(join(outdir, "demos"), { recursive: true, force: true });
+  await mkdir(join(outdir, "demos"));
+  await cp(join(demos, "pictures"), join(outdir, "pictures"), {
+    recursive: true,
+    filter: (file) => !file.endsWith(".md"),
+  });
+  for (const { path, text } of outputFiles) {
+    const { name } = parse(path);
+    const { default: scene } = await import(`data:text/javascript,${encodeURIComponent(text)}`);
+    const json = JSON.stringify({ ...scene, data: { ...scene.data, demo: name } }, shortNumbers);
+    await writeFile(join(outdir, "demos", `${name}.json`), json);
   }
 }
+
+/** Six decimals keep the files small, and the same whatever the last bits of this Node's sines. */
+const shortNumbers = (_key, value) => (typeof value === "number" ? Number(value.toFixed(6)) : value);
 
 if (process.argv.length !== 3) {
   console.error("usage: node web-client/build.mjs OUTDIR");

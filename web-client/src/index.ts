@@ -1,1 +1,24 @@
-export {};
+// Carom's client library, for browsers and Node.
+export type { ConnectionState, ConnectOptions } from "./connection.ts";
+export { CaromError } from "./error.ts";
+export type { Body, Joint, Soft } from "./items.ts";
+export type { Items } from "./replica.ts";
+export { Server } from "./server.ts";
+export type { Pointer, Role, TreeKind, TreeLevel, WorldSummary } from "./wire/messages.ts";
+export type { BodyChange, BodyState, Fields, Operation, Reply } from "./wire/operations.ts";
+export type {
+  BodyDefinition,
+  Field,
+  Fragment,
+  JointDefinition,
+  Mesh,
+  Part,
+  Pose,
+  Quaternion,
+  Reference,
+  Scene,
+  Shape,
+  SoftDefinition,
+  Vector,
+} from "./wire/scene.ts";
+export { connect, type World, type WorldEvents } from "./world.ts";

@@ -1,0 +1,91 @@
+// Planks that hang on two ropes, which are pinned to each plank's ends.
+import {
+  bar,
+  body,
+  box,
+  CORAL,
+  demo,
+  FLOOR,
+  fixed,
+  type SoftDefinition,
+  sphere,
+  TEAL,
+  times,
+  WOOD,
+} from "./parts/kit.ts";
+
+const PLANKS = 14;
+const PITCH = 0.6;
+const DECK = 3.4;
+const SAG = 0.7;
+const HALF_SPAN = ((PLANKS + 1) * PITCH) / 2;
+const SEGMENTS = 2 * (PLANKS + 1);
+const SIDES = [-1, 1];
+
+/** Where a rope is at its point number `point`, as a parabola that starts `rise` above the banks. */
+function hanging(point: number, rise: number, z: number): [number, number, number] {
+  const share = (2 * point) / SEGMENTS - 1;
+  return [share * HALF_SPAN, DECK + rise - SAG * (1 - share * share), z];
+}
+
+const planks = times(PLANKS, (plank) =>
+  body(box(0.48, 0.08, 1.6), hanging(2 * plank + 2, 0, 0), {
+    name: `plank-${plank}`,
+    mass: 4,
+    friction: 0.8,
+    angular_damping: 2,
+    linear_damping: 0.3,
+    color: WOOD,
+  }),
+);
+
+function rope(rise: number, z: number, carries: boolean): SoftDefinition {
+  const points = times(SEGMENTS + 1, (point) => hanging(point, rise, z));
+  const length = points
+    .slice(1)
+    .reduce((sum, [x, y], point) => sum + Math.hypot(x - points[point][0], y - points[point][1]), 0);
+  const holds = carries ? times(PLANKS, (plank) => ({ point: 2 * plank + 2, body: `plank-${plank}` })) : [];
+  const ends = { from: [-length / 2, DECK, z], to: [length / 2, DECK, z] } satisfies Record<
+    string,
+    [number, number, number]
+  >;
+  return {
+    type: "rope",
+    ...ends,
+    points,
+    segments: SEGMENTS,
+    mass: 3,
+    radius: 0.035,
+    pins: [0, SEGMENTS, ...holds],
+    color: "#a5814f",
+  };
+}
+
+const banks = SIDES.flatMap((end) => [
+  fixed(box(3, DECK, 4), [end * (HALF_SPAN + 1.55), DECK / 2, 0], { color: "#9aa7ba" }),
+  ...SIDES.map((side) =>
+    bar([end * (HALF_SPAN + 0.14), DECK, 0.9 * side], [end * (HALF_SPAN + 0.14), DECK + 1.2, 0.9 * side], 0.09, {
+      color: "#7a5a36",
+    }),
+  ),
+]);
+
+const load = [
+  body(box(0.6), [-1.2, DECK + 0.5, 0], { mass: 25, color: CORAL }),
+  body(sphere(0.4), [2.6, DECK + 1, 0], { mass: 15, rolling_resistance: 0.05, color: TEAL }),
+];
+
+export default demo(
+  {
+    title: "Rope bridge",
+    description:
+      "The ropes carry the planks, and the planks pull on the ropes. Load it, shake it, or press V and walk across.",
+    camera: [5.5, 7.5, 14],
+    target: [0, 2.3, 0],
+    start: [0, DECK, 0],
+  },
+  {
+    bodies: [{ ...FLOOR, color: "#9cc7e6" }, ...banks, ...planks, ...load],
+    soft: SIDES.flatMap((side) => [rope(0, 0.86 * side, true), rope(1.1, 0.9 * side, false)]),
+  },
+);

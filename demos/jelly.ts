@@ -1,0 +1,54 @@
+import {
+  AMBER,
+  body,
+  box,
+  cylinder,
+  demo,
+  FLOOR,
+  GREEN,
+  PINK,
+  type SoftDefinition,
+  STEEL,
+  sphere,
+  turn,
+  VIOLET,
+  X,
+  Z,
+} from "./parts/kit.ts";
+
+const soft: SoftDefinition[] = [
+  {
+    type: "solid",
+    name: "cube",
+    shape: box(1.2),
+    position: [-2.2, 2, 0],
+    rotation: turn(Z, 0.3),
+    young: 1.5e4,
+    color: PINK,
+  },
+  { type: "solid", name: "pudding", shape: cylinder(0.9, 0.9), position: [0, 0.6, -0.6], young: 2e4, color: AMBER },
+  { type: "solid", name: "ball", shape: sphere(0.65), position: [2.2, 3, 0], young: 1.5e4, color: GREEN },
+  {
+    type: "solid",
+    name: "modal bar",
+    shape: box(2, 0.45, 0.45),
+    position: [0.3, 1.6, 1.8],
+    rotation: turn(X, 0.4),
+    young: 6e4,
+    modes: 16,
+    color: VIOLET,
+  },
+];
+
+export default demo(
+  {
+    title: "Jelly",
+    description: "Solids with a true Young's modulus. Stretch them, throw them, or drop something heavy on them.",
+    camera: [2, 4, 8.5],
+    target: [0, 0.6, 0],
+  },
+  {
+    bodies: [FLOOR, body(sphere(0.3), [0, 3, -0.6], { name: "weight", mass: 60, rolling_resistance: 0.1, ...STEEL })],
+    soft: soft.map((solid) => ({ ...solid, density: 400 })),
+  },
+);

@@ -1,0 +1,93 @@
+// Where a visitor lands: a thousand bodies in a mixer, and toys around an empty patch to drop things on.
+import {
+  AMBER,
+  BLUE,
+  type BodyDefinition,
+  body,
+  box,
+  brickWall,
+  CORAL,
+  cylinder,
+  demo,
+  FLOOR,
+  fixed,
+  GLASS,
+  type Part,
+  rainbow,
+  SLATE,
+  sphere,
+  TEAL,
+  times,
+  turn,
+  WOOD,
+  X,
+  Y,
+  Z,
+} from "./parts/kit.ts";
+
+const TUB = { z: -7.5, radius: 4.8, height: 2.4, panes: 18 };
+
+const panes = times(TUB.panes, (pane): Part => {
+  const angle = (2 * Math.PI * pane) / TUB.panes;
+  const width = 2 * TUB.radius * Math.tan(Math.PI / TUB.panes);
+  return {
+    shape: box(width, TUB.height, 0.12),
+    position: [TUB.radius * Math.sin(angle), 0, TUB.radius * Math.cos(angle)],
+    rotation: turn(Y, angle),
+  };
+});
+
+const blades: Part[] = [{ shape: box(8, 0.6, 0.25) }, { shape: cylinder(0.45, 2), position: [0, 0.7, 0] }];
+
+const mixer: BodyDefinition[] = [
+  fixed({ type: "compound", parts: panes }, [0, TUB.height / 2, TUB.z], { name: "tub", ...GLASS }),
+  body({ type: "compound", parts: blades }, [0, 0.32, TUB.z], {
+    name: "paddle",
+    motion: "kinematic",
+    angular_velocity: [0, 0.8, 0],
+  }),
+  ...[box(0.36), sphere(0.2)].map((shape, kind) =>
+    body(shape, [-2.7 + 0.15 * kind, 2.4 + 0.6 * kind, TUB.z - 2.7 + 0.1 * kind], {
+      density: 300,
+      friction: 0.3,
+      repeat: { count: [10, 5, 10], step: [0.6, 1.2, 0.6] },
+    }),
+  ),
+];
+
+const dominoes = times(22, (index) => {
+  const angle = -1.1 + index * 0.19;
+  const position: [number, number, number] = [6.5 + 2.6 * Math.cos(angle), 0.45, 1 + 2.6 * Math.sin(angle)];
+  return body(box(0.5, 0.9, 0.12), position, { rotation: turn(Y, -angle), color: rainbow(index), density: 300 });
+});
+
+const seesaw = [
+  fixed(cylinder(0.3, 1), [-4.5, 0.3, 4], { rotation: turn(X, Math.PI / 2), color: SLATE }),
+  body(box(4.6, 0.12, 0.9), [-4.5, 0.66, 4], { name: "seesaw", color: WOOD, mass: 20, friction: 0.9 }),
+  body(box(0.5), [-6.4, 0.97, 4], { color: TEAL, mass: 6, friction: 0.9 }),
+];
+
+const balls = [CORAL, AMBER, BLUE].map((color, index) =>
+  body(sphere(0.7 - 0.15 * index), [5.6 + 1.2 * index, 3 + index, 1.4 - 0.9 * index], {
+    color,
+    density: 60,
+    restitution: 0.7,
+    rolling_resistance: 0.05,
+  }),
+);
+
+const crates = brickWall([-7.5, 0, -0.5], [0.9, 0.55, 0.55], 4, 5, (row) => ({ color: rainbow(row), density: 200 }));
+
+export default demo(
+  {
+    title: "Playground",
+    description:
+      "Drag anything, or drop something in from the palette. Everyone who opens this page shares it with you.",
+    camera: [4, 11, 19],
+    target: [0, 0.3, -0.8],
+  },
+  {
+    bodies: [FLOOR, ...mixer, ...dominoes, ...seesaw, ...balls, ...crates],
+    joints: [{ type: "hinge", a: "seesaw", anchor: [-4.5, 0.66, 4], axis: Z }],
+  },
+);

@@ -1,0 +1,18 @@
+import type { Refusal } from "./wire/messages.ts";
+
+/** A refusal from the server, or a failure to reach it (`unreachable`, `disconnected`). */
+export class CaromError extends Error {
+  override readonly name = "CaromError";
+  readonly code: string;
+  /** The field at fault, such as `bodies[0].shape.radius`. It may be empty. */
+  readonly path: string;
+  /** The HTTP status, if the refusal came with one. */
+  readonly status: number | undefined;
+
+  constructor({ code, message, path = "" }: Refusal, status?: number) {
+    super(path && !message.includes(path) ? `${path}: ${message}` : message);
+    this.code = code;
+    this.path = path;
+    this.status = status;
+  }
+}

@@ -1,0 +1,107 @@
+// One WebSocket: bytes to messages, and operations to their replies.
+import { decode, encode } from "@msgpack/msgpack";
+import { CaromError } from "./error.ts";
+import { PackedDecoder } from "./packed/decoder.ts";
+import type { Message, Refusal } from "./wire/messages.ts";
+
+type Incoming =
+  | Exclude<Message, { type: "frame" }>
+  | { type: "frame"; tick: number; key: boolean; data: Uint8Array }
+  | { type: "ok"; seq: number }
+  | ({ type: "error"; seq?: number } & Refusal);
+
+export interface LinkListener {
+  message(message: Message, bytes: number): void;
+  /** `code` is the WebSocket's close code, if the other side sent one. */
+  lost(code?: number): void;
+}
+
+/** A server sends a frame at least once a second. Counting checks, not time, forgives a page that was frozen. */
+const CHECK_MS = 3000;
+const SILENT_CHECKS = 5;
+
+export const disconnected = (): CaromError =>
+  new CaromError({ code: "disconnected", message: "not connected to the world" });
+
+export class Link {
+  readonly #socket: WebSocket;
+  readonly #listener: LinkListener;
+  readonly #decoder = new PackedDecoder();
+  readonly #pending = new Map<number, { resolve(reply: object): void; reject(error: CaromError): void }>();
+  #seq = 0;
+  #largestMessage = Number.POSITIVE_INFINITY;
+  #silentChecks = 0;
+  #watchdog: ReturnType<typeof setInterval> | undefined;
+
+  constructor(socket: WebSocket, listener: LinkListener) {
+    this.#socket = socket;
+    this.#listener = listener;
+    socket.binaryType = "arraybuffer";
+    socket.onmessage = ({ data }) => this.#receive(data);
+    socket.onclose = ({ code }) => this.#lose(code);
+    socket.onerror = () => {}; // A close always follows; without a listener, Node would throw.
+  }
+
+  async ask(operation: object): Promise<object> {
+    if (this.#socket.readyState !== this.#socket.OPEN) throw disconnected();
+    const seq = ++this.#seq;
+    const bytes = encode({ ...operation, seq }, { ignoreUndefined: true });
+    if (bytes.length > this.#largestMessage) {
+      const message = `the message has ${bytes.length} bytes, and this server takes at most ${this.#largestMessage}`;
+      throw new CaromError({ code: "too_large", message });
+    }
+    this.#socket.send(bytes);
+    return new Promise((resolve, reject) => this.#pending.set(seq, { resolve, reject }));
+  }
+
+  close(): void {
+    clearInterval(this.#watchdog);
+    this.#socket.onmessage = null;
+    this.#socket.onclose = null;
+    this.#socket.close();
+    for (const { reject } of this.#pending.values()) reject(disconnected());
+    this.#pending.clear();
+  }
+
+  #lose(code?: number): void {
+    this.close();
+    this.#listener.lost(code);
+  }
+
+  #receive(data: ArrayBuffer): void {
+    this.#silentChecks = 0;
+    this.#watchdog ??= setInterval(() => ++this.#silentChecks > SILENT_CHECKS && this.#lose(), CHECK_MS);
+    let message: Message | undefined;
+    try {
+      message = this.#read(decode(data) as Incoming);
+    } catch {
+      this.#lose(); // Later frames build on this one, so only a fresh start mends it.
+    }
+    if (message) this.#listener.message(message, data.byteLength);
+  }
+
+  #read(incoming: Incoming): Message | undefined {
+    switch (incoming.type) {
+      case "frame":
+        return { type: "frame", tick: incoming.tick, ...this.#decoder.decode(incoming.data, incoming.key) };
+      case "ok":
+      case "error":
+        this.#settle(incoming);
+        return undefined;
+      case "hello":
+        this.#largestMessage = incoming.limits?.message_bytes ?? Number.POSITIVE_INFINITY;
+        return incoming;
+      default:
+        return incoming;
+    }
+  }
+
+  /** A refusal of a message that the server could not read has no `seq`; the oldest request then takes it. */
+  #settle(reply: Incoming & { type: "ok" | "error" }): void {
+    const seq = reply.seq ?? this.#pending.keys().next().value ?? 0;
+    const request = this.#pending.get(seq);
+    this.#pending.delete(seq);
+    if (reply.type === "ok") request?.resolve(reply);
+    else request?.reject(new CaromError(reply));
+  }
+}

@@ -1,0 +1,134 @@
+// A copy of a world, from one `hello` to the next.
+import { Clock } from "./clock.ts";
+import {
+  type Body,
+  blendBody,
+  blendSoft,
+  createBody,
+  createSoft,
+  type Joint,
+  type Soft,
+  updateBody,
+  updateSoft,
+} from "./items.ts";
+import { Playback } from "./playback.ts";
+import type { Frame, Hello, Row } from "./wire/messages.ts";
+import type { BodyChange } from "./wire/operations.ts";
+import type { Fragment, Mesh, Shape } from "./wire/scene.ts";
+
+/** Things that came, went or moved, and when. */
+export interface Items {
+  tick: number;
+  bodies: Body[];
+  joints: Joint[];
+  soft: Soft[];
+}
+
+const rowOf = (body: Body): Row => [body.id, ...body.position, ...body.rotation];
+
+export class Replica {
+  readonly meshes = new Map<string, Mesh>();
+  readonly bodies = new Map<number, Body>();
+  readonly joints = new Map<number, Joint>();
+  readonly soft = new Map<number, Soft>();
+  readonly ids = new Map<string, number>();
+  /** The `hello`, without what it says of the world's contents. */
+  readonly settings: Omit<Hello, keyof Fragment>;
+  tick: number;
+  #paused: boolean;
+  #shownTick: number;
+  readonly #meshUsers = new Map<string, number>();
+  readonly #clock: Clock;
+  readonly #bodyPlayback = new Playback(blendBody);
+  readonly #softPlayback = new Playback(blendSoft);
+
+  constructor({ meshes, bodies, joints, soft, ...settings }: Hello) {
+    this.settings = settings;
+    this.tick = this.#shownTick = settings.tick;
+    this.#paused = settings.paused;
+    this.#clock = new Clock(settings.rate);
+    this.add(settings.tick, { meshes, bodies, joints, soft });
+  }
+
+  get paused(): boolean {
+    return this.#paused;
+  }
+
+  set paused(paused: boolean) {
+    if (paused !== this.#paused) this.#clock.restart();
+    this.#paused = paused;
+  }
+
+  everything(): Items {
+    const { tick, bodies, joints, soft } = this;
+    return { tick, bodies: [...bodies.values()], joints: [...joints.values()], soft: [...soft.values()] };
+  }
+
+  add(tick: number, fragment: Fragment): Items {
+    const bodies = fragment.bodies?.map(createBody) ?? [];
+    const joints = (fragment.joints ?? []) as Joint[];
+    const soft = fragment.soft?.map(createSoft) ?? [];
+    for (const [name, mesh] of Object.entries(fragment.meshes ?? {})) this.meshes.set(name, mesh);
+    for (const body of bodies) {
+      this.bodies.set(body.id, body);
+      this.#countUsers(body.shape, 1);
+      this.#bodyPlayback.add(body, rowOf(body));
+    }
+    for (const joint of joints) this.joints.set(joint.id, joint);
+    for (const each of soft) {
+      this.soft.set(each.id, each);
+      this.#softPlayback.add(each, [each.id, ...each.positions]);
+    }
+    for (const { name, id } of [...bodies, ...joints, ...soft]) if (name !== undefined) this.ids.set(name, id);
+    return { tick, bodies, joints, soft };
+  }
+
+  remove(tick: number, ids: number[]): Items {
+    const take = <Item extends Body | Joint | Soft>(items: Map<number, Item>) =>
+      ids.flatMap((id) => {
+        const item = items.get(id);
+        if (!item) return [];
+        items.delete(id);
+        if (item.name !== undefined && this.ids.get(item.name) === id) this.ids.delete(item.name);
+        return [item];
+      });
+    for (const id of ids) {
+      this.#countUsers(this.bodies.get(id)?.shape, -1);
+      this.#bodyPlayback.delete(id);
+      this.#softPlayback.delete(id);
+    }
+    return { tick, bodies: take(this.bodies), joints: take(this.joints), soft: take(this.soft) };
+  }
+
+  /** A static body is in no frame, so its new pose comes this way. */
+  change(item: Body | Joint | Soft, changes: BodyChange): void {
+    Object.assign(item, changes);
+    const body = this.bodies.get(item.id);
+    if (body && (changes.position || changes.rotation)) this.#bodyPlayback.place(rowOf(body));
+  }
+
+  receive({ tick, bodies, soft }: Frame, time: number): void {
+    this.tick = tick;
+    this.#bodyPlayback.push(tick, bodies, updateBody);
+    this.#softPlayback.push(tick, soft, updateSoft);
+    if (!this.#paused) this.#clock.observe(tick, time, bodies.length + soft.length > 0);
+  }
+
+  interpolate(time: number): Omit<Items, "joints"> {
+    const wanted = this.#clock.read(time) ?? this.tick;
+    const tick = Math.max(this.#shownTick, Math.min(wanted, this.tick));
+    this.#shownTick = tick;
+    return { tick, bodies: this.#bodyPlayback.seek(tick), soft: this.#softPlayback.seek(tick) };
+  }
+
+  /** A mesh that the server made for a shape, whose name starts with "#", goes with the last body that uses it. */
+  #countUsers(shape: Shape | undefined, change: number): void {
+    if (shape?.type === "compound") for (const part of shape.parts) this.#countUsers(part.shape, change);
+    if (!shape || !("mesh" in shape) || !shape.mesh?.startsWith("#")) return;
+    const users = (this.#meshUsers.get(shape.mesh) ?? 0) + change;
+    this.#meshUsers.set(shape.mesh, users);
+    if (users > 0) return;
+    this.#meshUsers.delete(shape.mesh);
+    this.meshes.delete(shape.mesh);
+  }
+}

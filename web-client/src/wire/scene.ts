@@ -1,0 +1,178 @@
+// Scenes, as files hold them and the server sends them. docs/scenes.md gives each key's unit and default.
+
+export type Vector = [x: number, y: number, z: number];
+export type Quaternion = [x: number, y: number, z: number, w: number];
+export type Range = [low: number, high: number];
+
+/** The name or id of a body, joint or soft body. */
+export type Reference = string | number;
+
+export interface Pose {
+  position: Vector;
+  rotation: Quaternion;
+}
+
+export interface Mesh {
+  vertices: Vector[];
+  triangles: [number, number, number][];
+}
+
+export type Field = Partial<Pose> &
+  (
+    | { type: "sphere"; radius: number }
+    | { type: "box"; size: Vector }
+    | { type: "cylinder"; radius: number; height: number }
+    | { type: "torus"; radius: number; tube: number }
+    | { type: "julia"; c: [number, number, number, number]; iterations?: number }
+    | { type: "union" | "subtract" | "intersect"; of: Field[]; blend?: number }
+  );
+
+export interface Noise {
+  seed?: number;
+  amplitude?: number;
+  wavelength?: number;
+  octaves?: number;
+  resolution?: number;
+}
+
+export type Collider = "exact" | "parts" | "spheres" | "voxels" | "hull";
+
+export interface Part extends Partial<Pose> {
+  shape: Shape;
+}
+
+/** From the server, a shape that is not a primitive has `mesh`: the name of the triangles to draw it with. */
+export type Shape =
+  | { type: "sphere"; radius: number }
+  | { type: "box"; size: Vector }
+  | { type: "capsule"; radius: number; length: number }
+  | { type: "cylinder"; radius: number; height: number }
+  | { type: "plane" }
+  | { type: "compound"; parts: Part[] }
+  | { type: "mesh"; mesh: string; scale?: number; collider?: Collider; thickness?: number }
+  | { type: "hull"; points: Vector[]; mesh?: string }
+  | { type: "heightfield"; size: [x: number, z: number]; heights?: number[][]; noise?: Noise; mesh?: string }
+  | { type: "implicit"; field: Field; mesh?: string }
+  | { type: "voxels"; cell: number; filled: Vector[]; mesh?: string };
+
+export type Integrator = "euler" | "forward_euler" | "midpoint" | "rk4";
+
+/** What bodies, joints and soft bodies have in common. */
+export interface Item {
+  id?: number;
+  name?: string;
+  access?: "all" | "owner" | "admin";
+  owner?: number;
+  transient?: boolean;
+}
+
+export interface BodyDefinition extends Item, Partial<Pose> {
+  shape: Shape;
+  motion?: "dynamic" | "static" | "kinematic" | "walker";
+  data?: unknown;
+  color?: string;
+  velocity?: Vector;
+  angular_velocity?: Vector;
+  density?: number;
+  mass?: number;
+  friction?: number;
+  restitution?: number;
+  rolling_resistance?: number;
+  linear_damping?: number;
+  angular_damping?: number;
+  gravity_scale?: number;
+  force?: Vector;
+  torque?: Vector;
+  lock?: ("x" | "y" | "z" | "rx" | "ry" | "rz")[];
+  group?: number;
+  mask?: number;
+  stiffness?: number;
+  sensor?: boolean;
+  path?: { keys: (Partial<Pose> & { time: number })[]; loop?: boolean };
+  walk?: [vx: number, vz: number];
+  step_height?: number;
+  max_slope?: number;
+  break_impulse?: number;
+  pieces?: number;
+  repeat?: { count: Vector; step: Vector };
+}
+
+export interface Motor {
+  speed: number;
+  max_force: number;
+}
+
+export interface JointDefinition extends Item {
+  type: "fixed" | "ball" | "hinge" | "slider" | "distance";
+  a: Reference;
+  b?: Reference;
+  anchor?: Vector;
+  anchor_b?: Vector;
+  axis?: Vector;
+  frame_a?: Partial<Pose>;
+  frame_b?: Partial<Pose>;
+  collide?: boolean;
+  break_force?: number;
+  cone?: number;
+  twist?: Range;
+  limits?: Range;
+  motor?: Motor;
+  length?: number;
+  stiffness?: number;
+  damping?: number;
+}
+
+interface SoftCommon extends Item {
+  color?: string;
+  friction?: number;
+  velocity?: Vector;
+  integrator?: Integrator | "implicit";
+  points?: Vector[];
+  velocities?: Vector[];
+  pins?: (number | { point: number; body?: Reference })[];
+  mass?: number;
+  bend?: number;
+  stiffness?: number;
+}
+
+/** From the server, a solid has `triangles` over its points. */
+export type SoftDefinition = SoftCommon &
+  (
+    | { type: "springs"; springs: [i: number, j: number, stiffness: number, damping: number][] }
+    | { type: "rope"; from: Vector; to: Vector; segments: number; radius?: number }
+    | { type: "hair"; body: Reference; strands: number; length: number; segments: number }
+    | { type: "cloth"; origin: Vector; u: Vector; v: Vector; resolution: [nu: number, nv: number]; thickness?: number }
+    | (Part & {
+        type: "solid";
+        young: number;
+        poisson?: number;
+        density?: number;
+        modes?: number;
+        triangles?: Mesh["triangles"];
+      })
+  );
+
+/** The part of a scene that `spawn` takes. */
+export interface Fragment {
+  meshes?: Record<string, Mesh>;
+  bodies?: BodyDefinition[];
+  joints?: JointDefinition[];
+  soft?: SoftDefinition[];
+}
+
+export interface Scene extends Fragment {
+  version?: number;
+  data?: unknown;
+  gravity?: Vector;
+  wind?: Vector;
+  rate?: number;
+  substeps?: number;
+  tick?: number;
+  bounce_threshold?: number;
+  sleep?: boolean;
+  integrator?: Integrator;
+  budget?: number;
+  bounds?: [min: Vector, max: Vector];
+  max_spawned?: number;
+  script?: { time: number; every?: number; op: string; [field: string]: unknown }[];
+}

@@ -1,0 +1,108 @@
+// A rigid body on the screen.
+import { Box3, Color, Matrix4, type Ray, Vector3 } from "three";
+import type { Body, Mesh } from "../../src/index.ts";
+import { colorOf, SLATE, STONE } from "../colors.ts";
+import { bodyHints } from "../hints.ts";
+import type { Batches } from "./batches.ts";
+import { type Figure, hitGeometry, nearest } from "./figure.ts";
+import type { Slot } from "./instances.ts";
+import { type Finish, isFinish } from "./materials.ts";
+import { geometryOfPiece, type Piece, piecesOf, poseMatrix } from "./pieces.ts";
+import { SPHERE } from "./primitives.ts";
+
+const SENSOR = "#35d07f";
+const GRASS = "#86b96a";
+const TALL_WALL = 2.5;
+
+const pose = new Matrix4();
+const placed = new Matrix4();
+const box = new Box3();
+const point = new Vector3();
+const color = new Color();
+
+/** A tall wall that its author gave no look is probably there to keep things in, and would hide them. */
+function isEnclosure({ shape, motion, color }: Body): boolean {
+  if (motion !== "static" || color || shape.type !== "box") return false;
+  const [width, height, depth] = shape.size;
+  return height > TALL_WALL && Math.min(width, depth) < height / 2 && Math.max(width, depth) > height / 2;
+}
+
+function finishOf(body: Body): Finish {
+  const { finish } = bodyHints(body.data);
+  if (isFinish(finish)) return finish;
+  if (body.sensor || isEnclosure(body)) return "glass";
+  return body.motion === "static" ? "matte" : "gloss";
+}
+
+export function bodyColor(body: Body): string {
+  if (body.color) return body.color;
+  if (body.sensor) return SENSOR;
+  if (body.shape.type === "heightfield") return GRASS;
+  if (body.motion === "static") return STONE;
+  return body.motion === "kinematic" ? SLATE : colorOf(body.id);
+}
+
+export class BodyFigure implements Figure {
+  /** In the body's own frame. */
+  readonly extent = new Box3();
+  readonly #body: Body;
+  readonly #origin: Vector3;
+  readonly #pieces: Piece[];
+  readonly #slots: Slot[];
+  readonly #reach: number;
+  /** Clicks pass through glass that cannot be moved. */
+  readonly #solid: boolean;
+
+  constructor(body: Body, meshes: ReadonlyMap<string, Mesh>, batches: Batches, origin: Vector3) {
+    const finish = finishOf(body);
+    this.#body = body;
+    this.#origin = origin;
+    this.#solid = finish !== "glass" || body.motion !== "static";
+    this.#pieces = piecesOf(body.shape, meshes);
+    this.#slots = this.#pieces.map(({ form, pattern }) =>
+      batches.add(form, finish, pattern === "quarters" && finish !== "gloss" ? "none" : pattern),
+    );
+    color.set(bodyColor(body));
+    for (const slot of this.#slots) slot.paint(color);
+    for (const piece of this.#pieces) this.extent.union(boundsOfPiece(piece, piece.matrix));
+    this.#reach = this.extent.max.clone().max(this.extent.min.clone().negate()).length();
+    this.update();
+  }
+
+  update(): void {
+    poseMatrix(this.#body.smooth, pose).setPosition(point.fromArray(this.#body.smooth.position).sub(this.#origin));
+    for (let index = 0; index < this.#slots.length; index++) {
+      this.#slots[index].place(placed.multiplyMatrices(pose, this.#pieces[index].matrix));
+    }
+  }
+
+  bounds(target: Box3): Box3 {
+    poseMatrix(this.#body.smooth, pose);
+    target.makeEmpty();
+    for (const piece of this.#pieces) target.union(boundsOfPiece(piece, placed.multiplyMatrices(pose, piece.matrix)));
+    return target;
+  }
+
+  hit(ray: Ray): Vector3 | undefined {
+    if (!this.#solid || ray.distanceToPoint(point.fromArray(this.#body.smooth.position)) > this.#reach)
+      return undefined;
+    poseMatrix(this.#body.smooth, pose);
+    const hitPiece = (piece: Piece) =>
+      hitGeometry(ray, geometryOfPiece(piece), placed.multiplyMatrices(pose, piece.matrix));
+    return nearest(ray, this.#pieces.map(hitPiece));
+  }
+
+  remove(): void {
+    for (const slot of this.#slots) slot.remove();
+  }
+}
+
+function boundsOfPiece(piece: Piece, matrix: Matrix4): Box3 {
+  if (piece.form === SPHERE) {
+    box.min.copy(box.max.setFromMatrixPosition(matrix));
+    return box.expandByScalar(matrix.getMaxScaleOnAxis() / 2);
+  }
+  const geometry = geometryOfPiece(piece);
+  if (!geometry.boundingBox) geometry.computeBoundingBox();
+  return box.copy(geometry.boundingBox as Box3).applyMatrix4(matrix);
+}

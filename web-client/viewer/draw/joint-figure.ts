@@ -1,0 +1,92 @@
+// A joint on the screen: a bead at the pivot, rods to the bodies that it lies outside of, and a bar or a spring.
+import { type Box3, Color, Matrix4, Vector3 } from "three";
+import type { Body, Joint, Pose } from "../../src/index.ts";
+import type { Batches } from "./batches.ts";
+import type { Slot } from "./instances.ts";
+import { poseMatrix } from "./pieces.ts";
+import { COIL, CYLINDER, type Primitive, SPHERE } from "./primitives.ts";
+import { beadMatrix, rodMatrix } from "./rod.ts";
+
+/** A joined body, with its extent in its own frame. */
+export interface Joined {
+  body: Body;
+  extent: Box3;
+}
+
+/** A point that is fixed to a body, or else to the world. */
+interface Attachment {
+  body: Body | undefined;
+  local: Vector3;
+}
+
+interface Member {
+  slot: Slot;
+  from: Attachment;
+  to: Attachment | undefined;
+  width: number;
+}
+
+const STEEL = new Color("#8792a3");
+const pose = new Matrix4();
+const from = new Vector3();
+const to = new Vector3();
+
+const attach = (joined: Joined | undefined, frame: Partial<Pose> | undefined): Attachment => ({
+  body: joined?.body,
+  local: new Vector3().fromArray(frame?.position ?? [0, 0, 0]),
+});
+
+/** Rods are in proportion to the smaller body. */
+function rodWidth(ends: (Joined | undefined)[]): number {
+  const sizes = ends.map((end) => end?.extent.getSize(new Vector3()).length() || Number.POSITIVE_INFINITY);
+  return Math.min(0.025 * Math.min(...sizes), 0.06);
+}
+
+export class JointFigure {
+  readonly #members: Member[] = [];
+  readonly #batches: Batches;
+  readonly #origin: Vector3;
+
+  constructor(joint: Joint, a: Joined | undefined, b: Joined | undefined, batches: Batches, origin: Vector3) {
+    this.#batches = batches;
+    this.#origin = origin;
+    const width = rodWidth([a, b]);
+    const onA = attach(a, joint.frame_a);
+    const onB = attach(b, joint.frame_b);
+    this.#reachOut(a, onA, width);
+    this.#reachOut(b, onB, width);
+    if (joint.type === "distance" && joint.stiffness) this.#add(COIL, onA, onB, 7 * width);
+    else if (joint.type === "distance" || joint.type === "slider") this.#add(CYLINDER, onA, onB, width);
+    this.#add(SPHERE, onB, undefined, 2.5 * width);
+    this.update();
+  }
+
+  update(): void {
+    for (const member of this.#members) {
+      this.#locate(member.from, from);
+      const { slot, width } = member;
+      slot.place(member.to ? rodMatrix(from, this.#locate(member.to, to), width) : beadMatrix(from, width));
+    }
+  }
+
+  remove(): void {
+    for (const { slot } of this.#members) slot.remove();
+  }
+
+  #reachOut(joined: Joined | undefined, anchor: Attachment, width: number): void {
+    if (!joined || joined.extent.isEmpty() || joined.extent.distanceToPoint(anchor.local) < width) return;
+    this.#add(CYLINDER, { body: joined.body, local: joined.extent.getCenter(new Vector3()) }, anchor, width);
+  }
+
+  #add(form: Primitive, from: Attachment, to: Attachment | undefined, width: number): void {
+    const slot = this.#batches.add(form, "metal", "none");
+    slot.paint(STEEL);
+    this.#members.push({ slot, from, to, width });
+  }
+
+  #locate({ body, local }: Attachment, target: Vector3): Vector3 {
+    target.copy(local);
+    if (body) target.applyMatrix4(poseMatrix(body.smooth, pose));
+    return target.sub(this.#origin);
+  }
+}

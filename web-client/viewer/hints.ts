@@ -1,0 +1,43 @@
+// What the viewer reads from the `data` of a world or body. Anyone may have written it, so nothing is assumed.
+import type { Vector } from "../src/index.ts";
+
+export interface WorldHints {
+  title?: string;
+  description?: string;
+  camera?: Vector;
+  target?: Vector;
+  /** The tool to begin with. */
+  tool?: string;
+  /** Where walkers and cars appear. */
+  start?: Vector;
+  /** The built-in demo that it came from, whose picture stands for it. */
+  demo?: string;
+}
+
+export interface BodyHints {
+  finish?: string;
+  label?: string;
+}
+
+const fields = (data: unknown) => Object(data) as Record<string, unknown>;
+const text = (value: unknown) => (typeof value === "string" ? value : undefined);
+const vector = (value: unknown) =>
+  Array.isArray(value) && value.length === 3 && value.every(Number.isFinite) ? (value as Vector) : undefined;
+
+export function worldHints(data: unknown): WorldHints {
+  const { title, description, camera, target, tool, start, demo } = fields(data);
+  return {
+    title: text(title),
+    description: text(description),
+    camera: vector(camera),
+    target: vector(target),
+    tool: text(tool),
+    start: vector(start),
+    demo: text(demo),
+  };
+}
+
+export function bodyHints(data: unknown): BodyHints {
+  const { finish, label } = fields(data);
+  return { finish: text(finish), label: text(label) };
+}

@@ -1,0 +1,92 @@
+// The bodies that stand for this user in the world, such as a walker or a car.
+import type { Body, Fragment, Operation, Vector } from "../../src/index.ts";
+import { worldHints } from "../hints.ts";
+import { ignore, report } from "../ui/notices.ts";
+import type { Viewer } from "../viewer.ts";
+import { throttle } from "./throttle.ts";
+
+/** Makes the bodies at a place on the ground. Every name must start with `name`, and the main body's be just that. */
+export type Blueprint = (name: string, place: Vector) => Fragment;
+
+const COMMAND_MS = 50;
+const RESPAWN_MS = 500;
+const SEARCH_HEIGHT = 50;
+
+let spawned = 0;
+
+/** It lasts until the signal aborts, and comes back if it is removed, as by a reset or a lost connection. */
+export class Avatar {
+  name = "";
+  readonly #viewer: Viewer;
+  readonly #blueprint: Blueprint;
+  readonly #signal: AbortSignal;
+  readonly #send = throttle(COMMAND_MS, (ops: Operation[]) => ignore(this.#viewer.world.batch({ ops })));
+  readonly #home: Vector;
+  #lastCommand = "";
+  #spawning = false;
+
+  constructor(viewer: Viewer, blueprint: Blueprint, signal: AbortSignal) {
+    this.#viewer = viewer;
+    this.#blueprint = blueprint;
+    this.#signal = signal;
+    this.#home = viewer.stage.focus.toArray();
+    // Rewinding takes the avatar away, and spawning another would wipe out the future that is being scrubbed.
+    const timer = setInterval(() => this.body || viewer.world.paused || this.respawn(), RESPAWN_MS);
+    signal.addEventListener("abort", () => {
+      clearInterval(timer);
+      this.#remove();
+    });
+    this.respawn();
+  }
+
+  get body(): Body | undefined {
+    const body = this.#viewer.world.body(this.name);
+    return body?.owner === this.#viewer.world.client ? body : undefined;
+  }
+
+  /** Sends the operations unless they are the same as the last. */
+  command(ops: Operation[]): void {
+    const command = JSON.stringify(ops);
+    if (command !== this.#lastCommand) this.#send(ops);
+    this.#lastCommand = command;
+  }
+
+  /** Starts again on the ground below a place, or else at the start. */
+  async respawn(over?: Vector): Promise<void> {
+    if (this.#spawning) return;
+    const { world, tool } = this.#viewer;
+    this.#spawning = true;
+    this.#remove();
+    try {
+      const place = (over ? undefined : worldHints(world.data).start) ?? (await this.#groundBelow(over ?? this.#home));
+      this.name = `player-${world.client}-${++spawned}`;
+      const { bodies, joints } = this.#blueprint(this.name, place);
+      const mine = { access: "owner", transient: true } as const;
+      await world.spawn({
+        bodies: bodies?.map((body) => ({ ...body, ...mine })),
+        joints: joints?.map((joint) => ({ ...joint, ...mine })),
+      });
+      if (this.#signal.aborted) this.#remove();
+    } catch (error) {
+      if (report(error) && !this.#signal.aborted) tool.value = "grab";
+    }
+    this.#spawning = false;
+  }
+
+  async #groundBelow([x, y, z]: Vector): Promise<Vector> {
+    const below = await this.#viewer.world.raycast({
+      origin: [x, y + SEARCH_HEIGHT, z],
+      direction: [0, -1, 0],
+      max_distance: 10 * SEARCH_HEIGHT,
+    });
+    return below.hit ? below.point : [x, y, z];
+  }
+
+  #remove(): void {
+    const { world } = this.#viewer;
+    const isPart = ({ name, owner }: Body) =>
+      owner === world.client && (name === this.name || name?.startsWith(`${this.name}-`));
+    const parts = [...world.bodies.values()].filter(isPart);
+    if (parts.length > 0) ignore(world.batch({ ops: parts.map(({ id }) => ({ op: "remove", body: id })) }));
+  }
+}

@@ -1,0 +1,55 @@
+// A car of one's own, with the camera behind it.
+import { MathUtils, Quaternion, Vector3 } from "three";
+import type { Body } from "../../src/index.ts";
+import { colorOf } from "../colors.ts";
+import type { Stage } from "../draw/stage.ts";
+import { car, controlCar, steeredHub } from "../things/car.ts";
+import { onKey } from "../ui/keys.ts";
+import type { Viewer } from "../viewer.ts";
+import { Avatar } from "./avatar.ts";
+import { Steering } from "./steering.ts";
+
+const CHASE_DISTANCE = 10;
+const CHASE_HEIGHT = 4.2;
+/** The share of its way that the camera has left after a second. */
+const LAG = 0.03;
+
+export function startDriving(viewer: Viewer, signal: AbortSignal): void {
+  const { world, stage, orbit } = viewer;
+  const avatar = new Avatar(viewer, (name, place) => car(name, place, colorOf(world.client)), signal);
+  const steering = new Steering(signal);
+  let controls = "";
+  orbit.lend(signal);
+  onKey(["r"], () => avatar.respawn(avatar.body?.position), signal);
+
+  function drive(seconds: number): void {
+    const chassis = avatar.body;
+    const hub = world.body(steeredHub(avatar.name));
+    if (!chassis || !hub) return;
+    const { x, y: throttle } = steering.direction;
+    const steer = MathUtils.clamp(x + steering.turn, -1, 1);
+    const wanted = [chassis.id, throttle, steer].join();
+    if (wanted !== controls) avatar.command(controlCar(avatar.name, throttle, steer, steeringAngle(chassis, hub)));
+    controls = wanted;
+    chase(stage, chassis, seconds);
+  }
+  stage.everyFrame("camera", drive, signal);
+}
+
+function steeringAngle(chassis: Body, hub: Body): number {
+  const turn = new Quaternion(...chassis.rotation).invert().multiply(new Quaternion(...hub.rotation));
+  return -2 * Math.atan(turn.y / turn.w);
+}
+
+function chase(stage: Stage, { smooth }: Body, seconds: number): void {
+  const { camera, focus } = stage;
+  const behind = new Vector3(0, 0, 1).applyQuaternion(new Quaternion(...smooth.rotation)).setY(0);
+  focus.fromArray(smooth.position).y += 1;
+  const wanted = behind
+    .setLength(CHASE_DISTANCE)
+    .setY(CHASE_HEIGHT - 1)
+    .add(focus);
+  if (camera.position.distanceTo(wanted) > 1e-3) stage.redraw();
+  camera.position.lerp(wanted, 1 - LAG ** seconds);
+  camera.lookAt(focus);
+}

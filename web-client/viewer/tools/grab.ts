@@ -1,0 +1,95 @@
+// The hand: click to inspect, drag to carry, let go to throw.
+import { Plane, Vector3 } from "three";
+import type { Body, World } from "../../src/index.ts";
+import type { Hit } from "../draw/picture.ts";
+import { poseMatrix } from "../draw/pieces.ts";
+import { attempt, ignore } from "../ui/notices.ts";
+import type { Viewer } from "../viewer.ts";
+import { onGesture } from "./gestures.ts";
+import { throttle } from "./throttle.ts";
+
+const DRAG_MS = 25;
+const HOVER_MS = 80;
+/** The share of its distance by which a pixel of the wheel pushes a held body away. */
+const WHEEL_RATE = 0.0008;
+
+/** While the world is paused, a static body stays put too: it is usually the scenery. */
+function isMovable(world: World, id: number): boolean {
+  const motion = world.body(id)?.motion ?? "dynamic";
+  return world.role !== "view" && (motion === "dynamic" || (world.paused && motion !== "static"));
+}
+
+export function startGrabbing(viewer: Viewer, signal: AbortSignal): void {
+  const { world, stage, picture, selected } = viewer;
+  onGesture(stage.canvas, signal, (down, ended) => {
+    const hit = picture.pick(stage.ray(down));
+    const tap = () => {
+      selected.value = world.body(hit?.id ?? 0)?.shape.type === "plane" ? undefined : hit?.id;
+    };
+    return hit && isMovable(world, hit.id) ? { tap, drag: carry(viewer, hit, ended) } : { tap };
+  });
+}
+
+/** Returns what follows the pointer. The hold is taken only once it moves, so that a click disturbs nothing. */
+function carry({ world, stage, orbit }: Viewer, hit: Hit, ended: AbortSignal): (event: MouseEvent) => void {
+  const facing = stage.camera.getWorldDirection(new Vector3());
+  const plane = new Plane().setFromNormalAndCoplanarPoint(facing, hit.point);
+  const body = world.body(hit.id);
+  const pull = world.paused && body ? shift(world, body, hit.point) : hold(world, hit, ended);
+  const follow = (event: MouseEvent) => {
+    const target = stage.ray(event).intersectPlane(plane, new Vector3());
+    if (target) pull(target);
+  };
+  const push = (event: WheelEvent) => {
+    const depth = -plane.distanceToPoint(stage.camera.position);
+    plane.constant -= depth * Math.expm1(-event.deltaY * WHEEL_RATE);
+    follow(event);
+  };
+
+  orbit.hold(ended);
+  addEventListener("wheel", push, { signal: ended });
+  stage.canvas.classList.add("holding");
+  ended.addEventListener("abort", () => stage.canvas.classList.remove("holding"));
+  return follow;
+}
+
+function hold(world: World, { id, point }: Hit, ended: AbortSignal): (target: Vector3) => void {
+  const body = world.body(id);
+  // The picture is a little behind the world, so the point travels with its body from the one to the other.
+  const local = body && point.clone().applyMatrix4(poseMatrix(body.smooth).invert());
+  const drag = throttle(DRAG_MS, (target: Vector3) => ignore(world.drag({ target: target.toArray() })));
+  let holding = false;
+  return (target) => {
+    if (!holding) {
+      holding = true;
+      const where = (local ? local.applyMatrix4(poseMatrix(body)) : point).toArray();
+      attempt(world.grab(body ? { body: id, point: where } : { soft: id, point: where }));
+      ended.addEventListener("abort", () => {
+        drag.flush();
+        ignore(world.release());
+      });
+    }
+    drag(target);
+  };
+}
+
+/** No force acts in a paused world, so a drag sets the position. */
+function shift(world: World, body: Body, point: Vector3): (target: Vector3) => void {
+  const offset = new Vector3().fromArray(body.position).sub(point);
+  return throttle(2 * DRAG_MS, (target) =>
+    attempt(world.set({ body: body.id, position: target.add(offset).toArray() })),
+  );
+}
+
+/** Shows the others where this pointer is, and this user what can be carried. */
+export function sharePointer({ world, stage, picture }: Viewer): void {
+  const share = throttle(HOVER_MS, (event: PointerEvent | undefined) => {
+    if (world.role === "view" || stage.canvas.classList.contains("holding")) return;
+    const hit = event && picture.pick(stage.ray(event));
+    stage.canvas.classList.toggle("over-movable", hit !== undefined && isMovable(world, hit.id));
+    const near = hit && hit.point.distanceTo(stage.focus) < 10 * stage.distance;
+    ignore(world.pointer(near ? { position: hit.point.toArray() } : {}));
+  });
+  stage.canvas.addEventListener("pointermove", (event) => event.buttons === 0 && share(event));
+  stage.canvas.addEventListener("pointerleave", () => share(undefined));
+}

@@ -1,0 +1,83 @@
+// First person: a walker of one's own, with the camera in its head.
+import { Euler, MathUtils, Vector2 } from "three";
+import { colorOf } from "../colors.ts";
+import type { Viewer } from "../viewer.ts";
+import { Avatar, type Blueprint } from "./avatar.ts";
+import { onGesture } from "./gestures.ts";
+import { Steering } from "./steering.ts";
+
+const RADIUS = 0.3;
+const LENGTH = 1.2;
+/** Just inside both the trunk and the head, neither of which is drawn from within. */
+const EYE_HEIGHT = LENGTH / 2 - 0.01;
+const WALKING_SPEED = 3;
+const RUNNING_SPEED = 6;
+const TURNING_SPEED = 2.2;
+const RADIANS_PER_PIXEL = 0.003;
+const FOCUS_DISTANCE = 12;
+
+const walker =
+  (color: string): Blueprint =>
+  (name, [x, y, z]) => ({
+    bodies: [
+      {
+        name,
+        color,
+        motion: "walker",
+        shape: { type: "capsule", radius: RADIUS, length: LENGTH },
+        position: [x, y + RADIUS + LENGTH / 2 + 0.05, z],
+        mass: 80,
+      },
+    ],
+  });
+
+export function startWalking(viewer: Viewer, signal: AbortSignal): void {
+  const { world, stage, orbit } = viewer;
+  const { camera } = stage;
+  const avatar = new Avatar(viewer, walker(colorOf(world.client)), signal);
+  const steering = new Steering(signal);
+  const gaze = new Euler(0, 0, 0, "YXZ");
+  orbit.lend(signal);
+  lookWithPointer(stage.canvas, gaze, signal);
+
+  function walk(seconds: number): void {
+    const { body } = avatar;
+    if (!body) return;
+    gaze.y -= steering.turn * TURNING_SPEED * seconds;
+    const { x, y } = steering.direction
+      .clampLength(0, 1)
+      .multiplyScalar(steering.boost ? RUNNING_SPEED : WALKING_SPEED);
+    const velocity = new Vector2(x, -y).rotateAround(new Vector2(), -gaze.y);
+    avatar.command([{ op: "set", body: body.id, walk: velocity.toArray() }]);
+
+    const before = [camera.position.clone(), camera.quaternion.clone()] as const;
+    camera.fov = 68;
+    camera.position.fromArray(body.smooth.position).y += EYE_HEIGHT;
+    camera.quaternion.setFromEuler(gaze);
+    camera.getWorldDirection(stage.focus).multiplyScalar(FOCUS_DISTANCE).add(camera.position);
+    if (!camera.position.equals(before[0]) || !camera.quaternion.equals(before[1])) stage.redraw();
+  }
+  stage.everyFrame("camera", walk, signal);
+}
+
+/** A drag looks around. A click of the mouse captures it, and then any move does. */
+function lookWithPointer(canvas: HTMLCanvasElement, gaze: Euler, signal: AbortSignal): void {
+  const captured = () => document.pointerLockElement === canvas;
+  const look = (right: number, down: number) => {
+    gaze.y -= right * RADIANS_PER_PIXEL;
+    gaze.x = MathUtils.clamp(gaze.x - down * RADIANS_PER_PIXEL, -1.4, 1.4);
+  };
+  onGesture(canvas, signal, (down) => {
+    let last = down;
+    return {
+      // Where the browser refuses, dragging still works.
+      tap: (event) => event.pointerType === "mouse" && Promise.resolve(canvas.requestPointerLock()).catch(() => {}),
+      drag: (event) => {
+        look(event.clientX - last.clientX, event.clientY - last.clientY);
+        last = event;
+      },
+    };
+  });
+  addEventListener("mousemove", (event) => captured() && look(event.movementX, event.movementY), { signal });
+  signal.addEventListener("abort", () => captured() && document.exitPointerLock());
+}

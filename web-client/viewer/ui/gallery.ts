@@ -1,0 +1,60 @@
+// The server's worlds, and the ways to make another.
+import type { Server, WorldSummary } from "../../src/index.ts";
+import { linkTo } from "../address.ts";
+import { colorOf } from "../colors.ts";
+import { chooseFiles } from "../files/choose.ts";
+import { worldHints } from "../hints.ts";
+import { button, count, element, fill, showDialog } from "./dom.ts";
+import { offerNewWorld } from "./new-world.ts";
+import { messageOf } from "./notices.ts";
+
+export async function showGallery(server: Server, current?: string): Promise<void> {
+  const cards = element("div", "cards", element("div", "spinner"));
+  const actions = element("div", "row");
+  showDialog("Worlds", "gallery", actions, cards);
+  try {
+    const [worlds, demos] = await Promise.all([server.worlds(), server.demos()]);
+    fill(cards, ...worlds.map((world) => createCard(world, demos, world.name === current)));
+    if (worlds.length === 0)
+      fill(cards, element("p", "", "There are no worlds here. Make one, or drop a scene file on this page."));
+    fill(
+      actions,
+      createDemoChoice(server, demos),
+      button("New from a scene file…", () => openSceneFile(server)),
+    );
+  } catch (error) {
+    fill(cards, element("p", "error", messageOf(error)));
+  }
+}
+
+async function openSceneFile(server: Server): Promise<void> {
+  const [file] = await chooseFiles(".json,.jsonc");
+  if (file) await offerNewWorld(server, file.name, async () => file);
+}
+
+function createDemoChoice(server: Server, demos: string[]): HTMLElement {
+  const options = [new Option("New from a demo…", ""), ...demos.map((demo) => new Option(demo))];
+  const choice = element("select", { ariaLabel: "New from a demo" }, ...options);
+  choice.onchange = () => {
+    const demo = choice.value;
+    choice.value = "";
+    offerNewWorld(server, demo, () => server.demo(demo));
+  };
+  return choice;
+}
+
+function createCard({ name, bodies, viewers, data }: WorldSummary, demos: string[], current: boolean): HTMLElement {
+  const { title = name, description, demo = "" } = worldHints(data);
+  const picture = demos.includes(demo)
+    ? element("img", { className: "picture", src: `pictures/${demo}.webp`, alt: "", loading: "lazy" })
+    : element("div", "picture", name.charAt(0).toUpperCase());
+  picture.style.backgroundColor = colorOf([...name].reduce((sum, letter) => sum + letter.charCodeAt(0), 0));
+  const figures = [name, bodies > 0 && count(bodies, "body", "bodies"), viewers > 0 && `${viewers} here`];
+  return element(
+    "a",
+    { className: "card", href: linkTo(name), title: description ?? "", ariaCurrent: current ? "page" : null },
+    picture,
+    element("strong", "", title),
+    element("span", "figures", figures.filter(Boolean).join(" · ")),
+  );
+}

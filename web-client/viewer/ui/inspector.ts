@@ -1,0 +1,69 @@
+// The panel for the selected body or soft body.
+import type { Body, Soft } from "../../src/index.ts";
+import type { Viewer } from "../viewer.ts";
+import { createBodyForm } from "./body-form.ts";
+import { button, count, element, fill, iconButton } from "./dom.ts";
+import { onKey } from "./keys.ts";
+import { attempt } from "./notices.ts";
+import { createTreeControl } from "./tree-control.ts";
+
+export const titleOf = (item: Body | Soft): string =>
+  item.name ?? `${"type" in item ? item.type : item.shape.type} ${item.id}`;
+
+export function createInspector(viewer: Viewer): HTMLElement {
+  const { world, picture, orbit, role, selected } = viewer;
+  const panel = element("section", { className: "inspector panel", ariaLabel: "Inspector" });
+  const itemOf = (id = 0) => world.body(id) ?? world.soft.get(id);
+  const select = (id?: number) => {
+    selected.value = id;
+  };
+  const lookAt = () => selected.value && orbit.frame(picture.bounds((id) => id === selected.value));
+  let open = new AbortController();
+
+  function remove(): void {
+    const id = selected.value;
+    if (id) attempt(world.remove(world.soft.has(id) ? { soft: id } : { body: id }));
+  }
+
+  function cycle(step: number): void {
+    const ids = [...picture.figures.keys()];
+    select(ids.at((Math.max(ids.indexOf(selected.value ?? 0), -step) + step) % ids.length));
+  }
+
+  function show(): void {
+    const item = itemOf(selected.value);
+    const body = world.body(item?.id ?? 0);
+    open.abort();
+    open = new AbortController();
+    panel.hidden = !item;
+    if (!item) return;
+    fill(
+      panel,
+      element(
+        "header",
+        "",
+        element("h2", "", titleOf(item)),
+        iconButton("close", "Close the inspector", () => select()),
+      ),
+      body ? createBodyForm(viewer, body, open.signal) : describeSoft(item as Soft),
+      body && "mesh" in body.shape && role.value !== "view" && createTreeControl(viewer, body, open.signal),
+      element("div", "row", button("Look at", lookAt), role.value !== "view" && button("Remove", remove, "danger")),
+    );
+  }
+
+  selected.watch(show);
+  // A `hello` removes and adds everything, and the selection outlives that if its id does.
+  world.on("removed", () => itemOf(selected.value) || select());
+  world.on("hello", show);
+  onKey(["escape"], () => select());
+  onKey(["delete", "backspace"], remove);
+  onKey(["z"], lookAt);
+  onKey(["["], () => cycle(-1));
+  onKey(["]"], () => cycle(1));
+  return panel;
+}
+
+function describeSoft(soft: Soft): HTMLElement {
+  const facts = [soft.type, count(soft.positions.length / 3, "point"), soft.integrator ?? "implicit", `id ${soft.id}`];
+  return element("p", "figures", facts.join(" · "));
+}

@@ -1,0 +1,19 @@
+// Keyboard shortcuts.
+
+/** Whether a key belongs to a field, a dialog or the browser rather than to the scene. */
+export function isTyping(event: KeyboardEvent): boolean {
+  const within = (selector: string) => event.target instanceof Element && event.target.closest(selector) !== null;
+  const presses = event.key === " " && within("button, input");
+  const modified = event.ctrlKey || event.metaKey || event.altKey;
+  return modified || presses || within("input:not([type=range], [type=checkbox]), textarea, select, dialog");
+}
+
+/** `keys` are in lower case. */
+export function onKey(keys: string[], action: () => void, signal?: AbortSignal): void {
+  const listener = (event: KeyboardEvent) => {
+    if (!keys.includes(event.key.toLowerCase()) || isTyping(event)) return;
+    if (event.key !== "Escape") event.preventDefault();
+    action();
+  };
+  addEventListener("keydown", listener, { signal });
+}

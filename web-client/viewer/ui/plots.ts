@@ -1,0 +1,81 @@
+// Live plots of step time, bandwidth and energy.
+import type { Viewer } from "../viewer.ts";
+import { Watched } from "../watched.ts";
+import { element, quantity } from "./dom.ts";
+import { onKey } from "./keys.ts";
+
+/** Half a minute, at the four `stats` a second. */
+const SAMPLES = 120;
+const WIDTH = 440;
+const HEIGHT = 64;
+const INSET = 4;
+
+class Plot {
+  readonly figure: HTMLElement;
+  readonly #canvas = element("canvas", { width: WIDTH, height: HEIGHT });
+  readonly #reading = element("span", "figures");
+  readonly #color: string;
+  readonly #format: (value: number) => string;
+  #samples: number[] = [];
+
+  constructor(label: string, color: string, format: (value: number) => string) {
+    this.#color = color;
+    this.#format = format;
+    this.figure = element("figure", "", element("figcaption", "", label, this.#reading), this.#canvas);
+  }
+
+  add(value: number): void {
+    this.#samples = [...this.#samples.slice(1 - SAMPLES), value];
+    this.#reading.textContent = this.#format(value);
+    this.#draw();
+  }
+
+  /** The scale always takes in zero, so that a quantity which is conserved looks flat. */
+  #draw(): void {
+    const pen = this.#canvas.getContext("2d");
+    if (!pen) return;
+    const low = Math.min(0, ...this.#samples);
+    const span = Math.max(0, ...this.#samples) - low || 1;
+    const x = (index: number) => (WIDTH * (SAMPLES - this.#samples.length + index)) / (SAMPLES - 1);
+    const y = (value: number) => HEIGHT - INSET - ((HEIGHT - 2 * INSET) * (value - low)) / span;
+    Object.assign(pen, { strokeStyle: this.#color, fillStyle: `${this.#color}30`, lineWidth: 3, lineJoin: "round" });
+    pen.clearRect(0, 0, WIDTH, HEIGHT);
+    pen.beginPath();
+    for (const [index, value] of this.#samples.entries()) pen.lineTo(x(index), y(value));
+    pen.stroke();
+    pen.lineTo(WIDTH, y(0));
+    pen.lineTo(x(0), y(0));
+    pen.fill();
+  }
+}
+
+export function createPlots({ world }: Viewer): { panel: HTMLElement; shown: Watched<boolean> } {
+  const step = new Plot("Step", "#ffc145", (milliseconds) => quantity(milliseconds, "ms"));
+  const bandwidth = new Plot("Bandwidth", "#4d96ff", (bytes) => quantity(bytes, "B/s"));
+  const energy = new Plot("Energy", "#2ec4b6", (joules) => quantity(joules, "J"));
+  const panel = element(
+    "section",
+    { className: "plots panel", ariaLabel: "Plots" },
+    step.figure,
+    bandwidth.figure,
+    energy.figure,
+  );
+  const shown = new Watched(matchMedia("(min-width: 900px) and (min-height: 600px)").matches);
+
+  // Bandwidth is over the last second, which evens out frames that arrive in bunches.
+  const arrivals: { time: number; bytes: number }[] = [];
+  world.on("frame", ({ bytes }) => arrivals.push({ time: performance.now(), bytes }));
+  world.on("stats", (stats) => {
+    while (arrivals.length > 0 && arrivals[0].time < performance.now() - 1000) arrivals.shift();
+    step.add(stats.step_ms);
+    bandwidth.add(arrivals.reduce((sum, { bytes }) => sum + bytes, 0));
+    energy.add(stats.energy);
+  });
+  shown.watch((on) => {
+    panel.hidden = !on;
+  });
+  onKey(["p"], () => {
+    shown.value = !shown.value;
+  });
+  return { panel, shown };
+}

@@ -1,0 +1,33 @@
+// A line for when all is not well with the connection or the world.
+import type { Viewer } from "../viewer.ts";
+import { button, element, fill } from "./dom.ts";
+import { report } from "./notices.ts";
+import { askForToken } from "./token.ts";
+
+export function createStatus({ world, role }: Viewer): HTMLElement {
+  const line = element("div", { className: "status panel", role: "status" });
+  let outage: string | undefined;
+  let overloaded = false;
+
+  function show(): void {
+    if (outage) fill(line, element("div", "spinner"), outage);
+    else if (overloaded) fill(line, "This world has more to do than it has time for, and is running slow.");
+    else if (role.value === "view") fill(line, "You can watch, but not touch.", button("Enter a token", askForToken));
+    else fill(line);
+  }
+
+  world.on("connection", ({ state, error }) => {
+    const reason = error?.status && error.code !== "unreachable" ? `: ${error.message}` : "…";
+    outage = state === "reconnecting" ? `Reconnecting${reason}` : undefined;
+    document.body.classList.toggle("offline", state !== "open");
+    show();
+  });
+  world.on("stats", (stats) => {
+    if (overloaded === stats.overloaded) return;
+    overloaded = stats.overloaded;
+    show();
+  });
+  world.on("error", ({ message }) => report(message));
+  role.watch(show);
+  return line;
+}

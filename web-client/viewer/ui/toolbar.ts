@@ -1,0 +1,62 @@
+// The tools: what the pointer and the keys do to the world.
+import { worldHints } from "../hints.ts";
+import { startDriving } from "../tools/drive.ts";
+import { sharePointer, startGrabbing } from "../tools/grab.ts";
+import { startShooting } from "../tools/shoot.ts";
+import { startWalking } from "../tools/walk.ts";
+import type { Viewer } from "../viewer.ts";
+import { element, iconButton } from "./dom.ts";
+import { onKey } from "./keys.ts";
+import { notify } from "./notices.ts";
+
+const TOOLS = [
+  { name: "grab", label: "Grab", key: "G", start: startGrabbing, advice: "" },
+  { name: "shoot", label: "Shoot", key: "F", start: startShooting, advice: "Click or tap to fire." },
+  {
+    name: "walk",
+    label: "Walk",
+    key: "V",
+    start: startWalking,
+    advice: "W A S D, the arrows or the stick to walk. Drag to look. Esc leaves.",
+  },
+  {
+    name: "drive",
+    label: "Drive",
+    key: "C",
+    start: startDriving,
+    advice: "W A S D, the arrows or the stick to drive. R rights the car. Esc leaves.",
+  },
+] as const;
+
+export function createToolbar(viewer: Viewer): HTMLElement {
+  const { world, stage, role, tool } = viewer;
+  const bar = element("nav", { className: "toolbar panel", ariaLabel: "Tools" });
+  let inHand = new AbortController();
+
+  function take(name: string): void {
+    tool.value = role.value === "view" ? "grab" : name;
+    stage.canvas.focus();
+  }
+
+  for (const { name, label, key } of TOOLS) {
+    const choice = bar.appendChild(iconButton(name, label, () => take(name), key));
+    onKey(name === "grab" ? ["g", "escape"] : [key.toLowerCase()], () => take(name));
+    tool.watch((chosen) => {
+      choice.ariaPressed = String(chosen === name);
+    });
+  }
+  take(TOOLS.find(({ name }) => name === worldHints(world.data).tool)?.name ?? "grab");
+  tool.watch((name) => {
+    const { start, advice } = TOOLS.find((each) => each.name === name) ?? TOOLS[0];
+    inHand.abort();
+    inHand = new AbortController();
+    document.body.dataset.tool = name;
+    start(viewer, inHand.signal);
+    if (advice) notify(advice);
+  });
+  role.watch((now) => {
+    bar.hidden = now === "view";
+  });
+  sharePointer(viewer);
+  return bar;
+}
