@@ -104,11 +104,28 @@ void carom_mesh_release(carom_mesh *mesh)
 {
     if (!mesh || atomic_fetch_sub(&mesh->references, 1) > 1)
         return;
+    for (uint32_t slot = 0; slot < MESH_ATTACHMENTS; slot++) {
+        mesh_attachment *attachment = mesh->attachments[slot];
+        if (attachment)
+            attachment->destroy(attachment);
+    }
     memory_free(mesh->vertices);
     memory_free(mesh->triangles);
     memory_free(mesh->twins);
     array_free(&mesh->caps);
     memory_free(mesh);
+}
+
+const mesh_attachment *mesh_attached(carom_mesh *mesh, uint32_t slot, mesh_attachment *(*make)(carom_mesh *mesh))
+{
+    mesh_attachment *present = mesh->attachments[slot];
+    if (present)
+        return present;
+    mesh_attachment *made = make(mesh);
+    if (atomic_compare_exchange_strong(&mesh->attachments[slot], &present, made))
+        return made;
+    made->destroy(made);
+    return present;
 }
 
 carom_surface carom_mesh_surface(const carom_mesh *mesh)

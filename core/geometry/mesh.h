@@ -14,6 +14,13 @@ typedef struct {
     dmat3 inertia; // about the centre
 } mesh_integrals;
 
+// Something costly that is made from a mesh once, and freed with it. It must not retain the mesh.
+typedef struct mesh_attachment {
+    void (*destroy)(struct mesh_attachment *attachment);
+} mesh_attachment;
+
+enum { MESH_ATTACHMENTS = 4 };
+
 // Half-edge 3t + k runs from corner k of triangle t to the next corner. Every vertex is used, and no triangle names
 // one twice, but a triangle may have no area.
 struct carom_mesh {
@@ -28,10 +35,14 @@ struct carom_mesh {
     bool solid;             // closed, or with small holes only
     mesh_integrals volume;  // of what the surface and its caps enclose
     mesh_integrals surface; // of the triangles themselves
+    mesh_attachment *_Atomic attachments[MESH_ATTACHMENTS];
 };
 
 // The same as carom_mesh_create, for callers that are under a memory guard.
 carom_mesh *mesh_create(const carom_surface *surface, carom_error *error);
+
+// What is in the slot, made now if it is empty. Threads that race may each make one, but all get the same.
+const mesh_attachment *mesh_attached(carom_mesh *mesh, uint32_t slot, mesh_attachment *(*make)(carom_mesh *mesh));
 
 static inline triangle mesh_triangle(const carom_mesh *mesh, uint32_t index)
 {
