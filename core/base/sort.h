@@ -12,3 +12,22 @@ static inline uint64_t make_key(uint32_t high, uint32_t low)
 
 // Into rising order, in place.
 void sort_keys(uint64_t *keys, size_t count);
+
+// Sorts the keys, and drops repeats.
+static inline void sort_distinct_keys(key_array *keys)
+{
+    sort_keys(keys->items, keys->count);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < keys->count; i++)
+        if (!kept || keys->items[i] != keys->items[kept - 1])
+            keys->items[kept++] = keys->items[i];
+    keys->count = kept;
+}
+
+// Bits that sort as the number does.
+static inline uint32_t float_key(float value)
+{
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits >> 31 ? ~bits : bits | 1u << 31;
+}

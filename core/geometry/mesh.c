@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "geometry/mesh_stages.h"
 
-static const double largest_coordinate = 1e10, smallest_size = 1e-10;
+static const double smallest_size = 1e-10;
 // A scan's holes are under this share of its area; the mouth of a tall cup is over it.
 static const double small_holes = 0.04;
 // Under this share of area × size, a volume is rounding error, as between the two faces of a doubled sheet.
@@ -24,7 +24,7 @@ static bool check_surface(const carom_surface *surface, carom_error *error)
         !check_count(surface->vertex_count, CAROM_MESH_MAX_VERTICES, "vertices", error))
         return false;
     for (size_t i = 0; i < surface->vertex_count; i++) {
-        if (!check_vector(surface->vertices[i], largest_coordinate, "", error)) {
+        if (!check_vector(surface->vertices[i], CAROM_MESH_MAX_COORDINATE, "", error)) {
             error_within(error, "vertices[%zu]", i);
             return false;
         }

@@ -8,6 +8,7 @@ CAROM_BEGIN_DECLARATIONS
 
 #define CAROM_MESH_MAX_TRIANGLES 4000000
 #define CAROM_MESH_MAX_VERTICES 12000000
+#define CAROM_MESH_MAX_COORDINATE 1e10
 
 // What a mesh measures, and what it weighs at density 1.
 typedef struct {

@@ -17,9 +17,6 @@ typedef enum {
     CAROM_TREE_OBB, // the fastest to query
 } carom_tree_kind;
 
-// "octree", "medial", "aabb", "kdop" or "obb"; NULL past the last kind.
-const char *carom_tree_kind_name(carom_tree_kind kind);
-
 // A sphere tree has `depth` levels under its root by its own method (at most 6 by octree and 4 from the medial axis)
 // and plain bounding spheres from there down; a box tree ignores it. Retains the mesh. Returns NULL on failure.
 carom_tree *carom_tree_create(carom_mesh *mesh, carom_tree_kind kind, uint32_t depth, carom_error *error);
@@ -56,7 +53,7 @@ typedef struct {
 } carom_tree_answer;
 
 // Asks about b at a pose in a's frame, in at most `budget` volume tests (0 for no limit). The trees are of one kind.
-carom_status carom_tree_collide(const carom_tree *a, const carom_tree *b, carom_pose pose, carom_tree_query query,
+carom_status carom_tree_collide(const carom_tree *a, const carom_tree *b, carom_pose placement, carom_tree_query query,
                                 uint64_t budget, carom_tree_answer *answer, carom_error *error);
 
 // The same for the first touch as b moves along the shortest screw between two poses.

@@ -1,0 +1,70 @@
+#include "geometry/delaunay.h"
+
+#include <libqhull_r/qhull_ra.h>
+
+#include "base/random.h"
+#include "math/aabb.h"
+
+// Each point is moved by this share of the set's size, so that no five lie on one sphere.
+static const double jitter = 1e-6;
+
+// Scaled to a size of 1.
+static coordT *jittered_coordinates(const vec3 *points, uint32_t count)
+{
+    aabb box = aabb_empty();
+    for (uint32_t i = 0; i < count; i++)
+        box = aabb_include(box, points[i]);
+    coordT *coordinates = allocate(coordT, 3 * (size_t)count);
+    double size = vec3_distance(box.low, box.high);
+    uint64_t seed = 0;
+    for (int i = 0; i < 3 * (int)count; i++)
+        coordinates[i] = vec3_at(points[i / 3], i % 3) / size + random_between(&seed, -jitter, jitter);
+    return coordinates;
+}
+
+static tetrahedron tetrahedron_of(qhT *qh, const facetT *facet)
+{
+    tetrahedron cell;
+    for (int i = 0; i < 4; i++) {
+        uint32_t corner = (uint32_t)qh_pointid(qh, SETelemt_(facet->vertices, i, vertexT)->point);
+        int place = i;
+        for (; place > 0 && cell.corners[place - 1] > corner; place--)
+            cell.corners[place] = cell.corners[place - 1];
+        cell.corners[place] = corner;
+    }
+    return cell;
+}
+
+tetrahedron_array delaunay_tetrahedra(const vec3 *points, uint32_t count)
+{
+    tetrahedron_array cells = {0};
+    coordT *coordinates = jittered_coordinates(points, count);
+    qhT *qh = allocate(qhT, 1);
+    char options[] = "qhull d QJ Pp", complaints[64];
+    FILE *sink = fmemopen(complaints, sizeof complaints, "w"); // or Qhull would print
+    if (!sink)
+        memory_exhausted();
+    qh_zero(qh, sink);
+    if (qh_new_qhull(qh, 3, (int)count, coordinates, False, options, NULL, sink) == 0)
+        for (const facetT *facet = qh->facet_list; facet && facet->next; facet = facet->next)
+            if (!facet->upperdelaunay)
+                array_push(&cells, tetrahedron_of(qh, facet));
+    int blocks_left, bytes_left;
+    qh_freeqhull(qh, !qh_ALL);
+    qh_memfreeshort(qh, &blocks_left, &bytes_left);
+    (void)fclose(sink);
+    memory_free(qh);
+    memory_free(coordinates);
+    return cells;
+}
+
+dvec3 circumcenter(const vec3 *points, tetrahedron cell)
+{
+    dvec3 origin = widen(points[cell.corners[0]]), edges[3], sum = {0};
+    for (int k = 0; k < 3; k++)
+        edges[k] = dvec3_sub(widen(points[cell.corners[k + 1]]), origin);
+    for (int k = 0; k < 3; k++)
+        sum =
+            dvec3_add_scaled(sum, dvec3_cross(edges[(k + 1) % 3], edges[(k + 2) % 3]), dvec3_length_squared(edges[k]));
+    return dvec3_add_scaled(origin, sum, 0.5 / dmat3_determinant((dmat3){edges[0], edges[1], edges[2]}));
+}

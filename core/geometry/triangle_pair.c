@@ -1,0 +1,116 @@
+#include "geometry/triangle_pair.h"
+
+#include "geometry/orientation.h"
+
+static bool have_both_signs(int a, int b, int c)
+{
+    return (a < 0 || b < 0 || c < 0) && (a > 0 || b > 0 || c > 0);
+}
+
+// The orientation of three points as seen along an axis.
+static int turn(dvec3 a, dvec3 b, dvec3 c, int axis)
+{
+    dvec3 up = dvec3_axis(axis), flatten = dvec3_sub(dvec3_splat(1), up), base = dvec3_multiply(a, flatten);
+    return orientation(base, dvec3_multiply(b, flatten), dvec3_multiply(c, flatten), dvec3_add(base, up));
+}
+
+// Coplanar segments meet if their boxes do, and they cross as seen along every axis.
+static bool segments_meet(dvec3 p, dvec3 q, dvec3 a, dvec3 b)
+{
+    dvec3 low = dvec3_max(dvec3_min(p, q), dvec3_min(a, b)), high = dvec3_min(dvec3_max(p, q), dvec3_max(a, b));
+    if (dvec3_largest(dvec3_sub(low, high)) > 0)
+        return false;
+    for (int axis = 0; axis < 3; axis++)
+        if (turn(p, q, a, axis) * turn(p, q, b, axis) > 0 || turn(a, b, p, axis) * turn(a, b, q, axis) > 0)
+            return false;
+    return orientation(p, q, a, b) == 0;
+}
+
+// For a segment in the triangle's plane, or a triangle with no plane.
+static bool flat_segment_meets(dvec3 p, dvec3 q, const dvec3 *corners)
+{
+    for (int k = 0; k < 3; k++)
+        if (segments_meet(p, q, corners[k], corners[(k + 1) % 3]))
+            return true;
+    for (int axis = 0; axis < 3; axis++)
+        if (turn(corners[0], corners[1], corners[2], axis))
+            return !have_both_signs(turn(corners[0], corners[1], p, axis), turn(corners[1], corners[2], p, axis),
+                                    turn(corners[2], corners[0], p, axis));
+    return false;
+}
+
+// `sides` are those of the first triangle's corners, against the second's plane.
+static bool an_edge_meets(const dvec3 *ends, const int *sides, const dvec3 *corners)
+{
+    for (int k = 0; k < 3; k++) {
+        dvec3 p = ends[k], q = ends[(k + 1) % 3];
+        if (sides[k] != sides[(k + 1) % 3]) {
+            if (!have_both_signs(orientation(p, q, corners[0], corners[1]), orientation(p, q, corners[1], corners[2]),
+                                 orientation(p, q, corners[2], corners[0])))
+                return true;
+        } else if (sides[k] == 0 && flat_segment_meets(p, q, corners)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+// Returns whether the points reach the plane.
+static bool find_sides(const dvec3 *points, const dvec3 *plane, int *sides)
+{
+    for (int k = 0; k < 3; k++)
+        sides[k] = orientation(plane[0], plane[1], plane[2], points[k]);
+    return sides[0] == 0 || sides[0] != sides[1] || sides[0] != sides[2];
+}
+
+// Two triangles meet only if an edge of one meets the other.
+bool triangles_meet(const triangle *a, const triangle *b)
+{
+    int a_sides[3], b_sides[3];
+    return find_sides(a->corners, b->corners, a_sides) && find_sides(b->corners, a->corners, b_sides) &&
+           (an_edge_meets(a->corners, a_sides, b->corners) || an_edge_meets(b->corners, b_sides, a->corners));
+}
+
+static void keep_shorter(dvec3 *best, dvec3 offset)
+{
+    if (dvec3_length_squared(offset) < dvec3_length_squared(*best))
+        *best = offset;
+}
+
+// Whether the two are more than `distance` apart along a direction.
+static bool apart_along(const triangle *a, const triangle *b, dvec3 direction, double distance)
+{
+    double a_most = 0, b_least = DBL_MAX;
+    for (int k = 0; k < 3; k++) {
+        a_most = maxd(a_most, dvec3_dot(direction, dvec3_sub(a->corners[k], a->corners[0])));
+        b_least = mind(b_least, dvec3_dot(direction, dvec3_sub(b->corners[k], a->corners[0])));
+    }
+    double gap = b_least - a_most;
+    return gap > 0 && gap * gap > distance * distance * dvec3_length_squared(direction);
+}
+
+dvec3 triangles_offset(const triangle *a, const triangle *b)
+{
+    dvec3 best = dvec3_sub(b->corners[0], a->corners[0]);
+    for (int i = 0; i < 3; i++) {
+        for (int j = 0; j < 3; j++) {
+            segment_pair edges =
+                segments_closest(a->corners[i], a->corners[(i + 1) % 3], b->corners[j], b->corners[(j + 1) % 3]);
+            keep_shorter(&best, edges.offset);
+        }
+        if (apart_along(a, b, best, (1 - 1e-12) * dvec3_length(best)))
+            return best;
+    }
+    for (int k = 0; k < 3; k++) {
+        keep_shorter(&best, dvec3_sub(triangle_closest(b, a->corners[k]).point, a->corners[k]));
+        keep_shorter(&best, dvec3_sub(b->corners[k], triangle_closest(a, b->corners[k]).point));
+    }
+    return best;
+}
+
+double triangles_distance(const triangle *a, const triangle *b, double reach)
+{
+    if (apart_along(a, b, dvec3_sub(triangle_centroid(b), triangle_centroid(a)), reach))
+        return reach;
+    return triangles_meet(a, b) ? 0 : clampd(dvec3_length(triangles_offset(a, b)), DBL_MIN, reach);
+}

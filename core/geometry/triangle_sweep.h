@@ -1,0 +1,21 @@
+// When a triangle that moves along a screw first touches one that keeps still.
+#pragma once
+
+#include "geometry/triangle.h"
+#include "math/screw.h"
+
+typedef struct {
+    const screw *motion;
+    double start, end; // the times to search between
+    pose placement;    // where the motion is at the start
+    double tolerance;  // a gap that counts as a touch
+} triangle_sweep;
+
+// Of whatever is at a point; the same at all times.
+static inline dvec3 screw_velocity_at(const screw *motion, dvec3 point)
+{
+    return dvec3_add(motion->velocity, dvec3_cross(motion->turn, dvec3_sub(point, motion->start.position)));
+}
+
+// `moving` is given as it stands at the start. The time is never after the true touch, and is set only if there is one.
+bool triangles_touch(const triangle_sweep *span, const triangle *still, const triangle *moving, double *time);
