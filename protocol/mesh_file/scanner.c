@@ -1,0 +1,177 @@
+#include "protocol/mesh_file/scanner.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <string.h>
+
+enum { END_OF_FILE_MARK = 0x1a, LONGEST_NUMBER = 400 };
+
+scanner scanner_open(const char *text, size_t size, soup *found)
+{
+    found->line = 1;
+    return (scanner){text, text + size, found};
+}
+
+static bool is_line_break(char character)
+{
+    return character == '\n' || character == '\r';
+}
+
+// The length of the blank here, if any. A byte-order mark, the no-break and zero-width spaces of pasted text, and the
+// padding of old programs all count.
+static size_t blank_length(const char *at, const char *end)
+{
+    static const char *const wide_blanks[] = {"\xef\xbb\xbf", "\xc2\xa0", "\xe2\x80\x8b"};
+    if ((unsigned char)*at < 0x80)
+        return *at == ' ' || *at == '\t' || *at == '\f' || *at == '\v' || *at == '\0' || *at == END_OF_FILE_MARK;
+    for (size_t i = 0; i < length_of(wide_blanks); i++) {
+        size_t length = strlen(wide_blanks[i]);
+        if ((size_t)(end - at) >= length && memcmp(at, wide_blanks[i], length) == 0)
+            return length;
+    }
+    return 0;
+}
+
+static const char *after_blanks(const char *at, const char *end)
+{
+    for (size_t length; at < end && (length = blank_length(at, end));)
+        at += length;
+    return at;
+}
+
+static bool continues(const scanner *text, const char *at)
+{
+    if (*at != '\\')
+        return false;
+    at = after_blanks(at + 1, text->end);
+    return at == text->end || is_line_break(*at);
+}
+
+bool scan_line_break(scanner *text)
+{
+    while (text->at < text->end && !is_line_break(*text->at))
+        text->at++;
+    if (text->at == text->end)
+        return false;
+    const char *after = text->at;
+    while (after < text->end && after < text->at + 2 && *after == '\r') // twice, where CRLF was converted again
+        after++;
+    text->at = after < text->end && *after == '\n' ? after + 1 : text->at + 1;
+    text->found->line++;
+    return true;
+}
+
+word scan_word(scanner *text)
+{
+    text->at = after_blanks(text->at, text->end);
+    while (text->at < text->end && continues(text, text->at)) {
+        scan_line_break(text);
+        text->at = after_blanks(text->at, text->end);
+    }
+    const char *start = text->at, *at = start;
+    while (at < text->end && !is_line_break(*at) && *at != '#' && !blank_length(at, text->end) && !continues(text, at))
+        at++;
+    text->at = at;
+    return (word){start, (size_t)(at - start)};
+}
+
+word scan_any_word(scanner *text)
+{
+    word next = scan_word(text);
+    unsigned line = text->found->line;
+    while (!next.length && scan_line_break(text))
+        next = scan_word(text);
+    if (!next.length)
+        text->found->line = line; // a file that ends too soon does so on its last line with a word
+    return next;
+}
+
+bool scan_next_line(scanner *text)
+{
+    while (text->at < text->end && !is_line_break(*text->at))
+        text->at++;
+    word next = scan_any_word(text);
+    text->at = next.start;
+    return next.length > 0;
+}
+
+bool word_is(word given, const char *lower)
+{
+    size_t i = 0;
+    while (i < given.length && lower[i] && tolower((unsigned char)given.start[i]) == lower[i])
+        i++;
+    return i == given.length && !lower[i];
+}
+
+bool scan_unexpected(scanner *text, word given, const char *expected)
+{
+    if (!given.length)
+        return soup_refuse(text->found, "expected %s, but the %s ends", expected,
+                           text->at < text->end ? "line" : "file");
+    char shown[25] = "";
+    for (size_t i = 0; i < given.length && i < sizeof shown - 1; i++)
+        shown[i] = isprint((unsigned char)given.start[i]) ? given.start[i] : '?';
+    return soup_refuse(text->found, "expected %s, but found \"%s\"", expected, shown);
+}
+
+// Up to 15 digits and their power of ten are both exact, so one division rounds rightly (Clinger 1990).
+static bool read_short_decimal(word given, double *number)
+{
+    bool negative = given.start[0] == '-', has_point = false;
+    int64_t digits = 0, scale = 1;
+    if (given.length - negative > 15)
+        return false;
+    for (size_t i = negative; i < given.length; i++) {
+        char character = given.start[i];
+        if (character >= '0' && character <= '9') {
+            digits = 10 * digits + (character - '0');
+            scale *= has_point ? 10 : 1;
+        } else if (character == '.' && !has_point) {
+            has_point = true;
+        } else {
+            return false;
+        }
+    }
+    *number = (negative ? -1 : 1) * ((double)digits / (double)scale);
+    return given.length > (size_t)negative + has_point;
+}
+
+static bool read_any_decimal(word given, double *number)
+{
+    char copy[LONGEST_NUMBER + 1], *end;
+    if (given.length > LONGEST_NUMBER)
+        return false;
+    for (size_t i = 0; i < given.length; i++)
+        copy[i] = given.start[i] == ',' ? '.' : given.start[i];
+    copy[given.length] = '\0';
+    *number = strtod(copy, &end);
+    return end == copy + given.length;
+}
+
+bool word_number(scanner *text, word given, double *number)
+{
+    if (given.length && (read_short_decimal(given, number) || read_any_decimal(given, number)))
+        return true;
+    return scan_unexpected(text, given, "a number");
+}
+
+bool scan_number(scanner *text, double *number)
+{
+    return word_number(text, scan_word(text), number);
+}
+
+bool scan_vertex(scanner *text)
+{
+    carom_vector vertex;
+    return scan_number(text, &vertex.x) && scan_number(text, &vertex.y) && scan_number(text, &vertex.z) &&
+           soup_add_vertex(text->found, vertex);
+}
+
+bool word_count(scanner *text, word given, uint32_t *count)
+{
+    double number;
+    if (!word_number(text, given, &number) || !(number >= 0 && number <= UINT32_MAX && number == floor(number)))
+        return scan_unexpected(text, given, "a count");
+    *count = (uint32_t)number;
+    return true;
+}
