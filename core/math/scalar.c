@@ -1,11 +1,12 @@
 #include "math/scalar.h"
 
 // The Taylor series of sin(x)/x from `first` = 2, or of cos(x) from 1, by Horner's rule, for |x| ≤ π/4.
-static double alternating_series(double x, int first)
+static inline double alternating_series(double x, int first)
 {
     double sum = 1;
+#pragma GCC unroll 8
     for (int n = first + 14; n >= first; n -= 2)
-        sum = 1 - sum * (x * x / (n * (n + 1)));
+        sum = 1 - sum * (x * x * (1.0 / (n * (n + 1))));
     return sum;
 }
 
@@ -36,6 +37,7 @@ static double arc_tangent_of_ratio(double ratio)
     for (int i = 0; i < 2; i++)
         ratio /= 1 + sqrt(1 + ratio * ratio);
     double sum = 0;
+#pragma GCC unroll 11
     for (int n = 21; n >= 1; n -= 2)
         sum = 1.0 / n - ratio * ratio * sum;
     return 4 * ratio * sum;

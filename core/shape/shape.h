@@ -11,6 +11,7 @@
 
 #define SMALLEST_SIZE 1e-4
 #define LARGEST_SIZE 1e6
+#define PLANE_REACH 1e10f // stands in for infinity in a plane's bounds
 
 // How a shape collides, whatever its type.
 typedef enum {
@@ -62,12 +63,15 @@ typedef struct {
     // Checks shape->def, replaces what it points to with copies, and fills in the form, the bounds, both radii, the
     // mass and the surface. Runs under a memory guard. If it fails, `destroy` is not called.
     carom_status (*build)(carom_shape *shape, carom_error *error);
-    // Frees what `build` made, but for the parts. May be NULL.
+    // Frees what `build` made, but for the parts and the hull. May be NULL.
     void (*destroy)(carom_shape *shape);
 } shape_class;
 
 extern const shape_class sphere_class, capsule_class, box_class, hull_class, cylinder_class, plane_class,
     compound_class;
+
+// Gives the shape the form, bounds, radii, mass and surface of the points' hull, unless they span no volume.
+bool shape_set_hull(carom_shape *shape, const dvec3 *points, size_t count);
 
 // Gives the shape the form, bounds, radii and mass of a union of parts, which it retains.
 void shape_set_parts(carom_shape *shape, const carom_part *parts, size_t count);

@@ -1,0 +1,194 @@
+#include "base/jobs.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+
+#include "base/error.h"
+#include "base/memory.h"
+#include "math/scalar.h"
+
+// A step runs hundreds of short loops, so between them a worker spins rather than sleeps: for about 0.2 ms.
+enum { SPINS_BEFORE_SLEEP = 8192, SPINS_BEFORE_YIELD = 2048, MAX_RANGES = 0xffff };
+
+// A thread's own ranges of a loop, as first << 16 | end. It takes them from the front and others steal from the back,
+// so in loop after loop the same thread meets the same data.
+typedef struct {
+    _Alignas(64) atomic_uint ranges;
+    pthread_t thread;
+    carom_jobs *jobs;
+} share;
+
+struct carom_jobs {
+    share shares[MAX_WORKERS];
+    _Alignas(64) atomic_uint loops_begun;
+    job_function *function; // these four are read only by a thread that holds a range
+    void *context;
+    uint32_t count, grain;
+    _Alignas(64) atomic_uint ranges_left;
+    _Alignas(64) atomic_uint sleepers;
+    atomic_bool taken, stopping, out_of_memory;
+    uint32_t workers, started;
+    pthread_mutex_t lock;
+    pthread_cond_t wake;
+};
+
+static void relax(void)
+{
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("isb");
+#endif
+}
+
+static bool claim(share *from, bool own, uint32_t *range)
+{
+    uint32_t ranges = atomic_load_explicit(&from->ranges, memory_order_relaxed);
+    while (ranges >> 16 < (ranges & MAX_RANGES)) {
+        *range = own ? ranges >> 16 : (ranges & MAX_RANGES) - 1;
+        if (atomic_compare_exchange_weak(&from->ranges, &ranges, own ? ranges + (1 << 16) : ranges - 1))
+            return true;
+    }
+    return false;
+}
+
+typedef struct {
+    carom_jobs *jobs;
+    uint32_t worker, claimed;
+} turn;
+
+static void run_ranges(void *context)
+{
+    turn *mine = context;
+    carom_jobs *jobs = mine->jobs;
+    for (uint32_t i = 0, range; i < jobs->workers; i++)
+        while (claim(&jobs->shares[(mine->worker + i) % jobs->workers], i == 0, &range)) {
+            mine->claimed++;
+            uint32_t begin = range * jobs->grain;
+            jobs->function(jobs->context, begin, minu(begin + jobs->grain, jobs->count), mine->worker);
+        }
+}
+
+static void take_part(carom_jobs *jobs, uint32_t worker)
+{
+    turn mine = {jobs, worker, 0};
+    while (!memory_guard(run_ranges, &mine))
+        jobs->out_of_memory = true;
+    if (mine.claimed)
+        jobs->ranges_left -= mine.claimed;
+}
+
+static void await_loop(carom_jobs *jobs, uint32_t seen)
+{
+    for (int spin = 0; spin < SPINS_BEFORE_SLEEP; spin++) {
+        if (jobs->loops_begun != seen)
+            return;
+        relax();
+    }
+    pthread_mutex_lock(&jobs->lock);
+    jobs->sleepers++;
+    while (jobs->loops_begun == seen)
+        pthread_cond_wait(&jobs->wake, &jobs->lock);
+    jobs->sleepers--;
+    pthread_mutex_unlock(&jobs->lock);
+}
+
+static void *serve(void *context)
+{
+    share *own = context;
+    carom_jobs *jobs = own->jobs;
+    for (uint32_t seen = jobs->loops_begun; !jobs->stopping; seen = jobs->loops_begun) {
+        take_part(jobs, (uint32_t)(own - jobs->shares));
+        await_loop(jobs, seen);
+    }
+    return NULL;
+}
+
+static void announce(carom_jobs *jobs)
+{
+    jobs->loops_begun++;
+    if (jobs->sleepers) {
+        pthread_mutex_lock(&jobs->lock);
+        pthread_cond_broadcast(&jobs->wake);
+        pthread_mutex_unlock(&jobs->lock);
+    }
+}
+
+void jobs_for(carom_jobs *jobs, uint32_t count, uint32_t grain, job_function *function, void *context)
+{
+    if (!jobs || count <= grain) {
+        if (count)
+            function(context, 0, count, 0);
+        return;
+    }
+    grain *= count / grain / (MAX_RANGES / MAX_WORKERS) + 1;
+    uint32_t ranges = (count - 1) / grain + 1;
+    jobs->function = function;
+    jobs->context = context;
+    jobs->count = count;
+    jobs->grain = grain;
+    atomic_store_explicit(&jobs->ranges_left, ranges, memory_order_relaxed);
+    for (uint32_t i = 0; i < jobs->workers; i++)
+        atomic_store_explicit(&jobs->shares[i].ranges,
+                              ranges * i / jobs->workers << 16 | ranges * (i + 1) / jobs->workers,
+                              memory_order_release);
+    announce(jobs);
+    take_part(jobs, 0);
+    for (uint32_t spin = 0; jobs->ranges_left; spin++)
+        spin < SPINS_BEFORE_YIELD ? relax() : (void)sched_yield();
+    if (jobs->out_of_memory) {
+        jobs->out_of_memory = false;
+        memory_exhausted();
+    }
+}
+
+carom_jobs *jobs_acquire(carom_jobs *jobs)
+{
+    return jobs && jobs->workers > 1 && !atomic_exchange(&jobs->taken, true) ? jobs : NULL;
+}
+
+void jobs_release(carom_jobs *jobs)
+{
+    if (jobs)
+        jobs->taken = false;
+}
+
+static carom_status allocate_jobs(void *result)
+{
+    *(carom_jobs **)result = allocate(carom_jobs, 1);
+    return CAROM_OK;
+}
+
+carom_jobs *carom_jobs_create(unsigned threads, carom_error *error)
+{
+    carom_jobs *jobs = NULL;
+    if (!check_range(threads, 1, UINT32_MAX, "threads", error) || guarded(allocate_jobs, &jobs, error))
+        return NULL;
+    jobs->workers = minu(threads, MAX_WORKERS);
+    pthread_mutex_init(&jobs->lock, NULL);
+    pthread_cond_init(&jobs->wake, NULL);
+    for (jobs->started = 1; jobs->started < jobs->workers; jobs->started++) {
+        share *next = &jobs->shares[jobs->started];
+        next->jobs = jobs;
+        if (pthread_create(&next->thread, NULL, serve, next)) {
+            carom_jobs_destroy(jobs);
+            fail(error, CAROM_ERROR_LIMIT, "threads", "the system refused to start %u threads", threads);
+            return NULL;
+        }
+    }
+    return jobs;
+}
+
+void carom_jobs_destroy(carom_jobs *jobs)
+{
+    if (!jobs)
+        return;
+    jobs->stopping = true;
+    announce(jobs);
+    for (uint32_t i = 1; i < jobs->started; i++)
+        pthread_join(jobs->shares[i].thread, NULL);
+    pthread_cond_destroy(&jobs->wake);
+    pthread_mutex_destroy(&jobs->lock);
+    memory_free(jobs);
+}

@@ -1,0 +1,96 @@
+#include "collide/collide.h"
+
+#include "collide/parts.h"
+#include "collide/solid_pair.h"
+
+void collide_scratch_free(collide_scratch *scratch)
+{
+    array_free(&scratch->patches);
+}
+
+// The commonest pair needs no frames.
+static float collide_spheres(const shape_pair *pair, float margin, patch_array *patches)
+{
+    vec3 offset = narrow(pair->offset);
+    float distance = vec3_length(offset), separation = distance - pair->a->radius - pair->b->radius;
+    if (separation <= margin) {
+        patch *touch = array_add(patches);
+        touch->normal = distance > 1e-15f ? vec3_scale(offset, 1 / distance) : (vec3){0, 1, 0};
+        touch->count = 1;
+        touch->points[0] = (patch_point){vec3_scale(touch->normal, -pair->b->radius - separation / 2), separation};
+    }
+    return separation;
+}
+
+static float collide_solids(const shape_pair *pair, float margin, vec3 *guess, patch_array *patches)
+{
+    solid_pair solids;
+    solid_pair_begin(&solids, pair, margin);
+    separating_axis axis = convex_axis(&solids.local, *guess, margin);
+    *guess = axis.normal;
+    if (axis.separation > margin)
+        return axis.separation;
+    patch *touch = array_add(patches);
+    convex_patch(&solids.local, &axis, margin, touch);
+    touch->normal = solid_pair_normal(&solids, touch->normal);
+    for (uint32_t i = 0; i < touch->count; i++)
+        touch->points[i].position = solid_pair_point(&solids, touch->points[i].position);
+    patches->count -= patch_separation(touch) > margin;
+    return axis.separation;
+}
+
+typedef struct {
+    float margin, least;
+    test_budget *budget;
+    collide_scratch *scratch;
+} parts_collision;
+
+static void collide_part(void *context, const shape_pair *pair, vec3 shift)
+{
+    parts_collision *collision = context;
+    patch_array *patches = &collision->scratch->patches;
+    uint32_t first = patches->count;
+    float separation = collide_shapes(pair, collision->margin, &(vec3){0}, collision->budget, collision->scratch);
+    collision->least = minf(collision->least, separation);
+    for (patch *touch = patches->items + first; first < patches->count; first++, touch++)
+        for (uint32_t i = 0; i < touch->count; i++)
+            touch->points[i].position = vec3_add(touch->points[i].position, shift);
+}
+
+float collide_shapes(const shape_pair *pair, float margin, vec3 *guess, test_budget *budget, collide_scratch *scratch)
+{
+    if (pair->a->symmetry == SYMMETRY_SPHERICAL && pair->b->symmetry == SYMMETRY_SPHERICAL)
+        return collide_spheres(pair, margin, &scratch->patches);
+    if (has_parts(pair)) {
+        // Looking farther than the margin gives a bound that is worth keeping.
+        parts_collision collision = {margin, 2 * margin, budget, scratch};
+        visit_parts(pair, 2 * margin, collide_part, &collision);
+        return collision.least;
+    }
+    return collide_solids(pair, margin, guess, &scratch->patches);
+}
+
+typedef struct {
+    float least;
+    collide_scratch *scratch;
+} parts_distance;
+
+static void measure_part(void *context, const shape_pair *pair, vec3 shift)
+{
+    (void)shift;
+    parts_distance *distance = context;
+    if (distance->least > 0)
+        distance->least = minf(distance->least, shape_distance(pair, distance->least, distance->scratch));
+}
+
+float shape_distance(const shape_pair *pair, float limit, collide_scratch *scratch)
+{
+    if (has_parts(pair)) {
+        parts_distance distance = {maxf(limit, FLT_MIN), scratch};
+        visit_parts(pair, limit, measure_part, &distance);
+        return distance.least;
+    }
+    solid_pair solids;
+    solid_pair_begin(&solids, pair, limit);
+    return convex_axis(&solids.local, (vec3){0}, limit).separation;
+}

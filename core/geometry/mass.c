@@ -1,0 +1,73 @@
+#include "geometry/mass.h"
+
+// The inertia of matter whose second moment, the integral of x·xᵀ, is given.
+static dmat3 inertia_of_moment(dmat3 moment)
+{
+    return dmat3_add(dmat3_diagonal(dvec3_splat(moment.x.x + moment.y.y + moment.z.z)), dmat3_scale(moment, -1));
+}
+
+// What the parallel axis theorem adds for a centre that lies `offset` away.
+static dmat3 inertia_of_offset(dvec3 offset, double volume)
+{
+    return inertia_of_moment(dmat3_scale(dmat3_outer(offset, offset), volume));
+}
+
+// Sums a signed tetrahedron for each triangle. Their apex is a vertex, not the origin, which may be far away.
+mass_properties mass_of_surface(const carom_surface *surface)
+{
+    dvec3 apex = surface->vertices[0], first = {0};
+    dmat3 second = {0};
+    double volume = 0;
+    for (size_t i = 0; i < surface->triangle_count; i++) {
+        const uint32_t *corners = surface->triangles[i].corners;
+        dvec3 a = dvec3_sub(surface->vertices[corners[0]], apex), b = dvec3_sub(surface->vertices[corners[1]], apex),
+              c = dvec3_sub(surface->vertices[corners[2]], apex), sum = dvec3_add(dvec3_add(a, b), c);
+        double part = dvec3_dot(a, dvec3_cross(b, c)) / 6;
+        dmat3 squares = dmat3_add(dmat3_add(dmat3_outer(a, a), dmat3_outer(b, b)),
+                                  dmat3_add(dmat3_outer(c, c), dmat3_outer(sum, sum)));
+        volume += part;
+        first = dvec3_add_scaled(first, sum, part / 4);
+        second = dmat3_add(second, dmat3_scale(squares, part / 20));
+    }
+    dvec3 center = dvec3_scale(first, volume != 0 ? 1 / volume : 0);
+    return (mass_properties){volume, dvec3_add(apex, center),
+                             dmat3_add(inertia_of_moment(second), inertia_of_offset(center, -volume))};
+}
+
+mass_properties mass_placed(mass_properties mass, pose place)
+{
+    dmat3 axes = dmat3_from_rotation(place.rotation);
+    return (mass_properties){mass.volume, pose_apply(place, mass.center),
+                             dmat3_multiply(dmat3_multiply(axes, mass.inertia), dmat3_transpose(axes))};
+}
+
+mass_properties mass_combined(mass_properties a, mass_properties b)
+{
+    double volume = a.volume + b.volume;
+    if (a.volume == 0 || volume == 0)
+        return b;
+    dmat3 spread = inertia_of_offset(dvec3_sub(b.center, a.center), a.volume * b.volume / volume);
+    return (mass_properties){volume, dvec3_lerp(a.center, b.center, b.volume / volume),
+                             dmat3_add(dmat3_add(a.inertia, b.inertia), spread)};
+}
+
+// Jacobi's method: each turn about one axis clears the entry between the other two.
+dvec3 principal_axes(dmat3 symmetric, dquat *axes)
+{
+    *axes = dquat_identity();
+    dmat3 turned = symmetric;
+    double negligible = 1e-13 * (fabs(symmetric.x.x) + fabs(symmetric.y.y) + fabs(symmetric.z.z));
+    for (int turn = 0; turn < 40; turn++) {
+        dvec3 off = {turned.y.z, turned.z.x, turned.x.y}, diagonal = {turned.x.x, turned.y.y, turned.z.z};
+        int axis = dvec3_largest_axis(dvec3_abs(off));
+        if (fabs(dvec3_at(off, axis)) <= negligible)
+            break;
+        double difference = dvec3_at(diagonal, (axis + 1) % 3) - dvec3_at(diagonal, (axis + 2) % 3);
+        double angle = arc_tangent(2 * dvec3_at(off, axis) * (difference < 0 ? -1 : 1), fabs(difference)) / 2;
+        dvec3 half = dvec3_scale(dvec3_axis(axis), sine(angle / 2));
+        *axes = dquat_unit(dquat_multiply(*axes, (dquat){half.x, half.y, half.z, cosine(angle / 2)}));
+        dmat3 basis = dmat3_from_rotation(*axes);
+        turned = dmat3_multiply(dmat3_multiply(dmat3_transpose(basis), symmetric), basis);
+    }
+    return (dvec3){turned.x.x, turned.y.y, turned.z.z};
+}
