@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-enum { SIZE_LIMIT = 512 << 20, PIECE = 1 << 16 };
+enum { SIZE_LIMIT = 1 << 30, PIECE = 1 << 16 };
 
 static bool read_stream(FILE *stream, buffer *content, problem *why)
 {
@@ -18,7 +18,7 @@ static bool read_stream(FILE *stream, buffer *content, problem *why)
             return refuse(why, PROBLEM_NOT_FOUND, "", "cannot be read: %s", strerror(errno));
         too_large = content->count > SIZE_LIMIT;
     }
-    return !too_large || refuse(why, PROBLEM_TOO_LARGE, "", "is over the limit of %d MiB", SIZE_LIMIT >> 20);
+    return !too_large || refuse(why, PROBLEM_TOO_LARGE, "", "is over the limit of 1 GiB");
 }
 
 bool file_read(const char *path, buffer *content, problem *why)

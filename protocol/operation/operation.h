@@ -10,6 +10,9 @@ typedef struct operation operation;
 operation *operation_read(const void *bytes, size_t size, encoding format, actor sender);
 void operation_destroy(operation *request);
 
+// The role that it needs: for a batch the highest, and for a refused one the lowest.
+role operation_role(const operation *request);
+
 // Whether it has meshes, soft bodies or shapes beyond the primitives, which may take seconds to prepare.
 bool operation_is_slow(const operation *request);
 

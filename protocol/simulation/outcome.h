@@ -2,6 +2,7 @@
 #pragma once
 
 #include "carom/event.h"
+#include "carom/world.h"
 #include "protocol/value/writer.h"
 
 typedef enum {
@@ -41,6 +42,8 @@ enum {
 };
 #define EVERY_EVENT UINT32_MAX
 #define CONTACT_EVENTS (1U << CAROM_EVENT_CONTACT | 1U << CAROM_EVENT_SEPARATE)
+
+#define UNSTABLE_ADVICE "is too stiff for its explicit integrator; use \"integrator\": \"implicit\", or more substeps"
 
 extern const char *const event_names[];
 

@@ -3,16 +3,11 @@
 #pragma once
 
 #include "carom/world.h"
+#include "protocol/scene/limits.h"
 #include "protocol/simulation/access.h"
 #include "protocol/simulation/outcome.h"
 
 typedef struct simulation simulation;
-
-// The most that one world may hold. Joints may number four times the bodies.
-typedef struct {
-    uint64_t bodies, triangles, soft_points;
-    uint64_t spawned; // for a scene with no `max_spawned` of its own; 0 is no cap
-} world_limits;
 
 typedef struct {
     world_limits limits;
@@ -30,7 +25,10 @@ simulation *simulation_load_file(const char *path, const simulation_options *opt
 
 void simulation_destroy(simulation *world);
 
-// For reading states. It is another pointer after a NOTICE_AFRESH.
+// Whether both were loaded from the same scene, with the same meshes.
+bool simulation_same_scene(const simulation *a, const simulation *b);
+
+// For reading states. Any operation or step may make it another pointer.
 const carom_world *simulation_physics(const simulation *world);
 
 typedef struct {

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <uv.h>
 
 #include "protocol/base/suggest.h"
 #include "server/cli/flags.h"
@@ -33,6 +34,15 @@ int complain_of_input(const char *source, const problem *why)
     problem_describe(why, strcmp(source, "-") == 0 ? "<stdin>" : source, text, sizeof text);
     (void)fprintf(stderr, "carom: %s\n", text);
     return STATUS_BAD_INPUT;
+}
+
+unsigned thread_count(uint64_t asked)
+{
+    enum { MOST_BY_DEFAULT = 8 };
+    unsigned processors = uv_available_parallelism();
+    if (asked)
+        return (unsigned)asked;
+    return processors < MOST_BY_DEFAULT ? processors : MOST_BY_DEFAULT;
 }
 
 bool simd_from_environment(const char **simd)
@@ -78,6 +88,8 @@ static int take_flag(command_line *line, char **words, int count, int *index)
 
     problem why;
     line->given[row - line->chosen->flags] = true;
+    if (row->given_offset)
+        *(bool *)((char *)line->options + row->given_offset) = true;
     if (!flag_parse(row, text, line->options, &line->memory, &why))
         return complain_of_call(line->chosen, "--%s %s", name, why.message);
     return STATUS_OK;
@@ -136,7 +148,7 @@ int command_main(const command *chosen, int count, char **words)
     while (chosen->flags[flag_count].name)
         flag_count++;
     command_line line = {.chosen = chosen};
-    line.options = arena_allocate(&line.memory, chosen->options_size, 1);
+    line.options = arena_allocate(&line.memory, chosen->options_size, sizeof(char));
     line.given = arena_new(&line.memory, bool, flag_count);
     line.arguments.items = arena_new(&line.memory, const char *, (size_t)count);
     int status = parse_words(&line, count, words);

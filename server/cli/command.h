@@ -36,6 +36,7 @@ typedef struct {
     double low, high;           // of a number; both 0 for any that is not negative
     const char *const *choices; // up to a NULL
     bool required;
+    size_t given_offset; // if not 0, of a bool in the options that says whether it was given
 } flag;
 
 typedef struct {
@@ -58,6 +59,9 @@ void command_print_help(const command *chosen);
 // Each prints a message on standard error, and returns the exit status that fits.
 int complain_of_call(const command *chosen, const char *format, ...) __attribute__((format(printf, 2, 3)));
 int complain_of_input(const char *source, const problem *why);
+
+// The threads that were asked for, or for 0 one a processor, up to 8.
+unsigned thread_count(uint64_t asked);
 
 // Reads CAROM_SIMD: NULL if it is unset. Returns false, with a message printed, if it names no instruction set.
 bool simd_from_environment(const char **simd);

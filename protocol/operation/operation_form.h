@@ -1,0 +1,133 @@
+// The table of operations. Each is a name, its keys, the role that it needs and a function.
+#pragma once
+
+#include "protocol/operation/operation.h"
+#include "protocol/simulation/state.h"
+
+enum { STEP_LIMIT = 100000, BATCH_LIMIT = 1000 };
+
+// The keys whose presence matters, as bits of `given`, beside those of carom_body_set.
+enum {
+    GIVEN_COLOR = CAROM_SET_TORQUE << 1,
+    GIVEN_DATA = GIVEN_COLOR << 1,
+    GIVEN_MOTOR = GIVEN_COLOR << 2,
+    GIVEN_LIMITS = GIVEN_COLOR << 3,
+    GIVEN_POINT = GIVEN_COLOR << 4,
+    GIVEN_GRAVITY = GIVEN_COLOR << 5,
+    GIVEN_WIND = GIVEN_COLOR << 6,
+    GIVEN_PAUSED = GIVEN_COLOR << 7,
+};
+
+typedef struct operation_item {
+    int type; // an index into the table
+    uint32_t given;
+    encoded_value seq;
+    double time, every; // in a script
+    reference body, joint, soft;
+    union {
+        fragment spawn;
+        struct {
+            carom_body_def body;
+            color color;
+            encoded_value data;
+            carom_motor motor;
+            carom_limits limits;
+        } set;
+        struct {
+            struct operation_item *items;
+            size_t count;
+        } batch;
+        struct {
+            carom_vector point, impulse;
+        } push; // impulse, grab, drag and pointer
+        struct {
+            carom_shape *shape;
+            carom_pose from, to;
+            carom_vector direction;
+            double max_distance;
+            uint32_t mask;
+            reference *ignore;
+            size_t ignore_count;
+        } query;
+        struct {
+            carom_vector gravity, wind;
+            bool paused;
+        } configure;
+        struct {
+            uint64_t ticks;
+            bool scrub;
+        } clock; // step and rewind
+        uint32_t subscription;
+    };
+} operation_item;
+
+typedef struct {
+    simulation *world;
+    actor sender;
+    outcome *result;
+    writer *reply; // results go into its open map
+    connection_change *change;
+    problem *why;
+    bool guarded; // a snapshot stands ready to undo a failure
+} application;
+
+typedef struct {
+    form_variant variant;
+    role role;
+    bool changes_world;
+
+    // NULL for those that only a history can do. Unless it is guarded, a failure must leave the world as it was.
+    bool (*apply)(const operation_item *item, application *call);
+
+    // These may be NULL.
+    bool (*needs_guard)(const operation_item *item);
+    void (*start)(operation_item *item);
+    bool (*check)(form_reader *in, value *map, operation_item *item);
+} operation_type;
+
+extern const operation_type spawn_operation, remove_operation, set_operation, get_operation, batch_operation;
+extern const operation_type impulse_operation, grab_operation, drag_operation, release_operation;
+extern const operation_type raycast_operation, sweep_operation, overlap_operation;
+extern const operation_type subscribe_operation, ping_operation, pointer_operation;
+extern const operation_type configure_operation, step_operation, reset_operation, rewind_operation;
+
+extern const form operation_form, script_form; // operation_item
+
+#define OPERATION_AT(member) offsetof(operation_item, member)
+#define BODY_KEY                                                                                                       \
+    {                                                                                                                  \
+        "body", &reference_key, OPERATION_AT(body), .help = "A body's name or id."                                     \
+    }
+#define JOINT_KEY                                                                                                      \
+    {                                                                                                                  \
+        "joint", &reference_key, OPERATION_AT(joint), .help = "A joint's name or id."                                  \
+    }
+#define SOFT_KEY                                                                                                       \
+    {                                                                                                                  \
+        "soft", &reference_key, OPERATION_AT(soft), .help = "A soft body's name or id."                                \
+    }
+
+const operation_type *type_of(const operation_item *item);
+
+// NULL if there is none.
+const operation_type *operation_type_named(const char *name);
+
+bool operation_item_changes_world(const operation_item *item);
+
+// Applies it whole or not at all, and on success writes its whole reply.
+bool operation_item_apply(const operation_item *item, application *call);
+
+// Checks that it names exactly one body, joint or soft body.
+bool check_one_subject(form_reader *in, value *map, operation_item *item);
+
+// Finds the body, joint or soft body that it names, and if it changes the world checks the sender's access.
+bool resolve_subject(const operation_item *item, const application *call, carom_id *id);
+
+// Returns whether the core accepted a call, and otherwise takes over its error.
+bool accepted(carom_status status, const carom_error *error, const application *call);
+
+void write_error(writer *out, encoded_value seq, const problem *why);
+
+// The two ends of an `ok` message, with any results between them.
+void begin_ok(writer *out, encoded_value seq);
+void end_ok(writer *out, const simulation *world);

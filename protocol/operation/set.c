@@ -1,0 +1,163 @@
+// The operations `set` and `get`.
+#include <math.h>
+
+#include "protocol/operation/operation_form.h"
+#include "protocol/simulation/describe.h"
+#include "protocol/simulation/notices.h"
+
+enum {
+    POSE = CAROM_SET_POSITION | CAROM_SET_ROTATION,
+    IN_FRAMES = POSE | CAROM_SET_VELOCITY | CAROM_SET_ANGULAR_VELOCITY,
+    IN_PHYSICS = GIVEN_COLOR - 1,
+    OF_LABELS = GIVEN_COLOR | GIVEN_DATA,
+    OF_JOINTS = GIVEN_MOTOR | GIVEN_LIMITS,
+};
+
+#define AT(member) OPERATION_AT(set.member)
+
+// Those that set something come first, in the order of their bits in `given`.
+static const form_key set_keys[] = {
+    POSE_KEYS(AT(body.pose), .always = false),
+    {"velocity", &real_key, AT(body.velocity), "Of the centre of mass, in m/s.", VECTOR(FASTEST)},
+    {"angular_velocity", &real_key, AT(body.angular_velocity), "About world axes, in rad/s.", VECTOR(FASTEST)},
+    {"walk", &real_key, AT(body.walk), "The velocity [vx, vz] that a walker tries for.", .count = 2,
+     RANGE(-1000, 1000)},
+    {"force", &real_key, AT(body.force), "A lasting force, in N.", VECTOR(STRONGEST)},
+    {"torque", &real_key, AT(body.torque), "A lasting torque, in N·m.", VECTOR(STRONGEST)},
+    {"color", &color_key, AT(color), .help = "As \"#rrggbb\"."},
+    {"data", &data_key, AT(data), .help = "Any small value; null removes it."},
+    {"motor", &motor_key, AT(motor), .help = "A joint's motor; what is left out stays, and null turns it off."},
+    {"limits", &limits_key, AT(limits), .help = "A joint's [low, high]; null frees it."},
+    BODY_KEY,
+    JOINT_KEY,
+    SOFT_KEY,
+    {0},
+};
+
+static void start_set(operation_item *item)
+{
+    item->set.body = carom_body_defaults();
+}
+
+static bool check_set(form_reader *in, value *map, operation_item *item)
+{
+    if (!check_one_subject(in, map, item))
+        return false;
+    uint32_t allowed =
+        OF_LABELS | (value_get(map, "body") ? IN_PHYSICS : 0) | (value_get(map, "joint") ? OF_JOINTS : 0);
+    for (unsigned i = 0; 1U << i <= GIVEN_LIMITS; i++)
+        if (item->given & ~allowed & 1U << i)
+            return refuse(in->why, PROBLEM_INVALID, set_keys[i].name, "can be set only with \"%s\"",
+                          1U << i & OF_JOINTS ? "joint" : "body");
+    return true;
+}
+
+// Frames leave static bodies out, so their poses are told.
+static bool set_body(operation_item *item, application *call, carom_id id, uint32_t *to_tell)
+{
+    carom_world *physics = call->world->physics;
+    carom_body_def def;
+    carom_body_definition(physics, id, &def);
+    if (item->given & CAROM_SET_WALK && def.motion != CAROM_WALKER)
+        return refuse(call->why, PROBLEM_INVALID, "walk", "can be set only on a walker");
+    if (item->given & CAROM_SET_POSITION &&
+        !check_in_bounds(call->world, item->set.body.pose.position, "position", call->why))
+        return false;
+    carom_error error;
+    if (!accepted(carom_body_set(physics, id, item->given & IN_PHYSICS, &item->set.body, &error), &error, call))
+        return false;
+    carom_body_definition(physics, id, &def);
+    item->set.body.pose = def.pose;
+    *to_tell |= def.motion == CAROM_STATIC ? item->given & POSE : 0;
+    return true;
+}
+
+static bool set_joint(operation_item *item, application *call, carom_id id)
+{
+    carom_joint_def def;
+    carom_joint_definition(call->world->physics, id, &def);
+    carom_motor *motor = &item->set.motor;
+    motor->speed = isnan(motor->speed) ? def.motor.speed : motor->speed;
+    motor->max_force = isnan(motor->max_force) ? def.motor.max_force : motor->max_force;
+    bool drives = item->given & GIVEN_MOTOR, limits = item->given & GIVEN_LIMITS;
+    if (def.type != CAROM_HINGE && def.type != CAROM_SLIDER)
+        return refuse(call->why, PROBLEM_INVALID, drives ? "motor" : "limits",
+                      "can be set only on a hinge or a slider");
+    carom_error error;
+    return accepted(
+        carom_joint_set(call->world->physics, id, drives ? motor : NULL, limits ? &item->set.limits : NULL, &error),
+        &error, call);
+}
+
+static void tell_changes(const operation_item *item, application *call, carom_id id, uint32_t to_tell)
+{
+    writer out;
+    notice_begin(call->world, NOTICE_CHANGED, &out);
+    write_integer(write_key(&out, "id"), id);
+    for (unsigned i = 0; 1U << i <= GIVEN_LIMITS; i++) {
+        const form_key *key = &set_keys[i];
+        if (to_tell & 1U << i)
+            key->type->write(&(form_writer){.out = write_key(&out, key->name)}, key, (const char *)item + key->offset);
+    }
+    notice_end(NOTICE_CHANGED, &(id_list){&id, 1, 1}, &out, call->result);
+}
+
+static bool apply_set(const operation_item *asked, application *call)
+{
+    operation_item item = *asked; // becomes what was set in the end
+    carom_id id = 0;
+    uint32_t to_tell = item.given & ~(uint32_t)IN_FRAMES;
+    if (!resolve_subject(&item, call, &id) || (item.given & IN_PHYSICS && !set_body(&item, call, id, &to_tell)) ||
+        (item.given & OF_JOINTS && !set_joint(&item, call, id)))
+        return false;
+    entity *thing = entities_find(&call->world->entities, id);
+    if (item.given & GIVEN_COLOR)
+        thing->label.color = item.set.color;
+    if (item.given & GIVEN_DATA)
+        entity_set_data(&call->world->entities, thing, item.set.data);
+    if (to_tell)
+        tell_changes(&item, call, id, to_tell);
+    return true;
+}
+
+const operation_type set_operation = {
+    {"set", "Changes a body, a joint or a soft body.", set_keys},
+    ROLE_PLAY,
+    .changes_world = true,
+    .apply = apply_set,
+    .start = start_set,
+    .check = check_set,
+};
+
+static bool apply_get(const operation_item *item, application *call)
+{
+    carom_id id = 0;
+    if (!resolve_subject(item, call, &id))
+        return false;
+    simulation *world = call->world;
+    const entity *thing = entities_find(&world->entities, id);
+    scene_writing writing = {.purpose = FOR_STORING, .named = &world->shared.meshes};
+    write_map(write_key(call->reply, kind_key(thing->kind)));
+    write_entity_keys(world, thing, &(form_writer){call->reply, &writing});
+    scene_writing_free(&writing);
+
+    carom_body_def def;
+    carom_body_state state;
+    if (carom_body_get(world->physics, id, &state) == CAROM_OK) {
+        carom_body_definition(world->physics, id, &def);
+        if (def.mass == 0)
+            write_real(write_key(call->reply, "mass"), state.mass);
+        write_boolean(write_key(call->reply, "asleep"), state.asleep);
+        if (def.motion == CAROM_WALKER)
+            write_boolean(write_key(call->reply, "grounded"), state.grounded);
+    }
+    write_end(call->reply);
+    return true;
+}
+
+const operation_type get_operation = {
+    {"get", "Describes a body, a joint or a soft body as it stands.", KEYS(BODY_KEY, JOINT_KEY, SOFT_KEY)},
+    ROLE_VIEW,
+    .apply = apply_get,
+    .check = check_one_subject,
+};

@@ -1,0 +1,156 @@
+#include "protocol/scene/body_form.h"
+
+#include "protocol/scene/shape_form.h"
+
+const char *const access_names[] = {"all", "owner", "admin", NULL};
+static const char *const motion_names[] = {"dynamic", "static", "kinematic", "walker", NULL};
+static const char *const axis_names[] = {"x", "y", "z", "rx", "ry", "rz", NULL};
+
+static const form path_key_form = {
+    "path_key",
+    sizeof(carom_path_key),
+    .keys = KEYS({"time", &real_key, offsetof(carom_path_key, time), "Seconds on the world's clock.", RANGE(0, LATEST),
+                  .required = true},
+                 POSE_KEYS(offsetof(carom_path_key, pose), .always = true)),
+};
+
+static const form path_form = {
+    "path",
+    sizeof(body_path),
+    .keys =
+        KEYS({"keys", &list_key, offsetof(body_path, keys), "Poses at rising times.", RANGE(1, 100000),
+              .required = true, LIST_OF(&map_key, .form = &path_key_form), .count_offset = offsetof(body_path, count)},
+             {"loop", &boolean_key, offsetof(body_path, loop), .help = "Start again after the last key."}),
+};
+
+static const form repeat_form = {
+    "repeat",
+    sizeof(repetition),
+    .keys = KEYS({"count", &whole_key, offsetof(repetition, count), "Copies along x, y and z.", .count = 3,
+                  RANGE(1, 1000000), .required = true},
+                 {"step", &real_key, offsetof(repetition, step), "The distance between copies along x, y and z.",
+                  VECTOR(LARGEST), .required = true}),
+};
+
+static bool can_move(const void *record)
+{
+    return ((const body_item *)record)->def.motion != CAROM_STATIC;
+}
+
+static bool has_path(const void *record)
+{
+    return ((const body_item *)record)->path.count > 0;
+}
+
+#define AT(member) offsetof(body_item, member)
+
+static const form_key body_keys[] = {
+    LABEL_KEYS,
+    {"motion", &choice_key, AT(def.motion), "What moves it.", .always = true, .choices = motion_names},
+    {"shape", &shape_key, AT(def.shape), "Its shape, such as {\"type\": \"sphere\", \"radius\": 0.5}.",
+     .required = true},
+    POSE_KEYS(AT(def.pose), .always = true),
+    {"velocity", &real_key, AT(def.velocity), "Of the centre of mass, in m/s.", VECTOR(FASTEST),
+     .is_written = can_move},
+    {"angular_velocity", &real_key, AT(def.angular_velocity), "About world axes, in rad/s.", VECTOR(FASTEST),
+     .is_written = can_move},
+    {"density", &real_key, AT(def.density), "In kg/m³.", RANGE(1e-6, 1e12)},
+    {"mass", &real_key, AT(def.mass), "In kg, in place of `density`.", RANGE(1e-15, STRONGEST)},
+    {"friction", &real_key, AT(def.friction), "A pair uses the geometric mean.", RANGE(0, 1000)},
+    {"restitution", &real_key, AT(def.restitution), "Bounciness. A pair uses the larger.", RANGE(0, 1)},
+    {"rolling_resistance", &real_key, AT(def.rolling_resistance), "Torque over normal force and radius.",
+     RANGE(0, 100)},
+    {"linear_damping", &real_key, AT(def.linear_damping), "Per second.", RANGE(0, 1e6)},
+    {"angular_damping", &real_key, AT(def.angular_damping), "Per second.", RANGE(0, 1e6)},
+    {"gravity_scale", &real_key, AT(def.gravity_scale), "Multiplies gravity.", RANGE(-1e4, 1e4)},
+    {"force", &real_key, AT(def.force), "A lasting force, in N.", VECTOR(STRONGEST)},
+    {"torque", &real_key, AT(def.torque), "A lasting torque, in N·m.", VECTOR(STRONGEST)},
+    {"lock", &choices_key, AT(def.lock), "Frozen axes.", .choices = axis_names},
+    {"group", &whole_key, AT(def.group), "The groups that it is in, as bits.", BITS},
+    {"mask", &whole_key, AT(def.mask), "The groups that it collides with, as bits.", BITS},
+    {"stiffness", &real_key, AT(def.stiffness), "Makes its contacts springs, in N/m.", RANGE(1e-9, STRONGEST)},
+    {"sensor", &boolean_key, AT(def.sensor), .help = "It reports `enter` and `exit`, and pushes nothing."},
+    {"path", &map_key, AT(path), "The poses that a kinematic body moves through.", .is_written = has_path,
+     .form = &path_form},
+    {"walk", &real_key, AT(def.walk), "The velocity [vx, vz] that a walker tries for.", .count = 2, RANGE(-1000, 1000)},
+    {"step_height", &real_key, AT(def.step_height), "The highest step that a walker climbs.", RANGE(0, 1000)},
+    {"max_slope", &real_key, AT(def.max_slope), "The steepest slope that a walker climbs, in radians.",
+     RANGE(0, 1.571)},
+    {"break_impulse", &real_key, AT(def.break_impulse), "A contact impulse over this shatters it, in N·s.",
+     RANGE(1e-9, STRONGEST)},
+    {"pieces", &whole_key, AT(def.pieces), "How many pieces it shatters into.", RANGE(2, 256)},
+    {"repeat", &map_key, AT(repeat), "A grid of copies, named NAME.0, NAME.1…", .form = &repeat_form},
+    {0},
+};
+
+static void start_body(void *record, int variant)
+{
+    (void)variant;
+    body_item *body = record;
+    body->label = NO_LABEL;
+    body->def = carom_body_defaults();
+}
+
+// What a key leaves out stays as in the key before, or as the body starts.
+static bool finish_path(form_reader *in, const value *keys, body_item *body)
+{
+    carom_path_key *path = (carom_path_key *)body->path.keys;
+    for (size_t i = 0; i < body->path.count; i++) {
+        carom_pose before = i ? path[i - 1].pose : body->def.pose;
+        if (!value_get(&keys->items[i], "position"))
+            path[i].pose.position = before.position;
+        if (!value_get(&keys->items[i], "rotation"))
+            path[i].pose.rotation = before.rotation;
+        if (i && path[i].time <= path[i - 1].time) {
+            refuse(in->why, PROBLEM_INVALID, "time", "is %g, but must be later than the %g of the key before",
+                   path[i].time, path[i - 1].time);
+            return refuse_within(in->why, "path.keys[%zu]", i);
+        }
+    }
+    body->def.path = path;
+    body->def.path_count = body->path.count;
+    body->def.path_loop = body->path.loop;
+    return true;
+}
+
+static bool finish_body(form_reader *in, value *map, void *record)
+{
+    static const struct {
+        const char *key;
+        carom_motion motion;
+    } special[] = {
+        {"path", CAROM_KINEMATIC}, {"walk", CAROM_WALKER}, {"step_height", CAROM_WALKER}, {"max_slope", CAROM_WALKER}};
+    body_item *body = record;
+    carom_motion motion = body->def.motion;
+    for (size_t i = 0; i < length_of(special); i++)
+        if (motion != special[i].motion && value_get(map, special[i].key))
+            return refuse(in->why, PROBLEM_INVALID, special[i].key, "needs \"motion\": \"%s\"",
+                          motion_names[special[i].motion]);
+    if (body->def.mass > 0 && !require_one_of(in, map, (const char *const[]){"density", "mass", NULL}))
+        return false;
+    carom_shape_type type = carom_shape_definition(body->def.shape)->type;
+    if ((type == CAROM_PLANE || type == CAROM_HEIGHTFIELD) && (motion == CAROM_DYNAMIC || motion == CAROM_WALKER))
+        return refuse(in->why, PROBLEM_INVALID, "motion", "is %s, but a %s must be \"static\" or \"kinematic\"",
+                      motion_names[motion], shape_form.variants[type]->name);
+    if (body->label.id && body->repeat.count[0])
+        return refuse(in->why, PROBLEM_INVALID, "id", "cannot go with \"repeat\", whose copies each get their own");
+    return !body->path.count || finish_path(in, value_get(value_get(map, "path"), "keys"), body);
+}
+
+const form body_form = {"body", sizeof(body_item), body_keys, .start = start_body, .finish = finish_body};
+
+double body_copies(const body_item *body)
+{
+    const uint32_t *count = body->repeat.count;
+    return count[0] ? (double)count[0] * count[1] * count[2] : 1;
+}
+
+body_item body_item_of(const carom_world *physics, label tag)
+{
+    body_item body = {.label = tag};
+    carom_body_definition(physics, tag.id, &body.def);
+    if (body.def.mass > 0)
+        body.def.density = carom_body_defaults().density;
+    body.path = (body_path){body.def.path, body.def.path_count, body.def.path_loop};
+    return body;
+}

@@ -1,0 +1,49 @@
+// The keys of an implicit surface's fields.
+#include "protocol/scene/shape_form.h"
+
+#define AT(member) offsetof(carom_field, member)
+#define RADIUS(help)                                                                                                   \
+    {                                                                                                                  \
+        "radius", &real_key, AT(radius), help, LENGTH, .required = true                                                \
+    }
+
+static const form_key combination[] = {
+    {"of", &list_key, AT(of), "The fields to combine.", RANGE(1, 256), .required = true,
+     LIST_OF(&map_key, .form = &field_form), .count_offset = AT(of_count)},
+    {"blend", &real_key, AT(blend), "How far the seams are rounded, in metres.", RANGE(0, LARGEST)},
+    {0},
+};
+
+static const form_variant *const fields[] = {
+    [CAROM_FIELD_SPHERE] = &(const form_variant){"sphere", "A ball.", KEYS(RADIUS("In metres."))},
+    [CAROM_FIELD_BOX] = &(
+        const form_variant){"box", "A box.",
+                            KEYS({"size", &real_key, AT(size), "Full extents.", .count = 3, LENGTH, .required = true})},
+    [CAROM_FIELD_CYLINDER] =
+        &(const form_variant){
+            "cylinder", "A cylinder along y.",
+            KEYS(RADIUS("In metres."), {"height", &real_key, AT(height), "In metres.", LENGTH, .required = true})},
+    [CAROM_FIELD_TORUS] =
+        &(const form_variant){"torus", "A ring about y.",
+                              KEYS(RADIUS("From the axis to the middle of the tube."),
+                                   {"tube", &real_key, AT(tube), "The tube's radius.", LENGTH, .required = true})},
+    [CAROM_FIELD_JULIA] =
+        &(const form_variant){
+            "julia", "The self-squaring quaternion fractal.",
+            KEYS({"c", &real_key, AT(c), "The quaternion that is added.", .count = 4, RANGE(-4, 4), .required = true},
+                 {"iterations", &whole_key, AT(iterations), "More give finer detail.", RANGE(1, 64)})},
+    [CAROM_FIELD_UNION] = &(const form_variant){"union", "What is in any of the fields.", combination},
+    [CAROM_FIELD_SUBTRACT] = &(const form_variant){"subtract", "The first field without the others.", combination},
+    [CAROM_FIELD_INTERSECT] = &(const form_variant){"intersect", "What is in all of the fields.", combination},
+    NULL,
+};
+
+static void start_field(void *record, int variant)
+{
+    *(carom_field *)record = (carom_field){.pose = NO_POSE, .iterations = variant == CAROM_FIELD_JULIA ? 8 : 0};
+}
+
+const form field_form = {
+    "field", sizeof(carom_field),  KEYS(POSE_KEYS(AT(pose), .always = false)), "type", AT(type),
+    fields,  .start = start_field,
+};

@@ -1,0 +1,57 @@
+// The types of key and the ranges that scenes and operations share.
+#pragma once
+
+#include "protocol/form/key_types.h"
+
+enum { NAME_LIMIT = 128, DATA_LIMIT = 4096, ID_LIMIT = INT32_MAX };
+
+// These refuse the absurd; the core refuses what it cannot simulate.
+#define FARTHEST 1e7  // m
+#define SMALLEST 1e-5 // m
+#define LARGEST 1e6   // m
+#define FASTEST 1e6   // m/s or rad/s
+#define STRONGEST 1e15
+#define LATEST 1e10 // s
+
+#define RANGE(least, most) .low = (least), .high = (most)
+#define VECTOR(limit) .count = 3, RANGE(-(limit), limit)
+#define LENGTH RANGE(SMALLEST, LARGEST)
+#define BITS RANGE(0, UINT32_MAX)
+#define LIST_OF(...) .item = (&(const form_key){.type = __VA_ARGS__})
+
+// The rows for a carom_pose at that offset.
+#define POSE_KEYS(offset, ...)                                                                                         \
+    {"position",       &real_key,  (offset) + offsetof(carom_pose, position), "Where its own frame is, in metres.",    \
+     VECTOR(FARTHEST), __VA_ARGS__},                                                                                   \
+    {                                                                                                                  \
+        "rotation", &rotation_key, (offset) + offsetof(carom_pose, rotation), "A quaternion [x, y, z, w].",            \
+            .count = 0, __VA_ARGS__                                                                                    \
+    }
+
+#define NO_POSE ((carom_pose){.rotation.w = 1})
+
+// A name or an id; neither stands for the world.
+typedef struct {
+    const char *name;
+    uint64_t id;
+} reference;
+
+// A value in MessagePack; empty for none.
+typedef struct {
+    const void *bytes;
+    size_t size;
+} encoded_value;
+
+typedef struct {
+    char text[8]; // "#rrggbb", or empty
+} color;
+
+extern const key_type rotation_key;  // carom_rotation
+extern const key_type direction_key; // carom_vector, not zero
+extern const key_type reference_key; // reference; null is none
+extern const key_type color_key;     // color
+extern const key_type data_key;      // encoded_value; null is none
+extern const form pose_form;         // carom_pose
+
+encoded_value encode_value(arena *memory, const value *item);
+bool reference_is_given(reference target);

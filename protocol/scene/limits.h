@@ -1,0 +1,14 @@
+// The most that one world may hold.
+#pragma once
+
+#include <stdint.h>
+
+enum { JOINTS_PER_BODY = 4, MESH_LIMIT = 4096 };
+
+typedef struct {
+    uint64_t bodies, triangles, soft_points;
+    uint64_t spawned; // for a scene with no `max_spawned` of its own; 0 is no cap
+} world_limits;
+
+// For the operator's own files, and the ceiling of any server's.
+#define WIDEST_LIMITS ((world_limits){.bodies = 1000000, .triangles = 16000000, .soft_points = 4000000})

@@ -1,0 +1,195 @@
+#include "protocol/scene/shape_form.h"
+
+#include "protocol/scene/mesh_form.h"
+
+enum { MOST_SAMPLES = 2049 }; // along each side of a heightfield
+
+#define AT(member) offsetof(carom_shape_def, member)
+
+static const form_key ground_size = {.type = &real_key, .count = 2, LENGTH};
+
+static bool read_ground_size(form_reader *in, const form_key *key, value *item, void *target)
+{
+    (void)key;
+    double size[2] = {0};
+    bool read = real_key.read(in, &ground_size, item, size);
+    *(carom_vector *)target = (carom_vector){size[0], 0, size[1]};
+    return read;
+}
+
+static void write_ground_size(form_writer *to, const form_key *key, const void *source)
+{
+    (void)key;
+    const carom_vector *size = source;
+    write_reals(to->out, (double[]){size->x, size->z}, 2);
+}
+
+static void describe_ground_size(form_schema *schema, const form_key *key)
+{
+    (void)key;
+    real_key.describe(schema, &ground_size);
+}
+
+static const key_type ground_size_key = {sizeof(carom_vector), read_ground_size, write_ground_size,
+                                         describe_ground_size};
+
+static bool read_heights(form_reader *in, const form_key *key, value *item, void *target)
+{
+    carom_shape_def *def = (carom_shape_def *)((char *)target - key->offset);
+    if (!check_list(in, item, 2, MOST_SAMPLES))
+        return false;
+    if (!check_list(in, &item->items[0], 2, MOST_SAMPLES))
+        return refuse_within(in->why, "[0]");
+    def->rows = item->count;
+    def->columns = item->items[0].count;
+    double *heights = arena_new(in->memory, double, def->rows * def->columns);
+    const form_key row = {.type = &real_key, .count = (unsigned)def->columns, RANGE(-LARGEST, LARGEST)};
+    for (uint32_t i = 0; i < item->count; i++)
+        if (!real_key.read(in, &row, &item->items[i], heights + i * def->columns))
+            return refuse_within(in->why, "[%u]", i);
+    def->heights = heights;
+    return true;
+}
+
+static void write_heights(form_writer *to, const form_key *key, const void *source)
+{
+    const carom_shape_def *def = (const carom_shape_def *)((const char *)source - key->offset);
+    write_array(to->out);
+    for (size_t i = 0; i < def->rows; i++)
+        write_reals(to->out, def->heights + i * def->columns, def->columns);
+    write_end(to->out);
+}
+
+static void describe_heights(form_schema *schema, const form_key *key)
+{
+    (void)key;
+    describe_as(schema, "{\"type\": \"array\", \"items\": {\"type\": \"array\", \"items\": {\"type\": \"number\"}}}");
+}
+
+static const key_type heights_key = {sizeof(double *), read_heights, write_heights, describe_heights};
+
+static bool read_field(form_reader *in, const form_key *key, value *item, void *target)
+{
+    carom_field *field = arena_new(in->memory, carom_field, 1);
+    *(carom_field **)target = field;
+    return form_read(in, key->form, item, field);
+}
+
+static void write_field(form_writer *to, const form_key *key, const void *source)
+{
+    form_write(to, key->form, *(const carom_field *const *)source);
+}
+
+static void describe_field(form_schema *schema, const form_key *key)
+{
+    describe_form(schema, key->form);
+}
+
+static const key_type field_key = {sizeof(carom_field *), read_field, write_field, describe_field};
+
+static void start_noise(void *record, int variant)
+{
+    (void)variant;
+    *(carom_noise *)record = carom_shape_defaults(CAROM_HEIGHTFIELD).noise;
+}
+
+#define NOISE(member) offsetof(carom_noise, member)
+
+static const form noise_form = {
+    "noise",
+    sizeof(carom_noise),
+    KEYS({"seed", &whole_key, NOISE(seed), "Picks the terrain.", BITS, .always = true},
+         {"amplitude", &real_key, NOISE(amplitude), "Of the first octave, in metres.", RANGE(0, LARGEST)},
+         {"wavelength", &real_key, NOISE(wavelength), "Of the first octave, in metres.", LENGTH},
+         {"octaves", &whole_key, NOISE(octaves), "Layers of ever finer detail.", RANGE(1, 16)},
+         {"resolution", &whole_key, NOISE(resolution), "Samples along each side.", RANGE(2, MOST_SAMPLES)}),
+    .start = start_noise,
+};
+
+static bool is_noisy(const void *record)
+{
+    return !((const carom_shape_def *)record)->heights;
+}
+
+static void start_part(void *record, int variant)
+{
+    (void)variant;
+    ((carom_part *)record)->pose = NO_POSE;
+}
+
+static const form part_form = {
+    "part",
+    sizeof(carom_part),
+    KEYS({"shape", &shape_key, offsetof(carom_part, shape), "The part's shape.", .required = true},
+         POSE_KEYS(offsetof(carom_part, pose), .always = false)),
+    .start = start_part,
+};
+
+static const char *const collider_names[] = {"exact", "parts", "spheres", "voxels", "hull", NULL};
+
+#define RADIUS                                                                                                         \
+    {                                                                                                                  \
+        "radius", &real_key, AT(radius), "In metres.", LENGTH, .required = true                                        \
+    }
+#define SHAPE(...)                                                                                                     \
+    &(const form_variant)                                                                                              \
+    {                                                                                                                  \
+        __VA_ARGS__                                                                                                    \
+    }
+
+static const form_variant *const shapes[] = {
+    [CAROM_SPHERE] = SHAPE("sphere", "A ball.", KEYS(RADIUS)),
+    [CAROM_CAPSULE] = SHAPE("capsule", "A rod along y, with round ends.",
+                            KEYS(RADIUS, {"length", &real_key, AT(length), "Between the centres of the caps.",
+                                          RANGE(0, LARGEST), .required = true})),
+    [CAROM_BOX] =
+        SHAPE("box", "A box.",
+              KEYS({"size", &real_key, AT(size), "Full extents [x, y, z].", .count = 3, LENGTH, .required = true})),
+    [CAROM_HULL] =
+        SHAPE("hull", "The convex hull of some points.",
+              KEYS({"points", &list_key, AT(points), "Points that span a volume.", RANGE(0, 1000000), .required = true,
+                    LIST_OF(&real_key, VECTOR(LARGEST)), .count_offset = AT(point_count)})),
+    [CAROM_CYLINDER] = SHAPE("cylinder", "A cylinder along y, truly round.",
+                             KEYS(RADIUS, {"height", &real_key, AT(height), "In metres.", LENGTH, .required = true})),
+    [CAROM_PLANE] = SHAPE("plane", "The half-space y <= 0 of its frame. Not dynamic.", NULL),
+    [CAROM_COMPOUND] =
+        SHAPE("compound", "Several shapes fixed together.",
+              KEYS({"parts", &list_key, AT(parts), "Each a shape with a pose.", RANGE(1, 4096), .required = true,
+                    LIST_OF(&map_key, .form = &part_form), .count_offset = AT(part_count)})),
+    [CAROM_MESH] =
+        SHAPE("mesh", "Any triangle mesh.",
+              KEYS({"mesh", &mesh_name_key, AT(mesh), "A name in `meshes`.", .required = true},
+                   {"scale", &real_key, AT(scale), "Multiplies its size.", RANGE(1e-9, 1e9)},
+                   {"collider", &choice_key, AT(collider), "What it collides as.", .choices = collider_names},
+                   {"thickness", &real_key, AT(thickness), "An open shell weighs as if it were this thick.", LENGTH})),
+    [CAROM_HEIGHTFIELD] =
+        SHAPE("heightfield", "Terrain. Not dynamic.",
+              KEYS({"size", &ground_size_key, AT(size), "Full extents [x, z], centred.", .required = true},
+                   {"heights", &heights_key, AT(heights), .help = "Rows along z of heights along x."},
+                   {"noise", &map_key, AT(noise), "Fractal terrain, in place of `heights`.", .form = &noise_form,
+                    .is_written = is_noisy})),
+    [CAROM_IMPLICIT_SURFACE] = SHAPE("implicit", "The surface of a distance field.",
+                                     KEYS({"field", &field_key, AT(field), "A field, or a combination of fields.",
+                                           .required = true, .form = &field_form})),
+    [CAROM_VOXELS] =
+        SHAPE("voxels", "Cubes on a grid.",
+              KEYS({"cell", &real_key, AT(cell), "The edge of a cube, in metres.", LENGTH, .required = true},
+                   {"filled", &list_key, AT(filled), "Cells [i, j, k].", RANGE(1, 4000000), .required = true,
+                    LIST_OF(&whole_key, VECTOR(1000000)), .count_offset = AT(filled_count)})),
+    NULL,
+};
+
+static void start_shape(void *record, int variant)
+{
+    *(carom_shape_def *)record = carom_shape_defaults((carom_shape_type)variant);
+}
+
+static bool finish_shape(form_reader *in, value *map, void *record)
+{
+    return ((carom_shape_def *)record)->type != CAROM_HEIGHTFIELD ||
+           require_one_of(in, map, (const char *const[]){"heights", "noise", NULL});
+}
+
+const form shape_form = {
+    "shape", sizeof(carom_shape_def), NULL, "type", AT(type), shapes, start_shape, finish_shape,
+};

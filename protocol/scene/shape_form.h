@@ -1,0 +1,18 @@
+// The keys of every shape.
+#pragma once
+
+#include "carom/shape.h"
+#include "protocol/scene/keys.h"
+
+extern const form shape_form; // carom_shape_def
+extern const form field_form; // carom_field
+
+// Reading makes the shape, or shares an equal one.
+extern const key_type shape_key; // carom_shape *
+
+// Whether a viewer can draw this type from its numbers alone.
+bool shape_type_is_primitive(carom_shape_type type);
+
+// Calls `visit` on the shape, or on each of a compound's parts, that is not a primitive. Returns how many there are.
+size_t shape_visit_surfaces(const carom_shape *shape, void (*visit)(const carom_shape *part, void *context),
+                            void *context);

@@ -1,0 +1,121 @@
+// Makes shapes as they are read, one for all that are equal, and writes them back from their definitions.
+#include "protocol/scene/reading.h"
+#include "protocol/scene/shape_form.h"
+#include "protocol/scene/writing.h"
+
+// Each scale and collider of a mesh is prepared anew, so a reading may prepare a mesh only so many times over.
+enum { PREPARATIONS_PER_TRIANGLE = 16 };
+
+bool shape_type_is_primitive(carom_shape_type type)
+{
+    return type == CAROM_SPHERE || type == CAROM_BOX || type == CAROM_CAPSULE || type == CAROM_CYLINDER ||
+           type == CAROM_PLANE || type == CAROM_COMPOUND;
+}
+
+size_t shape_visit_surfaces(const carom_shape *shape, void (*visit)(const carom_shape *part, void *context),
+                            void *context)
+{
+    const carom_shape_def *def = carom_shape_definition(shape);
+    size_t count = !shape_type_is_primitive(def->type);
+    if (count && visit)
+        visit(shape, context);
+    for (size_t i = 0; def->type == CAROM_COMPOUND && i < def->part_count; i++)
+        count += shape_visit_surfaces(def->parts[i].shape, visit, context);
+    return count;
+}
+
+static void release_shape(void *shape)
+{
+    carom_shape_release(shape);
+}
+
+static bool afford(form_reader *in, const carom_shape_def *def)
+{
+    scene_reading *reading = in->reading;
+    if (def->type == CAROM_HEIGHTFIELD) {
+        size_t rows = def->heights ? def->rows : def->noise.resolution, columns = def->heights ? def->columns : rows;
+        return spend_triangles(in, 2 * (rows - 1) * (columns - 1));
+    }
+    reading->prepared_triangles += def->type == CAROM_MESH ? mesh_triangles(def->mesh) : 0;
+    return reading->prepared_triangles <= PREPARATIONS_PER_TRIANGLE * reading->limits.triangles ||
+           refuse(in->why, PROBLEM_LIMIT, "",
+                  "passes the limit on different scales and colliders of meshes; use fewer");
+}
+
+static carom_shape *make_shape(form_reader *in, const carom_shape_def *def, const buffer *bytes)
+{
+    bool slow = !shape_type_is_primitive(def->type);
+    digest definition = slow ? digest_of_bytes(bytes->items, bytes->count) : (digest){0};
+    if (!afford(in, def))
+        return NULL;
+    carom_shape *shape = slow ? library_find_shape(in->reading->shared, definition) : NULL;
+    if (shape)
+        return shape;
+    carom_error error;
+    shape = carom_shape_create(def, &error);
+    if (!shape)
+        refuse_as_core(in->why, &error);
+    else if (slow)
+        library_add_shape(in->reading->shared, definition, shape);
+    return shape;
+}
+
+static bool share_shape(form_reader *in, const carom_shape_def *def, const buffer *bytes, carom_shape **shape)
+{
+    scene_reading *reading = in->reading;
+    size_t index = 0;
+    if (table_find(&reading->shape_index, bytes->items, bytes->count, &index)) {
+        *shape = reading->shapes.items[index];
+        return true;
+    }
+    *shape = make_shape(in, def, bytes);
+    if (!*shape)
+        return false;
+    arena_defer(reading->memory, release_shape, *shape);
+    table_insert(&reading->shape_index, arena_copy(&reading->shape_keys, bytes->items, bytes->count), bytes->count,
+                 reading->shapes.count);
+    list_push(&reading->shapes, *shape);
+    return def->type == CAROM_MESH || def->type == CAROM_HEIGHTFIELD ||
+           spend_triangles(in, carom_shape_surface(*shape).triangle_count);
+}
+
+static bool read_shape(form_reader *in, const form_key *key, value *item, void *target)
+{
+    (void)key;
+    arena scratch = {0};
+    form_reader inner = *in;
+    inner.memory = &scratch;
+    carom_shape_def def;
+    writer matching = {.format = ENCODING_MESSAGEPACK};
+    bool read = form_read(&inner, &shape_form, item, &def);
+    if (read)
+        form_write(&(form_writer){&matching, &(scene_writing){.purpose = FOR_MATCHING}}, &shape_form, &def);
+    read = read && share_shape(in, &def, &matching.bytes, target);
+    list_free(&matching.bytes);
+    arena_free(&scratch);
+    return read;
+}
+
+static void write_shape(form_writer *to, const form_key *key, const void *source)
+{
+    (void)key;
+    if (to->writing->purpose == FOR_MATCHING) {
+        write_bytes(to->out, source, sizeof(carom_shape *));
+        return;
+    }
+    const carom_shape *shape = *(carom_shape *const *)source;
+    const carom_shape_def *def = carom_shape_definition(shape);
+    write_map(to->out);
+    form_write_keys(to, &shape_form, def);
+    if (to->writing->purpose == FOR_VIEWERS && !shape_type_is_primitive(def->type) && def->type != CAROM_MESH)
+        write_string(write_key(to->out, "mesh"), name_drawing(to->writing, shape));
+    write_end(to->out);
+}
+
+static void describe_shape(form_schema *schema, const form_key *key)
+{
+    (void)key;
+    describe_form(schema, &shape_form);
+}
+
+const key_type shape_key = {sizeof(carom_shape *), read_shape, write_shape, describe_shape};

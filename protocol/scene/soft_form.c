@@ -1,0 +1,176 @@
+#include "protocol/scene/soft_form.h"
+
+#include <inttypes.h>
+
+#include "protocol/scene/reading.h"
+#include "protocol/scene/shape_form.h"
+
+enum { MOST_POINTS = 4000000 };
+
+const char *const integrator_names[] = {"euler", "forward_euler", "midpoint", "rk4", "implicit", NULL};
+
+#define AT(member) offsetof(soft_item, member)
+#define SOFT(...)                                                                                                      \
+    &(const form_variant)                                                                                              \
+    {                                                                                                                  \
+        __VA_ARGS__                                                                                                    \
+    }
+#define MASS                                                                                                           \
+    {                                                                                                                  \
+        "mass", &real_key, AT(def.mass), "Of the whole, in kg.", RANGE(1e-12, STRONGEST), .always = true               \
+    }
+#define SEGMENTS                                                                                                       \
+    {                                                                                                                  \
+        "segments", &whole_key, AT(def.segments), "How many bars.", RANGE(1, MOST_POINTS), .always = true              \
+    }
+#define STIFFNESS                                                                                                      \
+    {                                                                                                                  \
+        "stiffness", &real_key, AT(def.stiffness), "Lets it stretch, in N/m.", RANGE(0, STRONGEST)                     \
+    }
+#define BEND                                                                                                           \
+    {                                                                                                                  \
+        "bend", &real_key, AT(def.bend), "Its resistance to bending.", RANGE(0, STRONGEST)                             \
+    }
+#define RADIUS                                                                                                         \
+    {                                                                                                                  \
+        "radius", &real_key, AT(def.radius), "Half its thickness, in metres.", LENGTH                                  \
+    }
+#define PLACE(name, member, help)                                                                                      \
+    {                                                                                                                  \
+        name, &real_key, AT(def.member), help, VECTOR(FARTHEST), .required = true                                      \
+    }
+
+static const form_variant *const soft_bodies[] = {
+    [CAROM_SPRINGS] =
+        SOFT("springs", "Point masses joined by springs.",
+             KEYS(MASS, {"springs", &list_key, AT(def.springs), "Each [i, j, stiffness, damping], at rest as given.",
+                         RANGE(0, 4 * MOST_POINTS), LIST_OF(&spring_key), .count_offset = AT(def.spring_count)})),
+    [CAROM_ROPE] = SOFT("rope", "A line of bars.",
+                        KEYS(PLACE("from", from, "Where point 0 lies at rest."),
+                             PLACE("to", to, "Where the last point lies."), SEGMENTS, MASS, RADIUS, STIFFNESS, BEND)),
+    [CAROM_HAIR] =
+        SOFT("hair", "Strands that grow from a body's surface.",
+             KEYS({"body", &reference_key, AT(body), "The body that it grows on.", .required = true},
+                  {"strands", &whole_key, AT(def.strands), "How many.", RANGE(1, MOST_POINTS), .always = true},
+                  {"length", &real_key, AT(def.length), "Of a strand, in metres.", LENGTH, .always = true}, SEGMENTS,
+                  MASS, RADIUS, BEND)),
+    [CAROM_CLOTH] =
+        SOFT("cloth", "A sheet.",
+             KEYS(PLACE("origin", origin, "Where point 0 lies at rest."), PLACE("u", u, "One edge, from the origin."),
+                  PLACE("v", v, "The other edge, from the origin."),
+                  {"resolution", &whole_key, AT(def.resolution), "Points along u and v.", .count = 2,
+                   RANGE(2, MOST_POINTS), .always = true},
+                  MASS, {"thickness", &real_key, AT(def.thickness), "In metres.", LENGTH}, STIFFNESS, BEND)),
+    [CAROM_SOLID] = SOFT(
+        "solid", "An elastic volume.",
+        KEYS({"shape", &shape_key, AT(def.shape), "Any closed shape.", .required = true},
+             POSE_KEYS(AT(def.pose), .always = true),
+             {"density", &real_key, AT(def.density), "In kg/m³.", RANGE(1e-6, 1e12)},
+             {"young", &real_key, AT(def.young), "Young's modulus, in Pa.", RANGE(1e-3, STRONGEST), .always = true},
+             {"poisson", &real_key, AT(def.poisson), "Poisson's ratio.", RANGE(0, 0.4999)},
+             {"modes", &whole_key, AT(def.modes), "Simulate only this many vibration modes.", RANGE(1, 256)})),
+    NULL,
+};
+
+static const form_key soft_keys[] = {
+    LABEL_KEYS,
+    {"friction", &real_key, AT(def.friction), "A pair uses the geometric mean.", RANGE(0, 1000)},
+    {"velocity", &real_key, AT(def.velocity), "Of every point at the start, in m/s.", VECTOR(FASTEST)},
+    {"integrator", &choice_key, AT(def.integrator), "How it is stepped.", .choices = integrator_names},
+    {"points", &list_key, AT(def.points), "Where its points are now.", RANGE(1, MOST_POINTS),
+     LIST_OF(&real_key, VECTOR(FARTHEST)), .count_offset = AT(def.point_count)},
+    {"velocities", &list_key, AT(def.velocities), "Of each point now.", RANGE(1, MOST_POINTS),
+     LIST_OF(&real_key, VECTOR(FASTEST)), .count_offset = AT(velocity_count)},
+    {"pins", &list_key, AT(pins), "Points held in place, or to a body.", RANGE(0, MOST_POINTS), LIST_OF(&pin_key),
+     .count_offset = AT(pin_count)},
+    {0},
+};
+
+static void start_soft(void *record, int variant)
+{
+    soft_item *soft = record;
+    soft->label = NO_LABEL;
+    soft->def = carom_soft_defaults((carom_soft_type)variant);
+}
+
+double soft_points(const carom_soft_def *def)
+{
+    switch (def->type) {
+    case CAROM_ROPE:
+        return def->segments + 1.0;
+    case CAROM_HAIR:
+        return (def->segments + 1.0) * def->strands;
+    case CAROM_CLOTH:
+        return (double)def->resolution[0] * def->resolution[1];
+    default:
+        return (double)def->point_count;
+    }
+}
+
+static void release_model(void *model)
+{
+    carom_soft_model_release(model);
+}
+
+static bool check_points(form_reader *in, soft_item *soft)
+{
+    static const char *const deciding_key[] = {[CAROM_SPRINGS] = "points",
+                                               [CAROM_ROPE] = "segments",
+                                               [CAROM_HAIR] = "strands",
+                                               [CAROM_CLOTH] = "resolution",
+                                               [CAROM_SOLID] = "points"};
+    carom_soft_def *def = &soft->def;
+    if (def->type == CAROM_SPRINGS && !def->points)
+        return refuse(in->why, PROBLEM_INVALID, "points", "is missing; give where each mass is");
+    if (def->points && def->velocities && def->point_count != soft->velocity_count)
+        return refuse(in->why, PROBLEM_INVALID, "velocities", "has %zu items, but there are %zu points",
+                      soft->velocity_count, def->point_count);
+    def->point_count = def->points ? def->point_count : soft->velocity_count;
+    scene_reading *reading = in->reading;
+    reading->soft_points += soft_points(def);
+    return reading->soft_points <= (double)reading->limits.soft_points ||
+           refuse(in->why, PROBLEM_LIMIT, deciding_key[def->type],
+                  "makes %.0f soft points, over the limit of %" PRIu64 " a world", reading->soft_points,
+                  reading->limits.soft_points);
+}
+
+static bool finish_soft(form_reader *in, value *map, void *record)
+{
+    (void)map;
+    soft_item *soft = record;
+    if (!check_points(in, soft))
+        return false;
+    carom_pin *pins = arena_new(in->memory, carom_pin, soft->pin_count);
+    for (size_t i = 0; i < soft->pin_count; i++)
+        pins[i] = soft->pins[i].def;
+    soft->def.pins = pins;
+    soft->def.pin_count = soft->pin_count;
+    carom_error error;
+    soft->model = carom_soft_prepare(&soft->def, &error);
+    if (!soft->model)
+        return refuse_as_core(in->why, &error);
+    arena_defer(in->reading->memory, release_model, soft->model);
+    return true;
+}
+
+const form soft_form = {
+    "soft_body", sizeof(soft_item), soft_keys, "type", AT(def.type), soft_bodies, start_soft, finish_soft,
+};
+
+soft_item soft_item_of(carom_world *physics, label tag, arena *memory)
+{
+    soft_item soft = {.label = tag};
+    carom_soft_definition(physics, tag.id, &soft.def);
+    soft.body.id = soft.def.body;
+    soft.velocity_count = soft.def.point_count;
+    soft.pin_count = soft.def.pin_count;
+    soft.pins = soft.pin_count ? arena_new(memory, pin_item, soft.pin_count) : NULL;
+    for (size_t i = 0; i < soft.pin_count; i++) {
+        carom_pin pin = soft.def.pins[i];
+        carom_vector at = soft.def.points[pin.point];
+        if (!pin.body && at.x == pin.anchor.x && at.y == pin.anchor.y && at.z == pin.anchor.z)
+            pin.anchored = false;
+        soft.pins[i] = (pin_item){pin, {.id = pin.body}};
+    }
+    return soft;
+}

@@ -1,0 +1,122 @@
+// Makes a simulation from a scene, and ends it.
+#include <string.h>
+
+#include "protocol/base/file.h"
+#include "protocol/simulation/populate.h"
+#include "protocol/simulation/room.h"
+
+simulation *simulation_start(const simulation_options *options)
+{
+    simulation *world = heap_new(simulation, 1);
+    world->limits = world->input_limits = options->limits;
+    world->simd = options->simd;
+    library_start(&world->shared);
+    return world;
+}
+
+static void clear_contents(simulation *world)
+{
+    if (world->physics)
+        carom_world_destroy(world->physics);
+    entities_free(&world->entities);
+    list_free(&world->holds);
+    library_set_meshes(&world->shared, (mesh_list){0});
+}
+
+void simulation_destroy(simulation *world)
+{
+    if (!world)
+        return;
+    clear_contents(world);
+    library_free(&world->shared);
+    scene_free(&world->origin);
+    list_free(&world->data);
+    free(world);
+}
+
+static carom_id id_after(carom_id next, label tag)
+{
+    return tag.id >= next ? tag.id + 1 : next;
+}
+
+// Those without an id of their own count on from the highest that is given.
+static carom_id first_free_id(const scene_item *item)
+{
+    carom_id next = item->def.next_id;
+    for (size_t i = 0; i < item->content.body_count; i++)
+        next = id_after(next, item->content.bodies[i].label);
+    for (size_t i = 0; i < item->content.joint_count; i++)
+        next = id_after(next, item->content.joints[i].label);
+    for (size_t i = 0; i < item->content.soft_count; i++)
+        next = id_after(next, item->content.soft[i].label);
+    return next;
+}
+
+bool simulation_build(simulation *world, const scene_item *item, bool restoring, problem *why)
+{
+    carom_world_def def = item->def;
+    def.simd = world->simd;
+    def.next_id = first_free_id(item);
+    def.max_bodies = (uint32_t)world->limits.bodies;
+    carom_error error;
+    carom_world *physics = carom_world_create(&def, &error);
+    if (!physics)
+        return refuse_as_core(why, &error);
+    clear_contents(world);
+    world->physics = physics;
+    population how = {{0, ROLE_ADMIN}, restoring ? FROM_CHECKPOINT : FROM_SCENE};
+    return populate(world, &item->content, how, why);
+}
+
+// The text and its values go before the world is built, so that a large scene never holds all three.
+static bool read_origin(simulation *world, arena *values, value *root, const char *folder, problem *why)
+{
+    scene_reading reading = {.shared = &world->shared, .limits = world->limits, .folder = folder};
+    bool read = root && scene_prepare(&world->origin, root, reading, why);
+    arena_free(values);
+    buffer_append(&world->data, world->origin.item.data.bytes, world->origin.item.data.size);
+    return read;
+}
+
+static simulation *load_values(arena *values, value *root, const simulation_options *options, problem *why)
+{
+    simulation *world = simulation_start(options);
+    scene *origin = &world->origin;
+    if (!read_origin(world, values, root, options->folder, why) ||
+        !check_room_for(world, &origin->item.content, false, why) ||
+        !simulation_build(world, &origin->item, false, why) || !check_within_limits(world, why)) {
+        simulation_destroy(world);
+        return NULL;
+    }
+    if (options->single_use && !origin->item.script_count) {
+        arena_free(&origin->memory);
+        list_free(&origin->source);
+        origin->item = (scene_item){origin->item.def, origin->item.version, .max_spawned = origin->item.max_spawned};
+    }
+    return world;
+}
+
+simulation *simulation_load(const void *bytes, size_t size, encoding format, const simulation_options *options,
+                            problem *why)
+{
+    arena values = {0};
+    return load_values(&values, value_parse(&values, bytes, size, format, why), options, why);
+}
+
+simulation *simulation_load_file(const char *path, const simulation_options *options, problem *why)
+{
+    buffer text = {0};
+    arena values = {0};
+    value *root = file_read(path, &text, why) ? value_parse(&values, text.items, text.count, ENCODING_JSON, why) : NULL;
+    list_free(&text);
+    const char *slash = strrchr(path, '/');
+    simulation_options beside = *options;
+    beside.folder = slash ? arena_copy(&values, path, (size_t)(slash - path)) : ".";
+    return load_values(&values, root, &beside, why);
+}
+
+bool simulation_same_scene(const simulation *a, const simulation *b)
+{
+    const buffer *first = &a->origin.source, *second = &b->origin.source;
+    return first->count == second->count && memcmp(first->items, second->items, first->count) == 0;
+}

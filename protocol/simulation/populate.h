@@ -1,0 +1,12 @@
+// Puts a fragment's meshes, bodies, joints and soft bodies into a world.
+#pragma once
+
+#include "protocol/simulation/state.h"
+
+typedef struct {
+    actor sender;
+    enum { FROM_SPAWN, FROM_SCENE, FROM_CHECKPOINT } source;
+} population;
+
+// On failure, what came before the fault stays in the world.
+bool populate(simulation *world, const fragment *content, population how, problem *why);

@@ -1,0 +1,33 @@
+// A whole scene, read and prepared: what a world is built from, and what `reset` goes back to.
+#pragma once
+
+#include "carom/world.h"
+#include "protocol/scene/fragment.h"
+#include "protocol/scene/reading.h"
+
+enum { SCENE_VERSION = 1 };
+
+typedef struct {
+    carom_world_def def;
+    uint32_t version;
+    uint64_t max_spawned;
+    encoded_value data;
+    const char *schema;
+    fragment content;
+    struct operation_item *script;
+    size_t script_count;
+} scene_item;
+
+extern const form scene_form; // scene_item
+
+typedef struct {
+    arena memory;
+    scene_item item;
+    mesh_list meshes; // its script's too
+    buffer source;    // all of it in MessagePack, with meshes by digest
+    buffer script;    // the same of its script; empty if it has none
+} scene;
+
+// Fills a zeroed scene, which must be freed also on failure. `reading` says what it may use and hold.
+bool scene_prepare(scene *prepared, value *root, scene_reading reading, problem *why);
+void scene_free(scene *prepared);

@@ -1,0 +1,127 @@
+// `carom run`: steps a scene as fast as it can, and prints its state.
+#include <math.h>
+
+#include "server/cli/commands.h"
+#include "server/cli/progress.h"
+#include "server/cli/run_stats.h"
+#include "server/cli/state_line.h"
+
+typedef struct {
+    double seconds;
+    uint64_t ticks, every, threads;
+    bool stats;
+    bool has_seconds, has_ticks;
+} run_options;
+
+typedef struct {
+    const run_options *options;
+    const char *path;
+    unsigned threads;
+    simulation *world;
+    carom_jobs *jobs;
+    outcome since; // the line before
+    run_stats stats;
+    progress bar;
+    bool has_warned;
+} runner;
+
+static bool print_state(runner *run, bool is_last)
+{
+    writer line;
+    progress_hide(&run->bar);
+    state_line_begin(&line, run->world, &run->since, !run->options->stats);
+    if (is_last && run->options->stats)
+        run_stats_write(&run->stats, carom_world_definition(simulation_physics(run->world)).simd, run->threads,
+                        write_key(&line, "stats"));
+    outcome_clear(&run->since);
+    return state_line_print(&line);
+}
+
+// A refused script operation has its reply in the output, so one warning is enough to draw the eye.
+static int step_once(runner *run)
+{
+    problem *fault = &run->since.fault;
+    double start = seconds_now();
+    if (!simulation_step(run->world, run->jobs, &run->since))
+        heap_exhausted();
+    if (run->options->stats)
+        run_stats_add_step(&run->stats, 1000 * (seconds_now() - start),
+                           carom_world_stats(simulation_physics(run->world)));
+    if (fault->code == PROBLEM_NONE || (run->has_warned && fault->code != PROBLEM_UNSTABLE))
+        return STATUS_OK;
+    progress_hide(&run->bar);
+    run->has_warned = true;
+    complain_of_input(run->path, fault);
+    return fault->code == PROBLEM_UNSTABLE ? STATUS_BAD_INPUT : STATUS_OK;
+}
+
+static int step_all(runner *run)
+{
+    const run_options *options = run->options;
+    uint64_t ticks = options->has_ticks ? options->ticks
+                                        : (uint64_t)llround(options->seconds * simulation_get_status(run->world).rate);
+    simulation_report_contacts(run->world, !options->stats);
+    run->bar = progress_start("ticks", ticks);
+    for (uint64_t done = 0; done < ticks; done++) {
+        if (options->every && done % options->every == 0 && !print_state(run, false))
+            return STATUS_BAD_INPUT;
+        if (step_once(run) != STATUS_OK)
+            return STATUS_BAD_INPUT;
+        progress_update(&run->bar, done + 1);
+    }
+    return print_state(run, true) ? STATUS_OK : STATUS_BAD_INPUT;
+}
+
+static int run_scene(const void *given, word_list arguments)
+{
+    const run_options *options = given;
+    simulation_options loading = {WIDEST_LIMITS, .single_use = true};
+    if (options->has_seconds == options->has_ticks)
+        return complain_of_call(&run_command, "give one of --seconds and --ticks");
+    if (!simd_from_environment(&loading.simd))
+        return STATUS_WRONG_CALL;
+
+    runner run = {options, arguments.items[0], thread_count(options->threads), .since.silent = true};
+    problem why;
+    double start = seconds_now();
+    run.world = simulation_load_file(run.path, &loading, &why);
+    run.stats.load_ms = 1000 * (seconds_now() - start);
+    if (!run.world)
+        return complain_of_input(run.path, &why);
+    run.jobs = carom_jobs_create(run.threads, NULL);
+    int status = step_all(&run);
+    if (run.jobs)
+        carom_jobs_destroy(run.jobs);
+    simulation_destroy(run.world);
+    outcome_clear(&run.since);
+    run_stats_free(&run.stats);
+    return status;
+}
+
+#define AT(member) offsetof(run_options, member)
+
+static const flag run_flags[] = {
+    {"seconds", FLAG_REAL, AT(seconds), "S", .help = "how long to simulate, rounded to a tick", .high = 1e9,
+     .given_offset = AT(has_seconds)},
+    {"ticks", FLAG_INTEGER, AT(ticks), "N", .help = "how many ticks to simulate", .given_offset = AT(has_ticks)},
+    {"every", FLAG_INTEGER, AT(every), "K", .help = "also print at the start and every K ticks", .low = 1},
+    {"threads", FLAG_INTEGER, AT(threads), "T", .help = "threads to step with (default: one a processor, up to 8)",
+     .low = 1, .high = 256},
+    {"stats", FLAG_SWITCH, AT(stats), .help = "add times and memory to the last line, and leave the events out"},
+    {0},
+};
+
+const command run_command = {
+    .name = "run",
+    .usage = "SCENE (--seconds S | --ticks N) [--every K] [--threads T] [--stats]",
+    .summary = "Steps a scene as fast as it can, and prints its state as JSON.\n"
+               "A SCENE of - is standard input. CAROM_SIMD=portable|avx2|avx512 picks the instruction set.",
+    .examples = "carom run scene.json --seconds 5\n"
+                "carom run scene.json --ticks 600 --every 60 | jq '.bodies[0].position'\n"
+                "curl -s http://127.0.0.1:8080/worlds/playground | carom run - --seconds 1 --stats\n",
+    .flags = run_flags,
+    .options_size = sizeof(run_options),
+    .least_arguments = 1,
+    .most_arguments = 1,
+    .run = run_scene,
+};

@@ -1,0 +1,82 @@
+#include "server/cli/run_stats.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/resource.h>
+
+static void add_stage(run_stats *stats, carom_stage_time stage)
+{
+    list_each (carom_stage_time, known, &stats->stages)
+        if (strcmp(known->name, stage.name) == 0) {
+            known->milliseconds += stage.milliseconds;
+            return;
+        }
+    list_push(&stats->stages, stage);
+}
+
+void run_stats_add_step(run_stats *stats, double milliseconds, carom_step_stats step)
+{
+    list_push(&stats->step_ms, milliseconds);
+    for (size_t i = 0; i < step.stage_count; i++)
+        add_stage(stats, step.stages[i]);
+    stats->volume_tests += step.volume_tests;
+    if (step.volume_tests > stats->most_volume_tests)
+        stats->most_volume_tests = step.volume_tests;
+}
+
+static int compare_reals(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+// Linux's getrusage counts the peak of the parent before `exec` too, so it is only the fallback.
+static double peak_megabytes(void)
+{
+    struct rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    double kibibytes = (double)usage.ru_maxrss;
+    FILE *status = fopen("/proc/self/status", "r");
+    for (char line[256]; status && fgets(line, sizeof line, status);)
+        if (strncmp(line, "VmHWM:", 6) == 0)
+            kibibytes = strtod(line + 6, NULL);
+    if (status)
+        (void)fclose(status);
+    return kibibytes * 1024 / 1e6;
+}
+
+void run_stats_write(run_stats *stats, const char *simd, unsigned threads, writer *out)
+{
+    if (!stats->step_ms.count)
+        list_push(&stats->step_ms, 0);
+    size_t count = stats->step_ms.count;
+    double *times = stats->step_ms.items, total = 0;
+    qsort(times, count, sizeof *times, compare_reals);
+    for (size_t i = 0; i < count; i++)
+        total += times[i];
+
+    write_map(out);
+    write_map(write_key(out, "step_ms"));
+    write_real(write_key(out, "mean"), total / (double)count);
+    write_real(write_key(out, "p99"), times[(count * 99 + 99) / 100 - 1]);
+    write_real(write_key(out, "max"), times[count - 1]);
+    write_end(out);
+    write_real(write_key(out, "load_ms"), stats->load_ms);
+    write_real(write_key(out, "peak_mb"), peak_megabytes());
+    write_string(write_key(out, "simd"), simd);
+    write_integer(write_key(out, "threads"), threads);
+    write_map(write_key(out, "volume_tests"));
+    write_real(write_key(out, "mean"), (double)stats->volume_tests / (double)count);
+    write_integer(write_key(out, "max"), (int64_t)stats->most_volume_tests);
+    write_end(out);
+    write_map(write_key(out, "stage_ms"));
+    list_each (const carom_stage_time, stage, &stats->stages)
+        write_real(write_key(out, stage->name), stage->milliseconds / (double)count);
+    write_end(out);
+    write_end(out);
+}
+
+void run_stats_free(run_stats *stats)
+{
+    list_free(&stats->step_ms);
+    list_free(&stats->stages);
+}
