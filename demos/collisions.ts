@@ -27,7 +27,7 @@ const lanes = LANES.flatMap(({ label, restitution, masses }, lane) => {
   const stops = [-1, 1].map((end) =>
     fixed(box(0.3, 0.7, 1), [(end * LENGTH) / 2, 0.35, z], { color: SLATE, data: end < 0 ? { label } : undefined }),
   );
-  return [fixed(box(LENGTH, 0.1, 1), [0, 0.05, z]), ...stops, ...carts];
+  return [fixed(box(LENGTH, 0.1, 1), [0, 0.05, z], { color: "#8794a8" }), ...stops, ...carts];
 });
 
 export default demo(

@@ -34,7 +34,7 @@ const TRAIN = [
 const gears: BodyDefinition[] = [];
 const axles: BodyDefinition[] = [];
 const hinges: JointDefinition[] = [];
-let last = { teeth: 0, angle: 0, x: -4.9, y: 1.7 };
+let last = { teeth: 0, angle: 0, x: -4.9, y: 2.2 };
 for (const [index, { teeth, bearing, color }] of TRAIN.entries()) {
   const apart = (MODULE * (last.teeth + teeth)) / 2;
   // Where the one has a tooth on the line between their centres, the other has a gap.
@@ -69,11 +69,11 @@ export default demo(
     description:
       "Only the red gear has a motor. The others turn because their teeth touch. Drop something between them.",
     camera: [3.5, 4.5, 13],
-    target: [0.1, 2.3, 0],
+    target: [0.3, 2.7, 0],
   },
   {
     meshes: Object.fromEntries(TRAIN.map(({ teeth }) => [`gear-${teeth}`, gear(teeth, MODULE, 0.4, BORE)])),
-    bodies: [FLOOR, fixed(box(11.4, 5.5, 0.3), [0.1, 2.75, -0.8], { color: SLATE }), ...axles, ...gears],
+    bodies: [FLOOR, fixed(box(11.4, 6, 0.3), [0.3, 3, -0.8], { color: SLATE }), ...axles, ...gears],
     joints: hinges,
   },
 );

@@ -22,7 +22,7 @@ import {
 } from "./parts/kit.ts";
 
 const RAIL = 3.6;
-const GUN = { x: 4.2, y: RAIL - 1.1, z: 2 };
+const GUN = { x: 4.2, y: RAIL - 1.1, z: -0.5 };
 
 const plates = times(5, (plate) =>
   body(cylinder(0.42, 0.02), [(plate - 2) * 2.1, GUN.y, -6], {
@@ -83,7 +83,7 @@ export default demo(
     description:
       "The gun fires at 300 m/s: five metres a tick, at a plate 2 cm thick. Nothing passes through. Click to fire your own.",
     camera: [-0.8, 3.4, 9.5],
-    target: [0.4, 1.6, -4],
+    target: [0.6, 1.7, -4],
     tool: "shoot",
   },
   {

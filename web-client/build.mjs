@@ -14,6 +14,9 @@ function buildLibrary(outdir) {
     ...common,
     entryPoints: { carom: join(client, "src/index.ts") },
     external: ["ws"],
+    banner: {
+      js: "// Carom's client library, MIT licence. It includes @msgpack/msgpack, ISC licence, © The MessagePack community.",
+    },
     minify: true,
     outdir,
   });

@@ -16,7 +16,7 @@ export { SLATE };
 export const [CORAL, AMBER, TEAL, BLUE, VIOLET, PINK, GREEN] = COLORS;
 export const WOOD = "#d9a566";
 export const STEEL = { color: "#c9d1dc", data: { finish: "metal" } };
-export const GLASS = { color: "#bcd6f5", data: { finish: "glass" } };
+export const GLASS = { color: "#7fa9e0", data: { finish: "glass" } };
 
 export const X: Vector = [1, 0, 0];
 export const Y: Vector = [0, 1, 0];

@@ -42,7 +42,7 @@ export class Stage {
     this.#renderer.shadowMap.enabled = true;
     this.materials = new Materials(createReflections(this.#renderer));
     this.#scene.fog = this.#haze;
-    this.#scene.add(this.root, this.#sun, this.#dome, new HemisphereLight("#dfeaff", "#b9b2a8", 1.25));
+    this.#scene.add(this.root, this.#sun, this.#dome, new HemisphereLight("#dfeaff", "#c9c0b4", 1.75));
     this.#dome.renderOrder = 1;
 
     new ResizeObserver(() => this.#resize()).observe(this.canvas);

@@ -1,7 +1,7 @@
 // The light that casts shadows, kept on whatever the camera looks at.
 import { DirectionalLight, Matrix4, Object3D, Quaternion, Vector3 } from "three";
 
-const DIRECTION = new Vector3(0.5, 0.8, 0.36).normalize();
+const DIRECTION = new Vector3(-0.42, 0.8, 0.46).normalize();
 const TEXELS = 2048;
 const LIGHT_TO_WORLD = new Quaternion().setFromRotationMatrix(
   new Matrix4().lookAt(DIRECTION, new Vector3(), Object3D.DEFAULT_UP),
@@ -10,7 +10,7 @@ const WORLD_TO_LIGHT = LIGHT_TO_WORLD.clone().invert();
 
 export class Sun extends DirectionalLight {
   constructor() {
-    super("#fff3e2", 2.1);
+    super("#fff1dc", 2.3);
     this.castShadow = true;
     this.shadow.mapSize.setScalar(TEXELS);
     this.shadow.radius = 2;

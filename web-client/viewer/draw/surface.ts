@@ -11,34 +11,50 @@ export interface Creased {
   indices: Uint32Array;
 }
 
-/** Splits each vertex into one copy for each group of its faces that look the same way. */
-export function crease({ vertices, triangles }: Mesh, angle: number): Creased {
+function faceNormals({ vertices, triangles }: Mesh): Vector3[] {
+  const face = new Triangle();
+  return triangles.map(([a, b, c]) => {
+    face.a.fromArray(vertices[a]);
+    face.b.fromArray(vertices[b]);
+    face.c.fromArray(vertices[c]);
+    return face.getNormal(new Vector3());
+  });
+}
+
+/** Marks the vertices that have a face turned further than `angle` from the mean of their faces. */
+function findFolds({ vertices, triangles }: Mesh, normals: Vector3[], angle: number): Uint8Array {
+  const means = vertices.map(() => new Vector3());
+  const folded = new Uint8Array(vertices.length);
+  for (const [face, corners] of triangles.entries()) for (const vertex of corners) means[vertex].add(normals[face]);
+  for (const [face, corners] of triangles.entries()) {
+    for (const vertex of corners) if (means[vertex].angleTo(normals[face]) > angle) folded[vertex] = 1;
+  }
+  return folded;
+}
+
+/** Splits each vertex on a fold into one copy for each group of its faces that look the same way. */
+export function crease(mesh: Mesh, angle: number): Creased {
+  const normals = faceNormals(mesh);
+  const folded = findFolds(mesh, normals, 0.8 * angle);
   const limit = Math.cos(angle);
   const sources: number[] = [];
-  const facings: number[] = [];
+  const facings: Vector3[] = [];
   const nextCopy: number[] = [];
-  const firstCopy = new Int32Array(vertices.length).fill(-1);
-  const indices = new Uint32Array(3 * triangles.length);
-  const face = new Triangle();
-  const normal = new Vector3();
-  const facing = new Vector3();
+  const firstCopy = new Int32Array(mesh.vertices.length).fill(-1);
 
-  function copyFacingNormal(vertex: number): number {
+  function copyFacing(normal: Vector3, vertex: number): number {
     for (let copy = firstCopy[vertex]; copy >= 0; copy = nextCopy[copy]) {
-      if (facing.fromArray(facings, 3 * copy).dot(normal) >= limit) return copy;
+      if (!folded[vertex] || facings[copy].dot(normal) >= limit) return copy;
     }
-    facings.push(normal.x, normal.y, normal.z);
+    facings.push(normal);
     nextCopy.push(firstCopy[vertex]);
     firstCopy[vertex] = sources.push(vertex) - 1;
     return firstCopy[vertex];
   }
 
-  triangles.forEach((corners, index) => {
-    face.a.fromArray(vertices[corners[0]]);
-    face.b.fromArray(vertices[corners[1]]);
-    face.c.fromArray(vertices[corners[2]]);
-    face.getNormal(normal);
-    for (let corner = 0; corner < 3; corner++) indices[3 * index + corner] = copyFacingNormal(corners[corner]);
+  const indices = new Uint32Array(3 * normals.length).map((_, corner) => {
+    const face = Math.floor(corner / 3);
+    return copyFacing(normals[face], mesh.triangles[face][corner % 3]);
   });
   return { sources, indices };
 }
