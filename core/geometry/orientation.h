@@ -22,6 +22,19 @@ static inline qvec3 precise_difference(dvec3 a, dvec3 b)
 // a·(b × c), with an error under 2⁻¹¹⁰ of the sum of its terms' sizes.
 quadruple precise_triple_product(qvec3 a, qvec3 b, qvec3 c);
 
+// The slow half of `orientation`.
+int precise_orientation(dvec3 a, dvec3 b, dvec3 c, dvec3 d, double terms);
+
 // 1 if d lies on the side from which a, b and c run anticlockwise, -1 on the other, and 0 in their plane. The sign is
-// never wrong; a volume under 2⁻¹⁰⁸ of its terms counts as none.
-int orientation(dvec3 a, dvec3 b, dvec3 c, dvec3 d);
+// never wrong; a volume under 2⁻¹⁰⁸ of its terms counts as none. Double precision settles nearly every case, within an
+// error bound as Shewchuk (1997) derives it.
+static inline int orientation(dvec3 a, dvec3 b, dvec3 c, dvec3 d)
+{
+    dvec3 u = dvec3_sub(b, a), v = dvec3_sub(c, a), w = dvec3_sub(d, a);
+    dvec3 plus = {u.y * v.z, u.z * v.x, u.x * v.y}, minus = {u.z * v.y, u.x * v.z, u.y * v.x};
+    double volume = dvec3_dot(w, dvec3_sub(plus, minus));
+    double terms = dvec3_dot(dvec3_abs(w), dvec3_add(dvec3_abs(plus), dvec3_abs(minus)));
+    if (fabs(volume) < 4 * DBL_EPSILON * terms)
+        return precise_orientation(a, b, c, d, terms);
+    return (volume > 0) - (volume < 0);
+}

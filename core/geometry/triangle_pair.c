@@ -1,5 +1,7 @@
 #include "geometry/triangle_pair.h"
 
+#include <stdlib.h>
+
 #include "geometry/orientation.h"
 
 static bool have_both_signs(int a, int b, int c)
@@ -56,19 +58,40 @@ static bool an_edge_meets(const dvec3 *ends, const int *sides, const dvec3 *corn
 }
 
 // Returns whether the points reach the plane.
-static bool find_sides(const dvec3 *points, const dvec3 *plane, int *sides)
+__attribute__((flatten)) static bool find_sides(const dvec3 *points, const dvec3 *plane, int *sides)
 {
+    dvec3 a = plane[0], b = plane[1], c = plane[2];
     for (int k = 0; k < 3; k++)
-        sides[k] = orientation(plane[0], plane[1], plane[2], points[k]);
-    return sides[0] == 0 || sides[0] != sides[1] || sides[0] != sides[2];
+        sides[k] = orientation(a, b, c, points[k]);
+    return abs(sides[0] + sides[1] + sides[2]) < 3;
 }
 
-// Two triangles meet only if an edge of one meets the other.
+// The corner that is alone on its side.
+static int lone_corner(const int *sides)
+{
+    return (sides[0] == sides[2]) + 2 * (sides[0] == sides[1]);
+}
+
+// With no corner in the other's plane, each triangle covers a stretch of the line where the planes meet, and two
+// orientations tell whether the stretches overlap (Guigue and Devillers 2003).
+__attribute__((flatten)) static bool stretches_overlap(const dvec3 *a, const int *a_sides, const dvec3 *b,
+                                                       const int *b_sides)
+{
+    int p = lone_corner(a_sides), q = lone_corner(b_sides), a_step = 1 + (b_sides[q] < 0),
+        b_step = 1 + (a_sides[p] < 0);
+    return (orientation(a[p], a[(p + a_step) % 3], b[q], b[(q + b_step) % 3]) <= 0) &
+           (orientation(a[p], a[(p + 3 - a_step) % 3], b[(q + 3 - b_step) % 3], b[q]) <= 0);
+}
+
 bool triangles_meet(const triangle *a, const triangle *b)
 {
     int a_sides[3], b_sides[3];
-    return find_sides(a->corners, b->corners, a_sides) && find_sides(b->corners, a->corners, b_sides) &&
-           (an_edge_meets(a->corners, a_sides, b->corners) || an_edge_meets(b->corners, b_sides, a->corners));
+    if (!find_sides(a->corners, b->corners, a_sides) || !find_sides(b->corners, a->corners, b_sides))
+        return false;
+    if (a_sides[0] * a_sides[1] * a_sides[2] * b_sides[0] * b_sides[1] * b_sides[2] != 0)
+        return stretches_overlap(a->corners, a_sides, b->corners, b_sides);
+    // Two triangles meet only if an edge of one meets the other.
+    return an_edge_meets(a->corners, a_sides, b->corners) || an_edge_meets(b->corners, b_sides, a->corners);
 }
 
 static void keep_shorter(dvec3 *best, dvec3 offset)
@@ -89,16 +112,25 @@ static bool apart_along(const triangle *a, const triangle *b, dvec3 direction, d
     return gap > 0 && gap * gap > distance * distance * dvec3_length_squared(direction);
 }
 
-dvec3 triangles_offset(const triangle *a, const triangle *b)
+// The edge that leaves out the corner farthest along a direction, by its first corner.
+static int trailing_edge(const triangle *face, dvec3 direction)
+{
+    dmat3 corners = {face->corners[0], face->corners[1], face->corners[2]};
+    return dvec3_largest_axis(dmat3_apply_transposed(corners, direction)) + 1;
+}
+
+// The shortest offset, or any one once they prove to be beyond `reach`. The edges that face each other come first, and
+// mostly end the search.
+static dvec3 search_offset(const triangle *a, const triangle *b, dvec3 toward, double reach)
 {
     dvec3 best = dvec3_sub(b->corners[0], a->corners[0]);
-    for (int i = 0; i < 3; i++) {
-        for (int j = 0; j < 3; j++) {
-            segment_pair edges =
-                segments_closest(a->corners[i], a->corners[(i + 1) % 3], b->corners[j], b->corners[(j + 1) % 3]);
-            keep_shorter(&best, edges.offset);
-        }
-        if (apart_along(a, b, best, (1 - 1e-12) * dvec3_length(best)))
+    int a_first = trailing_edge(a, dvec3_negate(toward)), b_first = trailing_edge(b, toward);
+    for (int pair = 0; pair < 9; pair++) {
+        int i = a_first + pair / 3, j = b_first + pair % 3;
+        keep_shorter(&best, segments_closest(a->corners[i % 3], a->corners[(i + 1) % 3], b->corners[j % 3],
+                                             b->corners[(j + 1) % 3])
+                                .offset);
+        if (pair % 4 == 0 && apart_along(a, b, best, mind(reach, (1 - 1e-12) * dvec3_length(best))))
             return best;
     }
     for (int k = 0; k < 3; k++) {
@@ -108,9 +140,17 @@ dvec3 triangles_offset(const triangle *a, const triangle *b)
     return best;
 }
 
+dvec3 triangles_offset(const triangle *a, const triangle *b)
+{
+    return search_offset(a, b, dvec3_sub(triangle_centroid(b), triangle_centroid(a)), INFINITY);
+}
+
 double triangles_distance(const triangle *a, const triangle *b, double reach)
 {
-    if (apart_along(a, b, dvec3_sub(triangle_centroid(b), triangle_centroid(a)), reach))
+    dvec3 toward = dvec3_sub(triangle_centroid(b), triangle_centroid(a));
+    if (apart_along(a, b, toward, reach))
         return reach;
-    return triangles_meet(a, b) ? 0 : clampd(dvec3_length(triangles_offset(a, b)), DBL_MIN, reach);
+    if (!apart_along(a, b, toward, 1e-6 * dvec3_length(toward)) && triangles_meet(a, b))
+        return 0;
+    return clampd(dvec3_length(search_offset(a, b, toward, reach)), DBL_MIN, reach);
 }

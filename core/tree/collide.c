@@ -36,17 +36,9 @@ static double count_pair(void *context, const triangle_pair *pair, double reach)
 
 static double keep_nearest(void *context, const triangle_pair *pair, double reach)
 {
-    carom_tree_answer *answer = ((inquiry *)context)->walk.counts;
-    answer->distance = triangles_distance(&pair->faces[0], &pair->faces[1], reach);
-    answer->hit = answer->distance == 0;
-    return answer->hit ? -1 : answer->distance;
+    inquiry *asked = context;
+    return asked->walk.counts->distance = triangles_distance(&pair->faces[0], &pair->faces[1], reach);
 }
-
-static pair_visitor *const visitors[] = {
-    [CAROM_TREE_HIT] = stop_at_hit,
-    [CAROM_TREE_PAIRS] = count_pair,
-    [CAROM_TREE_DISTANCE] = keep_nearest,
-};
 
 static void guess(const inquiry *asked, carom_tree_answer *answer)
 {
@@ -62,8 +54,11 @@ static carom_status ask(void *context)
 {
     inquiry *asked = context;
     carom_tree_answer *answer = asked->walk.counts;
-    double reach = asked->query == CAROM_TREE_DISTANCE ? INFINITY : 0;
-    answer->certain = traverse(&asked->walk, asked->placement, reach, visitors[asked->query], asked);
+    pair_visitor *visit = asked->query == CAROM_TREE_PAIRS ? count_pair : stop_at_hit;
+    answer->certain = traverse(&asked->walk, asked->placement, 0, visit, asked);
+    // A hit is found sooner by itself, with no near misses to measure on the way.
+    if (asked->query == CAROM_TREE_DISTANCE && answer->certain && !answer->hit)
+        answer->certain = traverse(&asked->walk, asked->placement, INFINITY, keep_nearest, asked);
     sort_distinct_keys(&asked->found);
     answer->pairs += asked->found.count;
     if (!answer->certain)
@@ -76,7 +71,7 @@ carom_status carom_tree_collide(const carom_tree *a, const carom_tree *b, carom_
 {
     inquiry asked = {{{a, b}, budget, .counts = answer}, placement, .query = query};
     *answer = (carom_tree_answer){0};
-    if ((size_t)query >= count_of(visitors))
+    if ((size_t)query > CAROM_TREE_DISTANCE)
         return fail(error, CAROM_ERROR_INVALID, "query", "must be hit, pairs or distance");
     if (!check_placement(&asked.walk, &asked.placement, error))
         return CAROM_ERROR_INVALID;

@@ -5,6 +5,14 @@
 
 #define TREE_LEAF 0x80000000u // marks a child that is an item, and not a node
 
+// Has a function compiled for AVX2 as well, to be chosen when the program loads. Each lane does the same arithmetic
+// either way. ThreadSanitizer cannot run code that early.
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
+#define WIDE_CLONES __attribute__((flatten, target_clones("avx2", "default")))
+#else
+#define WIDE_CLONES __attribute__((flatten))
+#endif
+
 typedef struct {
     float x[TREE_WIDTH], y[TREE_WIDTH], z[TREE_WIDTH];
 } vec3_lanes;

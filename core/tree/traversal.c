@@ -1,16 +1,20 @@
 #include "tree/traversal.h"
 
 #include "base/error.h"
+#include "base/sort.h"
 #include "tree/cost_model.h"
 
 // Volumes are kept and tested in single precision; this share of the largest coordinate makes up for it.
 static const double rounding = 16 * FLT_EPSILON;
 static const double farthest_position = 1e12;
 
+// What to do about two volumes that are within reach: open the larger, or test two triangles.
 typedef struct {
-    uint32_t slots[2];
-    float rank; // the gap if it is positive, and otherwise minus the expected work; the least goes first
-} volume_pair;
+    uint32_t side;    // the tree whose child this is
+    uint32_t child;   // a node, or TREE_LEAF with a triangle
+    uint32_t against; // in the other tree: a slot, or a triangle
+    float rank;       // the gap if it is positive, and otherwise minus the expected work; the least goes first
+} task;
 
 typedef struct {
     const carom_tree *trees[2];
@@ -20,67 +24,100 @@ typedef struct {
     float slack;
 } setting;
 
-static tree_view view_of(const volume_kind *kind, dmat3 rotation, dvec3 translation)
+static void set_view(tree_view *view, const volume_kind *kind, dmat3 rotation, dvec3 translation)
 {
-    tree_view view = {{narrow(rotation.x), narrow(rotation.y), narrow(rotation.z)}, .translation = narrow(translation)};
+    view->rotation = (mat3){narrow(rotation.x), narrow(rotation.y), narrow(rotation.z)};
+    view->translation = narrow(translation);
     if (kind->prepare)
-        kind->prepare(&view);
-    return view;
+        kind->prepare(view);
 }
 
-static setting set_up(const carom_tree *a, const carom_tree *b, pose placement)
+static void set_up(setting *scene, const carom_tree *a, const carom_tree *b, pose placement)
 {
-    dmat3 rotation = dmat3_from_rotation(placement.rotation), inverse = dmat3_transpose(rotation);
     dvec3 offset = dvec3_sub(pose_apply(placement, mesh_middle(b->mesh)), mesh_middle(a->mesh));
-    return (setting){
-        {a, b},
-        {view_of(a->kind, rotation, offset), view_of(a->kind, inverse, dvec3_negate(dmat3_apply(inverse, offset)))},
-        rotation,
-        placement.position,
-        (float)(rounding * (dvec3_length(offset) + (mesh_size(a->mesh) + mesh_size(b->mesh)) / 2)),
-    };
+    scene->trees[0] = a;
+    scene->trees[1] = b;
+    scene->rotation = dmat3_from_rotation(placement.rotation);
+    scene->translation = placement.position;
+    scene->slack = (float)(rounding * (dvec3_length(offset) + (mesh_size(a->mesh) + mesh_size(b->mesh)) / 2));
+    dmat3 inverse = dmat3_transpose(scene->rotation);
+    set_view(&scene->views[0], a->kind, scene->rotation, offset);
+    set_view(&scene->views[1], a->kind, inverse, dvec3_negate(dmat3_apply(inverse, offset)));
 }
 
-static triangle_pair place_triangles(const setting *scene, uint32_t a, uint32_t b)
+static triangle_pair place_triangles(const setting *scene, task leaves)
 {
+    uint32_t a = (leaves.side ? leaves.against : leaves.child) & ~TREE_LEAF;
+    uint32_t b = (leaves.side ? leaves.child : leaves.against) & ~TREE_LEAF;
     triangle_pair pair = {{a, b}, {mesh_triangle(scene->trees[0]->mesh, a), mesh_triangle(scene->trees[1]->mesh, b)}};
-    for (int k = 0; k < 3; k++)
-        pair.faces[1].corners[k] =
-            dvec3_add(dmat3_apply(scene->rotation, pair.faces[1].corners[k]), scene->translation);
+    for (dvec3 *corner = pair.faces[1].corners; corner < pair.faces[1].corners + 3; corner++)
+        *corner = dvec3_add(dmat3_apply(scene->rotation, *corner), scene->translation);
     return pair;
 }
 
-// Tests a node of one side against the pair's volume of the other, and stacks the close ones, best on top.
-static inline volume_pair *open_node(const setting *scene, volume_pair pair, int side, uint32_t index, float reach,
-                                     volume_pair *top)
+// How many of the keys are greater: counting sorts a few keys without the branches that a processor cannot foresee.
+static inline int count_above(const int32_t *keys, int32_t key)
 {
-    const carom_tree *own = scene->trees[side], *other = scene->trees[!side];
-    const tree_node *node = &own->nodes[index];
-    uint32_t their_index = pair.slots[!side] / TREE_WIDTH, their_lane = pair.slots[!side] % TREE_WIDTH;
-    const tree_node *theirs = &other->nodes[their_index];
-    float gaps[TREE_WIDTH];
-    own->kind->gaps(tree_volumes(own, index), tree_volumes(other, their_index), (int)their_lane, &scene->views[side],
-                    gaps);
-    const volume_pair *siblings = top;
-    for (uint32_t mask = lanes_within(gaps, node->count, reach); mask;) {
+    int count = 0;
+    for (int lane = 0; lane < TREE_WIDTH; lane++)
+        count += keys[lane] > key;
+    return count;
+}
+
+// A large tree does not fit in the cache.
+static inline __attribute__((always_inline)) void prefetch(const carom_tree *tree, uint32_t child)
+{
+    enum { LINE = 64 };
+    if (child & TREE_LEAF) {
+        __builtin_prefetch(&tree->mesh->triangles[child & ~TREE_LEAF]);
+        return;
+    }
+    __builtin_prefetch(&tree->nodes[child]);
+    __builtin_prefetch(&tree->nodes[child].count);
+    for (size_t offset = 0; offset < tree->kind->size; offset += LINE)
+        __builtin_prefetch((const char *)tree_volumes(tree, child) + offset);
+}
+
+// Tests a node's children against the other volume, and stacks a task for each within reach, the best on top.
+static task *open_node(const setting *scene, task opening, float reach, task *top)
+{
+    const carom_tree *own = scene->trees[opening.side], *other = scene->trees[!opening.side];
+    uint32_t their_index = opening.against / TREE_WIDTH, their_lane = opening.against % TREE_WIDTH;
+    const tree_node *node = &own->nodes[opening.child], *theirs = &other->nodes[their_index];
+    float gaps[TREE_WIDTH], ranks[TREE_WIDTH];
+    own->kind->gaps(tree_volumes(own, opening.child), tree_volumes(other, their_index), (int)their_lane,
+                    &scene->views[opening.side], gaps);
+    uint32_t mask = lanes_within(gaps, node->count, reach), their_child = theirs->children[their_lane];
+    if (!mask)
+        return top;
+    float their_size = theirs->size[their_lane], their_work = theirs->work[their_lane];
+    int32_t keys[TREE_WIDTH];
+    for (int lane = 0; lane < TREE_WIDTH; lane++) {
+        float overlap = maxf(-gaps[lane], 0) / (node->size[lane] + their_size + scene->slack);
+        ranks[lane] = maxf(gaps[lane], 0) - pair_work(node->work[lane], their_work, overlap);
+        int32_t key = (int32_t)(float_key(ranks[lane]) / 2 / TREE_WIDTH * TREE_WIDTH) + lane;
+        keys[lane] = (gaps[lane] <= reach) & (lane < (int)node->count) ? key : -1;
+    }
+    task *siblings = top;
+    for (; mask; top++) {
         int lane = take_lane(&mask);
-        float overlap = -gaps[lane] / (node->size[lane] + theirs->size[their_lane] + scene->slack);
-        pair.slots[side] = TREE_WIDTH * index + lane;
-        pair.rank = gaps[lane] > 0 ? gaps[lane] : -pair_work(node->work[lane], theirs->work[their_lane], overlap);
-        volume_pair *place = top++;
-        for (; place > siblings && place[-1].rank < pair.rank; place--)
-            *place = place[-1];
-        *place = pair;
+        uint32_t child = node->children[lane];
+        bool open_theirs = (their_child < TREE_LEAF) & ((child >= TREE_LEAF) | (their_size > node->size[lane]));
+        uint32_t against = child < TREE_LEAF ? opening.against : their_child;
+        siblings[count_above(keys, keys[lane])] =
+            (task){opening.side ^ open_theirs, open_theirs ? their_child : child,
+                   open_theirs ? TREE_WIDTH * opening.child + lane : against, ranks[lane]};
+        prefetch(own, child);
     }
     return top;
 }
 
-static void note_what_is_left(traversal *walk, const volume_pair *pairs, const volume_pair *end)
+static void note_what_is_left(traversal *walk, const task *tasks, const task *last)
 {
     walk->work_left = 0;
-    walk->gap_left = maxf(end[-1].rank, 0);
-    for (; pairs < end; pairs++)
-        walk->work_left -= minf(pairs->rank, 0);
+    walk->gap_left = maxf(last->rank, 0);
+    for (; tasks <= last; tasks++)
+        walk->work_left -= minf(tasks->rank, 0);
 }
 
 static float padded(const setting *scene, double reach)
@@ -88,49 +125,37 @@ static float padded(const setting *scene, double reach)
     return (float)mind(reach * (1 + rounding), FLT_MAX / 2) + scene->slack;
 }
 
-bool traverse(traversal *walk, pose placement, double reach, pair_visitor *visit, void *context)
+WIDE_CLONES bool traverse(traversal *walk, pose placement, double reach, pair_visitor *visit, void *context)
 {
-    const setting scene = set_up(walk->trees[0], walk->trees[1], placement);
+    setting scene;
+    set_up(&scene, walk->trees[0], walk->trees[1], placement);
     carom_tree_answer *counts = walk->counts;
-    uint64_t budget = walk->budget ? walk->budget : UINT64_MAX;
     float limit = padded(&scene, reach);
-    volume_pair stack[2 * TREE_DEPTH * TREE_WIDTH], *top = stack;
-    // The first step opens node 0, and so tests the roots.
-    volume_pair pair = {0};
-    uint32_t children[2] = {0, 0};
-    for (int side = 0;;) {
-        uint32_t tests = scene.trees[side]->nodes[children[side]].count;
-        if (counts->volume_tests + tests > budget) {
-            *top++ = pair;
-            note_what_is_left(walk, stack, top);
-            return false;
-        }
-        counts->volume_tests += tests;
-        counts->volume_updates++;
-        top = open_node(&scene, pair, side, children[side], limit, top);
-        for (;;) {
-            if (top == stack)
-                return true;
-            pair = *--top;
-            if (pair.rank > limit)
-                continue;
-            float sizes[2];
-            for (int i = 0; i < 2; i++) {
-                const tree_node *node = &scene.trees[i]->nodes[pair.slots[i] / TREE_WIDTH];
-                children[i] = node->children[pair.slots[i] % TREE_WIDTH];
-                sizes[i] = children[i] & TREE_LEAF ? -1 : node->size[pair.slots[i] % TREE_WIDTH];
-            }
-            side = sizes[1] > sizes[0];
-            if (!(children[side] & TREE_LEAF))
-                break;
-            triangle_pair triangles = place_triangles(&scene, children[0] & ~TREE_LEAF, children[1] & ~TREE_LEAF);
+    task stack[2 * TREE_DEPTH * TREE_WIDTH];
+    stack[0] = (task){0}; // which tests the roots
+    for (task *top = stack + 1; top > stack;) {
+        task next = *--top;
+        if (next.rank > limit)
+            continue;
+        if (next.child & TREE_LEAF) {
+            triangle_pair triangles = place_triangles(&scene, next);
             counts->triangle_tests++;
             reach = visit(context, &triangles, reach);
             if (reach < 0)
-                return true;
+                break;
             limit = padded(&scene, reach);
+            continue;
         }
+        uint64_t tests = counts->volume_tests + scene.trees[next.side]->nodes[next.child].count;
+        if (walk->budget && tests > walk->budget) {
+            note_what_is_left(walk, stack, top);
+            return false;
+        }
+        counts->volume_tests = tests;
+        counts->volume_updates++;
+        top = open_node(&scene, next, limit, top);
     }
+    return true;
 }
 
 bool check_placement(const traversal *walk, pose *placement, carom_error *error)

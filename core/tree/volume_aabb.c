@@ -15,7 +15,8 @@ static void fit(void *volumes, int lane, const piece *pieces, uint32_t count)
     set_lane(&boxes->half, lane, aabb_half(box));
 }
 
-static void find_gaps(const void *volumes, const void *others, int other, const tree_view *view, float *restrict gaps)
+WIDE_CLONES static void find_gaps(const void *volumes, const void *others, int other, const tree_view *view,
+                                  float *restrict gaps)
 {
     const aabb_lanes *boxes = volumes, *theirs = others;
     mat3 axes = view->rotation, reach = mat3_absolute(axes);

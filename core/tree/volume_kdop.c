@@ -56,7 +56,8 @@ static void prepare(tree_view *view)
     }
 }
 
-static void find_gaps(const void *volumes, const void *others, int other, const tree_view *view, float *restrict gaps)
+WIDE_CLONES static void find_gaps(const void *volumes, const void *others, int other, const tree_view *view,
+                                  float *restrict gaps)
 {
     const kdop_lanes *dops = volumes, *theirs = others;
     for (int lane = 0; lane < TREE_WIDTH; lane++)

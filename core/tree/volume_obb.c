@@ -1,28 +1,18 @@
 // Oriented boxes (after Gottschalk, Lin and Manocha 1996), tested along the axes of both.
+#include "geometry/mass.h"
 #include "tree/volume.h"
+
+enum { SAMPLED_PIECES = 256, TURN_SIZES = 4 };
 
 typedef struct {
     vec3_lanes center, half, x, y, z;
 } obb_lanes;
 
-// The turn in the plane of two axes that makes a symmetric matrix diagonal there: one step of Jacobi's method.
-static void diagonalize_plane(dmat3 spread, dvec3 *u, dvec3 *v)
-{
-    double across = 2 * dvec3_dot(*u, dmat3_apply(spread, *v));
-    double difference = dvec3_dot(*u, dmat3_apply(spread, *u)) - dvec3_dot(*v, dmat3_apply(spread, *v));
-    double slope = across / (difference + copysign(sqrt(difference * difference + across * across), difference));
-    if (!isfinite(slope))
-        return;
-    double factor = 1 / sqrt(1 + slope * slope);
-    dvec3 turned = dvec3_scale(dvec3_add_scaled(*u, *v, slope), factor);
-    *v = dvec3_scale(dvec3_add_scaled(*v, *u, -slope), factor);
-    *u = turned;
-}
-
+// The principal axes of the corners.
 static dmat3 spread_axes(const piece *pieces, uint32_t count)
 {
     dvec3 sum = {0};
-    dmat3 products = {0}, axes = dmat3_diagonal(dvec3_splat(1));
+    dmat3 products = {0};
     for (uint32_t i = 0; i < count; i++) {
         for (int k = 0; k < 3; k++) {
             dvec3 offset = widen(vec3_sub(pieces[i].corners[k], pieces->corners[0]));
@@ -30,13 +20,9 @@ static dmat3 spread_axes(const piece *pieces, uint32_t count)
             products = dmat3_add(products, dmat3_outer(offset, offset));
         }
     }
-    dmat3 spread = dmat3_add(products, dmat3_scale(dmat3_outer(sum, sum), -1 / (3.0 * count)));
-    for (int sweep = 0; sweep < 3; sweep++) {
-        diagonalize_plane(spread, &axes.x, &axes.y);
-        diagonalize_plane(spread, &axes.y, &axes.z);
-        diagonalize_plane(spread, &axes.z, &axes.x);
-    }
-    return axes;
+    dquat axes;
+    principal_axes(dmat3_add(products, dmat3_scale(dmat3_outer(sum, sum), -1 / (3.0 * count))), &axes);
+    return dmat3_from_rotation(axes);
 }
 
 // Along its longest edge and its normal, which gives a triangle's smallest box.
@@ -50,20 +36,50 @@ static dmat3 triangle_axes(const piece *part)
     return (dmat3){along, across, dvec3_cross(along, across)};
 }
 
-static aabb extent_along(mat3 axes, const piece *pieces, uint32_t count)
+static aabb extent_along(mat3 axes, const piece *pieces, uint32_t count, uint32_t stride)
 {
     aabb box = aabb_empty();
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count; i += stride)
         for (int k = 0; k < 3; k++)
             box = aabb_include(box, mat3_apply_transposed(axes, pieces[i].corners[k]));
     return box;
+}
+
+// The volume in which another box's centre makes the two overlap, roughly, so that a flat box counts for something.
+static float bulk(mat3 axes, const piece *pieces, uint32_t count, float padding)
+{
+    vec3 half = aabb_half(aabb_inflate(extent_along(axes, pieces, count, 1 + count / SAMPLED_PIECES), padding));
+    return (half.x / padding) * (half.y / padding) * (half.z / padding);
+}
+
+// Principal axes are arbitrary for a round or square patch, so smaller and smaller turns about each are tried.
+static mat3 tighten(mat3 axes, const piece *pieces, uint32_t count)
+{
+    aabb start = extent_along(axes, pieces, count, 1 + count / SAMPLED_PIECES);
+    float padding = 0.1f * vec3_length(aabb_half(start)) + FLT_MIN, least = bulk(axes, pieces, count, padding);
+    mat3 turned = axes;
+    quat total = quat_identity();
+    for (int trial = 0; trial < 6 * TURN_SIZES; trial++) {
+        vec3 about = vec3_scale(vec3_axis(trial / 2 % 3), (trial % 2 ? 0.25f : -0.25f) / (float)(1 << trial / 6));
+        quat turn = quat_unit(quat_multiply(total, (quat){about.x, about.y, about.z, 1}));
+        mat3 candidate = mat3_multiply(axes, mat3_from_rotation(turn));
+        float found = bulk(candidate, pieces, count, padding);
+        if (found < least) {
+            least = found;
+            total = turn;
+            turned = candidate;
+        }
+    }
+    return turned;
 }
 
 static void fit(void *volumes, int lane, const piece *pieces, uint32_t count)
 {
     dmat3 found = count == 1 ? triangle_axes(pieces) : spread_axes(pieces, count);
     mat3 axes = {narrow(found.x), narrow(found.y), narrow(found.z)};
-    aabb box = extent_along(axes, pieces, count);
+    if (count > TREE_WIDTH)
+        axes = tighten(axes, pieces, count);
+    aabb box = extent_along(axes, pieces, count, 1);
     obb_lanes *boxes = volumes;
     set_lane(&boxes->center, lane, mat3_apply(axes, aabb_center(box)));
     set_lane(&boxes->half, lane, aabb_half(box));
@@ -77,7 +93,8 @@ static inline mat3 axes_of(const obb_lanes *boxes, int lane)
     return (mat3){lane_of(&boxes->x, lane), lane_of(&boxes->y, lane), lane_of(&boxes->z, lane)};
 }
 
-static void find_gaps(const void *volumes, const void *others, int other, const tree_view *view, float *restrict gaps)
+WIDE_CLONES static void find_gaps(const void *volumes, const void *others, int other, const tree_view *view,
+                                  float *restrict gaps)
 {
     const obb_lanes *boxes = volumes, *theirs = others;
     mat3 their_axes = mat3_multiply(view->rotation, axes_of(theirs, other));
