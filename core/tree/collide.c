@@ -4,9 +4,6 @@
 #include "geometry/triangle_pair.h"
 #include "tree/traversal.h"
 
-// When the budget runs out: the share of the expected overlapping volumes that turn out to be triangles that meet.
-static const float meeting_share = 0.02f;
-
 typedef struct {
     traversal walk;
     pose placement;
@@ -36,33 +33,47 @@ static double count_pair(void *context, const triangle_pair *pair, double reach)
 
 static double keep_nearest(void *context, const triangle_pair *pair, double reach)
 {
-    inquiry *asked = context;
-    return asked->walk.counts->distance = triangles_distance(&pair->faces[0], &pair->faces[1], reach);
+    carom_tree_answer *answer = ((inquiry *)context)->walk.counts;
+    answer->distance = triangles_distance(&pair->faces[0], &pair->faces[1], answer->distance);
+    answer->hit = answer->distance == 0;
+    return answer->hit ? -1 : mind(answer->distance, reach);
 }
 
-static void guess(const inquiry *asked, carom_tree_answer *answer)
+static pair_visitor *const visitors[] = {
+    [CAROM_TREE_HIT] = stop_at_hit,
+    [CAROM_TREE_PAIRS] = count_pair,
+    [CAROM_TREE_DISTANCE] = keep_nearest,
+};
+
+// The work that is left will yield pairs as the work so far has, by Laplace's rule of succession: the traversal tries
+// the likeliest places first, so the longer it has failed, the less likely a hit. The three constants are fitted to
+// generated meshes near contact.
+static uint64_t expected_pairs(const traversal *walk)
 {
-    uint64_t pairs_left = (uint64_t)(meeting_share * asked->walk.work_left);
-    answer->hit |= pairs_left > 0;
-    if (asked->query == CAROM_TREE_PAIRS)
-        answer->pairs += pairs_left;
-    if (asked->query == CAROM_TREE_DISTANCE && (answer->hit || !answer->triangle_tests))
-        answer->distance = answer->hit ? 0 : asked->walk.gap_left;
+    static const double prior_pairs = 0.05, prior_steps = 10, steps_a_unit_of_work = 1.6;
+    const carom_tree_answer *so_far = walk->counts;
+    double steps = (double)(so_far->volume_updates + so_far->triangle_tests);
+    return (uint64_t)(steps_a_unit_of_work * walk->work_left * ((double)so_far->pairs + prior_pairs) /
+                      (steps + prior_steps));
 }
 
 static carom_status ask(void *context)
 {
     inquiry *asked = context;
     carom_tree_answer *answer = asked->walk.counts;
-    pair_visitor *visit = asked->query == CAROM_TREE_PAIRS ? count_pair : stop_at_hit;
-    answer->certain = traverse(&asked->walk, asked->placement, 0, visit, asked);
-    // A hit is found sooner by itself, with no near misses to measure on the way.
-    if (asked->query == CAROM_TREE_DISTANCE && answer->certain && !answer->hit)
-        answer->certain = traverse(&asked->walk, asked->placement, INFINITY, keep_nearest, asked);
+    bool measuring = asked->query == CAROM_TREE_DISTANCE;
+    answer->distance = measuring ? INFINITY : 0;
+    answer->certain = traverse(&asked->walk, asked->placement, 0, visitors[asked->query], asked);
     sort_distinct_keys(&asked->found);
     answer->pairs += asked->found.count;
-    if (!answer->certain)
-        guess(asked, answer);
+    if (!answer->certain) {
+        uint64_t more = expected_pairs(&asked->walk);
+        answer->hit |= more > 0;
+        answer->pairs += asked->query == CAROM_TREE_PAIRS ? more : 0;
+        answer->distance = answer->hit ? 0 : answer->distance;
+    } else if (measuring && !answer->hit) { // a hit is found sooner by itself, with no near misses to measure first
+        answer->certain = traverse(&asked->walk, asked->placement, answer->distance, keep_nearest, asked);
+    }
     return CAROM_OK;
 }
 
@@ -71,7 +82,7 @@ carom_status carom_tree_collide(const carom_tree *a, const carom_tree *b, carom_
 {
     inquiry asked = {{{a, b}, budget, .counts = answer}, placement, .query = query};
     *answer = (carom_tree_answer){0};
-    if ((size_t)query > CAROM_TREE_DISTANCE)
+    if ((size_t)query >= count_of(visitors))
         return fail(error, CAROM_ERROR_INVALID, "query", "must be hit, pairs or distance");
     if (!check_placement(&asked.walk, &asked.placement, error))
         return CAROM_ERROR_INVALID;

@@ -112,12 +112,27 @@ static task *open_node(const setting *scene, task opening, float reach, task *to
     return top;
 }
 
-static void note_what_is_left(traversal *walk, const task *tasks, const task *last)
+static float expected_work(const task *tasks, const task *last)
 {
-    walk->work_left = 0;
-    walk->gap_left = maxf(last->rank, 0);
+    float work = 0;
     for (; tasks <= last; tasks++)
-        walk->work_left -= minf(tasks->rank, 0);
+        work -= minf(tasks->rank, 0);
+    return work;
+}
+
+static uint32_t some_leaf(const carom_tree *tree, uint32_t child)
+{
+    while (!(child & TREE_LEAF))
+        child = tree->nodes[child].children[tree->nodes[child].count / 2];
+    return child;
+}
+
+// Two triangles from under a task that would open a node, picked with no test.
+static task skip_to_leaves(const setting *scene, task opening)
+{
+    const carom_tree *other = scene->trees[!opening.side];
+    uint32_t theirs = other->nodes[opening.against / TREE_WIDTH].children[opening.against % TREE_WIDTH];
+    return (task){opening.side, some_leaf(scene->trees[opening.side], opening.child), some_leaf(other, theirs), 0};
 }
 
 static float padded(const setting *scene, double reach)
@@ -137,23 +152,24 @@ WIDE_CLONES bool traverse(traversal *walk, pose placement, double reach, pair_vi
         task next = *--top;
         if (next.rank > limit)
             continue;
-        if (next.child & TREE_LEAF) {
-            triangle_pair triangles = place_triangles(&scene, next);
-            counts->triangle_tests++;
-            reach = visit(context, &triangles, reach);
-            if (reach < 0)
-                break;
-            limit = padded(&scene, reach);
+        uint32_t tests = next.child & TREE_LEAF ? 0 : scene.trees[next.side]->nodes[next.child].count;
+        bool spent = walk->budget && counts->volume_tests + tests > walk->budget;
+        if (tests && !spent) {
+            counts->volume_tests += tests;
+            counts->volume_updates++;
+            top = open_node(&scene, next, limit, top);
             continue;
         }
-        uint64_t tests = counts->volume_tests + scene.trees[next.side]->nodes[next.child].count;
-        if (walk->budget && tests > walk->budget) {
-            note_what_is_left(walk, stack, top);
+        triangle_pair triangles = place_triangles(&scene, spent ? skip_to_leaves(&scene, next) : next);
+        counts->triangle_tests++;
+        reach = visit(context, &triangles, reach);
+        if (reach < 0)
+            break;
+        if (spent) {
+            walk->work_left = expected_work(stack, top);
             return false;
         }
-        counts->volume_tests = tests;
-        counts->volume_updates++;
-        top = open_node(&scene, next, limit, top);
+        limit = padded(&scene, reach);
     }
     return true;
 }
