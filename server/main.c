@@ -7,6 +7,8 @@
 #include "server/cli/commands.h"
 
 static const command *const commands[] = {
+    &inspect_command,
+    &collide_command,
     NULL,
 };
 

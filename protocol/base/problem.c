@@ -96,8 +96,11 @@ bool refuse_as_core(problem *why, const carom_error *error)
 
 void problem_describe(const problem *why, const char *source, char *text, size_t size)
 {
-    if (why->line)
+    if (why->column)
         (void)snprintf(text, size, "%s:%u:%u: %s", source, why->line, why->column, why->message);
+    else if (why->line)
+        (void)snprintf(text, size, "%s:%u: %s%s%s", source, why->line, why->path, why->path[0] ? ": " : "",
+                       why->message);
     else
         (void)snprintf(text, size, "%s: %s%s%s", source, why->path, why->path[0] ? ": " : "", why->message);
 }

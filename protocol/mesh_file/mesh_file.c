@@ -80,9 +80,9 @@ static void report(const char *name, const problem *why, carom_error *error)
     char line[16] = "";
     if (why->line)
         (void)snprintf(line, sizeof line, ":%u", why->line);
-    *error = (carom_error){.code = why->code == PROBLEM_LIMIT       ? CAROM_ERROR_LIMIT
-                                   : why->code == PROBLEM_NOT_FOUND ? CAROM_ERROR_NOT_FOUND
-                                                                    : CAROM_ERROR_INVALID};
+    *error = (carom_error){.code = why->code == PROBLEM_LIMIT || why->code == PROBLEM_TOO_LARGE ? CAROM_ERROR_LIMIT
+                                   : why->code == PROBLEM_NOT_FOUND                             ? CAROM_ERROR_NOT_FOUND
+                                                                                                : CAROM_ERROR_INVALID};
     (void)snprintf(error->message, sizeof error->message, "%s%.80s%s: %.122s", shown > name ? "…" : "", shown, line,
                    why->message);
 }

@@ -1,0 +1,152 @@
+// `carom collide`: exact queries between two meshes, at each of a file of poses.
+#include <stdio.h>
+#include <string.h>
+
+#include "carom/mesh.h"
+#include "server/cli/commands.h"
+#include "server/cli/mesh_tools.h"
+#include "server/cli/pose_file.h"
+#include "server/cli/progress.h"
+
+enum { BATCH = 256 }; // queries between two readings of the clock
+
+typedef struct {
+    const char *poses;
+    int query, tree;
+    uint64_t depth, budget;
+    bool stats;
+} collide_options;
+
+typedef struct {
+    const collide_options *options;
+    carom_tree *trees[2];
+    double build_ms, query_seconds;
+    writer out;
+} collide_run;
+
+static void print_answer(collide_run *run, const pose_line *line, const carom_tree_answer *answer)
+{
+    writer *out = &run->out;
+    write_map(out);
+    write_boolean(write_key(out, "hit"), answer->hit);
+    if (line->sweep)
+        write_real(write_key(out, "time"), answer->time);
+    else if (run->options->query == CAROM_TREE_PAIRS)
+        write_integer(write_key(out, "pairs"), (int64_t)answer->pairs);
+    else if (run->options->query == CAROM_TREE_DISTANCE)
+        write_real(write_key(out, "distance"), answer->distance);
+    if (run->options->budget)
+        write_boolean(write_key(out, "certain"), answer->certain);
+    write_integer(write_key(out, "volume_tests"), (int64_t)answer->volume_tests);
+    write_integer(write_key(out, "triangle_tests"), (int64_t)answer->triangle_tests);
+    write_end(out);
+    print_written(out);
+}
+
+static void print_stats(collide_run *run, size_t query_count)
+{
+    writer *out = &run->out;
+    write_map(out);
+    write_map(write_key(out, "stats"));
+    write_real(write_key(out, "query_us"), query_count ? 1e6 * run->query_seconds / (double)query_count : 0);
+    write_real(write_key(out, "build_ms"), run->build_ms);
+    write_end(out);
+    write_end(out);
+    print_written(out);
+}
+
+static carom_status ask(const collide_run *run, const pose_line *line, carom_tree_answer *answer, carom_error *error)
+{
+    const collide_options *options = run->options;
+    if (line->sweep)
+        return carom_tree_sweep(run->trees[0], run->trees[1], line->from, line->to, options->budget, answer, error);
+    return carom_tree_collide(run->trees[0], run->trees[1], line->from, (carom_tree_query)options->query,
+                              options->budget, answer, error);
+}
+
+static bool answer_all(collide_run *run, const pose_list *poses)
+{
+    progress bar = progress_start("poses", poses->count);
+    carom_tree_answer answers[BATCH];
+    carom_error error = {0};
+    for (size_t first = 0, count; first < poses->count && !error.code; first += count) {
+        double start = seconds_now();
+        for (count = 0; count < BATCH && first + count < poses->count; count++)
+            if (ask(run, &poses->items[first + count], &answers[count], &error) != CAROM_OK)
+                break;
+        run->query_seconds += seconds_now() - start;
+        progress_hide(&bar);
+        for (size_t i = 0; i < count; i++)
+            print_answer(run, &poses->items[first + i], &answers[i]);
+        progress_update(&bar, first + count);
+    }
+    progress_hide(&bar);
+    if (error.code)
+        (void)fprintf(stderr, "carom: %s\n", error.message);
+    else if (run->options->stats)
+        print_stats(run, poses->count);
+    return !error.code;
+}
+
+// A file that is named twice is read once, and has one tree.
+static bool build_trees(collide_run *run, const char *const *paths)
+{
+    int count = strcmp(paths[0], paths[1]) == 0 ? 1 : 2;
+    for (int i = 0; i < count; i++) {
+        carom_mesh *mesh = load_mesh(paths[i]);
+        if (mesh)
+            run->trees[i] = build_tree(paths[i], mesh, run->options->tree, run->options->depth, &run->build_ms);
+        carom_mesh_release(mesh);
+        if (!run->trees[i])
+            return false;
+    }
+    run->trees[1] = run->trees[count - 1];
+    return true;
+}
+
+static int collide(const void *given, word_list arguments)
+{
+    collide_run run = {given, .out.format = ENCODING_JSON};
+    pose_list poses = {0};
+    problem why;
+    int status = STATUS_BAD_INPUT;
+    if (!pose_file_read(run.options->poses, &poses, &why))
+        complain_of_input(run.options->poses, &why);
+    else if (build_trees(&run, arguments.items) && answer_all(&run, &poses))
+        status = STATUS_OK;
+    if (run.trees[1] != run.trees[0])
+        carom_tree_destroy(run.trees[1]);
+    carom_tree_destroy(run.trees[0]);
+    list_free(&run.out.bytes);
+    list_free(&poses);
+    return status;
+}
+
+const command collide_command = {
+    .name = "collide",
+    .usage = "A B --poses FILE [FLAG…]",
+    .summary = "Test two mesh files against each other, and print a JSON line for each pose.\n"
+               "A keeps still. Each line of the file puts B at {\"position\", \"rotation\"},\n"
+               "or sweeps it along the screw {\"from\": POSE, \"to\": POSE}.",
+    .examples = "carom collide cow.obj cow.obj --poses poses.jsonl --query distance\n"
+                "echo '{\"from\": {\"position\": [0, 5, 0]}, \"to\": {}}' | carom collide bowl.stl cow.obj --poses -\n",
+    .flags =
+        (const flag[]){
+            {"poses", FLAG_TEXT, offsetof(collide_options, poses), "FILE", .help = "The poses; - is standard input",
+             .required = true},
+            {"query", FLAG_CHOICE, offsetof(collide_options, query), "WHAT", "hit", "What to find",
+             .choices = (const char *const[]){"hit", "pairs", "distance", NULL}},
+            {"tree", FLAG_CHOICE, offsetof(collide_options, tree), "KIND", "obb", "The bounding volumes",
+             .choices = tree_kind_names},
+            {"depth", FLAG_INTEGER, offsetof(collide_options, depth), "N", "3",
+             "The levels that a sphere tree's own method makes", .high = DEEPEST_LEVEL},
+            {"budget", FLAG_INTEGER, offsetof(collide_options, budget), "N",
+             .help = "The most volume tests for a query, after which it guesses", .low = 1, .high = 1e15},
+            {"stats", FLAG_SWITCH, offsetof(collide_options, stats), .help = "End with a line of timings"},
+            {0},
+        },
+    .options_size = sizeof(collide_options),
+    .least_arguments = 2,
+    .most_arguments = 2,
+    .run = collide,
+};

@@ -1,0 +1,104 @@
+// `carom inspect`: what a mesh file holds, and what its tree looks like.
+#include "carom/mesh.h"
+#include "server/cli/commands.h"
+#include "server/cli/mesh_tools.h"
+
+static const double shell_thickness = 0.01; // as a mesh shape has it by default
+
+typedef struct {
+    int tree;
+    uint64_t depth;
+} inspect_options;
+
+static void write_measures(writer *out, const carom_mesh *mesh)
+{
+    carom_mesh_measures measures = carom_mesh_measure(mesh, shell_thickness);
+    write_integer(write_key(out, "triangles"), (int64_t)carom_mesh_surface(mesh).triangle_count);
+    write_array(write_key(out, "bounds"));
+    write_vector(out, measures.low);
+    write_vector(out, measures.high);
+    write_end(out);
+    write_boolean(write_key(out, "closed"), measures.closed);
+    write_boolean(write_key(out, "solid"), measures.solid);
+    write_real(write_key(out, "area"), measures.area);
+    write_real(write_key(out, "volume"), measures.volume);
+    write_vector(write_key(out, "center_of_mass"), measures.center_of_mass);
+    write_array(write_key(out, "inertia"));
+    for (int row = 0; row < 3; row++)
+        write_reals(out, measures.inertia[row], 3);
+    write_end(out);
+}
+
+static void write_spheres(writer *out, const carom_tree *tree, uint32_t level, size_t count)
+{
+    carom_tree_volume *volumes = heap_new(carom_tree_volume, count);
+    carom_tree_level(tree, level, volumes, count);
+    write_array(out);
+    for (const carom_tree_volume *at = volumes; at < volumes + count; at++)
+        write_reals(out, (double[]){at->center.x, at->center.y, at->center.z, at->radius}, 4);
+    write_end(out);
+    free(volumes);
+}
+
+static void write_tree(writer *out, const carom_tree *tree, const inspect_options *options, double build_ms)
+{
+    write_map(out);
+    write_real(write_key(out, "build_ms"), build_ms);
+    write_vector(write_key(out, "alpha"), carom_tree_alpha(tree));
+    write_array(write_key(out, "levels"));
+    for (uint32_t level = 0; level <= options->depth; level++) {
+        size_t count = carom_tree_level(tree, level, NULL, 0);
+        write_map(out);
+        write_integer(write_key(out, "count"), (int64_t)count);
+        if (options->tree == CAROM_TREE_OCTREE || options->tree == CAROM_TREE_MEDIAL)
+            write_spheres(write_key(out, "spheres"), tree, level, count);
+        write_end(out);
+    }
+    write_end(out);
+    write_end(out);
+}
+
+static int inspect(const void *given, word_list arguments)
+{
+    const inspect_options *options = given;
+    const char *path = arguments.items[0];
+    carom_mesh *mesh = load_mesh(path);
+    double build_ms = 0;
+    carom_tree *tree =
+        mesh && options->tree >= 0 ? build_tree(path, mesh, options->tree, options->depth, &build_ms) : NULL;
+    bool ready = options->tree >= 0 ? tree != NULL : mesh != NULL;
+    if (ready) {
+        writer out = {.format = ENCODING_JSON};
+        write_map(&out);
+        write_measures(&out, mesh);
+        if (tree)
+            write_tree(write_key(&out, "tree"), tree, options, build_ms);
+        write_end(&out);
+        print_written(&out);
+        list_free(&out.bytes);
+    }
+    carom_tree_destroy(tree);
+    carom_mesh_release(mesh);
+    return ready ? STATUS_OK : STATUS_BAD_INPUT;
+}
+
+const command inspect_command = {
+    .name = "inspect",
+    .usage = "MESH [FLAG…]",
+    .summary = "Print the size and mass properties of a mesh file, as JSON.\n"
+               "It reads OBJ, STL, PLY, OFF, glTF, GLB and more. Masses are at density 1.",
+    .examples = "carom inspect cow.obj\n"
+                "carom inspect cow.obj --tree medial --depth 2\n",
+    .flags =
+        (const flag[]){
+            {"tree", FLAG_CHOICE, offsetof(inspect_options, tree), "KIND", .help = "Also build and describe a tree",
+             .choices = tree_kind_names},
+            {"depth", FLAG_INTEGER, offsetof(inspect_options, depth), "N", "3", "The levels to list under the root",
+             .high = DEEPEST_LEVEL},
+            {0},
+        },
+    .options_size = sizeof(inspect_options),
+    .least_arguments = 1,
+    .most_arguments = 1,
+    .run = inspect,
+};

@@ -1,0 +1,38 @@
+#include "server/cli/mesh_tools.h"
+
+#include <stdio.h>
+
+#include "protocol/mesh_file/mesh_file.h"
+#include "server/cli/progress.h"
+
+const char *const tree_kind_names[] = {
+    [CAROM_TREE_OCTREE] = "octree", [CAROM_TREE_MEDIAL] = "medial", [CAROM_TREE_AABB] = "aabb",
+    [CAROM_TREE_KDOP] = "kdop",     [CAROM_TREE_OBB] = "obb",       NULL,
+};
+
+carom_mesh *load_mesh(const char *path)
+{
+    carom_error error;
+    carom_mesh *mesh = mesh_file_read(path, &error);
+    if (!mesh)
+        (void)fprintf(stderr, "carom: %s\n", error.message);
+    return mesh;
+}
+
+carom_tree *build_tree(const char *path, carom_mesh *mesh, int kind, uint64_t depth, double *milliseconds)
+{
+    carom_error error;
+    double start = seconds_now();
+    carom_tree *tree = carom_tree_create(mesh, (carom_tree_kind)kind, (uint32_t)depth, &error);
+    *milliseconds += 1e3 * (seconds_now() - start);
+    if (!tree)
+        (void)fprintf(stderr, "carom: %s: %s\n", path, error.message);
+    return tree;
+}
+
+void print_written(writer *out)
+{
+    buffer_append(&out->bytes, "\n", 1);
+    (void)fwrite(out->bytes.items, 1, out->bytes.count, stdout);
+    out->bytes.count = 0;
+}
