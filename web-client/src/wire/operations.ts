@@ -21,7 +21,7 @@ export type BodyChange = Partial<
   >
 >;
 
-interface Filter {
+export interface Filter {
   mask?: number;
   ignore?: Reference[];
 }
