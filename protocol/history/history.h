@@ -14,7 +14,7 @@ void history_destroy(history *past);
 simulation *history_simulation(const history *past);
 
 // Applies an operation, and returns whether it is finished. A `step` or `rewind` does one tick a call: call again with
-// the same operation until it is, and meanwhile change the world in no other way.
+// the same operation until it is. Other operations may come between the ticks of a step, but not of a rewind.
 bool history_apply(history *past, operation *request, carom_jobs *jobs, outcome *result);
 
 // Cuts an unfinished `step` short; the next `history_apply` finishes it. A rewind goes on to its end.
@@ -26,7 +26,7 @@ bool history_is_rewinding(const history *past);
 // It fails only for lack of memory, and the world must then be destroyed.
 bool history_step(history *past, carom_jobs *jobs, outcome *result);
 
-// Call it for every client that sent an operation. During an unfinished operation it waits for the end of that.
+// Call it for every client that sent an operation. It may come between the calls of an unfinished one.
 void history_leave(history *past, uint32_t client, outcome *result);
 
 // The bounding-volume tests that a tick may spend, from now on. A reset or a rewind keeps it.

@@ -84,7 +84,7 @@ static void prepare(operation *request, simulation *world, mesh_list *archive)
 {
     scene_reading reading = {&request->memory, &world->shared, archive ? WIDEST_LIMITS : world->input_limits,
                              .archive = archive, .in_operation = true};
-    scene_read(&reading, &operation_form, request->root, &request->item, archive != NULL, &request->why);
+    scene_read(&reading, &operation_form, request->root, &request->item, &request->why);
     mesh_list_free(&request->meshes);
     request->meshes = reading.meshes;
     request->prepared = true;

@@ -15,7 +15,8 @@ struct operation {
     operation_item item;
     mesh_list meshes; // that it defines or uses
 
-    buffer reply; // in MessagePack
+    bool under_way; // a step or a rewind
+    buffer reply;   // in MessagePack
     connection_change change;
 };
 

@@ -157,3 +157,18 @@ static void describe_data(form_schema *schema, const form_key *key)
 }
 
 const key_type data_key = {sizeof(encoded_value), read_data, write_data, describe_data};
+
+static bool read_bytes(form_reader *in, const form_key *key, value *item, void *target)
+{
+    (void)key;
+    *(encoded_value *)target = (encoded_value){item->text, item->count};
+    return item->type == VALUE_BYTES || refuse_type(in, item, "binary");
+}
+
+static void write_binary(form_writer *to, const form_key *key, const void *source)
+{
+    (void)key;
+    write_bytes(to->out, ((const encoded_value *)source)->bytes, ((const encoded_value *)source)->size);
+}
+
+const key_type bytes_key = {sizeof(encoded_value), read_bytes, .write = write_binary};

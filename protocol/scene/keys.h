@@ -51,6 +51,7 @@ extern const key_type direction_key; // carom_vector, not zero
 extern const key_type reference_key; // reference; null is none
 extern const key_type color_key;     // color
 extern const key_type data_key;      // encoded_value; null is none
+extern const key_type bytes_key;     // encoded_value, which points into the value tree
 extern const form pose_form;         // carom_pose
 
 encoded_value encode_value(arena *memory, const value *item);

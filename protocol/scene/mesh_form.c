@@ -137,7 +137,8 @@ static bool read_mesh(form_reader *in, member *source, named_mesh *entry)
     if (!made)
         return false;
     (void)snprintf(entry->name, sizeof entry->name, "%s", source->key);
-    entry->content = digest_of_surface(carom_mesh_surface(made));
+    entry->content = archived ? mesh_list_find(reading->archive, NULL, archived)->content
+                              : digest_of_surface(carom_mesh_surface(made));
     const named_mesh *same = find_world_mesh(reading, entry->name, entry->content.text);
     same = same ? same : mesh_list_find(&reading->meshes, entry->name, entry->content.text);
     entry->mesh = same ? same->mesh : made;

@@ -2,9 +2,9 @@
 
 #include <inttypes.h>
 
-bool scene_read(scene_reading *reading, const form *layout, value *root, void *record, bool trusted, problem *why)
+bool scene_read(scene_reading *reading, const form *layout, value *root, void *record, problem *why)
 {
-    bool read = form_read(&(form_reader){reading->memory, why, trusted, reading}, layout, root, record);
+    bool read = form_read(&(form_reader){reading->memory, why, reading->trusted, reading}, layout, root, record);
     mesh_list_free(&reading->world_meshes);
     arena_free(&reading->shape_keys);
     table_free(&reading->shape_index);

@@ -12,6 +12,7 @@ typedef struct scene_reading {
     const char *folder; // of mesh files; NULL refuses them
     mesh_list *archive; // resolves meshes given by digest; NULL refuses them
     bool in_operation;
+    bool trusted; // as in form_reader
 
     mesh_list meshes;          // all that it defined or used
     size_t triangles;          // of its meshes and other shapes
@@ -26,7 +27,7 @@ typedef struct scene_reading {
 } scene_reading;
 
 // Reads `root` by the form. Afterwards only `meshes` is left to free.
-bool scene_read(scene_reading *reading, const form *layout, value *root, void *record, bool trusted, problem *why);
+bool scene_read(scene_reading *reading, const form *layout, value *root, void *record, problem *why);
 
 // The world's mesh of that name, and that content unless it is NULL.
 const named_mesh *find_world_mesh(scene_reading *reading, const char *name, const char *content);

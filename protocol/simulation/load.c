@@ -68,22 +68,24 @@ bool simulation_build(simulation *world, const scene_item *item, bool restoring,
     return populate(world, &item->content, how, why);
 }
 
-// The text and its values go before the world is built, so that a large scene never holds all three.
-static bool read_origin(simulation *world, arena *values, value *root, const char *folder, problem *why)
+bool simulation_read_origin(simulation *world, value *root, scene_reading reading, problem *why)
 {
-    scene_reading reading = {.shared = &world->shared, .limits = world->limits, .folder = folder};
-    bool read = root && scene_prepare(&world->origin, root, reading, why);
-    arena_free(values);
+    reading.shared = &world->shared;
+    if (!root || !scene_prepare(&world->origin, root, reading, why))
+        return false;
     buffer_append(&world->data, world->origin.item.data.bytes, world->origin.item.data.size);
-    return read;
+    return true;
 }
 
+// The text and its values go before the world is built, so that a large scene never holds all three.
 static simulation *load_values(arena *values, value *root, const simulation_options *options, problem *why)
 {
     simulation *world = simulation_start(options);
     scene *origin = &world->origin;
-    if (!read_origin(world, values, root, options->folder, why) ||
-        !check_room_for(world, &origin->item.content, false, why) ||
+    bool read =
+        simulation_read_origin(world, root, (scene_reading){.limits = world->limits, .folder = options->folder}, why);
+    arena_free(values);
+    if (!read || !check_room_for(world, &origin->item.content, false, why) ||
         !simulation_build(world, &origin->item, false, why) || !check_within_limits(world, why)) {
         simulation_destroy(world);
         return NULL;

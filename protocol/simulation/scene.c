@@ -92,8 +92,7 @@ static buffer encode(const value *item)
 bool scene_prepare(scene *prepared, value *root, scene_reading reading, problem *why)
 {
     reading.memory = &prepared->memory;
-    bool trusted = reading.archive != NULL;
-    bool read = check_version(root, why) && scene_read(&reading, &scene_form, root, &prepared->item, trusted, why);
+    bool read = check_version(root, why) && scene_read(&reading, &scene_form, root, &prepared->item, why);
     prepared->meshes = reading.meshes;
     if (read) {
         prepared->source = encode(root);

@@ -27,6 +27,9 @@ struct simulation {
 // With nothing in it, not even physics.
 simulation *simulation_start(const simulation_options *options);
 
+// Reads the scene that the world starts from, but builds nothing.
+bool simulation_read_origin(simulation *world, value *root, scene_reading reading, problem *why);
+
 // Makes the world what the scene says. `restoring` takes its owners as they are given.
 bool simulation_build(simulation *world, const scene_item *item, bool restoring, problem *why);
 

@@ -1,11 +1,10 @@
-// JSON as people save it. Jansson decodes the strings; the structure is walked here, because Jansson takes neither
-// comments nor trailing commas, and its tree would be several times the size of ours.
+#include "protocol/value/parse_json.h"
+
 #include <errno.h>
 #include <jansson.h>
 #include <math.h>
 #include <string.h>
 
-#include "protocol/value/parsers.h"
 #include "protocol/value/utf16.h"
 
 typedef struct {
@@ -217,8 +216,9 @@ static bool scan_document(scanner *text, value *root)
     return text->at == text->end || expected(text, "nothing more, after the one value");
 }
 
-bool parse_json(arena *memory, const char *bytes, size_t size, value *root, problem *why)
+value *parse_json(arena *memory, const char *bytes, size_t size, problem *why)
 {
+    value *root = arena_new(memory, value, 1);
     buffer converted = {0};
     const char *wide = wide_encoding_of(bytes, size);
     bool sound = !wide || wide_to_utf8(wide, bytes, size, &converted);
@@ -229,5 +229,5 @@ bool parse_json(arena *memory, const char *bytes, size_t size, value *root, prob
     bool read = sound ? scan_document(&text, root) : malformed(&text, "the text is damaged here; save it as UTF-8");
     list_free(&text.unfinished);
     list_free(&converted);
-    return read;
+    return read ? root : NULL;
 }

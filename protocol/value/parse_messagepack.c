@@ -4,7 +4,8 @@
 #include <msgpack.h>
 #include <string.h>
 
-#include "protocol/value/parsers.h"
+#include "protocol/base/heap.h"
+#include "protocol/value/value.h"
 
 typedef struct {
     const char *bytes;
@@ -133,12 +134,14 @@ static bool unpack_value(unpacker *input, unsigned depth, value *item)
     return unpack_scalar(input, item);
 }
 
-bool parse_messagepack(arena *memory, const char *bytes, size_t size, value *root, problem *why)
+value *value_parse_next(arena *memory, const void *bytes, size_t size, size_t *offset, problem *why)
 {
-    unpacker input = {.bytes = bytes, .size = size, .memory = memory, .why = why};
+    unpacker input = {bytes, *offset, size, .memory = memory, .why = why};
     if (!msgpack_zone_init(&input.zone, sizeof(msgpack_object)))
-        return refuse(why, PROBLEM_UNAVAILABLE, "", "out of memory");
-    bool read = unpack_value(&input, 0, root) && (input.at == size || malformed(&input, "has bytes after its end"));
+        heap_exhausted();
+    value *root = arena_new(memory, value, 1);
+    bool read = unpack_value(&input, 0, root);
     msgpack_zone_destroy(&input.zone);
-    return read;
+    *offset = input.at;
+    return read ? root : NULL;
 }

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "protocol/value/parsers.h"
+#include "protocol/value/parse_json.h"
 
 value *value_parse(arena *memory, const void *bytes, size_t size, encoding format, problem *why)
 {
@@ -10,11 +10,14 @@ value *value_parse(arena *memory, const void *bytes, size_t size, encoding forma
         refuse(why, PROBLEM_TOO_LARGE, "", "is over the limit of 2 GiB");
         return NULL;
     }
-    value *root = arena_new(memory, value, 1);
-    const char *start = size ? bytes : "";
-    bool read = format == ENCODING_JSON ? parse_json(memory, start, size, root, why)
-                                        : parse_messagepack(memory, start, size, root, why);
-    return read ? root : NULL;
+    if (format == ENCODING_JSON)
+        return parse_json(memory, size ? bytes : "", size, why);
+    size_t end = 0;
+    value *root = value_parse_next(memory, bytes, size, &end, why);
+    if (!root || end == size)
+        return root;
+    refuse(why, PROBLEM_SYNTAX, "", "the MessagePack has bytes after its end, at byte %zu", end);
+    return NULL;
 }
 
 value *value_get(const value *map, const char *key)

@@ -41,6 +41,9 @@ typedef struct member {
 // commas. Returns NULL on failure.
 value *value_parse(arena *memory, const void *bytes, size_t size, encoding format, problem *why);
 
+// Reads the MessagePack value at `*offset` among several, and moves past it.
+value *value_parse_next(arena *memory, const void *bytes, size_t size, size_t *offset, problem *why);
+
 // NULL if `map` is NULL, is no map, or lacks the key.
 value *value_get(const value *map, const char *key);
 

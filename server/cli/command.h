@@ -63,5 +63,11 @@ int complain_of_input(const char *source, const problem *why);
 // The threads that were asked for, or for 0 one a processor, up to 8.
 unsigned thread_count(uint64_t asked);
 
+// clang-format off
+#define THREADS_FLAG(offset)                                                                                           \
+    {"threads", FLAG_INTEGER, offset, "T", .help = "threads to step with (default: one a processor, up to 8)",         \
+     .low = 1, .high = 256}
+// clang-format on
+
 // Reads CAROM_SIMD: NULL if it is unset. Returns false, with a message printed, if it names no instruction set.
 bool simd_from_environment(const char **simd);

@@ -105,8 +105,7 @@ static const flag run_flags[] = {
      .given_offset = AT(has_seconds)},
     {"ticks", FLAG_INTEGER, AT(ticks), "N", .help = "how many ticks to simulate", .given_offset = AT(has_ticks)},
     {"every", FLAG_INTEGER, AT(every), "K", .help = "also print at the start and every K ticks", .low = 1},
-    {"threads", FLAG_INTEGER, AT(threads), "T", .help = "threads to step with (default: one a processor, up to 8)",
-     .low = 1, .high = 256},
+    THREADS_FLAG(AT(threads)),
     {"stats", FLAG_SWITCH, AT(stats), .help = "add times and memory to the last line, and leave the events out"},
     {0},
 };

@@ -32,7 +32,7 @@ history *store_load(store *disk, const char *name, const simulation_options *opt
 
 // Takes what has happened to a world since the last call; a history that it has not seen replaces the world of that
 // name. Call it from the world's thread after every turn: it is cheap, and never waits for the disk. Replies wait for
-// the ticket, which is 0 if the world has no operation that might not be on disk. `closing` saves all there is.
+// the ticket, which is that of the last change that an operation made. `closing` saves all there is.
 store_ticket store_save(store *disk, const char *name, history *past, bool closing);
 
 store_ticket store_delete(store *disk, const char *name);
