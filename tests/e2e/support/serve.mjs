@@ -22,14 +22,14 @@ export function temporaryFolder(t) {
 }
 
 /** `scenes` maps the names of worlds to their scenes; with none, it hosts the demos. `t` needs only `after`. */
-export async function serve(t, scenes = {}, flags = []) {
+export async function serve(t, scenes = {}, flags = [], program = binary) {
   const folder = temporaryFolder(t);
   const files = Object.entries(scenes).map(([name, scene]) => {
     writeFileSync(join(folder, `${name}.json`), JSON.stringify(scene));
     return join(folder, `${name}.json`);
   });
   const port = flags.includes("--port") ? [] : ["--port", "0"];
-  const child = spawn(binary, ["serve", ...files, ...port, ...flags], { stdio: ["ignore", "pipe", "pipe"] });
+  const child = spawn(program, ["serve", ...files, ...port, ...flags], { stdio: ["ignore", "pipe", "pipe"] });
   const exited = once(child, "close");
   const server = {
     child,
