@@ -14,14 +14,23 @@ static const form sweep_form = {
                  {"to", &map_key, offsetof(pose_line, to), .form = &pose_form, .required = true}),
 };
 
-static bool read_line(const char *text, size_t length, pose_line *line, problem *why)
+static bool read_pose(form_reader *in, value *map, pose_line *line)
+{
+    bool sweep = value_get(map, "from") || value_get(map, "to");
+    bool sound = sweep ? form_read(in, &sweep_form, map, line) : form_read(in, &pose_form, map, &line->from);
+    line->sweep = sweep;
+    return sound;
+}
+
+// One pose, or a list of them.
+static bool read_value(const char *text, size_t length, pose_list *poses, problem *why)
 {
     arena memory = {0};
     form_reader in = {&memory, .why = why};
-    value *map = value_parse(&memory, text, length, ENCODING_JSON, why);
-    bool sweep = value_get(map, "from") || value_get(map, "to");
-    bool sound = map && (sweep ? form_read(&in, &sweep_form, map, line) : form_read(&in, &pose_form, map, &line->from));
-    line->sweep = sweep;
+    value *item = value_parse(&memory, text, length, ENCODING_JSON, why);
+    bool sound = item && (item->type == VALUE_ARRAY || read_pose(&in, item, list_add(poses)));
+    for (uint32_t i = 0; sound && item->type == VALUE_ARRAY && i < item->count; i++)
+        sound = read_pose(&in, &item->items[i], list_add(poses)) || refuse_within(why, "[%u]", i);
     arena_free(&memory);
     return sound;
 }
@@ -35,14 +44,16 @@ static bool read_lines(const char *text, const char *end, pose_list *poses, prob
         while (used > 0 && strchr(" \t,", text[used - 1]))
             used--;
         bool blank = first >= text + used || *first == '#' || strncmp(first, "//", 2) == 0;
-        if (!blank && !read_line(text, used, list_add(poses), why)) {
+        if (*first == '[' && number == 1)
+            return read_value(text, (size_t)(end - text), poses, why);
+        if (!blank && !read_value(text, used, poses, why)) {
             why->line = number;
             return false;
         }
         text += length;
         text += strncmp(text, "\r\n", 2) == 0 ? 2 : 1;
     }
-    return true;
+    return poses->count > 0 || refuse(why, PROBLEM_INVALID, "", "holds no pose, such as {\"position\": [0, 1, 0]}");
 }
 
 bool pose_file_read(const char *path, pose_list *poses, problem *why)

@@ -1,4 +1,4 @@
-// The poses of `carom collide`: one JSON value a line.
+// The poses of `carom collide`: one JSON map a line, or one list of them all.
 #pragma once
 
 #include "protocol/base/list.h"

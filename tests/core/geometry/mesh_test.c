@@ -1,6 +1,5 @@
 #include <criterion/criterion.h>
 
-#include "base/random.h"
 #include "core/geometry/sample_meshes.h"
 
 static void reverse_range(draft *mesh, uint32_t first, uint32_t count)

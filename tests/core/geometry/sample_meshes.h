@@ -1,6 +1,7 @@
 // Meshes with known measures, for tests and benchmarks.
 #pragma once
 
+#include "base/random.h"
 #include "geometry/mesh.h"
 
 // Triangles before they are made a mesh. Needs a memory guard only if memory runs out.
@@ -80,4 +81,24 @@ static inline carom_mesh *box_mesh(dvec3 low, dvec3 high)
     draft mesh = {0};
     draft_box(&mesh, low, high);
     return draft_finish(&mesh);
+}
+
+static inline dvec3 random_point(uint64_t *seed, double reach)
+{
+    double x = random_between(seed, -reach, reach), y = random_between(seed, -reach, reach);
+    return (dvec3){x, y, random_between(seed, -reach, reach)};
+}
+
+static inline pose random_pose(uint64_t *seed, double reach)
+{
+    dvec3 position = random_point(seed, reach), axis = random_point(seed, 1);
+    return (pose){position, dquat_unit((dquat){axis.x, axis.y, axis.z, random_between(seed, -1, 1)})};
+}
+
+static inline triangle random_triangle(uint64_t *seed, double reach)
+{
+    triangle face;
+    for (int k = 0; k < 3; k++)
+        face.corners[k] = random_point(seed, reach);
+    return face;
 }
