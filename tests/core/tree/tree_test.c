@@ -163,12 +163,12 @@ Test(tree, medial_spheres_hug_a_ring)
 // Each halving of a surface halves the area, so it scales the three axes by √½ on average.
 Test(tree, a_surface_has_an_alpha_near_a_third)
 {
-    carom_mesh *ball = grid_mesh(256, 128, on_sphere);
-    carom_tree *tree = carom_tree_create(ball, CAROM_TREE_AABB, 0, NULL);
+    carom_mesh *globe = grid_mesh(256, 128, on_sphere);
+    carom_tree *tree = carom_tree_create(globe, CAROM_TREE_AABB, 0, NULL);
     dvec3 alpha = carom_tree_alpha(tree);
     cr_assert_float_eq(alpha.x * alpha.y * alpha.z, sqrt(0.125), 0.06);
     carom_tree_destroy(tree);
-    carom_mesh_release(ball);
+    carom_mesh_release(globe);
 }
 
 Test(tree, a_budget_is_kept_and_a_certain_answer_is_right)
