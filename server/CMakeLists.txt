@@ -2,10 +2,18 @@ pkg_check_modules(LIBUV REQUIRED IMPORTED_TARGET libuv)
 pkg_check_modules(LIBWEBSOCKETS REQUIRED IMPORTED_TARGET libwebsockets)
 pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3)
 
+find_program(NODE NAMES node nodejs REQUIRED)
+file(GLOB_RECURSE web_sources CONFIGURE_DEPENDS ../web-client/src/* ../web-client/viewer/* ../demos/*)
+add_custom_command(
+  OUTPUT asset_table.c
+  COMMAND ${NODE} ${CMAKE_CURRENT_SOURCE_DIR}/embed.mjs web asset_table.c
+  DEPENDS embed.mjs ../web-client/build.mjs ../package-lock.json ${web_sources}
+  COMMENT "Building the viewer")
+
 # All but main(), so that tests can link it.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
-add_library(carom_server STATIC ${sources} ../cmake/empty.c)
+add_library(carom_server STATIC ${sources} asset_table.c)
 target_include_directories(carom_server PUBLIC .)
 target_link_libraries(carom_server PUBLIC carom_protocol PkgConfig::LIBUV PkgConfig::LIBWEBSOCKETS PkgConfig::SQLITE
                                           Threads::Threads)

@@ -30,6 +30,12 @@ void list_shift(void *items, size_t count, size_t from, size_t to, size_t size);
 // The value must not read the list, which may move.
 #define list_push(list, ...) ((void)(*list_add(list) = (__VA_ARGS__)))
 
+// Keeps the order of the rest.
+#define list_insert(list, index, ...)                                                                                  \
+    (list_reserve(list, (list)->count + 1),                                                                            \
+     list_shift((list)->items, (list)->count++, index, (index) + 1, sizeof *(list)->items),                            \
+     (void)((list)->items[index] = (__VA_ARGS__)))
+
 // Removes `number` items from `index` on, and keeps the order of the rest.
 #define list_erase(list, index, number)                                                                                \
     (list_shift((list)->items, (list)->count, (index) + (number), index, sizeof *(list)->items),                       \

@@ -43,12 +43,12 @@ void frame_write_rows(writer *out, uint64_t tick, bool key, const picture *shown
 {
     open_frame(out, tick, key);
     write_array(write_key(out, "bodies"));
-    list_each(const carom_body_state, state, &shown->bodies) {
+    list_each (const carom_body_state, state, &shown->bodies) {
         write_body_row(out, state, velocities);
     }
     write_end(out);
     write_array(write_key(out, "soft"));
-    list_each(const carom_soft_state, state, &shown->soft) {
+    list_each (const carom_soft_state, state, &shown->soft) {
         write_soft_row(out, state);
     }
     write_end(out);

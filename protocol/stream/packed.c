@@ -28,7 +28,7 @@ packed_chain *packed_create(bool velocities)
 
 static void free_tracks(track_list *tracks)
 {
-    list_each(track, each, tracks) {
+    list_each (track, each, tracks) {
         free(each->axes);
     }
     list_free(tracks);
@@ -48,7 +48,7 @@ void packed_destroy(packed_chain *chain)
 static size_t carry_over(track_list *old, track_list *wanted)
 {
     size_t next = 0, stops = old->count;
-    list_each(track, each, wanted) {
+    list_each (track, each, wanted) {
         while (next < old->count && old->items[next].id < each->id)
             next++;
         track *same = next < old->count ? &old->items[next] : NULL;
@@ -67,12 +67,12 @@ static size_t carry_over(track_list *old, track_list *wanted)
 static void encode_starts(range_encoder *out, const track_list *tracks, bool only_new, bool soft)
 {
     size_t count = 0;
-    list_each(const track, each, tracks) {
+    list_each (const track, each, tracks) {
         count += each->is_new || !only_new;
     }
     encode_count(out, count);
     carom_id previous = 0;
-    list_each(const track, each, tracks) {
+    list_each (const track, each, tracks) {
         if (only_new && !each->is_new)
             continue;
         encode_count(out, each->id - previous);
@@ -103,7 +103,7 @@ static void encode_membership(range_encoder *out, track_list *tracks, track_list
 static void encode_bodies(range_encoder *out, packed_chain *chain, const picture *shown)
 {
     size_t axis_count = POSE_AXES + (chain->velocities ? 2 * POINT_AXES : 0);
-    list_each(const carom_body_state, state, &shown->bodies) {
+    list_each (const carom_body_state, state, &shown->bodies) {
         list_push(&chain->spare, (track){.id = state->id, .axis_count = axis_count});
     }
     encode_membership(out, &chain->bodies, &chain->spare, false);
@@ -123,7 +123,7 @@ static void encode_bodies(range_encoder *out, packed_chain *chain, const picture
 
 static void encode_soft(range_encoder *out, packed_chain *chain, const picture *shown)
 {
-    list_each(const carom_soft_state, state, &shown->soft) {
+    list_each (const carom_soft_state, state, &shown->soft) {
         list_push(&chain->spare, (track){.id = state->id, .axis_count = POINT_AXES * state->surface.vertex_count});
     }
     encode_membership(out, &chain->soft, &chain->spare, true);
@@ -150,7 +150,7 @@ void packed_encode(packed_chain *chain, const picture *moved, buffer *data)
 static void encode_tracks(range_encoder *out, const track_list *tracks, bool soft)
 {
     encode_starts(out, tracks, false, soft);
-    list_each(const track, each, tracks) {
+    list_each (const track, each, tracks) {
         for (const track_axis *axis = each->axes; axis < each->axes + each->axis_count; axis++) {
             encode_plain(out, PLAIN_VALUE, axis->value);
             encode_plain(out, PLAIN_SPEED, axis->speed);

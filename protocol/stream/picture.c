@@ -53,7 +53,7 @@ void picture_take_moved(picture *shown, const carom_world *world, id_list *soft_
     take_bodies(shown, world, CAROM_MOVED);
     take_soft(shown, world);
     size_t kept = 0, next = 0;
-    list_each(const carom_soft_state, state, &shown->soft) {
+    list_each (const carom_soft_state, state, &shown->soft) {
         while (next < soft_awake->count && soft_awake->items[next] < state->id)
             next++;
         if (!state->asleep || (next < soft_awake->count && soft_awake->items[next] == state->id))
@@ -61,7 +61,7 @@ void picture_take_moved(picture *shown, const carom_world *world, id_list *soft_
     }
     shown->soft.count = kept;
     soft_awake->count = 0;
-    list_each(const carom_soft_state, state, &shown->soft) {
+    list_each (const carom_soft_state, state, &shown->soft) {
         if (!state->asleep)
             list_push(soft_awake, state->id);
     }
@@ -70,7 +70,7 @@ void picture_take_moved(picture *shown, const carom_world *world, id_list *soft_
 void picture_take(picture *shown, const carom_world *world, const id_list *ids)
 {
     shown->bodies.count = shown->soft.count = 0;
-    list_each(const carom_id, id, ids) {
+    list_each (const carom_id, id, ids) {
         carom_body_state body;
         carom_soft_state soft;
         if (carom_body_get(world, *id, &body) == CAROM_OK)

@@ -52,8 +52,8 @@ static void encode_corrections(range_encoder *out, const track_axis *axes, const
     for (size_t i = 0; i < count; i++) {
         unsigned own = 9 * kinds[i] + history_of(&axes[i]);
         unsigned shared = 8 * own + (i == 0 ? 0 : 1 + bits_up_to(2 * total, 6));
-        encode_integer(out, axes[i].last < 0 ? -corrections[i] : corrections[i], 8 * shared + before,
-                       MODEL_SIGNS + own, MODEL_SIZES + SIZE_COUNT * shared);
+        encode_integer(out, axes[i].last < 0 ? -corrections[i] : corrections[i], 8 * shared + before, MODEL_SIGNS + own,
+                       MODEL_SIZES + SIZE_COUNT * shared);
         total += llabs(corrections[i]);
     }
 }

@@ -39,8 +39,8 @@ static inline void encode_bit(range_encoder *out, unsigned index, bool bit)
 {
     unsigned chance = out->model->chances[index];
     split(out, chance, bit);
-    out->model->chances[index] = (uint16_t)(bit ? chance - (chance >> LEARNING_SHIFT)
-                                                : chance + ((2 * EVEN_CHANCE - chance) >> LEARNING_SHIFT));
+    out->model->chances[index] =
+        (uint16_t)(bit ? chance - (chance >> LEARNING_SHIFT) : chance + ((2 * EVEN_CHANCE - chance) >> LEARNING_SHIFT));
 }
 
 // The range holds a number whose low three bytes are 0, and the decoder supplies those.

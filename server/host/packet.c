@@ -1,0 +1,80 @@
+#include "server/host/packet.h"
+
+#include <stdatomic.h>
+
+// RFC 6455, section 5.2.
+enum { CONTINUATION = 0, TEXT = 1, BINARY = 2, PING = 9, FINAL = 0x80, SIXTEEN_BIT_SIZE = 126 };
+
+// A fragment with its header and a ping fits in 64 KiB.
+enum { WRITE_SIZE = 65536 - PING_SIZE, FRAGMENT_SIZE = WRITE_SIZE - 4 };
+
+const uint8_t ping_frame[PING_SIZE] = {FINAL | PING, 1, 0};
+
+static atomic_size_t total_size;
+
+static void add_fragment(buffer *framed, uint8_t opcode, const uint8_t *bytes, size_t size)
+{
+    bool small = size < SIXTEEN_BIT_SIZE;
+    const uint8_t header[] = {opcode, small ? (uint8_t)size : SIXTEEN_BIT_SIZE, (uint8_t)(size >> 8), (uint8_t)size};
+    buffer_append(framed, header, small ? 2 : 4);
+    buffer_append(framed, bytes, size);
+}
+
+void packet_add_part(packet **bundle, const void *bytes, size_t size, encoding format, message_part part)
+{
+    if (!*bundle)
+        *bundle = packet_retain(heap_new(packet, 1));
+    buffer *framed = &(*bundle)->bytes;
+    size_t before = framed->count;
+    list_reserve(framed, before + size + 4 * (size / FRAGMENT_SIZE + 1) + PING_SIZE);
+
+    uint8_t opcode = !(part & MESSAGE_START) ? CONTINUATION : format == ENCODING_JSON ? TEXT : BINARY;
+    const uint8_t *rest = bytes;
+    for (; size > FRAGMENT_SIZE; rest += FRAGMENT_SIZE, size -= FRAGMENT_SIZE, opcode = CONTINUATION)
+        add_fragment(framed, opcode, rest, FRAGMENT_SIZE);
+    add_fragment(framed, opcode | (part & MESSAGE_END ? FINAL : 0), rest, size);
+
+    buffer_append(framed, ping_frame, PING_SIZE);
+    framed->count -= PING_SIZE;
+    total_size += framed->count - before;
+}
+
+void packet_add(packet **bundle, writer *message)
+{
+    packet_add_part(bundle, message->bytes.items, message->bytes.count, message->format, MESSAGE_WHOLE);
+    list_free(&message->bytes);
+}
+
+packet *packet_retain(packet *bundle)
+{
+    bundle->references++;
+    return bundle;
+}
+
+void packet_release(packet *bundle)
+{
+    if (!bundle || --bundle->references)
+        return;
+    total_size -= bundle->bytes.count;
+    list_free(&bundle->bytes);
+    free(bundle);
+}
+
+size_t packet_next_write(const packet *bundle, size_t offset)
+{
+    size_t left = bundle->bytes.count - offset, size = 0;
+    if (left <= WRITE_SIZE)
+        return left;
+    for (;;) {
+        const uint8_t *header = bundle->bytes.items + offset + size;
+        size_t frame = header[1] < SIXTEEN_BIT_SIZE ? 2U + header[1] : 4U + (header[2] << 8 | header[3]);
+        if (size + frame > WRITE_SIZE)
+            return size;
+        size += frame;
+    }
+}
+
+size_t packet_total_size(void)
+{
+    return total_size;
+}

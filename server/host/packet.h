@@ -1,0 +1,31 @@
+// Messages framed for the WebSocket once, then shared by every viewer that is to get them. A server's frames are not
+// masked, so the same bytes suit every socket. One thread at a time may use a packet.
+#pragma once
+
+#include "protocol/value/writer.h"
+
+// A WebSocket ping. One follows every packet's bytes in memory, so a viewer can be probed in the same write.
+enum { PING_SIZE = 3 };
+extern const uint8_t ping_frame[PING_SIZE];
+
+typedef struct {
+    size_t references;
+    buffer bytes; // whole WebSocket frames
+} packet;
+
+typedef enum { MESSAGE_END = 1, MESSAGE_START = 2, MESSAGE_WHOLE = MESSAGE_START | MESSAGE_END } message_part;
+
+// Appends a message or a part of one. A NULL `*bundle` becomes a new packet.
+void packet_add_part(packet **bundle, const void *bytes, size_t size, encoding format, message_part part);
+
+// Appends the writer's message, and frees its bytes.
+void packet_add(packet **bundle, writer *message);
+
+packet *packet_retain(packet *bundle);
+void packet_release(packet *bundle);
+
+// How many bytes from `offset` on to write at once: whole frames, and few enough that a socket's remainder is small.
+size_t packet_next_write(const packet *bundle, size_t offset);
+
+// The bytes that all packets hold.
+size_t packet_total_size(void);
