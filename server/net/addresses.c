@@ -1,0 +1,74 @@
+#include "server/net/addresses.h"
+
+#include <arpa/inet.h>
+#include <string.h>
+
+// No unicast IPv6 network begins with these bits.
+static const address IPV4_PREFIX = 0xffffffff00000000;
+
+static address from_bytes(const uint8_t *bytes, size_t count)
+{
+    address key = 0;
+    for (size_t i = 0; i < count; i++)
+        key = key << 8 | bytes[i];
+    return key;
+}
+
+static address from_ipv4(const struct in_addr *ip)
+{
+    return IPV4_PREFIX | ntohl(ip->s_addr);
+}
+
+static address from_ipv6(const struct in6_addr *ip)
+{
+    return IN6_IS_ADDR_V4MAPPED(ip) ? IPV4_PREFIX | from_bytes(ip->s6_addr + 12, 4) : from_bytes(ip->s6_addr, 8);
+}
+
+address address_of_socket(const struct sockaddr_storage *peer)
+{
+    if (peer->ss_family == AF_INET)
+        return from_ipv4(&((const struct sockaddr_in *)peer)->sin_addr);
+    return from_ipv6(&((const struct sockaddr_in6 *)peer)->sin6_addr);
+}
+
+bool address_parse(const char *text, address *parsed)
+{
+    struct in_addr ipv4;
+    struct in6_addr ipv6;
+    if (inet_pton(AF_INET, text, &ipv4) == 1)
+        *parsed = from_ipv4(&ipv4);
+    else if (inet_pton(AF_INET6, text, &ipv6) == 1)
+        *parsed = from_ipv6(&ipv6);
+    else
+        return false;
+    return true;
+}
+
+static void sweep(address_book *book)
+{
+    double now = clock_now();
+    size_t kept = 0;
+    list_each (const address_use, use, &book->uses) {
+        if (use->sockets || use->streams || use->requests.full_at > now)
+            book->uses.items[kept++] = *use;
+    }
+    book->uses.count = kept;
+    book->sweep_at = 2 * kept + 64;
+}
+
+address_use *address_book_find(address_book *book, address key)
+{
+    if (book->uses.count >= book->sweep_at)
+        sweep(book);
+    size_t low = 0, high = book->uses.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (book->uses.items[middle].key < key)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (low == book->uses.count || book->uses.items[low].key != key)
+        list_insert(&book->uses, low, (address_use){.key = key});
+    return &book->uses.items[low];
+}

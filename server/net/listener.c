@@ -1,0 +1,93 @@
+#define _GNU_SOURCE // accept4, TCP_NOTSENT_LOWAT
+#include "server/net/listener.h"
+
+#include <errno.h>
+#include <netdb.h>
+#include <netinet/tcp.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+// Left to itself, the kernel would queue minutes of frames for a viewer that has stopped reading.
+enum { MOST_UNSENT_IN_KERNEL = 16384 };
+
+static void set_option(int socket, int level, int name, int setting)
+{
+    setsockopt(socket, level, name, &setting, sizeof setting);
+}
+
+static void describe(listener *entrance)
+{
+    union {
+        struct sockaddr any;
+        struct sockaddr_in ipv4;
+        struct sockaddr_in6 ipv6;
+    } bound = {0};
+    socklen_t size = sizeof bound;
+    getsockname(entrance->socket, &bound.any, &size);
+    bool ipv4 = bound.any.sa_family == AF_INET;
+    entrance->port = ntohs(ipv4 ? bound.ipv4.sin_port : bound.ipv6.sin6_port);
+    entrance->loopback =
+        ipv4 ? ntohl(bound.ipv4.sin_addr.s_addr) >> 24 == IN_LOOPBACKNET : IN6_IS_ADDR_LOOPBACK(&bound.ipv6.sin6_addr);
+}
+
+// Returns the socket, or the negative of an `errno`.
+static int listen_at(const struct addrinfo *place)
+{
+    int opened = socket(place->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (opened < 0)
+        return -errno;
+    set_option(opened, SOL_SOCKET, SO_REUSEADDR, 1);
+    // Accepted sockets inherit these.
+    set_option(opened, IPPROTO_TCP, TCP_NODELAY, 1);
+    set_option(opened, IPPROTO_TCP, TCP_NOTSENT_LOWAT, MOST_UNSENT_IN_KERNEL);
+    if (bind(opened, place->ai_addr, place->ai_addrlen) == 0 && listen(opened, SOMAXCONN) == 0)
+        return opened;
+    int cause = errno;
+    close(opened);
+    return -cause;
+}
+
+bool listener_open(listener *entrance, const char *host, unsigned port, problem *why)
+{
+    char service[16];
+    (void)snprintf(service, sizeof service, "%u", port);
+    struct addrinfo *found = NULL;
+    int failure = getaddrinfo(host, service, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
+    if (failure)
+        return refuse(why, PROBLEM_INVALID, "", "cannot listen on \"%s\": %s", host, gai_strerror(failure));
+
+    // Every client can reach a name's IPv4 address.
+    const struct addrinfo *chosen = found;
+    while (chosen && chosen->ai_family != AF_INET)
+        chosen = chosen->ai_next;
+    int opened = listen_at(chosen ? chosen : found);
+    freeaddrinfo(found);
+    if (opened == -EADDRINUSE)
+        return refuse(why, PROBLEM_UNAVAILABLE, "", "port %u of %s is already in use; choose another with --port", port,
+                      host);
+    if (opened < 0)
+        return refuse(why, PROBLEM_UNAVAILABLE, "", "cannot listen on port %u of %s: %s", port, host,
+                      strerror(-opened));
+    entrance->socket = opened;
+    describe(entrance);
+    return true;
+}
+
+int listener_accept(const listener *entrance, struct sockaddr_storage *peer)
+{
+    socklen_t size = sizeof *peer;
+    return accept4(entrance->socket, (struct sockaddr *)peer, &size, SOCK_NONBLOCK | SOCK_CLOEXEC);
+}
+
+// libwebsockets sizes its tables by this limit, so a huge one is lowered too.
+size_t limit_open_files(size_t wanted)
+{
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    limit.rlim_cur = wanted < limit.rlim_max ? wanted : limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+    getrlimit(RLIMIT_NOFILE, &limit);
+    return limit.rlim_cur;
+}

@@ -1,0 +1,20 @@
+// The listening socket.
+#pragma once
+
+#include <sys/socket.h>
+
+#include "server/options.h"
+
+typedef struct {
+    int socket;
+    unsigned port;
+    bool loopback;
+} listener;
+
+bool listener_open(listener *entrance, const char *host, unsigned port, problem *why);
+
+// Returns a socket set up for streaming, or -1 with `errno` set.
+int listener_accept(const listener *entrance, struct sockaddr_storage *peer);
+
+// Sets the limit on open files as near to `wanted` as the system allows, and returns it.
+size_t limit_open_files(size_t wanted);

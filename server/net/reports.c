@@ -1,0 +1,144 @@
+#include "server/net/reports.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "server/assets.h"
+#include "server/host/room.h"
+
+static void write_world(writer *out, const room *place)
+{
+    write_map(out);
+    write_string(write_key(out, "name"), place->name);
+    write_integer(write_key(out, "tick"), (int64_t)room_tick(place));
+    write_integer(write_key(out, "bodies"), (int64_t)place->status.bodies);
+    write_integer(write_key(out, "viewers"), (int64_t)place->viewers.count);
+    write_boolean(write_key(out, "overloaded"), place->overloaded);
+    if (place->data.count)
+        write_encoded(write_key(out, "data"), place->data.items, place->data.count);
+    write_end(out);
+}
+
+buffer report_worlds(const host *site)
+{
+    writer out = {.format = ENCODING_JSON};
+    write_map(&out);
+    write_array(write_key(&out, "worlds"));
+    list_each (room *, each, &site->rooms) {
+        if (room_has_world(*each))
+            write_world(&out, *each);
+    }
+    write_end(&out);
+    write_end(&out);
+    return out.bytes;
+}
+
+buffer report_demos(void)
+{
+    writer out = {.format = ENCODING_JSON};
+    write_map(&out);
+    write_array(write_key(&out, "demos"));
+    for (const asset *file = assets; file->path; file++) {
+        if (file->demo)
+            write_string(&out, file->demo);
+    }
+    write_end(&out);
+    write_end(&out);
+    return out.bytes;
+}
+
+typedef struct {
+    const char *name, *type, *help;
+    double value;
+} metric;
+
+enum { WORLD_METRIC_COUNT = 10 };
+
+typedef struct {
+    metric items[WORLD_METRIC_COUNT];
+} world_metrics;
+
+static world_metrics measure(const room *place)
+{
+    const room_counters *counted = &place->counters;
+    double lag = place->asleep ? 0 : tick_clock_lag(&place->timing, clock_now());
+    return (world_metrics){{
+        {"viewers", "gauge", "Open streams.", (double)place->viewers.count},
+        {"bodies", "gauge", "Rigid bodies.", (double)place->status.bodies},
+        {"ticks_total", "counter", "Ticks stepped by the clock.", (double)counted->ticks},
+        {"step_seconds_total", "counter", "Time that those ticks took.", counted->step_seconds},
+        {"tick_lag_seconds", "gauge", "How late the next tick is.", lag},
+        {"overloaded", "gauge", "1 while the world's time runs slow.", place->overloaded},
+        {"budget", "gauge", "Bounding-volume tests that a tick may spend on mesh contact.", (double)place->budget},
+        {"sent_bytes_total", "counter", "Bytes written to streams.", (double)counted->bytes},
+        {"sent_frames_total", "counter", "Frames queued for viewers.", (double)counted->frames},
+        {"skipped_frames_total", "counter", "Frames that slow viewers missed.", (double)counted->skipped_frames},
+    }};
+}
+
+__attribute__((format(printf, 2, 3))) static void print(buffer *text, const char *format, ...)
+{
+    char line[256];
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    buffer_append(text, line, (size_t)length);
+}
+
+static void print_heading(buffer *text, const metric *row)
+{
+    print(text, "# HELP carom_%s %s\n# TYPE carom_%s %s\n", row->name, row->help, row->name, row->type);
+}
+
+// The format wants each metric's lines together.
+static size_t print_worlds(buffer *text, const host *site)
+{
+    buffer families[WORLD_METRIC_COUNT] = {0};
+    size_t count = 0;
+    list_each (room *, each, &site->rooms) {
+        if (!room_has_world(*each))
+            continue;
+        world_metrics measured = measure(*each);
+        for (size_t i = 0; i < WORLD_METRIC_COUNT; i++) {
+            const metric *row = &measured.items[i];
+            if (count == 0)
+                print_heading(&families[i], row);
+            print(&families[i], "carom_%s{world=\"%s\"} %.15g\n", row->name, (*each)->name, row->value);
+        }
+        count++;
+    }
+    for (size_t i = 0; i < WORLD_METRIC_COUNT; i++) {
+        buffer_append(text, families[i].items, families[i].count);
+        list_free(&families[i]);
+    }
+    return count;
+}
+
+buffer report_metrics(const gateway *gate)
+{
+    buffer text = {0};
+    size_t memory = 0, worlds = print_worlds(&text, gate->site);
+    uv_rusage_t usage = {0};
+    uv_resident_set_memory(&memory);
+    uv_getrusage(&usage);
+    const metric server[] = {
+        {"worlds", "gauge", "Hosted worlds.", (double)worlds},
+        {"connections", "gauge", "Open sockets.", (double)gate->sockets},
+        {"store_failing", "gauge", "1 while changes cannot be stored.", gate->site->store_failing},
+        {"memory_bytes", "gauge", "Resident memory.", (double)memory},
+        {"cpu_seconds_total", "counter", "Processor time, of all threads.",
+         (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+             1e-6 * (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec)},
+    };
+    for (size_t i = 0; i < length_of(server); i++) {
+        print_heading(&text, &server[i]);
+        print(&text, "carom_%s %.15g\n", server[i].name, server[i].value);
+    }
+    print_heading(&text,
+                  &(metric){"refusals_total", "counter", .help = "Refused requests, operations and connections."});
+    for (problem_code code = PROBLEM_NONE + 1; code < PROBLEM_CODE_COUNT; code++)
+        print(&text, "carom_refusals_total{code=\"%s\"} %llu\n", problem_code_name(code),
+              (unsigned long long)gate->site->refusals[code]);
+    return text;
+}
