@@ -40,6 +40,9 @@ if(CAROM_SERVER)
 endif()
 
 if(CAROM_SERVER AND CAROM_TESTS)
+  add_executable(packed_histories stream/packed_histories.c)
+  target_link_libraries(packed_histories PRIVATE carom_protocol under_test)
+
   # bench/NAME_bench.c, with any bench/NAME/*.c, becomes the program NAME_bench.
   file(GLOB benchmarks CONFIGURE_DEPENDS bench/*_bench.c)
   foreach(source IN LISTS benchmarks)

@@ -1,0 +1,95 @@
+// Tokens, origins, host names and TLS.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { serve, temporaryFolder } from "./support/serve.mjs";
+import { http, lively, swarm, watch } from "./support/wire.mjs";
+
+const TOKENS = { view: "view-secret", play: "play-secret", admin: "admin-secret" };
+const bearer = (token) => ({ headers: token ? { Authorization: `Bearer ${token}` } : {} });
+
+test("each token grants its role and those below, and none is logged", async (t) => {
+  const flags = Object.entries(TOKENS).flatMap(([role, token]) => [`--${role}-token`, token]);
+  const server = await serve(t, { w: lively() }, [...flags, "--log-level", "debug"]);
+  const requests = [
+    ["GET", "/healthz"],
+    ["GET", "/worlds"],
+    ["GET", "/metrics"],
+    ["POST", "/worlds/w/commands", { op: "pointer" }],
+    ["PUT", "/worlds/w", lively()],
+    ["GET", "/worlds/w/history"],
+  ];
+  for (const [token, want] of [
+    ["", [200, 401, 401, 401, 401, 401]],
+    ["admin-secreT", [200, 401, 401, 401, 401, 401]],
+    [TOKENS.view, [200, 200, 200, 403, 403, 403]],
+    [TOKENS.play, [200, 200, 200, 200, 403, 403]],
+    [TOKENS.admin, [200, 200, 200, 200, 200, 200]],
+  ]) {
+    const got = await Promise.all(
+      requests.map(([method, path, body]) => http(server, method, path, body, bearer(token))),
+    );
+    assert.deepEqual(
+      got.map(({ status }) => status),
+      want,
+      token,
+    );
+  }
+  for (const [role, token] of Object.entries(TOKENS)) {
+    assert.equal((await (await watch(t, server, `token=${token}`)).next("hello")).role, role);
+  }
+  await assert.rejects(watch(t, server), { status: 401 });
+  await server.stop();
+  assert.doesNotMatch(server.log, /secre/);
+});
+
+test("an operation that lacks its token gets 401", async (t) => {
+  const server = await serve(t, { w: lively() }, ["--admin-token", TOKENS.admin]);
+  const { status, headers } = await http(server, "POST", "/worlds/w/commands", { op: "reset" });
+  assert.deepEqual([status, headers["www-authenticate"]], [401, "Bearer"]);
+});
+
+test("only its own pages, and those of allowed origins, are admitted", async (t) => {
+  const server = await serve(t, { w: lively() }, ["--allow-origin", "https://friend.example"]);
+  const from = (Origin, method = "GET") => http(server, method, "/worlds", undefined, { headers: { Origin } });
+  for (const origin of [`http://127.0.0.1:${server.port}`, "https://friend.example"]) {
+    assert.equal((await from(origin)).headers["access-control-allow-origin"], origin);
+    assert.match((await from(origin, "OPTIONS")).headers["access-control-allow-headers"], /Authorization/);
+    await watch(t, server, "", { origin });
+  }
+  for (const origin of ["https://friend.example.net", "http://127.0.0.1:1", "null"]) {
+    const { status, headers } = await from(origin);
+    assert.deepEqual([status, headers["access-control-allow-origin"]], [403, undefined]);
+    await assert.rejects(watch(t, server, "", { origin }), { status: 403 });
+  }
+});
+
+test("on loopback it answers only to this machine's names and the allowed ones", async (t) => {
+  const server = await serve(t, { w: lively() }, ["--allow-host", "physics.example"]);
+  const as = async (Host) => (await http(server, "GET", "/worlds", undefined, { headers: { Host } })).status;
+  assert.deepEqual([await as("localhost:1"), await as("physics.example"), await as("other.example")], [200, 200, 403]);
+  const rebound = { headers: { Host: "other.example" }, origin: "http://other.example" };
+  await assert.rejects(watch(t, server, "", rebound), { status: 403 });
+});
+
+test("with a certificate, routes and streams are served over TLS, stalls and all", async (t) => {
+  const [certificate, key] = ["cert.pem", "key.pem"].map((name) => join(temporaryFolder(t), name));
+  const request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1".split(" ");
+  execFileSync("openssl", [...request, "-out", certificate, "-keyout", key], { stdio: "ignore" });
+  const server = await serve(t, { w: swarm(40) }, ["--cert", certificate, "--key", key]);
+  const trust = { ca: readFileSync(certificate) };
+  assert.match(server.url, /^https:/);
+  const scene = (await http(server, "GET", "/worlds/w", undefined, trust)).json;
+  assert.equal((await http(server, "PUT", "/worlds/copy", scene, trust)).status, 201);
+
+  const [stalled, steady] = [await watch(t, server, "", trust), await watch(t, server, "format=packed", trust)];
+  await stalled.next("frame");
+  stalled.socket.pause();
+  const { tick } = await steady.do("ping");
+  await steady.next("frame", (frame) => frame.tick > tick + 90);
+  stalled.socket.resume();
+  assert.equal((await stalled.next("frame", (frame) => frame.tick > tick + 90)).bodies.length, 1601);
+  assert.equal(await server.stop(), 0);
+});
