@@ -1,0 +1,48 @@
+# Three servers behind HAProxy: CAROM_ADMIN_TOKEN=… docker compose -f docker/cluster/compose.yaml up --build
+name: carom-cluster
+
+x-server: &server
+  image: carom
+  build:
+    context: ../..
+    dockerfile: docker/Dockerfile
+  environment:
+    - CAROM_ADMIN_TOKEN=${CAROM_ADMIN_TOKEN:?all the servers need the same admin token}
+    - CAROM_PLAY_TOKEN
+    - CAROM_VIEW_TOKEN
+    - CAROM_ALLOW_ORIGIN
+    - CAROM_TRUST_PROXY=1
+  read_only: true
+  tmpfs: [/tmp]
+  cap_drop: [ALL]
+  security_opt: ["no-new-privileges:true"]
+  ulimits:
+    nofile: 16384
+  restart: unless-stopped
+
+services:
+  a:
+    <<: *server
+    volumes: ["worlds-a:/data"]
+  b:
+    <<: *server
+    volumes: ["worlds-b:/data"]
+  c:
+    <<: *server
+    volumes: ["worlds-c:/data"]
+
+  proxy:
+    image: docker.io/library/haproxy:2.6
+    depends_on: [a, b, c]
+    ports:
+      - "${CAROM_PUBLISH:-127.0.0.1:8080}:8080"
+    volumes:
+      - ./haproxy.cfg:/usr/local/etc/haproxy/haproxy.cfg:ro
+    ulimits:
+      nofile: 65536
+    restart: unless-stopped
+
+volumes:
+  worlds-a:
+  worlds-b:
+  worlds-c:
