@@ -137,7 +137,7 @@ static bool encloses(const carom_mesh *mesh, const shell *outer, const shell *in
     --*tests_left;
     if (dvec3_smallest(dvec3_min(dvec3_sub(inner->low, outer->low), dvec3_sub(outer->high, inner->high))) <= 0)
         return false;
-    *tests_left -= (int64_t)SAMPLES * outer->count;
+    *tests_left -= (int64_t)SAMPLES * (outer->count + inner->count);
     for (int sample = 0; sample < SAMPLES; sample++) {
         uint32_t farthest = NONE;
         for (uint32_t i = 0; i < 3 * inner->count; i++) {

@@ -6,8 +6,8 @@
 // For each half-edge, the next one between the same two vertices, in a ring. The caller frees it.
 uint32_t *mesh_edge_rings(const carom_mesh *mesh);
 
-// Joins border vertices that coincide, drops the triangles that this collapses and the vertices that no triangle uses,
-// and sets the bounds.
+// Joins border vertices that coincide, and sets the bounds. Drops the triangles that this collapses, the second side of
+// a mesh that has every triangle twice, and the vertices that no triangle uses.
 void mesh_weld(carom_mesh *mesh);
 
 // Winds neighbours alike, and turns every shell to face away from the material.

@@ -133,7 +133,7 @@ static void join_vertices(carom_mesh *mesh, const bool *on_border, uint32_t bord
     tidy(mesh);
 }
 
-void mesh_weld(carom_mesh *mesh)
+static void close_seams(carom_mesh *mesh)
 {
     tidy(mesh);
     uint32_t border_count = 1;
@@ -143,5 +143,44 @@ void mesh_weld(carom_mesh *mesh)
         if (border_count)
             join_vertices(mesh, on_border, border_count, tolerances[i] * mesh_size(mesh));
         memory_free(on_border);
+    }
+}
+
+// Whether every triangle is there twice, as when a model is saved with both sides of its faces. Their hashes cancel.
+static bool is_doubled(const carom_mesh *mesh)
+{
+    uint64_t unmatched = 0;
+    for (uint32_t i = 0; i < mesh->triangle_count; i++) {
+        const uint32_t *corners = mesh->triangles[i].corners;
+        unmatched ^= mix_bits(mix_bits(corners[0]) + mix_bits(corners[1]) + mix_bits(corners[2]));
+    }
+    return mesh->triangle_count && !unmatched;
+}
+
+// Copies meet in the ring of the edge between their two lower vertices. All but the first are collapsed.
+static void collapse_copies(carom_mesh *mesh)
+{
+    uint32_t *rings = mesh_edge_rings(mesh), *last_ring = allocate(uint32_t, mesh->vertex_count); // plus one
+    for (uint32_t first = 0; first < 3 * mesh->triangle_count; first++) {
+        for (uint32_t half_edge = first, next; (next = rings[half_edge]) != NONE; half_edge = next) {
+            rings[half_edge] = NONE;
+            uint32_t *corners = mesh->triangles[half_edge / 3].corners, apex = corners[(half_edge + 2) % 3];
+            if (apex <= maxu(half_edge_start(mesh, half_edge), half_edge_end(mesh, half_edge)))
+                continue;
+            if (last_ring[apex] == first + 1)
+                corners[0] = corners[1] = corners[2];
+            last_ring[apex] = first + 1;
+        }
+    }
+    memory_free(last_ring);
+    memory_free(rings);
+}
+
+void mesh_weld(carom_mesh *mesh)
+{
+    close_seams(mesh);
+    for (uint32_t before = NONE; mesh->triangle_count < before && is_doubled(mesh); close_seams(mesh)) {
+        before = mesh->triangle_count;
+        collapse_copies(mesh);
     }
 }

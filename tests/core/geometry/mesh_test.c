@@ -144,6 +144,25 @@ Test(mesh, one_sided_and_doubled_sheets_are_shells)
     cr_assert(!measure(&mesh).solid);
 }
 
+Test(mesh, a_box_saved_with_both_sides_of_its_faces_is_one_box)
+{
+    for (uint64_t soup = 0, seed = 1; soup < 2; soup++) {
+        draft mesh = {0};
+        draft_box(&mesh, dvec3_splat(0), dvec3_splat(2));
+        for (uint32_t i = 0; i < 12; i++) {
+            carom_triangle copy = mesh.triangles.items[i];
+            array_push(&mesh.triangles, copy);
+        }
+        reverse_range(&mesh, 12, 12);
+        if (soup)
+            unweld(&mesh, 1e-7, &seed);
+        carom_mesh_measures box = measure(&mesh);
+        cr_assert(box.closed);
+        cr_assert_float_eq(box.volume, 8, 1e-5);
+        cr_assert_float_eq(box.area, 24, 1e-5);
+    }
+}
+
 Test(mesh, twins_run_the_other_way)
 {
     carom_mesh *mesh = grid_mesh(12, 7, on_sphere);
