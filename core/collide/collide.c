@@ -2,10 +2,18 @@
 
 #include "collide/parts.h"
 #include "collide/solid_pair.h"
+#include "concave/concave.h"
 
 void collide_scratch_free(collide_scratch *scratch)
 {
     array_free(&scratch->patches);
+    concave_scratch_free(scratch->concave);
+    scratch->concave = NULL;
+}
+
+static bool has_concave(const shape_pair *pair)
+{
+    return pair->a->form == FORM_CONCAVE || pair->b->form == FORM_CONCAVE;
 }
 
 // The commonest pair needs no frames.
@@ -67,6 +75,8 @@ float collide_shapes(const shape_pair *pair, float margin, vec3 *guess, test_bud
         visit_parts(pair, 2 * margin, collide_part, &collision);
         return collision.least;
     }
+    if (has_concave(pair))
+        return concave_collide(pair, margin, budget, scratch);
     return collide_solids(pair, margin, guess, &scratch->patches);
 }
 
@@ -90,6 +100,8 @@ float shape_distance(const shape_pair *pair, float limit, collide_scratch *scrat
         visit_parts(pair, limit, measure_part, &distance);
         return distance.least;
     }
+    if (has_concave(pair))
+        return concave_distance(pair, limit, scratch);
     solid_pair solids;
     solid_pair_begin(&solids, pair, limit);
     return convex_axis(&solids.local, (vec3){0}, limit).separation;

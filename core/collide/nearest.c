@@ -1,6 +1,7 @@
 // The surface of a shape that is nearest to a point.
 #include "collide/collide.h"
 #include "collide/convex_pair.h"
+#include "concave/concave.h"
 
 typedef struct {
     const carom_shape *shape;
@@ -34,6 +35,8 @@ bool shape_nearest(const carom_shape *shape, dvec3 point, float limit, surface_d
         *nearest = search.nearest;
         return search.found;
     }
+    if (shape->form == FORM_CONCAVE)
+        return concave_nearest(shape->concave, point, limit, nearest);
     convex_pair pair = {&shape->solid, &(convex){.kind = CONVEX_POINT}, narrow(point), mat3_diagonal(vec3_splat(1))};
     separating_axis axis = convex_axis(&pair, (vec3){0}, limit);
     *nearest = (surface_distance){axis.separation, axis.normal};

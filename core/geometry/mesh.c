@@ -42,12 +42,13 @@ static bool check_surface(const carom_surface *surface, carom_error *error)
 }
 
 // Returns whether anything with an area is left.
-static bool prepare(carom_mesh *mesh)
+static bool prepare(carom_mesh *mesh, bool wound)
 {
     mesh_weld(mesh);
     if (mesh->triangle_count == 0 || mesh_size(mesh) < smallest_size)
         return false;
-    mesh_orient(mesh);
+    if (!wound)
+        mesh_orient(mesh);
     double hole_area = mesh_connect(mesh);
     mesh_integrate(mesh);
     double area = mesh->surface.amount;
@@ -56,7 +57,7 @@ static bool prepare(carom_mesh *mesh)
     return area > 0;
 }
 
-carom_mesh *mesh_create(const carom_surface *surface, carom_error *error)
+static carom_mesh *make_mesh(const carom_surface *surface, bool wound, carom_error *error)
 {
     if (!check_surface(surface, error))
         return NULL;
@@ -66,11 +67,21 @@ carom_mesh *mesh_create(const carom_surface *surface, carom_error *error)
     mesh->triangle_count = (uint32_t)surface->triangle_count;
     mesh->vertices = duplicate(dvec3, surface->vertices, surface->vertex_count);
     mesh->triangles = duplicate(carom_triangle, surface->triangles, surface->triangle_count);
-    if (prepare(mesh))
+    if (prepare(mesh, wound))
         return mesh;
     carom_mesh_release(mesh);
     fail(error, CAROM_ERROR_INVALID, "triangles", "has no triangle with any area");
     return NULL;
+}
+
+carom_mesh *mesh_create(const carom_surface *surface, carom_error *error)
+{
+    return make_mesh(surface, false, error);
+}
+
+carom_mesh *mesh_create_as_wound(const carom_surface *surface)
+{
+    return make_mesh(surface, true, NULL);
 }
 
 typedef struct {

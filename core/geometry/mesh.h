@@ -19,7 +19,7 @@ typedef struct mesh_attachment {
     void (*destroy)(struct mesh_attachment *attachment);
 } mesh_attachment;
 
-enum { MESH_ATTACHMENTS = 4 };
+enum { MESH_ATTACHMENTS = 5 };
 
 // Half-edge 3t + k runs from corner k of triangle t to the next corner. Every vertex is used, and no triangle names
 // one twice, but a triangle may have no area.
@@ -40,6 +40,9 @@ struct carom_mesh {
 
 // The same as carom_mesh_create, for callers that are under a memory guard.
 carom_mesh *mesh_create(const carom_surface *surface, carom_error *error);
+
+// For triangles that are known to face outwards, so that no guess is made. NULL if they make no mesh.
+carom_mesh *mesh_create_as_wound(const carom_surface *surface);
 
 // What is in the slot, made now if it is empty. Threads that race may each make one, but all get the same.
 const mesh_attachment *mesh_attached(carom_mesh *mesh, uint32_t slot, mesh_attachment *(*make)(carom_mesh *mesh));

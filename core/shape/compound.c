@@ -26,10 +26,15 @@ static void add_part(carom_shape *shape, const carom_part *given)
 
 void shape_set_parts(carom_shape *shape, const carom_part *parts, size_t count)
 {
-    shape->form = FORM_PARTS;
     shape->mass = (mass_properties){0};
     for (size_t i = 0; i < count; i++)
         shape->mass = mass_combined(shape->mass, mass_placed(parts[i].shape->mass, unit_pose(parts[i].pose)));
+    shape_place_parts(shape, parts, count);
+}
+
+void shape_place_parts(carom_shape *shape, const carom_part *parts, size_t count)
+{
+    shape->form = FORM_PARTS;
     shape->parts = allocate(shape_part, count);
     shape->bounds = aabb_empty();
     shape->radius = 0;

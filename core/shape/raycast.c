@@ -1,5 +1,6 @@
 // Rays against shapes. A convex solid is the overlap of slabs, tubes and balls, so each trims the span of the ray that
 // is inside.
+#include "concave/concave.h"
 #include "shape/shape.h"
 
 typedef struct {
@@ -114,6 +115,8 @@ bool shape_raycast(const carom_shape *shape, dvec3 origin, dvec3 direction, doub
         *hit = cast.nearest;
         return cast.found;
     }
+    if (shape->form == FORM_CONCAVE)
+        return concave_raycast(shape->concave, origin, direction, limit, hit);
     ray_span span = {origin, direction, -DBL_MAX, limit, {0, 1, 0}};
     trim_by_solid(&span, &shape->solid);
     *hit = (ray_hit){span.enter, narrow(span.normal)};

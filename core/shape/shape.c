@@ -1,16 +1,28 @@
 #include "shape/shape.h"
 
 #include "base/error.h"
+#include "shape/mesh_shape.h"
 
-static const shape_class *const classes[CAROM_VOXELS + 1] = {
-    [CAROM_SPHERE] = &sphere_class,     [CAROM_CAPSULE] = &capsule_class,   [CAROM_BOX] = &box_class,
-    [CAROM_HULL] = &hull_class,         [CAROM_CYLINDER] = &cylinder_class, [CAROM_PLANE] = &plane_class,
+static const shape_class *const classes[] = {
+    [CAROM_SPHERE] = &sphere_class,
+    [CAROM_CAPSULE] = &capsule_class,
+    [CAROM_BOX] = &box_class,
+    [CAROM_HULL] = &hull_class,
+    [CAROM_CYLINDER] = &cylinder_class,
+    [CAROM_PLANE] = &plane_class,
     [CAROM_COMPOUND] = &compound_class,
+    [CAROM_MESH] = &mesh_class,
+    [CAROM_HEIGHTFIELD] = &heightfield_class,
+    [CAROM_IMPLICIT_SURFACE] = &implicit_class,
+    [CAROM_VOXELS] = &voxels_class,
 };
 
 carom_shape_def carom_shape_defaults(carom_shape_type type)
 {
-    return (carom_shape_def){.type = type, .scale = 1, .thickness = 0.01};
+    return (carom_shape_def){.type = type,
+                             .scale = 1,
+                             .thickness = 0.01,
+                             .noise = {.octaves = 4, .resolution = 129, .amplitude = 1, .wavelength = 16}};
 }
 
 // What follows from the members that a class fills in.
@@ -44,7 +56,7 @@ static carom_status build_shape(void *context)
 
 carom_shape *carom_shape_create(const carom_shape_def *def, carom_error *error)
 {
-    if ((size_t)def->type >= count_of(classes) || !classes[def->type]) {
+    if ((size_t)def->type >= count_of(classes)) {
         fail(error, CAROM_ERROR_INVALID, "type", "is not a type of shape");
         return NULL;
     }
@@ -75,6 +87,7 @@ void carom_shape_release(carom_shape *shape)
     memory_free(shape->parts);
     box_tree_free(&shape->part_tree);
     hull_destroy((hull *)shape->solid.hull);
+    concave_shape_destroy(shape->concave);
     memory_free(shape);
 }
 

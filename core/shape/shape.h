@@ -63,7 +63,7 @@ typedef struct {
     // Checks shape->def, replaces what it points to with copies, and fills in the form, the bounds, both radii, the
     // mass and the surface. Runs under a memory guard. If it fails, `destroy` is not called.
     carom_status (*build)(carom_shape *shape, carom_error *error);
-    // Frees what `build` made, but for the parts and the hull. May be NULL.
+    // Frees what `build` made, but for the parts, the hull and the concave form. May be NULL.
     void (*destroy)(carom_shape *shape);
 } shape_class;
 
@@ -75,6 +75,9 @@ bool shape_set_hull(carom_shape *shape, const dvec3 *points, size_t count);
 
 // Gives the shape the form, bounds, radii and mass of a union of parts, which it retains.
 void shape_set_parts(carom_shape *shape, const carom_part *parts, size_t count);
+
+// The same but for the mass, which must be set already.
+void shape_place_parts(carom_shape *shape, const carom_part *parts, size_t count);
 
 // The nearest hit within `limit` of a ray in the centred frame, whose direction has unit length.
 bool shape_raycast(const carom_shape *shape, dvec3 origin, dvec3 direction, double limit, ray_hit *hit);

@@ -99,7 +99,7 @@ static const form noise_form = {
     "noise",
     sizeof(carom_noise),
     KEYS({"seed", &whole_key, NOISE(seed), "Picks the terrain.", BITS, .always = true},
-         {"amplitude", &real_key, NOISE(amplitude), "Of the first octave, in metres.", RANGE(0, LARGEST)},
+         {"amplitude", &real_key, NOISE(amplitude), "The most that it rises or falls, in metres.", RANGE(0, LARGEST)},
          {"wavelength", &real_key, NOISE(wavelength), "Of the first octave, in metres.", LENGTH},
          {"octaves", &whole_key, NOISE(octaves), "Layers of ever finer detail.", RANGE(1, 16)},
          {"resolution", &whole_key, NOISE(resolution), "Samples along each side.", RANGE(2, MOST_SAMPLES)}),

@@ -1,0 +1,73 @@
+// Which way each pair is searched.
+#include "concave/search.h"
+
+// What an exact search keeps back, at most, for the coarse one that follows if it runs out.
+enum { COARSE_TESTS = 96 };
+
+void concave_scratch_free(concave_scratch *scratch)
+{
+    if (!scratch)
+        return;
+    array_free(&scratch->touches);
+    array_free(&scratch->points);
+    array_free(&scratch->triangles);
+    array_free(&scratch->crossings);
+    array_free(&scratch->spheres);
+    array_free(&scratch->order);
+    memory_free(scratch);
+}
+
+// A grid serves if it is true to within the tolerance, or if there is no other way to be quick and the other body is
+// too large to notice.
+static bool grid_serves(const carom_shape *shape, const carom_shape *other, float tolerance)
+{
+    const mesh_model *model = shape->concave->model;
+    float scale = (float)shape->concave->scale;
+    return model->grid.nodes && (model->grid_error * scale < 0.4f * tolerance ||
+                                 (model->dense && other->radius > 8 * model->grid.cell * scale));
+}
+
+static contact_search begin(const shape_pair *pair, float margin, test_budget budget, collide_scratch *scratch)
+{
+    if (!scratch->concave)
+        scratch->concave = allocate(concave_scratch, 1);
+    return (contact_search){.pair = pair,
+                            .margin = margin,
+                            .tolerance = minf(pair->a->margin, pair->b->margin) / 4,
+                            .least = FLT_MAX,
+                            .budget = budget,
+                            .scratch = scratch->concave,
+                            .patches = &scratch->patches};
+}
+
+static void run(contact_search *search)
+{
+    const carom_shape *a = search->pair->a, *b = search->pair->b;
+    bool both = a->form == FORM_CONCAVE && b->form == FORM_CONCAVE;
+    if (both && grid_serves(a, b, search->tolerance) && grid_serves(b, a, search->tolerance)) {
+        search_grids(search);
+        return;
+    }
+    uint32_t kept_back = minu((search->budget.allowed - search->budget.spent + 1) / 2, COARSE_TESTS);
+    search->budget.allowed -= kept_back;
+    (both ? search_triangles : search_convex)(search);
+    search->budget.allowed += kept_back;
+    if (search->cut_short)
+        search_coarsely(search);
+}
+
+float concave_collide(const shape_pair *pair, float margin, test_budget *budget, collide_scratch *scratch)
+{
+    contact_search search = begin(pair, margin, *budget, scratch);
+    run(&search);
+    *budget = search.budget;
+    return search.cut_short ? minf(search.least, 0) : search.least;
+}
+
+float concave_distance(const shape_pair *pair, float limit, collide_scratch *scratch)
+{
+    contact_search search = begin(pair, maxf(limit, 0), (test_budget){.allowed = UINT32_MAX - 1}, scratch);
+    search.measuring = true;
+    run(&search);
+    return search.least;
+}

@@ -1,0 +1,13 @@
+// Concave shapes against everything else: the FORM_CONCAVE branch of each query in collide/collide.h.
+#pragma once
+
+#include "collide/collide.h"
+
+// At least one of the pair is concave, and neither has parts.
+float concave_collide(const shape_pair *pair, float margin, test_budget *budget, collide_scratch *scratch);
+float concave_distance(const shape_pair *pair, float limit, collide_scratch *scratch);
+
+bool concave_nearest(const concave_shape *concave, dvec3 point, float limit, surface_distance *nearest);
+bool concave_raycast(const concave_shape *concave, dvec3 origin, dvec3 direction, double limit, ray_hit *hit);
+
+void concave_scratch_free(concave_scratch *scratch);

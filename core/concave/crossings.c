@@ -1,0 +1,106 @@
+// Meshes that already overlap. By Stokes' theorem, the area-weighted normal of the part of one surface that is inside
+// the other is the vector area of the curve along which they cross, so it needs no test of what is inside, and shells
+// have one too.
+#include "concave/features.h"
+
+// Where the triangle passes through a plane, in order along a direction.
+static bool cut_by_plane(const placed_triangle *face, vec3 heights, vec3 direction, crossing *cut)
+{
+    vec3 ends[2];
+    int count = 0;
+    for (int i = 0; i < 3; i++) {
+        float from = vec3_at(heights, i), to = vec3_at(heights, (i + 1) % 3);
+        if ((from > 0) != (to > 0))
+            ends[count++] = vec3_add_scaled(face->corners[i], triangle_edge(face, i), from / (from - to));
+    }
+    if (count < 2)
+        return false;
+    bool reversed = vec3_dot(vec3_sub(ends[1], ends[0]), direction) < 0;
+    *cut = (crossing){ends[reversed], ends[!reversed]};
+    return true;
+}
+
+void note_crossing(const mesh_pair *pair, const placed_triangle *a, const placed_triangle *b, vec3 heights_a,
+                   vec3 heights_b)
+{
+    vec3 direction = vec3_cross(a->normal, b->normal);
+    crossing in_a, in_b;
+    if (!cut_by_plane(a, heights_a, direction, &in_a) || !cut_by_plane(b, heights_b, direction, &in_b))
+        return;
+    crossing both = {vec3_dot(vec3_sub(in_a.start, in_b.start), direction) > 0 ? in_a.start : in_b.start,
+                     vec3_dot(vec3_sub(in_a.end, in_b.end), direction) < 0 ? in_a.end : in_b.end};
+    if (vec3_dot(vec3_sub(both.end, both.start), direction) > 1e-4f * pair->hair)
+        array_push(&pair->search->scratch->crossings, both);
+}
+
+// Whether each crossing is near the plane of some touch that is already undoing it.
+static bool is_accounted_for(const mesh_pair *pair)
+{
+    const concave_scratch *scratch = pair->search->scratch;
+    array_each (crossing, line, &scratch->crossings) {
+        bool found = false;
+        for (const touch *contact = scratch->touches.items;
+             !found && contact < scratch->touches.items + scratch->touches.count; contact++) {
+            vec3 start = vec3_sub(line->start, contact->position), end = vec3_sub(line->end, contact->position);
+            float off = maxf(fabsf(vec3_dot(start, contact->normal)), fabsf(vec3_dot(end, contact->normal)));
+            found = contact->separation < pair->hair && off < pair->depth;
+        }
+        if (!found)
+            return false;
+    }
+    return true;
+}
+
+static vec3 middle_of_crossings(const concave_scratch *scratch, float *length)
+{
+    vec3 sum = {0};
+    *length = FLT_MIN;
+    array_each (crossing, line, &scratch->crossings) {
+        float piece = vec3_distance(line->start, line->end);
+        sum = vec3_add_scaled(sum, vec3_add(line->start, line->end), piece / 2);
+        *length += piece;
+    }
+    return vec3_scale(sum, 1 / *length);
+}
+
+// A shell's winding says nothing, and a rod through a plate has two curves that cancel. Then a body goes to the side
+// that its centre is on.
+static vec3 parting_normal(const mesh_pair *pair, vec3 center_a, vec3 middle, float length)
+{
+    vec3 area = {0};
+    array_each (crossing, line, &pair->search->scratch->crossings)
+        area = vec3_add(area, vec3_cross(vec3_sub(line->start, middle), vec3_sub(line->end, middle)));
+    const shape_pair *shapes = pair->search->pair;
+    bool solid_a = pair->meshes[0].model->solid, solid_b = pair->meshes[1].model->solid;
+    bool by_a = solid_a != solid_b ? solid_a : shapes->a->radius < shapes->b->radius;
+    vec3 towards_b = by_a ? vec3_sub(middle, center_a) : vec3_negate(middle);
+    if (vec3_length(area) < 1e-3f * length * length)
+        return vec3_unit_or(towards_b, vec3_unit(area));
+    return vec3_unit(!(solid_a && solid_b) && vec3_dot(area, towards_b) < 0 ? vec3_negate(area) : area);
+}
+
+static float exit_length(const placed_mesh *mesh, vec3 point, vec3 direction)
+{
+    dvec3 start = point_in_mesh(mesh, widen(point));
+    return (float)mesh_model_exit(mesh->model, start, widen(direction_in_mesh(mesh, direction))) * mesh->scale;
+}
+
+void part_crossed_meshes(const mesh_pair *pair, vec3 center_a)
+{
+    contact_search *search = pair->search;
+    if (is_accounted_for(pair))
+        return;
+    float length;
+    vec3 middle = middle_of_crossings(search->scratch, &length),
+         normal = parting_normal(pair, center_a, middle, length);
+    float depth =
+        exit_length(&pair->meshes[0], middle, normal) + exit_length(&pair->meshes[1], middle, vec3_negate(normal));
+    array_each (crossing, line, &search->scratch->crossings)
+        depth = maxf(depth, fabsf(vec3_dot(vec3_sub(line->start, middle), normal)));
+    depth = clampf(depth, pair->depth > 0 ? pair->hair : 4 * pair->skin,
+                   minf(search->pair->a->radius, search->pair->b->radius) / 2);
+    if (depth > search->tolerance)
+        clear_way_out(search, normal);
+    array_each (crossing, line, &search->scratch->crossings)
+        search_touch(search, line->start, normal, -depth);
+}

@@ -1,0 +1,53 @@
+// A point or a ray against a concave shape's triangles.
+#include "concave/concave.h"
+#include "concave/model.h"
+
+// Within this share of its size from the surface, a point gives no direction of its own.
+static const double on_surface = 1e-7;
+
+// Whether the point may be inside, as far as is quick to tell.
+static bool may_contain(const mesh_model *model, dvec3 point, double reach)
+{
+    if (model->grid.nodes && reach > model->grid.cell)
+        return distance_grid_sample(&model->grid, narrow(dvec3_sub(point, model->index.origin))).distance < 0;
+    return mesh_model_contains(model, point);
+}
+
+bool concave_nearest(const concave_shape *concave, dvec3 point, float limit, surface_distance *nearest)
+{
+    const mesh_model *model = concave->model;
+    dvec3 place = concave_to_mesh(concave, point);
+    double reach = maxd(limit, 0) / concave->scale;
+    if (model->grid.nodes) {
+        float rough = distance_grid_sample(&model->grid, narrow(dvec3_sub(place, model->index.origin))).distance;
+        if (rough > reach + 2 * model->grid.cell)
+            return false;
+    }
+    mesh_point found = mesh_index_closest(&model->index, place, reach);
+    if (found.triangle == NONE && model->solid && may_contain(model, place, reach))
+        found = mesh_index_closest(&model->index, place, mesh_size(model->mesh));
+    if (found.triangle == NONE)
+        return false;
+    double distance = model->solid ? -mesh_index_depth(&model->index, place, &found) : found.distance;
+    nearest->distance = (float)(distance * concave->scale);
+    nearest->normal = found.distance > on_surface * mesh_size(model->mesh)
+                          ? narrow(dvec3_scale(dvec3_sub(place, found.closest.point), 1 / distance))
+                          : vec3_unit(model->relief.facets[found.triangle].normal);
+    return nearest->distance <= limit;
+}
+
+// Like any other solid, one that holds the ray's origin is not hit.
+bool concave_raycast(const concave_shape *concave, dvec3 origin, dvec3 direction, double limit, ray_hit *hit)
+{
+    const mesh_model *model = concave->model;
+    mesh_ray_hit found =
+        mesh_index_ray(&model->index, concave_to_mesh(concave, origin), direction, limit / concave->scale);
+    if (found.triangle == NONE)
+        return false;
+    vec3 normal = model->relief.facets[found.triangle].normal;
+    bool from_behind = dvec3_dot(widen(normal), direction) > 0;
+    if (from_behind && mesh_model_contains(model, concave_to_mesh(concave, origin)))
+        return false;
+    *hit = (ray_hit){found.distance * concave->scale, from_behind ? vec3_negate(normal) : normal};
+    return true;
+}

@@ -1,0 +1,16 @@
+// Implicit surfaces: functions that are negative inside a solid, and near its surface about the distance to it.
+#pragma once
+
+#include "carom/shape.h"
+#include "math/precise.h"
+
+// Rotations must have unit length.
+double field_value(const carom_field *field, dvec3 point);
+
+typedef struct {
+    dvec3 low, high; // the solid is within these, which cross if it is plainly empty
+    double thinnest; // of its primitives
+    double cost;     // of one value, in primitives
+} field_extent;
+
+field_extent field_measure(const carom_field *field);

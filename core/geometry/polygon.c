@@ -1,0 +1,23 @@
+#include "geometry/polygon.h"
+
+void polygon_clip(point_array *polygon, half_space kept, point_array *spare)
+{
+    spare->count = 0;
+    for (uint32_t i = 0; i < polygon->count; i++) {
+        dvec3 from = polygon->items[i], to = polygon->items[(i + 1) % polygon->count];
+        double height = dvec3_dot(from, kept.normal) - kept.offset, next = dvec3_dot(to, kept.normal) - kept.offset;
+        if (height <= 0)
+            array_push(spare, from);
+        if ((height < 0 && next > 0) || (height > 0 && next < 0))
+            array_push(spare, dvec3_lerp(from, to, height / (height - next)));
+    }
+    point_array clipped = *spare;
+    *spare = *polygon;
+    *polygon = clipped;
+}
+
+dvec3 spiral_direction(int index, int count)
+{
+    double y = 1 - (2 * index + 1.0) / count, radius = sqrt(1 - y * y), angle = index * PI * (3 - sqrt(5));
+    return (dvec3){radius * cosine(angle), y, radius * sine(angle)};
+}
