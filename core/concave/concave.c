@@ -4,6 +4,8 @@
 // What an exact search keeps back, at most, for the coarse one that follows if it runs out.
 enum { COARSE_TESTS = 96 };
 
+static const test_budget unlimited = {.allowed = UINT32_MAX};
+
 void concave_scratch_free(concave_scratch *scratch)
 {
     if (!scratch)
@@ -48,7 +50,7 @@ static void run(contact_search *search)
         search_grids(search);
         return;
     }
-    uint32_t kept_back = minu((search->budget.allowed - search->budget.spent + 1) / 2, COARSE_TESTS);
+    uint32_t left = search->budget.allowed - search->budget.spent, kept_back = minu(left - left / 2, COARSE_TESTS);
     search->budget.allowed -= kept_back;
     (both ? search_triangles : search_convex)(search);
     search->budget.allowed += kept_back;
@@ -58,15 +60,16 @@ static void run(contact_search *search)
 
 float concave_collide(const shape_pair *pair, float margin, test_budget *budget, collide_scratch *scratch)
 {
-    contact_search search = begin(pair, margin, *budget, scratch);
+    contact_search search = begin(pair, margin, budget ? *budget : unlimited, scratch);
     run(&search);
-    *budget = search.budget;
+    if (budget)
+        *budget = search.budget;
     return search.cut_short ? minf(search.least, 0) : search.least;
 }
 
 float concave_distance(const shape_pair *pair, float limit, collide_scratch *scratch)
 {
-    contact_search search = begin(pair, maxf(limit, 0), (test_budget){.allowed = UINT32_MAX - 1}, scratch);
+    contact_search search = begin(pair, maxf(limit, 0), unlimited, scratch);
     search.measuring = true;
     run(&search);
     return search.least;

@@ -1,0 +1,290 @@
+#include "shape/fracture.h"
+
+#include "base/random.h"
+#include "concave/stand_ins.h"
+#include "geometry/polygon.h"
+
+enum { ROUND_VERTICES = 96, RIM_VERTICES = 24, CANDIDATES_A_SITE = 16 };
+
+// Pieces grow in step with their distance from the impact, plus this share of the shape's radius.
+static const double finest = 0.35;
+
+// A convex part of the shape, in the shape's centred frame.
+typedef struct {
+    hull *polyhedron;
+    double radius, volume;
+} block;
+
+typedef ARRAY(block) block_array;
+
+typedef struct {
+    block_array blocks;
+    point_array sites, points, polygon, spare;
+    ARRAY(half_space) walls;
+} fracture;
+
+static void add_block(fracture *job, pose place, double scale)
+{
+    array_each (dvec3, point, &job->points)
+        *point = pose_apply(place, dvec3_scale(*point, scale));
+    block added = {hull_create(job->points.items, job->points.count), 0, 0};
+    job->points.count = 0;
+    if (!added.polyhedron)
+        return;
+    for (uint32_t i = 0; i < added.polyhedron->vertex_count; i++)
+        added.radius = maxd(added.radius, vec3_length(added.polyhedron->vertices[i]));
+    added.volume = mass_of_surface(&added.polyhedron->surface).volume;
+    array_push(&job->blocks, added);
+}
+
+static void outline_solid(const convex *solid, point_array *points)
+{
+    dvec3 half = widen(solid->half);
+    for (uint32_t i = 0; solid->kind == CONVEX_HULL && i < solid->hull->vertex_count; i++)
+        array_push(points, dvec3_sub(solid->hull->surface.vertices[i], solid->hull->center));
+    for (int i = 0; solid->kind == CONVEX_BOX && i < 8; i++)
+        array_push(points, dvec3_multiply(half, (dvec3){i & 1 ? 1 : -1, i & 2 ? 1 : -1, i & 4 ? 1 : -1}));
+    for (int i = 0; solid->kind == CONVEX_CYLINDER && i < 2 * RIM_VERTICES; i++) {
+        double angle = 2 * PI * (i % RIM_VERTICES) / RIM_VERTICES;
+        array_push(points, (dvec3){half.x * cosine(angle), i < RIM_VERTICES ? half.y : -half.y, half.x * sine(angle)});
+    }
+    for (int i = 0; solid->radius > 0 && i < ROUND_VERTICES; i++) {
+        dvec3 direction = spiral_direction(i, ROUND_VERTICES);
+        array_push(points, dvec3_add_scaled((dvec3){0, copysign(half.y, direction.y), 0}, direction, solid->radius));
+    }
+}
+
+// A mesh breaks as itself, whatever it collides as. Also gives the mesh's scale.
+static carom_mesh *mesh_to_break(const carom_shape *shape, double *scale)
+{
+    *scale = shape->def.type == CAROM_MESH ? shape->def.scale : 1;
+    if (shape->form == FORM_CONVEX || shape->def.type == CAROM_COMPOUND)
+        return NULL;
+    return shape->def.type == CAROM_MESH ? shape->def.mesh : shape->concave->mesh;
+}
+
+void shape_prepare_fracture(const carom_shape *shape)
+{
+    double scale;
+    carom_mesh *mesh = mesh_to_break(shape, &scale);
+    if (mesh)
+        mesh_parts(mesh);
+    for (uint32_t i = 0; !mesh && i < shape->part_count; i++)
+        shape_prepare_fracture(shape->parts[i].shape);
+}
+
+static void gather_blocks(fracture *job, const carom_shape *shape, pose place)
+{
+    double scale;
+    carom_mesh *mesh = mesh_to_break(shape, &scale);
+    if (mesh) {
+        const hull_set *parts = mesh_parts(mesh);
+        place.position = pose_apply(place, dvec3_negate(shape->mass.center));
+        for (uint32_t i = 0; i < parts->count; i++) {
+            for (size_t k = 0; k < parts->items[i]->surface.vertex_count; k++)
+                array_push(&job->points, parts->items[i]->surface.vertices[k]);
+            add_block(job, place, scale);
+        }
+    } else if (shape->form == FORM_CONVEX) {
+        outline_solid(&shape->solid, &job->points);
+        add_block(job, place, 1);
+    } else {
+        for (uint32_t i = 0; i < shape->part_count; i++)
+            gather_blocks(job, shape->parts[i].shape, pose_multiply(place, widen_transform(shape->parts[i].place)));
+    }
+}
+
+// Uniformly: a block by its volume, then a tetrahedron from its centre by its volume, then a point of that.
+static dvec3 random_point(const block_array *blocks, double volume, uint64_t *seed)
+{
+    double left = random_between(seed, 0, volume);
+    const block *chosen = blocks->items;
+    for (; chosen + 1 < blocks->items + blocks->count && left >= chosen->volume; chosen++)
+        left -= chosen->volume;
+    const hull *polyhedron = chosen->polyhedron;
+    dmat3 base = {0};
+    for (size_t i = 0; i < polyhedron->surface.triangle_count && left >= 0; i++) {
+        const uint32_t *corners = polyhedron->surface.triangles[i].corners;
+        base = (dmat3){widen(polyhedron->vertices[corners[0]]), widen(polyhedron->vertices[corners[1]]),
+                       widen(polyhedron->vertices[corners[2]])};
+        left -= dmat3_determinant(base) / 6;
+    }
+    double out = cube_root(random_between(seed, 0, 1)), along = sqrt(random_between(seed, 0, 1));
+    double across = random_between(seed, 0, 1);
+    return dvec3_add_scaled(polyhedron->center,
+                            dmat3_apply(base, (dvec3){1 - along, along * across, along * (1 - across)}), out);
+}
+
+// Each next site is the candidate with the most room around it, for the size that pieces should have there.
+static void choose_sites(fracture *job, dvec3 impact, double radius, uint32_t count, uint64_t seed)
+{
+    double volume = 0;
+    array_each (block, part, &job->blocks)
+        volume += part->volume;
+    uint32_t candidate_count = CANDIDATES_A_SITE * (count + 8);
+    dvec3 *candidates = allocate(dvec3, candidate_count);
+    double *rooms = allocate(double, candidate_count);
+    for (uint32_t i = 0; i < candidate_count; i++) {
+        candidates[i] = random_point(&job->blocks, volume, &seed);
+        rooms[i] = 4 * radius;
+    }
+    while (job->sites.count < count) {
+        uint32_t best = 0;
+        double most = 0;
+        for (uint32_t i = 0; i < candidate_count; i++) {
+            double score = rooms[i] / (dvec3_distance(candidates[i], impact) + finest * radius);
+            best = score > most ? i : best;
+            most = maxd(score, most);
+        }
+        array_push(&job->sites, candidates[best]);
+        for (uint32_t i = 0; i < candidate_count; i++)
+            rooms[i] = mind(rooms[i], dvec3_distance(candidates[i], candidates[best]));
+    }
+    memory_free(candidates);
+    memory_free(rooms);
+}
+
+// Keeps the walls of a site's cell that cut the block. Returns false if one has it all outside.
+static bool find_walls(fracture *job, uint32_t site, const hull *polyhedron)
+{
+    job->walls.count = 0;
+    dvec3 here = job->sites.items[site];
+    for (uint32_t other = 0; other < job->sites.count; other++) {
+        if (other == site)
+            continue;
+        dvec3 normal = dvec3_unit(dvec3_sub(job->sites.items[other], here));
+        half_space wall = {normal, dvec3_dot(normal, dvec3_lerp(here, job->sites.items[other], 0.5))};
+        const dvec3 *vertices = polyhedron->surface.vertices;
+        if (dvec3_dot(vertices[hull_support(polyhedron, vec3_negate(narrow(normal)))], normal) >= wall.offset)
+            return false;
+        if (dvec3_dot(vertices[hull_support(polyhedron, narrow(normal))], normal) > wall.offset)
+            array_push(&job->walls, wall);
+    }
+    return true;
+}
+
+static void clip_to_walls(fracture *job, uint32_t skipped)
+{
+    for (uint32_t i = 0; i < job->walls.count && job->polygon.count > 0; i++)
+        if (i != skipped)
+            polygon_clip(&job->polygon, job->walls.items[i], &job->spare);
+}
+
+// Faces share their corners, and copies that differ by rounding would give the hull slivers.
+static void keep_corners(fracture *job, double size)
+{
+    array_each (dvec3, corner, &job->polygon) {
+        bool known = false;
+        for (uint32_t i = job->points.count; i-- > 0 && !known;)
+            known = dvec3_length_squared(dvec3_sub(job->points.items[i], *corner)) < 1e-8 * size * size;
+        if (!known)
+            array_push(&job->points, *corner);
+    }
+}
+
+// The corners of a block's share of a cell: those of its faces within the walls, and of the walls within it.
+static void cut_block(fracture *job, const block *part)
+{
+    const hull *polyhedron = part->polyhedron;
+    const hull_face *faces = polyhedron->faces;
+    job->points.count = 0;
+    for (const hull_face *face = faces; face < faces + polyhedron->face_count; face++) {
+        job->polygon.count = 0;
+        for (uint32_t i = 0; i < face->count; i++)
+            array_push(&job->polygon, polyhedron->surface.vertices[polyhedron->corners[face->first + i]]);
+        clip_to_walls(job, NONE);
+        keep_corners(job, part->radius);
+    }
+    for (uint32_t index = 0; index < job->walls.count; index++) {
+        half_space wall = job->walls.items[index];
+        dvec3 middle =
+            dvec3_add_scaled(polyhedron->center, wall.normal, wall.offset - dvec3_dot(polyhedron->center, wall.normal));
+        dvec3 u = dvec3_scale(dvec3_perpendicular(wall.normal), 2 * part->radius), v = dvec3_cross(wall.normal, u);
+        job->polygon.count = 0;
+        for (int i = 0; i < 4; i++)
+            array_push(&job->polygon, dvec3_add_scaled(middle, i % 2 ? v : u, i < 2 ? 1 : -1));
+        clip_to_walls(job, index);
+        for (const hull_face *face = faces; face < faces + polyhedron->face_count && job->polygon.count > 0; face++) {
+            dvec3 normal = widen(face->normal);
+            polygon_clip(&job->polygon, (half_space){normal, face->offset + dvec3_dot(normal, polyhedron->center)},
+                         &job->spare);
+        }
+        keep_corners(job, part->radius);
+    }
+}
+
+// NULL if it is too small or too flat.
+static carom_shape *make_shape(const carom_shape_def *def)
+{
+    carom_error error;
+    carom_shape *shape = carom_shape_create(def, &error);
+    if (!shape && error.code == CAROM_ERROR_MEMORY)
+        memory_exhausted();
+    return shape;
+}
+
+// The hull of job->points about its own centre, and where that is.
+static carom_part centred_hull(fracture *job)
+{
+    hull *first = hull_create(job->points.items, job->points.count);
+    if (!first)
+        return (carom_part){0};
+    job->points.count = 0;
+    for (uint32_t i = 0; i < first->vertex_count; i++)
+        array_push(&job->points, dvec3_sub(first->surface.vertices[i], first->center));
+    pose place = {first->center, dquat_identity()};
+    hull_destroy(first);
+    return (carom_part){
+        make_shape(&(carom_shape_def){CAROM_HULL, .points = job->points.items, .point_count = job->points.count}),
+        place};
+}
+
+static shard make_shard(fracture *job, uint32_t site)
+{
+    ARRAY(carom_part) parts = {0};
+    mass_properties mass = {0};
+    array_each (block, part, &job->blocks) {
+        if (!find_walls(job, site, part->polyhedron))
+            continue;
+        cut_block(job, part);
+        carom_part cut = centred_hull(job);
+        if (cut.shape) {
+            array_push(&parts, cut);
+            mass = mass_combined(mass, mass_placed(cut.shape->mass, cut.pose));
+        }
+    }
+    array_each (carom_part, part, &parts)
+        part->pose.position = dvec3_sub(part->pose.position, mass.center);
+    shard made = {NULL, mass.center};
+    if (parts.count == 1)
+        made.shape = carom_shape_retain(parts.items[0].shape);
+    else if (parts.count > 1)
+        made.shape = make_shape(&(carom_shape_def){CAROM_COMPOUND, .parts = parts.items, .part_count = parts.count});
+    array_each (carom_part, part, &parts)
+        carom_shape_release(part->shape);
+    array_free(&parts);
+    return made;
+}
+
+shard_array shape_fracture(const carom_shape *shape, dvec3 impact, uint32_t count, uint64_t seed)
+{
+    fracture job = {0};
+    shard_array shards = {0};
+    gather_blocks(&job, shape, pose_identity());
+    if (job.blocks.count > 0)
+        choose_sites(&job, impact, shape->radius, count, seed);
+    for (uint32_t site = 0; site < job.sites.count; site++) {
+        shard made = make_shard(&job, site);
+        if (made.shape)
+            array_push(&shards, made);
+    }
+    array_each (block, part, &job.blocks)
+        hull_destroy(part->polyhedron);
+    array_free(&job.blocks);
+    array_free(&job.sites);
+    array_free(&job.points);
+    array_free(&job.polygon);
+    array_free(&job.spare);
+    array_free(&job.walls);
+    return shards;
+}
