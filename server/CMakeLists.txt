@@ -18,8 +18,6 @@ target_include_directories(carom_server PUBLIC .)
 target_link_libraries(carom_server PUBLIC carom_protocol PkgConfig::LIBUV PkgConfig::LIBWEBSOCKETS PkgConfig::SQLITE
                                           Threads::Threads)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
-  add_executable(carom main.c)
-  target_link_libraries(carom PRIVATE carom_server)
-  set_target_properties(carom PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-endif()
+add_executable(carom main.c)
+target_link_libraries(carom PRIVATE carom_server)
+set_target_properties(carom PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
