@@ -12,26 +12,36 @@ static dmat3 inertia_of_offset(dvec3 offset, double volume)
     return inertia_of_moment(dmat3_scale(dmat3_outer(offset, offset), volume));
 }
 
+// A simplex of n corners has a mean x·xᵀ of (Σv·vᵀ + Σv·Σvᵀ) / (n·(n + 1)).
+void moments_add_simplex(mass_moments *total, const dvec3 corners[3], double amount, int corner_count)
+{
+    dvec3 a = corners[0], b = corners[1], c = corners[2], sum = dvec3_add(dvec3_add(a, b), c);
+    dmat3 squares =
+        dmat3_add(dmat3_add(dmat3_outer(a, a), dmat3_outer(b, b)), dmat3_add(dmat3_outer(c, c), dmat3_outer(sum, sum)));
+    total->amount += amount;
+    total->first = dvec3_add_scaled(total->first, sum, amount / corner_count);
+    total->second = dmat3_add(total->second, dmat3_scale(squares, amount / (corner_count * (corner_count + 1))));
+}
+
+mass_properties mass_of_moments(const mass_moments *total, dvec3 origin)
+{
+    dvec3 center = dvec3_scale(total->first, total->amount != 0 ? 1 / total->amount : 0);
+    return (mass_properties){total->amount, dvec3_add(origin, center),
+                             dmat3_add(inertia_of_moment(total->second), inertia_of_offset(center, -total->amount))};
+}
+
 // Sums a signed tetrahedron for each triangle. Their apex is a vertex, not the origin, which may be far away.
 mass_properties mass_of_surface(const carom_surface *surface)
 {
-    dvec3 apex = surface->vertices[0], first = {0};
-    dmat3 second = {0};
-    double volume = 0;
+    dvec3 apex = surface->vertices[0];
+    mass_moments total = {0};
     for (size_t i = 0; i < surface->triangle_count; i++) {
-        const uint32_t *corners = surface->triangles[i].corners;
-        dvec3 a = dvec3_sub(surface->vertices[corners[0]], apex), b = dvec3_sub(surface->vertices[corners[1]], apex),
-              c = dvec3_sub(surface->vertices[corners[2]], apex), sum = dvec3_add(dvec3_add(a, b), c);
-        double part = dvec3_dot(a, dvec3_cross(b, c)) / 6;
-        dmat3 squares = dmat3_add(dmat3_add(dmat3_outer(a, a), dmat3_outer(b, b)),
-                                  dmat3_add(dmat3_outer(c, c), dmat3_outer(sum, sum)));
-        volume += part;
-        first = dvec3_add_scaled(first, sum, part / 4);
-        second = dmat3_add(second, dmat3_scale(squares, part / 20));
+        dvec3 corners[3];
+        for (int k = 0; k < 3; k++)
+            corners[k] = dvec3_sub(surface->vertices[surface->triangles[i].corners[k]], apex);
+        moments_add_simplex(&total, corners, dvec3_dot(corners[0], dvec3_cross(corners[1], corners[2])) / 6, 4);
     }
-    dvec3 center = dvec3_scale(first, volume != 0 ? 1 / volume : 0);
-    return (mass_properties){volume, dvec3_add(apex, center),
-                             dmat3_add(inertia_of_moment(second), inertia_of_offset(center, -volume))};
+    return mass_of_moments(&total, apex);
 }
 
 mass_properties mass_placed(mass_properties mass, pose place)

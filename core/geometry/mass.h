@@ -10,6 +10,17 @@ typedef struct {
     dmat3 inertia; // about the centre
 } mass_properties;
 
+// The integrals of 1, x and x·xᵀ about some origin.
+typedef struct {
+    double amount;
+    dvec3 first;
+    dmat3 second;
+} mass_moments;
+
+// Adds a triangle of this area (`corner_count` 3), or its tetrahedron with the origin, of this signed volume (4).
+void moments_add_simplex(mass_moments *total, const dvec3 corners[3], double amount, int corner_count);
+mass_properties mass_of_moments(const mass_moments *total, dvec3 origin);
+
 // Exact, for a closed surface that faces outwards.
 mass_properties mass_of_surface(const carom_surface *surface);
 

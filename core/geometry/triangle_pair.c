@@ -79,7 +79,7 @@ __attribute__((flatten)) static bool stretches_overlap(const dvec3 *a, const int
 {
     int p = lone_corner(a_sides), q = lone_corner(b_sides), a_step = 1 + (b_sides[q] < 0),
         b_step = 1 + (a_sides[p] < 0);
-    return (orientation(a[p], a[(p + a_step) % 3], b[q], b[(q + b_step) % 3]) <= 0) &
+    return (orientation(a[p], a[(p + a_step) % 3], b[q], b[(q + b_step) % 3]) <= 0) &&
            (orientation(a[p], a[(p + 3 - a_step) % 3], b[(q + 3 - b_step) % 3], b[q]) <= 0);
 }
 

@@ -28,14 +28,18 @@ static double time_beyond(const screw *motion, double sense, const triangle *hol
     return time;
 }
 
+// The offset's direction is the best, until the gap is so small that rounding turns it; the normals come next. If
+// none of them parts the triangles, they are too close to tell from touching.
 static double safe_step(const screw *motion, const triangle *still, const triangle *moving, dvec3 offset)
 {
-    dvec3 away = dvec3_unit(offset);
-    double speed = DBL_MIN;
-    for (int k = 0; k < 3; k++)
-        speed = maxd(speed, dvec3_length(screw_velocity_at(motion, moving->corners[k])));
-    return maxd(dvec3_length(offset) / speed, maxd(time_beyond(motion, 1, still, moving, away),
-                                                   time_beyond(motion, -1, moving, still, dvec3_negate(away))));
+    dvec3 directions[] = {offset, triangle_cross(still), triangle_cross(moving)};
+    double step = 0;
+    for (int i = 0; i < 3 && step == 0; i++) {
+        dvec3 away = dvec3_unit(dvec3_dot(directions[i], offset) < 0 ? dvec3_negate(directions[i]) : directions[i]);
+        step = maxd(time_beyond(motion, 1, still, moving, away),
+                    time_beyond(motion, -1, moving, still, dvec3_negate(away)));
+    }
+    return step;
 }
 
 bool triangles_touch(const triangle_sweep *span, const triangle *still, const triangle *moving, double *time)

@@ -1,12 +1,14 @@
 #include "tree/traversal.h"
 
 #include "base/error.h"
+#include "base/random.h"
 #include "base/sort.h"
 #include "tree/cost_model.h"
 
 // Volumes are kept and tested in single precision; this share of the largest coordinate makes up for it.
 static const double rounding = 16 * FLT_EPSILON;
 static const double farthest_position = 1e12;
+enum { RECENT_PAIRS = 512 };
 
 // What to do about two volumes that are within reach: open the larger, or test two triangles.
 typedef struct {
@@ -22,6 +24,8 @@ typedef struct {
     dmat3 rotation;
     dvec3 translation;
     float slack;
+    bool has_cut_triangles;
+    uint64_t recent[RECENT_PAIRS]; // by hash, if so
 } setting;
 
 static void set_view(tree_view *view, const volume_kind *kind, dmat3 rotation, dvec3 translation)
@@ -40,15 +44,31 @@ static void set_up(setting *scene, const carom_tree *a, const carom_tree *b, pos
     scene->rotation = dmat3_from_rotation(placement.rotation);
     scene->translation = placement.position;
     scene->slack = (float)(rounding * (dvec3_length(offset) + (mesh_size(a->mesh) + mesh_size(b->mesh)) / 2));
+    scene->has_cut_triangles = a->has_cut_triangles || b->has_cut_triangles;
+    if (scene->has_cut_triangles)
+        memset(scene->recent, 0, sizeof scene->recent);
     dmat3 inverse = dmat3_transpose(scene->rotation);
     set_view(&scene->views[0], a->kind, scene->rotation, offset);
     set_view(&scene->views[1], a->kind, inverse, dvec3_negate(dmat3_apply(inverse, offset)));
 }
 
-static triangle_pair place_triangles(const setting *scene, task leaves)
+static uint64_t pair_key(task leaves)
 {
-    uint32_t a = (leaves.side ? leaves.against : leaves.child) & ~TREE_LEAF;
-    uint32_t b = (leaves.side ? leaves.child : leaves.against) & ~TREE_LEAF;
+    return leaves.side ? make_key(leaves.against, leaves.child) : make_key(leaves.child, leaves.against);
+}
+
+// Two large triangles that were cut into many pieces come up again and again.
+static bool is_repeat(setting *scene, uint64_t key)
+{
+    uint64_t *entry = &scene->recent[mix_bits(key) % RECENT_PAIRS];
+    bool repeat = *entry == key;
+    *entry = key;
+    return repeat;
+}
+
+static triangle_pair place_triangles(const setting *scene, uint64_t key)
+{
+    uint32_t a = (uint32_t)(key >> 32) & ~TREE_LEAF, b = (uint32_t)key & ~TREE_LEAF;
     triangle_pair pair = {{a, b}, {mesh_triangle(scene->trees[0]->mesh, a), mesh_triangle(scene->trees[1]->mesh, b)}};
     for (dvec3 *corner = pair.faces[1].corners; corner < pair.faces[1].corners + 3; corner++)
         *corner = dvec3_add(dmat3_apply(scene->rotation, *corner), scene->translation);
@@ -96,7 +116,7 @@ static task *open_node(const setting *scene, task opening, float reach, task *to
         float overlap = maxf(-gaps[lane], 0) / (node->size[lane] + their_size + scene->slack);
         ranks[lane] = maxf(gaps[lane], 0) - pair_work(node->work[lane], their_work, overlap);
         int32_t key = (int32_t)(float_key(ranks[lane]) / 2 / TREE_WIDTH * TREE_WIDTH) + lane;
-        keys[lane] = (gaps[lane] <= reach) & (lane < (int)node->count) ? key : -1;
+        keys[lane] = ((gaps[lane] <= reach) & (lane < (int)node->count)) ? key : -1;
     }
     task *siblings = top;
     for (; mask; top++) {
@@ -160,7 +180,10 @@ WIDE_CLONES bool traverse(traversal *walk, pose placement, double reach, pair_vi
             top = open_node(&scene, next, limit, top);
             continue;
         }
-        triangle_pair triangles = place_triangles(&scene, spent ? skip_to_leaves(&scene, next) : next);
+        uint64_t key = pair_key(spent ? skip_to_leaves(&scene, next) : next);
+        if (scene.has_cut_triangles && !spent && is_repeat(&scene, key))
+            continue;
+        triangle_pair triangles = place_triangles(&scene, key);
         counts->triangle_tests++;
         reach = visit(context, &triangles, reach);
         if (reach < 0)
