@@ -1,6 +1,7 @@
 # Debian's Bullet and FCL, as programs that the benchmarks run beside carom.
 enable_language(CXX)
 set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_EXTENSIONS OFF)
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "-Wall;-Wextra")
 
 pkg_check_modules(BULLET REQUIRED IMPORTED_TARGET bullet jansson)
