@@ -69,6 +69,7 @@ const seesaw = [
 
 const balls = [CORAL, AMBER, BLUE].map((color, index) =>
   body(sphere(0.7 - 0.15 * index), [5.6 + 1.2 * index, 3 + index, 1.4 - 0.9 * index], {
+    name: index === 0 ? "beach ball" : undefined,
     color,
     density: 60,
     restitution: 0.7,

@@ -65,6 +65,7 @@ export class Replica {
   }
 
   add(tick: number, fragment: Fragment): Items {
+    this.tick = Math.max(this.tick, tick);
     const bodies = fragment.bodies?.map(createBody) ?? [];
     const joints = (fragment.joints ?? []) as Joint[];
     const soft = fragment.soft?.map(createSoft) ?? [];
@@ -84,6 +85,7 @@ export class Replica {
   }
 
   remove(tick: number, ids: number[]): Items {
+    this.tick = Math.max(this.tick, tick);
     const take = <Item extends Body | Joint | Soft>(items: Map<number, Item>) =>
       ids.flatMap((id) => {
         const item = items.get(id);
@@ -108,7 +110,7 @@ export class Replica {
   }
 
   receive({ tick, bodies, soft }: Frame, time: number): void {
-    this.tick = tick;
+    this.tick = Math.max(this.tick, tick);
     this.#bodyPlayback.push(tick, bodies, updateBody);
     this.#softPlayback.push(tick, soft, updateSoft);
     if (!this.#paused) this.#clock.observe(tick, time, bodies.length + soft.length > 0);

@@ -80,7 +80,9 @@ export class Server {
 
 /** Fetches a route, and turns every failure into a CaromError. */
 export async function request(server: Server, path: string, init: RequestInit = {}): Promise<Response> {
-  const headers: HeadersInit = server.token ? { Authorization: `Bearer ${server.token}` } : {};
+  // A header holds bytes, so a token goes as its UTF-8.
+  const token = String.fromCharCode(...new TextEncoder().encode(server.token));
+  const headers: HeadersInit = token ? { Authorization: `Bearer ${token}` } : {};
   const response = await fetch(new URL(path, server.url), { ...init, headers }).catch(() => {
     throw unreachable(server);
   });

@@ -103,7 +103,7 @@ export class World {
     return this.#replica.meshes;
   }
 
-  /** Of the newest frame. */
+  /** The newest that the server has told of. */
   get tick(): number {
     return this.#replica.tick;
   }

@@ -3,7 +3,7 @@
 /** Whether a key belongs to a field, a dialog or the browser rather than to the scene. */
 export function isTyping(event: KeyboardEvent): boolean {
   const within = (selector: string) => event.target instanceof Element && event.target.closest(selector) !== null;
-  const presses = event.key === " " && within("button, input");
+  const presses = event.key === " " && within("button, [type=checkbox]");
   const modified = event.ctrlKey || event.metaKey || event.altKey;
   return modified || presses || within("input:not([type=range], [type=checkbox]), textarea, select, dialog");
 }

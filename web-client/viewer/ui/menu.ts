@@ -32,6 +32,15 @@ async function saveHistory({ server, name }: World): Promise<void> {
   saveFile(`${name}.history`, await server.history(name));
 }
 
+/** Replacing a world with its own present state makes that the scene which `reset` goes back to. */
+async function startFromHere(world: World): Promise<void> {
+  const { server, name } = world;
+  await server.put(name, { ...(await server.scene(name)), tick: 0 });
+  await world.configure({ paused: true });
+  await world.reset();
+  notify("Reset now comes back to this moment.");
+}
+
 function confirmDeletion({ server, name }: World): void {
   const confirm = () => {
     dialog.close();
@@ -88,6 +97,7 @@ export function createMenu({ world, role }: Viewer, switches: Record<string, Wat
     "div",
     "",
     createGravity(world),
+    item("Make this the start", () => startFromHere(world)),
     item("Download the history", () => saveHistory(world)),
     item("Delete this world…", () => confirmDeletion(world)),
   );

@@ -5,17 +5,19 @@ import type { Viewer } from "../viewer.ts";
 import { count, element } from "./dom.ts";
 import { messageOf } from "./notices.ts";
 
-/** A sphere has 8 children and a box 2, so both reach some hundreds of volumes. */
-const TREES: Record<TreeKind, { label: string; depth: number }> = {
-  octree: { label: "Octree spheres", depth: 3 },
-  medial: { label: "Medial spheres", depth: 3 },
-  aabb: { label: "Aligned boxes", depth: 8 },
-  kdop: { label: "k-DOPs", depth: 8 },
-  obb: { label: "Oriented boxes", depth: 8 },
+const TREES: Record<TreeKind, string> = {
+  octree: "Octree spheres",
+  medial: "Medial spheres",
+  aabb: "Aligned boxes",
+  kdop: "k-DOPs",
+  obb: "Oriented boxes",
 };
 
+/** Each level has up to 8 times the volumes of the last. A deeper medial tree would take long to build. */
+const depthOf = (kind: TreeKind) => (kind === "medial" ? 3 : 4);
+
 export function createTreeControl({ world, stage }: Viewer, body: Body, signal: AbortSignal): HTMLElement {
-  const options = Object.entries(TREES).map(([kind, { label }]) => new Option(label, kind));
+  const options = Object.entries(TREES).map(([kind, label]) => new Option(label, kind));
   const choice = element("select", { ariaLabel: "Tree" }, new Option("None", ""), ...options);
   const slider = element("input", { type: "range", ariaLabel: "Level", min: "0", value: "2", hidden: true });
   const caption = element("p", "figures");
@@ -43,7 +45,7 @@ export function createTreeControl({ world, stage }: Viewer, body: Body, signal: 
     if (!kind) return;
     caption.textContent = "Building…";
     try {
-      const built = await world.server.tree(world.name, body.id, kind, TREES[kind].depth);
+      const built = await world.server.tree(world.name, body.id, kind, depthOf(kind));
       if (choice.value !== kind) return;
       levels = built;
       slider.max = String(levels.length - 1);
