@@ -19,8 +19,7 @@ request *queue_pop(request_queue *queue)
 
 void request_destroy(request *job)
 {
-    if (job->operation)
-        operation_destroy(job->operation);
+    operation_destroy(job->operation);
     if (job->scene)
         simulation_destroy(job->scene);
     if (job->shape)

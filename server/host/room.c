@@ -2,9 +2,9 @@
 
 #include <stdio.h>
 
+#include "server/host/audience.h"
 #include "server/host/client.h"
 #include "server/host/clock.h"
-#include "server/host/viewer.h"
 #include "server/log.h"
 
 static const double LINGER = 30;       // s that a built-in world runs on after its last use
@@ -109,13 +109,13 @@ static void finish_turn(void *context)
     if (work->kind == TURN_REQUESTS)
         clients_collect(place, now);
 
-    viewers_deliver(place, &work->news, now);
+    audience_deliver(place, &work->news, now);
     bulletin_clear(&work->news);
     room_send_replies(place);
     // The next turn computes while this one's packets are written.
     place->in_turn = false;
     schedule(place);
-    viewers_flush(place, now);
+    audience_flush(place, now);
 }
 
 static void start_turn(room *place, turn_kind kind, uint64_t ticks)
@@ -126,7 +126,7 @@ static void start_turn(room *place, turn_kind kind, uint64_t ticks)
     work->step_seconds = 0;
     work->preparing = place->preparing > 0;
     work->overloaded = place->overloaded;
-    viewers_order(place, &work->news);
+    audience_order(place, &work->news);
     if (kind != TURN_REQUESTS)
         work->requests.count = 0;
     place->in_turn = true;

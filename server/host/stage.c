@@ -92,12 +92,20 @@ static void run_ticks(stage *world, turn *work)
 
 static void save(stage *world, turn *work)
 {
-    if (!world->setting->disk || !world->past)
-        return;
-    store_ticket ticket = store_save(world->setting->disk, world->name, world->past, work->kind == TURN_CLOSE);
-    list_each (request *, job, &work->requests) {
-        if ((*job)->state == REQUEST_DONE && !(*job)->why.code && request_changes_world(*job))
-            (*job)->ticket = ticket;
+    store *disk = world->setting->disk;
+    store_ticket ticket =
+        disk && world->past ? store_save(disk, world->name, world->past, work->kind == TURN_CLOSE) : 0;
+    list_each (request *, each, &work->requests) {
+        request *job = *each;
+        if (job->state != REQUEST_DONE)
+            continue;
+        if (ticket && !job->why.code && request_changes_world(job)) {
+            job->ticket = ticket;
+        } else {
+            // Its reply is final, and a large operation takes too long to free on the loop.
+            operation_destroy(job->operation);
+            job->operation = NULL;
+        }
     }
 }
 

@@ -32,3 +32,9 @@ typedef struct {
     uint16_t close_code; // once it is to be closed
     const char *close_reason;
 } connection;
+
+// Takes the socket over. The connection frees itself once that has closed.
+void connection_open(gateway *gate, int accepted, address peer);
+
+// The library's callback. A result other than 0 closes the connection.
+int connection_on_event(struct lws *socket, enum lws_callback_reasons event, void *user, void *bytes, size_t size);

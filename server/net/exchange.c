@@ -1,11 +1,14 @@
 #include "server/net/exchange.h"
 
+#include <poll.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "server/log.h"
 
 static const char JSON_TYPE[] = "application/json";
+
+enum { WATCH_PERIOD = 200000 }; // µs
 
 static const char SECURITY_HEADERS[] =
     "Content-Security-Policy: default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data: blob:; "
@@ -47,6 +50,10 @@ static const char *reason_phrase(int status)
 const char *exchange_header(const connection *link, enum lws_token_indexes name, char text[FIELD_SIZE])
 {
     int length = lws_hdr_copy(link->socket, text, FIELD_SIZE, name);
+    for (int i = 0; i < length && name != WSI_TOKEN_HTTP_AUTHORIZATION; i++) {
+        if (text[i] < ' ' || text[i] > '~')
+            text[i] = '?';
+    }
     return length < 0 ? "?" : length > 0 ? text : NULL;
 }
 
@@ -162,6 +169,8 @@ bool exchange_expect_body(connection *link, bool takes_body, problem *why)
     const char *length = exchange_header(link, WSI_TOKEN_HTTP_CONTENT_LENGTH, text);
     unsigned long long size = length ? strtoull(length, NULL, 10) : 0;
     link->reading = size > 0;
+    if (!link->reading)
+        lws_set_timer_usecs(link->socket, WATCH_PERIOD);
     if (takes_body && (!length || lws_hdr_total_length(link->socket, WSI_TOKEN_HTTP_TRANSFER_ENCODING) > 0))
         return refuse(why, PROBLEM_INVALID, "", "the request needs a body, with a Content-Length");
     const serve_options *options = link->gate->site->setting.options;
@@ -230,6 +239,14 @@ bool exchange_write(connection *link)
     }
     lws_callback_on_writable(link->socket);
     return true;
+}
+
+// After a request with no body the library reads no further, so it would miss a client that has gone, and spin on
+// anything that comes.
+bool exchange_watch(connection *link)
+{
+    lws_set_timer_usecs(link->socket, WATCH_PERIOD);
+    return poll(&(struct pollfd){lws_get_socket_fd(link->socket), POLLIN, 0}, 1, 0) == 0;
 }
 
 void exchange_closed(connection *link)

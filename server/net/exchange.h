@@ -5,7 +5,8 @@
 
 enum { FIELD_SIZE = 1024 };
 
-// Each copies a header or a query argument, and returns NULL if there is none. A header that is too long reads as "?".
+// Each copies a header or a query argument, and returns NULL if there is none. A header is made safe to quote: one that
+// is too long, and each byte that is not printable ASCII, reads as "?".
 const char *exchange_header(const connection *link, enum lws_token_indexes name, char text[FIELD_SIZE]);
 const char *exchange_argument(const connection *link, const char *name, char text[FIELD_SIZE]);
 
@@ -32,8 +33,9 @@ void exchange_respond_json(connection *link, buffer json);
 // A status of 0 is the problem's own.
 void exchange_refuse(connection *link, const problem *why, int status, const char *headers);
 
-// What happens on the socket. `exchange_write` returns false once the connection is to be closed.
+// What happens on the socket. Those with a result return false once the connection is to be closed.
 void exchange_receive(connection *link, const void *bytes, size_t size);
 void exchange_received(connection *link);
 bool exchange_write(connection *link);
+bool exchange_watch(connection *link);
 void exchange_closed(connection *link);

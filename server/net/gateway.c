@@ -3,13 +3,11 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 #include <unistd.h>
 
+#include "server/host/audience.h"
 #include "server/log.h"
-#include "server/net/exchange.h"
-#include "server/net/routes.h"
-#include "server/net/websocket.h"
+#include "server/net/connection.h"
 
 enum {
     SPARE_SOCKETS = 256, // beyond the limits on streams: for HTTP, and to tell the others why they are refused
@@ -19,71 +17,8 @@ enum {
     GOODBYE = 100,       // ms for close frames to leave
     HEADER_SIZE = 16384, // of a request
     HEADER_TIMEOUT = 20, // s
+    READ_SIZE = 65536,   // over a TLS record: the library would leave the end of a body's last one unread
 };
-
-static void release(connection *link)
-{
-    websocket_closed(link);
-    exchange_closed(link);
-    link->gate->sockets--;
-    address_book_find(&link->gate->addresses, link->peer)->sockets--;
-    lws_set_opaque_user_data(link->socket, NULL);
-    free(link);
-}
-
-static int on_upgrade(connection *link, char *protocol)
-{
-    if (strcasecmp(protocol, "websocket") == 0)
-        return routes_upgrade(link) ? 0 : -1;
-    // The library has no way to decline HTTP/2 and go on, but it takes an upgrade that it does not know for none.
-    protocol[0] = '-';
-    return 0;
-}
-
-// A result other than 0 closes the connection.
-static int on_event(struct lws *socket, enum lws_callback_reasons event, void *user, void *bytes, size_t size)
-{
-    (void)user;
-    connection *link = socket ? lws_get_opaque_user_data(socket) : NULL;
-    if (!link)
-        return 0;
-    switch (event) {
-    case LWS_CALLBACK_HTTP:
-        routes_serve(link);
-        return 0;
-    case LWS_CALLBACK_HTTP_BODY:
-        exchange_receive(link, bytes, size);
-        return 0;
-    case LWS_CALLBACK_HTTP_BODY_COMPLETION:
-        exchange_received(link);
-        return 0;
-    case LWS_CALLBACK_HTTP_WRITEABLE:
-        return exchange_write(link) ? 0 : -1;
-    case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:
-        return on_upgrade(link, bytes);
-    case LWS_CALLBACK_ESTABLISHED:
-        websocket_open(link);
-        return 0;
-    case LWS_CALLBACK_RECEIVE:
-        websocket_receive(link, bytes, size);
-        return 0;
-    case LWS_CALLBACK_RECEIVE_PONG:
-        websocket_pong(link);
-        return 0;
-    case LWS_CALLBACK_SERVER_WRITEABLE:
-        websocket_write(link);
-        return 0;
-    case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE:
-    case LWS_CALLBACK_CLOSED:
-        websocket_closed(link);
-        return 0;
-    case LWS_CALLBACK_WSI_DESTROY:
-        release(link);
-        return 0;
-    default:
-        return 0;
-    }
-}
 
 static void adopt(gateway *gate, int accepted, address peer)
 {
@@ -95,14 +30,7 @@ static void adopt(gateway *gate, int accepted, address peer)
         close(accepted);
         return;
     }
-    struct lws *socket = lws_adopt_socket_vhost(gate->vhost, accepted);
-    if (!socket)
-        return;
-    connection *link = heap_new(connection, 1);
-    *link = (connection){.gate = gate, .socket = socket, .peer = peer, .origin = peer};
-    lws_set_opaque_user_data(socket, link);
-    gate->sockets++;
-    address_book_find(&gate->addresses, peer)->sockets++;
+    connection_open(gate, accepted, peer);
 }
 
 static void accept_again(uv_timer_t *timer);
@@ -150,7 +78,8 @@ static bool is_readable(const char *path, problem *why)
 static bool start_library(gateway *gate, problem *why)
 {
     static const struct lws_protocols protocols[] = {
-        {.name = "carom", .callback = on_event, .rx_buffer_size = 4096, .tx_packet_size = SOCKET_WRITE_SIZE}, {0}};
+        {.name = "carom", .callback = connection_on_event, .rx_buffer_size = 4096, .tx_packet_size = SOCKET_WRITE_SIZE},
+        {0}};
     static const lws_retry_bo_t no_pings_of_its_own = {0};
     const serve_options *options = gate->site->setting.options;
     void *loops[] = {gate->site->loop};
@@ -166,6 +95,7 @@ static bool start_library(gateway *gate, problem *why)
         .ssl_cert_filepath = options->certificate,
         .ssl_private_key_filepath = options->key,
         .alpn = "http/1.1",
+        .pt_serv_buf_size = READ_SIZE,
         .max_http_header_data = HEADER_SIZE,
         .timeout_secs = HEADER_TIMEOUT,
         .retry_and_idle_policy = &no_pings_of_its_own,
@@ -218,7 +148,7 @@ void gateway_close(gateway *gate)
     uv_close((uv_handle_t *)&gate->arrivals, NULL);
     close(gate->entrance.socket);
     list_each (room *, each, &gate->site->rooms) {
-        viewers_close(*each, CLOSE_GOING_AWAY, "the server is stopping");
+        audience_close(*each, CLOSE_GOING_AWAY, "the server is stopping");
     }
     uv_timer_start(&gate->timer, close_connections, gate->sockets ? GOODBYE : 0, 0);
 }

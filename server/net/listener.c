@@ -60,9 +60,9 @@ bool listener_open(listener *entrance, const char *host, unsigned port, problem 
 
     // Every client can reach a name's IPv4 address.
     const struct addrinfo *chosen = found;
-    while (chosen && chosen->ai_family != AF_INET)
+    while (chosen->ai_family != AF_INET && chosen->ai_next)
         chosen = chosen->ai_next;
-    int opened = listen_at(chosen ? chosen : found);
+    int opened = listen_at(chosen);
     freeaddrinfo(found);
     if (opened == -EADDRINUSE)
         return refuse(why, PROBLEM_UNAVAILABLE, "", "port %u of %s is already in use; choose another with --port", port,

@@ -2,28 +2,13 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 #include "server/assets.h"
-#include "server/net/exchange.h"
 #include "server/net/reports.h"
 #include "server/net/websocket.h"
 
 // An address may stand for many people, and HTTP has no lasting connection to count by.
 enum { CONNECTIONS_AN_ADDRESS_IS_WORTH = 10 };
-
-typedef struct route route;
-
-// `name` is what the pattern's * stood for. A handler either responds, or refuses and returns false.
-typedef bool handler(connection *link, const route *way, const char *name, problem *why);
-
-struct route {
-    const char *method, *pattern;
-    handler *serve;
-    bool needs_role;
-    role needed;
-    request_kind kind; // for `ask_world`
-};
 
 static void send_asset(connection *link, const asset *file)
 {
@@ -79,7 +64,7 @@ static bool serve_worlds(connection *link, const route *way, const char *name, p
     return true;
 }
 
-static bool find_world(connection *link, const char *name, bool create, problem *why)
+bool route_find_world(connection *link, const char *name, bool create, problem *why)
 {
     host *site = link->gate->site;
     if (site->stopped)
@@ -116,7 +101,7 @@ static bool ask_world(connection *link, const route *way, const char *name, prob
         return false;
     if (way->kind == REQUEST_OPERATION ? !is_within_rate(link, why) : !host_has_room(link->gate->site, why))
         return false;
-    if (!find_world(link, name, way->kind == REQUEST_REPLACE, why))
+    if (!route_find_world(link, name, way->kind == REQUEST_REPLACE, why))
         return false;
     exchange_begin(link, way->kind)->tree = tree;
     exchange_ask(link);
@@ -127,7 +112,7 @@ static bool ask_world(connection *link, const route *way, const char *name, prob
 static bool serve_stream(connection *link, const route *way, const char *name, problem *why)
 {
     (void)way;
-    if (!find_world(link, name, false, why) || !websocket_admit(link, why))
+    if (!route_find_world(link, name, false, why) || !websocket_admit(link, why))
         return false;
     refuse(why, PROBLEM_INVALID, "", "this route needs a WebSocket");
     exchange_refuse(link, why, 426, "Upgrade: websocket\r\n");
@@ -147,7 +132,7 @@ static const route routes[] = {
     {"POST", "/worlds/*/commands", ask_world, NEEDS(ROLE_VIEW), .kind = REQUEST_OPERATION},
     {"GET", "/worlds/*/history", ask_world, NEEDS(ROLE_ADMIN), .kind = REQUEST_HISTORY},
     {"GET", "/worlds/*/tree", ask_world, NEEDS(ROLE_PLAY), .kind = REQUEST_TREE},
-    {"GET", "/worlds/*/stream", serve_stream, NEEDS(ROLE_VIEW)},
+    {"GET", "/worlds/*/stream", serve_stream, NEEDS(ROLE_VIEW), .upgrades = true},
 };
 
 static const route file_route = {"GET", .serve = serve_file};
@@ -164,113 +149,22 @@ static bool matches(const char *pattern, const char *path, char name[FIELD_SIZE]
     return strcmp(pattern + before + 1, path + before + length) == 0;
 }
 
-// A request line, and the route that it names.
-typedef struct {
-    const char *method;
-    const route *way; // NULL if the path takes only other methods
-    char name[FIELD_SIZE];
-    char allow[64]; // a header that lists the path's methods
-} target;
-
-static void find_route(connection *link, target *found)
+void route_find(const char *method, const char *path, route_match *found)
 {
-    static const char *const methods[] = {
-        [LWSHUMETH_GET] = "GET",      [LWSHUMETH_POST] = "POST",     [LWSHUMETH_OPTIONS] = "OPTIONS",
-        [LWSHUMETH_PUT] = "PUT",      [LWSHUMETH_DELETE] = "DELETE", [LWSHUMETH_HEAD] = "GET",
-        [LWSHUMETH_COLON_PATH] = NULL};
-    char *start = "", path[FIELD_SIZE], others[32] = "";
-    int length = 0, method = lws_http_get_uri_and_method(link->socket, &start, &length);
-    (void)snprintf(path, sizeof path, "%.*s", length, start);
-    link->head_only = method == LWSHUMETH_HEAD;
-    *found = (target){.method = method >= 0 && methods[method] ? methods[method] : ""};
-
+    char others[32] = "";
+    *found = (route_match){0};
     for (const route *way = routes; way < routes + length_of(routes); way++) {
         if (!matches(way->pattern, path, found->name))
             continue;
-        if (strcmp(way->method, found->method) == 0) {
+        if (strcmp(way->method, method) == 0) {
             found->way = way;
             return;
         }
-        (void)snprintf(others + strlen(others), sizeof others - strlen(others), "%s%s", *others ? ", " : "",
-                       way->method);
+        size_t used = strlen(others);
+        (void)snprintf(others + used, sizeof others - used, "%s%s", used ? ", " : "", way->method);
     }
     (void)snprintf(found->allow, sizeof found->allow, "Allow: %s\r\n", *others ? others : file_route.method);
     (void)snprintf(found->name, sizeof found->name, "%s", path);
-    if (!*others && (strcmp(found->method, file_route.method) == 0 || !asset_find(path)))
+    if (!*others && (strcmp(method, file_route.method) == 0 || !asset_find(path)))
         found->way = &file_route;
-}
-
-static bool check_sender(connection *link, problem *why)
-{
-    const guard *door = &link->gate->guard;
-    char host_text[FIELD_SIZE], text[FIELD_SIZE];
-    const char *name = exchange_header(link, WSI_TOKEN_HOST, host_text);
-    const char *origin = exchange_header(link, WSI_TOKEN_ORIGIN, text);
-    if (!guard_check_host(door, name, why) || !guard_check_origin(door, origin, name, why))
-        return false;
-    if (origin)
-        link->cors = heap_copy_text(origin);
-
-    // The proxy adds the last address; those before it are the client's own word.
-    const char *chain = door->options->trust_proxy ? exchange_header(link, WSI_TOKEN_X_FORWARDED_FOR, text) : NULL;
-    if (chain) {
-        const char *last = strrchr(chain, ',') ? strrchr(chain, ',') + 1 : chain;
-        address_parse(last + strspn(last, " "), &link->origin);
-    }
-    return true;
-}
-
-static bool check_role(connection *link, const route *way, problem *why)
-{
-    static const char scheme[] = "Bearer ";
-    char text[FIELD_SIZE];
-    const char *token = exchange_header(link, WSI_TOKEN_HTTP_AUTHORIZATION, text);
-    if (token && strncasecmp(token, scheme, strlen(scheme)) == 0)
-        token += strlen(scheme);
-    else
-        token = exchange_argument(link, "token", text);
-    link->has_token = token && *token;
-    return !way->needs_role ||
-           guard_check_token(&link->gate->guard, link->has_token ? token : NULL, way->needed, &link->granted, why);
-}
-
-void routes_serve(connection *link)
-{
-    static const char preflight[] = "Access-Control-Allow-Methods: GET, PUT, POST, DELETE\r\n"
-                                    "Access-Control-Allow-Headers: Authorization, Content-Type\r\n"
-                                    "Access-Control-Max-Age: 600\r\n";
-    target found;
-    problem why = {0}, body_problem = {0};
-    find_route(link, &found);
-    const route *way = found.way;
-    bool takes_body = way && way->method[0] == 'P';
-    exchange_expect_body(link, takes_body, &body_problem);
-
-    if (!check_sender(link, &why) || (way && !check_role(link, way, &why))) {
-        exchange_refuse(link, &why, 0, NULL);
-    } else if (strcmp(found.method, "OPTIONS") == 0) {
-        exchange_respond(link, (response){.status = 204, .headers = preflight});
-    } else if (!way) {
-        refuse(&why, PROBLEM_INVALID, "", "this path takes another method");
-        exchange_refuse(link, &why, 405, found.allow);
-    } else if (body_problem.code) {
-        exchange_refuse(link, &body_problem, 0, NULL);
-    } else if (!way->serve(link, way, found.name, &why)) {
-        exchange_refuse(link, &why, 0, NULL);
-    }
-}
-
-bool routes_upgrade(connection *link)
-{
-    target found;
-    problem why = {0};
-    find_route(link, &found);
-    if (!found.way || found.way->serve != serve_stream)
-        refuse(&why, PROBLEM_NOT_FOUND, "", "a WebSocket's path is /worlds/NAME/stream");
-    else if (check_sender(link, &why) && check_role(link, found.way, &why) &&
-             find_world(link, found.name, false, &why) && websocket_admit(link, &why))
-        return true;
-    exchange_refuse(link, &why, 0, NULL);
-    exchange_write(link);
-    return false;
 }

@@ -48,6 +48,12 @@ bool websocket_admit(connection *link, problem *why)
     return read_query(link, &link->query, why);
 }
 
+// It looks at its timeouts, and at input that it has put aside, only after an event of its own.
+static void wake_library(const connection *link)
+{
+    lws_cancel_service_pt(link->socket);
+}
+
 static void close_socket(void *socket, uint16_t code, const char *reason)
 {
     connection *link = socket;
@@ -55,6 +61,7 @@ static void close_socket(void *socket, uint16_t code, const char *reason)
     link->close_reason = reason;
     lws_set_timeout(link->socket, PENDING_TIMEOUT_USER_OK, CLOSE_TIMEOUT);
     lws_callback_on_writable(link->socket);
+    wake_library(link);
 }
 
 // Packets are framed already, so they go as raw bytes. To write at once, and not when the library next calls back,
@@ -75,9 +82,10 @@ static bool write_socket(void *socket, const uint8_t *bytes, size_t size)
 static void listen_to_socket(void *socket, bool reading)
 {
     const connection *link = socket;
-    lws_rx_flow_control(link->socket,
-                        LWS_RXFLOW_REASON_USER_BOOL | LWS_RXFLOW_REASON_FLAG_PROCESS_NOW |
-                            (reading ? LWS_RXFLOW_REASON_APPLIES_ENABLE : LWS_RXFLOW_REASON_APPLIES_DISABLE));
+    int change = reading ? LWS_RXFLOW_REASON_APPLIES_ENABLE : LWS_RXFLOW_REASON_APPLIES_DISABLE;
+    lws_rx_flow_control(link->socket, change | LWS_RXFLOW_REASON_USER_BOOL | LWS_RXFLOW_REASON_FLAG_PROCESS_NOW);
+    if (reading)
+        wake_library(link);
 }
 
 void websocket_open(connection *link)

@@ -83,8 +83,14 @@ test("with a certificate, routes and streams are served over TLS, stalls and all
   assert.match(server.url, /^https:/);
   const scene = (await http(server, "GET", "/worlds/w", undefined, trust)).json;
   assert.equal((await http(server, "PUT", "/worlds/copy", scene, trust)).status, 201);
+  const pings = [5000, 16000, 32000, 1e6].map((size) => '{"op": "ping"}'.padEnd(size));
+  for (const ping of pings) assert.equal((await http(server, "POST", "/worlds/w/commands", ping, trust)).status, 200);
 
   const [stalled, steady] = [await watch(t, server, "", trust), await watch(t, server, "format=packed", trust)];
+  for (const ping of pings) {
+    steady.socket.send(ping);
+    await steady.next("ok");
+  }
   await stalled.next("frame");
   stalled.socket.pause();
   const { tick } = await steady.do("ping");
