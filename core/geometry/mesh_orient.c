@@ -5,7 +5,7 @@
 #include "base/random.h"
 #include "geometry/mesh_stages.h"
 
-// Looking for cavities may cost this many tests a triangle. Past that, a shell is judged against the largest one.
+// Looking for cavities may cost this many tests a triangle. Past that, only the largest shell's bounds count.
 enum { NESTING_TESTS = 256, SAMPLES = 3 };
 
 typedef struct {
@@ -131,11 +131,16 @@ static bool is_inside(const carom_mesh *mesh, const shell *outer, dvec3 point)
     return inside;
 }
 
+static bool bounds_enclose(const shell *outer, const shell *inner)
+{
+    return dvec3_smallest(dvec3_min(dvec3_sub(inner->low, outer->low), dvec3_sub(outer->high, inner->high))) > 0;
+}
+
 // Tries a few of the inner shell's vertices, spread over its numbers.
 static bool encloses(const carom_mesh *mesh, const shell *outer, const shell *inner, int64_t *tests_left)
 {
     --*tests_left;
-    if (dvec3_smallest(dvec3_min(dvec3_sub(inner->low, outer->low), dvec3_sub(outer->high, inner->high))) <= 0)
+    if (!bounds_enclose(outer, inner))
         return false;
     *tests_left -= (int64_t)SAMPLES * (outer->count + inner->count);
     for (int sample = 0; sample < SAMPLES; sample++) {
@@ -169,7 +174,7 @@ static void find_cavities(const carom_mesh *mesh, shell *shells, uint32_t count)
         const shell *outer = NULL;
         for (const shell *other = inner; !outer && other > shells && tests_left > 0;)
             outer = encloses(mesh, --other, inner, &tests_left) ? other : NULL;
-        if (!outer && tests_left <= 0 && !inner->mixed)
+        if (!outer && tests_left <= 0 && !inner->mixed && bounds_enclose(shells, inner))
             outer = shells;
         if (outer) {
             bool opposite = inner->mixed || outer->mixed || (inner->volume < 0) != (outer->volume < 0);

@@ -2,6 +2,8 @@
 
 #include "base/random.h"
 
+static const double depth_error = 0.01; // as a share; it costs fit, never cover
+
 // Even steps through the area, and a low-discrepancy sequence (by the plastic number) within the triangles.
 static void sample_faces(cover *all, const carom_mesh *mesh, uint32_t count)
 {
@@ -51,7 +53,7 @@ static float measure_depth(const cover *all, vec3 point, vec3 *closest)
     if (!all->index->mesh->solid)
         return 0;
     dvec3 at = dvec3_add(widen(point), all->index->origin);
-    mesh_point nearest = mesh_index_closest(all->index, at, INFINITY);
+    mesh_point nearest = mesh_index_nearly_closest(all->index, at, depth_error);
     *closest = narrow(dvec3_sub(nearest.closest.point, all->index->origin));
     return (float)maxd(mesh_index_depth(all->index, at, &nearest), 0);
 }

@@ -36,6 +36,7 @@ static float rounded_up(double reach)
 typedef struct {
     const carom_mesh *mesh;
     dvec3 point;
+    double share; // of the best distance, within which a triangle is still worth trying
     mesh_point best;
 } closest_search;
 
@@ -48,14 +49,24 @@ static float try_closest(void *context, uint32_t index, float reach)
     if (distance > search->best.distance)
         return reach;
     search->best = (mesh_point){index, distance, closest};
-    return rounded_up(distance);
+    return rounded_up(search->share * distance);
+}
+
+static mesh_point find_closest(const mesh_index *index, dvec3 point, double reach, double share)
+{
+    closest_search search = {index->mesh, point, share, {.triangle = NONE, .distance = reach}};
+    fixed_tree_near(&index->boxes, mesh_index_region(index, point, point), rounded_up(reach), try_closest, &search);
+    return search.best;
 }
 
 mesh_point mesh_index_closest(const mesh_index *index, dvec3 point, double reach)
 {
-    closest_search search = {index->mesh, point, {.triangle = NONE, .distance = reach}};
-    fixed_tree_near(&index->boxes, mesh_index_region(index, point, point), rounded_up(reach), try_closest, &search);
-    return search.best;
+    return find_closest(index, point, reach, 1);
+}
+
+mesh_point mesh_index_nearly_closest(const mesh_index *index, dvec3 point, double error)
+{
+    return find_closest(index, point, INFINITY, 1 - error);
 }
 
 typedef struct {

@@ -29,6 +29,10 @@ void mesh_index_free(mesh_index *index);
 aabb mesh_index_region(const mesh_index *index, dvec3 low, dvec3 high);
 
 mesh_point mesh_index_closest(const mesh_index *index, dvec3 point, double reach);
+
+// Too far by at most this share. Much quicker where many triangles are about as close, as from the axis of a tube.
+mesh_point mesh_index_nearly_closest(const mesh_index *index, dvec3 point, double error);
+
 mesh_ray_hit mesh_index_ray(const mesh_index *index, dvec3 origin, dvec3 direction, double reach);
 
 // How far a point lies behind the closest triangle: positive inside a solid, and negative outside.

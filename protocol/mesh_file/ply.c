@@ -31,11 +31,15 @@ static bool read_value(ply_reader *file, const ply_type *type, double *number)
     const uint8_t *bytes = (const uint8_t *)text->at;
     bool big_endian = file->header.format == PLY_BIG_ENDIAN;
     text->at += type->size;
-    uint64_t bits = load_bits(bytes, type->size, big_endian), sign = (uint64_t)1 << (8 * type->size - 1);
-    if (type->form == PLY_REAL)
+    if (type->form == PLY_REAL) {
         *number = load_real(bytes, type->size, big_endian);
-    else
-        *number = type->form == PLY_SIGNED ? (double)(int64_t)((bits ^ sign) - sign) : (double)bits;
+        return true;
+    }
+    uint64_t bits = load_bits(bytes, type->size, big_endian);
+    bool negative = type->form == PLY_SIGNED && bytes[big_endian ? 0 : type->size - 1] & 0x80;
+    for (size_t i = type->size; negative && i < sizeof bits; i++)
+        bits |= (uint64_t)0xff << 8 * i;
+    *number = negative ? -(double)-bits : (double)bits;
     return true;
 }
 

@@ -162,14 +162,14 @@ bool scan_number(scanner *text, double *number)
 
 bool scan_vertex(scanner *text)
 {
-    carom_vector vertex;
+    carom_vector vertex = {0};
     return scan_number(text, &vertex.x) && scan_number(text, &vertex.y) && scan_number(text, &vertex.z) &&
            soup_add_vertex(text->found, vertex);
 }
 
 bool word_count(scanner *text, word given, uint32_t *count)
 {
-    double number;
+    double number = 0;
     if (!word_number(text, given, &number) || !(number >= 0 && number <= UINT32_MAX && number == floor(number)))
         return scan_unexpected(text, given, "a count");
     *count = (uint32_t)number;

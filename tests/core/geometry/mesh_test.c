@@ -87,6 +87,17 @@ Test(mesh, a_cavity_stays_empty_however_the_whole_is_wound)
     }
 }
 
+Test(mesh, thousands_of_parts_count_whichever_way_each_is_wound)
+{
+    draft mesh = {0};
+    for (uint32_t i = 0; i < 10000; i++) {
+        draft_box(&mesh, (dvec3){2 * i, 0, 0}, (dvec3){2 * i + 1, 1, 1});
+        reverse_range(&mesh, 12 * i, i % 3 ? 12 : 0);
+    }
+    double volume = measure(&mesh).volume;
+    cr_assert_float_eq(volume, 10000, 1e-6);
+}
+
 Test(mesh, boxes_that_share_an_edge_or_a_face_are_closed)
 {
     for (uint64_t shift = 0, seed = 1; shift < 2; shift++) {
