@@ -69,7 +69,11 @@ test("inspect applies the transforms of a glTF scene", (t) => {
 });
 
 test("a file that is damaged or missing is refused by name", (t) => {
-  const files = { "cut.gltf": gltf().slice(0, 300), "loop.gltf": gltf({ nodes: [{ children: [0] }] }), "bad.obj": "v 1" };
+  const files = {
+    "cut.gltf": gltf().slice(0, 300),
+    "loop.gltf": gltf({ nodes: [{ children: [0] }] }),
+    "bad.obj": "v 1",
+  };
   for (const name of [...Object.keys(files), "missing.ply"]) {
     const { status, stderr, lines } = carom(t, `inspect ${name}`, files);
     assert.deepEqual([status, lines], [1, []]);
