@@ -24,7 +24,9 @@ void audience_order(room *place, bulletin *news)
 
 static void stop_frames(viewer *watcher)
 {
-    watcher->place->counters.skipped_frames += outbox_drop(&watcher->box, PARCEL_FRAME);
+    size_t dropped = outbox_drop(&watcher->box, PARCEL_FRAME);
+    watcher->place->counters.skipped_frames += dropped;
+    watcher->flow.frames -= dropped < watcher->flow.frames ? dropped : watcher->flow.frames;
     watcher->state = DRAINING;
 }
 
@@ -76,6 +78,7 @@ static void deliver_key(viewer *watcher, const edition *part, packet *key, doubl
     }
     outbox_add(&watcher->box, key, PARCEL_FRAME, now);
     watcher->place->counters.frames++;
+    gauge_note_key(&watcher->flow, now);
     watcher->key_size = key->bytes.count;
     watcher->needs_hello = false;
     watcher->greeted = true;
@@ -86,15 +89,14 @@ static void deliver_frame(viewer *watcher, packet *frame, double now)
 {
     outbox *box = &watcher->box;
     bool stuck = box->sizes[PARCEL_FRAME] > watcher->key_size && outbox_wait(box, PARCEL_FRAME, now) > MOST_FRAME_WAIT;
-    if (watcher->state == FOLLOWING && (stuck || gauge_is_behind(&watcher->flow, watcher->key_size, now))) {
-        gauge_note_skip(&watcher->flow, now);
+    if (watcher->state == FOLLOWING && (stuck || gauge_is_behind(&watcher->flow, watcher->key_size, now)))
         stop_frames(watcher);
-    }
     if (watcher->state != FOLLOWING) {
         watcher->place->counters.skipped_frames++;
         return;
     }
     outbox_add(box, frame, PARCEL_FRAME, now);
+    watcher->flow.frames++;
     watcher->place->counters.frames++;
     if (!box->blocked && gauge_promote(&watcher->flow, now) && viewer_best_channel(watcher) != watcher->channel)
         viewer_await_key(watcher);

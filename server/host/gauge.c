@@ -11,11 +11,14 @@ static const double MOST_ROUND_TRIP = 1; // a longer one is queueing too
 static const double HICCUP_PERIOD = 10;  // one skip in this long is no sign of a slow link
 static const double LEAST_PATIENCE = 3, MOST_PATIENCE = 60;
 
+static const double MARGIN = 0.85; // the share of a slow link to fill
+
 gauge gauge_start(double now, double phase)
 {
     return (gauge){.ping_at = now + (1 + phase) * PING_PERIOD,
                    .round_trip = INFINITY,
                    .progress_at = now,
+                   .rate = INFINITY,
                    .skipped_at = -INFINITY,
                    .promoted_at = -INFINITY,
                    .patience = LEAST_PATIENCE};
@@ -55,26 +58,34 @@ bool gauge_is_drained(const gauge *link)
     return isinf(link->round_trip) || (link->pinged_at == 0 && link->since_ping == 0);
 }
 
+void gauge_note_key(gauge *link, double now)
+{
+    link->keyed_at = now;
+    link->frames = 1;
+}
+
+// The link was full from its key frame until now, so the frames that got through show what it can carry.
 void gauge_note_skip(gauge *link, double now)
 {
     bool failed_promotion = now < link->promoted_at + HICCUP_PERIOD;
     if (failed_promotion)
         link->patience = fmin(2 * link->patience, MOST_PATIENCE);
     if (failed_promotion || now < link->skipped_at + HICCUP_PERIOD)
-        link->demotion += failed_promotion ? 1 : 2;
-    if (link->demotion >= TIER_COUNT)
-        link->demotion = TIER_COUNT - 1;
+        link->rate = fmax(tier_rates[TIER_COUNT - 1], MARGIN * (double)link->frames / (now - link->keyed_at));
     link->skipped_at = now;
     link->promoted_at = -INFINITY;
 }
 
 bool gauge_promote(gauge *link, double now)
 {
-    if (link->demotion == 0 || now < fmax(link->skipped_at, link->promoted_at) + link->patience)
+    if (isinf(link->rate) || now < fmax(link->skipped_at, link->promoted_at) + link->patience)
         return false;
     if (link->promoted_at > link->skipped_at)
         link->patience = fmax(link->patience / 2, LEAST_PATIENCE);
-    link->demotion--;
+    size_t tier = TIER_COUNT - 1;
+    while (tier_rates[tier] <= link->rate)
+        tier--;
+    link->rate = tier_rates[tier];
     link->promoted_at = now;
     return true;
 }

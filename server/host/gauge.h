@@ -12,7 +12,9 @@ typedef struct {
     size_t since_ping;  // bytes written after the last ping
     double progress_at; // when the viewer was last seen to read
 
-    unsigned demotion; // tiers below the one that it asked for
+    double rate; // the most frames a second that it is to get
+    double keyed_at;
+    size_t frames; // since its last key frame, and with it
     double skipped_at, promoted_at;
     double patience; // s without a skip that earn a promotion
 } gauge;
@@ -30,8 +32,10 @@ bool gauge_is_behind(const gauge *link, size_t key_size, double now);
 // Whether all that was written is known to have been read, or there is no way to know.
 bool gauge_is_drained(const gauge *link);
 
-// Notes that the viewer had to skip frames, which may demote it.
+void gauge_note_key(gauge *link, double now);
+
+// Notes that a viewer which fell behind has read all its frames, and may lower its `rate`.
 void gauge_note_skip(gauge *link, double now);
 
-// Returns whether the viewer has now earned a tier back.
+// Returns whether the viewer has now earned a higher `rate`.
 bool gauge_promote(gauge *link, double now);

@@ -17,13 +17,10 @@ void viewer_close(viewer *watcher, uint16_t code, const char *reason)
 unsigned viewer_best_channel(const viewer *watcher)
 {
     double world_rate = watcher->place->loaded ? watcher->place->status.rate : INFINITY;
+    double most = fmin(watcher->query.rate, watcher->flow.rate);
     unsigned tier = 0;
-    for (unsigned demotion = watcher->flow.demotion; tier + 1 < TIER_COUNT; tier++) {
-        if ((tier > 0 && tier_rates[tier] >= world_rate) || fmin(tier_rates[tier], world_rate) > watcher->query.rate)
-            continue;
-        if (demotion-- == 0)
-            break;
-    }
+    while (fmin(tier_rates[tier], world_rate) > most)
+        tier++;
     return channel_index((channel){watcher->query.format, watcher->query.velocities, tier});
 }
 
@@ -67,8 +64,10 @@ static void flush(viewer *watcher, double now)
 
 static void resume_if_drained(viewer *watcher)
 {
-    if (watcher->state == DRAINING && !watcher->box.blocked && gauge_is_drained(&watcher->flow))
+    if (watcher->state == DRAINING && !watcher->box.blocked && gauge_is_drained(&watcher->flow)) {
+        gauge_note_skip(&watcher->flow, clock_now());
         viewer_await_key(watcher);
+    }
 }
 
 static void send_reply(void *context, request *done)

@@ -44,7 +44,7 @@ void viewer_receive(viewer *watcher, const void *bytes, size_t size, encoding fo
 void viewer_pong(viewer *watcher);
 void viewer_unblock(viewer *watcher);
 
-// The fastest channel within what it asked for, less its demotion.
+// The fastest channel within what it asked for and what its link carries.
 unsigned viewer_best_channel(const viewer *watcher);
 
 // Moves it to that channel, and has the room make it a key frame.

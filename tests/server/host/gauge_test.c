@@ -1,4 +1,5 @@
 #include <criterion/criterion.h>
+#include <math.h>
 
 #include "server/host/gauge.h"
 
@@ -40,27 +41,35 @@ Test(gauge, only_a_pong_with_nothing_after_its_ping_shows_that_all_was_read)
     cr_assert(gauge_is_drained(&link));
 }
 
-Test(gauge, one_hiccup_is_forgiven_and_two_are_not)
+// The viewer falls behind, and takes the two seconds before `now` to read its frames at `rate`.
+static void fall_behind(gauge *link, unsigned rate, double now)
 {
-    gauge link = gauge_start(0, 0);
-    gauge_note_skip(&link, 5);
-    gauge_note_skip(&link, 100);
-    cr_assert_eq(link.demotion, 0);
-    gauge_note_skip(&link, 102);
-    cr_assert_gt(link.demotion, 0);
+    gauge_note_key(link, now - 2);
+    link->frames = 2 * rate;
+    gauge_note_skip(link, now);
 }
 
-Test(gauge, a_link_that_cannot_carry_a_faster_tier_is_tried_ever_more_seldom)
+Test(gauge, one_hiccup_is_forgiven_and_a_second_sets_the_rate_by_what_got_through)
 {
     gauge link = gauge_start(0, 0);
-    gauge_note_skip(&link, 1);
-    gauge_note_skip(&link, 2);
-    unsigned fitting = link.demotion, tries = 0;
-    for (int second = 3; second < 600; second++) {
-        if (link.demotion < fitting)
-            gauge_note_skip(&link, second);
+    fall_behind(&link, 13, 5);
+    fall_behind(&link, 13, 100);
+    cr_assert(isinf(link.rate));
+    fall_behind(&link, 13, 102);
+    cr_assert(link.rate >= 10 && link.rate < 13);
+}
+
+Test(gauge, a_link_that_cannot_carry_more_is_tried_ever_more_seldom_and_one_that_can_recovers)
+{
+    gauge link = gauge_start(0, 0);
+    unsigned tries = 0;
+    for (int second = 2; second < 600; second += 2) {
+        if (link.rate > 13)
+            fall_behind(&link, 13, second);
         tries += gauge_promote(&link, second);
-        cr_assert_leq(link.demotion, fitting);
     }
     cr_assert(tries >= 5 && tries <= 15, "%u tries", tries);
+    for (int second = 600; second < 800; second++)
+        gauge_promote(&link, second);
+    cr_assert(isinf(link.rate));
 }
