@@ -50,3 +50,32 @@ static inline float4 float4_root(float4 a)
     return (float4){__builtin_sqrtf(a[0]), __builtin_sqrtf(a[1]), __builtin_sqrtf(a[2]), __builtin_sqrtf(a[3])};
 #endif
 }
+
+static inline float4 float4_splat(float value)
+{
+    return (float4){value, value, value, value};
+}
+
+static inline float4 float4_select(mask4 mask, float4 if_set, float4 otherwise)
+{
+    return (float4)mask4_select(mask, (mask4)if_set, (mask4)otherwise);
+}
+
+static inline float4 float4_min(float4 a, float4 b)
+{
+#ifdef __SSE2__
+    return _mm_min_ps(a, b);
+#else
+    return float4_select(a < b, a, b);
+#endif
+}
+
+static inline float4 float4_clamp(float4 a, float low, float high)
+{
+    return float4_min(float4_max(a, float4_splat(low)), float4_splat(high));
+}
+
+static inline float4 float4_abs(float4 a)
+{
+    return (float4)((mask4)a & INT32_MAX);
+}
