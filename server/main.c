@@ -7,9 +7,8 @@
 #include "server/cli/commands.h"
 
 static const command *const commands[] = {
-    &inspect_command,
-    &collide_command,
-    NULL,
+    &serve_command,  &run_command,     &check_command,   &replay_command,
+    &schema_command, &inspect_command, &collide_command, NULL,
 };
 
 static void print_overview(FILE *stream)

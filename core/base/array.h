@@ -34,6 +34,8 @@ void *array_grow(void *items, uint32_t count, uint32_t *capacity, size_t wanted,
 // `value` must not read the array, which may move.
 #define array_push(array, ...) ((void)(*array_add(array) = (__VA_ARGS__)))
 
+#define array_add_zero(array) ((void)memset(array_add(array), 0, sizeof *(array)->items))
+
 #define array_pop(array) ((array)->items[--(array)->count])
 
 #define array_zero(array)                                                                                              \

@@ -35,6 +35,14 @@ static inline void bitset_put(bitset *set, uint32_t index, bool member)
         bitset_remove(set, index);
 }
 
+static inline size_t bitset_count(const bitset *set)
+{
+    size_t count = 0;
+    array_each (const uint64_t, word, set)
+        count += (size_t)__builtin_popcountll(*word);
+    return count;
+}
+
 // Visits the members in a range of words, each word as it was on reaching it. `break` does not leave the loop.
 #define bitset_each_in(index, set, first_word, end_word)                                                               \
     for (uint32_t index##_word = (first_word), index; index##_word < (end_word); index##_word++)                       \

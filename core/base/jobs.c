@@ -154,6 +154,11 @@ void jobs_release(carom_jobs *jobs)
         jobs->taken = false;
 }
 
+uint32_t jobs_workers(const carom_jobs *jobs)
+{
+    return jobs ? jobs->workers : 1;
+}
+
 static carom_status allocate_jobs(void *result)
 {
     *(carom_jobs **)result = allocate(carom_jobs, 1);

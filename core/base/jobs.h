@@ -12,6 +12,9 @@ typedef void job_function(void *context, uint32_t begin, uint32_t end, uint32_t 
 carom_jobs *jobs_acquire(carom_jobs *jobs);
 void jobs_release(carom_jobs *jobs);
 
+// 1 for NULL.
+uint32_t jobs_workers(const carom_jobs *jobs);
+
 // Covers `count` items in ranges that start at multiples of `grain`, and returns when all are done. With NULL `jobs`,
 // or too few items to share, the caller does it all. Loops do not nest.
 void jobs_for(carom_jobs *jobs, uint32_t count, uint32_t grain, job_function *function, void *context);

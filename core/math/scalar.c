@@ -63,3 +63,13 @@ double cube_root(double value)
         root = (2 * root + value / (root * root)) / 3;
     return root;
 }
+
+// ln(m) = 2·artanh((m - 1)/(m + 1)), whose series is short for a mantissa from 1/2 to 1.
+double logarithm(double positive)
+{
+    int exponent;
+    double mantissa = frexp(positive, &exponent), ratio = (mantissa - 1) / (mantissa + 1), sum = 0;
+    for (int n = 33; n >= 1; n -= 2)
+        sum = 1.0 / n + ratio * ratio * sum;
+    return 2 * ratio * sum + exponent * 0.6931471805599453;
+}

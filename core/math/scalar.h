@@ -47,3 +47,4 @@ double sine(double angle);
 double cosine(double angle);
 double arc_tangent(double y, double x);
 double cube_root(double value);
+double logarithm(double positive);

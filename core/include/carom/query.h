@@ -29,7 +29,7 @@ bool carom_sweep(const carom_world *world, const carom_shape *shape, carom_pose 
                  const carom_filter *filter, carom_hit *hit);
 
 // Writes up to `capacity` ids in rising order, and returns how many bodies the shape overlaps.
-size_t carom_overlap(const carom_world *world, const carom_shape *shape, carom_pose pose, const carom_filter *filter,
+size_t carom_overlap(const carom_world *world, const carom_shape *shape, carom_pose place, const carom_filter *filter,
                      carom_id *ids, size_t capacity);
 
 typedef struct {

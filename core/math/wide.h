@@ -1,0 +1,120 @@
+// As many floats at once as the instruction set holds. A file that uses them is compiled once for each set, with LANES
+// as 4, 8 or 16. Every operation here is exact or correctly rounded, so a lane's result does not depend on the set.
+#pragma once
+
+#include <float.h>
+#include <stdint.h>
+
+#ifdef __SSE2__
+#include <immintrin.h>
+#endif
+
+#ifndef LANES
+#define LANES 4
+#endif
+
+// PER_SET(f) is a name of f's own for the set being compiled. INTRINSIC(f) is that set's x86 intrinsic.
+#if LANES == 16
+#define PER_SET(name) name##_avx512
+#define INTRINSIC(name) _mm512_##name
+#elif LANES == 8
+#define PER_SET(name) name##_avx2
+#define INTRINSIC(name) _mm256_##name
+#else
+#define PER_SET(name) name##_portable
+#define INTRINSIC(name) _mm_##name
+#endif
+
+#define KERNEL static inline __attribute__((always_inline))
+#define unrolled_for(...) _Pragma("GCC unroll 16") for (__VA_ARGS__)
+
+typedef float wide __attribute__((vector_size(4 * LANES)));
+typedef int32_t wide_mask __attribute__((vector_size(4 * LANES)));
+
+KERNEL wide wide_splat(float value)
+{
+    return value - (wide){0};
+}
+
+KERNEL wide wide_select(wide_mask mask, wide if_set, wide otherwise)
+{
+    return (wide)((mask & (wide_mask)if_set) | (~mask & (wide_mask)otherwise));
+}
+
+KERNEL wide wide_if(wide_mask mask, wide value)
+{
+    return (wide)(mask & (wide_mask)value);
+}
+
+KERNEL wide wide_min(wide a, wide b)
+{
+#ifdef __SSE2__
+    return INTRINSIC(min_ps)(a, b);
+#else
+    return wide_select(a < b, a, b);
+#endif
+}
+
+KERNEL wide wide_max(wide a, wide b)
+{
+#ifdef __SSE2__
+    return INTRINSIC(max_ps)(a, b);
+#else
+    return wide_select(a > b, a, b);
+#endif
+}
+
+KERNEL wide wide_root(wide a)
+{
+#ifdef __SSE2__
+    return INTRINSIC(sqrt_ps)(a);
+#else
+    return (wide){__builtin_sqrtf(a[0]), __builtin_sqrtf(a[1]), __builtin_sqrtf(a[2]), __builtin_sqrtf(a[3])};
+#endif
+}
+
+KERNEL wide wide_abs(wide a)
+{
+    return (wide)((wide_mask)a & INT32_MAX);
+}
+
+// `a`, negated where `sign` is negative.
+KERNEL wide wide_flip(wide a, wide sign)
+{
+    return (wide)((wide_mask)a ^ ((wide_mask)sign & INT32_MIN));
+}
+
+KERNEL wide wide_positive(wide a)
+{
+    return wide_max(a, (wide){0});
+}
+
+KERNEL wide wide_within(wide a, wide limit)
+{
+    return wide_min(wide_max(a, -limit), limit);
+}
+
+// 0 where there is nothing to invert.
+KERNEL wide wide_inverse(wide a)
+{
+    return wide_if(a > 1e-30f, 1 / wide_max(a, wide_splat(1e-30f)));
+}
+
+// To the nearest whole number, for values under four million.
+KERNEL wide wide_round(wide a)
+{
+    return (a + 0x1.8p23f) - 0x1.8p23f;
+}
+
+// Halving the angle twice leaves a tangent under 0.2, where four terms of the series are enough.
+KERNEL wide wide_arc_tangent(wide y, wide x)
+{
+    wide across = wide_abs(x), up = wide_abs(y);
+    wide ratio = wide_min(across, up) * wide_inverse(wide_max(across, up));
+    ratio /= 1 + wide_root(1 + ratio * ratio);
+    ratio /= 1 + wide_root(1 + ratio * ratio);
+    wide squared = ratio * ratio;
+    wide angle = 4 * ratio * (1 - squared * (1.0f / 3 - squared * (0.2f - squared * (1.0f / 7))));
+    angle = wide_select(up > across, 1.57079633f - angle, angle);
+    return wide_flip(wide_select(x < 0, 3.14159265f - angle, angle), y);
+}

@@ -1,0 +1,177 @@
+#include "solver/islands.h"
+
+// A load is remembered for about a second, so that an island does not flit between levels.
+static const float strain_kept = 0.98f;
+
+static void enrol_bodies(island_set *found, const body_set *bodies)
+{
+    while (found->ends.count < bodies->traits.count)
+        array_push(&found->ends, IMMOVABLE);
+    bitset_each (body, &bodies->awake) {
+        uint32_t flags = bodies->traits.items[body].flags, index = found->members.count;
+        bool guest = !(flags & BODY_DYNAMIC);
+        found->ends.items[body] = guest ? IMMOVABLE | (body + 1) : index;
+        array_push(&found->members,
+                   (member){.body = body, .island = index, .tumbles = !!(flags & BODY_TUMBLES), .guest = guest});
+    }
+}
+
+// Union-find with path halving. A root is always its island's first member.
+static inline uint32_t find_root(member *members, uint32_t index)
+{
+    while (members[index].island != index)
+        index = members[index].island = members[members[index].island].island;
+    return index;
+}
+
+static inline void unite(member *members, uint32_t a, uint32_t b)
+{
+    uint32_t root_a = find_root(members, a), root_b = find_root(members, b);
+    members[maxu(root_a, root_b)].island = minu(root_a, root_b);
+}
+
+// Returns a member at one of the ends, or NULL if neither can move.
+static inline member *join(island_set *found, const body_set *bodies, uint32_t a, uint32_t b)
+{
+    member *members = found->members.items;
+    if (!((a | b) & IMMOVABLE)) {
+        unite(members, a, b);
+        members[a].linked = members[b].linked = true;
+        return &members[b];
+    }
+    if (a & b & IMMOVABLE)
+        return NULL;
+    member *movable = &members[minu(a, b)];
+    uint32_t host = maxu(a, b) & ~IMMOVABLE;
+    movable->linked = true;
+    if (host && is_moving(&bodies->motions.items[host - 1]))
+        movable->driven = true;
+    return movable;
+}
+
+static void note_spring(member *end, const body_set *bodies, uint32_t a, uint32_t b, float stiffness)
+{
+    float inverse_mass = bodies->traits.items[a].inverse_mass + (b == NONE ? 0 : bodies->traits.items[b].inverse_mass);
+    end->frequency = maxf(end->frequency, sqrtf(stiffness * inverse_mass));
+}
+
+// A joint reads the rotation even of a static body.
+static uint32_t joint_end(const island_set *found, uint32_t body)
+{
+    if (body == NONE)
+        return IMMOVABLE;
+    return found->ends.items[body] == IMMOVABLE ? IMMOVABLE | (body + 1) : found->ends.items[body];
+}
+
+static void link_joints(island_set *found, const body_set *bodies, const joint_set *joints)
+{
+    bitset_each (index, &joints->awake) {
+        const joint *link = &joints->links.items[index];
+        uint32_t a = joint_end(found, link->a), b = joint_end(found, link->b);
+        member *end = join(found, bodies, a, b);
+        if (!end)
+            continue;
+        end->driven |= !!(link->flags & JOINT_RUNNING);
+        if (link->kind == LINK_SPRING)
+            note_spring(end, bodies, link->a, link->b, link->stiffness);
+        array_push(&found->links, (found_link){a, b, index, link->kind});
+    }
+}
+
+static link_kind kind_of_points(uint32_t count)
+{
+    return LINK_ONE_POINT + minu(count - 1, 2);
+}
+
+static void link_contact(island_set *found, const body_set *bodies, const contact_set *contacts, const contact *pair)
+{
+    uint32_t a = found->ends.items[pair->a], b = found->ends.items[pair->b];
+    member *end = join(found, bodies, a, b);
+    if (!end)
+        return;
+    end->supported |= (a | b) >> 31;
+    if (pair->points && !(pair->flags & CONTACT_YIELDS)) {
+        array_push(&found->links, (found_link){a, b, pair->first_manifold, kind_of_points(pair->points)});
+        return;
+    }
+    manifolds_each (at, contacts, pair) {
+        const manifold *touch = &contacts->manifolds.items[at];
+        bool yields = touch->stiffness > 0 || touch->rolling_arm > 0;
+        if (yields)
+            note_spring(end, bodies, pair->a, pair->b, touch->stiffness * (float)touch->count);
+        array_push(&found->links, (found_link){a, b, at, yields ? LINK_YIELDING : kind_of_points(touch->count)});
+    }
+}
+
+static void link_contacts(island_set *found, const body_set *bodies, const contact_set *contacts)
+{
+    for (uint32_t word = 0; word < contacts->awake.count; word++)
+        for (uint64_t bits = contacts->awake.items[word] & contacts->active.items[word]; bits; bits &= bits - 1)
+            link_contact(found, bodies, contacts, &contacts->pairs.items[word * 64 + (uint32_t)__builtin_ctzll(bits)]);
+}
+
+static void add_to_island(island *group, const member *entry, body_set *bodies)
+{
+    body_traits *traits = &bodies->traits.items[entry->body];
+    const body_motion *motion = &bodies->motions.items[entry->body];
+    group->bodies++;
+    group->supported |= entry->supported;
+    group->driven |= entry->driven;
+    group->worst_strain = maxf(group->worst_strain, traits->strain);
+    group->total_strain += traits->strain;
+    traits->strain = traits->strain > 1e-9f ? traits->strain * strain_kept : 0;
+    group->frailest = maxf(group->frailest, traits->inverse_mass / body_thickness(traits));
+    group->lightest = minf(group->lightest, traits->mass);
+    if (traits->mass > group->heaviest) {
+        group->heaviest = traits->mass;
+        group->speed_of_heaviest = vec3_length(motion->velocity);
+    }
+    group->frequency = maxf(group->frequency, entry->frequency);
+    if (entry->tumbles)
+        group->frequency = maxf(group->frequency, vec3_length(motion->angular_velocity));
+}
+
+// A member's parent comes before it, so one pass in order turns every parent into an island's number.
+static void number_islands(island_set *found, body_set *bodies)
+{
+    member *members = found->members.items;
+    for (uint32_t index = 0; index < found->members.count; index++) {
+        if (members[index].guest)
+            continue;
+        bool root = members[index].island == index;
+        members[index].island = root ? found->islands.count : members[members[index].island].island;
+        if (root)
+            array_push(&found->islands, (island){.lightest = FLT_MAX, .still_time = FLT_MAX, .first_asleep = NONE});
+        add_to_island(&found->islands.items[members[index].island], &members[index], bodies);
+    }
+    array_each (const found_link, link, &found->links)
+        found->islands.items[members[minu(link->a, link->b)].island].links++;
+}
+
+void find_islands(island_set *found, body_set *bodies, const contact_set *contacts, const joint_set *joints,
+                  const tick_settings *tick)
+{
+    enrol_bodies(found, bodies);
+    link_joints(found, bodies, joints);
+    link_contacts(found, bodies, contacts);
+    number_islands(found, bodies);
+    array_each (island, group, &found->islands)
+        group->level = choose_level(group, tick);
+    array_each (member, entry, &found->members)
+        entry->level = entry->guest ? 0 : found->islands.items[entry->island].level;
+}
+
+void forget_islands(island_set *found)
+{
+    array_each (const member, entry, &found->members)
+        found->ends.items[entry->body] = IMMOVABLE;
+    found->members.count = found->links.count = found->islands.count = 0;
+}
+
+void island_set_free(island_set *found)
+{
+    array_free(&found->members);
+    array_free(&found->links);
+    array_free(&found->islands);
+    array_free(&found->ends);
+}

@@ -1,0 +1,73 @@
+// Who takes part in a solve: the awake bodies, the links between them, and the islands that those form.
+#pragma once
+
+#include "solver/kernels.h"
+
+typedef struct {
+    float duration; // of a tick
+    uint32_t substeps;
+    vec3 gravity;
+} tick_settings;
+
+// A body in the solve. Guests are immovable bodies whose motion or rotation links must read; each level has its own.
+typedef struct {
+    uint32_t body;
+    uint32_t island; // while islands are being found, another member of it
+    uint32_t slot;
+    uint8_t level, tumbles, guest;
+    uint8_t linked, pushed; // by a link; by a soft body
+    uint8_t supported;      // it touches something immovable
+    uint8_t driven;         // by a motor or a moving kinematic body
+    float frequency;        // of its stiffest spring, in radians a second
+} member;
+
+// Each end is a member, or IMMOVABLE: alone for what stands still, or with one more than the body that needs a guest.
+typedef struct {
+    uint32_t a, b, source;
+    uint32_t bucket; // its kind at first; then its level, colour and kind
+} found_link;
+
+typedef struct {
+    uint32_t bodies, links;
+    float worst_strain, total_strain;
+    float heaviest, speed_of_heaviest;
+    float frailest; // the most that a body's inverse mass over its thickness comes to
+    float lightest, frequency;
+    uint8_t level, supported, driven;
+    float still_time;
+    uint32_t first_asleep;
+} island;
+
+typedef struct {
+    ARRAY(member) members;
+    ARRAY(found_link) links;
+    ARRAY(island) islands;
+    index_array ends; // for each body, what stands for it in a link
+} island_set;
+
+// Also gives every member its island's level.
+void find_islands(island_set *found, body_set *bodies, const contact_set *contacts, const joint_set *joints,
+                  const tick_settings *tick);
+
+// Until this is called, `ends` tells of the last islands found.
+void forget_islands(island_set *found);
+
+void island_set_free(island_set *found);
+
+// How thick a body is, for judging how far it may be squeezed.
+static inline float body_thickness(const body_traits *traits)
+{
+    return maxf(2 * traits->inner_radius, 0.1f * traits->radius);
+}
+
+// A soft constraint's natural frequency times its substep. Stiffer ones make tall piles ring.
+#define CONSTRAINT_PHASE 1.5707963f
+
+// How far a constraint gives under a load, in metres for each metre a second squared, at the world's own substeps.
+static inline float base_compliance(const tick_settings *tick)
+{
+    float period = tick->duration / (float)tick->substeps / CONSTRAINT_PHASE;
+    return period * period;
+}
+
+uint8_t choose_level(const island *group, const tick_settings *tick);

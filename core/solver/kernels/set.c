@@ -1,0 +1,24 @@
+// The table of one instruction set's kernels.
+#include "solver/kernels/lanes.h"
+
+static size_t block_size(link_kind kind)
+{
+    return kind < LINK_ONE_POINT ? PER_SET(joint_block_size)(kind) : PER_SET(contact_block_size)(kind);
+}
+
+static void run_links(const kernel_data *data, link_pass pass, uint32_t begin, uint32_t end)
+{
+    for (uint32_t block = begin; block < end; block++)
+        (data->blocks[block].kind < LINK_ONE_POINT ? PER_SET(run_joints) : PER_SET(run_contacts))(data, pass, block);
+}
+
+const kernel_set PER_SET(kernels) = {
+    .name = LANES == 16  ? "avx512"
+            : LANES == 8 ? "avx2"
+                         : "portable",
+    .lanes = LANES,
+    .block_size = block_size,
+    .run_links = run_links,
+    .accelerate = PER_SET(accelerate),
+    .advance = PER_SET(advance),
+};

@@ -1,0 +1,99 @@
+#include "state/contacts.h"
+
+bool bodies_may_meet(const body_set *bodies, uint32_t a, uint32_t b)
+{
+    const body_links *of_a = &bodies->links.items[a], *of_b = &bodies->links.items[b];
+    if (!(of_a->group & of_b->mask) || !(of_b->group & of_a->mask))
+        return false;
+    uint32_t flags_a = bodies->traits.items[a].flags, flags_b = bodies->traits.items[b].flags;
+    if (!((flags_a | flags_b) & BODY_SENSOR))
+        return (flags_a | flags_b) & BODY_DYNAMIC;
+    // A sensor sees what can move, and no other sensor. Two planes always meet, and have no contact to find.
+    uint32_t seen = flags_a & BODY_SENSOR ? flags_b : flags_a;
+    return !(seen & BODY_SENSOR) && seen & (BODY_DYNAMIC | BODY_KINEMATIC) &&
+           minf(bodies->traits.items[a].radius, bodies->traits.items[b].radius) < PLANE_REACH;
+}
+
+bool takes_side_b(const body_set *bodies, uint32_t body, uint32_t other)
+{
+    const body_traits *mine = &bodies->traits.items[body], *theirs = &bodies->traits.items[other];
+    if ((mine->flags ^ theirs->flags) & BODY_DYNAMIC)
+        return mine->flags & BODY_DYNAMIC;
+    return mine->radius != theirs->radius ? mine->radius < theirs->radius : body > other;
+}
+
+uint32_t contacts_find(const contact_set *contacts, const body_set *bodies, uint32_t one, uint32_t other)
+{
+    // The smaller body has the shorter list.
+    uint32_t b = takes_side_b(bodies, one, other) ? one : other, a = one ^ other ^ b;
+    edges_each (at, &contacts->edges, bodies->links.items[b].first_contact)
+        if (contacts->pairs.items[at / 2].a == a)
+            return at / 2;
+    return NONE;
+}
+
+static uint32_t take_slot(contact_set *contacts)
+{
+    if (contacts->free_slots.count)
+        return array_pop(&contacts->free_slots);
+    uint32_t index = contacts->pairs.count;
+    array_add_zero(&contacts->pairs);
+    array_resize(&contacts->edges, 2 * (size_t)contacts->pairs.count);
+    array_reserve(&contacts->free_slots, contacts->pairs.count);
+    bitset_cover(&contacts->awake, index + 1);
+    bitset_cover(&contacts->active, index + 1);
+    bitset_cover(&contacts->touching, index + 1);
+    return index;
+}
+
+uint32_t contacts_add(contact_set *contacts, body_set *bodies, uint32_t one, uint32_t other, bool joined)
+{
+    uint32_t b = takes_side_b(bodies, one, other) ? one : other, a = one ^ other ^ b;
+    uint32_t either = bodies->traits.items[a].flags | bodies->traits.items[b].flags;
+    bool solids = body_shape(bodies, a)->form == FORM_CONVEX && body_shape(bodies, b)->form == FORM_CONVEX;
+    uint32_t flags = (either & BODY_SENSOR ? CONTACT_SENSOR : 0) | (either & BODY_YIELDS ? CONTACT_YIELDS : 0) |
+                     (joined ? CONTACT_JOINED : 0) | (solids ? 0 : CONTACT_CONCAVE);
+    uint32_t index = take_slot(contacts);
+    contacts->pairs.items[index] = (contact){.a = a, .b = b, .first_manifold = NONE, .flags = (uint16_t)flags};
+    edge_attach(&contacts->edges, 2 * index, &bodies->links.items[a].first_contact);
+    edge_attach(&contacts->edges, 2 * index + 1, &bodies->links.items[b].first_contact);
+    bitset_put(&contacts->awake, index, bitset_has(&bodies->awake, a) || bitset_has(&bodies->awake, b));
+    return index;
+}
+
+void contacts_remove(contact_set *contacts, body_set *bodies, uint32_t index)
+{
+    contact *pair = &contacts->pairs.items[index];
+    contacts_set_manifolds(contacts, index, NULL, 0);
+    edge_detach(&contacts->edges, 2 * index, &bodies->links.items[pair->a].first_contact);
+    edge_detach(&contacts->edges, 2 * index + 1, &bodies->links.items[pair->b].first_contact);
+    *pair = (contact){.first_manifold = NONE};
+    bitset_remove(&contacts->awake, index);
+    bitset_remove(&contacts->touching, index);
+    array_push(&contacts->free_slots, index);
+}
+
+static uint32_t take_manifold(contact_set *contacts)
+{
+    if (contacts->free_manifolds.count)
+        return array_pop(&contacts->free_manifolds);
+    (void)array_add(&contacts->manifolds);
+    array_reserve(&contacts->free_manifolds, contacts->manifolds.count);
+    return contacts->manifolds.count - 1;
+}
+
+void contacts_set_manifolds(contact_set *contacts, uint32_t index, const manifold *manifolds, uint32_t count)
+{
+    contact *pair = &contacts->pairs.items[index];
+    manifolds_each (at, contacts, pair)
+        array_push(&contacts->free_manifolds, at);
+    pair->first_manifold = NONE;
+    for (uint32_t i = count; i-- > 0;) {
+        uint32_t slot = take_manifold(contacts);
+        contacts->manifolds.items[slot] = manifolds[i];
+        contacts->manifolds.items[slot].next = pair->first_manifold;
+        pair->first_manifold = slot;
+    }
+    pair->points = count == 1 ? (uint16_t)manifolds->count : 0;
+    bitset_put(&contacts->active, index, count > 0);
+}

@@ -1,0 +1,30 @@
+// The lists that lead from a body to its contacts or joints. An edge is one end of a link: twice the link's slot, plus
+// 1 at the end of b.
+#pragma once
+
+#include "base/array.h"
+
+typedef struct {
+    uint32_t next, previous;
+} edge;
+
+typedef ARRAY(edge) edge_array;
+
+static inline void edge_attach(edge_array *edges, uint32_t index, uint32_t *first)
+{
+    edges->items[index] = (edge){*first, NONE};
+    if (*first != NONE)
+        edges->items[*first].previous = index;
+    *first = index;
+}
+
+static inline void edge_detach(edge_array *edges, uint32_t index, uint32_t *first)
+{
+    edge gone = edges->items[index];
+    *(gone.previous == NONE ? first : &edges->items[gone.previous].next) = gone.next;
+    if (gone.next != NONE)
+        edges->items[gone.next].previous = gone.previous;
+}
+
+// `at / 2` is the link's slot. The loop's body must not detach anything.
+#define edges_each(at, edges, first) for (uint32_t at = (first); (at) != NONE; (at) = (edges)->items[at].next)

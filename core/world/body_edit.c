@@ -1,0 +1,166 @@
+// Reading and changing a body between steps.
+#include "base/error.h"
+#include "state/inertia.h"
+#include "world/world.h"
+
+uint32_t find_body(const carom_world *world, carom_id id, const char *path, carom_error *error)
+{
+    uint32_t body = directory_find(&world->ids, id, CAROM_BODY);
+    if (body == NONE)
+        fail(error, CAROM_ERROR_NOT_FOUND, path, "there is no body with the id %u", id);
+    return body;
+}
+
+bool check_body_fields(const carom_body_def *values, uint32_t fields, carom_error *error)
+{
+    return (!(fields & CAROM_SET_POSITION) || check_vector(values->pose.position, FARTHEST, "position", error)) &&
+           (!(fields & CAROM_SET_ROTATION) || check_rotation(values->pose.rotation, "rotation", error)) &&
+           (!(fields & CAROM_SET_VELOCITY) || check_vector(values->velocity, FASTEST, "velocity", error)) &&
+           (!(fields & CAROM_SET_ANGULAR_VELOCITY) ||
+            check_vector(values->angular_velocity, FASTEST, "angular_velocity", error)) &&
+           (!(fields & CAROM_SET_WALK) ||
+            check_vector((dvec3){values->walk[0], 0, values->walk[1]}, FASTEST, "walk", error)) &&
+           (!(fields & CAROM_SET_FORCE) || check_vector(values->force, STRONGEST, "force", error)) &&
+           (!(fields & CAROM_SET_TORQUE) || check_vector(values->torque, STRONGEST, "torque", error));
+}
+
+void body_redirected(carom_world *world, uint32_t body)
+{
+    body_set *bodies = &world->bodies;
+    wake_body(world, body);
+    if (body_has(bodies, body, BODY_KINEMATIC) && is_moving(&bodies->motions.items[body]))
+        edges_each (at, &world->joints.edges, bodies->links.items[body].first_joint)
+            wake_body(world, joint_partner(&world->joints, at));
+    tick_settings tick = tick_settings_of(world);
+    forecast_travel(bodies, body, &tick);
+    if (fit_box(bodies, body))
+        broad_phase_move(&world->broad, bodies, body);
+    bitset_add(&world->changed, body);
+}
+
+void place_body(carom_world *world, uint32_t body, pose place)
+{
+    wake_neighbours(world, body);
+    set_body_pose(&world->bodies, body, place);
+    world->bodies.travels.items[body] = (body_travel){0};
+    edges_each (at, &world->contacts.edges, world->bodies.links.items[body].first_contact) {
+        world->contacts.pairs.items[at / 2].slack = 0;
+        if (world->contacts.pairs.items[at / 2].flags & CONTACT_SENSOR)
+            wake_body(world, contact_partner(&world->contacts, at));
+    }
+    body_redirected(world, body);
+}
+
+// A walker that is thrown upwards has left the ground.
+static void change_velocities(carom_world *world, uint32_t body, dvec3 velocity, dvec3 angular_velocity)
+{
+    if (velocity.y > world->bodies.motions.items[body].velocity.y)
+        world->bodies.traits.items[body].flags &= ~(BODY_GROUNDED | BODY_CLIMBING);
+    set_body_velocities(&world->bodies, body, velocity, angular_velocity);
+    body_redirected(world, body);
+}
+
+typedef struct {
+    carom_world *world;
+    uint32_t body, fields;
+    const carom_body_def *values;
+} body_change;
+
+static carom_status change_body(void *context)
+{
+    const body_change *change = context;
+    const carom_body_def *values = change->values;
+    body_set *bodies = &change->world->bodies;
+    uint32_t body = change->body, fields = change->fields;
+    body_settings *settings = &bodies->settings.items[body];
+    if (fields & CAROM_SET_WALK)
+        memcpy(settings->walk, values->walk, sizeof settings->walk);
+    settings->force = fields & CAROM_SET_FORCE ? values->force : settings->force;
+    settings->torque = fields & CAROM_SET_TORQUE ? values->torque : settings->torque;
+    if (fields & (CAROM_SET_FORCE | CAROM_SET_TORQUE) && body_has(bodies, body, BODY_DYNAMIC))
+        bodies->traits.items[body].flags |= BODY_DRIVEN;
+    pose now = body_pose(bodies, body);
+    if (fields & (CAROM_SET_POSITION | CAROM_SET_ROTATION))
+        place_body(change->world, body,
+                   (pose){fields & CAROM_SET_POSITION ? values->pose.position : now.position,
+                          fields & CAROM_SET_ROTATION ? values->pose.rotation : now.rotation});
+    const body_motion *motion = &bodies->motions.items[body];
+    change_velocities(change->world, body, fields & CAROM_SET_VELOCITY ? values->velocity : widen(motion->velocity),
+                      fields & CAROM_SET_ANGULAR_VELOCITY ? values->angular_velocity : widen(motion->angular_velocity));
+    return CAROM_OK;
+}
+
+carom_status carom_body_set(carom_world *world, carom_id id, uint32_t fields, const carom_body_def *values,
+                            carom_error *error)
+{
+    uint32_t body = find_body(world, id, "body", error);
+    if (body == NONE)
+        return CAROM_ERROR_NOT_FOUND;
+    if (!check_body_fields(values, fields, error))
+        return CAROM_ERROR_INVALID;
+    return guarded(change_body, &(body_change){world, body, fields, values}, error);
+}
+
+carom_status carom_body_impulse(carom_world *world, carom_id id, carom_vector impulse, const carom_vector *point,
+                                carom_error *error)
+{
+    const body_set *bodies = &world->bodies;
+    uint32_t body = find_body(world, id, "body", error);
+    if (body == NONE)
+        return CAROM_ERROR_NOT_FOUND;
+    if (!body_has(bodies, body, BODY_DYNAMIC))
+        return fail(error, CAROM_ERROR_INVALID, "body", "is not dynamic, so no impulse moves it");
+    if (!check_vector(impulse, STRONGEST, "impulse", error) ||
+        (point && !check_vector(*point, FARTHEST, "point", error)))
+        return CAROM_ERROR_INVALID;
+    const body_motion *motion = &bodies->motions.items[body];
+    vec3 moment = point ? narrow(dvec3_cross(dvec3_sub(*point, motion->center), impulse)) : (vec3){0};
+    carom_body_def values = {
+        .velocity = dvec3_add(widen(motion->velocity), dvec3_multiply(widen(body_inverse_mass(bodies, body)), impulse)),
+        .angular_velocity = widen(vec3_add(motion->angular_velocity,
+                                           mat3_apply(body_inverse_inertia(bodies, body, motion->rotation), moment)))};
+    uint32_t fields = CAROM_SET_VELOCITY | CAROM_SET_ANGULAR_VELOCITY;
+    if (!check_body_fields(&values, fields, NULL))
+        return fail(error, CAROM_ERROR_INVALID, "impulse", "would take the body past the speed limit of %g", FASTEST);
+    return guarded(change_body, &(body_change){world, body, fields, &values}, error);
+}
+
+static carom_body_state state_of(const body_set *bodies, uint32_t body)
+{
+    const body_traits *traits = body_traits_of(bodies, body);
+    const body_settings *settings = &bodies->settings.items[body];
+    const body_motion *motion = &bodies->motions.items[body];
+    double mass = settings->mass != 0 ? settings->mass : settings->density * body_shape(bodies, body)->mass.volume;
+    return (carom_body_state){.id = traits->id,
+                              .asleep = !bitset_has(&bodies->awake, body),
+                              .grounded = traits->flags & BODY_GROUNDED,
+                              .mass = traits->flags & BODY_DYNAMIC ? mass : 0,
+                              .pose = body_pose(bodies, body),
+                              .velocity = widen(motion->velocity),
+                              .angular_velocity = widen(motion->angular_velocity)};
+}
+
+carom_status carom_body_get(const carom_world *world, carom_id id, carom_body_state *state)
+{
+    uint32_t body = find_body(world, id, "", NULL);
+    if (body == NONE)
+        return CAROM_ERROR_NOT_FOUND;
+    *state = state_of(&world->bodies, body);
+    return CAROM_OK;
+}
+
+size_t carom_body_states(const carom_world *world, carom_selection selection, carom_body_state *states, size_t capacity)
+{
+    const body_set *bodies = &world->bodies;
+    size_t count = 0;
+    if (selection == CAROM_MOVED) {
+        bitset_each (body, &world->changed)
+            if (count++ < capacity)
+                states[count - 1] = state_of(bodies, body);
+        return count;
+    }
+    for (uint32_t body = 0; body < bodies->traits.count; body++)
+        if (body_has(bodies, body, BODY_DYNAMIC | BODY_KINEMATIC) && count++ < capacity)
+            states[count - 1] = state_of(bodies, body);
+    return count;
+}

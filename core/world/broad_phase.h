@@ -1,0 +1,42 @@
+// Finding the bodies that are near each other. The trees are derived from the bodies' boxes, and are no part of the
+// state: nothing depends on their layout.
+#pragma once
+
+#include "base/jobs.h"
+#include "base/sort.h"
+#include "state/contacts.h"
+#include "state/joints.h"
+
+typedef struct {
+    _Alignas(64) index_array near;
+    key_array pairs;
+    index_array crowded;
+} pair_finder;
+
+typedef struct {
+    box_tree moving, resting; // the awake bodies, and the rest
+    index_array unpaired;
+    key_array pairs; // the new ones, in order
+    pair_finder finders[MAX_WORKERS];
+} broad_phase;
+
+void broad_phase_add(broad_phase *phase, const body_set *bodies, uint32_t body);
+void broad_phase_remove(broad_phase *phase, const body_set *bodies, uint32_t body);
+void broad_phase_rebuild(broad_phase *phase, const body_set *bodies);
+void broad_phase_free(broad_phase *phase);
+
+// Tells the trees of a body's new box.
+void broad_phase_move(broad_phase *phase, body_set *bodies, uint32_t body);
+
+// Replaces `found` with the bodies whose boxes overlap `box`, in no set order.
+void broad_phase_collect(const broad_phase *phase, aabb box, index_array *found);
+void broad_phase_visit(const broad_phase *phase, aabb box, bool (*visit)(void *context, uint32_t body), void *context);
+
+// Fills phase->pairs with the pairs whose boxes have come to overlap, and which have no contact.
+void find_pairs(broad_phase *phase, body_set *bodies, const contact_set *contacts, uint64_t tick, carom_jobs *jobs);
+
+// A box about a point of the world, rounded outwards.
+aabb box_in_world(dvec3 center, aabb local);
+
+// Gives the body a new box if its own does not hold its travel, or is far too large. Returns whether it did.
+bool fit_box(body_set *bodies, uint32_t body);

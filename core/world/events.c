@@ -1,0 +1,164 @@
+#include "state/inertia.h"
+#include "world/world.h"
+
+void add_event(carom_world *world, carom_event event)
+{
+    array_push(&world->events.list, event);
+}
+
+static carom_event event_about(const carom_world *world, carom_event_type type, uint32_t index)
+{
+    const contact *pair = &world->contacts.pairs.items[index];
+    return (carom_event){.type = type, .a = body_id(world, pair->a), .b = body_id(world, pair->b)};
+}
+
+void report_sensed(carom_world *world, uint32_t index, bool inside)
+{
+    carom_event event = event_about(world, inside ? CAROM_EVENT_ENTER : CAROM_EVENT_EXIT, index);
+    if (!body_has(&world->bodies, world->contacts.pairs.items[index].a, BODY_SENSOR))
+        event = (carom_event){.type = event.type, .a = event.b, .b = event.a};
+    add_event(world, event);
+}
+
+void report_parting(carom_world *world, uint32_t index)
+{
+    if (world->contacts.pairs.items[index].flags & CONTACT_INSIDE)
+        report_sensed(world, index, false);
+    if (world->events.reports_contacts && bitset_has(&world->contacts.touching, index))
+        add_event(world, event_about(world, CAROM_EVENT_SEPARATE, index));
+}
+
+typedef struct {
+    vec3 anchor, normal;
+    float separation, impulse;
+} touch_average;
+
+// Over the points that are about as deep as the deepest.
+static touch_average average_touch(const contact_set *contacts, const contact *pair, float slop)
+{
+    touch_average sum = {.separation = FLT_MAX};
+    manifolds_each (at, contacts, pair)
+        for (uint32_t i = 0; i < contacts->manifolds.items[at].count; i++)
+            sum.separation = minf(sum.separation, contacts->manifolds.items[at].separations[i]);
+    float points = 0;
+    manifolds_each (at, contacts, pair) {
+        const manifold *touch = &contacts->manifolds.items[at];
+        sum.impulse += touch->impulse;
+        for (uint32_t i = 0; i < touch->count; i++)
+            if (touch->separations[i] <= maxf(sum.separation, 0) + slop) {
+                sum.anchor = vec3_add(sum.anchor, touch->anchors[i].offset);
+                sum.normal = vec3_add(sum.normal, touch->normal);
+                points++;
+            }
+    }
+    return (touch_average){vec3_scale(sum.anchor, 1 / maxf(points, 1)), vec3_unit(sum.normal), sum.separation,
+                           sum.impulse};
+}
+
+// The solver does not note when in the tick a pair met, but the gap that it closed tells.
+carom_event describe_touch(const carom_world *world, uint32_t index)
+{
+    const body_set *bodies = &world->bodies;
+    const contact *pair = &world->contacts.pairs.items[index];
+    float slop = pair_slop(body_traits_of(bodies, pair->a), body_traits_of(bodies, pair->b));
+    touch_average touch = average_touch(&world->contacts, pair, slop);
+    const body_motion *a = motion_before(world, pair->a), *b = motion_before(world, pair->b);
+    vec3 arm_a = vec3_add(touch.anchor, narrow(dvec3_sub(b->center, a->center)));
+    vec3 relative = vec3_sub(velocity_at(b, touch.anchor), velocity_at(a, arm_a));
+
+    vec3 moved = vec3_sub(bodies->travels.items[pair->b].moved, bodies->travels.items[pair->a].moved);
+    float gap = maxf(touch.separation - vec3_dot(moved, touch.normal), 0), closing = -vec3_dot(relative, touch.normal);
+    vec3 falling = body_acceleration(bodies, pair->b, narrow(world->settings.gravity));
+    if (body_has(bodies, pair->a, BODY_DYNAMIC))
+        falling = (vec3){0};
+    float speeds = closing + sqrtf(maxf(closing * closing - 2 * gap * vec3_dot(falling, touch.normal), 0));
+    float time = speeds > 0 ? minf(2 * gap / speeds, tick_duration(world)) : 0;
+
+    carom_event event = event_about(world, CAROM_EVENT_CONTACT, index);
+    event.point = dvec3_add(b->center, widen(vec3_add_scaled(touch.anchor, b->velocity, time)));
+    event.normal = widen(touch.normal);
+    event.relative_velocity = widen(vec3_add_scaled(relative, falling, time));
+    event.impulse = touch.impulse;
+    return event;
+}
+
+// It takes a push or an overlap to begin touching, and a clear gap to stop, so a resting pair does not chatter.
+static bool is_touching(const carom_world *world, uint32_t index, bool was_touching)
+{
+    const contact *pair = &world->contacts.pairs.items[index];
+    float slop = pair_slop(body_traits_of(&world->bodies, pair->a), body_traits_of(&world->bodies, pair->b));
+    manifolds_each (at, &world->contacts, pair) {
+        const manifold *touch = &world->contacts.manifolds.items[at];
+        for (uint32_t i = 0; i < touch->count; i++)
+            if (touch->impulse > 0 || touch->separations[i] <= (was_touching ? 4 * slop : 0))
+                return true;
+    }
+    return false;
+}
+
+// A pair's blows in one tick make one event: the first, with the impulse of all.
+static void report_strikes(carom_world *world)
+{
+    event_log *log = &world->events;
+    const impact_stage *impacts = &world->impacts;
+    log->order.count = 0;
+    for (uint32_t i = 0; i < impacts->strikes.count; i++)
+        array_push(&log->order, make_key(impacts->strikes.items[i].contact, i));
+    sort_keys(log->order.items, log->order.count);
+    bool begins = false;
+    array_each (const uint64_t, key, &log->order) {
+        const strike *blow = &impacts->strikes.items[(uint32_t)*key];
+        if (!bitset_has(&log->struck, blow->contact)) {
+            bitset_add(&log->struck, blow->contact);
+            begins = !bitset_has(&world->contacts.touching, blow->contact);
+            bitset_add(&world->contacts.touching, blow->contact);
+            if (begins)
+                add_event(world, blow->event);
+        } else if (begins) {
+            log->list.items[log->list.count - 1].impulse += blow->event.impulse;
+        }
+    }
+}
+
+static void track_contacts(carom_world *world)
+{
+    array_zero(&world->contacts.touching);
+    bitset_each (index, &world->contacts.active)
+        bitset_put(&world->contacts.touching, index, is_touching(world, index, false));
+    world->events.tracks_contacts = true;
+}
+
+void report_touches(carom_world *world)
+{
+    contact_set *contacts = &world->contacts;
+    if (!world->events.reports_contacts) {
+        world->events.tracks_contacts = false;
+        return;
+    }
+    if (!world->events.tracks_contacts)
+        track_contacts(world);
+    bitset_cover(&world->events.struck, contacts->pairs.count);
+    array_zero(&world->events.struck);
+    report_strikes(world);
+    bitset_each (index, &contacts->awake) {
+        bool was = bitset_has(&contacts->touching, index);
+        if (!(was || bitset_has(&contacts->active, index)) || bitset_has(&world->events.struck, index) ||
+            is_touching(world, index, was) == was)
+            continue;
+        bitset_put(&contacts->touching, index, !was);
+        add_event(world, was ? event_about(world, CAROM_EVENT_SEPARATE, index) : describe_touch(world, index));
+    }
+}
+
+void carom_world_report_contacts(carom_world *world, bool report)
+{
+    world->events.reports_contacts = report;
+    if (report && !world->events.tracks_contacts)
+        track_contacts(world);
+}
+
+const carom_event *carom_world_events(const carom_world *world, size_t *count)
+{
+    *count = world->events.of_last_step;
+    return world->events.list.items;
+}

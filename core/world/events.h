@@ -1,0 +1,30 @@
+// The events of a step, and the summaries of contact that they are made from.
+#pragma once
+
+#include "base/bitset.h"
+#include "base/sort.h"
+#include "carom/event.h"
+
+typedef struct {
+    ARRAY(carom_event) list;
+    uint32_t of_last_step; // those after it come of edits, and go out with the next step's
+    uint32_t reports_contacts;
+    uint32_t tracks_contacts; // whether the contacts' `touching` bits are up to date
+    key_array order;
+    bitset struck;
+} event_log;
+
+void add_event(carom_world *world, carom_event event);
+
+// Between the impact stage and any removal: a `contact` event for this tick's touch, whether or not it is new. Blows
+// that the impact stage dealt are not in it.
+carom_event describe_touch(const carom_world *world, uint32_t index);
+
+// Tells that a sensor's overlap began or ended.
+void report_sensed(carom_world *world, uint32_t index, bool inside);
+
+// Tells of the touches that began or ended in this tick, if they are wanted.
+void report_touches(carom_world *world);
+
+// Tells that a contact which is about to go has ended.
+void report_parting(carom_world *world, uint32_t index);

@@ -1,0 +1,180 @@
+// Which points of a pair matter in the coming tick.
+//
+// The solver treats a point that is still apart as a wall that may be reached but not passed. That stops a body at any
+// speed, but a wall has no edge, so a point is kept only if the body will really get there.
+#include "collide/time_of_impact.h"
+#include "world/narrow_phase.h"
+
+typedef struct {
+    const contact_update *update;
+    contact *pair;
+    const body_traits *a, *b;
+    shape_pair shapes;
+    float margin, slop;
+    vec3 advance, turn_a, turn_b; // over the coming tick: of b's centre against a's, and of each body
+} outlook;
+
+static outlook look_ahead(const contact_update *update, contact *pair)
+{
+    const body_set *bodies = update->bodies;
+    const body_traits *a = body_traits_of(bodies, pair->a), *b = body_traits_of(bodies, pair->b);
+    return (outlook){update,
+                     pair,
+                     a,
+                     b,
+                     shapes_of(bodies, pair->a, pair->b),
+                     pair_margin(a, b),
+                     pair_slop(a, b),
+                     vec3_sub(bodies->travels.items[pair->b].ahead, bodies->travels.items[pair->a].ahead),
+                     vec3_scale(bodies->motions.items[pair->a].angular_velocity, update->duration),
+                     vec3_scale(bodies->motions.items[pair->b].angular_velocity, update->duration)};
+}
+
+// How much a point's separation grows in the coming tick.
+static float opening(const outlook *view, vec3 normal, vec3 position)
+{
+    vec3 of_a = vec3_cross(view->turn_a, vec3_add(position, narrow(view->shapes.offset)));
+    return vec3_dot(normal, vec3_sub(vec3_add(view->advance, vec3_cross(view->turn_b, position)), of_a));
+}
+
+// Times count ticks from now.
+static void forecast_paths(const outlook *view, trajectory *a, trajectory *b)
+{
+    const shape_pair *shapes = &view->shapes;
+    *a = (trajectory){.shape = shapes->a, .rotation = shapes->rotation_a, .angular_velocity = view->turn_a};
+    *b = (trajectory){.shape = shapes->b,
+                      .center = shapes->offset,
+                      .rotation = shapes->rotation_b,
+                      .velocity = view->advance,
+                      .angular_velocity = view->turn_b};
+}
+
+typedef struct {
+    float least;    // separation now
+    float arrival;  // in ticks, when the first point lands
+    float approach; // the most that a point which lands soon closes in a tick
+} patch_forecast;
+
+static const float soon = 1.25f; // ticks, with a little over for what the forecast leaves out
+
+// Drops the points that are far, and stay so.
+static patch_forecast trim_patch(const outlook *view, patch *touch)
+{
+    patch_forecast forecast = {FLT_MAX, FLT_MAX, 0};
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < touch->count; i++) {
+        patch_point point = touch->points[i];
+        // A point that is apart goes on b's surface, where b will be touched.
+        point.position = vec3_add_scaled(point.position, touch->normal, maxf(point.separation, 0) / 2);
+        float closing = maxf(-opening(view, touch->normal, point.position), 0);
+        forecast.least = minf(forecast.least, point.separation);
+        forecast.arrival = minf(forecast.arrival, (maxf(point.separation, 0) + 4 * view->slop) / (closing + 1e-20f));
+        forecast.approach = maxf(forecast.approach, point.separation < soon * closing ? closing : 0);
+        touch->points[kept] = point;
+        kept += point.separation - closing < view->margin;
+    }
+    touch->count = kept;
+    return forecast;
+}
+
+// Takes the patch where the shapes meet, and works its separations back to now.
+static void take_patch_at(const outlook *view, const trajectory *a, const trajectory *b, double time,
+                          collide_scratch *scratch)
+{
+    patch_array *patches = &scratch->patches;
+    outlook then = *view;
+    then.shapes = trajectories_at(a, b, time);
+    collide_shapes(&then.shapes, 2 * view->margin, &view->pair->guess, NULL, scratch);
+    if (patches->count < 2)
+        return;
+    patch *touch = patches->items;
+    *touch = array_pop(patches);
+    // A turn carries the points along arcs, which the solver takes as lines; as it began apart, so must they.
+    for (patch_point *point = touch->points; point < touch->points + touch->count; point++)
+        point->separation = maxf(point->separation - (float)time * opening(&then, touch->normal, point->position), 0);
+}
+
+static bool carries_load(const outlook *view)
+{
+    uint32_t index = view->pair->first_manifold;
+    return index != NONE && view->update->contacts->manifolds.items[index].impulse > 0;
+}
+
+// Whether a convex pair that is closing really meets. It may only pass a corner, or slide over the seam of two tiles.
+static bool confirm_landing(const outlook *view, patch_forecast forecast, collide_scratch *scratch)
+{
+    const float farthest_arrival = 24;
+    bool far = forecast.least > view->margin;
+    bool doubtful =
+        far ? forecast.arrival < soon : forecast.arrival < farthest_arrival && !(view->a->flags & BODY_DYNAMIC);
+    if (!doubtful || forecast.least < -view->slop || view->shapes.a->solid.kind == CONVEX_HALF_SPACE ||
+        carries_load(view))
+        return true;
+    trajectory a, b;
+    forecast_paths(view, &a, &b);
+    double time;
+    impact_search search = {0, maxf(forecast.arrival, soon), view->slop, 2 * view->slop, 2 * view->slop, false};
+    impact_result result = time_of_impact(&a, &b, &search, scratch, &time);
+    if (result == IMPACT_FOUND && far)
+        take_patch_at(view, &a, &b, time, scratch);
+    return result != IMPACT_NONE;
+}
+
+static bool is_penalty(const outlook *view)
+{
+    const body_settings *settings = view->update->bodies->settings.items;
+    return view->pair->flags & CONTACT_YIELDS &&
+           settings[view->pair->a].stiffness + settings[view->pair->b].stiffness > 0;
+}
+
+// Past this much motion in a tick, a body may bounce or spin away from where its points were found.
+static float solver_reach(const outlook *view)
+{
+    const body_traits *smaller = view->a->radius < view->b->radius ? view->a : view->b;
+    float thickness = (view->pair->flags & CONTACT_CONCAVE ? 1.0f : 2.0f) * smaller->inner_radius;
+    return maxf(thickness, 0.5f * smaller->radius);
+}
+
+bool foresee_contact(const contact_update *update, contact *pair, float reach, test_budget *budget,
+                     collide_scratch *scratch)
+{
+    outlook view = look_ahead(update, pair);
+    bool penalty = is_penalty(&view), strikes = reach > solver_reach(&view) && !penalty;
+    float separation = collide_shapes(&view.shapes, view.margin + (strikes ? 0 : reach), &pair->guess, budget, scratch);
+    pair->slack = separation - view.margin / 2;
+    patch_array *patches = &scratch->patches;
+    if (patches->count == 0)
+        return strikes && separation < reach;
+
+    bool bouncy = pair_restitution(view.a, view.b) > 0 && !penalty;
+    float bounce = bouncy ? update->bounce_threshold * update->duration : FLT_MAX;
+    patch_forecast forecast = {0};
+    uint32_t kept = 0;
+    array_each (patch, touch, patches) {
+        forecast = trim_patch(&view, touch);
+        strikes |= forecast.approach > bounce;
+        if (touch->count > 0 && forecast.approach <= bounce)
+            patches->items[kept++] = *touch;
+    }
+    patches->count = kept;
+    if (kept && !(pair->flags & CONTACT_CONCAVE) && !confirm_landing(&view, forecast, scratch))
+        patches->count = 0;
+    // The solver follows the points' separations, which is as good as finding them again until the pair has shifted.
+    if (patches->count)
+        pair->slack = strikes || penalty || forecast.least > view.margin ? 0 : minf(view.margin / 2, bounce);
+    return strikes;
+}
+
+bool foresee_overlap(const contact_update *update, contact *pair, float reach, collide_scratch *scratch)
+{
+    outlook view = look_ahead(update, pair);
+    float distance = shape_distance(&view.shapes, reach + view.margin, scratch);
+    pair->slack = fabsf(distance);
+    if (distance <= 0 || distance > reach || pair->flags & CONTACT_INSIDE)
+        return distance <= 0;
+    trajectory a, b;
+    forecast_paths(&view, &a, &b);
+    double time;
+    impact_search search = {0, 1, view.slop, view.slop, view.slop, false};
+    return time_of_impact(&a, &b, &search, scratch, &time) == IMPACT_FOUND;
+}

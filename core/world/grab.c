@@ -1,0 +1,137 @@
+// Holding a point of a body and pulling it to a target, with a critically damped spring of limited strength.
+#include "base/error.h"
+#include "state/inertia.h"
+#include "world/world.h"
+
+static const float stiffest_pull = 18;   // radians a second; less if the world ticks slowly
+static const float strongest_pull = 400; // metres a second squared, on top of holding the body's weight
+static const float steadying = 6;        // the rate at which a held body's spin dies away
+
+static grab *grab_of(carom_world *world, uint32_t holder)
+{
+    array_each (grab, held, &world->grabs)
+        if (held->holder == holder)
+            return held;
+    return NULL;
+}
+
+static void stop_pulling(carom_world *world, uint32_t body)
+{
+    body_settings *settings = &world->bodies.settings.items[body];
+    if (!body_has(&world->bodies, body, BODY_WALKER))
+        settings->pull_force = settings->pull_torque = (vec3){0};
+}
+
+// The force at `arm` that gives that point of the body an acceleration.
+static vec3 force_for(const body_set *bodies, uint32_t body, vec3 arm, vec3 acceleration)
+{
+    mat3 inertia = body_inverse_inertia(bodies, body, bodies->motions.items[body].rotation);
+    vec3 columns[3], inverse_mass = body_inverse_mass(bodies, body);
+    float scale = body_traits_of(bodies, body)->mass;
+    for (int axis = 0; axis < 3; axis++) {
+        vec3 turning = vec3_cross(mat3_apply(inertia, vec3_cross(arm, vec3_axis(axis))), arm);
+        // A locked axis is taken as free, which only asks for a force that has no effect.
+        float along = vec3_at(inverse_mass, axis) > 0 ? vec3_at(inverse_mass, axis) * scale : 1;
+        columns[axis] = vec3_add_scaled(vec3_scale(turning, scale), vec3_axis(axis), along);
+    }
+    return vec3_scale(mat3_apply(mat3_inverse((mat3){columns[0], columns[1], columns[2]}), acceleration), scale);
+}
+
+// Those who hold one body share the work, or together they would be too stiff.
+static void pull(carom_world *world, const grab *held, float share)
+{
+    body_set *bodies = &world->bodies;
+    const body_motion *motion = &bodies->motions.items[held->body];
+    body_traits *traits = &bodies->traits.items[held->body];
+    float frequency = minf(stiffest_pull, 0.3f * (float)world->settings.rate);
+    vec3 arm = quat_rotate(motion->rotation, held->anchor);
+    vec3 error = vec3_sub(narrow(dvec3_sub(held->target, motion->center)), arm);
+    vec3 wanted = vec3_add_scaled(vec3_scale(error, frequency * frequency), velocity_at(motion, arm), -2 * frequency);
+    wanted = vec3_scale(wanted, minf(1, strongest_pull / (vec3_length(wanted) + FLT_MIN)));
+    wanted = vec3_add_scaled(wanted, narrow(world->settings.gravity), -traits->gravity_scale);
+    vec3 force = force_for(bodies, held->body, arm, vec3_scale(wanted, share));
+    vec3 momentum = body_angular_momentum(bodies, held->body, motion->rotation, motion->angular_velocity);
+
+    body_settings *settings = &bodies->settings.items[held->body];
+    settings->pull_force = vec3_add(settings->pull_force, force);
+    settings->pull_torque = vec3_add(
+        settings->pull_torque, vec3_add_scaled(vec3_cross(arm, force), momentum, -share * minf(steadying, frequency)));
+    traits->flags |= BODY_DRIVEN;
+    body_redirected(world, held->body);
+}
+
+void pull_grabs(carom_world *world)
+{
+    array_each (const grab, held, &world->grabs)
+        stop_pulling(world, held->body);
+    array_each (const grab, held, &world->grabs) {
+        float holders = 0;
+        array_each (const grab, other, &world->grabs)
+            holders += other->body == held->body;
+        pull(world, held, 1 / holders);
+    }
+}
+
+static void let_go(carom_world *world, grab *held)
+{
+    stop_pulling(world, held->body);
+    *held = array_pop(&world->grabs);
+}
+
+void drop_grabs(carom_world *world, uint32_t body)
+{
+    for (uint32_t i = world->grabs.count; i-- > 0;)
+        if (world->grabs.items[i].body == body)
+            let_go(world, &world->grabs.items[i]);
+}
+
+typedef struct {
+    carom_world *world;
+    grab held;
+} grab_request;
+
+static carom_status add_grab(void *context)
+{
+    const grab_request *request = context;
+    array_reserve(&request->world->grabs, request->world->grabs.count + 1);
+    carom_world_release(request->world, request->held.holder);
+    array_push(&request->world->grabs, request->held);
+    wake_body(request->world, request->held.body);
+    return CAROM_OK;
+}
+
+carom_status carom_world_grab(carom_world *world, uint32_t holder, carom_id id, carom_vector point, carom_error *error)
+{
+    uint32_t body = find_body(world, id, "body", error);
+    if (body == NONE)
+        return CAROM_ERROR_NOT_FOUND;
+    if (!body_has(&world->bodies, body, BODY_DYNAMIC))
+        return fail(error, CAROM_ERROR_INVALID, "body", "is not dynamic, so it cannot be held");
+    if (!check_vector(point, FARTHEST, "point", error))
+        return CAROM_ERROR_INVALID;
+    // A viewer sees a moving body a little late, so its point may be off the body by now.
+    const body_motion *motion = &world->bodies.motions.items[body];
+    aabb bounds = body_shape(&world->bodies, body)->bounds;
+    vec3 anchor = quat_unrotate(motion->rotation, narrow(dvec3_sub(point, motion->center)));
+    grab held = {
+        .target = point, .anchor = vec3_min(vec3_max(anchor, bounds.low), bounds.high), .holder = holder, .body = body};
+    return guarded(add_grab, &(grab_request){world, held}, error);
+}
+
+carom_status carom_world_drag(carom_world *world, uint32_t holder, carom_vector target)
+{
+    grab *held = grab_of(world, holder);
+    if (!held)
+        return CAROM_ERROR_NOT_FOUND;
+    if (!check_vector(target, FARTHEST, "", NULL))
+        return CAROM_ERROR_INVALID;
+    held->target = target;
+    return CAROM_OK;
+}
+
+void carom_world_release(carom_world *world, uint32_t holder)
+{
+    grab *held = grab_of(world, holder);
+    if (held)
+        let_go(world, held);
+}

@@ -1,0 +1,206 @@
+#include "solver/blow.h"
+#include "world/world.h"
+
+// These bound a tick's work. A body that runs out stops where it is, keeps its velocity, and loses only time.
+enum { BLOWS_A_BODY = 48, SEARCHES_A_TICK = 8192, SEARCHES_A_BODY = 8 };
+
+// Two bodies that each move by less than this part of their inner radii cannot pass through each other.
+static const float safe_travel = 0.5f;
+
+static void queue_push(key_array *heap, uint64_t key)
+{
+    uint32_t at = heap->count;
+    for ((void)array_add(heap); at > 0 && heap->items[(at - 1) / 2] > key; at = (at - 1) / 2)
+        heap->items[at] = heap->items[(at - 1) / 2];
+    heap->items[at] = key;
+}
+
+static uint64_t queue_pop(key_array *heap)
+{
+    uint64_t first = heap->items[0], last = array_pop(heap);
+    uint32_t at = 0;
+    for (uint32_t child = 1; child < heap->count; at = child, child = 2 * at + 1) {
+        child += child + 1 < heap->count && heap->items[child + 1] < heap->items[child];
+        if (last <= heap->items[child])
+            break;
+        heap->items[at] = heap->items[child];
+    }
+    heap->items[at] = last;
+    return first;
+}
+
+// How deep a pair may sink before it is the impact stage's business rather than the solver's.
+static float solver_depth(const body_traits *a, const body_traits *b)
+{
+    const body_traits *smaller = a->radius < b->radius ? a : b;
+    return maxf(0.4f * smaller->inner_radius, 4 * pair_slop(a, b));
+}
+
+static bool is_bouncy(const body_traits *a, const body_traits *b)
+{
+    return pair_restitution(a, b) > 0;
+}
+
+// Returns false if the two never collide.
+static bool plan_search(const carom_world *world, const mover *a, const mover *b, bool flagged, impact_search *search)
+{
+    const body_set *bodies = &world->bodies;
+    const body_traits *of_a = body_traits_of(bodies, a->body), *of_b = body_traits_of(bodies, b->body);
+    uint32_t index = contacts_find(&world->contacts, bodies, a->body, b->body);
+    const contact *pair = index == NONE ? NULL : &world->contacts.pairs.items[index];
+    if (pair ? pair->flags & CONTACT_JOINED : joints_keep_apart(&world->joints, bodies, b->body, a->body))
+        return false;
+    const manifold *touch =
+        pair && pair->first_manifold != NONE ? &world->contacts.manifolds.items[pair->first_manifold] : NULL;
+    bool deflected = a->blows + b->blows > 0, rebounds = is_bouncy(of_a, of_b) && (deflected || flagged);
+    float deep = solver_depth(of_a, of_b), shallow = 2 * search->slop;
+    if (touch && touch->stiffness > 0)
+        shallow = deep = 2.5f * deep;
+    search->depth = touch && !deflected && !flagged ? deep : shallow;
+    search->touching_depth = rebounds ? shallow : deep;
+    search->rewinds_touching = rebounds;
+    return true;
+}
+
+// `flagged` if the narrow phase left the pair to this stage.
+static void search_pair(carom_world *world, uint32_t one, uint32_t other, double from, bool flagged)
+{
+    impact_stage *stage = &world->impacts;
+    uint32_t body_b = takes_side_b(&world->bodies, one, other) ? one : other;
+    foreseen_impact impact = {.a = mover_for(world, one ^ other ^ body_b), .b = mover_for(world, body_b)};
+    const mover *a = &stage->movers.items[impact.a], *b = &stage->movers.items[impact.b];
+    impact_search search = {
+        .from = from,
+        .to = tick_duration(world),
+        .slop = pair_slop(body_traits_of(&world->bodies, a->body), body_traits_of(&world->bodies, b->body))};
+    if (!plan_search(world, a, b, flagged, &search) ||
+        trajectories_travel(&a->path, &b->path, from, search.to) < minf(search.depth, search.touching_depth))
+        return;
+    stage->searches_left -= stage->searches_left > 0 && from > 0;
+    if (time_of_impact(&a->path, &b->path, &search, &stage->collide, &impact.time) == IMPACT_NONE)
+        return;
+    impact.blows_a = a->blows;
+    impact.blows_b = b->blows;
+    queue_push(&stage->queue, make_key((uint32_t)(impact.time / search.to * INT32_MAX), stage->foreseen.count));
+    array_push(&stage->foreseen, impact);
+}
+
+static bool is_solid_pair(const body_set *bodies, uint32_t a, uint32_t b)
+{
+    return a != b && bodies_may_meet(bodies, a, b) && !body_has(bodies, a, BODY_SENSOR) &&
+           !body_has(bodies, b, BODY_SENSOR);
+}
+
+static void search_around(carom_world *world, uint32_t body, double from)
+{
+    impact_stage *stage = &world->impacts;
+    broad_phase_collect(&world->broad, world->bodies.links.items[body].box, &stage->near);
+    stage->suspects.count = 0;
+    array_each (const uint32_t, other, &stage->near)
+        if (is_solid_pair(&world->bodies, body, *other))
+            array_push(&stage->suspects, *other);
+    sort_keys(stage->suspects.items, stage->suspects.count);
+    array_each (const uint64_t, other, &stage->suspects)
+        search_pair(world, body, (uint32_t)*other, from, false);
+}
+
+// Whether a pair moved so far, against each other, that it may have passed through or sunk deep.
+static bool is_suspect(const body_set *bodies, uint32_t a, uint32_t b)
+{
+    const body_travel *of_a = &bodies->travels.items[a], *of_b = &bodies->travels.items[b];
+    const body_traits *first = body_traits_of(bodies, a), *second = body_traits_of(bodies, b);
+    const body_traits *smaller = first->radius < second->radius ? first : second;
+    float thickness =
+        maxf(smaller->inner_radius, minf(smaller->radius, maxf(first->inner_radius, second->inner_radius)));
+    return vec3_distance(of_a->moved, of_b->moved) + of_a->turned + of_b->turned > safe_travel * thickness;
+}
+
+// A pair's key is its bodies, then 1 unless it is flagged, so that sorting puts the flagged one of twins first.
+static uint64_t suspect_key(uint32_t one, uint32_t other, bool flagged)
+{
+    return make_key(minu(one, other), maxu(one, other) * 2 + !flagged);
+}
+
+static void list_suspects(carom_world *world)
+{
+    impact_stage *stage = &world->impacts;
+    const body_set *bodies = &world->bodies;
+    stage->suspects.count = 0;
+    array_each (const contact_change, change, &world->narrow.changes) {
+        const contact *pair = &world->contacts.pairs.items[change->contact];
+        if (change->what & CHANGE_STRIKES)
+            array_push(&stage->suspects, suspect_key(pair->a, pair->b, true));
+    }
+    bitset_each (body, &bodies->awake) {
+        const body_travel *travel = &bodies->travels.items[body];
+        if (vec3_length(travel->moved) + travel->turned <= safe_travel * body_traits_of(bodies, body)->inner_radius)
+            continue;
+        broad_phase_collect(&world->broad, bodies->links.items[body].box, &stage->near);
+        array_each (const uint32_t, other, &stage->near)
+            if (is_suspect(bodies, body, *other) && is_solid_pair(bodies, body, *other))
+                array_push(&stage->suspects, suspect_key(body, *other, false));
+    }
+    sort_keys(stage->suspects.items, stage->suspects.count);
+}
+
+static bool can_move(const carom_world *world, const mover *moving)
+{
+    return body_has(&world->bodies, moving->body, BODY_DYNAMIC) && !moving->stopped;
+}
+
+static void resolve_impact(carom_world *world, foreseen_impact impact)
+{
+    impact_stage *stage = &world->impacts;
+    mover *a = &stage->movers.items[impact.a], *b = &stage->movers.items[impact.b];
+    if (a->blows != impact.blows_a || b->blows != impact.blows_b || !(can_move(world, a) || can_move(world, b)))
+        return;
+    // A body that has stopped cannot give way, so what strikes it stops too.
+    if (a->stopped || b->stopped || maxu(a->blows, b->blows) >= BLOWS_A_BODY || stage->searches_left == 0) {
+        a->stopped = body_has(&world->bodies, a->body, BODY_DYNAMIC);
+        b->stopped = true;
+    }
+    uint32_t deflected[MAX_BLOW_BODIES];
+    bool spreads = stage->searches_left > 0;
+    uint32_t count = deal_blow(world, &impact, deflected);
+    for (uint32_t i = 0; i < count; i++) {
+        mover *moving = &stage->movers.items[deflected[i]];
+        if (spreads) {
+            search_around(world, moving->body, impact.time);
+        } else {
+            moving->stopped = true;
+            deflect_mover(world, moving, impact.time, mover_velocity(moving, impact.time), moving->spin);
+        }
+    }
+}
+
+void resolve_impacts(carom_world *world)
+{
+    impact_stage *stage = &world->impacts;
+    stage->movers.count = stage->foreseen.count = stage->queue.count = stage->strikes.count = 0;
+    while (stage->mover_of.count < world->bodies.traits.count)
+        array_push(&stage->mover_of, NONE);
+    stage->searches_left = SEARCHES_A_TICK + SEARCHES_A_BODY * world->solve.found.members.count;
+    list_suspects(world);
+    for (uint32_t i = 0; i < stage->suspects.count; i++) {
+        uint64_t key = stage->suspects.items[i];
+        if (i == 0 || key / 2 != stage->suspects.items[i - 1] / 2)
+            search_pair(world, (uint32_t)(key >> 32), (uint32_t)key / 2, 0, key % 2 == 0);
+    }
+    while (stage->queue.count)
+        resolve_impact(world, stage->foreseen.items[(uint32_t)queue_pop(&stage->queue)]);
+    array_each (const mover, moving, &stage->movers)
+        if (moving->blows)
+            land_mover(world, moving);
+}
+
+void impact_stage_free(impact_stage *stage)
+{
+    array_free(&stage->movers);
+    array_free(&stage->mover_of);
+    array_free(&stage->foreseen);
+    array_free(&stage->queue);
+    array_free(&stage->strikes);
+    array_free(&stage->near);
+    array_free(&stage->suspects);
+    collide_scratch_free(&stage->collide);
+}

@@ -1,0 +1,245 @@
+// Making, reading and steering joints.
+#include "base/error.h"
+#include "world/world.h"
+
+carom_joint_def carom_joint_defaults(carom_joint_type type)
+{
+    return (carom_joint_def){
+        .type = type, .frame_a = pose_identity(), .frame_b = pose_identity(), .cone = -1, .length = -1};
+}
+
+static carom_status find_ends(const carom_world *world, const carom_joint_def *def, uint32_t *a, uint32_t *b,
+                              carom_error *error)
+{
+    *a = find_body(world, def->a, "a", error);
+    *b = def->b && *a != NONE ? find_body(world, def->b, "b", error) : NONE;
+    if (*a == NONE || (def->b && *b == NONE))
+        return CAROM_ERROR_NOT_FOUND;
+    return *a == *b ? fail(error, CAROM_ERROR_INVALID, "b", "must be another body than a") : CAROM_OK;
+}
+
+static pose pose_of_end(const carom_world *world, uint32_t body)
+{
+    return body == NONE ? pose_identity() : body_pose(&world->bodies, body);
+}
+
+carom_status carom_joint_place(const carom_world *world, carom_joint_def *def, carom_vector anchor_a,
+                               carom_vector anchor_b, carom_vector axis, carom_error *error)
+{
+    uint32_t a, b;
+    carom_status status = find_ends(world, def, &a, &b, error);
+    if (status != CAROM_OK)
+        return status;
+    if (!check_vector(anchor_a, FARTHEST, "anchor", error) || !check_vector(anchor_b, FARTHEST, "anchor_b", error) ||
+        !check_vector(axis, STRONGEST, "axis", error))
+        return CAROM_ERROR_INVALID;
+    if (dvec3_length_squared(axis) < 1e-24)
+        return fail(error, CAROM_ERROR_INVALID, "axis", "must not be zero");
+    dquat rotation = rotation_between(dvec3_axis(0), dvec3_unit(axis));
+    def->frame_a = pose_relative(pose_of_end(world, a), (pose){anchor_a, rotation});
+    def->frame_b = pose_relative(pose_of_end(world, b), (pose){anchor_b, rotation});
+    return CAROM_OK;
+}
+
+static bool check_steering(carom_joint_type type, const carom_motor *motor, const carom_limits *limits,
+                           carom_error *error)
+{
+    bool has_axis = type == CAROM_HINGE || type == CAROM_SLIDER;
+    if (motor && motor->max_force != 0 && !has_axis)
+        return !fail(error, CAROM_ERROR_INVALID, "motor", "is only for a hinge or a slider");
+    if (motor && !(check_range(motor->speed, -FASTEST, FASTEST, "motor.speed", error) &&
+                   check_range(motor->max_force, 0, STRONGEST, "motor.max_force", error)))
+        return false;
+    if (!limits || !limits->enabled)
+        return true;
+    const char *path = type == CAROM_BALL ? "twist" : "limits";
+    if (!has_axis && type != CAROM_BALL)
+        return !fail(error, CAROM_ERROR_INVALID, path, "are only for a hinge, a slider or a ball");
+    return check_range(limits->low, -FARTHEST, FARTHEST, path, error) &&
+           check_range(limits->high, limits->low, FARTHEST, path, error);
+}
+
+static bool check_frame(pose frame, const char *path, carom_error *error)
+{
+    if (check_vector(frame.position, FARTHEST, "position", error) && check_rotation(frame.rotation, "rotation", error))
+        return true;
+    error_within(error, "%s", path);
+    return false;
+}
+
+static bool check_joint(const carom_joint_def *def, carom_error *error)
+{
+    return check_range(def->type, CAROM_FIXED, CAROM_DISTANCE, "type", error) &&
+           check_frame(def->frame_a, "frame_a", error) && check_frame(def->frame_b, "frame_b", error) &&
+           check_steering(def->type, &def->motor, &def->limits, error) &&
+           check_range(def->break_force, 0, STRONGEST, "break_force", error) &&
+           check_range(def->angle, -1e7, 1e7, "angle", error) && check_range(def->cone, -DBL_MAX, PI, "cone", error) &&
+           check_range(def->length, -DBL_MAX, FARTHEST, "length", error) &&
+           check_range(def->stiffness, 0, STRONGEST, "stiffness", error) &&
+           check_range(def->damping, 0, STRONGEST, "damping", error);
+}
+
+static const carom_joint_type types[] = {
+    [LINK_BALL] = CAROM_BALL,       [LINK_LIMITED_BALL] = CAROM_BALL, [LINK_FIXED] = CAROM_FIXED,
+    [LINK_HINGE] = CAROM_HINGE,     [LINK_SLIDER] = CAROM_SLIDER,     [LINK_BAR] = CAROM_DISTANCE,
+    [LINK_SPRING] = CAROM_DISTANCE,
+};
+
+static link_kind kind_of(carom_joint_type type, const joint_settings *given, bool limited)
+{
+    if (type == CAROM_BALL)
+        return limited || given->cone >= 0 ? LINK_LIMITED_BALL : LINK_BALL;
+    if (type == CAROM_DISTANCE)
+        return given->stiffness > 0 ? LINK_SPRING : LINK_BAR;
+    return type == CAROM_FIXED ? LINK_FIXED : type == CAROM_HINGE ? LINK_HINGE : LINK_SLIDER;
+}
+
+// Either of `motor` and `limits` may be NULL.
+static void steer_joint(carom_world *world, uint32_t index, carom_joint_type type, const carom_motor *motor,
+                        const carom_limits *limits)
+{
+    joint *link = &world->joints.links.items[index];
+    joint_settings *given = &world->joints.settings.items[index];
+    if (motor) {
+        link->speed = (float)(given->speed = motor->speed);
+        link->max_force = (float)(given->max_force = motor->max_force);
+        link->flags = (link->flags & ~JOINT_RUNNING) | (motor->speed != 0 && motor->max_force > 0 ? JOINT_RUNNING : 0);
+    }
+    if (limits) {
+        given->low = limits->enabled ? limits->low : 0;
+        given->high = limits->enabled ? limits->high : 0;
+        link->low = limits->enabled ? (float)limits->low : -UNLIMITED;
+        link->high = limits->enabled ? (float)limits->high : UNLIMITED;
+        link->flags = (link->flags & ~JOINT_LIMITED) | (limits->enabled ? JOINT_LIMITED : 0);
+    }
+    link->kind = kind_of(type, given, link->flags & JOINT_LIMITED);
+    wake_body(world, link->a);
+    wake_body(world, link->b);
+}
+
+static joint_frame frame_of(const body_set *bodies, uint32_t body, pose frame)
+{
+    dvec3 anchor = body == NONE ? (dvec3){0} : dvec3_sub(frame.position, body_shape(bodies, body)->mass.center);
+    return (joint_frame){.anchor = narrow(anchor), .rotation = narrow_rotation(dquat_unit(frame.rotation))};
+}
+
+// What a stretch is measured against: the size of the smaller body, or the joint's own span if that is more.
+static float joint_size(const body_set *bodies, const joint *link)
+{
+    float size = body_traits_of(bodies, link->a)->radius;
+    if (link->b != NONE)
+        size = minf(size, body_traits_of(bodies, link->b)->radius);
+    return maxf(2 * size, link->length);
+}
+
+typedef struct {
+    carom_world *world;
+    const carom_joint_def *def;
+    uint32_t a, b;
+    carom_error *error;
+    carom_id id;
+} joint_request;
+
+static double length_of(const joint_request *request)
+{
+    const carom_joint_def *def = request->def;
+    if (def->type != CAROM_DISTANCE || def->length >= 0)
+        return def->type == CAROM_DISTANCE ? def->length : 0;
+    return dvec3_distance(pose_apply(pose_of_end(request->world, request->a), def->frame_a.position),
+                          pose_apply(pose_of_end(request->world, request->b), def->frame_b.position));
+}
+
+static carom_status create_joint(void *context)
+{
+    joint_request *request = context;
+    carom_world *world = request->world;
+    const carom_joint_def *def = request->def;
+    carom_status status = directory_reserve(&world->ids, def->id, request->error);
+    if (status != CAROM_OK)
+        return status;
+    uint32_t index = joints_add(&world->joints, &world->bodies, request->a, request->b);
+    joint_settings *given = &world->joints.settings.items[index];
+    *given = (joint_settings){.frame_a = def->frame_a,
+                              .frame_b = def->frame_b,
+                              .break_force = def->break_force,
+                              .cone = def->cone,
+                              .length = length_of(request),
+                              .stiffness = def->stiffness,
+                              .damping = def->damping};
+    joint *link = &world->joints.links.items[index];
+    link->id = request->id = directory_add(&world->ids, def->id, CAROM_JOINT, index);
+    link->frame_a = frame_of(&world->bodies, request->a, def->frame_a);
+    link->frame_b = frame_of(&world->bodies, request->b, def->frame_b);
+    link->cone = def->cone >= 0 ? (float)def->cone : UNLIMITED;
+    link->length = (float)given->length;
+    link->stiffness = (float)def->stiffness;
+    link->damping = (float)def->damping;
+    link->angle = (float)def->angle;
+    link->frame_a.inverse_size = 1 / joint_size(&world->bodies, link);
+    link->flags = (def->collide ? JOINT_COLLIDES : 0) | (def->break_force > 0 ? JOINT_BREAKABLE : 0);
+    steer_joint(world, index, def->type, &def->motor, &def->limits);
+    const bitset *awake = &world->bodies.awake;
+    bitset_put(&world->joints.awake, index,
+               bitset_has(awake, link->a) || (link->b != NONE && bitset_has(awake, link->b)));
+    review_joined(world, link->a, link->b);
+    return CAROM_OK;
+}
+
+carom_id carom_joint_create(carom_world *world, const carom_joint_def *def, carom_error *error)
+{
+    joint_request request = {.world = world, .def = def, .error = error};
+    if (find_ends(world, def, &request.a, &request.b, error) == CAROM_OK && check_joint(def, error))
+        guarded(create_joint, &request, error);
+    return request.id;
+}
+
+carom_status carom_joint_definition(const carom_world *world, carom_id id, carom_joint_def *def)
+{
+    uint32_t index = directory_find(&world->ids, id, CAROM_JOINT);
+    if (index == NONE)
+        return CAROM_ERROR_NOT_FOUND;
+    const joint *link = &world->joints.links.items[index];
+    const joint_settings *given = &world->joints.settings.items[index];
+    *def = (carom_joint_def){.id = id,
+                             .type = types[link->kind],
+                             .a = body_id(world, link->a),
+                             .b = link->b == NONE ? 0 : body_id(world, link->b),
+                             .frame_a = given->frame_a,
+                             .frame_b = given->frame_b,
+                             .collide = link->flags & JOINT_COLLIDES,
+                             .break_force = given->break_force,
+                             .limits = {link->flags & JOINT_LIMITED, given->low, given->high},
+                             .motor = {given->speed, given->max_force},
+                             .angle = clampd(link->angle, -1e7, 1e7),
+                             .cone = given->cone,
+                             .length = given->length,
+                             .stiffness = given->stiffness,
+                             .damping = given->damping};
+    return CAROM_OK;
+}
+
+typedef struct {
+    carom_world *world;
+    uint32_t index;
+    const carom_motor *motor;
+    const carom_limits *limits;
+} joint_change;
+
+static carom_status change_joint(void *context)
+{
+    const joint_change *change = context;
+    steer_joint(change->world, change->index, types[change->world->joints.links.items[change->index].kind],
+                change->motor, change->limits);
+    return CAROM_OK;
+}
+
+carom_status carom_joint_set(carom_world *world, carom_id id, const carom_motor *motor, const carom_limits *limits,
+                             carom_error *error)
+{
+    uint32_t index = directory_find(&world->ids, id, CAROM_JOINT);
+    if (index == NONE)
+        return fail(error, CAROM_ERROR_NOT_FOUND, "joint", "there is no joint with the id %u", id);
+    if (!check_steering(types[world->joints.links.items[index].kind], motor, limits, error))
+        return CAROM_ERROR_INVALID;
+    return guarded(change_joint, &(joint_change){world, index, motor, limits}, error);
+}

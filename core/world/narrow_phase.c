@@ -1,0 +1,138 @@
+#include "world/narrow_phase.h"
+
+enum { WORDS_A_JOB = 4 };
+
+typedef struct {
+    narrow_phase *phase;
+    const contact_update *update;
+} contact_job;
+
+// Manifolds that are as many as before take their places at once.
+static void replace_manifolds(const contact_update *update, contact *pair, contact_updater *updater,
+                              contact_change *change)
+{
+    manifold *stored = update->contacts->manifolds.items;
+    uint32_t count = updater->collide.patches.count, before = 0;
+    manifolds_each (at, update->contacts, pair)
+        before++;
+    array_reserve(&updater->manifolds, updater->manifolds.count + count);
+    manifold *built = updater->manifolds.items + updater->manifolds.count;
+    if (count)
+        build_manifolds(update, pair, &updater->collide.patches, built);
+    if (count != before) {
+        change->what |= CHANGE_MANIFOLDS;
+        change->first_manifold = updater->manifolds.count;
+        change->manifold_count = count;
+        updater->manifolds.count += count;
+        return;
+    }
+    pair->points = count == 1 ? (uint16_t)built->count : 0;
+    manifolds_each (at, update->contacts, pair) {
+        built->next = stored[at].next;
+        stored[at] = *built++;
+    }
+}
+
+static void refresh_contact(const contact_update *update, contact *pair, float reach, contact_updater *updater,
+                            contact_change *change)
+{
+    const body_links *links = update->bodies->links.items;
+    if (!aabb_overlaps(links[pair->a].box, links[pair->b].box)) {
+        change->what = CHANGE_PARTED;
+        return;
+    }
+    updater->collide.patches.count = 0;
+    if (pair->flags & CONTACT_SENSOR) {
+        bool inside = foresee_overlap(update, pair, reach, &updater->collide);
+        change->what = inside != !!(pair->flags & CONTACT_INSIDE) ? CHANGE_SENSED : 0;
+        return;
+    }
+    test_budget budget = {.allowed = update->tests_allowed};
+    if (pair->flags & CONTACT_JOINED)
+        pair->slack = body_traits_of(update->bodies, pair->b)->radius;
+    else if (foresee_contact(update, pair, reach, &budget, &updater->collide))
+        change->what = CHANGE_STRIKES;
+    updater->volume_tests += budget.spent;
+    if (updater->collide.patches.count || pair->first_manifold != NONE)
+        replace_manifolds(update, pair, updater, change);
+}
+
+// A sleeper is woken by an awake dynamic body, or by a kinematic one that moves.
+static bool disturbs_sleeper(const body_set *bodies, const contact *pair)
+{
+    bool a_awake = bitset_has(&bodies->awake, pair->a);
+    if (a_awake == bitset_has(&bodies->awake, pair->b))
+        return false;
+    uint32_t awake = a_awake ? pair->a : pair->b;
+    return body_has(bodies, pair->a ^ pair->b ^ awake, BODY_DYNAMIC) &&
+           (body_has(bodies, awake, BODY_DYNAMIC) || is_moving(&bodies->motions.items[awake]));
+}
+
+// Most pairs have not moved enough to need more than this.
+static inline void update_contact(const contact_update *update, uint32_t index, contact_updater *updater)
+{
+    contact *pair = &update->contacts->pairs.items[index];
+    const body_travel *a = &update->bodies->travels.items[pair->a], *b = &update->bodies->travels.items[pair->b];
+    pair->slack -= vec3_distance(a->moved, b->moved) + a->turned + b->turned;
+    float reach = vec3_distance(a->ahead, b->ahead) + a->turn_ahead + b->turn_ahead;
+    contact_change change = {.contact = index};
+    if (!(pair->slack > reach))
+        refresh_contact(update, pair, reach, updater, &change);
+    bool touches = change.what & CHANGE_MANIFOLDS ? change.manifold_count > 0 : pair->first_manifold != NONE;
+    if (touches && disturbs_sleeper(update->bodies, pair))
+        change.what |= CHANGE_WAKES;
+    if (change.what)
+        array_push(&updater->changes, change);
+}
+
+static void update_words(void *context, uint32_t begin, uint32_t end, uint32_t worker)
+{
+    const contact_job *job = context;
+    bitset_each_in (index, &job->update->contacts->awake, begin, end)
+        update_contact(job->update, index, &job->phase->updaters[worker]);
+}
+
+// In the order of the contacts, whichever threads found them.
+static void gather_changes(narrow_phase *phase, contact_set *contacts, uint32_t workers)
+{
+    phase->order.count = phase->changes.count = 0;
+    for (uint32_t worker = 0; worker < workers; worker++)
+        for (uint32_t i = 0; i < phase->updaters[worker].changes.count; i++)
+            array_push(&phase->order,
+                       make_key(phase->updaters[worker].changes.items[i].contact, i * MAX_WORKERS + worker));
+    if (workers > 1)
+        sort_keys(phase->order.items, phase->order.count);
+    array_each (const uint64_t, key, &phase->order) {
+        const contact_updater *updater = &phase->updaters[*key % MAX_WORKERS];
+        contact_change change = updater->changes.items[(uint32_t)*key / MAX_WORKERS];
+        if (change.what & CHANGE_MANIFOLDS)
+            contacts_set_manifolds(contacts, change.contact,
+                                   change.manifold_count ? &updater->manifolds.items[change.first_manifold] : NULL,
+                                   change.manifold_count);
+        if (change.what != CHANGE_MANIFOLDS)
+            array_push(&phase->changes, change);
+    }
+}
+
+void update_contacts(narrow_phase *phase, const contact_update *update, carom_jobs *jobs)
+{
+    uint32_t workers = jobs_workers(jobs);
+    for (contact_updater *updater = phase->updaters; updater < phase->updaters + workers; updater++)
+        updater->volume_tests = updater->changes.count = updater->manifolds.count = 0;
+    jobs_for(jobs, update->contacts->awake.count, WORDS_A_JOB, update_words, &(contact_job){phase, update});
+    gather_changes(phase, update->contacts, workers);
+    phase->volume_tests = 0;
+    for (uint32_t worker = 0; worker < workers; worker++)
+        phase->volume_tests += phase->updaters[worker].volume_tests;
+}
+
+void narrow_phase_free(narrow_phase *phase)
+{
+    for (contact_updater *updater = phase->updaters; updater < phase->updaters + MAX_WORKERS; updater++) {
+        collide_scratch_free(&updater->collide);
+        array_free(&updater->changes);
+        array_free(&updater->manifolds);
+    }
+    array_free(&phase->order);
+    array_free(&phase->changes);
+}

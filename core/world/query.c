@@ -1,0 +1,218 @@
+// Rays, sweeps and overlaps. They change nothing in the world, so they bring their own scratch.
+#include "base/error.h"
+#include "world/world.h"
+
+static bool is_seen(const carom_world *world, uint32_t body, const carom_filter *filter)
+{
+    if (body_has(&world->bodies, body, BODY_SENSOR) ||
+        (filter && !(filter->mask & world->bodies.links.items[body].group)))
+        return false;
+    for (size_t i = 0; filter && i < filter->ignore_count; i++)
+        if (filter->ignore[i] == body_id(world, body))
+            return false;
+    return true;
+}
+
+// Ties go to the lower id, as the order of a tree's leaves is no part of the state.
+static bool comes_first(double measure, carom_id id, double best, carom_id best_id)
+{
+    return !best_id || measure < best || (measure == best && id < best_id);
+}
+
+typedef struct {
+    const carom_world *world;
+    const carom_filter *filter;
+    dvec3 origin, direction;
+    carom_hit nearest;
+} ray_query;
+
+static double cast_at_body(void *context, uint32_t body)
+{
+    ray_query *ray = context;
+    const body_motion *motion = &ray->world->bodies.motions.items[body];
+    pose frame = {motion->center, dquat_unit(widen_rotation(motion->rotation))};
+    carom_id id = body_id(ray->world, body);
+    ray_hit hit;
+    if (is_seen(ray->world, body, ray->filter) &&
+        shape_raycast(body_shape(&ray->world->bodies, body), pose_unapply(frame, ray->origin),
+                      dquat_unrotate(frame.rotation, ray->direction), ray->nearest.distance, &hit) &&
+        comes_first(hit.distance, id, ray->nearest.distance, ray->nearest.body))
+        ray->nearest = (carom_hit){.body = id,
+                                   .point = dvec3_add_scaled(ray->origin, ray->direction, hit.distance),
+                                   .normal = dquat_rotate(frame.rotation, widen(hit.normal)),
+                                   .distance = hit.distance};
+    return ray->nearest.distance;
+}
+
+bool carom_raycast(const carom_world *world, carom_vector origin, carom_vector direction, double max_distance,
+                   const carom_filter *filter, carom_hit *hit)
+{
+    ray_query ray = {
+        world, filter, origin, dvec3_unit_or(direction, (dvec3){0}), {.distance = mind(max_distance, 4 * FARTHEST)}};
+    if (!check_vector(origin, FARTHEST, "", NULL) || !(dvec3_length_squared(ray.direction) > 0) || !(max_distance >= 0))
+        return false;
+    box_tree_cast(&world->broad.moving, origin, ray.direction, ray.nearest.distance, cast_at_body, &ray);
+    box_tree_cast(&world->broad.resting, origin, ray.direction, ray.nearest.distance, cast_at_body, &ray);
+    if (ray.nearest.body)
+        *hit = ray.nearest;
+    return ray.nearest.body != 0;
+}
+
+// A shape that is still, or moves over a time from 0 to 1.
+typedef struct {
+    const carom_world *world;
+    const carom_filter *filter;
+    trajectory path;
+    aabb box;
+    bool (*visit)(void *context, uint32_t body);
+    collide_scratch scratch;
+    key_array ids;
+    carom_hit first;
+} shape_query;
+
+static trajectory standing(const carom_world *world, uint32_t body)
+{
+    const body_motion *motion = &world->bodies.motions.items[body];
+    return (trajectory){
+        .shape = body_shape(&world->bodies, body), .center = motion->center, .rotation = motion->rotation};
+}
+
+// Two planes have no contact to find.
+static bool may_touch(const shape_query *query, uint32_t body)
+{
+    return is_seen(query->world, body, query->filter) &&
+           minf(query->path.shape->radius, body_shape(&query->world->bodies, body)->radius) < PLANE_REACH;
+}
+
+static bool overlap_body(void *context, uint32_t body)
+{
+    shape_query *query = context;
+    trajectory other = standing(query->world, body);
+    bool larger = other.shape->radius >= query->path.shape->radius;
+    shape_pair pair = larger ? trajectories_at(&other, &query->path, 0) : trajectories_at(&query->path, &other, 0);
+    if (may_touch(query, body) && shape_distance(&pair, pair.b->margin, &query->scratch) <= 0)
+        array_push(&query->ids, body_id(query->world, body));
+    return true;
+}
+
+// The middle of the deepest patch.
+static void describe_hit(shape_query *query, const trajectory *other, float slop)
+{
+    shape_pair pair = trajectories_at(other, &query->path, query->first.time);
+    patch_array *patches = &query->scratch.patches;
+    patches->count = 0;
+    collide_shapes(&pair, 2 * slop, &(vec3){0}, &(test_budget){.allowed = UINT32_MAX}, &query->scratch);
+    const patch *deepest = NULL;
+    array_each (const patch, touch, patches)
+        deepest = !deepest || patch_separation(touch) < patch_separation(deepest) ? touch : deepest;
+    query->first.point = trajectory_center(&query->path, query->first.time);
+    query->first.normal = deepest ? widen(deepest->normal) : dvec3_unit(pair.offset);
+    for (uint32_t i = 0; deepest && i < deepest->count; i++)
+        query->first.point =
+            dvec3_add_scaled(query->first.point, widen(deepest->points[i].position), 1.0 / deepest->count);
+}
+
+// A shape that starts just touching a body hits it only if it moves in.
+static bool sweep_body(void *context, uint32_t body)
+{
+    shape_query *query = context;
+    if (!may_touch(query, body))
+        return true;
+    trajectory other = standing(query->world, body);
+    float slop = 0.05f * minf(other.shape->margin, query->path.shape->margin);
+    shape_pair start = trajectories_at(&other, &query->path, 0);
+    query->scratch.patches.count = 0;
+    bool buried =
+        collide_shapes(&start, 0, &(vec3){0}, &(test_budget){.allowed = UINT32_MAX}, &query->scratch) < -slop &&
+        query->scratch.patches.count > 0;
+    double time = 0;
+    impact_search search = {0, 1, slop, slop, slop, true};
+    impact_result result = buried ? IMPACT_FOUND : IMPACT_UNDECIDED;
+    for (int round = 0; result == IMPACT_UNDECIDED && round < 64; round++, search.from = time)
+        result = time_of_impact(&other, &query->path, &search, &query->scratch, &time);
+    if (result != IMPACT_NONE && comes_first(time, body_id(query->world, body), query->first.time, query->first.body)) {
+        query->first = (carom_hit){.body = body_id(query->world, body), .time = time};
+        describe_hit(query, &other, slop);
+    }
+    return true;
+}
+
+static carom_status visit_bodies(void *context)
+{
+    shape_query *query = context;
+    broad_phase_visit(&query->world->broad, query->box, query->visit, query);
+    return CAROM_OK;
+}
+
+static bool is_pose(pose place)
+{
+    return check_vector(place.position, FARTHEST, "", NULL) && check_rotation(place.rotation, "", NULL);
+}
+
+static pose centred(const carom_shape *shape, pose place)
+{
+    place.rotation = dquat_unit(place.rotation);
+    return (pose){pose_apply(place, shape->mass.center), place.rotation};
+}
+
+bool carom_sweep(const carom_world *world, const carom_shape *shape, carom_pose from, carom_pose to,
+                 const carom_filter *filter, carom_hit *hit)
+{
+    if (!is_pose(from) || !is_pose(to))
+        return false;
+    screw motion = screw_between(centred(shape, from), centred(shape, to));
+    shape_query query = {.world = world, .filter = filter, .visit = sweep_body};
+    query.path = (trajectory){.shape = shape,
+                              .rotation = narrow_rotation(motion.start.rotation),
+                              .angular_velocity = narrow(motion.turn),
+                              .screw = &motion};
+    // A curve strays from its chord by at most an eighth of its acceleration.
+    float bulge = (float)dvec3_length(dvec3_cross(motion.turn, motion.velocity)) / 8;
+    aabb around = aabb_around((vec3){0}, vec3_splat(shape->radius + bulge));
+    query.box =
+        aabb_union(box_in_world(motion.start.position, around), box_in_world(centred(shape, to).position, around));
+    guarded(visit_bodies, &query, NULL);
+    collide_scratch_free(&query.scratch);
+    if (query.first.body)
+        *hit = query.first;
+    return query.first.body != 0;
+}
+
+size_t carom_overlap(const carom_world *world, const carom_shape *shape, carom_pose place, const carom_filter *filter,
+                     carom_id *ids, size_t capacity)
+{
+    if (!is_pose(place))
+        return 0;
+    place = centred(shape, place);
+    shape_query query = {.world = world, .filter = filter, .visit = overlap_body};
+    query.path = (trajectory){.shape = shape, .center = place.position, .rotation = narrow_rotation(place.rotation)};
+    query.box = box_in_world(place.position, shape_bounds(shape, query.path.rotation));
+    guarded(visit_bodies, &query, NULL);
+    sort_keys(query.ids.items, query.ids.count);
+    size_t count = query.ids.count;
+    for (size_t i = 0; i < count && i < capacity; i++)
+        ids[i] = (carom_id)query.ids.items[i];
+    collide_scratch_free(&query.scratch);
+    array_free(&query.ids);
+    return count;
+}
+
+size_t carom_contact_points(const carom_world *world, carom_contact_point *points, size_t capacity)
+{
+    const body_set *bodies = &world->bodies;
+    size_t count = 0;
+    bitset_each (index, &world->contacts.active) {
+        const contact *pair = &world->contacts.pairs.items[index];
+        float slop = pair_slop(body_traits_of(bodies, pair->a), body_traits_of(bodies, pair->b));
+        manifolds_each (at, &world->contacts, pair) {
+            const manifold *touch = &world->contacts.manifolds.items[at];
+            for (uint32_t i = 0; i < touch->count; i++)
+                if (touch->separations[i] <= slop && count++ < capacity)
+                    points[count - 1] = (carom_contact_point){
+                        body_id(world, pair->a), body_id(world, pair->b),
+                        dvec3_add(bodies->motions.items[pair->b].center, widen(touch->anchors[i].offset)),
+                        widen(touch->normal)};
+        }
+    }
+    return count;
+}

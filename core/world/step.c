@@ -1,0 +1,138 @@
+// One tick, stage by stage.
+#include <time.h>
+
+#include "base/error.h"
+#include "world/world.h"
+
+static void steer_bodies(carom_world *world)
+{
+    bitset_each (body, &world->bodies.steered)
+        if (bitset_has(&world->bodies.awake, body))
+            (body_has(&world->bodies, body, BODY_WALKER) ? steer_walker : follow_path)(world, body);
+    pull_grabs(world);
+}
+
+static void find_contacts(carom_world *world, carom_jobs *jobs)
+{
+    steer_bodies(world);
+    find_pairs(&world->broad, &world->bodies, &world->contacts, world->settings.tick, jobs);
+    array_each (const uint64_t, key, &world->broad.pairs)
+        add_contact(world, (uint32_t)(*key >> 32), (uint32_t)*key);
+}
+
+static void plan_islands(carom_world *world, carom_jobs *jobs)
+{
+    (void)jobs;
+    solver_plan(&world->solve, &world->bodies, &world->contacts, &world->joints, tick_settings_of(world));
+}
+
+static void prepare_links(carom_world *world, carom_jobs *jobs)
+{
+    solver_begin(&world->solve, &world->bodies, &world->contacts, &world->joints, jobs);
+}
+
+static void solve_substeps(carom_world *world, carom_jobs *jobs)
+{
+    for (uint32_t substep = 0; substep < world->settings.substeps; substep++)
+        solver_substep(&world->solve, jobs);
+    solver_end(&world->solve, &world->bodies, jobs);
+}
+
+static void deal_impacts(carom_world *world, carom_jobs *jobs)
+{
+    (void)jobs;
+    resolve_impacts(world);
+}
+
+static bool is_within(dvec3 point, const dvec3 *bounds)
+{
+    return dvec3_largest(dvec3_max(dvec3_sub(bounds[0], point), dvec3_sub(point, bounds[1]))) <= 0;
+}
+
+static void remove_escaped(carom_world *world)
+{
+    bitset_each (body, &world->changed)
+        if (!is_within(world->bodies.motions.items[body].center, world->settings.bounds) &&
+            body_has(&world->bodies, body, BODY_DYNAMIC))
+            remove_body(world, body, true);
+}
+
+static void settle(carom_world *world, carom_jobs *jobs)
+{
+    (void)jobs;
+    report_touches(world);
+    bitset_each (body, &world->bodies.steered)
+        if (body_has(&world->bodies, body, BODY_WALKER) && bitset_has(&world->bodies.awake, body))
+            find_footing(world, body);
+    break_joints(world);
+    put_islands_to_sleep(world);
+    remove_escaped(world);
+}
+
+static const struct {
+    const char *name;
+    void (*run)(carom_world *world, carom_jobs *jobs);
+} stages[STAGES] = {
+    [STAGE_BROAD_PHASE] = {"broad_phase", find_contacts},
+    [STAGE_NARROW_PHASE] = {"narrow_phase", refresh_contacts},
+    [STAGE_ISLANDS] = {"islands", plan_islands},
+    [STAGE_PREPARE] = {"prepare", prepare_links},
+    [STAGE_SOLVE] = {"solve", solve_substeps},
+    [STAGE_INTEGRATE] = {"integrate", integrate_bodies},
+    [STAGE_CONTINUOUS] = {"continuous", deal_impacts},
+    [STAGE_EVENTS] = {"events", settle},
+};
+
+static double milliseconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+static void forget_last_events(event_log *log)
+{
+    log->list.count -= log->of_last_step;
+    if (log->list.count)
+        memmove(log->list.items, log->list.items + log->of_last_step, log->list.count * sizeof *log->list.items);
+    log->of_last_step = 0;
+}
+
+typedef struct {
+    carom_world *world;
+    carom_jobs *jobs;
+} step_request;
+
+static carom_status run_stages(void *context)
+{
+    const step_request *request = context;
+    carom_world *world = request->world;
+    forget_last_events(&world->events);
+    double start = milliseconds_now();
+    for (int stage = 0; stage < STAGES; stage++) {
+        stages[stage].run(world, request->jobs);
+        double end = milliseconds_now();
+        world->stages[stage] = (carom_stage_time){stages[stage].name, end - start};
+        start = end;
+    }
+    world->events.of_last_step = world->events.list.count;
+    world->settings.tick++;
+    return CAROM_OK;
+}
+
+carom_status carom_world_step(carom_world *world, carom_jobs *jobs)
+{
+    step_request request = {world, jobs_acquire(jobs)};
+    carom_status status = guarded(run_stages, &request, NULL);
+    jobs_release(request.jobs);
+    return status;
+}
+
+carom_step_stats carom_world_stats(const carom_world *world)
+{
+    return (carom_step_stats){.awake = bitset_count(&world->bodies.awake),
+                              .contacts = bitset_count(&world->contacts.active),
+                              .volume_tests = world->narrow.volume_tests,
+                              .stages = world->stages,
+                              .stage_count = world->stages[STAGES - 1].name ? STAGES : 0};
+}

@@ -1,0 +1,155 @@
+// A world's life and its settings.
+#include "world/world.h"
+
+#include "base/error.h"
+#include "state/inertia.h"
+#include "world/state_table.h"
+
+carom_world_def carom_world_defaults(void)
+{
+    return (carom_world_def){.gravity = {0, -9.81, 0},
+                             .rate = 60,
+                             .substeps = 4,
+                             .bounce_threshold = 1,
+                             .sleep = true,
+                             .bounds = {{-1e5, -1e5, -1e5}, {1e5, 1e5, 1e5}},
+                             .next_id = 1};
+}
+
+static bool check_world(const carom_world_def *def, carom_error *error)
+{
+    if (!kernels_named(def->simd))
+        return !fail(error, CAROM_ERROR_INVALID, "simd",
+                     "must be portable, or avx2 or avx512 on a machine that has it");
+    if (!check_vector(def->bounds[0], FARTHEST, "bounds", error) ||
+        !check_vector(def->bounds[1], FARTHEST, "bounds", error))
+        return false;
+    if (dvec3_smallest(dvec3_sub(def->bounds[1], def->bounds[0])) <= 0)
+        return !fail(error, CAROM_ERROR_INVALID, "bounds", "must have its first corner below its second on every axis");
+    return check_vector(def->gravity, FASTEST, "gravity", error) && check_vector(def->wind, FASTEST, "wind", error) &&
+           check_range(def->rate, 0.01, 1e6, "rate", error) && check_range(def->substeps, 1, 1024, "substeps", error) &&
+           check_range(def->bounce_threshold, 0, FASTEST, "bounce_threshold", error) &&
+           check_range(def->integrator, CAROM_EULER, CAROM_RK4, "integrator", error);
+}
+
+static carom_status allocate_world(void *result)
+{
+    *(carom_world **)result = allocate(carom_world, 1);
+    return CAROM_OK;
+}
+
+carom_world *carom_world_create(const carom_world_def *def, carom_error *error)
+{
+    carom_world *world = NULL;
+    if (!check_world(def, error) || guarded(allocate_world, &world, error) != CAROM_OK)
+        return NULL;
+    world->settings = (world_settings){def->gravity,
+                                       def->wind,
+                                       {def->bounds[0], def->bounds[1]},
+                                       def->rate,
+                                       def->bounce_threshold,
+                                       def->budget,
+                                       def->tick,
+                                       def->substeps,
+                                       def->sleep,
+                                       def->integrator,
+                                       def->max_bodies};
+    world->ids.next_id = maxu(def->next_id, 1);
+    world->solve.kernels = kernels_named(def->simd);
+    return world;
+}
+
+void carom_world_destroy(carom_world *world)
+{
+    if (!world)
+        return;
+    free_state(world);
+    broad_phase_free(&world->broad);
+    narrow_phase_free(&world->narrow);
+    solver_free(&world->solve);
+    impact_stage_free(&world->impacts);
+    array_free(&world->events.order);
+    array_free(&world->events.struck);
+    array_free(&world->events.list);
+    array_free(&world->previous);
+    array_free(&world->refitted);
+    memory_free(world);
+}
+
+carom_world_def carom_world_definition(const carom_world *world)
+{
+    const world_settings *now = &world->settings;
+    return (carom_world_def){.gravity = now->gravity,
+                             .wind = now->wind,
+                             .rate = now->rate,
+                             .substeps = now->substeps,
+                             .bounce_threshold = now->bounce_threshold,
+                             .sleep = now->sleep,
+                             .integrator = now->integrator,
+                             .budget = now->budget,
+                             .bounds = {now->bounds[0], now->bounds[1]},
+                             .max_bodies = now->max_bodies,
+                             .tick = now->tick,
+                             .next_id = world->ids.next_id,
+                             .simd = world->solve.kernels->name};
+}
+
+static carom_status wake_all(void *context)
+{
+    carom_world *world = context;
+    for (uint32_t body = 0; body < world->bodies.traits.count; body++)
+        if (body_has(&world->bodies, body, BODY_DYNAMIC))
+            wake_body(world, body);
+    return CAROM_OK;
+}
+
+void carom_world_set_gravity(carom_world *world, carom_vector gravity)
+{
+    if (!check_vector(gravity, FASTEST, "", NULL) || dvec3_distance(gravity, world->settings.gravity) == 0)
+        return;
+    world->settings.gravity = gravity;
+    guarded(wake_all, world, NULL);
+}
+
+void carom_world_set_wind(carom_world *world, carom_vector wind)
+{
+    if (check_vector(wind, FASTEST, "", NULL))
+        world->settings.wind = wind;
+}
+
+void carom_world_set_budget(carom_world *world, uint64_t budget)
+{
+    world->settings.budget = budget;
+}
+
+double carom_world_energy(const carom_world *world)
+{
+    const body_set *bodies = &world->bodies;
+    double energy = 0;
+    for (uint32_t body = 0; body < bodies->traits.count; body++) {
+        if (!body_has(bodies, body, BODY_DYNAMIC))
+            continue;
+        const body_motion *motion = &bodies->motions.items[body];
+        const body_traits *traits = body_traits_of(bodies, body);
+        energy += traits->mass * (dvec3_length_squared(widen(motion->velocity)) / 2 -
+                                  traits->gravity_scale * dvec3_dot(world->settings.gravity, motion->center));
+        if (bitset_has(&bodies->awake, body))
+            energy += vec3_length_squared(body_spin(bodies, body, motion->rotation, motion->angular_velocity)) / 2;
+    }
+    return energy;
+}
+
+carom_kind carom_world_kind(const carom_world *world, carom_id id)
+{
+    const directory_entry *entry = directory_entry_of(&world->ids, id);
+    return entry ? entry->kind : CAROM_NOTHING;
+}
+
+size_t carom_world_ids(const carom_world *world, carom_kind kind, carom_id *ids, size_t capacity)
+{
+    size_t count = 0;
+    array_each (const directory_entry, entry, &world->ids.entries)
+        if (entry->kind == kind && kind != CAROM_NOTHING && count++ < capacity)
+            ids[count - 1] = entry->id;
+    return count;
+}

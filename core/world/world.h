@@ -1,0 +1,128 @@
+// What a world is made of, and what its files ask of one another.
+#pragma once
+
+#include "carom/carom.h"
+#include "solver/solver.h"
+#include "world/broad_phase.h"
+#include "world/directory.h"
+#include "world/events.h"
+#include "world/impacts.h"
+#include "world/narrow_phase.h"
+
+#define FARTHEST 1e9   // that a position may be from the origin
+#define FASTEST 1e6    // that a velocity or an angular velocity may be
+#define STRONGEST 1e18 // that a force, an impulse or a stiffness may be
+
+// The settings and the clock, free of padding like all state.
+typedef struct {
+    dvec3 gravity, wind, bounds[2];
+    double rate, bounce_threshold;
+    uint64_t budget, tick;
+    uint32_t substeps, sleep, integrator, max_bodies;
+} world_settings;
+
+typedef struct {
+    dvec3 target;
+    vec3 anchor; // from the body's centre, in its axes
+    uint32_t holder, body, unused;
+} grab;
+
+typedef enum {
+    STAGE_BROAD_PHASE,
+    STAGE_NARROW_PHASE,
+    STAGE_ISLANDS,
+    STAGE_PREPARE,
+    STAGE_SOLVE,
+    STAGE_INTEGRATE,
+    STAGE_CONTINUOUS,
+    STAGE_EVENTS,
+    STAGES,
+} step_stage;
+
+struct carom_world {
+    // State: what world/state_table.c lists.
+    world_settings settings;
+    directory ids;
+    body_set bodies;
+    contact_set contacts;
+    joint_set joints;
+    ARRAY(grab) grabs;
+    bitset changed; // bodies that the last step moved, or that were edited since
+    event_log events;
+
+    // Derived from the state, or scratch.
+    broad_phase broad;
+    narrow_phase narrow;
+    solver solve;
+    impact_stage impacts;
+    ARRAY(body_motion) previous; // of the bodies that the step moves, as it began
+    bitset refitted;
+    carom_stage_time stages[STAGES];
+};
+
+static inline float tick_duration(const carom_world *world)
+{
+    return (float)(1 / world->settings.rate);
+}
+
+static inline double world_time(const carom_world *world)
+{
+    return (double)world->settings.tick / world->settings.rate;
+}
+
+static inline carom_id body_id(const carom_world *world, uint32_t body)
+{
+    return body_traits_of(&world->bodies, body)->id;
+}
+
+// The slot of a body, or NONE with the error filled in.
+uint32_t find_body(const carom_world *world, carom_id id, const char *path, carom_error *error);
+
+// Checks those of the members that carom_body_set can change which `fields` names.
+bool check_body_fields(const carom_body_def *values, uint32_t fields, carom_error *error);
+
+// For a sound definition whose id has been reserved. Returns the slot.
+uint32_t add_body(carom_world *world, const carom_body_def *def);
+
+// Waking a body wakes its island. Those that are static are left alone.
+void wake_body(carom_world *world, uint32_t body);
+void wake_neighbours(carom_world *world, uint32_t body);
+void put_islands_to_sleep(carom_world *world);
+
+// After a body's velocity was set from outside the solver: wakes it, and looks ahead anew.
+void body_redirected(carom_world *world, uint32_t body);
+
+// Puts a body somewhere else at once, with nothing swept on the way.
+void place_body(carom_world *world, uint32_t body, pose place);
+
+// Notes where a body is heading, for its box and its contacts.
+void forecast_travel(body_set *bodies, uint32_t body, const tick_settings *tick);
+tick_settings tick_settings_of(const carom_world *world);
+
+// Takes the solver's results into the bodies, and moves the kinematic ones.
+void integrate_bodies(carom_world *world, carom_jobs *jobs);
+
+// As the step began, for any body.
+const body_motion *motion_before(const carom_world *world, uint32_t body);
+
+uint32_t add_contact(carom_world *world, uint32_t one, uint32_t other);
+void remove_contact(carom_world *world, uint32_t index);
+
+// After a joint between two bodies came or went. `other` may be NONE.
+void review_joined(carom_world *world, uint32_t one, uint32_t other);
+void refresh_contacts(carom_world *world, carom_jobs *jobs);
+
+// With `announce`, an event tells of each thing that goes.
+void remove_body(carom_world *world, uint32_t body, bool announce);
+void remove_joint(carom_world *world, uint32_t index, bool announce);
+void break_joints(carom_world *world);
+
+// Each sets velocities or forces for the coming tick.
+void follow_path(carom_world *world, uint32_t body);
+void steer_walker(carom_world *world, uint32_t body);
+void pull_grabs(carom_world *world);
+
+pose path_pose(const body_path *path, bool loop, double time);
+bool path_is_running(const carom_world *world, uint32_t body);
+void find_footing(carom_world *world, uint32_t body);
+void drop_grabs(carom_world *world, uint32_t body);
