@@ -12,6 +12,8 @@ void concave_scratch_free(concave_scratch *scratch)
         return;
     array_free(&scratch->touches);
     array_free(&scratch->points);
+    array_free(&scratch->candidates);
+    array_free(&scratch->nearest);
     array_free(&scratch->triangles);
     array_free(&scratch->crossings);
     array_free(&scratch->spheres);

@@ -81,7 +81,7 @@ static vec3 parting_normal(const mesh_pair *pair, vec3 center_a, vec3 middle, fl
 
 static float exit_length(const placed_mesh *mesh, vec3 point, vec3 direction)
 {
-    dvec3 start = point_in_mesh(mesh, widen(point));
+    dvec3 start = point_in_mesh(mesh, point);
     return (float)mesh_model_exit(mesh->model, start, widen(direction_in_mesh(mesh, direction))) * mesh->scale;
 }
 

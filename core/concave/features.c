@@ -2,8 +2,6 @@
 // leads towards the other (Donald's applicability conditions, 1987). Seams never lead, so they trip nothing.
 #include "concave/features.h"
 
-static const float sharp = 0.5f; // as a bend
-
 // A vertex of one mesh, near a triangle of the other.
 typedef struct {
     const placed_mesh *own, *other;
@@ -64,7 +62,7 @@ static void touch_vertex(const mesh_pair *pair, const vertex_near *near, placed_
             touch_beside(pair, near, &face, edge);
         // Under a hollow crease a vertex is over neither face. Just past a sharp edge, it belongs to the other one.
         over &= outside <= pair->hair + (bend == 0 ? maxf(-height, 0) / 2 : 0);
-        over &= bend < sharp || -height <= pair->doubt - outside;
+        over &= bend < SHARP_BEND || -height <= pair->doubt - outside;
     }
     if (over && vertex_leads(own, near->vertex, towards, leeway_at(pair, height)))
         add_touch(pair, vec3_add_scaled(near->point, face.normal, -height / 2), vec3_scale(face.normal, near->sense),

@@ -135,6 +135,10 @@ static void add_group(contact_search *search, const search_frame *frame, vec3 no
 void group_touches(contact_search *search, const search_frame *frame, float alignment)
 {
     concave_scratch *scratch = search->scratch;
+    if (scratch->touches.count == 1) {
+        touch only = array_pop(&scratch->touches);
+        add_patch(search, frame, &(patch){only.normal, 1, {{only.position, only.separation}}});
+    }
     for (uint32_t made = 0; scratch->touches.count > 0 && made < MOST_PATCHES; made++) {
         // The last few take all that face roughly their way, so that no side is left open.
         vec3 normal = take_group(search, made < MOST_PATCHES / 2 ? alignment : minf(alignment, 0.85f));

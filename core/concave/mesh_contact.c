@@ -1,5 +1,6 @@
 // Two meshes, exactly: a walk of both box trees, down to the pairs of triangles that are near each other.
 #include "concave/features.h"
+#include "concave/region.h"
 #include "geometry/triangle_pair.h"
 
 static const float alignment = 0.995f; // the cosine of 6°
@@ -20,7 +21,7 @@ typedef struct {
 
 static index_map map_between(const placed_mesh *from, const placed_mesh *to)
 {
-    dvec3 origin = dvec3_add(from->shift, dmat3_apply(from->axes, from->model->index.origin));
+    vec3 origin = vec3_of(placed_lanes(from, from->model->index.origin));
     return (index_map){mat3_multiply(mat3_transpose(to->turn), from->turn),
                        narrow(dvec3_sub(point_in_mesh(to, origin), to->model->index.origin)), from->scale / to->scale};
 }
@@ -86,6 +87,7 @@ static void walk(const mesh_pair *pair)
     index_map maps[2] = {map_between(&pair->meshes[1], &pair->meshes[0]),
                          map_between(&pair->meshes[0], &pair->meshes[1])};
     node_pair stack[2 * TREE_DEPTH * TREE_WIDTH];
+    float4 left_out = float4_splat(FLT_MAX);
     stack[0] = (node_pair){.gap = -FLT_MAX};
     for (int side = 0; side < 2; side++) {
         const mesh_model *model = pair->meshes[side].model;
@@ -108,7 +110,8 @@ static void walk(const mesh_pair *pair)
                                        : region_of_box(&maps[side], next.boxes[!side]);
         float gaps[TREE_WIDTH];
         const node_pair *siblings = top;
-        for (uint32_t near = children_near(search, node, &area, pair->meshes[side].scale, gaps); near;) {
+        for (uint32_t near = children_near(node, &area, pair->meshes[side].scale, search->margin, gaps, &left_out);
+             near;) {
             int lane = take_lane(&near);
             next.children[side] = node->children[lane];
             next.boxes[side] = (aabb){lane_of(&node->low, lane), lane_of(&node->high, lane)};
@@ -119,6 +122,7 @@ static void walk(const mesh_pair *pair)
             *place = next;
         }
     }
+    search_saw(search, float4_smallest(left_out));
 }
 
 // With no crossing, the smaller mesh is wholly inside the other if any one of its vertices is.
@@ -127,8 +131,8 @@ static void release_if_inside(const mesh_pair *pair, vec3 center_a)
     contact_search *search = pair->search;
     int inner = search->pair->b->radius <= search->pair->a->radius;
     const placed_mesh *outer = &pair->meshes[!inner];
-    vec3 vertex = placed_point(&pair->meshes[inner], pair->meshes[inner].model->mesh->vertices[0]);
-    if (!outer->model->solid || !mesh_model_contains(outer->model, point_in_mesh(outer, widen(vertex))))
+    vec3 vertex = vec3_of(placed_corner(&pair->meshes[inner], 0, 0));
+    if (!outer->model->solid || !mesh_model_contains(outer->model, point_in_mesh(outer, vertex)))
         return;
     surface_distance exit = way_out(outer, vertex);
     float separation = exit.distance - (inner ? search->pair->b : search->pair->a)->radius / 4;
@@ -168,10 +172,12 @@ void search_triangles(contact_search *search)
     // Faces that lie exactly in one plane would cross in no clear curve, so a is moved by a trifle.
     dvec3 trifle = dvec3_scale((dvec3){0.071, -0.043, 0.056}, search->measuring ? 0 : pair.hair);
     dvec3 center_a = dvec3_sub(trifle, shapes->offset);
-    pair.meshes[0] =
-        place_mesh(shapes->a->concave, center_a, dmat3_from_rotation(dquat_unit(widen_rotation(shapes->rotation_a))));
-    pair.meshes[1] =
-        place_mesh(shapes->b->concave, (dvec3){0}, dmat3_from_rotation(dquat_unit(widen_rotation(shapes->rotation_b))));
+    dvec3 pivot = dquat_unrotate(dquat_unit(widen_rotation(shapes->rotation_a)), dvec3_negate(center_a));
+    if (shapes->a->radius > shapes->b->radius)
+        place_mesh(&pair.meshes[0], shapes->a->concave, shapes->rotation_a, pivot, (vec3){0});
+    else
+        place_mesh(&pair.meshes[0], shapes->a->concave, shapes->rotation_a, (dvec3){0}, narrow(center_a));
+    place_mesh(&pair.meshes[1], shapes->b->concave, shapes->rotation_b, (dvec3){0}, (vec3){0});
     search->scratch->crossings.count = 0;
     walk(&pair);
     if (!search->cut_short)

@@ -13,7 +13,7 @@ enum {
 };
 
 // A grid that misses the surface by more than this share of a cell has rounded off something that matters.
-static const float smooth = 0.05f;
+static const float smooth = 0.065f;
 
 static carom_mesh *with_caps(const carom_mesh *mesh)
 {
@@ -76,7 +76,8 @@ static void sound_thickness(mesh_model *model)
         }
     }
     sort_keys(thicknesses, SOUNDINGS);
-    model->inner_radius = minf((float)((double)thicknesses[SOUNDINGS / 4] * 0x1p-41 * size), model->core_radius);
+    uint64_t thin = thicknesses[SOUNDINGS / 4];
+    model->inner_radius = minf((float)((double)thin * 0x1p-41 * size), model->core_radius);
 }
 
 static void destroy_model(mesh_attachment *attachment)

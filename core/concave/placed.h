@@ -1,34 +1,48 @@
-// A concave shape as seen from a search's frame, and the regions that are looked for in its tree.
+// A concave shape as seen from a search's frame.
 #pragma once
 
 #include "concave/search.h"
+#include "math/four_vectors.h"
 
-// The mesh's own coordinates go through doubles, so that a vast terrain keeps its digits near the frame's origin.
+// Vertices are measured from a pivot in doubles, so that a vast terrain keeps its digits near it.
 typedef struct {
-    const mesh_model *model;
-    dmat3 axes; // with the scale
-    dvec3 shift;
+    float4 axes[3]; // with the scale
+    float4 shift;   // the pivot in the frame
+    dvec3 pivot;    // in the mesh's coordinates
     mat3 turn;
     float scale;
+    const mesh_model *model;
 } placed_mesh;
 
-// `center` and `rotation` are those of the centred frame.
-static inline placed_mesh place_mesh(const concave_shape *concave, dvec3 center, dmat3 rotation)
+// The point `pivot` of the centred frame is at `shift`.
+static inline void place_mesh(placed_mesh *placed, const concave_shape *concave, quat rotation, dvec3 pivot, vec3 shift)
 {
-    dmat3 axes = dmat3_scale(rotation, concave->scale);
-    return (placed_mesh){concave->model, axes, dvec3_sub(center, dmat3_apply(axes, concave->center)),
-                         (mat3){narrow(rotation.x), narrow(rotation.y), narrow(rotation.z)}, (float)concave->scale};
+    placed->model = concave->model;
+    placed->scale = (float)concave->scale;
+    placed->turn = mat3_from_rotation(rotation);
+    placed->axes[0] = float4_of(placed->turn.x) * placed->scale;
+    placed->axes[1] = float4_of(placed->turn.y) * placed->scale;
+    placed->axes[2] = float4_of(placed->turn.z) * placed->scale;
+    placed->shift = float4_of(shift);
+    placed->pivot = concave_to_mesh(concave, pivot);
 }
 
-static inline vec3 placed_point(const placed_mesh *placed, dvec3 in_mesh)
+static inline float4 placed_lanes(const placed_mesh *placed, dvec3 in_mesh)
 {
-    return narrow(dvec3_add(placed->shift, dmat3_apply(placed->axes, in_mesh)));
+    vec3 offset = narrow(dvec3_sub(in_mesh, placed->pivot));
+    return placed->shift + placed->axes[0] * offset.x + placed->axes[1] * offset.y + placed->axes[2] * offset.z;
 }
 
-static inline dvec3 point_in_mesh(const placed_mesh *placed, dvec3 in_frame)
+static inline float4 placed_corner(const placed_mesh *placed, uint32_t index, int corner)
 {
-    return dvec3_scale(dmat3_apply_transposed(placed->axes, dvec3_sub(in_frame, placed->shift)),
-                       1 / dvec3_length_squared(placed->axes.x));
+    const carom_mesh *mesh = placed->model->mesh;
+    return placed_lanes(placed, mesh->vertices[mesh->triangles[index].corners[corner]]);
+}
+
+static inline dvec3 point_in_mesh(const placed_mesh *placed, vec3 in_frame)
+{
+    vec3 offset = mat3_apply_transposed(placed->turn, vec3_sub(in_frame, vec3_of(placed->shift)));
+    return dvec3_add(placed->pivot, widen(vec3_scale(offset, 1 / placed->scale)));
 }
 
 static inline vec3 direction_in_mesh(const placed_mesh *placed, vec3 in_frame)
@@ -38,9 +52,8 @@ static inline vec3 direction_in_mesh(const placed_mesh *placed, vec3 in_frame)
 
 static inline void place_triangle(const placed_mesh *placed, uint32_t index, placed_triangle *face)
 {
-    const carom_mesh *mesh = placed->model->mesh;
     for (int i = 0; i < 3; i++)
-        face->corners[i] = placed_point(placed, mesh->vertices[mesh->triangles[index].corners[i]]);
+        face->corners[i] = vec3_of(placed_corner(placed, index, i));
     face->normal = mat3_apply(placed->turn, placed->model->relief.facets[index].normal);
     face->side = 1;
     face->index = index;
@@ -74,19 +87,3 @@ bool triangle_leads(const placed_mesh *placed, const placed_triangle *face, vec3
 
 // The way out of a solid for a point of the frame that is inside it.
 surface_distance way_out(const placed_mesh *placed, vec3 point);
-
-typedef struct {
-    vec3 axis;
-    float middle, half;
-} slab;
-
-// What lies in a box and in some slabs, in the coordinates of a mesh's index.
-typedef struct {
-    aabb box;
-    slab slabs[4];
-    uint32_t slab_count;
-} region;
-
-// A bit for each child of the node that is within the search's margin of the region, and a lower bound on the
-// distance to each, in the world's units. The search sees those left out.
-uint32_t children_near(contact_search *search, const fixed_node *node, const region *area, float scale, float *gaps);

@@ -6,7 +6,6 @@
 // The second bounds the time that a mesh of long slivers takes.
 enum { LEAF_PROBES = 8, MOST_CANDIDATES = 1 << 24 };
 
-static const float sharp = 0.3f; // as a bend
 // Probes are some way apart, so the one nearest to a contact may face 25° away from it.
 static const float slack_cosine = 0.906f, slack_sine = 0.423f;
 
@@ -61,7 +60,7 @@ static void offer_ridges(sampler *job)
     const facet *facets = job->features->facets;
     for (uint32_t half_edge = 0; half_edge < 3 * mesh->triangle_count; half_edge++) {
         uint32_t twin = mesh->twins[half_edge];
-        if (job->features->bends[half_edge] < sharp || twin < half_edge)
+        if (job->features->bends[half_edge] < SHARP_BEND || twin < half_edge)
             continue;
         vec3 own = facets[half_edge / 3].normal;
         vec3 normal = twin == NONE ? own : vec3_unit_or(vec3_add(own, facets[twin / 3].normal), own);
@@ -134,7 +133,7 @@ probe_tree probe_tree_build(const relief *features, float cell)
     for (int axis = 0; axis < 3; axis++)
         job.sizes[axis] = (uint32_t)(dvec3_at(dvec3_sub(mesh->high, mesh->low), axis) / cell) + 1;
     bitset_cover(&job.taken, job.sizes[0] * job.sizes[1] * job.sizes[2]);
-    offer_vertices(&job, sharp);
+    offer_vertices(&job, SHARP_BEND);
     offer_ridges(&job);
     offer_vertices(&job, 0);
     for (uint32_t i = 0; i < mesh->triangle_count; i++)

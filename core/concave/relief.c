@@ -91,7 +91,7 @@ static void share_out(const carom_mesh *mesh, relief *features)
             continue;
         uint32_t vertex = half_edge_start(mesh, half_edge), twin = mesh->twins[half_edge], bit = 1u << half_edge % 3;
         bool bends = features->bends[half_edge] > 0;
-        face->has_bend |= bends ? bit : 0;
+        face->sharp |= features->bends[half_edge] > SHARP_BEND;
         face->ridges |= bends && (twin > half_edge || !has_area(&features->facets[twin / 3])) ? bit : 0;
         face->vertices |= taken[vertex] ? 0 : bit;
         face->tips |= !taken[vertex] && features->vertices[vertex].bend > 0 ? bit : 0;

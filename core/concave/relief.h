@@ -4,6 +4,8 @@
 
 #include "tree/mesh_index.h"
 
+#define SHARP_BEND 0.3f
+
 // A bend is the sine of the angle that the surface turns by, and 1 past a right angle or at a border. It is 0 where
 // the surface is flat, and in a solid's hollows.
 typedef struct {
@@ -11,7 +13,7 @@ typedef struct {
     uint8_t vertices; // a bit for each corner that this triangle answers for, as one of those around it must
     uint8_t tips;     // those of them that bend
     uint8_t ridges;   // the same for its edges
-    uint8_t has_bend; // a bit for each edge that bends, whoever answers for it
+    bool sharp;       // it has an edge that bends by more than SHARP_BEND, whoever answers for that
 } facet;
 
 typedef struct {

@@ -27,6 +27,14 @@ typedef struct {
     enum { ACROSS_FACE, ACROSS_BEND, ACROSS_SEAM } kind;
 } near_triangle;
 
+// The point of a triangle that is nearest to the centre of a ball.
+typedef struct {
+    vec3 normal; // towards the centre
+    float distance;
+    uint32_t end; // which ball of a capsule
+    bool behind;  // the centre is behind the triangle
+} near_point;
+
 // A piece of the curve along which two surfaces cross.
 typedef struct {
     vec3 start, end;
@@ -41,6 +49,8 @@ typedef struct {
 struct concave_scratch {
     ARRAY(touch) touches;
     ARRAY(patch_point) points;
+    index_array candidates;
+    ARRAY(near_point) nearest;
     ARRAY(near_triangle) triangles;
     ARRAY(crossing) crossings;
     ARRAY(near_sphere) spheres;

@@ -1,10 +1,6 @@
 // Spheres, capsules and boxes try a triangle's three edges at once, one to a lane.
 #include "concave/triangle_axis.h"
 
-typedef struct {
-    float4 x, y, z;
-} vec3x4;
-
 void pair_with_triangle(triangle_and_solid *both, const placed_triangle *face, const convex *solid)
 {
     both->triangle = (convex){.kind = CONVEX_TRIANGLE, .size = solid->size, .corners = face->corners};
@@ -29,21 +25,6 @@ static inline vec3x4 next_corners(vec3x4 v)
         {v.x[1], v.x[2], v.x[0], v.x[1]}, {v.y[1], v.y[2], v.y[0], v.y[1]}, {v.z[1], v.z[2], v.z[0], v.z[1]}};
 }
 
-static inline vec3x4 between(vec3x4 from, vec3x4 to)
-{
-    return (vec3x4){to.x - from.x, to.y - from.y, to.z - from.z};
-}
-
-static inline float4 clamp4(float4 value, float low, float high)
-{
-    return float4_max(-float4_max(-value, (float4){-high, -high, -high, -high}), (float4){low, low, low, low});
-}
-
-static inline float4 magnitude(float4 values)
-{
-    return (float4)((mask4)values & INT32_MAX);
-}
-
 static inline int largest_lane(float4 values)
 {
     return __builtin_ctz(mask4_bits(values == float4_largest(values)) | 8);
@@ -62,10 +43,11 @@ static separating_axis rounded_axis(vec3x4 corners, vec3x4 edges, const convex *
 {
     float half = solid->half.y;
     float4 across = edges.x * edges.x + edges.z * edges.z + FLT_MIN, level = corners.x * edges.x + corners.z * edges.z;
-    float4 y = half > 0 ? clamp4(corners.y + clamp4(-level / across, 0, 1) * edges.y, -half, half) : (float4){0};
-    float4 along = clamp4(((y - corners.y) * edges.y - level) / (across + edges.y * edges.y), 0, 1);
+    float4 y =
+        half > 0 ? float4_clamp(corners.y + float4_clamp(-level / across, 0, 1) * edges.y, -half, half) : (float4){0};
+    float4 along = float4_clamp(((y - corners.y) * edges.y - level) / (across + edges.y * edges.y), 0, 1);
     vec3x4 on_edge = {corners.x + along * edges.x, corners.y + along * edges.y, corners.z + along * edges.z};
-    float4 rise = clamp4(on_edge.y, -half, half) - on_edge.y;
+    float4 rise = float4_clamp(on_edge.y, -half, half) - on_edge.y;
     float4 squared = on_edge.x * on_edge.x + rise * rise + on_edge.z * on_edge.z;
     int lane = largest_lane(-squared);
     float distance = sqrtf(squared[lane]), separation = distance - solid->radius;
@@ -86,9 +68,9 @@ static inline int try_box_edges(const float4 *us, const float4 *vs, float half_u
     float4 inverse = (float4)((mask4)(1 / float4_root(squared + FLT_MIN)) ^ sign);
     normal_u *= inverse;
     normal_v *= inverse;
-    float4 gaps = -(u * normal_u + v * normal_v) - magnitude(normal_u) * half_u - magnitude(normal_v) * half_v;
+    float4 gaps = -(u * normal_u + v * normal_v) - float4_abs(normal_u) * half_u - float4_abs(normal_v) * half_v;
     mask4 usable = squared > 1e-8f * (u * u + v * v + us[2] * us[2] + vs[2] * vs[2]);
-    gaps = (float4)mask4_select(usable, (mask4)gaps, (mask4)(float4){-FLT_MAX, -FLT_MAX, -FLT_MAX, -FLT_MAX});
+    gaps = float4_select(usable, gaps, float4_splat(-FLT_MAX));
     int lane = largest_lane(gaps);
     if (gaps[lane] <= *best)
         return -1;
@@ -102,12 +84,12 @@ static inline int try_box_edges(const float4 *us, const float4 *vs, float half_u
 static separating_axis box_axis_from(vec3x4 corners, vec3x4 edges, vec3 half, separating_axis best, float limit,
                                      float hair)
 {
-    vec3x4 thirds = between(corners, next_corners(next_corners(corners)));
+    vec3x4 thirds = vec3x4_sub(next_corners(next_corners(corners)), corners);
     const float4 lanes[3][3] = {
         {corners.x, edges.x, thirds.x}, {corners.y, edges.y, thirds.y}, {corners.z, edges.z, thirds.z}};
     const float halves[3] = {half.x, half.y, half.z};
     for (int axis = 0; axis < 3; axis++) {
-        float above = -float4_largest(-lanes[axis][0])[0], below = -float4_largest(lanes[axis][0])[0];
+        float above = float4_smallest(lanes[axis][0]), below = -float4_largest(lanes[axis][0])[0];
         float gap = maxf(above, below) - halves[axis];
         if (gap > best.separation + hair)
             best = (separating_axis){vec3_scale(vec3_axis(axis), above > below ? -1 : 1), .separation = gap};
@@ -150,7 +132,17 @@ static separating_axis general_axis(const placed_triangle *face, const convex *s
 {
     triangle_and_solid both;
     pair_with_triangle(&both, face, solid);
-    separating_axis best = convex_axis(&both.pair, face->normal, limit);
+    vec3 start = face->normal;
+    float span = vec3_length_squared(triangle_edge(face, 0)) + vec3_length_squared(triangle_edge(face, 1));
+    if (span < solid->size * solid->size) {
+        // A small triangle is best parted along the solid's own normal, which is near enough if it faces elsewhere.
+        start = vec3_negate(normal_towards(solid, face->corners[0]));
+        float gap =
+            vec3_dot(convex_support(solid, vec3_negate(start)), start) - vec3_largest(corner_heights(face, start));
+        if (gap > limit || (gap > tolerance && vec3_dot(start, face->normal) < 0.97f))
+            return (separating_axis){start, .separation = gap};
+    }
+    separating_axis best = convex_axis(&both.pair, start, limit);
     for (int i = 0; i < 6 && best.separation < -tolerance / 2; i++) {
         vec3 guess = i < 3 ? vec3_negate(normal_towards(solid, face->corners[i])) : best_across(face, i - 3, solid);
         separating_axis other = convex_axis(&both.pair, guess, limit);
@@ -168,7 +160,7 @@ separating_axis triangle_axis(const placed_triangle *face, const convex *solid, 
     if (height > limit)
         return across;
     vec3x4 corners = spread(face->corners[0], face->corners[1], face->corners[2]);
-    vec3x4 edges = between(corners, next_corners(corners));
+    vec3x4 edges = vec3x4_sub(next_corners(corners), corners);
     across.has_point = is_over(corners, edges, vec3_scale(face->normal, face->side), lowest);
     if (across.has_point && height > -maxf(tolerance, solid->radius))
         return across;

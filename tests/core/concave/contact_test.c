@@ -72,7 +72,7 @@ static shape_pair approach(const carom_shape *a, const carom_shape *b, float gap
         pair.rotation_b = narrow_rotation(any_rotation(seed));
         dvec3 from = any_direction(seed);
         pair.offset =
-            dvec3_add_scaled(dvec3_scale(from, a->radius + b->radius + 0.5), any_direction(seed), a->radius / 2);
+            dvec3_add_scaled(dvec3_scale(from, 1.5 * a->radius + b->radius), any_direction(seed), a->radius / 2);
         for (int step = 0; step < 200; step++) {
             float left = fminf(shape_distance(&pair, 1, &scratch), 1) - gap;
             if (left < 1e-5f)
@@ -127,6 +127,18 @@ Test(concave_contact, convex_solids_meet_either_side_of_a_shell)
 {
     for (int kind = 0; kind < CONVEX_SAMPLES; kind++)
         check_against_brute_force(exact_shape(grid_mesh(12, 12, on_bowl), 1), convex_sample(kind), 100, 5e-4, 0);
+}
+
+static dvec3 on_hills(double u, double v)
+{
+    return (dvec3){3 * v, 0.04 * sin(17 * v) * cos(13 * u), 3 * u};
+}
+
+Test(concave_contact, convex_solids_meet_gentle_ground_where_its_triangles_do)
+{
+    for (int kind = 0; kind < CONVEX_SAMPLES; kind++)
+        check_against_brute_force(exact_shape(grid_mesh(14, 14, on_hills), 1), convex_sample(kind), 300, 1e-3, 0);
+    check_against_brute_force(exact_shape(grid_mesh(14, 14, on_hills), 1), block_shape(0.9, 0.1, 0.7), 600, 1e-3, 0);
 }
 
 Test(concave_contact, a_large_box_meets_a_small_fine_mesh)
