@@ -1,9 +1,12 @@
 // Decides what a store should take from a history, and when.
+#include <math.h>
+
 #include "protocol/history/inside.h"
 #include "protocol/history/storage.h"
 
 // A crash loses the steps since the journal was last stored, and a restart plays those since the last checkpoint.
 static const double JOURNAL_SECONDS = 0.4, CHECKPOINT_SECONDS = 5, QUIET_CHECKPOINT_SECONDS = 120;
+static const double CHECKPOINT_BYTES_A_SECOND = 4e6; // at most, so that a large world leaves the disk to the others
 
 static bool wants_checkpoint(const history *self, double now, save_effort effort)
 {
@@ -12,8 +15,9 @@ static bool wants_checkpoint(const history *self, double now, save_effort effort
         return true;
     if (effort == SAVE_SPARINGLY || stored->checkpoint_position == self->position)
         return false;
-    return effort == SAVE_EVERYTHING ||
-           now - stored->checkpoint_time >= (stored->eventful ? CHECKPOINT_SECONDS : QUIET_CHECKPOINT_SECONDS);
+    double writing = (double)timeline_last(&self->past)->state->bytes / CHECKPOINT_BYTES_A_SECOND;
+    double period = fmax(stored->eventful ? CHECKPOINT_SECONDS : QUIET_CHECKPOINT_SECONDS, writing);
+    return effort == SAVE_EVERYTHING || now - stored->checkpoint_time >= period;
 }
 
 static bool wants_journal(const history *self, double now, save_effort effort)

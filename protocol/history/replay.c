@@ -99,7 +99,7 @@ static bool read_item(arena *memory, const char *bytes, size_t size, replay_item
     return form_read(&(form_reader){memory, .why = why}, &replay_form, root, item);
 }
 
-bool replay_open(replay *film, const void *bytes, size_t size, const char *simd, problem *why)
+bool replay_open(replay *film, const void *bytes, size_t size, const simulation_options *options, problem *why)
 {
     replay_item item = {0};
     if (!read_item(&film->memory, bytes, size, &item, why) || !decode_meshes(item.meshes, &film->meshes, why))
@@ -108,8 +108,7 @@ bool replay_open(replay *film, const void *bytes, size_t size, const char *simd,
     film->ticks = item.ticks;
     film->hash = item.hash;
     film->player = (journal_player){item.journal, .archive = &film->meshes};
-    film->world =
-        checkpoint_open_origin(item.scene, &film->meshes, &(simulation_options){WIDEST_LIMITS, .simd = simd}, why);
+    film->world = checkpoint_open_origin(item.scene, &film->meshes, options, why);
     return film->world && checkpoint_decode(film->world, item.checkpoint, &film->meshes, &film->exact, why);
 }
 

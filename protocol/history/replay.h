@@ -15,5 +15,5 @@ typedef struct {
 } replay;
 
 // Fills a zeroed replay, which must be closed also on failure.
-bool replay_open(replay *film, const void *bytes, size_t size, const char *simd, problem *why);
+bool replay_open(replay *film, const void *bytes, size_t size, const simulation_options *options, problem *why);
 void replay_close(replay *film);

@@ -76,22 +76,26 @@ static bool resume(history *self, stored_history *stored, problem *why)
         timeline_clear(&self->past);
     }
     timeline_add_keyframe(&self->past, self->position, snapshot_take(self->world), false);
-    outcome unseen = {.silent = true};
-    self->resets = self->world->resets;
-    self->unsettled = true;
-    history_settle(self, &unseen);
-    outcome_clear(&unseen);
     return true;
 }
 
 history *history_resume(stored_history *stored, const simulation_options *options, size_t memory, problem *why)
 {
-    simulation *world = checkpoint_open_origin(stored->origin, &stored->meshes, options, why);
+    // A stored world opens even if it is over the limits of today, which then hold for what comes.
+    simulation_options widest = {WIDEST_LIMITS, .simd = options->simd};
+    simulation *world = checkpoint_open_origin(stored->origin, &stored->meshes, &widest, why);
     if (!world)
         return NULL;
     history *self = history_start(world, memory);
-    if (resume(self, stored, why))
-        return self;
-    history_destroy(self);
-    return NULL;
+    if (!resume(self, stored, why)) {
+        history_destroy(self);
+        return NULL;
+    }
+    outcome unseen = {.silent = true};
+    world->input_limits = options->limits;
+    self->resets = world->resets;
+    self->unsettled = true;
+    history_settle(self, &unseen);
+    outcome_clear(&unseen);
+    return self;
 }

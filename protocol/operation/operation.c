@@ -82,7 +82,7 @@ bool operation_is_slow(const operation *request)
 
 static void prepare(operation *request, simulation *world, mesh_list *archive)
 {
-    scene_reading reading = {&request->memory, &world->shared, archive ? WIDEST_LIMITS : world->input_limits,
+    scene_reading reading = {&request->memory, &world->shared, archive ? world->limits : world->input_limits,
                              .archive = archive, .in_operation = true};
     scene_read(&reading, &operation_form, request->root, &request->item, &request->why);
     mesh_list_free(&request->meshes);

@@ -27,11 +27,11 @@ static const form_variant *const fields[] = {
         &(const form_variant){"torus", "A ring about y.",
                               KEYS(RADIUS("From the axis to the middle of the tube."),
                                    {"tube", &real_key, AT(tube), "The tube's radius.", LENGTH, .required = true})},
-    [CAROM_FIELD_JULIA] =
-        &(const form_variant){
-            "julia", "The self-squaring quaternion fractal.",
-            KEYS({"c", &real_key, AT(c), "The quaternion that is added.", .count = 4, RANGE(-4, 4), .required = true},
-                 {"iterations", &whole_key, AT(iterations), "More give finer detail.", RANGE(1, 64)})},
+    [CAROM_FIELD_JULIA] = &(
+        const form_variant){"julia", "The self-squaring quaternion fractal.",
+                            KEYS({"c", &real_key, AT(c), "The quaternion that is added, real part first.", .count = 4,
+                                  RANGE(-2, 2), .required = true},
+                                 {"iterations", &whole_key, AT(iterations), "More give finer detail.", RANGE(1, 64)})},
     [CAROM_FIELD_UNION] = &(const form_variant){"union", "What is in any of the fields.", combination},
     [CAROM_FIELD_SUBTRACT] = &(const form_variant){"subtract", "The first field without the others.", combination},
     [CAROM_FIELD_INTERSECT] = &(const form_variant){"intersect", "What is in all of the fields.", combination},

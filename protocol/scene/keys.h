@@ -7,7 +7,7 @@ enum { NAME_LIMIT = 128, DATA_LIMIT = 4096, ID_LIMIT = INT32_MAX };
 
 // These refuse the absurd; the core refuses what it cannot simulate.
 #define FARTHEST 1e7  // m
-#define SMALLEST 1e-5 // m
+#define SMALLEST 1e-4 // m
 #define LARGEST 1e6   // m
 #define FASTEST 1e6   // m/s or rad/s
 #define STRONGEST 1e15

@@ -11,4 +11,5 @@ typedef struct {
 } world_limits;
 
 // For the operator's own files, and the ceiling of any server's.
-#define WIDEST_LIMITS ((world_limits){.bodies = 1000000, .triangles = 16000000, .soft_points = 4000000})
+enum { MOST_BODIES = 1000000, MOST_TRIANGLES = 16000000, MOST_SOFT_POINTS = 4000000 };
+#define WIDEST_LIMITS ((world_limits){.bodies = MOST_BODIES, .triangles = MOST_TRIANGLES, .soft_points = MOST_SOFT_POINTS})

@@ -2,7 +2,7 @@
 
 #include "protocol/scene/mesh_form.h"
 
-enum { MOST_SAMPLES = 2049 }; // along each side of a heightfield
+enum { MOST_RESOLUTION = 1025, MOST_HEIGHTS = MOST_RESOLUTION * MOST_RESOLUTION };
 
 #define AT(member) offsetof(carom_shape_def, member)
 
@@ -36,12 +36,15 @@ static const key_type ground_size_key = {sizeof(carom_vector), read_ground_size,
 static bool read_heights(form_reader *in, const form_key *key, value *item, void *target)
 {
     carom_shape_def *def = (carom_shape_def *)((char *)target - key->offset);
-    if (!check_list(in, item, 2, MOST_SAMPLES))
+    if (!check_list(in, item, 2, MOST_HEIGHTS))
         return false;
-    if (!check_list(in, &item->items[0], 2, MOST_SAMPLES))
+    if (!check_list(in, &item->items[0], 2, MOST_HEIGHTS))
         return refuse_within(in->why, "[0]");
     def->rows = item->count;
     def->columns = item->items[0].count;
+    if (def->rows * def->columns > MOST_HEIGHTS)
+        return refuse(in->why, PROBLEM_LIMIT, "", "has %zu samples, over the limit of %d", def->rows * def->columns,
+                      MOST_HEIGHTS);
     double *heights = arena_new(in->memory, double, def->rows * def->columns);
     const form_key row = {.type = &real_key, .count = (unsigned)def->columns, RANGE(-LARGEST, LARGEST)};
     for (uint32_t i = 0; i < item->count; i++)
@@ -102,7 +105,7 @@ static const form noise_form = {
          {"amplitude", &real_key, NOISE(amplitude), "The most that it rises or falls, in metres.", RANGE(0, LARGEST)},
          {"wavelength", &real_key, NOISE(wavelength), "Of the first octave, in metres.", LENGTH},
          {"octaves", &whole_key, NOISE(octaves), "Layers of ever finer detail.", RANGE(1, 16)},
-         {"resolution", &whole_key, NOISE(resolution), "Samples along each side.", RANGE(2, MOST_SAMPLES)}),
+         {"resolution", &whole_key, NOISE(resolution), "Samples along each side.", RANGE(2, MOST_RESOLUTION)}),
     .start = start_noise,
 };
 
@@ -175,7 +178,7 @@ static const form_variant *const shapes[] = {
         SHAPE("voxels", "Cubes on a grid.",
               KEYS({"cell", &real_key, AT(cell), "The edge of a cube, in metres.", LENGTH, .required = true},
                    {"filled", &list_key, AT(filled), "Cells [i, j, k].", RANGE(1, 4000000), .required = true,
-                    LIST_OF(&whole_key, VECTOR(1000000)), .count_offset = AT(filled_count)})),
+                    LIST_OF(&whole_key, VECTOR(100000)), .count_offset = AT(filled_count)})),
     NULL,
 };
 

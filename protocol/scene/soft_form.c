@@ -5,8 +5,6 @@
 #include "protocol/scene/reading.h"
 #include "protocol/scene/shape_form.h"
 
-enum { MOST_POINTS = 4000000 };
-
 const char *const integrator_names[] = {"euler", "forward_euler", "midpoint", "rk4", "implicit", NULL};
 
 #define AT(member) offsetof(soft_item, member)
@@ -21,7 +19,7 @@ const char *const integrator_names[] = {"euler", "forward_euler", "midpoint", "r
     }
 #define SEGMENTS                                                                                                       \
     {                                                                                                                  \
-        "segments", &whole_key, AT(def.segments), "How many bars.", RANGE(1, MOST_POINTS), .always = true              \
+        "segments", &whole_key, AT(def.segments), "How many bars.", RANGE(1, MOST_SOFT_POINTS), .always = true              \
     }
 #define STIFFNESS                                                                                                      \
     {                                                                                                                  \
@@ -44,14 +42,14 @@ static const form_variant *const soft_bodies[] = {
     [CAROM_SPRINGS] =
         SOFT("springs", "Point masses joined by springs.",
              KEYS(MASS, {"springs", &list_key, AT(def.springs), "Each [i, j, stiffness, damping], at rest as given.",
-                         RANGE(0, 4 * MOST_POINTS), LIST_OF(&spring_key), .count_offset = AT(def.spring_count)})),
+                         RANGE(0, 4 * MOST_SOFT_POINTS), LIST_OF(&spring_key), .count_offset = AT(def.spring_count)})),
     [CAROM_ROPE] = SOFT("rope", "A line of bars.",
                         KEYS(PLACE("from", from, "Where point 0 lies at rest."),
                              PLACE("to", to, "Where the last point lies."), SEGMENTS, MASS, RADIUS, STIFFNESS, BEND)),
     [CAROM_HAIR] =
         SOFT("hair", "Strands that grow from a body's surface.",
              KEYS({"body", &reference_key, AT(body), "The body that it grows on.", .required = true},
-                  {"strands", &whole_key, AT(def.strands), "How many.", RANGE(1, MOST_POINTS), .always = true},
+                  {"strands", &whole_key, AT(def.strands), "How many.", RANGE(1, MOST_SOFT_POINTS), .always = true},
                   {"length", &real_key, AT(def.length), "Of a strand, in metres.", LENGTH, .always = true}, SEGMENTS,
                   MASS, RADIUS, BEND)),
     [CAROM_CLOTH] =
@@ -59,7 +57,7 @@ static const form_variant *const soft_bodies[] = {
              KEYS(PLACE("origin", origin, "Where point 0 lies at rest."), PLACE("u", u, "One edge, from the origin."),
                   PLACE("v", v, "The other edge, from the origin."),
                   {"resolution", &whole_key, AT(def.resolution), "Points along u and v.", .count = 2,
-                   RANGE(2, MOST_POINTS), .always = true},
+                   RANGE(2, MOST_SOFT_POINTS), .always = true},
                   MASS, {"thickness", &real_key, AT(def.thickness), "In metres.", LENGTH}, STIFFNESS, BEND)),
     [CAROM_SOLID] = SOFT(
         "solid", "An elastic volume.",
@@ -77,11 +75,11 @@ static const form_key soft_keys[] = {
     {"friction", &real_key, AT(def.friction), "A pair uses the geometric mean.", RANGE(0, 1000)},
     {"velocity", &real_key, AT(def.velocity), "Of every point at the start, in m/s.", VECTOR(FASTEST)},
     {"integrator", &choice_key, AT(def.integrator), "How it is stepped.", .choices = integrator_names},
-    {"points", &list_key, AT(def.points), "Where its points are now.", RANGE(1, MOST_POINTS),
+    {"points", &list_key, AT(def.points), "Where its points are now.", RANGE(1, MOST_SOFT_POINTS),
      LIST_OF(&real_key, VECTOR(FARTHEST)), .count_offset = AT(def.point_count)},
-    {"velocities", &list_key, AT(def.velocities), "Of each point now.", RANGE(1, MOST_POINTS),
+    {"velocities", &list_key, AT(def.velocities), "Of each point now.", RANGE(1, MOST_SOFT_POINTS),
      LIST_OF(&real_key, VECTOR(FASTEST)), .count_offset = AT(velocity_count)},
-    {"pins", &list_key, AT(pins), "Points held in place, or to a body.", RANGE(0, MOST_POINTS), LIST_OF(&pin_key),
+    {"pins", &list_key, AT(pins), "Points held in place, or to a body.", RANGE(0, MOST_SOFT_POINTS), LIST_OF(&pin_key),
      .count_offset = AT(pin_count)},
     {0},
 };

@@ -64,13 +64,14 @@ static bool compare(const replay *film, problem *why)
 
 static int replay_file(const void *options, word_list arguments)
 {
-    const char *path = arguments.items[0], *simd = NULL;
-    if (!simd_from_environment(&simd))
+    const char *path = arguments.items[0];
+    simulation_options loading = {.limits = WIDEST_LIMITS};
+    if (!simd_from_environment(&loading.simd))
         return STATUS_WRONG_CALL;
     buffer bytes = {0};
     replay film = {0};
     problem why;
-    bool opened = file_read(path, &bytes, &why) && replay_open(&film, bytes.items, bytes.count, simd, &why);
+    bool opened = file_read(path, &bytes, &why) && replay_open(&film, bytes.items, bytes.count, &loading, &why);
     list_free(&bytes);
     bool same = opened && play(&film, options, &why) && compare(&film, &why);
     replay_close(&film);

@@ -71,14 +71,13 @@ static void read_meshes(world_rows *world)
     }
 }
 
-static bool read_checkpoint_places(world_rows *world)
+static void read_checkpoint_places(world_rows *world)
 {
     sqlite3_stmt *rows = QUERY(world->file, "SELECT position, tick FROM checkpoints WHERE world = ? ORDER BY position",
                                TEXT(world->name));
     while (database_next(world->file, rows))
         list_push(&world->stored.checkpoints,
                   (checkpoint_place){(uint64_t)sqlite3_column_int64(rows, 0), (uint64_t)sqlite3_column_int64(rows, 1)});
-    return world->stored.checkpoints.count || damaged(world, "there is no checkpoint");
 }
 
 static void read_journal(world_rows *world)
@@ -107,8 +106,11 @@ history *rows_read(database *file, const char *name, const simulation_options *o
     read_one(&world, QUERY(file, "SELECT checksum, content FROM scenes WHERE world = ?", TEXT(name)), &world.origin,
              &world.stored.origin);
     read_meshes(&world);
-    if (read_checkpoint_places(&world))
+    read_checkpoint_places(&world);
+    if (world.stored.checkpoints.count)
         read_journal(&world);
+    else
+        damaged(&world, "there is no checkpoint");
     problem why;
     history *past = database_is_sound(file) ? history_resume(&world.stored, options, memory, &why) : NULL;
     if (!past && database_is_sound(file))
