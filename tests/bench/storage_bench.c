@@ -1,0 +1,76 @@
+// What a history and a store add to the steps of a scene, at its own rate: storage_bench SCENE FOLDER.
+#include <math.h>
+#include <stdio.h>
+#include <uv.h>
+
+#include "protocol/simulation/snapshot.h"
+#include "server/cli/command.h"
+#include "server/cli/progress.h"
+#include "server/store/store.h"
+
+enum { RATE = 60, WARM_TICKS = 3 * RATE, TICKS = 10 * RATE, SNAPSHOTS = 20, MEMORY = 64 << 20 };
+
+static double physics_seconds(const simulation *world)
+{
+    carom_step_stats stats = carom_world_stats(simulation_physics(world));
+    double milliseconds = 0;
+    for (size_t i = 0; i < stats.stage_count; i++)
+        milliseconds += stats.stages[i].milliseconds;
+    return milliseconds / 1000;
+}
+
+// All that a tick takes beyond the stages of its step counts as added: hashing, the journal, snapshots and the queue.
+static void time_ticks(history *past, store *disk)
+{
+    outcome result = {.silent = true};
+    double step = 0, added = 0, most_added = 0, longest = 0, first = seconds_now();
+    for (int tick = 0; tick < TICKS; tick++) {
+        uv_sleep((unsigned)fmax(0, 1000 * (first + (double)tick / RATE - seconds_now())));
+        double start = seconds_now();
+        history_step(past, NULL, &result);
+        store_save(disk, "w", past, false);
+        double whole = seconds_now() - start, physics = physics_seconds(history_simulation(past));
+        step += physics;
+        added += whole - physics;
+        most_added = fmax(most_added, whole - physics);
+        longest = fmax(longest, whole);
+    }
+    printf("\"step_ms\": %g, \"added_ms\": %g, \"most_added_ms\": %g, \"longest_ms\": %g", 1000 * step / TICKS,
+           1000 * added / TICKS, 1000 * most_added, 1000 * longest);
+    outcome_clear(&result);
+}
+
+// They are all kept, as a history keeps them, so that each takes fresh memory.
+static void time_snapshots(const simulation *world)
+{
+    snapshot *states[SNAPSHOTS];
+    double start = seconds_now();
+    for (int i = 0; i < SNAPSHOTS; i++)
+        states[i] = snapshot_take(world);
+    printf("\"snapshot_ms\": %g, \"snapshot_bytes\": %zu", 1000 * (seconds_now() - start) / SNAPSHOTS, states[0]->bytes);
+    for (int i = 0; i < SNAPSHOTS; i++)
+        snapshot_release(states[i]);
+}
+
+int main(int count, char **words)
+{
+    if (count != 3)
+        return STATUS_WRONG_CALL;
+    problem why;
+    simulation *world = simulation_load_file(words[1], &(simulation_options){.limits = WIDEST_LIMITS}, &why);
+    store *disk = world ? store_open(&(store_options){words[2], .history_size = MEMORY}, &why) : NULL;
+    if (!disk)
+        return complain_of_input(words[1], &why);
+    outcome result = {.silent = true};
+    history *past = history_create(world, MEMORY);
+    for (int tick = 0; tick < WARM_TICKS; tick++)
+        history_step(past, NULL, &result);
+    outcome_clear(&result);
+    printf("{");
+    time_ticks(past, disk);
+    printf(", ");
+    time_snapshots(world);
+    printf("}\n");
+    history_destroy(past);
+    return store_close(disk) ? STATUS_OK : STATUS_BAD_INPUT;
+}
