@@ -76,7 +76,7 @@ static void deliver_key(viewer *watcher, const edition *part, packet *key, doubl
         outbox_add(&watcher->box, end, PARCEL_HELLO, now);
         packet_release(end);
     }
-    outbox_add(&watcher->box, key, PARCEL_FRAME, now);
+    outbox_add(&watcher->box, key, watcher->needs_hello ? PARCEL_HELLO : PARCEL_FRAME, now);
     watcher->place->counters.frames++;
     gauge_note_key(&watcher->flow, now);
     watcher->key_size = key->bytes.count;

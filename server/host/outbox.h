@@ -18,7 +18,7 @@ typedef enum {
     PARCEL_FRAME,  // a key frame makes up for it
     PARCEL_NOTICE, // a hello makes up for it
     PARCEL_EXTRA,  // events and feeds, which are simply missed
-    PARCEL_HELLO,
+    PARCEL_HELLO,  // with the key frame that follows it
     PARCEL_REPLY,
     PARCEL_KIND_COUNT,
 } parcel_kind;

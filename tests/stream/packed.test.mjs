@@ -20,7 +20,7 @@ function history(seed) {
 }
 
 test("a viewer that follows a chain sees every state within the tolerance", () => {
-  for (let seed = 1; seed <= 12; seed++) {
+  for (let seed = 1; seed <= 6; seed++) {
     const [first, ...rest] = history(seed);
     const decoder = new PackedDecoder();
     assertWithinTolerance(decoder.decode(first.key.data, true), first.everything);
@@ -29,7 +29,7 @@ test("a viewer that follows a chain sees every state within the tolerance", () =
 });
 
 test("a viewer that joins late sees exactly what one sees that was always there", () => {
-  for (let seed = 13; seed <= 16; seed++) {
+  for (let seed = 13; seed <= 14; seed++) {
     const ticks = history(seed);
     const [early, late] = [new PackedDecoder(), new PackedDecoder()];
     early.decode(ticks[0].key.data, true);

@@ -26,7 +26,7 @@ function readStops(input: RangeDecoder, tracks: Track[]): Track[] {
     next += input.count(tracks.length - 1 - next);
     stopped.add(next++);
   }
-  return tracks.filter((_, index) => !stopped.has(index));
+  return stopped.size === 0 ? tracks : tracks.filter((_, index) => !stopped.has(index));
 }
 
 function readStarts(input: RangeDecoder, chain: Chain, list: List): Track[] {
@@ -57,8 +57,10 @@ function readSoftBody(input: RangeDecoder, track: Track): number[] {
 }
 
 function readList(input: RangeDecoder, chain: Chain, list: List): number[][] {
-  const tracks = readStops(input, chain[list]).concat(readStarts(input, chain, list));
-  chain[list] = tracks.sort((a, b) => a.id - b.id);
+  const kept = readStops(input, chain[list]);
+  const started = readStarts(input, chain, list);
+  const tracks = started.length === 0 ? kept : kept.concat(started).sort((a, b) => a.id - b.id);
+  chain[list] = tracks;
   return tracks.map((track, index) => {
     const row = list === "soft" ? readSoftBody(input, track) : readBody(input, track, tracks[index - 1]);
     track.isNew = false;

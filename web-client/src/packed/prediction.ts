@@ -14,8 +14,6 @@ export interface Track {
   axes: Axis[];
 }
 
-type Quaternion = [x: number, y: number, z: number, w: number];
-
 export const METRE = 32768;
 export const METRE_A_SECOND = 4096;
 const RODRIGUES = 26000;
@@ -25,6 +23,14 @@ const SHIFTS = [52, 56, 60, 52, 44, 40, 32];
 const PUSHES = [60, 48, 20, 20, 8, 4, 2];
 const POSE_KINDS = [0, 1, 0, 2, 2, 2];
 const POINT_KINDS = [3, 3, 3];
+
+// This runs for every body of every frame, so it allocates nothing: these hold the group that is being read.
+const corrections = new Float64Array(6);
+const shifts = new Float64Array(6);
+const pushes = new Float64Array(6);
+const spin = new Float64Array(4);
+const guess = new Float64Array(4);
+const turned = new Float64Array(4);
 
 /** The number of binary digits of `|n|`, up to `most`. */
 function bits(n: number, most: number): number {
@@ -36,79 +42,90 @@ function history({ last, calm }: Axis): number {
   return last === 0 ? 8 : bits(last, 3) - 1;
 }
 
-function readCorrections(input: RangeDecoder, group: Axis[], kinds: number[]): number[] {
+function learn(axis: Axis, i: number, isNew: boolean): void {
+  const correction = corrections[i];
+  if (correction === 0) {
+    shifts[i] = 0;
+    pushes[i] = 0;
+    axis.calm = Math.min(31, axis.calm + 1);
+    return;
+  }
+  const small = Math.abs(correction) === 1;
+  const row = axis.calm > 0 ? 1 + bits(axis.calm, 5) : Number(correction < 0 !== axis.last < 0);
+  shifts[i] = correction * (small ? SHIFTS[row] : STEP);
+  pushes[i] = isNew ? 0 : correction * (small ? PUSHES[row] : STEP);
+  axis.last = Math.max(-64, Math.min(64, correction)) | 0;
+  axis.calm = 0;
+}
+
+/** Fills `corrections`, `shifts` and `pushes`. */
+function readGroup(input: RangeDecoder, { axes, isNew }: Track, first: number, kinds: number[]): void {
   let activity = 0;
-  for (const { last, calm } of group) activity += calm === 0 ? 2 * Math.abs(last) + 1 : Number(calm < 4);
+  for (let i = 0; i < kinds.length; i++) {
+    const { last, calm } = axes[first + i];
+    activity += calm === 0 ? 2 * Math.abs(last) + 1 : Number(calm < 4);
+  }
   const before = bits(activity, 7);
-  let total = 0;
-  return group.map((axis, i) => {
+  for (let i = 0, total = 0; i < kinds.length; i++) {
+    const axis = axes[first + i];
     const own = 9 * kinds[i] + history(axis);
     const shared = 8 * own + (i === 0 ? 0 : 1 + bits(2 * total, 6));
     const correction = input.integer(8 * shared + before, SIGNS + own, SIZES + SIZE_COUNT * shared);
     total += Math.abs(correction);
-    return axis.last < 0 ? -correction : correction;
-  });
-}
-
-function learn(axis: Axis, correction: number, isNew: boolean): { shift: number; push: number } {
-  if (correction === 0) {
-    axis.calm = Math.min(31, axis.calm + 1);
-    return { shift: 0, push: 0 };
+    corrections[i] = axis.last < 0 ? 0 - correction : correction;
+    learn(axis, i, isNew);
   }
-  const small = Math.abs(correction) === 1;
-  const row = axis.calm > 0 ? 1 + bits(axis.calm, 5) : Number(correction < 0 !== axis.last < 0);
-  axis.last = Math.max(-64, Math.min(64, correction));
-  axis.calm = 0;
-  return {
-    shift: correction * (small ? SHIFTS[row] : STEP),
-    push: isNew ? 0 : correction * (small ? PUSHES[row] : STEP),
-  };
 }
 
-function advanceLinear(group: Axis[], corrections: number[], isNew: boolean, unit: number, row: number[]): void {
+function advanceLinear(axes: Axis[], first: number, unit: number, row: number[]): void {
   for (let i = 0; i < 3; i++) {
-    const axis = group[i];
-    const { shift, push } = learn(axis, corrections[i], isNew);
+    const axis = axes[first + i];
     row.push((axis.value + axis.speed + STEP * corrections[i]) / unit);
-    axis.value += axis.speed + shift;
-    axis.speed += push;
+    axis.value += axis.speed + shifts[i];
+    axis.speed += pushes[i];
   }
 }
 
-function turn(vector: number[]): Quaternion {
-  const x = vector[0] / RODRIGUES;
-  const y = vector[1] / RODRIGUES;
-  const z = vector[2] / RODRIGUES;
+/** Sets the quaternion `q` from modified Rodrigues parameters. */
+function turn(q: Float64Array, unitsX: number, unitsY: number, unitsZ: number): Float64Array {
+  const x = unitsX / RODRIGUES;
+  const y = unitsY / RODRIGUES;
+  const z = unitsZ / RODRIGUES;
   const s = x * x + y * y + z * z;
-  return [(2 * x) / (1 + s), (2 * y) / (1 + s), (2 * z) / (1 + s), (1 - s) / (1 + s)];
+  q[0] = (2 * x) / (1 + s);
+  q[1] = (2 * y) / (1 + s);
+  q[2] = (2 * z) / (1 + s);
+  q[3] = (1 - s) / (1 + s);
+  return q;
 }
 
-function toVector(q: Quaternion): number[] {
-  const f = q[3] < 0 ? -RODRIGUES / (1 - q[3]) : RODRIGUES / (1 + q[3]);
-  return [Math.floor(q[0] * f + 0.5), Math.floor(q[1] * f + 0.5), Math.floor(q[2] * f + 0.5)];
+/** Sets the quaternion `q`, which may be either factor. */
+function multiply(q: Float64Array, a: Float64Array, b: Float64Array): void {
+  const x = a[3] * b[0] + a[0] * b[3] + a[1] * b[2] - a[2] * b[1];
+  const y = a[3] * b[1] - a[0] * b[2] + a[1] * b[3] + a[2] * b[0];
+  const z = a[3] * b[2] + a[0] * b[1] - a[1] * b[0] + a[2] * b[3];
+  q[3] = a[3] * b[3] - a[0] * b[0] - a[1] * b[1] - a[2] * b[2];
+  q[0] = x;
+  q[1] = y;
+  q[2] = z;
 }
 
-function product(a: Quaternion, b: Quaternion): Quaternion {
-  return [
-    a[3] * b[0] + a[0] * b[3] + a[1] * b[2] - a[2] * b[1],
-    a[3] * b[1] - a[0] * b[2] + a[1] * b[3] + a[2] * b[0],
-    a[3] * b[2] + a[0] * b[1] - a[1] * b[0] + a[2] * b[3],
-    a[3] * b[3] - a[0] * b[0] - a[1] * b[1] - a[2] * b[2],
-  ];
+function rodrigues(q: Float64Array, i: number): number {
+  return Math.floor(q[i] * (q[3] < 0 ? -RODRIGUES / (1 - q[3]) : RODRIGUES / (1 + q[3])) + 0.5);
 }
 
-function advanceRotation(group: Axis[], corrections: number[], isNew: boolean, row: number[]): void {
-  const spin = turn(group.map((axis) => axis.speed));
-  const guess = product(spin, turn(group.map((axis) => axis.value)));
-  row.push(...product(turn(corrections.map((correction) => STEP * correction)), guess));
+function advanceRotation(axes: Axis[], row: number[]): void {
+  turn(spin, axes[3].speed, axes[4].speed, axes[5].speed);
+  multiply(guess, spin, turn(guess, axes[3].value, axes[4].value, axes[5].value));
+  multiply(turned, turn(turned, STEP * corrections[3], STEP * corrections[4], STEP * corrections[5]), guess);
+  for (let i = 0; i < 4; i++) row.push(turned[i]);
 
-  const lessons = group.map((axis, i) => learn(axis, corrections[i], isNew));
-  const value = toVector(product(turn(lessons.map(({ shift }) => shift)), guess));
-  const speed = toVector(product(turn(lessons.map(({ push }) => push)), spin));
-  group.forEach((axis, i) => {
-    axis.value = value[i];
-    axis.speed = speed[i];
-  });
+  multiply(guess, turn(turned, shifts[3], shifts[4], shifts[5]), guess);
+  multiply(spin, turn(turned, pushes[3], pushes[4], pushes[5]), spin);
+  for (let i = 0; i < 3; i++) {
+    axes[3 + i].value = rodrigues(guess, i);
+    axes[3 + i].speed = rodrigues(spin, i);
+  }
 }
 
 /** Starts three axes of a new track, from `first` on, where three others are. */
@@ -117,14 +134,14 @@ export function startFrom(track: Track, first: number, other: Track, otherFirst:
 }
 
 /** Appends a position and a quaternion to `row`. */
-export function readPose(input: RangeDecoder, { axes, isNew }: Track, row: number[]): void {
-  const corrections = readCorrections(input, axes.slice(0, 6), POSE_KINDS);
-  advanceLinear(axes, corrections, isNew, METRE, row);
-  advanceRotation(axes.slice(3, 6), corrections.slice(3), isNew, row);
+export function readPose(input: RangeDecoder, track: Track, row: number[]): void {
+  readGroup(input, track, 0, POSE_KINDS);
+  advanceLinear(track.axes, 0, METRE, row);
+  advanceRotation(track.axes, row);
 }
 
 /** Appends to `row` the point whose axes begin at `first`. */
 export function readPoint(input: RangeDecoder, track: Track, first: number, unit: number, row: number[]): void {
-  const group = track.axes.slice(first, first + 3);
-  advanceLinear(group, readCorrections(input, group, POINT_KINDS), track.isNew, unit, row);
+  readGroup(input, track, first, POINT_KINDS);
+  advanceLinear(track.axes, first, unit, row);
 }

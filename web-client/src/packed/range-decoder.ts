@@ -76,8 +76,8 @@ export class RangeDecoder {
   }
 
   private shiftIn(): void {
-    // The encoder leaves out no more than the bytes of one `code`.
-    if (this.position >= this.data.length + 4) throw damaged();
+    // The encoder leaves out only the last three bytes.
+    if (this.position >= this.data.length + 3) throw damaged();
     this.code = this.code * 256 + (this.position < this.data.length ? this.data[this.position] : 0);
     this.position++;
   }
