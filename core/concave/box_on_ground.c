@@ -69,12 +69,16 @@ static void touch_ridge(const underside *box, const placed_triangle *face, int e
 static void touch_tip(const underside *box, const placed_triangle *face, int corner)
 {
     const placed_mesh *mesh = &box->pair->mesh;
-    vec3 tip = mat3_apply_transposed(box->axes, face->corners[corner]);
-    float gap = -box->half.z - tip.z;
-    if (maxf(maxf(fabsf(tip.x) - box->half.x, fabsf(tip.y) - box->half.y), gap - box->pair->search->margin) <= 0 &&
-        vertex_leads(&mesh->model->relief, mesh->model->mesh->triangles[face->index].corners[corner],
-                     direction_in_mesh(mesh, box->axes.z), leeway))
-        search_touch(box->pair->search, vec3_add_scaled(face->corners[corner], box->axes.z, gap / 2), box->axes.z, gap);
+    vec3 tip = face->corners[corner], half = box->pair->solid->half;
+    vec3 towards = vec3_sub(vec3_min(vec3_max(tip, vec3_negate(half)), half), tip);
+    float squared = vec3_length_squared(towards), margin = box->pair->search->margin;
+    if (squared > margin * margin)
+        return;
+    vec3 normal = vec3_unit_or(towards, box->axes.z);
+    float gap = squared > 0 ? sqrtf(squared) : -box->half.z - vec3_dot(tip, box->axes.z);
+    uint32_t vertex = mesh->model->mesh->triangles[face->index].corners[corner];
+    if (vertex_leads(&mesh->model->relief, vertex, direction_in_mesh(mesh, normal), leeway))
+        search_touch(box->pair->search, vec3_add_scaled(tip, normal, gap / 2), normal, gap);
 }
 
 // Keeps the triangles whose planes the box is near, and finds their mean normal. Returns false if they are not gentle.
