@@ -173,5 +173,9 @@ separating_axis triangle_axis(const placed_triangle *face, const convex *solid, 
     if (solid->kind == CONVEX_BOX)
         return box_axis_from(corners, edges, solid->half, across, limit, 0.01f * tolerance);
     separating_axis found = general_axis(face, solid, limit, tolerance);
-    return found.separation > height + 0.01f * tolerance ? found : across;
+    if (found.separation > height + 0.01f * tolerance)
+        return found;
+    if (!across.has_point && found.has_point && found.separation > height - 0.01f * tolerance)
+        return (separating_axis){face->normal, height, found.point, true};
+    return across;
 }
