@@ -2,7 +2,6 @@
 name: carom-cluster
 
 x-server: &server
-  image: carom
   build:
     context: ../..
     dockerfile: docker/Dockerfile
