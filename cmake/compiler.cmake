@@ -18,6 +18,7 @@ if(CAROM_TESTS AND "${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}" MATCHES 
 endif()
 
 if(CAROM_SANITIZE)
+  add_compile_definitions(CAROM_SANITIZED)
   add_compile_options(-fsanitize=${CAROM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -O1 -g1 -UNDEBUG)
   add_link_options(-fsanitize=${CAROM_SANITIZE})
 endif()

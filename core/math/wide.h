@@ -25,8 +25,13 @@
 #define INTRINSIC(name) _mm_##name
 #endif
 
+#ifndef CAROM_SANITIZED
 #define KERNEL static inline __attribute__((always_inline))
 #define unrolled_for(...) _Pragma("GCC unroll 16") for (__VA_ARGS__)
+#else // with a check on every access, that much code takes minutes to compile
+#define KERNEL static inline
+#define unrolled_for for
+#endif
 
 typedef float wide __attribute__((vector_size(4 * LANES)));
 typedef int32_t wide_mask __attribute__((vector_size(4 * LANES)));
