@@ -100,10 +100,8 @@ function publish(name, printed) {
   const page = readFileSync(path, "utf8");
   const place = new RegExp(`(?<=<!-- bench ${name} -->\n)[^]*?(?=<!-- end -->)`);
   if (!place.test(page)) throw new Error(`${path} has no place marked <!-- bench ${name} -->`);
-  const figures = printed
-    .replace(/^## .*\n/, "")
-    .replace(/^#/gm, "##")
-    .trim();
+  const hasOneTitle = printed.match(/^## /gm).length === 1;
+  const figures = (hasOneTitle ? printed.replace(/^## .*/m, "") : printed.replace(/^#/gm, "##")).trim();
   writeFileSync(
     path,
     page.replace(place, () => `\n${figures}\n\n`),
