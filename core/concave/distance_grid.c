@@ -69,9 +69,8 @@ distance_grid distance_grid_build(const mesh_index *index, float cell)
     distance_grid grid = {.row = draft.sizes[0],
                           .layer = draft.sizes[0] * draft.sizes[1],
                           .low = vec3_scale(cells, -cell / 2),
-                          .last = vec3_sub(cells, vec3_splat(1e-3f)),
+                          .last = float4_of(vec3_sub(cells, vec3_splat(1e-3f))),
                           .cell = cell,
-                          .inverse_cell = 1 / cell,
                           .unit = vec3_length(cells) * cell / INT16_MAX};
     draft.count = grid.layer * draft.sizes[2];
     draft.nodes = allocate(draft_node, draft.count);

@@ -46,7 +46,7 @@ static void add_grid(mesh_model *model, float cell)
     model->grid = distance_grid_build(&model->index, cell);
     double sum = 0;
     array_each (probe, point, &model->probes.probes) {
-        float miss = distance_grid_sample(&model->grid, point->position).distance;
+        float miss = grid_distance(&model->grid, point->position);
         sum += miss * miss;
     }
     model->grid_error = (float)sqrt(sum / model->probes.probes.count);

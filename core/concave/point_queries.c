@@ -9,7 +9,7 @@ static const double on_surface = 1e-7;
 static bool may_contain(const mesh_model *model, dvec3 point, double reach)
 {
     if (model->grid.nodes && reach > model->grid.cell)
-        return distance_grid_sample(&model->grid, narrow(dvec3_sub(point, model->index.origin))).distance < 0;
+        return grid_distance(&model->grid, narrow(dvec3_sub(point, model->index.origin))) < 0;
     return mesh_model_contains(model, point);
 }
 
@@ -19,7 +19,7 @@ bool concave_nearest(const concave_shape *concave, dvec3 point, float limit, sur
     dvec3 place = concave_to_mesh(concave, point);
     double reach = maxd(limit, 0) / concave->scale;
     if (model->grid.nodes) {
-        float rough = distance_grid_sample(&model->grid, narrow(dvec3_sub(place, model->index.origin))).distance;
+        float rough = grid_distance(&model->grid, narrow(dvec3_sub(place, model->index.origin)));
         if (rough > reach + 2 * model->grid.cell)
             return false;
     }

@@ -11,64 +11,76 @@ static const float alignment = 0.9f; // the cosine of 26°
 
 // One shape's probes, against the other shape.
 typedef struct {
+    float4 to_other[4]; // three axes and a shift: to the cells of the other's grid, or without the shift to its frame
+    float4 to_own[3];   // for directions, back again
+    dvec3 shift;        // to the other's centred frame
     const mesh_model *model;
     const carom_shape *other;
     const distance_grid *grid; // the other's; NULL to ask the shape itself
-    mat3 turn, other_turn;     // to the world
+    mat3 turn;                 // to the world
     vec3 origin;               // of the probes, about b's centre
-    mat3 to_other;             // the probes' axes in the other's centred frame, or in its grid
-    dvec3 shift;
-    vec3 grid_shift;
     float scale, other_scale;
-    float sense; // of a normal that leaves the other
+    float roughness; // what a glance at the grid may be out by
+    float sense;     // of a normal that leaves the other
 } probing;
 
 typedef struct {
     contact_search *search;
     probing sides[2];
+    float4 left_out;   // the least gaps of the spheres that were too far
     vec3 overlap_area; // from a to b
     float overlap_size, deepest;
 } probe_search;
 
-static probing probing_of(const shape_pair *pair, bool of_b, bool by_grid)
+static void begin_side(probing *side, const shape_pair *pair, bool of_b, bool by_grid)
 {
     const concave_shape *own = (of_b ? pair->b : pair->a)->concave;
     quat rotation = of_b ? pair->rotation_b : pair->rotation_a,
          other_rotation = of_b ? pair->rotation_a : pair->rotation_b;
-    probing side = {own->model,
-                    of_b ? pair->a : pair->b,
-                    .turn = mat3_from_rotation(rotation),
-                    .other_turn = mat3_from_rotation(other_rotation),
-                    .scale = (float)own->scale,
-                    .sense = of_b ? 1 : -1};
-    dvec3 origin =
-        widen(mat3_apply(side.turn, narrow(dvec3_scale(dvec3_sub(own->model->index.origin, own->center), own->scale))));
-    side.origin = narrow(of_b ? origin : dvec3_sub(origin, pair->offset));
-    side.shift =
-        dquat_unrotate(dquat_unit(widen_rotation(other_rotation)), dvec3_add_scaled(origin, pair->offset, side.sense));
-    side.to_other = mat3_scale(mat3_multiply(mat3_transpose(side.other_turn), side.turn), side.scale);
+    *side = (probing){.model = own->model,
+                      .other = of_b ? pair->a : pair->b,
+                      .turn = mat3_from_rotation(rotation),
+                      .scale = (float)own->scale,
+                      .sense = of_b ? 1 : -1};
+    dvec3 origin = widen(
+        mat3_apply(side->turn, narrow(dvec3_scale(dvec3_sub(own->model->index.origin, own->center), own->scale))));
+    side->origin = narrow(of_b ? origin : dvec3_sub(origin, pair->offset));
+    side->shift =
+        dquat_unrotate(dquat_unit(widen_rotation(other_rotation)), dvec3_add_scaled(origin, pair->offset, side->sense));
+    float stretch = side->scale;
     if (by_grid) {
-        const concave_shape *other = side.other->concave;
-        side.grid = &other->model->grid;
-        side.other_scale = (float)other->scale;
-        side.to_other = mat3_scale(side.to_other, 1 / side.other_scale);
-        side.grid_shift = narrow(dvec3_sub(concave_to_mesh(other, side.shift), other->model->index.origin));
+        const concave_shape *other = side->other->concave;
+        side->grid = &other->model->grid;
+        side->other_scale = (float)other->scale;
+        side->to_other[3] =
+            grid_place(side->grid, narrow(dvec3_sub(concave_to_mesh(other, side->shift), other->model->index.origin)));
+        side->roughness = 0.2f * side->grid->cell * side->other_scale;
+        stretch /= side->other_scale * side->grid->cell;
     }
-    return side;
+    mat3 relative = mat3_from_rotation(quat_multiply(quat_inverse(other_rotation), rotation)),
+         back = mat3_transpose(relative);
+    for (int axis = 0; axis < 3; axis++) {
+        side->to_other[axis] = float4_of(mat3_column(relative, axis)) * stretch;
+        side->to_own[axis] = float4_of(mat3_column(back, axis));
+    }
 }
 
-// The normal is in the other's axes, and not of unit length. Past `limit`, the distance is a lower bound.
-static inline surface_distance measure(const probing *side, vec3 point, float limit)
+static float4 ask_shape(const probing *side, float4 offset, float limit)
 {
-    vec3 turned = mat3_apply(side->to_other, point);
-    if (side->grid) {
-        grid_sample sample = distance_grid_sample(side->grid, vec3_add(side->grid_shift, turned));
-        return (surface_distance){sample.distance * side->other_scale, sample.gradient};
-    }
     surface_distance nearest;
-    if (!shape_nearest(side->other, dvec3_add(side->shift, widen(turned)), 2 * limit, &nearest))
-        nearest = (surface_distance){2 * limit, {0, 0, 0}};
-    return nearest;
+    if (!shape_nearest(side->other, dvec3_add(side->shift, widen(vec3_of(offset))), 2 * limit, &nearest))
+        return (float4){0, 0, 0, 2 * limit};
+    return (float4){nearest.normal.x, nearest.normal.y, nearest.normal.z, nearest.distance};
+}
+
+// The normal is in the probes' axes, and not of unit length. Past `limit`, the distance is a lower bound.
+static inline __attribute__((always_inline)) surface_distance measure(const probing *side, vec3 point, float limit)
+{
+    float4 place =
+        side->to_other[3] + side->to_other[0] * point.x + side->to_other[1] * point.y + side->to_other[2] * point.z;
+    float4 sample = side->grid ? distance_grid_sample(side->grid, place) : ask_shape(side, place, limit);
+    float4 normal = side->to_own[0] * sample[0] + side->to_own[1] * sample[1] + side->to_own[2] * sample[2];
+    return (surface_distance){side->grid ? sample[3] * side->other_scale : sample[3], vec3_of(normal)};
 }
 
 static vec3 world_point(const probing *side, vec3 point)
@@ -85,8 +97,8 @@ static void touch_probe(probe_search *job, const probing *side, const probe *poi
         search_measured(search, found.distance);
     if (search->measuring || found.distance > search->margin)
         return;
-    vec3 normal = vec3_unit(mat3_apply(side->other_turn, found.normal));
-    float facing = -vec3_dot(normal, mat3_apply(side->turn, point->normal));
+    vec3 normal = vec3_unit(found.normal);
+    float facing = -vec3_dot(normal, point->normal);
     if (!side->model->solid)
         facing = fabsf(facing);
     // Behind a shell, only the probe's own normal shows that it has gone through.
@@ -94,7 +106,7 @@ static void touch_probe(probe_search *job, const probing *side, const probe *poi
                    facing < -0.5f && found.distance < side->model->inner_radius * side->scale;
     if (through)
         found.distance = -found.distance;
-    normal = through ? vec3_negate(normal) : normal;
+    normal = mat3_apply(side->turn, through ? vec3_negate(normal) : normal);
     job->deepest = minf(job->deepest, found.distance);
     if (through || facing >= (found.distance < 0 || coarse ? minf(point->facing, 0) : point->facing))
         search_touch(search, vec3_add_scaled(world_point(side, point->position), normal, -found.distance / 2),
@@ -106,17 +118,16 @@ static void touch_sphere(probe_search *job, const near_sphere *near)
     const probing *side = &job->sides[near->side];
     const probe_node *node = &side->model->probes.nodes.items[near->node];
     const probe *probes = side->model->probes.probes.items + node->first, *best = probes;
-    vec3 away = mat3_apply_transposed(side->to_other, near->center.normal);
     float lowest = FLT_MAX;
     for (uint32_t i = 0; i < node->count; i += 1 + node->count / MOST_COMPARED) {
-        float height = vec3_dot(probes[i].position, away);
+        float height = vec3_dot(probes[i].position, near->center.normal);
         best = height < lowest ? &probes[i] : best;
         lowest = minf(height, lowest);
     }
-    float radius = node->radius * side->scale + FLT_MIN;
+    float radius = near->radius + FLT_MIN;
     if (node->child_count)
         search_saw(job->search, near->center.distance - radius);
-    touch_probe(job, side, best, node->child_count > 0);
+    touch_probe(job, side, best, node->child_count > 0 && near->center.distance < radius);
     float inside = clampf(0.5f - near->center.distance / radius, 0, 1) * side->scale * side->scale;
     if (inside > 0) {
         job->overlap_area =
@@ -126,20 +137,66 @@ static void touch_sphere(probe_search *job, const near_sphere *near)
     }
 }
 
-static inline void test_sphere(probe_search *job, uint32_t side_index, uint32_t index)
+static inline vec3x4 apply_to_four(const float4 *axes, vec3x4 v)
+{
+    return (vec3x4){v.x * axes[0][0] + v.y * axes[1][0] + v.z * axes[2][0],
+                    v.x * axes[0][1] + v.y * axes[1][1] + v.z * axes[2][1],
+                    v.x * axes[0][2] + v.y * axes[1][2] + v.z * axes[2][2]};
+}
+
+// With the gradients in the probes' axes.
+static inline four_samples measure_four(const probing *side, const probe_bounds *bounds, uint32_t count, float reach)
+{
+    vec3x4 places = apply_to_four(side->to_other, bounds->centers);
+    four_samples found;
+    if (side->grid) {
+        float4 shift = side->to_other[3];
+        found =
+            distance_grid_glance(side->grid, (vec3x4){places.x + shift[0], places.y + shift[1], places.z + shift[2]});
+        found.distance *= side->other_scale;
+    } else {
+        float4 answers[4] = {0};
+        for (int lane = 0; lane < (int)count; lane++)
+            answers[lane] =
+                ask_shape(side, float4_of(vec3x4_lane(places, lane)), bounds->radii[lane] * side->scale + reach);
+        found.gradient = vec3x4_gather(answers[0], answers[1], answers[2], answers[3]);
+        found.distance = (float4){answers[0][3], answers[1][3], answers[2][3], answers[3][3]};
+    }
+    found.gradient = apply_to_four(side->to_own, found.gradient);
+    return found;
+}
+
+// Which spheres have only probes that face away from the other shape, however its normal turns across them. The
+// nearest point is then elsewhere.
+static inline mask4 face_away(const probe_bounds *bounds, const four_samples *centers, float4 radii)
+{
+    float4 swing = radii / (float4_max(centers->distance, radii / 2) + radii + FLT_MIN);
+    float4 least = bounds->cone_cosines * float4_root(1 - swing * swing) - bounds->cone_sines * swing;
+    return (centers->distance > radii / 2) & (bounds->cone_cosines > -0.7f) &
+           (-vec3x4_dot(centers->gradient, bounds->axes) < least);
+}
+
+// Lists those of up to four siblings that reach the other shape.
+static void test_spheres(probe_search *job, uint32_t side_index, uint32_t first, uint32_t count)
 {
     contact_search *search = job->search;
     const probing *side = &job->sides[side_index];
-    const probe_node *node = &side->model->probes.nodes.items[index];
-    float radius = node->radius * side->scale;
-    surface_distance center = measure(side, node->center, radius + maxf(search->margin, search->tolerance));
-    if (center.distance - radius > search->margin) {
-        search_saw(search, center.distance - radius);
-        return;
+    const probe_bounds *bounds = &side->model->probes.bounds.items[first / 4];
+    four_samples centers = measure_four(side, bounds, count, maxf(search->margin, search->tolerance));
+    float4 radii = bounds->radii * side->scale + side->roughness, gaps = centers.distance - radii;
+    mask4 present = (mask4){0, 1, 2, 3}<(int32_t)count, far = gaps> search->margin;
+    job->left_out = float4_min(job->left_out, float4_select(present & far, gaps, job->left_out));
+    if (side->model->solid)
+        far |= face_away(bounds, &centers, radii);
+    concave_scratch *scratch = search->scratch;
+    array_reserve(&scratch->spheres, scratch->spheres.count + 4);
+    for (uint32_t near = mask4_bits(present & ~far); near;) {
+        int lane = take_lane(&near);
+        scratch->spheres.items[scratch->spheres.count++] = (near_sphere){
+            side_index, first + lane, {centers.distance[lane], vec3x4_lane(centers.gradient, lane)}, radii[lane]};
+        if (search->measuring)
+            search->margin = minf(search->margin, centers.distance[lane] + radii[lane]);
     }
-    array_push(&search->scratch->spheres, (near_sphere){side_index, index, center});
-    if (search->measuring)
-        search->margin = minf(search->margin, center.distance + radius);
 }
 
 static const probe_node *node_of(const probe_search *job, const near_sphere *near)
@@ -162,7 +219,7 @@ static void order_level(probe_search *job, uint32_t first, uint32_t end)
         if (!short_of_tests)
             continue;
         const probe_node *node = node_of(job, near);
-        float reach = node->radius * job->sides[near->side].scale + job->search->margin + FLT_MIN;
+        float reach = near->radius + job->search->margin + FLT_MIN;
         float work = pair_work(node->work, node->work, clampf(1 - near->center.distance / reach, 0, 1));
         scratch->order.items[i - first] = make_key(UINT32_MAX - (uint32_t)minf(1024 * work, 1e9f), i);
     }
@@ -175,25 +232,31 @@ static void descend(probe_search *job, uint32_t side_count)
     contact_search *search = job->search;
     concave_scratch *scratch = search->scratch;
     scratch->spheres.count = 0;
+    job->left_out = float4_splat(FLT_MAX);
     for (uint32_t side = 0; side < side_count && search_spend(search, 1); side++)
-        test_sphere(job, side, 0);
+        test_spheres(job, side, 0, 1);
     for (uint32_t first = 0, end; first < scratch->spheres.count; first = end) {
         end = scratch->spheres.count;
         order_level(job, first, end);
         for (uint32_t i = 0; i < end - first; i++) {
             near_sphere near = scratch->spheres.items[(uint32_t)scratch->order.items[i]];
             const probe_node *node = node_of(job, &near);
-            float radius = node->radius * job->sides[near.side].scale;
-            if (search->measuring && near.center.distance - radius > search->margin)
+            float radius = near.radius;
+            float gap = near.center.distance - radius;
+            if (search->measuring && gap > search->margin)
                 continue;
-            if (!node->child_count || near.center.distance + radius < 0 || !search_spend(search, node->child_count)) {
+            // Detail matters less the farther off it is.
+            bool settled = !node->child_count || near.center.distance + radius < 0 ||
+                           radius < (search->measuring ? 0.4f : 1) * gap;
+            if (settled || !search_spend(search, node->child_count)) {
                 touch_sphere(job, &near);
                 continue;
             }
-            for (uint32_t child = 0; child < node->child_count; child++)
-                test_sphere(job, near.side, node->first_child + child);
+            for (uint32_t child = 0; child < node->child_count; child += 4)
+                test_spheres(job, near.side, node->first_child + child, minu(node->child_count - child, 4));
         }
     }
+    search_saw(search, float4_smallest(job->left_out));
 }
 
 // Distances lead to the nearest surface, which past the middle of a limb is the wrong one. So deep overlap is undone
@@ -212,7 +275,7 @@ static void part_if_deep(probe_search *job, const probing *smaller)
         return;
     vec3 normal = vec3_unit(job->overlap_area);
     if (vec3_length(job->overlap_area) <= 0.03f * job->overlap_size)
-        normal = vec3_unit(vec3_scale(mat3_apply(smaller->other_turn, core.normal), smaller->sense));
+        normal = vec3_unit(vec3_scale(mat3_apply(smaller->turn, core.normal), smaller->sense));
     depth = minf(depth, minf(pair->a->radius, pair->b->radius) / 2);
     bool any = false;
     array_each (touch, contact, &search->scratch->touches) {
@@ -234,8 +297,9 @@ static void finish(probe_search *job)
 void search_grids(contact_search *search)
 {
     bool b_smaller = search->pair->b->radius <= search->pair->a->radius;
-    probe_search job = {
-        search, .sides = {probing_of(search->pair, b_smaller, true), probing_of(search->pair, !b_smaller, true)}};
+    probe_search job = {.search = search};
+    begin_side(&job.sides[0], search->pair, b_smaller, true);
+    begin_side(&job.sides[1], search->pair, !b_smaller, true);
     descend(&job, 2);
     part_if_deep(&job, &job.sides[0]);
     finish(&job);
@@ -274,7 +338,7 @@ void search_coarsely(contact_search *search)
     bool of_b = pair->b->radius <= pair->a->radius;
     probe_search job = {.search = search};
     if ((of_b ? pair->b : pair->a)->form == FORM_CONCAVE) {
-        job.sides[0] = probing_of(pair, of_b, false);
+        begin_side(&job.sides[0], pair, of_b, false);
         descend(&job, 1);
     } else {
         touch_nearest_plane(search, of_b);

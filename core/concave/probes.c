@@ -19,6 +19,11 @@ typedef struct {
     probe_tree tree;
 } sampler;
 
+static float sine_from(float cosine)
+{
+    return sqrtf(maxf(1 - cosine * cosine, 0));
+}
+
 // `cosine` is that of the angle between the normal and the faces around the point.
 static void offer(sampler *job, dvec3 point, vec3 normal, float cosine)
 {
@@ -29,7 +34,7 @@ static void offer(sampler *job, dvec3 point, vec3 normal, float cosine)
     if (bitset_has(&job->taken, cell))
         return;
     bitset_add(&job->taken, cell);
-    float facing = cosine * slack_cosine - sqrtf(maxf(1 - cosine * cosine, 0)) * slack_sine;
+    float facing = cosine * slack_cosine - sine_from(cosine) * slack_sine;
     array_push(&job->tree.probes, (probe){narrow(dvec3_sub(point, job->middle)), normal, facing});
 }
 
@@ -50,7 +55,7 @@ static void offer_vertices(sampler *job, float least_bend)
     for (uint32_t i = 0; i < job->mesh->vertex_count; i++) {
         const relief_vertex *vertex = &job->features->vertices[i];
         if (vertex->bend >= least_bend)
-            offer(job, job->mesh->vertices[i], vertex->normal, sqrtf(maxf(1 - 0.8f * vertex->bend * vertex->bend, 0)));
+            offer(job, job->mesh->vertices[i], vertex->normal, sine_from(0.9f * vertex->bend));
     }
 }
 
@@ -85,16 +90,47 @@ static void offer_face(sampler *job, uint32_t index)
     }
 }
 
-static probe_node fit_node(const probe_tree *tree, const cluster *group, float area_each)
+static void set_lanes(vec3x4 *lanes, uint32_t lane, vec3 value)
 {
-    probe_node node = {
-        .center = aabb_center(group->box), .work = group->work, .first = group->first, .count = group->count};
-    for (const probe *point = tree->probes.items + node.first; point < tree->probes.items + node.first + node.count;
-         point++) {
-        node.radius = maxf(node.radius, vec3_distance(point->position, node.center));
-        node.area = vec3_add_scaled(node.area, point->normal, area_each);
+    lanes->x[lane] = value.x;
+    lanes->y[lane] = value.y;
+    lanes->z[lane] = value.z;
+}
+
+static void fit_node(probe_tree *tree, uint32_t index, const cluster *group, float area_each)
+{
+    const probe *first = tree->probes.items + group->first, *end = first + group->count;
+    vec3 center = aabb_center(group->box), sum = {0};
+    float radius = 0, cone = 1;
+    for (const probe *point = first; point < end; point++) {
+        radius = maxf(radius, vec3_distance(point->position, center));
+        sum = vec3_add(sum, point->normal);
     }
-    return node;
+    vec3 axis = vec3_unit(sum);
+    for (const probe *point = first; point < end; point++) {
+        float cosine = vec3_dot(point->normal, axis);
+        float widened = cosine * point->facing - sine_from(cosine) * sine_from(point->facing);
+        cone = minf(cone, cosine < -point->facing ? -1 : widened);
+    }
+    tree->nodes.items[index] =
+        (probe_node){group->first, group->count, .area = vec3_scale(sum, area_each), .work = group->work};
+    probe_bounds *bounds = &tree->bounds.items[index / 4];
+    set_lanes(&bounds->centers, index % 4, center);
+    set_lanes(&bounds->axes, index % 4, axis);
+    bounds->radii[index % 4] = radius;
+    bounds->cone_cosines[index % 4] = cone;
+    bounds->cone_sines[index % 4] = sine_from(cone);
+}
+
+// Makes room for some siblings, from a multiple of four.
+static void add_nodes(probe_tree *tree, index_array *clusters, uint32_t first_cluster, uint32_t count)
+{
+    for (uint32_t i = 0; i < count || i % 4; i++) {
+        array_push(clusters, i < count ? first_cluster + i : NONE);
+        array_push(&tree->nodes, (probe_node){0});
+        if (i % 4 == 0)
+            array_push(&tree->bounds, (probe_bounds){0});
+    }
 }
 
 // Sorts the probes into the order of the hierarchy, and keeps its clusters down to those of a few probes.
@@ -113,14 +149,17 @@ static void arrange(probe_tree *tree, float cell, float area)
     memory_free(unsorted);
 
     index_array kept = {0};
-    array_push(&kept, 0);
+    add_nodes(tree, &kept, 0, 1);
     for (uint32_t i = 0; i < kept.count; i++) {
+        if (kept.items[i] == NONE)
+            continue;
         const cluster *group = &shape.clusters.items[kept.items[i]];
-        probe_node node = fit_node(tree, group, area / (float)tree->probes.count);
-        node.first_child = kept.count;
-        while (group->count > LEAF_PROBES && node.child_count < group->child_count)
-            array_push(&kept, group->first_child + node.child_count++);
-        array_push(&tree->nodes, node);
+        fit_node(tree, i, group, area / (float)tree->probes.count);
+        if (group->count > LEAF_PROBES) {
+            tree->nodes.items[i].first_child = kept.count;
+            tree->nodes.items[i].child_count = group->child_count;
+            add_nodes(tree, &kept, group->first_child, group->child_count);
+        }
     }
     array_free(&kept);
     hierarchy_free(&shape);
@@ -147,4 +186,5 @@ void probe_tree_free(probe_tree *tree)
 {
     array_free(&tree->probes);
     array_free(&tree->nodes);
+    array_free(&tree->bounds);
 }

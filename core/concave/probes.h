@@ -3,6 +3,7 @@
 #pragma once
 
 #include "concave/relief.h"
+#include "math/four_vectors.h"
 
 typedef struct {
     vec3 position, normal;
@@ -10,18 +11,23 @@ typedef struct {
 } probe;
 
 typedef struct {
-    vec3 center;
-    float radius;
-    vec3 area;             // the sum of its probes' normals, times the area that each stands for
-    float work;            // the tests to expect under it: see tree/cost_model.h
-    uint32_t first, count; // its probes
-    uint32_t first_child, child_count;
+    uint32_t first, count;             // its probes
+    uint32_t first_child, child_count; // the first is a multiple of four
+    vec3 area;                         // the sum of its probes' normals, times the area that each stands for
+    float work;                        // the tests to expect under it: see tree/cost_model.h
 } probe_node;
+
+// The spheres of four nodes, and cones that hold every direction in which their probes can touch.
+typedef struct {
+    vec3x4 centers, axes;
+    float4 radii, cone_cosines, cone_sines;
+} probe_bounds;
 
 // Places are measured from mesh_middle().
 typedef struct {
     ARRAY(probe) probes;
     ARRAY(probe_node) nodes; // the root first
+    ARRAY(probe_bounds) bounds;
 } probe_tree;
 
 // Keeps one probe in each cell of a lattice that the surface crosses, on a tip or a ridge if there is one.

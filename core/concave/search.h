@@ -44,6 +44,7 @@ typedef struct {
 typedef struct {
     uint32_t side, node;
     surface_distance center;
+    float radius;
 } near_sphere;
 
 struct concave_scratch {

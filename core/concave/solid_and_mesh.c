@@ -13,8 +13,7 @@ static void begin(solid_and_mesh *both, search_frame *frame, contact_search *sea
     both->search = search;
     both->convex_shape = mesh_first ? pair->b : pair->a;
     both->solid = &both->convex_shape->solid;
-    both->solid_is_larger =
-        both->convex_shape->radius > mesh_shape->radius || both->solid->kind == CONVEX_HALF_SPACE;
+    both->solid_is_larger = both->convex_shape->radius > mesh_shape->radius || both->solid->kind == CONVEX_HALF_SPACE;
     both->in_the_open = false;
 
     quat mesh_rotation = mesh_first ? pair->rotation_a : pair->rotation_b;
