@@ -25,7 +25,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 
 # A snapshot's image is the state as it lies in memory, so it carries a digest of the headers that lay the state out.
-file(GLOB layout_headers CONFIGURE_DEPENDS state/*.h soft/set.h world/world.h world/directory.h world/state_table.c)
+file(GLOB layout_headers CONFIGURE_DEPENDS state/*.h soft/state.h world/world.h world/directory.h world/state_table.c)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${layout_headers})
 set(layout ${PROJECT_VERSION})
 foreach(header ${layout_headers})

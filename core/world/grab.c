@@ -1,7 +1,7 @@
 // Holding a point of a body and pulling it to a target, with a critically damped spring of limited strength.
 #include "base/error.h"
 #include "state/inertia.h"
-#include "world/world.h"
+#include "world/soft.h"
 
 static const float stiffest_pull = 18;   // radians a second; less if the world ticks slowly
 static const float strongest_pull = 400; // metres a second squared, on top of holding the body's weight
@@ -88,13 +88,20 @@ void drop_grabs(carom_world *world, uint32_t body)
 typedef struct {
     carom_world *world;
     grab held;
+    carom_id soft; // if it is a soft body that is held
 } grab_request;
 
 static carom_status add_grab(void *context)
 {
     const grab_request *request = context;
     array_reserve(&request->world->grabs, request->world->grabs.count + 1);
+    soft_state *soft = &request->world->soft.state;
+    array_reserve(&soft->grabs, soft->grabs.count + 1);
     carom_world_release(request->world, request->held.holder);
+    if (request->soft) {
+        grab_soft(soft, request->held.holder, request->soft, request->held.target);
+        return CAROM_OK;
+    }
     array_push(&request->world->grabs, request->held);
     wake_body(request->world, request->held.body);
     return CAROM_OK;
@@ -102,30 +109,33 @@ static carom_status add_grab(void *context)
 
 carom_status carom_world_grab(carom_world *world, uint32_t holder, carom_id id, carom_vector point, carom_error *error)
 {
+    if (!check_vector(point, FARTHEST, "point", error))
+        return CAROM_ERROR_INVALID;
+    if (carom_world_kind(world, id) == CAROM_SOFT)
+        return guarded(add_grab, &(grab_request){world, {.target = point, .holder = holder}, id}, error);
     uint32_t body = find_body(world, id, "body", error);
     if (body == NONE)
         return CAROM_ERROR_NOT_FOUND;
     if (!body_has(&world->bodies, body, BODY_DYNAMIC))
         return fail(error, CAROM_ERROR_INVALID, "body", "is not dynamic, so it cannot be held");
-    if (!check_vector(point, FARTHEST, "point", error))
-        return CAROM_ERROR_INVALID;
     // A viewer sees a moving body a little late, so its point may be off the body by now.
     const body_motion *motion = &world->bodies.motions.items[body];
     aabb bounds = body_shape(&world->bodies, body)->bounds;
     vec3 anchor = quat_unrotate(motion->rotation, narrow(dvec3_sub(point, motion->center)));
     grab held = {
         .target = point, .anchor = vec3_min(vec3_max(anchor, bounds.low), bounds.high), .holder = holder, .body = body};
-    return guarded(add_grab, &(grab_request){world, held}, error);
+    return guarded(add_grab, &(grab_request){world, held, 0}, error);
 }
 
 carom_status carom_world_drag(carom_world *world, uint32_t holder, carom_vector target)
 {
     grab *held = grab_of(world, holder);
-    if (!held)
+    soft_grab *held_soft = soft_grab_of(&world->soft.state, holder);
+    if (!held && !held_soft)
         return CAROM_ERROR_NOT_FOUND;
     if (!check_vector(target, FARTHEST, "", NULL))
         return CAROM_ERROR_INVALID;
-    held->target = target;
+    *(held ? &held->target : &held_soft->target) = target;
     return CAROM_OK;
 }
 
@@ -134,4 +144,7 @@ void carom_world_release(carom_world *world, uint32_t holder)
     grab *held = grab_of(world, holder);
     if (held)
         let_go(world, held);
+    soft_grab *held_soft = soft_grab_of(&world->soft.state, holder);
+    if (held_soft)
+        *held_soft = array_pop(&world->soft.state.grabs);
 }

@@ -1,8 +1,8 @@
 // Taking things out of a world, and waking what they held up.
 #include "base/error.h"
-#include "world/world.h"
+#include "world/soft.h"
 
-static void forget_id(carom_world *world, carom_id id, bool announce)
+void forget_id(carom_world *world, carom_id id, bool announce)
 {
     directory_remove(&world->ids, id);
     if (announce)
@@ -21,6 +21,7 @@ void remove_joint(carom_world *world, uint32_t index, bool announce)
 
 void remove_body(carom_world *world, uint32_t body, bool announce)
 {
+    drop_pins(world, body, announce);
     // Awake, it is in no ring of sleepers.
     wake_body(world, body);
     wake_neighbours(world, body);
@@ -60,6 +61,8 @@ static carom_status remove_entry(void *context)
         remove_body(request->world, request->entry.slot, false);
     else if (request->entry.kind == CAROM_JOINT)
         remove_joint(request->world, request->entry.slot, false);
+    else if (request->entry.kind == CAROM_SOFT)
+        remove_soft(request->world, request->entry.id, false);
     return CAROM_OK;
 }
 

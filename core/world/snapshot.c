@@ -12,6 +12,7 @@ struct carom_snapshot {
     size_t size;
     body_assets *assets;
     uint32_t body_slots;
+    soft_models models;
 };
 
 static size_t padded(size_t size)
@@ -58,6 +59,8 @@ static carom_status take_snapshot(void *context)
     snapshot->assets = duplicate(body_assets, bodies->assets.items, bodies->assets.count);
     for (; snapshot->body_slots < bodies->assets.count; snapshot->body_slots++)
         body_assets_retain(snapshot->assets[snapshot->body_slots]);
+    array_reserve(&snapshot->models, request->world->soft.state.models.count);
+    soft_models_assign(&snapshot->models, &request->world->soft.state.models);
     return CAROM_OK;
 }
 
@@ -76,6 +79,7 @@ void carom_snapshot_destroy(carom_snapshot *snapshot)
         return;
     for (uint32_t body = 0; body < snapshot->body_slots; body++)
         body_assets_release(snapshot->assets[body]);
+    soft_models_free(&snapshot->models);
     memory_free(snapshot->assets);
     memory_free(snapshot->image);
     memory_free(snapshot);
@@ -112,6 +116,7 @@ typedef struct {
     byte_span image;
     const body_assets *assets; // for each of the image's slots
     uint32_t body_slots;
+    soft_models models;
     carom_error *error;
 } restoration;
 
@@ -124,6 +129,7 @@ static carom_status restore_state(void *context)
     for (size_t i = 0; i < state_table_count && read_entry(&rest, &state_table[i], &span); i++)
         reserve_state(world, &state_table[i], span.size);
     array_reserve(&world->bodies.assets, from->body_slots);
+    array_reserve(&world->soft.state.models, from->models.count);
 
     rest = entries_of(from->image);
     for (size_t i = 0; i < state_table_count && read_entry(&rest, &state_table[i], &span); i++)
@@ -135,6 +141,7 @@ static carom_status restore_state(void *context)
     world->bodies.assets.count = 0;
     for (uint32_t body = 0; body < from->body_slots; body++)
         array_push(&world->bodies.assets, from->assets[body]);
+    soft_models_assign(&world->soft.state.models, &from->models);
 
     world->events.list.count = world->events.of_last_step = 0;
     carom_world_report_contacts(world, world->events.reports_contacts);
@@ -144,7 +151,8 @@ static carom_status restore_state(void *context)
 
 carom_status carom_world_restore(carom_world *world, const carom_snapshot *snapshot)
 {
-    restoration from = {world, {snapshot->image, snapshot->size}, snapshot->assets, snapshot->body_slots, NULL};
+    restoration from = {
+        world, {snapshot->image, snapshot->size}, snapshot->assets, snapshot->body_slots, snapshot->models, NULL};
     return guarded(restore_state, &from, NULL);
 }
 
@@ -164,11 +172,27 @@ static carom_status check_image(byte_span image, carom_error *error)
     return CAROM_OK;
 }
 
+static carom_status borrow_models(restoration *from, byte_span records)
+{
+    const soft_state *soft = &from->world->soft.state;
+    for (size_t at = 0; at < records.size; at += sizeof(soft_record)) {
+        soft_record record;
+        memcpy(&record, records.bytes + at, sizeof record);
+        uint32_t index = soft_find(soft, record.id);
+        if (index == NONE || soft->records.items[index].vector_count != record.vector_count ||
+            soft->records.items[index].rotation_count != record.rotation_count)
+            return fail(from->error, CAROM_ERROR_NOT_FOUND, "", "there is no such soft body with the id %u", record.id);
+        array_push(&from->models, soft->models.items[index]);
+    }
+    return CAROM_OK;
+}
+
 static carom_status borrow_assets(void *context)
 {
     restoration *from = context;
-    byte_span rest = entries_of(from->image), traits = {0};
+    byte_span rest = entries_of(from->image), traits = {0}, records = {0};
     read_entry(&rest, &state_table[0], &traits);
+    read_entry(&rest, &state_table[1], &records);
     from->body_slots = (uint32_t)(traits.size / sizeof(body_traits));
     body_assets *assets = allocate(body_assets, from->body_slots);
     from->assets = assets;
@@ -180,7 +204,8 @@ static carom_status borrow_assets(void *context)
             return CAROM_ERROR_NOT_FOUND;
         assets[slot] = id ? from->world->bodies.assets.items[body] : (body_assets){0};
     }
-    return restore_state(from);
+    carom_status status = borrow_models(from, records);
+    return status == CAROM_OK ? restore_state(from) : status;
 }
 
 carom_status carom_world_restore_image(carom_world *world, const void *image, size_t size, carom_error *error)
@@ -190,5 +215,6 @@ carom_status carom_world_restore_image(carom_world *world, const void *image, si
     if (status == CAROM_OK)
         status = guarded(borrow_assets, &from, error);
     memory_free(from.assets);
+    array_free(&from.models);
     return status;
 }

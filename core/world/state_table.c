@@ -14,7 +14,8 @@
 
 // clang-format off
 const state_entry state_table[] = {
-    ITEMS(bodies.traits, true), // first, as an image's ids are read from it
+    ITEMS(bodies.traits, true), // these two first, as an image's ids are read from them
+    ITEMS(soft.state.records, true),
     VALUE(settings, true),
     ITEMS(ids.entries, true),
     VALUE(ids.removed, true),
@@ -40,6 +41,10 @@ const state_entry state_table[] = {
     ITEMS(joints.free_slots, true),
     ITEMS(joints.awake, true),
     ITEMS(grabs, true),
+    ITEMS(soft.state.vectors, true),
+    ITEMS(soft.state.rotations, true),
+    ITEMS(soft.state.pins, true),
+    ITEMS(soft.state.grabs, true),
     ITEMS(changed, false),
     ITEMS(contacts.touching, false),
     VALUE(events.tracks_contacts, false),
@@ -123,6 +128,7 @@ void free_state(carom_world *world)
     array_each (const body_assets, assets, &world->bodies.assets)
         body_assets_release(*assets);
     array_free(&world->bodies.assets);
+    soft_models_free(&world->soft.state.models);
     for (const state_entry *entry = state_table; entry < state_table + state_table_count; entry++)
         if (entry->is_array)
             memory_free(array_at(world, entry).items);

@@ -2,7 +2,7 @@
 #include <time.h>
 
 #include "base/error.h"
-#include "world/world.h"
+#include "world/soft.h"
 
 static void steer_bodies(carom_world *world)
 {
@@ -33,8 +33,13 @@ static void prepare_links(carom_world *world, carom_jobs *jobs)
 
 static void solve_substeps(carom_world *world, carom_jobs *jobs)
 {
-    for (uint32_t substep = 0; substep < world->settings.substeps; substep++)
+    for (uint32_t substep = 0; substep < world->settings.substeps; substep++) {
+        if (world->soft.awake.count)
+            soft_push(&world->soft, &world->solve, jobs);
         solver_substep(&world->solve, jobs);
+        if (world->soft.awake.count)
+            soft_follow(&world->soft, &world->solve);
+    }
     solver_end(&world->solve, &world->bodies, jobs);
 }
 
@@ -75,11 +80,13 @@ static const struct {
 } stages[STAGES] = {
     [STAGE_BROAD_PHASE] = {"broad_phase", find_contacts},
     [STAGE_NARROW_PHASE] = {"narrow_phase", refresh_contacts},
+    [STAGE_SOFT_CONTACT] = {"soft_contact", begin_soft_bodies},
     [STAGE_ISLANDS] = {"islands", plan_islands},
     [STAGE_PREPARE] = {"prepare", prepare_links},
     [STAGE_SOLVE] = {"solve", solve_substeps},
     [STAGE_INTEGRATE] = {"integrate", integrate_bodies},
     [STAGE_CONTINUOUS] = {"continuous", deal_impacts},
+    [STAGE_SOFT_CONTINUOUS] = {"soft_continuous", finish_soft_bodies},
     [STAGE_EVENTS] = {"events", settle},
 };
 
@@ -130,7 +137,7 @@ carom_status carom_world_step(carom_world *world, carom_jobs *jobs)
 
 carom_step_stats carom_world_stats(const carom_world *world)
 {
-    return (carom_step_stats){.awake = bitset_count(&world->bodies.awake),
+    return (carom_step_stats){.awake = bitset_count(&world->bodies.awake) + soft_awake_count(&world->soft.state),
                               .contacts = bitset_count(&world->contacts.active),
                               .volume_tests = world->narrow.volume_tests,
                               .stages = world->stages,

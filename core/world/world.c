@@ -66,6 +66,7 @@ void carom_world_destroy(carom_world *world)
     free_state(world);
     broad_phase_free(&world->broad);
     narrow_phase_free(&world->narrow);
+    soft_free_scratch(&world->soft);
     solver_free(&world->solve);
     impact_stage_free(&world->impacts);
     array_free(&world->events.order);
@@ -125,7 +126,7 @@ void carom_world_set_budget(carom_world *world, uint64_t budget)
 double carom_world_energy(const carom_world *world)
 {
     const body_set *bodies = &world->bodies;
-    double energy = 0;
+    double energy = soft_energy(&world->soft.state, world->settings.gravity);
     for (uint32_t body = 0; body < bodies->traits.count; body++) {
         if (!body_has(bodies, body, BODY_DYNAMIC))
             continue;

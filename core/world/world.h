@@ -2,6 +2,7 @@
 #pragma once
 
 #include "carom/carom.h"
+#include "soft/set.h"
 #include "solver/solver.h"
 #include "world/broad_phase.h"
 #include "world/directory.h"
@@ -30,11 +31,13 @@ typedef struct {
 typedef enum {
     STAGE_BROAD_PHASE,
     STAGE_NARROW_PHASE,
+    STAGE_SOFT_CONTACT,
     STAGE_ISLANDS,
     STAGE_PREPARE,
     STAGE_SOLVE,
     STAGE_INTEGRATE,
     STAGE_CONTINUOUS,
+    STAGE_SOFT_CONTINUOUS,
     STAGE_EVENTS,
     STAGES,
 } step_stage;
@@ -47,6 +50,7 @@ struct carom_world {
     contact_set contacts;
     joint_set joints;
     ARRAY(grab) grabs;
+    soft_set soft; // with its own scratch
     bitset changed; // bodies that the last step moved, or that were edited since
     event_log events;
 
@@ -113,6 +117,7 @@ void review_joined(carom_world *world, uint32_t one, uint32_t other);
 void refresh_contacts(carom_world *world, carom_jobs *jobs);
 
 // With `announce`, an event tells of each thing that goes.
+void forget_id(carom_world *world, carom_id id, bool announce);
 void remove_body(carom_world *world, uint32_t body, bool announce);
 void remove_joint(carom_world *world, uint32_t index, bool announce);
 void break_joints(carom_world *world);

@@ -1,0 +1,150 @@
+#include "soft/contact/impacts.h"
+
+#include "geometry/continuous.h"
+#include "soft/contact/obstacles.h"
+#include "soft/contact/repulsion.h"
+
+enum { IMPULSE_ROUNDS = 6, MOST_ROUNDS = 60 };
+static const double impact_share = 0.02, parted_share = 0.15; // of the gap that two features like to keep
+
+typedef struct {
+    impact_zones *zones; // NULL while impulses are tried
+    bool acted;
+} impact_round;
+
+// Solids take part only as what others must keep out of. Strands of hair, and springs, may slip past their own kind.
+static bool is_guarded(const soft_meeting *meeting)
+{
+    const carom_soft_model *a = meeting->a->model, *b = meeting->b->model;
+    if (meeting->a->unstable || meeting->b->unstable)
+        return false;
+    if (soft_is_solid(a) || soft_is_solid(b))
+        return a->kind == SOFT_SHEET || b->kind == SOFT_SHEET || a->def.type == CAROM_ROPE || b->def.type == CAROM_ROPE;
+    return a->def.type != b->def.type ||
+           (a->def.type != CAROM_HAIR && (meeting->a != meeting->b || a->kind != SOFT_SPRINGS));
+}
+
+static bool find_impact(const feature_pair *pair, double thickness, feature_impact *impact)
+{
+    moving_points motion;
+    for (uint32_t k = 0; k < 4; k++) {
+        bool first = k < pair->first.count;
+        const soft_sweep *sweep = first ? &pair->a->sweep : &pair->b->sweep;
+        uint32_t point = first ? pair->first.points[k] : pair->second.points[k - pair->first.count];
+        motion.start[k] = sweep->from[point];
+        motion.end[k] = sweep->to[point];
+    }
+    bool (*test)(const moving_points *, double, feature_impact *) =
+        pair->first.count == 1 ? point_face_impact : edge_edge_impact;
+    if (!test(&motion, thickness, impact))
+        return false;
+    if (impact->time > 0)
+        return true;
+    // Two that begin this near may still come half as near.
+    soft_site sites[2];
+    double distance = dvec3_length(nearest_sites(pair, pair->a->sweep.from, pair->b->sweep.from, sites));
+    if (distance > 1e-5 * thickness)
+        return test(&motion, distance / 2, impact);
+    pair->a->view.record->tangled = pair->b->view.record->tangled = true;
+    return false;
+}
+
+// An inelastic impulse, and a move that leaves the two a little apart at the end of the tick.
+static bool stop_short(const feature_pair *pair, const feature_impact *impact, double gap)
+{
+    soft_site sites[2] = {{pair->a, pair->first, {0}}, {pair->b, pair->second, {0}}};
+    for (uint32_t k = 0; k < 4; k++)
+        *(k < pair->first.count ? &sites[0].weights[k] : &sites[1].weights[k - pair->first.count]) =
+            fabs(impact->weights[k]);
+    double mobility = 0;
+    for (int side = 0; side < 2; side++)
+        mobility += soft_is_solid(sites[side].body->model) ? 0 : site_mobility_bound(&sites[side]);
+    if (mobility <= 0)
+        return false;
+    dvec3 between = dvec3_sub(site_blend(&sites[0], pair->a->view.points), site_blend(&sites[1], pair->b->view.points));
+    double shortfall = maxd(gap - dvec3_dot(between, impact->normal), gap);
+    double closing = maxd(dvec3_dot(dvec3_sub(site_velocity(&sites[1]), site_velocity(&sites[0])), impact->normal), 0);
+    for (int side = 0; side < 2; side++) {
+        soft_body *body = sites[side].body;
+        if (soft_is_solid(body->model))
+            continue;
+        dvec3 push = dvec3_scale(impact->normal, (side ? -1 : 1) / mobility);
+        site_add(&sites[side], body->view.points, dvec3_scale(push, shortfall));
+        site_add(&sites[side], body->view.velocities, dvec3_scale(push, closing));
+        for (uint32_t k = 0; k < sites[side].part.count; k++)
+            body->sweep.moved.items[sites[side].part.points[k]] = true;
+    }
+    return true;
+}
+
+static void meet_pair(void *context, const feature_pair *pair)
+{
+    impact_round *round = context;
+    double gap = pair->a->model->soft_radius + pair->b->model->soft_radius;
+    if (pair->a->model->kind == SOFT_STRANDS)
+        gap = mind(gap, pair->a->model->spacing);
+    feature_impact impact;
+    if (pair_is_loose(pair) || !find_impact(pair, impact_share * gap, &impact))
+        return;
+    if (round->zones)
+        round->acted |= zones_join(round->zones, pair);
+    else if (stop_short(pair, &impact, parted_share * gap))
+        round->acted = true;
+    else
+        pair->a->view.record->tangled = pair->b->view.record->tangled = true;
+}
+
+// Returns whether anything had to be done.
+static bool run_round(impact_solver *solver, uint32_t number, const soft_clock *clock)
+{
+    bool acted = false, zoning = number >= IMPULSE_ROUNDS;
+    array_each (soft_meeting, meeting, &solver->meetings) {
+        soft_body *a = meeting->a, *b = meeting->b;
+        impact_round round = {zoning ? &solver->zones : NULL, false};
+        if (zoning && (soft_is_solid(a->model) || soft_is_solid(b->model)))
+            continue;
+        bool whole = sweep_pairs(a, b, PAIRS_THAT_TOUCH, meet_pair, &round);
+        if (!whole || (round.acted && number >= IMPULSE_ROUNDS - 1))
+            a->view.record->tangled = b->view.record->tangled = true;
+        acted |= round.acted && whole;
+    }
+    if (zoning)
+        zones_move(&solver->zones, solver->bodies.items, solver->bodies.count, clock);
+    for (uint32_t i = 0; acted && i < solver->bodies.count; i++) {
+        soft_body *body = solver->bodies.items[i];
+        if (!zoning)
+            obstacles_mend(body, clock->substep, body->sweep.moved.items);
+        sweep_refit(body);
+    }
+    return acted;
+}
+
+void impacts_resolve(impact_solver *solver, const soft_meeting *meetings, uint32_t count, const soft_clock *clock)
+{
+    solver->meetings.count = solver->bodies.count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if (is_guarded(&meetings[i]))
+            array_push(&solver->meetings, meetings[i]);
+        meetings[i].a->first_point = meetings[i].b->first_point = NONE;
+    }
+    uint32_t point_count = 0;
+    for (uint32_t i = 0; i < 2 * solver->meetings.count; i++) {
+        soft_body *body = i % 2 ? solver->meetings.items[i / 2].b : solver->meetings.items[i / 2].a;
+        if (body->first_point != NONE)
+            continue;
+        body->first_point = point_count;
+        point_count += body->model->point_count;
+        array_push(&solver->bodies, body);
+        sweep_fit(body, body->start.items, body->view.points, impact_share * body->model->soft_radius);
+    }
+    zones_reset(&solver->zones, point_count);
+    for (uint32_t number = 0; number < MOST_ROUNDS && run_round(solver, number, clock);)
+        number++;
+}
+
+void impact_solver_free(impact_solver *solver)
+{
+    array_free(&solver->meetings);
+    array_free(&solver->bodies);
+    zones_free(&solver->zones);
+}

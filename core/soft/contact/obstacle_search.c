@@ -1,0 +1,242 @@
+// Finding where a soft body may meet a rigid one within a substep. Each contact is a plane, taken where the two would
+// first come near, so that a fast body is stopped and a near miss is not.
+#include "soft/contact/nearest_site.h"
+#include "soft/contact/obstacles.h"
+
+enum { MOST_ADVANCES = 8 };
+
+typedef struct {
+    soft_body *body;
+    soft_obstacle *obstacle;
+    soft_neighbour *neighbour;
+    double duration;
+    double slack;  // how far the shape may stand out between points before edges and faces are tested
+    double margin; // for what velocities do not foretell
+    double reach;  // nothing farther can make a contact
+} obstacle_search;
+
+static soft_sphere join_spheres(soft_sphere a, soft_sphere b)
+{
+    double distance = dvec3_distance(a.center, b.center), radius = (distance + a.radius + b.radius) / 2;
+    if (radius <= maxd(a.radius, b.radius))
+        return a.radius > b.radius ? a : b;
+    return (soft_sphere){dvec3_lerp(a.center, b.center, (radius - a.radius) / distance), radius};
+}
+
+static soft_sphere leaf_sphere(const soft_body *body, index_run points)
+{
+    const uint32_t *indices = body->model->tree.points.items + points.first;
+    dvec3 low = body->view.points[indices[0]], high = low;
+    for (uint32_t i = 1; i < points.count; i++) {
+        low = dvec3_min(low, body->view.points[indices[i]]);
+        high = dvec3_max(high, body->view.points[indices[i]]);
+    }
+    return (soft_sphere){dvec3_lerp(low, high, 0.5), dvec3_distance(low, high) / 2};
+}
+
+double obstacles_fit(soft_body *body)
+{
+    const carom_soft_model *model = body->model;
+    const dvec3 *velocities = body->view.velocities;
+    if (model->kind == SOFT_MODAL) {
+        soft_sphere rest = model->modes.spheres[0], moved = modes_sphere(&model->modes, 0, modal_amounts(velocities));
+        return dvec3_distance(rest.center, moved.center) + moved.radius - rest.radius +
+               dvec3_length(velocities[MODAL_TURN]) * (dvec3_length(rest.center) + rest.radius);
+    }
+    soft_follow_nodes(&body->view);
+    soft_sphere *spheres = body->spheres.items;
+    for (uint32_t i = model->tree.nodes.count; i--;) {
+        const feature_node *node = &model->tree.nodes.items[i];
+        spheres[i] = node->right ? join_spheres(spheres[i + 1], spheres[node->right]) : leaf_sphere(body, node->points);
+    }
+    double squared = 0;
+    for (uint32_t i = 1; i < model->node_count; i++)
+        squared = maxd(squared, dvec3_length_squared(dvec3_sub(velocities[i], velocities[0])));
+    return sqrt(squared);
+}
+
+static soft_sphere node_sphere(const soft_body *body, uint32_t node)
+{
+    if (body->model->kind != SOFT_MODAL)
+        return body->spheres.items[node];
+    soft_sphere sphere = modes_sphere(&body->model->modes, node, modal_amounts(body->view.nodes));
+    sphere.center = dvec3_add(body->view.nodes[MODAL_CENTER], dmat3_apply(body->axes, sphere.center));
+    return sphere;
+}
+
+static void probe_point(const obstacle_search *search, uint32_t point, double limit)
+{
+    soft_body *body = search->body;
+    const soft_obstacle *obstacle = search->obstacle;
+    point_probe *probe = &body->probes.items[point];
+    if (probe->visit == body->visit && (probe->distance < INFINITY || probe->limit >= limit))
+        return;
+    soft_site site = point_site(body, point);
+    dvec3 position = body->model->kind == SOFT_MODAL ? site_position(&site) : body->view.points[point];
+    dvec3 travel = dvec3_scale(dvec3_sub(site_velocity(&site), obstacle->velocity), search->duration);
+    probe->position = dmat3_apply_transposed(obstacle->axes, dvec3_sub(position, obstacle->center));
+    probe->travel = dmat3_apply_transposed(obstacle->axes, travel);
+    surface_distance nearest;
+    bool found = body->spared.items[point] != obstacle->slot &&
+                 shape_nearest(obstacle->shape, probe->position, (float)limit, &nearest);
+    probe->distance = found ? nearest.distance : INFINITY;
+    probe->normal = found ? nearest.normal : (vec3){0};
+    probe->limit = (float)limit;
+    probe->pace = (float)dvec3_length(travel);
+    probe->visit = body->visit;
+}
+
+static void add_contact(const obstacle_search *search, const soft_feature *part, const site_probe *nearest, double gap)
+{
+    soft_obstacle *obstacle = search->obstacle;
+    obstacle_contact *contact = array_add(&search->body->contacts);
+    contact->site = (soft_site){search->body, *part, {nearest->weights[0], nearest->weights[1], nearest->weights[2]}};
+    contact->obstacle = obstacle;
+    contact->neighbour = search->neighbour;
+    contact->arm = dmat3_apply(obstacle->axes, nearest->position);
+    contact->backed = false;
+    contact->row.normal = dmat3_apply(obstacle->axes, nearest->normal);
+    contact->row.friction = sqrt(obstacle->friction * search->body->model->def.friction);
+    row_start(&contact->row, gap, dvec3_dot(site_position(&contact->site), contact->row.normal), search->duration);
+}
+
+// Conservative advancement of a feature, until it is near the shape or is seen to miss.
+static void approach(const obstacle_search *search, const soft_feature *part, double clearance)
+{
+    const point_probe *probes = search->body->probes.items;
+    feature_probe moving = {.shape = search->obstacle->shape, .tolerance = search->slack / 4, .count = part->count};
+    for (uint32_t k = 0; k < part->count; k++) {
+        const point_probe *probe = &probes[part->points[k]];
+        moving.corners[k] =
+            (site_probe){probe->position, {k == 0, k == 1, k == 2}, widen(probe->normal), probe->distance};
+    }
+    double time = 0;
+    for (int round = 1;; round++) {
+        site_probe nearest;
+        bool within = nearest_site(&moving, &nearest);
+        double gap = nearest.distance - clearance, closing = 0, fastest = 0;
+        for (uint32_t k = 0; k < part->count; k++) {
+            double own = -dvec3_dot(nearest.normal, probes[part->points[k]].travel);
+            closing += nearest.weights[k] * own;
+            fastest = maxd(fastest, own);
+        }
+        double spare = gap - fastest * (1 - time), margin = search->margin + probes[part->points[0]].pace / 4;
+        if (spare > 0 || gap < 2 * search->slack || round == MOST_ADVANCES) {
+            if (within && spare < margin && (time == 0 || gap + closing * time > 0))
+                add_contact(search, part, &nearest, gap + closing * time);
+            return;
+        }
+        time += (gap - search->slack) / fastest;
+        for (uint32_t k = 0; k < part->count; k++) {
+            const point_probe *probe = &probes[part->points[k]];
+            moving.corners[k].position = dvec3_add_scaled(probe->position, probe->travel, time);
+            probe_shape(moving.shape, maxd(probe->distance, 0) + 2 * probe->pace, &moving.corners[k]);
+        }
+    }
+}
+
+// What a point is heading for need not be what is nearest to it, unless the shape is convex.
+static void look_along(const obstacle_search *search, const soft_feature *part)
+{
+    const point_probe *probe = &search->body->probes.items[part->points[0]];
+    double radius = search->body->model->radius;
+    dvec3 direction = dvec3_unit(probe->travel);
+    ray_hit hit;
+    if (!shape_raycast(search->obstacle->shape, probe->position, direction, probe->pace + 2 * radius, &hit) ||
+        vec3_dot(hit.normal, probe->normal) > 0.999f)
+        return;
+    site_probe met = {dvec3_add_scaled(probe->position, direction, hit.distance), {1}, widen(hit.normal), 0};
+    double facing = -dvec3_dot(met.normal, direction);
+    if (facing > 0)
+        add_contact(search, part, &met, maxd(hit.distance * facing - radius, 0));
+}
+
+// Whether the shape may come up between the corners, to judge by how their normals spread.
+static inline bool may_bulge(const obstacle_search *search, const soft_feature *part, uint32_t count)
+{
+    const point_probe *probes = search->body->probes.items;
+    double nearest = INFINITY, pace = 0, spread = 0, squared = 0;
+    for (uint32_t k = 0; k < count; k++) {
+        const point_probe *probe = &probes[part->points[k]];
+        if (probe->distance == INFINITY)
+            return false;
+        nearest = mind(nearest, probe->distance);
+        pace = maxd(pace, probe->pace);
+    }
+    for (uint32_t k = 0; k < (count == 2 ? 1 : 3); k++) {
+        const point_probe *a = &probes[part->points[k]], *b = &probes[part->points[(k + 1) % count]];
+        dvec3 edge = dvec3_sub(a->position, b->position);
+        spread = maxd(spread, dvec3_dot(edge, widen(vec3_sub(a->normal, b->normal))));
+        squared = maxd(squared, dvec3_length_squared(edge));
+    }
+    // The field curves more tightly nearer to the shape, by as much as the feature can close in.
+    double closing = clampd(nearest - search->body->model->radius, 0, pace);
+    return spread * squared > 4 * search->slack * (squared - closing * spread) &&
+           nearest - spread / 2 - pace < search->body->model->radius + search->margin;
+}
+
+static void search_leaf(const obstacle_search *search, const feature_node *leaf, double limit)
+{
+    const feature_tree *tree = &search->body->model->tree;
+    const uint32_t *points = tree->points.items + leaf->points.first;
+    const point_probe *probes = search->body->probes.items;
+    double radius = search->body->model->radius;
+    vec3 least = vec3_splat(1), greatest = vec3_splat(-1);
+    for (uint32_t i = 0; i < leaf->points.count; i++) {
+        probe_point(search, points[i], limit);
+        const point_probe *probe = &probes[points[i]];
+        least = vec3_min(least, probe->normal);
+        greatest = vec3_max(greatest, probe->normal);
+        if (i >= leaf->own_count || probe->distance - radius - 1.25 * probe->pace > search->margin)
+            continue;
+        soft_feature point = {1, {points[i], points[i], points[i]}};
+        approach(search, &point, radius);
+        if (search->obstacle->shape->form != FORM_CONVEX && probe->pace > search->slack &&
+            probe->distance > -search->slack)
+            look_along(search, &point);
+    }
+    if (vec3_largest(vec3_sub(greatest, least)) == 0)
+        return;
+    for (uint32_t i = leaf->edges.first; i < leaf->edges.first + leaf->edges.count; i++)
+        if (may_bulge(search, &tree->edges.items[i], 2))
+            approach(search, &tree->edges.items[i], radius - search->slack);
+    for (uint32_t i = leaf->faces.first; i < leaf->faces.first + leaf->faces.count; i++)
+        if (may_bulge(search, &tree->faces.items[i], 3))
+            approach(search, &tree->faces.items[i], radius - search->slack);
+}
+
+static void search_node(const obstacle_search *search, uint32_t index)
+{
+    const soft_obstacle *obstacle = search->obstacle;
+    soft_sphere sphere = node_sphere(search->body, index);
+    dvec3 center = dmat3_apply_transposed(obstacle->axes, dvec3_sub(sphere.center, obstacle->center));
+    surface_distance nearest;
+    if (!shape_nearest(obstacle->shape, center, (float)(sphere.radius + search->reach), &nearest))
+        return;
+    const feature_node *node = &search->body->model->tree.nodes.items[index];
+    if (node->right) {
+        search_node(search, index + 1);
+        search_node(search, node->right);
+    } else {
+        search_leaf(search, node, 2 * sphere.radius + search->reach);
+    }
+}
+
+void obstacles_search(soft_body *body, soft_obstacle *obstacle, soft_neighbour *neighbour, double duration)
+{
+    const carom_soft_model *model = body->model;
+    if (body->probes.count != model->point_count || body->visit == UINT32_MAX) {
+        array_resize(&body->probes, model->point_count);
+        array_zero(&body->probes);
+        body->visit = 0;
+    }
+    body->visit++;
+    double turning = shape_turn_reach(obstacle->shape, narrow_rotation(obstacle->rotation),
+                                      narrow(dvec3_scale(obstacle->spin, duration)));
+    double margin = contact_margin(model) + turning + dvec3_length(obstacle->acceleration) * duration * duration;
+    double travel = (body->sway + dvec3_distance(body->view.velocities[0], obstacle->velocity)) * duration;
+    double slack = maxd(model->radius / 2, model->spacing / 50);
+    search_node(
+        &(obstacle_search){body, obstacle, neighbour, duration, slack, margin, model->radius + margin + 1.25 * travel},
+        0);
+}

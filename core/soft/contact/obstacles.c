@@ -1,0 +1,107 @@
+#include "soft/contact/obstacles.h"
+
+static void find_backings(soft_body *body, uint32_t first_fixed)
+{
+    memset(body->backings.items, 0xff, body->backings.count * sizeof *body->backings.items);
+    if (soft_is_solid(body->model))
+        return;
+    for (uint32_t i = first_fixed; i < body->contacts.count; i++) {
+        const obstacle_contact *contact = &body->contacts.items[i];
+        if (contact->site.part.count == 1 &&
+            dvec3_dot(site_position(&contact->site), contact->row.normal) - contact->row.offset <
+                body->model->radius / 2)
+            body->backings.items[contact->site.part.points[0]] = i;
+    }
+    for (uint32_t i = 0; i < first_fixed; i++) {
+        obstacle_contact *contact = &body->contacts.items[i];
+        contact->backed = site_is_backed(&contact->site, contact->row.normal);
+    }
+}
+
+void obstacles_find(soft_body *body, soft_obstacle *obstacles, double substep)
+{
+    body->contacts.count = 0;
+    body->sway = body->neighbours.count ? obstacles_fit(body) : 0;
+    uint32_t first_fixed = 0;
+    for (int fixed = 0; fixed < 2; fixed++) {
+        first_fixed = body->contacts.count;
+        array_each (soft_neighbour, neighbour, &body->neighbours)
+            if (obstacles[neighbour->obstacle].movable != fixed)
+                obstacles_search(body, &obstacles[neighbour->obstacle], neighbour, substep);
+    }
+    find_backings(body, first_fixed);
+}
+
+void obstacles_prepare(soft_body *body)
+{
+    array_each (obstacle_contact, contact, &body->contacts) {
+        contact->row.mobility = contact->backed ? 0 : site_mobility(&contact->site, contact->row.normal);
+        contact->row.slip_mobility =
+            body->model->kind == SOFT_MODAL ? site_mobility_bound(&contact->site) : contact->row.mobility;
+        contact->load = 0;
+    }
+}
+
+static double obstacle_mobility(const obstacle_contact *contact, dvec3 direction)
+{
+    if (!contact->obstacle->movable)
+        return 0;
+    dvec3 response = obstacle_response(contact->obstacle, contact->arm, direction);
+    return dvec3_dot(direction, response) / (dvec3_length_squared(direction) + DBL_MIN);
+}
+
+static void solve_contact(obstacle_contact *contact, step_moment moment)
+{
+    contact_row *row = &contact->row;
+    double slack = obstacle_slack(contact, moment.elapsed);
+    if (slack >= 0 && row->impulse == 0 && contact->load == 0)
+        return;
+    double resistance = obstacle_mobility(contact, row->normal),
+           yield = row->mobility * moment.step + resistance * moment.elapsed;
+    if (yield <= 0)
+        return;
+    double pressed = row_press(row, slack, yield);
+    dvec3 impulse = dvec3_scale(row->normal, pressed);
+    obstacle_push(contact->obstacle, contact->arm, dvec3_negate(impulse));
+    dvec3 slip =
+        row_slip(row, dvec3_sub(site_velocity(&contact->site), obstacle_velocity(contact->obstacle, contact->arm)));
+    double mobility = row->slip_mobility + obstacle_mobility(contact, slip);
+    dvec3 drag = mobility > 0 ? row_rub(row, slip, mobility, row->impulse + contact->load) : (dvec3){0};
+    obstacle_push(contact->obstacle, contact->arm, dvec3_negate(drag));
+    if (contact->backed)
+        site_pass_load(&contact->site, pressed);
+    else
+        site_push(&contact->site, dvec3_add(impulse, drag));
+    contact->load = 0;
+    contact->neighbour->touched = true;
+}
+
+void obstacles_solve(soft_body *body, step_moment moment)
+{
+    array_each (obstacle_contact, contact, &body->contacts) {
+        if (moment.pass == 0)
+            row_reset(&contact->row);
+        solve_contact(contact, moment);
+    }
+}
+
+void obstacles_mend(soft_body *body, double substep, bool *moved)
+{
+    if (soft_is_solid(body->model))
+        return;
+    bool disturbed = false;
+    array_each (obstacle_contact, contact, &body->contacts) {
+        const uint32_t *points = contact->site.part.points;
+        if (moved ? !moved[points[0]] && !moved[points[1]] && !moved[points[2]]
+                  : !contact->obstacle->movable && !disturbed)
+            continue;
+        // Some of the clearance may go, so that this seldom has to act.
+        double slack = obstacle_slack(contact, substep) + body->model->radius / 4;
+        if (slack >= 0 || contact->row.mobility <= 0)
+            continue;
+        site_add(&contact->site, body->view.nodes, dvec3_scale(contact->row.normal, -slack / contact->row.mobility));
+        disturbed = true;
+        for (int k = 0; moved && k < 3; k++)
+            moved[points[k]] = true;
+    }
+}

@@ -1,0 +1,30 @@
+// Contact between a soft body and rigid ones, of any shape.
+#pragma once
+
+#include "soft/contact/rows.h"
+
+// Fits the body's tree to where it stands, and returns its sway.
+double obstacles_fit(soft_body *body);
+
+// Appends the contacts that may arise with a neighbour within `duration`. Its tree must be fitted.
+void obstacles_search(soft_body *body, soft_obstacle *obstacle, soft_neighbour *neighbour, double duration);
+
+// Finds a substep's contacts with all of its neighbours.
+void obstacles_find(soft_body *body, soft_obstacle *obstacles, double substep);
+
+// Readies them for steps of body->step.
+void obstacles_prepare(soft_body *body);
+
+void obstacles_solve(soft_body *body, step_moment moment);
+
+// How far a contact is from breaking its bound.
+static inline double obstacle_slack(const obstacle_contact *contact, double elapsed)
+{
+    dvec3 position =
+        dvec3_add_scaled(site_position(&contact->site), obstacle_velocity(contact->obstacle, contact->arm), -elapsed);
+    return row_slack(&contact->row, dvec3_dot(position, contact->row.normal), elapsed);
+}
+
+// After a substep, moves points out of the obstacles and leaves their velocities alone. With `moved`, it takes only
+// contacts of the marked points, and marks what it moves; without, only those with dynamic obstacles.
+void obstacles_mend(soft_body *body, double substep, bool *moved);

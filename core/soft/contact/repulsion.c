@@ -1,0 +1,226 @@
+#include "soft/contact/repulsion.h"
+
+#include "geometry/triangle.h"
+
+static const double square = 0.95; // a cosine above which a point is straight behind a face
+
+static dvec3 nearest_weights(const feature_pair *pair, const dvec3 first[2], const dvec3 second[3], soft_site sites[2])
+{
+    if (pair->first.count == 1) {
+        triangle_point on_face = triangle_closest(&(triangle){{second[0], second[1], second[2]}}, first[0]);
+        sites[0] = (soft_site){pair->a, pair->first, {1}};
+        sites[1] = (soft_site){pair->b, pair->second, {on_face.weights[0], on_face.weights[1], on_face.weights[2]}};
+        return dvec3_sub(first[0], on_face.point);
+    }
+    segment_pair closest = segments_closest(first[0], first[1], second[0], second[1]);
+    sites[0] = (soft_site){pair->a, pair->first, {1 - closest.along_a, closest.along_a}};
+    sites[1] = (soft_site){pair->b, pair->second, {1 - closest.along_b, closest.along_b}};
+    return dvec3_negate(closest.offset);
+}
+
+dvec3 nearest_sites(const feature_pair *pair, const dvec3 *a_points, const dvec3 *b_points, soft_site sites[2])
+{
+    const uint32_t *p = pair->first.points, *q = pair->second.points;
+    return nearest_weights(pair, (dvec3[]){a_points[p[0]], a_points[p[1]]},
+                           (dvec3[]){b_points[q[0]], b_points[q[1]], b_points[q[2]]}, sites);
+}
+
+bool pair_is_loose(const feature_pair *pair)
+{
+    const bool *a = pair->a->loose.items, *b = pair->b->loose.items;
+    const uint32_t *p = pair->first.points, *q = pair->second.points;
+    return (a[p[0]] | a[p[1]]) && (b[q[0]] | b[q[1]] | b[q[2]]);
+}
+
+static double repulsion_margin(const carom_soft_model *model)
+{
+    return soft_is_solid(model) ? contact_margin(model) : model->soft_radius / 2;
+}
+
+double repulsion_reach(const soft_body *body)
+{
+    return body->model->soft_radius + repulsion_margin(body->model);
+}
+
+static dvec3 face_normal(const soft_feature *face, const dvec3 *points)
+{
+    return dvec3_unit(
+        triangle_cross(&(triangle){{points[face->points[0]], points[face->points[1]], points[face->points[2]]}}));
+}
+
+// Features of one body keep no farther apart than they lie at rest; in a solid, only those that face each other.
+static double own_gap(const feature_pair *pair, double gap)
+{
+    const carom_soft_model *model = pair->a->model;
+    if (model->kind == SOFT_SHEET)
+        return gap;
+    soft_site sites[2];
+    dvec3 at_rest = nearest_sites(pair, model->rest, model->rest, sites);
+    double distance = dvec3_length(at_rest);
+    if (soft_is_solid(model))
+        return distance > 3 * model->spacing ||
+                       dvec3_dot(at_rest, face_normal(&pair->second, model->rest)) > 0.7 * distance + gap
+                   ? gap
+                   : 0;
+    // A strand must be free to bend round its own thickness.
+    if (model->kind == SOFT_STRANDS &&
+        pair->first.points[0] / (model->def.segments + 1) != pair->second.points[0] / (model->def.segments + 1))
+        return gap;
+    return distance > 1.5 * gap ? gap : 0;
+}
+
+// A solid has an inside, so a point behind its face is known to be on the wrong side.
+static bool take_side(near_pair *near, double distance)
+{
+    const feature_pair *pair = &near->pair;
+    dvec3 outwards = face_normal(&pair->second, pair->b->view.points);
+    double facing = dvec3_dot(outwards, near->normal);
+    if (distance > 1e-6 * near->gap && facing >= 0)
+        return true;
+    near->normal = outwards;
+    near->depth = distance;
+    return distance < pair->b->model->def.shape->inner_radius && (facing < -square || distance < near->gap / 2);
+}
+
+static void consider_pair(void *context, const feature_pair *pair)
+{
+    const soft_body *a = pair->a, *b = pair->b;
+    soft_site sites[2];
+    dvec3 between = nearest_sites(pair, a->view.points, b->view.points, sites);
+    double distance = dvec3_length(between);
+    near_pair near = {*pair, dvec3_scale(between, 1 / (distance + DBL_MIN)),
+                      a->model->soft_radius + b->model->soft_radius, 0};
+    dvec3 ahead = dvec3_sub(site_blend(&sites[0], a->ahead.items), site_blend(&sites[1], b->ahead.items));
+    // Where the straight path of the nearest points passes closest.
+    double passing = dvec3_length(dvec3_lerp(between, ahead, segment_closest(between, ahead, (dvec3){0})));
+    double slide = dvec3_distance(between, ahead) / 2;
+    if (maxd(mind(distance, dvec3_dot(ahead, near.normal)), passing - slide) >
+            repulsion_reach(a) + repulsion_reach(b) ||
+        pair_is_loose(pair))
+        return;
+    if (a == b && (near.gap = own_gap(pair, near.gap)) == 0)
+        return;
+    bool sided = pair->first.count == 1 && soft_is_solid(b->model);
+    if (sided ? take_side(&near, distance) : distance > 1e-6 * near.gap)
+        array_push((near_pair_array *)context, near);
+}
+
+// A point inside a solid leaves by the nearest face alone.
+static void drop_deeper_faces(near_pair_array *pairs, uint32_t first)
+{
+    for (int stage = 0; stage < 2; stage++) {
+        for (uint32_t i = first; i < pairs->count; i++) {
+            const feature_pair *pair = &pairs->items[i].pair;
+            soft_site sites[2];
+            double *least = &pair->a->depths.items[pair->first.points[0]];
+            if (pair->first.count == 1)
+                *least =
+                    stage ? mind(*least,
+                                 dvec3_length(nearest_sites(pair, pair->a->view.points, pair->b->view.points, sites)))
+                          : INFINITY;
+        }
+    }
+    uint32_t kept = first;
+    for (uint32_t i = first; i < pairs->count; i++) {
+        const near_pair *near = &pairs->items[i];
+        if (near->depth == 0 || near->depth <= 1.01 * near->pair.a->depths.items[near->pair.first.points[0]])
+            pairs->items[kept++] = *near;
+    }
+    pairs->count = kept;
+}
+
+void repulsion_find(soft_body *a, soft_body *b, near_pair_array *pairs)
+{
+    uint32_t first = pairs->count;
+    sweep_pairs(a, b, PAIRS_THAT_TOUCH, consider_pair, pairs);
+    for (uint32_t i = first; i < pairs->count; i++) {
+        if (pairs->items[i].depth > 0) {
+            drop_deeper_faces(pairs, first);
+            return;
+        }
+    }
+}
+
+static void read_corners(soft_body *body, const soft_feature *part, dvec3 corners[3])
+{
+    for (uint32_t k = 0; k < part->count; k++) {
+        soft_site corner = point_site(body, part->points[k]);
+        corners[k] = site_position(&corner);
+    }
+}
+
+static bool is_within(const soft_site *site)
+{
+    return site->part.count == 1 ||
+           (site->weights[0] > 0 && site->weights[1] > 0 && (site->part.count == 2 || site->weights[2] > 0));
+}
+
+void repulsion_refresh(near_pair *near, double substep, soft_contact_array *contacts)
+{
+    const feature_pair *pair = &near->pair;
+    dvec3 first[3], second[3];
+    soft_site sites[2];
+    read_corners(pair->a, &pair->first, first);
+    read_corners(pair->b, &pair->second, second);
+    dvec3 between = nearest_weights(pair, first, second, sites);
+    double distance = dvec3_length(between);
+    if (dvec3_dot(between, near->normal) < 0) {
+        if (!(is_within(&sites[0]) && is_within(&sites[1])) && dvec3_dot(between, near->normal) > -square * distance)
+            return;
+        distance = -distance;
+    }
+    if (fabs(distance) > 1e-6 * near->gap)
+        near->normal = dvec3_scale(between, 1 / distance);
+    double closing = dvec3_dot(dvec3_sub(site_velocity(&sites[1]), site_velocity(&sites[0])), near->normal) * substep;
+    if (distance - 1.5 * maxd(closing, 0) >
+        near->gap + (repulsion_margin(pair->a->model) + repulsion_margin(pair->b->model)) / 2)
+        return;
+    soft_contact contact = {
+        {sites[0], sites[1]},
+        {.normal = near->normal, .friction = sqrt(pair->a->model->def.friction * pair->b->model->def.friction)},
+        {site_is_backed(&sites[0], near->normal), site_is_backed(&sites[1], dvec3_negate(near->normal))}};
+    row_start(&contact.row, distance - near->gap, distance, substep);
+    array_push(contacts, contact);
+}
+
+void repulsion_prepare(soft_contact_array *contacts)
+{
+    array_each (soft_contact, contact, contacts) {
+        contact->row.mobility = contact->row.slip_mobility = 0;
+        for (int side = 0; side < 2; side++) {
+            if (contact->backed[side])
+                continue;
+            contact->row.mobility += site_mobility(&contact->sites[side], contact->row.normal);
+            contact->row.slip_mobility += site_mobility_bound(&contact->sites[side]);
+        }
+    }
+}
+
+static void solve_contact(soft_contact *contact, step_moment moment)
+{
+    contact_row *row = &contact->row;
+    const soft_site *sites = contact->sites;
+    double position = dvec3_dot(dvec3_sub(site_position(&sites[0]), site_position(&sites[1])), row->normal);
+    double slack = row_slack(row, position, moment.elapsed);
+    if ((slack >= 0 && row->impulse == 0) || row->mobility <= 0)
+        return;
+    double pressed = row_press(row, slack, row->mobility * moment.step);
+    dvec3 slip = row_slip(row, dvec3_sub(site_velocity(&sites[0]), site_velocity(&sites[1])));
+    dvec3 impulse = dvec3_add_scaled(row_rub(row, slip, row->slip_mobility, row->impulse), row->normal, pressed);
+    for (int side = 0; side < 2; side++) {
+        if (contact->backed[side])
+            site_pass_load(&sites[side], pressed);
+        else
+            site_push(&sites[side], side ? dvec3_negate(impulse) : impulse);
+    }
+}
+
+void repulsion_solve(soft_contact_array *contacts, step_moment moment)
+{
+    array_each (soft_contact, contact, contacts) {
+        if (moment.pass == 0)
+            row_reset(&contact->row);
+        if (moment.pass < maxu(contact_passes(contact->sites[0].body), contact_passes(contact->sites[1].body)))
+            solve_contact(contact, moment);
+    }
+}

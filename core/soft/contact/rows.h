@@ -1,0 +1,79 @@
+// The arithmetic that every contact shares: no overlap, and Coulomb friction.
+#pragma once
+
+#include "soft/site.h"
+
+// Where a step stands within its substep.
+typedef struct {
+    double step, elapsed;
+    uint32_t pass; // over the contacts
+} step_moment;
+
+// An overlap that is already there is undone gently, or it would throw things apart.
+static inline void row_start(contact_row *row, double gap, double position, double substep)
+{
+    const double fastest_recovery = 1, share = 0.3;
+    row->offset = position - gap;
+    row->overlap = maxd(-gap, 0);
+    row->recovery = mind(share * row->overlap / substep, fastest_recovery);
+}
+
+// How far the contact is from breaking its bound, given its position along the normal.
+static inline double row_slack(const contact_row *row, double position, double elapsed)
+{
+    return position - row->offset + row->overlap - row->recovery * elapsed;
+}
+
+// Returns the impulse to add. `yield` is how far a unit impulse parts the two.
+static inline double row_press(contact_row *row, double slack, double yield)
+{
+    double change = maxd(-slack / yield, -row->impulse);
+    row->impulse += change;
+    return change;
+}
+
+static inline dvec3 row_slip(const contact_row *row, dvec3 velocity)
+{
+    return dvec3_add_scaled(velocity, row->normal, -dvec3_dot(velocity, row->normal));
+}
+
+// Returns the impulse to add.
+static inline dvec3 row_rub(contact_row *row, dvec3 slip, double mobility, double pressure)
+{
+    dvec3 before = row->drag;
+    row->drag = limited(dvec3_add_scaled(before, slip, -1 / mobility), row->friction * pressure);
+    return dvec3_sub(row->drag, before);
+}
+
+static inline void row_reset(contact_row *row)
+{
+    row->impulse = 0;
+    row->drag = (dvec3){0};
+}
+
+// A light point that is squeezed against something fixed could not pass a load on, so it is taken as fixed itself.
+static inline bool site_is_backed(const soft_site *site, dvec3 push)
+{
+    const soft_body *body = site->body;
+    for (uint32_t i = 0; i < site->part.count; i++) {
+        uint32_t backing = body->backings.items[site->part.points[i]];
+        if (site->weights[i] > 0 &&
+            (backing == NONE || dvec3_dot(body->contacts.items[backing].row.normal, push) > -0.8))
+            return false;
+    }
+    return true;
+}
+
+static inline void site_pass_load(const soft_site *site, double impulse)
+{
+    for (uint32_t i = 0; i < site->part.count; i++)
+        if (site->weights[i] > 0)
+            site->body->contacts.items[site->body->backings.items[site->part.points[i]]].load +=
+                site->weights[i] * impulse;
+}
+
+// Where points share nodes or modes, a push on one moves the others, and one pass is not enough.
+static inline uint32_t contact_passes(const soft_body *body)
+{
+    return body->model->kind == SOFT_MODAL ? 3 : body->model->kind == SOFT_LATTICE && body->ties.count ? 2 : 1;
+}

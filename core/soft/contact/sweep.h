@@ -1,0 +1,72 @@
+// Finding the features of soft bodies that may meet as their points move in straight lines.
+#pragma once
+
+#include "math/four.h"
+#include "soft/model/feature_tree.h"
+
+// The boxes at the start and at the end. Those in between hold what moves in them, so a shared motion costs nothing.
+typedef struct {
+    float4 low[2], high[2];
+} moving_box;
+
+typedef struct {
+    float4 at[2];
+} moving_point;
+
+typedef struct {
+    moving_box box;
+    float4 least_normal, greatest_normal; // of a leaf's faces, at both ends
+    bool fitted, changed;
+} sweep_node;
+
+typedef struct {
+    const dvec3 *from, *to;
+    dvec3 origin; // of the floats
+    float pad;
+    ARRAY(moving_point) points;
+    ARRAY(sweep_node) nodes;
+    ARRAY(bool) moved; // by point, since the last fit
+    dvec3 shifts[2];   // a modal solid's points are within `sways` of where they stand now plus this
+    double sways[2];
+} soft_sweep;
+
+struct soft_body;
+
+// Fits the body's tree to a motion, and grows every box by `pad`. Everything counts as changed.
+void sweep_fit(struct soft_body *body, const dvec3 *from, const dvec3 *to, double pad);
+
+// Fits it again where points were marked as moved, and clears the marks. Only that counts as changed.
+void sweep_refit(struct soft_body *body);
+
+void sweep_free(soft_sweep *sweep);
+
+// Fits a modal solid's node on first use.
+const sweep_node *sweep_fit_lazily(struct soft_body *body, uint32_t node);
+
+static inline moving_box feature_box(const soft_sweep *sweep, const uint32_t *points, uint32_t count)
+{
+    const moving_point *first = &sweep->points.items[points[0]];
+    moving_box box = {{first->at[0], first->at[1]}, {first->at[0], first->at[1]}};
+    for (uint32_t i = 1; i < count; i++) {
+        const moving_point *point = &sweep->points.items[points[i]];
+        box = (moving_box){{float4_min(box.low[0], point->at[0]), float4_min(box.low[1], point->at[1])},
+                           {float4_max(box.high[0], point->at[0]), float4_max(box.high[1], point->at[1])}};
+    }
+    return box;
+}
+
+typedef struct {
+    struct soft_body *a, *b;
+    soft_feature first, second; // a point and a face, two edges, or two faces
+} feature_pair;
+
+typedef enum {
+    PAIRS_THAT_TOUCH, // which share no point
+    PAIRS_THAT_CROSS, // faces, which may
+} pair_kind;
+
+typedef void pair_visitor(void *context, const feature_pair *pair);
+
+// Visits the pairs, of which one has changed, whose boxes meet; `a` may be `b`. Returns false if there are so many, as
+// in a body crushed to a point, that it gave up.
+bool sweep_pairs(struct soft_body *a, struct soft_body *b, pair_kind kind, pair_visitor *visit, void *context);

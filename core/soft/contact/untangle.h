@@ -1,0 +1,24 @@
+// Freeing cloth that has crossed, by shortening each contour of intersection (Volino and Magnenat-Thalmann 2006).
+#pragma once
+
+#include "soft/contact/repulsion.h"
+#include "soft/model/key_table.h"
+
+// Where an edge of one face passes through another.
+typedef struct {
+    soft_site edge, face;
+    dvec3 gradient;  // the way to move the edge, and against it the face, to shorten the contour
+    uint32_t parent; // towards the first crossing of its contour
+    bool flipped;    // whether its edge is on the other side of the contour than its parent's is
+} edge_crossing;
+
+typedef struct {
+    ARRAY(edge_crossing) crossings;
+    key_table places; // of the crossings, by edge and face
+} tangle_finder;
+
+// Appends contacts that draw the two apart over the tick, and makes their points loose. The sweeps must start from
+// where the points stand. Returns whether they cross.
+bool untangle(tangle_finder *finder, soft_body *a, soft_body *b, soft_contact_array *contacts);
+
+void tangle_finder_free(tangle_finder *finder);

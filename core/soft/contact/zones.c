@@ -1,0 +1,131 @@
+#include "soft/contact/zones.h"
+
+#include "soft/contact/obstacles.h"
+#include "soft/model/linear.h"
+
+void zones_reset(impact_zones *zones, uint32_t point_count)
+{
+    array_each (zone_member, member, &zones->members)
+        zones->places.items[member->place] = NONE;
+    zones->members.count = 0;
+    while (zones->places.count < point_count)
+        array_push(&zones->places, NONE);
+}
+
+void zones_free(impact_zones *zones)
+{
+    array_free(&zones->members);
+    array_free(&zones->places);
+}
+
+static zone_member *zone_of(const impact_zones *zones, uint32_t index)
+{
+    zone_member *members = zones->members.items;
+    while (members[index].parent != index)
+        index = members[index].parent = members[members[index].parent].parent;
+    return &members[index];
+}
+
+static uint32_t enlist(impact_zones *zones, soft_body *body, uint32_t point)
+{
+    uint32_t place = body->first_point + point, *index = &zones->places.items[place];
+    if (*index == NONE) {
+        *index = zones->members.count;
+        array_push(&zones->members, (zone_member){.body = body, .point = point, .place = place, .parent = *index});
+    }
+    return zone_of(zones, *index)->parent;
+}
+
+bool zones_join(impact_zones *zones, const feature_pair *pair)
+{
+    uint32_t zone = enlist(zones, pair->a, pair->first.points[0]);
+    bool grown = false;
+    for (int k = 1; k < 5; k++) {
+        uint32_t other =
+            k < 2 ? enlist(zones, pair->a, pair->first.points[k]) : enlist(zones, pair->b, pair->second.points[k - 2]);
+        grown |= other != zone;
+        zone = zones->members.items[maxu(zone, other)].parent = minu(zone, other);
+    }
+    zones->members.items[zone].changed |= grown;
+    return grown;
+}
+
+// Offsets are from where the zone's first member started.
+static void add_to_sums(zone_member *zone, const zone_member *member)
+{
+    const soft_body *body = member->body;
+    dvec3 start = body->start.items[member->point], shift = dvec3_sub(body->view.points[member->point], start);
+    dvec3 arm = dvec3_sub(start, zone->body->start.items[zone->point]);
+    double mass = body->model->mass / body->model->point_count;
+    zone_sums *sums = &zone->sums;
+    if (zone == member)
+        *sums = (zone_sums){0};
+    sums->mass += mass;
+    sums->center = dvec3_add_scaled(sums->center, arm, mass);
+    sums->shift = dvec3_add_scaled(sums->shift, shift, mass);
+    sums->turn = dvec3_add_scaled(sums->turn, dvec3_cross(arm, shift), mass);
+    sums->spread = dmat3_add(sums->spread, dmat3_outer(arm, dvec3_scale(arm, mass)));
+    if (body->leaders.items[member->point] != NONE) {
+        sums->pinned++;
+        sums->pinned_shift = dvec3_add(sums->pinned_shift, shift);
+    }
+}
+
+// Turns the sums into the rigid motion with the same momenta; a zone with pins goes where they go.
+static void find_motion(zone_sums *sums)
+{
+    dvec3 center = dvec3_scale(sums->center, 1 / sums->mass);
+    dmat3 spread = dmat3_add(sums->spread, dmat3_outer(center, dvec3_negate(sums->center)));
+    dvec3 turn = spin_of(spread, dvec3_sub(sums->turn, dvec3_cross(center, sums->shift)));
+    sums->center = center;
+    sums->turn = sums->pinned > 0 ? (dvec3){0} : limited(turn, 1);
+    sums->shift =
+        sums->pinned > 0 ? dvec3_scale(sums->pinned_shift, 1 / sums->pinned) : dvec3_scale(sums->shift, 1 / sums->mass);
+}
+
+static void place_members(const impact_zones *zones, double duration)
+{
+    for (uint32_t i = 0; i < zones->members.count; i++) {
+        const zone_member *member = &zones->members.items[i], *zone = zone_of(zones, i);
+        if (!zone->changed)
+            continue;
+        soft_body *body = member->body;
+        dvec3 start = body->start.items[member->point];
+        dvec3 arm = dvec3_sub(dvec3_sub(start, zone->body->start.items[zone->point]), zone->sums.center);
+        dvec3 move = dvec3_add(zone->sums.shift,
+                               dvec3_sub(dquat_rotate(turned_by(dquat_identity(), zone->sums.turn), arm), arm));
+        body->view.points[member->point] = dvec3_add(dvec3_add(start, move), zone->sums.lift);
+        body->view.velocities[member->point] = dvec3_scale(dvec3_add(move, zone->sums.lift), 1 / duration);
+        body->sweep.moved.items[member->point] = true;
+    }
+}
+
+static void lift_zones(const impact_zones *zones, const soft_body *body, double substep)
+{
+    array_each (const obstacle_contact, contact, &body->contacts) {
+        uint32_t index = zones->places.items[body->first_point + contact->site.part.points[0]];
+        zone_member *zone = index == NONE ? NULL : zone_of(zones, index);
+        if (!zone || !zone->changed || zone->sums.pinned > 0)
+            continue;
+        double slack = obstacle_slack(contact, substep) + dvec3_dot(zone->sums.lift, contact->row.normal);
+        zone->sums.lift =
+            dvec3_add_scaled(zone->sums.lift, contact->row.normal, maxd(-slack - body->model->radius / 4, 0));
+    }
+}
+
+void zones_move(impact_zones *zones, soft_body *const *bodies, uint32_t body_count, const soft_clock *clock)
+{
+    for (uint32_t i = 0; i < zones->members.count; i++)
+        if (zone_of(zones, i)->changed)
+            add_to_sums(zone_of(zones, i), &zones->members.items[i]);
+    for (uint32_t i = 0; i < zones->members.count; i++)
+        if (zones->members.items[i].parent == i && zones->members.items[i].changed)
+            find_motion(&zones->members.items[i].sums);
+    place_members(zones, clock->duration);
+    for (int pass = 0; pass < 2; pass++)
+        for (uint32_t i = 0; i < body_count; i++)
+            lift_zones(zones, bodies[i], clock->substep);
+    place_members(zones, clock->duration);
+    array_each (zone_member, member, &zones->members)
+        member->changed = false;
+}

@@ -1,0 +1,161 @@
+// A substep is cut into as many steps as it took last time. If that turns out far too few, it is taken again.
+#include "soft/group.h"
+
+#include "soft/contact/obstacles.h"
+#include "soft/contact/ties.h"
+#include "soft/motion/motion.h"
+
+enum { MOST_ATTEMPTS = 4 };
+
+static void begin_body(soft_body *body, const soft_state *state, soft_obstacle *obstacles, const soft_clock *clock,
+                       double time)
+{
+    uint32_t vectors = 2 * body->model->node_count, rotations = body->model->rotation_count;
+    body->step = clock->substep;
+    if (body->model->kind == SOFT_MODAL)
+        modal_settle(body);
+    blow(body, clock, time);
+    ties_begin(body, clock);
+    body->pulls.count = 0;
+    array_each (const soft_grab, grab, &state->grabs)
+        if (grab->id == body->view.record->id)
+            pulls_add(body, grab, clock);
+    if (is_explicit(body))
+        explicit_begin(body, clock);
+    obstacles_find(body, obstacles, clock->substep);
+    array_resize(&body->saved, vectors);
+    array_resize(&body->saved_rotations, rotations);
+    memcpy(body->saved.items, body->view.nodes, vectors * sizeof(dvec3));
+    if (rotations)
+        memcpy(body->saved_rotations.items, body->view.rotations, rotations * sizeof(dquat));
+}
+
+static void find_contacts(soft_group *group, double substep)
+{
+    group->contacts.count = 0;
+    array_each (const soft_contact, parting, &group->partings) {
+        soft_contact contact = *parting;
+        dvec3 between = dvec3_sub(site_position(&contact.sites[0]), site_position(&contact.sites[1]));
+        contact.row.offset = dvec3_dot(between, contact.row.normal);
+        array_push(&group->contacts, contact);
+    }
+    array_each (near_pair, near, &group->pairs)
+        repulsion_refresh(near, substep, &group->contacts);
+}
+
+static void go_back(soft_group *group)
+{
+    for (uint32_t i = 0; i < group->bodies.count; i++) {
+        soft_body *body = group->bodies.items[i];
+        memcpy(body->view.nodes, body->saved.items, body->saved.count * sizeof(dvec3));
+        if (body->saved_rotations.count)
+            memcpy(body->view.rotations, body->saved_rotations.items, body->saved_rotations.count * sizeof(dquat));
+    }
+    for (uint32_t i = 0; i < group->obstacles.count; i++) {
+        soft_obstacle *obstacle = group->obstacles.items[i];
+        obstacle->velocity = obstacle->start_velocity;
+        obstacle->spin = obstacle->start_spin;
+        obstacle->impulse = obstacle->angular_impulse = (dvec3){0};
+    }
+}
+
+static void take_step(soft_group *group, const soft_clock *clock, step_moment moment)
+{
+    for (uint32_t i = 0; i < group->obstacles.count; i++) {
+        soft_obstacle *obstacle = group->obstacles.items[i];
+        if (obstacle->movable)
+            obstacle->velocity = dvec3_add_scaled(obstacle->velocity, obstacle->acceleration, moment.step);
+    }
+    uint32_t passes = 1;
+    for (uint32_t i = 0; i < group->bodies.count; i++) {
+        motion_advance(group->bodies.items[i], clock, moment.elapsed);
+        pulls_solve(group->bodies.items[i]);
+        passes = maxu(passes, contact_passes(group->bodies.items[i]));
+    }
+    for (; moment.pass < passes; moment.pass++) {
+        repulsion_solve(&group->contacts, moment);
+        for (uint32_t i = 0; i < group->bodies.count; i++) {
+            soft_body *body = group->bodies.items[i];
+            if (moment.pass < contact_passes(body)) {
+                obstacles_solve(body, moment);
+                ties_solve(body, clock, moment);
+            }
+        }
+    }
+}
+
+// Returns how many steps there should have been.
+static uint32_t attempt(soft_group *group, const soft_clock *clock, uint32_t steps)
+{
+    double step = clock->substep / steps;
+    for (uint32_t i = 0; i < group->bodies.count; i++) {
+        soft_body *body = group->bodies.items[i];
+        body->step = step;
+        body->strain = 0;
+        if (body->model->kind == SOFT_MODAL)
+            modal_settle(body);
+        obstacles_prepare(body);
+    }
+    repulsion_prepare(&group->contacts);
+    for (uint32_t done = 1; done <= steps; done++)
+        take_step(group, clock, (step_moment){step, done < steps ? done * step : clock->substep, 0});
+    uint32_t wanted = 1;
+    for (uint32_t i = 0; i < group->bodies.count; i++)
+        wanted = maxu(wanted, motion_steps_wanted(group->bodies.items[i], clock, steps));
+    return wanted;
+}
+
+// The steps set the stiffness, so a count that kept changing would shake the body.
+static uint32_t next_steps(uint32_t steps, uint32_t wanted)
+{
+    return wanted >= steps ? wanted : 4 * wanted <= 3 * steps ? steps - (steps + 15) / 16 : steps;
+}
+
+static void set_steps(soft_group *group, const soft_clock *clock, uint32_t steps)
+{
+    for (uint32_t i = 0; i < group->bodies.count; i++) {
+        soft_body *body = group->bodies.items[i];
+        uint32_t *taken = &body->view.record->steps;
+        body->step = clock->substep / *taken;
+        if (steps > *taken)
+            motion_refine(body, (double)*taken / steps);
+        *taken = steps;
+    }
+}
+
+void group_substep(soft_group *group, const soft_state *state, soft_obstacle *obstacles, const soft_clock *clock,
+                   double time)
+{
+    uint32_t steps = 1, wanted = 0;
+    for (uint32_t i = 0; i < group->bodies.count; i++) {
+        soft_body *body = group->bodies.items[i];
+        begin_body(body, state, obstacles, clock, time);
+        steps = maxu(steps, maxu(body->view.record->steps, motion_fewest_steps(body, clock)));
+    }
+    find_contacts(group, clock->substep);
+    for (int attempts = 1;; attempts++, steps = wanted) {
+        set_steps(group, clock, steps);
+        wanted = attempt(group, clock, steps);
+        if (2 * wanted <= 3 * steps + 1 || attempts == MOST_ATTEMPTS)
+            break;
+        go_back(group);
+    }
+    for (uint32_t i = 0; i < group->bodies.count; i++) {
+        soft_body *body = group->bodies.items[i];
+        if (is_explicit(body))
+            explicit_end(body);
+        if (body->model->kind == SOFT_MODAL)
+            modal_settle(body);
+        motion_take_up_slack(body, clock->substep);
+    }
+    set_steps(group, clock, next_steps(steps, wanted));
+}
+
+void group_free(soft_group *group)
+{
+    array_free(&group->bodies);
+    array_free(&group->obstacles);
+    array_free(&group->pairs);
+    array_free(&group->partings);
+    array_free(&group->contacts);
+}

@@ -1,0 +1,14 @@
+// The lowest eigenvectors of a large symmetric matrix.
+#pragma once
+
+#include "soft/model/linear.h"
+
+typedef struct {
+    symmetric_matrix matrix; // with no negative eigenvalue
+    double largest;          // no eigenvalue is above it
+    const dvec3 *known;      // fields that index_run eigenvectors to leave out
+    uint32_t known_count;
+} eigen_problem;
+
+// Returns `count` fields of unit length, for the caller to free, and writes their eigenvalues in rising order.
+dvec3 *lowest_eigenvectors(const eigen_problem *problem, uint32_t count, double *values);

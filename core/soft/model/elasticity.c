@@ -1,0 +1,133 @@
+// The elastic forces in a lattice. A cell's field is written in the basis 1, x, y, xy, z, xz, yz, xyz, where its
+// stiffness falls apart into a uniform strain, pure bending and twist. Bending carries no shear and lets the sides
+// bulge, so a beam that is one cell thick does not lock (after Belytschko and Bindeman 1993).
+#include "soft/model/lattice.h"
+
+enum { X = 1, Y = 2, XY = 3, Z = 4, XZ = 5, YZ = 6, XYZ = 7 };
+
+// The Walsh-Hadamard transform: from values at the corners to eight times the coefficients.
+static inline void to_coefficients(dvec3 values[8])
+{
+#pragma GCC unroll 12
+    for (int pair = 0; pair < 12; pair++) {
+        int bit = 1 << pair / 4, low = (pair % 4 & (bit - 1)) | (pair % 4 & -bit) << 1;
+        dvec3 a = values[low], b = values[low | bit];
+        values[low] = dvec3_add(b, a);
+        values[low | bit] = dvec3_sub(b, a);
+    }
+}
+
+// Its transpose.
+static inline void to_corners(dvec3 values[8])
+{
+#pragma GCC unroll 12
+    for (int pair = 0; pair < 12; pair++) {
+        int bit = 1 << pair / 4, low = (pair % 4 & (bit - 1)) | (pair % 4 & -bit) << 1;
+        dvec3 a = values[low], b = values[low | bit];
+        values[low] = dvec3_sub(a, b);
+        values[low | bit] = dvec3_add(a, b);
+    }
+}
+
+// Replaces a displacement's coefficients with the gradient of the energy density. `rate` takes them to strains.
+static inline void to_stresses(const soft_lattice *lattice, dvec3 rate, dvec3 terms[8])
+{
+    double shear = lattice->shear_modulus;
+    dvec3 x = dvec3_scale(terms[X], rate.x), y = dvec3_scale(terms[Y], rate.y), z = dvec3_scale(terms[Z], rate.z);
+    double pressure = lattice->lame * (x.x + y.y + z.z);
+    double xy = shear * (x.y + y.x), xz = shear * (x.z + z.x), yz = shear * (y.z + z.y);
+    terms[0] = (dvec3){0};
+    terms[X] = dvec3_scale((dvec3){2 * shear * x.x + pressure, xy, xz}, rate.x);
+    terms[Y] = dvec3_scale((dvec3){xy, 2 * shear * y.y + pressure, yz}, rate.y);
+    terms[Z] = dvec3_scale((dvec3){xz, yz, 2 * shear * z.z + pressure}, rate.z);
+
+    dvec3 bend = dvec3_scale(dvec3_multiply(rate, rate), lattice->young * (1.0 / 3));
+    dvec3 warp = {terms[YZ].x, terms[XZ].y, terms[XY].z};
+    dvec3 twist = dvec3_scale((dvec3){warp.y * rate.z + warp.z * rate.y, warp.x * rate.z + warp.z * rate.x,
+                                      warp.x * rate.y + warp.y * rate.x},
+                              shear * (1.0 / 3));
+    terms[XY] = (dvec3){bend.x * terms[XY].x, bend.y * terms[XY].y, twist.x * rate.y + twist.y * rate.x};
+    terms[XZ] = (dvec3){bend.x * terms[XZ].x, twist.x * rate.z + twist.z * rate.x, bend.z * terms[XZ].z};
+    terms[YZ] = (dvec3){twist.y * rate.z + twist.z * rate.y, bend.y * terms[YZ].y, bend.z * terms[YZ].z};
+    terms[XYZ] = dvec3_scale(dvec3_multiply(bend, terms[XYZ]), 1.0 / 3);
+}
+
+static dvec3 strain_rate(const soft_lattice *lattice)
+{
+    return (dvec3){0.125 / lattice->half.x, 0.125 / lattice->half.y, 0.125 / lattice->half.z};
+}
+
+static inline void gather(const lattice_cell *cell, const dvec3 *field, dvec3 terms[8])
+{
+#pragma GCC unroll 8
+    for (int k = 0; k < 8; k++)
+        terms[k] = field[cell->nodes[k]];
+    to_coefficients(terms);
+}
+
+static inline void scatter(const lattice_cell *cell, dvec3 terms[8], double factor, dvec3 *field)
+{
+    to_corners(terms);
+#pragma GCC unroll 8
+    for (int k = 0; k < 8; k++)
+        field[cell->nodes[k]] = dvec3_add_scaled(field[cell->nodes[k]], terms[k], factor);
+}
+
+void lattice_stiffness(const soft_lattice *lattice, const dvec3 *displacements, dvec3 *product)
+{
+    dvec3 rate = strain_rate(lattice), terms[8];
+    memset(product, 0, lattice->nodes.count * sizeof *product);
+    array_each (const lattice_cell, cell, &lattice->cells) {
+        gather(cell, displacements, terms);
+        to_stresses(lattice, rate, terms);
+        scatter(cell, terms, cell->volume, product);
+    }
+}
+
+static inline dmat3 deformation(const dvec3 terms[8], dvec3 rate)
+{
+    return (dmat3){dvec3_scale(terms[X], rate.x), dvec3_scale(terms[Y], rate.y), dvec3_scale(terms[Z], rate.z)};
+}
+
+dmat3 cell_deformation(const soft_lattice *lattice, uint32_t cell, const dvec3 *nodes)
+{
+    dvec3 terms[8];
+    gather(&lattice->cells.items[cell], nodes, terms);
+    return deformation(terms, strain_rate(lattice));
+}
+
+dquat turn_towards(dquat rotation, dmat3 matrix)
+{
+    dmat3 axes = dmat3_from_rotation(rotation);
+    dvec3 torque = dvec3_add(dvec3_add(dvec3_cross(axes.x, matrix.x), dvec3_cross(axes.y, matrix.y)),
+                             dvec3_cross(axes.z, matrix.z));
+    dvec3 aligned = {dvec3_dot(axes.x, matrix.x), dvec3_dot(axes.y, matrix.y), dvec3_dot(axes.z, matrix.z)};
+    // The greatest curvature of the misfit; near a rotation this is Newton's step.
+    double curvature = maxd(aligned.x + aligned.y + aligned.z - dvec3_smallest(aligned), 1);
+    return dquat_unit(dquat_multiply((dquat){torque.x, torque.y, torque.z, 2 * curvature}, rotation));
+}
+
+void lattice_forces(const soft_lattice *lattice, const dvec3 *nodes, const dvec3 *velocities, double viscosity,
+                    dquat *rotations, dvec3 *forces)
+{
+    dvec3 rate = strain_rate(lattice), terms[8], changes[8];
+    memset(forces, 0, lattice->nodes.count * sizeof *forces);
+    for (uint32_t i = 0; i < lattice->cells.count; i++) {
+        const lattice_cell *cell = &lattice->cells.items[i];
+        gather(cell, nodes, terms);
+        gather(cell, velocities, changes);
+        rotations[i] = turn_towards(rotations[i], deformation(terms, rate));
+        dmat3 axes = dmat3_from_rotation(rotations[i]);
+#pragma GCC unroll 7
+        for (int k = 1; k < 8; k++)
+            terms[k] = dmat3_apply_transposed(axes, dvec3_add_scaled(terms[k], changes[k], viscosity));
+        terms[X].x -= 8 * lattice->half.x;
+        terms[Y].y -= 8 * lattice->half.y;
+        terms[Z].z -= 8 * lattice->half.z;
+        to_stresses(lattice, rate, terms);
+#pragma GCC unroll 7
+        for (int k = 1; k < 8; k++)
+            terms[k] = dmat3_apply(axes, terms[k]);
+        scatter(cell, terms, -cell->volume, forces);
+    }
+}

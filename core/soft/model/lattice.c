@@ -1,0 +1,187 @@
+// Cutting a shape into cells. One that the shape only partly fills is lighter and softer in proportion.
+#include "soft/model/lattice.h"
+
+#include "collide/collide.h"
+#include "soft/model/linear.h"
+
+enum { SAMPLES = 4 };                  // along each side of a cell
+static const double least_fill = 0.04; // of a cell that holds a point
+
+typedef struct {
+    dvec3 low, side;
+    uint32_t counts[3];
+    uint32_t *nodes; // at each corner of the whole grid, its node plus one
+} grid;
+
+static uint32_t grid_index(const grid *space, const uint32_t at[3])
+{
+    return (at[2] * (space->counts[1] + 1) + at[1]) * (space->counts[0] + 1) + at[0];
+}
+
+static dvec3 grid_place(const grid *space, const uint32_t at[3], dvec3 within)
+{
+    return dvec3_add(space->low, dvec3_multiply(space->side, dvec3_add((dvec3){at[0], at[1], at[2]}, within)));
+}
+
+// Finds the cell of a point, and where it is within it, from 0 to 1.
+static void grid_locate(const grid *space, dvec3 point, uint32_t at[3], double within[3])
+{
+    for (int axis = 0; axis < 3; axis++) {
+        double along = dvec3_at(dvec3_sub(point, space->low), axis) / dvec3_at(space->side, axis);
+        at[axis] = (uint32_t)clampd(floor(along), 0, space->counts[axis] - 1);
+        within[axis] = along - at[axis];
+    }
+}
+
+static void grid_corners(grid *space, soft_lattice *lattice, const uint32_t at[3], uint32_t nodes[8])
+{
+    for (uint32_t k = 0; k < 8; k++) {
+        uint32_t corner[3] = {at[0] + (k & 1), at[1] + (k >> 1 & 1), at[2] + (k >> 2)};
+        uint32_t *node = &space->nodes[grid_index(space, corner)];
+        if (!*node) {
+            array_push(&lattice->nodes, grid_place(space, corner, (dvec3){0}));
+            *node = lattice->nodes.count;
+        }
+        nodes[k] = *node - 1;
+    }
+}
+
+static grid grid_around(const lattice_def *def)
+{
+    grid space = {.low = def->points[0]};
+    dvec3 high = space.low;
+    for (uint32_t i = 1; i < def->point_count; i++) {
+        space.low = dvec3_min(space.low, def->points[i]);
+        high = dvec3_max(high, def->points[i]);
+    }
+    dvec3 extent = dvec3_max(dvec3_sub(high, space.low), dvec3_splat(1e-3 * def->cell));
+    for (int axis = 0; axis < 3; axis++)
+        space.counts[axis] = (uint32_t)maxd(1, floor(dvec3_at(extent, axis) / def->cell + 0.5));
+    space.side = (dvec3){extent.x / space.counts[0], extent.y / space.counts[1], extent.z / space.counts[2]};
+    return space;
+}
+
+static double cell_fill(const grid *space, const carom_shape *shape, const uint32_t at[3])
+{
+    surface_distance nearest;
+    float reach = (float)dvec3_length(space->side) / 2;
+    if (!shape_nearest(shape, grid_place(space, at, dvec3_splat(0.5)), reach, &nearest))
+        return 0;
+    if (nearest.distance < -reach)
+        return 1;
+    uint32_t inside = 0, total = SAMPLES * SAMPLES * SAMPLES;
+    for (uint32_t i = 0; i < total; i++) {
+        uint32_t x = i % SAMPLES, y = i / SAMPLES % SAMPLES, z = i / (SAMPLES * SAMPLES);
+        dvec3 within = dvec3_scale((dvec3){x + 0.5, y + 0.5, z + 0.5}, 1.0 / SAMPLES);
+        inside += shape_nearest(shape, grid_place(space, at, within), 0, &nearest) && nearest.distance <= 0;
+    }
+    return (double)inside / total;
+}
+
+static void add_cells(soft_lattice *lattice, grid *space, const lattice_def *def)
+{
+    uint32_t at[3], corner_count = grid_index(space, space->counts) + 1;
+    bool *holds_point = allocate(bool, corner_count);
+    space->nodes = allocate(uint32_t, corner_count);
+    for (uint32_t i = 0; i < def->point_count; i++) {
+        double within[3];
+        grid_locate(space, def->points[i], at, within);
+        holds_point[grid_index(space, at)] = true;
+    }
+    for (at[2] = 0; at[2] < space->counts[2]; at[2]++) {
+        for (at[1] = 0; at[1] < space->counts[1]; at[1]++) {
+            for (at[0] = 0; at[0] < space->counts[0]; at[0]++) {
+                double fill = cell_fill(space, def->shape, at);
+                if (fill < least_fill && !holds_point[grid_index(space, at)])
+                    continue;
+                lattice_cell cell = {.volume = maxd(fill, least_fill)};
+                grid_corners(space, lattice, at, cell.nodes);
+                array_push(&lattice->cells, cell);
+            }
+        }
+    }
+    memory_free(holds_point);
+}
+
+// Scales the cells to the shape's true volume, and shares each one's mass among its corners.
+static void weigh(soft_lattice *lattice, double volume, double density)
+{
+    double filled = 0;
+    array_each (lattice_cell, cell, &lattice->cells)
+        filled += cell->volume;
+    lattice->masses = allocate(double, lattice->nodes.count);
+    lattice->inverse_masses = allocate(double, lattice->nodes.count);
+    array_each (lattice_cell, cell, &lattice->cells) {
+        cell->volume *= volume / filled;
+        for (int k = 0; k < 8; k++)
+            lattice->masses[cell->nodes[k]] += density * cell->volume / 8;
+    }
+    for (uint32_t i = 0; i < lattice->nodes.count; i++)
+        lattice->inverse_masses[i] = 1 / lattice->masses[i];
+}
+
+static embedded_point embed(soft_lattice *lattice, grid *space, dvec3 position)
+{
+    embedded_point point = {0};
+    uint32_t at[3];
+    double within[3];
+    grid_locate(space, position, at, within);
+    grid_corners(space, lattice, at, point.nodes);
+    for (int k = 0; k < 8; k++) {
+        double weight = 1;
+        for (int axis = 0; axis < 3; axis++)
+            weight *= k >> axis & 1 ? within[axis] : 1 - within[axis];
+        point.weights[k] = weight;
+        point.inverse_mass += weight * weight * lattice->inverse_masses[point.nodes[k]];
+    }
+    return point;
+}
+
+// No vibration of the whole is faster than that of a lone cell, which power iteration finds.
+static double top_frequency(const soft_lattice *lattice, double density)
+{
+    soft_lattice lone = *lattice;
+    lone.cells.items = &(lattice_cell){{0, 1, 2, 3, 4, 5, 6, 7}, 8 / density};
+    lone.cells.count = 1;
+    lone.nodes.count = 8;
+    dvec3 shape[8], product[8];
+    uint64_t seed = 0;
+    for (int k = 0; k < 8; k++)
+        shape[k] = random_vector(&seed);
+    double growth = 0;
+    for (int round = 0; round < 200; round++) {
+        lattice_stiffness(&lone, shape, product);
+        double squared = 0;
+        for (int k = 0; k < 8; k++)
+            squared += dvec3_length_squared(product[k]);
+        growth = sqrt(squared);
+        for (int k = 0; k < 8; k++)
+            shape[k] = dvec3_scale(product[k], 1 / growth);
+    }
+    return 1.01 * sqrt(growth);
+}
+
+void lattice_build(soft_lattice *lattice, const lattice_def *def)
+{
+    grid space = grid_around(def);
+    lattice->half = dvec3_scale(space.side, 0.5);
+    lattice->young = def->young;
+    lattice->shear_modulus = def->young / (2 * (1 + def->poisson));
+    lattice->lame = 2 * lattice->shear_modulus * def->poisson / (1 - 2 * def->poisson);
+    lattice->top_frequency = top_frequency(lattice, def->density);
+    add_cells(lattice, &space, def);
+    weigh(lattice, def->shape->mass.volume, def->density);
+    lattice->points = allocate(embedded_point, def->point_count);
+    for (uint32_t i = 0; i < def->point_count; i++)
+        lattice->points[i] = embed(lattice, &space, def->points[i]);
+    memory_free(space.nodes);
+}
+
+void lattice_free(soft_lattice *lattice)
+{
+    array_free(&lattice->cells);
+    array_free(&lattice->nodes);
+    memory_free(lattice->masses);
+    memory_free(lattice->inverse_masses);
+    memory_free(lattice->points);
+}

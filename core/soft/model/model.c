@@ -1,0 +1,167 @@
+// Preparing a model: the checks and the steps that all types share.
+#include "soft/model/model.h"
+
+#include "base/error.h"
+#include "carom/shape.h"
+
+static carom_status (*const builders[])(carom_soft_model *, carom_error *) = {
+    [CAROM_SPRINGS] = build_springs, [CAROM_ROPE] = build_rope,   [CAROM_HAIR] = build_hair,
+    [CAROM_CLOTH] = build_cloth,     [CAROM_SOLID] = build_solid,
+};
+
+carom_soft_def carom_soft_defaults(carom_soft_type type)
+{
+    return (carom_soft_def){
+        .type = type,
+        .integrator = CAROM_IMPLICIT,
+        .mass = type == CAROM_HAIR ? 0.1 : 1,
+        .friction = 0.5,
+        .bend = type == CAROM_CLOTH ? 3e-4 : 0,
+        .radius = type == CAROM_ROPE   ? 0.02
+                  : type == CAROM_HAIR ? 0.001
+                                       : 0.005,
+        .segments = type == CAROM_HAIR ? 8 : 20,
+        .strands = 100,
+        .length = 0.3,
+        .resolution = {20, 20},
+        .thickness = 0.01,
+        .pose = pose_identity(),
+        .density = 1000,
+        .young = 1e5,
+        .poisson = 0.3,
+    };
+}
+
+carom_status model_reserve_points(carom_soft_model *model, uint64_t count, const char *path, carom_error *error)
+{
+    if (count > CAROM_MAX_SOFT_POINTS)
+        return fail(error, CAROM_ERROR_LIMIT, path, "makes %llu points; the limit is %d", (unsigned long long)count,
+                    CAROM_MAX_SOFT_POINTS);
+    model->point_count = model->node_count = (uint32_t)count;
+    model->rest = allocate(dvec3, count);
+    return CAROM_OK;
+}
+
+bool check_stretches(const carom_soft_def *def, carom_error *error)
+{
+    if (def->integrator == CAROM_IMPLICIT || (def->stiffness > 0 && def->type != CAROM_HAIR))
+        return true;
+    fail(error, CAROM_ERROR_INVALID, "integrator",
+         "fixed lengths are too stiff for an explicit integrator; use `implicit`%s",
+         def->type == CAROM_HAIR ? "" : ", or give a `stiffness`");
+    return false;
+}
+
+static bool check_shared_keys(const carom_soft_def *def, carom_error *error)
+{
+    return check_range(def->type, CAROM_SPRINGS, CAROM_SOLID, "type", error) &&
+           check_range(def->integrator, CAROM_EULER, CAROM_IMPLICIT, "integrator", error) &&
+           check_range(def->friction, 0, 1e3, "friction", error) &&
+           check_range(def->stiffness, 0, STIFFEST, "stiffness", error) &&
+           check_range(def->bend, 0, 1e9, "bend", error) &&
+           (def->type == CAROM_SOLID || check_range(def->mass, 1e-9, 1e12, "mass", error));
+}
+
+// What groups a primitive with others: a tile of two by two cells of cloth, a stretch of a strand, or its place.
+static dvec3 cluster_key(const carom_soft_model *model, const soft_feature *primitives, uint32_t index)
+{
+    if (model->kind == SOFT_SHEET) {
+        uint32_t cell = index / 2, across = model->def.resolution[0] - 1;
+        return (dvec3){cell % across & ~1U, cell / across & ~1U, 0};
+    }
+    if (model->kind == SOFT_STRANDS)
+        index -= index % model->def.segments % CLUSTER_SEGMENTS;
+    return feature_center(&primitives[index], model->rest);
+}
+
+static void build_tree(carom_soft_model *model)
+{
+    ARRAY(soft_feature) primitives = {0};
+    array_each (carom_triangle, face, &model->faces)
+        array_push(&primitives, (soft_feature){3, {face->corners[0], face->corners[1], face->corners[2]}});
+    if (!model->faces.count) {
+        bool *linked = allocate(bool, model->point_count);
+        array_each (carom_spring, link, &model->links) {
+            array_push(&primitives, (soft_feature){2, {link->a, link->b, link->b}});
+            linked[link->a] = linked[link->b] = true;
+        }
+        for (uint32_t i = 0; i < model->point_count; i++)
+            if (!linked[i])
+                array_push(&primitives, (soft_feature){2, {i, i, i}});
+        memory_free(linked);
+    }
+    dvec3 *keys = allocate(dvec3, primitives.count);
+    for (uint32_t i = 0; i < primitives.count; i++)
+        keys[i] = cluster_key(model, primitives.items, i);
+    feature_tree_build(&model->tree, primitives.items, keys, primitives.count);
+    memory_free(keys);
+    array_free(&primitives);
+}
+
+typedef struct {
+    const carom_soft_def *def;
+    carom_soft_model *model;
+    carom_error *error;
+} preparation;
+
+static carom_status prepare(void *context)
+{
+    preparation *task = context;
+    carom_soft_model *model = task->model = allocate(carom_soft_model, 1);
+    atomic_init(&model->references, 1);
+    model->def = *task->def;
+    model->def.shape = model->def.type == CAROM_SOLID && model->def.shape ? carom_shape_retain(model->def.shape) : NULL;
+    model->mass = model->def.mass;
+    carom_status status = builders[model->def.type](model, task->error);
+    if (status != CAROM_OK)
+        return status;
+
+    dvec3 low = model->rest[0], high = low;
+    for (uint32_t i = 1; i < model->point_count; i++) {
+        low = dvec3_min(low, model->rest[i]);
+        high = dvec3_max(high, model->rest[i]);
+    }
+    model->size = maxd(dvec3_distance(low, high), model->spacing);
+    build_tree(model);
+    if (model->kind == SOFT_MODAL)
+        modes_bound_tree(&model->modes, &model->tree, model->rest);
+
+    carom_soft_def *def = &model->def;
+    def->points = def->velocities = NULL;
+    def->pins = NULL;
+    def->point_count = def->pin_count = 0;
+    def->velocity = (dvec3){0};
+    def->springs = def->type == CAROM_SPRINGS ? model->links.items : NULL;
+    def->spring_count = def->type == CAROM_SPRINGS ? model->links.count : 0;
+    return CAROM_OK;
+}
+
+carom_soft_model *carom_soft_prepare(const carom_soft_def *def, carom_error *error)
+{
+    preparation task = {.def = def, .error = error};
+    if (check_shared_keys(def, error) && guarded(prepare, &task, error) == CAROM_OK)
+        return task.model;
+    carom_soft_model_release(task.model);
+    return NULL;
+}
+
+carom_soft_model *soft_model_retain(carom_soft_model *model)
+{
+    atomic_fetch_add(&model->references, 1);
+    return model;
+}
+
+void carom_soft_model_release(carom_soft_model *model)
+{
+    if (!model || atomic_fetch_sub(&model->references, 1) > 1)
+        return;
+    carom_shape_release(model->def.shape);
+    memory_free(model->rest);
+    array_free(&model->links);
+    array_free(&model->bends);
+    array_free(&model->faces);
+    feature_tree_free(&model->tree);
+    lattice_free(&model->lattice);
+    modes_free(&model->modes);
+    memory_free(model);
+}

@@ -1,0 +1,13 @@
+// The triangles that cover a solid.
+#pragma once
+
+#include "base/array.h"
+#include "shape/shape.h"
+
+typedef struct {
+    ARRAY(dvec3) points; // in the shape's centred frame
+    ARRAY(carom_triangle) faces;
+} soft_skin;
+
+// The shape's own vertices come first. Faces are then split until no edge is much longer than `spacing`.
+void skin_build(soft_skin *skin, const carom_shape *shape, double spacing);

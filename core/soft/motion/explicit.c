@@ -1,0 +1,97 @@
+// The explicit integrators, for any kind of body.
+#include "soft/contact/ties.h"
+#include "soft/model/linear.h"
+#include "soft/motion/motion.h"
+
+// A Runge-Kutta method in which each stage follows from the one before it alone.
+typedef struct {
+    int stage_count;
+    double times[4], weights[4];
+} tableau;
+
+static const tableau tableaus[] = {
+    [CAROM_EULER] = {1, {0}, {1}},
+    [CAROM_FORWARD_EULER] = {1, {0}, {1}},
+    [CAROM_MIDPOINT] = {2, {0, 0.5}, {0, 1}},
+    [CAROM_RK4] = {4, {0, 0.5, 0.5, 1}, {1.0 / 6, 1.0 / 3, 1.0 / 3, 1.0 / 6}},
+};
+
+static void link_accelerations(const soft_body *body, const dvec3 *points, const dvec3 *velocities, dvec3 *result)
+{
+    const double *inverse_masses = body->inverse_masses.items;
+    memset(result, 0, body->model->node_count * sizeof *result);
+    array_each (const carom_spring, link, &body->model->links) {
+        dvec3 gap = dvec3_sub(points[link->b], points[link->a]), along = dvec3_unit_or(gap, (dvec3){0});
+        double tension = link->stiffness * (dvec3_dot(gap, along) - link->length) +
+                         link->damping * dvec3_dot(dvec3_sub(velocities[link->b], velocities[link->a]), along);
+        result[link->a] = dvec3_add_scaled(result[link->a], along, tension * inverse_masses[link->a]);
+        result[link->b] = dvec3_add_scaled(result[link->b], along, -tension * inverse_masses[link->b]);
+    }
+    array_each (const soft_bend, bend, &body->model->bends) {
+        dvec3 force = dvec3_scale(bend_offset(bend, points), bend->stiffness);
+        result[bend->a] = dvec3_add_scaled(result[bend->a], force, -inverse_masses[bend->a]);
+        result[bend->b] = dvec3_add_scaled(result[bend->b], force, 2 * inverse_masses[bend->b]);
+        result[bend->c] = dvec3_add_scaled(result[bend->c], force, -inverse_masses[bend->c]);
+    }
+}
+
+static void accelerate(soft_body *body, dvec3 gravity, const dvec3 *nodes, const dvec3 *velocities, dvec3 *result)
+{
+    soft_kind kind = body->model->kind;
+    if (kind == SOFT_MODAL)
+        modal_accelerations(body, nodes, velocities, result);
+    else if (kind == SOFT_LATTICE)
+        lattice_accelerations(body, nodes, velocities, result);
+    else
+        link_accelerations(body, nodes, velocities, result);
+    for (uint32_t i = 0; i < (kind == SOFT_MODAL ? 1 : body->model->node_count); i++)
+        if (soft_is_solid(body->model) || body->inverse_masses.items[i] > 0)
+            result[i] = dvec3_add(result[i], gravity);
+}
+
+static bool has_blown_up(const soft_body *body)
+{
+    double limit = 2 * FASTEST_POINT * (body->model->kind == SOFT_MODAL ? maxd(sqrt(body->model->mass), 1) : 1);
+    for (uint32_t i = 0; i < body->model->node_count; i++)
+        if (!(dvec3_length_squared(body->view.velocities[i]) < limit * limit))
+            return true;
+    return false;
+}
+
+void explicit_begin(soft_body *body, const soft_clock *clock)
+{
+    uint32_t count = body->model->node_count;
+    const tableau *method = &tableaus[body->model->def.integrator];
+    array_resize(&body->fields, 4 * count);
+    array_resize(&body->late, count);
+    array_zero(&body->fields);
+    array_zero(&body->late);
+    dvec3 *nodes = body->fields.items, *velocities = nodes + count, *accelerations = velocities + count;
+    dvec3 *mean = accelerations + count, *change = body->late.items, *state = body->view.velocities;
+    for (int stage = 0; stage < method->stage_count; stage++) {
+        double time = method->times[stage] * clock->substep;
+        for (uint32_t i = 0; i < count; i++) {
+            nodes[i] = dvec3_add_scaled(body->view.nodes[i], velocities[i], time);
+            velocities[i] = dvec3_add_scaled(state[i], accelerations[i], time);
+        }
+        accelerate(body, clock->gravity, nodes, velocities, accelerations);
+        field_add_scaled(mean, velocities, method->weights[stage], count);
+        field_add_scaled(change, accelerations, method->weights[stage] * clock->substep, count);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        dvec3 final = dvec3_add(state[i], change[i]);
+        state[i] = body->model->def.integrator == CAROM_EULER ? final : mean[i];
+        change[i] = dvec3_sub(final, state[i]);
+    }
+    // It goes at the end of the tick. Until then it must do no harm.
+    if (body->unstable || has_blown_up(body)) {
+        body->unstable = true;
+        memset(state, 0, count * sizeof *state);
+        array_zero(&body->late);
+    }
+}
+
+void explicit_end(soft_body *body)
+{
+    field_add_scaled(body->view.velocities, body->late.items, 1, body->model->node_count);
+}

@@ -1,0 +1,89 @@
+#include "soft/motion/motion.h"
+
+#include "soft/contact/ties.h"
+
+enum { MOST_STEPS = 256, FEWEST_AFFORDED = 4, POINT_STEPS = 160000 }; // the last bounds a substep's work
+
+static const double slack_time = 0.05; // seconds in which most of it is taken up
+
+static void (*const constrainers[])(soft_body *) = {
+    [SOFT_SPRINGS] = springs_constrain,
+    [SOFT_STRANDS] = strands_constrain,
+    [SOFT_SHEET] = sheet_constrain,
+};
+
+static void advance_points(soft_body *body, const soft_clock *clock, double elapsed)
+{
+    uint32_t count = body->model->node_count;
+    dvec3 *nodes = body->view.nodes, *velocities = body->view.velocities, *previous = body->previous.items;
+    double step = body->step, rate = 1 / step;
+    dvec3 fall = is_explicit(body) ? (dvec3){0} : dvec3_scale(clock->gravity, step);
+    for (uint32_t i = 0; i < count; i++) {
+        previous[i] = nodes[i];
+        nodes[i] = dvec3_add_scaled(nodes[i], dvec3_add(velocities[i], fall), step);
+    }
+    ties_lead(body, clock, elapsed);
+    if (!is_explicit(body))
+        constrainers[body->model->kind](body);
+    ties_hand_back(body);
+    for (uint32_t i = 0; i < count; i++)
+        velocities[i] = dvec3_scale(dvec3_sub(nodes[i], previous[i]), rate);
+    ties_solve(body, clock, (step_moment){step, elapsed, 0});
+}
+
+void motion_advance(soft_body *body, const soft_clock *clock, double elapsed)
+{
+    if (body->model->kind == SOFT_LATTICE)
+        lattice_advance(body, clock);
+    else if (body->model->kind == SOFT_MODAL)
+        modal_advance(body, clock);
+    else
+        advance_points(body, clock, elapsed);
+}
+
+uint32_t motion_fewest_steps(const soft_body *body, const soft_clock *clock)
+{
+    bool lattice = body->model->kind == SOFT_LATTICE && !is_explicit(body);
+    return lattice ? lattice_steps(&body->model->lattice, clock->substep) : 1;
+}
+
+uint32_t motion_steps_wanted(soft_body *body, const soft_clock *clock, uint32_t steps)
+{
+    if (is_explicit(body) || soft_is_solid(body->model))
+        return motion_fewest_steps(body, clock);
+    if (body->model->kind == SOFT_SHEET)
+        sheet_measure(body);
+    else if (body->model->kind == SOFT_SPRINGS)
+        springs_measure(body);
+    double afforded = clampd((double)POINT_STEPS / body->model->point_count, FEWEST_AFFORDED, MOST_STEPS);
+    return (uint32_t)clampd(ceil(steps * sqrt(body->strain)), 1, afforded);
+}
+
+static bool has_slack(const soft_body *body)
+{
+    return (body->model->kind == SOFT_SHEET || body->model->kind == SOFT_STRANDS) && !is_explicit(body);
+}
+
+void motion_refine(soft_body *body, double ratio)
+{
+    const carom_soft_model *model = body->model;
+    if (!has_slack(body) || (model->kind == SOFT_STRANDS && model->def.stiffness > 0))
+        return;
+    uint32_t count = model->kind == SOFT_SHEET
+                         ? 2 * model->point_count - model->def.resolution[0] - model->def.resolution[1]
+                         : model->links.count;
+    for (const carom_spring *link = model->links.items; link < model->links.items + count; link++) {
+        double share = (model->kind == SOFT_SHEET ? mistaken_share(body, link) : 1) * (1 - ratio * ratio);
+        double stretch = dvec3_distance(body->view.nodes[link->a], body->view.nodes[link->b]) - link->length;
+        *link_slack(body, link) += share * (stretch - *link_slack(body, link));
+    }
+}
+
+void motion_take_up_slack(soft_body *body, double duration)
+{
+    if (!has_slack(body))
+        return;
+    double kept = slack_time / (slack_time + duration);
+    for (dvec3 *slack = body->view.slack; slack < body->view.slack + body->model->point_count; slack++)
+        *slack = dvec3_length_squared(*slack) > 1e-30 ? dvec3_scale(*slack, kept) : (dvec3){0};
+}

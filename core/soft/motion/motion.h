@@ -1,0 +1,64 @@
+// How each kind of soft body moves under its own forces, within a substep that is cut into equal steps.
+#pragma once
+
+#include "soft/body.h"
+
+// Takes a step of body->step seconds, which ends `elapsed` seconds into the substep.
+void motion_advance(soft_body *body, const soft_clock *clock, double elapsed);
+
+// How many steps the substep that it has just taken in `steps` should have had, within what the body can afford.
+uint32_t motion_steps_wanted(soft_body *body, const soft_clock *clock, uint32_t steps);
+
+// The fewest that it can take.
+uint32_t motion_fewest_steps(const soft_body *body, const soft_clock *clock);
+
+// Smaller steps make links stiffer, and a stretched link that stiffened would gain energy. So it is given as much slack
+// as keeps its tension the same, and that is taken up slowly. `ratio` is the new step over body->step.
+void motion_refine(soft_body *body, double ratio);
+void motion_take_up_slack(soft_body *body, double duration);
+
+static inline double *link_slack(const soft_body *body, const carom_spring *link)
+{
+    return link->b == link->a + 1 ? &body->view.slack[link->a].x : &body->view.slack[link->a].y;
+}
+
+// A thread of cloth stretches by this much of what its tension would move a lone point in a step. So a strain that is
+// kept small also keeps the thread from whipping sideways.
+#define THREAD_GIVE 0.05
+
+// How much of a thread's stretch comes of the step's size, and not of its stiffness.
+static inline double mistaken_share(const soft_body *body, const carom_spring *link)
+{
+    double softening =
+        THREAD_GIVE * link->stiffness * body->step * body->step * body->model->point_count / body->model->mass;
+    return softening > 0 ? softening / (1 + softening) : 1;
+}
+
+// An explicit integrator takes the whole substep at once. The steps then carry the nodes there in a straight line.
+void explicit_begin(soft_body *body, const soft_clock *clock);
+void explicit_end(soft_body *body);
+
+// These move points from where they would fly to where their links let them be.
+void springs_constrain(soft_body *body);
+void strands_constrain(soft_body *body);
+void sheet_constrain(soft_body *body);
+
+// Each measures, in body->strain, how far the step was from resolving the body; the error goes as the step squared.
+void springs_measure(soft_body *body);
+void sheet_measure(soft_body *body);
+
+void lattice_advance(soft_body *body, const soft_clock *clock);
+uint32_t lattice_steps(const soft_lattice *lattice, double substep);
+void lattice_accelerations(soft_body *body, const dvec3 *nodes, const dvec3 *velocities, dvec3 *accelerations);
+
+void modal_advance(soft_body *body, const soft_clock *clock);
+void modal_accelerations(const soft_body *body, const dvec3 *nodes, const dvec3 *velocities, dvec3 *accelerations);
+
+// Folds a modal solid's small turn into its rotation, and readies it for steps of body->step.
+void modal_settle(soft_body *body);
+
+// The pull of the wind over a substep.
+void blow(soft_body *body, const soft_clock *clock, double time);
+
+// A tick's loss to friction within the material.
+void dampen(soft_body *body, const soft_clock *clock);

@@ -1,0 +1,179 @@
+// Cloth. Each thread of the warp and the weft is solved exactly, by Thomas's algorithm; shear and bending, which are
+// far softer, take one pass of extended position-based dynamics (Macklin et al. 2019). What it stretches by mistake
+// goes as the load times the step squared, and is measured, so the steps are only as small as the load demands.
+#include "soft/motion/motion.h"
+
+enum { BUNDLE_WIDTH = 8 };
+static const double allowed_thread_strain = 0.006, allowed_link_strain = 0.014;
+static const double greatest_pull = 0.5;     // of a point in a step, in lengths of its link
+static const double allowed_softening = 0.2; // of the stiffness in bending
+static const double locked_diagonal = 0.3;   // of its squared length at rest, where the threads jam against each other
+
+typedef struct {
+    dvec3 *points;
+    const double *inverse_masses;
+    uint32_t across, along;
+    double squared_step;
+} grid;
+
+static inline void pull_together(const grid *cloth, uint32_t a, uint32_t b, dvec3 move)
+{
+    cloth->points[a] = dvec3_add_scaled(cloth->points[a], move, cloth->inverse_masses[a]);
+    cloth->points[b] = dvec3_add_scaled(cloth->points[b], move, -cloth->inverse_masses[b]);
+}
+
+// Within each phase no two rows share a point, so none waits for another.
+static void straighten(const grid *cloth, bool down, double stiffness, double inverse_mass)
+{
+    uint32_t stride = down ? cloth->across : 1;
+    double factor = stiffness * cloth->squared_step / (1 + 6 * inverse_mass * stiffness * cloth->squared_step);
+    dvec3 *points = cloth->points;
+    const double *inverse = cloth->inverse_masses;
+    for (uint32_t phase = 1; phase <= 3; phase++) {
+        for (uint32_t j = down ? phase : 0; j + down < cloth->along; j += down ? 3 : 1) {
+            for (uint32_t i = down ? 0 : phase; i + !down < cloth->across; i += down ? 1 : 3) {
+                uint32_t b = j * cloth->across + i, a = b - stride, c = b + stride;
+                dvec3 move = dvec3_scale(bend_offset(&(soft_bend){a, b, c, 0}, points), factor);
+                points[a] = dvec3_add_scaled(points[a], move, -inverse[a]);
+                points[b] = dvec3_add_scaled(points[b], move, 2 * inverse[b]);
+                points[c] = dvec3_add_scaled(points[c], move, -inverse[c]);
+            }
+        }
+    }
+}
+
+// Near its length at rest, (l² − L²) / (l² + L²) stands in for (l − L) / l, and needs no root.
+static void unshear(const grid *cloth, const carom_spring *diagonal, double inverse_mass)
+{
+    double rest = diagonal->length * diagonal->length, stiffness = diagonal->stiffness * cloth->squared_step;
+    double soft = stiffness / (1 + 2 * inverse_mass * stiffness), locked = locked_diagonal * rest;
+    for (uint32_t row = 0; row + 1 < cloth->along; row++) {
+        for (uint32_t i = row * cloth->across; i + 1 < (row + 1) * cloth->across; i++) {
+            uint32_t a = i + diagonal->a, b = i + diagonal->b;
+            dvec3 gap = dvec3_sub(cloth->points[b], cloth->points[a]);
+            double squared = dvec3_length_squared(gap), factor = soft * (squared - rest) / (squared + rest);
+            if (squared < locked)
+                factor += (squared - locked) / (squared + locked) / (4 * inverse_mass);
+            pull_together(cloth, a, b, dvec3_scale(gap, factor));
+        }
+    }
+}
+
+// A link's part of the tridiagonal system of its thread.
+typedef struct {
+    dvec3 gap;
+    double inverse_pivot, lower, load;
+} link_row;
+
+// Neighbouring threads, which are solved side by side so that one's division need not wait for another's.
+typedef struct {
+    uint32_t first, width; // its first point, and how many threads
+    uint32_t links, link_stride, thread_stride;
+    const double *slack;
+    double length, compliance;
+    bool elastic;
+    link_row *rows; // a blank row of them, then one for each link along
+} bundle;
+
+static void eliminate(const grid *cloth, const bundle *threads)
+{
+    link_row *row = memset(threads->rows, 0, threads->width * sizeof *row);
+    for (uint32_t link = 0; link < threads->links; link++) {
+        uint32_t a = threads->first + link * threads->link_stride;
+        for (uint32_t thread = 0; thread < threads->width; thread++, row++, a += threads->thread_stride) {
+            uint32_t b = a + threads->link_stride;
+            dvec3 gap = dvec3_sub(cloth->points[b], cloth->points[a]);
+            double squared = dvec3_length_squared(gap), length = threads->length + threads->slack[3 * (size_t)a];
+            double error = threads->elastic ? squared - length * sqrt(squared) : (squared - length * length) / 2;
+            double yield = cloth->inverse_masses[a] + cloth->inverse_masses[b] + threads->compliance;
+            double coupling = -cloth->inverse_masses[a] * dvec3_dot(gap, row->gap),
+                   lower = coupling * row->inverse_pivot;
+            double pivot = yield * maxd(squared, threads->length * threads->length) - lower * coupling;
+            row[threads->width] = (link_row){gap, 1 / pivot, lower, error - lower * row->load};
+        }
+    }
+}
+
+static void substitute(const grid *cloth, const bundle *threads, double limit)
+{
+    double carried[BUNDLE_WIDTH] = {0};
+    for (uint32_t link = threads->links; link--;) {
+        const link_row *row = threads->rows + (link + 1) * threads->width;
+        uint32_t a = threads->first + link * threads->link_stride;
+        for (uint32_t thread = 0; thread < threads->width; thread++, row++, a += threads->thread_stride) {
+            double pull = row->load * row->inverse_pivot - carried[thread];
+            carried[thread] = row->lower * pull;
+            pull_together(cloth, a, a + threads->link_stride, dvec3_scale(row->gap, clampd(pull, -limit, limit)));
+        }
+    }
+}
+
+static void tighten(soft_body *body, const grid *cloth, bool down, const carom_spring *link)
+{
+    double mass = body->model->mass / body->model->point_count;
+    uint32_t count = down ? cloth->across : cloth->along;
+    bundle threads = {.links = (down ? cloth->along : cloth->across) - 1,
+                      .link_stride = down ? cloth->across : 1,
+                      .thread_stride = down ? 1 : cloth->across,
+                      .slack = down ? &body->view.slack->y : &body->view.slack->x,
+                      .length = link->length,
+                      .compliance = THREAD_GIVE / mass / mistaken_share(body, link),
+                      .elastic = link->stiffness > 0};
+    array_resize(&body->fields, (threads.links + 1) * BUNDLE_WIDTH * sizeof(link_row) / sizeof(dvec3));
+    threads.rows = (link_row *)body->fields.items;
+    for (uint32_t thread = 0; thread < count; thread += BUNDLE_WIDTH) {
+        threads.first = thread * threads.thread_stride;
+        threads.width = minu(BUNDLE_WIDTH, count - thread);
+        eliminate(cloth, &threads);
+        substitute(cloth, &threads, greatest_pull * mass);
+    }
+}
+
+// The first link of a thread that runs across, or down.
+static const carom_spring *thread_link(const carom_soft_model *model, bool down)
+{
+    return &model->links.items[down ? model->point_count - model->def.resolution[1] : 0];
+}
+
+void sheet_constrain(soft_body *body)
+{
+    const carom_soft_model *model = body->model;
+    grid cloth = {body->view.nodes, body->inverse_masses.items, model->def.resolution[0], model->def.resolution[1],
+                  body->step * body->step};
+    double inverse_mass = model->point_count / model->mass;
+    if (model->bends.count) {
+        straighten(&cloth, false, model->bends.items[0].stiffness, inverse_mass);
+        straighten(&cloth, true, model->bends.items[model->bends.count - 1].stiffness, inverse_mass);
+    }
+    const carom_spring *diagonals = &model->links.items[2 * model->point_count - cloth.across - cloth.along];
+    unshear(&cloth, &diagonals[0], inverse_mass);
+    unshear(&cloth, &diagonals[1], inverse_mass);
+    tighten(body, &cloth, false, thread_link(model, false));
+    tighten(body, &cloth, true, thread_link(model, true));
+}
+
+void sheet_measure(soft_body *body)
+{
+    const carom_soft_model *model = body->model;
+    const carom_spring *link = model->links.items;
+    double worst = 0;
+    for (int way = 0; way < 2; way++) {
+        uint32_t links = model->def.resolution[way] - 1;
+        double mistaken = mistaken_share(body, link), scale = 0.5 / (link->length * link->length);
+        for (uint32_t thread = 0; thread < model->def.resolution[1 - way]; thread++) {
+            double total = 0, most = 0;
+            for (uint32_t i = 0; i < links; i++, link++) {
+                dvec3 gap = dvec3_sub(body->view.nodes[link->b], body->view.nodes[link->a]);
+                double length = link->length + *link_slack(body, link);
+                double strain = (dvec3_length_squared(gap) - length * length) * scale;
+                if (body->inverse_masses.items[link->a] + body->inverse_masses.items[link->b] > 0) {
+                    total += strain;
+                    most = maxd(most, strain);
+                }
+            }
+            worst = maxd(worst, mistaken * maxd(total / (links * allowed_thread_strain), most / allowed_link_strain));
+        }
+    }
+    double yield = body->step * body->step * model->point_count / model->mass;
+    body->strain = maxd(worst, model->bends.count ? 6 * yield * model->bends.items->stiffness / allowed_softening : 0);
+}

@@ -1,0 +1,130 @@
+// Rope and hair. Along a strand, the equations of the bars are tridiagonal and those of bending pentadiagonal, so each
+// set is solved exactly, at any mass ratio and stiffness.
+#include "soft/motion/motion.h"
+
+// Tension straightens a strand only explicitly, so it must not move a point by much of a bar's length in one step.
+static const double allowed_pull = 0.2, greatest_pull = 0.6;
+
+// A bar would double in length under this acceleration of its whole strand. Were it rigid, a taut rope would have no
+// solution.
+static const double bar_strength = 5e6;
+
+typedef struct {
+    const soft_body *body;
+    uint32_t first;
+    dvec3 *points;
+    const double *inverse_masses;
+    uint32_t segments;
+    dvec3 *vectors, *factors; // by segment
+} strand;
+
+// Row i measures the bend at point i. At a root it measures the first bar against the way that the hair grows.
+static dvec3 bend_coefficients(uint32_t row, bool rooted)
+{
+    return row > 0 ? (dvec3){1, -2, 1} : rooted ? (dvec3){0, -1, 1} : (dvec3){0};
+}
+
+// Backward Euler in compliance form, by LDLᵀ. Each factor holds 1 / D and the two entries of L.
+static void bend_strand(const strand *line, double compliance, const dvec3 *first_bar)
+{
+    const double *inverse = line->inverse_masses;
+    dvec3 *points = line->points, *loads = line->vectors, *factors = line->factors;
+    dvec3 last = {0}, older = {0}, last_load = {0}, older_load = {0};
+    for (uint32_t i = 0; i < line->segments; i++) {
+        dvec3 own = bend_coefficients(i, first_bar), before = i > 0 ? bend_coefficients(i - 1, first_bar) : (dvec3){0};
+        double behind = i > 0 ? inverse[i - 1] : 0;
+        double far = i > 1 ? behind * bend_coefficients(i - 2, first_bar).z : 0;
+        double near = behind * before.y + own.y * before.z * inverse[i] - far * last.y;
+        double diagonal = behind + own.y * own.y * inverse[i] + own.z * inverse[i + 1] + compliance / (i > 0 ? 1 : 2);
+        factors[i] = (dvec3){1 / (diagonal - near * near * last.x - far * far * older.x), near * last.x, far * older.x};
+
+        dvec3 bar = dvec3_sub(points[i + 1], points[i]);
+        dvec3 straight = i > 0 ? dvec3_sub(points[i], points[i - 1]) : first_bar ? *first_bar : bar;
+        loads[i] = dvec3_add_scaled(dvec3_add_scaled(dvec3_sub(straight, bar), last_load, -factors[i].y), older_load,
+                                    -factors[i].z);
+        older = last, last = factors[i];
+        older_load = last_load, last_load = loads[i];
+    }
+    last = older = last_load = older_load = (dvec3){0};
+    for (uint32_t i = line->segments; i--;) {
+        dvec3 load = dvec3_add_scaled(dvec3_add_scaled(dvec3_scale(loads[i], factors[i].x), last_load, -last.y),
+                                      older_load, -older.z);
+        dvec3 own = bend_coefficients(i, first_bar);
+        if (i > 0)
+            points[i - 1] = dvec3_add_scaled(points[i - 1], load, inverse[i - 1]);
+        points[i] = dvec3_add_scaled(points[i], load, own.y * inverse[i]);
+        points[i + 1] = dvec3_add_scaled(points[i + 1], load, own.z * inverse[i + 1]);
+        older = last, last = factors[i];
+        older_load = last_load, last_load = load;
+    }
+}
+
+// How a point moves along one direction, for a unit push along another.
+static double mobility(const strand *line, uint32_t point, dvec3 along, dvec3 push)
+{
+    const soft_tie *tie = moving_leader(line->body, line->first + point);
+    return tie ? dvec3_dot(along, dmat3_apply(tie->mobility, push))
+               : line->inverse_masses[point] * dvec3_dot(along, push);
+}
+
+// One step of Newton's method by Thomas's algorithm. Returns the greatest pull, as tension times step² over length.
+static double stretch_strand(const strand *line, double length, double compliance, double pull_limit)
+{
+    const double *inverse = line->inverse_masses;
+    dvec3 *points = line->points, *along = line->vectors, *factors = line->factors;
+    dvec3 last = {0}, last_along = {0}; // a factor holds 1 / D, the entry of L, and the stretch or the tension
+    double shortest = INFINITY;
+    for (uint32_t i = 0; i < line->segments; i++) {
+        dvec3 bar = dvec3_sub(points[i + 1], points[i]);
+        double now = dvec3_length(bar);
+        along[i] = now > 1e-9 * length ? dvec3_scale(bar, 1 / now) : (dvec3){0, 1, 0};
+        double coupling = -mobility(line, i, along[i], last_along), lower = coupling * last.x;
+        double ends = mobility(line, i, along[i], along[i]) + mobility(line, i + 1, along[i], along[i]);
+        last = factors[i] =
+            (dvec3){1 / (ends + compliance - lower * coupling), lower,
+                    ends > 0 ? now - length - line->body->view.slack[line->first + i].x - lower * last.z : 0};
+        last_along = along[i];
+        shortest = mind(shortest, now);
+    }
+    double greatest = 0, carried = 0;
+    for (uint32_t i = line->segments; i--;) {
+        factors[i].z = factors[i].z * factors[i].x - carried;
+        carried = factors[i].y * factors[i].z;
+        greatest = maxd(greatest, fabs(factors[i].z));
+    }
+    double pull = greatest / maxd(shortest, length), scale = pull > pull_limit ? pull_limit / pull : 1;
+    for (uint32_t i = 0; i < line->segments; i++) {
+        dvec3 move = dvec3_scale(along[i], scale * factors[i].z);
+        points[i] = dvec3_add_scaled(points[i], move, inverse[i]);
+        points[i + 1] = dvec3_add_scaled(points[i + 1], move, -inverse[i + 1]);
+    }
+    return pull;
+}
+
+void strands_constrain(soft_body *body)
+{
+    const carom_soft_model *model = body->model;
+    uint32_t segments = model->def.segments;
+    array_resize(&body->fields, 2 * segments);
+    double spacing = model->spacing, squared_step = body->step * body->step, mass = model->mass / model->point_count;
+    double stiffness = model->links.items->stiffness;
+    double compliance =
+        1 / ((stiffness > 0 ? stiffness : bar_strength * mass * (segments + 1) / spacing) * squared_step);
+    for (uint32_t index = 0, first = 0; first < model->point_count; index++, first += segments + 1) {
+        strand line = {body,
+                       first,
+                       body->view.nodes + first,
+                       body->inverse_masses.items + first,
+                       segments,
+                       body->fields.items,
+                       body->fields.items + segments};
+        if (model->def.bend > 0) {
+            bool rooted = model->def.type == CAROM_HAIR;
+            dvec3 first_bar = rooted ? dvec3_scale(body->ties.items[index].direction, spacing) : (dvec3){0};
+            bend_strand(&line, maxd(spacing * spacing * spacing / (model->def.bend * squared_step), 1e-12 / mass),
+                        rooted ? &first_bar : NULL);
+        }
+        double pull = stretch_strand(&line, spacing, compliance, greatest_pull * mass) / mass;
+        body->strain = maxd(body->strain, pull / allowed_pull);
+    }
+}

@@ -1,0 +1,223 @@
+// The start of a tick: who is awake, who is near whom, and who steps together.
+#include "soft/contact/obstacles.h"
+#include "soft/contact/ties.h"
+#include "soft/motion/motion.h"
+#include "soft/set.h"
+
+void soft_open(soft_set *set, soft_clock clock)
+{
+    set->clock = clock;
+    set->substeps_done = 0;
+    while (set->bodies.count < set->state.records.count)
+        array_push(&set->bodies, (soft_body){0});
+    for (uint32_t i = 1; i < set->obstacles.count; i++)
+        set->obstacle_places.items[set->obstacles.items[i].slot] = NONE;
+    array_resize(&set->obstacles, 1);
+    set->obstacles.items[0] = (soft_obstacle){.slot = NONE, .axes = dmat3_diagonal(dvec3_splat(1))};
+}
+
+static bool boxes_overlap(const soft_body *a, const soft_body *b)
+{
+    return dvec3_largest(dvec3_max(dvec3_sub(a->low, b->high), dvec3_sub(b->low, a->high))) <= 0;
+}
+
+static void rouse(soft_set *set, soft_body *body)
+{
+    body->view.record->asleep = false;
+    soft_body_look_ahead(body, &set->clock);
+    array_push(&set->awake, body);
+}
+
+// A key whose order is that of the numbers.
+static uint32_t ordered_bits(double value)
+{
+    float narrowed = (float)value;
+    uint32_t bits;
+    memcpy(&bits, &narrowed, sizeof bits);
+    return bits >> 31 ? ~bits : bits | UINT32_C(1) << 31;
+}
+
+static void find_meetings(soft_set *set)
+{
+    set->meetings.count = set->order.count = 0;
+    for (uint32_t i = 0; i < set->awake.count; i++)
+        array_push(&set->order, make_key(ordered_bits(set->awake.items[i]->low.x), set->awake.items[i]->index));
+    sort_keys(set->order.items, set->order.count);
+    for (uint32_t i = 0; i < set->order.count; i++) {
+        soft_body *a = &set->bodies.items[(uint32_t)set->order.items[i]];
+        if (!a->model->convex)
+            array_push(&set->meetings, (soft_meeting){a, a});
+        for (uint32_t j = i + 1; j < set->order.count && set->order.items[j] >> 32 <= ordered_bits(a->high.x); j++) {
+            soft_body *b = &set->bodies.items[(uint32_t)set->order.items[j]];
+            if (boxes_overlap(a, b))
+                array_push(&set->meetings, a < b ? (soft_meeting){a, b} : (soft_meeting){b, a});
+        }
+    }
+}
+
+void soft_gather(soft_set *set)
+{
+    uint32_t count = set->state.records.count;
+    set->awake.count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        soft_body_open(&set->bodies.items[i], &set->state, i);
+        if (!set->state.records.items[i].asleep)
+            rouse(set, &set->bodies.items[i]);
+    }
+    for (uint32_t i = 0; i < set->awake.count && set->awake.count < count; i++)
+        for (uint32_t j = 0; j < count; j++)
+            if (set->state.records.items[j].asleep && boxes_overlap(set->awake.items[i], &set->bodies.items[j]))
+                rouse(set, &set->bodies.items[j]);
+    find_meetings(set);
+}
+
+soft_obstacle *soft_obstacle_for(soft_set *set, uint32_t slot)
+{
+    if (slot == NONE)
+        return set->obstacles.items;
+    while (set->obstacle_places.count <= slot)
+        array_push(&set->obstacle_places, NONE);
+    if (set->obstacle_places.items[slot] == NONE) {
+        array_push(&set->obstacles, (soft_obstacle){.slot = slot, .first_body = NONE});
+        set->obstacle_places.items[slot] = set->obstacles.count - 1;
+    }
+    return &set->obstacles.items[set->obstacle_places.items[slot]];
+}
+
+void soft_meet(soft_set *set, soft_body *body, const soft_obstacle *obstacle)
+{
+    array_push(&body->neighbours, (soft_neighbour){.obstacle = (uint32_t)(obstacle - set->obstacles.items)});
+}
+
+void soft_part_all(soft_set *set)
+{
+    array_resize(&set->parents, set->state.records.count);
+    for (uint32_t i = 0; i < set->parents.count; i++)
+        set->parents.items[i] = i;
+}
+
+uint32_t soft_first_of(soft_set *set, uint32_t index)
+{
+    uint32_t *parents = set->parents.items;
+    while (parents[index] != index)
+        index = parents[index] = parents[parents[index]];
+    return index;
+}
+
+void soft_join(soft_set *set, uint32_t a, uint32_t b)
+{
+    a = soft_first_of(set, a);
+    b = soft_first_of(set, b);
+    set->parents.items[maxu(a, b)] = minu(a, b);
+}
+
+static void share_obstacle(soft_set *set, const soft_body *body, soft_obstacle *obstacle)
+{
+    if (!obstacle->dynamic)
+        return;
+    if (obstacle->first_body == NONE)
+        obstacle->first_body = body->index;
+    soft_join(set, obstacle->first_body, body->index);
+}
+
+static void attach(soft_set *set, soft_body *body)
+{
+    for (uint32_t i = 0; i < body->view.record->pin_count; i++) {
+        soft_obstacle *obstacle = soft_obstacle_for(set, body->view.pins[i].slot);
+        ties_add(body, obstacle);
+        share_obstacle(set, body, obstacle);
+    }
+    ties_count(body);
+    array_each (const soft_neighbour, neighbour, &body->neighbours)
+        share_obstacle(set, body, &set->obstacles.items[neighbour->obstacle]);
+}
+
+static void find_tangles(soft_set *set, bool audit)
+{
+    set->partings.count = 0;
+    for (uint32_t i = 0; i < set->awake.count; i++) {
+        soft_body *body = set->awake.items[i];
+        body->suspect = audit || body->view.record->tangled;
+        body->view.record->tangled = false;
+    }
+    array_each (soft_meeting, meeting, &set->meetings) {
+        soft_body *a = meeting->a, *b = meeting->b;
+        if ((a->suspect || b->suspect) && untangle(&set->tangles, a, b, &set->partings)) {
+            a->view.record->tangled = b->view.record->tangled = true;
+            soft_join(set, a->index, b->index);
+        }
+    }
+}
+
+static soft_group *group_of(soft_set *set, uint32_t index)
+{
+    return &set->groups.items[set->bodies.items[soft_first_of(set, index)].group];
+}
+
+static void form_groups(soft_set *set)
+{
+    set->group_count = 0;
+    for (uint32_t i = 0; i < set->awake.count; i++) {
+        soft_body *body = set->awake.items[i];
+        if (soft_first_of(set, body->index) != body->index)
+            continue;
+        body->group = set->group_count++;
+        if (set->groups.count < set->group_count)
+            array_push(&set->groups, (soft_group){0});
+        soft_group *group = &set->groups.items[body->group];
+        group->bodies.count = group->obstacles.count = group->pairs.count = group->partings.count = 0;
+    }
+    for (uint32_t i = 0; i < set->awake.count; i++) {
+        soft_group *group = group_of(set, set->awake.items[i]->index);
+        array_push(&group->bodies, set->awake.items[i]);
+    }
+    array_each (soft_obstacle, obstacle, &set->obstacles) {
+        soft_group *group = obstacle->dynamic ? group_of(set, obstacle->first_body) : NULL;
+        if (group)
+            array_push(&group->obstacles, obstacle);
+    }
+    array_each (const near_pair, near, &set->pairs) {
+        soft_group *group = group_of(set, near->pair.a->index);
+        array_push(&group->pairs, *near);
+    }
+    array_each (const soft_contact, parting, &set->partings) {
+        soft_group *group = group_of(set, parting->sites[0].body->index);
+        array_push(&group->partings, *parting);
+    }
+}
+
+static void fit_once(soft_body *body)
+{
+    if (!body->swept)
+        sweep_fit(body, body->view.points, body->ahead.items, repulsion_reach(body));
+    body->swept = true;
+}
+
+void soft_plan(soft_set *set, bool audit)
+{
+    soft_part_all(set);
+    for (uint32_t i = 0; i < set->awake.count; i++)
+        attach(set, set->awake.items[i]);
+    array_each (soft_meeting, meeting, &set->meetings) {
+        fit_once(meeting->a);
+        fit_once(meeting->b);
+    }
+    find_tangles(set, audit);
+    set->pairs.count = 0;
+    array_each (soft_meeting, meeting, &set->meetings) {
+        uint32_t before = set->pairs.count;
+        repulsion_find(meeting->a, meeting->b, &set->pairs);
+        if (set->pairs.count > before)
+            soft_join(set, meeting->a->index, meeting->b->index);
+    }
+    form_groups(set);
+}
+
+bool soft_may_touch(soft_set *set, soft_body *body, soft_neighbour *neighbour)
+{
+    if (body->sway < 0)
+        body->sway = obstacles_fit(body);
+    body->contacts.count = 0;
+    obstacles_search(body, &set->obstacles.items[neighbour->obstacle], neighbour, set->clock.duration);
+    return body->contacts.count > 0;
+}

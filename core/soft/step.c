@@ -1,0 +1,157 @@
+// The substeps of a tick, and its end.
+#include "soft/contact/obstacles.h"
+#include "soft/motion/motion.h"
+#include "soft/set.h"
+
+static const double sleep_delay = 0.5;  // seconds
+static const double still_speed = 0.02; // m/s, or of its own size a second if that is less
+
+static dmat3 widen_matrix(mat3 matrix)
+{
+    return (dmat3){widen(matrix.x), widen(matrix.y), widen(matrix.z)};
+}
+
+void soft_obstacle_load(soft_obstacle *obstacle, const coupled_body *body)
+{
+    obstacle->center = body->center;
+    obstacle->rotation = dquat_unit(widen_rotation(body->rotation));
+    obstacle->axes = dmat3_from_rotation(obstacle->rotation);
+    obstacle->velocity = obstacle->start_velocity = widen(body->velocity);
+    obstacle->spin = obstacle->start_spin = widen(body->angular_velocity);
+    obstacle->acceleration = widen(body->acceleration);
+    obstacle->inverse_mass = widen(body->inverse_mass);
+    obstacle->inverse_inertia = widen_matrix(body->inverse_inertia);
+    obstacle->impulse = obstacle->angular_impulse = (dvec3){0};
+    mat3 turning = body->inverse_inertia;
+    obstacle->movable =
+        obstacle->dynamic && vec3_largest(body->inverse_mass) + turning.x.x + turning.y.y + turning.z.z > 0;
+}
+
+static void step_groups(void *context, uint32_t begin, uint32_t end, uint32_t worker)
+{
+    (void)worker;
+    soft_set *set = context;
+    double time = set->clock.time + set->substeps_done * set->clock.substep;
+    for (uint32_t i = begin; i < end; i++)
+        group_substep(&set->groups.items[i], &set->state, set->obstacles.items, &set->clock, time);
+}
+
+void soft_push(soft_set *set, solver *solve, carom_jobs *jobs)
+{
+    for (uint32_t i = 1; i < set->obstacles.count; i++) {
+        coupled_body body = solver_read_body(solve, set->obstacles.items[i].slot);
+        soft_obstacle_load(&set->obstacles.items[i], &body);
+    }
+    jobs_for(jobs, set->group_count, 1, step_groups, set);
+    array_each (const soft_obstacle, obstacle, &set->obstacles)
+        if (dvec3_length_squared(obstacle->impulse) + dvec3_length_squared(obstacle->angular_impulse) > 0)
+            solver_push_body(solve, obstacle->slot, narrow(obstacle->impulse), narrow(obstacle->angular_impulse));
+    set->substeps_done++;
+}
+
+// Contacts and joints may have sent a body elsewhere than the soft ones expected.
+void soft_follow(soft_set *set, const solver *solve)
+{
+    bool any = false;
+    array_each (soft_obstacle, obstacle, &set->obstacles) {
+        if (!obstacle->movable)
+            continue;
+        coupled_body body = solver_read_body(solve, obstacle->slot);
+        dquat turn = dquat_multiply(widen_rotation(body.rotation), dquat_inverse(obstacle->rotation));
+        obstacle->velocity = dvec3_scale(dvec3_sub(body.center, obstacle->center), 1 / set->clock.substep);
+        obstacle->spin = dvec3_scale(dquat_vector(turn), (turn.w < 0 ? -2 : 2) / set->clock.substep);
+        any = true;
+    }
+    for (uint32_t i = 0; any && i < set->awake.count; i++)
+        obstacles_mend(set->awake.items[i], set->clock.substep, NULL);
+}
+
+static bool is_finite(const soft_body *body)
+{
+    double sum = 0;
+    for (uint32_t i = 0; i < 2 * body->model->node_count; i++)
+        sum += dvec3_length_squared(body->view.nodes[i]);
+    return isfinite(sum);
+}
+
+static bool has_restless_obstacle(const soft_set *set, const soft_body *body)
+{
+    bool restless = false;
+    array_each (const soft_neighbour, neighbour, &body->neighbours)
+        restless |= set->obstacles.items[neighbour->obstacle].restless;
+    array_each (const soft_tie, tie, &body->ties)
+        restless |= tie->obstacle->restless;
+    return restless;
+}
+
+static void time_stillness(soft_body *body, double duration)
+{
+    double farthest = 0, limit = still_speed * mind(body->model->size, 1) * duration;
+    for (uint32_t i = 0; i < body->model->point_count; i++)
+        farthest = maxd(farthest, dvec3_length_squared(dvec3_sub(body->view.points[i], body->start.items[i])));
+    soft_record *record = body->view.record;
+    record->still_time = farthest > limit * limit || body->pulls.count ? 0 : record->still_time + duration;
+}
+
+// Bodies that are near each other sleep together, or one would wake the other at once.
+static void fall_asleep(soft_set *set)
+{
+    soft_part_all(set);
+    array_each (const soft_meeting, meeting, &set->meetings)
+        soft_join(set, meeting->a->index, meeting->b->index);
+    for (uint32_t i = 0; i < set->awake.count; i++)
+        set->awake.items[i]->view.record->asleep = true;
+    for (uint32_t i = 0; i < set->awake.count; i++) {
+        const soft_body *body = set->awake.items[i];
+        if (body->view.record->still_time < sleep_delay || has_restless_obstacle(set, body))
+            set->state.records.items[soft_first_of(set, body->index)].asleep = false;
+    }
+    for (uint32_t i = 0; i < set->awake.count; i++) {
+        const soft_body *body = set->awake.items[i];
+        body->view.record->asleep = set->state.records.items[soft_first_of(set, body->index)].asleep;
+        if (body->view.record->asleep)
+            memset(body->view.velocities, 0, body->model->node_count * sizeof *body->view.velocities);
+    }
+}
+
+void soft_finish(soft_set *set, bool may_sleep)
+{
+    for (uint32_t i = 0; i < set->awake.count; i++) {
+        soft_body *body = set->awake.items[i];
+        body->unstable |= !is_finite(body);
+        dampen(body, &set->clock);
+        soft_follow_nodes(&body->view);
+    }
+    impacts_resolve(&set->impacts, set->meetings.items, set->meetings.count, &set->clock);
+    for (uint32_t i = 0; i < set->awake.count; i++) {
+        soft_enclose(&set->awake.items[i]->view);
+        time_stillness(set->awake.items[i], set->clock.duration);
+    }
+    if (may_sleep)
+        fall_asleep(set);
+}
+
+void soft_free_scratch(soft_set *set)
+{
+    array_each (soft_report, report, &set->reports) {
+        array_free(&report->velocities);
+        array_free(&report->pins);
+    }
+    array_free(&set->reports);
+    array_each (soft_body, body, &set->bodies)
+        soft_body_free(body);
+    array_each (soft_group, group, &set->groups)
+        group_free(group);
+    array_free(&set->bodies);
+    array_free(&set->awake);
+    array_free(&set->meetings);
+    array_free(&set->order);
+    array_free(&set->parents);
+    array_free(&set->obstacles);
+    array_free(&set->obstacle_places);
+    array_free(&set->pairs);
+    array_free(&set->partings);
+    array_free(&set->groups);
+    tangle_finder_free(&set->tangles);
+    impact_solver_free(&set->impacts);
+}
