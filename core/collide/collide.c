@@ -23,7 +23,7 @@ static float collide_spheres(const shape_pair *pair, float margin, patch_array *
     float distance = vec3_length(offset), separation = distance - pair->a->radius - pair->b->radius;
     if (separation <= margin) {
         patch *touch = array_add(patches);
-        touch->normal = distance > 1e-15f ? vec3_scale(offset, 1 / distance) : (vec3){0, 1, 0};
+        touch->normal = distance > 1e-15f ? vec3_scale(offset, 1 / distance) : (vec3){1, 0, 0};
         touch->count = 1;
         touch->points[0] = (patch_point){vec3_scale(touch->normal, -pair->b->radius - separation / 2), separation};
     }

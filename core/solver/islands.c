@@ -1,7 +1,9 @@
 #include "solver/islands.h"
 
+#include "state/inertia.h"
+
 // A load is remembered for about a second, so that an island does not flit between levels.
-static const float strain_kept = 0.98f;
+static const float stretch_kept = 0.98f;
 
 static void enrol_bodies(island_set *found, const body_set *bodies)
 {
@@ -110,30 +112,45 @@ static void link_contacts(island_set *found, const body_set *bodies, const conta
             link_contact(found, bodies, contacts, &contacts->pairs.items[word * 64 + (uint32_t)__builtin_ctzll(bits)]);
 }
 
-static void add_to_island(island *group, const member *entry, body_set *bodies)
+static void weigh_member(island *group, const body_set *bodies, uint32_t body, vec3 gravity, dvec3 up)
 {
-    body_traits *traits = &bodies->traits.items[entry->body];
-    const body_motion *motion = &bodies->motions.items[entry->body];
-    group->bodies++;
-    group->supported |= entry->supported;
-    group->driven |= entry->driven;
-    group->worst_strain = maxf(group->worst_strain, traits->strain);
-    group->total_strain += traits->strain;
-    traits->strain = traits->strain > 1e-9f ? traits->strain * strain_kept : 0;
-    group->frailest = maxf(group->frailest, traits->inverse_mass / body_thickness(traits));
+    const body_traits *traits = body_traits_of(bodies, body);
+    const body_motion *motion = &bodies->motions.items[body];
+    float weight = traits->mass * vec3_length(body_acceleration(bodies, body, gravity));
+    float thickness = maxf(2 * traits->inner_radius, 0.1f * traits->radius),
+          height = (float)dvec3_dot(motion->center, up);
+    group->total_weight += weight;
+    group->greatest_weight = maxf(group->greatest_weight, weight);
+    group->total_thickness += thickness;
+    group->bottom = minf(group->bottom, height);
+    group->top = maxf(group->top, height);
+    group->frailest = maxf(group->frailest, traits->inverse_mass / thickness);
     group->lightest = minf(group->lightest, traits->mass);
     if (traits->mass > group->heaviest) {
         group->heaviest = traits->mass;
         group->speed_of_heaviest = vec3_length(motion->velocity);
     }
+}
+
+static void add_to_island(island *group, const member *entry, body_set *bodies)
+{
+    body_traits *traits = &bodies->traits.items[entry->body];
+    group->bodies++;
+    group->footings += entry->supported;
+    group->supported |= entry->supported;
+    group->driven |= entry->driven;
+    group->worst_stretch = maxf(group->worst_stretch, traits->stretch);
+    group->total_stretch += traits->stretch;
+    traits->stretch = traits->stretch > 1e-9f ? traits->stretch * stretch_kept : 0;
     group->frequency = maxf(group->frequency, entry->frequency);
     if (entry->tumbles)
-        group->frequency = maxf(group->frequency, vec3_length(motion->angular_velocity));
+        group->frequency = maxf(group->frequency, vec3_length(bodies->motions.items[entry->body].angular_velocity));
 }
 
 // A member's parent comes before it, so one pass in order turns every parent into an island's number.
-static void number_islands(island_set *found, body_set *bodies)
+static void number_islands(island_set *found, body_set *bodies, vec3 gravity)
 {
+    dvec3 up = dvec3_unit(widen(vec3_negate(gravity)));
     member *members = found->members.items;
     for (uint32_t index = 0; index < found->members.count; index++) {
         if (members[index].guest)
@@ -141,8 +158,15 @@ static void number_islands(island_set *found, body_set *bodies)
         bool root = members[index].island == index;
         members[index].island = root ? found->islands.count : members[members[index].island].island;
         if (root)
-            array_push(&found->islands, (island){.lightest = FLT_MAX, .still_time = FLT_MAX, .first_asleep = NONE});
-        add_to_island(&found->islands.items[members[index].island], &members[index], bodies);
+            array_push(&found->islands, (island){.bottom = FLT_MAX,
+                                                 .top = -FLT_MAX,
+                                                 .lightest = FLT_MAX,
+                                                 .still_time = FLT_MAX,
+                                                 .first_asleep = NONE});
+        island *group = &found->islands.items[members[index].island];
+        add_to_island(group, &members[index], bodies);
+        if (members[index].linked)
+            weigh_member(group, bodies, members[index].body, gravity, up);
     }
     array_each (const found_link, link, &found->links)
         found->islands.items[members[minu(link->a, link->b)].island].links++;
@@ -154,7 +178,7 @@ void find_islands(island_set *found, body_set *bodies, const contact_set *contac
     enrol_bodies(found, bodies);
     link_joints(found, bodies, joints);
     link_contacts(found, bodies, contacts);
-    number_islands(found, bodies);
+    number_islands(found, bodies, tick->gravity);
     array_each (island, group, &found->islands)
         group->level = choose_level(group, tick);
     array_each (member, entry, &found->members)

@@ -17,8 +17,9 @@ typedef struct {
     uint8_t level, tumbles, guest;
     uint8_t linked, pushed; // by a link; by a soft body
     uint8_t supported;      // it touches something immovable
-    uint8_t driven;         // by a motor or a moving kinematic body
-    float frequency;        // of its stiffest spring, in radians a second
+
+    uint8_t driven;  // by a motor or a moving kinematic body
+    float frequency; // of its stiffest spring, in radians a second
 } member;
 
 // Each end is a member, or IMMOVABLE: alone for what stands still, or with one more than the body that needs a guest.
@@ -29,10 +30,13 @@ typedef struct {
 
 typedef struct {
     uint32_t bodies, links;
-    float worst_strain, total_strain;
-    float heaviest, speed_of_heaviest;
+    uint32_t footings;                   // bodies that touch something immovable
+    float total_weight, greatest_weight; // by gravity and lasting forces
+    float total_thickness, bottom, top;  // the last two against gravity
+    float worst_stretch, total_stretch;
+    float heaviest, speed_of_heaviest, lightest;
     float frailest; // the most that a body's inverse mass over its thickness comes to
-    float lightest, frequency;
+    float frequency;
     uint8_t level, supported, driven;
     float still_time;
     uint32_t first_asleep;
@@ -54,19 +58,15 @@ void forget_islands(island_set *found);
 
 void island_set_free(island_set *found);
 
-// How thick a body is, for judging how far it may be squeezed.
-static inline float body_thickness(const body_traits *traits)
-{
-    return maxf(2 * traits->inner_radius, 0.1f * traits->radius);
-}
-
-// A soft constraint's natural frequency times its substep. Stiffer ones make tall piles ring.
-#define CONSTRAINT_PHASE 1.5707963f
+// A soft constraint's natural frequency times its substep. Two passes a substep hold a body like a spring of phase √2;
+// a constraint stiffer than that lags behind its load, and rings. A face's points share their passes, so get less.
+#define CONTACT_PHASE 0.9f
+#define JOINT_PHASE 1.3f
 
 // How far a constraint gives under a load, in metres for each metre a second squared, at the world's own substeps.
-static inline float base_compliance(const tick_settings *tick)
+static inline float base_compliance(const tick_settings *tick, float phase)
 {
-    float period = tick->duration / (float)tick->substeps / CONSTRAINT_PHASE;
+    float period = tick->duration / (float)tick->substeps / phase;
     return period * period;
 }
 

@@ -86,7 +86,7 @@ typedef struct {
     const planned_link *links;
     const link_block *blocks;
     char *memory;
-    float *loads;        // for each planned link: how fast its force would deform it, were it not held
+    float *loads;        // for each planned joint: how fast its force would deform it, were it not held
     uint32_t first_sink; // a slot for each block, which takes what it writes to immovable bodies
     level_timing levels[LEVELS];
     manifold *manifolds;

@@ -5,10 +5,10 @@ enum { LINKS_A_JOB = 192, SLOTS_A_JOB = 1024, ROW_ARRAYS = 8 };
 
 static const float contact_damping_ratio = 10, joint_damping_ratio = 2;
 
-static softness soften(float damping_ratio, float substep)
+static softness soften(float phase, float damping_ratio, float substep)
 {
-    float divisor = 2 * damping_ratio + CONSTRAINT_PHASE, stiffness = CONSTRAINT_PHASE * divisor;
-    return (softness){CONSTRAINT_PHASE / substep / divisor, stiffness / (1 + stiffness), 1 / (1 + stiffness)};
+    float divisor = 2 * damping_ratio + phase, stiffness = phase * divisor;
+    return (softness){phase / substep / divisor, stiffness / (1 + stiffness), 1 / (1 + stiffness)};
 }
 
 void solver_plan(solver *solve, body_set *bodies, const contact_set *contacts, const joint_set *joints,
@@ -21,8 +21,9 @@ void solver_plan(solver *solve, body_set *bodies, const contact_set *contacts, c
     plan_solve(&solve->plan, &solve->found, solve->kernels);
     for (int level = 0; level < LEVELS; level++) {
         float substep = tick.duration / (float)(tick.substeps << level);
-        solve->data.levels[level] = (level_timing){substep, 1 / substep, soften(contact_damping_ratio, substep),
-                                                   soften(joint_damping_ratio, substep)};
+        solve->data.levels[level] =
+            (level_timing){substep, 1 / substep, soften(CONTACT_PHASE, contact_damping_ratio, substep),
+                           soften(JOINT_PHASE, joint_damping_ratio, substep)};
     }
 }
 
@@ -131,25 +132,24 @@ void solver_substep(solver *solve, carom_jobs *jobs)
     solve->substeps_done++;
 }
 
-// A link's load is charged to its movable end; to b, the smaller, if both are.
-static void note_strains(const solver *solve, body_set *bodies)
+// A joint's load is charged to one of its movable ends.
+static void note_stretches(const solver *solve, body_set *bodies)
 {
-    float compliance = base_compliance(&solve->tick);
+    float compliance = base_compliance(&solve->tick, JOINT_PHASE);
     array_each (const link_block, block, &solve->plan.blocks)
-        for (uint32_t i = block->first; i < block->first + block->count; i++) {
+        for (uint32_t i = block->first; i < block->first + block->count && block->kind < LINK_ONE_POINT; i++) {
             const planned_link *link = &solve->plan.links.items[i];
-            uint32_t slot = link->b & IMMOVABLE ? link->a : link->b;
+            uint32_t slot = link->a & IMMOVABLE ? link->b : link->a;
             body_traits *traits =
                 &bodies->traits.items[solve->found.members.items[solve->plan.members.items[slot]].body];
-            float size = block->kind < LINK_ONE_POINT ? 1 : body_thickness(traits);
-            traits->strain = maxf(traits->strain, solve->loads.items[i] * compliance / size);
+            traits->stretch = maxf(traits->stretch, solve->loads.items[i] * compliance);
         }
 }
 
 void solver_end(solver *solve, body_set *bodies, carom_jobs *jobs)
 {
     pass_over_colors(solve, (range){0, solve->plan.colors.count}, PASS_STORE, jobs);
-    note_strains(solve, bodies);
+    note_stretches(solve, bodies);
 }
 
 void solver_free(solver *solve)

@@ -43,7 +43,7 @@ typedef struct {
     float friction, restitution, gravity_scale;
     float radius, inner_radius, margin; // the shape's
     float still_time;
-    float strain;         // how far its recent load would squeeze it at the world's own substeps, over its size
+    float stretch; // how far its joints' recent load would stretch them at the world's own substeps, over their span
     uint32_t next_asleep; // in the ring of its sleeping island
 } body_traits;
 

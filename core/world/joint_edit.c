@@ -129,7 +129,8 @@ static float joint_size(const body_set *bodies, const joint *link)
     float size = body_traits_of(bodies, link->a)->radius;
     if (link->b != NONE)
         size = minf(size, body_traits_of(bodies, link->b)->radius);
-    return maxf(2 * size, link->length);
+    return maxf(2 * size,
+                link->length + 2 * minf(vec3_length(link->frame_a.anchor), vec3_length(link->frame_b.anchor)));
 }
 
 typedef struct {

@@ -1,10 +1,10 @@
 // From patches to manifolds.
 #include "world/narrow_phase.h"
 
-// Overlap is undone at up to 3 m/s, and more gently between small bodies.
+// Overlap is undone at up to 1.5 m/s, and more gently between small bodies.
 static float push_speed(const body_traits *a, const body_traits *b)
 {
-    return 150 * minf(pair_margin(a, b), 0.02f);
+    return 75 * minf(pair_margin(a, b), 0.02f);
 }
 
 // Of a spring and damper that rebound by `restitution`.

@@ -127,19 +127,15 @@ KERNEL wide3 friction_impulse(const contact_block *block, wide first, wide secon
     return wide3_add_scaled(wide3_scale(tangent, first), wide3_cross(block->normal, tangent), second);
 }
 
-KERNEL void store_contacts(const kernel_data *data, uint32_t index, contact_block *block, link_kind kind,
-                           float inverse_substep)
+KERNEL void store_contacts(const kernel_data *data, contact_block *block, link_kind kind, float inverse_substep)
 {
-    wide_row before = rows_load(MANIFOLD_ROW(data, separations), block->manifolds), state = {0};
-    wide load = {0}, per_second = wide_splat(inverse_substep);
+    wide_row state = {0};
+    wide per_second = wide_splat(inverse_substep);
     unrolled_for (int i = 0; i < points_of(kind); i++) {
         state.at[i] = block->points[i].separation;
         state.at[4 + i] = block->points[i].impulse * inverse_substep;
-        // Only a force that lasts counts as a load: a blow is over before more substeps could help.
-        load = wide_max(load, wide_min(state.at[4 + i], before.at[4 + i]) * wide_inverse(block->points[i].mass));
     }
     rows_store(MANIFOLD_ROW(data, separations), block->manifolds, state);
-    store_loads(data, index, load);
 
     const contact_extras *extras = extras_of(block, kind);
     wide3 friction =

@@ -37,14 +37,15 @@ KERNEL void warm_contacts(link_motion *motion, contact_block *block, link_kind k
         roll_ends(motion, &extras->rolling, extras->rolling.impulse);
 }
 
-// A point that is still apart may close its gap and no more. One that overlaps is pushed out, softly.
+// A point that is still apart may close its gap and no more. One that overlaps is pushed out by a spring, at a speed
+// that is limited; its force is not, so that it bears any load.
 KERNEL wide push_step(const contact_block *block, const contact_point *point, wide rate, const level_timing *timing)
 {
-    wide_mask apart = point->separation > 0;
-    wide bias = wide_select(apart, point->separation * timing->inverse_substep,
-                            wide_max(point->separation * timing->contacts.rate, -block->push_speed));
-    wide mass = point->mass * wide_select(apart, wide_splat(1), wide_splat(timing->contacts.mass_scale));
-    return -mass * (rate + bias) - wide_if(~apart, point->impulse * timing->contacts.impulse_scale);
+    wide soft_mass = point->mass * timing->contacts.mass_scale;
+    wide spring =
+        -soft_mass * (point->separation * timing->contacts.rate) - point->impulse * timing->contacts.impulse_scale;
+    return wide_select(point->separation > 0, -point->mass * (rate + point->separation * timing->inverse_substep),
+                       wide_min(spring, soft_mass * block->push_speed) - soft_mass * rate);
 }
 
 // A point that is apart and carries nothing is left alone, so that a body keeps its speed until it really lands.
@@ -183,7 +184,7 @@ KERNEL void run_kind(const kernel_data *data, link_pass pass, uint32_t index, li
     else if (pass == PASS_PREPARE)
         prepare_contacts(data, index, block, kind, timing.substep);
     else
-        store_contacts(data, index, block, kind, timing.inverse_substep);
+        store_contacts(data, block, kind, timing.inverse_substep);
 }
 
 void PER_SET(run_contacts)(const kernel_data *data, link_pass pass, uint32_t block)

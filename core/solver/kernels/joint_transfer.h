@@ -104,8 +104,10 @@ KERNEL void store_joints(const kernel_data *data, uint32_t index, joint_block *b
     }
     if (free_count(kind))
         rows_store(JOINT_ROW(data, axes), block->joints, free);
-    store_loads(data, index, joint_load(data, block, kind, inverse_substep));
-    for (uint32_t lane = 0; lane < data->blocks[index].count; lane++)
+    wide loads = joint_load(data, block, kind, inverse_substep);
+    for (uint32_t lane = 0; lane < data->blocks[index].count; lane++) {
+        data->loads[data->blocks[index].first + lane] = loads[lane];
         data->joints->links.items[link_in_lane(data, index, lane)->source].impulse =
             (vec3){block->total_impulse.x[lane], block->total_impulse.y[lane], block->total_impulse.z[lane]};
+    }
 }

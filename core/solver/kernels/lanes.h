@@ -130,12 +130,6 @@ KERNEL void push_ends(link_motion *motion, wide3 on_b)
     motion->b.linear = wide3_add(motion->b.linear, wide3_multiply(motion->end_b->inverse_mass, on_b));
 }
 
-KERNEL void store_loads(const kernel_data *data, uint32_t block, wide loads)
-{
-    for (uint32_t lane = 0; lane < data->blocks[block].count; lane++)
-        data->loads[data->blocks[block].first + lane] = loads[lane];
-}
-
 // The impulse that a true spring and damper add over a substep to the `impulse` that they already give. The spring is
 // explicit, so it loses no energy, until it nears the stiffness that the substep can follow; then it turns implicit.
 KERNEL wide spring_step(wide stiffness, wide damping, wide mass, wide stretch, wide rate, wide impulse, float substep)
