@@ -6,6 +6,7 @@ import { Picture } from "./draw/picture.ts";
 import { Stage } from "./draw/stage.ts";
 import { acceptDrops, openFiles } from "./files/open.ts";
 import { worldHints } from "./hints.ts";
+import { stored } from "./stored.ts";
 import { Orbit } from "./tools/orbit.ts";
 import { Curtain } from "./ui/curtain.ts";
 import { element } from "./ui/dom.ts";
@@ -22,6 +23,7 @@ import type { Viewer } from "./viewer.ts";
 import { Watched } from "./watched.ts";
 
 const RETRY_MS = 2000;
+const graphics = stored("localStorage", "carom-graphics");
 
 async function defaultWorld(server: Server): Promise<string> {
   const names = (await server.worlds()).map((world) => world.name);
@@ -60,9 +62,17 @@ function createViewer(world: World, stage: Stage): Viewer {
   return viewer;
 }
 
+/** A canvas keeps the settings that it was made with, so a change loads the page again. */
+function createPlainSwitch(stage: Stage): Watched<boolean> {
+  const plain = new Watched(stage.plain);
+  plain.watch((wanted) => wanted !== stage.plain && graphics.set(wanted ? "plain" : "") && location.reload());
+  return plain;
+}
+
 function layOut(viewer: Viewer): HTMLElement[] {
   const plots = createPlots(viewer);
-  const menu = createMenu(viewer, { Plots: plots.shown, ...createOverlays(viewer) });
+  const switches = { Plots: plots.shown, ...createOverlays(viewer), "Plain graphics": createPlainSwitch(viewer.stage) };
+  const menu = createMenu(viewer, switches);
   return [
     createLabels(viewer),
     element(
@@ -83,7 +93,7 @@ let shown: Viewer | undefined;
 acceptDrops((files, place) => openFiles(files, server, shown, place));
 curtain.wait("Loading");
 try {
-  const stage = new Stage();
+  const stage = new Stage(graphics.get() === "plain");
   document.body.prepend(stage.canvas);
   const world = await join(server, curtain);
   shown = createViewer(world, stage);

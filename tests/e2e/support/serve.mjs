@@ -13,7 +13,7 @@ export const binary = resolve(process.env.CAROM_BINARY ?? join(root, "build/caro
 export const floor = { name: "floor", motion: "static", shape: { type: "plane" } };
 
 /** Long enough for a loaded machine and a sanitized build; only a failing test waits it out. */
-export const PATIENCE_MS = 120_000;
+export const PATIENCE_MS = Number(process.env.CAROM_PATIENCE_MS ?? 120_000);
 
 export function temporaryFolder(t) {
   const folder = mkdtempSync(join(tmpdir(), "carom-"));

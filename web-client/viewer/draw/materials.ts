@@ -84,20 +84,23 @@ function withPattern<Base extends Material>(material: Base, pattern: Pattern): B
 /** The ground fills most of the screen, so it gets the cheapest shading. */
 export const createGroundMaterial = (): MeshLambertMaterial => withPattern(new MeshLambertMaterial(), "grid");
 
-export class Materials {
-  readonly #made = new Map<string, MeshStandardMaterial>();
-  #reflections: Texture;
+type Lit = MeshStandardMaterial | MeshLambertMaterial;
 
-  constructor(reflections: Texture) {
+export class Materials {
+  readonly #made = new Map<string, Lit>();
+  #reflections: Texture | undefined;
+
+  /** Without reflections, nothing shines. */
+  constructor(reflections: Texture | undefined) {
     this.#reflections = reflections;
   }
 
   /** Shared and white: colour comes from instances or vertices. `source` keeps apart those that compile differently. */
-  get(source: "instances" | "meshes" | "soft", finish: Finish, pattern: Pattern): MeshStandardMaterial {
+  get(source: "instances" | "meshes" | "soft", finish: Finish, pattern: Pattern): Lit {
     const key = `${source} ${finish} ${pattern}`;
     let material = this.#made.get(key);
     if (!material) {
-      material = withPattern(new MeshStandardMaterial({ ...FINISHES[finish], envMap: this.#reflections }), pattern);
+      material = withPattern(this.#create(finish), pattern);
       if (source !== "instances") material.side = DoubleSide;
       material.vertexColors = source === "soft";
       this.#made.set(key, material);
@@ -108,5 +111,12 @@ export class Materials {
   reflect(reflections: Texture): void {
     this.#reflections = reflections;
     for (const material of this.#made.values()) material.envMap = reflections;
+  }
+
+  #create(finish: Finish): Lit {
+    const look: MeshStandardMaterialParameters = FINISHES[finish];
+    const { roughness, metalness, envMapIntensity, ...dull } = look;
+    const envMap = this.#reflections;
+    return envMap ? new MeshStandardMaterial({ ...look, envMap }) : new MeshLambertMaterial(dull);
   }
 }

@@ -28,7 +28,9 @@ export class Stage {
   /** Holds all that is drawn. It stands near the scene, so that 32-bit coordinates within it stay small. */
   readonly root = new Group();
   readonly materials: Materials;
-  readonly #renderer = new WebGLRenderer({ antialias: true, powerPreference: "high-performance" });
+  /** For a slow computer: no shadows, reflections or smoothing, and a pixel for each point of the screen. */
+  readonly plain: boolean;
+  readonly #renderer: WebGLRenderer;
   readonly #haze = new Fog(HORIZON);
   readonly #sun = new Sun();
   readonly #dome = createDome();
@@ -37,17 +39,19 @@ export class Stage {
   #dirty = true;
   #lastTime = 0;
 
-  constructor() {
+  constructor(plain: boolean) {
+    this.plain = plain;
+    this.#renderer = new WebGLRenderer({ antialias: !plain, powerPreference: "high-performance" });
     this.#renderer.toneMapping = NeutralToneMapping;
-    this.#renderer.shadowMap.enabled = true;
-    this.materials = new Materials(createReflections(this.#renderer));
+    this.#renderer.shadowMap.enabled = !plain;
+    this.materials = new Materials(plain ? undefined : createReflections(this.#renderer));
     this.#scene.fog = this.#haze;
     this.#scene.add(this.root, this.#sun, this.#dome, new HemisphereLight("#dfeaff", "#c9c0b4", 1.75));
     this.#dome.renderOrder = 1;
 
     new ResizeObserver(() => this.#resize()).observe(this.canvas);
     this.canvas.addEventListener("webglcontextrestored", () => {
-      this.materials.reflect(createReflections(this.#renderer));
+      if (!plain) this.materials.reflect(createReflections(this.#renderer));
       this.redraw();
     });
     this.#renderer.setAnimationLoop((time) => this.#frame(time));
@@ -83,12 +87,12 @@ export class Stage {
   #resize(): void {
     const { clientWidth, clientHeight } = this.canvas;
     if (clientWidth === 0 || clientHeight === 0) return;
-    this.#renderer.setPixelRatio(Math.min(devicePixelRatio, 2));
+    this.#renderer.setPixelRatio(Math.min(devicePixelRatio, this.plain ? 1 : 2));
     this.#renderer.setSize(clientWidth, clientHeight, false);
     this.camera.aspect = clientWidth / clientHeight;
     // A tall screen sees wider rather than losing the sides of the scene.
     this.camera.zoom = Math.min(Math.max(this.camera.aspect / 1.2, 0.5), 1);
-    this.#draw();
+    if (this.#lastTime > 0) this.#draw(); // Resizing clears the canvas, and the next frame would be too late.
   }
 
   #frame(time: number): void {

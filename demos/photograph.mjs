@@ -1,0 +1,62 @@
+// Takes the gallery's pictures from the built server. With `--readme`, it takes docs/images/viewer.png instead.
+// Usage: node demos/photograph.mjs [DEMO…|--readme]
+import { writeFile } from "node:fs/promises";
+import { join as joinPath } from "node:path";
+import { launchBrowser, openViewer } from "../tests/e2e/support/browser.mjs";
+import { join, library } from "../tests/e2e/support/client.mjs";
+import { root, serve } from "../tests/e2e/support/serve.mjs";
+
+/** Seconds into a demo at which it looks its best. */
+const MOMENTS = { cradle: 0.1, collisions: 3, "wrecking-ball": 1.9, integrators: 8.7, jelly: 0.7, wall: 2, default: 5 };
+
+const cleanUps = [];
+const scope = { after: (cleanUp) => cleanUps.unshift(cleanUp) };
+const server = new library.Server((await serve(scope, { none: {} })).url);
+const browser = await launchBrowser();
+
+/** Opens the demo, paused at its moment, from its own camera rather than a walker's or a driver's. */
+async function pose(name, viewport) {
+  const scene = await server.demo(name);
+  await server.put(name, { ...scene, data: { ...scene.data, tool: "grab" } });
+  const world = await join(scope, server.url, name);
+  await world.configure({ paused: true });
+  await world.reset();
+  await world.step({ ticks: Math.round((MOMENTS[name] ?? MOMENTS.default) * world.rate) });
+  return {
+    world,
+    page: await openViewer(scope, browser, `${server.url}?world=${name}`, { viewport, fullGraphics: true }),
+  };
+}
+
+async function photographDemo(name) {
+  const { page } = await pose(name, { width: 640, height: 400 });
+  await page.evaluate(async () => {
+    for (const layer of document.querySelectorAll(".controls, .labels")) layer.hidden = true;
+    await new Promise(requestAnimationFrame);
+  });
+  const devtools = await page.context().newCDPSession(page);
+  const clip = { x: 0, y: 0, width: 640, height: 400, scale: 0.625 };
+  const { data } = await devtools.send("Page.captureScreenshot", { format: "webp", quality: 75, clip });
+  await writeFile(joinPath(root, `demos/pictures/${name}.webp`), data, "base64");
+  await page.close();
+  await server.delete(name);
+}
+
+/** A second client carries a ball, so that the picture shows somebody else at play. */
+async function photographViewer() {
+  const { world, page } = await pose("playground", { width: 1280, height: 720 });
+  await world.configure({ paused: false });
+  await world.grab({ body: "beach ball", point: world.body("beach ball").position });
+  await world.drag({ target: [1.5, 2.2, 2.5] });
+  await page.waitForTimeout(30_000); // Fills the plots.
+  await page.screenshot({ path: joinPath(root, "docs/images/viewer.png") });
+}
+
+try {
+  const names = process.argv.slice(2);
+  if (names.includes("--readme")) await photographViewer();
+  else for (const name of names.length > 0 ? names : await server.demos()) await photographDemo(name);
+} finally {
+  for (const cleanUp of cleanUps) await cleanUp();
+  await browser.close();
+}

@@ -1,0 +1,122 @@
+// The client library against a real server.
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { near } from "../web-client/checks.mjs";
+import { join, library, next } from "./support/client.mjs";
+import { delayingProxy } from "./support/delaying-proxy.mjs";
+import { eventually, floor, PATIENCE_MS, serve } from "./support/serve.mjs";
+
+const patient = { timeout: PATIENCE_MS };
+const ball = (keys) => ({ name: "ball", shape: { type: "sphere", radius: 0.5 }, position: [0, 2, 0], ...keys });
+const host = (t, flags, scene) => serve(t, { w: { bodies: [floor], ...scene } }, flags);
+
+test("what one client spawns, another sees come, land, change and go", patient, async (t) => {
+  const { url } = await host(t, [], { data: { title: "Test" } });
+  const [actor, watcher] = [await join(t, url, "w"), await join(t, url, "w")];
+  assert.deepEqual([watcher.role, watcher.rate, watcher.data], ["admin", 60, { title: "Test" }]);
+  const [added, contact, changed, removed] = ["added", "contact", "changed", "removed"].map((type) =>
+    next(watcher, type),
+  );
+  await watcher.ping();
+
+  const { ids } = await actor.spawn({ bodies: [ball({ mass: 2 })] });
+  const [body] = (await added).bodies;
+  assert.deepEqual([body.id, body.owner], [ids[0], actor.client]);
+  near((await contact).impulse, 2 * Math.sqrt(2 * 9.81 * 1.5), 1);
+  await eventually(() => watcher.interpolate() && Math.abs(body.smooth.position[1] - 0.5) < 0.01);
+
+  await actor.set({ body: "ball", color: "#102030", data: { score: 1 } });
+  assert.equal(await changed, watcher.body("ball"));
+  assert.deepEqual([body.color, body.data], ["#102030", { score: 1 }]);
+  await actor.remove({ body: "ball" });
+  assert.deepEqual((await removed).bodies, [body]);
+  assert.equal(watcher.body("ball"), undefined);
+});
+
+test("a spawned body can be found as soon as the promise resolves", patient, async (t) => {
+  const world = await join(t, (await host(t)).url, "w");
+  const { ids } = await world.spawn({ bodies: [ball()] });
+  assert.equal(world.body("ball")?.id, ids[0]);
+});
+
+test("a refusal rejects with its code and place, and the connection goes on", patient, async (t) => {
+  const world = await join(t, (await host(t)).url, "w");
+  const refusal = await world
+    .spawn({ bodies: [ball({ shape: { type: "sphere", radius: -1 } })] })
+    .catch((error) => error);
+  assert.ok(refusal instanceof library.CaromError);
+  assert.equal(refusal.path, "bodies[0].shape.radius");
+  await assert.rejects(world.remove({ body: "nobody" }), { code: "not_found" });
+  await assert.rejects(world.impulse({ body: "floor", impulse: [Number.NaN, 0, 0] }), library.CaromError);
+  near((await world.raycast({ origin: [0, 3, 0], direction: [0, -1, 0], max_distance: 9 })).distance, 3, 1e-4);
+});
+
+test("pause, step, gravity and reset show in the client's copy", patient, async (t) => {
+  const world = await join(t, (await host(t, [], { bodies: [ball()] })).url, "w", { velocities: true });
+  await world.configure({ paused: true });
+  await world.reset();
+  await world.configure({ gravity: [0, -2, 0] });
+  await world.step({ ticks: 60 });
+  await eventually(() => world.tick === 60 && world.body("ball").position[1] < 1.1);
+  assert.deepEqual([world.paused, world.gravity], [true, [0, -2, 0]]);
+  world.interpolate();
+  near(world.body("ball").smooth.position, [0, 1, 0], 0.02);
+  near(world.body("ball").velocity, [0, -2, 0], 0.02);
+});
+
+test("a moved static body moves in the client's copy", patient, async (t) => {
+  const world = await join(t, (await host(t)).url, "w");
+  await world.set({ body: "floor", position: [0, -3, 0] });
+  await eventually(() => world.interpolate() && Math.abs(world.body("floor").smooth.position[1] + 3) < 0.002);
+});
+
+test("after a cut it reconnects, catches up and keeps its subscriptions", patient, async (t) => {
+  const { url, port } = await host(t);
+  const proxy = await delayingProxy(t, port);
+  const [world, other] = [await join(t, proxy.url, "w"), await join(t, url, "w")];
+  const contact = next(world, "contact");
+  const lost = next(world, "connection");
+  const unanswered = assert.rejects(world.ping(), { code: "disconnected" });
+  proxy.cut();
+  assert.equal((await lost).state, "reconnecting");
+  const back = next(world, "connection", ({ state }) => state === "open");
+  await unanswered;
+  await other.spawn({ bodies: [ball({ gravity_scale: 0 })] });
+  await back;
+  await eventually(() => world.body("ball"));
+  await world.set({ body: "ball", velocity: [0, -5, 0] });
+  near((await contact).point, [0, 0, 0], 0.1);
+});
+
+test("a first connection that fails says why", patient, async (t) => {
+  const server = await host(t, ["--view-token", "look", "--admin-token", "rule"]);
+  await assert.rejects(join(t, server.url, "w"), { status: 401 });
+  await assert.rejects(join(t, server.url, "other", { token: "look" }), { status: 404 });
+  const viewer = await join(t, server.url, "w", { token: "look" });
+  await assert.rejects(viewer.reset(), { code: "forbidden" });
+  await server.stop();
+  await assert.rejects(join(t, server.url, "w"), { code: "unreachable" });
+  await assert.rejects(join(t, "localhost:8080", "w"), /not a server's address/);
+});
+
+test("worlds are made, listed, saved, replaced and ended over HTTP", patient, async (t) => {
+  const { url } = await host(t);
+  const server = new library.Server(url);
+  await server.put("mine", await server.demo("cradle"));
+  assert.deepEqual(
+    (await server.worlds()).map(({ name }) => name),
+    ["mine", "w"],
+  );
+  assert.equal((await server.scene("mine")).joints.length, 10);
+
+  const world = await join(t, url, "mine");
+  const restarted = next(world, "hello");
+  await server.put("mine", new Blob([JSON.stringify({ bodies: [floor] })]));
+  await restarted;
+  assert.deepEqual([world.bodies.size, world.joints.size], [1, 0]);
+
+  const ended = next(world, "connection");
+  await server.delete("mine");
+  assert.equal((await ended).state, "closed");
+  await assert.rejects(server.scene("mine"), { status: 404 });
+});

@@ -1,0 +1,183 @@
+// The examples, the npm package, and the programs in the client's manual and the tutorial.
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
+import { readFile } from "node:fs/promises";
+import { createServer } from "node:http";
+import { join as joinPath } from "node:path";
+import { after, test } from "node:test";
+import { build } from "esbuild";
+import { near } from "../web-client/checks.mjs";
+import { launchBrowser, newPage } from "./support/browser.mjs";
+import { join } from "./support/client.mjs";
+import { projectWithPackage, run } from "./support/package.mjs";
+import { binary, eventually, floor, PATIENCE_MS, root, serve } from "./support/serve.mjs";
+
+const DEFAULT_URL = "http://127.0.0.1:8080";
+const browser = await launchBrowser();
+after(() => browser.close());
+const project = await projectWithPackage({ after });
+
+const example = (path) => joinPath(root, "examples", path);
+const sceneOf = (path) => JSON.parse(readFileSync(example(path), "utf8"));
+const node = (...args) => run(process.execPath, args, { cwd: project, timeout: PATIENCE_MS });
+
+/** Serves a folder from an origin of its own, and the scenes from a server that allows that origin. */
+async function serveWithPages(t, folder, scenes) {
+  const pages = createServer(async ({ url }, response) => {
+    const path = new URL(url, "http://any").pathname.replace(/\/$/, "/index.html");
+    const content = await readFile(joinPath(folder, path)).catch(() => undefined);
+    response
+      .writeHead(content ? 200 : 404, {
+        "Content-Type": `text/${path.endsWith(".js") ? "javascript" : "html"}; charset=utf-8`,
+      })
+      .end(content);
+  }).listen(0, "127.0.0.1");
+  await once(pages, "listening");
+  t.after(() => pages.close().closeAllConnections());
+  const origin = `http://127.0.0.1:${pages.address().port}`;
+  const { url } = await serve(t, scenes, ["--allow-origin", origin]);
+
+  async function open(path, query = {}) {
+    const page = await newPage(t, browser, { viewport: { width: 900, height: 800 } });
+    await page.goto(`${origin}/${path}?${new URLSearchParams({ server: url.slice(0, -1), ...query })}`);
+    return page;
+  }
+  return { url, open };
+}
+
+test("the shared scene is under 40 lines, and a ball dropped in one page lands in the other", async (t) => {
+  assert.ok(readFileSync(example("shared-scene/index.html"), "utf8").split("\n").length <= 40);
+  const { url, open } = await serveWithPages(t, example(""), { shared: sceneOf("shared-scene/shared.json") });
+  const [first, second] = [await open("shared-scene/"), await open("shared-scene/")];
+  await first.waitForFunction(() => document.querySelector("canvas").onclick);
+  await first.locator("canvas").click({ position: { x: 500, y: 300 } });
+  await second.waitForFunction(
+    () => document.querySelector("canvas").getContext("2d").getImageData(500, 495, 1, 1).data[3] > 0,
+  );
+  const [ball] = [...(await join(t, url, "shared")).bodies.values()].slice(-1);
+  near(ball.position[0], 2, 0.03);
+});
+
+test("in sumo, a player who pushes another out scores, and the other comes back", async (t) => {
+  const { url, open } = await serveWithPages(t, example(""), { sumo: sceneOf("sumo/sumo.json") });
+  const referee = await join(t, url, "sumo");
+  const [ada, bob] = [await open("sumo/", { name: "Ada" }), await open("sumo/", { name: "<b>Bob</b>" })];
+  const ballOf = (name) => [...referee.bodies.values()].find(({ data }) => data?.player.includes(name));
+  const [pusher, pushed] = [await eventually(() => ballOf("Ada")), await eventually(() => ballOf("Bob"))];
+  await referee.configure({ paused: true });
+  const still = { velocity: [0, 0, 0], angular_velocity: [0, 0, 0] };
+  await referee.set({ body: pusher.id, position: [2, 0.6, 0], ...still });
+  await referee.set({ body: pushed.id, position: [5.6, 0.6, 0], ...still });
+  await ada.keyboard.down("ArrowRight");
+  await eventually(() => pusher.force?.[0] > 0);
+
+  // The referee stops the pusher at the blow, as a quick player would.
+  const stop = referee.on(
+    "contact",
+    ({ a, b }) =>
+      a + b === pusher.id + pushed.id &&
+      referee.set({ body: pusher.id, position: [0, 0.6, 0], force: [0, 0, 0], ...still }),
+  );
+  await referee.configure({ paused: false });
+  await bob.getByText("Ada: 1").waitFor();
+  stop();
+  await ada.getByText("<b>Bob</b>: 0").waitFor();
+  assert.notEqual(ballOf("Bob").id, pushed.id);
+  assert.deepEqual([...ada.problems, ...bob.problems], []);
+});
+
+test("the bot, on the npm package, runs at a player", { timeout: PATIENCE_MS }, async (t) => {
+  const sumo = sceneOf("sumo/sumo.json");
+  const dummy = { shape: { type: "sphere", radius: 0.6 }, position: [2, 0.6, 1], mass: 80, data: { player: "Dummy" } };
+  const { url } = await serve(t, { sumo: { ...sumo, bodies: [...sumo.bodies, dummy] } });
+  copyFileSync(example("bot/bot.mjs"), joinPath(project, "bot.mjs"));
+  const bot = spawn(process.execPath, ["bot.mjs", url], { cwd: project, stdio: ["ignore", "pipe", "inherit"] });
+  t.after(() => bot.kill());
+  assert.match(String(await once(bot.stdout, "data")), /^hit Dummy with \d+ N·s/);
+});
+
+test("the Python client sees its ball land when physics says", async (t) => {
+  const { url } = await serve(t, { playground: { bodies: [floor] } });
+  // Debian's packages serve its own Python, which need not be the first on the PATH.
+  const python = await Promise.any(
+    ["python3", "/usr/bin/python3"].map((name) => run(name, ["-c", "import msgpack, websockets"]).then(() => name)),
+  );
+  const { stdout } = await run(python, [example("python/drop.py"), url.replace("http", "ws").slice(0, -1)], {
+    timeout: PATIENCE_MS,
+  });
+  near(Number(/landed after (\S+) s/.exec(stdout)[1]), Math.sqrt((2 * 4.5) / 9.81), 0.04);
+});
+
+test("the curl tour finds the ball where physics says", async (t) => {
+  const { url } = await serve(t, { w: {} });
+  const { stdout } = await run(example("curl/tour.sh"), [url.slice(0, -1)]);
+  const ray = JSON.parse(stdout.split("\n").find((line) => line.includes('"hit"')));
+  near(ray.point, [3, 1 + 10 - 9.81 / 2 + 0.5, 0], 0.05);
+  assert.equal((await fetch(`${url}worlds/tour`)).status, 404);
+});
+
+test("the package's types check a program, and a bundler builds it for a page", async (t) => {
+  const program = `
+    import { type Body, connect } from "carom-client";
+    const world = await connect(new URLSearchParams(location.search).get("server") ?? "", "w");
+    const floor: Body | undefined = world.body("floor");
+    const ray = await world.raycast({ origin: [0, 4, 0], direction: [0, -1, 0], max_distance: 9 });
+    document.body.textContent = \`\${floor?.shape.type} at \${ray.hit && Math.round(ray.distance)}\`;
+    // @ts-expect-error: a sphere has no size
+    export const wrong = () => world.spawn({ bodies: [{ shape: { type: "sphere", size: [1, 1, 1] } }] });`;
+  writeFileSync(joinPath(project, "page.ts"), program);
+  writeFileSync(joinPath(project, "index.html"), '<body><script type="module" src="page.js"></script>');
+  const check = ["--noEmit", "--strict", "--module", "nodenext", "--target", "es2022", "page.ts"];
+  await run(joinPath(root, "node_modules/.bin/tsc"), check, { cwd: project });
+  await build({ entryPoints: [joinPath(project, "page.ts")], bundle: true, format: "esm", outdir: project });
+  const { open } = await serveWithPages(t, project, { w: { bodies: [floor] } });
+  await (await open("")).getByText("plane at 4").waitFor();
+});
+
+test("/carom.js runs in Node as it is served", async (t) => {
+  const { url } = await serve(t, { w: { bodies: [floor] } });
+  writeFileSync(joinPath(project, "carom.js"), await (await fetch(`${url}carom.js`)).text());
+  const program = `const world = await (await import("./carom.js")).connect("${url}", "w"); console.log(world.bodies.size); world.close();`;
+  assert.equal((await node("--input-type=module", "--eval", program)).stdout, "1\n");
+});
+
+/** The fenced blocks of a page, as `{ language, code }`. */
+function blocksOf(path) {
+  const fences = readFileSync(joinPath(root, path), "utf8").matchAll(/^```(\w*)\n(.*?)^```/gms);
+  return [...fences].map(([, language, code]) => ({ language, code }));
+}
+
+/** Runs each JavaScript block that starts with an import. A block of text after it is what it must print. */
+async function runPrograms(blocks, url) {
+  const programs = [...blocks.entries()].filter(
+    ([, { language, code }]) => language === "js" && code.startsWith("import"),
+  );
+  assert.ok(programs.length > 0);
+  for (const [index, { code }] of programs) {
+    const { stdout } = await node("--input-type=module", "--eval", code.replaceAll(DEFAULT_URL, url));
+    if (blocks[index + 1]?.language === "text") assert.equal(stdout, blocks[index + 1].code);
+  }
+}
+
+for (const page of ["docs/client.md", "web-client/README.md"]) {
+  test(`the programs in ${page} run`, async (t) => {
+    await runPrograms(blocksOf(page), (await serve(t, { playground: { bodies: [floor] } })).url);
+  });
+}
+
+test("the tutorial's scene, commands and program do what it says", async (t) => {
+  const blocks = blocksOf("docs/tutorial.md");
+  const scene = blocks.find(({ language }) => language === "json").code;
+  writeFileSync(joinPath(project, "skittles.json"), scene);
+  const { url } = await serve(t, { skittles: JSON.parse(scene) });
+  const commands = blocks.filter(({ language, code }) => language === "sh" && !/serve|npm/.test(code));
+  assert.ok(commands.length > 0);
+  for (const { code } of commands) {
+    const script = code.replaceAll("build/carom", `"$CAROM"`).replaceAll(`${DEFAULT_URL}/`, url);
+    const { stdout } = await run("sh", ["-ec", script], { cwd: project, env: { ...process.env, CAROM: binary } });
+    assert.doesNotMatch(stdout, /"error"/);
+  }
+  await runPrograms(blocks, url);
+});

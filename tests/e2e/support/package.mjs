@@ -1,0 +1,18 @@
+import { execFile } from "node:child_process";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { root, temporaryFolder } from "./serve.mjs";
+
+export const run = promisify(execFile);
+
+/** Makes a project with the packed client library installed. Its dependencies come from this checkout, not the network. */
+export async function projectWithPackage(t) {
+  const folder = temporaryFolder(t);
+  const npm = (...args) => run("npm", [...args, "--offline", "--no-audit", "--no-fund"], { cwd: folder });
+  writeFileSync(join(folder, "package.json"), '{"private": true, "type": "module"}');
+  const { stdout } = await npm("pack", "--silent", join(root, "web-client"));
+  const dependencies = ["ws", "@msgpack/msgpack"].map((name) => join(root, "node_modules", name));
+  await npm("install", "--ignore-scripts", "--install-links", `./${stdout.trim()}`, ...dependencies);
+  return folder;
+}
