@@ -6,7 +6,7 @@ import { eventually, PATIENCE_MS } from "./serve.mjs";
 
 /** WebGL is drawn in software, and nothing but the test's own servers is contacted. */
 const FLAGS = [
-  "--use-angle=swiftshader",
+  "--disable-gpu",
   "--enable-unsafe-swiftshader",
   "--disable-quic",
   "--no-first-run",
