@@ -25,6 +25,7 @@ typedef struct {
 // What may be spent on, and was spent on, bounding-volume tests of concave shapes.
 typedef struct {
     uint32_t allowed, spent;
+    bool ran_out;
 } test_budget;
 
 // Appends to scratch->patches where the shapes are within `margin`, and returns a lower bound on their separation.

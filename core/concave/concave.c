@@ -1,8 +1,8 @@
 // Which way each pair is searched.
 #include "concave/search.h"
 
-// What an exact search keeps back, at most, for the coarse one that follows if it runs out.
-enum { COARSE_TESTS = 96 };
+// What an exact search keeps back for the coarse one that follows if it runs out.
+enum { FEWEST_COARSE_TESTS = 10, MOST_COARSE_TESTS = 96 };
 
 static const test_budget unlimited = {.allowed = UINT32_MAX};
 
@@ -39,7 +39,7 @@ static contact_search begin(const shape_pair *pair, float margin, test_budget bu
                             .margin = margin,
                             .tolerance = minf(pair->a->margin, pair->b->margin) / 4,
                             .least = FLT_MAX,
-                            .budget = budget,
+                            .budget = {budget.allowed, budget.spent},
                             .scratch = scratch->concave,
                             .patches = &scratch->patches};
 }
@@ -52,11 +52,12 @@ static void run(contact_search *search)
         search_grids(search);
         return;
     }
-    uint32_t left = search->budget.allowed - search->budget.spent, kept_back = minu(left - left / 2, COARSE_TESTS);
+    uint32_t left = search->budget.allowed - search->budget.spent,
+             kept_back = minu(maxu(left / 4, minu(left, FEWEST_COARSE_TESTS)), MOST_COARSE_TESTS);
     search->budget.allowed -= kept_back;
     (both ? search_triangles : search_convex)(search);
     search->budget.allowed += kept_back;
-    if (search->cut_short)
+    if (search->budget.ran_out)
         search_coarsely(search);
 }
 
@@ -65,8 +66,8 @@ float concave_collide(const shape_pair *pair, float margin, test_budget *budget,
     contact_search search = begin(pair, margin, budget ? *budget : unlimited, scratch);
     run(&search);
     if (budget)
-        *budget = search.budget;
-    return search.cut_short ? minf(search.least, 0) : search.least;
+        *budget = (test_budget){budget->allowed, search.budget.spent, budget->ran_out || search.budget.ran_out};
+    return search.budget.ran_out ? minf(search.least, 0) : search.least;
 }
 
 float concave_distance(const shape_pair *pair, float limit, collide_scratch *scratch)

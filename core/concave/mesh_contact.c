@@ -180,7 +180,7 @@ void search_triangles(contact_search *search)
     place_mesh(&pair.meshes[1], shapes->b->concave, shapes->rotation_b, (dvec3){0}, (vec3){0});
     search->scratch->crossings.count = 0;
     walk(&pair);
-    if (!search->cut_short)
+    if (!search->budget.ran_out)
         settle_overlap(&pair, narrow(center_a));
     search->least -= pair.skin;
     search->margin = pair.reach - pair.skin;

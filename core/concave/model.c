@@ -135,6 +135,7 @@ void shape_set_concave(carom_shape *shape, carom_mesh *mesh, double scale)
 {
     concave_shape concave = {mesh, mesh_model_of(mesh), scale, dvec3_scale(shape->mass.center, 1 / scale)};
     shape->form = FORM_CONCAVE;
+    shape->has_concave = true;
     shape->concave = duplicate(concave_shape, &concave, 1);
     carom_mesh_retain(mesh);
     shape->bounds = (aabb){narrow(dvec3_scale(dvec3_sub(mesh->low, concave.center), scale)),

@@ -64,7 +64,6 @@ typedef struct {
     float tolerance; // overlap up to this is ordinary contact
     float least;     // no part of the surfaces seen so far is nearer
     bool measuring;  // only the distance is wanted, so the margin shrinks as it is found
-    bool cut_short;  // by the budget
     test_budget budget;
     concave_scratch *scratch;
     patch_array *patches;
@@ -81,7 +80,7 @@ static inline bool search_spend(contact_search *search, uint32_t tests)
 {
     bool affordable = tests <= search->budget.allowed - search->budget.spent;
     search->budget.spent += affordable ? tests : 0;
-    search->cut_short |= !affordable;
+    search->budget.ran_out |= !affordable;
     return affordable;
 }
 

@@ -164,8 +164,8 @@ static bool touch_by_short_cut(solid_and_mesh *pair)
 static void release_if_buried(const solid_and_mesh *pair)
 {
     contact_search *search = pair->search;
-    if (pair->in_the_open || !pair->mesh.model->solid || pair->solid->kind == CONVEX_HALF_SPACE || search->cut_short ||
-        !mesh_model_contains(pair->mesh.model, point_in_mesh(&pair->mesh, (vec3){0})))
+    if (pair->in_the_open || !pair->mesh.model->solid || pair->solid->kind == CONVEX_HALF_SPACE ||
+        search->budget.ran_out || !mesh_model_contains(pair->mesh.model, point_in_mesh(&pair->mesh, (vec3){0})))
         return;
     surface_distance exit = way_out(&pair->mesh, (vec3){0});
     float extent = pair->solid->radius - vec3_dot(convex_support(pair->solid, vec3_negate(exit.normal)), exit.normal);

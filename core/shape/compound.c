@@ -19,6 +19,7 @@ static void add_part(carom_shape *shape, const carom_part *given)
     aabb bounds = {vec3_add(turned.low, part.place.position), vec3_add(turned.high, part.place.position)};
     box_tree_insert(&shape->part_tree, shape->part_count, bounds);
     shape->parts[shape->part_count++] = part;
+    shape->has_concave |= part.shape->has_concave;
     shape->bounds = aabb_union(shape->bounds, bounds);
     shape->radius = maxf(shape->radius, vec3_length(part.place.position) + part.shape->radius);
     shape->inner_radius = minf(shape->inner_radius, part.shape->inner_radius);

@@ -44,6 +44,7 @@ struct carom_shape {
     uint32_t part_count;
     box_tree part_tree;
     concave_shape *concave;
+    bool has_concave; // itself, or among its parts
 
     mass_properties mass; // in its own frame; the volume is 0 if it cannot be dynamic
     quat principal_rotation;

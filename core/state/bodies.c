@@ -16,6 +16,7 @@ uint32_t bodies_take_slot(body_set *bodies)
     bitset_cover(&bodies->awake, body + 1);
     bitset_cover(&bodies->unpaired, body + 1);
     bitset_cover(&bodies->steered, body + 1);
+    bitset_cover(&bodies->breakable, body + 1);
     array_add_zero(&bodies->motions);
     array_add_zero(&bodies->travels);
     array_add_zero(&bodies->traits);
@@ -37,6 +38,7 @@ void bodies_free_slot(body_set *bodies, uint32_t body)
     bitset_remove(&bodies->awake, body);
     bitset_remove(&bodies->unpaired, body);
     bitset_remove(&bodies->steered, body);
+    bitset_remove(&bodies->breakable, body);
     array_push(&bodies->free_slots, body);
 }
 

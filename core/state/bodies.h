@@ -28,8 +28,7 @@ enum {
     BODY_TUMBLES = 1 << 4, // its inertia changes as it turns
     BODY_DRIVEN = 1 << 5,  // has a force, a torque, damping or a lock, so the solver must read its settings
     BODY_YIELDS = 1 << 6,  // has stiffness or rolling resistance, so contacts must read its settings
-    BODY_BREAKABLE = 1 << 7,
-    BODY_HELD = 1 << 8, // contacts, joints or soft bodies acted on it in the last tick
+    BODY_HELD = 1 << 8,    // contacts, joints or soft bodies acted on it in the last tick
     BODY_GROUNDED = 1 << 9,
     BODY_CLIMBING = 1 << 10,
 };
@@ -84,7 +83,8 @@ typedef struct {
     index_array free_slots;
     bitset awake;
     bitset unpaired; // whose box changed since pairs were last found
-    bitset steered;  // walkers, and kinematic bodies on paths
+    bitset breakable;
+    bitset steered; // walkers, and kinematic bodies on paths
 } body_set;
 
 // Returns a slot whose records are zero.

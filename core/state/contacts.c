@@ -52,7 +52,8 @@ uint32_t contacts_add(contact_set *contacts, body_set *bodies, uint32_t one, uin
     uint32_t either = bodies->traits.items[a].flags | bodies->traits.items[b].flags;
     bool solids = body_shape(bodies, a)->form == FORM_CONVEX && body_shape(bodies, b)->form == FORM_CONVEX;
     uint32_t flags = (either & BODY_SENSOR ? CONTACT_SENSOR : 0) | (either & BODY_YIELDS ? CONTACT_YIELDS : 0) |
-                     (joined ? CONTACT_JOINED : 0) | (solids ? 0 : CONTACT_CONCAVE);
+                     (joined ? CONTACT_JOINED : 0) | (solids ? 0 : CONTACT_CONCAVE) |
+                     (body_shape(bodies, a)->has_concave || body_shape(bodies, b)->has_concave ? CONTACT_MESH : 0);
     uint32_t index = take_slot(contacts);
     contacts->pairs.items[index] = (contact){.a = a, .b = b, .first_manifold = NONE, .flags = (uint16_t)flags};
     edge_attach(&contacts->edges, 2 * index, &bodies->links.items[a].first_contact);

@@ -38,8 +38,9 @@ enum {
     CONTACT_SENSOR = 1 << 0,
     CONTACT_INSIDE = 1 << 1,  // a sensor's overlap
     CONTACT_JOINED = 1 << 2,  // a joint turns collision off
-    CONTACT_CONCAVE = 1 << 3, // may spend the budget
+    CONTACT_CONCAVE = 1 << 3, // not just two convex solids
     CONTACT_YIELDS = 1 << 4,  // its manifolds have stiffness or rolling resistance
+    CONTACT_MESH = 1 << 5,    // searches a mesh
 };
 
 typedef struct {
@@ -48,7 +49,10 @@ typedef struct {
     uint32_t first_manifold;
     uint16_t flags;
     uint16_t points; // of its only manifold, so that planning need not read it; 0 if it has none or several
-    vec3 guess;
+    union {
+        vec3 guess;
+        uint32_t demand; // of a pair that searches a mesh, on the budget
+    };
 } contact;
 
 typedef struct {

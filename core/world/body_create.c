@@ -1,9 +1,12 @@
 // Making a body from its definition, and the definition from a body.
 #include "base/error.h"
+#include "shape/fracture.h"
 #include "state/inertia.h"
 #include "world/world.h"
 
-static const double lightest = 1e-12, heaviest = 1e15;
+enum { MAX_PIECES = 256 };
+
+static const double heaviest = 1e15;
 
 carom_body_def carom_body_defaults(void)
 {
@@ -55,10 +58,22 @@ static bool check_mass(const carom_body_def *def, carom_error *error)
     if (!(def->shape->mass.volume > 0))
         return !fail(error, CAROM_ERROR_INVALID, "motion", "must be static or kinematic for a %s",
                      def->shape->def.type == CAROM_PLANE ? "plane" : "shape that has no mass");
-    if (!(mass_of(def) >= lightest && mass_of(def) <= heaviest))
+    if (!(mass_of(def) >= LIGHTEST && mass_of(def) <= heaviest))
         return !fail(error, CAROM_ERROR_INVALID, def->mass != 0 ? "mass" : "density",
-                     "gives a mass of %g kg, but that must be from %g to %g", mass_of(def), lightest, heaviest);
+                     "gives a mass of %g kg, but that must be from %g to %g", mass_of(def), LIGHTEST, heaviest);
     return true;
+}
+
+static bool check_breaking(const carom_body_def *def, carom_error *error)
+{
+    if (def->break_impulse > 0 && !(def->shape->mass.volume > 0))
+        return !fail(error, CAROM_ERROR_INVALID, "break_impulse",
+                     "is not for a plane or a heightfield, which cannot break");
+    if (def->break_impulse > 0 && !(mass_of(def) >= LIGHTEST && mass_of(def) <= heaviest))
+        return !fail(error, CAROM_ERROR_INVALID, "break_impulse", "needs a mass from %g to %g kg for the pieces",
+                     LIGHTEST, heaviest);
+    return check_range(def->break_impulse, 0, STRONGEST, "break_impulse", error) &&
+           (def->break_impulse == 0 || check_range(def->pieces, 2, MAX_PIECES, "pieces", error));
 }
 
 static bool check_body(const carom_body_def *def, carom_error *error)
@@ -74,8 +89,7 @@ static bool check_body(const carom_body_def *def, carom_error *error)
            check_range(def->lock, 0, 63, "lock", error) &&
            check_range(def->stiffness, 0, STRONGEST, "stiffness", error) &&
            check_range(def->step_height, 0, LARGEST_SIZE, "step_height", error) &&
-           check_range(def->max_slope, 0, PI / 2, "max_slope", error) &&
-           check_range(def->break_impulse, 0, STRONGEST, "break_impulse", error);
+           check_range(def->max_slope, 0, PI / 2, "max_slope", error) && check_breaking(def, error);
 }
 
 static uint32_t flags_of(const carom_body_def *def)
@@ -85,8 +99,7 @@ static uint32_t flags_of(const carom_body_def *def)
     bool driven = walker || def->lock || def->linear_damping > 0 || def->angular_damping > 0 ||
                   dvec3_length_squared(def->force) + dvec3_length_squared(def->torque) > 0;
     uint32_t dynamic = BODY_DYNAMIC | (walker ? BODY_WALKER : 0) | (driven ? BODY_DRIVEN : 0) |
-                       (uneven && !walker && def->lock < CAROM_LOCK_RX ? BODY_TUMBLES : 0) |
-                       (def->break_impulse > 0 ? BODY_BREAKABLE : 0);
+                       (uneven && !walker && def->lock < CAROM_LOCK_RX ? BODY_TUMBLES : 0);
     return (is_dynamic(def) ? dynamic : 0) | (def->motion == CAROM_KINEMATIC ? BODY_KINEMATIC : 0) |
            (def->sensor ? BODY_SENSOR : 0) | (def->stiffness > 0 || def->rolling_resistance > 0 ? BODY_YIELDS : 0);
 }
@@ -163,6 +176,7 @@ uint32_t add_body(carom_world *world, const carom_body_def *def)
     bodies->links.items[body] = (body_links){aabb_empty(), aabb_empty(), def->group, def->mask, NONE, NONE};
     bitset_put(&bodies->awake, body, def->motion != CAROM_STATIC);
     bitset_put(&bodies->steered, body, path || def->motion == CAROM_WALKER);
+    bitset_put(&bodies->breakable, body, def->break_impulse > 0);
     set_body_pose(bodies, body, path ? path_pose(path, def->path_loop, world_time(world)) : def->pose);
     set_body_velocities(bodies, body, def->velocity, def->angular_velocity);
     tick_settings tick = tick_settings_of(world);
@@ -188,6 +202,8 @@ static carom_status create_body(void *context)
     if (world->settings.max_bodies && body_count(&world->bodies) >= world->settings.max_bodies)
         return fail(request->error, CAROM_ERROR_LIMIT, "", "the world is at its limit of %u bodies",
                     world->settings.max_bodies);
+    if (request->def->break_impulse > 0)
+        shape_prepare_fracture(request->def->shape);
     carom_status status = directory_reserve(&world->ids, request->def->id, request->error);
     if (status == CAROM_OK)
         request->id = body_id(world, add_body(world, request->def));

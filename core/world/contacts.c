@@ -19,17 +19,6 @@ void remove_contact(carom_world *world, uint32_t index)
     contacts_remove(&world->contacts, &world->bodies, index);
 }
 
-static uint32_t tests_for_each_pair(const carom_world *world)
-{
-    if (world->settings.budget == 0)
-        return UINT32_MAX;
-    uint32_t pairs = 0;
-    bitset_each (index, &world->contacts.awake)
-        pairs += !!(world->contacts.pairs.items[index].flags & CONTACT_CONCAVE);
-    uint64_t share = world->settings.budget / maxu(pairs, 1);
-    return share < UINT32_MAX ? (uint32_t)share : UINT32_MAX;
-}
-
 static void act_on(carom_world *world, const contact_change *change)
 {
     contact *pair = &world->contacts.pairs.items[change->contact];
@@ -48,7 +37,11 @@ void refresh_contacts(carom_world *world, carom_jobs *jobs)
     // Below the speed that gravity gives in a tick, a bounce could not be told from rest.
     float duration = tick_duration(world), least_bounce = (float)dvec3_length(world->settings.gravity) * duration;
     contact_update update = {&world->bodies, &world->contacts, duration,
-                             maxf((float)world->settings.bounce_threshold, least_bounce), tests_for_each_pair(world)};
+                             maxf((float)world->settings.bounce_threshold, least_bounce), NULL};
+    if (world->settings.budget) {
+        share_budget(&world->narrow.shares, world->settings.budget, &world->bodies, &world->contacts);
+        update.allowances = world->narrow.shares.allowances.items;
+    }
     update_contacts(&world->narrow, &update, jobs);
     array_each (const contact_change, change, &world->narrow.changes)
         act_on(world, change);

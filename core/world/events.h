@@ -10,6 +10,7 @@ typedef struct {
     uint32_t of_last_step; // those after it come of edits, and go out with the next step's
     uint32_t reports_contacts;
     uint32_t tracks_contacts; // whether the contacts' `touching` bits are up to date
+    index_array pieces;       // what the `ids` of break events point into
     key_array order;
     bitset struck;
 } event_log;

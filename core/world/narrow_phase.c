@@ -47,12 +47,17 @@ static void refresh_contact(const contact_update *update, contact *pair, float r
         change->what = inside != !!(pair->flags & CONTACT_INSIDE) ? CHANGE_SENSED : 0;
         return;
     }
-    test_budget budget = {.allowed = update->tests_allowed};
+    test_budget budget = {.allowed = update->allowances && spends_budget(pair) ? update->allowances[change->contact]
+                                                                               : UINT32_MAX};
+    if (budget.allowed == 0)
+        return;
     if (pair->flags & CONTACT_JOINED)
         pair->slack = body_traits_of(update->bodies, pair->b)->radius;
     else if (foresee_contact(update, pair, reach, &budget, &updater->collide))
         change->what = CHANGE_STRIKES;
     updater->volume_tests += budget.spent;
+    if (spends_budget(pair))
+        pair->demand = demand_after(budget);
     if (updater->collide.patches.count || pair->first_manifold != NONE)
         replace_manifolds(update, pair, updater, change);
 }
@@ -72,12 +77,11 @@ static bool disturbs_sleeper(const body_set *bodies, const contact *pair)
 static inline void update_contact(const contact_update *update, uint32_t index, contact_updater *updater)
 {
     contact *pair = &update->contacts->pairs.items[index];
-    const body_travel *a = &update->bodies->travels.items[pair->a], *b = &update->bodies->travels.items[pair->b];
-    pair->slack -= vec3_distance(a->moved, b->moved) + a->turned + b->turned;
-    float reach = vec3_distance(a->ahead, b->ahead) + a->turn_ahead + b->turn_ahead;
+    pair_travel travel = travel_of(update->bodies, pair);
+    pair->slack -= travel.past;
     contact_change change = {.contact = index};
-    if (!(pair->slack > reach))
-        refresh_contact(update, pair, reach, updater, &change);
+    if (!(pair->slack > travel.ahead))
+        refresh_contact(update, pair, travel.ahead, updater, &change);
     bool touches = change.what & CHANGE_MANIFOLDS ? change.manifold_count > 0 : pair->first_manifold != NONE;
     if (touches && disturbs_sleeper(update->bodies, pair))
         change.what |= CHANGE_WAKES;
@@ -133,6 +137,7 @@ void narrow_phase_free(narrow_phase *phase)
         array_free(&updater->changes);
         array_free(&updater->manifolds);
     }
+    budget_shares_free(&phase->shares);
     array_free(&phase->order);
     array_free(&phase->changes);
 }

@@ -4,6 +4,7 @@
 #include "base/jobs.h"
 #include "base/sort.h"
 #include "solver/islands.h"
+#include "world/budget.h"
 
 enum {
     CHANGE_MANIFOLDS = 1 << 0, // their number changed
@@ -28,6 +29,7 @@ typedef struct {
 
 typedef struct {
     contact_updater updaters[MAX_WORKERS];
+    budget_shares shares;
     key_array order;
     ARRAY(contact_change) changes; // by contact; their manifolds are already in place
     uint64_t volume_tests;
@@ -38,8 +40,25 @@ typedef struct {
     contact_set *contacts;
     float duration; // of a tick
     float bounce_threshold;
-    uint32_t tests_allowed; // for each concave pair
+    const uint32_t *allowances; // of tests, by contact; NULL with no budget
 } contact_update;
+
+// How far a pair's surfaces may have moved against each other in the last tick, and may in the next.
+typedef struct {
+    float past, ahead;
+} pair_travel;
+
+static inline pair_travel travel_of(const body_set *bodies, const contact *pair)
+{
+    const body_travel *a = &bodies->travels.items[pair->a], *b = &bodies->travels.items[pair->b];
+    return (pair_travel){vec3_distance(a->moved, b->moved) + a->turned + b->turned,
+                         vec3_distance(a->ahead, b->ahead) + a->turn_ahead + b->turn_ahead};
+}
+
+static inline bool spends_budget(const contact *pair)
+{
+    return (pair->flags & (CONTACT_MESH | CONTACT_SENSOR | CONTACT_JOINED)) == CONTACT_MESH;
+}
 
 void update_contacts(narrow_phase *phase, const contact_update *update, carom_jobs *jobs);
 void narrow_phase_free(narrow_phase *phase);

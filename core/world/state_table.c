@@ -28,6 +28,7 @@ const state_entry state_table[] = {
     ITEMS(bodies.awake, true),
     ITEMS(bodies.unpaired, true),
     ITEMS(bodies.steered, true),
+    ITEMS(bodies.breakable, true),
     ITEMS(contacts.pairs, true),
     ITEMS(contacts.edges, true),
     ITEMS(contacts.manifolds, true),

@@ -71,6 +71,7 @@ static void settle(carom_world *world, carom_jobs *jobs)
             find_footing(world, body);
     break_joints(world);
     put_islands_to_sleep(world);
+    shatter_bodies(world);
     remove_escaped(world);
 }
 

@@ -69,6 +69,8 @@ void carom_world_destroy(carom_world *world)
     soft_free_scratch(&world->soft);
     solver_free(&world->solve);
     impact_stage_free(&world->impacts);
+    array_free(&world->breakages);
+    array_free(&world->events.pieces);
     array_free(&world->events.order);
     array_free(&world->events.struck);
     array_free(&world->events.list);

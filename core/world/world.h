@@ -13,6 +13,7 @@
 #define FARTHEST 1e9   // that a position may be from the origin
 #define FASTEST 1e6    // that a velocity or an angular velocity may be
 #define STRONGEST 1e18 // that a force, an impulse or a stiffness may be
+#define LIGHTEST 1e-12 // that a mass may be
 
 // The settings and the clock, free of padding like all state.
 typedef struct {
@@ -27,6 +28,13 @@ typedef struct {
     vec3 anchor; // from the body's centre, in its axes
     uint32_t holder, body, unused;
 } grab;
+
+// A body that is about to shatter.
+typedef struct {
+    uint32_t body;
+    dvec3 point;   // of the blow
+    double energy; // that drives its pieces apart
+} breakage;
 
 typedef enum {
     STAGE_BROAD_PHASE,
@@ -50,7 +58,7 @@ struct carom_world {
     contact_set contacts;
     joint_set joints;
     ARRAY(grab) grabs;
-    soft_set soft; // with its own scratch
+    soft_set soft;  // with its own scratch
     bitset changed; // bodies that the last step moved, or that were edited since
     event_log events;
 
@@ -60,6 +68,7 @@ struct carom_world {
     solver solve;
     impact_stage impacts;
     ARRAY(body_motion) previous; // of the bodies that the step moves, as it began
+    ARRAY(breakage) breakages;
     bitset refitted;
     carom_stage_time stages[STAGES];
 };
@@ -121,6 +130,7 @@ void forget_id(carom_world *world, carom_id id, bool announce);
 void remove_body(carom_world *world, uint32_t body, bool announce);
 void remove_joint(carom_world *world, uint32_t index, bool announce);
 void break_joints(carom_world *world);
+void shatter_bodies(carom_world *world);
 
 // Each sets velocities or forces for the coming tick.
 void follow_path(carom_world *world, uint32_t body);

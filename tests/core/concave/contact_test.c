@@ -283,7 +283,7 @@ Test(concave_contact, a_budget_is_never_exceeded_and_invents_no_overlap)
         int found = 0;
         for (uint32_t allowed = 0; allowed < 200; allowed++) {
             shape_pair pair = approach(ring, others[i], 0.004f, &seed);
-            test_budget budget = {allowed, 0};
+            test_budget budget = {.allowed = allowed};
             cr_assert_leq(find_patches(&pair, &budget), 0.0041f);
             cr_assert_leq(budget.spent, allowed);
             array_each (patch, touch, &scratch.patches)
