@@ -102,6 +102,7 @@ struct soft_body {
     dvec3 low, high;      // the box within which it can touch anything in the tick
     double sway;          // the greatest speed of any point against its first node; negative until its tree is fitted
     bool unstable, swept;
+    bool crowded;                // so that not all of its pairs were found
     bool suspect;                // of being tangled
     double step;                 // seconds
     double strain;               // the worst of the substep, by its kind's measure, where 1 is all that is allowed
@@ -109,6 +110,7 @@ struct soft_body {
 
     ARRAY(soft_neighbour) neighbours;
     ARRAY(obstacle_contact) contacts; // those with fixed obstacles come last
+    uint32_t backed_end;              // no contact from here on is backed
     ARRAY(soft_tie) ties;
     ARRAY(soft_pull) pulls;
 

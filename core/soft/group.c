@@ -146,7 +146,6 @@ void group_substep(soft_group *group, const soft_state *state, soft_obstacle *ob
             explicit_end(body);
         if (body->model->kind == SOFT_MODAL)
             modal_settle(body);
-        motion_take_up_slack(body, clock->substep);
     }
     set_steps(group, clock, next_steps(steps, wanted));
 }

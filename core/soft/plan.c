@@ -206,7 +206,8 @@ void soft_plan(soft_set *set, bool audit)
     set->pairs.count = 0;
     array_each (soft_meeting, meeting, &set->meetings) {
         uint32_t before = set->pairs.count;
-        repulsion_find(meeting->a, meeting->b, &set->pairs);
+        if (!repulsion_find(meeting->a, meeting->b, &set->pairs))
+            meeting->a->crowded = meeting->b->crowded = true;
         if (set->pairs.count > before)
             soft_join(set, meeting->a->index, meeting->b->index);
     }

@@ -120,9 +120,10 @@ void soft_finish(soft_set *set, bool may_sleep)
         soft_body *body = set->awake.items[i];
         body->unstable |= !is_finite(body);
         dampen(body, &set->clock);
+        motion_take_up_slack(body, set->clock.duration);
         soft_follow_nodes(&body->view);
     }
-    impacts_resolve(&set->impacts, set->meetings.items, set->meetings.count, &set->clock);
+    impacts_resolve(&set->impacts, set->meetings.items, set->meetings.count, &set->pairs, &set->clock);
     for (uint32_t i = 0; i < set->awake.count; i++) {
         soft_enclose(&set->awake.items[i]->view);
         time_stillness(set->awake.items[i], set->clock.duration);

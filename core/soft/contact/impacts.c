@@ -2,7 +2,6 @@
 
 #include "geometry/continuous.h"
 #include "soft/contact/obstacles.h"
-#include "soft/contact/repulsion.h"
 
 enum { IMPULSE_ROUNDS = 6, MOST_ROUNDS = 60 };
 static const double impact_share = 0.02, parted_share = 0.15; // of the gap that two features like to keep
@@ -95,9 +94,9 @@ static void meet_pair(void *context, const feature_pair *pair)
 }
 
 // Returns whether anything had to be done.
-static bool run_round(impact_solver *solver, uint32_t number, const soft_clock *clock)
+static bool run_round(impact_solver *solver, uint32_t number, bool acted, const soft_clock *clock)
 {
-    bool acted = false, zoning = number >= IMPULSE_ROUNDS;
+    bool zoning = number >= IMPULSE_ROUNDS;
     array_each (soft_meeting, meeting, &solver->meetings) {
         soft_body *a = meeting->a, *b = meeting->b;
         impact_round round = {zoning ? &solver->zones : NULL, false};
@@ -119,7 +118,8 @@ static bool run_round(impact_solver *solver, uint32_t number, const soft_clock *
     return acted;
 }
 
-void impacts_resolve(impact_solver *solver, const soft_meeting *meetings, uint32_t count, const soft_clock *clock)
+void impacts_resolve(impact_solver *solver, const soft_meeting *meetings, uint32_t count, const near_pair_array *pairs,
+                     const soft_clock *clock)
 {
     solver->meetings.count = solver->bodies.count = 0;
     for (uint32_t i = 0; i < count; i++) {
@@ -136,9 +136,15 @@ void impacts_resolve(impact_solver *solver, const soft_meeting *meetings, uint32
         point_count += body->model->point_count;
         array_push(&solver->bodies, body);
         sweep_fit(body, body->start.items, body->view.points, impact_share * body->model->soft_radius);
+        if (!body->crowded)
+            sweep_mark_strays(body, body->ahead.items, repulsion_leeway(body));
     }
     zones_reset(&solver->zones, point_count);
-    for (uint32_t number = 0; number < MOST_ROUNDS && run_round(solver, number, clock);)
+    impact_round first = {NULL, false};
+    array_each (const near_pair, near, pairs)
+        if (near->close && is_guarded(&(soft_meeting){near->pair.a, near->pair.b}))
+            meet_pair(&first, &near->pair);
+    for (uint32_t number = 0; number < MOST_ROUNDS && run_round(solver, number, number == 0 && first.acted, clock);)
         number++;
 }
 

@@ -8,6 +8,7 @@ enum { MOST_ADVANCES = 8 };
 typedef struct {
     soft_body *body;
     soft_obstacle *obstacle;
+    const carom_shape *shape; // its own, or its core
     soft_neighbour *neighbour;
     double duration;
     double slack;  // how far the shape may stand out between points before edges and faces are tested
@@ -78,7 +79,7 @@ static void probe_point(const obstacle_search *search, uint32_t point, double li
     probe->travel = dmat3_apply_transposed(obstacle->axes, travel);
     surface_distance nearest;
     bool found = body->spared.items[point] != obstacle->slot &&
-                 shape_nearest(obstacle->shape, probe->position, (float)limit, &nearest);
+                 shape_nearest(search->shape, probe->position, (float)limit, &nearest);
     probe->distance = found ? nearest.distance : INFINITY;
     probe->normal = found ? nearest.normal : (vec3){0};
     probe->limit = (float)limit;
@@ -104,7 +105,7 @@ static void add_contact(const obstacle_search *search, const soft_feature *part,
 static void approach(const obstacle_search *search, const soft_feature *part, double clearance)
 {
     const point_probe *probes = search->body->probes.items;
-    feature_probe moving = {.shape = search->obstacle->shape, .tolerance = search->slack / 4, .count = part->count};
+    feature_probe moving = {.shape = search->shape, .tolerance = search->slack / 4, .count = part->count};
     for (uint32_t k = 0; k < part->count; k++) {
         const point_probe *probe = &probes[part->points[k]];
         moving.corners[k] =
@@ -142,7 +143,7 @@ static void look_along(const obstacle_search *search, const soft_feature *part)
     double radius = search->body->model->radius;
     dvec3 direction = dvec3_unit(probe->travel);
     ray_hit hit;
-    if (!shape_raycast(search->obstacle->shape, probe->position, direction, probe->pace + 2 * radius, &hit) ||
+    if (!shape_raycast(search->shape, probe->position, direction, probe->pace + 2 * radius, &hit) ||
         vec3_dot(hit.normal, probe->normal) > 0.999f)
         return;
     site_probe met = {dvec3_add_scaled(probe->position, direction, hit.distance), {1}, widen(hit.normal), 0};
@@ -191,8 +192,7 @@ static void search_leaf(const obstacle_search *search, const feature_node *leaf,
             continue;
         soft_feature point = {1, {points[i], points[i], points[i]}};
         approach(search, &point, radius);
-        if (search->obstacle->shape->form != FORM_CONVEX && probe->pace > search->slack &&
-            probe->distance > -search->slack)
+        if (search->shape->form != FORM_CONVEX && probe->pace > search->slack && probe->distance > -search->slack)
             look_along(search, &point);
     }
     if (vec3_largest(vec3_sub(greatest, least)) == 0)
@@ -211,7 +211,7 @@ static void search_node(const obstacle_search *search, uint32_t index)
     soft_sphere sphere = node_sphere(search->body, index);
     dvec3 center = dmat3_apply_transposed(obstacle->axes, dvec3_sub(sphere.center, obstacle->center));
     surface_distance nearest;
-    if (!shape_nearest(obstacle->shape, center, (float)(sphere.radius + search->reach), &nearest))
+    if (!shape_nearest(search->shape, center, (float)(sphere.radius + search->reach), &nearest))
         return;
     const feature_node *node = &search->body->model->tree.nodes.items[index];
     if (node->right) {
@@ -222,21 +222,41 @@ static void search_node(const obstacle_search *search, uint32_t index)
     }
 }
 
-void obstacles_search(soft_body *body, soft_obstacle *obstacle, soft_neighbour *neighbour, double duration)
+static void search_tree(const obstacle_search *search)
 {
-    const carom_soft_model *model = body->model;
-    if (body->probes.count != model->point_count || body->visit == UINT32_MAX) {
-        array_resize(&body->probes, model->point_count);
+    soft_body *body = search->body;
+    if (body->probes.count != body->model->point_count || body->visit == UINT32_MAX) {
+        array_resize(&body->probes, body->model->point_count);
         array_zero(&body->probes);
         body->visit = 0;
     }
     body->visit++;
-    double turning = shape_turn_reach(obstacle->shape, narrow_rotation(obstacle->rotation),
-                                      narrow(dvec3_scale(obstacle->spin, duration)));
+    search_node(search, 0);
+}
+
+void obstacles_search(soft_body *body, soft_obstacle *obstacle, soft_neighbour *neighbour, double duration)
+{
+    const carom_soft_model *model = body->model;
+    const carom_shape *shape = obstacle->shape;
+    double turning =
+        shape_turn_reach(shape, narrow_rotation(obstacle->rotation), narrow(dvec3_scale(obstacle->spin, duration)));
     double margin = contact_margin(model) + turning + dvec3_length(obstacle->acceleration) * duration * duration;
     double travel = (body->sway + dvec3_distance(body->view.velocities[0], obstacle->velocity)) * duration;
     double slack = maxd(model->radius / 2, model->spacing / 50);
-    search_node(
-        &(obstacle_search){body, obstacle, neighbour, duration, slack, margin, model->radius + margin + 1.25 * travel},
-        0);
+    obstacle_search search = {body,     obstacle, shape,  neighbour,
+                              duration, slack,    margin, model->radius + margin + 1.25 * travel};
+    uint32_t before = body->contacts.count;
+    search_tree(&search);
+
+    // A small body that is struck off centre may roll over its contacts within a substep. The ball within it cannot.
+    bool solid_center = shape->form == FORM_CONVEX || shape->radius < model->spacing;
+    if (body->contacts.count > before && obstacle->movable && solid_center && shape->symmetry != SYMMETRY_SPHERICAL &&
+        travel + turning > shape->inner_radius / 4) {
+        float radius = shape->inner_radius;
+        carom_shape core = {.solid = {.kind = CONVEX_POINT, .radius = radius, .size = radius},
+                            .bounds = aabb_around((vec3){0}, vec3_splat(radius)),
+                            .round_radius = radius};
+        search.shape = &core;
+        search_tree(&search);
+    }
 }

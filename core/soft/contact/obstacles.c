@@ -1,5 +1,18 @@
 #include "soft/contact/obstacles.h"
 
+enum { BACKED_PASSES = 8 }; // between two rigid things, in effect, where one pass would leave a body creeping
+
+// What lies flat against something fixed is as smooth as that is: a body's edge does not catch on its points.
+static void lie_flat(soft_body *body, obstacle_contact *contact)
+{
+    const soft_site *site = &contact->site;
+    uint32_t point = site->part.points[site->weights[0] > 0 ? 0 : site->weights[1] > 0 ? 1 : 2];
+    dvec3 normal = dvec3_negate(body->contacts.items[body->backings.items[point]].row.normal);
+    contact->row.offset += dvec3_dot(site_position(site), dvec3_sub(normal, contact->row.normal));
+    contact->row.normal = normal;
+    body->backed_end = (uint32_t)(contact - body->contacts.items) + 1;
+}
+
 static void find_backings(soft_body *body, uint32_t first_fixed)
 {
     memset(body->backings.items, 0xff, body->backings.count * sizeof *body->backings.items);
@@ -15,12 +28,14 @@ static void find_backings(soft_body *body, uint32_t first_fixed)
     for (uint32_t i = 0; i < first_fixed; i++) {
         obstacle_contact *contact = &body->contacts.items[i];
         contact->backed = site_is_backed(&contact->site, contact->row.normal);
+        if (contact->backed)
+            lie_flat(body, contact);
     }
 }
 
 void obstacles_find(soft_body *body, soft_obstacle *obstacles, double substep)
 {
-    body->contacts.count = 0;
+    body->contacts.count = body->backed_end = 0;
     body->sway = body->neighbours.count ? obstacles_fit(body) : 0;
     uint32_t first_fixed = 0;
     for (int fixed = 0; fixed < 2; fixed++) {
@@ -78,10 +93,15 @@ static void solve_contact(obstacle_contact *contact, step_moment moment)
 
 void obstacles_solve(soft_body *body, step_moment moment)
 {
-    array_each (obstacle_contact, contact, &body->contacts) {
+    for (uint32_t i = 0; i < body->contacts.count; i++) {
+        obstacle_contact *contacts = body->contacts.items;
         if (moment.pass == 0)
-            row_reset(&contact->row);
-        solve_contact(contact, moment);
+            row_reset(&contacts[i].row);
+        solve_contact(&contacts[i], moment);
+        for (int pass = 1; i + 1 == body->backed_end && pass < BACKED_PASSES; pass++)
+            for (uint32_t k = 0; k <= i; k++)
+                if (contacts[k].backed)
+                    solve_contact(&contacts[k], moment);
     }
 }
 

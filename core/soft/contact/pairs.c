@@ -9,6 +9,7 @@ typedef struct {
     pair_visitor *visit;
     void *context;
     float4 below, above; // what takes b's boxes to a's origin, and pads them for both
+    float pad;
     int64_t work_left;
 } pair_search;
 
@@ -19,10 +20,11 @@ static bool boxes_meet(const moving_box *a, const moving_box *b)
     return !mask4_bits(before | after);
 }
 
-static moving_box padded(const pair_search *search, moving_box box)
+// A box of the second body about the first's origin, or the other way round, with the padding of both.
+static moving_box seen_by_other(const pair_search *search, bool second, moving_box box)
 {
-    return (moving_box){{box.low[0] + search->below, box.low[1] + search->below},
-                        {box.high[0] + search->above, box.high[1] + search->above}};
+    float4 below = second ? search->below : -search->above, above = second ? search->above : -search->below;
+    return (moving_box){{box.low[0] + below, box.low[1] + below}, {box.high[0] + above, box.high[1] + above}};
 }
 
 static const sweep_node *node_of(soft_body *body, uint32_t index)
@@ -31,10 +33,10 @@ static const sweep_node *node_of(soft_body *body, uint32_t index)
     return node->fitted ? node : sweep_fit_lazily(body, index);
 }
 
-static bool share_point(const uint32_t *a, uint32_t a_count, const uint32_t *b, uint32_t b_count)
+static inline bool share_point(const uint32_t *a, uint32_t a_count, const uint32_t *b, uint32_t b_count)
 {
     bool shared = false;
-    for (uint32_t i = 0; i < a_count && !shared; i++)
+    for (uint32_t i = 0; i < a_count && (a_count < 3 || !shared); i++)
         for (uint32_t j = 0; j < b_count; j++)
             shared |= a[i] == b[j];
     return shared;
@@ -55,55 +57,86 @@ static bool form_smooth_patch(const soft_body *body, uint32_t first, uint32_t se
            share_point(tree->points.items + p.first, p.count, tree->points.items + q.first, q.count);
 }
 
-// Those of a leaf's features of one size that reach the other leaf.
-typedef struct {
-    uint32_t count;
-    soft_feature parts[CLUSTER_FEATURES];
-    moving_box boxes[CLUSTER_FEATURES];
-} shortlist;
-
 typedef struct {
     soft_body *body;
     const feature_node *leaf;
-    const moving_box *other;
     bool second;
 } leaf_side;
 
-static inline void list_features(const pair_search *search, const leaf_side *side, uint32_t size, shortlist *list)
+// Notes, for each point of a leaf, the sides of a box beyond which it stays. A feature whose points share one is clear.
+static void mark_sides(const leaf_side *side, moving_box box)
+{
+    soft_sweep *sweep = &side->body->sweep;
+    const uint32_t *points = side->body->model->tree.points.items + side->leaf->points.first;
+    for (uint32_t i = 0; i < side->leaf->points.count; i++) {
+        const float4 *at = sweep->points.items[points[i]].at;
+        sweep->sides.items[2 * points[i] + side->second] =
+            (uint8_t)(mask4_bits((at[0] < box.low[0]) & (at[1] < box.low[1])) |
+                      mask4_bits((at[0] > box.high[0]) & (at[1] > box.high[1])) << 4);
+    }
+}
+
+static inline uint32_t shortlist_features(const leaf_side *side, uint32_t size, soft_feature *parts)
 {
     const feature_tree *tree = &side->body->model->tree;
     const feature_node *leaf = side->leaf;
+    const uint8_t *sides = side->body->sweep.sides.items + side->second;
     uint32_t count = size == 1 ? leaf->own_count : size == 2 ? leaf->edges.count : leaf->faces.count, kept = 0;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t point = size == 1 ? tree->points.items[leaf->points.first + i] : 0;
-        list->parts[kept] = size == 1   ? (soft_feature){1, {point, point, point}}
+        soft_feature part = size == 1   ? (soft_feature){1, {point, point, point}}
                             : size == 2 ? tree->edges.items[leaf->edges.first + i]
                                         : tree->faces.items[leaf->faces.first + i];
-        moving_box box = feature_box(&side->body->sweep, list->parts[kept].points, size);
-        list->boxes[kept] = side->second ? padded(search, box) : box;
-        kept += boxes_meet(&list->boxes[kept], side->other);
+        parts[kept] = part;
+        kept +=
+            !(sides[2 * part.points[0]] & sides[2 * part.points[1]] & (size == 3 ? sides[2 * part.points[2]] : 0xff));
     }
-    list->count = kept;
+    return kept;
 }
 
-static inline void pair_features(pair_search *search, const leaf_side *one, uint32_t one_size, const leaf_side *other,
-                                 uint32_t other_size)
+// The dot products of four vectors with one.
+static inline float4 dot_four(const float4 vectors[4], float4 axis)
 {
-    shortlist first, second;
-    if (other_size == 3 && !other->leaf->faces.count)
-        return;
-    list_features(search, one, one_size, &first);
-    if (!first.count)
-        return;
-    list_features(search, other, other_size, &second);
+    float4 a = vectors[0] * axis, b = vectors[1] * axis, c = vectors[2] * axis, d = vectors[3] * axis;
+    float4 ab = (float4){a[0], b[0], a[1], b[1]} + (float4){a[2], b[2], a[3], b[3]};
+    float4 cd = (float4){c[0], d[0], c[1], d[1]} + (float4){c[2], d[2], c[3], d[3]};
+    return (float4){ab[0], ab[1], cd[0], cd[1]} + (float4){ab[2], ab[3], cd[2], cd[3]};
+}
+
+// Whether a plane square to the line between their middles keeps a point and a face, or two edges, apart throughout.
+static inline bool stay_apart(const pair_search *search, const leaf_side *one, const soft_feature *a,
+                              const leaf_side *other, const soft_feature *b)
+{
+    const moving_point *p = one->body->sweep.points.items, *q = other->body->sweep.points.items;
+    float4 shift = (search->below + search->above) * (one->second ? -0.5f : 0.5f), gaps[2][4];
+    const uint32_t ends[4] = {b->points[0], b->points[1], b->points[a->count == 1 ? 2 : 0], b->points[1]};
+    for (int end = 0; end < 2; end++)
+        for (int k = 0; k < 4; k++)
+            gaps[end][k] = q[ends[k]].at[end] - p[a->points[k / 2]].at[end] + shift;
+    float4 axis = gaps[0][0] + gaps[0][1] + gaps[0][2] + gaps[0][3], squares = axis * axis;
+    float4 least = float4_min(dot_four(gaps[0], axis), dot_four(gaps[1], axis));
+    return mask4_bits(least > search->pad * sqrtf(squares[0] + squares[1] + squares[2])) == 15;
+}
+
+static inline __attribute__((always_inline)) void
+pair_features(pair_search *search, const leaf_side *one, uint32_t one_size, const leaf_side *other, uint32_t other_size)
+{
+    soft_feature first[CLUSTER_FEATURES], second[CLUSTER_FEATURES];
+    moving_box boxes[CLUSTER_FEATURES];
+    uint32_t first_count = other_size < 3 || other->leaf->faces.count ? shortlist_features(one, one_size, first) : 0;
+    uint32_t second_count = first_count ? shortlist_features(other, other_size, second) : 0;
+    for (uint32_t j = 0; j < second_count; j++)
+        boxes[j] = feature_box(&other->body->sweep, second[j].points, other_size);
     bool self = search->a == search->b, twice = self && one->leaf == other->leaf && one_size == other_size;
-    for (uint32_t i = 0; i < first.count; i++) {
+    for (uint32_t i = 0; second_count && i < first_count; i++) {
+        moving_box box = seen_by_other(search, one->second, feature_box(&one->body->sweep, first[i].points, one_size));
         uint32_t meeting = 0;
-        for (uint32_t j = twice ? i + 1 : 0; j < second.count; j++)
-            meeting |= (uint32_t)boxes_meet(&first.boxes[i], &second.boxes[j]) << j;
+        for (uint32_t j = twice ? i + 1 : 0; j < second_count; j++)
+            meeting |= (uint32_t)boxes_meet(&box, &boxes[j]) << j;
         for (; meeting; meeting &= meeting - 1) {
-            const soft_feature *a = &first.parts[i], *b = &second.parts[__builtin_ctz(meeting)];
-            if (self && one_size < 3 && share_point(a->points, one_size, b->points, other_size))
+            const soft_feature *a = &first[i], *b = &second[__builtin_ctz(meeting)];
+            if (one_size < 3 && ((self && share_point(a->points, one_size, b->points, other_size)) ||
+                                 stay_apart(search, one, a, other, b)))
                 continue;
             search->work_left--;
             search->visit(search->context, &(feature_pair){one->body, other->body, *a, *b});
@@ -117,9 +150,10 @@ static void pair_leaves(pair_search *search, uint32_t first, uint32_t second)
     if (a == b && form_smooth_patch(a, first, second))
         return;
     search->work_left--;
-    moving_box b_box = padded(search, b->sweep.nodes.items[second].box);
-    leaf_side one = {a, &a->model->tree.nodes.items[first], &b_box, false};
-    leaf_side other = {b, &b->model->tree.nodes.items[second], &a->sweep.nodes.items[first].box, true};
+    leaf_side one = {a, &a->model->tree.nodes.items[first], false},
+              other = {b, &b->model->tree.nodes.items[second], true};
+    mark_sides(&one, seen_by_other(search, true, b->sweep.nodes.items[second].box));
+    mark_sides(&other, seen_by_other(search, false, a->sweep.nodes.items[first].box));
     if (search->kind == PAIRS_THAT_CROSS) {
         pair_features(search, &one, 3, &other, 3);
         return;
@@ -135,7 +169,7 @@ static void pair_leaves(pair_search *search, uint32_t first, uint32_t second)
 static void pair_nodes(pair_search *search, uint32_t first, uint32_t second)
 {
     const sweep_node *a = node_of(search->a, first), *b = node_of(search->b, second);
-    moving_box b_box = padded(search, b->box);
+    moving_box b_box = seen_by_other(search, true, b->box);
     if (!boxes_meet(&a->box, &b_box) || !(a->changed || b->changed) || search->work_left < 0)
         return;
     const feature_node *p = &search->a->model->tree.nodes.items[first],
@@ -157,7 +191,7 @@ bool sweep_pairs(soft_body *a, soft_body *b, pair_kind kind, pair_visitor *visit
     float4 shift = {offset.x, offset.y, offset.z, 0};
     float pad = a->sweep.pad + b->sweep.pad;
     int64_t work = SPARE_WORK + (int64_t)WORK_PER_POINT * (a->model->point_count + b->model->point_count) / 2;
-    pair_search search = {a, b, kind, visit, context, shift - pad, shift + pad, work};
+    pair_search search = {a, b, kind, visit, context, shift - pad, shift + pad, pad, work};
     if (a != b)
         pair_nodes(&search, 0, 0);
     for (uint32_t i = 0; a == b && i < a->model->tree.nodes.count; i++) {

@@ -2,7 +2,8 @@
 
 #include "geometry/triangle.h"
 
-static const double square = 0.95; // a cosine above which a point is straight behind a face
+static const double close_share = 0.7; // of the gap
+static const double square = 0.95;     // a cosine above which a point is straight behind a face
 
 static dvec3 nearest_weights(const feature_pair *pair, const dvec3 first[2], const dvec3 second[3], soft_site sites[2])
 {
@@ -34,12 +35,17 @@ bool pair_is_loose(const feature_pair *pair)
 
 static double repulsion_margin(const carom_soft_model *model)
 {
-    return soft_is_solid(model) ? contact_margin(model) : model->soft_radius / 2;
+    return soft_is_solid(model) ? contact_margin(model) : 0.3 * model->soft_radius;
 }
 
 double repulsion_reach(const soft_body *body)
 {
     return body->model->soft_radius + repulsion_margin(body->model);
+}
+
+double repulsion_leeway(const soft_body *body)
+{
+    return mind(0.95 * close_share * body->model->soft_radius, 0.15 * body->model->spacing);
 }
 
 static dvec3 face_normal(const soft_feature *face, const dvec3 *points)
@@ -82,24 +88,54 @@ static bool take_side(near_pair *near, double distance)
     return distance < pair->b->model->def.shape->inner_radius && (facing < -square || distance < near->gap / 2);
 }
 
+static bool is_within(const soft_site *site)
+{
+    return site->part.count == 1 ||
+           (site->weights[0] > 0 && site->weights[1] > 0 && (site->part.count == 2 || site->weights[2] > 0));
+}
+
+// Over the tick, the least that any two corners are apart along a direction, and the most that they move apart.
+static double least_apart(const feature_pair *pair, dvec3 direction, double *slide)
+{
+    double least = INFINITY, squared = 0;
+    for (uint32_t i = 0; i < pair->first.count; i++) {
+        for (uint32_t j = 0; j < pair->second.count; j++) {
+            uint32_t p = pair->first.points[i], q = pair->second.points[j];
+            dvec3 now = dvec3_sub(pair->a->view.points[p], pair->b->view.points[q]);
+            dvec3 ahead = dvec3_sub(pair->a->ahead.items[p], pair->b->ahead.items[q]);
+            least = mind(least, dvec3_dot(ahead, direction));
+            squared = maxd(squared, dvec3_length_squared(dvec3_sub(ahead, now)));
+        }
+    }
+    *slide = sqrt(squared);
+    return least;
+}
+
 static void consider_pair(void *context, const feature_pair *pair)
 {
     const soft_body *a = pair->a, *b = pair->b;
     soft_site sites[2];
     dvec3 between = nearest_sites(pair, a->view.points, b->view.points, sites);
-    double distance = dvec3_length(between);
-    near_pair near = {*pair, dvec3_scale(between, 1 / (distance + DBL_MIN)),
-                      a->model->soft_radius + b->model->soft_radius, 0};
-    dvec3 ahead = dvec3_sub(site_blend(&sites[0], a->ahead.items), site_blend(&sites[1], b->ahead.items));
-    // Where the straight path of the nearest points passes closest.
-    double passing = dvec3_length(dvec3_lerp(between, ahead, segment_closest(between, ahead, (dvec3){0})));
-    double slide = dvec3_distance(between, ahead) / 2;
-    if (maxd(mind(distance, dvec3_dot(ahead, near.normal)), passing - slide) >
-            repulsion_reach(a) + repulsion_reach(b) ||
-        pair_is_loose(pair))
+    double distance = dvec3_length(between), gap = a->model->soft_radius + b->model->soft_radius, slide;
+    dvec3 normal = dvec3_scale(between, 1 / (distance + DBL_MIN));
+    double least = mind(distance, least_apart(pair, normal, &slide));
+    if (least > repulsion_reach(a) + repulsion_reach(b) || pair_is_loose(pair))
         return;
-    if (a == b && (near.gap = own_gap(pair, near.gap)) == 0)
+    near_pair near = {*pair,
+                      normal,
+                      gap,
+                      0,
+                      least < close_share * gap,
+                      slide < maxd(gap, mind(a->model->spacing, b->model->spacing) / 10) / 2,
+                      {{0}}};
+    // Where an edge is nearest at its end, that point meets a face too.
+    if (near.steady && !near.close && pair->first.count == 2 && a->model->faces.count && b->model->faces.count &&
+        !(is_within(&sites[0]) && is_within(&sites[1])))
         return;
+    if (a == b && (near.gap = own_gap(pair, gap)) == 0)
+        return;
+    for (int side = 0; side < 2; side++)
+        memcpy(near.weights[side], sites[side].weights, sizeof near.weights[side]);
     bool sided = pair->first.count == 1 && soft_is_solid(b->model);
     if (sided ? take_side(&near, distance) : distance > 1e-6 * near.gap)
         array_push((near_pair_array *)context, near);
@@ -129,16 +165,15 @@ static void drop_deeper_faces(near_pair_array *pairs, uint32_t first)
     pairs->count = kept;
 }
 
-void repulsion_find(soft_body *a, soft_body *b, near_pair_array *pairs)
+bool repulsion_find(soft_body *a, soft_body *b, near_pair_array *pairs)
 {
     uint32_t first = pairs->count;
-    sweep_pairs(a, b, PAIRS_THAT_TOUCH, consider_pair, pairs);
-    for (uint32_t i = first; i < pairs->count; i++) {
-        if (pairs->items[i].depth > 0) {
-            drop_deeper_faces(pairs, first);
-            return;
-        }
-    }
+    bool whole = sweep_pairs(a, b, PAIRS_THAT_TOUCH, consider_pair, pairs), inside = false;
+    for (uint32_t i = first; i < pairs->count; i++)
+        inside |= pairs->items[i].depth > 0;
+    if (inside)
+        drop_deeper_faces(pairs, first);
+    return whole;
 }
 
 static void read_corners(soft_body *body, const soft_feature *part, dvec3 corners[3])
@@ -149,28 +184,37 @@ static void read_corners(soft_body *body, const soft_feature *part, dvec3 corner
     }
 }
 
-static bool is_within(const soft_site *site)
-{
-    return site->part.count == 1 ||
-           (site->weights[0] > 0 && site->weights[1] > 0 && (site->part.count == 2 || site->weights[2] > 0));
-}
-
-void repulsion_refresh(near_pair *near, double substep, soft_contact_array *contacts)
+// Returns the distance along the normal, which it brings up to date; infinite if one has gone round the other.
+static double locate_sites(near_pair *near, soft_site sites[2])
 {
     const feature_pair *pair = &near->pair;
+    if (near->steady) {
+        const double *first = near->weights[0], *second = near->weights[1];
+        sites[0] = (soft_site){pair->a, pair->first, {first[0], first[1], first[2]}};
+        sites[1] = (soft_site){pair->b, pair->second, {second[0], second[1], second[2]}};
+        dvec3 between = dvec3_sub(site_position(&sites[0]), site_position(&sites[1]));
+        return dvec3_dot(between, near->normal);
+    }
     dvec3 first[3], second[3];
-    soft_site sites[2];
     read_corners(pair->a, &pair->first, first);
     read_corners(pair->b, &pair->second, second);
     dvec3 between = nearest_weights(pair, first, second, sites);
     double distance = dvec3_length(between);
     if (dvec3_dot(between, near->normal) < 0) {
         if (!(is_within(&sites[0]) && is_within(&sites[1])) && dvec3_dot(between, near->normal) > -square * distance)
-            return;
+            return INFINITY;
         distance = -distance;
     }
     if (fabs(distance) > 1e-6 * near->gap)
         near->normal = dvec3_scale(between, 1 / distance);
+    return distance;
+}
+
+void repulsion_refresh(near_pair *near, double substep, soft_contact_array *contacts)
+{
+    const feature_pair *pair = &near->pair;
+    soft_site sites[2];
+    double distance = locate_sites(near, sites);
     double closing = dvec3_dot(dvec3_sub(site_velocity(&sites[1]), site_velocity(&sites[0])), near->normal) * substep;
     if (distance - 1.5 * maxd(closing, 0) >
         near->gap + (repulsion_margin(pair->a->model) + repulsion_margin(pair->b->model)) / 2)
@@ -190,8 +234,11 @@ void repulsion_prepare(soft_contact_array *contacts)
         for (int side = 0; side < 2; side++) {
             if (contact->backed[side])
                 continue;
-            contact->row.mobility += site_mobility(&contact->sites[side], contact->row.normal);
-            contact->row.slip_mobility += site_mobility_bound(&contact->sites[side]);
+            const soft_site *site = &contact->sites[side];
+            double bound = site_mobility_bound(site);
+            contact->row.mobility +=
+                site->body->model->kind == SOFT_MODAL ? site_mobility(site, contact->row.normal) : bound;
+            contact->row.slip_mobility += bound;
         }
     }
 }

@@ -9,6 +9,9 @@ typedef struct {
     dvec3 normal; // towards the first, as last seen; it tells the sides apart if they cross
     double gap;   // that they keep
     double depth; // of a point behind a solid's face
+    bool close;   // it would come so near that it might cross, even if its points go much as expected
+    bool steady;  // it will slide so little that the sites found now serve all through the tick
+    double weights[2][3];
 } near_pair;
 
 typedef struct {
@@ -30,7 +33,11 @@ bool pair_is_loose(const feature_pair *pair);
 // What to pad a body's sweep by, from where it stands to where it is heading, for repulsion_find.
 double repulsion_reach(const soft_body *body);
 
-void repulsion_find(soft_body *a, soft_body *b, near_pair_array *pairs);
+// How far a point may end from where it was heading, with no pair crossing but those that are `close`.
+double repulsion_leeway(const soft_body *body);
+
+// Returns false if there were too many to find them all.
+bool repulsion_find(soft_body *a, soft_body *b, near_pair_array *pairs);
 
 // Appends a contact if the pair may touch within the substep.
 void repulsion_refresh(near_pair *near, double substep, soft_contact_array *contacts);

@@ -66,28 +66,38 @@ static void measure_sway(soft_body *body, const dvec3 *points, int end)
     body->sweep.sways[end] = sqrt(squared);
 }
 
-static void fit_nodes(soft_body *body, bool all)
+static void mark_changed(soft_body *body)
 {
     const feature_tree *tree = &body->model->tree;
     soft_sweep *sweep = &body->sweep;
     for (uint32_t i = tree->nodes.count; i--;) {
         const feature_node *shape = &tree->nodes.items[i];
         sweep_node *node = &sweep->nodes.items[i];
-        node->changed = all || (shape->right && (node[1].changed || sweep->nodes.items[shape->right].changed));
-        for (uint32_t k = 0; !node->changed && !shape->right && k < shape->points.count; k++)
-            node->changed = sweep->moved.items[tree->points.items[shape->points.first + k]];
-        if (!node->changed)
-            continue;
-        node->fitted = body->model->kind != SOFT_MODAL;
-        if (node->fitted && !shape->right)
-            fit_leaf(sweep, tree, i);
-        for (int end = 0; node->fitted && shape->right && end < 2; end++) {
-            const moving_box *left = &node[1].box, *right = &sweep->nodes.items[shape->right].box;
-            node->box.low[end] = float4_min(left->low[end], right->low[end]);
-            node->box.high[end] = float4_max(left->high[end], right->high[end]);
-        }
+        bool changed = shape->right && (node[1].changed || sweep->nodes.items[shape->right].changed);
+        for (uint32_t k = 0; !shape->right && k < shape->points.count; k++)
+            changed |= sweep->moved.items[tree->points.items[shape->points.first + k]];
+        node->changed = changed;
     }
     array_zero(&sweep->moved);
+}
+
+static void fit_nodes(soft_body *body, bool all)
+{
+    const feature_tree *tree = &body->model->tree;
+    soft_sweep *sweep = &body->sweep;
+    for (uint32_t i = tree->nodes.count; i--;) {
+        uint32_t right = tree->nodes.items[i].right;
+        sweep_node *node = &sweep->nodes.items[i];
+        if (!(node->changed = all || node->changed))
+            continue;
+        node->fitted = body->model->kind != SOFT_MODAL;
+        if (node->fitted && !right)
+            fit_leaf(sweep, tree, i);
+        for (int end = 0; node->fitted && right && end < 2; end++) {
+            node->box.low[end] = float4_min(node[1].box.low[end], sweep->nodes.items[right].box.low[end]);
+            node->box.high[end] = float4_max(node[1].box.high[end], sweep->nodes.items[right].box.high[end]);
+        }
+    }
 }
 
 void sweep_fit(soft_body *body, const dvec3 *from, const dvec3 *to, double pad)
@@ -100,6 +110,7 @@ void sweep_fit(soft_body *body, const dvec3 *from, const dvec3 *to, double pad)
     sweep->pad = (float)(pad + 4 * FLT_EPSILON * dvec3_distance(body->view.record->low, body->view.record->high));
     array_resize(&sweep->points, model->point_count);
     array_resize(&sweep->moved, model->point_count);
+    array_resize(&sweep->sides, 2 * model->point_count);
     array_resize(&sweep->nodes, model->tree.nodes.count);
     for (uint32_t i = 0; i < model->point_count; i++)
         sweep->points.items[i] =
@@ -108,7 +119,16 @@ void sweep_fit(soft_body *body, const dvec3 *from, const dvec3 *to, double pad)
         measure_sway(body, from, 0);
         measure_sway(body, to, 1);
     }
+    array_zero(&sweep->moved);
     fit_nodes(body, true);
+}
+
+void sweep_mark_strays(soft_body *body, const dvec3 *expected, double distance)
+{
+    soft_sweep *sweep = &body->sweep;
+    for (uint32_t i = 0; i < sweep->moved.count; i++)
+        sweep->moved.items[i] = dvec3_length_squared(dvec3_sub(sweep->to[i], expected[i])) > distance * distance;
+    mark_changed(body);
 }
 
 void sweep_refit(soft_body *body)
@@ -117,6 +137,7 @@ void sweep_refit(soft_body *body)
     for (uint32_t i = 0; i < sweep->moved.count; i++)
         if (sweep->moved.items[i])
             sweep->points.items[i].at[1] = to_lanes(dvec3_sub(sweep->to[i], sweep->origin));
+    mark_changed(body);
     fit_nodes(body, false);
 }
 
@@ -125,4 +146,5 @@ void sweep_free(soft_sweep *sweep)
     array_free(&sweep->points);
     array_free(&sweep->nodes);
     array_free(&sweep->moved);
+    array_free(&sweep->sides);
 }

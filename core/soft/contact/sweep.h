@@ -25,8 +25,9 @@ typedef struct {
     float pad;
     ARRAY(moving_point) points;
     ARRAY(sweep_node) nodes;
-    ARRAY(bool) moved; // by point, since the last fit
-    dvec3 shifts[2];   // a modal solid's points are within `sways` of where they stand now plus this
+    ARRAY(bool) moved;    // by point, since the last fit
+    ARRAY(uint8_t) sides; // two by point, for the search
+    dvec3 shifts[2];      // a modal solid's points are within `sways` of where they stand now plus this
     double sways[2];
 } soft_sweep;
 
@@ -34,6 +35,9 @@ struct soft_body;
 
 // Fits the body's tree to a motion, and grows every box by `pad`. Everything counts as changed.
 void sweep_fit(struct soft_body *body, const dvec3 *from, const dvec3 *to, double pad);
+
+// Leaves as changed only what ends farther than `distance` from where it was expected.
+void sweep_mark_strays(struct soft_body *body, const dvec3 *expected, double distance);
 
 // Fits it again where points were marked as moved, and clears the marks. Only that counts as changed.
 void sweep_refit(struct soft_body *body);

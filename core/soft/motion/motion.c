@@ -4,7 +4,7 @@
 
 enum { MOST_STEPS = 256, FEWEST_AFFORDED = 4, POINT_STEPS = 160000 }; // the last bounds a substep's work
 
-static const double slack_time = 0.05; // seconds in which most of it is taken up
+static const double slack_time = 0.25; // seconds in which most of it is taken up
 
 static void (*const constrainers[])(soft_body *) = {
     [SOFT_SPRINGS] = springs_constrain,
@@ -59,31 +59,38 @@ uint32_t motion_steps_wanted(soft_body *body, const soft_clock *clock, uint32_t 
     return (uint32_t)clampd(ceil(steps * sqrt(body->strain)), 1, afforded);
 }
 
-static bool has_slack(const soft_body *body)
+// The bars of a strand, or the threads of a sheet, which come first among its links.
+static uint32_t slack_link_count(const soft_body *body)
 {
-    return (body->model->kind == SOFT_SHEET || body->model->kind == SOFT_STRANDS) && !is_explicit(body);
+    const carom_soft_model *model = body->model;
+    if (is_explicit(body))
+        return 0;
+    if (model->kind == SOFT_SHEET)
+        return 2 * model->point_count - model->def.resolution[0] - model->def.resolution[1];
+    return model->kind == SOFT_STRANDS && model->def.stiffness == 0 ? model->links.count : 0;
 }
 
 void motion_refine(soft_body *body, double ratio)
 {
-    const carom_soft_model *model = body->model;
-    if (!has_slack(body) || (model->kind == SOFT_STRANDS && model->def.stiffness > 0))
-        return;
-    uint32_t count = model->kind == SOFT_SHEET
-                         ? 2 * model->point_count - model->def.resolution[0] - model->def.resolution[1]
-                         : model->links.count;
-    for (const carom_spring *link = model->links.items; link < model->links.items + count; link++) {
-        double share = (model->kind == SOFT_SHEET ? mistaken_share(body, link) : 1) * (1 - ratio * ratio);
-        double stretch = dvec3_distance(body->view.nodes[link->a], body->view.nodes[link->b]) - link->length;
-        *link_slack(body, link) += share * (stretch - *link_slack(body, link));
+    const carom_spring *links = body->model->links.items;
+    for (uint32_t i = 0, count = slack_link_count(body); i < count; i++) {
+        double stretch = dvec3_distance(body->view.nodes[links[i].a], body->view.nodes[links[i].b]) - links[i].length;
+        double *slack = link_slack(body, &links[i]);
+        *slack += mistaken_share(body, &links[i]) * (1 - ratio * ratio) * maxd(stretch - *slack, 0);
     }
 }
 
 void motion_take_up_slack(soft_body *body, double duration)
 {
-    if (!has_slack(body))
-        return;
     double kept = slack_time / (slack_time + duration);
-    for (dvec3 *slack = body->view.slack; slack < body->view.slack + body->model->point_count; slack++)
-        *slack = dvec3_length_squared(*slack) > 1e-30 ? dvec3_scale(*slack, kept) : (dvec3){0};
+    const carom_spring *links = body->model->links.items;
+    for (uint32_t i = 0, count = slack_link_count(body); i < count; i++) {
+        double *slack = link_slack(body, &links[i]);
+        if (*slack == 0)
+            continue;
+        // What a link is not using goes at once, which takes no work.
+        double stretch = dvec3_distance(body->view.nodes[links[i].a], body->view.nodes[links[i].b]) - links[i].length;
+        *slack = mind(kept * *slack, stretch);
+        *slack = *slack > 1e-5 * links[i].length ? *slack : 0;
+    }
 }

@@ -22,9 +22,8 @@ static inline double *link_slack(const soft_body *body, const carom_spring *link
     return link->b == link->a + 1 ? &body->view.slack[link->a].x : &body->view.slack[link->a].y;
 }
 
-// A thread of cloth stretches by this much of what its tension would move a lone point in a step. So a strain that is
-// kept small also keeps the thread from whipping sideways.
-#define THREAD_GIVE 0.05
+// A thread of cloth stretches by this much of what its tension would move a lone point in a step.
+#define THREAD_GIVE 0.015
 
 // How much of a thread's stretch comes of the step's size, and not of its stiffness.
 static inline double mistaken_share(const soft_body *body, const carom_spring *link)

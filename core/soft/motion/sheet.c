@@ -4,10 +4,10 @@
 #include "soft/motion/motion.h"
 
 enum { BUNDLE_WIDTH = 8 };
-static const double allowed_thread_strain = 0.006, allowed_link_strain = 0.014;
-static const double greatest_pull = 0.5;     // of a point in a step, in lengths of its link
-static const double allowed_softening = 0.2; // of the stiffness in bending
-static const double locked_diagonal = 0.3;   // of its squared length at rest, where the threads jam against each other
+static const double allowed_strain = 0.014;                   // of any link, by mistake
+static const double allowed_pull = 0.25, greatest_pull = 0.5; // of a point in a step, in lengths of its link
+static const double allowed_softening = 0.2;                  // of the stiffness in bending
+static const double locked_diagonal = 0.3; // of its squared length at rest, where the threads jam against each other
 
 typedef struct {
     dvec3 *points;
@@ -94,18 +94,21 @@ static void eliminate(const grid *cloth, const bundle *threads)
     }
 }
 
-static void substitute(const grid *cloth, const bundle *threads, double limit)
+// Returns the greatest pull.
+static double substitute(const grid *cloth, const bundle *threads, double limit)
 {
-    double carried[BUNDLE_WIDTH] = {0};
+    double carried[BUNDLE_WIDTH] = {0}, greatest = 0;
     for (uint32_t link = threads->links; link--;) {
         const link_row *row = threads->rows + (link + 1) * threads->width;
         uint32_t a = threads->first + link * threads->link_stride;
         for (uint32_t thread = 0; thread < threads->width; thread++, row++, a += threads->thread_stride) {
             double pull = row->load * row->inverse_pivot - carried[thread];
             carried[thread] = row->lower * pull;
+            greatest = maxd(greatest, pull);
             pull_together(cloth, a, a + threads->link_stride, dvec3_scale(row->gap, clampd(pull, -limit, limit)));
         }
     }
+    return greatest;
 }
 
 static void tighten(soft_body *body, const grid *cloth, bool down, const carom_spring *link)
@@ -125,7 +128,7 @@ static void tighten(soft_body *body, const grid *cloth, bool down, const carom_s
         threads.first = thread * threads.thread_stride;
         threads.width = minu(BUNDLE_WIDTH, count - thread);
         eliminate(cloth, &threads);
-        substitute(cloth, &threads, greatest_pull * mass);
+        body->strain = maxd(body->strain, substitute(cloth, &threads, greatest_pull * mass) / (allowed_pull * mass));
     }
 }
 
@@ -152,28 +155,29 @@ void sheet_constrain(soft_body *body)
     tighten(body, &cloth, true, thread_link(model, true));
 }
 
+// Contacts and pins move points after the threads have had their say.
 void sheet_measure(soft_body *body)
 {
     const carom_soft_model *model = body->model;
-    const carom_spring *link = model->links.items;
-    double worst = 0;
-    for (int way = 0; way < 2; way++) {
-        uint32_t links = model->def.resolution[way] - 1;
-        double mistaken = mistaken_share(body, link), scale = 0.5 / (link->length * link->length);
-        for (uint32_t thread = 0; thread < model->def.resolution[1 - way]; thread++) {
-            double total = 0, most = 0;
-            for (uint32_t i = 0; i < links; i++, link++) {
-                dvec3 gap = dvec3_sub(body->view.nodes[link->b], body->view.nodes[link->a]);
-                double length = link->length + *link_slack(body, link);
-                double strain = (dvec3_length_squared(gap) - length * length) * scale;
-                if (body->inverse_masses.items[link->a] + body->inverse_masses.items[link->b] > 0) {
-                    total += strain;
-                    most = maxd(most, strain);
-                }
+    const dvec3 *points = body->view.nodes;
+    const double *inverse = body->inverse_masses.items;
+    uint32_t across = model->def.resolution[0], along = model->def.resolution[1];
+    for (uint32_t down = 0; down < 2; down++) {
+        const carom_spring *link = thread_link(model, down);
+        uint32_t stride = down ? across : 1;
+        double most = 0;
+        for (uint32_t j = 0; j + down < along; j++) {
+            for (uint32_t a = j * across; a + !down < (j + 1) * across; a++) {
+                double length = link->length + (down ? body->view.slack[a].y : body->view.slack[a].x);
+                double excess = dvec3_length_squared(dvec3_sub(points[a + stride], points[a])) - length * length;
+                if (excess > most && inverse[a] + inverse[a + stride] > 0)
+                    most = excess;
             }
-            worst = maxd(worst, mistaken * maxd(total / (links * allowed_thread_strain), most / allowed_link_strain));
         }
+        body->strain =
+            maxd(body->strain, mistaken_share(body, link) * most / (2 * link->length * link->length * allowed_strain));
     }
     double yield = body->step * body->step * model->point_count / model->mass;
-    body->strain = maxd(worst, model->bends.count ? 6 * yield * model->bends.items->stiffness / allowed_softening : 0);
+    if (model->bends.count)
+        body->strain = maxd(body->strain, 6 * yield * model->bends.items->stiffness / allowed_softening);
 }

@@ -7,7 +7,7 @@ static const double allowed_pull = 0.2, greatest_pull = 0.6;
 
 // A bar would double in length under this acceleration of its whole strand. Were it rigid, a taut rope would have no
 // solution.
-static const double bar_strength = 5e6;
+static const double bar_strength = 3e7;
 
 typedef struct {
     const soft_body *body;
