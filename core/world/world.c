@@ -125,6 +125,11 @@ void carom_world_set_budget(carom_world *world, uint64_t budget)
     world->settings.budget = budget;
 }
 
+void carom_world_set_max_bodies(carom_world *world, uint32_t max_bodies)
+{
+    world->settings.max_bodies = max_bodies;
+}
+
 double carom_world_energy(const carom_world *world)
 {
     const body_set *bodies = &world->bodies;

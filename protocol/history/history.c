@@ -84,7 +84,7 @@ static void record_settings(history *self)
         was.triangles == now.triangles && was.soft_points == now.soft_points && was.spawned == now.spawned)
         return;
     carom_world_set_budget(world->physics, self->budget);
-    world->limits = now;
+    simulation_set_limits(world, now);
     record(self, (journal_record){RECORD_SETTINGS, .budget = self->budget, .limits = now});
 }
 

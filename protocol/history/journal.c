@@ -94,7 +94,7 @@ static void play_record(journal_player *player, simulation *world, const journal
         simulation_leave(world, record->sender.client, result);
     } else if (record->type == RECORD_SETTINGS) {
         carom_world_set_budget(world->physics, record->budget);
-        world->limits = record->limits;
+        simulation_set_limits(world, record->limits);
     } else {
         operation *request =
             operation_read(record->message.bytes, record->message.size, ENCODING_MESSAGEPACK, record->sender);

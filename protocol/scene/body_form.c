@@ -75,7 +75,7 @@ static const form_key body_keys[] = {
     {"walk", &real_key, AT(def.walk), "The velocity [vx, vz] that a walker tries for.", .count = 2, RANGE(-1000, 1000)},
     {"step_height", &real_key, AT(def.step_height), "The highest step that a walker climbs.", RANGE(0, 1000)},
     {"max_slope", &real_key, AT(def.max_slope), "The steepest slope that a walker climbs, in radians.",
-     RANGE(0, 1.571)},
+     RANGE(0, HALF_TURN / 2)},
     {"break_impulse", &real_key, AT(def.break_impulse), "A contact impulse over this shatters it, in N·s.",
      RANGE(1e-9, STRONGEST)},
     {"pieces", &whole_key, AT(def.pieces), "How many pieces it shatters into.", RANGE(2, 256)},
@@ -151,6 +151,9 @@ body_item body_item_of(const carom_world *physics, label tag)
     carom_body_definition(physics, tag.id, &body.def);
     if (body.def.mass > 0)
         body.def.density = carom_body_defaults().density;
+    body.def.pose.position = within_range(body.def.pose.position, FARTHEST);
+    body.def.velocity = within_range(body.def.velocity, FASTEST);
+    body.def.angular_velocity = within_range(body.def.angular_velocity, FASTEST);
     body.path = (body_path){body.def.path, body.def.path_count, body.def.path_loop};
     return body;
 }

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#define WIDEST_ANGLE 1e7
+
 static const form_key interval = {.type = &real_key, .count = 2, RANGE(-LARGEST, LARGEST)};
 
 static bool read_limits(form_reader *in, const form_key *key, value *item, void *target)
@@ -94,14 +96,15 @@ static bool is_limited(const void *record)
 
 static const form_variant *const joints[] = {
     [CAROM_FIXED] = JOINT("fixed", "Welds the bodies together.", NULL),
-    [CAROM_BALL] = JOINT("ball", "Turns freely about the anchor.",
-                         KEYS({"cone", &real_key, AT(def.cone), "The greatest swing from the axis.", RANGE(0, 3.1416)},
-                              LIMITS("twist", "The turn [low, high] about the axis."))),
+    [CAROM_BALL] =
+        JOINT("ball", "Turns freely about the anchor.",
+              KEYS({"cone", &real_key, AT(def.cone), "The greatest swing from the axis.", RANGE(0, HALF_TURN)},
+                   LIMITS("twist", "The turn [low, high] about the axis."))),
     [CAROM_HINGE] =
         JOINT("hinge", "Turns about the axis.",
               KEYS(LIMITS("limits", "The angle [low, high] of a against b."), MOTOR,
                    {"angle", &real_key, AT(def.angle), "Where it stands, whole turns included, in a saved scene.",
-                    RANGE(-STRONGEST, STRONGEST)})),
+                    RANGE(-WIDEST_ANGLE, WIDEST_ANGLE)})),
     [CAROM_SLIDER] = JOINT("slider", "Slides along the axis.",
                            KEYS(LIMITS("limits", "The travel [low, high] of a against b."), MOTOR)),
     [CAROM_DISTANCE] =
@@ -164,6 +167,8 @@ joint_item joint_item_of(const carom_world *physics, label tag)
 {
     joint_item joint = {.label = tag, .axis.y = 1};
     carom_joint_definition(physics, tag.id, &joint.def);
+    if (fabs(joint.def.angle) > WIDEST_ANGLE) // a motor that has run for days
+        joint.def.angle = fmod(joint.def.angle, 2 * HALF_TURN);
     joint.a.id = joint.def.a;
     joint.b.id = joint.def.b;
     return joint;

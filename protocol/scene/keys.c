@@ -42,6 +42,12 @@ static void describe_nonzero(form_schema *schema, const form_key *key)
 const key_type rotation_key = {sizeof(carom_rotation), read_nonzero, write_nonzero, describe_nonzero};
 const key_type direction_key = {sizeof(carom_vector), read_nonzero, write_nonzero, describe_nonzero};
 
+carom_vector within_range(carom_vector vector, double limit)
+{
+    return (carom_vector){fmin(fmax(vector.x, -limit), limit), fmin(fmax(vector.y, -limit), limit),
+                          fmin(fmax(vector.z, -limit), limit)};
+}
+
 static void start_pose(void *record, int variant)
 {
     (void)variant;

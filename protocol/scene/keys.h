@@ -11,6 +11,7 @@ enum { NAME_LIMIT = 128, DATA_LIMIT = 4096, ID_LIMIT = INT32_MAX };
 #define LARGEST 1e6   // m
 #define FASTEST 1e6   // m/s or rad/s
 #define STRONGEST 1e15
+#define HALF_TURN 3.14159265358979323846
 #define LATEST 1e10 // s
 
 #define RANGE(least, most) .low = (least), .high = (most)
@@ -53,6 +54,9 @@ extern const key_type color_key;     // color
 extern const key_type data_key;      // encoded_value; null is none
 extern const key_type bytes_key;     // encoded_value, which points into the value tree
 extern const form pose_form;         // carom_pose
+
+// What a world drives out of range is written at the edge of the range, so that a saved scene always loads.
+carom_vector within_range(carom_vector vector, double limit);
 
 encoded_value encode_value(arena *memory, const value *item);
 bool reference_is_given(reference target);

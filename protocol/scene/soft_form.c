@@ -7,6 +7,8 @@
 
 const char *const integrator_names[] = {"euler", "forward_euler", "midpoint", "rk4", "implicit", NULL};
 
+#define FASTEST_POINT 1e4 // m/s
+#define THINNESS RANGE(1e-5, 1e3)
 #define AT(member) offsetof(soft_item, member)
 #define SOFT(...)                                                                                                      \
     &(const form_variant)                                                                                              \
@@ -15,11 +17,11 @@ const char *const integrator_names[] = {"euler", "forward_euler", "midpoint", "r
     }
 #define MASS                                                                                                           \
     {                                                                                                                  \
-        "mass", &real_key, AT(def.mass), "Of the whole, in kg.", RANGE(1e-12, STRONGEST), .always = true               \
+        "mass", &real_key, AT(def.mass), "Of the whole, in kg.", RANGE(1e-9, 1e12), .always = true                     \
     }
 #define SEGMENTS                                                                                                       \
     {                                                                                                                  \
-        "segments", &whole_key, AT(def.segments), "How many bars.", RANGE(1, MOST_SOFT_POINTS), .always = true              \
+        "segments", &whole_key, AT(def.segments), "How many bars.", RANGE(1, CAROM_MAX_SOFT_POINTS), .always = true    \
     }
 #define STIFFNESS                                                                                                      \
     {                                                                                                                  \
@@ -27,11 +29,11 @@ const char *const integrator_names[] = {"euler", "forward_euler", "midpoint", "r
     }
 #define BEND                                                                                                           \
     {                                                                                                                  \
-        "bend", &real_key, AT(def.bend), "Its resistance to bending.", RANGE(0, STRONGEST)                             \
+        "bend", &real_key, AT(def.bend), "In N·m², or for cloth N·m.", RANGE(0, 1e9)                                   \
     }
 #define RADIUS                                                                                                         \
     {                                                                                                                  \
-        "radius", &real_key, AT(def.radius), "Half its thickness, in metres.", LENGTH                                  \
+        "radius", &real_key, AT(def.radius), "Half its thickness, in metres.", THINNESS                                \
     }
 #define PLACE(name, member, help)                                                                                      \
     {                                                                                                                  \
@@ -39,48 +41,49 @@ const char *const integrator_names[] = {"euler", "forward_euler", "midpoint", "r
     }
 
 static const form_variant *const soft_bodies[] = {
-    [CAROM_SPRINGS] =
-        SOFT("springs", "Point masses joined by springs.",
-             KEYS(MASS, {"springs", &list_key, AT(def.springs), "Each [i, j, stiffness, damping], at rest as given.",
-                         RANGE(0, 4 * MOST_SOFT_POINTS), LIST_OF(&spring_key), .count_offset = AT(def.spring_count)})),
+    [CAROM_SPRINGS] = SOFT(
+        "springs", "Point masses joined by springs.",
+        KEYS(MASS, {"springs", &list_key, AT(def.springs), "Each [i, j, stiffness, damping], at rest as given.",
+                    RANGE(0, 16 * CAROM_MAX_SOFT_POINTS), LIST_OF(&spring_key), .count_offset = AT(def.spring_count)})),
     [CAROM_ROPE] = SOFT("rope", "A line of bars.",
                         KEYS(PLACE("from", from, "Where point 0 lies at rest."),
                              PLACE("to", to, "Where the last point lies."), SEGMENTS, MASS, RADIUS, STIFFNESS, BEND)),
-    [CAROM_HAIR] =
-        SOFT("hair", "Strands that grow from a body's surface.",
-             KEYS({"body", &reference_key, AT(body), "The body that it grows on.", .required = true},
-                  {"strands", &whole_key, AT(def.strands), "How many.", RANGE(1, MOST_SOFT_POINTS), .always = true},
-                  {"length", &real_key, AT(def.length), "Of a strand, in metres.", LENGTH, .always = true}, SEGMENTS,
-                  MASS, RADIUS, BEND)),
+    [CAROM_HAIR] = SOFT(
+        "hair", "Strands that grow from a body's surface.",
+        KEYS({"body", &reference_key, AT(body), "The body that it grows on.", .required = true},
+             {"strands", &whole_key, AT(def.strands), "How many.", RANGE(1, CAROM_MAX_SOFT_POINTS), .always = true},
+             {"length", &real_key, AT(def.length), "Of a strand, in metres.", LENGTH, .always = true}, SEGMENTS, MASS,
+             RADIUS, BEND)),
     [CAROM_CLOTH] =
         SOFT("cloth", "A sheet.",
              KEYS(PLACE("origin", origin, "Where point 0 lies at rest."), PLACE("u", u, "One edge, from the origin."),
                   PLACE("v", v, "The other edge, from the origin."),
                   {"resolution", &whole_key, AT(def.resolution), "Points along u and v.", .count = 2,
-                   RANGE(2, MOST_SOFT_POINTS), .always = true},
-                  MASS, {"thickness", &real_key, AT(def.thickness), "In metres.", LENGTH}, STIFFNESS, BEND)),
+                   RANGE(2, CAROM_MAX_SOFT_POINTS), .always = true},
+                  MASS, {"thickness", &real_key, AT(def.thickness), "In metres.", THINNESS}, STIFFNESS, BEND)),
     [CAROM_SOLID] = SOFT(
         "solid", "An elastic volume.",
         KEYS({"shape", &shape_key, AT(def.shape), "Any closed shape.", .required = true},
              POSE_KEYS(AT(def.pose), .always = true),
-             {"density", &real_key, AT(def.density), "In kg/m³.", RANGE(1e-6, 1e12)},
+             {"density", &real_key, AT(def.density), "In kg/m³.", RANGE(1e-6, 1e9)},
              {"young", &real_key, AT(def.young), "Young's modulus, in Pa.", RANGE(1e-3, STRONGEST), .always = true},
-             {"poisson", &real_key, AT(def.poisson), "Poisson's ratio.", RANGE(0, 0.4999)},
-             {"modes", &whole_key, AT(def.modes), "Simulate only this many vibration modes.", RANGE(1, 256)})),
+             {"poisson", &real_key, AT(def.poisson), "Poisson's ratio.", RANGE(-0.9, 0.499)},
+             {"modes", &whole_key, AT(def.modes), "Simulate only this many vibration modes.",
+              RANGE(1, CAROM_MAX_SOFT_MODES)})),
     NULL,
 };
 
 static const form_key soft_keys[] = {
     LABEL_KEYS,
     {"friction", &real_key, AT(def.friction), "A pair uses the geometric mean.", RANGE(0, 1000)},
-    {"velocity", &real_key, AT(def.velocity), "Of every point at the start, in m/s.", VECTOR(FASTEST)},
+    {"velocity", &real_key, AT(def.velocity), "Of every point at the start, in m/s.", VECTOR(FASTEST_POINT)},
     {"integrator", &choice_key, AT(def.integrator), "How it is stepped.", .choices = integrator_names},
-    {"points", &list_key, AT(def.points), "Where its points are now.", RANGE(1, MOST_SOFT_POINTS),
+    {"points", &list_key, AT(def.points), "Where its points are now.", RANGE(1, CAROM_MAX_SOFT_POINTS),
      LIST_OF(&real_key, VECTOR(FARTHEST)), .count_offset = AT(def.point_count)},
-    {"velocities", &list_key, AT(def.velocities), "Of each point now.", RANGE(1, MOST_SOFT_POINTS),
-     LIST_OF(&real_key, VECTOR(FASTEST)), .count_offset = AT(velocity_count)},
-    {"pins", &list_key, AT(pins), "Points held in place, or to a body.", RANGE(0, MOST_SOFT_POINTS), LIST_OF(&pin_key),
-     .count_offset = AT(pin_count)},
+    {"velocities", &list_key, AT(def.velocities), "Of each point now.", RANGE(1, CAROM_MAX_SOFT_POINTS),
+     LIST_OF(&real_key, VECTOR(FASTEST_POINT)), .count_offset = AT(velocity_count)},
+    {"pins", &list_key, AT(pins), "Points held in place, or to a body.", RANGE(0, CAROM_MAX_SOFT_POINTS),
+     LIST_OF(&pin_key), .count_offset = AT(pin_count)},
     {0},
 };
 
@@ -155,10 +158,20 @@ const form soft_form = {
     "soft_body", sizeof(soft_item), soft_keys, "type", AT(def.type), soft_bodies, start_soft, finish_soft,
 };
 
+static const carom_vector *all_within_range(const carom_vector *vectors, size_t count, double limit, arena *memory)
+{
+    carom_vector *copy = vectors ? arena_new(memory, carom_vector, count) : NULL;
+    for (size_t i = 0; copy && i < count; i++)
+        copy[i] = within_range(vectors[i], limit);
+    return copy;
+}
+
 soft_item soft_item_of(carom_world *physics, label tag, arena *memory)
 {
     soft_item soft = {.label = tag};
     carom_soft_definition(physics, tag.id, &soft.def);
+    soft.def.points = all_within_range(soft.def.points, soft.def.point_count, FARTHEST, memory);
+    soft.def.velocities = all_within_range(soft.def.velocities, soft.def.point_count, FASTEST_POINT, memory);
     soft.body.id = soft.def.body;
     soft.velocity_count = soft.def.point_count;
     soft.pin_count = soft.def.pin_count;

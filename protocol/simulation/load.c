@@ -57,7 +57,6 @@ bool simulation_build(simulation *world, const scene_item *item, bool restoring,
     carom_world_def def = item->def;
     def.simd = world->simd;
     def.next_id = first_free_id(item);
-    def.max_bodies = (uint32_t)world->limits.bodies;
     carom_error error;
     carom_world *physics = carom_world_create(&def, &error);
     if (!physics)

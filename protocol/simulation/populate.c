@@ -69,11 +69,11 @@ static carom_vector shifted(carom_vector point, carom_vector offset)
     return (carom_vector){point.x + offset.x, point.y + offset.y, point.z + offset.z};
 }
 
-// A saved kinematic body may have sailed out of the bounds, which remove only dynamic ones.
+// A saved body may have moved out of the bounds, which remove only dynamic ones, and only in a step.
 static bool add_body(const builder *build, label tag, carom_body_def def)
 {
     bool fixed = def.motion == CAROM_STATIC || def.motion == CAROM_KINEMATIC;
-    bool saved = build->how.source == FROM_CHECKPOINT || (tag.id && def.motion == CAROM_KINEMATIC);
+    bool saved = build->how.source == FROM_CHECKPOINT || (tag.id && def.motion != CAROM_STATIC);
     if (!settle_label(build, &tag, fixed) ||
         (!saved && !check_in_bounds(build->world, def.pose.position, "position", build->why)))
         return false;
@@ -188,9 +188,9 @@ static bool add_soft(const builder *build, const soft_item *soft)
     return sound && enter(build, tag, CAROM_SOFT, def.shape, &error);
 }
 
-bool populate(simulation *world, const fragment *content, population how, problem *why)
+static bool add_all(builder build, const fragment *content)
 {
-    const builder build = {world, how, why};
+    problem *why = build.why;
     if (!add_meshes(&build, content->meshes))
         return false;
     for (size_t i = 0; i < content->body_count; i++) {
@@ -204,7 +204,16 @@ bool populate(simulation *world, const fragment *content, population how, proble
     for (size_t i = 0; i < content->soft_count; i++)
         if (!add_soft(&build, &content->soft[i]))
             return refuse_within(why, "soft[%zu]", i);
+    return true;
+}
+
+// The physics' own limit is for shattering. Here it is lifted, since a capped world makes room only afterwards.
+bool populate(simulation *world, const fragment *content, population how, problem *why)
+{
+    carom_world_set_max_bodies(world->physics, 0);
+    bool added = add_all((builder){world, how, why}, content);
+    simulation_set_limits(world, world->limits);
     if (how.source != FROM_SPAWN)
         entities_sort(&world->entities);
-    return true;
+    return added;
 }

@@ -15,6 +15,12 @@ const char *kind_key(carom_kind kind)
     return keys[kind];
 }
 
+void simulation_set_limits(simulation *world, world_limits limits)
+{
+    world->limits = limits;
+    carom_world_set_max_bodies(world->physics, (uint32_t)limits.bodies);
+}
+
 static bool refuse_missing(const simulation *world, reference target, carom_kind kind, const char *key, problem *why)
 {
     const char *noun = kind == CAROM_SOFT ? "soft body" : kind_key(kind);

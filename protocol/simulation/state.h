@@ -33,6 +33,8 @@ bool simulation_read_origin(simulation *world, value *root, scene_reading readin
 // Makes the world what the scene says. `restoring` takes its owners as they are given.
 bool simulation_build(simulation *world, const scene_item *item, bool restoring, problem *why);
 
+void simulation_set_limits(simulation *world, world_limits limits);
+
 // Finds what a reference names, which must be of that kind. The problem's path is `key`.
 bool resolve(const simulation *world, reference target, carom_kind kind, const char *key, carom_id *id, problem *why);
 

@@ -31,7 +31,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 
     history_step(past, NULL, &result);
     history_leave(past, 1, &result);
-    describe_world(world);
+    describe_world(world, true);
     operation_destroy(request);
     outcome_clear(&result);
     history_destroy(past);

@@ -13,7 +13,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     for (int i = 0; sound && i < MOST_RECORDS && !journal_has_ended(&film.player); i++)
         sound = journal_play(&film.player, film.world, NULL, &result, &why);
     if (sound)
-        describe_world(film.world);
+        describe_world(film.world, false);
     outcome_clear(&result);
     replay_close(&film);
     return 0;

@@ -14,7 +14,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     }
     outcome result = {0};
     simulation_step(world, NULL, &result);
-    describe_world(world);
+    describe_world(world, true);
     outcome_clear(&result);
     simulation_destroy(world);
     return 0;

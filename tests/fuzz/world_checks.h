@@ -1,6 +1,7 @@
 // What the fuzzers of scenes, operations and stored state share.
 #pragma once
 
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "protocol/history/history.h"
@@ -27,10 +28,18 @@ static inline void require_readable(writer *out)
     list_free(&out->bytes);
 }
 
-static inline void describe_world(simulation *world)
+static inline void describe_world(simulation *world, bool must_load)
 {
     writer scene = {.format = ENCODING_JSON}, hello = {.format = ENCODING_MESSAGEPACK};
     simulation_write_scene(world, &scene);
+    problem why;
+    simulation *saved = simulation_load(scene.bytes.items, scene.bytes.count, ENCODING_JSON,
+                                        &(simulation_options){.limits = WIDEST_LIMITS}, &why);
+    if (!saved && must_load) {
+        (void)fprintf(stderr, "the saved scene does not load: %s: %s\n", why.path, why.message);
+        abort();
+    }
+    simulation_destroy(saved);
     require_readable(&scene);
     write_map(&hello);
     simulation_write_hello(world, &hello);

@@ -41,6 +41,7 @@ carom_world_def carom_world_definition(const carom_world *world);
 void carom_world_set_gravity(carom_world *world, carom_vector gravity);
 void carom_world_set_wind(carom_world *world, carom_vector wind);
 void carom_world_set_budget(carom_world *world, uint64_t budget);
+void carom_world_set_max_bodies(carom_world *world, uint32_t max_bodies);
 
 // Advances one tick; `jobs` may be NULL. It fails only for lack of memory, and then the world must be restored from a
 // snapshot or destroyed.

@@ -1,0 +1,253 @@
+import assert from "node:assert/strict";
+import { execFileSync, spawnSync } from "node:child_process";
+import { chmodSync, cpSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { box, sphere, tub } from "../bench/scenes.mjs";
+import { carom, lines } from "./support/command.mjs";
+import { binary, eventually, PATIENCE_MS, root, serve, temporaryFolder } from "./support/serve.mjs";
+import { http, watch } from "./support/wire.mjs";
+import { ADMIN, world } from "./support/world.mjs";
+
+const boxes = {
+  shape: box(0.5),
+  position: [-1, 1, -1],
+  rotation: [1, 2, 3, 9],
+  repeat: { count: [3, 4, 3], step: [0.9, 0.9, 0.9] },
+};
+const spinner = { motion: "kinematic", shape: box(3, 0.3, 0.3), angular_velocity: [0, 2, 0] };
+const heap = { bodies: [...tub(2, 10), spinner, boxes] };
+const spawn = (name, keys) => ({ bodies: [{ name, shape: sphere(0.3), position: [0, 6, 0], ...keys }] });
+const fileIn = (data) => join(data, "carom.sqlite");
+
+/** A server on a folder of its own, whose `restart` kills it or stops it and starts another. */
+async function durable(t, scene = heap, flags = []) {
+  const data = join(temporaryFolder(t), "new/data");
+  const host = {
+    data,
+    async start(next = scene, more = flags) {
+      host.server = await serve(t, { w: next }, ["--data", data, ...ADMIN, ...more]);
+      return Object.assign(host, world(host.server));
+    },
+    async restart(signal, ...settings) {
+      await host.server.stop(signal);
+      return host.start(...settings);
+    },
+  };
+  return host.start();
+}
+
+async function pauseAtStart(host) {
+  await host.do("configure", { paused: true });
+  await host.do("reset");
+}
+
+function refusal(data) {
+  const { status, stdout, stderr } = carom(["serve", "--port", 0, "--data", data]);
+  assert.deepEqual([status, stdout], [1, ""], stderr);
+  return stderr;
+}
+
+test("a world that is killed or stopped goes on to the bit, and can be rewound to before that", async (t) => {
+  const undisturbed = world(await serve(t, { w: heap }, ADMIN));
+  const host = await durable(t);
+  const both = (op, keys) => Promise.all([host, undisturbed].map((each) => each.do(op, keys)));
+  const compare = async () => assert.deepEqual(await host.scene(), await undisturbed.scene());
+  await Promise.all([host, undisturbed].map(pauseAtStart));
+  for (const [life, signal] of ["SIGKILL", "SIGTERM", "SIGKILL"].entries()) {
+    await both("step", { ticks: 50 });
+    await both("spawn", spawn(`ball ${life}`, { data: { life }, velocity: [1, -20, 0] }));
+    await host.restart(signal);
+    await compare();
+  }
+  for (const rewind of [{ tick: 20, scrub: true }, { tick: 120, scrub: true }, { tick: 70 }])
+    await both("rewind", rewind);
+  await host.restart("SIGKILL");
+  await both("step", { ticks: 30 });
+  await compare();
+});
+
+test("a running world loses less than a second of its clock", async (t) => {
+  const host = await durable(t, { rate: 20, bodies: [spinner] });
+  const { tick } = await eventually(async () => ((await host.do("ping")).tick > 50 ? host.do("ping") : null));
+  await host.restart("SIGKILL");
+  const resumedAt = Number(
+    /resumed at tick (\d+)/.exec(await eventually(() => /resumed.*\n/.exec(host.server.log)?.[0]))[1],
+  );
+  assert.ok(resumedAt > tick - 20, `${resumedAt} after ${tick}`);
+});
+
+test("a stored world wins over its scene file, with a word in the log, and resets to its own scene", async (t) => {
+  const host = await durable(t);
+  const count = (await host.scene()).bodies.length;
+  await host.restart("SIGTERM");
+  await eventually(() => host.server.log.includes("hosting"));
+  assert.doesNotMatch(host.server.log, /differs/);
+  await host.restart("SIGTERM", {});
+  await eventually(() => host.server.log.includes("differs"));
+  await host.do("reset");
+  assert.equal((await host.scene()).bodies.length, count);
+});
+
+test("worlds that were put or deleted stay so", async (t) => {
+  const host = await durable(t);
+  const call = (method, name, body) => http(host.server, method, `worlds/${name}?token=a`, body);
+  for (const name of ["kept", "gone", "w"]) assert.ok((await call("PUT", name, spawn(name))).status < 300);
+  assert.equal((await call("DELETE", "gone")).status, 204);
+  await host.restart("SIGKILL");
+  assert.equal((await call("GET", "gone")).status, 404);
+  for (const name of ["kept", "w"]) assert.equal((await call("GET", name)).json.bodies[0].name, name);
+});
+
+test("after a kill the transient bodies are gone, and no newcomer owns what others did", async (t) => {
+  const host = await durable(t);
+  const first = await watch(t, host.server);
+  await first.do("spawn", spawn("fleeting", { transient: true }));
+  await first.do("spawn", spawn("owned", { access: "owner" }));
+  await host.restart("SIGKILL");
+  const second = await watch(t, host.server);
+  assert.equal((await second.ask("remove", { body: "fleeting" })).code, "not_found");
+  assert.equal((await second.ask("remove", { body: "owned" })).code, "forbidden");
+});
+
+test("a stored world opens under lower limits, which then hold", async (t) => {
+  const host = await durable(t, { bodies: [] });
+  await host.do("spawn", { bodies: [boxes] });
+  await host.restart("SIGKILL", {}, ["--max-bodies", 5]);
+  assert.equal((await host.scene()).bodies.length, 36);
+  assert.equal((await host.ask("spawn", spawn("more"))).code, "limit");
+  await host.restart("SIGKILL", {}, ["--max-bodies", 37]);
+  await host.do("spawn", spawn("more"));
+});
+
+test("a mesh is stored once however often it is sent, and history is pruned to its size", async (t) => {
+  const vertices = Array.from({ length: 3000 }, (_, i) => [Math.cos(i), i / 3000, Math.sin(i)]);
+  const meshes = { strip: { vertices, triangles: vertices.slice(2).map((_, i) => [i, i + 1, i + 2]) } };
+  const host = await durable(t, heap, ["--history-size", "64K"]);
+  await pauseAtStart(host);
+  const sizes = [];
+  for (let round = 0; round < 3; round++) {
+    for (let i = 0; i < 8; i++) {
+      await host.do("spawn", { meshes });
+      await host.do("rewind", await host.do("step", { ticks: 5 }).then(({ tick }) => ({ tick })));
+    }
+    await host.server.stop();
+    sizes.push(statSync(fileIn(host.data)).size);
+    await host.start();
+  }
+  const meshBytes = 3000 * 24;
+  assert.ok(sizes[2] - sizes[0] < 3 * meshBytes, `${sizes}`);
+  assert.equal((await host.scene()).meshes.strip.triangles.length, 2998);
+});
+
+test("a second server on the folder is refused, and the first goes on", async (t) => {
+  const host = await durable(t);
+  assert.match(refusal(host.data), /in use: another server/);
+  await host.do("spawn", spawn("after"));
+});
+
+test("a damaged, foreign or newer file is refused by name and left as it is", async (t) => {
+  const host = await durable(t);
+  await host.do("spawn", spawn("a name to find"));
+  await host.server.stop();
+  const sound = readFileSync(fileIn(host.data));
+  const edited = (edit) => {
+    const copy = Buffer.from(sound);
+    edit(copy);
+    return copy;
+  };
+  for (const [bytes, message] of [
+    [edited((copy) => copy.writeUInt32BE(2, 60)), /version 2, which is newer/],
+    [edited((copy) => copy.writeUInt32BE(7, 68)), /not a store/],
+    [Buffer.from(sound.toString("latin1").replaceAll("a name", "A name"), "latin1"), /damaged.*checksum/],
+    [edited((copy) => copy.fill(0xab, 4096, 12288)), /damaged/],
+    [sound.subarray(0, sound.length / 2), /damaged/],
+    [Buffer.from("not a database at all, ".repeat(50)), /damaged/],
+  ]) {
+    writeFileSync(fileIn(host.data), bytes);
+    assert.match(refusal(host.data), new RegExp(`carom\\.sqlite.*${message.source}`));
+    assert.ok(readFileSync(fileIn(host.data)).equals(bytes));
+  }
+});
+
+test("a folder that cannot be made or written is refused", (t) => {
+  const folder = temporaryFolder(t);
+  writeFileSync(join(folder, "file"), "");
+  assert.match(refusal(join(folder, "file/data")), /cannot use the folder .*file\/data/);
+
+  cpSync(binary, join(folder, "carom"));
+  chmodSync(folder, 0o555);
+  const nobody = process.getuid() === 0 ? { uid: 65534, gid: 65534 } : {};
+  const { status, stderr } = spawnSync(join(folder, "carom"), ["serve", "--port", 0, "--data", folder], {
+    ...nobody,
+    timeout: PATIENCE_MS,
+  });
+  chmodSync(folder, 0o755);
+  assert.equal(status, 1);
+  assert.match(String(stderr), /cannot write to .*read-only/);
+});
+
+test("while the disk is full changes are refused, and afterwards nothing acknowledged is missing", async (t) => {
+  const host = await durable(t);
+  const limitFiles = (size) => execFileSync("prlimit", ["--pid", host.server.child.pid, `--fsize=${size}:`]);
+  await host.do("spawn", spawn("before"));
+  limitFiles(1);
+  const refused = await host.ask("spawn", spawn("doubtful"));
+  assert.equal(refused.code, "storage");
+  assert.match(refused.message, /disk full/);
+  assert.equal((await host.ask("spawn", spawn("refused"))).code, "storage");
+  await host.do("ping");
+
+  limitFiles("unlimited");
+  await eventually(async () => (await host.ask("spawn", spawn("after"))).type === "ok");
+  limitFiles(1);
+  await host.ask("remove", { body: "before" });
+  await host.restart("SIGKILL");
+  const names = (await host.scene()).bodies.map((body) => body.name).filter(Boolean);
+  assert.deepEqual(names, ["before", "doubtful", "after"]);
+});
+
+test("the history downloads as a file that replays, and a changed one names its first wrong tick", async (t) => {
+  const host = await durable(t);
+  await pauseAtStart(host);
+  await host.do("step", { ticks: 40 });
+  await host.do("impulse", { body: 10, impulse: [0, 111, 0] });
+  await host.restart("SIGKILL");
+  await host.do("step", { ticks: 30 });
+  const [bytes, path] = [await host.history(), join(host.data, "bug.carom")];
+  writeFileSync(path, bytes);
+  const printed = lines(["replay", path, "--every", 35, "--threads", 3]);
+  const script = [{ time: 40 / 60, op: "impulse", body: 10, impulse: [0, 111, 0] }];
+  const ran = lines(["run", "-", "--ticks", 70, "--every", 35], { input: { ...heap, script } });
+  const states = (all) => all.map(({ tick, bodies, events }) => ({ tick, bodies, events }));
+  assert.deepEqual(states(printed), states(ran));
+
+  bytes[bytes.lastIndexOf(Buffer.from([0x93, 0, 111, 0])) + 2] = 55;
+  writeFileSync(path, bytes);
+  const changed = carom(["replay", path]);
+  assert.equal(changed.status, 1);
+  assert.match(changed.stderr, /tick 41 is the first whose hash differs/);
+  assert.match(carom(["replay", "-"], { input: bytes.subarray(0, 999) }).stderr, /damaged or cut short/);
+  assert.match(carom(["replay", "-"], { input: heap }).stderr, /not a replay file/);
+});
+
+function assertAlike(got, want, path = "scene") {
+  if (typeof want === "number")
+    return assert.ok(Math.abs(got - want) <= 1e-4 * (1 + Math.abs(want)), `${path}: ${got}, not ${want}`);
+  if (typeof want !== "object" || want === null) return assert.equal(got, want, path);
+  if (Array.isArray(want)) assert.equal(got?.length, want.length, path);
+  for (const key of Object.keys(want)) assertAlike(got?.[key], want[key], `${path}.${key}`);
+}
+
+test("every store in the fixtures opens whole, and steps on", async (t) => {
+  const fixtures = join(root, "tests/fixtures/stores");
+  for (const version of readdirSync(fixtures).filter((name) => name.startsWith("v"))) {
+    const data = temporaryFolder(t);
+    cpSync(fileIn(join(fixtures, version)), fileIn(data));
+    const opened = world(await serve(t, { other: {} }, ["--data", data, ...ADMIN]));
+    const want = JSON.parse(readFileSync(join(fixtures, version, "expected.json")));
+    assertAlike(await opened.scene(), want);
+    assert.equal((await opened.do("step", { ticks: 5 })).tick, want.tick + 5);
+    assert.equal((await opened.do("reset")).tick, 0);
+  }
+});

@@ -1,0 +1,148 @@
+// Every way back into a world's past goes on just as the world that never stopped did.
+#include "base/random.h"
+#include "protocol/fixture.h"
+#include "protocol/history/checkpoint.h"
+#include "protocol/history/random_scene.h"
+#include "protocol/history/replay.h"
+
+TestSuite(repeat, .fini = close_world);
+
+enum { SCENES = 3 };
+
+static void live(uint64_t seed, unsigned rounds)
+{
+    for (unsigned round = 0; round < rounds; round++) {
+        send_as(ADMIN, random_operation(&seed));
+        advance(1 + (unsigned)(random_bits(&seed) % 6));
+    }
+}
+
+// The state after living on, as text.
+static const char *fate(uint64_t seed)
+{
+    live(seed, 8);
+    return json("%llx %s", (unsigned long long)current_hash(), text_at(current_scene(), ""));
+}
+
+// Replaces the world by one made from bytes alone, with meshes read afresh.
+static bool reopen_from_checkpoint(void (*spoil)(buffer *checkpoint))
+{
+    simulation *world = history_simulation(tested);
+    snapshot *state = snapshot_take(world);
+    mesh_list meshes = {0}, archive = {0};
+    buffer bytes = checkpoint_encode(state, &meshes);
+    if (spoil)
+        spoil(&bytes);
+    list_each (const named_mesh, entry, &meshes) {
+        carom_surface surface = carom_mesh_surface(entry->mesh);
+        list_push(&archive, (named_mesh){.content = entry->content, .mesh = carom_mesh_create(&surface, NULL)});
+    }
+    problem why = {0};
+    bool exact = false;
+    encoded_value origin = {world->origin.source.items, world->origin.source.count};
+    simulation *reopened =
+        checkpoint_open_origin(origin, &archive, &(simulation_options){.limits = WIDEST_LIMITS}, &why);
+    cr_assert(reopened &&
+                  checkpoint_decode(reopened, (encoded_value){bytes.items, bytes.count}, &archive, &exact, &why),
+              "%s: %s", why.path, why.message);
+    history_destroy(tested);
+    tested = history_create(reopened, 64 << 20);
+    snapshot_release(state);
+    mesh_list_free(&meshes);
+    mesh_list_free(&archive);
+    list_free(&bytes);
+    return exact;
+}
+
+Test(repeat, a_snapshot_and_a_checkpoint_go_on_to_the_bit)
+{
+    for (uint64_t number = 1, seed = 1; number <= SCENES; number++) {
+        open_world(random_scene(&seed));
+        live(number, 4 * (unsigned)number);
+        snapshot *state = snapshot_take(history_simulation(tested));
+        const char *never_stopped = fate(seed);
+
+        snapshot_restore(history_simulation(tested), state);
+        cr_assert(strcmp(fate(seed), never_stopped) == 0, "scene %d, from a snapshot", (int)number);
+
+        snapshot_restore(history_simulation(tested), state);
+        snapshot_release(state);
+        cr_assert(reopen_from_checkpoint(NULL), "scene %d: the image was refused", (int)number);
+        cr_assert(strcmp(fate(seed), never_stopped) == 0, "scene %d, from a checkpoint", (int)number);
+    }
+}
+
+Test(repeat, a_rewind_and_a_replay_pass_through_the_same_states)
+{
+    uint64_t seed = 9, ticks[6], hashes[6];
+    open_world(random_scene(&seed));
+    for (size_t i = 0; i < length_of(ticks); i++) {
+        live(i, 4);
+        ticks[i] = current_tick();
+        hashes[i] = current_hash();
+        history_set_budget(tested, 500 + 900 * i);
+        if (i == 3)
+            history_leave(tested, ADMIN.client, &happened);
+    }
+    buffer file = {0};
+    history_write_replay(tested, &file);
+    replay film = {0};
+    problem why = {0};
+    cr_assert(
+        replay_open(&film, file.items, file.count, &(simulation_options){WIDEST_LIMITS, .simd = "portable"}, &why),
+        "%s: %s", why.path, why.message);
+    while (!journal_has_ended(&film.player))
+        cr_assert(journal_play(&film.player, film.world, NULL, &happened, &why), "%s", why.message);
+    cr_assert_eq(film.player.first_difference, 0);
+    cr_assert_eq(carom_world_hash(simulation_physics(film.world)), current_hash());
+    replay_close(&film);
+    list_free(&file);
+
+    for (size_t i = length_of(ticks); i-- > 0;) {
+        expect_ok(ADMIN, json("{'op': 'rewind', 'tick': %d, 'scrub': true}", (int)ticks[i]));
+        cr_assert_eq(current_hash(), hashes[i], "at tick %d", (int)ticks[i]);
+    }
+}
+
+static void replace_image(buffer *checkpoint)
+{
+    arena memory = {0};
+    problem why;
+    value *root = value_parse(&memory, checkpoint->items, checkpoint->count, ENCODING_MESSAGEPACK, &why);
+    *value_get(root, "image") = (value){VALUE_BYTES, 13, .text = "another build"};
+    writer out = {.format = ENCODING_MESSAGEPACK};
+    write_value(&out, root);
+    list_free(checkpoint);
+    *checkpoint = out.bytes;
+    arena_free(&memory);
+}
+
+static void expect_alike(const value *got, const value *want, const char *path)
+{
+    if (value_is_number(got) && value_is_number(want)) {
+        cr_expect_float_eq(value_number(got), value_number(want), 1e-4, "%s: %g, not %g", path, value_number(got),
+                           value_number(want));
+    } else if (want->type < VALUE_ARRAY || got->type != want->type || got->count != want->count) {
+        cr_expect_str_eq(text_at(got, ""), text_at(want, ""), "%s: %.300s, not %.300s", path, text_at(got, ""),
+                         text_at(want, ""));
+    } else {
+        for (uint32_t i = 0; i < want->count; i++)
+            if (want->type == VALUE_ARRAY)
+                expect_alike(&got->items[i], &want->items[i], json("%s[%u]", path, i));
+            else
+                expect_alike(&got->members[i].content, &want->members[i].content,
+                             json("%s.%s", path, want->members[i].key));
+    }
+}
+
+Test(repeat, a_world_opens_whole_from_a_saved_scene_and_from_another_builds_checkpoint)
+{
+    uint64_t seed = 5;
+    open_world(random_scene(&seed));
+    advance(30);
+    const value *before = current_scene();
+    cr_assert_not(reopen_from_checkpoint(replace_image));
+    expect_alike(current_scene(), before, "checkpoint");
+    open_world(text_at(before, ""));
+    expect_alike(current_scene(), before, "scene");
+}
