@@ -1,10 +1,11 @@
 // Tokens, origins, host names and TLS.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { createInterface } from "node:readline";
 import { test } from "node:test";
-import { serve, temporaryFolder } from "./support/serve.mjs";
+import { binary, serve, temporaryFolder } from "./support/serve.mjs";
 import { http, lively, swarm, watch } from "./support/wire.mjs";
 
 const TOKENS = { view: "view-secret", play: "play-secret", admin: "admin-secret" };
@@ -49,6 +50,21 @@ test("an operation that lacks its token gets 401", async (t) => {
   const server = await serve(t, { w: lively() }, ["--admin-token", TOKENS.admin]);
   const { status, headers } = await http(server, "POST", "/worlds/w/commands", { op: "reset" });
   assert.deepEqual([status, headers["www-authenticate"]], [401, "Bearer"]);
+});
+
+test("by default it listens on one loopback address alone", async (t) => {
+  const { port } = await serve(t, { w: lively() });
+  await assert.rejects(http({ url: `http://127.0.0.2:${port}/` }, "GET", "/healthz"), { code: "ECONNREFUSED" });
+});
+
+test("beyond loopback, only the token that it prints makes an admin", async (t) => {
+  const child = spawn(binary, ["serve", "--host", "0.0.0.0", "--port", "0"], { stdio: ["ignore", "pipe", "ignore"] });
+  t.after(() => child.kill("SIGKILL"));
+  const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
+  const server = { url: (await lines.next()).value.replace("listening on http://0.0.0.0", "http://127.0.0.1") };
+  const token = (await lines.next()).value.replace("admin token: ", "");
+  assert.equal((await http(server, "PUT", "/worlds/new", {})).status, 401);
+  assert.equal((await http(server, "PUT", "/worlds/new", {}, bearer(token))).status, 201);
 });
 
 test("only its own pages, and those of allowed origins, are admitted", async (t) => {

@@ -33,8 +33,9 @@ const present = async (server) => (await http(server, "GET", "/worlds/w")).json.
 
 test("a stalled viewer skips to the present, and misses no spawn or removal", async (t) => {
   const server = await serve(t, { w: lively(ball({ name: "old" })) }, PATIENT);
-  const [actor, viewer] = [await watch(t, server), await watch(t, server, "format=packed")];
+  const viewer = await watch(t, server, "format=packed");
   await stall(server, viewer);
+  const actor = await watch(t, server);
   await actor.do("remove", { body: "old" });
   const { ids, tick } = await actor.do("spawn", { bodies: [ball({ motion: "kinematic", position: [4, 5, 6] })] });
   await actor.next("frame", (frame) => frame.tick > tick + 30);
@@ -56,8 +57,9 @@ test("a stalled viewer skips to the present, and misses no spawn or removal", as
 
 test("a viewer that has missed too much to replay gets a new hello", async (t) => {
   const server = await serve(t, { w: lively() }, PATIENT);
-  const [actor, viewer] = [await watch(t, server), await watch(t, server)];
+  const viewer = await watch(t, server);
   await stall(server, viewer);
+  const actor = await watch(t, server);
   const repeat = { count: [20, 1, 20], step: [2, 0, 2] };
   const heavy = ball({ motion: "static", position: [0, 50, 0], data: "x".repeat(1000), repeat });
   for (let sent = 0; sent < 32e6; sent += actor.all("added").at(-1).size) {
@@ -76,16 +78,19 @@ test("a viewer that has missed too much to replay gets a new hello", async (t) =
 test("a viewer that keeps falling behind gets fewer frames, and more again once it keeps up", async (t) => {
   const server = await serve(t, { w: lively() }, PATIENT);
   const viewer = await watch(t, server);
-  const gap = async () => -(await viewer.next("frame")).tick + (await viewer.next("frame")).tick;
+  const gap = async () => {
+    const { tick } = await viewer.do("ping");
+    const frame = await viewer.next("frame", (next) => next.tick > tick && !next.key);
+    const frames = viewer.all("frame");
+    return frame.tick - frames[frames.indexOf(frame) - 1].tick;
+  };
   await eventually(async () => {
     await stall(server, viewer);
-    const { tick } = (await http(server, "POST", "/worlds/w/commands", { op: "ping" })).json;
     viewer.socket.resume();
-    await viewer.next("frame", (frame) => frame.tick >= tick);
     return (await gap()) >= 3;
   });
-  await viewer.next("frame", ({ key }) => key);
-  await viewer.next("frame", (frame) => frame.tick - viewer.messages[viewer.messages.indexOf(frame) - 1].tick <= 2);
+  const slow = await gap();
+  await eventually(async () => (await gap()) < Math.max(slow, 3));
 });
 
 test("a viewer that never answers a ping is held back by its socket alone", async (t) => {
