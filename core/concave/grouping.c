@@ -151,8 +151,12 @@ void clear_way_out(contact_search *search, vec3 normal)
 {
     concave_scratch *scratch = search->scratch;
     uint32_t kept = 0;
-    array_each (touch, contact, &scratch->touches)
-        if (vec3_dot(contact->normal, normal) > (contact->separation < -search->tolerance ? 0.7f : -0.1f))
+    array_each (touch, contact, &scratch->touches) {
+        float cosine = vec3_dot(contact->normal, normal);
+        if (cosine < 0.999f)
+            contact->separation = maxf(contact->separation, -search->tolerance);
+        if (cosine > 0)
             scratch->touches.items[kept++] = *contact;
+    }
     scratch->touches.count = kept;
 }

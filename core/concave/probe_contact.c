@@ -269,9 +269,9 @@ static void part_if_deep(probe_search *job, const probing *smaller)
     float depth = core.distance < 0 ? smaller->model->core_radius * smaller->scale - core.distance : -job->deepest;
     if (core.distance < 0)
         search_saw(search, core.distance);
-    if (search->measuring ||
-        (core.distance >= 0 &&
-         depth < maxf(0.7f * minf(pair->a->inner_radius, pair->b->inner_radius), search->tolerance)))
+    float shallow =
+        clampf(0.7f * minf(pair->a->inner_radius, pair->b->inner_radius), search->tolerance, 8 * search->tolerance);
+    if (search->measuring || (core.distance >= 0 && depth < shallow))
         return;
     vec3 normal = vec3_unit(job->overlap_area);
     if (vec3_length(job->overlap_area) <= 0.03f * job->overlap_size)

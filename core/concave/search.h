@@ -38,6 +38,7 @@ typedef struct {
 // A piece of the curve along which two surfaces cross.
 typedef struct {
     vec3 start, end;
+    vec3 normals[2]; // of each surface
 } crossing;
 
 // A sphere of a probe tree that reaches the other shape.
@@ -104,7 +105,7 @@ static inline void search_touch(contact_search *search, vec3 position, vec3 norm
 // Turns the touches into patches, and forgets them. Those whose normals are within `alignment`, a cosine, share one.
 void group_touches(contact_search *search, const search_frame *frame, float alignment);
 
-// Drops the touches that would resist parting along the normal.
+// Drops the touches that would resist parting along the normal, and keeps the others from adding to the push.
 void clear_way_out(contact_search *search, vec3 normal);
 
 // The ways themselves.
