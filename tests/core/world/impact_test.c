@@ -1,0 +1,142 @@
+// Bounces, and bodies too fast for one tick.
+#include "core/scene.h"
+
+RIGID_SUITE(impact);
+
+#define ELASTIC .restitution = 1, .friction = 0
+
+Test(impact, a_bounce_rises_by_the_square_of_the_restitution_at_any_rate)
+{
+    for (int rate = 30; rate <= 240; rate *= 2)
+        for (solid kind = BALL; kind < SOLIDS; kind++) {
+            start(.rate = rate);
+            spawn_floor(.restitution = 0.8);
+            carom_id it = spawn(solid_shape(kind, 0.2), AT(0, 2.1, 0), .restitution = 0.3);
+            run(0.7);
+            assert_near(highest(it, 0.8) - 0.1, 2 * 0.64, 0.03);
+        }
+}
+
+Test(impact, only_an_impact_over_the_threshold_bounces)
+{
+    start(WEIGHTLESS, .bounce_threshold = 2);
+    spawn_floor(ELASTIC);
+    carom_id slow = spawn(ball(0.5), AT(0, 1, 0), .velocity = {0, -1.9, 0});
+    carom_id fast = spawn(ball(0.5), AT(3, 1, 0), .velocity = {0, -2.1, 0});
+    run(1);
+    assert_near(velocity(slow).y, 0, 0.01);
+    assert_near(velocity(fast).y, 2.1, 0.01);
+}
+
+Test(impact, a_cradle_on_strings_passes_on_as_many_balls_as_were_raised)
+{
+    for (int raised = 1; raised <= 3; raised++) {
+        start();
+        carom_id balls[5];
+        for (int i = 0; i < 5; i++) {
+            double angle = i < raised ? 0.6 : 0;
+            dvec3 hook = {0.5 * i, 0, 0}, place = {hook.x - 2 * sin(angle), -2 * cos(angle), 0};
+            balls[i] = spawn(ball(0.25), .pose.position = place, ELASTIC);
+            tie(place, hook, .a = balls[i]);
+        }
+        run(PI * sqrt(2 / GRAVITY));
+        for (int i = 0; i < 5; i++)
+            assert_near(position(balls[i]).x - 0.5 * i, i < 5 - raised ? 0 : 2 * sin(0.6), 0.05);
+    }
+}
+
+Test(impact, a_small_ball_dropped_on_a_large_one_flies_far_higher)
+{
+    start();
+    spawn_floor();
+    spawn(ball(0.12), AT(0, 1.12, 0), .mass = 10, ELASTIC);
+    carom_id small = spawn(ball(0.03), AT(0, 1.271, 0), .mass = 1, ELASTIC);
+    assert_near(highest(small, 1.8) - 0.27, 29.0 / 11 * 29 / 11, 0.2);
+}
+
+Test(impact, billiard_balls_part_at_a_right_angle)
+{
+    start(.bounce_threshold = 0);
+    spawn_floor(.friction = 0);
+    carom_id cue = spawn(ball(0.03), AT(-0.2, 0.03, 0.03), .velocity = {4, 0, 0}, ELASTIC);
+    carom_id object = spawn(ball(0.03), AT(0, 0.03, 0), ELASTIC);
+    run(0.5);
+    assert_at(velocity(object), XYZ(3, 0, -sqrt(3)), 0.04);
+    assert_at(velocity(cue), XYZ(1, 0, sqrt(3)), 0.04);
+}
+
+Test(impact, a_ballistic_pendulum_rises_by_the_shared_speed)
+{
+    start();
+    carom_id bob = spawn(cube(0.2), AT(0, -2, 0), .mass = 1.99);
+    tie(XYZ(0, -2, 0), XYZ(0, 0, 0), .a = bob);
+    spawn(ball(0.005), AT(-3, -2, 0), .mass = 0.01, .velocity = {400, 0, 0}, .gravity_scale = 0);
+    assert_near(highest(bob, 1) + 2, 4 / (2 * GRAVITY), 0.01);
+}
+
+Test(impact, no_solid_passes_a_thin_wall)
+{
+    uint64_t seed = 6;
+    for (int pace = 10; pace <= 10000; pace *= 10)
+        for (solid kind = BALL; kind < SOLIDS; kind++) {
+            start(WEIGHTLESS);
+            spawn(block(0.01, 4000, 4000), STATIC, AT(1.37, 0, 0));
+            carom_id it =
+                spawn(solid_shape(kind, 0.04), .pose.rotation = random_rotation(&seed), .velocity = {pace, 0, 0});
+            during (0.2)
+                assert_below(position(it).x, 1.365);
+        }
+}
+
+Test(impact, a_ball_that_rattles_many_times_a_tick_keeps_its_time)
+{
+    start(WEIGHTLESS);
+    for (int side = -1; side <= 1; side += 2)
+        spawn(block(0.1, 9, 9), STATIC, AT(0.55 * side, 0, 0));
+    carom_id it = spawn(ball(0.1), .velocity = {400.5, 0, 0}, ELASTIC);
+    run(0.4);
+    assert_near(velocity(it).x, 400.5, 0.5);
+    assert_near(position(it).x, 0.2, 0.05);
+}
+
+Test(impact, two_bullets_meet_and_a_third_just_misses)
+{
+    start(WEIGHTLESS);
+    carom_id left = spawn(ball(0.05), AT(-7.3, 0, 0), .velocity = {200, 0, 0}, ELASTIC);
+    spawn(ball(0.05), AT(7.3, 0, 0), .velocity = {-200, 0, 0}, ELASTIC);
+    carom_id passing = spawn(ball(0.05), AT(9, 0.103, 0), .velocity = {-300, 0, 0}, ELASTIC);
+    run(0.2);
+    assert_at(velocity(left), XYZ(-200, 0, 0), 0.5);
+    assert_at(velocity(passing), XYZ(-300, 0, 0), 0.001);
+}
+
+Test(impact, a_whirling_bat_sends_a_ball_off_at_twice_its_own_speed)
+{
+    start(WEIGHTLESS);
+    spawn(block(4, 0.02, 0.05), KINEMATIC, .angular_velocity = {0, 0, 100});
+    carom_id it = spawn(ball(0.02), AT(cos(1), sin(1), 0), ELASTIC);
+    run(0.1);
+    assert_near(speed(it), 200, 4);
+}
+
+Test(impact, a_fast_plough_pushes_what_lies_before_it)
+{
+    for (solid kind = BALL; kind < SOLIDS; kind++) {
+        start();
+        spawn_floor();
+        carom_id plough = spawn(block(0.05, 9, 9), KINEMATIC, AT(-1, 1, 0), .velocity = {100, 0, 0});
+        carom_id it = spawn(solid_shape(kind, 0.2), AT(0, 0.1, 0));
+        during (0.3)
+            assert_below(position(plough).x, position(it).x);
+    }
+}
+
+Test(impact, a_penalty_contact_rebounds_by_its_restitution)
+{
+    start(WEIGHTLESS);
+    spawn_floor();
+    carom_id it =
+        spawn(ball(0.5), AT(0, 1, 0), .mass = 1, .stiffness = 1e4, .restitution = 0.7, .velocity = {0, -3, 0});
+    run(1);
+    assert_near(velocity(it).y, 2.1, 0.2);
+}

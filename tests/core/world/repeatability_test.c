@@ -1,0 +1,134 @@
+// The same state, to the bit, however it was reached.
+#include "core/scene.h"
+
+RIGID_SUITE(repeatability);
+
+typedef struct {
+    carom_id loose, fixed, hinge;
+} landmarks;
+
+// Something of everything, with enough bodies that threads share the work.
+static landmarks start_busy_scene(const char *simd, int heap)
+{
+    uint64_t seed = 7;
+    start(.simd = simd);
+    landmarks marks = {.fixed = spawn_floor()};
+    spawn(block(8, 0.5, 0.2), KINEMATIC, AT(0, 0.3, 0), .angular_velocity = {0, 1, 0});
+    spawn(cube(3), STATIC, .sensor = true);
+    spawn(capsule(0.3, 1), AT(-5, 0.8, 0), .motion = CAROM_WALKER, .walk = {3, 0});
+    spawn(ball(0.05), AT(30, 1, 0), .velocity = {-150, 0, 0}, .restitution = 0.5);
+    for (int i = 0; i < heap; i++) {
+        dvec3 place = {i % 12 * 0.6 - 3, 1 + 0.6 * floor(i / 144.0), floor(i % 144 / 12.0) * 0.6 - 3};
+        carom_id id = spawn(solid_shape(i % SOLIDS, 0.4), .pose = {place, random_rotation(&seed)},
+                            .restitution = i % 7 ? 0 : 0.6, .stiffness = i % 11 ? 0 : 1e6);
+        if (i % 12 == 5)
+            join(i / 12 % 5, place, XYZ(0, 0, 1), .a = id, .b = marks.loose);
+        marks.loose = id;
+    }
+    marks.hinge = join(CAROM_HINGE, XYZ(9, 3, 0), XYZ(0, 0, 1), .a = spawn(cube(1), AT(10, 3, 0)), .motor = {1, 1e4});
+    carom_world_grab(world, 1, marks.loose, position(marks.loose), NULL);
+    carom_world_drag(world, 1, XYZ(0, 3, 0));
+    return marks;
+}
+
+static uint64_t hash_after(int ticks, carom_jobs *jobs)
+{
+    while (ticks--)
+        cr_assert_eq(carom_world_step(world, jobs), CAROM_OK);
+    return carom_world_hash(world);
+}
+
+Test(repeatability, threads_and_instruction_sets_agree)
+{
+    start_busy_scene("portable", 576);
+    uint64_t wanted = hash_after(45, NULL);
+    const char *sets[] = {"portable", "avx2", "avx512"};
+    for (unsigned i = 0; i < count_of(sets); i++) {
+        carom_world_def def = carom_world_defaults();
+        def.simd = sets[i];
+        carom_world *supported = carom_world_create(&def, NULL);
+        start_busy_scene(supported ? sets[i] : NULL, 576);
+        carom_world_destroy(supported);
+        carom_jobs *jobs = carom_jobs_create(2 + i, NULL);
+        cr_assert_eq(hash_after(45, jobs), wanted, "on %s", sets[i]);
+        carom_jobs_destroy(jobs);
+    }
+}
+
+Test(repeatability, a_restored_world_steps_as_if_it_had_never_stopped)
+{
+    for (int ticks = 0; ticks <= 90; ticks += 15) {
+        start_busy_scene(NULL, 72);
+        uint64_t saved = hash_after(ticks, NULL);
+        carom_snapshot *snapshot = carom_snapshot_create(world);
+        uint64_t later = hash_after(30, NULL);
+        cr_assert_neq(later, saved);
+
+        size_t size;
+        const void *image = carom_snapshot_image(snapshot, &size);
+        cr_assert_eq(carom_world_restore_image(world, image, size, NULL), CAROM_OK);
+        cr_assert_eq(carom_world_hash(world), saved);
+        cr_assert_eq(hash_after(30, NULL), later);
+
+        start(WEIGHTLESS);
+        cr_assert_eq(carom_world_restore(world, snapshot), CAROM_OK);
+        carom_snapshot_destroy(snapshot);
+        cr_assert_eq(hash_after(30, NULL), later);
+    }
+}
+
+Test(repeatability, watching_changes_nothing)
+{
+    start_busy_scene(NULL, 72);
+    uint64_t unwatched = hash_after(60, NULL);
+    start_busy_scene(NULL, 72);
+    carom_world_report_contacts(world, true);
+    during (1)
+        cr_assert(
+            carom_sweep(world, ball(1), (pose){{0, 9, 0}, dquat_identity()}, pose_identity(), NULL, &(carom_hit){0}));
+    cr_assert_eq(carom_world_hash(world), unwatched);
+}
+
+static void make_wrong_calls(landmarks marks)
+{
+    carom_shape *shape = cube(1);
+    const carom_body_def bodies[] = {BODY(.shape = NULL),
+                                     BODY(.shape = plane()),
+                                     BODY(.shape = shape, AT(NAN, 0, 0)),
+                                     BODY(.shape = shape, .pose.rotation = (dquat){0}),
+                                     BODY(.shape = shape, .mass = -1),
+                                     BODY(.shape = shape, .friction = INFINITY),
+                                     BODY(.shape = shape, .id = marks.loose)};
+    for (size_t i = 0; i < count_of(bodies); i++)
+        cr_assert_eq(carom_body_create(world, &bodies[i], NULL), 0, "body %zu", i);
+    for (int i = 0; i < 3; i++) {
+        carom_joint_def joint = carom_joint_defaults(CAROM_HINGE);
+        joint.a = marks.loose;
+        joint.b = (carom_id[]){9999, marks.loose, 0}[i];
+        joint.limits = (carom_limits){i == 2, 1, -1};
+        cr_assert_eq(carom_joint_create(world, &joint, NULL), 0, "joint %d", i);
+    }
+    const carom_status statuses[] = {
+        carom_body_set(world, marks.loose, CAROM_SET_POSITION | CAROM_SET_FORCE, &BODY(.force = {NAN, 0, 0}), NULL),
+        carom_body_impulse(world, marks.loose, XYZ(1e17, 0, 0), NULL, NULL),
+        carom_body_impulse(world, marks.fixed, XYZ(1, 0, 0), NULL, NULL),
+        carom_joint_set(world, marks.hinge, &(carom_motor){5, 5}, &(carom_limits){true, NAN, 1}, NULL),
+        carom_world_grab(world, 1, marks.fixed, XYZ(0, 0, 0), NULL),
+        carom_world_drag(world, 1, XYZ(NAN, 0, 0)),
+        carom_world_remove(world, 9999),
+        carom_world_restore_image(world, "not an image", 12, NULL),
+    };
+    for (size_t i = 0; i < count_of(statuses); i++)
+        cr_assert_neq(statuses[i], CAROM_OK, "call %zu", i);
+}
+
+Test(repeatability, calls_that_fail_change_nothing)
+{
+    start_busy_scene(NULL, 24);
+    uint64_t before = hash_after(20, NULL), after = hash_after(20, NULL);
+    landmarks marks = start_busy_scene(NULL, 24);
+    hash_after(20, NULL);
+    make_wrong_calls(marks);
+    cr_assert_eq(carom_world_hash(world), before);
+    cr_assert_eq(hash_after(20, NULL), after);
+}
