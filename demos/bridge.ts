@@ -19,7 +19,7 @@ const PITCH = 0.6;
 const DECK = 3.4;
 const SAG = 0.7;
 const HALF_SPAN = ((PLANKS + 1) * PITCH) / 2;
-const SEGMENTS = 2 * (PLANKS + 1);
+const SEGMENTS = 4 * (PLANKS + 1);
 const SIDES = [-1, 1];
 
 /** Where a rope is at its point number `point`, as a parabola that starts `rise` above the banks. */
@@ -28,8 +28,12 @@ function hanging(point: number, rise: number, z: number): [number, number, numbe
   return [share * HALF_SPAN, DECK + rise - SAG * (1 - share * share), z];
 }
 
+/** A plank is pinned to the points on either side of this one, which keeps it from tipping. */
+const middleOf = (plank: number) => 4 * (plank + 1);
+
 const planks = times(PLANKS, (plank) =>
-  body(box(0.48, 0.08, 1.6), hanging(2 * plank + 2, 0, 0), {
+  body(box(0.48, 0.08, 1.6), hanging(middleOf(plank), 0, 0), {
+    rotation: turn(Z, Math.atan((2 * SAG * hanging(middleOf(plank), 0, 0)[0]) / HALF_SPAN ** 2)),
     name: `plank-${plank}`,
     mass: 4,
     friction: 0.8,
@@ -44,7 +48,7 @@ function rope(rise: number, z: number, carries: boolean): SoftDefinition {
   const length = points
     .slice(1)
     .reduce((sum, [x, y], point) => sum + Math.hypot(x - points[point][0], y - points[point][1]), 0);
-  const holds = carries ? times(PLANKS, (plank) => ({ point: 2 * plank + 2, body: `plank-${plank}` })) : [];
+  const holds = planks.flatMap(({ name }, plank) => SIDES.map((edge) => ({ point: middleOf(plank) + edge, body: name })));
   const ends = { from: [-length / 2, DECK, z], to: [length / 2, DECK, z] } satisfies Record<
     string,
     [number, number, number]
@@ -56,7 +60,7 @@ function rope(rise: number, z: number, carries: boolean): SoftDefinition {
     segments: SEGMENTS,
     mass: 3,
     radius: 0.035,
-    pins: [0, SEGMENTS, ...holds],
+    pins: [0, SEGMENTS, ...(carries ? holds : [])],
     color: "#a5814f",
   };
 }
@@ -86,6 +90,6 @@ export default demo(
   },
   {
     bodies: [{ ...FLOOR, color: "#9cc7e6" }, ...banks, ...planks, ...load],
-    soft: SIDES.flatMap((side) => [rope(0, 0.86 * side, true), rope(1.1, 0.9 * side, false)]),
+    soft: SIDES.flatMap((side) => [rope(0, 0.88 * side, true), rope(1.1, 0.9 * side, false)]),
   },
 );

@@ -10,21 +10,21 @@ const pole = [
 ];
 
 const GUSTS = [
-  [9, 0, 1],
-  [12, 0.5, -2],
-  [8, 0, 2.5],
-  [11, 0, -0.5],
+  [5.5, 0, 1],
+  [8, 0.5, -2],
+  [4.5, 0, 2],
+  [7, 0, -1.5],
 ];
 
 export default demo(
   {
     title: "Flag",
     description: "Cloth in a gusting wind. Catch a corner.",
-    camera: [3, 3.4, 9.5],
+    camera: [2.5, 3.2, 8.6],
     target: [1.3, 2.9, 0],
   },
   {
-    wind: [9, 0, 1],
+    wind: [5.5, 0, 1],
     sleep: false,
     bodies: [FLOOR, ...pole],
     soft: [

@@ -21,13 +21,13 @@ const soft: SoftDefinition[] = [
     type: "solid",
     name: "cube",
     shape: box(1.2),
-    position: [-2.2, 2, 0],
+    position: [-2.2, 1.3, 0],
     rotation: turn(Z, 0.3),
-    young: 1.5e4,
+    young: 5e4,
     color: PINK,
   },
   { type: "solid", name: "pudding", shape: cylinder(0.9, 0.9), position: [0, 0.6, -0.6], young: 2e4, color: AMBER },
-  { type: "solid", name: "ball", shape: sphere(0.65), position: [2.2, 3, 0], young: 1.5e4, color: GREEN },
+  { type: "solid", name: "ball", shape: sphere(0.65), position: [2.2, 2, 0], young: 3e4, color: GREEN },
   {
     type: "solid",
     name: "modal bar",
@@ -44,7 +44,7 @@ export default demo(
   {
     title: "Jelly",
     description: "Solids with a true Young's modulus. Stretch them, throw them, or drop something heavy on them.",
-    camera: [2, 4, 8.5],
+    camera: [1.6, 3.2, 7.2],
     target: [0, 0.6, 0],
   },
   {

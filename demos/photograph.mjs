@@ -7,7 +7,7 @@ import { join, library } from "../tests/e2e/support/client.mjs";
 import { root, serve } from "../tests/e2e/support/serve.mjs";
 
 /** Seconds into a demo at which it looks its best. */
-const MOMENTS = { cradle: 0.1, collisions: 3, "wrecking-ball": 1.9, integrators: 8.7, jelly: 0.7, wall: 2, default: 5 };
+const MOMENTS = { cradle: 0.1, collisions: 3, "wrecking-ball": 1.9, integrators: 8.7, jelly: 0.72, knots: 4, hair: 1.8, wall: 1.95, default: 5 };
 
 const cleanUps = [];
 const scope = { after: (cleanUp) => cleanUps.unshift(cleanUp) };
@@ -38,7 +38,7 @@ async function photographDemo(name) {
   const clip = { x: 0, y: 0, width: 640, height: 400, scale: 0.625 };
   const { data } = await devtools.send("Page.captureScreenshot", { format: "webp", quality: 75, clip });
   await writeFile(joinPath(root, `demos/pictures/${name}.webp`), data, "base64");
-  await page.close();
+  await page.context().close();
   await server.delete(name);
 }
 

@@ -95,16 +95,20 @@ test("motion is smooth through 100 ms of delay and 30 ms of jitter", async (t) =
       }
       return samples;
     });
-  const isSteady = (samples, key) => {
+  // The upper quartile of how much the speed changes from one picture to the next, as a share of the mean speed.
+  const jerkiness = (samples, key) => {
     const speed = (from, to) => (to[key] - from[key]) / (to.time - from.time);
-    const mean = speed(samples[0], samples.at(-1));
-    return samples.slice(1).every((to, index) => Math.abs(speed(samples[index], to) / mean - 1) < 0.12);
+    const speeds = samples.slice(1).map((to, index) => speed(samples[index], to) / speed(samples[0], samples.at(-1)));
+    const changes = speeds.slice(1).map((next, index) => Math.abs(next - speeds[index]));
+    return changes.sort((a, b) => a - b)[Math.floor(0.75 * changes.length)];
   };
-  // A busy machine adds stalls of its own, so it may take some tries to catch a second without one.
+  // A busy machine adds stalls of its own, so it may take some tries. The client's unit tests bound every picture.
   await eventually(async () => {
     const samples = await sample();
-    return isSteady(samples, "drawn") && !isSteady(samples, "newest");
-  }, "a second of steady motion from unsteady frames");
+    const [drawn, newest] = ["drawn", "newest"].map((key) => jerkiness(samples, key));
+    t.diagnostic(`speed changes by ${drawn.toFixed(3)} as drawn, and by ${newest.toFixed(3)} as received`);
+    return drawn < 0.05 && newest > 5 * drawn;
+  }, "steady motion from unsteady frames");
 });
 
 test("10,000 bodies of five shapes take a handful of draw calls", async (t) => {
@@ -144,9 +148,9 @@ test("10,000 bodies of five shapes take a handful of draw calls", async (t) => {
     gl.drawElementsInstanced = gl.drawArraysInstanced = (...args) => count(args.at(-1));
     const { getExtension } = gl;
     gl.getExtension = function (name) {
-      return name === "WEBGL_multi_draw"
-        ? { multiDrawElementsWEBGL: (...args) => count(args.at(-1)) }
-        : getExtension.call(this, name);
+      const extension = getExtension.call(this, name);
+      if (extension?.multiDrawElementsWEBGL) extension.multiDrawElementsWEBGL = (...args) => count(args.at(-1));
+      return extension;
     };
   });
   await page.goto(url);

@@ -138,9 +138,9 @@ interface SoftCommon extends Item {
 /** From the server, a solid has `triangles` over its points. */
 export type SoftDefinition = SoftCommon &
   (
-    | { type: "springs"; springs: [i: number, j: number, stiffness: number, damping: number][] }
+    | { type: "springs"; springs: [i: number, j: number, stiffness: number, damping: number, length?: number][] }
     | { type: "rope"; from: Vector; to: Vector; segments: number; radius?: number }
-    | { type: "hair"; body: Reference; strands: number; length: number; segments: number }
+    | { type: "hair"; body: Reference; strands: number; length: number; segments: number; radius?: number }
     | { type: "cloth"; origin: Vector; u: Vector; v: Vector; resolution: [nu: number, nv: number]; thickness?: number }
     | (Part & {
         type: "solid";

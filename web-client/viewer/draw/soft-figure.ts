@@ -52,7 +52,7 @@ export function createSoftFigure(soft: Soft, stage: Stage, batches: Batches): Fi
       );
     }
     default:
-      return new SpringsFigure(soft, soft.springs ?? [], stage, batches);
+      return new SpringsFigure(soft, (soft.springs ?? []) as number[][], stage, batches);
   }
 }
 
@@ -159,8 +159,7 @@ class SpringsFigure extends PointsFigure {
 
   constructor(soft: Soft, springs: number[][], stage: Stage, batches: Batches) {
     super(soft, stage);
-    const lengths = springs.map(([i, j]) =>
-      from.fromArray(soft.smooth, 3 * i).distanceTo(to.fromArray(soft.smooth, 3 * j)),
+    const lengths = springs.map(([i, j, , , rest]) => rest ?? from.fromArray(soft.smooth, 3 * i).distanceTo(to.fromArray(soft.smooth, 3 * j)),
     );
     const coiled = springs.length <= MOST_COILS;
     this.#springs = springs;
