@@ -1,5 +1,7 @@
 #include "server/host/outbox.h"
 
+#include <string.h>
+
 void outbox_free(outbox *box)
 {
     list_each (parcel, each, &box->parcels) {
@@ -39,26 +41,52 @@ double outbox_wait(const outbox *box, parcel_kind kind, double now)
     return 0;
 }
 
+// Takes the next piece of a parcel, and moves `*index` on if that was its last.
+static const uint8_t *take_piece(outbox *box, size_t *index, size_t *size)
+{
+    const parcel *next = &box->parcels.items[*index];
+    const buffer *bytes = &next->bundle->bytes;
+    if (box->written == 0)
+        box->sizes[next->kind] -= bytes->count;
+    const uint8_t *piece = bytes->items + box->written;
+    *size = packet_next_write(next->bundle, box->written);
+    box->written += *size;
+    if (box->written == bytes->count) {
+        box->written = 0;
+        ++*index;
+    }
+    return piece;
+}
+
+static bool next_fits(const outbox *box, size_t index, size_t used)
+{
+    return box->written == 0 && index < box->parcels.count &&
+           used + box->parcels.items[index].bundle->bytes.count <= MOST_WRITE_SIZE;
+}
+
+// A lone packet is written from where it lies. Several small ones are copied together, as a write costs far more.
 size_t outbox_flush(outbox *box, const viewer_link *link, bool *ping)
 {
+    uint8_t joined[MOST_WRITE_SIZE + PING_SIZE];
     size_t done = 0, total = 0;
     while (done < box->parcels.count && !box->blocked) {
-        const parcel *next = &box->parcels.items[done];
-        const buffer *bytes = &next->bundle->bytes;
-        if (box->written == 0)
-            box->sizes[next->kind] -= bytes->count;
-        size_t size = packet_next_write(next->bundle, box->written);
-        bool ends = box->written + size == bytes->count;
-        if (ends && done + 1 == box->parcels.count && *ping) {
+        size_t size = 0;
+        const uint8_t *bytes = take_piece(box, &done, &size);
+        if (next_fits(box, done, size))
+            bytes = memcpy(joined, bytes, size);
+        for (size_t more = 0; next_fits(box, done, size); size += more) {
+            const uint8_t *piece = take_piece(box, &done, &more);
+            memcpy(joined + size, piece, more + PING_SIZE);
+        }
+        if (*ping && done == box->parcels.count) {
             size += PING_SIZE;
             *ping = false;
         }
-        box->blocked = !link->write(link->socket, bytes->items + box->written, size);
-        box->written = ends ? 0 : box->written + size;
+        box->blocked = !link->write(link->socket, bytes, size);
         total += size;
-        if (ends)
-            packet_release(box->parcels.items[done++].bundle);
     }
+    for (size_t i = 0; i < done; i++)
+        packet_release(box->parcels.items[i].bundle);
     if (done)
         list_erase(&box->parcels, 0, done);
     return total;

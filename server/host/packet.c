@@ -5,8 +5,7 @@
 // RFC 6455, section 5.2.
 enum { CONTINUATION = 0, TEXT = 1, BINARY = 2, PING = 9, FINAL = 0x80, SIXTEEN_BIT_SIZE = 126 };
 
-// A fragment with its header and a ping fits in 64 KiB.
-enum { WRITE_SIZE = 65536 - PING_SIZE, FRAGMENT_SIZE = WRITE_SIZE - 4 };
+enum { FRAGMENT_SIZE = MOST_WRITE_SIZE - 4 }; // without its header
 
 const uint8_t ping_frame[PING_SIZE] = {FINAL | PING, 1, 0};
 
@@ -63,12 +62,12 @@ void packet_release(packet *bundle)
 size_t packet_next_write(const packet *bundle, size_t offset)
 {
     size_t left = bundle->bytes.count - offset, size = 0;
-    if (left <= WRITE_SIZE)
+    if (left <= MOST_WRITE_SIZE)
         return left;
     for (;;) {
         const uint8_t *header = bundle->bytes.items + offset + size;
         size_t frame = header[1] < SIXTEEN_BIT_SIZE ? 2U + header[1] : 4U + (header[2] << 8 | header[3]);
-        if (size + frame > WRITE_SIZE)
+        if (size + frame > MOST_WRITE_SIZE)
             return size;
         size += frame;
     }

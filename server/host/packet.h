@@ -8,6 +8,9 @@
 enum { PING_SIZE = 3 };
 extern const uint8_t ping_frame[PING_SIZE];
 
+// With a ping it makes 64 KiB, which bounds what a blocked socket keeps.
+enum { MOST_WRITE_SIZE = 65536 - PING_SIZE };
+
 typedef struct {
     size_t references;
     buffer bytes; // whole WebSocket frames
@@ -24,7 +27,7 @@ void packet_add(packet **bundle, writer *message);
 packet *packet_retain(packet *bundle);
 void packet_release(packet *bundle);
 
-// How many bytes from `offset` on to write at once: whole frames, and few enough that a socket's remainder is small.
+// How many bytes from `offset` on to write at once: whole frames, up to MOST_WRITE_SIZE.
 size_t packet_next_write(const packet *bundle, size_t offset);
 
 // The bytes that all packets hold.

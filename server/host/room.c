@@ -7,8 +7,9 @@
 #include "server/host/clock.h"
 #include "server/log.h"
 
-static const double LINGER = 30;       // s that a built-in world runs on after its last use
-static const double LONGEST_SLEEP = 1; // s
+static const double LINGER = 30;         // s that a built-in world runs on after its last use
+static const double LONGEST_SLEEP = 1;   // s
+static const double LONGEST_HOLD = 0.03; // s that packets wait for others to join them
 
 static void schedule(room *place);
 
@@ -95,6 +96,17 @@ static void take_turn(void *context)
     stage_take_turn(&place->world, &place->work);
 }
 
+// The next turn computes while this one's packets are written. If it is the writing that holds the world up, the
+// packets of several turns go in one write.
+static void flush(room *place, double turn_seconds, double now)
+{
+    if (place->in_turn && place->flush_seconds > turn_seconds && now < place->flushed_at + LONGEST_HOLD)
+        return;
+    audience_flush(place, now);
+    place->flushed_at = clock_now();
+    place->flush_seconds = place->flushed_at - now;
+}
+
 static void finish_turn(void *context)
 {
     room *place = context;
@@ -112,10 +124,10 @@ static void finish_turn(void *context)
     audience_deliver(place, &work->news, now);
     bulletin_clear(&work->news);
     room_send_replies(place);
-    // The next turn computes while this one's packets are written.
+    double turn_seconds = work->step_seconds + work->request_seconds;
     place->in_turn = false;
     schedule(place);
-    audience_flush(place, now);
+    flush(place, turn_seconds, now);
 }
 
 static void start_turn(room *place, turn_kind kind, uint64_t ticks)
@@ -123,7 +135,7 @@ static void start_turn(room *place, turn_kind kind, uint64_t ticks)
     turn *work = &place->work;
     work->kind = kind;
     work->ticks = ticks;
-    work->step_seconds = 0;
+    work->step_seconds = work->request_seconds = 0;
     work->preparing = place->preparing > 0;
     work->overloaded = place->overloaded;
     audience_order(place, &work->news);

@@ -36,6 +36,7 @@ struct room {
     LIST(struct client *) waiting; // those with requests, in the order in which they get the world's time
     request_queue replies;         // that wait for the store
     LIST(struct viewer *) viewers;
+    double flushed_at, flush_seconds; // of the last writing to them all
     room_counters counters;
 };
 

@@ -65,6 +65,21 @@ Test(outbox, messages_of_every_size_arrive_whole_and_a_ping_follows_the_last)
     list_free(&wire);
 }
 
+Test(outbox, small_packets_go_in_one_write)
+{
+    outbox box = {0};
+    buffer wire = {0};
+    bool ping = true;
+    add(&box, PARCEL_NOTICE, 1, 10);
+    add(&box, PARCEL_FRAME, 2, 2000);
+    flush(&box, &wire, &ping);
+    size_t end = expect_message(&wire, expect_message(&wire, 0, 1, 10), 2, 2000);
+    cr_assert_eq(wire.count, end + PING_SIZE);
+    cr_assert_arr_eq(wire.items + end, ping_frame, PING_SIZE);
+    outbox_free(&box);
+    list_free(&wire);
+}
+
 Test(outbox, dropping_frames_spares_other_kinds_and_a_frame_that_is_begun)
 {
     outbox box = {0};
