@@ -22,7 +22,8 @@ export async function http(server, method, path, body, options = {}) {
   const send = server.url.startsWith("https") ? secureRequest : plainRequest;
   const request = send(new URL(path, server.url), { method, ...options });
   request.end(typeof body === "object" && !Buffer.isBuffer(body) ? JSON.stringify(body) : body);
-  const [response] = await once(request, "response");
+  // A refusal can come before the body has gone.
+  const [[response]] = await Promise.all([once(request, "response"), once(request, "finish")]);
   const chunks = [];
   for await (const chunk of response) chunks.push(chunk);
   const bytes = Buffer.concat(chunks);
