@@ -11,7 +11,9 @@ import {
   sphere,
   TEAL,
   times,
+  turn,
   WOOD,
+  Z,
 } from "./parts/kit.ts";
 
 const PLANKS = 14;
@@ -48,7 +50,9 @@ function rope(rise: number, z: number, carries: boolean): SoftDefinition {
   const length = points
     .slice(1)
     .reduce((sum, [x, y], point) => sum + Math.hypot(x - points[point][0], y - points[point][1]), 0);
-  const holds = planks.flatMap(({ name }, plank) => SIDES.map((edge) => ({ point: middleOf(plank) + edge, body: name })));
+  const holds = planks.flatMap(({ name }, plank) =>
+    SIDES.map((edge) => ({ point: middleOf(plank) + edge, body: name })),
+  );
   const ends = { from: [-length / 2, DECK, z], to: [length / 2, DECK, z] } satisfies Record<
     string,
     [number, number, number]

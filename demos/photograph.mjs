@@ -7,7 +7,17 @@ import { join, library } from "../tests/e2e/support/client.mjs";
 import { root, serve } from "../tests/e2e/support/serve.mjs";
 
 /** Seconds into a demo at which it looks its best. */
-const MOMENTS = { cradle: 0.1, collisions: 3, "wrecking-ball": 1.9, integrators: 8.7, jelly: 0.72, knots: 4, hair: 1.8, wall: 1.95, default: 5 };
+const MOMENTS = {
+  cradle: 0.1,
+  collisions: 3,
+  "wrecking-ball": 1.9,
+  integrators: 8.7,
+  jelly: 0.72,
+  knots: 4,
+  hair: 1.8,
+  wall: 1.95,
+  default: 5,
+};
 
 const cleanUps = [];
 const scope = { after: (cleanUp) => cleanUps.unshift(cleanUp) };

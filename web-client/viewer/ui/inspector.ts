@@ -27,7 +27,8 @@ export function createInspector(viewer: Viewer): HTMLElement {
 
   function cycle(step: number): void {
     const ids = [...picture.figures.keys()];
-    select(ids.at((Math.max(ids.indexOf(selected.value ?? 0), -step) + step) % ids.length));
+    const now = ids.indexOf(selected.value ?? 0);
+    select(ids.at(now < 0 ? Math.min(step, 0) : (now + step) % ids.length));
   }
 
   function show(): void {
