@@ -30,17 +30,17 @@ static inline void require_readable(writer *out)
 
 static inline void describe_world(simulation *world, bool must_load)
 {
-    writer scene = {.format = ENCODING_JSON}, hello = {.format = ENCODING_MESSAGEPACK};
-    simulation_write_scene(world, &scene);
+    writer text = {.format = ENCODING_JSON}, hello = {.format = ENCODING_MESSAGEPACK};
+    simulation_write_scene(world, &text);
     problem why;
-    simulation *saved = simulation_load(scene.bytes.items, scene.bytes.count, ENCODING_JSON,
+    simulation *saved = simulation_load(text.bytes.items, text.bytes.count, ENCODING_JSON,
                                         &(simulation_options){.limits = WIDEST_LIMITS}, &why);
     if (!saved && must_load) {
         (void)fprintf(stderr, "the saved scene does not load: %s: %s\n", why.path, why.message);
         abort();
     }
     simulation_destroy(saved);
-    require_readable(&scene);
+    require_readable(&text);
     write_map(&hello);
     simulation_write_hello(world, &hello);
     write_end(&hello);
