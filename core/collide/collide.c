@@ -72,7 +72,9 @@ float collide_shapes(const shape_pair *pair, float margin, vec3 *guess, test_bud
     if (has_parts(pair)) {
         // Looking farther than the margin gives a bound that is worth keeping.
         parts_collision collision = {margin, 2 * margin, budget, scratch};
+        uint32_t first = scratch->patches.count;
         visit_parts(pair, 2 * margin, collide_part, &collision);
+        merge_patches(pair, first, scratch);
         return collision.least;
     }
     if (has_concave(pair))

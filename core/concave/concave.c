@@ -4,6 +4,9 @@
 // What an exact search keeps back for the coarse one that follows if it runs out.
 enum { FEWEST_COARSE_TESTS = 10, MOST_COARSE_TESTS = 96 };
 
+enum { FEW_PATCHES = 4 };
+
+static const float merging_alignment = 0.995f; // the cosine of 6°
 static const test_budget unlimited = {.allowed = UINT32_MAX};
 
 void concave_scratch_free(concave_scratch *scratch)
@@ -76,4 +79,16 @@ float concave_distance(const shape_pair *pair, float limit, collide_scratch *scr
     search.measuring = true;
     run(&search);
     return search.least;
+}
+
+void merge_patches(const shape_pair *pair, uint32_t first, collide_scratch *scratch)
+{
+    if (scratch->patches.count - first <= FEW_PATCHES)
+        return;
+    contact_search search = begin(pair, 0, unlimited, scratch);
+    for (const patch *given = scratch->patches.items + first; given < scratch->patches.items + scratch->patches.count; given++)
+        for (uint32_t i = 0; i < given->count; i++)
+            search_touch(&search, given->points[i].position, given->normal, given->points[i].separation);
+    scratch->patches.count = first;
+    group_touches(&search, &(search_frame){mat3_diagonal(vec3_splat(1)), .sense = 1}, merging_alignment);
 }

@@ -138,9 +138,12 @@ void part_crossed_meshes(const mesh_pair *pair, vec3 center_a)
     vec3 middle = middle_of_crossings(search->scratch, &length);
     vec3 normal = parting_normal(pair, center_a, middle, length);
     float depth = reach_past(pair, middle, normal);
-    array_each (touch, contact, &search->scratch->touches)
+    bool same_way = false;
+    array_each (touch, contact, &search->scratch->touches) {
         known = maxf(known, -contact->separation);
-    if (accounted_for && depth < 1.5f * known + search->tolerance)
+        same_way |= contact->separation < pair->hair && vec3_dot(contact->normal, normal) > 0.9f;
+    }
+    if (accounted_for && (!same_way || depth < 1.5f * known + search->tolerance))
         return;
     depth = maxf(depth, exit_length(&pair->meshes[0], middle, normal) +
                             exit_length(&pair->meshes[1], middle, vec3_negate(normal)));

@@ -21,6 +21,8 @@ typedef struct {
     vec3 origin;               // of the probes, about b's centre
     float scale, other_scale;
     float roughness; // what a glance at the grid may be out by
+    vec3 center; // of mass, among the probes
+    bool other_is_shell;
     float sense;     // of a normal that leaves the other
 } probing;
 
@@ -47,6 +49,8 @@ static void begin_side(probing *side, const shape_pair *pair, bool of_b, bool by
     side->origin = narrow(of_b ? origin : dvec3_sub(origin, pair->offset));
     side->shift =
         dquat_unrotate(dquat_unit(widen_rotation(other_rotation)), dvec3_add_scaled(origin, pair->offset, side->sense));
+    side->center = narrow(dvec3_sub(own->center, own->model->index.origin));
+    side->other_is_shell = side->other->form == FORM_CONCAVE && !side->other->concave->model->solid;
     float stretch = side->scale;
     if (by_grid) {
         const concave_shape *other = side->other->concave;
@@ -88,7 +92,8 @@ static vec3 world_point(const probing *side, vec3 point)
     return vec3_add_scaled(side->origin, mat3_apply(side->turn, point), side->scale);
 }
 
-static void touch_probe(probe_search *job, const probing *side, const probe *point, bool coarse)
+// Returns its separation.
+static float touch_probe(probe_search *job, const probing *side, const probe *point, bool coarse)
 {
     contact_search *search = job->search;
     surface_distance found = measure(side, point->position, search->margin + search->tolerance);
@@ -96,14 +101,13 @@ static void touch_probe(probe_search *job, const probing *side, const probe *poi
     if (search->measuring)
         search_measured(search, found.distance);
     if (search->measuring || found.distance > search->margin)
-        return;
+        return found.distance;
     vec3 normal = vec3_unit(found.normal);
     float facing = -vec3_dot(normal, point->normal);
     if (!side->model->solid)
         facing = fabsf(facing);
     // Behind a shell, only the probe's own normal shows that it has gone through.
-    bool through = !side->grid && side->other->inner_radius == 0 && side->other->form == FORM_CONCAVE &&
-                   facing < -0.5f && found.distance < side->model->inner_radius * side->scale;
+    bool through = side->other_is_shell && facing < -0.5f && found.distance < side->model->inner_radius * side->scale;
     if (through)
         found.distance = -found.distance;
     normal = mat3_apply(side->turn, through ? vec3_negate(normal) : normal);
@@ -111,23 +115,28 @@ static void touch_probe(probe_search *job, const probing *side, const probe *poi
     if (through || facing >= (found.distance < 0 || coarse ? minf(point->facing, 0) : point->facing))
         search_touch(search, vec3_add_scaled(world_point(side, point->position), normal, -found.distance / 2),
                      vec3_scale(normal, side->sense), found.distance);
+    return found.distance;
 }
 
-static void touch_sphere(probe_search *job, const near_sphere *near)
+static void touch_sphere(probe_search *job, near_sphere *near)
 {
     const probing *side = &job->sides[near->side];
     const probe_node *node = &side->model->probes.nodes.items[near->node];
     const probe *probes = side->model->probes.probes.items + node->first, *best = probes;
+    vec3 away = near->center.normal;
+    if (side->other_is_shell && vec3_dot(away, vec3_sub(side->center, probes->position)) * side->scale < -near->center.distance)
+        away = vec3_negate(away); // the sphere has gone through, and left its body's centre behind
     float lowest = FLT_MAX;
     for (uint32_t i = 0; i < node->count; i += 1 + node->count / MOST_COMPARED) {
-        float height = vec3_dot(probes[i].position, near->center.normal);
+        float height = vec3_dot(probes[i].position, away);
         best = height < lowest ? &probes[i] : best;
         lowest = minf(height, lowest);
     }
     float radius = near->radius + FLT_MIN;
     if (node->child_count)
         search_saw(job->search, near->center.distance - radius);
-    touch_probe(job, side, best, node->child_count > 0 && near->center.distance < radius);
+    near->chosen = node->child_count ? NULL : best;
+    near->separation = touch_probe(job, side, best, node->child_count > 0 && near->center.distance < radius);
     float inside = clampf(0.5f - near->center.distance / radius, 0, 1) * side->scale * side->scale;
     if (inside > 0) {
         job->overlap_area =
@@ -186,14 +195,14 @@ static void test_spheres(probe_search *job, uint32_t side_index, uint32_t first,
     float4 radii = bounds->radii * side->scale + side->roughness, gaps = centers.distance - radii;
     mask4 present = (mask4){0, 1, 2, 3}<(int32_t)count, far = gaps> search->margin;
     job->left_out = float4_min(job->left_out, float4_select(present & far, gaps, job->left_out));
-    if (side->model->solid)
+    if (side->model->solid && !side->other_is_shell)
         far |= face_away(bounds, &centers, radii);
     concave_scratch *scratch = search->scratch;
     array_reserve(&scratch->spheres, scratch->spheres.count + 4);
     for (uint32_t near = mask4_bits(present & ~far); near;) {
         int lane = take_lane(&near);
         scratch->spheres.items[scratch->spheres.count++] = (near_sphere){
-            side_index, first + lane, {centers.distance[lane], vec3x4_lane(centers.gradient, lane)}, radii[lane]};
+            side_index, first + lane, {centers.distance[lane], vec3x4_lane(centers.gradient, lane)}, .radius = radii[lane]};
         if (search->measuring)
             search->margin = minf(search->margin, centers.distance[lane] + radii[lane]);
     }
@@ -227,6 +236,25 @@ static void order_level(probe_search *job, uint32_t first, uint32_t end)
         sort_keys(scratch->order.items, scratch->order.count);
 }
 
+// Which probe stands for a leaf jumps about as the bodies move, and a load that rode on those jumps would gain energy.
+// So the leaves that touch most deeply give all their probes.
+static void refine(probe_search *job)
+{
+    float deepest = FLT_MAX;
+    array_each (near_sphere, near, &job->search->scratch->spheres)
+        deepest = minf(deepest, near->chosen ? near->separation : FLT_MAX);
+    float touching = maxf(deepest, 0) + 0.6f * job->search->tolerance;
+    array_each (near_sphere, near, &job->search->scratch->spheres) {
+        if (!near->chosen || near->separation > touching || deepest > 2 * job->search->tolerance)
+            continue;
+        const probe_node *node = node_of(job, near);
+        const probe *first = job->sides[near->side].model->probes.probes.items + node->first;
+        for (const probe *point = first; point < first + node->count; point++)
+            if (point != near->chosen)
+                touch_probe(job, &job->sides[near->side], point, false);
+    }
+}
+
 static void descend(probe_search *job, uint32_t side_count)
 {
     contact_search *search = job->search;
@@ -249,7 +277,7 @@ static void descend(probe_search *job, uint32_t side_count)
             bool settled = !node->child_count || near.center.distance + radius < 0 ||
                            radius < (search->measuring ? 0.4f : 1) * gap;
             if (settled || !search_spend(search, node->child_count)) {
-                touch_sphere(job, &near);
+                touch_sphere(job, &scratch->spheres.items[(uint32_t)scratch->order.items[i]]);
                 continue;
             }
             for (uint32_t child = 0; child < node->child_count; child += 4)
@@ -301,6 +329,7 @@ void search_grids(contact_search *search)
     begin_side(&job.sides[0], search->pair, b_smaller, true);
     begin_side(&job.sides[1], search->pair, !b_smaller, true);
     descend(&job, 2);
+    refine(&job);
     part_if_deep(&job, &job.sides[0]);
     finish(&job);
 }

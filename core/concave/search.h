@@ -46,6 +46,8 @@ typedef struct {
     uint32_t side, node;
     surface_distance center;
     float radius;
+    const probe *chosen; // to stand for it, if it is a leaf that was reached
+    float separation;    // of that probe
 } near_sphere;
 
 struct concave_scratch {

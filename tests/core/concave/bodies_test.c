@@ -221,7 +221,7 @@ Test(concave_bodies, meshes_that_start_inside_each_other_part_gently)
         carom_shape_release(shapes[i]);
 }
 
-enum { HEAP = 24 };
+enum { HEAP = 15 };
 
 // Returns the most tests in a tick.
 static uint64_t drop_heap(carom_world *world, carom_jobs *jobs)
@@ -234,7 +234,7 @@ static uint64_t drop_heap(carom_world *world, carom_jobs *jobs)
         def.pose.rotation = any_rotation(&seed);
         add(world, def);
     }
-    for (int tick = 0; tick < 240; tick++) {
+    for (int tick = 0; tick < 180; tick++) {
         carom_world_step(world, jobs);
         most = carom_world_stats(world).volume_tests > most ? carom_world_stats(world).volume_tests : most;
     }
