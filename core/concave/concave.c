@@ -86,7 +86,8 @@ void merge_patches(const shape_pair *pair, uint32_t first, collide_scratch *scra
     if (scratch->patches.count - first <= FEW_PATCHES)
         return;
     contact_search search = begin(pair, 0, unlimited, scratch);
-    for (const patch *given = scratch->patches.items + first; given < scratch->patches.items + scratch->patches.count; given++)
+    for (const patch *given = scratch->patches.items + first; given < scratch->patches.items + scratch->patches.count;
+         given++)
         for (uint32_t i = 0; i < given->count; i++)
             search_touch(&search, given->points[i].position, given->normal, given->points[i].separation);
     scratch->patches.count = first;

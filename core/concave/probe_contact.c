@@ -21,9 +21,9 @@ typedef struct {
     vec3 origin;               // of the probes, about b's centre
     float scale, other_scale;
     float roughness; // what a glance at the grid may be out by
-    vec3 center; // of mass, among the probes
+    vec3 center;     // of mass, among the probes
     bool other_is_shell;
-    float sense;     // of a normal that leaves the other
+    float sense; // of a normal that leaves the other
 } probing;
 
 typedef struct {
@@ -124,7 +124,8 @@ static void touch_sphere(probe_search *job, near_sphere *near)
     const probe_node *node = &side->model->probes.nodes.items[near->node];
     const probe *probes = side->model->probes.probes.items + node->first, *best = probes;
     vec3 away = near->center.normal;
-    if (side->other_is_shell && vec3_dot(away, vec3_sub(side->center, probes->position)) * side->scale < -near->center.distance)
+    if (side->other_is_shell &&
+        vec3_dot(away, vec3_sub(side->center, probes->position)) * side->scale < -near->center.distance)
         away = vec3_negate(away); // the sphere has gone through, and left its body's centre behind
     float lowest = FLT_MAX;
     for (uint32_t i = 0; i < node->count; i += 1 + node->count / MOST_COMPARED) {
@@ -201,8 +202,11 @@ static void test_spheres(probe_search *job, uint32_t side_index, uint32_t first,
     array_reserve(&scratch->spheres, scratch->spheres.count + 4);
     for (uint32_t near = mask4_bits(present & ~far); near;) {
         int lane = take_lane(&near);
-        scratch->spheres.items[scratch->spheres.count++] = (near_sphere){
-            side_index, first + lane, {centers.distance[lane], vec3x4_lane(centers.gradient, lane)}, .radius = radii[lane]};
+        scratch->spheres.items[scratch->spheres.count++] =
+            (near_sphere){side_index,
+                          first + lane,
+                          {centers.distance[lane], vec3x4_lane(centers.gradient, lane)},
+                          .radius = radii[lane]};
         if (search->measuring)
             search->margin = minf(search->margin, centers.distance[lane] + radii[lane]);
     }

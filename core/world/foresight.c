@@ -135,12 +135,38 @@ static float solver_reach(const outlook *view)
     return maxf(thickness, 0.5f * smaller->radius);
 }
 
+static bool may_be_linked(const outlook *view)
+{
+    return view->pair->flags & CONTACT_CONCAVE && view->shapes.a->form != FORM_CONVEX &&
+           view->shapes.b->form != FORM_CONVEX && carries_load(view);
+}
+
+// A link swings back because its normal turns as it slides. A normal that lagged would feed the swing until the chain
+// shook, so it is taken from where the pair is heading, and the separations are worked back to now.
+static float collide_ahead(const outlook *view, float reach, test_budget *budget, collide_scratch *scratch)
+{
+    float safe = clampf(view->a->inner_radius + view->b->inner_radius, 0.1f * view->margin, view->margin);
+    float time = safe / maxf(reach, safe);
+    trajectory a, b;
+    forecast_paths(view, &a, &b);
+    outlook then = *view;
+    then.shapes = trajectories_at(&a, &b, time);
+    float separation = collide_shapes(&then.shapes, view->margin + reach, &view->pair->guess, budget, scratch);
+    array_each (patch, touch, &scratch->patches)
+        for (patch_point *point = touch->points; point < touch->points + touch->count; point++)
+            point->separation -= time * opening(&then, touch->normal, point->position);
+    return separation - time * reach;
+}
+
 bool foresee_contact(const contact_update *update, contact *pair, float reach, test_budget *budget,
                      collide_scratch *scratch)
 {
     outlook view = look_ahead(update, pair);
     bool penalty = is_penalty(&view), strikes = reach > solver_reach(&view) && !penalty;
-    float separation = collide_shapes(&view.shapes, view.margin + (strikes ? 0 : reach), &pair->guess, budget, scratch);
+    float separation =
+        !strikes && may_be_linked(&view)
+            ? collide_ahead(&view, reach, budget, scratch)
+            : collide_shapes(&view.shapes, view.margin + (strikes ? 0 : reach), &pair->guess, budget, scratch);
     pair->slack = separation - view.margin / 2;
     patch_array *patches = &scratch->patches;
     if (patches->count == 0)

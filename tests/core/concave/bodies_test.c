@@ -140,7 +140,7 @@ Test(concave_bodies, coarse_meshes_stack_flush_and_crosswise)
     }
 }
 
-Test(concave_bodies, linked_rings_hang_one_from_another)
+Test(concave_bodies, linked_rings_hang_one_from_another_and_do_not_shake)
 {
     carom_world *world = world_with(9.81, 0);
     carom_shape *ring = ring_shape();
@@ -149,9 +149,13 @@ Test(concave_bodies, linked_rings_hang_one_from_another)
         carom_body_def def = body_at(carom_shape_retain(ring), (dvec3){0, -0.7 * i, 0});
         def.pose.rotation = turn_about(i % 2 ? (dvec3){0, 0, 1} : (dvec3){1, 0, 0}, PI / 2);
         def.motion = i ? CAROM_DYNAMIC : CAROM_STATIC;
+        def.velocity.x = 0.01 * i;
+        def.density = i == 4 ? 3000 : 1000;
         last = add(world, def);
     }
-    run(world, 240);
+    run(world, 600);
+    for (carom_id id = 2; id <= last; id++)
+        cr_assert_lt(dvec3_length(state_of(world, id).velocity), 0.2);
     assert_near(state_of(world, last).pose.position.y, -4 * 2 * (0.5 - 0.125), 0.02);
     carom_shape_release(ring);
     carom_world_destroy(world);
