@@ -51,6 +51,19 @@ test("a refusal rejects with its code and place, and the connection goes on", pa
   near((await world.raycast({ origin: [0, 3, 0], direction: [0, -1, 0], max_distance: 9 })).distance, 3, 1e-4);
 });
 
+test("a message that is too large rejects its own promise and no other", patient, async (t) => {
+  const world = await join(t, (await host(t, ["--max-message-size", "4096"])).url, "w");
+  const replies = await Promise.allSettled([
+    world.ping(),
+    world.spawn({ bodies: Array(200).fill(ball()) }),
+    world.ping(),
+  ]);
+  assert.deepEqual(
+    replies.map(({ reason }) => reason?.code),
+    [undefined, "too_large", undefined],
+  );
+});
+
 test("pause, step, gravity and reset show in the client's copy", patient, async (t) => {
   const world = await join(t, (await host(t, [], { bodies: [ball()] })).url, "w", { velocities: true });
   await world.configure({ paused: true });

@@ -89,7 +89,7 @@ export class Link {
         this.#settle(incoming);
         return undefined;
       case "hello":
-        this.#largestMessage = incoming.limits?.message_bytes ?? Number.POSITIVE_INFINITY;
+        this.#largestMessage = incoming.limits?.message_size ?? Number.POSITIVE_INFINITY;
         return incoming;
       default:
         return incoming;

@@ -24,7 +24,7 @@ export interface Hello extends Scene {
   tick: number;
   rate: number;
   paused: boolean;
-  limits?: { message_bytes: number };
+  limits?: { message_size: number };
 }
 
 /** A frame's row: an id, then a body's pose or a soft body's points. */
@@ -49,7 +49,7 @@ export interface PhysicsEvents {
   enter: Pair;
   exit: Pair;
   break: { tick: number; body?: number; joint?: number; ids: number[] };
-  error: { tick: number; message: string };
+  error: { tick: number; soft: number; code: string; message: string };
 }
 
 export interface Pointer {

@@ -2,16 +2,17 @@
 import type { BodyDefinition, Fragment, JointDefinition, Operation, Part, Vector } from "../../src/index.ts";
 
 const WHEEL_RADIUS = 0.42;
+const WHEELBASE = 2.3;
 const TOP_SPEED = 16;
 const DRIVE_TORQUE = 420;
-const DRAG_TORQUE = 70;
+const DRAG_TORQUE = 150;
 const FULL_LOCK = 0.5;
 
 const CORNERS = [
-  { side: "front-left", x: -0.95, z: -1.15, steered: true },
-  { side: "front-right", x: 0.95, z: -1.15, steered: true },
-  { side: "back-left", x: -0.95, z: 1.15, steered: false },
-  { side: "back-right", x: 0.95, z: 1.15, steered: false },
+  { side: "front-left", x: -0.95, z: -WHEELBASE / 2, steered: true },
+  { side: "front-right", x: 0.95, z: -WHEELBASE / 2, steered: true },
+  { side: "back-left", x: -0.95, z: WHEELBASE / 2, steered: false },
+  { side: "back-right", x: 0.95, z: WHEELBASE / 2, steered: false },
 ];
 
 const block = (size: Vector, position: Vector): Part => ({ shape: { type: "box", size }, position });
@@ -69,8 +70,11 @@ export function car(name: string, [x, y, z]: Vector, color: string): Fragment {
 export function controlCar(name: string, throttle: number, steer: number, angle: number): Operation[] {
   const wanted = steer * FULL_LOCK;
   const rightwards = wanted > angle;
-  const drive = { speed: (throttle * TOP_SPEED) / WHEEL_RADIUS, max_force: throttle ? DRIVE_TORQUE : DRAG_TORQUE };
-  return CORNERS.flatMap(({ side, steered }): Operation[] => {
+  const speed = (throttle * TOP_SPEED * (1 - 0.4 * Math.abs(steer))) / WHEEL_RADIUS;
+  return CORNERS.flatMap(({ side, x, steered }): Operation[] => {
+    // In place of a differential, each wheel is driven at the speed of its own circle.
+    const share = 1 - (x * Math.tan(wanted)) / WHEELBASE;
+    const drive = { speed: speed * share, max_force: throttle ? DRIVE_TORQUE : DRAG_TORQUE };
     const axle: Operation = { op: "set", joint: `${name}-wheel-${side}-axle`, motor: drive };
     if (!steered) return [axle];
     const limits: [number, number] = rightwards ? [-FULL_LOCK, wanted] : [wanted, FULL_LOCK];
