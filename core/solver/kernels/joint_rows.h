@@ -126,11 +126,25 @@ KERNEL wide row_coupling(const joint_block *block, const joint_row *one, const j
            spin_coupling(&block->a, &block->b, one->terms, other->terms);
 }
 
+// A row that the bodies' locks already hold is left with a coupling of mere rounding, which is under these.
+typedef struct {
+    wide linear, angular;
+} least_coupling;
+
+KERNEL least_coupling least_coupling_of(const joint_block *block, const joint_geometry *geometry)
+{
+    wide3 linear = wide3_add(block->a.inverse_mass, block->b.inverse_mass);
+    wide_symmetric a = geometry->response_a, b = geometry->response_b;
+    wide angular = block->a.turns * (a.xx + a.yy + a.zz) + block->b.turns * (b.xx + b.yy + b.zz);
+    return (least_coupling){1e-8f * (linear.x + linear.y + linear.z), 1e-9f * angular * angular};
+}
+
 // Takes the first `count` held rows out of a row. What is left of one that they, or locks, already cover has no mass.
-KERNEL void make_independent(const joint_block *block, joint_row *row, wide *overlaps, int count)
+KERNEL void make_independent(const joint_block *block, joint_row *row, wide *overlaps, int count, least_coupling least)
 {
     joint_row left = *row;
     wide whole = row_coupling(block, &left, &left);
+    wide_mask moves = whole > wide_select(wide3_dot(left.direction, left.direction) > 0, least.linear, least.angular);
     unrolled_for (int i = 0; i < count; i++) {
         const joint_row *earlier = &block->held[i].row;
         wide overlap = overlaps[i] = row_coupling(block, &left, earlier) * earlier->mass;
@@ -140,7 +154,7 @@ KERNEL void make_independent(const joint_block *block, joint_row *row, wide *ove
         left.value -= overlap * earlier->value;
     }
     wide remaining = row_coupling(block, &left, &left);
-    left.mass = wide_if(remaining > 1e-9f * whole, wide_inverse(remaining));
+    left.mass = wide_if(moves & (remaining > 1e-9f * whole), wide_inverse(remaining));
     *row = left;
 }
 
@@ -148,10 +162,11 @@ KERNEL void linearize(const kernel_data *data, joint_block *block, link_kind kin
 {
     joint_geometry geometry = measure_joint(data, block);
     fill_rows(&geometry, block, kind);
+    least_coupling least = least_coupling_of(block, &geometry);
     unrolled_for (int i = 0; i < held_count(kind); i++)
-        make_independent(block, &block->held[i].row, block->held[i].overlaps, i);
+        make_independent(block, &block->held[i].row, block->held[i].overlaps, i, least);
     unrolled_for (int i = 0; i < free_count(kind); i++) {
         free_row *free = &free_rows(block, kind)[i];
-        make_independent(block, &free->row, free->overlaps, held_count(kind));
+        make_independent(block, &free->row, free->overlaps, held_count(kind), least);
     }
 }
