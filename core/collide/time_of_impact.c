@@ -42,6 +42,11 @@ static sample sample_solids(approach *pair, const shape_pair *shapes, double tim
     solid_pair solids;
     solid_pair_begin(&solids, shapes, travel);
     separating_axis axis = convex_axis(&solids.local, pair->guess, FLT_MAX);
+    // The axis by which the shapes came together need not be their shortest way apart, as when one skims the other.
+    if (axis.separation < floor / 2 && vec3_length_squared(pair->guess) > 0) {
+        separating_axis afresh = convex_axis(&solids.local, (vec3){0}, FLT_MAX);
+        axis = afresh.separation > axis.separation ? afresh : axis;
+    }
     pair->guess = axis.normal;
     return (sample){time, axis.separation,
                     time_to_close(pair, time, solid_pair_normal(&solids, axis.normal), axis.separation - floor)};

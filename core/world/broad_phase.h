@@ -35,6 +35,12 @@ void broad_phase_visit(const broad_phase *phase, aabb box, bool (*visit)(void *c
 // Fills phase->pairs with the pairs whose boxes have come to overlap, and which have no contact.
 void find_pairs(broad_phase *phase, body_set *bodies, const contact_set *contacts, uint64_t tick, carom_jobs *jobs);
 
+// Whether find_pairs gave the body only a few of its pairs, as so many others are sunk into it.
+static inline bool is_in_crowd(const body_set *bodies, uint32_t body)
+{
+    return bodies->links.items[body].paired_box.low.x == aabb_empty().low.x;
+}
+
 // A box about a point of the world, rounded outwards.
 aabb box_in_world(dvec3 center, aabb local);
 

@@ -1,16 +1,38 @@
 // The world's side of contacts: making and ending them, and acting on what the narrow phase found.
 #include "world/world.h"
 
+static bool is_lively(const body_set *bodies, uint32_t body)
+{
+    return bitset_has(&bodies->awake, body) &&
+           (body_has(bodies, body, BODY_DYNAMIC) || is_moving(&bodies->motions.items[body]));
+}
+
 uint32_t add_contact(carom_world *world, uint32_t one, uint32_t other)
 {
     bool joined = joints_keep_apart(&world->joints, &world->bodies, one, other);
     uint32_t index = contacts_add(&world->contacts, &world->bodies, one, other, joined);
-    // Neither is awake only if something static was put among sleepers.
-    if (!bitset_has(&world->contacts.awake, index)) {
+    // What neither moves nor is dynamic gains a pair only when it is put there, perhaps among sleepers.
+    if (!is_lively(&world->bodies, one) && !is_lively(&world->bodies, other)) {
         wake_body(world, one);
         wake_body(world, other);
     }
     return index;
+}
+
+uint32_t contact_between(carom_world *world, uint32_t one, uint32_t other)
+{
+    uint32_t index = contacts_find(&world->contacts, &world->bodies, one, other);
+    return index != NONE ? index : add_contact(world, one, other);
+}
+
+void sense_in_passing(carom_world *world, uint32_t one, uint32_t other)
+{
+    uint32_t index = contact_between(world, one, other);
+    contact *pair = &world->contacts.pairs.items[index];
+    if (!(pair->flags & CONTACT_INSIDE))
+        report_sensed(world, index, true);
+    pair->flags |= CONTACT_INSIDE;
+    pair->slack = 0;
 }
 
 void remove_contact(carom_world *world, uint32_t index)

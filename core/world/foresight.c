@@ -94,29 +94,42 @@ static void take_patch_at(const outlook *view, const trajectory *a, const trajec
         point->separation = maxf(point->separation - (float)time * opening(&then, touch->normal, point->position), 0);
 }
 
-static bool carries_load(const outlook *view)
+static bool carries_load(const outlook *view, vec3 normal)
 {
-    uint32_t index = view->pair->first_manifold;
-    return index != NONE && view->update->contacts->manifolds.items[index].impulse > 0;
+    // The only patch of two convex shapes stays the same one however it turns.
+    float alike = view->pair->flags & CONTACT_CONCAVE ? 0.9999f : -1;
+    manifolds_each (at, view->update->contacts, view->pair) {
+        const manifold *touch = &view->update->contacts->manifolds.items[at];
+        if (touch->impulse > 0 && vec3_dot(touch->normal, normal) > alike)
+            return true;
+    }
+    return false;
 }
 
-// Whether a convex pair that is closing really meets. It may only pass a corner, or slide over the seam of two tiles.
-static bool confirm_landing(const outlook *view, patch_forecast forecast, collide_scratch *scratch)
+// A patch that is closing may never land: the body may only pass a corner, or slide over the seam of two tiles.
+// Meshes and terrain know their own seams.
+static bool is_doubtful(const outlook *view, const patch *touch, patch_forecast forecast)
 {
     const float farthest_arrival = 24;
-    bool far = forecast.least > view->margin;
-    bool doubtful =
-        far ? forecast.arrival < soon : forecast.arrival < farthest_arrival && !(view->a->flags & BODY_DYNAMIC);
-    if (!doubtful || forecast.least < -view->slop || view->shapes.a->solid.kind == CONVEX_HALF_SPACE ||
-        carries_load(view))
-        return true;
+    const carom_shape *a = view->shapes.a, *b = view->shapes.b;
+    bool closing = forecast.least > view->margin
+                       ? forecast.arrival < soon
+                       : forecast.arrival < farthest_arrival && !(view->a->flags & BODY_DYNAMIC);
+    return closing && forecast.least >= -view->slop && a->solid.kind != CONVEX_HALF_SPACE && a->form != FORM_CONCAVE &&
+           b->form != FORM_CONCAVE && !carries_load(view, touch->normal);
+}
+
+static bool confirm_landing(const outlook *view, patch_forecast forecast, collide_scratch *scratch)
+{
     trajectory a, b;
     forecast_paths(view, &a, &b);
     double time;
     impact_search search = {0, maxf(forecast.arrival, soon), view->slop, 2 * view->slop, 2 * view->slop, false};
     impact_result result = time_of_impact(&a, &b, &search, scratch, &time);
-    if (result == IMPACT_FOUND && far)
+    if (result == IMPACT_FOUND && forecast.least > view->margin && !(view->pair->flags & CONTACT_CONCAVE))
         take_patch_at(view, &a, &b, time, scratch);
+    if (result == IMPACT_NONE)
+        view->pair->guess = (vec3){0};
     return result != IMPACT_NONE;
 }
 
@@ -174,33 +187,29 @@ bool foresee_contact(const contact_update *update, contact *pair, float reach, t
 
     bool bouncy = pair_restitution(view.a, view.b) > 0 && !penalty;
     float bounce = bouncy ? update->bounce_threshold * update->duration : FLT_MAX;
-    patch_forecast forecast = {0};
-    uint32_t kept = 0;
+    patch_forecast forecast = {0}, latest_doubt = {0};
+    uint32_t kept = 0, certain = 0; // the doubtful patches come last
     array_each (patch, touch, patches) {
         forecast = trim_patch(&view, touch);
-        strikes |= forecast.approach > bounce;
-        if (touch->count > 0 && forecast.approach <= bounce)
-            patches->items[kept++] = *touch;
+        // Bodies that were put inside each other are being pushed about, which is no impact to rebound from.
+        bool rebounds = forecast.approach > bounce && forecast.least > -2 * view.margin;
+        strikes |= rebounds;
+        if (touch->count == 0 || rebounds)
+            continue;
+        patches->items[kept++] = *touch;
+        if (is_doubtful(&view, touch, forecast)) {
+            latest_doubt = forecast.arrival > latest_doubt.arrival ? forecast : latest_doubt;
+        } else if (++certain < kept) {
+            patch first_doubtful = patches->items[certain - 1];
+            patches->items[certain - 1] = *touch;
+            patches->items[kept - 1] = first_doubtful;
+        }
     }
     patches->count = kept;
-    if (kept && !(pair->flags & CONTACT_CONCAVE) && !confirm_landing(&view, forecast, scratch))
-        patches->count = 0;
+    bool passes = certain < kept && !confirm_landing(&view, latest_doubt, scratch);
+    patches->count = passes ? certain : patches->count;
     // The solver follows the points' separations, which is as good as finding them again until the pair has shifted.
     if (patches->count)
-        pair->slack = strikes || penalty || forecast.least > view.margin ? 0 : minf(view.margin / 2, bounce);
+        pair->slack = strikes || passes || penalty || forecast.least > view.margin ? 0 : minf(view.margin / 2, bounce);
     return strikes;
-}
-
-bool foresee_overlap(const contact_update *update, contact *pair, float reach, collide_scratch *scratch)
-{
-    outlook view = look_ahead(update, pair);
-    float distance = shape_distance(&view.shapes, reach + view.margin, scratch);
-    pair->slack = fabsf(distance);
-    if (distance <= 0 || distance > reach || pair->flags & CONTACT_INSIDE)
-        return distance <= 0;
-    trajectory a, b;
-    forecast_paths(&view, &a, &b);
-    double time;
-    impact_search search = {0, 1, view.slop, view.slop, view.slop, false};
-    return time_of_impact(&a, &b, &search, scratch, &time) == IMPACT_FOUND;
 }

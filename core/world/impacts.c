@@ -41,13 +41,22 @@ static bool is_bouncy(const body_traits *a, const body_traits *b)
     return pair_restitution(a, b) > 0;
 }
 
-// Returns false if the two never collide.
+static bool has_sensor(const body_set *bodies, const mover *a, const mover *b)
+{
+    return body_has(bodies, a->body, BODY_SENSOR) || body_has(bodies, b->body, BODY_SENSOR);
+}
+
+// Returns false if there is nothing to find.
 static bool plan_search(const carom_world *world, const mover *a, const mover *b, bool flagged, impact_search *search)
 {
     const body_set *bodies = &world->bodies;
     const body_traits *of_a = body_traits_of(bodies, a->body), *of_b = body_traits_of(bodies, b->body);
     uint32_t index = contacts_find(&world->contacts, bodies, a->body, b->body);
     const contact *pair = index == NONE ? NULL : &world->contacts.pairs.items[index];
+    if (has_sensor(bodies, a, b)) {
+        search->depth = search->touching_depth = search->slop;
+        return !pair || !(pair->flags & CONTACT_INSIDE);
+    }
     if (pair ? pair->flags & CONTACT_JOINED : joints_keep_apart(&world->joints, bodies, b->body, a->body))
         return false;
     const manifold *touch =
@@ -85,10 +94,12 @@ static void search_pair(carom_world *world, uint32_t one, uint32_t other, double
     array_push(&stage->foreseen, impact);
 }
 
-static bool is_solid_pair(const body_set *bodies, uint32_t a, uint32_t b)
+// Bodies that were heaped in one spot pass through each other until the crowd has spread.
+static bool may_strike(const body_set *bodies, uint32_t a, uint32_t b)
 {
-    return a != b && bodies_may_meet(bodies, a, b) && !body_has(bodies, a, BODY_SENSOR) &&
-           !body_has(bodies, b, BODY_SENSOR);
+    bool both_dynamic = body_has(bodies, a, BODY_DYNAMIC) && body_has(bodies, b, BODY_DYNAMIC);
+    return a != b && !(both_dynamic && (is_in_crowd(bodies, a) || is_in_crowd(bodies, b))) &&
+           bodies_may_meet(bodies, a, b);
 }
 
 static void search_around(carom_world *world, uint32_t body, double from)
@@ -97,7 +108,7 @@ static void search_around(carom_world *world, uint32_t body, double from)
     broad_phase_collect(&world->broad, world->bodies.links.items[body].box, &stage->near);
     stage->suspects.count = 0;
     array_each (const uint32_t, other, &stage->near)
-        if (is_solid_pair(&world->bodies, body, *other))
+        if (may_strike(&world->bodies, body, *other))
             array_push(&stage->suspects, *other);
     sort_keys(stage->suspects.items, stage->suspects.count);
     array_each (const uint64_t, other, &stage->suspects)
@@ -137,7 +148,7 @@ static void list_suspects(carom_world *world)
             continue;
         broad_phase_collect(&world->broad, bodies->links.items[body].box, &stage->near);
         array_each (const uint32_t, other, &stage->near)
-            if (is_suspect(bodies, body, *other) && is_solid_pair(bodies, body, *other))
+            if (may_strike(bodies, body, *other) && is_suspect(bodies, body, *other))
                 array_push(&stage->suspects, suspect_key(body, *other, false));
     }
     sort_keys(stage->suspects.items, stage->suspects.count);
@@ -152,7 +163,13 @@ static void resolve_impact(carom_world *world, foreseen_impact impact)
 {
     impact_stage *stage = &world->impacts;
     mover *a = &stage->movers.items[impact.a], *b = &stage->movers.items[impact.b];
-    if (a->blows != impact.blows_a || b->blows != impact.blows_b || !(can_move(world, a) || can_move(world, b)))
+    if (a->blows != impact.blows_a || b->blows != impact.blows_b)
+        return;
+    if (has_sensor(&world->bodies, a, b)) {
+        sense_in_passing(world, a->body, b->body);
+        return;
+    }
+    if (!can_move(world, a) && !can_move(world, b))
         return;
     // A body that has stopped cannot give way, so what strikes it stops too.
     if (a->stopped || b->stopped || maxu(a->blows, b->blows) >= BLOWS_A_BODY || stage->searches_left == 0) {

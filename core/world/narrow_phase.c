@@ -43,8 +43,10 @@ static void refresh_contact(const contact_update *update, contact *pair, float r
     }
     updater->collide.patches.count = 0;
     if (pair->flags & CONTACT_SENSOR) {
-        bool inside = foresee_overlap(update, pair, reach, &updater->collide);
-        change->what = inside != !!(pair->flags & CONTACT_INSIDE) ? CHANGE_SENSED : 0;
+        shape_pair shapes = shapes_of(update->bodies, pair->a, pair->b);
+        float distance = shape_distance(&shapes, reach + shapes.b->margin, &updater->collide);
+        pair->slack = fabsf(distance);
+        change->what = (distance <= 0) != !!(pair->flags & CONTACT_INSIDE) ? CHANGE_SENSED : 0;
         return;
     }
     test_budget budget = {.allowed = update->allowances && spends_budget(pair) ? update->allowances[change->contact]

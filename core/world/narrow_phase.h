@@ -68,8 +68,5 @@ void narrow_phase_free(narrow_phase *phase);
 bool foresee_contact(const contact_update *update, contact *pair, float reach, test_budget *budget,
                      collide_scratch *scratch);
 
-// Whether a sensor and a body overlap now, or will in passing during the coming tick. Sets the pair's slack.
-bool foresee_overlap(const contact_update *update, contact *pair, float reach, collide_scratch *scratch);
-
 // Makes a manifold of each patch, carrying over the forces of the pair's present ones.
 void build_manifolds(const contact_update *update, const contact *pair, const patch_array *patches, manifold *built);

@@ -187,9 +187,7 @@ uint32_t deal_blow(carom_world *world, const foreseen_impact *impact, uint32_t *
     scene.time = impact->time;
     scene.hit.body_count = scene.hit.row_count = scene.joint_count = 0;
     uint32_t a = world->impacts.movers.items[impact->a].body, b = world->impacts.movers.items[impact->b].body;
-    uint32_t pair = contacts_find(&world->contacts, &world->bodies, a, b);
-    if (pair == NONE)
-        pair = add_contact(world, a, b);
+    uint32_t pair = contact_between(world, a, b);
     enlist(&scene, a);
     enlist(&scene, b);
     add_touch(&scene, a, b);

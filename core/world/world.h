@@ -121,6 +121,12 @@ const body_motion *motion_before(const carom_world *world, uint32_t body);
 uint32_t add_contact(carom_world *world, uint32_t one, uint32_t other);
 void remove_contact(carom_world *world, uint32_t index);
 
+// The contact of two bodies, made if they have none.
+uint32_t contact_between(carom_world *world, uint32_t one, uint32_t other);
+
+// Tells that a fast body entered a sensor during the tick. The next narrow phase finds whether it is still there.
+void sense_in_passing(carom_world *world, uint32_t one, uint32_t other);
+
 // After a joint between two bodies came or went. `other` may be NONE.
 void review_joined(carom_world *world, uint32_t one, uint32_t other);
 void refresh_contacts(carom_world *world, carom_jobs *jobs);
@@ -131,6 +137,9 @@ void remove_body(carom_world *world, uint32_t body, bool announce);
 void remove_joint(carom_world *world, uint32_t index, bool announce);
 void break_joints(carom_world *world);
 void shatter_bodies(carom_world *world);
+
+// What the body would meet first if it went from one place by `move`. With no body in the hit, its time is 1.
+carom_hit sweep_body_from(carom_world *world, uint32_t body, dvec3 center, dvec3 move);
 
 // Each sets velocities or forces for the coming tick.
 void follow_path(carom_world *world, uint32_t body);
