@@ -60,9 +60,11 @@ carom_event describe_touch(const carom_world *world, uint32_t index)
 {
     const body_set *bodies = &world->bodies;
     const contact *pair = &world->contacts.pairs.items[index];
-    float slop = pair_slop(body_traits_of(bodies, pair->a), body_traits_of(bodies, pair->b));
-    touch_average touch = average_touch(&world->contacts, pair, slop);
     const body_motion *a = motion_before(world, pair->a), *b = motion_before(world, pair->b);
+    // A face that lands flat is stopped a little unevenly, the more so the faster it came.
+    float unevenness = 0.2f * vec3_distance(a->velocity, b->velocity) * tick_duration(world);
+    float slop = pair_slop(body_traits_of(bodies, pair->a), body_traits_of(bodies, pair->b));
+    touch_average touch = average_touch(&world->contacts, pair, slop + unevenness);
     vec3 arm_a = vec3_add(touch.anchor, narrow(dvec3_sub(b->center, a->center)));
     vec3 relative = vec3_sub(velocity_at(b, touch.anchor), velocity_at(a, arm_a));
 

@@ -81,6 +81,18 @@ static vec3 within_speed_limit(vec3 velocity)
     return vec3_min(vec3_max(velocity, vec3_splat(-FASTEST)), vec3_splat(FASTEST));
 }
 
+// A ball that begins to roll, or a pole to topple, is slow but not at rest. A pile's jitter would look the same.
+static bool gathers_speed(const body_traits *traits, const island *group, const body_motion *before,
+                          const solved_body *after)
+{
+    const uint32_t most_bodies = 8;
+    if (group->bodies > most_bodies)
+        return false;
+    float was = vec3_length(before->velocity) + vec3_length(before->angular_velocity) * traits->radius;
+    float is = vec3_length(after->velocity) + vec3_length(after->angular_velocity) * traits->radius;
+    return is > maxf(1.001f * was, 0.1f * still_when_free * traits->margin);
+}
+
 static void move_dynamic(const integration *step, const member *entry)
 {
     body_set *bodies = &step->world->bodies;
@@ -100,9 +112,12 @@ static void move_dynamic(const integration *step, const member *entry)
     bodies->travels.items[body].turned = shape_turn_reach(body_shape(bodies, body), result.rotation, result.turn);
 
     float stirred = vec3_length(result.moved) + vec3_length(result.turn) * traits->radius;
-    bool supported = step->world->solve.found.islands.items[entry->island].supported;
-    float still = (supported ? still_when_supported : still_when_free) * traits->margin * step->tick.duration;
-    traits->still_time = stirred < still ? traits->still_time + step->tick.duration : 0;
+    const island *group = &step->world->solve.found.islands.items[entry->island];
+    float still = (group->supported ? still_when_supported : still_when_free) * traits->margin * step->tick.duration;
+    if (stirred >= still)
+        traits->still_time = 0;
+    else if (!gathers_speed(traits, group, &step->world->previous.items[body], &result))
+        traits->still_time += step->tick.duration;
 }
 
 static void integrate_words(void *context, uint32_t begin, uint32_t end, uint32_t worker)

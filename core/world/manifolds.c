@@ -84,6 +84,15 @@ static void inherit_forces(manifold *heir, const manifold *old)
     heir->impulse += old->impulse;
 }
 
+// The solver takes a surface's velocity as steady through a tick. On a turntable it must be that of the tick's middle,
+// along the chord, or what rides there spirals outwards.
+static void follow_turntable(manifold *touch, const contact_update *update, const contact *pair)
+{
+    float spin = vec3_dot(update->bodies->motions.items[pair->a].angular_velocity, touch->normal);
+    touch->offset =
+        vec3_add_scaled(touch->offset, vec3_cross(touch->normal, touch->offset), spin * update->duration / 2);
+}
+
 void build_manifolds(const contact_update *update, const contact *pair, const patch_array *patches, manifold *built)
 {
     const body_set *bodies = update->bodies;
@@ -100,6 +109,8 @@ void build_manifolds(const contact_update *update, const contact *pair, const pa
         const patch *touch = &patches->items[i];
         built[i].normal = touch->normal;
         built[i].count = touch->count;
+        if (a->flags & BODY_KINEMATIC)
+            follow_turntable(&built[i], update, pair);
         for (uint32_t point = 0; point < touch->count; point++) {
             built[i].anchors[point] = (manifold_anchor){touch->points[point].position, 1};
             built[i].separations[point] = touch->points[point].separation;
