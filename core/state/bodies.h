@@ -30,7 +30,7 @@ enum {
     BODY_YIELDS = 1 << 6,  // has stiffness or rolling resistance, so contacts must read its settings
     BODY_HELD = 1 << 8,    // contacts, joints or soft bodies acted on it in the last tick
     BODY_GROUNDED = 1 << 9,
-    BODY_CLIMBING = 1 << 10,
+    BODY_PERCHED = 1 << 10, // a walker that was lifted or lowered onto its ground, so its contacts may not show it
 };
 
 // What every tick reads, in one cache line.
@@ -52,6 +52,7 @@ typedef struct {
     double stiffness, break_impulse, walk[2], step_height, max_slope;
     dvec3 force, torque;
     vec3 pull_force, pull_torque; // of grabs and walking, for one tick
+    float carried[2];             // along x and z: the velocity of the ground that a walker last stood on
     uint32_t motion, lock, pieces, path_loop;
 } body_settings;
 

@@ -55,7 +55,7 @@ void place_body(carom_world *world, uint32_t body, pose place)
 static void change_velocities(carom_world *world, uint32_t body, dvec3 velocity, dvec3 angular_velocity)
 {
     if (velocity.y > world->bodies.motions.items[body].velocity.y)
-        world->bodies.traits.items[body].flags &= ~(BODY_GROUNDED | BODY_CLIMBING);
+        world->bodies.traits.items[body].flags &= ~(BODY_GROUNDED | BODY_PERCHED);
     set_body_velocities(&world->bodies, body, velocity, angular_velocity);
     body_redirected(world, body);
 }
@@ -80,6 +80,8 @@ static carom_status change_body(void *context)
     if (fields & (CAROM_SET_FORCE | CAROM_SET_TORQUE) && body_has(bodies, body, BODY_DYNAMIC))
         bodies->traits.items[body].flags |= BODY_DRIVEN;
     pose now = body_pose(bodies, body);
+    if (fields & CAROM_SET_POSITION)
+        bodies->traits.items[body].flags &= ~(BODY_GROUNDED | BODY_PERCHED);
     if (fields & (CAROM_SET_POSITION | CAROM_SET_ROTATION))
         place_body(change->world, body,
                    (pose){fields & CAROM_SET_POSITION ? values->pose.position : now.position,

@@ -65,7 +65,8 @@ typedef struct {
     trajectory path;
     aabb box;
     bool (*visit)(void *context, uint32_t body);
-    collide_scratch scratch;
+    uint32_t mover; // the body whose shape it is, or NONE
+    collide_scratch *scratch;
     key_array ids;
     carom_hit first;
 } shape_query;
@@ -80,6 +81,10 @@ static trajectory standing(const carom_world *world, uint32_t body)
 // Two planes have no contact to find.
 static bool may_touch(const shape_query *query, uint32_t body)
 {
+    const carom_world *world = query->world;
+    if (query->mover != NONE && (!bodies_may_meet(&world->bodies, query->mover, body) || body == query->mover ||
+                                 joints_keep_apart(&world->joints, &world->bodies, query->mover, body)))
+        return false;
     return is_seen(query->world, body, query->filter) &&
            minf(query->path.shape->radius, body_shape(&query->world->bodies, body)->radius) < PLANE_REACH;
 }
@@ -90,26 +95,41 @@ static bool overlap_body(void *context, uint32_t body)
     trajectory other = standing(query->world, body);
     bool larger = other.shape->radius >= query->path.shape->radius;
     shape_pair pair = larger ? trajectories_at(&other, &query->path, 0) : trajectories_at(&query->path, &other, 0);
-    if (may_touch(query, body) && shape_distance(&pair, pair.b->margin, &query->scratch) <= 0)
+    if (may_touch(query, body) && shape_distance(&pair, pair.b->margin, query->scratch) <= 0)
         array_push(&query->ids, body_id(query->world, body));
     return true;
 }
 
-// The middle of the deepest patch.
+// Of the patches that touch, the one that closes fastest: the shape may be sliding along others.
+static const patch *blocking_patch(const shape_query *query, float slop)
+{
+    vec3 velocity = trajectory_velocity(&query->path, query->first.time);
+    const patch *blocking = NULL;
+    float fastest = -FLT_MAX, deepest = FLT_MAX;
+    array_each (const patch, touch, &query->scratch->patches)
+        deepest = minf(deepest, patch_separation(touch));
+    array_each (const patch, touch, &query->scratch->patches) {
+        vec3 turning = vec3_cross(query->path.angular_velocity, touch->points[0].position);
+        float closing = -vec3_dot(vec3_add(velocity, turning), touch->normal);
+        if (patch_separation(touch) <= deepest + slop && (!blocking || closing > fastest)) {
+            blocking = touch;
+            fastest = closing;
+        }
+    }
+    return blocking;
+}
+
 static void describe_hit(shape_query *query, const trajectory *other, float slop)
 {
     shape_pair pair = trajectories_at(other, &query->path, query->first.time);
-    patch_array *patches = &query->scratch.patches;
-    patches->count = 0;
-    collide_shapes(&pair, 2 * slop, &(vec3){0}, &(test_budget){.allowed = UINT32_MAX}, &query->scratch);
-    const patch *deepest = NULL;
-    array_each (const patch, touch, patches)
-        deepest = !deepest || patch_separation(touch) < patch_separation(deepest) ? touch : deepest;
-    query->first.point = trajectory_center(&query->path, query->first.time);
-    query->first.normal = deepest ? widen(deepest->normal) : dvec3_unit(pair.offset);
-    for (uint32_t i = 0; deepest && i < deepest->count; i++)
-        query->first.point =
-            dvec3_add_scaled(query->first.point, widen(deepest->points[i].position), 1.0 / deepest->count);
+    query->scratch->patches.count = 0;
+    collide_shapes(&pair, 2 * slop, &(vec3){0}, &(test_budget){.allowed = UINT32_MAX}, query->scratch);
+    const patch *blocking = blocking_patch(query, slop);
+    vec3 middle = {0};
+    for (uint32_t i = 0; blocking && i < blocking->count; i++)
+        middle = vec3_add_scaled(middle, blocking->points[i].position, 1 / (float)blocking->count);
+    query->first.point = dvec3_add(trajectory_center(&query->path, query->first.time), widen(middle));
+    query->first.normal = blocking ? widen(blocking->normal) : dvec3_unit(pair.offset);
 }
 
 // A shape that starts just touching a body hits it only if it moves in.
@@ -121,15 +141,15 @@ static bool sweep_body(void *context, uint32_t body)
     trajectory other = standing(query->world, body);
     float slop = 0.05f * minf(other.shape->margin, query->path.shape->margin);
     shape_pair start = trajectories_at(&other, &query->path, 0);
-    query->scratch.patches.count = 0;
+    query->scratch->patches.count = 0;
     bool buried =
-        collide_shapes(&start, 0, &(vec3){0}, &(test_budget){.allowed = UINT32_MAX}, &query->scratch) < -slop &&
-        query->scratch.patches.count > 0;
+        collide_shapes(&start, 0, &(vec3){0}, &(test_budget){.allowed = UINT32_MAX}, query->scratch) < -slop &&
+        query->scratch->patches.count > 0;
     double time = 0;
     impact_search search = {0, 1, slop, slop, slop, true};
     impact_result result = buried ? IMPACT_FOUND : IMPACT_UNDECIDED;
     for (int round = 0; result == IMPACT_UNDECIDED && round < 64; round++, search.from = time)
-        result = time_of_impact(&other, &query->path, &search, &query->scratch, &time);
+        result = time_of_impact(&other, &query->path, &search, query->scratch, &time);
     if (result != IMPACT_NONE && comes_first(time, body_id(query->world, body), query->first.time, query->first.body)) {
         query->first = (carom_hit){.body = body_id(query->world, body), .time = time};
         describe_hit(query, &other, slop);
@@ -155,27 +175,47 @@ static pose centred(const carom_shape *shape, pose place)
     return (pose){pose_apply(place, shape->mass.center), place.rotation};
 }
 
+static shape_query sweep_along(const carom_world *world, const carom_shape *shape, const screw *motion,
+                               collide_scratch *scratch)
+{
+    trajectory path = {.shape = shape,
+                       .rotation = narrow_rotation(motion->start.rotation),
+                       .angular_velocity = narrow(motion->turn),
+                       .screw = motion};
+    // A curve strays from its chord by at most an eighth of its acceleration.
+    float bulge = (float)dvec3_length(dvec3_cross(motion->turn, motion->velocity)) / 8;
+    aabb around = dvec3_length_squared(motion->turn) > 0 ? aabb_around((vec3){0}, vec3_splat(shape->radius + bulge))
+                                                         : shape_bounds(shape, path.rotation);
+    aabb box =
+        aabb_union(box_in_world(motion->start.position, around), box_in_world(screw_at(motion, 1).position, around));
+    return (shape_query){
+        .world = world, .path = path, .box = box, .visit = sweep_body, .mover = NONE, .scratch = scratch};
+}
+
 bool carom_sweep(const carom_world *world, const carom_shape *shape, carom_pose from, carom_pose to,
                  const carom_filter *filter, carom_hit *hit)
 {
     if (!is_pose(from) || !is_pose(to))
         return false;
     screw motion = screw_between(centred(shape, from), centred(shape, to));
-    shape_query query = {.world = world, .filter = filter, .visit = sweep_body};
-    query.path = (trajectory){.shape = shape,
-                              .rotation = narrow_rotation(motion.start.rotation),
-                              .angular_velocity = narrow(motion.turn),
-                              .screw = &motion};
-    // A curve strays from its chord by at most an eighth of its acceleration.
-    float bulge = (float)dvec3_length(dvec3_cross(motion.turn, motion.velocity)) / 8;
-    aabb around = aabb_around((vec3){0}, vec3_splat(shape->radius + bulge));
-    query.box =
-        aabb_union(box_in_world(motion.start.position, around), box_in_world(centred(shape, to).position, around));
+    collide_scratch scratch = {0};
+    shape_query query = sweep_along(world, shape, &motion, &scratch);
+    query.filter = filter;
     guarded(visit_bodies, &query, NULL);
-    collide_scratch_free(&query.scratch);
+    collide_scratch_free(&scratch);
     if (query.first.body)
         *hit = query.first;
     return query.first.body != 0;
+}
+
+carom_hit sweep_body_from(carom_world *world, uint32_t body, dvec3 center, dvec3 move)
+{
+    screw motion = {{center, widen_rotation(world->bodies.motions.items[body].rotation)}, .velocity = move};
+    shape_query query = sweep_along(world, body_shape(&world->bodies, body), &motion, &world->impacts.collide);
+    query.mover = body;
+    query.first.time = 1;
+    visit_bodies(&query);
+    return query.first;
 }
 
 size_t carom_overlap(const carom_world *world, const carom_shape *shape, carom_pose place, const carom_filter *filter,
@@ -184,7 +224,8 @@ size_t carom_overlap(const carom_world *world, const carom_shape *shape, carom_p
     if (!is_pose(place))
         return 0;
     place = centred(shape, place);
-    shape_query query = {.world = world, .filter = filter, .visit = overlap_body};
+    collide_scratch scratch = {0};
+    shape_query query = {.world = world, .filter = filter, .visit = overlap_body, .mover = NONE, .scratch = &scratch};
     query.path = (trajectory){.shape = shape, .center = place.position, .rotation = narrow_rotation(place.rotation)};
     query.box = box_in_world(place.position, shape_bounds(shape, query.path.rotation));
     guarded(visit_bodies, &query, NULL);
@@ -192,7 +233,7 @@ size_t carom_overlap(const carom_world *world, const carom_shape *shape, carom_p
     size_t count = query.ids.count;
     for (size_t i = 0; i < count && i < capacity; i++)
         ids[i] = (carom_id)query.ids.items[i];
-    collide_scratch_free(&query.scratch);
+    collide_scratch_free(&scratch);
     array_free(&query.ids);
     return count;
 }

@@ -1,113 +1,129 @@
 // Walkers: dynamic bodies that cannot turn and have no friction, whose velocity is set before each tick.
-#include "state/inertia.h"
-#include "world/world.h"
+//
+// Steps take no time. A walker is lifted before the tick in which it goes up one, and lowered after the tick in which
+// the ground fell away.
+#include "world/footing.h"
 
-static const float climbing_pace = 1.5f; // the speed up a step, over the walking speed
-
-// Where a walker touches something, seen from the walker.
-typedef struct {
-    uint32_t other;
-    vec3 normal; // towards the walker
-    vec3 arm;    // from its centre to the lowest point
-    vec3 other_velocity;
-} foothold;
-
-static bool read_foothold(const carom_world *world, uint32_t at, const manifold *touch, foothold *found)
+static dvec3 center_of(const surroundings *around)
 {
-    const body_set *bodies = &world->bodies;
-    const contact *pair = &world->contacts.pairs.items[at / 2];
-    float reach = pair_margin(body_traits_of(bodies, pair->a), body_traits_of(bodies, pair->b)) / 2;
-    uint32_t lowest = NONE;
-    for (uint32_t i = 0; i < touch->count; i++)
-        if (touch->separations[i] < reach &&
-            (lowest == NONE || touch->anchors[i].offset.y < touch->anchors[lowest].offset.y))
-            lowest = i;
-    if (lowest == NONE)
-        return false;
-    vec3 from_b = touch->anchors[lowest].offset, from_a = vec3_add(from_b, touch->offset);
-    uint32_t other = contact_partner(&world->contacts, at);
-    *found = (foothold){other, at % 2 ? touch->normal : vec3_negate(touch->normal), at % 2 ? from_b : from_a,
-                        velocity_at(&bodies->motions.items[other], at % 2 ? from_a : from_b)};
-    return true;
+    return around->world->bodies.motions.items[around->body].center;
 }
 
-enum { MAX_FOOTHOLDS = 16 };
-
-typedef struct {
-    foothold holds[MAX_FOOTHOLDS];
-    uint32_t count;
-    const foothold *ground; // the flattest that is walkable, or NULL
-    float flattest_slope;   // the least that a walkable normal points up
-} surroundings;
-
-static void feel_around(const carom_world *world, uint32_t body, surroundings *around)
+static float slop_of(const surroundings *around)
 {
-    around->count = 0;
-    around->ground = NULL;
-    around->flattest_slope = (float)cosine(world->bodies.settings.items[body].max_slope);
-    edges_each (at, &world->contacts.edges, world->bodies.links.items[body].first_contact)
-        manifolds_each (index, &world->contacts, &world->contacts.pairs.items[at / 2])
-            around->count +=
-                around->count < MAX_FOOTHOLDS &&
-                read_foothold(world, at, &world->contacts.manifolds.items[index], &around->holds[around->count]);
-    for (const foothold *hold = around->holds; hold < around->holds + around->count; hold++)
-        if (hold->normal.y >= (around->ground ? around->ground->normal.y : around->flattest_slope))
-            around->ground = hold;
+    const body_traits *traits = body_traits_of(&around->world->bodies, around->body);
+    return pair_slop(traits, traits);
+}
+
+static void lift(const surroundings *around, float height)
+{
+    if (fabsf(height) < slop_of(around) / 2)
+        return;
+    pose place = body_pose(&around->world->bodies, around->body);
+    place.position.y += height;
+    place_body(around->world, around->body, place);
+}
+
+static void set_footing(carom_world *world, uint32_t body, bool grounded, bool perched)
+{
+    uint32_t *flags = &world->bodies.traits.items[body].flags;
+    *flags = (*flags & ~(BODY_GROUNDED | BODY_PERCHED)) | (grounded ? BODY_GROUNDED : 0) | (perched ? BODY_PERCHED : 0);
 }
 
 void find_footing(carom_world *world, uint32_t body)
 {
     surroundings around;
     feel_around(world, body, &around);
-    body_traits *traits = &world->bodies.traits.items[body];
     body_motion *motion = &world->bodies.motions.items[body];
-    bool was_grounded = traits->flags & BODY_GROUNDED;
-    bool lands = around.ground && (was_grounded || vec3_dot(vec3_sub(motion->velocity, around.ground->other_velocity),
-                                                            around.ground->normal) < 0.1f);
-    bool grounded = lands || traits->flags & BODY_CLIMBING;
-    // Walking off the top of a slope or a step is no jump.
-    if (was_grounded && !grounded)
-        motion->velocity.y = minf(motion->velocity.y, 0);
-    traits->flags = (traits->flags & ~BODY_GROUNDED) | (grounded ? BODY_GROUNDED : 0);
-}
-
-// Whether what blocks the way has a walkable top no more than a step above the walker's feet.
-static bool is_step(const carom_world *world, uint32_t body, const foothold *block, vec3 inwards, float flattest_slope)
-{
-    const body_set *bodies = &world->bodies;
-    const body_traits *traits = body_traits_of(bodies, body);
-    const body_motion *motion = &bodies->motions.items[body];
-    float feet = shape_bounds(body_shape(bodies, body), motion->rotation).low.y;
-    float height = (float)bodies->settings.items[body].step_height + traits->margin / 4;
-    if (block->arm.y > feet + height)
-        return false;
-    vec3 above = vec3_add_scaled((vec3){block->arm.x, feet + height, block->arm.z}, inwards, traits->margin);
-    carom_filter others = {bodies->links.items[body].mask, &traits->id, 1};
-    dvec3 origin = dvec3_add(motion->center, widen(above));
-    carom_hit wall, top;
-    // The way in at that height must be clear, or the ray down would start inside a wall.
-    return !carom_raycast(world, dvec3_add_scaled(origin, widen(inwards), -3 * traits->margin), widen(inwards),
-                          3 * traits->margin, &others, &wall) &&
-           carom_raycast(world, origin, (dvec3){0, -1, 0}, height, &others, &top) && top.normal.y >= flattest_slope;
-}
-
-// Returns the speed at which to climb a step, if there is one. Anything else that is too steep turns `walk` along it.
-static float meet_obstacles(const carom_world *world, uint32_t body, const surroundings *around, vec3 *walk)
-{
-    float climb = 0, speed = vec3_length(*walk);
-    for (const foothold *hold = around->holds; hold < around->holds + around->count; hold++) {
-        vec3 outwards = vec3_unit_or((vec3){hold->normal.x, 0, hold->normal.z}, (vec3){0});
-        float into = -vec3_dot(*walk, outwards);
-        if (hold->normal.y >= around->flattest_slope || into <= 0.01f * speed)
-            continue;
-        if (body_has(&world->bodies, body, BODY_GROUNDED) &&
-            is_step(world, body, hold, vec3_negate(outwards), around->flattest_slope))
-            climb =
-                maxf(climb, minf(climbing_pace * speed, -vec3_dot(*walk, hold->normal) / maxf(hold->normal.y, 0.01f)));
-        else if (!body_has(&world->bodies, hold->other, BODY_DYNAMIC) || hold->normal.y > 0.1f)
-            *walk = vec3_add_scaled(*walk, outwards, into);
+    if (!body_has(&world->bodies, body, BODY_GROUNDED)) {
+        const foothold *ground = around.ground;
+        bool lands =
+            ground && vec3_dot(vec3_sub(motion->velocity, ground_velocity(&around, ground)), ground->normal) < 0.1f;
+        set_footing(world, body, lands, false);
+        return;
     }
-    return climb;
+    if (around.ground && !body_has(&world->bodies, body, BODY_PERCHED))
+        return;
+    foothold ground;
+    float drop;
+    bool stands = probe_ground(&around, motion->center, around.step_height + 4 * slop_of(&around), &ground, &drop);
+    if (stands)
+        lift(&around, -drop);
+    else // walking off the top of a slope is no jump
+        motion->velocity.y = minf(motion->velocity.y, 0);
+    set_footing(world, body, stands, stands && (!around.ground || drop > 4 * slop_of(&around)));
+}
+
+static vec3 away_from(const foothold *hold)
+{
+    return vec3_unit_or((vec3){hold->normal.x, 0, hold->normal.z}, (vec3){0});
+}
+
+// Turns `walk` along whatever is too steep, but for loose things, which it pushes. Returns whether a step is in the
+// way.
+static bool meet_obstacles(const surroundings *around, bool takes_steps, vec3 *walk)
+{
+    bool meets_step = false;
+    float speed = vec3_length(*walk), duration = tick_duration(around->world);
+    for (const foothold *hold = around->holds; hold < around->holds + around->count; hold++) {
+        float into = -vec3_dot(*walk, away_from(hold));
+        if (hold->normal.y >= around->steepest_ground || into <= 0.01f * speed)
+            continue;
+        if (takes_steps && is_step(around, center_of(around), hold)) {
+            // A foot that got less far onto the step than this would slip off again.
+            float least = (hold->gap + 4 * slop_of(around)) / duration;
+            *walk = vec3_add_scaled(*walk, away_from(hold), minf(into - least, 0));
+            meets_step = true;
+        } else if (!body_has(&around->world->bodies, hold->other, BODY_DYNAMIC) || hold->normal.y > 0.1f) {
+            *walk = vec3_add_scaled(*walk, away_from(hold), maxf(into - hold->gap / duration, 0));
+        }
+    }
+    return meets_step;
+}
+
+// Tries going up, across and down, and lifts the walker to the height at which that leaves it standing.
+static bool climb(const surroundings *around, vec3 walk, foothold *ground)
+{
+    dvec3 center = center_of(around), across = dvec3_scale(widen(walk), tick_duration(around->world));
+    float slop = slop_of(around), room = around->step_height, drop;
+    room = room * (float)sweep_body_from(around->world, around->body, center, (dvec3){0, room, 0}).time - slop;
+    center.y += room;
+    center = dvec3_add_scaled(center, across, sweep_body_from(around->world, around->body, center, across).time);
+    if (!probe_ground(around, center, room, ground, &drop) || room - drop < slop ||
+        room - drop + ground->arm.y > around->feet + around->step_height)
+        return false;
+    lift(around, room - drop + slop);
+    return true;
+}
+
+// Setting the velocity would undo the outward part of a slide down a steep slope, and the walker would cling to it.
+static void keep_sliding(const surroundings *around, vec3 *velocity)
+{
+    for (const foothold *hold = around->holds; hold < around->holds + around->count; hold++) {
+        float sinking = -vec3_dot(vec3_sub(*velocity, ground_velocity(around, hold)), hold->normal);
+        float level = vec3_dot(hold->normal, away_from(hold));
+        if (hold->normal.y > 0.1f && hold->normal.y < around->steepest_ground && sinking > 0)
+            *velocity = vec3_add_scaled(*velocity, away_from(hold), sinking / level);
+    }
+}
+
+// Returns whether the walker is perched for the tick: it then glides level, held up by nothing.
+static bool plan_stride(const surroundings *around, vec3 *walk, foothold *ground)
+{
+    vec3 onto_step = *walk;
+    bool meets_step = meet_obstacles(around, true, &onto_step);
+    bool perched = body_has(&around->world->bodies, around->body, BODY_PERCHED);
+    if ((meets_step || (perched && vec3_length_squared(onto_step) > 0)) && climb(around, onto_step, ground)) {
+        *walk = onto_step;
+        return true;
+    }
+    meet_obstacles(around, false, walk);
+    float drop;
+    dvec3 above = dvec3_add(center_of(around), (dvec3){0, 2 * slop_of(around), 0});
+    if (perched && probe_ground(around, above, 8 * slop_of(around), ground, &drop))
+        return ground->normal.y < around->steepest_ground;
+    *ground = around->ground ? *around->ground : (foothold){.other = NONE};
+    return false;
 }
 
 void steer_walker(carom_world *world, uint32_t body)
@@ -117,25 +133,27 @@ void steer_walker(carom_world *world, uint32_t body)
     body_traits *traits = &bodies->traits.items[body];
     surroundings around;
     feel_around(world, body, &around);
-    vec3 walk = {(float)settings->walk[0], 0, (float)settings->walk[1]},
-         velocity = bodies->motions.items[body].velocity;
-    bool walks = vec3_length_squared(walk) > 0;
-    float climb = meet_obstacles(world, body, &around, &walk), still_time = traits->still_time;
-    const foothold *ground = traits->flags & BODY_GROUNDED ? around.ground : NULL;
+    vec3 walk = {(float)settings->walk[0], 0, (float)settings->walk[1]};
+    float still_time = vec3_length_squared(walk) > 0 ? 0 : traits->still_time;
+    foothold ground = {.other = NONE};
+    bool grounded = traits->flags & BODY_GROUNDED, perched = grounded && plan_stride(&around, &walk, &ground);
     vec3 gravity = vec3_scale(narrow(world->settings.gravity), traits->gravity_scale), held_up = {0};
-    walk.y = traits->flags & BODY_CLIMBING ? 0 : velocity.y;
-    if (ground) {
-        walk.y = -(walk.x * ground->normal.x + walk.z * ground->normal.z) / ground->normal.y;
-        walk = vec3_add(walk, ground->other_velocity);
-        held_up = vec3_add_scaled(gravity, ground->normal, -vec3_dot(gravity, ground->normal));
+    if (ground.other != NONE) {
+        vec3 carried = ground_velocity(&around, &ground);
+        settings->carried[0] = carried.x;
+        settings->carried[1] = carried.z;
+        walk.y = perched ? 0 : -vec3_dot(walk, ground.normal) / ground.normal.y;
+        walk = vec3_add(walk, carried);
+        held_up = vec3_add_scaled(gravity, ground.normal, perched ? 0 : -vec3_dot(gravity, ground.normal));
+    } else {
+        meet_obstacles(&around, false, &walk);
+        walk =
+            vec3_add(walk, (vec3){settings->carried[0], bodies->motions.items[body].velocity.y, settings->carried[1]});
+        keep_sliding(&around, &walk);
     }
-    if (climb > 0) {
-        walk.y = maxf(walk.y, climb);
-        held_up = gravity;
-    }
-    traits->flags = (traits->flags & ~BODY_CLIMBING) | (climb > 0 ? BODY_CLIMBING : 0);
+    set_footing(world, body, grounded, perched);
     settings->pull_force = vec3_scale(held_up, -traits->mass);
     set_body_velocities(bodies, body, widen(walk), (dvec3){0});
     body_redirected(world, body);
-    traits->still_time = walks ? 0 : still_time;
+    traits->still_time = still_time;
 }
