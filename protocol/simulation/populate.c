@@ -168,6 +168,28 @@ static bool check_soft_in_bounds(const builder *build, const soft_item *soft)
     }
 }
 
+static carom_vector mean_of(const carom_vector *vectors, size_t count)
+{
+    carom_vector sum = {0};
+    for (size_t i = 0; vectors && i < count; i++)
+        sum = shifted(sum, vectors[i]);
+    return (carom_vector){sum.x / (double)count, sum.y / (double)count, sum.z / (double)count};
+}
+
+// Another release may give a solid other points than those that were stored. It then starts undeformed and unpinned,
+// where it was and as fast.
+static carom_id create_soft(const builder *build, carom_soft_def def, carom_soft_model *model, carom_error *error)
+{
+    carom_id id = carom_soft_create(build->world->physics, &def, model, error);
+    if (id || build->how.source != FROM_CHECKPOINT || def.type != CAROM_SOLID || !def.points)
+        return id;
+    def.pose.position = mean_of(def.points, def.point_count);
+    def.velocity = mean_of(def.velocities, def.point_count);
+    def.points = def.velocities = NULL;
+    def.point_count = def.pin_count = 0;
+    return carom_soft_create(build->world->physics, &def, NULL, error);
+}
+
 static bool add_soft(const builder *build, const soft_item *soft)
 {
     label tag = soft->label;
@@ -183,7 +205,7 @@ static bool add_soft(const builder *build, const soft_item *soft)
     carom_error error;
     def.id = tag.id;
     def.pins = pins;
-    tag.id = sound ? carom_soft_create(build->world->physics, &def, soft->model, &error) : 0;
+    tag.id = sound ? create_soft(build, def, soft->model, &error) : 0;
     free(pins);
     return sound && enter(build, tag, CAROM_SOFT, def.shape, &error);
 }

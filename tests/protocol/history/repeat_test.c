@@ -25,25 +25,26 @@ static const char *fate(uint64_t seed)
 }
 
 // Replaces the world by one made from bytes alone, with meshes read afresh.
-static bool reopen_from_checkpoint(void (*spoil)(buffer *checkpoint))
+static bool reopen_from_checkpoint(void (*spoil)(arena *memory, value *checkpoint))
 {
     simulation *world = history_simulation(tested);
     snapshot *state = snapshot_take(world);
     mesh_list meshes = {0}, archive = {0};
     buffer bytes = checkpoint_encode(state, &meshes);
+    arena memory = {0};
+    problem why = {0};
+    value *checkpoint = value_parse(&memory, bytes.items, bytes.count, ENCODING_MESSAGEPACK, &why);
     if (spoil)
-        spoil(&bytes);
+        spoil(&memory, checkpoint);
     list_each (const named_mesh, entry, &meshes) {
         carom_surface surface = carom_mesh_surface(entry->mesh);
         list_push(&archive, (named_mesh){.content = entry->content, .mesh = carom_mesh_create(&surface, NULL)});
     }
-    problem why = {0};
     bool exact = false;
     encoded_value origin = {world->origin.source.items, world->origin.source.count};
     simulation *reopened =
         checkpoint_open_origin(origin, &archive, &(simulation_options){.limits = WIDEST_LIMITS}, &why);
-    cr_assert(reopened &&
-                  checkpoint_decode(reopened, (encoded_value){bytes.items, bytes.count}, &archive, &exact, &why),
+    cr_assert(reopened && checkpoint_decode(reopened, encode_value(&memory, checkpoint), &archive, &exact, &why),
               "%s: %s", why.path, why.message);
     history_destroy(tested);
     tested = history_create(reopened, 64 << 20);
@@ -51,6 +52,7 @@ static bool reopen_from_checkpoint(void (*spoil)(buffer *checkpoint))
     mesh_list_free(&meshes);
     mesh_list_free(&archive);
     list_free(&bytes);
+    arena_free(&memory);
     return exact;
 }
 
@@ -104,17 +106,23 @@ Test(repeat, a_rewind_and_a_replay_pass_through_the_same_states)
     }
 }
 
-static void replace_image(buffer *checkpoint)
+static void replace_image(arena *memory, value *checkpoint)
 {
-    arena memory = {0};
+    (void)memory;
+    *value_get(checkpoint, "image") = (value){VALUE_BYTES, 13, .text = "another build"};
+}
+
+static void lose_a_point(arena *memory, value *checkpoint)
+{
     problem why;
-    value *root = value_parse(&memory, checkpoint->items, checkpoint->count, ENCODING_MESSAGEPACK, &why);
-    *value_get(root, "image") = (value){VALUE_BYTES, 13, .text = "another build"};
-    writer out = {.format = ENCODING_MESSAGEPACK};
-    write_value(&out, root);
-    list_free(checkpoint);
-    *checkpoint = out.bytes;
-    arena_free(&memory);
+    value *bytes = value_get(checkpoint, "state");
+    value *state = value_parse(memory, bytes->text, bytes->count, ENCODING_MESSAGEPACK, &why);
+    value *solid = value_get(state, "soft")->items;
+    value_get(solid, "points")->count--;
+    value_get(solid, "velocities")->count--;
+    encoded_value changed = encode_value(memory, state);
+    *bytes = (value){VALUE_BYTES, (uint32_t)changed.size, .text = changed.bytes};
+    replace_image(memory, checkpoint);
 }
 
 static void expect_alike(const value *got, const value *want, const char *path)
@@ -145,4 +153,13 @@ Test(repeat, a_world_opens_whole_from_a_saved_scene_and_from_another_builds_chec
     expect_alike(current_scene(), before, "checkpoint");
     open_world(text_at(before, ""));
     expect_alike(current_scene(), before, "scene");
+}
+
+Test(repeat, a_stored_solid_opens_where_it_was_even_if_its_points_no_longer_fit)
+{
+    open_world("{'gravity': [0,0,0], 'soft': [{'type': 'solid', " BALL ", 'velocity': [6,0,0]}]}");
+    advance(60);
+    reopen_from_checkpoint(lose_a_point);
+    cr_assert_float_eq(number_at(current_scene(), "soft.0.points.0.0"), 6, 0.6);
+    cr_assert_float_eq(number_at(current_scene(), "soft.0.velocities.0.0"), 6, 0.01);
 }
