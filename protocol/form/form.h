@@ -50,6 +50,11 @@ struct form_key {
 // A table of keys, in the order in which they are read.
 #define KEYS(...) ((const form_key[]){__VA_ARGS__, {0}})
 
+// clang-format off
+#define ROW(...) {__VA_ARGS__} // for a macro that stands for a key
+#define VARIANT(...) (&(const form_variant){__VA_ARGS__})
+// clang-format on
+
 // One of the kinds of a form, with keys of its own.
 typedef struct {
     const char *name, *help;

@@ -11,21 +11,16 @@ const form limits_form = {"limits", sizeof(world_limits),
                           .keys = KEYS(LIMIT(bodies), LIMIT(triangles), LIMIT(soft_points), LIMIT(spawned))};
 
 #define AT(member) offsetof(journal_record, member)
-#define CLIENT                                                                                                         \
-    {                                                                                                                  \
-        "client", &whole_key, AT(sender.client), "", BITS                                                              \
-    }
+#define CLIENT ROW("client", &whole_key, AT(sender.client), "", BITS)
 
 static const form_variant *const records[] = {
-    [RECORD_OPERATION] =
-        &(const form_variant){"operation", "",
-                              KEYS(CLIENT, {"role", &choice_key, AT(sender.role), "", .choices = role_names},
-                                   {"message", &bytes_key, AT(message), "", .required = true})},
-    [RECORD_LEAVE] = &(const form_variant){"leave", "", KEYS(CLIENT)},
-    [RECORD_SETTINGS] =
-        &(const form_variant){"settings", "",
-                              KEYS({"budget", &long_key, AT(budget), "", RANGE(0, 1e15)},
-                                   {"limits", &map_key, AT(limits), "", .required = true, .form = &limits_form})},
+    [RECORD_OPERATION] = VARIANT("operation", "",
+                                 KEYS(CLIENT, {"role", &choice_key, AT(sender.role), "", .choices = role_names},
+                                      {"message", &bytes_key, AT(message), "", .required = true})),
+    [RECORD_LEAVE] = VARIANT("leave", "", KEYS(CLIENT)),
+    [RECORD_SETTINGS] = VARIANT("settings", "",
+                                KEYS({"budget", &long_key, AT(budget), "", RANGE(0, 1e15)},
+                                     {"limits", &map_key, AT(limits), "", .required = true, .form = &limits_form})),
     NULL,
 };
 

@@ -55,10 +55,7 @@ static bool finish_script_entry(form_reader *in, value *map, void *record)
     return finish_operation(in, map, record);
 }
 
-#define SEQ_KEY                                                                                                        \
-    {                                                                                                                  \
-        "seq", &data_key, OPERATION_AT(seq), .help = "Comes back in the reply."                                        \
-    }
+#define SEQ_KEY ROW("seq", &data_key, OPERATION_AT(seq), .help = "Comes back in the reply.")
 
 const form operation_form = {
     "operation", sizeof(operation_item), KEYS(SEQ_KEY),    "op", OPERATION_AT(type),

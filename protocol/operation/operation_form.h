@@ -94,18 +94,9 @@ extern const operation_type configure_operation, step_operation, reset_operation
 extern const form operation_form, script_form; // operation_item
 
 #define OPERATION_AT(member) offsetof(operation_item, member)
-#define BODY_KEY                                                                                                       \
-    {                                                                                                                  \
-        "body", &reference_key, OPERATION_AT(body), .help = "A body's name or id."                                     \
-    }
-#define JOINT_KEY                                                                                                      \
-    {                                                                                                                  \
-        "joint", &reference_key, OPERATION_AT(joint), .help = "A joint's name or id."                                  \
-    }
-#define SOFT_KEY                                                                                                       \
-    {                                                                                                                  \
-        "soft", &reference_key, OPERATION_AT(soft), .help = "A soft body's name or id."                                \
-    }
+#define BODY_KEY ROW("body", &reference_key, OPERATION_AT(body), .help = "A body's name or id.")
+#define JOINT_KEY ROW("joint", &reference_key, OPERATION_AT(joint), .help = "A joint's name or id.")
+#define SOFT_KEY ROW("soft", &reference_key, OPERATION_AT(soft), .help = "A soft body's name or id.")
 
 const operation_type *type_of(const operation_item *item);
 

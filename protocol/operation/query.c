@@ -4,10 +4,7 @@
 #include "protocol/scene/shape_form.h"
 
 #define AT(member) OPERATION_AT(query.member)
-#define SHAPE_KEY                                                                                                      \
-    {                                                                                                                  \
-        "shape", &shape_key, AT(shape), "The shape to try.", .required = true                                          \
-    }
+#define SHAPE_KEY ROW("shape", &shape_key, AT(shape), "The shape to try.", .required = true)
 // clang-format off
 #define FILTER_KEYS                                                                                                    \
     {"mask", &whole_key, AT(mask), "The groups that it sees, as bits.", BITS},                                         \

@@ -2,10 +2,7 @@
 #include "protocol/scene/shape_form.h"
 
 #define AT(member) offsetof(carom_field, member)
-#define RADIUS(help)                                                                                                   \
-    {                                                                                                                  \
-        "radius", &real_key, AT(radius), help, LENGTH, .required = true                                                \
-    }
+#define RADIUS(help) ROW("radius", &real_key, AT(radius), help, LENGTH, .required = true)
 
 static const form_key combination[] = {
     {"of", &list_key, AT(of), "The fields to combine.", RANGE(1, 256), .required = true,
@@ -15,26 +12,24 @@ static const form_key combination[] = {
 };
 
 static const form_variant *const fields[] = {
-    [CAROM_FIELD_SPHERE] = &(const form_variant){"sphere", "A ball.", KEYS(RADIUS("In metres."))},
+    [CAROM_FIELD_SPHERE] = VARIANT("sphere", "A ball.", KEYS(RADIUS("In metres."))),
     [CAROM_FIELD_BOX] = &(
         const form_variant){"box", "A box.",
                             KEYS({"size", &real_key, AT(size), "Full extents.", .count = 3, LENGTH, .required = true})},
     [CAROM_FIELD_CYLINDER] =
-        &(const form_variant){
-            "cylinder", "A cylinder along y.",
-            KEYS(RADIUS("In metres."), {"height", &real_key, AT(height), "In metres.", LENGTH, .required = true})},
-    [CAROM_FIELD_TORUS] =
-        &(const form_variant){"torus", "A ring about y.",
-                              KEYS(RADIUS("From the axis to the middle of the tube."),
-                                   {"tube", &real_key, AT(tube), "The tube's radius.", LENGTH, .required = true})},
+        VARIANT("cylinder", "A cylinder along y.",
+                KEYS(RADIUS("In metres."), {"height", &real_key, AT(height), "In metres.", LENGTH, .required = true})),
+    [CAROM_FIELD_TORUS] = VARIANT("torus", "A ring about y.",
+                                  KEYS(RADIUS("From the axis to the middle of the tube."),
+                                       {"tube", &real_key, AT(tube), "The tube's radius.", LENGTH, .required = true})),
     [CAROM_FIELD_JULIA] = &(
         const form_variant){"julia", "The self-squaring quaternion fractal.",
                             KEYS({"c", &real_key, AT(c), "The quaternion that is added, real part first.", .count = 4,
                                   RANGE(-2, 2), .required = true},
                                  {"iterations", &whole_key, AT(iterations), "More give finer detail.", RANGE(1, 64)})},
-    [CAROM_FIELD_UNION] = &(const form_variant){"union", "What is in any of the fields.", combination},
-    [CAROM_FIELD_SUBTRACT] = &(const form_variant){"subtract", "The first field without the others.", combination},
-    [CAROM_FIELD_INTERSECT] = &(const form_variant){"intersect", "What is in all of the fields.", combination},
+    [CAROM_FIELD_UNION] = VARIANT("union", "What is in any of the fields.", combination),
+    [CAROM_FIELD_SUBTRACT] = VARIANT("subtract", "The first field without the others.", combination),
+    [CAROM_FIELD_INTERSECT] = VARIANT("intersect", "What is in all of the fields.", combination),
     NULL,
 };
 

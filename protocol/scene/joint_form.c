@@ -80,40 +80,29 @@ static bool is_limited(const void *record)
 }
 
 #define AT(member) offsetof(joint_item, member)
-#define JOINT(...)                                                                                                     \
-    &(const form_variant)                                                                                              \
-    {                                                                                                                  \
-        __VA_ARGS__                                                                                                    \
-    }
-#define LIMITS(name, help)                                                                                             \
-    {                                                                                                                  \
-        name, &limits_key, AT(def.limits), help, .is_written = is_limited                                              \
-    }
-#define MOTOR                                                                                                          \
-    {                                                                                                                  \
-        "motor", &motor_key, AT(def.motor), .help = "Drives a against b."                                              \
-    }
+#define LIMITS(name, help) ROW(name, &limits_key, AT(def.limits), help, .is_written = is_limited)
+#define MOTOR ROW("motor", &motor_key, AT(def.motor), .help = "Drives a against b.")
 
 static const form_variant *const joints[] = {
-    [CAROM_FIXED] = JOINT("fixed", "Welds the bodies together.", NULL),
+    [CAROM_FIXED] = VARIANT("fixed", "Welds the bodies together.", NULL),
     [CAROM_BALL] =
-        JOINT("ball", "Turns freely about the anchor.",
-              KEYS({"cone", &real_key, AT(def.cone), "The greatest swing from the axis.", RANGE(0, HALF_TURN)},
-                   LIMITS("twist", "The turn [low, high] about the axis."))),
+        VARIANT("ball", "Turns freely about the anchor.",
+                KEYS({"cone", &real_key, AT(def.cone), "The greatest swing from the axis.", RANGE(0, HALF_TURN)},
+                     LIMITS("twist", "The turn [low, high] about the axis."))),
     [CAROM_HINGE] =
-        JOINT("hinge", "Turns about the axis.",
-              KEYS(LIMITS("limits", "The angle [low, high] of a against b."), MOTOR,
-                   {"angle", &real_key, AT(def.angle), "Where it stands, whole turns included, in a saved scene.",
-                    RANGE(-WIDEST_ANGLE, WIDEST_ANGLE)})),
-    [CAROM_SLIDER] = JOINT("slider", "Slides along the axis.",
-                           KEYS(LIMITS("limits", "The travel [low, high] of a against b."), MOTOR)),
+        VARIANT("hinge", "Turns about the axis.",
+                KEYS(LIMITS("limits", "The angle [low, high] of a against b."), MOTOR,
+                     {"angle", &real_key, AT(def.angle), "Where it stands, whole turns included, in a saved scene.",
+                      RANGE(-WIDEST_ANGLE, WIDEST_ANGLE)})),
+    [CAROM_SLIDER] = VARIANT("slider", "Slides along the axis.",
+                             KEYS(LIMITS("limits", "The travel [low, high] of a against b."), MOTOR)),
     [CAROM_DISTANCE] =
-        JOINT("distance", "A bar of fixed length, or a spring.",
-              KEYS({"anchor_b", &real_key, AT(anchor_b), "The end on b, in world coordinates.", VECTOR(FARTHEST)},
-                   {"length", &real_key, AT(def.length), "At rest; by default, the distance of the anchors.",
-                    RANGE(0, LARGEST)},
-                   {"stiffness", &real_key, AT(def.stiffness), "Makes it a spring, in N/m.", RANGE(1e-9, STRONGEST)},
-                   {"damping", &real_key, AT(def.damping), "In N·s/m.", RANGE(0, STRONGEST)})),
+        VARIANT("distance", "A bar of fixed length, or a spring.",
+                KEYS({"anchor_b", &real_key, AT(anchor_b), "The end on b, in world coordinates.", VECTOR(FARTHEST)},
+                     {"length", &real_key, AT(def.length), "At rest; by default, the distance of the anchors.",
+                      RANGE(0, LARGEST)},
+                     {"stiffness", &real_key, AT(def.stiffness), "Makes it a spring, in N/m.", RANGE(1e-9, STRONGEST)},
+                     {"damping", &real_key, AT(def.damping), "In N·s/m.", RANGE(0, STRONGEST)})),
     NULL,
 };
 

@@ -22,12 +22,10 @@ enum { NAME_LIMIT = 128, DATA_LIMIT = 4096, ID_LIMIT = INT32_MAX };
 
 // The rows for a carom_pose at that offset.
 #define POSE_KEYS(offset, ...)                                                                                         \
-    {"position",       &real_key,  (offset) + offsetof(carom_pose, position), "Where its own frame is, in metres.",    \
-     VECTOR(FARTHEST), __VA_ARGS__},                                                                                   \
-    {                                                                                                                  \
-        "rotation", &rotation_key, (offset) + offsetof(carom_pose, rotation), "A quaternion [x, y, z, w].",            \
-            .count = 0, __VA_ARGS__                                                                                    \
-    }
+    ROW("position", &real_key, (offset) + offsetof(carom_pose, position), "Where its own frame is, in metres.",        \
+        VECTOR(FARTHEST), __VA_ARGS__),                                                                                \
+        ROW("rotation", &rotation_key, (offset) + offsetof(carom_pose, rotation), "A quaternion [x, y, z, w].",        \
+            __VA_ARGS__)
 
 #define NO_POSE ((carom_pose){.rotation.w = 1})
 

@@ -130,55 +130,47 @@ static const form part_form = {
 
 static const char *const collider_names[] = {"exact", "parts", "spheres", "voxels", "hull", NULL};
 
-#define RADIUS                                                                                                         \
-    {                                                                                                                  \
-        "radius", &real_key, AT(radius), "In metres.", LENGTH, .required = true                                        \
-    }
-#define SHAPE(...)                                                                                                     \
-    &(const form_variant)                                                                                              \
-    {                                                                                                                  \
-        __VA_ARGS__                                                                                                    \
-    }
+#define RADIUS ROW("radius", &real_key, AT(radius), "In metres.", LENGTH, .required = true)
 
 static const form_variant *const shapes[] = {
-    [CAROM_SPHERE] = SHAPE("sphere", "A ball.", KEYS(RADIUS)),
-    [CAROM_CAPSULE] = SHAPE("capsule", "A rod along y, with round ends.",
-                            KEYS(RADIUS, {"length", &real_key, AT(length), "Between the centres of the caps.",
-                                          RANGE(0, LARGEST), .required = true})),
+    [CAROM_SPHERE] = VARIANT("sphere", "A ball.", KEYS(RADIUS)),
+    [CAROM_CAPSULE] = VARIANT("capsule", "A rod along y, with round ends.",
+                              KEYS(RADIUS, {"length", &real_key, AT(length), "Between the centres of the caps.",
+                                            RANGE(0, LARGEST), .required = true})),
     [CAROM_BOX] =
-        SHAPE("box", "A box.",
-              KEYS({"size", &real_key, AT(size), "Full extents [x, y, z].", .count = 3, LENGTH, .required = true})),
+        VARIANT("box", "A box.",
+                KEYS({"size", &real_key, AT(size), "Full extents [x, y, z].", .count = 3, LENGTH, .required = true})),
     [CAROM_HULL] =
-        SHAPE("hull", "The convex hull of some points.",
-              KEYS({"points", &list_key, AT(points), "Points that span a volume.", RANGE(0, 1000000), .required = true,
-                    LIST_OF(&real_key, VECTOR(LARGEST)), .count_offset = AT(point_count)})),
-    [CAROM_CYLINDER] = SHAPE("cylinder", "A cylinder along y, truly round.",
-                             KEYS(RADIUS, {"height", &real_key, AT(height), "In metres.", LENGTH, .required = true})),
-    [CAROM_PLANE] = SHAPE("plane", "The half-space y <= 0 of its frame. Not dynamic.", NULL),
+        VARIANT("hull", "The convex hull of some points.",
+                KEYS({"points", &list_key, AT(points), "Points that span a volume.", RANGE(0, 1000000),
+                      .required = true, LIST_OF(&real_key, VECTOR(LARGEST)), .count_offset = AT(point_count)})),
+    [CAROM_CYLINDER] = VARIANT("cylinder", "A cylinder along y, truly round.",
+                               KEYS(RADIUS, {"height", &real_key, AT(height), "In metres.", LENGTH, .required = true})),
+    [CAROM_PLANE] = VARIANT("plane", "The half-space y <= 0 of its frame. Not dynamic.", NULL),
     [CAROM_COMPOUND] =
-        SHAPE("compound", "Several shapes fixed together.",
-              KEYS({"parts", &list_key, AT(parts), "Each a shape with a pose.", RANGE(1, 4096), .required = true,
-                    LIST_OF(&map_key, .form = &part_form), .count_offset = AT(part_count)})),
-    [CAROM_MESH] =
-        SHAPE("mesh", "Any triangle mesh.",
-              KEYS({"mesh", &mesh_name_key, AT(mesh), "A name in `meshes`.", .required = true},
-                   {"scale", &real_key, AT(scale), "Multiplies its size.", RANGE(1e-9, 1e9)},
-                   {"collider", &choice_key, AT(collider), "What it collides as.", .choices = collider_names},
-                   {"thickness", &real_key, AT(thickness), "An open shell weighs as if it were this thick.", LENGTH})),
+        VARIANT("compound", "Several shapes fixed together.",
+                KEYS({"parts", &list_key, AT(parts), "Each a shape with a pose.", RANGE(1, 4096), .required = true,
+                      LIST_OF(&map_key, .form = &part_form), .count_offset = AT(part_count)})),
+    [CAROM_MESH] = VARIANT(
+        "mesh", "Any triangle mesh.",
+        KEYS({"mesh", &mesh_name_key, AT(mesh), "A name in `meshes`.", .required = true},
+             {"scale", &real_key, AT(scale), "Multiplies its size.", RANGE(1e-9, 1e9)},
+             {"collider", &choice_key, AT(collider), "What it collides as.", .choices = collider_names},
+             {"thickness", &real_key, AT(thickness), "An open shell weighs as if it were this thick.", LENGTH})),
     [CAROM_HEIGHTFIELD] =
-        SHAPE("heightfield", "Terrain. Not dynamic.",
-              KEYS({"size", &ground_size_key, AT(size), "Full extents [x, z], centred.", .required = true},
-                   {"heights", &heights_key, AT(heights), .help = "Rows along z of heights along x."},
-                   {"noise", &map_key, AT(noise), "Fractal terrain, in place of `heights`.", .form = &noise_form,
-                    .is_written = is_noisy})),
-    [CAROM_IMPLICIT_SURFACE] = SHAPE("implicit", "The surface of a distance field.",
-                                     KEYS({"field", &field_key, AT(field), "A field, or a combination of fields.",
-                                           .required = true, .form = &field_form})),
+        VARIANT("heightfield", "Terrain. Not dynamic.",
+                KEYS({"size", &ground_size_key, AT(size), "Full extents [x, z], centred.", .required = true},
+                     {"heights", &heights_key, AT(heights), .help = "Rows along z of heights along x."},
+                     {"noise", &map_key, AT(noise), "Fractal terrain, in place of `heights`.", .form = &noise_form,
+                      .is_written = is_noisy})),
+    [CAROM_IMPLICIT_SURFACE] = VARIANT("implicit", "The surface of a distance field.",
+                                       KEYS({"field", &field_key, AT(field), "A field, or a combination of fields.",
+                                             .required = true, .form = &field_form})),
     [CAROM_VOXELS] =
-        SHAPE("voxels", "Cubes on a grid.",
-              KEYS({"cell", &real_key, AT(cell), "The edge of a cube, in metres.", LENGTH, .required = true},
-                   {"filled", &list_key, AT(filled), "Cells [i, j, k].", RANGE(1, 4000000), .required = true,
-                    LIST_OF(&whole_key, VECTOR(100000)), .count_offset = AT(filled_count)})),
+        VARIANT("voxels", "Cubes on a grid.",
+                KEYS({"cell", &real_key, AT(cell), "The edge of a cube, in metres.", LENGTH, .required = true},
+                     {"filled", &list_key, AT(filled), "Cells [i, j, k].", RANGE(1, 4000000), .required = true,
+                      LIST_OF(&whole_key, VECTOR(100000)), .count_offset = AT(filled_count)})),
     NULL,
 };
 

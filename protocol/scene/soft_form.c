@@ -10,58 +10,37 @@ const char *const integrator_names[] = {"euler", "forward_euler", "midpoint", "r
 #define FASTEST_POINT 1e4 // m/s
 #define THINNESS RANGE(1e-5, 1e3)
 #define AT(member) offsetof(soft_item, member)
-#define SOFT(...)                                                                                                      \
-    &(const form_variant)                                                                                              \
-    {                                                                                                                  \
-        __VA_ARGS__                                                                                                    \
-    }
-#define MASS                                                                                                           \
-    {                                                                                                                  \
-        "mass", &real_key, AT(def.mass), "Of the whole, in kg.", RANGE(1e-9, 1e12), .always = true                     \
-    }
+#define MASS ROW("mass", &real_key, AT(def.mass), "Of the whole, in kg.", RANGE(1e-9, 1e12), .always = true)
 #define SEGMENTS                                                                                                       \
-    {                                                                                                                  \
-        "segments", &whole_key, AT(def.segments), "How many bars.", RANGE(1, CAROM_MAX_SOFT_POINTS), .always = true    \
-    }
-#define STIFFNESS                                                                                                      \
-    {                                                                                                                  \
-        "stiffness", &real_key, AT(def.stiffness), "Lets it stretch, in N/m.", RANGE(0, STRONGEST)                     \
-    }
-#define BEND                                                                                                           \
-    {                                                                                                                  \
-        "bend", &real_key, AT(def.bend), "In N·m², or for cloth N·m.", RANGE(0, 1e9)                                   \
-    }
-#define RADIUS                                                                                                         \
-    {                                                                                                                  \
-        "radius", &real_key, AT(def.radius), "Half its thickness, in metres.", THINNESS                                \
-    }
-#define PLACE(name, member, help)                                                                                      \
-    {                                                                                                                  \
-        name, &real_key, AT(def.member), help, VECTOR(FARTHEST), .required = true                                      \
-    }
+    ROW("segments", &whole_key, AT(def.segments), "How many bars.", RANGE(1, CAROM_MAX_SOFT_POINTS), .always = true)
+#define STIFFNESS ROW("stiffness", &real_key, AT(def.stiffness), "Lets it stretch, in N/m.", RANGE(0, STRONGEST))
+#define BEND ROW("bend", &real_key, AT(def.bend), "In N·m², or for cloth N·m.", RANGE(0, 1e9))
+#define RADIUS ROW("radius", &real_key, AT(def.radius), "Half its thickness, in metres.", THINNESS)
+#define PLACE(name, member, help) ROW(name, &real_key, AT(def.member), help, VECTOR(FARTHEST), .required = true)
 
 static const form_variant *const soft_bodies[] = {
-    [CAROM_SPRINGS] = SOFT(
+    [CAROM_SPRINGS] = VARIANT(
         "springs", "Point masses joined by springs.",
         KEYS(MASS, {"springs", &list_key, AT(def.springs), "Each [i, j, stiffness, damping], at rest as given.",
                     RANGE(0, 16 * CAROM_MAX_SOFT_POINTS), LIST_OF(&spring_key), .count_offset = AT(def.spring_count)})),
-    [CAROM_ROPE] = SOFT("rope", "A line of bars.",
-                        KEYS(PLACE("from", from, "Where point 0 lies at rest."),
-                             PLACE("to", to, "Where the last point lies."), SEGMENTS, MASS, RADIUS, STIFFNESS, BEND)),
-    [CAROM_HAIR] = SOFT(
+    [CAROM_ROPE] =
+        VARIANT("rope", "A line of bars.",
+                KEYS(PLACE("from", from, "Where point 0 lies at rest."), PLACE("to", to, "Where the last point lies."),
+                     SEGMENTS, MASS, RADIUS, STIFFNESS, BEND)),
+    [CAROM_HAIR] = VARIANT(
         "hair", "Strands that grow from a body's surface.",
         KEYS({"body", &reference_key, AT(body), "The body that it grows on.", .required = true},
              {"strands", &whole_key, AT(def.strands), "How many.", RANGE(1, CAROM_MAX_SOFT_POINTS), .always = true},
              {"length", &real_key, AT(def.length), "Of a strand, in metres.", LENGTH, .always = true}, SEGMENTS, MASS,
              RADIUS, BEND)),
     [CAROM_CLOTH] =
-        SOFT("cloth", "A sheet.",
-             KEYS(PLACE("origin", origin, "Where point 0 lies at rest."), PLACE("u", u, "One edge, from the origin."),
-                  PLACE("v", v, "The other edge, from the origin."),
-                  {"resolution", &whole_key, AT(def.resolution), "Points along u and v.", .count = 2,
-                   RANGE(2, CAROM_MAX_SOFT_POINTS), .always = true},
-                  MASS, {"thickness", &real_key, AT(def.thickness), "In metres.", THINNESS}, STIFFNESS, BEND)),
-    [CAROM_SOLID] = SOFT(
+        VARIANT("cloth", "A sheet.",
+                KEYS(PLACE("origin", origin, "Where point 0 lies at rest."),
+                     PLACE("u", u, "One edge, from the origin."), PLACE("v", v, "The other edge, from the origin."),
+                     {"resolution", &whole_key, AT(def.resolution), "Points along u and v.", .count = 2,
+                      RANGE(2, CAROM_MAX_SOFT_POINTS), .always = true},
+                     MASS, {"thickness", &real_key, AT(def.thickness), "In metres.", THINNESS}, STIFFNESS, BEND)),
+    [CAROM_SOLID] = VARIANT(
         "solid", "An elastic volume.",
         KEYS({"shape", &shape_key, AT(def.shape), "Any closed shape.", .required = true},
              POSE_KEYS(AT(def.pose), .always = true),
