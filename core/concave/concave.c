@@ -42,7 +42,7 @@ static contact_search begin(const shape_pair *pair, float margin, test_budget bu
                             .margin = margin,
                             .tolerance = minf(pair->a->margin, pair->b->margin) / 4,
                             .least = FLT_MAX,
-                            .budget = {budget.allowed, budget.spent},
+                            .budget = {.allowed = budget.allowed, .spent = budget.spent},
                             .scratch = scratch->concave,
                             .patches = &scratch->patches};
 }
