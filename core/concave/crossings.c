@@ -40,8 +40,8 @@ static bool is_accounted_for(const mesh_pair *pair)
     const concave_scratch *scratch = pair->search->scratch;
     array_each (crossing, line, &scratch->crossings) {
         bool found = false;
-        for (const touch *contact = scratch->touches.items;
-             !found && contact < scratch->touches.items + scratch->touches.count; contact++) {
+        for (uint32_t i = 0; !found && i < scratch->touches.count; i++) {
+            const touch *contact = &scratch->touches.items[i];
             vec3 start = vec3_sub(line->start, contact->position), end = vec3_sub(line->end, contact->position);
             float off = maxf(fabsf(vec3_dot(start, contact->normal)), fabsf(vec3_dot(end, contact->normal)));
             found = contact->separation < pair->hair && off < pair->depth;

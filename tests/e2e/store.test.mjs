@@ -135,6 +135,12 @@ test("a mesh is stored once however often it is sent, and history is pruned to i
     sizes.push(statSync(fileIn(host.data)).size);
     await host.start();
   }
+  const copiesOf = ([x]) => {
+    const number = Buffer.alloc(8);
+    number.writeDoubleBE(x);
+    return readFileSync(fileIn(host.data), "latin1").split(number.toString("latin1")).length - 1;
+  };
+  assert.equal(Math.max(...vertices.slice(7, 10).map(copiesOf)), 1);
   const meshBytes = 3000 * 24;
   assert.ok(sizes[2] - sizes[0] < 3 * meshBytes, `${sizes}`);
   assert.equal((await host.scene()).meshes.strip.triangles.length, 2998);
