@@ -150,8 +150,10 @@ static float solver_reach(const outlook *view)
 
 static bool may_be_linked(const outlook *view)
 {
+    uint32_t first = view->pair->first_manifold;
     return view->pair->flags & CONTACT_CONCAVE && view->shapes.a->form != FORM_CONVEX &&
-           view->shapes.b->form != FORM_CONVEX && carries_load(view);
+           view->shapes.b->form != FORM_CONVEX && first != NONE &&
+           view->update->contacts->manifolds.items[first].impulse > 0;
 }
 
 // A link swings back because its normal turns as it slides. A normal that lagged would feed the swing until the chain
