@@ -62,7 +62,8 @@ simulation *checkpoint_open_origin(encoded_value source, mesh_list *archive, con
     arena memory = {0};
     simulation *world = simulation_start(options);
     value *root = value_parse(&memory, source.bytes, source.size, ENCODING_MESSAGEPACK, why);
-    bool read = simulation_read_origin(world, root, (scene_reading){.limits = options->limits, .archive = archive}, why);
+    bool read =
+        simulation_read_origin(world, root, (scene_reading){.limits = options->limits, .archive = archive}, why);
     arena_free(&memory);
     if (read)
         return world;
@@ -75,7 +76,8 @@ static bool build_state(simulation *world, encoded_value bytes, mesh_list *archi
 {
     arena memory = {0};
     scene state = {0};
-    scene_reading reading = {.shared = &world->shared, .limits = world->input_limits, .archive = archive, .trusted = true};
+    scene_reading reading = {
+        .shared = &world->shared, .limits = world->input_limits, .archive = archive, .trusted = true};
     value *root = value_parse(&memory, bytes.bytes, bytes.size, ENCODING_MESSAGEPACK, why);
     bool built = root && scene_prepare(&state, root, reading, why);
     arena_free(&memory);

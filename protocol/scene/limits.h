@@ -12,4 +12,5 @@ typedef struct {
 
 // For the operator's own files, and the ceiling of any server's.
 enum { MOST_BODIES = 1000000, MOST_TRIANGLES = 16000000, MOST_SOFT_POINTS = 4000000 };
-#define WIDEST_LIMITS ((world_limits){.bodies = MOST_BODIES, .triangles = MOST_TRIANGLES, .soft_points = MOST_SOFT_POINTS})
+#define WIDEST_LIMITS                                                                                                  \
+    ((world_limits){.bodies = MOST_BODIES, .triangles = MOST_TRIANGLES, .soft_points = MOST_SOFT_POINTS})
