@@ -37,6 +37,14 @@ bool shape_nearest(const carom_shape *shape, dvec3 point, float limit, surface_d
     }
     if (shape->form == FORM_CONCAVE)
         return concave_nearest(shape->concave, point, limit, nearest);
+    // Soft bodies ask this of floors and balls for every point.
+    if (shape->solid.kind == CONVEX_HALF_SPACE || shape->solid.kind == CONVEX_POINT) {
+        double distance = shape->solid.kind == CONVEX_POINT ? dvec3_length(point) : point.y;
+        dvec3 normal =
+            shape->solid.kind == CONVEX_POINT && distance > 0 ? dvec3_scale(point, 1 / distance) : dvec3_axis(1);
+        *nearest = (surface_distance){(float)distance - shape->solid.radius, narrow(normal)};
+        return nearest->distance <= limit;
+    }
     convex_pair pair = {&shape->solid, &(convex){.kind = CONVEX_POINT}, narrow(point), mat3_diagonal(vec3_splat(1))};
     separating_axis axis = convex_axis(&pair, (vec3){0}, limit);
     *nearest = (surface_distance){axis.separation, axis.normal};

@@ -48,8 +48,6 @@ void soft_body_look_ahead(soft_body *body, const soft_clock *clock)
     double travel = (sqrt(fastest) + dvec3_length(clock->gravity) * clock->duration) * clock->duration;
     body->low = dvec3_sub(body->low, dvec3_splat(travel));
     body->high = dvec3_add(body->high, dvec3_splat(travel));
-    if (model->kind == SOFT_MODAL)
-        body->axes = dmat3_from_rotation(*body->view.rotations);
 }
 
 void soft_body_free(soft_body *body)
@@ -60,7 +58,8 @@ void soft_body_free(soft_body *body)
                       body->start.items,      body->ahead.items,          body->previous.items,
                       body->late.items,       body->saved.items,          body->saved_rotations.items,
                       body->fields.items,     body->blocks.items,         body->spheres.items,
-                      body->probes.items,     body->depths.items};
+                      body->probes.items,     body->depths.items,         body->arms.items,
+                      body->known_arms.items};
     for (size_t i = 0; i < count_of(blocks); i++)
         memory_free(blocks[i]);
     sweep_free(&body->sweep);

@@ -32,6 +32,9 @@ typedef struct {
     bool touched; // in this tick
 } soft_neighbour;
 
+// A point in a tangle passes through others that are in one; an overstretched point passes through all.
+enum { POINT_TANGLED = 1, POINT_OVERSTRETCHED = 2 };
+
 typedef struct soft_body soft_body;
 
 // A place on a point, edge or face.
@@ -57,9 +60,11 @@ typedef struct {
     contact_row row;
     soft_obstacle *obstacle;
     soft_neighbour *neighbour;
-    dvec3 arm;   // from the obstacle's centre
-    bool backed; // the site lies against something fixed, so only the obstacle gives way
-    double load; // what the site's far side passes on to this contact, in this step
+    dvec3 arm;    // from the obstacle's centre
+    bool backed;  // the site lies against something fixed, so only the obstacle gives way
+    bool bearing; // this is the contact that backs another
+    double round; // if not 0, the site follows a ball over its face, and keeps this far from its centre
+    double load;  // what the site's far side passes on to this contact, in this step
 } obstacle_contact;
 
 // A pin through one substep.
@@ -118,11 +123,13 @@ struct soft_body {
     index_array leaders;          // by point: its first tie
     index_array spared;           // by point: the slot of a body that it does not collide with
     index_array backings;         // by point: its contact with something fixed
-    ARRAY(bool) loose;            // by point: it is in a tangle, and passes through soft bodies
+    ARRAY(uint8_t) loose;         // by point: why it may pass through soft bodies
     ARRAY(double) depths;         // by point: how near another body's nearest face is
     ARRAY(dvec3) start, ahead;    // the points as the tick began, and where they are heading
     ARRAY(dvec3) previous;        // the nodes as a step began
     ARRAY(dvec3) late;            // the part of an explicit step's velocity that moves nothing
+    ARRAY(dvec3) arms;            // from a modal solid's centre to its points, in its own frame
+    ARRAY(bool) known_arms;
     ARRAY(dvec3) saved;
     ARRAY(dquat) saved_rotations;
     ARRAY(dvec3) fields;

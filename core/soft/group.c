@@ -7,6 +7,8 @@
 
 enum { MOST_ATTEMPTS = 4 };
 
+static const double demand_window = 0.75; // seconds
+
 static void begin_body(soft_body *body, const soft_state *state, soft_obstacle *obstacles, const soft_clock *clock,
                        double time)
 {
@@ -14,6 +16,7 @@ static void begin_body(soft_body *body, const soft_state *state, soft_obstacle *
     body->step = clock->substep;
     if (body->model->kind == SOFT_MODAL)
         modal_settle(body);
+    sites_begin(body);
     blow(body, clock, time);
     ties_begin(body, clock);
     body->pulls.count = 0;
@@ -70,6 +73,7 @@ static void take_step(soft_group *group, const soft_clock *clock, step_moment mo
     for (uint32_t i = 0; i < group->bodies.count; i++) {
         motion_advance(group->bodies.items[i], clock, moment.elapsed);
         pulls_solve(group->bodies.items[i]);
+        obstacles_begin_step(group->bodies.items[i], moment);
         passes = maxu(passes, contact_passes(group->bodies.items[i]));
     }
     for (; moment.pass < passes; moment.pass++) {
@@ -101,14 +105,8 @@ static uint32_t attempt(soft_group *group, const soft_clock *clock, uint32_t ste
         take_step(group, clock, (step_moment){step, done < steps ? done * step : clock->substep, 0});
     uint32_t wanted = 1;
     for (uint32_t i = 0; i < group->bodies.count; i++)
-        wanted = maxu(wanted, motion_steps_wanted(group->bodies.items[i], clock, steps));
+        wanted = maxu(wanted, motion_steps_wanted(group->bodies.items[i], clock, steps, group->contacts.count));
     return wanted;
-}
-
-// The steps set the stiffness, so a count that kept changing would shake the body.
-static uint32_t next_steps(uint32_t steps, uint32_t wanted)
-{
-    return wanted >= steps ? wanted : 4 * wanted <= 3 * steps ? steps - (steps + 15) / 16 : steps;
 }
 
 static void set_steps(soft_group *group, const soft_clock *clock, uint32_t steps)
@@ -123,16 +121,32 @@ static void set_steps(soft_group *group, const soft_clock *clock, uint32_t steps
     }
 }
 
+// The steps set the stiffness, so a count that rose and fell with each swing would drive it. It falls only when a whole
+// window of time has had no need of it.
+static void note_demand(soft_record *record, uint32_t wanted, double substep)
+{
+    record->next_steps = maxu(record->steps, wanted);
+    record->demand = maxu(record->demand, wanted);
+    if ((record->demand_time += substep) < demand_window)
+        return;
+    if (5 * record->demand <= 4 * record->steps)
+        record->next_steps = record->demand;
+    record->demand = 0;
+    record->demand_time = 0;
+}
+
 void group_substep(soft_group *group, const soft_state *state, soft_obstacle *obstacles, const soft_clock *clock,
                    double time)
 {
-    uint32_t steps = 1, wanted = 0;
+    uint32_t steps = 1, fewest = 1, wanted = 0;
     for (uint32_t i = 0; i < group->bodies.count; i++) {
         soft_body *body = group->bodies.items[i];
         begin_body(body, state, obstacles, clock, time);
-        steps = maxu(steps, maxu(body->view.record->steps, motion_fewest_steps(body, clock)));
+        steps = maxu(steps, body->view.record->next_steps);
+        fewest = maxu(fewest, motion_fewest_steps(body, clock));
     }
     find_contacts(group, clock->substep);
+    steps = maxu(minu(steps, motion_steps_afforded(group->contacts.count)), fewest);
     for (int attempts = 1;; attempts++, steps = wanted) {
         set_steps(group, clock, steps);
         wanted = attempt(group, clock, steps);
@@ -142,12 +156,12 @@ void group_substep(soft_group *group, const soft_state *state, soft_obstacle *ob
     }
     for (uint32_t i = 0; i < group->bodies.count; i++) {
         soft_body *body = group->bodies.items[i];
+        note_demand(body->view.record, wanted, clock->substep);
         if (is_explicit(body))
             explicit_end(body);
         if (body->model->kind == SOFT_MODAL)
             modal_settle(body);
     }
-    set_steps(group, clock, next_steps(steps, wanted));
 }
 
 void group_free(soft_group *group)

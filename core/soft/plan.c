@@ -25,6 +25,8 @@ static void rouse(soft_set *set, soft_body *body)
 {
     body->view.record->asleep = false;
     soft_body_look_ahead(body, &set->clock);
+    if (body->model->kind == SOFT_SHEET)
+        sheet_loosen(body);
     array_push(&set->awake, body);
 }
 
@@ -216,8 +218,10 @@ void soft_plan(soft_set *set, bool audit)
 
 bool soft_may_touch(soft_set *set, soft_body *body, soft_neighbour *neighbour)
 {
-    if (body->sway < 0)
+    if (body->sway < 0) {
+        sites_begin(body);
         body->sway = obstacles_fit(body);
+    }
     body->contacts.count = 0;
     obstacles_search(body, &set->obstacles.items[neighbour->obstacle], neighbour, set->clock.duration);
     return body->contacts.count > 0;

@@ -19,19 +19,47 @@ static dvec3 modal_blend(const soft_site *site, const dvec3 *field)
     return sum;
 }
 
-// From a modal solid's centre to the site, in world axes.
+void sites_begin(soft_body *body)
+{
+    if (body->model->kind != SOFT_MODAL) {
+        soft_follow_nodes(&body->view);
+        return;
+    }
+    body->axes = dmat3_from_rotation(*body->view.rotations);
+    array_resize(&body->arms, body->model->point_count);
+    array_resize(&body->known_arms, body->model->point_count);
+    array_zero(&body->known_arms);
+}
+
+static dvec3 starting_arm(soft_body *body, uint32_t point)
+{
+    if (!body->known_arms.items[point])
+        body->arms.items[point] = modal_arm(&body->view, point);
+    body->known_arms.items[point] = true;
+    return body->arms.items[point];
+}
+
+dvec3 modal_starting_point(soft_body *body, uint32_t point)
+{
+    return dvec3_add(body->view.nodes[MODAL_CENTER], dmat3_apply(body->axes, starting_arm(body, point)));
+}
+
+// From a modal solid's centre to the site, in world axes. As a lever, it need not follow the substep's deformation.
 static dvec3 site_arm(const soft_site *site)
 {
-    const soft_body *body = site->body;
-    return dmat3_apply(body->axes, dvec3_add(site_blend(site, body->model->rest), modal_blend(site, body->view.nodes)));
+    dvec3 sum = {0};
+    for (uint32_t i = 0; i < site->part.count; i++)
+        sum = dvec3_add_scaled(sum, starting_arm(site->body, site->part.points[i]), site->weights[i]);
+    return dmat3_apply(site->body->axes, sum);
 }
 
 dvec3 solid_site_position(const soft_site *site)
 {
-    const dvec3 *nodes = site->body->view.nodes;
-    if (site->body->model->kind == SOFT_LATTICE)
+    const soft_body *body = site->body;
+    const dvec3 *nodes = body->view.nodes;
+    if (body->model->kind == SOFT_LATTICE)
         return lattice_blend(site, nodes);
-    dvec3 arm = site_arm(site);
+    dvec3 arm = dmat3_apply(body->axes, dvec3_add(site_blend(site, body->model->rest), modal_blend(site, nodes)));
     return dvec3_add(nodes[MODAL_CENTER], dvec3_add(arm, dvec3_cross(nodes[MODAL_TURN], arm)));
 }
 

@@ -9,6 +9,17 @@ static inline soft_site point_site(soft_body *body, uint32_t point)
     return (soft_site){body, {1, {point, point, point}}, {1}};
 }
 
+// Must come first whenever the nodes have moved, and before any site is pushed.
+void sites_begin(soft_body *body);
+
+// Where a point was then. A modal solid's are worked out only when they are asked for.
+dvec3 modal_starting_point(soft_body *body, uint32_t point);
+
+static inline dvec3 starting_point(soft_body *body, uint32_t point)
+{
+    return body->model->kind == SOFT_MODAL ? modal_starting_point(body, point) : body->view.points[point];
+}
+
 dvec3 solid_site_position(const soft_site *site);
 dvec3 solid_site_velocity(const soft_site *site);
 void solid_site_push(const soft_site *site, dvec3 impulse);

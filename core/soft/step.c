@@ -4,7 +4,8 @@
 #include "soft/set.h"
 
 static const double sleep_delay = 0.5;  // seconds
-static const double still_speed = 0.02; // m/s, or of its own size a second if that is less
+static const double still_speed = 0.01; // on average, in m/s, or of its own size a second if that is less
+static const double tremor = 6;         // how many times faster any one point may move
 
 static dmat3 widen_matrix(mat3 matrix)
 {
@@ -86,11 +87,15 @@ static bool has_restless_obstacle(const soft_set *set, const soft_body *body)
 
 static void time_stillness(soft_body *body, double duration)
 {
-    double farthest = 0, limit = still_speed * mind(body->model->size, 1) * duration;
-    for (uint32_t i = 0; i < body->model->point_count; i++)
-        farthest = maxd(farthest, dvec3_length_squared(dvec3_sub(body->view.points[i], body->start.items[i])));
+    double farthest = 0, total = 0, limit = still_speed * mind(body->model->size, 1) * duration;
+    for (uint32_t i = 0; i < body->model->point_count; i++) {
+        double squared = dvec3_length_squared(dvec3_sub(body->view.points[i], body->start.items[i]));
+        farthest = maxd(farthest, squared);
+        total += squared;
+    }
+    double stir = maxd(farthest / (tremor * tremor), total / body->model->point_count);
     soft_record *record = body->view.record;
-    record->still_time = farthest > limit * limit || body->pulls.count ? 0 : record->still_time + duration;
+    record->still_time = stir > limit * limit || body->pulls.count ? 0 : record->still_time + duration;
 }
 
 // Bodies that are near each other sleep together, or one would wake the other at once.

@@ -80,7 +80,8 @@ static double time_queries(soft_body *body, const carom_soft_model *queried, uin
 {
     const carom_soft_model *modal = body->view.model;
     carom_shape *plane = carom_shape_create(&(carom_shape_def){.type = CAROM_PLANE}, NULL);
-    soft_obstacle floor = {.shape = plane, .center = {0, -0.5, 0}, .axes = body->axes, .rotation = dquat_identity()};
+    soft_obstacle floor = {
+        .shape = plane, .center = {0, -0.5, 0}, .axes = dmat3_diagonal(dvec3_splat(1)), .rotation = dquat_identity()};
     // A body that is not modal keeps its points where a modal one keeps its nodes.
     soft_view view = body->view,
               refitted = {queried, view.record, view.points, body->ahead.items, view.points, NULL, NULL, NULL};
@@ -94,6 +95,7 @@ static double time_queries(soft_body *body, const carom_soft_model *queried, uin
             soft_follow_nodes(&view);
         body->model = queried;
         body->view = queried == modal ? view : refitted;
+        sites_begin(body);
         body->sway = obstacles_fit(body);
         body->contacts.count = 0;
         obstacles_search(body, &floor, NULL, 1.0 / 240);

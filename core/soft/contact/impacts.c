@@ -3,7 +3,7 @@
 #include "geometry/continuous.h"
 #include "soft/contact/obstacles.h"
 
-enum { IMPULSE_ROUNDS = 6, MOST_ROUNDS = 60 };
+enum { IMPULSE_ROUNDS = 6, MOST_ROUNDS = 40 };
 static const double impact_share = 0.02, parted_share = 0.15; // of the gap that two features like to keep
 
 typedef struct {

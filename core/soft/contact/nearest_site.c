@@ -2,17 +2,7 @@
 
 #include "geometry/triangle.h"
 
-enum { MOST_ROUNDS = 8 };
-
-// Takes the normal as square to a direction, as it is at a true minimum, unless it is far from that.
-static bool straighten_normal(site_probe *nearest, dvec3 square)
-{
-    double squared = dvec3_length_squared(square);
-    if (squared < 0.25)
-        return false;
-    nearest->normal = dvec3_scale(square, 1 / sqrt(squared));
-    return true;
-}
+enum { MOST_ROUNDS = 12 };
 
 // Brackets the minimum, and tries where the tangents at the two ends meet, which is exact for a crease.
 static bool nearest_on_edge(const feature_probe *part, site_probe *nearest)
@@ -39,8 +29,11 @@ static bool nearest_on_edge(const feature_probe *part, site_probe *nearest)
     }
     if (nearest->weights[0] * nearest->weights[1] == 0)
         return false;
-    dvec3 normal = nearest->normal;
-    return straighten_normal(nearest, dvec3_add_scaled(normal, edge, -dvec3_dot(normal, edge) / (length * length)));
+    // At the minimum the normal is square to the edge, and between those on either side, even at a crease.
+    dvec3 blend = dvec3_add_scaled(dvec3_scale(low.normal, dvec3_dot(high.normal, edge)), high.normal,
+                                   -dvec3_dot(low.normal, edge));
+    nearest->normal = dvec3_unit_or(blend, nearest->normal);
+    return dvec3_length(blend) > 1e-3 * dvec3_dot(dvec3_sub(high.normal, low.normal), edge);
 }
 
 // Projected descent, by steps that suit the curvature just seen (Barzilai and Borwein 1988).
@@ -52,7 +45,7 @@ static bool nearest_on_face(const feature_probe *part, site_probe *nearest)
     for (int round = 0; round < MOST_ROUNDS; round++) {
         triangle_point goal = triangle_closest(&face, dvec3_add_scaled(nearest->position, nearest->normal, -step));
         dvec3 move = dvec3_sub(goal.point, nearest->position);
-        if (-dvec3_dot(move, nearest->normal) < part->tolerance / 8)
+        if (-dvec3_dot(move, nearest->normal) < part->tolerance)
             break;
         site_probe next = {.position = goal.point, .weights = {goal.weights[0], goal.weights[1], goal.weights[2]}};
         probe_shape(part->shape, maxd(nearest->distance, 0) + size, &next);
@@ -67,7 +60,9 @@ static bool nearest_on_face(const feature_probe *part, site_probe *nearest)
     if (nearest->weights[0] * nearest->weights[1] * nearest->weights[2] == 0)
         return false;
     dvec3 normal = dvec3_unit(triangle_cross(&face));
-    return straighten_normal(nearest, dvec3_scale(normal, dvec3_dot(normal, nearest->normal)));
+    double facing = dvec3_dot(normal, nearest->normal);
+    nearest->normal = facing < 0 ? dvec3_negate(normal) : normal;
+    return fabs(facing) > 0.5;
 }
 
 bool nearest_site(const feature_probe *part, site_probe *nearest)

@@ -4,6 +4,7 @@
 #include "soft/contact/obstacles.h"
 
 enum { MOST_ADVANCES = 8 };
+static const double recovery_rate = 20; // of an overlap, a second
 
 typedef struct {
     soft_body *body;
@@ -11,9 +12,10 @@ typedef struct {
     const carom_shape *shape; // its own, or its core
     soft_neighbour *neighbour;
     double duration;
-    double slack;  // how far the shape may stand out between points before edges and faces are tested
-    double margin; // for what velocities do not foretell
-    double reach;  // nothing farther can make a contact
+    double slack;     // how far the shape may stand out between points before edges and faces are tested
+    double clearance; // that edges and faces keep
+    double margin;    // for what velocities do not foretell
+    double reach;     // nothing farther can make a contact
 } obstacle_search;
 
 static soft_sphere join_spheres(soft_sphere a, soft_sphere b)
@@ -44,7 +46,6 @@ double obstacles_fit(soft_body *body)
         return dvec3_distance(rest.center, moved.center) + moved.radius - rest.radius +
                dvec3_length(velocities[MODAL_TURN]) * (dvec3_length(rest.center) + rest.radius);
     }
-    soft_follow_nodes(&body->view);
     soft_sphere *spheres = body->spheres.items;
     for (uint32_t i = model->tree.nodes.count; i--;) {
         const feature_node *node = &model->tree.nodes.items[i];
@@ -73,7 +74,7 @@ static void probe_point(const obstacle_search *search, uint32_t point, double li
     if (probe->visit == body->visit && (probe->distance < INFINITY || probe->limit >= limit))
         return;
     soft_site site = point_site(body, point);
-    dvec3 position = body->model->kind == SOFT_MODAL ? site_position(&site) : body->view.points[point];
+    dvec3 position = starting_point(body, point);
     dvec3 travel = dvec3_scale(dvec3_sub(site_velocity(&site), obstacle->velocity), search->duration);
     probe->position = dmat3_apply_transposed(obstacle->axes, dvec3_sub(position, obstacle->center));
     probe->travel = dmat3_apply_transposed(obstacle->axes, travel);
@@ -87,6 +88,13 @@ static void probe_point(const obstacle_search *search, uint32_t point, double li
     probe->visit = body->visit;
 }
 
+static bool is_chased(const obstacle_search *search, const soft_feature *part)
+{
+    return part->count == 3 && search->body->model->kind == SOFT_SHEET && search->obstacle->movable &&
+           search->shape->form == FORM_CONVEX && search->shape->solid.kind == CONVEX_POINT &&
+           search->body->probes.items[part->points[0]].pace > search->shape->solid.radius / 2;
+}
+
 static void add_contact(const obstacle_search *search, const soft_feature *part, const site_probe *nearest, double gap)
 {
     soft_obstacle *obstacle = search->obstacle;
@@ -95,17 +103,19 @@ static void add_contact(const obstacle_search *search, const soft_feature *part,
     contact->obstacle = obstacle;
     contact->neighbour = search->neighbour;
     contact->arm = dmat3_apply(obstacle->axes, nearest->position);
-    contact->backed = false;
+    contact->backed = contact->bearing = false;
     contact->row.normal = dmat3_apply(obstacle->axes, nearest->normal);
+    contact->round = is_chased(search, part) ? search->shape->solid.radius + search->clearance : 0;
     contact->row.friction = sqrt(obstacle->friction * search->body->model->def.friction);
-    row_start(&contact->row, gap, dvec3_dot(site_position(&contact->site), contact->row.normal), search->duration);
+    row_start(&contact->row, gap, dvec3_dot(site_position(&contact->site), contact->row.normal),
+              mind(recovery_rate, 0.3 / search->duration));
 }
 
 // Conservative advancement of a feature, until it is near the shape or is seen to miss.
 static void approach(const obstacle_search *search, const soft_feature *part, double clearance)
 {
     const point_probe *probes = search->body->probes.items;
-    feature_probe moving = {.shape = search->shape, .tolerance = search->slack / 4, .count = part->count};
+    feature_probe moving = {.shape = search->shape, .tolerance = search->slack / 64, .count = part->count};
     for (uint32_t k = 0; k < part->count; k++) {
         const point_probe *probe = &probes[part->points[k]];
         moving.corners[k] =
@@ -123,7 +133,7 @@ static void approach(const obstacle_search *search, const soft_feature *part, do
         }
         double spare = gap - fastest * (1 - time), margin = search->margin + probes[part->points[0]].pace / 4;
         if (spare > 0 || gap < 2 * search->slack || round == MOST_ADVANCES) {
-            if (within && spare < margin && (time == 0 || gap + closing * time > 0))
+            if ((within || is_chased(search, part)) && spare < margin && (time == 0 || gap + closing * time > 0))
                 add_contact(search, part, &nearest, gap + closing * time);
             return;
         }
@@ -199,10 +209,10 @@ static void search_leaf(const obstacle_search *search, const feature_node *leaf,
         return;
     for (uint32_t i = leaf->edges.first; i < leaf->edges.first + leaf->edges.count; i++)
         if (may_bulge(search, &tree->edges.items[i], 2))
-            approach(search, &tree->edges.items[i], radius - search->slack);
+            approach(search, &tree->edges.items[i], search->clearance);
     for (uint32_t i = leaf->faces.first; i < leaf->faces.first + leaf->faces.count; i++)
         if (may_bulge(search, &tree->faces.items[i], 3))
-            approach(search, &tree->faces.items[i], radius - search->slack);
+            approach(search, &tree->faces.items[i], search->clearance);
 }
 
 static void search_node(const obstacle_search *search, uint32_t index)
@@ -242,15 +252,16 @@ void obstacles_search(soft_body *body, soft_obstacle *obstacle, soft_neighbour *
         shape_turn_reach(shape, narrow_rotation(obstacle->rotation), narrow(dvec3_scale(obstacle->spin, duration)));
     double margin = contact_margin(model) + turning + dvec3_length(obstacle->acceleration) * duration * duration;
     double travel = (body->sway + dvec3_distance(body->view.velocities[0], obstacle->velocity)) * duration;
-    double slack = maxd(model->radius / 2, model->spacing / 50);
-    obstacle_search search = {body,     obstacle, shape,  neighbour,
-                              duration, slack,    margin, model->radius + margin + 1.25 * travel};
-    uint32_t before = body->contacts.count;
+    // Edges keep off the surface if they can, as the field is smooth only outside it.
+    double slack = maxd(model->radius / 2, model->kind == SOFT_SHEET ? 0 : model->spacing / 50);
+    double clearance = model->radius > 0 ? model->radius / 2 : -slack;
+    obstacle_search search = {
+        body, obstacle, shape, neighbour, duration, slack, clearance, margin, model->radius + margin + 1.25 * travel};
     search_tree(&search);
 
     // A small body that is struck off centre may roll over its contacts within a substep. The ball within it cannot.
     bool solid_center = shape->form == FORM_CONVEX || shape->radius < model->spacing;
-    if (body->contacts.count > before && obstacle->movable && solid_center && shape->symmetry != SYMMETRY_SPHERICAL &&
+    if (obstacle->movable && solid_center && shape->symmetry != SYMMETRY_SPHERICAL &&
         travel + turning > shape->inner_radius / 4) {
         float radius = shape->inner_radius;
         carom_shape core = {.solid = {.kind = CONVEX_POINT, .radius = radius, .size = radius},

@@ -1,13 +1,14 @@
 #include "soft/contact/obstacles.h"
 
+#include "geometry/triangle.h"
+
 enum { BACKED_PASSES = 8 }; // between two rigid things, in effect, where one pass would leave a body creeping
 
 // What lies flat against something fixed is as smooth as that is: a body's edge does not catch on its points.
 static void lie_flat(soft_body *body, obstacle_contact *contact)
 {
     const soft_site *site = &contact->site;
-    uint32_t point = site->part.points[site->weights[0] > 0 ? 0 : site->weights[1] > 0 ? 1 : 2];
-    dvec3 normal = dvec3_negate(body->contacts.items[body->backings.items[point]].row.normal);
+    dvec3 normal = dvec3_negate(backing_of(site, site->weights[0] > 0 ? 0 : site->weights[1] > 0 ? 1 : 2)->row.normal);
     contact->row.offset += dvec3_dot(site_position(site), dvec3_sub(normal, contact->row.normal));
     contact->row.normal = normal;
     body->backed_end = (uint32_t)(contact - body->contacts.items) + 1;
@@ -16,7 +17,8 @@ static void lie_flat(soft_body *body, obstacle_contact *contact)
 static void find_backings(soft_body *body, uint32_t first_fixed)
 {
     memset(body->backings.items, 0xff, body->backings.count * sizeof *body->backings.items);
-    if (soft_is_solid(body->model))
+    // Hair is too fine to bear anything.
+    if (soft_is_solid(body->model) || body->model->def.type == CAROM_HAIR)
         return;
     for (uint32_t i = first_fixed; i < body->contacts.count; i++) {
         const obstacle_contact *contact = &body->contacts.items[i];
@@ -27,7 +29,7 @@ static void find_backings(soft_body *body, uint32_t first_fixed)
     }
     for (uint32_t i = 0; i < first_fixed; i++) {
         obstacle_contact *contact = &body->contacts.items[i];
-        contact->backed = site_is_backed(&contact->site, contact->row.normal);
+        contact->backed = site_lean(&contact->site, contact->row.normal);
         if (contact->backed)
             lie_flat(body, contact);
     }
@@ -91,12 +93,43 @@ static void solve_contact(obstacle_contact *contact, step_moment moment)
     contact->neighbour->touched = true;
 }
 
+// A fast ball slides and tilts a face within one substep, so no fixed plane could hold it.
+static void chase_ball(obstacle_contact *contact, double elapsed)
+{
+    const soft_obstacle *ball = contact->obstacle;
+    const dvec3 *points = contact->site.body->view.points;
+    const uint32_t *corners = contact->site.part.points;
+    triangle face = {{points[corners[0]], points[corners[1]], points[corners[2]]}};
+    dvec3 center = dvec3_add_scaled(ball->center, ball->velocity, elapsed);
+    triangle_point nearest = triangle_closest(&face, center);
+    dvec3 normal = dvec3_unit(dvec3_sub(nearest.point, center));
+    bool crossed = dvec3_dot(normal, contact->row.normal) < 0;
+    contact->row.offset = -DBL_MAX;
+    if (crossed && nearest.weights[0] * nearest.weights[1] * nearest.weights[2] == 0)
+        return;
+    normal = crossed ? dvec3_negate(normal) : normal;
+    memcpy(contact->site.weights, nearest.weights, sizeof nearest.weights);
+    contact->arm = dvec3_scale(normal, contact->round);
+    contact->row.normal = normal;
+    contact->row.offset = dvec3_dot(ball->center, normal) + contact->round;
+    contact->row.mobility = contact->row.slip_mobility = site_mobility_bound(&contact->site);
+}
+
+void obstacles_begin_step(soft_body *body, step_moment moment)
+{
+    array_each (obstacle_contact, contact, &body->contacts) {
+        row_reset(&contact->row);
+        if (contact->round > 0 && !contact->backed)
+            chase_ball(contact, moment.elapsed);
+        if (contact->bearing)
+            solve_contact(contact, moment);
+    }
+}
+
 void obstacles_solve(soft_body *body, step_moment moment)
 {
     for (uint32_t i = 0; i < body->contacts.count; i++) {
         obstacle_contact *contacts = body->contacts.items;
-        if (moment.pass == 0)
-            row_reset(&contacts[i].row);
         solve_contact(&contacts[i], moment);
         for (int pass = 1; i + 1 == body->backed_end && pass < BACKED_PASSES; pass++)
             for (uint32_t k = 0; k <= i; k++)

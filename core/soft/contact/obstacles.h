@@ -15,6 +15,8 @@ void obstacles_find(soft_body *body, soft_obstacle *obstacles, double substep);
 // Readies them for steps of body->step.
 void obstacles_prepare(soft_body *body);
 
+// Puts the points that back other contacts where they belong, before those are solved.
+void obstacles_begin_step(soft_body *body, step_moment moment);
 void obstacles_solve(soft_body *body, step_moment moment);
 
 // How far a contact is from breaking its bound.

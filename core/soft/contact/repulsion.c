@@ -28,9 +28,10 @@ dvec3 nearest_sites(const feature_pair *pair, const dvec3 *a_points, const dvec3
 
 bool pair_is_loose(const feature_pair *pair)
 {
-    const bool *a = pair->a->loose.items, *b = pair->b->loose.items;
+    const uint8_t *a = pair->a->loose.items, *b = pair->b->loose.items;
     const uint32_t *p = pair->first.points, *q = pair->second.points;
-    return (a[p[0]] | a[p[1]]) && (b[q[0]] | b[q[1]] | b[q[2]]);
+    int first = a[p[0]] | a[p[1]], second = b[q[0]] | b[q[1]] | b[q[2]];
+    return (first && second) || (first | second) & POINT_OVERSTRETCHED;
 }
 
 static double repulsion_margin(const carom_soft_model *model)
@@ -178,10 +179,8 @@ bool repulsion_find(soft_body *a, soft_body *b, near_pair_array *pairs)
 
 static void read_corners(soft_body *body, const soft_feature *part, dvec3 corners[3])
 {
-    for (uint32_t k = 0; k < part->count; k++) {
-        soft_site corner = point_site(body, part->points[k]);
-        corners[k] = site_position(&corner);
-    }
+    for (uint32_t k = 0; k < part->count; k++)
+        corners[k] = starting_point(body, part->points[k]);
 }
 
 // Returns the distance along the normal, which it brings up to date; infinite if one has gone round the other.
@@ -222,8 +221,8 @@ void repulsion_refresh(near_pair *near, double substep, soft_contact_array *cont
     soft_contact contact = {
         {sites[0], sites[1]},
         {.normal = near->normal, .friction = sqrt(pair->a->model->def.friction * pair->b->model->def.friction)},
-        {site_is_backed(&sites[0], near->normal), site_is_backed(&sites[1], dvec3_negate(near->normal))}};
-    row_start(&contact.row, distance - near->gap, distance, substep);
+        {site_lean(&sites[0], near->normal), site_lean(&sites[1], dvec3_negate(near->normal))}};
+    row_start(&contact.row, distance - near->gap, distance, 0.3 / substep);
     array_push(contacts, contact);
 }
 

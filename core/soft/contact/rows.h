@@ -10,12 +10,12 @@ typedef struct {
 } step_moment;
 
 // An overlap that is already there is undone gently, or it would throw things apart.
-static inline void row_start(contact_row *row, double gap, double position, double substep)
+static inline void row_start(contact_row *row, double gap, double position, double rate)
 {
-    const double fastest_recovery = 1, share = 0.3;
+    const double fastest_recovery = 1; // m/s
     row->offset = position - gap;
     row->overlap = maxd(-gap, 0);
-    row->recovery = mind(share * row->overlap / substep, fastest_recovery);
+    row->recovery = mind(row->overlap * rate, fastest_recovery);
 }
 
 // How far the contact is from breaking its bound, given its position along the normal.
@@ -64,12 +64,27 @@ static inline bool site_is_backed(const soft_site *site, dvec3 push)
     return true;
 }
 
+static inline obstacle_contact *backing_of(const soft_site *site, uint32_t corner)
+{
+    return &site->body->contacts.items[site->body->backings.items[site->part.points[corner]]];
+}
+
+// Returns whether the site is backed, and if so marks the contacts that bear it.
+static inline bool site_lean(const soft_site *site, dvec3 push)
+{
+    if (!site_is_backed(site, push))
+        return false;
+    for (uint32_t i = 0; i < site->part.count; i++)
+        if (site->weights[i] > 0)
+            backing_of(site, i)->bearing = true;
+    return true;
+}
+
 static inline void site_pass_load(const soft_site *site, double impulse)
 {
     for (uint32_t i = 0; i < site->part.count; i++)
         if (site->weights[i] > 0)
-            site->body->contacts.items[site->body->backings.items[site->part.points[i]]].load +=
-                site->weights[i] * impulse;
+            backing_of(site, i)->load += site->weights[i] * impulse;
 }
 
 // Where points share nodes or modes, a push on one moves the others, and one pass is not enough.

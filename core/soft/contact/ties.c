@@ -1,6 +1,7 @@
 #include "soft/contact/ties.h"
 
-static const double fastest_catch_up = 10;             // m/s, after a body has jumped away from its pins
+static const double fastest_catch_up = 10;  // m/s, after a body has jumped away from its pins
+static const double gentle_catch_up = 0.15; // of the way in a substep; a taut rope turns all of it into speed
 static const double pull_rate = 15, fastest_pull = 10; // a second, and m/s
 static const double strongest_pull = 40;               // m/s², on all that hangs from the grab
 
@@ -54,7 +55,9 @@ void ties_begin(soft_body *body, const soft_clock *clock)
         tie->arm = dmat3_apply(obstacle->axes, body->view.pins[i].anchor);
         tie->direction = dmat3_apply(obstacle->axes, body->view.pins[i].direction);
         tie->start_drift = dvec3_sub(site_position(&site), dvec3_add(obstacle->center, tie->arm));
-        tie->end_drift = dvec3_sub(tie->start_drift, limited(tie->start_drift, fastest_catch_up * clock->substep));
+        tie->end_drift =
+            dvec3_sub(tie->start_drift, limited(dvec3_scale(tie->start_drift, obstacle->movable ? gentle_catch_up : 1),
+                                                fastest_catch_up * clock->substep));
         if (leads(body, tie) && !obstacle->movable) {
             body->inverse_masses.items[tie->point] = 0;
             body->view.velocities[tie->point] = obstacle_velocity(obstacle, tie->arm);

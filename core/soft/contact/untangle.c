@@ -118,7 +118,7 @@ static dvec3 parting_direction(const edge_crossing *root)
 static void loosen(const soft_site *site)
 {
     for (uint32_t k = 0; k < site->part.count; k++)
-        site->body->loose.items[site->part.points[k]] = true;
+        site->body->loose.items[site->part.points[k]] |= POINT_TANGLED;
 }
 
 bool untangle(tangle_finder *finder, soft_body *a, soft_body *b, soft_contact_array *contacts)

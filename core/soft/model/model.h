@@ -72,6 +72,12 @@ bool check_stretches(const carom_soft_def *def, carom_error *error);
 // The way that one of many strands grows, spread evenly over the sphere.
 dvec3 hair_direction(uint32_t strand, uint32_t strands);
 
+// A sheet's links are its threads across, its threads down, and then the diagonals of each cell.
+static inline uint32_t thread_link_count(const carom_soft_model *model)
+{
+    return 2 * model->point_count - model->def.resolution[0] - model->def.resolution[1];
+}
+
 static inline dvec3 bend_offset(const soft_bend *bend, const dvec3 *points)
 {
     return dvec3_add(dvec3_sub(points[bend->a], points[bend->b]), dvec3_sub(points[bend->c], points[bend->b]));

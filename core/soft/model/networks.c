@@ -4,6 +4,7 @@
 #include "soft/model/model.h"
 
 enum { MAX_SPRINGS = 8 * CAROM_MAX_SOFT_POINTS };
+static const double shear_lag = 0.1; // seconds: the threads of a weave rub as it shears, which deadens a bounce
 
 static bool check_spring(const carom_spring *spring, size_t point_count, carom_error *error)
 {
@@ -154,7 +155,7 @@ static void add_cell(carom_soft_model *model, uint32_t i, uint32_t j, double she
         uint32_t start = turn + 2 * k;
         array_push(&model->faces, (carom_triangle){{ring[start], ring[(start + 1) % 4], ring[(start + 2) % 4]}});
         double length = dvec3_distance(model->rest[ring[k]], model->rest[ring[k + 2]]);
-        array_push(&model->links, (carom_spring){ring[k], ring[k + 2], shear, 0, length});
+        array_push(&model->links, (carom_spring){ring[k], ring[k + 2], shear, shear_lag * shear, length});
     }
 }
 

@@ -47,7 +47,12 @@ uint32_t motion_fewest_steps(const soft_body *body, const soft_clock *clock)
     return lattice ? lattice_steps(&body->model->lattice, clock->substep) : 1;
 }
 
-uint32_t motion_steps_wanted(soft_body *body, const soft_clock *clock, uint32_t steps)
+uint32_t motion_steps_afforded(uint32_t points_and_contacts)
+{
+    return (uint32_t)clampd((double)POINT_STEPS / maxu(points_and_contacts, 1), FEWEST_AFFORDED, MOST_STEPS);
+}
+
+uint32_t motion_steps_wanted(soft_body *body, const soft_clock *clock, uint32_t steps, uint32_t contacts)
 {
     if (is_explicit(body) || soft_is_solid(body->model))
         return motion_fewest_steps(body, clock);
@@ -55,19 +60,13 @@ uint32_t motion_steps_wanted(soft_body *body, const soft_clock *clock, uint32_t 
         sheet_measure(body);
     else if (body->model->kind == SOFT_SPRINGS)
         springs_measure(body);
-    double afforded = clampd((double)POINT_STEPS / body->model->point_count, FEWEST_AFFORDED, MOST_STEPS);
+    double afforded = motion_steps_afforded(body->model->point_count + contacts);
     return (uint32_t)clampd(ceil(steps * sqrt(body->strain)), 1, afforded);
 }
 
-// The bars of a strand, or the threads of a sheet, which come first among its links.
 static uint32_t slack_link_count(const soft_body *body)
 {
-    const carom_soft_model *model = body->model;
-    if (is_explicit(body))
-        return 0;
-    if (model->kind == SOFT_SHEET)
-        return 2 * model->point_count - model->def.resolution[0] - model->def.resolution[1];
-    return model->kind == SOFT_STRANDS && model->def.stiffness == 0 ? model->links.count : 0;
+    return body->model->kind == SOFT_SHEET && !is_explicit(body) ? thread_link_count(body->model) : 0;
 }
 
 void motion_refine(soft_body *body, double ratio)

@@ -6,8 +6,11 @@
 // Takes a step of body->step seconds, which ends `elapsed` seconds into the substep.
 void motion_advance(soft_body *body, const soft_clock *clock, double elapsed);
 
-// How many steps the substep that it has just taken in `steps` should have had, within what the body can afford.
-uint32_t motion_steps_wanted(soft_body *body, const soft_clock *clock, uint32_t steps);
+// `contacts` counts those that share its steps. How many steps the substep that it has just taken in `steps` should
+// have had, within what the body can afford.
+uint32_t motion_steps_wanted(soft_body *body, const soft_clock *clock, uint32_t steps, uint32_t contacts);
+
+uint32_t motion_steps_afforded(uint32_t points_and_contacts);
 
 // The fewest that it can take.
 uint32_t motion_fewest_steps(const soft_body *body, const soft_clock *clock);
@@ -45,6 +48,9 @@ void sheet_constrain(soft_body *body);
 // Each measures, in body->strain, how far the step was from resolving the body; the error goes as the step squared.
 void springs_measure(soft_body *body);
 void sheet_measure(soft_body *body);
+
+// Cloth that something unstoppable has stretched far lets that through, as a tangle, rather than stretch without end.
+void sheet_loosen(soft_body *body);
 
 void lattice_advance(soft_body *body, const soft_clock *clock);
 uint32_t lattice_steps(const soft_lattice *lattice, double substep);

@@ -6,6 +6,7 @@
 enum { BUNDLE_WIDTH = 8 };
 static const double allowed_strain = 0.014;                   // of any link, by mistake
 static const double allowed_pull = 0.25, greatest_pull = 0.5; // of a point in a step, in lengths of its link
+static const double overstretched = 1.5;                      // times a link's length
 static const double allowed_softening = 0.2;                  // of the stiffness in bending
 static const double locked_diagonal = 0.3; // of its squared length at rest, where the threads jam against each other
 
@@ -43,15 +44,18 @@ static void straighten(const grid *cloth, bool down, double stiffness, double in
 }
 
 // Near its length at rest, (l² − L²) / (l² + L²) stands in for (l − L) / l, and needs no root.
-static void unshear(const grid *cloth, const carom_spring *diagonal, double inverse_mass)
+static void unshear(const grid *cloth, const dvec3 *previous, const carom_spring *diagonal, double inverse_mass)
 {
     double rest = diagonal->length * diagonal->length, stiffness = diagonal->stiffness * cloth->squared_step;
-    double soft = stiffness / (1 + 2 * inverse_mass * stiffness), locked = locked_diagonal * rest;
+    double lag = diagonal->damping / (diagonal->stiffness * sqrt(cloth->squared_step)), locked = locked_diagonal * rest;
+    double soft = stiffness / (1 + 2 * inverse_mass * stiffness * (1 + lag));
     for (uint32_t row = 0; row + 1 < cloth->along; row++) {
         for (uint32_t i = row * cloth->across; i + 1 < (row + 1) * cloth->across; i++) {
             uint32_t a = i + diagonal->a, b = i + diagonal->b;
             dvec3 gap = dvec3_sub(cloth->points[b], cloth->points[a]);
-            double squared = dvec3_length_squared(gap), factor = soft * (squared - rest) / (squared + rest);
+            double squared = dvec3_length_squared(gap),
+                   before = dvec3_length_squared(dvec3_sub(previous[b], previous[a]));
+            double factor = soft * (squared - rest + lag * (squared - before)) / (squared + maxd(rest, before));
             if (squared < locked)
                 factor += (squared - locked) / (squared + locked) / (4 * inverse_mass);
             pull_together(cloth, a, b, dvec3_scale(gap, factor));
@@ -148,9 +152,9 @@ void sheet_constrain(soft_body *body)
         straighten(&cloth, false, model->bends.items[0].stiffness, inverse_mass);
         straighten(&cloth, true, model->bends.items[model->bends.count - 1].stiffness, inverse_mass);
     }
-    const carom_spring *diagonals = &model->links.items[2 * model->point_count - cloth.across - cloth.along];
-    unshear(&cloth, &diagonals[0], inverse_mass);
-    unshear(&cloth, &diagonals[1], inverse_mass);
+    const carom_spring *diagonals = &model->links.items[thread_link_count(model)];
+    unshear(&cloth, body->previous.items, &diagonals[0], inverse_mass);
+    unshear(&cloth, body->previous.items, &diagonals[1], inverse_mass);
     tighten(body, &cloth, false, thread_link(model, false));
     tighten(body, &cloth, true, thread_link(model, true));
 }
@@ -180,4 +184,19 @@ void sheet_measure(soft_body *body)
     double yield = body->step * body->step * model->point_count / model->mass;
     if (model->bends.count)
         body->strain = maxd(body->strain, 6 * yield * model->bends.items->stiffness / allowed_softening);
+}
+
+void sheet_loosen(soft_body *body)
+{
+    const carom_soft_model *model = body->model;
+    const carom_spring *links = model->links.items;
+    for (uint32_t i = 0; model->def.stiffness == 0 && body->view.record->steps > 1 && i < thread_link_count(model);
+         i++) {
+        double limit = overstretched * links[i].length;
+        if (dvec3_length_squared(dvec3_sub(body->view.points[links[i].a], body->view.points[links[i].b])) >
+            limit * limit) {
+            body->loose.items[links[i].a] = body->loose.items[links[i].b] = POINT_OVERSTRETCHED;
+            body->view.record->tangled = true;
+        }
+    }
 }

@@ -9,6 +9,9 @@ static const double allowed_pull = 0.2, greatest_pull = 0.6;
 // solution.
 static const double bar_strength = 3e7;
 
+// A bar that is pinched gives way at this acceleration of one point, plus Euler's buckling load if it resists bending.
+static const double crushing = 2000;
+
 typedef struct {
     const soft_body *body;
     uint32_t first;
@@ -68,7 +71,7 @@ static double mobility(const strand *line, uint32_t point, dvec3 along, dvec3 pu
 }
 
 // One step of Newton's method by Thomas's algorithm. Returns the greatest pull, as tension times step² over length.
-static double stretch_strand(const strand *line, double length, double compliance, double pull_limit)
+static double stretch_strand(const strand *line, double length, double compliance, double pull_limit, double push_limit)
 {
     const double *inverse = line->inverse_masses;
     dvec3 *points = line->points, *along = line->vectors, *factors = line->factors;
@@ -80,9 +83,8 @@ static double stretch_strand(const strand *line, double length, double complianc
         along[i] = now > 1e-9 * length ? dvec3_scale(bar, 1 / now) : (dvec3){0, 1, 0};
         double coupling = -mobility(line, i, along[i], last_along), lower = coupling * last.x;
         double ends = mobility(line, i, along[i], along[i]) + mobility(line, i + 1, along[i], along[i]);
-        last = factors[i] =
-            (dvec3){1 / (ends + compliance - lower * coupling), lower,
-                    ends > 0 ? now - length - line->body->view.slack[line->first + i].x - lower * last.z : 0};
+        last = factors[i] = (dvec3){1 / (ends + compliance - lower * coupling), lower,
+                                    ends > 0 ? maxd(now - length, -push_limit * ends) - lower * last.z : 0};
         last_along = along[i];
         shortest = mind(shortest, now);
     }
@@ -90,6 +92,7 @@ static double stretch_strand(const strand *line, double length, double complianc
     for (uint32_t i = line->segments; i--;) {
         factors[i].z = factors[i].z * factors[i].x - carried;
         carried = factors[i].y * factors[i].z;
+        factors[i].z = maxd(factors[i].z, -push_limit);
         greatest = maxd(greatest, fabs(factors[i].z));
     }
     double pull = greatest / maxd(shortest, length), scale = pull > pull_limit ? pull_limit / pull : 1;
@@ -110,6 +113,8 @@ void strands_constrain(soft_body *body)
     double stiffness = model->links.items->stiffness;
     double compliance =
         1 / ((stiffness > 0 ? stiffness : bar_strength * mass * (segments + 1) / spacing) * squared_step);
+    double push_limit =
+        stiffness > 0 ? INFINITY : (crushing * mass + PI * PI * model->def.bend / (spacing * spacing)) * squared_step;
     for (uint32_t index = 0, first = 0; first < model->point_count; index++, first += segments + 1) {
         strand line = {body,
                        first,
@@ -124,7 +129,7 @@ void strands_constrain(soft_body *body)
             bend_strand(&line, maxd(spacing * spacing * spacing / (model->def.bend * squared_step), 1e-12 / mass),
                         rooted ? &first_bar : NULL);
         }
-        double pull = stretch_strand(&line, spacing, compliance, greatest_pull * mass) / mass;
+        double pull = stretch_strand(&line, spacing, compliance, greatest_pull * mass, push_limit) / mass;
         body->strain = maxd(body->strain, pull / allowed_pull);
     }
 }

@@ -1,0 +1,293 @@
+#include "base/random.h"
+#include "core/soft/soft_scenes.h"
+
+static carom_id put_hammock(carom_world *world, uint32_t side)
+{
+    carom_soft_def def = level_cloth(0, 2, side);
+    with_pins(&def, {.point = 0}, {.point = side - 1}, {.point = side * side - side}, {.point = side * side - 1});
+    return put_soft(world, def);
+}
+
+Test(cloth, hangs_from_two_corners_and_hardly_stretches)
+{
+    carom_world *world = world_with_gravity(GRAVITY);
+    carom_soft_def def = level_cloth(0, 2, 24);
+    with_pins(&def, {.point = 0}, {.point = 23});
+    carom_id cloth = put_soft(world, def);
+    double longest = 0;
+    for (int tick = 0; tick < 120; tick++) {
+        carom_world_step(world, NULL);
+        longest = maxd(longest, longest_thread(world, cloth));
+    }
+    expect_below(longest, 2 * 1.02);
+    carom_world_destroy(world);
+}
+
+Test(cloth, with_a_stiffness_stretches_by_it)
+{
+    carom_world *world = world_with_gravity(GRAVITY);
+    carom_soft_def def = cloth_from((dvec3){0}, (dvec3){1, 0, 0}, (dvec3){0, -1, 0}, 4);
+    def.stiffness = 100;
+    with_pins(&def, {.point = 0}, {.point = 1}, {.point = 2}, {.point = 3});
+    carom_id cloth = put_soft(world, def);
+    run_for(world, 8);
+    // The threads alone would give 4.9 cm; the diagonals take a little of the load.
+    expect_near(lowest_corner(world, cloth).y, -1 - GRAVITY / (2 * 100), 0.008);
+    carom_world_destroy(world);
+}
+
+Test(cloth, bends_as_a_plate)
+{
+    carom_world *world = world_with_gravity(GRAVITY);
+    carom_soft_def def = cloth_from((dvec3){0}, (dvec3){0.2, 0, 0}, (dvec3){0, 0, 1}, 2);
+    def.resolution[1] = 12;
+    def.mass = 0.2;
+    def.bend = 10;
+    with_pins(&def, {.point = 0}, {.point = 1}, {.point = 2}, {.point = 3});
+    carom_id cloth = put_soft(world, def);
+    run_for(world, 8);
+    double sag = GRAVITY * pow(10.5 / 11, 4) / (8 * 10);
+    expect_near(lowest_corner(world, cloth).y, -sag, 0.25 * sag);
+    carom_world_destroy(world);
+}
+
+Test(cloth, stops_small_fast_and_heavy_bodies_wherever_they_strike)
+{
+    const struct {
+        double radius, mass, speed;
+    } shots[] = {{0.01, 0.02, 100}, {0.03, 0.5, 30}, {0.25, 60, 3}, {0.005, 0.005, 5}};
+    uint64_t seed = 1;
+    for (size_t i = 0; i < 12 * sizeof shots / sizeof *shots; i++) {
+        carom_world *world = world_with_gravity(GRAVITY);
+        put_hammock(world, 10);
+        double radius = shots[i / 12].radius, x = random_between(&seed, -0.3, 0.3),
+               z = random_between(&seed, -0.3, 0.3);
+        carom_shape *shape = i % 2 ? block_shape(dvec3_splat(2 * radius)) : ball_shape(radius);
+        carom_body_def def = body_at(shape, (dvec3){x, 0.6, z}, shots[i / 12].mass);
+        def.velocity.y = -shots[i / 12].speed;
+        carom_id shot = put_body(world, def);
+        double lowest = 0;
+        for (int tick = 0; tick < 30; tick++) {
+            carom_world_step(world, NULL);
+            lowest = mind(lowest, state_of(world, shot).pose.position.y);
+        }
+        cr_expect(lowest > -0.6, "shot %zu reached %g", i, lowest);
+        carom_world_destroy(world);
+    }
+}
+
+Test(cloth, lets_a_near_miss_go_by)
+{
+    carom_world *world = world_with_gravity(0);
+    carom_id cloth = put_soft(world, level_cloth(0, 2, 10));
+    carom_body_def def = body_at(ball_shape(0.02), (dvec3){1.06, 3, 0.1}, 0.1);
+    def.velocity.y = -200;
+    carom_id shot = put_body(world, def);
+    run_for(world, 0.1);
+    expect_near(state_of(world, shot).velocity.y, -200, 1e-3);
+    expect_near(dvec3_length(mean_velocity(world, cloth)), 0, 1e-6);
+    carom_world_destroy(world);
+}
+
+Test(cloth, and_a_body_that_strikes_it_keep_their_momentum)
+{
+    carom_world *world = world_with_gravity(0);
+    carom_id cloth = put_soft(world, level_cloth(0, 1, 12));
+    carom_body_def def = body_at(ball_shape(0.1), (dvec3){0.05, 0.5, 0}, 2);
+    def.velocity = (dvec3){0.3, -6, 0};
+    carom_id ball = put_body(world, def);
+    run_for(world, 1);
+    dvec3 momentum = dvec3_add_scaled(mean_velocity(world, cloth), state_of(world, ball).velocity, 2);
+    expect_near(dvec3_distance(momentum, dvec3_scale(def.velocity, 2)), 0, 0.01);
+    expect_below(mean_velocity(world, cloth).y, -2);
+    carom_world_destroy(world);
+}
+
+Test(cloth, does_not_sink_over_a_spike_or_a_table_edge)
+{
+    carom_world *world = world_with_gravity(GRAVITY);
+    put_body(world, body_at(block_shape((dvec3){0.01, 2, 0.01}), (dvec3){0.013, -1, 0.021}, 0));
+    put_body(world, body_at(block_shape((dvec3){0.9, 0.02, 0.9}), (dvec3){5, -0.01, 0}, 0));
+    carom_soft_def def = level_cloth(0.1, 2, 12);
+    carom_id on_spike = put_soft(world, def);
+    def.origin.x += 5;
+    carom_id on_table = put_soft(world, def);
+    run_for(world, 0.7);
+    expect_below(-0.02, highest_corner(world, on_spike).y);
+    run_for(world, 2);
+    carom_surface surface = surface_of(world, on_table);
+    for (size_t i = 0; i < 3 * surface.triangle_count; i++) {
+        const uint32_t *corners = surface.triangles[i / 3].corners;
+        for (int along = 0; along < 50; along++) {
+            dvec3 at =
+                dvec3_lerp(surface.vertices[corners[i % 3]], surface.vertices[corners[(i + 1) % 3]], along / 50.0);
+            cr_assert(maxd(maxd(fabs(at.x - 5), fabs(at.z)) - 0.45, fabs(at.y + 0.01) - 0.01) > -0.003);
+        }
+    }
+    expect_below(0, highest_corner(world, on_table).y);
+    carom_world_destroy(world);
+}
+
+Test(cloth, holds_on_a_slope_or_slides_by_coulombs_law)
+{
+    for (int steep = 0; steep < 2; steep++) {
+        double angle = steep ? 0.6 : 0.4;
+        carom_world *world = world_with_gravity(0);
+        carom_world_set_gravity(world, (dvec3){GRAVITY * sin(angle), -GRAVITY * cos(angle), 0});
+        put_floor(world);
+        carom_id cloth = put_soft(world, level_cloth(0.005, 1, 6));
+        run_for(world, 1);
+        expect_near(mean_point(world, cloth).x, GRAVITY * maxd(sin(angle) - 0.5 * cos(angle), 0) / 2, 0.01);
+        carom_world_destroy(world);
+    }
+}
+
+Test(cloth, on_the_floor_bears_a_heavy_block_and_grips_it)
+{
+    carom_world *world = world_with_gravity(GRAVITY);
+    put_floor(world);
+    carom_id cloth = put_soft(world, level_cloth(0.005, 2, 12));
+    carom_body_def def = body_at(block_shape(dvec3_splat(0.5)), (dvec3){-0.3, 0.26, 0}, 200);
+    def.velocity.x = 2;
+    carom_id block = put_body(world, def);
+    run_for(world, 1.5);
+    expect_near(state_of(world, block).pose.position.y, 0.26, 0.004);
+    expect_near(state_of(world, block).pose.position.x, -0.3 + 4 / (2 * 0.5 * GRAVITY), 0.08);
+    expect_below(0, lowest_corner(world, cloth).y);
+    carom_world_destroy(world);
+}
+
+Test(cloth, never_crosses_itself_another_or_a_rope_when_thrown_together)
+{
+    for (uint64_t trial = 0; trial < 4; trial++) {
+        uint64_t seed = trial;
+        carom_world *world = world_with_gravity(GRAVITY);
+        put_floor(world);
+        carom_id ids[3];
+        for (int i = 0; i < 2; i++) {
+            double lean = random_between(&seed, -0.3, 0.3), heading = random_between(&seed, 0, PI);
+            dvec3 u = {cos(heading), 0, sin(heading)};
+            carom_soft_def def =
+                cloth_from((dvec3){-u.x / 2, 0.1 + 1.2 * i, -u.z / 2}, u, (dvec3){-lean * u.z, 1, lean * u.x}, 12);
+            def.velocity.y = -random_between(&seed, 0, 8.0 * i);
+            ids[i] = put_soft(world, def);
+        }
+        ids[2] = put_soft(world, rope_between((dvec3){-0.5, 2.6, 0.1}, (dvec3){0.5, 2.8, 0}, 15));
+        for (int look = 0; look < 20; look++) {
+            run_for(world, 0.1);
+            for (int i = 0; i < 2; i++) {
+                cr_assert(lowest_corner(world, ids[i]).y > 0, "trial %d, look %d", (int)trial, look);
+                for (int j = i; j < 3; j++)
+                    cr_assert(crossings_between(world, ids[i], ids[j]) == 0, "trial %d, look %d", (int)trial, look);
+            }
+        }
+        carom_world_destroy(world);
+    }
+}
+
+Test(cloth, does_not_pass_through_another_at_any_speed)
+{
+    for (int speed = 5; speed <= 500; speed *= 10) {
+        carom_world *world = world_with_gravity(0);
+        carom_id target = put_soft(world, level_cloth(0, 2, 9));
+        carom_soft_def def = level_cloth(0.7, 0.6, 6);
+        def.velocity.y = -speed;
+        carom_id shot = put_soft(world, def);
+        for (int tick = 0; tick < 20; tick++) {
+            carom_world_step(world, NULL);
+            cr_assert(crossings_between(world, shot, target) == 0, "at %d m/s", speed);
+        }
+        expect_below(mean_velocity(world, target).y, -0.1 * speed);
+        carom_world_destroy(world);
+    }
+}
+
+static void expect_to_come_free(carom_world *world, carom_id a, carom_id b)
+{
+    cr_assert(crossings_between(world, a, b) > 0);
+    run_for(world, 4);
+    cr_expect_eq(crossings_between(world, a, b), 0);
+    carom_world_destroy(world);
+}
+
+Test(tangle, two_cloths_that_start_through_each_other_come_free)
+{
+    for (int trial = 0; trial < 4; trial++) {
+        carom_world *world = world_with_gravity(trial % 2 * GRAVITY);
+        put_floor(world);
+        double width = trial < 2 ? 1 : 0.5;
+        carom_id level = put_soft(world, level_cloth(0.6, 1, 12));
+        carom_id upright =
+            put_soft(world, cloth_from((dvec3){-width / 2, 0.1, 0}, (dvec3){width, 0, 0}, (dvec3){0, 1, 0}, 12));
+        expect_to_come_free(world, level, upright);
+    }
+}
+
+Test(tangle, a_bulge_through_another_cloth_goes_back)
+{
+    carom_world *world = world_with_gravity(GRAVITY);
+    carom_id hammock = put_hammock(world, 12);
+    carom_soft_def def = level_cloth(0.1, 1, 12);
+    dvec3 points[144];
+    for (int i = 0; i < 144; i++) {
+        double x = i % 12 / 11.0 - 0.5, z = floor(i / 12.0) / 11 - 0.5;
+        points[i] = (dvec3){0.95 * x, 0.1 - 0.2 * exp(-12 * (x * x + z * z)), 0.95 * z};
+    }
+    def.points = points;
+    def.point_count = 144;
+    expect_to_come_free(world, hammock, put_soft(world, def));
+}
+
+Test(tangle, a_cloth_that_loops_through_itself_comes_free)
+{
+    carom_world *world = world_with_gravity(0);
+    carom_soft_def def = cloth_from((dvec3){0}, (dvec3){0.5, 0, 0}, (dvec3){0, 0, 2}, 6);
+    def.resolution[1] = 24;
+    dvec3 points[6 * 24], at = {0};
+    for (int j = 0; j < 24; j++) {
+        double heading = 1.6 * PI * clampd((j - 5) / 12.0, 0, 1);
+        for (int i = 0; i < 6; i++)
+            points[6 * j + i] = (dvec3){0.1 * i + 0.002 * j, at.y, at.z};
+        at = dvec3_add_scaled(at, (dvec3){0, sin(heading), cos(heading)}, 2.0 / 23);
+    }
+    def.points = points;
+    def.point_count = sizeof points / sizeof *points;
+    carom_id cloth = put_soft(world, def);
+    expect_to_come_free(world, cloth, cloth);
+}
+
+Test(tangle, a_cloth_forced_through_another_by_its_pin_comes_free_when_let_go)
+{
+    carom_world *world = world_with_gravity(GRAVITY);
+    carom_id hammock = put_hammock(world, 10);
+    carom_body_def def = body_at(ball_shape(0.01), (dvec3){0, 0.3, 0}, 0);
+    def.motion = CAROM_KINEMATIC;
+    def.mask = 0;
+    def.velocity.y = -2;
+    carom_id needle = put_body(world, def);
+    carom_soft_def sheet = level_cloth(0.3, 1.2, 11);
+    with_pins(&sheet, {.point = 60, .body = needle});
+    carom_id cloth = put_soft(world, sheet);
+    for (int tick = 0; tick < 120 && crossings_between(world, hammock, cloth) == 0; tick++)
+        carom_world_step(world, NULL);
+    carom_world_remove(world, needle);
+    expect_to_come_free(world, hammock, cloth);
+}
+
+Test(wind, lifts_a_flag_and_carries_a_loose_cloth_with_it)
+{
+    carom_world *world = world_with_gravity(GRAVITY);
+    carom_world_set_wind(world, (dvec3){12, 0, 0});
+    carom_soft_def def = cloth_from((dvec3){0}, (dvec3){1.2, 0, 0}, (dvec3){0, -0.8, 0}, 12);
+    def.mass = 0.15;
+    def.origin.z = 50;
+    carom_id loose = put_soft(world, def);
+    def.origin.z = 0;
+    with_pins(&def, {.point = 0}, {.point = 132});
+    carom_id flag = put_soft(world, def);
+    run_for(world, 3);
+    expect_below(0.45, mean_point(world, flag).x);
+    expect_below(0.02, highest_corner(world, flag).z - lowest_corner(world, flag).z);
+    expect_near(mean_velocity(world, loose).x, 12, 3);
+    carom_world_destroy(world);
+}
