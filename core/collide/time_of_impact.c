@@ -115,7 +115,10 @@ impact_result time_of_impact(const trajectory *a, const trajectory *b, const imp
                      {0, 0, 0}};
     sample now = take_sample(&pair, search->from, -search->depth), above = now;
     bool touching = now.separation <= search->slop;
-    float surface = minf(now.separation, 0), depth = touching ? search->touching_depth : search->depth;
+    float surface = minf(now.separation, 0), depth = search->depth;
+    // The overlap that there is already counts, or blow after blow would let a body sink right through.
+    if (touching)
+        depth = clampf(search->touching_depth + surface, minf(depth, search->touching_depth), search->touching_depth);
     // Just under the surface, so that shapes which start on it and part are not taken to cross it.
     float level = surface - 0.1f * search->slop, floor = surface - depth;
     if (touching)
