@@ -11,6 +11,7 @@ typedef struct {
     float speed;        // the most at which their surfaces move against each other
     float acceleration; // the most at which that of their centres changes
     vec3 guess;
+    bool was_near; // the last sample had patches, so the next need not ask the distance first
 } approach;
 
 // How the shapes stand at one time.
@@ -58,13 +59,14 @@ static sample sample_any(approach *pair, const shape_pair *shapes, double time, 
 {
     const carom_shape *smaller = shapes->a->radius < shapes->b->radius ? shapes->a : shapes->b;
     float near = minf(maxf(0.5f * smaller->inner_radius, 2 * smaller->margin), travel + pair->search->slop);
-    float distance = shape_distance(shapes, travel + near, pair->scratch);
+    float distance = pair->was_near ? 0 : shape_distance(shapes, travel + near, pair->scratch);
     if (distance >= near)
         return (sample){time, distance, (distance - floor) / pair->speed};
     patch_array *patches = &pair->scratch->patches;
     uint32_t first = patches->count;
     collide_shapes(shapes, near, &(vec3){0}, &(test_budget){.allowed = UINT32_MAX}, pair->scratch);
     sample found = {time, near, (near - minf(floor, 0)) / pair->speed};
+    pair->was_near = patches->count > first;
     while (patches->count > first) {
         const patch *touch = &array_pop(patches);
         found.separation = minf(found.separation, patch_separation(touch));
@@ -112,7 +114,8 @@ impact_result time_of_impact(const trajectory *a, const trajectory *b, const imp
                      scratch,
                      travel / (float)(search->to - search->from),
                      vec3_distance(a->acceleration, b->acceleration) + bend_of(a) + bend_of(b),
-                     {0, 0, 0}};
+                     {0, 0, 0},
+                     false};
     sample now = take_sample(&pair, search->from, -search->depth), above = now;
     bool touching = now.separation <= search->slop;
     float surface = minf(now.separation, 0), depth = search->depth;

@@ -20,6 +20,8 @@ void concave_scratch_free(concave_scratch *scratch)
     array_free(&scratch->triangles);
     array_free(&scratch->crossings);
     array_free(&scratch->spheres);
+    array_free(&scratch->reached);
+    array_free(&scratch->leaders);
     array_free(&scratch->order);
     memory_free(scratch);
 }

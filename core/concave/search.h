@@ -43,12 +43,15 @@ typedef struct {
 
 // A sphere of a probe tree that reaches the other shape.
 typedef struct {
-    uint32_t side, node;
-    surface_distance center;
+    uint32_t node;
     float radius;
-    const probe *chosen; // to stand for it, if it is a leaf that was reached
-    float separation;    // of that probe
+    surface_distance center;
 } near_sphere;
+
+typedef struct {
+    const probe *point;
+    surface_distance found;
+} near_probe;
 
 struct concave_scratch {
     ARRAY(touch) touches;
@@ -57,7 +60,8 @@ struct concave_scratch {
     ARRAY(near_point) nearest;
     ARRAY(near_triangle) triangles;
     ARRAY(crossing) crossings;
-    ARRAY(near_sphere) spheres;
+    ARRAY(near_sphere) spheres, reached;
+    ARRAY(near_probe) leaders;
     key_array order;
 };
 
