@@ -3,7 +3,10 @@
 // Everything is in the world's axes about b's centre.
 #include "concave/probing.h"
 
-enum { MOST_COMPARED = 24 }; // of a sphere's probes
+enum {
+    MOST_COMPARED = 24, // of a sphere's probes
+    BURIED_TESTS = 400, // enough for the way out
+};
 
 static const float alignment = 0.9f; // the cosine of 26°
 
@@ -81,7 +84,7 @@ static float touch_side(probe_search *job, const probing *side, float reach)
     // Which probe leads a leaf jumps about as the bodies move, and a load that rode on those jumps would gain energy.
     // So the leaves that touch give all their probes.
     float touching =
-        fabsf(nearest) < search->tolerance && side->grid ? maxf(nearest, 0) + 0.5f * search->tolerance : -FLT_MAX;
+        fabsf(nearest) < 2 * search->tolerance && side->grid ? maxf(nearest, 0) + 0.6f * search->tolerance : -FLT_MAX;
     for (uint32_t i = 0; i < scratch->reached.count; i++) {
         const near_sphere *near = &scratch->reached.items[i];
         const probe_node *node = &side->model->probes.nodes.items[near->node];
@@ -107,14 +110,11 @@ static float touch_side(probe_search *job, const probing *side, float reach)
 
 // Distances lead to the nearest surface, which past the middle of a limb is the wrong one. So deep overlap is undone
 // along the area-weighted normal instead, and a body that is wholly inside follows its core to the surface.
-static void part_if_deep(probe_search *job, const probing *smaller)
+static void part_if_deep(probe_search *job, const probing *smaller, surface_distance core)
 {
     contact_search *search = job->search;
     const shape_pair *pair = search->pair;
-    surface_distance core = probing_measure(smaller, smaller->model->core, search->tolerance);
     float depth = core.distance < 0 ? smaller->model->core_radius * smaller->scale - core.distance : -job->deepest;
-    if (core.distance < 0)
-        search_saw(search, core.distance);
     float shallow =
         clampf(0.7f * minf(pair->a->inner_radius, pair->b->inner_radius), search->tolerance, 8 * search->tolerance);
     if (search->measuring || (core.distance >= 0 && depth < shallow))
@@ -147,16 +147,21 @@ void search_grids(contact_search *search)
     probe_search job = {.search = search};
     probing smaller, larger;
     probing_begin(&smaller, search->pair, b_smaller, true);
-    uint32_t kept_back = (search->budget.allowed - search->budget.spent) / 3;
+    surface_distance core = probing_measure(&smaller, smaller.model->core, search->tolerance);
+    search_saw(search, core.distance < 0 ? core.distance : FLT_MAX);
+    if (search->measuring && core.distance < 0)
+        return;
+    uint32_t allowed = search->budget.allowed, left = allowed - search->budget.spent;
+    uint32_t kept_back = core.distance < 0 ? left - minu(left, BURIED_TESTS) : left / 3;
     search->budget.allowed -= kept_back;
     search_saw(search, touch_side(&job, &smaller, search->margin));
-    search->budget.allowed += kept_back;
+    search->budget.allowed = allowed;
     float close = minf(search->margin, 1.2f * search->tolerance);
-    if (search->least < close + smaller.model->grid.cell * smaller.scale) {
+    if (core.distance >= 0 && search->least < close + smaller.model->grid.cell * smaller.scale) {
         probing_begin(&larger, search->pair, !b_smaller, true);
         touch_side(&job, &larger, close);
     }
-    part_if_deep(&job, &smaller);
+    part_if_deep(&job, &smaller, core);
     finish(&job);
 }
 

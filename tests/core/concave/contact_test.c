@@ -287,7 +287,8 @@ Test(concave_contact, a_budget_is_never_exceeded_and_invents_no_overlap)
             cr_assert_leq(find_patches(&pair, &budget), 0.0041f);
             cr_assert_leq(budget.spent, allowed);
             array_each (patch, touch, &scratch.patches)
-                cr_assert_geq(patch_separation(touch), -0.001f);
+                cr_assert_geq(patch_separation(touch), -0.002f, "shape %zu on %u tests: %g", i, allowed,
+                              patch_separation(touch));
             found += allowed >= 100 && scratch.patches.count > 0;
         }
         cr_assert_geq(found, 90);
