@@ -10,7 +10,7 @@ import { root, serve } from "../tests/e2e/support/serve.mjs";
 const MOMENTS = {
   cradle: 0.1,
   collisions: 3,
-  "wrecking-ball": 1.9,
+  "wrecking-ball": 2.2,
   integrators: 8.7,
   jelly: 0.72,
   knots: 4,
@@ -57,7 +57,7 @@ async function photographViewer() {
   const { world, page } = await pose("playground", { width: 1280, height: 720 });
   await world.configure({ paused: false });
   await world.grab({ body: "beach ball", point: world.body("beach ball").position });
-  await world.drag({ target: [1.5, 2.2, 2.5] });
+  await world.drag({ target: [1, 1.8, 0.5] });
   await page.waitForTimeout(30_000); // Fills the plots.
   await page.screenshot({ path: joinPath(root, "docs/images/viewer.png") });
 }

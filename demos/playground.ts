@@ -25,7 +25,7 @@ import {
   Z,
 } from "./parts/kit.ts";
 
-const TUB = { z: -7.5, radius: 4.8, height: 2.4, panes: 18 };
+const TUB = { z: -6.5, radius: 4.8, height: 2.4, panes: 18 };
 
 const panes = times(TUB.panes, (pane): Part => {
   const angle = (2 * Math.PI * pane) / TUB.panes;
@@ -56,19 +56,19 @@ const mixer: BodyDefinition[] = [
 ];
 
 const dominoes = times(22, (index) => {
-  const angle = -1.1 + index * 0.19;
-  const position: [number, number, number] = [6.5 + 2.6 * Math.cos(angle), 0.45, 1 + 2.6 * Math.sin(angle)];
+  const angle = -1.5 + index * 0.2;
+  const position: [number, number, number] = [4.4 + 2.2 * Math.cos(angle), 0.45, 0.6 + 2.2 * Math.sin(angle)];
   return body(box(0.5, 0.9, 0.12), position, { rotation: turn(Y, -angle), color: rainbow(index), density: 300 });
 });
 
 const seesaw = [
-  fixed(cylinder(0.3, 1), [-4.5, 0.3, 4], { rotation: turn(X, Math.PI / 2), color: SLATE }),
-  body(box(4.6, 0.12, 0.9), [-4.5, 0.66, 4], { name: "seesaw", color: WOOD, mass: 20, friction: 0.9 }),
-  body(box(0.5), [-6.4, 0.97, 4], { color: TEAL, mass: 6, friction: 0.9 }),
+  fixed(cylinder(0.3, 1), [-4, 0.3, 2], { rotation: turn(X, Math.PI / 2), color: SLATE }),
+  body(box(4.6, 0.12, 0.9), [-4, 0.66, 2], { name: "seesaw", color: WOOD, mass: 20, friction: 0.9 }),
+  body(box(0.5), [-5.9, 0.97, 2], { color: TEAL, mass: 6, friction: 0.9 }),
 ];
 
 const balls = [CORAL, AMBER, BLUE].map((color, index) =>
-  body(sphere(0.7 - 0.15 * index), [5.6 + 1.2 * index, 3 + index, 1.4 - 0.9 * index], {
+  body(sphere(0.7 - 0.15 * index), [6.2 + 1.2 * index, 3 + index, -3 - 0.7 * index], {
     name: index === 0 ? "beach ball" : undefined,
     color,
     density: 60,
@@ -77,18 +77,18 @@ const balls = [CORAL, AMBER, BLUE].map((color, index) =>
   }),
 );
 
-const crates = brickWall([-7.5, 0, -0.5], [0.9, 0.55, 0.55], 4, 5, (row) => ({ color: rainbow(row), density: 200 }));
+const crates = brickWall([-7, 0, -3], [0.9, 0.55, 0.55], 4, 5, (row) => ({ color: rainbow(row), density: 200 }));
 
 export default demo(
   {
     title: "Playground",
     description:
       "Drag anything, or drop something in from the palette. Everyone who opens this page shares it with you.",
-    camera: [4, 11, 19],
-    target: [0, 0.3, -0.8],
+    camera: [1, 8.5, 13.5],
+    target: [0, 0.2, -1.6],
   },
   {
     bodies: [FLOOR, ...mixer, ...dominoes, ...seesaw, ...balls, ...crates],
-    joints: [{ type: "hinge", a: "seesaw", anchor: [-4.5, 0.66, 4], axis: Z }],
+    joints: [{ type: "hinge", a: "seesaw", anchor: [-4, 0.66, 2], axis: Z }],
   },
 );

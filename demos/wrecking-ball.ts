@@ -84,8 +84,8 @@ export default demo(
     title: "Wrecking ball",
     description:
       "The ball weighs 200 times as much as a link, and the chain does not stretch. Drag it back for another swing. The towers are rebuilt every five minutes.",
-    camera: [7, 8, 25],
-    target: [-1, 4.6, 0],
+    camera: [-7, 7, 22],
+    target: [-1, 5, 0],
   },
   {
     bodies: [FLOOR, ...crane, ...chain, ...tower(1.5, -1, 14), ...tower(1.5, 1, 14), ...tower(4, 0, 18)],

@@ -43,7 +43,7 @@ const PROMISES = {
     3,
     90,
     (states) =>
-      assert.ok(states.at(-1).bodies.filter(({ position: [x, , z] }) => Math.hypot(x, z + 7.5) < 4.8).length > 990),
+      assert.ok(states.at(-1).bodies.filter(({ position: [x, , z] }) => Math.hypot(x, z + 6.5) < 4.8).length > 990),
   ],
   stir: [
     3,

@@ -5,6 +5,7 @@ import { after, test } from "node:test";
 import { near } from "../web-client/checks.mjs";
 import { binaryStl, glb } from "../web-client/model-files.mjs";
 import {
+  countInsteadOfDrawing,
   dropFiles,
   findMagenta,
   launchBrowser,
@@ -36,7 +37,7 @@ const crate = {
 async function setUp(t, scene = {}, flags = []) {
   const server = await serve(t, { w: { data: view, bodies: [floor, crate], ...scene } }, flags);
   const world = await join(t, server.url, "w", { token: "rule" });
-  const open = (options, url = server.url) => openViewer(t, browser, url, options);
+  const open = (options) => openViewer(t, browser, server.url, options);
   return { server, world, open };
 }
 
@@ -80,9 +81,12 @@ test("a body dragged in one page moves in the other, which shows who holds it", 
 
 test("motion is smooth through 100 ms of delay and 30 ms of jitter", async (t) => {
   const glider = { ...crate, motion: "kinematic", velocity: [10, 0, 0] };
-  const { server, open } = await setUp(t, { bodies: [glider] });
+  const { server } = await setUp(t, { bodies: [glider] });
   const proxy = await delayingProxy(t, server.port, 100, 30);
-  const page = await open({ viewport: { width: 64, height: 48 } }, proxy.url);
+  const page = await newPage(t, browser, { viewport: { width: 64, height: 48 } });
+  await countInsteadOfDrawing(page);
+  await page.goto(proxy.url);
+  await worldShown(page);
 
   // The viewer's own frame runs first, so this sees the pose that it drew, beside the newest one.
   const sample = () =>
@@ -131,28 +135,7 @@ test("10,000 bodies of five shapes take a handful of draw calls", async (t) => {
   const bodies = shapes.map((shape, layer) => ({ shape, repeat, position: [-50, 2 * layer + 1, -80], color: MAGENTA }));
   const { url } = await serve(t, { w: { data: view, gravity: [0, 0, 0], bodies: [floor, ...bodies] } });
   const page = await newPage(t, browser, { viewport: { width: 160, height: 120 }, fullGraphics: true });
-  await page.addInitScript(() => {
-    // Counts what is asked of WebGL in each task, and spares the software renderer the work.
-    globalThis.drawn = [];
-    let frame;
-    const count = (copies) => {
-      if (!frame)
-        queueMicrotask(() => {
-          drawn.push(frame);
-          frame = undefined;
-        });
-      frame = { calls: (frame?.calls ?? 0) + 1, copies: (frame?.copies ?? 0) + copies };
-    };
-    const gl = WebGL2RenderingContext.prototype;
-    gl.drawElements = gl.drawArrays = () => count(1);
-    gl.drawElementsInstanced = gl.drawArraysInstanced = (...args) => count(args.at(-1));
-    const { getExtension } = gl;
-    gl.getExtension = function (name) {
-      const extension = getExtension.call(this, name);
-      if (extension?.multiDrawElementsWEBGL) extension.multiDrawElementsWEBGL = (...args) => count(args.at(-1));
-      return extension;
-    };
-  });
+  await countInsteadOfDrawing(page);
   await page.goto(url);
   const full = await eventually(() => page.evaluate(() => drawn.findLast(({ copies }) => copies > 20_000)));
   assert.equal(await page.evaluate(() => world.bodies.size), 10_001);

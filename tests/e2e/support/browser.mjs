@@ -98,3 +98,29 @@ export function dropFiles(page, files) {
     );
   }, list);
 }
+
+/** Spares the software renderer all work, and lists in the page's `drawn` the calls and copies of each picture. */
+export function countInsteadOfDrawing(page) {
+  return page.addInitScript(() => {
+    globalThis.drawn = [];
+    let frame;
+    const count = (copies) => {
+      if (!frame)
+        queueMicrotask(() => {
+          drawn.push(frame);
+          frame = undefined;
+        });
+      frame = { calls: (frame?.calls ?? 0) + 1, copies: (frame?.copies ?? 0) + copies };
+    };
+    const gl = WebGL2RenderingContext.prototype;
+    gl.clear = () => {};
+    gl.drawElements = gl.drawArrays = () => count(1);
+    gl.drawElementsInstanced = gl.drawArraysInstanced = (...args) => count(args.at(-1));
+    const { getExtension } = gl;
+    gl.getExtension = function (name) {
+      const extension = getExtension.call(this, name);
+      if (extension?.multiDrawElementsWEBGL) extension.multiDrawElementsWEBGL = (...args) => count(args.at(-1));
+      return extension;
+    };
+  });
+}
