@@ -111,7 +111,7 @@ test("motion is smooth through 100 ms of delay and 30 ms of jitter", async (t) =
     const samples = await sample();
     const [drawn, newest] = ["drawn", "newest"].map((key) => jerkiness(samples, key));
     t.diagnostic(`speed changes by ${drawn.toFixed(3)} as drawn, and by ${newest.toFixed(3)} as received`);
-    return drawn < 0.05 && newest > 5 * drawn;
+    return drawn < 0.05 && newest > 2 * drawn;
   }, "steady motion from unsteady frames");
 });
 

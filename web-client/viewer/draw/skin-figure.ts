@@ -1,0 +1,73 @@
+// Rope, hair, cloth or a solid on the screen: a surface over its points.
+import {
+  BufferAttribute,
+  BufferGeometry,
+  Color,
+  DynamicDrawUsage,
+  Float32BufferAttribute,
+  Mesh,
+  type Ray,
+  Uint32BufferAttribute,
+  type Vector3,
+} from "three";
+import type { Soft } from "../../src/index.ts";
+import { hitGeometry } from "./figure.ts";
+import { PointsFigure, softColor } from "./points-figure.ts";
+import type { Skin } from "./skins.ts";
+import type { Stage } from "./stage.ts";
+
+export class SkinFigure extends PointsFigure {
+  readonly #skin: Skin;
+  readonly #mesh: Mesh;
+
+  constructor(soft: Soft, stage: Stage, skin: Skin) {
+    super(soft, stage);
+    const geometry = new BufferGeometry().setIndex(new Uint32BufferAttribute(skin.indices, 1));
+    for (const name of ["position", "normal"]) {
+      geometry.setAttribute(
+        name,
+        new BufferAttribute(new Float32Array(3 * skin.vertexCount), 3).setUsage(DynamicDrawUsage),
+      );
+    }
+    geometry.setAttribute("color", new Float32BufferAttribute(vertexColors(soft, skin.vertexCount), 3));
+    if (skin.uvs) geometry.setAttribute("uv", new Float32BufferAttribute(skin.uvs, 2));
+    const finish = soft.type === "solid" || soft.type === "hair" ? "gloss" : "matte";
+    this.#skin = skin;
+    this.#mesh = new Mesh(geometry, stage.materials.get("soft", finish, skin.uvs ? "weave" : "none"));
+    this.#mesh.castShadow = this.#mesh.receiveShadow = true;
+    this.#mesh.frustumCulled = false;
+    stage.root.add(this.#mesh);
+    this.update();
+  }
+
+  override update(): void {
+    super.update();
+    const { geometry } = this.#mesh;
+    const { position, normal } = geometry.attributes;
+    if (!this.#skin.stretch(this.points, position.array as Float32Array, normal.array as Float32Array)) {
+      geometry.computeVertexNormals();
+    }
+    position.needsUpdate = normal.needsUpdate = true;
+  }
+
+  override hit(ray: Ray): Vector3 | undefined {
+    if (this.soft.type === "hair") return super.hit(ray);
+    const { geometry, matrixWorld } = this.#mesh;
+    geometry.computeBoundingSphere();
+    return hitGeometry(ray, geometry, matrixWorld) ?? (this.soft.type === "rope" ? super.hit(ray) : undefined);
+  }
+
+  remove(): void {
+    this.#mesh.removeFromParent().geometry.dispose();
+  }
+}
+
+/** Strands of hair differ a little in shade, or they would merge into one mass. */
+function vertexColors(soft: Soft, count: number): number[] {
+  const color = new Color(softColor(soft));
+  const strandSize = soft.type === "hair" ? count / soft.strands : count;
+  return Array.from({ length: count }, (_, vertex) => {
+    const shade = 1 - 0.5 * ((Math.floor(vertex / strandSize) * 0.7548777) % 1);
+    return [color.r * shade, color.g * shade, color.b * shade];
+  }).flat();
+}
