@@ -15,7 +15,7 @@ const MOMENTS = {
   jelly: 0.72,
   knots: 4,
   hair: 1.8,
-  wall: 1.95,
+  wall: 2.1,
   default: 5,
 };
 
@@ -24,22 +24,23 @@ const scope = { after: (cleanUp) => cleanUps.unshift(cleanUp) };
 const server = new library.Server((await serve(scope, { none: {} })).url);
 const browser = await launchBrowser();
 
-/** Opens the demo, paused at its moment, from its own camera rather than a walker's or a driver's. */
-async function pose(name, viewport) {
+/** Hosts the demo, paused at its moment, to be seen from its own camera rather than a walker's or a driver's. */
+async function pose(name) {
   const scene = await server.demo(name);
   await server.put(name, { ...scene, data: { ...scene.data, tool: "grab" } });
   const world = await join(scope, server.url, name);
   await world.configure({ paused: true });
   await world.reset();
   await world.step({ ticks: Math.round((MOMENTS[name] ?? MOMENTS.default) * world.rate) });
-  return {
-    world,
-    page: await openViewer(scope, browser, `${server.url}?world=${name}`, { viewport, fullGraphics: true }),
-  };
+  return world;
 }
 
+const open = (name, viewport) =>
+  openViewer(scope, browser, `${server.url}?world=${name}`, { viewport, fullGraphics: true });
+
 async function photographDemo(name) {
-  const { page } = await pose(name, { width: 640, height: 400 });
+  await pose(name);
+  const page = await open(name, { width: 640, height: 400 });
   await page.evaluate(async () => {
     for (const layer of document.querySelectorAll(".controls, .labels")) layer.hidden = true;
     await new Promise(requestAnimationFrame);
@@ -54,11 +55,14 @@ async function photographDemo(name) {
 
 /** A second client carries a ball, so that the picture shows somebody else at play. */
 async function photographViewer() {
-  const { world, page } = await pose("playground", { width: 1280, height: 720 });
-  await world.configure({ paused: false });
+  const world = await pose("playground");
   await world.grab({ body: "beach ball", point: world.body("beach ball").position });
-  await world.drag({ target: [1, 1.8, 0.5] });
-  await page.waitForTimeout(30_000); // Fills the plots.
+  await world.drag({ target: [0.3, 1.8, 0.5] });
+  await world.step({ ticks: 90 });
+  const page = await open("playground", { width: 1280, height: 720 });
+  await page.keyboard.press("p");
+  await page.getByText("holds beach ball").waitFor();
+  await page.evaluate(() => new Promise(requestAnimationFrame));
   await page.screenshot({ path: joinPath(root, "docs/images/viewer.png") });
 }
 

@@ -9,8 +9,8 @@ const wall = brickWall([0, 0, 0], [1.4, 0.7, 0.45], 7, 6, () => ({
   pieces: 10,
   color: CLAYS[Math.floor(random() * CLAYS.length)],
 }));
-const cannonball = body(sphere(0.35), [-4, 2.2, 9], {
-  velocity: [9, 2.5, -32],
+const cannonball = body(sphere(0.35), [1.5, 2.2, -8], {
+  velocity: [-7, 2.5, 26],
   mass: 120,
   rolling_resistance: 0.1,
   ...STEEL,

@@ -200,6 +200,37 @@ test("the timeline pauses, steps, and scrubs both ways", async (t) => {
   assert.deepEqual(page.problems, []);
 });
 
+test("a teacher's set-up, arranged while paused, becomes the start", async (t) => {
+  const { world, open } = await setUp(t);
+  const page = await open();
+  await press(page, "Pause");
+  await page.getByRole("button", { name: "Play" }).waitFor();
+  await page.mouse.move(...MIDDLE);
+  await page.mouse.down();
+  await page.mouse.move(460, 170, { steps: 2 });
+  await page.mouse.up();
+  await seeMagentaAt(page, 460, 170, 15);
+  const [, height] = (await world.get({ body: "crate" })).body.position;
+  await press(page, "Menu");
+  await press(page, "Make this the start");
+  await page.getByText("Reset now comes back").waitFor();
+
+  await press(page, "Slow motion");
+  await eventually(() => world.paused && world.body("crate").position[1] < height - 0.2);
+  await press(page, "Reset");
+  await eventually(() => world.tick === 0);
+  near(world.body("crate").position[1], height, 0.002);
+  assert.deepEqual(page.problems, []);
+});
+
+test("a shot hits what was clicked", async (t) => {
+  const { world, open } = await setUp(t, { data: { ...view, tool: "shoot" } });
+  const page = await open();
+  await seeMagentaAt(page, ...MIDDLE);
+  await page.mouse.click(...MIDDLE);
+  await eventually(() => world.body("crate")?.position[2] < -2);
+});
+
 test("it says when it is reconnecting, and then shows the world as it now is", async (t) => {
   const { server, open } = await setUp(t, { bodies: [floor] });
   const page = await open();

@@ -99,7 +99,7 @@ function summarise(world: World, body: BodyState): string {
     body.sensor && "sensor",
     body.grounded && "grounded",
     owner && (owner === world.client ? "yours" : `of guest ${owner}`),
-    body.asleep ? "asleep" : motion !== "static" && `speed ${quantity(speed, "m/s")}`,
+    motion !== "static" && (body.asleep ? "asleep" : `speed ${quantity(speed, "m/s")}`),
     !body.asleep && mass > 0 && `momentum ${quantity(mass * speed, "N·s")}`,
   ];
   return facts.filter(Boolean).join(" · ");

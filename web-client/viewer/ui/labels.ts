@@ -40,6 +40,13 @@ function createPointers({ world, stage, picture }: Viewer): HTMLElement {
     return tag;
   }
 
+  function outlineHeld(): void {
+    for (const { pointer } of shown.values()) {
+      const held = picture.figures.get(pointer.holding ?? 0);
+      if (held) outlines.box(held.bounds(box), new Color(colorOf(pointer.client)));
+    }
+  }
+
   world.on("pointers", ({ pointers }) => {
     const others = pointers.filter(({ client }) => client !== world.client);
     others.sort((a, b) => Number(!a.holding) - Number(!b.holding));
@@ -50,17 +57,15 @@ function createPointers({ world, stage, picture }: Viewer): HTMLElement {
       }),
     );
     fill(layer, ...[...shown.values()].map(({ tag }) => tag));
+    outlines.show(outlineHeld);
   });
 
-  stage.everyFrame("overlay", (seconds) =>
-    outlines.show(() => {
-      for (const { pointer, tag, place } of shown.values()) {
-        pin(tag, place.lerp(point.fromArray(pointer.position), 1 - LAG ** seconds), stage);
-        const held = picture.figures.get(pointer.holding ?? 0);
-        if (held) outlines.box(held.bounds(box), new Color(colorOf(pointer.client)));
-      }
-    }),
-  );
+  stage.everyFrame("overlay", (seconds) => {
+    for (const { pointer, tag, place } of shown.values()) {
+      pin(tag, place.lerp(point.fromArray(pointer.position), 1 - LAG ** seconds), stage);
+    }
+    if (picture.changed) outlines.show(outlineHeld);
+  });
   return layer;
 }
 
