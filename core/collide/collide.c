@@ -75,6 +75,7 @@ float collide_shapes(const shape_pair *pair, float margin, vec3 *guess, test_bud
         uint32_t first = scratch->patches.count;
         visit_parts(pair, 2 * margin, collide_part, &collision);
         merge_patches(pair, first, scratch);
+        mend_seams(pair, &scratch->patches, first);
         return collision.least;
     }
     if (has_concave(pair))

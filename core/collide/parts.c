@@ -32,3 +32,52 @@ void visit_parts(const shape_pair *pair, float reach, part_visitor *visit, void 
     bounds = aabb_inflate((aabb){vec3_add(bounds.low, center), vec3_add(bounds.high, center)}, reach);
     box_tree_visit(&opened->part_tree, bounds, visit_part, &(unfolding){pair, opens_a, visit, context});
 }
+
+static bool lies_flat(const patch *touch, float tolerance)
+{
+    for (uint32_t i = 0; i < touch->count; i++)
+        if (fabsf(touch->points[i].separation) > tolerance)
+            return false;
+    return true;
+}
+
+// Parts that rest on one plane share a patch, which is steadier than several that fight over the load.
+static bool merge_flush(patch *kept, const patch *touch, float tolerance)
+{
+    if (vec3_dot(kept->normal, touch->normal) < 0.99999f || !lies_flat(kept, tolerance) || !lies_flat(touch, tolerance))
+        return false;
+    patch_point points[2 * MAX_PATCH_POINTS];
+    memcpy(points, kept->points, kept->count * sizeof *points);
+    memcpy(points + kept->count, touch->points, touch->count * sizeof *points);
+    patch_reduce(kept, points, kept->count + touch->count);
+    return true;
+}
+
+// A shape that is buried where two parts meet is pushed by each into the other. It must leave along their seam.
+static void free_from_seam(const shape_pair *pair, patch *one, patch *other, float depth)
+{
+    if (vec3_dot(one->normal, other->normal) > -0.9f || maxf(patch_separation(one), patch_separation(other)) > -depth)
+        return;
+    vec3 offset = narrow(pair->offset);
+    offset = vec3_add_scaled(offset, one->normal, -vec3_dot(offset, one->normal));
+    vec3 out = vec3_length(offset) > 0.1f * depth ? vec3_unit(offset) : vec3_perpendicular(one->normal);
+    *one = (patch){out, 1, {{.separation = patch_separation(one)}}};
+    *other = (patch){out, 1, {{.separation = patch_separation(other)}}};
+}
+
+void mend_seams(const shape_pair *pair, patch_array *patches, uint32_t first)
+{
+    float margin = minf(pair->a->margin, pair->b->margin);
+    uint32_t kept = first;
+    for (uint32_t i = first; i < patches->count; i++) {
+        patch touch = patches->items[i];
+        bool merged = false;
+        for (uint32_t earlier = first; earlier < kept && !merged; earlier++) {
+            free_from_seam(pair, &patches->items[earlier], &touch, 2 * margin);
+            merged = merge_flush(&patches->items[earlier], &touch, 0.1f * margin);
+        }
+        if (!merged)
+            patches->items[kept++] = touch;
+    }
+    patches->count = kept;
+}

@@ -13,3 +13,6 @@ typedef void part_visitor(void *context, const shape_pair *pair, vec3 shift);
 
 // Opens one of the shapes, and visits each of its parts that may be within `reach` of the other.
 void visit_parts(const shape_pair *pair, float reach, part_visitor *visit, void *context);
+
+// Makes the few patches from `first` on, which the parts found one by one, act as those of whole shapes.
+void mend_seams(const shape_pair *pair, patch_array *patches, uint32_t first);

@@ -53,6 +53,7 @@ typedef struct {
     float least;    // separation now
     float arrival;  // in ticks, when the first point lands
     float approach; // the most that a point which lands soon closes in a tick
+    vec3 normal;
 } patch_forecast;
 
 static const float soon = 1.25f; // ticks, with a little over for what the forecast leaves out
@@ -60,7 +61,7 @@ static const float soon = 1.25f; // ticks, with a little over for what the forec
 // Drops the points that are far, and stay so.
 static patch_forecast trim_patch(const outlook *view, patch *touch)
 {
-    patch_forecast forecast = {FLT_MAX, FLT_MAX, 0};
+    patch_forecast forecast = {FLT_MAX, FLT_MAX, 0, touch->normal};
     uint32_t kept = 0;
     for (uint32_t i = 0; i < touch->count; i++) {
         patch_point point = touch->points[i];
@@ -123,6 +124,12 @@ static bool confirm_landing(const outlook *view, patch_forecast forecast, collid
 {
     trajectory a, b;
     forecast_paths(view, &a, &b);
+    // Gravity across the patch is left out: it would sink a body into the side of the tile after the one that holds it.
+    const body_motion *motions = view->update->bodies->motions.items;
+    vec3 coasting =
+        vec3_scale(vec3_sub(motions[view->pair->b].velocity, motions[view->pair->a].velocity), view->update->duration);
+    b.velocity =
+        vec3_add_scaled(coasting, forecast.normal, vec3_dot(vec3_sub(view->advance, coasting), forecast.normal));
     double time;
     impact_search search = {0, maxf(forecast.arrival, soon), view->slop, 2 * view->slop, 2 * view->slop, false};
     impact_result result = time_of_impact(&a, &b, &search, scratch, &time);
