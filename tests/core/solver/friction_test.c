@@ -92,6 +92,34 @@ Test(friction, a_top_stands_only_while_it_spins)
     assert_below(0.96, dquat_rotate(rotation(spun), XYZ(0, 1, 0)).y);
 }
 
+Test(friction, a_turntable_keeps_its_load_on_a_circle)
+{
+    start();
+    spawn(cylinder(3, 0.2), KINEMATIC, AT(0, -0.1, 0), .angular_velocity = {0, 1, 0});
+    carom_id load = spawn(cube(0.2), AT(2, 0.1, 0), .velocity = {0, 0, -2}, .angular_velocity = {0, 1, 0});
+    run(20);
+    assert_at(position(load), XYZ(2 * cos(20), 0.1, -2 * sin(20)), 0.05);
+}
+
+Test(friction, every_solid_glides_over_the_seams_of_a_tiled_floor)
+{
+    carom_part tiles[2 * 24];
+    for (int i = 0; i < 2 * 24; i++)
+        tiles[i] = part_at(solid_shape(i % 3 ? CUBE : HULL_CUBE, 1), XYZ(i >> 1, -0.5, i & 1));
+    for (solid kind = BALL; kind < SOLIDS; kind++)
+        for (int trial = 0; trial < 6; trial++) {
+            double pace = (double[]){0.5, 5, 20}[trial % 3];
+            start();
+            if (trial < 3)
+                spawn(compound_of(tiles, count_of(tiles)), STATIC, .friction = 0);
+            for (size_t i = 0; i < count_of(tiles) && trial >= 3; i++)
+                spawn(tiles[i].shape, STATIC, .pose = tiles[i].pose, .friction = 0);
+            carom_id it = spawn(solid_shape(kind, 0.5), AT(0, 0.25, 0.4), .velocity = {pace, 0, 0});
+            assert_near(highest(it, 1), 0.25, 0.005);
+            assert_at(velocity(it), XYZ(pace, 0, 0), 0.01 * pace);
+        }
+}
+
 Test(friction, a_belt_brings_its_load_up_to_speed)
 {
     start();
