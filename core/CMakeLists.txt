@@ -6,6 +6,11 @@ target_include_directories(carom_core PUBLIC include PRIVATE .)
 target_link_libraries(carom_core PRIVATE PkgConfig::QHULL Threads::Threads m)
 # Nothing reads the floating-point flags, and saying so lets loops that choose between two values be vectorised.
 target_compile_options(carom_core PRIVATE -fno-trapping-math)
+# Small vectors pass between small functions all through a step: it pays to inline them, and not to pack them into
+# registers at every call.
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND NOT CAROM_SANITIZE)
+  target_compile_options(carom_core PRIVATE -fno-tree-slp-vectorize --param=max-inline-insns-auto=60 --param=max-inline-insns-single=200)
+endif()
 
 # The files in any kernels/ folder are compiled as they are for the portable set, and once more for each wider one.
 set(kernels ${sources})

@@ -1,11 +1,13 @@
+#define _DEFAULT_SOURCE // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): for madvise
 #include "base/memory.h"
 
 #include <setjmp.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
-enum { CACHE_LINE = 64 };
+enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
 
 static _Thread_local jmp_buf *nearest_guard;
 
@@ -30,11 +32,18 @@ _Noreturn void memory_exhausted(void)
 
 void *memory_reserve(size_t count, size_t size)
 {
-    if (size && count > (SIZE_MAX - CACHE_LINE) / size)
+    if (size && count > (SIZE_MAX - HUGE_PAGE) / size)
         memory_exhausted();
-    void *block = aligned_alloc(CACHE_LINE, (count * size / CACHE_LINE + 1) * CACHE_LINE);
+    size_t alignment = count * size >= HUGE_PAGE / 2 ? HUGE_PAGE : CACHE_LINE;
+    size_t bytes = (count * size / alignment + 1) * alignment;
+    void *block = aligned_alloc(alignment, bytes);
     if (!block)
         memory_exhausted();
+#ifdef MADV_HUGEPAGE
+    // A step reads its large arrays all over, and on small pages would spend much of its time translating addresses.
+    if (alignment == HUGE_PAGE)
+        (void)madvise(block, bytes, MADV_HUGEPAGE);
+#endif
     return block;
 }
 

@@ -6,6 +6,9 @@
 // For any two solids but a half-space.
 separating_axis gjk_axis(const convex_pair *pair, vec3 guess, float limit);
 
+// For cores that overlap: the direction in which b gets out soonest.
+vec3 least_overlap(const convex_pair *pair, vec3 start, float tolerance);
+
 separating_axis box_axis(const convex_pair *pair, float limit);
 
 // The nearest points of two segments, each given by its middle, its unit direction and half its length.

@@ -16,26 +16,41 @@ static bool has_concave(const shape_pair *pair)
     return pair->a->form == FORM_CONCAVE || pair->b->form == FORM_CONCAVE;
 }
 
+static float margin_along(const solid_query *query, vec3 normal)
+{
+    return query->margin + maxf(-vec3_dot(normal, query->advance), 0);
+}
+
 // The commonest pair needs no frames.
-static float collide_spheres(const shape_pair *pair, float margin, patch_array *patches)
+static float collide_spheres(const shape_pair *pair, solid_query *query, patch_array *patches)
 {
     vec3 offset = narrow(pair->offset);
     float distance = vec3_length(offset), separation = distance - pair->a->radius - pair->b->radius;
-    if (separation <= margin) {
+    query->axis = distance > 1e-15f ? vec3_scale(offset, 1 / distance) : (vec3){1, 0, 0};
+    if (separation <= margin_along(query, query->axis)) {
         patch *touch = array_add(patches);
-        touch->normal = distance > 1e-15f ? vec3_scale(offset, 1 / distance) : (vec3){1, 0, 0};
+        touch->normal = query->axis;
         touch->count = 1;
         touch->points[0] = (patch_point){vec3_scale(touch->normal, -pair->b->radius - separation / 2), separation};
     }
     return separation;
 }
 
-static float collide_solids(const shape_pair *pair, float margin, vec3 *guess, patch_array *patches)
+float collide_solids(const shape_pair *pair, solid_query *query, patch_array *patches)
 {
+    if (pair->a->symmetry == SYMMETRY_SPHERICAL && pair->b->symmetry == SYMMETRY_SPHERICAL)
+        return collide_spheres(pair, query, patches);
     solid_pair solids;
-    solid_pair_begin(&solids, pair, margin);
-    separating_axis axis = convex_axis(&solids.local, *guess, margin);
-    *guess = axis.normal;
+    float widest = query->margin + vec3_length(query->advance), limit = margin_along(query, query->axis);
+    solid_pair_begin(&solids, pair, widest);
+    solids.local.hint = query->hint;
+    vec3 guess = mat3_apply_transposed(solids.axes, vec3_scale(query->axis, solids.sense));
+    separating_axis axis = convex_axis(&solids.local, guess, limit);
+    // The search may have stopped at another axis, along which b advances farther.
+    if (axis.separation > limit && axis.separation <= margin_along(query, solid_pair_normal(&solids, axis.normal)))
+        axis = convex_axis(&solids.local, axis.normal, widest);
+    query->axis = solid_pair_normal(&solids, axis.normal);
+    float margin = margin_along(query, query->axis);
     if (axis.separation > margin)
         return axis.separation;
     patch *touch = array_add(patches);
@@ -67,8 +82,6 @@ static void collide_part(void *context, const shape_pair *pair, vec3 shift)
 
 float collide_shapes(const shape_pair *pair, float margin, vec3 *guess, test_budget *budget, collide_scratch *scratch)
 {
-    if (pair->a->symmetry == SYMMETRY_SPHERICAL && pair->b->symmetry == SYMMETRY_SPHERICAL)
-        return collide_spheres(pair, margin, &scratch->patches);
     if (has_parts(pair)) {
         // Looking farther than the margin gives a bound that is worth keeping.
         parts_collision collision = {margin, 2 * margin, budget, scratch};
@@ -80,7 +93,10 @@ float collide_shapes(const shape_pair *pair, float margin, vec3 *guess, test_bud
     }
     if (has_concave(pair))
         return concave_collide(pair, margin, budget, scratch);
-    return collide_solids(pair, margin, guess, &scratch->patches);
+    solid_query query = {.margin = margin, .axis = *guess};
+    float separation = collide_solids(pair, &query, &scratch->patches);
+    *guess = query.axis;
+    return separation;
 }
 
 typedef struct {

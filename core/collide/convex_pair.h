@@ -4,10 +4,17 @@
 #include "collide/patch.h"
 #include "shape/convex.h"
 
+// The vertices that were nearest when a pair was last looked at. A zeroed one knows nothing.
+typedef struct {
+    uint8_t of_a[3], of_b[3];
+    uint16_t count;
+} vertex_hint;
+
 typedef struct {
     const convex *a, *b;
-    vec3 position; // of b
-    mat3 axes;     // of b
+    vec3 position;     // of b
+    mat3 axes;         // of b
+    vertex_hint *hint; // read and rewritten, unless NULL
 } convex_pair;
 
 typedef struct {

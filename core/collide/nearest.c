@@ -45,7 +45,8 @@ bool shape_nearest(const carom_shape *shape, dvec3 point, float limit, surface_d
         *nearest = (surface_distance){(float)distance - shape->solid.radius, narrow(normal)};
         return nearest->distance <= limit;
     }
-    convex_pair pair = {&shape->solid, &(convex){.kind = CONVEX_POINT}, narrow(point), mat3_diagonal(vec3_splat(1))};
+    convex_pair pair = {&shape->solid, &(convex){.kind = CONVEX_POINT}, narrow(point), mat3_diagonal(vec3_splat(1)),
+                        NULL};
     separating_axis axis = convex_axis(&pair, (vec3){0}, limit);
     *nearest = (surface_distance){axis.separation, axis.normal};
     return axis.separation <= limit;

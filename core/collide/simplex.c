@@ -16,20 +16,26 @@ static vec3 reduce_segment(simplex *shape)
     return shape->vertices[0].difference;
 }
 
-// Tries the simplex without each vertex whose weight is not positive, as the nearest point lies on one of those sides.
+static vec3 reduce_without(simplex *shape, uint32_t dropped)
+{
+    shape->vertices[dropped] = shape->vertices[--shape->count];
+    return simplex_reduce(shape);
+}
+
+// The nearest point lies on a side that leaves out a vertex whose weight is not positive. Mostly there is one such.
 static vec3 reduce_to_side(simplex *shape)
 {
+    uint32_t outside = 0;
+    for (uint32_t i = 0; i < shape->count; i++)
+        outside |= (uint32_t) !(shape->weights[i] > 0) << i;
+    if ((outside & (outside - 1)) == 0)
+        return reduce_without(shape, (uint32_t)__builtin_ctz(outside | 8));
     simplex whole = *shape;
-    vec3 nearest = {0};
-    float least = INFINITY;
-    for (uint32_t dropped = 0; dropped < whole.count; dropped++) {
-        if (whole.weights[dropped] > 0)
-            continue;
+    vec3 nearest = reduce_without(shape, (uint32_t)__builtin_ctz(outside));
+    while (outside &= outside - 1) {
         simplex side = whole;
-        side.vertices[dropped] = side.vertices[--side.count];
-        vec3 point = simplex_reduce(&side);
-        if (!(vec3_length_squared(point) >= least)) {
-            least = vec3_length_squared(point);
+        vec3 point = reduce_without(&side, (uint32_t)__builtin_ctz(outside));
+        if (vec3_length_squared(point) < vec3_length_squared(nearest)) {
             nearest = point;
             *shape = side;
         }

@@ -28,6 +28,7 @@ void solid_pair_begin(solid_pair *solids, const shape_pair *pair, float reach)
     solids->axes = mat3_from_rotation(frame);
     solids->local.a = swapped ? b : a;
     solids->local.b = swapped ? a : b;
+    solids->local.hint = NULL;
     solids->local.position = mat3_apply_transposed(solids->axes, vec3_scale(narrow(pair->offset), solids->sense));
     solids->local.axes = solids->local.b->kind == CONVEX_POINT
                              ? mat3_diagonal(vec3_splat(1))

@@ -12,6 +12,7 @@ typedef struct {
     float acceleration; // the most at which that of their centres changes
     vec3 guess;
     bool was_near; // the last sample had patches, so the next need not ask the distance first
+    vertex_hint hint;
 } approach;
 
 // How the shapes stand at one time.
@@ -42,6 +43,7 @@ static sample sample_solids(approach *pair, const shape_pair *shapes, double tim
 {
     solid_pair solids;
     solid_pair_begin(&solids, shapes, travel);
+    solids.local.hint = &pair->hint;
     separating_axis axis = convex_axis(&solids.local, pair->guess, FLT_MAX);
     // The axis by which the shapes came together need not be their shortest way apart, as when one skims the other.
     if (axis.separation < floor / 2 && vec3_length_squared(pair->guess) > 0) {
@@ -97,6 +99,21 @@ static double find_crossing(approach *pair, sample above, sample below, float le
     return below.time;
 }
 
+// Most searches end here, with no need to find the nearest points.
+static bool axis_holds(approach *pair, float travel)
+{
+    const impact_search *search = pair->search;
+    shape_pair shapes = trajectories_at(pair->a, pair->b, search->from);
+    solid_pair solids;
+    solid_pair_begin(&solids, &shapes, travel);
+    vec3 guess = mat3_apply_transposed(solids.axes, vec3_scale(search->axis, solids.sense));
+    separating_axis axis = convex_axis(&solids.local, guess, -FLT_MAX);
+    float gap = axis.separation + minf(search->depth, search->touching_depth);
+    return time_to_close(pair, search->from, solid_pair_normal(&solids, axis.normal), gap) >=
+               search->to - search->from &&
+           gap > 0;
+}
+
 static float bend_of(const trajectory *path)
 {
     return path->screw ? (float)dvec3_length(dvec3_cross(path->screw->turn, path->screw->velocity)) : 0;
@@ -108,14 +125,14 @@ impact_result time_of_impact(const trajectory *a, const trajectory *b, const imp
     float travel = trajectories_travel(a, b, search->from, search->to);
     if (!(travel > 0))
         return IMPACT_NONE;
-    approach pair = {a,
-                     b,
-                     search,
-                     scratch,
-                     travel / (float)(search->to - search->from),
-                     vec3_distance(a->acceleration, b->acceleration) + bend_of(a) + bend_of(b),
-                     {0, 0, 0},
-                     false};
+    approach pair = {.a = a,
+                     .b = b,
+                     .search = search,
+                     .scratch = scratch,
+                     .speed = travel / (float)(search->to - search->from),
+                     .acceleration = vec3_distance(a->acceleration, b->acceleration) + bend_of(a) + bend_of(b)};
+    if (vec3_length_squared(search->axis) > 0 && axis_holds(&pair, travel))
+        return IMPACT_NONE;
     sample now = take_sample(&pair, search->from, -search->depth), above = now;
     bool touching = now.separation <= search->slop;
     float surface = minf(now.separation, 0), depth = search->depth;

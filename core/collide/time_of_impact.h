@@ -29,6 +29,7 @@ typedef struct {
     float depth;           // shapes that start apart hit only if they would overlap by this much
     float touching_depth;  // shapes that start touching hit only if they would sink in by this much more
     bool rewinds_touching; // whether that hit is timed where they start to sink, rather than once they have
+    vec3 axis;             // that lately separated convex shapes, from a to b, or zero
 } impact_search;
 
 typedef enum {

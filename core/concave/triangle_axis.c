@@ -4,12 +4,12 @@
 void pair_with_triangle(triangle_and_solid *both, const placed_triangle *face, const convex *solid)
 {
     both->triangle = (convex){.kind = CONVEX_TRIANGLE, .size = solid->size, .corners = face->corners};
-    both->pair = (convex_pair){&both->triangle, solid, {0, 0, 0}, mat3_diagonal(vec3_splat(1))};
+    both->pair = (convex_pair){&both->triangle, solid, {0, 0, 0}, mat3_diagonal(vec3_splat(1)), NULL};
 }
 
 vec3 normal_towards(const convex *solid, vec3 point)
 {
-    convex_pair pair = {solid, &(convex){.kind = CONVEX_POINT}, point, mat3_diagonal(vec3_splat(1))};
+    convex_pair pair = {solid, &(convex){.kind = CONVEX_POINT}, point, mat3_diagonal(vec3_splat(1)), NULL};
     return convex_axis(&pair, (vec3){0}, FLT_MAX).normal;
 }
 

@@ -51,6 +51,19 @@ KERNEL wide wide_if(wide_mask mask, wide value)
     return (wide)(mask & (wide_mask)value);
 }
 
+// Bit i is set if lane i is.
+KERNEL uint32_t wide_mask_bits(wide_mask mask)
+{
+#if LANES == 16
+    return _mm512_movepi32_mask((__m512i)mask);
+#elif defined(__SSE2__)
+    return (uint32_t)INTRINSIC(movemask_ps)((wide)mask);
+#else
+    wide_mask bits = mask & (wide_mask){1, 2, 4, 8};
+    return (uint32_t)(bits[0] | bits[1] | bits[2] | bits[3]);
+#endif
+}
+
 KERNEL wide wide_min(wide a, wide b)
 {
 #ifdef __SSE2__

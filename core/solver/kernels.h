@@ -111,6 +111,8 @@ typedef struct {
     void (*run_links)(const kernel_data *data, link_pass pass, uint32_t begin, uint32_t end);
     void (*accelerate)(const body_rows *rows, bool repeat_impulses, uint32_t begin, uint32_t end);
     void (*advance)(const body_rows *rows, float substep, bool tumbling, uint32_t begin, uint32_t end);
+    // Takes the last tick's travel off the slack of 64 contacts, and returns those whose rest will not last the next.
+    uint64_t (*use_slack)(contact *pairs, const body_travel *travels);
 } kernel_set;
 
 // NULL picks the widest that this machine runs. Returns NULL if it does not run the one named.

@@ -6,7 +6,7 @@
 
 // The strains that are let stand. A large island is allowed more, as all of it pays for its worst place.
 static const float small_island_strain = 0.004f, large_island_strain = 0.02f, usual_stretch = 0.01f,
-                   strain_of_a_blow = 0.1f;
+                   strain_of_a_blow = 0.04f;
 static const float small_island = 64; // bodies
 
 // The most radians that a spring or a spinning body may go through in a substep.

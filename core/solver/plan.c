@@ -116,9 +116,9 @@ static void lay_out_level(solve_plan *plan, uint8_t level, uint32_t colors, cons
     for (uint32_t color = 0; color < colors && layout->steady.begin < layout->tumbling.end; color++) {
         uint32_t *buckets = plan->buckets.items + (size_t)(color * LEVELS + level) * LINK_KINDS,
                  begin = plan->blocks.count;
-        for (uint8_t kind = 0; kind < LINK_KINDS; kind++)
+        for (int kind = 0; kind < LINK_KINDS; kind++)
             if (buckets[kind])
-                add_blocks(plan, &buckets[kind], level, kind, kernels);
+                add_blocks(plan, &buckets[kind], level, (uint8_t)kind, kernels);
         if (begin < plan->blocks.count)
             array_push(&plan->colors, (range){begin, plan->blocks.count});
     }
@@ -145,8 +145,8 @@ void plan_solve(solve_plan *plan, island_set *found, const kernel_set *kernels)
     plan->colors.count = plan->blocks.count = plan->links.count = 0;
     plan->memory = 0;
     array_reserve(&plan->links, found->links.count);
-    for (uint8_t level = 0; level < LEVELS; level++)
-        lay_out_level(plan, level, colors, kernels);
+    for (int level = 0; level < LEVELS; level++)
+        lay_out_level(plan, (uint8_t)level, colors, kernels);
 
     const member *members = found->members.items;
     array_each (const found_link, link, &found->links)

@@ -22,28 +22,28 @@ bool takes_side_b(const body_set *bodies, uint32_t body, uint32_t other)
     return mine->radius != theirs->radius ? mine->radius < theirs->radius : body > other;
 }
 
-uint32_t contacts_find(const contact_set *contacts, const body_set *bodies, uint32_t one, uint32_t other)
+void contacts_rebuild_table(contact_set *contacts)
 {
-    // The smaller body has the shorter list.
-    uint32_t b = takes_side_b(bodies, one, other) ? one : other, a = one ^ other ^ b;
-    edges_each (at, &contacts->edges, bodies->links.items[b].first_contact)
-        if (contacts->pairs.items[at / 2].a == a)
-            return at / 2;
-    return NONE;
+    pair_table_clear(&contacts->table);
+    array_each (const contact, pair, &contacts->pairs)
+        if (pair->a != pair->b)
+            pair_table_add(&contacts->table, pair->a, pair->b, (uint32_t)(pair - contacts->pairs.items));
 }
 
-static uint32_t take_slot(contact_set *contacts)
+static void add_word_of_slots(contact_set *contacts)
 {
-    if (contacts->free_slots.count)
-        return array_pop(&contacts->free_slots);
-    uint32_t index = contacts->pairs.count;
-    array_add_zero(&contacts->pairs);
-    array_resize(&contacts->edges, 2 * (size_t)contacts->pairs.count);
-    array_reserve(&contacts->free_slots, contacts->pairs.count);
-    bitset_cover(&contacts->awake, index + 1);
-    bitset_cover(&contacts->active, index + 1);
-    bitset_cover(&contacts->touching, index + 1);
-    return index;
+    uint32_t count = contacts->pairs.count + 64;
+    array_reserve(&contacts->free_slots, count);
+    bitset_cover(&contacts->awake, count);
+    bitset_cover(&contacts->active, count);
+    bitset_cover(&contacts->touching, count);
+    for (uint32_t i = 1; i <= 64; i++) {
+        array_push(&contacts->pairs, (contact){.first_manifold = NONE});
+        array_add_zero(&contacts->hints);
+        array_add_zero(&contacts->edges);
+        array_add_zero(&contacts->edges);
+        array_push(&contacts->free_slots, count - i);
+    }
 }
 
 uint32_t contacts_add(contact_set *contacts, body_set *bodies, uint32_t one, uint32_t other, bool joined)
@@ -54,7 +54,11 @@ uint32_t contacts_add(contact_set *contacts, body_set *bodies, uint32_t one, uin
     uint32_t flags = (either & BODY_SENSOR ? CONTACT_SENSOR : 0) | (either & BODY_YIELDS ? CONTACT_YIELDS : 0) |
                      (joined ? CONTACT_JOINED : 0) | (solids ? 0 : CONTACT_CONCAVE) |
                      (body_shape(bodies, a)->has_concave || body_shape(bodies, b)->has_concave ? CONTACT_MESH : 0);
-    uint32_t index = take_slot(contacts);
+    if (contacts->free_slots.count == 0)
+        add_word_of_slots(contacts);
+    uint32_t index = array_pop(&contacts->free_slots);
+    pair_table_add(&contacts->table, a, b, index);
+    contacts->hints.items[index] = (vertex_hint){0};
     contacts->pairs.items[index] = (contact){.a = a, .b = b, .first_manifold = NONE, .flags = (uint16_t)flags};
     edge_attach(&contacts->edges, 2 * index, &bodies->links.items[a].first_contact);
     edge_attach(&contacts->edges, 2 * index + 1, &bodies->links.items[b].first_contact);
@@ -66,6 +70,7 @@ void contacts_remove(contact_set *contacts, body_set *bodies, uint32_t index)
 {
     contact *pair = &contacts->pairs.items[index];
     contacts_set_manifolds(contacts, index, NULL, 0);
+    pair_table_remove(&contacts->table, pair->a, pair->b);
     edge_detach(&contacts->edges, 2 * index, &bodies->links.items[pair->a].first_contact);
     edge_detach(&contacts->edges, 2 * index + 1, &bodies->links.items[pair->b].first_contact);
     *pair = (contact){.first_manifold = NONE};

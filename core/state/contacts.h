@@ -4,6 +4,7 @@
 #include "collide/collide.h"
 #include "state/bodies.h"
 #include "state/edges.h"
+#include "state/pair_table.h"
 
 typedef struct {
     vec3 offset;   // from b's centre, in world axes
@@ -50,19 +51,21 @@ typedef struct {
     uint16_t flags;
     uint16_t points; // of its only manifold, so that planning need not read it; 0 if it has none or several
     union {
-        vec3 guess;
+        vec3 axis;       // that last separated a convex pair; with no manifold, only motion along it uses up slack
         uint32_t demand; // of a pair that searches a mesh, on the budget
     };
 } contact;
 
 typedef struct {
-    ARRAY(contact) pairs;
+    ARRAY(contact) pairs; // in whole words of the bitsets, which the kernels rely on
+    ARRAY(vertex_hint) hints;
     edge_array edges;
     ARRAY(manifold) manifolds;
     index_array free_slots, free_manifolds;
     bitset awake;    // has an awake body
     bitset active;   // has manifolds
     bitset touching; // as events last told it
+    pair_table table;
 } contact_set;
 
 #define manifolds_each(at, contacts, pair)                                                                             \
@@ -74,7 +77,14 @@ bool bodies_may_meet(const body_set *bodies, uint32_t a, uint32_t b);
 // Whether `body` would be b in a contact with `other`.
 bool takes_side_b(const body_set *bodies, uint32_t body, uint32_t other);
 
-uint32_t contacts_find(const contact_set *contacts, const body_set *bodies, uint32_t one, uint32_t other);
+static inline uint32_t contacts_find(const contact_set *contacts, uint32_t one, uint32_t other)
+{
+    return pair_table_find(&contacts->table, one, other);
+}
+
+// After the contacts were replaced wholesale.
+void contacts_rebuild_table(contact_set *contacts);
+
 uint32_t contacts_add(contact_set *contacts, body_set *bodies, uint32_t one, uint32_t other, bool joined);
 void contacts_remove(contact_set *contacts, body_set *bodies, uint32_t index);
 void contacts_set_manifolds(contact_set *contacts, uint32_t index, const manifold *manifolds, uint32_t count);
@@ -90,6 +100,18 @@ static inline shape_pair shapes_of(const body_set *bodies, uint32_t a, uint32_t 
     const body_motion *of_a = &bodies->motions.items[a], *of_b = &bodies->motions.items[b];
     return (shape_pair){body_shape(bodies, a), body_shape(bodies, b), of_a->rotation, of_b->rotation,
                         dvec3_sub(of_b->center, of_a->center)};
+}
+
+// Of the motion of a separated pair, this part always counts against its slack, so that one which parts is let go.
+#define PARTING_SHARE 0.125f
+
+// How much of its slack a pair's motion uses up.
+static inline float slack_used(const contact *pair, vec3 motion, float turning)
+{
+    bool along_axis = pair->first_manifold == NONE && !(pair->flags & (CONTACT_CONCAVE | CONTACT_SENSOR));
+    return (along_axis ? maxf(-vec3_dot(pair->axis, motion), PARTING_SHARE * vec3_length(motion))
+                       : vec3_length(motion)) +
+           turning;
 }
 
 // Within this distance a pair keeps its manifold.

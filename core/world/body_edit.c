@@ -24,13 +24,22 @@ bool check_body_fields(const carom_body_def *values, uint32_t fields, carom_erro
            (!(fields & CAROM_SET_TORQUE) || check_vector(values->torque, STRONGEST, "torque", error));
 }
 
+static void wake_passengers(carom_world *world, uint32_t body)
+{
+    const body_links *links = &world->bodies.links.items[body];
+    edges_each (at, &world->contacts.edges, links->first_contact)
+        if (bitset_has(&world->contacts.active, at / 2))
+            wake_body(world, contact_partner(&world->contacts, at));
+    edges_each (at, &world->joints.edges, links->first_joint)
+        wake_body(world, joint_partner(&world->joints, at));
+}
+
 void body_redirected(carom_world *world, uint32_t body)
 {
     body_set *bodies = &world->bodies;
     wake_body(world, body);
     if (body_has(bodies, body, BODY_KINEMATIC) && is_moving(&bodies->motions.items[body]))
-        edges_each (at, &world->joints.edges, bodies->links.items[body].first_joint)
-            wake_body(world, joint_partner(&world->joints, at));
+        wake_passengers(world, body);
     tick_settings tick = tick_settings_of(world);
     forecast_travel(bodies, body, &tick);
     if (fit_box(bodies, body))

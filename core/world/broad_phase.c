@@ -62,7 +62,7 @@ aabb box_in_world(dvec3 center, aabb local)
     return (aabb){vec3_add(middle, vec3_sub(local.low, blur)), vec3_add(middle, vec3_add(local.high, blur))};
 }
 
-static aabb stretched(aabb box, vec3 by)
+static inline aabb stretched(aabb box, vec3 by)
 {
     return (aabb){vec3_add(box.low, vec3_min(by, (vec3){0})), vec3_add(box.high, vec3_max(by, (vec3){0}))};
 }
@@ -90,8 +90,8 @@ bool fit_box(body_set *bodies, uint32_t body)
     const body_traits *traits = &bodies->traits.items[body];
     aabb needed = needed_box(bodies, body), *box = &bodies->links.items[body].box;
     // Room to move costs pairs that never touch, and saves searches of the tree.
-    float room = traits->flags & (BODY_DYNAMIC | BODY_KINEMATIC) ? 2 * traits->margin : 0;
-    vec3 lead = vec3_scale(bodies->travels.items[body].ahead, 3);
+    float room = traits->flags & (BODY_DYNAMIC | BODY_KINEMATIC) ? traits->margin : 0;
+    vec3 lead = vec3_scale(bodies->travels.items[body].ahead, 2.5f);
     lead = vec3_min(vec3_max(lead, vec3_splat(-traits->radius)), vec3_splat(traits->radius));
     aabb roomy = stretched(aabb_inflate(needed, room), lead);
     if (aabb_contains(*box, needed) && girth(*box) <= girth(roomy) + traits->radius)

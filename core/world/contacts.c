@@ -21,7 +21,7 @@ uint32_t add_contact(carom_world *world, uint32_t one, uint32_t other)
 
 uint32_t contact_between(carom_world *world, uint32_t one, uint32_t other)
 {
-    uint32_t index = contacts_find(&world->contacts, &world->bodies, one, other);
+    uint32_t index = contacts_find(&world->contacts, one, other);
     return index != NONE ? index : add_contact(world, one, other);
 }
 
@@ -58,8 +58,12 @@ void refresh_contacts(carom_world *world, carom_jobs *jobs)
 {
     // Below the speed that gravity gives in a tick, a bounce could not be told from rest.
     float duration = tick_duration(world), least_bounce = (float)dvec3_length(world->settings.gravity) * duration;
-    contact_update update = {&world->bodies, &world->contacts, duration,
-                             maxf((float)world->settings.bounce_threshold, least_bounce), NULL};
+    contact_update update = {world->solve.kernels,
+                             &world->bodies,
+                             &world->contacts,
+                             duration,
+                             maxf((float)world->settings.bounce_threshold, least_bounce),
+                             NULL};
     if (world->settings.budget) {
         share_budget(&world->narrow.shares, world->settings.budget, &world->bodies, &world->contacts);
         update.allowances = world->narrow.shares.allowances.items;
@@ -71,7 +75,7 @@ void refresh_contacts(carom_world *world, carom_jobs *jobs)
 
 void review_joined(carom_world *world, uint32_t one, uint32_t other)
 {
-    uint32_t index = other == NONE ? NONE : contacts_find(&world->contacts, &world->bodies, one, other);
+    uint32_t index = other == NONE ? NONE : contacts_find(&world->contacts, one, other);
     if (index == NONE)
         return;
     contact *pair = &world->contacts.pairs.items[index];

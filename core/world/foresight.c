@@ -85,7 +85,7 @@ static void take_patch_at(const outlook *view, const trajectory *a, const trajec
     patch_array *patches = &scratch->patches;
     outlook then = *view;
     then.shapes = trajectories_at(a, b, time);
-    collide_shapes(&then.shapes, 2 * view->margin, &view->pair->guess, NULL, scratch);
+    collide_solids(&then.shapes, &(solid_query){.margin = 2 * view->margin, .axis = view->pair->axis}, patches);
     if (patches->count < 2)
         return;
     patch *touch = patches->items;
@@ -131,12 +131,17 @@ static bool confirm_landing(const outlook *view, patch_forecast forecast, collid
     b.velocity =
         vec3_add_scaled(coasting, forecast.normal, vec3_dot(vec3_sub(view->advance, coasting), forecast.normal));
     double time;
-    impact_search search = {0, maxf(forecast.arrival, soon), view->slop, 2 * view->slop, 2 * view->slop, false};
+    impact_search search = {.to = maxf(forecast.arrival, soon),
+                            .slop = view->slop,
+                            .depth = 2 * view->slop,
+                            .touching_depth = 2 * view->slop};
     impact_result result = time_of_impact(&a, &b, &search, scratch, &time);
     if (result == IMPACT_FOUND && forecast.least > view->margin && !(view->pair->flags & CONTACT_CONCAVE))
         take_patch_at(view, &a, &b, time, scratch);
-    if (result == IMPACT_NONE)
-        view->pair->guess = (vec3){0};
+    if (result == IMPACT_NONE) {
+        view->pair->axis = (vec3){0};
+        view->pair->slack = 0;
+    }
     return result != IMPACT_NONE;
 }
 
@@ -173,11 +178,32 @@ static float collide_ahead(const outlook *view, float reach, test_budget *budget
     forecast_paths(view, &a, &b);
     outlook then = *view;
     then.shapes = trajectories_at(&a, &b, time);
-    float separation = collide_shapes(&then.shapes, view->margin + reach, &view->pair->guess, budget, scratch);
+    float separation = collide_shapes(&then.shapes, view->margin + reach, &(vec3){0}, budget, scratch);
     array_each (patch, touch, &scratch->patches)
         for (patch_point *point = touch->points; point < touch->points + touch->count; point++)
             point->separation -= time * opening(&then, touch->normal, point->position);
     return separation - time * reach;
+}
+
+// Looks as far as the pair can move if `ahead`, and returns a lower bound on its separation.
+static float find_patches(const outlook *view, float reach, bool ahead, test_budget *budget, collide_scratch *scratch)
+{
+    contact *pair = view->pair;
+    if (ahead && may_be_linked(view))
+        return collide_ahead(view, reach, budget, scratch);
+    if (pair->flags & CONTACT_CONCAVE)
+        return collide_shapes(&view->shapes, view->margin + (ahead ? reach : 0), &(vec3){0}, budget, scratch);
+    const body_travel *travels = view->update->bodies->travels.items;
+    const contact_set *contacts = view->update->contacts;
+    solid_query query = {
+        .margin = view->margin, .axis = pair->axis, .hint = &contacts->hints.items[pair - contacts->pairs.items]};
+    if (ahead) {
+        query.margin += travels[pair->a].turn_ahead + travels[pair->b].turn_ahead;
+        query.advance = view->advance;
+    }
+    float separation = collide_solids(&view->shapes, &query, &scratch->patches);
+    pair->axis = query.axis;
+    return separation;
 }
 
 bool foresee_contact(const contact_update *update, contact *pair, float reach, test_budget *budget,
@@ -185,10 +211,7 @@ bool foresee_contact(const contact_update *update, contact *pair, float reach, t
 {
     outlook view = look_ahead(update, pair);
     bool penalty = is_penalty(&view), strikes = reach > solver_reach(&view) && !penalty;
-    float separation =
-        !strikes && may_be_linked(&view)
-            ? collide_ahead(&view, reach, budget, scratch)
-            : collide_shapes(&view.shapes, view.margin + (strikes ? 0 : reach), &pair->guess, budget, scratch);
+    float separation = find_patches(&view, reach, !strikes, budget, scratch);
     pair->slack = separation - view.margin / 2;
     patch_array *patches = &scratch->patches;
     if (patches->count == 0)

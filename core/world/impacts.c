@@ -1,40 +1,9 @@
+#include "base/heap.h"
 #include "solver/blow.h"
 #include "world/world.h"
 
 // These bound a tick's work. A body that runs out stops where it is, keeps its velocity, and loses only time.
 enum { BLOWS_A_BODY = 48, SEARCHES_A_TICK = 8192, SEARCHES_A_BODY = 8 };
-
-// Two bodies that each move by less than this part of their inner radii cannot pass through each other.
-static const float safe_travel = 0.5f;
-
-static void queue_push(key_array *heap, uint64_t key)
-{
-    uint32_t at = heap->count;
-    for ((void)array_add(heap); at > 0 && heap->items[(at - 1) / 2] > key; at = (at - 1) / 2)
-        heap->items[at] = heap->items[(at - 1) / 2];
-    heap->items[at] = key;
-}
-
-static uint64_t queue_pop(key_array *heap)
-{
-    uint64_t first = heap->items[0], last = array_pop(heap);
-    uint32_t at = 0;
-    for (uint32_t child = 1; child < heap->count; at = child, child = 2 * at + 1) {
-        child += child + 1 < heap->count && heap->items[child + 1] < heap->items[child];
-        if (last <= heap->items[child])
-            break;
-        heap->items[at] = heap->items[child];
-    }
-    heap->items[at] = last;
-    return first;
-}
-
-// How deep a pair may sink before it is the impact stage's business rather than the solver's.
-static float solver_depth(const body_traits *a, const body_traits *b)
-{
-    const body_traits *smaller = a->radius < b->radius ? a : b;
-    return maxf(0.4f * smaller->inner_radius, 4 * pair_slop(a, b));
-}
 
 static bool is_bouncy(const body_traits *a, const body_traits *b)
 {
@@ -51,7 +20,7 @@ static bool plan_search(const carom_world *world, const mover *a, const mover *b
 {
     const body_set *bodies = &world->bodies;
     const body_traits *of_a = body_traits_of(bodies, a->body), *of_b = body_traits_of(bodies, b->body);
-    uint32_t index = contacts_find(&world->contacts, bodies, a->body, b->body);
+    uint32_t index = contacts_find(&world->contacts, a->body, b->body);
     const contact *pair = index == NONE ? NULL : &world->contacts.pairs.items[index];
     if (has_sensor(bodies, a, b)) {
         search->depth = search->touching_depth = search->slop;
@@ -68,7 +37,19 @@ static bool plan_search(const carom_world *world, const mover *a, const mover *b
     search->depth = touch && !deflected && !flagged ? deep : shallow;
     search->touching_depth = rebounds ? shallow : deep;
     search->rewinds_touching = rebounds;
+    if (pair && !(pair->flags & CONTACT_CONCAVE))
+        search->axis = pair->axis;
     return true;
+}
+
+// Whether the spheres around two movers stay apart. A parabola strays from its tangent by half its acceleration.
+static bool spheres_miss(const trajectory *a, const trajectory *b, double from, float span)
+{
+    vec3 offset = narrow(dvec3_sub(trajectory_center(b, from), trajectory_center(a, from)));
+    vec3 velocity = vec3_sub(trajectory_velocity(b, from), trajectory_velocity(a, from));
+    float nearest = clampf(-vec3_dot(offset, velocity) / (vec3_length_squared(velocity) + FLT_MIN), 0, span);
+    float stray = vec3_distance(a->acceleration, b->acceleration) * span * span / 2;
+    return vec3_length(vec3_add_scaled(offset, velocity, nearest)) > a->shape->radius + b->shape->radius + stray;
 }
 
 // `flagged` if the narrow phase left the pair to this stage.
@@ -82,24 +63,18 @@ static void search_pair(carom_world *world, uint32_t one, uint32_t other, double
         .from = from,
         .to = tick_duration(world),
         .slop = pair_slop(body_traits_of(&world->bodies, a->body), body_traits_of(&world->bodies, b->body))};
-    if (!plan_search(world, a, b, flagged, &search) ||
+    if (spheres_miss(&a->path, &b->path, from, (float)(search.to - from)) ||
+        !plan_search(world, a, b, flagged, &search) ||
         trajectories_travel(&a->path, &b->path, from, search.to) < minf(search.depth, search.touching_depth))
         return;
     stage->searches_left -= stage->searches_left > 0 && from > 0;
     if (time_of_impact(&a->path, &b->path, &search, &stage->collide, &impact.time) == IMPACT_NONE)
         return;
+    stage->movers.items[impact.a].awaited = stage->movers.items[impact.b].awaited = true;
     impact.blows_a = a->blows;
     impact.blows_b = b->blows;
-    queue_push(&stage->queue, make_key((uint32_t)(impact.time / search.to * INT32_MAX), stage->foreseen.count));
+    heap_push(&stage->queue, make_key((uint32_t)(impact.time / search.to * INT32_MAX), stage->foreseen.count));
     array_push(&stage->foreseen, impact);
-}
-
-// Bodies that were heaped in one spot pass through each other until the crowd has spread.
-static bool may_strike(const body_set *bodies, uint32_t a, uint32_t b)
-{
-    bool both_dynamic = body_has(bodies, a, BODY_DYNAMIC) && body_has(bodies, b, BODY_DYNAMIC);
-    return a != b && !(both_dynamic && (is_in_crowd(bodies, a) || is_in_crowd(bodies, b))) &&
-           bodies_may_meet(bodies, a, b);
 }
 
 static void search_around(carom_world *world, uint32_t body, double from)
@@ -115,48 +90,18 @@ static void search_around(carom_world *world, uint32_t body, double from)
         search_pair(world, body, (uint32_t)*other, from, false);
 }
 
-// Whether a pair moved so far, against each other, that it may have passed through or sunk deep.
-static bool is_suspect(const body_set *bodies, uint32_t a, uint32_t b)
-{
-    const body_travel *of_a = &bodies->travels.items[a], *of_b = &bodies->travels.items[b];
-    const body_traits *first = body_traits_of(bodies, a), *second = body_traits_of(bodies, b);
-    const body_traits *smaller = first->radius < second->radius ? first : second;
-    float thickness =
-        maxf(smaller->inner_radius, minf(smaller->radius, maxf(first->inner_radius, second->inner_radius)));
-    return vec3_distance(of_a->moved, of_b->moved) + of_a->turned + of_b->turned > safe_travel * thickness;
-}
-
-// A pair's key is its bodies, then 1 unless it is flagged, so that sorting puts the flagged one of twins first.
-static uint64_t suspect_key(uint32_t one, uint32_t other, bool flagged)
-{
-    return make_key(minu(one, other), maxu(one, other) * 2 + !flagged);
-}
-
-static void list_suspects(carom_world *world)
-{
-    impact_stage *stage = &world->impacts;
-    const body_set *bodies = &world->bodies;
-    stage->suspects.count = 0;
-    array_each (const contact_change, change, &world->narrow.changes) {
-        const contact *pair = &world->contacts.pairs.items[change->contact];
-        if (change->what & CHANGE_STRIKES)
-            array_push(&stage->suspects, suspect_key(pair->a, pair->b, true));
-    }
-    bitset_each (body, &bodies->awake) {
-        const body_travel *travel = &bodies->travels.items[body];
-        if (vec3_length(travel->moved) + travel->turned <= safe_travel * body_traits_of(bodies, body)->inner_radius)
-            continue;
-        broad_phase_collect(&world->broad, bodies->links.items[body].box, &stage->near);
-        array_each (const uint32_t, other, &stage->near)
-            if (may_strike(bodies, body, *other) && is_suspect(bodies, body, *other))
-                array_push(&stage->suspects, suspect_key(body, *other, false));
-    }
-    sort_keys(stage->suspects.items, stage->suspects.count);
-}
-
 static bool can_move(const carom_world *world, const mover *moving)
 {
     return body_has(&world->bodies, moving->body, BODY_DYNAMIC) && !moving->stopped;
+}
+
+// A body that only felt the blow through others, and is slow, is left to the solver.
+static bool needs_search(const carom_world *world, const mover *moving, double time)
+{
+    const trajectory *path = &moving->path;
+    float speed = vec3_length(path->velocity) + shape_turn_reach(path->shape, path->rotation, path->angular_velocity);
+    const body_traits *traits = body_traits_of(&world->bodies, moving->body);
+    return moving->awaited || traits->restitution > 0 || is_fast(traits, speed * (float)(tick_duration(world) - time));
 }
 
 static void resolve_impact(carom_world *world, foreseen_impact impact)
@@ -181,6 +126,8 @@ static void resolve_impact(carom_world *world, foreseen_impact impact)
     uint32_t count = deal_blow(world, &impact, deflected);
     for (uint32_t i = 0; i < count; i++) {
         mover *moving = &stage->movers.items[deflected[i]];
+        if (!needs_search(world, moving, impact.time))
+            continue;
         if (spreads) {
             search_around(world, moving->body, impact.time);
         } else {
@@ -204,7 +151,7 @@ void resolve_impacts(carom_world *world)
             search_pair(world, (uint32_t)(key >> 32), (uint32_t)key / 2, 0, key % 2 == 0);
     }
     while (stage->queue.count)
-        resolve_impact(world, stage->foreseen.items[(uint32_t)queue_pop(&stage->queue)]);
+        resolve_impact(world, stage->foreseen.items[(uint32_t)heap_pop(&stage->queue)]);
     array_each (const mover, moving, &stage->movers)
         if (moving->blows)
             land_mover(world, moving);

@@ -4,11 +4,13 @@
 #include "base/sort.h"
 #include "carom/event.h"
 #include "collide/time_of_impact.h"
+#include "state/bodies.h"
 
 // A body whose path through the tick matters.
 typedef struct {
     uint32_t body;
     uint32_t blows; // that changed its path; an impact foreseen before one of them is void
+    bool awaited;   // an impact has been foreseen for it
     bool stopped;   // it has had its share of work, and waits out the tick where it is
     trajectory path;
     vec3 surplus; // its true velocity less its path's, if the solver bent that
@@ -42,6 +44,17 @@ typedef struct {
 
 void resolve_impacts(carom_world *world);
 void impact_stage_free(impact_stage *stage);
+
+// Fills the stage's `suspects`, in order, with keys: the lower body, then twice the higher plus 1 unless the narrow
+// phase left the pair to this stage. A pair may come more than once.
+void list_suspects(carom_world *world);
+bool may_strike(const body_set *bodies, uint32_t a, uint32_t b);
+
+// Whether a body that travels so far could pass through another.
+bool is_fast(const body_traits *traits, float travel);
+
+// How deep a pair may sink before it is the impact stage's business rather than the solver's.
+float solver_depth(const body_traits *a, const body_traits *b);
 
 // Made on first use. Movers may move in memory when another is made.
 uint32_t mover_for(carom_world *world, uint32_t body);

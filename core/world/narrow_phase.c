@@ -75,15 +75,11 @@ static bool disturbs_sleeper(const body_set *bodies, const contact *pair)
            (body_has(bodies, awake, BODY_DYNAMIC) || is_moving(&bodies->motions.items[awake]));
 }
 
-// Most pairs have not moved enough to need more than this.
-static inline void update_contact(const contact_update *update, uint32_t index, contact_updater *updater)
+static void update_contact(const contact_update *update, uint32_t index, contact_updater *updater)
 {
     contact *pair = &update->contacts->pairs.items[index];
-    pair_travel travel = travel_of(update->bodies, pair);
-    pair->slack -= travel.past;
     contact_change change = {.contact = index};
-    if (!(pair->slack > travel.ahead))
-        refresh_contact(update, pair, travel.ahead, updater, &change);
+    refresh_contact(update, pair, travel_of(update->bodies, pair).ahead, updater, &change);
     bool touches = change.what & CHANGE_MANIFOLDS ? change.manifold_count > 0 : pair->first_manifold != NONE;
     if (touches && disturbs_sleeper(update->bodies, pair))
         change.what |= CHANGE_WAKES;
@@ -91,11 +87,37 @@ static inline void update_contact(const contact_update *update, uint32_t index, 
         array_push(&updater->changes, change);
 }
 
+// A word's contacts lead all over memory, so it is all asked for before any is needed.
+static void prefetch_contacts(const contact_update *update, const contact *pairs, uint64_t due)
+{
+    const body_set *bodies = update->bodies;
+    for (; due; due &= due - 1) {
+        const contact *pair = &pairs[__builtin_ctzll(due)];
+        for (int side = 0; side < 2; side++) {
+            uint32_t body = side ? pair->b : pair->a;
+            __builtin_prefetch(&bodies->links.items[body]);
+            __builtin_prefetch(&bodies->motions.items[body]);
+            __builtin_prefetch(&bodies->traits.items[body]);
+            __builtin_prefetch(&bodies->assets.items[body]);
+        }
+        for (size_t at = 0; pair->first_manifold != NONE && at < sizeof(manifold); at += 64)
+            __builtin_prefetch((const char *)&update->contacts->manifolds.items[pair->first_manifold] + at, 1);
+    }
+}
+
 static void update_words(void *context, uint32_t begin, uint32_t end, uint32_t worker)
 {
     const contact_job *job = context;
-    bitset_each_in (index, &job->update->contacts->awake, begin, end)
-        update_contact(job->update, index, &job->phase->updaters[worker]);
+    const contact_update *update = job->update;
+    for (uint32_t word = begin; word < end; word++) {
+        uint64_t due = update->contacts->awake.items[word];
+        contact *pairs = update->contacts->pairs.items + (size_t)word * 64;
+        if (due)
+            due &= update->kernels->use_slack(pairs, update->bodies->travels.items);
+        prefetch_contacts(update, pairs, due);
+        for (; due; due &= due - 1)
+            update_contact(update, word * 64 + (uint32_t)__builtin_ctzll(due), &job->phase->updaters[worker]);
+    }
 }
 
 // In the order of the contacts, whichever threads found them.

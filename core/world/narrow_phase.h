@@ -36,6 +36,7 @@ typedef struct {
 } narrow_phase;
 
 typedef struct {
+    const kernel_set *kernels;
     const body_set *bodies;
     contact_set *contacts;
     float duration; // of a tick

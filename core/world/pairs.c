@@ -54,7 +54,7 @@ static void pair_body(const pair_search *search, pair_finder *finder, uint32_t b
     // If both moved, both may report the pair; sorting brings the two together.
     array_each (const uint32_t, other, &finder->near)
         if (!aabb_overlaps(links[body].paired_box, links[*other].paired_box) && *other != body &&
-            bodies_may_meet(bodies, body, *other) && contacts_find(search->contacts, bodies, body, *other) == NONE)
+            bodies_may_meet(bodies, body, *other) && contacts_find(search->contacts, body, *other) == NONE)
             array_push(&finder->pairs, make_key(minu(body, *other), maxu(body, *other)));
 }
 
@@ -92,7 +92,7 @@ void find_pairs(broad_phase *phase, body_set *bodies, const contact_set *contact
     if (phase->unpaired.count == 0)
         return;
     array_zero(&bodies->unpaired);
-    if (phase->moving.wear >= phase->moving.leaf_count)
+    if (phase->moving.wear >= 3 * phase->moving.leaf_count)
         box_tree_rebuild(&phase->moving);
     if (phase->resting.wear > phase->resting.leaf_count / 2)
         box_tree_rebuild(&phase->resting);

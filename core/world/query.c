@@ -146,7 +146,7 @@ static bool sweep_body(void *context, uint32_t body)
         collide_shapes(&start, 0, &(vec3){0}, &(test_budget){.allowed = UINT32_MAX}, query->scratch) < -slop &&
         query->scratch->patches.count > 0;
     double time = 0;
-    impact_search search = {0, 1, slop, slop, slop, true};
+    impact_search search = {.to = 1, .slop = slop, .depth = slop, .touching_depth = slop, .rewinds_touching = true};
     impact_result result = buried ? IMPACT_FOUND : IMPACT_UNDECIDED;
     for (int round = 0; result == IMPACT_UNDECIDED && round < 64; round++, search.from = time)
         result = time_of_impact(&other, &query->path, &search, query->scratch, &time);

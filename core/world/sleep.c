@@ -14,8 +14,11 @@ static void set_awake(carom_world *world, uint32_t body, bool awake)
     broad_phase_remove(&world->broad, bodies, body);
     bitset_put(&bodies->awake, body, awake);
     broad_phase_add(&world->broad, bodies, body);
-    edges_each (at, &world->contacts.edges, bodies->links.items[body].first_contact)
+    edges_each (at, &world->contacts.edges, bodies->links.items[body].first_contact) {
         bitset_put(&world->contacts.awake, at / 2, awake || is_awake(world, contact_partner(&world->contacts, at)));
+        // Only a contact that is looked at wakes the sleeper at its other end.
+        world->contacts.pairs.items[at / 2].slack = 0;
+    }
     edges_each (at, &world->joints.edges, bodies->links.items[body].first_joint)
         bitset_put(&world->joints.awake, at / 2, awake || is_awake(world, joint_partner(&world->joints, at)));
 }

@@ -145,6 +145,7 @@ static carom_status restore_state(void *context)
 
     world->events.list.count = world->events.of_last_step = 0;
     carom_world_report_contacts(world, world->events.reports_contacts);
+    contacts_rebuild_table(&world->contacts);
     broad_phase_rebuild(&world->broad, &world->bodies);
     return CAROM_OK;
 }

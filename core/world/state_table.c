@@ -30,6 +30,7 @@ const state_entry state_table[] = {
     ITEMS(bodies.steered, true),
     ITEMS(bodies.breakable, true),
     ITEMS(contacts.pairs, true),
+    ITEMS(contacts.hints, true),
     ITEMS(contacts.edges, true),
     ITEMS(contacts.manifolds, true),
     ITEMS(contacts.free_slots, true),

@@ -64,6 +64,7 @@ void carom_world_destroy(carom_world *world)
     if (!world)
         return;
     free_state(world);
+    array_free(&world->contacts.table.entries);
     broad_phase_free(&world->broad);
     narrow_phase_free(&world->narrow);
     soft_free_scratch(&world->soft);

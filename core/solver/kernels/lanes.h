@@ -12,6 +12,8 @@ void PER_SET(run_joints)(const kernel_data *data, link_pass pass, uint32_t block
 void PER_SET(accelerate)(const body_rows *rows, bool repeat_impulses, uint32_t begin, uint32_t end);
 void PER_SET(advance)(const body_rows *rows, float substep, bool tumbling, uint32_t begin, uint32_t end);
 
+uint64_t PER_SET(use_slack)(contact *pairs, const body_travel *travels);
+
 typedef struct {
     wide3 linear, spin;
 } wide_motion;

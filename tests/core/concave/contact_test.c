@@ -42,7 +42,7 @@ static double brute_distance(const shape_pair *pair)
         }
         vec3 corners[3] = {narrow(face.corners[0]), narrow(face.corners[1]), narrow(face.corners[2])};
         convex solid = {.kind = CONVEX_TRIANGLE, .size = 0.1f, .corners = corners};
-        convex_pair both = {&solid, &pair->b->solid, {0, 0, 0}, mat3_from_rotation(pair->rotation_b)};
+        convex_pair both = {&solid, &pair->b->solid, {0, 0, 0}, mat3_from_rotation(pair->rotation_b), NULL};
         if (pair->b->form == FORM_CONVEX)
             least = fmin(least, convex_axis(&both, (vec3){0}, 1).separation);
     }

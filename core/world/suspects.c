@@ -1,0 +1,102 @@
+// The pairs whose paths through the tick must be searched, as the solver may have let them through.
+#include "world/world.h"
+
+// Two bodies that each move by less than this part of their inner radii cannot pass through each other.
+static const float safe_travel = 0.5f;
+
+// Two bodies that can both give way share the depth.
+float solver_depth(const body_traits *a, const body_traits *b)
+{
+    const body_traits *smaller = a->radius < b->radius ? a : b;
+    float shared = a->flags & b->flags & BODY_DYNAMIC ? minf(a->inner_radius, b->inner_radius) : 0;
+    return maxf(0.4f * smaller->inner_radius + 0.3f * shared, 4 * pair_slop(a, b));
+}
+
+bool is_fast(const body_traits *traits, float travel)
+{
+    return travel > safe_travel * traits->inner_radius;
+}
+
+// Bodies that were heaped in one spot pass through each other until the crowd has spread.
+bool may_strike(const body_set *bodies, uint32_t a, uint32_t b)
+{
+    bool both_dynamic = body_has(bodies, a, BODY_DYNAMIC) && body_has(bodies, b, BODY_DYNAMIC);
+    return a != b && !(both_dynamic && (is_in_crowd(bodies, a) || is_in_crowd(bodies, b))) &&
+           bodies_may_meet(bodies, a, b);
+}
+
+// Whether a pair moved so far, against each other, that it may have passed through or sunk deep.
+static bool is_suspect(const body_set *bodies, uint32_t a, uint32_t b)
+{
+    const body_travel *of_a = &bodies->travels.items[a], *of_b = &bodies->travels.items[b];
+    const body_traits *first = body_traits_of(bodies, a), *second = body_traits_of(bodies, b);
+    const body_traits *smaller = first->radius < second->radius ? first : second;
+    float thickness =
+        maxf(smaller->inner_radius, minf(smaller->radius, maxf(first->inner_radius, second->inner_radius)));
+    return vec3_distance(of_a->moved, of_b->moved) + of_a->turned + of_b->turned > safe_travel * thickness;
+}
+
+// A pair's key is its bodies, then 1 unless it is flagged, so that sorting puts the flagged one of twins first.
+static uint64_t suspect_key(uint32_t one, uint32_t other, bool flagged)
+{
+    return make_key(minu(one, other), maxu(one, other) * 2 + !flagged);
+}
+
+// Whether what the narrow phase and the solver know of a pair shows that it sank no deeper than they can mend.
+static bool was_kept_apart(const carom_world *world, const contact *pair)
+{
+    const body_set *bodies = &world->bodies;
+    const body_travel *a = &bodies->travels.items[pair->a], *b = &bodies->travels.items[pair->b];
+    if (pair->first_manifold == NONE)
+        return pair->slack > slack_used(pair, vec3_sub(b->moved, a->moved), a->turned + b->turned);
+    if (pair->flags & CONTACT_CONCAVE)
+        return false;
+    const manifold *touch = &world->contacts.manifolds.items[pair->first_manifold];
+    // The solver follows a turn at the points that it has; what it may miss is the tilt across the smaller body.
+    float radius_a = body_traits_of(bodies, pair->a)->radius, radius_b = body_traits_of(bodies, pair->b)->radius;
+    float tilt = (a->turned / radius_a + b->turned / radius_b) * minf(radius_a, radius_b), deepest = 0;
+    for (uint32_t i = 0; i < touch->count; i++)
+        deepest = maxf(deepest, -touch->separations[i]);
+    float closed = a->turned + b->turned - vec3_dot(touch->normal, vec3_sub(b->moved, a->moved));
+    return maxf(tilt, minf(deepest, closed)) <
+           solver_depth(body_traits_of(bodies, pair->a), body_traits_of(bodies, pair->b));
+}
+
+// A body that stayed in its box has a contact with all that it can have met.
+static void list_suspects_of(carom_world *world, uint32_t body)
+{
+    impact_stage *stage = &world->impacts;
+    const body_set *bodies = &world->bodies;
+    const body_links *links = bodies->links.items;
+    edges_each (at, &world->contacts.edges, links[body].first_contact) {
+        const contact *pair = &world->contacts.pairs.items[at / 2];
+        if (!(pair->flags & CONTACT_JOINED) && !was_kept_apart(world, pair) && is_suspect(bodies, pair->a, pair->b) &&
+            may_strike(bodies, pair->a, pair->b))
+            array_push(&stage->suspects, suspect_key(pair->a, pair->b, false));
+    }
+    if (!bitset_has(&bodies->unpaired, body))
+        return;
+    broad_phase_collect(&world->broad, links[body].box, &stage->near);
+    array_each (const uint32_t, other, &stage->near)
+        if (!aabb_overlaps(links[body].paired_box, links[*other].paired_box) && is_suspect(bodies, body, *other) &&
+            may_strike(bodies, body, *other))
+            array_push(&stage->suspects, suspect_key(body, *other, false));
+}
+
+void list_suspects(carom_world *world)
+{
+    impact_stage *stage = &world->impacts;
+    const body_set *bodies = &world->bodies;
+    stage->suspects.count = 0;
+    array_each (const contact_change, change, &world->narrow.changes) {
+        const contact *pair = &world->contacts.pairs.items[change->contact];
+        if (change->what & CHANGE_STRIKES)
+            array_push(&stage->suspects, suspect_key(pair->a, pair->b, true));
+    }
+    bitset_each (body, &bodies->awake) {
+        const body_travel *travel = &bodies->travels.items[body];
+        if (is_fast(body_traits_of(bodies, body), vec3_length(travel->moved) + travel->turned))
+            list_suspects_of(world, body);
+    }
+    sort_keys(stage->suspects.items, stage->suspects.count);
+}
