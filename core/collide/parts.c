@@ -49,6 +49,18 @@ static bool merge_flush(patch *kept, const patch *touch, float tolerance)
     patch_point points[2 * MAX_PATCH_POINTS];
     memcpy(points, kept->points, kept->count * sizeof *points);
     memcpy(points + kept->count, touch->points, touch->count * sizeof *points);
+    // The reduction starts from the deepest point, and among equals that had better be a corner of the outline.
+    patch_point *deepest = points, *outermost = points, *end = points + kept->count + touch->count;
+    for (patch_point *point = points; point < end; point++)
+        deepest = point->separation < deepest->separation ? point : deepest;
+    float farthest = 0, depth = deepest->separation;
+    for (patch_point *point = points; point < end; point++) {
+        float distance = vec3_distance(point->position, deepest->position);
+        outermost = distance > farthest ? point : outermost;
+        farthest = maxf(distance, farthest);
+    }
+    if (outermost->separation < depth + 0.01f * tolerance)
+        outermost->separation = depth - 1e-3f * tolerance;
     patch_reduce(kept, points, kept->count + touch->count);
     return true;
 }
