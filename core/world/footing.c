@@ -52,12 +52,21 @@ bool is_step(const surroundings *around, dvec3 center, const foothold *block)
     float margin = body_traits_of(&around->world->bodies, around->body)->margin;
     vec3 above = {block->arm.x, around->feet + around->step_height, block->arm.z};
     vec3 inwards = vec3_unit_or((vec3){-block->normal.x, 0, -block->normal.z}, (vec3){0});
-    dvec3 origin = dvec3_add(center, widen(vec3_add_scaled(above, inwards, margin)));
-    carom_hit wall, top;
-    // The way in at that height must be clear, or the ray down would start inside a wall.
-    return block->arm.y <= above.y &&
-           !look(around, dvec3_add_scaled(origin, widen(inwards), -3 * margin), inwards, 3 * margin, &wall) &&
-           look(around, origin, down, above.y - block->arm.y + margin, &top) && top.normal.y >= around->steepest_ground;
+    dvec3 before = dvec3_add(center, widen(vec3_add_scaled(above, inwards, -2 * margin)));
+    // The top of a thin sill is found just past its edge, and that of a round kerb well in.
+    const float depths[] = {margin / 8, margin, around->step_height / 3};
+    for (size_t i = 0; i < count_of(depths) && block->arm.y <= above.y; i++) {
+        float reach = 2 * margin + block->gap + depths[i];
+        carom_hit hit;
+        // The way in at that height must be clear, or the ray down would start inside a wall.
+        if (look(around, before, inwards, reach, &hit))
+            return false;
+        if (look(around, dvec3_add_scaled(before, widen(inwards), reach), down, above.y - block->arm.y + margin,
+                 &hit) &&
+            hit.normal.y >= around->steepest_ground)
+            return true;
+    }
+    return false;
 }
 
 bool probe_ground(const surroundings *around, dvec3 center, float reach, foothold *ground, float *drop)
@@ -75,12 +84,20 @@ bool probe_ground(const surroundings *around, dvec3 center, float reach, foothol
             look(around, center, down, 2 * around->step_height - around->feet, &tread));
 }
 
-// Along the chord, if the ground turns.
 vec3 ground_velocity(const surroundings *around, const foothold *ground)
 {
-    const body_motion *motions = around->world->bodies.motions.items, *under = &motions[ground->other];
-    vec3 arm = narrow(dvec3_sub(motions[around->body].center, under->center));
+    const body_set *bodies = &around->world->bodies;
+    body_motion under = bodies->motions.items[ground->other];
+    // What the walker itself shoves or tips must not carry it, or each would speed the other up without end.
+    if (body_has(bodies, ground->other, BODY_DYNAMIC)) {
+        if (ground->normal.y < 0.999f &&
+            body_traits_of(bodies, ground->other)->mass < 4 * body_traits_of(bodies, around->body)->mass)
+            return (vec3){0};
+        under.angular_velocity.x = under.angular_velocity.z = 0;
+    }
+    vec3 arm = narrow(dvec3_sub(bodies->motions.items[around->body].center, under.center));
     arm.y += around->feet;
-    return velocity_at(
-        under, vec3_add_scaled(arm, vec3_cross(under->angular_velocity, arm), tick_duration(around->world) / 2));
+    // Along the chord, if the ground turns.
+    arm = vec3_add_scaled(arm, vec3_cross(under.angular_velocity, arm), tick_duration(around->world) / 2);
+    return velocity_at(&under, arm);
 }

@@ -142,7 +142,9 @@ static bool sweep_body(void *context, uint32_t body)
     float slop = 0.05f * minf(other.shape->margin, query->path.shape->margin);
     shape_pair start = trajectories_at(&other, &query->path, 0);
     query->scratch->patches.count = 0;
+    // A body of the world may have sunk a little into what it rests on, and is free to leave.
     bool buried =
+        query->mover == NONE &&
         collide_shapes(&start, 0, &(vec3){0}, &(test_budget){.allowed = UINT32_MAX}, query->scratch) < -slop &&
         query->scratch->patches.count > 0;
     double time = 0;

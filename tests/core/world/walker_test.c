@@ -124,6 +124,20 @@ Test(walker, rides_a_carousel_that_sinks)
     }
 }
 
+Test(walker, crosses_a_sill_a_pipe_and_a_loose_ball_at_any_rate)
+{
+    for (int trial = 0; trial < 2 * BUILDS; trial++) {
+        start(.rate = trial < BUILDS ? 60 : 20);
+        spawn_floor();
+        spawn(block(0.01, 0.1, 9), STATIC, AT(1.5, 0.05, 0));
+        spawn(cylinder(0.1, 9), STATIC, AT(3, 0.1, 0), .pose.rotation = turn(XYZ(1, 0, 0), PI / 2));
+        spawn(ball(0.1), AT(4.5, 0.1, 0));
+        carom_id it = spawn_walker(trial % BUILDS, .walk = {2, 0});
+        run(4);
+        assert_at(position(it), XYZ(8, 0.9, 0), 1);
+    }
+}
+
 Test(walker, pushes_a_light_crate_but_not_a_heavy_one)
 {
     start();
