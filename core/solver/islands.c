@@ -2,8 +2,8 @@
 
 #include "state/inertia.h"
 
-// A load is remembered for about a second, so that an island does not flit between levels.
-static const float stretch_kept = 0.98f;
+// A load is remembered for about half a second, so that an island does not flit between levels.
+static const float stretch_kept = 0.95f;
 
 static void enrol_bodies(island_set *found, const body_set *bodies)
 {

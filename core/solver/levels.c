@@ -5,7 +5,7 @@
 #include "solver/islands.h"
 
 // The strains that are let stand. A large island is allowed more, as all of it pays for its worst place.
-static const float small_island_strain = 0.004f, large_island_strain = 0.02f, usual_stretch = 0.01f,
+static const float small_island_strain = 0.004f, large_island_strain = 0.02f, usual_stretch = 0.015f,
                    strain_of_a_blow = 0.04f;
 static const float small_island = 64; // bodies
 
