@@ -4,11 +4,6 @@
 // What an exact search keeps back for the coarse one that follows if it runs out.
 enum { FEWEST_COARSE_TESTS = 10, MOST_COARSE_TESTS = 96 };
 
-enum { FEW_PATCHES = 4 };
-
-static const float merging_alignment = 0.995f; // the cosine of 6°
-static const test_budget unlimited = {.allowed = UINT32_MAX};
-
 void concave_scratch_free(concave_scratch *scratch)
 {
     if (!scratch)
@@ -36,17 +31,18 @@ static bool grid_serves(const carom_shape *shape, const carom_shape *other, floa
                                  (model->dense && other->radius > 8 * model->grid.cell * scale));
 }
 
-static contact_search begin(const shape_pair *pair, float margin, test_budget budget, collide_scratch *scratch)
+contact_search search_begin(const shape_pair *pair, float margin, const test_budget *budget, collide_scratch *scratch)
 {
     if (!scratch->concave)
         scratch->concave = allocate(concave_scratch, 1);
-    return (contact_search){.pair = pair,
-                            .margin = margin,
-                            .tolerance = minf(pair->a->margin, pair->b->margin) / 4,
-                            .least = FLT_MAX,
-                            .budget = {.allowed = budget.allowed, .spent = budget.spent},
-                            .scratch = scratch->concave,
-                            .patches = &scratch->patches};
+    return (contact_search){
+        .pair = pair,
+        .margin = margin,
+        .tolerance = minf(pair->a->margin, pair->b->margin) / 4,
+        .least = FLT_MAX,
+        .budget = {.allowed = budget ? budget->allowed : UINT32_MAX, .spent = budget ? budget->spent : 0},
+        .scratch = scratch->concave,
+        .patches = &scratch->patches};
 }
 
 static void run(contact_search *search)
@@ -68,7 +64,7 @@ static void run(contact_search *search)
 
 float concave_collide(const shape_pair *pair, float margin, test_budget *budget, collide_scratch *scratch)
 {
-    contact_search search = begin(pair, margin, budget ? *budget : unlimited, scratch);
+    contact_search search = search_begin(pair, margin, budget, scratch);
     run(&search);
     if (budget)
         *budget = (test_budget){budget->allowed, search.budget.spent, budget->ran_out || search.budget.ran_out};
@@ -77,21 +73,8 @@ float concave_collide(const shape_pair *pair, float margin, test_budget *budget,
 
 float concave_distance(const shape_pair *pair, float limit, collide_scratch *scratch)
 {
-    contact_search search = begin(pair, maxf(limit, 0), unlimited, scratch);
+    contact_search search = search_begin(pair, maxf(limit, 0), NULL, scratch);
     search.measuring = true;
     run(&search);
     return search.least;
-}
-
-void merge_patches(const shape_pair *pair, uint32_t first, collide_scratch *scratch)
-{
-    if (scratch->patches.count - first <= FEW_PATCHES)
-        return;
-    contact_search search = begin(pair, 0, unlimited, scratch);
-    for (const patch *given = scratch->patches.items + first; given < scratch->patches.items + scratch->patches.count;
-         given++)
-        for (uint32_t i = 0; i < given->count; i++)
-            search_touch(&search, given->points[i].position, given->normal, given->points[i].separation);
-    scratch->patches.count = first;
-    group_touches(&search, &(search_frame){mat3_diagonal(vec3_splat(1)), .sense = 1}, merging_alignment);
 }

@@ -7,7 +7,7 @@
 float concave_collide(const shape_pair *pair, float margin, test_budget *budget, collide_scratch *scratch);
 float concave_distance(const shape_pair *pair, float limit, collide_scratch *scratch);
 
-// Makes the patches from `first` on into a few, as for a compound of many small parts.
+// Makes the patches from `first` on into a few that do not fight each other, as a compound's parts may.
 void merge_patches(const shape_pair *pair, uint32_t first, collide_scratch *scratch);
 
 bool concave_nearest(const concave_shape *concave, dvec3 point, float limit, surface_distance *nearest);

@@ -154,7 +154,7 @@ void clear_way_out(contact_search *search, vec3 normal)
     array_each (touch, contact, &scratch->touches) {
         float cosine = vec3_dot(contact->normal, normal);
         if (cosine < 0.999f)
-            contact->separation = maxf(contact->separation, -search->tolerance);
+            contact->separation = maxf(contact->separation, cosine > 0.7f ? -search->tolerance : 0);
         if (cosine > 0)
             scratch->touches.items[kept++] = *contact;
     }

@@ -83,6 +83,9 @@ typedef struct {
     float sense; // -1 if its normals point from b to a
 } search_frame;
 
+// A NULL budget has no limit.
+contact_search search_begin(const shape_pair *pair, float margin, const test_budget *budget, collide_scratch *scratch);
+
 static inline bool search_spend(contact_search *search, uint32_t tests)
 {
     bool affordable = tests <= search->budget.allowed - search->budget.spent;

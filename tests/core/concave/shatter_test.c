@@ -158,3 +158,25 @@ Test(concave_shatter, what_cannot_break_is_refused)
     carom_shape_release(def.shape);
     carom_world_destroy(world);
 }
+
+Test(concave_shatter, the_interlocking_pieces_of_a_mesh_are_not_thrown_about)
+{
+    carom_shape *blob = exact_shape(grid_mesh(40, 20, on_blob), 0.7);
+    for (int trial = 0; trial < 4; trial++) {
+        carom_world *world = world_with(9.81, 0);
+        add_floor(world);
+        carom_body_def def = body_at(carom_shape_retain(blob), (dvec3){0, 3 + 0.3 * trial, 0});
+        def.mass = 10;
+        def.break_impulse = 20;
+        def.pieces = 20;
+        add(world, def);
+        double energy = carom_world_energy(world);
+        cr_assert_not_null(run_until_break(world, 90));
+        for (int tick = 0; tick < 60; tick++) {
+            run(world, 1);
+            cr_assert_lt(carom_world_energy(world), energy);
+        }
+        carom_world_destroy(world);
+    }
+    carom_shape_release(blob);
+}
