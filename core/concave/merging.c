@@ -21,6 +21,32 @@ static disc disc_of(const patch *given)
     return outline;
 }
 
+// Where two compounds have seams that meet, the parts across them touch along an edge, and may each take the seam for
+// their way out. That shows as two patches that pinch nothing between them, and neither is real.
+static void drop_pinches(const contact_search *search, uint32_t first)
+{
+    patch *patches = search->patches->items + first;
+    uint32_t count = search->patches->count - first, touching[MOST_COMPARED], compared = 0, kept = 0;
+    disc discs[MOST_COMPARED];
+    for (uint32_t i = 0; i < count && compared < MOST_COMPARED; i++) {
+        if (patch_separation(&patches[i]) > search->tolerance)
+            continue;
+        disc added = discs[compared] = disc_of(&patches[i]);
+        for (uint32_t k = 0; k < compared; k++) {
+            vec3 between = vec3_sub(discs[k].middle, added.middle);
+            if (vec3_dot(added.normal, discs[k].normal) < -0.9f &&
+                fabsf(vec3_dot(between, added.normal)) < 0.5f * search->tolerance &&
+                vec3_length(between) < added.radius + discs[k].radius + search->tolerance)
+                patches[i].count = patches[touching[k]].count = 0;
+        }
+        touching[compared++] = i;
+    }
+    for (uint32_t i = 0; i < count; i++)
+        if (patches[i].count)
+            patches[kept++] = patches[i];
+    search->patches->count = first + kept;
+}
+
 // Each part's patch knows only its own way out. Two that overlap and push against each other along one line have none
 // in common, and would take ever more force. Side by side they are a lever, which a turn can undo.
 static bool is_caught(const contact_search *search, const patch *first, const patch *end)
@@ -62,6 +88,7 @@ void merge_patches(const shape_pair *pair, uint32_t first, collide_scratch *scra
     if (scratch->patches.count < first + 2)
         return;
     contact_search search = search_begin(pair, 0, NULL, scratch);
+    drop_pinches(&search, first);
     const patch *start = scratch->patches.items + first, *end = scratch->patches.items + scratch->patches.count;
     bool caught = is_caught(&search, start, end);
     if (!caught && end - start <= FEW_PATCHES)

@@ -8,6 +8,7 @@ enum { ROUND_VERTICES = 96, RIM_VERTICES = 24, CANDIDATES_A_SITE = 16 };
 
 // Pieces grow in step with their distance from the impact, plus this share of the shape's radius.
 static const double finest = 0.35;
+static const double hull_allowance = 0.15; // as a share of a piece's volume
 
 // A convex part of the shape, in the shape's centred frame.
 typedef struct {
@@ -239,6 +240,20 @@ static carom_part centred_hull(fracture *job)
         place};
 }
 
+// One hull is quicker than a compound, and has no seams to catch on, so it stands in where it adds little.
+static carom_part one_hull_for(fracture *job, const carom_part *parts, uint32_t count, double volume)
+{
+    job->points.count = 0;
+    for (const carom_part *part = parts; part < parts + count; part++)
+        for (size_t i = 0; i < part->shape->surface.vertex_count; i++)
+            array_push(&job->points, pose_apply(part->pose, part->shape->surface.vertices[i]));
+    carom_part whole = centred_hull(job);
+    if (whole.shape && fabs(whole.shape->mass.volume / volume - 1) < hull_allowance)
+        return whole;
+    carom_shape_release(whole.shape);
+    return (carom_part){0};
+}
+
 static shard make_shard(fracture *job, uint32_t site)
 {
     ARRAY(carom_part) parts = {0};
@@ -253,10 +268,13 @@ static shard make_shard(fracture *job, uint32_t site)
             mass = mass_combined(mass, mass_placed(cut.shape->mass, cut.pose));
         }
     }
+    carom_part whole = parts.count > 1 ? one_hull_for(job, parts.items, parts.count, mass.volume) : (carom_part){0};
     array_each (carom_part, part, &parts)
         part->pose.position = dvec3_sub(part->pose.position, mass.center);
     shard made = {NULL, mass.center};
-    if (parts.count == 1)
+    if (whole.shape)
+        made = (shard){whole.shape, whole.pose.position};
+    else if (parts.count == 1)
         made.shape = carom_shape_retain(parts.items[0].shape);
     else if (parts.count > 1)
         made.shape = make_shape(&(carom_shape_def){CAROM_COMPOUND, .parts = parts.items, .part_count = parts.count});

@@ -27,12 +27,11 @@ static void check_pieces_make_the_whole(carom_shape *shape, uint32_t count, doub
     carom_shape_release(shape);
 }
 
-Test(concave_fracture, pieces_of_a_polyhedron_fill_it_exactly)
+Test(concave_fracture, pieces_of_a_convex_polyhedron_fill_it_exactly)
 {
     for (uint32_t count = 2; count < 60; count += 5) {
         check_pieces_make_the_whole(block_shape(3, 0.1, 1), count, 1e-3);
         check_pieces_make_the_whole(convex_sample(4), count, 1e-3);
-        check_pieces_make_the_whole(elbow_shape(0.5), count, 1e-3);
     }
 }
 
@@ -40,11 +39,14 @@ Test(concave_fracture, pieces_of_round_and_concave_shapes_are_a_close_likeness)
 {
     for (int kind = 0; kind < CONVEX_SAMPLES; kind++)
         check_pieces_make_the_whole(convex_sample(kind), 12, 0.08);
-    check_pieces_make_the_whole(ring_shape(), 12, 0.08);
+    for (uint32_t count = 2; count < 30; count += 9) {
+        check_pieces_make_the_whole(ring_shape(), count, 0.15);
+        check_pieces_make_the_whole(elbow_shape(0.5), count, 0.15);
+    }
     carom_part parts[] = {{block_shape(1, 2, 3), {{4, 0, 0}, {1, 2, 3, 4}}},
                           {elbow_shape(1), {{0, 1, 0}, {0, 1, 0, 1}}}};
     check_pieces_make_the_whole(shape_from((carom_shape_def){CAROM_COMPOUND, .parts = parts, .part_count = 2}), 9,
-                                1e-3);
+                                0.15);
     carom_shape_release(parts[0].shape);
     carom_shape_release(parts[1].shape);
 }
