@@ -19,6 +19,7 @@ const lanes = LANES.flatMap(({ label, restitution, masses }, lane) => {
       mass,
       restitution,
       friction: 0,
+      gravity_scale: 0, // Leaves only kinetic energy in the plot.
       lock: ["y", "z", "rx", "ry", "rz"],
       velocity: [index ? 0 : SPEED, 0, 0],
       color: index ? BLUE : CORAL,

@@ -151,7 +151,8 @@ const PROMISES = {
     1,
     60,
     (states) => {
-      const { head, mane } = states.at(-1).named;
+      const { head, mane, pompom } = states.at(-1).named;
+      near(pompom.position[1], 0.3, 0.05);
       assert.ok(
         mane.points.every((point) => distance(point, head.position) > 0.39 && distance(point, head.position) < 1.33),
       );
