@@ -99,6 +99,12 @@ typedef struct {
     double substep;
 } soft_clock;
 
+// Where a step stands within its substep.
+typedef struct {
+    double step, elapsed;
+    uint32_t pass; // over the contacts
+} step_moment;
+
 struct soft_body {
     soft_view view;
     const carom_soft_model *model;

@@ -183,6 +183,9 @@ void soft_place(const soft_view *view, const dvec3 *points, const dvec3 *velocit
         memcpy(view->points, points ? points : model->rest, size);
     for (uint32_t i = 0; i < (model->kind == SOFT_MODAL ? 1 : model->node_count); i++)
         view->velocities[i] = dvec3_add(view->velocities[i], velocity);
+    // Fixed lengths that start too long would snap back with enormous energy.
+    for (uint32_t i = 0; points && model->def.stiffness == 0 && i < slack_link_count(model); i++)
+        *link_slack(view, &model->links.items[i]) = maxd(link_stretch(view, &model->links.items[i]), 0);
     soft_enclose(view);
 }
 

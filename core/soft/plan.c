@@ -26,7 +26,7 @@ static void rouse(soft_set *set, soft_body *body)
     body->view.record->asleep = false;
     soft_body_look_ahead(body, &set->clock);
     if (body->model->kind == SOFT_SHEET)
-        sheet_loosen(body);
+        sheet_loosen(body, set->clock.duration);
     array_push(&set->awake, body);
 }
 

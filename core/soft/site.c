@@ -1,5 +1,7 @@
 #include "soft/site.h"
 
+static const double least_mobility = 0.3; // against a lone point's; the middle of a free face has a third
+
 static dvec3 lattice_blend(const soft_site *site, const dvec3 *field)
 {
     const embedded_point *points = site->body->model->lattice.points;
@@ -165,5 +167,7 @@ double site_mobility_bound(const soft_site *site)
         sum += weight * (body->model->kind == SOFT_LATTICE ? body->model->lattice.points[point].inverse_mass
                                                            : weight * body->inverse_masses.items[point]);
     }
-    return sum;
+    // Beside a pin, the free points would have to move without bound to move the site.
+    bool levered = sum > 0 && site->part.count > 1 && !soft_is_solid(body->model);
+    return levered ? maxd(sum, least_mobility * body->model->point_count / body->model->mass) : sum;
 }

@@ -6,18 +6,19 @@
 typedef struct {
     carom_id id;
     uint32_t vector_count, rotation_count;
-    uint32_t first_vector; // its nodes, their velocities, and then a solid's points or a sheet's slack
+    uint32_t first_vector; // its nodes, their velocities, and then a solid's points or another's slack
     uint32_t first_rotation;
     uint32_t first_pin, pin_count; // hair has its roots first
     uint32_t steps;                // into which it last cut a substep
     uint32_t next_steps;
     uint32_t demand; // the most steps that it has wanted lately
     uint32_t asleep;
-    uint32_t tangled;      // it may be crossing itself or another
-    uint64_t surroundings; // a hash of what was about it when it fell asleep
-    double demand_time;    // seconds since it began to gather the demand
-    double still_time;     // seconds
-    dvec3 low, high;       // the box of its points
+    uint32_t tangled;        // it may be crossing itself or another
+    uint64_t surroundings;   // a hash of what was about it when it fell asleep
+    double demand_time;      // seconds since it began to gather the demand
+    double overstretch_time; // seconds
+    double still_time;       // seconds
+    dvec3 low, high;         // the box of its points
 } soft_record;
 
 typedef struct {
@@ -54,14 +55,34 @@ typedef struct {
     soft_record *record;
     dvec3 *nodes, *velocities;
     dvec3 *points; // a solid's follow its nodes at the end of each tick
-    dvec3 *slack;  // of the link from each point of a sheet to the next across, and down; see motion_refine
+    dvec3 *slack;  // of the link from each point of a strand or sheet to the next along, and down; see motion_refine
     dquat *rotations;
     soft_pin *pins;
 } soft_view;
 
 static inline uint32_t soft_vector_count(const carom_soft_model *model)
 {
-    return 2 * model->node_count + (soft_is_solid(model) || model->kind == SOFT_SHEET ? model->point_count : 0);
+    return 2 * model->node_count + (model->kind == SOFT_SPRINGS ? 0 : model->point_count);
+}
+
+// How many of its first links have a fixed length, or are threads of cloth, and so may have slack.
+static inline uint32_t slack_link_count(const carom_soft_model *model)
+{
+    if (model->def.integrator != CAROM_IMPLICIT)
+        return 0;
+    return model->kind == SOFT_SHEET                                  ? thread_link_count(model)
+           : model->kind == SOFT_STRANDS && model->def.stiffness == 0 ? model->links.count
+                                                                      : 0;
+}
+
+static inline double *link_slack(const soft_view *view, const carom_spring *link)
+{
+    return link->b == link->a + 1 ? &view->slack[link->a].x : &view->slack[link->a].y;
+}
+
+static inline double link_stretch(const soft_view *view, const carom_spring *link)
+{
+    return dvec3_distance(view->nodes[link->a], view->nodes[link->b]) - link->length;
 }
 
 soft_view soft_view_at(const soft_state *state, uint32_t index);

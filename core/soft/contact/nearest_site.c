@@ -76,3 +76,23 @@ bool nearest_site(const feature_probe *part, site_probe *nearest)
             return false;
     return part->count == 1 || (part->count == 2 ? nearest_on_edge(part, nearest) : nearest_on_face(part, nearest));
 }
+
+uint32_t corners_over_face(const feature_probe *part, site_probe sites[MAX_FACE_CORNERS])
+{
+    triangle face = {{part->corners[0].position, part->corners[1].position, part->corners[2].position}};
+    dvec3 normal = dvec3_unit(triangle_cross(&face));
+    if (dvec3_dot(normal, face.corners[0]) < 0)
+        normal = dvec3_negate(normal);
+    convex_face side;
+    convex_facing(&part->shape->solid, narrow(normal), &side);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < side.count; i++) {
+        triangle_point below = triangle_closest(&face, widen(side.corners[i]));
+        const double *weights = below.weights;
+        double distance = dvec3_dot(dvec3_sub(below.point, widen(side.corners[i])), normal) - part->shape->solid.radius;
+        // What is far through, as a pole is through a flag, is not pushed back along its length.
+        if (weights[0] * weights[1] * weights[2] > 0 && distance > -part->shape->inner_radius)
+            sites[count++] = (site_probe){below.point, {weights[0], weights[1], weights[2]}, normal, distance};
+    }
+    return count;
+}

@@ -29,3 +29,7 @@ static inline void probe_shape(const carom_shape *shape, double limit, site_prob
 
 // Returns whether the nearest place is within the feature, and not on its border.
 bool nearest_site(const feature_probe *part, site_probe *nearest);
+
+// For a face and a convex shape: the corners of the shape's near side that stand over the face, which are the only
+// places where its middle can be touched. Returns how many there are.
+uint32_t corners_over_face(const feature_probe *part, site_probe sites[MAX_FACE_CORNERS]);

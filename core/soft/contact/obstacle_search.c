@@ -111,6 +111,19 @@ static void add_contact(const obstacle_search *search, const soft_feature *part,
               mind(recovery_rate, 0.3 / search->duration));
 }
 
+// The site was found after a share of the substep, with this gap.
+static void keep_if_near(const obstacle_search *search, const soft_feature *part, const site_probe *site, double gap,
+                         double time)
+{
+    const point_probe *probes = search->body->probes.items;
+    double closing = 0;
+    for (uint32_t k = 0; k < part->count; k++)
+        closing -= site->weights[k] * dvec3_dot(site->normal, probes[part->points[k]].travel);
+    double spare = gap - maxd(closing, 0) * (1 - time);
+    if (spare < search->margin + probes[part->points[0]].pace / 4 && (time == 0 || gap + closing * time > 0))
+        add_contact(search, part, site, gap + closing * time);
+}
+
 // Conservative advancement of a feature, until it is near the shape or is seen to miss.
 static void approach(const obstacle_search *search, const soft_feature *part, double clearance)
 {
@@ -125,16 +138,17 @@ static void approach(const obstacle_search *search, const soft_feature *part, do
     for (int round = 1;; round++) {
         site_probe nearest;
         bool within = nearest_site(&moving, &nearest);
-        double gap = nearest.distance - clearance, closing = 0, fastest = 0;
-        for (uint32_t k = 0; k < part->count; k++) {
-            double own = -dvec3_dot(nearest.normal, probes[part->points[k]].travel);
-            closing += nearest.weights[k] * own;
-            fastest = maxd(fastest, own);
-        }
-        double spare = gap - fastest * (1 - time), margin = search->margin + probes[part->points[0]].pace / 4;
-        if (spare > 0 || gap < 2 * search->slack || round == MOST_ADVANCES) {
-            if ((within || is_chased(search, part)) && spare < margin && (time == 0 || gap + closing * time > 0))
-                add_contact(search, part, &nearest, gap + closing * time);
+        double gap = nearest.distance - clearance, fastest = 0;
+        for (uint32_t k = 0; k < part->count; k++)
+            fastest = maxd(fastest, -dvec3_dot(nearest.normal, probes[part->points[k]].travel));
+        if (gap > fastest * (1 - time) || gap < 2 * search->slack || round == MOST_ADVANCES) {
+            site_probe sites[MAX_FACE_CORNERS];
+            sites[0] = nearest;
+            bool cornered =
+                part->count == 3 && moving.shape->form == FORM_CONVEX && moving.shape->solid.kind != CONVEX_POINT;
+            uint32_t count = cornered ? corners_over_face(&moving, sites) : within || is_chased(search, part);
+            for (uint32_t i = 0; i < count; i++)
+                keep_if_near(search, part, &sites[i], sites[i].distance - clearance, time);
             return;
         }
         time += (gap - search->slack) / fastest;

@@ -2,8 +2,10 @@
 
 #include "geometry/triangle.h"
 
-static const double close_share = 0.7; // of the gap
-static const double square = 0.95;     // a cosine above which a point is straight behind a face
+static const double catch_up_rate = 250;      // a second
+static const double strongest_parting = 1000; // m/s²
+static const double close_share = 0.7;        // of the gap
+static const double square = 0.95;            // a cosine above which a point is straight behind a face
 
 static dvec3 nearest_weights(const feature_pair *pair, const dvec3 first[2], const dvec3 second[3], soft_site sites[2])
 {
@@ -194,7 +196,7 @@ static double locate_sites(near_pair *near, soft_site sites[2])
         dvec3 between = dvec3_sub(site_position(&sites[0]), site_position(&sites[1]));
         return dvec3_dot(between, near->normal);
     }
-    dvec3 first[3], second[3];
+    dvec3 first[3] = {0}, second[3] = {0};
     read_corners(pair->a, &pair->first, first);
     read_corners(pair->b, &pair->second, second);
     dvec3 between = nearest_weights(pair, first, second, sites);
@@ -221,7 +223,8 @@ void repulsion_refresh(near_pair *near, double substep, soft_contact_array *cont
     soft_contact contact = {
         {sites[0], sites[1]},
         {.normal = near->normal, .friction = sqrt(pair->a->model->def.friction * pair->b->model->def.friction)},
-        {site_lean(&sites[0], near->normal), site_lean(&sites[1], dvec3_negate(near->normal))}};
+        {site_lean(&sites[0], near->normal), site_lean(&sites[1], dvec3_negate(near->normal))},
+        false};
     row_start(&contact.row, distance - near->gap, distance, 0.3 / substep);
     array_push(contacts, contact);
 }
@@ -250,8 +253,14 @@ static void solve_contact(soft_contact *contact, step_moment moment)
     double slack = row_slack(row, position, moment.elapsed);
     if ((slack >= 0 && row->impulse == 0) || row->mobility <= 0)
         return;
+    dvec3 velocity = dvec3_sub(site_velocity(&sites[0]), site_velocity(&sites[1])), slip = row_slip(row, velocity);
+    // Against a pin, a contact may be unable to hold. What it falls behind by must not become speed in one small step.
+    double closing = row->recovery - dvec3_dot(velocity, row->normal);
+    if (slack < 0)
+        slack = maxd(slack, mind((catch_up_rate * slack - closing) * moment.step, 0));
+    if (contact->parting)
+        slack = maxd(slack, -strongest_parting * moment.step * moment.step);
     double pressed = row_press(row, slack, row->mobility * moment.step);
-    dvec3 slip = row_slip(row, dvec3_sub(site_velocity(&sites[0]), site_velocity(&sites[1])));
     dvec3 impulse = dvec3_add_scaled(row_rub(row, slip, row->slip_mobility, row->impulse), row->normal, pressed);
     for (int side = 0; side < 2; side++) {
         if (contact->backed[side])

@@ -18,6 +18,7 @@ typedef struct {
     soft_site sites[2];
     contact_row row;
     bool backed[2];
+    bool parting; // it draws a tangle apart, with a limited force, as a pin may hold that fast
 } soft_contact;
 
 typedef ARRAY(near_pair) near_pair_array;

@@ -3,12 +3,6 @@
 
 #include "soft/site.h"
 
-// Where a step stands within its substep.
-typedef struct {
-    double step, elapsed;
-    uint32_t pass; // over the contacts
-} step_moment;
-
 // An overlap that is already there is undone gently, or it would throw things apart.
 static inline void row_start(contact_row *row, double gap, double position, double rate)
 {

@@ -45,7 +45,7 @@ void sweep_refit(struct soft_body *body);
 void sweep_free(soft_sweep *sweep);
 
 // Fits a modal solid's node on first use.
-const sweep_node *sweep_fit_lazily(struct soft_body *body, uint32_t node);
+const sweep_node *sweep_fit_lazily(struct soft_body *body, uint32_t index);
 
 static inline moving_box feature_box(const soft_sweep *sweep, const uint32_t *points, uint32_t count)
 {

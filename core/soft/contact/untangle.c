@@ -138,8 +138,9 @@ bool untangle(tangle_finder *finder, soft_body *a, soft_body *b, soft_contact_ar
     double speed = mind(parting_rate * maxd(a->model->spacing, b->model->spacing), fastest_parting);
     array_each (const edge_crossing, place, &finder->crossings) {
         dvec3 normal = dvec3_scale(parting_direction(&crossings[place->parent]), place->flipped ? -1 : 1);
-        array_push(contacts,
-                   (soft_contact){.sites = {place->edge, place->face}, .row = {.normal = normal, .recovery = speed}});
+        array_push(contacts, (soft_contact){.sites = {place->edge, place->face},
+                                            .row = {.normal = normal, .recovery = speed},
+                                            .parting = true});
         loosen(&place->edge);
         loosen(&place->face);
     }

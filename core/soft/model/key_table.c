@@ -5,9 +5,8 @@
 
 static void grow(key_table *table)
 {
-    key_table larger = {0};
-    array_resize(&larger.slots, maxu(64, 2 * table->slots.count));
-    array_zero(&larger.slots);
+    uint32_t size = maxu(64, 2 * table->slots.count);
+    key_table larger = {{allocate(key_slot, size), size, size}, 0};
     array_each (key_slot, slot, &table->slots)
         if (slot->used)
             key_table_put(&larger, slot->key, slot->value);

@@ -6,11 +6,15 @@ enum { MOST_STEPS = 256, FEWEST_AFFORDED = 4, POINT_STEPS = 160000 }; // the las
 
 static const double slack_time = 0.25; // seconds in which most of it is taken up
 
-static void (*const constrainers[])(soft_body *) = {
-    [SOFT_SPRINGS] = springs_constrain,
-    [SOFT_STRANDS] = strands_constrain,
-    [SOFT_SHEET] = sheet_constrain,
-};
+static void constrain(soft_body *body, step_moment moment)
+{
+    if (body->model->kind == SOFT_SHEET)
+        sheet_constrain(body, moment);
+    else if (body->model->kind == SOFT_STRANDS)
+        strands_constrain(body);
+    else
+        springs_constrain(body);
+}
 
 static void advance_points(soft_body *body, const soft_clock *clock, double elapsed)
 {
@@ -24,7 +28,7 @@ static void advance_points(soft_body *body, const soft_clock *clock, double elap
     }
     ties_lead(body, clock, elapsed);
     if (!is_explicit(body))
-        constrainers[body->model->kind](body);
+        constrain(body, (step_moment){step, elapsed, 0});
     ties_hand_back(body);
     for (uint32_t i = 0; i < count; i++)
         velocities[i] = dvec3_scale(dvec3_sub(nodes[i], previous[i]), rate);
@@ -64,18 +68,14 @@ uint32_t motion_steps_wanted(soft_body *body, const soft_clock *clock, uint32_t 
     return (uint32_t)clampd(ceil(steps * sqrt(body->strain)), 1, afforded);
 }
 
-static uint32_t slack_link_count(const soft_body *body)
-{
-    return body->model->kind == SOFT_SHEET && !is_explicit(body) ? thread_link_count(body->model) : 0;
-}
-
 void motion_refine(soft_body *body, double ratio)
 {
     const carom_spring *links = body->model->links.items;
-    for (uint32_t i = 0, count = slack_link_count(body); i < count; i++) {
-        double stretch = dvec3_distance(body->view.nodes[links[i].a], body->view.nodes[links[i].b]) - links[i].length;
-        double *slack = link_slack(body, &links[i]);
-        *slack += mistaken_share(body, &links[i]) * (1 - ratio * ratio) * maxd(stretch - *slack, 0);
+    uint32_t count = body->model->kind == SOFT_SHEET ? slack_link_count(body->model) : 0;
+    for (uint32_t i = 0; i < count; i++) {
+        double *slack = link_slack(&body->view, &links[i]);
+        *slack += mistaken_share(body, &links[i]) * (1 - ratio * ratio) *
+                  maxd(link_stretch(&body->view, &links[i]) - *slack, 0);
     }
 }
 
@@ -83,13 +83,12 @@ void motion_take_up_slack(soft_body *body, double duration)
 {
     double kept = slack_time / (slack_time + duration);
     const carom_spring *links = body->model->links.items;
-    for (uint32_t i = 0, count = slack_link_count(body); i < count; i++) {
-        double *slack = link_slack(body, &links[i]);
+    for (uint32_t i = 0, count = slack_link_count(body->model); i < count; i++) {
+        double *slack = link_slack(&body->view, &links[i]);
         if (*slack == 0)
             continue;
         // What a link is not using goes at once, which takes no work.
-        double stretch = dvec3_distance(body->view.nodes[links[i].a], body->view.nodes[links[i].b]) - links[i].length;
-        *slack = mind(kept * *slack, stretch);
+        *slack = mind(kept * *slack, link_stretch(&body->view, &links[i]));
         *slack = *slack > 1e-5 * links[i].length ? *slack : 0;
     }
 }

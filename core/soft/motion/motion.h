@@ -20,11 +20,6 @@ uint32_t motion_fewest_steps(const soft_body *body, const soft_clock *clock);
 void motion_refine(soft_body *body, double ratio);
 void motion_take_up_slack(soft_body *body, double duration);
 
-static inline double *link_slack(const soft_body *body, const carom_spring *link)
-{
-    return link->b == link->a + 1 ? &body->view.slack[link->a].x : &body->view.slack[link->a].y;
-}
-
 // A thread of cloth stretches by this much of what its tension would move a lone point in a step.
 #define THREAD_GIVE 0.015
 
@@ -43,14 +38,14 @@ void explicit_end(soft_body *body);
 // These move points from where they would fly to where their links let them be.
 void springs_constrain(soft_body *body);
 void strands_constrain(soft_body *body);
-void sheet_constrain(soft_body *body);
+void sheet_constrain(soft_body *body, step_moment moment);
 
 // Each measures, in body->strain, how far the step was from resolving the body; the error goes as the step squared.
 void springs_measure(soft_body *body);
 void sheet_measure(soft_body *body);
 
 // Cloth that something unstoppable has stretched far lets that through, as a tangle, rather than stretch without end.
-void sheet_loosen(soft_body *body);
+void sheet_loosen(soft_body *body, double duration);
 
 void lattice_advance(soft_body *body, const soft_clock *clock);
 uint32_t lattice_steps(const soft_lattice *lattice, double substep);

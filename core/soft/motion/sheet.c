@@ -3,10 +3,12 @@
 // goes as the load times the step squared, and is measured, so the steps are only as small as the load demands.
 #include "soft/motion/motion.h"
 
-enum { BUNDLE_WIDTH = 8 };
+enum { BUNDLE_WIDTH = 8, PULSES = 2 };
+static const double greatest_damping = 0.15;                  // of a diagonal's speed, for each end, at once
 static const double allowed_strain = 0.014;                   // of any link, by mistake
 static const double allowed_pull = 0.25, greatest_pull = 0.5; // of a point in a step, in lengths of its link
 static const double overstretched = 1.5;                      // times a link's length
+static const double patience = 0.1;                           // seconds for which it must last, so that no blow counts
 static const double allowed_softening = 0.2;                  // of the stiffness in bending
 static const double locked_diagonal = 0.3; // of its squared length at rest, where the threads jam against each other
 
@@ -14,7 +16,9 @@ typedef struct {
     dvec3 *points;
     const double *inverse_masses;
     uint32_t across, along;
-    double squared_step;
+    double step;
+    double inverse_mass; // of a free point
+    double pulse;        // for how many steps shear and bending act at once
 } grid;
 
 static inline void pull_together(const grid *cloth, uint32_t a, uint32_t b, dvec3 move)
@@ -23,11 +27,19 @@ static inline void pull_together(const grid *cloth, uint32_t a, uint32_t b, dvec
     cloth->points[b] = dvec3_add_scaled(cloth->points[b], move, -cloth->inverse_masses[b]);
 }
 
+// The move for a unit of error, where `coupling` such moves add up in the error itself. What stands for several steps
+// moves points by only a share of its effect, so its neighbours do not see it coming, and it must be more wary.
+static double implicit_share(const grid *cloth, double stiffness, double coupling)
+{
+    double share = stiffness * cloth->pulse * cloth->step * cloth->step;
+    return share / (1 + coupling * mind(cloth->pulse, 2) * cloth->inverse_mass * share * cloth->pulse);
+}
+
 // Within each phase no two rows share a point, so none waits for another.
-static void straighten(const grid *cloth, bool down, double stiffness, double inverse_mass)
+static void straighten(const grid *cloth, bool down, double stiffness)
 {
     uint32_t stride = down ? cloth->across : 1;
-    double factor = stiffness * cloth->squared_step / (1 + 6 * inverse_mass * stiffness * cloth->squared_step);
+    double factor = implicit_share(cloth, stiffness, 6);
     dvec3 *points = cloth->points;
     const double *inverse = cloth->inverse_masses;
     for (uint32_t phase = 1; phase <= 3; phase++) {
@@ -44,20 +56,21 @@ static void straighten(const grid *cloth, bool down, double stiffness, double in
 }
 
 // Near its length at rest, (l² − L²) / (l² + L²) stands in for (l − L) / l, and needs no root.
-static void unshear(const grid *cloth, const dvec3 *previous, const carom_spring *diagonal, double inverse_mass)
+static void unshear(const grid *cloth, const dvec3 *previous, const carom_spring *diagonal)
 {
-    double rest = diagonal->length * diagonal->length, stiffness = diagonal->stiffness * cloth->squared_step;
-    double lag = diagonal->damping / (diagonal->stiffness * sqrt(cloth->squared_step)), locked = locked_diagonal * rest;
-    double soft = stiffness / (1 + 2 * inverse_mass * stiffness * (1 + lag));
+    double rest = diagonal->length * diagonal->length, locked = locked_diagonal * rest;
+    double spring = implicit_share(cloth, diagonal->stiffness, 2);
+    double damper = mind(diagonal->damping * cloth->pulse * cloth->step, greatest_damping / cloth->inverse_mass);
     for (uint32_t row = 0; row + 1 < cloth->along; row++) {
         for (uint32_t i = row * cloth->across; i + 1 < (row + 1) * cloth->across; i++) {
             uint32_t a = i + diagonal->a, b = i + diagonal->b;
             dvec3 gap = dvec3_sub(cloth->points[b], cloth->points[a]);
             double squared = dvec3_length_squared(gap),
                    before = dvec3_length_squared(dvec3_sub(previous[b], previous[a]));
-            double factor = soft * (squared - rest + lag * (squared - before)) / (squared + maxd(rest, before));
+            double factor = (spring * (squared - rest) + damper * (squared - before)) / (squared + maxd(rest, before));
             if (squared < locked)
-                factor += (squared - locked) / (squared + locked) / (4 * inverse_mass);
+                factor +=
+                    (squared - locked) / (squared + locked) / (4 * cloth->inverse_mass * cloth->pulse * cloth->pulse);
             pull_together(cloth, a, b, dvec3_scale(gap, factor));
         }
     }
@@ -142,19 +155,33 @@ static const carom_spring *thread_link(const carom_soft_model *model, bool down)
     return &model->links.items[down ? model->point_count - model->def.resolution[1] : 0];
 }
 
-void sheet_constrain(soft_body *body)
+// How much softer than they should be its bends are, in steps of this length.
+static double bend_softening(const carom_soft_model *model, double step)
+{
+    return model->bends.count ? 6 * model->bends.items->stiffness * step * step * model->point_count / model->mass : 0;
+}
+
+// Shear and bending are mostly so soft that they need act only a few times a substep, however many steps it has.
+static double pulse_at(const soft_body *body, step_moment moment)
+{
+    uint32_t steps = body->view.record->steps, done = (uint32_t)(moment.elapsed / moment.step - 0.5);
+    if (steps <= PULSES || body->model->def.stiffness > 0 ||
+        bend_softening(body->model, moment.step * steps / PULSES) > allowed_softening / 2)
+        return 1;
+    return done * PULSES % steps < PULSES ? (double)steps / PULSES : 0;
+}
+
+void sheet_constrain(soft_body *body, step_moment moment)
 {
     const carom_soft_model *model = body->model;
-    grid cloth = {body->view.nodes, body->inverse_masses.items, model->def.resolution[0], model->def.resolution[1],
-                  body->step * body->step};
-    double inverse_mass = model->point_count / model->mass;
-    if (model->bends.count) {
-        straighten(&cloth, false, model->bends.items[0].stiffness, inverse_mass);
-        straighten(&cloth, true, model->bends.items[model->bends.count - 1].stiffness, inverse_mass);
+    grid cloth = {
+        body->view.nodes, body->inverse_masses.items,       model->def.resolution[0], model->def.resolution[1],
+        moment.step,      model->point_count / model->mass, pulse_at(body, moment)};
+    for (uint32_t k = 0; k < 2 && cloth.pulse > 0; k++) {
+        if (model->bends.count)
+            straighten(&cloth, k, model->bends.items[k * (model->bends.count - 1)].stiffness);
+        unshear(&cloth, body->previous.items, &model->links.items[thread_link_count(model) + k]);
     }
-    const carom_spring *diagonals = &model->links.items[thread_link_count(model)];
-    unshear(&cloth, body->previous.items, &diagonals[0], inverse_mass);
-    unshear(&cloth, body->previous.items, &diagonals[1], inverse_mass);
     tighten(body, &cloth, false, thread_link(model, false));
     tighten(body, &cloth, true, thread_link(model, true));
 }
@@ -181,22 +208,23 @@ void sheet_measure(soft_body *body)
         body->strain =
             maxd(body->strain, mistaken_share(body, link) * most / (2 * link->length * link->length * allowed_strain));
     }
-    double yield = body->step * body->step * model->point_count / model->mass;
-    if (model->bends.count)
-        body->strain = maxd(body->strain, 6 * yield * model->bends.items->stiffness / allowed_softening);
+    body->strain = maxd(body->strain, bend_softening(model, body->step) / allowed_softening);
 }
 
-void sheet_loosen(soft_body *body)
+void sheet_loosen(soft_body *body, double duration)
 {
     const carom_soft_model *model = body->model;
-    const carom_spring *links = model->links.items;
-    for (uint32_t i = 0; model->def.stiffness == 0 && body->view.record->steps > 1 && i < thread_link_count(model);
-         i++) {
-        double limit = overstretched * links[i].length;
-        if (dvec3_length_squared(dvec3_sub(body->view.points[links[i].a], body->view.points[links[i].b])) >
-            limit * limit) {
-            body->loose.items[links[i].a] = body->loose.items[links[i].b] = POINT_OVERSTRETCHED;
-            body->view.record->tangled = true;
-        }
+    soft_record *record = body->view.record;
+    bool forced = record->overstretch_time >= patience, found = false;
+    uint32_t count = model->def.stiffness == 0 && record->steps > 1 ? thread_link_count(model) : 0;
+    for (const carom_spring *link = model->links.items; link < model->links.items + count; link++) {
+        double limit = overstretched * link->length;
+        if (dvec3_length_squared(dvec3_sub(body->view.points[link->a], body->view.points[link->b])) <= limit * limit)
+            continue;
+        found = true;
+        if (forced)
+            body->loose.items[link->a] = body->loose.items[link->b] = POINT_OVERSTRETCHED;
     }
+    record->tangled |= forced;
+    record->overstretch_time = found ? record->overstretch_time + duration : 0;
 }

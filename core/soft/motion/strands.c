@@ -83,8 +83,11 @@ static double stretch_strand(const strand *line, double length, double complianc
         along[i] = now > 1e-9 * length ? dvec3_scale(bar, 1 / now) : (dvec3){0, 1, 0};
         double coupling = -mobility(line, i, along[i], last_along), lower = coupling * last.x;
         double ends = mobility(line, i, along[i], along[i]) + mobility(line, i + 1, along[i], along[i]);
-        last = factors[i] = (dvec3){1 / (ends + compliance - lower * coupling), lower,
-                                    ends > 0 ? maxd(now - length, -push_limit * ends) - lower * last.z : 0};
+        last = factors[i] =
+            (dvec3){1 / (ends + compliance - lower * coupling), lower,
+                    ends > 0 ? maxd(now - length - line->body->view.slack[line->first + i].x, -push_limit * ends) -
+                                   lower * last.z
+                             : 0};
         last_along = along[i];
         shortest = mind(shortest, now);
     }

@@ -259,19 +259,24 @@ Test(tangle, a_cloth_that_loops_through_itself_comes_free)
 Test(tangle, a_cloth_forced_through_another_by_its_pin_comes_free_when_let_go)
 {
     carom_world *world = world_with_gravity(GRAVITY);
-    carom_id hammock = put_hammock(world, 10);
-    carom_body_def def = body_at(ball_shape(0.01), (dvec3){0, 0.3, 0}, 0);
+    carom_soft_def fixed = level_cloth(0, 2, 6);
+    carom_pin pins[36];
+    for (; fixed.pin_count < 36; fixed.pin_count++)
+        pins[fixed.pin_count] = (carom_pin){.point = (uint32_t)fixed.pin_count};
+    fixed.pins = pins;
+    carom_id frame = put_soft(world, fixed);
+    carom_body_def def = body_at(ball_shape(0.01), (dvec3){0, 0.02, 0}, 0);
     def.motion = CAROM_KINEMATIC;
     def.mask = 0;
-    def.velocity.y = -2;
+    def.velocity.y = -0.5;
     carom_id needle = put_body(world, def);
-    carom_soft_def sheet = level_cloth(0.3, 1.2, 11);
+    carom_soft_def sheet = level_cloth(0.02, 1.2, 11);
     with_pins(&sheet, {.point = 60, .body = needle});
     carom_id cloth = put_soft(world, sheet);
-    for (int tick = 0; tick < 120 && crossings_between(world, hammock, cloth) == 0; tick++)
-        carom_world_step(world, NULL);
+    run_for(world, 0.4);
+    expect_below(carom_world_energy(world), 10);
     carom_world_remove(world, needle);
-    expect_to_come_free(world, hammock, cloth);
+    expect_to_come_free(world, frame, cloth);
 }
 
 Test(wind, lifts_a_flag_and_carries_a_loose_cloth_with_it)

@@ -67,6 +67,24 @@ Test(rope, with_a_stiffness_stretches_by_hookes_law)
     }
 }
 
+Test(rope, that_starts_too_long_shrinks_gently)
+{
+    carom_world *world = world_with_gravity(0);
+    dvec3 points[21];
+    for (int i = 0; i <= 20; i++)
+        points[i] = (dvec3){sin(0.07 * i), cos(0.07 * i), 0};
+    carom_soft_def def = rope_between((dvec3){0}, (dvec3){1, 0, 0}, 20);
+    def.points = points;
+    def.point_count = 21;
+    carom_id rope = put_soft(world, def);
+    run_for(world, 0.1);
+    // Undone within one substep, the 0.4 m would give it a thousand joules.
+    expect_below(carom_world_energy(world), 10);
+    run_for(world, 2);
+    expect_near(rope_length(world, rope), 1, 0.005);
+    carom_world_destroy(world);
+}
+
 Test(rope, bends_as_a_beam)
 {
     carom_world *world = world_with_gravity(GRAVITY);

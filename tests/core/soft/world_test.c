@@ -1,0 +1,289 @@
+// Soft bodies as members of a world: sleep, grabs, saving, repeatability and bad input.
+#include "core/soft/soft_scenes.h"
+
+static bool is_asleep(const carom_world *world, carom_id soft)
+{
+    carom_soft_state state;
+    carom_soft_get(world, soft, &state);
+    return state.asleep;
+}
+
+enum { KINDS = 6 };
+
+// One of each kind, falling on a floor and on each other.
+static carom_world *crowded_world(dvec3 origin, const char *simd, carom_id ids[KINDS])
+{
+    carom_world_def settings = carom_world_defaults();
+    settings.simd = simd;
+    carom_world *world = carom_world_create(&settings, NULL);
+    put_body(world, body_at(block_shape((dvec3){20, 1, 20}), dvec3_add(origin, (dvec3){0, -0.5, 0}), 0));
+    carom_id head = put_body(world, body_at(block_shape(dvec3_splat(0.3)), dvec3_add(origin, (dvec3){3, 0.3, 0}), 5));
+    ids[0] = put_soft(world, solid_at(block_shape(dvec3_splat(0.4)), dvec3_add(origin, (dvec3){0, 0.25, 0}), 1e5, 0));
+    ids[1] = put_soft(world, solid_at(ball_shape(0.2), dvec3_add(origin, (dvec3){-3, 0.4, 0}), 1e5, 8));
+    ids[2] = put_soft(world,
+                      cloth_from(dvec3_add(origin, (dvec3){-0.5, 0.6, -0.5}), (dvec3){1, 0, 0}, (dvec3){0, 0, 1}, 10));
+    carom_soft_def def = rope_between(dvec3_add(origin, (dvec3){3, 0.45, 0}), dvec3_add(origin, (dvec3){3, 1, 1}), 12);
+    with_pins(&def, {.point = 0, .body = head}, {.point = 12});
+    ids[3] = put_soft(world, def);
+    def = carom_soft_defaults(CAROM_HAIR);
+    def.body = head;
+    def.strands = 12;
+    ids[4] = put_soft(world, def);
+    def = carom_soft_defaults(CAROM_SPRINGS);
+    def.points = (dvec3[]){dvec3_add(origin, (dvec3){0, 0.3, 3}), dvec3_add(origin, (dvec3){0.5, 0.4, 3})};
+    def.point_count = 2;
+    def.springs = &(carom_spring){0, 1, 100, 1, 0.4};
+    def.spring_count = 1;
+    def.integrator = CAROM_RK4;
+    ids[5] = put_soft(world, def);
+    return world;
+}
+
+Test(soft_world, repeats_to_the_bit_on_any_threads_and_after_a_restore)
+{
+    carom_id ids[KINDS];
+    carom_world *world = crowded_world((dvec3){0}, "portable", ids), *threaded = crowded_world((dvec3){0}, NULL, ids);
+    carom_world *restored = world_with_gravity(0);
+    carom_jobs *jobs = carom_jobs_create(3, NULL);
+    for (int tick = 0; tick < 60; tick++) {
+        if (tick % 20 == 5) {
+            carom_snapshot *snapshot = carom_snapshot_create(world);
+            cr_assert(carom_world_restore(restored, snapshot) == CAROM_OK);
+            carom_snapshot_destroy(snapshot);
+        }
+        carom_world_step(world, NULL);
+        carom_world_step(threaded, jobs);
+        carom_world_step(restored, NULL);
+        cr_assert(carom_world_hash(world) == carom_world_hash(threaded), "tick %d", tick);
+        cr_assert(tick < 5 || carom_world_hash(world) == carom_world_hash(restored), "tick %d", tick);
+    }
+    carom_jobs_destroy(jobs);
+    carom_world_destroy(world);
+    carom_world_destroy(threaded);
+    carom_world_destroy(restored);
+}
+
+Test(soft_world, an_image_restores_over_the_same_bodies_made_afresh)
+{
+    carom_id ids[KINDS];
+    carom_world *world = crowded_world((dvec3){0}, NULL, ids), *fresh = crowded_world((dvec3){0}, NULL, ids);
+    run_for(world, 0.4);
+    carom_snapshot *snapshot = carom_snapshot_create(world);
+    size_t size;
+    const void *image = carom_snapshot_image(snapshot, &size);
+    cr_assert(carom_world_restore_image(fresh, image, size, NULL) == CAROM_OK);
+    run_for(world, 0.2);
+    run_for(fresh, 0.2);
+    cr_expect(carom_world_hash(world) == carom_world_hash(fresh));
+    carom_world_remove(fresh, ids[2]);
+    cr_expect(carom_world_restore_image(fresh, image, size, NULL) != CAROM_OK);
+    carom_snapshot_destroy(snapshot);
+    carom_world_destroy(world);
+    carom_world_destroy(fresh);
+}
+
+Test(soft_world, behaves_far_from_the_origin_as_near_it)
+{
+    carom_id ids[KINDS];
+    dvec3 far = {80000, 300, -80000};
+    carom_world *here = crowded_world((dvec3){0}, NULL, ids), *there = crowded_world(far, NULL, ids);
+    run_for(here, 0.6);
+    run_for(there, 0.6);
+    for (int i = 0; i < KINDS; i++)
+        expect_near(dvec3_distance(dvec3_add(mean_point(here, ids[i]), far), mean_point(there, ids[i])), 0, 0.005);
+    carom_world_destroy(here);
+    carom_world_destroy(there);
+}
+
+Test(soft_world, a_body_made_from_its_definition_carries_on_as_it_did)
+{
+    carom_id ids[KINDS];
+    carom_world *world = crowded_world((dvec3){0}, NULL, ids), *copy = crowded_world((dvec3){0}, NULL, ids);
+    run_for(world, 0.3);
+    run_for(copy, 0.3);
+    carom_id again[KINDS];
+    for (int i = 0; i < KINDS; i++) {
+        carom_soft_def def;
+        carom_soft_definition(world, ids[i], &def);
+        def.id = 0;
+        carom_world_remove(copy, ids[i]);
+        cr_assert(again[i] = carom_soft_create(copy, &def, NULL, NULL));
+    }
+    run_for(world, 0.05);
+    run_for(copy, 0.05);
+    for (int i = 0; i < KINDS; i++) {
+        double worst = 0;
+        for (size_t k = 0; k < surface_of(world, ids[i]).vertex_count; k++)
+            worst = maxd(worst, dvec3_distance(point_of(world, ids[i], k), point_of(copy, again[i], k)));
+        cr_expect(worst < 0.015, "kind %d is off by %g", i, worst);
+    }
+    carom_world_destroy(world);
+    carom_world_destroy(copy);
+}
+
+Test(soft_world, every_kind_comes_to_rest_and_sleeps)
+{
+    carom_id ids[KINDS];
+    carom_world *world = crowded_world((dvec3){0}, NULL, ids);
+    // The block that wears the hair would lie on some of it, which keeps both astir, so a fixed ball stands in.
+    carom_soft_def hair;
+    carom_soft_definition(world, ids[4], &hair);
+    carom_world_remove(world, hair.body);
+    hair = carom_soft_defaults(CAROM_HAIR);
+    hair.body = put_body(world, body_at(ball_shape(0.2), (dvec3){6, 1, 0}, 0));
+    ids[4] = put_soft(world, hair);
+    run_for(world, 20);
+    for (int i = 0; i < KINDS; i++)
+        cr_expect(is_asleep(world, ids[i]), "kind %d", i);
+    carom_world_destroy(world);
+}
+
+static void expect_cloth_to_follow(void (*disturb)(carom_world *world, carom_id table, carom_id cloth))
+{
+    carom_world *world = world_with_gravity(GRAVITY);
+    carom_id table = put_body(world, body_at(block_shape((dvec3){3, 1, 3}), (dvec3){0, -0.5, 0}, 0));
+    carom_id cloth = put_soft(world, level_cloth(0.02, 1, 8));
+    carom_id cup = put_body(world, body_at(block_shape(dvec3_splat(0.2)), (dvec3){0, 0.15, 0}, 0.3));
+    run_for(world, 3);
+    cr_assert(is_asleep(world, cloth) && state_of(world, cup).asleep);
+    disturb(world, table, cloth);
+    run_for(world, 0.5);
+    expect_below(0.2, fabs(mean_point(world, cloth).y));
+    expect_below(0.1, fabs(state_of(world, cup).pose.position.y - 0.11));
+    carom_world_destroy(world);
+}
+
+static void remove_table(carom_world *world, carom_id table, carom_id cloth)
+{
+    (void)cloth;
+    carom_world_remove(world, table);
+}
+
+static void lower_table(carom_world *world, carom_id table, carom_id cloth)
+{
+    (void)cloth;
+    carom_body_def def = body_at(NULL, (dvec3){0, -1, 0}, 0);
+    carom_body_set(world, table, CAROM_SET_POSITION, &def, NULL);
+}
+
+static void reverse_gravity(carom_world *world, carom_id table, carom_id cloth)
+{
+    (void)table, (void)cloth;
+    carom_world_set_gravity(world, (dvec3){0, GRAVITY, 0});
+}
+
+static void lift_cloth(carom_world *world, carom_id table, carom_id cloth)
+{
+    (void)table;
+    cr_assert(carom_world_grab(world, 7, cloth, (dvec3){0}, NULL) == CAROM_OK);
+    cr_assert(carom_world_drag(world, 7, (dvec3){0, 1, 0}) == CAROM_OK);
+}
+
+Test(soft_world, a_sleeper_and_its_load_wake_when_anything_about_them_changes)
+{
+    expect_cloth_to_follow(remove_table);
+    expect_cloth_to_follow(lower_table);
+    expect_cloth_to_follow(reverse_gravity);
+    expect_cloth_to_follow(lift_cloth);
+}
+
+Test(soft_world, a_load_asleep_in_a_hammock_falls_when_that_goes)
+{
+    carom_world *world = world_with_gravity(GRAVITY);
+    carom_soft_def def = level_cloth(0, 2, 8);
+    with_pins(&def, {.point = 0}, {.point = 7}, {.point = 56}, {.point = 63});
+    carom_id cloth = put_soft(world, def);
+    carom_id load = put_body(world, body_at(block_shape(dvec3_splat(0.4)), (dvec3){0, 0.22, 0}, 5));
+    run_for(world, 25);
+    cr_assert(is_asleep(world, cloth) && state_of(world, load).asleep);
+    carom_world_remove(world, cloth);
+    run_for(world, 1);
+    expect_below(state_of(world, load).pose.position.y, -4);
+    carom_world_destroy(world);
+}
+
+Test(soft_world, a_grab_takes_every_kind_to_its_target_until_it_is_released)
+{
+    for (int kind = 0; kind < 3; kind++) {
+        carom_id ids[KINDS];
+        carom_world *world = crowded_world((dvec3){0}, NULL, ids);
+        dvec3 held = point_of(world, ids[kind], 3), target = dvec3_add(held, (dvec3){0, 1.5, -1});
+        cr_assert(carom_world_grab(world, 1, ids[kind], held, NULL) == CAROM_OK);
+        carom_world_drag(world, 1, target);
+        run_for(world, 1.5);
+        expect_near(dvec3_distance(point_of(world, ids[kind], 3), target), 0, 0.05);
+        carom_world_release(world, 1);
+        run_for(world, 1);
+        expect_below(point_of(world, ids[kind], 3).y, target.y - 0.5);
+        carom_world_destroy(world);
+    }
+}
+
+Test(soft_world, pins_let_go_of_a_removed_body_and_a_body_out_of_bounds_goes)
+{
+    carom_world_def settings = carom_world_defaults();
+    settings.bounds[0].y = -10;
+    carom_world *world = carom_world_create(&settings, NULL);
+    carom_id hook = put_body(world, body_at(ball_shape(0.1), (dvec3){0}, 0));
+    carom_soft_def def = rope_between((dvec3){0}, (dvec3){0, -1, 0}, 20);
+    with_pins(&def, {.point = 0, .body = hook});
+    carom_id rope = put_soft(world, def);
+    run_for(world, 2);
+    expect_near(point_of(world, rope, 20).y, -1, 0.002);
+    carom_world_remove(world, hook);
+    run_for(world, 2);
+    cr_expect(carom_world_kind(world, rope) == CAROM_NOTHING);
+    carom_world_destroy(world);
+}
+
+static void expect_refusal(carom_soft_def def, const char *path)
+{
+    carom_world *world = world_with_gravity(GRAVITY);
+    uint64_t before = carom_world_hash(world);
+    carom_error error = {0};
+    cr_expect(!carom_soft_create(world, &def, NULL, &error), "%s", path);
+    cr_expect_str_eq(error.path, path);
+    cr_expect(carom_world_hash(world) == before);
+    carom_shape_release(def.shape);
+    carom_world_destroy(world);
+}
+
+Test(soft_world, bad_definitions_are_refused_by_name)
+{
+    expect_refusal(rope_between((dvec3){0}, (dvec3){0}, 5), "to");
+    expect_refusal(rope_between((dvec3){NAN, 0, 0}, (dvec3){0}, 5), "from");
+    expect_refusal(rope_between((dvec3){0}, (dvec3){1, 0, 0}, UINT32_MAX), "segments");
+    expect_refusal(cloth_from((dvec3){0}, (dvec3){1, 0, 0}, (dvec3){2, 0, 0}, 5), "v");
+    expect_refusal(level_cloth(0, 1, 100000), "resolution");
+    expect_refusal(level_cloth(0, 1, 1), "resolution");
+    expect_refusal(solid_at(carom_shape_create(&(carom_shape_def){.type = CAROM_PLANE}, NULL), (dvec3){0}, 1e5, 0),
+                   "shape");
+    expect_refusal(solid_at(ball_shape(1), (dvec3){0}, -1, 0), "young");
+    expect_refusal(carom_soft_defaults(CAROM_HAIR), "body");
+    expect_refusal(carom_soft_defaults(CAROM_SPRINGS), "points");
+    carom_soft_def def = level_cloth(0, 1, 2);
+    with_pins(&def, {.point = 0}, {.point = 4});
+    expect_refusal(def, "pins[1].point");
+    with_pins(&def, {.point = 0, .body = 99});
+    expect_refusal(def, "pins[0].body");
+    def.pin_count = 0;
+    def.points = (dvec3[]){{0, 0, 0}};
+    def.point_count = 1;
+    expect_refusal(def, "points");
+    def.integrator = CAROM_RK4;
+    expect_refusal(def, "integrator");
+}
+
+Test(soft_world, a_cloth_crushed_to_a_point_stays_finite)
+{
+    carom_world *world = world_with_gravity(GRAVITY);
+    put_floor(world);
+    static const dvec3 points[400] = {0};
+    carom_soft_def def = level_cloth(0, 1, 20);
+    def.points = points;
+    def.point_count = 400;
+    carom_id cloth = put_soft(world, def);
+    run_for(world, 0.2);
+    expect_below(dvec3_distance(lowest_corner(world, cloth), highest_corner(world, cloth)), 2);
+    carom_world_destroy(world);
+}
