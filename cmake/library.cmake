@@ -7,7 +7,7 @@ target_compile_options(carom_core PRIVATE -fno-semantic-interposition)
 
 add_custom_command(
   OUTPUT carom.o
-  COMMAND ${CMAKE_LINKER} -r --force-group-allocation --whole-archive $<TARGET_FILE:carom_core> -o carom.o
+  COMMAND ${CMAKE_LINKER} -r --whole-archive $<TARGET_FILE:carom_core> -o carom.o
   COMMAND ${CMAKE_OBJCOPY} --wildcard --keep-global-symbol=carom_* carom.o
   DEPENDS carom_core
   COMMENT "Hiding the core's inner symbols"
