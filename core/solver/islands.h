@@ -63,6 +63,9 @@ void island_set_free(island_set *found);
 #define CONTACT_PHASE 0.9f
 #define JOINT_PHASE 1.3f
 
+// What the passes hold beyond the spring is damping. A contact that much softer damps even a far heavier body.
+#define CUSHIONED_PHASE 0.3f
+
 // How far a constraint gives under a load, in metres for each metre a second squared, at the world's own substeps.
 static inline float base_compliance(const tick_settings *tick, float phase)
 {

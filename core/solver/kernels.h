@@ -79,7 +79,13 @@ typedef struct {
     softness contacts, joints;
 } level_timing;
 
-enum { LEVELS = 7 }; // level n divides each of the world's substeps into 2ⁿ
+// A level divides each of the world's substeps by a power of two: the firm ones by 1 to 64, the cushioned by 4 to 256.
+enum { FIRM_LEVELS = 7, LEVELS = 2 * FIRM_LEVELS };
+
+static inline uint32_t level_divisions(int level)
+{
+    return level < FIRM_LEVELS ? 1U << level : 4U << (level - FIRM_LEVELS);
+}
 
 typedef struct {
     body_rows rows;

@@ -40,16 +40,26 @@ static float divisions_for_stretch(const island *group, float share)
                       4 * group->worst_stretch * share * share / small_island_strain));
 }
 
+// On firm contacts, a heavy body would rebound from a light one that has no room to give way.
+static bool needs_cushion(const island *group)
+{
+    return group->footings > 0 && group->heaviest > 30 * group->lightest && (float)group->bodies <= small_island;
+}
+
 uint8_t choose_level(const island *group, const tick_settings *tick)
 {
     float share = minf(1, small_island / (float)group->bodies);
     float divisions = group->frequency * share * tick->duration / (float)tick->substeps / greatest_phase;
-    if (group->links > 0)
+    bool cushioned = needs_cushion(group);
+    if (group->links > 0) {
+        float for_weight = divisions_for_weight(group, tick, share) * (cushioned ? CONTACT_PHASE / CUSHIONED_PHASE : 1);
         divisions = maxf(maxf(divisions, divisions_for_stretch(group, share)),
-                         maxf(divisions_for_weight(group, tick, share), divisions_for_blow(group, tick)));
+                         maxf(for_weight, divisions_for_blow(group, tick)));
+    }
     uint64_t work = (uint64_t)(group->links + group->bodies) * tick->substeps;
-    uint8_t level = 0;
-    while (level + 1 < LEVELS && (float)(1 << level) < divisions && work << (level + 1) <= MOST_LINK_SUBSTEPS)
+    uint8_t level = cushioned ? FIRM_LEVELS : 0;
+    while ((level + 1) % FIRM_LEVELS && (float)level_divisions(level) < divisions &&
+           work * level_divisions(level + 1) <= MOST_LINK_SUBSTEPS)
         level++;
     return level;
 }

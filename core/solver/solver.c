@@ -20,10 +20,10 @@ void solver_plan(solver *solve, body_set *bodies, const contact_set *contacts, c
     find_islands(&solve->found, bodies, contacts, joints, &tick);
     plan_solve(&solve->plan, &solve->found, solve->kernels);
     for (int level = 0; level < LEVELS; level++) {
-        float substep = tick.duration / (float)(tick.substeps << level);
-        solve->data.levels[level] =
-            (level_timing){substep, 1 / substep, soften(CONTACT_PHASE, contact_damping_ratio, substep),
-                           soften(JOINT_PHASE, joint_damping_ratio, substep)};
+        float substep = tick.duration / (float)(tick.substeps * level_divisions(level));
+        float phase = level < FIRM_LEVELS ? CONTACT_PHASE : CUSHIONED_PHASE;
+        solve->data.levels[level] = (level_timing){substep, 1 / substep, soften(phase, contact_damping_ratio, substep),
+                                                   soften(JOINT_PHASE, joint_damping_ratio, substep)};
     }
 }
 
@@ -126,7 +126,7 @@ void solver_substep(solver *solve, carom_jobs *jobs)
 {
     for (int level = 0; level < LEVELS; level++) {
         const level_plan *plan = &solve->plan.levels[level];
-        for (int i = 0; i < 1 << level && plan->steady.begin < plan->tumbling.end; i++)
+        for (uint32_t i = 0; i < level_divisions(level) && plan->steady.begin < plan->tumbling.end; i++)
             step_level(solve, level, solve->substeps_done == 0 && i == 0, jobs);
     }
     solve->substeps_done++;

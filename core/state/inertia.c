@@ -80,14 +80,3 @@ vec3 body_angular_momentum(const body_set *bodies, uint32_t body, quat rotation,
     quat frame = principal_frame(bodies, body, rotation);
     return quat_rotate(frame, vec3_multiply(principal_inertia(bodies, body), quat_unrotate(frame, angular_velocity)));
 }
-
-vec3 body_acceleration(const body_set *bodies, uint32_t body, vec3 gravity)
-{
-    const body_traits *traits = &bodies->traits.items[body];
-    vec3 acceleration = vec3_scale(gravity, traits->gravity_scale);
-    if (!(traits->flags & BODY_DRIVEN))
-        return acceleration;
-    const body_settings *settings = &bodies->settings.items[body];
-    vec3 force = vec3_add(narrow(settings->force), settings->pull_force);
-    return vec3_multiply(vec3_add_scaled(acceleration, force, traits->inverse_mass), free_axes(settings->lock));
-}
