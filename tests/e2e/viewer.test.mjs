@@ -83,7 +83,7 @@ test("motion is smooth through 100 ms of delay and 30 ms of jitter", async (t) =
   const glider = { ...crate, motion: "kinematic", velocity: [10, 0, 0] };
   const { server } = await setUp(t, { bodies: [glider] });
   const proxy = await delayingProxy(t, server.port, 100, 30);
-  const page = await newPage(t, browser, { viewport: { width: 64, height: 48 } });
+  const page = await newPage(t, browser, { viewport: { width: 320, height: 240 } });
   await countInsteadOfDrawing(page);
   await page.goto(proxy.url);
   await worldShown(page);
@@ -111,7 +111,7 @@ test("motion is smooth through 100 ms of delay and 30 ms of jitter", async (t) =
     const samples = await sample();
     const [drawn, newest] = ["drawn", "newest"].map((key) => jerkiness(samples, key));
     t.diagnostic(`speed changes by ${drawn.toFixed(3)} as drawn, and by ${newest.toFixed(3)} as received`);
-    return drawn < 0.05 && newest > 2 * drawn;
+    return drawn < 0.05 && newest > 3 * drawn;
   }, "steady motion from unsteady frames");
 });
 
