@@ -10,6 +10,7 @@ export default demo(
     target: [0, 1.4, 0],
   },
   {
+    substeps: 2, // Each point looks for the knot in every substep, which is most of the cost.
     meshes: { trefoil: knot(2, 3, 0.8, 0.2) },
     bodies: [
       FLOOR,
@@ -29,7 +30,7 @@ export default demo(
         origin: [-1.4, 3.3, -1.7],
         u: [2.8, 0, 0],
         v: [0, 0, 2.5],
-        resolution: [40, 36],
+        resolution: [30, 27],
         mass: 1.5,
         friction: 0.9,
         thickness: 0.02,
