@@ -125,16 +125,16 @@ struct soft_body {
     ARRAY(soft_tie) ties;
     ARRAY(soft_pull) pulls;
 
-    ARRAY(double) inverse_masses; // by point; for a modal solid, by mode over a step
-    index_array leaders;          // by point: its first tie
-    index_array spared;           // by point: the slot of a body that it does not collide with
-    index_array backings;         // by point: its contact with something fixed
-    ARRAY(uint8_t) loose;         // by point: why it may pass through soft bodies
-    ARRAY(double) depths;         // by point: how near another body's nearest face is
-    ARRAY(dvec3) start, ahead;    // the points as the tick began, and where they are heading
-    ARRAY(dvec3) previous;        // the nodes as a step began
-    ARRAY(dvec3) late;            // the part of an explicit step's velocity that moves nothing
-    ARRAY(dvec3) arms;            // from a modal solid's centre to its points, in its own frame
+    ARRAY(double) inverse_masses;       // by point; for a modal solid, by mode over a step
+    index_array leaders;                // by point: its first tie
+    index_array spared;                 // by point: the slot of a body that it does not collide with
+    ARRAY(obstacle_contact *) backings; // by point: the contact with something fixed that it lies on, or NULL
+    ARRAY(uint8_t) loose;               // by point: why it may pass through soft bodies
+    ARRAY(double) depths;               // by point: how near another body's nearest face is
+    ARRAY(dvec3) start, ahead;          // the points as the tick began, and where they are heading
+    ARRAY(dvec3) previous;              // the nodes as a step began
+    ARRAY(dvec3) late;                  // the part of an explicit step's velocity that moves nothing
+    ARRAY(dvec3) arms;                  // from a modal solid's centre to its points, in its own frame
     ARRAY(bool) known_arms;
     ARRAY(dvec3) saved;
     ARRAY(dquat) saved_rotations;

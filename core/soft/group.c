@@ -44,6 +44,10 @@ static void find_contacts(soft_group *group, double substep)
     }
     array_each (near_pair, near, &group->pairs)
         repulsion_refresh(near, substep, &group->contacts);
+    if (group->obstacles.count)
+        repulsion_stack(&group->contacts);
+    for (uint32_t i = 0; i < group->bodies.count; i++)
+        obstacles_lean(group->bodies.items[i]);
 }
 
 static void go_back(soft_group *group)

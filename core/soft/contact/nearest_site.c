@@ -2,7 +2,10 @@
 
 #include "geometry/triangle.h"
 
-enum { MOST_ROUNDS = 12 };
+static int most_rounds(const feature_probe *part)
+{
+    return part->shape->form == FORM_CONCAVE ? 5 : 12;
+}
 
 // Brackets the minimum, and tries where the tangents at the two ends meet, which is exact for a crease.
 static bool nearest_on_edge(const feature_probe *part, site_probe *nearest)
@@ -10,7 +13,7 @@ static bool nearest_on_edge(const feature_probe *part, site_probe *nearest)
     site_probe low = part->corners[0], high = part->corners[1];
     dvec3 edge = dvec3_sub(high.position, low.position);
     double length = dvec3_length(edge);
-    for (int round = 0; round < MOST_ROUNDS; round++) {
+    for (int round = 0; round < most_rounds(part); round++) {
         double fall = dvec3_dot(low.normal, edge), rise = dvec3_dot(high.normal, edge);
         double width = high.weights[1] - low.weights[1];
         if (fall >= 0 || rise <= 0)
@@ -42,7 +45,7 @@ static bool nearest_on_face(const feature_probe *part, site_probe *nearest)
     triangle face = {{part->corners[0].position, part->corners[1].position, part->corners[2].position}};
     double size = dvec3_distance(face.corners[0], face.corners[1]) + dvec3_distance(face.corners[0], face.corners[2]);
     double step = maxd(nearest->distance + part->shape->round_radius, part->tolerance);
-    for (int round = 0; round < MOST_ROUNDS; round++) {
+    for (int round = 0; round < most_rounds(part); round++) {
         triangle_point goal = triangle_closest(&face, dvec3_add_scaled(nearest->position, nearest->normal, -step));
         dvec3 move = dvec3_sub(goal.point, nearest->position);
         if (-dvec3_dot(move, nearest->normal) < part->tolerance)

@@ -12,10 +12,10 @@ typedef struct {
     const carom_shape *shape; // its own, or its core
     soft_neighbour *neighbour;
     double duration;
-    double slack;     // how far the shape may stand out between points before edges and faces are tested
-    double clearance; // that edges and faces keep
-    double margin;    // for what velocities do not foretell
-    double reach;     // nothing farther can make a contact
+    double slack;             // how far the shape may stand out between points before edges and faces are tested
+    double radius, clearance; // that points keep, and that edges and faces do
+    double margin;            // for what velocities do not foretell
+    double reach;             // nothing farther can make a contact
 } obstacle_search;
 
 static soft_sphere join_spheres(soft_sphere a, soft_sphere b)
@@ -128,7 +128,9 @@ static void keep_if_near(const obstacle_search *search, const soft_feature *part
 static void approach(const obstacle_search *search, const soft_feature *part, double clearance)
 {
     const point_probe *probes = search->body->probes.items;
-    feature_probe moving = {.shape = search->shape, .tolerance = search->slack / 64, .count = part->count};
+    feature_probe moving = {.shape = search->shape,
+                            .tolerance = search->slack / (search->shape->form == FORM_CONVEX ? 64 : 8),
+                            .count = part->count};
     for (uint32_t k = 0; k < part->count; k++) {
         const point_probe *probe = &probes[part->points[k]];
         moving.corners[k] =
@@ -164,7 +166,7 @@ static void approach(const obstacle_search *search, const soft_feature *part, do
 static void look_along(const obstacle_search *search, const soft_feature *part)
 {
     const point_probe *probe = &search->body->probes.items[part->points[0]];
-    double radius = search->body->model->radius;
+    double radius = search->radius;
     dvec3 direction = dvec3_unit(probe->travel);
     ray_hit hit;
     if (!shape_raycast(search->shape, probe->position, direction, probe->pace + 2 * radius, &hit) ||
@@ -194,10 +196,12 @@ static inline bool may_bulge(const obstacle_search *search, const soft_feature *
         spread = maxd(spread, dvec3_dot(edge, widen(vec3_sub(a->normal, b->normal))));
         squared = maxd(squared, dvec3_length_squared(edge));
     }
+    // A concave shape costs far more to ask, so it may stand out nearly as far as the points keep from it.
+    double allowed = search->shape->form == FORM_CONCAVE ? 1.8 * search->slack : search->slack;
     // The field curves more tightly nearer to the shape, by as much as the feature can close in.
-    double closing = clampd(nearest - search->body->model->radius, 0, pace);
-    return spread * squared > 4 * search->slack * (squared - closing * spread) &&
-           nearest - spread / 2 - pace < search->body->model->radius + search->margin;
+    double closing = clampd(nearest - search->radius, 0, pace);
+    return spread * squared > 4 * allowed * (squared - closing * spread) &&
+           nearest - spread / 2 - pace < search->radius + search->margin;
 }
 
 static void search_leaf(const obstacle_search *search, const feature_node *leaf, double limit)
@@ -205,7 +209,7 @@ static void search_leaf(const obstacle_search *search, const feature_node *leaf,
     const feature_tree *tree = &search->body->model->tree;
     const uint32_t *points = tree->points.items + leaf->points.first;
     const point_probe *probes = search->body->probes.items;
-    double radius = search->body->model->radius;
+    double radius = search->radius;
     vec3 least = vec3_splat(1), greatest = vec3_splat(-1);
     for (uint32_t i = 0; i < leaf->points.count; i++) {
         probe_point(search, points[i], limit);
@@ -266,21 +270,30 @@ void obstacles_search(soft_body *body, soft_obstacle *obstacle, soft_neighbour *
         shape_turn_reach(shape, narrow_rotation(obstacle->rotation), narrow(dvec3_scale(obstacle->spin, duration)));
     double margin = contact_margin(model) + turning + dvec3_length(obstacle->acceleration) * duration * duration;
     double travel = (body->sway + dvec3_distance(body->view.velocities[0], obstacle->velocity)) * duration;
-    // Edges keep off the surface if they can, as the field is smooth only outside it.
+    // Edges keep off the surface if they can, as the field is smooth only outside it. All must keep off a shell, which
+    // has no inside to say which way is out.
     double slack = maxd(model->radius / 2, model->kind == SOFT_SHEET ? 0 : model->spacing / 50);
-    double clearance = model->radius > 0 ? model->radius / 2 : -slack;
-    obstacle_search search = {
-        body, obstacle, shape, neighbour, duration, slack, clearance, margin, model->radius + margin + 1.25 * travel};
+    double radius = shape->inner_radius > 0 ? model->radius : maxd(model->radius, 2 * slack);
+    obstacle_search search = {body,
+                              obstacle,
+                              shape,
+                              neighbour,
+                              duration,
+                              slack,
+                              .radius = radius,
+                              .clearance = radius > 0 ? radius / 2 : -slack,
+                              .margin = margin,
+                              .reach = radius + margin + 1.25 * travel};
     search_tree(&search);
 
     // A small body that is struck off centre may roll over its contacts within a substep. The ball within it cannot.
     bool solid_center = shape->form == FORM_CONVEX || shape->radius < model->spacing;
     if (obstacle->movable && solid_center && shape->symmetry != SYMMETRY_SPHERICAL &&
         travel + turning > shape->inner_radius / 4) {
-        float radius = shape->inner_radius;
-        carom_shape core = {.solid = {.kind = CONVEX_POINT, .radius = radius, .size = radius},
-                            .bounds = aabb_around((vec3){0}, vec3_splat(radius)),
-                            .round_radius = radius};
+        float inner = shape->inner_radius;
+        carom_shape core = {.solid = {.kind = CONVEX_POINT, .radius = inner, .size = inner},
+                            .bounds = aabb_around((vec3){0}, vec3_splat(inner)),
+                            .round_radius = inner};
         search.shape = &core;
         search_tree(&search);
     }

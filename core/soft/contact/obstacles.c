@@ -8,7 +8,7 @@ enum { BACKED_PASSES = 8 }; // between two rigid things, in effect, where one pa
 static void lie_flat(soft_body *body, obstacle_contact *contact)
 {
     const soft_site *site = &contact->site;
-    dvec3 normal = dvec3_negate(backing_of(site, site->weights[0] > 0 ? 0 : site->weights[1] > 0 ? 1 : 2)->row.normal);
+    dvec3 normal = dvec3_negate(first_backing(site)->row.normal);
     contact->row.offset += dvec3_dot(site_position(site), dvec3_sub(normal, contact->row.normal));
     contact->row.normal = normal;
     body->backed_end = (uint32_t)(contact - body->contacts.items) + 1;
@@ -16,18 +16,21 @@ static void lie_flat(soft_body *body, obstacle_contact *contact)
 
 static void find_backings(soft_body *body, uint32_t first_fixed)
 {
-    memset(body->backings.items, 0xff, body->backings.count * sizeof *body->backings.items);
-    // Hair is too fine to bear anything.
-    if (soft_is_solid(body->model) || body->model->def.type == CAROM_HAIR)
+    array_zero(&body->backings);
+    if (!can_be_backed(body))
         return;
     for (uint32_t i = first_fixed; i < body->contacts.count; i++) {
-        const obstacle_contact *contact = &body->contacts.items[i];
+        obstacle_contact *contact = &body->contacts.items[i];
         if (contact->site.part.count == 1 &&
             dvec3_dot(site_position(&contact->site), contact->row.normal) - contact->row.offset <
                 body->model->radius / 2)
-            body->backings.items[contact->site.part.points[0]] = i;
+            body->backings.items[contact->site.part.points[0]] = contact;
     }
-    for (uint32_t i = 0; i < first_fixed; i++) {
+}
+
+void obstacles_lean(soft_body *body)
+{
+    for (uint32_t i = 0; i < body->contacts.count && body->contacts.items[i].obstacle->movable; i++) {
         obstacle_contact *contact = &body->contacts.items[i];
         contact->backed = site_lean(&contact->site, contact->row.normal);
         if (contact->backed)

@@ -12,6 +12,9 @@ void obstacles_search(soft_body *body, soft_obstacle *obstacle, soft_neighbour *
 // Finds a substep's contacts with all of its neighbours.
 void obstacles_find(soft_body *body, soft_obstacle *obstacles, double substep);
 
+// Once all backings are known, finds the contacts with dynamic obstacles that are backed.
+void obstacles_lean(soft_body *body);
+
 // Readies them for steps of body->step.
 void obstacles_prepare(soft_body *body);
 

@@ -174,6 +174,10 @@ static void pair_nodes(pair_search *search, uint32_t first, uint32_t second)
         return;
     const feature_node *p = &search->a->model->tree.nodes.items[first],
                        *q = &search->b->model->tree.nodes.items[second];
+    // Parts of a solid that are within a cell or two of each other move together.
+    if (search->a == search->b && soft_is_solid(search->a->model) &&
+        vec3_largest(aabb_half(aabb_union(p->rest, q->rest))) < search->a->model->spacing)
+        return;
     if (p->right && (!q->right || p->points.count >= q->points.count)) {
         pair_nodes(search, first + 1, second);
         pair_nodes(search, p->right, second);

@@ -2,7 +2,8 @@
 
 #include "geometry/triangle.h"
 
-static const double catch_up_rate = 250;      // a second
+static const double catch_up_rate = 250; // a second
+enum { MOST_LAYERS = 6 };
 static const double strongest_parting = 1000; // m/s²
 static const double close_share = 0.7;        // of the gap
 static const double square = 0.95;            // a cosine above which a point is straight behind a face
@@ -227,6 +228,32 @@ void repulsion_refresh(near_pair *near, double substep, soft_contact_array *cont
         false};
     row_start(&contact.row, distance - near->gap, distance, 0.3 / substep);
     array_push(contacts, contact);
+}
+
+static bool lend_backing(const soft_site *lower, const soft_site *upper, dvec3 downwards)
+{
+    bool lent = false;
+    if (!can_be_backed(upper->body) || !site_is_backed(lower, downwards))
+        return false;
+    for (uint32_t k = 0; k < upper->part.count; k++) {
+        if (upper->weights[k] > 0.25 && !backing_of(upper, k)) {
+            upper->body->backings.items[upper->part.points[k]] = first_backing(lower);
+            lent = true;
+        }
+    }
+    return lent;
+}
+
+void repulsion_stack(const soft_contact_array *contacts)
+{
+    bool lent = true;
+    for (int layer = 0; lent && layer < MOST_LAYERS; layer++) {
+        lent = false;
+        array_each (const soft_contact, contact, contacts)
+            if (!contact->parting)
+                lent |= lend_backing(&contact->sites[0], &contact->sites[1], contact->row.normal) ||
+                        lend_backing(&contact->sites[1], &contact->sites[0], dvec3_negate(contact->row.normal));
+    }
 }
 
 void repulsion_prepare(soft_contact_array *contacts)

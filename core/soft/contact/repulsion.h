@@ -43,5 +43,8 @@ bool repulsion_find(soft_body *a, soft_body *b, near_pair_array *pairs);
 // Appends a contact if the pair may touch within the substep.
 void repulsion_refresh(near_pair *near, double substep, soft_contact_array *contacts);
 
+// Lends the backing of what lies on something fixed to the layers that lie on it.
+void repulsion_stack(const soft_contact_array *contacts);
+
 void repulsion_prepare(soft_contact_array *contacts);
 void repulsion_solve(soft_contact_array *contacts, step_moment moment);

@@ -45,22 +45,29 @@ static inline void row_reset(contact_row *row)
     row->drag = (dvec3){0};
 }
 
-// A light point that is squeezed against something fixed could not pass a load on, so it is taken as fixed itself.
-static inline bool site_is_backed(const soft_site *site, dvec3 push)
+// Hair is too fine to bear anything, and a solid bears it by itself.
+static inline bool can_be_backed(const soft_body *body)
 {
-    const soft_body *body = site->body;
-    for (uint32_t i = 0; i < site->part.count; i++) {
-        uint32_t backing = body->backings.items[site->part.points[i]];
-        if (site->weights[i] > 0 &&
-            (backing == NONE || dvec3_dot(body->contacts.items[backing].row.normal, push) > -0.8))
-            return false;
-    }
-    return true;
+    return !soft_is_solid(body->model) && body->model->def.type != CAROM_HAIR;
 }
 
 static inline obstacle_contact *backing_of(const soft_site *site, uint32_t corner)
 {
-    return &site->body->contacts.items[site->body->backings.items[site->part.points[corner]]];
+    return site->body->backings.items[site->part.points[corner]];
+}
+
+static inline obstacle_contact *first_backing(const soft_site *site)
+{
+    return backing_of(site, site->weights[0] > 0 ? 0 : site->weights[1] > 0 ? 1 : 2);
+}
+
+// A light point that is squeezed against something fixed could not pass a load on, so it is taken as fixed itself.
+static inline bool site_is_backed(const soft_site *site, dvec3 push)
+{
+    for (uint32_t i = 0; i < site->part.count; i++)
+        if (site->weights[i] > 0 && (!backing_of(site, i) || dvec3_dot(backing_of(site, i)->row.normal, push) > -0.8))
+            return false;
+    return true;
 }
 
 // Returns whether the site is backed, and if so marks the contacts that bear it.

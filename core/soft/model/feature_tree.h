@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/array.h"
+#include "math/aabb.h"
 #include "math/precise.h"
 
 enum { CLUSTER_FACES = 8, CLUSTER_SEGMENTS = 4, CLUSTER_FEATURES = 3 * CLUSTER_FACES };
@@ -21,6 +22,7 @@ typedef struct {
     index_run points;       // all that lie below, with repeats among leaves
     uint32_t own_count;     // a leaf's own points come first
     index_run edges, faces; // a leaf's
+    aabb rest;              // of a solid's points below it
 } feature_node;
 
 typedef struct {

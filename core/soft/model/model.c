@@ -94,6 +94,12 @@ static void build_tree(carom_soft_model *model)
     for (uint32_t i = 0; i < primitives.count; i++)
         keys[i] = cluster_key(model, primitives.items, i);
     feature_tree_build(&model->tree, primitives.items, keys, primitives.count);
+    for (uint32_t i = 0; soft_is_solid(model) && i < model->tree.nodes.count; i++) {
+        feature_node *node = &model->tree.nodes.items[i];
+        node->rest = aabb_empty();
+        for (uint32_t k = node->points.first; k < node->points.first + node->points.count; k++)
+            node->rest = aabb_include(node->rest, narrow(model->rest[model->tree.points.items[k]]));
+    }
     memory_free(keys);
     array_free(&primitives);
 }

@@ -157,6 +157,18 @@ Test(cloth, on_the_floor_bears_a_heavy_block_and_grips_it)
     carom_world_destroy(world);
 }
 
+Test(cloth, in_layers_bears_a_heavy_block)
+{
+    carom_world *world = world_with_gravity(GRAVITY);
+    put_floor(world);
+    for (uint32_t layer = 0; layer < 3; layer++)
+        put_soft(world, level_cloth(0.005 + 0.01 * layer, 1.5, 8 + layer));
+    carom_id block = put_body(world, body_at(block_shape(dvec3_splat(0.5)), (dvec3){0, 0.5, 0}, 100));
+    run_for(world, 1.5);
+    expect_near(dvec3_distance(state_of(world, block).pose.position, (dvec3){0, 0.28, 0}), 0, 0.01);
+    carom_world_destroy(world);
+}
+
 Test(cloth, never_crosses_itself_another_or_a_rope_when_thrown_together)
 {
     for (uint64_t trial = 0; trial < 4; trial++) {

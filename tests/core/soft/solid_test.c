@@ -164,6 +164,28 @@ Test(solid, and_a_body_that_strikes_it_keep_their_momentum)
     }
 }
 
+Test(solid, and_cloth_and_rope_stay_in_a_bowl_that_is_only_a_shell)
+{
+    const dvec3 corners[] = {{0, 0, 0}, {2, 1, 0}, {0, 1, 2}, {-2, 1, 0}, {0, 1, -2}};
+    const carom_triangle faces[] = {{{0, 2, 1}}, {{0, 3, 2}}, {{0, 4, 3}}, {{0, 1, 4}}};
+    carom_shape_def bowl = carom_shape_defaults(CAROM_MESH);
+    bowl.mesh = carom_mesh_create(&(carom_surface){corners, 5, faces, 4}, NULL);
+    for (int kind = 0; kind < 4; kind++) {
+        carom_world *world = world_with_gravity(GRAVITY);
+        put_body(world, body_at(carom_shape_create(&bowl, NULL), (dvec3){0}, 0));
+        carom_soft_def def = kind == 0 ? level_cloth(1, 0.6, 8)
+                             : kind == 1
+                                 ? rope_between((dvec3){0, 1, 0.1}, (dvec3){0.5, 1, 0}, 10)
+                                 : solid_at(block_shape(dvec3_splat(0.4)), (dvec3){0.1, 1, 0}, 2e5, 12 * (kind - 2));
+        def.velocity.y = -5;
+        carom_id soft = put_soft(world, def);
+        run_for(world, 1.5);
+        cr_expect(lowest_corner(world, soft).y > 0, "kind %d", kind);
+        carom_world_destroy(world);
+    }
+    carom_mesh_release(bowl.mesh);
+}
+
 Test(modes, of_a_free_beam_have_euler_and_bernoullis_frequencies)
 {
     carom_soft_def def = solid_at(block_shape((dvec3){2, 0.06, 0.1}), (dvec3){0}, 1e8, 6);
