@@ -128,10 +128,10 @@ static inline carom_part part_at(carom_shape *shape, dvec3 position)
 }
 
 // The solids from CUBE on have flat ends.
-typedef enum { BALL, PILL, CUBE, CAN, HULL_CUBE, TWO_HALVES, SOLIDS } solid;
+typedef enum { BALL, PILL, CUBE, CAN, HULL_CUBE, TWO_HALVES, SOLIDS } solid_kind;
 
 // Each is `size` tall, about its centre.
-static inline carom_shape *solid_shape(solid kind, double size)
+static inline carom_shape *solid_shape(solid_kind kind, double size)
 {
     if (kind == HULL_CUBE) {
         dvec3 corners[8];

@@ -45,7 +45,7 @@ static convex_pair random_pair(uint64_t *seed, int kind_a, int kind_b, float sep
 {
     convex_pair pair = {&random_convex(seed, kind_a)->solid, &random_convex(seed, kind_b)->solid,
                         narrow(dvec3_scale(dvec3_unit(random_vector(seed, 1)), 2.2)),
-                        mat3_from_rotation(narrow_rotation(random_rotation(seed)))};
+                        mat3_from_rotation(narrow_rotation(random_rotation(seed))), NULL};
     if (kind_b == CONVEX_POINT)
         pair.axes = mat3_diagonal(vec3_splat(1));
     for (int move = 0; move < 4; move++) {

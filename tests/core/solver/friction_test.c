@@ -12,7 +12,7 @@ static void start_on_slope(double angle, double friction)
 
 Test(friction, a_block_holds_below_the_angle_of_friction_and_slips_above_it)
 {
-    for (solid kind = CUBE; kind < SOLIDS; kind++)
+    for (solid_kind kind = CUBE; kind < SOLIDS; kind++)
         for (int side = -1; side <= 1; side += 2) {
             double angle = atan(0.4) + 0.03 * side;
             start_on_slope(angle, 0.8);
@@ -106,7 +106,7 @@ Test(friction, every_solid_glides_over_the_seams_of_a_tiled_floor)
     carom_part tiles[2 * 24];
     for (int i = 0; i < 2 * 24; i++)
         tiles[i] = part_at(solid_shape(i % 3 ? CUBE : HULL_CUBE, 1), XYZ(i >> 1, -0.5, i & 1));
-    for (solid kind = BALL; kind < SOLIDS; kind++)
+    for (solid_kind kind = BALL; kind < SOLIDS; kind++)
         for (int trial = 0; trial < 6; trial++) {
             double pace = (double[]){0.5, 5, 20}[trial % 3];
             start();

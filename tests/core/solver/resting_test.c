@@ -17,7 +17,7 @@ Test(resting, stacks_stand_and_sleep_at_any_size_and_place)
     const double sizes[] = {0.002, 0.05, 1, 100};
     for (size_t i = 0; i < count_of(sizes); i++)
         for (int place = 0; place <= 80000; place += 80000)
-            for (solid kind = CUBE; kind < SOLIDS; kind++) {
+            for (solid_kind kind = CUBE; kind < SOLIDS; kind++) {
                 double size = sizes[i];
                 start();
                 spawn(block(20 * size, size, 20 * size), STATIC, AT(place, -size / 2, place));
@@ -30,7 +30,7 @@ Test(resting, stacks_stand_and_sleep_at_any_size_and_place)
 
 Test(resting, a_light_body_bears_a_thousand_times_its_weight)
 {
-    for (solid kind = CUBE; kind < SOLIDS; kind++) {
+    for (solid_kind kind = CUBE; kind < SOLIDS; kind++) {
         start();
         spawn_floor();
         spawn(solid_shape(kind, 1), AT(0, 0.5, 0), .mass = 1);
@@ -81,7 +81,7 @@ Test(resting, dominoes_all_fall)
 
 Test(resting, a_buried_body_comes_up_with_no_speed_to_spare)
 {
-    for (solid kind = BALL; kind < SOLIDS; kind++) {
+    for (solid_kind kind = BALL; kind < SOLIDS; kind++) {
         start();
         spawn_floor();
         carom_id it = spawn(solid_shape(kind, 1), AT(0, -2, 0), .restitution = 0.9);
@@ -91,8 +91,8 @@ Test(resting, a_buried_body_comes_up_with_no_speed_to_spare)
 
 Test(resting, a_body_put_inside_any_solid_comes_out)
 {
-    for (solid outer = BALL; outer < SOLIDS; outer++)
-        for (solid inner = BALL; inner < SOLIDS; inner++) {
+    for (solid_kind outer = BALL; outer < SOLIDS; outer++)
+        for (solid_kind inner = BALL; inner < SOLIDS; inner++) {
             start(WEIGHTLESS);
             spawn(solid_shape(outer, 3), STATIC);
             carom_id it = spawn(solid_shape(inner, 0.5), AT(0.1, 0.05, 0));
@@ -104,7 +104,7 @@ Test(resting, a_body_put_inside_any_solid_comes_out)
 
 Test(resting, bouncy_bodies_put_in_one_spot_part_gently)
 {
-    for (solid kind = BALL; kind <= HULL_CUBE; kind++) {
+    for (solid_kind kind = BALL; kind <= HULL_CUBE; kind++) {
         start();
         carom_id first = spawn_floor() + 1;
         for (int i = 0; i < 10; i++)
@@ -119,7 +119,7 @@ Test(resting, bouncy_bodies_put_in_one_spot_part_gently)
 
 Test(resting, a_penalty_contact_sinks_by_weight_over_stiffness)
 {
-    for (solid kind = BALL; kind < SOLIDS; kind++)
+    for (solid_kind kind = BALL; kind < SOLIDS; kind++)
         for (int springs = 1; springs <= 2; springs++) {
             start();
             spawn_floor(.stiffness = springs == 2 ? 2000 : 0);

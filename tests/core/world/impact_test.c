@@ -8,7 +8,7 @@ RIGID_SUITE(impact);
 Test(impact, a_bounce_rises_by_the_square_of_the_restitution_at_any_rate)
 {
     for (int rate = 30; rate <= 240; rate *= 2)
-        for (solid kind = BALL; kind < SOLIDS; kind++) {
+        for (solid_kind kind = BALL; kind < SOLIDS; kind++) {
             start(.rate = rate);
             spawn_floor(.restitution = 0.8);
             carom_id it = spawn(solid_shape(kind, 0.2), AT(0, 2.1, 0), .restitution = 0.3);
@@ -78,7 +78,7 @@ Test(impact, no_solid_passes_a_thin_wall)
 {
     uint64_t seed = 6;
     for (int pace = 10; pace <= 10000; pace *= 10)
-        for (solid kind = BALL; kind < SOLIDS; kind++) {
+        for (solid_kind kind = BALL; kind < SOLIDS; kind++) {
             start(WEIGHTLESS);
             spawn(block(0.01, 4000, 4000), STATIC, AT(1.37, 0, 0));
             carom_id it =
@@ -121,7 +121,7 @@ Test(impact, a_whirling_bat_sends_a_ball_off_at_twice_its_own_speed)
 
 Test(impact, a_fast_plough_pushes_what_lies_before_it)
 {
-    for (solid kind = BALL; kind < SOLIDS; kind++) {
+    for (solid_kind kind = BALL; kind < SOLIDS; kind++) {
         start();
         spawn_floor();
         carom_id plough = spawn(block(0.05, 9, 9), KINEMATIC, AT(-1, 1, 0), .velocity = {100, 0, 0});

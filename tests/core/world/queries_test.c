@@ -16,7 +16,7 @@ static void probe_from_above(dvec3 center, double size)
     cr_assert(carom_raycast(world, dvec3_add_scaled(center, up, 5), XYZ(0, -2, 0), 9 * size, NULL, &hit));
     assert_near(hit.distance, 4.5 * size, 1e-4 * size);
     assert_at(hit.normal, XYZ(0, 1, 0), 1e-3);
-    for (solid kind = BALL; kind < SOLIDS; kind++) {
+    for (solid_kind kind = BALL; kind < SOLIDS; kind++) {
         const carom_shape *probe = solid_shape(kind, size / 2);
         cr_assert(carom_sweep(world, probe, upright(dvec3_add_scaled(center, up, 5)),
                               upright(dvec3_add_scaled(center, up, -5)), NULL, &hit));
@@ -30,7 +30,7 @@ static void probe_from_above(dvec3 center, double size)
 
 Test(queries, every_solid_is_found_at_any_size_and_place)
 {
-    for (solid kind = BALL; kind < SOLIDS; kind++)
+    for (solid_kind kind = BALL; kind < SOLIDS; kind++)
         for (int trial = 0; trial < 6; trial++) {
             double size = (double[]){0.004, 1, 100}[trial % 3], place = trial < 3 ? 0 : 80000;
             start();
