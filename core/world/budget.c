@@ -60,7 +60,8 @@ void share_budget(budget_shares *shares, uint64_t budget, const body_set *bodies
             claimed += claim_of(pair);
         }
     }
-    if (claimed <= budget) {
+    shares->rationed = claimed > budget;
+    if (!shares->rationed) {
         uint64_t extra = (budget - claimed) / maxu(shares->claims.count, 1);
         array_each (uint64_t, claim, &shares->claims)
             shares->allowances.items[(uint32_t)*claim] =

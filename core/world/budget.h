@@ -8,6 +8,7 @@
 typedef struct {
     index_array allowances; // of each contact that is due; 0 if it must wait, with the manifolds that it has
     key_array claims;
+    bool rationed; // the claims came to more than the budget
 } budget_shares;
 
 void share_budget(budget_shares *shares, uint64_t budget, const body_set *bodies, const contact_set *contacts);

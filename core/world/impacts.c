@@ -52,6 +52,18 @@ static bool spheres_miss(const trajectory *a, const trajectory *b, double from, 
     return vec3_length(vec3_add_scaled(offset, velocity, nearest)) > a->shape->radius + b->shape->radius + stray;
 }
 
+// While the budget is short, two loose meshes are followed only if the middle of one could pass that of the other.
+// Any less overlap is undone the way that it came.
+static float travel_let_pass(const carom_world *world, uint32_t one, uint32_t other)
+{
+    const body_set *bodies = &world->bodies;
+    const carom_shape *a = body_shape(bodies, one), *b = body_shape(bodies, other);
+    bool loose = body_has(bodies, one, BODY_DYNAMIC) && body_has(bodies, other, BODY_DYNAMIC);
+    bool spared = world->settings.budget && world->narrow.shares.rationed && loose && a->form == FORM_CONCAVE &&
+                  b->form == FORM_CONCAVE;
+    return spared ? a->inner_radius + b->inner_radius : 0;
+}
+
 // `flagged` if the narrow phase left the pair to this stage.
 static void search_pair(carom_world *world, uint32_t one, uint32_t other, double from, bool flagged)
 {
@@ -65,7 +77,8 @@ static void search_pair(carom_world *world, uint32_t one, uint32_t other, double
         .slop = pair_slop(body_traits_of(&world->bodies, a->body), body_traits_of(&world->bodies, b->body))};
     if (spheres_miss(&a->path, &b->path, from, (float)(search.to - from)) ||
         !plan_search(world, a, b, flagged, &search) ||
-        trajectories_travel(&a->path, &b->path, from, search.to) < minf(search.depth, search.touching_depth))
+        trajectories_travel(&a->path, &b->path, from, search.to) <
+            maxf(minf(search.depth, search.touching_depth), flagged ? 0 : travel_let_pass(world, one, other)))
         return;
     stage->searches_left -= stage->searches_left > 0 && from > 0;
     if (time_of_impact(&a->path, &b->path, &search, &stage->collide, &impact.time) == IMPACT_NONE)
