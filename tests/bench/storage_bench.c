@@ -47,7 +47,8 @@ static void time_snapshots(const simulation *world)
     double start = seconds_now();
     for (int i = 0; i < SNAPSHOTS; i++)
         states[i] = snapshot_take(world);
-    printf("\"snapshot_ms\": %g, \"snapshot_bytes\": %zu", 1000 * (seconds_now() - start) / SNAPSHOTS, states[0]->bytes);
+    printf("\"snapshot_ms\": %g, \"snapshot_bytes\": %zu", 1000 * (seconds_now() - start) / SNAPSHOTS,
+           states[0]->bytes);
     for (int i = 0; i < SNAPSHOTS; i++)
         snapshot_release(states[i]);
 }
