@@ -1,6 +1,6 @@
 #include "solver/blow.h"
 
-enum { MAX_SWEEPS = 48, JOINT_ROWS = 6 };
+enum { MAX_SWEEPS = 128, SETTLING_SWEEPS = 4, JOINT_ROWS = 6 };
 
 static float row_rate(const blow *hit, const blow_row *row)
 {
@@ -103,15 +103,42 @@ static float solve_point(blow *hit, blow_row *rows)
     return change + set_impulse(hit, rows + 2, second * factor);
 }
 
-// Projected Gauss-Seidel.
+static void copy_impulses(const blow *hit, float *impulses)
+{
+    for (uint32_t i = 0; i < hit->row_count; i++)
+        impulses[i] = hit->rows[i].impulse;
+}
+
+// Projected Gauss-Seidel. Returns the most by which a row's rate changed.
+static float sweep_once(blow *hit)
+{
+    float change = 0;
+    for (blow_row *row = hit->rows; row < hit->rows + hit->row_count; row += row->kind == ROW_HELD ? 1 : 3)
+        change = maxf(change,
+                      row->kind == ROW_HELD ? set_impulse(hit, row, wanted_impulse(hit, row)) : solve_point(hit, row));
+    return change;
+}
+
+// Sweeps alone would need as many rounds as a heavy body outweighs the light one that stops it. So between them the
+// impulses run on along a conjugate direction (Silcowitz-Hansen, Niebe and Erleben, 2010).
 static void sweep_rows(blow *hit, float tolerance)
 {
-    float change = FLT_MAX;
-    for (int sweep = 0; sweep < MAX_SWEEPS && change > tolerance; sweep++) {
-        change = 0;
-        for (blow_row *row = hit->rows; row < hit->rows + hit->row_count; row += row->kind == ROW_HELD ? 1 : 3)
-            change = maxf(change, row->kind == ROW_HELD ? set_impulse(hit, row, wanted_impulse(hit, row))
-                                                        : solve_point(hit, row));
+    float before[MAX_BLOW_ROWS], heading[MAX_BLOW_ROWS], last_progress = 0;
+    memset(heading, 0, hit->row_count * sizeof *heading);
+    for (int sweep = 1;; sweep++) {
+        copy_impulses(hit, before);
+        if (sweep_once(hit) <= tolerance || sweep == MAX_SWEEPS)
+            return;
+        float progress = 0;
+        for (uint32_t i = 0; i < hit->row_count; i++)
+            progress += (hit->rows[i].impulse - before[i]) * (hit->rows[i].impulse - before[i]);
+        float kept = progress < last_progress && sweep < MAX_SWEEPS - SETTLING_SWEEPS ? progress / last_progress : 0;
+        for (uint32_t i = 0; i < hit->row_count; i++) {
+            float step = hit->rows[i].impulse - before[i];
+            set_impulse(hit, &hit->rows[i], hit->rows[i].impulse + kept * heading[i]);
+            heading[i] = kept * heading[i] + step;
+        }
+        last_progress = progress;
     }
 }
 
@@ -136,12 +163,6 @@ static void blend_impulses(blow *hit, const float *from, const float *to, float 
 {
     for (uint32_t i = 0; i < hit->row_count; i++)
         set_impulse(hit, &hit->rows[i], from[i] + (to[i] - from[i]) * fraction);
-}
-
-static void copy_impulses(const blow *hit, float *impulses)
-{
-    for (uint32_t i = 0; i < hit->row_count; i++)
-        impulses[i] = hit->rows[i].impulse;
 }
 
 void blow_solve(blow *hit, float restitution)

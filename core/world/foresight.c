@@ -206,6 +206,14 @@ static float find_patches(const outlook *view, float reach, bool ahead, test_bud
     return separation;
 }
 
+// The speed of approach from which a landing is the impact stage's business.
+static float least_blow(const outlook *view)
+{
+    const float crushing_speed = 1;
+    return minf(pair_restitution(view->a, view->b) > 0 ? view->update->bounce_threshold : FLT_MAX,
+                pair_crushes(view->a, view->b) ? crushing_speed : FLT_MAX);
+}
+
 bool foresee_contact(const contact_update *update, contact *pair, float reach, test_budget *budget,
                      collide_scratch *scratch)
 {
@@ -217,8 +225,7 @@ bool foresee_contact(const contact_update *update, contact *pair, float reach, t
     if (patches->count == 0)
         return strikes && separation < reach;
 
-    bool bouncy = pair_restitution(view.a, view.b) > 0 && !penalty;
-    float bounce = bouncy ? update->bounce_threshold * update->duration : FLT_MAX;
+    float bounce = penalty ? FLT_MAX : least_blow(&view) * update->duration;
     patch_forecast forecast = {0}, latest_doubt = {0};
     uint32_t kept = 0, certain = 0; // the doubtful patches come last
     array_each (patch, touch, patches) {

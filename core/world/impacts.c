@@ -5,9 +5,9 @@
 // These bound a tick's work. A body that runs out stops where it is, keeps its velocity, and loses only time.
 enum { BLOWS_A_BODY = 48, SEARCHES_A_TICK = 8192, SEARCHES_A_BODY = 8 };
 
-static bool is_bouncy(const body_traits *a, const body_traits *b)
+static bool needs_exact_blow(const body_traits *a, const body_traits *b)
 {
-    return pair_restitution(a, b) > 0;
+    return pair_restitution(a, b) > 0 || pair_crushes(a, b);
 }
 
 static bool has_sensor(const body_set *bodies, const mover *a, const mover *b)
@@ -30,7 +30,7 @@ static bool plan_search(const carom_world *world, const mover *a, const mover *b
         return false;
     const manifold *touch =
         pair && pair->first_manifold != NONE ? &world->contacts.manifolds.items[pair->first_manifold] : NULL;
-    bool deflected = a->blows + b->blows > 0, rebounds = is_bouncy(of_a, of_b) && (deflected || flagged);
+    bool deflected = a->blows + b->blows > 0, rebounds = needs_exact_blow(of_a, of_b) && (deflected || flagged);
     float deep = solver_depth(of_a, of_b), shallow = 2 * search->slop;
     if (touch && touch->stiffness > 0)
         shallow = deep = 2.5f * deep;
