@@ -43,11 +43,10 @@ static float widest_gap(const convex_pair *pair, uint64_t *seed)
 // Slides b along the axis until the pair stands `separation` apart across it.
 static convex_pair random_pair(uint64_t *seed, int kind_a, int kind_b, float separation)
 {
-    convex_pair pair = {&random_convex(seed, kind_a)->solid, &random_convex(seed, kind_b)->solid,
-                        narrow(dvec3_scale(dvec3_unit(random_vector(seed, 1)), 2.2)),
-                        mat3_from_rotation(narrow_rotation(random_rotation(seed))), NULL};
-    if (kind_b == CONVEX_POINT)
-        pair.axes = mat3_diagonal(vec3_splat(1));
+    convex_pair pair = {.a = &random_convex(seed, kind_a)->solid};
+    pair.b = &random_convex(seed, kind_b)->solid;
+    pair.position = narrow(dvec3_scale(dvec3_unit(random_vector(seed, 1)), 2.2));
+    pair.axes = mat3_from_rotation(kind_b == CONVEX_POINT ? quat_identity() : narrow_rotation(random_rotation(seed)));
     for (int move = 0; move < 4; move++) {
         separating_axis axis = convex_axis(&pair, (vec3){0}, FLT_MAX);
         pair.position = vec3_add_scaled(pair.position, axis.normal, separation - axis.separation);

@@ -76,7 +76,7 @@ Test(impact, a_ballistic_pendulum_rises_by_the_shared_speed)
 
 Test(impact, a_light_body_stops_a_thousand_times_its_mass_dead)
 {
-    for (solid kind = CUBE; kind < SOLIDS; kind++)
+    for (solid_kind kind = CUBE; kind < SOLIDS; kind++)
         for (int height = 1; height <= 10; height += 9) {
             start();
             spawn_floor();
