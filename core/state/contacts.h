@@ -132,11 +132,12 @@ static inline float pair_restitution(const body_traits *a, const body_traits *b)
 }
 
 // Whether one may pin the other with far more mass than the solver's few passes can stop, and so would spring back.
-// A light body that falls on a heavy one at rest is in no such danger.
+// A light body that falls on a heavy one at rest is in no such danger, and a walker would strike anew each tick.
 static inline bool pair_crushes(const body_traits *a, const body_traits *b)
 {
     const body_traits *light = a->mass < b->mass ? a : b, *heavy = light == a ? b : a;
-    return heavy->mass > 50 * light->mass && light->mass > 0 && (light->flags | ~heavy->flags) & BODY_HELD;
+    return heavy->mass > 50 * light->mass && (light->flags & (BODY_DYNAMIC | BODY_WALKER)) == BODY_DYNAMIC &&
+           (light->flags | ~heavy->flags) & BODY_HELD;
 }
 
 static inline float pair_friction(const body_traits *a, const body_traits *b)
