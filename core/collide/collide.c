@@ -73,14 +73,14 @@ static void collide_part(void *context, const shape_pair *pair, vec3 shift)
     parts_collision *collision = context;
     patch_array *patches = &collision->scratch->patches;
     uint32_t first = patches->count;
-    float separation = collide_shapes(pair, collision->margin, &(vec3){0}, collision->budget, collision->scratch);
+    float separation = collide_shapes(pair, collision->margin, collision->budget, collision->scratch);
     collision->least = minf(collision->least, separation);
     for (patch *touch = patches->items + first; first < patches->count; first++, touch++)
         for (uint32_t i = 0; i < touch->count; i++)
             touch->points[i].position = vec3_add(touch->points[i].position, shift);
 }
 
-float collide_shapes(const shape_pair *pair, float margin, vec3 *guess, test_budget *budget, collide_scratch *scratch)
+float collide_shapes(const shape_pair *pair, float margin, test_budget *budget, collide_scratch *scratch)
 {
     if (has_parts(pair)) {
         // Looking farther than the margin gives a bound that is worth keeping.
@@ -93,10 +93,7 @@ float collide_shapes(const shape_pair *pair, float margin, vec3 *guess, test_bud
     }
     if (has_concave(pair))
         return concave_collide(pair, margin, budget, scratch);
-    solid_query query = {.margin = margin, .axis = *guess};
-    float separation = collide_solids(pair, &query, &scratch->patches);
-    *guess = query.axis;
-    return separation;
+    return collide_solids(pair, &(solid_query){.margin = margin}, &scratch->patches);
 }
 
 typedef struct {

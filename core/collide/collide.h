@@ -29,8 +29,8 @@ typedef struct {
 } test_budget;
 
 // Appends to scratch->patches where the shapes are within `margin`, and returns a lower bound on their separation.
-// `guess` holds an axis from one call to the next; it starts as zero.
-float collide_shapes(const shape_pair *pair, float margin, vec3 *guess, test_budget *budget, collide_scratch *scratch);
+// A NULL budget is no limit.
+float collide_shapes(const shape_pair *pair, float margin, test_budget *budget, collide_scratch *scratch);
 
 typedef struct {
     float margin;

@@ -66,7 +66,7 @@ static sample sample_any(approach *pair, const shape_pair *shapes, double time, 
         return (sample){time, distance, (distance - floor) / pair->speed};
     patch_array *patches = &pair->scratch->patches;
     uint32_t first = patches->count;
-    collide_shapes(shapes, near, &(vec3){0}, &(test_budget){.allowed = UINT32_MAX}, pair->scratch);
+    collide_shapes(shapes, near, NULL, pair->scratch);
     sample found = {time, near, (near - minf(floor, 0)) / pair->speed};
     pair->was_near = patches->count > first;
     while (patches->count > first) {

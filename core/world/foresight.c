@@ -178,7 +178,7 @@ static float collide_ahead(const outlook *view, float reach, test_budget *budget
     forecast_paths(view, &a, &b);
     outlook then = *view;
     then.shapes = trajectories_at(&a, &b, time);
-    float separation = collide_shapes(&then.shapes, view->margin + reach, &(vec3){0}, budget, scratch);
+    float separation = collide_shapes(&then.shapes, view->margin + reach, budget, scratch);
     array_each (patch, touch, &scratch->patches)
         for (patch_point *point = touch->points; point < touch->points + touch->count; point++)
             point->separation -= time * opening(&then, touch->normal, point->position);
@@ -192,7 +192,7 @@ static float find_patches(const outlook *view, float reach, bool ahead, test_bud
     if (ahead && may_be_linked(view))
         return collide_ahead(view, reach, budget, scratch);
     if (pair->flags & CONTACT_CONCAVE)
-        return collide_shapes(&view->shapes, view->margin + (ahead ? reach : 0), &(vec3){0}, budget, scratch);
+        return collide_shapes(&view->shapes, view->margin + (ahead ? reach : 0), budget, scratch);
     const body_travel *travels = view->update->bodies->travels.items;
     const contact_set *contacts = view->update->contacts;
     solid_query query = {

@@ -123,7 +123,7 @@ static void describe_hit(shape_query *query, const trajectory *other, float slop
 {
     shape_pair pair = trajectories_at(other, &query->path, query->first.time);
     query->scratch->patches.count = 0;
-    collide_shapes(&pair, 2 * slop, &(vec3){0}, &(test_budget){.allowed = UINT32_MAX}, query->scratch);
+    collide_shapes(&pair, 2 * slop, NULL, query->scratch);
     const patch *blocking = blocking_patch(query, slop);
     vec3 middle = {0};
     for (uint32_t i = 0; blocking && i < blocking->count; i++)
@@ -143,10 +143,8 @@ static bool sweep_body(void *context, uint32_t body)
     shape_pair start = trajectories_at(&other, &query->path, 0);
     query->scratch->patches.count = 0;
     // A body of the world may have sunk a little into what it rests on, and is free to leave.
-    bool buried =
-        query->mover == NONE &&
-        collide_shapes(&start, 0, &(vec3){0}, &(test_budget){.allowed = UINT32_MAX}, query->scratch) < -slop &&
-        query->scratch->patches.count > 0;
+    bool buried = query->mover == NONE && collide_shapes(&start, 0, NULL, query->scratch) < -slop &&
+                  query->scratch->patches.count > 0;
     double time = 0;
     impact_search search = {.to = 1, .slop = slop, .depth = slop, .touching_depth = slop, .rewinds_touching = true};
     impact_result result = buried ? IMPACT_FOUND : IMPACT_UNDECIDED;

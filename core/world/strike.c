@@ -62,8 +62,8 @@ static shape_pair find_touch(blow_scene *scene, uint32_t a, uint32_t b)
     const mover *movers = world->impacts.movers.items;
     shape_pair shapes = trajectories_at(&movers[mover_a].path, &movers[mover_b].path, scene->time);
     world->impacts.collide.patches.count = 0;
-    collide_shapes(&shapes, 2 * pair_slop(body_traits_of(&world->bodies, a), body_traits_of(&world->bodies, b)),
-                   &(vec3){0}, &(test_budget){.allowed = UINT32_MAX}, &world->impacts.collide);
+    collide_shapes(&shapes, 2 * pair_slop(body_traits_of(&world->bodies, a), body_traits_of(&world->bodies, b)), NULL,
+                   &world->impacts.collide);
     return shapes;
 }
 

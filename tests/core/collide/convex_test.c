@@ -98,7 +98,7 @@ Test(convex, the_points_of_a_patch_lie_on_both_shapes)
         while (shape_distance(&pair, 9, &scratch) > 0.002f)
             pair.offset.x -= 0.9 * shape_distance(&pair, 9, &scratch);
         scratch.patches.count = 0;
-        collide_shapes(&pair, 0.01f, &(vec3){0}, NULL, &scratch);
+        collide_shapes(&pair, 0.01f, NULL, &scratch);
         cr_assert_eq(scratch.patches.count, 1);
         const patch *touch = scratch.patches.items;
         for (uint32_t i = 0; i < touch->count; i++) {

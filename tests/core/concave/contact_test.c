@@ -52,7 +52,7 @@ static double brute_distance(const shape_pair *pair)
 static float find_patches(const shape_pair *pair, test_budget *budget)
 {
     scratch.patches.count = 0;
-    return collide_shapes(pair, margin, &(vec3){0}, budget, &scratch);
+    return collide_shapes(pair, margin, budget, &scratch);
 }
 
 static const patch *deepest_patch(void)
