@@ -87,8 +87,10 @@ static void update_contact(const contact_update *update, uint32_t index, contact
         array_push(&updater->changes, change);
 }
 
-// A word's contacts lead all over memory, so it is all asked for before any is needed.
-static void prefetch_contacts(const contact_update *update, const contact *pairs, uint64_t due)
+// A word's contacts lead all over memory, so it is all asked for before any is needed. Unless it is
+// inlined, GCC takes it for a function that does nothing, and drops the call.
+static inline __attribute__((always_inline)) void prefetch_contacts(const contact_update *update, const contact *pairs,
+                                                                    uint64_t due)
 {
     const body_set *bodies = update->bodies;
     for (; due; due &= due - 1) {

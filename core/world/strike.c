@@ -124,13 +124,13 @@ static carom_event describe_strike(const blow_scene *scene)
 {
     const blow *hit = &scene->hit;
     vec3 arm = {0}, normal = {0};
-    float points = 0;
+    uint32_t points = 0;
     array_each (const patch, touch, &scene->world->impacts.collide.patches)
         for (uint32_t i = 0; i < touch->count; i++, points++) {
             arm = vec3_add(arm, touch->points[i].position);
             normal = vec3_add(normal, touch->normal);
         }
-    dvec3 point = dvec3_add(scene->centers[1], widen(vec3_scale(arm, 1 / maxf(points, 1))));
+    dvec3 point = dvec3_add(scene->centers[1], widen(vec3_scale(arm, 1 / (float)maxu(points, 1))));
     vec3 velocities[2];
     for (int i = 0; i < 2; i++)
         velocities[i] = vec3_add(hit->bodies[i].velocity, vec3_cross(hit->bodies[i].angular_velocity,
