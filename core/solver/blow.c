@@ -123,8 +123,7 @@ static float sweep_once(blow *hit)
 // impulses run on along a conjugate direction (Silcowitz-Hansen, Niebe and Erleben, 2010).
 static void sweep_rows(blow *hit, float tolerance)
 {
-    float before[MAX_BLOW_ROWS], heading[MAX_BLOW_ROWS], last_progress = 0;
-    memset(heading, 0, hit->row_count * sizeof *heading);
+    float before[MAX_BLOW_ROWS] = {0}, heading[MAX_BLOW_ROWS] = {0}, last_progress = 0;
     for (int sweep = 1;; sweep++) {
         copy_impulses(hit, before);
         if (sweep_once(hit) <= tolerance || sweep == MAX_SWEEPS)
@@ -167,11 +166,11 @@ static void blend_impulses(blow *hit, const float *from, const float *to, float 
 
 void blow_solve(blow *hit, float restitution)
 {
-    float tolerance = 1e-5f * blow_approach(hit), plastic[MAX_BLOW_ROWS], elastic[MAX_BLOW_ROWS];
+    float tolerance = 1e-5f * blow_approach(hit);
     sweep_rows(hit, tolerance);
     if (restitution == 0)
         return;
-    float lost = -energy_gained(hit);
+    float lost = -energy_gained(hit), plastic[MAX_BLOW_ROWS] = {0}, elastic[MAX_BLOW_ROWS] = {0};
     copy_impulses(hit, plastic);
     for (uint32_t i = 0; i < hit->striking_rows; i += 3)
         hit->rows[i].target = maxf(0, -restitution * hit->rows[i].rate_before);

@@ -148,8 +148,10 @@ static bool sweep_body(void *context, uint32_t body)
     double time = 0;
     impact_search search = {.to = 1, .slop = slop, .depth = slop, .touching_depth = slop, .rewinds_touching = true};
     impact_result result = buried ? IMPACT_FOUND : IMPACT_UNDECIDED;
-    for (int round = 0; result == IMPACT_UNDECIDED && round < 64; round++, search.from = time)
+    for (int round = 0; result == IMPACT_UNDECIDED && round < 64; round++) {
         result = time_of_impact(&other, &query->path, &search, query->scratch, &time);
+        search.from = time;
+    }
     if (result != IMPACT_NONE && comes_first(time, body_id(query->world, body), query->first.time, query->first.body)) {
         query->first = (carom_hit){.body = body_id(query->world, body), .time = time};
         describe_hit(query, &other, slop);

@@ -107,6 +107,16 @@ static double stretch_strand(const strand *line, double length, double complianc
     return pull;
 }
 
+// Between pins on bodies, bars can brace against those bodies. Their pushes and pulls then nearly cancel, and to limit
+// the pushes alone would leave the pulls to fling the bodies.
+static bool is_braced(const soft_body *body)
+{
+    uint32_t movable = 0;
+    array_each (const soft_tie, tie, &body->ties)
+        movable += tie->obstacle->movable;
+    return body->model->def.type == CAROM_ROPE && movable > 1;
+}
+
 void strands_constrain(soft_body *body)
 {
     const carom_soft_model *model = body->model;
@@ -116,8 +126,9 @@ void strands_constrain(soft_body *body)
     double stiffness = model->links.items->stiffness;
     double compliance =
         1 / ((stiffness > 0 ? stiffness : bar_strength * mass * (segments + 1) / spacing) * squared_step);
-    double push_limit =
-        stiffness > 0 ? INFINITY : (crushing * mass + PI * PI * model->def.bend / (spacing * spacing)) * squared_step;
+    double push_limit = stiffness > 0 || is_braced(body)
+                            ? INFINITY
+                            : (crushing * mass + PI * PI * model->def.bend / (spacing * spacing)) * squared_step;
     for (uint32_t index = 0, first = 0; first < model->point_count; index++, first += segments + 1) {
         strand line = {body,
                        first,
