@@ -25,8 +25,8 @@ export default demo(
       body(sphere(0.28), [1.3, 0.8, 0.6], { name: "pompom", mass: 4, rolling_resistance: 0.1, color: VIOLET }),
     ],
     soft: [
-      { type: "hair", name: "mane", body: "head", strands: 600, length: 0.9, segments: 8, color: AMBER },
-      { type: "hair", name: "fur", body: "pompom", strands: 200, length: 0.25, segments: 4, color: VIOLET },
+      { type: "hair", name: "mane", body: "head", strands: 260, length: 0.9, segments: 8, color: AMBER },
+      { type: "hair", name: "fur", body: "pompom", strands: 100, length: 0.25, segments: 4, color: VIOLET },
     ],
   },
 );
