@@ -1,4 +1,22 @@
+#define _DEFAULT_SOURCE // for madvise
 #include "base/array.h"
+
+#include <sys/mman.h>
+
+enum { STRETCH = 2 << 20 }; // a whole number of pages of any size
+
+// Gives a block's pages back to the system as they are copied. A large array is then never resident twice, and the
+// allocator is not left holding a block that is too small for its next growth.
+static void move_out(char *target, char *source, size_t used, size_t capacity)
+{
+    for (size_t at = 0, length; at < capacity; at += length) {
+        length = STRETCH - (uintptr_t)(source + at) % STRETCH;
+        if (at < used)
+            memcpy(target + at, source + at, used - at < length ? used - at : length);
+        if (length == STRETCH && length <= capacity - at)
+            (void)madvise(source + at, length, MADV_DONTNEED);
+    }
+}
 
 void *array_grow(void *items, uint32_t count, uint32_t *capacity, size_t wanted, size_t size)
 {
@@ -6,8 +24,7 @@ void *array_grow(void *items, uint32_t count, uint32_t *capacity, size_t wanted,
     if (grown >= NONE)
         memory_exhausted();
     void *block = memory_reserve(grown, size);
-    if (count)
-        memcpy(block, items, count * size);
+    move_out(block, items, count * size, *capacity * size);
     memory_free(items);
     *capacity = (uint32_t)grown;
     return block;
