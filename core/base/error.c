@@ -67,6 +67,14 @@ bool check_vector(carom_vector value, double limit, const char *path, carom_erro
            check_range(value.z, -limit, limit, path, error);
 }
 
+bool check_items(const void *items, size_t count, const char *path, carom_error *error)
+{
+    if (items || count == 0)
+        return true;
+    fail(error, CAROM_ERROR_INVALID, path, "is NULL, but its count is %zu", count);
+    return false;
+}
+
 bool check_rotation(carom_rotation value, const char *path, carom_error *error)
 {
     double squared = value.x * value.x + value.y * value.y + value.z * value.z + value.w * value.w;

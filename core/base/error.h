@@ -16,4 +16,5 @@ carom_status guarded(carom_status (*work)(void *context), void *context, carom_e
 // Each of these returns whether the value is sound, and otherwise fills in the error. NaN is never sound.
 bool check_range(double value, double low, double high, const char *path, carom_error *error);
 bool check_vector(carom_vector value, double limit, const char *path, carom_error *error);
+bool check_items(const void *items, size_t count, const char *path, carom_error *error); // there, unless there are none
 bool check_rotation(carom_rotation value, const char *path, carom_error *error);

@@ -165,7 +165,7 @@ static carom_status allocate_jobs(void *result)
     return CAROM_OK;
 }
 
-carom_jobs *carom_jobs_create(unsigned threads, carom_error *error)
+carom_jobs *carom_jobs_create(uint32_t threads, carom_error *error)
 {
     carom_jobs *jobs = NULL;
     if (!check_range(threads, 1, UINT32_MAX, "threads", error) || guarded(allocate_jobs, &jobs, error))

@@ -20,11 +20,11 @@ static bool check_count(size_t count, size_t limit, const char *path, carom_erro
 
 static bool check_surface(const carom_surface *surface, carom_error *error)
 {
-    if (!check_count(surface->triangle_count, CAROM_MESH_MAX_TRIANGLES, "triangles", error) ||
-        !check_count(surface->vertex_count, CAROM_MESH_MAX_VERTICES, "vertices", error))
+    if (!check_count(surface->triangle_count, CAROM_MAX_MESH_TRIANGLES, "triangles", error) ||
+        !check_count(surface->vertex_count, CAROM_MAX_MESH_VERTICES, "vertices", error))
         return false;
     for (size_t i = 0; i < surface->vertex_count; i++) {
-        if (!check_vector(surface->vertices[i], CAROM_MESH_MAX_COORDINATE, "", error)) {
+        if (!check_vector(surface->vertices[i], CAROM_MAX_MESH_COORDINATE, "", error)) {
             error_within(error, "vertices[%zu]", i);
             return false;
         }
@@ -148,8 +148,7 @@ carom_mesh_measures carom_mesh_measure(const carom_mesh *mesh, double thickness)
 {
     const mesh_integrals *mass = mesh->solid ? &mesh->volume : &mesh->surface;
     double factor = mesh->solid ? 1 : thickness;
-    carom_mesh_measures measures = {.low = mesh->low,
-                                    .high = mesh->high,
+    carom_mesh_measures measures = {.bounds = {mesh->low, mesh->high},
                                     .closed = mesh->closed,
                                     .solid = mesh->solid,
                                     .area = mesh->surface.amount,

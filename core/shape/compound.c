@@ -59,7 +59,7 @@ static bool unfolds_within(const carom_shape *shape, uint32_t depth, uint32_t *r
 
 static bool check_part(const carom_part *part, uint32_t *room, carom_error *error)
 {
-    if (!part->shape || part->shape->def.type == CAROM_PLANE)
+    if (!part->shape || part->shape->def.type == CAROM_SHAPE_PLANE)
         return !fail(error, CAROM_ERROR_INVALID, "shape", "must be a shape other than a plane");
     if (!unfolds_within(part->shape, 1, room))
         return !fail(error, CAROM_ERROR_INVALID, "shape", "takes the compound past its limit of %d parts, %d deep",

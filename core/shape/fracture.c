@@ -58,10 +58,10 @@ static void outline_solid(const convex *solid, point_array *points)
 // A mesh breaks as itself, whatever it collides as. Also gives the mesh's scale.
 static carom_mesh *mesh_to_break(const carom_shape *shape, double *scale)
 {
-    *scale = shape->def.type == CAROM_MESH ? shape->def.scale : 1;
-    if (shape->form == FORM_CONVEX || shape->def.type == CAROM_COMPOUND)
+    *scale = shape->def.type == CAROM_SHAPE_MESH ? shape->def.scale : 1;
+    if (shape->form == FORM_CONVEX || shape->def.type == CAROM_SHAPE_COMPOUND)
         return NULL;
-    return shape->def.type == CAROM_MESH ? shape->def.mesh : shape->concave->mesh;
+    return shape->def.type == CAROM_SHAPE_MESH ? shape->def.mesh : shape->concave->mesh;
 }
 
 void shape_prepare_fracture(const carom_shape *shape)
@@ -236,7 +236,7 @@ static carom_part centred_hull(fracture *job)
     pose place = {first->center, dquat_identity()};
     hull_destroy(first);
     return (carom_part){
-        make_shape(&(carom_shape_def){CAROM_HULL, .points = job->points.items, .point_count = job->points.count}),
+        make_shape(&(carom_shape_def){CAROM_SHAPE_HULL, .points = job->points.items, .point_count = job->points.count}),
         place};
 }
 
@@ -277,7 +277,8 @@ static shard make_shard(fracture *job, uint32_t site)
     else if (parts.count == 1)
         made.shape = carom_shape_retain(parts.items[0].shape);
     else if (parts.count > 1)
-        made.shape = make_shape(&(carom_shape_def){CAROM_COMPOUND, .parts = parts.items, .part_count = parts.count});
+        made.shape =
+            make_shape(&(carom_shape_def){CAROM_SHAPE_COMPOUND, .parts = parts.items, .part_count = parts.count});
     array_each (carom_part, part, &parts)
         carom_shape_release(part->shape);
     array_free(&parts);

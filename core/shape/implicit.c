@@ -10,6 +10,11 @@ static bool check_length(double value, const char *path, carom_error *error)
     return check_range(value, SMALLEST_SIZE, LARGEST_SIZE, path, error);
 }
 
+carom_field carom_field_defaults(carom_field_type type)
+{
+    return (carom_field){.type = type, .pose = pose_identity(), .iterations = type == CAROM_FIELD_JULIA ? 8 : 0};
+}
+
 static bool check_primitive(const carom_field *field, carom_error *error)
 {
     switch (field->type) {

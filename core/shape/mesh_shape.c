@@ -89,7 +89,7 @@ static void collide_as_hulls(carom_shape *shape)
         dvec3 *points = duplicate(dvec3, corners->vertices, corners->vertex_count);
         for (size_t k = 0; k < corners->vertex_count; k++)
             points[k] = dvec3_scale(points[k], def->scale);
-        add_part(&parts, &(carom_shape_def){CAROM_HULL, .points = points, .point_count = corners->vertex_count},
+        add_part(&parts, &(carom_shape_def){CAROM_SHAPE_HULL, .points = points, .point_count = corners->vertex_count},
                  (dvec3){0});
         memory_free(points);
     }
@@ -101,7 +101,7 @@ static void collide_as_spheres(carom_shape *shape)
     const carom_shape_def *def = &shape->def;
     part_array parts = {0};
     array_each (const ball, sphere, mesh_spheres(def->mesh))
-        add_part(&parts, &(carom_shape_def){CAROM_SPHERE, .radius = sphere->radius * def->scale},
+        add_part(&parts, &(carom_shape_def){CAROM_SHAPE_SPHERE, .radius = sphere->radius * def->scale},
                  dvec3_scale(dvec3_add(mesh_middle(def->mesh), widen(sphere->center)), def->scale));
     collide_as(shape, &parts);
 }

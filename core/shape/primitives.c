@@ -22,7 +22,7 @@ static void set_round_mass(carom_shape *shape, double volume, double across, dou
 {
     shape->mass = (mass_properties){.volume = volume, .inertia = dmat3_diagonal((dvec3){across, along, across})};
     shape->round_radius = (float)shape->def.radius;
-    shape->symmetry = shape->def.type == CAROM_SPHERE ? SYMMETRY_SPHERICAL : SYMMETRY_AXIAL;
+    shape->symmetry = shape->def.type == CAROM_SHAPE_SPHERE ? SYMMETRY_SPHERICAL : SYMMETRY_AXIAL;
 }
 
 static carom_status build_sphere(carom_shape *shape, carom_error *error)

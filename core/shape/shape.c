@@ -4,17 +4,17 @@
 #include "shape/mesh_shape.h"
 
 static const shape_class *const classes[] = {
-    [CAROM_SPHERE] = &sphere_class,
-    [CAROM_CAPSULE] = &capsule_class,
-    [CAROM_BOX] = &box_class,
-    [CAROM_HULL] = &hull_class,
-    [CAROM_CYLINDER] = &cylinder_class,
-    [CAROM_PLANE] = &plane_class,
-    [CAROM_COMPOUND] = &compound_class,
-    [CAROM_MESH] = &mesh_class,
-    [CAROM_HEIGHTFIELD] = &heightfield_class,
-    [CAROM_IMPLICIT_SURFACE] = &implicit_class,
-    [CAROM_VOXELS] = &voxels_class,
+    [CAROM_SHAPE_SPHERE] = &sphere_class,
+    [CAROM_SHAPE_CAPSULE] = &capsule_class,
+    [CAROM_SHAPE_BOX] = &box_class,
+    [CAROM_SHAPE_HULL] = &hull_class,
+    [CAROM_SHAPE_CYLINDER] = &cylinder_class,
+    [CAROM_SHAPE_PLANE] = &plane_class,
+    [CAROM_SHAPE_COMPOUND] = &compound_class,
+    [CAROM_SHAPE_MESH] = &mesh_class,
+    [CAROM_SHAPE_HEIGHTFIELD] = &heightfield_class,
+    [CAROM_SHAPE_IMPLICIT] = &implicit_class,
+    [CAROM_SHAPE_VOXELS] = &voxels_class,
 };
 
 carom_shape_def carom_shape_defaults(carom_shape_type type)

@@ -155,7 +155,7 @@ void soft_body_look_ahead(soft_body *body, const soft_clock *clock);
 
 static inline bool is_explicit(const soft_body *body)
 {
-    return body->model->def.integrator != CAROM_IMPLICIT;
+    return body->model->def.integrator != CAROM_INTEGRATOR_IMPLICIT;
 }
 
 // The tie by which a movable body leads a point, or NULL.

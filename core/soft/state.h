@@ -68,7 +68,7 @@ static inline uint32_t soft_vector_count(const carom_soft_model *model)
 // How many of its first links have a fixed length, or are threads of cloth, and so may have slack.
 static inline uint32_t slack_link_count(const carom_soft_model *model)
 {
-    if (model->def.integrator != CAROM_IMPLICIT)
+    if (model->def.integrator != CAROM_INTEGRATOR_IMPLICIT)
         return 0;
     return model->kind == SOFT_SHEET                                  ? thread_link_count(model)
            : model->kind == SOFT_STRANDS && model->def.stiffness == 0 ? model->links.count

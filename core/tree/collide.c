@@ -40,9 +40,9 @@ static double keep_nearest(void *context, const triangle_pair *pair, double reac
 }
 
 static pair_visitor *const visitors[] = {
-    [CAROM_TREE_HIT] = stop_at_hit,
-    [CAROM_TREE_PAIRS] = count_pair,
-    [CAROM_TREE_DISTANCE] = keep_nearest,
+    [CAROM_QUERY_HIT] = stop_at_hit,
+    [CAROM_QUERY_PAIRS] = count_pair,
+    [CAROM_QUERY_DISTANCE] = keep_nearest,
 };
 
 // The work that is left will yield pairs as the work so far has, by Laplace's rule of succession: the traversal tries
@@ -61,7 +61,7 @@ static carom_status ask(void *context)
 {
     inquiry *asked = context;
     carom_tree_answer *answer = asked->walk.counts;
-    bool measuring = asked->query == CAROM_TREE_DISTANCE;
+    bool measuring = asked->query == CAROM_QUERY_DISTANCE;
     answer->distance = measuring ? INFINITY : 0;
     answer->certain = traverse(&asked->walk, asked->placement, 0, visitors[asked->query], asked);
     sort_distinct_keys(&asked->found);
@@ -69,7 +69,7 @@ static carom_status ask(void *context)
     if (!answer->certain) {
         uint64_t more = expected_pairs(&asked->walk);
         answer->hit |= more > 0;
-        answer->pairs += asked->query == CAROM_TREE_PAIRS ? more : 0;
+        answer->pairs += asked->query == CAROM_QUERY_PAIRS ? more : 0;
         answer->distance = answer->hit ? 0 : answer->distance;
     } else if (measuring && !answer->hit) { // a hit is found sooner by itself, with no near misses to measure first
         answer->certain = traverse(&asked->walk, asked->placement, answer->distance, keep_nearest, asked);

@@ -49,7 +49,7 @@ static uint32_t pack(carom_tree *tree, const sphere_tree *source, uint32_t index
 }
 
 typedef struct {
-    carom_tree_kind kind;
+    carom_tree_type kind;
     uint32_t depth;
     carom_tree tree;
     sphere_tree source;
@@ -77,7 +77,7 @@ static carom_status build(void *context)
     return CAROM_OK;
 }
 
-carom_tree *carom_tree_create(carom_mesh *mesh, carom_tree_kind kind, uint32_t depth, carom_error *error)
+carom_tree *carom_tree_create(carom_mesh *mesh, carom_tree_type kind, uint32_t depth, carom_error *error)
 {
     if ((size_t)kind >= count_of(kinds)) {
         fail(error, CAROM_ERROR_INVALID, "tree", "is not a kind of tree");

@@ -23,7 +23,7 @@ carom_body_def carom_body_defaults(void)
 
 static bool is_dynamic(const carom_body_def *def)
 {
-    return def->motion == CAROM_DYNAMIC || def->motion == CAROM_WALKER;
+    return def->motion == CAROM_MOTION_DYNAMIC || def->motion == CAROM_MOTION_WALKER;
 }
 
 static double mass_of(const carom_body_def *def)
@@ -33,7 +33,7 @@ static double mass_of(const carom_body_def *def)
 
 static bool check_path(const carom_body_def *def, carom_error *error)
 {
-    if (def->path_count && def->motion != CAROM_KINEMATIC)
+    if (def->path_count && def->motion != CAROM_MOTION_KINEMATIC)
         return !fail(error, CAROM_ERROR_INVALID, "path", "is only for a kinematic body");
     for (size_t i = 0; i < def->path_count; i++) {
         const carom_path_key *key = &def->path[i];
@@ -57,7 +57,7 @@ static bool check_mass(const carom_body_def *def, carom_error *error)
         return true;
     if (!(def->shape->mass.volume > 0))
         return !fail(error, CAROM_ERROR_INVALID, "motion", "must be static or kinematic for a %s",
-                     def->shape->def.type == CAROM_PLANE ? "plane" : "shape that has no mass");
+                     def->shape->def.type == CAROM_SHAPE_PLANE ? "plane" : "shape that has no mass");
     if (!(mass_of(def) >= LIGHTEST && mass_of(def) <= heaviest))
         return !fail(error, CAROM_ERROR_INVALID, def->mass != 0 ? "mass" : "density",
                      "gives a mass of %g kg, but that must be from %g to %g", mass_of(def), LIGHTEST, heaviest);
@@ -78,8 +78,8 @@ static bool check_breaking(const carom_body_def *def, carom_error *error)
 
 static bool check_body(const carom_body_def *def, carom_error *error)
 {
-    return check_range(def->motion, CAROM_DYNAMIC, CAROM_WALKER, "motion", error) && check_mass(def, error) &&
-           check_body_fields(def, UINT32_MAX, error) && check_path(def, error) &&
+    return check_range(def->motion, CAROM_MOTION_DYNAMIC, CAROM_MOTION_WALKER, "motion", error) &&
+           check_mass(def, error) && check_body_fields(def, UINT32_MAX, error) && check_path(def, error) &&
            check_range(def->friction, 0, 1e6, "friction", error) &&
            check_range(def->restitution, 0, 1, "restitution", error) &&
            check_range(def->rolling_resistance, 0, 1e6, "rolling_resistance", error) &&
@@ -95,12 +95,13 @@ static bool check_body(const carom_body_def *def, carom_error *error)
 static uint32_t flags_of(const carom_body_def *def)
 {
     vec3 inertia = def->shape->principal_inertia;
-    bool walker = def->motion == CAROM_WALKER, uneven = vec3_largest(inertia) > 1.00001f * vec3_smallest(inertia);
+    bool walker = def->motion == CAROM_MOTION_WALKER,
+         uneven = vec3_largest(inertia) > 1.00001f * vec3_smallest(inertia);
     bool driven = walker || def->lock || def->linear_damping > 0 || def->angular_damping > 0 ||
                   dvec3_length_squared(def->force) + dvec3_length_squared(def->torque) > 0;
     uint32_t dynamic = BODY_DYNAMIC | (walker ? BODY_WALKER : 0) | (driven ? BODY_DRIVEN : 0) |
                        (uneven && !walker && def->lock < CAROM_LOCK_RX ? BODY_TUMBLES : 0);
-    return (is_dynamic(def) ? dynamic : 0) | (def->motion == CAROM_KINEMATIC ? BODY_KINEMATIC : 0) |
+    return (is_dynamic(def) ? dynamic : 0) | (def->motion == CAROM_MOTION_KINEMATIC ? BODY_KINEMATIC : 0) |
            (def->sensor ? BODY_SENSOR : 0) | (def->stiffness > 0 || def->rolling_resistance > 0 ? BODY_YIELDS : 0);
 }
 
@@ -109,7 +110,7 @@ static body_traits traits_of(const carom_body_def *def)
     const carom_shape *shape = def->shape;
     // A walker's feet are its steering: friction would only catch it on walls.
     body_traits traits = {.flags = flags_of(def),
-                          .friction = def->motion == CAROM_WALKER ? 0 : (float)def->friction,
+                          .friction = def->motion == CAROM_MOTION_WALKER ? 0 : (float)def->friction,
                           .restitution = (float)def->restitution,
                           .radius = shape->radius,
                           .inner_radius = shape->inner_radius,
@@ -171,11 +172,11 @@ uint32_t add_body(carom_world *world, const carom_body_def *def)
     uint32_t body = bodies_take_slot(bodies);
     bodies->assets.items[body] = (body_assets){carom_shape_retain(def->shape), path};
     bodies->traits.items[body] = traits_of(def);
-    bodies->traits.items[body].id = directory_add(&world->ids, def->id, CAROM_BODY, body);
+    bodies->traits.items[body].id = directory_add(&world->ids, def->id, CAROM_KIND_BODY, body);
     bodies->settings.items[body] = settings_of(def);
     bodies->links.items[body] = (body_links){aabb_empty(), aabb_empty(), def->group, def->mask, NONE, NONE};
-    bitset_put(&bodies->awake, body, def->motion != CAROM_STATIC);
-    bitset_put(&bodies->steered, body, path || def->motion == CAROM_WALKER);
+    bitset_put(&bodies->awake, body, def->motion != CAROM_MOTION_STATIC);
+    bitset_put(&bodies->steered, body, path || def->motion == CAROM_MOTION_WALKER);
     bitset_put(&bodies->breakable, body, def->break_impulse > 0);
     set_body_pose(bodies, body, path ? path_pose(path, def->path_loop, world_time(world)) : def->pose);
     set_body_velocities(bodies, body, def->velocity, def->angular_velocity);

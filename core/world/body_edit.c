@@ -5,7 +5,7 @@
 
 uint32_t find_body(const carom_world *world, carom_id id, const char *path, carom_error *error)
 {
-    uint32_t body = directory_find(&world->ids, id, CAROM_BODY);
+    uint32_t body = directory_find(&world->ids, id, CAROM_KIND_BODY);
     if (body == NONE)
         fail(error, CAROM_ERROR_NOT_FOUND, path, "there is no body with the id %u", id);
     return body;
@@ -164,7 +164,7 @@ size_t carom_body_states(const carom_world *world, carom_selection selection, ca
 {
     const body_set *bodies = &world->bodies;
     size_t count = 0;
-    if (selection == CAROM_MOVED) {
+    if (selection == CAROM_SELECT_MOVED) {
         bitset_each (body, &world->changed)
             if (count++ < capacity)
                 states[count - 1] = state_of(bodies, body);

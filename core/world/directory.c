@@ -24,7 +24,7 @@ static bool is_at(const directory *ids, uint32_t position, carom_id id)
 const directory_entry *directory_entry_of(const directory *ids, carom_id id)
 {
     uint32_t position = position_of(ids, id);
-    return is_at(ids, position, id) && ids->entries.items[position].kind != CAROM_NOTHING
+    return is_at(ids, position, id) && ids->entries.items[position].kind != CAROM_KIND_NONE
                ? &ids->entries.items[position]
                : NULL;
 }
@@ -61,12 +61,12 @@ carom_id directory_add(directory *ids, carom_id wanted, carom_kind kind, uint32_
 
 void directory_remove(directory *ids, carom_id id)
 {
-    ids->entries.items[position_of(ids, id)].kind = CAROM_NOTHING;
+    ids->entries.items[position_of(ids, id)].kind = CAROM_KIND_NONE;
     if (++ids->removed <= ids->entries.count / 2)
         return;
     uint32_t kept = 0;
     array_each (const directory_entry, entry, &ids->entries)
-        if (entry->kind != CAROM_NOTHING)
+        if (entry->kind != CAROM_KIND_NONE)
             ids->entries.items[kept++] = *entry;
     ids->entries.count = kept;
     ids->removed = 0;

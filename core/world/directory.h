@@ -6,7 +6,7 @@
 
 typedef struct {
     carom_id id;
-    uint32_t kind; // CAROM_NOTHING once it is removed
+    uint32_t kind; // CAROM_KIND_NONE once it is removed
     uint32_t slot;
 } directory_entry;
 

@@ -42,7 +42,7 @@ static bool look(const surroundings *around, dvec3 origin, vec3 direction, float
 {
     const body_set *bodies = &around->world->bodies;
     carom_filter others = {bodies->links.items[around->body].mask, &body_traits_of(bodies, around->body)->id, 1};
-    return carom_raycast(around->world, origin, widen(direction), reach, &others, hit);
+    return carom_world_raycast(around->world, origin, widen(direction), reach, &others, hit);
 }
 
 static const vec3 down = {0, -1, 0};

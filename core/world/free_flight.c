@@ -16,10 +16,10 @@ flight flight_step(flight start, flight_forces forces, carom_integrator method, 
     // Damping that would more than stop a body within a step would make an explicit method blow up.
     forces.damping = mind(forces.damping, 1 / step);
     flight first = rate_of(start, forces);
-    if (method == CAROM_FORWARD_EULER)
+    if (method == CAROM_INTEGRATOR_FORWARD_EULER)
         return moved_by(start, first, step);
     flight second = rate_of(moved_by(start, first, step / 2), forces);
-    if (method == CAROM_MIDPOINT)
+    if (method == CAROM_INTEGRATOR_MIDPOINT)
         return moved_by(start, second, step);
     flight third = rate_of(moved_by(start, second, step / 2), forces),
            fourth = rate_of(moved_by(start, third, step), forces);

@@ -12,5 +12,5 @@ typedef struct {
     double damping;
 } flight_forces;
 
-// For CAROM_FORWARD_EULER, CAROM_MIDPOINT or CAROM_RK4.
+// For CAROM_INTEGRATOR_FORWARD_EULER, CAROM_INTEGRATOR_MIDPOINT or CAROM_INTEGRATOR_RK4.
 flight flight_step(flight start, flight_forces forces, carom_integrator method, double step);

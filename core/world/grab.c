@@ -97,7 +97,7 @@ static carom_status add_grab(void *context)
     array_reserve(&request->world->grabs, request->world->grabs.count + 1);
     soft_state *soft = &request->world->soft.state;
     array_reserve(&soft->grabs, soft->grabs.count + 1);
-    carom_world_release(request->world, request->held.holder);
+    carom_world_let_go(request->world, request->held.holder);
     if (request->soft) {
         grab_soft(soft, request->held.holder, request->soft, request->held.target);
         return CAROM_OK;
@@ -111,7 +111,7 @@ carom_status carom_world_grab(carom_world *world, uint32_t holder, carom_id id, 
 {
     if (!check_vector(point, FARTHEST, "point", error))
         return CAROM_ERROR_INVALID;
-    if (carom_world_kind(world, id) == CAROM_SOFT)
+    if (carom_world_kind(world, id) == CAROM_KIND_SOFT)
         return guarded(add_grab, &(grab_request){world, {.target = point, .holder = holder}, id}, error);
     uint32_t body = find_body(world, id, "body", error);
     if (body == NONE)
@@ -127,19 +127,19 @@ carom_status carom_world_grab(carom_world *world, uint32_t holder, carom_id id, 
     return guarded(add_grab, &(grab_request){world, held, 0}, error);
 }
 
-carom_status carom_world_drag(carom_world *world, uint32_t holder, carom_vector target)
+carom_status carom_world_drag(carom_world *world, uint32_t holder, carom_vector target, carom_error *error)
 {
     grab *held = grab_of(world, holder);
     soft_grab *held_soft = soft_grab_of(&world->soft.state, holder);
     if (!held && !held_soft)
-        return CAROM_ERROR_NOT_FOUND;
-    if (!check_vector(target, FARTHEST, "", NULL))
+        return fail(error, CAROM_ERROR_NOT_FOUND, "holder", "%u holds nothing; grab something first", holder);
+    if (!check_vector(target, FARTHEST, "target", error))
         return CAROM_ERROR_INVALID;
     *(held ? &held->target : &held_soft->target) = target;
     return CAROM_OK;
 }
 
-void carom_world_release(carom_world *world, uint32_t holder)
+void carom_world_let_go(carom_world *world, uint32_t holder)
 {
     grab *held = grab_of(world, holder);
     if (held)

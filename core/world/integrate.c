@@ -103,7 +103,7 @@ static void move_dynamic(const integration *step, const member *entry)
     if (!is_sound(&result))
         result = (solved_body){.rotation = motion->rotation};
     bool held = was_held(step, entry, vec3_sub(result.velocity, motion->velocity));
-    if (!entry->linked && !entry->pushed && step->world->settings.integrator != CAROM_EULER)
+    if (!entry->linked && !entry->pushed && step->world->settings.integrator != CAROM_INTEGRATOR_EULER)
         fly_freely(step, body, &result);
     traits->flags = (traits->flags & ~BODY_HELD) | (held ? BODY_HELD : 0);
     *motion = (body_motion){dvec3_add(motion->center, widen(result.moved)), result.rotation,

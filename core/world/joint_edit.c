@@ -44,7 +44,7 @@ carom_status carom_joint_place(const carom_world *world, carom_joint_def *def, c
 static bool check_steering(carom_joint_type type, const carom_motor *motor, const carom_limits *limits,
                            carom_error *error)
 {
-    bool has_axis = type == CAROM_HINGE || type == CAROM_SLIDER;
+    bool has_axis = type == CAROM_JOINT_HINGE || type == CAROM_JOINT_SLIDER;
     if (motor && motor->max_force != 0 && !has_axis)
         return !fail(error, CAROM_ERROR_INVALID, "motor", "is only for a hinge or a slider");
     if (motor && !(check_range(motor->speed, -FASTEST, FASTEST, "motor.speed", error) &&
@@ -52,8 +52,8 @@ static bool check_steering(carom_joint_type type, const carom_motor *motor, cons
         return false;
     if (!limits || !limits->enabled)
         return true;
-    const char *path = type == CAROM_BALL ? "twist" : "limits";
-    if (!has_axis && type != CAROM_BALL)
+    const char *path = type == CAROM_JOINT_BALL ? "twist" : "limits";
+    if (!has_axis && type != CAROM_JOINT_BALL)
         return !fail(error, CAROM_ERROR_INVALID, path, "are only for a hinge, a slider or a ball");
     return check_range(limits->low, -FARTHEST, FARTHEST, path, error) &&
            check_range(limits->high, limits->low, FARTHEST, path, error);
@@ -69,7 +69,7 @@ static bool check_frame(pose frame, const char *path, carom_error *error)
 
 static bool check_joint(const carom_joint_def *def, carom_error *error)
 {
-    return check_range(def->type, CAROM_FIXED, CAROM_DISTANCE, "type", error) &&
+    return check_range(def->type, CAROM_JOINT_FIXED, CAROM_JOINT_DISTANCE, "type", error) &&
            check_frame(def->frame_a, "frame_a", error) && check_frame(def->frame_b, "frame_b", error) &&
            check_steering(def->type, &def->motor, &def->limits, error) &&
            check_range(def->break_force, 0, STRONGEST, "break_force", error) &&
@@ -80,18 +80,18 @@ static bool check_joint(const carom_joint_def *def, carom_error *error)
 }
 
 static const carom_joint_type types[] = {
-    [LINK_BALL] = CAROM_BALL,       [LINK_LIMITED_BALL] = CAROM_BALL, [LINK_FIXED] = CAROM_FIXED,
-    [LINK_HINGE] = CAROM_HINGE,     [LINK_SLIDER] = CAROM_SLIDER,     [LINK_BAR] = CAROM_DISTANCE,
-    [LINK_SPRING] = CAROM_DISTANCE,
+    [LINK_BALL] = CAROM_JOINT_BALL,       [LINK_LIMITED_BALL] = CAROM_JOINT_BALL, [LINK_FIXED] = CAROM_JOINT_FIXED,
+    [LINK_HINGE] = CAROM_JOINT_HINGE,     [LINK_SLIDER] = CAROM_JOINT_SLIDER,     [LINK_BAR] = CAROM_JOINT_DISTANCE,
+    [LINK_SPRING] = CAROM_JOINT_DISTANCE,
 };
 
 static link_kind kind_of(carom_joint_type type, const joint_settings *given, bool limited)
 {
-    if (type == CAROM_BALL)
+    if (type == CAROM_JOINT_BALL)
         return limited || given->cone >= 0 ? LINK_LIMITED_BALL : LINK_BALL;
-    if (type == CAROM_DISTANCE)
+    if (type == CAROM_JOINT_DISTANCE)
         return given->stiffness > 0 ? LINK_SPRING : LINK_BAR;
-    return type == CAROM_FIXED ? LINK_FIXED : type == CAROM_HINGE ? LINK_HINGE : LINK_SLIDER;
+    return type == CAROM_JOINT_FIXED ? LINK_FIXED : type == CAROM_JOINT_HINGE ? LINK_HINGE : LINK_SLIDER;
 }
 
 // Either of `motor` and `limits` may be NULL.
@@ -144,8 +144,8 @@ typedef struct {
 static double length_of(const joint_request *request)
 {
     const carom_joint_def *def = request->def;
-    if (def->type != CAROM_DISTANCE || def->length >= 0)
-        return def->type == CAROM_DISTANCE ? def->length : 0;
+    if (def->type != CAROM_JOINT_DISTANCE || def->length >= 0)
+        return def->type == CAROM_JOINT_DISTANCE ? def->length : 0;
     return dvec3_distance(pose_apply(pose_of_end(request->world, request->a), def->frame_a.position),
                           pose_apply(pose_of_end(request->world, request->b), def->frame_b.position));
 }
@@ -168,7 +168,7 @@ static carom_status create_joint(void *context)
                               .stiffness = def->stiffness,
                               .damping = def->damping};
     joint *link = &world->joints.links.items[index];
-    link->id = request->id = directory_add(&world->ids, def->id, CAROM_JOINT, index);
+    link->id = request->id = directory_add(&world->ids, def->id, CAROM_KIND_JOINT, index);
     link->frame_a = frame_of(&world->bodies, request->a, def->frame_a);
     link->frame_b = frame_of(&world->bodies, request->b, def->frame_b);
     link->cone = def->cone >= 0 ? (float)def->cone : UNLIMITED;
@@ -196,7 +196,7 @@ carom_id carom_joint_create(carom_world *world, const carom_joint_def *def, caro
 
 carom_status carom_joint_definition(const carom_world *world, carom_id id, carom_joint_def *def)
 {
-    uint32_t index = directory_find(&world->ids, id, CAROM_JOINT);
+    uint32_t index = directory_find(&world->ids, id, CAROM_KIND_JOINT);
     if (index == NONE)
         return CAROM_ERROR_NOT_FOUND;
     const joint *link = &world->joints.links.items[index];
@@ -237,7 +237,7 @@ static carom_status change_joint(void *context)
 carom_status carom_joint_set(carom_world *world, carom_id id, const carom_motor *motor, const carom_limits *limits,
                              carom_error *error)
 {
-    uint32_t index = directory_find(&world->ids, id, CAROM_JOINT);
+    uint32_t index = directory_find(&world->ids, id, CAROM_KIND_JOINT);
     if (index == NONE)
         return fail(error, CAROM_ERROR_NOT_FOUND, "joint", "there is no joint with the id %u", id);
     if (!check_steering(types[world->joints.links.items[index].kind], motor, limits, error))

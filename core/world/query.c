@@ -2,6 +2,11 @@
 #include "base/error.h"
 #include "world/world.h"
 
+carom_filter carom_filter_defaults(void)
+{
+    return (carom_filter){.mask = UINT32_MAX};
+}
+
 static bool is_seen(const carom_world *world, uint32_t body, const carom_filter *filter)
 {
     if (body_has(&world->bodies, body, BODY_SENSOR) ||
@@ -44,8 +49,8 @@ static double cast_at_body(void *context, uint32_t body)
     return ray->nearest.distance;
 }
 
-bool carom_raycast(const carom_world *world, carom_vector origin, carom_vector direction, double max_distance,
-                   const carom_filter *filter, carom_hit *hit)
+bool carom_world_raycast(const carom_world *world, carom_vector origin, carom_vector direction, double max_distance,
+                         const carom_filter *filter, carom_hit *hit)
 {
     ray_query ray = {
         world, filter, origin, dvec3_unit_or(direction, (dvec3){0}), {.distance = mind(max_distance, 4 * FARTHEST)}};
@@ -194,8 +199,8 @@ static shape_query sweep_along(const carom_world *world, const carom_shape *shap
         .world = world, .path = path, .box = box, .visit = sweep_body, .mover = NONE, .scratch = scratch};
 }
 
-bool carom_sweep(const carom_world *world, const carom_shape *shape, carom_pose from, carom_pose to,
-                 const carom_filter *filter, carom_hit *hit)
+bool carom_world_sweep(const carom_world *world, const carom_shape *shape, carom_pose from, carom_pose to,
+                       const carom_filter *filter, carom_hit *hit)
 {
     if (!is_pose(from) || !is_pose(to))
         return false;
@@ -220,8 +225,8 @@ carom_hit sweep_body_from(carom_world *world, uint32_t body, dvec3 center, dvec3
     return query.first;
 }
 
-size_t carom_overlap(const carom_world *world, const carom_shape *shape, carom_pose place, const carom_filter *filter,
-                     carom_id *ids, size_t capacity)
+size_t carom_world_overlap(const carom_world *world, const carom_shape *shape, carom_pose place,
+                           const carom_filter *filter, carom_id *ids, size_t capacity)
 {
     if (!is_pose(place))
         return 0;
@@ -240,7 +245,7 @@ size_t carom_overlap(const carom_world *world, const carom_shape *shape, carom_p
     return count;
 }
 
-size_t carom_contact_points(const carom_world *world, carom_contact_point *points, size_t capacity)
+size_t carom_world_contact_points(const carom_world *world, carom_contact_point *points, size_t capacity)
 {
     const body_set *bodies = &world->bodies;
     size_t count = 0;

@@ -57,11 +57,11 @@ typedef struct {
 static carom_status remove_entry(void *context)
 {
     const removal *request = context;
-    if (request->entry.kind == CAROM_BODY)
+    if (request->entry.kind == CAROM_KIND_BODY)
         remove_body(request->world, request->entry.slot, false);
-    else if (request->entry.kind == CAROM_JOINT)
+    else if (request->entry.kind == CAROM_KIND_JOINT)
         remove_joint(request->world, request->entry.slot, false);
-    else if (request->entry.kind == CAROM_SOFT)
+    else if (request->entry.kind == CAROM_KIND_SOFT)
         remove_soft(request->world, request->entry.id, false);
     return CAROM_OK;
 }

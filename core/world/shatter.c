@@ -81,7 +81,7 @@ static void add_pieces(carom_world *world, const carom_body_def *whole, dvec3 ce
     cloud pieces = cloud_of(shards, whole->shape, dquat_unrotate(rotation, whole->angular_velocity), energy / mass);
     carom_body_def def = *whole;
     def.id = 0;
-    def.motion = CAROM_DYNAMIC;
+    def.motion = CAROM_MOTION_DYNAMIC;
     def.path_count = 0;
     def.break_impulse = 0;
     def.angular_velocity = dquat_rotate(rotation, pieces.turning);

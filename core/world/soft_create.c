@@ -92,7 +92,7 @@ static carom_status grow_hair(soft_creation *task)
     if (body == NONE)
         return CAROM_ERROR_NOT_FOUND;
     const carom_shape *shape = body_shape(&task->world->bodies, body);
-    if (shape->def.type == CAROM_PLANE)
+    if (shape->def.type == CAROM_SHAPE_PLANE)
         return fail(task->error, CAROM_ERROR_INVALID, "body",
                     "is a plane, which has no end; hair needs a body with a size");
     pose place = centred_pose(task->world, body);
@@ -116,7 +116,7 @@ static carom_status grow_hair(soft_creation *task)
 static carom_status gather_pins(soft_creation *task)
 {
     const carom_soft_def *def = task->def;
-    bool hair = task->model->def.type == CAROM_HAIR;
+    bool hair = task->model->def.type == CAROM_SOFT_HAIR;
     task->pins = allocate(soft_pin, def->pin_count + (hair ? task->model->def.strands : 0));
     carom_status status = hair ? grow_hair(task) : CAROM_OK;
     for (size_t i = 0; status == CAROM_OK && i < def->pin_count; i++)
@@ -142,13 +142,13 @@ static carom_status create_soft(void *context)
     for (size_t i = 0; i < def->pin_count; i++)
         anchor_pin(task->world, &def->pins[i], view.points[def->pins[i].point],
                    &view.pins[task->pin_count - def->pin_count + i]);
-    directory_add(&task->world->ids, id, CAROM_SOFT, NONE);
+    directory_add(&task->world->ids, id, CAROM_KIND_SOFT, NONE);
     return CAROM_OK;
 }
 
 carom_id carom_soft_create(carom_world *world, const carom_soft_def *def, carom_soft_model *model, carom_error *error)
 {
-    soft_creation task = {world, def, model ? soft_model_retain(model) : carom_soft_prepare(def, error),
+    soft_creation task = {world, def, model ? soft_model_retain(model) : carom_soft_model_create(def, error),
                           .error = error};
     bool made = task.model && check_state(def, task.model, error) && guarded(create_soft, &task, error) == CAROM_OK;
     if (!made && task.id)

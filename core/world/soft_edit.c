@@ -31,7 +31,7 @@ static carom_status describe_soft(void *context)
     array_resize(&report->velocities, view.model->point_count);
     soft_point_velocities(&view, report->velocities.items);
 
-    uint32_t roots = view.model->def.type == CAROM_HAIR ? view.model->def.strands : 0;
+    uint32_t roots = view.model->def.type == CAROM_SOFT_HAIR ? view.model->def.strands : 0;
     report->pins.count = 0;
     for (uint32_t i = roots; i < view.record->pin_count; i++) {
         const soft_pin *pin = &view.pins[i];
@@ -73,7 +73,7 @@ void drop_pins(carom_world *world, uint32_t body, bool announce)
     soft_state *state = &world->soft.state;
     for (uint32_t index = state->records.count; index--;) {
         soft_view view = soft_view_at(state, index);
-        if (view.model->def.type == CAROM_HAIR && view.pins->slot == body)
+        if (view.model->def.type == CAROM_SOFT_HAIR && view.pins->slot == body)
             remove_soft(world, view.record->id, announce);
         else
             soft_unpin(state, index, body);

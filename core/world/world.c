@@ -29,7 +29,7 @@ static bool check_world(const carom_world_def *def, carom_error *error)
     return check_vector(def->gravity, FASTEST, "gravity", error) && check_vector(def->wind, FASTEST, "wind", error) &&
            check_range(def->rate, 0.01, 1e6, "rate", error) && check_range(def->substeps, 1, 1024, "substeps", error) &&
            check_range(def->bounce_threshold, 0, FASTEST, "bounce_threshold", error) &&
-           check_range(def->integrator, CAROM_EULER, CAROM_RK4, "integrator", error);
+           check_range(def->integrator, CAROM_INTEGRATOR_EULER, CAROM_INTEGRATOR_RK4, "integrator", error);
 }
 
 static carom_status allocate_world(void *result)
@@ -107,18 +107,22 @@ static carom_status wake_all(void *context)
     return CAROM_OK;
 }
 
-void carom_world_set_gravity(carom_world *world, carom_vector gravity)
+carom_status carom_world_set_gravity(carom_world *world, carom_vector gravity, carom_error *error)
 {
-    if (!check_vector(gravity, FASTEST, "", NULL) || dvec3_distance(gravity, world->settings.gravity) == 0)
-        return;
+    if (!check_vector(gravity, FASTEST, "gravity", error))
+        return CAROM_ERROR_INVALID;
+    if (dvec3_distance(gravity, world->settings.gravity) == 0)
+        return CAROM_OK;
     world->settings.gravity = gravity;
-    guarded(wake_all, world, NULL);
+    return guarded(wake_all, world, error);
 }
 
-void carom_world_set_wind(carom_world *world, carom_vector wind)
+carom_status carom_world_set_wind(carom_world *world, carom_vector wind, carom_error *error)
 {
-    if (check_vector(wind, FASTEST, "", NULL))
-        world->settings.wind = wind;
+    if (!check_vector(wind, FASTEST, "wind", error))
+        return CAROM_ERROR_INVALID;
+    world->settings.wind = wind;
+    return CAROM_OK;
 }
 
 void carom_world_set_budget(carom_world *world, uint64_t budget)
@@ -151,14 +155,14 @@ double carom_world_energy(const carom_world *world)
 carom_kind carom_world_kind(const carom_world *world, carom_id id)
 {
     const directory_entry *entry = directory_entry_of(&world->ids, id);
-    return entry ? entry->kind : CAROM_NOTHING;
+    return entry ? entry->kind : CAROM_KIND_NONE;
 }
 
 size_t carom_world_ids(const carom_world *world, carom_kind kind, carom_id *ids, size_t capacity)
 {
     size_t count = 0;
     array_each (const directory_entry, entry, &world->ids.entries)
-        if (entry->kind == kind && kind != CAROM_NOTHING && count++ < capacity)
+        if (entry->kind == kind && kind != CAROM_KIND_NONE && count++ < capacity)
             ids[count - 1] = entry->id;
     return count;
 }

@@ -17,11 +17,11 @@ static carom_id add_body(carom_world *world, carom_shape_def shape, carom_body_d
 static carom_id build_scene(carom_world *world, carom_error *error)
 {
     carom_body_def floor = carom_body_defaults();
-    floor.motion = CAROM_STATIC;
-    if (!add_body(world, carom_shape_defaults(CAROM_PLANE), floor, error))
+    floor.motion = CAROM_MOTION_STATIC;
+    if (!add_body(world, carom_shape_defaults(CAROM_SHAPE_PLANE), floor, error))
         return 0;
 
-    carom_shape_def sphere = carom_shape_defaults(CAROM_SPHERE);
+    carom_shape_def sphere = carom_shape_defaults(CAROM_SHAPE_SPHERE);
     sphere.radius = 0.5;
     carom_body_def ball = carom_body_defaults();
     ball.pose.position.y = 4;

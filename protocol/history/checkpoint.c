@@ -91,7 +91,7 @@ static bool restore_exactly(simulation *world, encoded_value image)
 {
     snapshot *built = snapshot_take(world);
     bool exact = image.size && carom_world_restore_image(world->physics, image.bytes, image.size, NULL) == CAROM_OK;
-    for (carom_kind kind = CAROM_BODY; exact && kind <= CAROM_SOFT; kind++)
+    for (carom_kind kind = CAROM_KIND_BODY; exact && kind <= CAROM_KIND_SOFT; kind++)
         exact = carom_world_ids(world->physics, kind, NULL, 0) == world->entities.counts[kind];
     carom_id next_id = carom_world_definition(world->physics).next_id;
     list_each (const entity, thing, &world->entities.all)

@@ -51,7 +51,7 @@ static uint64_t absorb(uint64_t hash, const void *reals, size_t size)
 // A hash of the whole state at every tick would make sleeping bodies cost time; any difference soon shows in motion.
 static uint32_t hash_motion(const simulation *world, motion_scratch *moved)
 {
-    while ((moved->count = carom_body_states(world->physics, CAROM_MOVED, moved->items, moved->capacity)) >
+    while ((moved->count = carom_body_states(world->physics, CAROM_SELECT_MOVED, moved->items, moved->capacity)) >
            moved->capacity)
         list_reserve(moved, moved->count);
     uint64_t sum = 0; // the states come in no set order
@@ -60,9 +60,9 @@ static uint32_t hash_motion(const simulation *world, motion_scratch *moved)
                absorb(absorb(0, &state->velocity, sizeof state->velocity), &state->angular_velocity,
                       sizeof state->angular_velocity);
     carom_soft_state soft;
-    for (size_t i = 0; world->entities.counts[CAROM_SOFT] && i < world->entities.all.count; i++) {
+    for (size_t i = 0; world->entities.counts[CAROM_KIND_SOFT] && i < world->entities.all.count; i++) {
         const entity *thing = &world->entities.all.items[i];
-        if (thing->kind == CAROM_SOFT && carom_soft_get(world->physics, thing->label.id, &soft) == CAROM_OK &&
+        if (thing->kind == CAROM_KIND_SOFT && carom_soft_get(world->physics, thing->label.id, &soft) == CAROM_OK &&
             !soft.asleep)
             sum += absorb(soft.id, soft.surface.vertices, soft.surface.vertex_count * sizeof(carom_vector));
     }

@@ -19,10 +19,10 @@ bool soup_refuse(soup *found, const char *format, ...)
 
 bool soup_check_size(soup *found, double vertex_count, double triangle_count)
 {
-    if (triangle_count > CAROM_MESH_MAX_TRIANGLES)
-        soup_refuse(found, "the mesh is over the limit of %d triangles", CAROM_MESH_MAX_TRIANGLES);
-    else if (vertex_count > CAROM_MESH_MAX_VERTICES)
-        soup_refuse(found, "the mesh is over the limit of %d vertices", CAROM_MESH_MAX_VERTICES);
+    if (triangle_count > CAROM_MAX_MESH_TRIANGLES)
+        soup_refuse(found, "the mesh is over the limit of %d triangles", CAROM_MAX_MESH_TRIANGLES);
+    else if (vertex_count > CAROM_MAX_MESH_VERTICES)
+        soup_refuse(found, "the mesh is over the limit of %d vertices", CAROM_MAX_MESH_VERTICES);
     else
         return true;
     found->why.code = PROBLEM_LIMIT;
@@ -33,10 +33,10 @@ bool soup_add_vertex(soup *found, carom_vector vertex)
 {
     const double coordinates[] = {vertex.x, vertex.y, vertex.z};
     for (size_t axis = 0; axis < 3; axis++)
-        if (!(fabs(coordinates[axis]) <= CAROM_MESH_MAX_COORDINATE))
+        if (!(fabs(coordinates[axis]) <= CAROM_MAX_MESH_COORDINATE))
             return soup_refuse(found, "vertex %zu has the coordinate %g, but each must be a number within ±%g",
                                found->vertices.count + found->first_index, coordinates[axis],
-                               CAROM_MESH_MAX_COORDINATE);
+                               CAROM_MAX_MESH_COORDINATE);
     list_push(&found->vertices, vertex);
     return soup_check_size(found, (double)found->vertices.count, 0);
 }

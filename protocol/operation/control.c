@@ -8,9 +8,9 @@ static bool apply_configure(const operation_item *item, application *call)
     if (item->given & GIVEN_PAUSED)
         call->world->paused = item->configure.paused;
     if (item->given & GIVEN_GRAVITY)
-        carom_world_set_gravity(physics, item->configure.gravity);
+        carom_world_set_gravity(physics, item->configure.gravity, NULL);
     if (item->given & GIVEN_WIND)
-        carom_world_set_wind(physics, item->configure.wind);
+        carom_world_set_wind(physics, item->configure.wind, NULL);
     if (item->given & (GIVEN_GRAVITY | GIVEN_WIND)) {
         carom_world_def def = carom_world_definition(physics);
         writer out;

@@ -92,13 +92,13 @@ bool check_one_subject(form_reader *in, value *map, operation_item *item)
 bool resolve_subject(const operation_item *item, const application *call, carom_id *id)
 {
     reference target = item->body;
-    carom_kind kind = CAROM_BODY;
+    carom_kind kind = CAROM_KIND_BODY;
     if (reference_is_given(item->joint)) {
         target = item->joint;
-        kind = CAROM_JOINT;
+        kind = CAROM_KIND_JOINT;
     } else if (reference_is_given(item->soft)) {
         target = item->soft;
-        kind = CAROM_SOFT;
+        kind = CAROM_KIND_SOFT;
     }
     if (!type_of(item)->changes_world)
         return resolve(call->world, target, kind, kind_key(kind), id, call->why);

@@ -62,7 +62,7 @@ static bool apply_drag(const operation_item *item, application *call)
     hold *grip = find_hold(call->world, call->sender.client);
     if (!check_in_bounds(call->world, item->push.point, "target", call->why))
         return false;
-    if (!grip || carom_world_drag(call->world->physics, grip->client, item->push.point) != CAROM_OK)
+    if (!grip || carom_world_drag(call->world->physics, grip->client, item->push.point, NULL) != CAROM_OK)
         return refuse(call->why, PROBLEM_CONFLICT, "", "nothing is held; grab something first");
     grip->target = item->push.point;
     return true;

@@ -27,7 +27,7 @@ static bool run_query(const operation_item *item, application *call, query_funct
     carom_id *ignored = heap_new(carom_id, item->query.ignore_count);
     bool found = true;
     for (size_t i = 0; found && i < item->query.ignore_count; i++)
-        found = resolve(call->world, item->query.ignore[i], CAROM_BODY, "", &ignored[i], call->why) ||
+        found = resolve(call->world, item->query.ignore[i], CAROM_KIND_BODY, "", &ignored[i], call->why) ||
                 refuse_within(call->why, "ignore[%zu]", i);
     if (found)
         query(item, call->world->physics, &(carom_filter){item->query.mask, ignored, item->query.ignore_count},
@@ -51,8 +51,8 @@ static void cast_ray(const operation_item *item, const carom_world *physics, con
 {
     carom_hit hit;
     if (write_hit(reply,
-                  carom_raycast(physics, item->query.from.position, item->query.direction, item->query.max_distance,
-                                filter, &hit),
+                  carom_world_raycast(physics, item->query.from.position, item->query.direction,
+                                      item->query.max_distance, filter, &hit),
                   &hit))
         write_real(write_key(reply, "distance"), hit.distance);
 }
@@ -76,7 +76,8 @@ static void sweep_shape(const operation_item *item, const carom_world *physics, 
                         writer *reply)
 {
     carom_hit hit;
-    if (write_hit(reply, carom_sweep(physics, item->query.shape, item->query.from, item->query.to, filter, &hit), &hit))
+    if (write_hit(reply, carom_world_sweep(physics, item->query.shape, item->query.from, item->query.to, filter, &hit),
+                  &hit))
         write_real(write_key(reply, "time"), hit.time);
 }
 
@@ -100,7 +101,7 @@ static void find_overlaps(const operation_item *item, const carom_world *physics
     id_list ids = {0};
     for (ids.count = 64; ids.count > ids.capacity;) {
         list_reserve(&ids, ids.count);
-        ids.count = carom_overlap(physics, item->query.shape, item->query.from, filter, ids.items, ids.capacity);
+        ids.count = carom_world_overlap(physics, item->query.shape, item->query.from, filter, ids.items, ids.capacity);
     }
     write_ids(write_key(reply, "ids"), ids.items, ids.count);
     list_free(&ids);

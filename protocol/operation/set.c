@@ -58,7 +58,7 @@ static bool set_body(operation_item *item, application *call, carom_id id, uint3
     carom_world *physics = call->world->physics;
     carom_body_def def;
     carom_body_definition(physics, id, &def);
-    if (item->given & CAROM_SET_WALK && def.motion != CAROM_WALKER)
+    if (item->given & CAROM_SET_WALK && def.motion != CAROM_MOTION_WALKER)
         return refuse(call->why, PROBLEM_INVALID, "walk", "can be set only on a walker");
     if (item->given & CAROM_SET_POSITION &&
         !check_in_bounds(call->world, item->set.body.pose.position, "position", call->why))
@@ -68,7 +68,7 @@ static bool set_body(operation_item *item, application *call, carom_id id, uint3
         return false;
     carom_body_definition(physics, id, &def);
     item->set.body.pose = def.pose;
-    *to_tell |= def.motion == CAROM_STATIC ? item->given & POSE : 0;
+    *to_tell |= def.motion == CAROM_MOTION_STATIC ? item->given & POSE : 0;
     return true;
 }
 
@@ -80,7 +80,7 @@ static bool set_joint(operation_item *item, application *call, carom_id id)
     motor->speed = isnan(motor->speed) ? def.motor.speed : motor->speed;
     motor->max_force = isnan(motor->max_force) ? def.motor.max_force : motor->max_force;
     bool drives = item->given & GIVEN_MOTOR, limits = item->given & GIVEN_LIMITS;
-    if (def.type != CAROM_HINGE && def.type != CAROM_SLIDER)
+    if (def.type != CAROM_JOINT_HINGE && def.type != CAROM_JOINT_SLIDER)
         return refuse(call->why, PROBLEM_INVALID, drives ? "motor" : "limits",
                       "can be set only on a hinge or a slider");
     carom_error error;
@@ -148,7 +148,7 @@ static bool apply_get(const operation_item *item, application *call)
         if (def.mass == 0)
             write_real(write_key(call->reply, "mass"), state.mass);
         write_boolean(write_key(call->reply, "asleep"), state.asleep);
-        if (def.motion == CAROM_WALKER)
+        if (def.motion == CAROM_MOTION_WALKER)
             write_boolean(write_key(call->reply, "grounded"), state.grounded);
     }
     write_end(call->reply);

@@ -34,7 +34,7 @@ static const form repeat_form = {
 
 static bool can_move(const void *record)
 {
-    return ((const body_item *)record)->def.motion != CAROM_STATIC;
+    return ((const body_item *)record)->def.motion != CAROM_MOTION_STATIC;
 }
 
 static bool has_path(const void *record)
@@ -118,8 +118,10 @@ static bool finish_body(form_reader *in, value *map, void *record)
     static const struct {
         const char *key;
         carom_motion motion;
-    } special[] = {
-        {"path", CAROM_KINEMATIC}, {"walk", CAROM_WALKER}, {"step_height", CAROM_WALKER}, {"max_slope", CAROM_WALKER}};
+    } special[] = {{"path", CAROM_MOTION_KINEMATIC},
+                   {"walk", CAROM_MOTION_WALKER},
+                   {"step_height", CAROM_MOTION_WALKER},
+                   {"max_slope", CAROM_MOTION_WALKER}};
     body_item *body = record;
     carom_motion motion = body->def.motion;
     for (size_t i = 0; i < length_of(special); i++)
@@ -129,7 +131,8 @@ static bool finish_body(form_reader *in, value *map, void *record)
     if (body->def.mass > 0 && !require_one_of(in, map, (const char *const[]){"density", "mass", NULL}))
         return false;
     carom_shape_type type = carom_shape_definition(body->def.shape)->type;
-    if ((type == CAROM_PLANE || type == CAROM_HEIGHTFIELD) && (motion == CAROM_DYNAMIC || motion == CAROM_WALKER))
+    if ((type == CAROM_SHAPE_PLANE || type == CAROM_SHAPE_HEIGHTFIELD) &&
+        (motion == CAROM_MOTION_DYNAMIC || motion == CAROM_MOTION_WALKER))
         return refuse(in->why, PROBLEM_INVALID, "motion", "is %s, but a %s must be \"static\" or \"kinematic\"",
                       motion_names[motion], shape_form.variants[type]->name);
     if (body->label.id && body->repeat.count[0])

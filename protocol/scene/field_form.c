@@ -35,7 +35,7 @@ static const form_variant *const fields[] = {
 
 static void start_field(void *record, int variant)
 {
-    *(carom_field *)record = (carom_field){.pose = NO_POSE, .iterations = variant == CAROM_FIELD_JULIA ? 8 : 0};
+    *(carom_field *)record = carom_field_defaults((carom_field_type)variant);
 }
 
 const form field_form = {

@@ -84,19 +84,19 @@ static bool is_limited(const void *record)
 #define MOTOR ROW("motor", &motor_key, AT(def.motor), .help = "Drives a against b.")
 
 static const form_variant *const joints[] = {
-    [CAROM_FIXED] = VARIANT("fixed", "Welds the bodies together.", NULL),
-    [CAROM_BALL] =
+    [CAROM_JOINT_FIXED] = VARIANT("fixed", "Welds the bodies together.", NULL),
+    [CAROM_JOINT_BALL] =
         VARIANT("ball", "Turns freely about the anchor.",
                 KEYS({"cone", &real_key, AT(def.cone), "The greatest swing from the axis.", RANGE(0, HALF_TURN)},
                      LIMITS("twist", "The turn [low, high] about the axis."))),
-    [CAROM_HINGE] =
+    [CAROM_JOINT_HINGE] =
         VARIANT("hinge", "Turns about the axis.",
                 KEYS(LIMITS("limits", "The angle [low, high] of a against b."), MOTOR,
                      {"angle", &real_key, AT(def.angle), "Where it stands, whole turns included, in a saved scene.",
                       RANGE(-WIDEST_ANGLE, WIDEST_ANGLE)})),
-    [CAROM_SLIDER] = VARIANT("slider", "Slides along the axis.",
-                             KEYS(LIMITS("limits", "The travel [low, high] of a against b."), MOTOR)),
-    [CAROM_DISTANCE] =
+    [CAROM_JOINT_SLIDER] = VARIANT("slider", "Slides along the axis.",
+                                   KEYS(LIMITS("limits", "The travel [low, high] of a against b."), MOTOR)),
+    [CAROM_JOINT_DISTANCE] =
         VARIANT("distance", "A bar of fixed length, or a spring.",
                 KEYS({"anchor_b", &real_key, AT(anchor_b), "The end on b, in world coordinates.", VECTOR(FARTHEST)},
                      {"length", &real_key, AT(def.length), "At rest; by default, the distance of the anchors.",
@@ -139,7 +139,7 @@ static bool finish_joint(form_reader *in, value *map, void *record)
     for (size_t i = 0; joint->has_frames && i < length_of(in_world); i++)
         if (value_get(map, in_world[i]))
             return refuse(in->why, PROBLEM_INVALID, in_world[i], "cannot go with \"frame_a\" and \"frame_b\"");
-    if (joint->def.type == CAROM_DISTANCE && !joint->has_frames && !joint->has_anchor_b &&
+    if (joint->def.type == CAROM_JOINT_DISTANCE && !joint->has_frames && !joint->has_anchor_b &&
         !reference_is_given(joint->b))
         return refuse(in->why, PROBLEM_INVALID, "anchor_b", "is missing; give the point in the world, or a body as b");
     if (isnan(joint->def.motor.speed))

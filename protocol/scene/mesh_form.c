@@ -39,10 +39,10 @@ static const form mesh_form = {
     sizeof(mesh_source),
     KEYS({"file", &text_key, AT(file), "An OBJ, STL, PLY, OFF, glTF or GLB file, relative to the scene file.",
           .high = PATH_LIMIT},
-         {"vertices", &list_key, AT(surface.vertices), "Points [x, y, z].", RANGE(3, CAROM_MESH_MAX_VERTICES),
+         {"vertices", &list_key, AT(surface.vertices), "Points [x, y, z].", RANGE(3, CAROM_MAX_MESH_VERTICES),
           LIST_OF(&real_key, VECTOR(FARTHEST)), .count_offset = AT(surface.vertex_count)},
          {"triangles", &list_key, AT(surface.triangles), "Vertex indices [i, j, k], from 0.",
-          RANGE(1, CAROM_MESH_MAX_TRIANGLES), LIST_OF(&whole_key, .count = 3, BITS),
+          RANGE(1, CAROM_MAX_MESH_TRIANGLES), LIST_OF(&whole_key, .count = 3, BITS),
           .count_offset = AT(surface.triangle_count)}),
     .finish = finish_mesh,
 };

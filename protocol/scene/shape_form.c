@@ -93,7 +93,7 @@ static const key_type field_key = {sizeof(carom_field *), read_field, write_fiel
 static void start_noise(void *record, int variant)
 {
     (void)variant;
-    *(carom_noise *)record = carom_shape_defaults(CAROM_HEIGHTFIELD).noise;
+    *(carom_noise *)record = carom_shape_defaults(CAROM_SHAPE_HEIGHTFIELD).noise;
 }
 
 #define NOISE(member) offsetof(carom_noise, member)
@@ -133,40 +133,41 @@ static const char *const collider_names[] = {"exact", "parts", "spheres", "voxel
 #define RADIUS ROW("radius", &real_key, AT(radius), "In metres.", LENGTH, .required = true)
 
 static const form_variant *const shapes[] = {
-    [CAROM_SPHERE] = VARIANT("sphere", "A ball.", KEYS(RADIUS)),
-    [CAROM_CAPSULE] = VARIANT("capsule", "A rod along y, with round ends.",
-                              KEYS(RADIUS, {"length", &real_key, AT(length), "Between the centres of the caps.",
-                                            RANGE(0, LARGEST), .required = true})),
-    [CAROM_BOX] =
+    [CAROM_SHAPE_SPHERE] = VARIANT("sphere", "A ball.", KEYS(RADIUS)),
+    [CAROM_SHAPE_CAPSULE] = VARIANT("capsule", "A rod along y, with round ends.",
+                                    KEYS(RADIUS, {"length", &real_key, AT(length), "Between the centres of the caps.",
+                                                  RANGE(0, LARGEST), .required = true})),
+    [CAROM_SHAPE_BOX] =
         VARIANT("box", "A box.",
                 KEYS({"size", &real_key, AT(size), "Full extents [x, y, z].", .count = 3, LENGTH, .required = true})),
-    [CAROM_HULL] =
+    [CAROM_SHAPE_HULL] =
         VARIANT("hull", "The convex hull of some points.",
                 KEYS({"points", &list_key, AT(points), "Points that span a volume.", RANGE(0, 1000000),
                       .required = true, LIST_OF(&real_key, VECTOR(LARGEST)), .count_offset = AT(point_count)})),
-    [CAROM_CYLINDER] = VARIANT("cylinder", "A cylinder along y, truly round.",
-                               KEYS(RADIUS, {"height", &real_key, AT(height), "In metres.", LENGTH, .required = true})),
-    [CAROM_PLANE] = VARIANT("plane", "The half-space y <= 0 of its frame. Not dynamic.", NULL),
-    [CAROM_COMPOUND] =
+    [CAROM_SHAPE_CYLINDER] =
+        VARIANT("cylinder", "A cylinder along y, truly round.",
+                KEYS(RADIUS, {"height", &real_key, AT(height), "In metres.", LENGTH, .required = true})),
+    [CAROM_SHAPE_PLANE] = VARIANT("plane", "The half-space y <= 0 of its frame. Not dynamic.", NULL),
+    [CAROM_SHAPE_COMPOUND] =
         VARIANT("compound", "Several shapes fixed together.",
                 KEYS({"parts", &list_key, AT(parts), "Each a shape with a pose.", RANGE(1, 4096), .required = true,
                       LIST_OF(&map_key, .form = &part_form), .count_offset = AT(part_count)})),
-    [CAROM_MESH] = VARIANT(
+    [CAROM_SHAPE_MESH] = VARIANT(
         "mesh", "Any triangle mesh.",
         KEYS({"mesh", &mesh_name_key, AT(mesh), "A name in `meshes`.", .required = true},
              {"scale", &real_key, AT(scale), "Multiplies its size.", RANGE(1e-9, 1e9)},
              {"collider", &choice_key, AT(collider), "What it collides as.", .choices = collider_names},
              {"thickness", &real_key, AT(thickness), "An open shell weighs as if it were this thick.", LENGTH})),
-    [CAROM_HEIGHTFIELD] =
+    [CAROM_SHAPE_HEIGHTFIELD] =
         VARIANT("heightfield", "Terrain. Not dynamic.",
                 KEYS({"size", &ground_size_key, AT(size), "Full extents [x, z], centred.", .required = true},
                      {"heights", &heights_key, AT(heights), .help = "Rows along z of heights along x."},
                      {"noise", &map_key, AT(noise), "Fractal terrain, in place of `heights`.", .form = &noise_form,
                       .is_written = is_noisy})),
-    [CAROM_IMPLICIT_SURFACE] = VARIANT("implicit", "The surface of a distance field.",
-                                       KEYS({"field", &field_key, AT(field), "A field, or a combination of fields.",
-                                             .required = true, .form = &field_form})),
-    [CAROM_VOXELS] =
+    [CAROM_SHAPE_IMPLICIT] = VARIANT("implicit", "The surface of a distance field.",
+                                     KEYS({"field", &field_key, AT(field), "A field, or a combination of fields.",
+                                           .required = true, .form = &field_form})),
+    [CAROM_SHAPE_VOXELS] =
         VARIANT("voxels", "Cubes on a grid.",
                 KEYS({"cell", &real_key, AT(cell), "The edge of a cube, in metres.", LENGTH, .required = true},
                      {"filled", &list_key, AT(filled), "Cells [i, j, k].", RANGE(1, 4000000), .required = true,
@@ -181,7 +182,7 @@ static void start_shape(void *record, int variant)
 
 static bool finish_shape(form_reader *in, value *map, void *record)
 {
-    return ((carom_shape_def *)record)->type != CAROM_HEIGHTFIELD ||
+    return ((carom_shape_def *)record)->type != CAROM_SHAPE_HEIGHTFIELD ||
            require_one_of(in, map, (const char *const[]){"heights", "noise", NULL});
 }
 

@@ -8,8 +8,8 @@ enum { PREPARATIONS_PER_TRIANGLE = 16 };
 
 bool shape_type_is_primitive(carom_shape_type type)
 {
-    return type == CAROM_SPHERE || type == CAROM_BOX || type == CAROM_CAPSULE || type == CAROM_CYLINDER ||
-           type == CAROM_PLANE || type == CAROM_COMPOUND;
+    return type == CAROM_SHAPE_SPHERE || type == CAROM_SHAPE_BOX || type == CAROM_SHAPE_CAPSULE ||
+           type == CAROM_SHAPE_CYLINDER || type == CAROM_SHAPE_PLANE || type == CAROM_SHAPE_COMPOUND;
 }
 
 size_t shape_visit_surfaces(const carom_shape *shape, void (*visit)(const carom_shape *part, void *context),
@@ -19,7 +19,7 @@ size_t shape_visit_surfaces(const carom_shape *shape, void (*visit)(const carom_
     size_t count = !shape_type_is_primitive(def->type);
     if (count && visit)
         visit(shape, context);
-    for (size_t i = 0; def->type == CAROM_COMPOUND && i < def->part_count; i++)
+    for (size_t i = 0; def->type == CAROM_SHAPE_COMPOUND && i < def->part_count; i++)
         count += shape_visit_surfaces(def->parts[i].shape, visit, context);
     return count;
 }
@@ -32,11 +32,11 @@ static void release_shape(void *shape)
 static bool afford(form_reader *in, const carom_shape_def *def)
 {
     scene_reading *reading = in->reading;
-    if (def->type == CAROM_HEIGHTFIELD) {
+    if (def->type == CAROM_SHAPE_HEIGHTFIELD) {
         size_t rows = def->heights ? def->rows : def->noise.resolution, columns = def->heights ? def->columns : rows;
         return spend_triangles(in, 2 * (rows - 1) * (columns - 1));
     }
-    reading->prepared_triangles += def->type == CAROM_MESH ? mesh_triangles(def->mesh) : 0;
+    reading->prepared_triangles += def->type == CAROM_SHAPE_MESH ? mesh_triangles(def->mesh) : 0;
     return reading->prepared_triangles <= PREPARATIONS_PER_TRIANGLE * reading->limits.triangles ||
            refuse(in->why, PROBLEM_LIMIT, "",
                   "passes the limit on different scales and colliders of meshes; use fewer");
@@ -75,7 +75,7 @@ static bool share_shape(form_reader *in, const carom_shape_def *def, const buffe
     table_insert(&reading->shape_index, arena_copy(&reading->shape_keys, bytes->items, bytes->count), bytes->count,
                  reading->shapes.count);
     list_push(&reading->shapes, *shape);
-    return def->type == CAROM_MESH || def->type == CAROM_HEIGHTFIELD ||
+    return def->type == CAROM_SHAPE_MESH || def->type == CAROM_SHAPE_HEIGHTFIELD ||
            spend_triangles(in, carom_shape_surface(*shape).triangle_count);
 }
 
@@ -107,7 +107,7 @@ static void write_shape(form_writer *to, const form_key *key, const void *source
     const carom_shape_def *def = carom_shape_definition(shape);
     write_map(to->out);
     form_write_keys(to, &shape_form, def);
-    if (to->writing->purpose == FOR_VIEWERS && !shape_type_is_primitive(def->type) && def->type != CAROM_MESH)
+    if (to->writing->purpose == FOR_VIEWERS && !shape_type_is_primitive(def->type) && def->type != CAROM_SHAPE_MESH)
         write_string(write_key(to->out, "mesh"), name_drawing(to->writing, shape));
     write_end(to->out);
 }

@@ -19,28 +19,28 @@ const char *const integrator_names[] = {"euler", "forward_euler", "midpoint", "r
 #define PLACE(name, member, help) ROW(name, &real_key, AT(def.member), help, VECTOR(FARTHEST), .required = true)
 
 static const form_variant *const soft_bodies[] = {
-    [CAROM_SPRINGS] = VARIANT(
+    [CAROM_SOFT_SPRINGS] = VARIANT(
         "springs", "Point masses joined by springs.",
         KEYS(MASS, {"springs", &list_key, AT(def.springs), "Each [i, j, stiffness, damping], at rest as given.",
                     RANGE(0, 16 * CAROM_MAX_SOFT_POINTS), LIST_OF(&spring_key), .count_offset = AT(def.spring_count)})),
-    [CAROM_ROPE] =
+    [CAROM_SOFT_ROPE] =
         VARIANT("rope", "A line of bars.",
                 KEYS(PLACE("from", from, "Where point 0 lies at rest."), PLACE("to", to, "Where the last point lies."),
                      SEGMENTS, MASS, RADIUS, STIFFNESS, BEND)),
-    [CAROM_HAIR] = VARIANT(
+    [CAROM_SOFT_HAIR] = VARIANT(
         "hair", "Strands that grow from a body's surface.",
         KEYS({"body", &reference_key, AT(body), "The body that it grows on.", .required = true},
              {"strands", &whole_key, AT(def.strands), "How many.", RANGE(1, CAROM_MAX_SOFT_POINTS), .always = true},
              {"length", &real_key, AT(def.length), "Of a strand, in metres.", LENGTH, .always = true}, SEGMENTS, MASS,
              RADIUS, BEND)),
-    [CAROM_CLOTH] =
+    [CAROM_SOFT_CLOTH] =
         VARIANT("cloth", "A sheet.",
                 KEYS(PLACE("origin", origin, "Where point 0 lies at rest."),
                      PLACE("u", u, "One edge, from the origin."), PLACE("v", v, "The other edge, from the origin."),
                      {"resolution", &whole_key, AT(def.resolution), "Points along u and v.", .count = 2,
                       RANGE(2, CAROM_MAX_SOFT_POINTS), .always = true},
                      MASS, {"thickness", &real_key, AT(def.thickness), "In metres.", THINNESS}, STIFFNESS, BEND)),
-    [CAROM_SOLID] = VARIANT(
+    [CAROM_SOFT_SOLID] = VARIANT(
         "solid", "An elastic volume.",
         KEYS({"shape", &shape_key, AT(def.shape), "Any closed shape.", .required = true},
              POSE_KEYS(AT(def.pose), .always = true),
@@ -76,11 +76,11 @@ static void start_soft(void *record, int variant)
 double soft_points(const carom_soft_def *def)
 {
     switch (def->type) {
-    case CAROM_ROPE:
+    case CAROM_SOFT_ROPE:
         return def->segments + 1.0;
-    case CAROM_HAIR:
+    case CAROM_SOFT_HAIR:
         return (def->segments + 1.0) * def->strands;
-    case CAROM_CLOTH:
+    case CAROM_SOFT_CLOTH:
         return (double)def->resolution[0] * def->resolution[1];
     default:
         return (double)def->point_count;
@@ -94,13 +94,13 @@ static void release_model(void *model)
 
 static bool check_points(form_reader *in, soft_item *soft)
 {
-    static const char *const deciding_key[] = {[CAROM_SPRINGS] = "points",
-                                               [CAROM_ROPE] = "segments",
-                                               [CAROM_HAIR] = "strands",
-                                               [CAROM_CLOTH] = "resolution",
-                                               [CAROM_SOLID] = "points"};
+    static const char *const deciding_key[] = {[CAROM_SOFT_SPRINGS] = "points",
+                                               [CAROM_SOFT_ROPE] = "segments",
+                                               [CAROM_SOFT_HAIR] = "strands",
+                                               [CAROM_SOFT_CLOTH] = "resolution",
+                                               [CAROM_SOFT_SOLID] = "points"};
     carom_soft_def *def = &soft->def;
-    if (def->type == CAROM_SPRINGS && !def->points)
+    if (def->type == CAROM_SOFT_SPRINGS && !def->points)
         return refuse(in->why, PROBLEM_INVALID, "points", "is missing; give where each mass is");
     if (def->points && def->velocities && def->point_count != soft->velocity_count)
         return refuse(in->why, PROBLEM_INVALID, "velocities", "has %zu items, but there are %zu points",
@@ -126,7 +126,7 @@ static bool finish_soft(form_reader *in, value *map, void *record)
     soft->def.pins = pins;
     soft->def.pin_count = soft->pin_count;
     carom_error error;
-    soft->model = carom_soft_prepare(&soft->def, &error);
+    soft->model = carom_soft_model_create(&soft->def, &error);
     if (!soft->model)
         return refuse_as_core(in->why, &error);
     arena_defer(in->reading->memory, release_model, soft->model);

@@ -22,10 +22,10 @@ void write_entity_keys(simulation *world, const entity *thing, form_writer *to)
     label tag = thing->label;
     if (to->writing->purpose == FOR_SAVING && tag.access != ACCESS_OWNER && !tag.transient)
         tag.owner = 0;
-    if (thing->kind == CAROM_BODY) {
+    if (thing->kind == CAROM_KIND_BODY) {
         body_item body = body_item_of(world->physics, tag);
         form_write_keys(to, &body_form, &body);
-    } else if (thing->kind == CAROM_JOINT) {
+    } else if (thing->kind == CAROM_KIND_JOINT) {
         joint_item joint = joint_item_of(world->physics, tag);
         form_write_keys(to, &joint_form, &joint);
     } else {
@@ -43,11 +43,12 @@ static bool is_drawn_before(const entity_list *all, size_t end, const carom_shap
 
 void write_contents(simulation *world, size_t first, scene_writing *writing, writer *out)
 {
-    static const char *const lists[] = {[CAROM_BODY] = "bodies", [CAROM_JOINT] = "joints", [CAROM_SOFT] = "soft"};
+    static const char *const lists[] = {
+        [CAROM_KIND_BODY] = "bodies", [CAROM_KIND_JOINT] = "joints", [CAROM_KIND_SOFT] = "soft"};
     const entity_list *all = &world->entities.all;
     const carom_shape *last_drawn = NULL;
     writing->named = &world->shared.meshes;
-    for (carom_kind kind = CAROM_BODY; kind <= CAROM_SOFT; kind++) {
+    for (carom_kind kind = CAROM_KIND_BODY; kind <= CAROM_KIND_SOFT; kind++) {
         write_array(write_key(out, lists[kind]));
         for (size_t i = first; i < all->count; i++) {
             const entity *thing = &all->items[i];

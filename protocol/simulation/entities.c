@@ -92,7 +92,7 @@ void entities_sweep(entity_table *entities, const carom_world *physics, id_list 
 {
     size_t kept = 0;
     list_each (entity, thing, &entities->all) {
-        if (carom_world_kind(physics, thing->label.id) != CAROM_NOTHING) {
+        if (carom_world_kind(physics, thing->label.id) != CAROM_KIND_NONE) {
             entities->all.items[kept++] = *thing;
             continue;
         }

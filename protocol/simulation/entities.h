@@ -17,7 +17,7 @@ typedef LIST(entity) entity_list;
 typedef struct {
     entity_list all; // by rising id
     table ids_by_name;
-    size_t counts[CAROM_SOFT + 1];
+    size_t counts[CAROM_KIND_SOFT + 1];
 } entity_table;
 
 // Copies the name and data. After ids out of order, call `entities_sort` before anything looks one up.

@@ -40,7 +40,7 @@ static bool settle_label(const builder *build, label *tag, bool admins_only)
         return refuse(build->why, PROBLEM_CONFLICT, "name", "\"%s\" is taken; names must be unique", tag->name);
     if (build->how.source != FROM_SPAWN) {
         tag->owner = build->how.source == FROM_CHECKPOINT ? tag->owner : 0;
-        return !tag->id || carom_world_kind(world->physics, tag->id) == CAROM_NOTHING ||
+        return !tag->id || carom_world_kind(world->physics, tag->id) == CAROM_KIND_NONE ||
                refuse(build->why, PROBLEM_CONFLICT, "id", "%u is taken; ids must be unique", tag->id);
     }
     if (tag->id || tag->owner || tag->spawned) {
@@ -72,15 +72,15 @@ static carom_vector shifted(carom_vector point, carom_vector offset)
 // A saved body may have moved out of the bounds, which remove only dynamic ones, and only in a step.
 static bool add_body(const builder *build, label tag, carom_body_def def)
 {
-    bool fixed = def.motion == CAROM_STATIC || def.motion == CAROM_KINEMATIC;
-    bool saved = build->how.source == FROM_CHECKPOINT || (tag.id && def.motion != CAROM_STATIC);
+    bool fixed = def.motion == CAROM_MOTION_STATIC || def.motion == CAROM_MOTION_KINEMATIC;
+    bool saved = build->how.source == FROM_CHECKPOINT || (tag.id && def.motion != CAROM_MOTION_STATIC);
     if (!settle_label(build, &tag, fixed) ||
         (!saved && !check_in_bounds(build->world, def.pose.position, "position", build->why)))
         return false;
     carom_error error;
     def.id = tag.id;
     tag.id = carom_body_create(build->world->physics, &def, &error);
-    return enter(build, tag, CAROM_BODY, def.shape, &error);
+    return enter(build, tag, CAROM_KIND_BODY, def.shape, &error);
 }
 
 static bool add_copies(const builder *build, const body_item *body)
@@ -118,13 +118,13 @@ static bool resolve_tied(const builder *build, reference target, const char *key
     if (!reference_is_given(target))
         return true;
     carom_body_state state;
-    if (!resolve(build->world, target, CAROM_BODY, key, id, build->why))
+    if (!resolve(build->world, target, CAROM_KIND_BODY, key, id, build->why))
         return false;
     carom_body_get(build->world->physics, *id, &state);
     if (position)
         *position = state.pose.position;
     return state.mass == 0 ||
-           resolve_changeable(build->world, build->how.sender, target, CAROM_BODY, key, id, build->why);
+           resolve_changeable(build->world, build->how.sender, target, CAROM_KIND_BODY, key, id, build->why);
 }
 
 static bool add_joint(const builder *build, const joint_item *joint)
@@ -140,13 +140,14 @@ static bool add_joint(const builder *build, const joint_item *joint)
         return refuse(build->why, PROBLEM_INVALID, "b", "is the same body as a; name another, or none for the world");
     carom_error error;
     carom_world *physics = build->world->physics;
-    if (!joint->has_frames && carom_joint_place(physics, &def, anchor, def.type == CAROM_DISTANCE ? anchor_b : anchor,
-                                                joint->axis, &error) != CAROM_OK)
+    if (!joint->has_frames &&
+        carom_joint_place(physics, &def, anchor, def.type == CAROM_JOINT_DISTANCE ? anchor_b : anchor, joint->axis,
+                          &error) != CAROM_OK)
         return refuse_as_core(build->why, &error);
     def.id = tag.id;
     tag.id = carom_joint_create(physics, &def, &error);
     tag.spawned = false;
-    return enter(build, tag, CAROM_JOINT, NULL, &error);
+    return enter(build, tag, CAROM_KIND_JOINT, NULL, &error);
 }
 
 static bool check_soft_in_bounds(const builder *build, const soft_item *soft)
@@ -158,13 +159,14 @@ static bool check_soft_in_bounds(const builder *build, const soft_item *soft)
         if (!check_in_bounds(build->world, def->points[i], "points", build->why))
             return false;
     switch (def->type) {
-    case CAROM_ROPE:
+    case CAROM_SOFT_ROPE:
         return check_in_bounds(build->world, def->from, "from", build->why) &&
                check_in_bounds(build->world, def->to, "to", build->why);
-    case CAROM_CLOTH:
+    case CAROM_SOFT_CLOTH:
         return check_in_bounds(build->world, def->origin, "origin", build->why);
     default:
-        return def->type != CAROM_SOLID || check_in_bounds(build->world, def->pose.position, "position", build->why);
+        return def->type != CAROM_SOFT_SOLID ||
+               check_in_bounds(build->world, def->pose.position, "position", build->why);
     }
 }
 
@@ -181,7 +183,7 @@ static carom_vector mean_of(const carom_vector *vectors, size_t count)
 static carom_id create_soft(const builder *build, carom_soft_def def, carom_soft_model *model, carom_error *error)
 {
     carom_id id = carom_soft_create(build->world->physics, &def, model, error);
-    if (id || build->how.source != FROM_CHECKPOINT || def.type != CAROM_SOLID || !def.points)
+    if (id || build->how.source != FROM_CHECKPOINT || def.type != CAROM_SOFT_SOLID || !def.points)
         return id;
     def.pose.position = mean_of(def.points, def.point_count);
     def.velocity = mean_of(def.velocities, def.point_count);
@@ -207,7 +209,7 @@ static bool add_soft(const builder *build, const soft_item *soft)
     def.pins = pins;
     tag.id = sound ? create_soft(build, def, soft->model, &error) : 0;
     free(pins);
-    return sound && enter(build, tag, CAROM_SOFT, def.shape, &error);
+    return sound && enter(build, tag, CAROM_KIND_SOFT, def.shape, &error);
 }
 
 static bool add_all(builder build, const fragment *content)

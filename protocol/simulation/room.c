@@ -21,7 +21,7 @@ bool check_room_for(const simulation *world, const fragment *content, bool is_sp
 {
     const size_t *counts = world->entities.counts;
     uint64_t limit = world->limits.bodies, cap = is_spawn ? cap_of(world) : 0;
-    double staying = (double)(counts[CAROM_BODY] - (cap ? count_spawned(world, CAROM_BODY) : 0)), coming = 0;
+    double staying = (double)(counts[CAROM_KIND_BODY] - (cap ? count_spawned(world, CAROM_KIND_BODY) : 0)), coming = 0;
     for (size_t i = 0; i < content->body_count; i++) {
         coming += body_copies(&content->bodies[i]);
         if (staying + coming <= (double)limit && (!cap || coming <= (double)cap))
@@ -35,9 +35,9 @@ bool check_room_for(const simulation *world, const fragment *content, bool is_sp
                    cap);
         return refuse_within(why, "bodies[%zu]", i);
     }
-    return !content->joint_count || counts[CAROM_JOINT] + content->joint_count <= JOINTS_PER_BODY * limit ||
+    return !content->joint_count || counts[CAROM_KIND_JOINT] + content->joint_count <= JOINTS_PER_BODY * limit ||
            refuse(why, PROBLEM_LIMIT, "joints", "makes %zu joints, over the limit of %" PRIu64 " a world",
-                  counts[CAROM_JOINT] + content->joint_count, JOINTS_PER_BODY * limit);
+                  counts[CAROM_KIND_JOINT] + content->joint_count, JOINTS_PER_BODY * limit);
 }
 
 void enforce_cap(simulation *world, carom_id first_new, outcome *result)
@@ -45,10 +45,10 @@ void enforce_cap(simulation *world, carom_id first_new, outcome *result)
     uint64_t cap = cap_of(world);
     if (!cap)
         return;
-    size_t spawned = count_spawned(world, CAROM_BODY) + count_spawned(world, CAROM_SOFT);
-    size_t bodies = world->entities.counts[CAROM_BODY], before = spawned;
+    size_t spawned = count_spawned(world, CAROM_KIND_BODY) + count_spawned(world, CAROM_KIND_SOFT);
+    size_t bodies = world->entities.counts[CAROM_KIND_BODY], before = spawned;
     list_each (const entity, thing, &world->entities.all) {
-        bool is_body = thing->kind == CAROM_BODY;
+        bool is_body = thing->kind == CAROM_KIND_BODY;
         if (thing->label.spawned && thing->label.id < first_new &&
             (spawned > cap || (is_body && bodies > world->limits.bodies))) {
             carom_world_remove(world->physics, thing->label.id);
@@ -65,7 +65,7 @@ static size_t count_soft_points(const simulation *world)
     size_t count = 0;
     carom_soft_state state;
     list_each (const entity, thing, &world->entities.all)
-        if (thing->kind == CAROM_SOFT && carom_soft_get(world->physics, thing->label.id, &state) == CAROM_OK)
+        if (thing->kind == CAROM_KIND_SOFT && carom_soft_get(world->physics, thing->label.id, &state) == CAROM_OK)
             count += state.surface.vertex_count;
     return count;
 }
@@ -87,11 +87,11 @@ static void count_shape(const carom_shape *shape, void *context)
 {
     census *count = context;
     const carom_shape_def *def = carom_shape_definition(shape);
-    const void *address = def->type == CAROM_MESH ? (const void *)def->mesh : shape;
+    const void *address = def->type == CAROM_SHAPE_MESH ? (const void *)def->mesh : shape;
     if (has_seen(count, address))
         return;
     table_insert(&count->seen, arena_copy(&count->keys, &address, sizeof address), sizeof address, 0);
-    count->triangles += def->type == CAROM_MESH ? 0 : carom_shape_surface(shape).triangle_count;
+    count->triangles += def->type == CAROM_SHAPE_MESH ? 0 : carom_shape_surface(shape).triangle_count;
 }
 
 static census take_census(const simulation *world)
@@ -169,7 +169,7 @@ static bool evict(simulation *world, bool soft, carom_id first_new, outcome *res
 {
     list_each (const entity, thing, &world->entities.all)
         if (cap_of(world) && thing->label.spawned && thing->label.id < first_new &&
-            (soft ? thing->kind == CAROM_SOFT : thing->drawn != NULL)) {
+            (soft ? thing->kind == CAROM_KIND_SOFT : thing->drawn != NULL)) {
             carom_world_remove(world->physics, thing->label.id);
             forget_removed(world, result);
             return true;

@@ -11,7 +11,8 @@ const char *const role_names[] = {"view", "play", "admin", NULL};
 
 const char *kind_key(carom_kind kind)
 {
-    static const char *const keys[] = {[CAROM_BODY] = "body", [CAROM_JOINT] = "joint", [CAROM_SOFT] = "soft"};
+    static const char *const keys[] = {
+        [CAROM_KIND_BODY] = "body", [CAROM_KIND_JOINT] = "joint", [CAROM_KIND_SOFT] = "soft"};
     return keys[kind];
 }
 
@@ -23,7 +24,7 @@ void simulation_set_limits(simulation *world, world_limits limits)
 
 static bool refuse_missing(const simulation *world, reference target, carom_kind kind, const char *key, problem *why)
 {
-    const char *noun = kind == CAROM_SOFT ? "soft body" : kind_key(kind);
+    const char *noun = kind == CAROM_KIND_SOFT ? "soft body" : kind_key(kind);
     if (!target.name)
         return refuse(why, PROBLEM_NOT_FOUND, key, "no %s has the id %" PRIu64, noun, target.id);
     suggestion best = {.word = target.name};
@@ -50,7 +51,7 @@ static access_level access_of(const simulation *world, const entity *thing)
         return thing->label.access;
     if (carom_body_definition(world->physics, thing->label.id, &def) != CAROM_OK)
         return ACCESS_ALL;
-    return def.motion == CAROM_DYNAMIC || def.motion == CAROM_WALKER ? ACCESS_ALL : ACCESS_ADMIN;
+    return def.motion == CAROM_MOTION_DYNAMIC || def.motion == CAROM_MOTION_WALKER ? ACCESS_ALL : ACCESS_ADMIN;
 }
 
 bool resolve_changeable(const simulation *world, actor sender, reference target, carom_kind kind, const char *key,
@@ -92,7 +93,7 @@ bool release_hold(simulation *world, uint32_t client)
     const hold *grip = find_hold(world, client);
     if (!grip)
         return false;
-    carom_world_release(world->physics, client);
+    carom_world_let_go(world->physics, client);
     list_erase(&world->holds, (size_t)(grip - world->holds.items), 1);
     return true;
 }
@@ -102,7 +103,7 @@ void forget_removed(simulation *world, outcome *result)
     id_list gone = {0};
     entities_sweep(&world->entities, world->physics, &gone);
     for (size_t i = world->holds.count; i-- > 0;)
-        if (carom_world_kind(world->physics, world->holds.items[i].id) == CAROM_NOTHING)
+        if (carom_world_kind(world->physics, world->holds.items[i].id) == CAROM_KIND_NONE)
             release_hold(world, world->holds.items[i].client);
     notice_removed(world, &gone, result);
     list_free(&gone);

@@ -16,7 +16,7 @@ static void adopt_pieces(simulation *world, label parent, const carom_event *eve
         parent.id = event->ids[i];
         list_push(pieces, parent.id);
         if (carom_body_definition(world->physics, parent.id, &def) == CAROM_OK)
-            entities_add(&world->entities, parent, CAROM_BODY,
+            entities_add(&world->entities, parent, CAROM_KIND_BODY,
                          shape_visit_surfaces(def.shape, NULL, NULL) ? def.shape : NULL);
     }
 }
@@ -79,8 +79,8 @@ simulation_status simulation_get_status(const simulation *world)
                                .rate = def.rate,
                                .paused = world->paused,
                                .budget = world->origin.item.def.budget,
-                               .bodies = counts[CAROM_BODY],
-                               .joints = counts[CAROM_JOINT],
-                               .soft = counts[CAROM_SOFT],
+                               .bodies = counts[CAROM_KIND_BODY],
+                               .joints = counts[CAROM_KIND_JOINT],
+                               .soft = counts[CAROM_KIND_SOFT],
                                .next_script_tick = script_next_tick(world)};
 }

@@ -32,11 +32,11 @@ static void take_bodies(picture *shown, const carom_world *world, carom_selectio
 static void take_soft(picture *shown, const carom_world *world)
 {
     shown->soft.count = 0;
-    size_t count = carom_world_ids(world, CAROM_SOFT, NULL, 0);
+    size_t count = carom_world_ids(world, CAROM_KIND_SOFT, NULL, 0);
     if (count == 0)
         return;
     carom_id *ids = heap_new(carom_id, count);
-    carom_world_ids(world, CAROM_SOFT, ids, count);
+    carom_world_ids(world, CAROM_KIND_SOFT, ids, count);
     for (size_t i = 0; i < count; i++)
         carom_soft_get(world, ids[i], list_add(&shown->soft));
     free(ids);
@@ -44,13 +44,13 @@ static void take_soft(picture *shown, const carom_world *world)
 
 void picture_take_all(picture *shown, const carom_world *world)
 {
-    take_bodies(shown, world, CAROM_MOVABLE);
+    take_bodies(shown, world, CAROM_SELECT_MOVABLE);
     take_soft(shown, world);
 }
 
 void picture_take_moved(picture *shown, const carom_world *world, id_list *soft_awake)
 {
-    take_bodies(shown, world, CAROM_MOVED);
+    take_bodies(shown, world, CAROM_SELECT_MOVED);
     take_soft(shown, world);
     size_t kept = 0, next = 0;
     list_each (const carom_soft_state, state, &shown->soft) {

@@ -31,9 +31,9 @@ static void print_answer(collide_run *run, const pose_line *line, const carom_tr
     write_boolean(write_key(out, "hit"), answer->hit);
     if (line->sweep)
         write_real(write_key(out, "time"), answer->time);
-    else if (run->options->query == CAROM_TREE_PAIRS)
+    else if (run->options->query == CAROM_QUERY_PAIRS)
         write_integer(write_key(out, "pairs"), (int64_t)answer->pairs);
-    else if (run->options->query == CAROM_TREE_DISTANCE)
+    else if (run->options->query == CAROM_QUERY_DISTANCE)
         write_real(write_key(out, "distance"), answer->distance);
     if (run->options->budget)
         write_boolean(write_key(out, "certain"), answer->certain);

@@ -15,8 +15,8 @@ static void write_measures(writer *out, const carom_mesh *mesh)
     carom_mesh_measures measures = carom_mesh_measure(mesh, shell_thickness);
     write_integer(write_key(out, "triangles"), (int64_t)carom_mesh_surface(mesh).triangle_count);
     write_array(write_key(out, "bounds"));
-    write_vector(out, measures.low);
-    write_vector(out, measures.high);
+    write_vector(out, measures.bounds[0]);
+    write_vector(out, measures.bounds[1]);
     write_end(out);
     write_boolean(write_key(out, "closed"), measures.closed);
     write_boolean(write_key(out, "solid"), measures.solid);

@@ -23,7 +23,7 @@ carom_tree *build_tree(const char *path, carom_mesh *mesh, int kind, uint64_t de
 {
     carom_error error;
     double start = seconds_now();
-    carom_tree *tree = carom_tree_create(mesh, (carom_tree_kind)kind, (uint32_t)depth, &error);
+    carom_tree *tree = carom_tree_create(mesh, (carom_tree_type)kind, (uint32_t)depth, &error);
     *milliseconds += 1e3 * (seconds_now() - start);
     if (!tree)
         (void)fprintf(stderr, "carom: %s: %s\n", path, error.message);

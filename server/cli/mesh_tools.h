@@ -7,7 +7,7 @@
 
 enum { DEEPEST_LEVEL = 8 };
 
-extern const char *const tree_kind_names[]; // by carom_tree_kind, up to a NULL
+extern const char *const tree_kind_names[]; // by carom_tree_type, up to a NULL
 
 // Each returns NULL with a message printed. The second adds the time that it took.
 carom_mesh *load_mesh(const char *path);

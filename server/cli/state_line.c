@@ -29,7 +29,7 @@ static void write_body(writer *line, const simulation *world, carom_id id)
     carom_body_def def;
     carom_body_state state;
     carom_body_definition(simulation_physics(world), id, &def);
-    if (def.motion == CAROM_STATIC)
+    if (def.motion == CAROM_MOTION_STATIC)
         return;
     carom_body_get(simulation_physics(world), id, &state);
     begin_entry(line, world, id);
@@ -39,7 +39,7 @@ static void write_body(writer *line, const simulation *world, carom_id id)
     write_vector(write_key(line, "velocity"), state.velocity);
     write_vector(write_key(line, "angular_velocity"), state.angular_velocity);
     write_boolean(write_key(line, "asleep"), state.asleep);
-    if (def.motion == CAROM_WALKER)
+    if (def.motion == CAROM_MOTION_WALKER)
         write_boolean(write_key(line, "grounded"), state.grounded);
     write_end(line);
 }
@@ -64,7 +64,7 @@ static void write_all(writer *line, const simulation *world, carom_kind kind)
     carom_world_ids(simulation_physics(world), kind, ids, count);
     write_array(line);
     for (size_t i = 0; i < count; i++) {
-        (kind == CAROM_BODY ? write_body : write_soft)(line, world, ids[i]);
+        (kind == CAROM_KIND_BODY ? write_body : write_soft)(line, world, ids[i]);
         if (line->bytes.count > PIECE)
             spill(line);
     }
@@ -82,8 +82,8 @@ void state_line_begin(writer *line, const simulation *world, const outcome *sinc
     write_integer(write_key(line, "tick"), (int64_t)status.tick);
     write_real(write_key(line, "time"), (double)status.tick / status.rate);
     write_string(write_key(line, "hash"), hash);
-    write_all(write_key(line, "bodies"), world, CAROM_BODY);
-    write_all(write_key(line, "soft"), world, CAROM_SOFT);
+    write_all(write_key(line, "bodies"), world, CAROM_KIND_BODY);
+    write_all(write_key(line, "soft"), world, CAROM_KIND_SOFT);
     if (with_events)
         outcome_write_events(since, EVERY_EVENT, write_key(line, "events"));
     write_array(write_key(line, "replies"));

@@ -95,7 +95,8 @@ static void write_contact_points(writer *out, const feed_state *feeds, const his
 {
     (void)feeds, (void)news;
     carom_contact_point *points = heap_new(carom_contact_point, MOST_CONTACT_POINTS);
-    size_t count = carom_contact_points(simulation_physics(history_simulation(past)), points, MOST_CONTACT_POINTS);
+    size_t count =
+        carom_world_contact_points(simulation_physics(history_simulation(past)), points, MOST_CONTACT_POINTS);
     write_array(write_key(out, "points"));
     for (size_t i = 0; i < count && i < MOST_CONTACT_POINTS; i++) {
         carom_vector at = points[i].point, normal = points[i].normal;

@@ -28,7 +28,7 @@ bool tree_query_read(tree_query *query, const char *body, const char *kind, cons
     unsigned most = chosen == CAROM_TREE_MEDIAL ? MOST_MEDIAL_DEPTH : MOST_DEPTH;
     if (depth && !read_whole(depth, most, &levels))
         return refuse(why, PROBLEM_INVALID, "depth", "must be a whole number from 0 to %u", most);
-    *query = (tree_query){(carom_id)id, (carom_tree_kind)chosen, (unsigned)levels};
+    *query = (tree_query){(carom_id)id, (carom_tree_type)chosen, (unsigned)levels};
     return true;
 }
 

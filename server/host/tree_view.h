@@ -6,7 +6,7 @@
 
 typedef struct {
     carom_id body;
-    carom_tree_kind kind;
+    carom_tree_type kind;
     unsigned depth;
 } tree_query;
 

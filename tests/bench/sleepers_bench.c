@@ -33,7 +33,7 @@ static carom_world *copy_world(const carom_world *original)
 // They stand on the scene's own floor, beside its tub.
 static void add_sleepers(carom_world *world)
 {
-    carom_shape_def cube = carom_shape_defaults(CAROM_BOX);
+    carom_shape_def cube = carom_shape_defaults(CAROM_SHAPE_BOX);
     cube.size = (carom_vector){0.5, 0.5, 0.5};
     carom_body_def def = carom_body_defaults();
     def.shape = carom_shape_create(&cube, NULL);
@@ -55,7 +55,8 @@ static double step_for(carom_world *world, int ticks)
 
 static void print_row(const carom_world *world, double milliseconds, double alone)
 {
-    size_t awake = carom_world_stats(world).awake, asleep = carom_body_states(world, CAROM_MOVABLE, NULL, 0) - awake;
+    size_t awake = carom_world_stats(world).awake,
+           asleep = carom_body_states(world, CAROM_SELECT_MOVABLE, NULL, 0) - awake;
     printf("| %zu | %zu | %.3f | %+.1f%% |\n", awake, asleep, milliseconds / (TURNS * TICKS_A_TURN),
            100 * (milliseconds / alone - 1));
 }

@@ -30,9 +30,9 @@ static carom_id add_body(carom_world *world, carom_shape_def shape, carom_motion
 
 static void add_hair(carom_world *world, uint32_t strands)
 {
-    carom_soft_def def = carom_soft_defaults(CAROM_HAIR);
-    carom_shape_def head = {.type = CAROM_SPHERE, .radius = 0.3};
-    def.body = add_body(world, head, CAROM_KINEMATIC, (dvec3){0, 2, 0}, (dvec3){0, 3, 0});
+    carom_soft_def def = carom_soft_defaults(CAROM_SOFT_HAIR);
+    carom_shape_def head = {.type = CAROM_SHAPE_SPHERE, .radius = 0.3};
+    def.body = add_body(world, head, CAROM_MOTION_KINEMATIC, (dvec3){0, 2, 0}, (dvec3){0, 3, 0});
     def.strands = strands;
     def.segments = 12;
     def.length = 0.6;
@@ -42,11 +42,11 @@ static void add_hair(carom_world *world, uint32_t strands)
 // Fifty cubes and balls, which fall in two layers.
 static void add_solids(carom_world *world, uint32_t modes)
 {
-    const carom_shape_def shapes[] = {{.type = CAROM_BOX, .size = {0.5, 0.5, 0.5}},
-                                      {.type = CAROM_SPHERE, .radius = 0.3}};
+    const carom_shape_def shapes[] = {{.type = CAROM_SHAPE_BOX, .size = {0.5, 0.5, 0.5}},
+                                      {.type = CAROM_SHAPE_SPHERE, .radius = 0.3}};
     for (int i = 0; i < 50; i++) {
         int column = i % 5, row = i / 5 % 5, layer = i / 25;
-        carom_soft_def def = carom_soft_defaults(CAROM_SOLID);
+        carom_soft_def def = carom_soft_defaults(CAROM_SOFT_SOLID);
         def.shape = carom_shape_create(&shapes[i % 2], NULL);
         def.pose.position = (dvec3){0.8 * column + 0.2 * layer, 0.5 + layer, 0.8 * row + 0.1 * layer};
         def.young = 2e5;
@@ -61,7 +61,7 @@ static void print_steps(const char *name, void (*add)(carom_world *, uint32_t), 
     carom_world_def settings = carom_world_defaults();
     settings.sleep = false;
     carom_world *world = carom_world_create(&settings, NULL);
-    add_body(world, (carom_shape_def){.type = CAROM_PLANE}, CAROM_STATIC, (dvec3){0}, (dvec3){0});
+    add_body(world, (carom_shape_def){.type = CAROM_SHAPE_PLANE}, CAROM_MOTION_STATIC, (dvec3){0}, (dvec3){0});
     double start = milliseconds();
     add(world, amount);
     double loaded = milliseconds(), last = loaded, worst = 0;
@@ -79,7 +79,7 @@ static void print_steps(const char *name, void (*add)(carom_world *, uint32_t), 
 static double time_queries(soft_body *body, const carom_soft_model *queried, uint64_t *contacts)
 {
     const carom_soft_model *modal = body->view.model;
-    carom_shape *plane = carom_shape_create(&(carom_shape_def){.type = CAROM_PLANE}, NULL);
+    carom_shape *plane = carom_shape_create(&(carom_shape_def){.type = CAROM_SHAPE_PLANE}, NULL);
     soft_obstacle floor = {
         .shape = plane, .center = {0, -0.5, 0}, .axes = dmat3_diagonal(dvec3_splat(1)), .rotation = dquat_identity()};
     // A body that is not modal keeps its points where a modal one keeps its nodes.
@@ -112,7 +112,7 @@ static carom_shape *round_hull(uint32_t count)
     for (uint32_t i = 0; i < count; i++)
         points[i] = dvec3_scale(hair_direction(i, count), 0.5);
     carom_shape *shape =
-        carom_shape_create(&(carom_shape_def){.type = CAROM_HULL, .points = points, .point_count = count}, NULL);
+        carom_shape_create(&(carom_shape_def){.type = CAROM_SHAPE_HULL, .points = points, .point_count = count}, NULL);
     free(points);
     return shape;
 }
@@ -120,10 +120,10 @@ static carom_shape *round_hull(uint32_t count)
 // Returns whether both ways found the same contacts.
 static bool print_tree_against_refit(uint32_t points)
 {
-    carom_soft_def def = carom_soft_defaults(CAROM_SOLID);
+    carom_soft_def def = carom_soft_defaults(CAROM_SOFT_SOLID);
     def.shape = round_hull(points);
     def.modes = 24;
-    carom_soft_model *model = carom_soft_prepare(&def, NULL),
+    carom_soft_model *model = carom_soft_model_create(&def, NULL),
                      plain = {.def = model->def, .kind = SOFT_SHEET, .tree = model->tree};
     plain.point_count = plain.node_count = model->point_count;
     plain.spacing = model->spacing;

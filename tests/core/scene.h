@@ -14,8 +14,8 @@
 #define GRAVITY 9.81
 #define XYZ(x, y, z) ((dvec3){x, y, z})
 #define AT(x, y, z) .pose.position = XYZ(x, y, z)
-#define STATIC .motion = CAROM_STATIC
-#define KINEMATIC .motion = CAROM_KINEMATIC
+#define STATIC .motion = CAROM_MOTION_STATIC
+#define KINEMATIC .motion = CAROM_MOTION_KINEMATIC
 #define WEIGHTLESS .gravity = {0, 0, 0}
 #define RIGID_SUITE(name) TestSuite(name, .fini = end_scene)
 
@@ -84,12 +84,12 @@ static inline carom_shape *shape_from(carom_shape_def def)
 
 static inline carom_shape *ball(double radius)
 {
-    return shape_from((carom_shape_def){CAROM_SPHERE, .radius = radius});
+    return shape_from((carom_shape_def){CAROM_SHAPE_SPHERE, .radius = radius});
 }
 
 static inline carom_shape *block(double x, double y, double z)
 {
-    return shape_from((carom_shape_def){CAROM_BOX, .size = {x, y, z}});
+    return shape_from((carom_shape_def){CAROM_SHAPE_BOX, .size = {x, y, z}});
 }
 
 static inline carom_shape *cube(double size)
@@ -99,27 +99,27 @@ static inline carom_shape *cube(double size)
 
 static inline carom_shape *capsule(double radius, double length)
 {
-    return shape_from((carom_shape_def){CAROM_CAPSULE, .radius = radius, .length = length});
+    return shape_from((carom_shape_def){CAROM_SHAPE_CAPSULE, .radius = radius, .length = length});
 }
 
 static inline carom_shape *cylinder(double radius, double height)
 {
-    return shape_from((carom_shape_def){CAROM_CYLINDER, .radius = radius, .height = height});
+    return shape_from((carom_shape_def){CAROM_SHAPE_CYLINDER, .radius = radius, .height = height});
 }
 
 static inline carom_shape *plane(void)
 {
-    return shape_from((carom_shape_def){.type = CAROM_PLANE});
+    return shape_from((carom_shape_def){.type = CAROM_SHAPE_PLANE});
 }
 
 static inline carom_shape *hull_of(const dvec3 *points, size_t count)
 {
-    return shape_from((carom_shape_def){CAROM_HULL, .points = points, .point_count = count});
+    return shape_from((carom_shape_def){CAROM_SHAPE_HULL, .points = points, .point_count = count});
 }
 
 static inline carom_shape *compound_of(const carom_part *parts, size_t count)
 {
-    return shape_from((carom_shape_def){CAROM_COMPOUND, .parts = parts, .part_count = count});
+    return shape_from((carom_shape_def){CAROM_SHAPE_COMPOUND, .parts = parts, .part_count = count});
 }
 
 static inline carom_part part_at(carom_shape *shape, dvec3 position)
@@ -202,7 +202,8 @@ static inline carom_id join_from(carom_joint_def def, dvec3 anchor_a, dvec3 anch
 
 #define JOINT(its_type, ...) ((carom_joint_def){.type = (its_type), .cone = -1, .length = -1, __VA_ARGS__})
 #define join(type, anchor, axis, ...) join_from(JOINT(type, __VA_ARGS__), anchor, anchor, axis)
-#define tie(anchor_a, anchor_b, ...) join_from(JOINT(CAROM_DISTANCE, __VA_ARGS__), anchor_a, anchor_b, XYZ(1, 0, 0))
+#define tie(anchor_a, anchor_b, ...)                                                                                   \
+    join_from(JOINT(CAROM_JOINT_DISTANCE, __VA_ARGS__), anchor_a, anchor_b, XYZ(1, 0, 0))
 
 static inline void step(void)
 {

@@ -6,7 +6,12 @@
 
 CAROM_BEGIN_DECLARATIONS
 
-typedef enum { CAROM_DYNAMIC, CAROM_STATIC, CAROM_KINEMATIC, CAROM_WALKER } carom_motion;
+typedef enum {
+    CAROM_MOTION_DYNAMIC,
+    CAROM_MOTION_STATIC,
+    CAROM_MOTION_KINEMATIC, // keeps its velocities or follows its path, and pushes others
+    CAROM_MOTION_WALKER,    // stays upright, falls, and tries to move at `walk`
+} carom_motion;
 
 enum {
     CAROM_LOCK_X = 1,
@@ -83,8 +88,8 @@ typedef struct {
 carom_status carom_body_get(const carom_world *world, carom_id id, carom_body_state *state);
 
 typedef enum {
-    CAROM_MOVABLE, // every body that is not static
-    CAROM_MOVED,   // those that the last step moved or put to sleep, and those made or set since, static ones too
+    CAROM_SELECT_MOVABLE, // every body that is not static
+    CAROM_SELECT_MOVED,   // those that the last step moved or put to sleep, and any made or set since
 } carom_selection;
 
 // Writes up to `capacity` states in no set order, and returns how many there are.

@@ -1,4 +1,8 @@
 // Carom's physics as a library. Units are SI and radians; y is up and the axes are right-handed.
+//
+// Start each definition from its carom_*_defaults(): later releases add members to structs and values to enums, at
+// their ends. Values are checked, and so are the pointers in a definition. A pointer argument may be NULL only where
+// its comment says so, for a list with a capacity of 0, or to be destroyed or released.
 #ifndef CAROM_CAROM_H
 #define CAROM_CAROM_H
 

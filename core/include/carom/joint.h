@@ -6,7 +6,13 @@
 
 CAROM_BEGIN_DECLARATIONS
 
-typedef enum { CAROM_FIXED, CAROM_BALL, CAROM_HINGE, CAROM_SLIDER, CAROM_DISTANCE } carom_joint_type;
+typedef enum {
+    CAROM_JOINT_FIXED,
+    CAROM_JOINT_BALL,
+    CAROM_JOINT_HINGE,
+    CAROM_JOINT_SLIDER,
+    CAROM_JOINT_DISTANCE,
+} carom_joint_type;
 
 typedef struct {
     bool enabled;

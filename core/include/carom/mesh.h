@@ -6,13 +6,13 @@
 
 CAROM_BEGIN_DECLARATIONS
 
-#define CAROM_MESH_MAX_TRIANGLES 4000000
-#define CAROM_MESH_MAX_VERTICES 12000000
-#define CAROM_MESH_MAX_COORDINATE 1e10
+#define CAROM_MAX_MESH_TRIANGLES 4000000
+#define CAROM_MAX_MESH_VERTICES 12000000
+#define CAROM_MAX_MESH_COORDINATE 1e10
 
 // What a mesh measures, and what it weighs at density 1.
 typedef struct {
-    carom_vector low, high; // its bounds
+    carom_vector bounds[2];
     bool closed;
     bool solid; // closed, or with small holes only; otherwise it is a shell
     double area, volume;

@@ -1,4 +1,4 @@
-// Questions about a world as it stands. Sensors are never hit.
+// Questions about a world as it stands. Sensors are never hit. A query with a number out of range finds nothing.
 #ifndef CAROM_QUERY_H
 #define CAROM_QUERY_H
 
@@ -13,6 +13,9 @@ typedef struct {
     size_t ignore_count;
 } carom_filter;
 
+// Sees all.
+carom_filter carom_filter_defaults(void);
+
 typedef struct {
     carom_id body;
     carom_vector point, normal; // on the body that was hit, and out of it
@@ -21,16 +24,16 @@ typedef struct {
 } carom_hit;
 
 // `direction` need not have unit length. A ray that starts inside a convex shape does not hit it.
-bool carom_raycast(const carom_world *world, carom_vector origin, carom_vector direction, double max_distance,
-                   const carom_filter *filter, carom_hit *hit);
+bool carom_world_raycast(const carom_world *world, carom_vector origin, carom_vector direction, double max_distance,
+                         const carom_filter *filter, carom_hit *hit);
 
 // Moves the shape along the screw between two poses, up to the first body that it touches.
-bool carom_sweep(const carom_world *world, const carom_shape *shape, carom_pose from, carom_pose to,
-                 const carom_filter *filter, carom_hit *hit);
+bool carom_world_sweep(const carom_world *world, const carom_shape *shape, carom_pose from, carom_pose to,
+                       const carom_filter *filter, carom_hit *hit);
 
 // Writes up to `capacity` ids in rising order, and returns how many bodies the shape overlaps.
-size_t carom_overlap(const carom_world *world, const carom_shape *shape, carom_pose place, const carom_filter *filter,
-                     carom_id *ids, size_t capacity);
+size_t carom_world_overlap(const carom_world *world, const carom_shape *shape, carom_pose place,
+                           const carom_filter *filter, carom_id *ids, size_t capacity);
 
 typedef struct {
     carom_id a, b;
@@ -38,7 +41,7 @@ typedef struct {
 } carom_contact_point;
 
 // Writes up to `capacity` of the points at which the last step found bodies touching, and returns how many there are.
-size_t carom_contact_points(const carom_world *world, carom_contact_point *points, size_t capacity);
+size_t carom_world_contact_points(const carom_world *world, carom_contact_point *points, size_t capacity);
 
 CAROM_END_DECLARATIONS
 

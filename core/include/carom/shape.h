@@ -7,17 +7,17 @@
 CAROM_BEGIN_DECLARATIONS
 
 typedef enum {
-    CAROM_SPHERE,
-    CAROM_CAPSULE,
-    CAROM_BOX,
-    CAROM_HULL,
-    CAROM_CYLINDER,
-    CAROM_PLANE,
-    CAROM_COMPOUND,
-    CAROM_MESH,
-    CAROM_HEIGHTFIELD,
-    CAROM_IMPLICIT_SURFACE,
-    CAROM_VOXELS,
+    CAROM_SHAPE_SPHERE,
+    CAROM_SHAPE_CAPSULE,
+    CAROM_SHAPE_BOX,
+    CAROM_SHAPE_HULL,
+    CAROM_SHAPE_CYLINDER,
+    CAROM_SHAPE_PLANE,
+    CAROM_SHAPE_COMPOUND,
+    CAROM_SHAPE_MESH,
+    CAROM_SHAPE_HEIGHTFIELD,
+    CAROM_SHAPE_IMPLICIT,
+    CAROM_SHAPE_VOXELS,
 } carom_shape_type;
 
 typedef enum {
@@ -61,6 +61,8 @@ typedef struct carom_field {
     size_t of_count;
     double blend;
 } carom_field;
+
+carom_field carom_field_defaults(carom_field_type type);
 
 typedef struct {
     int32_t i, j, k;

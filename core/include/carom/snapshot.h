@@ -12,14 +12,14 @@ typedef struct carom_snapshot carom_snapshot;
 carom_snapshot *carom_snapshot_create(const carom_world *world);
 void carom_snapshot_destroy(carom_snapshot *snapshot);
 
-// Makes any world what the snapshot's was: it then steps as that one did.
+// Makes any world what the snapshot's was: it then steps as that one did. It fails only for lack of memory.
 carom_status carom_world_restore(carom_world *world, const carom_snapshot *snapshot);
 
 // The state without its shapes, as bytes that live as long as the snapshot. Only the same build can read them.
 const void *carom_snapshot_image(const carom_snapshot *snapshot, size_t *size);
 
-// Restores an image, taking each shape from the body or soft body of the same id that the world already holds. A
-// damaged image, or another build's, is refused with the world unchanged.
+// Restores an image, taking each shape from the body or soft body of the same id that the world already holds. All of
+// it is checked first: a damaged image, or another build's, is refused with the world unchanged.
 carom_status carom_world_restore_image(carom_world *world, const void *image, size_t size, carom_error *error);
 
 CAROM_END_DECLARATIONS

@@ -6,9 +6,16 @@
 
 CAROM_BEGIN_DECLARATIONS
 
-enum { CAROM_MAX_SOFT_POINTS = 262144, CAROM_MAX_SOFT_MODES = 96 };
+#define CAROM_MAX_SOFT_POINTS 262144
+#define CAROM_MAX_SOFT_MODES 96
 
-typedef enum { CAROM_SPRINGS, CAROM_ROPE, CAROM_HAIR, CAROM_CLOTH, CAROM_SOLID } carom_soft_type;
+typedef enum {
+    CAROM_SOFT_SPRINGS,
+    CAROM_SOFT_ROPE,
+    CAROM_SOFT_HAIR,
+    CAROM_SOFT_CLOTH,
+    CAROM_SOFT_SOLID,
+} carom_soft_type;
 
 typedef struct {
     uint32_t a, b;
@@ -60,15 +67,15 @@ typedef struct {
 
 carom_soft_def carom_soft_defaults(carom_soft_type type);
 
-// A soft body at rest, with its slow preparation done: immutable, and counted by reference like a shape.
+// A soft body at rest, with its slow preparation done: immutable, and safe to share between threads and worlds.
 typedef struct carom_soft_model carom_soft_model;
 
 // Needs no world, so any thread can do it. Returns NULL on failure.
-carom_soft_model *carom_soft_prepare(const carom_soft_def *def, carom_error *error);
+carom_soft_model *carom_soft_model_create(const carom_soft_def *def, carom_error *error);
 void carom_soft_model_release(carom_soft_model *model);
 
-// `model` is what carom_soft_prepare made of this definition, or NULL to prepare it now. Returns 0 on failure, with
-// the world unchanged.
+// `model` is what carom_soft_model_create made of this definition, or NULL to prepare it now; the soft body retains it.
+// Returns 0 on failure, with the world unchanged.
 carom_id carom_soft_create(carom_world *world, const carom_soft_def *def, carom_soft_model *model, carom_error *error);
 
 // The soft body as it stands now, with its points and velocities. The pointers last until the world next changes.

@@ -15,11 +15,11 @@ typedef enum {
     CAROM_TREE_AABB,
     CAROM_TREE_KDOP,
     CAROM_TREE_OBB, // the fastest to query
-} carom_tree_kind;
+} carom_tree_type;
 
 // A sphere tree has `depth` levels under its root by its own method (at most 6 by octree and 4 from the medial axis)
 // and plain bounding spheres from there down; a box tree ignores it. Retains the mesh. Returns NULL on failure.
-carom_tree *carom_tree_create(carom_mesh *mesh, carom_tree_kind kind, uint32_t depth, carom_error *error);
+carom_tree *carom_tree_create(carom_mesh *mesh, carom_tree_type type, uint32_t depth, carom_error *error);
 void carom_tree_destroy(carom_tree *tree);
 
 // The mean size of a half's box over its parent's, on each axis. Tests grow as triangles^lg(4·x·y·z).
@@ -28,7 +28,7 @@ carom_vector carom_tree_alpha(const carom_tree *tree);
 // A k-DOP's slabs lie across x, y, z; x+y, x−y, y+z, y−z, z+x, z−x; and x+y+z, x+y−z, x−y+z, x−y−z.
 #define CAROM_KDOP_SLABS 13
 
-// In the mesh's coordinates. What does not apply to the tree's kind is zero.
+// In the mesh's coordinates. What does not apply to the tree's type is zero.
 typedef struct {
     carom_vector center;
     double radius;                     // of a sphere
@@ -40,7 +40,7 @@ typedef struct {
 // for itself on all deeper levels. Returns their number, and writes the first `capacity` of them.
 size_t carom_tree_level(const carom_tree *tree, uint32_t level, carom_tree_volume *volumes, size_t capacity);
 
-typedef enum { CAROM_TREE_HIT, CAROM_TREE_PAIRS, CAROM_TREE_DISTANCE } carom_tree_query;
+typedef enum { CAROM_QUERY_HIT, CAROM_QUERY_PAIRS, CAROM_QUERY_DISTANCE } carom_tree_query;
 
 typedef struct {
     bool hit;        // the surfaces meet
@@ -52,7 +52,7 @@ typedef struct {
     uint64_t volume_updates; // volumes that were moved to the other tree's frame
 } carom_tree_answer;
 
-// Asks about b at a pose in a's frame, in at most `budget` volume tests (0 for no limit). The trees are of one kind.
+// Asks about b at a pose in a's frame, in at most `budget` volume tests (0 for no limit). The trees are of one type.
 carom_status carom_tree_collide(const carom_tree *a, const carom_tree *b, carom_pose placement, carom_tree_query query,
                                 uint64_t budget, carom_tree_answer *answer, carom_error *error);
 

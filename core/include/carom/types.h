@@ -6,6 +6,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define CAROM_VERSION_MAJOR 0
+#define CAROM_VERSION_MINOR 1
+#define CAROM_VERSION_PATCH 0
+
 #ifdef __cplusplus
 #define CAROM_BEGIN_DECLARATIONS extern "C" {
 #define CAROM_END_DECLARATIONS }
@@ -25,7 +29,7 @@ typedef struct {
     double x, y, z;
 } carom_vector;
 
-// A quaternion, normalised on input.
+// A quaternion, normalised on input. No turn is {0, 0, 0, 1}; all zeros are refused.
 typedef struct {
     double x, y, z, w;
 } carom_rotation;
@@ -48,22 +52,22 @@ typedef struct {
 } carom_surface;
 
 typedef enum {
-    CAROM_EULER, // semi-implicit
-    CAROM_FORWARD_EULER,
-    CAROM_MIDPOINT,
-    CAROM_RK4,
-    CAROM_IMPLICIT, // backward Euler, for soft bodies only
+    CAROM_INTEGRATOR_EULER, // semi-implicit
+    CAROM_INTEGRATOR_FORWARD_EULER,
+    CAROM_INTEGRATOR_MIDPOINT,
+    CAROM_INTEGRATOR_RK4,
+    CAROM_INTEGRATOR_IMPLICIT, // backward Euler, for soft bodies only
 } carom_integrator;
 
 typedef enum {
     CAROM_OK,
-    CAROM_ERROR_INVALID,
-    CAROM_ERROR_NOT_FOUND,
-    CAROM_ERROR_LIMIT,
+    CAROM_ERROR_INVALID,   // a value is missing, out of its range or not a number
+    CAROM_ERROR_NOT_FOUND, // an id or a holder names nothing, or a thing of another kind
+    CAROM_ERROR_LIMIT,     // there would be too much of something
     CAROM_ERROR_MEMORY,
 } carom_status;
 
-// Why a call failed. Every `error` argument may be NULL.
+// Why a call failed; one that succeeds leaves it as it is. Every `error` argument may be NULL.
 typedef struct {
     carom_status code;
     char path[96]; // the field at fault, spelled as in a scene, such as "parts[2].shape.radius"; may be empty

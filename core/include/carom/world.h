@@ -10,13 +10,13 @@ CAROM_BEGIN_DECLARATIONS
 typedef struct carom_jobs carom_jobs;
 
 // `threads` counts the caller of the step. Returns NULL on failure.
-carom_jobs *carom_jobs_create(unsigned threads, carom_error *error);
+carom_jobs *carom_jobs_create(uint32_t threads, carom_error *error);
 void carom_jobs_destroy(carom_jobs *jobs);
 
 typedef struct {
     carom_vector gravity;
-    carom_vector wind;
-    double rate; // ticks a second
+    carom_vector wind; // the air's velocity, which soft bodies feel
+    double rate;       // ticks a second
     uint32_t substeps;
     double bounce_threshold;
     bool sleep;
@@ -24,9 +24,9 @@ typedef struct {
     uint64_t budget;        // bounding-volume tests a tick on mesh contact; 0 is no limit
     carom_vector bounds[2]; // a dynamic body that leaves this box is removed
     uint32_t max_bodies;    // 0 is no limit; at the limit, bodies do not shatter
-    uint64_t tick;
-    carom_id next_id;
-    const char *simd; // "portable", "avx2" or "avx512"; NULL picks the fastest. All give the same result.
+    uint64_t tick;          // where the clock starts
+    carom_id next_id;       // where the ids start
+    const char *simd;       // "portable", "avx2" or "avx512"; NULL picks the fastest. All give the same result.
 } carom_world_def;
 
 carom_world_def carom_world_defaults(void);
@@ -38,8 +38,8 @@ void carom_world_destroy(carom_world *world);
 // The settings, clock and instruction set as they stand.
 carom_world_def carom_world_definition(const carom_world *world);
 
-void carom_world_set_gravity(carom_world *world, carom_vector gravity);
-void carom_world_set_wind(carom_world *world, carom_vector wind);
+carom_status carom_world_set_gravity(carom_world *world, carom_vector gravity, carom_error *error);
+carom_status carom_world_set_wind(carom_world *world, carom_vector wind, carom_error *error);
 void carom_world_set_budget(carom_world *world, uint64_t budget);
 void carom_world_set_max_bodies(carom_world *world, uint32_t max_bodies);
 
@@ -53,7 +53,7 @@ uint64_t carom_world_hash(const carom_world *world);
 // Kinetic energy, plus gravity's potential from the origin, in joules.
 double carom_world_energy(const carom_world *world);
 
-typedef enum { CAROM_NOTHING, CAROM_BODY, CAROM_JOINT, CAROM_SOFT } carom_kind;
+typedef enum { CAROM_KIND_NONE, CAROM_KIND_BODY, CAROM_KIND_JOINT, CAROM_KIND_SOFT } carom_kind;
 
 carom_kind carom_world_kind(const carom_world *world, carom_id id);
 
@@ -65,19 +65,19 @@ carom_status carom_world_remove(carom_world *world, carom_id id);
 
 // Each `holder`, a number of the caller's choice, holds one point of a body or soft body and pulls it to a target.
 carom_status carom_world_grab(carom_world *world, uint32_t holder, carom_id id, carom_vector point, carom_error *error);
-carom_status carom_world_drag(carom_world *world, uint32_t holder, carom_vector target);
-void carom_world_release(carom_world *world, uint32_t holder);
+carom_status carom_world_drag(carom_world *world, uint32_t holder, carom_vector target, carom_error *error);
+void carom_world_let_go(carom_world *world, uint32_t holder);
 
 typedef struct {
     const char *name;
     double milliseconds;
 } carom_stage_time;
 
-// What the last step did. Stage names may change between releases.
+// What the last step did; `stages` last until the next. Stage names may change between releases.
 typedef struct {
-    size_t awake; // bodies and soft bodies
-    size_t contacts;
-    uint64_t volume_tests;
+    size_t awake;          // bodies and soft bodies
+    size_t contacts;       // pairs of bodies that touch, or nearly
+    uint64_t volume_tests; // on mesh contact
     const carom_stage_time *stages;
     size_t stage_count;
 } carom_step_stats;

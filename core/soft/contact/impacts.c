@@ -18,9 +18,10 @@ static bool is_guarded(const soft_meeting *meeting)
     if (meeting->a->unstable || meeting->b->unstable)
         return false;
     if (soft_is_solid(a) || soft_is_solid(b))
-        return a->kind == SOFT_SHEET || b->kind == SOFT_SHEET || a->def.type == CAROM_ROPE || b->def.type == CAROM_ROPE;
+        return a->kind == SOFT_SHEET || b->kind == SOFT_SHEET || a->def.type == CAROM_SOFT_ROPE ||
+               b->def.type == CAROM_SOFT_ROPE;
     return a->def.type != b->def.type ||
-           (a->def.type != CAROM_HAIR && (meeting->a != meeting->b || a->kind != SOFT_SPRINGS));
+           (a->def.type != CAROM_SOFT_HAIR && (meeting->a != meeting->b || a->kind != SOFT_SPRINGS));
 }
 
 static bool find_impact(const feature_pair *pair, double thickness, feature_impact *impact)

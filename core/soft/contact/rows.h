@@ -48,7 +48,7 @@ static inline void row_reset(contact_row *row)
 // Hair is too fine to bear anything, and a solid bears it by itself.
 static inline bool can_be_backed(const soft_body *body)
 {
-    return !soft_is_solid(body->model) && body->model->def.type != CAROM_HAIR;
+    return !soft_is_solid(body->model) && body->model->def.type != CAROM_SOFT_HAIR;
 }
 
 static inline obstacle_contact *backing_of(const soft_site *site, uint32_t corner)

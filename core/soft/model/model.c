@@ -5,22 +5,22 @@
 #include "carom/shape.h"
 
 static carom_status (*const builders[])(carom_soft_model *, carom_error *) = {
-    [CAROM_SPRINGS] = build_springs, [CAROM_ROPE] = build_rope,   [CAROM_HAIR] = build_hair,
-    [CAROM_CLOTH] = build_cloth,     [CAROM_SOLID] = build_solid,
+    [CAROM_SOFT_SPRINGS] = build_springs, [CAROM_SOFT_ROPE] = build_rope,   [CAROM_SOFT_HAIR] = build_hair,
+    [CAROM_SOFT_CLOTH] = build_cloth,     [CAROM_SOFT_SOLID] = build_solid,
 };
 
 carom_soft_def carom_soft_defaults(carom_soft_type type)
 {
     return (carom_soft_def){
         .type = type,
-        .integrator = CAROM_IMPLICIT,
-        .mass = type == CAROM_HAIR ? 0.1 : 1,
+        .integrator = CAROM_INTEGRATOR_IMPLICIT,
+        .mass = type == CAROM_SOFT_HAIR ? 0.1 : 1,
         .friction = 0.5,
-        .bend = type == CAROM_CLOTH ? 3e-4 : 0,
-        .radius = type == CAROM_ROPE   ? 0.02
-                  : type == CAROM_HAIR ? 0.001
-                                       : 0.005,
-        .segments = type == CAROM_HAIR ? 8 : 20,
+        .bend = type == CAROM_SOFT_CLOTH ? 3e-4 : 0,
+        .radius = type == CAROM_SOFT_ROPE   ? 0.02
+                  : type == CAROM_SOFT_HAIR ? 0.001
+                                            : 0.005,
+        .segments = type == CAROM_SOFT_HAIR ? 8 : 20,
         .strands = 100,
         .length = 0.3,
         .resolution = {20, 20},
@@ -44,22 +44,22 @@ carom_status model_reserve_points(carom_soft_model *model, uint64_t count, const
 
 bool check_stretches(const carom_soft_def *def, carom_error *error)
 {
-    if (def->integrator == CAROM_IMPLICIT || (def->stiffness > 0 && def->type != CAROM_HAIR))
+    if (def->integrator == CAROM_INTEGRATOR_IMPLICIT || (def->stiffness > 0 && def->type != CAROM_SOFT_HAIR))
         return true;
     fail(error, CAROM_ERROR_INVALID, "integrator",
          "fixed lengths are too stiff for an explicit integrator; use `implicit`%s",
-         def->type == CAROM_HAIR ? "" : ", or give a `stiffness`");
+         def->type == CAROM_SOFT_HAIR ? "" : ", or give a `stiffness`");
     return false;
 }
 
 static bool check_shared_keys(const carom_soft_def *def, carom_error *error)
 {
-    return check_range(def->type, CAROM_SPRINGS, CAROM_SOLID, "type", error) &&
-           check_range(def->integrator, CAROM_EULER, CAROM_IMPLICIT, "integrator", error) &&
+    return check_range(def->type, CAROM_SOFT_SPRINGS, CAROM_SOFT_SOLID, "type", error) &&
+           check_range(def->integrator, CAROM_INTEGRATOR_EULER, CAROM_INTEGRATOR_IMPLICIT, "integrator", error) &&
            check_range(def->friction, 0, 1e3, "friction", error) &&
            check_range(def->stiffness, 0, STIFFEST, "stiffness", error) &&
            check_range(def->bend, 0, 1e9, "bend", error) &&
-           (def->type == CAROM_SOLID || check_range(def->mass, 1e-9, 1e12, "mass", error));
+           (def->type == CAROM_SOFT_SOLID || check_range(def->mass, 1e-9, 1e12, "mass", error));
 }
 
 // What groups a primitive with others: a tile of two by two cells of cloth, a stretch of a strand, or its place.
@@ -116,7 +116,8 @@ static carom_status prepare(void *context)
     carom_soft_model *model = task->model = allocate(carom_soft_model, 1);
     atomic_init(&model->references, 1);
     model->def = *task->def;
-    model->def.shape = model->def.type == CAROM_SOLID && model->def.shape ? carom_shape_retain(model->def.shape) : NULL;
+    model->def.shape =
+        model->def.type == CAROM_SOFT_SOLID && model->def.shape ? carom_shape_retain(model->def.shape) : NULL;
     model->mass = model->def.mass;
     carom_status status = builders[model->def.type](model, task->error);
     if (status != CAROM_OK)
@@ -137,12 +138,12 @@ static carom_status prepare(void *context)
     def->pins = NULL;
     def->point_count = def->pin_count = 0;
     def->velocity = (dvec3){0};
-    def->springs = def->type == CAROM_SPRINGS ? model->links.items : NULL;
-    def->spring_count = def->type == CAROM_SPRINGS ? model->links.count : 0;
+    def->springs = def->type == CAROM_SOFT_SPRINGS ? model->links.items : NULL;
+    def->spring_count = def->type == CAROM_SOFT_SPRINGS ? model->links.count : 0;
     return CAROM_OK;
 }
 
-carom_soft_model *carom_soft_prepare(const carom_soft_def *def, carom_error *error)
+carom_soft_model *carom_soft_model_create(const carom_soft_def *def, carom_error *error)
 {
     preparation task = {.def = def, .error = error};
     if (check_shared_keys(def, error) && guarded(prepare, &task, error) == CAROM_OK)

@@ -85,7 +85,7 @@ static void add_strand(carom_soft_model *model, uint32_t strand, dvec3 from, dve
 {
     const carom_soft_def *def = &model->def;
     uint32_t count = def->segments + 1;
-    double spacing = model->spacing, stiffness = def->type == CAROM_ROPE ? def->stiffness * def->segments : 0;
+    double spacing = model->spacing, stiffness = def->type == CAROM_SOFT_ROPE ? def->stiffness * def->segments : 0;
     for (uint32_t i = 0; i < count; i++)
         model->rest[strand * count + i] = i < def->segments ? dvec3_lerp(from, to, (double)i / def->segments) : to;
     add_thread(model,

@@ -29,9 +29,9 @@ static dvec3 primitive_point(const cell_box *box, const uint32_t at[3])
     const carom_shape_def *def = box->def;
     dvec3 on_cube = {2.0 * at[0] / box->counts[0] - 1, 2.0 * at[1] / box->counts[1] - 1,
                      2.0 * at[2] / box->counts[2] - 1};
-    if (def->type == CAROM_BOX)
+    if (def->type == CAROM_SHAPE_BOX)
         return dvec3_scale(dvec3_multiply(on_cube, def->size), 0.5);
-    if (def->type == CAROM_CYLINDER) {
+    if (def->type == CAROM_SHAPE_CYLINDER) {
         dvec3 across = dvec3_scale(round_off((dvec3){on_cube.x, 0, on_cube.z}), def->radius);
         return (dvec3){across.x, on_cube.y * def->height / 2, across.z};
     }
@@ -68,15 +68,15 @@ static uint32_t cells_along(double length, double spacing, uint32_t fewest)
 static void add_primitive(soft_skin *skin, const carom_shape_def *def, pose place, double spacing)
 {
     cell_box box = {.def = def, .place = place};
-    if (def->type == CAROM_BOX) {
+    if (def->type == CAROM_SHAPE_BOX) {
         for (int axis = 0; axis < 3; axis++)
             box.counts[axis] = cells_along(dvec3_at(def->size, axis), spacing, 1);
     } else {
         box.cap_cells = cells_along(def->radius, spacing, FEWEST_ROUND_CELLS / 2);
         box.counts[0] = box.counts[1] = box.counts[2] = 2 * box.cap_cells;
-        if (def->type == CAROM_CYLINDER)
+        if (def->type == CAROM_SHAPE_CYLINDER)
             box.counts[1] = cells_along(def->height, spacing, 1);
-        else if (def->type == CAROM_CAPSULE && def->length > 0)
+        else if (def->type == CAROM_SHAPE_CAPSULE && def->length > 0)
             box.counts[1] += cells_along(def->length, spacing, 1);
     }
     for (int face = 0; face < 6; face++)
@@ -89,7 +89,7 @@ static void add_primitive(soft_skin *skin, const carom_shape_def *def, pose plac
 static void add_shape(soft_skin *skin, const carom_shape *shape, pose place, double spacing)
 {
     const carom_surface *surface = &shape->surface;
-    if (shape->def.type == CAROM_COMPOUND) {
+    if (shape->def.type == CAROM_SHAPE_COMPOUND) {
         for (const carom_part *part = shape->def.parts; part < shape->def.parts + shape->def.part_count; part++)
             add_shape(skin, part->shape,
                       pose_multiply(place, (pose){part->pose.position, dquat_unit(part->pose.rotation)}), spacing);

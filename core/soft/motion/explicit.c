@@ -10,10 +10,10 @@ typedef struct {
 } tableau;
 
 static const tableau tableaus[] = {
-    [CAROM_EULER] = {1, {0}, {1}},
-    [CAROM_FORWARD_EULER] = {1, {0}, {1}},
-    [CAROM_MIDPOINT] = {2, {0, 0.5}, {0, 1}},
-    [CAROM_RK4] = {4, {0, 0.5, 0.5, 1}, {1.0 / 6, 1.0 / 3, 1.0 / 3, 1.0 / 6}},
+    [CAROM_INTEGRATOR_EULER] = {1, {0}, {1}},
+    [CAROM_INTEGRATOR_FORWARD_EULER] = {1, {0}, {1}},
+    [CAROM_INTEGRATOR_MIDPOINT] = {2, {0, 0.5}, {0, 1}},
+    [CAROM_INTEGRATOR_RK4] = {4, {0, 0.5, 0.5, 1}, {1.0 / 6, 1.0 / 3, 1.0 / 3, 1.0 / 6}},
 };
 
 static void link_accelerations(const soft_body *body, const dvec3 *points, const dvec3 *velocities, dvec3 *result)
@@ -80,7 +80,7 @@ void explicit_begin(soft_body *body, const soft_clock *clock)
     }
     for (uint32_t i = 0; i < count; i++) {
         dvec3 final = dvec3_add(state[i], change[i]);
-        state[i] = body->model->def.integrator == CAROM_EULER ? final : mean[i];
+        state[i] = body->model->def.integrator == CAROM_INTEGRATOR_EULER ? final : mean[i];
         change[i] = dvec3_sub(final, state[i]);
     }
     // It goes at the end of the tick. Until then it must do no harm.

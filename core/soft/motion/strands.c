@@ -114,7 +114,7 @@ static bool is_braced(const soft_body *body)
     uint32_t movable = 0;
     array_each (const soft_tie, tie, &body->ties)
         movable += tie->obstacle->movable;
-    return body->model->def.type == CAROM_ROPE && movable > 1;
+    return body->model->def.type == CAROM_SOFT_ROPE && movable > 1;
 }
 
 void strands_constrain(soft_body *body)
@@ -138,7 +138,7 @@ void strands_constrain(soft_body *body)
                        body->fields.items,
                        body->fields.items + segments};
         if (model->def.bend > 0) {
-            bool rooted = model->def.type == CAROM_HAIR;
+            bool rooted = model->def.type == CAROM_SOFT_HAIR;
             dvec3 first_bar = rooted ? dvec3_scale(body->ties.items[index].direction, spacing) : (dvec3){0};
             bend_strand(&line, maxd(spacing * spacing * spacing / (model->def.bend * squared_step), 1e-12 / mass),
                         rooted ? &first_bar : NULL);

@@ -26,7 +26,7 @@ static void time_queries(const carom_tree *tree, const carom_mesh *mesh, timing 
             pose place = random_pose(&seed, 0.55 * mesh_size(mesh));
             carom_tree_answer answer;
             double start = nanoseconds_now();
-            carom_tree_collide(tree, tree, place, (at - timings) % 2 ? CAROM_TREE_PAIRS : CAROM_TREE_HIT, 0, &answer,
+            carom_tree_collide(tree, tree, place, (at - timings) % 2 ? CAROM_QUERY_PAIRS : CAROM_QUERY_HIT, 0, &answer,
                                NULL);
             double taken = nanoseconds_now() - start;
             *at =
@@ -72,7 +72,7 @@ void print_costs(model subject)
            "| --- | --: | --: | --: | --: | --: | --: | --: | --: |\n",
            subject.name);
     for (size_t kind = 0; kind < count_of(names); kind++) {
-        carom_tree *tree = carom_tree_create(subject.mesh, (carom_tree_kind)kind, 2, NULL);
+        carom_tree *tree = carom_tree_create(subject.mesh, (carom_tree_type)kind, 2, NULL);
         time_queries(tree, subject.mesh, timings);
         double costs[TERMS] = {0}, error = fit_costs(timings, costs);
         dvec3 sum = {0};

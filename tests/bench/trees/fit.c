@@ -38,7 +38,7 @@ void print_fit(const model_array *models)
         mesh_index index = mesh_index_build(subject->mesh);
         for (int kind = CAROM_TREE_OCTREE; subject->mesh->solid && kind <= CAROM_TREE_MEDIAL; kind++) {
             double start = processor_seconds();
-            carom_tree *tree = carom_tree_create(subject->mesh, (carom_tree_kind)kind, DEPTH, NULL);
+            carom_tree *tree = carom_tree_create(subject->mesh, (carom_tree_type)kind, DEPTH, NULL);
             double seconds = processor_seconds() - start;
             printf("| %s | %s |", subject->name, kind == CAROM_TREE_MEDIAL ? "medial" : "octree");
             for (uint32_t level = 1; level <= DEPTH; level++) {

@@ -51,7 +51,7 @@ static double counted_tests(const carom_tree *tree, const carom_mesh *mesh)
                                    (pose){dvec3_negate(mesh_middle(mesh)), dquat_identity()});
         place.position = dvec3_add(place.position, mesh_middle(mesh));
         carom_tree_answer answer;
-        carom_tree_collide(tree, tree, place, CAROM_TREE_PAIRS, 0, &answer, NULL);
+        carom_tree_collide(tree, tree, place, CAROM_QUERY_PAIRS, 0, &answer, NULL);
         poses += answer.volume_tests > 1;
         tests += answer.volume_tests > 1 ? answer.volume_tests : 0;
     }

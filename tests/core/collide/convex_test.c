@@ -10,11 +10,11 @@ static carom_shape *random_convex(uint64_t *seed, int kind)
     for (size_t i = 0; i < count_of(points); i++)
         points[i] = random_vector(seed, 0.6);
     carom_shape_def defs[] = {
-        [CONVEX_POINT] = {CAROM_SPHERE, .radius = size.x / 2},
-        [CONVEX_SEGMENT] = {CAROM_CAPSULE, .radius = size.x / 2, .length = size.y},
-        [CONVEX_BOX] = {CAROM_BOX, .size = size},
-        [CONVEX_HULL] = {CAROM_HULL, .points = points, .point_count = count_of(points)},
-        [CONVEX_CYLINDER] = {CAROM_CYLINDER, .radius = size.x / 2, .height = size.y},
+        [CONVEX_POINT] = {CAROM_SHAPE_SPHERE, .radius = size.x / 2},
+        [CONVEX_SEGMENT] = {CAROM_SHAPE_CAPSULE, .radius = size.x / 2, .length = size.y},
+        [CONVEX_BOX] = {CAROM_SHAPE_BOX, .size = size},
+        [CONVEX_HULL] = {CAROM_SHAPE_HULL, .points = points, .point_count = count_of(points)},
+        [CONVEX_CYLINDER] = {CAROM_SHAPE_CYLINDER, .radius = size.x / 2, .height = size.y},
     };
     return shape_from(defs[kind]);
 }

@@ -23,12 +23,13 @@ static void add_ground(carom_world *world, int kind)
     else if (kind == 2)
         add_static(world, exact_shape(grid_mesh(30, 30, on_floor), 1), (dvec3){0});
     else if (kind == 3)
-        add_static(world, shape_from((carom_shape_def){CAROM_VOXELS, .cell = 1, .filled = tiles, .filled_count = 400}),
+        add_static(world,
+                   shape_from((carom_shape_def){CAROM_SHAPE_VOXELS, .cell = 1, .filled = tiles, .filled_count = 400}),
                    (dvec3){0});
     else
         add_static(world,
-                   shape_from((carom_shape_def){CAROM_HEIGHTFIELD, .size = {20, 0, 20}, .heights = heights, .rows = 4,
-                                                .columns = 4}),
+                   shape_from((carom_shape_def){CAROM_SHAPE_HEIGHTFIELD, .size = {20, 0, 20}, .heights = heights,
+                                                .rows = 4, .columns = 4}),
                    (dvec3){0});
 }
 
@@ -119,7 +120,7 @@ static carom_shape *notched_slab(int length, int width, double cell)
     for (int i = 0; i < length * width; i++)
         if (i != 1)
             cells[count++] = (carom_cell){i % length - length / 2, 0, i / length - width / 2};
-    return shape_from((carom_shape_def){CAROM_VOXELS, .cell = cell, .filled = cells, .filled_count = count});
+    return shape_from((carom_shape_def){CAROM_SHAPE_VOXELS, .cell = cell, .filled = cells, .filled_count = count});
 }
 
 Test(concave_bodies, coarse_meshes_stack_flush_and_crosswise)
@@ -148,7 +149,7 @@ Test(concave_bodies, linked_rings_hang_one_from_another_and_do_not_shake)
     for (int i = 0; i < 5; i++) {
         carom_body_def def = body_at(carom_shape_retain(ring), (dvec3){0, -0.7 * i, 0});
         def.pose.rotation = turn_about(i % 2 ? (dvec3){0, 0, 1} : (dvec3){1, 0, 0}, PI / 2);
-        def.motion = i ? CAROM_DYNAMIC : CAROM_STATIC;
+        def.motion = i ? CAROM_MOTION_DYNAMIC : CAROM_MOTION_STATIC;
         def.velocity.x = 0.01 * i;
         def.density = i == 4 ? 3000 : 1000;
         last = add(world, def);
@@ -177,7 +178,7 @@ Test(concave_bodies, bowls_nest_and_hold_a_ball)
 
 Test(concave_bodies, whatever_starts_under_terrain_comes_up_gently)
 {
-    carom_shape_def land = carom_shape_defaults(CAROM_HEIGHTFIELD);
+    carom_shape_def land = carom_shape_defaults(CAROM_SHAPE_HEIGHTFIELD);
     land.size = (dvec3){40, 0, 40};
     land.noise.resolution = 33;
     carom_world *world = world_with(9.81, 0);

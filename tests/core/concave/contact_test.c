@@ -188,7 +188,7 @@ Test(concave_contact, a_flat_floor_gives_only_upright_normals_however_it_is_cut)
     uint64_t seed = 1;
     for (int kind = 0; kind < CONVEX_SAMPLES + 2; kind++) {
         carom_shape *body = kind < CONVEX_SAMPLES ? convex_sample(kind) : kind % 2 ? ring_shape() : elbow_shape(0.3);
-        carom_shape *plane = shape_from((carom_shape_def){.type = CAROM_PLANE});
+        carom_shape *plane = shape_from((carom_shape_def){.type = CAROM_SHAPE_PLANE});
         for (int trial = 0; trial < 400; trial++) {
             dquat rotation = trial % 4 < 2 ? any_rotation(&seed) : turn_about((dvec3){0, 1, 0}, trial);
             shape_pair pair = {

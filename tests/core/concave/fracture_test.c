@@ -45,7 +45,7 @@ Test(concave_fracture, pieces_of_round_and_concave_shapes_are_a_close_likeness)
     }
     carom_part parts[] = {{block_shape(1, 2, 3), {{4, 0, 0}, {1, 2, 3, 4}}},
                           {elbow_shape(1), {{0, 1, 0}, {0, 1, 0, 1}}}};
-    check_pieces_make_the_whole(shape_from((carom_shape_def){CAROM_COMPOUND, .parts = parts, .part_count = 2}), 9,
+    check_pieces_make_the_whole(shape_from((carom_shape_def){CAROM_SHAPE_COMPOUND, .parts = parts, .part_count = 2}), 9,
                                 0.15);
     carom_shape_release(parts[0].shape);
     carom_shape_release(parts[1].shape);

@@ -24,7 +24,7 @@ static inline carom_shape *shape_from(carom_shape_def def)
 // Takes over the caller's hold on the mesh.
 static inline carom_shape *shape_of_mesh(carom_mesh *mesh, double scale, carom_collider collider)
 {
-    carom_shape_def def = carom_shape_defaults(CAROM_MESH);
+    carom_shape_def def = carom_shape_defaults(CAROM_SHAPE_MESH);
     def.mesh = mesh;
     def.scale = scale;
     def.collider = collider;
@@ -40,12 +40,12 @@ static inline carom_shape *exact_shape(carom_mesh *mesh, double scale)
 
 static inline carom_shape *ball_shape(double radius)
 {
-    return shape_from((carom_shape_def){CAROM_SPHERE, .radius = radius});
+    return shape_from((carom_shape_def){CAROM_SHAPE_SPHERE, .radius = radius});
 }
 
 static inline carom_shape *block_shape(double x, double y, double z)
 {
-    return shape_from((carom_shape_def){CAROM_BOX, .size = {x, y, z}});
+    return shape_from((carom_shape_def){CAROM_SHAPE_BOX, .size = {x, y, z}});
 }
 
 // Radius 0.5 and tube 0.125.
@@ -58,7 +58,8 @@ static inline carom_shape *ring_shape(void)
 static inline carom_shape *elbow_shape(double cell)
 {
     static const carom_cell cells[] = {{-1, 0, 0}, {0, 0, 0}, {0, 1, 0}};
-    return shape_from((carom_shape_def){CAROM_VOXELS, .cell = cell, .filled = cells, .filled_count = count_of(cells)});
+    return shape_from(
+        (carom_shape_def){CAROM_SHAPE_VOXELS, .cell = cell, .filled = cells, .filled_count = count_of(cells)});
 }
 
 // 20 m square.
@@ -80,11 +81,12 @@ enum { CONVEX_SAMPLES = 5 };
 static inline carom_shape *convex_sample(int kind)
 {
     static const dvec3 points[] = {{0.3, 0, 0}, {-0.2, 0.2, 0.1}, {-0.1, -0.25, 0.1}, {0, 0.05, -0.3}, {0, 0, 0.25}};
-    const carom_shape_def defs[CONVEX_SAMPLES] = {{CAROM_SPHERE, .radius = 0.25},
-                                                  {CAROM_CAPSULE, .radius = 0.12, .length = 0.4},
-                                                  {CAROM_BOX, .size = {0.5, 0.3, 0.4}},
-                                                  {CAROM_CYLINDER, .radius = 0.2, .height = 0.3},
-                                                  {CAROM_HULL, .points = points, .point_count = count_of(points)}};
+    const carom_shape_def defs[CONVEX_SAMPLES] = {
+        {CAROM_SHAPE_SPHERE, .radius = 0.25},
+        {CAROM_SHAPE_CAPSULE, .radius = 0.12, .length = 0.4},
+        {CAROM_SHAPE_BOX, .size = {0.5, 0.3, 0.4}},
+        {CAROM_SHAPE_CYLINDER, .radius = 0.2, .height = 0.3},
+        {CAROM_SHAPE_HULL, .points = points, .point_count = count_of(points)}};
     return shape_from(defs[kind]);
 }
 

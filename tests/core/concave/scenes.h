@@ -33,13 +33,13 @@ static inline carom_id add(carom_world *world, carom_body_def def)
 static inline carom_id add_static(carom_world *world, carom_shape *shape, dvec3 position)
 {
     carom_body_def def = body_at(shape, position);
-    def.motion = CAROM_STATIC;
+    def.motion = CAROM_MOTION_STATIC;
     return add(world, def);
 }
 
 static inline void add_floor(carom_world *world)
 {
-    add_static(world, shape_from((carom_shape_def){.type = CAROM_PLANE}), (dvec3){0});
+    add_static(world, shape_from((carom_shape_def){.type = CAROM_SHAPE_PLANE}), (dvec3){0});
 }
 
 static inline void run(carom_world *world, int ticks)

@@ -23,7 +23,7 @@ static double height_at(const carom_shape *shape, double x, double z)
 
 static carom_shape *shape_of_field(carom_field field)
 {
-    return shape_from((carom_shape_def){CAROM_IMPLICIT_SURFACE, .field = &field});
+    return shape_from((carom_shape_def){CAROM_SHAPE_IMPLICIT, .field = &field});
 }
 
 static double volume_of_field(carom_field field)
@@ -93,7 +93,7 @@ Test(concave_shapes, a_convex_mesh_collides_as_its_hull)
 
 static void *make_ring(void *mesh)
 {
-    return carom_shape_create(&(carom_shape_def){CAROM_MESH, .mesh = mesh, .scale = 3, .thickness = 1}, NULL);
+    return carom_shape_create(&(carom_shape_def){CAROM_SHAPE_MESH, .mesh = mesh, .scale = 3, .thickness = 1}, NULL);
 }
 
 Test(concave_shapes, threads_and_scales_share_one_model_of_a_mesh)
@@ -113,7 +113,7 @@ Test(concave_shapes, threads_and_scales_share_one_model_of_a_mesh)
 
 Test(concave_shapes, a_mesh_of_absurd_size_is_refused)
 {
-    carom_shape_def def = carom_shape_defaults(CAROM_MESH);
+    carom_shape_def def = carom_shape_defaults(CAROM_SHAPE_MESH);
     check_refused(def, CAROM_ERROR_INVALID, "mesh");
     def.mesh = grid_mesh(8, 4, on_torus);
     const double scales[] = {0, -1, 1e-9, 1e9, NAN};
@@ -132,7 +132,7 @@ Test(concave_shapes, voxels_weigh_as_their_cubes_with_cavities_repeats_and_corne
         if (i != 13)
             cells[count++] = (carom_cell){i % 3, i / 3 % 3, i / 9};
     carom_shape *shape =
-        shape_from((carom_shape_def){CAROM_VOXELS, .cell = 0.5, .filled = cells, .filled_count = count});
+        shape_from((carom_shape_def){CAROM_SHAPE_VOXELS, .cell = 0.5, .filled = cells, .filled_count = count});
     assert_near(shape->mass.volume, 28 * 0.125, 1e-12);
     assert_near(shape->mass.center.x, 0.5 * (26 * 1.5 + 3.5 + 4.5) / 28, 1e-12);
     assert_near(height_at(shape, 2.2, 1.2), 2.5, 1e-9);
@@ -142,15 +142,15 @@ Test(concave_shapes, voxels_weigh_as_their_cubes_with_cavities_repeats_and_corne
     carom_shape_release(shape);
 
     cells[1].j = INT32_MIN;
-    check_refused((carom_shape_def){CAROM_VOXELS, .cell = 1, .filled = cells, .filled_count = 2}, CAROM_ERROR_INVALID,
-                  "filled[1]");
-    check_refused((carom_shape_def){CAROM_VOXELS, .cell = 1}, CAROM_ERROR_INVALID, "filled");
+    check_refused((carom_shape_def){CAROM_SHAPE_VOXELS, .cell = 1, .filled = cells, .filled_count = 2},
+                  CAROM_ERROR_INVALID, "filled[1]");
+    check_refused((carom_shape_def){CAROM_SHAPE_VOXELS, .cell = 1}, CAROM_ERROR_INVALID, "filled");
 }
 
 Test(concave_shapes, heights_run_along_x_in_rows_along_z_and_are_solid_below)
 {
     double heights[] = {0, 1, 2, 3, 4, 5};
-    carom_shape_def def = {CAROM_HEIGHTFIELD, .size = {8, 0, 2}, .heights = heights, .rows = 2, .columns = 3};
+    carom_shape_def def = {CAROM_SHAPE_HEIGHTFIELD, .size = {8, 0, 2}, .heights = heights, .rows = 2, .columns = 3};
     carom_shape *land = shape_from(def);
     assert_near(height_at(land, 2, -0.5), 1.5 + 0.75, 1e-9);
     cr_assert(isnan(height_at(land, 4.1, 0)));
@@ -176,7 +176,7 @@ Test(concave_shapes, the_noise_is_the_documented_function)
     carom_noise noise = {.seed = 1, .octaves = 4, .resolution = 9, .amplitude = 2, .wavelength = 24};
     cr_assert_eq(noise_height(&noise, 8, -16), -0.5911191807810763);
     cr_assert_eq(noise_height(&(carom_noise){UINT32_MAX, 1, 2, 0.5, 3}, -100.25, 7.5), 0.317849555586014);
-    carom_shape *land = shape_from((carom_shape_def){CAROM_HEIGHTFIELD, .size = {64, 0, 64}, .noise = noise});
+    carom_shape *land = shape_from((carom_shape_def){CAROM_SHAPE_HEIGHTFIELD, .size = {64, 0, 64}, .noise = noise});
     assert_near(height_at(land, 8, -16), noise_height(&noise, 8, -16), 1e-9);
     carom_shape_release(land);
 }
@@ -237,7 +237,7 @@ Test(concave_shapes, a_bad_field_is_refused_by_its_place)
     carom_field balls[] = {{CAROM_FIELD_SPHERE, AT(0, 0, 0), .radius = 1},
                            {CAROM_FIELD_SPHERE, AT(5, 0, 0), .radius = -1}};
     carom_field both = {CAROM_FIELD_INTERSECT, AT(0, 0, 0), .of = balls, .of_count = 2};
-    carom_shape_def def = {CAROM_IMPLICIT_SURFACE, .field = &both};
+    carom_shape_def def = {CAROM_SHAPE_IMPLICIT, .field = &both};
     check_refused(def, CAROM_ERROR_INVALID, "field.of[1].radius");
     balls[1].radius = 1;
     check_refused(def, CAROM_ERROR_INVALID, "field");

@@ -11,7 +11,7 @@ static totals totals_of(const carom_world *world)
 {
     carom_body_state states[MOST_BODIES];
     totals sum = {0};
-    for (size_t count = carom_body_states(world, CAROM_MOVABLE, states, MOST_BODIES); count-- > 0;) {
+    for (size_t count = carom_body_states(world, CAROM_SELECT_MOVABLE, states, MOST_BODIES); count-- > 0;) {
         carom_body_state body = states[count];
         carom_body_def def;
         carom_body_definition(world, body.id, &def);
@@ -60,7 +60,7 @@ static carom_shape *target_shape(int kind)
         return kind % 2 ? ring_shape() : elbow_shape(0.4);
     carom_part parts[] = {{block_shape(0.2, 1, 0.2), {{0, 0, 0}, {0, 0, 0, 1}}},
                           {ball_shape(0.2), {{0, 0.7, 0}, {0, 0, 0, 1}}}};
-    carom_shape *mallet = shape_from((carom_shape_def){CAROM_COMPOUND, .parts = parts, .part_count = 2});
+    carom_shape *mallet = shape_from((carom_shape_def){CAROM_SHAPE_COMPOUND, .parts = parts, .part_count = 2});
     carom_shape_release(parts[0].shape);
     carom_shape_release(parts[1].shape);
     return mallet;
@@ -77,9 +77,9 @@ Test(concave_shatter, pieces_keep_the_mass_and_both_momenta_of_a_twin_that_does_
         cr_assert_not_null(event, "shape %d", kind);
         cr_assert_eq(event->a, 1);
         cr_assert_eq(event->id_count, 12);
-        cr_assert_eq(carom_world_kind(world, 1), CAROM_NOTHING);
+        cr_assert_eq(carom_world_kind(world, 1), CAROM_KIND_NONE);
         for (size_t i = 0; i < event->id_count; i++)
-            cr_assert_eq(carom_world_kind(world, event->ids[i]), CAROM_BODY);
+            cr_assert_eq(carom_world_kind(world, event->ids[i]), CAROM_KIND_BODY);
 
         run(twin, (int)carom_world_definition(world).tick);
         totals broken = totals_of(world), whole = totals_of(twin);
@@ -113,7 +113,7 @@ Test(concave_shatter, pieces_stay_within_the_limit_on_bodies)
         def.max_bodies = limit;
         carom_world *world = shoot(carom_world_create(&def, NULL), block_shape(1, 1, 1), 20, 20);
         cr_assert_eq(run_until_break(world, 30) != NULL, limit > 2);
-        cr_assert_eq(carom_world_ids(world, CAROM_BODY, NULL, 0), limit);
+        cr_assert_eq(carom_world_ids(world, CAROM_KIND_BODY, NULL, 0), limit);
         assert_near(totals_of(world).mass, 60, 1e-4);
         carom_world_destroy(world);
     }
@@ -125,7 +125,7 @@ Test(concave_shatter, a_static_pane_falls_in_pieces_that_come_to_rest_on_the_flo
     add_floor(world);
     carom_body_def pane = body_at(block_shape(0.1, 2, 2), (dvec3){0, 1, 0}),
                    ball = body_at(ball_shape(0.1), (dvec3){-1, 1.2, 0});
-    pane.motion = CAROM_STATIC;
+    pane.motion = CAROM_MOTION_STATIC;
     pane.break_impulse = 10;
     pane.pieces = 20;
     ball.velocity.x = 40;
@@ -151,8 +151,8 @@ Test(concave_shatter, what_cannot_break_is_refused)
     cr_assert_eq(carom_body_create(world, &def, &error), 0);
     cr_assert_str_eq(error.path, "pieces");
     carom_shape_release(def.shape);
-    def.shape = shape_from((carom_shape_def){.type = CAROM_PLANE});
-    def.motion = CAROM_STATIC;
+    def.shape = shape_from((carom_shape_def){.type = CAROM_SHAPE_PLANE});
+    def.motion = CAROM_MOTION_STATIC;
     cr_assert_eq(carom_body_create(world, &def, &error), 0);
     cr_assert_str_eq(error.path, "break_impulse");
     carom_shape_release(def.shape);

@@ -198,7 +198,7 @@ Test(mesh, bad_input_is_refused_by_place)
         {{vertices, 3, triangles, 2}, CAROM_ERROR_INVALID, "triangles[1]"},
         {{vertices, 3, triangles, 1}, CAROM_ERROR_INVALID, "triangles"},
         {{vertices, 3, triangles, 0}, CAROM_ERROR_INVALID, "triangles"},
-        {{vertices, 3, triangles, CAROM_MESH_MAX_TRIANGLES + 1}, CAROM_ERROR_LIMIT, "triangles"},
+        {{vertices, 3, triangles, CAROM_MAX_MESH_TRIANGLES + 1}, CAROM_ERROR_LIMIT, "triangles"},
     };
     for (size_t i = 0; i < count_of(cases); i++) {
         carom_error error;

@@ -55,12 +55,12 @@ Test(shape_mass, a_shape_with_no_size_is_refused_by_name)
     const struct {
         carom_shape_def def;
         const char *path;
-    } wrong[] = {{{CAROM_SPHERE, .radius = NAN}, "radius"},
-                 {{CAROM_SPHERE, .radius = 1e30}, "radius"},
-                 {{CAROM_BOX, .size = {1, 0, 1}}, "size"},
-                 {{CAROM_CYLINDER, .radius = 1, .height = -1}, "height"},
-                 {{CAROM_HULL, .points = (dvec3[4]){{1, 2, 3}}, .point_count = 4}, "points"},
-                 {{.type = CAROM_COMPOUND}, "parts"}};
+    } wrong[] = {{{CAROM_SHAPE_SPHERE, .radius = NAN}, "radius"},
+                 {{CAROM_SHAPE_SPHERE, .radius = 1e30}, "radius"},
+                 {{CAROM_SHAPE_BOX, .size = {1, 0, 1}}, "size"},
+                 {{CAROM_SHAPE_CYLINDER, .radius = 1, .height = -1}, "height"},
+                 {{CAROM_SHAPE_HULL, .points = (dvec3[4]){{1, 2, 3}}, .point_count = 4}, "points"},
+                 {{.type = CAROM_SHAPE_COMPOUND}, "parts"}};
     for (size_t i = 0; i < count_of(wrong); i++) {
         carom_error error = {0};
         cr_assert_null(carom_shape_create(&wrong[i].def, &error));

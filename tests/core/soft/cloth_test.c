@@ -133,7 +133,7 @@ Test(cloth, holds_on_a_slope_or_slides_by_coulombs_law)
     for (int steep = 0; steep < 2; steep++) {
         double angle = steep ? 0.6 : 0.4;
         carom_world *world = world_with_gravity(0);
-        carom_world_set_gravity(world, (dvec3){GRAVITY * sin(angle), -GRAVITY * cos(angle), 0});
+        carom_world_set_gravity(world, (dvec3){GRAVITY * sin(angle), -GRAVITY * cos(angle), 0}, NULL);
         put_floor(world);
         carom_id cloth = put_soft(world, level_cloth(0.005, 1, 6));
         run_for(world, 1);
@@ -278,7 +278,7 @@ Test(tangle, a_cloth_forced_through_another_by_its_pin_comes_free_when_let_go)
     fixed.pins = pins;
     carom_id frame = put_soft(world, fixed);
     carom_body_def def = body_at(ball_shape(0.01), (dvec3){0, 0.02, 0}, 0);
-    def.motion = CAROM_KINEMATIC;
+    def.motion = CAROM_MOTION_KINEMATIC;
     def.mask = 0;
     def.velocity.y = -0.5;
     carom_id needle = put_body(world, def);
@@ -294,7 +294,7 @@ Test(tangle, a_cloth_forced_through_another_by_its_pin_comes_free_when_let_go)
 Test(wind, lifts_a_flag_and_carries_a_loose_cloth_with_it)
 {
     carom_world *world = world_with_gravity(GRAVITY);
-    carom_world_set_wind(world, (dvec3){12, 0, 0});
+    carom_world_set_wind(world, (dvec3){12, 0, 0}, NULL);
     carom_soft_def def = cloth_from((dvec3){0}, (dvec3){1.2, 0, 0}, (dvec3){0, -0.8, 0}, 12);
     def.mass = 0.15;
     def.origin.z = 50;

@@ -16,12 +16,12 @@ void run_for(carom_world *world, double seconds)
 
 carom_shape *ball_shape(double radius)
 {
-    return carom_shape_create(&(carom_shape_def){.type = CAROM_SPHERE, .radius = radius}, NULL);
+    return carom_shape_create(&(carom_shape_def){.type = CAROM_SHAPE_SPHERE, .radius = radius}, NULL);
 }
 
 carom_shape *block_shape(dvec3 size)
 {
-    return carom_shape_create(&(carom_shape_def){.type = CAROM_BOX, .size = size}, NULL);
+    return carom_shape_create(&(carom_shape_def){.type = CAROM_SHAPE_BOX, .size = size}, NULL);
 }
 
 carom_body_def body_at(carom_shape *shape, dvec3 position, double mass)
@@ -29,7 +29,7 @@ carom_body_def body_at(carom_shape *shape, dvec3 position, double mass)
     carom_body_def def = carom_body_defaults();
     def.shape = shape;
     def.pose.position = position;
-    def.motion = mass > 0 ? CAROM_DYNAMIC : CAROM_STATIC;
+    def.motion = mass > 0 ? CAROM_MOTION_DYNAMIC : CAROM_MOTION_STATIC;
     def.mass = mass;
     return def;
 }
@@ -45,7 +45,8 @@ carom_id put_body(carom_world *world, carom_body_def def)
 
 carom_id put_floor(carom_world *world)
 {
-    return put_body(world, body_at(carom_shape_create(&(carom_shape_def){.type = CAROM_PLANE}, NULL), (dvec3){0}, 0));
+    return put_body(world,
+                    body_at(carom_shape_create(&(carom_shape_def){.type = CAROM_SHAPE_PLANE}, NULL), (dvec3){0}, 0));
 }
 
 carom_body_state state_of(const carom_world *world, carom_id body)
@@ -57,7 +58,7 @@ carom_body_state state_of(const carom_world *world, carom_id body)
 
 carom_soft_def rope_between(dvec3 from, dvec3 to, uint32_t segments)
 {
-    carom_soft_def def = carom_soft_defaults(CAROM_ROPE);
+    carom_soft_def def = carom_soft_defaults(CAROM_SOFT_ROPE);
     def.from = from;
     def.to = to;
     def.segments = segments;
@@ -66,7 +67,7 @@ carom_soft_def rope_between(dvec3 from, dvec3 to, uint32_t segments)
 
 carom_soft_def cloth_from(dvec3 origin, dvec3 u, dvec3 v, uint32_t resolution)
 {
-    carom_soft_def def = carom_soft_defaults(CAROM_CLOTH);
+    carom_soft_def def = carom_soft_defaults(CAROM_SOFT_CLOTH);
     def.origin = origin;
     def.u = u;
     def.v = v;
@@ -81,7 +82,7 @@ carom_soft_def level_cloth(double height, double side, uint32_t resolution)
 
 carom_soft_def solid_at(carom_shape *shape, dvec3 position, double young, uint32_t modes)
 {
-    carom_soft_def def = carom_soft_defaults(CAROM_SOLID);
+    carom_soft_def def = carom_soft_defaults(CAROM_SOFT_SOLID);
     def.shape = shape;
     def.pose.position = position;
     def.young = young;

@@ -62,7 +62,7 @@ Test(solid, sags_as_a_cantilever)
 {
     carom_world *world = world_with_gravity(GRAVITY);
     carom_soft_def def = solid_at(block_shape((dvec3){1, 0.1, 0.1}), (dvec3){0.5, 0, 0}, 3e7, 0);
-    carom_soft_model *model = carom_soft_prepare(&def, NULL);
+    carom_soft_model *model = carom_soft_model_create(&def, NULL);
     carom_pin pins[64];
     for (uint32_t i = 0; i < model->point_count; i++)
         if (model->rest[i].x < -0.499)
@@ -84,11 +84,11 @@ Test(solid, of_any_shape_recovers_from_being_crushed_flat_or_turned_inside_out)
 {
     const dvec3 corners[] = {{0.5, 0, 0}, {-0.5, 0, 0}, {0, 0.6, 0}, {0, -0.3, 0}, {0, 0, 0.4}, {0, 0, -0.4}};
     const carom_shape_def shapes[] = {
-        {.type = CAROM_BOX, .size = {1, 0.6, 0.8}},
-        {.type = CAROM_SPHERE, .radius = 0.5},
-        {.type = CAROM_CAPSULE, .radius = 0.3, .length = 0.5},
-        {.type = CAROM_CYLINDER, .radius = 0.4, .height = 0.7},
-        {.type = CAROM_HULL, .points = corners, .point_count = 6},
+        {.type = CAROM_SHAPE_BOX, .size = {1, 0.6, 0.8}},
+        {.type = CAROM_SHAPE_SPHERE, .radius = 0.5},
+        {.type = CAROM_SHAPE_CAPSULE, .radius = 0.3, .length = 0.5},
+        {.type = CAROM_SHAPE_CYLINDER, .radius = 0.4, .height = 0.7},
+        {.type = CAROM_SHAPE_HULL, .points = corners, .point_count = 6},
     };
     for (size_t i = 0; i < 2 * count_of(shapes); i++) {
         carom_world *world = world_with_gravity(0);
@@ -117,7 +117,7 @@ Test(solid, springs_back_after_a_press)
     put_floor(world);
     carom_id solid = put_soft(world, solid_at(block_shape(dvec3_splat(0.5)), (dvec3){0, 0.25, 0}, 3e5, 0));
     carom_body_def def = body_at(block_shape((dvec3){4, 0.2, 4}), (dvec3){0, 0.6, 0}, 0);
-    def.motion = CAROM_KINEMATIC;
+    def.motion = CAROM_MOTION_KINEMATIC;
     def.velocity.y = -0.495;
     carom_id press = put_body(world, def);
     run_for(world, 1);
@@ -168,7 +168,7 @@ Test(solid, and_cloth_and_rope_stay_in_a_bowl_that_is_only_a_shell)
 {
     const dvec3 corners[] = {{0, 0, 0}, {2, 1, 0}, {0, 1, 2}, {-2, 1, 0}, {0, 1, -2}};
     const carom_triangle faces[] = {{{0, 2, 1}}, {{0, 3, 2}}, {{0, 4, 3}}, {{0, 1, 4}}};
-    carom_shape_def bowl = carom_shape_defaults(CAROM_MESH);
+    carom_shape_def bowl = carom_shape_defaults(CAROM_SHAPE_MESH);
     bowl.mesh = carom_mesh_create(&(carom_surface){corners, 5, faces, 4}, NULL);
     for (int kind = 0; kind < 4; kind++) {
         carom_world *world = world_with_gravity(GRAVITY);
@@ -189,7 +189,7 @@ Test(solid, and_cloth_and_rope_stay_in_a_bowl_that_is_only_a_shell)
 Test(modes, of_a_free_beam_have_euler_and_bernoullis_frequencies)
 {
     carom_soft_def def = solid_at(block_shape((dvec3){2, 0.06, 0.1}), (dvec3){0}, 1e8, 6);
-    carom_soft_model *model = carom_soft_prepare(&def, NULL);
+    carom_soft_model *model = carom_soft_model_create(&def, NULL);
     double wave = 22.373 / (2 * 2) * sqrt(1e8 / 1000 / 12);
     expect_near(sqrt(model->modes.stiffnesses[0]), wave * 0.06, 0.03 * wave * 0.06);
     expect_near(sqrt(model->modes.stiffnesses[1]), wave * 0.1, 0.03 * wave * 0.1);
@@ -203,7 +203,7 @@ Test(modes, spheres_always_contain_the_deformed_surface)
     uint64_t seed = 3;
     for (size_t i = 0; i < count_of(shapes); i++) {
         carom_soft_def def = solid_at(shapes[i], (dvec3){0}, 1e5, 20);
-        carom_soft_model *model = carom_soft_prepare(&def, NULL);
+        carom_soft_model *model = carom_soft_model_create(&def, NULL);
         const soft_modes *modes = &model->modes;
         for (int trial = 0; trial < 40; trial++) {
             double amounts[24] = {0}, size = pow(10, random_between(&seed, -3, 2));

@@ -3,7 +3,7 @@
 // A kilogram on a spring of length 10 along x, leaving its rest at 10 m/s.
 static carom_id put_oscillator(carom_world *world, carom_integrator integrator, double stiffness, double damping)
 {
-    carom_soft_def def = carom_soft_defaults(CAROM_SPRINGS);
+    carom_soft_def def = carom_soft_defaults(CAROM_SOFT_SPRINGS);
     def.points = (dvec3[]){{0, 0, 0}, {10, 0, 0}};
     def.velocities = (dvec3[]){{0, 0, 0}, {10, 0, 0}};
     def.point_count = 2;
@@ -41,16 +41,19 @@ static double oscillator_error(carom_integrator integrator, double rate, double 
 
 Test(springs, each_integrator_has_its_order)
 {
-    const double orders[] = {
-        [CAROM_EULER] = 1, [CAROM_FORWARD_EULER] = 1, [CAROM_MIDPOINT] = 2, [CAROM_RK4] = 4, [CAROM_IMPLICIT] = 1};
-    for (carom_integrator method = CAROM_EULER; method <= CAROM_IMPLICIT; method++)
+    const double orders[] = {[CAROM_INTEGRATOR_EULER] = 1,
+                             [CAROM_INTEGRATOR_FORWARD_EULER] = 1,
+                             [CAROM_INTEGRATOR_MIDPOINT] = 2,
+                             [CAROM_INTEGRATOR_RK4] = 4,
+                             [CAROM_INTEGRATOR_IMPLICIT] = 1};
+    for (carom_integrator method = CAROM_INTEGRATOR_EULER; method <= CAROM_INTEGRATOR_IMPLICIT; method++)
         expect_near(log2(oscillator_error(method, 200, 2) / oscillator_error(method, 400, 2)), orders[method], 0.1);
 }
 
 Test(springs, implicit_is_exactly_backward_euler)
 {
     carom_world *world = weightless_world(60);
-    carom_id spring = put_oscillator(world, CAROM_IMPLICIT, 400, 3);
+    carom_id spring = put_oscillator(world, CAROM_INTEGRATOR_IMPLICIT, 400, 3);
     double stretch = 0, speed = 10, step = 1.0 / 60;
     for (int tick = 0; tick < 30; tick++) {
         carom_world_step(world, NULL);
@@ -63,9 +66,10 @@ Test(springs, implicit_is_exactly_backward_euler)
 
 Test(springs, an_explicit_body_that_blows_up_is_removed_and_the_world_goes_on)
 {
-    for (carom_integrator method = CAROM_EULER; method < CAROM_IMPLICIT; method++) {
+    for (carom_integrator method = CAROM_INTEGRATOR_EULER; method < CAROM_INTEGRATOR_IMPLICIT; method++) {
         carom_world *world = weightless_world(60);
-        carom_id stiff = put_oscillator(world, method, 1e6, 0), sound = put_oscillator(world, CAROM_IMPLICIT, 1e15, 0);
+        carom_id stiff = put_oscillator(world, method, 1e6, 0),
+                 sound = put_oscillator(world, CAROM_INTEGRATOR_IMPLICIT, 1e15, 0);
         size_t count = 0;
         const carom_event *events = NULL;
         for (int tick = 0; tick < 60 && !count; tick++) {
@@ -73,7 +77,7 @@ Test(springs, an_explicit_body_that_blows_up_is_removed_and_the_world_goes_on)
             events = carom_world_events(world, &count);
         }
         cr_assert(count == 2 && events[0].type == CAROM_EVENT_UNSTABLE && events[1].type == CAROM_EVENT_REMOVED);
-        cr_expect(events[0].a == stiff && carom_world_kind(world, stiff) == CAROM_NOTHING);
+        cr_expect(events[0].a == stiff && carom_world_kind(world, stiff) == CAROM_KIND_NONE);
         run_for(world, 1);
         expect_near(point_of(world, sound, 1).x, 10, 1e-6);
         carom_world_destroy(world);
@@ -83,7 +87,7 @@ Test(springs, an_explicit_body_that_blows_up_is_removed_and_the_world_goes_on)
 Test(springs, a_stiff_spring_swings_as_a_pendulum)
 {
     carom_world *world = world_with_gravity(GRAVITY);
-    carom_soft_def def = carom_soft_defaults(CAROM_SPRINGS);
+    carom_soft_def def = carom_soft_defaults(CAROM_SOFT_SPRINGS);
     def.points = (dvec3[]){{0, 0, 0}, {sin(0.2), -cos(0.2), 0}};
     def.point_count = 2;
     def.springs = &(carom_spring){0, 1, 1e10, 0, -1};
@@ -99,7 +103,7 @@ Test(springs, a_spring_holds_a_heavy_body_by_hookes_law)
 {
     carom_world *world = world_with_gravity(GRAVITY);
     carom_id load = put_body(world, body_at(ball_shape(0.1), (dvec3){0, -1.1, 0}, 100));
-    carom_soft_def def = carom_soft_defaults(CAROM_SPRINGS);
+    carom_soft_def def = carom_soft_defaults(CAROM_SOFT_SPRINGS);
     def.points = (dvec3[]){{0, 0, 0}, {0, -1, 0}};
     def.point_count = 2;
     def.mass = 0.02;
@@ -117,7 +121,7 @@ Test(springs, a_braced_cube_of_any_stiffness_lands_and_keeps_its_shape)
     for (int power = 4; power <= 12; power += 4) {
         dvec3 corners[8];
         carom_spring springs[28];
-        carom_soft_def def = carom_soft_defaults(CAROM_SPRINGS);
+        carom_soft_def def = carom_soft_defaults(CAROM_SOFT_SPRINGS);
         for (uint32_t i = 0; i < 8; i++) {
             corners[i] = (dvec3){i & 1, 1 + (i >> 1 & 1), i >> 2};
             for (uint32_t j = 0; j < i; j++)

@@ -58,7 +58,7 @@ Test(rope, with_a_stiffness_stretches_by_hookes_law)
         carom_world *world = world_with_gravity(GRAVITY);
         carom_soft_def def = rope_between((dvec3){0}, (dvec3){0, -2, 0}, 10);
         def.stiffness = 50;
-        def.integrator = explicit ? CAROM_RK4 : CAROM_IMPLICIT;
+        def.integrator = explicit ? CAROM_INTEGRATOR_RK4 : CAROM_INTEGRATOR_IMPLICIT;
         with_pins(&def, {.point = 0});
         carom_id rope = put_soft(world, def);
         run_for(world, 12);
@@ -161,7 +161,7 @@ Test(rope, heaps_up_without_passing_through_itself)
 
 static carom_id put_hair(carom_world *world, carom_id head, double bend)
 {
-    carom_soft_def def = carom_soft_defaults(CAROM_HAIR);
+    carom_soft_def def = carom_soft_defaults(CAROM_SOFT_HAIR);
     def.body = head;
     def.strands = 60;
     def.segments = 8;
@@ -200,7 +200,7 @@ Test(hair, stands_out_if_it_is_stiff_and_goes_with_its_body)
     for (int strand = 0; strand < 60; strand++)
         expect_near(dvec3_length(point_of(world, hair, strand * 9 + 8)), 0.7, 0.002);
     carom_world_remove(world, head);
-    cr_expect(carom_world_kind(world, hair) == CAROM_NOTHING);
+    cr_expect(carom_world_kind(world, hair) == CAROM_KIND_NONE);
     carom_world_destroy(world);
 }
 
@@ -209,7 +209,7 @@ Test(hair, that_is_pinched_under_its_own_body_gives_way)
     carom_world *world = world_with_gravity(GRAVITY);
     put_floor(world);
     carom_id head = put_body(world, body_at(ball_shape(0.25), (dvec3){0, 0.75, 0}, 2));
-    carom_soft_def def = carom_soft_defaults(CAROM_HAIR);
+    carom_soft_def def = carom_soft_defaults(CAROM_SOFT_HAIR);
     def.body = head;
     def.segments = 4;
     put_soft(world, def);

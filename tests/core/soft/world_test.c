@@ -25,16 +25,16 @@ static carom_world *crowded_world(dvec3 origin, const char *simd, carom_id ids[K
     carom_soft_def def = rope_between(dvec3_add(origin, (dvec3){3, 0.45, 0}), dvec3_add(origin, (dvec3){3, 1, 1}), 12);
     with_pins(&def, {.point = 0, .body = head}, {.point = 12});
     ids[3] = put_soft(world, def);
-    def = carom_soft_defaults(CAROM_HAIR);
+    def = carom_soft_defaults(CAROM_SOFT_HAIR);
     def.body = head;
     def.strands = 12;
     ids[4] = put_soft(world, def);
-    def = carom_soft_defaults(CAROM_SPRINGS);
+    def = carom_soft_defaults(CAROM_SOFT_SPRINGS);
     def.points = (dvec3[]){dvec3_add(origin, (dvec3){0, 0.3, 3}), dvec3_add(origin, (dvec3){0.5, 0.4, 3})};
     def.point_count = 2;
     def.springs = &(carom_spring){0, 1, 100, 1, 0.4};
     def.spring_count = 1;
-    def.integrator = CAROM_RK4;
+    def.integrator = CAROM_INTEGRATOR_RK4;
     ids[5] = put_soft(world, def);
     return world;
 }
@@ -129,7 +129,7 @@ Test(soft_world, every_kind_comes_to_rest_and_sleeps)
     carom_soft_def hair;
     carom_soft_definition(world, ids[4], &hair);
     carom_world_remove(world, hair.body);
-    hair = carom_soft_defaults(CAROM_HAIR);
+    hair = carom_soft_defaults(CAROM_SOFT_HAIR);
     hair.body = put_body(world, body_at(ball_shape(0.2), (dvec3){6, 1, 0}, 0));
     ids[4] = put_soft(world, hair);
     run_for(world, 20);
@@ -169,14 +169,14 @@ static void lower_table(carom_world *world, carom_id table, carom_id cloth)
 static void reverse_gravity(carom_world *world, carom_id table, carom_id cloth)
 {
     (void)table, (void)cloth;
-    carom_world_set_gravity(world, (dvec3){0, GRAVITY, 0});
+    carom_world_set_gravity(world, (dvec3){0, GRAVITY, 0}, NULL);
 }
 
 static void lift_cloth(carom_world *world, carom_id table, carom_id cloth)
 {
     (void)table;
     cr_assert(carom_world_grab(world, 7, cloth, (dvec3){0}, NULL) == CAROM_OK);
-    cr_assert(carom_world_drag(world, 7, (dvec3){0, 1, 0}) == CAROM_OK);
+    cr_assert(carom_world_drag(world, 7, (dvec3){0, 1, 0}, NULL) == CAROM_OK);
 }
 
 Test(soft_world, a_sleeper_and_its_load_wake_when_anything_about_them_changes)
@@ -209,10 +209,10 @@ Test(soft_world, a_grab_takes_every_kind_to_its_target_until_it_is_released)
         carom_world *world = crowded_world((dvec3){0}, NULL, ids);
         dvec3 held = point_of(world, ids[kind], 3), target = dvec3_add(held, (dvec3){0, 1.5, -1});
         cr_assert(carom_world_grab(world, 1, ids[kind], held, NULL) == CAROM_OK);
-        carom_world_drag(world, 1, target);
+        carom_world_drag(world, 1, target, NULL);
         run_for(world, 1.5);
         expect_near(dvec3_distance(point_of(world, ids[kind], 3), target), 0, 0.05);
-        carom_world_release(world, 1);
+        carom_world_let_go(world, 1);
         run_for(world, 1);
         expect_below(point_of(world, ids[kind], 3).y, target.y - 0.5);
         carom_world_destroy(world);
@@ -232,7 +232,7 @@ Test(soft_world, pins_let_go_of_a_removed_body_and_a_body_out_of_bounds_goes)
     expect_near(point_of(world, rope, 20).y, -1, 0.002);
     carom_world_remove(world, hook);
     run_for(world, 2);
-    cr_expect(carom_world_kind(world, rope) == CAROM_NOTHING);
+    cr_expect(carom_world_kind(world, rope) == CAROM_KIND_NONE);
     carom_world_destroy(world);
 }
 
@@ -256,11 +256,11 @@ Test(soft_world, bad_definitions_are_refused_by_name)
     expect_refusal(cloth_from((dvec3){0}, (dvec3){1, 0, 0}, (dvec3){2, 0, 0}, 5), "v");
     expect_refusal(level_cloth(0, 1, 100000), "resolution");
     expect_refusal(level_cloth(0, 1, 1), "resolution");
-    expect_refusal(solid_at(carom_shape_create(&(carom_shape_def){.type = CAROM_PLANE}, NULL), (dvec3){0}, 1e5, 0),
-                   "shape");
+    expect_refusal(
+        solid_at(carom_shape_create(&(carom_shape_def){.type = CAROM_SHAPE_PLANE}, NULL), (dvec3){0}, 1e5, 0), "shape");
     expect_refusal(solid_at(ball_shape(1), (dvec3){0}, -1, 0), "young");
-    expect_refusal(carom_soft_defaults(CAROM_HAIR), "body");
-    expect_refusal(carom_soft_defaults(CAROM_SPRINGS), "points");
+    expect_refusal(carom_soft_defaults(CAROM_SOFT_HAIR), "body");
+    expect_refusal(carom_soft_defaults(CAROM_SOFT_SPRINGS), "points");
     carom_soft_def def = level_cloth(0, 1, 2);
     with_pins(&def, {.point = 0}, {.point = 4});
     expect_refusal(def, "pins[1].point");
@@ -270,7 +270,7 @@ Test(soft_world, bad_definitions_are_refused_by_name)
     def.points = (dvec3[]){{0, 0, 0}};
     def.point_count = 1;
     expect_refusal(def, "points");
-    def.integrator = CAROM_RK4;
+    def.integrator = CAROM_INTEGRATOR_RK4;
     expect_refusal(def, "integrator");
 }
 

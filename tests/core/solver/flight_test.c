@@ -6,8 +6,10 @@ RIGID_SUITE(flight);
 Test(flight, each_integrator_falls_with_the_error_of_its_order)
 {
     // In n steps, the two Euler methods fall by 1 ± 1/n of the true distance.
-    const double excess[] = {[CAROM_EULER] = 1.0 / 240, [CAROM_FORWARD_EULER] = -1.0 / 240, [CAROM_RK4] = 0};
-    for (carom_integrator method = CAROM_EULER; method <= CAROM_RK4; method++) {
+    const double excess[] = {[CAROM_INTEGRATOR_EULER] = 1.0 / 240,
+                             [CAROM_INTEGRATOR_FORWARD_EULER] = -1.0 / 240,
+                             [CAROM_INTEGRATOR_RK4] = 0};
+    for (carom_integrator method = CAROM_INTEGRATOR_EULER; method <= CAROM_INTEGRATOR_RK4; method++) {
         start(.integrator = method);
         carom_id it = spawn(ball(1), .velocity = {3, 0, 0});
         run(1);
@@ -79,8 +81,8 @@ Test(flight, a_body_that_leaves_the_bounds_is_removed)
     start(.bounds[0].y = -10);
     carom_id it = spawn(ball(0.1));
     run(1.4);
-    cr_assert_eq(carom_world_kind(world, it), CAROM_BODY);
+    cr_assert_eq(carom_world_kind(world, it), CAROM_KIND_BODY);
     run(0.1);
-    cr_assert_eq(carom_world_kind(world, it), CAROM_NOTHING);
+    cr_assert_eq(carom_world_kind(world, it), CAROM_KIND_NONE);
     cr_assert_eq(count_events(CAROM_EVENT_REMOVED), 1);
 }

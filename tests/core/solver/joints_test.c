@@ -35,7 +35,7 @@ Test(joints, a_gyroscope_precesses_at_its_torque_over_its_momentum)
     start();
     carom_id wheel = spawn(cylinder(0.2, 0.04), AT(0.15, 0, 0), .pose.rotation = turn(along_z, PI / 2),
                            .angular_velocity = {150, rate, 0}, .velocity = {0, 0, -0.15 * rate});
-    join(CAROM_BALL, origin, along_x, .a = wheel);
+    join(CAROM_JOINT_BALL, origin, along_x, .a = wheel);
     run(3);
     assert_at(position(wheel), XYZ(0.15 * cos(3 * rate), 0, -0.15 * sin(3 * rate)), 0.01);
 }
@@ -52,7 +52,7 @@ Test(joints, a_chain_under_200_times_a_link_stretches_under_two_percent)
             for (int n = 0; n <= 20; n++) {
                 carom_id next = spawn(n < 20 ? block(link, link / 5, link / 5) : ball(link / 2),
                                       AT(link * (n + 0.5), 0, 0), .mass = n < 20 ? 1 : 200, .lock = lock);
-                join(flat ? CAROM_HINGE : CAROM_BALL, XYZ(link * n, 0, 0), along_z, .a = next, .b = last);
+                join(flat ? CAROM_JOINT_HINGE : CAROM_JOINT_BALL, XYZ(link * n, 0, 0), along_z, .a = next, .b = last);
                 last = next;
             }
             during (1.3 * sqrt(reach)) {
@@ -69,7 +69,7 @@ Test(joints, a_welded_beam_holds_itself_out)
     carom_id last = 0;
     for (int i = 0; i < 5; i++) {
         carom_id next = spawn(block(1, 0.3, 0.3), AT(i + 0.5, 0, 0));
-        join(CAROM_FIXED, XYZ(i, 0, 0), along_x, .a = next, .b = last);
+        join(CAROM_JOINT_FIXED, XYZ(i, 0, 0), along_x, .a = next, .b = last);
         last = next;
     }
     run(3);
@@ -80,7 +80,7 @@ Test(joints, a_ball_joint_keeps_within_its_cone_and_its_twist)
 {
     start();
     carom_id arm = spawn(block(1, 0.1, 0.1), AT(0.5, 0, 0), .velocity = {0, 3, 4}, .angular_velocity = {20, -8, 6});
-    join(CAROM_BALL, origin, along_x, .a = arm, .cone = 0.5, .limits = {true, -0.3, 0.6});
+    join(CAROM_JOINT_BALL, origin, along_x, .a = arm, .cone = 0.5, .limits = {true, -0.3, 0.6});
     double swing = 0, twist = 0;
     during (3) {
         swing = maxd(swing, acos(mind(dquat_rotate(rotation(arm), along_x).x, 1)));
@@ -94,7 +94,7 @@ Test(joints, a_slider_falls_along_its_axis_to_its_limit)
 {
     start();
     carom_id it = spawn(cube(1));
-    join(CAROM_SLIDER, origin, XYZ(3, -4, 0), .a = it, .limits = {true, 0, 5});
+    join(CAROM_JOINT_SLIDER, origin, XYZ(3, -4, 0), .a = it, .limits = {true, 0, 5});
     run(1);
     assert_at(velocity(it), dvec3_scale(XYZ(0.6, -0.8, 0), 0.8 * GRAVITY), 0.02);
     run(1);
@@ -105,7 +105,7 @@ Test(joints, hinge_limits_count_whole_turns)
 {
     start();
     carom_id it = spawn(block(1, 0.1, 0.1), .mass = 1);
-    join(CAROM_HINGE, origin, along_y, .a = it, .limits = {true, -1, 20}, .motor = {10, 10});
+    join(CAROM_JOINT_HINGE, origin, along_y, .a = it, .limits = {true, -1, 20}, .motor = {10, 10});
     run(1.5);
     assert_near(spin(it).y, 10, 0.01);
     run(1.5);
@@ -115,7 +115,7 @@ Test(joints, hinge_limits_count_whole_turns)
 Test(joints, a_motor_that_is_set_wakes_its_body_and_gives_no_more_than_its_torque)
 {
     start();
-    carom_id wheel = spawn(cylinder(0.5, 0.2), .mass = 8), axle = join(CAROM_HINGE, origin, along_y, .a = wheel);
+    carom_id wheel = spawn(cylinder(0.5, 0.2), .mass = 8), axle = join(CAROM_JOINT_HINGE, origin, along_y, .a = wheel);
     run(2);
     cr_assert(state(wheel).asleep);
     carom_joint_set(world, axle, &(carom_motor){-5, 2}, NULL, NULL);
@@ -133,7 +133,7 @@ Test(joints, a_car_drives_straight_at_the_speed_of_its_wheels)
     for (int i = 0; i < 4; i++) {
         dvec3 hub = {i & 1 ? 1.3 : -1.3, 0.35, i & 2 ? 0.9 : -0.9};
         carom_id wheel = spawn(cylinder(0.35, 0.2), .pose = {hub, turn(along_x, PI / 2)}, .mass = 15, .friction = 1);
-        join(CAROM_HINGE, hub, along_z, .a = wheel, .b = car, .motor = {-40, 500});
+        join(CAROM_JOINT_HINGE, hub, along_z, .a = wheel, .b = car, .motor = {-40, 500});
     }
     during (5)
         assert_near(position(car).y, 0.6, 0.01);
@@ -145,11 +145,11 @@ Test(joints, a_joint_breaks_only_over_its_force)
     start();
     carom_id joints[2];
     for (int i = 0; i < 2; i++)
-        joints[i] = join(CAROM_BALL, XYZ(i, 0, 0), along_x, .a = spawn(ball(0.2), AT(i, -1, 0), .mass = 10),
+        joints[i] = join(CAROM_JOINT_BALL, XYZ(i, 0, 0), along_x, .a = spawn(ball(0.2), AT(i, -1, 0), .mass = 10),
                          .break_force = 10 * GRAVITY * (i ? 1.2 : 0.9));
     run(2);
-    cr_assert_eq(carom_world_kind(world, joints[0]), CAROM_NOTHING);
-    cr_assert_eq(carom_world_kind(world, joints[1]), CAROM_JOINT);
+    cr_assert_eq(carom_world_kind(world, joints[0]), CAROM_KIND_NONE);
+    cr_assert_eq(carom_world_kind(world, joints[1]), CAROM_KIND_JOINT);
     cr_assert_eq(count_events(CAROM_EVENT_BREAK), 1);
 }
 
@@ -158,7 +158,7 @@ Test(joints, joined_bodies_collide_only_if_asked)
     for (int collide = 0; collide < 2; collide++) {
         start();
         carom_id base = spawn(cube(1), STATIC), it = spawn(cube(1), AT(0, 2, 0));
-        join(CAROM_SLIDER, origin, along_y, .a = it, .b = base, .limits = {true, -4, 0}, .collide = collide);
+        join(CAROM_JOINT_SLIDER, origin, along_y, .a = it, .b = base, .limits = {true, -4, 0}, .collide = collide);
         run(2);
         assert_near(position(it).y, collide ? 1 : -2, 0.01);
     }

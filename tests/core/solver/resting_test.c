@@ -98,7 +98,8 @@ Test(resting, a_body_put_inside_any_solid_comes_out)
             carom_id it = spawn(solid_shape(inner, 0.5), AT(0.1, 0.05, 0));
             during (2)
                 assert_below(speed(it), 4);
-            cr_assert_eq(carom_overlap(world, ball(0.1), state(it).pose, NULL, NULL, 0), 1, "%d in %d", inner, outer);
+            cr_assert_eq(carom_world_overlap(world, ball(0.1), state(it).pose, NULL, NULL, 0), 1, "%d in %d", inner,
+                         outer);
         }
 }
 
@@ -113,7 +114,7 @@ Test(resting, bouncy_bodies_put_in_one_spot_part_gently)
             for (carom_id id = first; id < first + 10; id++)
                 assert_below(speed(id), 12);
         for (carom_id id = first; id < first + 10; id++)
-            cr_assert_leq(carom_overlap(world, ball(0.1), state(id).pose, NULL, NULL, 0), 1);
+            cr_assert_leq(carom_world_overlap(world, ball(0.1), state(id).pose, NULL, NULL, 0), 1);
     }
 }
 

@@ -84,7 +84,7 @@ Test(sweep, a_cube_screws_through_a_ring_unless_the_budget_ends_first)
 static double distance_at(const carom_tree *a, const carom_tree *b, const screw *motion, double time)
 {
     carom_tree_answer answer;
-    carom_tree_collide(a, b, screw_at(motion, time), CAROM_TREE_DISTANCE, 0, &answer, NULL);
+    carom_tree_collide(a, b, screw_at(motion, time), CAROM_QUERY_DISTANCE, 0, &answer, NULL);
     return answer.distance;
 }
 
@@ -93,8 +93,8 @@ Test(sweep, the_meshes_touch_at_the_time_and_never_before)
     carom_mesh *ring = grid_mesh(20, 8, on_torus), *blob = grid_mesh(16, 8, on_blob);
     int hits = 0;
     for (uint64_t kind = 0, seed = 1; kind <= CAROM_TREE_OBB; kind++) {
-        carom_tree *a = carom_tree_create(ring, (carom_tree_kind)kind, 1, NULL);
-        carom_tree *b = carom_tree_create(blob, (carom_tree_kind)kind, 1, NULL);
+        carom_tree *a = carom_tree_create(ring, (carom_tree_type)kind, 1, NULL);
+        carom_tree *b = carom_tree_create(blob, (carom_tree_type)kind, 1, NULL);
         for (int trial = 0; trial < 20; trial++) {
             pose from = random_pose(&seed, 3), to = random_pose(&seed, 3);
             screw motion = screw_between(from, to);

@@ -36,7 +36,7 @@ static void compare_with_brute_force(carom_mesh *a, carom_mesh *b, dvec3 center,
 {
     carom_tree *trees[KINDS][2];
     for (int i = 0; i < 2 * KINDS; i++)
-        trees[i / 2][i % 2] = carom_tree_create(i % 2 ? b : a, (carom_tree_kind)(i / 2), 1 + i % 2, NULL);
+        trees[i / 2][i % 2] = carom_tree_create(i % 2 ? b : a, (carom_tree_type)(i / 2), 1 + i % 2, NULL);
     int hits = 0;
     for (uint64_t trial = 0, seed = 1; trial < 40; trial++) {
         pose place = random_pose(&seed, 1.7 * scale);
@@ -45,9 +45,9 @@ static void compare_with_brute_force(carom_mesh *a, carom_mesh *b, dvec3 center,
         hits += wanted.pairs > 0;
         for (int kind = 0; kind < KINDS; kind++) {
             carom_tree *const *pair = trees[kind];
-            cr_assert_eq(ask(pair[0], pair[1], place, CAROM_TREE_HIT, 0).hit, wanted.pairs > 0);
-            cr_assert_eq(ask(pair[0], pair[1], place, CAROM_TREE_PAIRS, 0).pairs, wanted.pairs);
-            double distance = ask(pair[0], pair[1], place, CAROM_TREE_DISTANCE, 0).distance;
+            cr_assert_eq(ask(pair[0], pair[1], place, CAROM_QUERY_HIT, 0).hit, wanted.pairs > 0);
+            cr_assert_eq(ask(pair[0], pair[1], place, CAROM_QUERY_PAIRS, 0).pairs, wanted.pairs);
+            double distance = ask(pair[0], pair[1], place, CAROM_QUERY_DISTANCE, 0).distance;
             cr_assert_float_eq(distance, wanted.distance, 1e-9 * scale);
         }
     }
@@ -88,10 +88,10 @@ Test(tree, boxes_that_touch_face_to_face_hit_and_a_hair_apart_do_not)
 {
     carom_mesh *box = box_mesh(dvec3_splat(0), dvec3_splat(1));
     for (int kind = 0; kind < KINDS; kind++) {
-        carom_tree *tree = carom_tree_create(box, (carom_tree_kind)kind, 1, NULL);
-        cr_assert(ask(tree, tree, (pose){{1, 0.25, 0.5}, dquat_identity()}, CAROM_TREE_HIT, 0).hit);
+        carom_tree *tree = carom_tree_create(box, (carom_tree_type)kind, 1, NULL);
+        cr_assert(ask(tree, tree, (pose){{1, 0.25, 0.5}, dquat_identity()}, CAROM_QUERY_HIT, 0).hit);
         carom_tree_answer apart =
-            ask(tree, tree, (pose){{1 + 0x1p-40, 0.25, 0.5}, dquat_identity()}, CAROM_TREE_DISTANCE, 0);
+            ask(tree, tree, (pose){{1 + 0x1p-40, 0.25, 0.5}, dquat_identity()}, CAROM_QUERY_DISTANCE, 0);
         cr_assert(!apart.hit);
         cr_assert_float_eq(apart.distance, 0x1p-40, 1e-15);
         carom_tree_destroy(tree);
@@ -99,7 +99,7 @@ Test(tree, boxes_that_touch_face_to_face_hit_and_a_hair_apart_do_not)
     carom_mesh_release(box);
 }
 
-static bool holds(const carom_tree_volume *volume, carom_tree_kind kind, dvec3 point)
+static bool holds(const carom_tree_volume *volume, carom_tree_type kind, dvec3 point)
 {
     dvec3 offset = dvec3_sub(point, volume->center);
     bool inside = kind > CAROM_TREE_MEDIAL || dvec3_length(offset) <= volume->radius;
@@ -116,7 +116,7 @@ static void assert_levels_cover(carom_mesh *mesh)
 {
     static carom_tree_volume volumes[512];
     for (uint64_t kind = 0, seed = 1; kind < KINDS; kind++) {
-        carom_tree *tree = carom_tree_create(mesh, (carom_tree_kind)kind, 2, NULL);
+        carom_tree *tree = carom_tree_create(mesh, (carom_tree_type)kind, 2, NULL);
         for (uint32_t level = 0; level <= 3; level++) {
             size_t count = carom_tree_level(tree, level, volumes, count_of(volumes));
             cr_assert_leq(count, 1u << 3 * level);
@@ -125,7 +125,7 @@ static void assert_levels_cover(carom_mesh *mesh)
                 dvec3 point = triangle_closest(&face, dvec3_add(mesh_middle(mesh), random_point(&seed, 1))).point;
                 bool covered = false;
                 for (size_t i = 0; i < count && !covered; i++)
-                    covered = holds(&volumes[i], (carom_tree_kind)kind, point);
+                    covered = holds(&volumes[i], (carom_tree_type)kind, point);
                 cr_assert(covered, "kind %d, level %u", (int)kind, level);
             }
         }
@@ -201,8 +201,8 @@ Test(tree, bad_calls_are_refused_by_place)
                *b = carom_tree_create(box, CAROM_TREE_OBB, 0, NULL);
     carom_tree_answer answer;
     carom_error error;
-    cr_assert_null(carom_tree_create(box, (carom_tree_kind)KINDS, 0, &error));
-    cr_assert_neq(carom_tree_collide(a, b, pose_identity(), CAROM_TREE_HIT, 0, &answer, &error), CAROM_OK);
+    cr_assert_null(carom_tree_create(box, (carom_tree_type)KINDS, 0, &error));
+    cr_assert_neq(carom_tree_collide(a, b, pose_identity(), CAROM_QUERY_HIT, 0, &answer, &error), CAROM_OK);
     cr_assert_str_eq(error.path, "tree");
     cr_assert_neq(carom_tree_sweep(a, a, pose_identity(), (pose){.position = {1, 0, 0}}, 0, &answer, &error), CAROM_OK);
     cr_assert_str_eq(error.path, "to.rotation");

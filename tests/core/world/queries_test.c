@@ -12,19 +12,19 @@ static void probe_from_above(dvec3 center, double size)
 {
     dvec3 up = {0, size, 0};
     carom_hit hit;
-    cr_assert_not(carom_raycast(world, dvec3_add_scaled(center, up, 5), XYZ(0, -2, 0), 4.4 * size, NULL, &hit));
-    cr_assert(carom_raycast(world, dvec3_add_scaled(center, up, 5), XYZ(0, -2, 0), 9 * size, NULL, &hit));
+    cr_assert_not(carom_world_raycast(world, dvec3_add_scaled(center, up, 5), XYZ(0, -2, 0), 4.4 * size, NULL, &hit));
+    cr_assert(carom_world_raycast(world, dvec3_add_scaled(center, up, 5), XYZ(0, -2, 0), 9 * size, NULL, &hit));
     assert_near(hit.distance, 4.5 * size, 1e-4 * size);
     assert_at(hit.normal, XYZ(0, 1, 0), 1e-3);
     for (solid_kind kind = BALL; kind < SOLIDS; kind++) {
         const carom_shape *probe = solid_shape(kind, size / 2);
-        cr_assert(carom_sweep(world, probe, upright(dvec3_add_scaled(center, up, 5)),
-                              upright(dvec3_add_scaled(center, up, -5)), NULL, &hit));
+        cr_assert(carom_world_sweep(world, probe, upright(dvec3_add_scaled(center, up, 5)),
+                                    upright(dvec3_add_scaled(center, up, -5)), NULL, &hit));
         assert_near(hit.time, 0.425, 3e-4);
         assert_near(hit.point.y - center.y, size / 2, 0.01 * size);
         assert_at(hit.normal, XYZ(0, 1, 0), 0.01);
-        cr_assert_eq(carom_overlap(world, probe, upright(dvec3_add_scaled(center, up, 0.74)), NULL, NULL, 0), 1);
-        cr_assert_eq(carom_overlap(world, probe, upright(dvec3_add_scaled(center, up, 0.76)), NULL, NULL, 0), 0);
+        cr_assert_eq(carom_world_overlap(world, probe, upright(dvec3_add_scaled(center, up, 0.74)), NULL, NULL, 0), 1);
+        cr_assert_eq(carom_world_overlap(world, probe, upright(dvec3_add_scaled(center, up, 0.76)), NULL, NULL, 0), 0);
     }
 }
 
@@ -49,10 +49,10 @@ Test(queries, a_ray_stops_where_a_tiny_ball_would)
         spawn(solid_shape(trial % SOLIDS, 1), STATIC, .pose.rotation = random_rotation(&seed));
         dvec3 from = dvec3_scale(dvec3_unit(random_vector(&seed, 1)), 2), to = random_vector(&seed, 0.6);
         carom_hit ray, swept;
-        if (!carom_raycast(world, from, dvec3_sub(to, from), dvec3_distance(from, to), NULL, &ray))
+        if (!carom_world_raycast(world, from, dvec3_sub(to, from), dvec3_distance(from, to), NULL, &ray))
             continue;
         hits++;
-        cr_assert(carom_sweep(world, grain, upright(from), upright(to), NULL, &swept));
+        cr_assert(carom_world_sweep(world, grain, upright(from), upright(to), NULL, &swept));
         assert_near(dvec3_dot(dvec3_sub(swept.point, ray.point), ray.normal), 0, 1e-3);
     }
     assert_below(100, hits);
@@ -63,8 +63,8 @@ Test(queries, a_sweep_follows_the_screw)
     start();
     spawn(ball(0.1), STATIC, AT(sqrt(2), 0, -sqrt(2)));
     carom_hit hit;
-    cr_assert(carom_sweep(world, ball(0.1), upright(XYZ(2, 0, 0)), (pose){{0, 0, -2}, turn(XYZ(0, 1, 0), PI / 2)}, NULL,
-                          &hit));
+    cr_assert(carom_world_sweep(world, ball(0.1), upright(XYZ(2, 0, 0)), (pose){{0, 0, -2}, turn(XYZ(0, 1, 0), PI / 2)},
+                                NULL, &hit));
     assert_near(hit.time, 0.5 - 2 * asin(0.05) / (PI / 2), 1e-3);
 }
 
@@ -74,7 +74,7 @@ Test(queries, a_sweep_along_a_floor_reports_the_wall_of_the_same_body)
     spawn(compound_of((carom_part[]){part_at(block(9, 1, 9), XYZ(0, -0.5, 0)), part_at(cube(2), XYZ(3, 1, 0))}, 2),
           STATIC);
     carom_hit hit;
-    cr_assert(carom_sweep(world, ball(0.5), upright(XYZ(0, 0.4995, 0)), upright(XYZ(3, 0.4995, 0)), NULL, &hit));
+    cr_assert(carom_world_sweep(world, ball(0.5), upright(XYZ(0, 0.4995, 0)), upright(XYZ(3, 0.4995, 0)), NULL, &hit));
     assert_near(hit.time, 0.5, 1e-3);
     assert_at(hit.normal, XYZ(-1, 0, 0), 1e-3);
 }
@@ -87,8 +87,8 @@ Test(queries, filters_and_sensors_hide_bodies)
     carom_id ignored = spawn(cube(1), AT(6, 0, 0)), seen = spawn(cube(1), AT(8, 0, 0)), found;
     carom_filter filter = {1, &ignored, 1};
     carom_hit ray, swept;
-    cr_assert(carom_raycast(world, XYZ(0, 0, 0), XYZ(1, 0, 0), 20, &filter, &ray));
-    cr_assert(carom_sweep(world, ball(0.1), pose_identity(), upright(XYZ(20, 0, 0)), &filter, &swept));
-    cr_assert_eq(carom_overlap(world, ball(20), pose_identity(), &filter, &found, 1), 1);
+    cr_assert(carom_world_raycast(world, XYZ(0, 0, 0), XYZ(1, 0, 0), 20, &filter, &ray));
+    cr_assert(carom_world_sweep(world, ball(0.1), pose_identity(), upright(XYZ(20, 0, 0)), &filter, &swept));
+    cr_assert_eq(carom_world_overlap(world, ball(20), pose_identity(), &filter, &found, 1), 1);
     cr_assert(ray.body == seen && swept.body == seen && found == seen);
 }

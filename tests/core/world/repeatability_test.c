@@ -15,7 +15,7 @@ static landmarks start_busy_scene(const char *simd, int heap)
     landmarks marks = {.fixed = spawn_floor()};
     spawn(block(8, 0.5, 0.2), KINEMATIC, AT(0, 0.3, 0), .angular_velocity = {0, 1, 0});
     spawn(cube(3), STATIC, .sensor = true);
-    spawn(capsule(0.3, 1), AT(-5, 0.8, 0), .motion = CAROM_WALKER, .walk = {3, 0});
+    spawn(capsule(0.3, 1), AT(-5, 0.8, 0), .motion = CAROM_MOTION_WALKER, .walk = {3, 0});
     spawn(ball(0.05), AT(30, 1, 0), .velocity = {-150, 0, 0}, .restitution = 0.5);
     for (int i = 0; i < heap; i++) {
         dvec3 place = {i % 12 * 0.6 - 3, 1 + 0.6 * floor(i / 144.0), floor(i % 144 / 12.0) * 0.6 - 3};
@@ -25,9 +25,10 @@ static landmarks start_busy_scene(const char *simd, int heap)
             join(i / 12 % 5, place, XYZ(0, 0, 1), .a = id, .b = marks.loose);
         marks.loose = id;
     }
-    marks.hinge = join(CAROM_HINGE, XYZ(9, 3, 0), XYZ(0, 0, 1), .a = spawn(cube(1), AT(10, 3, 0)), .motor = {1, 1e4});
+    marks.hinge =
+        join(CAROM_JOINT_HINGE, XYZ(9, 3, 0), XYZ(0, 0, 1), .a = spawn(cube(1), AT(10, 3, 0)), .motor = {1, 1e4});
     carom_world_grab(world, 1, marks.loose, position(marks.loose), NULL);
-    carom_world_drag(world, 1, XYZ(0, 3, 0));
+    carom_world_drag(world, 1, XYZ(0, 3, 0), NULL);
     return marks;
 }
 
@@ -84,8 +85,8 @@ Test(repeatability, watching_changes_nothing)
     start_busy_scene(NULL, 72);
     carom_world_report_contacts(world, true);
     during (1)
-        cr_assert(
-            carom_sweep(world, ball(1), (pose){{0, 9, 0}, dquat_identity()}, pose_identity(), NULL, &(carom_hit){0}));
+        cr_assert(carom_world_sweep(world, ball(1), (pose){{0, 9, 0}, dquat_identity()}, pose_identity(), NULL,
+                                    &(carom_hit){0}));
     cr_assert_eq(carom_world_hash(world), unwatched);
 }
 
@@ -102,7 +103,7 @@ static void make_wrong_calls(landmarks marks)
     for (size_t i = 0; i < count_of(bodies); i++)
         cr_assert_eq(carom_body_create(world, &bodies[i], NULL), 0, "body %zu", i);
     for (int i = 0; i < 3; i++) {
-        carom_joint_def joint = carom_joint_defaults(CAROM_HINGE);
+        carom_joint_def joint = carom_joint_defaults(CAROM_JOINT_HINGE);
         joint.a = marks.loose;
         joint.b = (carom_id[]){9999, marks.loose, 0}[i];
         joint.limits = (carom_limits){i == 2, 1, -1};
@@ -114,7 +115,7 @@ static void make_wrong_calls(landmarks marks)
         carom_body_impulse(world, marks.fixed, XYZ(1, 0, 0), NULL, NULL),
         carom_joint_set(world, marks.hinge, &(carom_motor){5, 5}, &(carom_limits){true, NAN, 1}, NULL),
         carom_world_grab(world, 1, marks.fixed, XYZ(0, 0, 0), NULL),
-        carom_world_drag(world, 1, XYZ(NAN, 0, 0)),
+        carom_world_drag(world, 1, XYZ(NAN, 0, 0), NULL),
         carom_world_remove(world, 9999),
         carom_world_restore_image(world, "not an image", 12, NULL),
     };

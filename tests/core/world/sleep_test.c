@@ -26,7 +26,7 @@ static void start_asleep(carom_body_def its_shelf, const carom_joint_def *holder
 Test(sleep, sleepers_fall_when_their_support_is_removed_or_moved)
 {
     for (int trial = 0; trial < 4; trial++) {
-        start_asleep(BODY(.motion = trial & 1 ? CAROM_STATIC : CAROM_KINEMATIC), NULL);
+        start_asleep(BODY(.motion = trial & 1 ? CAROM_MOTION_STATIC : CAROM_MOTION_KINEMATIC), NULL);
         if (trial & 2)
             carom_world_remove(world, shelf);
         else
@@ -43,7 +43,7 @@ Test(sleep, sleepers_follow_a_support_that_is_driven_however_slowly)
     run(10);
     assert_near(position(load).y, 2.8, 0.005);
 
-    start_asleep(BODY(.mass = 200), &JOINT(CAROM_SLIDER, .id = 50, .motor = {0, 1e6}));
+    start_asleep(BODY(.mass = 200), &JOINT(CAROM_JOINT_SLIDER, .id = 50, .motor = {0, 1e6}));
     carom_joint_set(world, 50, &(carom_motor){0.005, 1e6}, NULL, NULL);
     run(10);
     assert_near(position(load).y, 2.9, 0.005);
@@ -59,7 +59,7 @@ Test(sleep, sleepers_wake_when_a_path_begins)
 
 Test(sleep, sleepers_fall_when_the_joint_that_holds_them_goes)
 {
-    start_asleep(BODY(.mass = 200), &JOINT(CAROM_FIXED, .id = 50));
+    start_asleep(BODY(.mass = 200), &JOINT(CAROM_JOINT_FIXED, .id = 50));
     carom_world_remove(world, 50);
     run(0.5);
     assert_near(velocity(load).y, -GRAVITY / 2, 0.02);
@@ -68,7 +68,7 @@ Test(sleep, sleepers_fall_when_the_joint_that_holds_them_goes)
 Test(sleep, sleepers_feel_a_change_of_gravity)
 {
     start_asleep(BODY(STATIC), NULL);
-    carom_world_set_gravity(world, XYZ(0, 4, 0));
+    carom_world_set_gravity(world, XYZ(0, 4, 0), NULL);
     run(1);
     assert_near(position(load).y, 4.85, 0.05);
 }
@@ -77,7 +77,8 @@ Test(sleep, sleepers_make_way_for_what_is_put_among_them)
 {
     for (int kinematic = 0; kinematic < 2; kinematic++) {
         start_asleep(BODY(STATIC), NULL);
-        carom_id intruder = spawn(cube(1), AT(9, 9, 9), .motion = kinematic ? CAROM_KINEMATIC : CAROM_STATIC);
+        carom_id intruder =
+            spawn(cube(1), AT(9, 9, 9), .motion = kinematic ? CAROM_MOTION_KINEMATIC : CAROM_MOTION_STATIC);
         run(1);
         set_body(intruder, CAROM_SET_POSITION, AT(0.6, 2.7, 0));
         run(1);

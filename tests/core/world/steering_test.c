@@ -39,10 +39,10 @@ Test(steering, a_grab_brings_its_point_to_the_target_whatever_the_mass)
         carom_id it = spawn(cube(1), AT(0, 0.5, 0), .mass = heavy ? 1e5 : 1e-3);
         run(1);
         carom_world_grab(world, 7, it, XYZ(0.1, 0.9, 0), NULL);
-        carom_world_drag(world, 7, XYZ(3, 4, 0));
+        carom_world_drag(world, 7, XYZ(3, 4, 0), NULL);
         run(4);
         assert_at(pose_apply(state(it).pose, XYZ(0.1, 0.4, 0)), XYZ(3, 4, 0), 0.03);
-        carom_world_release(world, 7);
+        carom_world_let_go(world, 7);
         run(3);
         assert_near(position(it).y, 0.5, 0.01);
     }
@@ -54,7 +54,7 @@ Test(steering, a_grab_cannot_pull_a_body_through_a_wall)
     spawn(block(0.02, 99, 99), STATIC, AT(2, 0, 0));
     carom_id it = spawn(cube(0.5), AT(0, 0, 0));
     carom_world_grab(world, 7, it, XYZ(0, 0, 0), NULL);
-    carom_world_drag(world, 7, XYZ(500, 0, 0));
+    carom_world_drag(world, 7, XYZ(500, 0, 0), NULL);
     during (2)
         assert_below(position(it).x, 1.8);
     assert_near(position(it).x, 1.74, 0.02);

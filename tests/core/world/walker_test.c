@@ -11,7 +11,7 @@ static carom_shape *figure(int build)
 }
 
 #define spawn_walker(build, ...)                                                                                       \
-    spawn(figure(build), .motion = CAROM_WALKER, .pose.position.y = 0.9, .mass = 80, __VA_ARGS__)
+    spawn(figure(build), .motion = CAROM_MOTION_WALKER, .pose.position.y = 0.9, .mass = 80, __VA_ARGS__)
 
 static void stay_grounded(carom_id walker, double seconds)
 {

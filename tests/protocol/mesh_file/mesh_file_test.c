@@ -34,7 +34,7 @@ static carom_mesh_measures measure(const char *name, const void *bytes, size_t s
 static void assert_tetrahedron(const char *name, const void *bytes, size_t size)
 {
     carom_mesh_measures measures = measure(name, bytes, size);
-    cr_assert(measures.closed && fabs(measures.volume - 4) < 1e-12 && measures.high.z == 4, "%s", name);
+    cr_assert(measures.closed && fabs(measures.volume - 4) < 1e-12 && measures.bounds[1].z == 4, "%s", name);
 }
 
 static void assert_refused(const char *name, const void *bytes, size_t size, const char *start)
