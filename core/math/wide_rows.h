@@ -10,61 +10,43 @@ typedef struct {
     wide at[8];
 } wide_row;
 
-#if LANES > 4
+// Transposes each four lanes as a 4 by 4 matrix, so it is its own inverse.
+KERNEL void transpose_fours(const wide in[4], wide out[4])
+{
+#ifdef __SSE2__
+    wide low_01 = INTRINSIC(unpacklo_ps)(in[0], in[1]), high_01 = INTRINSIC(unpackhi_ps)(in[0], in[1]);
+    wide low_23 = INTRINSIC(unpacklo_ps)(in[2], in[3]), high_23 = INTRINSIC(unpackhi_ps)(in[2], in[3]);
+    out[0] = INTRINSIC(shuffle_ps)(low_01, low_23, 0x44);
+    out[1] = INTRINSIC(shuffle_ps)(low_01, low_23, 0xee);
+    out[2] = INTRINSIC(shuffle_ps)(high_01, high_23, 0x44);
+    out[3] = INTRINSIC(shuffle_ps)(high_01, high_23, 0xee);
+#else
+    unrolled_for (int i = 0; i < 4; i++)
+        out[i] = (wide){in[0][i], in[1][i], in[2][i], in[3][i]};
+#endif
+}
 
-// Transposes each half of 256 bits as an 8 by 8 matrix, so it is its own inverse.
+// Transposes each eight lanes as an 8 by 8 matrix, or with four lanes each four rows, so it is its own inverse.
 KERNEL wide_row transpose(wide_row in)
 {
-    wide_row quads, out;
-    unrolled_for (int i = 0; i < 8; i += 4) {
-        wide low_01 = INTRINSIC(unpacklo_ps)(in.at[i], in.at[i + 1]);
-        wide high_01 = INTRINSIC(unpackhi_ps)(in.at[i], in.at[i + 1]);
-        wide low_23 = INTRINSIC(unpacklo_ps)(in.at[i + 2], in.at[i + 3]);
-        wide high_23 = INTRINSIC(unpackhi_ps)(in.at[i + 2], in.at[i + 3]);
-        quads.at[i] = INTRINSIC(shuffle_ps)(low_01, low_23, 0x44);
-        quads.at[i + 1] = INTRINSIC(shuffle_ps)(low_01, low_23, 0xee);
-        quads.at[i + 2] = INTRINSIC(shuffle_ps)(high_01, high_23, 0x44);
-        quads.at[i + 3] = INTRINSIC(shuffle_ps)(high_01, high_23, 0xee);
-    }
+    wide_row fours, out;
+    transpose_fours(in.at, fours.at);
+    transpose_fours(in.at + 4, fours.at + 4);
     unrolled_for (int i = 0; i < 4; i++) {
 #if LANES == 16
         wide_mask firsts = {0, 1, 2, 3, 16, 17, 18, 19, 8, 9, 10, 11, 24, 25, 26, 27};
-        out.at[i] = _mm512_permutex2var_ps(quads.at[i], (__m512i)firsts, quads.at[i + 4]);
-        out.at[i + 4] = _mm512_permutex2var_ps(quads.at[i], (__m512i)(firsts + 4), quads.at[i + 4]);
+        out.at[i] = _mm512_permutex2var_ps(fours.at[i], (__m512i)firsts, fours.at[i + 4]);
+        out.at[i + 4] = _mm512_permutex2var_ps(fours.at[i], (__m512i)(firsts + 4), fours.at[i + 4]);
+#elif LANES == 8
+        out.at[i] = _mm256_permute2f128_ps(fours.at[i], fours.at[i + 4], 0x20);
+        out.at[i + 4] = _mm256_permute2f128_ps(fours.at[i], fours.at[i + 4], 0x31);
 #else
-        out.at[i] = _mm256_permute2f128_ps(quads.at[i], quads.at[i + 4], 0x20);
-        out.at[i + 4] = _mm256_permute2f128_ps(quads.at[i], quads.at[i + 4], 0x31);
+        out.at[i] = fours.at[i];
+        out.at[i + 4] = fours.at[i + 4];
 #endif
     }
     return out;
 }
-
-#else
-
-#ifdef __clang__
-#define SHUFFLE(a, b, ...) __builtin_shufflevector(a, b, __VA_ARGS__)
-#else
-#define SHUFFLE(a, b, ...) __builtin_shuffle(a, b, (wide_mask){__VA_ARGS__})
-#endif
-
-// Transposes each four as a 4 by 4 matrix, so it is its own inverse.
-KERNEL wide_row transpose(wide_row in)
-{
-    wide_row out;
-    unrolled_for (int i = 0; i < 8; i += 4) {
-        wide low_01 = SHUFFLE(in.at[i], in.at[i + 1], 0, 4, 1, 5),
-             high_01 = SHUFFLE(in.at[i], in.at[i + 1], 2, 6, 3, 7);
-        wide low_23 = SHUFFLE(in.at[i + 2], in.at[i + 3], 0, 4, 1, 5),
-             high_23 = SHUFFLE(in.at[i + 2], in.at[i + 3], 2, 6, 3, 7);
-        out.at[i] = SHUFFLE(low_01, low_23, 0, 1, 4, 5);
-        out.at[i + 1] = SHUFFLE(low_01, low_23, 2, 3, 6, 7);
-        out.at[i + 2] = SHUFFLE(high_01, high_23, 0, 1, 4, 5);
-        out.at[i + 3] = SHUFFLE(high_01, high_23, 2, 3, 6, 7);
-    }
-    return out;
-}
-
-#endif
 
 // Where a lane's row starts. Offsets count floats, so that one instruction can scale and add them.
 #define ROW(lane) ((float *)base + offsets[lane])

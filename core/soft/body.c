@@ -24,8 +24,9 @@ static void reserve_scratch(soft_body *body)
     array_resize(&body->depths, count);
     array_resize(&body->start, count);
     array_resize(&body->ahead, count);
-    array_resize(&body->previous, model->node_count);
+    array_resize(&body->previous, model->node_count + 1); // the kernels read past the last
     array_resize(&body->spheres, model->tree.nodes.count);
+    array_resize(&body->longest_edges, model->tree.nodes.count);
 }
 
 void soft_body_look_ahead(soft_body *body, const soft_clock *clock)
@@ -36,6 +37,7 @@ void soft_body_look_ahead(soft_body *body, const soft_clock *clock)
     dvec3 *ahead = body->ahead.items;
     memcpy(body->start.items, points, model->point_count * sizeof *points);
     array_zero(&body->loose);
+    array_zero(&body->longest_edges);
     memset(body->leaders.items, 0xff, model->point_count * sizeof *body->leaders.items);
     memset(body->spared.items, 0xff, model->point_count * sizeof *body->spared.items);
     soft_point_velocities(&body->view, ahead);
@@ -59,7 +61,8 @@ void soft_body_free(soft_body *body)
                       body->late.items,       body->saved.items,          body->saved_rotations.items,
                       body->fields.items,     body->blocks.items,         body->spheres.items,
                       body->probes.items,     body->depths.items,         body->arms.items,
-                      body->known_arms.items};
+                      body->known_arms.items, body->records.items,        body->longest_edges.items,
+                      body->resting.items,    body->involved.items};
     for (size_t i = 0; i < count_of(blocks); i++)
         memory_free(blocks[i]);
     sweep_free(&body->sweep);

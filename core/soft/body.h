@@ -4,6 +4,7 @@
 
 #include "shape/shape.h"
 #include "soft/contact/sweep.h"
+#include "soft/kernels.h"
 #include "soft/placement.h"
 
 // A rigid body as the soft ones see it through a substep. The rigid solver then moves it by its final velocity, so
@@ -67,6 +68,15 @@ typedef struct {
     double load;  // what the site's far side passes on to this contact, in this step
 } obstacle_contact;
 
+// Most contacts are a lone point on a body that is not dynamic, with nothing lying on it. Those need far less.
+typedef struct {
+    uint32_t point;
+    float friction;
+    dvec3 normal;
+    double level, rise; // the least height of the point along the normal, and how fast that grows
+    dvec3 ground;       // the body's velocity there
+} resting_point;
+
 // A pin through one substep.
 typedef struct {
     uint32_t point;
@@ -97,6 +107,7 @@ typedef struct {
     dvec3 gravity, wind;
     double time, duration; // of the tick
     double substep;
+    const soft_kernels *kernels;
 } soft_clock;
 
 // Where a step stands within its substep.
@@ -121,7 +132,9 @@ struct soft_body {
 
     ARRAY(soft_neighbour) neighbours;
     ARRAY(obstacle_contact) contacts; // those with fixed obstacles come last
-    uint32_t backed_end;              // no contact from here on is backed
+    ARRAY(resting_point) resting;     // the contacts again, in two kinds
+    ARRAY(obstacle_contact *) involved;
+    uint32_t backed_end; // none of those from here on is backed
     ARRAY(soft_tie) ties;
     ARRAY(soft_pull) pulls;
 
@@ -140,7 +153,9 @@ struct soft_body {
     ARRAY(dquat) saved_rotations;
     ARRAY(dvec3) fields;
     ARRAY(dmat3) blocks;
+    ARRAY(float4) records;      // of a sheet, for the kernels
     ARRAY(soft_sphere) spheres; // by node of the tree
+    ARRAY(float) longest_edges; // by leaf, squared; 0 until it is asked for
     ARRAY(point_probe) probes;
     uint32_t visit;
     soft_sweep sweep;

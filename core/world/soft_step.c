@@ -91,7 +91,7 @@ void begin_soft_bodies(carom_world *world, carom_jobs *jobs)
     const world_settings *settings = &world->settings;
     double duration = 1 / settings->rate;
     soft_open(set, (soft_clock){settings->gravity, settings->wind, world_time(world), duration,
-                                duration / settings->substeps});
+                                duration / settings->substeps, soft_kernels_of(world->solve.kernels->lanes)});
     for (uint32_t i = 0; i < set->state.records.count; i++) {
         soft_record *record = &set->state.records.items[i];
         uint64_t surroundings = record->asleep ? hash_surroundings(world, i) : 0;

@@ -66,13 +66,13 @@ static soft_sphere node_sphere(const soft_body *body, uint32_t node)
     return sphere;
 }
 
-static void probe_point(const obstacle_search *search, uint32_t point, double limit)
+static const point_probe *probe_point(const obstacle_search *search, uint32_t point, double limit)
 {
     soft_body *body = search->body;
     const soft_obstacle *obstacle = search->obstacle;
     point_probe *probe = &body->probes.items[point];
     if (probe->visit == body->visit && (probe->distance < INFINITY || probe->limit >= limit))
-        return;
+        return probe;
     soft_site site = point_site(body, point);
     dvec3 position = starting_point(body, point);
     dvec3 travel = dvec3_scale(dvec3_sub(site_velocity(&site), obstacle->velocity), search->duration);
@@ -86,6 +86,7 @@ static void probe_point(const obstacle_search *search, uint32_t point, double li
     probe->limit = (float)limit;
     probe->pace = (float)dvec3_length(travel);
     probe->visit = body->visit;
+    return probe;
 }
 
 static bool is_chased(const obstacle_search *search, const soft_feature *part)
@@ -204,24 +205,28 @@ static inline bool may_bulge(const obstacle_search *search, const soft_feature *
            nearest - spread / 2 - pace < search->radius + search->margin;
 }
 
-static void search_leaf(const obstacle_search *search, const feature_node *leaf, double limit)
+static void search_points(const obstacle_search *search, const feature_node *leaf, double limit)
 {
-    const feature_tree *tree = &search->body->model->tree;
-    const uint32_t *points = tree->points.items + leaf->points.first;
-    const point_probe *probes = search->body->probes.items;
-    double radius = search->radius;
-    vec3 least = vec3_splat(1), greatest = vec3_splat(-1);
-    for (uint32_t i = 0; i < leaf->points.count; i++) {
-        probe_point(search, points[i], limit);
-        const point_probe *probe = &probes[points[i]];
-        least = vec3_min(least, probe->normal);
-        greatest = vec3_max(greatest, probe->normal);
-        if (i >= leaf->own_count || probe->distance - radius - 1.25 * probe->pace > search->margin)
+    const uint32_t *points = search->body->model->tree.points.items + leaf->points.first;
+    for (uint32_t i = 0; i < leaf->own_count; i++) {
+        const point_probe *probe = probe_point(search, points[i], limit);
+        if (probe->distance - search->radius - 1.25 * probe->pace > search->margin)
             continue;
         soft_feature point = {1, {points[i], points[i], points[i]}};
-        approach(search, &point, radius);
+        approach(search, &point, search->radius);
         if (search->shape->form != FORM_CONVEX && probe->pace > search->slack && probe->distance > -search->slack)
             look_along(search, &point);
+    }
+}
+
+static void search_between_points(const obstacle_search *search, const feature_node *leaf, double limit)
+{
+    const feature_tree *tree = &search->body->model->tree;
+    vec3 least = vec3_splat(1), greatest = vec3_splat(-1);
+    for (uint32_t i = leaf->points.first; i < leaf->points.first + leaf->points.count; i++) {
+        const point_probe *probe = probe_point(search, tree->points.items[i], limit);
+        least = vec3_min(least, probe->normal);
+        greatest = vec3_max(greatest, probe->normal);
     }
     if (vec3_largest(vec3_sub(greatest, least)) == 0)
         return;
@@ -231,6 +236,54 @@ static void search_leaf(const obstacle_search *search, const feature_node *leaf,
     for (uint32_t i = leaf->faces.first; i < leaf->faces.first + leaf->faces.count; i++)
         if (may_bulge(search, &tree->faces.items[i], 3))
             approach(search, &tree->faces.items[i], search->clearance);
+}
+
+// Measured once a tick.
+static double squared_longest_edge(const soft_body *body, uint32_t index)
+{
+    float *longest = &body->longest_edges.items[index];
+    const feature_tree *tree = &body->model->tree;
+    const feature_node *leaf = &tree->nodes.items[index];
+    index_run run = leaf->faces.count ? leaf->faces : leaf->edges;
+    const soft_feature *parts = (leaf->faces.count ? tree->faces.items : tree->edges.items) + run.first;
+    for (uint32_t i = 0, count = *longest > 0 ? 0 : run.count; i < count; i++) {
+        for (int k = 0; k < 3; k++) {
+            dvec3 edge =
+                dvec3_sub(body->start.items[parts[i].points[k]], body->start.items[parts[i].points[(k + 1) % 3]]);
+            *longest = maxf(*longest, (float)dvec3_length_squared(edge));
+        }
+    }
+    return *longest;
+}
+
+// A plane cannot come up between points, and what is rounded by a radius R does so by no more than edge² / 6R.
+static bool is_too_round(const obstacle_search *search, uint32_t leaf)
+{
+    const carom_shape *shape = search->shape;
+    if (shape->form != FORM_CONVEX || shape->solid.kind == CONVEX_HALF_SPACE)
+        return shape->form == FORM_CONVEX;
+    return shape->solid.radius > 0 && !soft_is_solid(search->body->model) &&
+           squared_longest_edge(search->body, leaf) <= 6 * search->slack * shape->solid.radius;
+}
+
+// A convex shape lies wholly behind the plane where it is nearest to `center`, so points that keep clear of that plane
+// keep their edges and faces clear of the shape.
+static bool keeps_clear(const obstacle_search *search, const feature_node *leaf, dvec3 center, surface_distance nearest)
+{
+    const soft_body *body = search->body;
+    if (search->shape->form != FORM_CONVEX || soft_is_solid(body->model))
+        return false;
+    dvec3 normal = dmat3_apply(search->obstacle->axes, widen(nearest.normal));
+    double level = dvec3_dot(center, normal) - nearest.distance + search->radius + search->margin;
+    const uint32_t *points = body->model->tree.points.items + leaf->points.first;
+    double least = INFINITY, fastest = 0;
+    for (uint32_t i = 0; i < leaf->points.count; i++) {
+        dvec3 velocity = dvec3_sub(body->view.velocities[points[i]], search->obstacle->velocity);
+        double closing = mind(dvec3_dot(velocity, normal), 0) * search->duration;
+        least = mind(least, dvec3_dot(body->view.points[points[i]], normal) + closing);
+        fastest = maxd(fastest, dvec3_length_squared(velocity));
+    }
+    return least - sqrt(fastest) * search->duration / 4 > level;
 }
 
 static void search_node(const obstacle_search *search, uint32_t index)
@@ -245,8 +298,10 @@ static void search_node(const obstacle_search *search, uint32_t index)
     if (node->right) {
         search_node(search, index + 1);
         search_node(search, node->right);
-    } else {
-        search_leaf(search, node, 2 * sphere.radius + search->reach);
+    } else if (!keeps_clear(search, node, sphere.center, nearest)) {
+        search_points(search, node, 2 * sphere.radius + search->reach);
+        if (!is_too_round(search, index))
+            search_between_points(search, node, 2 * sphere.radius + search->reach);
     }
 }
 

@@ -5,13 +5,12 @@
 enum { BACKED_PASSES = 8 }; // between two rigid things, in effect, where one pass would leave a body creeping
 
 // What lies flat against something fixed is as smooth as that is: a body's edge does not catch on its points.
-static void lie_flat(soft_body *body, obstacle_contact *contact)
+static void lie_flat(obstacle_contact *contact)
 {
     const soft_site *site = &contact->site;
     dvec3 normal = dvec3_negate(first_backing(site)->row.normal);
     contact->row.offset += dvec3_dot(site_position(site), dvec3_sub(normal, contact->row.normal));
     contact->row.normal = normal;
-    body->backed_end = (uint32_t)(contact - body->contacts.items) + 1;
 }
 
 static void find_backings(soft_body *body, uint32_t first_fixed)
@@ -34,13 +33,13 @@ void obstacles_lean(soft_body *body)
         obstacle_contact *contact = &body->contacts.items[i];
         contact->backed = site_lean(&contact->site, contact->row.normal);
         if (contact->backed)
-            lie_flat(body, contact);
+            lie_flat(contact);
     }
 }
 
 void obstacles_find(soft_body *body, soft_obstacle *obstacles, double substep)
 {
-    body->contacts.count = body->backed_end = 0;
+    body->contacts.count = 0;
     body->sway = body->neighbours.count ? obstacles_fit(body) : 0;
     uint32_t first_fixed = 0;
     for (int fixed = 0; fixed < 2; fixed++) {
@@ -52,13 +51,33 @@ void obstacles_find(soft_body *body, soft_obstacle *obstacles, double substep)
     find_backings(body, first_fixed);
 }
 
+static resting_point resting_point_of(const obstacle_contact *contact)
+{
+    const contact_row *row = &contact->row;
+    dvec3 ground = obstacle_velocity(contact->obstacle, contact->arm);
+    return (resting_point){contact->site.part.points[0],
+                           (float)row->friction,
+                           row->normal,
+                           row->offset - row->overlap,
+                           dvec3_dot(ground, row->normal) + row->recovery,
+                           ground};
+}
+
 void obstacles_prepare(soft_body *body)
 {
+    body->resting.count = body->involved.count = body->backed_end = 0;
     array_each (obstacle_contact, contact, &body->contacts) {
         contact->row.mobility = contact->backed ? 0 : site_mobility(&contact->site, contact->row.normal);
         contact->row.slip_mobility =
             body->model->kind == SOFT_MODAL ? site_mobility_bound(&contact->site) : contact->row.mobility;
         contact->load = 0;
+        if (contact->site.part.count > 1 || contact->obstacle->dynamic || contact->bearing ||
+            soft_is_solid(body->model))
+            array_push(&body->involved, contact);
+        else if (contact->row.mobility > 0)
+            array_push(&body->resting, resting_point_of(contact));
+        if (contact->backed)
+            body->backed_end = body->involved.count;
     }
 }
 
@@ -120,7 +139,8 @@ static void chase_ball(obstacle_contact *contact, double elapsed)
 
 void obstacles_begin_step(soft_body *body, step_moment moment)
 {
-    array_each (obstacle_contact, contact, &body->contacts) {
+    for (uint32_t i = 0; i < body->involved.count; i++) {
+        obstacle_contact *contact = body->involved.items[i];
         row_reset(&contact->row);
         if (contact->round > 0 && !contact->backed)
             chase_ball(contact, moment.elapsed);
@@ -129,16 +149,34 @@ void obstacles_begin_step(soft_body *body, step_moment moment)
     }
 }
 
+// The point's mass drops out. Whether it presses and whether it slips cannot be foretold, so this has no branches.
+static void solve_resting(soft_body *body, step_moment moment)
+{
+    dvec3 *points = body->view.nodes, *velocities = body->view.velocities;
+    double rate = 1 / moment.step;
+    array_each (const resting_point, rest, &body->resting) {
+        dvec3 *point = &points[rest->point], *velocity = &velocities[rest->point];
+        double pressed = maxd(rest->level + rest->rise * moment.elapsed - dvec3_dot(*point, rest->normal), 0) * rate;
+        dvec3 relative = dvec3_sub(*velocity, rest->ground);
+        dvec3 slip = dvec3_add_scaled(relative, rest->normal, -dvec3_dot(relative, rest->normal));
+        double held = mind(rest->friction * pressed / sqrt(dvec3_length_squared(slip) + DBL_MIN), 1);
+        dvec3 change = dvec3_add_scaled(dvec3_scale(rest->normal, pressed), slip, -held);
+        *velocity = dvec3_add(*velocity, change);
+        *point = dvec3_add_scaled(*point, change, moment.step);
+    }
+}
+
 void obstacles_solve(soft_body *body, step_moment moment)
 {
-    for (uint32_t i = 0; i < body->contacts.count; i++) {
-        obstacle_contact *contacts = body->contacts.items;
-        solve_contact(&contacts[i], moment);
+    obstacle_contact **contacts = body->involved.items;
+    for (uint32_t i = 0; i < body->involved.count; i++) {
+        solve_contact(contacts[i], moment);
         for (int pass = 1; i + 1 == body->backed_end && pass < BACKED_PASSES; pass++)
             for (uint32_t k = 0; k <= i; k++)
-                if (contacts[k].backed)
-                    solve_contact(&contacts[k], moment);
+                if (contacts[k]->backed)
+                    solve_contact(contacts[k], moment);
     }
+    solve_resting(body, moment);
 }
 
 void obstacles_mend(soft_body *body, double substep, bool *moved)

@@ -2,6 +2,8 @@
 #include "soft/body.h"
 
 enum { WORK_PER_POINT = 400, SPARE_WORK = 100000 }; // pairs of leaves and of features, before a search gives up
+enum { WIDEST_PATCH = 16 };                         // cells
+static const float open_fold = 0.2f; // the cosine between either side of a fold and the way that it points
 
 typedef struct {
     soft_body *a, *b;
@@ -42,19 +44,30 @@ static inline bool share_point(const uint32_t *a, uint32_t a_count, const uint32
     return shared;
 }
 
-// A small connected patch whose normals all lean one way cannot cross itself (Volino and Magnenat-Thalmann 1994).
-static bool form_smooth_patch(const soft_body *body, uint32_t first, uint32_t second)
+// Whether the normals of two nodes all lean one way, by more than a cosine.
+static inline bool lean_together(const sweep_node *a, const sweep_node *b, float cosine)
 {
-    const feature_tree *tree = &body->model->tree;
-    if (!tree->faces.count)
-        return false;
-    const sweep_node *a = &body->sweep.nodes.items[first], *b = &body->sweep.nodes.items[second];
     float4 least = float4_min(a->least_normal, b->least_normal);
     float4 greatest = float4_max(a->greatest_normal, b->greatest_normal);
-    float4 axis = least + greatest, lean = float4_min(least * axis, greatest * axis);
-    index_run p = tree->nodes.items[first].points, q = tree->nodes.items[second].points;
-    return lean[0] + lean[1] + lean[2] > 0 &&
-           share_point(tree->points.items + p.first, p.count, tree->points.items + q.first, q.count);
+    float4 axis = least + greatest, squares = axis * axis, lean = float4_min(least * axis, greatest * axis);
+    return lean[0] + lean[1] + lean[2] > cosine * (squares[0] + squares[1] + squares[2]) / 2;
+}
+
+// A small connected patch whose normals all lean one way cannot cross itself (Volino and Magnenat-Thalmann 1994). One
+// that is wider than two leaves must also be clear of folding shut.
+static inline bool form_smooth_patch(const soft_body *body, uint32_t first, uint32_t second)
+{
+    const feature_tree *tree = &body->model->tree;
+    const feature_node *p = &tree->nodes.items[first], *q = &tree->nodes.items[second];
+    const sweep_node *a = &body->sweep.nodes.items[first], *b = &body->sweep.nodes.items[second];
+    bool leaves = !p->right && !q->right;
+    if (body->model->kind == SOFT_SHEET)
+        return aabb_overlaps(p->rest, q->rest) &&
+               2 * vec3_largest(aabb_half(aabb_union(p->rest, q->rest))) <= WIDEST_PATCH &&
+               lean_together(a, b, leaves ? 0 : open_fold);
+    return leaves && tree->faces.count && lean_together(a, b, 0) &&
+           share_point(tree->points.items + p->points.first, p->points.count, tree->points.items + q->points.first,
+                       q->points.count);
 }
 
 typedef struct {
@@ -63,17 +76,28 @@ typedef struct {
     bool second;
 } leaf_side;
 
-// Notes, for each point of a leaf, the sides of a box beyond which it stays. A feature whose points share one is clear.
-static void mark_sides(const leaf_side *side, moving_box box)
+// Notes, for each point of a leaf, the sides of the other's box and slab beyond which it stays. A feature whose points
+// share one is clear. Returns false if the whole leaf is.
+static bool mark_sides(const pair_search *search, const leaf_side *side, const sweep_node *other)
 {
-    soft_sweep *sweep = &side->body->sweep;
+    moving_box box = seen_by_other(search, !side->second, other->box);
+    float4 shift = (search->below + search->above) * (side->second ? -0.5f : 0.5f), facing = other->facing;
+    float4 slab = other->slab + heights(&(moving_point){{shift, shift}}, facing) - search->pad;
+    const moving_point *places = side->body->sweep.points.items;
     const uint32_t *points = side->body->model->tree.points.items + side->leaf->points.first;
-    for (uint32_t i = 0; i < side->leaf->points.count; i++) {
-        const float4 *at = sweep->points.items[points[i]].at;
-        sweep->sides.items[2 * points[i] + side->second] =
-            (uint8_t)(mask4_bits((at[0] < box.low[0]) & (at[1] < box.low[1])) |
-                      mask4_bits((at[0] > box.high[0]) & (at[1] > box.high[1])) << 4);
+    uint8_t *sides = side->body->sweep.sides.items + side->second;
+    uint32_t shared = UINT8_MAX;
+    for (uint32_t i = 0, count = side->leaf->points.count; i < count; i++) {
+        const moving_point *point = &places[points[i]];
+        uint32_t beyond = mask4_bits(heights(point, facing) < slab);
+        beyond &= beyond >> 1;
+        uint32_t bits = mask4_bits((point->at[0] < box.low[0]) & (point->at[1] < box.low[1])) | (beyond & 1) << 3 |
+                        mask4_bits((point->at[0] > box.high[0]) & (point->at[1] > box.high[1])) << 4 |
+                        (beyond & 4) << 5;
+        sides[2 * (size_t)points[i]] = (uint8_t)bits;
+        shared &= bits;
     }
+    return !shared;
 }
 
 static inline uint32_t shortlist_features(const leaf_side *side, uint32_t size, soft_feature *parts)
@@ -147,13 +171,12 @@ pair_features(pair_search *search, const leaf_side *one, uint32_t one_size, cons
 static void pair_leaves(pair_search *search, uint32_t first, uint32_t second)
 {
     soft_body *a = search->a, *b = search->b;
-    if (a == b && form_smooth_patch(a, first, second))
-        return;
     search->work_left--;
     leaf_side one = {a, &a->model->tree.nodes.items[first], false},
               other = {b, &b->model->tree.nodes.items[second], true};
-    mark_sides(&one, seen_by_other(search, true, b->sweep.nodes.items[second].box));
-    mark_sides(&other, seen_by_other(search, false, a->sweep.nodes.items[first].box));
+    if (!mark_sides(search, &one, &b->sweep.nodes.items[second]) ||
+        !mark_sides(search, &other, &a->sweep.nodes.items[first]))
+        return;
     if (search->kind == PAIRS_THAT_CROSS) {
         pair_features(search, &one, 3, &other, 3);
         return;
@@ -172,6 +195,8 @@ static void pair_nodes(pair_search *search, uint32_t first, uint32_t second)
     moving_box b_box = seen_by_other(search, true, b->box);
     if (!boxes_meet(&a->box, &b_box) || !(a->changed || b->changed) || search->work_left < 0)
         return;
+    if (search->a == search->b && form_smooth_patch(search->a, first, second))
+        return;
     const feature_node *p = &search->a->model->tree.nodes.items[first],
                        *q = &search->b->model->tree.nodes.items[second];
     // Parts of a solid that are within a cell or two of each other move together.
@@ -189,6 +214,18 @@ static void pair_nodes(pair_search *search, uint32_t first, uint32_t second)
     }
 }
 
+static void pair_within(pair_search *search, uint32_t index)
+{
+    uint32_t right = search->a->model->tree.nodes.items[index].right;
+    if (!right) {
+        pair_nodes(search, index, index);
+    } else if (search->a->sweep.nodes.items[index].changed && !form_smooth_patch(search->a, index, index)) {
+        pair_nodes(search, index + 1, right);
+        pair_within(search, index + 1);
+        pair_within(search, right);
+    }
+}
+
 bool sweep_pairs(soft_body *a, soft_body *b, pair_kind kind, pair_visitor *visit, void *context)
 {
     vec3 offset = narrow(dvec3_sub(b->sweep.origin, a->sweep.origin));
@@ -196,11 +233,9 @@ bool sweep_pairs(soft_body *a, soft_body *b, pair_kind kind, pair_visitor *visit
     float pad = a->sweep.pad + b->sweep.pad;
     int64_t work = SPARE_WORK + (int64_t)WORK_PER_POINT * (a->model->point_count + b->model->point_count) / 2;
     pair_search search = {a, b, kind, visit, context, shift - pad, shift + pad, pad, work};
-    if (a != b)
+    if (a == b)
+        pair_within(&search, 0);
+    else
         pair_nodes(&search, 0, 0);
-    for (uint32_t i = 0; a == b && i < a->model->tree.nodes.count; i++) {
-        uint32_t right = a->model->tree.nodes.items[i].right;
-        pair_nodes(&search, right ? i + 1 : i, right ? right : i);
-    }
     return search.work_left >= 0;
 }

@@ -12,6 +12,17 @@ static float4 lanes_cross(float4 a, float4 b)
     return (float4){turned[1], turned[2], turned[0], turned[3]};
 }
 
+// A box holds much empty space about a patch that lies aslant, and a slab little.
+static void fit_slab(const soft_sweep *sweep, sweep_node *node, const uint32_t *points, uint32_t count)
+{
+    float4 axis = node->least_normal + node->greatest_normal, squares = axis * axis;
+    float squared = squares[0] + squares[1] + squares[2];
+    node->facing = axis * (squared > FLT_MIN ? 1 / sqrtf(squared) : 0);
+    node->slab = float4_splat(FLT_MAX);
+    for (uint32_t i = 0; i < count; i++)
+        node->slab = float4_min(node->slab, heights(&sweep->points.items[points[i]], node->facing));
+}
+
 static void fit_leaf(soft_sweep *sweep, const feature_tree *tree, uint32_t index)
 {
     const feature_node *leaf = &tree->nodes.items[index];
@@ -29,6 +40,7 @@ static void fit_leaf(soft_sweep *sweep, const feature_tree *tree, uint32_t index
     }
     node->least_normal = least;
     node->greatest_normal = greatest;
+    fit_slab(sweep, node, tree->points.items + leaf->points.first, leaf->points.count);
 }
 
 const sweep_node *sweep_fit_lazily(soft_body *body, uint32_t index)
@@ -81,6 +93,16 @@ static void mark_changed(soft_body *body)
     array_zero(&sweep->moved);
 }
 
+static void fit_branch(sweep_node *node, const sweep_node *left, const sweep_node *right)
+{
+    for (int end = 0; end < 2; end++) {
+        node->box.low[end] = float4_min(left->box.low[end], right->box.low[end]);
+        node->box.high[end] = float4_max(left->box.high[end], right->box.high[end]);
+    }
+    node->least_normal = float4_min(left->least_normal, right->least_normal);
+    node->greatest_normal = float4_max(left->greatest_normal, right->greatest_normal);
+}
+
 static void fit_nodes(soft_body *body, bool all)
 {
     const feature_tree *tree = &body->model->tree;
@@ -91,12 +113,10 @@ static void fit_nodes(soft_body *body, bool all)
         if (!(node->changed = all || node->changed))
             continue;
         node->fitted = body->model->kind != SOFT_MODAL;
-        if (node->fitted && !right)
+        if (node->fitted && right)
+            fit_branch(node, node + 1, &sweep->nodes.items[right]);
+        else if (node->fitted)
             fit_leaf(sweep, tree, i);
-        for (int end = 0; node->fitted && right && end < 2; end++) {
-            node->box.low[end] = float4_min(node[1].box.low[end], sweep->nodes.items[right].box.low[end]);
-            node->box.high[end] = float4_max(node[1].box.high[end], sweep->nodes.items[right].box.high[end]);
-        }
     }
 }
 

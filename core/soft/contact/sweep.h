@@ -15,7 +15,8 @@ typedef struct {
 
 typedef struct {
     moving_box box;
-    float4 least_normal, greatest_normal; // of a leaf's faces, at both ends
+    float4 least_normal, greatest_normal; // of the faces below, at both ends
+    float4 facing, slab;                  // a leaf's mean normal, and the least `heights` of its points along that
     bool fitted, changed;
 } sweep_node;
 
@@ -46,6 +47,14 @@ void sweep_free(soft_sweep *sweep);
 
 // Fits a modal solid's node on first use.
 const sweep_node *sweep_fit_lazily(struct soft_body *body, uint32_t index);
+
+// Along an axis: at the start, at the end, and both of those negated.
+static inline float4 heights(const moving_point *point, float4 axis)
+{
+    float4 a = point->at[0] * axis, b = point->at[1] * axis;
+    float4 halves = (float4){a[0], b[0], a[1], b[1]} + (float4){a[2], b[2], a[3], b[3]};
+    return (halves + (float4){halves[2], halves[3], halves[0], halves[1]}) * (float4){1, 1, -1, -1};
+}
 
 static inline moving_box feature_box(const soft_sweep *sweep, const uint32_t *points, uint32_t count)
 {

@@ -22,7 +22,7 @@ typedef struct {
     index_run points;       // all that lie below, with repeats among leaves
     uint32_t own_count;     // a leaf's own points come first
     index_run edges, faces; // a leaf's
-    aabb rest;              // of a solid's points below it
+    aabb rest;              // of the points below it; for a sheet, of their columns and rows
 } feature_node;
 
 typedef struct {

@@ -74,6 +74,19 @@ static dvec3 cluster_key(const carom_soft_model *model, const soft_feature *prim
     return feature_center(&primitives[index], model->rest);
 }
 
+static void bound_nodes_at_rest(carom_soft_model *model)
+{
+    uint32_t across = model->kind == SOFT_SHEET ? model->def.resolution[0] : 0;
+    array_each (feature_node, node, &model->tree.nodes) {
+        node->rest = aabb_empty();
+        for (uint32_t k = node->points.first; k < node->points.first + node->points.count; k++) {
+            uint32_t point = model->tree.points.items[k], row = across ? point / across : 0;
+            vec3 place = across ? (vec3){(float)(point % across), (float)row, 0} : narrow(model->rest[point]);
+            node->rest = aabb_include(node->rest, place);
+        }
+    }
+}
+
 static void build_tree(carom_soft_model *model)
 {
     ARRAY(soft_feature) primitives = {0};
@@ -94,12 +107,7 @@ static void build_tree(carom_soft_model *model)
     for (uint32_t i = 0; i < primitives.count; i++)
         keys[i] = cluster_key(model, primitives.items, i);
     feature_tree_build(&model->tree, primitives.items, keys, primitives.count);
-    for (uint32_t i = 0; soft_is_solid(model) && i < model->tree.nodes.count; i++) {
-        feature_node *node = &model->tree.nodes.items[i];
-        node->rest = aabb_empty();
-        for (uint32_t k = node->points.first; k < node->points.first + node->points.count; k++)
-            node->rest = aabb_include(node->rest, narrow(model->rest[model->tree.points.items[k]]));
-    }
+    bound_nodes_at_rest(model);
     memory_free(keys);
     array_free(&primitives);
 }

@@ -51,6 +51,11 @@ struct carom_soft_model {
 
 carom_soft_model *soft_model_retain(carom_soft_model *model);
 
+static inline double point_mass(const carom_soft_model *model)
+{
+    return model->mass / model->point_count;
+}
+
 static inline bool soft_is_solid(const carom_soft_model *model)
 {
     return model->kind >= SOFT_LATTICE;

@@ -6,10 +6,10 @@ enum { MOST_STEPS = 256, FEWEST_AFFORDED = 4, POINT_STEPS = 160000 }; // the las
 
 static const double slack_time = 0.25; // seconds in which most of it is taken up
 
-static void constrain(soft_body *body, step_moment moment)
+static void constrain(soft_body *body, const soft_kernels *kernels, step_moment moment)
 {
     if (body->model->kind == SOFT_SHEET)
-        sheet_constrain(body, moment);
+        sheet_constrain(body, kernels, moment);
     else if (body->model->kind == SOFT_STRANDS)
         strands_constrain(body);
     else
@@ -20,19 +20,15 @@ static void advance_points(soft_body *body, const soft_clock *clock, double elap
 {
     uint32_t count = body->model->node_count;
     dvec3 *nodes = body->view.nodes, *velocities = body->view.velocities, *previous = body->previous.items;
-    double step = body->step, rate = 1 / step;
-    dvec3 fall = is_explicit(body) ? (dvec3){0} : dvec3_scale(clock->gravity, step);
-    for (uint32_t i = 0; i < count; i++) {
-        previous[i] = nodes[i];
-        nodes[i] = dvec3_add_scaled(nodes[i], dvec3_add(velocities[i], fall), step);
-    }
+    step_moment moment = {body->step, elapsed, 0};
+    dvec3 fall = is_explicit(body) ? (dvec3){0} : dvec3_scale(clock->gravity, body->step);
+    clock->kernels->fly(nodes, previous, velocities, count, fall, body->step);
     ties_lead(body, clock, elapsed);
     if (!is_explicit(body))
-        constrain(body, (step_moment){step, elapsed, 0});
+        constrain(body, clock->kernels, moment);
     ties_hand_back(body);
-    for (uint32_t i = 0; i < count; i++)
-        velocities[i] = dvec3_scale(dvec3_sub(nodes[i], previous[i]), rate);
-    ties_solve(body, clock, (step_moment){step, elapsed, 0});
+    clock->kernels->find_velocities(velocities, nodes, previous, count, body->step);
+    ties_solve(body, clock, moment);
 }
 
 void motion_advance(soft_body *body, const soft_clock *clock, double elapsed)

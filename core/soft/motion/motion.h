@@ -38,7 +38,7 @@ void explicit_end(soft_body *body);
 // These move points from where they would fly to where their links let them be.
 void springs_constrain(soft_body *body);
 void strands_constrain(soft_body *body);
-void sheet_constrain(soft_body *body, step_moment moment);
+void sheet_constrain(soft_body *body, const soft_kernels *kernels, step_moment moment);
 
 // Each measures, in body->strain, how far the step was from resolving the body; the error goes as the step squared.
 void springs_measure(soft_body *body);
