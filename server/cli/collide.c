@@ -7,6 +7,7 @@
 #include "server/cli/mesh_tools.h"
 #include "server/cli/pose_file.h"
 #include "server/cli/progress.h"
+#include "server/clock.h"
 
 enum { BATCH = 256 }; // queries between two readings of the clock
 
@@ -70,11 +71,11 @@ static bool answer_all(collide_run *run, const pose_list *poses)
     carom_tree_answer answers[BATCH];
     carom_error error = {0};
     for (size_t first = 0, count; first < poses->count && !error.code; first += count) {
-        double start = seconds_now();
+        double start = clock_now();
         for (count = 0; count < BATCH && first + count < poses->count; count++)
             if (ask(run, &poses->items[first + count], &answers[count], &error) != CAROM_OK)
                 break;
-        run->query_seconds += seconds_now() - start;
+        run->query_seconds += clock_now() - start;
         progress_hide(&bar);
         for (size_t i = 0; i < count; i++)
             print_answer(run, &poses->items[first + i], &answers[i]);

@@ -3,7 +3,7 @@
 #include <stdio.h>
 
 #include "protocol/mesh_file/mesh_file.h"
-#include "server/cli/progress.h"
+#include "server/clock.h"
 
 const char *const tree_kind_names[] = {
     [CAROM_TREE_OCTREE] = "octree", [CAROM_TREE_MEDIAL] = "medial", [CAROM_TREE_AABB] = "aabb",
@@ -22,9 +22,9 @@ carom_mesh *load_mesh(const char *path)
 carom_tree *build_tree(const char *path, carom_mesh *mesh, int kind, uint64_t depth, double *milliseconds)
 {
     carom_error error;
-    double start = seconds_now();
+    double start = clock_now();
     carom_tree *tree = carom_tree_create(mesh, (carom_tree_type)kind, (uint32_t)depth, &error);
-    *milliseconds += 1e3 * (seconds_now() - start);
+    *milliseconds += 1e3 * (clock_now() - start);
     if (!tree)
         (void)fprintf(stderr, "carom: %s: %s\n", path, error.message);
     return tree;

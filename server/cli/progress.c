@@ -1,22 +1,16 @@
 #include "server/cli/progress.h"
 
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
+
+#include "server/clock.h"
 
 enum { WIDTH = 30 };
 static const double PATIENCE = 0.5, REDRAW_PERIOD = 0.1; // seconds
 
-double seconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
 progress progress_start(const char *unit, uint64_t total)
 {
-    double now = seconds_now();
+    double now = clock_now();
     return (progress){unit, total, isatty(STDERR_FILENO), false, now, now + PATIENCE};
 }
 
@@ -24,7 +18,7 @@ void progress_update(progress *bar, uint64_t done)
 {
     if (!bar->on_terminal || !done || done > bar->total)
         return;
-    double now = seconds_now();
+    double now = clock_now();
     if (now < bar->next_drawing)
         return;
     double share = (double)done / (double)bar->total;

@@ -16,6 +16,3 @@ void progress_update(progress *bar, uint64_t done);
 
 // Wipes the bar, before other output or at the end.
 void progress_hide(progress *bar);
-
-// A steady clock.
-double seconds_now(void);

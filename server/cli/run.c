@@ -5,6 +5,7 @@
 #include "server/cli/progress.h"
 #include "server/cli/run_stats.h"
 #include "server/cli/state_line.h"
+#include "server/clock.h"
 
 typedef struct {
     double seconds;
@@ -41,11 +42,11 @@ static bool print_state(runner *run, bool is_last)
 static int step_once(runner *run)
 {
     problem *fault = &run->since.fault;
-    double start = seconds_now();
+    double start = clock_now();
     if (!simulation_step(run->world, run->jobs, &run->since))
         heap_exhausted();
     if (run->options->stats)
-        run_stats_add_step(&run->stats, 1000 * (seconds_now() - start),
+        run_stats_add_step(&run->stats, 1000 * (clock_now() - start),
                            carom_world_stats(simulation_physics(run->world)));
     if (fault->code == PROBLEM_NONE || (run->has_warned && fault->code != PROBLEM_UNSTABLE))
         return STATUS_OK;
@@ -83,9 +84,9 @@ static int run_scene(const void *given, word_list arguments)
 
     runner run = {options, arguments.items[0], thread_count(options->threads), .since.silent = true};
     problem why;
-    double start = seconds_now();
+    double start = clock_now();
     run.world = simulation_load_file(run.path, &loading, &why);
-    run.stats.load_ms = 1000 * (seconds_now() - start);
+    run.stats.load_ms = 1000 * (clock_now() - start);
     if (!run.world)
         return complain_of_input(run.path, &why);
     run.jobs = carom_jobs_create(run.threads, NULL);

@@ -4,6 +4,20 @@
 enum { MOST_PARCELS = 2048, MOST_NOTICE_SIZE = 16 << 20, MOST_EXTRA_SIZE = 1 << 20 };
 static const double MOST_FRAME_WAIT = 0.25, MOST_NOTICE_WAIT = 1; // s
 
+// The kernel's work on a thousand sockets leaves no viewer in the cache. This fetches those after the one at `index`.
+static void prefetch_viewers(const room *place, size_t index)
+{
+    enum { AHEAD = 4, CACHE_LINE = 64 };
+    if (index + 2 * AHEAD >= place->viewers.count)
+        return;
+    const viewer *near = place->viewers.items[index + AHEAD], *far = place->viewers.items[index + 2 * AHEAD];
+    for (size_t offset = 0; offset < sizeof *far; offset += CACHE_LINE)
+        __builtin_prefetch((const char *)far + offset);
+    __builtin_prefetch(&near->asker->subscription);
+    __builtin_prefetch(near->box.parcels.items);
+    __builtin_prefetch(near->link.socket);
+}
+
 void audience_order(room *place, bulletin *news)
 {
     news->viewers = place->viewers.count;
@@ -106,6 +120,7 @@ void audience_deliver(room *place, const bulletin *news, double now)
 {
     list_each (viewer *, each, &place->viewers) {
         viewer *watcher = *each;
+        prefetch_viewers(place, watcher->index);
         if (watcher->state == CLOSING)
             continue;
         const edition *part = &news->editions[encoding_of(watcher->query.format)];
@@ -123,8 +138,10 @@ void audience_deliver(room *place, const bulletin *news, double now)
 
 void audience_flush(room *place, double now)
 {
-    list_each (viewer *, each, &place->viewers)
-        viewer_flush(*each, now);
+    for (size_t i = 0; i < place->viewers.count; i++) {
+        prefetch_viewers(place, i);
+        viewer_flush(place->viewers.items[i], now);
+    }
     if (!room_has_world(place))
         audience_close(place, CLOSE_WORLD_ENDED, "the world has ended");
 }

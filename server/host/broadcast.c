@@ -1,6 +1,8 @@
 #include "server/host/broadcast.h"
 
-#include "server/host/clock.h"
+#include <math.h>
+
+#include "server/clock.h"
 
 enum {
     PROTOCOL_VERSION = 1,

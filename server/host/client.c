@@ -180,7 +180,8 @@ static bool collect(client *sender, double *rest)
 {
     size_t before = sender->pending.count;
     while (sender->pending.count && !sender->preparing && sender->pending.first->state == REQUEST_DONE) {
-        request *done = queue_pop(&sender->pending);
+        request *done = sender->pending.first;
+        queue_drop_first(&sender->pending);
         if (done->change.subscribes) {
             sender->subscription = done->change.subscription;
             sender->place->publish_at = 0;

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "server/assets.h"
-#include "server/host/clock.h"
+#include "server/clock.h"
 #include "server/host/room.h"
 #include "server/log.h"
 

@@ -1,6 +1,6 @@
 #include "server/host/perform.h"
 
-#include "server/host/clock.h"
+#include "server/clock.h"
 #include "server/log.h"
 
 // Seconds after which a turn takes no further request, and gives way to the tick.

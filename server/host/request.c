@@ -2,21 +2,6 @@
 
 #include "carom/shape.h"
 
-void queue_push(request_queue *queue, request *job)
-{
-    job->next = NULL;
-    *(queue->count++ ? &queue->last->next : &queue->first) = job;
-    queue->last = job;
-}
-
-request *queue_pop(request_queue *queue)
-{
-    request *job = queue->first;
-    queue->first = job->next;
-    queue->count--;
-    return job;
-}
-
 void request_destroy(request *job)
 {
     operation_destroy(job->operation);

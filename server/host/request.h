@@ -2,6 +2,7 @@
 #pragma once
 
 #include "server/host/tree_view.h"
+#include "server/queue.h"
 #include "server/store/store.h"
 
 typedef enum {
@@ -46,13 +47,7 @@ typedef struct request {
     size_t size; // of the input as it came
 } request;
 
-typedef struct {
-    request *first, *last;
-    size_t count;
-} request_queue;
-
-void queue_push(request_queue *queue, request *job);
-request *queue_pop(request_queue *queue);
+typedef QUEUE(request) request_queue;
 
 void request_destroy(request *job);
 

@@ -1,15 +1,17 @@
 #include "server/host/room.h"
 
+#include <math.h>
 #include <stdio.h>
 
+#include "server/clock.h"
 #include "server/host/audience.h"
 #include "server/host/client.h"
-#include "server/host/clock.h"
 #include "server/log.h"
 
 static const double LINGER = 30;         // s that a built-in world runs on after its last use
 static const double LONGEST_SLEEP = 1;   // s
 static const double LONGEST_HOLD = 0.03; // s that packets wait for others to join them
+static const double BRIEF_TURN = 0.0005; // s, below which the next is likely to be brief too
 
 static void schedule(room *place);
 
@@ -61,7 +63,8 @@ void room_send_replies(room *place)
                 return;
             request_finish(job);
         }
-        client_answer(queue_pop(&place->replies));
+        queue_drop_first(&place->replies);
+        client_answer(job);
     }
 }
 
@@ -93,7 +96,9 @@ static void free_room(uv_handle_t *timer)
 static void take_turn(void *context)
 {
     room *place = context;
+    double start = clock_now();
     stage_take_turn(&place->world, &place->work);
+    place->work.seconds = clock_now() - start;
 }
 
 // The next turn computes while this one's packets are written. If it is the writing that holds the world up, the
@@ -133,6 +138,7 @@ static void finish_turn(void *context)
 static void start_turn(room *place, turn_kind kind, uint64_t ticks)
 {
     turn *work = &place->work;
+    place->job.brief = work->seconds < BRIEF_TURN;
     work->kind = kind;
     work->ticks = ticks;
     work->step_seconds = work->request_seconds = 0;

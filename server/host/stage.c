@@ -1,6 +1,8 @@
 #include "server/host/stage.h"
 
-#include "server/host/clock.h"
+#include <math.h>
+
+#include "server/clock.h"
 #include "server/host/perform.h"
 #include "server/log.h"
 

@@ -42,8 +42,8 @@ typedef struct {
     bool overloaded;
     bulletin news;
 
-    double step_seconds, request_seconds;
-    double publish_at; // when the next turn should be, at the latest
+    double seconds, step_seconds, request_seconds; // the last two are parts of the first
+    double publish_at;                             // when the next turn should be, at the latest
 } turn;
 
 void stage_init(stage *world, const stage_setting *setting, const char *name);

@@ -59,7 +59,8 @@ static void flush(viewer *watcher, double now)
     // Replies and notices go on flowing to a viewer that is behind, and must not keep it so.
     gauge_note_write(flow, watcher->state == DRAINING ? 0 : size, wanted && !ping, now);
     watcher->place->counters.bytes += size;
-    update_listening(watcher);
+    if (watcher->deaf || watcher->box.blocked)
+        update_listening(watcher);
 }
 
 static void resume_if_drained(viewer *watcher)

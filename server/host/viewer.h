@@ -1,8 +1,9 @@
 // One stream of a world: its messages in, and its packets out.
 #pragma once
 
+#include "server/clock.h"
+#include "server/host/allowance.h"
 #include "server/host/client.h"
-#include "server/host/clock.h"
 #include "server/host/gauge.h"
 #include "server/host/outbox.h"
 

@@ -1,5 +1,5 @@
-// Threads that do the loop's computing. Unlike libuv's own pool, this one grows whenever all its threads are busy, so
-// that a long task never holds up a short one.
+// Threads that do the loop's computing. Unlike libuv's own pool, this one gives every long task a thread of its own, so
+// that none holds up another. Brief tasks share a thread, as to wake one costs as much as they do.
 #pragma once
 
 #include <stdbool.h>
@@ -9,6 +9,7 @@ typedef struct task {
     void (*work)(void *context);   // on a worker
     void (*finish)(void *context); // then on the loop
     void *context;
+    bool brief; // a guess; a wrong one delays others by a millisecond or two
     struct task *next;
 } task;
 
@@ -20,5 +21,5 @@ workers *workers_create(uv_loop_t *loop, size_t most_threads, bool background);
 // No task may be unfinished.
 void workers_destroy(workers *pool);
 
-// `job` must last until it has finished.
+// `job` must last, unchanged, until it has finished.
 void workers_submit(workers *pool, task *job);

@@ -1,7 +1,8 @@
 #include "server/net/addresses.h"
 
 #include <arpa/inet.h>
-#include <string.h>
+
+#include "server/clock.h"
 
 // No unicast IPv6 network begins with these bits.
 static const address IPV4_PREFIX = 0xffffffff00000000;

@@ -12,7 +12,12 @@ void connection_open(gateway *gate, int accepted, address peer)
     if (!socket)
         return;
     connection *link = heap_new(connection, 1);
-    *link = (connection){.gate = gate, .socket = socket, .peer = peer, .origin = peer};
+    *link = (connection){.gate = gate,
+                         .socket = socket,
+                         .descriptor = accepted,
+                         .encrypted = gate->site->setting.options->certificate,
+                         .peer = peer,
+                         .origin = peer};
     lws_set_opaque_user_data(socket, link);
     gate->sockets++;
     address_book_find(&gate->addresses, peer)->sockets++;

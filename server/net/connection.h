@@ -12,6 +12,8 @@ enum { SOCKET_WRITE_SIZE = 65536 };
 typedef struct {
     gateway *gate;
     struct lws *socket;
+    int descriptor;
+    bool encrypted;
     address peer, origin; // of the socket, and of the client behind any trusted proxy
     role granted;
     bool has_token;

@@ -237,6 +237,8 @@ bool exchange_write(connection *link)
         if (link->body_left > 0)
             break;
     }
+    if (lws_partial_buffered(link->socket))
+        hangups_expect(&link->gate->hangups, link->socket);
     lws_callback_on_writable(link->socket);
     return true;
 }
@@ -246,7 +248,10 @@ bool exchange_write(connection *link)
 bool exchange_watch(connection *link)
 {
     lws_set_timer_usecs(link->socket, WATCH_PERIOD);
-    return poll(&(struct pollfd){lws_get_socket_fd(link->socket), POLLIN, 0}, 1, 0) == 0;
+    if (poll(&(struct pollfd){link->descriptor, POLLIN, 0}, 1, 0) == 0)
+        return true;
+    socket_cut(link->socket);
+    return false;
 }
 
 void exchange_closed(connection *link)

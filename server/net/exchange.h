@@ -1,4 +1,5 @@
-// The plumbing of one HTTP request and its response. Each connection carries only one.
+// The plumbing of one HTTP request and its response. Each connection carries only one: libwebsockets 4.1 cannot be
+// trusted with a second, as it takes the head of a pipelined request for that request's body.
 #pragma once
 
 #include "server/net/connection.h"

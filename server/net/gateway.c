@@ -125,6 +125,8 @@ bool gateway_open(gateway *gate, host *site, problem *why)
     uv_timer_init(site->loop, &gate->timer);
     gate->arrivals.data = gate->timer.data = gate;
     accept_again(&gate->timer);
+    if (!hangups_open(&gate->hangups, site->loop))
+        return refuse(why, PROBLEM_UNAVAILABLE, "", "cannot watch sockets: %s", strerror(errno));
 
     bool ipv6 = strchr(options->host, ':');
     (void)snprintf(gate->url, sizeof gate->url, "%s://%s%s%s:%u/", options->certificate ? "https" : "http",
@@ -136,6 +138,7 @@ static void close_connections(uv_timer_t *timer)
 {
     gateway *gate = timer->data;
     uv_close((uv_handle_t *)timer, NULL);
+    hangups_close(&gate->hangups);
     if (gate->context)
         lws_context_destroy(gate->context);
 }

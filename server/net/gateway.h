@@ -4,6 +4,7 @@
 #include "server/host/host.h"
 #include "server/net/addresses.h"
 #include "server/net/guard.h"
+#include "server/net/hangups.h"
 #include "server/net/listener.h"
 
 typedef struct {
@@ -16,6 +17,7 @@ typedef struct {
 
     listener entrance;
     uv_poll_t arrivals;
+    hangup_watch hangups;
     uv_timer_t timer;
     bool is_open;
     struct lws_context *context;

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "server/assets.h"
+#include "server/clock.h"
 #include "server/host/room.h"
 
 static void write_world(writer *out, const room *place)

@@ -64,17 +64,31 @@ static void close_socket(void *socket, uint16_t code, const char *reason)
     wake_library(link);
 }
 
+// Returns the bytes that the kernel took. Among many viewers the library's state for each is out of the cache, so it is
+// left only what it is needed for: TLS, a remainder and errors.
+static size_t send_directly(const connection *link, const uint8_t *bytes, size_t size)
+{
+    if (link->encrypted || lws_partial_buffered(link->socket))
+        return 0;
+    ssize_t sent = send(link->descriptor, bytes, size, MSG_NOSIGNAL);
+    return sent > 0 ? (size_t)sent : 0;
+}
+
 // Packets are framed already, so they go as raw bytes. To write at once, and not when the library next calls back,
 // halves the cost; it is sound as long as nothing is written while the library holds a remainder.
 static bool write_socket(void *socket, const uint8_t *bytes, size_t size)
 {
     connection *link = socket;
-    if (lws_write(link->socket, (unsigned char *)bytes, size, LWS_WRITE_HTTP) < 0) {
+    size_t sent = send_directly(link, bytes, size);
+    if (sent == size)
+        return true;
+    if (lws_write(link->socket, (unsigned char *)bytes + sent, size - sent, LWS_WRITE_HTTP) < 0) {
         close_socket(link, CLOSE_GOING_AWAY, "");
         return false;
     }
     if (!lws_partial_buffered(link->socket))
         return true;
+    hangups_expect(&link->gate->hangups, link->socket);
     lws_callback_on_writable(link->socket);
     return false;
 }

@@ -3,6 +3,7 @@
 #include <stdatomic.h>
 #include <uv.h>
 
+#include "server/clock.h"
 #include "server/store/rows.h"
 
 static const uint64_t SECOND = 1000000000; // nanoseconds
@@ -200,8 +201,7 @@ store_ticket store_save(store *disk, const char *name, history *past, bool closi
 {
     save_effort effort = disk->is_failing ? SAVE_SPARINGLY : SAVE_AS_DUE;
     queued_change change = {0};
-    if (history_take_changes(past, (double)uv_hrtime() / (double)SECOND, closing ? SAVE_EVERYTHING : effort,
-                             &change.changes)) {
+    if (history_take_changes(past, clock_now(), closing ? SAVE_EVERYTHING : effort, &change.changes)) {
         store_ticket ticket = enqueue(disk, name, change);
         if (change.changes.is_promised)
             *history_ticket(past) = ticket;

@@ -5,7 +5,7 @@
 
 #include "protocol/simulation/snapshot.h"
 #include "server/cli/command.h"
-#include "server/cli/progress.h"
+#include "server/clock.h"
 #include "server/store/store.h"
 
 enum { RATE = 60, WARM_TICKS = 3 * RATE, TICKS = 10 * RATE, SNAPSHOTS = 20, MEMORY = 64 << 20 };
@@ -23,13 +23,13 @@ static double physics_seconds(const simulation *world)
 static void time_ticks(history *past, store *disk)
 {
     outcome result = {.silent = true};
-    double step = 0, added = 0, most_added = 0, longest = 0, first = seconds_now();
+    double step = 0, added = 0, most_added = 0, longest = 0, first = clock_now();
     for (int tick = 0; tick < TICKS; tick++) {
-        uv_sleep((unsigned)fmax(0, 1000 * (first + (double)tick / RATE - seconds_now())));
-        double start = seconds_now();
+        uv_sleep((unsigned)fmax(0, 1000 * (first + (double)tick / RATE - clock_now())));
+        double start = clock_now();
         history_step(past, NULL, &result);
         store_save(disk, "w", past, false);
-        double whole = seconds_now() - start, physics = physics_seconds(history_simulation(past));
+        double whole = clock_now() - start, physics = physics_seconds(history_simulation(past));
         step += physics;
         added += whole - physics;
         most_added = fmax(most_added, whole - physics);
@@ -44,10 +44,10 @@ static void time_ticks(history *past, store *disk)
 static void time_snapshots(const simulation *world)
 {
     snapshot *states[SNAPSHOTS];
-    double start = seconds_now();
+    double start = clock_now();
     for (int i = 0; i < SNAPSHOTS; i++)
         states[i] = snapshot_take(world);
-    printf("\"snapshot_ms\": %g, \"snapshot_bytes\": %zu", 1000 * (seconds_now() - start) / SNAPSHOTS,
+    printf("\"snapshot_ms\": %g, \"snapshot_bytes\": %zu", 1000 * (clock_now() - start) / SNAPSHOTS,
            states[0]->bytes);
     for (int i = 0; i < SNAPSHOTS; i++)
         snapshot_release(states[i]);

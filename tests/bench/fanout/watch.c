@@ -1,4 +1,5 @@
 #include <arpa/inet.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/epoll.h>
@@ -6,7 +7,7 @@
 
 #include "bench/fanout/fanout.h"
 #include "protocol/value/writer.h"
-#include "server/host/clock.h"
+#include "server/clock.h"
 
 enum { READ_SIZE = 1 << 16, FINAL_BINARY = 0x82, PING = 0x89, PONG = 0x8a, MASKED = 0x80 };
 

@@ -1,15 +1,8 @@
-// Time as the server counts it, and a limit on how often something may happen.
+// A limit on how often something may happen.
 #pragma once
 
 #include <math.h>
 #include <stdbool.h>
-#include <uv.h>
-
-// Seconds from a fixed moment in the past.
-static inline double clock_now(void)
-{
-    return 1e-9 * (double)uv_hrtime();
-}
 
 // A token bucket, kept as the time at which it will be full again. A zeroed one is full.
 typedef struct {

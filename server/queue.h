@@ -1,0 +1,16 @@
+// First in, first out, through each item's own `next`. A zeroed queue is empty.
+#pragma once
+
+#include <stddef.h>
+
+#define QUEUE(type)                                                                                                    \
+    struct {                                                                                                           \
+        type *first, *last;                                                                                            \
+        size_t count;                                                                                                  \
+    }
+
+#define queue_push(queue, item)                                                                                        \
+    ((item)->next = NULL, *((queue)->count++ ? &(queue)->last->next : &(queue)->first) = (item),                       \
+     (void)((queue)->last = (item)))
+
+#define queue_drop_first(queue) ((queue)->count--, (void)((queue)->first = (queue)->first->next))
