@@ -12,7 +12,9 @@ export async function projectWithPackage(t) {
   const npm = (...args) => run("npm", [...args, "--offline", "--no-audit", "--no-fund"], { cwd: folder });
   writeFileSync(join(folder, "package.json"), '{"private": true, "type": "module"}');
   const { stdout } = await npm("pack", "--silent", join(root, "web-client"));
-  const dependencies = ["ws", "@msgpack/msgpack"].map((name) => join(root, "node_modules", name));
-  await npm("install", "--ignore-scripts", "--install-links", `./${stdout.trim()}`, ...dependencies);
+  // As tarballs: given a folder, npm 9 runs its build script there, whatever it is told.
+  await run("tar", ["-czf", "ws.tgz", "-C", join(root, "node_modules"), "ws"], { cwd: folder });
+  await run("tar", ["-czf", "msgpack.tgz", "-C", join(root, "node_modules/@msgpack"), "msgpack"], { cwd: folder });
+  await npm("install", "--ignore-scripts", `./${stdout.trim()}`, "./ws.tgz", "./msgpack.tgz");
   return folder;
 }
