@@ -4,7 +4,7 @@
 
 #include "carom/carom.h"
 #include "protocol/simulation/simulation.h"
-#include "server/cli/progress.h"
+#include "server/clock.h"
 
 enum { COLUMNS = 400, ROWS = 250, WARM_TICKS = 120, TURNS = 100, TICKS_A_TURN = 10 };
 
@@ -47,10 +47,10 @@ static void add_sleepers(carom_world *world)
 
 static double step_for(carom_world *world, int ticks)
 {
-    double start = seconds_now();
+    double start = clock_now();
     for (int tick = 0; tick < ticks; tick++)
         carom_world_step(world, NULL);
-    return 1000 * (seconds_now() - start);
+    return 1000 * (clock_now() - start);
 }
 
 static void print_row(const carom_world *world, double milliseconds, double alone)
