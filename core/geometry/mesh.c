@@ -9,19 +9,19 @@ static const double small_holes = 0.04;
 // Under this share of area × size, a volume is rounding error, as between the two faces of a doubled sheet.
 static const double no_volume = 1e-9;
 
-static bool check_count(size_t count, size_t limit, const char *path, carom_error *error)
+static bool check_list(const void *items, size_t count, size_t limit, const char *path, carom_error *error)
 {
     if (count == 0)
         fail(error, CAROM_ERROR_INVALID, path, "is empty, but a mesh needs at least one triangle");
     else if (count > limit)
         fail(error, CAROM_ERROR_LIMIT, path, "has %zu %s, over the limit of %zu", count, path, limit);
-    return count > 0 && count <= limit;
+    return count > 0 && count <= limit && check_items(items, count, path, error);
 }
 
 static bool check_surface(const carom_surface *surface, carom_error *error)
 {
-    if (!check_count(surface->triangle_count, CAROM_MAX_MESH_TRIANGLES, "triangles", error) ||
-        !check_count(surface->vertex_count, CAROM_MAX_MESH_VERTICES, "vertices", error))
+    if (!check_list(surface->triangles, surface->triangle_count, CAROM_MAX_MESH_TRIANGLES, "triangles", error) ||
+        !check_list(surface->vertices, surface->vertex_count, CAROM_MAX_MESH_VERTICES, "vertices", error))
         return false;
     for (size_t i = 0; i < surface->vertex_count; i++) {
         if (!check_vector(surface->vertices[i], CAROM_MAX_MESH_COORDINATE, "", error)) {

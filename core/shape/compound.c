@@ -73,6 +73,8 @@ static carom_status build_compound(carom_shape *shape, carom_error *error)
     carom_shape_def *def = &shape->def;
     if (def->part_count == 0)
         return fail(error, CAROM_ERROR_INVALID, "parts", "must hold at least one part");
+    if (!check_items(def->parts, def->part_count, "parts", error))
+        return CAROM_ERROR_INVALID;
     uint32_t room = MAX_LEAF_PARTS;
     for (size_t i = 0; i < def->part_count; i++)
         if (!check_part(&def->parts[i], &room, error)) {

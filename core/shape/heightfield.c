@@ -85,7 +85,8 @@ static carom_status build_heightfield(carom_shape *shape, carom_error *error)
 {
     carom_shape_def *def = &shape->def;
     if (!check_range(def->size.x, SMALLEST_SIZE, LARGEST_SIZE, "size", error) ||
-        !check_range(def->size.z, SMALLEST_SIZE, LARGEST_SIZE, "size", error))
+        !check_range(def->size.z, SMALLEST_SIZE, LARGEST_SIZE, "size", error) ||
+        !check_items(def->heights, def->rows, "heights", error))
         return CAROM_ERROR_INVALID;
     carom_status status = def->heights ? check_heights(def, error) : check_noise(&def->noise, error);
     if (status != CAROM_OK)

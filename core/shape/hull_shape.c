@@ -36,6 +36,8 @@ bool shape_set_hull(carom_shape *shape, const dvec3 *points, size_t count)
 static carom_status build_hull(carom_shape *shape, carom_error *error)
 {
     carom_shape_def *def = &shape->def;
+    if (!check_items(def->points, def->point_count, "points", error))
+        return CAROM_ERROR_INVALID;
     for (size_t i = 0; i < def->point_count; i++)
         if (!check_vector(def->points[i], LARGEST_SIZE, "", error)) {
             error_within(error, "points[%zu]", i);

@@ -55,6 +55,8 @@ static bool check_field(const carom_field *field, uint32_t depth, uint32_t *coun
         return check_primitive(field, error);
     if (field->of_count == 0)
         return !fail(error, CAROM_ERROR_INVALID, "of", "must hold at least one field");
+    if (!check_items(field->of, field->of_count, "of", error))
+        return false;
     for (size_t i = 0; i < field->of_count; i++) {
         if (!check_field(&field->of[i], depth + 1, count, error)) {
             error_within(error, "of[%zu]", i);

@@ -46,14 +46,19 @@ static void add_word_of_slots(contact_set *contacts)
     }
 }
 
+uint32_t contact_flags(const body_set *bodies, uint32_t a, uint32_t b)
+{
+    uint32_t either = bodies->traits.items[a].flags | bodies->traits.items[b].flags;
+    bool solids = body_shape(bodies, a)->form == FORM_CONVEX && body_shape(bodies, b)->form == FORM_CONVEX;
+    return (either & BODY_SENSOR ? CONTACT_SENSOR : 0) | (either & BODY_YIELDS ? CONTACT_YIELDS : 0) |
+           (solids ? 0 : CONTACT_CONCAVE) |
+           (body_shape(bodies, a)->has_concave || body_shape(bodies, b)->has_concave ? CONTACT_MESH : 0);
+}
+
 uint32_t contacts_add(contact_set *contacts, body_set *bodies, uint32_t one, uint32_t other, bool joined)
 {
     uint32_t b = takes_side_b(bodies, one, other) ? one : other, a = one ^ other ^ b;
-    uint32_t either = bodies->traits.items[a].flags | bodies->traits.items[b].flags;
-    bool solids = body_shape(bodies, a)->form == FORM_CONVEX && body_shape(bodies, b)->form == FORM_CONVEX;
-    uint32_t flags = (either & BODY_SENSOR ? CONTACT_SENSOR : 0) | (either & BODY_YIELDS ? CONTACT_YIELDS : 0) |
-                     (joined ? CONTACT_JOINED : 0) | (solids ? 0 : CONTACT_CONCAVE) |
-                     (body_shape(bodies, a)->has_concave || body_shape(bodies, b)->has_concave ? CONTACT_MESH : 0);
+    uint32_t flags = contact_flags(bodies, a, b) | (joined ? CONTACT_JOINED : 0);
     if (contacts->free_slots.count == 0)
         add_word_of_slots(contacts);
     uint32_t index = array_pop(&contacts->free_slots);

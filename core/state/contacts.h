@@ -77,6 +77,9 @@ bool bodies_may_meet(const body_set *bodies, uint32_t a, uint32_t b);
 // Whether `body` would be b in a contact with `other`.
 bool takes_side_b(const body_set *bodies, uint32_t body, uint32_t other);
 
+// Those that follow from the two bodies alone.
+uint32_t contact_flags(const body_set *bodies, uint32_t a, uint32_t b);
+
 static inline uint32_t contacts_find(const contact_set *contacts, uint32_t one, uint32_t other)
 {
     return pair_table_find(&contacts->table, one, other);

@@ -33,6 +33,8 @@ static double mass_of(const carom_body_def *def)
 
 static bool check_path(const carom_body_def *def, carom_error *error)
 {
+    if (!check_items(def->path, def->path_count, "path", error))
+        return false;
     if (def->path_count && def->motion != CAROM_MOTION_KINEMATIC)
         return !fail(error, CAROM_ERROR_INVALID, "path", "is only for a kinematic body");
     for (size_t i = 0; i < def->path_count; i++) {
@@ -76,7 +78,7 @@ static bool check_breaking(const carom_body_def *def, carom_error *error)
            (def->break_impulse == 0 || check_range(def->pieces, 2, MAX_PIECES, "pieces", error));
 }
 
-static bool check_body(const carom_body_def *def, carom_error *error)
+bool check_body(const carom_body_def *def, carom_error *error)
 {
     return check_range(def->motion, CAROM_MOTION_DYNAMIC, CAROM_MOTION_WALKER, "motion", error) &&
            check_mass(def, error) && check_body_fields(def, UINT32_MAX, error) && check_path(def, error) &&
@@ -105,7 +107,7 @@ static uint32_t flags_of(const carom_body_def *def)
            (def->sensor ? BODY_SENSOR : 0) | (def->stiffness > 0 || def->rolling_resistance > 0 ? BODY_YIELDS : 0);
 }
 
-static body_traits traits_of(const carom_body_def *def)
+body_traits traits_of(const carom_body_def *def)
 {
     const carom_shape *shape = def->shape;
     // A walker's feet are its steering: friction would only catch it on walls.
@@ -219,16 +221,12 @@ carom_id carom_body_create(carom_world *world, const carom_body_def *def, carom_
     return request.id;
 }
 
-carom_status carom_body_definition(const carom_world *world, carom_id id, carom_body_def *def)
+carom_body_def body_definition(const body_set *bodies, uint32_t body)
 {
-    uint32_t body = find_body(world, id, "", NULL);
-    if (body == NONE)
-        return CAROM_ERROR_NOT_FOUND;
-    const body_set *bodies = &world->bodies;
     const body_settings *given = &bodies->settings.items[body];
     const body_motion *motion = &bodies->motions.items[body];
     body_assets assets = bodies->assets.items[body];
-    *def = (carom_body_def){.id = id,
+    return (carom_body_def){.id = body_traits_of(bodies, body)->id,
                             .motion = given->motion,
                             .shape = assets.shape,
                             .pose = body_pose(bodies, body),
@@ -257,5 +255,13 @@ carom_status carom_body_definition(const carom_world *world, carom_id id, carom_
                             .max_slope = given->max_slope,
                             .break_impulse = given->break_impulse,
                             .pieces = given->pieces};
+}
+
+carom_status carom_body_definition(const carom_world *world, carom_id id, carom_body_def *def)
+{
+    uint32_t body = find_body(world, id, "", NULL);
+    if (body == NONE)
+        return CAROM_ERROR_NOT_FOUND;
+    *def = body_definition(&world->bodies, body);
     return CAROM_OK;
 }

@@ -67,7 +67,7 @@ static bool check_frame(pose frame, const char *path, carom_error *error)
     return false;
 }
 
-static bool check_joint(const carom_joint_def *def, carom_error *error)
+bool check_joint(const carom_joint_def *def, carom_error *error)
 {
     return check_range(def->type, CAROM_JOINT_FIXED, CAROM_JOINT_DISTANCE, "type", error) &&
            check_frame(def->frame_a, "frame_a", error) && check_frame(def->frame_b, "frame_b", error) &&
@@ -194,14 +194,11 @@ carom_id carom_joint_create(carom_world *world, const carom_joint_def *def, caro
     return request.id;
 }
 
-carom_status carom_joint_definition(const carom_world *world, carom_id id, carom_joint_def *def)
+carom_joint_def joint_definition(const carom_world *world, uint32_t index)
 {
-    uint32_t index = directory_find(&world->ids, id, CAROM_KIND_JOINT);
-    if (index == NONE)
-        return CAROM_ERROR_NOT_FOUND;
     const joint *link = &world->joints.links.items[index];
     const joint_settings *given = &world->joints.settings.items[index];
-    *def = (carom_joint_def){.id = id,
+    return (carom_joint_def){.id = link->id,
                              .type = types[link->kind],
                              .a = body_id(world, link->a),
                              .b = link->b == NONE ? 0 : body_id(world, link->b),
@@ -216,6 +213,14 @@ carom_status carom_joint_definition(const carom_world *world, carom_id id, carom
                              .length = given->length,
                              .stiffness = given->stiffness,
                              .damping = given->damping};
+}
+
+carom_status carom_joint_definition(const carom_world *world, carom_id id, carom_joint_def *def)
+{
+    uint32_t index = directory_find(&world->ids, id, CAROM_KIND_JOINT);
+    if (index == NONE)
+        return CAROM_ERROR_NOT_FOUND;
+    *def = joint_definition(world, index);
     return CAROM_OK;
 }
 

@@ -1,49 +1,14 @@
-// An image is a header, then each entry of the state table as its size and its bytes, padded to eight.
+// Saving and restoring a world: its image, and the shapes and models that the image leaves out.
 #include "base/error.h"
-#include "world/state_table.h"
-
-typedef struct {
-    uint64_t layout;   // a digest of the core's headers, which the build supplies
-    uint64_t checksum; // of all that follows
-} image_header;
+#include "world/check/check.h"
+#include "world/image.h"
 
 struct carom_snapshot {
-    char *image;
-    size_t size;
+    byte_span image;
     body_assets *assets;
     uint32_t body_slots;
     soft_models models;
 };
-
-static size_t padded(size_t size)
-{
-    return (size + 7) / 8 * 8;
-}
-
-static uint64_t checksum_of(byte_span image)
-{
-    return hash_bytes(0, (byte_span){image.bytes + sizeof(image_header), image.size - sizeof(image_header)});
-}
-
-static void write_image(const carom_world *world, carom_snapshot *snapshot)
-{
-    snapshot->size = sizeof(image_header);
-    for (size_t i = 0; i < state_table_count; i++)
-        snapshot->size += sizeof(uint64_t) + padded(state_bytes(world, &state_table[i]).size);
-    snapshot->image = memory_reserve(snapshot->size, 1);
-    char *next = snapshot->image + sizeof(image_header);
-    for (size_t i = 0; i < state_table_count; i++) {
-        byte_span span = state_bytes(world, &state_table[i]);
-        memcpy(next, &(uint64_t){span.size}, sizeof(uint64_t));
-        next += sizeof(uint64_t);
-        if (span.size)
-            memcpy(next, span.bytes, span.size);
-        memset(next + span.size, 0, padded(span.size) - span.size);
-        next += padded(span.size);
-    }
-    image_header header = {CAROM_LAYOUT, checksum_of((byte_span){snapshot->image, snapshot->size})};
-    memcpy(snapshot->image, &header, sizeof header);
-}
 
 typedef struct {
     const carom_world *world;
@@ -55,7 +20,7 @@ static carom_status take_snapshot(void *context)
     snapshot_request *request = context;
     const body_set *bodies = &request->world->bodies;
     carom_snapshot *snapshot = request->snapshot = allocate(carom_snapshot, 1);
-    write_image(request->world, snapshot);
+    snapshot->image = image_write(request->world);
     snapshot->assets = duplicate(body_assets, bodies->assets.items, bodies->assets.count);
     for (; snapshot->body_slots < bodies->assets.count; snapshot->body_slots++)
         body_assets_retain(snapshot->assets[snapshot->body_slots]);
@@ -81,59 +46,31 @@ void carom_snapshot_destroy(carom_snapshot *snapshot)
         body_assets_release(snapshot->assets[body]);
     soft_models_free(&snapshot->models);
     memory_free(snapshot->assets);
-    memory_free(snapshot->image);
+    memory_free(snapshot->image.bytes);
     memory_free(snapshot);
 }
 
 const void *carom_snapshot_image(const carom_snapshot *snapshot, size_t *size)
 {
-    *size = snapshot->size;
-    return snapshot->image;
-}
-
-// Takes the next entry's bytes off the front of `rest`, and returns false if they do not fit it.
-static bool read_entry(byte_span *rest, const state_entry *entry, byte_span *span)
-{
-    uint64_t size;
-    if (rest->size < sizeof size)
-        return false;
-    memcpy(&size, rest->bytes, sizeof size);
-    size_t room = rest->size - sizeof size;
-    if (size > room || padded(size) > room || (entry->is_array ? size % entry->size : size != entry->size))
-        return false;
-    *span = (byte_span){rest->bytes + sizeof size, size};
-    *rest = (byte_span){span->bytes + padded(size), room - padded(size)};
-    return true;
-}
-
-static byte_span entries_of(byte_span image)
-{
-    return (byte_span){image.bytes + sizeof(image_header), image.size - sizeof(image_header)};
+    *size = snapshot->image.size;
+    return snapshot->image.bytes;
 }
 
 typedef struct {
     carom_world *world;
-    byte_span image;
-    const body_assets *assets; // for each of the image's slots
-    uint32_t body_slots;
-    soft_models models;
-    carom_error *error;
+    const carom_snapshot *from;
 } restoration;
 
-// Room is made for everything before anything changes.
+// Room is made for the whole state before any of it changes.
 static carom_status restore_state(void *context)
 {
-    const restoration *from = context;
-    carom_world *world = from->world;
-    byte_span rest = entries_of(from->image), span;
-    for (size_t i = 0; i < state_table_count && read_entry(&rest, &state_table[i], &span); i++)
-        reserve_state(world, &state_table[i], span.size);
+    carom_world *world = ((const restoration *)context)->world;
+    const carom_snapshot *from = ((const restoration *)context)->from;
+    image_reserve(from->image, world);
     array_reserve(&world->bodies.assets, from->body_slots);
     array_reserve(&world->soft.state.models, from->models.count);
 
-    rest = entries_of(from->image);
-    for (size_t i = 0; i < state_table_count && read_entry(&rest, &state_table[i], &span); i++)
-        set_state_bytes(world, &state_table[i], span);
+    image_load(from->image, world);
     for (uint32_t body = 0; body < from->body_slots; body++)
         body_assets_retain(from->assets[body]);
     array_each (const body_assets, assets, &world->bodies.assets)
@@ -152,70 +89,65 @@ static carom_status restore_state(void *context)
 
 carom_status carom_world_restore(carom_world *world, const carom_snapshot *snapshot)
 {
-    restoration from = {
-        world, {snapshot->image, snapshot->size}, snapshot->assets, snapshot->body_slots, snapshot->models, NULL};
-    return guarded(restore_state, &from, NULL);
+    return guarded(restore_state, &(restoration){world, snapshot}, NULL);
 }
 
-static carom_status check_image(byte_span image, carom_error *error)
+static carom_status borrow_assets(carom_world *trial, const carom_world *lender, carom_error *error)
 {
-    image_header header = {0};
-    if (image.size >= sizeof header)
-        memcpy(&header, image.bytes, sizeof header);
-    if (image.size < sizeof header || header.checksum != checksum_of(image))
-        return fail(error, CAROM_ERROR_INVALID, "", "the image is damaged");
-    byte_span rest = entries_of(image), span;
-    size_t read = 0;
-    while (read < state_table_count && read_entry(&rest, &state_table[read], &span))
-        read++;
-    if (header.layout != CAROM_LAYOUT || read < state_table_count || rest.size > 0)
-        return fail(error, CAROM_ERROR_INVALID, "", "the image is from another build");
-    return CAROM_OK;
-}
-
-static carom_status borrow_models(restoration *from, byte_span records)
-{
-    const soft_state *soft = &from->world->soft.state;
-    for (size_t at = 0; at < records.size; at += sizeof(soft_record)) {
-        soft_record record;
-        memcpy(&record, records.bytes + at, sizeof record);
-        uint32_t index = soft_find(soft, record.id);
-        if (index == NONE || soft->records.items[index].vector_count != record.vector_count ||
-            soft->records.items[index].rotation_count != record.rotation_count)
-            return fail(from->error, CAROM_ERROR_NOT_FOUND, "", "there is no such soft body with the id %u", record.id);
-        array_push(&from->models, soft->models.items[index]);
-    }
-    return CAROM_OK;
-}
-
-static carom_status borrow_assets(void *context)
-{
-    restoration *from = context;
-    byte_span rest = entries_of(from->image), traits = {0}, records = {0};
-    read_entry(&rest, &state_table[0], &traits);
-    read_entry(&rest, &state_table[1], &records);
-    from->body_slots = (uint32_t)(traits.size / sizeof(body_traits));
-    body_assets *assets = allocate(body_assets, from->body_slots);
-    from->assets = assets;
-    for (uint32_t slot = 0; slot < from->body_slots; slot++) {
-        carom_id id;
-        memcpy(&id, traits.bytes + slot * sizeof(body_traits) + offsetof(body_traits, id), sizeof id);
-        uint32_t body = id ? find_body(from->world, id, "", from->error) : 0;
+    array_reserve(&trial->bodies.assets, trial->bodies.traits.count);
+    array_each (const body_traits, traits, &trial->bodies.traits) {
+        uint32_t body = traits->id ? find_body(lender, traits->id, "", error) : 0;
         if (body == NONE)
             return CAROM_ERROR_NOT_FOUND;
-        assets[slot] = id ? from->world->bodies.assets.items[body] : (body_assets){0};
+        body_assets assets = traits->id ? lender->bodies.assets.items[body] : (body_assets){0};
+        body_assets_retain(assets);
+        array_push(&trial->bodies.assets, assets);
     }
-    carom_status status = borrow_models(from, records);
-    return status == CAROM_OK ? restore_state(from) : status;
+    soft_state *soft = &trial->soft.state;
+    array_reserve(&soft->models, soft->records.count);
+    array_each (const soft_record, record, &soft->records) {
+        uint32_t index = soft_find(&lender->soft.state, record->id);
+        if (index == NONE)
+            return fail(error, CAROM_ERROR_NOT_FOUND, "", "there is no soft body with the id %u", record->id);
+        array_push(&soft->models, soft_model_retain(lender->soft.state.models.items[index]));
+    }
+    return CAROM_OK;
+}
+
+typedef struct {
+    carom_world *world;
+    carom_world *trial; // in which the image is looked over, so that one which is refused changes nothing
+    byte_span image;
+    carom_error *error;
+} image_request;
+
+static carom_status restore_if_sound(void *context)
+{
+    const image_request *request = context;
+    carom_world *trial = request->trial;
+    image_reserve(request->image, trial);
+    image_load(request->image, trial);
+    carom_status status = borrow_assets(trial, request->world, request->error);
+    if (status != CAROM_OK)
+        return status;
+    const char *part = unsound_part(trial);
+    if (part)
+        return fail(request->error, CAROM_ERROR_INVALID, part,
+                    "the image is damaged, or is of other shapes: no world could have its %s", part);
+    carom_snapshot sound = {request->image, trial->bodies.assets.items, trial->bodies.assets.count,
+                            trial->soft.state.models};
+    return restore_state(&(restoration){request->world, &sound});
 }
 
 carom_status carom_world_restore_image(carom_world *world, const void *image, size_t size, carom_error *error)
 {
-    restoration from = {.world = world, .image = {image, size}, .error = error};
-    carom_status status = check_image(from.image, error);
-    if (status == CAROM_OK)
-        status = guarded(borrow_assets, &from, error);
-    memory_free(from.assets);
-    array_free(&from.models);
+    image_request request = {world, NULL, {image, size}, error};
+    carom_status status = image_check_frame(request.image, error);
+    if (status != CAROM_OK)
+        return status;
+    carom_world_def empty = carom_world_defaults();
+    request.trial = carom_world_create(&empty, error);
+    status = request.trial ? guarded(restore_if_sound, &request, error) : CAROM_ERROR_MEMORY;
+    carom_world_destroy(request.trial);
     return status;
 }

@@ -33,7 +33,8 @@ static bool check_state(const carom_soft_def *def, const carom_soft_model *model
     if (def->pin_count > 2 * (size_t)CAROM_MAX_SOFT_POINTS)
         return !fail(error, CAROM_ERROR_LIMIT, "pins", "has %zu items; the limit is %d", def->pin_count,
                      2 * CAROM_MAX_SOFT_POINTS);
-    return check_vector(def->velocity, FASTEST_POINT, "velocity", error) &&
+    return check_items(def->pins, def->pin_count, "pins", error) &&
+           check_vector(def->velocity, FASTEST_POINT, "velocity", error) &&
            check_values(def->points, def->point_count, FARTHEST_POINT, "points", error) &&
            check_values(def->velocities, def->point_count, 2 * FASTEST_POINT, "velocities", error);
 }

@@ -1,6 +1,7 @@
 #include "world/state_table.h"
 
 #include "base/random.h"
+#include "world/world.h"
 
 #define MEMBER(name) (((carom_world *)0)->name)
 #define VALUE(name, hashed)                                                                                            \
@@ -14,13 +15,12 @@
 
 // clang-format off
 const state_entry state_table[] = {
-    ITEMS(bodies.traits, true), // these two first, as an image's ids are read from them
-    ITEMS(soft.state.records, true),
     VALUE(settings, true),
     ITEMS(ids.entries, true),
     VALUE(ids.removed, true),
     VALUE(ids.next_id, true),
     ITEMS(bodies.motions, true),
+    ITEMS(bodies.traits, true),
     ITEMS(bodies.travels, true),
     ITEMS(bodies.settings, true),
     ITEMS(bodies.links, true),
@@ -43,6 +43,7 @@ const state_entry state_table[] = {
     ITEMS(joints.free_slots, true),
     ITEMS(joints.awake, true),
     ITEMS(grabs, true),
+    ITEMS(soft.state.records, true),
     ITEMS(soft.state.vectors, true),
     ITEMS(soft.state.rotations, true),
     ITEMS(soft.state.pins, true),

@@ -1,7 +1,9 @@
 // The one list of what makes up a world's state, which saving, restoring, hashing and freeing all follow.
+// Each entry has its check in world/check/.
 #pragma once
 
-#include "world/world.h"
+#include "base/array.h"
+#include "carom/types.h"
 
 typedef struct {
     size_t offset; // in the world

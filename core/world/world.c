@@ -16,7 +16,7 @@ carom_world_def carom_world_defaults(void)
                              .next_id = 1};
 }
 
-static bool check_world(const carom_world_def *def, carom_error *error)
+bool check_world(const carom_world_def *def, carom_error *error)
 {
     if (!kernels_named(def->simd))
         return !fail(error, CAROM_ERROR_INVALID, "simd",

@@ -26,7 +26,8 @@ carom_status build_springs(carom_soft_model *model, carom_error *error)
     if (def->spring_count > MAX_SPRINGS)
         return fail(error, CAROM_ERROR_LIMIT, "springs", "has %zu springs; the limit is %d", def->spring_count,
                     MAX_SPRINGS);
-    if (!check_range(def->radius, 1e-5, 1e3, "radius", error))
+    if (!check_items(def->springs, def->spring_count, "springs", error) ||
+        !check_range(def->radius, 1e-5, 1e3, "radius", error))
         return CAROM_ERROR_INVALID;
     if (model_reserve_points(model, def->point_count, "points", error) != CAROM_OK)
         return CAROM_ERROR_LIMIT;
