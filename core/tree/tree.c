@@ -77,13 +77,13 @@ static carom_status build(void *context)
     return CAROM_OK;
 }
 
-carom_tree *carom_tree_create(carom_mesh *mesh, carom_tree_type kind, uint32_t depth, carom_error *error)
+carom_tree *carom_tree_create(carom_mesh *mesh, carom_tree_type type, uint32_t depth, carom_error *error)
 {
-    if ((size_t)kind >= count_of(kinds)) {
-        fail(error, CAROM_ERROR_INVALID, "tree", "is not a kind of tree");
+    if (!mesh || (size_t)type >= count_of(kinds)) {
+        fail(error, CAROM_ERROR_INVALID, mesh ? "type" : "mesh", mesh ? "is not a type of tree" : "is missing");
         return NULL;
     }
-    construction call = {kind, depth, .tree = {.mesh = mesh, .kind = kinds[kind].volume}};
+    construction call = {type, depth, .tree = {.mesh = mesh, .kind = kinds[type].volume}};
     if (guarded(build, &call, error) == CAROM_OK) {
         carom_mesh_retain(mesh);
     } else {

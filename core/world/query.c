@@ -12,7 +12,7 @@ static bool is_seen(const carom_world *world, uint32_t body, const carom_filter 
     if (body_has(&world->bodies, body, BODY_SENSOR) ||
         (filter && !(filter->mask & world->bodies.links.items[body].group)))
         return false;
-    for (size_t i = 0; filter && i < filter->ignore_count; i++)
+    for (size_t i = 0; filter && filter->ignore && i < filter->ignore_count; i++)
         if (filter->ignore[i] == body_id(world, body))
             return false;
     return true;
@@ -58,7 +58,7 @@ bool carom_world_raycast(const carom_world *world, carom_vector origin, carom_ve
         return false;
     box_tree_cast(&world->broad.moving, origin, ray.direction, ray.nearest.distance, cast_at_body, &ray);
     box_tree_cast(&world->broad.resting, origin, ray.direction, ray.nearest.distance, cast_at_body, &ray);
-    if (ray.nearest.body)
+    if (ray.nearest.body && hit)
         *hit = ray.nearest;
     return ray.nearest.body != 0;
 }
@@ -202,7 +202,7 @@ static shape_query sweep_along(const carom_world *world, const carom_shape *shap
 bool carom_world_sweep(const carom_world *world, const carom_shape *shape, carom_pose from, carom_pose to,
                        const carom_filter *filter, carom_hit *hit)
 {
-    if (!is_pose(from) || !is_pose(to))
+    if (!shape || !is_pose(from) || !is_pose(to))
         return false;
     screw motion = screw_between(centred(shape, from), centred(shape, to));
     collide_scratch scratch = {0};
@@ -210,7 +210,7 @@ bool carom_world_sweep(const carom_world *world, const carom_shape *shape, carom
     query.filter = filter;
     guarded(visit_bodies, &query, NULL);
     collide_scratch_free(&scratch);
-    if (query.first.body)
+    if (query.first.body && hit)
         *hit = query.first;
     return query.first.body != 0;
 }
@@ -228,7 +228,7 @@ carom_hit sweep_body_from(carom_world *world, uint32_t body, dvec3 center, dvec3
 size_t carom_world_overlap(const carom_world *world, const carom_shape *shape, carom_pose place,
                            const carom_filter *filter, carom_id *ids, size_t capacity)
 {
-    if (!is_pose(place))
+    if (!shape || !is_pose(place))
         return 0;
     place = centred(shape, place);
     collide_scratch scratch = {0};

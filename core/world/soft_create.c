@@ -11,6 +11,7 @@ typedef struct {
     soft_pin *pins;
     uint32_t pin_count;
     dvec3 *grown; // hair's points and then their velocities, as it stands on its body
+    dvec3 *given; // a copy of the definition's points, which may be those of another soft body of this world
     carom_id id;
 } soft_creation;
 
@@ -27,6 +28,8 @@ static bool check_values(const dvec3 *values, size_t count, double limit, const 
 
 static bool check_state(const carom_soft_def *def, const carom_soft_model *model, carom_error *error)
 {
+    if (def->type != model->def.type)
+        return !fail(error, CAROM_ERROR_INVALID, "type", "is not that of the model");
     if ((def->points || def->velocities) && def->point_count != model->point_count)
         return !fail(error, CAROM_ERROR_INVALID, def->points ? "points" : "velocities",
                      "has %zu items, but the body has %u points", def->point_count, model->point_count);
@@ -134,11 +137,12 @@ static carom_status create_soft(void *context)
     carom_status status = gather_pins(task);
     if (status != CAROM_OK || (status = directory_reserve(&task->world->ids, def->id, task->error)) != CAROM_OK)
         return status;
+    task->given = def->points ? duplicate(dvec3, def->points, def->point_count) : NULL;
     carom_id id = def->id ? def->id : task->world->ids.next_id;
     soft_view view = soft_view_at(state, soft_add(state, id, task->model, task->pins, task->pin_count));
     task->id = id;
     const dvec3 *carried = task->grown && !def->points ? task->grown + task->model->point_count : NULL;
-    soft_place(&view, def->points ? def->points : task->grown, def->velocities ? def->velocities : carried,
+    soft_place(&view, def->points ? task->given : task->grown, def->velocities ? def->velocities : carried,
                def->velocity);
     for (size_t i = 0; i < def->pin_count; i++)
         anchor_pin(task->world, &def->pins[i], view.points[def->pins[i].point],
@@ -157,5 +161,6 @@ carom_id carom_soft_create(carom_world *world, const carom_soft_def *def, carom_
     carom_soft_model_release(task.model);
     memory_free(task.pins);
     memory_free(task.grown);
+    memory_free(task.given);
     return made ? task.id : 0;
 }

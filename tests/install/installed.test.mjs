@@ -47,6 +47,16 @@ test("the snippets of the C API's page are a program whose assertions hold", (t)
   run(compileText(install(t), "page.c", text));
 });
 
+test("the headers have the package's version", (t) => {
+  const prefix = install(t);
+  const text = `#include <carom/carom.h>\n#include <stdio.h>\nint main(void) {
+    printf("%d.%d.%d\\n", CAROM_VERSION_MAJOR, CAROM_VERSION_MINOR, CAROM_VERSION_PATCH);\n}\n`;
+  assert.equal(
+    run(compileText(prefix, "version.c", text)),
+    run("pkg-config", ["--modversion", find(prefix, "carom.pc")]),
+  );
+});
+
 test("each header stands alone in C++, and the library exports just the functions that they declare", (t) => {
   const prefix = install(t);
   const headers = readdirSync(join(prefix, "include/carom")).map((name) => join(prefix, "include/carom", name));

@@ -1,4 +1,4 @@
-// Questions about a world as it stands. Sensors are never hit. A query with a number out of range finds nothing.
+// Questions about a world as it stands. Sensors are never hit. A bad number, or a NULL shape, finds nothing.
 #ifndef CAROM_QUERY_H
 #define CAROM_QUERY_H
 
@@ -23,11 +23,11 @@ typedef struct {
     double time;                // along a sweep, from 0 to 1
 } carom_hit;
 
-// `direction` need not have unit length. A ray that starts inside a convex shape does not hit it.
+// `direction` may have any length. A ray that starts inside a convex shape does not hit it. `hit` may be NULL.
 bool carom_world_raycast(const carom_world *world, carom_vector origin, carom_vector direction, double max_distance,
                          const carom_filter *filter, carom_hit *hit);
 
-// Moves the shape along the screw between two poses, up to the first body that it touches.
+// Moves the shape along the screw between two poses, up to the first body that it touches. `hit` may be NULL.
 bool carom_world_sweep(const carom_world *world, const carom_shape *shape, carom_pose from, carom_pose to,
                        const carom_filter *filter, carom_hit *hit);
 
