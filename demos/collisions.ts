@@ -12,9 +12,9 @@ const LANES = [
 ];
 
 const lanes = LANES.flatMap(({ label, restitution, masses }, lane) => {
-  const z = (lane - 1.5) * 2.2;
+  const z = (lane - 1.5) * 2.6;
   const carts = masses.map((mass, index) =>
-    body(box(0.7, 0.7 * Math.sqrt(mass), 0.7), [index ? 0 : -4.5, 0.12 + 0.35 * Math.sqrt(mass), z], {
+    body(box(0.7 * Math.cbrt(mass)), [index ? 0 : -4.5, 0.12 + 0.35 * Math.cbrt(mass), z], {
       name: `${index ? "target" : "striker"}-${lane + 1}`,
       mass,
       restitution,
@@ -26,18 +26,19 @@ const lanes = LANES.flatMap(({ label, restitution, masses }, lane) => {
     }),
   );
   const stops = [-1, 1].map((end) =>
-    fixed(box(0.3, 0.7, 1), [(end * LENGTH) / 2, 0.35, z], { color: SLATE, data: end < 0 ? { label } : undefined }),
+    fixed(box(0.3, 0.7, 1.2), [(end * LENGTH) / 2, 0.35, z], { color: SLATE, data: end < 0 ? { label } : undefined }),
   );
-  return [fixed(box(LENGTH, 0.1, 1), [0, 0.05, z], { color: "#8794a8" }), ...stops, ...carts];
+  return [fixed(box(LENGTH, 0.1, 1.2), [0, 0.05, z], { color: "#8794a8" }), ...stops, ...carts];
 });
 
 export default demo(
   {
     title: "Collisions",
     description:
-      "Carts of 1 and 3 kg on air tracks. Pause, click a cart to read its momentum or change its mass and bounce, and step through the impact.",
-    camera: [-0.5, 10, 13],
-    target: [-0.5, 0, 0.6],
+      "Carts on air tracks. Reset to see the first impacts. Click a cart for its momentum, or to change its mass and bounce.",
+    camera: [0, 13, 13],
+    target: [0, 0, 0.9],
+    show: ["velocities"],
   },
   { bounce_threshold: 0, bodies: [FLOOR, ...lanes] },
 );

@@ -38,6 +38,9 @@ async function buildViewer(outdir) {
       { in: join(client, "viewer/styles/index.css"), out: "viewer" },
     ],
     plugins: [servedLibrary],
+    banner: {
+      js: "// Carom's viewer, MIT licence. It includes three.js, and uqr, © Project Nayuki and Anthony Fu: both MIT licence.",
+    },
     splitting: true,
     chunkNames: "viewer-[name]",
     minify: true,

@@ -12,8 +12,8 @@ const start = (keys = {}) => new Replica({ tick: 0, rate: 60, paused: false, bod
 const frameAt = (tick, x = tick, rotation = [0, 0, 0, 1]) => ({ tick, bodies: [[1, x, 0, 0, ...rotation]], soft: [] });
 
 /** Streams a ball that moves a metre a tick, draws it at 144 Hz for 12 s, and returns the last 8 s of pictures. */
-function watch({ msPerTick = 1000 / 60, gap = 1, delay = () => 0 }) {
-  const replica = start();
+function watch({ msPerTick = 1000 / 60, gap = 1, delay = () => 0, paused = false }) {
+  const replica = start({ paused });
   const pictures = [];
   let next = { tick: gap, arrival: gap * msPerTick + delay(0) };
   for (let time = 0; time < 12_000; time += 1000 / 144) {
@@ -47,8 +47,55 @@ test("motion is steady with 100 ms of delay and 30 ms of jitter either way", () 
 
 test("motion is steady at 5 frames a second", () => assertSteady(watch({ gap: 12 }), 220));
 
-test("a world that runs at half speed is shown steadily at half speed", () =>
-  assertSteady(watch({ msPerTick: 1000 / 30 }), 150));
+test("a world that runs slow is shown steadily at its own speed", () => {
+  for (const slowness of [2, 5]) assertSteady(watch({ msPerTick: (slowness * 1000) / 60 }), 20 + 17 * slowness);
+});
+
+test("a paused world that is stepped steadily is shown in smooth slow motion, through jitter too", () => {
+  for (let seed = 1; seed <= 20; seed++) {
+    const random = seeded(seed * 7919);
+    const msPerTick = seed % 2 ? 4000 / 60 : 10_000 / 60;
+    assertSteady(watch({ paused: true, msPerTick, delay: () => 70 + 60 * random() }), 200 + 2 * msPerTick);
+  }
+});
+
+test("a lone step of a paused world shows at once, and so does a long one", () => {
+  const replica = start({ paused: true });
+  for (const [tick, time] of [
+    [1, 0],
+    [2, 1000],
+    [62, 1100],
+  ]) {
+    replica.receive(frameAt(tick), time);
+    assert.equal(replica.interpolate(time).tick, tick);
+  }
+});
+
+test("frames that the server skipped do not hold the picture back afterwards", () => {
+  const replica = start();
+  for (let tick = 1; tick <= 200; tick++) {
+    if (tick <= 100 || tick > 160) replica.receive(frameAt(tick), (tick * 1000) / 60);
+  }
+  near(replica.interpolate(200_000 / 60).tick, 199, 1);
+});
+
+test("the smooth velocity is that of the tick shown, not the newest", () => {
+  const replica = start();
+  for (let tick = 1; tick <= 60; tick++) {
+    replica.receive({ tick, bodies: [[1, 0, 0, 0, 0, 0, 0, 1, tick, 0, 0, 0, 0, 0]], soft: [] }, (tick * 1000) / 60);
+  }
+  const { tick, bodies } = replica.interpolate(1000);
+  assert.ok(tick < 59);
+  near([bodies[0].smooth.velocity[0], bodies[0].velocity[0]], [tick, 60], 1e-9);
+});
+
+test("a change keeps a pose's arrays, and a null takes its key away", () => {
+  const replica = start({ bodies: [{ ...ball, data: { score: 1 } }] });
+  const body = replica.bodies.get(1);
+  const { position } = body;
+  replica.change(body, { position: [1, 2, 3], data: null });
+  assert.deepEqual([position, "data" in body], [[1, 2, 3], false]);
+});
 
 test("after a stall the picture skips to the present, and never runs backwards", () => {
   const pictures = watch({ delay: (sent) => (sent > 4500 && sent < 6500 ? 6500 - sent : 0) });
@@ -92,8 +139,8 @@ test("a soft body's points are interpolated too", () => {
     replica.receive({ tick, bodies: [], soft: [[2, tick, 2 * tick, 0]] }, (tick * 1000) / 60);
   const { tick, soft } = replica.interpolate(1010);
   assert.ok(tick > 58 && !Number.isInteger(tick));
-  near(soft[0].smooth, [tick, 2 * tick, 0], 1e-9);
-  near(soft[0].positions, [60, 120, 0], 0);
+  near(soft[0].smooth.points, [tick, 2 * tick, 0], 1e-9);
+  near(soft[0].points, [60, 120, 0], 0);
 });
 
 test("a generated mesh goes with its last body, and a named one stays", () => {

@@ -5,7 +5,7 @@ export type { Body, Joint, Soft } from "./items.ts";
 export type { Items } from "./replica.ts";
 export { Server } from "./server.ts";
 export type { Pointer, Role, TreeKind, TreeLevel, WorldSummary } from "./wire/messages.ts";
-export type { BodyChange, BodyState, Fields, Operation, Reply } from "./wire/operations.ts";
+export type { BodyState, Operation } from "./wire/operations.ts";
 export type {
   BodyDefinition,
   Field,

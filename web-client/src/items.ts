@@ -1,24 +1,41 @@
 // The client's copies of a world's bodies, joints and soft bodies.
 import type { Row } from "./wire/messages.ts";
-import type { BodyDefinition, JointDefinition, Pose, SoftDefinition } from "./wire/scene.ts";
+import type { Change } from "./wire/operations.ts";
+import type { BodyDefinition, JointDefinition, Pose, Quaternion, SoftDefinition, Vector } from "./wire/scene.ts";
 
-/** `position` and `rotation` are the newest known. All the arrays change in place. */
-export type Body = BodyDefinition &
-  Pose & {
-    readonly id: number;
-    /** The pose to draw, as of the last `interpolate`. */
-    readonly smooth: Pose;
-  };
-
-export type Joint = JointDefinition & { readonly id: number; readonly a: number; readonly b?: number };
-
-export type Soft = SoftDefinition & {
+/** `position`, `rotation` and the velocities are the newest known. All the arrays change in place. */
+export interface Body extends BodyDefinition {
   readonly id: number;
-  /** The newest known points, as x, y, z, x, y, z… */
-  readonly positions: Float64Array;
-  /** The points to draw, as of the last `interpolate`. */
-  readonly smooth: Float64Array;
+  readonly position: Vector;
+  readonly rotation: Quaternion;
+  /** The state to draw, as of the last `interpolate`. It has a `velocity` if the stream does. */
+  readonly smooth: Pose & { velocity?: Vector };
+}
+
+export interface Joint extends JointDefinition {
+  readonly id: number;
+  readonly a: number;
+  readonly b?: number;
+}
+
+/** The keys of a soft body that a server gives even at their defaults. */
+type Always = "segments" | "strands" | "length" | "resolution" | "young";
+
+/** Each type of soft body as a server describes it, less its state. */
+type Described<Each> = Each extends unknown
+  ? Omit<Each, "points" | "velocity" | "velocities"> & Required<Pick<Each, keyof Each & Always>>
+  : never;
+
+export type Soft = Described<SoftDefinition> & {
+  readonly id: number;
+  /** The newest known, as x, y, z, x, y, z… */
+  readonly points: Float64Array;
+  /** The state to draw, as of the last `interpolate`. */
+  readonly smooth: { readonly points: Float64Array };
 };
+
+/** The length of a body's row when it has both velocities. */
+const WITH_VELOCITIES = 14;
 
 export function createBody(definition: BodyDefinition): Body {
   const { position = [0, 0, 0], rotation = [0, 0, 0, 1], velocity, angular_velocity, ...rest } = definition;
@@ -26,26 +43,49 @@ export function createBody(definition: BodyDefinition): Body {
   return { ...rest, id: definition.id ?? 0, position, rotation, smooth };
 }
 
-export function createSoft(definition: SoftDefinition): Soft {
-  const positions = Float64Array.from(definition.points?.flat() ?? []);
-  return { ...definition, id: definition.id ?? 0, positions, smooth: positions.slice() };
+export function createSoft({ points: given = [], velocity, velocities, ...rest }: SoftDefinition): Soft {
+  const points = Float64Array.from(given.flat());
+  return { ...rest, id: rest.id ?? 0, points, smooth: { points: points.slice() } } as Soft;
+}
+
+/** A `null` takes a key away, and a pose is written over the old one. */
+export function applyChanges(item: Body | Joint | Soft, changes: Change): void {
+  for (const [key, value] of Object.entries(changes)) {
+    if (value === null) Reflect.deleteProperty(item, key);
+    else if (key === "position" || key === "rotation") Object.assign((item as Body)[key], value);
+    else Reflect.set(item, key, value);
+  }
+}
+
+function copy(target: number[] | Float64Array, row: Row, first: number): void {
+  for (let i = 0; i < target.length; i++) target[i] = row[first + i];
+}
+
+function mix(target: number[] | Float64Array, from: Row, to: Row, first: number, t: number): void {
+  for (let i = 0; i < target.length; i++) target[i] = from[first + i] + (to[first + i] - from[first + i]) * t;
 }
 
 export function updateBody(body: Body, row: Row): void {
-  for (let axis = 0; axis < 3; axis++) body.position[axis] = row[1 + axis];
-  for (let axis = 0; axis < 4; axis++) body.rotation[axis] = row[4 + axis];
-  if (row.length < 14) return;
-  body.velocity = [row[8], row[9], row[10]];
-  body.angular_velocity = [row[11], row[12], row[13]];
+  copy(body.position, row, 1);
+  copy(body.rotation, row, 4);
+  if (row.length < WITH_VELOCITIES) return;
+  body.velocity ??= [0, 0, 0];
+  body.angular_velocity ??= [0, 0, 0];
+  copy(body.velocity, row, 8);
+  copy(body.angular_velocity, row, 11);
 }
 
-export function updateSoft({ positions }: Soft, row: Row): void {
-  for (let i = 0; i < positions.length; i++) positions[i] = row[1 + i];
+export function updateSoft({ points }: Soft, row: Row): void {
+  copy(points, row, 1);
 }
 
-/** Sets the smooth pose a share `t` of the way between two rows, turning the shorter way at a steady rate. */
+/** Sets the smooth state a share `t` of the way between two rows, turning the shorter way at a steady rate. */
 export function blendBody({ smooth }: Body, from: Row, to: Row, t: number): void {
-  for (let axis = 0; axis < 3; axis++) smooth.position[axis] = from[1 + axis] + (to[1 + axis] - from[1 + axis]) * t;
+  mix(smooth.position, from, to, 1, t);
+  if (to.length >= WITH_VELOCITIES) {
+    smooth.velocity ??= [0, 0, 0];
+    mix(smooth.velocity, from.length >= WITH_VELOCITIES ? from : to, to, 8, t);
+  }
 
   const cosine = from[4] * to[4] + from[5] * to[5] + from[6] * to[6] + from[7] * to[7];
   let fromWeight = 1 - t;
@@ -60,5 +100,5 @@ export function blendBody({ smooth }: Body, from: Row, to: Row, t: number): void
 }
 
 export function blendSoft({ smooth }: Soft, from: Row, to: Row, t: number): void {
-  for (let i = 0; i < smooth.length; i++) smooth[i] = from[1 + i] + (to[1 + i] - from[1 + i]) * t;
+  mix(smooth.points, from, to, 1, t);
 }

@@ -31,7 +31,8 @@ export class Link {
   #seq = 0;
   #largestMessage = Number.POSITIVE_INFINITY;
   #silentChecks = 0;
-  #watchdog: ReturnType<typeof setInterval> | undefined;
+  #heard = false;
+  readonly #watchdog = setInterval(() => this.#check(), CHECK_MS);
 
   constructor(socket: WebSocket, listener: LinkListener) {
     this.#socket = socket;
@@ -68,9 +69,15 @@ export class Link {
     this.#listener.lost(code);
   }
 
+  /** A handshake that hangs counts as silence. The wait for the first message does not, since that may be huge. */
+  #check(): void {
+    const loading = !this.#heard && this.#socket.readyState === this.#socket.OPEN;
+    if (!loading && ++this.#silentChecks > SILENT_CHECKS) this.#lose();
+  }
+
   #receive(data: ArrayBuffer): void {
     this.#silentChecks = 0;
-    this.#watchdog ??= setInterval(() => ++this.#silentChecks > SILENT_CHECKS && this.#lose(), CHECK_MS);
+    this.#heard = true;
     let message: Message | undefined;
     try {
       message = this.#read(decode(data) as Incoming);
@@ -89,7 +96,7 @@ export class Link {
         this.#settle(incoming);
         return undefined;
       case "hello":
-        this.#largestMessage = incoming.limits?.message_size ?? Number.POSITIVE_INFINITY;
+        this.#largestMessage = incoming.limits.message_size;
         return incoming;
       default:
         return incoming;

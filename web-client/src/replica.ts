@@ -1,6 +1,7 @@
 // A copy of a world, from one `hello` to the next.
 import { Clock } from "./clock.ts";
 import {
+  applyChanges,
   type Body,
   blendBody,
   blendSoft,
@@ -13,7 +14,7 @@ import {
 } from "./items.ts";
 import { Playback } from "./playback.ts";
 import type { Frame, Hello, Row } from "./wire/messages.ts";
-import type { BodyChange } from "./wire/operations.ts";
+import type { Change } from "./wire/operations.ts";
 import type { Fragment, Mesh, Shape } from "./wire/scene.ts";
 
 /** Things that came, went or moved, and when. */
@@ -35,7 +36,6 @@ export class Replica {
   /** The `hello`, without what it says of the world's contents. */
   readonly settings: Omit<Hello, keyof Fragment>;
   tick: number;
-  #paused: boolean;
   #shownTick: number;
   readonly #meshUsers = new Map<string, number>();
   readonly #clock: Clock;
@@ -45,18 +45,16 @@ export class Replica {
   constructor({ meshes, bodies, joints, soft, ...settings }: Hello) {
     this.settings = settings;
     this.tick = this.#shownTick = settings.tick;
-    this.#paused = settings.paused;
-    this.#clock = new Clock(settings.rate);
+    this.#clock = new Clock(settings.rate, settings.paused);
     this.add(settings.tick, { meshes, bodies, joints, soft });
   }
 
   get paused(): boolean {
-    return this.#paused;
+    return this.#clock.paused;
   }
 
   set paused(paused: boolean) {
-    if (paused !== this.#paused) this.#clock.restart();
-    this.#paused = paused;
+    this.#clock.paused = paused;
   }
 
   everything(): Items {
@@ -78,7 +76,7 @@ export class Replica {
     for (const joint of joints) this.joints.set(joint.id, joint);
     for (const each of soft) {
       this.soft.set(each.id, each);
-      this.#softPlayback.add(each, [each.id, ...each.positions]);
+      this.#softPlayback.add(each, [each.id, ...each.points]);
     }
     for (const { name, id } of [...bodies, ...joints, ...soft]) if (name !== undefined) this.ids.set(name, id);
     return { tick, bodies, joints, soft };
@@ -103,8 +101,8 @@ export class Replica {
   }
 
   /** A static body is in no frame, so its new pose comes this way. */
-  change(item: Body | Joint | Soft, changes: BodyChange): void {
-    Object.assign(item, changes);
+  change(item: Body | Joint | Soft, changes: Change): void {
+    applyChanges(item, changes);
     const body = this.bodies.get(item.id);
     if (body && (changes.position || changes.rotation)) this.#bodyPlayback.place(rowOf(body));
   }
@@ -113,7 +111,7 @@ export class Replica {
     this.tick = Math.max(this.tick, tick);
     this.#bodyPlayback.push(tick, bodies, updateBody);
     this.#softPlayback.push(tick, soft, updateSoft);
-    if (!this.#paused) this.#clock.observe(tick, time, bodies.length + soft.length > 0);
+    this.#clock.observe(tick, time, bodies.length + soft.length > 0);
   }
 
   interpolate(time: number): Omit<Items, "joints"> {

@@ -5,12 +5,12 @@ import type { Body, Joint, Soft } from "./items.ts";
 import { type Items, Replica } from "./replica.ts";
 import { Server } from "./server.ts";
 import type { Configured, Feeds, Hello, Message, PhysicsEvents, Role, Status } from "./wire/messages.ts";
-import type { Method, OperationName } from "./wire/operations.ts";
+import type { Get, Method, OperationName } from "./wire/operations.ts";
 import type { Mesh, Reference, Vector } from "./wire/scene.ts";
 
 export interface WorldEvents extends PhysicsEvents, Feeds {
   /** The world started afresh. `removed` has told of all that it held, and `added` of all that it holds now. */
-  hello: Hello;
+  hello: { tick: number };
   added: Items;
   removed: Items;
   changed: Body | Joint | Soft;
@@ -67,7 +67,7 @@ export class World {
   readonly raycast = this.#method("raycast");
   readonly sweep = this.#method("sweep");
   readonly overlap = this.#method("overlap");
-  readonly get = this.#method("get");
+  readonly get = this.#method("get") as Get;
   readonly ping = this.#method("ping");
   readonly configure = this.#method("configure");
   readonly step = this.#method("step");
@@ -117,11 +117,11 @@ export class World {
   }
 
   get gravity(): Vector {
-    return this.#replica.settings.gravity ?? [0, -9.81, 0];
+    return this.#replica.settings.gravity;
   }
 
   get wind(): Vector {
-    return this.#replica.settings.wind ?? [0, 0, 0];
+    return this.#replica.settings.wind;
   }
 
   /** This connection's id, which is the `owner` of what it spawns. Reconnecting changes it. */
@@ -216,7 +216,7 @@ export class World {
     this.#replica = new Replica(hello);
     if (before) this.#events.emit("removed", before);
     this.#events.emit("added", this.#replica.everything());
-    this.#events.emit("hello", hello);
+    this.#events.emit("hello", { tick: hello.tick });
   }
 
   #change({ type, tick, id, ...changes }: Message & { type: "changed" }): void {

@@ -5,6 +5,14 @@ const storedToken = stored("sessionStorage", "carom-token");
 
 export const worldInAddress = (): string | undefined => new URL(location.href).searchParams.get("world") ?? undefined;
 
+export const velocitiesInAddress = (): boolean => new URL(location.href).searchParams.has("velocities");
+
+export function reloadWithVelocities(): void {
+  const address = new URL(location.href);
+  address.searchParams.set("velocities", "1");
+  location.replace(address);
+}
+
 /** A link that is safe to share, since it holds no token. */
 export const linkTo = (world: string): string => new URL(`?world=${encodeURIComponent(world)}`, location.href).href;
 

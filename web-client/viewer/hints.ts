@@ -10,6 +10,8 @@ export interface WorldHints {
   tool?: string;
   /** Where walkers and cars appear. */
   start?: Vector;
+  /** The overlays to begin with. */
+  show?: string[];
   /** The built-in demo that it came from, whose picture stands for it. */
   demo?: string;
 }
@@ -25,7 +27,7 @@ const vector = (value: unknown) =>
   Array.isArray(value) && value.length === 3 && value.every(Number.isFinite) ? (value as Vector) : undefined;
 
 export function worldHints(data: unknown): WorldHints {
-  const { title, description, camera, target, tool, start, demo } = fields(data);
+  const { title, description, camera, target, tool, start, show, demo } = fields(data);
   return {
     title: text(title),
     description: text(description),
@@ -33,6 +35,7 @@ export function worldHints(data: unknown): WorldHints {
     target: vector(target),
     tool: text(tool),
     start: vector(start),
+    show: Array.isArray(show) ? show.filter(text) : undefined,
     demo: text(demo),
   };
 }

@@ -7,6 +7,8 @@ import type { Watched } from "./watched.ts";
 
 export interface Viewer {
   world: World;
+  /** Whether the stream carries velocities. */
+  hasVelocities: boolean;
   stage: Stage;
   picture: Picture;
   orbit: Orbit;

@@ -1,6 +1,6 @@
 // What a server sends. docs/protocol.md describes each.
-import type { BodyChange } from "./operations.ts";
-import type { Fragment, Scene, Vector } from "./scene.ts";
+import type { Change } from "./operations.ts";
+import type { Fragment, Vector } from "./scene.ts";
 
 export type Role = "view" | "play" | "admin";
 
@@ -16,15 +16,16 @@ export interface Configured {
   wind: Vector;
 }
 
-export interface Hello extends Scene {
+export interface Hello extends Fragment, Status {
   protocol: number;
   client: number;
   role: Role;
   world: string;
-  tick: number;
   rate: number;
-  paused: boolean;
-  limits?: { message_size: number };
+  gravity: Vector;
+  wind: Vector;
+  data?: unknown;
+  limits: { message_size: number; operations_per_second: number };
 }
 
 /** A frame's row: an id, then a body's pose or a soft body's points. */
@@ -79,7 +80,7 @@ export type Message = Tagged<
     hello: Hello;
     added: Fragment & { tick: number };
     removed: { tick: number; ids: number[] };
-    changed: BodyChange & { tick: number; id: number };
+    changed: Change & { tick: number; id: number };
     frame: Frame;
     status: Status;
     configured: Configured;
@@ -92,6 +93,7 @@ export interface WorldSummary {
   tick: number;
   bodies: number;
   viewers: number;
+  overloaded: boolean;
   data?: unknown;
 }
 

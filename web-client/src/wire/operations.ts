@@ -3,6 +3,7 @@ import type {
   BodyDefinition,
   Fragment,
   JointDefinition,
+  Label,
   Motor,
   Pose,
   Range,
@@ -14,14 +15,24 @@ import type {
 
 type Nothing = Record<never, never>;
 
-export type BodyChange = Partial<
-  Pick<
-    BodyDefinition,
-    "position" | "rotation" | "velocity" | "angular_velocity" | "walk" | "force" | "torque" | "color" | "data"
-  >
+type BodyChange = Pick<
+  BodyDefinition,
+  "position" | "rotation" | "velocity" | "angular_velocity" | "walk" | "force" | "torque"
 >;
 
-export interface Filter {
+/** `null` takes a motor or limits away. */
+interface JointChange {
+  motor?: Motor | null;
+  limits?: Range | null;
+}
+
+type LabelChange = Pick<Label, "color" | "data">;
+
+export type Change = LabelChange & BodyChange & JointChange;
+
+type Subject = { body: Reference } | { joint: Reference } | { soft: Reference };
+
+interface Filter {
   mask?: number;
   ignore?: Reference[];
 }
@@ -31,21 +42,21 @@ type Hit<Where> = ({ hit: true; body: number; point: Vector; normal: Vector } & 
 /** Each operation's fields and results. */
 interface Operations {
   spawn: [Fragment, { ids: number[] }];
-  remove: [{ body: Reference } | { joint: Reference } | { soft: Reference }, Nothing];
-  set: [({ body: Reference } & BodyChange) | { joint: Reference; motor?: Motor; limits?: Range }, Nothing];
+  remove: [Subject, Nothing];
+  set: [
+    LabelChange & (({ body: Reference } & BodyChange) | ({ joint: Reference } & JointChange) | { soft: Reference }),
+    Nothing,
+  ];
   batch: [{ ops: Operation[] }, { replies: Record<string, unknown>[] }];
   impulse: [{ body: Reference; impulse: Vector; point?: Vector }, Nothing];
-  grab: [({ body: Reference } | { soft: Reference }) & { point: Vector }, Nothing];
+  grab: [({ body: Reference } | { soft: Reference }) & { point?: Vector }, Nothing];
   drag: [{ target: Vector }, Nothing];
   release: [Nothing, Nothing];
   pointer: [{ position?: Vector }, Nothing];
   raycast: [Filter & { origin: Vector; direction: Vector; max_distance?: number }, Hit<{ distance: number }>];
   sweep: [Filter & { shape: Shape; from: Partial<Pose>; to: Partial<Pose> }, Hit<{ time: number }>];
   overlap: [Filter & Partial<Pose> & { shape: Shape }, { ids: number[] }];
-  get: [
-    { body: Reference } | { joint: Reference } | { soft: Reference },
-    { body?: BodyState; joint?: JointDefinition; soft?: SoftDefinition },
-  ];
+  get: [Subject, Nothing];
   ping: [Nothing, Nothing];
   configure: [{ gravity?: Vector; wind?: Vector; paused?: boolean }, Nothing];
   step: [{ ticks?: number }, Nothing];
@@ -59,9 +70,16 @@ export interface BodyState extends BodyDefinition {
   grounded?: boolean;
 }
 
+/** `get`, whose reply has the key that was asked with. */
+export interface Get {
+  (fields: { body: Reference }): Promise<{ tick: number; body: BodyState }>;
+  (fields: { joint: Reference }): Promise<{ tick: number; joint: JointDefinition }>;
+  (fields: { soft: Reference }): Promise<{ tick: number; soft: SoftDefinition }>;
+}
+
 export type OperationName = keyof Operations;
-export type Fields<Name extends OperationName> = Operations[Name][0];
-export type Reply<Name extends OperationName> = { tick: number } & Operations[Name][1];
+type Fields<Name extends OperationName> = Operations[Name][0];
+type Reply<Name extends OperationName> = { tick: number } & Operations[Name][1];
 export type Operation = { [Name in OperationName]: { op: Name } & Fields<Name> }[OperationName];
 
 /** An operation as a method, whose argument may be left out if it has no required field. */

@@ -58,19 +58,20 @@ export type Shape =
 export type Integrator = "euler" | "forward_euler" | "midpoint" | "rk4";
 
 /** What bodies, joints and soft bodies have in common. */
-export interface Item {
+export interface Label {
   id?: number;
   name?: string;
+  color?: string;
+  data?: unknown;
   access?: "all" | "owner" | "admin";
   owner?: number;
   transient?: boolean;
+  spawned?: boolean;
 }
 
-export interface BodyDefinition extends Item, Partial<Pose> {
+export interface BodyDefinition extends Label, Partial<Pose> {
   shape: Shape;
   motion?: "dynamic" | "static" | "kinematic" | "walker";
-  data?: unknown;
-  color?: string;
   velocity?: Vector;
   angular_velocity?: Vector;
   density?: number;
@@ -98,11 +99,11 @@ export interface BodyDefinition extends Item, Partial<Pose> {
 }
 
 export interface Motor {
-  speed: number;
-  max_force: number;
+  speed?: number;
+  max_force?: number;
 }
 
-export interface JointDefinition extends Item {
+export interface JointDefinition extends Label {
   type: "fixed" | "ball" | "hinge" | "slider" | "distance";
   a: Reference;
   b?: Reference;
@@ -117,19 +118,19 @@ export interface JointDefinition extends Item {
   twist?: Range;
   limits?: Range;
   motor?: Motor;
+  angle?: number;
   length?: number;
   stiffness?: number;
   damping?: number;
 }
 
-interface SoftCommon extends Item {
-  color?: string;
+interface SoftCommon extends Label {
   friction?: number;
   velocity?: Vector;
   integrator?: Integrator | "implicit";
   points?: Vector[];
   velocities?: Vector[];
-  pins?: (number | { point: number; body?: Reference })[];
+  pins?: (number | { point: number; body?: Reference; anchor?: Vector })[];
   mass?: number;
   bend?: number;
   stiffness?: number;
@@ -138,13 +139,13 @@ interface SoftCommon extends Item {
 /** From the server, a solid has `triangles` over its points. */
 export type SoftDefinition = SoftCommon &
   (
-    | { type: "springs"; springs: [i: number, j: number, stiffness: number, damping: number, length?: number][] }
-    | { type: "rope"; from: Vector; to: Vector; segments: number; radius?: number }
-    | { type: "hair"; body: Reference; strands: number; length: number; segments: number; radius?: number }
-    | { type: "cloth"; origin: Vector; u: Vector; v: Vector; resolution: [nu: number, nv: number]; thickness?: number }
+    | { type: "springs"; springs?: [i: number, j: number, stiffness: number, damping?: number, length?: number][] }
+    | { type: "rope"; from: Vector; to: Vector; segments?: number; radius?: number }
+    | { type: "hair"; body: Reference; strands?: number; length?: number; segments?: number; radius?: number }
+    | { type: "cloth"; origin: Vector; u: Vector; v: Vector; resolution?: [nu: number, nv: number]; thickness?: number }
     | (Part & {
         type: "solid";
-        young: number;
+        young?: number;
         poisson?: number;
         density?: number;
         modes?: number;
@@ -168,6 +169,7 @@ export interface Scene extends Fragment {
   rate?: number;
   substeps?: number;
   tick?: number;
+  next_id?: number;
   bounce_threshold?: number;
   sleep?: boolean;
   integrator?: Integrator;

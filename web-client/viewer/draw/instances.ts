@@ -31,6 +31,7 @@ export class Instances {
     this.#primitive = primitive;
     this.#mesh = this.#createMesh(material, 64);
     parent.add(this.#mesh);
+    this.#recount();
   }
 
   add(): Slot {

@@ -1,6 +1,6 @@
 // Keeps a figure on the stage for everything in a world.
 import { Box3, type Ray, type Vector3 } from "three";
-import type { Body, Items, World } from "../../src/index.ts";
+import type { Body, Items, Soft, World } from "../../src/index.ts";
 import { Batches } from "./batches.ts";
 import { BodyFigure } from "./body-figure.ts";
 import type { Figure } from "./figure.ts";
@@ -41,10 +41,10 @@ export class Picture {
     stage.everyFrame("world", (_, time) => this.#advance(time));
   }
 
-  pick(ray: Ray, ignored?: number): Hit | undefined {
+  pick(ray: Ray): Hit | undefined {
     let best: Hit | undefined;
     for (const [id, figure] of this.figures) {
-      const point = id === ignored ? undefined : figure.hit(ray);
+      const point = figure.hit(ray);
       if (point && (!best || point.distanceTo(ray.origin) < best.point.distanceTo(ray.origin))) best = { id, point };
     }
     return best;
@@ -87,15 +87,14 @@ export class Picture {
     this.#joints.clear();
     const bodies = [...this.#world.bodies.values()];
     const soft = [...this.#world.soft.values()];
-    const anchor = bodies.find((body) => body.shape.type !== "plane")?.position ?? soft.at(0)?.positions ?? [0, 0, 0];
+    const anchor = bodies.find((body) => body.shape.type !== "plane")?.position ?? soft.at(0)?.points ?? [0, 0, 0];
     this.#stage.root.position.fromArray(anchor).divideScalar(ORIGIN_PITCH).round().multiplyScalar(ORIGIN_PITCH);
     this.#add({ bodies, soft, joints: [...this.#world.joints.values()] });
     this.#pending = [{ tick: 0, apply: () => this.#stage.redraw() }];
   }
 
   #add({ bodies, joints, soft }: Omit<Items, "tick">): void {
-    for (const body of bodies) this.figures.set(body.id, this.#createBodyFigure(body));
-    for (const each of soft) this.figures.set(each.id, createSoftFigure(each, this.#stage, this.#batches));
+    for (const item of [...bodies, ...soft]) this.figures.set(item.id, this.#createFigure(item));
     for (const joint of joints) {
       const ends = [this.#joined(joint.a), this.#joined(joint.b)] as const;
       this.#joints.set(joint.id, new JointFigure(joint, ...ends, this.#batches, this.#stage.root.position));
@@ -111,16 +110,17 @@ export class Picture {
   }
 
   #restyle(id: number): void {
-    const body = this.#world.body(id);
+    const item = this.#world.body(id) ?? this.#world.soft.get(id);
     const old = this.figures.get(id);
-    if (!body || !old) return;
-    this.figures.set(id, this.#createBodyFigure(body));
+    if (!item || !old) return;
+    this.figures.set(id, this.#createFigure(item));
     old.remove();
   }
 
-  #createBodyFigure(body: Body): Figure {
-    if (body.shape.type === "plane") return new GroundFigure(body, this.#stage);
-    return new BodyFigure(body, this.#world.meshes, this.#batches, this.#stage.root.position);
+  #createFigure(item: Body | Soft): Figure {
+    if ("type" in item) return createSoftFigure(item, this.#stage, this.#batches);
+    if (item.shape.type === "plane") return new GroundFigure(item, this.#stage);
+    return new BodyFigure(item, this.#world.meshes, this.#batches, this.#stage.root.position);
   }
 
   #joined(id: number | undefined): Joined | undefined {

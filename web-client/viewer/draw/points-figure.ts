@@ -21,16 +21,16 @@ export abstract class PointsFigure implements Figure {
   constructor(soft: Soft, stage: Stage) {
     this.soft = soft;
     this.stage = stage;
-    this.points = new Float32Array(soft.smooth.length);
+    this.points = new Float32Array(soft.smooth.points.length);
   }
 
   update(): void {
     const origin = this.stage.root.position.toArray();
-    for (let i = 0; i < this.points.length; i++) this.points[i] = this.soft.smooth[i] - origin[i % 3];
+    for (let i = 0; i < this.points.length; i++) this.points[i] = this.soft.smooth.points[i] - origin[i % 3];
   }
 
   bounds(target: Box3): Box3 {
-    return target.setFromArray(this.soft.smooth);
+    return target.setFromArray(this.soft.smooth.points);
   }
 
   hit(ray: Ray): Vector3 | undefined {
@@ -40,7 +40,7 @@ export abstract class PointsFigure implements Figure {
   protected hitPoint(ray: Ray, radius: number): Vector3 | undefined {
     let best: Vector3 | undefined;
     for (let i = 0; i < this.points.length; i += 3) {
-      const distance = from.fromArray(this.soft.smooth, i).distanceTo(ray.origin);
+      const distance = from.fromArray(this.soft.smooth.points, i).distanceTo(ray.origin);
       const near = ray.distanceToPoint(from) < radius + PICK_ANGLE * distance;
       if (near && (!best || distance < best.distanceTo(ray.origin))) best = from.clone();
     }

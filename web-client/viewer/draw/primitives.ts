@@ -3,6 +3,7 @@ import {
   BoxGeometry,
   type BufferGeometry,
   CatmullRomCurve3,
+  ConeGeometry,
   CylinderGeometry,
   SphereGeometry,
   TubeGeometry,
@@ -38,5 +39,7 @@ export const CYLINDER: Primitive = {
   pattern: "quarters",
   details: [48, 20, 12].map((sides) => new CylinderGeometry(0.5, 0.5, 1, sides)),
 };
+
+export const CONE: Primitive = { pattern: "none", details: [new ConeGeometry(0.5, 1, 16)] };
 
 export const COIL: Primitive = { pattern: "none", details: [coil(12, 16, 6), coil(6, 6, 3)] };

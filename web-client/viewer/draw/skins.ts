@@ -1,6 +1,6 @@
 // The surfaces that are stretched over a soft body's points.
 import { Vector3 } from "three";
-import type { Mesh, Vector } from "../../src/index.ts";
+import type { Mesh } from "../../src/index.ts";
 import { CREASES, crease } from "./surface.ts";
 
 export interface Skin {
@@ -10,6 +10,12 @@ export interface Skin {
   /** Writes the vertices from the points, both as x, y, z, x, y, z… Normals are left to the caller unless given. */
   stretch(points: Float32Array, positions: Float32Array, normals: Float32Array): "with normals" | undefined;
 }
+
+const centre = new Vector3();
+const tangent = new Vector3();
+const across = new Vector3();
+const other = new Vector3();
+const normal = new Vector3();
 
 /** Two triangles for each cell of a grid whose points go row by row. */
 function gridIndices(columns: number, rows: number, first = 0): number[] {
@@ -38,7 +44,8 @@ export function clothSkin([columns, rows]: [number, number], width: number, heig
   };
 }
 
-export function solidSkin(vertices: Vector[], triangles: Mesh["triangles"]): Skin {
+export function solidSkin(shape: Float64Array, triangles: Mesh["triangles"]): Skin {
+  const vertices = Array.from({ length: shape.length / 3 }, (_, point) => centre.fromArray(shape, 3 * point).toArray());
   const { sources, indices } = crease({ vertices, triangles }, CREASES.solid);
   return {
     vertexCount: sources.length,
@@ -49,12 +56,6 @@ export function solidSkin(vertices: Vector[], triangles: Mesh["triangles"]): Ski
     },
   };
 }
-
-const centre = new Vector3();
-const tangent = new Vector3();
-const across = new Vector3();
-const other = new Vector3();
-const normal = new Vector3();
 
 /** A tube around each of `strands` runs of `length` points. `radius` is given the share of the way along. */
 export function tubeSkin(strands: number, length: number, sides: number, radius: (along: number) => number): Skin {

@@ -11,7 +11,7 @@ export function createSoftFigure(soft: Soft, stage: Stage, batches: Batches): Fi
     case "cloth":
       return new SkinFigure(soft, stage, clothSkin(soft.resolution, Math.hypot(...soft.u), Math.hypot(...soft.v)));
     case "solid":
-      return new SkinFigure(soft, stage, solidSkin(soft.points ?? [], soft.triangles ?? []));
+      return new SkinFigure(soft, stage, solidSkin(soft.points, soft.triangles ?? []));
     case "rope":
       return new SkinFigure(
         soft,

@@ -25,7 +25,8 @@ export class SpringsFigure extends PointsFigure {
   constructor(soft: Soft, springs: number[][], stage: Stage, batches: Batches) {
     super(soft, stage);
     const lengths = springs.map(
-      ([i, j, , , rest]) => rest ?? from.fromArray(soft.smooth, 3 * i).distanceTo(to.fromArray(soft.smooth, 3 * j)),
+      ([i, j, , , rest]) =>
+        rest ?? from.fromArray(soft.smooth.points, 3 * i).distanceTo(to.fromArray(soft.smooth.points, 3 * j)),
     );
     const coiled = springs.length <= MOST_COILS;
     this.#springs = springs;

@@ -91,7 +91,7 @@ export class Stage {
     this.#renderer.setSize(clientWidth, clientHeight, false);
     this.camera.aspect = clientWidth / clientHeight;
     // A tall screen sees wider rather than losing the sides of the scene.
-    this.camera.zoom = Math.min(Math.max(this.camera.aspect / 1.2, 0.5), 1);
+    this.camera.zoom = Math.min(Math.max(this.camera.aspect / 1.25, 0.4), 1);
     if (this.#lastTime > 0) this.#draw(); // Resizing clears the canvas, and the next frame would be too late.
   }
 

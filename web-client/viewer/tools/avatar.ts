@@ -24,6 +24,8 @@ export class Avatar {
   readonly #home: Vector;
   #lastCommand = "";
   #spawning = false;
+  /** The main body as last spawned. It keeps its last position when it is removed. */
+  #last: Body | undefined;
 
   constructor(viewer: Viewer, blueprint: Blueprint, signal: AbortSignal) {
     this.#viewer = viewer;
@@ -31,7 +33,7 @@ export class Avatar {
     this.#signal = signal;
     this.#home = viewer.stage.focus.toArray();
     // Rewinding takes the avatar away, and spawning another would wipe out the future that is being scrubbed.
-    const timer = setInterval(() => this.body || viewer.world.paused || this.respawn(), RESPAWN_MS);
+    const timer = setInterval(() => this.body || viewer.world.paused || this.#comeBack(), RESPAWN_MS);
     signal.addEventListener("abort", () => {
       clearInterval(timer);
       this.#remove();
@@ -66,11 +68,18 @@ export class Avatar {
         bodies: bodies?.map((body) => ({ ...body, ...mine })),
         joints: joints?.map((joint) => ({ ...joint, ...mine })),
       });
+      this.#last = this.body;
       if (this.#signal.aborted) this.#remove();
     } catch (error) {
       if (report(error) && !this.#signal.aborted) tool.value = "grab";
     }
     this.#spawning = false;
+  }
+
+  /** After a lost connection it goes on from where it was. After a fall or a reset it starts again. */
+  #comeBack(): void {
+    const reconnected = this.#last?.owner !== this.#viewer.world.client;
+    this.respawn(reconnected ? this.#last?.position : undefined);
   }
 
   async #groundBelow([x, y, z]: Vector): Promise<Vector> {

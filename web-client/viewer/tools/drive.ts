@@ -7,6 +7,7 @@ import { car, controlCar, steeredHub } from "../things/car.ts";
 import { onKey } from "../ui/keys.ts";
 import type { Viewer } from "../viewer.ts";
 import { Avatar } from "./avatar.ts";
+import { onGesture } from "./gestures.ts";
 import { Steering } from "./steering.ts";
 
 const CHASE_DISTANCE = 10;
@@ -20,7 +21,11 @@ export function startDriving(viewer: Viewer, signal: AbortSignal): void {
   const steering = new Steering(signal);
   let controls = "";
   orbit.lend(signal);
-  onKey(["r"], () => avatar.respawn(avatar.body?.position), signal);
+  const setUpright = () => avatar.respawn(avatar.body?.position);
+  onKey(["r"], setUpright, signal);
+  onGesture(stage.canvas, signal, ({ pointerType }) =>
+    pointerType === "touch" && isOverturned(avatar.body) ? { tap: setUpright } : {},
+  );
 
   function drive(seconds: number): void {
     const chassis = avatar.body;
@@ -34,6 +39,10 @@ export function startDriving(viewer: Viewer, signal: AbortSignal): void {
     chase(stage, chassis, seconds);
   }
   stage.everyFrame("camera", drive, signal);
+}
+
+function isOverturned(chassis: Body | undefined): boolean {
+  return chassis !== undefined && new Vector3(0, 1, 0).applyQuaternion(new Quaternion(...chassis.rotation)).y < 0.5;
 }
 
 function steeringAngle(chassis: Body, hub: Body): number {

@@ -9,12 +9,11 @@ import { onGesture } from "./gestures.ts";
 import { throttle } from "./throttle.ts";
 
 const DRAG_MS = 25;
-const HOVER_MS = 80;
 /** The share of its distance by which a pixel of the wheel pushes a held body away. */
 const WHEEL_RATE = 0.0008;
 
 /** While the world is paused, a static body stays put too: it is usually the scenery. */
-function isMovable(world: World, id: number): boolean {
+export function isMovable(world: World, id: number): boolean {
   const motion = world.body(id)?.motion ?? "dynamic";
   return world.role !== "view" && (motion === "dynamic" || (world.paused && motion !== "static"));
 }
@@ -73,23 +72,11 @@ function hold(world: World, { id, point }: Hit, ended: AbortSignal): (target: Ve
   };
 }
 
-/** No force acts in a paused world, so a drag sets the position. */
+/** No force acts in a paused world, so a drag sets the position. It keeps to the body's locks, as a force would. */
 function shift(world: World, body: Body, point: Vector3): (target: Vector3) => void {
-  const offset = new Vector3().fromArray(body.position).sub(point);
+  const start = new Vector3().fromArray(body.position);
+  const free = new Vector3(...(["x", "y", "z"] as const).map((axis) => Number(!body.lock?.includes(axis))));
   return throttle(2 * DRAG_MS, (target) =>
-    attempt(world.set({ body: body.id, position: target.add(offset).toArray() })),
+    attempt(world.set({ body: body.id, position: target.sub(point).multiply(free).add(start).toArray() })),
   );
-}
-
-/** Shows the others where this pointer is, and this user what can be carried. */
-export function sharePointer({ world, stage, picture }: Viewer): void {
-  const share = throttle(HOVER_MS, (event: PointerEvent | undefined) => {
-    if (world.role === "view" || stage.canvas.classList.contains("holding")) return;
-    const hit = event && picture.pick(stage.ray(event));
-    stage.canvas.classList.toggle("over-movable", hit !== undefined && isMovable(world, hit.id));
-    const near = hit && hit.point.distanceTo(stage.focus) < 10 * stage.distance;
-    ignore(world.pointer(near ? { position: hit.point.toArray() } : {}));
-  });
-  stage.canvas.addEventListener("pointermove", (event) => event.buttons === 0 && share(event));
-  stage.canvas.addEventListener("pointerleave", () => share(undefined));
 }

@@ -8,7 +8,8 @@ import { onKey } from "./keys.ts";
 export function createHeader({ world }: Viewer): HTMLElement {
   const title = element("h1", "");
   const figures = element("span", "figures");
-  const about = element("p", "about");
+  const about = element("p", { className: "about", title: "Click to hide" });
+  about.onclick = () => about.remove();
   const openGallery = () => showGallery(world.server, world.name);
 
   function describe(): void {

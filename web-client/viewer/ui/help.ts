@@ -12,6 +12,7 @@ const CONTROLS = [
   ["[ ]", "Select the body before or after"],
   ["Z, Delete", "Look at or remove the selected body"],
   ["Space , .", "Pause; one tick back; one tick on"],
+  ["T", "Slow motion"],
   ["O, P, ?", "Worlds, plots, this list"],
 ];
 

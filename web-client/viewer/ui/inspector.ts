@@ -2,7 +2,7 @@
 import type { Body, Soft } from "../../src/index.ts";
 import type { Viewer } from "../viewer.ts";
 import { createBodyForm } from "./body-form.ts";
-import { button, count, element, fill, iconButton } from "./dom.ts";
+import { count, element, fill, iconButton } from "./dom.ts";
 import { onKey } from "./keys.ts";
 import { attempt } from "./notices.ts";
 import { createTreeControl } from "./tree-control.ts";
@@ -44,11 +44,12 @@ export function createInspector(viewer: Viewer): HTMLElement {
         "header",
         "",
         element("h2", "", titleOf(item)),
+        iconButton("look", "Look at", lookAt, "Z"),
+        role.value !== "view" && iconButton("remove", "Remove", remove, "Delete"),
         iconButton("close", "Close the inspector", () => select()),
       ),
       body ? createBodyForm(viewer, body, open.signal) : describeSoft(item as Soft),
       body && "mesh" in body.shape && role.value !== "view" && createTreeControl(viewer, body, open.signal),
-      element("div", "row", button("Look at", lookAt), role.value !== "view" && button("Remove", remove, "danger")),
     );
   }
 
@@ -65,6 +66,6 @@ export function createInspector(viewer: Viewer): HTMLElement {
 }
 
 function describeSoft(soft: Soft): HTMLElement {
-  const facts = [soft.type, count(soft.positions.length / 3, "point"), soft.integrator ?? "implicit", `id ${soft.id}`];
+  const facts = [soft.type, count(soft.points.length / 3, "point"), soft.integrator ?? "implicit", `id ${soft.id}`];
   return element("p", "figures", facts.join(" · "));
 }

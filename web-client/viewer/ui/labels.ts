@@ -1,100 +1,60 @@
-// Text that follows places in the scene: other people's pointers, and bodies' labels.
-import { Box3, Color, Vector3 } from "three";
-import type { Pointer } from "../../src/index.ts";
-import { colorOf } from "../colors.ts";
-import { Lines } from "../draw/lines.ts";
-import type { Stage } from "../draw/stage.ts";
+// Text over bodies: their labels, and with the velocity arrows their masses and speeds.
+import { Box3, Vector3 } from "three";
+import type { Body } from "../../src/index.ts";
+import { STILL } from "../draw/overlays.ts";
 import { bodyHints } from "../hints.ts";
 import type { Viewer } from "../viewer.ts";
-import { element, fill } from "./dom.ts";
-import { titleOf } from "./inspector.ts";
+import type { Watched } from "../watched.ts";
+import { element } from "./dom.ts";
+import { pin } from "./pin.ts";
 
 /** More than these would only hide the scene. */
-const MOST_POINTERS = 32;
 const MOST_LABELS = 64;
-/** The share of its way that a pointer has left after a second. */
-const LAG = 1e-6;
+const MOST_READINGS = 16;
 
 const box = new Box3();
-const point = new Vector3();
+const top = new Vector3();
 
-function pin(tag: HTMLElement, place: Vector3, { camera }: Stage): void {
-  const { x, y, z } = point.copy(place).project(camera);
-  tag.hidden = Math.max(Math.abs(x), Math.abs(y), Math.abs(z)) > 1;
-  tag.style.translate = `${(x + 1) * 50}vw ${(1 - y) * 50}dvh`;
+const canMove = ({ motion }: Body) => motion !== "static";
+
+/** The stream's velocities are good to about 0.01 m/s, so a second decimal would flicker. */
+function readingsOf({ mass, smooth }: Body): string[] {
+  const speed = Math.hypot(...(smooth.velocity ?? [0]));
+  const readings = [mass && `${Number(mass.toPrecision(3))} kg`, speed >= STILL && `${speed.toFixed(1)} m/s`];
+  return readings.filter((reading) => typeof reading === "string");
 }
 
-export function createLabels(viewer: Viewer): HTMLElement {
-  return element("div", "labels", createPointers(viewer), createBodyLabels(viewer));
-}
-
-function createPointers({ world, stage, picture }: Viewer): HTMLElement {
+export function createLabels({ world, stage, picture }: Viewer, measuring: Watched<boolean>): HTMLElement {
   const layer = element("div", "");
-  const outlines = new Lines(stage, { onTop: true });
-  let shown = new Map<number, { pointer: Pointer; tag: HTMLElement; place: Vector3 }>();
+  let tags = new Map<Body, HTMLElement>();
+  let withReadings = false;
+  let stale = true;
 
-  function tagFor({ client, holding }: Pointer): HTMLElement {
-    const held = world.body(holding ?? 0) ?? world.soft.get(holding ?? 0);
-    const tag = element("div", "pointer", element("span", "", `Guest ${client}`, held && ` holds ${titleOf(held)}`));
-    tag.style.color = colorOf(client);
-    return tag;
+  function choose(): void {
+    const bodies = [...world.bodies.values()];
+    withReadings = measuring.value && bodies.filter(canMove).length <= MOST_READINGS;
+    const labelled = bodies.filter((body) => bodyHints(body.data).label || (withReadings && canMove(body)));
+    tags = new Map(labelled.slice(0, MOST_LABELS).map((body) => [body, element("div", "label", element("span", ""))]));
+    layer.replaceChildren(...tags.values());
+    stale = false;
   }
 
-  function outlineHeld(): void {
-    for (const { pointer } of shown.values()) {
-      const held = picture.figures.get(pointer.holding ?? 0);
-      if (held) outlines.box(held.bounds(box), new Color(colorOf(pointer.client)));
-    }
+  function show(tag: HTMLElement, body: Body): void {
+    const lines = [bodyHints(body.data).label, ...(withReadings ? readingsOf(body) : [])];
+    const text = lines.filter(Boolean).join("\n");
+    if (tag.textContent !== text) tag.children[0].textContent = text;
+    if (!text || picture.figures.get(body.id)?.bounds(box).isEmpty() !== false) tag.hidden = true;
+    else pin(tag, box.getCenter(top).setY(box.max.y), stage);
   }
 
-  world.on("pointers", ({ pointers }) => {
-    const others = pointers.filter(({ client }) => client !== world.client);
-    others.sort((a, b) => Number(!a.holding) - Number(!b.holding));
-    shown = new Map(
-      others.slice(0, MOST_POINTERS).map((pointer) => {
-        const place = shown.get(pointer.client)?.place ?? new Vector3(...pointer.position);
-        return [pointer.client, { pointer, place, tag: tagFor(pointer) }];
-      }),
-    );
-    fill(layer, ...[...shown.values()].map(({ tag }) => tag));
-    outlines.show(outlineHeld);
-  });
-
-  stage.everyFrame("overlay", (seconds) => {
-    for (const { pointer, tag, place } of shown.values()) {
-      pin(tag, place.lerp(point.fromArray(pointer.position), 1 - LAG ** seconds), stage);
-    }
-    if (picture.changed) outlines.show(outlineHeld);
-  });
-  return layer;
-}
-
-function createBodyLabels({ world, stage, picture }: Viewer): HTMLElement {
-  const layer = element("div", "");
-  const tags = new Map<number, HTMLElement>();
-
-  function unlabel(id: number): void {
-    tags.get(id)?.remove();
-    tags.delete(id);
-  }
-
-  function label(id: number): void {
-    const text = bodyHints(world.body(id)?.data).label;
-    unlabel(id);
-    if (text && tags.size < MOST_LABELS)
-      tags.set(id, layer.appendChild(element("div", "label", element("span", "", text))));
-  }
-
-  for (const id of world.bodies.keys()) label(id);
-  world.on("added", ({ bodies }) => bodies.map(({ id }) => label(id)));
-  world.on("removed", ({ bodies }) => bodies.map(({ id }) => unlabel(id)));
-  world.on("changed", ({ id }) => label(id));
+  const chooseAgain = () => {
+    stale = true;
+  };
+  for (const type of ["added", "removed", "changed"] as const) world.on(type, chooseAgain);
+  measuring.watch(chooseAgain);
   stage.everyFrame("overlay", () => {
-    for (const [id, tag] of tags) {
-      const bounds = picture.figures.get(id)?.bounds(box);
-      if (bounds && !bounds.isEmpty()) pin(tag, bounds.getCenter(new Vector3()).setY(bounds.max.y), stage);
-      else tag.hidden = true;
-    }
+    if (stale) choose();
+    tags.forEach(show);
   });
   return layer;
 }

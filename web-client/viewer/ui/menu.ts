@@ -1,59 +1,16 @@
 // The share button, and the menu of all that has no button of its own.
 import type { Vector, World } from "../../src/index.ts";
-import { linkTo } from "../address.ts";
-import { saveFile } from "../files/choose.ts";
 import type { Viewer } from "../viewer.ts";
 import type { Watched } from "../watched.ts";
-import { button, element, fill, iconButton, showDialog } from "./dom.ts";
+import { button, element, fill, iconButton } from "./dom.ts";
 import { showHelp } from "./help.ts";
 import { onKey } from "./keys.ts";
-import { attempt, notify } from "./notices.ts";
+import { attempt } from "./notices.ts";
+import { showShare } from "./share.ts";
 import { askForToken } from "./token.ts";
+import { confirmDeletion, saveHistory, saveScene, startFromHere } from "./world-commands.ts";
 
 const GRAVITIES: Record<string, number> = { None: 0, Moon: 1.62, Mars: 3.71, Earth: 9.81, Jupiter: 24.79 };
-
-/** A page that is not on HTTPS or loopback has no clipboard, and shows the link instead. */
-async function share({ name }: World): Promise<void> {
-  try {
-    await navigator.clipboard.writeText(linkTo(name));
-    notify(`Copied ${linkTo(name)}`);
-  } catch {
-    const link = element("input", { value: linkTo(name), readOnly: true, ariaLabel: "Link", autofocus: true });
-    showDialog("Share this world", "narrow", link);
-    link.select();
-  }
-}
-
-async function saveScene({ server, name }: World): Promise<void> {
-  saveFile(`${name}.json`, new Blob([JSON.stringify(await server.scene(name))], { type: "application/json" }));
-}
-
-async function saveHistory({ server, name }: World): Promise<void> {
-  saveFile(`${name}.history`, await server.history(name));
-}
-
-/** Replacing a world with its own present state makes that the scene which `reset` goes back to. */
-async function startFromHere(world: World): Promise<void> {
-  const { server, name } = world;
-  await server.put(name, { ...(await server.scene(name)), tick: 0 });
-  await world.configure({ paused: true });
-  await world.reset();
-  notify("Reset now comes back to this moment.");
-}
-
-function confirmDeletion({ server, name }: World): void {
-  const confirm = () => {
-    dialog.close();
-    attempt(server.delete(name));
-  };
-  const warning = element("p", "", "It ends for everyone, and its history goes with it.");
-  const dialog = showDialog(
-    `Delete ${name}?`,
-    "narrow",
-    warning,
-    element("div", "row", button("Delete", confirm, "danger")),
-  );
-}
 
 function createSwitch(label: string, state: Watched<boolean>): HTMLElement {
   const box = element("input", { type: "checkbox" });
@@ -123,7 +80,7 @@ export function createMenu({ world, role }: Viewer, switches: Record<string, Wat
   return element(
     "div",
     "corner panel",
-    iconButton("share", "Share a link", () => share(world)),
+    iconButton("share", "Share a link", () => showShare(world.name)),
     opener,
     menu,
   );

@@ -24,8 +24,9 @@ class Plot {
     this.figure = element("figure", "", element("figcaption", "", label, this.#reading), this.#canvas);
   }
 
-  add(value: number): void {
-    this.#samples = [...this.#samples.slice(1 - SAMPLES), value];
+  /** Unless it `advances`, the value takes the place of the last one. */
+  add(value: number, advances = true): void {
+    this.#samples = [...(advances ? this.#samples.slice(1 - SAMPLES) : this.#samples.slice(0, -1)), value];
     this.#reading.textContent = this.#format(value);
     this.#draw();
   }
@@ -64,12 +65,15 @@ export function createPlots({ world }: Viewer): { panel: HTMLElement; shown: Wat
 
   // Bandwidth is over the last second, which evens out frames that arrive in bunches.
   const arrivals: { time: number; bytes: number }[] = [];
+  let lastTick = -1;
   world.on("frame", ({ bytes }) => arrivals.push({ time: performance.now(), bytes }));
   world.on("stats", (stats) => {
     while (arrivals.length > 0 && arrivals[0].time < performance.now() - 1000) arrivals.shift();
     step.add(stats.step_ms);
     bandwidth.add(arrivals.reduce((sum, { bytes }) => sum + bytes, 0));
-    energy.add(stats.energy);
+    // The energy stands still with the world, so that a pause to talk about a curve does not wipe it out.
+    energy.add(stats.energy, stats.tick !== lastTick);
+    lastTick = stats.tick;
   });
   shown.watch((on) => {
     panel.hidden = !on;

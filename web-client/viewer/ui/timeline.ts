@@ -1,106 +1,76 @@
-// Time, for an admin: pause, single steps, slow motion, scrubbing through the past, and reset.
-import type { World } from "../../src/index.ts";
+// The bar with which an admin pauses, steps, slows, scrubs and resets the world.
+import { TimeControl } from "../tools/time-control.ts";
 import type { Viewer } from "../viewer.ts";
 import { element, fill, iconButton } from "./dom.ts";
 import { createIcon } from "./icons.ts";
 import { onKey } from "./keys.ts";
-import { attempt, report } from "./notices.ts";
+import { attempt } from "./notices.ts";
 
-const SLOW_MOTION = 4;
+const SPEEDS = [1, 0.25, 0.1];
 
-/** Returns what pauses the world and takes it to a tick. Ticks asked for while it is on its way give way to the last. */
-function createSeeker(world: World): { seek(tick: number): void; readonly wanted: number | undefined } {
-  let wanted: number | undefined;
-  async function travel(): Promise<void> {
-    if (!world.paused) await world.configure({ paused: true });
-    for (let reached: number | undefined; wanted !== undefined && wanted !== reached; ) {
-      reached = wanted;
-      await world.rewind({ tick: reached, scrub: true });
-    }
-  }
-  return {
-    get wanted() {
-      return wanted;
-    },
-    async seek(tick) {
-      const travelling = wanted !== undefined;
-      wanted = tick;
-      if (travelling) return;
-      await travel().catch(report);
-      wanted = undefined;
-    },
-  };
+function createPlayButton(time: TimeControl): HTMLElement {
+  const toggle = () => attempt(time.toggle());
+  const made = iconButton("pause", "Pause", toggle);
+  onKey([" "], toggle);
+  time.playing.watch((playing) => {
+    made.ariaLabel = playing ? "Pause" : "Play";
+    made.title = `${made.ariaLabel} (Space)`;
+    fill(made, createIcon(playing ? "pause" : "play"));
+  });
+  return made;
 }
 
-async function stepOnce(world: World): Promise<void> {
-  if (!world.paused) await world.configure({ paused: true });
-  await world.step();
+function createSpeedButton(time: TimeControl): HTMLElement {
+  const next = () => attempt(time.setSpeed(SPEEDS[(SPEEDS.indexOf(time.speed.value) + 1) % SPEEDS.length]));
+  const made = iconButton("play", "Slow motion", next, "T");
+  made.classList.add("speed");
+  onKey(["t"], next);
+  time.speed.watch((speed) => {
+    made.ariaPressed = String(speed < 1);
+    fill(made, `${speed}×`);
+  });
+  return made;
 }
 
-/** Slow motion is a paused world that this viewer steps. */
-async function crawl(world: World, signal: AbortSignal): Promise<void> {
-  const rest = () => new Promise((resolve) => setTimeout(resolve, (SLOW_MOTION * 1000) / world.rate));
-  if (!world.paused) await world.configure({ paused: true });
-  while (!signal.aborted) await Promise.all([world.step(), rest()]);
-}
-
-export function createTimeline({ world, role }: Viewer): HTMLElement {
-  const seeker = createSeeker(world);
-  let slow: AbortController | undefined;
-
-  function setSlow(on: boolean): void {
-    slow?.abort();
-    slow = on ? new AbortController() : undefined;
-    slowButton.ariaPressed = String(on);
-    if (slow) crawl(world, slow.signal).catch((error) => report(error) && setSlow(false));
-  }
-
-  /** Any other control ends slow motion. */
-  const control = (action: () => unknown) => () => {
-    setSlow(false);
-    attempt(Promise.resolve(action()));
-  };
-  const togglePause = control(() => world.configure({ paused: !world.paused }));
-  const step = control(() => stepOnce(world));
-  const back = control(() => seeker.seek(Math.max((seeker.wanted ?? world.tick) - 1, Number(slider.min))));
-
-  const pauseButton = iconButton("pause", "Pause", togglePause, "Space");
-  const slowButton = iconButton("slow", "Slow motion", () => (slow ? togglePause() : setSlow(true)));
+function createScrubber({ world }: Viewer, time: TimeControl): HTMLElement[] {
   const slider = element("input", { type: "range", ariaLabel: "Time", min: "0", max: "0" });
   const clock = element("span", "figures");
-  slider.oninput = control(() => seeker.seek(slider.valueAsNumber));
 
-  function showTime(): void {
-    const scrubbing = seeker.wanted !== undefined || slider.matches(":active");
+  function show(): void {
+    const scrubbing = time.wanted !== undefined || slider.matches(":active");
     slider.max = String(Math.max(Number(slider.max), world.tick));
     if (!scrubbing) slider.valueAsNumber = world.tick;
     clock.textContent = `${(world.tick / world.rate).toFixed(world.paused ? 2 : 0)} s`;
     clock.title = `Tick ${world.tick}`;
   }
 
-  function showPause(): void {
-    pauseButton.ariaLabel = world.paused ? "Play" : "Pause";
-    pauseButton.title = `${pauseButton.ariaLabel} (Space)`;
-    fill(pauseButton, createIcon(world.paused ? "play" : "pause"));
-    if (!world.paused && slow) setSlow(false);
-    showTime();
-  }
-
+  slider.oninput = () => attempt(time.seek(slider.valueAsNumber));
+  onKey([","], () => attempt(time.seek(Math.max((time.wanted ?? world.tick) - 1, Number(slider.min)))));
   world.on("stats", ({ rewind }) => {
     [slider.min, slider.max] = rewind.map(String);
-    showTime();
+    show();
   });
-  world.on("frame", () => world.paused && showTime());
-  world.on("status", showPause);
-  world.on("hello", showPause);
-  showPause();
-  onKey([" "], togglePause);
-  onKey(["."], step);
-  onKey([","], back);
+  world.on("frame", () => world.paused && show());
+  world.on("status", show);
+  show();
+  return [slider, clock];
+}
 
-  const stepButton = iconButton("step", "Step", step, ".");
-  const resetButton = iconButton("reset", "Reset", control(world.reset));
-  const timeline = element("div", "timeline panel", pauseButton, stepButton, slowButton, slider, clock, resetButton);
+export function createTimeline(viewer: Viewer): HTMLElement {
+  const { world, role } = viewer;
+  const time = new TimeControl(world);
+  const step = () => attempt(time.step());
+  const reset = () => attempt(world.reset());
+  onKey(["."], step);
+  const timeline = element(
+    "div",
+    "timeline panel",
+    createPlayButton(time),
+    iconButton("step", "Step", step, "."),
+    createSpeedButton(time),
+    ...createScrubber(viewer, time),
+    iconButton("reset", "Reset", reset),
+  );
   role.watch((now) => {
     timeline.hidden = now !== "admin";
   });

@@ -1,13 +1,16 @@
 // The tools: what the pointer and the keys do to the world.
 import { worldHints } from "../hints.ts";
 import { startDriving } from "../tools/drive.ts";
-import { sharePointer, startGrabbing } from "../tools/grab.ts";
+import { startGrabbing } from "../tools/grab.ts";
+import { sharePointer } from "../tools/hover.ts";
 import { startShooting } from "../tools/shoot.ts";
 import { startWalking } from "../tools/walk.ts";
 import type { Viewer } from "../viewer.ts";
 import { element, iconButton } from "./dom.ts";
 import { onKey } from "./keys.ts";
 import { notify } from "./notices.ts";
+
+const TOUCH = matchMedia("(pointer: coarse)").matches;
 
 const TOOLS = [
   { name: "grab", label: "Grab", key: "G", start: startGrabbing, advice: "" },
@@ -17,14 +20,18 @@ const TOOLS = [
     label: "Walk",
     key: "V",
     start: startWalking,
-    advice: "W A S D, the arrows or the stick to walk. Drag to look. Esc leaves.",
+    advice: TOUCH
+      ? "Walk with the stick, and drag to look."
+      : "W A S D or the arrows walk. Drag or click to look. Esc leaves.",
   },
   {
     name: "drive",
     label: "Drive",
     key: "C",
     start: startDriving,
-    advice: "W A S D, the arrows or the stick to drive. R rights the car. Esc leaves.",
+    advice: TOUCH
+      ? "Drive with the stick. Tap to right the car."
+      : "W A S D or the arrows drive. R rights the car. Esc leaves.",
   },
 ] as const;
 

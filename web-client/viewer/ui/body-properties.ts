@@ -1,0 +1,101 @@
+// The properties of a body that the inspector shows: how each is read, and how it is changed.
+import { Euler, MathUtils, Quaternion } from "three";
+import type { Body, BodyDefinition, BodyState, Vector } from "../../src/index.ts";
+import { bodyColor } from "../draw/body-figure.ts";
+import { rebuildBody } from "../things/rebuild.ts";
+import type { Viewer } from "../viewer.ts";
+
+interface Property {
+  label: string;
+  unit: string;
+  advice?: string;
+  /** The texts of its fields. */
+  read(body: BodyState): string[];
+  write(viewer: Viewer, body: BodyState & { id: number }, texts: string[]): Promise<unknown>;
+  type: "number" | "color" | "text";
+  /** The kinds of motion for which it means nothing. */
+  hiddenFor?: Body["motion"][];
+}
+
+const ZERO: Vector = [0, 0, 0];
+
+const texts = (numbers: number[]) => numbers.map((number) => String(Number(number.toFixed(3))));
+const set =
+  (change: (texts: string[]) => Partial<BodyDefinition>): Property["write"] =>
+  async ({ world }, { id }, given) =>
+    world.set({ body: id, ...change(given) });
+
+function vector(label: string, unit: string, key: "position" | "velocity" | "angular_velocity"): Property {
+  const write = set((given) => ({ [key]: given.map(Number) }));
+  return {
+    label,
+    unit,
+    write,
+    type: "number",
+    hiddenFor: key === "position" ? [] : ["static"],
+    read: (body) => texts(body[key] ?? ZERO),
+  };
+}
+
+function material(label: string, unit: string, key: "mass" | "friction" | "restitution", fallback: number): Property {
+  return {
+    label,
+    unit,
+    type: "number",
+    hiddenFor: key === "mass" ? ["static", "kinematic"] : [],
+    read: (body) => [String(Number((body[key] ?? fallback).toPrecision(4)))],
+    write: async ({ world, selected }, body, [given]) => {
+      selected.value = await rebuildBody(world, body, { [key]: Number(given) });
+    },
+  };
+}
+
+const ROTATION: Property = {
+  label: "Rotation",
+  unit: "°",
+  advice: "About x, y and z",
+  type: "number",
+  read({ rotation = [0, 0, 0, 1] }) {
+    const { x, y, z } = new Euler().setFromQuaternion(new Quaternion(...rotation));
+    return texts([x, y, z].map((angle) => Math.round(MathUtils.radToDeg(angle) * 10) / 10));
+  },
+  write: set((given) => {
+    const [x, y, z] = given.map((degrees) => MathUtils.degToRad(Number(degrees)));
+    return { rotation: new Quaternion().setFromEuler(new Euler(x, y, z)).toArray() };
+  }),
+};
+
+const MOMENTUM: Property = {
+  label: "Momentum",
+  unit: "N·s",
+  type: "number",
+  hiddenFor: ["static", "kinematic"],
+  read: ({ mass = 0, velocity = ZERO }) => texts(velocity.map((part) => mass * part)),
+  write: ({ world }, { id, mass = 1 }, given) =>
+    world.set({ body: id, velocity: given.map((part) => Number(part) / mass) as Vector }),
+};
+
+export const PROPERTIES: Property[] = [
+  vector("Position", "m", "position"),
+  vector("Velocity", "m/s", "velocity"),
+  MOMENTUM,
+  material("Mass", "kg", "mass", 0),
+  { ...material("Bounce", "", "restitution", 0), advice: "Restitution, from 0 to 1. A pair uses the larger." },
+  { ...material("Friction", "", "friction", 0.5), advice: "A pair uses the geometric mean." },
+  ROTATION,
+  vector("Spin", "rad/s", "angular_velocity"),
+  {
+    label: "Colour",
+    unit: "",
+    type: "color",
+    read: (body) => [bodyColor(body as Body)],
+    write: set(([color]) => ({ color })),
+  },
+  {
+    label: "Data",
+    unit: "JSON",
+    type: "text",
+    read: ({ data }) => [JSON.stringify(data) ?? ""],
+    write: set(([json]) => ({ data: JSON.parse(json || "null") })),
+  },
+];
