@@ -72,7 +72,7 @@ test("pause, step, gravity and reset show in the client's copy", patient, async 
   await world.step({ ticks: 60 });
   await eventually(() => world.tick === 60 && world.body("ball").position[1] < 1.1);
   assert.deepEqual([world.paused, world.gravity], [true, [0, -2, 0]]);
-  world.interpolate();
+  await eventually(() => world.interpolate().tick === 60);
   near(world.body("ball").smooth.position, [0, 1, 0], 0.02);
   near(world.body("ball").velocity, [0, -2, 0], 0.02);
 });

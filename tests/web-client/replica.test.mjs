@@ -65,6 +65,8 @@ test("a lone step of a paused world shows at once, and so does a long one", () =
     [1, 0],
     [2, 1000],
     [62, 1100],
+    [66, 1101],
+    [70, 1102],
   ]) {
     replica.receive(frameAt(tick), time);
     assert.equal(replica.interpolate(time).tick, tick);

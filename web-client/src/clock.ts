@@ -62,8 +62,9 @@ export class Clock {
 
   /** The tick to show at `time`, with its fraction; undefined while the frames have no beat to follow. */
   read(time: number): number | undefined {
-    if (this.#arrivals.length < (this.#paused ? 2 : 1)) return undefined;
     const { msPerTick } = this.#line;
+    // A lone step is no slow motion, and nor are many at once.
+    if (this.#arrivals.length === 0 || (this.#paused && msPerTick === this.#nominalMsPerTick)) return undefined;
     let tick = this.#line.tick + (time - this.#delay - this.#line.time) / msPerTick;
     if (this.#reading) {
       const elapsed = Math.max(time - this.#reading.time, 0);
