@@ -14,7 +14,6 @@ add_custom_command(
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
 add_library(carom_server STATIC ${sources} asset_table.c)
-target_include_directories(carom_server PUBLIC .)
 target_link_libraries(carom_server PUBLIC carom_protocol PkgConfig::LIBUV PkgConfig::LIBWEBSOCKETS PkgConfig::SQLITE
                                           Threads::Threads)
 

@@ -15,7 +15,7 @@ static void print_overview(FILE *stream)
 {
     (void)fputs("Carom, an authoritative physics server.\n\nusage: carom COMMAND [ARGUMENT…]\n\nCommands:\n", stream);
     for (const command *const *row = commands; *row; row++)
-        (void)fprintf(stream, "  %-8s %.*s\n", (*row)->name, (int)strcspn((*row)->summary, "\n"), (*row)->summary);
+        (void)fprintf(stream, "  %-8s %s\n", (*row)->name, (*row)->summary);
     (void)fputs("\nExamples:\n"
                 "  carom serve\n"
                 "  carom run scene.json --seconds 5\n"

@@ -57,8 +57,8 @@ static int print_schema(const void *options, word_list arguments)
 const command schema_command = {
     .name = "schema",
     .usage = "",
-    .summary = "Prints the JSON Schema of scenes.\n"
-               "An editor completes and checks a scene that names the file in its \"$schema\" key.",
+    .summary = "Prints the JSON Schema of scenes.",
+    .details = "An editor completes and checks a scene that names the file in its \"$schema\" key.",
     .examples = "carom schema > scene.schema.json\n",
     .flags = no_flags,
     .run = print_schema,

@@ -3,11 +3,11 @@
 #include <string.h>
 
 #include "carom/mesh.h"
+#include "server/base/clock.h"
 #include "server/cli/commands.h"
 #include "server/cli/mesh_tools.h"
 #include "server/cli/pose_file.h"
 #include "server/cli/progress.h"
-#include "server/clock.h"
 
 enum { BATCH = 256 }; // queries between two readings of the clock
 
@@ -76,7 +76,7 @@ static bool answer_all(collide_run *run, const pose_list *poses)
             if (ask(run, &poses->items[first + count], &answers[count], &error) != CAROM_OK)
                 break;
         run->query_seconds += clock_now() - start;
-        progress_hide(&bar);
+        progress_make_way(&bar);
         for (size_t i = 0; i < count; i++)
             print_answer(run, &poses->items[first + i], &answers[i]);
         progress_update(&bar, first + count);
@@ -126,9 +126,9 @@ static int collide(const void *given, word_list arguments)
 const command collide_command = {
     .name = "collide",
     .usage = "A B --poses FILE [FLAG…]",
-    .summary = "Test two mesh files against each other, and print a JSON line for each pose.\n"
-               "A keeps still. Each line of the file puts B at {\"position\", \"rotation\"},\n"
-               "or sweeps it along the screw {\"from\": POSE, \"to\": POSE}.",
+    .summary = "Tests two mesh files against each other, at each of many poses.",
+    .details = "A keeps still. Each line of the file puts B at {\"position\", \"rotation\"}, "
+               "or sweeps it along the screw {\"from\": POSE, \"to\": POSE}. Each gets a line of JSON.",
     .examples = "carom collide cow.obj cow.obj --poses poses.jsonl --query distance\n"
                 "echo '{\"from\": {\"position\": [0, 5, 0]}, \"to\": {}}' | carom collide bowl.stl cow.obj --poses -\n",
     .flags =
@@ -138,7 +138,7 @@ const command collide_command = {
             {"query", FLAG_CHOICE, offsetof(collide_options, query), "WHAT", "hit", "What to find",
              .choices = (const char *const[]){"hit", "pairs", "distance", NULL}},
             {"tree", FLAG_CHOICE, offsetof(collide_options, tree), "KIND", "obb", "The bounding volumes",
-             .choices = tree_kind_names},
+             .choices = tree_type_names},
             {"depth", FLAG_INTEGER, offsetof(collide_options, depth), "N", "3",
              "The levels that a sphere tree's own method makes", .high = DEEPEST_LEVEL},
             {"budget", FLAG_INTEGER, offsetof(collide_options, budget), "N",

@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <uv.h>
 
 #include "protocol/base/suggest.h"
 #include "server/cli/flags.h"
@@ -36,33 +35,13 @@ int complain_of_input(const char *source, const problem *why)
     return STATUS_BAD_INPUT;
 }
 
-unsigned thread_count(uint64_t asked)
-{
-    enum { MOST_BY_DEFAULT = 8 };
-    unsigned processors = uv_available_parallelism();
-    if (asked)
-        return (unsigned)asked;
-    return processors < MOST_BY_DEFAULT ? processors : MOST_BY_DEFAULT;
-}
-
-bool simd_from_environment(const char **simd)
-{
-    static const char *const names[] = {"portable", "avx2", "avx512", NULL};
-    const char *text = getenv("CAROM_SIMD");
-    *simd = text && *text ? text : NULL;
-    if (!*simd || word_index(names, text) >= 0)
-        return true;
-    (void)fprintf(stderr, "carom: CAROM_SIMD is \"%s\", but must be portable, avx2 or avx512\n", text);
-    return false;
-}
-
 static int complain_of_flag(const command *chosen, const char *name)
 {
     suggestion best = {.word = name};
     for (const flag *row = chosen->flags; row->name; row++)
         suggestion_offer(&best, row->name);
     suggestion_offer(&best, "help");
-    return complain_of_call(chosen, "unknown flag; for \"%s\", did you mean --%s?", name, best.nearest);
+    return complain_of_call(chosen, "unknown flag \"%s\"; did you mean --%s?", name, best.nearest);
 }
 
 // Takes "--name", "--name=value" or "--name value" from the front of `words`, and moves `*index` to its last word.

@@ -6,13 +6,9 @@
 #include <stdint.h>
 
 #include "protocol/base/problem.h"
+#include "server/base/word_list.h"
 
 enum { STATUS_OK, STATUS_BAD_INPUT, STATUS_WRONG_CALL };
-
-typedef struct {
-    const char **items;
-    size_t count;
-} word_list;
 
 // Each names the C type of the member that it fills.
 typedef enum {
@@ -29,10 +25,10 @@ typedef enum {
 typedef struct {
     const char *name; // without its dashes
     flag_type type;
-    size_t offset;           // of its member in the command's options
-    const char *placeholder; // for its value, in the help
-    const char *initial;     // the default, as a user would type it
-    const char *help;
+    size_t offset;              // of its member in the command's options
+    const char *placeholder;    // for its value, in the help
+    const char *initial;        // the default, as a user would type it
+    const char *help;           // without its last full stop
     double low, high;           // of a number; both 0 for any that is not negative
     const char *const *choices; // up to a NULL
     bool required;
@@ -41,10 +37,10 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    const char *usage; // what follows the name, such as "SCENE [FLAG…]"
-    const char *summary;
-    const char *examples; // lines, each with its newline
-    const flag *flags;    // up to one with no name
+    const char *usage;             // what follows the name, such as "SCENE [FLAG…]"
+    const char *summary, *details; // a short line, and perhaps more
+    const char *examples;          // lines, each with its newline
+    const flag *flags;             // up to one with no name
     size_t options_size;
     size_t least_arguments, most_arguments;
     bool reads_variables; // every flag is also a variable: CAROM_MAX_WORLDS for --max-worlds
@@ -59,15 +55,3 @@ void command_print_help(const command *chosen);
 // Each prints a message on standard error, and returns the exit status that fits.
 int complain_of_call(const command *chosen, const char *format, ...) __attribute__((format(printf, 2, 3)));
 int complain_of_input(const char *source, const problem *why);
-
-// The threads that were asked for, or for 0 one a processor, up to 8.
-unsigned thread_count(uint64_t asked);
-
-// clang-format off
-#define THREADS_FLAG(offset)                                                                                           \
-    {"threads", FLAG_INTEGER, offset, "T", .help = "threads to step with (default: one a processor, up to 8)",         \
-     .low = 1, .high = 256}
-// clang-format on
-
-// Reads CAROM_SIMD: NULL if it is unset. Returns false, with a message printed, if it names no instruction set.
-bool simd_from_environment(const char **simd);

@@ -5,23 +5,36 @@
 #include "protocol/base/suggest.h"
 #include "server/cli/flags.h"
 
+enum { LINE_WIDTH = 80 };
+
 static int name_flag(const flag *row, char *text, size_t size)
 {
     return snprintf(text, size, "--%s %s", row->name, row->placeholder ? row->placeholder : "");
 }
 
+// Prints words from column `indent`, where the cursor stands, in lines that start there.
+static void print_wrapped(const char *text, int indent)
+{
+    for (int column = indent; *text; text += strspn(text, " ")) {
+        int length = (int)strcspn(text, " ");
+        if (column > indent && column + 1 + length > LINE_WIDTH)
+            column = printf("\n%*s", indent, "") - 1;
+        column += printf("%s%.*s", column > indent ? " " : "", length, text);
+        text += length;
+    }
+    printf("\n");
+}
+
 static void print_flag(const flag *row, int width)
 {
-    char text[160];
-    name_flag(row, text, sizeof text);
-    printf("  %-*s  %s", width, text, row->help);
-    if (row->choices) {
-        words_join(row->choices, text, sizeof text);
-        printf(": %s", text);
-    }
+    char name[64], choices[128] = "", initial[64] = "", text[512];
+    name_flag(row, name, sizeof name);
+    if (row->choices)
+        words_join(row->choices, choices, sizeof choices);
     if (row->initial)
-        printf(" (default %s)", row->initial);
-    printf("\n");
+        (void)snprintf(initial, sizeof initial, " (default %s)", row->initial);
+    (void)snprintf(text, sizeof text, "%s%s%s%s.", row->help, row->choices ? ": " : "", choices, initial);
+    print_wrapped(text, printf("  %-*s  ", width, name));
 }
 
 static void print_flags(const command *chosen)
@@ -44,6 +57,8 @@ static void print_flags(const command *chosen)
 void command_print_help(const command *chosen)
 {
     printf("usage: carom %s %s\n\n%s\n", chosen->name, chosen->usage, chosen->summary);
+    if (chosen->details)
+        print_wrapped(chosen->details, 0);
     if (chosen->flags->name)
         print_flags(chosen);
     printf("\nExamples:\n");

@@ -29,29 +29,18 @@ static void write_measures(writer *out, const carom_mesh *mesh)
     write_end(out);
 }
 
-static void write_spheres(writer *out, const carom_tree *tree, uint32_t level, size_t count)
-{
-    carom_tree_volume *volumes = heap_new(carom_tree_volume, count);
-    carom_tree_level(tree, level, volumes, count);
-    write_array(out);
-    for (const carom_tree_volume *at = volumes; at < volumes + count; at++)
-        write_reals(out, (double[]){at->center.x, at->center.y, at->center.z, at->radius}, 4);
-    write_end(out);
-    free(volumes);
-}
-
 static void write_tree(writer *out, const carom_tree *tree, const inspect_options *options, double build_ms)
 {
+    carom_tree_type type = (carom_tree_type)options->tree;
     write_map(out);
     write_real(write_key(out, "build_ms"), build_ms);
     write_vector(write_key(out, "alpha"), carom_tree_alpha(tree));
     write_array(write_key(out, "levels"));
     for (uint32_t level = 0; level <= options->depth; level++) {
-        size_t count = carom_tree_level(tree, level, NULL, 0);
         write_map(out);
-        write_integer(write_key(out, "count"), (int64_t)count);
-        if (options->tree == CAROM_TREE_OCTREE || options->tree == CAROM_TREE_MEDIAL)
-            write_spheres(write_key(out, "spheres"), tree, level, count);
+        write_integer(write_key(out, "count"), (int64_t)carom_tree_level(tree, level, NULL, 0));
+        if (tree_has_spheres(type))
+            write_tree_level(out, tree, type, level);
         write_end(out);
     }
     write_end(out);
@@ -85,14 +74,14 @@ static int inspect(const void *given, word_list arguments)
 const command inspect_command = {
     .name = "inspect",
     .usage = "MESH [FLAG…]",
-    .summary = "Print the size and mass properties of a mesh file, as JSON.\n"
-               "It reads OBJ, STL, PLY, OFF, glTF, GLB and more. Masses are at density 1.",
+    .summary = "Prints the size and mass properties of a mesh file, as JSON.",
+    .details = "It reads OBJ, STL, PLY, OFF, glTF, GLB and more. Masses are at density 1.",
     .examples = "carom inspect cow.obj\n"
                 "carom inspect cow.obj --tree medial --depth 2\n",
     .flags =
         (const flag[]){
             {"tree", FLAG_CHOICE, offsetof(inspect_options, tree), "KIND", .help = "Also build and describe a tree",
-             .choices = tree_kind_names},
+             .choices = tree_type_names},
             {"depth", FLAG_INTEGER, offsetof(inspect_options, depth), "N", "3", "The levels to list under the root",
              .high = DEEPEST_LEVEL},
             {0},

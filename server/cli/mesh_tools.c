@@ -3,12 +3,7 @@
 #include <stdio.h>
 
 #include "protocol/mesh_file/mesh_file.h"
-#include "server/clock.h"
-
-const char *const tree_kind_names[] = {
-    [CAROM_TREE_OCTREE] = "octree", [CAROM_TREE_MEDIAL] = "medial", [CAROM_TREE_AABB] = "aabb",
-    [CAROM_TREE_KDOP] = "kdop",     [CAROM_TREE_OBB] = "obb",       NULL,
-};
+#include "server/base/clock.h"
 
 carom_mesh *load_mesh(const char *path)
 {

@@ -1,9 +1,10 @@
 #include "server/cli/progress.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-#include "server/clock.h"
+#include "server/base/clock.h"
 
 enum { WIDTH = 30 };
 static const double PATIENCE = 0.5, REDRAW_PERIOD = 0.1; // seconds
@@ -30,6 +31,14 @@ void progress_update(progress *bar, uint64_t done)
                   (now - bar->start) * (1 - share) / share);
     bar->shown = true;
     bar->next_drawing = now + REDRAW_PERIOD;
+}
+
+void progress_make_way(progress *bar)
+{
+    struct stat output;
+    // What goes down a pipe is likely to reach the terminal too.
+    if (bar->shown && fstat(STDOUT_FILENO, &output) == 0 && !S_ISREG(output.st_mode))
+        progress_hide(bar);
 }
 
 void progress_hide(progress *bar)

@@ -14,5 +14,8 @@ typedef struct {
 progress progress_start(const char *unit, uint64_t total);
 void progress_update(progress *bar, uint64_t done);
 
-// Wipes the bar, before other output or at the end.
+// Wipes the bar if results are about to be printed where it is.
+void progress_make_way(progress *bar);
+
+// Wipes it, before a message or at the end.
 void progress_hide(progress *bar);

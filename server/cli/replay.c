@@ -7,6 +7,7 @@
 #include "server/cli/commands.h"
 #include "server/cli/progress.h"
 #include "server/cli/state_line.h"
+#include "server/cli/stepping.h"
 
 typedef struct {
     uint64_t every, threads;
@@ -15,7 +16,7 @@ typedef struct {
 static void print_state(const simulation *world, outcome *since, progress *bar)
 {
     writer line;
-    progress_hide(bar);
+    progress_make_way(bar);
     state_line_begin(&line, world, since, true);
     state_line_print(&line);
     outcome_clear(since);
@@ -40,6 +41,7 @@ static bool play(replay *film, const replay_options *options, problem *why)
     }
     if (played)
         print_state(film->world, &since, &bar);
+    progress_hide(&bar);
     outcome_clear(&since);
     if (jobs)
         carom_jobs_destroy(jobs);
@@ -79,7 +81,7 @@ static int replay_file(const void *options, word_list arguments)
 }
 
 static const flag replay_flags[] = {
-    {"every", FLAG_INTEGER, offsetof(replay_options, every), "K", .help = "also print at the start and every K ticks",
+    {"every", FLAG_INTEGER, offsetof(replay_options, every), "K", .help = "Also print at the start and every K ticks",
      .low = 1},
     THREADS_FLAG(offsetof(replay_options, threads)),
     {0},
@@ -88,8 +90,8 @@ static const flag replay_flags[] = {
 const command replay_command = {
     .name = "replay",
     .usage = "FILE [--every K] [--threads T]",
-    .summary = "Steps a world's history again, and prints what `run` prints.\n"
-               "If it turns out differently, it names the first tick whose hash differs and exits with 1.",
+    .summary = "Steps a world's history again, and prints what `run` prints.",
+    .details = "If it turns out differently, it names the first tick whose hash differs and exits with 1.",
     .examples = "curl -o bug.carom http://127.0.0.1:8080/worlds/playground/history\n"
                 "carom replay bug.carom --every 60\n",
     .flags = replay_flags,

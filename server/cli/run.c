@@ -1,11 +1,12 @@
 // `carom run`: steps a scene as fast as it can, and prints its state.
 #include <math.h>
 
+#include "server/base/clock.h"
 #include "server/cli/commands.h"
 #include "server/cli/progress.h"
 #include "server/cli/run_stats.h"
 #include "server/cli/state_line.h"
-#include "server/clock.h"
+#include "server/cli/stepping.h"
 
 typedef struct {
     double seconds;
@@ -29,7 +30,7 @@ typedef struct {
 static bool print_state(runner *run, bool is_last)
 {
     writer line;
-    progress_hide(&run->bar);
+    progress_make_way(&run->bar);
     state_line_begin(&line, run->world, &run->since, !run->options->stats);
     if (is_last && run->options->stats)
         run_stats_write(&run->stats, carom_world_definition(simulation_physics(run->world)).simd, run->threads,
@@ -91,6 +92,7 @@ static int run_scene(const void *given, word_list arguments)
         return complain_of_input(run.path, &why);
     run.jobs = carom_jobs_create(run.threads, NULL);
     int status = step_all(&run);
+    progress_hide(&run.bar);
     if (run.jobs)
         carom_jobs_destroy(run.jobs);
     simulation_destroy(run.world);
@@ -102,20 +104,20 @@ static int run_scene(const void *given, word_list arguments)
 #define AT(member) offsetof(run_options, member)
 
 static const flag run_flags[] = {
-    {"seconds", FLAG_REAL, AT(seconds), "S", .help = "how long to simulate, rounded to a tick", .high = 1e9,
+    {"seconds", FLAG_REAL, AT(seconds), "S", .help = "How long to simulate, rounded to a tick", .high = 1e9,
      .given_offset = AT(has_seconds)},
-    {"ticks", FLAG_INTEGER, AT(ticks), "N", .help = "how many ticks to simulate", .given_offset = AT(has_ticks)},
-    {"every", FLAG_INTEGER, AT(every), "K", .help = "also print at the start and every K ticks", .low = 1},
+    {"ticks", FLAG_INTEGER, AT(ticks), "N", .help = "How many ticks to simulate", .given_offset = AT(has_ticks)},
+    {"every", FLAG_INTEGER, AT(every), "K", .help = "Also print at the start and every K ticks", .low = 1},
     THREADS_FLAG(AT(threads)),
-    {"stats", FLAG_SWITCH, AT(stats), .help = "add times and memory to the last line, and leave the events out"},
+    {"stats", FLAG_SWITCH, AT(stats), .help = "Add times and memory to the last line, and leave the events out"},
     {0},
 };
 
 const command run_command = {
     .name = "run",
     .usage = "SCENE (--seconds S | --ticks N) [--every K] [--threads T] [--stats]",
-    .summary = "Steps a scene as fast as it can, and prints its state as JSON.\n"
-               "A SCENE of - is standard input. CAROM_SIMD=portable|avx2|avx512 picks the instruction set.",
+    .summary = "Steps a scene as fast as it can, and prints its state as JSON.",
+    .details = "A SCENE of - is standard input. CAROM_SIMD=portable|avx2|avx512 picks the instruction set.",
     .examples = "carom run scene.json --seconds 5\n"
                 "carom run scene.json --ticks 600 --every 60 | jq '.bodies[0].position'\n"
                 "curl -s http://127.0.0.1:8080/worlds/playground | carom run - --seconds 1 --stats\n",

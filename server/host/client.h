@@ -36,10 +36,5 @@ void client_submit(client *sender);
 // Whether it has asked so much that its connection should not be read for now.
 bool client_is_swamped(const client *sender);
 
-// For the room, between turns. `clients_gather` starts preparations, lists the requests that are ready for a turn, and
-// returns whether there are any. `clients_collect` queues the replies to those that the turn has done.
-bool clients_gather(room *place);
-void clients_collect(room *place, double now);
+// Sends the reply, and frees the request.
 void client_answer(request *done);
-
-bool refuse_size(problem *why, const serve_options *options);

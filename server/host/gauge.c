@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "server/host/bulletin.h"
+#include "server/stage/bulletin.h"
 
 // All in seconds.
 static const double PING_PERIOD = 0.4;

@@ -2,12 +2,12 @@
 
 #include <string.h>
 
+#include "server/base/log.h"
 #include "server/host/room.h"
-#include "server/log.h"
 
 // A busy world needs a thread of its own so as not to hold up others. Preparations take much memory, so few run at
 // once.
-enum { MOST_TURN_THREADS = 256, LEAST_PREPARATION_THREADS = 4, MOST_STEP_THREADS = 8 };
+enum { MOST_TURN_THREADS = 256, LEAST_PREPARATION_THREADS = MOST_PREPARING + 1, MOST_STEP_THREADS = 8 };
 
 // All clients together may have this many bytes buffered, plus this many messages of the largest size.
 enum { BUFFER_ROOM = 256 << 20, MESSAGES_AT_ONCE = 4 };

@@ -1,10 +1,13 @@
 // All the worlds of a server, and what they share. Everything here runs on the loop.
 #pragma once
 
-#include "server/host/stage.h"
 #include "server/host/workers.h"
+#include "server/stage/stage.h"
 
 typedef struct room room;
+
+// Requests of one world that may be in preparation at once. There are threads for more, so that others get their turn.
+enum { MOST_PREPARING = 3 };
 
 typedef struct {
     uv_loop_t *loop;

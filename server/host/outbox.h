@@ -1,7 +1,7 @@
 // The packets that wait for one viewer's socket.
 #pragma once
 
-#include "server/host/packet.h"
+#include "server/stage/packet.h"
 
 // What a viewer needs of its connection.
 typedef struct {

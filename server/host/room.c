@@ -3,10 +3,11 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "server/clock.h"
+#include "server/base/clock.h"
+#include "server/base/log.h"
 #include "server/host/audience.h"
 #include "server/host/client.h"
-#include "server/log.h"
+#include "server/host/intake.h"
 
 static const double LINGER = 30;         // s that a built-in world runs on after its last use
 static const double LONGEST_SLEEP = 1;   // s
@@ -124,7 +125,7 @@ static void finish_turn(void *context)
     place->counters.step_seconds += work->step_seconds;
     tick_clock_advance(&place->timing, work->ticks, was_awake && work->ticks, now);
     if (work->kind == TURN_REQUESTS)
-        clients_collect(place, now);
+        intake_collect(place, now);
 
     audience_deliver(place, &work->news, now);
     bulletin_clear(&work->news);
@@ -194,7 +195,7 @@ static void schedule(room *place)
     double now = clock_now();
     update_clock(place, now);
     uint64_t owed = tick_clock_owed(&place->timing, now);
-    bool asked = clients_gather(place);
+    bool asked = intake_gather(place);
     bool requests_due = asked && (now >= place->requests_at || place->world.unfinished);
     bool ticks_first = owed > 0 && (place->work.kind == TURN_REQUESTS || (place->asleep && owed > 1));
     double wake_at = fmin(next_tick_at(place), place->publish_at);

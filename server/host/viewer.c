@@ -1,6 +1,8 @@
 #include "server/host/viewer.h"
 
-#include "server/log.h"
+#include <math.h>
+
+#include "server/base/log.h"
 
 enum { MOST_REPLY_SIZE = 2 << 20 }; // that may wait for the socket
 
@@ -106,13 +108,6 @@ void viewer_destroy(viewer *watcher)
     client_leave(watcher->asker);
     outbox_free(&watcher->box);
     free(watcher);
-}
-
-bool refuse_rate(problem *why, const serve_options *options)
-{
-    return refuse(why, PROBLEM_RATE_LIMITED, "",
-                  "over the limit of %llu operations a second (--max-operations-per-second)",
-                  (unsigned long long)options->operation_rate);
 }
 
 void viewer_receive(viewer *watcher, const void *bytes, size_t size, encoding format, bool last_piece)

@@ -1,10 +1,10 @@
 // One stream of a world: its messages in, and its packets out.
 #pragma once
 
-#include "server/clock.h"
-#include "server/host/allowance.h"
+#include "server/base/clock.h"
 #include "server/host/client.h"
 #include "server/host/gauge.h"
+#include "server/host/limits.h"
 #include "server/host/outbox.h"
 
 enum { CLOSE_GOING_AWAY = 1001, CLOSE_POLICY = 1008, CLOSE_WORLD_ENDED = 4404 };
@@ -55,5 +55,3 @@ void viewer_await_key(viewer *watcher);
 void viewer_flush(viewer *watcher, double now);
 
 void viewer_close(viewer *watcher, uint16_t code, const char *reason);
-
-bool refuse_rate(problem *why, const serve_options *options);

@@ -3,8 +3,8 @@
 #include <sys/resource.h>
 
 #include "protocol/base/list.h"
-#include "server/clock.h"
-#include "server/queue.h"
+#include "server/base/clock.h"
+#include "server/base/queue.h"
 
 enum { STACK_SIZE = 8 << 20, BACKGROUND_NICENESS = 5 };
 enum { PATROL_PERIOD = 1 }; // ms

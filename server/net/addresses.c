@@ -2,7 +2,7 @@
 
 #include <arpa/inet.h>
 
-#include "server/clock.h"
+#include "server/base/clock.h"
 
 // No unicast IPv6 network begins with these bits.
 static const address IPV4_PREFIX = 0xffffffff00000000;

@@ -4,7 +4,7 @@
 #include <sys/socket.h>
 
 #include "protocol/base/list.h"
-#include "server/host/allowance.h"
+#include "server/host/limits.h"
 
 // An IPv4 address, or the /64 network of an IPv6 one, since one household has a whole such network.
 typedef uint64_t address;

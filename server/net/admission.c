@@ -4,6 +4,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "server/net/exchange.h"
+#include "server/net/response.h"
 #include "server/net/routes.h"
 #include "server/net/websocket.h"
 
@@ -27,19 +29,14 @@ static bool check_sender(connection *link, problem *why)
 {
     const guard *door = &link->gate->guard;
     char host_text[FIELD_SIZE], text[FIELD_SIZE];
-    const char *name = exchange_header(link, WSI_TOKEN_HOST, host_text);
-    const char *origin = exchange_header(link, WSI_TOKEN_ORIGIN, text);
+    const char *name = field_header(link, WSI_TOKEN_HOST, host_text);
+    const char *origin = field_header(link, WSI_TOKEN_ORIGIN, text);
     if (!guard_check_host(door, name, why) || !guard_check_origin(door, origin, name, why))
         return false;
     if (origin)
         link->cors = heap_copy_text(origin);
-
-    // The proxy adds the last address; those before it are the client's own word.
-    const char *chain = door->options->trust_proxy ? exchange_header(link, WSI_TOKEN_X_FORWARDED_FOR, text) : NULL;
-    if (chain) {
-        const char *last = strrchr(chain, ',') ? strrchr(chain, ',') + 1 : chain;
-        address_parse(last + strspn(last, " "), &link->origin);
-    }
+    if (door->options->trust_proxy)
+        field_forwarded_address(link, &link->origin);
     return true;
 }
 
@@ -47,11 +44,11 @@ static bool check_role(connection *link, const route *way, problem *why)
 {
     static const char scheme[] = "Bearer ";
     char text[FIELD_SIZE];
-    const char *token = exchange_header(link, WSI_TOKEN_HTTP_AUTHORIZATION, text);
+    const char *token = field_header(link, WSI_TOKEN_HTTP_AUTHORIZATION, text);
     if (token && strncasecmp(token, scheme, strlen(scheme)) == 0)
         token += strlen(scheme);
     else
-        token = exchange_argument(link, "token", text);
+        token = field_argument(link, "token", text);
     link->has_token = token && *token;
     return !way->needs_role ||
            guard_check_token(&link->gate->guard, link->has_token ? token : NULL, way->needed, &link->granted, why);
@@ -72,12 +69,12 @@ void admit_request(connection *link)
     bool admitted = check_sender(link, &why) && (!way || check_role(link, way, &why)) && body_fits;
 
     if (admitted && method == LWSHUMETH_OPTIONS) {
-        exchange_respond(link, (response){.status = 204, .headers = preflight});
+        respond(link, (response){.status = 204, .headers = preflight});
     } else if (admitted && !way) {
         refuse(&why, PROBLEM_INVALID, "", "this path takes another method");
-        exchange_refuse(link, &why, 405, found.allow);
+        respond_refusal(link, &why, 405, found.allow);
     } else if (!admitted || !way->serve(link, way, found.name, &why)) {
-        exchange_refuse(link, &why, 0, NULL);
+        respond_refusal(link, &why, 0, NULL);
     }
 }
 
@@ -91,7 +88,7 @@ bool admit_upgrade(connection *link)
     else if (check_sender(link, &why) && check_role(link, found.way, &why) &&
              route_find_world(link, found.name, false, &why) && websocket_admit(link, &why))
         return true;
-    exchange_refuse(link, &why, 0, NULL);
-    exchange_write(link);
+    respond_refusal(link, &why, 0, NULL);
+    response_write(link);
     return false;
 }

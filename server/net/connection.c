@@ -4,6 +4,7 @@
 
 #include "server/net/admission.h"
 #include "server/net/exchange.h"
+#include "server/net/response.h"
 #include "server/net/websocket.h"
 
 void connection_open(gateway *gate, int accepted, address peer)
@@ -59,7 +60,7 @@ int connection_on_event(struct lws *socket, enum lws_callback_reasons event, voi
         exchange_received(link);
         return 0;
     case LWS_CALLBACK_HTTP_WRITEABLE:
-        return exchange_write(link) ? 0 : -1;
+        return response_write(link) ? 0 : -1;
     case LWS_CALLBACK_TIMER:
         return exchange_watch(link) ? 0 : -1;
     case LWS_CALLBACK_HTTP_CONFIRM_UPGRADE:

@@ -5,8 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "server/base/log.h"
 #include "server/host/audience.h"
-#include "server/log.h"
 #include "server/net/connection.h"
 
 enum {

@@ -10,7 +10,8 @@ bool guard_init(guard *door, const serve_options *options, bool loopback, proble
 {
     *door = (guard){.options = options, .loopback = loopback};
     memcpy(door->tokens, options->tokens, sizeof door->tokens);
-    if (loopback || door->tokens[ROLE_ADMIN])
+    bool local = loopback && !options->trust_proxy && options->allowed_hosts.count == 0;
+    if (local || door->tokens[ROLE_ADMIN])
         return true;
     uint8_t secret[sizeof door->made_up_token / 2];
     if (uv_random(NULL, NULL, secret, sizeof secret, 0, NULL) != 0)

@@ -1,7 +1,7 @@
 // Decides from a request's headers whether to admit it, and in which role. A header that is absent is NULL.
 #pragma once
 
-#include "server/options.h"
+#include "server/base/options.h"
 
 typedef struct {
     const serve_options *options;
@@ -10,7 +10,7 @@ typedef struct {
     char made_up_token[33];
 } guard;
 
-// Beyond loopback it makes an admin token up, if none is given.
+// Makes an admin token up if none is given and strangers may come: beyond loopback, or through a proxy.
 bool guard_init(guard *door, const serve_options *options, bool loopback, problem *why);
 
 // Stops DNS rebinding: a page of another site whose name is made to point at this machine.

@@ -3,7 +3,7 @@
 
 #include <sys/socket.h>
 
-#include "server/options.h"
+#include "server/base/options.h"
 
 typedef struct {
     int socket;

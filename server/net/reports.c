@@ -3,8 +3,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#include "server/assets.h"
-#include "server/clock.h"
+#include "server/base/assets.h"
+#include "server/base/clock.h"
 #include "server/host/room.h"
 
 static void write_world(writer *out, const room *place)
@@ -64,16 +64,17 @@ static world_metrics measure(const room *place)
     const room_counters *counted = &place->counters;
     double lag = place->asleep ? 0 : tick_clock_lag(&place->timing, clock_now());
     return (world_metrics){{
-        {"viewers", "gauge", "Open streams.", (double)place->viewers.count},
-        {"bodies", "gauge", "Rigid bodies.", (double)place->status.bodies},
-        {"ticks_total", "counter", "Ticks stepped by the clock.", (double)counted->ticks},
-        {"step_seconds_total", "counter", "Time that those ticks took.", counted->step_seconds},
-        {"tick_lag_seconds", "gauge", "How late the next tick is.", lag},
-        {"overloaded", "gauge", "1 while the world's time runs slow.", place->overloaded},
-        {"budget", "gauge", "Bounding-volume tests that a tick may spend on mesh contact.", (double)place->budget},
-        {"sent_bytes_total", "counter", "Bytes written to streams.", (double)counted->bytes},
-        {"sent_frames_total", "counter", "Frames queued for viewers.", (double)counted->frames},
-        {"skipped_frames_total", "counter", "Frames that slow viewers missed.", (double)counted->skipped_frames},
+        {"carom_viewers", "gauge", "Open streams.", (double)place->viewers.count},
+        {"carom_bodies", "gauge", "Rigid bodies.", (double)place->status.bodies},
+        {"carom_ticks_total", "counter", "Ticks stepped by the clock.", (double)counted->ticks},
+        {"carom_step_seconds_total", "counter", "Time that those ticks took.", counted->step_seconds},
+        {"carom_tick_lag_seconds", "gauge", "How late the next tick is.", lag},
+        {"carom_overloaded", "gauge", "1 while the world's time runs slow.", place->overloaded},
+        {"carom_budget", "gauge", "Bounding-volume tests that a tick may spend on mesh contact.",
+         (double)place->budget},
+        {"carom_sent_bytes_total", "counter", "Bytes written to streams.", (double)counted->bytes},
+        {"carom_sent_frames_total", "counter", "Frames queued for viewers.", (double)counted->frames},
+        {"carom_skipped_frames_total", "counter", "Frames that slow viewers missed.", (double)counted->skipped_frames},
     }};
 }
 
@@ -89,7 +90,7 @@ __attribute__((format(printf, 2, 3))) static void print(buffer *text, const char
 
 static void print_heading(buffer *text, const metric *row)
 {
-    print(text, "# HELP carom_%s %s\n# TYPE carom_%s %s\n", row->name, row->help, row->name, row->type);
+    print(text, "# HELP %s %s\n# TYPE %s %s\n", row->name, row->help, row->name, row->type);
 }
 
 // The format wants each metric's lines together.
@@ -105,7 +106,7 @@ static size_t print_worlds(buffer *text, const host *site)
             const metric *row = &measured.items[i];
             if (count == 0)
                 print_heading(&families[i], row);
-            print(&families[i], "carom_%s{world=\"%s\"} %.15g\n", row->name, (*each)->name, row->value);
+            print(&families[i], "%s{world=\"%s\"} %.15g\n", row->name, (*each)->name, row->value);
         }
         count++;
     }
@@ -124,20 +125,20 @@ buffer report_metrics(const gateway *gate)
     uv_resident_set_memory(&memory);
     uv_getrusage(&usage);
     const metric server[] = {
-        {"worlds", "gauge", "Hosted worlds.", (double)worlds},
-        {"connections", "gauge", "Open sockets.", (double)gate->sockets},
-        {"store_failing", "gauge", "1 while changes cannot be stored.", gate->site->store_failing},
-        {"memory_bytes", "gauge", "Resident memory.", (double)memory},
-        {"cpu_seconds_total", "counter", "Processor time, of all threads.",
+        {"carom_worlds", "gauge", "Hosted worlds.", (double)worlds},
+        {"carom_sockets", "gauge", "Open sockets, of streams and of HTTP.", (double)gate->sockets},
+        {"carom_store_failing", "gauge", "1 while changes cannot be stored.", gate->site->store_failing},
+        {"process_resident_memory_bytes", "gauge", "Resident memory.", (double)memory},
+        {"process_cpu_seconds_total", "counter", "Processor time, of all threads.",
          (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
              1e-6 * (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec)},
     };
     for (size_t i = 0; i < length_of(server); i++) {
         print_heading(&text, &server[i]);
-        print(&text, "carom_%s %.15g\n", server[i].name, server[i].value);
+        print(&text, "%s %.15g\n", server[i].name, server[i].value);
     }
-    print_heading(&text,
-                  &(metric){"refusals_total", "counter", .help = "Refused requests, operations and connections."});
+    print_heading(
+        &text, &(metric){"carom_refusals_total", "counter", .help = "Refused requests, operations and connections."});
     for (problem_code code = PROBLEM_NONE + 1; code < PROBLEM_CODE_COUNT; code++)
         print(&text, "carom_refusals_total{code=\"%s\"} %llu\n", problem_code_name(code),
               (unsigned long long)gate->site->refusals[code]);

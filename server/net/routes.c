@@ -3,8 +3,10 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "server/assets.h"
+#include "server/base/assets.h"
+#include "server/net/exchange.h"
 #include "server/net/reports.h"
+#include "server/net/response.h"
 #include "server/net/websocket.h"
 
 // An address may stand for many people, and HTTP has no lasting connection to count by.
@@ -13,15 +15,15 @@ enum { CONNECTIONS_AN_ADDRESS_IS_WORTH = 10 };
 static void send_asset(connection *link, const asset *file)
 {
     char text[FIELD_SIZE], headers[128];
-    const char *accepted = exchange_header(link, WSI_TOKEN_HTTP_ACCEPT_ENCODING, text);
+    const char *accepted = field_header(link, WSI_TOKEN_HTTP_ACCEPT_ENCODING, text);
     bool gzip = file->gzipped_size && accepted && strstr(accepted, "gzip");
     (void)snprintf(headers, sizeof headers, "ETag: %s\r\n%s", file->tag, gzip ? "Content-Encoding: gzip\r\n" : "");
-    const char *cached = exchange_header(link, WSI_TOKEN_HTTP_IF_NONE_MATCH, text);
+    const char *cached = field_header(link, WSI_TOKEN_HTTP_IF_NONE_MATCH, text);
     if (cached && strstr(cached, file->tag))
-        exchange_respond(link, (response){.status = 304, .headers = headers});
+        respond(link, (response){.status = 304, .headers = headers});
     else
-        exchange_respond(link, (response){200, file->type, headers, gzip ? file->gzipped : file->bytes,
-                                          .size = gzip ? file->gzipped_size : file->size});
+        respond(link, (response){200, file->type, headers, gzip ? file->gzipped : file->bytes,
+                                 .size = gzip ? file->gzipped_size : file->size});
 }
 
 static bool serve_file(connection *link, const route *way, const char *path, problem *why)
@@ -39,28 +41,28 @@ static bool serve_file(connection *link, const route *way, const char *path, pro
 static bool serve_health(connection *link, const route *way, const char *name, problem *why)
 {
     (void)way, (void)name, (void)why;
-    exchange_respond(link, (response){200, "text/plain", .body = "ok\n", .size = 3});
+    respond(link, (response){200, "text/plain", .body = "ok\n", .size = 3});
     return true;
 }
 
 static bool serve_metrics(connection *link, const route *way, const char *name, problem *why)
 {
     (void)way, (void)name, (void)why;
-    exchange_respond(link, (response){200, "text/plain; version=0.0.4", .owned = report_metrics(link->gate)});
+    respond(link, (response){200, "text/plain; version=0.0.4", .owned = report_metrics(link->gate)});
     return true;
 }
 
 static bool serve_demos(connection *link, const route *way, const char *name, problem *why)
 {
     (void)way, (void)name, (void)why;
-    exchange_respond_json(link, report_demos());
+    respond_json(link, 200, NULL, report_demos());
     return true;
 }
 
 static bool serve_worlds(connection *link, const route *way, const char *name, problem *why)
 {
     (void)way, (void)name, (void)why;
-    exchange_respond_json(link, report_worlds(link->gate->site));
+    respond_json(link, 200, NULL, report_worlds(link->gate->site));
     return true;
 }
 
@@ -82,8 +84,8 @@ bool route_find_world(connection *link, const char *name, bool create, problem *
 static bool read_tree_query(const connection *link, tree_query *query, problem *why)
 {
     char body[FIELD_SIZE], kind[FIELD_SIZE], depth[FIELD_SIZE];
-    return tree_query_read(query, exchange_argument(link, "body", body), exchange_argument(link, "tree", kind),
-                           exchange_argument(link, "depth", depth), why);
+    return tree_query_read(query, field_argument(link, "body", body), field_argument(link, "tree", kind),
+                           field_argument(link, "depth", depth), why);
 }
 
 static bool is_within_rate(const connection *link, problem *why)
@@ -115,7 +117,7 @@ static bool serve_stream(connection *link, const route *way, const char *name, p
     if (!route_find_world(link, name, false, why) || !websocket_admit(link, why))
         return false;
     refuse(why, PROBLEM_INVALID, "", "this route needs a WebSocket");
-    exchange_refuse(link, why, 426, "Upgrade: websocket\r\n");
+    respond_refusal(link, why, 426, "Upgrade: websocket\r\n");
     return true;
 }
 

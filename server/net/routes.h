@@ -1,7 +1,7 @@
 // The table of HTTP routes, and what each does.
 #pragma once
 
-#include "server/net/exchange.h"
+#include "server/net/fields.h"
 
 typedef struct route {
     const char *method, *pattern;

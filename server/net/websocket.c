@@ -1,9 +1,10 @@
 #include "server/net/websocket.h"
 
+#include <math.h>
 #include <stdio.h>
 
 #include "protocol/base/suggest.h"
-#include "server/net/exchange.h"
+#include "server/net/fields.h"
 
 enum { CLOSE_TIMEOUT = 1 }; // s for a close frame to leave and be answered
 enum { FINAL_CLOSE = 0x88 };
@@ -14,18 +15,18 @@ static bool read_query(const connection *link, stream_query *query, problem *why
     static const char *const truths[] = {"0", "1", "false", "true", NULL};
     char text[FIELD_SIZE];
 
-    const char *given = exchange_argument(link, "format", text);
+    const char *given = field_argument(link, "format", text);
     int format = given ? word_index(formats, given) : FORMAT_PLAIN;
     if (format < 0)
         return refuse(why, PROBLEM_INVALID, "format", "must be plain, json or packed");
 
-    given = exchange_argument(link, "velocities", text);
+    given = field_argument(link, "velocities", text);
     int truth = given ? word_index(truths, given) : 0;
     if (truth < 0)
         return refuse(why, PROBLEM_INVALID, "velocities", "must be 0 or 1");
 
     char *end = "";
-    given = exchange_argument(link, "rate", text);
+    given = field_argument(link, "rate", text);
     double rate = given ? strtod(given, &end) : INFINITY;
     if (*end || !(rate >= 1))
         return refuse(why, PROBLEM_INVALID, "rate", "must be a number of frames a second, at least 1");

@@ -3,7 +3,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
@@ -166,7 +165,6 @@ bool database_open(database *file, const char *folder)
     size_t size = strlen(folder) + sizeof "/carom.sqlite";
     *file = (database){heap_allocate(size, 1), .folder = -1};
     (void)snprintf(file->path, size, "%s/carom.sqlite", folder);
-    (void)signal(SIGXFSZ, SIG_IGN); // a quota on file size is then a failed write, like a full disk
     if (!lock_folder(file, folder) || !succeeded(file, sqlite3_open(file->path, &file->connection)))
         return false;
     sqlite3_busy_timeout(file->connection, 2000);

@@ -3,7 +3,7 @@
 #include <stdatomic.h>
 #include <uv.h>
 
-#include "server/clock.h"
+#include "server/base/clock.h"
 #include "server/store/rows.h"
 
 static const uint64_t SECOND = 1000000000; // nanoseconds

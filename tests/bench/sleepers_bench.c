@@ -4,7 +4,7 @@
 
 #include "carom/carom.h"
 #include "protocol/simulation/simulation.h"
-#include "server/clock.h"
+#include "server/base/clock.h"
 
 enum { COLUMNS = 400, ROWS = 250, WARM_TICKS = 120, TURNS = 100, TICKS_A_TURN = 10 };
 

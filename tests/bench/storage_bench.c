@@ -4,8 +4,8 @@
 #include <uv.h>
 
 #include "protocol/simulation/snapshot.h"
+#include "server/base/clock.h"
 #include "server/cli/command.h"
-#include "server/clock.h"
 #include "server/store/store.h"
 
 enum { RATE = 60, WARM_TICKS = 3 * RATE, TICKS = 10 * RATE, SNAPSHOTS = 20, MEMORY = 64 << 20 };
@@ -47,8 +47,7 @@ static void time_snapshots(const simulation *world)
     double start = clock_now();
     for (int i = 0; i < SNAPSHOTS; i++)
         states[i] = snapshot_take(world);
-    printf("\"snapshot_ms\": %g, \"snapshot_bytes\": %zu", 1000 * (clock_now() - start) / SNAPSHOTS,
-           states[0]->bytes);
+    printf("\"snapshot_ms\": %g, \"snapshot_bytes\": %zu", 1000 * (clock_now() - start) / SNAPSHOTS, states[0]->bytes);
     for (int i = 0; i < SNAPSHOTS; i++)
         snapshot_release(states[i]);
 }

@@ -57,15 +57,17 @@ test("by default it listens on one loopback address alone", async (t) => {
   await assert.rejects(http({ url: `http://127.0.0.2:${port}/` }, "GET", "/healthz"), { code: "ECONNREFUSED" });
 });
 
-test("beyond loopback, only the token that it prints makes an admin", async (t) => {
-  const child = spawn(binary, ["serve", "--host", "0.0.0.0", "--port", "0"], { stdio: ["ignore", "pipe", "ignore"] });
-  t.after(() => child.kill("SIGKILL"));
-  const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
-  const server = { url: (await lines.next()).value.replace("listening on http://0.0.0.0", "http://127.0.0.1") };
-  const token = (await lines.next()).value.replace("admin token: ", "");
-  assert.equal((await http(server, "PUT", "/worlds/new", {})).status, 401);
-  assert.equal((await http(server, "PUT", "/worlds/new", {}, bearer(token))).status, 201);
-});
+for (const flags of ["--host 0.0.0.0", "--trust-proxy", "--allow-host physics.example"]) {
+  test(`with ${flags}, only the token that it prints makes an admin`, async (t) => {
+    const child = spawn(binary, ["serve", "--port", "0", ...flags.split(" ")], { stdio: ["ignore", "pipe", "ignore"] });
+    t.after(() => child.kill("SIGKILL"));
+    const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
+    const server = { url: (await lines.next()).value.replace(/^listening on http:\/\/[\d.]+/, "http://127.0.0.1") };
+    assert.equal((await http(server, "PUT", "/worlds/new", {})).status, 401);
+    const token = (await lines.next()).value.replace("admin token: ", "");
+    assert.equal((await http(server, "PUT", "/worlds/new", {}, bearer(token))).status, 201);
+  });
+}
 
 test("only its own pages, and those of allowed origins, are admitted", async (t) => {
   const server = await serve(t, { w: lively() }, ["--allow-origin", "https://friend.example"]);

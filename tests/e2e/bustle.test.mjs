@@ -52,6 +52,6 @@ test("after a random bustle every client is gone, and the server stops cleanly",
     for (let i = 0; i < 40; i++) await visit(t, server, random);
   });
   await Promise.all(visitors);
-  await eventually(async () => (await metric(server, "connections")) === 1);
+  await eventually(async () => (await metric(server, "sockets")) === 1);
   assert.equal(await server.stop(), 0, server.log);
 });

@@ -44,6 +44,8 @@ test("connections are limited in all and by address, and a place is free again o
   const first = await from("192.0.2.1");
   await from("192.0.2.1");
   await assert.rejects(from("192.0.2.9, 192.0.2.1"), { status: 429 });
+  await assert.rejects(from(["192.0.2.9", "192.0.2.1"]), { status: 429 }, "as two headers");
+  await assert.rejects(from(`${"192.0.2.9, ".repeat(200)}192.0.2.1`), { status: 429 }, "after a long forgery");
   await from("192.0.2.2");
   await assert.rejects(from("192.0.2.3"), { status: 503 });
   assert.match((await http(server, "GET", "/worlds/w/stream")).json.message, /--max-connections/);
@@ -85,6 +87,28 @@ test("a huge step holds up no other world and no question, and ends when its sen
   assert.ok(next < 100_000);
 });
 
+test("slow requests of one world leave threads for another's", async (t) => {
+  const shape = { type: "implicit", field: { type: "torus", radius: 1, tube: 0.3 } };
+  const server = await serve(t, { w: { bodies: [{ motion: "static", shape }] }, other: lively() });
+  const neighbour = await watch(t, server, "format=json", { world: "other" });
+  let built = 0;
+  for (let i = 0; i < 100; i++) {
+    http(server, "GET", "/worlds/w/tree?body=1&tree=medial&depth=4").then(
+      () => built++,
+      () => {},
+    );
+  }
+  await eventually(async () => (await metric(server, "sockets")) + built > 100);
+  const points = [
+    [0, 0, 0],
+    [1, 0, 0],
+    [0, 1, 0],
+    [0, 0, 1],
+  ];
+  await neighbour.do("spawn", { bodies: [{ shape: { type: "hull", points } }] });
+  assert.ok(built < 50, `it waited for ${built} trees`);
+});
+
 test("an overloaded world says so, and goes on", async (t) => {
   const heap = ball({ repeat: { count: [20, 10, 20], step: [0.99, 0.99, 0.99] } });
   const server = await serve(t, { w: { rate: 1000, substeps: 16, sleep: false, bodies: [floor, heap] } });
@@ -101,6 +125,6 @@ test("three hundred viewers may come at once, and go at once", async (t) => {
   const viewers = await Promise.all(Array.from({ length: 300 }, () => watch(t, server, "format=packed&rate=5")));
   await Promise.all(viewers.map((viewer) => viewer.next("frame", ({ key }) => !key)));
   for (const viewer of viewers) viewer.socket.terminate();
-  await eventually(async () => (await metric(server, "connections")) === 1);
+  await eventually(async () => (await metric(server, "sockets")) === 1);
   assert.equal(await server.stop(), 0);
 });

@@ -1,5 +1,6 @@
 // Viewers that do not keep up.
 import assert from "node:assert/strict";
+import { connect } from "node:net";
 import { test } from "node:test";
 import { load } from "../web-client/load.mjs";
 import { eventually, serve } from "./support/serve.mjs";
@@ -8,6 +9,7 @@ import { ball, http, lively, metric, swarm, watch } from "./support/wire.mjs";
 const { PackedDecoder } = await load("src/packed/decoder.ts");
 const PATIENT = ["--stall-timeout", "600", "--max-operations-per-second", "100000"];
 const skipped = (server) => metric(server, 'skipped_frames_total{world="w"}');
+const processorSeconds = (server) => metric(server, "cpu_seconds_total", "process");
 
 /** Stops reading, once it has shown that it answers pings, until the server stops sending it frames. */
 async function stall(server, viewer) {
@@ -112,3 +114,24 @@ test("a dead connection is dropped, and what was its own goes with it", async (t
   await eventually(async () => (await present(server)).length === 2);
   assert.equal(await metric(server, 'viewers{world="w"}'), 0);
 });
+
+const UPGRADE = `Upgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Key: ${"A".repeat(22)}==\r\nHost: localhost\r\n`;
+
+for (const [what, request] of [
+  ["a stream", `GET /worlds/w/stream HTTP/1.1\r\n${UPGRADE}\r\n`],
+  ["a response", "GET /worlds/w HTTP/1.1\r\n\r\n"],
+]) {
+  test(`a client that hangs up with ${what} unread is dropped, with no spinning`, async (t) => {
+    const walls = ball({ motion: "static", repeat: { count: [150, 1, 150], step: [2, 0, 2] } });
+    const server = await serve(t, { w: { bodies: [walls] } }, PATIENT);
+    const socket = connect({ port: server.port, host: "127.0.0.1", allowHalfOpen: true }).on("error", () => {});
+    t.after(() => socket.destroy());
+    socket.write(request);
+    socket.read(0);
+    await eventually(() => socket.readableLength >= socket.readableHighWaterMark);
+    const before = await processorSeconds(server);
+    socket.end();
+    await eventually(async () => (await metric(server, "sockets")) === 1);
+    assert.ok((await processorSeconds(server)) - before < 2, "the server spun");
+  });
+}

@@ -1,9 +1,9 @@
 // The headers and query arguments that the server reads itself: three texts, parted by newlines.
 #include <string.h>
 
-#include "server/host/tree_view.h"
 #include "server/net/addresses.h"
 #include "server/net/guard.h"
+#include "server/stage/tree_view.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {

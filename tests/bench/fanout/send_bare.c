@@ -3,8 +3,8 @@
 
 #include "bench/fanout/fanout.h"
 #include "protocol/stream/frame.h"
-#include "server/host/packet.h"
 #include "server/net/listener.h"
+#include "server/stage/packet.h"
 
 typedef LIST(int) socket_list;
 

@@ -7,7 +7,7 @@
 
 #include "bench/fanout/fanout.h"
 #include "protocol/value/writer.h"
-#include "server/clock.h"
+#include "server/base/clock.h"
 
 enum { READ_SIZE = 1 << 16, FINAL_BINARY = 0x82, PING = 0x89, PONG = 0x8a, MASKED = 0x80 };
 

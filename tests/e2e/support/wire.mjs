@@ -33,9 +33,9 @@ export async function http(server, method, path, body, options = {}) {
 }
 
 /** The value on the line of /metrics that starts with `name`. */
-export async function metric(server, name) {
+export async function metric(server, name, prefix = "carom") {
   const lines = String((await http(server, "GET", "/metrics")).bytes).split("\n");
-  return Number(lines.find((line) => line.startsWith(`carom_${name} `))?.split(" ")[1]);
+  return Number(lines.find((line) => line.startsWith(`${prefix}_${name} `))?.split(" ")[1]);
 }
 
 class Stream {

@@ -1,4 +1,4 @@
-#include "server/assets.h"
+#include "server/base/assets.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include <criterion/criterion.h>
 #include <math.h>
 
-#include "server/host/governor.h"
+#include "server/stage/governor.h"
 
 // A world that would use `wanted` tests a tick, at 20 ns each, beside a fixed cost. Returns its last step's seconds.
 static double run(governor *pace, double fixed, uint64_t wanted, int ticks)

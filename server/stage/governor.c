@@ -1,4 +1,4 @@
-#include "server/host/governor.h"
+#include "server/stage/governor.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 // What a world's viewers want of a turn, and the packets that the turn makes for them. Each packet is made once.
 #pragma once
 
-#include "server/host/packet.h"
+#include "server/stage/packet.h"
 
 typedef enum { FORMAT_PLAIN, FORMAT_JSON, FORMAT_PACKED, FORMAT_COUNT } stream_format;
 

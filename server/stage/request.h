@@ -1,8 +1,8 @@
 // One thing that a client asks of a world. The loop owns it, and lends it to a worker to prepare or to perform.
 #pragma once
 
-#include "server/host/tree_view.h"
-#include "server/queue.h"
+#include "server/base/queue.h"
+#include "server/stage/tree_view.h"
 #include "server/store/store.h"
 
 typedef enum {

@@ -3,7 +3,7 @@
 
 #include "protocol/simulation/simulation.h"
 #include "protocol/stream/picture.h"
-#include "server/host/bulletin.h"
+#include "server/stage/bulletin.h"
 
 // A zeroed one has no chains.
 typedef struct {

@@ -2,9 +2,9 @@
 // turns the loop may read it.
 #pragma once
 
-#include "server/host/broadcast.h"
-#include "server/host/governor.h"
-#include "server/host/request.h"
+#include "server/stage/broadcast.h"
+#include "server/stage/governor.h"
+#include "server/stage/request.h"
 
 // What all worlds share. It never changes.
 typedef struct {

@@ -1,7 +1,7 @@
 // Carries out clients' requests in a world's turn.
 #pragma once
 
-#include "server/host/stage.h"
+#include "server/stage/stage.h"
 
 void perform_requests(stage *world, turn *work);
 

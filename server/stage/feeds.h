@@ -2,7 +2,7 @@
 #pragma once
 
 #include "protocol/history/history.h"
-#include "server/host/bulletin.h"
+#include "server/stage/bulletin.h"
 
 typedef struct {
     uint32_t client;

@@ -1,10 +1,10 @@
-#include "server/host/stage.h"
+#include "server/stage/stage.h"
 
 #include <math.h>
 
-#include "server/clock.h"
-#include "server/host/perform.h"
-#include "server/log.h"
+#include "server/base/clock.h"
+#include "server/base/log.h"
+#include "server/stage/perform.h"
 
 static const double FAULT_LOG_PERIOD = 10; // s: a script may repeat its fault every tick
 

@@ -1,8 +1,8 @@
-#include "server/host/broadcast.h"
+#include "server/stage/broadcast.h"
 
 #include <math.h>
 
-#include "server/clock.h"
+#include "server/base/clock.h"
 
 enum {
     PROTOCOL_VERSION = 1,

@@ -1,4 +1,4 @@
-#include "server/host/bulletin.h"
+#include "server/stage/bulletin.h"
 
 #include <math.h>
 

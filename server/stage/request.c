@@ -1,4 +1,4 @@
-#include "server/host/request.h"
+#include "server/stage/request.h"
 
 #include "carom/shape.h"
 

@@ -1,12 +1,13 @@
-#include "server/host/opening.h"
+#include "server/cli/opening.h"
 
 #include <stdio.h>
 #include <string.h>
 
-#include "server/assets.h"
-#include "server/clock.h"
+#include "server/base/assets.h"
+#include "server/base/clock.h"
+#include "server/base/log.h"
+#include "server/cli/command.h"
 #include "server/host/room.h"
-#include "server/log.h"
 
 static const char FIRST_DEMO[] = "playground"; // runs from the start, as the viewer shows it first
 

@@ -1,4 +1,4 @@
-#include "server/host/chains.h"
+#include "server/stage/chains.h"
 
 #include <math.h>
 

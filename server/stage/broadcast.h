@@ -1,9 +1,9 @@
 // Turns what happened in a world's turn into the packets of a bulletin.
 #pragma once
 
-#include "server/host/chains.h"
-#include "server/host/feeds.h"
-#include "server/options.h"
+#include "server/base/options.h"
+#include "server/stage/chains.h"
+#include "server/stage/feeds.h"
 
 // Start with `name` and `options` set, and the rest zeroed.
 typedef struct {

@@ -3,9 +3,10 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#include "server/base/log.h"
 #include "server/cli/commands.h"
-#include "server/host/opening.h"
-#include "server/log.h"
+#include "server/cli/opening.h"
+#include "server/cli/stepping.h"
 #include "server/net/gateway.h"
 
 // Milliseconds that a stop waits for steps and preparations, which cannot be broken off.
@@ -60,7 +61,7 @@ static void on_signal(uv_signal_t *handle, int number)
 static void watch_signals(server *running)
 {
     (void)signal(SIGPIPE, SIG_IGN);
-    (void)signal(SIGXFSZ, SIG_IGN); // a file that is too large is then an error of the store's
+    (void)signal(SIGXFSZ, SIG_IGN); // a quota on file size is then a failed write, like a full disk
     for (size_t i = 0; i < length_of(stop_signals); i++) {
         uv_signal_init(&running->loop, &running->signals[i]);
         running->signals[i].data = running;
@@ -116,52 +117,53 @@ static int serve(const void *parsed, word_list scenes)
 #define RANGE(least, most) .low = (least), .high = (most)
 
 static const flag flags[] = {
-    {"host", FLAG_TEXT, AT(host), "ADDRESS", "127.0.0.1", .help = "Where to listen; 0.0.0.0 or :: is everywhere."},
-    {"port", FLAG_INTEGER, AT(port), "N", "8080", "0 takes any free port.", RANGE(0, 65535)},
-    {"threads", FLAG_INTEGER, AT(threads), "N", NULL, "Threads for one step. Default: the cores but one, up to 8.",
+    {"host", FLAG_TEXT, AT(host), "ADDRESS", "127.0.0.1", .help = "Where to listen; 0.0.0.0 or :: is everywhere"},
+    {"port", FLAG_INTEGER, AT(port), "N", "8080", "The port; 0 takes any free one", RANGE(0, 65535)},
+    {"threads", FLAG_INTEGER, AT(threads), "N", NULL, "Threads for one step; by default the cores but one, up to 8",
      RANGE(1, 256)},
-    {"data", FLAG_TEXT, AT(data), "DIR", .help = "Keeps every world there, and resumes it at the next start."},
-    {"view-token", FLAG_TEXT, AT(tokens[ROLE_VIEW]), "TOKEN", .help = "Locks watching, and all above it."},
-    {"play-token", FLAG_TEXT, AT(tokens[ROLE_PLAY]), "TOKEN", .help = "Locks playing, and all above it."},
+    {"data", FLAG_TEXT, AT(data), "DIR", .help = "Keeps every world there, and resumes it at the next start"},
+    {"view-token", FLAG_TEXT, AT(tokens[ROLE_VIEW]), "TOKEN", .help = "Locks watching, and all above it"},
+    {"play-token", FLAG_TEXT, AT(tokens[ROLE_PLAY]), "TOKEN", .help = "Locks playing, and all above it"},
     {"admin-token", FLAG_TEXT, AT(tokens[ROLE_ADMIN]), "TOKEN",
-     .help = "Locks administering. Beyond loopback, one is made up if none is given."},
+     .help = "Locks administering. If none is given, one is made up beyond loopback or behind a proxy"},
     {"allow-origin", FLAG_LIST, AT(allowed_origins), "ORIGIN",
-     .help = "Admits pages from there, such as https://example.com; * admits all."},
+     .help = "Admits pages from there, such as https://example.com; * admits all"},
     {"allow-host", FLAG_LIST, AT(allowed_hosts), "NAME",
-     .help = "Admits requests addressed to that name; * admits all."},
-    {"trust-proxy", FLAG_SWITCH, AT(trust_proxy), .help = "Takes a client's address from X-Forwarded-For."},
-    {"cert", FLAG_TEXT, AT(certificate), "FILE", .help = "Serves TLS with this PEM certificate chain."},
-    {"key", FLAG_TEXT, AT(key), "FILE", .help = "The certificate's PEM private key."},
-    {"log-level", FLAG_CHOICE, AT(log_level), "LEVEL", "info", "The most detail to log.", .choices = log_level_names},
-    {"max-message-size", FLAG_BYTES, AT(message_size), "SIZE", "32M", "Of a message or an HTTP body.",
+     .help = "Admits requests addressed to that name; * admits all"},
+    {"trust-proxy", FLAG_SWITCH, AT(trust_proxy), .help = "Takes a client's address from X-Forwarded-For"},
+    {"cert", FLAG_TEXT, AT(certificate), "FILE", .help = "Serves TLS with this PEM certificate chain"},
+    {"key", FLAG_TEXT, AT(key), "FILE", .help = "The certificate's PEM private key"},
+    {"log-level", FLAG_CHOICE, AT(log_level), "LEVEL", "info", "The most detail to log", .choices = log_level_names},
+    {"max-message-size", FLAG_BYTES, AT(message_size), "SIZE", "32M", "The largest message or HTTP body",
      RANGE(64, 1 << 30)},
     {"max-operations-per-second", FLAG_INTEGER, AT(operation_rate), "N", "300",
-     "For each connection, with two seconds' worth at once.", RANGE(1, 1e9)},
-    {"max-connections", FLAG_INTEGER, AT(connections), "N", "10000", "Streams in all.", RANGE(1, 1e6)},
-    {"max-connections-per-address", FLAG_INTEGER, AT(address_connections), "N", "1024", "Streams from one address.",
+     "Operations of each connection, with two seconds' worth at once", RANGE(1, 1e9)},
+    {"max-connections", FLAG_INTEGER, AT(connections), "N", "10000", "Streams in all", RANGE(1, 1e6)},
+    {"max-connections-per-address", FLAG_INTEGER, AT(address_connections), "N", "1024", "Streams from one address",
      RANGE(1, 1e6)},
-    {"max-worlds", FLAG_INTEGER, AT(worlds), "N", "1000", "Worlds in all.", RANGE(1, 1e6)},
-    {"max-bodies", FLAG_INTEGER, AT(limits.bodies), "N", "250000", "In each world.", RANGE(1, MOST_BODIES)},
-    {"max-triangles", FLAG_INTEGER, AT(limits.triangles), "N", "4000000", "In each world.", RANGE(1, MOST_TRIANGLES)},
-    {"max-soft-points", FLAG_INTEGER, AT(limits.soft_points), "N", "250000", "In each world.",
+    {"max-worlds", FLAG_INTEGER, AT(worlds), "N", "1000", "Worlds in all", RANGE(1, 1e6)},
+    {"max-bodies", FLAG_INTEGER, AT(limits.bodies), "N", "250000", "Bodies in each world", RANGE(1, MOST_BODIES)},
+    {"max-triangles", FLAG_INTEGER, AT(limits.triangles), "N", "4000000", "Triangles in each world",
+     RANGE(1, MOST_TRIANGLES)},
+    {"max-soft-points", FLAG_INTEGER, AT(limits.soft_points), "N", "250000", "Soft bodies' points in each world",
      RANGE(1, MOST_SOFT_POINTS)},
     {"max-spawned", FLAG_INTEGER, AT(limits.spawned), "N", "0",
-     "Spawned bodies that a world keeps, the oldest going first, if its scene sets no cap; 0 is none.", RANGE(0, 1e7)},
-    {"stall-timeout", FLAG_REAL, AT(stall_timeout), "SECONDS", "30", "Drops a client that reads nothing for so long.",
+     "Spawned bodies that a world keeps, the oldest going first, if its scene sets no cap; 0 is no cap", RANGE(0, 1e7)},
+    {"stall-timeout", FLAG_REAL, AT(stall_timeout), "SECONDS", "30", "Drops a client that reads nothing for so long",
      RANGE(1, 86400)},
-    {"rewind-memory", FLAG_BYTES, AT(rewind_memory), "SIZE", "64M", .help = "For each world's past."},
-    {"history-size", FLAG_BYTES, AT(history_size), "SIZE", "64M", .help = "For each world's past in --data."},
+    {"rewind-memory", FLAG_BYTES, AT(rewind_memory), "SIZE", "64M", .help = "Memory for each world's past"},
+    {"history-size", FLAG_BYTES, AT(history_size), "SIZE", "64M", .help = "Room for each world's past in --data"},
     {0},
 };
 
 const command serve_command = {
     .name = "serve",
     .usage = "[SCENE…] [FLAG…]",
-    .summary = "Hosts worlds for browsers and other clients.\n"
-               "Each scene is a world, named after its file. With none, it hosts the built-in demos.",
+    .summary = "Hosts worlds for browsers and other clients.",
+    .details = "Each scene is a world, named after its file. With none, it hosts the built-in demos.",
     .examples = "carom serve\n"
                 "carom serve arena.json --port 9000\n"
-                "carom serve --host 0.0.0.0 --data worlds --admin-token SECRET\n",
+                "CAROM_ADMIN_TOKEN=SECRET carom serve --host 0.0.0.0 --data worlds\n",
     .flags = flags,
     .options_size = sizeof(serve_options),
     .most_arguments = SIZE_MAX,

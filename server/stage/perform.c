@@ -1,7 +1,7 @@
-#include "server/host/perform.h"
+#include "server/stage/perform.h"
 
-#include "server/clock.h"
-#include "server/log.h"
+#include "server/base/clock.h"
+#include "server/base/log.h"
 
 // Seconds after which a turn takes no further request, and gives way to the tick.
 static const double TIME_SLICE = 0.004;

@@ -1,4 +1,4 @@
-#include "server/host/packet.h"
+#include "server/stage/packet.h"
 
 #include <stdatomic.h>
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "protocol/simulation/simulation.h"
-#include "server/cli/command.h"
+#include "server/base/word_list.h"
 
 typedef struct {
     const char *host;

@@ -1,4 +1,4 @@
-#include "server/host/feeds.h"
+#include "server/stage/feeds.h"
 
 #include <math.h>
 

@@ -1,0 +1,9 @@
+// Words from the command line, which last as long as the command runs.
+#pragma once
+
+#include <stddef.h>
+
+typedef struct {
+    const char **items;
+    size_t count;
+} word_list;

@@ -1,0 +1,27 @@
+#include "server/cli/stepping.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <uv.h>
+
+#include "protocol/base/suggest.h"
+
+unsigned thread_count(uint64_t asked)
+{
+    enum { MOST_BY_DEFAULT = 8 };
+    unsigned processors = uv_available_parallelism();
+    if (asked)
+        return (unsigned)asked;
+    return processors < MOST_BY_DEFAULT ? processors : MOST_BY_DEFAULT;
+}
+
+bool simd_from_environment(const char **simd)
+{
+    static const char *const names[] = {"portable", "avx2", "avx512", NULL};
+    const char *text = getenv("CAROM_SIMD");
+    *simd = text && *text ? text : NULL;
+    if (!*simd || word_index(names, text) >= 0)
+        return true;
+    (void)fprintf(stderr, "carom: CAROM_SIMD is \"%s\", but must be portable, avx2 or avx512\n", text);
+    return false;
+}
