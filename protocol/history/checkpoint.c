@@ -3,7 +3,9 @@
 #include <stdio.h>
 
 #include "protocol/history/journal.h"
-#include "protocol/simulation/describe.h"
+#include "protocol/simulation/load.h"
+#include "protocol/simulation/save.h"
+#include "protocol/state/build.h"
 
 typedef struct {
     encoded_value state, image;

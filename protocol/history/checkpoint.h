@@ -2,7 +2,8 @@
 // image, with which the same build goes on to the bit.
 #pragma once
 
-#include "protocol/simulation/snapshot.h"
+#include "protocol/simulation/simulation.h"
+#include "protocol/state/snapshot.h"
 
 // Any thread may call it. Adds the meshes that the bytes name to `meshes`.
 buffer checkpoint_encode(const snapshot *state, mesh_list *meshes);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "protocol/operation/operation.h"
+#include "protocol/simulation/simulation.h"
 
 typedef struct history history;
 

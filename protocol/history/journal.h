@@ -4,6 +4,7 @@
 
 #include "carom/body.h"
 #include "protocol/operation/request.h"
+#include "protocol/simulation/simulation.h"
 
 typedef enum { RECORD_OPERATION, RECORD_LEAVE, RECORD_SETTINGS } record_type;
 

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "protocol/history/inside.h"
-#include "protocol/simulation/notices.h"
+#include "protocol/state/notices.h"
 
 uint64_t history_oldest_tick(const history *past)
 {
@@ -29,9 +29,8 @@ static bool begin_rewind(history *self, operation *request)
                       "is %" PRIu64 ", but the history holds the ticks from %" PRIu64 " to %" PRIu64, tick, oldest,
                       newest);
     if (!self->unsettled) {
-        self->holds.count = 0;
-        list_each (const hold, grip, &world->holds)
-            list_push(&self->holds, *grip);
+        list_free(&self->holds);
+        self->holds = holds_copy(&world->holds);
     }
     keyframe *start = timeline_keyframe_for(&self->past, tick);
     bool paused = world->paused;

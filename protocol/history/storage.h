@@ -2,7 +2,7 @@
 #pragma once
 
 #include "protocol/history/history.h"
-#include "protocol/simulation/snapshot.h"
+#include "protocol/state/snapshot.h"
 
 // What a store must add to be up to date. It owns all that it holds, so any thread may write and free it.
 typedef struct {

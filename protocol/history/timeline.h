@@ -1,7 +1,7 @@
 // The past that a history keeps: a journal, and keyframes to play it from, within a cap on memory.
 #pragma once
 
-#include "protocol/simulation/snapshot.h"
+#include "protocol/state/snapshot.h"
 
 enum { REWIND_SECONDS = 60, HISTORY_SECONDS = 600 };
 

@@ -1,6 +1,7 @@
 // The operations on a world as a whole: `configure`, `reset`, `step` and `rewind`.
 #include "protocol/operation/operation_form.h"
-#include "protocol/simulation/notices.h"
+#include "protocol/state/build.h"
+#include "protocol/state/notices.h"
 
 static bool apply_configure(const operation_item *item, application *call)
 {

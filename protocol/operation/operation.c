@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "protocol/operation/request.h"
+#include "protocol/scene/reading.h"
 
 static bool is_refused(const operation *request)
 {

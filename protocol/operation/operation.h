@@ -2,7 +2,9 @@
 // check nothing until it writes the reply.
 #pragma once
 
-#include "protocol/simulation/simulation.h"
+#include "protocol/state/access.h"
+#include "protocol/state/holds.h"
+#include "protocol/state/outcome.h"
 
 typedef struct operation operation;
 

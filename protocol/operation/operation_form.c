@@ -1,10 +1,9 @@
 #include "protocol/operation/operation_form.h"
 
-#include <stdio.h>
 #include <string.h>
 
-#include "protocol/simulation/notices.h"
-#include "protocol/simulation/snapshot.h"
+#include "protocol/state/notices.h"
+#include "protocol/state/snapshot.h"
 
 static const form_variant *const operations[] = {
     &spawn_operation.variant,     &remove_operation.variant,  &set_operation.variant,     &get_operation.variant,
@@ -108,37 +107,6 @@ bool resolve_subject(const operation_item *item, const application *call, carom_
 bool accepted(carom_status status, const carom_error *error, const application *call)
 {
     return status == CAROM_OK || refuse_as_core(call->why, error);
-}
-
-static void begin_reply(writer *out, const char *type, encoded_value seq)
-{
-    write_map(out);
-    write_string(write_key(out, "type"), type);
-    if (seq.size)
-        write_encoded(write_key(out, "seq"), seq.bytes, seq.size);
-}
-
-void write_error(writer *out, encoded_value seq, const problem *why)
-{
-    char message[sizeof why->message + 48];
-    if (why->line)
-        (void)snprintf(message, sizeof message, "line %u, column %u: %s", why->line, why->column, why->message);
-    begin_reply(out, "error", seq);
-    write_string(write_key(out, "code"), problem_code_name(why->code));
-    write_string(write_key(out, "message"), why->line ? message : why->message);
-    write_string(write_key(out, "path"), why->path);
-    write_end(out);
-}
-
-void begin_ok(writer *out, encoded_value seq)
-{
-    begin_reply(out, "ok", seq);
-}
-
-void end_ok(writer *out, const simulation *world)
-{
-    write_integer(write_key(out, "tick"), (int64_t)carom_world_definition(world->physics).tick);
-    write_end(out);
 }
 
 bool operation_item_apply(const operation_item *item, application *call)

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "protocol/operation/operation.h"
-#include "protocol/simulation/state.h"
+#include "protocol/operation/reply.h"
+#include "protocol/state/resolve.h"
 
 enum { STEP_LIMIT = 100000, BATCH_LIMIT = 1000 };
 
@@ -116,9 +117,3 @@ bool resolve_subject(const operation_item *item, const application *call, carom_
 
 // Returns whether the core accepted a call, and otherwise takes over its error.
 bool accepted(carom_status status, const carom_error *error, const application *call);
-
-void write_error(writer *out, encoded_value seq, const problem *why);
-
-// The two ends of an `ok` message, with any results between them.
-void begin_ok(writer *out, encoded_value seq);
-void end_ok(writer *out, const simulation *world);

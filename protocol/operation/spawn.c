@@ -1,9 +1,9 @@
 // The operations `spawn` and `remove`.
 #include "protocol/operation/operation_form.h"
 #include "protocol/scene/shape_form.h"
-#include "protocol/simulation/notices.h"
-#include "protocol/simulation/populate.h"
-#include "protocol/simulation/room.h"
+#include "protocol/state/capacity.h"
+#include "protocol/state/notices.h"
+#include "protocol/state/populate.h"
 
 static bool has_surfaces(const fragment *content)
 {

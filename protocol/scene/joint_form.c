@@ -156,8 +156,6 @@ joint_item joint_item_of(const carom_world *physics, label tag)
 {
     joint_item joint = {.label = tag, .axis.y = 1};
     carom_joint_definition(physics, tag.id, &joint.def);
-    if (fabs(joint.def.angle) > WIDEST_ANGLE) // a motor that has run for days
-        joint.def.angle = fmod(joint.def.angle, 2 * HALF_TURN);
     joint.a.id = joint.def.a;
     joint.b.id = joint.def.b;
     return joint;

@@ -25,12 +25,6 @@ void mesh_list_include_all(mesh_list *meshes, const mesh_list *more)
     }
 }
 
-void mesh_list_erase(mesh_list *meshes, size_t index)
-{
-    carom_mesh_release(meshes->items[index].mesh);
-    list_erase(meshes, index, 1);
-}
-
 void mesh_list_free(mesh_list *meshes)
 {
     list_each (named_mesh, entry, meshes)

@@ -20,7 +20,6 @@ void mesh_list_add(mesh_list *meshes, named_mesh entry);
 // Adds it unless the same name with the same content is there.
 void mesh_list_include(mesh_list *meshes, const named_mesh *entry);
 void mesh_list_include_all(mesh_list *meshes, const mesh_list *more);
-void mesh_list_erase(mesh_list *meshes, size_t index);
 void mesh_list_free(mesh_list *meshes);
 
 // The last that has this name and this content; NULL for either matches any.

@@ -10,9 +10,6 @@ extern const form field_form; // carom_field
 // Reading makes the shape, or shares an equal one.
 extern const key_type shape_key; // carom_shape *
 
-// Whether a viewer can draw this type from its numbers alone.
-bool shape_type_is_primitive(carom_shape_type type);
-
 // Calls `visit` on the shape, or on each of a compound's parts, that is not a primitive. Returns how many there are.
 size_t shape_visit_surfaces(const carom_shape *shape, void (*visit)(const carom_shape *part, void *context),
                             void *context);

@@ -6,7 +6,8 @@
 // Each scale and collider of a mesh is prepared anew, so a reading may prepare a mesh only so many times over.
 enum { PREPARATIONS_PER_TRIANGLE = 16 };
 
-bool shape_type_is_primitive(carom_shape_type type)
+// Whether a viewer can draw this type from its numbers alone.
+static bool shape_type_is_primitive(carom_shape_type type)
 {
     return type == CAROM_SHAPE_SPHERE || type == CAROM_SHAPE_BOX || type == CAROM_SHAPE_CAPSULE ||
            type == CAROM_SHAPE_CYLINDER || type == CAROM_SHAPE_PLANE || type == CAROM_SHAPE_COMPOUND;

@@ -5,7 +5,7 @@
 #include "protocol/scene/reading.h"
 #include "protocol/scene/shape_form.h"
 
-const char *const integrator_names[] = {"euler", "forward_euler", "midpoint", "rk4", "implicit", NULL};
+static const char *const integrator_names[] = {"euler", "forward_euler", "midpoint", "rk4", "implicit", NULL};
 
 #define FASTEST_POINT 1e4 // m/s
 #define THINNESS RANGE(1e-5, 1e3)
@@ -73,7 +73,8 @@ static void start_soft(void *record, int variant)
     soft->def = carom_soft_defaults((carom_soft_type)variant);
 }
 
-double soft_points(const carom_soft_def *def)
+// For a solid, only once it has been made.
+static double soft_points(const carom_soft_def *def)
 {
     switch (def->type) {
     case CAROM_SOFT_ROPE:

@@ -23,10 +23,5 @@ extern const form soft_form; // soft_item
 extern const key_type pin_key;    // pin_item
 extern const key_type spring_key; // carom_spring
 
-extern const char *const integrator_names[];
-
-// How many points it has; for a solid, only once it has been made.
-double soft_points(const carom_soft_def *def);
-
 // The item that makes the soft body as it stands. It lasts until the world next changes.
 soft_item soft_item_of(carom_world *physics, label tag, arena *memory);

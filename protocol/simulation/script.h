@@ -1,7 +1,7 @@
 // Runs a scene's script. What is due follows from the tick alone, so a saved or rewound world needs nothing more.
 #pragma once
 
-#include "protocol/simulation/state.h"
+#include "protocol/state/state.h"
 
 void script_run(simulation *world, outcome *result);
 

@@ -4,10 +4,9 @@
 
 #include "carom/world.h"
 #include "protocol/scene/limits.h"
-#include "protocol/simulation/access.h"
-#include "protocol/simulation/outcome.h"
-
-typedef struct simulation simulation;
+#include "protocol/state/access.h"
+#include "protocol/state/holds.h"
+#include "protocol/state/outcome.h"
 
 typedef struct {
     world_limits limits;
@@ -44,12 +43,6 @@ simulation_status simulation_get_status(const simulation *world);
 
 // The scene's `data` in MessagePack, for `write_encoded`; empty if it has none. It never changes.
 const buffer *simulation_data(const simulation *world);
-
-typedef struct {
-    uint32_t client;
-    carom_id id;
-    carom_vector target;
-} hold;
 
 // Who has grabbed what. The list lasts until the world next changes.
 const hold *simulation_holds(const simulation *world, size_t *count);

@@ -2,9 +2,10 @@
 #include <inttypes.h>
 
 #include "protocol/scene/shape_form.h"
-#include "protocol/simulation/notices.h"
-#include "protocol/simulation/room.h"
 #include "protocol/simulation/script.h"
+#include "protocol/simulation/simulation.h"
+#include "protocol/state/capacity.h"
+#include "protocol/state/notices.h"
 
 // Pieces take after their parent, but for its name.
 static void adopt_pieces(simulation *world, label parent, const carom_event *event, id_list *pieces)
@@ -69,18 +70,4 @@ bool simulation_step(simulation *world, carom_jobs *jobs, outcome *result)
         notice_added(world, before.next_id, &(mesh_list){0}, result);
     }
     return true;
-}
-
-simulation_status simulation_get_status(const simulation *world)
-{
-    carom_world_def def = carom_world_definition(world->physics);
-    const size_t *counts = world->entities.counts;
-    return (simulation_status){.tick = def.tick,
-                               .rate = def.rate,
-                               .paused = world->paused,
-                               .budget = world->origin.item.def.budget,
-                               .bodies = counts[CAROM_KIND_BODY],
-                               .joints = counts[CAROM_KIND_JOINT],
-                               .soft = counts[CAROM_KIND_SOFT],
-                               .next_script_tick = script_next_tick(world)};
 }

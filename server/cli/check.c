@@ -2,7 +2,9 @@
 #include <stdio.h>
 
 #include "protocol/form/json_schema.h"
+#include "protocol/simulation/scene_form.h"
 #include "protocol/simulation/script.h"
+#include "protocol/simulation/simulation.h"
 #include "server/cli/commands.h"
 
 static const flag no_flags[] = {{0}};

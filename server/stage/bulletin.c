@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "protocol/simulation/outcome.h"
+#include "protocol/state/outcome.h"
 
 const double tier_rates[TIER_COUNT] = {INFINITY, 30, 20, 10, 5, 2, 1};
 

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <uv.h>
 
-#include "protocol/simulation/snapshot.h"
+#include "protocol/state/snapshot.h"
 #include "server/base/clock.h"
 #include "server/cli/command.h"
 #include "server/store/store.h"

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "carom/carom.h"
-#include "protocol/simulation/state.h"
+#include "protocol/state/state.h"
 #include "world/image.h"
 #include "world_checks.h"
 

@@ -3,9 +3,6 @@
 
 #include "carom/world.h"
 #include "protocol/scene/fragment.h"
-#include "protocol/scene/reading.h"
-
-enum { SCENE_VERSION = 1 };
 
 typedef struct {
     carom_world_def def;
@@ -18,8 +15,6 @@ typedef struct {
     size_t script_count;
 } scene_item;
 
-extern const form scene_form; // scene_item
-
 typedef struct {
     arena memory;
     scene_item item;
@@ -27,7 +22,3 @@ typedef struct {
     buffer source;    // all of it in MessagePack, with meshes by digest
     buffer script;    // the same of its script; empty if it has none
 } scene;
-
-// Fills a zeroed scene, which must be freed also on failure. `reading` says what it may use and hold.
-bool scene_prepare(scene *prepared, value *root, scene_reading reading, problem *why);
-void scene_free(scene *prepared);

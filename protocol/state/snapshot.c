@@ -1,14 +1,6 @@
-#include "protocol/simulation/snapshot.h"
+#include "protocol/state/snapshot.h"
 
 #include <stdatomic.h>
-
-static hold_list copy_holds(const hold_list *holds)
-{
-    hold_list copy = {0};
-    list_each (const hold, grip, holds)
-        list_push(&copy, *grip);
-    return copy;
-}
 
 snapshot *snapshot_take(const simulation *world)
 {
@@ -19,7 +11,7 @@ snapshot *snapshot_take(const simulation *world)
         heap_exhausted();
     state->entities = entities_copy(&world->entities.all);
     mesh_list_include_all(&state->meshes, &world->shared.meshes);
-    state->holds = copy_holds(&world->holds);
+    state->holds = holds_copy(&world->holds);
     state->limits = world->limits;
     state->paused = world->paused;
     state->tick = carom_world_definition(world->physics).tick;
@@ -55,7 +47,7 @@ void snapshot_restore(simulation *world, const snapshot *state)
     mesh_list_include_all(&meshes, &state->meshes);
     library_set_meshes(&world->shared, meshes);
     list_free(&world->holds);
-    world->holds = copy_holds(&state->holds);
+    world->holds = holds_copy(&state->holds);
     world->limits = state->limits;
     world->paused = state->paused;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "carom/snapshot.h"
-#include "protocol/simulation/state.h"
+#include "protocol/state/state.h"
 
 // Immutable and counted by reference, so any thread may hold one.
 typedef struct {

@@ -1,4 +1,4 @@
-#include "protocol/simulation/room.h"
+#include "protocol/state/capacity.h"
 
 #include <inttypes.h>
 

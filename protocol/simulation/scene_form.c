@@ -1,4 +1,4 @@
-#include "protocol/simulation/scene.h"
+#include "protocol/simulation/scene_form.h"
 
 #include "protocol/operation/operation_form.h"
 

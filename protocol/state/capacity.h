@@ -1,7 +1,7 @@
 // Holds a world to its limits. One with a cap on what is spawned makes room by removing the oldest; any other refuses.
 #pragma once
 
-#include "protocol/simulation/state.h"
+#include "protocol/state/state.h"
 
 // Refuses quickly what can be seen not to fit before it is made.
 bool check_room_for(const simulation *world, const fragment *content, bool is_spawn, problem *why);

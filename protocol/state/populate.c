@@ -1,9 +1,10 @@
-#include "protocol/simulation/populate.h"
+#include "protocol/state/populate.h"
 
 #include <stdio.h>
 #include <string.h>
 
 #include "protocol/scene/shape_form.h"
+#include "protocol/state/resolve.h"
 
 typedef struct {
     simulation *world;

@@ -1,6 +1,6 @@
-#include "protocol/simulation/outcome.h"
+#include "protocol/state/outcome.h"
 
-#include "protocol/simulation/notices.h"
+#include "protocol/state/notices.h"
 
 const char *const event_names[] = {"contact", "separate", "enter",    "exit",           "break",
                                    "error",   "stats",    "pointers", "contact_points", NULL};

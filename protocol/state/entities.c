@@ -1,4 +1,4 @@
-#include "protocol/simulation/entities.h"
+#include "protocol/state/entities.h"
 
 #include <stdatomic.h>
 #include <string.h>
@@ -59,9 +59,12 @@ static int compare_ids(const void *a, const void *b)
 
 void entities_sort(entity_table *entities)
 {
-    for (size_t i = 1; i < entities->all.count; i++)
-        if (entities->all.items[i - 1].label.id > entities->all.items[i].label.id)
-            qsort(entities->all.items, entities->all.count, sizeof(entity), compare_ids);
+    entity_list *all = &entities->all;
+    size_t sorted = 1;
+    while (sorted < all->count && all->items[sorted - 1].label.id < all->items[sorted].label.id)
+        sorted++;
+    if (sorted < all->count)
+        qsort(all->items, all->count, sizeof(entity), compare_ids);
 }
 
 entity *entities_find(const entity_table *entities, uint64_t id)

@@ -1,7 +1,7 @@
 // Puts a fragment's meshes, bodies, joints and soft bodies into a world.
 #pragma once
 
-#include "protocol/simulation/state.h"
+#include "protocol/state/state.h"
 
 typedef struct {
     actor sender;

@@ -1,6 +1,6 @@
-#include "protocol/simulation/notices.h"
+#include "protocol/state/notices.h"
 
-#include "protocol/simulation/describe.h"
+#include "protocol/state/describe.h"
 
 void notice_begin(const simulation *world, notice_type type, writer *out)
 {

@@ -1,7 +1,7 @@
 // Composes the messages that tell viewers how a world changed.
 #pragma once
 
-#include "protocol/simulation/state.h"
+#include "protocol/state/state.h"
 
 // Opens the message's map, and writes its `type` and `tick`.
 void notice_begin(const simulation *world, notice_type type, writer *out);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "protocol/scene/writing.h"
-#include "protocol/simulation/state.h"
+#include "protocol/state/state.h"
 
 // Writes one thing's keys into an open map.
 void write_entity_keys(simulation *world, const entity *thing, form_writer *to);
@@ -10,6 +10,3 @@ void write_entity_keys(simulation *world, const entity *thing, form_writer *to);
 // Writes `bodies`, `joints`, `soft` and `meshes` into an open map: the entities from index `first` on, and the named
 // meshes in `writing`.
 void write_contents(simulation *world, size_t first, scene_writing *writing, writer *out);
-
-// The world without its script and data, with meshes by digest. Those meshes are added to `meshes`.
-void write_stored_state(simulation *world, mesh_list *meshes, writer *out);
