@@ -21,7 +21,7 @@ type BodyChange = Pick<
 >;
 
 /** `null` takes a motor or limits away. */
-interface JointChange {
+export interface JointChange {
   motor?: Motor | null;
   limits?: Range | null;
 }
@@ -32,7 +32,7 @@ export type Change = LabelChange & BodyChange & JointChange;
 
 type Subject = { body: Reference } | { joint: Reference } | { soft: Reference };
 
-interface Filter {
+export interface Filter {
   mask?: number;
   ignore?: Reference[];
 }
