@@ -14,13 +14,23 @@ static bool check_batch(form_reader *in, value *map, operation_item *item)
     return true;
 }
 
-// The last operation undoes itself, so only a change before it needs a snapshot.
-static bool batch_needs_guard(const operation_item *item)
+static bool is_sure(const operation_item *item, const application *call)
 {
-    for (size_t i = 0; i + 1 < item->batch.count; i++)
-        if (operation_item_changes_world(&item->batch.items[i]))
-            return true;
-    return false;
+    problem unheard;
+    application trial = *call;
+    trial.why = &unheard;
+    return type_of(item)->is_sure && type_of(item)->is_sure(item, &trial);
+}
+
+// The last operation undoes itself, so only a change before it needs a snapshot, and only if anything can fail.
+static bool batch_needs_guard(const operation_item *item, const application *call)
+{
+    bool changes = false, sure = true;
+    for (size_t i = 0; i < item->batch.count; i++) {
+        changes = changes || (i + 1 < item->batch.count && operation_item_changes_world(&item->batch.items[i]));
+        sure = sure && is_sure(&item->batch.items[i], call);
+    }
+    return changes && !sure;
 }
 
 static bool apply_batch(const operation_item *item, application *call)

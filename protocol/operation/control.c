@@ -33,9 +33,10 @@ const operation_type configure_operation = {
     .apply = apply_configure,
 };
 
-static bool reset_needs_guard(const operation_item *item)
+static bool reset_needs_guard(const operation_item *item, const application *call)
 {
     (void)item;
+    (void)call;
     return true;
 }
 

@@ -114,7 +114,7 @@ bool operation_item_apply(const operation_item *item, application *call)
     const operation_type *type = type_of(item);
     if (!type->apply)
         return refuse(call->why, PROBLEM_INVALID, "op", "%s needs a world with a history", type->variant.name);
-    bool guards = !call->guarded && type->needs_guard && type->needs_guard(item);
+    bool guards = !call->guarded && type->needs_guard && type->needs_guard(item, call);
     snapshot *before = guards ? snapshot_take(call->world) : NULL;
     size_t notices = call->result->notices.count;
     uint32_t resets = call->world->resets;

@@ -1,11 +1,16 @@
 // The table of operations. Each is a name, its keys, the role that it needs and a function.
 #pragma once
 
+#include <math.h>
+
 #include "protocol/operation/operation.h"
 #include "protocol/operation/reply.h"
 #include "protocol/state/resolve.h"
 
 enum { STEP_LIMIT = 100000, BATCH_LIMIT = 1000 };
+
+// A whole batch of changes of velocity up to this cannot take a body past the speed limit.
+#define GENTLE_SPEED (FASTEST / (2 * BATCH_LIMIT))
 
 // The keys whose presence matters, as bits of `given`, beside those of carom_body_set.
 enum {
@@ -81,7 +86,8 @@ typedef struct {
     bool (*apply)(const operation_item *item, application *call);
 
     // These may be NULL.
-    bool (*needs_guard)(const operation_item *item);
+    bool (*needs_guard)(const operation_item *item, const application *call);
+    bool (*is_sure)(const operation_item *item, const application *call); // to apply, even after others that are sure
     void (*start)(operation_item *item);
     bool (*check)(form_reader *in, value *map, operation_item *item);
 } operation_type;
@@ -114,6 +120,11 @@ bool check_one_subject(form_reader *in, value *map, operation_item *item);
 
 // Finds the body, joint or soft body that it names, and if it changes the world checks the sender's access.
 bool resolve_subject(const operation_item *item, const application *call, carom_id *id);
+
+static inline bool is_within(carom_vector vector, double limit)
+{
+    return fabs(vector.x) <= limit && fabs(vector.y) <= limit && fabs(vector.z) <= limit;
+}
 
 // Returns whether the core accepted a call, and otherwise takes over its error.
 bool accepted(carom_status status, const carom_error *error, const application *call);

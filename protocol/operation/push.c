@@ -12,6 +12,16 @@ static bool apply_impulse(const operation_item *item, application *call)
            accepted(carom_body_impulse(call->world->physics, id, item->push.impulse, point, &error), &error, call);
 }
 
+static bool impulse_is_sure(const operation_item *item, const application *call)
+{
+    carom_id id = 0;
+    carom_body_state state;
+    return !(item->given & GIVEN_POINT) && resolve_subject(item, call, &id) &&
+           carom_body_get(call->world->physics, id, &state) == CAROM_OK && state.mass > 0 &&
+           is_within(item->push.impulse, GENTLE_SPEED * state.mass) && is_within(state.velocity, GENTLE_SPEED) &&
+           is_within(state.angular_velocity, GENTLE_SPEED);
+}
+
 const operation_type impulse_operation = {
     {"impulse", "Strikes a body.",
      KEYS({"body", &reference_key, OPERATION_AT(body), "A body's name or id.", .required = true},
@@ -20,6 +30,7 @@ const operation_type impulse_operation = {
     ROLE_PLAY,
     .changes_world = true,
     .apply = apply_impulse,
+    .is_sure = impulse_is_sure,
 };
 
 static bool check_grab(form_reader *in, value *map, operation_item *item)

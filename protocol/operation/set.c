@@ -1,6 +1,4 @@
 // The operation `set`.
-#include <math.h>
-
 #include "protocol/operation/operation_form.h"
 #include "protocol/state/notices.h"
 
@@ -51,20 +49,45 @@ static bool check_set(form_reader *in, value *map, operation_item *item)
     return true;
 }
 
+static bool suits_body(const operation_item *item, const application *call, carom_id id)
+{
+    carom_body_def def;
+    carom_body_definition(call->world->physics, id, &def);
+    if (item->given & CAROM_SET_WALK && def.motion != CAROM_MOTION_WALKER)
+        return refuse(call->why, PROBLEM_INVALID, "walk", "can be set only on a walker");
+    return !(item->given & CAROM_SET_POSITION) ||
+           check_in_bounds(call->world, item->set.body.pose.position, "position", call->why);
+}
+
+static bool suits_joint(const operation_item *item, const application *call, carom_id id)
+{
+    carom_joint_def def;
+    carom_joint_definition(call->world->physics, id, &def);
+    return def.type == CAROM_JOINT_HINGE || def.type == CAROM_JOINT_SLIDER ||
+           refuse(call->why, PROBLEM_INVALID, item->given & GIVEN_MOTOR ? "motor" : "limits",
+                  "can be set only on a hinge or a slider");
+}
+
+// The ranges of the keys lie within the core's, so it refuses nothing that passes here.
+static bool find_subject(const operation_item *item, const application *call, carom_id *id)
+{
+    return resolve_subject(item, call, id) && (!(item->given & IN_PHYSICS) || suits_body(item, call, *id)) &&
+           (!(item->given & OF_JOINTS) || suits_joint(item, call, *id));
+}
+
+static bool set_is_sure(const operation_item *item, const application *call)
+{
+    return find_subject(item, call, &(carom_id){0}) && is_within(item->set.body.velocity, GENTLE_SPEED);
+}
+
 // Frames leave static bodies out, so their poses are told.
 static bool set_body(operation_item *item, application *call, carom_id id, uint32_t *to_tell)
 {
     carom_world *physics = call->world->physics;
-    carom_body_def def;
-    carom_body_definition(physics, id, &def);
-    if (item->given & CAROM_SET_WALK && def.motion != CAROM_MOTION_WALKER)
-        return refuse(call->why, PROBLEM_INVALID, "walk", "can be set only on a walker");
-    if (item->given & CAROM_SET_POSITION &&
-        !check_in_bounds(call->world, item->set.body.pose.position, "position", call->why))
-        return false;
     carom_error error;
     if (!accepted(carom_body_set(physics, id, item->given & IN_PHYSICS, &item->set.body, &error), &error, call))
         return false;
+    carom_body_def def;
     carom_body_definition(physics, id, &def);
     item->set.body.pose = def.pose;
     *to_tell |= def.motion == CAROM_MOTION_STATIC ? item->given & POSE : 0;
@@ -79,9 +102,6 @@ static bool set_joint(operation_item *item, application *call, carom_id id)
     motor->speed = isnan(motor->speed) ? def.motor.speed : motor->speed;
     motor->max_force = isnan(motor->max_force) ? def.motor.max_force : motor->max_force;
     bool drives = item->given & GIVEN_MOTOR, limits = item->given & GIVEN_LIMITS;
-    if (def.type != CAROM_JOINT_HINGE && def.type != CAROM_JOINT_SLIDER)
-        return refuse(call->why, PROBLEM_INVALID, drives ? "motor" : "limits",
-                      "can be set only on a hinge or a slider");
     carom_error error;
     return accepted(
         carom_joint_set(call->world->physics, id, drives ? motor : NULL, limits ? &item->set.limits : NULL, &error),
@@ -106,7 +126,7 @@ static bool apply_set(const operation_item *asked, application *call)
     operation_item item = *asked; // becomes what was set in the end
     carom_id id = 0;
     uint32_t to_tell = item.given & ~(uint32_t)IN_FRAMES;
-    if (!resolve_subject(&item, call, &id) || (item.given & IN_PHYSICS && !set_body(&item, call, id, &to_tell)) ||
+    if (!find_subject(&item, call, &id) || (item.given & IN_PHYSICS && !set_body(&item, call, id, &to_tell)) ||
         (item.given & OF_JOINTS && !set_joint(&item, call, id)))
         return false;
     entity *thing = entities_find(&call->world->entities, id);
@@ -124,6 +144,7 @@ const operation_type set_operation = {
     ROLE_PLAY,
     .changes_world = true,
     .apply = apply_set,
+    .is_sure = set_is_sure,
     .start = start_set,
     .check = check_set,
 };

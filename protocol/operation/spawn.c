@@ -13,12 +13,17 @@ static bool has_surfaces(const fragment *content)
     return content->meshes.count || content->soft_count;
 }
 
-// The core makes one thing whole or not at all.
-static bool spawn_needs_guard(const operation_item *item)
+// The core makes one thing whole or not at all. For a few more, a rehearsal costs less than a snapshot.
+static bool spawn_needs_guard(const operation_item *item, const application *call)
 {
     const fragment *content = &item->spawn;
-    return content->body_count + content->joint_count > 1 || has_surfaces(content) ||
-           (content->body_count && body_copies(content->bodies) > 1);
+    double things = (double)content->joint_count;
+    for (size_t i = 0; i < content->body_count; i++)
+        things += body_copies(&content->bodies[i]);
+    if (has_surfaces(content))
+        return true;
+    return things > 1 && (things > (double)call->world->entities.all.count ||
+                          !populate_is_sure(call->world, content, (population){call->sender, FROM_SPAWN}));
 }
 
 static bool apply_spawn(const operation_item *item, application *call)

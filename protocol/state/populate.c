@@ -86,6 +86,8 @@ static bool add_body(const builder *build, label tag, carom_body_def def)
 
 static bool add_copies(const builder *build, const body_item *body)
 {
+    if (build->how.source == FROM_CHECKPOINT) // whose bodies nothing has counted against a limit
+        return refuse(build->why, PROBLEM_INVALID, "repeat", "has no place in a stored state");
     const uint32_t *count = body->repeat.count;
     carom_vector step = body->repeat.step;
     carom_path_key *path = heap_new(carom_path_key, body->path.count);
@@ -241,4 +243,17 @@ bool populate(simulation *world, const fragment *content, population how, proble
     if (how.source != FROM_SPAWN)
         entities_sort(&world->entities);
     return added;
+}
+
+bool populate_is_sure(const simulation *world, const fragment *content, population how)
+{
+    carom_world_def def = carom_world_definition(world->physics);
+    simulation trial = {.physics = carom_world_create(&def, NULL)};
+    problem unheard;
+    bool sure = trial.physics && populate(&trial, content, how, &unheard);
+    list_each (const entity, thing, &trial.entities.all)
+        sure = sure && !(thing->label.name && entities_id_of(&world->entities, thing->label.name));
+    entities_free(&trial.entities);
+    carom_world_destroy(trial.physics);
+    return sure;
 }

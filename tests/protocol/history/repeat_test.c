@@ -108,8 +108,10 @@ Test(repeat, a_rewind_and_a_replay_pass_through_the_same_states)
 
 static void replace_image(arena *memory, value *checkpoint)
 {
-    (void)memory;
-    *value_get(checkpoint, "image") = (value){VALUE_BYTES, 13, .text = "another build"};
+    value *image = value_get(checkpoint, "image");
+    char *bytes = arena_copy(memory, image->text, image->count);
+    bytes[0] ^= 1; // of the digest of its layout
+    image->text = bytes;
 }
 
 static void lose_a_point(arena *memory, value *checkpoint)

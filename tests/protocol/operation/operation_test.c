@@ -33,6 +33,8 @@ Test(operation, a_spawn_that_fails_late_leaves_nothing_behind)
         "not_found", "joints[0].b");
     expect_refusal(ALICE, "{'op': 'spawn', 'bodies': [{'name': 'c', " BALL "}, {'name': 'a', " BALL "}]}", "conflict",
                    "bodies[1].name");
+    expect_refusal(ALICE, "{'op': 'spawn', 'bodies': [{" BALL "}, {'mass': 1e-14, " BALL "}]}", "invalid",
+                   "bodies[1].mass");
     cr_assert_str_eq(text_at(expect_ok(ALICE, "{'op': 'spawn', 'bodies': [{'name': 'c', " BALL "}]}"), "ids"), "[4]");
 }
 
@@ -48,6 +50,23 @@ Test(operation, a_batch_applies_whole_or_not_at_all)
     const value *reply = expect_ok(ADMIN, json("{'op': 'batch', 'ops': [%s]}", changes));
     cr_assert_eq(at(reply, "replies")->count, 5);
     cr_assert_str_eq(text_at(reply, "replies.0.ids"), "[4]");
+}
+
+Test(operation, a_batch_of_sets_and_impulses_that_fails_late_leaves_nothing_behind)
+{
+    static const char *const cases[][3] = {
+        {"{'op': 'set', 'body': 'nobody'}", "not_found", "ops[1].body"},
+        {"{'op': 'set', 'body': 'b', 'walk': [1,0]}", "invalid", "ops[1].walk"},
+        {"{'op': 'set', 'body': 'b', 'position': [200000,0,0]}", "invalid", "ops[1].position"},
+        {"{'op': 'impulse', 'body': 'a', 'impulse': [1e7,0,0]}", "invalid", "ops[1].impulse"},
+        {"{'op': 'impulse', 'body': 'a', 'impulse': [99,0,0], 'point': [0,1e5,0]}", "invalid", "ops[1].impulse"},
+        {"{'op': 'set', 'body': 'a', 'velocity': [1e6,0,0]}, {'op': 'impulse', 'body': 'a', 'impulse': [9,0,0]}",
+         "invalid", "ops[2].impulse"},
+    };
+    for (size_t i = 0; i < length_of(cases); i++)
+        expect_refusal(ALICE,
+                       json("{'op': 'batch', 'ops': [{'op': 'set', 'body': 'a', 'force': [1,0,0]}, %s]}", cases[i][0]),
+                       cases[i][1], cases[i][2]);
 }
 
 Test(operation, a_set_with_one_bad_key_sets_none)

@@ -1,13 +1,18 @@
-// Counts every call to the heap in the process, the C library's own included, while a world of every kind steps.
-#include <criterion/criterion.h>
+// Counts every call to the heap in the process, the C library's own included, while a world steps or is edited.
 #include <stdatomic.h>
 
 #include "carom/carom.h"
-#include "protocol/simulation/simulation.h"
+#include "protocol/fixture.h"
 
 enum { TICKS = 60 };
 
-static atomic_size_t allocations;
+static atomic_size_t allocations, allocated_bytes;
+
+static void count_block(size_t size)
+{
+    allocations++;
+    allocated_bytes += size;
+}
 
 #if defined(__has_feature) && !defined(__SANITIZE_ADDRESS__)
 #if __has_feature(address_sanitizer)
@@ -19,8 +24,8 @@ static atomic_size_t allocations;
 #ifdef __SANITIZE_ADDRESS__
 void __sanitizer_malloc_hook(const volatile void *block, size_t size)
 {
-    (void)block, (void)size;
-    allocations++;
+    (void)block;
+    count_block(size);
 }
 #else
 void *__libc_malloc(size_t size);
@@ -30,25 +35,25 @@ void *__libc_memalign(size_t alignment, size_t size);
 
 void *malloc(size_t size)
 {
-    allocations++;
+    count_block(size);
     return __libc_malloc(size);
 }
 
 void *calloc(size_t count, size_t size)
 {
-    allocations++;
+    count_block(count * size);
     return __libc_calloc(count, size);
 }
 
 void *realloc(void *block, size_t size)
 {
-    allocations++;
+    count_block(size);
     return __libc_realloc(block, size);
 }
 
 void *aligned_alloc(size_t alignment, size_t size)
 {
-    allocations++;
+    count_block(size);
     return __libc_memalign(alignment, size);
 }
 #endif
@@ -88,4 +93,22 @@ Test(allocation, a_warm_step_allocates_nothing)
 
     carom_world_destroy(world);
     carom_snapshot_destroy(start);
+}
+
+static size_t bytes_taken_by(const char *message)
+{
+    size_t before = allocated_bytes;
+    expect_ok(ALICE, message);
+    return allocated_bytes - before;
+}
+
+Test(allocation, common_edits_do_not_copy_the_world, .fini = close_world)
+{
+    open_world("{'bodies': [{" BALL ", 'repeat': {'count': [50,1,50], 'step': [2,0,2]}}]}");
+    const char *batch = "{'op': 'batch', 'ops': [{'op': 'set', 'body': 1, 'force': [1,0,0]}, %s]}";
+    const char *spawn = "{'op': 'spawn', 'bodies': [{'name': 'a', " BALL "}, {'name': 'b', " BALL "}],"
+                        "'joints': [{'type': 'ball', 'a': 'a', 'b': 'b'}]}";
+    size_t with_copy = bytes_taken_by(json(batch, "{'op': 'remove', 'body': 2}"));
+    cr_expect_lt(bytes_taken_by(json(batch, "{'op': 'impulse', 'body': 3, 'impulse': [9,0,0]}")), with_copy / 10);
+    cr_expect_lt(bytes_taken_by(spawn), with_copy / 10);
 }
