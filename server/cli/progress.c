@@ -1,5 +1,6 @@
 #include "server/cli/progress.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -36,9 +37,11 @@ void progress_update(progress *bar, uint64_t done)
 void progress_make_way(progress *bar)
 {
     struct stat output;
-    // What goes down a pipe is likely to reach the terminal too.
-    if (bar->shown && fstat(STDOUT_FILENO, &output) == 0 && !S_ISREG(output.st_mode))
-        progress_hide(bar);
+    if (!bar->on_terminal || (fstat(STDOUT_FILENO, &output) == 0 && S_ISREG(output.st_mode)))
+        return;
+    progress_hide(bar);
+    // What goes down a pipe is likely to reach the terminal too, a moment later.
+    bar->next_drawing = fmax(bar->next_drawing, clock_now() + REDRAW_PERIOD);
 }
 
 void progress_hide(progress *bar)

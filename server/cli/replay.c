@@ -89,7 +89,7 @@ static const flag replay_flags[] = {
 
 const command replay_command = {
     .name = "replay",
-    .usage = "FILE [--every K] [--threads T]",
+    .usage = "FILE [FLAG…]",
     .summary = "Steps a world's history again, and prints what `run` prints.",
     .details = "If it turns out differently, it names the first tick whose hash differs and exits with 1.",
     .examples = "curl -o bug.carom http://127.0.0.1:8080/worlds/playground/history\n"

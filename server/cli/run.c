@@ -115,7 +115,7 @@ static const flag run_flags[] = {
 
 const command run_command = {
     .name = "run",
-    .usage = "SCENE (--seconds S | --ticks N) [--every K] [--threads T] [--stats]",
+    .usage = "SCENE (--seconds S | --ticks N) [FLAG…]",
     .summary = "Steps a scene as fast as it can, and prints its state as JSON.",
     .details = "A SCENE of - is standard input. CAROM_SIMD=portable|avx2|avx512 picks the instruction set.",
     .examples = "carom run scene.json --seconds 5\n"

@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "server/base/log.h"
-
 enum { MOST_REPLY_SIZE = 2 << 20 }; // that may wait for the socket
 
 void viewer_close(viewer *watcher, uint16_t code, const char *reason)
@@ -93,15 +91,12 @@ viewer *viewer_create(room *place, role granted, const stream_query *query, view
     watcher->needs_hello = true;
     list_push(&place->viewers, watcher);
     viewer_await_key(watcher);
-    log_line(LOG_DEBUG, "world %s: client %u came as %s", place->name, watcher->asker->identity.client,
-             role_names[granted]);
     return watcher;
 }
 
 void viewer_destroy(viewer *watcher)
 {
     room *place = watcher->place;
-    log_line(LOG_DEBUG, "world %s: client %u left", place->name, watcher->asker->identity.client);
     viewer *last = place->viewers.items[--place->viewers.count];
     last->index = watcher->index;
     place->viewers.items[last->index] = last;

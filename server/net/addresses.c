@@ -1,6 +1,7 @@
 #include "server/net/addresses.h"
 
 #include <arpa/inet.h>
+#include <stdio.h>
 
 #include "server/base/clock.h"
 
@@ -43,6 +44,17 @@ bool address_parse(const char *text, address *parsed)
     else
         return false;
     return true;
+}
+
+address_text address_name(address key)
+{
+    address_text name;
+    if ((key & IPV4_PREFIX) == IPV4_PREFIX)
+        inet_ntop(AF_INET, &(struct in_addr){htonl((uint32_t)key)}, name.text, sizeof name.text);
+    else
+        (void)snprintf(name.text, sizeof name.text, "%x:%x:%x:%x::/64", (uint16_t)(key >> 48), (uint16_t)(key >> 32),
+                       (uint16_t)(key >> 16), (uint16_t)key);
+    return name;
 }
 
 static void sweep(address_book *book)

@@ -15,6 +15,13 @@ address address_of_socket(const struct sockaddr_storage *peer);
 bool address_parse(const char *text, address *parsed);
 
 typedef struct {
+    char text[32];
+} address_text;
+
+// Such as "192.0.2.1" or "2001:db8:0:1::/64".
+address_text address_name(address key);
+
+typedef struct {
     address key;
     size_t sockets, streams;
     allowance requests;

@@ -110,7 +110,7 @@ void respond_json(connection *link, int status, const char *headers, buffer json
 void respond_refusal(connection *link, const problem *why, int status, const char *headers)
 {
     link->gate->site->refusals[why->code]++;
-    log_line(LOG_DEBUG, "refused a request: %s", why->message);
+    log_line(LOG_DEBUG, "refused a request from %s: %s", address_name(link->origin).text, why->message);
     writer out = {.format = ENCODING_JSON};
     write_problem(&out, why);
     respond_json(link, status ? status : problem_http_status(why->code), headers, out.bytes);

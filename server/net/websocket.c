@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "protocol/base/suggest.h"
+#include "server/base/log.h"
 #include "server/net/fields.h"
 
 enum { CLOSE_TIMEOUT = 1 }; // s for a close frame to leave and be answered
@@ -109,6 +110,8 @@ void websocket_open(connection *link)
     address_book_find(&link->gate->addresses, link->origin)->streams++;
     viewer_link wire = {link, write_socket, listen_to_socket, close_socket};
     link->watcher = viewer_create(link->place, link->granted, &link->query, wire);
+    log_line(LOG_DEBUG, "world %s: client %u came from %s as %s", link->place->name,
+             link->watcher->asker->identity.client, address_name(link->origin).text, role_names[link->granted]);
 }
 
 void websocket_receive(connection *link, const void *bytes, size_t size)
@@ -151,6 +154,7 @@ void websocket_closed(connection *link)
 {
     if (!link->watcher)
         return;
+    log_line(LOG_DEBUG, "world %s: client %u left", link->place->name, link->watcher->asker->identity.client);
     viewer_destroy(link->watcher);
     link->watcher = NULL;
     link->gate->streams--;

@@ -2,8 +2,9 @@
 
 #include <math.h>
 
-// Bounding-volume tests a tick. Below the floor they are too small a part of a step for fewer to help.
-enum { DEFAULT_CEILING = 4000000, FLOOR = 10000 };
+// Bounding-volume tests a tick. Below the floor, meshes sink into each other and are left to continuous collision,
+// which costs more than the tests that were saved.
+enum { DEFAULT_CEILING = 4000000, LEAST_FLOOR = 10000, FLOOR_A_BODY = 50 };
 
 static const double WINDOW = 0.25; // s between decisions
 
@@ -16,20 +17,21 @@ governor governor_start(uint64_t scene_budget, double rate)
     return (governor){.budget = ceiling, .ceiling = ceiling, .period = 1 / rate};
 }
 
-void governor_observe(governor *pace, double seconds, uint64_t volume_tests)
+void governor_observe(governor *pace, double seconds, const carom_step_stats *step)
 {
     pace->ticks++;
     pace->seconds += seconds;
-    pace->tests += (double)volume_tests;
+    pace->tests += (double)step->volume_tests;
     if (fmax(pace->seconds, pace->ticks * pace->period) < WINDOW)
         return;
 
     double load = pace->seconds / (pace->ticks * pace->period), used = pace->tests / pace->ticks;
-    double budget = (double)pace->budget;
-    if (load > TOO_BUSY && used > FLOOR)
-        budget = fmax(FLOOR, fmin(budget, used) * fmax(0.25, AIM / load));
+    double budget = (double)pace->budget, least = fmax(LEAST_FLOOR, FLOOR_A_BODY * (double)step->awake);
+    if (load > TOO_BUSY && used > least)
+        budget = fmin(budget, used) * fmax(0.25, AIM / load);
     else if (load < AT_EASE)
         budget *= 1.25;
+    budget = fmax(budget, least);
     pace->budget = budget < (double)pace->ceiling ? (uint64_t)budget : pace->ceiling;
     pace->ticks = pace->seconds = pace->tests = 0;
 }

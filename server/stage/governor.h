@@ -1,7 +1,7 @@
 // Picks the budget for mesh contact that lets a world keep its tick rate.
 #pragma once
 
-#include <stdint.h>
+#include "carom/world.h"
 
 typedef struct {
     uint64_t budget, ceiling;
@@ -15,4 +15,4 @@ typedef struct {
 governor governor_start(uint64_t scene_budget, double rate);
 
 // Takes what a step cost. `budget` is then the one for the next step.
-void governor_observe(governor *pace, double seconds, uint64_t volume_tests);
+void governor_observe(governor *pace, double seconds, const carom_step_stats *step);

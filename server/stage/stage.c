@@ -57,10 +57,10 @@ static void load_first_scene(stage *world)
         log_problem(world, LOG_ERROR, &why);
 }
 
-static void govern(stage *world, double seconds, uint64_t volume_tests)
+static void govern(stage *world, double seconds, const carom_step_stats *stats)
 {
     uint64_t budget = world->pace.budget;
-    governor_observe(&world->pace, seconds, volume_tests);
+    governor_observe(&world->pace, seconds, stats);
     if (world->pace.budget == budget)
         return;
     log_line(LOG_DEBUG, "world %s: the budget is now %llu", world->name, (unsigned long long)world->pace.budget);
@@ -79,7 +79,7 @@ static void step(stage *world, turn *work)
     carom_step_stats stats = carom_world_stats(simulation_physics(history_simulation(world->past)));
     world->asleep = stats.awake == 0;
     work->step_seconds += seconds;
-    govern(world, seconds, stats.volume_tests);
+    govern(world, seconds, &stats);
     feeds_note_step(&world->cast.feeds, seconds);
     stage_note_motion(world);
 }
