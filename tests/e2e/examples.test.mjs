@@ -161,7 +161,7 @@ async function runPrograms(blocks, url) {
   }
 }
 
-for (const page of ["docs/client.md", "web-client/README.md"]) {
+for (const page of ["docs/client.md", "docs/games.md", "web-client/README.md"]) {
   test(`the programs in ${page} run`, async (t) => {
     await runPrograms(blocksOf(page), (await serve(t, { playground: { bodies: [floor] } })).url);
   });

@@ -1,0 +1,58 @@
+// The client library's types, against the JSON Schema that the server makes from its own tables.
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { projectWithPackage, run } from "./support/package.mjs";
+import { binary, root } from "./support/serve.mjs";
+
+const { definitions, ...scene } = JSON.parse((await run(binary, ["schema"])).stdout);
+
+/** Keys of files alone, and one that the library adds by itself. */
+const LEFT_OUT = ["$schema", "file", "seq"];
+/** An operation takes one of these, though its schema cannot say so. */
+const SUBJECTS = ["body", "joint", "soft"];
+
+/** A value that the schema accepts: with all its keys if it is `full`, and else with as few as it may have. */
+function sample(schema, full = false) {
+  if (schema.$ref) return sample(definitions[schema.$ref.split("/").at(-1)]);
+  if (schema.oneOf || schema.then) return sample(schema.oneOf?.[0] ?? schema.then);
+  if (schema.const || schema.enum) return schema.const ?? schema.enum.at(-1);
+  const type = [schema.type].flat()[0];
+  if (type === "array") return Array.from({ length: schema.minItems ?? 0 }, () => sample(schema.items));
+  if (type !== "object") return { string: "", boolean: true }[type] ?? 1;
+  const wanted = (key) => !LEFT_OUT.includes(key) && (full || schema.required?.includes(key));
+  const entries = Object.entries(schema.properties ?? {}).filter(([key]) => wanted(key));
+  return Object.fromEntries(entries.map(([key, member]) => [key, sample(member)]));
+}
+
+const variants = (name) => definitions[name].oneOf ?? [definitions[name]];
+const samples = (schemas) => schemas.flatMap((schema) => [sample(schema), sample(schema, true)]);
+
+function operations() {
+  const offered = variants("operation").filter(({ properties }) => properties.op.const !== "subscribe");
+  return offered.flatMap((schema) => {
+    const subject = SUBJECTS.every((key) => key === "joint" || schema.properties[key]?.type?.includes("string"));
+    return samples([schema]).map((operation) => (subject ? { ...operation, body: 1 } : operation));
+  });
+}
+
+test("the types take every key that the server does, and ask for none that it does not need", async (t) => {
+  const lists = {
+    Scene: samples([scene]),
+    BodyDefinition: samples(variants("body")),
+    JointDefinition: samples(variants("joint")),
+    SoftDefinition: samples(variants("soft_body")),
+    Shape: samples(variants("shape")),
+    Field: samples(variants("field")),
+    Operation: operations(),
+  };
+  const checks = Object.entries(lists).flatMap(([type, values]) =>
+    values.map((value) => `(${JSON.stringify(value)}) satisfies import("carom-client").${type};`),
+  );
+  const project = await projectWithPackage(t);
+  writeFileSync(join(project, "keys.ts"), checks.join("\n"));
+  const flags = ["--noEmit", "--strict", "--module", "nodenext", "--target", "es2022", "keys.ts"];
+  await run(join(root, "node_modules/.bin/tsc"), flags, { cwd: project }).catch(({ stdout }) => {
+    throw new Error(stdout);
+  });
+});
