@@ -11,6 +11,5 @@ float concave_distance(const shape_pair *pair, float limit, collide_scratch *scr
 void merge_patches(const shape_pair *pair, uint32_t first, collide_scratch *scratch);
 
 bool concave_nearest(const concave_shape *concave, dvec3 point, float limit, surface_distance *nearest);
-bool concave_raycast(const concave_shape *concave, dvec3 origin, dvec3 direction, double limit, ray_hit *hit);
 
 void concave_scratch_free(concave_scratch *scratch);

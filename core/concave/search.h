@@ -4,7 +4,7 @@
 #include "base/sort.h"
 #include "collide/convex_pair.h"
 #include "concave/concave.h"
-#include "concave/model.h"
+#include "shape/concave.h"
 
 typedef struct {
     vec3 position;    // midway between the surfaces

@@ -1,8 +1,7 @@
 #include "geometry/delaunay.h"
 
-#include <libqhull_r/qhull_ra.h>
-
 #include "base/random.h"
+#include "geometry/qhull.h"
 #include "math/aabb.h"
 
 // Each point is moved by this share of the set's size, so that no five lie on one sphere.
@@ -39,21 +38,12 @@ tetrahedron_array delaunay_tetrahedra(const vec3 *points, uint32_t count)
 {
     tetrahedron_array cells = {0};
     coordT *coordinates = jittered_coordinates(points, count);
-    qhT *qh = allocate(qhT, 1);
-    char options[] = "qhull d QJ Pp", complaints[64];
-    FILE *sink = fmemopen(complaints, sizeof complaints, "w"); // or Qhull would print
-    if (!sink)
-        memory_exhausted();
-    qh_zero(qh, sink);
-    if (qh_new_qhull(qh, 3, (int)count, coordinates, False, options, NULL, sink) == 0)
-        for (const facetT *facet = qh->facet_list; facet && facet->next; facet = facet->next)
+    qhull_run run;
+    if (qhull_begin(&run, (char[]){"qhull d QJ Pp"}, coordinates, count))
+        for (const facetT *facet = run.state.facet_list; facet && facet->next; facet = facet->next)
             if (!facet->upperdelaunay)
-                array_push(&cells, tetrahedron_of(qh, facet));
-    int blocks_left, bytes_left;
-    qh_freeqhull(qh, !qh_ALL);
-    qh_memfreeshort(qh, &blocks_left, &bytes_left);
-    (void)fclose(sink);
-    memory_free(qh);
+                array_push(&cells, tetrahedron_of(&run.state, facet));
+    qhull_end(&run);
     memory_free(coordinates);
     return cells;
 }

@@ -1,10 +1,10 @@
 #include "geometry/hull.h"
 
-#include <libqhull_r/qhull_ra.h>
 #include <stdio.h>
 
 #include "base/array.h"
 #include "geometry/mass.h"
+#include "geometry/qhull.h"
 #include "math/four.h"
 
 // Qhull sees the points within a unit of the origin, so that its tolerances are fractions of their size.
@@ -24,14 +24,13 @@ static double *normalized(const dvec3 *points, size_t count)
 
 // Facets that are flat to single precision are merged; Q9 takes the farthest point first, so stopping early loses
 // least.
-static bool run_qhull(qhT *qh, double *coordinates, size_t count, FILE *messages)
+static bool run_qhull(qhull_run *run, double *coordinates, size_t count)
 {
     char command[64];
     (void)snprintf(command, sizeof command,
                    count > MAX_HULL_VERTICES ? "qhull C-1e-6 Q12 Pp Q9 TA%d" : "qhull C-1e-6 Q12 Pp",
                    MAX_HULL_VERTICES - 4);
-    qh_zero(qh, messages);
-    return qh_new_qhull(qh, 3, (int)count, coordinates, False, command, NULL, messages) == 0;
+    return qhull_begin(run, command, coordinates, count);
 }
 
 // Returns, for each of Qhull's points that is a vertex, its index in the hull.
@@ -144,17 +143,10 @@ hull *hull_create(const dvec3 *points, size_t count)
 {
     if (count < 4 || count > INT32_MAX / 32)
         return NULL;
-    char unread[64]; // Qhull would otherwise explain itself on standard error
-    FILE *messages = fmemopen(unread, sizeof unread, "w");
-    if (!messages)
-        memory_exhausted();
     double *coordinates = normalized(points, count);
-    qhT qh;
-    hull *result = run_qhull(&qh, coordinates, count, messages) ? read_hull(&qh, points, count) : NULL;
-    int blocks_left, bytes_left;
-    qh_freeqhull(&qh, !qh_ALL);
-    qh_memfreeshort(&qh, &blocks_left, &bytes_left);
-    (void)fclose(messages);
+    qhull_run run;
+    hull *result = run_qhull(&run, coordinates, count) ? read_hull(&run.state, points, count) : NULL;
+    qhull_end(&run);
     memory_free(coordinates);
     return result;
 }

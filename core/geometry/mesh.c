@@ -74,11 +74,6 @@ static carom_mesh *make_mesh(const carom_surface *surface, bool wound, carom_err
     return NULL;
 }
 
-carom_mesh *mesh_create(const carom_surface *surface, carom_error *error)
-{
-    return make_mesh(surface, false, error);
-}
-
 carom_mesh *mesh_create_as_wound(const carom_surface *surface)
 {
     return make_mesh(surface, true, NULL);
@@ -93,7 +88,7 @@ typedef struct {
 static carom_status create(void *context)
 {
     creation *call = context;
-    call->mesh = mesh_create(call->surface, call->error);
+    call->mesh = make_mesh(call->surface, false, call->error);
     return CAROM_OK;
 }
 

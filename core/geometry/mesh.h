@@ -38,10 +38,8 @@ struct carom_mesh {
     mesh_attachment *_Atomic attachments[MESH_ATTACHMENTS];
 };
 
-// The same as carom_mesh_create, for callers that are under a memory guard.
-carom_mesh *mesh_create(const carom_surface *surface, carom_error *error);
-
 // For triangles that are known to face outwards, so that no guess is made. NULL if they make no mesh.
+// It needs a memory guard.
 carom_mesh *mesh_create_as_wound(const carom_surface *surface);
 
 // What is in the slot, made now if it is empty. Threads that race may each make one, but all get the same.

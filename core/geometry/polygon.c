@@ -15,9 +15,3 @@ void polygon_clip(point_array *polygon, half_space kept, point_array *spare)
     *spare = *polygon;
     *polygon = clipped;
 }
-
-dvec3 spiral_direction(int index, int count)
-{
-    double y = 1 - (2 * index + 1.0) / count, radius = sqrt(1 - y * y), angle = index * PI * (3 - sqrt(5));
-    return (dvec3){radius * cosine(angle), y, radius * sine(angle)};
-}

@@ -14,6 +14,3 @@ typedef struct {
 
 // Keeps the part of a polygon that is in the half-space (Sutherland and Hodgman 1974). `spare` is working memory.
 void polygon_clip(point_array *polygon, half_space kept, point_array *spare);
-
-// One of `count` directions that are spread evenly over the sphere, along a golden spiral.
-dvec3 spiral_direction(int index, int count);

@@ -1,120 +1,20 @@
 #include "shape/fracture.h"
 
-#include "base/random.h"
-#include "concave/stand_ins.h"
 #include "geometry/polygon.h"
+#include "shape/blocks.h"
+#include "shape/building.h"
 
-enum { ROUND_VERTICES = 96, RIM_VERTICES = 24, CANDIDATES_A_SITE = 16 };
+enum { CANDIDATES_A_SITE = 16 };
 
 // Pieces grow in step with their distance from the impact, plus this share of the shape's radius.
 static const double finest = 0.35;
 static const double hull_allowance = 0.15; // as a share of a piece's volume
-
-// A convex part of the shape, in the shape's centred frame.
-typedef struct {
-    hull *polyhedron;
-    double radius, volume;
-} block;
-
-typedef ARRAY(block) block_array;
 
 typedef struct {
     block_array blocks;
     point_array sites, points, polygon, spare;
     ARRAY(half_space) walls;
 } fracture;
-
-static void add_block(fracture *job, pose place, double scale)
-{
-    array_each (dvec3, point, &job->points)
-        *point = pose_apply(place, dvec3_scale(*point, scale));
-    block added = {hull_create(job->points.items, job->points.count), 0, 0};
-    job->points.count = 0;
-    if (!added.polyhedron)
-        return;
-    for (uint32_t i = 0; i < added.polyhedron->vertex_count; i++)
-        added.radius = maxd(added.radius, vec3_length(added.polyhedron->vertices[i]));
-    added.volume = mass_of_surface(&added.polyhedron->surface).volume;
-    array_push(&job->blocks, added);
-}
-
-static void outline_solid(const convex *solid, point_array *points)
-{
-    dvec3 half = widen(solid->half);
-    for (uint32_t i = 0; solid->kind == CONVEX_HULL && i < solid->hull->vertex_count; i++)
-        array_push(points, dvec3_sub(solid->hull->surface.vertices[i], solid->hull->center));
-    for (int i = 0; solid->kind == CONVEX_BOX && i < 8; i++)
-        array_push(points, dvec3_multiply(half, (dvec3){i & 1 ? 1 : -1, i & 2 ? 1 : -1, i & 4 ? 1 : -1}));
-    for (int i = 0; solid->kind == CONVEX_CYLINDER && i < 2 * RIM_VERTICES; i++) {
-        double angle = 2 * PI * (i % RIM_VERTICES) / RIM_VERTICES;
-        array_push(points, (dvec3){half.x * cosine(angle), i < RIM_VERTICES ? half.y : -half.y, half.x * sine(angle)});
-    }
-    for (int i = 0; solid->radius > 0 && i < ROUND_VERTICES; i++) {
-        dvec3 direction = spiral_direction(i, ROUND_VERTICES);
-        array_push(points, dvec3_add_scaled((dvec3){0, copysign(half.y, direction.y), 0}, direction, solid->radius));
-    }
-}
-
-// A mesh breaks as itself, whatever it collides as. Also gives the mesh's scale.
-static carom_mesh *mesh_to_break(const carom_shape *shape, double *scale)
-{
-    *scale = shape->def.type == CAROM_SHAPE_MESH ? shape->def.scale : 1;
-    if (shape->form == FORM_CONVEX || shape->def.type == CAROM_SHAPE_COMPOUND)
-        return NULL;
-    return shape->def.type == CAROM_SHAPE_MESH ? shape->def.mesh : shape->concave->mesh;
-}
-
-void shape_prepare_fracture(const carom_shape *shape)
-{
-    double scale;
-    carom_mesh *mesh = mesh_to_break(shape, &scale);
-    if (mesh)
-        mesh_parts(mesh);
-    for (uint32_t i = 0; !mesh && i < shape->part_count; i++)
-        shape_prepare_fracture(shape->parts[i].shape);
-}
-
-static void gather_blocks(fracture *job, const carom_shape *shape, pose place)
-{
-    double scale;
-    carom_mesh *mesh = mesh_to_break(shape, &scale);
-    if (mesh) {
-        const hull_set *parts = mesh_parts(mesh);
-        place.position = pose_apply(place, dvec3_negate(shape->mass.center));
-        for (uint32_t i = 0; i < parts->count; i++) {
-            for (size_t k = 0; k < parts->items[i]->surface.vertex_count; k++)
-                array_push(&job->points, parts->items[i]->surface.vertices[k]);
-            add_block(job, place, scale);
-        }
-    } else if (shape->form == FORM_CONVEX) {
-        outline_solid(&shape->solid, &job->points);
-        add_block(job, place, 1);
-    } else {
-        for (uint32_t i = 0; i < shape->part_count; i++)
-            gather_blocks(job, shape->parts[i].shape, pose_multiply(place, widen_transform(shape->parts[i].place)));
-    }
-}
-
-// Uniformly: a block by its volume, then a tetrahedron from its centre by its volume, then a point of that.
-static dvec3 random_point(const block_array *blocks, double volume, uint64_t *seed)
-{
-    double left = random_between(seed, 0, volume);
-    const block *chosen = blocks->items;
-    for (; chosen + 1 < blocks->items + blocks->count && left >= chosen->volume; chosen++)
-        left -= chosen->volume;
-    const hull *polyhedron = chosen->polyhedron;
-    dmat3 base = {0};
-    for (size_t i = 0; i < polyhedron->surface.triangle_count && left >= 0; i++) {
-        const uint32_t *corners = polyhedron->surface.triangles[i].corners;
-        base = (dmat3){widen(polyhedron->vertices[corners[0]]), widen(polyhedron->vertices[corners[1]]),
-                       widen(polyhedron->vertices[corners[2]])};
-        left -= dmat3_determinant(base) / 6;
-    }
-    double out = cube_root(random_between(seed, 0, 1)), along = sqrt(random_between(seed, 0, 1));
-    double across = random_between(seed, 0, 1);
-    return dvec3_add_scaled(polyhedron->center,
-                            dmat3_apply(base, (dvec3){1 - along, along * across, along * (1 - across)}), out);
-}
 
 // Each next site is the candidate with the most room around it, for the size that pieces should have there.
 static void choose_sites(fracture *job, dvec3 impact, double radius, uint32_t count, uint64_t seed)
@@ -126,7 +26,7 @@ static void choose_sites(fracture *job, dvec3 impact, double radius, uint32_t co
     dvec3 *candidates = allocate(dvec3, candidate_count);
     double *rooms = allocate(double, candidate_count);
     for (uint32_t i = 0; i < candidate_count; i++) {
-        candidates[i] = random_point(&job->blocks, volume, &seed);
+        candidates[i] = blocks_random_point(&job->blocks, volume, &seed);
         rooms[i] = 4 * radius;
     }
     while (job->sites.count < count) {
@@ -214,16 +114,6 @@ static void cut_block(fracture *job, const block *part)
     }
 }
 
-// NULL if it is too small or too flat.
-static carom_shape *make_shape(const carom_shape_def *def)
-{
-    carom_error error;
-    carom_shape *shape = carom_shape_create(def, &error);
-    if (!shape && error.code == CAROM_ERROR_MEMORY)
-        memory_exhausted();
-    return shape;
-}
-
 // The hull of job->points about its own centre, and where that is.
 static carom_part centred_hull(fracture *job)
 {
@@ -287,9 +177,8 @@ static shard make_shard(fracture *job, uint32_t site)
 
 shard_array shape_fracture(const carom_shape *shape, dvec3 impact, uint32_t count, uint64_t seed)
 {
-    fracture job = {0};
+    fracture job = {.blocks = blocks_of(shape)};
     shard_array shards = {0};
-    gather_blocks(&job, shape, pose_identity());
     if (job.blocks.count > 0)
         choose_sites(&job, impact, shape->radius, count, seed);
     for (uint32_t site = 0; site < job.sites.count; site++) {
@@ -297,9 +186,7 @@ shard_array shape_fracture(const carom_shape *shape, dvec3 impact, uint32_t coun
         if (made.shape)
             array_push(&shards, made);
     }
-    array_each (block, part, &job.blocks)
-        hull_destroy(part->polyhedron);
-    array_free(&job.blocks);
+    blocks_free(&job.blocks);
     array_free(&job.sites);
     array_free(&job.points);
     array_free(&job.polygon);

@@ -13,6 +13,3 @@ typedef ARRAY(shard) shard_array;
 // Up to `count` pieces, smaller towards `impact`, a point of the centred frame. Together they are the shape, or for a
 // round, concave or compound one a close likeness of flat faces. Pieces too small to be shapes are left out.
 shard_array shape_fracture(const carom_shape *shape, dvec3 impact, uint32_t count, uint64_t seed);
-
-// Does now the slow part of breaking a concave shape, which is kept with its mesh.
-void shape_prepare_fracture(const carom_shape *shape);

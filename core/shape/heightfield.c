@@ -1,6 +1,6 @@
 // Terrain. It is a solid, with walls down to a base, so that whatever gets under it comes back up.
-#include "base/error.h"
 #include "geometry/noise.h"
+#include "shape/building.h"
 #include "shape/mesh_shape.h"
 
 enum { MAX_RESOLUTION = 1025, MAX_SAMPLES = MAX_RESOLUTION * MAX_RESOLUTION, MAX_SIDE = 16385, MAX_OCTAVES = 16 };
@@ -33,7 +33,7 @@ static carom_status check_heights(const carom_shape_def *def, carom_error *error
 static carom_status check_noise(const carom_noise *noise, carom_error *error)
 {
     bool sound = check_range(noise->amplitude, 0, LARGEST_SIZE, "noise.amplitude", error) &&
-                 check_range(noise->wavelength, SMALLEST_SIZE, LARGEST_SIZE, "noise.wavelength", error) &&
+                 check_size(noise->wavelength, "noise.wavelength", error) &&
                  check_range(noise->octaves, 1, MAX_OCTAVES, "noise.octaves", error) &&
                  check_range(noise->resolution, 2, MAX_RESOLUTION, "noise.resolution", error);
     return sound ? CAROM_OK : CAROM_ERROR_INVALID;
@@ -84,8 +84,7 @@ static void add_walls_and_base(terrain *land, const carom_shape_def *def)
 static carom_status build_heightfield(carom_shape *shape, carom_error *error)
 {
     carom_shape_def *def = &shape->def;
-    if (!check_range(def->size.x, SMALLEST_SIZE, LARGEST_SIZE, "size", error) ||
-        !check_range(def->size.z, SMALLEST_SIZE, LARGEST_SIZE, "size", error) ||
+    if (!check_size(def->size.x, "size", error) || !check_size(def->size.z, "size", error) ||
         !check_items(def->heights, def->rows, "heights", error))
         return CAROM_ERROR_INVALID;
     carom_status status = def->heights ? check_heights(def, error) : check_noise(&def->noise, error);

@@ -1,14 +1,9 @@
 // An implicit surface as a shape. It is made into triangles once, so it collides and weighs just as it is drawn.
-#include "base/error.h"
 #include "geometry/contour.h"
+#include "shape/building.h"
 #include "shape/mesh_shape.h"
 
 enum { MAX_FIELDS = 1024, MAX_FIELD_NESTING = 16, MAX_JULIA_ITERATIONS = 64 };
-
-static bool check_length(double value, const char *path, carom_error *error)
-{
-    return check_range(value, SMALLEST_SIZE, LARGEST_SIZE, path, error);
-}
 
 carom_field carom_field_defaults(carom_field_type type)
 {
@@ -19,14 +14,14 @@ static bool check_primitive(const carom_field *field, carom_error *error)
 {
     switch (field->type) {
     case CAROM_FIELD_SPHERE:
-        return check_length(field->radius, "radius", error);
+        return check_size(field->radius, "radius", error);
     case CAROM_FIELD_BOX:
-        return check_length(field->size.x, "size", error) && check_length(field->size.y, "size", error) &&
-               check_length(field->size.z, "size", error);
+        return check_size(field->size.x, "size", error) && check_size(field->size.y, "size", error) &&
+               check_size(field->size.z, "size", error);
     case CAROM_FIELD_CYLINDER:
-        return check_length(field->radius, "radius", error) && check_length(field->height, "height", error);
+        return check_size(field->radius, "radius", error) && check_size(field->height, "height", error);
     case CAROM_FIELD_TORUS:
-        return check_length(field->radius, "radius", error) && check_length(field->tube, "tube", error);
+        return check_size(field->radius, "radius", error) && check_size(field->tube, "tube", error);
     case CAROM_FIELD_JULIA:
         return check_vector((dvec3){field->c[1], field->c[2], field->c[3]}, 2, "c", error) &&
                check_range(field->c[0], -2, 2, "c", error) &&

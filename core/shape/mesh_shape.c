@@ -1,8 +1,8 @@
 // A triangle mesh as a shape, with a choice of what it collides as. Whatever that is, it weighs as the mesh does.
 #include "shape/mesh_shape.h"
 
-#include "base/error.h"
-#include "concave/stand_ins.h"
+#include "mesh/stand_ins.h"
+#include "shape/building.h"
 
 enum { MOST_CONVEX_VERTICES = 256 };
 
@@ -60,12 +60,9 @@ typedef ARRAY(carom_part) part_array;
 // A piece that the scale has made too small to be a shape is left out.
 static void add_part(part_array *parts, const carom_shape_def *def, dvec3 position)
 {
-    carom_error error;
-    carom_shape *part = carom_shape_create(def, &error);
+    carom_shape *part = make_shape(def);
     if (part)
         array_push(parts, (carom_part){part, {position, dquat_identity()}});
-    else if (error.code == CAROM_ERROR_MEMORY)
-        memory_exhausted();
 }
 
 static void collide_as(carom_shape *shape, part_array *parts)
@@ -118,7 +115,7 @@ static carom_status check_mesh(const carom_shape_def *def, carom_error *error)
         return fail(error, CAROM_ERROR_INVALID, "mesh", "is missing");
     if ((size_t)def->collider >= count_of(colliders))
         return fail(error, CAROM_ERROR_INVALID, "collider", "must be exact, parts, spheres, voxels or hull");
-    if (!check_range(def->thickness, SMALLEST_SIZE, LARGEST_SIZE, "thickness", error))
+    if (!check_size(def->thickness, "thickness", error))
         return CAROM_ERROR_INVALID;
     double size = mesh_size(def->mesh) * def->scale;
     double reach = dvec3_largest(dvec3_max(dvec3_abs(def->mesh->low), dvec3_abs(def->mesh->high))) * def->scale;

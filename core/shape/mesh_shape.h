@@ -1,7 +1,7 @@
 // What the shapes that are made of triangles share.
 #pragma once
 
-#include "concave/model.h"
+#include "shape/concave.h"
 
 extern const shape_class mesh_class, heightfield_class, implicit_class, voxels_class;
 

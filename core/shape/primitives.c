@@ -1,11 +1,5 @@
 // The shapes that a few numbers describe: sphere, capsule, box, cylinder and plane.
-#include "base/error.h"
-#include "shape/shape.h"
-
-static bool check_size(double size, const char *path, carom_error *error)
-{
-    return check_range(size, SMALLEST_SIZE, LARGEST_SIZE, path, error);
-}
+#include "shape/building.h"
 
 static carom_status set_solid(carom_shape *shape, convex_kind kind, dvec3 half, double radius)
 {

@@ -1,7 +1,6 @@
 // Rays against shapes. A convex solid is the overlap of slabs, tubes and balls, so each trims the span of the ray that
 // is inside.
-#include "concave/concave.h"
-#include "shape/shape.h"
+#include "shape/concave.h"
 
 typedef struct {
     dvec3 origin, direction;

@@ -1,6 +1,6 @@
 // A set of cubes as one shape, with no seams between them.
-#include "base/error.h"
 #include "geometry/voxel_surface.h"
+#include "shape/building.h"
 #include "shape/mesh_shape.h"
 
 enum { MAX_VOXELS = 4000000 };
@@ -8,8 +8,7 @@ enum { MAX_VOXELS = 4000000 };
 static carom_status build_voxels(carom_shape *shape, carom_error *error)
 {
     carom_shape_def *def = &shape->def;
-    if (!check_range(def->cell, SMALLEST_SIZE, LARGEST_SIZE, "cell", error) ||
-        !check_items(def->filled, def->filled_count, "filled", error))
+    if (!check_size(def->cell, "cell", error) || !check_items(def->filled, def->filled_count, "filled", error))
         return CAROM_ERROR_INVALID;
     if (def->filled_count == 0)
         return fail(error, CAROM_ERROR_INVALID, "filled", "must hold at least one cell");

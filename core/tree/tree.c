@@ -17,7 +17,7 @@ static sphere_tree whole_triangles(const carom_mesh *mesh, uint32_t depth)
 static const struct {
     const volume_kind *volume;
     sphere_tree (*begin)(const carom_mesh *mesh, uint32_t depth); // the pieces, and any levels that it lays out itself
-} kinds[] = {
+} types[] = {
     [CAROM_TREE_OCTREE] = {&sphere_volume, sphere_tree_from_octree},
     [CAROM_TREE_MEDIAL] = {&sphere_volume, sphere_tree_from_medial_axis},
     [CAROM_TREE_AABB] = {&aabb_volume, whole_triangles},
@@ -49,7 +49,7 @@ static uint32_t pack(carom_tree *tree, const sphere_tree *source, uint32_t index
 }
 
 typedef struct {
-    carom_tree_type kind;
+    carom_tree_type type;
     uint32_t depth;
     carom_tree tree;
     sphere_tree source;
@@ -60,7 +60,7 @@ static carom_status build(void *context)
 {
     construction *call = context;
     sphere_tree *source = &call->source;
-    *source = kinds[call->kind].begin(call->tree.mesh, call->depth);
+    *source = types[call->type].begin(call->tree.mesh, call->depth);
     hierarchy_divide(&source->shape);
     hierarchy_measure(&source->shape);
     pieces_follow(&source->pieces, &source->shape);
@@ -79,11 +79,11 @@ static carom_status build(void *context)
 
 carom_tree *carom_tree_create(carom_mesh *mesh, carom_tree_type type, uint32_t depth, carom_error *error)
 {
-    if (!mesh || (size_t)type >= count_of(kinds)) {
+    if (!mesh || (size_t)type >= count_of(types)) {
         fail(error, CAROM_ERROR_INVALID, mesh ? "type" : "mesh", mesh ? "is not a type of tree" : "is missing");
         return NULL;
     }
-    construction call = {type, depth, .tree = {.mesh = mesh, .kind = kinds[type].volume}};
+    construction call = {type, depth, .tree = {.mesh = mesh, .kind = types[type].volume}};
     if (guarded(build, &call, error) == CAROM_OK) {
         carom_mesh_retain(mesh);
     } else {

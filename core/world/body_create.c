@@ -1,6 +1,6 @@
 // Making a body from its definition, and the definition from a body.
 #include "base/error.h"
-#include "shape/fracture.h"
+#include "shape/blocks.h"
 #include "state/inertia.h"
 #include "world/world.h"
 
@@ -206,7 +206,7 @@ static carom_status create_body(void *context)
         return fail(request->error, CAROM_ERROR_LIMIT, "", "the world is at its limit of %u bodies",
                     world->settings.max_bodies);
     if (request->def->break_impulse > 0)
-        shape_prepare_fracture(request->def->shape);
+        blocks_prepare(request->def->shape);
     carom_status status = directory_reserve(&world->ids, request->def->id, request->error);
     if (status == CAROM_OK)
         request->id = body_id(world, add_body(world, request->def));

@@ -30,8 +30,7 @@ static const char SCENE[] = JSON({
     "soft": [
         {"type": "rope", "from": [-3, 1, 0], "to": [-3, 1, 1], "segments": 3, "pins": [{"point": 0, "body": "bob"}]},
         {"type": "hair", "body": "bob", "strands": 2, "segments": 2},
-        {"type": "cloth", "origin": [0, 0.6, 6], "u": [1, 0, 0], "v": [0, 0, 1], "resolution": [3, 3], "pins": [0]},
-        {"type": "solid", "shape": {"type": "box", "size": [0.4, 0.4, 0.4]}, "position": [9, 0.2, 0], "modes": 2, "young": 1e6}],
+        {"type": "cloth", "origin": [0, 0.6, 6], "u": [1, 0, 0], "v": [0, 0, 1], "resolution": [3, 3], "pins": [0]}],
     "script": [
         {"time": 0.5, "op": "grab", "body": "crate"},
         {"time": 0.7, "op": "remove", "body": "gone"}]
@@ -44,8 +43,7 @@ static carom_snapshot *sound;
 static void set_the_scene(void)
 {
     problem why;
-    world =
-        simulation_load(SCENE, sizeof SCENE - 1, ENCODING_JSON, &(simulation_options){.limits = WIDEST_LIMITS}, &why);
+    world = simulation_load(SCENE, sizeof SCENE - 1, ENCODING_JSON, &(simulation_options){.limits = FUZZ_LIMITS}, &why);
     outcome result = {0};
     simulation_report_contacts(world, true);
     for (int tick = 0; tick < 45; tick++)

@@ -1,9 +1,10 @@
 // Meshes, terrain, implicit surfaces and voxels as shapes: what they weigh, where they are, and what is refused.
 #include <pthread.h>
 
-#include "concave/stand_ins.h"
 #include "core/concave/samples.h"
 #include "geometry/noise.h"
+#include "mesh/stand_ins.h"
+#include "shape/concave.h"
 
 static void check_refused(carom_shape_def def, carom_status code, const char *path)
 {

@@ -1,6 +1,6 @@
 // Nodes near the surface ask the mesh for its closest point. The rest take the best of their neighbours' in a few
 // sweeps (Danielsson 1980).
-#include "concave/distance_grid.h"
+#include "mesh/distance_grid.h"
 
 enum { PADDING = 3, SWEEPS = 2 };
 

@@ -1,7 +1,8 @@
 // A mesh as convex parts.
 #pragma once
 
-#include "concave/model.h"
+#include "geometry/hull.h"
+#include "mesh/model.h"
 
 typedef ARRAY(hull *) hull_set;
 

@@ -2,7 +2,7 @@
 // thread may ask at any time.
 #pragma once
 
-#include "concave/decompose.h"
+#include "mesh/decompose.h"
 #include "tree/piece.h"
 
 typedef ARRAY(ball) ball_set;

@@ -1,4 +1,4 @@
-#include "concave/probes.h"
+#include "mesh/probes.h"
 
 #include "base/bitset.h"
 #include "tree/hierarchy.h"

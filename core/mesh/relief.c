@@ -1,4 +1,4 @@
-#include "concave/relief.h"
+#include "mesh/relief.h"
 
 // Less of a bend than this is rounding in the file that the mesh came from.
 static const float flat = 2e-4f;

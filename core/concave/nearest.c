@@ -1,6 +1,6 @@
-// A point or a ray against a concave shape's triangles.
+// A point against a concave shape's triangles.
 #include "concave/concave.h"
-#include "concave/model.h"
+#include "shape/concave.h"
 
 // Within this share of its size from the surface, a point gives no direction of its own.
 static const double on_surface = 1e-7;
@@ -34,20 +34,4 @@ bool concave_nearest(const concave_shape *concave, dvec3 point, float limit, sur
                           ? narrow(dvec3_scale(dvec3_sub(place, found.closest.point), 1 / distance))
                           : vec3_unit(model->relief.facets[found.triangle].normal);
     return nearest->distance <= limit;
-}
-
-// Like any other solid, one that holds the ray's origin is not hit.
-bool concave_raycast(const concave_shape *concave, dvec3 origin, dvec3 direction, double limit, ray_hit *hit)
-{
-    const mesh_model *model = concave->model;
-    mesh_ray_hit found =
-        mesh_index_ray(&model->index, concave_to_mesh(concave, origin), direction, limit / concave->scale);
-    if (found.triangle == NONE)
-        return false;
-    vec3 normal = model->relief.facets[found.triangle].normal;
-    bool from_behind = dvec3_dot(widen(normal), direction) > 0;
-    if (from_behind && mesh_model_contains(model, concave_to_mesh(concave, origin)))
-        return false;
-    *hit = (ray_hit){found.distance * concave->scale, from_behind ? vec3_negate(normal) : normal};
-    return true;
 }

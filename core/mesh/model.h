@@ -2,9 +2,8 @@
 // so bodies of any scale share it.
 #pragma once
 
-#include "concave/distance_grid.h"
-#include "concave/probes.h"
-#include "shape/shape.h"
+#include "mesh/distance_grid.h"
+#include "mesh/probes.h"
 
 typedef struct {
     mesh_attachment attachment;
@@ -32,20 +31,3 @@ bool mesh_model_contains(const mesh_model *model, dvec3 point);
 
 // How far a ray from inside runs before it leaves; 0 from outside.
 double mesh_model_exit(const mesh_model *model, dvec3 point, dvec3 direction);
-
-// A point of the centred frame is `scale` times its offset from `center` in the mesh.
-struct concave_shape {
-    carom_mesh *mesh; // retained
-    const mesh_model *model;
-    double scale;
-    dvec3 center;
-};
-
-// Gives a shape, whose mass is set, the form, bounds and radii of a mesh at a scale.
-void shape_set_concave(carom_shape *shape, carom_mesh *mesh, double scale);
-void concave_shape_destroy(concave_shape *concave);
-
-static inline dvec3 concave_to_mesh(const concave_shape *concave, dvec3 centred)
-{
-    return dvec3_add_scaled(concave->center, centred, 1 / concave->scale);
-}

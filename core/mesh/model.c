@@ -1,6 +1,7 @@
-#include "concave/model.h"
+#include "mesh/model.h"
 
 #include "base/sort.h"
+#include "carom/shape.h"
 
 enum {
     COARSE_TRIANGLES = 256, // fewer collide quickly one by one
@@ -129,27 +130,4 @@ bool mesh_model_contains(const mesh_model *model, dvec3 point)
 {
     dvec3 room = dvec3_min(dvec3_sub(point, model->mesh->low), dvec3_sub(model->mesh->high, point));
     return dvec3_smallest(room) > 0 && mesh_model_exit(model, point, (dvec3){0.0123, 1, 0.0217}) > 0;
-}
-
-void shape_set_concave(carom_shape *shape, carom_mesh *mesh, double scale)
-{
-    concave_shape concave = {mesh, mesh_model_of(mesh), scale, dvec3_scale(shape->mass.center, 1 / scale)};
-    shape->form = FORM_CONCAVE;
-    shape->has_concave = true;
-    shape->concave = duplicate(concave_shape, &concave, 1);
-    carom_mesh_retain(mesh);
-    shape->bounds = (aabb){narrow(dvec3_scale(dvec3_sub(mesh->low, concave.center), scale)),
-                           narrow(dvec3_scale(dvec3_sub(mesh->high, concave.center), scale))};
-    double farthest = 0;
-    for (uint32_t i = 0; i < mesh->vertex_count; i++)
-        farthest = maxd(farthest, dvec3_length_squared(dvec3_sub(mesh->vertices[i], concave.center)));
-    shape->radius = (float)(sqrt(farthest) * scale);
-    shape->inner_radius = (float)(concave.model->inner_radius * scale);
-}
-
-void concave_shape_destroy(concave_shape *concave)
-{
-    if (concave)
-        carom_mesh_release(concave->mesh);
-    memory_free(concave);
 }

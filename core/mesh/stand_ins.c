@@ -1,4 +1,4 @@
-#include "concave/stand_ins.h"
+#include "mesh/stand_ins.h"
 
 #include "geometry/voxel_surface.h"
 #include "tree/sphere_tree.h"

@@ -2,8 +2,8 @@
 // tree gives contacts, so the search can stop whenever its budget ends.
 #pragma once
 
-#include "concave/relief.h"
 #include "math/four_vectors.h"
+#include "mesh/relief.h"
 
 typedef struct {
     vec3 position, normal;

@@ -1,8 +1,10 @@
 // Approximate convex decomposition, from the top down: the part whose hull adds the most is cut by the plane, among a
 // few across each axis, that leaves the least in the two hulls (after Mamou 2016, and Wei, Liu, Ling and Su 2022).
-#include "concave/decompose.h"
+#include "mesh/decompose.h"
 
+#include "geometry/mass.h"
 #include "geometry/polygon.h"
+#include "geometry/spiral.h"
 
 enum { MOST_PARTS = 48, MOST_PART_VERTICES = 48, MOST_FACES = 20000, TRIAL_FACES = 128, GAUGED_FACES = 400 };
 

@@ -1,0 +1,15 @@
+// One run of Qhull, which prints nothing.
+#pragma once
+
+#include <libqhull_r/qhull_ra.h>
+#include <stdbool.h>
+
+typedef struct {
+    qhT state;
+    FILE *messages;
+    char unread[64];
+} qhull_run;
+
+// On points in three dimensions; returns whether it succeeded. Either way the run must be ended. Needs a memory guard.
+bool qhull_begin(qhull_run *run, char *command, double *coordinates, size_t count);
+void qhull_end(qhull_run *run);
