@@ -1,6 +1,6 @@
 #include "solver/blow.h"
 
-enum { MAX_SWEEPS = 128, SETTLING_SWEEPS = 4, JOINT_ROWS = 6 };
+enum { MAX_SWEEPS = 128, SETTLING_SWEEPS = 4, JOINT_ROWS = 7 };
 
 static float row_rate(const blow *hit, const blow_row *row)
 {
@@ -52,6 +52,43 @@ void blow_add_patch(blow *hit, uint32_t a, uint32_t b, vec3 offset, const patch 
     }
 }
 
+static blow_row *add_angular_row(blow *hit, blow_row_kind kind, const blow_point *at, vec3 axis)
+{
+    return add_row(hit,
+                   (blow_row){.kind = kind, .a = at->a, .b = at->b, .lever_a = vec3_negate(axis), .lever_b = axis});
+}
+
+// A row's rate is of b against a, and a joint's coordinate of a against b, so one along the axis stops it rising.
+static void add_stop(blow *hit, const blow_point *at, bool linear, vec3 axis, float room)
+{
+    if (room < UNLIMITED / 2)
+        (linear ? add_linear_row : add_angular_row)(hit, ROW_STOP, at, axis)->target =
+            -maxf(room, 0) / maxf(hit->time_left, 1e-6f);
+}
+
+// Of a's frame in b's, counting whole turns as the solver last did.
+static float twist_of(const joint *link, quat relative)
+{
+    float within_turns = 2 * (float)arc_tangent(relative.x, relative.w), turn = 2 * (float)PI;
+    return within_turns + turn * roundf((link->angle - within_turns) / turn);
+}
+
+static void add_limits(blow *hit, const blow_point *at, const joint *link, const quat frames[2], vec3 gap)
+{
+    vec3 axis_a = mat3_from_rotation(frames[0]).x, axis = mat3_from_rotation(frames[1]).x;
+    bool slides = link->kind == LINK_SLIDER;
+    if (link->flags & JOINT_LIMITED) {
+        float value = slides ? -vec3_dot(gap, axis) : twist_of(link, quat_multiply(quat_inverse(frames[1]), frames[0]));
+        add_stop(hit, at, slides, axis, link->high - value);
+        add_stop(hit, at, slides, vec3_negate(axis), value - link->low);
+    }
+    if (link->kind == LINK_LIMITED_BALL) {
+        vec3 swing = vec3_cross(axis, axis_a);
+        add_stop(hit, at, false, vec3_unit(swing),
+                 link->cone - (float)arc_tangent(vec3_length(swing), vec3_dot(axis, axis_a)));
+    }
+}
+
 void blow_add_joint(blow *hit, uint32_t a, uint32_t b, vec3 offset, const joint *link, quat rotation_a, quat rotation_b)
 {
     if (link->kind == LINK_SPRING || hit->row_count + JOINT_ROWS > MAX_BLOW_ROWS)
@@ -64,15 +101,15 @@ void blow_add_joint(blow *hit, uint32_t a, uint32_t b, vec3 offset, const joint 
         add_linear_row(hit, ROW_HELD, &at, vec3_unit(gap));
         return;
     }
-    mat3 axes = mat3_from_rotation(quat_multiply(rotation_b, link->frame_b.rotation));
+    quat frames[2] = {quat_multiply(rotation_a, link->frame_a.rotation),
+                      quat_multiply(rotation_b, link->frame_b.rotation)};
+    mat3 axes = mat3_from_rotation(frames[1]);
     for (int axis = link->kind == LINK_SLIDER; axis < 3; axis++)
         add_linear_row(hit, ROW_HELD, &at, mat3_column(axes, axis));
     for (int axis = link->kind == LINK_HINGE; axis < 3 && link->kind >= LINK_FIXED; axis++)
-        add_row(hit, (blow_row){.kind = ROW_HELD,
-                                .a = a,
-                                .b = b,
-                                .lever_a = vec3_negate(mat3_column(axes, axis)),
-                                .lever_b = mat3_column(axes, axis)});
+        add_angular_row(hit, ROW_HELD, &at, mat3_column(axes, axis));
+    if (link->kind != LINK_BALL && link->kind != LINK_FIXED)
+        add_limits(hit, &at, link, frames, gap);
 }
 
 // Returns by how much the row's rate changed.
@@ -93,9 +130,15 @@ static float wanted_impulse(const blow *hit, const blow_row *row)
     return row->impulse + row->mass * (row->target - row_rate(hit, row));
 }
 
+static float solve_row(blow *hit, blow_row *row)
+{
+    float wanted = wanted_impulse(hit, row);
+    return set_impulse(hit, row, row->kind == ROW_HELD ? wanted : maxf(wanted, 0));
+}
+
 static float solve_point(blow *hit, blow_row *rows)
 {
-    float change = set_impulse(hit, rows, maxf(wanted_impulse(hit, rows), 0));
+    float change = solve_row(hit, rows);
     float first = wanted_impulse(hit, rows + 1), second = wanted_impulse(hit, rows + 2);
     float limit = rows->friction * rows->impulse, length = sqrtf(first * first + second * second);
     float factor = length > limit ? limit / length : 1;
@@ -113,9 +156,8 @@ static void copy_impulses(const blow *hit, float *impulses)
 static float sweep_once(blow *hit)
 {
     float change = 0;
-    for (blow_row *row = hit->rows; row < hit->rows + hit->row_count; row += row->kind == ROW_HELD ? 1 : 3)
-        change = maxf(change,
-                      row->kind == ROW_HELD ? set_impulse(hit, row, wanted_impulse(hit, row)) : solve_point(hit, row));
+    for (blow_row *row = hit->rows; row < hit->rows + hit->row_count; row += row->kind == ROW_NORMAL ? 3 : 1)
+        change = maxf(change, row->kind == ROW_NORMAL ? solve_point(hit, row) : solve_row(hit, row));
     return change;
 }
 

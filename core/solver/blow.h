@@ -12,7 +12,8 @@ typedef struct {
     mat3 inverse_inertia;
 } blow_body;
 
-typedef enum { ROW_HELD, ROW_NORMAL, ROW_FRICTION } blow_row_kind; // two friction rows follow each normal one
+// A stop is a joint's limit. Two friction rows follow each normal one.
+typedef enum { ROW_HELD, ROW_STOP, ROW_NORMAL, ROW_FRICTION } blow_row_kind;
 
 typedef struct {
     blow_row_kind kind;
@@ -23,11 +24,12 @@ typedef struct {
     float rate_before, target, impulse;
 } blow_row;
 
-// Fill in the bodies, add the striking pair's patches, note `striking_rows`, then add the rest.
+// Fill in the bodies and the time, add the striking pair's patches, note `striking_rows`, then add the rest.
 typedef struct {
     blow_body bodies[MAX_BLOW_BODIES];
     blow_row rows[MAX_BLOW_ROWS];
     uint32_t body_count, row_count, striking_rows;
+    float time_left; // of the tick, in which no joint may pass a limit
 } blow;
 
 // Both leave out what there is no room for. `offset` leads from a's centre to b's, about which a patch is given.

@@ -185,6 +185,7 @@ uint32_t deal_blow(carom_world *world, const foreseen_impact *impact, uint32_t *
     blow_scene scene;
     scene.world = world;
     scene.time = impact->time;
+    scene.hit.time_left = tick_duration(world) - (float)impact->time;
     scene.hit.body_count = scene.hit.row_count = scene.joint_count = 0;
     uint32_t a = world->impacts.movers.items[impact->a].body, b = world->impacts.movers.items[impact->b].body;
     uint32_t pair = contact_between(world, a, b);

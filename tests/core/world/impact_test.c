@@ -155,3 +155,20 @@ Test(impact, a_penalty_contact_rebounds_by_its_restitution)
     run(1);
     assert_near(velocity(it).y, 2.1, 0.2);
 }
+
+Test(impact, a_light_door_that_only_its_limits_hold_stops_a_bullet)
+{
+    for (int sliding = 0; sliding < 2; sliding++) {
+        for (double side = -1; side < 2; side += 2) {
+            start(WEIGHTLESS);
+            carom_id door = spawn(block(1, 2, 0.04), AT(0.5, 0, 0), .mass = 0.5);
+            join(sliding ? CAROM_JOINT_SLIDER : CAROM_JOINT_HINGE, XYZ(0, 0, 0), sliding ? XYZ(0, 0, 1) : XYZ(0, 1, 0),
+                 .a = door, .limits = {true, -0.1, 0.05});
+            carom_id bullet = spawn(ball(0.05), AT(0.6, 0, -7 * side), .mass = 2, .velocity = {0, 0, 300 * side});
+            during (0.2) {
+                assert_below(side * position(bullet).z, 0.15);
+                assert_below(fabs(position(door).z), 0.15);
+            }
+        }
+    }
+}
