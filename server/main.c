@@ -1,5 +1,6 @@
 // The carom program: picks a command from the table.
 #include <errno.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -49,8 +50,18 @@ static int dispatch(int count, char **words)
     return STATUS_WRONG_CALL;
 }
 
+// Left alone, glibc learns to keep ever larger blocks that were freed, such as those that a scene was read into.
+static void return_large_blocks(void)
+{
+#ifdef M_MMAP_THRESHOLD
+    (void)mallopt(M_MMAP_THRESHOLD, 256 << 10);
+    (void)mallopt(M_TRIM_THRESHOLD, 4 << 20);
+#endif
+}
+
 int main(int count, char **words)
 {
+    return_large_blocks();
     int status = dispatch(count - 1, words + 1);
     if (fflush(stdout) == 0 && !ferror(stdout))
         return status;

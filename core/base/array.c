@@ -23,7 +23,7 @@ void *array_grow(void *items, uint32_t count, uint32_t *capacity, size_t wanted,
     size_t grown = wanted + wanted / 2 + 8;
     if (grown >= NONE)
         memory_exhausted();
-    void *block = memory_reserve(grown, size);
+    void *block = memory_reserve_ahead(grown, wanted, size);
     move_out(block, items, count * size, *capacity * size);
     memory_free(items);
     *capacity = (uint32_t)grown;

@@ -30,21 +30,26 @@ _Noreturn void memory_exhausted(void)
     longjmp(*nearest_guard, 1);
 }
 
-void *memory_reserve(size_t count, size_t size)
+void *memory_reserve_ahead(size_t count, size_t needed, size_t size)
 {
     if (size && count > (SIZE_MAX - HUGE_PAGE) / size)
         memory_exhausted();
-    size_t alignment = count * size >= HUGE_PAGE / 2 ? HUGE_PAGE : CACHE_LINE;
-    size_t bytes = (count * size / alignment + 1) * alignment;
-    void *block = aligned_alloc(alignment, bytes);
+    size_t alignment = needed * size >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE;
+    void *block = aligned_alloc(alignment, (count * size / alignment + 1) * alignment);
     if (!block)
         memory_exhausted();
 #ifdef MADV_HUGEPAGE
     // A step reads its large arrays all over, and on small pages would spend much of its time translating addresses.
+    // A huge page is resident whole, so only those that will be full are asked for.
     if (alignment == HUGE_PAGE)
-        (void)madvise(block, bytes, MADV_HUGEPAGE);
+        (void)madvise(block, needed * size / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
 #endif
     return block;
+}
+
+void *memory_reserve(size_t count, size_t size)
+{
+    return memory_reserve_ahead(count, count, size);
 }
 
 void *memory_allocate(size_t count, size_t size)

@@ -13,6 +13,7 @@ _Noreturn void memory_exhausted(void);
 
 // Blocks are aligned to a cache line. A reserved one is left as it comes; an allocated one is zeroed.
 void *memory_reserve(size_t count, size_t size);
+void *memory_reserve_ahead(size_t count, size_t needed, size_t size); // of which only `needed` are sure to be used
 void *memory_allocate(size_t count, size_t size);
 void *memory_duplicate(const void *items, size_t count, size_t size);
 void memory_free(const void *block);

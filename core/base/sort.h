@@ -24,6 +24,20 @@ static inline void sort_distinct_keys(key_array *keys)
     keys->count = kept;
 }
 
+// Where a number is, or would go, among records that each begin with one and are in rising order.
+static inline uint32_t position_in_order(const void *records, uint32_t count, size_t size, uint32_t number)
+{
+    uint32_t low = 0, high = count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (*(const uint32_t *)((const char *)records + middle * size) < number)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 // Bits that sort as the number does.
 static inline uint32_t float_key(float value)
 {

@@ -30,26 +30,18 @@ static void rouse(soft_set *set, soft_body *body)
     array_push(&set->awake, body);
 }
 
-// A key whose order is that of the numbers.
-static uint32_t ordered_bits(double value)
-{
-    float narrowed = (float)value;
-    uint32_t bits;
-    memcpy(&bits, &narrowed, sizeof bits);
-    return bits >> 31 ? ~bits : bits | UINT32_C(1) << 31;
-}
-
 static void find_meetings(soft_set *set)
 {
     set->meetings.count = set->order.count = 0;
     for (uint32_t i = 0; i < set->awake.count; i++)
-        array_push(&set->order, make_key(ordered_bits(set->awake.items[i]->low.x), set->awake.items[i]->index));
+        array_push(&set->order, make_key(float_key((float)set->awake.items[i]->low.x), set->awake.items[i]->index));
     sort_keys(set->order.items, set->order.count);
     for (uint32_t i = 0; i < set->order.count; i++) {
         soft_body *a = &set->bodies.items[(uint32_t)set->order.items[i]];
         if (!a->model->convex)
             array_push(&set->meetings, (soft_meeting){a, a});
-        for (uint32_t j = i + 1; j < set->order.count && set->order.items[j] >> 32 <= ordered_bits(a->high.x); j++) {
+        for (uint32_t j = i + 1; j < set->order.count && set->order.items[j] >> 32 <= float_key((float)a->high.x);
+             j++) {
             soft_body *b = &set->bodies.items[(uint32_t)set->order.items[j]];
             if (boxes_overlap(a, b))
                 array_push(&set->meetings, a < b ? (soft_meeting){a, b} : (soft_meeting){b, a});

@@ -1,5 +1,7 @@
 #include "soft/state.h"
 
+#include "base/sort.h"
+
 soft_view soft_view_at(const soft_state *state, uint32_t index)
 {
     const carom_soft_model *model = state->models.items[index];
@@ -17,15 +19,7 @@ soft_view soft_view_at(const soft_state *state, uint32_t index)
 
 static uint32_t count_before(const soft_state *state, carom_id id)
 {
-    uint32_t low = 0, high = state->records.count;
-    while (low < high) {
-        uint32_t middle = (low + high) / 2;
-        if (state->records.items[middle].id < id)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return position_in_order(state->records.items, state->records.count, sizeof *state->records.items, id);
 }
 
 uint32_t soft_find(const soft_state *state, carom_id id)

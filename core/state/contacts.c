@@ -1,5 +1,8 @@
 #include "state/contacts.h"
 
+#include "base/random.h"
+#include "base/sort.h"
+
 bool bodies_may_meet(const body_set *bodies, uint32_t a, uint32_t b)
 {
     const body_links *of_a = &bodies->links.items[a], *of_b = &bodies->links.items[b];
@@ -22,12 +25,47 @@ bool takes_side_b(const body_set *bodies, uint32_t body, uint32_t other)
     return mine->radius != theirs->radius ? mine->radius < theirs->radius : body > other;
 }
 
+static uint32_t *bucket_of(const contact_set *contacts, uint32_t one, uint32_t other)
+{
+    return &contacts->buckets
+                .items[mix_bits(make_key(minu(one, other), maxu(one, other))) & (contacts->buckets.count - 1)];
+}
+
+// What holds the contact's index, or the NONE that ends its chain.
+static uint32_t *link_to(const contact_set *contacts, uint32_t one, uint32_t other)
+{
+    uint32_t *link = bucket_of(contacts, one, other);
+    for (; *link != NONE; link = &contacts->chains.items[*link]) {
+        const contact *pair = &contacts->pairs.items[*link];
+        if ((pair->a == one && pair->b == other) || (pair->a == other && pair->b == one))
+            break;
+    }
+    return link;
+}
+
+uint32_t contacts_find(const contact_set *contacts, uint32_t one, uint32_t other)
+{
+    return contacts->buckets.count ? *link_to(contacts, one, other) : NONE;
+}
+
+static void chain_in(contact_set *contacts, uint32_t index)
+{
+    uint32_t *bucket = bucket_of(contacts, contacts->pairs.items[index].a, contacts->pairs.items[index].b);
+    contacts->chains.items[index] = *bucket;
+    *bucket = index;
+}
+
 void contacts_rebuild_table(contact_set *contacts)
 {
-    pair_table_clear(&contacts->table);
-    array_each (const contact, pair, &contacts->pairs)
-        if (pair->a != pair->b)
-            pair_table_add(&contacts->table, pair->a, pair->b, (uint32_t)(pair - contacts->pairs.items));
+    size_t size = 64;
+    while (size < contacts->pairs.count)
+        size *= 2;
+    array_resize(&contacts->chains, contacts->pairs.count);
+    array_resize(&contacts->buckets, size);
+    memset(contacts->buckets.items, 0xff, size * sizeof *contacts->buckets.items);
+    for (uint32_t index = 0; index < contacts->pairs.count; index++)
+        if (contacts->pairs.items[index].a != contacts->pairs.items[index].b)
+            chain_in(contacts, index);
 }
 
 static void add_word_of_slots(contact_set *contacts)
@@ -44,6 +82,9 @@ static void add_word_of_slots(contact_set *contacts)
         array_add_zero(&contacts->edges);
         array_push(&contacts->free_slots, count - i);
     }
+    array_resize(&contacts->chains, count);
+    if (count > contacts->buckets.count)
+        contacts_rebuild_table(contacts);
 }
 
 uint32_t contact_flags(const body_set *bodies, uint32_t a, uint32_t b)
@@ -62,9 +103,9 @@ uint32_t contacts_add(contact_set *contacts, body_set *bodies, uint32_t one, uin
     if (contacts->free_slots.count == 0)
         add_word_of_slots(contacts);
     uint32_t index = array_pop(&contacts->free_slots);
-    pair_table_add(&contacts->table, a, b, index);
     contacts->hints.items[index] = (vertex_hint){0};
     contacts->pairs.items[index] = (contact){.a = a, .b = b, .first_manifold = NONE, .flags = (uint16_t)flags};
+    chain_in(contacts, index);
     edge_attach(&contacts->edges, 2 * index, &bodies->links.items[a].first_contact);
     edge_attach(&contacts->edges, 2 * index + 1, &bodies->links.items[b].first_contact);
     bitset_put(&contacts->awake, index, bitset_has(&bodies->awake, a) || bitset_has(&bodies->awake, b));
@@ -75,7 +116,7 @@ void contacts_remove(contact_set *contacts, body_set *bodies, uint32_t index)
 {
     contact *pair = &contacts->pairs.items[index];
     contacts_set_manifolds(contacts, index, NULL, 0);
-    pair_table_remove(&contacts->table, pair->a, pair->b);
+    *link_to(contacts, pair->a, pair->b) = contacts->chains.items[index];
     edge_detach(&contacts->edges, 2 * index, &bodies->links.items[pair->a].first_contact);
     edge_detach(&contacts->edges, 2 * index + 1, &bodies->links.items[pair->b].first_contact);
     *pair = (contact){.first_manifold = NONE};

@@ -4,7 +4,6 @@
 #include "collide/collide.h"
 #include "state/bodies.h"
 #include "state/edges.h"
-#include "state/pair_table.h"
 
 typedef struct {
     vec3 offset;   // from b's centre, in world axes
@@ -65,7 +64,10 @@ typedef struct {
     bitset awake;    // has an awake body
     bitset active;   // has manifolds
     bitset touching; // as events last told it
-    pair_table table;
+
+    // From two bodies to their contact, by hashing with chains. It is derived from the pairs, and no part of the state.
+    index_array buckets; // a power of two, and no fewer than the pairs
+    index_array chains;  // by pair: the next in its bucket
 } contact_set;
 
 #define manifolds_each(at, contacts, pair)                                                                             \
@@ -80,10 +82,8 @@ bool takes_side_b(const body_set *bodies, uint32_t body, uint32_t other);
 // Those that follow from the two bodies alone.
 uint32_t contact_flags(const body_set *bodies, uint32_t a, uint32_t b);
 
-static inline uint32_t contacts_find(const contact_set *contacts, uint32_t one, uint32_t other)
-{
-    return pair_table_find(&contacts->table, one, other);
-}
+// NONE if they have no contact.
+uint32_t contacts_find(const contact_set *contacts, uint32_t one, uint32_t other);
 
 // After the contacts were replaced wholesale.
 void contacts_rebuild_table(contact_set *contacts);
@@ -108,13 +108,24 @@ static inline shape_pair shapes_of(const body_set *bodies, uint32_t a, uint32_t 
 // Of the motion of a separated pair, this part always counts against its slack, so that one which parts is let go.
 #define PARTING_SHARE 0.125f
 
-// How much of its slack a pair's motion uses up.
-static inline float slack_used(const contact *pair, vec3 motion, float turning)
+static inline float slack_used_by(const contact *pair, vec3 motion, float turning)
 {
     bool along_axis = pair->first_manifold == NONE && !(pair->flags & (CONTACT_CONCAVE | CONTACT_SENSOR));
-    return (along_axis ? maxf(-vec3_dot(pair->axis, motion), PARTING_SHARE * vec3_length(motion))
-                       : vec3_length(motion)) +
-           turning;
+    float length = vec3_length(motion);
+    return (along_axis ? maxf(-vec3_dot(pair->axis, motion), PARTING_SHARE * length) : length) + turning;
+}
+
+// How much of its slack a pair's motion used up in the last tick, and will in the next.
+typedef struct {
+    float past, ahead;
+} slack_use;
+
+// The kernels' `use_slack` does the same in lanes, to the bit.
+static inline slack_use slack_used(const contact *pair, const body_travel *travels)
+{
+    const body_travel *a = &travels[pair->a], *b = &travels[pair->b];
+    return (slack_use){slack_used_by(pair, vec3_sub(b->moved, a->moved), a->turned + b->turned),
+                       slack_used_by(pair, vec3_sub(b->ahead, a->ahead), a->turn_ahead + b->turn_ahead)};
 }
 
 // Within this distance a pair keeps its manifold.

@@ -35,7 +35,6 @@ void broad_phase_free(broad_phase *phase)
     box_tree_free(&phase->moving);
     box_tree_free(&phase->resting);
     array_free(&phase->unpaired);
-    array_free(&phase->pairs);
     for (pair_finder *finder = phase->finders; finder < phase->finders + MAX_WORKERS; finder++) {
         array_free(&finder->near);
         array_free(&finder->pairs);
@@ -48,12 +47,6 @@ void broad_phase_collect(const broad_phase *phase, aabb box, index_array *found)
     found->count = 0;
     box_tree_collect(&phase->moving, box, found);
     box_tree_collect(&phase->resting, box, found);
-}
-
-void broad_phase_visit(const broad_phase *phase, aabb box, bool (*visit)(void *context, uint32_t body), void *context)
-{
-    box_tree_visit(&phase->moving, box, visit, context);
-    box_tree_visit(&phase->resting, box, visit, context);
 }
 
 aabb box_in_world(dvec3 center, aabb local)

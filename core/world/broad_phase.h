@@ -16,7 +16,6 @@ typedef struct {
 typedef struct {
     box_tree moving, resting; // the awake bodies, and the rest
     index_array unpaired;
-    key_array pairs; // the new ones, in order
     pair_finder finders[MAX_WORKERS];
 } broad_phase;
 
@@ -30,10 +29,10 @@ void broad_phase_move(broad_phase *phase, body_set *bodies, uint32_t body);
 
 // Replaces `found` with the bodies whose boxes overlap `box`, in no set order.
 void broad_phase_collect(const broad_phase *phase, aabb box, index_array *found);
-void broad_phase_visit(const broad_phase *phase, aabb box, bool (*visit)(void *context, uint32_t body), void *context);
 
-// Fills phase->pairs with the pairs whose boxes have come to overlap, and which have no contact.
-void find_pairs(broad_phase *phase, body_set *bodies, const contact_set *contacts, uint64_t tick, carom_jobs *jobs);
+// Lists, in order, the pairs whose boxes have come to overlap, and which have no contact.
+const key_array *find_pairs(broad_phase *phase, body_set *bodies, const contact_set *contacts, uint64_t tick,
+                            carom_jobs *jobs);
 
 // Whether find_pairs gave the body only a few of its pairs, as so many others are sunk into it.
 static inline bool is_in_crowd(const body_set *bodies, uint32_t body)

@@ -1,19 +1,12 @@
 #include "world/directory.h"
 
 #include "base/error.h"
+#include "base/sort.h"
 
 // Where the id is, or would go.
 static uint32_t position_of(const directory *ids, carom_id id)
 {
-    uint32_t low = 0, high = ids->entries.count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (ids->entries.items[middle].id < id)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return position_in_order(ids->entries.items, ids->entries.count, sizeof *ids->entries.items, id);
 }
 
 static bool is_at(const directory *ids, uint32_t position, carom_id id)

@@ -75,11 +75,18 @@ static bool disturbs_sleeper(const body_set *bodies, const contact *pair)
            (body_has(bodies, awake, BODY_DYNAMIC) || is_moving(&bodies->motions.items[awake]));
 }
 
+// How far a pair's surfaces may move against each other in the coming tick.
+static float reach_of(const body_set *bodies, const contact *pair)
+{
+    const body_travel *a = &bodies->travels.items[pair->a], *b = &bodies->travels.items[pair->b];
+    return vec3_distance(a->ahead, b->ahead) + a->turn_ahead + b->turn_ahead;
+}
+
 static void update_contact(const contact_update *update, uint32_t index, contact_updater *updater)
 {
     contact *pair = &update->contacts->pairs.items[index];
     contact_change change = {.contact = index};
-    refresh_contact(update, pair, travel_of(update->bodies, pair).ahead, updater, &change);
+    refresh_contact(update, pair, reach_of(update->bodies, pair), updater, &change);
     bool touches = change.what & CHANGE_MANIFOLDS ? change.manifold_count > 0 : pair->first_manifold != NONE;
     if (touches && disturbs_sleeper(update->bodies, pair))
         change.what |= CHANGE_WAKES;

@@ -44,18 +44,6 @@ typedef struct {
     const uint32_t *allowances; // of tests, by contact; NULL with no budget
 } contact_update;
 
-// How far a pair's surfaces may have moved against each other in the last tick, and may in the next.
-typedef struct {
-    float past, ahead;
-} pair_travel;
-
-static inline pair_travel travel_of(const body_set *bodies, const contact *pair)
-{
-    const body_travel *a = &bodies->travels.items[pair->a], *b = &bodies->travels.items[pair->b];
-    return (pair_travel){vec3_distance(a->moved, b->moved) + a->turned + b->turned,
-                         vec3_distance(a->ahead, b->ahead) + a->turn_ahead + b->turn_ahead};
-}
-
 static inline bool spends_budget(const contact *pair)
 {
     return (pair->flags & (CONTACT_MESH | CONTACT_SENSOR | CONTACT_JOINED)) == CONTACT_MESH;

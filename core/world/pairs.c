@@ -65,32 +65,38 @@ static void pair_bodies(void *context, uint32_t begin, uint32_t end, uint32_t wo
         pair_body(search, &search->phase->finders[worker], search->phase->unpaired.items[i]);
 }
 
-static void collect_findings(broad_phase *phase, body_set *bodies, uint32_t workers)
+static void note_crowds(broad_phase *phase, body_set *bodies, uint32_t workers)
 {
     for (pair_finder *finder = phase->finders; finder < phase->finders + workers; finder++) {
-        array_each (const uint64_t, key, &finder->pairs)
-            array_push(&phase->pairs, *key);
         array_each (const uint32_t, body, &finder->crowded) {
             bodies->links.items[*body].paired_box = aabb_empty();
             bitset_add(&bodies->unpaired, *body);
         }
-        finder->pairs.count = finder->crowded.count = 0;
+        finder->crowded.count = 0;
     }
-    sort_keys(phase->pairs.items, phase->pairs.count);
-    uint32_t distinct = 0;
-    array_each (const uint64_t, key, &phase->pairs)
-        if (distinct == 0 || *key != phase->pairs.items[distinct - 1])
-            phase->pairs.items[distinct++] = *key;
-    phase->pairs.count = distinct;
 }
 
-void find_pairs(broad_phase *phase, body_set *bodies, const contact_set *contacts, uint64_t tick, carom_jobs *jobs)
+// Into the first finder's.
+static void merge_pairs(broad_phase *phase, uint32_t workers)
 {
-    phase->pairs.count = phase->unpaired.count = 0;
+    key_array *pairs = &phase->finders->pairs;
+    for (pair_finder *finder = phase->finders + 1; finder < phase->finders + workers; finder++) {
+        array_each (const uint64_t, key, &finder->pairs)
+            array_push(pairs, *key);
+        finder->pairs.count = 0;
+    }
+    sort_distinct_keys(pairs);
+}
+
+const key_array *find_pairs(broad_phase *phase, body_set *bodies, const contact_set *contacts, uint64_t tick,
+                            carom_jobs *jobs)
+{
+    key_array *pairs = &phase->finders->pairs;
+    pairs->count = phase->unpaired.count = 0;
     bitset_each (body, &bodies->unpaired)
         array_push(&phase->unpaired, body);
     if (phase->unpaired.count == 0)
-        return;
+        return pairs;
     array_zero(&bodies->unpaired);
     if (phase->moving.wear >= 3 * phase->moving.leaf_count)
         box_tree_rebuild(&phase->moving);
@@ -99,5 +105,7 @@ void find_pairs(broad_phase *phase, body_set *bodies, const contact_set *contact
     jobs_for(jobs, phase->unpaired.count, BODIES_A_JOB, pair_bodies, &(pair_search){phase, bodies, contacts, tick});
     array_each (const uint32_t, body, &phase->unpaired)
         bodies->links.items[*body].paired_box = bodies->links.items[*body].box;
-    collect_findings(phase, bodies, jobs_workers(jobs));
+    note_crowds(phase, bodies, jobs_workers(jobs));
+    merge_pairs(phase, jobs_workers(jobs));
+    return pairs;
 }

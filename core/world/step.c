@@ -15,8 +15,8 @@ static void steer_bodies(carom_world *world)
 static void find_contacts(carom_world *world, carom_jobs *jobs)
 {
     steer_bodies(world);
-    find_pairs(&world->broad, &world->bodies, &world->contacts, world->settings.tick, jobs);
-    array_each (const uint64_t, key, &world->broad.pairs)
+    const key_array *pairs = find_pairs(&world->broad, &world->bodies, &world->contacts, world->settings.tick, jobs);
+    array_each (const uint64_t, key, pairs)
         add_contact(world, (uint32_t)(*key >> 32), (uint32_t)*key);
 }
 

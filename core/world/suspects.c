@@ -48,7 +48,7 @@ static bool was_kept_apart(const carom_world *world, const contact *pair)
     const body_set *bodies = &world->bodies;
     const body_travel *a = &bodies->travels.items[pair->a], *b = &bodies->travels.items[pair->b];
     if (pair->first_manifold == NONE)
-        return pair->slack > slack_used(pair, vec3_sub(b->moved, a->moved), a->turned + b->turned);
+        return pair->slack > slack_used(pair, bodies->travels.items).past;
     if (pair->flags & CONTACT_CONCAVE)
         return false;
     const manifold *touch = &world->contacts.manifolds.items[pair->first_manifold];

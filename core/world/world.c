@@ -64,7 +64,8 @@ void carom_world_destroy(carom_world *world)
     if (!world)
         return;
     free_state(world);
-    array_free(&world->contacts.table.entries);
+    array_free(&world->contacts.buckets);
+    array_free(&world->contacts.chains);
     broad_phase_free(&world->broad);
     narrow_phase_free(&world->narrow);
     soft_free_scratch(&world->soft);

@@ -15,20 +15,25 @@ function heap(side) {
   return { sleep: false, bodies: [...tub(half, 10), layers(box(0.5), 0, 0), layers(sphere(0.25), 1, 0.27)] };
 }
 
+const statsOf = (scene) =>
+  output(carom, ["run", "-", "--seconds", 2, "--threads", 1, "--stats"], { input: JSON.stringify(scene) }).at(-1).stats;
+
+const emptyMegabytes = statsOf({}).peak_mb;
+
 function measure(side) {
-  const input = JSON.stringify(heap(side));
-  const run = () => output(carom, ["run", "-", "--seconds", 2, "--threads", 1, "--stats"], { input }).at(-1).stats;
+  const run = () => statsOf(heap(side));
   const [best] = Array.from({ length: options.runs }, run).sort((a, b) => a.step_ms.mean - b.step_ms.mean);
   const count = 10 * side * side;
-  return { count, ms: best.step_ms.mean, us: (1000 * best.step_ms.mean) / count, kb: (1024 * best.peak_mb) / count };
+  const ms = best.step_ms.mean;
+  return { count, ms, us: (1000 * ms) / count, mb: best.peak_mb, kb: (1000 * (best.peak_mb - emptyMegabytes)) / count };
 }
 
 const [small, large] = [32, 100].map(measure);
 console.log("## Many awake bodies\n");
 printTable(
-  ["Bodies", "ms a step", "µs a body", "Peak KB a body"],
+  ["Bodies", "ms a step", "µs a body", "Peak MB", "KB a body"],
   [
-    ...[small, large].map(({ count, ms, us, kb }) => [count.toLocaleString("en"), ...[ms, us, kb].map(figure)]),
-    ["growth", "", `${figure(large.us / small.us)}×`, `${figure(large.kb / small.kb)}×`],
+    ...[small, large].map(({ count, ms, us, mb, kb }) => [count.toLocaleString("en"), ...[ms, us, mb, kb].map(figure)]),
+    ["growth", "", `${figure(large.us / small.us)}×`, "", `${figure(large.kb / small.kb)}×`],
   ],
 );

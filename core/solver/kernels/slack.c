@@ -6,7 +6,7 @@ typedef struct {
     wide_mask along_axis;
 } slack_rule;
 
-// As slack_used, for the half of two travels that starts at `a` and `b`.
+// As slack_used_by, for the half of two travels that starts at `a` and `b`.
 KERNEL wide used_by(const slack_rule *rule, const wide *a, const wide *b)
 {
     wide3 motion = wide3_sub(wide3_from(b), wide3_from(a));

@@ -126,8 +126,9 @@ Test(properties, the_broad_phase_finds_what_brute_force_finds)
             spawn(ball(0.2), .pose.position = random_vector(&seed, 1.5));
         if (ticks_left % 7 == 0 && carom_world_kind(world, id) == CAROM_KIND_BODY)
             set_body(id, CAROM_SET_POSITION, .pose.position = random_vector(&seed, 1.5));
-        find_pairs(&world->broad, &world->bodies, &world->contacts, world->settings.tick, NULL);
-        array_each (const uint64_t, key, &world->broad.pairs)
+        const key_array *pairs =
+            find_pairs(&world->broad, &world->bodies, &world->contacts, world->settings.tick, NULL);
+        array_each (const uint64_t, key, pairs)
             add_contact(world, (uint32_t)(*key >> 32), (uint32_t)*key);
         overlapping += check_pairs();
     }
