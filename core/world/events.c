@@ -6,6 +6,13 @@ void add_event(carom_world *world, carom_event event)
     array_push(&world->events.list, event);
 }
 
+void copy_events(event_array *to, const event_array *from)
+{
+    array_resize(to, from->count);
+    if (from->count)
+        memcpy(to->items, from->items, from->count * sizeof *from->items);
+}
+
 static carom_event event_about(const carom_world *world, carom_event_type type, uint32_t index)
 {
     const contact *pair = &world->contacts.pairs.items[index];
@@ -161,6 +168,6 @@ void carom_world_report_contacts(carom_world *world, bool report)
 
 const carom_event *carom_world_events(const carom_world *world, size_t *count)
 {
-    *count = world->events.of_last_step;
-    return world->events.list.items;
+    *count = world->events.told.count;
+    return world->events.told.items;
 }

@@ -5,9 +5,11 @@
 #include "base/sort.h"
 #include "carom/event.h"
 
+typedef ARRAY(carom_event) event_array;
+
 typedef struct {
-    ARRAY(carom_event) list;
-    uint32_t of_last_step; // those after it come of edits, and go out with the next step's
+    event_array list; // of the step under way, and of the edits before it
+    event_array told; // of the last step. They lie apart, as a caller may edit the world while it reads them
     uint32_t reports_contacts;
     uint32_t tracks_contacts; // whether the contacts' `touching` bits are up to date
     index_array pieces;       // what the `ids` of break events point into
@@ -16,6 +18,7 @@ typedef struct {
 } event_log;
 
 void add_event(carom_world *world, carom_event event);
+void copy_events(event_array *to, const event_array *from);
 
 // Between the impact stage and any removal: a `contact` event for this tick's touch, whether or not it is new. Blows
 // that the impact stage dealt are not in it.

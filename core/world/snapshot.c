@@ -8,6 +8,7 @@ struct carom_snapshot {
     body_assets *assets;
     uint32_t body_slots;
     soft_models models;
+    event_array untold; // of edits since the last step
 };
 
 typedef struct {
@@ -26,6 +27,7 @@ static carom_status take_snapshot(void *context)
         body_assets_retain(snapshot->assets[snapshot->body_slots]);
     array_reserve(&snapshot->models, request->world->soft.state.models.count);
     soft_models_assign(&snapshot->models, &request->world->soft.state.models);
+    copy_events(&snapshot->untold, &request->world->events.list);
     return CAROM_OK;
 }
 
@@ -45,6 +47,7 @@ void carom_snapshot_destroy(carom_snapshot *snapshot)
     for (uint32_t body = 0; body < snapshot->body_slots; body++)
         body_assets_release(snapshot->assets[body]);
     soft_models_free(&snapshot->models);
+    array_free(&snapshot->untold);
     memory_free(snapshot->assets);
     memory_free(snapshot->image.bytes);
     memory_free(snapshot);
@@ -69,6 +72,7 @@ static carom_status restore_state(void *context)
     image_reserve(from->image, world);
     array_reserve(&world->bodies.assets, from->body_slots);
     array_reserve(&world->soft.state.models, from->models.count);
+    array_reserve(&world->events.list, from->untold.count);
 
     image_load(from->image, world);
     for (uint32_t body = 0; body < from->body_slots; body++)
@@ -80,7 +84,8 @@ static carom_status restore_state(void *context)
         array_push(&world->bodies.assets, from->assets[body]);
     soft_models_assign(&world->soft.state.models, &from->models);
 
-    world->events.list.count = world->events.of_last_step = 0;
+    copy_events(&world->events.list, &from->untold);
+    world->events.told.count = 0;
     carom_world_report_contacts(world, world->events.reports_contacts);
     contacts_rebuild_table(&world->contacts);
     broad_phase_rebuild(&world->broad, &world->bodies);
@@ -135,7 +140,7 @@ static carom_status restore_if_sound(void *context)
         return fail(request->error, CAROM_ERROR_INVALID, part,
                     "the image is damaged, or is of other shapes: no world could have its %s", part);
     carom_snapshot sound = {request->image, trial->bodies.assets.items, trial->bodies.assets.count,
-                            trial->soft.state.models};
+                            .models = trial->soft.state.models};
     return restore_state(&(restoration){request->world, &sound});
 }
 

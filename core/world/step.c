@@ -98,14 +98,6 @@ static double milliseconds_now(void)
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
-static void forget_last_events(event_log *log)
-{
-    log->list.count -= log->of_last_step;
-    if (log->list.count)
-        memmove(log->list.items, log->list.items + log->of_last_step, log->list.count * sizeof *log->list.items);
-    log->of_last_step = 0;
-}
-
 typedef struct {
     carom_world *world;
     carom_jobs *jobs;
@@ -115,7 +107,6 @@ static carom_status run_stages(void *context)
 {
     const step_request *request = context;
     carom_world *world = request->world;
-    forget_last_events(&world->events);
     double start = milliseconds_now();
     for (int stage = 0; stage < STAGES; stage++) {
         stages[stage].run(world, request->jobs);
@@ -123,7 +114,8 @@ static carom_status run_stages(void *context)
         world->stages[stage] = (carom_stage_time){stages[stage].name, end - start};
         start = end;
     }
-    world->events.of_last_step = world->events.list.count;
+    copy_events(&world->events.told, &world->events.list);
+    world->events.list.count = 0;
     world->settings.tick++;
     return CAROM_OK;
 }

@@ -76,6 +76,7 @@ void carom_world_destroy(carom_world *world)
     array_free(&world->events.order);
     array_free(&world->events.struck);
     array_free(&world->events.list);
+    array_free(&world->events.told);
     array_free(&world->previous);
     array_free(&world->refitted);
     memory_free(world);

@@ -1,4 +1,4 @@
-// What a program that embeds the core gets wrong: a list or a shape that is NULL, a model of something else.
+// What a program that embeds the core gets wrong, or does at an awkward moment.
 #include "core/scene.h"
 
 RIGID_SUITE(wrong_use);
@@ -89,4 +89,38 @@ Test(wrong_use, a_soft_body_may_be_copied_from_its_own_definition)
     carom_soft_state copy;
     cr_assert_eq(carom_soft_get(world, carom_soft_create(world, &def, NULL, NULL), &copy), CAROM_OK);
     assert_at(copy.surface.vertices[def.segments], XYZ(1, 0, 0), 0);
+}
+
+static void fill_a_sensor(void)
+{
+    start(WEIGHTLESS);
+    spawn(cube(100), STATIC, .sensor = true);
+    for (int i = 0; i < 20; i++)
+        spawn(ball(0.5), AT(2 * i, 0, 0));
+    step();
+}
+
+// Each removal makes an event of its own, for the next step to tell.
+Test(wrong_use, bodies_may_be_removed_while_the_events_are_read)
+{
+    fill_a_sensor();
+    size_t count, count_after;
+    const carom_event *entries = carom_world_events(world, &count);
+    for (size_t i = 0; i < count; i++) {
+        cr_assert_eq(carom_world_remove(world, entries[i].b), CAROM_OK);
+        cr_assert_eq(carom_world_events(world, &count_after), entries);
+    }
+    step();
+    cr_assert(count_after == 20 && count_events(CAROM_EVENT_EXIT) == 20);
+}
+
+Test(wrong_use, a_snapshot_taken_after_an_edit_keeps_its_events)
+{
+    fill_a_sensor();
+    carom_world_remove(world, 2);
+    carom_snapshot *edited = carom_snapshot_create(world);
+    carom_world_restore(world, edited);
+    carom_snapshot_destroy(edited);
+    step();
+    cr_assert_eq(count_events(CAROM_EVENT_EXIT), 1);
 }
