@@ -10,6 +10,7 @@ import { root, serve } from "../tests/e2e/support/serve.mjs";
 const MOMENTS = {
   cradle: 0.1,
   collisions: 3,
+  pucks: 3.5,
   "wrecking-ball": 2.2,
   integrators: 8.7,
   jelly: 0.72,

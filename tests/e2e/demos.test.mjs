@@ -80,6 +80,14 @@ const PROMISES = {
       near(velocities, [0, 2, -1, 1, 1, 3, 1, 1], 0.02);
     },
   ],
+  pucks: [
+    3,
+    180,
+    (states) => {
+      const { striker, target } = states.at(-1).named;
+      near([...striker.velocity, ...target.velocity], [0.5, 0, -Math.sqrt(0.75), 1.5, 0, Math.sqrt(0.75)], 0.03);
+    },
+  ],
   "wrecking-ball": [
     4,
     6,

@@ -58,6 +58,7 @@ function layOut(viewer: Viewer): HTMLElement[] {
   const switches = {
     Plots: plots.shown,
     Velocities: overlays.velocities,
+    Trails: overlays.trails,
     "Contact points and normals": overlays.contacts,
     "Bounding boxes": overlays.boxes,
     Paths: overlays.paths,

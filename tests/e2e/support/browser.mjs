@@ -8,6 +8,7 @@ import { eventually, PATIENCE_MS } from "./serve.mjs";
 const FLAGS = [
   "--disable-gpu",
   "--enable-unsafe-swiftshader",
+  "--host-resolver-rules=MAP classroom.test 127.0.0.1",
   "--disable-quic",
   "--no-first-run",
   "--disable-background-networking",

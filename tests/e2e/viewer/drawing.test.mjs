@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { near } from "../../web-client/checks.mjs";
-import { countInsteadOfDrawing, MAGENTA, newPage, seeMagentaAt } from "../support/browser.mjs";
+import { countInsteadOfDrawing, MAGENTA, newPage, seeMagentaAt, worldShown } from "../support/browser.mjs";
 import { eventually, floor, serve } from "../support/serve.mjs";
 import { browser, crate, MIDDLE, press, setUp, view } from "./setting.mjs";
 
@@ -98,4 +98,26 @@ test("a soft body takes a new colour", async (t) => {
   const page = await open();
   await world.set({ soft: "sheet", color: MAGENTA });
   await seeMagentaAt(page, ...MIDDLE);
+});
+
+test("a moving body leaves a dot every tenth of a second, until the world starts afresh", async (t) => {
+  const scene = {
+    data: { ...view, show: ["trails"] },
+    gravity: [0, 0, 0],
+    bodies: [{ ...crate, velocity: [1, 0, 0] }],
+  };
+  const { server, world } = await setUp(t, scene);
+  await world.configure({ paused: true });
+  await world.reset();
+  const page = await newPage(t, browser, { viewport: { width: 160, height: 120 } });
+  await countInsteadOfDrawing(page);
+  await page.goto(server.url);
+  const copies = () => page.evaluate(() => drawn.at(-1)?.copies);
+  await worldShown(page);
+  await page.evaluate(() => new Promise(requestAnimationFrame));
+  const bare = await copies();
+  await world.step({ ticks: 63 });
+  await eventually(async () => (await copies()) === bare + 10);
+  await world.reset();
+  await eventually(async () => (await copies()) === bare);
 });

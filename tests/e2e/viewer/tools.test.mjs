@@ -95,7 +95,7 @@ test("on a phone every control fits, none overlaps another, and a finger drags",
   assert.deepEqual(page.problems, []);
 });
 
-test("a drag in a paused world keeps a body on its track", async (t) => {
+test("a drag in a paused world keeps a body on its track, and with Shift aims it", async (t) => {
   const { world, open } = await setUp(t, { bodies: [floor, { ...crate, lock: ["y", "z"] }] });
   await world.configure({ paused: true });
   const page = await open();
@@ -104,7 +104,20 @@ test("a drag in a paused world keeps a body on its track", async (t) => {
   await page.mouse.down();
   await page.mouse.move(500, 130, { steps: 2 });
   await eventually(() => world.body("crate").position[0] > 1.8);
+  await page.mouse.up();
   near(world.body("crate").position.slice(1), [0.5, 0], 0.01);
+
+  // 140 pixels are 1.9 m at the crate's face, and an arrow is as long as 0.75 s of travel.
+  await page.keyboard.down("Shift");
+  await page.mouse.move(500, MIDDLE[1]);
+  await eventually(async () => (await findMagenta(page)).x > 480);
+  await page.mouse.down();
+  await page.mouse.move(...MIDDLE);
+  const { velocity } = await eventually(async () => {
+    const { body } = await world.get({ body: "crate" });
+    return body.velocity[0] < 0 && body;
+  });
+  near(velocity, [-1.9 / 0.75, 0, 0], 0.1);
 });
 
 test("a walker looks with a captured mouse, and after a lost connection goes on from where it was", async (t) => {

@@ -2,8 +2,9 @@
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { test } from "node:test";
+import { encode } from "uqr";
 import { binaryStl, glb } from "../../web-client/model-files.mjs";
-import { dropFiles, findMagenta, MAGENTA, newPage, seeMagentaAt, worldShown } from "../support/browser.mjs";
+import { dropFiles, findMagenta, MAGENTA, newPage, openViewer, seeMagentaAt, worldShown } from "../support/browser.mjs";
 import { eventually, floor, serve } from "../support/serve.mjs";
 import { browser, crate, MIDDLE, press, setUp } from "./setting.mjs";
 
@@ -89,4 +90,17 @@ test("a saved scene, dropped again, is a new world; so is a demo from the galler
   await worldShown(page);
   assert.equal(await page.title(), "Maze · Carom");
   assert.deepEqual(page.problems, []);
+});
+
+test("opened by a name on the network, it shares its link as a QR code", async (t) => {
+  const { port } = await serve(t, { w: { bodies: [floor] } }, ["--allow-host", "classroom.test"]);
+  const link = `http://classroom.test:${port}/?world=w`;
+  const page = await openViewer(t, browser, link);
+  await press(page, "Share a link");
+  const dark = await page.getByRole("img", { name: "QR code" }).evaluate((canvas) => {
+    const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+    return [...data].filter((_, index) => index % 4 === 0).map((red) => red === 0);
+  });
+  assert.deepEqual(dark, encode(link, { border: 4 }).data.flat());
+  assert.equal(await page.getByLabel("Link", { exact: true }).inputValue(), link);
 });

@@ -1,20 +1,14 @@
-// Marks over the scene: velocities, contacts, bounding boxes, paths, and the box around the selected body.
+// Marks over the scene: velocities, trails, contacts, bounding boxes, paths, and the box around the selected body.
 import { Box3, Color, Vector3 } from "three";
-import { reloadWithVelocities, velocitiesInAddress } from "../address.ts";
 import { worldHints } from "../hints.ts";
 import type { Viewer } from "../viewer.ts";
 import { Watched } from "../watched.ts";
-import { Arrows } from "./arrows.ts";
 import { BodyFigure } from "./body-figure.ts";
 import { Lines } from "./lines.ts";
 import { poseMatrix } from "./pieces.ts";
+import { drawTrails } from "./trails.ts";
+import { drawVelocities } from "./velocities.ts";
 
-/** An arrow reaches to where its body would be after this long. */
-const ARROW_SECONDS = 0.75;
-/** In m/s. Anything slower is shown as at rest. */
-export const STILL = 0.05;
-
-const VELOCITY = new Color("#111826");
 const POINT = new Color("#e5173f");
 const NORMAL = new Color("#0a58f5");
 const BOUNDS = new Color("#0b8f5a");
@@ -30,6 +24,7 @@ const to = new Vector3();
 export function createOverlays(viewer: Viewer) {
   const switches = {
     velocities: drawVelocities(viewer),
+    trails: drawTrails(viewer),
     contacts: drawContacts(viewer),
     boxes: drawWhileOn(viewer, layBoxes),
     paths: drawWhileOn(viewer, layPaths),
@@ -49,32 +44,6 @@ function layPaths(lines: Lines, { world }: Viewer): void {
     const stops = path?.keys.flatMap(({ position }) => (position ? [new Vector3(...position)] : [])) ?? [];
     for (let stop = 1; stop < stops.length; stop++) lines.segment(stops[stop - 1], stops[stop], PATH);
   }
-}
-
-function drawVelocities({ world, hasVelocities, stage, picture }: Viewer): Watched<boolean> {
-  const arrows = new Arrows(stage, VELOCITY);
-  const on = new Watched(velocitiesInAddress());
-  let drawnFrom = 0;
-
-  function lay(): void {
-    for (const { id, smooth } of world.bodies.values()) {
-      if (!smooth.velocity || to.fromArray(smooth.velocity).length() < STILL) continue;
-      if (picture.figures.get(id)?.bounds(box).isEmpty() !== false) continue;
-      arrows.add(box.getCenter(from), to.multiplyScalar(ARROW_SECONDS).clampLength(0, stage.distance / 2));
-    }
-  }
-
-  function draw(): void {
-    drawnFrom = stage.distance;
-    arrows.show(() => on.value && lay());
-  }
-
-  on.watch((wanted) => (wanted && !hasVelocities ? reloadWithVelocities() : draw()));
-  stage.everyFrame(
-    "overlay",
-    () => on.value && (picture.changed || Math.abs(drawnFrom / stage.distance - 1) > 0.01) && draw(),
-  );
-  return on;
 }
 
 function drawWhileOn(viewer: Viewer, lay: (lines: Lines, viewer: Viewer) => void): Watched<boolean> {

@@ -22,6 +22,8 @@ export class Picture {
   readonly figures = new Map<number, Figure>();
   /** Whether anything moved, came or went in this frame. */
   changed = false;
+  /** The tick shown, with its fraction. */
+  tick = 0;
   readonly #world: World;
   readonly #stage: Stage;
   readonly #batches: Batches;
@@ -50,6 +52,11 @@ export class Picture {
     return best;
   }
 
+  /** The box around one figure, if it is drawn and has an end. */
+  boundsOf(id: number, target: Box3): Box3 | undefined {
+    return this.figures.get(id)?.bounds(target).isEmpty() === false ? target : undefined;
+  }
+
   /** The box around the chosen figures. */
   bounds(chosen: (id: number) => boolean): Box3 {
     const all = new Box3();
@@ -73,6 +80,7 @@ export class Picture {
 
   #advance(time: number): void {
     const { tick, bodies, soft } = this.#world.interpolate(time);
+    this.tick = tick;
     this.changed = this.#applyUpTo(tick) || bodies.length + soft.length > 0;
     if (!this.changed) return;
     for (const { id } of bodies) this.figures.get(id)?.update();

@@ -3,11 +3,13 @@ import { Plane, Vector3 } from "three";
 import type { Body, World } from "../../src/index.ts";
 import type { Hit } from "../draw/picture.ts";
 import { poseMatrix } from "../draw/pieces.ts";
+import { ARROW_SECONDS } from "../draw/velocities.ts";
 import { attempt, ignore } from "../ui/notices.ts";
 import type { Viewer } from "../viewer.ts";
 import { onGesture } from "./gestures.ts";
 import { throttle } from "./throttle.ts";
 
+const AXES = ["x", "y", "z"] as const;
 const DRAG_MS = 25;
 /** The share of its distance by which a pixel of the wheel pushes a held body away. */
 const WHEEL_RATE = 0.0008;
@@ -25,16 +27,21 @@ export function startGrabbing(viewer: Viewer, signal: AbortSignal): void {
     const tap = () => {
       selected.value = world.body(hit?.id ?? 0)?.shape.type === "plane" ? undefined : hit?.id;
     };
-    return hit && isMovable(world, hit.id) ? { tap, drag: carry(viewer, hit, ended) } : { tap };
+    return hit && isMovable(world, hit.id) ? { tap, drag: carry(viewer, hit, down.shiftKey, ended) } : { tap };
   });
 }
 
 /** Returns what follows the pointer. The hold is taken only once it moves, so that a click disturbs nothing. */
-function carry({ world, stage, orbit }: Viewer, hit: Hit, ended: AbortSignal): (event: MouseEvent) => void {
-  const facing = stage.camera.getWorldDirection(new Vector3());
-  const plane = new Plane().setFromNormalAndCoplanarPoint(facing, hit.point);
+function carry(
+  { world, stage, orbit }: Viewer,
+  hit: Hit,
+  aiming: boolean,
+  ended: AbortSignal,
+): (event: MouseEvent) => void {
   const body = world.body(hit.id);
-  const pull = world.paused && body ? shift(world, body, hit.point) : hold(world, hit, ended);
+  const facing = stage.camera.getWorldDirection(new Vector3());
+  const plane = new Plane().setFromNormalAndCoplanarPoint(dragNormal(body, facing), hit.point);
+  const pull = world.paused && body ? arrange(world, body, hit.point, aiming) : hold(world, hit, ended);
   const follow = (event: MouseEvent) => {
     const target = stage.ray(event).intersectPlane(plane, new Vector3());
     if (target) pull(target);
@@ -50,6 +57,16 @@ function carry({ world, stage, orbit }: Viewer, hit: Hit, ended: AbortSignal): (
   stage.canvas.classList.add("holding");
   ended.addEventListener("abort", () => stage.canvas.classList.remove("holding"));
   return follow;
+}
+
+/** 1 along each axis that a body may move on, and 0 along those that are locked. */
+const freedomOf = (body: Body | undefined) => new Vector3(...AXES.map((axis) => Number(!body?.lock?.includes(axis))));
+
+/** A drag runs in the plane of the screen, or in that of a body which is locked to one, unless it is seen edge on. */
+function dragNormal(body: Body | undefined, facing: Vector3): Vector3 {
+  const free = freedomOf(body);
+  const locked = facing.clone().sub(facing.clone().multiply(free));
+  return free.manhattanLength() === 2 && locked.length() > 0.2 ? locked.normalize() : facing;
 }
 
 function hold(world: World, { id, point }: Hit, ended: AbortSignal): (target: Vector3) => void {
@@ -72,11 +89,14 @@ function hold(world: World, { id, point }: Hit, ended: AbortSignal): (target: Ve
   };
 }
 
-/** No force acts in a paused world, so a drag sets the position. It keeps to the body's locks, as a force would. */
-function shift(world: World, body: Body, point: Vector3): (target: Vector3) => void {
+/** No force acts in a paused world, so a drag sets the position, or when `aiming` draws out the velocity's arrow. */
+function arrange(world: World, body: Body, point: Vector3, aiming: boolean): (target: Vector3) => void {
   const start = new Vector3().fromArray(body.position);
-  const free = new Vector3(...(["x", "y", "z"] as const).map((axis) => Number(!body.lock?.includes(axis))));
-  return throttle(2 * DRAG_MS, (target) =>
-    attempt(world.set({ body: body.id, position: target.sub(point).multiply(free).add(start).toArray() })),
-  );
+  return throttle(2 * DRAG_MS, (target) => {
+    const way = target.sub(point).multiply(freedomOf(body));
+    const change = aiming
+      ? { velocity: way.divideScalar(ARROW_SECONDS).toArray() }
+      : { position: way.add(start).toArray() };
+    attempt(world.set({ body: body.id, ...change }));
+  });
 }

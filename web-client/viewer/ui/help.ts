@@ -2,6 +2,7 @@ import { element, showDialog } from "./dom.ts";
 
 const CONTROLS = [
   ["Drag a body", "Carry it; let go to throw. The wheel pushes it away."],
+  ["Drag while paused", "Place it; with Shift, set its velocity"],
   ["Click a body", "Inspect and edit it"],
   ["Drag elsewhere", "Turn the camera; with the right button or two fingers, move it"],
   ["Wheel, pinch, + −", "Zoom"],

@@ -1,7 +1,7 @@
 // Text over bodies: their labels, and with the velocity arrows their masses and speeds.
 import { Box3, Vector3 } from "three";
 import type { Body } from "../../src/index.ts";
-import { STILL } from "../draw/overlays.ts";
+import { STILL } from "../draw/velocities.ts";
 import { bodyHints } from "../hints.ts";
 import type { Viewer } from "../viewer.ts";
 import type { Watched } from "../watched.ts";
@@ -43,7 +43,7 @@ export function createLabels({ world, stage, picture }: Viewer, measuring: Watch
     const lines = [bodyHints(body.data).label, ...(withReadings ? readingsOf(body) : [])];
     const text = lines.filter(Boolean).join("\n");
     if (tag.textContent !== text) tag.children[0].textContent = text;
-    if (!text || picture.figures.get(body.id)?.bounds(box).isEmpty() !== false) tag.hidden = true;
+    if (!text || !picture.boundsOf(body.id, box)) tag.hidden = true;
     else pin(tag, box.getCenter(top).setY(box.max.y), stage);
   }
 
