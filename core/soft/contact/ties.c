@@ -95,8 +95,10 @@ static void weigh_leader(soft_body *body, soft_tie *tie, const soft_clock *clock
     double most = (response.x.x + response.y.y + response.z.z) * tie->sharers * clock->substep;
     dmat3 yield = dmat3_add(dmat3_scale(response, elapsed + (tie->sharers - 1) * clock->substep),
                             dmat3_diagonal(dvec3_splat(1e-6 * most)));
-    tie->mobility = dmat3_scale(
-        dmat3_multiply(yield, dmat3_inverse(dmat3_add(yield, dmat3_diagonal(dvec3_splat(own))))), *inverse_mass);
+    dmat3 given = dmat3_multiply(yield, dmat3_inverse(dmat3_add(yield, dmat3_diagonal(dvec3_splat(own)))));
+    tie->mobility = dmat3_scale(given, *inverse_mass);
+    // A light body follows the point, as much as the point follows a heavy one.
+    tie->led = dvec3_add(tie->led, dmat3_apply(given, dvec3_sub(tie->free, tie->led)));
     *inverse_mass *= most / (most + own);
 }
 
@@ -106,9 +108,10 @@ void ties_lead(soft_body *body, const soft_clock *clock, double elapsed)
         if (!leads(body, tie))
             continue;
         tie->free = body->view.nodes[tie->point];
-        tie->led = body->view.nodes[tie->point] = anchor_at(tie, clock, elapsed);
+        tie->led = anchor_at(tie, clock, elapsed);
         if (tie->obstacle->movable)
             weigh_leader(body, tie, clock, elapsed);
+        body->view.nodes[tie->point] = tie->led;
     }
 }
 

@@ -12,6 +12,8 @@ static const double bar_strength = 3e7;
 // A bar that is pinched gives way at this acceleration of one point, plus Euler's buckling load if it resists bending.
 static const double crushing = 2000;
 
+enum { MOST_ROUNDS = 8 }; // of finding which bars give way
+
 typedef struct {
     const soft_body *body;
     uint32_t first;
@@ -70,65 +72,97 @@ static double mobility(const strand *line, uint32_t point, dvec3 along, dvec3 pu
                : line->inverse_masses[point] * dvec3_dot(along, push);
 }
 
-// One step of Newton's method by Thomas's algorithm. Returns the greatest pull, as tension times step² over length.
-static double stretch_strand(const strand *line, double length, double compliance, double pull_limit, double push_limit)
+// A bar's row of the tridiagonal system for the pulls.
+typedef struct {
+    dvec3 along;
+    double stretch, diagonal, coupling; // the last with the bar before
+    double lower, pull;
+    bool crushed; // it pushes as hard as it can, whatever its length
+} bar_row;
+
+// Returns the length of the shortest bar.
+static double measure_bars(const strand *line, bar_row *rows, double length, double compliance)
 {
-    const double *inverse = line->inverse_masses;
-    dvec3 *points = line->points, *along = line->vectors, *factors = line->factors;
-    dvec3 last = {0}, last_along = {0}; // a factor holds 1 / D, the entry of L, and the stretch or the tension
+    dvec3 last_along = {0};
     double shortest = INFINITY;
     for (uint32_t i = 0; i < line->segments; i++) {
-        dvec3 bar = dvec3_sub(points[i + 1], points[i]);
-        double now = dvec3_length(bar);
-        along[i] = now > 1e-9 * length ? dvec3_scale(bar, 1 / now) : (dvec3){0, 1, 0};
-        double coupling = -mobility(line, i, along[i], last_along), lower = coupling * last.x;
-        double ends = mobility(line, i, along[i], along[i]) + mobility(line, i + 1, along[i], along[i]);
-        last = factors[i] =
-            (dvec3){1 / (ends + compliance - lower * coupling), lower,
-                    ends > 0 ? maxd(now - length - line->body->view.slack[line->first + i].x, -push_limit * ends) -
-                                   lower * last.z
-                             : 0};
-        last_along = along[i];
+        dvec3 bar = dvec3_sub(line->points[i + 1], line->points[i]);
+        double now = dvec3_length(bar), stretch = now - length - line->body->view.slack[line->first + i].x;
+        dvec3 along = now > 1e-9 * length ? dvec3_scale(bar, 1 / now) : (dvec3){0, 1, 0};
+        double ends = mobility(line, i, along, along) + mobility(line, i + 1, along, along);
+        rows[i] = (bar_row){.along = along,
+                            .stretch = ends > 0 ? stretch : 0,
+                            .diagonal = ends + compliance,
+                            .coupling = -mobility(line, i, along, last_along)};
+        last_along = along;
         shortest = mind(shortest, now);
     }
-    double greatest = 0, carried = 0;
-    for (uint32_t i = line->segments; i--;) {
-        factors[i].z = factors[i].z * factors[i].x - carried;
-        carried = factors[i].y * factors[i].z;
-        factors[i].z = maxd(factors[i].z, -push_limit);
-        greatest = maxd(greatest, fabs(factors[i].z));
-    }
-    double pull = greatest / maxd(shortest, length), scale = pull > pull_limit ? pull_limit / pull : 1;
-    for (uint32_t i = 0; i < line->segments; i++) {
-        dvec3 move = dvec3_scale(along[i], scale * factors[i].z);
-        points[i] = dvec3_add_scaled(points[i], move, inverse[i]);
-        points[i + 1] = dvec3_add_scaled(points[i + 1], move, -inverse[i + 1]);
-    }
-    return pull;
+    return shortest;
 }
 
-// Between pins on bodies, bars can brace against those bodies. Their pushes and pulls then nearly cancel, and to limit
-// the pushes alone would leave the pulls to fling the bodies.
-static bool is_braced(const soft_body *body)
+// Thomas's algorithm.
+static void find_pulls(bar_row *rows, uint32_t count, double push_limit)
 {
-    uint32_t movable = 0;
-    array_each (const soft_tie, tie, &body->ties)
-        movable += tie->obstacle->movable;
-    return body->model->def.type == CAROM_SOFT_ROPE && movable > 1;
+    double inverse_pivot = 0, last = 0;
+    for (bar_row *row = rows; row < rows + count; row++) {
+        row->lower = row->coupling * inverse_pivot;
+        inverse_pivot = row->crushed ? 0 : 1 / (row->diagonal - row->lower * row->coupling);
+        last = row->pull = row->crushed ? -push_limit : (row->stretch - row->coupling * last) * inverse_pivot;
+    }
+    double carried = 0;
+    for (bar_row *row = rows + count; row-- > rows;) {
+        row->pull -= carried;
+        carried = row->lower * row->pull;
+    }
+}
+
+// Returns whether that changed, so that the pulls must be found again.
+static bool find_crushed(bar_row *rows, uint32_t count, double push_limit)
+{
+    bool changed = false;
+    for (uint32_t i = 0; i < count; i++) {
+        bar_row *row = &rows[i];
+        double left = row->stretch - row->diagonal * row->pull - (i > 0 ? row->coupling * row[-1].pull : 0) -
+                      (i + 1 < count ? row[1].coupling * row[1].pull : 0);
+        bool crushed = row->crushed ? left < 0 : row->pull < -push_limit;
+        changed |= crushed != row->crushed;
+        row->crushed = crushed;
+    }
+    return changed;
+}
+
+// One step of Newton's method. Returns the greatest pull, as tension times step² over length. Bars that brace against
+// each other have pushes and pulls that nearly cancel, so a push cannot be limited without finding the others again.
+static double stretch_strand(const strand *line, double length, double compliance, double pull_limit, double push_limit)
+{
+    bar_row *rows = (bar_row *)line->vectors;
+    double shortest = measure_bars(line, rows, length, compliance), greatest = 0;
+    int round = 0;
+    do
+        find_pulls(rows, line->segments, push_limit);
+    while (++round < MOST_ROUNDS && find_crushed(rows, line->segments, push_limit));
+    for (uint32_t i = 0; i < line->segments; i++)
+        greatest = maxd(greatest, fabs(rows[i].pull));
+    double pull = greatest / maxd(shortest, length), scale = pull > pull_limit ? pull_limit / pull : 1;
+    for (uint32_t i = 0; i < line->segments; i++) {
+        dvec3 move = dvec3_scale(rows[i].along, scale * rows[i].pull);
+        line->points[i] = dvec3_add_scaled(line->points[i], move, line->inverse_masses[i]);
+        line->points[i + 1] = dvec3_add_scaled(line->points[i + 1], move, -line->inverse_masses[i + 1]);
+    }
+    return pull;
 }
 
 void strands_constrain(soft_body *body)
 {
     const carom_soft_model *model = body->model;
     uint32_t segments = model->def.segments;
-    array_resize(&body->fields, 2 * segments);
+    array_resize(&body->fields, segments * (sizeof(bar_row) / sizeof(dvec3) + 1));
     double spacing = model->spacing, squared_step = body->step * body->step, mass = model->mass / model->point_count;
     double stiffness = model->links.items->stiffness;
     double compliance =
         1 / ((stiffness > 0 ? stiffness : bar_strength * mass * (segments + 1) / spacing) * squared_step);
-    double push_limit = stiffness > 0 || is_braced(body)
-                            ? INFINITY
-                            : (crushing * mass + PI * PI * model->def.bend / (spacing * spacing)) * squared_step;
+    double push_limit =
+        stiffness > 0 ? INFINITY : (crushing * mass + PI * PI * model->def.bend / (spacing * spacing)) * squared_step;
     for (uint32_t index = 0, first = 0; first < model->point_count; index++, first += segments + 1) {
         strand line = {body,
                        first,

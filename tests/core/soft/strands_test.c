@@ -221,3 +221,53 @@ Test(hair, that_is_pinched_under_its_own_body_gives_way)
     expect_below(dvec3_length(state_of(world, head).velocity), 0.3);
     carom_world_destroy(world);
 }
+
+// Planks that each hang from two ropes by four pins, so that the bars between the pins brace against them.
+static carom_world *bridge(uint32_t planks, uint32_t pitch, double plank_mass, double span, carom_id *ids)
+{
+    enum { MOST_PINS = 64 };
+    carom_world *world = world_with_gravity(GRAVITY);
+    uint32_t segments = pitch * (planks + 1);
+    double spacing = 0.6 / pitch, length = segments * spacing;
+    for (uint32_t i = 0; i < planks; i++)
+        ids[i] =
+            put_body(world, body_at(block_shape((dvec3){0.45, 0.08, 1.5}), (dvec3){0.6 * (i + 1), 0, 0}, plank_mass));
+    for (double z = -0.85; z < 1; z += 1.7) {
+        carom_pin pins[MOST_PINS] = {{.point = 0},
+                                     {.point = segments, .anchored = true, .anchor = {span * length, 0, z}}};
+        for (uint32_t i = 0; i < 2 * planks; i++)
+            pins[2 + i] = (carom_pin){.point = pitch * (i / 2 + 1) + 2 * (i % 2) - 1, .body = ids[i / 2]};
+        carom_soft_def def = rope_between((dvec3){0, 0, z}, (dvec3){length, 0, z}, segments);
+        def.pins = pins;
+        def.pin_count = 2 + 2 * planks;
+        ids[planks] = put_soft(world, def);
+    }
+    return world;
+}
+
+Test(rope, carries_a_bridge_of_planks_on_many_pins)
+{
+    const struct {
+        uint32_t planks, pitch;
+        double mass, span; // the far end is drawn in at once to this share of the length
+    } bridges[] = {{3, 4, 0.2, 1}, {8, 3, 0.05, 0.95}, {6, 3, 30, 0.97}, {10, 4, 4, 0.8}, {5, 6, 1, 0.97}};
+    for (size_t i = 0; i < sizeof bridges / sizeof *bridges; i++) {
+        carom_id ids[16];
+        uint32_t planks = bridges[i].planks;
+        carom_world *world = bridge(planks, bridges[i].pitch, bridges[i].mass, bridges[i].span, ids);
+        double length = 0.6 * (planks + 1);
+        run_for(world, 0.5);
+        // Nothing can hang lower than the ropes pulled into a V, or move faster than a fall from there and a whip.
+        double depth = length / 2 * sqrt(1.02 * 1.02 - bridges[i].span * bridges[i].span);
+        for (int tick = 0; tick < 150; tick++) {
+            carom_world_step(world, NULL);
+            for (uint32_t plank = 0; plank < planks; plank++) {
+                cr_assert_lt(fabs(state_of(world, ids[plank]).pose.position.y), depth, "bridge %zu", i);
+                cr_assert_lt(dvec3_length(state_of(world, ids[plank]).velocity), 2 * sqrt(2 * GRAVITY * depth),
+                             "bridge %zu", i);
+            }
+        }
+        expect_below(rope_length(world, ids[planks]), 1.02 * length);
+        carom_world_destroy(world);
+    }
+}
