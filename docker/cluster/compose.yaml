@@ -7,10 +7,25 @@ x-server: &server
     dockerfile: docker/Dockerfile
   environment:
     - CAROM_ADMIN_TOKEN=${CAROM_ADMIN_TOKEN:?all the servers need the same admin token}
+    - CAROM_TRUST_PROXY=1
     - CAROM_PLAY_TOKEN
     - CAROM_VIEW_TOKEN
     - CAROM_ALLOW_ORIGIN
-    - CAROM_TRUST_PROXY=1
+    - CAROM_ALLOW_HOST
+    - CAROM_THREADS
+    - CAROM_LOG_LEVEL
+    - CAROM_MAX_MESSAGE_SIZE
+    - CAROM_MAX_OPERATIONS_PER_SECOND
+    - CAROM_MAX_CONNECTIONS
+    - CAROM_MAX_CONNECTIONS_PER_ADDRESS
+    - CAROM_MAX_WORLDS
+    - CAROM_MAX_BODIES
+    - CAROM_MAX_TRIANGLES
+    - CAROM_MAX_SOFT_POINTS
+    - CAROM_MAX_SPAWNED
+    - CAROM_STALL_TIMEOUT
+    - CAROM_REWIND_MEMORY
+    - CAROM_HISTORY_SIZE
   read_only: true
   tmpfs: [/tmp]
   cap_drop: [ALL]
