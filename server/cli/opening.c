@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "server/base/assets.h"
-#include "server/base/clock.h"
 #include "server/base/log.h"
 #include "server/cli/command.h"
 #include "server/host/room.h"
@@ -117,7 +116,7 @@ static void open_demos(host *site)
     }
     room *first = host_find(site, FIRST_DEMO);
     if (first) {
-        first->used_at = clock_now();
+        room_linger(first);
         first->publish_at = 0;
     }
 }

@@ -9,7 +9,7 @@
 #include "server/host/client.h"
 #include "server/host/intake.h"
 
-static const double LINGER = 30;         // s that a built-in world runs on after its last use
+static const double LINGER = 30;         // s that a built-in world runs on for a client that has no stream
 static const double LONGEST_SLEEP = 1;   // s
 static const double LONGEST_HOLD = 0.03; // s that packets wait for others to join them
 static const double BRIEF_TURN = 0.0005; // s, below which the next is likely to be brief too
@@ -25,6 +25,11 @@ void room_wake(room *place)
 {
     if (!place->in_turn)
         uv_timer_start(&place->timer, on_timer, 0, 0);
+}
+
+void room_linger(room *place)
+{
+    place->runs_until = clock_now() + LINGER;
 }
 
 bool room_has_world(const room *place)
@@ -71,9 +76,7 @@ void room_send_replies(room *place)
 
 static void update_clock(room *place, double now)
 {
-    if (place->client_count > 0)
-        place->used_at = now;
-    bool resting = place->built_in && (place->used_at == 0 || now > place->used_at + LINGER);
+    bool resting = place->built_in && place->client_count == 0 && now > place->runs_until;
     bool running = place->loaded && !place->status.paused && !place->world.unfinished && !resting;
     tick_clock_set_rate(&place->timing, running ? place->status.rate : 0, now);
 

@@ -13,8 +13,8 @@ typedef struct {
 struct room {
     host *site;
     char name[MOST_NAME_LENGTH + 1];
-    bool built_in; // runs only while it is in use
-    double used_at;
+    bool built_in;     // runs only while it has clients
+    double runs_until; // or until then
 
     stage world; // the worker's while `in_turn`
     turn work;   // likewise
@@ -45,6 +45,9 @@ room *room_create(host *site, const char *name);
 // Gives a new room its world, or the scene to load it from when it is first used.
 void room_open(room *place, history *past);
 void room_open_lazily(room *place, const uint8_t *scene, size_t size);
+
+// Keeps a built-in world running for a while, as what comes over HTTP is likely to be followed by more.
+void room_linger(room *place);
 
 bool room_has_world(const room *place);
 

@@ -52,6 +52,7 @@ bool exchange_expect_body(connection *link, bool takes_body, problem *why)
 
 request *exchange_begin(connection *link, request_kind kind)
 {
+    room_linger(link->place);
     link->asker = client_join(link->place, link->granted, ENCODING_JSON, send_reply, link);
     return client_begin(link->asker, kind, ENCODING_JSON);
 }

@@ -114,7 +114,7 @@ test("the boxes of a tree's root hold the body's points", async (t) => {
   });
 });
 
-test("a demo is listed before it is loaded, and runs once it is watched", async (t) => {
+test("a demo is listed before it is loaded, and runs only while it is watched", async (t) => {
   const server = await serve(t);
   const { demos } = (await http(server, "GET", "/demos")).json;
   assert.deepEqual(await names(server), demos.sort());
@@ -125,6 +125,11 @@ test("a demo is listed before it is loaded, and runs once it is watched", async 
   const viewer = await watch(t, server, "format=json", { world: "pyramid" });
   assert.equal((await viewer.next("hello")).bodies.length, before.bodies);
   await eventually(async () => (await listed()).tick > 0);
+  viewer.socket.terminate();
+  await eventually(async () => (await listed()).viewers === 0);
+  const [left, witness] = [await listed(), await watch(t, server, "format=packed", { world: "stir" })];
+  await witness.next("frame", ({ tick }) => tick > 60);
+  assert.ok((await listed()).tick <= left.tick + 1);
   const scene = (await http(server, "GET", "/demos/pyramid")).json;
   assert.deepEqual(before.data, scene.data);
   assert.equal((await http(server, "PUT", "/worlds/mine", scene)).status, 201);
