@@ -35,7 +35,10 @@ async function serveWithPages(t, folder, scenes) {
       .end(content);
   }).listen(0, "127.0.0.1");
   await once(pages, "listening");
-  t.after(() => pages.close().closeAllConnections());
+  t.after(() => {
+    pages.close();
+    pages.closeAllConnections();
+  });
   const origin = `http://127.0.0.1:${pages.address().port}`;
   const { url } = await serve(t, scenes, ["--allow-origin", origin]);
 
