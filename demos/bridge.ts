@@ -12,6 +12,7 @@ import {
   TEAL,
   times,
   turn,
+  type Vector,
   WOOD,
   Z,
 } from "./parts/kit.ts";
@@ -24,10 +25,17 @@ const HALF_SPAN = ((PLANKS + 1) * PITCH) / 2;
 const SEGMENTS = 4 * (PLANKS + 1);
 const SIDES = [-1, 1];
 
-/** Where a rope is at its point number `point`, as a parabola that starts `rise` above the banks. */
-function hanging(point: number, rise: number, z: number): [number, number, number] {
-  const share = (2 * point) / SEGMENTS - 1;
-  return [share * HALF_SPAN, DECK + rise - SAG * (1 - share * share), z];
+/** The ropes start as arcs of a circle, whose bars are all of one length. Unequal ones would snap to it, and thrash. */
+const ARC_RADIUS = (HALF_SPAN ** 2 + SAG ** 2) / (2 * SAG);
+const BAR_ANGLE = (2 * Math.asin(HALF_SPAN / ARC_RADIUS)) / SEGMENTS;
+const ROPE_LENGTH = SEGMENTS * 2 * ARC_RADIUS * Math.sin(BAR_ANGLE / 2);
+
+const slopeAt = (point: number) => (point - SEGMENTS / 2) * BAR_ANGLE;
+
+/** Where a rope that starts `rise` above the banks has its point number `point`. */
+function hanging(point: number, rise: number, z: number): Vector {
+  const slope = slopeAt(point);
+  return [ARC_RADIUS * Math.sin(slope), DECK + rise - SAG + ARC_RADIUS * (1 - Math.cos(slope)), z];
 }
 
 /** A plank is pinned to the points on either side of this one, which keeps it from tipping. */
@@ -35,7 +43,7 @@ const middleOf = (plank: number) => 4 * (plank + 1);
 
 const planks = times(PLANKS, (plank) =>
   body(box(0.48, 0.08, 1.6), hanging(middleOf(plank), 0, 0), {
-    rotation: turn(Z, Math.atan((2 * SAG * hanging(middleOf(plank), 0, 0)[0]) / HALF_SPAN ** 2)),
+    rotation: turn(Z, slopeAt(middleOf(plank))),
     name: `plank-${plank}`,
     mass: 4,
     friction: 0.8,
@@ -46,21 +54,14 @@ const planks = times(PLANKS, (plank) =>
 );
 
 function rope(rise: number, z: number, carries: boolean): SoftDefinition {
-  const points = times(SEGMENTS + 1, (point) => hanging(point, rise, z));
-  const length = points
-    .slice(1)
-    .reduce((sum, [x, y], point) => sum + Math.hypot(x - points[point][0], y - points[point][1]), 0);
   const holds = planks.flatMap(({ name }, plank) =>
     SIDES.map((edge) => ({ point: middleOf(plank) + edge, body: name })),
   );
-  const ends = { from: [-length / 2, DECK, z], to: [length / 2, DECK, z] } satisfies Record<
-    string,
-    [number, number, number]
-  >;
   return {
     type: "rope",
-    ...ends,
-    points,
+    from: [0, 0, 0],
+    to: [ROPE_LENGTH, 0, 0],
+    points: times(SEGMENTS + 1, (point) => hanging(point, rise, z)),
     segments: SEGMENTS,
     mass: 3,
     radius: 0.035,

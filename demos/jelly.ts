@@ -11,10 +11,13 @@ import {
   STEEL,
   sphere,
   turn,
+  type Vector,
   VIOLET,
   X,
   Z,
 } from "./parts/kit.ts";
+
+const DROP: Vector = [0, 3, -0.6];
 
 const soft: SoftDefinition[] = [
   {
@@ -48,7 +51,8 @@ export default demo(
     target: [0, 0.6, 0],
   },
   {
-    bodies: [FLOOR, body(sphere(0.3), [0, 3, -0.6], { name: "weight", mass: 60, rolling_resistance: 0.1, ...STEEL })],
+    bodies: [FLOOR, body(sphere(0.3), DROP, { name: "weight", mass: 60, rolling_resistance: 0.1, ...STEEL })],
     soft: soft.map((solid) => ({ ...solid, density: 400 })),
+    script: [{ time: 8, every: 8, op: "set", body: "weight", position: DROP, velocity: [0, 0, 0] }],
   },
 );

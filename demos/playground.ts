@@ -19,6 +19,7 @@ import {
   TEAL,
   times,
   turn,
+  type Vector,
   WOOD,
   X,
   Y,
@@ -57,7 +58,7 @@ const mixer: BodyDefinition[] = [
 
 const dominoes = times(22, (index) => {
   const angle = -1.5 + index * 0.2;
-  const position: [number, number, number] = [4.4 + 2.2 * Math.cos(angle), 0.45, 0.6 + 2.2 * Math.sin(angle)];
+  const position: Vector = [4.4 + 2.2 * Math.cos(angle), 0.45, 0.6 + 2.2 * Math.sin(angle)];
   return body(box(0.5, 0.9, 0.12), position, { rotation: turn(Y, -angle), color: rainbow(index), density: 300 });
 });
 

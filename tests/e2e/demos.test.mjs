@@ -154,7 +154,15 @@ const PROMISES = {
       assert.ok(Math.max(...ys) > 2.2 && Math.max(...ys) < 2.8 && Math.min(...ys) < 1.6);
     },
   ],
-  bridge: [3, 180, (states) => assert.ok(states.at(-1).bodies.every(({ position: [, y] }) => y > 2.2))],
+  bridge: [
+    3,
+    15,
+    (states) => {
+      assert.ok(states.at(-1).bodies.every(({ position: [, y] }) => y > 2.2));
+      // Nothing touches a hand rope, so it hangs still.
+      for (const { soft } of states) near(heights(soft[1]), heights(states[0].soft[1]), 0.05);
+    },
+  ],
   hair: [
     1,
     60,

@@ -48,12 +48,31 @@ function jack(): Shape {
   return { type: "compound", parts };
 }
 
+/** A rope that starts in curves, since a straight one lands like a stick. `from` and `to` give only its length. */
+function snake(place: Vector): SoftDefinition {
+  const [segments, bar] = [36, 0.1];
+  const points = [offset(place, -1, 0, 0)];
+  for (let index = 0; index < segments; index++) {
+    const heading = 1.4 * Math.sin(index / 3);
+    points.push(offset(points[index], 0.96 * bar * Math.cos(heading), 0.28 * bar, 0.96 * bar * Math.sin(heading)));
+  }
+  return {
+    type: "rope",
+    from: place,
+    to: offset(place, segments * bar, 0, 0),
+    points,
+    segments,
+    mass: 2,
+    radius: 0.04,
+  };
+}
+
 const furry: Thing = {
   label: "Hair",
   icon: "hair",
   make: (place, color, name) => ({
     bodies: [{ ...tumbling({ type: "sphere", radius: 0.3 }, place, color), name }],
-    soft: [{ type: "hair", body: name, strands: 150, length: 0.3, segments: 5, color }],
+    soft: [{ type: "hair", body: name, strands: 150, length: 0.3, segments: 5, bend: 2e-4, color }],
   }),
 };
 
@@ -66,14 +85,7 @@ export const CATALOG: Thing[] = [
   rigid("Jack", "jack", jack),
   rigid("Ring", "ring", () => ({ type: "implicit", field: { type: "torus", radius: 0.45, tube: 0.13 } })),
   rigid("Brittle", "brittle", () => ({ type: "box", size: [1, 0.5, 0.6] }), { break_impulse: 180 }),
-  soft("Rope", "rope", (place) => ({
-    type: "rope",
-    from: offset(place, -1.5, 0, 0),
-    to: offset(place, 1.5, 0.5, 0.3),
-    segments: 30,
-    mass: 2,
-    radius: 0.04,
-  })),
+  soft("Rope", "rope", snake),
   soft("Cloth", "cloth", (place) => ({
     type: "cloth",
     origin: offset(place, -1, 0, -1),
@@ -88,8 +100,8 @@ export const CATALOG: Thing[] = [
     shape: { type: "box", size: [0.8, 0.8, 0.8] },
     position,
     rotation: [spread(0.3), 0, spread(0.3), 1],
-    density: 300,
-    young: 2e4,
+    density: DENSITY,
+    young: 1.5e4,
   })),
   furry,
 ];
