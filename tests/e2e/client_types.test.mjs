@@ -2,8 +2,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { projectWithPackage, run } from "./support/package.mjs";
-import { binary, root } from "./support/serve.mjs";
+import { checkTypes, projectWithPackage, run } from "./support/package.mjs";
+import { binary } from "./support/serve.mjs";
 
 const { definitions, ...scene } = JSON.parse((await run(binary, ["schema"])).stdout);
 
@@ -51,8 +51,5 @@ test("the types take every key that the server does, and ask for none that it do
   );
   const project = await projectWithPackage(t);
   writeFileSync(join(project, "keys.ts"), checks.join("\n"));
-  const flags = ["--noEmit", "--strict", "--module", "nodenext", "--target", "es2022", "keys.ts"];
-  await run(join(root, "node_modules/.bin/tsc"), flags, { cwd: project }).catch(({ stdout }) => {
-    throw new Error(stdout);
-  });
+  await checkTypes(project, "keys.ts");
 });

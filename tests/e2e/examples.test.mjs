@@ -7,11 +7,12 @@ import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { join as joinPath } from "node:path";
 import { after, test } from "node:test";
+import { pathToFileURL } from "node:url";
 import { build } from "esbuild";
 import { near } from "../web-client/checks.mjs";
 import { launchBrowser, newPage } from "./support/browser.mjs";
 import { join } from "./support/client.mjs";
-import { projectWithPackage, run } from "./support/package.mjs";
+import { checkTypes, projectWithPackage, run } from "./support/package.mjs";
 import { binary, eventually, floor, PATIENCE_MS, root, serve } from "./support/serve.mjs";
 
 const DEFAULT_URL = "http://127.0.0.1:8080";
@@ -132,8 +133,7 @@ test("the package's types check a program, and a bundler builds it for a page", 
     export const wrong = () => world.spawn({ bodies: [{ shape: { type: "sphere", size: [1, 1, 1] } }] });`;
   writeFileSync(joinPath(project, "page.ts"), program);
   writeFileSync(joinPath(project, "index.html"), '<body><script type="module" src="page.js"></script>');
-  const check = ["--noEmit", "--strict", "--module", "nodenext", "--target", "es2022", "page.ts"];
-  await run(joinPath(root, "node_modules/.bin/tsc"), check, { cwd: project });
+  await checkTypes(project, "page.ts");
   await build({ entryPoints: [joinPath(project, "page.ts")], bundle: true, format: "esm", outdir: project });
   const { open } = await serveWithPages(t, project, { w: { bodies: [floor] } });
   await (await open("")).getByText("plane at 4").waitFor();
@@ -169,6 +169,41 @@ for (const page of ["docs/client.md", "docs/games.md", "web-client/README.md"]) 
     await runPrograms(blocksOf(page), (await serve(t, { playground: { bodies: [floor] } })).url);
   });
 }
+
+test("the manual's piece for three.js keeps a mesh on each body", async (t) => {
+  const { url } = await serve(t, { w: { bodies: [floor] } });
+  const { code } = blocksOf("docs/client.md").find(({ code }) => code.includes("setAnimationLoop"));
+  const program = `
+    import { connect } from "carom-client";
+    import { Object3D } from "${pathToFileURL(joinPath(root, "node_modules/three/build/three.module.js"))}";
+    const world = await connect("${url}", "w");
+    const [scene, camera, createMeshFor] = [new Object3D(), undefined, () => new Object3D()];
+    const renderer = { render() {}, setAnimationLoop: (draw) => setInterval(() => draw(performance.now()), 10).unref() };
+    ${code}
+    await world.spawn({ bodies: [{ name: "ball", shape: { type: "sphere", radius: 0.5 }, position: [0, 2, 0] }] });
+    while (scene.children[1].position.y > 0.51) await world.ping();
+    await world.remove({ body: "ball" });
+    console.log(scene.children.length);
+    world.close();`;
+  assert.equal((await node("--input-type=module", "--eval", program)).stdout, "1\n");
+});
+
+test("the recipes, and the manual's calls of them, fit the package's types", async () => {
+  for (const name of ["keep-body.ts", "predicted-walker.ts"])
+    copyFileSync(example(`recipes/${name}`), joinPath(project, name));
+  const pieces = blocksOf("docs/games.md").filter(({ language }) => language === "ts");
+  assert.equal(pieces.length, 2);
+  const program = `
+    import type { Body, World } from "carom-client";
+    import { keepBody } from "./keep-body.js";
+    import { PredictedWalker } from "./predicted-walker.js";
+    declare const world: World, body: Body, wantedWalk: () => [number, number], place: (body: Body) => void;
+    declare const renderer: { setAnimationLoop(draw: (time: number) => void): void; render(...all: object[]): void };
+    declare const scene: object, camera: object, myMesh: { position: { fromArray(parts: number[]): void } };
+    ${pieces.map(({ code }) => code).join("")}`;
+  writeFileSync(joinPath(project, "game.ts"), program);
+  await checkTypes(project, "game.ts");
+});
 
 test("the tutorial's scene, commands and program do what it says", async (t) => {
   const blocks = blocksOf("docs/tutorial.md");

@@ -18,3 +18,11 @@ export async function projectWithPackage(t) {
   await npm("install", "--ignore-scripts", `./${stdout.trim()}`, "./ws.tgz", "./msgpack.tgz");
   return folder;
 }
+
+/** Rejects with the compiler's complaints, if it has any. */
+export async function checkTypes(project, file) {
+  const flags = ["--noEmit", "--strict", "--module", "nodenext", "--target", "es2022"];
+  await run(join(root, "node_modules/.bin/tsc"), [...flags, file], { cwd: project }).catch((error) => {
+    throw new Error(error.stdout || error.message);
+  });
+}
