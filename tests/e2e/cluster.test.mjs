@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { eventually, root, serve } from "./support/serve.mjs";
 import { ball, http, lively, watch } from "./support/wire.mjs";
+import { ADMIN } from "./support/world.mjs";
 
 async function freePort() {
   const probe = createServer().listen(0, "127.0.0.1");
@@ -38,10 +39,10 @@ async function lists(proxy) {
 }
 
 test("each world lives on one server, and outlives the loss of another", async (t) => {
-  const servers = await Promise.all([1, 2, 3].map(() => serve(t, { own: {} }, ["--trust-proxy"])));
+  const servers = await Promise.all([1, 2, 3].map(() => serve(t, { own: {} }, ["--trust-proxy", ...ADMIN])));
   const proxy = await startProxy(t, servers);
   const names = Array.from({ length: 24 }, (_, i) => `world-${i}`);
-  for (const name of names) assert.equal((await http(proxy, "PUT", `/worlds/${name}`, lively())).status, 201);
+  for (const name of names) assert.equal((await http(proxy, "PUT", `/worlds/${name}?token=a`, lively())).status, 201);
   const [a, b, c] = await lists(proxy);
   assert.deepEqual([...a, ...b, ...c].sort(), names.sort());
   assert.ok(a.length && b.length && c.length);
