@@ -181,7 +181,7 @@ test("the manual's piece for three.js keeps a mesh on each body", async (t) => {
     const renderer = { render() {}, setAnimationLoop: (draw) => setInterval(() => draw(performance.now()), 10).unref() };
     ${code}
     await world.spawn({ bodies: [{ name: "ball", shape: { type: "sphere", radius: 0.5 }, position: [0, 2, 0] }] });
-    while (scene.children[1].position.y > 0.51) await world.ping();
+    while (scene.children[1].position.y > 0.51) await new Promise((resolve) => setTimeout(resolve, 10));
     await world.remove({ body: "ball" });
     console.log(scene.children.length);
     world.close();`;
