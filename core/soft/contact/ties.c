@@ -11,8 +11,7 @@ static void spare_around(soft_body *body, const soft_pin *pin)
     const carom_soft_model *model = body->model;
     double reach = pin->depth + model->radius;
     body->spared.items[pin->point] = pin->slot;
-    for (uint32_t i = 0; model->def.type != CAROM_SOFT_HAIR && reach > model->spacing / 2 && i < model->point_count;
-         i++)
+    for (uint32_t i = 0; model->def.type != CAROM_SOFT_HAIR && reach > model->finest / 2 && i < model->point_count; i++)
         if (dvec3_length_squared(dvec3_sub(model->rest[i], model->rest[pin->point])) < reach * reach)
             body->spared.items[i] = pin->slot;
 }

@@ -137,6 +137,9 @@ static carom_status prepare(void *context)
         high = dvec3_max(high, model->rest[i]);
     }
     model->size = maxd(dvec3_distance(low, high), model->spacing);
+    model->finest = model->spacing;
+    array_each (const carom_spring, link, &model->links)
+        model->finest = mind(model->finest, link->length);
     build_tree(model);
     if (model->kind == SOFT_MODAL)
         modes_bound_tree(&model->modes, &model->tree, model->rest);

@@ -36,6 +36,7 @@ struct carom_soft_model {
     double radius;      // how far its points, edges and faces keep from a body
     double soft_radius; // and from soft bodies, itself included
     double spacing;     // the length of a typical edge
+    double finest;      // and of the shortest
     double size;        // across it all
     bool convex;        // so it never meets itself
 

@@ -308,3 +308,20 @@ Test(wind, lifts_a_flag_and_carries_a_loose_cloth_with_it)
     expect_near(mean_velocity(world, loose).x, 12, 3);
     carom_world_destroy(world);
 }
+
+Test(cloth, of_long_thin_cells_swings_calmly_from_a_pin_deep_in_a_ball)
+{
+    carom_world *world = world_with_gravity(GRAVITY);
+    carom_id ball = put_body(world, body_at(ball_shape(0.15), (dvec3){0, 0, 1.5}, 17));
+    carom_soft_def def = cloth_from((dvec3){0}, (dvec3){1.5, 0, 0}, (dvec3){0, 0, 1.5}, 3);
+    def.resolution[1] = 20;
+    def.mass = 6;
+    with_pins(&def, {.point = 0}, {.point = 2}, {.point = 57, .body = ball});
+    put_soft(world, def);
+    for (int tick = 0; tick < 180; tick++) {
+        carom_world_step(world, NULL);
+        // As if the ball took all the energy of the cloth's fall, with its own.
+        cr_assert_lt(dvec3_length(state_of(world, ball).velocity), sqrt(2 * GRAVITY * 1.5 * 23 / 17));
+    }
+    carom_world_destroy(world);
+}
