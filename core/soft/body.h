@@ -4,6 +4,7 @@
 
 #include "shape/shape.h"
 #include "soft/contact/sweep.h"
+#include "soft/contact/tie_load.h"
 #include "soft/kernels.h"
 #include "soft/placement.h"
 
@@ -26,6 +27,7 @@ typedef struct {
     dvec3 impulse, angular_impulse; // taken in this substep
     uint32_t tie_count;             // of the body whose ties are being counted
     uint32_t first_body;            // that is near it
+    tie_load load;
 } soft_obstacle;
 
 typedef struct {
@@ -83,6 +85,7 @@ typedef struct {
     soft_obstacle *obstacle;
     uint32_t sharers; // how many of the body's ties are on that obstacle
     dvec3 arm, direction;
+    dvec3 error;                  // from the point to the anchor
     dvec3 start_drift, end_drift; // from the anchor to the point
     dvec3 led, free;              // where the body takes the point in a step, and where it would go alone
     dmat3 mobility;               // of the point with the body on it, in that step

@@ -2,6 +2,7 @@
 #include "soft/group.h"
 
 #include "soft/contact/obstacles.h"
+#include "soft/contact/pulls.h"
 #include "soft/contact/ties.h"
 #include "soft/motion/motion.h"
 

@@ -2,8 +2,6 @@
 
 static const double fastest_catch_up = 10;  // m/s, after a body has jumped away from its pins
 static const double gentle_catch_up = 0.15; // of the way in a substep; a taut rope turns all of it into speed
-static const double pull_rate = 15, fastest_pull = 10; // a second, and m/s
-static const double strongest_pull = 40;               // m/s², on all that hangs from the grab
 
 // The points near an anchor that lies deep in its body could not get out of it, so they are spared too.
 static void spare_around(soft_body *body, const soft_pin *pin)
@@ -127,48 +125,62 @@ void ties_hand_back(soft_body *body)
     }
 }
 
+static dvec3 tie_error(soft_body *body, const soft_tie *tie, const soft_clock *clock, double elapsed)
+{
+    soft_site site = point_site(body, tie->point);
+    return dvec3_sub(anchor_at(tie, clock, elapsed), site_position(&site));
+}
+
+static void pull_tie(soft_body *body, const soft_tie *tie, dvec3 impulse)
+{
+    soft_site site = point_site(body, tie->point);
+    site_push(&site, impulse);
+    obstacle_push(tie->obstacle, tie->arm, dvec3_negate(impulse));
+}
+
+static void solve_alone(soft_body *body, const soft_tie *tie, const soft_clock *clock, step_moment moment)
+{
+    soft_site site = point_site(body, tie->point);
+    double yield = site_mobility_bound(&site) * moment.step;
+    if (yield == 0 && !tie->obstacle->movable)
+        return;
+    dvec3 error = tie_error(body, tie, clock, moment.elapsed);
+    if (!tie->obstacle->movable) {
+        pull_tie(body, tie, dvec3_scale(error, 1 / yield));
+        return;
+    }
+    dmat3 total = dmat3_add(dmat3_scale(anchor_response(tie->obstacle, tie->arm), moment.elapsed),
+                            dmat3_diagonal(dvec3_splat(yield)));
+    pull_tie(body, tie, dmat3_apply(dmat3_inverse(total), error));
+}
+
+// One at a time, the ties would each move a light body and hardly each other, so those on a body are solved at once.
+static void solve_together(soft_body *body, const soft_clock *clock, step_moment moment)
+{
+    double yield = moment.step / point_mass(body->model);
+    array_each (soft_tie, tie, &body->ties) {
+        if (!leads(body, tie) || !tie->obstacle->movable)
+            continue;
+        if (tie->obstacle->load.count == 0)
+            tie->obstacle->load = (tie_load){0};
+        tie->error = tie_error(body, tie, clock, moment.elapsed);
+        tie_load_add(&tie->obstacle->load, tie->arm, tie->error);
+    }
+    array_each (const soft_tie, tie, &body->ties) {
+        if (!leads(body, tie) || !tie->obstacle->movable)
+            continue;
+        tie_load *load = &tie->obstacle->load;
+        if (load->count)
+            tie_load_settle(load, tie->obstacle->inverse_mass, tie->obstacle->inverse_inertia, moment.elapsed / yield);
+        dvec3 left = dvec3_add(tie->error, dvec3_add(load->shift, dvec3_cross(load->turn, tie->arm)));
+        pull_tie(body, tie, dvec3_scale(left, 1 / yield));
+    }
+}
+
 void ties_solve(soft_body *body, const soft_clock *clock, step_moment moment)
 {
-    array_each (soft_tie, tie, &body->ties) {
-        soft_obstacle *obstacle = tie->obstacle;
-        soft_site site = point_site(body, tie->point);
-        double yield = site_mobility_bound(&site) * moment.step;
-        if (yield == 0 && (!obstacle->movable || leads(body, tie)))
-            continue;
-        dvec3 error = dvec3_sub(anchor_at(tie, clock, moment.elapsed), site_position(&site));
-        dvec3 arm = turned_arm(tie, moment.elapsed), impulse;
-        if (obstacle->movable) {
-            dmat3 total = dmat3_add(dmat3_scale(anchor_response(obstacle, arm), moment.elapsed),
-                                    dmat3_diagonal(dvec3_splat(yield)));
-            impulse = dmat3_apply(dmat3_inverse(total), error);
-        } else {
-            impulse = dvec3_scale(error, 1 / yield);
-        }
-        site_push(&site, impulse);
-        obstacle_push(obstacle, arm, dvec3_negate(impulse));
-    }
-}
-
-void pulls_add(soft_body *body, const soft_grab *grab, const soft_clock *clock)
-{
-    double mass = body->model->mass;
-    array_each (const soft_tie, tie, &body->ties) {
-        double inverse_mass = dvec3_largest(tie->obstacle->inverse_mass) * tie->sharers;
-        mass += inverse_mass > 0 ? 1 / inverse_mass : 0;
-    }
-    soft_site site = point_site(body, grab->point);
-    dvec3 way = dvec3_sub(dvec3_sub(grab->target, grab->offset), site_position(&site));
-    dvec3 velocity = limited(dvec3_scale(way, mind(pull_rate, 1 / clock->substep)), fastest_pull);
-    array_push(&body->pulls, (soft_pull){grab->point, velocity, strongest_pull * mass});
-}
-
-void pulls_solve(soft_body *body)
-{
-    array_each (const soft_pull, pull, &body->pulls) {
-        soft_site site = point_site(body, pull->point);
-        double mobility = site_mobility_bound(&site);
-        if (mobility > 0)
-            site_push(&site, limited(dvec3_scale(dvec3_sub(pull->velocity, site_velocity(&site)), 1 / mobility),
-                                     pull->force * body->step));
-    }
+    solve_together(body, clock, moment);
+    array_each (const soft_tie, tie, &body->ties)
+        if (!leads(body, tie))
+            solve_alone(body, tie, clock, moment);
 }

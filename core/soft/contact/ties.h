@@ -1,4 +1,4 @@
-// What holds single points: pins, and the hands that grab.
+// Pins, which tie single points to rigid bodies or to the world.
 #pragma once
 
 #include "soft/contact/rows.h"
@@ -17,6 +17,3 @@ void ties_lead(soft_body *body, const soft_clock *clock, double elapsed);
 void ties_hand_back(soft_body *body);
 
 void ties_solve(soft_body *body, const soft_clock *clock, step_moment moment);
-
-void pulls_add(soft_body *body, const soft_grab *grab, const soft_clock *clock);
-void pulls_solve(soft_body *body);

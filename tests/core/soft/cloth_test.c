@@ -325,3 +325,25 @@ Test(cloth, of_long_thin_cells_swings_calmly_from_a_pin_deep_in_a_ball)
     }
     carom_world_destroy(world);
 }
+
+Test(cloth, swings_calmly_with_a_rod_far_lighter_than_its_hem)
+{
+    enum { SIDE = 16 };
+    for (double mass = 0.005; mass < 1; mass *= 6) {
+        carom_world *world = world_with_gravity(GRAVITY);
+        carom_id rod = put_body(world, body_at(block_shape((dvec3){1.5, 0.04, 0.04}), (dvec3){0.75, 0, 1.5}, mass));
+        carom_soft_def def = cloth_from((dvec3){0}, (dvec3){1.5, 0, 0}, (dvec3){0, 0, 1.5}, SIDE);
+        carom_pin pins[SIDE + 2] = {{.point = 0}, {.point = SIDE - 1}};
+        for (uint32_t i = 0; i < SIDE; i++)
+            pins[2 + i] = (carom_pin){.point = SIDE * (SIDE - 1) + i, .body = rod};
+        def.pins = pins;
+        def.pin_count = SIDE + 2;
+        def.mass = 8;
+        put_soft(world, def);
+        for (int tick = 0; tick < 150; tick++) {
+            carom_world_step(world, NULL);
+            cr_assert_lt(state_of(world, rod).pose.position.y, 0, "a rod of %g kg rose above its start", mass);
+        }
+        carom_world_destroy(world);
+    }
+}
