@@ -85,7 +85,8 @@ static bool start(server *running, const serve_options *options, word_list scene
     if (!options->tokens[ROLE_ADMIN] && running->gate.guard.tokens[ROLE_ADMIN])
         printf("admin token: %s\n", running->gate.guard.tokens[ROLE_ADMIN]);
     (void)fflush(stdout);
-    log_line(LOG_INFO, "hosting %zu worlds at %s", running->site.rooms.count, running->gate.url);
+    size_t count = running->site.rooms.count;
+    log_line(LOG_INFO, "hosting %zu world%s at %s", count, count == 1 ? "" : "s", running->gate.url);
     return true;
 }
 
@@ -148,7 +149,7 @@ static const flag flags[] = {
     {"max-soft-points", FLAG_INTEGER, AT(limits.soft_points), "N", "250000", "Soft bodies' points in each world",
      RANGE(1, MOST_SOFT_POINTS)},
     {"max-spawned", FLAG_INTEGER, AT(limits.spawned), "N", NULL,
-     "Spawned bodies that a world keeps, the oldest going first, if its scene sets no cap", RANGE(0, 1e7)},
+     "Spawned bodies that a world keeps, the oldest going first, if its scene sets no cap", RANGE(1, 1e7)},
     {"stall-timeout", FLAG_REAL, AT(stall_timeout), "SECONDS", "30", "Drops a client that reads nothing for so long",
      RANGE(1, 86400)},
     {"rewind-memory", FLAG_BYTES, AT(rewind_memory), "SIZE", "64M", .help = "Memory for each world's past"},
