@@ -309,21 +309,28 @@ Test(wind, lifts_a_flag_and_carries_a_loose_cloth_with_it)
     carom_world_destroy(world);
 }
 
-Test(cloth, of_long_thin_cells_swings_calmly_from_a_pin_deep_in_a_ball)
+Test(cloth, swings_calmly_with_weights_pinned_by_their_middles)
 {
-    carom_world *world = world_with_gravity(GRAVITY);
-    carom_id ball = put_body(world, body_at(ball_shape(0.15), (dvec3){0, 0, 1.5}, 17));
-    carom_soft_def def = cloth_from((dvec3){0}, (dvec3){1.5, 0, 0}, (dvec3){0, 0, 1.5}, 3);
-    def.resolution[1] = 20;
-    def.mass = 6;
-    with_pins(&def, {.point = 0}, {.point = 2}, {.point = 57, .body = ball});
-    put_soft(world, def);
-    for (int tick = 0; tick < 180; tick++) {
-        carom_world_step(world, NULL);
-        // As if the ball took all the energy of the cloth's fall, with its own.
-        cr_assert_lt(dvec3_length(state_of(world, ball).velocity), sqrt(2 * GRAVITY * 1.5 * 23 / 17));
+    const uint32_t grids[][2] = {{3, 20}, {19, 3}, {14, 18}, {18, 9}};
+    for (size_t i = 0; i < sizeof grids / sizeof *grids; i++) {
+        carom_world *world = world_with_gravity(GRAVITY);
+        carom_id ball = put_body(world, body_at(ball_shape(0.15), (dvec3){0, 0, 1.5}, 17));
+        carom_id box = put_body(world, body_at(block_shape((dvec3){0.25, 0.125, 0.19}), (dvec3){1.5, 0, 1.5}, 10));
+        carom_soft_def def = cloth_from((dvec3){0}, (dvec3){1.5, 0, 0}, (dvec3){0, 0, 1.5}, grids[i][0]);
+        uint32_t count = grids[i][0] * grids[i][1];
+        def.resolution[1] = grids[i][1];
+        def.mass = 6;
+        with_pins(&def, {.point = 0}, {.point = grids[i][0] - 1}, {.point = count - grids[i][0], .body = ball},
+                  {.point = count - 1, .body = box});
+        put_soft(world, def);
+        for (int tick = 0; tick < 180; tick++) {
+            carom_world_step(world, NULL);
+            double energy = 17 * dvec3_length_squared(state_of(world, ball).velocity) / 2 +
+                            10 * dvec3_length_squared(state_of(world, box).velocity) / 2;
+            cr_assert_lt(energy, 33 * GRAVITY * 1.5, "more than the fall of all three gives, on grid %zu", i);
+        }
+        carom_world_destroy(world);
     }
-    carom_world_destroy(world);
 }
 
 Test(cloth, swings_calmly_with_a_rod_far_lighter_than_its_hem)
