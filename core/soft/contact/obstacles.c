@@ -99,6 +99,10 @@ static void solve_contact(obstacle_contact *contact, step_moment moment)
            yield = row->mobility * moment.step + resistance * moment.elapsed;
     if (yield <= 0)
         return;
+    if (contact->backed) {
+        double taken = site_press_down(&contact->site, row->normal, yield, moment.elapsed, &slack);
+        obstacle_push(contact->obstacle, contact->arm, dvec3_scale(row->normal, -taken));
+    }
     double pressed = row_press(row, slack, yield);
     dvec3 impulse = dvec3_scale(row->normal, pressed);
     obstacle_push(contact->obstacle, contact->arm, dvec3_negate(impulse));

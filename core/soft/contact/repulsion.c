@@ -280,6 +280,13 @@ static void solve_contact(soft_contact *contact, step_moment moment)
     double slack = row_slack(row, position, moment.elapsed);
     if ((slack >= 0 && row->impulse == 0) || row->mobility <= 0)
         return;
+    if (contact->backed[0] || contact->backed[1]) {
+        int lower = contact->backed[1];
+        dvec3 down = lower ? dvec3_negate(row->normal) : row->normal;
+        double taken = site_press_down(&sites[lower], down, row->mobility * moment.step, moment.elapsed, &slack);
+        if (taken > 0)
+            site_push(&sites[!lower], dvec3_scale(down, -taken));
+    }
     dvec3 velocity = dvec3_sub(site_velocity(&sites[0]), site_velocity(&sites[1])), slip = row_slip(row, velocity);
     // Against a pin, a contact may be unable to hold. What it falls behind by must not become speed in one small step.
     double closing = row->recovery - dvec3_dot(velocity, row->normal);

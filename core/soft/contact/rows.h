@@ -81,6 +81,24 @@ static inline bool site_lean(const soft_site *site, dvec3 push)
     return true;
 }
 
+// Threads may lift a backed site, which must not then lift its load for nothing. Until it is back where it lay as the
+// substep began, it gives way like any other. Returns the impulse that it took, and adds to the slack what that does
+// to both; `yield` is how far a unit impulse moves the load.
+static inline double site_press_down(const soft_site *site, dvec3 push, double yield, double elapsed, double *slack)
+{
+    const obstacle_contact *backing = first_backing(site);
+    dvec3 lay = dvec3_add_scaled(site_blend(site, site->body->saved.items),
+                                 obstacle_velocity(backing->obstacle, backing->arm), elapsed);
+    double rise = dvec3_dot(dvec3_sub(lay, site_position(site)), push);
+    double own = rise > 0 && *slack < 0 ? site_mobility_bound(site) * site->body->step : 0;
+    if (own <= 0)
+        return 0;
+    double impulse = mind(rise / own, -*slack / (own + yield));
+    site_push(site, dvec3_scale(push, impulse));
+    *slack += impulse * (own + yield);
+    return impulse;
+}
+
 static inline void site_pass_load(const soft_site *site, double impulse)
 {
     for (uint32_t i = 0; i < site->part.count; i++)

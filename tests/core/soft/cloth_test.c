@@ -354,3 +354,23 @@ Test(cloth, swings_calmly_with_a_rod_far_lighter_than_its_hem)
         carom_world_destroy(world);
     }
 }
+
+Test(cloth, that_is_trapped_under_jelly_does_not_fling_it)
+{
+    for (int trial = 0; trial < 4; trial++) {
+        carom_world *world = world_with_gravity(GRAVITY);
+        put_floor(world);
+        put_body(world, body_at(ball_shape(0.3), (dvec3){0.1 + 0.05 * trial, 0.3, 0.1}, 0));
+        carom_soft_def cloth = level_cloth(0.9, 1.4, 12 + trial);
+        cloth.mass = 0.3;
+        put_soft(world, cloth);
+        carom_id jelly = put_soft(world, solid_at(ball_shape(0.17), (dvec3){-0.1, 2, 0}, 5e4, trial % 2 * 8));
+        for (int tick = 0; tick < 120; tick++) {
+            carom_world_step(world, NULL);
+            double height =
+                mean_point(world, jelly).y + dvec3_length_squared(mean_velocity(world, jelly)) / (2 * GRAVITY);
+            cr_assert_lt(height, 2.1, "in trial %d it has the energy of a height of %g m", trial, height);
+        }
+        carom_world_destroy(world);
+    }
+}
