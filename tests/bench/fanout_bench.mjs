@@ -120,5 +120,20 @@ async function streamSizes() {
   printTable(["", "`plain`", "`packed`", "`packed` at 20 Hz", "`packed` at 5 Hz"], rows);
 }
 
-const parts = { fanout: () => scoped(fanOut), worlds: manyWorlds, sizes: streamSizes };
+/** From the start, as the cloth costs most while it falls and folds. */
+async function liveCloth(scope) {
+  const ticks = 60 * SECONDS;
+  const server = await serve(scope, { w: drape() }, ["--threads", "1"]);
+  const viewer = await watch(scope, server, "format=packed");
+  await viewer.do("reset");
+  const [start, before] = [performance.now(), usage(server)];
+  await viewer.next("frame", ({ tick }) => tick >= ticks);
+  const seconds = (performance.now() - start) / 1000;
+  console.log(
+    `A server on one thread ran the first ${ticks} ticks of \`drape\` for a viewer at ${figure(ticks / seconds)} Hz, ` +
+      `on ${percent((usage(server).seconds - before.seconds) / seconds)} of a core.\n`,
+  );
+}
+
+const parts = { fanout: () => scoped(fanOut), worlds: manyWorlds, sizes: streamSizes, cloth: () => scoped(liveCloth) };
 for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(parts)) await parts[name]();
