@@ -7,6 +7,7 @@
 #include "state/contacts.h"
 #include "state/joints.h"
 
+// One for each thread. The impact stage lists its pairs with them too.
 typedef struct {
     _Alignas(64) index_array near;
     key_array pairs;
@@ -29,6 +30,9 @@ void broad_phase_move(broad_phase *phase, body_set *bodies, uint32_t body);
 
 // Replaces `found` with the bodies whose boxes overlap `box`, in no set order.
 void broad_phase_collect(const broad_phase *phase, aabb box, index_array *found);
+
+// Moves all the finders' pairs to the first one's, in order and without repeats.
+const key_array *merge_found_pairs(broad_phase *phase, uint32_t workers);
 
 // Lists, in order, the pairs whose boxes have come to overlap, and which have no contact.
 const key_array *find_pairs(broad_phase *phase, body_set *bodies, const contact_set *contacts, uint64_t tick,

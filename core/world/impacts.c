@@ -150,17 +150,17 @@ static void resolve_impact(carom_world *world, foreseen_impact impact)
     }
 }
 
-void resolve_impacts(carom_world *world)
+void resolve_impacts(carom_world *world, carom_jobs *jobs)
 {
     impact_stage *stage = &world->impacts;
     stage->movers.count = stage->foreseen.count = stage->queue.count = stage->strikes.count = 0;
     while (stage->mover_of.count < world->bodies.traits.count)
         array_push(&stage->mover_of, NONE);
     stage->searches_left = SEARCHES_A_TICK + SEARCHES_A_BODY * world->solve.found.members.count;
-    list_suspects(world);
-    for (uint32_t i = 0; i < stage->suspects.count; i++) {
-        uint64_t key = stage->suspects.items[i];
-        if (i == 0 || key / 2 != stage->suspects.items[i - 1] / 2)
+    const key_array *suspects = list_suspects(world, jobs);
+    for (uint32_t i = 0; i < suspects->count; i++) {
+        uint64_t key = suspects->items[i];
+        if (i == 0 || key / 2 != suspects->items[i - 1] / 2)
             search_pair(world, (uint32_t)(key >> 32), (uint32_t)key / 2, 0, key % 2 == 0);
     }
     while (stage->queue.count)

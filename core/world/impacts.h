@@ -1,6 +1,7 @@
 // Continuous collision: after the solve, the fast bodies' paths are checked, and blows are dealt in order of time.
 #pragma once
 
+#include "base/jobs.h"
 #include "base/sort.h"
 #include "carom/event.h"
 #include "collide/time_of_impact.h"
@@ -42,12 +43,13 @@ typedef struct {
     uint32_t searches_left;
 } impact_stage;
 
-void resolve_impacts(carom_world *world);
+void resolve_impacts(carom_world *world, carom_jobs *jobs);
 void impact_stage_free(impact_stage *stage);
 
-// Fills the stage's `suspects`, in order, with keys: the lower body, then twice the higher plus 1 unless the narrow
-// phase left the pair to this stage. A pair may come more than once.
-void list_suspects(carom_world *world);
+// Lists keys in order: the lower body, then twice the higher plus 1 unless the narrow phase left the pair to this
+// stage. So a pair may come twice.
+const key_array *list_suspects(carom_world *world, carom_jobs *jobs);
+
 bool may_strike(const body_set *bodies, uint32_t a, uint32_t b);
 
 // Whether a body that travels so far could pass through another.

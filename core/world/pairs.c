@@ -76,8 +76,7 @@ static void note_crowds(broad_phase *phase, body_set *bodies, uint32_t workers)
     }
 }
 
-// Into the first finder's.
-static void merge_pairs(broad_phase *phase, uint32_t workers)
+const key_array *merge_found_pairs(broad_phase *phase, uint32_t workers)
 {
     key_array *pairs = &phase->finders->pairs;
     for (pair_finder *finder = phase->finders + 1; finder < phase->finders + workers; finder++) {
@@ -86,6 +85,7 @@ static void merge_pairs(broad_phase *phase, uint32_t workers)
         finder->pairs.count = 0;
     }
     sort_distinct_keys(pairs);
+    return pairs;
 }
 
 const key_array *find_pairs(broad_phase *phase, body_set *bodies, const contact_set *contacts, uint64_t tick,
@@ -106,6 +106,5 @@ const key_array *find_pairs(broad_phase *phase, body_set *bodies, const contact_
     array_each (const uint32_t, body, &phase->unpaired)
         bodies->links.items[*body].paired_box = bodies->links.items[*body].box;
     note_crowds(phase, bodies, jobs_workers(jobs));
-    merge_pairs(phase, jobs_workers(jobs));
-    return pairs;
+    return merge_found_pairs(phase, jobs_workers(jobs));
 }

@@ -43,12 +43,6 @@ static void solve_substeps(carom_world *world, carom_jobs *jobs)
     solver_end(&world->solve, &world->bodies, jobs);
 }
 
-static void deal_impacts(carom_world *world, carom_jobs *jobs)
-{
-    (void)jobs;
-    resolve_impacts(world);
-}
-
 static bool is_within(dvec3 point, const dvec3 *bounds)
 {
     return dvec3_largest(dvec3_max(dvec3_sub(bounds[0], point), dvec3_sub(point, bounds[1]))) <= 0;
@@ -86,7 +80,7 @@ static const struct {
     [STAGE_PREPARE] = {"prepare", prepare_links},
     [STAGE_SOLVE] = {"solve", solve_substeps},
     [STAGE_INTEGRATE] = {"integrate", integrate_bodies},
-    [STAGE_CONTINUOUS] = {"continuous", deal_impacts},
+    [STAGE_CONTINUOUS] = {"continuous", resolve_impacts},
     [STAGE_SOFT_CONTINUOUS] = {"soft_continuous", finish_soft_bodies},
     [STAGE_EVENTS] = {"events", settle},
 };

@@ -1,6 +1,8 @@
 // The pairs whose paths through the tick must be searched, as the solver may have let them through.
 #include "world/world.h"
 
+enum { WORDS_A_JOB = 4 };
+
 // Two bodies that each move by less than this part of their inner radii cannot pass through each other.
 static const float safe_travel = 0.5f;
 
@@ -63,40 +65,45 @@ static bool was_kept_apart(const carom_world *world, const contact *pair)
 }
 
 // A body that stayed in its box has a contact with all that it can have met.
-static void list_suspects_of(carom_world *world, uint32_t body)
+static void list_suspects_of(const carom_world *world, uint32_t body, pair_finder *finder)
 {
-    impact_stage *stage = &world->impacts;
     const body_set *bodies = &world->bodies;
     const body_links *links = bodies->links.items;
     edges_each (at, &world->contacts.edges, links[body].first_contact) {
         const contact *pair = &world->contacts.pairs.items[at / 2];
         if (!(pair->flags & CONTACT_JOINED) && !was_kept_apart(world, pair) && is_suspect(bodies, pair->a, pair->b) &&
             may_strike(bodies, pair->a, pair->b))
-            array_push(&stage->suspects, suspect_key(pair->a, pair->b, false));
+            array_push(&finder->pairs, suspect_key(pair->a, pair->b, false));
     }
     if (!bitset_has(&bodies->unpaired, body))
         return;
-    broad_phase_collect(&world->broad, links[body].box, &stage->near);
-    array_each (const uint32_t, other, &stage->near)
+    broad_phase_collect(&world->broad, links[body].box, &finder->near);
+    array_each (const uint32_t, other, &finder->near)
         if (!aabb_overlaps(links[body].paired_box, links[*other].paired_box) && is_suspect(bodies, body, *other) &&
             may_strike(bodies, body, *other))
-            array_push(&stage->suspects, suspect_key(body, *other, false));
+            array_push(&finder->pairs, suspect_key(body, *other, false));
 }
 
-void list_suspects(carom_world *world)
+static void list_in_words(void *context, uint32_t begin, uint32_t end, uint32_t worker)
 {
-    impact_stage *stage = &world->impacts;
+    carom_world *world = context;
     const body_set *bodies = &world->bodies;
-    stage->suspects.count = 0;
+    bitset_each_in (body, &bodies->awake, begin, end) {
+        const body_travel *travel = &bodies->travels.items[body];
+        if (is_fast(body_traits_of(bodies, body), vec3_length(travel->moved) + travel->turned))
+            list_suspects_of(world, body, &world->broad.finders[worker]);
+    }
+}
+
+const key_array *list_suspects(carom_world *world, carom_jobs *jobs)
+{
+    key_array *flagged = &world->broad.finders->pairs;
+    flagged->count = 0;
     array_each (const contact_change, change, &world->narrow.changes) {
         const contact *pair = &world->contacts.pairs.items[change->contact];
         if (change->what & CHANGE_STRIKES)
-            array_push(&stage->suspects, suspect_key(pair->a, pair->b, true));
+            array_push(flagged, suspect_key(pair->a, pair->b, true));
     }
-    bitset_each (body, &bodies->awake) {
-        const body_travel *travel = &bodies->travels.items[body];
-        if (is_fast(body_traits_of(bodies, body), vec3_length(travel->moved) + travel->turned))
-            list_suspects_of(world, body);
-    }
-    sort_keys(stage->suspects.items, stage->suspects.count);
+    jobs_for(jobs, world->bodies.awake.count, WORDS_A_JOB, list_in_words, world);
+    return merge_found_pairs(&world->broad, jobs_workers(jobs));
 }
