@@ -18,10 +18,17 @@ static const carom_spring *thread_link(const carom_soft_model *model, bool down)
     return &model->links.items[down ? model->point_count - model->def.resolution[1] : 0];
 }
 
-// How much softer than they should be its bends are, in steps of this length.
+// Of the bends in its threads across, or down. Threads of two points have none, and then either way gives the other's.
+static double bend_stiffness(const carom_soft_model *model, bool down)
+{
+    return model->bends.count ? model->bends.items[down ? model->bends.count - 1 : 0].stiffness : 0;
+}
+
+// How much softer than they should be its stiffest bends are, in steps of this length.
 static double bend_softening(const carom_soft_model *model, double step)
 {
-    return model->bends.count ? 6 * model->bends.items->stiffness * step * step * model->point_count / model->mass : 0;
+    double stiffness = maxd(bend_stiffness(model, ACROSS), bend_stiffness(model, DOWN));
+    return 6 * stiffness * step * step * model->point_count / model->mass;
 }
 
 // Shear and bending are mostly so soft that they need act only a few times a substep, however many steps it has.
@@ -83,9 +90,8 @@ void sheet_constrain(soft_body *body, const soft_kernels *kernels, step_moment m
                         &(sheet_source){body->view.nodes, body->view.slack, pulse > 0 ? body->previous.items : NULL,
                                         body->inverse_masses.items, point_mass(model)});
     for (int way = ACROSS; way <= DOWN && pulse > 0; way++) {
-        const soft_bend *bend = model->bends.count ? &model->bends.items[way * (model->bends.count - 1)] : NULL;
-        if (bend)
-            kernels->straighten(&sheet, way, implicit_share(body, pulse, bend->stiffness, 6));
+        if (model->bends.count)
+            kernels->straighten(&sheet, way, implicit_share(body, pulse, bend_stiffness(model, way), 6));
         kernels->unshear(&sheet, diagonal_of(body, pulse, way));
     }
     for (int way = ACROSS; way <= DOWN; way++)

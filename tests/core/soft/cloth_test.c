@@ -51,6 +51,73 @@ Test(cloth, bends_as_a_plate)
     carom_world_destroy(world);
 }
 
+// A stiff strip, clamped along one end, with its points numbered along it or across it.
+static double sag_of_strip(bool lengthwise)
+{
+    enum { ALONG = 16, WIDE = 3 };
+    carom_world *world = world_with_gravity(GRAVITY);
+    dvec3 length = {0, 0, 1}, width = {2, 0, 0};
+    carom_soft_def def = cloth_from((dvec3){0}, lengthwise ? length : width, lengthwise ? width : length, WIDE);
+    def.resolution[!lengthwise] = ALONG;
+    def.mass = 2;
+    def.bend = 10;
+    carom_pin pins[2 * WIDE];
+    for (uint32_t i = 0; i < 2 * WIDE; i++)
+        pins[i] = (carom_pin){.point = lengthwise ? i / 2 * ALONG + i % 2 : i};
+    def.pins = pins;
+    def.pin_count = 2 * WIDE;
+    carom_id cloth = put_soft(world, def);
+    run_for(world, 8);
+    double sag = -lowest_corner(world, cloth).y;
+    carom_world_destroy(world);
+    return sag;
+}
+
+Test(cloth, bends_alike_whichever_way_its_points_are_numbered)
+{
+    double sag = GRAVITY * pow(14.5 / 15, 4) / (8 * 10);
+    expect_near(sag_of_strip(true), sag, 0.25 * sag);
+    expect_near(sag_of_strip(false), sag, 0.25 * sag);
+}
+
+// Over a ball and under a block, by one corner.
+static uint64_t hash_of_drape(uint32_t across, uint32_t down, double stiffness, const char *simd)
+{
+    carom_world_def settings = carom_world_defaults();
+    settings.simd = simd;
+    carom_world *world = carom_world_create(&settings, NULL);
+    if (!world)
+        return 0;
+    put_floor(world);
+    put_body(world, body_at(ball_shape(0.2), (dvec3){0}, 0));
+    put_body(world, body_at(block_shape(dvec3_splat(0.2)), (dvec3){0.3, 0.4, 0.3}, 0.5));
+    carom_soft_def def = level_cloth(0.25, 1, across);
+    def.resolution[1] = down;
+    def.stiffness = stiffness;
+    with_pins(&def, {.point = across * down - 1});
+    carom_id cloth = put_soft(world, def);
+    run_for(world, 0.3);
+    cr_assert(carom_world_kind(world, cloth) == CAROM_KIND_SOFT, "%u by %u blew up", across, down);
+    expect_below(dvec3_distance(lowest_corner(world, cloth), highest_corner(world, cloth)), 1.6);
+    uint64_t hash = carom_world_hash(world);
+    carom_world_destroy(world);
+    return hash;
+}
+
+Test(cloth, of_any_size_is_the_same_on_every_instruction_set)
+{
+    const uint32_t sizes[][2] = {{2, 2}, {2, 301}, {301, 2}, {17, 3}, {3, 17}, {4, 5}, {9, 16}, {18, 33}};
+    for (size_t i = 0; i < 2 * sizeof sizes / sizeof *sizes; i++) {
+        uint32_t across = sizes[i / 2][0], down = sizes[i / 2][1];
+        double stiffness = i % 2 ? 500 : 0;
+        uint64_t portable = hash_of_drape(across, down, stiffness, "portable");
+        for (int wider = 0; wider < 2; wider++) {
+            uint64_t hash = hash_of_drape(across, down, stiffness, wider ? "avx512" : "avx2");
+            cr_expect(!hash || hash == portable, "%u by %u", across, down); // 0 where the machine lacks the set
+        }
+    }
+}
+
 Test(cloth, stops_small_fast_and_heavy_bodies_wherever_they_strike)
 {
     const struct {
