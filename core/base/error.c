@@ -83,3 +83,8 @@ bool check_rotation(carom_rotation value, const char *path, carom_error *error)
     fail(error, CAROM_ERROR_INVALID, path, "must be a quaternion that is not zero, such as [0, 0, 0, 1]");
     return false;
 }
+
+bool check_pose(carom_pose value, double limit, carom_error *error)
+{
+    return check_vector(value.position, limit, "position", error) && check_rotation(value.rotation, "rotation", error);
+}

@@ -18,3 +18,4 @@ bool check_range(double value, double low, double high, const char *path, carom_
 bool check_vector(carom_vector value, double limit, const char *path, carom_error *error);
 bool check_items(const void *items, size_t count, const char *path, carom_error *error); // there, unless there are none
 bool check_rotation(carom_rotation value, const char *path, carom_error *error);
+bool check_pose(carom_pose value, double limit, carom_error *error); // the path is "position" or "rotation"

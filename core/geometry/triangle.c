@@ -1,6 +1,7 @@
 #include "geometry/triangle.h"
 
-double segment_closest(dvec3 start, dvec3 end, dvec3 point)
+// How far along the segment its closest point lies, from 0 to 1.
+static double segment_closest(dvec3 start, dvec3 end, dvec3 point)
 {
     dvec3 along = dvec3_sub(end, start);
     double projection = dvec3_dot(dvec3_sub(point, start), along), squared = dvec3_length_squared(along);

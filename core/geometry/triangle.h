@@ -25,9 +25,6 @@ typedef struct {
 
 triangle_point triangle_closest(const triangle *face, dvec3 point);
 
-// How far along the segment its closest point lies, from 0 to 1.
-double segment_closest(dvec3 start, dvec3 end, dvec3 point);
-
 typedef struct {
     double along_a, along_b; // from 0 to 1
     dvec3 offset;            // from the point on a to the point on b

@@ -117,6 +117,12 @@ static inline double dvec3_largest(dvec3 a)
     return maxd(maxd(a.x, a.y), a.z);
 }
 
+// The widest gap between two boxes along any axis; not positive if they meet.
+static inline double gap_between_boxes(dvec3 a_low, dvec3 a_high, dvec3 b_low, dvec3 b_high)
+{
+    return dvec3_largest(dvec3_max(dvec3_sub(a_low, b_high), dvec3_sub(b_low, a_high)));
+}
+
 static inline int dvec3_largest_axis(dvec3 a)
 {
     return a.x >= a.y && a.x >= a.z ? 0 : a.y >= a.z ? 1 : 2;
@@ -303,9 +309,4 @@ static inline pose pose_multiply(pose parent, pose child)
 static inline pose pose_relative(pose a, pose b)
 {
     return (pose){pose_unapply(a, b.position), dquat_multiply(dquat_inverse(a.rotation), b.rotation)};
-}
-
-static inline pose pose_inverse(pose frame)
-{
-    return pose_relative(frame, pose_identity());
 }

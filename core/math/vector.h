@@ -202,12 +202,6 @@ static inline mat3 mat3_diagonal(vec3 d)
     return (mat3){{d.x, 0, 0}, {0, d.y, 0}, {0, 0, d.z}};
 }
 
-// a·bᵀ
-static inline mat3 mat3_outer(vec3 a, vec3 b)
-{
-    return (mat3){vec3_scale(a, b.x), vec3_scale(a, b.y), vec3_scale(a, b.z)};
-}
-
 static inline vec3 mat3_column(mat3 m, int axis)
 {
     return axis == 0 ? m.x : axis == 1 ? m.y : m.z;
@@ -267,23 +261,8 @@ static inline vec3 transform_unapply(transform frame, vec3 point)
     return quat_unrotate(frame.rotation, vec3_sub(point, frame.position));
 }
 
-static inline transform transform_identity(void)
-{
-    return (transform){{0, 0, 0}, {0, 0, 0, 1}};
-}
-
-static inline transform transform_multiply(transform parent, transform child)
-{
-    return (transform){transform_apply(parent, child.position), quat_multiply(parent.rotation, child.rotation)};
-}
-
 // b as seen from a.
 static inline transform transform_relative(transform a, transform b)
 {
     return (transform){transform_unapply(a, b.position), quat_multiply(quat_inverse(a.rotation), b.rotation)};
-}
-
-static inline transform transform_inverse(transform frame)
-{
-    return transform_relative(frame, transform_identity());
 }

@@ -25,7 +25,8 @@ static void add_part(carom_shape *shape, const carom_part *given)
     shape->inner_radius = minf(shape->inner_radius, part.shape->inner_radius);
 }
 
-void shape_set_parts(carom_shape *shape, const carom_part *parts, size_t count)
+// Gives the shape the form, bounds, radii and mass of a union of parts, which it retains.
+static void set_parts(carom_shape *shape, const carom_part *parts, size_t count)
 {
     shape->mass = (mass_properties){0};
     for (size_t i = 0; i < count; i++)
@@ -64,8 +65,7 @@ static bool check_part(const carom_part *part, uint32_t *room, carom_error *erro
     if (!unfolds_within(part->shape, 1, room))
         return !fail(error, CAROM_ERROR_INVALID, "shape", "takes the compound past its limit of %d parts, %d deep",
                      MAX_LEAF_PARTS, MAX_NESTING);
-    return check_vector(part->pose.position, LARGEST_SIZE, "position", error) &&
-           check_rotation(part->pose.rotation, "rotation", error);
+    return check_pose(part->pose, LARGEST_SIZE, error);
 }
 
 static carom_status build_compound(carom_shape *shape, carom_error *error)
@@ -82,7 +82,7 @@ static carom_status build_compound(carom_shape *shape, carom_error *error)
             return CAROM_ERROR_INVALID;
         }
     def->parts = duplicate(carom_part, def->parts, def->part_count);
-    shape_set_parts(shape, def->parts, def->part_count);
+    set_parts(shape, def->parts, def->part_count);
     return CAROM_OK;
 }
 

@@ -43,8 +43,7 @@ static bool check_field(const carom_field *field, uint32_t depth, uint32_t *coun
     if (++*count > MAX_FIELDS || depth > MAX_FIELD_NESTING)
         return !fail(error, CAROM_ERROR_INVALID, "", "takes the shape past its limit of %d fields, %d deep", MAX_FIELDS,
                      MAX_FIELD_NESTING);
-    if (!check_vector(field->pose.position, LARGEST_SIZE, "position", error) ||
-        !check_rotation(field->pose.rotation, "rotation", error))
+    if (!check_pose(field->pose, LARGEST_SIZE, error))
         return false;
     if (!is_combination(field))
         return check_primitive(field, error);

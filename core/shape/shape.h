@@ -74,9 +74,6 @@ extern const shape_class sphere_class, capsule_class, box_class, hull_class, cyl
 // Gives the shape the form, bounds, radii, mass and surface of the points' hull, unless they span no volume.
 bool shape_set_hull(carom_shape *shape, const dvec3 *points, size_t count);
 
-// Gives the shape the form, bounds, radii and mass of a union of parts, which it retains.
-void shape_set_parts(carom_shape *shape, const carom_part *parts, size_t count);
-
 // The same but for the mass, which must be set already.
 void shape_place_parts(carom_shape *shape, const carom_part *parts, size_t count);
 

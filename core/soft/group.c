@@ -18,7 +18,7 @@ static void begin_body(soft_body *body, const soft_state *state, soft_obstacle *
     if (body->model->kind == SOFT_MODAL)
         modal_settle(body);
     sites_begin(body);
-    blow(body, clock, time);
+    feel_wind(body, clock, time);
     ties_begin(body, clock);
     body->pulls.count = 0;
     array_each (const soft_grab, grab, &state->grabs)

@@ -18,7 +18,7 @@ void soft_open(soft_set *set, soft_clock clock)
 
 static bool boxes_overlap(const soft_body *a, const soft_body *b)
 {
-    return dvec3_largest(dvec3_max(dvec3_sub(a->low, b->high), dvec3_sub(b->low, a->high))) <= 0;
+    return gap_between_boxes(a->low, a->high, b->low, b->high) <= 0;
 }
 
 static void rouse(soft_set *set, soft_body *body)

@@ -1,6 +1,6 @@
 // All of a world's soft bodies, and their tick:
 //
-//   soft_open, soft_gather, soft_meet and soft_tie_to for what is near each awake one, soft_plan;
+//   soft_open, soft_gather, soft_obstacle_for and soft_meet for what is near each awake one, soft_plan;
 //   for each substep, soft_push, the rigid solver's substep, soft_follow;
 //   soft_finish.
 #pragma once

@@ -203,8 +203,7 @@ bool check_placement(const traversal *walk, pose *placement, carom_error *error)
         fail(error, CAROM_ERROR_INVALID, "tree", "must have the same kind of volume for both meshes");
         return false;
     }
-    if (!check_vector(placement->position, farthest_position, "position", error) ||
-        !check_rotation(placement->rotation, "rotation", error))
+    if (!check_pose(*placement, farthest_position, error))
         return false;
     placement->rotation = dquat_unit(placement->rotation);
     return true;

@@ -1,7 +1,7 @@
 // Reading and changing a body between steps.
 #include "base/error.h"
 #include "state/inertia.h"
-#include "world/world.h"
+#include "world/definitions.h"
 
 uint32_t find_body(const carom_world *world, carom_id id, const char *path, carom_error *error)
 {
@@ -9,19 +9,6 @@ uint32_t find_body(const carom_world *world, carom_id id, const char *path, caro
     if (body == NONE)
         fail(error, CAROM_ERROR_NOT_FOUND, path, "there is no body with the id %u", id);
     return body;
-}
-
-bool check_body_fields(const carom_body_def *values, uint32_t fields, carom_error *error)
-{
-    return (!(fields & CAROM_SET_POSITION) || check_vector(values->pose.position, FARTHEST, "position", error)) &&
-           (!(fields & CAROM_SET_ROTATION) || check_rotation(values->pose.rotation, "rotation", error)) &&
-           (!(fields & CAROM_SET_VELOCITY) || check_vector(values->velocity, FASTEST, "velocity", error)) &&
-           (!(fields & CAROM_SET_ANGULAR_VELOCITY) ||
-            check_vector(values->angular_velocity, FASTEST, "angular_velocity", error)) &&
-           (!(fields & CAROM_SET_WALK) ||
-            check_vector((dvec3){values->walk[0], 0, values->walk[1]}, FASTEST, "walk", error)) &&
-           (!(fields & CAROM_SET_FORCE) || check_vector(values->force, STRONGEST, "force", error)) &&
-           (!(fields & CAROM_SET_TORQUE) || check_vector(values->torque, STRONGEST, "torque", error));
 }
 
 static void wake_passengers(carom_world *world, uint32_t body)

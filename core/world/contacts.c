@@ -1,4 +1,4 @@
-// The world's side of contacts: making and ending them, and acting on what the narrow phase found.
+// The world's side of contacts: making, ending and listing them, and acting on what the narrow phase found.
 #include "world/world.h"
 
 static bool is_lively(const body_set *bodies, uint32_t body)
@@ -82,4 +82,24 @@ void review_joined(carom_world *world, uint32_t one, uint32_t other)
     bool joined = joints_keep_apart(&world->joints, &world->bodies, one, other);
     pair->flags = (uint16_t)((pair->flags & ~CONTACT_JOINED) | (joined ? CONTACT_JOINED : 0));
     pair->slack = 0;
+}
+
+size_t carom_world_contact_points(const carom_world *world, carom_contact_point *points, size_t capacity)
+{
+    const body_set *bodies = &world->bodies;
+    size_t count = 0;
+    bitset_each (index, &world->contacts.active) {
+        const contact *pair = &world->contacts.pairs.items[index];
+        float slop = pair_slop(body_traits_of(bodies, pair->a), body_traits_of(bodies, pair->b));
+        manifolds_each (at, &world->contacts, pair) {
+            const manifold *touch = &world->contacts.manifolds.items[at];
+            for (uint32_t i = 0; i < touch->count; i++)
+                if (touch->separations[i] <= slop && count++ < capacity)
+                    points[count - 1] = (carom_contact_point){
+                        body_id(world, pair->a), body_id(world, pair->b),
+                        dvec3_add(bodies->motions.items[pair->b].center, widen(touch->anchors[i].offset)),
+                        widen(touch->normal)};
+        }
+    }
+    return count;
 }

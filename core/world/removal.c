@@ -9,7 +9,7 @@ void forget_id(carom_world *world, carom_id id, bool announce)
         add_event(world, (carom_event){.type = CAROM_EVENT_REMOVED, .a = id});
 }
 
-void remove_joint(carom_world *world, uint32_t index, bool announce)
+static void remove_joint(carom_world *world, uint32_t index, bool announce)
 {
     joint gone = world->joints.links.items[index];
     wake_body(world, gone.a);

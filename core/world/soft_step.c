@@ -115,7 +115,7 @@ void begin_soft_bodies(carom_world *world, carom_jobs *jobs)
 
 static bool has_escaped(const soft_record *record, const dvec3 *bounds)
 {
-    return dvec3_largest(dvec3_max(dvec3_sub(bounds[0], record->high), dvec3_sub(record->low, bounds[1]))) > 0;
+    return gap_between_boxes(bounds[0], bounds[1], record->low, record->high) > 0;
 }
 
 static void remove_lost(carom_world *world)
@@ -159,8 +159,7 @@ void wake_around_soft(carom_world *world, uint32_t index)
     soft_state *state = &world->soft.state;
     soft_view view = soft_view_at(state, index);
     array_each (soft_record, other, &state->records)
-        if (dvec3_largest(
-                dvec3_max(dvec3_sub(other->low, view.record->high), dvec3_sub(view.record->low, other->high))) <=
+        if (gap_between_boxes(other->low, other->high, view.record->low, view.record->high) <=
             resting_reach(view.model) + resting_reach(state->models.items[other - state->records.items]))
             soft_wake(other);
     collect_at_rest(world, &view);

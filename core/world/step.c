@@ -45,7 +45,7 @@ static void solve_substeps(carom_world *world, carom_jobs *jobs)
 
 static bool is_within(dvec3 point, const dvec3 *bounds)
 {
-    return dvec3_largest(dvec3_max(dvec3_sub(bounds[0], point), dvec3_sub(point, bounds[1]))) <= 0;
+    return gap_between_boxes(bounds[0], bounds[1], point, point) <= 0;
 }
 
 static void remove_escaped(carom_world *world)

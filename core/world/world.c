@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "state/inertia.h"
+#include "world/definitions.h"
 #include "world/state_table.h"
 
 carom_world_def carom_world_defaults(void)

@@ -91,21 +91,6 @@ static inline carom_id body_id(const carom_world *world, uint32_t body)
 // The slot of a body, or NONE with the error filled in.
 uint32_t find_body(const carom_world *world, carom_id id, const char *path, carom_error *error);
 
-// Each returns whether a definition is sound in itself, and otherwise fills in the error.
-bool check_world(const carom_world_def *def, carom_error *error);
-bool check_body(const carom_body_def *def, carom_error *error);
-bool check_joint(const carom_joint_def *def, carom_error *error);
-
-// What is in a slot, as it stands.
-carom_body_def body_definition(const body_set *bodies, uint32_t body);
-carom_joint_def joint_definition(const carom_world *world, uint32_t index);
-
-// What follows from a sound definition, for a body that has yet to move.
-body_traits traits_of(const carom_body_def *def);
-
-// Checks those of the members that carom_body_set can change which `fields` names.
-bool check_body_fields(const carom_body_def *values, uint32_t fields, carom_error *error);
-
 // For a sound definition whose id has been reserved. Returns the slot.
 uint32_t add_body(carom_world *world, const carom_body_def *def);
 
@@ -146,7 +131,6 @@ void refresh_contacts(carom_world *world, carom_jobs *jobs);
 // With `announce`, an event tells of each thing that goes.
 void forget_id(carom_world *world, carom_id id, bool announce);
 void remove_body(carom_world *world, uint32_t body, bool announce);
-void remove_joint(carom_world *world, uint32_t index, bool announce);
 void break_joints(carom_world *world);
 void shatter_bodies(carom_world *world);
 

@@ -1,3 +1,4 @@
+// Solving a soft body's contacts with rigid ones.
 #include "soft/contact/obstacles.h"
 
 #include "geometry/triangle.h"

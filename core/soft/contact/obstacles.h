@@ -12,7 +12,7 @@ void obstacles_search(soft_body *body, soft_obstacle *obstacle, soft_neighbour *
 // Finds a substep's contacts with all of its neighbours.
 void obstacles_find(soft_body *body, soft_obstacle *obstacles, double substep);
 
-// Once all backings are known, finds the contacts with dynamic obstacles that are backed.
+// Once all backings are known, finds the contacts with movable obstacles that are backed.
 void obstacles_lean(soft_body *body);
 
 // Readies them for steps of body->step.
@@ -31,5 +31,6 @@ static inline double obstacle_slack(const obstacle_contact *contact, double elap
 }
 
 // After a substep, moves points out of the obstacles and leaves their velocities alone. With `moved`, it takes only
-// contacts of the marked points, and marks what it moves; without, only those with dynamic obstacles.
+// contacts of the marked points, and marks what it moves; without, those with movable obstacles, and the rest if those
+// moved anything.
 void obstacles_mend(soft_body *body, double substep, bool *moved);

@@ -28,7 +28,7 @@ typedef ARRAY(soft_contact) soft_contact_array;
 // to the first.
 dvec3 nearest_sites(const feature_pair *pair, const dvec3 *a_points, const dvec3 *b_points, soft_site sites[2]);
 
-// Whether a point of either feature is in a tangle.
+// Whether the two may pass through each other: both are in a tangle, or either is overstretched.
 bool pair_is_loose(const feature_pair *pair);
 
 // What to pad a body's sweep by, from where it stands to where it is heading, for repulsion_find.

@@ -56,7 +56,7 @@ static void add_to_sums(zone_member *zone, const zone_member *member)
     const soft_body *body = member->body;
     dvec3 start = body->start.items[member->point], shift = dvec3_sub(body->view.points[member->point], start);
     dvec3 arm = dvec3_sub(start, zone->body->start.items[zone->point]);
-    double mass = body->model->mass / body->model->point_count;
+    double mass = point_mass(body->model);
     zone_sums *sums = &zone->sums;
     if (zone == member)
         *sums = (zone_sums){0};

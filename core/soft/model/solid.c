@@ -25,9 +25,7 @@ static bool check_solid(const carom_soft_def *def, carom_error *error)
         fail(error, CAROM_ERROR_INVALID, "shape", "must be closed, and hold a volume");
         return false;
     }
-    return check_vector(def->pose.position, FARTHEST_POINT, "position", error) &&
-           check_rotation(def->pose.rotation, "rotation", error) &&
-           check_range(def->density, 1e-6, 1e9, "density", error) &&
+    return check_pose(def->pose, FARTHEST_POINT, error) && check_range(def->density, 1e-6, 1e9, "density", error) &&
            check_range(def->young, 1e-3, STIFFEST, "young", error) &&
            check_range(def->poisson, -0.9, 0.499, "poisson", error) &&
            check_range(def->modes, 0, CAROM_MAX_SOFT_MODES, "modes", error);

@@ -6,8 +6,8 @@
 // Takes a step of body->step seconds, which ends `elapsed` seconds into the substep.
 void motion_advance(soft_body *body, const soft_clock *clock, double elapsed);
 
-// `contacts` counts those that share its steps. How many steps the substep that it has just taken in `steps` should
-// have had, within what the body can afford.
+// How many steps the substep that it has just taken in `steps` should have had, within what the body can afford.
+// `contacts` counts those that share its steps.
 uint32_t motion_steps_wanted(soft_body *body, const soft_clock *clock, uint32_t steps, uint32_t contacts);
 
 uint32_t motion_steps_afforded(uint32_t points_and_contacts);
@@ -58,7 +58,7 @@ void modal_accelerations(const soft_body *body, const dvec3 *nodes, const dvec3 
 void modal_settle(soft_body *body);
 
 // The pull of the wind over a substep.
-void blow(soft_body *body, const soft_clock *clock, double time);
+void feel_wind(soft_body *body, const soft_clock *clock, double time);
 
 // A tick's loss to friction within the material.
 void dampen(soft_body *body, const soft_clock *clock);

@@ -157,7 +157,7 @@ void strands_constrain(soft_body *body)
     const carom_soft_model *model = body->model;
     uint32_t segments = model->def.segments;
     array_resize(&body->fields, segments * (sizeof(bar_row) / sizeof(dvec3) + 1));
-    double spacing = model->spacing, squared_step = body->step * body->step, mass = model->mass / model->point_count;
+    double spacing = model->spacing, squared_step = body->step * body->step, mass = point_mass(model);
     double stiffness = model->links.items->stiffness;
     double compliance =
         1 / ((stiffness > 0 ? stiffness : bar_strength * mass * (segments + 1) / spacing) * squared_step);

@@ -2,6 +2,7 @@
 #include "world/check/check.h"
 #include "world/check/lists.h"
 #include "world/check/numbers.h"
+#include "world/definitions.h"
 
 static bool is_vacant(const void *bodies, uint32_t body)
 {

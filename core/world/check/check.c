@@ -2,6 +2,7 @@
 #include "world/check/check.h"
 
 #include "world/check/numbers.h"
+#include "world/definitions.h"
 
 static bool settings_are_sound(carom_world *world)
 {

@@ -1,67 +1,6 @@
-// Rays, sweeps and overlaps. They change nothing in the world, so they bring their own scratch.
+// Sweeps and overlaps of a shape. A caller's bring their own scratch, so as to change nothing in the world.
 #include "base/error.h"
-#include "world/world.h"
-
-carom_filter carom_filter_defaults(void)
-{
-    return (carom_filter){.mask = UINT32_MAX};
-}
-
-static bool is_seen(const carom_world *world, uint32_t body, const carom_filter *filter)
-{
-    if (body_has(&world->bodies, body, BODY_SENSOR) ||
-        (filter && !(filter->mask & world->bodies.links.items[body].group)))
-        return false;
-    for (size_t i = 0; filter && filter->ignore && i < filter->ignore_count; i++)
-        if (filter->ignore[i] == body_id(world, body))
-            return false;
-    return true;
-}
-
-// Ties go to the lower id, as the order of a tree's leaves is no part of the state.
-static bool comes_first(double measure, carom_id id, double best, carom_id best_id)
-{
-    return !best_id || measure < best || (measure == best && id < best_id);
-}
-
-typedef struct {
-    const carom_world *world;
-    const carom_filter *filter;
-    dvec3 origin, direction;
-    carom_hit nearest;
-} ray_query;
-
-static double cast_at_body(void *context, uint32_t body)
-{
-    ray_query *ray = context;
-    const body_motion *motion = &ray->world->bodies.motions.items[body];
-    pose frame = {motion->center, dquat_unit(widen_rotation(motion->rotation))};
-    carom_id id = body_id(ray->world, body);
-    ray_hit hit;
-    if (is_seen(ray->world, body, ray->filter) &&
-        shape_raycast(body_shape(&ray->world->bodies, body), pose_unapply(frame, ray->origin),
-                      dquat_unrotate(frame.rotation, ray->direction), ray->nearest.distance, &hit) &&
-        comes_first(hit.distance, id, ray->nearest.distance, ray->nearest.body))
-        ray->nearest = (carom_hit){.body = id,
-                                   .point = dvec3_add_scaled(ray->origin, ray->direction, hit.distance),
-                                   .normal = dquat_rotate(frame.rotation, widen(hit.normal)),
-                                   .distance = hit.distance};
-    return ray->nearest.distance;
-}
-
-bool carom_world_raycast(const carom_world *world, carom_vector origin, carom_vector direction, double max_distance,
-                         const carom_filter *filter, carom_hit *hit)
-{
-    ray_query ray = {
-        world, filter, origin, dvec3_unit_or(direction, (dvec3){0}), {.distance = mind(max_distance, 4 * FARTHEST)}};
-    if (!check_vector(origin, FARTHEST, "", NULL) || !(dvec3_length_squared(ray.direction) > 0) || !(max_distance >= 0))
-        return false;
-    box_tree_cast(&world->broad.moving, origin, ray.direction, ray.nearest.distance, cast_at_body, &ray);
-    box_tree_cast(&world->broad.resting, origin, ray.direction, ray.nearest.distance, cast_at_body, &ray);
-    if (ray.nearest.body && hit)
-        *hit = ray.nearest;
-    return ray.nearest.body != 0;
-}
+#include "world/query.h"
 
 // A shape that is still, or moves over a time from 0 to 1.
 typedef struct {
@@ -172,11 +111,6 @@ static carom_status visit_bodies(void *context)
     return CAROM_OK;
 }
 
-static bool is_pose(pose place)
-{
-    return check_vector(place.position, FARTHEST, "", NULL) && check_rotation(place.rotation, "", NULL);
-}
-
 static pose centred(const carom_shape *shape, pose place)
 {
     place.rotation = dquat_unit(place.rotation);
@@ -203,7 +137,7 @@ static shape_query sweep_along(const carom_world *world, const carom_shape *shap
 bool carom_world_sweep(const carom_world *world, const carom_shape *shape, carom_pose from, carom_pose to,
                        const carom_filter *filter, carom_hit *hit)
 {
-    if (!shape || !is_pose(from) || !is_pose(to))
+    if (!shape || !check_pose(from, FARTHEST, NULL) || !check_pose(to, FARTHEST, NULL))
         return false;
     screw motion = screw_between(centred(shape, from), centred(shape, to));
     collide_scratch scratch = {0};
@@ -229,7 +163,7 @@ carom_hit sweep_body_from(carom_world *world, uint32_t body, dvec3 center, dvec3
 size_t carom_world_overlap(const carom_world *world, const carom_shape *shape, carom_pose place,
                            const carom_filter *filter, carom_id *ids, size_t capacity)
 {
-    if (!shape || !is_pose(place))
+    if (!shape || !check_pose(place, FARTHEST, NULL))
         return 0;
     place = centred(shape, place);
     collide_scratch scratch = {0};
@@ -243,25 +177,5 @@ size_t carom_world_overlap(const carom_world *world, const carom_shape *shape, c
         ids[i] = (carom_id)query.ids.items[i];
     collide_scratch_free(&scratch);
     array_free(&query.ids);
-    return count;
-}
-
-size_t carom_world_contact_points(const carom_world *world, carom_contact_point *points, size_t capacity)
-{
-    const body_set *bodies = &world->bodies;
-    size_t count = 0;
-    bitset_each (index, &world->contacts.active) {
-        const contact *pair = &world->contacts.pairs.items[index];
-        float slop = pair_slop(body_traits_of(bodies, pair->a), body_traits_of(bodies, pair->b));
-        manifolds_each (at, &world->contacts, pair) {
-            const manifold *touch = &world->contacts.manifolds.items[at];
-            for (uint32_t i = 0; i < touch->count; i++)
-                if (touch->separations[i] <= slop && count++ < capacity)
-                    points[count - 1] = (carom_contact_point){
-                        body_id(world, pair->a), body_id(world, pair->b),
-                        dvec3_add(bodies->motions.items[pair->b].center, widen(touch->anchors[i].offset)),
-                        widen(touch->normal)};
-        }
-    }
     return count;
 }

@@ -1,0 +1,228 @@
+// Finding the features of soft bodies that may touch within a tick, and their contacts in each substep.
+#include "geometry/triangle.h"
+#include "soft/contact/repulsion.h"
+
+static const double close_share = 0.7; // of the gap
+static const double square = 0.95;     // a cosine above which a point is straight behind a face
+
+static dvec3 nearest_weights(const feature_pair *pair, const dvec3 first[2], const dvec3 second[3], soft_site sites[2])
+{
+    if (pair->first.count == 1) {
+        triangle_point on_face = triangle_closest(&(triangle){{second[0], second[1], second[2]}}, first[0]);
+        sites[0] = (soft_site){pair->a, pair->first, {1}};
+        sites[1] = (soft_site){pair->b, pair->second, {on_face.weights[0], on_face.weights[1], on_face.weights[2]}};
+        return dvec3_sub(first[0], on_face.point);
+    }
+    segment_pair closest = segments_closest(first[0], first[1], second[0], second[1]);
+    sites[0] = (soft_site){pair->a, pair->first, {1 - closest.along_a, closest.along_a}};
+    sites[1] = (soft_site){pair->b, pair->second, {1 - closest.along_b, closest.along_b}};
+    return dvec3_negate(closest.offset);
+}
+
+dvec3 nearest_sites(const feature_pair *pair, const dvec3 *a_points, const dvec3 *b_points, soft_site sites[2])
+{
+    const uint32_t *p = pair->first.points, *q = pair->second.points;
+    return nearest_weights(pair, (dvec3[]){a_points[p[0]], a_points[p[1]]},
+                           (dvec3[]){b_points[q[0]], b_points[q[1]], b_points[q[2]]}, sites);
+}
+
+bool pair_is_loose(const feature_pair *pair)
+{
+    const uint8_t *a = pair->a->loose.items, *b = pair->b->loose.items;
+    const uint32_t *p = pair->first.points, *q = pair->second.points;
+    int first = a[p[0]] | a[p[1]], second = b[q[0]] | b[q[1]] | b[q[2]];
+    return (first && second) || (first | second) & POINT_OVERSTRETCHED;
+}
+
+static double repulsion_margin(const carom_soft_model *model)
+{
+    return soft_is_solid(model) ? contact_margin(model) : 0.3 * model->soft_radius;
+}
+
+double repulsion_reach(const soft_body *body)
+{
+    return body->model->soft_radius + repulsion_margin(body->model);
+}
+
+double repulsion_leeway(const soft_body *body)
+{
+    return mind(0.95 * close_share * body->model->soft_radius, 0.15 * body->model->spacing);
+}
+
+static dvec3 face_normal(const soft_feature *face, const dvec3 *points)
+{
+    return dvec3_unit(
+        triangle_cross(&(triangle){{points[face->points[0]], points[face->points[1]], points[face->points[2]]}}));
+}
+
+// Features of one body keep no farther apart than they lie at rest; in a solid, only those that face each other.
+static double own_gap(const feature_pair *pair, double gap)
+{
+    const carom_soft_model *model = pair->a->model;
+    if (model->kind == SOFT_SHEET)
+        return gap;
+    soft_site sites[2];
+    dvec3 at_rest = nearest_sites(pair, model->rest, model->rest, sites);
+    double distance = dvec3_length(at_rest);
+    if (soft_is_solid(model))
+        return distance > 3 * model->spacing ||
+                       dvec3_dot(at_rest, face_normal(&pair->second, model->rest)) > 0.7 * distance + gap
+                   ? gap
+                   : 0;
+    // A strand must be free to bend round its own thickness.
+    if (model->kind == SOFT_STRANDS &&
+        pair->first.points[0] / (model->def.segments + 1) != pair->second.points[0] / (model->def.segments + 1))
+        return gap;
+    return distance > 1.5 * gap ? gap : 0;
+}
+
+// A solid has an inside, so a point behind its face is known to be on the wrong side.
+static bool take_side(near_pair *near, double distance)
+{
+    const feature_pair *pair = &near->pair;
+    dvec3 outwards = face_normal(&pair->second, pair->b->view.points);
+    double facing = dvec3_dot(outwards, near->normal);
+    if (distance > 1e-6 * near->gap && facing >= 0)
+        return true;
+    near->normal = outwards;
+    near->depth = distance;
+    return distance < pair->b->model->def.shape->inner_radius && (facing < -square || distance < near->gap / 2);
+}
+
+static bool is_within(const soft_site *site)
+{
+    return site->part.count == 1 ||
+           (site->weights[0] > 0 && site->weights[1] > 0 && (site->part.count == 2 || site->weights[2] > 0));
+}
+
+// Over the tick, the least that any two corners are apart along a direction, and the most that they move apart.
+static double least_apart(const feature_pair *pair, dvec3 direction, double *slide)
+{
+    double least = INFINITY, squared = 0;
+    for (uint32_t i = 0; i < pair->first.count; i++) {
+        for (uint32_t j = 0; j < pair->second.count; j++) {
+            uint32_t p = pair->first.points[i], q = pair->second.points[j];
+            dvec3 now = dvec3_sub(pair->a->view.points[p], pair->b->view.points[q]);
+            dvec3 ahead = dvec3_sub(pair->a->ahead.items[p], pair->b->ahead.items[q]);
+            least = mind(least, dvec3_dot(ahead, direction));
+            squared = maxd(squared, dvec3_length_squared(dvec3_sub(ahead, now)));
+        }
+    }
+    *slide = sqrt(squared);
+    return least;
+}
+
+static void consider_pair(void *context, const feature_pair *pair)
+{
+    const soft_body *a = pair->a, *b = pair->b;
+    soft_site sites[2];
+    dvec3 between = nearest_sites(pair, a->view.points, b->view.points, sites);
+    double distance = dvec3_length(between), gap = a->model->soft_radius + b->model->soft_radius, slide;
+    dvec3 normal = dvec3_scale(between, 1 / (distance + DBL_MIN));
+    double least = mind(distance, least_apart(pair, normal, &slide));
+    if (least > repulsion_reach(a) + repulsion_reach(b) || pair_is_loose(pair))
+        return;
+    near_pair near = {*pair,
+                      normal,
+                      gap,
+                      0,
+                      least < close_share * gap,
+                      slide < maxd(gap, mind(a->model->spacing, b->model->spacing) / 10) / 2,
+                      {{0}}};
+    // Where an edge is nearest at its end, that point meets a face too.
+    if (near.steady && !near.close && pair->first.count == 2 && a->model->faces.count && b->model->faces.count &&
+        !(is_within(&sites[0]) && is_within(&sites[1])))
+        return;
+    if (a == b && (near.gap = own_gap(pair, gap)) == 0)
+        return;
+    for (int side = 0; side < 2; side++)
+        memcpy(near.weights[side], sites[side].weights, sizeof near.weights[side]);
+    bool sided = pair->first.count == 1 && soft_is_solid(b->model);
+    if (sided ? take_side(&near, distance) : distance > 1e-6 * near.gap)
+        array_push((near_pair_array *)context, near);
+}
+
+// A point inside a solid leaves by the nearest face alone.
+static void drop_deeper_faces(near_pair_array *pairs, uint32_t first)
+{
+    for (int stage = 0; stage < 2; stage++) {
+        for (uint32_t i = first; i < pairs->count; i++) {
+            const feature_pair *pair = &pairs->items[i].pair;
+            soft_site sites[2];
+            double *least = &pair->a->depths.items[pair->first.points[0]];
+            if (pair->first.count == 1)
+                *least =
+                    stage ? mind(*least,
+                                 dvec3_length(nearest_sites(pair, pair->a->view.points, pair->b->view.points, sites)))
+                          : INFINITY;
+        }
+    }
+    uint32_t kept = first;
+    for (uint32_t i = first; i < pairs->count; i++) {
+        const near_pair *near = &pairs->items[i];
+        if (near->depth == 0 || near->depth <= 1.01 * near->pair.a->depths.items[near->pair.first.points[0]])
+            pairs->items[kept++] = *near;
+    }
+    pairs->count = kept;
+}
+
+bool repulsion_find(soft_body *a, soft_body *b, near_pair_array *pairs)
+{
+    uint32_t first = pairs->count;
+    bool whole = sweep_pairs(a, b, PAIRS_THAT_TOUCH, consider_pair, pairs), inside = false;
+    for (uint32_t i = first; i < pairs->count; i++)
+        inside |= pairs->items[i].depth > 0;
+    if (inside)
+        drop_deeper_faces(pairs, first);
+    return whole;
+}
+
+static void read_corners(soft_body *body, const soft_feature *part, dvec3 corners[3])
+{
+    for (uint32_t k = 0; k < part->count; k++)
+        corners[k] = starting_point(body, part->points[k]);
+}
+
+// Returns the distance along the normal, which it brings up to date; infinite if one has gone round the other.
+static double locate_sites(near_pair *near, soft_site sites[2])
+{
+    const feature_pair *pair = &near->pair;
+    if (near->steady) {
+        const double *first = near->weights[0], *second = near->weights[1];
+        sites[0] = (soft_site){pair->a, pair->first, {first[0], first[1], first[2]}};
+        sites[1] = (soft_site){pair->b, pair->second, {second[0], second[1], second[2]}};
+        dvec3 between = dvec3_sub(site_position(&sites[0]), site_position(&sites[1]));
+        return dvec3_dot(between, near->normal);
+    }
+    dvec3 first[3] = {0}, second[3] = {0};
+    read_corners(pair->a, &pair->first, first);
+    read_corners(pair->b, &pair->second, second);
+    dvec3 between = nearest_weights(pair, first, second, sites);
+    double distance = dvec3_length(between);
+    if (dvec3_dot(between, near->normal) < 0) {
+        if (!(is_within(&sites[0]) && is_within(&sites[1])) && dvec3_dot(between, near->normal) > -square * distance)
+            return INFINITY;
+        distance = -distance;
+    }
+    if (fabs(distance) > 1e-6 * near->gap)
+        near->normal = dvec3_scale(between, 1 / distance);
+    return distance;
+}
+
+void repulsion_refresh(near_pair *near, double substep, soft_contact_array *contacts)
+{
+    const feature_pair *pair = &near->pair;
+    soft_site sites[2];
+    double distance = locate_sites(near, sites);
+    double closing = dvec3_dot(dvec3_sub(site_velocity(&sites[1]), site_velocity(&sites[0])), near->normal) * substep;
+    if (distance - 1.5 * maxd(closing, 0) >
+        near->gap + (repulsion_margin(pair->a->model) + repulsion_margin(pair->b->model)) / 2)
+        return;
+    soft_contact contact = {
+        {sites[0], sites[1]},
+        {.normal = near->normal, .friction = sqrt(pair->a->model->def.friction * pair->b->model->def.friction)},
+        {site_lean(&sites[0], near->normal), site_lean(&sites[1], dvec3_negate(near->normal))},
+        false};
+    row_start(&contact.row, distance - near->gap, distance, 0.3 / substep);
+    array_push(contacts, contact);
+}
