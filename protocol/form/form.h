@@ -39,6 +39,7 @@ struct form_key {
     double low, high; // of a number, or of a list's length
     unsigned count;   // of numbers in a short list of fixed length, such as a vector
     bool required;
+    bool no_default;                        // to leave it out is not the same as to give any one value
     bool always;                            // written even at its default
     bool (*is_written)(const void *record); // overrides both that and the default
     const char *const *choices;             // up to a NULL

@@ -30,7 +30,7 @@ void describe_form(form_schema *schema, const form *layout)
 // A default that the key would refuse only stands for "not given".
 static bool has_default(const form_key *key, const void *initial)
 {
-    if (key->required)
+    if (key->required || key->no_default)
         return false;
     if (key->type == &real_key)
         return *(const double *)initial >= key->low && *(const double *)initial <= key->high;

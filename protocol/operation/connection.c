@@ -35,7 +35,8 @@ static bool apply_pointer(const operation_item *item, application *call)
 
 const operation_type pointer_operation = {
     {"pointer", "Shows the others where this client points.",
-     KEYS({"position", &real_key, OPERATION_AT(push.point), "Without it, the pointer is hidden.", VECTOR(FARTHEST)})},
+     KEYS({"position", &real_key, OPERATION_AT(push.point), "Without it, the pointer is hidden.", VECTOR(FARTHEST),
+           .no_default = true})},
     ROLE_PLAY,
     .apply = apply_pointer,
 };

@@ -25,9 +25,10 @@ static bool apply_configure(const operation_item *item, application *call)
 
 const operation_type configure_operation = {
     {"configure", "Changes the world's settings.",
-     KEYS({"gravity", &real_key, OPERATION_AT(configure.gravity), "In m/s².", VECTOR(1e6)},
-          {"wind", &real_key, OPERATION_AT(configure.wind), "The air's velocity, in m/s.", VECTOR(1000)},
-          {"paused", &boolean_key, OPERATION_AT(configure.paused), .help = "Stops the clock."})},
+     KEYS({"gravity", &real_key, OPERATION_AT(configure.gravity), "In m/s².", VECTOR(1e6), .no_default = true},
+          {"wind", &real_key, OPERATION_AT(configure.wind), "The air's velocity, in m/s.", VECTOR(1000),
+           .no_default = true},
+          {"paused", &boolean_key, OPERATION_AT(configure.paused), .help = "Stops the clock.", .no_default = true})},
     ROLE_ADMIN,
     .changes_world = true,
     .apply = apply_configure,

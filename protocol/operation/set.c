@@ -14,13 +14,14 @@ enum {
 
 // Those that set something come first, in the order of their bits in `given`.
 static const form_key set_keys[] = {
-    POSE_KEYS(AT(body.pose), .always = false),
-    {"velocity", &real_key, AT(body.velocity), "Of the centre of mass, in m/s.", VECTOR(FASTEST)},
-    {"angular_velocity", &real_key, AT(body.angular_velocity), "About world axes, in rad/s.", VECTOR(FASTEST)},
-    {"walk", &real_key, AT(body.walk), "The velocity [vx, vz] that a walker tries for.", .count = 2,
-     RANGE(-1000, 1000)},
-    {"force", &real_key, AT(body.force), "A lasting force, in N.", VECTOR(STRONGEST)},
-    {"torque", &real_key, AT(body.torque), "A lasting torque, in N·m.", VECTOR(STRONGEST)},
+    POSE_KEYS(AT(body.pose), .no_default = true),
+    {"velocity", &real_key, AT(body.velocity), "Of the centre of mass, in m/s.", VECTOR(FASTEST), .no_default = true},
+    {"angular_velocity", &real_key, AT(body.angular_velocity), "About world axes, in rad/s.", VECTOR(FASTEST),
+     .no_default = true},
+    {"walk", &real_key, AT(body.walk), "The velocity [vx, vz] that a walker tries for.", .count = 2, RANGE(-1000, 1000),
+     .no_default = true},
+    {"force", &real_key, AT(body.force), "A lasting force, in N.", VECTOR(STRONGEST), .no_default = true},
+    {"torque", &real_key, AT(body.torque), "A lasting torque, in N·m.", VECTOR(STRONGEST), .no_default = true},
     {"color", &color_key, AT(color), .help = "As \"#rrggbb\"."},
     {"data", &data_key, AT(data), .help = "Any small value; null removes it."},
     {"motor", &motor_key, AT(motor), .help = "A joint's motor; what is left out stays, and null turns it off."},

@@ -11,7 +11,7 @@ static const form path_key_form = {
     sizeof(carom_path_key),
     .keys = KEYS({"time", &real_key, offsetof(carom_path_key, time), "Seconds on the world's clock.", RANGE(0, LATEST),
                   .required = true},
-                 POSE_KEYS(offsetof(carom_path_key, pose), .always = true)),
+                 POSE_KEYS(offsetof(carom_path_key, pose), .always = true, .no_default = true)),
 };
 
 static const form path_form = {

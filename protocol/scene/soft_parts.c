@@ -17,7 +17,7 @@ static const form_key pin_keys[] = {
     {"point", &whole_key, offsetof(pin_item, def.point), "The point's index.", BITS, .required = true},
     {"body", &reference_key, offsetof(pin_item, body), .help = "The body that it follows and pulls on."},
     {"anchor", &real_key, offsetof(pin_item, def.anchor), "Where it is held, in the body's own frame.",
-     VECTOR(FARTHEST), .is_written = is_anchored},
+     VECTOR(FARTHEST), .is_written = is_anchored, .no_default = true},
     {0},
 };
 

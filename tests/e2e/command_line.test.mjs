@@ -160,6 +160,35 @@ test("the manual's scenes run and fit the schema, which refuses mistakes", () =>
     assert.ok(!fits({ bodies: [{ ...ball, ...mistake }] }), JSON.stringify(mistake));
 });
 
+test("to spell out the schema's defaults changes nothing", () => {
+  const { definitions } = lines(["schema"])[0];
+  const spelled = (form, item) => {
+    const named = ({ properties }) => (properties.type ?? properties.op).const === (item.type ?? item.op);
+    const keys = Object.entries((definitions[form].oneOf?.find(named) ?? definitions[form]).properties);
+    return { ...Object.fromEntries(keys.map(([name, key]) => [name, key.default])), ...item };
+  };
+  const hashOf = (fill) => {
+    const path = { keys: [fill("path_key", { time: 0 })] };
+    const input = {
+      bodies: [
+        { ...ball, name: "a", velocity: [1, 0, 0] },
+        { ...ball, name: "b", position: [3, 1, 0], motion: "kinematic", path },
+        fill("body", { ...ball, position: [9, 0, 0], motion: "walker", break_impulse: 1e6 }),
+      ],
+      joints: [fill("joint", { type: "distance", a: "a", b: "b", stiffness: 100 })],
+      soft: [fill("soft_body", { type: "rope", from: [0, 3, 0], to: [0, 4, 0], pins: [fill("pin", { point: 0 })] })],
+      script: [{ op: "configure" }, { op: "set", body: "a" }, { op: "impulse", body: "a", impulse: [0, 0, 99] }].map(
+        (entry) => fill("script_entry", { time: 0, ...entry }),
+      ),
+    };
+    return run(input, "--ticks", 5)[0].hash;
+  };
+  assert.equal(
+    hashOf(spelled),
+    hashOf((_, item) => item),
+  );
+});
+
 test("the manual has every key, type and operation of the schema", () => {
   const text = manual("scenes.md") + manual("operations.md");
   const names = new Set();
