@@ -24,7 +24,7 @@ static bool is_dynamic(const carom_body_def *def)
     return def->motion == CAROM_MOTION_DYNAMIC || def->motion == CAROM_MOTION_WALKER;
 }
 
-static double mass_of(const carom_body_def *def)
+double mass_of(const carom_body_def *def)
 {
     return def->mass != 0 ? def->mass : def->density * def->shape->mass.volume;
 }

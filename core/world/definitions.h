@@ -12,7 +12,8 @@ bool check_joint(const carom_joint_def *def, carom_error *error);
 bool check_body_fields(const carom_body_def *values, uint32_t fields, carom_error *error);
 bool check_steering(carom_joint_type type, const carom_motor *motor, const carom_limits *limits, carom_error *error);
 
-// What follows from a sound definition, for a body that has yet to move.
+// What follows from a sound definition: its mass, given or from its density, and its traits before it has moved.
+double mass_of(const carom_body_def *def);
 body_traits traits_of(const carom_body_def *def);
 
 // What is in a slot, as it stands.

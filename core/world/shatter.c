@@ -1,7 +1,7 @@
 // Bodies that are struck harder than they can bear, and the pieces that take their place.
 #include "base/random.h"
 #include "shape/fracture.h"
-#include "world/world.h"
+#include "world/definitions.h"
 
 // The share of the energy that the blow used up, past what the body could bear, that drives the pieces apart.
 static const double scatter = 0.1;
@@ -77,7 +77,7 @@ static void add_pieces(carom_world *world, const carom_body_def *whole, dvec3 ce
                        double energy)
 {
     dquat rotation = whole->pose.rotation;
-    double mass = whole->mass != 0 ? whole->mass : whole->density * whole->shape->mass.volume;
+    double mass = mass_of(whole);
     cloud pieces = cloud_of(shards, whole->shape, dquat_unrotate(rotation, whole->angular_velocity), energy / mass);
     carom_body_def def = *whole;
     def.id = 0;
