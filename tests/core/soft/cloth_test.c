@@ -403,7 +403,8 @@ Test(cloth, swings_calmly_with_weights_pinned_by_their_middles)
 Test(cloth, swings_calmly_with_a_rod_far_lighter_than_its_hem)
 {
     enum { SIDE = 16 };
-    for (double mass = 0.005; mass < 1; mass *= 6) {
+    for (int trial = 0; trial < 3; trial++) {
+        double mass = 0.005 * pow(6, trial);
         carom_world *world = world_with_gravity(GRAVITY);
         carom_id rod = put_body(world, body_at(block_shape((dvec3){1.5, 0.04, 0.04}), (dvec3){0.75, 0, 1.5}, mass));
         carom_soft_def def = cloth_from((dvec3){0}, (dvec3){1.5, 0, 0}, (dvec3){0, 0, 1.5}, SIDE);
