@@ -5,6 +5,9 @@
 // A load is remembered for about half a second, so that an island does not flit between levels.
 static const float stretch_kept = 0.95f;
 
+enum { MOST_STRUCK_BODIES = 16 };
+static const float hard_landing = 1; // m/s
+
 static void enrol_bodies(island_set *found, const body_set *bodies)
 {
     while (found->ends.count < bodies->traits.count)
@@ -168,8 +171,36 @@ static void number_islands(island_set *found, body_set *bodies, vec3 gravity)
         if (members[index].linked)
             weigh_member(group, bodies, members[index].body, gravity, up);
     }
-    array_each (const found_link, link, &found->links)
-        found->islands.items[members[minu(link->a, link->b)].island].links++;
+}
+
+// Whether a contact is about to stop an island, or has only just done so and would repeat the impulse.
+static bool is_hard(const manifold *touch, vec3 closing, const island *group, const tick_settings *tick)
+{
+    float force = touch->forces[0] + touch->forces[1] + touch->forces[2] + touch->forces[3];
+    return vec3_dot(closing, touch->normal) > hard_landing ||
+           force * tick->duration > hard_landing * (float)tick->substeps * (float)group->bodies * group->heaviest / 4;
+}
+
+static vec3 velocity_of_end(const island_set *found, const body_set *bodies, uint32_t end)
+{
+    if (end == IMMOVABLE)
+        return (vec3){0};
+    return bodies->motions.items[end & IMMOVABLE ? (end & ~IMMOVABLE) - 1 : found->members.items[end].body].velocity;
+}
+
+// One pass sends a blow through a row of bodies as a wave, which comes back as a rebound. A small island can afford the
+// passes that stop them all at once.
+static void count_links(island_set *found, const body_set *bodies, const contact_set *contacts,
+                        const tick_settings *tick)
+{
+    array_each (const found_link, link, &found->links) {
+        island *group = &found->islands.items[found->members.items[minu(link->a, link->b)].island];
+        group->links++;
+        if (group->bodies < 2 || group->bodies > MOST_STRUCK_BODIES || link->bucket < LINK_ONE_POINT)
+            continue;
+        vec3 closing = vec3_sub(velocity_of_end(found, bodies, link->a), velocity_of_end(found, bodies, link->b));
+        group->struck |= is_hard(&contacts->manifolds.items[link->source], closing, group, tick);
+    }
 }
 
 void find_islands(island_set *found, body_set *bodies, const contact_set *contacts, const joint_set *joints,
@@ -179,6 +210,7 @@ void find_islands(island_set *found, body_set *bodies, const contact_set *contac
     link_joints(found, bodies, joints);
     link_contacts(found, bodies, contacts);
     number_islands(found, bodies, tick->gravity);
+    count_links(found, bodies, contacts, tick);
     array_each (island, group, &found->islands)
         group->level = choose_level(group, tick);
     array_each (member, entry, &found->members)

@@ -37,7 +37,7 @@ typedef struct {
     float heaviest, speed_of_heaviest, lightest;
     float frailest; // the most that a body's inverse mass over its thickness comes to
     float frequency;
-    uint8_t level, supported, driven;
+    uint8_t level, supported, driven, struck;
     float still_time;
     uint32_t first_asleep;
 } island;

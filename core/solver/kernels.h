@@ -79,12 +79,24 @@ typedef struct {
     softness contacts, joints;
 } level_timing;
 
-// A level divides each of the world's substeps by a power of two: the firm ones by 1 to 64, the cushioned by 4 to 256.
-enum { FIRM_LEVELS = 7, LEVELS = 2 * FIRM_LEVELS };
+// A level divides each of the world's substeps by a power of two: the cushioned ones by 4 to 256, and the others by 1
+// to
+// 64. Those for struck islands take more passes.
+enum {
+    LEVELS_A_KIND = 7,
+    FIRST_CUSHIONED = LEVELS_A_KIND,
+    FIRST_STRUCK = 2 * LEVELS_A_KIND,
+    LEVELS = 3 * LEVELS_A_KIND
+};
+
+static inline bool is_cushioned(int level)
+{
+    return level >= FIRST_CUSHIONED && level < FIRST_STRUCK;
+}
 
 static inline uint32_t level_divisions(int level)
 {
-    return level < FIRM_LEVELS ? 1U << level : 4U << (level - FIRM_LEVELS);
+    return (is_cushioned(level) ? 4U : 1U) << level % LEVELS_A_KIND;
 }
 
 typedef struct {
@@ -102,9 +114,10 @@ typedef struct {
 
 typedef enum {
     PASS_PREPARE,
-    PASS_WARM,  // applies the impulses that the links ended on
-    PASS_PUSH,  // solves softly, to undo errors of position as well
-    PASS_RELAX, // once bodies have moved, solves rigidly and with friction, which takes the push back out
+    PASS_WARM,   // applies the impulses that the links ended on
+    PASS_PUSH,   // solves softly, to undo errors of position as well
+    PASS_RELAX,  // once bodies have moved, solves rigidly and with friction, which takes the push back out
+    PASS_SETTLE, // the same, where another such pass is to follow
     PASS_STORE,
     PASSES,
 } link_pass;

@@ -57,8 +57,8 @@ uint8_t choose_level(const island *group, const tick_settings *tick)
                          maxf(for_weight, divisions_for_blow(group, tick)));
     }
     uint64_t work = (uint64_t)(group->links + group->bodies) * tick->substeps;
-    uint8_t level = cushioned ? FIRM_LEVELS : 0;
-    while ((level + 1) % FIRM_LEVELS && (float)level_divisions(level) < divisions &&
+    uint8_t level = cushioned ? FIRST_CUSHIONED : group->struck && group->links > 1 ? FIRST_STRUCK : 0;
+    while ((level + 1) % LEVELS_A_KIND && (float)level_divisions(level) < divisions &&
            work * level_divisions(level + 1) <= MOST_LINK_SUBSTEPS)
         level++;
     return level;

@@ -3,6 +3,8 @@
 // Work is shared in pieces that take a few microseconds: smaller ones cost more to hand over than to do.
 enum { LINKS_A_JOB = 192, SLOTS_A_JOB = 1024, ROW_ARRAYS = 8 };
 
+enum { SETTLING_PASSES = 6 };
+
 static const float contact_damping_ratio = 10, joint_damping_ratio = 2;
 
 static softness soften(float phase, float damping_ratio, float substep)
@@ -21,7 +23,7 @@ void solver_plan(solver *solve, body_set *bodies, const contact_set *contacts, c
     plan_solve(&solve->plan, &solve->found, solve->kernels);
     for (int level = 0; level < LEVELS; level++) {
         float substep = tick.duration / (float)(tick.substeps * level_divisions(level));
-        float phase = level < FIRM_LEVELS ? CONTACT_PHASE : CUSHIONED_PHASE;
+        float phase = is_cushioned(level) ? CUSHIONED_PHASE : CONTACT_PHASE;
         solve->data.levels[level] = (level_timing){substep, 1 / substep, soften(phase, contact_damping_ratio, substep),
                                                    soften(JOINT_PHASE, joint_damping_ratio, substep)};
     }
@@ -109,6 +111,8 @@ static void step_level(const solver *solve, int level, bool first_of_tick, carom
         pass_over_colors(solve, plan->colors, PASS_WARM, jobs);
     pass_over_colors(solve, plan->colors, PASS_PUSH, jobs);
     jobs_for(jobs, slots, SLOTS_A_JOB, advance_slots, &job);
+    for (int pass = 0; level >= FIRST_STRUCK && pass < SETTLING_PASSES; pass++)
+        pass_over_colors(solve, plan->colors, PASS_SETTLE, jobs);
     pass_over_colors(solve, plan->colors, PASS_RELAX, jobs);
 }
 

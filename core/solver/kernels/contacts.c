@@ -171,14 +171,24 @@ KERNEL void solve_contacts(const kernel_data *data, contact_block *block, link_k
     store_link_motion(data->rows.velocities, &motion);
 }
 
+// Only a substep's last pass adds to the tick's impulse.
+KERNEL void relax_contacts(const kernel_data *data, contact_block *block, link_kind kind, bool last,
+                           const level_timing *timing)
+{
+    wide before = block->total_impulse;
+    solve_contacts(data, block, kind, PASS_RELAX, timing);
+    if (!last)
+        block->total_impulse = before;
+}
+
 KERNEL void run_kind(const kernel_data *data, link_pass pass, uint32_t index, link_kind kind)
 {
     contact_block *block = (contact_block *)(data->memory + data->blocks[index].memory);
     const level_timing timing = data->levels[data->blocks[index].level];
     if (pass == PASS_PUSH)
         solve_contacts(data, block, kind, PASS_PUSH, &timing);
-    else if (pass == PASS_RELAX)
-        solve_contacts(data, block, kind, PASS_RELAX, &timing);
+    else if (pass == PASS_RELAX || pass == PASS_SETTLE)
+        relax_contacts(data, block, kind, pass == PASS_RELAX, &timing);
     else if (pass == PASS_WARM)
         solve_contacts(data, block, kind, PASS_WARM, &timing);
     else if (pass == PASS_PREPARE)

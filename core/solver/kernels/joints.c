@@ -1,8 +1,12 @@
 // Solving blocks of joints. `kind` is a constant wherever these functions land, so each kind gets code of its own.
 #include "solver/kernels/joint_transfer.h"
 
-// A joint made or moved far out of place closes at this many metres or radians a second, and no faster.
-static const float fastest_correction = 20;
+// The speed at which an error is undone, in metres or radians a second. One relaxing pass takes only most of it back
+// out of a chain, so it is kept low, or a joint that a blow has pulled apart would fling its bodies as it closed.
+KERNEL wide correction(wide error, const level_timing *timing)
+{
+    return wide_within(error * timing->joints.rate, wide_min(1.5f + 5 * wide_abs(error), wide_splat(20)));
+}
 
 size_t PER_SET(joint_block_size)(link_kind kind)
 {
@@ -35,7 +39,7 @@ KERNEL wide limit_step(wide *impulse, wide room, wide rate, wide mass, link_pass
 {
     wide step = -mass * (rate + wide_positive(room) * timing->inverse_substep);
     if (pass == PASS_PUSH) {
-        wide bias = wide_max(room * timing->joints.rate, wide_splat(-fastest_correction));
+        wide bias = correction(room, timing);
         wide soft = -mass * timing->joints.mass_scale * (rate + bias) - *impulse * timing->joints.impulse_scale;
         step = wide_select(room > 0, step, soft);
     }
@@ -88,7 +92,7 @@ KERNEL void find_steps(const link_motion *motion, joint_block *block, link_kind 
     unrolled_for (int i = 0; i < held_count(kind); i++) {
         const joint_row *row = &block->held[i].row;
         wide rate = row_rate(motion, row);
-        wide bias = wide_within(row->value * timing->joints.rate, wide_splat(fastest_correction));
+        wide bias = correction(row->value, timing);
         held[i] = pass == PASS_RELAX
                       ? -row->mass * rate
                       : -row->mass * timing->joints.mass_scale * (rate + bias) - held[i] * timing->joints.impulse_scale;
@@ -127,7 +131,7 @@ KERNEL void run_kind(const kernel_data *data, link_pass pass, uint32_t index, li
     else if (pass == PASS_STORE)
         store_joints(data, index, block, kind, timing.inverse_substep);
     else
-        solve_joints(data, block, kind, pass, &timing);
+        solve_joints(data, block, kind, pass == PASS_SETTLE ? PASS_RELAX : pass, &timing);
 }
 
 void PER_SET(run_joints)(const kernel_data *data, link_pass pass, uint32_t block)

@@ -163,3 +163,25 @@ Test(joints, joined_bodies_collide_only_if_asked)
         assert_near(position(it).y, collide ? 1 : -2, 0.01);
     }
 }
+
+// Small links land so fast for their size that blows pull their joints apart.
+Test(joints, a_chain_of_small_links_gains_no_energy_from_landing)
+{
+    uint64_t seed = 5;
+    for (int trial = 0; trial < 40; trial++) {
+        start();
+        spawn_floor();
+        carom_id last = 0;
+        for (int i = 0; i < 6; i++) {
+            carom_id link = spawn(solid_shape(random_bits(&seed) % SOLIDS, 0.08), AT(0.16 * i, 0.5, 0), .mass = 1,
+                                  .pose.rotation = random_rotation(&seed), .restitution = trial % 2 * 0.5);
+            if (last)
+                join(random_bits(&seed) % 2 ? CAROM_JOINT_HINGE : CAROM_JOINT_BALL, XYZ(0.16 * i - 0.08, 0.5, 0),
+                     dvec3_unit(random_vector(&seed, 1)), .a = link, .b = last);
+            last = link;
+        }
+        double before = carom_world_energy(world);
+        during (1)
+            assert_below(carom_world_energy(world), 1.02 * before);
+    }
+}

@@ -144,3 +144,29 @@ Test(resting, a_pair_collides_only_if_each_group_meets_the_other_mask)
     assert_near(position(held).y, 0.5, 0.01);
     assert_below(maxd(position(unseen).y, position(blind).y), -3);
 }
+
+Test(resting, inelastic_boxes_that_strike_a_wall_together_hardly_rebound)
+{
+    for (int trial = 0; trial < 12; trial++) {
+        start(WEIGHTLESS);
+        spawn(block(0.3, 2, 2), STATIC, AT(1 + 0.0031 * trial, 0, 0));
+        carom_id last = 0;
+        for (int i = 0; i < 2 + trial % 3; i++)
+            last = spawn(cube(0.7), AT(-0.7 * i, 0, 0), .mass = i && trial % 2 ? 2 : 1, .velocity = {2, 0, 0});
+        run(1);
+        assert_below(speed(last), 0.15 * 2);
+    }
+}
+
+Test(resting, a_stack_that_lands_flat_hardly_rebounds)
+{
+    for (int trial = 0; trial < 6; trial++) {
+        start();
+        spawn_floor();
+        carom_id top = 0;
+        for (int i = 0; i < 4; i++)
+            top = spawn(cube(1), AT(0, 2.3 + 0.017 * trial + i, 0));
+        during (1.5)
+            assert_below(velocity(top).y, 0.15 * 6);
+    }
+}
