@@ -4,6 +4,7 @@
 
 static const double pull_rate = 15, fastest_pull = 10; // a second, and m/s
 static const double strongest_pull = 40;               // m/s², on all that hangs from the grab
+static const double handful = 0.3;                     // of the size of a lattice
 
 void pulls_add(soft_body *body, const soft_grab *grab, const soft_clock *clock)
 {
@@ -18,12 +19,43 @@ void pulls_add(soft_body *body, const soft_grab *grab, const soft_clock *clock)
     array_push(&body->pulls, (soft_pull){grab->point, velocity, strongest_pull * mass});
 }
 
+// How firmly the hand holds a node.
+static double grip_on(const carom_soft_model *model, uint32_t node, dvec3 hand)
+{
+    double reach = maxd(handful * model->size, 2 * dvec3_length(model->lattice.half));
+    return maxd(1 - dvec3_length_squared(dvec3_sub(model->lattice.nodes.items[node], hand)) / (reach * reach), 0);
+}
+
+// A lattice that hung by one point would be drawn out into a spike, so it is taken by the handful.
+static void pull_handful(soft_body *body, const soft_pull *pull)
+{
+    const carom_soft_model *model = body->model;
+    dvec3 hand = embedded_value(&model->lattice.points[pull->point], model->lattice.nodes.items), momentum = {0};
+    double mass = 0, response = 0;
+    for (uint32_t i = 0; i < model->node_count; i++) {
+        double grip = grip_on(model, i, hand), held = grip * model->lattice.masses[i];
+        momentum = dvec3_add_scaled(momentum, body->view.velocities[i], held);
+        mass += held;
+        response += held * grip;
+    }
+    dvec3 change =
+        limited(dvec3_scale(dvec3_sub(dvec3_scale(pull->velocity, mass), momentum), 1 / (response + DBL_MIN)),
+                pull->force * body->step / (mass + DBL_MIN));
+    for (uint32_t i = 0; i < model->node_count; i++) {
+        dvec3 own = dvec3_scale(change, grip_on(model, i, hand));
+        body->view.velocities[i] = dvec3_add(body->view.velocities[i], own);
+        body->view.nodes[i] = dvec3_add_scaled(body->view.nodes[i], own, body->step);
+    }
+}
+
 void pulls_solve(soft_body *body)
 {
     array_each (const soft_pull, pull, &body->pulls) {
         soft_site site = point_site(body, pull->point);
         double mobility = site_mobility_bound(&site);
-        if (mobility > 0)
+        if (body->model->kind == SOFT_LATTICE)
+            pull_handful(body, pull);
+        else if (mobility > 0)
             site_push(&site, limited(dvec3_scale(dvec3_sub(pull->velocity, site_velocity(&site)), 1 / mobility),
                                      pull->force * body->step));
     }

@@ -224,3 +224,16 @@ Test(modes, spheres_always_contain_the_deformed_surface)
         carom_shape_release(shapes[i]);
     }
 }
+
+Test(solid, that_is_lifted_by_a_point_is_not_drawn_into_a_spike)
+{
+    carom_world *world = world_with_gravity(GRAVITY);
+    carom_id jelly = put_soft(world, solid_at(block_shape(dvec3_splat(0.6)), (dvec3){0}, 5e4, 0));
+    cr_assert_eq(carom_world_grab(world, 1, jelly, (dvec3){0, 0.3, 0}, NULL), CAROM_OK);
+    cr_assert_eq(carom_world_drag(world, 1, (dvec3){0, 1, 0}, NULL), CAROM_OK);
+    run_for(world, 4);
+    expect_near(highest_corner(world, jelly).y, 1, 0.05);
+    // Hung by its whole top, it would stretch by density × g × height² / 2E = 3.5 cm.
+    expect_below(highest_corner(world, jelly).y - lowest_corner(world, jelly).y, 0.6 + 4 * 0.035);
+    carom_world_destroy(world);
+}
