@@ -232,7 +232,8 @@ static carom_world *bridge(uint32_t planks, uint32_t pitch, double plank_mass, d
     for (uint32_t i = 0; i < planks; i++)
         ids[i] =
             put_body(world, body_at(block_shape((dvec3){0.45, 0.08, 1.5}), (dvec3){0.6 * (i + 1), 0, 0}, plank_mass));
-    for (double z = -0.85; z < 1; z += 1.7) {
+    for (int side = -1; side < 2; side += 2) {
+        double z = 0.85 * side;
         carom_pin pins[MOST_PINS] = {{.point = 0},
                                      {.point = segments, .anchored = true, .anchor = {span * length, 0, z}}};
         for (uint32_t i = 0; i < 2 * planks; i++)

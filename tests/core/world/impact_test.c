@@ -159,7 +159,7 @@ Test(impact, a_penalty_contact_rebounds_by_its_restitution)
 Test(impact, a_light_door_that_only_its_limits_hold_stops_a_bullet)
 {
     for (int sliding = 0; sliding < 2; sliding++) {
-        for (double side = -1; side < 2; side += 2) {
+        for (int side = -1; side < 2; side += 2) {
             start(WEIGHTLESS);
             carom_id door = spawn(block(1, 2, 0.04), AT(0.5, 0, 0), .mass = 0.5);
             join(sliding ? CAROM_JOINT_SLIDER : CAROM_JOINT_HINGE, XYZ(0, 0, 0), sliding ? XYZ(0, 0, 1) : XYZ(0, 1, 0),
