@@ -1,4 +1,4 @@
-// Sets of small indices. Walking one in order costs a step for every 64 absent members.
+// Sets of small indices. Walking one in order costs a step for every 512 absent members.
 #pragma once
 
 #include "base/array.h"
@@ -43,9 +43,26 @@ static inline size_t bitset_count(const bitset *set)
     return count;
 }
 
+// The first word from `word` on that has a member, or `end`. Sleepers leave long runs with none.
+static inline uint32_t bitset_next_word(const bitset *set, uint32_t word, uint32_t end)
+{
+    const uint64_t *words = set->items;
+    if (word < end && words[word])
+        return word;
+    for (; word + 8 <= end; word += 8) {
+        const uint64_t *run = words + word;
+        if (run[0] | run[1] | run[2] | run[3] | run[4] | run[5] | run[6] | run[7])
+            break;
+    }
+    while (word < end && !words[word])
+        word++;
+    return word;
+}
+
 // Visits the members in a range of words, each word as it was on reaching it. `break` does not leave the loop.
 #define bitset_each_in(index, set, first_word, end_word)                                                               \
-    for (uint32_t index##_word = (first_word), index; index##_word < (end_word); index##_word++)                       \
+    for (uint32_t index##_word = (first_word), index;                                                                  \
+         (index##_word = bitset_next_word(set, index##_word, end_word)) < (end_word); index##_word++)                  \
         for (uint64_t index##_bits = (set)->items[index##_word];                                                       \
              index##_bits && (index = index##_word * 64 + (uint32_t)__builtin_ctzll(index##_bits), true);              \
              index##_bits &= index##_bits - 1)

@@ -110,7 +110,8 @@ static void link_contact(island_set *found, const body_set *bodies, const contac
 
 static void link_contacts(island_set *found, const body_set *bodies, const contact_set *contacts)
 {
-    for (uint32_t word = 0; word < contacts->awake.count; word++)
+    uint32_t end = contacts->awake.count;
+    for (uint32_t word = 0; (word = bitset_next_word(&contacts->awake, word, end)) < end; word++)
         for (uint64_t bits = contacts->awake.items[word] & contacts->active.items[word]; bits; bits &= bits - 1)
             link_contact(found, bodies, contacts, &contacts->pairs.items[word * 64 + (uint32_t)__builtin_ctzll(bits)]);
 }

@@ -25,10 +25,13 @@ bool takes_side_b(const body_set *bodies, uint32_t body, uint32_t other)
     return mine->radius != theirs->radius ? mine->radius < theirs->radius : body > other;
 }
 
+// The pairs of two blocks of bodies share a window of buckets, which stays in the cache however many others sleep.
 static uint32_t *bucket_of(const contact_set *contacts, uint32_t one, uint32_t other)
 {
-    return &contacts->buckets
-                .items[mix_bits(make_key(minu(one, other), maxu(one, other))) & (contacts->buckets.count - 1)];
+    enum { BLOCK = 1 << 10, WINDOW = 1 << 14 };
+    uint32_t low = minu(one, other), high = maxu(one, other);
+    uint64_t place = mix_bits(make_key(low / BLOCK, high / BLOCK)) + mix_bits(make_key(low, high)) % WINDOW;
+    return &contacts->buckets.items[place & (contacts->buckets.count - 1)];
 }
 
 // What holds the contact's index, or the NONE that ends its chain.

@@ -2,7 +2,9 @@
 
 static box_tree *tree_of(broad_phase *phase, const body_set *bodies, uint32_t body)
 {
-    return bitset_has(&bodies->awake, body) ? &phase->moving : &phase->resting;
+    if (bitset_has(&bodies->awake, body))
+        return &phase->trees[TREE_AWAKE];
+    return &phase->trees[body_has(bodies, body, BODY_DYNAMIC | BODY_KINEMATIC) ? TREE_ASLEEP : TREE_STATIC];
 }
 
 void broad_phase_add(broad_phase *phase, const body_set *bodies, uint32_t body)
@@ -23,8 +25,8 @@ void broad_phase_move(broad_phase *phase, body_set *bodies, uint32_t body)
 
 void broad_phase_rebuild(broad_phase *phase, const body_set *bodies)
 {
-    box_tree_clear(&phase->moving);
-    box_tree_clear(&phase->resting);
+    for (int tree = 0; tree < TREES; tree++)
+        box_tree_clear(&phase->trees[tree]);
     for (uint32_t body = 0; body < bodies->traits.count; body++)
         if (bodies->traits.items[body].id)
             broad_phase_add(phase, bodies, body);
@@ -32,8 +34,8 @@ void broad_phase_rebuild(broad_phase *phase, const body_set *bodies)
 
 void broad_phase_free(broad_phase *phase)
 {
-    box_tree_free(&phase->moving);
-    box_tree_free(&phase->resting);
+    for (int tree = 0; tree < TREES; tree++)
+        box_tree_free(&phase->trees[tree]);
     array_free(&phase->unpaired);
     for (pair_finder *finder = phase->finders; finder < phase->finders + MAX_WORKERS; finder++) {
         array_free(&finder->near);
@@ -45,8 +47,9 @@ void broad_phase_free(broad_phase *phase)
 void broad_phase_collect(const broad_phase *phase, aabb box, index_array *found)
 {
     found->count = 0;
-    box_tree_collect(&phase->moving, box, found);
-    box_tree_collect(&phase->resting, box, found);
+    for (int tree = 0; tree < TREES; tree++)
+        if (phase->trees[tree].leaf_count)
+            box_tree_collect(&phase->trees[tree], box, found);
 }
 
 aabb box_in_world(dvec3 center, aabb local)

@@ -14,8 +14,11 @@ typedef struct {
     index_array crowded;
 } pair_finder;
 
+// Among sleepers, floors and walls would widen every box above them, and draw all searches down.
+enum { TREE_AWAKE, TREE_ASLEEP, TREE_STATIC, TREES };
+
 typedef struct {
-    box_tree moving, resting; // the awake bodies, and the rest
+    box_tree trees[TREES];
     index_array unpaired;
     pair_finder finders[MAX_WORKERS];
 } broad_phase;

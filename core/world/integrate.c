@@ -144,8 +144,8 @@ void integrate_bodies(carom_world *world, carom_jobs *jobs)
     array_reserve(&world->previous, bodies->traits.count);
     bitset_cover(&world->refitted, bodies->traits.count);
     jobs_for(jobs, bodies->awake.count, WORDS_A_JOB, integrate_words, &(integration){world, tick_settings_of(world)});
-    for (uint32_t word = 0; word < bodies->awake.count; word++)
-        world->changed.items[word] = bodies->awake.items[word];
+    if (bodies->awake.count)
+        memcpy(world->changed.items, bodies->awake.items, bodies->awake.count * sizeof *bodies->awake.items);
     bitset_each (body, &world->refitted)
         broad_phase_move(&world->broad, bodies, body);
     array_zero(&world->refitted);

@@ -118,11 +118,10 @@ static void update_words(void *context, uint32_t begin, uint32_t end, uint32_t w
 {
     const contact_job *job = context;
     const contact_update *update = job->update;
-    for (uint32_t word = begin; word < end; word++) {
-        uint64_t due = update->contacts->awake.items[word];
+    const bitset *awake = &update->contacts->awake;
+    for (uint32_t word = begin; (word = bitset_next_word(awake, word, end)) < end; word++) {
         contact *pairs = update->contacts->pairs.items + (size_t)word * 64;
-        if (due)
-            due &= update->kernels->use_slack(pairs, update->bodies->travels.items);
+        uint64_t due = awake->items[word] & update->kernels->use_slack(pairs, update->bodies->travels.items);
         prefetch_contacts(update, pairs, due);
         for (; due; due &= due - 1)
             update_contact(update, word * 64 + (uint32_t)__builtin_ctzll(due), &job->phase->updaters[worker]);

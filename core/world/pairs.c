@@ -98,10 +98,9 @@ const key_array *find_pairs(broad_phase *phase, body_set *bodies, const contact_
     if (phase->unpaired.count == 0)
         return pairs;
     array_zero(&bodies->unpaired);
-    if (phase->moving.wear >= 3 * phase->moving.leaf_count)
-        box_tree_rebuild(&phase->moving);
-    if (phase->resting.wear > phase->resting.leaf_count / 2)
-        box_tree_rebuild(&phase->resting);
+    for (box_tree *tree = phase->trees; tree < phase->trees + TREES; tree++)
+        if (tree->wear > (tree == &phase->trees[TREE_AWAKE] ? 3 * tree->leaf_count : tree->leaf_count / 2))
+            box_tree_rebuild(tree);
     jobs_for(jobs, phase->unpaired.count, BODIES_A_JOB, pair_bodies, &(pair_search){phase, bodies, contacts, tick});
     array_each (const uint32_t, body, &phase->unpaired)
         bodies->links.items[*body].paired_box = bodies->links.items[*body].box;

@@ -39,8 +39,8 @@ bool carom_world_raycast(const carom_world *world, carom_vector origin, carom_ve
         world, filter, origin, dvec3_unit_or(direction, (dvec3){0}), {.distance = mind(max_distance, 4 * FARTHEST)}};
     if (!check_vector(origin, FARTHEST, "", NULL) || !(dvec3_length_squared(ray.direction) > 0) || !(max_distance >= 0))
         return false;
-    box_tree_cast(&world->broad.moving, origin, ray.direction, ray.nearest.distance, cast_at_body, &ray);
-    box_tree_cast(&world->broad.resting, origin, ray.direction, ray.nearest.distance, cast_at_body, &ray);
+    for (int tree = 0; tree < TREES; tree++)
+        box_tree_cast(&world->broad.trees[tree], origin, ray.direction, ray.nearest.distance, cast_at_body, &ray);
     if (ray.nearest.body && hit)
         *hit = ray.nearest;
     return ray.nearest.body != 0;

@@ -106,8 +106,8 @@ static bool sweep_body(void *context, uint32_t body)
 static carom_status visit_bodies(void *context)
 {
     shape_query *query = context;
-    box_tree_visit(&query->world->broad.moving, query->box, query->visit, query);
-    box_tree_visit(&query->world->broad.resting, query->box, query->visit, query);
+    for (int tree = 0; tree < TREES; tree++)
+        box_tree_visit(&query->world->broad.trees[tree], query->box, query->visit, query);
     return CAROM_OK;
 }
 
