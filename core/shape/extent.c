@@ -51,6 +51,16 @@ aabb shape_bounds(const carom_shape *shape, quat rotation)
     return (aabb){vec3_max(turned.low, sphere.low), vec3_min(turned.high, sphere.high)};
 }
 
+float shape_reach(const carom_shape *shape, vec3 direction)
+{
+    if (shape->form != FORM_CONVEX)
+        return vec3_dot(aabb_center(shape->bounds), direction) +
+               vec3_dot(aabb_half(shape->bounds), vec3_abs(direction));
+    if (shape->solid.kind == CONVEX_HALF_SPACE)
+        return PLANE_REACH;
+    return vec3_dot(convex_support(&shape->solid, direction), direction) + shape->solid.radius;
+}
+
 float shape_turn_reach(const carom_shape *shape, quat rotation, vec3 turn)
 {
     if (shape->symmetry == SYMMETRY_SPHERICAL)

@@ -83,5 +83,8 @@ bool shape_raycast(const carom_shape *shape, dvec3 origin, dvec3 direction, doub
 // A box that holds the shape, turned about its centre. For a plane it reaches as far as any world.
 aabb shape_bounds(const carom_shape *shape, quat rotation);
 
+// How far the shape reaches from its centre along a unit direction: exactly if it is convex, and else at most.
+float shape_reach(const carom_shape *shape, vec3 direction);
+
 // How far a turn, given as a rotation vector, can move the shape's surface at most.
 float shape_turn_reach(const carom_shape *shape, quat rotation, vec3 turn);

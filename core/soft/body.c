@@ -5,7 +5,7 @@ void soft_body_open(soft_body *body, const soft_state *state, uint32_t index)
     body->view = soft_view_at(state, index);
     body->model = body->view.model;
     body->index = index;
-    body->unstable = body->swept = body->crowded = false;
+    body->unstable = body->swept = body->accompanied = body->crowded = false;
     body->sway = -1;
     body->neighbours.count = body->contacts.count = body->ties.count = body->pulls.count = 0;
     body->low = dvec3_sub(body->view.record->low, dvec3_splat(resting_reach(body->model)));
@@ -62,7 +62,7 @@ void soft_body_free(soft_body *body)
                       body->fields.items,     body->blocks.items,         body->spheres.items,
                       body->probes.items,     body->depths.items,         body->arms.items,
                       body->known_arms.items, body->records.items,        body->longest_edges.items,
-                      body->resting.items,    body->involved.items};
+                      body->resting.items,    body->involved.items,       body->last_contacts.items};
     for (size_t i = 0; i < count_of(blocks); i++)
         memory_free(blocks[i]);
     sweep_free(&body->sweep);

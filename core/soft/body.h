@@ -17,6 +17,7 @@ typedef struct {
     double friction;
     bool dynamic, movable; // one that is asleep is dynamic, but not movable
     bool restless;         // it keeps what is near it awake
+    bool upheld;           // by a soft body under it, in this tick
     dvec3 center;
     dmat3 axes;
     dquat rotation;
@@ -58,9 +59,10 @@ typedef struct {
     dvec3 drag;
 } contact_row;
 
-typedef struct {
+typedef struct obstacle_contact {
     soft_site site;
     contact_row row;
+    const struct obstacle_contact *earlier; // of the same lone point
     soft_obstacle *obstacle;
     soft_neighbour *neighbour;
     dvec3 arm;    // from the obstacle's centre
@@ -127,6 +129,7 @@ struct soft_body {
     dvec3 low, high;      // the box within which it can touch anything in the tick
     double sway;          // the greatest speed of any point against its first node; negative until its tree is fitted
     bool unstable, swept;
+    bool accompanied;            // by another soft body, within reach
     bool crowded;                // so that not all of its pairs were found
     bool suspect;                // of being tangled
     double step;                 // seconds
@@ -141,16 +144,17 @@ struct soft_body {
     ARRAY(soft_tie) ties;
     ARRAY(soft_pull) pulls;
 
-    ARRAY(double) inverse_masses;       // by point; for a modal solid, by mode over a step
-    index_array leaders;                // by point: its first tie
-    index_array spared;                 // by point: the slot of a body that it does not collide with
-    ARRAY(obstacle_contact *) backings; // by point: the contact with something fixed that it lies on, or NULL
-    ARRAY(uint8_t) loose;               // by point: why it may pass through soft bodies
-    ARRAY(double) depths;               // by point: how near another body's nearest face is
-    ARRAY(dvec3) start, ahead;          // the points as the tick began, and where they are heading
-    ARRAY(dvec3) previous;              // the nodes as a step began
-    ARRAY(dvec3) late;                  // the part of an explicit step's velocity that moves nothing
-    ARRAY(dvec3) arms;                  // from a modal solid's centre to its points, in its own frame
+    ARRAY(double) inverse_masses;            // by point; for a modal solid, by mode over a step
+    index_array leaders;                     // by point: its first tie
+    index_array spared;                      // by point: the slot of a body that it does not collide with
+    ARRAY(obstacle_contact *) backings;      // by point: the contact with something fixed that it lies on, or NULL
+    ARRAY(obstacle_contact *) last_contacts; // by point
+    ARRAY(uint8_t) loose;                    // by point: why it may pass through soft bodies
+    ARRAY(double) depths;                    // by point: how near another body's nearest face is
+    ARRAY(dvec3) start, ahead;               // the points as the tick began, and where they are heading
+    ARRAY(dvec3) previous;                   // the nodes as a step began
+    ARRAY(dvec3) late;                       // the part of an explicit step's velocity that moves nothing
+    ARRAY(dvec3) arms;                       // from a modal solid's centre to its points, in its own frame
     ARRAY(bool) known_arms;
     ARRAY(dvec3) saved;
     ARRAY(dquat) saved_rotations;
@@ -187,6 +191,12 @@ static inline const soft_tie *moving_leader(const soft_body *body, uint32_t poin
 static inline double contact_margin(const carom_soft_model *model)
 {
     return 0.5 * model->radius + 0.15 * model->spacing;
+}
+
+// How far a shape may stand out between points before edges and faces are tested.
+static inline double allowed_bulge(const carom_soft_model *model)
+{
+    return maxd(model->radius / 2, model->kind == SOFT_SHEET ? 0 : model->spacing / 50);
 }
 
 // How far about a body at rest to look for what may touch it.

@@ -43,8 +43,10 @@ static void find_meetings(soft_set *set)
         for (uint32_t j = i + 1; j < set->order.count && set->order.items[j] >> 32 <= float_key((float)a->high.x);
              j++) {
             soft_body *b = &set->bodies.items[(uint32_t)set->order.items[j]];
-            if (boxes_overlap(a, b))
-                array_push(&set->meetings, a < b ? (soft_meeting){a, b} : (soft_meeting){b, a});
+            if (!boxes_overlap(a, b))
+                continue;
+            a->accompanied = b->accompanied = true;
+            array_push(&set->meetings, a < b ? (soft_meeting){a, b} : (soft_meeting){b, a});
         }
     }
 }
@@ -63,6 +65,12 @@ void soft_gather(soft_set *set)
             if (set->state.records.items[j].asleep && boxes_overlap(set->awake.items[i], &set->bodies.items[j]))
                 rouse(set, &set->bodies.items[j]);
     find_meetings(set);
+}
+
+bool soft_upholds(const soft_set *set, uint32_t slot)
+{
+    uint32_t place = set->awake.count && slot < set->obstacle_places.count ? set->obstacle_places.items[slot] : NONE;
+    return place != NONE && set->obstacles.items[place].upheld;
 }
 
 soft_obstacle *soft_obstacle_for(soft_set *set, uint32_t slot)

@@ -59,6 +59,9 @@ bool soft_may_touch(soft_set *set, soft_body *body, soft_neighbour *neighbour);
 void soft_push(soft_set *set, solver *solve, carom_jobs *jobs);
 void soft_follow(soft_set *set, const solver *solve);
 
+// Whether a rigid body stood on a soft one in the tick.
+bool soft_upholds(const soft_set *set, uint32_t slot);
+
 // Keeps bodies from crossing, and puts to sleep those that have been still with all that is near them.
 void soft_finish(soft_set *set, bool may_sleep);
 

@@ -5,7 +5,8 @@
 
 static const double sleep_delay = 0.5;  // seconds
 static const double still_speed = 0.01; // on average, in m/s, or of its own size a second if that is less
-static const double tremor = 6;         // how many times faster any one point may move
+static const double coasting_speed = 1e-4;
+static const double tremor = 6; // how many times faster any one point may move
 
 static dmat3 widen_matrix(mat3 matrix)
 {
@@ -85,9 +86,16 @@ static bool has_restless_obstacle(const soft_set *set, const soft_body *body)
     return restless;
 }
 
+// Whether nothing would slow it: it drifts free, or it is springs, which have no damping of their own.
+static bool is_coasting(const soft_body *body)
+{
+    return !body->contacts.count && !body->accompanied && (!body->ties.count || body->model->kind == SOFT_SPRINGS);
+}
+
 static void time_stillness(soft_body *body, double duration)
 {
-    double farthest = 0, total = 0, limit = still_speed * mind(body->model->size, 1) * duration;
+    double speed = is_coasting(body) ? coasting_speed : still_speed;
+    double farthest = 0, total = 0, limit = speed * mind(body->model->size, 1) * duration;
     for (uint32_t i = 0; i < body->model->point_count; i++) {
         double squared = dvec3_length_squared(dvec3_sub(body->view.points[i], body->start.items[i]));
         farthest = maxd(farthest, squared);

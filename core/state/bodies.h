@@ -28,9 +28,11 @@ enum {
     BODY_TUMBLES = 1 << 4, // its inertia changes as it turns
     BODY_DRIVEN = 1 << 5,  // has a force, a torque, damping or a lock, so the solver must read its settings
     BODY_YIELDS = 1 << 6,  // has stiffness or rolling resistance, so contacts must read its settings
+    BODY_UPHELD = 1 << 7,  // a walker that stood on a soft body in the last tick
     BODY_HELD = 1 << 8,    // contacts, joints or soft bodies acted on it in the last tick
     BODY_GROUNDED = 1 << 9,
     BODY_PERCHED = 1 << 10, // a walker that was lifted or lowered onto its ground, so its contacts may not show it
+    BODY_FOOTING = BODY_UPHELD | BODY_GROUNDED | BODY_PERCHED,
 };
 
 // What every tick reads, in one cache line.

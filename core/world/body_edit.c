@@ -51,7 +51,7 @@ void place_body(carom_world *world, uint32_t body, pose place)
 static void change_velocities(carom_world *world, uint32_t body, dvec3 velocity, dvec3 angular_velocity)
 {
     if (velocity.y > world->bodies.motions.items[body].velocity.y)
-        world->bodies.traits.items[body].flags &= ~(BODY_GROUNDED | BODY_PERCHED);
+        world->bodies.traits.items[body].flags &= ~BODY_FOOTING;
     set_body_velocities(&world->bodies, body, velocity, angular_velocity);
     body_redirected(world, body);
 }
@@ -77,7 +77,7 @@ static carom_status change_body(void *context)
         bodies->traits.items[body].flags |= BODY_DRIVEN;
     pose now = body_pose(bodies, body);
     if (fields & CAROM_SET_POSITION)
-        bodies->traits.items[body].flags &= ~(BODY_GROUNDED | BODY_PERCHED);
+        bodies->traits.items[body].flags &= ~BODY_FOOTING;
     if (fields & (CAROM_SET_POSITION | CAROM_SET_ROTATION))
         place_body(change->world, body,
                    (pose){fields & CAROM_SET_POSITION ? values->pose.position : now.position,
@@ -131,7 +131,7 @@ static carom_body_state state_of(const body_set *bodies, uint32_t body)
     double mass = settings->mass != 0 ? settings->mass : settings->density * body_shape(bodies, body)->mass.volume;
     return (carom_body_state){.id = traits->id,
                               .asleep = !bitset_has(&bodies->awake, body),
-                              .grounded = traits->flags & BODY_GROUNDED,
+                              .grounded = traits->flags & (BODY_GROUNDED | BODY_UPHELD),
                               .mass = traits->flags & BODY_DYNAMIC ? mass : 0,
                               .pose = body_pose(bodies, body),
                               .velocity = widen(motion->velocity),

@@ -34,6 +34,8 @@ void find_footing(carom_world *world, uint32_t body)
 {
     surroundings around;
     feel_around(world, body, &around);
+    uint32_t *flags = &world->bodies.traits.items[body].flags;
+    *flags = (*flags & ~BODY_UPHELD) | (soft_upholds(&world->soft, body) ? BODY_UPHELD : 0);
     body_motion *motion = &world->bodies.motions.items[body];
     if (!body_has(&world->bodies, body, BODY_GROUNDED)) {
         const foothold *ground = around.ground;

@@ -12,7 +12,7 @@ typedef struct {
     const carom_shape *shape; // its own, or its core
     soft_neighbour *neighbour;
     double duration;
-    double slack;             // how far the shape may stand out between points before edges and faces are tested
+    double slack;
     double radius, clearance; // that points keep, and that edges and faces do
     double margin;            // for what velocities do not foretell
     double reach;             // nothing farther can make a contact
@@ -52,9 +52,15 @@ static const point_probe *probe_point(const obstacle_search *search, uint32_t po
 
 static bool is_chased(const obstacle_search *search, const soft_feature *part)
 {
-    return part->count == 3 && search->body->model->kind == SOFT_SHEET && search->obstacle->movable &&
-           search->shape->form == FORM_CONVEX && search->shape->solid.kind == CONVEX_POINT &&
-           search->body->probes.items[part->points[0]].pace > search->shape->solid.radius / 2;
+    if (part->count < 3 || search->body->model->kind != SOFT_SHEET || !search->obstacle->movable ||
+        search->shape->form != FORM_CONVEX || search->shape->solid.kind != CONVEX_POINT)
+        return false;
+    const point_probe *probes = search->body->probes.items;
+    double longest = 0;
+    for (int k = 0; k < 3; k++)
+        longest =
+            maxd(longest, dvec3_distance(probes[part->points[k]].position, probes[part->points[(k + 1) % 3]].position));
+    return probes[part->points[0]].pace > search->shape->solid.radius / 2 || longest > 3 * search->body->model->spacing;
 }
 
 static void add_contact(const obstacle_search *search, const soft_feature *part, const site_probe *nearest, double gap)
@@ -130,8 +136,11 @@ static void look_along(const obstacle_search *search, const soft_feature *part)
     const point_probe *probe = &search->body->probes.items[part->points[0]];
     double radius = search->radius;
     dvec3 direction = dvec3_unit(probe->travel);
+    // Along the very surface, a ray would meet the side of every part that lies flush with it.
+    double lift = maxd(search->slack / 4 - probe->distance, 0);
+    dvec3 origin = dvec3_add_scaled(probe->position, widen(probe->normal), lift);
     ray_hit hit;
-    if (!shape_raycast(search->shape, probe->position, direction, probe->pace + 2 * radius, &hit) ||
+    if (!shape_raycast(search->shape, origin, direction, probe->pace + 2 * radius, &hit) ||
         vec3_dot(hit.normal, probe->normal) > 0.999f)
         return;
     site_probe met = {dvec3_add_scaled(probe->position, direction, hit.distance), {1}, widen(hit.normal), 0};
@@ -287,8 +296,8 @@ void obstacles_search(soft_body *body, soft_obstacle *obstacle, soft_neighbour *
     double margin = contact_margin(model) + turning + dvec3_length(obstacle->acceleration) * duration * duration;
     double travel = (body->sway + dvec3_distance(body->view.velocities[0], obstacle->velocity)) * duration;
     // Edges keep off the surface if they can, as the field is smooth only outside it. All must keep off a shell, which
-    // has no inside to say which way is out.
-    double slack = maxd(model->radius / 2, model->kind == SOFT_SHEET ? 0 : model->spacing / 50);
+    // has no inside to say which way is out. Points keep a hair off anyway: just within a corner, out may be sideways.
+    double slack = allowed_bulge(model);
     double radius = shape->inner_radius > 0 ? model->radius : maxd(model->radius, 2 * slack);
     obstacle_search search = {body,
                               obstacle,
@@ -296,7 +305,7 @@ void obstacles_search(soft_body *body, soft_obstacle *obstacle, soft_neighbour *
                               neighbour,
                               duration,
                               slack,
-                              .radius = radius,
+                              .radius = maxd(radius, slack / 8),
                               .clearance = radius > 0 ? radius / 2 : -slack,
                               .margin = margin,
                               .reach = radius + margin + 1.25 * travel};

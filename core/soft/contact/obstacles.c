@@ -2,17 +2,9 @@
 #include "soft/contact/obstacles.h"
 
 #include "geometry/triangle.h"
+#include "soft/contact/seams.h"
 
 enum { BACKED_PASSES = 8 }; // between two rigid things, in effect, where one pass would leave a body creeping
-
-// What lies flat against something fixed is as smooth as that is: a body's edge does not catch on its points.
-static void lie_flat(obstacle_contact *contact)
-{
-    const soft_site *site = &contact->site;
-    dvec3 normal = dvec3_negate(first_backing(site)->row.normal);
-    contact->row.offset += dvec3_dot(site_position(site), dvec3_sub(normal, contact->row.normal));
-    contact->row.normal = normal;
-}
 
 static void find_backings(soft_body *body, uint32_t first_fixed)
 {
@@ -30,12 +22,8 @@ static void find_backings(soft_body *body, uint32_t first_fixed)
 
 void obstacles_lean(soft_body *body)
 {
-    for (uint32_t i = 0; i < body->contacts.count && body->contacts.items[i].obstacle->movable; i++) {
-        obstacle_contact *contact = &body->contacts.items[i];
-        contact->backed = site_lean(&contact->site, contact->row.normal);
-        if (contact->backed)
-            lie_flat(contact);
-    }
+    for (uint32_t i = 0; i < body->contacts.count && body->contacts.items[i].obstacle->movable; i++)
+        body->contacts.items[i].backed = seams_lie_flat(&body->contacts.items[i]);
 }
 
 void obstacles_find(soft_body *body, soft_obstacle *obstacles, double substep)
@@ -49,6 +37,7 @@ void obstacles_find(soft_body *body, soft_obstacle *obstacles, double substep)
             if (obstacles[neighbour->obstacle].movable != fixed)
                 obstacles_search(body, &obstacles[neighbour->obstacle], neighbour, substep);
     }
+    seams_smooth(body);
     find_backings(body, first_fixed);
 }
 
@@ -118,6 +107,8 @@ static void solve_contact(obstacle_contact *contact, step_moment moment)
         site_push(&contact->site, dvec3_add(impulse, drag));
     contact->load = 0;
     contact->neighbour->touched = true;
+    if (contact->obstacle->movable && pressed > 0 && row->normal.y < -0.5)
+        contact->obstacle->upheld = true;
 }
 
 // A fast ball slides and tilts a face within one substep, so no fixed plane could hold it.

@@ -1,6 +1,7 @@
 // Finding the features of soft bodies that may touch within a tick, and their contacts in each substep.
 #include "geometry/triangle.h"
 #include "soft/contact/repulsion.h"
+#include "soft/contact/seams.h"
 
 static const double close_share = 0.7; // of the gap
 static const double square = 0.95;     // a cosine above which a point is straight behind a face
@@ -214,15 +215,20 @@ void repulsion_refresh(near_pair *near, double substep, soft_contact_array *cont
     const feature_pair *pair = &near->pair;
     soft_site sites[2];
     double distance = locate_sites(near, sites);
-    double closing = dvec3_dot(dvec3_sub(site_velocity(&sites[1]), site_velocity(&sites[0])), near->normal) * substep;
-    if (distance - 1.5 * maxd(closing, 0) >
+    dvec3 normal = near->normal, approach = dvec3_sub(site_velocity(&sites[1]), site_velocity(&sites[0]));
+    if (distance - 1.5 * maxd(dvec3_dot(approach, normal) * substep, 0) >
         near->gap + (repulsion_margin(pair->a->model) + repulsion_margin(pair->b->model)) / 2)
         return;
+    double position = distance;
+    if (!near->steady && distance > 0 && !(is_within(&sites[0]) && is_within(&sites[1]))) {
+        normal = seams_skim(sites, dvec3_scale(normal, distance), near->gap, approach);
+        position *= dvec3_dot(normal, near->normal);
+    }
     soft_contact contact = {
         {sites[0], sites[1]},
-        {.normal = near->normal, .friction = sqrt(pair->a->model->def.friction * pair->b->model->def.friction)},
-        {site_lean(&sites[0], near->normal), site_lean(&sites[1], dvec3_negate(near->normal))},
+        {.normal = normal, .friction = sqrt(pair->a->model->def.friction * pair->b->model->def.friction)},
+        {site_lean(&sites[0], normal), site_lean(&sites[1], dvec3_negate(normal))},
         false};
-    row_start(&contact.row, distance - near->gap, distance, 0.3 / substep);
+    row_start(&contact.row, distance - near->gap, position, 0.3 / substep);
     array_push(contacts, contact);
 }

@@ -178,6 +178,7 @@ void carom_soft_model_release(carom_soft_model *model)
     array_free(&model->links);
     array_free(&model->bends);
     array_free(&model->faces);
+    memory_free(model->point_faces);
     feature_tree_free(&model->tree);
     lattice_free(&model->lattice);
     modes_free(&model->modes);

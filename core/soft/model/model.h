@@ -43,6 +43,7 @@ struct carom_soft_model {
     ARRAY(carom_spring) links; // a stiffness of 0 in a strand or sheet is a fixed length
     ARRAY(soft_bend) bends;
     ARRAY(carom_triangle) faces;
+    uint32_t *point_faces; // of a solid: one face at each point
     feature_tree tree;
 
     soft_lattice lattice;

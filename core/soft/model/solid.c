@@ -46,6 +46,14 @@ static void center_on_nodes(carom_soft_model *model)
     model->place = (pose){pose_apply(given, dvec3_add(model->def.shape->mass.center, center)), given.rotation};
 }
 
+static void find_point_faces(carom_soft_model *model)
+{
+    model->point_faces = allocate(uint32_t, model->point_count);
+    for (uint32_t face = 0; face < model->faces.count; face++)
+        for (int k = 0; k < 3; k++)
+            model->point_faces[model->faces.items[face].corners[k]] = face;
+}
+
 carom_status build_solid(carom_soft_model *model, carom_error *error)
 {
     const carom_soft_def *def = &model->def;
@@ -65,6 +73,7 @@ carom_status build_solid(carom_soft_model *model, carom_error *error)
     if (status != CAROM_OK)
         return status;
 
+    find_point_faces(model);
     lattice_build(&model->lattice, &(lattice_def){def->shape, model->rest, model->point_count, model->spacing,
                                                   def->density, def->young, def->poisson});
     model->mass = def->density * def->shape->mass.volume;

@@ -55,7 +55,7 @@ static bool numbers_are_sound(const body_set *bodies, uint32_t body)
 
 static bool traits_follow(const body_traits *traits, const carom_body_def *def)
 {
-    const uint32_t passing = BODY_DRIVEN | BODY_HELD | BODY_GROUNDED | BODY_PERCHED;
+    const uint32_t passing = BODY_DRIVEN | BODY_HELD | BODY_FOOTING;
     body_traits fixed = traits_of(def);
     fixed.id = traits->id;
     fixed.flags |= fixed.flags & BODY_DYNAMIC ? traits->flags & passing : 0;

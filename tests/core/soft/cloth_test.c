@@ -442,3 +442,22 @@ Test(cloth, that_is_trapped_under_jelly_does_not_fling_it)
         carom_world_destroy(world);
     }
 }
+
+Test(cloth, that_a_heavy_ball_draws_out_far_still_holds_it)
+{
+    enum { SIDE = 20 };
+    carom_pin rim[4 * SIDE];
+    carom_soft_def def = level_cloth(0, 3, SIDE);
+    for (uint32_t point = 0; point < SIDE * SIDE; point++)
+        if (point % SIDE % (SIDE - 1) == 0 || point / SIDE % (SIDE - 1) == 0)
+            rim[def.pin_count++] = (carom_pin){.point = point};
+    def.pins = rim;
+    def.stiffness = 1000;
+    def.mass = 3;
+    carom_world *world = world_with_gravity(GRAVITY);
+    carom_id cloth = put_soft(world, def),
+             ball = put_body(world, body_at(ball_shape(0.25), (dvec3){0.1, 2, -0.2}, 300));
+    run_for(world, 2.5);
+    expect_below(lowest_corner(world, cloth).y, state_of(world, ball).pose.position.y);
+    carom_world_destroy(world);
+}

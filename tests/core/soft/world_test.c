@@ -287,3 +287,38 @@ Test(soft_world, a_cloth_crushed_to_a_point_stays_finite)
     expect_below(dvec3_distance(lowest_corner(world, cloth), highest_corner(world, cloth)), 2);
     carom_world_destroy(world);
 }
+
+Test(soft_world, what_nothing_slows_stays_awake_however_gently_it_moves)
+{
+    carom_world *world = world_with_gravity(0);
+    carom_soft_def cloth = level_cloth(5, 1, 6), spring = carom_soft_defaults(CAROM_SOFT_SPRINGS);
+    cloth.velocity.x = 0.004;
+    spring.points = (dvec3[]){{0, 0, 0}, {1, 0, 0}};
+    spring.velocities = (dvec3[]){{0, 0, 0}, {0.004, 0, 0}};
+    spring.point_count = 2;
+    spring.springs = &(carom_spring){0, 1, 5, 0, -1};
+    spring.spring_count = 1;
+    with_pins(&spring, {.point = 0});
+    carom_id drifting = put_soft(world, cloth), swinging = put_soft(world, spring);
+    carom_id still = put_soft(world, level_cloth(-5, 1, 6));
+    run_for(world, 5);
+    expect_near(mean_point(world, drifting).x, 0.02, 1e-6);
+    cr_expect(!is_asleep(world, swinging) && is_asleep(world, still));
+    carom_world_destroy(world);
+}
+
+Test(soft_world, a_walker_is_grounded_on_a_mat_until_it_jumps)
+{
+    carom_world *world = world_with_gravity(GRAVITY);
+    put_floor(world);
+    put_soft(world, solid_at(block_shape((dvec3){2, 0.5, 2}), (dvec3){0, 0.25, 0}, 1e6, 0));
+    carom_body_def def = body_at(ball_shape(0.3), (dvec3){0, 0.81, 0}, 70);
+    def.motion = CAROM_MOTION_WALKER;
+    carom_id walker = put_body(world, def);
+    run_for(world, 2);
+    cr_expect(state_of(world, walker).grounded);
+    carom_body_impulse(world, walker, (dvec3){0, 70 * 4, 0}, NULL, NULL);
+    run_for(world, 0.2);
+    cr_expect(!state_of(world, walker).grounded);
+    carom_world_destroy(world);
+}

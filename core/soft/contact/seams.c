@@ -1,0 +1,137 @@
+#include "soft/contact/seams.h"
+
+#include "geometry/triangle.h"
+#include "soft/contact/rows.h"
+
+static const double parallel = 0.99999;   // the cosine between normals that need no turning
+static const double flush = 0.9999;       // and above which a load's face is truer than a solid's
+static const double skimming_share = 0.8; // of the gap, which a site must keep above a surface to skim it
+
+// The obstacle lies wholly behind the plane at this level.
+static double obstacle_level(const soft_obstacle *obstacle, dvec3 normal)
+{
+    return dvec3_dot(obstacle->center, normal) +
+           shape_reach(obstacle->shape, narrow(dmat3_apply_transposed(obstacle->axes, normal)));
+}
+
+// Keeps the gap.
+static void turn_contact(obstacle_contact *contact, dvec3 normal)
+{
+    contact->row.offset += dvec3_dot(site_position(&contact->site), dvec3_sub(normal, contact->row.normal));
+    contact->row.normal = normal;
+}
+
+static bool is_hidden_by(const obstacle_contact *contact, const obstacle_contact *ground)
+{
+    dvec3 normal = ground->row.normal;
+    if (ground->obstacle == contact->obstacle || dvec3_dot(normal, contact->row.normal) > parallel)
+        return false;
+    soft_body *body = contact->site.body;
+    double level = ground->row.offset - body->model->radius, slack = allowed_bulge(body->model);
+    for (uint32_t i = 0; contact->site.part.count > 1 && i < contact->site.part.count; i++)
+        if (dvec3_dot(starting_point(body, contact->site.part.points[i]), normal) < level - slack)
+            return false;
+    return obstacle_level(contact->obstacle, normal) < level + slack / 4;
+}
+
+// Chains each point's own contacts together.
+static void list_by_point(soft_body *body)
+{
+    array_resize(&body->last_contacts, body->model->point_count);
+    array_zero(&body->last_contacts);
+    array_each (obstacle_contact, contact, &body->contacts) {
+        if (contact->site.part.count > 1)
+            continue;
+        obstacle_contact **last = &body->last_contacts.items[contact->site.part.points[0]];
+        contact->earlier = *last;
+        *last = contact;
+    }
+}
+
+static const obstacle_contact *ground_that_hides(const obstacle_contact *contact)
+{
+    const soft_site *site = &contact->site;
+    for (uint32_t i = 0; i < site->part.count; i++)
+        for (const obstacle_contact *ground = site->body->last_contacts.items[site->part.points[i]]; ground;
+             ground = ground->earlier)
+            if (is_hidden_by(contact, ground))
+                return ground;
+    return NULL;
+}
+
+// Of a solid, at the site's face, or else at a face of one of its ends.
+static dvec3 surface_normal(const soft_site *site, uint32_t end)
+{
+    const carom_soft_model *model = site->body->model;
+    const uint32_t *corners = site->part.points;
+    if (site->part.count < 3)
+        corners = model->faces.items[model->point_faces[corners[end]]].corners;
+    triangle face;
+    for (int k = 0; k < 3; k++)
+        face.corners[k] = starting_point(site->body, corners[k]);
+    return dvec3_unit(triangle_cross(&face));
+}
+
+// A load sinks a little between a solid's points, but should slide on its surface.
+static void follow_surface(obstacle_contact *contact)
+{
+    const soft_body *body = contact->site.body;
+    dvec3 inwards = dvec3_negate(surface_normal(&contact->site, 0));
+    if (dvec3_dot(inwards, contact->row.normal) < flush &&
+        obstacle_level(contact->obstacle, inwards) <
+            dvec3_dot(site_position(&contact->site), inwards) + 1.5 * allowed_bulge(body->model))
+        turn_contact(contact, inwards);
+}
+
+void seams_smooth(soft_body *body)
+{
+    array_each (obstacle_contact, contact, &body->contacts)
+        if (soft_is_solid(body->model) && contact->obstacle->movable && contact->site.part.count < 3)
+            follow_surface(contact);
+    if (body->neighbours.count < 2)
+        return;
+    list_by_point(body);
+    array_each (obstacle_contact, contact, &body->contacts) {
+        const obstacle_contact *ground = ground_that_hides(contact);
+        if (ground)
+            turn_contact(contact, ground->row.normal);
+    }
+}
+
+// Between points, a load sinks to half their radius.
+static bool passes_over(const obstacle_contact *contact, dvec3 down)
+{
+    const soft_site *site = &contact->site;
+    return obstacle_level(contact->obstacle, down) <
+           dvec3_dot(site_position(site), down) - site->body->model->radius / 4;
+}
+
+bool seams_lie_flat(obstacle_contact *contact)
+{
+    const soft_site *site = &contact->site;
+    if (!first_backing(site))
+        return false;
+    dvec3 down = dvec3_negate(first_backing(site)->row.normal);
+    if (!site_lean(site, contact->row.normal) && !(passes_over(contact, down) && site_lean(site, down)))
+        return false;
+    turn_contact(contact, down);
+    return true;
+}
+
+dvec3 seams_skim(const soft_site sites[2], dvec3 between, double gap, dvec3 approach)
+{
+    dvec3 best = dvec3_unit(between);
+    for (uint32_t i = 0; i < 4; i++) {
+        uint32_t side = i / 2;
+        const soft_site *site = &sites[side];
+        // Only a firm surface stays flat under what slides on it.
+        if (!soft_is_solid(site->body->model) && !first_backing(site))
+            continue;
+        dvec3 outwards = first_backing(site) ? first_backing(site)->row.normal : surface_normal(site, i % 2);
+        dvec3 normal = side ? outwards : dvec3_negate(outwards);
+        if (dvec3_dot(between, normal) > skimming_share * gap &&
+            dvec3_dot(approach, normal) < dvec3_dot(approach, best))
+            best = normal;
+    }
+    return best;
+}
