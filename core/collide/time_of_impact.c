@@ -72,8 +72,8 @@ static sample sample_any(approach *pair, const shape_pair *shapes, double time, 
     while (patches->count > first) {
         const patch *touch = &array_pop(patches);
         found.separation = minf(found.separation, patch_separation(touch));
-        found.clear_for =
-            minf(found.clear_for, time_to_close(pair, time, touch->normal, patch_separation(touch) - floor));
+        float gap = patch_separation(touch) - floor;
+        found.clear_for = minf(found.clear_for, maxf(time_to_close(pair, time, touch->normal, gap), gap / pair->speed));
     }
     return found;
 }

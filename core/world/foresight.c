@@ -2,17 +2,7 @@
 //
 // The solver treats a point that is still apart as a wall that may be reached but not passed. That stops a body at any
 // speed, but a wall has no edge, so a point is kept only if the body will really get there.
-#include "collide/time_of_impact.h"
-#include "world/narrow_phase.h"
-
-typedef struct {
-    const contact_update *update;
-    contact *pair;
-    const body_traits *a, *b;
-    shape_pair shapes;
-    float margin, slop;
-    vec3 advance, turn_a, turn_b; // over the coming tick: of b's centre against a's, and of each body
-} outlook;
+#include "world/outlook.h"
 
 static outlook look_ahead(const contact_update *update, contact *pair)
 {
@@ -28,25 +18,6 @@ static outlook look_ahead(const contact_update *update, contact *pair)
                      vec3_sub(bodies->travels.items[pair->b].ahead, bodies->travels.items[pair->a].ahead),
                      vec3_scale(bodies->motions.items[pair->a].angular_velocity, update->duration),
                      vec3_scale(bodies->motions.items[pair->b].angular_velocity, update->duration)};
-}
-
-// How much a point's separation grows in the coming tick.
-static float opening(const outlook *view, vec3 normal, vec3 position)
-{
-    vec3 of_a = vec3_cross(view->turn_a, vec3_add(position, narrow(view->shapes.offset)));
-    return vec3_dot(normal, vec3_sub(vec3_add(view->advance, vec3_cross(view->turn_b, position)), of_a));
-}
-
-// Times count ticks from now.
-static void forecast_paths(const outlook *view, trajectory *a, trajectory *b)
-{
-    const shape_pair *shapes = &view->shapes;
-    *a = (trajectory){.shape = shapes->a, .rotation = shapes->rotation_a, .angular_velocity = view->turn_a};
-    *b = (trajectory){.shape = shapes->b,
-                      .center = shapes->offset,
-                      .rotation = shapes->rotation_b,
-                      .velocity = view->advance,
-                      .angular_velocity = view->turn_b};
 }
 
 typedef struct {
@@ -160,39 +131,21 @@ static float solver_reach(const outlook *view)
     return maxf(thickness, 0.5f * smaller->radius);
 }
 
-static bool may_be_linked(const outlook *view)
+// What rides in a spinning drum is not fast against it.
+static float relative_reach(const outlook *view, float reach)
 {
-    uint32_t first = view->pair->first_manifold;
-    return view->pair->flags & CONTACT_CONCAVE && view->shapes.a->form != FORM_CONVEX &&
-           view->shapes.b->form != FORM_CONVEX && first != NONE &&
-           view->update->contacts->manifolds.items[first].impulse > 0;
-}
-
-// A link swings back because its normal turns as it slides. A normal that lagged would feed the swing until the chain
-// shook, so it is taken from where the pair is heading, and the separations are worked back to now.
-static float collide_ahead(const outlook *view, float reach, test_budget *budget, collide_scratch *scratch)
-{
-    float safe = clampf(view->a->inner_radius + view->b->inner_radius, 0.1f * view->margin, view->margin);
-    float time = safe / maxf(reach, safe);
-    trajectory a, b;
-    forecast_paths(view, &a, &b);
-    outlook then = *view;
-    then.shapes = trajectories_at(&a, &b, time);
-    float separation = collide_shapes(&then.shapes, view->margin + reach, budget, scratch);
-    array_each (patch, touch, &scratch->patches)
-        for (patch_point *point = touch->points; point < touch->points + touch->count; point++)
-            point->separation -= time * opening(&then, touch->normal, point->position);
-    return separation - time * reach;
+    if (view->shapes.a->form == FORM_CONVEX)
+        return reach;
+    float turning = view->shapes.b->symmetry == SYMMETRY_SPHERICAL ? 0 : vec3_distance(view->turn_a, view->turn_b);
+    return minf(reach, vec3_length(advance_seen_from_a(view)) + turning * view->b->radius);
 }
 
 // Looks as far as the pair can move if `ahead`, and returns a lower bound on its separation.
-static float find_patches(const outlook *view, float reach, bool ahead, test_budget *budget, collide_scratch *scratch)
+static float find_patches(outlook *view, float reach, bool ahead, test_budget *budget, collide_scratch *scratch)
 {
     contact *pair = view->pair;
-    if (ahead && may_be_linked(view))
-        return collide_ahead(view, reach, budget, scratch);
     if (pair->flags & CONTACT_CONCAVE)
-        return collide_shapes(&view->shapes, view->margin + (ahead ? reach : 0), budget, scratch);
+        return collide_on_curves(view, reach, ahead ? reach : 0, budget, scratch);
     const body_travel *travels = view->update->bodies->travels.items;
     const contact_set *contacts = view->update->contacts;
     solid_query query = {
@@ -215,12 +168,13 @@ static float least_blow(const outlook *view)
 }
 
 bool foresee_contact(const contact_update *update, contact *pair, float reach, test_budget *budget,
-                     collide_scratch *scratch)
+                     collide_scratch *scratch, vec3 *offset)
 {
     outlook view = look_ahead(update, pair);
-    bool penalty = is_penalty(&view), strikes = reach > solver_reach(&view) && !penalty;
+    bool penalty = is_penalty(&view), strikes = relative_reach(&view, reach) > solver_reach(&view) && !penalty;
     float separation = find_patches(&view, reach, !strikes, budget, scratch);
     pair->slack = separation - view.margin / 2;
+    *offset = narrow(view.shapes.offset);
     patch_array *patches = &scratch->patches;
     if (patches->count == 0)
         return strikes && separation < reach;

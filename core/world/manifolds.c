@@ -85,7 +85,7 @@ static void inherit_forces(manifold *heir, const manifold *old)
 }
 
 // The solver takes a surface's velocity as steady through a tick. On a turntable it must be that of the tick's middle,
-// along the chord, or what rides there spirals outwards.
+// along the chord, or what rides there spirals outwards. A concave one's patches are of the middle already.
 static void follow_turntable(manifold *touch, const contact_update *update, const contact *pair)
 {
     float spin = vec3_dot(update->bodies->motions.items[pair->a].angular_velocity, touch->normal);
@@ -93,14 +93,12 @@ static void follow_turntable(manifold *touch, const contact_update *update, cons
         vec3_add_scaled(touch->offset, vec3_cross(touch->normal, touch->offset), spin * update->duration / 2);
 }
 
-void build_manifolds(const contact_update *update, const contact *pair, const patch_array *patches, manifold *built)
+void build_manifolds(const contact_update *update, const contact *pair, const patch_array *patches, vec3 offset,
+                     manifold *built)
 {
     const body_set *bodies = update->bodies;
     const body_traits *a = body_traits_of(bodies, pair->a), *b = body_traits_of(bodies, pair->b);
-    *built = (manifold){
-        .friction = pair_friction(a, b),
-        .offset = narrow(dvec3_sub(bodies->motions.items[pair->b].center, bodies->motions.items[pair->a].center)),
-        .push_speed = push_speed(a, b)};
+    *built = (manifold){.friction = pair_friction(a, b), .offset = offset, .push_speed = push_speed(a, b)};
     if (pair->flags & CONTACT_YIELDS)
         set_yielding(built, bodies, pair, patches);
     for (uint32_t i = 1; i < patches->count; i++)
@@ -109,7 +107,7 @@ void build_manifolds(const contact_update *update, const contact *pair, const pa
         const patch *touch = &patches->items[i];
         built[i].normal = touch->normal;
         built[i].count = touch->count;
-        if (a->flags & BODY_KINEMATIC)
+        if (a->flags & BODY_KINEMATIC && body_shape(bodies, pair->a)->form == FORM_CONVEX)
             follow_turntable(&built[i], update, pair);
         for (uint32_t point = 0; point < touch->count; point++) {
             built[i].anchors[point] = (manifold_anchor){touch->points[point].position, 1};

@@ -8,7 +8,7 @@ typedef struct {
 } contact_job;
 
 // Manifolds that are as many as before take their places at once.
-static void replace_manifolds(const contact_update *update, contact *pair, contact_updater *updater,
+static void replace_manifolds(const contact_update *update, contact *pair, vec3 offset, contact_updater *updater,
                               contact_change *change)
 {
     manifold *stored = update->contacts->manifolds.items;
@@ -18,7 +18,7 @@ static void replace_manifolds(const contact_update *update, contact *pair, conta
     array_reserve(&updater->manifolds, updater->manifolds.count + count);
     manifold *built = updater->manifolds.items + updater->manifolds.count;
     if (count)
-        build_manifolds(update, pair, &updater->collide.patches, built);
+        build_manifolds(update, pair, &updater->collide.patches, offset, built);
     if (count != before) {
         change->what |= CHANGE_MANIFOLDS;
         change->first_manifold = updater->manifolds.count;
@@ -53,15 +53,16 @@ static void refresh_contact(const contact_update *update, contact *pair, float r
                                                                                : UINT32_MAX};
     if (budget.allowed == 0)
         return;
+    vec3 offset = {0};
     if (pair->flags & CONTACT_JOINED)
         pair->slack = body_traits_of(update->bodies, pair->b)->radius;
-    else if (foresee_contact(update, pair, reach, &budget, &updater->collide))
+    else if (foresee_contact(update, pair, reach, &budget, &updater->collide, &offset))
         change->what = CHANGE_STRIKES;
     updater->volume_tests += budget.spent;
     if (spends_budget(pair))
         pair->demand = demand_after(budget);
     if (updater->collide.patches.count || pair->first_manifold != NONE)
-        replace_manifolds(update, pair, updater, change);
+        replace_manifolds(update, pair, offset, updater, change);
 }
 
 // A sleeper is woken by an awake dynamic body, or by a kinematic one that moves.

@@ -52,10 +52,11 @@ static inline bool spends_budget(const contact *pair)
 void update_contacts(narrow_phase *phase, const contact_update *update, carom_jobs *jobs);
 void narrow_phase_free(narrow_phase *phase);
 
-// Leaves in scratch->patches those that the solver needs for the coming tick, and sets the pair's slack. Returns
-// whether the impact stage must look at the pair.
+// Leaves in scratch->patches those that the solver needs for the coming tick, and sets the pair's slack, and the
+// `offset` from a's centre to b's that goes with them. Returns whether the impact stage must look at the pair.
 bool foresee_contact(const contact_update *update, contact *pair, float reach, test_budget *budget,
-                     collide_scratch *scratch);
+                     collide_scratch *scratch, vec3 *offset);
 
 // Makes a manifold of each patch, carrying over the forces of the pair's present ones.
-void build_manifolds(const contact_update *update, const contact *pair, const patch_array *patches, manifold *built);
+void build_manifolds(const contact_update *update, const contact *pair, const patch_array *patches, vec3 offset,
+                     manifold *built);
