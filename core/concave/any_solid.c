@@ -115,6 +115,11 @@ static void touch_beside_seam(general_search *job, const near_triangle *near)
         clip_only(job, near, plane->normal, -FLT_MAX);
         return;
     }
+    // The face's plane may cut through a long solid, as that of a ring's does through the rod that it slides on.
+    if (job->pair->solid_is_larger && separation > -tolerance) {
+        clip_along(job, near, &near->axis, -FLT_MAX);
+        return;
+    }
     job->tangled |= separation < -2 * tolerance;
     clip_only(job, near, near->face.normal, separation > 0 ? 0 : 2 * separation - tolerance);
 }

@@ -5,18 +5,26 @@
 
 static const float most_ticks = 32; // for which a slow pair's patches are taken to last
 
-static bool may_be_linked(const outlook *view)
+// For how many ticks the patches that are found now will serve.
+static float ticks_to_last(const outlook *view, float reach)
+{
+    return clampf(floorf(view->margin / 2 / (reach + FLT_MIN)), 1, most_ticks);
+}
+
+static bool may_rock(const outlook *view)
 {
     uint32_t first = view->pair->first_manifold;
-    return view->shapes.a->form != FORM_CONVEX && view->shapes.b->form != FORM_CONVEX && first != NONE &&
+    return view->shapes.b->form != FORM_CONVEX && first != NONE &&
            view->update->contacts->manifolds.items[first].impulse > 0;
 }
 
-// Links turn as they slide, so both are taken along their whole paths.
+// What rocks or hangs turns as it goes, so both are taken along their whole paths. Links look a whole tick ahead, which
+// damps a chain.
 static float collide_ahead(const outlook *view, float reach, test_budget *budget, collide_scratch *scratch)
 {
     float safe = clampf(view->a->inner_radius + view->b->inner_radius, 0.1f * view->margin, view->margin);
-    float time = safe / maxf(reach, safe);
+    float wanted = view->shapes.a->form == FORM_CONVEX ? ticks_to_last(view, reach) / 2 : 1;
+    float time = minf(wanted, safe / (reach + FLT_MIN));
     trajectory a, b;
     forecast_paths(view, &a, &b);
     outlook then = *view;
@@ -60,8 +68,7 @@ static void turn_patches(outlook *view, vec3 rotation_vector, patch_array *patch
 static float collide_midway(outlook *view, vec3 slide, float reach, float ahead, test_budget *budget,
                             collide_scratch *scratch)
 {
-    float ticks = minf(ceilf(view->margin / 2 / (reach + FLT_MIN)), most_ticks);
-    float time = minf(ticks, view->b->inner_radius / (vec3_length(slide) + FLT_MIN)) / 2;
+    float time = minf(ticks_to_last(view, reach), view->b->inner_radius / (vec3_length(slide) + FLT_MIN)) / 2;
     vec3 shift = vec3_scale(slide, time);
     view->shapes.offset = dvec3_add(view->shapes.offset, widen(shift));
     float separation = collide_shapes(&view->shapes, view->margin + ahead, budget, scratch);
@@ -90,7 +97,7 @@ float collide_on_curves(outlook *view, float reach, float ahead, test_budget *bu
     vec3 slide;
     if (rides_on(view, &slide))
         return collide_midway(view, slide, reach, ahead, budget, scratch);
-    if (ahead == reach && may_be_linked(view))
+    if (ahead == reach && may_rock(view))
         return collide_ahead(view, reach, budget, scratch);
     return collide_shapes(&view->shapes, view->margin + ahead, budget, scratch);
 }

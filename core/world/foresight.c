@@ -82,7 +82,7 @@ static bool carries_load(const outlook *view, vec3 normal)
 // Meshes and terrain know their own seams.
 static bool is_doubtful(const outlook *view, const patch *touch, patch_forecast forecast)
 {
-    const float farthest_arrival = 24;
+    const float farthest_arrival = 96;
     const carom_shape *a = view->shapes.a, *b = view->shapes.b;
     bool closing = forecast.least > view->margin
                        ? forecast.arrival < soon

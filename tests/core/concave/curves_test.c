@@ -73,3 +73,45 @@ Test(curves, a_spinning_drum_keeps_its_load)
         carom_world_destroy(world);
     }
 }
+
+Test(curves, a_weighted_ball_rocks_on_and_never_farther)
+{
+    carom_part parts[] = {{ball_shape(0.5), {.rotation.w = 1}}, {ball_shape(0.3), {{0, -0.19, 0}, {.w = 1}}}};
+    carom_world *world = world_with(9.81, 0);
+    add_floor(world);
+    carom_shape_def toy = {CAROM_SHAPE_COMPOUND, .parts = parts, .part_count = 2};
+    carom_body_def def = body_at(shape_from(toy), (dvec3){0, 0.5, 0});
+    def.pose.rotation = turn_about((dvec3){0, 0, 1}, 0.3);
+    carom_id id = add(world, def);
+    run(world, 1200);
+    double farthest = 0;
+    for (int tick = 0; tick < 600; tick++) {
+        run(world, 1);
+        farthest = fmax(farthest, 2 * asin(fabs(state_of(world, id).pose.rotation.z)));
+    }
+    cr_assert(farthest > 0.27 && farthest <= 0.3, "it rocks by %g", farthest);
+    carom_world_destroy(world);
+    carom_shape_release(parts[0].shape);
+    carom_shape_release(parts[1].shape);
+}
+
+Test(curves, a_ring_slides_freely_down_a_rod)
+{
+    const carom_shape_def rods[] = {{CAROM_SHAPE_CYLINDER, .radius = 0.05, .height = 8},
+                                    {CAROM_SHAPE_BOX, .size = {0.07, 8, 0.07}}};
+    const dquat tilt = turn_about((dvec3){0, 0, 1}, 1.2);
+    for (size_t i = 0; i < count_of(rods); i++) {
+        carom_world *world = world_with(9.81, 0);
+        carom_body_def rod = body_at(shape_from(rods[i]), (dvec3){0});
+        carom_body_def ring =
+            body_at(exact_shape(grid_mesh(32, 12, on_torus), 0.11), dquat_rotate(tilt, (dvec3){-0.03, 0, 0}));
+        rod.motion = CAROM_MOTION_STATIC;
+        rod.friction = 0;
+        rod.pose.rotation = ring.pose.rotation = tilt;
+        add(world, rod);
+        carom_id id = add(world, ring);
+        run(world, 60);
+        assert_near(-dquat_unrotate(tilt, state_of(world, id).velocity).y, 9.81 * cos(1.2), 0.02);
+        carom_world_destroy(world);
+    }
+}
