@@ -1,9 +1,14 @@
 #include "solver/islands.h"
 
+#include "solver/motors.h"
 #include "state/inertia.h"
 
 // A load is remembered for about half a second, so that an island does not flit between levels.
 static const float stretch_kept = 0.95f;
+
+// Joints are divided for the loads of the tick before, which is too late for a motor that starts with a jerk. The speed
+// that it is about to add counts as a frequency this many times as high, so it turns by 1/32 of a radian a substep.
+static const float frequency_of_surge = 16;
 
 enum { MOST_STRUCK_BODIES = 16 };
 static const float hard_landing = 1; // m/s
@@ -68,7 +73,7 @@ static uint32_t joint_end(const island_set *found, uint32_t body)
     return found->ends.items[body] == IMMOVABLE ? IMMOVABLE | (body + 1) : found->ends.items[body];
 }
 
-static void link_joints(island_set *found, const body_set *bodies, const joint_set *joints)
+static void link_joints(island_set *found, const body_set *bodies, const joint_set *joints, float duration)
 {
     bitset_each (index, &joints->awake) {
         const joint *link = &joints->links.items[index];
@@ -77,6 +82,8 @@ static void link_joints(island_set *found, const body_set *bodies, const joint_s
         if (!end)
             continue;
         end->driven |= !!(link->flags & JOINT_RUNNING);
+        if (link->flags & JOINT_RUNNING)
+            end->frequency = maxf(end->frequency, frequency_of_surge * motor_surge(link, bodies, duration));
         if (link->kind == LINK_SPRING)
             note_spring(end, bodies, link->a, link->b, link->stiffness);
         array_push(&found->links, (found_link){a, b, index, link->kind});
@@ -208,7 +215,7 @@ void find_islands(island_set *found, body_set *bodies, const contact_set *contac
                   const tick_settings *tick)
 {
     enrol_bodies(found, bodies);
-    link_joints(found, bodies, joints);
+    link_joints(found, bodies, joints, tick->duration);
     link_contacts(found, bodies, contacts);
     number_islands(found, bodies, tick->gravity);
     count_links(found, bodies, contacts, tick);

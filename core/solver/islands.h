@@ -19,7 +19,7 @@ typedef struct {
     uint8_t supported;      // it touches something immovable
 
     uint8_t driven;  // by a motor or a moving kinematic body
-    float frequency; // of its stiffest spring, in radians a second
+    float frequency; // of its stiffest spring or its motor, in radians a second
 } member;
 
 // Each end is a member, or IMMOVABLE: alone for what stands still, or with one more than the body that needs a guest.

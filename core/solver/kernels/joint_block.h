@@ -35,6 +35,7 @@ typedef struct {
     wide3 offset;             // from a's centre to b's, as the tick began
     wide3 total_impulse;
     wide angle;
+    wide size; // against which a stretch is measured
     wide_quat frame_a, frame_b;
     wide length, stiffness, damping;
     held_row held[]; // followed by the free rows
@@ -45,6 +46,12 @@ KERNEL int held_count(link_kind kind)
     const int counts[] = {[LINK_BALL] = 3,   [LINK_LIMITED_BALL] = 3, [LINK_FIXED] = 6, [LINK_HINGE] = 5,
                           [LINK_SLIDER] = 5, [LINK_BAR] = 1,          [LINK_SPRING] = 0};
     return counts[kind];
+}
+
+// Whether a held row is a length, and not an angle.
+KERNEL bool is_linear(link_kind kind, int row)
+{
+    return row < (kind == LINK_SLIDER ? 2 : 3);
 }
 
 KERNEL int free_count(link_kind kind)

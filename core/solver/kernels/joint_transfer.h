@@ -41,6 +41,7 @@ KERNEL void prepare_joints(const kernel_data *data, uint32_t index, joint_block 
     wide_row a = rows_load(JOINT_ROW(data, frame_a), block->joints),
              b = rows_load(JOINT_ROW(data, frame_b), block->joints);
     block->anchor_a = wide3_from(a.at);
+    block->size = wide_inverse(a.at[3]);
     block->anchor_b = wide3_from(b.at);
     block->frame_a = wide_quat_from(a.at + 4);
     block->frame_b = wide_quat_from(b.at + 4);
@@ -77,9 +78,8 @@ KERNEL wide joint_load(const kernel_data *data, joint_block *block, link_kind ki
     wide inverse_size = rows_load(JOINT_ROW(data, frame_a), block->joints).at[3];
     spread_impulses(block, kind, held, free);
     unrolled_for (int i = 0; i < held_count(kind); i++) {
-        bool linear = i < (kind == LINK_SLIDER ? 2 : 3);
         wide acceleration = wide_abs(held[i]) * wide_inverse(block->held[i].row.mass);
-        load = wide_max(load, linear ? acceleration * inverse_size : acceleration);
+        load = wide_max(load, is_linear(kind, i) ? acceleration * inverse_size : acceleration);
     }
     unrolled_for (int i = 0; i < free_count(kind); i++) {
         const free_row *row = &free_rows(block, kind)[i];

@@ -3,9 +3,26 @@
 
 // The speed at which an error is undone, in metres or radians a second. One relaxing pass takes only most of it back
 // out of a chain, so it is kept low, or a joint that a blow has pulled apart would fling its bodies as it closed.
-KERNEL wide correction(wide error, const level_timing *timing)
+KERNEL wide closing_speed(wide error)
 {
-    return wide_within(error * timing->joints.rate, wide_min(1.5f + 5 * wide_abs(error), wide_splat(20)));
+    return wide_min(0.3f + 5 * wide_abs(error), wide_splat(20));
+}
+
+// The part of an error that acts as a spring under load. It falls to none in a joint that is torn by a third of its
+// size, where so great a tension would shake the bodies.
+KERNEL wide elastic_error(wide error, wide size)
+{
+    return 0.03f * size - 0.1f * wide_abs(error);
+}
+
+// The pull that bears a load closes nothing, so it does not count against the closing speed. If it did, a joint would
+// creep apart under a great load, and a linkage would wedge.
+KERNEL wide soft_step(wide error, wide rate, wide mass, wide impulse, wide size, const level_timing *timing)
+{
+    wide scaled_mass = mass * timing->joints.mass_scale, stiffness = scaled_mass * timing->joints.rate;
+    wide yielding = impulse * timing->joints.impulse_scale;
+    wide borne = wide_positive(wide_min(wide_flip(-yielding, error), stiffness * elastic_error(error, size)));
+    return -scaled_mass * rate - wide_within(stiffness * error, scaled_mass * closing_speed(error) + borne) - yielding;
 }
 
 size_t PER_SET(joint_block_size)(link_kind kind)
@@ -35,14 +52,12 @@ KERNEL void apply_rows(link_motion *motion, joint_block *block, link_kind kind, 
 }
 
 // The step that keeps a one-sided limit `room` away from being passed, when the room grows at `rate`.
-KERNEL wide limit_step(wide *impulse, wide room, wide rate, wide mass, link_pass pass, const level_timing *timing)
+KERNEL wide limit_step(wide *impulse, wide room, wide rate, wide mass, wide size, link_pass pass,
+                       const level_timing *timing)
 {
     wide step = -mass * (rate + wide_positive(room) * timing->inverse_substep);
-    if (pass == PASS_PUSH) {
-        wide bias = correction(room, timing);
-        wide soft = -mass * timing->joints.mass_scale * (rate + bias) - *impulse * timing->joints.impulse_scale;
-        step = wide_select(room > 0, step, soft);
-    }
+    if (pass == PASS_PUSH)
+        step = wide_select(room > 0, step, soft_step(room, rate, mass, *impulse, size, timing));
     step = wide_max(step, -*impulse);
     *impulse += step;
     return step;
@@ -66,9 +81,10 @@ KERNEL wide free_step(const joint_block *block, free_row *free, wide rate, link_
     wide step = drive_step(block, free, rate, kind, pass, timing->substep);
     if (kind == LINK_SPRING)
         return step;
-    wide mass = free->row.mass, response = wide_inverse(mass);
-    step += limit_step(&free->lower, free->row.value - free->low, rate + step * response, mass, pass, timing);
-    return step - limit_step(&free->upper, free->high - free->row.value, -(rate + step * response), mass, pass, timing);
+    wide mass = free->row.mass, response = wide_inverse(mass), size = kind == LINK_SLIDER ? block->size : wide_splat(1);
+    step += limit_step(&free->lower, free->row.value - free->low, rate + step * response, mass, size, pass, timing);
+    return step -
+           limit_step(&free->upper, free->high - free->row.value, -(rate + step * response), mass, size, pass, timing);
 }
 
 // Adds steps on the independent rows to the impulses of the joint's own coordinates: spread_impulses undone.
@@ -92,10 +108,9 @@ KERNEL void find_steps(const link_motion *motion, joint_block *block, link_kind 
     unrolled_for (int i = 0; i < held_count(kind); i++) {
         const joint_row *row = &block->held[i].row;
         wide rate = row_rate(motion, row);
-        wide bias = correction(row->value, timing);
-        held[i] = pass == PASS_RELAX
-                      ? -row->mass * rate
-                      : -row->mass * timing->joints.mass_scale * (rate + bias) - held[i] * timing->joints.impulse_scale;
+        wide size = is_linear(kind, i) ? block->size : wide_splat(1);
+        held[i] =
+            pass == PASS_RELAX ? -row->mass * rate : soft_step(row->value, rate, row->mass, held[i], size, timing);
     }
     unrolled_for (int i = 0; i < free_count(kind); i++) {
         free_row *row = &free_rows(block, kind)[i];

@@ -140,6 +140,45 @@ Test(joints, a_car_drives_straight_at_the_speed_of_its_wheels)
     assert_at(velocity(car), XYZ(14, 0, 0), 0.2);
 }
 
+// The parts lie side by side, so their loads also twist them out of the plane, where the loop has no freedom to move.
+Test(joints, a_crank_that_starts_with_a_jerk_drives_its_piston_at_full_speed)
+{
+    const double throw = 0.2, span = 0.8, rates[] = {40, 100, 150}, masses[][2] = {{5, 1}, {1, 5}, {50, 1}};
+    for (size_t trial = 0; trial < 9; trial++) {
+        double rate = rates[trial % 3];
+        start();
+        carom_id crank = spawn(block(2 * throw, 0.1, 0.05), .mass = masses[trial / 3][0]);
+        carom_id rod = spawn(block(span, 0.05, 0.05), AT(throw +span / 2, 0, 0.1), .mass = 1);
+        carom_id piston = spawn(block(0.2, 0.2, 0.1), AT(throw +span, 0, 0.22), .mass = masses[trial / 3][1]);
+        join(CAROM_JOINT_HINGE, origin, along_z, .a = crank, .motor = {rate, 1e7});
+        join(CAROM_JOINT_HINGE, XYZ(throw, 0, 0.05), along_z, .a = rod, .b = crank);
+        join(CAROM_JOINT_HINGE, XYZ(throw +span, 0, 0.15), along_z, .a = piston, .b = rod);
+        join(CAROM_JOINT_SLIDER, position(piston), along_x, .a = piston);
+        during (1.5) {
+            dvec3 pin = dquat_rotate(rotation(crank), XYZ(throw, 0, 0));
+            assert_near(spin(crank).z, rate, 0.02 * rate);
+            assert_near(position(piston).x, pin.x + sqrt(span * span - pin.y * pin.y), 0.005);
+        }
+    }
+}
+
+Test(joints, a_chain_that_is_a_little_too_short_for_its_ends_comes_to_rest)
+{
+    for (int links = 2; links <= 4; links++) {
+        start();
+        carom_id last = 0;
+        for (int i = 0; i < links; i++) {
+            carom_id link = spawn(block(0.9, 0.2, 0.2), AT(i + 0.5, 0, 0), .mass = i % 2 ? 20 : 1);
+            join(CAROM_JOINT_BALL, XYZ(i, 0, 0), along_z, .a = link, .b = last);
+            last = link;
+        }
+        join_from(JOINT(CAROM_JOINT_BALL, .a = last), XYZ(links, 0, 0), XYZ(links + 0.05, 0, 0), along_z);
+        run(4);
+        during (1)
+            assert_below(speed(last), 0.05);
+    }
+}
+
 Test(joints, a_joint_breaks_only_over_its_force)
 {
     start();
