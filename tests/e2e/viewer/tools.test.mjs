@@ -39,7 +39,8 @@ test("the inspector shows a body and edits it, its mass included", async (t) => 
   await type("Mass", "25");
   await eventually(async () => (await world.get({ body: "crate" })).body.mass === 25);
   assert.deepEqual([world.joints.size, world.body("crate").data], [1, { note: 1 }]);
-  await eventually(() => page.evaluate(() => world.body("crate").mass === 25));
+  // A new mass makes a new body, so the page has no crate between the two messages.
+  await eventually(() => page.evaluate(() => world.body("crate")?.mass === 25));
   await press(page, "Remove");
   await eventually(async () => (await findMagenta(page)).pixels === 0 && !world.body("crate"));
   assert.deepEqual(page.problems, []);
