@@ -7,7 +7,7 @@
 
 #include "base/memory.h"
 
-carom_status fail(carom_error *error, carom_status code, const char *path, const char *format, ...)
+carom_status error_set(carom_error *error, carom_status code, const char *path, const char *format, ...)
 {
     if (!error)
         return code;
@@ -50,14 +50,14 @@ static void run_guarded(void *context)
 carom_status guarded(carom_status (*work)(void *context), void *context, carom_error *error)
 {
     guarded_call call = {work, context, CAROM_OK};
-    return memory_guard(run_guarded, &call) ? call.status : fail(error, CAROM_ERROR_MEMORY, "", "out of memory");
+    return memory_guard(run_guarded, &call) ? call.status : error_set(error, CAROM_ERROR_MEMORY, "", "out of memory");
 }
 
 bool check_range(double value, double low, double high, const char *path, carom_error *error)
 {
     if (value >= low && value <= high)
         return true;
-    fail(error, CAROM_ERROR_INVALID, path, "is %g, but must be from %g to %g", value, low, high);
+    error_set(error, CAROM_ERROR_INVALID, path, "is %g, but must be from %g to %g", value, low, high);
     return false;
 }
 
@@ -71,7 +71,7 @@ bool check_items(const void *items, size_t count, const char *path, carom_error 
 {
     if (items || count == 0)
         return true;
-    fail(error, CAROM_ERROR_INVALID, path, "is NULL, but its count is %zu", count);
+    error_set(error, CAROM_ERROR_INVALID, path, "is NULL, but its count is %zu", count);
     return false;
 }
 
@@ -80,7 +80,7 @@ bool check_rotation(carom_rotation value, const char *path, carom_error *error)
     double squared = value.x * value.x + value.y * value.y + value.z * value.z + value.w * value.w;
     if (isfinite(squared) && squared > 1e-12)
         return true;
-    fail(error, CAROM_ERROR_INVALID, path, "must be a quaternion that is not zero, such as [0, 0, 0, 1]");
+    error_set(error, CAROM_ERROR_INVALID, path, "must be a quaternion that is not zero, such as [0, 0, 0, 1]");
     return false;
 }
 

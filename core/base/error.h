@@ -4,7 +4,7 @@
 #include "carom/types.h"
 
 // Returns `code`. `error` may be NULL.
-carom_status fail(carom_error *error, carom_status code, const char *path, const char *format, ...)
+carom_status error_set(carom_error *error, carom_status code, const char *path, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
 
 // Puts a parent before the error's path, as "parts[2]" before "radius".

@@ -178,7 +178,7 @@ carom_jobs *carom_jobs_create(uint32_t threads, carom_error *error)
         next->jobs = jobs;
         if (pthread_create(&next->thread, NULL, serve, next)) {
             carom_jobs_destroy(jobs);
-            fail(error, CAROM_ERROR_LIMIT, "threads", "the system refused to start %u threads", threads);
+            error_set(error, CAROM_ERROR_LIMIT, "threads", "the system refused to start %u threads", threads);
             return NULL;
         }
     }

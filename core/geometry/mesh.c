@@ -12,9 +12,9 @@ static const double no_volume = 1e-9;
 static bool check_list(const void *items, size_t count, size_t limit, const char *path, carom_error *error)
 {
     if (count == 0)
-        fail(error, CAROM_ERROR_INVALID, path, "is empty, but a mesh needs at least one triangle");
+        error_set(error, CAROM_ERROR_INVALID, path, "is empty, but a mesh needs at least one triangle");
     else if (count > limit)
-        fail(error, CAROM_ERROR_LIMIT, path, "has %zu %s, over the limit of %zu", count, path, limit);
+        error_set(error, CAROM_ERROR_LIMIT, path, "has %zu %s, over the limit of %zu", count, path, limit);
     return count > 0 && count <= limit && check_items(items, count, path, error);
 }
 
@@ -32,8 +32,8 @@ static bool check_surface(const carom_surface *surface, carom_error *error)
     for (size_t i = 0; i < 3 * surface->triangle_count; i++) {
         uint32_t vertex = surface->triangles[i / 3].corners[i % 3];
         if (vertex >= surface->vertex_count) {
-            fail(error, CAROM_ERROR_INVALID, "", "names vertex %u, but they go from 0 to %zu", vertex,
-                 surface->vertex_count - 1);
+            error_set(error, CAROM_ERROR_INVALID, "", "names vertex %u, but they go from 0 to %zu", vertex,
+                      surface->vertex_count - 1);
             error_within(error, "triangles[%zu]", i / 3);
             return false;
         }
@@ -70,7 +70,7 @@ static carom_mesh *make_mesh(const carom_surface *surface, bool wound, carom_err
     if (prepare(mesh, wound))
         return mesh;
     carom_mesh_release(mesh);
-    fail(error, CAROM_ERROR_INVALID, "triangles", "has no triangle with any area");
+    error_set(error, CAROM_ERROR_INVALID, "triangles", "has no triangle with any area");
     return NULL;
 }
 

@@ -61,10 +61,10 @@ static bool unfolds_within(const carom_shape *shape, uint32_t depth, uint32_t *r
 static bool check_part(const carom_part *part, uint32_t *room, carom_error *error)
 {
     if (!part->shape || part->shape->def.type == CAROM_SHAPE_PLANE)
-        return !fail(error, CAROM_ERROR_INVALID, "shape", "must be a shape other than a plane");
+        return !error_set(error, CAROM_ERROR_INVALID, "shape", "must be a shape other than a plane");
     if (!unfolds_within(part->shape, 1, room))
-        return !fail(error, CAROM_ERROR_INVALID, "shape", "takes the compound past its limit of %d parts, %d deep",
-                     MAX_LEAF_PARTS, MAX_NESTING);
+        return !error_set(error, CAROM_ERROR_INVALID, "shape", "takes the compound past its limit of %d parts, %d deep",
+                          MAX_LEAF_PARTS, MAX_NESTING);
     return check_pose(part->pose, LARGEST_SIZE, error);
 }
 
@@ -72,7 +72,7 @@ static carom_status build_compound(carom_shape *shape, carom_error *error)
 {
     carom_shape_def *def = &shape->def;
     if (def->part_count == 0)
-        return fail(error, CAROM_ERROR_INVALID, "parts", "must hold at least one part");
+        return error_set(error, CAROM_ERROR_INVALID, "parts", "must hold at least one part");
     if (!check_items(def->parts, def->part_count, "parts", error))
         return CAROM_ERROR_INVALID;
     uint32_t room = MAX_LEAF_PARTS;

@@ -16,11 +16,11 @@ typedef struct {
 static carom_status check_heights(const carom_shape_def *def, carom_error *error)
 {
     if (def->rows < 2 || def->columns < 2)
-        return fail(error, CAROM_ERROR_INVALID, "heights", "must have at least 2 rows of at least 2 values");
+        return error_set(error, CAROM_ERROR_INVALID, "heights", "must have at least 2 rows of at least 2 values");
     if (def->rows > MAX_SIDE || def->columns > MAX_SIDE || def->rows * def->columns > MAX_SAMPLES)
-        return fail(error, CAROM_ERROR_LIMIT, "heights",
-                    "has %zu rows of %zu values, over the limit of %d a side and %d in all", def->rows, def->columns,
-                    MAX_SIDE, MAX_SAMPLES);
+        return error_set(error, CAROM_ERROR_LIMIT, "heights",
+                         "has %zu rows of %zu values, over the limit of %d a side and %d in all", def->rows,
+                         def->columns, MAX_SIDE, MAX_SAMPLES);
     for (size_t i = 0; i < def->rows * def->columns; i++) {
         if (!check_range(def->heights[i], -LARGEST_SIZE, LARGEST_SIZE, "", error)) {
             error_within(error, "heights[%zu][%zu]", i / def->columns, i % def->columns);

@@ -44,8 +44,8 @@ static carom_status build_hull(carom_shape *shape, carom_error *error)
             return CAROM_ERROR_INVALID;
         }
     if (!shape_set_hull(shape, def->points, def->point_count))
-        return fail(error, CAROM_ERROR_INVALID, "points",
-                    "span no volume; a hull needs at least 4 points that do not lie in one plane");
+        return error_set(error, CAROM_ERROR_INVALID, "points",
+                         "span no volume; a hull needs at least 4 points that do not lie in one plane");
     def->points = duplicate(dvec3, def->points, def->point_count);
     return CAROM_OK;
 }

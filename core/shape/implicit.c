@@ -27,7 +27,7 @@ static bool check_primitive(const carom_field *field, carom_error *error)
                check_range(field->c[0], -2, 2, "c", error) &&
                check_range(field->iterations, 1, MAX_JULIA_ITERATIONS, "iterations", error);
     default:
-        return !fail(error, CAROM_ERROR_INVALID, "type", "is not a type of field");
+        return !error_set(error, CAROM_ERROR_INVALID, "type", "is not a type of field");
     }
 }
 
@@ -41,14 +41,14 @@ static bool is_combination(const carom_field *field)
 static bool check_field(const carom_field *field, uint32_t depth, uint32_t *count, carom_error *error)
 {
     if (++*count > MAX_FIELDS || depth > MAX_FIELD_NESTING)
-        return !fail(error, CAROM_ERROR_INVALID, "", "takes the shape past its limit of %d fields, %d deep", MAX_FIELDS,
-                     MAX_FIELD_NESTING);
+        return !error_set(error, CAROM_ERROR_INVALID, "", "takes the shape past its limit of %d fields, %d deep",
+                          MAX_FIELDS, MAX_FIELD_NESTING);
     if (!check_pose(field->pose, LARGEST_SIZE, error))
         return false;
     if (!is_combination(field))
         return check_primitive(field, error);
     if (field->of_count == 0)
-        return !fail(error, CAROM_ERROR_INVALID, "of", "must hold at least one field");
+        return !error_set(error, CAROM_ERROR_INVALID, "of", "must hold at least one field");
     if (!check_items(field->of, field->of_count, "of", error))
         return false;
     for (size_t i = 0; i < field->of_count; i++) {
@@ -89,15 +89,15 @@ static carom_status build_implicit(carom_shape *shape, carom_error *error)
     carom_shape_def *def = &shape->def;
     uint32_t count = 0;
     if (!def->field)
-        return fail(error, CAROM_ERROR_INVALID, "field", "is missing");
+        return error_set(error, CAROM_ERROR_INVALID, "field", "is missing");
     if (!check_field(def->field, 1, &count, error)) {
         error_within(error, "field");
         return CAROM_ERROR_INVALID;
     }
     carom_mesh *mesh = contour_definition(def->field, count);
     if (!mesh)
-        return fail(error, CAROM_ERROR_INVALID, "field",
-                    "encloses nothing, or only what is too thin to find for its size");
+        return error_set(error, CAROM_ERROR_INVALID, "field",
+                         "encloses nothing, or only what is too thin to find for its size");
     shape_adopt_mesh(shape, mesh);
     def->field = copy_fields(def->field, count);
     return CAROM_OK;

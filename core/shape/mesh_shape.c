@@ -112,21 +112,21 @@ static void (*const colliders[])(carom_shape *shape) = {
 static carom_status check_mesh(const carom_shape_def *def, carom_error *error)
 {
     if (!def->mesh)
-        return fail(error, CAROM_ERROR_INVALID, "mesh", "is missing");
+        return error_set(error, CAROM_ERROR_INVALID, "mesh", "is missing");
     if ((size_t)def->collider >= count_of(colliders))
-        return fail(error, CAROM_ERROR_INVALID, "collider", "must be exact, parts, spheres, voxels or hull");
+        return error_set(error, CAROM_ERROR_INVALID, "collider", "must be exact, parts, spheres, voxels or hull");
     if (!check_size(def->thickness, "thickness", error))
         return CAROM_ERROR_INVALID;
     double size = mesh_size(def->mesh) * def->scale;
     double reach = dvec3_largest(dvec3_max(dvec3_abs(def->mesh->low), dvec3_abs(def->mesh->high))) * def->scale;
     if (!(size >= SMALLEST_SIZE))
-        return fail(error, CAROM_ERROR_INVALID, "scale",
-                    "is %g, which makes the mesh %g m across; it must be at least %g m", def->scale, size,
-                    SMALLEST_SIZE);
+        return error_set(error, CAROM_ERROR_INVALID, "scale",
+                         "is %g, which makes the mesh %g m across; it must be at least %g m", def->scale, size,
+                         SMALLEST_SIZE);
     if (reach > LARGEST_SIZE)
-        return fail(error, CAROM_ERROR_INVALID, "scale",
-                    "is %g, which makes the mesh reach %g m from its origin; the limit is %g m", def->scale, reach,
-                    LARGEST_SIZE);
+        return error_set(error, CAROM_ERROR_INVALID, "scale",
+                         "is %g, which makes the mesh reach %g m from its origin; the limit is %g m", def->scale, reach,
+                         LARGEST_SIZE);
     return CAROM_OK;
 }
 

@@ -57,7 +57,7 @@ static carom_status build_shape(void *context)
 carom_shape *carom_shape_create(const carom_shape_def *def, carom_error *error)
 {
     if ((size_t)def->type >= count_of(classes)) {
-        fail(error, CAROM_ERROR_INVALID, "type", "is not a type of shape");
+        error_set(error, CAROM_ERROR_INVALID, "type", "is not a type of shape");
         return NULL;
     }
     shape_request request = {def, error, NULL};

@@ -83,7 +83,7 @@ carom_status carom_tree_collide(const carom_tree *a, const carom_tree *b, carom_
     inquiry asked = {{{a, b}, budget, .counts = answer}, placement, .query = query};
     *answer = (carom_tree_answer){0};
     if ((size_t)query >= count_of(visitors))
-        return fail(error, CAROM_ERROR_INVALID, "query", "must be hit, pairs or distance");
+        return error_set(error, CAROM_ERROR_INVALID, "query", "must be hit, pairs or distance");
     if (!check_placement(&asked.walk, &asked.placement, error))
         return CAROM_ERROR_INVALID;
     carom_status status = guarded(ask, &asked, error);

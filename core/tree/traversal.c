@@ -200,7 +200,7 @@ WIDE_CLONES bool traverse(traversal *walk, pose placement, double reach, pair_vi
 bool check_placement(const traversal *walk, pose *placement, carom_error *error)
 {
     if (walk->trees[0]->kind != walk->trees[1]->kind) {
-        fail(error, CAROM_ERROR_INVALID, "tree", "must have the same kind of volume for both meshes");
+        error_set(error, CAROM_ERROR_INVALID, "tree", "must have the same kind of volume for both meshes");
         return false;
     }
     if (!check_pose(*placement, farthest_position, error))

@@ -80,7 +80,7 @@ static carom_status build(void *context)
 carom_tree *carom_tree_create(carom_mesh *mesh, carom_tree_type type, uint32_t depth, carom_error *error)
 {
     if (!mesh || (size_t)type >= count_of(types)) {
-        fail(error, CAROM_ERROR_INVALID, mesh ? "type" : "mesh", mesh ? "is not a type of tree" : "is missing");
+        error_set(error, CAROM_ERROR_INVALID, mesh ? "type" : "mesh", mesh ? "is not a type of tree" : "is missing");
         return NULL;
     }
     construction call = {type, depth, .tree = {.mesh = mesh, .kind = types[type].volume}};

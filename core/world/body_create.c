@@ -77,8 +77,8 @@ static carom_status create_body(void *context)
     body_request *request = context;
     carom_world *world = request->world;
     if (world->settings.max_bodies && body_count(&world->bodies) >= world->settings.max_bodies)
-        return fail(request->error, CAROM_ERROR_LIMIT, "", "the world is at its limit of %u bodies",
-                    world->settings.max_bodies);
+        return error_set(request->error, CAROM_ERROR_LIMIT, "", "the world is at its limit of %u bodies",
+                         world->settings.max_bodies);
     if (request->def->break_impulse > 0)
         blocks_prepare(request->def->shape);
     carom_status status = directory_reserve(&world->ids, request->def->id, request->error);

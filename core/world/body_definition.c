@@ -34,11 +34,11 @@ static bool check_path(const carom_body_def *def, carom_error *error)
     if (!check_items(def->path, def->path_count, "path", error))
         return false;
     if (def->path_count && def->motion != CAROM_MOTION_KINEMATIC)
-        return !fail(error, CAROM_ERROR_INVALID, "path", "is only for a kinematic body");
+        return !error_set(error, CAROM_ERROR_INVALID, "path", "is only for a kinematic body");
     for (size_t i = 0; i < def->path_count; i++) {
         const carom_path_key *key = &def->path[i];
         if (i > 0 && !(key->time > key[-1].time))
-            fail(error, CAROM_ERROR_INVALID, "time", "must be later than that of the key before");
+            error_set(error, CAROM_ERROR_INVALID, "time", "must be later than that of the key before");
         else if (check_range(key->time, -1e15, 1e15, "time", error) && check_pose(key->pose, FARTHEST, error))
             continue;
         error_within(error, "path.keys[%zu]", i);
@@ -50,26 +50,26 @@ static bool check_path(const carom_body_def *def, carom_error *error)
 static bool check_mass(const carom_body_def *def, carom_error *error)
 {
     if (!def->shape)
-        return !fail(error, CAROM_ERROR_INVALID, "shape", "is missing");
+        return !error_set(error, CAROM_ERROR_INVALID, "shape", "is missing");
     if (!is_dynamic(def))
         return true;
     if (!(def->shape->mass.volume > 0))
-        return !fail(error, CAROM_ERROR_INVALID, "motion", "must be static or kinematic for a %s",
-                     def->shape->def.type == CAROM_SHAPE_PLANE ? "plane" : "shape that has no mass");
+        return !error_set(error, CAROM_ERROR_INVALID, "motion", "must be static or kinematic for a %s",
+                          def->shape->def.type == CAROM_SHAPE_PLANE ? "plane" : "shape that has no mass");
     if (!(mass_of(def) >= LIGHTEST && mass_of(def) <= heaviest))
-        return !fail(error, CAROM_ERROR_INVALID, def->mass != 0 ? "mass" : "density",
-                     "gives a mass of %g kg, but that must be from %g to %g", mass_of(def), LIGHTEST, heaviest);
+        return !error_set(error, CAROM_ERROR_INVALID, def->mass != 0 ? "mass" : "density",
+                          "gives a mass of %g kg, but that must be from %g to %g", mass_of(def), LIGHTEST, heaviest);
     return true;
 }
 
 static bool check_breaking(const carom_body_def *def, carom_error *error)
 {
     if (def->break_impulse > 0 && !(def->shape->mass.volume > 0))
-        return !fail(error, CAROM_ERROR_INVALID, "break_impulse",
-                     "is not for a plane or a heightfield, which cannot break");
+        return !error_set(error, CAROM_ERROR_INVALID, "break_impulse",
+                          "is not for a plane or a heightfield, which cannot break");
     if (def->break_impulse > 0 && !(mass_of(def) >= LIGHTEST && mass_of(def) <= heaviest))
-        return !fail(error, CAROM_ERROR_INVALID, "break_impulse", "needs a mass from %g to %g kg for the pieces",
-                     LIGHTEST, heaviest);
+        return !error_set(error, CAROM_ERROR_INVALID, "break_impulse", "needs a mass from %g to %g kg for the pieces",
+                          LIGHTEST, heaviest);
     return check_range(def->break_impulse, 0, STRONGEST, "break_impulse", error) &&
            (def->break_impulse == 0 || check_range(def->pieces, 2, MAX_PIECES, "pieces", error));
 }

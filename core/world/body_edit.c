@@ -7,7 +7,7 @@ uint32_t find_body(const carom_world *world, carom_id id, const char *path, caro
 {
     uint32_t body = directory_find(&world->ids, id, CAROM_KIND_BODY);
     if (body == NONE)
-        fail(error, CAROM_ERROR_NOT_FOUND, path, "there is no body with the id %u", id);
+        error_set(error, CAROM_ERROR_NOT_FOUND, path, "there is no body with the id %u", id);
     return body;
 }
 
@@ -107,7 +107,7 @@ carom_status carom_body_impulse(carom_world *world, carom_id id, carom_vector im
     if (body == NONE)
         return CAROM_ERROR_NOT_FOUND;
     if (!body_has(bodies, body, BODY_DYNAMIC))
-        return fail(error, CAROM_ERROR_INVALID, "body", "is not dynamic, so no impulse moves it");
+        return error_set(error, CAROM_ERROR_INVALID, "body", "is not dynamic, so no impulse moves it");
     if (!check_vector(impulse, STRONGEST, "impulse", error) ||
         (point && !check_vector(*point, FARTHEST, "point", error)))
         return CAROM_ERROR_INVALID;
@@ -119,7 +119,8 @@ carom_status carom_body_impulse(carom_world *world, carom_id id, carom_vector im
                                            mat3_apply(body_inverse_inertia(bodies, body, motion->rotation), moment)))};
     uint32_t fields = CAROM_SET_VELOCITY | CAROM_SET_ANGULAR_VELOCITY;
     if (!check_body_fields(&values, fields, NULL))
-        return fail(error, CAROM_ERROR_INVALID, "impulse", "would take the body past the speed limit of %g", FASTEST);
+        return error_set(error, CAROM_ERROR_INVALID, "impulse", "would take the body past the speed limit of %g",
+                         FASTEST);
     return guarded(change_body, &(body_change){world, body, fields, &values}, error);
 }
 

@@ -31,9 +31,9 @@ uint32_t directory_find(const directory *ids, carom_id id, carom_kind kind)
 carom_status directory_reserve(directory *ids, carom_id wanted, carom_error *error)
 {
     if ((wanted ? wanted : ids->next_id) == UINT32_MAX)
-        return fail(error, CAROM_ERROR_LIMIT, "id", "is past the limit of %u ids in one history", UINT32_MAX - 1);
+        return error_set(error, CAROM_ERROR_LIMIT, "id", "is past the limit of %u ids in one history", UINT32_MAX - 1);
     if (directory_entry_of(ids, wanted))
-        return fail(error, CAROM_ERROR_INVALID, "id", "%u is taken", wanted);
+        return error_set(error, CAROM_ERROR_INVALID, "id", "%u is taken", wanted);
     array_reserve(&ids->entries, ids->entries.count + 1);
     return CAROM_OK;
 }

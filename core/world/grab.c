@@ -117,7 +117,7 @@ carom_status carom_world_grab(carom_world *world, uint32_t holder, carom_id id, 
     if (body == NONE)
         return CAROM_ERROR_NOT_FOUND;
     if (!body_has(&world->bodies, body, BODY_DYNAMIC))
-        return fail(error, CAROM_ERROR_INVALID, "body", "is not dynamic, so it cannot be held");
+        return error_set(error, CAROM_ERROR_INVALID, "body", "is not dynamic, so it cannot be held");
     // A viewer sees a moving body a little late, so its point may be off the body by now.
     const body_motion *motion = &world->bodies.motions.items[body];
     aabb bounds = body_shape(&world->bodies, body)->bounds;
@@ -132,7 +132,7 @@ carom_status carom_world_drag(carom_world *world, uint32_t holder, carom_vector 
     grab *held = grab_of(world, holder);
     soft_grab *held_soft = soft_grab_of(&world->soft.state, holder);
     if (!held && !held_soft)
-        return fail(error, CAROM_ERROR_NOT_FOUND, "holder", "%u holds nothing; grab something first", holder);
+        return error_set(error, CAROM_ERROR_NOT_FOUND, "holder", "%u holds nothing; grab something first", holder);
     if (!check_vector(target, FARTHEST, "target", error))
         return CAROM_ERROR_INVALID;
     *(held ? &held->target : &held_soft->target) = target;

@@ -63,15 +63,15 @@ carom_status image_check_frame(byte_span image, carom_error *error)
     if (image.size >= sizeof header)
         memcpy(&header, image.bytes, sizeof header);
     if (image.size < sizeof header || header.checksum != hash_bytes(0, entries_of(image)))
-        return fail(error, CAROM_ERROR_INVALID, "", "the image is damaged or cut short");
+        return error_set(error, CAROM_ERROR_INVALID, "", "the image is damaged or cut short");
     if (header.layout != CAROM_LAYOUT)
-        return fail(error, CAROM_ERROR_INVALID, "", "the image is from another build");
+        return error_set(error, CAROM_ERROR_INVALID, "", "the image is from another build");
     byte_span rest = entries_of(image), span;
     size_t read = 0;
     while (read < state_table_count && read_entry(&rest, &state_table[read], &span))
         read++;
     if (read < state_table_count || rest.size > 0)
-        return fail(error, CAROM_ERROR_INVALID, "", "the image is damaged: the sizes of its parts do not add up");
+        return error_set(error, CAROM_ERROR_INVALID, "", "the image is damaged: the sizes of its parts do not add up");
     return CAROM_OK;
 }
 

@@ -12,7 +12,7 @@ bool check_steering(carom_joint_type type, const carom_motor *motor, const carom
 {
     bool has_axis = type == CAROM_JOINT_HINGE || type == CAROM_JOINT_SLIDER;
     if (motor && motor->max_force != 0 && !has_axis)
-        return !fail(error, CAROM_ERROR_INVALID, "motor", "is only for a hinge or a slider");
+        return !error_set(error, CAROM_ERROR_INVALID, "motor", "is only for a hinge or a slider");
     if (motor && !(check_range(motor->speed, -FASTEST, FASTEST, "motor.speed", error) &&
                    check_range(motor->max_force, 0, STRONGEST, "motor.max_force", error)))
         return false;
@@ -20,7 +20,7 @@ bool check_steering(carom_joint_type type, const carom_motor *motor, const carom
         return true;
     const char *path = type == CAROM_JOINT_BALL ? "twist" : "limits";
     if (!has_axis && type != CAROM_JOINT_BALL)
-        return !fail(error, CAROM_ERROR_INVALID, path, "are only for a hinge, a slider or a ball");
+        return !error_set(error, CAROM_ERROR_INVALID, path, "are only for a hinge, a slider or a ball");
     return check_range(limits->low, -FARTHEST, FARTHEST, path, error) &&
            check_range(limits->high, limits->low, FARTHEST, path, error);
 }

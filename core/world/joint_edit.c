@@ -9,7 +9,7 @@ static carom_status find_ends(const carom_world *world, const carom_joint_def *d
     *b = def->b && *a != NONE ? find_body(world, def->b, "b", error) : NONE;
     if (*a == NONE || (def->b && *b == NONE))
         return CAROM_ERROR_NOT_FOUND;
-    return *a == *b ? fail(error, CAROM_ERROR_INVALID, "b", "must be another body than a") : CAROM_OK;
+    return *a == *b ? error_set(error, CAROM_ERROR_INVALID, "b", "must be another body than a") : CAROM_OK;
 }
 
 static pose pose_of_end(const carom_world *world, uint32_t body)
@@ -28,7 +28,7 @@ carom_status carom_joint_place(const carom_world *world, carom_joint_def *def, c
         !check_vector(axis, STRONGEST, "axis", error))
         return CAROM_ERROR_INVALID;
     if (dvec3_length_squared(axis) < 1e-24)
-        return fail(error, CAROM_ERROR_INVALID, "axis", "must not be zero");
+        return error_set(error, CAROM_ERROR_INVALID, "axis", "must not be zero");
     dquat rotation = rotation_between(dvec3_axis(0), dvec3_unit(axis));
     def->frame_a = pose_relative(pose_of_end(world, a), (pose){anchor_a, rotation});
     def->frame_b = pose_relative(pose_of_end(world, b), (pose){anchor_b, rotation});
@@ -200,7 +200,7 @@ carom_status carom_joint_set(carom_world *world, carom_id id, const carom_motor 
 {
     uint32_t index = directory_find(&world->ids, id, CAROM_KIND_JOINT);
     if (index == NONE)
-        return fail(error, CAROM_ERROR_NOT_FOUND, "joint", "there is no joint with the id %u", id);
+        return error_set(error, CAROM_ERROR_NOT_FOUND, "joint", "there is no joint with the id %u", id);
     if (!check_steering(types[world->joints.links.items[index].kind], motor, limits, error))
         return CAROM_ERROR_INVALID;
     return guarded(change_joint, &(joint_change){world, index, motor, limits}, error);

@@ -113,7 +113,7 @@ static carom_status borrow_assets(carom_world *trial, const carom_world *lender,
     array_each (const soft_record, record, &soft->records) {
         uint32_t index = soft_find(&lender->soft.state, record->id);
         if (index == NONE)
-            return fail(error, CAROM_ERROR_NOT_FOUND, "", "there is no soft body with the id %u", record->id);
+            return error_set(error, CAROM_ERROR_NOT_FOUND, "", "there is no soft body with the id %u", record->id);
         array_push(&soft->models, soft_model_retain(lender->soft.state.models.items[index]));
     }
     return CAROM_OK;
@@ -137,8 +137,8 @@ static carom_status restore_if_sound(void *context)
         return status;
     const char *part = unsound_part(trial);
     if (part)
-        return fail(request->error, CAROM_ERROR_INVALID, part,
-                    "the image is damaged, or is of other shapes: no world could have its %s", part);
+        return error_set(request->error, CAROM_ERROR_INVALID, part,
+                         "the image is damaged, or is of other shapes: no world could have its %s", part);
     carom_snapshot sound = {request->image, trial->bodies.assets.items, trial->bodies.assets.count,
                             .models = trial->soft.state.models};
     return restore_state(&(restoration){request->world, &sound});

@@ -29,13 +29,13 @@ static bool check_values(const dvec3 *values, size_t count, double limit, const 
 static bool check_state(const carom_soft_def *def, const carom_soft_model *model, carom_error *error)
 {
     if (def->type != model->def.type)
-        return !fail(error, CAROM_ERROR_INVALID, "type", "is not that of the model");
+        return !error_set(error, CAROM_ERROR_INVALID, "type", "is not that of the model");
     if ((def->points || def->velocities) && def->point_count != model->point_count)
-        return !fail(error, CAROM_ERROR_INVALID, def->points ? "points" : "velocities",
-                     "has %zu items, but the body has %u points", def->point_count, model->point_count);
+        return !error_set(error, CAROM_ERROR_INVALID, def->points ? "points" : "velocities",
+                          "has %zu items, but the body has %u points", def->point_count, model->point_count);
     if (def->pin_count > 2 * (size_t)CAROM_MAX_SOFT_POINTS)
-        return !fail(error, CAROM_ERROR_LIMIT, "pins", "has %zu items; the limit is %d", def->pin_count,
-                     2 * CAROM_MAX_SOFT_POINTS);
+        return !error_set(error, CAROM_ERROR_LIMIT, "pins", "has %zu items; the limit is %d", def->pin_count,
+                          2 * CAROM_MAX_SOFT_POINTS);
     return check_items(def->pins, def->pin_count, "pins", error) &&
            check_vector(def->velocity, FASTEST_POINT, "velocity", error) &&
            check_values(def->points, def->point_count, FARTHEST_POINT, "points", error) &&
@@ -45,8 +45,8 @@ static bool check_state(const carom_soft_def *def, const carom_soft_model *model
 static carom_status add_pin(soft_creation *task, const carom_pin *pin)
 {
     if (pin->point >= task->model->point_count)
-        return fail(task->error, CAROM_ERROR_INVALID, "point", "is %u, but the body's points go from 0 to %u",
-                    pin->point, task->model->point_count - 1);
+        return error_set(task->error, CAROM_ERROR_INVALID, "point", "is %u, but the body's points go from 0 to %u",
+                         pin->point, task->model->point_count - 1);
     if (pin->anchored && !check_vector(pin->anchor, FARTHEST_POINT, "anchor", task->error))
         return CAROM_ERROR_INVALID;
     uint32_t slot = pin->body ? find_body(task->world, pin->body, "body", task->error) : NONE;
@@ -97,8 +97,8 @@ static carom_status grow_hair(soft_creation *task)
         return CAROM_ERROR_NOT_FOUND;
     const carom_shape *shape = body_shape(&task->world->bodies, body);
     if (shape->def.type == CAROM_SHAPE_PLANE)
-        return fail(task->error, CAROM_ERROR_INVALID, "body",
-                    "is a plane, which has no end; hair needs a body with a size");
+        return error_set(task->error, CAROM_ERROR_INVALID, "body",
+                         "is a plane, which has no end; hair needs a body with a size");
     pose place = centred_pose(task->world, body);
     task->grown = allocate(dvec3, 2 * model->point_count);
     for (uint32_t strand = 0; strand < model->def.strands; strand++) {

@@ -20,13 +20,14 @@ carom_world_def carom_world_defaults(void)
 bool check_world(const carom_world_def *def, carom_error *error)
 {
     if (!kernels_named(def->simd))
-        return !fail(error, CAROM_ERROR_INVALID, "simd",
-                     "must be portable, or avx2 or avx512 on a machine that has it");
+        return !error_set(error, CAROM_ERROR_INVALID, "simd",
+                          "must be portable, or avx2 or avx512 on a machine that has it");
     if (!check_vector(def->bounds[0], FARTHEST, "bounds", error) ||
         !check_vector(def->bounds[1], FARTHEST, "bounds", error))
         return false;
     if (dvec3_smallest(dvec3_sub(def->bounds[1], def->bounds[0])) <= 0)
-        return !fail(error, CAROM_ERROR_INVALID, "bounds", "must have its first corner below its second on every axis");
+        return !error_set(error, CAROM_ERROR_INVALID, "bounds",
+                          "must have its first corner below its second on every axis");
     return check_vector(def->gravity, FASTEST, "gravity", error) && check_vector(def->wind, FASTEST, "wind", error) &&
            check_range(def->rate, 0.01, 1e6, "rate", error) && check_range(def->substeps, 1, 1024, "substeps", error) &&
            check_range(def->bounce_threshold, 0, FASTEST, "bounce_threshold", error) &&

@@ -35,8 +35,8 @@ carom_soft_def carom_soft_defaults(carom_soft_type type)
 carom_status model_reserve_points(carom_soft_model *model, uint64_t count, const char *path, carom_error *error)
 {
     if (count > CAROM_MAX_SOFT_POINTS)
-        return fail(error, CAROM_ERROR_LIMIT, path, "makes %llu points; the limit is %d", (unsigned long long)count,
-                    CAROM_MAX_SOFT_POINTS);
+        return error_set(error, CAROM_ERROR_LIMIT, path, "makes %llu points; the limit is %d",
+                         (unsigned long long)count, CAROM_MAX_SOFT_POINTS);
     model->point_count = model->node_count = (uint32_t)count;
     model->rest = allocate(dvec3, count);
     return CAROM_OK;
@@ -46,9 +46,9 @@ bool check_stretches(const carom_soft_def *def, carom_error *error)
 {
     if (def->integrator == CAROM_INTEGRATOR_IMPLICIT || (def->stiffness > 0 && def->type != CAROM_SOFT_HAIR))
         return true;
-    fail(error, CAROM_ERROR_INVALID, "integrator",
-         "fixed lengths are too stiff for an explicit integrator; use `implicit`%s",
-         def->type == CAROM_SOFT_HAIR ? "" : ", or give a `stiffness`");
+    error_set(error, CAROM_ERROR_INVALID, "integrator",
+              "fixed lengths are too stiff for an explicit integrator; use `implicit`%s",
+              def->type == CAROM_SOFT_HAIR ? "" : ", or give a `stiffness`");
     return false;
 }
 

@@ -9,8 +9,8 @@ static const double shear_lag = 0.1; // seconds: the threads of a weave rub as i
 static bool check_spring(const carom_spring *spring, size_t point_count, carom_error *error)
 {
     if (spring->a >= point_count || spring->b >= point_count || spring->a == spring->b) {
-        fail(error, CAROM_ERROR_INVALID, "", "must join two different points from 0 to %zu, not %u and %u",
-             point_count - 1, spring->a, spring->b);
+        error_set(error, CAROM_ERROR_INVALID, "", "must join two different points from 0 to %zu, not %u and %u",
+                  point_count - 1, spring->a, spring->b);
         return false;
     }
     return check_range(spring->stiffness, 0, STIFFEST, "stiffness", error) &&
@@ -22,10 +22,10 @@ carom_status build_springs(carom_soft_model *model, carom_error *error)
 {
     const carom_soft_def *def = &model->def;
     if (!def->points || !def->point_count)
-        return fail(error, CAROM_ERROR_INVALID, "points", "must hold at least one point");
+        return error_set(error, CAROM_ERROR_INVALID, "points", "must hold at least one point");
     if (def->spring_count > MAX_SPRINGS)
-        return fail(error, CAROM_ERROR_LIMIT, "springs", "has %zu springs; the limit is %d", def->spring_count,
-                    MAX_SPRINGS);
+        return error_set(error, CAROM_ERROR_LIMIT, "springs", "has %zu springs; the limit is %d", def->spring_count,
+                         MAX_SPRINGS);
     if (!check_items(def->springs, def->spring_count, "springs", error) ||
         !check_range(def->radius, 1e-5, 1e3, "radius", error))
         return CAROM_ERROR_INVALID;
@@ -100,8 +100,8 @@ carom_status build_rope(carom_soft_model *model, carom_error *error)
         return CAROM_ERROR_INVALID;
     double length = dvec3_distance(def->from, def->to);
     if (length < SMALLEST_SIZE || length > LARGEST_SIZE)
-        return fail(error, CAROM_ERROR_INVALID, "to", "is %g m from `from`; a rope's length must be from %g to %g",
-                    length, SMALLEST_SIZE, LARGEST_SIZE);
+        return error_set(error, CAROM_ERROR_INVALID, "to", "is %g m from `from`; a rope's length must be from %g to %g",
+                         length, SMALLEST_SIZE, LARGEST_SIZE);
     carom_status status = reserve_strands(model, 1, length, error);
     if (status == CAROM_OK)
         add_strand(model, 0, def->from, def->to);
@@ -139,9 +139,9 @@ static bool check_cloth(const carom_soft_def *def, carom_error *error)
         return false;
     double u = dvec3_length(def->u), v = dvec3_length(def->v);
     if (mind(u, v) < SMALLEST_SIZE)
-        fail(error, CAROM_ERROR_INVALID, u < v ? "u" : "v", "must be at least %g m long", SMALLEST_SIZE);
+        error_set(error, CAROM_ERROR_INVALID, u < v ? "u" : "v", "must be at least %g m long", SMALLEST_SIZE);
     else if (dvec3_length(dvec3_cross(def->u, def->v)) < 1e-2 * u * v)
-        fail(error, CAROM_ERROR_INVALID, "v", "is parallel to `u`; the two must span an area");
+        error_set(error, CAROM_ERROR_INVALID, "v", "is parallel to `u`; the two must span an area");
     else
         return true;
     return false;

@@ -22,7 +22,7 @@ static double cell_width(const carom_soft_def *def)
 static bool check_solid(const carom_soft_def *def, carom_error *error)
 {
     if (!def->shape || !(def->shape->mass.volume > 0) || def->shape->inner_radius <= 0) {
-        fail(error, CAROM_ERROR_INVALID, "shape", "must be closed, and hold a volume");
+        error_set(error, CAROM_ERROR_INVALID, "shape", "must be closed, and hold a volume");
         return false;
     }
     return check_pose(def->pose, FARTHEST_POINT, error) && check_range(def->density, 1e-6, 1e9, "density", error) &&
