@@ -60,4 +60,4 @@ function row(folder, path) {
 const [folder, output] = process.argv.slice(2).map((path) => resolve(path));
 buildClient(folder);
 const rows = [...pathsUnder(folder)].sort().map((path) => row(folder, path));
-writeFileSync(output, `#include "server/base/assets.h"\nconst asset assets[] = {\n${rows.join("")}{0}};\n`);
+writeFileSync(output, `#include "server/base/assets.h"\nconst Asset assets[] = {\n${rows.join("")}{0}};\n`);

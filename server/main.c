@@ -7,7 +7,7 @@
 #include "protocol/base/suggest.h"
 #include "server/cli/commands.h"
 
-static const command *const commands[] = {
+static const Command *const commands[] = {
     &serve_command,  &run_command,     &check_command,   &replay_command,
     &schema_command, &inspect_command, &collide_command, NULL,
 };
@@ -15,8 +15,8 @@ static const command *const commands[] = {
 static void print_overview(FILE *stream)
 {
     (void)fputs("Carom, an authoritative physics server.\n\nusage: carom COMMAND [ARGUMENT…]\n\nCommands:\n", stream);
-    for (const command *const *row = commands; *row; row++)
-        (void)fprintf(stream, "  %-8s %s\n", (*row)->name, (*row)->summary);
+    for (const Command *const *command = commands; *command; command++)
+        (void)fprintf(stream, "  %-8s %s\n", (*command)->name, (*command)->summary);
     (void)fputs("\nExamples:\n"
                 "  carom serve\n"
                 "  carom run scene.json --seconds 5\n"
@@ -39,14 +39,15 @@ static int dispatch(int count, char **words)
         print_overview(stdout);
         return STATUS_OK;
     }
-    suggestion best = {.word = words[help], .nearest = "help", .distance = SIZE_MAX};
-    for (const command *const *row = commands; *row; row++) {
-        if (strcmp((*row)->name, best.word) == 0)
-            return help ? command_main(*row, 1, (char *[]){"--help"}) : command_main(*row, count - 1, words + 1);
-        suggestion_offer(&best, (*row)->name);
+    Suggestion suggestion = {.word = words[help], .nearest = "help", .distance = SIZE_MAX};
+    for (const Command *const *command = commands; *command; command++) {
+        if (strcmp((*command)->name, suggestion.word) == 0)
+            return help ? command_main(*command, 1, (char *[]){"--help"})
+                        : command_main(*command, count - 1, words + 1);
+        suggestion_offer(&suggestion, (*command)->name);
     }
-    (void)fprintf(stderr, "carom: unknown command \"%s\"; did you mean \"%s\"?\nSee `carom --help`.\n", best.word,
-                  best.nearest);
+    (void)fprintf(stderr, "carom: unknown command \"%s\"; did you mean \"%s\"?\nSee `carom --help`.\n", suggestion.word,
+                  suggestion.nearest);
     return STATUS_WRONG_CALL;
 }
 

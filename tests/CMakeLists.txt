@@ -21,6 +21,7 @@ if(CAROM_TESTS)
   pkg_check_modules(CRITERION REQUIRED IMPORTED_TARGET criterion)
   add_layer_tests(core)
   add_layer_tests(protocol)
+  add_layer_tests(simulation)
   add_layer_tests(server)
 endif()
 

@@ -29,3 +29,9 @@ void *array_grow(void *items, uint32_t count, uint32_t *capacity, size_t wanted,
     *capacity = (uint32_t)grown;
     return block;
 }
+
+void array_shift(void *items, size_t count, size_t from, size_t to, size_t size)
+{
+    if (from < count)
+        memmove((char *)items + to * size, (char *)items + from * size, (count - from) * size);
+}

@@ -36,6 +36,19 @@ void *array_grow(void *items, uint32_t count, uint32_t *capacity, size_t wanted,
 
 #define array_add_zero(array) ((void)memset(array_add(array), 0, sizeof *(array)->items))
 
+// Moves the items from index `from` on so that they start at `to`.
+void array_shift(void *items, size_t count, size_t from, size_t to, size_t size);
+
+// These two keep the order of the other items.
+#define array_insert(array, index, ...)                                                                                \
+    (array_reserve(array, (size_t)(array)->count + 1),                                                                 \
+     array_shift((array)->items, (array)->count++, index, (index) + 1, sizeof *(array)->items),                        \
+     (void)((array)->items[index] = (__VA_ARGS__)))
+
+#define array_erase(array, index, number)                                                                              \
+    (array_shift((array)->items, (array)->count, (index) + (number), index, sizeof *(array)->items),                   \
+     (void)((array)->count -= (number)))
+
 #define array_pop(array) ((array)->items[--(array)->count])
 
 #define array_zero(array)                                                                                              \

@@ -7,32 +7,69 @@
 
 #include "base/memory.h"
 
-carom_status error_set(carom_error *error, carom_status code, const char *path, const char *format, ...)
+// Errors quote users' text and go to terminals, logs and WebSockets: so no control characters, and no UTF-8
+// sequence that the end of the field cut in two.
+static void make_printable(char *text)
+{
+    size_t length = strlen(text);
+    for (size_t i = 0; i < length; i++) {
+        unsigned char byte = (unsigned char)text[i];
+        size_t sequence = 1 + (size_t)(byte >= 0xc0) + (byte >= 0xe0) + (byte >= 0xf0);
+        if (i + sequence > length) {
+            text[i] = '\0';
+            return;
+        }
+        if (byte < ' ' || byte == 0x7f)
+            text[i] = '?';
+    }
+}
+
+static void format_error(carom_error *error, carom_status code, const char *path, const char *format, va_list arguments)
 {
     if (!error)
-        return code;
-    error->code = code;
-    (void)snprintf(error->path, sizeof error->path, "%s", path);
+        return;
+    carom_error fresh = {.code = code}; // the path or an argument may point into `error`
+    (void)snprintf(fresh.path, sizeof fresh.path, "%s", path);
+    (void)vsnprintf(fresh.message, sizeof fresh.message, format, arguments);
+    make_printable(fresh.path);
+    make_printable(fresh.message);
+    *error = fresh;
+}
+
+carom_status error_set(carom_error *error, carom_status code, const char *path, const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(error->message, sizeof error->message, format, arguments);
+    format_error(error, code, path, format, arguments);
     va_end(arguments);
     return code;
 }
 
-void error_within(carom_error *error, const char *format, ...)
+bool fail(carom_error *error, carom_status code, const char *path, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    format_error(error, code, path, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+bool error_within(carom_error *error, const char *format, ...)
 {
     if (!error)
-        return;
+        return false;
     char path[2 * sizeof error->path + 1];
     va_list arguments;
     va_start(arguments, format);
     (void)vsnprintf(path, sizeof error->path, format, arguments);
     va_end(arguments);
     size_t used = strlen(path);
-    (void)snprintf(path + used, sizeof path - used, "%s%s", error->path[0] ? "." : "", error->path);
+    bool dot = used && error->path[0] && error->path[0] != '[';
+    (void)snprintf(path + used, sizeof path - used, "%s%s", dot ? "." : "", error->path);
     memcpy(error->path, path, sizeof error->path - 1);
     error->path[sizeof error->path - 1] = '\0';
+    make_printable(error->path);
+    return false;
 }
 
 typedef struct {
@@ -57,8 +94,7 @@ bool check_range(double value, double low, double high, const char *path, carom_
 {
     if (value >= low && value <= high)
         return true;
-    error_set(error, CAROM_ERROR_INVALID, path, "is %g, but must be from %g to %g", value, low, high);
-    return false;
+    return fail(error, CAROM_ERROR_INVALID, path, "is %g, but must be from %g to %g", value, low, high);
 }
 
 bool check_vector(carom_vector value, double limit, const char *path, carom_error *error)
@@ -71,8 +107,7 @@ bool check_items(const void *items, size_t count, const char *path, carom_error 
 {
     if (items || count == 0)
         return true;
-    error_set(error, CAROM_ERROR_INVALID, path, "is NULL, but its count is %zu", count);
-    return false;
+    return fail(error, CAROM_ERROR_INVALID, path, "is NULL, but its count is %zu", count);
 }
 
 bool check_rotation(carom_rotation value, const char *path, carom_error *error)
@@ -80,8 +115,7 @@ bool check_rotation(carom_rotation value, const char *path, carom_error *error)
     double squared = value.x * value.x + value.y * value.y + value.z * value.z + value.w * value.w;
     if (isfinite(squared) && squared > 1e-12)
         return true;
-    error_set(error, CAROM_ERROR_INVALID, path, "must be a quaternion that is not zero, such as [0, 0, 0, 1]");
-    return false;
+    return fail(error, CAROM_ERROR_INVALID, path, "must be a quaternion that is not zero, such as [0, 0, 0, 1]");
 }
 
 bool check_pose(carom_pose value, double limit, carom_error *error)

@@ -7,8 +7,12 @@
 carom_status error_set(carom_error *error, carom_status code, const char *path, const char *format, ...)
     __attribute__((format(printf, 4, 5)));
 
-// Puts a parent before the error's path, as "parts[2]" before "radius".
-void error_within(carom_error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
+// The same, for a function that returns whether it succeeded: it returns false.
+bool fail(carom_error *error, carom_status code, const char *path, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
+
+// Puts a parent before the error's path, as "parts[2]" before "radius", and returns false.
+bool error_within(carom_error *error, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 // Runs `work` under a memory guard, and returns its status or reports the lack of memory.
 carom_status guarded(carom_status (*work)(void *context), void *context, carom_error *error);

@@ -27,6 +27,8 @@ bool memory_guard(void (*work)(void *context), void *context)
 
 _Noreturn void memory_exhausted(void)
 {
+    if (!nearest_guard)
+        abort(); // only the program around the core allocates unguarded, and its limits on input bound that
     longjmp(*nearest_guard, 1);
 }
 

@@ -21,53 +21,53 @@ struct arena_cleanup {
     void *item;
 };
 
-static struct arena_chunk *add_chunk(arena *memory, size_t wanted)
+static struct arena_chunk *add_chunk(Arena *arena, size_t wanted)
 {
-    size_t size = memory->chunk ? 2 * memory->chunk->size : FIRST_CHUNK;
+    size_t size = arena->chunk ? 2 * arena->chunk->size : FIRST_CHUNK;
     size = size > LARGEST_CHUNK ? LARGEST_CHUNK : size;
     size = size < wanted ? wanted : size;
     struct arena_chunk *chunk = heap_allocate(1, sizeof *chunk + size);
-    chunk->previous = memory->chunk;
+    chunk->previous = arena->chunk;
     chunk->size = size;
-    memory->chunk = chunk;
+    arena->chunk = chunk;
     return chunk;
 }
 
-void *arena_allocate(arena *memory, size_t count, size_t size)
+void *arena_allocate(Arena *arena, size_t count, size_t size)
 {
     if (count > SIZE_MAX / 4 / size)
         heap_exhausted();
     size_t wanted = (count * size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
-    struct arena_chunk *chunk = memory->chunk;
+    struct arena_chunk *chunk = arena->chunk;
     if (!chunk || chunk->size - chunk->used < wanted)
-        chunk = add_chunk(memory, wanted);
+        chunk = add_chunk(arena, wanted);
     void *block = (char *)chunk->bytes + chunk->used;
     chunk->used += wanted;
     return block;
 }
 
-char *arena_copy(arena *memory, const void *bytes, size_t size)
+char *arena_copy(Arena *arena, const void *bytes, size_t size)
 {
-    char *copy = arena_allocate(memory, size + 1, 1);
+    char *copy = arena_allocate(arena, size + 1, 1);
     if (size)
         memcpy(copy, bytes, size);
     return copy;
 }
 
-void arena_defer(arena *memory, void (*release)(void *item), void *item)
+void arena_defer(Arena *arena, void (*release)(void *item), void *item)
 {
-    struct arena_cleanup *cleanup = arena_new(memory, struct arena_cleanup, 1);
-    *cleanup = (struct arena_cleanup){memory->cleanups, release, item};
-    memory->cleanups = cleanup;
+    struct arena_cleanup *cleanup = arena_new(arena, struct arena_cleanup, 1);
+    *cleanup = (struct arena_cleanup){arena->cleanups, release, item};
+    arena->cleanups = cleanup;
 }
 
-void arena_free(arena *memory)
+void arena_free(Arena *arena)
 {
-    for (const struct arena_cleanup *cleanup = memory->cleanups; cleanup; cleanup = cleanup->previous)
+    for (const struct arena_cleanup *cleanup = arena->cleanups; cleanup; cleanup = cleanup->previous)
         cleanup->release(cleanup->item);
-    for (struct arena_chunk *chunk = memory->chunk, *previous = NULL; chunk; chunk = previous) {
+    for (struct arena_chunk *chunk = arena->chunk, *previous = NULL; chunk; chunk = previous) {
         previous = chunk->previous;
         free(chunk);
     }
-    *memory = (arena){0};
+    *arena = (Arena){0};
 }

@@ -6,17 +6,17 @@
 typedef struct {
     struct arena_chunk *chunk;
     struct arena_cleanup *cleanups;
-} arena;
+} Arena;
 
 // Zeroed, and aligned for doubles and pointers.
-void *arena_allocate(arena *memory, size_t count, size_t size);
+void *arena_allocate(Arena *arena, size_t count, size_t size);
 
 // Adds a terminating zero.
-char *arena_copy(arena *memory, const void *bytes, size_t size);
+char *arena_copy(Arena *arena, const void *bytes, size_t size);
 
 // Calls `release(item)` when the arena is freed, latest first.
-void arena_defer(arena *memory, void (*release)(void *item), void *item);
+void arena_defer(Arena *arena, void (*release)(void *item), void *item);
 
-void arena_free(arena *memory);
+void arena_free(Arena *arena);
 
 #define arena_new(memory, type, count) ((type *)arena_allocate((memory), (count), sizeof(type)))

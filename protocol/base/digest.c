@@ -3,19 +3,19 @@
 #include <openssl/sha.h>
 #include <stdio.h>
 
-digest digest_of_bytes(const void *bytes, size_t size)
+Digest digest_of_bytes(const void *bytes, size_t size)
 {
     unsigned char hash[SHA256_DIGEST_LENGTH];
     SHA256(bytes, size, hash);
-    digest name;
+    Digest name;
     for (size_t i = 0; 2 * i + 1 < sizeof name.text; i++)
         (void)snprintf(name.text + 2 * i, 3, "%02x", hash[i]);
     return name;
 }
 
-digest digest_of_surface(carom_surface surface)
+Digest digest_of_surface(carom_surface surface)
 {
-    digest halves[] = {digest_of_bytes(surface.vertices, surface.vertex_count * sizeof *surface.vertices),
+    Digest halves[] = {digest_of_bytes(surface.vertices, surface.vertex_count * sizeof *surface.vertices),
                        digest_of_bytes(surface.triangles, surface.triangle_count * sizeof *surface.triangles)};
     return digest_of_bytes(halves, sizeof halves);
 }

@@ -5,7 +5,7 @@
 
 typedef struct {
     char text[33];
-} digest;
+} Digest;
 
-digest digest_of_bytes(const void *bytes, size_t size);
-digest digest_of_surface(carom_surface surface);
+Digest digest_of_bytes(const void *bytes, size_t size);
+Digest digest_of_surface(carom_surface surface);

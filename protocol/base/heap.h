@@ -3,6 +3,8 @@
 
 #include <stddef.h>
 
+#include "base/array.h"
+
 // Zeroed.
 void *heap_allocate(size_t count, size_t size);
 void *heap_resize(void *block, size_t count, size_t size);
@@ -10,4 +12,3 @@ char *heap_copy_text(const char *text);
 _Noreturn void heap_exhausted(void);
 
 #define heap_new(type, count) ((type *)heap_allocate((count), sizeof(type)))
-#define length_of(fixed_array) (sizeof(fixed_array) / sizeof *(fixed_array))

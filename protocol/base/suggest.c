@@ -30,15 +30,15 @@ static size_t edit_distance(const char *a, const char *b)
     return cost[rows][columns];
 }
 
-void suggestion_offer(suggestion *best, const char *known)
+void suggestion_offer(Suggestion *suggestion, const char *known)
 {
     // An abbreviation, as "pos" for "position", is nearer than any two edits but not than one.
-    size_t distance = 2 * edit_distance(best->word, known);
-    if (strlen(best->word) >= 3 && strstr(known, best->word))
+    size_t distance = 2 * edit_distance(suggestion->word, known);
+    if (strlen(suggestion->word) >= 3 && strstr(known, suggestion->word))
         distance = least(distance, 3);
-    if (!best->nearest || distance < best->distance) {
-        best->nearest = known;
-        best->distance = distance;
+    if (!suggestion->nearest || distance < suggestion->distance) {
+        suggestion->nearest = known;
+        suggestion->distance = distance;
     }
 }
 

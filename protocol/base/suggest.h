@@ -8,9 +8,9 @@ typedef struct {
     const char *word;
     const char *nearest;
     size_t distance;
-} suggestion;
+} Suggestion;
 
-void suggestion_offer(suggestion *best, const char *known);
+void suggestion_offer(Suggestion *suggestion, const char *known);
 
 // The index of `word` among words that end with a NULL, or -1.
 int word_index(const char *const *words, const char *word);

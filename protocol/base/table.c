@@ -22,60 +22,60 @@ static uint32_t hash_of(const uint8_t *bytes, size_t size)
 }
 
 // The slot that holds the key, or the empty one where it would go.
-static struct table_slot *probe(const table *map, const void *key, size_t size, uint32_t hash)
+static struct table_slot *probe(const Table *table, const void *key, size_t size, uint32_t hash)
 {
     for (size_t i = hash;; i++) {
-        struct table_slot *slot = &map->slots[i & (map->capacity - 1)];
+        struct table_slot *slot = &table->slots[i & (table->capacity - 1)];
         if (!slot->key || (slot->hash == hash && slot->size == size && memcmp(slot->key, key, size) == 0))
             return slot;
     }
 }
 
-static void place(table *map, struct table_slot slot)
+static void place(Table *table, struct table_slot slot)
 {
-    *probe(map, slot.key, slot.size, slot.hash) = slot;
+    *probe(table, slot.key, slot.size, slot.hash) = slot;
 }
 
-bool table_find(const table *map, const void *key, size_t size, size_t *number)
+bool table_find(const Table *table, const void *key, size_t size, size_t *number)
 {
-    const struct table_slot *slot = map->count ? probe(map, key, size, hash_of(key, size)) : NULL;
+    const struct table_slot *slot = table->count ? probe(table, key, size, hash_of(key, size)) : NULL;
     if (!slot || !slot->key)
         return false;
     *number = slot->number;
     return true;
 }
 
-void table_insert(table *map, const void *key, size_t size, size_t number)
+void table_insert(Table *table, const void *key, size_t size, size_t number)
 {
-    if (2 * ++map->count > map->capacity) {
-        table old = *map;
-        map->capacity = old.capacity ? 2 * old.capacity : 16;
-        map->slots = heap_new(struct table_slot, map->capacity);
+    if (2 * ++table->count > table->capacity) {
+        Table old = *table;
+        table->capacity = old.capacity ? 2 * old.capacity : 16;
+        table->slots = heap_new(struct table_slot, table->capacity);
         for (size_t i = 0; i < old.capacity; i++)
             if (old.slots[i].key)
-                place(map, old.slots[i]);
+                place(table, old.slots[i]);
         free(old.slots);
     }
-    place(map, (struct table_slot){key, number, (uint32_t)size, hash_of(key, size)});
+    place(table, (struct table_slot){key, number, (uint32_t)size, hash_of(key, size)});
 }
 
-void table_remove(table *map, const void *key, size_t size)
+void table_remove(Table *table, const void *key, size_t size)
 {
-    struct table_slot *slot = map->count ? probe(map, key, size, hash_of(key, size)) : NULL;
+    struct table_slot *slot = table->count ? probe(table, key, size, hash_of(key, size)) : NULL;
     if (!slot || !slot->key)
         return;
     slot->key = NULL;
-    map->count--;
+    table->count--;
     // Those that probed past the hole must find their places again.
-    for (size_t i = (size_t)(slot - map->slots) + 1; (slot = &map->slots[i & (map->capacity - 1)])->key; i++) {
+    for (size_t i = (size_t)(slot - table->slots) + 1; (slot = &table->slots[i & (table->capacity - 1)])->key; i++) {
         struct table_slot moved = *slot;
         slot->key = NULL;
-        place(map, moved);
+        place(table, moved);
     }
 }
 
-void table_free(table *map)
+void table_free(Table *table)
 {
-    free(map->slots);
-    *map = (table){0};
+    free(table->slots);
+    *table = (Table){0};
 }

@@ -8,11 +8,11 @@
 typedef struct {
     struct table_slot *slots;
     size_t count, capacity;
-} table;
+} Table;
 
-bool table_find(const table *map, const void *key, size_t size, size_t *number);
+bool table_find(const Table *table, const void *key, size_t size, size_t *number);
 
 // The key must not be there yet.
-void table_insert(table *map, const void *key, size_t size, size_t number);
-void table_remove(table *map, const void *key, size_t size);
-void table_free(table *map);
+void table_insert(Table *table, const void *key, size_t size, size_t number);
+void table_remove(Table *table, const void *key, size_t size);
+void table_free(Table *table);

@@ -1,6 +1,6 @@
 #include "protocol/stream/frame.h"
 
-static void open_frame(writer *out, uint64_t tick, bool key)
+static void open_frame(Writer *out, uint64_t tick, bool key)
 {
     write_map(out);
     write_string(write_key(out, "type"), "frame");
@@ -8,14 +8,14 @@ static void open_frame(writer *out, uint64_t tick, bool key)
     write_boolean(write_key(out, "key"), key);
 }
 
-static void write_coordinates(writer *out, carom_vector vector)
+static void write_coordinates(Writer *out, carom_vector vector)
 {
     write_real(out, vector.x);
     write_real(out, vector.y);
     write_real(out, vector.z);
 }
 
-static void write_body_row(writer *out, const carom_body_state *state, bool velocities)
+static void write_body_row(Writer *out, const carom_body_state *state, bool velocities)
 {
     carom_rotation rotation = state->pose.rotation;
     write_array(out);
@@ -30,7 +30,7 @@ static void write_body_row(writer *out, const carom_body_state *state, bool velo
     write_end(out);
 }
 
-static void write_soft_row(writer *out, const carom_soft_state *state)
+static void write_soft_row(Writer *out, const carom_soft_state *state)
 {
     write_array(out);
     write_integer(out, state->id);
@@ -39,23 +39,23 @@ static void write_soft_row(writer *out, const carom_soft_state *state)
     write_end(out);
 }
 
-void frame_write_rows(writer *out, uint64_t tick, bool key, const picture *shown, bool velocities)
+void frame_write_rows(Writer *out, uint64_t tick, bool key, const FrameState *shown, bool velocities)
 {
     open_frame(out, tick, key);
     write_array(write_key(out, "bodies"));
-    list_each (const carom_body_state, state, &shown->bodies) {
+    array_each (const carom_body_state, state, &shown->bodies) {
         write_body_row(out, state, velocities);
     }
     write_end(out);
     write_array(write_key(out, "soft"));
-    list_each (const carom_soft_state, state, &shown->soft) {
+    array_each (const carom_soft_state, state, &shown->soft) {
         write_soft_row(out, state);
     }
     write_end(out);
     write_end(out);
 }
 
-void frame_write_packed(writer *out, uint64_t tick, bool key, const buffer *data)
+void frame_write_packed(Writer *out, uint64_t tick, bool key, const Buffer *data)
 {
     open_frame(out, tick, key);
     write_bytes(write_key(out, "data"), data->items, data->count);

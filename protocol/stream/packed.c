@@ -6,55 +6,55 @@ typedef struct {
     carom_id id;
     bool is_new;
     size_t axis_count;
-    track_axis *axes;
-} track;
+    TrackAxis *axes;
+} Track;
 
-typedef LIST(track) track_list;
+typedef ARRAY(Track) TrackList;
 
-struct packed_chain {
+struct PackedStream {
     bool velocities;
-    bit_model model;
-    track_list bodies, soft;
-    track_list spare; // the next list, while one is made
+    BitModel model;
+    TrackList bodies, soft;
+    TrackList spare; // the next list, while one is made
 };
 
-packed_chain *packed_create(bool velocities)
+PackedStream *packed_create(bool velocities)
 {
-    packed_chain *chain = heap_new(packed_chain, 1);
-    chain->velocities = velocities;
-    bit_model_reset(&chain->model);
-    return chain;
+    PackedStream *stream = heap_new(PackedStream, 1);
+    stream->velocities = velocities;
+    bit_model_reset(&stream->model);
+    return stream;
 }
 
-static void free_tracks(track_list *tracks)
+static void free_tracks(TrackList *tracks)
 {
-    list_each (track, each, tracks) {
+    array_each (Track, each, tracks) {
         free(each->axes);
     }
-    list_free(tracks);
+    array_free(tracks);
 }
 
-void packed_destroy(packed_chain *chain)
+void packed_destroy(PackedStream *stream)
 {
-    if (!chain)
+    if (!stream)
         return;
-    free_tracks(&chain->bodies);
-    free_tracks(&chain->soft);
-    list_free(&chain->spare);
-    free(chain);
+    free_tracks(&stream->bodies);
+    free_tracks(&stream->soft);
+    array_free(&stream->spare);
+    free(stream);
 }
 
 // Moves the axes of each old track that goes on into the wanted one, and returns how many did not.
-static size_t carry_over(track_list *old, track_list *wanted)
+static size_t carry_over(TrackList *old, TrackList *wanted)
 {
     size_t next = 0, stops = old->count;
-    list_each (track, each, wanted) {
+    array_each (Track, each, wanted) {
         while (next < old->count && old->items[next].id < each->id)
             next++;
-        track *same = next < old->count ? &old->items[next] : NULL;
+        Track *same = next < old->count ? &old->items[next] : NULL;
         each->is_new = !same || same->id != each->id || same->axis_count != each->axis_count;
         if (each->is_new) {
-            each->axes = heap_new(track_axis, each->axis_count);
+            each->axes = heap_new(TrackAxis, each->axis_count);
         } else {
             each->axes = same->axes;
             same->axes = NULL;
@@ -64,15 +64,15 @@ static size_t carry_over(track_list *old, track_list *wanted)
     return stops;
 }
 
-static void encode_starts(range_encoder *out, const track_list *tracks, bool only_new, bool soft)
+static void encode_starts(RangeEncoder *out, const TrackList *tracks, bool only_new, bool soft)
 {
     size_t count = 0;
-    list_each (const track, each, tracks) {
+    array_each (const Track, each, tracks) {
         count += each->is_new || !only_new;
     }
     encode_count(out, count);
     carom_id previous = 0;
-    list_each (const track, each, tracks) {
+    array_each (const Track, each, tracks) {
         if (only_new && !each->is_new)
             continue;
         encode_count(out, each->id - previous);
@@ -83,7 +83,7 @@ static void encode_starts(range_encoder *out, const track_list *tracks, bool onl
 }
 
 // Turns `tracks` into the list that `wanted` names, tells the decoder how, and leaves `wanted` empty.
-static void encode_membership(range_encoder *out, track_list *tracks, track_list *wanted, bool soft)
+static void encode_membership(RangeEncoder *out, TrackList *tracks, TrackList *wanted, bool soft)
 {
     encode_count(out, carry_over(tracks, wanted));
     for (size_t i = 0, next = 0; i < tracks->count; i++) {
@@ -94,44 +94,44 @@ static void encode_membership(range_encoder *out, track_list *tracks, track_list
         next = i + 1;
     }
     encode_starts(out, wanted, true, soft);
-    track_list old = *tracks;
+    TrackList old = *tracks;
     *tracks = *wanted;
     *wanted = old;
     wanted->count = 0;
 }
 
-static void encode_bodies(range_encoder *out, packed_chain *chain, const picture *shown)
+static void encode_bodies(RangeEncoder *out, PackedStream *stream, const FrameState *shown)
 {
-    size_t axis_count = POSE_AXES + (chain->velocities ? 2 * POINT_AXES : 0);
-    list_each (const carom_body_state, state, &shown->bodies) {
-        list_push(&chain->spare, (track){.id = state->id, .axis_count = axis_count});
+    size_t axis_count = POSE_AXES + (stream->velocities ? 2 * POINT_AXES : 0);
+    array_each (const carom_body_state, state, &shown->bodies) {
+        array_push(&stream->spare, (Track){.id = state->id, .axis_count = axis_count});
     }
-    encode_membership(out, &chain->bodies, &chain->spare, false);
+    encode_membership(out, &stream->bodies, &stream->spare, false);
     for (size_t i = 0; i < shown->bodies.count; i++) {
         const carom_body_state *state = &shown->bodies.items[i];
-        track *body = &chain->bodies.items[i];
+        Track *body = &stream->bodies.items[i];
         if (body->is_new && i > 0)
             start_from(body->axes, body[-1].axes);
         encode_pose(out, body->axes, body->is_new, state->pose);
-        if (chain->velocities) {
-            track_axis *linear = body->axes + POSE_AXES;
+        if (stream->velocities) {
+            TrackAxis *linear = body->axes + POSE_AXES;
             encode_point(out, linear, body->is_new, state->velocity, UNITS_A_SPEED);
             encode_point(out, linear + POINT_AXES, body->is_new, state->angular_velocity, UNITS_A_SPEED);
         }
     }
 }
 
-static void encode_soft(range_encoder *out, packed_chain *chain, const picture *shown)
+static void encode_soft(RangeEncoder *out, PackedStream *stream, const FrameState *shown)
 {
-    list_each (const carom_soft_state, state, &shown->soft) {
-        list_push(&chain->spare, (track){.id = state->id, .axis_count = POINT_AXES * state->surface.vertex_count});
+    array_each (const carom_soft_state, state, &shown->soft) {
+        array_push(&stream->spare, (Track){.id = state->id, .axis_count = POINT_AXES * state->surface.vertex_count});
     }
-    encode_membership(out, &chain->soft, &chain->spare, true);
+    encode_membership(out, &stream->soft, &stream->spare, true);
     for (size_t i = 0; i < shown->soft.count; i++) {
         const carom_surface *surface = &shown->soft.items[i].surface;
-        track *body = &chain->soft.items[i];
+        Track *body = &stream->soft.items[i];
         for (size_t point = 0; point < surface->vertex_count; point++) {
-            track_axis *axes = body->axes + POINT_AXES * point;
+            TrackAxis *axes = body->axes + POINT_AXES * point;
             if (body->is_new && point > 0)
                 start_from(axes, axes - POINT_AXES);
             encode_point(out, axes, body->is_new, surface->vertices[point], UNITS_A_METRE);
@@ -139,19 +139,19 @@ static void encode_soft(range_encoder *out, packed_chain *chain, const picture *
     }
 }
 
-void packed_encode(packed_chain *chain, const picture *moved, buffer *data)
+void packed_encode(PackedStream *stream, const FrameState *moved, Buffer *data)
 {
-    range_encoder out = encoder_begin(&chain->model, data);
-    encode_bodies(&out, chain, moved);
-    encode_soft(&out, chain, moved);
+    RangeEncoder out = encoder_begin(&stream->model, data);
+    encode_bodies(&out, stream, moved);
+    encode_soft(&out, stream, moved);
     encoder_end(&out);
 }
 
-static void encode_tracks(range_encoder *out, const track_list *tracks, bool soft)
+static void encode_tracks(RangeEncoder *out, const TrackList *tracks, bool soft)
 {
     encode_starts(out, tracks, false, soft);
-    list_each (const track, each, tracks) {
-        for (const track_axis *axis = each->axes; axis < each->axes + each->axis_count; axis++) {
+    array_each (const Track, each, tracks) {
+        for (const TrackAxis *axis = each->axes; axis < each->axes + each->axis_count; axis++) {
             encode_plain(out, PLAIN_VALUE, axis->value);
             encode_plain(out, PLAIN_SPEED, axis->speed);
             encode_plain(out, PLAIN_LAST, axis->last);
@@ -160,7 +160,7 @@ static void encode_tracks(range_encoder *out, const track_list *tracks, bool sof
     }
 }
 
-static void encode_model(range_encoder *out, const bit_model *model)
+static void encode_model(RangeEncoder *out, const BitModel *model)
 {
     size_t count = 0;
     for (size_t i = 0; i < MODEL_LENGTH; i++)
@@ -175,16 +175,16 @@ static void encode_model(range_encoder *out, const bit_model *model)
     }
 }
 
-void packed_encode_key(const packed_chain *chain, const picture *everything, buffer *data)
+void packed_encode_key(const PackedStream *stream, const FrameState *everything, Buffer *data)
 {
-    packed_chain *fresh = packed_create(chain->velocities);
-    range_encoder out = encoder_begin(&fresh->model, data);
-    encode_count(&out, chain->velocities);
+    PackedStream *fresh = packed_create(stream->velocities);
+    RangeEncoder out = encoder_begin(&fresh->model, data);
+    encode_count(&out, stream->velocities);
     encode_bodies(&out, fresh, everything);
     encode_soft(&out, fresh, everything);
-    encode_tracks(&out, &chain->bodies, false);
-    encode_tracks(&out, &chain->soft, true);
-    encode_model(&out, &chain->model);
+    encode_tracks(&out, &stream->bodies, false);
+    encode_tracks(&out, &stream->soft, true);
+    encode_model(&out, &stream->model);
     encoder_end(&out);
     packed_destroy(fresh);
 }

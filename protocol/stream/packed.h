@@ -1,15 +1,15 @@
 // A chain of packed frames, each predicted from those before it. docs/packed-stream.md specifies the bytes.
 #pragma once
 
-#include "protocol/stream/picture.h"
+#include "protocol/stream/frame_state.h"
 
-typedef struct packed_chain packed_chain;
+typedef struct PackedStream PackedStream;
 
-packed_chain *packed_create(bool velocities);
-void packed_destroy(packed_chain *chain);
+PackedStream *packed_create(bool velocities);
+void packed_destroy(PackedStream *stream);
 
 // Fills `data` with the chain's next frame. Every viewer of the chain must get it.
-void packed_encode(packed_chain *chain, const picture *moved, buffer *data);
+void packed_encode(PackedStream *stream, const FrameState *moved, Buffer *data);
 
 // Fills `data` with a key frame, after which a viewer can follow the chain from its next frame on.
-void packed_encode_key(const packed_chain *chain, const picture *everything, buffer *data);
+void packed_encode_key(const PackedStream *stream, const FrameState *everything, Buffer *data);

@@ -16,7 +16,7 @@ static const double MOST_UNITS = 0x1p45;
 // How far a correction moves a track's value and its speed.
 typedef struct {
     int64_t shift, push;
-} lesson;
+} Lesson;
 
 static unsigned bits_up_to(int64_t number, unsigned most)
 {
@@ -34,14 +34,14 @@ static int64_t nearest(double units)
     return whole - ((double)whole > raised);
 }
 
-static unsigned history_of(const track_axis *axis)
+static unsigned history_of(const TrackAxis *axis)
 {
     if (axis->calm > 0)
         return 2 + bit_length(axis->calm);
     return axis->last == 0 ? 8 : bits_up_to(axis->last, 3) - 1;
 }
 
-static void encode_corrections(range_encoder *out, const track_axis *axes, const int64_t *corrections,
+static void encode_corrections(RangeEncoder *out, const TrackAxis *axes, const int64_t *corrections,
                                const uint8_t *kinds, size_t count)
 {
     int activity = 0;
@@ -59,21 +59,21 @@ static void encode_corrections(range_encoder *out, const track_axis *axes, const
 }
 
 // An alpha-beta filter whose gains fall the longer an axis has been calm.
-static lesson learn(track_axis *axis, int64_t correction, bool is_new)
+static Lesson learn(TrackAxis *axis, int64_t correction, bool is_new)
 {
-    static const lesson small[] = {{52, 60}, {56, 48}, {60, 20}, {52, 20}, {44, 8}, {40, 4}, {32, 2}};
+    static const Lesson small[] = {{52, 60}, {56, 48}, {60, 20}, {52, 20}, {44, 8}, {40, 4}, {32, 2}};
     if (correction == 0) {
         axis->calm += axis->calm < MOST_CALM;
-        return (lesson){0, 0};
+        return (Lesson){0, 0};
     }
     unsigned row = axis->calm > 0 ? 1 + bit_length(axis->calm) : (correction < 0) != (axis->last < 0);
-    lesson gain = llabs(correction) == 1 ? small[row] : (lesson){STEP, STEP};
+    Lesson gain = llabs(correction) == 1 ? small[row] : (Lesson){STEP, STEP};
     axis->last = (int8_t)(correction > MOST_LAST ? MOST_LAST : correction < -MOST_LAST ? -MOST_LAST : correction);
     axis->calm = 0;
-    return (lesson){correction * gain.shift, is_new ? 0 : correction * gain.push};
+    return (Lesson){correction * gain.shift, is_new ? 0 : correction * gain.push};
 }
 
-static void correct_linear(const track_axis *axes, carom_vector point, double units, int64_t *corrections)
+static void correct_linear(const TrackAxis *axes, carom_vector point, double units, int64_t *corrections)
 {
     const double truth[] = {point.x, point.y, point.z};
     for (size_t i = 0; i < 3; i++) {
@@ -82,10 +82,10 @@ static void correct_linear(const track_axis *axes, carom_vector point, double un
     }
 }
 
-static void advance_linear(track_axis *axes, const int64_t *corrections, bool is_new)
+static void advance_linear(TrackAxis *axes, const int64_t *corrections, bool is_new)
 {
     for (size_t i = 0; i < 3; i++) {
-        lesson learnt = learn(&axes[i], corrections[i], is_new);
+        Lesson learnt = learn(&axes[i], corrections[i], is_new);
         axes[i].value += axes[i].speed + learnt.shift;
         axes[i].speed += learnt.push;
     }
@@ -139,10 +139,10 @@ static void correct_rotation(carom_rotation guess, carom_rotation truth, int64_t
     }
 }
 
-static void advance_rotation(track_axis *axes, const int64_t *corrections, bool is_new, carom_rotation spin,
+static void advance_rotation(TrackAxis *axes, const int64_t *corrections, bool is_new, carom_rotation spin,
                              carom_rotation guess)
 {
-    lesson learnt[3];
+    Lesson learnt[3];
     for (size_t i = 0; i < 3; i++)
         learnt[i] = learn(&axes[i], corrections[i], is_new);
     double values[3], speeds[3];
@@ -154,16 +154,16 @@ static void advance_rotation(track_axis *axes, const int64_t *corrections, bool 
     }
 }
 
-void start_from(track_axis *axes, const track_axis *others)
+void start_from(TrackAxis *axes, const TrackAxis *others)
 {
     for (size_t i = 0; i < 3; i++)
         axes[i].value = others[i].value;
 }
 
-void encode_pose(range_encoder *out, track_axis axes[POSE_AXES], bool is_new, carom_pose pose)
+void encode_pose(RangeEncoder *out, TrackAxis axes[POSE_AXES], bool is_new, carom_pose pose)
 {
     static const uint8_t kinds[POSE_AXES] = {0, 1, 0, 2, 2, 2};
-    track_axis *turning = axes + 3;
+    TrackAxis *turning = axes + 3;
     carom_rotation spin = turn(turning[0].speed, turning[1].speed, turning[2].speed);
     carom_rotation guess = product(spin, turn(turning[0].value, turning[1].value, turning[2].value));
 
@@ -175,7 +175,7 @@ void encode_pose(range_encoder *out, track_axis axes[POSE_AXES], bool is_new, ca
     advance_rotation(turning, corrections + 3, is_new, spin, guess);
 }
 
-void encode_point(range_encoder *out, track_axis axes[POINT_AXES], bool is_new, carom_vector point, double units)
+void encode_point(RangeEncoder *out, TrackAxis axes[POINT_AXES], bool is_new, carom_vector point, double units)
 {
     static const uint8_t kinds[POINT_AXES] = {3, 3, 3};
     int64_t corrections[POINT_AXES];

@@ -13,10 +13,10 @@ typedef struct {
     int64_t value, speed;
     int8_t last;  // correction other than 0
     uint8_t calm; // frames since then
-} track_axis;
+} TrackAxis;
 
 // Starts three new axes where three others are.
-void start_from(track_axis *axes, const track_axis *others);
+void start_from(TrackAxis *axes, const TrackAxis *others);
 
-void encode_pose(range_encoder *out, track_axis axes[POSE_AXES], bool is_new, carom_pose pose);
-void encode_point(range_encoder *out, track_axis axes[POINT_AXES], bool is_new, carom_vector point, double units);
+void encode_pose(RangeEncoder *out, TrackAxis axes[POSE_AXES], bool is_new, carom_pose pose);
+void encode_point(RangeEncoder *out, TrackAxis axes[POINT_AXES], bool is_new, carom_vector point, double units);

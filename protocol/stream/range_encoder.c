@@ -2,20 +2,20 @@
 
 enum { LEARNING_SHIFT = 6, LEAST_RANGE = 1 << 24 };
 
-void bit_model_reset(bit_model *model)
+void bit_model_reset(BitModel *model)
 {
     for (size_t i = 0; i < MODEL_LENGTH; i++)
         model->chances[i] = EVEN_CHANCE;
 }
 
-range_encoder encoder_begin(bit_model *model, buffer *bytes)
+RangeEncoder encoder_begin(BitModel *model, Buffer *bytes)
 {
     bytes->count = 0;
-    return (range_encoder){.model = model, .bytes = bytes, .range = UINT32_MAX};
+    return (RangeEncoder){.model = model, .bytes = bytes, .range = UINT32_MAX};
 }
 
 // The whole output is one number below 1, so a carry always finds a byte to stop in.
-static void raise_low(range_encoder *out, uint32_t amount)
+static void raise_low(RangeEncoder *out, uint32_t amount)
 {
     out->low += amount;
     if (out->low >= amount)
@@ -25,17 +25,17 @@ static void raise_low(range_encoder *out, uint32_t amount)
         index--;
 }
 
-static inline void split(range_encoder *out, unsigned chance, bool bit)
+static inline void split(RangeEncoder *out, unsigned chance, bool bit)
 {
     uint32_t bound = (out->range >> CHANCE_BITS) * chance;
     if (bit)
         raise_low(out, bound);
     out->range = bit ? out->range - bound : bound;
     for (; out->range < LEAST_RANGE; out->range <<= 8, out->low <<= 8)
-        list_push(out->bytes, (uint8_t)(out->low >> 24));
+        array_push(out->bytes, (uint8_t)(out->low >> 24));
 }
 
-static inline void encode_bit(range_encoder *out, unsigned index, bool bit)
+static inline void encode_bit(RangeEncoder *out, unsigned index, bool bit)
 {
     unsigned chance = out->model->chances[index];
     split(out, chance, bit);
@@ -44,19 +44,19 @@ static inline void encode_bit(range_encoder *out, unsigned index, bool bit)
 }
 
 // The range holds a number whose low three bytes are 0, and the decoder supplies those.
-void encoder_end(range_encoder *out)
+void encoder_end(RangeEncoder *out)
 {
     raise_low(out, LEAST_RANGE - 1);
-    list_push(out->bytes, (uint8_t)(out->low >> 24));
+    array_push(out->bytes, (uint8_t)(out->low >> 24));
 }
 
-void encode_raw(range_encoder *out, uint64_t bits, unsigned count)
+void encode_raw(RangeEncoder *out, uint64_t bits, unsigned count)
 {
     while (count--)
         split(out, EVEN_CHANCE, bits >> count & 1);
 }
 
-void encode_integer(range_encoder *out, int64_t number, unsigned zero, unsigned sign, unsigned size)
+void encode_integer(RangeEncoder *out, int64_t number, unsigned zero, unsigned sign, unsigned size)
 {
     encode_bit(out, zero, number != 0);
     if (number == 0)
@@ -68,13 +68,13 @@ void encode_integer(range_encoder *out, int64_t number, unsigned zero, unsigned 
     encode_raw(out, (uint64_t)llabs(number), low_bits);
 }
 
-void encode_plain(range_encoder *out, plain_field field, int64_t number)
+void encode_plain(RangeEncoder *out, PlainField field, int64_t number)
 {
     unsigned first = MODEL_PLAIN + (SIZE_COUNT + 2) * field;
     encode_integer(out, number, first, first + 1, first + 2);
 }
 
-void encode_count(range_encoder *out, size_t count)
+void encode_count(RangeEncoder *out, size_t count)
 {
     encode_plain(out, PLAIN_COUNT, (int64_t)count);
 }

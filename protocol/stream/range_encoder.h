@@ -1,7 +1,7 @@
 // The entropy layer of the packed stream: adaptive bits, and integers made of them. See docs/packed-stream.md.
 #pragma once
 
-#include "protocol/base/list.h"
+#include "protocol/base/buffer.h"
 
 // Where each family of probabilities starts in a model.
 enum { MODEL_SIGNS = 2304, MODEL_SIZES = 2340, MODEL_PLAIN = 5796, MODEL_LENGTH = 5866, SIZE_COUNT = 12 };
@@ -10,30 +10,30 @@ enum { CHANCE_BITS = 15, EVEN_CHANCE = 1 << (CHANCE_BITS - 1) };
 
 typedef struct {
     uint16_t chances[MODEL_LENGTH]; // of a 0
-} bit_model;
+} BitModel;
 
-void bit_model_reset(bit_model *model);
+void bit_model_reset(BitModel *model);
 
 typedef struct {
-    bit_model *model;
-    buffer *bytes;
+    BitModel *model;
+    Buffer *bytes;
     uint32_t low, range;
-} range_encoder;
+} RangeEncoder;
 
 // Empties `bytes`, and writes there.
-range_encoder encoder_begin(bit_model *model, buffer *bytes);
-void encoder_end(range_encoder *out);
+RangeEncoder encoder_begin(BitModel *model, Buffer *bytes);
+void encoder_end(RangeEncoder *out);
 
 // The low `count` bits of `bits`, high first, at even chance.
-void encode_raw(range_encoder *out, uint64_t bits, unsigned count);
+void encode_raw(RangeEncoder *out, uint64_t bits, unsigned count);
 
 // `zero`, `sign` and `size` are indices into the model.
-void encode_integer(range_encoder *out, int64_t number, unsigned zero, unsigned sign, unsigned size);
+void encode_integer(RangeEncoder *out, int64_t number, unsigned zero, unsigned sign, unsigned size);
 
-typedef enum { PLAIN_COUNT, PLAIN_VALUE, PLAIN_SPEED, PLAIN_LAST, PLAIN_CALM } plain_field;
+typedef enum { PLAIN_COUNT, PLAIN_VALUE, PLAIN_SPEED, PLAIN_LAST, PLAIN_CALM } PlainField;
 
-void encode_plain(range_encoder *out, plain_field field, int64_t number);
-void encode_count(range_encoder *out, size_t count);
+void encode_plain(RangeEncoder *out, PlainField field, int64_t number);
+void encode_count(RangeEncoder *out, size_t count);
 
 // The number of binary digits of |number|.
 static inline unsigned bit_length(int64_t number)

@@ -2,20 +2,20 @@
 
 #include <string.h>
 
-const asset *asset_find(const char *path)
+const Asset *asset_find(const char *path)
 {
-    for (const asset *file = assets; file->path; file++) {
-        if (strcmp(file->path, path) == 0)
-            return file;
+    for (const Asset *asset = assets; asset->path; asset++) {
+        if (strcmp(asset->path, path) == 0)
+            return asset;
     }
     return NULL;
 }
 
-const asset *asset_find_demo(const char *name)
+const Asset *asset_find_demo(const char *name)
 {
-    for (const asset *file = assets; file->path; file++) {
-        if (file->demo && strcmp(file->demo, name) == 0)
-            return file;
+    for (const Asset *asset = assets; asset->path; asset++) {
+        if (asset->demo && strcmp(asset->demo, name) == 0)
+            return asset;
     }
     return NULL;
 }

@@ -11,11 +11,11 @@ typedef struct {
     const char *demo; // the name of its world, if it is a demo's scene
     const uint8_t *bytes, *gzipped;
     size_t size, gzipped_size; // the second is 0 where gzip gains little
-} asset;
+} Asset;
 
 // Up to one with no path.
-extern const asset assets[];
+extern const Asset assets[];
 
 // Each returns NULL if there is none.
-const asset *asset_find(const char *path);
-const asset *asset_find_demo(const char *name);
+const Asset *asset_find(const char *path);
+const Asset *asset_find_demo(const char *name);

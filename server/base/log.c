@@ -6,14 +6,14 @@
 
 const char *const log_level_names[] = {"error", "warn", "info", "debug", NULL};
 
-static log_level threshold = LOG_INFO;
+static LogLevel threshold = LOG_INFO;
 
-void log_set_level(log_level most_detailed)
+void log_set_level(LogLevel most_detailed)
 {
     threshold = most_detailed;
 }
 
-void log_line(log_level level, const char *format, ...)
+void log_line(LogLevel level, const char *format, ...)
 {
     if (level > threshold)
         return;

@@ -1,13 +1,13 @@
 // The server's log: one line an entry, on standard error, from any thread.
 #pragma once
 
-typedef enum { LOG_ERROR, LOG_WARN, LOG_INFO, LOG_DEBUG } log_level;
+typedef enum { LOG_ERROR, LOG_WARN, LOG_INFO, LOG_DEBUG } LogLevel;
 
 // Up to a NULL.
 extern const char *const log_level_names[];
 
 // Call it before any thread starts.
-void log_set_level(log_level most_detailed);
+void log_set_level(LogLevel most_detailed);
 
 // Control characters become '?', so that users' text cannot forge a line.
-void log_line(log_level level, const char *format, ...) __attribute__((format(printf, 2, 3)));
+void log_line(LogLevel level, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -1,22 +1,22 @@
 // The flags of `carom serve`. They never change, so any thread may read them.
 #pragma once
 
-#include "protocol/simulation/simulation.h"
 #include "server/base/word_list.h"
+#include "simulation/world/simulation.h"
 
 typedef struct {
     const char *host;
     uint64_t port, threads;
     const char *data;
     const char *tokens[ROLE_ADMIN + 1]; // by role; NULL where there is none
-    word_list allowed_origins, allowed_hosts;
+    WordList allowed_origins, allowed_hosts;
     bool trust_proxy;
     const char *certificate, *key;
     int log_level;
 
     uint64_t message_size, operation_rate;
     uint64_t connections, address_connections, worlds;
-    world_limits limits;
+    WorldLimits limits;
     double stall_timeout; // s
     uint64_t rewind_memory, history_size;
-} serve_options;
+} ServeOptions;

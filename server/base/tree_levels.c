@@ -38,7 +38,7 @@ static carom_rotation rotation_of(carom_vector x, carom_vector y, carom_vector z
 }
 
 // A box may be flat, or left-handed, so its shortest axis is made from the other two.
-static void write_box(writer *out, carom_vector at, const carom_vector half_axes[3])
+static void write_box(Writer *out, carom_vector at, const carom_vector half_axes[3])
 {
     double sizes[3] = {2 * length(half_axes[0]), 2 * length(half_axes[1]), 2 * length(half_axes[2])};
     size_t thin = sizes[0] < fmin(sizes[1], sizes[2]) ? 0 : sizes[1] < sizes[2] ? 1 : 2;
@@ -50,7 +50,7 @@ static void write_box(writer *out, carom_vector at, const carom_vector half_axes
     write_reals(out, (const double[]){at.x, at.y, at.z, sizes[0], sizes[1], sizes[2], q.x, q.y, q.z, q.w}, 10);
 }
 
-static void write_volume(writer *out, const carom_tree_volume *volume, bool sphere)
+static void write_volume(Writer *out, const carom_tree_volume *volume, bool sphere)
 {
     carom_vector at = volume->center;
     if (sphere)
@@ -64,7 +64,7 @@ bool tree_has_spheres(carom_tree_type type)
     return type == CAROM_TREE_OCTREE || type == CAROM_TREE_MEDIAL;
 }
 
-void write_tree_level(writer *out, const carom_tree *tree, carom_tree_type type, uint32_t level)
+void write_tree_level(Writer *out, const carom_tree *tree, carom_tree_type type, uint32_t level)
 {
     bool spheres = tree_has_spheres(type);
     size_t count = carom_tree_level(tree, level, NULL, 0);

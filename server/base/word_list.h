@@ -6,4 +6,4 @@
 typedef struct {
     const char **items;
     size_t count;
-} word_list;
+} WordList;

@@ -1,30 +1,31 @@
 // `carom check` and `carom schema`: help with writing scenes.
 #include <stdio.h>
 
-#include "protocol/form/json_schema.h"
-#include "protocol/simulation/scene_form.h"
-#include "protocol/simulation/script.h"
-#include "protocol/simulation/simulation.h"
+#include "protocol/schema/json_schema.h"
 #include "server/cli/commands.h"
+#include "simulation/world/scene_schema.h"
+#include "simulation/world/script.h"
+#include "simulation/world/simulation.h"
 
-static const flag no_flags[] = {{0}};
+static const Flag no_flags[] = {{0}};
 
 static int check_scene(const char *path)
 {
-    problem why;
-    simulation *world = simulation_load_file(path, &(simulation_options){WIDEST_LIMITS, .single_use = true}, &why);
-    if (!world)
-        return complain_of_input(path, &why);
-    simulation_status status = simulation_get_status(world);
-    bool sound = script_rehearse(world, &why);
-    simulation_destroy(world);
+    carom_error error;
+    Simulation *simulation =
+        simulation_load_file(path, &(SimulationOptions){WIDEST_LIMITS, .single_use = true}, &error);
+    if (!simulation)
+        return complain_of_input(path, &error);
+    SimulationStatus status = simulation_get_status(simulation);
+    bool sound = script_rehearse(simulation, &error);
+    simulation_destroy(simulation);
     if (!sound)
-        return complain_of_input(path, &why);
+        return complain_of_input(path, &error);
     printf("%s: ok (bodies: %zu, joints: %zu, soft: %zu)\n", path, status.bodies, status.joints, status.soft);
     return STATUS_OK;
 }
 
-static int check_scenes(const void *options, word_list paths)
+static int check_scenes(const void *options, WordList paths)
 {
     (void)options;
     int status = STATUS_OK;
@@ -33,7 +34,7 @@ static int check_scenes(const void *options, word_list paths)
     return status;
 }
 
-const command check_command = {
+const Command check_command = {
     .name = "check",
     .usage = "SCENE…",
     .summary = "Checks scenes, with their meshes and scripts, without stepping them.",
@@ -45,18 +46,18 @@ const command check_command = {
     .run = check_scenes,
 };
 
-static int print_schema(const void *options, word_list arguments)
+static int print_schema(const void *options, WordList arguments)
 {
     (void)options;
     (void)arguments;
-    writer out = {.format = ENCODING_JSON};
-    write_json_schema(&out, &scene_form, "Carom scene");
+    Writer out = {.format = ENCODING_JSON};
+    write_json_schema(&out, &scene_schema, "Carom scene");
     printf("%.*s\n", (int)out.bytes.count, (const char *)out.bytes.items);
-    list_free(&out.bytes);
+    array_free(&out.bytes);
     return STATUS_OK;
 }
 
-const command schema_command = {
+const Command schema_command = {
     .name = "schema",
     .usage = "",
     .summary = "Prints the JSON Schema of scenes.",

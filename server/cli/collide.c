@@ -16,18 +16,18 @@ typedef struct {
     int query, tree;
     uint64_t depth, budget;
     bool stats;
-} collide_options;
+} CollideOptions;
 
 typedef struct {
-    const collide_options *options;
+    const CollideOptions *options;
     carom_tree *trees[2];
     double build_ms, query_seconds;
-    writer out;
-} collide_run;
+    Writer out;
+} CollideRun;
 
-static void print_answer(collide_run *run, const pose_line *line, const carom_tree_answer *answer)
+static void print_answer(CollideRun *run, const PoseLine *line, const carom_tree_answer *answer)
 {
-    writer *out = &run->out;
+    Writer *out = &run->out;
     write_map(out);
     write_boolean(write_key(out, "hit"), answer->hit);
     if (line->sweep)
@@ -44,9 +44,9 @@ static void print_answer(collide_run *run, const pose_line *line, const carom_tr
     print_written(out);
 }
 
-static void print_stats(collide_run *run, size_t query_count)
+static void print_stats(CollideRun *run, size_t query_count)
 {
-    writer *out = &run->out;
+    Writer *out = &run->out;
     write_map(out);
     write_map(write_key(out, "stats"));
     write_real(write_key(out, "query_us"), query_count ? 1e6 * run->query_seconds / (double)query_count : 0);
@@ -56,18 +56,18 @@ static void print_stats(collide_run *run, size_t query_count)
     print_written(out);
 }
 
-static carom_status ask(const collide_run *run, const pose_line *line, carom_tree_answer *answer, carom_error *error)
+static carom_status ask(const CollideRun *run, const PoseLine *line, carom_tree_answer *answer, carom_error *error)
 {
-    const collide_options *options = run->options;
+    const CollideOptions *options = run->options;
     if (line->sweep)
         return carom_tree_sweep(run->trees[0], run->trees[1], line->from, line->to, options->budget, answer, error);
     return carom_tree_collide(run->trees[0], run->trees[1], line->from, (carom_tree_query)options->query,
                               options->budget, answer, error);
 }
 
-static bool answer_all(collide_run *run, const pose_list *poses)
+static bool answer_all(CollideRun *run, const PoseList *poses)
 {
-    progress bar = progress_start("poses", poses->count);
+    Progress progress = progress_start("poses", poses->count);
     carom_tree_answer answers[BATCH];
     carom_error error = {0};
     for (size_t first = 0, count; first < poses->count && !error.code; first += count) {
@@ -76,12 +76,12 @@ static bool answer_all(collide_run *run, const pose_list *poses)
             if (ask(run, &poses->items[first + count], &answers[count], &error) != CAROM_OK)
                 break;
         run->query_seconds += clock_now() - start;
-        progress_make_way(&bar);
+        progress_make_way(&progress);
         for (size_t i = 0; i < count; i++)
             print_answer(run, &poses->items[first + i], &answers[i]);
-        progress_update(&bar, first + count);
+        progress_update(&progress, first + count);
     }
-    progress_hide(&bar);
+    progress_hide(&progress);
     if (error.code)
         (void)fprintf(stderr, "carom: %s\n", error.message);
     else if (run->options->stats)
@@ -90,7 +90,7 @@ static bool answer_all(collide_run *run, const pose_list *poses)
 }
 
 // A file that is named twice is read once, and has one tree.
-static bool build_trees(collide_run *run, const char *const *paths)
+static bool build_trees(CollideRun *run, const char *const *paths)
 {
     int count = strcmp(paths[0], paths[1]) == 0 ? 1 : 2;
     for (int i = 0; i < count; i++) {
@@ -105,25 +105,25 @@ static bool build_trees(collide_run *run, const char *const *paths)
     return true;
 }
 
-static int collide(const void *given, word_list arguments)
+static int collide(const void *given, WordList arguments)
 {
-    collide_run run = {given, .out.format = ENCODING_JSON};
-    pose_list poses = {0};
-    problem why;
+    CollideRun run = {given, .out.format = ENCODING_JSON};
+    PoseList poses = {0};
+    carom_error error;
     int status = STATUS_BAD_INPUT;
-    if (!pose_file_read(run.options->poses, &poses, &why))
-        complain_of_input(run.options->poses, &why);
+    if (!pose_file_read(run.options->poses, &poses, &error))
+        complain_of_input(run.options->poses, &error);
     else if (build_trees(&run, arguments.items) && answer_all(&run, &poses))
         status = STATUS_OK;
     if (run.trees[1] != run.trees[0])
         carom_tree_destroy(run.trees[1]);
     carom_tree_destroy(run.trees[0]);
-    list_free(&run.out.bytes);
-    list_free(&poses);
+    array_free(&run.out.bytes);
+    array_free(&poses);
     return status;
 }
 
-const command collide_command = {
+const Command collide_command = {
     .name = "collide",
     .usage = "A B --poses FILE [FLAG…]",
     .summary = "Tests two mesh files against each other, at each of many poses.",
@@ -132,21 +132,21 @@ const command collide_command = {
     .examples = "carom collide cow.obj cow.obj --poses poses.jsonl --query distance\n"
                 "echo '{\"from\": {\"position\": [0, 5, 0]}, \"to\": {}}' | carom collide bowl.stl cow.obj --poses -\n",
     .flags =
-        (const flag[]){
-            {"poses", FLAG_TEXT, offsetof(collide_options, poses), "FILE", .help = "The poses; - is standard input",
+        (const Flag[]){
+            {"poses", FLAG_TEXT, offsetof(CollideOptions, poses), "FILE", .help = "The poses; - is standard input",
              .required = true},
-            {"query", FLAG_CHOICE, offsetof(collide_options, query), "WHAT", "hit", "What to find",
+            {"query", FLAG_CHOICE, offsetof(CollideOptions, query), "WHAT", "hit", "What to find",
              .choices = (const char *const[]){"hit", "pairs", "distance", NULL}},
-            {"tree", FLAG_CHOICE, offsetof(collide_options, tree), "KIND", "obb", "The bounding volumes",
+            {"tree", FLAG_CHOICE, offsetof(CollideOptions, tree), "KIND", "obb", "The bounding volumes",
              .choices = tree_type_names},
-            {"depth", FLAG_INTEGER, offsetof(collide_options, depth), "N", "3",
+            {"depth", FLAG_INTEGER, offsetof(CollideOptions, depth), "N", "3",
              "The levels that a sphere tree's own method makes", .high = DEEPEST_LEVEL},
-            {"budget", FLAG_INTEGER, offsetof(collide_options, budget), "N",
+            {"budget", FLAG_INTEGER, offsetof(CollideOptions, budget), "N",
              .help = "The most volume tests for a query, after which it guesses", .low = 1, .high = 1e15},
-            {"stats", FLAG_SWITCH, offsetof(collide_options, stats), .help = "End with a line of timings"},
+            {"stats", FLAG_SWITCH, offsetof(CollideOptions, stats), .help = "End with a line of timings"},
             {0},
         },
-    .options_size = sizeof(collide_options),
+    .options_size = sizeof(CollideOptions),
     .least_arguments = 2,
     .most_arguments = 2,
     .run = collide,

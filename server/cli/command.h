@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "protocol/base/problem.h"
+#include "protocol/messages/error.h"
 #include "server/base/word_list.h"
 
 enum { STATUS_OK, STATUS_BAD_INPUT, STATUS_WRONG_CALL };
@@ -19,12 +19,12 @@ typedef enum {
     FLAG_TEXT,    // const char *
     FLAG_CHOICE,  // int: an index into `choices`
     FLAG_LIST,    // word_list: the flag may be repeated, and commas part its items
-} flag_type;
+} FlagType;
 
 // A flag that is absent and has no `initial` leaves its member zero, or -1 for a choice.
 typedef struct {
     const char *name; // without its dashes
-    flag_type type;
+    FlagType type;
     size_t offset;              // of its member in the command's options
     const char *placeholder;    // for its value, in the help
     const char *initial;        // the default, as a user would type it
@@ -33,25 +33,25 @@ typedef struct {
     const char *const *choices; // up to a NULL
     bool required;
     size_t given_offset; // if not 0, of a bool in the options that says whether it was given
-} flag;
+} Flag;
 
 typedef struct {
     const char *name;
     const char *usage;             // what follows the name, such as "SCENE [FLAG…]"
     const char *summary, *details; // a short line, and perhaps more
     const char *examples;          // lines, each with its newline
-    const flag *flags;             // up to one with no name
+    const Flag *flags;             // up to one with no name
     size_t options_size;
     size_t least_arguments, most_arguments;
     bool reads_variables; // every flag is also a variable: CAROM_MAX_WORLDS for --max-worlds
-    int (*run)(const void *options, word_list arguments); // returns the exit status
-} command;
+    int (*run)(const void *options, WordList arguments); // returns the exit status
+} Command;
 
 // Parses the words after the command's name, and runs it or prints its help. Returns the exit status.
-int command_main(const command *chosen, int count, char **words);
+int command_main(const Command *command, int count, char **words);
 
-void command_print_help(const command *chosen);
+void command_print_help(const Command *command);
 
 // Each prints a message on standard error, and returns the exit status that fits.
-int complain_of_call(const command *chosen, const char *format, ...) __attribute__((format(printf, 2, 3)));
-int complain_of_input(const char *source, const problem *why);
+int complain_of_call(const Command *command, const char *format, ...) __attribute__((format(printf, 2, 3)));
+int complain_of_input(const char *source, const carom_error *error);

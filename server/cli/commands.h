@@ -3,5 +3,5 @@
 
 #include "server/cli/command.h"
 
-extern const command serve_command, run_command, check_command, schema_command, replay_command;
-extern const command inspect_command, collide_command;
+extern const Command serve_command, run_command, check_command, schema_command, replay_command;
+extern const Command inspect_command, collide_command;

@@ -22,80 +22,80 @@ static double unit_of(const char *suffix)
     return known ? ldexp(1, 10 * (int)(unit - units + 1)) : 0;
 }
 
-static bool parse_number(const flag *row, const char *text, void *target, problem *why)
+static bool parse_number(const Flag *flag, const char *text, void *target, carom_error *error)
 {
     static const char *const kinds[] = {
         [FLAG_INTEGER] = "a whole number", [FLAG_BYTES] = "a size such as 64K or 16M,", [FLAG_REAL] = "a number"};
     char *end = NULL;
     double number = strtod(text, &end);
-    double unit = row->type == FLAG_BYTES ? unit_of(end) : !*end;
-    double high = row->high > 0 ? row->high : LARGEST_NUMBER;
+    double unit = flag->type == FLAG_BYTES ? unit_of(end) : !*end;
+    double high = flag->high > 0 ? flag->high : LARGEST_NUMBER;
     number *= unit;
-    bool in_range = number >= row->low && number <= high;
-    if (end == text || unit == 0 || !in_range || (row->type == FLAG_INTEGER && number != floor(number)))
-        return refuse(why, PROBLEM_INVALID, "", "is \"%s\", but must be %s from %.15g to %.15g", text, kinds[row->type],
-                      row->low, high);
-    if (row->type == FLAG_REAL)
+    bool in_range = number >= flag->low && number <= high;
+    if (end == text || unit == 0 || !in_range || (flag->type == FLAG_INTEGER && number != floor(number)))
+        return fail(error, CAROM_ERROR_INVALID, "", "is \"%s\", but must be %s from %.15g to %.15g", text,
+                    kinds[flag->type], flag->low, high);
+    if (flag->type == FLAG_REAL)
         *(double *)target = number;
     else
         *(uint64_t *)target = (uint64_t)number;
     return true;
 }
 
-static bool parse_choice(const char *const *choices, const char *text, int *index, problem *why)
+static bool parse_choice(const char *const *choices, const char *text, int *index, carom_error *error)
 {
     *index = word_index(choices, text);
     if (*index >= 0)
         return true;
     char known[160];
     words_join(choices, known, sizeof known);
-    return refuse(why, PROBLEM_INVALID, "", "is \"%s\", but must be %s", text, known);
+    return fail(error, CAROM_ERROR_INVALID, "", "is \"%s\", but must be %s", text, known);
 }
 
-static bool parse_switch(const char *text, bool *target, problem *why)
+static bool parse_switch(const char *text, bool *target, carom_error *error)
 {
     static const char *const truths[] = {"0", "1", "false", "true", "no", "yes", NULL};
     int index = 0;
-    if (!parse_choice(truths, text, &index, why))
+    if (!parse_choice(truths, text, &index, error))
         return false;
     *target = index % 2;
     return true;
 }
 
-static void extend_list(const char *text, word_list *words, arena *memory)
+static void extend_list(const char *text, WordList *words, Arena *arena)
 {
-    const char **items = arena_new(memory, const char *, words->count + strlen(text));
+    const char **items = arena_new(arena, const char *, words->count + strlen(text));
     for (size_t i = 0; i < words->count; i++)
         items[i] = words->items[i];
     words->items = items;
     char *rest = NULL;
-    for (char *word = strtok_r(arena_copy(memory, text, strlen(text)), ", ", &rest); word;
+    for (char *word = strtok_r(arena_copy(arena, text, strlen(text)), ", ", &rest); word;
          word = strtok_r(NULL, ", ", &rest))
         items[words->count++] = word;
 }
 
-bool flag_parse(const flag *row, const char *text, void *options, arena *memory, problem *why)
+bool flag_parse(const Flag *flag, const char *text, void *options, Arena *arena, carom_error *error)
 {
-    void *target = (char *)options + row->offset;
-    switch (row->type) {
+    void *target = (char *)options + flag->offset;
+    switch (flag->type) {
     case FLAG_SWITCH:
-        return parse_switch(text, target, why);
+        return parse_switch(text, target, error);
     case FLAG_CHOICE:
-        return parse_choice(row->choices, text, target, why);
+        return parse_choice(flag->choices, text, target, error);
     case FLAG_TEXT:
         *(const char **)target = text;
-        return *text || refuse(why, PROBLEM_INVALID, "", "must not be empty");
+        return *text || fail(error, CAROM_ERROR_INVALID, "", "must not be empty");
     case FLAG_LIST:
-        extend_list(text, target, memory);
+        extend_list(text, target, arena);
         return true;
     default:
-        return parse_number(row, text, target, why);
+        return parse_number(flag, text, target, error);
     }
 }
 
-void flag_variable(const flag *row, char *name, size_t size)
+void flag_variable(const Flag *flag, char *name, size_t size)
 {
-    (void)snprintf(name, size, "CAROM_%s", row->name);
+    (void)snprintf(name, size, "CAROM_%s", flag->name);
     for (char *letter = name; *letter; letter++)
         *letter = (char)(*letter == '-' ? '_' : toupper((unsigned char)*letter));
 }

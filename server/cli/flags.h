@@ -4,7 +4,7 @@
 #include "protocol/base/arena.h"
 #include "server/cli/command.h"
 
-bool flag_parse(const flag *row, const char *text, void *options, arena *memory, problem *why);
+bool flag_parse(const Flag *flag, const char *text, void *options, Arena *arena, carom_error *error);
 
 // Writes "CAROM_MAX_WORLDS" for "max-worlds".
-void flag_variable(const flag *row, char *name, size_t size);
+void flag_variable(const Flag *flag, char *name, size_t size);

@@ -7,9 +7,9 @@
 
 enum { LINE_WIDTH = 80 };
 
-static int name_flag(const flag *row, char *text, size_t size)
+static int name_flag(const Flag *flag, char *text, size_t size)
 {
-    return snprintf(text, size, "--%s %s", row->name, row->placeholder ? row->placeholder : "");
+    return snprintf(text, size, "--%s %s", flag->name, flag->placeholder ? flag->placeholder : "");
 }
 
 // Prints words from column `indent`, where the cursor stands, in lines that start there.
@@ -25,44 +25,44 @@ static void print_wrapped(const char *text, int indent)
     printf("\n");
 }
 
-static void print_flag(const flag *row, int width)
+static void print_flag(const Flag *flag, int width)
 {
     char name[64], choices[128] = "", initial[64] = "", text[512];
-    name_flag(row, name, sizeof name);
-    if (row->choices)
-        words_join(row->choices, choices, sizeof choices);
-    if (row->initial)
-        (void)snprintf(initial, sizeof initial, " (default %s)", row->initial);
-    (void)snprintf(text, sizeof text, "%s%s%s%s.", row->help, row->choices ? ": " : "", choices, initial);
+    name_flag(flag, name, sizeof name);
+    if (flag->choices)
+        words_join(flag->choices, choices, sizeof choices);
+    if (flag->initial)
+        (void)snprintf(initial, sizeof initial, " (default %s)", flag->initial);
+    (void)snprintf(text, sizeof text, "%s%s%s%s.", flag->help, flag->choices ? ": " : "", choices, initial);
     print_wrapped(text, printf("  %-*s  ", width, name));
 }
 
-static void print_flags(const command *chosen)
+static void print_flags(const Command *command)
 {
     int width = 0;
-    for (const flag *row = chosen->flags; row->name; row++) {
-        int length = name_flag(row, NULL, 0);
+    for (const Flag *flag = command->flags; flag->name; flag++) {
+        int length = name_flag(flag, NULL, 0);
         width = length > width ? length : width;
     }
     printf("\nFlags:\n");
-    for (const flag *row = chosen->flags; row->name; row++)
-        print_flag(row, width);
-    if (chosen->reads_variables) {
+    for (const Flag *flag = command->flags; flag->name; flag++)
+        print_flag(flag, width);
+    if (command->reads_variables) {
         char variable[64];
-        flag_variable(chosen->flags, variable, sizeof variable);
-        printf("\nEvery flag is also a variable, such as %s for --%s.\n", variable, chosen->flags->name);
+        flag_variable(command->flags, variable, sizeof variable);
+        printf("\nEvery flag is also a variable, such as %s for --%s.\n", variable, command->flags->name);
     }
 }
 
-void command_print_help(const command *chosen)
+void command_print_help(const Command *command)
 {
-    printf("usage: carom %s %s\n\n%s\n", chosen->name, chosen->usage, chosen->summary);
-    if (chosen->details)
-        print_wrapped(chosen->details, 0);
-    if (chosen->flags->name)
-        print_flags(chosen);
+    printf("usage: carom %s %s\n\n%s\n", command->name, command->usage, command->summary);
+    if (command->details)
+        print_wrapped(command->details, 0);
+    if (command->flags->name)
+        print_flags(command);
     printf("\nExamples:\n");
-    for (const char *line = chosen->examples; *line;) {
+    for (const char *line = command->examples; *line;) {
         int length = (int)strcspn(line, "\n");
         printf("  %.*s\n", length, line);
         line += length + (line[length] == '\n');

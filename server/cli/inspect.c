@@ -8,9 +8,9 @@ static const double shell_thickness = 0.01; // as a mesh shape has it by default
 typedef struct {
     int tree;
     uint64_t depth;
-} inspect_options;
+} InspectOptions;
 
-static void write_measures(writer *out, const carom_mesh *mesh)
+static void write_measures(Writer *out, const carom_mesh *mesh)
 {
     carom_mesh_measures measures = carom_mesh_measure(mesh, shell_thickness);
     write_integer(write_key(out, "triangles"), (int64_t)carom_mesh_surface(mesh).triangle_count);
@@ -29,7 +29,7 @@ static void write_measures(writer *out, const carom_mesh *mesh)
     write_end(out);
 }
 
-static void write_tree(writer *out, const carom_tree *tree, const inspect_options *options, double build_ms)
+static void write_tree(Writer *out, const carom_tree *tree, const InspectOptions *options, double build_ms)
 {
     carom_tree_type type = (carom_tree_type)options->tree;
     write_map(out);
@@ -47,9 +47,9 @@ static void write_tree(writer *out, const carom_tree *tree, const inspect_option
     write_end(out);
 }
 
-static int inspect(const void *given, word_list arguments)
+static int inspect(const void *given, WordList arguments)
 {
-    const inspect_options *options = given;
+    const InspectOptions *options = given;
     const char *path = arguments.items[0];
     carom_mesh *mesh = load_mesh(path);
     double build_ms = 0;
@@ -57,21 +57,21 @@ static int inspect(const void *given, word_list arguments)
         mesh && options->tree >= 0 ? build_tree(path, mesh, options->tree, options->depth, &build_ms) : NULL;
     bool ready = options->tree >= 0 ? tree != NULL : mesh != NULL;
     if (ready) {
-        writer out = {.format = ENCODING_JSON};
+        Writer out = {.format = ENCODING_JSON};
         write_map(&out);
         write_measures(&out, mesh);
         if (tree)
             write_tree(write_key(&out, "tree"), tree, options, build_ms);
         write_end(&out);
         print_written(&out);
-        list_free(&out.bytes);
+        array_free(&out.bytes);
     }
     carom_tree_destroy(tree);
     carom_mesh_release(mesh);
     return ready ? STATUS_OK : STATUS_BAD_INPUT;
 }
 
-const command inspect_command = {
+const Command inspect_command = {
     .name = "inspect",
     .usage = "MESH [FLAG…]",
     .summary = "Prints the size and mass properties of a mesh file, as JSON.",
@@ -79,14 +79,14 @@ const command inspect_command = {
     .examples = "carom inspect cow.obj\n"
                 "carom inspect cow.obj --tree medial --depth 2\n",
     .flags =
-        (const flag[]){
-            {"tree", FLAG_CHOICE, offsetof(inspect_options, tree), "KIND", .help = "Also build and describe a tree",
+        (const Flag[]){
+            {"tree", FLAG_CHOICE, offsetof(InspectOptions, tree), "KIND", .help = "Also build and describe a tree",
              .choices = tree_type_names},
-            {"depth", FLAG_INTEGER, offsetof(inspect_options, depth), "N", "3", "The levels to list under the root",
+            {"depth", FLAG_INTEGER, offsetof(InspectOptions, depth), "N", "3", "The levels to list under the root",
              .high = DEEPEST_LEVEL},
             {0},
         },
-    .options_size = sizeof(inspect_options),
+    .options_size = sizeof(InspectOptions),
     .least_arguments = 1,
     .most_arguments = 1,
     .run = inspect,

@@ -2,8 +2,8 @@
 
 #include <stdio.h>
 
-#include "protocol/mesh_file/mesh_file.h"
 #include "server/base/clock.h"
+#include "server/import/mesh_file.h"
 
 carom_mesh *load_mesh(const char *path)
 {
@@ -25,7 +25,7 @@ carom_tree *build_tree(const char *path, carom_mesh *mesh, int kind, uint64_t de
     return tree;
 }
 
-void print_written(writer *out)
+void print_written(Writer *out)
 {
     buffer_append(&out->bytes, "\n", 1);
     (void)fwrite(out->bytes.items, 1, out->bytes.count, stdout);

@@ -11,4 +11,4 @@ carom_mesh *load_mesh(const char *path);
 carom_tree *build_tree(const char *path, carom_mesh *mesh, int kind, uint64_t depth, double *milliseconds);
 
 // Prints what was written as one line, and empties the writer.
-void print_written(writer *out);
+void print_written(Writer *out);

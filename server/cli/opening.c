@@ -6,7 +6,7 @@
 #include "server/base/assets.h"
 #include "server/base/log.h"
 #include "server/cli/command.h"
-#include "server/host/room.h"
+#include "server/rooms/room.h"
 
 static const char FIRST_DEMO[] = "playground"; // runs from the start, as the viewer shows it first
 
@@ -22,114 +22,114 @@ static void name_after(const char *path, char name[MOST_NAME_LENGTH + 1])
     }
 }
 
-static bool complain(const char *source, const problem *why)
+static bool complain(const char *source, const carom_error *error)
 {
-    complain_of_input(source, why);
+    complain_of_input(source, error);
     return false;
 }
 
-static bool resume_stored(host *site)
+static bool resume_stored(Host *host)
 {
-    const stage_setting *setting = &site->setting;
-    for (const char *const *name = store_names(setting->disk); *name; name++) {
-        problem why = {0};
-        room *place = host_add(site, *name, &why);
-        history *past =
-            place ? store_load(setting->disk, *name, &setting->loading, setting->options->rewind_memory, &why) : NULL;
-        if (!past)
-            return complain(setting->options->data, &why);
-        room_open(place, past);
-        log_line(LOG_INFO, "world %s: resumed at tick %llu", *name, (unsigned long long)place->status.tick);
+    const RunnerSettings *setting = &host->setting;
+    for (const char *const *name = store_names(setting->store); *name; name++) {
+        carom_error error = {0};
+        Room *room = host_add(host, *name, &error);
+        History *history =
+            room ? store_load(setting->store, *name, &setting->loading, setting->options->rewind_memory, &error) : NULL;
+        if (!history)
+            return complain(setting->options->data, &error);
+        room_open(room, history);
+        log_line(LOG_INFO, "world %s: resumed at tick %llu", *name, (unsigned long long)room->status.tick);
     }
     return true;
 }
 
-static bool open_file(host *site, word_list files, size_t index)
+static bool open_file(Host *host, WordList files, size_t index)
 {
     const char *path = files.items[index];
     char name[MOST_NAME_LENGTH + 1], other[MOST_NAME_LENGTH + 1];
-    problem why = {0};
+    carom_error error = {0};
     name_after(path, name);
-    for (size_t i = 0; i < index && !why.code; i++) {
+    for (size_t i = 0; i < index && !error.code; i++) {
         name_after(files.items[i], other);
         if (strcmp(name, other) == 0)
-            refuse(&why, PROBLEM_CONFLICT, "", "would be the world \"%s\", as would %s", name, files.items[i]);
+            fail(&error, CAROM_ERROR_CONFLICT, "", "would be the world \"%s\", as would %s", name, files.items[i]);
     }
-    simulation *loaded = why.code ? NULL : simulation_load_file(path, &site->setting.loading, &why);
+    Simulation *loaded = error.code ? NULL : simulation_load_file(path, &host->setting.loading, &error);
     if (!loaded)
-        return complain(path, &why);
+        return complain(path, &error);
 
-    room *place = host_find(site, name);
-    if (place && !simulation_same_scene(loaded, history_simulation(place->world.past)))
+    Room *room = host_find(host, name);
+    if (room && !simulation_same_scene(loaded, history_simulation(room->world.history)))
         log_line(LOG_WARN, "world %s: the stored world wins over %s, which differs from its scene", name, path);
-    if (place || !(place = host_add(site, name, &why))) {
+    if (room || !(room = host_add(host, name, &error))) {
         simulation_destroy(loaded);
-        return place || complain(path, &why);
+        return room || complain(path, &error);
     }
-    room_open(place, history_create(loaded, site->setting.options->rewind_memory));
+    room_open(room, history_create(loaded, host->setting.options->rewind_memory));
     return true;
 }
 
 // Fills in what the list of worlds shows of one that is not loaded yet.
-static void preview(room *place, const asset *file)
+static void preview(Room *room, const Asset *asset)
 {
-    arena memory = {0};
-    problem why;
-    const value *scene = value_parse(&memory, file->bytes, file->size, ENCODING_JSON, &why);
-    const value *bodies = value_get(scene, "bodies"), *data = value_get(scene, "data");
+    Arena arena = {0};
+    carom_error error;
+    const Value *scene = value_parse(&arena, asset->bytes, asset->size, ENCODING_JSON, &error);
+    const Value *bodies = value_get(scene, "bodies"), *data = value_get(scene, "data");
     for (uint32_t i = 0; bodies && i < bodies->count; i++) {
-        const value *counts = value_get(value_get(&bodies->items[i], "repeat"), "count");
+        const Value *counts = value_get(value_get(&bodies->items[i], "repeat"), "count");
         double copies = 1;
         for (uint32_t axis = 0; counts && axis < counts->count; axis++)
             copies *= value_number(&counts->items[axis]);
-        place->status.bodies += (size_t)copies;
+        room->status.bodies += (size_t)copies;
     }
     if (data) {
-        writer out = {.format = ENCODING_MESSAGEPACK};
+        Writer out = {.format = ENCODING_MESSAGEPACK};
         write_value(&out, data);
-        place->data = out.bytes;
+        room->data = out.bytes;
     }
-    arena_free(&memory);
+    arena_free(&arena);
 }
 
-static void open_demo(host *site, const asset *file)
+static void open_demo(Host *host, const Asset *asset)
 {
-    room *place = host_find(site, file->demo);
-    if (!place) {
-        problem why;
-        if (!(place = host_add(site, file->demo, &why))) {
-            log_line(LOG_WARN, "world %s: left out, as %s", file->demo, why.message);
+    Room *room = host_find(host, asset->demo);
+    if (!room) {
+        carom_error error;
+        if (!(room = host_add(host, asset->demo, &error))) {
+            log_line(LOG_WARN, "world %s: left out, as %s", asset->demo, error.message);
             return;
         }
-        room_open_lazily(place, file->bytes, file->size);
-        preview(place, file);
+        room_open_lazily(room, asset->bytes, asset->size);
+        preview(room, asset);
     }
-    place->built_in = true;
+    room->built_in = true;
 }
 
-static void open_demos(host *site)
+static void open_demos(Host *host)
 {
-    open_demo(site, asset_find_demo(FIRST_DEMO));
-    for (const asset *file = assets; file->path; file++) {
-        if (file->demo)
-            open_demo(site, file);
+    open_demo(host, asset_find_demo(FIRST_DEMO));
+    for (const Asset *asset = assets; asset->path; asset++) {
+        if (asset->demo)
+            open_demo(host, asset);
     }
-    room *first = host_find(site, FIRST_DEMO);
+    Room *first = host_find(host, FIRST_DEMO);
     if (first) {
         room_linger(first);
         first->publish_at = 0;
     }
 }
 
-bool host_open_worlds(host *site, word_list scene_files)
+bool host_open_worlds(Host *host, WordList scene_files)
 {
-    if (site->setting.disk && !resume_stored(site))
+    if (host->setting.store && !resume_stored(host))
         return false;
     for (size_t i = 0; i < scene_files.count; i++) {
-        if (!open_file(site, scene_files, i))
+        if (!open_file(host, scene_files, i))
             return false;
     }
     if (scene_files.count == 0)
-        open_demos(site);
+        open_demos(host);
     return true;
 }

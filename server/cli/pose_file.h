@@ -1,15 +1,15 @@
 // The poses of `carom collide`: one JSON map a line, or one list of them all.
 #pragma once
 
-#include "protocol/base/list.h"
-#include "protocol/base/problem.h"
+#include "protocol/base/buffer.h"
+#include "protocol/messages/error.h"
 
 typedef struct {
     carom_pose from, to; // only the first unless it is a sweep
     bool sweep;
-} pose_line;
+} PoseLine;
 
-typedef LIST(pose_line) pose_list;
+typedef ARRAY(PoseLine) PoseList;
 
 // "-" is standard input. The caller frees the list, also on failure.
-bool pose_file_read(const char *path, pose_list *poses, problem *why);
+bool pose_file_read(const char *path, PoseList *poses, carom_error *error);

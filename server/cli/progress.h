@@ -9,13 +9,13 @@ typedef struct {
     uint64_t total;
     bool on_terminal, shown;
     double start, next_drawing; // seconds
-} progress;
+} Progress;
 
-progress progress_start(const char *unit, uint64_t total);
-void progress_update(progress *bar, uint64_t done);
+Progress progress_start(const char *unit, uint64_t total);
+void progress_update(Progress *progress, uint64_t done);
 
 // Wipes the bar if results are about to be printed where it is.
-void progress_make_way(progress *bar);
+void progress_make_way(Progress *progress);
 
 // Wipes it, before a message or at the end.
-void progress_hide(progress *bar);
+void progress_hide(Progress *progress);

@@ -3,91 +3,91 @@
 #include <stdio.h>
 
 #include "protocol/base/file.h"
-#include "protocol/history/replay.h"
 #include "server/cli/commands.h"
 #include "server/cli/progress.h"
 #include "server/cli/state_line.h"
 #include "server/cli/stepping.h"
+#include "simulation/history/replay.h"
 
 typedef struct {
     uint64_t every, threads;
-} replay_options;
+} ReplayOptions;
 
-static void print_state(const simulation *world, outcome *since, progress *bar)
+static void print_state(const Simulation *simulation, Outcome *since, Progress *progress)
 {
-    writer line;
-    progress_make_way(bar);
-    state_line_begin(&line, world, since, true);
+    Writer line;
+    progress_make_way(progress);
+    state_line_begin(&line, simulation, since, true);
     state_line_print(&line);
     outcome_clear(since);
 }
 
-static bool play(replay *film, const replay_options *options, problem *why)
+static bool play(Replay *replay, const ReplayOptions *options, carom_error *error)
 {
-    journal_player *player = &film->player;
+    JournalPlayer *player = &replay->player;
     carom_jobs *jobs = carom_jobs_create(thread_count(options->threads), NULL);
-    progress bar = progress_start("ticks", film->ticks);
-    outcome since = {.silent = true};
-    simulation_report_contacts(film->world, true);
+    Progress progress = progress_start("ticks", replay->ticks);
+    Outcome since = {.silent = true};
+    simulation_report_contacts(replay->world, true);
     bool played = true;
     for (uint64_t printed = UINT64_MAX; played && !journal_has_ended(player) && !ferror(stdout);) {
         if (options->every && player->steps % options->every == 0 && player->steps != printed &&
-            player->steps < film->ticks) {
-            print_state(film->world, &since, &bar);
+            player->steps < replay->ticks) {
+            print_state(replay->world, &since, &progress);
             printed = player->steps;
         }
-        played = journal_play(player, film->world, jobs, &since, why);
-        progress_update(&bar, player->steps);
+        played = journal_play(player, replay->world, jobs, &since, error);
+        progress_update(&progress, player->steps);
     }
     if (played)
-        print_state(film->world, &since, &bar);
-    progress_hide(&bar);
+        print_state(replay->world, &since, &progress);
+    progress_hide(&progress);
     outcome_clear(&since);
     if (jobs)
         carom_jobs_destroy(jobs);
     return played;
 }
 
-static bool compare(const replay *film, problem *why)
+static bool compare(const Replay *replay, carom_error *error)
 {
-    const carom_world *physics = simulation_physics(film->world);
-    uint64_t tick = film->player.first_difference;
-    if (!tick && (!film->hash || strtoull(film->hash, NULL, 16) == carom_world_hash(physics)))
+    const carom_world *physics = simulation_physics(replay->world);
+    uint64_t tick = replay->player.first_difference;
+    if (!tick && (!replay->hash || strtoull(replay->hash, NULL, 16) == carom_world_hash(physics)))
         return true;
     tick = tick ? tick : carom_world_definition(physics).tick;
-    if (film->exact)
-        return refuse(why, PROBLEM_INVALID, "", "tick %" PRIu64 " is the first whose hash differs from the recording",
-                      tick);
-    return refuse(why, PROBLEM_INVALID, "",
-                  "tick %" PRIu64
-                  " is the first whose hash differs from the recording, which another build of Carom (%s) made",
-                  tick, film->release);
+    if (replay->exact)
+        return fail(error, CAROM_ERROR_INVALID, "",
+                    "tick %" PRIu64 " is the first whose hash differs from the recording", tick);
+    return fail(error, CAROM_ERROR_INVALID, "",
+                "tick %" PRIu64
+                " is the first whose hash differs from the recording, which another build of Carom (%s) made",
+                tick, replay->release);
 }
 
-static int replay_file(const void *options, word_list arguments)
+static int replay_file(const void *options, WordList arguments)
 {
     const char *path = arguments.items[0];
-    simulation_options loading = {.limits = WIDEST_LIMITS};
+    SimulationOptions loading = {.limits = WIDEST_LIMITS};
     if (!simd_from_environment(&loading.simd))
         return STATUS_WRONG_CALL;
-    buffer bytes = {0};
-    replay film = {0};
-    problem why;
-    bool opened = file_read(path, &bytes, &why) && replay_open(&film, bytes.items, bytes.count, &loading, &why);
-    list_free(&bytes);
-    bool same = opened && play(&film, options, &why) && compare(&film, &why);
-    replay_close(&film);
-    return same ? STATUS_OK : complain_of_input(path, &why);
+    Buffer bytes = {0};
+    Replay replay = {0};
+    carom_error error;
+    bool opened = file_read(path, &bytes, &error) && replay_open(&replay, bytes.items, bytes.count, &loading, &error);
+    array_free(&bytes);
+    bool same = opened && play(&replay, options, &error) && compare(&replay, &error);
+    replay_close(&replay);
+    return same ? STATUS_OK : complain_of_input(path, &error);
 }
 
-static const flag replay_flags[] = {
-    {"every", FLAG_INTEGER, offsetof(replay_options, every), "K", .help = "Also print at the start and every K ticks",
+static const Flag replay_flags[] = {
+    {"every", FLAG_INTEGER, offsetof(ReplayOptions, every), "K", .help = "Also print at the start and every K ticks",
      .low = 1},
-    THREADS_FLAG(offsetof(replay_options, threads)),
+    THREADS_FLAG(offsetof(ReplayOptions, threads)),
     {0},
 };
 
-const command replay_command = {
+const Command replay_command = {
     .name = "replay",
     .usage = "FILE [FLAG…]",
     .summary = "Steps a world's history again, and prints what `run` prints.",
@@ -95,7 +95,7 @@ const command replay_command = {
     .examples = "curl -o bug.carom http://127.0.0.1:8080/worlds/playground/history\n"
                 "carom replay bug.carom --every 60\n",
     .flags = replay_flags,
-    .options_size = sizeof(replay_options),
+    .options_size = sizeof(ReplayOptions),
     .least_arguments = 1,
     .most_arguments = 1,
     .run = replay_file,

@@ -13,23 +13,23 @@ typedef struct {
     uint64_t ticks, every, threads;
     bool stats;
     bool has_seconds, has_ticks;
-} run_options;
+} RunOptions;
 
 typedef struct {
-    const run_options *options;
+    const RunOptions *options;
     const char *path;
     unsigned threads;
-    simulation *world;
+    Simulation *world;
     carom_jobs *jobs;
-    outcome since; // the line before
-    run_stats stats;
-    progress bar;
+    Outcome since; // the line before
+    RunStats stats;
+    Progress bar;
     bool has_warned;
-} runner;
+} Runner;
 
-static bool print_state(runner *run, bool is_last)
+static bool print_state(Runner *run, bool is_last)
 {
-    writer line;
+    Writer line;
     progress_make_way(&run->bar);
     state_line_begin(&line, run->world, &run->since, !run->options->stats);
     if (is_last && run->options->stats)
@@ -40,26 +40,26 @@ static bool print_state(runner *run, bool is_last)
 }
 
 // A refused script operation has its reply in the output, so one warning is enough to draw the eye.
-static int step_once(runner *run)
+static int step_once(Runner *run)
 {
-    problem *fault = &run->since.fault;
+    carom_error *fault = &run->since.fault;
     double start = clock_now();
     if (!simulation_step(run->world, run->jobs, &run->since))
         heap_exhausted();
     if (run->options->stats)
         run_stats_add_step(&run->stats, 1000 * (clock_now() - start),
                            carom_world_stats(simulation_physics(run->world)));
-    if (fault->code == PROBLEM_NONE || (run->has_warned && fault->code != PROBLEM_UNSTABLE))
+    if (fault->code == CAROM_OK || (run->has_warned && fault->code != CAROM_ERROR_UNSTABLE))
         return STATUS_OK;
     progress_hide(&run->bar);
     run->has_warned = true;
     complain_of_input(run->path, fault);
-    return fault->code == PROBLEM_UNSTABLE ? STATUS_BAD_INPUT : STATUS_OK;
+    return fault->code == CAROM_ERROR_UNSTABLE ? STATUS_BAD_INPUT : STATUS_OK;
 }
 
-static int step_all(runner *run)
+static int step_all(Runner *run)
 {
-    const run_options *options = run->options;
+    const RunOptions *options = run->options;
     uint64_t ticks = options->has_ticks ? options->ticks
                                         : (uint64_t)llround(options->seconds * simulation_get_status(run->world).rate);
     simulation_report_contacts(run->world, !options->stats);
@@ -74,22 +74,22 @@ static int step_all(runner *run)
     return print_state(run, true) ? STATUS_OK : STATUS_BAD_INPUT;
 }
 
-static int run_scene(const void *given, word_list arguments)
+static int run_scene(const void *given, WordList arguments)
 {
-    const run_options *options = given;
-    simulation_options loading = {WIDEST_LIMITS, .single_use = true};
+    const RunOptions *options = given;
+    SimulationOptions loading = {WIDEST_LIMITS, .single_use = true};
     if (options->has_seconds == options->has_ticks)
         return complain_of_call(&run_command, "give one of --seconds and --ticks");
     if (!simd_from_environment(&loading.simd))
         return STATUS_WRONG_CALL;
 
-    runner run = {options, arguments.items[0], thread_count(options->threads), .since.silent = true};
-    problem why;
+    Runner run = {options, arguments.items[0], thread_count(options->threads), .since.silent = true};
+    carom_error error;
     double start = clock_now();
-    run.world = simulation_load_file(run.path, &loading, &why);
+    run.world = simulation_load_file(run.path, &loading, &error);
     run.stats.load_ms = 1000 * (clock_now() - start);
     if (!run.world)
-        return complain_of_input(run.path, &why);
+        return complain_of_input(run.path, &error);
     run.jobs = carom_jobs_create(run.threads, NULL);
     int status = step_all(&run);
     progress_hide(&run.bar);
@@ -101,9 +101,9 @@ static int run_scene(const void *given, word_list arguments)
     return status;
 }
 
-#define AT(member) offsetof(run_options, member)
+#define AT(member) offsetof(RunOptions, member)
 
-static const flag run_flags[] = {
+static const Flag run_flags[] = {
     {"seconds", FLAG_REAL, AT(seconds), "S", .help = "How long to simulate, rounded to a tick", .high = 1e9,
      .given_offset = AT(has_seconds)},
     {"ticks", FLAG_INTEGER, AT(ticks), "N", .help = "How many ticks to simulate", .given_offset = AT(has_ticks)},
@@ -113,7 +113,7 @@ static const flag run_flags[] = {
     {0},
 };
 
-const command run_command = {
+const Command run_command = {
     .name = "run",
     .usage = "SCENE (--seconds S | --ticks N) [FLAG…]",
     .summary = "Steps a scene as fast as it can, and prints its state as JSON.",
@@ -122,7 +122,7 @@ const command run_command = {
                 "carom run scene.json --ticks 600 --every 60 | jq '.bodies[0].position'\n"
                 "curl -s http://127.0.0.1:8080/worlds/playground | carom run - --seconds 1 --stats\n",
     .flags = run_flags,
-    .options_size = sizeof(run_options),
+    .options_size = sizeof(RunOptions),
     .least_arguments = 1,
     .most_arguments = 1,
     .run = run_scene,

@@ -4,19 +4,19 @@
 #include <string.h>
 #include <sys/resource.h>
 
-static void add_stage(run_stats *stats, carom_stage_time stage)
+static void add_stage(RunStats *stats, carom_stage_time stage)
 {
-    list_each (carom_stage_time, known, &stats->stages)
+    array_each (carom_stage_time, known, &stats->stages)
         if (strcmp(known->name, stage.name) == 0) {
             known->milliseconds += stage.milliseconds;
             return;
         }
-    list_push(&stats->stages, stage);
+    array_push(&stats->stages, stage);
 }
 
-void run_stats_add_step(run_stats *stats, double milliseconds, carom_step_stats step)
+void run_stats_add_step(RunStats *stats, double milliseconds, carom_step_stats step)
 {
-    list_push(&stats->step_ms, milliseconds);
+    array_push(&stats->step_ms, milliseconds);
     for (size_t i = 0; i < step.stage_count; i++)
         add_stage(stats, step.stages[i]);
     stats->volume_tests += step.volume_tests;
@@ -44,10 +44,10 @@ static double peak_megabytes(void)
     return kibibytes * 1024 / 1e6;
 }
 
-void run_stats_write(run_stats *stats, const char *simd, unsigned threads, writer *out)
+void run_stats_write(RunStats *stats, const char *simd, unsigned threads, Writer *out)
 {
     if (!stats->step_ms.count)
-        list_push(&stats->step_ms, 0);
+        array_push(&stats->step_ms, 0);
     size_t count = stats->step_ms.count;
     double *times = stats->step_ms.items, total = 0;
     qsort(times, count, sizeof *times, compare_reals);
@@ -69,14 +69,14 @@ void run_stats_write(run_stats *stats, const char *simd, unsigned threads, write
     write_integer(write_key(out, "max"), (int64_t)stats->most_volume_tests);
     write_end(out);
     write_map(write_key(out, "stage_ms"));
-    list_each (const carom_stage_time, stage, &stats->stages)
+    array_each (const carom_stage_time, stage, &stats->stages)
         write_real(write_key(out, stage->name), stage->milliseconds / (double)count);
     write_end(out);
     write_end(out);
 }
 
-void run_stats_free(run_stats *stats)
+void run_stats_free(RunStats *stats)
 {
-    list_free(&stats->step_ms);
-    list_free(&stats->stages);
+    array_free(&stats->step_ms);
+    array_free(&stats->stages);
 }

@@ -16,108 +16,108 @@ static const int stop_signals[] = {SIGTERM, SIGINT};
 
 typedef struct {
     uv_loop_t loop;
-    host site;
-    gateway gate;
-    uv_signal_t signals[length_of(stop_signals)];
+    Host host;
+    Gateway gateway;
+    uv_signal_t signals[count_of(stop_signals)];
     uv_timer_t grace;
     int status;
-} server;
+} Server;
 
 // All that was acknowledged is on disk already, so nothing promised is lost.
 static void stop_at_once(uv_timer_t *timer)
 {
     log_line(LOG_WARN, "stopping without waiting for the work that is under way");
-    _exit(((server *)timer->data)->status);
+    _exit(((Server *)timer->data)->status);
 }
 
 static void on_host_stopped(void *context, bool saved)
 {
-    server *running = context;
+    Server *server = context;
     if (!saved) {
         log_line(LOG_ERROR, "the last changes could not be stored");
-        running->status = STATUS_BAD_INPUT;
+        server->status = STATUS_BAD_INPUT;
     }
-    for (size_t i = 0; i < length_of(stop_signals); i++)
-        uv_close((uv_handle_t *)&running->signals[i], NULL);
-    uv_close((uv_handle_t *)&running->grace, NULL);
+    for (size_t i = 0; i < count_of(stop_signals); i++)
+        uv_close((uv_handle_t *)&server->signals[i], NULL);
+    uv_close((uv_handle_t *)&server->grace, NULL);
 }
 
-static void stop(server *running)
+static void stop(Server *server)
 {
-    gateway_close(&running->gate);
-    host_stop(&running->site, on_host_stopped, running);
+    gateway_close(&server->gateway);
+    host_stop(&server->host, on_host_stopped, server);
 }
 
 static void on_signal(uv_signal_t *handle, int number)
 {
-    server *running = handle->data;
-    if (running->site.stopped)
+    Server *server = handle->data;
+    if (server->host.stopped)
         return;
     log_line(LOG_INFO, "stopping on %s", number == SIGINT ? "SIGINT" : "SIGTERM");
-    uv_timer_start(&running->grace, stop_at_once, STOP_GRACE, 0);
-    stop(running);
+    uv_timer_start(&server->grace, stop_at_once, STOP_GRACE, 0);
+    stop(server);
 }
 
-static void watch_signals(server *running)
+static void watch_signals(Server *server)
 {
     (void)signal(SIGPIPE, SIG_IGN);
     (void)signal(SIGXFSZ, SIG_IGN); // a quota on file size is then a failed write, like a full disk
-    for (size_t i = 0; i < length_of(stop_signals); i++) {
-        uv_signal_init(&running->loop, &running->signals[i]);
-        running->signals[i].data = running;
-        uv_signal_start(&running->signals[i], on_signal, stop_signals[i]);
+    for (size_t i = 0; i < count_of(stop_signals); i++) {
+        uv_signal_init(&server->loop, &server->signals[i]);
+        server->signals[i].data = server;
+        uv_signal_start(&server->signals[i], on_signal, stop_signals[i]);
     }
-    uv_timer_init(&running->loop, &running->grace);
-    running->grace.data = running;
+    uv_timer_init(&server->loop, &server->grace);
+    server->grace.data = server;
 }
 
-static bool start(server *running, const serve_options *options, word_list scenes, const char *simd)
+static bool start(Server *server, const ServeOptions *options, WordList scenes, const char *simd)
 {
-    problem why = {0};
-    if (!host_start(&running->site, &running->loop, options, simd, &why) ||
-        !gateway_open(&running->gate, &running->site, &why)) {
-        (void)fprintf(stderr, "carom: %s\n", why.message);
+    carom_error error = {0};
+    if (!host_start(&server->host, &server->loop, options, simd, &error) ||
+        !gateway_open(&server->gateway, &server->host, &error)) {
+        (void)fprintf(stderr, "carom: %s\n", error.message);
         return false;
     }
-    if (!host_open_worlds(&running->site, scenes))
+    if (!host_open_worlds(&server->host, scenes))
         return false;
-    printf("listening on %s\n", running->gate.url);
-    if (!options->tokens[ROLE_ADMIN] && running->gate.guard.tokens[ROLE_ADMIN])
-        printf("admin token: %s\n", running->gate.guard.tokens[ROLE_ADMIN]);
+    printf("listening on %s\n", server->gateway.url);
+    if (!options->tokens[ROLE_ADMIN] && server->gateway.guard.tokens[ROLE_ADMIN])
+        printf("admin token: %s\n", server->gateway.guard.tokens[ROLE_ADMIN]);
     (void)fflush(stdout);
-    size_t count = running->site.rooms.count;
-    log_line(LOG_INFO, "hosting %zu world%s at %s", count, count == 1 ? "" : "s", running->gate.url);
+    size_t count = server->host.rooms.count;
+    log_line(LOG_INFO, "hosting %zu world%s at %s", count, count == 1 ? "" : "s", server->gateway.url);
     return true;
 }
 
-static int serve(const void *parsed, word_list scenes)
+static int serve(const void *parsed, WordList scenes)
 {
-    const serve_options *options = parsed;
+    const ServeOptions *options = parsed;
     const char *simd = NULL;
     if (!options->certificate != !options->key)
         return complain_of_call(&serve_command, "--cert and --key go together");
     if (!simd_from_environment(&simd))
         return STATUS_WRONG_CALL;
-    log_set_level((log_level)options->log_level);
+    log_set_level((LogLevel)options->log_level);
 
-    server running = {0};
-    if (uv_loop_init(&running.loop) != 0)
+    Server server = {0};
+    if (uv_loop_init(&server.loop) != 0)
         heap_exhausted();
-    watch_signals(&running);
-    if (!start(&running, options, scenes, simd)) {
-        running.status = STATUS_BAD_INPUT;
-        stop(&running);
+    watch_signals(&server);
+    if (!start(&server, options, scenes, simd)) {
+        server.status = STATUS_BAD_INPUT;
+        stop(&server);
     }
-    uv_run(&running.loop, UV_RUN_DEFAULT);
-    gateway_free(&running.gate);
-    uv_loop_close(&running.loop);
-    return running.status;
+    uv_run(&server.loop, UV_RUN_DEFAULT);
+    gateway_free(&server.gateway);
+    uv_loop_close(&server.loop);
+    return server.status;
 }
 
-#define AT(member) offsetof(serve_options, member)
+#define AT(member) offsetof(ServeOptions, member)
 #define RANGE(least, most) .low = (least), .high = (most)
 
-static const flag flags[] = {
+static const Flag flags[] = {
     {"host", FLAG_TEXT, AT(host), "ADDRESS", "127.0.0.1", .help = "Where to listen; 0.0.0.0 or :: is everywhere"},
     {"port", FLAG_INTEGER, AT(port), "N", "8080", "The port; 0 takes any free one", RANGE(0, 65535)},
     {"threads", FLAG_INTEGER, AT(threads), "N", NULL, "Threads for one step; by default the cores but one, up to 8",
@@ -157,7 +157,7 @@ static const flag flags[] = {
     {0},
 };
 
-const command serve_command = {
+const Command serve_command = {
     .name = "serve",
     .usage = "[SCENE…] [FLAG…]",
     .summary = "Hosts worlds for browsers and other clients.",
@@ -166,7 +166,7 @@ const command serve_command = {
                 "carom serve arena.json --port 9000\n"
                 "CAROM_ADMIN_TOKEN=SECRET carom serve --host 0.0.0.0 --data worlds\n",
     .flags = flags,
-    .options_size = sizeof(serve_options),
+    .options_size = sizeof(ServeOptions),
     .most_arguments = SIZE_MAX,
     .reads_variables = true,
     .run = serve,

@@ -1,10 +1,10 @@
 // The line of JSON that `run` and `replay` print for a world.
 #pragma once
 
-#include "protocol/simulation/simulation.h"
+#include "simulation/world/simulation.h"
 
 // Opens the line's map and writes the state, and the events and replies in `since`.
-void state_line_begin(writer *line, const simulation *world, const outcome *since, bool with_events);
+void state_line_begin(Writer *line, const Simulation *simulation, const Outcome *since, bool with_events);
 
 // Closes the map and prints the line. Returns false if standard output takes no more.
-bool state_line_print(writer *line);
+bool state_line_print(Writer *line);

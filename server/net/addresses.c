@@ -6,34 +6,34 @@
 #include "server/base/clock.h"
 
 // No unicast IPv6 network begins with these bits.
-static const address IPV4_PREFIX = 0xffffffff00000000;
+static const Address IPV4_PREFIX = 0xffffffff00000000;
 
-static address from_bytes(const uint8_t *bytes, size_t count)
+static Address from_bytes(const uint8_t *bytes, size_t count)
 {
-    address key = 0;
+    Address key = 0;
     for (size_t i = 0; i < count; i++)
         key = key << 8 | bytes[i];
     return key;
 }
 
-static address from_ipv4(const struct in_addr *ip)
+static Address from_ipv4(const struct in_addr *ip)
 {
     return IPV4_PREFIX | ntohl(ip->s_addr);
 }
 
-static address from_ipv6(const struct in6_addr *ip)
+static Address from_ipv6(const struct in6_addr *ip)
 {
     return IN6_IS_ADDR_V4MAPPED(ip) ? IPV4_PREFIX | from_bytes(ip->s6_addr + 12, 4) : from_bytes(ip->s6_addr, 8);
 }
 
-address address_of_socket(const struct sockaddr_storage *peer)
+Address address_of_socket(const struct sockaddr_storage *peer)
 {
     if (peer->ss_family == AF_INET)
         return from_ipv4(&((const struct sockaddr_in *)peer)->sin_addr);
     return from_ipv6(&((const struct sockaddr_in6 *)peer)->sin6_addr);
 }
 
-bool address_parse(const char *text, address *parsed)
+bool address_parse(const char *text, Address *parsed)
 {
     struct in_addr ipv4;
     struct in6_addr ipv6;
@@ -46,9 +46,9 @@ bool address_parse(const char *text, address *parsed)
     return true;
 }
 
-address_text address_name(address key)
+AddressText address_name(Address key)
 {
-    address_text name;
+    AddressText name;
     if ((key & IPV4_PREFIX) == IPV4_PREFIX)
         inet_ntop(AF_INET, &(struct in_addr){htonl((uint32_t)key)}, name.text, sizeof name.text);
     else
@@ -57,11 +57,11 @@ address_text address_name(address key)
     return name;
 }
 
-static void sweep(address_book *book)
+static void sweep(AddressBook *book)
 {
     double now = clock_now();
     size_t kept = 0;
-    list_each (const address_use, use, &book->uses) {
+    array_each (const AddressUse, use, &book->uses) {
         if (use->sockets || use->streams || use->requests.full_at > now)
             book->uses.items[kept++] = *use;
     }
@@ -69,7 +69,7 @@ static void sweep(address_book *book)
     book->sweep_at = 2 * kept + 64;
 }
 
-address_use *address_book_find(address_book *book, address key)
+AddressUse *address_book_find(AddressBook *book, Address key)
 {
     if (book->uses.count >= book->sweep_at)
         sweep(book);
@@ -82,6 +82,6 @@ address_use *address_book_find(address_book *book, address key)
             high = middle;
     }
     if (low == book->uses.count || book->uses.items[low].key != key)
-        list_insert(&book->uses, low, (address_use){.key = key});
+        array_insert(&book->uses, low, (AddressUse){.key = key});
     return &book->uses.items[low];
 }

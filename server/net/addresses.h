@@ -3,35 +3,35 @@
 
 #include <sys/socket.h>
 
-#include "protocol/base/list.h"
-#include "server/host/limits.h"
+#include "protocol/base/buffer.h"
+#include "server/rooms/limits.h"
 
 // An IPv4 address, or the /64 network of an IPv6 one, since one household has a whole such network.
-typedef uint64_t address;
+typedef uint64_t Address;
 
-address address_of_socket(const struct sockaddr_storage *peer);
+Address address_of_socket(const struct sockaddr_storage *peer);
 
 // Returns false if the text is no IP address.
-bool address_parse(const char *text, address *parsed);
+bool address_parse(const char *text, Address *parsed);
 
 typedef struct {
     char text[32];
-} address_text;
+} AddressText;
 
 // Such as "192.0.2.1" or "2001:db8:0:1::/64".
-address_text address_name(address key);
+AddressText address_name(Address key);
 
 typedef struct {
-    address key;
+    Address key;
     size_t sockets, streams;
-    allowance requests;
-} address_use;
+    Allowance requests;
+} AddressUse;
 
 // A zeroed one is empty.
 typedef struct {
-    LIST(address_use) uses; // by key
+    ARRAY(AddressUse) uses; // by key
     size_t sweep_at;        // the count at which those that use nothing are dropped
-} address_book;
+} AddressBook;
 
 // Adds the address if it is new. The pointer lasts until the next call.
-address_use *address_book_find(address_book *book, address key);
+AddressUse *address_book_find(AddressBook *book, Address key);

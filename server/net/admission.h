@@ -4,7 +4,7 @@
 #include "server/net/connection.h"
 
 // Responds, or sees to it that something will.
-void admit_request(connection *link);
+void admit_request(Connection *connection);
 
 // Returns whether the request may become a WebSocket. If not, the refusal has been sent.
-bool admit_upgrade(connection *link);
+bool admit_upgrade(Connection *connection);

@@ -8,94 +8,94 @@
 
 enum { WATCH_PERIOD = 200000 }; // µs
 
-static int status_of(const connection *link, const request *done)
+static int status_of(const Connection *connection, const Request *request)
 {
-    if (done->why.code == PROBLEM_FORBIDDEN && !link->has_token && link->granted < ROLE_ADMIN)
-        return problem_http_status(PROBLEM_UNAUTHORIZED); // a token would help
-    return done->why.code ? problem_http_status(done->why.code) : done->created ? 201 : 200;
+    if (request->error.code == CAROM_ERROR_FORBIDDEN && !connection->has_token && connection->granted < ROLE_ADMIN)
+        return error_http_status(CAROM_ERROR_UNAUTHORIZED); // a token would help
+    return request->error.code ? error_http_status(request->error.code) : request->created ? 201 : 200;
 }
 
-static void send_history(connection *link, buffer file)
+static void send_history(Connection *connection, Buffer file)
 {
     char download[128];
     (void)snprintf(download, sizeof download, "Content-Disposition: attachment; filename=\"%s.carom\"\r\n",
-                   link->place->name);
-    respond(link, (response){200, "application/octet-stream", download, .owned = file});
+                   connection->room->name);
+    respond(connection, (Response){200, "application/octet-stream", download, .owned = file});
 }
 
-static void send_reply(void *context, request *done)
+static void send_reply(void *context, Request *request)
 {
-    connection *link = context;
-    buffer body = done->reply;
-    done->reply = (buffer){0};
-    if (!done->why.code && done->kind == REQUEST_DELETE)
-        respond(link, (response){.status = 204});
-    else if (!done->why.code && done->kind == REQUEST_HISTORY)
-        send_history(link, body);
+    Connection *connection = context;
+    Buffer body = request->reply;
+    request->reply = (Buffer){0};
+    if (!request->error.code && request->kind == REQUEST_DELETE)
+        respond(connection, (Response){.status = 204});
+    else if (!request->error.code && request->kind == REQUEST_HISTORY)
+        send_history(connection, body);
     else
-        respond_json(link, status_of(link, done), NULL, body);
+        respond_json(connection, status_of(connection, request), NULL, body);
 }
 
-bool exchange_expect_body(connection *link, bool takes_body, problem *why)
+bool exchange_expect_body(Connection *connection, bool takes_body, carom_error *error)
 {
     char text[FIELD_SIZE];
-    const char *length = field_header(link, WSI_TOKEN_HTTP_CONTENT_LENGTH, text);
+    const char *length = field_header(connection, WSI_TOKEN_HTTP_CONTENT_LENGTH, text);
     unsigned long long size = length ? strtoull(length, NULL, 10) : 0;
-    link->reading = size > 0;
-    if (!link->reading)
-        lws_set_timer_usecs(link->socket, WATCH_PERIOD);
-    if (takes_body && (!length || lws_hdr_total_length(link->socket, WSI_TOKEN_HTTP_TRANSFER_ENCODING) > 0))
-        return refuse(why, PROBLEM_INVALID, "", "the request needs a body, with a Content-Length");
-    const serve_options *options = link->gate->site->setting.options;
-    return size <= options->message_size || refuse_size(why, options);
+    connection->reading = size > 0;
+    if (!connection->reading)
+        lws_set_timer_usecs(connection->socket, WATCH_PERIOD);
+    if (takes_body && (!length || lws_hdr_total_length(connection->socket, WSI_TOKEN_HTTP_TRANSFER_ENCODING) > 0))
+        return fail(error, CAROM_ERROR_INVALID, "", "the request needs a body, with a Content-Length");
+    const ServeOptions *options = connection->gateway->host->setting.options;
+    return size <= options->message_size || fail_size(error, options);
 }
 
-request *exchange_begin(connection *link, request_kind kind)
+Request *exchange_begin(Connection *connection, RequestKind kind)
 {
-    room_linger(link->place);
-    link->asker = client_join(link->place, link->granted, ENCODING_JSON, send_reply, link);
-    return client_begin(link->asker, kind, ENCODING_JSON);
+    room_linger(connection->room);
+    connection->client = client_join(connection->room, connection->granted, ENCODING_JSON, send_reply, connection);
+    return client_begin(connection->client, kind, ENCODING_JSON);
 }
 
-void exchange_ask(connection *link)
+void exchange_ask(Connection *connection)
 {
-    if (!link->reading)
-        exchange_received(link);
-    else if (lws_hdr_total_length(link->socket, WSI_TOKEN_HTTP_EXPECT) > 0)
-        respond_continue(link);
+    if (!connection->reading)
+        exchange_received(connection);
+    else if (lws_hdr_total_length(connection->socket, WSI_TOKEN_HTTP_EXPECT) > 0)
+        respond_continue(connection);
 }
 
-void exchange_receive(connection *link, const void *bytes, size_t size)
+void exchange_receive(Connection *connection, const void *bytes, size_t size)
 {
-    if (link->asker && link->asker->incoming)
-        client_feed(link->asker, bytes, size);
+    if (connection->client && connection->client->incoming)
+        client_feed(connection->client, bytes, size);
 }
 
-void exchange_received(connection *link)
+void exchange_received(Connection *connection)
 {
-    link->reading = false;
-    if (link->responding) {
-        response_resume(link);
-    } else if (link->asker && link->asker->incoming) {
-        lws_set_timeout(link->socket, NO_PENDING_TIMEOUT, 0);
-        client_submit(link->asker);
+    connection->reading = false;
+    if (connection->responding) {
+        response_resume(connection);
+    } else if (connection->client && connection->client->incoming) {
+        lws_set_timeout(connection->socket, NO_PENDING_TIMEOUT, 0);
+        client_submit(connection->client);
     }
 }
 
 // After a request with no body the library reads no further, so it would miss a client that has gone, and spin on
 // anything that comes.
-bool exchange_watch(connection *link)
+bool exchange_watch(Connection *connection)
 {
-    lws_set_timer_usecs(link->socket, WATCH_PERIOD);
-    if (poll(&(struct pollfd){link->descriptor, POLLIN, 0}, 1, 0) == 0)
+    lws_set_timer_usecs(connection->socket, WATCH_PERIOD);
+    if (poll(&(struct pollfd){connection->descriptor, POLLIN, 0}, 1, 0) == 0)
         return true;
-    socket_cut(link->socket);
+    socket_cut(connection->socket);
     return false;
 }
 
-void exchange_closed(connection *link)
+void exchange_closed(Connection *connection)
 {
-    if (link->asker)
-        client_leave(link->asker);
-    response_free(link);
+    if (connection->client)
+        client_leave(connection->client);
+    response_free(connection);
 }

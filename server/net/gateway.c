@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "server/base/log.h"
-#include "server/host/audience.h"
 #include "server/net/connection.h"
+#include "server/rooms/viewers.h"
 
 enum {
     SPARE_SOCKETS = 256, // beyond the limits on streams: for HTTP, and to tell the others why they are refused
@@ -20,17 +20,17 @@ enum {
     READ_SIZE = 65536,   // over a TLS record: the library would leave the end of a body's last one unread
 };
 
-static void adopt(gateway *gate, int accepted, address peer)
+static void adopt(Gateway *gateway, int accepted, Address peer)
 {
-    const serve_options *options = gate->site->setting.options;
-    size_t its_sockets = address_book_find(&gate->addresses, peer)->sockets;
-    if (gate->sockets >= gate->most_sockets ||
+    const ServeOptions *options = gateway->host->setting.options;
+    size_t its_sockets = address_book_find(&gateway->addresses, peer)->sockets;
+    if (gateway->sockets >= gateway->most_sockets ||
         (!options->trust_proxy && its_sockets >= options->address_connections + SPARE_SOCKETS / 2)) {
-        gate->site->refusals[PROBLEM_UNAVAILABLE]++;
+        gateway->host->errors[CAROM_ERROR_UNAVAILABLE]++;
         close(accepted);
         return;
     }
-    connection_open(gate, accepted, peer);
+    connection_open(gateway, accepted, peer);
 }
 
 static void accept_again(uv_timer_t *timer);
@@ -38,17 +38,17 @@ static void accept_again(uv_timer_t *timer);
 static void on_arrival(uv_poll_t *arrivals, int status, int events)
 {
     (void)status, (void)events;
-    gateway *gate = arrivals->data;
+    Gateway *gateway = arrivals->data;
     for (int i = 0; i < ACCEPTS_AT_ONCE; i++) {
         struct sockaddr_storage peer;
-        int accepted = listener_accept(&gate->entrance, &peer);
+        int accepted = listener_accept(&gateway->listener, &peer);
         if (accepted >= 0) {
-            adopt(gate, accepted, address_of_socket(&peer));
+            adopt(gateway, accepted, address_of_socket(&peer));
             continue;
         }
         if (errno != EAGAIN && errno != ECONNABORTED) {
             uv_poll_stop(arrivals);
-            uv_timer_start(&gate->timer, accept_again, ACCEPT_PAUSE, 0);
+            uv_timer_start(&gateway->timer, accept_again, ACCEPT_PAUSE, 0);
         }
         return;
     }
@@ -56,40 +56,41 @@ static void on_arrival(uv_poll_t *arrivals, int status, int events)
 
 static void accept_again(uv_timer_t *timer)
 {
-    gateway *gate = timer->data;
-    uv_poll_start(&gate->arrivals, UV_READABLE, on_arrival);
+    Gateway *gateway = timer->data;
+    uv_poll_start(&gateway->arrivals, UV_READABLE, on_arrival);
 }
 
-static void size_for_open_files(gateway *gate)
+static void size_for_open_files(Gateway *gateway)
 {
-    size_t streams = gate->site->setting.options->connections, spare = SPARE_SOCKETS + SPARE_FILES;
+    size_t streams = gateway->host->setting.options->connections, spare = SPARE_SOCKETS + SPARE_FILES;
     size_t files = limit_open_files(streams + spare);
-    gate->most_streams = files >= streams + spare ? streams : files > 2 * spare ? files - spare : files / 2;
-    gate->most_sockets = files - (files - gate->most_streams) * SPARE_FILES / spare;
-    if (gate->most_streams < streams)
-        log_line(LOG_WARN, "the limit of %zu open files leaves room for only %zu streams", files, gate->most_streams);
+    gateway->most_streams = files >= streams + spare ? streams : files > 2 * spare ? files - spare : files / 2;
+    gateway->most_sockets = files - (files - gateway->most_streams) * SPARE_FILES / spare;
+    if (gateway->most_streams < streams)
+        log_line(LOG_WARN, "the limit of %zu open files leaves room for only %zu streams", files,
+                 gateway->most_streams);
 }
 
-static bool is_readable(const char *path, problem *why)
+static bool is_readable(const char *path, carom_error *error)
 {
-    return !path || access(path, R_OK) == 0 || refuse(why, PROBLEM_NOT_FOUND, "", "%s: %s", path, strerror(errno));
+    return !path || access(path, R_OK) == 0 || fail(error, CAROM_ERROR_NOT_FOUND, "", "%s: %s", path, strerror(errno));
 }
 
-static bool start_library(gateway *gate, problem *why)
+static bool start_library(Gateway *gateway, carom_error *error)
 {
     static const struct lws_protocols protocols[] = {
         {.name = "carom", .callback = connection_on_event, .rx_buffer_size = 4096, .tx_packet_size = SOCKET_WRITE_SIZE},
         {0}};
     static const lws_retry_bo_t no_pings_of_its_own = {0};
-    const serve_options *options = gate->site->setting.options;
-    void *loops[] = {gate->site->loop};
+    const ServeOptions *options = gateway->host->setting.options;
+    void *loops[] = {gateway->host->loop};
     struct lws_context_creation_info setting = {
         .port = CONTEXT_PORT_NO_LISTEN_SERVER,
         .protocols = protocols,
         .options = LWS_SERVER_OPTION_LIBUV | LWS_SERVER_OPTION_EXPLICIT_VHOSTS |
                    (options->certificate ? LWS_SERVER_OPTION_DO_SSL_GLOBAL_INIT : 0),
         .foreign_loops = loops,
-        .pcontext = &gate->context,
+        .pcontext = &gateway->context,
         .uid = -1,
         .gid = -1,
         .ssl_cert_filepath = options->certificate,
@@ -102,64 +103,65 @@ static bool start_library(gateway *gate, problem *why)
     };
     // Its log quotes URLs, which may hold tokens.
     lws_set_log_level(0, NULL);
-    if (!(gate->context = lws_create_context(&setting)))
-        return refuse(why, PROBLEM_UNAVAILABLE, "", "libwebsockets cannot start: is libwebsockets-evlib-uv installed?");
-    if ((gate->vhost = lws_create_vhost(gate->context, &setting)))
+    if (!(gateway->context = lws_create_context(&setting)))
+        return fail(error, CAROM_ERROR_UNAVAILABLE, "",
+                    "libwebsockets cannot start: is libwebsockets-evlib-uv installed?");
+    if ((gateway->vhost = lws_create_vhost(gateway->context, &setting)))
         return true;
     if (!options->certificate)
-        return refuse(why, PROBLEM_UNAVAILABLE, "", "libwebsockets cannot start");
-    return refuse(why, PROBLEM_INVALID, "", "%s and %s must be a PEM certificate and its unencrypted key",
-                  options->certificate, options->key);
+        return fail(error, CAROM_ERROR_UNAVAILABLE, "", "libwebsockets cannot start");
+    return fail(error, CAROM_ERROR_INVALID, "", "%s and %s must be a PEM certificate and its unencrypted key",
+                options->certificate, options->key);
 }
 
-bool gateway_open(gateway *gate, host *site, problem *why)
+bool gateway_open(Gateway *gateway, Host *host, carom_error *error)
 {
-    const serve_options *options = site->setting.options;
-    gate->site = site;
-    size_for_open_files(gate);
-    if (!is_readable(options->certificate, why) || !is_readable(options->key, why) ||
-        !listener_open(&gate->entrance, options->host, (unsigned)options->port, why))
+    const ServeOptions *options = host->setting.options;
+    gateway->host = host;
+    size_for_open_files(gateway);
+    if (!is_readable(options->certificate, error) || !is_readable(options->key, error) ||
+        !listener_open(&gateway->listener, options->host, (unsigned)options->port, error))
         return false;
-    gate->is_open = true;
-    uv_poll_init_socket(site->loop, &gate->arrivals, gate->entrance.socket);
-    uv_timer_init(site->loop, &gate->timer);
-    gate->arrivals.data = gate->timer.data = gate;
-    accept_again(&gate->timer);
-    if (!hangups_open(&gate->hangups, site->loop))
-        return refuse(why, PROBLEM_UNAVAILABLE, "", "cannot watch sockets: %s", strerror(errno));
+    gateway->is_open = true;
+    uv_poll_init_socket(host->loop, &gateway->arrivals, gateway->listener.socket);
+    uv_timer_init(host->loop, &gateway->timer);
+    gateway->arrivals.data = gateway->timer.data = gateway;
+    accept_again(&gateway->timer);
+    if (!hangups_open(&gateway->hangups, host->loop))
+        return fail(error, CAROM_ERROR_UNAVAILABLE, "", "cannot watch sockets: %s", strerror(errno));
 
     bool ipv6 = strchr(options->host, ':');
-    (void)snprintf(gate->url, sizeof gate->url, "%s://%s%s%s:%u/", options->certificate ? "https" : "http",
-                   ipv6 ? "[" : "", options->host, ipv6 ? "]" : "", gate->entrance.port);
-    return guard_init(&gate->guard, options, gate->entrance.loopback, why) && start_library(gate, why);
+    (void)snprintf(gateway->url, sizeof gateway->url, "%s://%s%s%s:%u/", options->certificate ? "https" : "http",
+                   ipv6 ? "[" : "", options->host, ipv6 ? "]" : "", gateway->listener.port);
+    return guard_init(&gateway->guard, options, gateway->listener.loopback, error) && start_library(gateway, error);
 }
 
 static void close_connections(uv_timer_t *timer)
 {
-    gateway *gate = timer->data;
+    Gateway *gateway = timer->data;
     uv_close((uv_handle_t *)timer, NULL);
-    hangups_close(&gate->hangups);
-    if (gate->context)
-        lws_context_destroy(gate->context);
+    hangups_close(&gateway->hangups);
+    if (gateway->context)
+        lws_context_destroy(gateway->context);
 }
 
-void gateway_close(gateway *gate)
+void gateway_close(Gateway *gateway)
 {
-    if (!gate->is_open)
+    if (!gateway->is_open)
         return;
-    gate->is_open = false;
-    uv_close((uv_handle_t *)&gate->arrivals, NULL);
-    close(gate->entrance.socket);
-    list_each (room *, each, &gate->site->rooms) {
-        audience_close(*each, CLOSE_GOING_AWAY, "the server is stopping");
+    gateway->is_open = false;
+    uv_close((uv_handle_t *)&gateway->arrivals, NULL);
+    close(gateway->listener.socket);
+    array_each (Room *, each, &gateway->host->rooms) {
+        viewers_close(*each, CLOSE_GOING_AWAY, "the server is stopping");
     }
-    uv_timer_start(&gate->timer, close_connections, gate->sockets ? GOODBYE : 0, 0);
+    uv_timer_start(&gateway->timer, close_connections, gateway->sockets ? GOODBYE : 0, 0);
 }
 
 // On a loop that is not its own, libwebsockets takes a second call to finish.
-void gateway_free(gateway *gate)
+void gateway_free(Gateway *gateway)
 {
-    if (gate->context)
-        lws_context_destroy(gate->context);
-    list_free(&gate->addresses.uses);
+    if (gateway->context)
+        lws_context_destroy(gateway->context);
+    array_free(&gateway->addresses.uses);
 }

@@ -1,34 +1,34 @@
 // Accepts connections, and hands them to libwebsockets.
 #pragma once
 
-#include "server/host/host.h"
 #include "server/net/addresses.h"
 #include "server/net/guard.h"
 #include "server/net/hangups.h"
 #include "server/net/listener.h"
+#include "server/rooms/host.h"
 
 typedef struct {
-    host *site;
-    guard guard;
+    Host *host;
+    Guard guard;
     char url[320];
-    address_book addresses;
+    AddressBook addresses;
     size_t sockets, most_sockets;
     size_t streams, most_streams;
 
-    listener entrance;
+    Listener listener;
     uv_poll_t arrivals;
-    hangup_watch hangups;
+    HangupWatch hangups;
     uv_timer_t timer;
     bool is_open;
     struct lws_context *context;
     struct lws_vhost *vhost;
-} gateway;
+} Gateway;
 
-// `gate` starts zeroed. It needs the other two calls even if this one fails.
-bool gateway_open(gateway *gate, host *site, problem *why);
+// `gateway` starts zeroed. It needs the other two calls even if this one fails.
+bool gateway_open(Gateway *gateway, Host *host, carom_error *error);
 
 // Says goodbye to the viewers, and soon closes every connection.
-void gateway_close(gateway *gate);
+void gateway_close(Gateway *gateway);
 
 // Once the loop has ended.
-void gateway_free(gateway *gate);
+void gateway_free(Gateway *gateway);

@@ -6,24 +6,24 @@
 #include <strings.h>
 #include <uv.h>
 
-bool guard_init(guard *door, const serve_options *options, bool loopback, problem *why)
+bool guard_init(Guard *guard, const ServeOptions *options, bool loopback, carom_error *error)
 {
-    *door = (guard){.options = options, .loopback = loopback};
-    memcpy(door->tokens, options->tokens, sizeof door->tokens);
+    *guard = (Guard){.options = options, .loopback = loopback};
+    memcpy(guard->tokens, options->tokens, sizeof guard->tokens);
     bool local = loopback && !options->trust_proxy && options->allowed_hosts.count == 0;
-    if (local || door->tokens[ROLE_ADMIN])
+    if (local || guard->tokens[ROLE_ADMIN])
         return true;
-    uint8_t secret[sizeof door->made_up_token / 2];
+    uint8_t secret[sizeof guard->made_up_token / 2];
     if (uv_random(NULL, NULL, secret, sizeof secret, 0, NULL) != 0)
-        return refuse(why, PROBLEM_UNAVAILABLE, "", "cannot make up an admin token; give one with --admin-token");
+        return fail(error, CAROM_ERROR_UNAVAILABLE, "", "cannot make up an admin token; give one with --admin-token");
     for (size_t i = 0; i < sizeof secret; i++)
-        (void)snprintf(door->made_up_token + 2 * i, 3, "%02x", secret[i]);
-    door->tokens[ROLE_ADMIN] = door->made_up_token;
+        (void)snprintf(guard->made_up_token + 2 * i, 3, "%02x", secret[i]);
+    guard->tokens[ROLE_ADMIN] = guard->made_up_token;
     return true;
 }
 
 // People often write an origin with a slash at its end.
-static bool is_listed(word_list allowed, const char *text)
+static bool is_listed(WordList allowed, const char *text)
 {
     size_t length = strlen(text);
     for (size_t i = 0; i < allowed.count; i++) {
@@ -44,28 +44,29 @@ static bool names_this_machine(const char *name)
            (inet_pton(AF_INET, name, &ip) == 1 && ntohl(ip.s_addr) >> 24 == 127);
 }
 
-bool guard_check_host(const guard *door, const char *host, problem *why)
+bool guard_check_host(const Guard *guard, const char *host, carom_error *error)
 {
-    word_list allowed = door->options->allowed_hosts;
-    if (!host || (!door->loopback && allowed.count == 0))
+    WordList allowed = guard->options->allowed_hosts;
+    if (!host || (!guard->loopback && allowed.count == 0))
         return true;
     char name[256];
     size_t length = *host == '[' ? strcspn(host, "]") + 1 : strcspn(host, ":");
     (void)snprintf(name, sizeof name, "%.*s", (int)length, host);
     if (length < sizeof name && (names_this_machine(name) || is_listed(allowed, name) || is_listed(allowed, host)))
         return true;
-    return refuse(why, PROBLEM_FORBIDDEN, "", "this server does not answer to the name \"%s\" (--allow-host)", name);
+    return fail(error, CAROM_ERROR_FORBIDDEN, "", "this server does not answer to the name \"%s\" (--allow-host)",
+                name);
 }
 
-bool guard_check_origin(const guard *door, const char *origin, const char *host, problem *why)
+bool guard_check_origin(const Guard *guard, const char *origin, const char *host, carom_error *error)
 {
-    if (!origin || is_listed(door->options->allowed_origins, origin))
+    if (!origin || is_listed(guard->options->allowed_origins, origin))
         return true;
     // Behind a proxy that ends TLS, the scheme differs from the server's own.
     bool web = strncmp(origin, "http://", 7) == 0 || strncmp(origin, "https://", 8) == 0;
     if (web && host && strcasecmp(strchr(origin, '/') + 2, host) == 0)
         return true;
-    return refuse(why, PROBLEM_FORBIDDEN, "", "pages from %.200s may not use this server (--allow-origin)", origin);
+    return fail(error, CAROM_ERROR_FORBIDDEN, "", "pages from %.200s may not use this server (--allow-origin)", origin);
 }
 
 // Its time depends on the length of `given` alone.
@@ -78,23 +79,23 @@ static bool is_same_secret(const char *given, const char *secret)
     return difference == 0;
 }
 
-bool guard_check_token(const guard *door, const char *token, role needed, role *granted, problem *why)
+bool guard_check_token(const Guard *guard, const char *token, Role needed, Role *granted, carom_error *error)
 {
     int open = -1, unlocked = -1;
     bool locked = false;
     for (int level = ROLE_VIEW; level <= ROLE_ADMIN; level++) {
-        locked |= door->tokens[level] != NULL;
+        locked |= guard->tokens[level] != NULL;
         if (!locked)
             open = level;
-        if (token && door->tokens[level] && is_same_secret(token, door->tokens[level]))
+        if (token && guard->tokens[level] && is_same_secret(token, guard->tokens[level]))
             unlocked = level;
     }
     if (token && locked && unlocked < 0)
-        return refuse(why, PROBLEM_UNAUTHORIZED, "", "the token is wrong");
+        return fail(error, CAROM_ERROR_UNAUTHORIZED, "", "the token is wrong");
     int best = unlocked > open ? unlocked : open;
     if (best < (int)needed)
-        return refuse(why, token ? PROBLEM_FORBIDDEN : PROBLEM_UNAUTHORIZED, "", "this needs the %s token",
-                      role_names[needed]);
-    *granted = (role)best;
+        return fail(error, token ? CAROM_ERROR_FORBIDDEN : CAROM_ERROR_UNAUTHORIZED, "", "this needs the %s token",
+                    role_names[needed]);
+    *granted = (Role)best;
     return true;
 }

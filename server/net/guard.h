@@ -4,19 +4,19 @@
 #include "server/base/options.h"
 
 typedef struct {
-    const serve_options *options;
+    const ServeOptions *options;
     bool loopback; // whether only this machine can connect
     const char *tokens[ROLE_ADMIN + 1];
     char made_up_token[33];
-} guard;
+} Guard;
 
 // Makes an admin token up if none is given and strangers may come: beyond loopback, or through a proxy.
-bool guard_init(guard *door, const serve_options *options, bool loopback, problem *why);
+bool guard_init(Guard *guard, const ServeOptions *options, bool loopback, carom_error *error);
 
 // Stops DNS rebinding: a page of another site whose name is made to point at this machine.
-bool guard_check_host(const guard *door, const char *host, problem *why);
+bool guard_check_host(const Guard *guard, const char *host, carom_error *error);
 
-bool guard_check_origin(const guard *door, const char *origin, const char *host, problem *why);
+bool guard_check_origin(const Guard *guard, const char *origin, const char *host, carom_error *error);
 
 // Finds the highest role that the token, or the lack of one, gives, and refuses if that is below `needed`.
-bool guard_check_token(const guard *door, const char *token, role needed, role *granted, problem *why);
+bool guard_check_token(const Guard *guard, const char *token, Role needed, Role *granted, carom_error *error);

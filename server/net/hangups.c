@@ -14,7 +14,7 @@ void socket_cut(struct lws *socket)
 static void on_hangups(uv_poll_t *handle, int status, int events)
 {
     (void)status, (void)events;
-    const hangup_watch *watch = handle->data;
+    const HangupWatch *watch = handle->data;
     struct epoll_event hangups[EVENTS_AT_ONCE];
     int count = epoll_wait(watch->poller, hangups, EVENTS_AT_ONCE, 0);
     for (int i = 0; i < count; i++) {
@@ -26,7 +26,7 @@ static void on_hangups(uv_poll_t *handle, int status, int events)
 }
 
 // libuv takes only one watcher for a socket, and the library has that. So these sockets have a poller of their own.
-bool hangups_open(hangup_watch *watch, uv_loop_t *loop)
+bool hangups_open(HangupWatch *watch, uv_loop_t *loop)
 {
     if ((watch->poller = epoll_create1(EPOLL_CLOEXEC)) < 0)
         return false;
@@ -36,7 +36,7 @@ bool hangups_open(hangup_watch *watch, uv_loop_t *loop)
     return true;
 }
 
-void hangups_close(hangup_watch *watch)
+void hangups_close(HangupWatch *watch)
 {
     if (watch->poller < 0)
         return;
@@ -46,7 +46,7 @@ void hangups_close(hangup_watch *watch)
 }
 
 // To add a socket twice does nothing, and one that closes leaves the poller by itself.
-void hangups_expect(const hangup_watch *watch, struct lws *socket)
+void hangups_expect(const HangupWatch *watch, struct lws *socket)
 {
     epoll_ctl(watch->poller, EPOLL_CTL_ADD, lws_get_socket_fd(socket), &(struct epoll_event){EPOLLRDHUP, {socket}});
 }

@@ -9,14 +9,14 @@
 typedef struct {
     int poller;
     uv_poll_t events;
-} hangup_watch;
+} HangupWatch;
 
 // Returns false, with `errno` set, if the system has no file left.
-bool hangups_open(hangup_watch *watch, uv_loop_t *loop);
-void hangups_close(hangup_watch *watch);
+bool hangups_open(HangupWatch *watch, uv_loop_t *loop);
+void hangups_close(HangupWatch *watch);
 
 // Call it whenever a write leaves a remainder.
-void hangups_expect(const hangup_watch *watch, struct lws *socket);
+void hangups_expect(const HangupWatch *watch, struct lws *socket);
 
 // Makes every read and write fail, so that the library closes the socket without waiting.
 void socket_cut(struct lws *socket);

@@ -17,7 +17,7 @@ static void set_option(int socket, int level, int name, int setting)
     setsockopt(socket, level, name, &setting, sizeof setting);
 }
 
-static void describe(listener *entrance)
+static void describe(Listener *listener)
 {
     union {
         struct sockaddr any;
@@ -25,10 +25,10 @@ static void describe(listener *entrance)
         struct sockaddr_in6 ipv6;
     } bound = {0};
     socklen_t size = sizeof bound;
-    getsockname(entrance->socket, &bound.any, &size);
+    getsockname(listener->socket, &bound.any, &size);
     bool ipv4 = bound.any.sa_family == AF_INET;
-    entrance->port = ntohs(ipv4 ? bound.ipv4.sin_port : bound.ipv6.sin6_port);
-    entrance->loopback =
+    listener->port = ntohs(ipv4 ? bound.ipv4.sin_port : bound.ipv6.sin6_port);
+    listener->loopback =
         ipv4 ? ntohl(bound.ipv4.sin_addr.s_addr) >> 24 == IN_LOOPBACKNET : IN6_IS_ADDR_LOOPBACK(&bound.ipv6.sin6_addr);
 }
 
@@ -49,14 +49,14 @@ static int listen_at(const struct addrinfo *place)
     return -cause;
 }
 
-bool listener_open(listener *entrance, const char *host, unsigned port, problem *why)
+bool listener_open(Listener *listener, const char *host, unsigned port, carom_error *error)
 {
     char service[16];
     (void)snprintf(service, sizeof service, "%u", port);
     struct addrinfo *found = NULL;
     int failure = getaddrinfo(host, service, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &found);
     if (failure)
-        return refuse(why, PROBLEM_INVALID, "", "cannot listen on \"%s\": %s", host, gai_strerror(failure));
+        return fail(error, CAROM_ERROR_INVALID, "", "cannot listen on \"%s\": %s", host, gai_strerror(failure));
 
     // Every client can reach a name's IPv4 address.
     const struct addrinfo *chosen = found;
@@ -65,20 +65,20 @@ bool listener_open(listener *entrance, const char *host, unsigned port, problem 
     int opened = listen_at(chosen);
     freeaddrinfo(found);
     if (opened == -EADDRINUSE)
-        return refuse(why, PROBLEM_UNAVAILABLE, "", "port %u of %s is already in use; choose another with --port", port,
-                      host);
+        return fail(error, CAROM_ERROR_UNAVAILABLE, "", "port %u of %s is already in use; choose another with --port",
+                    port, host);
     if (opened < 0)
-        return refuse(why, PROBLEM_UNAVAILABLE, "", "cannot listen on port %u of %s: %s", port, host,
-                      strerror(-opened));
-    entrance->socket = opened;
-    describe(entrance);
+        return fail(error, CAROM_ERROR_UNAVAILABLE, "", "cannot listen on port %u of %s: %s", port, host,
+                    strerror(-opened));
+    listener->socket = opened;
+    describe(listener);
     return true;
 }
 
-int listener_accept(const listener *entrance, struct sockaddr_storage *peer)
+int listener_accept(const Listener *listener, struct sockaddr_storage *peer)
 {
     socklen_t size = sizeof *peer;
-    return accept4(entrance->socket, (struct sockaddr *)peer, &size, SOCK_NONBLOCK | SOCK_CLOEXEC);
+    return accept4(listener->socket, (struct sockaddr *)peer, &size, SOCK_NONBLOCK | SOCK_CLOEXEC);
 }
 
 // libwebsockets sizes its tables by this limit, so a huge one is lowered too.

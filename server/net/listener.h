@@ -9,12 +9,12 @@ typedef struct {
     int socket;
     unsigned port;
     bool loopback;
-} listener;
+} Listener;
 
-bool listener_open(listener *entrance, const char *host, unsigned port, problem *why);
+bool listener_open(Listener *listener, const char *host, unsigned port, carom_error *error);
 
 // Returns a socket set up for streaming, or -1 with `errno` set.
-int listener_accept(const listener *entrance, struct sockaddr_storage *peer);
+int listener_accept(const Listener *listener, struct sockaddr_storage *peer);
 
 // Sets the limit on open files as near to `wanted` as the system allows, and returns it.
 size_t limit_open_files(size_t wanted);

@@ -5,27 +5,27 @@
 
 #include "server/base/assets.h"
 #include "server/base/clock.h"
-#include "server/host/room.h"
+#include "server/rooms/room.h"
 
-static void write_world(writer *out, const room *place)
+static void write_world(Writer *out, const Room *room)
 {
     write_map(out);
-    write_string(write_key(out, "name"), place->name);
-    write_integer(write_key(out, "tick"), (int64_t)room_tick(place));
-    write_integer(write_key(out, "bodies"), (int64_t)place->status.bodies);
-    write_integer(write_key(out, "viewers"), (int64_t)place->viewers.count);
-    write_boolean(write_key(out, "overloaded"), place->overloaded);
-    if (place->data.count)
-        write_encoded(write_key(out, "data"), place->data.items, place->data.count);
+    write_string(write_key(out, "name"), room->name);
+    write_integer(write_key(out, "tick"), (int64_t)room_tick(room));
+    write_integer(write_key(out, "bodies"), (int64_t)room->status.bodies);
+    write_integer(write_key(out, "viewers"), (int64_t)room->viewers.count);
+    write_boolean(write_key(out, "overloaded"), room->overloaded);
+    if (room->data.count)
+        write_encoded(write_key(out, "data"), room->data.items, room->data.count);
     write_end(out);
 }
 
-buffer report_worlds(const host *site)
+Buffer report_worlds(const Host *host)
 {
-    writer out = {.format = ENCODING_JSON};
+    Writer out = {.format = ENCODING_JSON};
     write_map(&out);
     write_array(write_key(&out, "worlds"));
-    list_each (room *, each, &site->rooms) {
+    array_each (Room *, each, &host->rooms) {
         if (room_has_world(*each))
             write_world(&out, *each);
     }
@@ -34,14 +34,14 @@ buffer report_worlds(const host *site)
     return out.bytes;
 }
 
-buffer report_demos(void)
+Buffer report_demos(void)
 {
-    writer out = {.format = ENCODING_JSON};
+    Writer out = {.format = ENCODING_JSON};
     write_map(&out);
     write_array(write_key(&out, "demos"));
-    for (const asset *file = assets; file->path; file++) {
-        if (file->demo)
-            write_string(&out, file->demo);
+    for (const Asset *asset = assets; asset->path; asset++) {
+        if (asset->demo)
+            write_string(&out, asset->demo);
     }
     write_end(&out);
     write_end(&out);
@@ -51,34 +51,33 @@ buffer report_demos(void)
 typedef struct {
     const char *name, *type, *help;
     double value;
-} metric;
+} Metric;
 
 enum { WORLD_METRIC_COUNT = 10 };
 
 typedef struct {
-    metric items[WORLD_METRIC_COUNT];
-} world_metrics;
+    Metric items[WORLD_METRIC_COUNT];
+} WorldMetrics;
 
-static world_metrics measure(const room *place)
+static WorldMetrics measure(const Room *room)
 {
-    const room_counters *counted = &place->counters;
-    double lag = place->asleep ? 0 : tick_clock_lag(&place->timing, clock_now());
-    return (world_metrics){{
-        {"carom_viewers", "gauge", "Open streams.", (double)place->viewers.count},
-        {"carom_bodies", "gauge", "Rigid bodies.", (double)place->status.bodies},
+    const RoomCounters *counted = &room->counters;
+    double lag = room->asleep ? 0 : tick_clock_lag(&room->tick_clock, clock_now());
+    return (WorldMetrics){{
+        {"carom_viewers", "gauge", "Open streams.", (double)room->viewers.count},
+        {"carom_bodies", "gauge", "Rigid bodies.", (double)room->status.bodies},
         {"carom_ticks_total", "counter", "Ticks stepped by the clock.", (double)counted->ticks},
         {"carom_step_seconds_total", "counter", "Time that those ticks took.", counted->step_seconds},
         {"carom_tick_lag_seconds", "gauge", "How late the next tick is.", lag},
-        {"carom_overloaded", "gauge", "1 while the world's time runs slow.", place->overloaded},
-        {"carom_budget", "gauge", "Bounding-volume tests that a tick may spend on mesh contact.",
-         (double)place->budget},
+        {"carom_overloaded", "gauge", "1 while the world's time runs slow.", room->overloaded},
+        {"carom_budget", "gauge", "Bounding-volume tests that a tick may spend on mesh contact.", (double)room->budget},
         {"carom_sent_bytes_total", "counter", "Bytes written to streams.", (double)counted->bytes},
         {"carom_sent_frames_total", "counter", "Frames queued for viewers.", (double)counted->frames},
         {"carom_skipped_frames_total", "counter", "Frames that slow viewers missed.", (double)counted->skipped_frames},
     }};
 }
 
-__attribute__((format(printf, 2, 3))) static void print(buffer *text, const char *format, ...)
+__attribute__((format(printf, 2, 3))) static void print(Buffer *text, const char *format, ...)
 {
     char line[256];
     va_list arguments;
@@ -88,22 +87,22 @@ __attribute__((format(printf, 2, 3))) static void print(buffer *text, const char
     buffer_append(text, line, (size_t)length);
 }
 
-static void print_heading(buffer *text, const metric *row)
+static void print_heading(Buffer *text, const Metric *row)
 {
     print(text, "# HELP %s %s\n# TYPE %s %s\n", row->name, row->help, row->name, row->type);
 }
 
 // The format wants each metric's lines together.
-static size_t print_worlds(buffer *text, const host *site)
+static size_t print_worlds(Buffer *text, const Host *host)
 {
-    buffer families[WORLD_METRIC_COUNT] = {0};
+    Buffer families[WORLD_METRIC_COUNT] = {0};
     size_t count = 0;
-    list_each (room *, each, &site->rooms) {
+    array_each (Room *, each, &host->rooms) {
         if (!room_has_world(*each))
             continue;
-        world_metrics measured = measure(*each);
+        WorldMetrics measured = measure(*each);
         for (size_t i = 0; i < WORLD_METRIC_COUNT; i++) {
-            const metric *row = &measured.items[i];
+            const Metric *row = &measured.items[i];
             if (count == 0)
                 print_heading(&families[i], row);
             print(&families[i], "%s{world=\"%s\"} %.15g\n", row->name, (*each)->name, row->value);
@@ -112,35 +111,35 @@ static size_t print_worlds(buffer *text, const host *site)
     }
     for (size_t i = 0; i < WORLD_METRIC_COUNT; i++) {
         buffer_append(text, families[i].items, families[i].count);
-        list_free(&families[i]);
+        array_free(&families[i]);
     }
     return count;
 }
 
-buffer report_metrics(const gateway *gate)
+Buffer report_metrics(const Gateway *gateway)
 {
-    buffer text = {0};
-    size_t memory = 0, worlds = print_worlds(&text, gate->site);
+    Buffer text = {0};
+    size_t memory = 0, worlds = print_worlds(&text, gateway->host);
     uv_rusage_t usage = {0};
     uv_resident_set_memory(&memory);
     uv_getrusage(&usage);
-    const metric server[] = {
+    const Metric server[] = {
         {"carom_worlds", "gauge", "Hosted worlds.", (double)worlds},
-        {"carom_sockets", "gauge", "Open sockets, of streams and of HTTP.", (double)gate->sockets},
-        {"carom_store_failing", "gauge", "1 while changes cannot be stored.", gate->site->store_failing},
+        {"carom_sockets", "gauge", "Open sockets, of streams and of HTTP.", (double)gateway->sockets},
+        {"carom_store_failing", "gauge", "1 while changes cannot be stored.", gateway->host->store_failing},
         {"process_resident_memory_bytes", "gauge", "Resident memory.", (double)memory},
         {"process_cpu_seconds_total", "counter", "Processor time, of all threads.",
          (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
              1e-6 * (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec)},
     };
-    for (size_t i = 0; i < length_of(server); i++) {
+    for (size_t i = 0; i < count_of(server); i++) {
         print_heading(&text, &server[i]);
         print(&text, "%s %.15g\n", server[i].name, server[i].value);
     }
     print_heading(
-        &text, &(metric){"carom_refusals_total", "counter", .help = "Refused requests, operations and connections."});
-    for (problem_code code = PROBLEM_NONE + 1; code < PROBLEM_CODE_COUNT; code++)
-        print(&text, "carom_refusals_total{code=\"%s\"} %llu\n", problem_code_name(code),
-              (unsigned long long)gate->site->refusals[code]);
+        &text, &(Metric){"carom_refusals_total", "counter", .help = "Refused requests, operations and connections."});
+    for (carom_status code = CAROM_OK + 1; (int)code < ERROR_CODE_COUNT; code++)
+        print(&text, "carom_refusals_total{code=\"%s\"} %llu\n", error_code_name(code),
+              (unsigned long long)gateway->host->errors[code]);
     return text;
 }

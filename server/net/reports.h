@@ -3,8 +3,8 @@
 
 #include "server/net/gateway.h"
 
-buffer report_worlds(const host *site);
-buffer report_demos(void);
+Buffer report_worlds(const Host *host);
+Buffer report_demos(void);
 
 // In Prometheus's text format.
-buffer report_metrics(const gateway *gate);
+Buffer report_metrics(const Gateway *gateway);

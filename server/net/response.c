@@ -35,19 +35,19 @@ static const char *reason_phrase(int status)
         {503, "Service Unavailable"},
         {507, "Insufficient Storage"},
     };
-    for (size_t i = 0; i < length_of(phrases); i++) {
+    for (size_t i = 0; i < count_of(phrases); i++) {
         if (phrases[i].status == status)
             return phrases[i].phrase;
     }
     return "";
 }
 
-static void append(buffer *head, const char *text)
+static void append(Buffer *head, const char *text)
 {
     buffer_append(head, text, strlen(text));
 }
 
-static void append_header(buffer *head, const char *name, const char *content)
+static void append_header(Buffer *head, const char *name, const char *content)
 {
     append(head, name);
     append(head, ": ");
@@ -55,110 +55,110 @@ static void append_header(buffer *head, const char *name, const char *content)
     append(head, "\r\n");
 }
 
-static void write_head(connection *link, const response *reply)
+static void write_head(Connection *connection, const Response *reply)
 {
     char line[64];
     (void)snprintf(line, sizeof line, "HTTP/1.1 %d %s\r\n", reply->status, reason_phrase(reply->status));
-    append(&link->head, line);
+    append(&connection->head, line);
     if (reply->type) {
         (void)snprintf(line, sizeof line, "%zu", reply->size);
-        append_header(&link->head, "Content-Type", reply->type);
-        append_header(&link->head, "Content-Length", line);
+        append_header(&connection->head, "Content-Type", reply->type);
+        append_header(&connection->head, "Content-Length", line);
     }
-    if (link->cors)
-        append_header(&link->head, "Access-Control-Allow-Origin", link->cors);
+    if (connection->cors)
+        append_header(&connection->head, "Access-Control-Allow-Origin", connection->cors);
     if (reply->status == 401)
-        append_header(&link->head, "WWW-Authenticate", "Bearer");
-    append(&link->head, reply->headers ? reply->headers : "");
-    append(&link->head, SECURITY_HEADERS);
-    append(&link->head, "Cache-Control: no-cache\r\nVary: Origin, Accept-Encoding\r\nConnection: close\r\n\r\n");
+        append_header(&connection->head, "WWW-Authenticate", "Bearer");
+    append(&connection->head, reply->headers ? reply->headers : "");
+    append(&connection->head, SECURITY_HEADERS);
+    append(&connection->head, "Cache-Control: no-cache\r\nVary: Origin, Accept-Encoding\r\nConnection: close\r\n\r\n");
 }
 
-static void allow_time_to_read(const connection *link)
+static void allow_time_to_read(const Connection *connection)
 {
-    int seconds = (int)link->gate->site->setting.options->stall_timeout;
-    lws_set_timeout(link->socket, PENDING_TIMEOUT_HTTP_CONTENT, seconds);
+    int seconds = (int)connection->gateway->host->setting.options->stall_timeout;
+    lws_set_timeout(connection->socket, PENDING_TIMEOUT_HTTP_CONTENT, seconds);
 }
 
-void response_resume(connection *link)
+void response_resume(Connection *connection)
 {
-    allow_time_to_read(link);
-    lws_callback_on_writable(link->socket);
+    allow_time_to_read(connection);
+    lws_callback_on_writable(connection->socket);
 }
 
-void respond(connection *link, response reply)
+void respond(Connection *connection, Response reply)
 {
     if (reply.owned.items) {
         reply.body = reply.owned.items;
         reply.size = reply.owned.count;
     }
-    write_head(link, &reply);
-    link->responding = true;
-    link->owned = reply.owned;
-    link->gate->site->buffered += reply.owned.count;
-    link->body = reply.body;
-    link->body_left = link->head_only ? 0 : reply.size;
-    response_resume(link);
+    write_head(connection, &reply);
+    connection->responding = true;
+    connection->owned = reply.owned;
+    connection->gateway->host->buffered += reply.owned.count;
+    connection->body = reply.body;
+    connection->body_left = connection->head_only ? 0 : reply.size;
+    response_resume(connection);
 }
 
-void respond_json(connection *link, int status, const char *headers, buffer json)
+void respond_json(Connection *connection, int status, const char *headers, Buffer json)
 {
-    list_push(&json, '\n');
-    respond(link, (response){status, "application/json", headers, .owned = json});
+    array_push(&json, '\n');
+    respond(connection, (Response){status, "application/json", headers, .owned = json});
 }
 
-void respond_refusal(connection *link, const problem *why, int status, const char *headers)
+void respond_error(Connection *connection, const carom_error *error, int status, const char *headers)
 {
-    link->gate->site->refusals[why->code]++;
-    log_line(LOG_DEBUG, "refused a request from %s: %s", address_name(link->origin).text, why->message);
-    writer out = {.format = ENCODING_JSON};
-    write_problem(&out, why);
-    respond_json(link, status ? status : problem_http_status(why->code), headers, out.bytes);
+    connection->gateway->host->errors[error->code]++;
+    log_line(LOG_DEBUG, "refused a request from %s: %s", address_name(connection->origin).text, error->message);
+    Writer out = {.format = ENCODING_JSON};
+    write_bare_error(&out, error);
+    respond_json(connection, status ? status : error_http_status(error->code), headers, out.bytes);
 }
 
-static bool send_bytes(const connection *link, const void *bytes, size_t size)
+static bool send_bytes(const Connection *connection, const void *bytes, size_t size)
 {
-    return lws_write(link->socket, (unsigned char *)bytes, size, LWS_WRITE_HTTP) >= 0;
+    return lws_write(connection->socket, (unsigned char *)bytes, size, LWS_WRITE_HTTP) >= 0;
 }
 
-void respond_continue(const connection *link)
+void respond_continue(const Connection *connection)
 {
     static const char go_on[] = "HTTP/1.1 100 Continue\r\n\r\n";
-    send_bytes(link, go_on, sizeof go_on - 1);
+    send_bytes(connection, go_on, sizeof go_on - 1);
 }
 
-bool response_write(connection *link)
+bool response_write(Connection *connection)
 {
-    if (!link->responding)
+    if (!connection->responding)
         return true;
-    while (!lws_partial_buffered(link->socket)) {
+    while (!lws_partial_buffered(connection->socket)) {
         // Closing on a client that is still sending would reset the connection before it has read the response.
-        if (link->head.count == 0 && link->body_left == 0)
-            return link->reading;
-        size_t room_left = SOCKET_WRITE_SIZE - link->head.count;
-        size_t size = link->body_left < room_left ? link->body_left : room_left;
+        if (connection->head.count == 0 && connection->body_left == 0)
+            return connection->reading;
+        size_t capacity_left = SOCKET_WRITE_SIZE - connection->head.count;
+        size_t size = connection->body_left < capacity_left ? connection->body_left : capacity_left;
         if (size > 0) {
-            buffer_append(&link->head, link->body, size);
-            link->body += size;
-            link->body_left -= size;
+            buffer_append(&connection->head, connection->body, size);
+            connection->body += size;
+            connection->body_left -= size;
         }
-        if (!send_bytes(link, link->head.items, link->head.count))
+        if (!send_bytes(connection, connection->head.items, connection->head.count))
             return false;
-        link->head.count = 0;
-        allow_time_to_read(link);
-        if (link->body_left > 0)
+        connection->head.count = 0;
+        allow_time_to_read(connection);
+        if (connection->body_left > 0)
             break;
     }
-    if (lws_partial_buffered(link->socket))
-        hangups_expect(&link->gate->hangups, link->socket);
-    lws_callback_on_writable(link->socket);
+    if (lws_partial_buffered(connection->socket))
+        hangups_expect(&connection->gateway->hangups, connection->socket);
+    lws_callback_on_writable(connection->socket);
     return true;
 }
 
-void response_free(connection *link)
+void response_free(Connection *connection)
 {
-    link->gate->site->buffered -= link->owned.count;
-    list_free(&link->owned);
-    list_free(&link->head);
-    free(link->cors);
+    connection->gateway->host->buffered -= connection->owned.count;
+    array_free(&connection->owned);
+    array_free(&connection->head);
+    free(connection->cors);
 }

@@ -12,118 +12,119 @@
 // An address may stand for many people, and HTTP has no lasting connection to count by.
 enum { CONNECTIONS_AN_ADDRESS_IS_WORTH = 10 };
 
-static void send_asset(connection *link, const asset *file)
+static void send_asset(Connection *connection, const Asset *asset)
 {
     char text[FIELD_SIZE], headers[128];
-    const char *accepted = field_header(link, WSI_TOKEN_HTTP_ACCEPT_ENCODING, text);
-    bool gzip = file->gzipped_size && accepted && strstr(accepted, "gzip");
-    (void)snprintf(headers, sizeof headers, "ETag: %s\r\n%s", file->tag, gzip ? "Content-Encoding: gzip\r\n" : "");
-    const char *cached = field_header(link, WSI_TOKEN_HTTP_IF_NONE_MATCH, text);
-    if (cached && strstr(cached, file->tag))
-        respond(link, (response){.status = 304, .headers = headers});
+    const char *accepted = field_header(connection, WSI_TOKEN_HTTP_ACCEPT_ENCODING, text);
+    bool gzip = asset->gzipped_size && accepted && strstr(accepted, "gzip");
+    (void)snprintf(headers, sizeof headers, "ETag: %s\r\n%s", asset->tag, gzip ? "Content-Encoding: gzip\r\n" : "");
+    const char *cached = field_header(connection, WSI_TOKEN_HTTP_IF_NONE_MATCH, text);
+    if (cached && strstr(cached, asset->tag))
+        respond(connection, (Response){.status = 304, .headers = headers});
     else
-        respond(link, (response){200, file->type, headers, gzip ? file->gzipped : file->bytes,
-                                 .size = gzip ? file->gzipped_size : file->size});
+        respond(connection, (Response){200, asset->type, headers, gzip ? asset->gzipped : asset->bytes,
+                                       .size = gzip ? asset->gzipped_size : asset->size});
 }
 
-static bool serve_file(connection *link, const route *way, const char *path, problem *why)
+static bool serve_file(Connection *connection, const Route *route, const char *path, carom_error *error)
 {
-    (void)way;
-    const asset *file = asset_find(strcmp(path, "/") == 0 ? "/index.html" : path);
-    if (!file && strncmp(path, "/demos/", strlen("/demos/")) == 0)
-        file = asset_find_demo(path + strlen("/demos/"));
-    if (!file)
-        return refuse(why, PROBLEM_NOT_FOUND, "", "there is nothing at this path");
-    send_asset(link, file);
+    (void)route;
+    const Asset *asset = asset_find(strcmp(path, "/") == 0 ? "/index.html" : path);
+    if (!asset && strncmp(path, "/demos/", strlen("/demos/")) == 0)
+        asset = asset_find_demo(path + strlen("/demos/"));
+    if (!asset)
+        return fail(error, CAROM_ERROR_NOT_FOUND, "", "there is nothing at this path");
+    send_asset(connection, asset);
     return true;
 }
 
-static bool serve_health(connection *link, const route *way, const char *name, problem *why)
+static bool serve_health(Connection *connection, const Route *route, const char *name, carom_error *error)
 {
-    (void)way, (void)name, (void)why;
-    respond(link, (response){200, "text/plain", .body = "ok\n", .size = 3});
+    (void)route, (void)name, (void)error;
+    respond(connection, (Response){200, "text/plain", .body = "ok\n", .size = 3});
     return true;
 }
 
-static bool serve_metrics(connection *link, const route *way, const char *name, problem *why)
+static bool serve_metrics(Connection *connection, const Route *route, const char *name, carom_error *error)
 {
-    (void)way, (void)name, (void)why;
-    respond(link, (response){200, "text/plain; version=0.0.4", .owned = report_metrics(link->gate)});
+    (void)route, (void)name, (void)error;
+    respond(connection, (Response){200, "text/plain; version=0.0.4", .owned = report_metrics(connection->gateway)});
     return true;
 }
 
-static bool serve_demos(connection *link, const route *way, const char *name, problem *why)
+static bool serve_demos(Connection *connection, const Route *route, const char *name, carom_error *error)
 {
-    (void)way, (void)name, (void)why;
-    respond_json(link, 200, NULL, report_demos());
+    (void)route, (void)name, (void)error;
+    respond_json(connection, 200, NULL, report_demos());
     return true;
 }
 
-static bool serve_worlds(connection *link, const route *way, const char *name, problem *why)
+static bool serve_worlds(Connection *connection, const Route *route, const char *name, carom_error *error)
 {
-    (void)way, (void)name, (void)why;
-    respond_json(link, 200, NULL, report_worlds(link->gate->site));
+    (void)route, (void)name, (void)error;
+    respond_json(connection, 200, NULL, report_worlds(connection->gateway->host));
     return true;
 }
 
-bool route_find_world(connection *link, const char *name, bool create, problem *why)
+bool route_find_world(Connection *connection, const char *name, bool create, carom_error *error)
 {
-    host *site = link->gate->site;
-    if (site->stopped)
-        return refuse(why, PROBLEM_UNAVAILABLE, "", "the server is stopping");
+    Host *host = connection->gateway->host;
+    if (host->stopped)
+        return fail(error, CAROM_ERROR_UNAVAILABLE, "", "the server is stopping");
     if (!is_world_name(name))
-        return refuse(why, create ? PROBLEM_INVALID : PROBLEM_NOT_FOUND, "",
-                      "a world's name has 1 to %d letters, digits, '_' and '-'", MOST_NAME_LENGTH);
-    link->place = host_find(site, name);
+        return fail(error, create ? CAROM_ERROR_INVALID : CAROM_ERROR_NOT_FOUND, "",
+                    "a world's name has 1 to %d letters, digits, '_' and '-'", MOST_NAME_LENGTH);
+    connection->room = host_find(host, name);
     if (create)
-        return link->place || (link->place = host_add(site, name, why));
-    return (link->place && room_has_world(link->place)) ||
-           refuse(why, PROBLEM_NOT_FOUND, "", "there is no world \"%s\"", name);
+        return connection->room || (connection->room = host_add(host, name, error));
+    return (connection->room && room_has_world(connection->room)) ||
+           fail(error, CAROM_ERROR_NOT_FOUND, "", "there is no world \"%s\"", name);
 }
 
-static bool read_tree_query(const connection *link, tree_query *query, problem *why)
+static bool read_tree_query(const Connection *connection, TreeQuery *query, carom_error *error)
 {
     char body[FIELD_SIZE], kind[FIELD_SIZE], depth[FIELD_SIZE];
-    return tree_query_read(query, field_argument(link, "body", body), field_argument(link, "tree", kind),
-                           field_argument(link, "depth", depth), why);
+    return tree_query_read(query, field_argument(connection, "body", body), field_argument(connection, "tree", kind),
+                           field_argument(connection, "depth", depth), error);
 }
 
-static bool is_within_rate(const connection *link, problem *why)
+static bool is_within_rate(const Connection *connection, carom_error *error)
 {
-    const serve_options *options = link->gate->site->setting.options;
-    allowance *left = &address_book_find(&link->gate->addresses, link->origin)->requests;
+    const ServeOptions *options = connection->gateway->host->setting.options;
+    Allowance *allowance = &address_book_find(&connection->gateway->addresses, connection->origin)->requests;
     double rate = CONNECTIONS_AN_ADDRESS_IS_WORTH * (double)options->operation_rate;
-    return allowance_take(left, rate, clock_now()) || refuse_rate(why, options);
+    return allowance_take(allowance, rate, clock_now()) || fail_rate(error, options);
 }
 
-static bool ask_world(connection *link, const route *way, const char *name, problem *why)
+static bool ask_world(Connection *connection, const Route *route, const char *name, carom_error *error)
 {
-    tree_query tree = {0};
-    if (way->kind == REQUEST_TREE && !read_tree_query(link, &tree, why))
+    TreeQuery tree = {0};
+    if (route->kind == REQUEST_TREE && !read_tree_query(connection, &tree, error))
         return false;
-    if (way->kind == REQUEST_OPERATION ? !is_within_rate(link, why) : !host_has_room(link->gate->site, why))
+    if (route->kind == REQUEST_OPERATION ? !is_within_rate(connection, error)
+                                         : !host_can_buffer(connection->gateway->host, error))
         return false;
-    if (!route_find_world(link, name, way->kind == REQUEST_REPLACE, why))
+    if (!route_find_world(connection, name, route->kind == REQUEST_REPLACE, error))
         return false;
-    exchange_begin(link, way->kind)->tree = tree;
-    exchange_ask(link);
+    exchange_begin(connection, route->kind)->tree = tree;
+    exchange_ask(connection);
     return true;
 }
 
 // A browser cannot see why an upgrade failed, so a plain request gets the same refusals.
-static bool serve_stream(connection *link, const route *way, const char *name, problem *why)
+static bool serve_stream(Connection *connection, const Route *route, const char *name, carom_error *error)
 {
-    (void)way;
-    if (!route_find_world(link, name, false, why) || !websocket_admit(link, why))
+    (void)route;
+    if (!route_find_world(connection, name, false, error) || !websocket_admit(connection, error))
         return false;
-    refuse(why, PROBLEM_INVALID, "", "this route needs a WebSocket");
-    respond_refusal(link, why, 426, "Upgrade: websocket\r\n");
+    fail(error, CAROM_ERROR_INVALID, "", "this route needs a WebSocket");
+    respond_error(connection, error, 426, "Upgrade: websocket\r\n");
     return true;
 }
 
 #define NEEDS(least) .needs_role = true, .needed = (least)
 
-static const route routes[] = {
+static const Route routes[] = {
     {"GET", "/healthz", .serve = serve_health},
     {"GET", "/demos", .serve = serve_demos},
     {"GET", "/metrics", serve_metrics, NEEDS(ROLE_VIEW)},
@@ -137,7 +138,7 @@ static const route routes[] = {
     {"GET", "/worlds/*/stream", serve_stream, NEEDS(ROLE_VIEW), .upgrades = true},
 };
 
-static const route file_route = {"GET", .serve = serve_file};
+static const Route file_route = {"GET", .serve = serve_file};
 
 static bool matches(const char *pattern, const char *path, char name[FIELD_SIZE])
 {
@@ -151,19 +152,19 @@ static bool matches(const char *pattern, const char *path, char name[FIELD_SIZE]
     return strcmp(pattern + before + 1, path + before + length) == 0;
 }
 
-void route_find(const char *method, const char *path, route_match *found)
+void route_find(const char *method, const char *path, RouteMatch *found)
 {
     char others[32] = "";
-    *found = (route_match){0};
-    for (const route *way = routes; way < routes + length_of(routes); way++) {
-        if (!matches(way->pattern, path, found->name))
+    *found = (RouteMatch){0};
+    for (const Route *route = routes; route < routes + count_of(routes); route++) {
+        if (!matches(route->pattern, path, found->name))
             continue;
-        if (strcmp(way->method, method) == 0) {
-            found->way = way;
+        if (strcmp(route->method, method) == 0) {
+            found->way = route;
             return;
         }
         size_t used = strlen(others);
-        (void)snprintf(others + used, sizeof others - used, "%s%s", used ? ", " : "", way->method);
+        (void)snprintf(others + used, sizeof others - used, "%s%s", used ? ", " : "", route->method);
     }
     (void)snprintf(found->allow, sizeof found->allow, "Allow: %s\r\n", *others ? others : file_route.method);
     (void)snprintf(found->name, sizeof found->name, "%s", path);

@@ -4,11 +4,11 @@
 #include "server/net/connection.h"
 
 // Reads the query of a request for a stream, and checks the limits on streams.
-bool websocket_admit(connection *link, problem *why);
+bool websocket_admit(Connection *connection, carom_error *error);
 
 // What happens on the socket.
-void websocket_open(connection *link);
-void websocket_receive(connection *link, const void *bytes, size_t size);
-void websocket_pong(connection *link);
-void websocket_write(connection *link);
-void websocket_closed(connection *link);
+void websocket_open(Connection *connection);
+void websocket_receive(Connection *connection, const void *bytes, size_t size);
+void websocket_pong(Connection *connection);
+void websocket_write(Connection *connection);
+void websocket_closed(Connection *connection);

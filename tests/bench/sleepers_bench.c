@@ -3,20 +3,20 @@
 #include <stdlib.h>
 
 #include "carom/carom.h"
-#include "protocol/simulation/simulation.h"
 #include "server/base/clock.h"
+#include "simulation/world/simulation.h"
 
 enum { COLUMNS = 400, ROWS = 250, WARM_TICKS = 120, TURNS = 100, TICKS_A_TURN = 10 };
 
-static simulation *load_stir(void)
+static Simulation *load_stir(void)
 {
     char path[4096];
     const char *folder = getenv("CAROM_SCENES");
     snprintf(path, sizeof path, "%s/stir.json", folder ? folder : ".");
-    problem why;
-    simulation *scene = simulation_load_file(path, &(simulation_options){WIDEST_LIMITS, .single_use = true}, &why);
+    carom_error error;
+    Simulation *scene = simulation_load_file(path, &(SimulationOptions){WIDEST_LIMITS, .single_use = true}, &error);
     if (!scene)
-        fprintf(stderr, "%s: %s\n", path, why.message);
+        fprintf(stderr, "%s: %s\n", path, error.message);
     return scene;
 }
 
@@ -63,7 +63,7 @@ static void print_row(const carom_world *world, double milliseconds, double alon
 
 int main(void)
 {
-    simulation *scene = load_stir();
+    Simulation *scene = load_stir();
     if (!scene)
         return 1;
     carom_world *worlds[] = {copy_world(simulation_physics(scene)), copy_world(simulation_physics(scene))};

@@ -3,16 +3,16 @@
 #include <stdio.h>
 #include <uv.h>
 
-#include "protocol/state/snapshot.h"
 #include "server/base/clock.h"
 #include "server/cli/command.h"
-#include "server/store/store.h"
+#include "server/storage/store.h"
+#include "simulation/state/snapshot.h"
 
 enum { RATE = 60, WARM_TICKS = 3 * RATE, TICKS = 10 * RATE, SNAPSHOTS = 20, MEMORY = 64 << 20 };
 
-static double physics_seconds(const simulation *world)
+static double physics_seconds(const Simulation *simulation)
 {
-    carom_step_stats stats = carom_world_stats(simulation_physics(world));
+    carom_step_stats stats = carom_world_stats(simulation_physics(simulation));
     double milliseconds = 0;
     for (size_t i = 0; i < stats.stage_count; i++)
         milliseconds += stats.stages[i].milliseconds;
@@ -20,16 +20,16 @@ static double physics_seconds(const simulation *world)
 }
 
 // All that a tick takes beyond the stages of its step counts as added: hashing, the journal, snapshots and the queue.
-static void time_ticks(history *past, store *disk)
+static void time_ticks(History *history, Store *store)
 {
-    outcome result = {.silent = true};
+    Outcome outcome = {.silent = true};
     double step = 0, added = 0, most_added = 0, longest = 0, first = clock_now();
     for (int tick = 0; tick < TICKS; tick++) {
         uv_sleep((unsigned)fmax(0, 1000 * (first + (double)tick / RATE - clock_now())));
         double start = clock_now();
-        history_step(past, NULL, &result);
-        store_save(disk, "w", past, false);
-        double whole = clock_now() - start, physics = physics_seconds(history_simulation(past));
+        history_step(history, NULL, &outcome);
+        store_save(store, "w", history, false);
+        double whole = clock_now() - start, physics = physics_seconds(history_simulation(history));
         step += physics;
         added += whole - physics;
         most_added = fmax(most_added, whole - physics);
@@ -37,16 +37,16 @@ static void time_ticks(history *past, store *disk)
     }
     printf("\"step_ms\": %g, \"added_ms\": %g, \"most_added_ms\": %g, \"longest_ms\": %g", 1000 * step / TICKS,
            1000 * added / TICKS, 1000 * most_added, 1000 * longest);
-    outcome_clear(&result);
+    outcome_clear(&outcome);
 }
 
 // They are all kept, as a history keeps them, so that each takes fresh memory.
-static void time_snapshots(const simulation *world)
+static void time_snapshots(const Simulation *simulation)
 {
-    snapshot *states[SNAPSHOTS];
+    Snapshot *states[SNAPSHOTS];
     double start = clock_now();
     for (int i = 0; i < SNAPSHOTS; i++)
-        states[i] = snapshot_take(world);
+        states[i] = snapshot_take(simulation);
     printf("\"snapshot_ms\": %g, \"snapshot_bytes\": %zu", 1000 * (clock_now() - start) / SNAPSHOTS, states[0]->bytes);
     for (int i = 0; i < SNAPSHOTS; i++)
         snapshot_release(states[i]);
@@ -56,21 +56,21 @@ int main(int count, char **words)
 {
     if (count != 3)
         return STATUS_WRONG_CALL;
-    problem why;
-    simulation *world = simulation_load_file(words[1], &(simulation_options){.limits = WIDEST_LIMITS}, &why);
-    store *disk = world ? store_open(&(store_options){words[2], .history_size = MEMORY}, &why) : NULL;
-    if (!disk)
-        return complain_of_input(words[1], &why);
-    outcome result = {.silent = true};
-    history *past = history_create(world, MEMORY);
+    carom_error error;
+    Simulation *simulation = simulation_load_file(words[1], &(SimulationOptions){.limits = WIDEST_LIMITS}, &error);
+    Store *store = simulation ? store_open(&(StoreOptions){words[2], .history_size = MEMORY}, &error) : NULL;
+    if (!store)
+        return complain_of_input(words[1], &error);
+    Outcome outcome = {.silent = true};
+    History *history = history_create(simulation, MEMORY);
     for (int tick = 0; tick < WARM_TICKS; tick++)
-        history_step(past, NULL, &result);
-    outcome_clear(&result);
+        history_step(history, NULL, &outcome);
+    outcome_clear(&outcome);
     printf("{");
-    time_ticks(past, disk);
+    time_ticks(history, store);
     printf(", ");
-    time_snapshots(world);
+    time_snapshots(simulation);
     printf("}\n");
-    history_destroy(past);
-    return store_close(disk) ? STATUS_OK : STATUS_BAD_INPUT;
+    history_destroy(history);
+    return store_close(store) ? STATUS_OK : STATUS_BAD_INPUT;
 }

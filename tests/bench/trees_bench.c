@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "bench/trees/sections.h"
-#include "protocol/mesh_file/mesh_file.h"
+#include "server/import/mesh_file.h"
 
 int main(int count, char **words)
 {

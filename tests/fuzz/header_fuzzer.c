@@ -3,28 +3,28 @@
 
 #include "server/net/addresses.h"
 #include "server/net/guard.h"
-#include "server/stage/tree_view.h"
+#include "server/runner/tree_view.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
     static const char *allowed[] = {"https://a.example/", "a.example"};
-    static const serve_options options = {
+    static const ServeOptions options = {
         .tokens = {"v", NULL, "admin"}, .allowed_origins = {allowed, 1}, .allowed_hosts = {allowed + 1, 1}};
-    arena memory = {0};
+    Arena arena = {0};
     char *rest = NULL;
-    const char *first = strtok_r(arena_copy(&memory, bytes, size), "\n", &rest);
+    const char *first = strtok_r(arena_copy(&arena, bytes, size), "\n", &rest);
     const char *second = strtok_r(NULL, "\n", &rest), *third = strtok_r(NULL, "\n", &rest);
 
-    guard door;
-    problem why;
-    role granted = ROLE_VIEW;
-    guard_init(&door, &options, true, &why);
-    guard_check_host(&door, first, &why);
-    guard_check_origin(&door, second, first, &why);
-    if (guard_check_token(&door, third, ROLE_PLAY, &granted, &why) && (!third || strcmp(third, "admin") != 0))
+    Guard guard;
+    carom_error error;
+    Role granted = ROLE_VIEW;
+    guard_init(&guard, &options, true, &error);
+    guard_check_host(&guard, first, &error);
+    guard_check_origin(&guard, second, first, &error);
+    if (guard_check_token(&guard, third, ROLE_PLAY, &granted, &error) && (!third || strcmp(third, "admin") != 0))
         abort();
-    address_parse(first ? first : "", &(address){0});
-    tree_query_read(&(tree_query){0}, first, second, third, &why);
-    arena_free(&memory);
+    address_parse(first ? first : "", &(Address){0});
+    tree_query_read(&(TreeQuery){0}, first, second, third, &error);
+    arena_free(&arena);
     return 0;
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "carom/carom.h"
-#include "protocol/state/state.h"
+#include "simulation/state/state.h"
 #include "world/image.h"
 #include "world_checks.h"
 
@@ -37,20 +37,22 @@ static const char SCENE[] = JSON({
 });
 // clang-format on
 
-static simulation *world; // of every input
+static Simulation *simulation; // of every input
 static carom_snapshot *sound;
 
 static void set_the_scene(void)
 {
-    problem why;
-    world = simulation_load(SCENE, sizeof SCENE - 1, ENCODING_JSON, &(simulation_options){.limits = FUZZ_LIMITS}, &why);
-    outcome result = {0};
-    simulation_report_contacts(world, true);
+    carom_error error;
+    simulation =
+        simulation_load(SCENE, sizeof SCENE - 1, ENCODING_JSON, &(SimulationOptions){.limits = FUZZ_LIMITS}, &error);
+    Outcome outcome = {0};
+    simulation_report_contacts(simulation, true);
     for (int tick = 0; tick < 45; tick++)
-        simulation_step(world, NULL, &result);
-    outcome_clear(&result);
-    carom_world_grab(world->physics, 1, carom_world_definition(world->physics).next_id - 1, (carom_vector){0}, NULL);
-    sound = carom_snapshot_create(world->physics);
+        simulation_step(simulation, NULL, &outcome);
+    outcome_clear(&outcome);
+    carom_world_grab(simulation->physics, 1, carom_world_definition(simulation->physics).next_id - 1, (carom_vector){0},
+                     NULL);
+    sound = carom_snapshot_create(simulation->physics);
 }
 
 typedef struct {
@@ -70,15 +72,15 @@ static void damage_state(carom_world *physics, edit change)
     memcpy(&word, at, sizeof word);
     memcpy(&other, words + change.value % count * sizeof other, sizeof other);
     const uint32_t ways[] = {change.value, other, word + change.value % 9 - 4, word ^ 1U << change.value % 32};
-    memcpy(at, &ways[change.way % length_of(ways)], sizeof word);
+    memcpy(at, &ways[change.way % count_of(ways)], sizeof word);
 }
 
 // Whole edits change words of the state. Three bytes left over change one of the image, which may be of its frame.
 static byte_span damaged_image(const uint8_t *bytes, size_t size)
 {
     for (edit change; size >= sizeof change; bytes += sizeof change, size -= sizeof change)
-        damage_state(world->physics, *(edit *)memcpy(&change, bytes, sizeof change));
-    byte_span image = image_write(world->physics);
+        damage_state(simulation->physics, *(edit *)memcpy(&change, bytes, sizeof change));
+    byte_span image = image_write(simulation->physics);
     if (size == 3)
         ((uint8_t *)image.bytes)[(size_t)(bytes[0] << 8 | bytes[1]) % image.size] ^= bytes[2];
     image_seal((char *)image.bytes, image.size);
@@ -102,9 +104,9 @@ static void use(carom_world *physics)
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
-    if (!world)
+    if (!simulation)
         set_the_scene();
-    carom_world *physics = world->physics;
+    carom_world *physics = simulation->physics;
     carom_world_restore(physics, sound);
     uint64_t hash = carom_world_hash(physics);
     byte_span image = damaged_image(bytes, size);

@@ -11,29 +11,29 @@ static const char SCENE[] =
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
-    problem why;
-    outcome result = {0};
-    simulation *world =
-        simulation_load(SCENE, sizeof SCENE - 1, ENCODING_JSON, &(simulation_options){.limits = FUZZ_LIMITS}, &why);
-    history *past = history_create(world, 1 << 20);
-    history_step(past, NULL, &result);
-    uint64_t before = carom_world_hash(simulation_physics(world));
+    carom_error error;
+    Outcome outcome = {0};
+    Simulation *simulation =
+        simulation_load(SCENE, sizeof SCENE - 1, ENCODING_JSON, &(SimulationOptions){.limits = FUZZ_LIMITS}, &error);
+    History *history = history_create(simulation, 1 << 20);
+    history_step(history, NULL, &outcome);
+    uint64_t before = carom_world_hash(simulation_physics(simulation));
 
-    operation *request = operation_read(bytes, size, encoding_of(bytes, size), (actor){1, ROLE_ADMIN});
-    for (int ticks = 1; !history_apply(past, request, NULL, &result); ticks++)
+    Operation *operation = operation_read(bytes, size, encoding_of(bytes, size), (Actor){1, ROLE_ADMIN});
+    for (int ticks = 1; !history_apply(history, operation, NULL, &outcome); ticks++)
         if (ticks == MOST_TICKS)
-            history_interrupt(past);
-    if (operation_problem(request)->code != PROBLEM_NONE && carom_world_hash(simulation_physics(world)) != before)
+            history_interrupt(history);
+    if (operation_error(operation)->code != CAROM_OK && carom_world_hash(simulation_physics(simulation)) != before)
         abort();
-    writer reply = {.format = ENCODING_JSON};
-    operation_write_reply(request, &reply);
+    Writer reply = {.format = ENCODING_JSON};
+    operation_write_reply(operation, &reply);
     require_readable(&reply);
 
-    history_step(past, NULL, &result);
-    history_leave(past, 1, &result);
-    describe_world(world, true);
-    operation_destroy(request);
-    outcome_clear(&result);
-    history_destroy(past);
+    history_step(history, NULL, &outcome);
+    history_leave(history, 1, &outcome);
+    describe_world(simulation, true);
+    operation_destroy(operation);
+    outcome_clear(&outcome);
+    history_destroy(history);
     return 0;
 }

@@ -3,19 +3,19 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
 {
-    problem why;
-    simulation *world =
-        simulation_load(bytes, size, encoding_of(bytes, size), &(simulation_options){.limits = FUZZ_LIMITS}, &why);
-    if (!world) {
-        writer error = {.format = ENCODING_MESSAGEPACK};
-        write_problem(&error, &why);
-        require_readable(&error);
+    carom_error error;
+    Simulation *simulation =
+        simulation_load(bytes, size, encoding_of(bytes, size), &(SimulationOptions){.limits = FUZZ_LIMITS}, &error);
+    if (!simulation) {
+        Writer reply = {.format = ENCODING_MESSAGEPACK};
+        write_bare_error(&reply, &error);
+        require_readable(&reply);
         return 0;
     }
-    outcome result = {0};
-    simulation_step(world, NULL, &result);
-    describe_world(world, true);
-    outcome_clear(&result);
-    simulation_destroy(world);
+    Outcome outcome = {0};
+    simulation_step(simulation, NULL, &outcome);
+    describe_world(simulation, true);
+    outcome_clear(&outcome);
+    simulation_destroy(simulation);
     return 0;
 }

@@ -3,24 +3,24 @@
 
 #include "world_checks.h"
 
-static void round_trip(const uint8_t *bytes, size_t size, encoding format)
+static void round_trip(const uint8_t *bytes, size_t size, Encoding format)
 {
-    arena memory = {0};
-    problem why;
-    const value *first = value_parse(&memory, bytes, size, format, &why);
-    writer once = {.format = format}, twice = {.format = format};
+    Arena arena = {0};
+    carom_error error;
+    const Value *first = value_parse(&arena, bytes, size, format, &error);
+    Writer once = {.format = format}, twice = {.format = format};
     if (first) {
         write_value(&once, first);
-        const value *second = value_parse(&memory, once.bytes.items, once.bytes.count, format, &why);
+        const Value *second = value_parse(&arena, once.bytes.items, once.bytes.count, format, &error);
         if (!second)
             abort();
         write_value(&twice, second);
         if (once.bytes.count != twice.bytes.count || memcmp(once.bytes.items, twice.bytes.items, once.bytes.count) != 0)
             abort();
     }
-    list_free(&once.bytes);
-    list_free(&twice.bytes);
-    arena_free(&memory);
+    array_free(&once.bytes);
+    array_free(&twice.bytes);
+    arena_free(&arena);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)

@@ -87,13 +87,13 @@ static void live(uint64_t *seed, thing *it, carom_id id)
         it->points[i] = advance(it->points[i], scatter(seed, state->velocity, it->jolt));
 }
 
-static void show(picture *shown, const thing *it)
+static void show(FrameState *state, const thing *it)
 {
     carom_surface points = {.vertices = it->points, .vertex_count = it->point_count};
     if (it->soft)
-        list_push(&shown->soft, (carom_soft_state){.id = it->state.id, .surface = points});
+        array_push(&state->soft, (carom_soft_state){.id = it->state.id, .surface = points});
     else
-        list_push(&shown->bodies, it->state);
+        array_push(&state->bodies, it->state);
 }
 
 int main(int count, char **words)
@@ -102,12 +102,12 @@ int main(int count, char **words)
         return 2;
     uint64_t seed = strtoull(words[1], NULL, 10);
     bool velocities = seed % 2;
-    packed_chain *chain = packed_create(velocities);
+    PackedStream *stream = packed_create(velocities);
     thing things[SLOTS] = {0};
-    writer out = {.format = ENCODING_MESSAGEPACK};
-    buffer data = {0};
+    Writer out = {.format = ENCODING_MESSAGEPACK};
+    Buffer data = {0};
     for (uint64_t tick = 0; tick < TICKS; tick++) {
-        picture moved = {0}, everything = {0};
+        FrameState moved = {0}, everything = {0};
         for (carom_id slot = 0; slot < SLOTS; slot++) {
             live(&seed, &things[slot], slot + 1 == SLOTS ? UINT32_MAX : 1 + slot * slot);
             if (things[slot].exists)
@@ -116,17 +116,17 @@ int main(int count, char **words)
                 show(&moved, &things[slot]);
         }
         frame_write_rows(&out, tick, false, &moved, velocities);
-        packed_encode(chain, &moved, &data);
+        packed_encode(stream, &moved, &data);
         frame_write_packed(&out, tick, false, &data);
         frame_write_rows(&out, tick, true, &everything, velocities);
-        packed_encode_key(chain, &everything, &data);
+        packed_encode_key(stream, &everything, &data);
         frame_write_packed(&out, tick, true, &data);
-        picture_free(&moved);
-        picture_free(&everything);
+        frame_state_free(&moved);
+        frame_state_free(&everything);
     }
     bool written = fwrite(out.bytes.items, 1, out.bytes.count, stdout) == out.bytes.count;
-    list_free(&out.bytes);
-    list_free(&data);
-    packed_destroy(chain);
+    array_free(&out.bytes);
+    array_free(&data);
+    packed_destroy(stream);
     return !written;
 }

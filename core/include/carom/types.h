@@ -65,13 +65,27 @@ typedef enum {
     CAROM_ERROR_NOT_FOUND, // an id or a holder names nothing, or a thing of another kind
     CAROM_ERROR_LIMIT,     // there would be too much of something
     CAROM_ERROR_MEMORY,
+
+    // The calls of this API never report the codes below. The scene reader and the server do, in the same type.
+    CAROM_ERROR_SYNTAX,
+    CAROM_ERROR_UNKNOWN_KEY,
+    CAROM_ERROR_UNKNOWN_OP,
+    CAROM_ERROR_UNAUTHORIZED,
+    CAROM_ERROR_FORBIDDEN,
+    CAROM_ERROR_CONFLICT,
+    CAROM_ERROR_TOO_LARGE,
+    CAROM_ERROR_RATE_LIMITED,
+    CAROM_ERROR_UNSTABLE,
+    CAROM_ERROR_STORAGE,
+    CAROM_ERROR_UNAVAILABLE,
 } carom_status;
 
 // Why a call failed; one that succeeds leaves it as it is. Every `error` argument may be NULL.
 typedef struct {
     carom_status code;
-    char path[96]; // the field at fault, spelled as in a scene, such as "parts[2].shape.radius"; may be empty
-    char message[224];
+    char path[192]; // the field at fault, spelled as in a scene, such as "parts[2].shape.radius"; may be empty
+    char message[384];
+    unsigned line, column; // of a syntax error in text, from 1; otherwise 0
 } carom_error;
 
 #endif

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "bench/fanout/fanout.h"
-#include "protocol/value/writer.h"
+#include "protocol/encoding/writer.h"
 #include "server/base/clock.h"
 
 enum { READ_SIZE = 1 << 16, FINAL_BINARY = 0x82, PING = 0x89, PONG = 0x8a, MASKED = 0x80 };
@@ -17,7 +17,7 @@ typedef struct {
     int socket;
     unsigned world;
     bool upgraded, joined;
-    buffer input;
+    Buffer input;
     size_t frames;
 } viewer;
 
@@ -32,7 +32,7 @@ typedef struct {
     viewer *viewers;
     size_t count, joined;
     size_t bytes;
-    LIST(arrival) arrivals;
+    ARRAY(arrival) arrivals;
 } crowd;
 
 static _Noreturn void give_up(const char *what)
@@ -56,18 +56,18 @@ static void connect_viewer(const crowd *all, viewer *one, unsigned port)
 
 static void take_message(crowd *all, viewer *one, const uint8_t *bytes, size_t size)
 {
-    arena memory = {0};
-    problem why;
-    const value *message = value_parse(&memory, bytes, size, ENCODING_MESSAGEPACK, &why);
+    Arena arena = {0};
+    carom_error error;
+    const Value *message = value_parse(&arena, bytes, size, ENCODING_MESSAGEPACK, &error);
     if (value_get(message, "key")) {
         all->joined += !one->joined;
         one->joined = true;
         one->frames++;
         all->bytes += size;
         double offset = clock_now() - value_number(value_get(message, "tick")) / TICK_RATE;
-        list_push(&all->arrivals, (arrival){one->world, offset});
+        array_push(&all->arrivals, (arrival){one->world, offset});
     }
-    arena_free(&memory);
+    arena_free(&arena);
 }
 
 // Returns the bytes that it used, or 0 if it needs more. Messages in fragments, such as a hello, are passed over.
@@ -95,8 +95,8 @@ static size_t take(crowd *all, viewer *one, const uint8_t *bytes, size_t size)
 
 static void receive(crowd *all, viewer *one)
 {
-    buffer *input = &one->input;
-    list_reserve(input, input->count + READ_SIZE);
+    Buffer *input = &one->input;
+    array_reserve(input, input->count + READ_SIZE);
     ssize_t size = recv(one->socket, input->items + input->count, READ_SIZE, 0);
     if (size <= 0)
         give_up("the server closed a stream");
@@ -104,14 +104,14 @@ static void receive(crowd *all, viewer *one)
     size_t used = 0;
     for (size_t more; (more = take(all, one, input->items + used, input->count - used));)
         used += more;
-    list_erase(input, 0, used);
+    array_erase(input, 0, used);
 }
 
 static void read_until(crowd *all, double end, bool only_until_joined)
 {
     while (clock_now() < end && !(only_until_joined && all->joined == all->count)) {
         struct epoll_event ready[256];
-        int count = epoll_wait(all->poller, ready, length_of(ready), 1);
+        int count = epoll_wait(all->poller, ready, count_of(ready), 1);
         for (int i = 0; i < count; i++)
             receive(all, ready[i].data.ptr);
     }
@@ -169,8 +169,8 @@ int watch(unsigned port, unsigned worlds, unsigned viewers, unsigned seconds)
     print_figures(&all, worlds, seconds);
 
     for (unsigned i = 0; i < viewers; i++)
-        list_free(&all.viewers[i].input);
-    list_free(&all.arrivals);
+        array_free(&all.viewers[i].input);
+    array_free(&all.arrivals);
     free(all.viewers);
     return 0;
 }

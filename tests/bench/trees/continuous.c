@@ -4,17 +4,17 @@
 #include <stdio.h>
 
 #include "bench/trees/sections.h"
-#include "protocol/value/value.h"
+#include "protocol/encoding/value.h"
 
 typedef struct {
     int hits, clear, misses, false_alarms;
 } tally;
 
-static bool read_points(const value *list, dvec3 *points)
+static bool read_points(const Value *list, dvec3 *points)
 {
     if (!list || list->type != VALUE_ARRAY || list->count != 4)
         return false;
-    for (const value *point = list->items; point < list->items + 4; point++) {
+    for (const Value *point = list->items; point < list->items + 4; point++) {
         if (point->type != VALUE_ARRAY || point->count != 3)
             return false;
         *points++ = (dvec3){value_number(point->items), value_number(point->items + 1), value_number(point->items + 2)};
@@ -24,9 +24,9 @@ static bool read_points(const value *list, dvec3 *points)
 
 static bool judge_line(const char *line, bool edges, tally *score)
 {
-    arena memory = {0};
-    problem why;
-    const value *query = value_parse(&memory, line, strlen(line), ENCODING_JSON, &why), *hit = value_get(query, "hit");
+    Arena arena = {0};
+    carom_error error;
+    const Value *query = value_parse(&arena, line, strlen(line), ENCODING_JSON, &error), *hit = value_get(query, "hit");
     moving_points motion;
     bool sound =
         hit && read_points(value_get(query, "start"), motion.start) && read_points(value_get(query, "end"), motion.end);
@@ -38,7 +38,7 @@ static bool judge_line(const char *line, bool edges, tally *score)
         score->misses += hit->boolean && !found;
         score->false_alarms += found && !hit->boolean;
     }
-    arena_free(&memory);
+    arena_free(&arena);
     return sound;
 }
 

@@ -4,10 +4,10 @@
 
 #include "bench/trees/sections.h"
 #include "carom/tree.h"
-#include "protocol/base/list.h"
-#include "protocol/mesh_file/mesh_file.h"
+#include "protocol/base/buffer.h"
+#include "server/import/mesh_file.h"
 
-static void write_obj(const draft *mesh, buffer *file)
+static void write_obj(const draft *mesh, Buffer *file)
 {
     char line[100];
     array_each (const dvec3, at, &mesh->vertices)
@@ -18,7 +18,7 @@ static void write_obj(const draft *mesh, buffer *file)
                                        face->corners[2] + 1));
 }
 
-static void write_stl(const draft *mesh, buffer *file)
+static void write_stl(const draft *mesh, Buffer *file)
 {
     static const char zeros[80] = "";
     buffer_append(file, zeros, sizeof zeros);
@@ -33,14 +33,14 @@ static void write_stl(const draft *mesh, buffer *file)
 }
 
 // Prints the microseconds that a triangle took.
-static carom_mesh *time_reading(const draft *source, void (*write)(const draft *mesh, buffer *file))
+static carom_mesh *time_reading(const draft *source, void (*write)(const draft *mesh, Buffer *file))
 {
-    buffer file = {0};
+    Buffer file = {0};
     write(source, &file);
     double start = processor_seconds();
     carom_mesh *mesh = mesh_file_parse("ring", file.items, file.count, NULL);
     printf(" %.2f |", 1e6 * (processor_seconds() - start) / source->triangles.count);
-    list_free(&file);
+    array_free(&file);
     return mesh;
 }
 

@@ -5,59 +5,59 @@
 #include "server/net/guard.h"
 
 // -1 for a refusal.
-static int role_of(const guard *door, const char *token)
+static int role_of(const Guard *guard, const char *token)
 {
-    role granted = ROLE_VIEW;
-    problem why;
-    return guard_check_token(door, token, ROLE_VIEW, &granted, &why) ? (int)granted : -1;
+    Role granted = ROLE_VIEW;
+    carom_error error;
+    return guard_check_token(guard, token, ROLE_VIEW, &granted, &error) ? (int)granted : -1;
 }
 
-static guard make_guard(const serve_options *options, bool loopback)
+static Guard make_guard(const ServeOptions *options, bool loopback)
 {
-    guard door;
-    problem why;
-    cr_assert(guard_init(&door, options, loopback, &why));
-    return door;
+    Guard guard;
+    carom_error error;
+    cr_assert(guard_init(&guard, options, loopback, &error));
+    return guard;
 }
 
-Test(guard, a_token_locks_its_role_and_those_above)
+Test(Guard, a_token_locks_its_role_and_those_above)
 {
-    const serve_options options = {.tokens[ROLE_PLAY] = "abc"};
-    guard door = make_guard(&options, true);
-    cr_assert_eq(role_of(&door, NULL), ROLE_VIEW);
-    cr_assert_eq(role_of(&door, "abc"), ROLE_PLAY);
-    cr_assert_eq(role_of(&door, "ab"), -1);
-    cr_assert_eq(role_of(&door, "abcabc"), -1);
+    const ServeOptions options = {.tokens[ROLE_PLAY] = "abc"};
+    Guard guard = make_guard(&options, true);
+    cr_assert_eq(role_of(&guard, NULL), ROLE_VIEW);
+    cr_assert_eq(role_of(&guard, "abc"), ROLE_PLAY);
+    cr_assert_eq(role_of(&guard, "ab"), -1);
+    cr_assert_eq(role_of(&guard, "abcabc"), -1);
 }
 
-Test(guard, beyond_loopback_each_server_makes_up_an_admin_token_of_its_own)
+Test(Guard, beyond_loopback_each_server_makes_up_an_admin_token_of_its_own)
 {
-    const serve_options options = {0};
-    guard first, second;
-    problem why;
-    cr_assert(guard_init(&first, &options, false, &why) && guard_init(&second, &options, false, &why));
+    const ServeOptions options = {0};
+    Guard first, second;
+    carom_error error;
+    cr_assert(guard_init(&first, &options, false, &error) && guard_init(&second, &options, false, &error));
     cr_assert_eq(strlen(first.tokens[ROLE_ADMIN]), 32);
     cr_assert_eq(role_of(&first, NULL), ROLE_PLAY);
     cr_assert_eq(role_of(&first, first.tokens[ROLE_ADMIN]), ROLE_ADMIN);
     cr_assert_eq(role_of(&first, second.tokens[ROLE_ADMIN]), -1);
 }
 
-Test(guard, names_that_only_look_local_are_refused)
+Test(Guard, names_that_only_look_local_are_refused)
 {
-    const serve_options options = {0};
-    guard door = make_guard(&options, true);
-    problem why;
+    const ServeOptions options = {0};
+    Guard guard = make_guard(&options, true);
+    carom_error error;
     const char *local[] = {"localhost", "LOCALHOST:80", "game.localhost:1", "127.0.0.2:8080", "[::1]:8080"};
     const char *foreign[] = {"localhost.example", "127.0.0.1.example:80", "mylocalhost", "192.0.2.1", "[", ""};
-    for (size_t i = 0; i < length_of(local); i++)
-        cr_assert(guard_check_host(&door, local[i], &why), "%s", local[i]);
-    for (size_t i = 0; i < length_of(foreign); i++)
-        cr_assert_not(guard_check_host(&door, foreign[i], &why), "%s", foreign[i]);
+    for (size_t i = 0; i < count_of(local); i++)
+        cr_assert(guard_check_host(&guard, local[i], &error), "%s", local[i]);
+    for (size_t i = 0; i < count_of(foreign); i++)
+        cr_assert_not(guard_check_host(&guard, foreign[i], &error), "%s", foreign[i]);
 }
 
-static address parse(const char *text)
+static Address parse(const char *text)
 {
-    address parsed = 0;
+    Address parsed = 0;
     cr_assert(address_parse(text, &parsed));
     return parsed;
 }
@@ -72,11 +72,11 @@ Test(addresses, one_household_is_one_address)
 
 Test(addresses, those_that_use_nothing_are_forgotten)
 {
-    address_book book = {0};
+    AddressBook book = {0};
     address_book_find(&book, 5000)->streams = 1;
-    for (address key = 0; key < 10000; key++)
+    for (Address key = 0; key < 10000; key++)
         address_book_find(&book, key);
     cr_assert_lt(book.uses.count, 100);
     cr_assert_eq(address_book_find(&book, 5000)->streams, 1);
-    list_free(&book.uses);
+    array_free(&book.uses);
 }

@@ -1,0 +1,189 @@
+#include "protocol/schema/schema.h"
+
+#include <assert.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "protocol/base/suggest.h"
+
+enum { MOST_KEYS = 48, MOST_VARIANTS = 32, LARGEST_RECORD = 2048 };
+
+typedef struct {
+    const SchemaKey *rows[MOST_KEYS];
+    size_t count;
+} KeySet;
+
+static void add_keys(KeySet *keys, const SchemaKey *row)
+{
+    for (; row && row->name; row++) {
+        assert(keys->count < MOST_KEYS);
+        keys->rows[keys->count++] = row;
+    }
+}
+
+static KeySet keys_of(const Schema *schema, int variant)
+{
+    KeySet keys = {0};
+    if (schema->tag)
+        add_keys(&keys, schema->variants[variant]->keys);
+    add_keys(&keys, schema->keys);
+    return keys;
+}
+
+const SchemaKey *schema_key_at(const Schema *schema, int variant, size_t index)
+{
+    KeySet keys = keys_of(schema, variant);
+    return index < keys.count ? keys.rows[index] : NULL;
+}
+
+size_t key_size(const SchemaKey *key)
+{
+    return (key->type->size ? key->type->size : key->schema->size) * (key->count ? key->count : 1);
+}
+
+void schema_set_defaults(const Schema *schema, int variant, void *record)
+{
+    memset(record, 0, schema->size);
+    if (schema->start)
+        schema->start(record, variant);
+    if (schema->tag)
+        memcpy((char *)record + schema->tag_offset, &variant, sizeof variant);
+}
+
+bool fail_type(SchemaReader *in, const Value *item, const char *wanted)
+{
+    static const char *const found[] = {
+        [VALUE_NULL] = "null",     [VALUE_BOOLEAN] = "true or false", [VALUE_INTEGER] = "a number",
+        [VALUE_REAL] = "a number", [VALUE_STRING] = "a string",       [VALUE_BYTES] = "binary",
+        [VALUE_MAP] = "a map",
+    };
+    if (item->type == VALUE_ARRAY)
+        return fail(in->error, CAROM_ERROR_INVALID, "", "is a list of %u, but must be %s", item->count, wanted);
+    return fail(in->error, CAROM_ERROR_INVALID, "", "is %s, but must be %s", found[item->type], wanted);
+}
+
+bool fail_choice(SchemaReader *in, const Value *item, const char *const *choices)
+{
+    char known[256];
+    words_join(choices, known, sizeof known);
+    if (!item)
+        return fail(in->error, CAROM_ERROR_INVALID, "", "is missing; it must be %s", known);
+    if (item->type != VALUE_STRING)
+        return fail_type(in, item, known);
+    Suggestion suggestion = {.word = item->text};
+    for (; *choices; choices++)
+        suggestion_offer(&suggestion, *choices);
+    return fail(in->error, CAROM_ERROR_INVALID, "", "is \"%.40s\" (did you mean \"%s\"?), but must be %s", item->text,
+                suggestion.nearest, known);
+}
+
+bool require_one_of(SchemaReader *in, const Value *map, const char *const *keys)
+{
+    const char *found = NULL;
+    for (const char *const *key = keys; *key; key++) {
+        if (found && value_get(map, *key))
+            return fail(in->error, CAROM_ERROR_INVALID, *key, "cannot go with \"%s\"; give one of them", found);
+        found = value_get(map, *key) ? *key : found;
+    }
+    char known[128];
+    words_join(keys, known, sizeof known);
+    return found || fail(in->error, CAROM_ERROR_INVALID, keys[0], "is missing; give %s", known);
+}
+
+static bool read_tag(SchemaReader *in, const Schema *schema, const Value *map, int *variant)
+{
+    const char *names[MOST_VARIANTS + 1] = {0};
+    for (size_t i = 0; i < MOST_VARIANTS && schema->variants[i]; i++)
+        names[i] = schema->variants[i]->name;
+    const Value *tag = value_get(map, schema->tag);
+    *variant = word_index(names, value_text(tag));
+    if (*variant >= 0)
+        return true;
+    fail_choice(in, tag, names);
+    return error_within(in->error, "%s", schema->tag);
+}
+
+static bool fail_key(SchemaReader *in, const KeySet *keys, const char *owner, const char *name)
+{
+    Suggestion suggestion = {.word = name};
+    for (size_t i = 0; i < keys->count; i++)
+        suggestion_offer(&suggestion, keys->rows[i]->name);
+    if (!suggestion.nearest)
+        return fail(in->error, CAROM_ERROR_UNKNOWN_KEY, name, "unknown key \"%.40s\"; this %s has none", name, owner);
+    return fail(in->error, CAROM_ERROR_UNKNOWN_KEY, name, "unknown key \"%.40s\" in this %s; did you mean \"%s\"?",
+                name, owner, suggestion.nearest);
+}
+
+// Finds each member's row, and refuses a member that has none or shares one.
+static bool match_members(SchemaReader *in, const Schema *schema, const KeySet *keys, const char *owner, Value *map,
+                          Value **given)
+{
+    const Value *tag = schema->tag ? value_get(map, schema->tag) : NULL;
+    for (Member *next = map->members; next < map->members + map->count; next++) {
+        if (&next->content == tag)
+            continue;
+        size_t row = 0;
+        while (row < keys->count &&
+               (keys->rows[row]->name[0] != next->key[0] || strcmp(keys->rows[row]->name, next->key) != 0))
+            row++;
+        if (row < keys->count ? given[row] != NULL : tag && strcmp(next->key, schema->tag) == 0)
+            return fail(in->error, CAROM_ERROR_INVALID, next->key, "is given twice; keep one");
+        if (row == keys->count)
+            return fail_key(in, keys, owner, next->key);
+        given[row] = &next->content;
+    }
+    return true;
+}
+
+bool schema_read(SchemaReader *in, const Schema *schema, Value *map, void *record)
+{
+    int variant = 0;
+    if (map->type != VALUE_MAP)
+        return fail_type(in, map, "a map, as {…}");
+    if (schema->tag && !read_tag(in, schema, map, &variant))
+        return false;
+    schema_set_defaults(schema, variant, record);
+    KeySet keys = keys_of(schema, variant);
+    Value *given[MOST_KEYS] = {0};
+    if (!match_members(in, schema, &keys, schema->tag ? schema->variants[variant]->name : schema->name, map, given))
+        return false;
+    for (size_t i = 0; i < keys.count; i++) {
+        const SchemaKey *key = keys.rows[i];
+        if (!given[i] && key->required)
+            return fail(in->error, CAROM_ERROR_INVALID, key->name, "is missing. %s", key->help);
+        if (given[i] && !key->type->read(in, key, given[i], (char *)record + key->offset))
+            return error_within(in->error, "%s", key->name);
+    }
+    return !schema->finish || schema->finish(in, map, record);
+}
+
+void schema_write_keys(SchemaWriter *to, const Schema *schema, const void *record)
+{
+    int variant = 0;
+    if (schema->tag) {
+        memcpy(&variant, (const char *)record + schema->tag_offset, sizeof variant);
+        write_string(write_key(to->out, schema->tag), schema->variants[variant]->name);
+    }
+    _Alignas(double) char defaults[LARGEST_RECORD];
+    assert(schema->size <= sizeof defaults);
+    schema_set_defaults(schema, variant, defaults);
+    KeySet keys = keys_of(schema, variant);
+    for (size_t i = 0; i < keys.count; i++) {
+        const SchemaKey *key = keys.rows[i];
+        const char *source = (const char *)record + key->offset;
+        bool matters = key->is_written
+                           ? key->is_written(record)
+                           : key->always || key->required || memcmp(source, defaults + key->offset, key_size(key)) != 0;
+        if (key->type->write && matters) {
+            write_key(to->out, key->name);
+            key->type->write(to, key, source);
+        }
+    }
+}
+
+void schema_write(SchemaWriter *to, const Schema *schema, const void *record)
+{
+    write_map(to->out);
+    schema_write_keys(to, schema, record);
+    write_end(to->out);
+}

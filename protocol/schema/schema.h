@@ -1,0 +1,96 @@
+// A form is a table that ties the keys of a map to the members of a struct. Checking, reading, writing, the errors and
+// the JSON Schema all follow from it.
+#pragma once
+
+#include "protocol/encoding/writer.h"
+
+typedef struct Schema Schema;
+typedef struct SchemaKey SchemaKey;
+
+typedef struct {
+    Arena *memory; // for what the record points to; the values that were read may go first
+    carom_error *error;
+    bool trusted;                 // our own saved state, which may have drifted out of the ranges
+    struct SceneReading *reading; // for the key types of scenes
+} SchemaReader;
+
+typedef struct {
+    Writer *out;
+    struct SceneWriting *writing;
+} SchemaWriter;
+
+typedef struct {
+    Writer *out;
+    ARRAY(const Schema *) schemas; // those referred to so far
+} JsonSchemaWriter;
+
+typedef struct {
+    size_t size; // of the member, or of each of its `count` items; 0 for the size of the key's form
+    bool (*read)(SchemaReader *in, const SchemaKey *key, Value *item, void *target);
+    void (*write)(SchemaWriter *to, const SchemaKey *key, const void *source); // NULL if the key is only read
+    void (*describe)(JsonSchemaWriter *json_schema, const SchemaKey *key);     // writes into an open map
+} KeyType;
+
+struct SchemaKey {
+    const char *name;
+    const KeyType *type;
+    size_t offset; // of its member in the record
+    const char *help;
+    double low, high; // of a number, or of a list's length
+    unsigned count;   // of numbers in a short list of fixed length, such as a vector
+    bool required;
+    bool no_default;                        // to leave it out is not the same as to give any one value
+    bool always;                            // written even at its default
+    bool (*is_written)(const void *record); // overrides both that and the default
+    const char *const *choices;             // up to a NULL
+    const Schema *schema;                   // of a nested map
+    const SchemaKey *item;                  // of a list
+    size_t count_offset;                    // of a list's size_t length in the record
+};
+
+// A table of keys, in the order in which they are read.
+#define KEYS(...) ((const SchemaKey[]){__VA_ARGS__, {0}})
+
+// clang-format off
+#define ROW(...) {__VA_ARGS__} // for a macro that stands for a key
+#define VARIANT(...) (&(const SchemaVariant){__VA_ARGS__})
+// clang-format on
+
+// One of the kinds of a form, with keys of its own.
+typedef struct {
+    const char *name, *help;
+    const SchemaKey *keys;
+} SchemaVariant;
+
+struct Schema {
+    const char *name;
+    size_t size;
+    const SchemaKey *keys;
+    const char *tag;                                            // the key that names the variant, such as "type"
+    size_t tag_offset;                                          // of the int that holds its index
+    const SchemaVariant *const *variants;                       // up to a NULL
+    void (*start)(void *record, int variant);                   // sets the defaults that are not zero
+    bool (*finish)(SchemaReader *in, Value *map, void *record); // checks what concerns several keys
+};
+
+bool schema_read(SchemaReader *in, const Schema *schema, Value *map, void *record);
+
+// Each leaves out the keys that are at their defaults. The second writes into an open map.
+void schema_write(SchemaWriter *to, const Schema *schema, const void *record);
+void schema_write_keys(SchemaWriter *to, const Schema *schema, const void *record);
+
+void schema_set_defaults(const Schema *schema, int variant, void *record);
+
+// The variant's keys and then the form's own, by index; NULL after the last.
+const SchemaKey *schema_key_at(const Schema *schema, int variant, size_t index);
+
+size_t key_size(const SchemaKey *key);
+
+// Refuses `item` as "is a string, but must be `wanted`".
+bool fail_type(SchemaReader *in, const Value *item, const char *wanted);
+
+// Refuses a word that is none of the choices, with the nearest and all of them.
+bool fail_choice(SchemaReader *in, const Value *item, const char *const *choices);
+
+// Checks that the map has exactly one of the keys, which end with a NULL.
+bool require_one_of(SchemaReader *in, const Value *map, const char *const *keys);

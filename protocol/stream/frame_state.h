@@ -1,0 +1,27 @@
+// What a frame shows: the states of some bodies and soft bodies, each list in rising order of id.
+#pragma once
+
+#include "carom/body.h"
+#include "carom/soft.h"
+#include "protocol/base/buffer.h"
+
+// A zeroed one is empty. Its soft points last until the world next changes.
+typedef struct {
+    ARRAY(carom_body_state) bodies;
+    ARRAY(carom_soft_state) soft;
+} FrameState;
+
+void frame_state_free(FrameState *state);
+
+// Everything that can move.
+void frame_state_take_all(FrameState *state, const carom_world *world);
+
+// What the last step moved, and the bodies made or set since. `soft_awake` is the caller's memory of which soft
+// bodies were awake, since the step that puts one to sleep also moves it.
+void frame_state_take_moved(FrameState *state, const carom_world *world, IdList *soft_awake);
+
+// Those of `ids`, which rise, that still exist.
+void frame_state_take(FrameState *state, const carom_world *world, const IdList *ids);
+
+// Adds the picture's ids to `ids`, which stay in rising order.
+void frame_state_merge_ids(const FrameState *state, IdList *ids);

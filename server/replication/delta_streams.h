@@ -1,0 +1,25 @@
+// A world's frames: one chain for each channel that has viewers. It runs in the world's turns.
+#pragma once
+
+#include "protocol/stream/frame_state.h"
+#include "server/replication/output_batch.h"
+#include "simulation/world/simulation.h"
+
+// A zeroed one has no chains.
+typedef struct {
+    struct DeltaStream *open[CHANNEL_COUNT];
+    size_t open_count;
+    FrameState shown;
+    IdList soft_awake;
+} DeltaStreamSet;
+
+void delta_streams_clear(DeltaStreamSet *streams);
+
+// Call it after every step, and after operations that may have moved something.
+void delta_streams_note_motion(DeltaStreamSet *streams, const carom_world *physics);
+
+// Makes the frames that are due, and returns when the next will be if the world does not step.
+double delta_streams_publish(DeltaStreamSet *streams, const Simulation *simulation, OutputBatch *batch, double now);
+
+// Makes the key frames that are wanted.
+void delta_streams_publish_keys(DeltaStreamSet *streams, const Simulation *simulation, OutputBatch *batch, double now);

@@ -1,0 +1,35 @@
+// The messages that a viewer may subscribe to besides events: stats, pointers and contact points.
+#pragma once
+
+#include "server/replication/output_batch.h"
+#include "simulation/history/history.h"
+
+typedef struct {
+    uint32_t client;
+    carom_vector position;
+} Pointer;
+
+// A zeroed one is ready for use.
+typedef struct {
+    ARRAY(Pointer) pointers;
+    double step_seconds; // a running mean
+    bool overloaded;
+    uint32_t changed; // a subscription to the feeds that have news
+    double sent_at[FEED_COUNT];
+} FeedState;
+
+void feeds_clear(FeedState *feeds);
+
+void feeds_note_step(FeedState *feeds, double seconds);
+
+// A NULL position hides the pointer.
+void feeds_point(FeedState *feeds, uint32_t client, const carom_vector *position);
+
+// Makes the messages that are due, and returns when the next will be.
+double feeds_publish(FeedState *feeds, const History *history, OutputBatch *batch, double now);
+
+// Opens a message with its `type` and `tick`.
+void write_heading(Writer *out, const char *type, const Simulation *simulation);
+
+// Writes `paused` and `overloaded` into an open map.
+void write_condition(Writer *out, const Simulation *simulation, bool overloaded);

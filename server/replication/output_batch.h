@@ -1,0 +1,70 @@
+// What a world's viewers want of a turn, and the packets that the turn makes for them. Each packet is made once.
+#pragma once
+
+#include "server/replication/packet.h"
+
+typedef enum { FORMAT_PLAIN, FORMAT_JSON, FORMAT_PACKED, FORMAT_COUNT } StreamFormat;
+
+enum { ENCODING_COUNT = 2, FEED_COUNT = 3, TIER_COUNT = 7, CHANNEL_COUNT = 2 * FORMAT_COUNT * TIER_COUNT };
+
+// The most frames a second in each tier. The first has every tick.
+extern const double tier_rates[TIER_COUNT];
+
+// All the viewers of one channel get the same frames.
+typedef struct {
+    StreamFormat format;
+    bool velocities;
+    unsigned tier;
+} Channel;
+
+static inline unsigned channel_index(Channel kind)
+{
+    return (2 * kind.format + kind.velocities) * TIER_COUNT + kind.tier;
+}
+
+static inline Channel channel_at(unsigned index)
+{
+    return (Channel){(StreamFormat)(index / TIER_COUNT / 2), index / TIER_COUNT % 2, index % TIER_COUNT};
+}
+
+static inline Encoding encoding_of(StreamFormat format)
+{
+    return format == FORMAT_JSON ? ENCODING_JSON : ENCODING_MESSAGEPACK;
+}
+
+typedef struct {
+    uint32_t subscription;
+    Packet *events;
+} EventPacket;
+
+// The part for the viewers of one encoding.
+typedef struct {
+    bool wanted, hello_wanted;
+    uint32_t subscriptions; // of them all together
+    ARRAY(EventPacket) events;
+    Packet *notices;
+    Packet *feeds[FEED_COUNT];
+    Packet *hello; // without its end, which `hello_end` makes for each viewer
+} EncodedOutput;
+
+// A zeroed one wants nothing. A packet that is NULL was not made.
+typedef struct {
+    size_t viewers;
+    EncodedOutput encodings[ENCODING_COUNT];
+    struct {
+        bool wanted, key_wanted;
+        Packet *frame, *key;
+    } channels[CHANNEL_COUNT];
+    bool afresh; // every viewer needs a new hello
+} OutputBatch;
+
+// The issue of exactly the events in `subscription`, or NULL.
+EventPacket *encoded_output_find_events(const EncodedOutput *output, uint32_t subscription);
+void encoded_output_subscribe(EncodedOutput *output, uint32_t subscription);
+
+static inline uint32_t output_batch_subscriptions(const OutputBatch *batch)
+{
+    return batch->encodings[ENCODING_MESSAGEPACK].subscriptions | batch->encodings[ENCODING_JSON].subscriptions;
+}
+
+void output_batch_clear(OutputBatch *batch);

@@ -1,0 +1,39 @@
+#include "server/rooms/tick_clock.h"
+
+#include <math.h>
+
+static const double MOST_LAG = 0.5;      // s that a world tries to make up
+static const double OVERLOAD_MEMORY = 2; // s for which it counts as overloaded after giving time up
+
+void tick_clock_set_rate(TickClock *tick_clock, double rate, double now)
+{
+    double period = rate > 0 ? 1 / rate : 0;
+    if (period != tick_clock->period)
+        *tick_clock = (TickClock){.period = period, .due_at = now + period};
+}
+
+uint64_t tick_clock_owed(const TickClock *tick_clock, double now)
+{
+    return tick_clock->period > 0 && now >= tick_clock->due_at
+               ? 1 + (uint64_t)((now - tick_clock->due_at) / tick_clock->period)
+               : 0;
+}
+
+double tick_clock_lag(const TickClock *tick_clock, double now)
+{
+    return tick_clock->period > 0 ? fmax(0, now - tick_clock->due_at) : 0;
+}
+
+void tick_clock_advance(TickClock *tick_clock, uint64_t ticks, bool awake, double now)
+{
+    tick_clock->due_at += (double)ticks * tick_clock->period;
+    if (!awake || tick_clock_lag(tick_clock, now) <= MOST_LAG)
+        return;
+    tick_clock->due_at = now - MOST_LAG;
+    tick_clock->overloaded_until = now + OVERLOAD_MEMORY;
+}
+
+double tick_clock_due_at(const TickClock *tick_clock, uint64_t skipped)
+{
+    return tick_clock->period > 0 ? tick_clock->due_at + (double)skipped * tick_clock->period : INFINITY;
+}

@@ -1,0 +1,158 @@
+#include "server/rooms/viewer.h"
+
+#include <math.h>
+
+enum { MOST_REPLY_SIZE = 2 << 20 }; // that may wait for the socket
+
+void viewer_close(Viewer *viewer, uint16_t code, const char *reason)
+{
+    if (viewer->state == CLOSING)
+        return;
+    bool ping = false;
+    outbox_flush(&viewer->box, &viewer->link, &ping);
+    viewer->state = CLOSING;
+    viewer->link.close(viewer->link.socket, code, reason);
+}
+
+unsigned viewer_best_channel(const Viewer *viewer)
+{
+    double world_rate = viewer->room->loaded ? viewer->room->status.rate : INFINITY;
+    double most = fmin(viewer->query.rate, viewer->congestion.rate);
+    unsigned tier = 0;
+    while (fmin(tier_rates[tier], world_rate) > most)
+        tier++;
+    return channel_index((Channel){viewer->query.format, viewer->query.velocities, tier});
+}
+
+void viewer_await_key(Viewer *viewer)
+{
+    viewer->state = WAITING;
+    viewer->channel = viewer_best_channel(viewer);
+    viewer->room->publish_at = 0;
+    room_wake(viewer->room);
+}
+
+// A client that asks faster than it is answered, or than it reads the answers, is left to TCP's own back pressure.
+static void update_listening(Viewer *viewer)
+{
+    bool deaf = client_is_swamped(viewer->client) || viewer->box.sizes[PARCEL_REPLY] > MOST_REPLY_SIZE;
+    // Its pongs go unread too, through no fault of its own.
+    if (client_is_swamped(viewer->client) && !viewer->box.blocked)
+        viewer->congestion.progress_at = clock_now();
+    if (deaf != viewer->deaf)
+        viewer->link.listen(viewer->link.socket, !deaf);
+    viewer->deaf = deaf;
+}
+
+static void flush(Viewer *viewer, double now)
+{
+    if (viewer->state == CLOSING)
+        return;
+    CongestionEstimator *flow = &viewer->congestion;
+    bool checking = viewer->state == DRAINING && !congestion_is_drained(flow) && flow->pinged_at == 0;
+    bool wanted = checking || congestion_wants_ping(flow, now), ping = wanted;
+    size_t size = outbox_flush(&viewer->box, &viewer->link, &ping);
+    if (checking && ping && !viewer->box.blocked) {
+        viewer->box.blocked = !viewer->link.write(viewer->link.socket, ping_frame, PING_SIZE);
+        ping = false;
+    }
+    // Replies and notices go on flowing to a viewer that is behind, and must not keep it so.
+    congestion_note_write(flow, viewer->state == DRAINING ? 0 : size, wanted && !ping, now);
+    viewer->room->counters.bytes += size;
+    if (viewer->deaf || viewer->box.blocked)
+        update_listening(viewer);
+}
+
+static void resume_if_drained(Viewer *viewer)
+{
+    if (viewer->state == DRAINING && !viewer->box.blocked && congestion_is_drained(&viewer->congestion)) {
+        congestion_note_skip(&viewer->congestion, clock_now());
+        viewer_await_key(viewer);
+    }
+}
+
+static void send_reply(void *context, Request *request)
+{
+    Viewer *viewer = context;
+    Packet *reply = NULL;
+    packet_add_part(&reply, request->reply.items, request->reply.count, request->reply_format, MESSAGE_WHOLE);
+    double now = clock_now();
+    outbox_add(&viewer->box, reply, PARCEL_REPLY, now);
+    packet_release(reply);
+    flush(viewer, now);
+}
+
+Viewer *viewer_create(Room *room, Role granted, const StreamQuery *query, ViewerLink link)
+{
+    Viewer *viewer = heap_new(Viewer, 1);
+    *viewer = (Viewer){.room = room, .index = room->viewers.count, .query = *query, .link = link};
+    viewer->client = client_join(room, granted, encoding_of(query->format), send_reply, viewer);
+    viewer->congestion = congestion_start(clock_now(), viewer->client->identity.client % 32 / 32.0);
+    viewer->needs_hello = true;
+    array_push(&room->viewers, viewer);
+    viewer_await_key(viewer);
+    return viewer;
+}
+
+void viewer_destroy(Viewer *viewer)
+{
+    Room *room = viewer->room;
+    Viewer *last = room->viewers.items[--room->viewers.count];
+    last->index = viewer->index;
+    room->viewers.items[last->index] = last;
+    client_leave(viewer->client);
+    outbox_free(&viewer->box);
+    free(viewer);
+}
+
+void viewer_receive(Viewer *viewer, const void *bytes, size_t size, Encoding format, bool last_piece)
+{
+    const ServeOptions *options = viewer->room->host->setting.options;
+    if (!viewer->client->incoming) {
+        Request *request = client_begin(viewer->client, REQUEST_OPERATION, format);
+        if (!allowance_take(&viewer->operations, (double)options->operation_rate, clock_now()))
+            fail_rate(&request->error, options);
+    }
+    client_feed(viewer->client, bytes, size);
+    // A pong may be stuck behind a long message.
+    if (!last_piece) {
+        viewer->congestion.progress_at = clock_now();
+        return;
+    }
+    client_submit(viewer->client);
+    update_listening(viewer);
+}
+
+void viewer_pong(Viewer *viewer)
+{
+    double now = clock_now();
+    congestion_note_pong(&viewer->congestion, now);
+    resume_if_drained(viewer);
+    if (viewer->state == DRAINING)
+        flush(viewer, now);
+}
+
+void viewer_unblock(Viewer *viewer)
+{
+    double now = clock_now();
+    viewer->box.blocked = false;
+    viewer->congestion.progress_at = now;
+    flush(viewer, now);
+    resume_if_drained(viewer);
+}
+
+static bool is_dead(const Viewer *viewer, double now)
+{
+    const CongestionEstimator *flow = &viewer->congestion;
+    bool awaited = viewer->box.blocked || flow->pinged_at > 0;
+    return awaited &&
+           now > fmax(flow->progress_at, flow->pinged_at) + viewer->room->host->setting.options->stall_timeout;
+}
+
+void viewer_flush(Viewer *viewer, double now)
+{
+    flush(viewer, now);
+    resume_if_drained(viewer);
+    if (is_dead(viewer, now))
+        viewer_close(viewer, CLOSE_POLICY, "it stopped reading");
+}

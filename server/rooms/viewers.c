@@ -1,0 +1,156 @@
+#include "server/rooms/viewers.h"
+
+// What may wait for a viewer's socket.
+enum { MOST_PARCELS = 2048, MOST_NOTICE_SIZE = 16 << 20, MOST_EXTRA_SIZE = 1 << 20 };
+static const double MOST_FRAME_WAIT = 0.25, MOST_NOTICE_WAIT = 1; // s
+
+// The kernel's work on a thousand sockets leaves no viewer in the cache. This fetches those after the one at `index`.
+static void prefetch_viewers(const Room *room, size_t index)
+{
+    enum { AHEAD = 4, CACHE_LINE = 64 };
+    if (index + 2 * AHEAD >= room->viewers.count)
+        return;
+    const Viewer *near = room->viewers.items[index + AHEAD], *far = room->viewers.items[index + 2 * AHEAD];
+    for (size_t offset = 0; offset < sizeof *far; offset += CACHE_LINE)
+        __builtin_prefetch((const char *)far + offset);
+    __builtin_prefetch(&near->client->subscription);
+    __builtin_prefetch(near->box.parcels.items);
+    __builtin_prefetch(near->link.socket);
+}
+
+void viewers_order(Room *room, OutputBatch *batch)
+{
+    batch->viewers = room->viewers.count;
+    array_each (Viewer *, each, &room->viewers) {
+        Viewer *viewer = *each;
+        EncodedOutput *output = &batch->encodings[encoding_of(viewer->query.format)];
+        output->wanted = true;
+        encoded_output_subscribe(output, viewer->client->subscription);
+        if (viewer->state == WAITING) {
+            viewer->channel = viewer_best_channel(viewer);
+            batch->channels[viewer->channel].key_wanted = true;
+            output->hello_wanted |= viewer->needs_hello;
+        }
+        // One that is behind keeps its chain going, which counts the frames that it misses.
+        batch->channels[viewer->channel].wanted = true;
+    }
+}
+
+static void stop_frames(Viewer *viewer)
+{
+    size_t dropped = outbox_drop(&viewer->box, PARCEL_FRAME);
+    viewer->room->counters.skipped_frames += dropped;
+    viewer->congestion.frames -= dropped < viewer->congestion.frames ? dropped : viewer->congestion.frames;
+    viewer->state = DRAINING;
+}
+
+static void start_afresh(Viewer *viewer)
+{
+    outbox_drop(&viewer->box, PARCEL_NOTICE);
+    outbox_drop(&viewer->box, PARCEL_FRAME);
+    viewer->needs_hello = true;
+    if (viewer->box.blocked)
+        viewer->state = DRAINING;
+    if (viewer->state == FOLLOWING)
+        viewer_await_key(viewer);
+}
+
+static void deliver_notices(Viewer *viewer, const EncodedOutput *output, double now)
+{
+    Outbox *outbox = &viewer->box;
+    bool piling_up = outbox->parcels.count > MOST_PARCELS || outbox->sizes[PARCEL_NOTICE] > MOST_NOTICE_SIZE;
+    if (piling_up && outbox_wait(outbox, PARCEL_NOTICE, now) > MOST_NOTICE_WAIT)
+        start_afresh(viewer);
+    if (!viewer->needs_hello)
+        outbox_add(outbox, output->notices, PARCEL_NOTICE, now);
+}
+
+static void deliver_extras(Viewer *viewer, const EncodedOutput *output, double now)
+{
+    Outbox *outbox = &viewer->box;
+    uint32_t subscription = viewer->client->subscription;
+    if (!subscription || !viewer->greeted || outbox->sizes[PARCEL_EXTRA] > MOST_EXTRA_SIZE)
+        return;
+    const EventPacket *issue = encoded_output_find_events(output, subscription);
+    if (issue)
+        outbox_add(outbox, issue->events, PARCEL_EXTRA, now);
+    for (unsigned feed = 0; feed < FEED_COUNT && viewer->state == FOLLOWING; feed++) {
+        if (subscription & FEED_STATS << feed)
+            outbox_add(outbox, output->feeds[feed], PARCEL_EXTRA, now);
+    }
+}
+
+static void deliver_key(Viewer *viewer, const EncodedOutput *output, Packet *key, double now)
+{
+    if (!key || (viewer->needs_hello && !output->hello))
+        return;
+    if (viewer->needs_hello) {
+        Packet *end = hello_end(encoding_of(viewer->query.format), viewer->client->identity);
+        outbox_add(&viewer->box, output->hello, PARCEL_HELLO, now);
+        outbox_add(&viewer->box, end, PARCEL_HELLO, now);
+        packet_release(end);
+    }
+    outbox_add(&viewer->box, key, viewer->needs_hello ? PARCEL_HELLO : PARCEL_FRAME, now);
+    viewer->room->counters.frames++;
+    congestion_note_key(&viewer->congestion, now);
+    viewer->key_size = key->bytes.count;
+    viewer->needs_hello = false;
+    viewer->greeted = true;
+    viewer->state = FOLLOWING;
+}
+
+static void deliver_frame(Viewer *viewer, Packet *packet, double now)
+{
+    Outbox *outbox = &viewer->box;
+    bool stuck =
+        outbox->sizes[PARCEL_FRAME] > viewer->key_size && outbox_wait(outbox, PARCEL_FRAME, now) > MOST_FRAME_WAIT;
+    if (viewer->state == FOLLOWING && (stuck || congestion_is_behind(&viewer->congestion, viewer->key_size, now)))
+        stop_frames(viewer);
+    if (viewer->state != FOLLOWING) {
+        viewer->room->counters.skipped_frames++;
+        return;
+    }
+    outbox_add(outbox, packet, PARCEL_FRAME, now);
+    viewer->congestion.frames++;
+    viewer->room->counters.frames++;
+    if (!outbox->blocked && congestion_promote(&viewer->congestion, now) &&
+        viewer_best_channel(viewer) != viewer->channel)
+        viewer_await_key(viewer);
+}
+
+void viewers_deliver(Room *room, const OutputBatch *batch, double now)
+{
+    array_each (Viewer *, each, &room->viewers) {
+        Viewer *viewer = *each;
+        prefetch_viewers(room, viewer->index);
+        if (viewer->state == CLOSING)
+            continue;
+        const EncodedOutput *output = &batch->encodings[encoding_of(viewer->query.format)];
+        Packet *packet = batch->channels[viewer->channel].frame;
+        if (batch->afresh)
+            start_afresh(viewer);
+        deliver_notices(viewer, output, now);
+        deliver_extras(viewer, output, now);
+        if (viewer->state == WAITING)
+            deliver_key(viewer, output, batch->channels[viewer->channel].key, now);
+        else if (packet)
+            deliver_frame(viewer, packet, now);
+    }
+}
+
+void viewers_flush(Room *room, double now)
+{
+    for (size_t i = 0; i < room->viewers.count; i++) {
+        prefetch_viewers(room, i);
+        viewer_flush(room->viewers.items[i], now);
+    }
+    if (!room_has_world(room))
+        viewers_close(room, CLOSE_WORLD_ENDED, "the world has ended");
+}
+
+void viewers_close(Room *room, uint16_t code, const char *reason)
+{
+    array_each (Viewer *, each, &room->viewers) {
+        viewer_close(*each, code, reason);
+    }
+}

@@ -1,0 +1,12 @@
+// Who of a room's viewers gets what. A viewer that keeps up gets every packet of its channel. One that does not is sent
+// no more frames until it has read what is on the way, and then a key frame of the present.
+#pragma once
+
+#include "server/rooms/viewer.h"
+
+// Before a turn, after it, and once the next has been started.
+void viewers_order(Room *room, OutputBatch *batch);
+void viewers_deliver(Room *room, const OutputBatch *batch, double now);
+void viewers_flush(Room *room, double now);
+
+void viewers_close(Room *room, uint16_t code, const char *reason);

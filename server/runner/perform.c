@@ -1,0 +1,188 @@
+#include "server/runner/perform.h"
+
+#include "server/base/clock.h"
+#include "server/base/log.h"
+
+// Seconds after which a turn takes no further request, and gives way to the tick.
+static const double TIME_SLICE = 0.004;
+
+// A `step` shows this many ticks one by one, and then only the last of each slice of time.
+enum { TICKS_SHOWN = 120 };
+static const double STEPPING_SLICE = 0.016;
+
+bool request_changes_world(const Request *request)
+{
+    if (request->kind == REQUEST_OPERATION)
+        return request->operation && operation_role(request->operation) > ROLE_VIEW;
+    return request->kind == REQUEST_REPLACE || request->kind == REQUEST_DELETE;
+}
+
+static Simulation *simulation_of(const WorldRunner *runner)
+{
+    return history_simulation(runner->history);
+}
+
+static void finish_operation(WorldRunner *runner, Request *request)
+{
+    request_finish(request);
+    if (request->error.code)
+        return;
+    request->change = operation_connection_change(request->operation);
+    if (request->change.points)
+        feeds_point(&runner->broadcast.feeds, request->sender.client,
+                    request->change.pointer_shown ? &request->change.pointer : NULL);
+    if (request_changes_world(request)) {
+        runner->asleep = false;
+        runner->broadcast.feeds.changed |= FEED_POINTERS;
+    }
+}
+
+// Applies the operation, or one more tick of it.
+static void advance(WorldRunner *runner, Request *request)
+{
+    bool finished = history_apply(runner->history, request->operation, runner->setting->jobs, &runner->result);
+    runner->unfinished_ticks = finished ? 0 : runner->unfinished_ticks + 1;
+    runner->unfinished = finished ? NULL : request;
+    if (finished)
+        finish_operation(runner, request);
+    else
+        runner_note_motion(runner);
+}
+
+static void perform_operation(WorldRunner *runner, Request *request)
+{
+    if (request->generation && request->generation != runner->generation) {
+        fail(&request->error, CAROM_ERROR_CONFLICT, "", "the world was replaced while this was being prepared");
+    } else if (!request->generation && operation_is_slow(request->operation)) {
+        request->state = REQUEST_SLOW;
+    } else if (runner->unfinished) {
+        // Between the ticks of another client's `step`, which an admin's operation cuts short.
+        history_apply(runner->history, request->operation, runner->setting->jobs, &runner->result);
+        finish_operation(runner, request);
+        if (operation_role(request->operation) == ROLE_ADMIN)
+            history_interrupt(runner->history);
+    } else {
+        advance(runner, request);
+    }
+}
+
+static void perform_scene(WorldRunner *runner, Request *request)
+{
+    Writer out = {.format = request->reply_format};
+    simulation_write_scene(simulation_of(runner), &out);
+    request->reply = out.bytes;
+    request_finish(request);
+}
+
+static void perform_history(WorldRunner *runner, Request *request)
+{
+    history_write_replay(runner->history, &request->reply);
+    request_finish(request);
+}
+
+static void perform_tree(WorldRunner *runner, Request *request)
+{
+    request->shape = tree_view_find(simulation_physics(simulation_of(runner)), &request->tree, &request->error);
+    if (request->shape)
+        request->state = REQUEST_SLOW;
+}
+
+static void perform_replace(WorldRunner *runner, Request *request)
+{
+    request->created = !runner->history;
+    runner_install(runner, history_create(request->scene, runner->setting->options->rewind_memory));
+    request->scene = NULL;
+    log_line(LOG_INFO, "world %s: %s", runner->name, request->created ? "created" : "replaced");
+    Writer out = {.format = request->reply_format};
+    write_heading(&out, "ok", simulation_of(runner));
+    write_end(&out);
+    request->reply = out.bytes;
+    request_finish(request);
+}
+
+static void perform_delete(WorldRunner *runner, Request *request)
+{
+    runner_install(runner, NULL);
+    if (runner->setting->store)
+        request->ticket = store_delete(runner->setting->store, runner->name);
+    log_line(LOG_INFO, "world %s: deleted", runner->name);
+    request_finish(request);
+}
+
+static void perform_leave(WorldRunner *runner, Request *request)
+{
+    history_leave(runner->history, request->sender.client, &runner->result);
+    feeds_point(&runner->broadcast.feeds, request->sender.client, NULL);
+    runner->asleep = false;
+    request_finish(request);
+}
+
+// Each finishes its request, refuses it, finds it slow, or leaves it unfinished.
+static void (*const performers[])(WorldRunner *runner, Request *request) = {
+    [REQUEST_OPERATION] = perform_operation, [REQUEST_SCENE] = perform_scene,     [REQUEST_HISTORY] = perform_history,
+    [REQUEST_TREE] = perform_tree,           [REQUEST_REPLACE] = perform_replace, [REQUEST_DELETE] = perform_delete,
+    [REQUEST_LEAVE] = perform_leave,
+};
+
+// Nothing passes a `rewind`, and a world does not end in the middle of an operation.
+static bool must_wait(WorldRunner *runner, const Request *request)
+{
+    if (!runner->unfinished || request->error.code)
+        return false;
+    bool ends_world = request->kind == REQUEST_REPLACE || request->kind == REQUEST_DELETE;
+    if (ends_world)
+        history_interrupt(runner->history);
+    return ends_world || history_is_rewinding(runner->history);
+}
+
+static void perform(WorldRunner *runner, Request *request)
+{
+    request_read(request);
+    if (request->state == REQUEST_DONE || must_wait(runner, request))
+        return;
+    Store *store = runner->setting->store;
+    if (!request->error.code && store && request_changes_world(request))
+        store_is_failing(store, &request->error);
+    if (!request->error.code && !runner->history && request->kind != REQUEST_REPLACE)
+        fail(&request->error, CAROM_ERROR_NOT_FOUND, "", "there is no world \"%s\"", runner->name);
+    if (!request->error.code)
+        performers[request->kind](runner, request);
+    if (request->error.code && request->state != REQUEST_DONE)
+        request_finish(request);
+}
+
+static void continue_unfinished(WorldRunner *runner, double deadline)
+{
+    while (runner->unfinished && clock_now() < deadline) {
+        advance(runner, runner->unfinished);
+        if (runner->unfinished_ticks < TICKS_SHOWN && !history_is_rewinding(runner->history))
+            return;
+    }
+}
+
+void perform_requests(WorldRunner *runner, WorkItem *work)
+{
+    double start = clock_now();
+    Request *resumed = runner->unfinished;
+    if (resumed && work->interrupt)
+        history_interrupt(runner->history);
+
+    uint32_t stopped = 0; // the client whose further requests wait for the next turn
+    bool changed = resumed;
+    for (size_t i = 0; i < work->requests.count && (i == 0 || clock_now() < start + TIME_SLICE); i++) {
+        Request *request = work->requests.items[i];
+        if (request->sender.client == stopped)
+            continue;
+        if (request != resumed)
+            perform(runner, request);
+        changed |= request->kind == REQUEST_LEAVE || request_changes_world(request);
+        // The events of a later `step` must find the subscription in place.
+        if (request->state != REQUEST_DONE || request->change.subscribes)
+            stopped = request->sender.client;
+    }
+    work->request_seconds = clock_now() - start;
+    if (resumed)
+        continue_unfinished(runner, clock_now() + STEPPING_SLICE);
+    if (changed && runner->history)
+        runner_note_motion(runner);
+}

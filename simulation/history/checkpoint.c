@@ -1,0 +1,133 @@
+#include "simulation/history/checkpoint.h"
+
+#include <stdio.h>
+
+#include "simulation/history/journal.h"
+#include "simulation/state/build.h"
+#include "simulation/world/load.h"
+#include "simulation/world/save.h"
+
+typedef struct {
+    EncodedValue state, image;
+    WorldLimits limits;
+    bool paused;
+    Hold *holds;
+    size_t hold_count;
+} CheckpointItem;
+
+static const Schema hold_schema = {
+    "hold",
+    sizeof(Hold),
+    .keys =
+        KEYS({"client", &whole_key, offsetof(Hold, client), "", BITS}, {"id", &whole_key, offsetof(Hold, id), "", BITS},
+             {"target", &real_key, offsetof(Hold, target), "", VECTOR(FARTHEST)}),
+};
+
+#define AT(member) offsetof(CheckpointItem, member)
+
+static const Schema checkpoint_schema = {
+    "checkpoint",
+    sizeof(CheckpointItem),
+    .keys = KEYS({"state", &bytes_key, AT(state), "", .required = true}, {"image", &bytes_key, AT(image), .help = ""},
+                 {"limits", &map_key, AT(limits), "", .required = true, .schema = &limits_schema},
+                 {"paused", &boolean_key, AT(paused), .help = ""},
+                 {"holds", &list_key, AT(holds), "", BITS, LIST_OF(&map_key, .schema = &hold_schema),
+                  .count_offset = AT(hold_count)}),
+};
+
+Buffer checkpoint_encode(const Snapshot *snapshot, MeshList *meshes)
+{
+    Simulation *simulation = simulation_start(&(SimulationOptions){0});
+    carom_world_def def = carom_world_defaults();
+    simulation->physics = carom_world_create(&def, NULL);
+    if (!simulation->physics)
+        heap_exhausted();
+    snapshot_restore(simulation, snapshot);
+    Writer contents = {.format = ENCODING_MESSAGEPACK}, out = {.format = ENCODING_MESSAGEPACK};
+    write_stored_state(simulation, meshes, &contents);
+    simulation_destroy(simulation);
+
+    CheckpointItem item = {.state = {contents.bytes.items, contents.bytes.count},
+                           .limits = snapshot->limits,
+                           .paused = snapshot->paused,
+                           .holds = snapshot->holds.items,
+                           .hold_count = snapshot->holds.count};
+    item.image.bytes = carom_snapshot_image(snapshot->physics, &item.image.size);
+    schema_write(&(SchemaWriter){.out = &out}, &checkpoint_schema, &item);
+    array_free(&contents.bytes);
+    return out.bytes;
+}
+
+Simulation *checkpoint_open_origin(EncodedValue source, MeshList *archive, const SimulationOptions *options,
+                                   carom_error *error)
+{
+    Arena arena = {0};
+    Simulation *simulation = simulation_start(options);
+    Value *root = value_parse(&arena, source.bytes, source.size, ENCODING_MESSAGEPACK, error);
+    bool read =
+        simulation_read_origin(simulation, root, (SceneReading){.limits = options->limits, .archive = archive}, error);
+    arena_free(&arena);
+    if (read)
+        return simulation;
+    error_within(error, "scene");
+    simulation_destroy(simulation);
+    return NULL;
+}
+
+static bool build_state(Simulation *simulation, EncodedValue bytes, MeshList *archive, carom_error *error)
+{
+    Arena arena = {0};
+    Scene state = {0};
+    SceneReading reading = {
+        .library = &simulation->library, .limits = simulation->input_limits, .archive = archive, .trusted = true};
+    Value *root = value_parse(&arena, bytes.bytes, bytes.size, ENCODING_MESSAGEPACK, error);
+    bool built = root && scene_prepare(&state, root, reading, error);
+    arena_free(&arena);
+    built = built && simulation_build(simulation, &state.item, true, error);
+    scene_free(&state);
+    return built || error_within(error, "state");
+}
+
+// The labels were made from the scene, so the image must hold just the same things.
+static bool restore_exactly(Simulation *simulation, EncodedValue image)
+{
+    Snapshot *built = snapshot_take(simulation);
+    bool exact =
+        image.size && carom_world_restore_image(simulation->physics, image.bytes, image.size, NULL) == CAROM_OK;
+    for (carom_kind kind = CAROM_KIND_BODY; exact && kind <= CAROM_KIND_SOFT; kind++)
+        exact = carom_world_ids(simulation->physics, kind, NULL, 0) == simulation->entities.counts[kind];
+    carom_id next_id = carom_world_definition(simulation->physics).next_id;
+    array_each (const Entity, thing, &simulation->entities.all)
+        exact =
+            exact && thing->label.id < next_id && carom_world_kind(simulation->physics, thing->label.id) == thing->kind;
+    if (!exact)
+        snapshot_restore(simulation, built);
+    snapshot_release(built);
+    return exact;
+}
+
+bool checkpoint_decode(Simulation *simulation, EncodedValue bytes, MeshList *archive, bool *exact, carom_error *error)
+{
+    Arena arena = {0};
+    CheckpointItem item = {0};
+    Value *root = value_parse(&arena, bytes.bytes, bytes.size, ENCODING_MESSAGEPACK, error);
+    bool read = root && schema_read(&(SchemaReader){&arena, .error = error}, &checkpoint_schema, root, &item);
+    simulation->limits = item.limits;
+    simulation->paused = item.paused;
+    read = read && build_state(simulation, item.state, archive, error);
+    *exact = read && restore_exactly(simulation, item.image);
+    for (size_t i = 0; *exact && i < item.hold_count; i++)
+        array_push(&simulation->holds, item.holds[i]);
+    arena_free(&arena);
+    return read || error_within(error, "checkpoint");
+}
+
+bool archive_add(MeshList *archive, const char *content, Value *mesh, carom_error *error)
+{
+    NamedMesh entry = {.mesh = mesh_from_value(mesh, error)};
+    if (!entry.mesh)
+        return error_within(error, "meshes.%s", content);
+    (void)snprintf(entry.content.text, sizeof entry.content.text, "%s", content);
+    array_push(archive, entry);
+    return true;
+}

@@ -1,0 +1,164 @@
+#include "simulation/operations/operation.h"
+
+#include <string.h>
+
+#include "simulation/operations/request.h"
+#include "simulation/scene/reading.h"
+
+static bool is_refused(const Operation *operation)
+{
+    return operation->error.code != CAROM_OK;
+}
+
+// Checks the `op` of a message, and those of a batch, against the role before any slow work is spent on it.
+static bool check_role(Operation *operation, Value *map, bool in_batch)
+{
+    SchemaReader in = {&operation->memory, .error = &operation->error};
+    const OperationType *type = operation_type_named(value_text(value_get(map, "op")));
+    if (!type) {
+        schema_read(&in, &operation_schema, map, &operation->item);
+        operation->error.code = value_text(value_get(map, "op")) ? CAROM_ERROR_UNKNOWN_OP : CAROM_ERROR_INVALID;
+        return false;
+    }
+    if (type->role > operation->sender.role)
+        return fail(in.error, CAROM_ERROR_FORBIDDEN, "op", "%s needs the role %s, and this client has %s",
+                    type->variant.name, role_names[type->role], role_names[operation->sender.role]);
+    operation->needed = type->role > operation->needed ? type->role : operation->needed;
+    const Value *ops = type == &batch_operation && !in_batch ? value_get(map, "ops") : NULL;
+    for (uint32_t i = 0; ops && ops->type == VALUE_ARRAY && i < ops->count; i++)
+        if (!check_role(operation, &ops->items[i], true))
+            return error_within(in.error, "ops[%u]", i);
+    return true;
+}
+
+Operation *operation_read(const void *bytes, size_t size, Encoding format, Actor sender)
+{
+    Operation *operation = heap_new(Operation, 1);
+    operation->sender = sender;
+    operation->root = value_parse(&operation->memory, bytes, size, format, &operation->error);
+    if (!operation->root)
+        return operation;
+    Value *seq = value_get(operation->root, "seq");
+    if (seq &&
+        !data_key.read(&(SchemaReader){&operation->memory, .error = &operation->error}, NULL, seq, &operation->seq)) {
+        operation->seq.size = 0;
+        error_within(&operation->error, "seq");
+        return operation;
+    }
+    check_role(operation, operation->root, false);
+    return operation;
+}
+
+void operation_destroy(Operation *operation)
+{
+    if (!operation)
+        return;
+    arena_free(&operation->memory);
+    mesh_list_free(&operation->meshes);
+    array_free(&operation->reply);
+    free(operation);
+}
+
+Role operation_role(const Operation *operation)
+{
+    return is_refused(operation) ? ROLE_VIEW : operation->needed;
+}
+
+static bool is_slow(const char *key, const Value *item)
+{
+    static const char *const slow_keys[] = {"meshes", "soft", "mesh", "points", "field", "heights", "noise", "filled"};
+    for (size_t i = 0; i < count_of(slow_keys); i++)
+        if (strcmp(key, slow_keys[i]) == 0 && (item->type >= VALUE_ARRAY || strcmp(key, "mesh") == 0))
+            return true;
+    for (uint32_t i = 0; item->type >= VALUE_ARRAY && strcmp(key, "data") != 0 && i < item->count; i++)
+        if (item->type == VALUE_MAP ? is_slow(item->members[i].key, &item->members[i].content)
+                                    : is_slow("", &item->items[i]))
+            return true;
+    return false;
+}
+
+bool operation_is_slow(const Operation *operation)
+{
+    return !is_refused(operation) && is_slow("", operation->root);
+}
+
+static void prepare(Operation *operation, Simulation *simulation, MeshList *archive)
+{
+    SceneReading reading = {&operation->memory, &simulation->library,
+                            archive ? simulation->limits : simulation->input_limits, .archive = archive,
+                            .in_operation = true};
+    scene_read(&reading, &operation_schema, operation->root, &operation->item, &operation->error);
+    mesh_list_free(&operation->meshes);
+    operation->meshes = reading.meshes;
+    operation->prepared = true;
+}
+
+void operation_prepare(Operation *operation, Simulation *simulation)
+{
+    if (!is_refused(operation) && !operation->prepared)
+        prepare(operation, simulation, NULL);
+}
+
+void operation_prepare_archived(Operation *operation, Simulation *simulation, MeshList *archive)
+{
+    if (!is_refused(operation))
+        prepare(operation, simulation, archive);
+}
+
+// Whether the world's meshes changed under it since it was prepared. The result must not depend on that moment.
+static bool is_stale(const Operation *operation, const Simulation *simulation)
+{
+    array_each (const NamedMesh, entry, &operation->meshes) {
+        const NamedMesh *present = mesh_list_find(&simulation->library.meshes, entry->name, NULL);
+        if (present ? present->mesh != entry->mesh : entry->borrowed)
+            return true;
+    }
+    return false;
+}
+
+void operation_apply(Operation *operation, Simulation *simulation, Outcome *outcome)
+{
+    operation_prepare(operation, simulation);
+    if (!is_refused(operation) && is_stale(operation, simulation)) {
+        MeshList own = operation->meshes;
+        operation->meshes = (MeshList){0};
+        prepare(operation, simulation, &own);
+        mesh_list_free(&own);
+    }
+    if (is_refused(operation))
+        return;
+    Writer reply = {.format = ENCODING_MESSAGEPACK};
+    carom_error error;
+    Application call = {simulation, operation->sender, outcome, &reply, &operation->change, .error = &error};
+    if (!operation_item_apply(&operation->item, &call))
+        operation->error = error;
+    operation->reply = reply.bytes;
+}
+
+void operation_fail(Operation *operation, const carom_error *error)
+{
+    operation->error = *error;
+}
+
+const carom_error *operation_error(const Operation *operation)
+{
+    return &operation->error;
+}
+
+ConnectionChange operation_connection_change(const Operation *operation)
+{
+    return is_refused(operation) ? (ConnectionChange){0} : operation->change;
+}
+
+void operation_write_reply(const Operation *operation, Writer *out)
+{
+    if (is_refused(operation))
+        write_error(out, operation->seq, &operation->error);
+    else
+        write_encoded(out, operation->reply.items, operation->reply.count);
+}
+
+void write_bare_error(Writer *out, const carom_error *error)
+{
+    write_error(out, (EncodedValue){0}, error);
+}

@@ -1,0 +1,48 @@
+// An operation's life: read, prepare, apply, reply. Once refused it skips the steps that are left, so a caller need
+// check nothing until it writes the reply.
+#pragma once
+
+#include "simulation/state/access.h"
+#include "simulation/state/holds.h"
+#include "simulation/state/outcome.h"
+
+typedef struct Operation Operation;
+
+// Parses a message, in time linear in its size, and checks its `op` against the role. Never NULL.
+Operation *operation_read(const void *bytes, size_t size, Encoding format, Actor sender);
+void operation_destroy(Operation *operation);
+
+// The role that it needs: for a batch the highest, and for a refused one the lowest.
+Role operation_role(const Operation *operation);
+
+// Whether it has meshes, soft bodies or shapes beyond the primitives, which may take seconds to prepare.
+bool operation_is_slow(const Operation *operation);
+
+// Validates it, and makes its meshes, shapes and soft models. Any thread may do this while the world steps. It sees the
+// meshes that the world has now, so prepare a client's next operation only once a slow one has been applied.
+void operation_prepare(Operation *operation, Simulation *simulation);
+
+// Applies it whole or not at all, and prepares it first if need be. `step` and `rewind` need a history.
+void operation_apply(Operation *operation, Simulation *simulation, Outcome *outcome);
+
+// Refuses it for a reason of the host's, even after it was applied.
+void operation_fail(Operation *operation, const carom_error *error);
+
+// Its code is PROBLEM_NONE unless the operation was refused.
+const carom_error *operation_error(const Operation *operation);
+
+// What an accepted operation, or those of a batch, ask of the connection and not of the world.
+typedef struct {
+    bool subscribes;
+    uint32_t subscription;
+    bool points, pointer_shown;
+    carom_vector pointer;
+} ConnectionChange;
+
+ConnectionChange operation_connection_change(const Operation *operation);
+
+// The whole `ok` or `error` message.
+void operation_write_reply(const Operation *operation, Writer *out);
+
+// An `error` message that answers no operation in particular.
+void write_bare_error(Writer *out, const carom_error *error);

@@ -1,0 +1,127 @@
+// The table of operations. Each is a name, its keys, the role that it needs and a function.
+#pragma once
+
+#include <math.h>
+
+#include "protocol/messages/reply.h"
+#include "simulation/operations/operation.h"
+#include "simulation/state/resolve.h"
+
+enum { STEP_LIMIT = 100000, BATCH_LIMIT = 1000 };
+
+// A whole batch of changes of velocity up to this cannot take a body past the speed limit.
+#define GENTLE_SPEED (FASTEST / (2 * BATCH_LIMIT))
+
+// The keys whose presence matters, as bits of `given`, beside those of carom_body_set.
+enum {
+    GIVEN_COLOR = CAROM_SET_TORQUE << 1,
+    GIVEN_DATA = GIVEN_COLOR << 1,
+    GIVEN_MOTOR = GIVEN_COLOR << 2,
+    GIVEN_LIMITS = GIVEN_COLOR << 3,
+    GIVEN_POINT = GIVEN_COLOR << 4,
+    GIVEN_GRAVITY = GIVEN_COLOR << 5,
+    GIVEN_WIND = GIVEN_COLOR << 6,
+    GIVEN_PAUSED = GIVEN_COLOR << 7,
+};
+
+typedef struct OperationItem {
+    int type; // an index into the table
+    uint32_t given;
+    EncodedValue seq;
+    double time, every; // in a script
+    Reference body, joint, soft;
+    union {
+        Fragment spawn;
+        struct {
+            carom_body_def body;
+            Color color;
+            EncodedValue data;
+            carom_motor motor;
+            carom_limits limits;
+        } set;
+        struct {
+            struct OperationItem *items;
+            size_t count;
+        } batch;
+        struct {
+            carom_vector point, impulse;
+        } push; // impulse, grab, drag and pointer
+        struct {
+            carom_shape *shape;
+            carom_pose from, to;
+            carom_vector direction;
+            double max_distance;
+            uint32_t mask;
+            Reference *ignore;
+            size_t ignore_count;
+        } query;
+        struct {
+            carom_vector gravity, wind;
+            bool paused;
+        } configure;
+        struct {
+            uint64_t ticks;
+            bool scrub;
+        } clock; // step and rewind
+        uint32_t subscription;
+    };
+} OperationItem;
+
+typedef struct {
+    Simulation *world;
+    Actor sender;
+    Outcome *result;
+    Writer *reply; // results go into its open map
+    ConnectionChange *change;
+    carom_error *error;
+    bool guarded; // a snapshot stands ready to undo a failure
+} Application;
+
+typedef struct {
+    SchemaVariant variant;
+    Role role;
+    bool changes_world;
+
+    // NULL for those that only a history can do. Unless it is guarded, a failure must leave the world as it was.
+    bool (*apply)(const OperationItem *item, Application *call);
+
+    // These may be NULL.
+    bool (*needs_guard)(const OperationItem *item, const Application *call);
+    bool (*is_sure)(const OperationItem *item, const Application *call); // to apply, even after others that are sure
+    void (*start)(OperationItem *item);
+    bool (*check)(SchemaReader *in, Value *map, OperationItem *item);
+} OperationType;
+
+extern const OperationType spawn_operation, remove_operation, set_operation, get_operation, batch_operation;
+extern const OperationType impulse_operation, grab_operation, drag_operation, release_operation;
+extern const OperationType raycast_operation, sweep_operation, overlap_operation;
+extern const OperationType subscribe_operation, ping_operation, pointer_operation;
+extern const OperationType configure_operation, step_operation, reset_operation, rewind_operation;
+
+extern const Schema operation_schema, script_schema; // operation_item
+
+#define OPERATION_AT(member) offsetof(OperationItem, member)
+#define BODY_KEY ROW("body", &reference_key, OPERATION_AT(body), .help = "A body's name or id.")
+#define JOINT_KEY ROW("joint", &reference_key, OPERATION_AT(joint), .help = "A joint's name or id.")
+#define SOFT_KEY ROW("soft", &reference_key, OPERATION_AT(soft), .help = "A soft body's name or id.")
+
+const OperationType *type_of(const OperationItem *item);
+
+// NULL if there is none.
+const OperationType *operation_type_named(const char *name);
+
+bool operation_item_changes_world(const OperationItem *item);
+
+// Applies it whole or not at all, and on success writes its whole reply.
+bool operation_item_apply(const OperationItem *item, Application *call);
+
+// Checks that it names exactly one body, joint or soft body.
+bool check_one_subject(SchemaReader *in, Value *map, OperationItem *item);
+
+// Finds the body, joint or soft body that it names, and if it changes the world checks the sender's access.
+bool resolve_subject(const OperationItem *item, const Application *call, carom_id *id);
+
+static inline bool is_within(carom_vector vector, double limit)
+{
+    return fabs(vector.x) <= limit && fabs(vector.y) <= limit && fabs(vector.z) <= limit;
+}

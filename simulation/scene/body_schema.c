@@ -1,0 +1,162 @@
+#include "simulation/scene/body_schema.h"
+
+#include "simulation/scene/shape_schema.h"
+
+const char *const access_names[] = {"all", "owner", "admin", NULL};
+static const char *const motion_names[] = {"dynamic", "static", "kinematic", "walker", NULL};
+static const char *const axis_names[] = {"x", "y", "z", "rx", "ry", "rz", NULL};
+
+static const Schema path_key_schema = {
+    "path_key",
+    sizeof(carom_path_key),
+    .keys = KEYS({"time", &real_key, offsetof(carom_path_key, time), "Seconds on the world's clock.", RANGE(0, LATEST),
+                  .required = true},
+                 POSE_KEYS(offsetof(carom_path_key, pose), .always = true, .no_default = true)),
+};
+
+static const Schema path_schema = {
+    "path",
+    sizeof(BodyPath),
+    .keys =
+        KEYS({"keys", &list_key, offsetof(BodyPath, keys), "Poses at rising times.", RANGE(1, 100000), .required = true,
+              LIST_OF(&map_key, .schema = &path_key_schema), .count_offset = offsetof(BodyPath, count)},
+             {"loop", &boolean_key, offsetof(BodyPath, loop), .help = "Start again after the last key."}),
+};
+
+static const Schema repeat_schema = {
+    "repeat",
+    sizeof(Repetition),
+    .keys = KEYS({"count", &whole_key, offsetof(Repetition, count), "Copies along x, y and z.", .count = 3,
+                  RANGE(1, 1000000), .required = true},
+                 {"step", &real_key, offsetof(Repetition, step), "The distance between copies along x, y and z.",
+                  VECTOR(LARGEST), .required = true}),
+};
+
+static bool can_move(const void *record)
+{
+    return ((const BodyItem *)record)->def.motion != CAROM_MOTION_STATIC;
+}
+
+static bool has_path(const void *record)
+{
+    return ((const BodyItem *)record)->path.count > 0;
+}
+
+#define AT(member) offsetof(BodyItem, member)
+
+static const SchemaKey body_keys[] = {
+    LABEL_KEYS,
+    {"motion", &choice_key, AT(def.motion), "What moves it.", .always = true, .choices = motion_names},
+    {"shape", &shape_key, AT(def.shape), "Its shape, such as {\"type\": \"sphere\", \"radius\": 0.5}.",
+     .required = true},
+    POSE_KEYS(AT(def.pose), .always = true),
+    {"velocity", &real_key, AT(def.velocity), "Of the centre of mass, in m/s.", VECTOR(FASTEST),
+     .is_written = can_move},
+    {"angular_velocity", &real_key, AT(def.angular_velocity), "About world axes, in rad/s.", VECTOR(FASTEST),
+     .is_written = can_move},
+    {"density", &real_key, AT(def.density), "In kg/m³.", RANGE(1e-6, 1e12)},
+    {"mass", &real_key, AT(def.mass), "In kg, in place of `density`.", RANGE(1e-15, STRONGEST)},
+    {"friction", &real_key, AT(def.friction), "A pair uses the geometric mean.", RANGE(0, 1000)},
+    {"restitution", &real_key, AT(def.restitution), "Bounciness. A pair uses the larger.", RANGE(0, 1)},
+    {"rolling_resistance", &real_key, AT(def.rolling_resistance), "Torque over normal force and radius.",
+     RANGE(0, 100)},
+    {"linear_damping", &real_key, AT(def.linear_damping), "Per second.", RANGE(0, 1e6)},
+    {"angular_damping", &real_key, AT(def.angular_damping), "Per second.", RANGE(0, 1e6)},
+    {"gravity_scale", &real_key, AT(def.gravity_scale), "Multiplies gravity.", RANGE(-1e4, 1e4)},
+    {"force", &real_key, AT(def.force), "A lasting force, in N.", VECTOR(STRONGEST)},
+    {"torque", &real_key, AT(def.torque), "A lasting torque, in N·m.", VECTOR(STRONGEST)},
+    {"lock", &choices_key, AT(def.lock), "Frozen axes.", .choices = axis_names},
+    {"group", &whole_key, AT(def.group), "The groups that it is in, as bits.", BITS},
+    {"mask", &whole_key, AT(def.mask), "The groups that it collides with, as bits.", BITS},
+    {"stiffness", &real_key, AT(def.stiffness), "Makes its contacts springs, in N/m.", RANGE(1e-9, STRONGEST)},
+    {"sensor", &boolean_key, AT(def.sensor), .help = "It reports `enter` and `exit`, and pushes nothing."},
+    {"path", &map_key, AT(path), "The poses that a kinematic body moves through.", .is_written = has_path,
+     .schema = &path_schema},
+    {"walk", &real_key, AT(def.walk), "The velocity [vx, vz] that a walker tries for.", .count = 2, RANGE(-1000, 1000)},
+    {"step_height", &real_key, AT(def.step_height), "The highest step that a walker climbs.", RANGE(0, 1000)},
+    {"max_slope", &real_key, AT(def.max_slope), "The steepest slope that a walker climbs, in radians.",
+     RANGE(0, HALF_TURN / 2)},
+    {"break_impulse", &real_key, AT(def.break_impulse), "A contact impulse over this shatters it, in N·s.",
+     RANGE(1e-9, STRONGEST)},
+    {"pieces", &whole_key, AT(def.pieces), "How many pieces it shatters into.", RANGE(2, 256)},
+    {"repeat", &map_key, AT(repeat), "A grid of copies, named NAME.0, NAME.1…", .schema = &repeat_schema},
+    {0},
+};
+
+static void start_body(void *record, int variant)
+{
+    (void)variant;
+    BodyItem *body = record;
+    body->label = NO_LABEL;
+    body->def = carom_body_defaults();
+}
+
+// What a key leaves out stays as in the key before, or as the body starts.
+static bool finish_path(SchemaReader *in, const Value *keys, BodyItem *body)
+{
+    carom_path_key *path = (carom_path_key *)body->path.keys;
+    for (size_t i = 0; i < body->path.count; i++) {
+        carom_pose before = i ? path[i - 1].pose : body->def.pose;
+        if (!value_get(&keys->items[i], "position"))
+            path[i].pose.position = before.position;
+        if (!value_get(&keys->items[i], "rotation"))
+            path[i].pose.rotation = before.rotation;
+        if (i && path[i].time <= path[i - 1].time) {
+            fail(in->error, CAROM_ERROR_INVALID, "time", "is %g, but must be later than the %g of the key before",
+                 path[i].time, path[i - 1].time);
+            return error_within(in->error, "path.keys[%zu]", i);
+        }
+    }
+    body->def.path = path;
+    body->def.path_count = body->path.count;
+    body->def.path_loop = body->path.loop;
+    return true;
+}
+
+static bool finish_body(SchemaReader *in, Value *map, void *record)
+{
+    static const struct {
+        const char *key;
+        carom_motion motion;
+    } special[] = {{"path", CAROM_MOTION_KINEMATIC},
+                   {"walk", CAROM_MOTION_WALKER},
+                   {"step_height", CAROM_MOTION_WALKER},
+                   {"max_slope", CAROM_MOTION_WALKER}};
+    BodyItem *body = record;
+    carom_motion motion = body->def.motion;
+    for (size_t i = 0; i < count_of(special); i++)
+        if (motion != special[i].motion && value_get(map, special[i].key))
+            return fail(in->error, CAROM_ERROR_INVALID, special[i].key, "needs \"motion\": \"%s\"",
+                        motion_names[special[i].motion]);
+    if (body->def.mass > 0 && !require_one_of(in, map, (const char *const[]){"density", "mass", NULL}))
+        return false;
+    carom_shape_type type = carom_shape_definition(body->def.shape)->type;
+    if ((type == CAROM_SHAPE_PLANE || type == CAROM_SHAPE_HEIGHTFIELD) &&
+        (motion == CAROM_MOTION_DYNAMIC || motion == CAROM_MOTION_WALKER))
+        return fail(in->error, CAROM_ERROR_INVALID, "motion", "is %s, but a %s must be \"static\" or \"kinematic\"",
+                    motion_names[motion], shape_schema.variants[type]->name);
+    if (body->label.id && body->repeat.count[0])
+        return fail(in->error, CAROM_ERROR_INVALID, "id", "cannot go with \"repeat\", whose copies each get their own");
+    return !body->path.count || finish_path(in, value_get(value_get(map, "path"), "keys"), body);
+}
+
+const Schema body_schema = {"body", sizeof(BodyItem), body_keys, .start = start_body, .finish = finish_body};
+
+double body_copies(const BodyItem *body)
+{
+    const uint32_t *count = body->repeat.count;
+    return count[0] ? (double)count[0] * count[1] * count[2] : 1;
+}
+
+BodyItem body_item_of(const carom_world *physics, Label label)
+{
+    BodyItem body = {.label = label};
+    carom_body_definition(physics, label.id, &body.def);
+    if (body.def.mass > 0)
+        body.def.density = carom_body_defaults().density;
+    body.def.pose.position = within_range(body.def.pose.position, FARTHEST);
+    body.def.velocity = within_range(body.def.velocity, FASTEST);
+    body.def.angular_velocity = within_range(body.def.angular_velocity, FASTEST);
+    body.path = (BodyPath){body.def.path, body.def.path_count, body.def.path_loop};
+    return body;
+}

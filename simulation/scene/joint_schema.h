@@ -1,0 +1,21 @@
+// The keys of a joint.
+#pragma once
+
+#include "carom/joint.h"
+#include "simulation/scene/label.h"
+
+typedef struct {
+    Label label;
+    carom_joint_def def;
+    Reference a, b;
+    carom_vector anchor, anchor_b, axis;
+    bool has_frames, has_anchor, has_anchor_b;
+} JointItem;
+
+extern const Schema joint_schema; // joint_item
+
+extern const KeyType limits_key; // carom_limits; null is none
+extern const KeyType motor_key;  // carom_motor, with NaN for what is left out; null is none
+
+// The item that makes the joint as it stands.
+JointItem joint_item_of(const carom_world *physics, Label label);

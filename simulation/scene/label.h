@@ -1,0 +1,35 @@
+// What a scene says of a body, joint or soft body beyond its physics.
+#pragma once
+
+#include "simulation/scene/keys.h"
+
+typedef enum { ACCESS_DEFAULT = -1, ACCESS_ALL, ACCESS_OWNER, ACCESS_ADMIN } AccessLevel;
+
+extern const char *const access_names[];
+
+typedef struct {
+    const char *name;
+    EncodedValue data;
+    Color color;
+    carom_id id;
+    AccessLevel access;
+    uint32_t owner;
+    bool transient;
+    bool spawned; // it counts against `max_spawned`
+} Label;
+
+#define NO_LABEL ((Label){.access = ACCESS_DEFAULT})
+
+// The rows for a label, which is the first member of its record.
+// clang-format off
+#define LABEL_KEYS                                                                                                     \
+    {"id", &whole_key, offsetof(Label, id), "Its id, in a saved scene.", RANGE(1, ID_LIMIT)},                          \
+    {"name", &text_key, offsetof(Label, name), "A unique name, to refer to it by.", .high = NAME_LIMIT},               \
+    {"color", &color_key, offsetof(Label, color), .help = "As \"#rrggbb\"."},                                          \
+    {"data", &data_key, offsetof(Label, data), .help = "Any small value, kept and shown to clients."},                 \
+    {"access", &choice_key, offsetof(Label, access), "Who may change, grab or remove it.", .choices = access_names},   \
+    {"transient", &boolean_key, offsetof(Label, transient), .help = "It goes when its owner leaves."},                 \
+    {"owner", &whole_key, offsetof(Label, owner), "The client that spawned it, in a saved scene.",                     \
+     RANGE(1, UINT32_MAX)},                                                                                            \
+    {"spawned", &boolean_key, offsetof(Label, spawned), .help = "It counts against `max_spawned`, in a saved scene."}
+// clang-format on

@@ -1,0 +1,31 @@
+// What a world shares with the threads that prepare its operations: its meshes, and the slow shapes made lately.
+#pragma once
+
+#include <pthread.h>
+
+#include "carom/shape.h"
+#include "simulation/scene/mesh_list.h"
+
+typedef struct {
+    Digest definition;
+    carom_shape *shape;
+} RecentShape;
+
+typedef struct {
+    pthread_mutex_t lock;
+    MeshList meshes;           // only the world's thread changes it, under the lock, so that thread reads it freely
+    ARRAY(RecentShape) shapes; // the least recently used first
+} Library;
+
+void library_start(Library *library);
+void library_free(Library *library);
+
+// Adds the world's meshes to `copy`.
+void library_copy_meshes(Library *library, MeshList *copy);
+
+// Takes `meshes` over, in place of the world's.
+void library_set_meshes(Library *library, MeshList meshes);
+
+// A new reference, or NULL.
+carom_shape *library_find_shape(Library *library, Digest definition);
+void library_add_shape(Library *library, Digest definition, carom_shape *shape);

@@ -1,0 +1,30 @@
+#include "simulation/scene/reading.h"
+
+#include <inttypes.h>
+
+bool scene_read(SceneReading *reading, const Schema *schema, Value *root, void *record, carom_error *error)
+{
+    bool read = schema_read(&(SchemaReader){reading->memory, error, reading->trusted, reading}, schema, root, record);
+    mesh_list_free(&reading->world_meshes);
+    arena_free(&reading->shape_keys);
+    table_free(&reading->shape_index);
+    array_free(&reading->shapes);
+    return read;
+}
+
+const NamedMesh *find_world_mesh(SceneReading *reading, const char *name, const char *content)
+{
+    if (reading->in_operation && !reading->has_world_meshes)
+        library_copy_meshes(reading->library, &reading->world_meshes);
+    reading->has_world_meshes = true;
+    return mesh_list_find(&reading->world_meshes, name, content);
+}
+
+bool spend_triangles(SchemaReader *in, size_t count)
+{
+    SceneReading *reading = in->reading;
+    reading->triangles += count;
+    return reading->triangles <= reading->limits.triangles ||
+           fail(in->error, CAROM_ERROR_LIMIT, "", "makes %zu triangles, over the limit of %" PRIu64 " a world",
+                reading->triangles, reading->limits.triangles);
+}

@@ -1,0 +1,36 @@
+// The state of reading one scene or operation.
+#pragma once
+
+#include "protocol/base/table.h"
+#include "simulation/scene/library.h"
+#include "simulation/scene/limits.h"
+
+typedef struct SceneReading {
+    Arena *memory; // holds the records, and references to their shapes and soft models
+    Library *library;
+    WorldLimits limits;
+    const char *folder; // of mesh files; NULL refuses them
+    MeshList *archive;  // resolves meshes given by digest; NULL refuses them
+    bool in_operation;
+    bool trusted; // as in form_reader
+
+    MeshList meshes;           // all that it defined or used
+    size_t triangles;          // of its meshes and other shapes
+    size_t prepared_triangles; // of a mesh again for each scale and collider
+    double soft_points;
+
+    MeshList world_meshes;
+    bool has_world_meshes;
+    Arena shape_keys;
+    Table shape_index;
+    ARRAY(carom_shape *) shapes;
+} SceneReading;
+
+// Reads `root` by the form. Afterwards only `meshes` is left to free.
+bool scene_read(SceneReading *reading, const Schema *schema, Value *root, void *record, carom_error *error);
+
+// The world's mesh of that name, and that content unless it is NULL.
+const NamedMesh *find_world_mesh(SceneReading *reading, const char *name, const char *content);
+
+// Counts triangles that are about to be prepared against the limit.
+bool spend_triangles(SchemaReader *in, size_t count);

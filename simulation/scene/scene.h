@@ -1,0 +1,24 @@
+// A whole scene, read and prepared: what a world is built from, and what `reset` goes back to.
+#pragma once
+
+#include "carom/world.h"
+#include "simulation/scene/fragment.h"
+
+typedef struct {
+    carom_world_def def;
+    uint32_t version;
+    uint64_t max_spawned;
+    EncodedValue data;
+    const char *json_schema;
+    Fragment content;
+    struct OperationItem *script;
+    size_t script_count;
+} SceneItem;
+
+typedef struct {
+    Arena memory;
+    SceneItem item;
+    MeshList meshes; // its script's too
+    Buffer source;   // all of it in MessagePack, with meshes by digest
+    Buffer script;   // the same of its script; empty if it has none
+} Scene;

@@ -1,0 +1,91 @@
+#include "simulation/scene/writing.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const NamedMesh *find_by_address(const MeshList *meshes, const carom_mesh *mesh)
+{
+    array_each (const NamedMesh, entry, meshes)
+        if (entry->mesh == mesh)
+            return entry;
+    return NULL;
+}
+
+const char *name_mesh(SceneWriting *writing, carom_mesh *mesh)
+{
+    const NamedMesh *found = find_by_address(writing->named, mesh);
+    found = found ? found : find_by_address(&writing->meshes, mesh);
+    if (found)
+        return found->name;
+    NamedMesh entry = {.content = digest_of_surface(carom_mesh_surface(mesh)), .mesh = mesh};
+    (void)snprintf(entry.name, sizeof entry.name, "#%s", entry.content.text);
+    mesh_list_include(&writing->meshes, &entry);
+    return mesh_list_find(&writing->meshes, entry.name, NULL)->name;
+}
+
+const char *name_drawing(SceneWriting *writing, const carom_shape *shape)
+{
+    size_t index = 0;
+    if (table_find(&writing->drawing_index, &shape, sizeof shape, &index))
+        return writing->drawings.items[index]->name;
+    Drawing *made = heap_new(Drawing, 1);
+    *made = (Drawing){shape, .surface = carom_shape_surface(shape), .is_known = writing->shape_is_known};
+    (void)snprintf(made->name, sizeof made->name, "#%.16s", digest_of_surface(made->surface).text);
+    if (table_find(&writing->drawing_index, made->name, strlen(made->name), &index))
+        made->is_known = true;
+    else
+        table_insert(&writing->drawing_index, made->name, strlen(made->name), writing->drawings.count);
+    table_insert(&writing->drawing_index, &made->source, sizeof made->source, writing->drawings.count);
+    array_push(&writing->drawings, made);
+    return made->name;
+}
+
+void write_triangles(Writer *out, carom_surface surface)
+{
+    write_array(write_key(out, "triangles"));
+    for (size_t i = 0; i < surface.triangle_count; i++)
+        write_ids(out, surface.triangles[i].corners, 3);
+    write_end(out);
+}
+
+static void write_surface(Writer *out, carom_surface surface)
+{
+    write_map(out);
+    write_array(write_key(out, "vertices"));
+    for (size_t i = 0; i < surface.vertex_count; i++)
+        write_vector(out, surface.vertices[i]);
+    write_end(out);
+    write_triangles(out, surface);
+    write_end(out);
+}
+
+void write_mesh(Writer *out, const NamedMesh *entry, WritingPurpose purpose)
+{
+    if (purpose != FOR_STORING) {
+        write_surface(out, carom_mesh_surface(entry->mesh));
+        return;
+    }
+    write_map(out);
+    write_string(write_key(out, "digest"), entry->content.text);
+    write_end(out);
+}
+
+void write_meshes(SceneWriting *writing, Writer *out)
+{
+    write_map(write_key(out, "meshes"));
+    array_each (const NamedMesh, entry, &writing->meshes)
+        write_mesh(write_key(out, entry->name), entry, writing->purpose);
+    array_each (Drawing *, entry, &writing->drawings)
+        if (!(*entry)->is_known)
+            write_surface(write_key(out, (*entry)->name), (*entry)->surface);
+    write_end(out);
+}
+
+void scene_writing_free(SceneWriting *writing)
+{
+    array_each (Drawing *, entry, &writing->drawings)
+        free(*entry);
+    array_free(&writing->drawings);
+    table_free(&writing->drawing_index);
+    mesh_list_free(&writing->meshes);
+}

@@ -1,0 +1,43 @@
+// The state of writing one scene or fragment. Shapes name their meshes as they are written, and the meshes follow.
+#pragma once
+
+#include "carom/shape.h"
+#include "protocol/base/table.h"
+#include "simulation/scene/mesh_list.h"
+
+typedef enum {
+    FOR_VIEWERS,  // shapes come with triangles to draw
+    FOR_SAVING,   // a scene that stands alone
+    FOR_STORING,  // meshes are given by digest
+    FOR_MATCHING, // what a shape refers to is given by address, so that equal shapes have equal bytes
+} WritingPurpose;
+
+typedef struct {
+    const carom_shape *source;
+    char name[sizeof(Digest) + 1];
+    carom_surface surface;
+    bool is_known; // to the viewers, so it need not be sent
+} Drawing;
+
+typedef struct SceneWriting {
+    WritingPurpose purpose;
+    const MeshList *named; // the world's meshes
+    MeshList meshes;       // those to write
+    bool shape_is_known;   // the viewers have the drawings of the shape being written
+    ARRAY(Drawing *) drawings;
+    Table drawing_index; // by source, and by name
+} SceneWriting;
+
+// The name of a mesh; one that the world has no name for is given one, and is written with the others.
+const char *name_mesh(SceneWriting *writing, carom_mesh *mesh);
+
+// The name of the triangles that draw a shape.
+const char *name_drawing(SceneWriting *writing, const carom_shape *shape);
+
+void write_triangles(Writer *out, carom_surface surface);
+void write_mesh(Writer *out, const NamedMesh *entry, WritingPurpose purpose);
+
+// Writes the key `meshes` into an open map.
+void write_meshes(SceneWriting *writing, Writer *out);
+
+void scene_writing_free(SceneWriting *writing);

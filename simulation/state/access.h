@@ -1,0 +1,13 @@
+// Who is asking, and what each may do.
+#pragma once
+
+#include <stdint.h>
+
+typedef enum { ROLE_VIEW, ROLE_PLAY, ROLE_ADMIN } Role;
+
+extern const char *const role_names[];
+
+typedef struct {
+    uint32_t client; // a connection's id, from 1 and never reused; 0 is the scene's script
+    Role role;
+} Actor;

@@ -1,0 +1,43 @@
+#include "simulation/state/build.h"
+
+#include "simulation/state/populate.h"
+
+void simulation_clear(Simulation *simulation)
+{
+    carom_world_destroy(simulation->physics);
+    entities_free(&simulation->entities);
+    array_free(&simulation->holds);
+    library_set_meshes(&simulation->library, (MeshList){0});
+}
+
+static carom_id id_after(carom_id next, Label label)
+{
+    return label.id >= next ? label.id + 1 : next;
+}
+
+// Those without an id of their own count on from the highest that is given.
+static carom_id first_free_id(const SceneItem *item)
+{
+    carom_id next = item->def.next_id;
+    for (size_t i = 0; i < item->content.body_count; i++)
+        next = id_after(next, item->content.bodies[i].label);
+    for (size_t i = 0; i < item->content.joint_count; i++)
+        next = id_after(next, item->content.joints[i].label);
+    for (size_t i = 0; i < item->content.soft_count; i++)
+        next = id_after(next, item->content.soft[i].label);
+    return next;
+}
+
+bool simulation_build(Simulation *simulation, const SceneItem *item, bool restoring, carom_error *error)
+{
+    carom_world_def def = item->def;
+    def.simd = simulation->simd;
+    def.next_id = first_free_id(item);
+    carom_world *physics = carom_world_create(&def, error);
+    if (!physics)
+        return false;
+    simulation_clear(simulation);
+    simulation->physics = physics;
+    Population population = {{0, ROLE_ADMIN}, restoring ? FROM_CHECKPOINT : FROM_SCENE};
+    return populate(simulation, &item->content, population, error);
+}

@@ -1,0 +1,74 @@
+#include "simulation/state/notices.h"
+
+#include "simulation/state/describe.h"
+
+void notice_begin(const Simulation *simulation, NoticeType type, Writer *out)
+{
+    static const char *const names[] = {[NOTICE_ADDED] = "added",
+                                        [NOTICE_REMOVED] = "removed",
+                                        [NOTICE_CHANGED] = "changed",
+                                        [NOTICE_CONFIGURED] = "configured"};
+    *out = (Writer){.format = ENCODING_MESSAGEPACK};
+    write_map(out);
+    write_string(write_key(out, "type"), names[type]);
+    write_integer(write_key(out, "tick"), (int64_t)carom_world_definition(simulation->physics).tick);
+}
+
+void notice_end(NoticeType type, const IdList *ids, Writer *out, Outcome *outcome)
+{
+    write_end(out);
+    if (outcome->silent) {
+        array_free(&out->bytes);
+        return;
+    }
+    Notice made = {type, .message = out->bytes};
+    array_each (const carom_id, id, ids)
+        array_push(&made.ids, *id);
+    array_push(&outcome->notices, made);
+}
+
+void notice_added(Simulation *simulation, carom_id first, const MeshList *meshes, Outcome *outcome)
+{
+    const EntityList *all = &simulation->entities.all;
+    size_t start = all->count;
+    while (start > 0 && all->items[start - 1].label.id >= first)
+        start--;
+    if (outcome->silent || (start == all->count && !meshes->count))
+        return;
+    IdList ids = {0};
+    for (size_t i = start; i < all->count; i++)
+        array_push(&ids, all->items[i].label.id);
+    Writer out;
+    SceneWriting writing = {.purpose = FOR_VIEWERS};
+    mesh_list_include_all(&writing.meshes, meshes);
+    notice_begin(simulation, NOTICE_ADDED, &out);
+    write_contents(simulation, start, &writing, &out);
+    notice_end(NOTICE_ADDED, &ids, &out, outcome);
+    scene_writing_free(&writing);
+    array_free(&ids);
+}
+
+void notice_removed(const Simulation *simulation, const IdList *ids, Outcome *outcome)
+{
+    if (!ids->count)
+        return;
+    Writer out;
+    notice_begin(simulation, NOTICE_REMOVED, &out);
+    write_ids(write_key(&out, "ids"), ids->items, ids->count);
+    notice_end(NOTICE_REMOVED, ids, &out, outcome);
+}
+
+void notice_afresh(Outcome *outcome)
+{
+    if (!outcome->silent)
+        array_push(&outcome->notices, (Notice){.type = NOTICE_AFRESH});
+}
+
+void notices_truncate(Outcome *outcome, size_t count)
+{
+    while (outcome->notices.count > count) {
+        Notice *last = &outcome->notices.items[--outcome->notices.count];
+        array_free(&last->message);
+        array_free(&last->ids);
+    }
+}

@@ -1,0 +1,53 @@
+#include "simulation/state/snapshot.h"
+
+#include <stdatomic.h>
+
+Snapshot *snapshot_take(const Simulation *simulation)
+{
+    Snapshot *snapshot = heap_new(Snapshot, 1);
+    atomic_init(&snapshot->references, 1);
+    snapshot->physics = carom_snapshot_create(simulation->physics);
+    if (!snapshot->physics)
+        heap_exhausted();
+    snapshot->entities = entities_copy(&simulation->entities.all);
+    mesh_list_include_all(&snapshot->meshes, &simulation->library.meshes);
+    snapshot->holds = holds_copy(&simulation->holds);
+    snapshot->limits = simulation->limits;
+    snapshot->paused = simulation->paused;
+    snapshot->tick = carom_world_definition(simulation->physics).tick;
+    carom_snapshot_image(snapshot->physics, &snapshot->bytes);
+    snapshot->bytes +=
+        sizeof *snapshot + snapshot->entities.capacity * sizeof(Entity) + snapshot->meshes.capacity * sizeof(NamedMesh);
+    return snapshot;
+}
+
+Snapshot *snapshot_retain(Snapshot *snapshot)
+{
+    atomic_fetch_add(&snapshot->references, 1);
+    return snapshot;
+}
+
+void snapshot_release(Snapshot *snapshot)
+{
+    if (!snapshot || atomic_fetch_sub(&snapshot->references, 1) > 1)
+        return;
+    carom_snapshot_destroy(snapshot->physics);
+    entity_list_free(&snapshot->entities);
+    mesh_list_free(&snapshot->meshes);
+    array_free(&snapshot->holds);
+    free(snapshot);
+}
+
+void snapshot_restore(Simulation *simulation, const Snapshot *snapshot)
+{
+    if (carom_world_restore(simulation->physics, snapshot->physics) != CAROM_OK)
+        heap_exhausted();
+    entities_restore(&simulation->entities, &snapshot->entities);
+    MeshList meshes = {0};
+    mesh_list_include_all(&meshes, &snapshot->meshes);
+    library_set_meshes(&simulation->library, meshes);
+    array_free(&simulation->holds);
+    simulation->holds = holds_copy(&snapshot->holds);
+    simulation->limits = snapshot->limits;
+    simulation->paused = snapshot->paused;
+}

@@ -1,0 +1,23 @@
+// A simulation's whole state at one moment, in memory.
+#pragma once
+
+#include "carom/snapshot.h"
+#include "simulation/state/state.h"
+
+// Immutable and counted by reference, so any thread may hold one.
+typedef struct {
+    _Atomic unsigned references;
+    carom_snapshot *physics;
+    EntityList entities;
+    MeshList meshes;
+    HoldList holds;
+    WorldLimits limits;
+    bool paused;
+    uint64_t tick;
+    size_t bytes; // of memory
+} Snapshot;
+
+Snapshot *snapshot_take(const Simulation *simulation);
+Snapshot *snapshot_retain(Snapshot *snapshot);
+void snapshot_release(Snapshot *snapshot);
+void snapshot_restore(Simulation *simulation, const Snapshot *snapshot);

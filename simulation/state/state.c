@@ -1,0 +1,39 @@
+#include "simulation/state/state.h"
+
+#include "simulation/state/notices.h"
+
+const char *kind_key(carom_kind kind)
+{
+    static const char *const keys[] = {
+        [CAROM_KIND_BODY] = "body", [CAROM_KIND_JOINT] = "joint", [CAROM_KIND_SOFT] = "soft"};
+    return keys[kind];
+}
+
+void simulation_set_limits(Simulation *simulation, WorldLimits limits)
+{
+    simulation->limits = limits;
+    carom_world_set_max_bodies(simulation->physics, (uint32_t)limits.bodies);
+}
+
+bool check_in_bounds(const Simulation *simulation, carom_vector position, const char *key, carom_error *error)
+{
+    carom_world_def def = carom_world_definition(simulation->physics);
+    carom_vector low = def.bounds[0], high = def.bounds[1];
+    if (position.x >= low.x && position.y >= low.y && position.z >= low.z && position.x <= high.x &&
+        position.y <= high.y && position.z <= high.z)
+        return true;
+    return fail(error, CAROM_ERROR_INVALID, key,
+                "[%g, %g, %g] is outside the world's bounds, [%g, %g, %g] to [%g, %g, %g]", position.x, position.y,
+                position.z, low.x, low.y, low.z, high.x, high.y, high.z);
+}
+
+void forget_removed(Simulation *simulation, Outcome *outcome)
+{
+    IdList gone = {0};
+    entities_sweep(&simulation->entities, simulation->physics, &gone);
+    for (size_t i = simulation->holds.count; i-- > 0;)
+        if (carom_world_kind(simulation->physics, simulation->holds.items[i].id) == CAROM_KIND_NONE)
+            release_hold(simulation, simulation->holds.items[i].client);
+    notice_removed(simulation, &gone, outcome);
+    array_free(&gone);
+}

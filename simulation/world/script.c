@@ -1,0 +1,113 @@
+#include "simulation/world/script.h"
+
+#include <math.h>
+
+#include "simulation/operations/operation_table.h"
+
+// In ticks: a time such as 0.1 s must not miss its tick by the rounding of its digits.
+static const double SLACK = 1e-6;
+
+// How often an entry has come due, up to and including the start of that tick.
+static double times_due(const OperationItem *entry, double tick, double rate)
+{
+    double elapsed = (tick + SLACK) / rate - entry->time;
+    if (elapsed < 0)
+        return 0;
+    return entry->every > 0 ? floor(elapsed / entry->every) + 1 : 1;
+}
+
+static void run_entry(Simulation *simulation, size_t index, Outcome *outcome)
+{
+    const OperationItem *entry = &simulation->origin.item.script[index];
+    Writer reply = {.format = ENCODING_MESSAGEPACK};
+    ConnectionChange ignored = {0};
+    carom_error error;
+    Application call = {simulation, {0, ROLE_ADMIN}, outcome, &reply, &ignored, .error = &error};
+    if (!operation_item_apply(entry, &call)) {
+        error_within(&error, "script[%zu]", index);
+        array_free(&reply.bytes);
+        reply = (Writer){.format = ENCODING_MESSAGEPACK};
+        write_error(&reply, entry->seq, &error);
+        if (outcome->fault.code != CAROM_ERROR_UNSTABLE)
+            outcome->fault = error;
+    }
+    array_push(&outcome->script_replies, reply.bytes);
+}
+
+// Returns false if an entry put the clock back.
+static bool run_due(Simulation *simulation, Outcome *outcome)
+{
+    carom_world_def def = carom_world_definition(simulation->physics);
+    for (size_t i = 0; i < simulation->origin.item.script_count; i++) {
+        const OperationItem *entry = &simulation->origin.item.script[i];
+        if (def.tick == 0 && type_of(entry) == &reset_operation)
+            continue;
+        double due = times_due(entry, (double)def.tick, def.rate) - times_due(entry, (double)def.tick - 1, def.rate);
+        for (int n = 0; n < due; n++) {
+            run_entry(simulation, i, outcome);
+            if (carom_world_definition(simulation->physics).tick != def.tick)
+                return false;
+        }
+    }
+    return true;
+}
+
+void script_run(Simulation *simulation, Outcome *outcome)
+{
+    if (!run_due(simulation, outcome))
+        run_due(simulation, outcome);
+}
+
+typedef struct {
+    double tick;
+    size_t index;
+} Appointment;
+
+static int compare_appointments(const void *a, const void *b)
+{
+    const Appointment *first = a, *second = b;
+    if (first->tick != second->tick)
+        return first->tick < second->tick ? -1 : 1;
+    return (first->index > second->index) - (first->index < second->index);
+}
+
+// Only the steps can tell which ids the pieces of broken bodies take, so an id that is not found passes.
+static bool names_by_id(const OperationItem *entry)
+{
+    return entry->body.id || entry->joint.id || entry->soft.id;
+}
+
+bool script_rehearse(Simulation *simulation, carom_error *error)
+{
+    const SceneItem *origin = &simulation->origin.item;
+    Appointment *order = heap_new(Appointment, origin->script_count);
+    for (size_t i = 0; i < origin->script_count; i++)
+        order[i] = (Appointment){ceil(origin->script[i].time * origin->def.rate - SLACK), i};
+    qsort(order, origin->script_count, sizeof *order, compare_appointments);
+    error->code = CAROM_OK;
+    for (size_t i = 0; i < origin->script_count && error->code == CAROM_OK; i++) {
+        Outcome outcome = {.silent = true};
+        if (order[i].tick >= (double)origin->def.tick)
+            run_entry(simulation, order[i].index, &outcome);
+        if (outcome.fault.code != CAROM_ERROR_NOT_FOUND || !names_by_id(&origin->script[order[i].index]))
+            *error = outcome.fault;
+        outcome_clear(&outcome);
+    }
+    free(order);
+    return error->code == CAROM_OK;
+}
+
+uint64_t script_next_tick(const Simulation *simulation)
+{
+    carom_world_def def = carom_world_definition(simulation->physics);
+    uint64_t next = UINT64_MAX;
+    for (size_t i = 0; i < simulation->origin.item.script_count; i++) {
+        const OperationItem *entry = &simulation->origin.item.script[i];
+        double past = times_due(entry, (double)def.tick - 1, def.rate);
+        if (past > 0 && entry->every == 0)
+            continue;
+        uint64_t tick = (uint64_t)fmax(ceil((entry->time + past * entry->every) * def.rate - SLACK), (double)def.tick);
+        next = tick < next ? tick : next;
+    }
+    return next;
+}

@@ -1,0 +1,67 @@
+// A world with all that a scene adds to the physics: names, colours, data, access, meshes, a script and limits.
+// It has no sockets, threads or clock. One thread at a time may use it, but for `operation_prepare`.
+#pragma once
+
+#include "carom/world.h"
+#include "simulation/scene/limits.h"
+#include "simulation/state/access.h"
+#include "simulation/state/holds.h"
+#include "simulation/state/outcome.h"
+
+typedef struct {
+    WorldLimits limits;
+    const char *simd;   // as in carom_world_def; it must outlive the simulation
+    const char *folder; // where a mesh's `file` is sought; NULL refuses files, as for a scene from the network
+    bool single_use;    // the caller never resets, so the scene as loaded need not be kept
+} SimulationOptions;
+
+// Reads, checks and builds a scene, which can take a while. Returns NULL on failure.
+Simulation *simulation_load(const void *bytes, size_t size, Encoding format, const SimulationOptions *options,
+                            carom_error *error);
+
+// The same from a JSON file, or standard input for "-". Its meshes are sought beside it.
+Simulation *simulation_load_file(const char *path, const SimulationOptions *options, carom_error *error);
+
+void simulation_destroy(Simulation *simulation);
+
+// Whether both were loaded from the same scene, with the same meshes.
+bool simulation_same_scene(const Simulation *a, const Simulation *b);
+
+// For reading states. Any operation or step may make it another pointer.
+const carom_world *simulation_physics(const Simulation *simulation);
+
+typedef struct {
+    uint64_t tick;
+    double rate;
+    bool paused;
+    uint64_t budget; // the scene's own, or 0
+    size_t bodies, joints, soft;
+    uint64_t next_script_tick; // the script next runs when the clock stands here; UINT64_MAX for never
+} SimulationStatus;
+
+SimulationStatus simulation_get_status(const Simulation *simulation);
+
+// The scene's `data` in MessagePack, for `write_encoded`; empty if it has none. It never changes.
+const Buffer *simulation_data(const Simulation *simulation);
+
+// Who has grabbed what. The list lasts until the world next changes.
+const Hold *simulation_holds(const Simulation *simulation, size_t *count);
+
+// NULL if it has no name.
+const char *simulation_name_of(const Simulation *simulation, carom_id id);
+
+// Contact and separate events start off, as a pile makes many.
+void simulation_report_contacts(Simulation *simulation, bool report);
+
+// Runs what is due of the script, then one tick, paused or not. It fails only for lack of memory.
+bool simulation_step(Simulation *simulation, carom_jobs *jobs, Outcome *outcome);
+
+// Lets go of what the client holds, and removes what is transient of its own. Returns whether there was any.
+bool simulation_leave(Simulation *simulation, uint32_t client, Outcome *outcome);
+
+// The world as it stands, as a whole scene that needs no files.
+void simulation_write_scene(Simulation *simulation, Writer *out);
+
+// Writes the keys `tick`, `rate`, `paused`, `gravity`, `wind`, `data`, `meshes`, `bodies`, `joints` and `soft` into an
+// open map.
+void simulation_write_hello(Simulation *simulation, Writer *out);
