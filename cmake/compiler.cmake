@@ -17,9 +17,14 @@ if(CAROM_TESTS AND "${CMAKE_C_COMPILER_ID} ${CMAKE_C_COMPILER_VERSION}" MATCHES 
   add_compile_options(-Werror)
 endif()
 
+# Whatever is built to find faults has its assertions, even when it is optimised.
+if(CAROM_TESTS OR CAROM_FUZZ OR CAROM_SANITIZE)
+  add_compile_options(-UNDEBUG)
+endif()
+
 if(CAROM_SANITIZE)
   add_compile_definitions(CAROM_SANITIZED)
-  add_compile_options(-fsanitize=${CAROM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -O1 -g1 -UNDEBUG)
+  add_compile_options(-fsanitize=${CAROM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -O1 -g1)
   add_link_options(-fsanitize=${CAROM_SANITIZE})
 endif()
 if(CAROM_FUZZ)
