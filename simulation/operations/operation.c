@@ -38,6 +38,7 @@ Operation *operation_read(const void *bytes, size_t size, Encoding format, Actor
     operation->root = value_parse(&operation->memory, bytes, size, format, &operation->error);
     if (!operation->root)
         return operation;
+    operation->cost = cost_of_message(operation->root) - 1;
     Value *seq = value_get(operation->root, "seq");
     if (seq &&
         !data_key.read(&(SchemaReader){&operation->memory, .error = &operation->error}, NULL, seq, &operation->seq)) {
@@ -62,6 +63,11 @@ void operation_destroy(Operation *operation)
 Role operation_role(const Operation *operation)
 {
     return is_refused(operation) ? ROLE_VIEW : operation->needed;
+}
+
+uint64_t operation_cost(const Operation *operation)
+{
+    return 1 + operation->cost;
 }
 
 static bool is_slow(const char *key, const Value *item)
@@ -90,6 +96,7 @@ static void prepare(Operation *operation, Simulation *simulation, MeshList *arch
     scene_read(&reading, &operation_schema, operation->root, &operation->item, &operation->error);
     mesh_list_free(&operation->meshes);
     operation->meshes = reading.meshes;
+    operation->cost += cost_of_preparing(&reading);
     operation->prepared = true;
 }
 
@@ -129,10 +136,12 @@ void operation_apply(Operation *operation, Simulation *simulation, Outcome *outc
         return;
     Writer reply = {.format = ENCODING_MESSAGEPACK};
     carom_error error;
+    uint64_t work = outcome->work;
     Application call = {simulation, operation->sender, outcome, &reply, &operation->change, .error = &error};
     if (!operation_item_apply(&operation->item, &call))
         operation->error = error;
     operation->reply = reply.bytes;
+    operation->cost += outcome->work - work;
 }
 
 void operation_fail(Operation *operation, const carom_error *error)

@@ -15,6 +15,11 @@ void operation_destroy(Operation *operation);
 // The role that it needs: for a batch the highest, and for a refused one the lowest.
 Role operation_role(const Operation *operation);
 
+// Its cost so far in units of work, at least 1. A unit is about one `set`: a batch counts what it holds, a spawn what
+// it makes, and a query the parts that it tests. After `operation_read` it is what the message asks for. Preparing and
+// applying add what could not be known before, so it never falls.
+uint64_t operation_cost(const Operation *operation);
+
 // Whether it has meshes, soft bodies or shapes beyond the primitives, which may take seconds to prepare.
 bool operation_is_slow(const Operation *operation);
 

@@ -5,6 +5,9 @@
 #include "simulation/state/notices.h"
 #include "simulation/state/snapshot.h"
 
+// A snapshot copies about this many things in the time of one `set`.
+enum { SNAPSHOT_ENTITIES_PER_UNIT = 16 };
+
 static const SchemaVariant *const operations[] = {
     &spawn_operation.variant,     &remove_operation.variant,  &set_operation.variant,     &get_operation.variant,
     &batch_operation.variant,     &impulse_operation.variant, &grab_operation.variant,    &drag_operation.variant,
@@ -111,6 +114,7 @@ bool operation_item_apply(const OperationItem *item, Application *call)
         return fail(call->error, CAROM_ERROR_INVALID, "op", "%s needs a world with a history", type->variant.name);
     bool guards = !call->guarded && type->needs_guard && type->needs_guard(item, call);
     Snapshot *before = guards ? snapshot_take(call->world) : NULL;
+    call->result->work += guards ? call->world->entities.all.count / SNAPSHOT_ENTITIES_PER_UNIT : 0;
     size_t notices = call->result->notices.count;
     uint32_t resets = call->world->resets;
     Application inner = *call;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "simulation/operations/operation_table.h"
+#include "simulation/scene/reading.h"
 
 struct Operation {
     Arena memory;
@@ -10,6 +11,7 @@ struct Operation {
     Role needed;
     EncodedValue seq;
     carom_error error;
+    uint64_t cost; // in units of work, beyond the one that every operation costs
 
     bool prepared;
     OperationItem item;
@@ -19,6 +21,10 @@ struct Operation {
     Buffer reply;   // in MessagePack
     ConnectionChange change;
 };
+
+// In units of work: what a parsed message asks for, and what was made while it was read.
+uint64_t cost_of_message(const Value *message);
+uint64_t cost_of_preparing(const SceneReading *reading);
 
 // Prepares it as one that was accepted before, with its meshes given by digest.
 void operation_prepare_archived(Operation *operation, Simulation *simulation, MeshList *archive);

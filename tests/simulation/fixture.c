@@ -75,10 +75,15 @@ void close_world(void)
     arena_free(&arena);
 }
 
+Operation *read_operation(Actor sender, const char *message)
+{
+    return operation_read(quoted(message), strlen(message), ENCODING_JSON, sender);
+}
+
 const Value *send_as(Actor sender, const char *message)
 {
     outcome_clear(&happened);
-    Operation *operation = operation_read(quoted(message), strlen(message), ENCODING_JSON, sender);
+    Operation *operation = read_operation(sender, message);
     while (!history_apply(tested, operation, NULL, &happened))
         ;
     Writer out = {.format = ENCODING_MESSAGEPACK};

@@ -28,6 +28,8 @@ void open_world_within(const char *scene, WorldLimits limits, size_t memory);
 // Every suite that uses this file has it as its `fini`.
 void close_world(void);
 
+Operation *read_operation(Actor sender, const char *message);
+
 // Returns the reply.
 const Value *send_as(Actor sender, const char *message);
 const Value *expect_ok(Actor sender, const char *message);
