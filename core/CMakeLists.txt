@@ -30,7 +30,9 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
 endif()
 
 # A snapshot's image is the state as it lies in memory, so it carries a digest of the headers that lay the state out.
-file(GLOB layout_headers CONFIGURE_DEPENDS state/*.h soft/state.h world/world.h world/directory.h world/state_table.c)
+set(layout_headers base/id_map.h collision/contacts/contacts.h dynamics/bodies/bodies.h dynamics/bodies/edges.h
+  dynamics/joints/joints.h snapshot/state_table.c soft/state/state.h world/world.h)
+list(TRANSFORM layout_headers PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${layout_headers})
 set(layout ${PROJECT_VERSION})
 foreach(header ${layout_headers})
@@ -38,4 +40,4 @@ foreach(header ${layout_headers})
   string(SHA256 layout "${layout}${digest}")
 endforeach()
 string(SUBSTRING ${layout} 0 16 layout)
-set_source_files_properties(world/image.c PROPERTIES COMPILE_DEFINITIONS CAROM_LAYOUT=0x${layout}U)
+set_source_files_properties(snapshot/serialize.c PROPERTIES COMPILE_DEFINITIONS CAROM_LAYOUT=0x${layout}U)

@@ -1,7 +1,7 @@
 #include "geometry/mesh.h"
 
 #include "base/error.h"
-#include "geometry/mesh_stages.h"
+#include "geometry/mesh_build.h"
 
 static const double smallest_size = 1e-10;
 // A scan's holes are under this share of its area; the mouth of a tall cup is over it.

@@ -1,5 +1,5 @@
 // Which triangles meet along each edge, and the holes where too few do.
-#include "geometry/mesh_stages.h"
+#include "geometry/mesh_build.h"
 
 static uint32_t lower_vertex(const carom_mesh *mesh, uint32_t half_edge)
 {

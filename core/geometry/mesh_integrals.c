@@ -1,6 +1,6 @@
 // Exact integrals of 1, x and x·xᵀ over a mesh's triangles, and over the tetrahedra that join them to one point.
 #include "geometry/mass.h"
-#include "geometry/mesh_stages.h"
+#include "geometry/mesh_build.h"
 
 static mesh_integrals about_center(const mass_moments *total, dvec3 origin)
 {

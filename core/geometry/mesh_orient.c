@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 #include "base/random.h"
-#include "geometry/mesh_stages.h"
+#include "geometry/mesh_build.h"
 
 // Looking for cavities may cost this many tests a triangle. Past that, only the largest shell's bounds count.
 enum { NESTING_TESTS = 256, SAMPLES = 3 };

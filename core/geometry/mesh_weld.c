@@ -1,6 +1,6 @@
 // Welding. Only vertices on a border are joined, so a mesh that is closed as given keeps its topology and its detail.
 #include "base/random.h"
-#include "geometry/mesh_stages.h"
+#include "geometry/mesh_build.h"
 
 // As shares of the mesh's size: first copies of one point, then seams that single precision left ajar.
 static const double tolerances[] = {1e-12, 1e-6};

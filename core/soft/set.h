@@ -6,10 +6,10 @@
 #pragma once
 
 #include "base/jobs.h"
+#include "dynamics/solver/coupling.h"
 #include "soft/contact/impacts.h"
 #include "soft/contact/untangle.h"
 #include "soft/group.h"
-#include "solver/coupling.h"
 
 // What a soft body's definition points to.
 typedef struct {

@@ -1,8 +1,8 @@
 // Making a body from its definition, and the definition from a body.
 #include "base/error.h"
-#include "shape/blocks.h"
-#include "state/inertia.h"
-#include "world/definitions.h"
+#include "dynamics/bodies/inertia.h"
+#include "fracture/blocks.h"
+#include "world/world.h"
 
 static body_settings settings_of(const carom_body_def *def)
 {

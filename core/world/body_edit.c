@@ -1,7 +1,7 @@
 // Reading and changing a body between steps.
 #include "base/error.h"
-#include "state/inertia.h"
-#include "world/definitions.h"
+#include "dynamics/bodies/inertia.h"
+#include "world/world.h"
 
 uint32_t find_body(const carom_world *world, carom_id id, const char *path, carom_error *error)
 {

@@ -58,7 +58,7 @@ void refresh_contacts(carom_world *world, carom_jobs *jobs)
 {
     // Below the speed that gravity gives in a tick, a bounce could not be told from rest.
     float duration = tick_duration(world), least_bounce = (float)dvec3_length(world->settings.gravity) * duration;
-    contact_update update = {world->solve.kernels,
+    contact_update update = {world->solve.kernels->use_slack,
                              &world->bodies,
                              &world->contacts,
                              duration,

@@ -1,4 +1,4 @@
-#include "state/inertia.h"
+#include "dynamics/bodies/inertia.h"
 #include "world/world.h"
 
 void add_event(carom_world *world, carom_event event)

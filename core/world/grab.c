@@ -1,6 +1,6 @@
 // Holding a point of a body and pulling it to a target, with a critically damped spring of limited strength.
 #include "base/error.h"
-#include "state/inertia.h"
+#include "dynamics/bodies/inertia.h"
 #include "world/soft.h"
 
 static const float stiffest_pull = 18;   // radians a second; less if the world ticks slowly

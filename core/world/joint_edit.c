@@ -1,6 +1,6 @@
 // Making, reading and steering joints.
 #include "base/error.h"
-#include "world/definitions.h"
+#include "world/world.h"
 
 static carom_status find_ends(const carom_world *world, const carom_joint_def *def, uint32_t *a, uint32_t *b,
                               carom_error *error)

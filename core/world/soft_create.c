@@ -1,6 +1,6 @@
 // Putting a soft body into a world: its pins, its roots if it is hair, and its state.
 #include "base/error.h"
-#include "collide/collide.h"
+#include "collision/dispatch/collide.h"
 #include "world/soft.h"
 
 typedef struct {

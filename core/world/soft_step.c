@@ -1,8 +1,8 @@
 // Soft bodies in the world's tick. They keep their own sleep: a sleeper remembers a hash of what is about it, and wakes
 // when that changes, so nothing else has to tell it.
 #include "base/random.h"
+#include "snapshot/state_table.h"
 #include "world/soft.h"
-#include "world/state_table.h"
 
 enum { TICKS_BETWEEN_AUDITS = 32 }; // searches for tangles in bodies that show no sign of one
 

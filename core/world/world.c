@@ -2,9 +2,9 @@
 #include "world/world.h"
 
 #include "base/error.h"
-#include "state/inertia.h"
-#include "world/definitions.h"
-#include "world/state_table.h"
+#include "dynamics/bodies/inertia.h"
+#include "snapshot/state_table.h"
+#include "world/world.h"
 
 carom_world_def carom_world_defaults(void)
 {

@@ -1,19 +1,16 @@
 // What a world is made of, and what its files ask of one another.
 #pragma once
 
+#include "base/id_map.h"
 #include "carom/carom.h"
+#include "collision/broad_phase/broad_phase.h"
+#include "collision/contacts/narrow_phase.h"
+#include "dynamics/bodies/definition.h"
+#include "dynamics/ccd/ccd.h"
+#include "dynamics/joints/definition.h"
+#include "dynamics/solver/solver.h"
 #include "soft/set.h"
-#include "solver/solver.h"
-#include "world/broad_phase.h"
-#include "world/directory.h"
 #include "world/events.h"
-#include "world/impacts.h"
-#include "world/narrow_phase.h"
-
-#define FARTHEST 1e9   // that a position may be from the origin
-#define FASTEST 1e6    // that a velocity or an angular velocity may be
-#define STRONGEST 1e18 // that a force, an impulse or a stiffness may be
-#define LIGHTEST 1e-12 // that a mass may be
 
 // The settings and the clock, free of padding like all state.
 typedef struct {
@@ -51,7 +48,7 @@ typedef enum {
 } step_stage;
 
 struct carom_world {
-    // State: what world/state_table.c lists.
+    // State: what snapshot/state_table.c lists.
     world_settings settings;
     directory ids;
     body_set bodies;
@@ -87,6 +84,12 @@ static inline carom_id body_id(const carom_world *world, uint32_t body)
 {
     return body_traits_of(&world->bodies, body)->id;
 }
+
+// Returns whether a definition is sound in itself, and otherwise fills in the error.
+bool check_world(const carom_world_def *def, carom_error *error);
+// What is in a slot, as it stands.
+carom_body_def body_definition(const body_set *bodies, uint32_t body);
+carom_joint_def joint_definition(const carom_world *world, uint32_t index);
 
 // The slot of a body, or NONE with the error filled in.
 uint32_t find_body(const carom_world *world, carom_id id, const char *path, carom_error *error);

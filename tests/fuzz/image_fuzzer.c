@@ -5,7 +5,7 @@
 
 #include "carom/carom.h"
 #include "simulation/state/state.h"
-#include "world/image.h"
+#include "snapshot/serialize.h"
 #include "world_checks.h"
 
 // clang-format off

@@ -1,6 +1,6 @@
 // Finding where a soft body may meet a rigid one within a substep. Each contact is a plane, taken where the two would
 // first come near, so that a fast body is stopped and a near miss is not.
-#include "soft/contact/nearest_site.h"
+#include "soft/contact/nearest_point.h"
 #include "soft/contact/obstacles.h"
 
 enum { MOST_ADVANCES = 8 };

@@ -1,5 +1,5 @@
 // Walking two trees, or one against itself, down to pairs of features.
-#include "soft/body.h"
+#include "soft/contact/pairs.h"
 
 enum { WORK_PER_POINT = 400, SPARE_WORK = 100000 }; // pairs of leaves and of features, before a search gives up
 enum { WIDEST_PATCH = 16 };                         // cells

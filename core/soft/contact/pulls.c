@@ -1,6 +1,6 @@
 #include "soft/contact/pulls.h"
 
-#include "soft/site.h"
+#include "soft/state/surface_point.h"
 
 static const double pull_rate = 15, fastest_pull = 10; // a second, and m/s
 static const double strongest_pull = 40;               // m/s², on all that hangs from the grab

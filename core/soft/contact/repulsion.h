@@ -1,6 +1,7 @@
 // Contact among soft bodies, and of each with itself: the first of Bridson, Fedkiw and Anderson's three defences.
 #pragma once
 
+#include "soft/contact/pairs.h"
 #include "soft/contact/rows.h"
 
 // Two features that may touch within the tick.

@@ -1,7 +1,7 @@
 // The arithmetic that every contact shares: no overlap, and Coulomb friction.
 #pragma once
 
-#include "soft/site.h"
+#include "soft/state/surface_point.h"
 
 // An overlap that is already there is undone gently, or it would throw things apart.
 static inline void row_start(contact_row *row, double gap, double position, double rate)

@@ -2,7 +2,7 @@
 // body would trip on the seam between two tiles, and a cup on the points of the cloth that it slides over.
 #pragma once
 
-#include "soft/body.h"
+#include "soft/state/body.h"
 
 // Lays each contact level with the ground beside it, if its obstacle does not rise above that ground.
 void seams_smooth(soft_body *body);

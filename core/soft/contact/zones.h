@@ -2,7 +2,7 @@
 // 1997).
 #pragma once
 
-#include "soft/body.h"
+#include "soft/contact/pairs.h"
 
 // Sums over a zone's points, and then its motion.
 typedef struct {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "math/wide.h"
-#include "soft/kernels.h"
+#include "soft/kernels/kernels.h"
 
 void PER_SET(straighten_sheet)(const sheet_records *sheet, int way, float share);
 void PER_SET(unshear_sheet)(const sheet_records *sheet, sheet_diagonal diagonal);

@@ -1,7 +1,7 @@
 // Cutting a shape into cells. One that the shape only partly fills is lighter and softer in proportion.
 #include "soft/model/lattice.h"
 
-#include "collide/collide.h"
+#include "collision/dispatch/collide.h"
 #include "soft/model/linear.h"
 
 enum { SAMPLES = 4 };                  // along each side of a cell

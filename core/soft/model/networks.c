@@ -1,6 +1,6 @@
 // The models that are points joined by links: springs, rope, hair and cloth.
 #include "base/error.h"
-#include "shape/shape.h"
+#include "shapes/shape.h"
 #include "soft/model/model.h"
 
 enum { MAX_SPRINGS = 8 * CAROM_MAX_SOFT_POINTS };

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/array.h"
-#include "shape/shape.h"
+#include "shapes/shape.h"
 
 typedef struct {
     ARRAY(dvec3) points; // in the shape's centred frame

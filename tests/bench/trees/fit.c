@@ -2,8 +2,8 @@
 #include <stdio.h>
 
 #include "bench/trees/sections.h"
+#include "bvh/mesh_index.h"
 #include "carom/tree.h"
-#include "tree/mesh_index.h"
 
 enum { DEPTH = 3, MOST_SPHERES = 512, SAMPLES = 100000 };
 

@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "bench/trees/sections.h"
-#include "tree/traversal.h"
+#include "query/mesh_tree/traversal.h"
 
 enum { DEPTHS = 3, DEPTH_STEP = 3, FIRST_DEPTH = 4 };
 static const double tests_a_figure = 2e7; // the offsets go on until there are this many

@@ -2,8 +2,8 @@
 #include <stdio.h>
 
 #include "bench/trees/sections.h"
+#include "bvh/hierarchy.h"
 #include "carom/tree.h"
-#include "tree/hierarchy.h"
 
 enum { POSES = 2000, MOST_TRIANGLES = 300000, PLOT_SIZE = 400, MARGIN = 60 };
 static const double least_plotted = 100, decades = 3;

@@ -1,0 +1,151 @@
+// Edits. As in an R-tree (Guttman, 1984), a full node splits upwards, so no order of insertion unbalances the tree.
+#include "bvh/box_node.h"
+
+uint32_t box_node_create(box_tree *tree, bool holds_leaves)
+{
+    uint32_t index = tree->free_nodes.count ? array_pop(&tree->free_nodes) : tree->nodes.count;
+    if (index == tree->nodes.count)
+        (void)array_add(&tree->nodes);
+    box_node *node = &tree->nodes.items[index];
+    node->count = 0;
+    node->place = NONE;
+    node->holds_leaves = holds_leaves;
+    for (uint32_t slot = 0; slot < BOX_TREE_WIDTH; slot++)
+        set_slot_box(node, slot, aabb_empty());
+    return index;
+}
+
+aabb box_node_bounds(const box_node *node)
+{
+    aabb bounds = aabb_empty();
+    for (uint32_t slot = 0; slot < node->count; slot++)
+        bounds = aabb_union(bounds, slot_box(node, slot));
+    return bounds;
+}
+
+static void fill_slot(box_tree *tree, uint32_t place, box_leaf child)
+{
+    box_node *node = &tree->nodes.items[place / BOX_TREE_WIDTH];
+    set_slot_box(node, place % BOX_TREE_WIDTH, child.box);
+    node->children[place % BOX_TREE_WIDTH] = child.leaf;
+    *(node->holds_leaves ? &tree->places.items[child.leaf] : &tree->nodes.items[child.leaf].place) = place;
+}
+
+void box_node_append(box_tree *tree, uint32_t node, box_leaf child)
+{
+    fill_slot(tree, node * BOX_TREE_WIDTH + tree->nodes.items[node].count++, child);
+}
+
+static void enlarge_upwards(box_tree *tree, uint32_t place, aabb box)
+{
+    while (place != NONE) {
+        box_node *node = &tree->nodes.items[place / BOX_TREE_WIDTH];
+        aabb held = slot_box(node, place % BOX_TREE_WIDTH);
+        if (aabb_contains(held, box))
+            return;
+        set_slot_box(node, place % BOX_TREE_WIDTH, aabb_union(held, box));
+        place = node->place;
+    }
+}
+
+static uint32_t cheapest_child(const box_node *node, aabb box)
+{
+    uint32_t best = 0;
+    float least = FLT_MAX;
+    for (uint32_t slot = 0; slot < node->count; slot++) {
+        aabb held = slot_box(node, slot);
+        // A little of the area itself settles ties in favour of the smaller box.
+        float cost = aabb_area(aabb_union(held, box)) - 0.9f * aabb_area(held);
+        if (cost < least) {
+            least = cost;
+            best = slot;
+        }
+    }
+    return node->children[best];
+}
+
+// Shares a full node's children and one more between it and a new sibling, which is returned.
+static box_leaf split_node(box_tree *tree, uint32_t index, box_leaf extra)
+{
+    uint32_t sibling = box_node_create(tree, tree->nodes.items[index].holds_leaves);
+    box_node *node = &tree->nodes.items[index];
+    box_leaf children[BOX_TREE_WIDTH + 1] = {[BOX_TREE_WIDTH] = extra};
+    for (uint32_t slot = 0; slot < BOX_TREE_WIDTH; slot++) {
+        children[slot] = (box_leaf){slot_box(node, slot), node->children[slot]};
+        set_slot_box(node, slot, aabb_empty());
+    }
+    node->count = 0;
+    box_leaves_split(children, count_of(children), BOX_TREE_WIDTH / 2);
+    for (uint32_t i = 0; i < count_of(children); i++)
+        box_node_append(tree, i < BOX_TREE_WIDTH / 2 ? index : sibling, children[i]);
+    if (node->place != NONE)
+        fill_slot(tree, node->place, (box_leaf){box_node_bounds(node), index});
+    return (box_leaf){box_node_bounds(&tree->nodes.items[sibling]), sibling};
+}
+
+void box_tree_insert(box_tree *tree, uint32_t leaf, aabb box)
+{
+    while (tree->places.count <= leaf)
+        array_push(&tree->places, NONE);
+    if (tree->leaf_count++ == 0)
+        tree->root = box_node_create(tree, true);
+    tree->wear++;
+    uint32_t node = tree->root;
+    while (!tree->nodes.items[node].holds_leaves)
+        node = cheapest_child(&tree->nodes.items[node], box);
+    enlarge_upwards(tree, tree->nodes.items[node].place, box);
+
+    box_leaf child = {box, leaf};
+    while (tree->nodes.items[node].count == BOX_TREE_WIDTH) {
+        child = split_node(tree, node, child);
+        if (node == tree->root) {
+            tree->root = box_node_create(tree, false);
+            box_node_append(tree, tree->root, (box_leaf){box_node_bounds(&tree->nodes.items[node]), node});
+        }
+        node = tree->nodes.items[node].place / BOX_TREE_WIDTH;
+    }
+    box_node_append(tree, node, child);
+}
+
+void box_tree_remove(box_tree *tree, uint32_t leaf)
+{
+    uint32_t place = tree->places.items[leaf];
+    tree->places.items[leaf] = NONE;
+    tree->leaf_count--;
+    tree->wear++;
+    while (place != NONE) {
+        box_node *node = &tree->nodes.items[place / BOX_TREE_WIDTH];
+        uint32_t last = --node->count;
+        if (last != place % BOX_TREE_WIDTH)
+            fill_slot(tree, place, (box_leaf){slot_box(node, last), node->children[last]});
+        set_slot_box(node, last, aabb_empty());
+        if (last > 0)
+            return;
+        array_push(&tree->free_nodes, place / BOX_TREE_WIDTH);
+        place = node->place;
+    }
+}
+
+void box_tree_move(box_tree *tree, uint32_t leaf, aabb box)
+{
+    uint32_t place = tree->places.items[leaf];
+    box_node *node = &tree->nodes.items[place / BOX_TREE_WIDTH];
+    set_slot_box(node, place % BOX_TREE_WIDTH, box);
+    enlarge_upwards(tree, node->place, box);
+    tree->wear++;
+}
+
+void box_tree_clear(box_tree *tree)
+{
+    tree->nodes.count = tree->free_nodes.count = tree->places.count = 0;
+    tree->leaf_count = tree->wear = 0;
+}
+
+void box_tree_free(box_tree *tree)
+{
+    array_free(&tree->nodes);
+    array_free(&tree->free_nodes);
+    array_free(&tree->places);
+    array_free(&tree->scratch);
+    box_tree_clear(tree);
+}

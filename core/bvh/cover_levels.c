@@ -1,0 +1,103 @@
+// The coarser levels of a medial sphere tree. Spheres are dealt into families of eight by where their samples lie;
+// then each parent is fitted, and children change places while that makes their parents stand out less.
+#include "base/sort.h"
+#include "bvh/cover.h"
+
+enum { ROUNDS = 4, TRIALS = 120 };
+
+static vec3 middle_of(const cover *all, const cover_sphere *sphere)
+{
+    vec3 sum = {0};
+    for (uint32_t i = 0; i < sphere->count; i++)
+        sum = vec3_add(sum, all->members[sphere->first + i]);
+    return vec3_scale(sum, 1 / (float)sphere->count);
+}
+
+// Halves the spheres, which are the low words of `keys`, across their widest axis, until each part is one family.
+static void deal(const cover *all, uint64_t *keys, uint32_t count, uint32_t first_family, uint32_t *parents)
+{
+    uint32_t families = (count + TREE_WIDTH - 1) / TREE_WIDTH, below = families / 2 * TREE_WIDTH;
+    aabb box = aabb_empty();
+    for (uint32_t i = 0; i < count; i++) {
+        parents[(uint32_t)keys[i]] = first_family;
+        box = aabb_include(box, middle_of(all, &all->spheres.items[(uint32_t)keys[i]]));
+    }
+    if (families == 1)
+        return;
+    int axis = vec3_largest_axis(aabb_half(box));
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t sphere = (uint32_t)keys[i];
+        keys[i] = make_key(float_key(vec3_at(middle_of(all, &all->spheres.items[sphere]), axis)), sphere);
+    }
+    sort_keys(keys, count);
+    deal(all, keys, below, first_family, parents);
+    deal(all, keys + below, count - below, first_family + families / 2, parents);
+}
+
+static void try_center(const cover *upper, cover_sphere *parent, vec3 center, float depth)
+{
+    float radius = cover_reach(upper, parent, center);
+    if (radius - depth < parent->radius - parent->depth)
+        *parent = (cover_sphere){center, radius, depth, parent->first, parent->count};
+}
+
+// Each parent starts from the best of where it is, its children's centres and the middle of its samples.
+static void fit_parents(const cover *lower, cover *upper, const uint32_t *parents)
+{
+    for (uint32_t i = 0; i < lower->samples.count; i++)
+        upper->owners[i] = parents[lower->owners[i]];
+    cover_regroup(upper);
+    for (uint32_t i = 0; i < lower->spheres.count; i++)
+        try_center(upper, &upper->spheres.items[parents[i]], lower->spheres.items[i].center,
+                   lower->spheres.items[i].depth);
+    array_each (cover_sphere, parent, &upper->spheres) {
+        vec3 middle = middle_of(upper, parent);
+        try_center(upper, parent, middle, cover_depth(upper, middle));
+    }
+    cover_recenter(upper, TRIALS);
+}
+
+static void swap_children(const cover *lower, const cover *upper, uint32_t *parents)
+{
+    uint32_t count = lower->spheres.count, families = upper->spheres.count;
+    float *costs = allocate(float, (size_t)count *families);
+    for (uint32_t i = 0; i < count * families; i++) {
+        const cover_sphere *parent = &upper->spheres.items[i % families];
+        float excess = cover_reach(lower, &lower->spheres.items[i / families], parent->center) - parent->depth;
+        costs[i] = excess * excess;
+    }
+    for (uint32_t a = 0; a < count; a++) {
+        for (uint32_t b = 0; b < count; b++) {
+            const float *of_a = costs + a * families, *of_b = costs + b * families;
+            uint32_t was = parents[a];
+            if (of_a[parents[b]] + of_b[was] < of_a[was] + of_b[parents[b]]) {
+                parents[a] = parents[b];
+                parents[b] = was;
+            }
+        }
+    }
+    memory_free(costs);
+}
+
+void cover_merge_level(cover *all, uint32_t *parents)
+{
+    uint32_t count = all->spheres.count;
+    uint64_t *keys = allocate(uint64_t, count);
+    for (uint32_t i = 0; i < count; i++)
+        keys[i] = i;
+    deal(all, keys, count, 0, parents);
+    memory_free(keys);
+    cover upper = {all->index, .samples = all->samples, .seed = all->seed};
+    upper.owners = allocate(uint32_t, all->samples.count);
+    upper.members = allocate(vec3, all->samples.count);
+    array_resize(&upper.spheres, (count + TREE_WIDTH - 1) / TREE_WIDTH);
+    array_zero(&upper.spheres);
+    fit_parents(all, &upper, parents);
+    for (int round = 0; round < ROUNDS && upper.spheres.count > 1; round++) {
+        swap_children(all, &upper, parents);
+        fit_parents(all, &upper, parents);
+    }
+    all->samples.items = NULL; // which the upper level has taken over
+    cover_free(all);
+    *all = upper;
+}

@@ -1,0 +1,174 @@
+#include "bvh/hierarchy.h"
+
+#include "bvh/cost_model.h"
+
+// Below EVEN_DEPTH, clusters are simply halved, which bounds the depth whatever the input.
+enum { BINS = 16, EVEN_DEPTH = TREE_DEPTH - 10 };
+
+typedef struct {
+    uint32_t count;
+    aabb box;
+} group;
+
+// Items whose centres fall in bins below `bin` go first.
+typedef struct {
+    vec3 low, bins_per_length;
+    int axis, bin;
+    float cost;
+} cut;
+
+void hierarchy_begin(hierarchy *tree)
+{
+    array_push(&tree->clusters, (cluster){.count = tree->items.count});
+}
+
+void hierarchy_add_child(hierarchy *tree, uint32_t parent, uint32_t count)
+{
+    cluster *child = array_add(&tree->clusters), *owner = &tree->clusters.items[parent];
+    if (owner->child_count++ == 0)
+        owner->first_child = tree->clusters.count - 1;
+    uint32_t first = owner->child_count == 1 ? owner->first : child[-1].first + child[-1].count;
+    *child = (cluster){.first = first, .count = count, .depth = (uint16_t)(owner->depth + 1)};
+}
+
+static group gather(const hierarchy_item *items, uint32_t count)
+{
+    group all = {count, aabb_empty()};
+    for (uint32_t i = 0; i < count; i++)
+        all.box = aabb_union(all.box, items[i].box);
+    return all;
+}
+
+static group join(group a, group b)
+{
+    return (group){a.count + b.count, aabb_union(a.box, b.box)};
+}
+
+// Counting whole nodes rather than items favours cuts that fill them.
+static float group_cost(group part)
+{
+    uint32_t nodes = (part.count + TREE_WIDTH - 1) / TREE_WIDTH;
+    return aabb_area(part.box) * (float)nodes;
+}
+
+static vec3 bin_of(const cut *plane, const hierarchy_item *item)
+{
+    return vec3_multiply(vec3_sub(aabb_center(item->box), plane->low), plane->bins_per_length);
+}
+
+static void try_axis(cut *best, const group *bins, int axis)
+{
+    group above[BINS], below = bins[0];
+    above[BINS - 1] = bins[BINS - 1];
+    for (int bin = BINS - 2; bin > 0; bin--)
+        above[bin] = join(above[bin + 1], bins[bin]);
+    for (int bin = 1; bin < BINS; below = join(below, bins[bin++])) {
+        float cost = bins[bin].count && below.count ? group_cost(below) + group_cost(above[bin]) : FLT_MAX;
+        if (cost < best->cost)
+            *best = (cut){best->low, best->bins_per_length, axis, bin, cost};
+    }
+}
+
+static float bins_over(float length)
+{
+    return length > 1e-30f ? (BINS - 0.01f) / length : 0;
+}
+
+static cut best_cut(const hierarchy_item *items, uint32_t count)
+{
+    aabb centers = aabb_empty();
+    for (uint32_t i = 0; i < count; i++)
+        centers = aabb_include(centers, aabb_center(items[i].box));
+    vec3 size = vec3_sub(centers.high, centers.low);
+    cut best = {centers.low, {bins_over(size.x), bins_over(size.y), bins_over(size.z)}, .cost = FLT_MAX};
+    group bins[3][BINS];
+    for (int i = 0; i < 3 * BINS; i++)
+        bins[i / BINS][i % BINS] = (group){0, aabb_empty()};
+    for (uint32_t i = 0; i < count; i++) {
+        vec3 at = bin_of(&best, &items[i]);
+        group one = {1, items[i].box};
+        bins[0][(int)at.x] = join(bins[0][(int)at.x], one);
+        bins[1][(int)at.y] = join(bins[1][(int)at.y], one);
+        bins[2][(int)at.z] = join(bins[2][(int)at.z], one);
+    }
+    for (int axis = 0; axis < 3; axis++)
+        try_axis(&best, bins[axis], axis);
+    return best;
+}
+
+// Returns how many items are in the first part.
+static uint32_t partition(hierarchy_item *items, uint32_t count)
+{
+    cut plane = best_cut(items, count);
+    uint32_t below = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        hierarchy_item item = items[i];
+        items[i] = items[below];
+        items[below] = item;
+        below += (int)vec3_at(bin_of(&plane, &item), plane.axis) < plane.bin;
+    }
+    return below ? below : count / 2;
+}
+
+// Cuts the largest group again and again. A group that fits in one node is left whole.
+static int cut_into_groups(hierarchy_item *items, uint32_t count, bool evenly, group *groups)
+{
+    int group_count = 1;
+    for (groups[0] = (group){.count = count}; group_count < TREE_WIDTH; group_count++) {
+        int largest = -1;
+        float most = -1;
+        hierarchy_item *start = items, *chosen = items;
+        for (int i = 0; i < group_count; start += groups[i++].count) {
+            float size = evenly ? (float)groups[i].count : aabb_area(groups[i].box);
+            if (groups[i].count > TREE_WIDTH && size > most) {
+                most = size;
+                largest = i;
+                chosen = start;
+            }
+        }
+        if (largest < 0)
+            break;
+        uint32_t whole = groups[largest].count, below = evenly ? whole / 2 : partition(chosen, whole);
+        memmove(&groups[largest + 1], &groups[largest], (size_t)(group_count - largest) * sizeof *groups);
+        groups[largest] = gather(chosen, below);
+        groups[largest + 1] = gather(chosen + below, whole - below);
+    }
+    return group_count;
+}
+
+void hierarchy_divide(hierarchy *tree)
+{
+    for (uint32_t index = 0; index < tree->clusters.count; index++) {
+        cluster parent = tree->clusters.items[index];
+        if (parent.child_count || parent.count == 1)
+            continue;
+        if (parent.count <= TREE_WIDTH) {
+            for (uint32_t i = 0; i < parent.count; i++)
+                hierarchy_add_child(tree, index, 1);
+            continue;
+        }
+        group groups[TREE_WIDTH];
+        int count = cut_into_groups(tree->items.items + parent.first, parent.count, parent.depth >= EVEN_DEPTH, groups);
+        for (int i = 0; i < count; i++)
+            hierarchy_add_child(tree, index, groups[i].count);
+    }
+}
+
+void hierarchy_measure(hierarchy *tree)
+{
+    array_each (cluster, node, &tree->clusters) {
+        const hierarchy_item *items = tree->items.items + node->first;
+        vec3 half_sum = {0};
+        for (uint32_t i = 0; i < node->count; i++)
+            half_sum = vec3_add(half_sum, aabb_half(items[i].box));
+        node->box = gather(items, node->count).box;
+        node->alpha = subtree_alpha(aabb_half(node->box), vec3_scale(half_sum, 1 / (float)node->count), node->count);
+        node->work = subtree_work(node->alpha, node->count);
+    }
+}
+
+void hierarchy_free(hierarchy *tree)
+{
+    array_free(&tree->items);
+    array_free(&tree->clusters);
+}

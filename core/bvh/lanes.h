@@ -1,0 +1,48 @@
+// One value for each child of a node. A loop over the lanes is what the compiler turns into vector instructions.
+#pragma once
+
+#include "bvh/hierarchy.h"
+
+#define TREE_LEAF 0x80000000u // marks a child that is an item, and not a node
+
+// Has a function compiled for AVX2 as well, to be chosen when the program loads. Each lane does the same arithmetic
+// either way. ThreadSanitizer cannot run code that early.
+#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
+#define WIDE_CLONES __attribute__((flatten, target_clones("avx2", "default")))
+#else
+#define WIDE_CLONES __attribute__((flatten))
+#endif
+
+typedef struct {
+    float x[TREE_WIDTH], y[TREE_WIDTH], z[TREE_WIDTH];
+} vec3_lanes;
+
+static inline vec3 lane_of(const vec3_lanes *lanes, int lane)
+{
+    return (vec3){lanes->x[lane], lanes->y[lane], lanes->z[lane]};
+}
+
+static inline void set_lane(vec3_lanes *lanes, int lane, vec3 value)
+{
+    lanes->x[lane] = value.x;
+    lanes->y[lane] = value.y;
+    lanes->z[lane] = value.z;
+}
+
+// A bit for each of the first `count` lanes whose value is at most the limit.
+static inline uint32_t lanes_within(const float *values, uint32_t count, float limit)
+{
+    static const uint32_t bits[TREE_WIDTH] = {1, 2, 4, 8, 16, 32, 64, 128};
+    uint32_t mask = 0;
+    for (int lane = 0; lane < TREE_WIDTH; lane++)
+        mask |= bits[lane] & -(uint32_t)(values[lane] <= limit);
+    return mask & ((1u << count) - 1);
+}
+
+// Removes the lowest lane from a mask that is not empty.
+static inline int take_lane(uint32_t *mask)
+{
+    int lane = __builtin_ctz(*mask);
+    *mask &= *mask - 1;
+    return lane;
+}

@@ -1,0 +1,100 @@
+#include "bvh/piece.h"
+
+piece piece_of_triangle(const carom_mesh *mesh, uint32_t index)
+{
+    triangle face = mesh_triangle(mesh, index);
+    piece whole = {.triangle = index};
+    for (int k = 0; k < 3; k++)
+        whole.corners[k] = narrow(dvec3_sub(face.corners[k], mesh_middle(mesh)));
+    return whole;
+}
+
+aabb piece_box(const piece *part)
+{
+    return aabb_include(aabb_include((aabb){part->corners[0], part->corners[0]}, part->corners[1]), part->corners[2]);
+}
+
+static vec3 edge_lengths(const piece *part)
+{
+    const vec3 *corners = part->corners;
+    return (vec3){vec3_distance(corners[0], corners[1]), vec3_distance(corners[1], corners[2]),
+                  vec3_distance(corners[2], corners[0])};
+}
+
+int piece_longest_edge(const piece *part)
+{
+    return vec3_largest_axis(edge_lengths(part));
+}
+
+void piece_halve(const piece *whole, piece halves[2])
+{
+    int start = piece_longest_edge(whole), end = (start + 1) % 3;
+    halves[0] = halves[1] = *whole;
+    halves[0].corners[end] = halves[1].corners[start] = vec3_lerp(whole->corners[start], whole->corners[end], 0.5f);
+}
+
+float piece_length(const piece *part)
+{
+    return vec3_largest(edge_lengths(part));
+}
+
+float piece_reach(const piece *part, vec3 point)
+{
+    float squared = 0;
+    for (int k = 0; k < 3; k++)
+        squared = maxf(squared, vec3_length_squared(vec3_sub(part->corners[k], point)));
+    return sqrtf(squared);
+}
+
+static vec3 farthest_corner(const piece *pieces, uint32_t count, vec3 point)
+{
+    vec3 farthest = point;
+    float most = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        for (int k = 0; k < 3; k++) {
+            float squared = vec3_length_squared(vec3_sub(pieces[i].corners[k], point));
+            if (squared > most) {
+                most = squared;
+                farthest = pieces[i].corners[k];
+            }
+        }
+    }
+    return farthest;
+}
+
+// Steps towards the farthest corner by less and less (Bădoiu and Clarkson 2003), from the middle of the box.
+ball pieces_ball(const piece *pieces, uint32_t count)
+{
+    aabb box = aabb_empty();
+    for (uint32_t i = 0; i < count; i++)
+        box = aabb_union(box, piece_box(&pieces[i]));
+    ball best = {.radius = FLT_MAX};
+    vec3 center = aabb_center(box);
+    for (int step = 0; step < 12; step++) {
+        vec3 farthest = farthest_corner(pieces, count, center);
+        if (vec3_distance(farthest, center) < best.radius)
+            best = (ball){center, vec3_distance(farthest, center)};
+        center = vec3_lerp(center, farthest, 1 / (float)(8 + 3 * step));
+    }
+    return best;
+}
+
+hierarchy pieces_hierarchy(const piece_array *pieces)
+{
+    hierarchy shape = {0};
+    array_resize(&shape.items, pieces->count);
+    for (uint32_t i = 0; i < pieces->count; i++)
+        shape.items.items[i] = (hierarchy_item){piece_box(&pieces->items[i]), i};
+    hierarchy_begin(&shape);
+    return shape;
+}
+
+void pieces_follow(piece_array *pieces, hierarchy *shape)
+{
+    piece *before = duplicate(piece, pieces->items, pieces->count);
+    for (uint32_t i = 0; i < pieces->count; i++) {
+        pieces->items[i] = before[shape->items.items[i].index];
+        shape->items.items[i].index = i;
+    }
+    memory_free(before);
+}

@@ -1,0 +1,80 @@
+#include "collision/contacts/budget.h"
+
+#include "collision/contacts/narrow_phase.h"
+
+enum {
+    USEFUL_SHARE = 40, // fewer tests than this find too little to replace a pair's manifolds with
+    FIRST_CLAIM = 200, // of a pair that has not been searched yet
+};
+
+static uint32_t claim_of(const contact *pair)
+{
+    return pair->demand ? pair->demand + minu(pair->demand / 2, UINT32_MAX / 8) + USEFUL_SHARE : FIRST_CLAIM;
+}
+
+// How far past its slack a pair has gone, or is about to. A pair with no manifolds has nothing else to hold it.
+static uint32_t urgency_of(const contact *pair, const body_set *bodies)
+{
+    slack_use used = slack_used(pair, bodies->travels.items);
+    float margin = pair_margin(body_traits_of(bodies, pair->a), body_traits_of(bodies, pair->b));
+    float overdue = (used.past + used.ahead - pair->slack) / margin;
+    return (uint32_t)clampf(overdue * (pair->first_manifold == NONE ? 2048.0f : 1024.0f), 0, 1e9f);
+}
+
+// With too little for all, the most urgent pairs are served and the rest wait, growing more urgent as they move.
+static void turn_away(budget_shares *shares, uint32_t served, const body_set *bodies, const contact_set *contacts)
+{
+    array_each (uint64_t, claim, &shares->claims)
+        *claim = make_key(~urgency_of(&contacts->pairs.items[(uint32_t)*claim], bodies), (uint32_t)*claim);
+    sort_keys(shares->claims.items, shares->claims.count);
+    shares->claims.count = served;
+    array_each (uint64_t, claim, &shares->claims)
+        *claim = make_key(claim_of(&contacts->pairs.items[(uint32_t)*claim]), (uint32_t)*claim);
+}
+
+// Small claims are met in full, and the large ones share what is left equally.
+static void ration(budget_shares *shares, uint64_t left)
+{
+    sort_keys(shares->claims.items, shares->claims.count);
+    for (uint32_t i = 0; i < shares->claims.count; i++) {
+        uint64_t claim = shares->claims.items[i] >> 32, equal = left / (shares->claims.count - i);
+        uint32_t share = (uint32_t)(claim < equal ? claim : equal);
+        shares->allowances.items[(uint32_t)shares->claims.items[i]] = share;
+        left -= share;
+    }
+}
+
+void share_budget(budget_shares *shares, uint64_t budget, const body_set *bodies, const contact_set *contacts)
+{
+    array_resize(&shares->allowances, contacts->pairs.count);
+    shares->claims.count = 0;
+    uint64_t claimed = 0;
+    bitset_each (index, &contacts->awake) {
+        const contact *pair = &contacts->pairs.items[index];
+        if (!spends_budget(pair))
+            continue;
+        shares->allowances.items[index] = 0;
+        slack_use used = slack_used(pair, bodies->travels.items);
+        if (!(pair->slack - used.past > used.ahead)) {
+            array_push(&shares->claims, make_key(claim_of(pair), index));
+            claimed += claim_of(pair);
+        }
+    }
+    shares->rationed = claimed > budget;
+    if (!shares->rationed) {
+        uint64_t extra = (budget - claimed) / maxu(shares->claims.count, 1);
+        array_each (uint64_t, claim, &shares->claims)
+            shares->allowances.items[(uint32_t)*claim] =
+                (uint32_t)mind((double)(*claim >> 32) + (double)extra, UINT32_MAX);
+        return;
+    }
+    if (budget / USEFUL_SHARE < shares->claims.count)
+        turn_away(shares, maxu((uint32_t)(budget / USEFUL_SHARE), 1), bodies, contacts);
+    ration(shares, budget);
+}
+
+void budget_shares_free(budget_shares *shares)
+{
+    array_free(&shares->allowances);
+    array_free(&shares->claims);
+}

@@ -1,0 +1,154 @@
+#include "collision/contacts/contacts.h"
+
+#include "base/random.h"
+#include "base/sort.h"
+
+bool bodies_may_meet(const body_set *bodies, uint32_t a, uint32_t b)
+{
+    const body_links *of_a = &bodies->links.items[a], *of_b = &bodies->links.items[b];
+    if (!(of_a->group & of_b->mask) || !(of_b->group & of_a->mask))
+        return false;
+    uint32_t flags_a = bodies->traits.items[a].flags, flags_b = bodies->traits.items[b].flags;
+    if (!((flags_a | flags_b) & BODY_SENSOR))
+        return (flags_a | flags_b) & BODY_DYNAMIC;
+    // A sensor sees what can move, and no other sensor. Two planes always meet, and have no contact to find.
+    uint32_t seen = flags_a & BODY_SENSOR ? flags_b : flags_a;
+    return !(seen & BODY_SENSOR) && seen & (BODY_DYNAMIC | BODY_KINEMATIC) &&
+           minf(bodies->traits.items[a].radius, bodies->traits.items[b].radius) < PLANE_REACH;
+}
+
+bool takes_side_b(const body_set *bodies, uint32_t body, uint32_t other)
+{
+    const body_traits *mine = &bodies->traits.items[body], *theirs = &bodies->traits.items[other];
+    if ((mine->flags ^ theirs->flags) & BODY_DYNAMIC)
+        return mine->flags & BODY_DYNAMIC;
+    return mine->radius != theirs->radius ? mine->radius < theirs->radius : body > other;
+}
+
+// The pairs of two blocks of bodies share a window of buckets, which stays in the cache however many others sleep.
+static uint32_t *bucket_of(const contact_set *contacts, uint32_t one, uint32_t other)
+{
+    enum { BLOCK = 1 << 10, WINDOW = 1 << 14 };
+    uint32_t low = minu(one, other), high = maxu(one, other);
+    uint64_t place = mix_bits(make_key(low / BLOCK, high / BLOCK)) + mix_bits(make_key(low, high)) % WINDOW;
+    return &contacts->buckets.items[place & (contacts->buckets.count - 1)];
+}
+
+// What holds the contact's index, or the NONE that ends its chain.
+static uint32_t *link_to(const contact_set *contacts, uint32_t one, uint32_t other)
+{
+    uint32_t *link = bucket_of(contacts, one, other);
+    for (; *link != NONE; link = &contacts->chains.items[*link]) {
+        const contact *pair = &contacts->pairs.items[*link];
+        if ((pair->a == one && pair->b == other) || (pair->a == other && pair->b == one))
+            break;
+    }
+    return link;
+}
+
+uint32_t contacts_find(const contact_set *contacts, uint32_t one, uint32_t other)
+{
+    return contacts->buckets.count ? *link_to(contacts, one, other) : NONE;
+}
+
+static void chain_in(contact_set *contacts, uint32_t index)
+{
+    uint32_t *bucket = bucket_of(contacts, contacts->pairs.items[index].a, contacts->pairs.items[index].b);
+    contacts->chains.items[index] = *bucket;
+    *bucket = index;
+}
+
+void contacts_rebuild_table(contact_set *contacts)
+{
+    size_t size = 64;
+    while (size < contacts->pairs.count)
+        size *= 2;
+    array_resize(&contacts->chains, contacts->pairs.count);
+    array_resize(&contacts->buckets, size);
+    memset(contacts->buckets.items, 0xff, size * sizeof *contacts->buckets.items);
+    for (uint32_t index = 0; index < contacts->pairs.count; index++)
+        if (contacts->pairs.items[index].a != contacts->pairs.items[index].b)
+            chain_in(contacts, index);
+}
+
+static void add_word_of_slots(contact_set *contacts)
+{
+    uint32_t count = contacts->pairs.count + 64;
+    array_reserve(&contacts->free_slots, count);
+    bitset_cover(&contacts->awake, count);
+    bitset_cover(&contacts->active, count);
+    bitset_cover(&contacts->touching, count);
+    for (uint32_t i = 1; i <= 64; i++) {
+        array_push(&contacts->pairs, (contact){.first_manifold = NONE});
+        array_add_zero(&contacts->hints);
+        array_add_zero(&contacts->edges);
+        array_add_zero(&contacts->edges);
+        array_push(&contacts->free_slots, count - i);
+    }
+    array_resize(&contacts->chains, count);
+    if (count > contacts->buckets.count)
+        contacts_rebuild_table(contacts);
+}
+
+uint32_t contact_flags(const body_set *bodies, uint32_t a, uint32_t b)
+{
+    uint32_t either = bodies->traits.items[a].flags | bodies->traits.items[b].flags;
+    bool solids = body_shape(bodies, a)->form == FORM_CONVEX && body_shape(bodies, b)->form == FORM_CONVEX;
+    return (either & BODY_SENSOR ? CONTACT_SENSOR : 0) | (either & BODY_YIELDS ? CONTACT_YIELDS : 0) |
+           (solids ? 0 : CONTACT_CONCAVE) |
+           (body_shape(bodies, a)->has_concave || body_shape(bodies, b)->has_concave ? CONTACT_MESH : 0);
+}
+
+uint32_t contacts_add(contact_set *contacts, body_set *bodies, uint32_t one, uint32_t other, bool joined)
+{
+    uint32_t b = takes_side_b(bodies, one, other) ? one : other, a = one ^ other ^ b;
+    uint32_t flags = contact_flags(bodies, a, b) | (joined ? CONTACT_JOINED : 0);
+    if (contacts->free_slots.count == 0)
+        add_word_of_slots(contacts);
+    uint32_t index = array_pop(&contacts->free_slots);
+    contacts->hints.items[index] = (vertex_hint){0};
+    contacts->pairs.items[index] = (contact){.a = a, .b = b, .first_manifold = NONE, .flags = (uint16_t)flags};
+    chain_in(contacts, index);
+    edge_attach(&contacts->edges, 2 * index, &bodies->links.items[a].first_contact);
+    edge_attach(&contacts->edges, 2 * index + 1, &bodies->links.items[b].first_contact);
+    bitset_put(&contacts->awake, index, bitset_has(&bodies->awake, a) || bitset_has(&bodies->awake, b));
+    return index;
+}
+
+void contacts_remove(contact_set *contacts, body_set *bodies, uint32_t index)
+{
+    contact *pair = &contacts->pairs.items[index];
+    contacts_set_manifolds(contacts, index, NULL, 0);
+    *link_to(contacts, pair->a, pair->b) = contacts->chains.items[index];
+    edge_detach(&contacts->edges, 2 * index, &bodies->links.items[pair->a].first_contact);
+    edge_detach(&contacts->edges, 2 * index + 1, &bodies->links.items[pair->b].first_contact);
+    *pair = (contact){.first_manifold = NONE};
+    bitset_remove(&contacts->awake, index);
+    bitset_remove(&contacts->touching, index);
+    array_push(&contacts->free_slots, index);
+}
+
+static uint32_t take_manifold(contact_set *contacts)
+{
+    if (contacts->free_manifolds.count)
+        return array_pop(&contacts->free_manifolds);
+    (void)array_add(&contacts->manifolds);
+    array_reserve(&contacts->free_manifolds, contacts->manifolds.count);
+    return contacts->manifolds.count - 1;
+}
+
+void contacts_set_manifolds(contact_set *contacts, uint32_t index, const manifold *manifolds, uint32_t count)
+{
+    contact *pair = &contacts->pairs.items[index];
+    manifolds_each (at, contacts, pair)
+        array_push(&contacts->free_manifolds, at);
+    pair->first_manifold = NONE;
+    for (uint32_t i = count; i-- > 0;) {
+        uint32_t slot = take_manifold(contacts);
+        contacts->manifolds.items[slot] = manifolds[i];
+        contacts->manifolds.items[slot].next = pair->first_manifold;
+        pair->first_manifold = slot;
+    }
+    pair->points = count == 1 ? (uint16_t)manifolds->count : 0;
+    bitset_put(&contacts->active, index, count > 0);
+}

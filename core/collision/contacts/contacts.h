@@ -1,0 +1,160 @@
+// The state of every pair of bodies whose boxes meet, and of the manifolds where they touch.
+#pragma once
+
+#include "collision/dispatch/collide.h"
+#include "dynamics/bodies/bodies.h"
+#include "dynamics/bodies/edges.h"
+
+typedef struct {
+    vec3 offset;   // from b's centre, in world axes
+    float present; // 1, or 0 past the last point
+} manifold_anchor;
+
+// A patch with the forces that the solver last found on it. The kernels read it as six rows of eight floats.
+typedef struct {
+    _Alignas(32) vec3 normal; // from a to b
+    float friction;
+    vec3 offset;      // from a's centre to b's
+    float push_speed; // the fastest that overlap is undone
+
+    vec3 friction_force; // on b
+    float twist_torque;
+    vec3 rolling_torque;
+    float impulse; // along the normal, over the last tick
+
+    float separations[MAX_PATCH_POINTS]; // the solver keeps them current
+    float forces[MAX_PATCH_POINTS];
+
+    manifold_anchor anchors[MAX_PATCH_POINTS];
+
+    float rolling_arm;        // the resisting torque for each unit of force
+    float stiffness, damping; // of each point of a penalty contact; 0 for a rigid one
+    uint32_t count;
+    uint32_t next; // of the same pair
+    uint32_t unused[3];
+} manifold;
+
+enum {
+    CONTACT_SENSOR = 1 << 0,
+    CONTACT_INSIDE = 1 << 1,  // a sensor's overlap
+    CONTACT_JOINED = 1 << 2,  // a joint turns collision off
+    CONTACT_CONCAVE = 1 << 3, // not just two convex solids
+    CONTACT_YIELDS = 1 << 4,  // its manifolds have stiffness or rolling resistance
+    CONTACT_MESH = 1 << 5,    // searches a mesh
+};
+
+typedef struct {
+    uint32_t a, b; // b is the smaller, unless only a can move
+    float slack;   // how far the pair may move before it is looked at again
+    uint32_t first_manifold;
+    uint16_t flags;
+    uint16_t points; // of its only manifold, so that planning need not read it; 0 if it has none or several
+    union {
+        vec3 axis;       // that last separated a convex pair; with no manifold, only motion along it uses up slack
+        uint32_t demand; // of a pair that searches a mesh, on the budget
+    };
+} contact;
+
+typedef struct {
+    ARRAY(contact) pairs; // in whole words of the bitsets, which the kernels rely on
+    ARRAY(vertex_hint) hints;
+    edge_array edges;
+    ARRAY(manifold) manifolds;
+    index_array free_slots, free_manifolds;
+    bitset awake;    // has an awake body
+    bitset active;   // has manifolds
+    bitset touching; // as events last told it
+
+    // From two bodies to their contact, by hashing with chains. It is derived from the pairs, and no part of the state.
+    index_array buckets; // a power of two, and no fewer than the pairs
+    index_array chains;  // by pair: the next in its bucket
+} contact_set;
+
+#define manifolds_each(at, contacts, pair)                                                                             \
+    for (uint32_t at = (pair)->first_manifold; (at) != NONE; (at) = (contacts)->manifolds.items[at].next)
+
+// Whether the filters and motions of two bodies let them collide, or one sense the other.
+bool bodies_may_meet(const body_set *bodies, uint32_t a, uint32_t b);
+
+// Whether `body` would be b in a contact with `other`.
+bool takes_side_b(const body_set *bodies, uint32_t body, uint32_t other);
+
+// Those that follow from the two bodies alone.
+uint32_t contact_flags(const body_set *bodies, uint32_t a, uint32_t b);
+
+// NONE if they have no contact.
+uint32_t contacts_find(const contact_set *contacts, uint32_t one, uint32_t other);
+
+// After the contacts were replaced wholesale.
+void contacts_rebuild_table(contact_set *contacts);
+
+uint32_t contacts_add(contact_set *contacts, body_set *bodies, uint32_t one, uint32_t other, bool joined);
+void contacts_remove(contact_set *contacts, body_set *bodies, uint32_t index);
+void contacts_set_manifolds(contact_set *contacts, uint32_t index, const manifold *manifolds, uint32_t count);
+
+static inline uint32_t contact_partner(const contact_set *contacts, uint32_t at)
+{
+    const contact *pair = &contacts->pairs.items[at / 2];
+    return at % 2 ? pair->a : pair->b;
+}
+
+static inline shape_pair shapes_of(const body_set *bodies, uint32_t a, uint32_t b)
+{
+    const body_motion *of_a = &bodies->motions.items[a], *of_b = &bodies->motions.items[b];
+    return (shape_pair){body_shape(bodies, a), body_shape(bodies, b), of_a->rotation, of_b->rotation,
+                        dvec3_sub(of_b->center, of_a->center)};
+}
+
+// Of the motion of a separated pair, this part always counts against its slack, so that one which parts is let go.
+#define PARTING_SHARE 0.125f
+
+static inline float slack_used_by(const contact *pair, vec3 motion, float turning)
+{
+    bool along_axis = pair->first_manifold == NONE && !(pair->flags & (CONTACT_CONCAVE | CONTACT_SENSOR));
+    float length = vec3_length(motion);
+    return (along_axis ? maxf(-vec3_dot(pair->axis, motion), PARTING_SHARE * length) : length) + turning;
+}
+
+// How much of its slack a pair's motion used up in the last tick, and will in the next.
+typedef struct {
+    float past, ahead;
+} slack_use;
+
+// The kernels' `use_slack` does the same in lanes, to the bit.
+static inline slack_use slack_used(const contact *pair, const body_travel *travels)
+{
+    const body_travel *a = &travels[pair->a], *b = &travels[pair->b];
+    return (slack_use){slack_used_by(pair, vec3_sub(b->moved, a->moved), a->turned + b->turned),
+                       slack_used_by(pair, vec3_sub(b->ahead, a->ahead), a->turn_ahead + b->turn_ahead)};
+}
+
+// Within this distance a pair keeps its manifold.
+static inline float pair_margin(const body_traits *a, const body_traits *b)
+{
+    return minf(a->margin, b->margin);
+}
+
+// Within this distance a pair counts as touching: 1 mm for everyday bodies.
+static inline float pair_slop(const body_traits *a, const body_traits *b)
+{
+    return 0.05f * pair_margin(a, b);
+}
+
+static inline float pair_restitution(const body_traits *a, const body_traits *b)
+{
+    return maxf(a->restitution, b->restitution);
+}
+
+// Whether one may pin the other with far more mass than the solver's few passes can stop, and so would spring back.
+// A light body that falls on a heavy one at rest is in no such danger, and a walker would strike anew each tick.
+static inline bool pair_crushes(const body_traits *a, const body_traits *b)
+{
+    const body_traits *light = a->mass < b->mass ? a : b, *heavy = light == a ? b : a;
+    return heavy->mass > 50 * light->mass && (light->flags & (BODY_DYNAMIC | BODY_WALKER)) == BODY_DYNAMIC &&
+           (light->flags | ~heavy->flags) & BODY_HELD;
+}
+
+static inline float pair_friction(const body_traits *a, const body_traits *b)
+{
+    return sqrtf(a->friction * b->friction);
+}

@@ -1,0 +1,123 @@
+// From patches to manifolds.
+#include "collision/contacts/narrow_phase.h"
+
+// Overlap is undone at up to 1.5 m/s, and more gently between small bodies.
+static float push_speed(const body_traits *a, const body_traits *b)
+{
+    return 75 * minf(pair_margin(a, b), 0.02f);
+}
+
+// Of a spring and damper that rebound by `restitution`.
+static float damping_ratio(float restitution)
+{
+    if (restitution <= 0)
+        return 1;
+    double decay = -logarithm(restitution);
+    return (float)(decay / sqrt(PI * PI + decay * decay));
+}
+
+// The points that overlap share the pair's stiffness; before any does, all do.
+static float points_sharing(const patch_array *patches)
+{
+    uint32_t overlapping = 0, all = 0;
+    array_each (const patch, touch, patches)
+        for (uint32_t i = 0; i < touch->count; i++, all++)
+            overlapping += touch->points[i].separation < 0;
+    return (float)(overlapping ? overlapping : all);
+}
+
+static void set_yielding(manifold *model, const body_set *bodies, const contact *pair, const patch_array *patches)
+{
+    const body_settings *a = &bodies->settings.items[pair->a], *b = &bodies->settings.items[pair->b];
+    float radius_a = body_shape(bodies, pair->a)->round_radius, radius_b = body_shape(bodies, pair->b)->round_radius;
+    model->rolling_arm =
+        (float)maxd(a->rolling_resistance, b->rolling_resistance) * (radius_b > 0 ? radius_b : radius_a);
+    double sum = a->stiffness + b->stiffness;
+    if (sum == 0)
+        return;
+    float stiffness = (float)(a->stiffness > 0 && b->stiffness > 0 ? a->stiffness * b->stiffness / sum : sum);
+    const body_traits *of_a = body_traits_of(bodies, pair->a), *of_b = body_traits_of(bodies, pair->b);
+    float critical = 2 * sqrtf(stiffness / (of_a->inverse_mass + of_b->inverse_mass)), points = points_sharing(patches);
+    model->stiffness = stiffness / points;
+    model->damping = critical * damping_ratio(pair_restitution(of_a, of_b)) / points;
+}
+
+static uint32_t nearest_anchor(const manifold *touch, vec3 offset, float *least)
+{
+    uint32_t nearest = 0;
+    *least = FLT_MAX;
+    for (uint32_t i = 0; i < touch->count; i++) {
+        float squared = vec3_length_squared(vec3_sub(touch->anchors[i].offset, offset));
+        nearest = squared < *least ? i : nearest;
+        *least = minf(squared, *least);
+    }
+    return nearest;
+}
+
+// The new manifold that is most like an old one, or NULL if none faces its way.
+static manifold *heir_of(const manifold *old, manifold *built, uint32_t count, float radius)
+{
+    manifold *heir = NULL;
+    float best = FLT_MAX;
+    for (manifold *touch = built; touch < built + count; touch++) {
+        float turn = 1 - vec3_dot(touch->normal, old->normal), squared = 0;
+        if (turn > 0.2f)
+            continue;
+        if (count > 1)
+            nearest_anchor(touch, old->anchors[0].offset, &squared);
+        float unlikeness = 4 * turn * radius * radius + squared;
+        heir = unlikeness < best ? touch : heir;
+        best = minf(unlikeness, best);
+    }
+    return heir;
+}
+
+// Each force goes to the nearest new point, so the pair bears the same load however its points come and go.
+static void inherit_forces(manifold *heir, const manifold *old)
+{
+    float squared;
+    for (uint32_t i = 0; i < old->count; i++)
+        heir->forces[heir->count > 1 ? nearest_anchor(heir, old->anchors[i].offset, &squared) : 0] += old->forces[i];
+    heir->friction_force = vec3_add(heir->friction_force, old->friction_force);
+    heir->rolling_torque = vec3_add(heir->rolling_torque, old->rolling_torque);
+    heir->twist_torque += old->twist_torque;
+    heir->impulse += old->impulse;
+}
+
+// The solver takes a surface's velocity as steady through a tick. On a turntable it must be that of the tick's middle,
+// along the chord, or what rides there spirals outwards. A concave one's patches are of the middle already.
+static void follow_turntable(manifold *touch, const contact_update *update, const contact *pair)
+{
+    float spin = vec3_dot(update->bodies->motions.items[pair->a].angular_velocity, touch->normal);
+    touch->offset =
+        vec3_add_scaled(touch->offset, vec3_cross(touch->normal, touch->offset), spin * update->duration / 2);
+}
+
+void build_manifolds(const contact_update *update, const contact *pair, const patch_array *patches, vec3 offset,
+                     manifold *built)
+{
+    const body_set *bodies = update->bodies;
+    const body_traits *a = body_traits_of(bodies, pair->a), *b = body_traits_of(bodies, pair->b);
+    *built = (manifold){.friction = pair_friction(a, b), .offset = offset, .push_speed = push_speed(a, b)};
+    if (pair->flags & CONTACT_YIELDS)
+        set_yielding(built, bodies, pair, patches);
+    for (uint32_t i = 1; i < patches->count; i++)
+        built[i] = *built;
+    for (uint32_t i = 0; i < patches->count; i++) {
+        const patch *touch = &patches->items[i];
+        built[i].normal = touch->normal;
+        built[i].count = touch->count;
+        if (a->flags & BODY_KINEMATIC && body_shape(bodies, pair->a)->form == FORM_CONVEX)
+            follow_turntable(&built[i], update, pair);
+        for (uint32_t point = 0; point < touch->count; point++) {
+            built[i].anchors[point] = (manifold_anchor){touch->points[point].position, 1};
+            built[i].separations[point] = touch->points[point].separation;
+        }
+    }
+    manifolds_each (at, update->contacts, pair) {
+        const manifold *old = &update->contacts->manifolds.items[at];
+        manifold *heir = heir_of(old, built, patches->count, b->radius);
+        if (heir)
+            inherit_forces(heir, old);
+    }
+}

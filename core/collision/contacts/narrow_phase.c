@@ -1,0 +1,176 @@
+#include "collision/contacts/narrow_phase.h"
+
+enum { WORDS_A_JOB = 4 };
+
+typedef struct {
+    narrow_phase *phase;
+    const contact_update *update;
+} contact_job;
+
+// Manifolds that are as many as before take their places at once.
+static void replace_manifolds(const contact_update *update, contact *pair, vec3 offset, contact_updater *updater,
+                              contact_change *change)
+{
+    manifold *stored = update->contacts->manifolds.items;
+    uint32_t count = updater->collide.patches.count, before = 0;
+    manifolds_each (at, update->contacts, pair)
+        before++;
+    array_reserve(&updater->manifolds, updater->manifolds.count + count);
+    manifold *built = updater->manifolds.items + updater->manifolds.count;
+    if (count)
+        build_manifolds(update, pair, &updater->collide.patches, offset, built);
+    if (count != before) {
+        change->what |= CHANGE_MANIFOLDS;
+        change->first_manifold = updater->manifolds.count;
+        change->manifold_count = count;
+        updater->manifolds.count += count;
+        return;
+    }
+    pair->points = count == 1 ? (uint16_t)built->count : 0;
+    manifolds_each (at, update->contacts, pair) {
+        built->next = stored[at].next;
+        stored[at] = *built++;
+    }
+}
+
+static void refresh_contact(const contact_update *update, contact *pair, float reach, contact_updater *updater,
+                            contact_change *change)
+{
+    const body_links *links = update->bodies->links.items;
+    if (!aabb_overlaps(links[pair->a].box, links[pair->b].box)) {
+        change->what = CHANGE_PARTED;
+        return;
+    }
+    updater->collide.patches.count = 0;
+    if (pair->flags & CONTACT_SENSOR) {
+        shape_pair shapes = shapes_of(update->bodies, pair->a, pair->b);
+        float distance = shape_distance(&shapes, reach + shapes.b->margin, &updater->collide);
+        pair->slack = fabsf(distance);
+        change->what = (distance <= 0) != !!(pair->flags & CONTACT_INSIDE) ? CHANGE_SENSED : 0;
+        return;
+    }
+    test_budget budget = {.allowed = update->allowances && spends_budget(pair) ? update->allowances[change->contact]
+                                                                               : UINT32_MAX};
+    if (budget.allowed == 0)
+        return;
+    vec3 offset = {0};
+    if (pair->flags & CONTACT_JOINED)
+        pair->slack = body_traits_of(update->bodies, pair->b)->radius;
+    else if (foresee_contact(update, pair, reach, &budget, &updater->collide, &offset))
+        change->what = CHANGE_STRIKES;
+    updater->volume_tests += budget.spent;
+    if (spends_budget(pair))
+        pair->demand = demand_after(budget);
+    if (updater->collide.patches.count || pair->first_manifold != NONE)
+        replace_manifolds(update, pair, offset, updater, change);
+}
+
+// A sleeper is woken by an awake dynamic body, or by a kinematic one that moves.
+static bool disturbs_sleeper(const body_set *bodies, const contact *pair)
+{
+    bool a_awake = bitset_has(&bodies->awake, pair->a);
+    if (a_awake == bitset_has(&bodies->awake, pair->b))
+        return false;
+    uint32_t awake = a_awake ? pair->a : pair->b;
+    return body_has(bodies, pair->a ^ pair->b ^ awake, BODY_DYNAMIC) &&
+           (body_has(bodies, awake, BODY_DYNAMIC) || is_moving(&bodies->motions.items[awake]));
+}
+
+// How far a pair's surfaces may move against each other in the coming tick.
+static float reach_of(const body_set *bodies, const contact *pair)
+{
+    const body_travel *a = &bodies->travels.items[pair->a], *b = &bodies->travels.items[pair->b];
+    return vec3_distance(a->ahead, b->ahead) + a->turn_ahead + b->turn_ahead;
+}
+
+static void update_contact(const contact_update *update, uint32_t index, contact_updater *updater)
+{
+    contact *pair = &update->contacts->pairs.items[index];
+    contact_change change = {.contact = index};
+    refresh_contact(update, pair, reach_of(update->bodies, pair), updater, &change);
+    bool touches = change.what & CHANGE_MANIFOLDS ? change.manifold_count > 0 : pair->first_manifold != NONE;
+    if (touches && disturbs_sleeper(update->bodies, pair))
+        change.what |= CHANGE_WAKES;
+    if (change.what)
+        array_push(&updater->changes, change);
+}
+
+// A word's contacts lead all over memory, so it is all asked for before any is needed. Unless it is
+// inlined, GCC takes it for a function that does nothing, and drops the call.
+static inline __attribute__((always_inline)) void prefetch_contacts(const contact_update *update, const contact *pairs,
+                                                                    uint64_t due)
+{
+    const body_set *bodies = update->bodies;
+    for (; due; due &= due - 1) {
+        const contact *pair = &pairs[__builtin_ctzll(due)];
+        for (int side = 0; side < 2; side++) {
+            uint32_t body = side ? pair->b : pair->a;
+            __builtin_prefetch(&bodies->links.items[body]);
+            __builtin_prefetch(&bodies->motions.items[body]);
+            __builtin_prefetch(&bodies->traits.items[body]);
+            __builtin_prefetch(&bodies->assets.items[body]);
+        }
+        for (size_t at = 0; pair->first_manifold != NONE && at < sizeof(manifold); at += 64)
+            __builtin_prefetch((const char *)&update->contacts->manifolds.items[pair->first_manifold] + at, 1);
+    }
+}
+
+static void update_words(void *context, uint32_t begin, uint32_t end, uint32_t worker)
+{
+    const contact_job *job = context;
+    const contact_update *update = job->update;
+    const bitset *awake = &update->contacts->awake;
+    for (uint32_t word = begin; (word = bitset_next_word(awake, word, end)) < end; word++) {
+        contact *pairs = update->contacts->pairs.items + (size_t)word * 64;
+        uint64_t due = awake->items[word] & update->use_slack(pairs, update->bodies->travels.items);
+        prefetch_contacts(update, pairs, due);
+        for (; due; due &= due - 1)
+            update_contact(update, word * 64 + (uint32_t)__builtin_ctzll(due), &job->phase->updaters[worker]);
+    }
+}
+
+// In the order of the contacts, whichever threads found them.
+static void gather_changes(narrow_phase *phase, contact_set *contacts, uint32_t workers)
+{
+    phase->order.count = phase->changes.count = 0;
+    for (uint32_t worker = 0; worker < workers; worker++)
+        for (uint32_t i = 0; i < phase->updaters[worker].changes.count; i++)
+            array_push(&phase->order,
+                       make_key(phase->updaters[worker].changes.items[i].contact, i * MAX_WORKERS + worker));
+    if (workers > 1)
+        sort_keys(phase->order.items, phase->order.count);
+    array_each (const uint64_t, key, &phase->order) {
+        const contact_updater *updater = &phase->updaters[*key % MAX_WORKERS];
+        contact_change change = updater->changes.items[(uint32_t)*key / MAX_WORKERS];
+        if (change.what & CHANGE_MANIFOLDS)
+            contacts_set_manifolds(contacts, change.contact,
+                                   change.manifold_count ? &updater->manifolds.items[change.first_manifold] : NULL,
+                                   change.manifold_count);
+        if (change.what != CHANGE_MANIFOLDS)
+            array_push(&phase->changes, change);
+    }
+}
+
+void update_contacts(narrow_phase *phase, const contact_update *update, carom_jobs *jobs)
+{
+    uint32_t workers = jobs_workers(jobs);
+    for (contact_updater *updater = phase->updaters; updater < phase->updaters + workers; updater++)
+        updater->volume_tests = updater->changes.count = updater->manifolds.count = 0;
+    jobs_for(jobs, update->contacts->awake.count, WORDS_A_JOB, update_words, &(contact_job){phase, update});
+    gather_changes(phase, update->contacts, workers);
+    phase->volume_tests = 0;
+    for (uint32_t worker = 0; worker < workers; worker++)
+        phase->volume_tests += phase->updaters[worker].volume_tests;
+}
+
+void narrow_phase_free(narrow_phase *phase)
+{
+    for (contact_updater *updater = phase->updaters; updater < phase->updaters + MAX_WORKERS; updater++) {
+        collide_scratch_free(&updater->collide);
+        array_free(&updater->changes);
+        array_free(&updater->manifolds);
+    }
+    budget_shares_free(&phase->shares);
+    array_free(&phase->order);
+    array_free(&phase->changes);
+}

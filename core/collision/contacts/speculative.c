@@ -1,0 +1,208 @@
+// Which points of a pair matter in the coming tick.
+//
+// The solver treats a point that is still apart as a wall that may be reached but not passed. That stops a body at any
+// speed, but a wall has no edge, so a point is kept only if the body will really get there.
+#include "collision/contacts/speculative.h"
+
+static outlook look_ahead(const contact_update *update, contact *pair)
+{
+    const body_set *bodies = update->bodies;
+    const body_traits *a = body_traits_of(bodies, pair->a), *b = body_traits_of(bodies, pair->b);
+    return (outlook){update,
+                     pair,
+                     a,
+                     b,
+                     shapes_of(bodies, pair->a, pair->b),
+                     pair_margin(a, b),
+                     pair_slop(a, b),
+                     vec3_sub(bodies->travels.items[pair->b].ahead, bodies->travels.items[pair->a].ahead),
+                     vec3_scale(bodies->motions.items[pair->a].angular_velocity, update->duration),
+                     vec3_scale(bodies->motions.items[pair->b].angular_velocity, update->duration)};
+}
+
+typedef struct {
+    float least;    // separation now
+    float arrival;  // in ticks, when the first point lands
+    float approach; // the most that a point which lands soon closes in a tick
+    vec3 normal;
+} patch_forecast;
+
+static const float soon = 1.25f; // ticks, with a little over for what the forecast leaves out
+
+// Drops the points that are far, and stay so.
+static patch_forecast trim_patch(const outlook *view, patch *touch)
+{
+    patch_forecast forecast = {FLT_MAX, FLT_MAX, 0, touch->normal};
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < touch->count; i++) {
+        patch_point point = touch->points[i];
+        // A point that is apart goes on b's surface, where b will be touched.
+        point.position = vec3_add_scaled(point.position, touch->normal, maxf(point.separation, 0) / 2);
+        float closing = maxf(-opening(view, touch->normal, point.position), 0);
+        forecast.least = minf(forecast.least, point.separation);
+        forecast.arrival = minf(forecast.arrival, (maxf(point.separation, 0) + 4 * view->slop) / (closing + 1e-20f));
+        forecast.approach = maxf(forecast.approach, point.separation < soon * closing ? closing : 0);
+        touch->points[kept] = point;
+        kept += point.separation - closing < view->margin;
+    }
+    touch->count = kept;
+    return forecast;
+}
+
+// Takes the patch where the shapes meet, and works its separations back to now.
+static void take_patch_at(const outlook *view, const trajectory *a, const trajectory *b, double time,
+                          collide_scratch *scratch)
+{
+    patch_array *patches = &scratch->patches;
+    outlook then = *view;
+    then.shapes = trajectories_at(a, b, time);
+    collide_solids(&then.shapes, &(solid_query){.margin = 2 * view->margin, .axis = view->pair->axis}, patches);
+    if (patches->count < 2)
+        return;
+    patch *touch = patches->items;
+    *touch = array_pop(patches);
+    // A turn carries the points along arcs, which the solver takes as lines; as it began apart, so must they.
+    for (patch_point *point = touch->points; point < touch->points + touch->count; point++)
+        point->separation = maxf(point->separation - (float)time * opening(&then, touch->normal, point->position), 0);
+}
+
+static bool carries_load(const outlook *view, vec3 normal)
+{
+    // The only patch of two convex shapes stays the same one however it turns.
+    float alike = view->pair->flags & CONTACT_CONCAVE ? 0.9999f : -1;
+    manifolds_each (at, view->update->contacts, view->pair) {
+        const manifold *touch = &view->update->contacts->manifolds.items[at];
+        if (touch->impulse > 0 && vec3_dot(touch->normal, normal) > alike)
+            return true;
+    }
+    return false;
+}
+
+// A patch that is closing may never land: the body may only pass a corner, or slide over the seam of two tiles.
+// Meshes and terrain know their own seams.
+static bool is_doubtful(const outlook *view, const patch *touch, patch_forecast forecast)
+{
+    const float farthest_arrival = 96;
+    const carom_shape *a = view->shapes.a, *b = view->shapes.b;
+    bool closing = forecast.least > view->margin
+                       ? forecast.arrival < soon
+                       : forecast.arrival < farthest_arrival && !(view->a->flags & BODY_DYNAMIC);
+    return closing && forecast.least >= -view->slop && a->solid.kind != CONVEX_HALF_SPACE && a->form != FORM_CONCAVE &&
+           b->form != FORM_CONCAVE && !carries_load(view, touch->normal);
+}
+
+static bool confirm_landing(const outlook *view, patch_forecast forecast, collide_scratch *scratch)
+{
+    trajectory a, b;
+    forecast_paths(view, &a, &b);
+    // Gravity across the patch is left out: it would sink a body into the side of the tile after the one that holds it.
+    const body_motion *motions = view->update->bodies->motions.items;
+    vec3 coasting =
+        vec3_scale(vec3_sub(motions[view->pair->b].velocity, motions[view->pair->a].velocity), view->update->duration);
+    b.velocity =
+        vec3_add_scaled(coasting, forecast.normal, vec3_dot(vec3_sub(view->advance, coasting), forecast.normal));
+    double time;
+    impact_search search = {.to = maxf(forecast.arrival, soon),
+                            .slop = view->slop,
+                            .depth = 2 * view->slop,
+                            .touching_depth = 2 * view->slop};
+    impact_result result = time_of_impact(&a, &b, &search, scratch, &time);
+    if (result == IMPACT_FOUND && forecast.least > view->margin && !(view->pair->flags & CONTACT_CONCAVE))
+        take_patch_at(view, &a, &b, time, scratch);
+    if (result == IMPACT_NONE) {
+        view->pair->axis = (vec3){0};
+        view->pair->slack = 0;
+    }
+    return result != IMPACT_NONE;
+}
+
+static bool is_penalty(const outlook *view)
+{
+    const body_settings *settings = view->update->bodies->settings.items;
+    return view->pair->flags & CONTACT_YIELDS &&
+           settings[view->pair->a].stiffness + settings[view->pair->b].stiffness > 0;
+}
+
+// Past this much motion in a tick, a body may bounce or spin away from where its points were found.
+static float solver_reach(const outlook *view)
+{
+    const body_traits *smaller = view->a->radius < view->b->radius ? view->a : view->b;
+    float thickness = (view->pair->flags & CONTACT_CONCAVE ? 1.0f : 2.0f) * smaller->inner_radius;
+    return maxf(thickness, 0.5f * smaller->radius);
+}
+
+// What rides in a spinning drum is not fast against it.
+static float relative_reach(const outlook *view, float reach)
+{
+    if (view->shapes.a->form == FORM_CONVEX)
+        return reach;
+    float turning = view->shapes.b->symmetry == SYMMETRY_SPHERICAL ? 0 : vec3_distance(view->turn_a, view->turn_b);
+    return minf(reach, vec3_length(advance_seen_from_a(view)) + turning * view->b->radius);
+}
+
+// Looks as far as the pair can move if `ahead`, and returns a lower bound on its separation.
+static float find_patches(outlook *view, float reach, bool ahead, test_budget *budget, collide_scratch *scratch)
+{
+    contact *pair = view->pair;
+    if (pair->flags & CONTACT_CONCAVE)
+        return collide_on_curves(view, reach, ahead ? reach : 0, budget, scratch);
+    const body_travel *travels = view->update->bodies->travels.items;
+    const contact_set *contacts = view->update->contacts;
+    solid_query query = {
+        .margin = view->margin, .axis = pair->axis, .hint = &contacts->hints.items[pair - contacts->pairs.items]};
+    if (ahead) {
+        query.margin += travels[pair->a].turn_ahead + travels[pair->b].turn_ahead;
+        query.advance = view->advance;
+    }
+    float separation = collide_solids(&view->shapes, &query, &scratch->patches);
+    pair->axis = query.axis;
+    return separation;
+}
+
+// The speed of approach from which a landing is the impact stage's business.
+static float least_blow(const outlook *view)
+{
+    const float crushing_speed = 1;
+    return minf(pair_restitution(view->a, view->b) > 0 ? view->update->bounce_threshold : FLT_MAX,
+                pair_crushes(view->a, view->b) ? crushing_speed : FLT_MAX);
+}
+
+bool foresee_contact(const contact_update *update, contact *pair, float reach, test_budget *budget,
+                     collide_scratch *scratch, vec3 *offset)
+{
+    outlook view = look_ahead(update, pair);
+    bool penalty = is_penalty(&view), strikes = relative_reach(&view, reach) > solver_reach(&view) && !penalty;
+    float separation = find_patches(&view, reach, !strikes, budget, scratch);
+    pair->slack = separation - view.margin / 2;
+    *offset = narrow(view.shapes.offset);
+    patch_array *patches = &scratch->patches;
+    if (patches->count == 0)
+        return strikes && separation < reach;
+
+    float bounce = penalty ? FLT_MAX : least_blow(&view) * update->duration;
+    patch_forecast forecast = {0}, latest_doubt = {0};
+    uint32_t kept = 0, certain = 0; // the doubtful patches come last
+    array_each (patch, touch, patches) {
+        forecast = trim_patch(&view, touch);
+        // Bodies that were put inside each other are being pushed about, which is no impact to rebound from.
+        bool rebounds = forecast.approach > bounce && forecast.least > -2 * view.margin;
+        strikes |= rebounds;
+        if (touch->count == 0 || rebounds)
+            continue;
+        patches->items[kept++] = *touch;
+        if (is_doubtful(&view, touch, forecast)) {
+            latest_doubt = forecast.arrival > latest_doubt.arrival ? forecast : latest_doubt;
+        } else if (++certain < kept) {
+            patch first_doubtful = patches->items[certain - 1];
+            patches->items[certain - 1] = *touch;
+            patches->items[kept - 1] = first_doubtful;
+        }
+    }
+    patches->count = kept;
+    bool passes = certain < kept && !confirm_landing(&view, latest_doubt, scratch);
+    patches->count = passes ? certain : patches->count;
+    // The solver follows the points' separations, which is as good as finding them again until the pair has shifted.
+    if (patches->count)
+        pair->slack = strikes || passes || penalty || forecast.least > view.margin ? 0 : minf(view.margin / 2, bounce);
+    return strikes;
+}

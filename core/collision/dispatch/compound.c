@@ -1,0 +1,95 @@
+#include "collision/dispatch/compound.h"
+
+typedef struct {
+    const shape_pair *whole;
+    bool opens_a;
+    part_visitor *visit;
+    void *context;
+} unfolding;
+
+static bool visit_part(void *context, uint32_t index)
+{
+    const unfolding *open = context;
+    shape_pair pair = *open->whole;
+    const carom_shape **shape = open->opens_a ? &pair.a : &pair.b;
+    quat *rotation = open->opens_a ? &pair.rotation_a : &pair.rotation_b;
+    const shape_part *part = &(*shape)->parts[index];
+    vec3 shift = quat_rotate(*rotation, part->place.position);
+    *shape = part->shape;
+    *rotation = quat_multiply(*rotation, part->place.rotation);
+    pair.offset = dvec3_add_scaled(pair.offset, widen(shift), open->opens_a ? -1 : 1);
+    open->visit(open->context, &pair, open->opens_a ? (vec3){0} : shift);
+    return true;
+}
+
+void visit_parts(const shape_pair *pair, float reach, part_visitor *visit, void *context)
+{
+    bool opens_a = pair->a->form == FORM_PARTS && (pair->b->form != FORM_PARTS || pair->a->radius >= pair->b->radius);
+    const carom_shape *opened = opens_a ? pair->a : pair->b, *other = opens_a ? pair->b : pair->a;
+    quat frame = quat_inverse(opens_a ? pair->rotation_a : pair->rotation_b);
+    vec3 center = quat_rotate(frame, vec3_scale(narrow(pair->offset), opens_a ? 1 : -1));
+    aabb bounds = shape_bounds(other, quat_multiply(frame, opens_a ? pair->rotation_b : pair->rotation_a));
+    bounds = aabb_inflate((aabb){vec3_add(bounds.low, center), vec3_add(bounds.high, center)}, reach);
+    box_tree_visit(&opened->part_tree, bounds, visit_part, &(unfolding){pair, opens_a, visit, context});
+}
+
+static bool lies_flat(const patch *touch, float tolerance)
+{
+    for (uint32_t i = 0; i < touch->count; i++)
+        if (fabsf(touch->points[i].separation) > tolerance)
+            return false;
+    return true;
+}
+
+// Parts that rest on one plane share a patch, which is steadier than several that fight over the load.
+static bool merge_flush(patch *kept, const patch *touch, float tolerance)
+{
+    if (vec3_dot(kept->normal, touch->normal) < 0.99999f || !lies_flat(kept, tolerance) || !lies_flat(touch, tolerance))
+        return false;
+    patch_point points[2 * MAX_PATCH_POINTS];
+    memcpy(points, kept->points, kept->count * sizeof *points);
+    memcpy(points + kept->count, touch->points, touch->count * sizeof *points);
+    // The reduction starts from the deepest point, and among equals that had better be a corner of the outline.
+    patch_point *deepest = points, *outermost = points, *end = points + kept->count + touch->count;
+    for (patch_point *point = points; point < end; point++)
+        deepest = point->separation < deepest->separation ? point : deepest;
+    float farthest = 0, depth = deepest->separation;
+    for (patch_point *point = points; point < end; point++) {
+        float distance = vec3_distance(point->position, deepest->position);
+        outermost = distance > farthest ? point : outermost;
+        farthest = maxf(distance, farthest);
+    }
+    if (outermost->separation < depth + 0.01f * tolerance)
+        outermost->separation = depth - 1e-3f * tolerance;
+    patch_reduce(kept, points, kept->count + touch->count);
+    return true;
+}
+
+// A shape that is buried where two parts meet is pushed by each into the other. It must leave along their seam.
+static void free_from_seam(const shape_pair *pair, patch *one, patch *other, float depth)
+{
+    if (vec3_dot(one->normal, other->normal) > -0.9f || maxf(patch_separation(one), patch_separation(other)) > -depth)
+        return;
+    vec3 offset = narrow(pair->offset);
+    offset = vec3_add_scaled(offset, one->normal, -vec3_dot(offset, one->normal));
+    vec3 out = vec3_length(offset) > 0.1f * depth ? vec3_unit(offset) : vec3_perpendicular(one->normal);
+    *one = (patch){out, 1, {{.separation = patch_separation(one)}}};
+    *other = (patch){out, 1, {{.separation = patch_separation(other)}}};
+}
+
+void mend_seams(const shape_pair *pair, patch_array *patches, uint32_t first)
+{
+    float margin = minf(pair->a->margin, pair->b->margin);
+    uint32_t kept = first;
+    for (uint32_t i = first; i < patches->count; i++) {
+        patch touch = patches->items[i];
+        bool merged = false;
+        for (uint32_t earlier = first; earlier < kept && !merged; earlier++) {
+            free_from_seam(pair, &patches->items[earlier], &touch, 2 * margin);
+            merged = merge_flush(&patches->items[earlier], &touch, 0.1f * margin);
+        }
+        if (!merged)
+            patches->items[kept++] = touch;
+    }
+    patches->count = kept;
+}

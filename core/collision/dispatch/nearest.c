@@ -1,0 +1,41 @@
+// The surface of a shape that is nearest to a point.
+#include "collision/convex/nearest.h"
+#include "collision/dispatch/collide.h"
+#include "collision/mesh/concave.h"
+
+typedef struct {
+    const carom_shape *shape;
+    dvec3 point;
+    surface_distance nearest;
+    bool found;
+} parts_search;
+
+static bool search_part(void *context, uint32_t index)
+{
+    parts_search *search = context;
+    const shape_part *part = &search->shape->parts[index];
+    surface_distance near;
+    if (shape_nearest(part->shape, pose_unapply(widen_transform(part->place), search->point),
+                      maxf(search->nearest.distance, 0), &near) &&
+        near.distance <= search->nearest.distance) {
+        search->nearest = (surface_distance){near.distance, quat_rotate(part->place.rotation, near.normal)};
+        search->found = true;
+    }
+    return true;
+}
+
+bool shape_nearest(const carom_shape *shape, dvec3 point, float limit, surface_distance *nearest)
+{
+    aabb around = aabb_around(narrow(point), vec3_splat(limit));
+    if (!aabb_overlaps(shape->bounds, around))
+        return false;
+    if (shape->form == FORM_PARTS) {
+        parts_search search = {shape, point, {.distance = limit}, false};
+        box_tree_visit(&shape->part_tree, around, search_part, &search);
+        *nearest = search.nearest;
+        return search.found;
+    }
+    if (shape->form == FORM_CONCAVE)
+        return concave_nearest(shape->concave, point, limit, nearest);
+    return convex_nearest(&shape->solid, point, limit, nearest);
+}

@@ -1,0 +1,160 @@
+#include "collision/dispatch/time_of_impact.h"
+
+#include "collision/convex/solid_pair.h"
+
+enum { MAX_ADVANCES = 200, MAX_BISECTIONS = 24 };
+
+typedef struct {
+    const trajectory *a, *b;
+    const impact_search *search;
+    collide_scratch *scratch;
+    float speed;        // the most at which their surfaces move against each other
+    float acceleration; // the most at which that of their centres changes
+    vec3 guess;
+    bool was_near; // the last sample had patches, so the next need not ask the distance first
+    vertex_hint hint;
+} approach;
+
+// How the shapes stand at one time.
+typedef struct {
+    double time;
+    float separation;
+    float clear_for; // the time for which they surely stay above the floor that was asked about
+} sample;
+
+// Turning about the normal brings nothing nearer along it.
+static float turning_along(const trajectory *path, vec3 normal)
+{
+    return minf(shape_turn_reach(path->shape, path->rotation, path->angular_velocity),
+                vec3_length(vec3_cross(path->angular_velocity, normal)) * path->shape->radius);
+}
+
+// How long a gap across a fixed plane takes to close, at the least.
+static float time_to_close(const approach *pair, double time, vec3 normal, float gap)
+{
+    vec3 relative = vec3_sub(trajectory_velocity(pair->b, time), trajectory_velocity(pair->a, time));
+    float closing = turning_along(pair->a, normal) + turning_along(pair->b, normal) - vec3_dot(relative, normal);
+    gap = maxf(gap, 0);
+    float divisor = closing + sqrtf(closing * closing + 2 * pair->acceleration * gap);
+    return divisor > 1e-12f ? 2 * gap / divisor : FLT_MAX;
+}
+
+static sample sample_solids(approach *pair, const shape_pair *shapes, double time, float floor, float travel)
+{
+    solid_pair solids;
+    solid_pair_begin(&solids, shapes, travel);
+    solids.local.hint = &pair->hint;
+    separating_axis axis = convex_axis(&solids.local, pair->guess, FLT_MAX);
+    // The axis by which the shapes came together need not be their shortest way apart, as when one skims the other.
+    if (axis.separation < floor / 2 && vec3_length_squared(pair->guess) > 0) {
+        separating_axis afresh = convex_axis(&solids.local, (vec3){0}, FLT_MAX);
+        axis = afresh.separation > axis.separation ? afresh : axis;
+    }
+    pair->guess = axis.normal;
+    return (sample){time, axis.separation,
+                    time_to_close(pair, time, solid_pair_normal(&solids, axis.normal), axis.separation - floor)};
+}
+
+// No one plane separates concave shapes. Far apart, only their distance bounds the step. Near, each patch does, so
+// that sliding along a wall costs few steps, and what lies beyond the patches bounds it too.
+static sample sample_any(approach *pair, const shape_pair *shapes, double time, float floor, float travel)
+{
+    const carom_shape *smaller = shapes->a->radius < shapes->b->radius ? shapes->a : shapes->b;
+    float near = minf(maxf(0.5f * smaller->inner_radius, 2 * smaller->margin), travel + pair->search->slop);
+    float distance = pair->was_near ? 0 : shape_distance(shapes, travel + near, pair->scratch);
+    if (distance >= near)
+        return (sample){time, distance, (distance - floor) / pair->speed};
+    patch_array *patches = &pair->scratch->patches;
+    uint32_t first = patches->count;
+    collide_shapes(shapes, near, NULL, pair->scratch);
+    sample found = {time, near, (near - minf(floor, 0)) / pair->speed};
+    pair->was_near = patches->count > first;
+    while (patches->count > first) {
+        const patch *touch = &array_pop(patches);
+        found.separation = minf(found.separation, patch_separation(touch));
+        float gap = patch_separation(touch) - floor;
+        found.clear_for = minf(found.clear_for, maxf(time_to_close(pair, time, touch->normal, gap), gap / pair->speed));
+    }
+    return found;
+}
+
+static sample take_sample(approach *pair, double time, float floor)
+{
+    shape_pair shapes = trajectories_at(pair->a, pair->b, time);
+    float travel = pair->speed * (float)(pair->search->to - time);
+    bool solids = shapes.a->form == FORM_CONVEX && shapes.b->form == FORM_CONVEX;
+    return (solids ? sample_solids : sample_any)(pair, &shapes, time, floor, travel);
+}
+
+// False position is quick on a straight approach, and every other step halves the bracket in case it is not one.
+static double find_crossing(approach *pair, sample above, sample below, float level)
+{
+    for (int i = 0; i < MAX_BISECTIONS; i++) {
+        double fraction = i % 2 ? 0.5 : (above.separation - level) / (above.separation - below.separation);
+        sample middle = take_sample(pair, above.time + (below.time - above.time) * fraction, level);
+        if (fabsf(middle.separation - level) < 0.05f * pair->search->slop)
+            return middle.time;
+        *(middle.separation > level ? &above : &below) = middle;
+    }
+    return below.time;
+}
+
+// Most searches end here, with no need to find the nearest points.
+static bool axis_holds(approach *pair, float travel)
+{
+    const impact_search *search = pair->search;
+    shape_pair shapes = trajectories_at(pair->a, pair->b, search->from);
+    solid_pair solids;
+    solid_pair_begin(&solids, &shapes, travel);
+    vec3 guess = mat3_apply_transposed(solids.axes, vec3_scale(search->axis, solids.sense));
+    separating_axis axis = convex_axis(&solids.local, guess, -FLT_MAX);
+    float gap = axis.separation + minf(search->depth, search->touching_depth);
+    return time_to_close(pair, search->from, solid_pair_normal(&solids, axis.normal), gap) >=
+               search->to - search->from &&
+           gap > 0;
+}
+
+static float bend_of(const trajectory *path)
+{
+    return path->screw ? (float)dvec3_length(dvec3_cross(path->screw->turn, path->screw->velocity)) : 0;
+}
+
+impact_result time_of_impact(const trajectory *a, const trajectory *b, const impact_search *search,
+                             collide_scratch *scratch, double *time)
+{
+    float travel = trajectories_travel(a, b, search->from, search->to);
+    if (!(travel > 0))
+        return IMPACT_NONE;
+    approach pair = {.a = a,
+                     .b = b,
+                     .search = search,
+                     .scratch = scratch,
+                     .speed = travel / (float)(search->to - search->from),
+                     .acceleration = vec3_distance(a->acceleration, b->acceleration) + bend_of(a) + bend_of(b)};
+    if (vec3_length_squared(search->axis) > 0 && axis_holds(&pair, travel))
+        return IMPACT_NONE;
+    sample now = take_sample(&pair, search->from, -search->depth), above = now;
+    bool touching = now.separation <= search->slop;
+    float surface = minf(now.separation, 0), depth = search->depth;
+    // The overlap that there is already counts, or blow after blow would let a body sink right through.
+    if (touching)
+        depth = clampf(search->touching_depth + surface, minf(depth, search->touching_depth), search->touching_depth);
+    // Just under the surface, so that shapes which start on it and part are not taken to cross it.
+    float level = surface - 0.1f * search->slop, floor = surface - depth;
+    if (touching)
+        now = take_sample(&pair, search->from, floor);
+    for (int i = 0; i < MAX_ADVANCES; i++) {
+        *time = now.time + now.clear_for;
+        if (*time >= search->to)
+            return IMPACT_NONE;
+        now = take_sample(&pair, *time, floor);
+        if (now.separation > level)
+            above = now;
+        if (now.separation < floor + 0.25f * depth) {
+            if (!touching || search->rewinds_touching)
+                *time = find_crossing(&pair, above, now, level);
+            return IMPACT_FOUND;
+        }
+    }
+    return IMPACT_UNDECIDED;
+}

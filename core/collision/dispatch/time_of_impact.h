@@ -1,0 +1,43 @@
+// When two moving shapes first touch: conservative advancement (Mirtich, 1996) brackets the time, and bisection finds
+// it.
+#pragma once
+
+#include "collision/dispatch/collide.h"
+#include "math/screw.h"
+
+// A shape's centre on a parabola while it turns steadily, from the time `start`; or its centred frame along a screw.
+typedef struct {
+    const carom_shape *shape;
+    double start;
+    dvec3 center;
+    quat rotation;
+    vec3 velocity, acceleration, angular_velocity;
+    const screw *screw; // if not NULL, it gives the pose; `angular_velocity` must be its turn
+} trajectory;
+
+dvec3 trajectory_center(const trajectory *path, double time);
+quat trajectory_rotation(const trajectory *path, double time);
+vec3 trajectory_velocity(const trajectory *path, double time);
+shape_pair trajectories_at(const trajectory *a, const trajectory *b, double time);
+
+// The most that the shapes' surfaces move against each other between two times.
+float trajectories_travel(const trajectory *a, const trajectory *b, double from, double to);
+
+typedef struct {
+    double from, to;
+    float slop;            // shapes this near are touching
+    float depth;           // shapes that start apart hit only if they would overlap by this much
+    float touching_depth;  // shapes that start touching hit only if they would sink in by this much more
+    bool rewinds_touching; // whether that hit is timed where they start to sink, rather than once they have
+    vec3 axis;             // that lately separated convex shapes, from a to b, or zero
+} impact_search;
+
+typedef enum {
+    IMPACT_NONE,
+    IMPACT_FOUND,
+    IMPACT_UNDECIDED, // the work allowed ran out; up to the time given they do not hit
+} impact_result;
+
+// Leaves scratch->patches as it found it.
+impact_result time_of_impact(const trajectory *a, const trajectory *b, const impact_search *search,
+                             collide_scratch *scratch, double *time);

@@ -1,0 +1,35 @@
+// Against one flat face, only a mesh's vertices matter.
+#include "collision/mesh/solid_and_mesh.h"
+
+bool touch_flat_face(solid_and_mesh *pair)
+{
+    contact_search *search = pair->search;
+    vec3 outwards = {0, 1, 0}, half = {INFINITY, 0, INFINITY};
+    float deepest = -INFINITY;
+    if (pair->solid->kind == CONVEX_BOX) {
+        half = pair->solid->half;
+        int axis = vec3_largest_axis(vec3_sub(vec3_abs(pair->mesh_center), half));
+        outwards = vec3_scale(vec3_axis(axis), copysignf(1, vec3_at(pair->mesh_center, axis)));
+        deepest = -minf(vec3_at(half, axis), 4 * search->tolerance);
+    }
+    int axis = vec3_largest_axis(vec3_abs(outwards));
+    float sign = vec3_at(outwards, axis), level = vec3_at(half, axis), least = FLT_MAX;
+    float4 outline = float4_of(half);
+    outline[axis] = INFINITY;
+    array_each (uint32_t, index, &search->scratch->candidates) {
+        uint32_t owned = pair->mesh.model->relief.facets[*index].vertices;
+        for (int corner = 0; corner < 3; corner++) {
+            float4 point = placed_corner(&pair->mesh, *index, corner);
+            float height = sign * point[axis] - level;
+            if (mask4_bits(float4_abs(point) > outline) || height < deepest)
+                return false;
+            least = minf(least, height);
+            if (height <= search->margin && owned >> corner & 1)
+                search_touch(search, vec3_add_scaled(vec3_of(point), outwards, -height / 2), vec3_negate(outwards),
+                             height);
+        }
+    }
+    search_saw(search, least);
+    pair->in_the_open = search->scratch->touches.count > 0;
+    return true;
+}

@@ -1,0 +1,103 @@
+// The patches of a compound's parts, taken together.
+#include "collision/mesh/search.h"
+
+enum { FEW_PATCHES = 4, MOST_COMPARED = 32 };
+
+static const float alignment = 0.995f; // the cosine of 6°
+
+// A patch as a disc.
+typedef struct {
+    vec3 middle, normal;
+    float radius, separation;
+} disc;
+
+static disc disc_of(const patch *given)
+{
+    disc outline = {.normal = given->normal, .separation = patch_separation(given)};
+    for (uint32_t i = 0; i < given->count; i++)
+        outline.middle = vec3_add_scaled(outline.middle, given->points[i].position, 1 / (float)given->count);
+    for (uint32_t i = 0; i < given->count; i++)
+        outline.radius = maxf(outline.radius, vec3_distance(given->points[i].position, outline.middle));
+    return outline;
+}
+
+// Where two compounds have seams that meet, the parts across them touch along an edge, and may each take the seam for
+// their way out. That shows as two patches that pinch nothing between them, and neither is real.
+static void drop_pinches(const contact_search *search, uint32_t first)
+{
+    patch *patches = search->patches->items + first;
+    uint32_t count = search->patches->count - first, touching[MOST_COMPARED], compared = 0, kept = 0;
+    disc discs[MOST_COMPARED];
+    for (uint32_t i = 0; i < count && compared < MOST_COMPARED; i++) {
+        if (patch_separation(&patches[i]) > search->tolerance)
+            continue;
+        disc added = discs[compared] = disc_of(&patches[i]);
+        for (uint32_t k = 0; k < compared; k++) {
+            vec3 between = vec3_sub(discs[k].middle, added.middle);
+            if (vec3_dot(added.normal, discs[k].normal) < -0.9f &&
+                fabsf(vec3_dot(between, added.normal)) < 0.5f * search->tolerance &&
+                vec3_length(between) < added.radius + discs[k].radius + search->tolerance)
+                patches[i].count = patches[touching[k]].count = 0;
+        }
+        touching[compared++] = i;
+    }
+    for (uint32_t i = 0; i < count; i++)
+        if (patches[i].count)
+            patches[kept++] = patches[i];
+    search->patches->count = first + kept;
+}
+
+// Each part's patch knows only its own way out. Two that overlap and push against each other along one line have none
+// in common, and would take ever more force. Side by side they are a lever, which a turn can undo.
+static bool is_caught(const contact_search *search, const patch *first, const patch *end)
+{
+    disc discs[MOST_COMPARED];
+    uint32_t count = 0;
+    for (const patch *given = first; given < end && count < MOST_COMPARED; given++) {
+        if (patch_separation(given) > search->tolerance)
+            continue;
+        disc added = discs[count++] = disc_of(given);
+        for (const disc *other = discs; other < discs + count - 1; other++) {
+            float overlap = -added.separation - other->separation;
+            float apart = vec3_length(vec3_cross(vec3_sub(other->middle, added.middle), added.normal));
+            if (vec3_dot(added.normal, other->normal) < -0.3f &&
+                overlap > (apart < added.radius + other->radius + 4 * search->tolerance ? 0.5f : 3) * search->tolerance)
+                return true;
+        }
+    }
+    return false;
+}
+
+// Along the mean of the normals, weighted by depth. Where those cancel, the line between the centres decides.
+static void pull_free(contact_search *search)
+{
+    vec3 sum = {0};
+    float total = FLT_MIN;
+    array_each (touch, contact, &search->scratch->touches) {
+        sum = vec3_add_scaled(sum, contact->normal, maxf(-contact->separation, 0));
+        total += maxf(-contact->separation, 0);
+    }
+    vec3 normal = vec3_unit(vec3_add_scaled(vec3_unit(narrow(search->pair->offset)), sum, 1 / total));
+    array_each (touch, contact, &search->scratch->touches)
+        contact->normal = contact->separation < 0 ? normal : contact->normal;
+    clear_way_out(search, normal);
+}
+
+void merge_patches(const shape_pair *pair, uint32_t first, collide_scratch *scratch)
+{
+    if (scratch->patches.count < first + 2)
+        return;
+    contact_search search = search_begin(pair, 0, NULL, scratch);
+    drop_pinches(&search, first);
+    const patch *start = scratch->patches.items + first, *end = scratch->patches.items + scratch->patches.count;
+    bool caught = is_caught(&search, start, end);
+    if (!caught && end - start <= FEW_PATCHES)
+        return;
+    for (const patch *given = start; given < end; given++)
+        for (uint32_t i = 0; i < given->count; i++)
+            search_touch(&search, given->points[i].position, given->normal, given->points[i].separation);
+    scratch->patches.count = first;
+    if (caught)
+        pull_free(&search);
+    group_touches(&search, &(search_frame){mat3_diagonal(vec3_splat(1)), .sense = 1}, alignment);
+}

@@ -1,0 +1,188 @@
+// Two meshes, exactly: a walk of both box trees, down to the pairs of triangles that are near each other.
+#include "collision/mesh/features.h"
+#include "collision/mesh/region.h"
+#include "geometry/triangle_pair.h"
+
+static const float alignment = 0.995f; // the cosine of 6°
+
+// A node or a triangle of each mesh, with its box.
+typedef struct {
+    uint32_t children[2];
+    aabb boxes[2];
+    float gap;
+} node_pair;
+
+// From one mesh's index to the other's.
+typedef struct {
+    mat3 turn;
+    vec3 shift;
+    float ratio;
+} index_map;
+
+static index_map map_between(const placed_mesh *from, const placed_mesh *to)
+{
+    vec3 origin = vec3_of(placed_lanes(from, from->model->index.origin));
+    return (index_map){mat3_multiply(mat3_transpose(to->turn), from->turn),
+                       narrow(dvec3_sub(point_in_mesh(to, origin), to->model->index.origin)), from->scale / to->scale};
+}
+
+static vec3 map_point(const index_map *map, vec3 point)
+{
+    return vec3_add_scaled(map->shift, mat3_apply(map->turn, point), map->ratio);
+}
+
+static region region_of_box(const index_map *map, aabb box)
+{
+    vec3 center = map_point(map, aabb_center(box)), half = vec3_scale(aabb_half(box), map->ratio);
+    mat3 spans = {vec3_abs(map->turn.x), vec3_abs(map->turn.y), vec3_abs(map->turn.z)};
+    region area = {aabb_around(center, mat3_apply(spans, half)), .slab_count = 3};
+    for (int i = 0; i < 3; i++)
+        area.slabs[i] =
+            (slab){mat3_column(map->turn, i), vec3_dot(center, mat3_column(map->turn, i)), vec3_at(half, i)};
+    return area;
+}
+
+static region region_of_triangle(const index_map *map, const mesh_model *model, uint32_t index)
+{
+    triangle face = mesh_triangle(model->mesh, index);
+    region area = {aabb_empty(), .slab_count = 1};
+    vec3 corner = {0}, normal = mat3_apply(map->turn, model->relief.facets[index].normal);
+    for (int i = 0; i < 3; i++) {
+        corner = map_point(map, narrow(dvec3_sub(face.corners[i], model->index.origin)));
+        area.box = aabb_include(area.box, corner);
+    }
+    area.slabs[0] = (slab){normal, vec3_dot(normal, corner), 0};
+    return area;
+}
+
+static triangle widened(const placed_triangle *face)
+{
+    return (triangle){{widen(face->corners[0]), widen(face->corners[1]), widen(face->corners[2])}};
+}
+
+static void meet_triangles(const mesh_pair *pair, const node_pair *leaves)
+{
+    placed_triangle faces[2];
+    for (int side = 0; side < 2; side++)
+        place_triangle(&pair->meshes[side], leaves->children[side] & ~TREE_LEAF, &faces[side]);
+    if (!pair->search->measuring) {
+        touch_features(pair, &faces[0], &faces[1]);
+        return;
+    }
+    triangle a = widened(&faces[0]), b = widened(&faces[1]);
+    search_measured(pair->search, (float)triangles_distance(&a, &b, pair->search->margin + pair->hair));
+}
+
+static int side_to_open(const mesh_pair *pair, const node_pair *nodes)
+{
+    if ((nodes->children[0] | nodes->children[1]) & TREE_LEAF)
+        return nodes->children[0] & TREE_LEAF ? 1 : 0;
+    return vec3_largest(aabb_half(nodes->boxes[1])) * pair->meshes[1].scale >
+           vec3_largest(aabb_half(nodes->boxes[0])) * pair->meshes[0].scale;
+}
+
+static void walk(const mesh_pair *pair)
+{
+    contact_search *search = pair->search;
+    index_map maps[2] = {map_between(&pair->meshes[1], &pair->meshes[0]),
+                         map_between(&pair->meshes[0], &pair->meshes[1])};
+    node_pair stack[2 * TREE_DEPTH * TREE_WIDTH];
+    float4 left_out = float4_splat(FLT_MAX);
+    stack[0] = (node_pair){.gap = -FLT_MAX};
+    for (int side = 0; side < 2; side++) {
+        const mesh_model *model = pair->meshes[side].model;
+        stack[0].boxes[side] = mesh_index_region(&model->index, model->mesh->low, model->mesh->high);
+    }
+    for (node_pair *top = stack + 1; top > stack && !(search->measuring && search->least <= 0);) {
+        node_pair next = *--top;
+        if (next.gap > search->margin)
+            continue;
+        if (next.children[0] & next.children[1] & TREE_LEAF) {
+            meet_triangles(pair, &next);
+            continue;
+        }
+        int side = side_to_open(pair, &next);
+        const fixed_node *node = &pair->meshes[side].model->index.boxes.items[next.children[side]];
+        if (!search_spend(search, node->count))
+            return;
+        uint32_t held = next.children[!side];
+        region area = held & TREE_LEAF ? region_of_triangle(&maps[side], pair->meshes[!side].model, held & ~TREE_LEAF)
+                                       : region_of_box(&maps[side], next.boxes[!side]);
+        float gaps[TREE_WIDTH];
+        const node_pair *siblings = top;
+        for (uint32_t near = children_near(node, &area, pair->meshes[side].scale, search->margin, gaps, &left_out);
+             near;) {
+            int lane = take_lane(&near);
+            next.children[side] = node->children[lane];
+            next.boxes[side] = (aabb){lane_of(&node->low, lane), lane_of(&node->high, lane)};
+            next.gap = gaps[lane];
+            node_pair *place = top++;
+            for (; search->measuring && place > siblings && place[-1].gap < next.gap; place--)
+                *place = place[-1];
+            *place = next;
+        }
+    }
+    search_saw(search, float4_smallest(left_out));
+}
+
+// With no crossing, the smaller mesh is wholly inside the other if any one of its vertices is.
+static void release_if_inside(const mesh_pair *pair, vec3 center_a)
+{
+    contact_search *search = pair->search;
+    int inner = search->pair->b->radius <= search->pair->a->radius;
+    const placed_mesh *outer = &pair->meshes[!inner];
+    vec3 vertex = vec3_of(placed_corner(&pair->meshes[inner], 0, 0));
+    if (!outer->model->solid || !mesh_model_contains(outer->model, point_in_mesh(outer, vertex)))
+        return;
+    surface_distance exit = way_out(outer, vertex);
+    float separation = exit.distance - (inner ? search->pair->b : search->pair->a)->radius / 4;
+    search_saw(search, separation);
+    search->scratch->touches.count = 0;
+    if (!search->measuring)
+        search_touch(search, inner ? (vec3){0} : center_a, vec3_scale(exit.normal, inner ? 1 : -1), separation);
+}
+
+static void settle_overlap(const mesh_pair *pair, vec3 center_a)
+{
+    concave_scratch *scratch = pair->search->scratch;
+    if (scratch->crossings.count > 0) {
+        part_crossed_meshes(pair, center_a);
+        return;
+    }
+    // Surfaces that do not cross do not overlap, though a vertex may be behind a shell that its edges pass beside.
+    uint32_t kept = 0;
+    array_each (touch, contact, &scratch->touches)
+        if (contact->separation + pair->skin > -pair->hair)
+            scratch->touches.items[kept++] = *contact;
+    scratch->touches.count = kept;
+    if (pair->search->least > 0 || (kept == 0 && !pair->search->measuring))
+        release_if_inside(pair, center_a);
+}
+
+void search_triangles(contact_search *search)
+{
+    const shape_pair *shapes = search->pair;
+    mesh_pair pair = {search, .doubt = 0.3f * search->tolerance, .hair = 0.02f * search->tolerance};
+    int solids = shapes->a->concave->model->solid + shapes->b->concave->model->solid;
+    pair.depth = minf((solids == 2 ? 4 : 1) * search->tolerance, shapes->a->inner_radius + shapes->b->inner_radius);
+    pair.skin = solids > 0 ? 0 : search->tolerance;
+    pair.reach = search->margin + pair.skin;
+    search->margin = search->measuring ? pair.reach : maxf(pair.reach, pair.depth);
+
+    // Faces that lie exactly in one plane would cross in no clear curve, so a is moved by a trifle.
+    dvec3 trifle = dvec3_scale((dvec3){0.071, -0.043, 0.056}, search->measuring ? 0 : pair.hair);
+    dvec3 center_a = dvec3_sub(trifle, shapes->offset);
+    dvec3 pivot = dquat_unrotate(dquat_unit(widen_rotation(shapes->rotation_a)), dvec3_negate(center_a));
+    if (shapes->a->radius > shapes->b->radius)
+        place_mesh(&pair.meshes[0], shapes->a->concave, shapes->rotation_a, pivot, (vec3){0});
+    else
+        place_mesh(&pair.meshes[0], shapes->a->concave, shapes->rotation_a, (dvec3){0}, narrow(center_a));
+    place_mesh(&pair.meshes[1], shapes->b->concave, shapes->rotation_b, (dvec3){0}, (vec3){0});
+    search->scratch->crossings.count = 0;
+    walk(&pair);
+    if (!search->budget.ran_out)
+        settle_overlap(&pair, narrow(center_a));
+    search->least -= pair.skin;
+    search->margin = pair.reach - pair.skin;
+    group_touches(search, &(search_frame){mat3_diagonal(vec3_splat(1)), .sense = 1}, alignment);
+}

@@ -1,0 +1,46 @@
+// A point against a concave shape's triangles.
+#include "collision/convex/nearest.h"
+#include "collision/mesh/concave.h"
+#include "shapes/concave.h"
+
+// Within this share of its size from the surface, a point gives no direction of its own.
+static const double on_surface = 1e-7;
+
+// Whether the point may be inside, as far as is quick to tell.
+static bool may_contain(const mesh_model *model, dvec3 point, double reach)
+{
+    if (model->grid.nodes && reach > model->grid.cell)
+        return grid_distance(&model->grid, narrow(dvec3_sub(point, model->index.origin))) < 0;
+    return mesh_model_contains(model, point);
+}
+
+bool concave_nearest(const concave_shape *concave, dvec3 point, float limit, surface_distance *nearest)
+{
+    const mesh_model *model = concave->model;
+    dvec3 place = concave_to_mesh(concave, point);
+    double reach = maxd(limit, 0) / concave->scale;
+    if (model->grid.nodes) {
+        float rough = grid_distance(&model->grid, narrow(dvec3_sub(place, model->index.origin)));
+        if (rough > reach + 2 * model->grid.cell)
+            return false;
+    }
+    mesh_point found = mesh_index_closest(&model->index, place, reach);
+    if (found.triangle == NONE && model->solid && may_contain(model, place, reach))
+        found = mesh_index_closest(&model->index, place, mesh_size(model->mesh));
+    if (found.triangle == NONE)
+        return false;
+    double distance = model->solid ? -mesh_index_depth(&model->index, place, &found) : found.distance;
+    nearest->distance = (float)(distance * concave->scale);
+    nearest->normal = found.distance > on_surface * mesh_size(model->mesh)
+                          ? narrow(dvec3_scale(dvec3_sub(place, found.closest.point), 1 / distance))
+                          : vec3_unit(model->relief.facets[found.triangle].normal);
+    return nearest->distance <= limit;
+}
+
+bool leaf_shape_nearest(const carom_shape *shape, dvec3 point, float limit, surface_distance *nearest)
+{
+    if (!aabb_overlaps(shape->bounds, aabb_around(narrow(point), vec3_splat(limit))))
+        return false;
+    return shape->form == FORM_CONCAVE ? concave_nearest(shape->concave, point, limit, nearest)
+                                       : convex_nearest(&shape->solid, point, limit, nearest);
+}

@@ -1,0 +1,162 @@
+// From many touches to a few steady patches.
+#include "collision/mesh/search.h"
+
+enum { MOST_PATCHES = 16, TILTS = 7 };
+
+static uint32_t deepest_touch(const touch *touches, uint32_t count)
+{
+    uint32_t best = 0;
+    for (uint32_t i = 1; i < count; i++)
+        best = touches[i].separation < touches[best].separation ? i : best;
+    return best;
+}
+
+// Moves the touches that face like the deepest into scratch->points, and returns their mean normal, in which those
+// that hover count for next to nothing.
+static vec3 take_group(contact_search *search, float alignment)
+{
+    concave_scratch *scratch = search->scratch;
+    touch *touches = scratch->touches.items, seed = touches[deepest_touch(touches, scratch->touches.count)];
+    float softness = 0.1f * search->tolerance;
+    vec3 sum = {0};
+    uint32_t left = 0;
+    array_reserve(&scratch->points, scratch->touches.count);
+    scratch->points.count = 0;
+    for (uint32_t i = 0; i < scratch->touches.count; i++) {
+        if (vec3_dot(touches[i].normal, seed.normal) < alignment) {
+            touches[left++] = touches[i];
+            continue;
+        }
+        float weight = softness / (softness + touches[i].separation - seed.separation);
+        sum = vec3_add_scaled(sum, touches[i].normal, weight * weight * weight);
+        scratch->points.items[scratch->points.count++] = (patch_point){touches[i].position, touches[i].separation};
+    }
+    scratch->touches.count = left;
+    return scratch->points.count > 1 ? vec3_unit_or(sum, seed.normal) : seed.normal;
+}
+
+// Whether the patch is wide, and leaves out a point that would touch before its own do.
+static bool is_bumpy(const contact_search *search, const patch *group)
+{
+    const patch_point *corners = group->points;
+    if (group->count < 3)
+        return false;
+    vec3 u = vec3_sub(corners[1].position, corners[0].position), v = vec3_sub(corners[2].position, corners[0].position);
+    float area = vec3_dot(vec3_cross(u, v), group->normal);
+    float radius = minf(search->pair->a->radius, search->pair->b->radius);
+    if (maxf(vec3_length_squared(u), vec3_length_squared(v)) < 0.1f * radius * radius || area == 0)
+        return false;
+    vec3 slope =
+        vec3_add(vec3_scale(vec3_cross(v, group->normal), (corners[1].separation - corners[0].separation) / area),
+                 vec3_scale(vec3_cross(group->normal, u), (corners[2].separation - corners[0].separation) / area));
+    array_each (patch_point, point, &search->scratch->points) {
+        float expected = corners[0].separation + vec3_dot(slope, vec3_sub(point->position, corners[0].position));
+        if (point->separation < expected - 0.05f * search->tolerance)
+            return true;
+    }
+    return false;
+}
+
+// The deepest point, and those that would touch first if the body tilted about it, each way round.
+static uint32_t first_to_touch(const contact_search *search, const patch *group, patch_point *chosen)
+{
+    static const float cosines[TILTS] = {1, 0.6235f, -0.2225f, -0.901f, -0.901f, -0.2225f, 0.6235f};
+    static const float sines[TILTS] = {0, 0.7818f, 0.9749f, 0.4339f, -0.4339f, -0.9749f, -0.7818f};
+    vec3 u = vec3_perpendicular(group->normal), v = vec3_cross(group->normal, u);
+    patch_point pivot = chosen[0] = group->points[0];
+    const patch_point *firsts[TILTS] = {0};
+    float rates[TILTS] = {0};
+    array_each (patch_point, point, &search->scratch->points) {
+        float gap = point->separation - pivot.separation + 0.1f * search->tolerance;
+        vec3 lever = vec3_scale(vec3_sub(point->position, pivot.position), 1 / gap);
+        for (int tilt = 0; tilt < TILTS; tilt++) {
+            float rate = vec3_dot(lever, u) * cosines[tilt] + vec3_dot(lever, v) * sines[tilt];
+            firsts[tilt] = rate > rates[tilt] ? point : firsts[tilt];
+            rates[tilt] = maxf(rate, rates[tilt]);
+        }
+    }
+    uint32_t count = 1;
+    for (int tilt = 0; tilt < TILTS; tilt++)
+        if (firsts[tilt] && firsts[tilt] != firsts[(tilt + 1) % TILTS])
+            chosen[count++] = *firsts[tilt];
+    return count;
+}
+
+static void add_patch(contact_search *search, const search_frame *frame, const patch *local)
+{
+    patch *added = array_add(search->patches);
+    added->normal = vec3_scale(mat3_apply(frame->axes, local->normal), frame->sense);
+    added->count = local->count;
+    for (uint32_t i = 0; i < local->count; i++) {
+        vec3 position = mat3_apply(frame->axes, vec3_sub(local->points[i].position, frame->origin));
+        added->points[i] = (patch_point){position, local->points[i].separation};
+        search_saw(search, local->points[i].separation);
+    }
+}
+
+// Neighbouring triangles report the points on their common edge twice.
+static void drop_repeats(patch *group, float tolerance)
+{
+    uint32_t kept = 1;
+    for (uint32_t i = 1; i < group->count; i++) {
+        uint32_t twin = 0;
+        while (twin < kept && vec3_length_squared(vec3_sub(group->points[i].position, group->points[twin].position)) >
+                                  tolerance * tolerance)
+            twin++;
+        if (twin == kept || group->points[i].separation < group->points[twin].separation)
+            group->points[twin] = group->points[i];
+        kept += twin == kept;
+    }
+    group->count = kept;
+}
+
+// A body with a bumpy base would rock on four points of it, so it gets a second patch.
+static void add_group(contact_search *search, const search_frame *frame, vec3 normal)
+{
+    concave_scratch *scratch = search->scratch;
+    patch group;
+    group.normal = normal;
+    patch_reduce(&group, scratch->points.items, scratch->points.count);
+    if (scratch->points.count <= MAX_PATCH_POINTS || !is_bumpy(search, &group)) {
+        drop_repeats(&group, search->tolerance);
+        add_patch(search, frame, &group);
+        return;
+    }
+    patch_point chosen[TILTS + 1];
+    uint32_t count = first_to_touch(search, &group, chosen), stride = count > MAX_PATCH_POINTS ? 2 : 1;
+    for (uint32_t first = 0; first < stride; first++) {
+        group.count = 0;
+        for (uint32_t i = first; i < count; i += stride)
+            group.points[group.count++] = chosen[i];
+        add_patch(search, frame, &group);
+    }
+}
+
+void group_touches(contact_search *search, const search_frame *frame, float alignment)
+{
+    concave_scratch *scratch = search->scratch;
+    if (scratch->touches.count == 1) {
+        touch only = array_pop(&scratch->touches);
+        add_patch(search, frame, &(patch){only.normal, 1, {{only.position, only.separation}}});
+    }
+    for (uint32_t made = 0; scratch->touches.count > 0 && made < MOST_PATCHES; made++) {
+        // The last few take all that face roughly their way, so that no side is left open.
+        vec3 normal = take_group(search, made < MOST_PATCHES / 2 ? alignment : minf(alignment, 0.85f));
+        add_group(search, frame, normal);
+    }
+    scratch->touches.count = 0;
+}
+
+void clear_way_out(contact_search *search, vec3 normal)
+{
+    concave_scratch *scratch = search->scratch;
+    uint32_t kept = 0;
+    array_each (touch, contact, &scratch->touches) {
+        float cosine = vec3_dot(contact->normal, normal);
+        if (cosine < 0.999f)
+            contact->separation = maxf(contact->separation, cosine > 0.7f ? -search->tolerance : 0);
+        if (cosine > 0)
+            scratch->touches.items[kept++] = *contact;
+    }
+    scratch->touches.count = kept;
+}

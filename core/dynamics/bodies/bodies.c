@@ -1,0 +1,85 @@
+#include "dynamics/bodies/bodies.h"
+
+uint32_t bodies_take_slot(body_set *bodies)
+{
+    if (bodies->free_slots.count)
+        return array_pop(&bodies->free_slots);
+    uint32_t body = bodies->traits.count;
+    // All that can fail comes first, so that the arrays keep one length. Freeing the slot will need no memory.
+    array_reserve(&bodies->motions, body + 1);
+    array_reserve(&bodies->travels, body + 1);
+    array_reserve(&bodies->traits, body + 1);
+    array_reserve(&bodies->settings, body + 1);
+    array_reserve(&bodies->links, body + 1);
+    array_reserve(&bodies->assets, body + 1);
+    array_reserve(&bodies->free_slots, body + 1);
+    bitset_cover(&bodies->awake, body + 1);
+    bitset_cover(&bodies->unpaired, body + 1);
+    bitset_cover(&bodies->steered, body + 1);
+    bitset_cover(&bodies->breakable, body + 1);
+    array_add_zero(&bodies->motions);
+    array_add_zero(&bodies->travels);
+    array_add_zero(&bodies->traits);
+    array_add_zero(&bodies->settings);
+    array_add_zero(&bodies->links);
+    array_add_zero(&bodies->assets);
+    return body;
+}
+
+void bodies_free_slot(body_set *bodies, uint32_t body)
+{
+    body_assets_release(bodies->assets.items[body]);
+    bodies->motions.items[body] = (body_motion){0};
+    bodies->travels.items[body] = (body_travel){0};
+    bodies->traits.items[body] = (body_traits){0};
+    bodies->settings.items[body] = (body_settings){0};
+    bodies->links.items[body] = (body_links){0};
+    bodies->assets.items[body] = (body_assets){0};
+    bitset_remove(&bodies->awake, body);
+    bitset_remove(&bodies->unpaired, body);
+    bitset_remove(&bodies->steered, body);
+    bitset_remove(&bodies->breakable, body);
+    array_push(&bodies->free_slots, body);
+}
+
+void body_assets_retain(body_assets assets)
+{
+    carom_shape_retain(assets.shape);
+    if (assets.path)
+        assets.path->references++;
+}
+
+void body_assets_release(body_assets assets)
+{
+    carom_shape_release(assets.shape);
+    if (assets.path && --assets.path->references == 0)
+        memory_free(assets.path);
+}
+
+pose body_pose(const body_set *bodies, uint32_t body)
+{
+    const body_motion *motion = &bodies->motions.items[body];
+    dquat rotation = dquat_unit(widen_rotation(motion->rotation));
+    return (pose){dvec3_sub(motion->center, dquat_rotate(rotation, body_shape(bodies, body)->mass.center)), rotation};
+}
+
+void set_body_pose(body_set *bodies, uint32_t body, pose place)
+{
+    body_motion *motion = &bodies->motions.items[body];
+    motion->rotation = narrow_rotation(dquat_unit(place.rotation));
+    place.rotation = dquat_unit(widen_rotation(motion->rotation));
+    motion->center = pose_apply(place, body_shape(bodies, body)->mass.center);
+}
+
+static vec3 along_free_axes(dvec3 velocity, uint32_t lock)
+{
+    // Adding 0 turns a negative zero into a plain one.
+    return vec3_add(vec3_multiply(narrow(velocity), free_axes(lock)), (vec3){0});
+}
+
+void set_body_velocities(body_set *bodies, uint32_t body, dvec3 velocity, dvec3 angular_velocity)
+{
+    uint32_t lock = body_lock(bodies, body);
+    bodies->motions.items[body].velocity = along_free_axes(velocity, lock);
+    bodies->motions.items[body].angular_velocity = along_free_axes(angular_velocity, lock >> 3);
+}

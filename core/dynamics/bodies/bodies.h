@@ -1,0 +1,154 @@
+// The state of every rigid body, in parallel arrays by slot. Records hold no pointers and no padding, so that they can
+// be copied and hashed as bytes; what is immutable and shared lies apart, in `assets`.
+#pragma once
+
+#include "base/bitset.h"
+#include "carom/body.h"
+#include "shapes/shape.h"
+
+typedef struct {
+    dvec3 center; // of mass
+    quat rotation;
+    vec3 velocity, angular_velocity;
+} body_motion;
+
+// How far the centre went in the last tick and is expected to go in the next, and how far turning moves the surface.
+typedef struct {
+    vec3 moved;
+    float turned;
+    vec3 ahead;
+    float turn_ahead;
+} body_travel;
+
+enum {
+    BODY_DYNAMIC = 1 << 0, // walkers too
+    BODY_KINEMATIC = 1 << 1,
+    BODY_WALKER = 1 << 2,
+    BODY_SENSOR = 1 << 3,
+    BODY_TUMBLES = 1 << 4, // its inertia changes as it turns
+    BODY_DRIVEN = 1 << 5,  // has a force, a torque, damping or a lock, so the solver must read its settings
+    BODY_YIELDS = 1 << 6,  // has stiffness or rolling resistance, so contacts must read its settings
+    BODY_UPHELD = 1 << 7,  // a walker that stood on a soft body in the last tick
+    BODY_HELD = 1 << 8,    // contacts, joints or soft bodies acted on it in the last tick
+    BODY_GROUNDED = 1 << 9,
+    BODY_PERCHED = 1 << 10, // a walker that was lifted or lowered onto its ground, so its contacts may not show it
+    BODY_FOOTING = BODY_UPHELD | BODY_GROUNDED | BODY_PERCHED,
+};
+
+// What every tick reads, in one cache line.
+typedef struct {
+    carom_id id; // 0 in a free slot
+    uint32_t flags;
+    float mass, inverse_mass;  // both 0 unless it is dynamic
+    vec3 inverse_root_inertia; // about the principal axes
+    float friction, restitution, gravity_scale;
+    float radius, inner_radius, margin; // the shape's
+    float still_time;
+    float stretch; // how far its joints' recent load would stretch them at the world's own substeps, over their span
+    uint32_t next_asleep; // in the ring of its sleeping island
+} body_traits;
+
+// What the user set, as given.
+typedef struct {
+    double density, mass, friction, restitution, rolling_resistance, linear_damping, angular_damping, gravity_scale;
+    double stiffness, break_impulse, walk[2], step_height, max_slope;
+    dvec3 force, torque;
+    vec3 pull_force, pull_torque; // of grabs and walking, for one tick
+    float carried[2];             // along x and z: the velocity of the ground that a walker last stood on
+    uint32_t motion, lock, pieces, path_loop;
+} body_settings;
+
+typedef struct {
+    aabb box;        // holds the body now and through the coming tick, with room to spare
+    aabb paired_box; // every body whose own paired box overlaps this one has a contact with it
+    uint32_t group, mask;
+    uint32_t first_contact, first_joint; // as edges: twice the slot, plus 1 on the side of b
+} body_links;
+
+typedef struct {
+    atomic_uint references;
+    uint32_t count;
+    carom_path_key keys[];
+} body_path;
+
+typedef struct {
+    carom_shape *shape;
+    body_path *path;
+} body_assets;
+
+typedef struct {
+    ARRAY(body_motion) motions;
+    ARRAY(body_travel) travels;
+    ARRAY(body_traits) traits;
+    ARRAY(body_settings) settings;
+    ARRAY(body_links) links;
+    ARRAY(body_assets) assets;
+    index_array free_slots;
+    bitset awake;
+    bitset unpaired; // whose box changed since pairs were last found
+    bitset breakable;
+    bitset steered; // walkers, and kinematic bodies on paths
+} body_set;
+
+// Returns a slot whose records are zero.
+uint32_t bodies_take_slot(body_set *bodies);
+
+// Releases its assets too.
+void bodies_free_slot(body_set *bodies, uint32_t body);
+
+void body_assets_retain(body_assets assets);
+void body_assets_release(body_assets assets);
+
+static inline uint32_t body_count(const body_set *bodies)
+{
+    return bodies->traits.count - bodies->free_slots.count;
+}
+
+static inline const body_traits *body_traits_of(const body_set *bodies, uint32_t body)
+{
+    return &bodies->traits.items[body];
+}
+
+static inline bool body_has(const body_set *bodies, uint32_t body, uint32_t any_of_flags)
+{
+    return bodies->traits.items[body].flags & any_of_flags;
+}
+
+static inline const carom_shape *body_shape(const body_set *bodies, uint32_t body)
+{
+    return bodies->assets.items[body].shape;
+}
+
+// The pose of the shape's own frame.
+pose body_pose(const body_set *bodies, uint32_t body);
+void set_body_pose(body_set *bodies, uint32_t body, pose place);
+
+// Leaves out what the body's motion or locks do not allow.
+void set_body_velocities(body_set *bodies, uint32_t body, dvec3 velocity, dvec3 angular_velocity);
+
+// As CAROM_LOCK bits: a static body has them all, and a walker cannot turn.
+static inline uint32_t body_lock(const body_set *bodies, uint32_t body)
+{
+    const uint32_t turning = CAROM_LOCK_RX | CAROM_LOCK_RY | CAROM_LOCK_RZ;
+    if (!body_has(bodies, body, BODY_DRIVEN))
+        return body_has(bodies, body, BODY_DYNAMIC | BODY_KINEMATIC)
+                   ? 0
+                   : turning | CAROM_LOCK_X | CAROM_LOCK_Y | CAROM_LOCK_Z;
+    return bodies->settings.items[body].lock | (body_has(bodies, body, BODY_WALKER) ? turning : 0);
+}
+
+// 1 on each axis that is free, and 0 on each of the three low bits of `lock`.
+static inline vec3 free_axes(uint32_t lock)
+{
+    return (vec3){!(lock & 1), !(lock & 2), !(lock & 4)};
+}
+
+static inline vec3 velocity_at(const body_motion *motion, vec3 from_center)
+{
+    return vec3_add(motion->velocity, vec3_cross(motion->angular_velocity, from_center));
+}
+
+static inline bool is_moving(const body_motion *motion)
+{
+    return vec3_length_squared(motion->velocity) + vec3_length_squared(motion->angular_velocity) > 0;
+}

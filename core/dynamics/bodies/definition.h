@@ -1,0 +1,19 @@
+// The definition of a body: whether it is sound, and what follows from it.
+#pragma once
+
+#include "carom/body.h"
+#include "dynamics/bodies/bodies.h"
+
+#define FARTHEST 1e9   // that a position may be from the origin
+#define FASTEST 1e6    // that a velocity or an angular velocity may be
+#define STRONGEST 1e18 // that a force, an impulse or a stiffness may be
+#define LIGHTEST 1e-12 // that a mass may be
+
+// Returns whether a definition is sound in itself, and otherwise fills in the error.
+bool check_body(const carom_body_def *def, carom_error *error);
+// The same for what can be changed later: the members that `fields` names.
+bool check_body_fields(const carom_body_def *values, uint32_t fields, carom_error *error);
+
+// What follows from a sound definition: its mass, given or from its density, and its traits before it has moved.
+double mass_of(const carom_body_def *def);
+body_traits traits_of(const carom_body_def *def);

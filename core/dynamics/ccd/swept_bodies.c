@@ -1,0 +1,107 @@
+// The paths of bodies through a tick, as the solver left them and as blows change them.
+#include "dynamics/bodies/inertia.h"
+#include "world/world.h"
+
+// Beyond this turn in a tick, the rotations at its ends no longer tell how a body got there.
+static const float greatest_plain_turn = 2.5f;
+
+static vec3 mean_angular_velocity(const body_motion *before, const body_motion *after, float duration)
+{
+    if (vec3_length(after->angular_velocity) * duration > greatest_plain_turn)
+        return after->angular_velocity;
+    quat turn = quat_multiply(after->rotation, quat_inverse(before->rotation));
+    return vec3_scale(narrow(rotation_to_vector(widen_rotation(turn))), 1 / duration);
+}
+
+// A free body's path is the parabola through its two positions, which gives its true velocity at every instant:
+// semi-implicit Euler's own is half a substep ahead. A held body's is a line, and its velocity is the one it ended on.
+static mover trace_body(const carom_world *world, uint32_t body)
+{
+    const body_set *bodies = &world->bodies;
+    const body_motion *before = motion_before(world, body), *after = &bodies->motions.items[body];
+    mover traced = {.body = body, .spin = after->angular_velocity, .spin_rotation = after->rotation};
+    traced.path =
+        (trajectory){.shape = body_shape(bodies, body), .center = before->center, .rotation = before->rotation};
+    if (before == after)
+        return traced;
+    float duration = tick_duration(world);
+    bool free = (body_traits_of(bodies, body)->flags & (BODY_DYNAMIC | BODY_HELD)) == BODY_DYNAMIC;
+    if (free)
+        traced.path.acceleration = body_acceleration(bodies, body, narrow(world->settings.gravity));
+    traced.path.velocity = vec3_add_scaled(vec3_scale(bodies->travels.items[body].moved, 1 / duration),
+                                           traced.path.acceleration, -duration / 2);
+    traced.path.angular_velocity = mean_angular_velocity(before, after, duration);
+    *(free ? &traced.stagger : &traced.surplus) =
+        vec3_sub(after->velocity, trajectory_velocity(&traced.path, duration));
+    return traced;
+}
+
+uint32_t mover_for(carom_world *world, uint32_t body)
+{
+    impact_stage *stage = &world->impacts;
+    uint32_t *index = &stage->mover_of.items[body];
+    if (*index >= stage->movers.count || stage->movers.items[*index].body != body) {
+        *index = stage->movers.count;
+        array_push(&stage->movers, trace_body(world, body));
+    }
+    return *index;
+}
+
+vec3 mover_velocity(const mover *moving, double time)
+{
+    return vec3_add(trajectory_velocity(&moving->path, time), moving->surplus);
+}
+
+// The angular momentum keeps its direction, and the energy its value.
+vec3 mover_angular_velocity(const carom_world *world, const mover *moving, quat rotation)
+{
+    const body_set *bodies = &world->bodies;
+    if (!body_has(bodies, moving->body, BODY_TUMBLES))
+        return moving->spin;
+    vec3 momentum = body_angular_momentum(bodies, moving->body, moving->spin_rotation, moving->spin);
+    vec3 turned = mat3_apply(body_inverse_inertia(bodies, moving->body, rotation), momentum);
+    float energy = vec3_dot(turned, momentum);
+    return energy > 0 ? vec3_scale(turned, sqrtf(maxf(vec3_dot(moving->spin, momentum), 0) / energy)) : moving->spin;
+}
+
+static void cover_path(carom_world *world, const mover *moving)
+{
+    const body_traits *traits = body_traits_of(&world->bodies, moving->body);
+    aabb sphere = aabb_around((vec3){0}, vec3_splat(traits->radius + traits->margin));
+    aabb swept = aabb_union(box_in_world(moving->path.center, sphere),
+                            box_in_world(trajectory_center(&moving->path, tick_duration(world)), sphere));
+    aabb *box = &world->bodies.links.items[moving->body].box;
+    if (aabb_contains(*box, swept))
+        return;
+    *box = swept;
+    broad_phase_move(&world->broad, &world->bodies, moving->body);
+}
+
+void deflect_mover(carom_world *world, mover *moving, double time, vec3 velocity, vec3 angular_velocity)
+{
+    trajectory *path = &moving->path;
+    path->center = trajectory_center(path, time);
+    path->rotation = moving->spin_rotation = trajectory_rotation(path, time);
+    path->start = time;
+    path->velocity = moving->stopped ? (vec3){0} : velocity;
+    path->angular_velocity = moving->stopped ? (vec3){0} : angular_velocity;
+    if (moving->stopped)
+        path->acceleration = (vec3){0};
+    moving->surplus = vec3_sub(velocity, path->velocity);
+    moving->spin = angular_velocity;
+    moving->blows++;
+    cover_path(world, moving);
+}
+
+void land_mover(carom_world *world, const mover *moving)
+{
+    float duration = tick_duration(world);
+    quat rotation = trajectory_rotation(&moving->path, duration);
+    world->bodies.motions.items[moving->body] = (body_motion){
+        trajectory_center(&moving->path, duration), rotation,
+        vec3_add(mover_velocity(moving, duration), moving->stagger), mover_angular_velocity(world, moving, rotation)};
+    world->bodies.travels.items[moving->body] = (body_travel){0};
+    edges_each (at, &world->contacts.edges, world->bodies.links.items[moving->body].first_contact)
+        world->contacts.pairs.items[at / 2].slack = 0;
+    body_redirected(world, moving->body);
+}

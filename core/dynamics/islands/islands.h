@@ -1,0 +1,99 @@
+// Who takes part in a solve: the awake bodies, the links between them, and the islands that those form.
+#pragma once
+
+#include "collision/contacts/contacts.h"
+#include "dynamics/joints/joints.h"
+
+typedef struct {
+    float duration; // of a tick
+    uint32_t substeps;
+    vec3 gravity;
+} tick_settings;
+
+// A body in the solve. Guests are immovable bodies whose motion or rotation links must read; each level has its own.
+typedef struct {
+    uint32_t body;
+    uint32_t island; // while islands are being found, another member of it
+    uint32_t slot;
+    uint8_t level, tumbles, guest;
+    uint8_t linked, pushed; // by a link; by a soft body
+    uint8_t supported;      // it touches something immovable
+
+    uint8_t driven;  // by a motor or a moving kinematic body
+    float frequency; // of its stiffest spring or its motor, in radians a second
+} member;
+
+#define IMMOVABLE UINT32_C(0x80000000)
+
+// Each end is a member, or IMMOVABLE: alone for what stands still, or with one more than the body that needs a guest.
+typedef struct {
+    uint32_t a, b, source;
+    uint32_t bucket; // its kind at first; then its level, colour and kind
+} found_link;
+
+typedef struct {
+    uint32_t bodies, links;
+    uint32_t footings;                   // bodies that touch something immovable
+    float total_weight, greatest_weight; // by gravity and lasting forces
+    float total_thickness, bottom, top;  // the last two against gravity
+    float worst_stretch, total_stretch;
+    float heaviest, speed_of_heaviest, lightest;
+    float frailest; // the most that a body's inverse mass over its thickness comes to
+    float frequency;
+    uint8_t level, supported, driven, struck;
+    float still_time;
+    uint32_t first_asleep;
+} island;
+
+typedef struct {
+    ARRAY(member) members;
+    ARRAY(found_link) links;
+    ARRAY(island) islands;
+    index_array ends; // for each body, what stands for it in a link
+} island_set;
+
+// Also gives every member its island's level.
+void find_islands(island_set *found, body_set *bodies, const contact_set *contacts, const joint_set *joints,
+                  const tick_settings *tick);
+
+// Until this is called, `ends` tells of the last islands found.
+void forget_islands(island_set *found);
+
+void island_set_free(island_set *found);
+
+// A soft constraint's natural frequency times its substep. Two passes a substep hold a body like a spring of phase √2;
+// a constraint stiffer than that lags behind its load, and rings. A face's points share their passes, so get less.
+#define CONTACT_PHASE 0.9f
+#define JOINT_PHASE 1.3f
+
+// What the passes hold beyond the spring is damping. A contact that much softer damps even a far heavier body.
+#define CUSHIONED_PHASE 0.3f
+
+// How far a constraint gives under a load, in metres for each metre a second squared, at the world's own substeps.
+static inline float base_compliance(const tick_settings *tick, float phase)
+{
+    float period = tick->duration / (float)tick->substeps / phase;
+    return period * period;
+}
+
+// A level divides each of the world's substeps by a power of two: the cushioned ones by 4 to 256, and the others by 1
+// to
+// 64. Those for struck islands take more passes.
+enum {
+    LEVELS_A_KIND = 7,
+    FIRST_CUSHIONED = LEVELS_A_KIND,
+    FIRST_STRUCK = 2 * LEVELS_A_KIND,
+    LEVELS = 3 * LEVELS_A_KIND
+};
+
+static inline bool is_cushioned(int level)
+{
+    return level >= FIRST_CUSHIONED && level < FIRST_STRUCK;
+}
+
+static inline uint32_t level_divisions(int level)
+{
+    return (is_cushioned(level) ? 4U : 1U) << level % LEVELS_A_KIND;
+}
+
+uint8_t choose_level(const island *group, const tick_settings *tick);

@@ -1,0 +1,93 @@
+// The state of every joint.
+#pragma once
+
+#include "carom/joint.h"
+#include "dynamics/bodies/bodies.h"
+#include "dynamics/bodies/edges.h"
+
+// What the solver does for a link. Links of one kind share a kernel.
+typedef enum {
+    LINK_BALL,
+    LINK_LIMITED_BALL,
+    LINK_FIXED,
+    LINK_HINGE,
+    LINK_SLIDER,
+    LINK_BAR,
+    LINK_SPRING,
+    LINK_ONE_POINT, // contacts from here on
+    LINK_TWO_POINTS,
+    LINK_FOUR_POINTS,
+    LINK_YIELDING,
+    LINK_KINDS,
+} link_kind;
+
+#define UNLIMITED 1e15f // a limit that is never reached
+
+typedef struct {
+    vec3 anchor;        // from the body's centre, in its axes; zero for the world
+    float inverse_size; // of the joint's smaller body
+    quat rotation;
+} joint_frame;
+
+// The forces on a coordinate that a joint leaves free.
+typedef struct {
+    float drive, lower, upper;
+} axis_forces;
+
+// What the kernels read and write, as six rows of eight floats.
+typedef struct {
+    _Alignas(32) joint_frame frame_a;
+    joint_frame frame_b;
+
+    float low, high, speed, max_force, cone, length, stiffness, damping;
+
+    float forces[6]; // on the coordinates that it holds
+    float angle;     // of twist, counting whole turns
+    float unused;
+
+    axis_forces axes[2];
+    float also_unused[2];
+
+    vec3 impulse; // on a, over the last tick
+    uint32_t kind;
+    uint32_t a, b; // b is NONE for the world
+    uint32_t flags;
+    carom_id id; // 0 in a free slot
+} joint;
+
+enum { JOINT_COLLIDES = 1 << 0, JOINT_LIMITED = 1 << 1, JOINT_BREAKABLE = 1 << 2, JOINT_RUNNING = 1 << 3 };
+
+// What the user set, as given.
+typedef struct {
+    pose frame_a, frame_b;
+    double break_force, low, high, speed, max_force, cone, length, stiffness, damping;
+} joint_settings;
+
+typedef struct {
+    ARRAY(joint) links;
+    ARRAY(joint_settings) settings;
+    edge_array edges;
+    index_array free_slots;
+    bitset awake; // has an awake body
+} joint_set;
+
+// Returns the slot of a joint that is zero but for its bodies.
+uint32_t joints_add(joint_set *joints, body_set *bodies, uint32_t a, uint32_t b);
+void joints_remove(joint_set *joints, body_set *bodies, uint32_t index);
+
+// Whether a joint between the two turns their collision off.
+bool joints_keep_apart(const joint_set *joints, const body_set *bodies, uint32_t one, uint32_t other);
+
+// NONE for the world.
+static inline uint32_t joint_partner(const joint_set *joints, uint32_t at)
+{
+    const joint *link = &joints->links.items[at / 2];
+    return at % 2 ? link->a : link->b;
+}
+
+// b's centre, or the anchor in the world.
+static inline dvec3 joint_base(const joint_set *joints, const body_set *bodies, uint32_t index)
+{
+    uint32_t b = joints->links.items[index].b;
+    return b == NONE ? joints->settings.items[index].frame_b.position : bodies->motions.items[b].center;
+}

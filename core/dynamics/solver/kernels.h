@@ -1,0 +1,117 @@
+// What the solver asks of the wide kernels, and the memory that they share with it.
+//
+// The kernels keep angular velocity as a "spin": the root of the inertia times it. One vector then serves a constraint
+// both to read a body's turning and to change it, and the spin's square is twice the energy however the body turns.
+#pragma once
+
+#include "collision/contacts/contacts.h"
+#include "dynamics/islands/islands.h"
+#include "dynamics/joints/joints.h"
+
+enum { MAX_LANES = 16, ROW_FLOATS = 8 };
+
+// A velocity, or a change or integral of one.
+typedef struct {
+    _Alignas(32) vec3 linear;
+    vec3 spin;
+    float unused[2];
+} motion_row;
+
+// The root of the inverse inertia, which turns a spin into an angular velocity. The identity for a guest.
+typedef struct {
+    _Alignas(32) float xx;
+    float yy, zz, xy, yz, zx;
+    float turns; // 1, or 0 if impulses must not turn it
+    float unused;
+} response_row;
+
+typedef struct {
+    _Alignas(32) quat rotation;
+    vec3 inverse_mass;
+    float unused;
+} placement_row;
+
+typedef struct {
+    _Alignas(32) quat principal_rotation;
+    vec3 inverse_root_inertia;
+    float unused;
+} principal_row;
+
+_Static_assert(sizeof(motion_row) + sizeof(response_row) + sizeof(placement_row) + sizeof(principal_row) == 128 &&
+                   sizeof(manifold) == 192 && sizeof(joint) == 192,
+               "the kernels read rows of eight floats");
+
+// The bodies of a solve, by slot.
+typedef struct {
+    motion_row *velocities;
+    motion_row *moves;    // since the tick began
+    motion_row *gains;    // what forces add to the velocity in a substep
+    motion_row *decays;   // what damping leaves of it
+    motion_row *unforced; // the velocity as it would be had no link acted in this substep
+    response_row *responses;
+    placement_row *placements;
+    principal_row *principals; // of bodies that tumble
+} body_rows;
+
+// A link between two slots. An immovable body's slot is read and never written.
+typedef struct {
+    uint32_t a, b;
+    uint32_t source; // the manifold or the joint
+} planned_link;
+
+// Up to a kernel's width of links, of one kind and one level, that share no movable body.
+typedef struct {
+    uint32_t first; // of the planned links
+    uint8_t count, kind, level;
+    size_t memory; // where its working data starts
+} link_block;
+
+// A soft constraint (Catto, 2011): a damped spring, stiff enough to pass for rigid, solved implicitly.
+typedef struct {
+    float rate; // the speed at which an error is undone, over the error
+    float mass_scale, impulse_scale;
+} softness;
+
+// Islands that take the same number of substeps.
+typedef struct {
+    float substep, inverse_substep;
+    softness contacts, joints;
+} level_timing;
+
+typedef struct {
+    body_rows rows;
+    const planned_link *links;
+    const link_block *blocks;
+    char *memory;
+    float *loads;        // for each planned joint: how fast its force would deform it, were it not held
+    uint32_t first_sink; // a slot for each block, which takes what it writes to immovable bodies
+    level_timing levels[LEVELS];
+    manifold *manifolds;
+    const body_set *bodies;
+    joint_set *joints;
+} kernel_data;
+
+typedef enum {
+    PASS_PREPARE,
+    PASS_WARM,   // applies the impulses that the links ended on
+    PASS_PUSH,   // solves softly, to undo errors of position as well
+    PASS_RELAX,  // once bodies have moved, solves rigidly and with friction, which takes the push back out
+    PASS_SETTLE, // the same, where another such pass is to follow
+    PASS_STORE,
+    PASSES,
+} link_pass;
+
+// Each takes a range of blocks or slots; ranges of slots start and end at multiples of MAX_LANES.
+typedef struct {
+    const char *name;
+    uint32_t lanes;
+    size_t (*block_size)(link_kind kind);
+    void (*run_links)(const kernel_data *data, link_pass pass, uint32_t begin, uint32_t end);
+    void (*accelerate)(const body_rows *rows, bool repeat_impulses, uint32_t begin, uint32_t end);
+    void (*advance)(const body_rows *rows, float substep, bool tumbling, uint32_t begin, uint32_t end);
+    // Takes the last tick's travel off the slack of 64 contacts, and returns those whose rest will not last the next.
+    uint64_t (*use_slack)(contact *pairs, const body_travel *travels);
+} kernel_set;
+
+// NULL picks the widest that this machine runs. Returns NULL if it does not run the one named.
+const kernel_set *kernels_named(const char *name);

@@ -1,0 +1,169 @@
+// Solving blocks of joints. `kind` is a constant wherever these functions land, so each kind gets code of its own.
+#include "dynamics/solver/kernels/joint_transfer.h"
+
+// The speed at which an error is undone, in metres or radians a second. One relaxing pass takes only most of it back
+// out of a chain, so it is kept low, or a joint that a blow has pulled apart would fling its bodies as it closed.
+KERNEL wide closing_speed(wide error)
+{
+    return wide_min(0.3f + 5 * wide_abs(error), wide_splat(20));
+}
+
+// The part of an error that acts as a spring under load. It falls to none in a joint that is torn by a third of its
+// size, where so great a tension would shake the bodies.
+KERNEL wide elastic_error(wide error, wide size)
+{
+    return 0.03f * size - 0.1f * wide_abs(error);
+}
+
+// The pull that bears a load closes nothing, so it does not count against the closing speed. If it did, a joint would
+// creep apart under a great load, and a linkage would wedge.
+KERNEL wide soft_step(wide error, wide rate, wide mass, wide impulse, wide size, const level_timing *timing)
+{
+    wide scaled_mass = mass * timing->joints.mass_scale, stiffness = scaled_mass * timing->joints.rate;
+    wide yielding = impulse * timing->joints.impulse_scale;
+    wide borne = wide_positive(wide_min(wide_flip(-yielding, error), stiffness * elastic_error(error, size)));
+    return -scaled_mass * rate - wide_within(stiffness * error, scaled_mass * closing_speed(error) + borne) - yielding;
+}
+
+size_t PER_SET(joint_block_size)(link_kind kind)
+{
+    return sizeof(joint_block) + (size_t)held_count(kind) * sizeof(held_row) +
+           (size_t)free_count(kind) * sizeof(free_row);
+}
+
+KERNEL wide row_rate(const link_motion *motion, const joint_row *row)
+{
+    return wide3_dot(row->direction, b_against_a(motion)) + spin_rate(row->terms, &motion->a, &motion->b);
+}
+
+// Applies an impulse to each independent row.
+KERNEL void apply_rows(link_motion *motion, joint_block *block, link_kind kind, const wide *held, const wide *free)
+{
+    wide3 on_b = {0};
+    unrolled_for (int i = 0; i < held_count(kind) + free_count(kind); i++) {
+        bool is_held = i < held_count(kind);
+        const joint_row *row = is_held ? &block->held[i].row : &free_rows(block, kind)[i - held_count(kind)].row;
+        wide impulse = is_held ? held[i] : free[i - held_count(kind)];
+        turn_ends(motion, row->terms, impulse);
+        on_b = wide3_add_scaled(on_b, row->direction, impulse);
+    }
+    push_ends(motion, on_b);
+    block->total_impulse = wide3_sub(block->total_impulse, on_b);
+}
+
+// The step that keeps a one-sided limit `room` away from being passed, when the room grows at `rate`.
+KERNEL wide limit_step(wide *impulse, wide room, wide rate, wide mass, wide size, link_pass pass,
+                       const level_timing *timing)
+{
+    wide step = -mass * (rate + wide_positive(room) * timing->inverse_substep);
+    if (pass == PASS_PUSH)
+        step = wide_select(room > 0, step, soft_step(room, rate, mass, *impulse, size, timing));
+    step = wide_max(step, -*impulse);
+    *impulse += step;
+    return step;
+}
+
+KERNEL wide drive_step(const joint_block *block, free_row *free, wide rate, link_kind kind, link_pass pass,
+                       float substep)
+{
+    wide before = free->drive;
+    if (kind == LINK_SPRING && pass == PASS_PUSH)
+        free->drive +=
+            spring_step(block->stiffness, block->damping, free->row.mass, free->row.value, rate, before, substep);
+    if (kind == LINK_HINGE || kind == LINK_SLIDER)
+        free->drive = wide_within(before + free->row.mass * (free->speed - rate), free->max_impulse);
+    return free->drive - before;
+}
+
+KERNEL wide free_step(const joint_block *block, free_row *free, wide rate, link_kind kind, link_pass pass,
+                      const level_timing *timing)
+{
+    wide step = drive_step(block, free, rate, kind, pass, timing->substep);
+    if (kind == LINK_SPRING)
+        return step;
+    wide mass = free->row.mass, response = wide_inverse(mass), size = kind == LINK_SLIDER ? block->size : wide_splat(1);
+    step += limit_step(&free->lower, free->row.value - free->low, rate + step * response, mass, size, pass, timing);
+    return step -
+           limit_step(&free->upper, free->high - free->row.value, -(rate + step * response), mass, size, pass, timing);
+}
+
+// Adds steps on the independent rows to the impulses of the joint's own coordinates: spread_impulses undone.
+KERNEL void gather_steps(joint_block *block, link_kind kind, const wide *held, const wide *free)
+{
+    wide own[MAX_HELD];
+    unrolled_for (int i = held_count(kind) - 1; i >= 0; i--) {
+        own[i] = held[i];
+        unrolled_for (int later = i + 1; later < held_count(kind); later++)
+            own[i] -= block->held[later].overlaps[i] * own[later];
+        unrolled_for (int other = 0; other < free_count(kind); other++)
+            own[i] -= free_rows(block, kind)[other].overlaps[i] * free[other];
+        block->held[i].impulse += own[i];
+    }
+}
+
+KERNEL void find_steps(const link_motion *motion, joint_block *block, link_kind kind, link_pass pass,
+                       const level_timing *timing, wide *held, wide *free)
+{
+    // The impulses so far come in, and the steps go out.
+    unrolled_for (int i = 0; i < held_count(kind); i++) {
+        const joint_row *row = &block->held[i].row;
+        wide rate = row_rate(motion, row);
+        wide size = is_linear(kind, i) ? block->size : wide_splat(1);
+        held[i] =
+            pass == PASS_RELAX ? -row->mass * rate : soft_step(row->value, rate, row->mass, held[i], size, timing);
+    }
+    unrolled_for (int i = 0; i < free_count(kind); i++) {
+        free_row *row = &free_rows(block, kind)[i];
+        wide rate = row_rate(motion, &row->row);
+        if (i > 0)
+            rate += free[0] * row_coupling(block, &row->row, &row[-1].row);
+        free[i] = free_step(block, row, rate, kind, pass, timing);
+    }
+}
+
+KERNEL void solve_joints(const kernel_data *data, joint_block *block, link_kind kind, link_pass pass,
+                         const level_timing *timing)
+{
+    if (pass == PASS_RELAX)
+        linearize(data, block, kind);
+    link_motion motion = load_link_motion(data->rows.velocities, &block->a, &block->b);
+    wide held[MAX_HELD], free[MAX_FREE];
+    spread_impulses(block, kind, held, free);
+    if (pass != PASS_WARM) {
+        find_steps(&motion, block, kind, pass, timing, held, free);
+        gather_steps(block, kind, held, free);
+    }
+    apply_rows(&motion, block, kind, held, free);
+    store_link_motion(data->rows.velocities, &motion);
+}
+
+KERNEL void run_kind(const kernel_data *data, link_pass pass, uint32_t index, link_kind kind)
+{
+    joint_block *block = (joint_block *)(data->memory + data->blocks[index].memory);
+    const level_timing timing = data->levels[data->blocks[index].level];
+    if (pass == PASS_PREPARE)
+        prepare_joints(data, index, block, kind, timing.substep);
+    else if (pass == PASS_STORE)
+        store_joints(data, index, block, kind, timing.inverse_substep);
+    else
+        solve_joints(data, block, kind, pass == PASS_SETTLE ? PASS_RELAX : pass, &timing);
+}
+
+void PER_SET(run_joints)(const kernel_data *data, link_pass pass, uint32_t block)
+{
+    link_kind kind = data->blocks[block].kind;
+    if (kind == LINK_BALL)
+        run_kind(data, pass, block, LINK_BALL);
+    else if (kind == LINK_LIMITED_BALL)
+        run_kind(data, pass, block, LINK_LIMITED_BALL);
+    else if (kind == LINK_FIXED)
+        run_kind(data, pass, block, LINK_FIXED);
+    else if (kind == LINK_HINGE)
+        run_kind(data, pass, block, LINK_HINGE);
+    else if (kind == LINK_SLIDER)
+        run_kind(data, pass, block, LINK_SLIDER);
+    else if (kind == LINK_BAR)
+        run_kind(data, pass, block, LINK_BAR);
+    else
+        run_kind(data, pass, block, LINK_SPRING);
+}

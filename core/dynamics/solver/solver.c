@@ -1,0 +1,166 @@
+#include "dynamics/solver/solver.h"
+
+// Work is shared in pieces that take a few microseconds: smaller ones cost more to hand over than to do.
+enum { LINKS_A_JOB = 192, SLOTS_A_JOB = 1024, ROW_ARRAYS = 8 };
+
+enum { SETTLING_PASSES = 6 };
+
+static const float contact_damping_ratio = 10, joint_damping_ratio = 2;
+
+static softness soften(float phase, float damping_ratio, float substep)
+{
+    float divisor = 2 * damping_ratio + phase, stiffness = phase * divisor;
+    return (softness){phase / substep / divisor, stiffness / (1 + stiffness), 1 / (1 + stiffness)};
+}
+
+void solver_plan(solver *solve, body_set *bodies, const contact_set *contacts, const joint_set *joints,
+                 tick_settings tick)
+{
+    solve->tick = tick;
+    solve->substeps_done = 0;
+    forget_islands(&solve->found);
+    find_islands(&solve->found, bodies, contacts, joints, &tick);
+    plan_solve(&solve->plan, &solve->found, solve->kernels);
+    for (int level = 0; level < LEVELS; level++) {
+        float substep = tick.duration / (float)(tick.substeps * level_divisions(level));
+        float phase = is_cushioned(level) ? CUSHIONED_PHASE : CONTACT_PHASE;
+        solve->data.levels[level] = (level_timing){substep, 1 / substep, soften(phase, contact_damping_ratio, substep),
+                                                   soften(JOINT_PHASE, joint_damping_ratio, substep)};
+    }
+}
+
+static void reserve_memory(solver *solve)
+{
+    size_t slots = solve->plan.members.count;
+    array_reserve(&solve->rows, ROW_ARRAYS * slots + solve->plan.blocks.count);
+    array_reserve(&solve->memory, solve->plan.memory / sizeof(cache_line) + 1);
+    array_reserve(&solve->loads, solve->plan.links.count);
+    motion_row *rows = solve->rows.items;
+    // The velocities come last, as the blocks' sinks follow them.
+    solve->data.rows = (body_rows){.moves = rows,
+                                   .gains = rows + slots,
+                                   .decays = rows + 2 * slots,
+                                   .unforced = rows + 3 * slots,
+                                   .responses = (response_row *)(rows + 4 * slots),
+                                   .placements = (placement_row *)(rows + 5 * slots),
+                                   .principals = (principal_row *)(rows + 6 * slots),
+                                   .velocities = rows + 7 * slots};
+    solve->data.first_sink = (uint32_t)slots;
+    solve->data.memory = (char *)solve->memory.items;
+    solve->data.loads = solve->loads.items;
+    solve->data.links = solve->plan.links.items;
+    solve->data.blocks = solve->plan.blocks.items;
+}
+
+typedef struct {
+    const solver *solve;
+    link_pass pass;
+    uint32_t first_block;
+} link_job;
+
+static void run_links(void *context, uint32_t begin, uint32_t end, uint32_t worker)
+{
+    (void)worker;
+    const link_job *job = context;
+    job->solve->kernels->run_links(&job->solve->data, job->pass, job->first_block + begin, job->first_block + end);
+}
+
+static void pass_over_colors(const solver *solve, range colors, link_pass pass, carom_jobs *jobs)
+{
+    for (uint32_t color = colors.begin; color < colors.end; color++) {
+        range blocks = solve->plan.colors.items[color];
+        jobs_for(jobs, blocks.end - blocks.begin, LINKS_A_JOB / solve->kernels->lanes, run_links,
+                 &(link_job){solve, pass, blocks.begin});
+    }
+}
+
+typedef struct {
+    const solver *solve;
+    const level_plan *level;
+    float substep;
+    bool repeat_impulses;
+} body_job;
+
+static void accelerate_slots(void *context, uint32_t begin, uint32_t end, uint32_t worker)
+{
+    (void)worker;
+    const body_job *job = context;
+    uint32_t first = job->level->steady.begin;
+    job->solve->kernels->accelerate(&job->solve->data.rows, job->repeat_impulses, first + begin, first + end);
+}
+
+static void advance_slots(void *context, uint32_t begin, uint32_t end, uint32_t worker)
+{
+    (void)worker;
+    const body_job *job = context;
+    begin += job->level->steady.begin;
+    end += job->level->steady.begin;
+    uint32_t first_tumbling = minu(maxu(begin, job->level->tumbling.begin), end);
+    job->solve->kernels->advance(&job->solve->data.rows, job->substep, false, begin, first_tumbling);
+    job->solve->kernels->advance(&job->solve->data.rows, job->substep, true, first_tumbling, end);
+}
+
+static void step_level(const solver *solve, int level, bool first_of_tick, carom_jobs *jobs)
+{
+    const level_plan *plan = &solve->plan.levels[level];
+    uint32_t slots = plan->tumbling.end - plan->steady.begin;
+    // A joint's directions turn with its bodies, so its impulses cannot just be repeated.
+    body_job job = {solve, plan, solve->data.levels[level].substep, !first_of_tick && !plan->has_joints};
+    jobs_for(jobs, slots, SLOTS_A_JOB, accelerate_slots, &job);
+    if (!job.repeat_impulses)
+        pass_over_colors(solve, plan->colors, PASS_WARM, jobs);
+    pass_over_colors(solve, plan->colors, PASS_PUSH, jobs);
+    jobs_for(jobs, slots, SLOTS_A_JOB, advance_slots, &job);
+    for (int pass = 0; level >= FIRST_STRUCK && pass < SETTLING_PASSES; pass++)
+        pass_over_colors(solve, plan->colors, PASS_SETTLE, jobs);
+    pass_over_colors(solve, plan->colors, PASS_RELAX, jobs);
+}
+
+void solver_begin(solver *solve, const body_set *bodies, contact_set *contacts, joint_set *joints, carom_jobs *jobs)
+{
+    solve->data.manifolds = contacts->manifolds.items;
+    solve->data.bodies = bodies;
+    solve->data.joints = joints;
+    reserve_memory(solve);
+    jobs_for(jobs, solve->plan.members.count, SLOTS_A_JOB / 4, solver_load_slots, solve);
+    pass_over_colors(solve, (range){0, solve->plan.colors.count}, PASS_PREPARE, jobs);
+}
+
+void solver_substep(solver *solve, carom_jobs *jobs)
+{
+    for (int level = 0; level < LEVELS; level++) {
+        const level_plan *plan = &solve->plan.levels[level];
+        for (uint32_t i = 0; i < level_divisions(level) && plan->steady.begin < plan->tumbling.end; i++)
+            step_level(solve, level, solve->substeps_done == 0 && i == 0, jobs);
+    }
+    solve->substeps_done++;
+}
+
+// A joint's load is charged to one of its movable ends.
+static void note_stretches(const solver *solve, body_set *bodies)
+{
+    float compliance = base_compliance(&solve->tick, JOINT_PHASE);
+    array_each (const link_block, block, &solve->plan.blocks)
+        for (uint32_t i = block->first; i < block->first + block->count && block->kind < LINK_ONE_POINT; i++) {
+            const planned_link *link = &solve->plan.links.items[i];
+            uint32_t slot = link->a & IMMOVABLE ? link->b : link->a;
+            body_traits *traits =
+                &bodies->traits.items[solve->found.members.items[solve->plan.members.items[slot]].body];
+            traits->stretch = maxf(traits->stretch, solve->loads.items[i] * compliance);
+        }
+}
+
+void solver_end(solver *solve, body_set *bodies, carom_jobs *jobs)
+{
+    pass_over_colors(solve, (range){0, solve->plan.colors.count}, PASS_STORE, jobs);
+    note_stretches(solve, bodies);
+}
+
+void solver_free(solver *solve)
+{
+    island_set_free(&solve->found);
+    solve_plan_free(&solve->plan);
+    array_free(&solve->rows);
+    array_free(&solve->memory);
+    array_free(&solve->loads);
+}

@@ -1,0 +1,210 @@
+#include "query/mesh_tree/traversal.h"
+
+#include "base/error.h"
+#include "base/random.h"
+#include "base/sort.h"
+#include "bvh/cost_model.h"
+
+// Volumes are kept and tested in single precision; this share of the largest coordinate makes up for it.
+static const double rounding = 16 * FLT_EPSILON;
+static const double farthest_position = 1e12;
+enum { RECENT_PAIRS = 512 };
+
+// What to do about two volumes that are within reach: open the larger, or test two triangles.
+typedef struct {
+    uint32_t side;    // the tree whose child this is
+    uint32_t child;   // a node, or TREE_LEAF with a triangle
+    uint32_t against; // in the other tree: a slot, or a triangle
+    float rank;       // the gap if it is positive, and otherwise minus the expected work; the least goes first
+} task;
+
+typedef struct {
+    const carom_tree *trees[2];
+    tree_view views[2]; // of the other tree, from each
+    dmat3 rotation;
+    dvec3 translation;
+    float slack;
+    bool has_cut_triangles;
+    uint64_t recent[RECENT_PAIRS]; // by hash, if so
+} setting;
+
+static void set_view(tree_view *view, const volume_kind *kind, dmat3 rotation, dvec3 translation)
+{
+    view->rotation = (mat3){narrow(rotation.x), narrow(rotation.y), narrow(rotation.z)};
+    view->translation = narrow(translation);
+    if (kind->prepare)
+        kind->prepare(view);
+}
+
+static void set_up(setting *scene, const carom_tree *a, const carom_tree *b, pose placement)
+{
+    dvec3 offset = dvec3_sub(pose_apply(placement, mesh_middle(b->mesh)), mesh_middle(a->mesh));
+    scene->trees[0] = a;
+    scene->trees[1] = b;
+    scene->rotation = dmat3_from_rotation(placement.rotation);
+    scene->translation = placement.position;
+    scene->slack = (float)(rounding * (dvec3_length(offset) + (mesh_size(a->mesh) + mesh_size(b->mesh)) / 2));
+    scene->has_cut_triangles = a->has_cut_triangles || b->has_cut_triangles;
+    if (scene->has_cut_triangles)
+        memset(scene->recent, 0, sizeof scene->recent);
+    dmat3 inverse = dmat3_transpose(scene->rotation);
+    set_view(&scene->views[0], a->kind, scene->rotation, offset);
+    set_view(&scene->views[1], a->kind, inverse, dvec3_negate(dmat3_apply(inverse, offset)));
+}
+
+static uint64_t pair_key(task leaves)
+{
+    return leaves.side ? make_key(leaves.against, leaves.child) : make_key(leaves.child, leaves.against);
+}
+
+// Two large triangles that were cut into many pieces come up again and again.
+static bool is_repeat(setting *scene, uint64_t key)
+{
+    uint64_t *entry = &scene->recent[mix_bits(key) % RECENT_PAIRS];
+    bool repeat = *entry == key;
+    *entry = key;
+    return repeat;
+}
+
+static triangle_pair place_triangles(const setting *scene, uint64_t key)
+{
+    uint32_t a = (uint32_t)(key >> 32) & ~TREE_LEAF, b = (uint32_t)key & ~TREE_LEAF;
+    triangle_pair pair = {{a, b}, {mesh_triangle(scene->trees[0]->mesh, a), mesh_triangle(scene->trees[1]->mesh, b)}};
+    for (dvec3 *corner = pair.faces[1].corners; corner < pair.faces[1].corners + 3; corner++)
+        *corner = dvec3_add(dmat3_apply(scene->rotation, *corner), scene->translation);
+    return pair;
+}
+
+// How many of the keys are greater: counting sorts a few keys without the branches that a processor cannot foresee.
+static inline int count_above(const int32_t *keys, int32_t key)
+{
+    int count = 0;
+    for (int lane = 0; lane < TREE_WIDTH; lane++)
+        count += keys[lane] > key;
+    return count;
+}
+
+// A large tree does not fit in the cache.
+static inline __attribute__((always_inline)) void prefetch(const carom_tree *tree, uint32_t child)
+{
+    enum { LINE = 64 };
+    if (child & TREE_LEAF) {
+        __builtin_prefetch(&tree->mesh->triangles[child & ~TREE_LEAF]);
+        return;
+    }
+    __builtin_prefetch(&tree->nodes[child]);
+    __builtin_prefetch(&tree->nodes[child].count);
+    for (size_t offset = 0; offset < tree->kind->size; offset += LINE)
+        __builtin_prefetch((const char *)tree_volumes(tree, child) + offset);
+}
+
+// Tests a node's children against the other volume, and stacks a task for each within reach, the best on top.
+static task *open_node(const setting *scene, task opening, float reach, task *top)
+{
+    const carom_tree *own = scene->trees[opening.side], *other = scene->trees[!opening.side];
+    uint32_t their_index = opening.against / TREE_WIDTH, their_lane = opening.against % TREE_WIDTH;
+    const tree_node *node = &own->nodes[opening.child], *theirs = &other->nodes[their_index];
+    float gaps[TREE_WIDTH], ranks[TREE_WIDTH];
+    own->kind->gaps(tree_volumes(own, opening.child), tree_volumes(other, their_index), (int)their_lane,
+                    &scene->views[opening.side], gaps);
+    uint32_t mask = lanes_within(gaps, node->count, reach), their_child = theirs->children[their_lane];
+    if (!mask)
+        return top;
+    float their_size = theirs->size[their_lane], their_work = theirs->work[their_lane];
+    int32_t keys[TREE_WIDTH];
+    for (int lane = 0; lane < TREE_WIDTH; lane++) {
+        float overlap = maxf(-gaps[lane], 0) / (node->size[lane] + their_size + scene->slack);
+        ranks[lane] = maxf(gaps[lane], 0) - pair_work(node->work[lane], their_work, overlap);
+        int32_t key = (int32_t)(float_key(ranks[lane]) / 2 / TREE_WIDTH * TREE_WIDTH) + lane;
+        keys[lane] = ((gaps[lane] <= reach) & (lane < (int)node->count)) ? key : -1;
+    }
+    task *siblings = top;
+    for (; mask; top++) {
+        int lane = take_lane(&mask);
+        uint32_t child = node->children[lane];
+        bool open_theirs = (their_child < TREE_LEAF) & ((child >= TREE_LEAF) | (their_size > node->size[lane]));
+        uint32_t against = child < TREE_LEAF ? opening.against : their_child;
+        siblings[count_above(keys, keys[lane])] =
+            (task){opening.side ^ open_theirs, open_theirs ? their_child : child,
+                   open_theirs ? TREE_WIDTH * opening.child + lane : against, ranks[lane]};
+        prefetch(own, child);
+    }
+    return top;
+}
+
+static float expected_work(const task *tasks, const task *last)
+{
+    float work = 0;
+    for (; tasks <= last; tasks++)
+        work -= minf(tasks->rank, 0);
+    return work;
+}
+
+static uint32_t some_leaf(const carom_tree *tree, uint32_t child)
+{
+    while (!(child & TREE_LEAF))
+        child = tree->nodes[child].children[tree->nodes[child].count / 2];
+    return child;
+}
+
+// Two triangles from under a task that would open a node, picked with no test.
+static task skip_to_leaves(const setting *scene, task opening)
+{
+    const carom_tree *other = scene->trees[!opening.side];
+    uint32_t theirs = other->nodes[opening.against / TREE_WIDTH].children[opening.against % TREE_WIDTH];
+    return (task){opening.side, some_leaf(scene->trees[opening.side], opening.child), some_leaf(other, theirs), 0};
+}
+
+static float padded(const setting *scene, double reach)
+{
+    return (float)mind(reach * (1 + rounding), FLT_MAX / 2) + scene->slack;
+}
+
+WIDE_CLONES bool traverse(traversal *walk, pose placement, double reach, pair_visitor *visit, void *context)
+{
+    setting scene;
+    set_up(&scene, walk->trees[0], walk->trees[1], placement);
+    carom_tree_answer *counts = walk->counts;
+    float limit = padded(&scene, reach);
+    task stack[2 * TREE_DEPTH * TREE_WIDTH];
+    stack[0] = (task){0}; // which tests the roots
+    for (task *top = stack + 1; top > stack;) {
+        task next = *--top;
+        if (next.rank > limit)
+            continue;
+        uint32_t tests = next.child & TREE_LEAF ? 0 : scene.trees[next.side]->nodes[next.child].count;
+        bool spent = walk->budget && counts->volume_tests + tests > walk->budget;
+        if (tests && !spent) {
+            counts->volume_tests += tests;
+            counts->volume_updates++;
+            top = open_node(&scene, next, limit, top);
+            continue;
+        }
+        uint64_t key = pair_key(spent ? skip_to_leaves(&scene, next) : next);
+        if (scene.has_cut_triangles && !spent && is_repeat(&scene, key))
+            continue;
+        triangle_pair triangles = place_triangles(&scene, key);
+        counts->triangle_tests++;
+        reach = visit(context, &triangles, reach);
+        if (reach < 0)
+            break;
+        if (spent) {
+            walk->work_left = expected_work(stack, top);
+            return false;
+        }
+        limit = padded(&scene, reach);
+    }
+    return true;
+}
+
+bool check_placement(const traversal *walk, pose *placement, carom_error *error)
+{
+    if (walk->trees[0]->kind != walk->trees[1]->kind) {
+        error_set(error, CAROM_ERROR_INVALID, "tree", "must have the same kind of volume for both meshes");
+        return false;
+    }
+    if (!check_pose(*placement, farthest_position, error))
+        return false;
+    placement->rotation = dquat_unit(placement->rotation);
+    return true;
+}

@@ -1,0 +1,25 @@
+// What lies behind carom_tree. A slot, 8·node + lane, names a volume; slot 0 is the root, alone in its node.
+#pragma once
+
+#include "query/mesh_tree/volume.h"
+
+typedef struct {
+    uint32_t children[TREE_WIDTH]; // a node, or TREE_LEAF with a triangle
+    float size[TREE_WIDTH];        // half the diagonal of the box around what is under each
+    float work[TREE_WIDTH];        // see cost_model.h
+    uint32_t count;
+} tree_node;
+
+struct carom_tree {
+    carom_mesh *mesh;
+    const volume_kind *kind;
+    tree_node *nodes;
+    char *volumes; // for each node, measured from the middle of the mesh
+    vec3 alpha;
+    bool has_cut_triangles; // so several leaves may name one
+};
+
+static inline void *tree_volumes(const carom_tree *tree, uint32_t node)
+{
+    return tree->volumes + node * tree->kind->size;
+}

@@ -1,0 +1,181 @@
+// Sweeps and overlaps of a shape. A caller's bring their own scratch, so as to change nothing in the world.
+#include "base/error.h"
+#include "query/query.h"
+
+// A shape that is still, or moves over a time from 0 to 1.
+typedef struct {
+    const carom_world *world;
+    const carom_filter *filter;
+    trajectory path;
+    aabb box;
+    bool (*visit)(void *context, uint32_t body);
+    uint32_t mover; // the body whose shape it is, or NONE
+    collide_scratch *scratch;
+    key_array ids;
+    carom_hit first;
+} shape_query;
+
+static trajectory standing(const carom_world *world, uint32_t body)
+{
+    const body_motion *motion = &world->bodies.motions.items[body];
+    return (trajectory){
+        .shape = body_shape(&world->bodies, body), .center = motion->center, .rotation = motion->rotation};
+}
+
+// Two planes have no contact to find.
+static bool may_touch(const shape_query *query, uint32_t body)
+{
+    const carom_world *world = query->world;
+    if (query->mover != NONE && (!bodies_may_meet(&world->bodies, query->mover, body) || body == query->mover ||
+                                 joints_keep_apart(&world->joints, &world->bodies, query->mover, body)))
+        return false;
+    return is_seen(query->world, body, query->filter) &&
+           minf(query->path.shape->radius, body_shape(&query->world->bodies, body)->radius) < PLANE_REACH;
+}
+
+static bool overlap_body(void *context, uint32_t body)
+{
+    shape_query *query = context;
+    trajectory other = standing(query->world, body);
+    bool larger = other.shape->radius >= query->path.shape->radius;
+    shape_pair pair = larger ? trajectories_at(&other, &query->path, 0) : trajectories_at(&query->path, &other, 0);
+    if (may_touch(query, body) && shape_distance(&pair, pair.b->margin, query->scratch) <= 0)
+        array_push(&query->ids, body_id(query->world, body));
+    return true;
+}
+
+// Of the patches that touch, the one that closes fastest: the shape may be sliding along others.
+static const patch *blocking_patch(const shape_query *query, float slop)
+{
+    vec3 velocity = trajectory_velocity(&query->path, query->first.time);
+    const patch *blocking = NULL;
+    float fastest = -FLT_MAX, deepest = FLT_MAX;
+    array_each (const patch, touch, &query->scratch->patches)
+        deepest = minf(deepest, patch_separation(touch));
+    array_each (const patch, touch, &query->scratch->patches) {
+        vec3 turning = vec3_cross(query->path.angular_velocity, touch->points[0].position);
+        float closing = -vec3_dot(vec3_add(velocity, turning), touch->normal);
+        if (patch_separation(touch) <= deepest + slop && (!blocking || closing > fastest)) {
+            blocking = touch;
+            fastest = closing;
+        }
+    }
+    return blocking;
+}
+
+static void describe_hit(shape_query *query, const trajectory *other, float slop)
+{
+    shape_pair pair = trajectories_at(other, &query->path, query->first.time);
+    query->scratch->patches.count = 0;
+    collide_shapes(&pair, 2 * slop, NULL, query->scratch);
+    const patch *blocking = blocking_patch(query, slop);
+    vec3 middle = {0};
+    for (uint32_t i = 0; blocking && i < blocking->count; i++)
+        middle = vec3_add_scaled(middle, blocking->points[i].position, 1 / (float)blocking->count);
+    query->first.point = dvec3_add(trajectory_center(&query->path, query->first.time), widen(middle));
+    query->first.normal = blocking ? widen(blocking->normal) : dvec3_unit(pair.offset);
+}
+
+// A shape that starts just touching a body hits it only if it moves in.
+static bool sweep_body(void *context, uint32_t body)
+{
+    shape_query *query = context;
+    if (!may_touch(query, body))
+        return true;
+    trajectory other = standing(query->world, body);
+    float slop = 0.05f * minf(other.shape->margin, query->path.shape->margin);
+    shape_pair start = trajectories_at(&other, &query->path, 0);
+    query->scratch->patches.count = 0;
+    // A body of the world may have sunk a little into what it rests on, and is free to leave.
+    bool buried = query->mover == NONE && collide_shapes(&start, 0, NULL, query->scratch) < -slop &&
+                  query->scratch->patches.count > 0;
+    double time = 0;
+    impact_search search = {.to = 1, .slop = slop, .depth = slop, .touching_depth = slop, .rewinds_touching = true};
+    impact_result result = buried ? IMPACT_FOUND : IMPACT_UNDECIDED;
+    for (int round = 0; result == IMPACT_UNDECIDED && round < 64; round++) {
+        result = time_of_impact(&other, &query->path, &search, query->scratch, &time);
+        search.from = time;
+    }
+    if (result != IMPACT_NONE && comes_first(time, body_id(query->world, body), query->first.time, query->first.body)) {
+        query->first = (carom_hit){.body = body_id(query->world, body), .time = time};
+        describe_hit(query, &other, slop);
+    }
+    return true;
+}
+
+static carom_status visit_bodies(void *context)
+{
+    shape_query *query = context;
+    for (int tree = 0; tree < TREES; tree++)
+        box_tree_visit(&query->world->broad.trees[tree], query->box, query->visit, query);
+    return CAROM_OK;
+}
+
+static pose centred(const carom_shape *shape, pose place)
+{
+    place.rotation = dquat_unit(place.rotation);
+    return (pose){pose_apply(place, shape->mass.center), place.rotation};
+}
+
+static shape_query sweep_along(const carom_world *world, const carom_shape *shape, const screw *motion,
+                               collide_scratch *scratch)
+{
+    trajectory path = {.shape = shape,
+                       .rotation = narrow_rotation(motion->start.rotation),
+                       .angular_velocity = narrow(motion->turn),
+                       .screw = motion};
+    // A curve strays from its chord by at most an eighth of its acceleration.
+    float bulge = (float)dvec3_length(dvec3_cross(motion->turn, motion->velocity)) / 8;
+    aabb around = dvec3_length_squared(motion->turn) > 0 ? aabb_around((vec3){0}, vec3_splat(shape->radius + bulge))
+                                                         : shape_bounds(shape, path.rotation);
+    aabb box =
+        aabb_union(box_in_world(motion->start.position, around), box_in_world(screw_at(motion, 1).position, around));
+    return (shape_query){
+        .world = world, .path = path, .box = box, .visit = sweep_body, .mover = NONE, .scratch = scratch};
+}
+
+bool carom_world_sweep(const carom_world *world, const carom_shape *shape, carom_pose from, carom_pose to,
+                       const carom_filter *filter, carom_hit *hit)
+{
+    if (!shape || !check_pose(from, FARTHEST, NULL) || !check_pose(to, FARTHEST, NULL))
+        return false;
+    screw motion = screw_between(centred(shape, from), centred(shape, to));
+    collide_scratch scratch = {0};
+    shape_query query = sweep_along(world, shape, &motion, &scratch);
+    query.filter = filter;
+    guarded(visit_bodies, &query, NULL);
+    collide_scratch_free(&scratch);
+    if (query.first.body && hit)
+        *hit = query.first;
+    return query.first.body != 0;
+}
+
+carom_hit sweep_body_from(carom_world *world, uint32_t body, dvec3 center, dvec3 move)
+{
+    screw motion = {{center, widen_rotation(world->bodies.motions.items[body].rotation)}, .velocity = move};
+    shape_query query = sweep_along(world, body_shape(&world->bodies, body), &motion, &world->impacts.collide);
+    query.mover = body;
+    query.first.time = 1;
+    visit_bodies(&query);
+    return query.first;
+}
+
+size_t carom_world_overlap(const carom_world *world, const carom_shape *shape, carom_pose place,
+                           const carom_filter *filter, carom_id *ids, size_t capacity)
+{
+    if (!shape || !check_pose(place, FARTHEST, NULL))
+        return 0;
+    place = centred(shape, place);
+    collide_scratch scratch = {0};
+    shape_query query = {.world = world, .filter = filter, .visit = overlap_body, .mover = NONE, .scratch = &scratch};
+    query.path = (trajectory){.shape = shape, .center = place.position, .rotation = narrow_rotation(place.rotation)};
+    query.box = box_in_world(place.position, shape_bounds(shape, query.path.rotation));
+    guarded(visit_bodies, &query, NULL);
+    sort_keys(query.ids.items, query.ids.count);
+    size_t count = query.ids.count;
+    for (size_t i = 0; i < count && i < capacity; i++)
+        ids[i] = (carom_id)query.ids.items[i];
+    collide_scratch_free(&scratch);
+    array_free(&query.ids);
+    return count;
+}

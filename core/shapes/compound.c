@@ -1,0 +1,94 @@
+// Several shapes as one.
+#include "base/error.h"
+#include "shapes/shape.h"
+
+// Parts may be compounds, and the same one many times over, so both limits count what it all unfolds to.
+enum { MAX_LEAF_PARTS = 65536, MAX_NESTING = 16 };
+
+static pose unit_pose(pose place)
+{
+    return (pose){place.position, dquat_unit(place.rotation)};
+}
+
+static void add_part(carom_shape *shape, const carom_part *given)
+{
+    pose place = unit_pose(given->pose);
+    place.position = dvec3_sub(pose_apply(place, given->shape->mass.center), shape->mass.center);
+    shape_part part = {carom_shape_retain(given->shape), narrow_pose(place)};
+    aabb turned = shape_bounds(part.shape, part.place.rotation);
+    aabb bounds = {vec3_add(turned.low, part.place.position), vec3_add(turned.high, part.place.position)};
+    box_tree_insert(&shape->part_tree, shape->part_count, bounds);
+    shape->parts[shape->part_count++] = part;
+    shape->has_concave |= part.shape->has_concave;
+    shape->bounds = aabb_union(shape->bounds, bounds);
+    shape->radius = maxf(shape->radius, vec3_length(part.place.position) + part.shape->radius);
+    shape->inner_radius = minf(shape->inner_radius, part.shape->inner_radius);
+}
+
+// Gives the shape the form, bounds, radii and mass of a union of parts, which it retains.
+static void set_parts(carom_shape *shape, const carom_part *parts, size_t count)
+{
+    shape->mass = (mass_properties){0};
+    for (size_t i = 0; i < count; i++)
+        shape->mass = mass_combined(shape->mass, mass_placed(parts[i].shape->mass, unit_pose(parts[i].pose)));
+    shape_place_parts(shape, parts, count);
+}
+
+void shape_place_parts(carom_shape *shape, const carom_part *parts, size_t count)
+{
+    shape->form = FORM_PARTS;
+    shape->parts = allocate(shape_part, count);
+    shape->bounds = aabb_empty();
+    shape->radius = 0;
+    shape->inner_radius = FLT_MAX;
+    for (size_t i = 0; i < count; i++)
+        add_part(shape, &parts[i]);
+    box_tree_rebuild(&shape->part_tree);
+    shape->radius = minf(shape->radius, vec3_length(vec3_max(vec3_negate(shape->bounds.low), shape->bounds.high)));
+}
+
+// Counts down from `room`, and returns false if it runs out.
+static bool unfolds_within(const carom_shape *shape, uint32_t depth, uint32_t *room)
+{
+    if (shape->form != FORM_PARTS)
+        return (*room)-- > 0;
+    for (uint32_t i = 0; i < shape->part_count; i++)
+        if (depth == MAX_NESTING || !unfolds_within(shape->parts[i].shape, depth + 1, room))
+            return false;
+    return true;
+}
+
+static bool check_part(const carom_part *part, uint32_t *room, carom_error *error)
+{
+    if (!part->shape || part->shape->def.type == CAROM_SHAPE_PLANE)
+        return !error_set(error, CAROM_ERROR_INVALID, "shape", "must be a shape other than a plane");
+    if (!unfolds_within(part->shape, 1, room))
+        return !error_set(error, CAROM_ERROR_INVALID, "shape", "takes the compound past its limit of %d parts, %d deep",
+                          MAX_LEAF_PARTS, MAX_NESTING);
+    return check_pose(part->pose, LARGEST_SIZE, error);
+}
+
+static carom_status build_compound(carom_shape *shape, carom_error *error)
+{
+    carom_shape_def *def = &shape->def;
+    if (def->part_count == 0)
+        return error_set(error, CAROM_ERROR_INVALID, "parts", "must hold at least one part");
+    if (!check_items(def->parts, def->part_count, "parts", error))
+        return CAROM_ERROR_INVALID;
+    uint32_t room = MAX_LEAF_PARTS;
+    for (size_t i = 0; i < def->part_count; i++)
+        if (!check_part(&def->parts[i], &room, error)) {
+            error_within(error, "parts[%zu]", i);
+            return CAROM_ERROR_INVALID;
+        }
+    def->parts = duplicate(carom_part, def->parts, def->part_count);
+    set_parts(shape, def->parts, def->part_count);
+    return CAROM_OK;
+}
+
+static void destroy_compound(carom_shape *shape)
+{
+    memory_free(shape->def.parts);
+}
+
+const shape_class compound_class = {.build = build_compound, .destroy = destroy_compound};

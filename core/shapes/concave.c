@@ -1,0 +1,40 @@
+#include "shapes/concave.h"
+
+void shape_set_concave(carom_shape *shape, carom_mesh *mesh, double scale)
+{
+    concave_shape concave = {mesh, mesh_model_of(mesh), scale, dvec3_scale(shape->mass.center, 1 / scale)};
+    shape->form = FORM_CONCAVE;
+    shape->has_concave = true;
+    shape->concave = duplicate(concave_shape, &concave, 1);
+    carom_mesh_retain(mesh);
+    shape->bounds = (aabb){narrow(dvec3_scale(dvec3_sub(mesh->low, concave.center), scale)),
+                           narrow(dvec3_scale(dvec3_sub(mesh->high, concave.center), scale))};
+    double farthest = 0;
+    for (uint32_t i = 0; i < mesh->vertex_count; i++)
+        farthest = maxd(farthest, dvec3_length_squared(dvec3_sub(mesh->vertices[i], concave.center)));
+    shape->radius = (float)(sqrt(farthest) * scale);
+    shape->inner_radius = (float)(concave.model->inner_radius * scale);
+}
+
+void concave_shape_destroy(concave_shape *concave)
+{
+    if (concave)
+        carom_mesh_release(concave->mesh);
+    memory_free(concave);
+}
+
+// Like any other solid, one that holds the ray's origin is not hit.
+bool concave_raycast(const concave_shape *concave, dvec3 origin, dvec3 direction, double limit, ray_hit *hit)
+{
+    const mesh_model *model = concave->model;
+    mesh_ray_hit found =
+        mesh_index_ray(&model->index, concave_to_mesh(concave, origin), direction, limit / concave->scale);
+    if (found.triangle == NONE)
+        return false;
+    vec3 normal = model->relief.facets[found.triangle].normal;
+    bool from_behind = dvec3_dot(widen(normal), direction) > 0;
+    if (from_behind && mesh_model_contains(model, concave_to_mesh(concave, origin)))
+        return false;
+    *hit = (ray_hit){found.distance * concave->scale, from_behind ? vec3_negate(normal) : normal};
+    return true;
+}

@@ -1,0 +1,135 @@
+#include "shapes/convex.h"
+
+static vec3 box_support(vec3 half, vec3 direction)
+{
+    return (vec3){copysignf(half.x, direction.x), copysignf(half.y, direction.y), copysignf(half.z, direction.z)};
+}
+
+// The way from a cylinder's axis to its rim that best follows a direction.
+static vec3 radial(vec3 direction)
+{
+    return vec3_unit_or((vec3){direction.x, 0, direction.z}, (vec3){1, 0, 0});
+}
+
+static vec3 triangle_support(const vec3 *corners, vec3 direction)
+{
+    int best = vec3_largest_axis(mat3_apply_transposed((mat3){corners[0], corners[1], corners[2]}, direction));
+    return corners[best];
+}
+
+vec3 convex_support(const convex *solid, vec3 direction)
+{
+    switch (solid->kind) {
+    case CONVEX_HULL:
+        return solid->hull->vertices[hull_support(solid->hull, direction)];
+    case CONVEX_CYLINDER:
+        return vec3_add_scaled((vec3){0, copysignf(solid->half.y, direction.y), 0}, radial(direction), solid->half.x);
+    case CONVEX_TRIANGLE:
+        return triangle_support(solid->corners, direction);
+    default: // a point and a segment are boxes with no width
+        return box_support(solid->half, direction);
+    }
+}
+
+static void box_facing(vec3 half, vec3 direction, convex_face *face)
+{
+    int axis = vec3_largest_axis(vec3_abs(direction));
+    float side = copysignf(1, vec3_at(direction, axis));
+    face->normal = vec3_scale(vec3_axis(axis), side);
+    vec3 middle = vec3_multiply(face->normal, half);
+    vec3 u = vec3_multiply(vec3_scale(vec3_axis((axis + 1) % 3), side), half);
+    vec3 v = vec3_multiply(vec3_axis((axis + 2) % 3), half);
+    face->count = 4;
+    face->corners[0] = vec3_add(vec3_add(middle, u), v);
+    face->corners[1] = vec3_add(vec3_sub(middle, u), v);
+    face->corners[2] = vec3_sub(vec3_sub(middle, u), v);
+    face->corners[3] = vec3_sub(vec3_add(middle, u), v);
+}
+
+// The best face among those at the farthest vertex. One with too many corners keeps that vertex and an even spread.
+static void hull_facing(const hull *polyhedron, vec3 direction, convex_face *face)
+{
+    uint32_t vertex = hull_support(polyhedron, direction), chosen = 0;
+    float most = -FLT_MAX;
+    for (uint32_t i = polyhedron->first_face[vertex]; i < polyhedron->first_face[vertex + 1]; i++) {
+        float alignment = vec3_dot(polyhedron->faces[polyhedron->faces_around[i]].normal, direction);
+        chosen = alignment > most ? polyhedron->faces_around[i] : chosen;
+        most = maxf(alignment, most);
+    }
+    const hull_face *best = &polyhedron->faces[chosen];
+    const uint32_t *corners = polyhedron->corners + best->first;
+    face->normal = best->normal;
+    face->count = minu(best->count, MAX_FACE_CORNERS);
+    if (best->count == face->count) {
+        for (uint32_t i = 0; i < face->count; i++)
+            face->corners[i] = polyhedron->vertices[corners[i]];
+        return;
+    }
+    uint32_t start = 0;
+    while (start + 1 < best->count && corners[start] != vertex)
+        start++;
+    for (uint32_t i = 0; i < face->count; i++)
+        face->corners[i] = polyhedron->vertices[corners[(start + i * best->count / face->count) % best->count]];
+}
+
+static void line_facing(vec3 middle, float half_length, convex_face *face)
+{
+    face->count = 2;
+    face->corners[0] = (vec3){middle.x, -half_length, middle.z};
+    face->corners[1] = (vec3){middle.x, half_length, middle.z};
+}
+
+// A cap stands in as a twelve-sided polygon with a corner on the farthest point of its rim, so a tilted cylinder rolls
+// on the true circle. Lying flat, it has no such point, and the polygon stays put.
+static void cylinder_facing(vec3 half, vec3 direction, convex_face *face)
+{
+    static const float cosines[12] = {1,  0.8660254f,  0.5f,  0, -0.5f, -0.8660254f,
+                                      -1, -0.8660254f, -0.5f, 0, 0.5f,  0.8660254f};
+    float across = direction.x * direction.x + direction.z * direction.z, along = direction.y * direction.y;
+    if (across > along) {
+        line_facing(vec3_scale(radial(direction), half.x), half.y, face);
+        return;
+    }
+    face->normal = (vec3){0, copysignf(1, direction.y), 0};
+    vec3 u = vec3_scale(across > 1e-5f * along ? radial(direction) : (vec3){1, 0, 0}, half.x);
+    vec3 v = vec3_cross(face->normal, u), middle = vec3_scale(face->normal, half.y);
+    face->count = 12;
+    for (uint32_t i = 0; i < 12; i++)
+        face->corners[i] = vec3_add_scaled(vec3_add_scaled(middle, u, cosines[i]), v, cosines[(i + 9) % 12]);
+}
+
+static void triangle_facing(const vec3 *corners, vec3 direction, convex_face *face)
+{
+    vec3 normal = vec3_unit(vec3_cross(vec3_sub(corners[1], corners[0]), vec3_sub(corners[2], corners[0])));
+    bool behind = vec3_dot(normal, direction) < 0;
+    face->normal = behind ? vec3_negate(normal) : normal;
+    face->count = 3;
+    face->corners[0] = corners[0];
+    face->corners[1] = corners[behind ? 2 : 1];
+    face->corners[2] = corners[behind ? 1 : 2];
+}
+
+void convex_facing(const convex *solid, vec3 direction, convex_face *face)
+{
+    face->normal = direction;
+    switch (solid->kind) {
+    case CONVEX_SEGMENT:
+        line_facing((vec3){0}, solid->half.y, face);
+        break;
+    case CONVEX_BOX:
+        box_facing(solid->half, direction, face);
+        break;
+    case CONVEX_HULL:
+        hull_facing(solid->hull, direction, face);
+        break;
+    case CONVEX_CYLINDER:
+        cylinder_facing(solid->half, direction, face);
+        break;
+    case CONVEX_TRIANGLE:
+        triangle_facing(solid->corners, direction, face);
+        break;
+    default:
+        face->count = 1;
+        face->corners[0] = (vec3){0};
+    }
+}

@@ -1,0 +1,175 @@
+#include "shapes/cooking/active_features.h"
+
+// Less of a bend than this is rounding in the file that the mesh came from.
+static const float flat = 2e-4f;
+
+// A triangle with no area answers for nothing, so its neighbours must.
+static bool has_area(const facet *face)
+{
+    return vec3_length_squared(face->normal) > 0;
+}
+
+// The corner that lies across a half-edge's triangle from it.
+static uint32_t half_edge_opposite(const carom_mesh *mesh, uint32_t half_edge)
+{
+    return mesh->triangles[half_edge / 3].corners[(half_edge + 2) % 3];
+}
+
+static dvec3 edge_vector(const carom_mesh *mesh, uint32_t half_edge)
+{
+    return dvec3_sub(mesh->vertices[half_edge_end(mesh, half_edge)], mesh->vertices[half_edge_start(mesh, half_edge)]);
+}
+
+// Whether other triangles carry on level from an edge that they do not share, as at a T-junction or a crack.
+static bool is_seam(const mesh_index *index, uint32_t half_edge, vec3 normal)
+{
+    dvec3 start = index->mesh->vertices[half_edge_start(index->mesh, half_edge)];
+    dvec3 edge = edge_vector(index->mesh, half_edge), step = dvec3_scale(dvec3_cross(edge, widen(normal)), 2e-3);
+    for (int tenths = 1; tenths < 10; tenths += 4) {
+        dvec3 beyond = dvec3_add(dvec3_add_scaled(start, edge, 0.1 * tenths), step);
+        if (mesh_index_closest(index, beyond, 0.05 * dvec3_length(step)).triangle == NONE)
+            return false;
+    }
+    return true;
+}
+
+static float edge_bend(const mesh_index *index, const relief *features, uint32_t half_edge)
+{
+    const facet *face = &features->facets[half_edge / 3];
+    uint32_t twin = index->mesh->twins[half_edge];
+    if (!has_area(face))
+        return 0;
+    if (twin == NONE || !has_area(&features->facets[twin / 3]))
+        return is_seam(index, half_edge, face->normal) ? 0 : 1;
+    vec3 own = face->normal, other = features->facets[twin / 3].normal;
+    float sine = vec3_dot(vec3_cross(own, other), narrow(dvec3_unit(edge_vector(index->mesh, half_edge))));
+    if (features->solid && sine < -flat)
+        return 0;
+    if (vec3_dot(own, other) <= 0)
+        return 1;
+    return fabsf(sine) > flat ? fabsf(sine) : 0;
+}
+
+// Each face counts for the chord of its angle at the vertex, so that the way a face is cut up matters little.
+static void add_corner(const carom_mesh *mesh, relief *features, uint32_t half_edge)
+{
+    uint32_t start = half_edge_start(mesh, half_edge), end = half_edge_end(mesh, half_edge);
+    dvec3 here = mesh->vertices[start], next = dvec3_unit(dvec3_sub(mesh->vertices[end], here));
+    dvec3 before = dvec3_unit(dvec3_sub(mesh->vertices[half_edge_opposite(mesh, half_edge)], here));
+    relief_vertex *vertex = &features->vertices[start];
+    vertex->normal =
+        vec3_add_scaled(vertex->normal, features->facets[half_edge / 3].normal, (float)dvec3_distance(next, before));
+    vertex->bend = maxf(vertex->bend, features->bends[half_edge]);
+    features->vertices[end].bend = maxf(features->vertices[end].bend, features->bends[half_edge]);
+}
+
+// Counts each vertex's spokes, and then fills its run from the far end.
+static void link_spokes(const carom_mesh *mesh, relief *features)
+{
+    relief_vertex *vertices = features->vertices;
+    for (uint32_t half_edge = 0; half_edge < 3 * mesh->triangle_count; half_edge++) {
+        vertices[half_edge_start(mesh, half_edge)].first_spoke++;
+        vertices[half_edge_end(mesh, half_edge)].first_spoke += mesh->twins[half_edge] == NONE;
+    }
+    for (uint32_t i = 1; i <= mesh->vertex_count; i++)
+        vertices[i].first_spoke += vertices[i - 1].first_spoke;
+    features->spokes = allocate(uint32_t, vertices[mesh->vertex_count].first_spoke);
+    for (uint32_t half_edge = 0; half_edge < 3 * mesh->triangle_count; half_edge++) {
+        uint32_t start = half_edge_start(mesh, half_edge), end = half_edge_end(mesh, half_edge);
+        features->spokes[--vertices[start].first_spoke] = end;
+        if (mesh->twins[half_edge] == NONE)
+            features->spokes[--vertices[end].first_spoke] = start;
+    }
+}
+
+static void share_out(const carom_mesh *mesh, relief *features)
+{
+    bool *taken = allocate(bool, mesh->vertex_count);
+    for (uint32_t half_edge = 0; half_edge < 3 * mesh->triangle_count; half_edge++) {
+        facet *face = &features->facets[half_edge / 3];
+        if (!has_area(face))
+            continue;
+        uint32_t vertex = half_edge_start(mesh, half_edge), twin = mesh->twins[half_edge], bit = 1u << half_edge % 3;
+        bool bends = features->bends[half_edge] > 0;
+        face->sharp |= features->bends[half_edge] > SHARP_BEND;
+        face->ridges |= bends && (twin > half_edge || !has_area(&features->facets[twin / 3])) ? bit : 0;
+        face->vertices |= taken[vertex] ? 0 : bit;
+        face->tips |= !taken[vertex] && features->vertices[vertex].bend > 0 ? bit : 0;
+        taken[vertex] = true;
+    }
+    memory_free(taken);
+}
+
+relief relief_build(const mesh_index *index, bool solid)
+{
+    const carom_mesh *mesh = index->mesh;
+    relief features = {.mesh = mesh,
+                       .solid = solid,
+                       .facets = allocate(facet, mesh->triangle_count),
+                       .bends = allocate(float, 3 * (size_t)mesh->triangle_count),
+                       .vertices = allocate(relief_vertex, mesh->vertex_count + 1)};
+    for (uint32_t i = 0; i < mesh->triangle_count; i++) {
+        triangle face = mesh_triangle(mesh, i);
+        features.facets[i].normal = narrow(dvec3_unit_or(triangle_cross(&face), (dvec3){0}));
+    }
+    for (uint32_t half_edge = 0; half_edge < 3 * mesh->triangle_count; half_edge++) {
+        features.bends[half_edge] = edge_bend(index, &features, half_edge);
+        add_corner(mesh, &features, half_edge);
+    }
+    for (uint32_t i = 0; i < mesh->vertex_count; i++)
+        features.vertices[i].normal = vec3_unit(features.vertices[i].normal);
+    link_spokes(mesh, &features);
+    share_out(mesh, &features);
+    return features;
+}
+
+void relief_free(relief *features)
+{
+    memory_free(features->facets);
+    memory_free(features->bends);
+    memory_free(features->vertices);
+    memory_free(features->spokes);
+}
+
+static bool lies_ahead(dvec3 offset, vec3 direction, float slack)
+{
+    double ahead = dvec3_dot(offset, widen(direction));
+    return ahead > 0 && ahead * ahead > slack * slack * dvec3_length_squared(offset);
+}
+
+// As a sine. A gentle bend gets little, or it would trip what slides over it.
+static float slack_for(float bend, float leeway)
+{
+    return minf(bend / 2, 2e-3f) + leeway * minf(bend, 0.15f);
+}
+
+bool vertex_leads(const relief *features, uint32_t vertex, vec3 direction, float leeway)
+{
+    const relief_vertex *hub = &features->vertices[vertex];
+    if (hub->bend == 0 || (features->solid && vec3_dot(hub->normal, direction) <= 0))
+        return false;
+    const dvec3 *places = features->mesh->vertices;
+    float slack = slack_for(hub->bend, leeway);
+    for (uint32_t i = hub[0].first_spoke; i < hub[1].first_spoke; i++)
+        if (lies_ahead(dvec3_sub(places[features->spokes[i]], places[vertex]), direction, slack))
+            return false;
+    return true;
+}
+
+bool edge_leads(const relief *features, uint32_t half_edge, vec3 direction, float leeway)
+{
+    const carom_mesh *mesh = features->mesh;
+    if (features->bends[half_edge] == 0)
+        return false;
+    uint32_t sides[2] = {half_edge, mesh->twins[half_edge]};
+    dvec3 edge = edge_vector(mesh, half_edge), start = mesh->vertices[half_edge_start(mesh, half_edge)];
+    double inverse_squared = 1 / dvec3_length_squared(edge);
+    float slack = slack_for(features->bends[half_edge], leeway), outwards = 0;
+    for (int i = 0; i < 2 && sides[i] != NONE; i++) {
+        dvec3 wing = dvec3_sub(mesh->vertices[half_edge_opposite(mesh, sides[i])], start);
+        if (lies_ahead(dvec3_add_scaled(wing, edge, -dvec3_dot(wing, edge) * inverse_squared), direction, slack))
+            return false;
+        outwards += vec3_dot(features->facets[sides[i] / 3].normal, direction);
+    }
+    return !features->solid || outwards > -1e-3f * features->bends[half_edge];
+}

@@ -1,0 +1,42 @@
+// Which edges and vertices of a mesh stand out. Only these can touch anything before the faces around them do, so the
+// seams of a flat floor and the creases of a hollow give no contacts of their own.
+#pragma once
+
+#include "bvh/mesh_index.h"
+
+#define SHARP_BEND 0.3f
+
+// A bend is the sine of the angle that the surface turns by, and 1 past a right angle or at a border. It is 0 where
+// the surface is flat, and in a solid's hollows.
+typedef struct {
+    vec3 normal;      // zero if the triangle has no area
+    uint8_t vertices; // a bit for each corner that this triangle answers for, as one of those around it must
+    uint8_t tips;     // those of them that bend
+    uint8_t ridges;   // the same for its edges
+    bool sharp;       // it has an edge that bends by more than SHARP_BEND, whoever answers for that
+} facet;
+
+typedef struct {
+    vec3 normal;
+    float bend;           // the most of its edges'
+    uint32_t first_spoke; // the next vertex's ends the run
+} relief_vertex;
+
+typedef struct {
+    const carom_mesh *mesh;
+    bool solid;
+    facet *facets;
+    float *bends; // of each half-edge
+    relief_vertex *vertices;
+    uint32_t *spokes; // the neighbours of each vertex
+} relief;
+
+relief relief_build(const mesh_index *index, bool solid);
+void relief_free(relief *features);
+
+// Whether the vertex would be the first to meet a plane that came at it against a unit direction. With a `leeway` of
+// 1 rather than 0, it is enough to be nearly first.
+bool vertex_leads(const relief *features, uint32_t vertex, vec3 direction, float leeway);
+
+// The same for an edge, and a direction across it.
+bool edge_leads(const relief *features, uint32_t half_edge, vec3 direction, float leeway);

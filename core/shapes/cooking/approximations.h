@@ -1,0 +1,20 @@
+// Simpler things for a mesh to collide as. Each is made once, in the mesh's units, and lives as long as the mesh. Any
+// thread may ask at any time.
+#pragma once
+
+#include "bvh/piece.h"
+#include "shapes/cooking/decompose.h"
+
+typedef ARRAY(ball) ball_set;
+
+// Convex parts that follow its surface.
+const hull_set *mesh_parts(carom_mesh *mesh);
+
+// Its convex hull, alone.
+const hull_set *mesh_outline(carom_mesh *mesh);
+
+// The leaves of its medial sphere tree, from mesh_middle().
+const ball_set *mesh_spheres(carom_mesh *mesh);
+
+// The surface of the cubes that fill it.
+carom_mesh *mesh_voxels(carom_mesh *mesh);

@@ -1,0 +1,133 @@
+#include "shapes/cooking/model.h"
+
+#include "base/sort.h"
+#include "carom/shape.h"
+
+enum {
+    COARSE_TRIANGLES = 256, // fewer collide quickly one by one
+    DENSE_TRIANGLES = 8192, // more do not, however rough they are
+    SOUNDINGS = 256,
+    GRID_SURFACE_CELLS = 6000,
+    PLAIN_SURFACE_CELLS = 1000,
+    MOST_CELLS = 500000,
+    MOST_CELLS_ACROSS = 400,
+};
+
+// A grid that misses the surface by more than this share of a cell has rounded off something that matters.
+static const float smooth = 0.065f;
+
+static carom_mesh *with_caps(const carom_mesh *mesh)
+{
+    uint32_t cap_count = mesh->caps.count;
+    dvec3 *vertices = allocate(dvec3, mesh->vertex_count + 3 * (size_t)cap_count);
+    carom_triangle *triangles = allocate(carom_triangle, mesh->triangle_count + (size_t)cap_count);
+    memcpy(vertices, mesh->vertices, mesh->vertex_count * sizeof *vertices);
+    memcpy(vertices + mesh->vertex_count, mesh->caps.items, cap_count * sizeof(triangle));
+    memcpy(triangles, mesh->triangles, mesh->triangle_count * sizeof *triangles);
+    for (uint32_t i = 0, first = mesh->vertex_count; i < cap_count; i++, first += 3)
+        triangles[mesh->triangle_count + i] = (carom_triangle){{first, first + 1, first + 2}};
+    carom_surface surface = {vertices, mesh->vertex_count + 3 * (size_t)cap_count, triangles,
+                             mesh->triangle_count + (size_t)cap_count};
+    carom_mesh *capped = mesh_create_as_wound(&surface); // NULL if the caps take it past the limit
+    memory_free(vertices);
+    memory_free(triangles);
+    return capped;
+}
+
+static float cell_size(const carom_mesh *mesh, double surface_cells)
+{
+    dvec3 extent = dvec3_sub(mesh->high, mesh->low);
+    double least =
+        maxd(cube_root(extent.x * extent.y * extent.z / MOST_CELLS), dvec3_largest(extent) / MOST_CELLS_ACROSS);
+    return (float)maxd(sqrt(mesh->surface.amount / surface_cells), least);
+}
+
+static void add_grid(mesh_model *model, float cell)
+{
+    model->grid = distance_grid_build(&model->index, cell);
+    double sum = 0;
+    array_each (probe, point, &model->probes.probes) {
+        float miss = grid_distance(&model->grid, point->position);
+        sum += miss * miss;
+    }
+    model->grid_error = (float)sqrt(sum / model->probes.probes.count);
+    model->dense = model->mesh->triangle_count > DENSE_TRIANGLES;
+    if (!model->dense && model->grid_error > smooth * cell)
+        distance_grid_free(&model->grid);
+}
+
+// Rays inwards from the surface find how thick the solid is. It counts as thin as its thinnest quarter.
+static void sound_thickness(mesh_model *model)
+{
+    uint64_t thicknesses[SOUNDINGS];
+    double size = mesh_size(model->mesh);
+    for (uint32_t i = 0; i < SOUNDINGS; i++) {
+        const probe *from = &model->probes.probes.items[(uint64_t)i * model->probes.probes.count / SOUNDINGS];
+        dvec3 inwards = widen(vec3_negate(from->normal));
+        dvec3 start = dvec3_add_scaled(dvec3_add(model->index.origin, widen(from->position)), inwards, 1e-6 * size);
+        double thickness = mesh_model_exit(model, start, inwards);
+        thicknesses[i] = (uint64_t)(thickness / size * 0x1p40);
+        dvec3 middle = dvec3_add_scaled(start, inwards, thickness / 2);
+        if (thickness / 2 <= model->core_radius)
+            continue;
+        float room = (float)mesh_index_closest(&model->index, middle, thickness).distance;
+        if (room > model->core_radius) {
+            model->core_radius = room;
+            model->core = narrow(dvec3_sub(middle, model->index.origin));
+        }
+    }
+    sort_keys(thicknesses, SOUNDINGS);
+    uint64_t thin = thicknesses[SOUNDINGS / 4];
+    model->inner_radius = minf((float)((double)thin * 0x1p-41 * size), model->core_radius);
+}
+
+static void destroy_model(mesh_attachment *attachment)
+{
+    mesh_model *model = (mesh_model *)attachment;
+    distance_grid_free(&model->grid);
+    probe_tree_free(&model->probes);
+    relief_free(&model->relief);
+    mesh_index_free(&model->index);
+    carom_mesh_release(model->capped);
+    memory_free(model);
+}
+
+static mesh_attachment *build_model(carom_mesh *mesh)
+{
+    mesh_model *model = allocate(mesh_model, 1);
+    model->attachment.destroy = destroy_model;
+    model->solid = mesh->solid;
+    model->capped = mesh->solid && mesh->caps.count ? with_caps(mesh) : NULL;
+    model->mesh = model->capped ? model->capped : mesh;
+    model->index = mesh_index_build(model->mesh);
+    model->relief = relief_build(&model->index, model->solid);
+    bool gridded = model->solid && mesh->triangle_count >= COARSE_TRIANGLES;
+    float cell = cell_size(mesh, gridded ? GRID_SURFACE_CELLS : PLAIN_SURFACE_CELLS);
+    model->probes = probe_tree_build(&model->relief, cell);
+    if (gridded)
+        add_grid(model, cell);
+    if (model->solid)
+        sound_thickness(model);
+    return &model->attachment;
+}
+
+const mesh_model *mesh_model_of(carom_mesh *mesh)
+{
+    return (const mesh_model *)mesh_attached(mesh, CAROM_COLLIDER_EXACT, build_model);
+}
+
+double mesh_model_exit(const mesh_model *model, dvec3 point, dvec3 direction)
+{
+    if (!model->solid)
+        return 0;
+    mesh_ray_hit hit = mesh_index_ray(&model->index, point, direction, mesh_size(model->mesh));
+    bool leaves = hit.triangle != NONE && dvec3_dot(widen(model->relief.facets[hit.triangle].normal), direction) > 0;
+    return leaves ? hit.distance : 0;
+}
+
+// Upwards, since that is the short way out of terrain, but along no likely face.
+bool mesh_model_contains(const mesh_model *model, dvec3 point)
+{
+    dvec3 room = dvec3_min(dvec3_sub(point, model->mesh->low), dvec3_sub(model->mesh->high, point));
+    return dvec3_smallest(room) > 0 && mesh_model_exit(model, point, (dvec3){0.0123, 1, 0.0217}) > 0;
+}

@@ -1,0 +1,33 @@
+// All that collision needs to know of a mesh. It is made once, in the mesh's own units, and lives as long as the mesh,
+// so bodies of any scale share it.
+#pragma once
+
+#include "shapes/cooking/distance_grid.h"
+#include "shapes/cooking/probes.h"
+
+typedef struct {
+    mesh_attachment attachment;
+    const carom_mesh *mesh; // with its holes capped, if it is a solid
+    carom_mesh *capped;
+    bool solid;
+    mesh_index index;
+    relief relief;
+    probe_tree probes;
+
+    distance_grid grid; // only for a solid that is smooth, or has too many triangles to collide one by one
+    float grid_error;   // its root mean square on the surface
+    bool dense;
+
+    float inner_radius; // 0 for a shell
+    vec3 core;          // a point deep inside, from the index's origin
+    float core_radius;
+} mesh_model;
+
+// Any thread may ask at any time.
+const mesh_model *mesh_model_of(carom_mesh *mesh);
+
+// Whether a point, in the mesh's coordinates, is inside it.
+bool mesh_model_contains(const mesh_model *model, dvec3 point);
+
+// How far a ray from inside runs before it leaves; 0 from outside.
+double mesh_model_exit(const mesh_model *model, dvec3 point, dvec3 direction);

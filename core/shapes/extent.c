@@ -1,0 +1,73 @@
+// How far a shape reaches when it is turned, and while it turns.
+#include "math/four.h"
+#include "shapes/shape.h"
+
+enum { FEW_VERTICES = 64 };
+
+static aabb hull_bounds(const hull *polyhedron, mat3 axes)
+{
+    mat3 rows = mat3_transpose(axes);
+    float4 most[6] = {0}; // along each axis and against it; the centre is inside, so none is negative
+    const float4 *row = (const float4 *)polyhedron->columns;
+    for (uint32_t i = 0; i < polyhedron->vertex_count; i += 4, row += 3) {
+#pragma GCC unroll 3
+        for (int axis = 0; axis < 3; axis++) {
+            vec3 direction = mat3_column(rows, axis);
+            float4 along = row[0] * direction.x + row[1] * direction.y + row[2] * direction.z;
+            most[axis] = float4_max(most[axis], along);
+            most[axis + 3] = float4_max(most[axis + 3], -along);
+        }
+    }
+    return (aabb){{-float4_largest(most[3])[0], -float4_largest(most[4])[0], -float4_largest(most[5])[0]},
+                  {float4_largest(most[0])[0], float4_largest(most[1])[0], float4_largest(most[2])[0]}};
+}
+
+// A plane that faces along a world axis has a side; any other fills the world.
+static aabb plane_bounds(vec3 normal)
+{
+    vec3 reach = vec3_splat(PLANE_REACH), facing = vec3_abs(normal);
+    if ((facing.x != 0) + (facing.y != 0) + (facing.z != 0) > 1)
+        return aabb_around((vec3){0}, reach);
+    vec3 axis = vec3_axis(vec3_largest_axis(facing));
+    vec3 down = vec3_scale(axis, copysignf(PLANE_REACH / 2, -vec3_dot(normal, axis)));
+    return aabb_around(down, vec3_add_scaled(reach, axis, -PLANE_REACH / 2));
+}
+
+aabb shape_bounds(const carom_shape *shape, quat rotation)
+{
+    const convex *solid = &shape->solid;
+    aabb sphere = aabb_around((vec3){0}, vec3_splat(shape->radius));
+    if (shape->symmetry == SYMMETRY_SPHERICAL)
+        return sphere;
+    if (shape->form == FORM_CONVEX && solid->kind == CONVEX_SEGMENT) {
+        vec3 end = vec3_abs(quat_rotate(rotation, solid->half));
+        return aabb_inflate(aabb_around((vec3){0}, end), solid->radius);
+    }
+    if (shape->form == FORM_CONVEX && solid->kind == CONVEX_HULL && solid->hull->vertex_count <= FEW_VERTICES)
+        return hull_bounds(solid->hull, mat3_from_rotation(rotation));
+    if (shape->form == FORM_CONVEX && solid->kind == CONVEX_HALF_SPACE)
+        return plane_bounds(mat3_from_rotation(rotation).y);
+    aabb turned = aabb_transform(shape->bounds, (transform){.rotation = rotation});
+    return (aabb){vec3_max(turned.low, sphere.low), vec3_min(turned.high, sphere.high)};
+}
+
+float shape_reach(const carom_shape *shape, vec3 direction)
+{
+    if (shape->form != FORM_CONVEX)
+        return vec3_dot(aabb_center(shape->bounds), direction) +
+               vec3_dot(aabb_half(shape->bounds), vec3_abs(direction));
+    if (shape->solid.kind == CONVEX_HALF_SPACE)
+        return PLANE_REACH;
+    return vec3_dot(convex_support(&shape->solid, direction), direction) + shape->solid.radius;
+}
+
+float shape_turn_reach(const carom_shape *shape, quat rotation, vec3 turn)
+{
+    if (shape->symmetry == SYMMETRY_SPHERICAL)
+        return 0;
+    if (shape->symmetry == SYMMETRY_NONE)
+        return vec3_length(turn) * shape->radius;
+    // Spin about its own axis moves nothing, and a capsule's radius turns into itself.
+    vec3 axis = quat_rotate(rotation, (vec3){0, 1, 0});
+    return vec3_length(vec3_cross(turn, axis)) * (shape->radius - shape->solid.radius);
+}

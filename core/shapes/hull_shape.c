@@ -1,0 +1,58 @@
+// The convex hull of some points, as a shape.
+#include "base/error.h"
+#include "shapes/shape.h"
+
+static void measure_hull(carom_shape *shape, const hull *polyhedron)
+{
+    shape->bounds = aabb_empty();
+    shape->radius = 0;
+    for (uint32_t i = 0; i < polyhedron->vertex_count; i++) {
+        shape->bounds = aabb_include(shape->bounds, polyhedron->vertices[i]);
+        shape->radius = maxf(shape->radius, vec3_length(polyhedron->vertices[i]));
+    }
+    shape->inner_radius = FLT_MAX;
+    for (uint32_t i = 0; i < polyhedron->face_count; i++)
+        shape->inner_radius = minf(shape->inner_radius, polyhedron->faces[i].offset);
+}
+
+bool shape_set_hull(carom_shape *shape, const dvec3 *points, size_t count)
+{
+    hull *polyhedron = hull_create(points, count);
+    if (!polyhedron)
+        return false;
+    measure_hull(shape, polyhedron);
+    if (!(shape->inner_radius > 1e-5f * shape->radius && shape->radius > SMALLEST_SIZE / 4)) {
+        hull_destroy(polyhedron);
+        return false;
+    }
+    shape->form = FORM_CONVEX;
+    shape->solid = (convex){
+        .kind = CONVEX_HULL, .half = aabb_half(shape->bounds), .size = shape->inner_radius, .hull = polyhedron};
+    shape->mass = mass_of_surface(&polyhedron->surface);
+    shape->surface = polyhedron->surface;
+    return true;
+}
+
+static carom_status build_hull(carom_shape *shape, carom_error *error)
+{
+    carom_shape_def *def = &shape->def;
+    if (!check_items(def->points, def->point_count, "points", error))
+        return CAROM_ERROR_INVALID;
+    for (size_t i = 0; i < def->point_count; i++)
+        if (!check_vector(def->points[i], LARGEST_SIZE, "", error)) {
+            error_within(error, "points[%zu]", i);
+            return CAROM_ERROR_INVALID;
+        }
+    if (!shape_set_hull(shape, def->points, def->point_count))
+        return error_set(error, CAROM_ERROR_INVALID, "points",
+                         "span no volume; a hull needs at least 4 points that do not lie in one plane");
+    def->points = duplicate(dvec3, def->points, def->point_count);
+    return CAROM_OK;
+}
+
+static void destroy_hull(carom_shape *shape)
+{
+    memory_free(shape->def.points);
+}
+
+const shape_class hull_class = {.build = build_hull, .destroy = destroy_hull};

@@ -1,0 +1,123 @@
+// Rays against shapes. A convex solid is the overlap of slabs, tubes and balls, so each trims the span of the ray that
+// is inside.
+#include "shapes/concave.h"
+
+typedef struct {
+    dvec3 origin, direction;
+    double enter, leave; // empty once enter > leave
+    dvec3 normal;        // where it enters
+} ray_span;
+
+static void trim(ray_span *span, double enter, double leave, dvec3 normal)
+{
+    if (enter > span->enter) {
+        span->enter = enter;
+        span->normal = normal;
+    }
+    span->leave = mind(span->leave, leave);
+}
+
+static void trim_by_plane(ray_span *span, dvec3 normal, double offset)
+{
+    double height = dvec3_dot(normal, span->origin) - offset, rate = dvec3_dot(normal, span->direction);
+    if (rate < 0)
+        trim(span, height / -rate, DBL_MAX, normal);
+    else if (rate > 0 || height > 0)
+        trim(span, -DBL_MAX, rate > 0 ? height / -rate : -DBL_MAX, normal);
+}
+
+static void trim_by_slab(ray_span *span, int axis, double half)
+{
+    trim_by_plane(span, dvec3_axis(axis), half);
+    trim_by_plane(span, dvec3_negate(dvec3_axis(axis)), half);
+}
+
+// By a ball about (0, height, 0) if `y_weight` is 1, or by a tube along y if it is 0.
+static void trim_by_round(ray_span *span, double radius, double height, double y_weight)
+{
+    dvec3 origin = {span->origin.x, (span->origin.y - height) * y_weight, span->origin.z};
+    dvec3 direction = {span->direction.x, span->direction.y * y_weight, span->direction.z};
+    double rate = dvec3_length_squared(direction), nearest = rate > 0 ? -dvec3_dot(origin, direction) / rate : 0;
+    double inside = radius * radius - dvec3_length_squared(dvec3_add_scaled(origin, direction, nearest));
+    if (inside < 0) {
+        span->leave = -DBL_MAX;
+    } else if (rate > 0) {
+        double half = sqrt(inside / rate);
+        trim(span, nearest - half, nearest + half, dvec3_unit(dvec3_add_scaled(origin, direction, nearest - half)));
+    }
+}
+
+// A capsule is entered where its endless tube is, unless that is past an end: then by that end's ball, or not at all.
+static void trim_by_capsule(ray_span *span, const convex *solid)
+{
+    ray_span tube = *span;
+    trim_by_round(&tube, solid->radius, 0, 0);
+    double height = span->origin.y + span->direction.y * maxd(tube.enter, 0);
+    if (fabs(height) < solid->half.y)
+        *span = tube;
+    else
+        trim_by_round(span, solid->radius, copysign(solid->half.y, height), 1);
+}
+
+static void trim_by_solid(ray_span *span, const convex *solid)
+{
+    switch (solid->kind) {
+    case CONVEX_POINT:
+        trim_by_round(span, solid->radius, 0, 1);
+        break;
+    case CONVEX_SEGMENT:
+        trim_by_capsule(span, solid);
+        break;
+    case CONVEX_BOX:
+        for (int axis = 0; axis < 3; axis++)
+            trim_by_slab(span, axis, vec3_at(solid->half, axis));
+        break;
+    case CONVEX_HULL:
+        for (uint32_t i = 0; i < solid->hull->face_count; i++)
+            trim_by_plane(span, widen(solid->hull->faces[i].normal), solid->hull->faces[i].offset);
+        break;
+    case CONVEX_CYLINDER:
+        trim_by_slab(span, 1, solid->half.y);
+        trim_by_round(span, solid->half.x, 0, 0);
+        break;
+    default:
+        trim_by_plane(span, dvec3_axis(1), 0);
+    }
+}
+
+typedef struct {
+    const carom_shape *shape;
+    dvec3 origin, direction;
+    ray_hit nearest;
+    bool found;
+} parts_cast;
+
+static double cast_at_part(void *context, uint32_t index)
+{
+    parts_cast *cast = context;
+    const shape_part *part = &cast->shape->parts[index];
+    pose place = widen_transform(part->place);
+    ray_hit hit;
+    if (shape_raycast(part->shape, pose_unapply(place, cast->origin), dquat_unrotate(place.rotation, cast->direction),
+                      cast->nearest.distance, &hit)) {
+        cast->nearest = (ray_hit){hit.distance, quat_rotate(part->place.rotation, hit.normal)};
+        cast->found = true;
+    }
+    return cast->nearest.distance;
+}
+
+bool shape_raycast(const carom_shape *shape, dvec3 origin, dvec3 direction, double limit, ray_hit *hit)
+{
+    if (shape->form == FORM_PARTS) {
+        parts_cast cast = {shape, origin, direction, {.distance = limit}, false};
+        box_tree_cast(&shape->part_tree, origin, direction, limit, cast_at_part, &cast);
+        *hit = cast.nearest;
+        return cast.found;
+    }
+    if (shape->form == FORM_CONCAVE)
+        return concave_raycast(shape->concave, origin, direction, limit, hit);
+    ray_span span = {origin, direction, -DBL_MAX, limit, {0, 1, 0}};
+    trim_by_solid(&span, &shape->solid);
+    *hit = (ray_hit){span.enter, narrow(span.normal)};
+    return span.enter >= 0 && span.enter <= span.leave;
+}

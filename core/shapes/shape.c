@@ -1,0 +1,102 @@
+#include "shapes/shape.h"
+
+#include "base/error.h"
+#include "shapes/mesh_shape.h"
+
+static const shape_class *const classes[] = {
+    [CAROM_SHAPE_SPHERE] = &sphere_class,
+    [CAROM_SHAPE_CAPSULE] = &capsule_class,
+    [CAROM_SHAPE_BOX] = &box_class,
+    [CAROM_SHAPE_HULL] = &hull_class,
+    [CAROM_SHAPE_CYLINDER] = &cylinder_class,
+    [CAROM_SHAPE_PLANE] = &plane_class,
+    [CAROM_SHAPE_COMPOUND] = &compound_class,
+    [CAROM_SHAPE_MESH] = &mesh_class,
+    [CAROM_SHAPE_HEIGHTFIELD] = &heightfield_class,
+    [CAROM_SHAPE_IMPLICIT] = &implicit_class,
+    [CAROM_SHAPE_VOXELS] = &voxels_class,
+};
+
+carom_shape_def carom_shape_defaults(carom_shape_type type)
+{
+    return (carom_shape_def){.type = type,
+                             .scale = 1,
+                             .thickness = 0.01,
+                             .noise = {.octaves = 4, .resolution = 129, .amplitude = 1, .wavelength = 16}};
+}
+
+// What follows from the members that a class fills in.
+static void complete(carom_shape *shape)
+{
+    // 2 cm for everyday things; less for small ones, and more for those so large that floats blur it.
+    shape->margin = minf(0.1f * shape->radius, maxf(0.02f, 0.002f * shape->radius));
+    shape->principal_rotation = quat_identity();
+    if (shape->mass.volume > 0) {
+        dquat axes;
+        dvec3 moments = dvec3_scale(principal_axes(shape->mass.inertia, &axes), 1 / shape->mass.volume);
+        shape->principal_inertia = narrow(dvec3_max(moments, dvec3_splat(1e-8 * dvec3_largest(moments))));
+        shape->principal_rotation = narrow_rotation(axes);
+    }
+}
+
+typedef struct {
+    const carom_shape_def *def;
+    carom_error *error;
+    carom_shape *shape;
+} shape_request;
+
+static carom_status build_shape(void *context)
+{
+    shape_request *request = context;
+    request->shape = allocate(carom_shape, 1);
+    request->shape->def = *request->def;
+    request->shape->references = 1;
+    return classes[request->def->type]->build(request->shape, request->error);
+}
+
+carom_shape *carom_shape_create(const carom_shape_def *def, carom_error *error)
+{
+    if ((size_t)def->type >= count_of(classes)) {
+        error_set(error, CAROM_ERROR_INVALID, "type", "is not a type of shape");
+        return NULL;
+    }
+    shape_request request = {def, error, NULL};
+    if (guarded(build_shape, &request, error) != CAROM_OK) {
+        memory_free(request.shape);
+        return NULL;
+    }
+    complete(request.shape);
+    return request.shape;
+}
+
+carom_shape *carom_shape_retain(carom_shape *shape)
+{
+    if (shape)
+        shape->references++;
+    return shape;
+}
+
+void carom_shape_release(carom_shape *shape)
+{
+    if (!shape || --shape->references > 0)
+        return;
+    if (classes[shape->def.type]->destroy)
+        classes[shape->def.type]->destroy(shape);
+    for (uint32_t i = 0; i < shape->part_count; i++)
+        carom_shape_release(shape->parts[i].shape);
+    memory_free(shape->parts);
+    box_tree_free(&shape->part_tree);
+    hull_destroy((hull *)shape->solid.hull);
+    concave_shape_destroy(shape->concave);
+    memory_free(shape);
+}
+
+const carom_shape_def *carom_shape_definition(const carom_shape *shape)
+{
+    return &shape->def;
+}
+
+carom_surface carom_shape_surface(const carom_shape *shape)
+{
+    return shape->surface;
+}

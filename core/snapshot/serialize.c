@@ -1,0 +1,90 @@
+#include "snapshot/serialize.h"
+
+#include "base/error.h"
+
+typedef struct {
+    uint64_t layout;   // a digest of the core's headers, which the build supplies
+    uint64_t checksum; // of all that follows
+} image_header;
+
+static size_t padded(size_t size)
+{
+    return (size + 7) / 8 * 8;
+}
+
+static byte_span entries_of(byte_span image)
+{
+    return (byte_span){image.bytes + sizeof(image_header), image.size - sizeof(image_header)};
+}
+
+void image_seal(char *bytes, size_t size)
+{
+    image_header header = {CAROM_LAYOUT, hash_bytes(0, entries_of((byte_span){bytes, size}))};
+    memcpy(bytes, &header, sizeof header);
+}
+
+byte_span image_write(const carom_world *world)
+{
+    size_t size = sizeof(image_header);
+    for (size_t i = 0; i < state_table_count; i++)
+        size += sizeof(uint64_t) + padded(state_bytes(world, &state_table[i]).size);
+    char *image = memory_reserve(size, 1), *next = image + sizeof(image_header);
+    for (size_t i = 0; i < state_table_count; i++) {
+        byte_span span = state_bytes(world, &state_table[i]);
+        memcpy(next, &(uint64_t){span.size}, sizeof(uint64_t));
+        next += sizeof(uint64_t);
+        if (span.size)
+            memcpy(next, span.bytes, span.size);
+        memset(next + span.size, 0, padded(span.size) - span.size);
+        next += padded(span.size);
+    }
+    image_seal(image, size);
+    return (byte_span){image, size};
+}
+
+// Takes the next entry's bytes off the front of `rest`, and returns false if they do not fit it.
+static bool read_entry(byte_span *rest, const state_entry *entry, byte_span *span)
+{
+    uint64_t size;
+    if (rest->size < sizeof size)
+        return false;
+    memcpy(&size, rest->bytes, sizeof size);
+    size_t room = rest->size - sizeof size;
+    if (size > room || padded(size) > room || (entry->is_array ? size % entry->size : size != entry->size))
+        return false;
+    *span = (byte_span){rest->bytes + sizeof size, size};
+    *rest = (byte_span){span->bytes + padded(size), room - padded(size)};
+    return true;
+}
+
+carom_status image_check_frame(byte_span image, carom_error *error)
+{
+    image_header header = {0};
+    if (image.size >= sizeof header)
+        memcpy(&header, image.bytes, sizeof header);
+    if (image.size < sizeof header || header.checksum != hash_bytes(0, entries_of(image)))
+        return error_set(error, CAROM_ERROR_INVALID, "", "the image is damaged or cut short");
+    if (header.layout != CAROM_LAYOUT)
+        return error_set(error, CAROM_ERROR_INVALID, "", "the image is from another build");
+    byte_span rest = entries_of(image), span;
+    size_t read = 0;
+    while (read < state_table_count && read_entry(&rest, &state_table[read], &span))
+        read++;
+    if (read < state_table_count || rest.size > 0)
+        return error_set(error, CAROM_ERROR_INVALID, "", "the image is damaged: the sizes of its parts do not add up");
+    return CAROM_OK;
+}
+
+void image_reserve(byte_span image, carom_world *world)
+{
+    byte_span rest = entries_of(image), span;
+    for (size_t i = 0; i < state_table_count && read_entry(&rest, &state_table[i], &span); i++)
+        reserve_state(world, &state_table[i], span.size);
+}
+
+void image_load(byte_span image, carom_world *world)
+{
+    byte_span rest = entries_of(image), span;
+    for (size_t i = 0; i < state_table_count && read_entry(&rest, &state_table[i], &span); i++)
+        set_state_bytes(world, &state_table[i], span);
+}

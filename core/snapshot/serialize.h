@@ -1,0 +1,17 @@
+// A world's state as bytes: a header, then each entry of the state table as its size and its bytes, padded to eight.
+#pragma once
+
+#include "snapshot/state_table.h"
+
+// The caller frees the bytes.
+byte_span image_write(const carom_world *world);
+
+// Writes the header for the bytes that follow it, which must leave room for one.
+void image_seal(char *bytes, size_t size);
+
+// Whether it is whole, of this build, and cut up as the state table says. What its entries hold is not looked at.
+carom_status image_check_frame(byte_span image, carom_error *error);
+
+// For an image whose frame is sound. Loading cannot fail once room is reserved, and leaves the assets as they are.
+void image_reserve(byte_span image, carom_world *world);
+void image_load(byte_span image, carom_world *world);

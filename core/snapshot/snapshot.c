@@ -1,0 +1,158 @@
+// Saving and restoring a world: its image, and the shapes and models that the image leaves out.
+#include "base/error.h"
+#include "snapshot/serialize.h"
+#include "snapshot/validation/validation.h"
+
+struct carom_snapshot {
+    byte_span image;
+    body_assets *assets;
+    uint32_t body_slots;
+    soft_models models;
+    event_array untold; // of edits since the last step
+};
+
+typedef struct {
+    const carom_world *world;
+    carom_snapshot *snapshot;
+} snapshot_request;
+
+static carom_status take_snapshot(void *context)
+{
+    snapshot_request *request = context;
+    const body_set *bodies = &request->world->bodies;
+    carom_snapshot *snapshot = request->snapshot = allocate(carom_snapshot, 1);
+    snapshot->image = image_write(request->world);
+    snapshot->assets = duplicate(body_assets, bodies->assets.items, bodies->assets.count);
+    for (; snapshot->body_slots < bodies->assets.count; snapshot->body_slots++)
+        body_assets_retain(snapshot->assets[snapshot->body_slots]);
+    array_reserve(&snapshot->models, request->world->soft.state.models.count);
+    soft_models_assign(&snapshot->models, &request->world->soft.state.models);
+    copy_events(&snapshot->untold, &request->world->events.list);
+    return CAROM_OK;
+}
+
+carom_snapshot *carom_snapshot_create(const carom_world *world)
+{
+    snapshot_request request = {world, NULL};
+    if (guarded(take_snapshot, &request, NULL) == CAROM_OK)
+        return request.snapshot;
+    carom_snapshot_destroy(request.snapshot);
+    return NULL;
+}
+
+void carom_snapshot_destroy(carom_snapshot *snapshot)
+{
+    if (!snapshot)
+        return;
+    for (uint32_t body = 0; body < snapshot->body_slots; body++)
+        body_assets_release(snapshot->assets[body]);
+    soft_models_free(&snapshot->models);
+    array_free(&snapshot->untold);
+    memory_free(snapshot->assets);
+    memory_free(snapshot->image.bytes);
+    memory_free(snapshot);
+}
+
+const void *carom_snapshot_image(const carom_snapshot *snapshot, size_t *size)
+{
+    *size = snapshot->image.size;
+    return snapshot->image.bytes;
+}
+
+typedef struct {
+    carom_world *world;
+    const carom_snapshot *from;
+} restoration;
+
+// Room is made for the whole state before any of it changes.
+static carom_status restore_state(void *context)
+{
+    carom_world *world = ((const restoration *)context)->world;
+    const carom_snapshot *from = ((const restoration *)context)->from;
+    image_reserve(from->image, world);
+    array_reserve(&world->bodies.assets, from->body_slots);
+    array_reserve(&world->soft.state.models, from->models.count);
+    array_reserve(&world->events.list, from->untold.count);
+
+    image_load(from->image, world);
+    for (uint32_t body = 0; body < from->body_slots; body++)
+        body_assets_retain(from->assets[body]);
+    array_each (const body_assets, assets, &world->bodies.assets)
+        body_assets_release(*assets);
+    world->bodies.assets.count = 0;
+    for (uint32_t body = 0; body < from->body_slots; body++)
+        array_push(&world->bodies.assets, from->assets[body]);
+    soft_models_assign(&world->soft.state.models, &from->models);
+
+    copy_events(&world->events.list, &from->untold);
+    world->events.told.count = 0;
+    carom_world_report_contacts(world, world->events.reports_contacts);
+    contacts_rebuild_table(&world->contacts);
+    broad_phase_rebuild(&world->broad, &world->bodies);
+    return CAROM_OK;
+}
+
+carom_status carom_world_restore(carom_world *world, const carom_snapshot *snapshot)
+{
+    return guarded(restore_state, &(restoration){world, snapshot}, NULL);
+}
+
+static carom_status borrow_assets(carom_world *trial, const carom_world *lender, carom_error *error)
+{
+    array_reserve(&trial->bodies.assets, trial->bodies.traits.count);
+    array_each (const body_traits, traits, &trial->bodies.traits) {
+        uint32_t body = traits->id ? find_body(lender, traits->id, "", error) : 0;
+        if (body == NONE)
+            return CAROM_ERROR_NOT_FOUND;
+        body_assets assets = traits->id ? lender->bodies.assets.items[body] : (body_assets){0};
+        body_assets_retain(assets);
+        array_push(&trial->bodies.assets, assets);
+    }
+    soft_state *soft = &trial->soft.state;
+    array_reserve(&soft->models, soft->records.count);
+    array_each (const soft_record, record, &soft->records) {
+        uint32_t index = soft_find(&lender->soft.state, record->id);
+        if (index == NONE)
+            return error_set(error, CAROM_ERROR_NOT_FOUND, "", "there is no soft body with the id %u", record->id);
+        array_push(&soft->models, soft_model_retain(lender->soft.state.models.items[index]));
+    }
+    return CAROM_OK;
+}
+
+typedef struct {
+    carom_world *world;
+    carom_world *trial; // in which the image is looked over, so that one which is refused changes nothing
+    byte_span image;
+    carom_error *error;
+} image_request;
+
+static carom_status restore_if_sound(void *context)
+{
+    const image_request *request = context;
+    carom_world *trial = request->trial;
+    image_reserve(request->image, trial);
+    image_load(request->image, trial);
+    carom_status status = borrow_assets(trial, request->world, request->error);
+    if (status != CAROM_OK)
+        return status;
+    const char *part = unsound_part(trial);
+    if (part)
+        return error_set(request->error, CAROM_ERROR_INVALID, part,
+                         "the image is damaged, or is of other shapes: no world could have its %s", part);
+    carom_snapshot sound = {request->image, trial->bodies.assets.items, trial->bodies.assets.count,
+                            .models = trial->soft.state.models};
+    return restore_state(&(restoration){request->world, &sound});
+}
+
+carom_status carom_world_restore_image(carom_world *world, const void *image, size_t size, carom_error *error)
+{
+    image_request request = {world, NULL, {image, size}, error};
+    carom_status status = image_check_frame(request.image, error);
+    if (status != CAROM_OK)
+        return status;
+    carom_world_def empty = carom_world_defaults();
+    request.trial = carom_world_create(&empty, error);
+    status = request.trial ? guarded(restore_if_sound, &request, error) : CAROM_ERROR_MEMORY;
+    carom_world_destroy(request.trial);
+    return status;
+}

@@ -1,0 +1,111 @@
+// Checks of the rigid bodies. What was set must pass as a definition, and what follows from that must be as it follows.
+#include "snapshot/validation/lists.h"
+#include "snapshot/validation/numbers.h"
+#include "snapshot/validation/validation.h"
+#include "world/world.h"
+
+static bool is_vacant(const void *bodies, uint32_t body)
+{
+    return !is_live_body(bodies, body);
+}
+
+static bool arrays_agree(const carom_world *world)
+{
+    const body_set *bodies = &world->bodies;
+    uint32_t slots = bodies->traits.count;
+    if (bodies->motions.count != slots || bodies->travels.count != slots || bodies->settings.count != slots ||
+        bodies->links.count != slots || world->changed.count < bodies->awake.count)
+        return false;
+    bitset_each (body, &world->changed)
+        if (!is_live_body(bodies, body))
+            return false;
+    return set_fits(&bodies->awake, slots) && set_fits(&bodies->unpaired, slots) && set_fits(&bodies->steered, slots) &&
+           set_fits(&bodies->breakable, slots) && lists_vacancies(&bodies->free_slots, slots, is_vacant, bodies);
+}
+
+static bool vacancy_is_clear(const body_set *bodies, uint32_t body)
+{
+    return is_zeroed(&bodies->traits.items[body], sizeof(body_traits)) &&
+           is_zeroed(&bodies->motions.items[body], sizeof(body_motion)) &&
+           is_zeroed(&bodies->travels.items[body], sizeof(body_travel)) && !bitset_has(&bodies->awake, body) &&
+           !bitset_has(&bodies->unpaired, body) && !bitset_has(&bodies->steered, body) &&
+           !bitset_has(&bodies->breakable, body);
+}
+
+static bool numbers_are_sound(const body_set *bodies, uint32_t body)
+{
+    const body_motion *motion = &bodies->motions.items[body];
+    const body_travel *travel = &bodies->travels.items[body];
+    const body_traits *traits = &bodies->traits.items[body];
+    const body_settings *settings = &bodies->settings.items[body];
+    const body_links *links = &bodies->links.items[body];
+    return is_within_reach(motion->center, FARTHEST_REACHED) && is_unit(quat_dot(motion->rotation, motion->rotation)) &&
+           is_within_reach(widen(motion->velocity), FASTEST_REACHED) &&
+           is_within_reach(widen(motion->angular_velocity), FASTEST_REACHED) && are_finite(travel, sizeof *travel) &&
+           is_within_reach(widen(travel->moved), FARTHEST_REACHED) &&
+           is_within_reach(widen(travel->ahead), FARTHEST_REACHED) && travel->turned >= 0 && travel->turn_ahead >= 0 &&
+           isfinite(traits->still_time) && isfinite(traits->stretch) &&
+           are_finite(&settings->pull_force, sizeof(vec3)) && are_finite(&settings->pull_torque, sizeof(vec3)) &&
+           are_finite(settings->carried, sizeof settings->carried) &&
+           is_within_reach(widen(links->box.low), 2 * FARTHEST_REACHED) &&
+           is_within_reach(widen(links->box.high), 2 * FARTHEST_REACHED) &&
+           vec3_smallest(vec3_sub(links->box.high, links->box.low)) >= 0 &&
+           are_finite(&links->paired_box, sizeof(aabb));
+}
+
+static bool traits_follow(const body_traits *traits, const carom_body_def *def)
+{
+    const uint32_t passing = BODY_DRIVEN | BODY_HELD | BODY_FOOTING;
+    body_traits fixed = traits_of(def);
+    fixed.id = traits->id;
+    fixed.flags |= fixed.flags & BODY_DYNAMIC ? traits->flags & passing : 0;
+    fixed.still_time = traits->still_time;
+    fixed.stretch = traits->stretch;
+    fixed.next_asleep = traits->next_asleep;
+    return memcmp((const char *)&fixed, (const char *)traits, sizeof fixed) == 0;
+}
+
+static bool body_is_sound(const carom_world *world, uint32_t body)
+{
+    const body_set *bodies = &world->bodies;
+    if (!numbers_are_sound(bodies, body))
+        return false;
+    carom_body_def def = body_definition(bodies, body);
+    def.pose = pose_identity();
+    def.velocity = def.angular_velocity = (dvec3){0};
+    return check_body(&def, NULL) && traits_follow(body_traits_of(bodies, body), &def) &&
+           bitset_has(&bodies->steered, body) == (def.path || def.motion == CAROM_MOTION_WALKER) &&
+           bitset_has(&bodies->breakable, body) == (def.break_impulse > 0) &&
+           !(def.motion == CAROM_MOTION_STATIC && bitset_has(&bodies->awake, body));
+}
+
+static bool is_sleeper(const body_set *bodies, uint32_t body)
+{
+    return is_live_body(bodies, body) && body_has(bodies, body, BODY_DYNAMIC | BODY_KINEMATIC) &&
+           !bitset_has(&bodies->awake, body);
+}
+
+// They do if each leads to a sleeper that no other leads to.
+static bool sleepers_form_rings(const body_set *bodies)
+{
+    bitset followed = {0};
+    bool sound = true;
+    for (uint32_t body = 0; sound && body < bodies->traits.count; body++) {
+        uint32_t next = body_traits_of(bodies, body)->next_asleep;
+        sound =
+            !is_sleeper(bodies, body) || (is_sleeper(bodies, next) && see_once(&followed, bodies->traits.count, next));
+    }
+    array_free(&followed);
+    return sound;
+}
+
+bool bodies_are_sound(carom_world *world)
+{
+    const body_set *bodies = &world->bodies;
+    if (!arrays_agree(world))
+        return false;
+    for (uint32_t body = 0; body < bodies->traits.count; body++)
+        if (!(is_live_body(bodies, body) ? body_is_sound(world, body) : vacancy_is_clear(bodies, body)))
+            return false;
+    return sleepers_form_rings(bodies);
+}

@@ -1,0 +1,123 @@
+// Checks of the contacts, their manifolds, and the lists that lead to them from their bodies.
+#include "snapshot/validation/lists.h"
+#include "snapshot/validation/numbers.h"
+#include "snapshot/validation/validation.h"
+
+static bool is_vacant(const void *contacts, uint32_t index)
+{
+    const contact *pair = &((const contact_set *)contacts)->pairs.items[index];
+    return pair->a == pair->b;
+}
+
+static uint32_t body_at(const void *contacts, uint32_t at)
+{
+    return is_vacant(contacts, at / 2) ? NONE : contact_partner(contacts, at ^ 1);
+}
+
+static bool arrays_agree(const contact_set *contacts)
+{
+    uint32_t slots = contacts->pairs.count;
+    return slots % 64 == 0 && contacts->hints.count == slots && contacts->edges.count == 2 * (uint64_t)slots &&
+           set_fits(&contacts->awake, slots) && set_fits(&contacts->active, slots) &&
+           set_fits(&contacts->touching, slots) && lists_vacancies(&contacts->free_slots, slots, is_vacant, contacts);
+}
+
+// The kernels read the travel of a vacant pair's bodies too, so those must be the first.
+static bool vacancy_is_clear(const contact_set *contacts, uint32_t index)
+{
+    const contact *pair = &contacts->pairs.items[index];
+    return pair->a == 0 && pair->first_manifold == NONE && !bitset_has(&contacts->awake, index) &&
+           !bitset_has(&contacts->active, index) && !bitset_has(&contacts->touching, index);
+}
+
+static bool names_vertices_of(const convex *solid, const uint8_t *vertices, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        if (vertices[i] >= (solid->kind == CONVEX_HULL ? solid->hull->vertex_count : 8))
+            return false;
+    return true;
+}
+
+// A hint has the solid of the later kind first.
+static bool hint_is_sound(const vertex_hint *hint, const convex *a, const convex *b)
+{
+    bool swapped = a->kind < b->kind;
+    return hint->count <= count_of(hint->of_a) && names_vertices_of(swapped ? b : a, hint->of_a, hint->count) &&
+           names_vertices_of(swapped ? a : b, hint->of_b, hint->count);
+}
+
+static bool pair_is_sound(const body_set *bodies, const contact_set *contacts, uint32_t index)
+{
+    const contact *pair = &contacts->pairs.items[index];
+    uint32_t a = pair->a, b = pair->b;
+    if (!is_live_body(bodies, a) || !is_live_body(bodies, b) || !bodies_may_meet(bodies, a, b) ||
+        !takes_side_b(bodies, b, a) || isnan(pair->slack) ||
+        (pair->flags & ~(CONTACT_INSIDE | CONTACT_JOINED)) != contact_flags(bodies, a, b) ||
+        bitset_has(&contacts->awake, index) != (is_awake_body(bodies, a) || is_awake_body(bodies, b)))
+        return false;
+    return pair->flags & CONTACT_CONCAVE ||
+           ((is_zeroed(&pair->axis, sizeof pair->axis) || is_unit(vec3_length_squared(pair->axis))) &&
+            hint_is_sound(&contacts->hints.items[index], &body_shape(bodies, a)->solid, &body_shape(bodies, b)->solid));
+}
+
+static bool manifold_is_sound(const manifold *touch)
+{
+    return touch->count >= 1 && touch->count <= MAX_PATCH_POINTS && are_finite(touch, offsetof(manifold, count)) &&
+           is_unit(vec3_length_squared(touch->normal));
+}
+
+static bool chain_is_sound(const contact_set *contacts, uint32_t index, bitset *seen)
+{
+    const contact *pair = &contacts->pairs.items[index];
+    uint32_t length = 0;
+    manifolds_each (at, contacts, pair) {
+        if (!see_once(seen, contacts->manifolds.count, at) || !manifold_is_sound(&contacts->manifolds.items[at]))
+            return false;
+        length++;
+    }
+    return bitset_has(&contacts->active, index) == (length > 0) && !(length && pair->flags & CONTACT_SENSOR) &&
+           pair->points == (length == 1 ? contacts->manifolds.items[pair->first_manifold].count : 0);
+}
+
+// Each belongs to one pair, or is free.
+static bool manifolds_are_sound(const contact_set *contacts)
+{
+    bitset seen = {0};
+    bool sound = true;
+    for (uint32_t index = 0; sound && index < contacts->pairs.count; index++)
+        sound = chain_is_sound(contacts, index, &seen);
+    array_each (const uint32_t, at, &contacts->free_manifolds)
+        sound = sound && see_once(&seen, contacts->manifolds.count, *at);
+    sound = sound && bitset_count(&seen) == contacts->manifolds.count;
+    array_free(&seen);
+    return sound;
+}
+
+static bool pairs_are_distinct(contact_set *contacts)
+{
+    contacts_rebuild_table(contacts);
+    for (uint32_t index = 0; index < contacts->pairs.count; index++) {
+        const contact *pair = &contacts->pairs.items[index];
+        if (!is_vacant(contacts, index) && contacts_find(contacts, pair->a, pair->b) != index)
+            return false;
+    }
+    return true;
+}
+
+bool contacts_are_sound(carom_world *world)
+{
+    const body_set *bodies = &world->bodies;
+    contact_set *contacts = &world->contacts;
+    if (!arrays_agree(contacts))
+        return false;
+    for (uint32_t index = 0; index < contacts->pairs.count; index++)
+        if (!(is_vacant(contacts, index) ? vacancy_is_clear(contacts, index) : pair_is_sound(bodies, contacts, index)))
+            return false;
+    size_t listed = 0;
+    for (uint32_t body = 0; body < bodies->traits.count; body++)
+        if (is_live_body(bodies, body) &&
+            !edges_hold(&contacts->edges, bodies->links.items[body].first_contact, body, body_at, contacts, &listed))
+            return false;
+    return listed == 2 * (size_t)(contacts->pairs.count - contacts->free_slots.count) &&
+           manifolds_are_sound(contacts) && pairs_are_distinct(contacts);
+}

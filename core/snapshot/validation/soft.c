@@ -1,0 +1,80 @@
+// Checks of the soft bodies: their shares of the arrays, their points and their pins.
+#include "snapshot/validation/numbers.h"
+#include "snapshot/validation/validation.h"
+
+enum { MOST_STEPS_IN_A_RECORD = 1024 }; // well over what a substep is ever cut into
+
+static bool shares_follow_in_order(const soft_state *state)
+{
+    uint64_t vectors = 0, rotations = 0, pins = 0;
+    for (uint32_t i = 0; i < state->records.count; i++) {
+        const soft_record *record = &state->records.items[i];
+        const carom_soft_model *model = state->models.items[i];
+        if ((i > 0 && record->id <= record[-1].id) || record->vector_count != soft_vector_count(model) ||
+            record->rotation_count != model->rotation_count || record->first_vector != vectors ||
+            record->first_rotation != rotations || record->first_pin != pins)
+            return false;
+        vectors += record->vector_count;
+        rotations += record->rotation_count;
+        pins += record->pin_count;
+    }
+    return vectors == state->vectors.count && rotations == state->rotations.count && pins == state->pins.count;
+}
+
+static bool record_is_sound(const soft_record *record)
+{
+    return record->steps > 0 &&
+           maxu(record->steps, maxu(record->next_steps, record->demand)) <= MOST_STEPS_IN_A_RECORD &&
+           isfinite(record->demand_time + record->overstretch_time + record->still_time) &&
+           is_within_reach(record->low, FARTHEST_REACHED) && is_within_reach(record->high, FARTHEST_REACHED);
+}
+
+static bool pin_is_sound(const soft_pin *pin, const carom_soft_model *model, const body_set *bodies)
+{
+    return pin->point < model->point_count && (pin->slot == NONE || is_live_body(bodies, pin->slot)) &&
+           is_within_reach(pin->anchor, FARTHEST_REACHED) && is_within_reach(pin->direction, 2) && isfinite(pin->depth);
+}
+
+// Hair begins with a root for each strand, all on one body.
+static bool pins_are_sound(const soft_view *view, const body_set *bodies)
+{
+    const carom_soft_def *def = &view->model->def;
+    uint32_t roots = def->type == CAROM_SOFT_HAIR ? def->strands : 0;
+    for (uint32_t i = 0; i < view->record->pin_count; i++) {
+        const soft_pin *pin = &view->pins[i];
+        if (!pin_is_sound(pin, view->model, bodies) ||
+            (i < roots &&
+             (pin->slot == NONE || pin->slot != view->pins->slot || pin->point != i * (def->segments + 1))))
+            return false;
+    }
+    return view->record->pin_count >= roots;
+}
+
+static bool grab_is_sound(const soft_state *state, const soft_grab *held)
+{
+    uint32_t index = soft_find(state, held->id);
+    return index != NONE && held->point < state->models.items[index]->point_count &&
+           is_within_reach(held->offset, FARTHEST_REACHED) && is_within_reach(held->target, FARTHEST);
+}
+
+bool soft_bodies_are_sound(carom_world *world)
+{
+    const soft_state *state = &world->soft.state;
+    if (!shares_follow_in_order(state))
+        return false;
+    for (uint32_t i = 0; i < state->records.count; i++) {
+        soft_view view = soft_view_at(state, i);
+        if (!record_is_sound(view.record) || !pins_are_sound(&view, &world->bodies))
+            return false;
+    }
+    array_each (const dvec3, vector, &state->vectors)
+        if (!is_within_reach(*vector, FARTHEST_REACHED))
+            return false;
+    array_each (const dquat, rotation, &state->rotations)
+        if (!is_unit(dquat_dot(*rotation, *rotation)))
+            return false;
+    array_each (const soft_grab, held, &state->grabs)
+        if (!grab_is_sound(state, held))
+            return false;
+    return true;
+}

@@ -1,0 +1,218 @@
+#include "soft/state/placement.h"
+
+#include "soft/model/linear.h"
+
+enum { FIT_ROUNDS = 500, MODAL_FITS = 6, ROTATION_ROUNDS = 100 };
+static const double smoothness = 1e-6; // the weight of a lattice's elastic energy against its points' misfit
+
+// How a small change of a solid's nodes moves a point. A modal solid's is in its own frame.
+static dvec3 spread(const soft_view *view, const dvec3 *field, uint32_t point)
+{
+    const carom_soft_model *model = view->model;
+    if (model->kind == SOFT_LATTICE)
+        return embedded_value(&model->lattice.points[point], field);
+    dvec3 rigid = dvec3_add(field[MODAL_CENTER], dvec3_cross(field[MODAL_TURN], modal_arm(view, point)));
+    return dvec3_add(rigid, modes_combine(&model->modes, model->modes.shapes, point, modal_amounts(field)));
+}
+
+// Its transpose.
+static void collect(const soft_view *view, dvec3 value, uint32_t point, dvec3 *field)
+{
+    const carom_soft_model *model = view->model;
+    if (model->kind == SOFT_LATTICE) {
+        const embedded_point *embedded = &model->lattice.points[point];
+        for (int k = 0; k < 8; k++)
+            field[embedded->nodes[k]] = dvec3_add_scaled(field[embedded->nodes[k]], value, embedded->weights[k]);
+        return;
+    }
+    field[MODAL_CENTER] = dvec3_add(field[MODAL_CENTER], value);
+    field[MODAL_TURN] = dvec3_add(field[MODAL_TURN], dvec3_cross(modal_arm(view, point), value));
+    for (uint32_t k = 0; k < model->modes.count; k++)
+        modal_amounts(field)[k] += dvec3_dot(value, mode_at(&model->modes, model->modes.shapes, point, k));
+}
+
+static void apply_normal_matrix(void *context, const dvec3 *field, dvec3 *product)
+{
+    const soft_view *view = context;
+    const carom_soft_model *model = view->model;
+    double weight = model->kind == SOFT_LATTICE ? smoothness / (model->lattice.young * model->spacing) : 0;
+    if (model->kind == SOFT_LATTICE)
+        lattice_stiffness(&model->lattice, field, product);
+    for (uint32_t i = 0; i < model->node_count; i++)
+        product[i] = weight > 0 ? dvec3_scale(product[i], weight) : (dvec3){0};
+    for (uint32_t i = 0; i < model->point_count; i++)
+        collect(view, spread(view, field, i), i, product);
+}
+
+// Roughly the inverse of the normal matrix's diagonal.
+static void fill_preconditioner(const soft_view *view, dvec3 *sums, dmat3 *blocks)
+{
+    const carom_soft_model *model = view->model;
+    if (model->kind == SOFT_LATTICE)
+        for (uint32_t i = 0; i < model->point_count; i++)
+            collect(view, dvec3_splat(1), i, sums);
+    for (uint32_t i = 0; i < model->node_count; i++) {
+        double modal = i == MODAL_CENTER ? 3 : i == MODAL_TURN ? 30 / (model->size * model->size) : 3 * model->mass;
+        blocks[i] = dmat3_diagonal(dvec3_splat(model->kind == SOFT_MODAL ? modal : 1 / (sums[i].x + smoothness)));
+    }
+}
+
+// The field that moves the points most nearly by `misfits`, in a block for the caller to free.
+static dvec3 *least_squares(const soft_view *view, const dvec3 *misfits)
+{
+    uint32_t size = view->model->node_count;
+    dvec3 *field = allocate(dvec3, 4 * size), *right_side = field + size;
+    dmat3 *blocks = allocate(dmat3, size);
+    fill_preconditioner(view, field, blocks);
+    for (uint32_t i = 0; i < view->model->point_count; i++)
+        collect(view, misfits[i], i, right_side);
+    linear_system system = {{size, apply_normal_matrix, (void *)view}, blocks, 1e-7, FIT_ROUNDS, right_side + size};
+    conjugate_gradients(&system, right_side, field);
+    memory_free(blocks);
+    return field;
+}
+
+typedef struct {
+    dmat3 matrix;
+    dvec3 offset;
+} affine_map;
+
+// The map that takes the points at rest most nearly to the values.
+static affine_map fit_affine(const carom_soft_model *model, const dvec3 *values)
+{
+    dvec3 from = {0}, to = {0};
+    for (uint32_t i = 0; i < model->point_count; i++) {
+        from = dvec3_add_scaled(from, model->rest[i], 1.0 / model->point_count);
+        to = dvec3_add_scaled(to, values[i], 1.0 / model->point_count);
+    }
+    dmat3 mixed = {0}, own = {0};
+    for (uint32_t i = 0; i < model->point_count; i++) {
+        dvec3 arm = dvec3_sub(model->rest[i], from);
+        mixed = dmat3_add(mixed, dmat3_outer(dvec3_sub(values[i], to), arm));
+        own = dmat3_add(own, dmat3_outer(arm, arm));
+    }
+    dmat3 matrix = dmat3_multiply(mixed, dmat3_inverse(own));
+    return (affine_map){matrix, dvec3_sub(to, dmat3_apply(matrix, from))};
+}
+
+// Starts a little askew, as half a turn is a saddle.
+static dquat nearest_rotation(dquat guess, dmat3 matrix)
+{
+    dquat rotation = turned_by(guess, (dvec3){0.01, 0.02, 0.03});
+    for (int round = 0; round < ROTATION_ROUNDS; round++)
+        rotation = turn_towards(rotation, matrix);
+    return rotation;
+}
+
+static void fit_lattice(const soft_view *view, const dvec3 *values, dvec3 *misfits, dvec3 *field)
+{
+    const carom_soft_model *model = view->model;
+    affine_map map = fit_affine(model, values);
+    for (uint32_t i = 0; i < model->node_count; i++)
+        field[i] = dvec3_add(map.offset, dmat3_apply(map.matrix, model->lattice.nodes.items[i]));
+    for (uint32_t i = 0; i < model->point_count; i++)
+        misfits[i] = dvec3_sub(values[i], spread(view, field, i));
+    dvec3 *change = least_squares(view, misfits);
+    field_add_scaled(field, change, 1, model->node_count);
+    memory_free(change);
+}
+
+// The misfits are in world axes.
+static void fit_modes(const soft_view *view, dvec3 *misfits, dvec3 *field)
+{
+    for (uint32_t i = 0; i < view->model->point_count; i++)
+        misfits[i] = dquat_unrotate(*view->rotations, misfits[i]);
+    dvec3 *change = least_squares(view, misfits);
+    for (int k = 0; k < MODAL_AMOUNTS; k++)
+        change[k] = dquat_rotate(*view->rotations, change[k]);
+    field_add_scaled(field, change, 1, view->model->node_count);
+    memory_free(change);
+}
+
+static void fit_points(const soft_view *view, const dvec3 *points, dvec3 *misfits)
+{
+    const carom_soft_model *model = view->model;
+    affine_map map = fit_affine(model, points);
+    view->rotations[0] = nearest_rotation(model->place.rotation, map.matrix);
+    if (model->kind == SOFT_LATTICE) {
+        fit_lattice(view, points, misfits, view->nodes);
+        for (uint32_t i = model->rotation_count; i--;)
+            view->rotations[i] =
+                nearest_rotation(view->rotations[0], cell_deformation(&model->lattice, i, view->nodes));
+        return;
+    }
+    view->nodes[MODAL_CENTER] = map.offset;
+    for (int round = 0; round < MODAL_FITS; round++) {
+        soft_follow_nodes(view);
+        for (uint32_t i = 0; i < model->point_count; i++)
+            misfits[i] = dvec3_sub(points[i], view->points[i]);
+        fit_modes(view, misfits, view->nodes);
+        *view->rotations = turned_by(*view->rotations, view->nodes[MODAL_TURN]);
+        view->nodes[MODAL_TURN] = (dvec3){0};
+    }
+}
+
+static void place_solid(const soft_view *view, const dvec3 *points, const dvec3 *velocities)
+{
+    const carom_soft_model *model = view->model;
+    for (uint32_t i = 0; i < model->rotation_count; i++)
+        view->rotations[i] = model->place.rotation;
+    view->nodes[MODAL_CENTER] = model->place.position;
+    for (uint32_t i = 0; model->kind == SOFT_LATTICE && i < model->node_count; i++)
+        view->nodes[i] = pose_apply(model->place, model->lattice.nodes.items[i]);
+    dvec3 *misfits = allocate(dvec3, model->point_count);
+    if (points)
+        fit_points(view, points, misfits);
+    if (velocities && model->kind == SOFT_LATTICE)
+        fit_lattice(view, velocities, misfits, view->velocities);
+    else if (velocities)
+        fit_modes(view, memcpy(misfits, velocities, model->point_count * sizeof *misfits), view->velocities);
+    memory_free(misfits);
+    soft_follow_nodes(view);
+}
+
+void soft_place(const soft_view *view, const dvec3 *points, const dvec3 *velocities, dvec3 velocity)
+{
+    const carom_soft_model *model = view->model;
+    size_t size = model->point_count * sizeof *points;
+    if (soft_is_solid(model))
+        place_solid(view, points, velocities);
+    else if (velocities)
+        memcpy(view->velocities, velocities, size);
+    if (points || !soft_is_solid(model))
+        memcpy(view->points, points ? points : model->rest, size);
+    for (uint32_t i = 0; i < (model->kind == SOFT_MODAL ? 1 : model->node_count); i++)
+        view->velocities[i] = dvec3_add(view->velocities[i], velocity);
+    // Fixed lengths that start too long would snap back with enormous energy.
+    for (uint32_t i = 0; points && model->def.stiffness == 0 && i < slack_link_count(model); i++)
+        *link_slack(view, &model->links.items[i]) = maxd(link_stretch(view, &model->links.items[i]), 0);
+    soft_enclose(view);
+}
+
+void soft_follow_nodes(const soft_view *view)
+{
+    const carom_soft_model *model = view->model;
+    if (model->kind == SOFT_LATTICE) {
+        for (uint32_t i = 0; i < model->point_count; i++)
+            view->points[i] = embedded_value(&model->lattice.points[i], view->nodes);
+    } else if (model->kind == SOFT_MODAL) {
+        dmat3 axes = dmat3_from_rotation(*view->rotations);
+        for (uint32_t i = 0; i < model->point_count; i++)
+            view->points[i] = dvec3_add(view->nodes[MODAL_CENTER], dmat3_apply(axes, modal_arm(view, i)));
+    }
+}
+
+void soft_point_velocities(const soft_view *view, dvec3 *velocities)
+{
+    const carom_soft_model *model = view->model;
+    for (uint32_t i = 0; i < model->point_count; i++) {
+        if (model->kind == SOFT_MODAL) {
+            dvec3 own = modes_combine(&model->modes, model->modes.shapes, i, modal_amounts(view->velocities));
+            dvec3 arm = dvec3_sub(view->points[i], view->nodes[MODAL_CENTER]);
+            velocities[i] = dvec3_add(dvec3_add(view->velocities[MODAL_CENTER], dquat_rotate(*view->rotations, own)),
+                                      dvec3_cross(view->velocities[MODAL_TURN], arm));
+        } else {
+            velocities[i] = model->kind == SOFT_LATTICE ? spread(view, view->velocities, i) : view->velocities[i];
+        }
+    }
+}

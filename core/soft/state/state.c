@@ -1,0 +1,182 @@
+#include "soft/state/state.h"
+
+#include "base/sort.h"
+
+soft_view soft_view_at(const soft_state *state, uint32_t index)
+{
+    const carom_soft_model *model = state->models.items[index];
+    soft_record *record = &state->records.items[index];
+    dvec3 *nodes = state->vectors.items + record->first_vector, *velocities = nodes + model->node_count;
+    return (soft_view){model,
+                       record,
+                       nodes,
+                       velocities,
+                       soft_is_solid(model) ? velocities + model->node_count : nodes,
+                       velocities + model->node_count,
+                       model->rotation_count ? state->rotations.items + record->first_rotation : NULL,
+                       record->pin_count ? state->pins.items + record->first_pin : NULL};
+}
+
+static uint32_t count_before(const soft_state *state, carom_id id)
+{
+    return position_in_order(state->records.items, state->records.count, sizeof *state->records.items, id);
+}
+
+uint32_t soft_find(const soft_state *state, carom_id id)
+{
+    uint32_t index = count_before(state, id);
+    return index < state->records.count && state->records.items[index].id == id ? index : NONE;
+}
+
+// Replaces `removed` items at a place with `added` zeroed ones. There must be room.
+static void splice_items(void *items, uint32_t *count, size_t size, uint32_t place, uint32_t removed, uint32_t added)
+{
+    if (removed == added)
+        return;
+    char *at = (char *)items + place * size;
+    memmove(at + added * size, at + removed * size, (*count - place - removed) * size);
+    memset(at, 0, added * size);
+    *count += added - removed;
+}
+
+#define splice(array, ...) splice_items((array)->items, &(array)->count, sizeof *(array)->items, __VA_ARGS__)
+
+// The bodies' shares of each array follow one another in order.
+static void lay_out(soft_state *state)
+{
+    uint32_t vectors = 0, rotations = 0, pins = 0;
+    for (uint32_t i = 0; i < state->records.count; i++) {
+        soft_record *record = &state->records.items[i];
+        record->first_vector = vectors;
+        record->first_rotation = rotations;
+        record->first_pin = pins;
+        vectors += record->vector_count;
+        rotations += record->rotation_count;
+        pins += record->pin_count;
+    }
+}
+
+uint32_t soft_add(soft_state *state, carom_id id, carom_soft_model *model, const soft_pin *pins, uint32_t pin_count)
+{
+    array_reserve(&state->records, state->records.count + 1);
+    array_reserve(&state->models, state->models.count + 1);
+    array_reserve(&state->vectors, (size_t)state->vectors.count + soft_vector_count(model));
+    array_reserve(&state->rotations, (size_t)state->rotations.count + model->rotation_count);
+    array_reserve(&state->pins, (size_t)state->pins.count + pin_count);
+
+    uint32_t index = count_before(state, id);
+    splice(&state->records, index, 0, 1);
+    splice(&state->models, index, 0, 1);
+    soft_record *record = &state->records.items[index];
+    *record = (soft_record){id,         soft_vector_count(model), model->rotation_count, .pin_count = pin_count,
+                            .steps = 1, .tangled = true};
+    state->models.items[index] = soft_model_retain(model);
+    lay_out(state);
+    splice(&state->vectors, record->first_vector, 0, soft_vector_count(model));
+    splice(&state->rotations, record->first_rotation, 0, model->rotation_count);
+    splice(&state->pins, record->first_pin, 0, pin_count);
+    for (uint32_t i = 0; i < pin_count; i++)
+        state->pins.items[record->first_pin + i] = pins[i];
+    return index;
+}
+
+void soft_remove(soft_state *state, uint32_t index)
+{
+    soft_record record = state->records.items[index];
+    carom_soft_model *model = state->models.items[index];
+    splice(&state->vectors, record.first_vector, record.vector_count, 0);
+    splice(&state->rotations, record.first_rotation, record.rotation_count, 0);
+    splice(&state->pins, record.first_pin, record.pin_count, 0);
+    splice(&state->records, index, 1, 0);
+    splice(&state->models, index, 1, 0);
+    for (uint32_t i = state->grabs.count; i--;)
+        if (state->grabs.items[i].id == record.id)
+            splice(&state->grabs, i, 1, 0);
+    carom_soft_model_release(model);
+    lay_out(state);
+}
+
+void soft_unpin(soft_state *state, uint32_t index, uint32_t slot)
+{
+    soft_view view = soft_view_at(state, index);
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < view.record->pin_count; i++)
+        if (view.pins[i].slot != slot)
+            view.pins[kept++] = view.pins[i];
+    if (kept == view.record->pin_count)
+        return;
+    splice(&state->pins, view.record->first_pin + kept, view.record->pin_count - kept, 0);
+    view.record->pin_count = kept;
+    soft_wake(view.record);
+    lay_out(state);
+}
+
+static double body_energy(const soft_view *view, dvec3 gravity)
+{
+    const carom_soft_model *model = view->model;
+    double energy = 0;
+    for (uint32_t i = 0; i < model->node_count; i++) {
+        dvec3 velocity = view->velocities[i];
+        double each = dvec3_length_squared(velocity) / 2 - dvec3_dot(gravity, view->nodes[i]);
+        if (model->kind != SOFT_MODAL) {
+            energy += each * (model->kind == SOFT_LATTICE ? model->lattice.masses[i] : model->mass / model->node_count);
+        } else if (i == MODAL_TURN) {
+            dvec3 spin = dquat_unrotate(*view->rotations, velocity);
+            energy += dvec3_dot(spin, dmat3_apply(model->modes.inertia, spin)) / 2;
+        } else {
+            energy += i == MODAL_CENTER ? each * model->mass : dvec3_length_squared(velocity) / 2;
+        }
+    }
+    return energy;
+}
+
+double soft_energy(const soft_state *state, dvec3 gravity)
+{
+    double energy = 0;
+    for (uint32_t i = 0; i < state->records.count; i++) {
+        soft_view view = soft_view_at(state, i);
+        energy += body_energy(&view, gravity);
+    }
+    return energy;
+}
+
+void soft_models_assign(soft_models *models, const soft_models *from)
+{
+    for (uint32_t i = 0; i < from->count; i++)
+        soft_model_retain(from->items[i]);
+    for (uint32_t i = 0; i < models->count; i++)
+        carom_soft_model_release(models->items[i]);
+    for (models->count = 0; models->count < from->count; models->count++)
+        models->items[models->count] = from->items[models->count];
+}
+
+void soft_models_free(soft_models *models)
+{
+    soft_models_assign(models, &(soft_models){0});
+    array_free(models);
+}
+
+void soft_wake(soft_record *record)
+{
+    record->asleep = false;
+    record->still_time = 0;
+}
+
+uint32_t soft_awake_count(const soft_state *state)
+{
+    uint32_t count = 0;
+    array_each (const soft_record, record, &state->records)
+        count += !record->asleep;
+    return count;
+}
+
+void soft_enclose(const soft_view *view)
+{
+    dvec3 low = view->points[0], high = low;
+    for (uint32_t i = 1; i < view->model->point_count; i++) {
+        low = dvec3_min(low, view->points[i]);
+        high = dvec3_max(high, view->points[i]);
+    }
+    view->record->low = low;
+    view->record->high = high;
+}

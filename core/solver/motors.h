@@ -1,7 +1,0 @@
-// What a motor is about to do in a tick.
-#pragma once
-
-#include "state/joints.h"
-
-// By how much it can change its joint's speed towards its own, in radians or in sizes of the joint a second.
-float motor_surge(const joint *link, const body_set *bodies, float duration);

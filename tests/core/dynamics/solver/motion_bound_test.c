@@ -1,0 +1,50 @@
+// The wide kernels and the plain code must agree on which pairs are due, or the budget would starve some.
+#include <criterion/criterion.h>
+
+#include "base/random.h"
+#include "dynamics/solver/kernels.h"
+
+enum { BODIES = 20, PAIRS = 64 };
+
+static vec3 random_travel(uint64_t *seed)
+{
+    return (vec3){(float)random_between(seed, -1, 1), (float)random_between(seed, -1, 1),
+                  (float)random_between(seed, -1, 1)};
+}
+
+static contact random_pair(uint64_t *seed)
+{
+    const uint16_t flags[] = {0, CONTACT_CONCAVE, CONTACT_SENSOR, CONTACT_YIELDS};
+    return (contact){.a = random_bits(seed) % BODIES,
+                     .b = random_bits(seed) % BODIES,
+                     .slack = (float)random_between(seed, 0, 5),
+                     .first_manifold = random_bits(seed) % 2 ? NONE : 3,
+                     .flags = flags[random_bits(seed) % count_of(flags)],
+                     .axis = vec3_unit(random_travel(seed))};
+}
+
+static void compare_once(const kernel_set *kernels, uint64_t *seed)
+{
+    _Alignas(64) body_travel travels[BODIES];
+    _Alignas(64) contact pairs[PAIRS], before[PAIRS];
+    for (int i = 0; i < BODIES; i++)
+        travels[i] = (body_travel){random_travel(seed), (float)random_between(seed, 0, 0.3), random_travel(seed),
+                                   (float)random_between(seed, 0, 0.3)};
+    for (int i = 0; i < PAIRS; i++)
+        pairs[i] = before[i] = random_pair(seed);
+    uint64_t due = kernels->use_slack(pairs, travels);
+    for (int i = 0; i < PAIRS; i++) {
+        slack_use used = slack_used(&before[i], travels);
+        cr_assert_eq(pairs[i].slack, before[i].slack - used.past, "%s", kernels->name);
+        cr_assert_eq(due >> i & 1, !(pairs[i].slack > used.ahead), "%s", kernels->name);
+    }
+}
+
+Test(slack, is_used_alike_in_every_instruction_set)
+{
+    const char *names[] = {"portable", "avx2", "avx512"};
+    uint64_t seed = 1;
+    for (size_t i = 0; i < count_of(names); i++)
+        for (int round = 0; round < 20 && kernels_named(names[i]); round++)
+            compare_once(kernels_named(names[i]), &seed);
+}
