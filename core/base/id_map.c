@@ -4,17 +4,17 @@
 #include "base/sort.h"
 
 // Where the id is, or would go.
-static uint32_t position_of(const directory *ids, carom_id id)
+static uint32_t position_of(const id_map *ids, carom_id id)
 {
     return position_in_order(ids->entries.items, ids->entries.count, sizeof *ids->entries.items, id);
 }
 
-static bool is_at(const directory *ids, uint32_t position, carom_id id)
+static bool is_at(const id_map *ids, uint32_t position, carom_id id)
 {
     return position < ids->entries.count && ids->entries.items[position].id == id;
 }
 
-const directory_entry *directory_entry_of(const directory *ids, carom_id id)
+const id_map_entry *id_map_entry_of(const id_map *ids, carom_id id)
 {
     uint32_t position = position_of(ids, id);
     return is_at(ids, position, id) && ids->entries.items[position].kind != CAROM_KIND_NONE
@@ -22,43 +22,43 @@ const directory_entry *directory_entry_of(const directory *ids, carom_id id)
                : NULL;
 }
 
-uint32_t directory_find(const directory *ids, carom_id id, carom_kind kind)
+uint32_t id_map_find(const id_map *ids, carom_id id, carom_kind kind)
 {
-    const directory_entry *entry = directory_entry_of(ids, id);
+    const id_map_entry *entry = id_map_entry_of(ids, id);
     return entry && entry->kind == kind ? entry->slot : NONE;
 }
 
-carom_status directory_reserve(directory *ids, carom_id wanted, carom_error *error)
+carom_status id_map_reserve(id_map *ids, carom_id wanted, carom_error *error)
 {
     if ((wanted ? wanted : ids->next_id) == UINT32_MAX)
         return error_set(error, CAROM_ERROR_LIMIT, "id", "is past the limit of %u ids in one history", UINT32_MAX - 1);
-    if (directory_entry_of(ids, wanted))
+    if (id_map_entry_of(ids, wanted))
         return error_set(error, CAROM_ERROR_INVALID, "id", "%u is taken", wanted);
     array_reserve(&ids->entries, ids->entries.count + 1);
     return CAROM_OK;
 }
 
-carom_id directory_add(directory *ids, carom_id wanted, carom_kind kind, uint32_t slot)
+carom_id id_map_add(id_map *ids, carom_id wanted, carom_kind kind, uint32_t slot)
 {
     carom_id id = wanted ? wanted : ids->next_id;
     uint32_t position = id >= ids->next_id ? ids->entries.count : position_of(ids, id);
-    directory_entry *entry = &ids->entries.items[position];
+    id_map_entry *entry = &ids->entries.items[position];
     if (is_at(ids, position, id))
         ids->removed--;
     else
         memmove(entry + 1, entry, (ids->entries.count++ - position) * sizeof *entry);
-    *entry = (directory_entry){id, kind, slot};
+    *entry = (id_map_entry){id, kind, slot};
     ids->next_id = id >= ids->next_id ? id + 1 : ids->next_id;
     return id;
 }
 
-void directory_remove(directory *ids, carom_id id)
+void id_map_remove(id_map *ids, carom_id id)
 {
     ids->entries.items[position_of(ids, id)].kind = CAROM_KIND_NONE;
     if (++ids->removed <= ids->entries.count / 2)
         return;
     uint32_t kept = 0;
-    array_each (const directory_entry, entry, &ids->entries)
+    array_each (const id_map_entry, entry, &ids->entries)
         if (entry->kind != CAROM_KIND_NONE)
             ids->entries.items[kept++] = *entry;
     ids->entries.count = kept;

@@ -4,18 +4,18 @@
 // the ground fell away.
 #include "character/ground.h"
 
-static dvec3 center_of(const surroundings *around)
+static dvec3 center_of(const ground_state *around)
 {
     return around->world->bodies.motions.items[around->body].center;
 }
 
-static float slop_of(const surroundings *around)
+static float slop_of(const ground_state *around)
 {
     const body_traits *traits = body_traits_of(&around->world->bodies, around->body);
     return pair_slop(traits, traits);
 }
 
-static void lift(const surroundings *around, float height)
+static void lift(const ground_state *around, float height)
 {
     if (fabsf(height) < slop_of(around) / 2)
         return;
@@ -24,50 +24,51 @@ static void lift(const surroundings *around, float height)
     place_body(around->world, around->body, place);
 }
 
-static void set_footing(carom_world *world, uint32_t body, bool grounded, bool perched)
+static void set_ground_state(carom_world *world, uint32_t body, bool grounded, bool perched)
 {
     uint32_t *flags = &world->bodies.traits.items[body].flags;
-    *flags = (*flags & ~(BODY_GROUNDED | BODY_PERCHED)) | (grounded ? BODY_GROUNDED : 0) | (perched ? BODY_PERCHED : 0);
+    *flags = (*flags & ~(BODY_GROUNDED | BODY_SNAPPED_TO_GROUND)) | (grounded ? BODY_GROUNDED : 0) |
+             (perched ? BODY_SNAPPED_TO_GROUND : 0);
 }
 
-void find_footing(carom_world *world, uint32_t body)
+void update_ground_state(carom_world *world, uint32_t body)
 {
-    surroundings around;
-    feel_around(world, body, &around);
+    ground_state around;
+    find_character_contacts(world, body, &around);
     uint32_t *flags = &world->bodies.traits.items[body].flags;
-    *flags = (*flags & ~BODY_UPHELD) | (soft_upholds(&world->soft, body) ? BODY_UPHELD : 0);
+    *flags = (*flags & ~BODY_ON_SOFT_GROUND) | (soft_upholds(&world->soft, body) ? BODY_ON_SOFT_GROUND : 0);
     body_motion *motion = &world->bodies.motions.items[body];
     if (!body_has(&world->bodies, body, BODY_GROUNDED)) {
-        const foothold *ground = around.ground;
+        const character_contact *ground = around.ground;
         bool lands =
             ground && vec3_dot(vec3_sub(motion->velocity, ground_velocity(&around, ground)), ground->normal) < 0.1f;
-        set_footing(world, body, lands, false);
+        set_ground_state(world, body, lands, false);
         return;
     }
-    if (around.ground && !body_has(&world->bodies, body, BODY_PERCHED))
+    if (around.ground && !body_has(&world->bodies, body, BODY_SNAPPED_TO_GROUND))
         return;
-    foothold ground;
+    character_contact ground;
     float drop;
     bool stands = probe_ground(&around, motion->center, around.step_height + 4 * slop_of(&around), &ground, &drop);
     if (stands)
         lift(&around, -drop);
     else // walking off the top of a slope is no jump
         motion->velocity.y = minf(motion->velocity.y, 0);
-    set_footing(world, body, stands, stands && (!around.ground || drop > 4 * slop_of(&around)));
+    set_ground_state(world, body, stands, stands && (!around.ground || drop > 4 * slop_of(&around)));
 }
 
-static vec3 away_from(const foothold *hold)
+static vec3 away_from(const character_contact *hold)
 {
     return vec3_unit_or((vec3){hold->normal.x, 0, hold->normal.z}, (vec3){0});
 }
 
 // Turns `walk` along whatever is too steep, but for loose things, which it pushes. Returns whether a step is in the
 // way.
-static bool meet_obstacles(const surroundings *around, bool takes_steps, vec3 *walk)
+static bool meet_obstacles(const ground_state *around, bool takes_steps, vec3 *walk)
 {
     bool meets_step = false;
     float speed = vec3_length(*walk), duration = tick_duration(around->world);
-    for (const foothold *hold = around->holds; hold < around->holds + around->count; hold++) {
+    for (const character_contact *hold = around->holds; hold < around->holds + around->count; hold++) {
         float into = -vec3_dot(*walk, away_from(hold));
         if (hold->normal.y >= around->steepest_ground || into <= 0.01f * speed)
             continue;
@@ -84,24 +85,25 @@ static bool meet_obstacles(const surroundings *around, bool takes_steps, vec3 *w
 }
 
 // Tries going up, across and down, and lifts the walker to the height at which that leaves it standing.
-static bool climb(const surroundings *around, vec3 walk, foothold *ground)
+static bool climb(const ground_state *around, vec3 walk, character_contact *ground)
 {
     dvec3 center = center_of(around), across = dvec3_scale(widen(walk), tick_duration(around->world));
-    float slop = slop_of(around), room = around->step_height, drop;
-    room = room * (float)sweep_body_from(around->world, around->body, center, (dvec3){0, room, 0}).time - slop;
-    center.y += room;
+    float slop = slop_of(around), clearance = around->step_height, drop;
+    clearance =
+        clearance * (float)sweep_body_from(around->world, around->body, center, (dvec3){0, clearance, 0}).time - slop;
+    center.y += clearance;
     center = dvec3_add_scaled(center, across, sweep_body_from(around->world, around->body, center, across).time);
-    if (!probe_ground(around, center, room, ground, &drop) || room - drop < slop ||
-        room - drop + ground->arm.y > around->feet + around->step_height)
+    if (!probe_ground(around, center, clearance, ground, &drop) || clearance - drop < slop ||
+        clearance - drop + ground->arm.y > around->feet + around->step_height)
         return false;
-    lift(around, room - drop + slop);
+    lift(around, clearance - drop + slop);
     return true;
 }
 
 // Setting the velocity would undo the outward part of a slide down a steep slope, and the walker would cling to it.
-static void keep_sliding(const surroundings *around, vec3 *velocity)
+static void keep_sliding(const ground_state *around, vec3 *velocity)
 {
-    for (const foothold *hold = around->holds; hold < around->holds + around->count; hold++) {
+    for (const character_contact *hold = around->holds; hold < around->holds + around->count; hold++) {
         float sinking = -vec3_dot(vec3_sub(*velocity, ground_velocity(around, hold)), hold->normal);
         float level = vec3_dot(hold->normal, away_from(hold));
         if (hold->normal.y > 0.1f && hold->normal.y < around->steepest_ground && sinking > 0)
@@ -110,11 +112,11 @@ static void keep_sliding(const surroundings *around, vec3 *velocity)
 }
 
 // Returns whether the walker is perched for the tick: it then glides level, held up by nothing.
-static bool plan_stride(const surroundings *around, vec3 *walk, foothold *ground)
+static bool plan_stride(const ground_state *around, vec3 *walk, character_contact *ground)
 {
     vec3 onto_step = *walk;
     bool meets_step = meet_obstacles(around, true, &onto_step);
-    bool perched = body_has(&around->world->bodies, around->body, BODY_PERCHED);
+    bool perched = body_has(&around->world->bodies, around->body, BODY_SNAPPED_TO_GROUND);
     if ((meets_step || (perched && vec3_length_squared(onto_step) > 0)) && climb(around, onto_step, ground)) {
         *walk = onto_step;
         return true;
@@ -124,20 +126,20 @@ static bool plan_stride(const surroundings *around, vec3 *walk, foothold *ground
     dvec3 above = dvec3_add(center_of(around), (dvec3){0, 2 * slop_of(around), 0});
     if (perched && probe_ground(around, above, 8 * slop_of(around), ground, &drop))
         return ground->normal.y < around->steepest_ground;
-    *ground = around->ground ? *around->ground : (foothold){.other = NONE};
+    *ground = around->ground ? *around->ground : (character_contact){.other = NONE};
     return false;
 }
 
-void steer_walker(carom_world *world, uint32_t body)
+void steer_character(carom_world *world, uint32_t body)
 {
     body_set *bodies = &world->bodies;
     body_settings *settings = &bodies->settings.items[body];
     body_traits *traits = &bodies->traits.items[body];
-    surroundings around;
-    feel_around(world, body, &around);
+    ground_state around;
+    find_character_contacts(world, body, &around);
     vec3 walk = {(float)settings->walk[0], 0, (float)settings->walk[1]};
-    float still_time = vec3_length_squared(walk) > 0 ? 0 : traits->still_time;
-    foothold ground = {.other = NONE};
+    float sleep_time = vec3_length_squared(walk) > 0 ? 0 : traits->sleep_time;
+    character_contact ground = {.other = NONE};
     bool grounded = traits->flags & BODY_GROUNDED, perched = grounded && plan_stride(&around, &walk, &ground);
     vec3 gravity = vec3_scale(narrow(world->settings.gravity), traits->gravity_scale), held_up = {0};
     if (ground.other != NONE) {
@@ -153,9 +155,9 @@ void steer_walker(carom_world *world, uint32_t body)
             vec3_add(walk, (vec3){settings->carried[0], bodies->motions.items[body].velocity.y, settings->carried[1]});
         keep_sliding(&around, &walk);
     }
-    set_footing(world, body, grounded, perched);
+    set_ground_state(world, body, grounded, perched);
     settings->pull_force = vec3_scale(held_up, -traits->mass);
     set_body_velocities(bodies, body, widen(walk), (dvec3){0});
     body_redirected(world, body);
-    traits->still_time = still_time;
+    traits->sleep_time = sleep_time;
 }

@@ -1,53 +1,56 @@
 #include "character/ground.h"
 
 // Takes a manifold's lowest point that touches.
-static bool read_foothold(const carom_world *world, uint32_t at, const manifold *touch, foothold *found)
+static bool read_character_contact(const carom_world *world, uint32_t at, const manifold *contact_manifold,
+                                   character_contact *found)
 {
     const body_set *bodies = &world->bodies;
     const contact *pair = &world->contacts.pairs.items[at / 2];
     float reach = pair_margin(body_traits_of(bodies, pair->a), body_traits_of(bodies, pair->b)) / 2;
     uint32_t lowest = NONE;
-    for (uint32_t i = 0; i < touch->count; i++)
-        if (touch->separations[i] < reach &&
-            (lowest == NONE || touch->anchors[i].offset.y < touch->anchors[lowest].offset.y))
+    for (uint32_t i = 0; i < contact_manifold->count; i++)
+        if (contact_manifold->separations[i] < reach &&
+            (lowest == NONE || contact_manifold->anchors[i].offset.y < contact_manifold->anchors[lowest].offset.y))
             lowest = i;
     if (lowest == NONE)
         return false;
-    vec3 from_b = touch->anchors[lowest].offset;
-    *found = (foothold){contact_partner(&world->contacts, at), at % 2 ? touch->normal : vec3_negate(touch->normal),
-                        at % 2 ? from_b : vec3_add(from_b, touch->offset), maxf(touch->separations[lowest], 0)};
+    vec3 from_b = contact_manifold->anchors[lowest].offset;
+    *found = (character_contact){contact_partner(&world->contacts, at),
+                                 at % 2 ? contact_manifold->normal : vec3_negate(contact_manifold->normal),
+                                 at % 2 ? from_b : vec3_add(from_b, contact_manifold->offset),
+                                 maxf(contact_manifold->separations[lowest], 0)};
     return true;
 }
 
-void feel_around(carom_world *world, uint32_t body, surroundings *around)
+void find_character_contacts(carom_world *world, uint32_t body, ground_state *around)
 {
     const body_set *bodies = &world->bodies;
     const body_settings *settings = &bodies->settings.items[body];
-    *around = (surroundings){.world = world,
+    *around = (ground_state){.world = world,
                              .body = body,
                              .feet = shape_bounds(body_shape(bodies, body), bodies->motions.items[body].rotation).low.y,
                              .step_height = (float)settings->step_height + body_traits_of(bodies, body)->margin / 4,
                              .steepest_ground = maxf((float)cosine(settings->max_slope), 0.01f)};
-    edges_each (at, &world->contacts.edges, bodies->links.items[body].first_contact)
+    edges_each (at, &world->contacts.edges, bodies->adjacency.items[body].first_contact)
         manifolds_each (index, &world->contacts, &world->contacts.pairs.items[at / 2])
-            around->count +=
-                around->count < MAX_FOOTHOLDS &&
-                read_foothold(world, at, &world->contacts.manifolds.items[index], &around->holds[around->count]);
-    for (const foothold *hold = around->holds; hold < around->holds + around->count; hold++)
+            around->count += around->count < MAX_CHARACTER_CONTACTS &&
+                             read_character_contact(world, at, &world->contacts.manifolds.items[index],
+                                                    &around->holds[around->count]);
+    for (const character_contact *hold = around->holds; hold < around->holds + around->count; hold++)
         if (hold->normal.y >= (around->ground ? around->ground->normal.y : around->steepest_ground))
             around->ground = hold;
 }
 
-static bool look(const surroundings *around, dvec3 origin, vec3 direction, float reach, carom_hit *hit)
+static bool look(const ground_state *around, dvec3 origin, vec3 direction, float reach, carom_hit *hit)
 {
     const body_set *bodies = &around->world->bodies;
-    carom_filter others = {bodies->links.items[around->body].mask, &body_traits_of(bodies, around->body)->id, 1};
+    carom_filter others = {bodies->adjacency.items[around->body].mask, &body_traits_of(bodies, around->body)->id, 1};
     return carom_world_raycast(around->world, origin, widen(direction), reach, &others, hit);
 }
 
 static const vec3 down = {0, -1, 0};
 
-bool is_step(const surroundings *around, dvec3 center, const foothold *block)
+bool is_step(const ground_state *around, dvec3 center, const character_contact *block)
 {
     float margin = body_traits_of(&around->world->bodies, around->body)->margin;
     vec3 above = {block->arm.x, around->feet + around->step_height, block->arm.z};
@@ -69,22 +72,22 @@ bool is_step(const surroundings *around, dvec3 center, const foothold *block)
     return false;
 }
 
-bool probe_ground(const surroundings *around, dvec3 center, float reach, foothold *ground, float *drop)
+bool probe_ground(const ground_state *around, dvec3 center, float reach, character_contact *ground, float *drop)
 {
     carom_hit hit = sweep_body_from(around->world, around->body, center, (dvec3){0, -reach, 0}), tread;
     if (!hit.body)
         return false;
     *drop = (float)hit.time * reach;
     center.y -= *drop;
-    *ground = (foothold){find_body(around->world, hit.body, "", NULL), narrow(hit.normal),
-                         narrow(dvec3_sub(hit.point, center)), 0};
+    *ground = (character_contact){find_body(around->world, hit.body, "", NULL), narrow(hit.normal),
+                                  narrow(dvec3_sub(hit.point, center)), 0};
     // A round foot meets an edge at any slant. It stands there if that is a stair's edge, and not a cliff's.
     return ground->normal.y >= around->steepest_ground ||
            (ground->normal.y > 0 && is_step(around, center, ground) &&
             look(around, center, down, 2 * around->step_height - around->feet, &tread));
 }
 
-vec3 ground_velocity(const surroundings *around, const foothold *ground)
+vec3 ground_velocity(const ground_state *around, const character_contact *ground)
 {
     const body_set *bodies = &around->world->bodies;
     body_motion under = bodies->motions.items[ground->other];

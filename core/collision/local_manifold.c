@@ -1,7 +1,7 @@
 #include "collision/local_manifold.h"
 
 typedef struct {
-    const patch_point *points;
+    const manifold_point *points;
     uint32_t count;
     float deepest, softness;
 } candidates;
@@ -13,7 +13,7 @@ static float weight(const candidates *from, uint32_t index)
     return ratio * ratio;
 }
 
-static uint32_t deepest_point(const patch_point *points, uint32_t count)
+static uint32_t deepest_point(const manifold_point *points, uint32_t count)
 {
     uint32_t best = 0;
     for (uint32_t i = 1; i < count; i++)
@@ -34,7 +34,7 @@ static uint32_t farthest_point(const candidates *from, vec3 origin)
 }
 
 // Adds the point that gives the anticlockwise polygon the most area, in its place; false if none gives any to speak of.
-static bool widen_polygon(patch *polygon, const candidates *from)
+static bool widen_polygon(local_manifold *polygon, const candidates *from)
 {
     uint32_t best = NONE, after = 0;
     float most = 0, negligible = from->softness * from->softness;
@@ -58,14 +58,14 @@ static bool widen_polygon(patch *polygon, const candidates *from)
     return true;
 }
 
-void patch_reduce(patch *result, const patch_point *points, uint32_t count)
+void local_manifold_reduce(local_manifold *result, const manifold_point *points, uint32_t count)
 {
-    if (count <= MAX_PATCH_POINTS) {
+    if (count <= MAX_MANIFOLD_POINTS) {
         for (result->count = 0; result->count < count; result->count++)
             result->points[result->count] = points[result->count];
         return;
     }
-    patch_point deepest = points[deepest_point(points, count)];
+    manifold_point deepest = points[deepest_point(points, count)];
     float span = 0;
     for (uint32_t i = 0; i < count; i++)
         span = maxf(span, vec3_length_squared(vec3_sub(points[i].position, deepest.position)));
@@ -76,6 +76,6 @@ void patch_reduce(patch *result, const patch_point *points, uint32_t count)
     if (farthest == NONE)
         return;
     result->points[result->count++] = points[farthest];
-    while (result->count < MAX_PATCH_POINTS && widen_polygon(result, &from))
+    while (result->count < MAX_MANIFOLD_POINTS && widen_polygon(result, &from))
         continue;
 }

@@ -4,25 +4,25 @@
 #include "base/array.h"
 #include "math/vector.h"
 
-enum { MAX_PATCH_POINTS = 4 };
+enum { MAX_MANIFOLD_POINTS = 4 };
 
 typedef struct {
     vec3 position;    // midway between the surfaces
     float separation; // along the normal; negative where they overlap
-} patch_point;
+} manifold_point;
 
 typedef struct {
     vec3 normal; // from a to b
     uint32_t count;
-    patch_point points[MAX_PATCH_POINTS];
-} patch;
+    manifold_point points[MAX_MANIFOLD_POINTS];
+} local_manifold;
 
-typedef ARRAY(patch) patch_array;
+typedef ARRAY(local_manifold) local_manifold_array;
 
 // Fills the patch, whose normal is set, with the deepest of the points and those that span the most area with it.
-void patch_reduce(patch *result, const patch_point *points, uint32_t count);
+void local_manifold_reduce(local_manifold *result, const manifold_point *points, uint32_t count);
 
-static inline float patch_separation(const patch *contact)
+static inline float local_manifold_separation(const local_manifold *contact)
 {
     float least = FLT_MAX;
     for (uint32_t i = 0; i < contact->count; i++)

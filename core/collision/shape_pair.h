@@ -22,7 +22,7 @@ typedef struct concave_scratch concave_scratch;
 
 // One thread's working memory. A zeroed one is ready.
 typedef struct {
-    patch_array patches;
+    local_manifold_array local_manifolds;
     concave_scratch *concave;
 } collide_scratch;
 

@@ -44,7 +44,7 @@ static void outline_solid(const convex *solid, point_array *points)
 static carom_mesh *mesh_to_break(const carom_shape *shape, double *scale)
 {
     *scale = shape->def.type == CAROM_SHAPE_MESH ? shape->def.scale : 1;
-    if (shape->form == FORM_CONVEX || shape->def.type == CAROM_SHAPE_COMPOUND)
+    if (shape->category == CATEGORY_CONVEX || shape->def.type == CAROM_SHAPE_COMPOUND)
         return NULL;
     return shape->def.type == CAROM_SHAPE_MESH ? shape->def.mesh : shape->concave->mesh;
 }
@@ -71,7 +71,7 @@ static void gather_blocks(block_array *blocks, point_array *points, const carom_
                 array_push(points, parts->items[i]->surface.vertices[k]);
             add_block(blocks, points, place, scale);
         }
-    } else if (shape->form == FORM_CONVEX) {
+    } else if (shape->category == CATEGORY_CONVEX) {
         outline_solid(&shape->solid, points);
         add_block(blocks, points, place, 1);
     } else {

@@ -7,16 +7,16 @@
 static const double scatter = 0.1;
 
 // The pair's touch and blows in this tick as one: where the hardest was, with the impulse of all.
-static carom_event blow_of(const carom_world *world, uint32_t index)
+static carom_event impact_of(const carom_world *world, uint32_t index)
 {
     carom_event hardest = {0};
     if (world->contacts.pairs.items[index].first_manifold != NONE && bitset_has(&world->contacts.awake, index))
-        hardest = describe_touch(world, index);
+        hardest = describe_contact(world, index);
     double impulse = hardest.impulse;
-    array_each (const strike, blow, &world->impacts.strikes) {
-        if (blow->contact == index) {
-            impulse += blow->event.impulse;
-            hardest = blow->event.impulse > hardest.impulse ? blow->event : hardest;
+    array_each (const toi_event, impact, &world->impacts.toi_events) {
+        if (impact->contact == index) {
+            impulse += impact->event.impulse;
+            hardest = impact->event.impulse > hardest.impulse ? impact->event : hardest;
         }
     }
     hardest.impulse = impulse;
@@ -33,15 +33,15 @@ static void list_breakages(carom_world *world)
             continue;
         double strength = bodies->settings.items[body].break_impulse, most = strength;
         breakage worst = {.body = body};
-        edges_each (at, &world->contacts.edges, bodies->links.items[body].first_contact) {
-            carom_event blow = blow_of(world, at / 2);
-            if (blow.impulse <= most)
+        edges_each (at, &world->contacts.edges, bodies->adjacency.items[body].first_contact) {
+            carom_event impact = impact_of(world, at / 2);
+            if (impact.impulse <= most)
                 continue;
-            most = blow.impulse;
-            double approach = maxd(-dvec3_dot(blow.relative_velocity, blow.normal), 0);
+            most = impact.impulse;
+            double approach = maxd(-dvec3_dot(impact.relative_velocity, impact.normal), 0);
             double restitution = pair_restitution(body_traits_of(bodies, body),
                                                   body_traits_of(bodies, contact_partner(&world->contacts, at)));
-            worst = (breakage){body, blow.point, scatter * (most - strength) * approach * (1 - restitution) / 2};
+            worst = (breakage){body, impact.point, scatter * (most - strength) * approach * (1 - restitution) / 2};
         }
         if (most > strength)
             array_push(&world->breakages, worst);
@@ -89,20 +89,20 @@ static void add_pieces(carom_world *world, const carom_body_def *whole, dvec3 ce
         double share = piece->shape->mass.volume / pieces.mass.volume;
         dvec3 arm = dquat_rotate(rotation, dvec3_sub(piece->center, pieces.mass.center));
         def.shape = piece->shape;
-        def.mass = maxd(mass * share, LIGHTEST);
+        def.mass = maxd(mass * share, MIN_MASS);
         def.pose.position = dvec3_add(center, arm);
         def.velocity =
             dvec3_add_scaled(dvec3_add(whole->velocity, dvec3_cross(def.angular_velocity, arm)), arm, pieces.swelling);
         def.force = dvec3_scale(whole->force, share);
         def.torque = dvec3_scale(whole->torque, share);
-        if (directory_reserve(&world->ids, 0, NULL) != CAROM_OK)
+        if (id_map_reserve(&world->ids, 0, NULL) != CAROM_OK)
             memory_exhausted();
         uint32_t added = add_body(world, &def);
         array_push(&world->events.pieces, body_id(world, added));
     }
 }
 
-static uint32_t room_for_pieces(const carom_world *world)
+static uint32_t capacity_for_pieces(const carom_world *world)
 {
     uint32_t limit = world->settings.max_bodies, others = body_count(&world->bodies) - 1;
     uint32_t ids_left = UINT32_MAX - 1 - minu(world->ids.next_id, UINT32_MAX - 1);
@@ -113,7 +113,7 @@ static void shatter(carom_world *world, const breakage *broken)
 {
     carom_body_def whole;
     carom_body_definition(world, body_id(world, broken->body), &whole);
-    uint32_t count = minu(whole.pieces, room_for_pieces(world));
+    uint32_t count = minu(whole.pieces, capacity_for_pieces(world));
     if (count < 2)
         return;
     dvec3 center = world->bodies.motions.items[broken->body].center;

@@ -24,25 +24,25 @@ static void choose_sites(fracture *job, dvec3 impact, double radius, uint32_t co
         volume += part->volume;
     uint32_t candidate_count = CANDIDATES_A_SITE * (count + 8);
     dvec3 *candidates = allocate(dvec3, candidate_count);
-    double *rooms = allocate(double, candidate_count);
+    double *clearances = allocate(double, candidate_count);
     for (uint32_t i = 0; i < candidate_count; i++) {
         candidates[i] = blocks_random_point(&job->blocks, volume, &seed);
-        rooms[i] = 4 * radius;
+        clearances[i] = 4 * radius;
     }
     while (job->sites.count < count) {
         uint32_t best = 0;
         double most = 0;
         for (uint32_t i = 0; i < candidate_count; i++) {
-            double score = rooms[i] / (dvec3_distance(candidates[i], impact) + finest * radius);
+            double score = clearances[i] / (dvec3_distance(candidates[i], impact) + finest * radius);
             best = score > most ? i : best;
             most = maxd(score, most);
         }
         array_push(&job->sites, candidates[best]);
         for (uint32_t i = 0; i < candidate_count; i++)
-            rooms[i] = mind(rooms[i], dvec3_distance(candidates[i], candidates[best]));
+            clearances[i] = mind(clearances[i], dvec3_distance(candidates[i], candidates[best]));
     }
     memory_free(candidates);
-    memory_free(rooms);
+    memory_free(clearances);
 }
 
 // Keeps the walls of a site's cell that cut the block. Returns false if one has it all outside.

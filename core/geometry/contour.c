@@ -134,8 +134,8 @@ static carom_mesh *contour_at(const carom_field *field, const field_extent *exte
     grid.fit_of = allocate(uint32_t, count);
     for (uint32_t i = 0; i < count; i++) {
         dvec3 place = place_of(&grid, i),
-              room = dvec3_min(dvec3_sub(place, extent->low), dvec3_sub(extent->high, place));
-        grid.inside[i] = dvec3_smallest(room) >= 0 && field_value(field, place) < 0;
+              clearance = dvec3_min(dvec3_sub(place, extent->low), dvec3_sub(extent->high, place));
+        grid.inside[i] = dvec3_smallest(clearance) >= 0 && field_value(field, place) < 0;
     }
     double most_quads = mind(MOST_QUADS, most_work / extent->cost / (2 * BISECTIONS));
     for (uint32_t i = 0; i < count && grid.quads.count <= most_quads; i++)

@@ -15,8 +15,8 @@ static double time_beyond(const screw *motion, double sense, const triangle *hol
     double plane = -DBL_MAX, time = INFINITY;
     for (int k = 0; k < 3; k++)
         plane = maxd(plane, dvec3_dot(away, dvec3_sub(holder->corners[k], mover->corners[0])));
-    dvec3 axis = dvec3_unit(motion->turn);
-    double exposure = dvec3_length(dvec3_cross(motion->turn, away)); // a helix bends only across its axis
+    dvec3 axis = dvec3_unit(motion->rotation_vector);
+    double exposure = dvec3_length(dvec3_cross(motion->rotation_vector, away)); // a helix bends only across its axis
     for (int k = 0; k < 3; k++) {
         double gap = dvec3_dot(away, dvec3_sub(mover->corners[k], mover->corners[0])) - plane;
         if (gap <= 0)

@@ -14,7 +14,7 @@ typedef struct {
 // Of whatever is at a point; the same at all times.
 static inline dvec3 screw_velocity_at(const screw *motion, dvec3 point)
 {
-    return dvec3_add(motion->velocity, dvec3_cross(motion->turn, dvec3_sub(point, motion->start.position)));
+    return dvec3_add(motion->velocity, dvec3_cross(motion->rotation_vector, dvec3_sub(point, motion->start.position)));
 }
 
 // `moving` is given as it stands at the start. The time is never after the true touch, and is set only if there is one.

@@ -42,7 +42,7 @@ screw screw_between(pose from, pose to)
 
 pose screw_at(const screw *motion, double time)
 {
-    dvec3 turn = dvec3_scale(motion->turn, time);
+    dvec3 turn = dvec3_scale(motion->rotation_vector, time);
     double angle = dvec3_length(turn), half_sine = sine(angle / 2);
     double first = angle < small_angle ? 0.5 : 2 * half_sine * half_sine / (angle * angle);
     double second = angle < small_angle ? 1.0 / 6 : (angle - sine(angle)) / (angle * angle * angle);

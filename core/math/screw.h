@@ -4,7 +4,7 @@
 #include "math/precise.h"
 
 // The turn about a vector by its length, and the shortest such vector for a rotation.
-dquat rotation_from_vector(dvec3 turn);
+dquat rotation_from_vector(dvec3 rotation_vector);
 dvec3 rotation_to_vector(dquat rotation);
 
 // The shortest rotation that takes one unit vector to another.
@@ -13,8 +13,8 @@ dquat rotation_between(dvec3 from, dvec3 to);
 // A steady turn about a fixed line with a steady slide along it, over a time from 0 to 1.
 typedef struct {
     pose start;
-    dvec3 turn;     // the angular velocity
-    dvec3 velocity; // of the frame's origin, at the start
+    dvec3 rotation_vector; // the angular velocity
+    dvec3 velocity;        // of the frame's origin, at the start
 } screw;
 
 screw screw_between(pose from, pose to);

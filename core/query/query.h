@@ -7,7 +7,7 @@
 static inline bool is_seen(const carom_world *world, uint32_t body, const carom_filter *filter)
 {
     if (body_has(&world->bodies, body, BODY_SENSOR) ||
-        (filter && !(filter->mask & world->bodies.links.items[body].group)))
+        (filter && !(filter->mask & world->bodies.adjacency.items[body].group)))
         return false;
     for (size_t i = 0; filter && filter->ignore && i < filter->ignore_count; i++)
         if (filter->ignore[i] == body_id(world, body))

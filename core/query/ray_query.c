@@ -35,9 +35,13 @@ static double cast_at_body(void *context, uint32_t body)
 bool carom_world_raycast(const carom_world *world, carom_vector origin, carom_vector direction, double max_distance,
                          const carom_filter *filter, carom_hit *hit)
 {
-    ray_query ray = {
-        world, filter, origin, dvec3_unit_or(direction, (dvec3){0}), {.distance = mind(max_distance, 4 * FARTHEST)}};
-    if (!check_vector(origin, FARTHEST, "", NULL) || !(dvec3_length_squared(ray.direction) > 0) || !(max_distance >= 0))
+    ray_query ray = {world,
+                     filter,
+                     origin,
+                     dvec3_unit_or(direction, (dvec3){0}),
+                     {.distance = mind(max_distance, 4 * MAX_POSITION)}};
+    if (!check_vector(origin, MAX_POSITION, "", NULL) || !(dvec3_length_squared(ray.direction) > 0) ||
+        !(max_distance >= 0))
         return false;
     for (int tree = 0; tree < TREES; tree++)
         box_tree_cast(&world->broad.trees[tree], origin, ray.direction, ray.nearest.distance, cast_at_body, &ray);

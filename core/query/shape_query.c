@@ -9,7 +9,7 @@ typedef struct {
     trajectory path;
     aabb box;
     bool (*visit)(void *context, uint32_t body);
-    uint32_t mover; // the body whose shape it is, or NONE
+    uint32_t swept_body; // the body whose shape it is, or NONE
     collide_scratch *scratch;
     key_array ids;
     carom_hit first;
@@ -26,8 +26,9 @@ static trajectory standing(const carom_world *world, uint32_t body)
 static bool may_touch(const shape_query *query, uint32_t body)
 {
     const carom_world *world = query->world;
-    if (query->mover != NONE && (!bodies_may_meet(&world->bodies, query->mover, body) || body == query->mover ||
-                                 joints_keep_apart(&world->joints, &world->bodies, query->mover, body)))
+    if (query->swept_body != NONE &&
+        (!bodies_may_meet(&world->bodies, query->swept_body, body) || body == query->swept_body ||
+         joints_keep_apart(&world->joints, &world->bodies, query->swept_body, body)))
         return false;
     return is_seen(query->world, body, query->filter) &&
            minf(query->path.shape->radius, body_shape(&query->world->bodies, body)->radius) < PLANE_REACH;
@@ -45,18 +46,18 @@ static bool overlap_body(void *context, uint32_t body)
 }
 
 // Of the patches that touch, the one that closes fastest: the shape may be sliding along others.
-static const patch *blocking_patch(const shape_query *query, float slop)
+static const local_manifold *blocking_manifold(const shape_query *query, float slop)
 {
     vec3 velocity = trajectory_velocity(&query->path, query->first.time);
-    const patch *blocking = NULL;
+    const local_manifold *blocking = NULL;
     float fastest = -FLT_MAX, deepest = FLT_MAX;
-    array_each (const patch, touch, &query->scratch->patches)
-        deepest = minf(deepest, patch_separation(touch));
-    array_each (const patch, touch, &query->scratch->patches) {
-        vec3 turning = vec3_cross(query->path.angular_velocity, touch->points[0].position);
-        float closing = -vec3_dot(vec3_add(velocity, turning), touch->normal);
-        if (patch_separation(touch) <= deepest + slop && (!blocking || closing > fastest)) {
-            blocking = touch;
+    array_each (const local_manifold, contact_manifold, &query->scratch->local_manifolds)
+        deepest = minf(deepest, local_manifold_separation(contact_manifold));
+    array_each (const local_manifold, contact_manifold, &query->scratch->local_manifolds) {
+        vec3 turning = vec3_cross(query->path.angular_velocity, contact_manifold->points[0].position);
+        float closing = -vec3_dot(vec3_add(velocity, turning), contact_manifold->normal);
+        if (local_manifold_separation(contact_manifold) <= deepest + slop && (!blocking || closing > fastest)) {
+            blocking = contact_manifold;
             fastest = closing;
         }
     }
@@ -66,9 +67,9 @@ static const patch *blocking_patch(const shape_query *query, float slop)
 static void describe_hit(shape_query *query, const trajectory *other, float slop)
 {
     shape_pair pair = trajectories_at(other, &query->path, query->first.time);
-    query->scratch->patches.count = 0;
+    query->scratch->local_manifolds.count = 0;
     collide_shapes(&pair, 2 * slop, NULL, query->scratch);
-    const patch *blocking = blocking_patch(query, slop);
+    const local_manifold *blocking = blocking_manifold(query, slop);
     vec3 middle = {0};
     for (uint32_t i = 0; blocking && i < blocking->count; i++)
         middle = vec3_add_scaled(middle, blocking->points[i].position, 1 / (float)blocking->count);
@@ -85,10 +86,10 @@ static bool sweep_body(void *context, uint32_t body)
     trajectory other = standing(query->world, body);
     float slop = 0.05f * minf(other.shape->margin, query->path.shape->margin);
     shape_pair start = trajectories_at(&other, &query->path, 0);
-    query->scratch->patches.count = 0;
+    query->scratch->local_manifolds.count = 0;
     // A body of the world may have sunk a little into what it rests on, and is free to leave.
-    bool buried = query->mover == NONE && collide_shapes(&start, 0, NULL, query->scratch) < -slop &&
-                  query->scratch->patches.count > 0;
+    bool buried = query->swept_body == NONE && collide_shapes(&start, 0, NULL, query->scratch) < -slop &&
+                  query->scratch->local_manifolds.count > 0;
     double time = 0;
     impact_search search = {.to = 1, .slop = slop, .depth = slop, .touching_depth = slop, .rewinds_touching = true};
     impact_result result = buried ? IMPACT_FOUND : IMPACT_UNDECIDED;
@@ -122,22 +123,23 @@ static shape_query sweep_along(const carom_world *world, const carom_shape *shap
 {
     trajectory path = {.shape = shape,
                        .rotation = narrow_rotation(motion->start.rotation),
-                       .angular_velocity = narrow(motion->turn),
+                       .angular_velocity = narrow(motion->rotation_vector),
                        .screw = motion};
     // A curve strays from its chord by at most an eighth of its acceleration.
-    float bulge = (float)dvec3_length(dvec3_cross(motion->turn, motion->velocity)) / 8;
-    aabb around = dvec3_length_squared(motion->turn) > 0 ? aabb_around((vec3){0}, vec3_splat(shape->radius + bulge))
-                                                         : shape_bounds(shape, path.rotation);
+    float bulge = (float)dvec3_length(dvec3_cross(motion->rotation_vector, motion->velocity)) / 8;
+    aabb around = dvec3_length_squared(motion->rotation_vector) > 0
+                      ? aabb_around((vec3){0}, vec3_splat(shape->radius + bulge))
+                      : shape_bounds(shape, path.rotation);
     aabb box =
         aabb_union(box_in_world(motion->start.position, around), box_in_world(screw_at(motion, 1).position, around));
     return (shape_query){
-        .world = world, .path = path, .box = box, .visit = sweep_body, .mover = NONE, .scratch = scratch};
+        .world = world, .path = path, .box = box, .visit = sweep_body, .swept_body = NONE, .scratch = scratch};
 }
 
 bool carom_world_sweep(const carom_world *world, const carom_shape *shape, carom_pose from, carom_pose to,
                        const carom_filter *filter, carom_hit *hit)
 {
-    if (!shape || !check_pose(from, FARTHEST, NULL) || !check_pose(to, FARTHEST, NULL))
+    if (!shape || !check_pose(from, MAX_POSITION, NULL) || !check_pose(to, MAX_POSITION, NULL))
         return false;
     screw motion = screw_between(centred(shape, from), centred(shape, to));
     collide_scratch scratch = {0};
@@ -154,7 +156,7 @@ carom_hit sweep_body_from(carom_world *world, uint32_t body, dvec3 center, dvec3
 {
     screw motion = {{center, widen_rotation(world->bodies.motions.items[body].rotation)}, .velocity = move};
     shape_query query = sweep_along(world, body_shape(&world->bodies, body), &motion, &world->impacts.collide);
-    query.mover = body;
+    query.swept_body = body;
     query.first.time = 1;
     visit_bodies(&query);
     return query.first;
@@ -163,11 +165,12 @@ carom_hit sweep_body_from(carom_world *world, uint32_t body, dvec3 center, dvec3
 size_t carom_world_overlap(const carom_world *world, const carom_shape *shape, carom_pose place,
                            const carom_filter *filter, carom_id *ids, size_t capacity)
 {
-    if (!shape || !check_pose(place, FARTHEST, NULL))
+    if (!shape || !check_pose(place, MAX_POSITION, NULL))
         return 0;
     place = centred(shape, place);
     collide_scratch scratch = {0};
-    shape_query query = {.world = world, .filter = filter, .visit = overlap_body, .mover = NONE, .scratch = &scratch};
+    shape_query query = {
+        .world = world, .filter = filter, .visit = overlap_body, .swept_body = NONE, .scratch = &scratch};
     query.path = (trajectory){.shape = shape, .center = place.position, .rotation = narrow_rotation(place.rotation)};
     query.box = box_in_world(place.position, shape_bounds(shape, query.path.rotation));
     guarded(visit_bodies, &query, NULL);

@@ -36,7 +36,7 @@ static void set_parts(carom_shape *shape, const carom_part *parts, size_t count)
 
 void shape_place_parts(carom_shape *shape, const carom_part *parts, size_t count)
 {
-    shape->form = FORM_PARTS;
+    shape->category = CATEGORY_COMPOUND;
     shape->parts = allocate(shape_part, count);
     shape->bounds = aabb_empty();
     shape->radius = 0;
@@ -48,21 +48,21 @@ void shape_place_parts(carom_shape *shape, const carom_part *parts, size_t count
 }
 
 // Counts down from `room`, and returns false if it runs out.
-static bool unfolds_within(const carom_shape *shape, uint32_t depth, uint32_t *room)
+static bool unfolds_within(const carom_shape *shape, uint32_t depth, uint32_t *capacity)
 {
-    if (shape->form != FORM_PARTS)
-        return (*room)-- > 0;
+    if (shape->category != CATEGORY_COMPOUND)
+        return (*capacity)-- > 0;
     for (uint32_t i = 0; i < shape->part_count; i++)
-        if (depth == MAX_NESTING || !unfolds_within(shape->parts[i].shape, depth + 1, room))
+        if (depth == MAX_NESTING || !unfolds_within(shape->parts[i].shape, depth + 1, capacity))
             return false;
     return true;
 }
 
-static bool check_part(const carom_part *part, uint32_t *room, carom_error *error)
+static bool check_part(const carom_part *part, uint32_t *capacity, carom_error *error)
 {
     if (!part->shape || part->shape->def.type == CAROM_SHAPE_PLANE)
         return !error_set(error, CAROM_ERROR_INVALID, "shape", "must be a shape other than a plane");
-    if (!unfolds_within(part->shape, 1, room))
+    if (!unfolds_within(part->shape, 1, capacity))
         return !error_set(error, CAROM_ERROR_INVALID, "shape", "takes the compound past its limit of %d parts, %d deep",
                           MAX_LEAF_PARTS, MAX_NESTING);
     return check_pose(part->pose, LARGEST_SIZE, error);
@@ -75,9 +75,9 @@ static carom_status build_compound(carom_shape *shape, carom_error *error)
         return error_set(error, CAROM_ERROR_INVALID, "parts", "must hold at least one part");
     if (!check_items(def->parts, def->part_count, "parts", error))
         return CAROM_ERROR_INVALID;
-    uint32_t room = MAX_LEAF_PARTS;
+    uint32_t capacity = MAX_LEAF_PARTS;
     for (size_t i = 0; i < def->part_count; i++)
-        if (!check_part(&def->parts[i], &room, error)) {
+        if (!check_part(&def->parts[i], &capacity, error)) {
             error_within(error, "parts[%zu]", i);
             return CAROM_ERROR_INVALID;
         }

@@ -3,7 +3,7 @@
 void shape_set_concave(carom_shape *shape, carom_mesh *mesh, double scale)
 {
     concave_shape concave = {mesh, mesh_model_of(mesh), scale, dvec3_scale(shape->mass.center, 1 / scale)};
-    shape->form = FORM_CONCAVE;
+    shape->category = CATEGORY_CONCAVE;
     shape->has_concave = true;
     shape->concave = duplicate(concave_shape, &concave, 1);
     carom_mesh_retain(mesh);
@@ -31,7 +31,7 @@ bool concave_raycast(const concave_shape *concave, dvec3 origin, dvec3 direction
         mesh_index_ray(&model->index, concave_to_mesh(concave, origin), direction, limit / concave->scale);
     if (found.triangle == NONE)
         return false;
-    vec3 normal = model->relief.facets[found.triangle].normal;
+    vec3 normal = model->active_features.facets[found.triangle].normal;
     bool from_behind = dvec3_dot(widen(normal), direction) > 0;
     if (from_behind && mesh_model_contains(model, concave_to_mesh(concave, origin)))
         return false;

@@ -39,13 +39,13 @@ aabb shape_bounds(const carom_shape *shape, quat rotation)
     aabb sphere = aabb_around((vec3){0}, vec3_splat(shape->radius));
     if (shape->symmetry == SYMMETRY_SPHERICAL)
         return sphere;
-    if (shape->form == FORM_CONVEX && solid->kind == CONVEX_SEGMENT) {
+    if (shape->category == CATEGORY_CONVEX && solid->kind == CONVEX_SEGMENT) {
         vec3 end = vec3_abs(quat_rotate(rotation, solid->half));
         return aabb_inflate(aabb_around((vec3){0}, end), solid->radius);
     }
-    if (shape->form == FORM_CONVEX && solid->kind == CONVEX_HULL && solid->hull->vertex_count <= FEW_VERTICES)
+    if (shape->category == CATEGORY_CONVEX && solid->kind == CONVEX_HULL && solid->hull->vertex_count <= FEW_VERTICES)
         return hull_bounds(solid->hull, mat3_from_rotation(rotation));
-    if (shape->form == FORM_CONVEX && solid->kind == CONVEX_HALF_SPACE)
+    if (shape->category == CATEGORY_CONVEX && solid->kind == CONVEX_HALF_SPACE)
         return plane_bounds(mat3_from_rotation(rotation).y);
     aabb turned = aabb_transform(shape->bounds, (transform){.rotation = rotation});
     return (aabb){vec3_max(turned.low, sphere.low), vec3_min(turned.high, sphere.high)};
@@ -53,7 +53,7 @@ aabb shape_bounds(const carom_shape *shape, quat rotation)
 
 float shape_reach(const carom_shape *shape, vec3 direction)
 {
-    if (shape->form != FORM_CONVEX)
+    if (shape->category != CATEGORY_CONVEX)
         return vec3_dot(aabb_center(shape->bounds), direction) +
                vec3_dot(aabb_half(shape->bounds), vec3_abs(direction));
     if (shape->solid.kind == CONVEX_HALF_SPACE)
@@ -61,7 +61,7 @@ float shape_reach(const carom_shape *shape, vec3 direction)
     return vec3_dot(convex_support(&shape->solid, direction), direction) + shape->solid.radius;
 }
 
-float shape_turn_reach(const carom_shape *shape, quat rotation, vec3 turn)
+float shape_rotation_bound(const carom_shape *shape, quat rotation, vec3 turn)
 {
     if (shape->symmetry == SYMMETRY_SPHERICAL)
         return 0;

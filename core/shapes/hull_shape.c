@@ -25,7 +25,7 @@ bool shape_set_hull(carom_shape *shape, const dvec3 *points, size_t count)
         hull_destroy(polyhedron);
         return false;
     }
-    shape->form = FORM_CONVEX;
+    shape->category = CATEGORY_CONVEX;
     shape->solid = (convex){
         .kind = CONVEX_HULL, .half = aabb_half(shape->bounds), .size = shape->inner_radius, .hull = polyhedron};
     shape->mass = mass_of_surface(&polyhedron->surface);

@@ -79,7 +79,7 @@ static void collide_as(carom_shape *shape, part_array *parts)
 static void collide_as_hulls(carom_shape *shape)
 {
     const carom_shape_def *def = &shape->def;
-    const hull_set *set = def->collider == CAROM_COLLIDER_HULL ? mesh_outline(def->mesh) : mesh_parts(def->mesh);
+    const hull_set *set = def->collider == CAROM_COLLIDER_HULL ? mesh_convex_hull(def->mesh) : mesh_parts(def->mesh);
     part_array parts = {0};
     for (uint32_t i = 0; i < set->count; i++) {
         const carom_surface *corners = &set->items[i]->surface;

@@ -4,7 +4,7 @@
 static carom_status set_solid(carom_shape *shape, convex_kind kind, dvec3 half, double radius)
 {
     vec3 reach = narrow(dvec3_add(half, dvec3_splat(radius)));
-    shape->form = FORM_CONVEX;
+    shape->category = CATEGORY_CONVEX;
     shape->inner_radius = vec3_smallest(reach);
     shape->solid = (convex){.kind = kind, .radius = (float)radius, .half = narrow(half), .size = shape->inner_radius};
     shape->bounds = aabb_around((vec3){0}, reach);

@@ -108,13 +108,13 @@ static double cast_at_part(void *context, uint32_t index)
 
 bool shape_raycast(const carom_shape *shape, dvec3 origin, dvec3 direction, double limit, ray_hit *hit)
 {
-    if (shape->form == FORM_PARTS) {
+    if (shape->category == CATEGORY_COMPOUND) {
         parts_cast cast = {shape, origin, direction, {.distance = limit}, false};
         box_tree_cast(&shape->part_tree, origin, direction, limit, cast_at_part, &cast);
         *hit = cast.nearest;
         return cast.found;
     }
-    if (shape->form == FORM_CONCAVE)
+    if (shape->category == CATEGORY_CONCAVE)
         return concave_raycast(shape->concave, origin, direction, limit, hit);
     ray_span span = {origin, direction, -DBL_MAX, limit, {0, 1, 0}};
     trim_by_solid(&span, &shape->solid);

@@ -15,10 +15,10 @@
 
 // How a shape collides, whatever its type.
 typedef enum {
-    FORM_CONVEX,  // as `solid`
-    FORM_PARTS,   // as `parts`
-    FORM_CONCAVE, // as `concave`
-} shape_form;
+    CATEGORY_CONVEX,   // as `solid`
+    CATEGORY_COMPOUND, // as `parts`
+    CATEGORY_CONCAVE,  // as `concave`
+} shape_category;
 
 typedef enum { SYMMETRY_NONE, SYMMETRY_AXIAL, SYMMETRY_SPHERICAL } shape_symmetry; // axial is about y
 
@@ -31,7 +31,7 @@ typedef struct {
 
 // Collision works in the centred frame: the shape's own, moved to its centre of mass.
 struct carom_shape {
-    shape_form form;
+    shape_category category;
     shape_symmetry symmetry;
     convex solid;
     aabb bounds;        // in the centred frame
@@ -87,4 +87,4 @@ aabb shape_bounds(const carom_shape *shape, quat rotation);
 float shape_reach(const carom_shape *shape, vec3 direction);
 
 // How far a turn, given as a rotation vector, can move the shape's surface at most.
-float shape_turn_reach(const carom_shape *shape, quat rotation, vec3 turn);
+float shape_rotation_bound(const carom_shape *shape, quat rotation, vec3 rotation_vector);

@@ -5,7 +5,7 @@
 typedef struct {
     uint64_t layout;   // a digest of the core's headers, which the build supplies
     uint64_t checksum; // of all that follows
-} image_header;
+} serialized_header;
 
 static size_t padded(size_t size)
 {
@@ -14,21 +14,21 @@ static size_t padded(size_t size)
 
 static byte_span entries_of(byte_span image)
 {
-    return (byte_span){image.bytes + sizeof(image_header), image.size - sizeof(image_header)};
+    return (byte_span){image.bytes + sizeof(serialized_header), image.size - sizeof(serialized_header)};
 }
 
-void image_seal(char *bytes, size_t size)
+void serialized_state_seal(char *bytes, size_t size)
 {
-    image_header header = {CAROM_LAYOUT, hash_bytes(0, entries_of((byte_span){bytes, size}))};
+    serialized_header header = {CAROM_LAYOUT, hash_bytes(0, entries_of((byte_span){bytes, size}))};
     memcpy(bytes, &header, sizeof header);
 }
 
-byte_span image_write(const carom_world *world)
+byte_span serialize_state(const carom_world *world)
 {
-    size_t size = sizeof(image_header);
+    size_t size = sizeof(serialized_header);
     for (size_t i = 0; i < state_table_count; i++)
         size += sizeof(uint64_t) + padded(state_bytes(world, &state_table[i]).size);
-    char *image = memory_reserve(size, 1), *next = image + sizeof(image_header);
+    char *image = memory_reserve(size, 1), *next = image + sizeof(serialized_header);
     for (size_t i = 0; i < state_table_count; i++) {
         byte_span span = state_bytes(world, &state_table[i]);
         memcpy(next, &(uint64_t){span.size}, sizeof(uint64_t));
@@ -38,7 +38,7 @@ byte_span image_write(const carom_world *world)
         memset(next + span.size, 0, padded(span.size) - span.size);
         next += padded(span.size);
     }
-    image_seal(image, size);
+    serialized_state_seal(image, size);
     return (byte_span){image, size};
 }
 
@@ -49,17 +49,17 @@ static bool read_entry(byte_span *rest, const state_entry *entry, byte_span *spa
     if (rest->size < sizeof size)
         return false;
     memcpy(&size, rest->bytes, sizeof size);
-    size_t room = rest->size - sizeof size;
-    if (size > room || padded(size) > room || (entry->is_array ? size % entry->size : size != entry->size))
+    size_t capacity = rest->size - sizeof size;
+    if (size > capacity || padded(size) > capacity || (entry->is_array ? size % entry->size : size != entry->size))
         return false;
     *span = (byte_span){rest->bytes + sizeof size, size};
-    *rest = (byte_span){span->bytes + padded(size), room - padded(size)};
+    *rest = (byte_span){span->bytes + padded(size), capacity - padded(size)};
     return true;
 }
 
-carom_status image_check_frame(byte_span image, carom_error *error)
+carom_status serialized_state_check_frame(byte_span image, carom_error *error)
 {
-    image_header header = {0};
+    serialized_header header = {0};
     if (image.size >= sizeof header)
         memcpy(&header, image.bytes, sizeof header);
     if (image.size < sizeof header || header.checksum != hash_bytes(0, entries_of(image)))
@@ -75,14 +75,14 @@ carom_status image_check_frame(byte_span image, carom_error *error)
     return CAROM_OK;
 }
 
-void image_reserve(byte_span image, carom_world *world)
+void serialized_state_reserve(byte_span image, carom_world *world)
 {
     byte_span rest = entries_of(image), span;
     for (size_t i = 0; i < state_table_count && read_entry(&rest, &state_table[i], &span); i++)
         reserve_state(world, &state_table[i], span.size);
 }
 
-void image_load(byte_span image, carom_world *world)
+void deserialize_state(byte_span image, carom_world *world)
 {
     byte_span rest = entries_of(image), span;
     for (size_t i = 0; i < state_table_count && read_entry(&rest, &state_table[i], &span); i++)

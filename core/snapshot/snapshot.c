@@ -21,7 +21,7 @@ static carom_status take_snapshot(void *context)
     snapshot_request *request = context;
     const body_set *bodies = &request->world->bodies;
     carom_snapshot *snapshot = request->snapshot = allocate(carom_snapshot, 1);
-    snapshot->image = image_write(request->world);
+    snapshot->image = serialize_state(request->world);
     snapshot->assets = duplicate(body_assets, bodies->assets.items, bodies->assets.count);
     for (; snapshot->body_slots < bodies->assets.count; snapshot->body_slots++)
         body_assets_retain(snapshot->assets[snapshot->body_slots]);
@@ -69,12 +69,12 @@ static carom_status restore_state(void *context)
 {
     carom_world *world = ((const restoration *)context)->world;
     const carom_snapshot *from = ((const restoration *)context)->from;
-    image_reserve(from->image, world);
+    serialized_state_reserve(from->image, world);
     array_reserve(&world->bodies.assets, from->body_slots);
     array_reserve(&world->soft.state.models, from->models.count);
     array_reserve(&world->events.list, from->untold.count);
 
-    image_load(from->image, world);
+    deserialize_state(from->image, world);
     for (uint32_t body = 0; body < from->body_slots; body++)
         body_assets_retain(from->assets[body]);
     array_each (const body_assets, assets, &world->bodies.assets)
@@ -85,7 +85,7 @@ static carom_status restore_state(void *context)
     soft_models_assign(&world->soft.state.models, &from->models);
 
     copy_events(&world->events.list, &from->untold);
-    world->events.told.count = 0;
+    world->events.published.count = 0;
     carom_world_report_contacts(world, world->events.reports_contacts);
     contacts_rebuild_table(&world->contacts);
     broad_phase_rebuild(&world->broad, &world->bodies);
@@ -130,12 +130,12 @@ static carom_status restore_if_sound(void *context)
 {
     const image_request *request = context;
     carom_world *trial = request->trial;
-    image_reserve(request->image, trial);
-    image_load(request->image, trial);
+    serialized_state_reserve(request->image, trial);
+    deserialize_state(request->image, trial);
     carom_status status = borrow_assets(trial, request->world, request->error);
     if (status != CAROM_OK)
         return status;
-    const char *part = unsound_part(trial);
+    const char *part = find_invalid_part(trial);
     if (part)
         return error_set(request->error, CAROM_ERROR_INVALID, part,
                          "the image is damaged, or is of other shapes: no world could have its %s", part);
@@ -147,7 +147,7 @@ static carom_status restore_if_sound(void *context)
 carom_status carom_world_restore_image(carom_world *world, const void *image, size_t size, carom_error *error)
 {
     image_request request = {world, NULL, {image, size}, error};
-    carom_status status = image_check_frame(request.image, error);
+    carom_status status = serialized_state_check_frame(request.image, error);
     if (status != CAROM_OK)
         return status;
     carom_world_def empty = carom_world_defaults();

@@ -17,8 +17,8 @@ static void begin_body(soft_body *body, const soft_state *state, soft_obstacle *
     body->step = clock->substep;
     if (body->model->kind == SOFT_MODAL)
         modal_settle(body);
-    sites_begin(body);
-    feel_wind(body, clock, time);
+    surface_points_begin(body);
+    apply_wind(body, clock, time);
     ties_begin(body, clock);
     body->pulls.count = 0;
     array_each (const soft_grab, grab, &state->grabs)
@@ -39,7 +39,8 @@ static void find_contacts(soft_group *group, double substep)
     group->contacts.count = 0;
     array_each (const soft_contact, parting, &group->partings) {
         soft_contact contact = *parting;
-        dvec3 between = dvec3_sub(site_position(&contact.sites[0]), site_position(&contact.sites[1]));
+        dvec3 between = dvec3_sub(surface_point_position(&contact.surface_points[0]),
+                                  surface_point_position(&contact.surface_points[1]));
         contact.row.offset = dvec3_dot(between, contact.row.normal);
         array_push(&group->contacts, contact);
     }

@@ -139,12 +139,12 @@ static void find_tangles(soft_set *set, bool audit)
     set->partings.count = 0;
     for (uint32_t i = 0; i < set->awake.count; i++) {
         soft_body *body = set->awake.items[i];
-        body->suspect = audit || body->view.record->tangled;
+        body->may_be_tangled = audit || body->view.record->tangled;
         body->view.record->tangled = false;
     }
     array_each (soft_meeting, meeting, &set->meetings) {
         soft_body *a = meeting->a, *b = meeting->b;
-        if ((a->suspect || b->suspect) && untangle(&set->tangles, a, b, &set->partings)) {
+        if ((a->may_be_tangled || b->may_be_tangled) && untangle(&set->tangles, a, b, &set->partings)) {
             a->view.record->tangled = b->view.record->tangled = true;
             soft_join(set, a->index, b->index);
         }
@@ -183,7 +183,7 @@ static void form_groups(soft_set *set)
         array_push(&group->pairs, *near);
     }
     array_each (const soft_contact, parting, &set->partings) {
-        soft_group *group = group_of(set, parting->sites[0].body->index);
+        soft_group *group = group_of(set, parting->surface_points[0].body->index);
         array_push(&group->partings, *parting);
     }
 }
@@ -219,7 +219,7 @@ void soft_plan(soft_set *set, bool audit)
 bool soft_may_touch(soft_set *set, soft_body *body, soft_neighbour *neighbour)
 {
     if (body->sway < 0) {
-        sites_begin(body);
+        surface_points_begin(body);
         body->sway = obstacles_fit(body);
     }
     body->contacts.count = 0;

@@ -103,7 +103,7 @@ static void time_stillness(soft_body *body, double duration)
     }
     double stir = maxd(farthest / (tremor * tremor), total / body->model->point_count);
     soft_record *record = body->view.record;
-    record->still_time = stir > limit * limit || body->pulls.count ? 0 : record->still_time + duration;
+    record->sleep_time = stir > limit * limit || body->pulls.count ? 0 : record->sleep_time + duration;
 }
 
 // Bodies that are near each other sleep together, or one would wake the other at once.
@@ -116,7 +116,7 @@ static void fall_asleep(soft_set *set)
         set->awake.items[i]->view.record->asleep = true;
     for (uint32_t i = 0; i < set->awake.count; i++) {
         const soft_body *body = set->awake.items[i];
-        if (body->view.record->still_time < sleep_delay || has_restless_obstacle(set, body))
+        if (body->view.record->sleep_time < sleep_delay || has_restless_obstacle(set, body))
             set->state.records.items[soft_first_of(set, body->index)].asleep = false;
     }
     for (uint32_t i = 0; i < set->awake.count; i++) {

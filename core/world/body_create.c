@@ -48,9 +48,9 @@ uint32_t add_body(carom_world *world, const carom_body_def *def)
     uint32_t body = bodies_take_slot(bodies);
     bodies->assets.items[body] = (body_assets){carom_shape_retain(def->shape), path};
     bodies->traits.items[body] = traits_of(def);
-    bodies->traits.items[body].id = directory_add(&world->ids, def->id, CAROM_KIND_BODY, body);
+    bodies->traits.items[body].id = id_map_add(&world->ids, def->id, CAROM_KIND_BODY, body);
     bodies->settings.items[body] = settings_of(def);
-    bodies->links.items[body] = (body_links){aabb_empty(), aabb_empty(), def->group, def->mask, NONE, NONE};
+    bodies->adjacency.items[body] = (body_adjacency){aabb_empty(), aabb_empty(), def->group, def->mask, NONE, NONE};
     bitset_put(&bodies->awake, body, def->motion != CAROM_MOTION_STATIC);
     bitset_put(&bodies->steered, body, path || def->motion == CAROM_MOTION_WALKER);
     bitset_put(&bodies->breakable, body, def->break_impulse > 0);
@@ -81,7 +81,7 @@ static carom_status create_body(void *context)
                          world->settings.max_bodies);
     if (request->def->break_impulse > 0)
         blocks_prepare(request->def->shape);
-    carom_status status = directory_reserve(&world->ids, request->def->id, request->error);
+    carom_status status = id_map_reserve(&world->ids, request->def->id, request->error);
     if (status == CAROM_OK)
         request->id = body_id(world, add_body(world, request->def));
     return status;
@@ -117,8 +117,8 @@ carom_body_def body_definition(const body_set *bodies, uint32_t body)
                             .force = given->force,
                             .torque = given->torque,
                             .lock = given->lock,
-                            .group = bodies->links.items[body].group,
-                            .mask = bodies->links.items[body].mask,
+                            .group = bodies->adjacency.items[body].group,
+                            .mask = bodies->adjacency.items[body].mask,
                             .stiffness = given->stiffness,
                             .sensor = body_has(bodies, body, BODY_SENSOR),
                             .path = assets.path ? assets.path->keys : NULL,

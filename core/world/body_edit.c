@@ -5,7 +5,7 @@
 
 uint32_t find_body(const carom_world *world, carom_id id, const char *path, carom_error *error)
 {
-    uint32_t body = directory_find(&world->ids, id, CAROM_KIND_BODY);
+    uint32_t body = id_map_find(&world->ids, id, CAROM_KIND_BODY);
     if (body == NONE)
         error_set(error, CAROM_ERROR_NOT_FOUND, path, "there is no body with the id %u", id);
     return body;
@@ -13,11 +13,11 @@ uint32_t find_body(const carom_world *world, carom_id id, const char *path, caro
 
 static void wake_passengers(carom_world *world, uint32_t body)
 {
-    const body_links *links = &world->bodies.links.items[body];
-    edges_each (at, &world->contacts.edges, links->first_contact)
+    const body_adjacency *adjacency = &world->bodies.adjacency.items[body];
+    edges_each (at, &world->contacts.edges, adjacency->first_contact)
         if (bitset_has(&world->contacts.active, at / 2))
             wake_body(world, contact_partner(&world->contacts, at));
-    edges_each (at, &world->joints.edges, links->first_joint)
+    edges_each (at, &world->joints.edges, adjacency->first_joint)
         wake_body(world, joint_partner(&world->joints, at));
 }
 
@@ -39,8 +39,8 @@ void place_body(carom_world *world, uint32_t body, pose place)
     wake_neighbours(world, body);
     set_body_pose(&world->bodies, body, place);
     world->bodies.travels.items[body] = (body_travel){0};
-    edges_each (at, &world->contacts.edges, world->bodies.links.items[body].first_contact) {
-        world->contacts.pairs.items[at / 2].slack = 0;
+    edges_each (at, &world->contacts.edges, world->bodies.adjacency.items[body].first_contact) {
+        world->contacts.pairs.items[at / 2].motion_bound = 0;
         if (world->contacts.pairs.items[at / 2].flags & CONTACT_SENSOR)
             wake_body(world, contact_partner(&world->contacts, at));
     }
@@ -51,7 +51,7 @@ void place_body(carom_world *world, uint32_t body, pose place)
 static void change_velocities(carom_world *world, uint32_t body, dvec3 velocity, dvec3 angular_velocity)
 {
     if (velocity.y > world->bodies.motions.items[body].velocity.y)
-        world->bodies.traits.items[body].flags &= ~BODY_FOOTING;
+        world->bodies.traits.items[body].flags &= ~BODY_GROUND_STATE;
     set_body_velocities(&world->bodies, body, velocity, angular_velocity);
     body_redirected(world, body);
 }
@@ -77,7 +77,7 @@ static carom_status change_body(void *context)
         bodies->traits.items[body].flags |= BODY_DRIVEN;
     pose now = body_pose(bodies, body);
     if (fields & CAROM_SET_POSITION)
-        bodies->traits.items[body].flags &= ~BODY_FOOTING;
+        bodies->traits.items[body].flags &= ~BODY_GROUND_STATE;
     if (fields & (CAROM_SET_POSITION | CAROM_SET_ROTATION))
         place_body(change->world, body,
                    (pose){fields & CAROM_SET_POSITION ? values->pose.position : now.position,
@@ -108,8 +108,8 @@ carom_status carom_body_impulse(carom_world *world, carom_id id, carom_vector im
         return CAROM_ERROR_NOT_FOUND;
     if (!body_has(bodies, body, BODY_DYNAMIC))
         return error_set(error, CAROM_ERROR_INVALID, "body", "is not dynamic, so no impulse moves it");
-    if (!check_vector(impulse, STRONGEST, "impulse", error) ||
-        (point && !check_vector(*point, FARTHEST, "point", error)))
+    if (!check_vector(impulse, MAX_FORCE, "impulse", error) ||
+        (point && !check_vector(*point, MAX_POSITION, "point", error)))
         return CAROM_ERROR_INVALID;
     const body_motion *motion = &bodies->motions.items[body];
     vec3 moment = point ? narrow(dvec3_cross(dvec3_sub(*point, motion->center), impulse)) : (vec3){0};
@@ -120,7 +120,7 @@ carom_status carom_body_impulse(carom_world *world, carom_id id, carom_vector im
     uint32_t fields = CAROM_SET_VELOCITY | CAROM_SET_ANGULAR_VELOCITY;
     if (!check_body_fields(&values, fields, NULL))
         return error_set(error, CAROM_ERROR_INVALID, "impulse", "would take the body past the speed limit of %g",
-                         FASTEST);
+                         MAX_SPEED);
     return guarded(change_body, &(body_change){world, body, fields, &values}, error);
 }
 
@@ -132,7 +132,7 @@ static carom_body_state state_of(const body_set *bodies, uint32_t body)
     double mass = settings->mass != 0 ? settings->mass : settings->density * body_shape(bodies, body)->mass.volume;
     return (carom_body_state){.id = traits->id,
                               .asleep = !bitset_has(&bodies->awake, body),
-                              .grounded = traits->flags & (BODY_GROUNDED | BODY_UPHELD),
+                              .grounded = traits->flags & (BODY_GROUNDED | BODY_ON_SOFT_GROUND),
                               .mass = traits->flags & BODY_DYNAMIC ? mass : 0,
                               .pose = body_pose(bodies, body),
                               .velocity = widen(motion->velocity),

@@ -30,14 +30,14 @@ void sense_in_passing(carom_world *world, uint32_t one, uint32_t other)
     uint32_t index = contact_between(world, one, other);
     contact *pair = &world->contacts.pairs.items[index];
     if (!(pair->flags & CONTACT_INSIDE))
-        report_sensed(world, index, true);
+        report_sensor_event(world, index, true);
     pair->flags |= CONTACT_INSIDE;
-    pair->slack = 0;
+    pair->motion_bound = 0;
 }
 
 void remove_contact(carom_world *world, uint32_t index)
 {
-    report_parting(world, index);
+    report_contact_end(world, index);
     contacts_remove(&world->contacts, &world->bodies, index);
 }
 
@@ -48,7 +48,7 @@ static void act_on(carom_world *world, const contact_change *change)
         remove_contact(world, change->contact);
     } else if (change->what & CHANGE_SENSED) {
         pair->flags ^= CONTACT_INSIDE;
-        report_sensed(world, change->contact, pair->flags & CONTACT_INSIDE);
+        report_sensor_event(world, change->contact, pair->flags & CONTACT_INSIDE);
     } else if (change->what & CHANGE_WAKES) {
         wake_body(world, bitset_has(&world->bodies.awake, pair->a) ? pair->b : pair->a);
     }
@@ -58,7 +58,7 @@ void refresh_contacts(carom_world *world, carom_jobs *jobs)
 {
     // Below the speed that gravity gives in a tick, a bounce could not be told from rest.
     float duration = tick_duration(world), least_bounce = (float)dvec3_length(world->settings.gravity) * duration;
-    contact_update update = {world->solve.kernels->use_slack,
+    contact_update update = {world->solve.kernels->use_motion_bound,
                              &world->bodies,
                              &world->contacts,
                              duration,
@@ -81,7 +81,7 @@ void review_joined(carom_world *world, uint32_t one, uint32_t other)
     contact *pair = &world->contacts.pairs.items[index];
     bool joined = joints_keep_apart(&world->joints, &world->bodies, one, other);
     pair->flags = (uint16_t)((pair->flags & ~CONTACT_JOINED) | (joined ? CONTACT_JOINED : 0));
-    pair->slack = 0;
+    pair->motion_bound = 0;
 }
 
 size_t carom_world_contact_points(const carom_world *world, carom_contact_point *points, size_t capacity)
@@ -92,13 +92,13 @@ size_t carom_world_contact_points(const carom_world *world, carom_contact_point 
         const contact *pair = &world->contacts.pairs.items[index];
         float slop = pair_slop(body_traits_of(bodies, pair->a), body_traits_of(bodies, pair->b));
         manifolds_each (at, &world->contacts, pair) {
-            const manifold *touch = &world->contacts.manifolds.items[at];
-            for (uint32_t i = 0; i < touch->count; i++)
-                if (touch->separations[i] <= slop && count++ < capacity)
+            const manifold *contact_manifold = &world->contacts.manifolds.items[at];
+            for (uint32_t i = 0; i < contact_manifold->count; i++)
+                if (contact_manifold->separations[i] <= slop && count++ < capacity)
                     points[count - 1] = (carom_contact_point){
                         body_id(world, pair->a), body_id(world, pair->b),
-                        dvec3_add(bodies->motions.items[pair->b].center, widen(touch->anchors[i].offset)),
-                        widen(touch->normal)};
+                        dvec3_add(bodies->motions.items[pair->b].center, widen(contact_manifold->anchors[i].offset)),
+                        widen(contact_manifold->normal)};
         }
     }
     return count;

@@ -19,7 +19,7 @@ static carom_event event_about(const carom_world *world, carom_event_type type, 
     return (carom_event){.type = type, .a = body_id(world, pair->a), .b = body_id(world, pair->b)};
 }
 
-void report_sensed(carom_world *world, uint32_t index, bool inside)
+void report_sensor_event(carom_world *world, uint32_t index, bool inside)
 {
     carom_event event = event_about(world, inside ? CAROM_EVENT_ENTER : CAROM_EVENT_EXIT, index);
     if (!body_has(&world->bodies, world->contacts.pairs.items[index].a, BODY_SENSOR))
@@ -27,10 +27,10 @@ void report_sensed(carom_world *world, uint32_t index, bool inside)
     add_event(world, event);
 }
 
-void report_parting(carom_world *world, uint32_t index)
+void report_contact_end(carom_world *world, uint32_t index)
 {
     if (world->contacts.pairs.items[index].flags & CONTACT_INSIDE)
-        report_sensed(world, index, false);
+        report_sensor_event(world, index, false);
     if (world->events.reports_contacts && bitset_has(&world->contacts.touching, index))
         add_event(world, event_about(world, CAROM_EVENT_SEPARATE, index));
 }
@@ -63,7 +63,7 @@ static touch_average average_touch(const contact_set *contacts, const contact *p
 }
 
 // The solver does not note when in the tick a pair met, but the gap that it closed tells.
-carom_event describe_touch(const carom_world *world, uint32_t index)
+carom_event describe_contact(const carom_world *world, uint32_t index)
 {
     const body_set *bodies = &world->bodies;
     const contact *pair = &world->contacts.pairs.items[index];
@@ -106,25 +106,25 @@ static bool is_touching(const carom_world *world, uint32_t index, bool was_touch
 }
 
 // A pair's blows in one tick make one event: the first, with the impulse of all.
-static void report_strikes(carom_world *world)
+static void report_toi_events(carom_world *world)
 {
     event_log *log = &world->events;
-    const impact_stage *impacts = &world->impacts;
+    const ccd_phase *impacts = &world->impacts;
     log->order.count = 0;
-    for (uint32_t i = 0; i < impacts->strikes.count; i++)
-        array_push(&log->order, make_key(impacts->strikes.items[i].contact, i));
+    for (uint32_t i = 0; i < impacts->toi_events.count; i++)
+        array_push(&log->order, make_key(impacts->toi_events.items[i].contact, i));
     sort_keys(log->order.items, log->order.count);
     bool begins = false;
     array_each (const uint64_t, key, &log->order) {
-        const strike *blow = &impacts->strikes.items[(uint32_t)*key];
-        if (!bitset_has(&log->struck, blow->contact)) {
-            bitset_add(&log->struck, blow->contact);
-            begins = !bitset_has(&world->contacts.touching, blow->contact);
-            bitset_add(&world->contacts.touching, blow->contact);
+        const toi_event *impact = &impacts->toi_events.items[(uint32_t)*key];
+        if (!bitset_has(&log->impacted, impact->contact)) {
+            bitset_add(&log->impacted, impact->contact);
+            begins = !bitset_has(&world->contacts.touching, impact->contact);
+            bitset_add(&world->contacts.touching, impact->contact);
             if (begins)
-                add_event(world, blow->event);
+                add_event(world, impact->event);
         } else if (begins) {
-            log->list.items[log->list.count - 1].impulse += blow->event.impulse;
+            log->list.items[log->list.count - 1].impulse += impact->event.impulse;
         }
     }
 }
@@ -137,7 +137,7 @@ static void track_contacts(carom_world *world)
     world->events.tracks_contacts = true;
 }
 
-void report_touches(carom_world *world)
+void report_contact_events(carom_world *world)
 {
     contact_set *contacts = &world->contacts;
     if (!world->events.reports_contacts) {
@@ -146,16 +146,16 @@ void report_touches(carom_world *world)
     }
     if (!world->events.tracks_contacts)
         track_contacts(world);
-    bitset_cover(&world->events.struck, contacts->pairs.count);
-    array_zero(&world->events.struck);
-    report_strikes(world);
+    bitset_cover(&world->events.impacted, contacts->pairs.count);
+    array_zero(&world->events.impacted);
+    report_toi_events(world);
     bitset_each (index, &contacts->awake) {
         bool was = bitset_has(&contacts->touching, index);
-        if (!(was || bitset_has(&contacts->active, index)) || bitset_has(&world->events.struck, index) ||
+        if (!(was || bitset_has(&contacts->active, index)) || bitset_has(&world->events.impacted, index) ||
             is_touching(world, index, was) == was)
             continue;
         bitset_put(&contacts->touching, index, !was);
-        add_event(world, was ? event_about(world, CAROM_EVENT_SEPARATE, index) : describe_touch(world, index));
+        add_event(world, was ? event_about(world, CAROM_EVENT_SEPARATE, index) : describe_contact(world, index));
     }
 }
 
@@ -168,6 +168,6 @@ void carom_world_report_contacts(carom_world *world, bool report)
 
 const carom_event *carom_world_events(const carom_world *world, size_t *count)
 {
-    *count = world->events.told.count;
-    return world->events.told.items;
+    *count = world->events.published.count;
+    return world->events.published.items;
 }

@@ -8,13 +8,13 @@
 typedef ARRAY(carom_event) event_array;
 
 typedef struct {
-    event_array list; // of the step under way, and of the edits before it
-    event_array told; // of the last step. They lie apart, as a caller may edit the world while it reads them
+    event_array list;      // of the step under way, and of the edits before it
+    event_array published; // of the last step. They lie apart, as a caller may edit the world while it reads them
     uint32_t reports_contacts;
     uint32_t tracks_contacts; // whether the contacts' `touching` bits are up to date
     index_array pieces;       // what the `ids` of break events point into
     key_array order;
-    bitset struck;
+    bitset impacted;
 } event_log;
 
 void add_event(carom_world *world, carom_event event);
@@ -22,13 +22,13 @@ void copy_events(event_array *to, const event_array *from);
 
 // Between the impact stage and any removal: a `contact` event for this tick's touch, whether or not it is new. Blows
 // that the impact stage dealt are not in it.
-carom_event describe_touch(const carom_world *world, uint32_t index);
+carom_event describe_contact(const carom_world *world, uint32_t index);
 
 // Tells that a sensor's overlap began or ended.
-void report_sensed(carom_world *world, uint32_t index, bool inside);
+void report_sensor_event(carom_world *world, uint32_t index, bool inside);
 
 // Tells of the touches that began or ended in this tick, if they are wanted.
-void report_touches(carom_world *world);
+void report_contact_events(carom_world *world);
 
 // Tells that a contact which is about to go has ended.
-void report_parting(carom_world *world, uint32_t index);
+void report_contact_end(carom_world *world, uint32_t index);

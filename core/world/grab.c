@@ -18,7 +18,7 @@ static grab *grab_of(carom_world *world, uint32_t holder)
 static void stop_pulling(carom_world *world, uint32_t body)
 {
     body_settings *settings = &world->bodies.settings.items[body];
-    if (!body_has(&world->bodies, body, BODY_WALKER))
+    if (!body_has(&world->bodies, body, BODY_CHARACTER))
         settings->pull_force = settings->pull_torque = (vec3){0};
 }
 
@@ -109,7 +109,7 @@ static carom_status add_grab(void *context)
 
 carom_status carom_world_grab(carom_world *world, uint32_t holder, carom_id id, carom_vector point, carom_error *error)
 {
-    if (!check_vector(point, FARTHEST, "point", error))
+    if (!check_vector(point, MAX_POSITION, "point", error))
         return CAROM_ERROR_INVALID;
     if (carom_world_kind(world, id) == CAROM_KIND_SOFT)
         return guarded(add_grab, &(grab_request){world, {.target = point, .holder = holder}, id}, error);
@@ -133,7 +133,7 @@ carom_status carom_world_drag(carom_world *world, uint32_t holder, carom_vector 
     soft_grab *held_soft = soft_grab_of(&world->soft.state, holder);
     if (!held && !held_soft)
         return error_set(error, CAROM_ERROR_NOT_FOUND, "holder", "%u holds nothing; grab something first", holder);
-    if (!check_vector(target, FARTHEST, "target", error))
+    if (!check_vector(target, MAX_POSITION, "target", error))
         return CAROM_ERROR_INVALID;
     *(held ? &held->target : &held_soft->target) = target;
     return CAROM_OK;

@@ -24,8 +24,8 @@ carom_status carom_joint_place(const carom_world *world, carom_joint_def *def, c
     carom_status status = find_ends(world, def, &a, &b, error);
     if (status != CAROM_OK)
         return status;
-    if (!check_vector(anchor_a, FARTHEST, "anchor", error) || !check_vector(anchor_b, FARTHEST, "anchor_b", error) ||
-        !check_vector(axis, STRONGEST, "axis", error))
+    if (!check_vector(anchor_a, MAX_POSITION, "anchor", error) ||
+        !check_vector(anchor_b, MAX_POSITION, "anchor_b", error) || !check_vector(axis, MAX_FORCE, "axis", error))
         return CAROM_ERROR_INVALID;
     if (dvec3_length_squared(axis) < 1e-24)
         return error_set(error, CAROM_ERROR_INVALID, "axis", "must not be zero");
@@ -36,41 +36,45 @@ carom_status carom_joint_place(const carom_world *world, carom_joint_def *def, c
 }
 
 static const carom_joint_type types[] = {
-    [LINK_BALL] = CAROM_JOINT_BALL,       [LINK_LIMITED_BALL] = CAROM_JOINT_BALL, [LINK_FIXED] = CAROM_JOINT_FIXED,
-    [LINK_HINGE] = CAROM_JOINT_HINGE,     [LINK_SLIDER] = CAROM_JOINT_SLIDER,     [LINK_BAR] = CAROM_JOINT_DISTANCE,
-    [LINK_SPRING] = CAROM_JOINT_DISTANCE,
+    [CONSTRAINT_BALL] = CAROM_JOINT_BALL,       [CONSTRAINT_LIMITED_BALL] = CAROM_JOINT_BALL,
+    [CONSTRAINT_FIXED] = CAROM_JOINT_FIXED,     [CONSTRAINT_HINGE] = CAROM_JOINT_HINGE,
+    [CONSTRAINT_SLIDER] = CAROM_JOINT_SLIDER,   [CONSTRAINT_BAR] = CAROM_JOINT_DISTANCE,
+    [CONSTRAINT_SPRING] = CAROM_JOINT_DISTANCE,
 };
 
-static link_kind kind_of(carom_joint_type type, const joint_settings *given, bool limited)
+static constraint_kind kind_of(carom_joint_type type, const joint_settings *given, bool limited)
 {
     if (type == CAROM_JOINT_BALL)
-        return limited || given->cone >= 0 ? LINK_LIMITED_BALL : LINK_BALL;
+        return limited || given->cone >= 0 ? CONSTRAINT_LIMITED_BALL : CONSTRAINT_BALL;
     if (type == CAROM_JOINT_DISTANCE)
-        return given->stiffness > 0 ? LINK_SPRING : LINK_BAR;
-    return type == CAROM_JOINT_FIXED ? LINK_FIXED : type == CAROM_JOINT_HINGE ? LINK_HINGE : LINK_SLIDER;
+        return given->stiffness > 0 ? CONSTRAINT_SPRING : CONSTRAINT_BAR;
+    return type == CAROM_JOINT_FIXED   ? CONSTRAINT_FIXED
+           : type == CAROM_JOINT_HINGE ? CONSTRAINT_HINGE
+                                       : CONSTRAINT_SLIDER;
 }
 
 // Either of `motor` and `limits` may be NULL.
 static void steer_joint(carom_world *world, uint32_t index, carom_joint_type type, const carom_motor *motor,
                         const carom_limits *limits)
 {
-    joint *link = &world->joints.links.items[index];
+    joint *constraint = &world->joints.records.items[index];
     joint_settings *given = &world->joints.settings.items[index];
     if (motor) {
-        link->speed = (float)(given->speed = motor->speed);
-        link->max_force = (float)(given->max_force = motor->max_force);
-        link->flags = (link->flags & ~JOINT_RUNNING) | (motor->speed != 0 && motor->max_force > 0 ? JOINT_RUNNING : 0);
+        constraint->speed = (float)(given->speed = motor->speed);
+        constraint->max_force = (float)(given->max_force = motor->max_force);
+        constraint->flags =
+            (constraint->flags & ~JOINT_RUNNING) | (motor->speed != 0 && motor->max_force > 0 ? JOINT_RUNNING : 0);
     }
     if (limits) {
         given->low = limits->enabled ? limits->low : 0;
         given->high = limits->enabled ? limits->high : 0;
-        link->low = limits->enabled ? (float)limits->low : -UNLIMITED;
-        link->high = limits->enabled ? (float)limits->high : UNLIMITED;
-        link->flags = (link->flags & ~JOINT_LIMITED) | (limits->enabled ? JOINT_LIMITED : 0);
+        constraint->low = limits->enabled ? (float)limits->low : -UNLIMITED;
+        constraint->high = limits->enabled ? (float)limits->high : UNLIMITED;
+        constraint->flags = (constraint->flags & ~JOINT_LIMITED) | (limits->enabled ? JOINT_LIMITED : 0);
     }
-    link->kind = kind_of(type, given, link->flags & JOINT_LIMITED);
-    wake_body(world, link->a);
-    wake_body(world, link->b);
+    constraint->kind = kind_of(type, given, constraint->flags & JOINT_LIMITED);
+    wake_body(world, constraint->a);
+    wake_body(world, constraint->b);
 }
 
 static joint_frame frame_of(const body_set *bodies, uint32_t body, pose frame)
@@ -80,13 +84,13 @@ static joint_frame frame_of(const body_set *bodies, uint32_t body, pose frame)
 }
 
 // What a stretch is measured against: the size of the smaller body, or the joint's own span if that is more.
-static float joint_size(const body_set *bodies, const joint *link)
+static float joint_size(const body_set *bodies, const joint *constraint)
 {
-    float size = body_traits_of(bodies, link->a)->radius;
-    if (link->b != NONE)
-        size = minf(size, body_traits_of(bodies, link->b)->radius);
-    return maxf(2 * size,
-                link->length + 2 * minf(vec3_length(link->frame_a.anchor), vec3_length(link->frame_b.anchor)));
+    float size = body_traits_of(bodies, constraint->a)->radius;
+    if (constraint->b != NONE)
+        size = minf(size, body_traits_of(bodies, constraint->b)->radius);
+    return maxf(2 * size, constraint->length + 2 * minf(vec3_length(constraint->frame_a.anchor),
+                                                        vec3_length(constraint->frame_b.anchor)));
 }
 
 typedef struct {
@@ -111,7 +115,7 @@ static carom_status create_joint(void *context)
     joint_request *request = context;
     carom_world *world = request->world;
     const carom_joint_def *def = request->def;
-    carom_status status = directory_reserve(&world->ids, def->id, request->error);
+    carom_status status = id_map_reserve(&world->ids, def->id, request->error);
     if (status != CAROM_OK)
         return status;
     uint32_t index = joints_add(&world->joints, &world->bodies, request->a, request->b);
@@ -123,22 +127,22 @@ static carom_status create_joint(void *context)
                               .length = length_of(request),
                               .stiffness = def->stiffness,
                               .damping = def->damping};
-    joint *link = &world->joints.links.items[index];
-    link->id = request->id = directory_add(&world->ids, def->id, CAROM_KIND_JOINT, index);
-    link->frame_a = frame_of(&world->bodies, request->a, def->frame_a);
-    link->frame_b = frame_of(&world->bodies, request->b, def->frame_b);
-    link->cone = def->cone >= 0 ? (float)def->cone : UNLIMITED;
-    link->length = (float)given->length;
-    link->stiffness = (float)def->stiffness;
-    link->damping = (float)def->damping;
-    link->angle = (float)def->angle;
-    link->frame_a.inverse_size = 1 / joint_size(&world->bodies, link);
-    link->flags = (def->collide ? JOINT_COLLIDES : 0) | (def->break_force > 0 ? JOINT_BREAKABLE : 0);
+    joint *constraint = &world->joints.records.items[index];
+    constraint->id = request->id = id_map_add(&world->ids, def->id, CAROM_KIND_JOINT, index);
+    constraint->frame_a = frame_of(&world->bodies, request->a, def->frame_a);
+    constraint->frame_b = frame_of(&world->bodies, request->b, def->frame_b);
+    constraint->cone = def->cone >= 0 ? (float)def->cone : UNLIMITED;
+    constraint->length = (float)given->length;
+    constraint->stiffness = (float)def->stiffness;
+    constraint->damping = (float)def->damping;
+    constraint->angle = (float)def->angle;
+    constraint->frame_a.inverse_size = 1 / joint_size(&world->bodies, constraint);
+    constraint->flags = (def->collide ? JOINT_COLLIDES : 0) | (def->break_force > 0 ? JOINT_BREAKABLE : 0);
     steer_joint(world, index, def->type, &def->motor, &def->limits);
     const bitset *awake = &world->bodies.awake;
     bitset_put(&world->joints.awake, index,
-               bitset_has(awake, link->a) || (link->b != NONE && bitset_has(awake, link->b)));
-    review_joined(world, link->a, link->b);
+               bitset_has(awake, constraint->a) || (constraint->b != NONE && bitset_has(awake, constraint->b)));
+    review_joined(world, constraint->a, constraint->b);
     return CAROM_OK;
 }
 
@@ -152,19 +156,19 @@ carom_id carom_joint_create(carom_world *world, const carom_joint_def *def, caro
 
 carom_joint_def joint_definition(const carom_world *world, uint32_t index)
 {
-    const joint *link = &world->joints.links.items[index];
+    const joint *constraint = &world->joints.records.items[index];
     const joint_settings *given = &world->joints.settings.items[index];
-    return (carom_joint_def){.id = link->id,
-                             .type = types[link->kind],
-                             .a = body_id(world, link->a),
-                             .b = link->b == NONE ? 0 : body_id(world, link->b),
+    return (carom_joint_def){.id = constraint->id,
+                             .type = types[constraint->kind],
+                             .a = body_id(world, constraint->a),
+                             .b = constraint->b == NONE ? 0 : body_id(world, constraint->b),
                              .frame_a = given->frame_a,
                              .frame_b = given->frame_b,
-                             .collide = link->flags & JOINT_COLLIDES,
+                             .collide = constraint->flags & JOINT_COLLIDES,
                              .break_force = given->break_force,
-                             .limits = {link->flags & JOINT_LIMITED, given->low, given->high},
+                             .limits = {constraint->flags & JOINT_LIMITED, given->low, given->high},
                              .motor = {given->speed, given->max_force},
-                             .angle = clampd(link->angle, -1e7, 1e7),
+                             .angle = clampd(constraint->angle, -1e7, 1e7),
                              .cone = given->cone,
                              .length = given->length,
                              .stiffness = given->stiffness,
@@ -173,7 +177,7 @@ carom_joint_def joint_definition(const carom_world *world, uint32_t index)
 
 carom_status carom_joint_definition(const carom_world *world, carom_id id, carom_joint_def *def)
 {
-    uint32_t index = directory_find(&world->ids, id, CAROM_KIND_JOINT);
+    uint32_t index = id_map_find(&world->ids, id, CAROM_KIND_JOINT);
     if (index == NONE)
         return CAROM_ERROR_NOT_FOUND;
     *def = joint_definition(world, index);
@@ -190,7 +194,7 @@ typedef struct {
 static carom_status change_joint(void *context)
 {
     const joint_change *change = context;
-    steer_joint(change->world, change->index, types[change->world->joints.links.items[change->index].kind],
+    steer_joint(change->world, change->index, types[change->world->joints.records.items[change->index].kind],
                 change->motor, change->limits);
     return CAROM_OK;
 }
@@ -198,10 +202,10 @@ static carom_status change_joint(void *context)
 carom_status carom_joint_set(carom_world *world, carom_id id, const carom_motor *motor, const carom_limits *limits,
                              carom_error *error)
 {
-    uint32_t index = directory_find(&world->ids, id, CAROM_KIND_JOINT);
+    uint32_t index = id_map_find(&world->ids, id, CAROM_KIND_JOINT);
     if (index == NONE)
         return error_set(error, CAROM_ERROR_NOT_FOUND, "joint", "there is no joint with the id %u", id);
-    if (!check_steering(types[world->joints.links.items[index].kind], motor, limits, error))
+    if (!check_steering(types[world->joints.records.items[index].kind], motor, limits, error))
         return CAROM_ERROR_INVALID;
     return guarded(change_joint, &(joint_change){world, index, motor, limits}, error);
 }

@@ -4,14 +4,14 @@
 
 void forget_id(carom_world *world, carom_id id, bool announce)
 {
-    directory_remove(&world->ids, id);
+    id_map_remove(&world->ids, id);
     if (announce)
         add_event(world, (carom_event){.type = CAROM_EVENT_REMOVED, .a = id});
 }
 
 static void remove_joint(carom_world *world, uint32_t index, bool announce)
 {
-    joint gone = world->joints.links.items[index];
+    joint gone = world->joints.records.items[index];
     wake_body(world, gone.a);
     wake_body(world, gone.b);
     forget_id(world, gone.id, announce);
@@ -25,11 +25,11 @@ void remove_body(carom_world *world, uint32_t body, bool announce)
     // Awake, it is in no ring of sleepers.
     wake_body(world, body);
     wake_neighbours(world, body);
-    const body_links *links = &world->bodies.links.items[body];
-    while (links->first_contact != NONE)
-        remove_contact(world, links->first_contact / 2);
-    while (links->first_joint != NONE)
-        remove_joint(world, links->first_joint / 2, announce);
+    const body_adjacency *adjacency = &world->bodies.adjacency.items[body];
+    while (adjacency->first_contact != NONE)
+        remove_contact(world, adjacency->first_contact / 2);
+    while (adjacency->first_joint != NONE)
+        remove_joint(world, adjacency->first_joint / 2, announce);
     drop_grabs(world, body);
     forget_id(world, body_id(world, body), announce);
     broad_phase_remove(&world->broad, &world->bodies, body);
@@ -40,10 +40,10 @@ void remove_body(carom_world *world, uint32_t body, bool announce)
 void break_joints(carom_world *world)
 {
     bitset_each (index, &world->joints.awake) {
-        const joint *link = &world->joints.links.items[index];
-        if (link->flags & JOINT_BREAKABLE &&
-            vec3_length(link->impulse) * world->settings.rate > world->joints.settings.items[index].break_force) {
-            add_event(world, (carom_event){.type = CAROM_EVENT_BREAK, .a = link->id});
+        const joint *constraint = &world->joints.records.items[index];
+        if (constraint->flags & JOINT_BREAKABLE &&
+            vec3_length(constraint->impulse) * world->settings.rate > world->joints.settings.items[index].break_force) {
+            add_event(world, (carom_event){.type = CAROM_EVENT_BREAK, .a = constraint->id});
             remove_joint(world, index, true);
         }
     }
@@ -51,7 +51,7 @@ void break_joints(carom_world *world)
 
 typedef struct {
     carom_world *world;
-    directory_entry entry;
+    id_map_entry entry;
 } removal;
 
 static carom_status remove_entry(void *context)
@@ -68,6 +68,6 @@ static carom_status remove_entry(void *context)
 
 carom_status carom_world_remove(carom_world *world, carom_id id)
 {
-    const directory_entry *entry = directory_entry_of(&world->ids, id);
+    const id_map_entry *entry = id_map_entry_of(&world->ids, id);
     return entry ? guarded(remove_entry, &(removal){world, *entry}, NULL) : CAROM_ERROR_NOT_FOUND;
 }

@@ -135,7 +135,7 @@ static carom_status create_soft(void *context)
     const carom_soft_def *def = task->def;
     soft_state *state = &task->world->soft.state;
     carom_status status = gather_pins(task);
-    if (status != CAROM_OK || (status = directory_reserve(&task->world->ids, def->id, task->error)) != CAROM_OK)
+    if (status != CAROM_OK || (status = id_map_reserve(&task->world->ids, def->id, task->error)) != CAROM_OK)
         return status;
     task->given = def->points ? duplicate(dvec3, def->points, def->point_count) : NULL;
     carom_id id = def->id ? def->id : task->world->ids.next_id;
@@ -147,7 +147,7 @@ static carom_status create_soft(void *context)
     for (size_t i = 0; i < def->pin_count; i++)
         anchor_pin(task->world, &def->pins[i], view.points[def->pins[i].point],
                    &view.pins[task->pin_count - def->pin_count + i]);
-    directory_add(&task->world->ids, id, CAROM_KIND_SOFT, NONE);
+    id_map_add(&task->world->ids, id, CAROM_KIND_SOFT, NONE);
     return CAROM_OK;
 }
 

@@ -21,8 +21,8 @@ static void collect_near(carom_world *world, dvec3 low, dvec3 high)
     broad_phase_collect(&world->broad, box, &set->parents);
     set->order.count = 0;
     array_each (const uint32_t, body, &set->parents) {
-        const body_links *links = &world->bodies.links.items[*body];
-        if (links->group && links->mask & 1 && !body_has(&world->bodies, *body, BODY_SENSOR))
+        const body_adjacency *adjacency = &world->bodies.adjacency.items[*body];
+        if (adjacency->group && adjacency->mask & 1 && !body_has(&world->bodies, *body, BODY_SENSOR))
             array_push(&set->order, *body);
     }
     sort_keys(set->order.items, set->order.count);
@@ -109,7 +109,7 @@ void begin_soft_bodies(carom_world *world, carom_jobs *jobs)
     }
     soft_plan(set, settings->tick % TICKS_BETWEEN_AUDITS == 0);
     for (uint32_t i = 0; i < set->awake.count; i++)
-        if (set->awake.items[i]->view.record->still_time == 0)
+        if (set->awake.items[i]->view.record->sleep_time == 0)
             stir_bodies(world, set->awake.items[i]);
 }
 
@@ -147,7 +147,7 @@ void finish_soft_bodies(carom_world *world, carom_jobs *jobs)
             record->surroundings = hash_surroundings(world, body->index);
         array_each (const soft_neighbour, neighbour, &body->neighbours) {
             const soft_obstacle *obstacle = &set->obstacles.items[neighbour->obstacle];
-            if (neighbour->touched && obstacle->dynamic && record->still_time == 0)
+            if (neighbour->touched && obstacle->dynamic && record->sleep_time == 0)
                 wake_body(world, obstacle->slot);
         }
     }

@@ -8,7 +8,7 @@ static void steer_bodies(carom_world *world)
 {
     bitset_each (body, &world->bodies.steered)
         if (bitset_has(&world->bodies.awake, body))
-            (body_has(&world->bodies, body, BODY_WALKER) ? steer_walker : follow_path)(world, body);
+            (body_has(&world->bodies, body, BODY_CHARACTER) ? steer_character : follow_path)(world, body);
     pull_grabs(world);
 }
 
@@ -26,7 +26,7 @@ static void plan_islands(carom_world *world, carom_jobs *jobs)
     solver_plan(&world->solve, &world->bodies, &world->contacts, &world->joints, tick_settings_of(world));
 }
 
-static void prepare_links(carom_world *world, carom_jobs *jobs)
+static void prepare_constraints(carom_world *world, carom_jobs *jobs)
 {
     solver_begin(&world->solve, &world->bodies, &world->contacts, &world->joints, jobs);
 }
@@ -59,10 +59,10 @@ static void remove_escaped(carom_world *world)
 static void settle(carom_world *world, carom_jobs *jobs)
 {
     (void)jobs;
-    report_touches(world);
+    report_contact_events(world);
     bitset_each (body, &world->bodies.steered)
-        if (body_has(&world->bodies, body, BODY_WALKER) && bitset_has(&world->bodies.awake, body))
-            find_footing(world, body);
+        if (body_has(&world->bodies, body, BODY_CHARACTER) && bitset_has(&world->bodies.awake, body))
+            update_ground_state(world, body);
     break_joints(world);
     put_islands_to_sleep(world);
     shatter_bodies(world);
@@ -72,17 +72,17 @@ static void settle(carom_world *world, carom_jobs *jobs)
 static const struct {
     const char *name;
     void (*run)(carom_world *world, carom_jobs *jobs);
-} stages[STAGES] = {
-    [STAGE_BROAD_PHASE] = {"broad_phase", find_contacts},
-    [STAGE_NARROW_PHASE] = {"narrow_phase", refresh_contacts},
-    [STAGE_SOFT_CONTACT] = {"soft_contact", begin_soft_bodies},
-    [STAGE_ISLANDS] = {"islands", plan_islands},
-    [STAGE_PREPARE] = {"prepare", prepare_links},
-    [STAGE_SOLVE] = {"solve", solve_substeps},
-    [STAGE_INTEGRATE] = {"integrate", integrate_bodies},
-    [STAGE_CONTINUOUS] = {"continuous", resolve_impacts},
-    [STAGE_SOFT_CONTINUOUS] = {"soft_continuous", finish_soft_bodies},
-    [STAGE_EVENTS] = {"events", settle},
+} phases[PHASE_COUNT] = {
+    [PHASE_BROAD] = {"broad_phase", find_contacts},
+    [PHASE_NARROW] = {"narrow_phase", refresh_contacts},
+    [PHASE_SOFT_CONTACT] = {"soft_contact", begin_soft_bodies},
+    [PHASE_ISLANDS] = {"islands", plan_islands},
+    [PHASE_PREPARE] = {"prepare", prepare_constraints},
+    [PHASE_SOLVE] = {"solve", solve_substeps},
+    [PHASE_INTEGRATE] = {"integrate", integrate_bodies},
+    [PHASE_CONTINUOUS] = {"continuous", solve_continuous},
+    [PHASE_SOFT_CONTINUOUS] = {"soft_continuous", finish_soft_bodies},
+    [PHASE_EVENTS] = {"events", settle},
 };
 
 static double milliseconds_now(void)
@@ -97,18 +97,18 @@ typedef struct {
     carom_jobs *jobs;
 } step_request;
 
-static carom_status run_stages(void *context)
+static carom_status run_phases(void *context)
 {
     const step_request *request = context;
     carom_world *world = request->world;
     double start = milliseconds_now();
-    for (int stage = 0; stage < STAGES; stage++) {
-        stages[stage].run(world, request->jobs);
+    for (int phase = 0; phase < PHASE_COUNT; phase++) {
+        phases[phase].run(world, request->jobs);
         double end = milliseconds_now();
-        world->stages[stage] = (carom_stage_time){stages[stage].name, end - start};
+        world->phase_times[phase] = (carom_stage_time){phases[phase].name, end - start};
         start = end;
     }
-    copy_events(&world->events.told, &world->events.list);
+    copy_events(&world->events.published, &world->events.list);
     world->events.list.count = 0;
     world->settings.tick++;
     return CAROM_OK;
@@ -117,7 +117,7 @@ static carom_status run_stages(void *context)
 carom_status carom_world_step(carom_world *world, carom_jobs *jobs)
 {
     step_request request = {world, jobs_acquire(jobs)};
-    carom_status status = guarded(run_stages, &request, NULL);
+    carom_status status = guarded(run_phases, &request, NULL);
     jobs_release(request.jobs);
     return status;
 }
@@ -127,6 +127,6 @@ carom_step_stats carom_world_stats(const carom_world *world)
     return (carom_step_stats){.awake = bitset_count(&world->bodies.awake) + soft_awake_count(&world->soft.state),
                               .contacts = bitset_count(&world->contacts.active),
                               .volume_tests = world->narrow.volume_tests,
-                              .stages = world->stages,
-                              .stage_count = world->stages[STAGES - 1].name ? STAGES : 0};
+                              .stages = world->phase_times,
+                              .stage_count = world->phase_times[PHASE_COUNT - 1].name ? PHASE_COUNT : 0};
 }

@@ -22,15 +22,16 @@ bool check_world(const carom_world_def *def, carom_error *error)
     if (!kernels_named(def->simd))
         return !error_set(error, CAROM_ERROR_INVALID, "simd",
                           "must be portable, or avx2 or avx512 on a machine that has it");
-    if (!check_vector(def->bounds[0], FARTHEST, "bounds", error) ||
-        !check_vector(def->bounds[1], FARTHEST, "bounds", error))
+    if (!check_vector(def->bounds[0], MAX_POSITION, "bounds", error) ||
+        !check_vector(def->bounds[1], MAX_POSITION, "bounds", error))
         return false;
     if (dvec3_smallest(dvec3_sub(def->bounds[1], def->bounds[0])) <= 0)
         return !error_set(error, CAROM_ERROR_INVALID, "bounds",
                           "must have its first corner below its second on every axis");
-    return check_vector(def->gravity, FASTEST, "gravity", error) && check_vector(def->wind, FASTEST, "wind", error) &&
-           check_range(def->rate, 0.01, 1e6, "rate", error) && check_range(def->substeps, 1, 1024, "substeps", error) &&
-           check_range(def->bounce_threshold, 0, FASTEST, "bounce_threshold", error) &&
+    return check_vector(def->gravity, MAX_SPEED, "gravity", error) &&
+           check_vector(def->wind, MAX_SPEED, "wind", error) && check_range(def->rate, 0.01, 1e6, "rate", error) &&
+           check_range(def->substeps, 1, 1024, "substeps", error) &&
+           check_range(def->bounce_threshold, 0, MAX_SPEED, "bounce_threshold", error) &&
            check_range(def->integrator, CAROM_INTEGRATOR_EULER, CAROM_INTEGRATOR_RK4, "integrator", error);
 }
 
@@ -72,13 +73,13 @@ void carom_world_destroy(carom_world *world)
     narrow_phase_free(&world->narrow);
     soft_free_scratch(&world->soft);
     solver_free(&world->solve);
-    impact_stage_free(&world->impacts);
+    ccd_phase_free(&world->impacts);
     array_free(&world->breakages);
     array_free(&world->events.pieces);
     array_free(&world->events.order);
-    array_free(&world->events.struck);
+    array_free(&world->events.impacted);
     array_free(&world->events.list);
-    array_free(&world->events.told);
+    array_free(&world->events.published);
     array_free(&world->previous);
     array_free(&world->refitted);
     memory_free(world);
@@ -113,7 +114,7 @@ static carom_status wake_all(void *context)
 
 carom_status carom_world_set_gravity(carom_world *world, carom_vector gravity, carom_error *error)
 {
-    if (!check_vector(gravity, FASTEST, "gravity", error))
+    if (!check_vector(gravity, MAX_SPEED, "gravity", error))
         return CAROM_ERROR_INVALID;
     if (dvec3_distance(gravity, world->settings.gravity) == 0)
         return CAROM_OK;
@@ -123,7 +124,7 @@ carom_status carom_world_set_gravity(carom_world *world, carom_vector gravity, c
 
 carom_status carom_world_set_wind(carom_world *world, carom_vector wind, carom_error *error)
 {
-    if (!check_vector(wind, FASTEST, "wind", error))
+    if (!check_vector(wind, MAX_SPEED, "wind", error))
         return CAROM_ERROR_INVALID;
     world->settings.wind = wind;
     return CAROM_OK;
@@ -158,14 +159,14 @@ double carom_world_energy(const carom_world *world)
 
 carom_kind carom_world_kind(const carom_world *world, carom_id id)
 {
-    const directory_entry *entry = directory_entry_of(&world->ids, id);
+    const id_map_entry *entry = id_map_entry_of(&world->ids, id);
     return entry ? entry->kind : CAROM_KIND_NONE;
 }
 
 size_t carom_world_ids(const carom_world *world, carom_kind kind, carom_id *ids, size_t capacity)
 {
     size_t count = 0;
-    array_each (const directory_entry, entry, &world->ids.entries)
+    array_each (const id_map_entry, entry, &world->ids.entries)
         if (entry->kind == kind && kind != CAROM_KIND_NONE && count++ < capacity)
             ids[count - 1] = entry->id;
     return count;

@@ -34,23 +34,23 @@ typedef struct {
 } breakage;
 
 typedef enum {
-    STAGE_BROAD_PHASE,
-    STAGE_NARROW_PHASE,
-    STAGE_SOFT_CONTACT,
-    STAGE_ISLANDS,
-    STAGE_PREPARE,
-    STAGE_SOLVE,
-    STAGE_INTEGRATE,
-    STAGE_CONTINUOUS,
-    STAGE_SOFT_CONTINUOUS,
-    STAGE_EVENTS,
-    STAGES,
-} step_stage;
+    PHASE_BROAD,
+    PHASE_NARROW,
+    PHASE_SOFT_CONTACT,
+    PHASE_ISLANDS,
+    PHASE_PREPARE,
+    PHASE_SOLVE,
+    PHASE_INTEGRATE,
+    PHASE_CONTINUOUS,
+    PHASE_SOFT_CONTINUOUS,
+    PHASE_EVENTS,
+    PHASE_COUNT,
+} step_phase;
 
 struct carom_world {
     // State: what snapshot/state_table.c lists.
     world_settings settings;
-    directory ids;
+    id_map ids;
     body_set bodies;
     contact_set contacts;
     joint_set joints;
@@ -63,11 +63,11 @@ struct carom_world {
     broad_phase broad;
     narrow_phase narrow;
     solver solve;
-    impact_stage impacts;
+    ccd_phase impacts;
     ARRAY(body_motion) previous; // of the bodies that the step moves, as it began
     ARRAY(breakage) breakages;
     bitset refitted;
-    carom_stage_time stages[STAGES];
+    carom_stage_time phase_times[PHASE_COUNT];
 };
 
 static inline float tick_duration(const carom_world *world)
@@ -142,10 +142,10 @@ carom_hit sweep_body_from(carom_world *world, uint32_t body, dvec3 center, dvec3
 
 // Each sets velocities or forces for the coming tick.
 void follow_path(carom_world *world, uint32_t body);
-void steer_walker(carom_world *world, uint32_t body);
+void steer_character(carom_world *world, uint32_t body);
 void pull_grabs(carom_world *world);
 
 pose path_pose(const body_path *path, bool loop, double time);
 bool path_is_running(const carom_world *world, uint32_t body);
-void find_footing(carom_world *world, uint32_t body);
+void update_ground_state(carom_world *world, uint32_t body);
 void drop_grabs(carom_world *world, uint32_t body);

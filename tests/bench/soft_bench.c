@@ -95,7 +95,7 @@ static double time_queries(soft_body *body, const carom_soft_model *queried, uin
             soft_follow_nodes(&view);
         body->model = queried;
         body->view = queried == modal ? view : refitted;
-        sites_begin(body);
+        surface_points_begin(body);
         body->sway = obstacles_fit(body);
         body->contacts.count = 0;
         obstacles_search(body, &floor, NULL, 1.0 / 240);

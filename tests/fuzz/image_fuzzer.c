@@ -80,10 +80,10 @@ static byte_span damaged_image(const uint8_t *bytes, size_t size)
 {
     for (edit change; size >= sizeof change; bytes += sizeof change, size -= sizeof change)
         damage_state(simulation->physics, *(edit *)memcpy(&change, bytes, sizeof change));
-    byte_span image = image_write(simulation->physics);
+    byte_span image = serialize_state(simulation->physics);
     if (size == 3)
         ((uint8_t *)image.bytes)[(size_t)(bytes[0] << 8 | bytes[1]) % image.size] ^= bytes[2];
-    image_seal((char *)image.bytes, image.size);
+    serialized_state_seal((char *)image.bytes, image.size);
     return image;
 }
 

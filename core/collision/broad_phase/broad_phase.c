@@ -9,7 +9,7 @@ static box_tree *tree_of(broad_phase *phase, const body_set *bodies, uint32_t bo
 
 void broad_phase_add(broad_phase *phase, const body_set *bodies, uint32_t body)
 {
-    box_tree_insert(tree_of(phase, bodies, body), body, bodies->links.items[body].box);
+    box_tree_insert(tree_of(phase, bodies, body), body, bodies->adjacency.items[body].box);
 }
 
 void broad_phase_remove(broad_phase *phase, const body_set *bodies, uint32_t body)
@@ -19,7 +19,7 @@ void broad_phase_remove(broad_phase *phase, const body_set *bodies, uint32_t bod
 
 void broad_phase_move(broad_phase *phase, body_set *bodies, uint32_t body)
 {
-    box_tree_move(tree_of(phase, bodies, body), body, bodies->links.items[body].box);
+    box_tree_move(tree_of(phase, bodies, body), body, bodies->adjacency.items[body].box);
     bitset_add(&bodies->unpaired, body);
 }
 
@@ -75,7 +75,7 @@ static aabb needed_box(const body_set *bodies, uint32_t body)
     const body_travel *travel = &bodies->travels.items[body];
     const body_traits *traits = &bodies->traits.items[body];
     aabb now = aabb_inflate(shape_bounds(body_shape(bodies, body), motion->rotation),
-                            maxf(travel->turned, travel->turn_ahead));
+                            maxf(travel->angular_moved, travel->angular_ahead));
     now = (aabb){vec3_max(now.low, vec3_splat(-traits->radius)), vec3_min(now.high, vec3_splat(traits->radius))};
     aabb swept = aabb_union(stretched(now, vec3_negate(travel->moved)), stretched(now, travel->ahead));
     return box_in_world(motion->center, aabb_inflate(swept, traits->margin / 2));
@@ -84,12 +84,12 @@ static aabb needed_box(const body_set *bodies, uint32_t body)
 bool fit_box(body_set *bodies, uint32_t body)
 {
     const body_traits *traits = &bodies->traits.items[body];
-    aabb needed = needed_box(bodies, body), *box = &bodies->links.items[body].box;
+    aabb needed = needed_box(bodies, body), *box = &bodies->adjacency.items[body].box;
     // Room to move costs pairs that never touch, and saves searches of the tree.
-    float room = traits->flags & (BODY_DYNAMIC | BODY_KINEMATIC) ? traits->margin : 0;
+    float clearance = traits->flags & (BODY_DYNAMIC | BODY_KINEMATIC) ? traits->margin : 0;
     vec3 lead = vec3_scale(bodies->travels.items[body].ahead, 2.5f);
     lead = vec3_min(vec3_max(lead, vec3_splat(-traits->radius)), vec3_splat(traits->radius));
-    aabb roomy = stretched(aabb_inflate(needed, room), lead);
+    aabb roomy = stretched(aabb_inflate(needed, clearance), lead);
     if (aabb_contains(*box, needed) && girth(*box) <= girth(roomy) + traits->radius)
         return false;
     *box = roomy;

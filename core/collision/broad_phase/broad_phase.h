@@ -44,7 +44,7 @@ const key_array *find_pairs(broad_phase *phase, body_set *bodies, const contact_
 // Whether find_pairs gave the body only a few of its pairs, as so many others are sunk into it.
 static inline bool is_in_crowd(const body_set *bodies, uint32_t body)
 {
-    return bodies->links.items[body].paired_box.low.x == aabb_empty().low.x;
+    return bodies->adjacency.items[body].paired_box.low.x == aabb_empty().low.x;
 }
 
 // A box about a point of the world, rounded outwards.

@@ -31,7 +31,7 @@ static bool is_crowded(const body_set *bodies, uint32_t body, const index_array 
 static void thin_crowd(const pair_search *search, uint32_t body, index_array *near)
 {
     uint32_t held = 0, kept = 0;
-    edges_each (at, &search->contacts->edges, search->bodies->links.items[body].first_contact)
+    edges_each (at, &search->contacts->edges, search->bodies->adjacency.items[body].first_contact)
         held++;
     uint64_t wanted = CONTACTS_IN_A_CROWD - minu(held, CONTACTS_IN_A_CROWD),
              threshold = UINT64_MAX / near->count * wanted;
@@ -45,15 +45,15 @@ static void thin_crowd(const pair_search *search, uint32_t body, index_array *ne
 static void pair_body(const pair_search *search, pair_finder *finder, uint32_t body)
 {
     const body_set *bodies = search->bodies;
-    const body_links *links = bodies->links.items;
-    broad_phase_collect(search->phase, links[body].box, &finder->near);
+    const body_adjacency *adjacency = bodies->adjacency.items;
+    broad_phase_collect(search->phase, adjacency[body].box, &finder->near);
     if (is_crowded(bodies, body, &finder->near)) {
         thin_crowd(search, body, &finder->near);
         array_push(&finder->crowded, body);
     }
     // If both moved, both may report the pair; sorting brings the two together.
     array_each (const uint32_t, other, &finder->near)
-        if (!aabb_overlaps(links[body].paired_box, links[*other].paired_box) && *other != body &&
+        if (!aabb_overlaps(adjacency[body].paired_box, adjacency[*other].paired_box) && *other != body &&
             bodies_may_meet(bodies, body, *other) && contacts_find(search->contacts, body, *other) == NONE)
             array_push(&finder->pairs, make_key(minu(body, *other), maxu(body, *other)));
 }
@@ -69,7 +69,7 @@ static void note_crowds(broad_phase *phase, body_set *bodies, uint32_t workers)
 {
     for (pair_finder *finder = phase->finders; finder < phase->finders + workers; finder++) {
         array_each (const uint32_t, body, &finder->crowded) {
-            bodies->links.items[*body].paired_box = aabb_empty();
+            bodies->adjacency.items[*body].paired_box = aabb_empty();
             bitset_add(&bodies->unpaired, *body);
         }
         finder->crowded.count = 0;
@@ -103,7 +103,7 @@ const key_array *find_pairs(broad_phase *phase, body_set *bodies, const contact_
             box_tree_rebuild(tree);
     jobs_for(jobs, phase->unpaired.count, BODIES_A_JOB, pair_bodies, &(pair_search){phase, bodies, contacts, tick});
     array_each (const uint32_t, body, &phase->unpaired)
-        bodies->links.items[*body].paired_box = bodies->links.items[*body].box;
+        bodies->adjacency.items[*body].paired_box = bodies->adjacency.items[*body].box;
     note_crowds(phase, bodies, jobs_workers(jobs));
     return merge_found_pairs(phase, jobs_workers(jobs));
 }

@@ -15,9 +15,9 @@ static uint32_t claim_of(const contact *pair)
 // How far past its slack a pair has gone, or is about to. A pair with no manifolds has nothing else to hold it.
 static uint32_t urgency_of(const contact *pair, const body_set *bodies)
 {
-    slack_use used = slack_used(pair, bodies->travels.items);
+    motion_bound_use used = motion_bound_used(pair, bodies->travels.items);
     float margin = pair_margin(body_traits_of(bodies, pair->a), body_traits_of(bodies, pair->b));
-    float overdue = (used.past + used.ahead - pair->slack) / margin;
+    float overdue = (used.past + used.ahead - pair->motion_bound) / margin;
     return (uint32_t)clampf(overdue * (pair->first_manifold == NONE ? 2048.0f : 1024.0f), 0, 1e9f);
 }
 
@@ -54,8 +54,8 @@ void share_budget(budget_shares *shares, uint64_t budget, const body_set *bodies
         if (!spends_budget(pair))
             continue;
         shares->allowances.items[index] = 0;
-        slack_use used = slack_used(pair, bodies->travels.items);
-        if (!(pair->slack - used.past > used.ahead)) {
+        motion_bound_use used = motion_bound_used(pair, bodies->travels.items);
+        if (!(pair->motion_bound - used.past > used.ahead)) {
             array_push(&shares->claims, make_key(claim_of(pair), index));
             claimed += claim_of(pair);
         }

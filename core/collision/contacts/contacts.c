@@ -5,7 +5,7 @@
 
 bool bodies_may_meet(const body_set *bodies, uint32_t a, uint32_t b)
 {
-    const body_links *of_a = &bodies->links.items[a], *of_b = &bodies->links.items[b];
+    const body_adjacency *of_a = &bodies->adjacency.items[a], *of_b = &bodies->adjacency.items[b];
     if (!(of_a->group & of_b->mask) || !(of_b->group & of_a->mask))
         return false;
     uint32_t flags_a = bodies->traits.items[a].flags, flags_b = bodies->traits.items[b].flags;
@@ -37,13 +37,13 @@ static uint32_t *bucket_of(const contact_set *contacts, uint32_t one, uint32_t o
 // What holds the contact's index, or the NONE that ends its chain.
 static uint32_t *link_to(const contact_set *contacts, uint32_t one, uint32_t other)
 {
-    uint32_t *link = bucket_of(contacts, one, other);
-    for (; *link != NONE; link = &contacts->chains.items[*link]) {
-        const contact *pair = &contacts->pairs.items[*link];
+    uint32_t *constraint = bucket_of(contacts, one, other);
+    for (; *constraint != NONE; constraint = &contacts->chains.items[*constraint]) {
+        const contact *pair = &contacts->pairs.items[*constraint];
         if ((pair->a == one && pair->b == other) || (pair->a == other && pair->b == one))
             break;
     }
-    return link;
+    return constraint;
 }
 
 uint32_t contacts_find(const contact_set *contacts, uint32_t one, uint32_t other)
@@ -93,8 +93,9 @@ static void add_word_of_slots(contact_set *contacts)
 uint32_t contact_flags(const body_set *bodies, uint32_t a, uint32_t b)
 {
     uint32_t either = bodies->traits.items[a].flags | bodies->traits.items[b].flags;
-    bool solids = body_shape(bodies, a)->form == FORM_CONVEX && body_shape(bodies, b)->form == FORM_CONVEX;
-    return (either & BODY_SENSOR ? CONTACT_SENSOR : 0) | (either & BODY_YIELDS ? CONTACT_YIELDS : 0) |
+    bool solids =
+        body_shape(bodies, a)->category == CATEGORY_CONVEX && body_shape(bodies, b)->category == CATEGORY_CONVEX;
+    return (either & BODY_SENSOR ? CONTACT_SENSOR : 0) | (either & BODY_COMPLIANT ? CONTACT_COMPLIANT : 0) |
            (solids ? 0 : CONTACT_CONCAVE) |
            (body_shape(bodies, a)->has_concave || body_shape(bodies, b)->has_concave ? CONTACT_MESH : 0);
 }
@@ -109,8 +110,8 @@ uint32_t contacts_add(contact_set *contacts, body_set *bodies, uint32_t one, uin
     contacts->hints.items[index] = (vertex_hint){0};
     contacts->pairs.items[index] = (contact){.a = a, .b = b, .first_manifold = NONE, .flags = (uint16_t)flags};
     chain_in(contacts, index);
-    edge_attach(&contacts->edges, 2 * index, &bodies->links.items[a].first_contact);
-    edge_attach(&contacts->edges, 2 * index + 1, &bodies->links.items[b].first_contact);
+    edge_attach(&contacts->edges, 2 * index, &bodies->adjacency.items[a].first_contact);
+    edge_attach(&contacts->edges, 2 * index + 1, &bodies->adjacency.items[b].first_contact);
     bitset_put(&contacts->awake, index, bitset_has(&bodies->awake, a) || bitset_has(&bodies->awake, b));
     return index;
 }
@@ -120,8 +121,8 @@ void contacts_remove(contact_set *contacts, body_set *bodies, uint32_t index)
     contact *pair = &contacts->pairs.items[index];
     contacts_set_manifolds(contacts, index, NULL, 0);
     *link_to(contacts, pair->a, pair->b) = contacts->chains.items[index];
-    edge_detach(&contacts->edges, 2 * index, &bodies->links.items[pair->a].first_contact);
-    edge_detach(&contacts->edges, 2 * index + 1, &bodies->links.items[pair->b].first_contact);
+    edge_detach(&contacts->edges, 2 * index, &bodies->adjacency.items[pair->a].first_contact);
+    edge_detach(&contacts->edges, 2 * index + 1, &bodies->adjacency.items[pair->b].first_contact);
     *pair = (contact){.first_manifold = NONE};
     bitset_remove(&contacts->awake, index);
     bitset_remove(&contacts->touching, index);

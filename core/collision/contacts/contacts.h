@@ -22,10 +22,10 @@ typedef struct {
     vec3 rolling_torque;
     float impulse; // along the normal, over the last tick
 
-    float separations[MAX_PATCH_POINTS]; // the solver keeps them current
-    float forces[MAX_PATCH_POINTS];
+    float separations[MAX_MANIFOLD_POINTS]; // the solver keeps them current
+    float forces[MAX_MANIFOLD_POINTS];
 
-    manifold_anchor anchors[MAX_PATCH_POINTS];
+    manifold_anchor anchors[MAX_MANIFOLD_POINTS];
 
     float rolling_arm;        // the resisting torque for each unit of force
     float stiffness, damping; // of each point of a penalty contact; 0 for a rigid one
@@ -36,16 +36,16 @@ typedef struct {
 
 enum {
     CONTACT_SENSOR = 1 << 0,
-    CONTACT_INSIDE = 1 << 1,  // a sensor's overlap
-    CONTACT_JOINED = 1 << 2,  // a joint turns collision off
-    CONTACT_CONCAVE = 1 << 3, // not just two convex solids
-    CONTACT_YIELDS = 1 << 4,  // its manifolds have stiffness or rolling resistance
-    CONTACT_MESH = 1 << 5,    // searches a mesh
+    CONTACT_INSIDE = 1 << 1,    // a sensor's overlap
+    CONTACT_JOINED = 1 << 2,    // a joint turns collision off
+    CONTACT_CONCAVE = 1 << 3,   // not just two convex solids
+    CONTACT_COMPLIANT = 1 << 4, // its manifolds have stiffness or rolling resistance
+    CONTACT_MESH = 1 << 5,      // searches a mesh
 };
 
 typedef struct {
-    uint32_t a, b; // b is the smaller, unless only a can move
-    float slack;   // how far the pair may move before it is looked at again
+    uint32_t a, b;      // b is the smaller, unless only a can move
+    float motion_bound; // how far the pair may move before it is looked at again
     uint32_t first_manifold;
     uint16_t flags;
     uint16_t points; // of its only manifold, so that planning need not read it; 0 if it has none or several
@@ -108,7 +108,7 @@ static inline shape_pair shapes_of(const body_set *bodies, uint32_t a, uint32_t 
 // Of the motion of a separated pair, this part always counts against its slack, so that one which parts is let go.
 #define PARTING_SHARE 0.125f
 
-static inline float slack_used_by(const contact *pair, vec3 motion, float turning)
+static inline float motion_bound_used_by(const contact *pair, vec3 motion, float turning)
 {
     bool along_axis = pair->first_manifold == NONE && !(pair->flags & (CONTACT_CONCAVE | CONTACT_SENSOR));
     float length = vec3_length(motion);
@@ -118,14 +118,15 @@ static inline float slack_used_by(const contact *pair, vec3 motion, float turnin
 // How much of its slack a pair's motion used up in the last tick, and will in the next.
 typedef struct {
     float past, ahead;
-} slack_use;
+} motion_bound_use;
 
 // The kernels' `use_slack` does the same in lanes, to the bit.
-static inline slack_use slack_used(const contact *pair, const body_travel *travels)
+static inline motion_bound_use motion_bound_used(const contact *pair, const body_travel *travels)
 {
     const body_travel *a = &travels[pair->a], *b = &travels[pair->b];
-    return (slack_use){slack_used_by(pair, vec3_sub(b->moved, a->moved), a->turned + b->turned),
-                       slack_used_by(pair, vec3_sub(b->ahead, a->ahead), a->turn_ahead + b->turn_ahead)};
+    return (motion_bound_use){
+        motion_bound_used_by(pair, vec3_sub(b->moved, a->moved), a->angular_moved + b->angular_moved),
+        motion_bound_used_by(pair, vec3_sub(b->ahead, a->ahead), a->angular_ahead + b->angular_ahead)};
 }
 
 // Within this distance a pair keeps its manifold.
@@ -150,8 +151,8 @@ static inline float pair_restitution(const body_traits *a, const body_traits *b)
 static inline bool pair_crushes(const body_traits *a, const body_traits *b)
 {
     const body_traits *light = a->mass < b->mass ? a : b, *heavy = light == a ? b : a;
-    return heavy->mass > 50 * light->mass && (light->flags & (BODY_DYNAMIC | BODY_WALKER)) == BODY_DYNAMIC &&
-           (light->flags | ~heavy->flags) & BODY_HELD;
+    return heavy->mass > 50 * light->mass && (light->flags & (BODY_DYNAMIC | BODY_CHARACTER)) == BODY_DYNAMIC &&
+           (light->flags | ~heavy->flags) & BODY_CONSTRAINED;
 }
 
 static inline float pair_friction(const body_traits *a, const body_traits *b)

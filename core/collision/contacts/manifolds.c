@@ -17,16 +17,17 @@ static float damping_ratio(float restitution)
 }
 
 // The points that overlap share the pair's stiffness; before any does, all do.
-static float points_sharing(const patch_array *patches)
+static float points_sharing(const local_manifold_array *local_manifolds)
 {
     uint32_t overlapping = 0, all = 0;
-    array_each (const patch, touch, patches)
-        for (uint32_t i = 0; i < touch->count; i++, all++)
-            overlapping += touch->points[i].separation < 0;
+    array_each (const local_manifold, contact_manifold, local_manifolds)
+        for (uint32_t i = 0; i < contact_manifold->count; i++, all++)
+            overlapping += contact_manifold->points[i].separation < 0;
     return (float)(overlapping ? overlapping : all);
 }
 
-static void set_yielding(manifold *model, const body_set *bodies, const contact *pair, const patch_array *patches)
+static void set_compliance(manifold *model, const body_set *bodies, const contact *pair,
+                           const local_manifold_array *local_manifolds)
 {
     const body_settings *a = &bodies->settings.items[pair->a], *b = &bodies->settings.items[pair->b];
     float radius_a = body_shape(bodies, pair->a)->round_radius, radius_b = body_shape(bodies, pair->b)->round_radius;
@@ -37,17 +38,18 @@ static void set_yielding(manifold *model, const body_set *bodies, const contact 
         return;
     float stiffness = (float)(a->stiffness > 0 && b->stiffness > 0 ? a->stiffness * b->stiffness / sum : sum);
     const body_traits *of_a = body_traits_of(bodies, pair->a), *of_b = body_traits_of(bodies, pair->b);
-    float critical = 2 * sqrtf(stiffness / (of_a->inverse_mass + of_b->inverse_mass)), points = points_sharing(patches);
+    float critical = 2 * sqrtf(stiffness / (of_a->inverse_mass + of_b->inverse_mass)),
+          points = points_sharing(local_manifolds);
     model->stiffness = stiffness / points;
     model->damping = critical * damping_ratio(pair_restitution(of_a, of_b)) / points;
 }
 
-static uint32_t nearest_anchor(const manifold *touch, vec3 offset, float *least)
+static uint32_t nearest_anchor(const manifold *contact_manifold, vec3 offset, float *least)
 {
     uint32_t nearest = 0;
     *least = FLT_MAX;
-    for (uint32_t i = 0; i < touch->count; i++) {
-        float squared = vec3_length_squared(vec3_sub(touch->anchors[i].offset, offset));
+    for (uint32_t i = 0; i < contact_manifold->count; i++) {
+        float squared = vec3_length_squared(vec3_sub(contact_manifold->anchors[i].offset, offset));
         nearest = squared < *least ? i : nearest;
         *least = minf(squared, *least);
     }
@@ -59,14 +61,14 @@ static manifold *heir_of(const manifold *old, manifold *built, uint32_t count, f
 {
     manifold *heir = NULL;
     float best = FLT_MAX;
-    for (manifold *touch = built; touch < built + count; touch++) {
-        float turn = 1 - vec3_dot(touch->normal, old->normal), squared = 0;
+    for (manifold *contact_manifold = built; contact_manifold < built + count; contact_manifold++) {
+        float turn = 1 - vec3_dot(contact_manifold->normal, old->normal), squared = 0;
         if (turn > 0.2f)
             continue;
         if (count > 1)
-            nearest_anchor(touch, old->anchors[0].offset, &squared);
+            nearest_anchor(contact_manifold, old->anchors[0].offset, &squared);
         float unlikeness = 4 * turn * radius * radius + squared;
-        heir = unlikeness < best ? touch : heir;
+        heir = unlikeness < best ? contact_manifold : heir;
         best = minf(unlikeness, best);
     }
     return heir;
@@ -86,37 +88,38 @@ static void inherit_forces(manifold *heir, const manifold *old)
 
 // The solver takes a surface's velocity as steady through a tick. On a turntable it must be that of the tick's middle,
 // along the chord, or what rides there spirals outwards. A concave one's patches are of the middle already.
-static void follow_turntable(manifold *touch, const contact_update *update, const contact *pair)
+static void follow_turntable(manifold *contact_manifold, const contact_update *update, const contact *pair)
 {
-    float spin = vec3_dot(update->bodies->motions.items[pair->a].angular_velocity, touch->normal);
-    touch->offset =
-        vec3_add_scaled(touch->offset, vec3_cross(touch->normal, touch->offset), spin * update->duration / 2);
+    float spin = vec3_dot(update->bodies->motions.items[pair->a].angular_velocity, contact_manifold->normal);
+    contact_manifold->offset =
+        vec3_add_scaled(contact_manifold->offset, vec3_cross(contact_manifold->normal, contact_manifold->offset),
+                        spin * update->duration / 2);
 }
 
-void build_manifolds(const contact_update *update, const contact *pair, const patch_array *patches, vec3 offset,
-                     manifold *built)
+void build_manifolds(const contact_update *update, const contact *pair, const local_manifold_array *local_manifolds,
+                     vec3 offset, manifold *built)
 {
     const body_set *bodies = update->bodies;
     const body_traits *a = body_traits_of(bodies, pair->a), *b = body_traits_of(bodies, pair->b);
     *built = (manifold){.friction = pair_friction(a, b), .offset = offset, .push_speed = push_speed(a, b)};
-    if (pair->flags & CONTACT_YIELDS)
-        set_yielding(built, bodies, pair, patches);
-    for (uint32_t i = 1; i < patches->count; i++)
+    if (pair->flags & CONTACT_COMPLIANT)
+        set_compliance(built, bodies, pair, local_manifolds);
+    for (uint32_t i = 1; i < local_manifolds->count; i++)
         built[i] = *built;
-    for (uint32_t i = 0; i < patches->count; i++) {
-        const patch *touch = &patches->items[i];
-        built[i].normal = touch->normal;
-        built[i].count = touch->count;
-        if (a->flags & BODY_KINEMATIC && body_shape(bodies, pair->a)->form == FORM_CONVEX)
+    for (uint32_t i = 0; i < local_manifolds->count; i++) {
+        const local_manifold *contact_manifold = &local_manifolds->items[i];
+        built[i].normal = contact_manifold->normal;
+        built[i].count = contact_manifold->count;
+        if (a->flags & BODY_KINEMATIC && body_shape(bodies, pair->a)->category == CATEGORY_CONVEX)
             follow_turntable(&built[i], update, pair);
-        for (uint32_t point = 0; point < touch->count; point++) {
-            built[i].anchors[point] = (manifold_anchor){touch->points[point].position, 1};
-            built[i].separations[point] = touch->points[point].separation;
+        for (uint32_t point = 0; point < contact_manifold->count; point++) {
+            built[i].anchors[point] = (manifold_anchor){contact_manifold->points[point].position, 1};
+            built[i].separations[point] = contact_manifold->points[point].separation;
         }
     }
     manifolds_each (at, update->contacts, pair) {
         const manifold *old = &update->contacts->manifolds.items[at];
-        manifold *heir = heir_of(old, built, patches->count, b->radius);
+        manifold *heir = heir_of(old, built, local_manifolds->count, b->radius);
         if (heir)
             inherit_forces(heir, old);
     }

@@ -12,13 +12,13 @@ static void replace_manifolds(const contact_update *update, contact *pair, vec3 
                               contact_change *change)
 {
     manifold *stored = update->contacts->manifolds.items;
-    uint32_t count = updater->collide.patches.count, before = 0;
+    uint32_t count = updater->collide.local_manifolds.count, before = 0;
     manifolds_each (at, update->contacts, pair)
         before++;
     array_reserve(&updater->manifolds, updater->manifolds.count + count);
     manifold *built = updater->manifolds.items + updater->manifolds.count;
     if (count)
-        build_manifolds(update, pair, &updater->collide.patches, offset, built);
+        build_manifolds(update, pair, &updater->collide.local_manifolds, offset, built);
     if (count != before) {
         change->what |= CHANGE_MANIFOLDS;
         change->first_manifold = updater->manifolds.count;
@@ -36,16 +36,16 @@ static void replace_manifolds(const contact_update *update, contact *pair, vec3 
 static void refresh_contact(const contact_update *update, contact *pair, float reach, contact_updater *updater,
                             contact_change *change)
 {
-    const body_links *links = update->bodies->links.items;
-    if (!aabb_overlaps(links[pair->a].box, links[pair->b].box)) {
+    const body_adjacency *adjacency = update->bodies->adjacency.items;
+    if (!aabb_overlaps(adjacency[pair->a].box, adjacency[pair->b].box)) {
         change->what = CHANGE_PARTED;
         return;
     }
-    updater->collide.patches.count = 0;
+    updater->collide.local_manifolds.count = 0;
     if (pair->flags & CONTACT_SENSOR) {
         shape_pair shapes = shapes_of(update->bodies, pair->a, pair->b);
         float distance = shape_distance(&shapes, reach + shapes.b->margin, &updater->collide);
-        pair->slack = fabsf(distance);
+        pair->motion_bound = fabsf(distance);
         change->what = (distance <= 0) != !!(pair->flags & CONTACT_INSIDE) ? CHANGE_SENSED : 0;
         return;
     }
@@ -55,13 +55,13 @@ static void refresh_contact(const contact_update *update, contact *pair, float r
         return;
     vec3 offset = {0};
     if (pair->flags & CONTACT_JOINED)
-        pair->slack = body_traits_of(update->bodies, pair->b)->radius;
-    else if (foresee_contact(update, pair, reach, &budget, &updater->collide, &offset))
-        change->what = CHANGE_STRIKES;
+        pair->motion_bound = body_traits_of(update->bodies, pair->b)->radius;
+    else if (collide_speculative(update, pair, reach, &budget, &updater->collide, &offset))
+        change->what = CHANGE_NEEDS_CCD;
     updater->volume_tests += budget.spent;
     if (spends_budget(pair))
         pair->demand = demand_after(budget);
-    if (updater->collide.patches.count || pair->first_manifold != NONE)
+    if (updater->collide.local_manifolds.count || pair->first_manifold != NONE)
         replace_manifolds(update, pair, offset, updater, change);
 }
 
@@ -80,7 +80,7 @@ static bool disturbs_sleeper(const body_set *bodies, const contact *pair)
 static float reach_of(const body_set *bodies, const contact *pair)
 {
     const body_travel *a = &bodies->travels.items[pair->a], *b = &bodies->travels.items[pair->b];
-    return vec3_distance(a->ahead, b->ahead) + a->turn_ahead + b->turn_ahead;
+    return vec3_distance(a->ahead, b->ahead) + a->angular_ahead + b->angular_ahead;
 }
 
 static void update_contact(const contact_update *update, uint32_t index, contact_updater *updater)
@@ -105,7 +105,7 @@ static inline __attribute__((always_inline)) void prefetch_contacts(const contac
         const contact *pair = &pairs[__builtin_ctzll(due)];
         for (int side = 0; side < 2; side++) {
             uint32_t body = side ? pair->b : pair->a;
-            __builtin_prefetch(&bodies->links.items[body]);
+            __builtin_prefetch(&bodies->adjacency.items[body]);
             __builtin_prefetch(&bodies->motions.items[body]);
             __builtin_prefetch(&bodies->traits.items[body]);
             __builtin_prefetch(&bodies->assets.items[body]);
@@ -122,7 +122,7 @@ static void update_words(void *context, uint32_t begin, uint32_t end, uint32_t w
     const bitset *awake = &update->contacts->awake;
     for (uint32_t word = begin; (word = bitset_next_word(awake, word, end)) < end; word++) {
         contact *pairs = update->contacts->pairs.items + (size_t)word * 64;
-        uint64_t due = awake->items[word] & update->use_slack(pairs, update->bodies->travels.items);
+        uint64_t due = awake->items[word] & update->use_motion_bound(pairs, update->bodies->travels.items);
         prefetch_contacts(update, pairs, due);
         for (; due; due &= due - 1)
             update_contact(update, word * 64 + (uint32_t)__builtin_ctzll(due), &job->phase->updaters[worker]);

@@ -10,7 +10,7 @@ enum {
     CHANGE_PARTED = 1 << 1,    // the boxes no longer meet
     CHANGE_WAKES = 1 << 2,     // it touches a sleeper
     CHANGE_SENSED = 1 << 3,    // the body entered or left the sensor
-    CHANGE_STRIKES = 1 << 4,   // it is left to the impact stage, being too fast for the solver or about to bounce
+    CHANGE_NEEDS_CCD = 1 << 4, // it is left to the impact stage, being too fast for the solver or about to bounce
 };
 
 // What a thread may not do itself, as it reaches beyond one contact.
@@ -35,7 +35,7 @@ typedef struct {
 } narrow_phase;
 
 typedef struct {
-    uint64_t (*use_slack)(contact *pairs, const body_travel *travels); // the wide kernel of that name
+    uint64_t (*use_motion_bound)(contact *pairs, const body_travel *travels); // the wide kernel of that name
     const body_set *bodies;
     contact_set *contacts;
     float duration; // of a tick
@@ -53,9 +53,9 @@ void narrow_phase_free(narrow_phase *phase);
 
 // Leaves in scratch->patches those that the solver needs for the coming tick, and sets the pair's slack, and the
 // `offset` from a's centre to b's that goes with them. Returns whether the impact stage must look at the pair.
-bool foresee_contact(const contact_update *update, contact *pair, float reach, test_budget *budget,
-                     collide_scratch *scratch, vec3 *offset);
+bool collide_speculative(const contact_update *update, contact *pair, float reach, test_budget *budget,
+                         collide_scratch *scratch, vec3 *offset);
 
 // Makes a manifold of each patch, carrying over the forces of the pair's present ones.
-void build_manifolds(const contact_update *update, const contact *pair, const patch_array *patches, vec3 offset,
-                     manifold *built);
+void build_manifolds(const contact_update *update, const contact *pair, const local_manifold_array *local_manifolds,
+                     vec3 offset, manifold *built);

@@ -4,20 +4,20 @@
 // speed, but a wall has no edge, so a point is kept only if the body will really get there.
 #include "collision/contacts/speculative.h"
 
-static outlook look_ahead(const contact_update *update, contact *pair)
+static speculative_pair look_ahead(const contact_update *update, contact *pair)
 {
     const body_set *bodies = update->bodies;
     const body_traits *a = body_traits_of(bodies, pair->a), *b = body_traits_of(bodies, pair->b);
-    return (outlook){update,
-                     pair,
-                     a,
-                     b,
-                     shapes_of(bodies, pair->a, pair->b),
-                     pair_margin(a, b),
-                     pair_slop(a, b),
-                     vec3_sub(bodies->travels.items[pair->b].ahead, bodies->travels.items[pair->a].ahead),
-                     vec3_scale(bodies->motions.items[pair->a].angular_velocity, update->duration),
-                     vec3_scale(bodies->motions.items[pair->b].angular_velocity, update->duration)};
+    return (speculative_pair){update,
+                              pair,
+                              a,
+                              b,
+                              shapes_of(bodies, pair->a, pair->b),
+                              pair_margin(a, b),
+                              pair_slop(a, b),
+                              vec3_sub(bodies->travels.items[pair->b].ahead, bodies->travels.items[pair->a].ahead),
+                              vec3_scale(bodies->motions.items[pair->a].angular_velocity, update->duration),
+                              vec3_scale(bodies->motions.items[pair->b].angular_velocity, update->duration)};
 }
 
 typedef struct {
@@ -25,54 +25,56 @@ typedef struct {
     float arrival;  // in ticks, when the first point lands
     float approach; // the most that a point which lands soon closes in a tick
     vec3 normal;
-} patch_forecast;
+} manifold_forecast;
 
 static const float soon = 1.25f; // ticks, with a little over for what the forecast leaves out
 
 // Drops the points that are far, and stay so.
-static patch_forecast trim_patch(const outlook *view, patch *touch)
+static manifold_forecast trim_manifold(const speculative_pair *view, local_manifold *contact_manifold)
 {
-    patch_forecast forecast = {FLT_MAX, FLT_MAX, 0, touch->normal};
+    manifold_forecast forecast = {FLT_MAX, FLT_MAX, 0, contact_manifold->normal};
     uint32_t kept = 0;
-    for (uint32_t i = 0; i < touch->count; i++) {
-        patch_point point = touch->points[i];
+    for (uint32_t i = 0; i < contact_manifold->count; i++) {
+        manifold_point point = contact_manifold->points[i];
         // A point that is apart goes on b's surface, where b will be touched.
-        point.position = vec3_add_scaled(point.position, touch->normal, maxf(point.separation, 0) / 2);
-        float closing = maxf(-opening(view, touch->normal, point.position), 0);
+        point.position = vec3_add_scaled(point.position, contact_manifold->normal, maxf(point.separation, 0) / 2);
+        float closing = maxf(-opening(view, contact_manifold->normal, point.position), 0);
         forecast.least = minf(forecast.least, point.separation);
         forecast.arrival = minf(forecast.arrival, (maxf(point.separation, 0) + 4 * view->slop) / (closing + 1e-20f));
         forecast.approach = maxf(forecast.approach, point.separation < soon * closing ? closing : 0);
-        touch->points[kept] = point;
+        contact_manifold->points[kept] = point;
         kept += point.separation - closing < view->margin;
     }
-    touch->count = kept;
+    contact_manifold->count = kept;
     return forecast;
 }
 
 // Takes the patch where the shapes meet, and works its separations back to now.
-static void take_patch_at(const outlook *view, const trajectory *a, const trajectory *b, double time,
-                          collide_scratch *scratch)
+static void take_manifold_at(const speculative_pair *view, const trajectory *a, const trajectory *b, double time,
+                             collide_scratch *scratch)
 {
-    patch_array *patches = &scratch->patches;
-    outlook then = *view;
+    local_manifold_array *local_manifolds = &scratch->local_manifolds;
+    speculative_pair then = *view;
     then.shapes = trajectories_at(a, b, time);
-    collide_solids(&then.shapes, &(solid_query){.margin = 2 * view->margin, .axis = view->pair->axis}, patches);
-    if (patches->count < 2)
+    collide_solids(&then.shapes, &(solid_query){.margin = 2 * view->margin, .axis = view->pair->axis}, local_manifolds);
+    if (local_manifolds->count < 2)
         return;
-    patch *touch = patches->items;
-    *touch = array_pop(patches);
+    local_manifold *contact_manifold = local_manifolds->items;
+    *contact_manifold = array_pop(local_manifolds);
     // A turn carries the points along arcs, which the solver takes as lines; as it began apart, so must they.
-    for (patch_point *point = touch->points; point < touch->points + touch->count; point++)
-        point->separation = maxf(point->separation - (float)time * opening(&then, touch->normal, point->position), 0);
+    for (manifold_point *point = contact_manifold->points; point < contact_manifold->points + contact_manifold->count;
+         point++)
+        point->separation =
+            maxf(point->separation - (float)time * opening(&then, contact_manifold->normal, point->position), 0);
 }
 
-static bool carries_load(const outlook *view, vec3 normal)
+static bool carries_load(const speculative_pair *view, vec3 normal)
 {
     // The only patch of two convex shapes stays the same one however it turns.
     float alike = view->pair->flags & CONTACT_CONCAVE ? 0.9999f : -1;
     manifolds_each (at, view->update->contacts, view->pair) {
-        const manifold *touch = &view->update->contacts->manifolds.items[at];
-        if (touch->impulse > 0 && vec3_dot(touch->normal, normal) > alike)
+        const manifold *contact_manifold = &view->update->contacts->manifolds.items[at];
+        if (contact_manifold->impulse > 0 && vec3_dot(contact_manifold->normal, normal) > alike)
             return true;
     }
     return false;
@@ -80,18 +82,20 @@ static bool carries_load(const outlook *view, vec3 normal)
 
 // A patch that is closing may never land: the body may only pass a corner, or slide over the seam of two tiles.
 // Meshes and terrain know their own seams.
-static bool is_doubtful(const outlook *view, const patch *touch, patch_forecast forecast)
+static bool is_doubtful(const speculative_pair *view, const local_manifold *contact_manifold,
+                        manifold_forecast forecast)
 {
     const float farthest_arrival = 96;
     const carom_shape *a = view->shapes.a, *b = view->shapes.b;
     bool closing = forecast.least > view->margin
                        ? forecast.arrival < soon
                        : forecast.arrival < farthest_arrival && !(view->a->flags & BODY_DYNAMIC);
-    return closing && forecast.least >= -view->slop && a->solid.kind != CONVEX_HALF_SPACE && a->form != FORM_CONCAVE &&
-           b->form != FORM_CONCAVE && !carries_load(view, touch->normal);
+    return closing && forecast.least >= -view->slop && a->solid.kind != CONVEX_HALF_SPACE &&
+           a->category != CATEGORY_CONCAVE && b->category != CATEGORY_CONCAVE &&
+           !carries_load(view, contact_manifold->normal);
 }
 
-static bool confirm_landing(const outlook *view, patch_forecast forecast, collide_scratch *scratch)
+static bool confirm_landing(const speculative_pair *view, manifold_forecast forecast, collide_scratch *scratch)
 {
     trajectory a, b;
     forecast_paths(view, &a, &b);
@@ -108,23 +112,23 @@ static bool confirm_landing(const outlook *view, patch_forecast forecast, collid
                             .touching_depth = 2 * view->slop};
     impact_result result = time_of_impact(&a, &b, &search, scratch, &time);
     if (result == IMPACT_FOUND && forecast.least > view->margin && !(view->pair->flags & CONTACT_CONCAVE))
-        take_patch_at(view, &a, &b, time, scratch);
+        take_manifold_at(view, &a, &b, time, scratch);
     if (result == IMPACT_NONE) {
         view->pair->axis = (vec3){0};
-        view->pair->slack = 0;
+        view->pair->motion_bound = 0;
     }
     return result != IMPACT_NONE;
 }
 
-static bool is_penalty(const outlook *view)
+static bool is_penalty(const speculative_pair *view)
 {
     const body_settings *settings = view->update->bodies->settings.items;
-    return view->pair->flags & CONTACT_YIELDS &&
+    return view->pair->flags & CONTACT_COMPLIANT &&
            settings[view->pair->a].stiffness + settings[view->pair->b].stiffness > 0;
 }
 
 // Past this much motion in a tick, a body may bounce or spin away from where its points were found.
-static float solver_reach(const outlook *view)
+static float solver_reach(const speculative_pair *view)
 {
     const body_traits *smaller = view->a->radius < view->b->radius ? view->a : view->b;
     float thickness = (view->pair->flags & CONTACT_CONCAVE ? 1.0f : 2.0f) * smaller->inner_radius;
@@ -132,77 +136,81 @@ static float solver_reach(const outlook *view)
 }
 
 // What rides in a spinning drum is not fast against it.
-static float relative_reach(const outlook *view, float reach)
+static float relative_reach(const speculative_pair *view, float reach)
 {
-    if (view->shapes.a->form == FORM_CONVEX)
+    if (view->shapes.a->category == CATEGORY_CONVEX)
         return reach;
-    float turning = view->shapes.b->symmetry == SYMMETRY_SPHERICAL ? 0 : vec3_distance(view->turn_a, view->turn_b);
+    float turning = view->shapes.b->symmetry == SYMMETRY_SPHERICAL
+                        ? 0
+                        : vec3_distance(view->rotation_vector_a, view->rotation_vector_b);
     return minf(reach, vec3_length(advance_seen_from_a(view)) + turning * view->b->radius);
 }
 
 // Looks as far as the pair can move if `ahead`, and returns a lower bound on its separation.
-static float find_patches(outlook *view, float reach, bool ahead, test_budget *budget, collide_scratch *scratch)
+static float find_manifolds(speculative_pair *view, float reach, bool ahead, test_budget *budget,
+                            collide_scratch *scratch)
 {
     contact *pair = view->pair;
     if (pair->flags & CONTACT_CONCAVE)
-        return collide_on_curves(view, reach, ahead ? reach : 0, budget, scratch);
+        return collide_speculative_concave(view, reach, ahead ? reach : 0, budget, scratch);
     const body_travel *travels = view->update->bodies->travels.items;
     const contact_set *contacts = view->update->contacts;
     solid_query query = {
         .margin = view->margin, .axis = pair->axis, .hint = &contacts->hints.items[pair - contacts->pairs.items]};
     if (ahead) {
-        query.margin += travels[pair->a].turn_ahead + travels[pair->b].turn_ahead;
+        query.margin += travels[pair->a].angular_ahead + travels[pair->b].angular_ahead;
         query.advance = view->advance;
     }
-    float separation = collide_solids(&view->shapes, &query, &scratch->patches);
+    float separation = collide_solids(&view->shapes, &query, &scratch->local_manifolds);
     pair->axis = query.axis;
     return separation;
 }
 
 // The speed of approach from which a landing is the impact stage's business.
-static float least_blow(const outlook *view)
+static float least_impact(const speculative_pair *view)
 {
     const float crushing_speed = 1;
     return minf(pair_restitution(view->a, view->b) > 0 ? view->update->bounce_threshold : FLT_MAX,
                 pair_crushes(view->a, view->b) ? crushing_speed : FLT_MAX);
 }
 
-bool foresee_contact(const contact_update *update, contact *pair, float reach, test_budget *budget,
-                     collide_scratch *scratch, vec3 *offset)
+bool collide_speculative(const contact_update *update, contact *pair, float reach, test_budget *budget,
+                         collide_scratch *scratch, vec3 *offset)
 {
-    outlook view = look_ahead(update, pair);
-    bool penalty = is_penalty(&view), strikes = relative_reach(&view, reach) > solver_reach(&view) && !penalty;
-    float separation = find_patches(&view, reach, !strikes, budget, scratch);
-    pair->slack = separation - view.margin / 2;
+    speculative_pair view = look_ahead(update, pair);
+    bool penalty = is_penalty(&view), needs_ccd = relative_reach(&view, reach) > solver_reach(&view) && !penalty;
+    float separation = find_manifolds(&view, reach, !needs_ccd, budget, scratch);
+    pair->motion_bound = separation - view.margin / 2;
     *offset = narrow(view.shapes.offset);
-    patch_array *patches = &scratch->patches;
-    if (patches->count == 0)
-        return strikes && separation < reach;
+    local_manifold_array *local_manifolds = &scratch->local_manifolds;
+    if (local_manifolds->count == 0)
+        return needs_ccd && separation < reach;
 
-    float bounce = penalty ? FLT_MAX : least_blow(&view) * update->duration;
-    patch_forecast forecast = {0}, latest_doubt = {0};
+    float bounce = penalty ? FLT_MAX : least_impact(&view) * update->duration;
+    manifold_forecast forecast = {0}, latest_doubt = {0};
     uint32_t kept = 0, certain = 0; // the doubtful patches come last
-    array_each (patch, touch, patches) {
-        forecast = trim_patch(&view, touch);
+    array_each (local_manifold, contact_manifold, local_manifolds) {
+        forecast = trim_manifold(&view, contact_manifold);
         // Bodies that were put inside each other are being pushed about, which is no impact to rebound from.
         bool rebounds = forecast.approach > bounce && forecast.least > -2 * view.margin;
-        strikes |= rebounds;
-        if (touch->count == 0 || rebounds)
+        needs_ccd |= rebounds;
+        if (contact_manifold->count == 0 || rebounds)
             continue;
-        patches->items[kept++] = *touch;
-        if (is_doubtful(&view, touch, forecast)) {
+        local_manifolds->items[kept++] = *contact_manifold;
+        if (is_doubtful(&view, contact_manifold, forecast)) {
             latest_doubt = forecast.arrival > latest_doubt.arrival ? forecast : latest_doubt;
         } else if (++certain < kept) {
-            patch first_doubtful = patches->items[certain - 1];
-            patches->items[certain - 1] = *touch;
-            patches->items[kept - 1] = first_doubtful;
+            local_manifold first_doubtful = local_manifolds->items[certain - 1];
+            local_manifolds->items[certain - 1] = *contact_manifold;
+            local_manifolds->items[kept - 1] = first_doubtful;
         }
     }
-    patches->count = kept;
+    local_manifolds->count = kept;
     bool passes = certain < kept && !confirm_landing(&view, latest_doubt, scratch);
-    patches->count = passes ? certain : patches->count;
+    local_manifolds->count = passes ? certain : local_manifolds->count;
     // The solver follows the points' separations, which is as good as finding them again until the pair has shifted.
-    if (patches->count)
-        pair->slack = strikes || passes || penalty || forecast.least > view.margin ? 0 : minf(view.margin / 2, bounce);
-    return strikes;
+    if (local_manifolds->count)
+        pair->motion_bound =
+            needs_ccd || passes || penalty || forecast.least > view.margin ? 0 : minf(view.margin / 2, bounce);
+    return needs_ccd;
 }

@@ -6,93 +6,97 @@
 static const float most_ticks = 32; // for which a slow pair's patches are taken to last
 
 // For how many ticks the patches that are found now will serve.
-static float ticks_to_last(const outlook *view, float reach)
+static float ticks_to_last(const speculative_pair *view, float reach)
 {
     return clampf(floorf(view->margin / 2 / (reach + FLT_MIN)), 1, most_ticks);
 }
 
-static bool may_rock(const outlook *view)
+static bool may_rock(const speculative_pair *view)
 {
     uint32_t first = view->pair->first_manifold;
-    return view->shapes.b->form != FORM_CONVEX && first != NONE &&
+    return view->shapes.b->category != CATEGORY_CONVEX && first != NONE &&
            view->update->contacts->manifolds.items[first].impulse > 0;
 }
 
 // What rocks or hangs turns as it goes, so both are taken along their whole paths. Links look a whole tick ahead, which
 // damps a chain.
-static float collide_ahead(const outlook *view, float reach, test_budget *budget, collide_scratch *scratch)
+static float collide_ahead(const speculative_pair *view, float reach, test_budget *budget, collide_scratch *scratch)
 {
     float safe = clampf(view->a->inner_radius + view->b->inner_radius, 0.1f * view->margin, view->margin);
-    float wanted = view->shapes.a->form == FORM_CONVEX ? ticks_to_last(view, reach) / 2 : 1;
+    float wanted = view->shapes.a->category == CATEGORY_CONVEX ? ticks_to_last(view, reach) / 2 : 1;
     float time = minf(wanted, safe / (reach + FLT_MIN));
     trajectory a, b;
     forecast_paths(view, &a, &b);
-    outlook then = *view;
+    speculative_pair then = *view;
     then.shapes = trajectories_at(&a, &b, time);
     float separation = collide_shapes(&then.shapes, view->margin + reach, budget, scratch);
-    array_each (patch, touch, &scratch->patches)
-        for (patch_point *point = touch->points; point < touch->points + touch->count; point++)
-            point->separation -= time * opening(&then, touch->normal, point->position);
+    array_each (local_manifold, contact_manifold, &scratch->local_manifolds)
+        for (manifold_point *point = contact_manifold->points;
+             point < contact_manifold->points + contact_manifold->count; point++)
+            point->separation -= time * opening(&then, contact_manifold->normal, point->position);
     return separation - time * reach;
 }
 
 // How far b slides over a in a tick, as a sees it. Returns whether it presses on a.
-static bool find_slide(const outlook *view, vec3 *slide)
+static bool find_slide(const speculative_pair *view, vec3 *slide)
 {
     bool presses = false;
     *slide = advance_seen_from_a(view);
     manifolds_each (at, view->update->contacts, view->pair) {
-        const manifold *touch = &view->update->contacts->manifolds.items[at];
-        if (touch->impulse > 0)
-            *slide = vec3_add_scaled(*slide, touch->normal, -vec3_dot(*slide, touch->normal));
-        presses |= touch->impulse > 0;
+        const manifold *contact_manifold = &view->update->contacts->manifolds.items[at];
+        if (contact_manifold->impulse > 0)
+            *slide = vec3_add_scaled(*slide, contact_manifold->normal, -vec3_dot(*slide, contact_manifold->normal));
+        presses |= contact_manifold->impulse > 0;
     }
     return presses;
 }
 
-static void turn_patches(outlook *view, vec3 rotation_vector, patch_array *patches)
+static void rotate_manifolds(speculative_pair *view, vec3 rotation_vector, local_manifold_array *local_manifolds)
 {
     dquat precise = rotation_from_vector(widen(rotation_vector));
     quat turn = narrow_rotation(precise);
     view->shapes.offset = dquat_rotate(precise, view->shapes.offset);
     // From the last chord to the next is twice that turn. What rides along it is not striking the wall.
     view->advance = quat_rotate(turn, quat_rotate(turn, view->advance));
-    array_each (patch, touch, patches) {
-        touch->normal = quat_rotate(turn, touch->normal);
-        for (patch_point *point = touch->points; point < touch->points + touch->count; point++)
+    array_each (local_manifold, contact_manifold, local_manifolds) {
+        contact_manifold->normal = quat_rotate(turn, contact_manifold->normal);
+        for (manifold_point *point = contact_manifold->points;
+             point < contact_manifold->points + contact_manifold->count; point++)
             point->position = quat_rotate(turn, point->position);
     }
 }
 
 // Halfway to where the pair is next looked at, the tangent is parallel to the chord that b must follow.
-static float collide_midway(outlook *view, vec3 slide, float reach, float ahead, test_budget *budget,
+static float collide_midway(speculative_pair *view, vec3 slide, float reach, float ahead, test_budget *budget,
                             collide_scratch *scratch)
 {
     float time = minf(ticks_to_last(view, reach), view->b->inner_radius / (vec3_length(slide) + FLT_MIN)) / 2;
     vec3 shift = vec3_scale(slide, time);
     view->shapes.offset = dvec3_add(view->shapes.offset, widen(shift));
     float separation = collide_shapes(&view->shapes, view->margin + ahead, budget, scratch);
-    array_each (patch, touch, &scratch->patches)
-        for (patch_point *point = touch->points; point < touch->points + touch->count; point++)
-            point->separation -= vec3_dot(shift, touch->normal);
-    if (vec3_length_squared(view->turn_a) > 0)
-        turn_patches(view, vec3_scale(view->turn_a, time), &scratch->patches);
+    array_each (local_manifold, contact_manifold, &scratch->local_manifolds)
+        for (manifold_point *point = contact_manifold->points;
+             point < contact_manifold->points + contact_manifold->count; point++)
+            point->separation -= vec3_dot(shift, contact_manifold->normal);
+    if (vec3_length_squared(view->rotation_vector_a) > 0)
+        rotate_manifolds(view, vec3_scale(view->rotation_vector_a, time), &scratch->local_manifolds);
     return separation - vec3_length(shift);
 }
 
 // Two meshes that press on each other may be links, unless one carries the other round.
-static bool rides_on(const outlook *view, vec3 *slide)
+static bool rides_on(const speculative_pair *view, vec3 *slide)
 {
-    if (view->shapes.a->form == FORM_CONVEX)
+    if (view->shapes.a->category == CATEGORY_CONVEX)
         return false;
-    float turning = view->update->bodies->travels.items[view->pair->a].turn_ahead;
+    float turning = view->update->bodies->travels.items[view->pair->a].angular_ahead;
     bool presses = find_slide(view, slide), whirls = turning > view->margin;
-    if (view->shapes.b->form == FORM_CONVEX)
+    if (view->shapes.b->category == CATEGORY_CONVEX)
         return presses || whirls;
     return presses && (whirls || (turning > 0 && view->a->flags & BODY_KINEMATIC));
 }
 
-float collide_on_curves(outlook *view, float reach, float ahead, test_budget *budget, collide_scratch *scratch)
+float collide_speculative_concave(speculative_pair *view, float reach, float ahead, test_budget *budget,
+                                  collide_scratch *scratch)
 {
     vec3 slide;
     if (rides_on(view, &slide))

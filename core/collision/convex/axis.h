@@ -7,7 +7,7 @@
 separating_axis gjk_axis(const convex_pair *pair, vec3 guess, float limit);
 
 // For cores that overlap: the direction in which b gets out soonest.
-vec3 least_overlap(const convex_pair *pair, vec3 start, float tolerance);
+vec3 penetration_axis(const convex_pair *pair, vec3 start, float tolerance);
 
 separating_axis box_axis(const convex_pair *pair, float limit);
 

@@ -7,14 +7,14 @@ enum { MAX_CLIPPED = 2 * MAX_FACE_CORNERS + 2 };
 static const float flush = 0.999f;
 
 typedef struct {
-    patch_point points[MAX_CLIPPED + 1];
+    manifold_point points[MAX_CLIPPED + 1];
     uint32_t count;
     float deepest;
 } point_list;
 
 static void add_point(point_list *list, vec3 position, float separation, float margin)
 {
-    list->points[list->count] = (patch_point){position, separation};
+    list->points[list->count] = (manifold_point){position, separation};
     list->count += separation <= margin && list->count < MAX_CLIPPED;
     list->deepest = minf(list->deepest, separation);
 }
@@ -126,7 +126,7 @@ static void points_on_half_space(const convex_pair *pair, float margin, point_li
         add_above_ground(list, face.corners[i], pair->b->radius, margin);
 }
 
-void convex_patch(const convex_pair *pair, const separating_axis *axis, float margin, patch *result)
+void convex_manifold(const convex_pair *pair, const separating_axis *axis, float margin, local_manifold *result)
 {
     point_list list;
     list.count = 0;
@@ -143,7 +143,7 @@ void convex_patch(const convex_pair *pair, const separating_axis *axis, float ma
         separating_axis nearest = axis->has_point ? *axis : gjk_axis(pair, axis->normal, FLT_MAX);
         if (list.count == 0)
             result->normal = nearest.normal;
-        list.points[list.count++] = (patch_point){nearest.point, nearest.separation};
+        list.points[list.count++] = (manifold_point){nearest.point, nearest.separation};
     }
-    patch_reduce(result, list.points, list.count);
+    local_manifold_reduce(result, list.points, list.count);
 }

@@ -40,4 +40,4 @@ static inline vec3 support_of_b(const convex_pair *pair, vec3 direction)
 separating_axis convex_axis(const convex_pair *pair, vec3 guess, float limit);
 
 // The points within `margin` of touching, across an axis that is itself within it. There is at least one.
-void convex_patch(const convex_pair *pair, const separating_axis *axis, float margin, patch *result);
+void convex_manifold(const convex_pair *pair, const separating_axis *axis, float margin, local_manifold *result);

@@ -117,7 +117,7 @@ static void search_afresh(const search *by, vec3 start, candidate *axis)
 {
     measure(by->pair, start, axis);
     if (!find_nearest(by, 0, axis))
-        measure(by->pair, least_overlap(by->pair, start, by->tolerance), axis);
+        measure(by->pair, penetration_axis(by->pair, start, by->tolerance), axis);
     vec3 normal = axis->normal;
     if (axis->separation < by->clearance && !descend(by, axis))
         measure(by->pair, normal, axis);

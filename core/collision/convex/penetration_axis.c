@@ -79,7 +79,7 @@ static bool add_corner(polytope *shape, vec3 corner, float tolerance)
     return shape->face_count > 0;
 }
 
-vec3 least_overlap(const convex_pair *pair, vec3 start, float tolerance)
+vec3 penetration_axis(const convex_pair *pair, vec3 start, float tolerance)
 {
     polytope shape;
     begin_polytope(&shape, pair, start);

@@ -6,14 +6,14 @@
 
 void collide_scratch_free(collide_scratch *scratch)
 {
-    array_free(&scratch->patches);
+    array_free(&scratch->local_manifolds);
     concave_scratch_free(scratch->concave);
     scratch->concave = NULL;
 }
 
 static bool has_concave(const shape_pair *pair)
 {
-    return pair->a->form == FORM_CONCAVE || pair->b->form == FORM_CONCAVE;
+    return pair->a->category == CATEGORY_CONCAVE || pair->b->category == CATEGORY_CONCAVE;
 }
 
 static float margin_along(const solid_query *query, vec3 normal)
@@ -22,24 +22,25 @@ static float margin_along(const solid_query *query, vec3 normal)
 }
 
 // The commonest pair needs no frames.
-static float collide_spheres(const shape_pair *pair, solid_query *query, patch_array *patches)
+static float collide_spheres(const shape_pair *pair, solid_query *query, local_manifold_array *local_manifolds)
 {
     vec3 offset = narrow(pair->offset);
     float distance = vec3_length(offset), separation = distance - pair->a->radius - pair->b->radius;
     query->axis = distance > 1e-15f ? vec3_scale(offset, 1 / distance) : (vec3){1, 0, 0};
     if (separation <= margin_along(query, query->axis)) {
-        patch *touch = array_add(patches);
-        touch->normal = query->axis;
-        touch->count = 1;
-        touch->points[0] = (patch_point){vec3_scale(touch->normal, -pair->b->radius - separation / 2), separation};
+        local_manifold *contact_manifold = array_add(local_manifolds);
+        contact_manifold->normal = query->axis;
+        contact_manifold->count = 1;
+        contact_manifold->points[0] =
+            (manifold_point){vec3_scale(contact_manifold->normal, -pair->b->radius - separation / 2), separation};
     }
     return separation;
 }
 
-float collide_solids(const shape_pair *pair, solid_query *query, patch_array *patches)
+float collide_solids(const shape_pair *pair, solid_query *query, local_manifold_array *local_manifolds)
 {
     if (pair->a->symmetry == SYMMETRY_SPHERICAL && pair->b->symmetry == SYMMETRY_SPHERICAL)
-        return collide_spheres(pair, query, patches);
+        return collide_spheres(pair, query, local_manifolds);
     solid_pair solids;
     float widest = query->margin + vec3_length(query->advance), limit = margin_along(query, query->axis);
     solid_pair_begin(&solids, pair, widest);
@@ -53,12 +54,12 @@ float collide_solids(const shape_pair *pair, solid_query *query, patch_array *pa
     float margin = margin_along(query, query->axis);
     if (axis.separation > margin)
         return axis.separation;
-    patch *touch = array_add(patches);
-    convex_patch(&solids.local, &axis, margin, touch);
-    touch->normal = solid_pair_normal(&solids, touch->normal);
-    for (uint32_t i = 0; i < touch->count; i++)
-        touch->points[i].position = solid_pair_point(&solids, touch->points[i].position);
-    patches->count -= patch_separation(touch) > margin;
+    local_manifold *contact_manifold = array_add(local_manifolds);
+    convex_manifold(&solids.local, &axis, margin, contact_manifold);
+    contact_manifold->normal = solid_pair_normal(&solids, contact_manifold->normal);
+    for (uint32_t i = 0; i < contact_manifold->count; i++)
+        contact_manifold->points[i].position = solid_pair_point(&solids, contact_manifold->points[i].position);
+    local_manifolds->count -= local_manifold_separation(contact_manifold) > margin;
     return axis.separation;
 }
 
@@ -71,13 +72,14 @@ typedef struct {
 static void collide_part(void *context, const shape_pair *pair, vec3 shift)
 {
     parts_collision *collision = context;
-    patch_array *patches = &collision->scratch->patches;
-    uint32_t first = patches->count;
+    local_manifold_array *local_manifolds = &collision->scratch->local_manifolds;
+    uint32_t first = local_manifolds->count;
     float separation = collide_shapes(pair, collision->margin, collision->budget, collision->scratch);
     collision->least = minf(collision->least, separation);
-    for (patch *touch = patches->items + first; first < patches->count; first++, touch++)
-        for (uint32_t i = 0; i < touch->count; i++)
-            touch->points[i].position = vec3_add(touch->points[i].position, shift);
+    for (local_manifold *contact_manifold = local_manifolds->items + first; first < local_manifolds->count;
+         first++, contact_manifold++)
+        for (uint32_t i = 0; i < contact_manifold->count; i++)
+            contact_manifold->points[i].position = vec3_add(contact_manifold->points[i].position, shift);
 }
 
 float collide_shapes(const shape_pair *pair, float margin, test_budget *budget, collide_scratch *scratch)
@@ -85,15 +87,15 @@ float collide_shapes(const shape_pair *pair, float margin, test_budget *budget, 
     if (has_parts(pair)) {
         // Looking farther than the margin gives a bound that is worth keeping.
         parts_collision collision = {margin, 2 * margin, budget, scratch};
-        uint32_t first = scratch->patches.count;
+        uint32_t first = scratch->local_manifolds.count;
         visit_parts(pair, 2 * margin, collide_part, &collision);
-        merge_patches(pair, first, scratch);
-        mend_seams(pair, &scratch->patches, first);
+        merge_manifolds(pair, first, scratch);
+        mend_seams(pair, &scratch->local_manifolds, first);
         return collision.least;
     }
     if (has_concave(pair))
         return concave_collide(pair, margin, budget, scratch);
-    return collide_solids(pair, &(solid_query){.margin = margin}, &scratch->patches);
+    return collide_solids(pair, &(solid_query){.margin = margin}, &scratch->local_manifolds);
 }
 
 typedef struct {

@@ -19,7 +19,7 @@ typedef struct {
 } solid_query;
 
 // The same for two convex shapes that are followed from tick to tick.
-float collide_solids(const shape_pair *pair, solid_query *query, patch_array *patches);
+float collide_solids(const shape_pair *pair, solid_query *query, local_manifold_array *local_manifolds);
 
 // A lower bound on the distance, close to it when that is under `limit`. At most 0 if the shapes overlap.
 float shape_distance(const shape_pair *pair, float limit, collide_scratch *scratch);

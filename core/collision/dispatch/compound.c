@@ -24,7 +24,8 @@ static bool visit_part(void *context, uint32_t index)
 
 void visit_parts(const shape_pair *pair, float reach, part_visitor *visit, void *context)
 {
-    bool opens_a = pair->a->form == FORM_PARTS && (pair->b->form != FORM_PARTS || pair->a->radius >= pair->b->radius);
+    bool opens_a = pair->a->category == CATEGORY_COMPOUND &&
+                   (pair->b->category != CATEGORY_COMPOUND || pair->a->radius >= pair->b->radius);
     const carom_shape *opened = opens_a ? pair->a : pair->b, *other = opens_a ? pair->b : pair->a;
     quat frame = quat_inverse(opens_a ? pair->rotation_a : pair->rotation_b);
     vec3 center = quat_rotate(frame, vec3_scale(narrow(pair->offset), opens_a ? 1 : -1));
@@ -33,63 +34,65 @@ void visit_parts(const shape_pair *pair, float reach, part_visitor *visit, void 
     box_tree_visit(&opened->part_tree, bounds, visit_part, &(unfolding){pair, opens_a, visit, context});
 }
 
-static bool lies_flat(const patch *touch, float tolerance)
+static bool lies_flat(const local_manifold *contact_manifold, float tolerance)
 {
-    for (uint32_t i = 0; i < touch->count; i++)
-        if (fabsf(touch->points[i].separation) > tolerance)
+    for (uint32_t i = 0; i < contact_manifold->count; i++)
+        if (fabsf(contact_manifold->points[i].separation) > tolerance)
             return false;
     return true;
 }
 
 // Parts that rest on one plane share a patch, which is steadier than several that fight over the load.
-static bool merge_flush(patch *kept, const patch *touch, float tolerance)
+static bool merge_flush(local_manifold *kept, const local_manifold *contact_manifold, float tolerance)
 {
-    if (vec3_dot(kept->normal, touch->normal) < 0.99999f || !lies_flat(kept, tolerance) || !lies_flat(touch, tolerance))
+    if (vec3_dot(kept->normal, contact_manifold->normal) < 0.99999f || !lies_flat(kept, tolerance) ||
+        !lies_flat(contact_manifold, tolerance))
         return false;
-    patch_point points[2 * MAX_PATCH_POINTS];
+    manifold_point points[2 * MAX_MANIFOLD_POINTS];
     memcpy(points, kept->points, kept->count * sizeof *points);
-    memcpy(points + kept->count, touch->points, touch->count * sizeof *points);
+    memcpy(points + kept->count, contact_manifold->points, contact_manifold->count * sizeof *points);
     // The reduction starts from the deepest point, and among equals that had better be a corner of the outline.
-    patch_point *deepest = points, *outermost = points, *end = points + kept->count + touch->count;
-    for (patch_point *point = points; point < end; point++)
+    manifold_point *deepest = points, *outermost = points, *end = points + kept->count + contact_manifold->count;
+    for (manifold_point *point = points; point < end; point++)
         deepest = point->separation < deepest->separation ? point : deepest;
     float farthest = 0, depth = deepest->separation;
-    for (patch_point *point = points; point < end; point++) {
+    for (manifold_point *point = points; point < end; point++) {
         float distance = vec3_distance(point->position, deepest->position);
         outermost = distance > farthest ? point : outermost;
         farthest = maxf(distance, farthest);
     }
     if (outermost->separation < depth + 0.01f * tolerance)
         outermost->separation = depth - 1e-3f * tolerance;
-    patch_reduce(kept, points, kept->count + touch->count);
+    local_manifold_reduce(kept, points, kept->count + contact_manifold->count);
     return true;
 }
 
 // A shape that is buried where two parts meet is pushed by each into the other. It must leave along their seam.
-static void free_from_seam(const shape_pair *pair, patch *one, patch *other, float depth)
+static void free_from_seam(const shape_pair *pair, local_manifold *one, local_manifold *other, float depth)
 {
-    if (vec3_dot(one->normal, other->normal) > -0.9f || maxf(patch_separation(one), patch_separation(other)) > -depth)
+    if (vec3_dot(one->normal, other->normal) > -0.9f ||
+        maxf(local_manifold_separation(one), local_manifold_separation(other)) > -depth)
         return;
     vec3 offset = narrow(pair->offset);
     offset = vec3_add_scaled(offset, one->normal, -vec3_dot(offset, one->normal));
     vec3 out = vec3_length(offset) > 0.1f * depth ? vec3_unit(offset) : vec3_perpendicular(one->normal);
-    *one = (patch){out, 1, {{.separation = patch_separation(one)}}};
-    *other = (patch){out, 1, {{.separation = patch_separation(other)}}};
+    *one = (local_manifold){out, 1, {{.separation = local_manifold_separation(one)}}};
+    *other = (local_manifold){out, 1, {{.separation = local_manifold_separation(other)}}};
 }
 
-void mend_seams(const shape_pair *pair, patch_array *patches, uint32_t first)
+void mend_seams(const shape_pair *pair, local_manifold_array *local_manifolds, uint32_t first)
 {
     float margin = minf(pair->a->margin, pair->b->margin);
     uint32_t kept = first;
-    for (uint32_t i = first; i < patches->count; i++) {
-        patch touch = patches->items[i];
+    for (uint32_t i = first; i < local_manifolds->count; i++) {
+        local_manifold contact_manifold = local_manifolds->items[i];
         bool merged = false;
         for (uint32_t earlier = first; earlier < kept && !merged; earlier++) {
-            free_from_seam(pair, &patches->items[earlier], &touch, 2 * margin);
-            merged = merge_flush(&patches->items[earlier], &touch, 0.1f * margin);
+            free_from_seam(pair, &local_manifolds->items[earlier], &contact_manifold, 2 * margin);
+            merged = merge_flush(&local_manifolds->items[earlier], &contact_manifold, 0.1f * margin);
         }
         if (!merged)
-            patches->items[kept++] = touch;
+            local_manifolds->items[kept++] = contact_manifold;
     }
-    patches->count = kept;
+    local_manifolds->count = kept;
 }

@@ -5,7 +5,7 @@
 
 static inline bool has_parts(const shape_pair *pair)
 {
-    return pair->a->form == FORM_PARTS || pair->b->form == FORM_PARTS;
+    return pair->a->category == CATEGORY_COMPOUND || pair->b->category == CATEGORY_COMPOUND;
 }
 
 // `shift` leads from b's centre to the centre of what stands for b in `pair`.
@@ -15,4 +15,4 @@ typedef void part_visitor(void *context, const shape_pair *pair, vec3 shift);
 void visit_parts(const shape_pair *pair, float reach, part_visitor *visit, void *context);
 
 // Makes the few patches from `first` on, which the parts found one by one, act as those of whole shapes.
-void mend_seams(const shape_pair *pair, patch_array *patches, uint32_t first);
+void mend_seams(const shape_pair *pair, local_manifold_array *local_manifolds, uint32_t first);

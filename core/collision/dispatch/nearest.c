@@ -29,13 +29,13 @@ bool shape_nearest(const carom_shape *shape, dvec3 point, float limit, surface_d
     aabb around = aabb_around(narrow(point), vec3_splat(limit));
     if (!aabb_overlaps(shape->bounds, around))
         return false;
-    if (shape->form == FORM_PARTS) {
+    if (shape->category == CATEGORY_COMPOUND) {
         parts_search search = {shape, point, {.distance = limit}, false};
         box_tree_visit(&shape->part_tree, around, search_part, &search);
         *nearest = search.nearest;
         return search.found;
     }
-    if (shape->form == FORM_CONCAVE)
+    if (shape->category == CATEGORY_CONCAVE)
         return concave_nearest(shape->concave, point, limit, nearest);
     return convex_nearest(&shape->solid, point, limit, nearest);
 }

@@ -25,7 +25,7 @@ typedef struct {
 // Turning about the normal brings nothing nearer along it.
 static float turning_along(const trajectory *path, vec3 normal)
 {
-    return minf(shape_turn_reach(path->shape, path->rotation, path->angular_velocity),
+    return minf(shape_rotation_bound(path->shape, path->rotation, path->angular_velocity),
                 vec3_length(vec3_cross(path->angular_velocity, normal)) * path->shape->radius);
 }
 
@@ -64,16 +64,17 @@ static sample sample_any(approach *pair, const shape_pair *shapes, double time, 
     float distance = pair->was_near ? 0 : shape_distance(shapes, travel + near, pair->scratch);
     if (distance >= near)
         return (sample){time, distance, (distance - floor) / pair->speed};
-    patch_array *patches = &pair->scratch->patches;
-    uint32_t first = patches->count;
+    local_manifold_array *local_manifolds = &pair->scratch->local_manifolds;
+    uint32_t first = local_manifolds->count;
     collide_shapes(shapes, near, NULL, pair->scratch);
     sample found = {time, near, (near - minf(floor, 0)) / pair->speed};
-    pair->was_near = patches->count > first;
-    while (patches->count > first) {
-        const patch *touch = &array_pop(patches);
-        found.separation = minf(found.separation, patch_separation(touch));
-        float gap = patch_separation(touch) - floor;
-        found.clear_for = minf(found.clear_for, maxf(time_to_close(pair, time, touch->normal, gap), gap / pair->speed));
+    pair->was_near = local_manifolds->count > first;
+    while (local_manifolds->count > first) {
+        const local_manifold *contact_manifold = &array_pop(local_manifolds);
+        found.separation = minf(found.separation, local_manifold_separation(contact_manifold));
+        float gap = local_manifold_separation(contact_manifold) - floor;
+        found.clear_for =
+            minf(found.clear_for, maxf(time_to_close(pair, time, contact_manifold->normal, gap), gap / pair->speed));
     }
     return found;
 }
@@ -82,7 +83,7 @@ static sample take_sample(approach *pair, double time, float floor)
 {
     shape_pair shapes = trajectories_at(pair->a, pair->b, time);
     float travel = pair->speed * (float)(pair->search->to - time);
-    bool solids = shapes.a->form == FORM_CONVEX && shapes.b->form == FORM_CONVEX;
+    bool solids = shapes.a->category == CATEGORY_CONVEX && shapes.b->category == CATEGORY_CONVEX;
     return (solids ? sample_solids : sample_any)(pair, &shapes, time, floor, travel);
 }
 
@@ -116,7 +117,7 @@ static bool axis_holds(approach *pair, float travel)
 
 static float bend_of(const trajectory *path)
 {
-    return path->screw ? (float)dvec3_length(dvec3_cross(path->screw->turn, path->screw->velocity)) : 0;
+    return path->screw ? (float)dvec3_length(dvec3_cross(path->screw->rotation_vector, path->screw->velocity)) : 0;
 }
 
 impact_result time_of_impact(const trajectory *a, const trajectory *b, const impact_search *search,

@@ -21,7 +21,8 @@ quat trajectory_rotation(const trajectory *path, double time)
 vec3 trajectory_velocity(const trajectory *path, double time)
 {
     if (path->screw)
-        return narrow(dquat_rotate(rotation_from_vector(dvec3_scale(path->screw->turn, time)), path->screw->velocity));
+        return narrow(
+            dquat_rotate(rotation_from_vector(dvec3_scale(path->screw->rotation_vector, time)), path->screw->velocity));
     return vec3_add_scaled(path->velocity, path->acceleration, (float)(time - path->start));
 }
 
@@ -62,9 +63,9 @@ float trajectories_travel(const trajectory *a, const trajectory *b, double from,
 {
     float first = vec3_distance(trajectory_velocity(a, from), trajectory_velocity(b, from));
     float last = vec3_distance(trajectory_velocity(a, to), trajectory_velocity(b, to));
-    float travel = (maxf(first, last) + shape_turn_reach(a->shape, a->rotation, a->angular_velocity) +
-                    shape_turn_reach(b->shape, b->rotation, b->angular_velocity)) *
+    float travel = (maxf(first, last) + shape_rotation_bound(a->shape, a->rotation, a->angular_velocity) +
+                    shape_rotation_bound(b->shape, b->rotation, b->angular_velocity)) *
                    (float)(to - from);
-    bool carries = a->shape->form != FORM_CONVEX && !a->screw && !b->screw;
+    bool carries = a->shape->category != CATEGORY_CONVEX && !a->screw && !b->screw;
     return carries ? minf(travel, travel_seen_from(a, b, from, to)) : travel;
 }

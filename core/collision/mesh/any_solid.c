@@ -28,7 +28,7 @@ static bool find_axis(const solid_and_mesh *pair, uint32_t index, near_triangle 
     place_triangle(&pair->mesh, index, face);
     float plane = vec3_dot(face->normal, face->corners[0]);
     if (plane > 0 && !pair->mesh.model->solid)
-        turn_over(face);
+        flip_triangle(face);
     else if (plane > 0 &&
              vec3_dot(convex_support(pair->solid, face->normal), face->normal) + pair->solid->radius < plane)
         return false;
@@ -58,11 +58,11 @@ static void clip_along(general_search *job, const near_triangle *near, const sep
     contact_search *search = job->pair->search;
     triangle_and_solid both;
     pair_with_triangle(&both, &near->face, job->pair->solid);
-    patch clipped;
-    convex_patch(&both.pair, axis, search->margin, &clipped);
-    for (const patch_point *point = clipped.points; point < clipped.points + clipped.count; point++)
+    local_manifold clipped;
+    convex_manifold(&both.pair, axis, search->margin, &clipped);
+    for (const manifold_point *point = clipped.points; point < clipped.points + clipped.count; point++)
         if (point->separation <= search->margin && point->separation >= floor)
-            search_touch(search, point->position, clipped.normal, point->separation);
+            search_add_point(search, point->position, clipped.normal, point->separation);
 }
 
 static void clip_only(general_search *job, const near_triangle *near, vec3 normal, float floor)
@@ -95,11 +95,11 @@ static void accept(general_search *job, const near_triangle *near)
 static const contact_plane *hiding_plane(const general_search *job, const near_triangle *near)
 {
     const contact_plane *best = NULL;
-    float hair = 0.05f * job->pair->search->tolerance, most = -FLT_MAX;
+    float epsilon = 0.05f * job->pair->search->tolerance, most = -FLT_MAX;
     for (const contact_plane *plane = job->planes; plane < job->planes + job->plane_count; plane++) {
         float likeness = vec3_dot(plane->normal, near->axis.normal);
-        if (likeness > most && plane->separation <= near->axis.separation + hair &&
-            vec3_largest(corner_heights(&near->face, plane->normal)) <= plane->offset + hair) {
+        if (likeness > most && plane->separation <= near->axis.separation + epsilon &&
+            vec3_largest(corner_heights(&near->face, plane->normal)) <= plane->offset + epsilon) {
             best = plane;
             most = likeness;
         }
@@ -133,7 +133,7 @@ static void touch_triangles(general_search *job)
             accept(job, near);
     }
     array_each (near_triangle, near, &scratch->triangles) {
-        if (near->kind == ACROSS_SEAM && triangle_leads(&job->pair->mesh, &near->face, near->axis.normal)) {
+        if (near->kind == ACROSS_SEAM && triangle_is_active(&job->pair->mesh, &near->face, near->axis.normal)) {
             near->kind = ACROSS_BEND;
             accept(job, near);
         }
@@ -159,22 +159,22 @@ static void untangle(general_search *job)
     vec3 normal = vec3_length(sum) < 0.05f * total
                       ? vec3_negate(normal_towards(job->pair->solid, job->pair->mesh_center))
                       : vec3_unit(sum);
-    clear_way_out(search, normal);
+    drop_opposing_points(search, normal);
     aabb within = job->pair->convex_shape->bounds;
     array_each (near_triangle, near, &search->scratch->triangles) {
         const vec3 *corners = near->face.corners;
         triangle face = {{widen(corners[0]), widen(corners[1]), widen(corners[2])}};
         vec3 point = narrow(triangle_closest(&face, (dvec3){0}).point);
         if (near->axis.separation < 0)
-            search_touch(search, vec3_min(vec3_max(point, within.low), within.high), normal, near->axis.separation);
+            search_add_point(search, vec3_min(vec3_max(point, within.low), within.high), normal, near->axis.separation);
     }
 }
 
-void touch_any_solid(solid_and_mesh *pair)
+void collide_any_solid(solid_and_mesh *pair)
 {
     contact_search *search = pair->search;
     concave_scratch *scratch = search->scratch;
-    scratch->triangles.count = scratch->touches.count = 0;
+    scratch->triangles.count = scratch->contact_points.count = 0;
     array_reserve(&scratch->triangles, scratch->candidates.count);
     array_each (uint32_t, index, &scratch->candidates) {
         near_triangle *near = &scratch->triangles.items[scratch->triangles.count];

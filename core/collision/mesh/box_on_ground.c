@@ -29,8 +29,8 @@ static void touch_corners(const underside *box, const placed_triangle *face)
     }
     for (uint32_t lanes = mask4_bits(over); lanes;) {
         int lane = take_lane(&lanes);
-        search_touch(search, vec3_add_scaled(vec3x4_lane(box->corners, lane), face->normal, -heights[lane] / 2),
-                     face->normal, heights[lane]);
+        search_add_point(search, vec3_add_scaled(vec3x4_lane(box->corners, lane), face->normal, -heights[lane] / 2),
+                         face->normal, heights[lane]);
     }
 }
 
@@ -60,9 +60,9 @@ static void touch_ridge(const underside *box, const placed_triangle *face, int e
                                                 lane < 2 ? box->axes.x : box->axes.y, normal_across[lane])
                               : box->axes.z;
         vec3 point = vec3_add_scaled(face->corners[edge], triangle_edge(face, edge), fractions[lane]);
-        if (edge_leads(&box->pair->mesh.model->relief, 3 * face->index + edge,
-                       direction_in_mesh(&box->pair->mesh, normal), leeway))
-            search_touch(search, vec3_add_scaled(point, normal, gaps[lane] / 2), normal, gaps[lane]);
+        if (edge_is_active(&box->pair->mesh.model->active_features, 3 * face->index + edge,
+                           direction_in_mesh(&box->pair->mesh, normal), leeway))
+            search_add_point(search, vec3_add_scaled(point, normal, gaps[lane] / 2), normal, gaps[lane]);
     }
 }
 
@@ -77,8 +77,8 @@ static void touch_tip(const underside *box, const placed_triangle *face, int cor
     vec3 normal = vec3_unit_or(towards, box->axes.z);
     float gap = squared > 0 ? sqrtf(squared) : -box->half.z - vec3_dot(tip, box->axes.z);
     uint32_t vertex = mesh->model->mesh->triangles[face->index].corners[corner];
-    if (vertex_leads(&mesh->model->relief, vertex, direction_in_mesh(mesh, normal), leeway))
-        search_touch(box->pair->search, vec3_add_scaled(tip, normal, gap / 2), normal, gap);
+    if (vertex_is_active(&mesh->model->active_features, vertex, direction_in_mesh(mesh, normal), leeway))
+        search_add_point(box->pair->search, vec3_add_scaled(tip, normal, gap / 2), normal, gap);
 }
 
 // Keeps the triangles whose planes the box is near, and finds their mean normal. Returns false if they are not gentle.
@@ -98,10 +98,10 @@ static bool survey_ground(const solid_and_mesh *pair, vec3 *up)
         search_saw(search, height);
         if (height > search->margin)
             continue;
-        if (model->relief.facets[*index].sharp || (center < 0 && model->solid))
+        if (model->active_features.facets[*index].sharp || (center < 0 && model->solid))
             return false;
         if (center < 0)
-            turn_over(face);
+            flip_triangle(face);
         sum = vec3_add(sum, face->normal);
         count++;
     }
@@ -113,7 +113,7 @@ static bool survey_ground(const solid_and_mesh *pair, vec3 *up)
     return true;
 }
 
-bool touch_box_on_ground(solid_and_mesh *pair)
+bool collide_box_on_ground(solid_and_mesh *pair)
 {
     vec3 up;
     if (!survey_ground(pair, &up))
@@ -130,7 +130,7 @@ bool touch_box_on_ground(solid_and_mesh *pair)
 
     concave_scratch *scratch = pair->search->scratch;
     array_each (near_triangle, near, &scratch->triangles) {
-        facet features = pair->mesh.model->relief.facets[near->face.index];
+        facet features = pair->mesh.model->active_features.facets[near->face.index];
         touch_corners(&box, &near->face);
         for (uint32_t ridges = features.ridges; ridges;)
             touch_ridge(&box, &near->face, take_lane(&ridges));

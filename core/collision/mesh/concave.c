@@ -8,7 +8,7 @@ void concave_scratch_free(concave_scratch *scratch)
 {
     if (!scratch)
         return;
-    array_free(&scratch->touches);
+    array_free(&scratch->contact_points);
     array_free(&scratch->points);
     array_free(&scratch->candidates);
     array_free(&scratch->nearest);
@@ -42,13 +42,13 @@ contact_search search_begin(const shape_pair *pair, float margin, const test_bud
         .least = FLT_MAX,
         .budget = {.allowed = budget ? budget->allowed : UINT32_MAX, .spent = budget ? budget->spent : 0},
         .scratch = scratch->concave,
-        .patches = &scratch->patches};
+        .local_manifolds = &scratch->local_manifolds};
 }
 
 static void run(contact_search *search)
 {
     const carom_shape *a = search->pair->a, *b = search->pair->b;
-    bool both = a->form == FORM_CONCAVE && b->form == FORM_CONCAVE;
+    bool both = a->category == CATEGORY_CONCAVE && b->category == CATEGORY_CONCAVE;
     if (both && grid_serves(a, b, search->tolerance) && grid_serves(b, a, search->tolerance)) {
         search_grids(search);
         return;

@@ -8,7 +8,7 @@ float concave_collide(const shape_pair *pair, float margin, test_budget *budget,
 float concave_distance(const shape_pair *pair, float limit, collide_scratch *scratch);
 
 // Makes the patches from `first` on into a few that do not fight each other, as a compound's parts may.
-void merge_patches(const shape_pair *pair, uint32_t first, collide_scratch *scratch);
+void merge_manifolds(const shape_pair *pair, uint32_t first, collide_scratch *scratch);
 
 bool concave_nearest(const concave_shape *concave, dvec3 point, float limit, surface_distance *nearest);
 

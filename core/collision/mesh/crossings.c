@@ -30,7 +30,7 @@ void note_crossing(const mesh_pair *pair, const placed_triangle *a, const placed
     crossing both = {vec3_dot(vec3_sub(in_a.start, in_b.start), direction) > 0 ? in_a.start : in_b.start,
                      vec3_dot(vec3_sub(in_a.end, in_b.end), direction) < 0 ? in_a.end : in_b.end,
                      {a->normal, b->normal}};
-    if (vec3_dot(vec3_sub(both.end, both.start), direction) > 1e-4f * pair->hair)
+    if (vec3_dot(vec3_sub(both.end, both.start), direction) > 1e-4f * pair->epsilon)
         array_push(&pair->search->scratch->crossings, both);
 }
 
@@ -40,11 +40,11 @@ static bool is_accounted_for(const mesh_pair *pair)
     const concave_scratch *scratch = pair->search->scratch;
     array_each (crossing, line, &scratch->crossings) {
         bool found = false;
-        for (uint32_t i = 0; !found && i < scratch->touches.count; i++) {
-            const touch *contact = &scratch->touches.items[i];
+        for (uint32_t i = 0; !found && i < scratch->contact_points.count; i++) {
+            const contact_point *contact = &scratch->contact_points.items[i];
             vec3 start = vec3_sub(line->start, contact->position), end = vec3_sub(line->end, contact->position);
             float off = maxf(fabsf(vec3_dot(start, contact->normal)), fabsf(vec3_dot(end, contact->normal)));
-            found = contact->separation < pair->hair && off < pair->depth;
+            found = contact->separation < pair->epsilon && off < pair->depth;
         }
         if (!found)
             return false;
@@ -139,9 +139,9 @@ void part_crossed_meshes(const mesh_pair *pair, vec3 center_a)
     vec3 normal = parting_normal(pair, center_a, middle, length);
     float depth = reach_past(pair, middle, normal);
     bool same_way = false;
-    array_each (touch, contact, &search->scratch->touches) {
+    array_each (contact_point, contact, &search->scratch->contact_points) {
         known = maxf(known, -contact->separation);
-        same_way |= contact->separation < pair->hair && vec3_dot(contact->normal, normal) > 0.9f;
+        same_way |= contact->separation < pair->epsilon && vec3_dot(contact->normal, normal) > 0.9f;
     }
     if (accounted_for && (!same_way || depth < 1.5f * known + search->tolerance))
         return;
@@ -149,10 +149,10 @@ void part_crossed_meshes(const mesh_pair *pair, vec3 center_a)
                             exit_length(&pair->meshes[1], middle, vec3_negate(normal)));
     array_each (crossing, line, &search->scratch->crossings)
         depth = maxf(depth, fabsf(vec3_dot(vec3_sub(line->start, middle), normal)));
-    depth = clampf(depth, pair->depth > 0 ? pair->hair : 2 * pair->skin,
+    depth = clampf(depth, pair->depth > 0 ? pair->epsilon : 2 * pair->skin,
                    minf(search->pair->a->radius, search->pair->b->radius) / 2);
     if (depth > search->tolerance)
-        clear_way_out(search, normal);
+        drop_opposing_points(search, normal);
     array_each (crossing, line, &search->scratch->crossings)
-        search_touch(search, line->start, normal, -depth);
+        search_add_point(search, line->start, normal, -depth);
 }

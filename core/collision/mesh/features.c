@@ -12,7 +12,7 @@ typedef struct {
 
 static void add_touch(const mesh_pair *pair, vec3 position, vec3 normal, float gap)
 {
-    search_touch(pair->search, position, normal, gap - pair->skin);
+    search_add_point(pair->search, position, normal, gap - pair->skin);
 }
 
 // Features that nearly lead keep a body from rocking, but may seem to overlap what they only pass by.
@@ -28,26 +28,26 @@ static void touch_beside(const mesh_pair *pair, const vertex_near *near, const p
     float fraction = clampf(vec3_dot(offset, along) / vec3_length_squared(along), 0, 1);
     vec3 away = vec3_add_scaled(offset, along, -fraction);
     float gap = vec3_length(away);
-    if (gap > pair->reach || gap < pair->hair)
+    if (gap > pair->reach || gap < pair->epsilon)
         return;
     vec3 normal = vec3_scale(away, 1 / gap), local = direction_in_mesh(near->other, normal);
-    const relief *features = &near->other->model->relief;
+    const active_features *features = &near->other->model->active_features;
     uint32_t end = features->mesh->triangles[face->index].corners[fraction == 0 ? edge : (edge + 1) % 3];
-    bool leads = fraction > 0 && fraction < 1 ? edge_leads(features, 3 * face->index + edge, local, 0)
-                                              : vertex_leads(features, end, local, 0);
-    if (leads &&
-        vertex_leads(&near->own->model->relief, near->vertex, direction_in_mesh(near->own, vec3_negate(normal)), 0))
+    bool leads = fraction > 0 && fraction < 1 ? edge_is_active(features, 3 * face->index + edge, local, 0)
+                                              : vertex_is_active(features, end, local, 0);
+    if (leads && vertex_is_active(&near->own->model->active_features, near->vertex,
+                                  direction_in_mesh(near->own, vec3_negate(normal)), 0))
         add_touch(pair, vec3_add_scaled(near->point, away, -0.5f), vec3_scale(normal, near->sense), gap);
 }
 
 static void touch_vertex(const mesh_pair *pair, const vertex_near *near, placed_triangle face, float height)
 {
-    const relief *own = &near->own->model->relief, *other = &near->other->model->relief;
+    const active_features *own = &near->own->model->active_features, *other = &near->other->model->active_features;
     if (fabsf(height) > maxf(pair->reach, pair->depth))
         return;
     vec3 towards = direction_in_mesh(near->own, vec3_negate(face.normal));
     if (!other->solid && (own->solid ? vec3_dot(towards, own->vertices[near->vertex].normal) : height) < 0) {
-        turn_over(&face);
+        flip_triangle(&face);
         towards = vec3_negate(towards);
         height = -height;
     }
@@ -58,13 +58,13 @@ static void touch_vertex(const mesh_pair *pair, const vertex_near *near, placed_
         float bend = other->bends[3 * face.index + edge];
         if (outside > maxf(pair->reach, pair->depth))
             return;
-        if (outside > pair->hair && bend > 0)
+        if (outside > pair->epsilon && bend > 0)
             touch_beside(pair, near, &face, edge);
         // Under a hollow crease a vertex is over neither face. Just past a sharp edge, it belongs to the other one.
-        over &= outside <= pair->hair + (bend == 0 ? maxf(-height, 0) / 2 : 0);
+        over &= outside <= pair->epsilon + (bend == 0 ? maxf(-height, 0) / 2 : 0);
         over &= bend < SHARP_BEND || -height <= pair->doubt - outside;
     }
-    if (over && vertex_leads(own, near->vertex, towards, leeway_at(pair, height)))
+    if (over && vertex_is_active(own, near->vertex, towards, leeway_at(pair, height)))
         add_touch(pair, vec3_add_scaled(near->point, face.normal, -height / 2), vec3_scale(face.normal, near->sense),
                   height);
 }
@@ -72,7 +72,7 @@ static void touch_vertex(const mesh_pair *pair, const vertex_near *near, placed_
 static void touch_vertices(const mesh_pair *pair, int side, const placed_triangle *own, const placed_triangle *other,
                            vec3 heights)
 {
-    const relief *features = &pair->meshes[side].model->relief;
+    const active_features *features = &pair->meshes[side].model->active_features;
     for (uint32_t tips = features->facets[own->index].tips; tips;) {
         int corner = take_lane(&tips);
         vertex_near near = {&pair->meshes[side], &pair->meshes[!side],
@@ -85,8 +85,8 @@ static bool edges_lead(const mesh_pair *pair, uint32_t edge_a, uint32_t edge_b, 
 {
     const placed_mesh *a = &pair->meshes[0], *b = &pair->meshes[1];
     float leeway = leeway_at(pair, gap);
-    return edge_leads(&a->model->relief, edge_a, direction_in_mesh(a, normal), leeway) &&
-           edge_leads(&b->model->relief, edge_b, direction_in_mesh(b, vec3_negate(normal)), leeway);
+    return edge_is_active(&a->model->active_features, edge_a, direction_in_mesh(a, normal), leeway) &&
+           edge_is_active(&b->model->active_features, edge_b, direction_in_mesh(b, vec3_negate(normal)), leeway);
 }
 
 // Parallel edges are left to their ends.
@@ -111,8 +111,8 @@ static void touch_edges(const mesh_pair *pair, const placed_triangle *a, int edg
         return;
     }
     // Edges that cross near an end of either are more simply parted by sliding off that end.
-    float room = minf(minf(s, 1 - s) * vec3_length(along_a), minf(t, 1 - t) * vec3_length(along_b));
-    if (gap <= minf(pair->depth, pair->doubt + room) &&
+    float clearance = minf(minf(s, 1 - s) * vec3_length(along_a), minf(t, 1 - t) * vec3_length(along_b));
+    if (gap <= minf(pair->depth, pair->doubt + clearance) &&
         edges_lead(pair, half_edge_a, half_edge_b, vec3_negate(normal), -gap))
         add_touch(pair, middle, vec3_negate(normal), -gap);
 }
@@ -127,7 +127,7 @@ static float gap_of(vec3 heights)
     return maxf(vec3_smallest(heights), -vec3_largest(heights));
 }
 
-void touch_features(const mesh_pair *pair, const placed_triangle *a, const placed_triangle *b)
+void collide_features(const mesh_pair *pair, const placed_triangle *a, const placed_triangle *b)
 {
     vec3 heights_a = heights_over(a, b), heights_b = heights_over(b, a);
     float gap = maxf(gap_of(heights_a), gap_of(heights_b));
@@ -139,9 +139,9 @@ void touch_features(const mesh_pair *pair, const placed_triangle *a, const place
         note_crossing(pair, a, b, heights_a, heights_b);
     touch_vertices(pair, 0, a, b, heights_a);
     touch_vertices(pair, 1, b, a, heights_b);
-    for (uint32_t ridges_a = pair->meshes[0].model->relief.facets[a->index].ridges; ridges_a;) {
+    for (uint32_t ridges_a = pair->meshes[0].model->active_features.facets[a->index].ridges; ridges_a;) {
         int edge_a = take_lane(&ridges_a);
-        for (uint32_t ridges_b = pair->meshes[1].model->relief.facets[b->index].ridges; ridges_b;)
+        for (uint32_t ridges_b = pair->meshes[1].model->active_features.facets[b->index].ridges; ridges_b;)
             touch_edges(pair, a, edge_a, b, take_lane(&ridges_b));
     }
 }

@@ -7,15 +7,15 @@
 typedef struct {
     contact_search *search;
     placed_mesh meshes[2];
-    float reach; // of contacts
-    float depth; // the deepest overlap that vertices and edges answer for
-    float doubt; // the same, for those at the very edge of what they overlap
-    float skin;  // two shells have no inside to tell them when they have crossed, so they are kept this far apart
-    float hair;  // rounding, as a length
+    float reach;   // of contacts
+    float depth;   // the deepest overlap that vertices and edges answer for
+    float doubt;   // the same, for those at the very edge of what they overlap
+    float skin;    // two shells have no inside to tell them when they have crossed, so they are kept this far apart
+    float epsilon; // rounding, as a length
 } mesh_pair;
 
 // Adds the touches of the vertices and edges that the triangles answer for, and the line where they cross.
-void touch_features(const mesh_pair *pair, const placed_triangle *a, const placed_triangle *b);
+void collide_features(const mesh_pair *pair, const placed_triangle *a, const placed_triangle *b);
 
 // Adds the crossing, given the heights of each triangle's corners over the other.
 void note_crossing(const mesh_pair *pair, const placed_triangle *a, const placed_triangle *b, vec3 heights_a,

@@ -1,7 +1,7 @@
 // Against one flat face, only a mesh's vertices matter.
 #include "collision/mesh/solid_and_mesh.h"
 
-bool touch_flat_face(solid_and_mesh *pair)
+bool collide_flat_face(solid_and_mesh *pair)
 {
     contact_search *search = pair->search;
     vec3 outwards = {0, 1, 0}, half = {INFINITY, 0, INFINITY};
@@ -17,7 +17,7 @@ bool touch_flat_face(solid_and_mesh *pair)
     float4 outline = float4_of(half);
     outline[axis] = INFINITY;
     array_each (uint32_t, index, &search->scratch->candidates) {
-        uint32_t owned = pair->mesh.model->relief.facets[*index].vertices;
+        uint32_t owned = pair->mesh.model->active_features.facets[*index].vertices;
         for (int corner = 0; corner < 3; corner++) {
             float4 point = placed_corner(&pair->mesh, *index, corner);
             float height = sign * point[axis] - level;
@@ -25,11 +25,11 @@ bool touch_flat_face(solid_and_mesh *pair)
                 return false;
             least = minf(least, height);
             if (height <= search->margin && owned >> corner & 1)
-                search_touch(search, vec3_add_scaled(vec3_of(point), outwards, -height / 2), vec3_negate(outwards),
-                             height);
+                search_add_point(search, vec3_add_scaled(vec3_of(point), outwards, -height / 2), vec3_negate(outwards),
+                                 height);
         }
     }
     search_saw(search, least);
-    pair->in_the_open = search->scratch->touches.count > 0;
+    pair->in_the_open = search->scratch->contact_points.count > 0;
     return true;
 }

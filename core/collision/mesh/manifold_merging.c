@@ -1,7 +1,7 @@
 // The patches of a compound's parts, taken together.
 #include "collision/mesh/search.h"
 
-enum { FEW_PATCHES = 4, MOST_COMPARED = 32 };
+enum { FEW_MANIFOLDS = 4, MOST_COMPARED = 32 };
 
 static const float alignment = 0.995f; // the cosine of 6°
 
@@ -11,9 +11,9 @@ typedef struct {
     float radius, separation;
 } disc;
 
-static disc disc_of(const patch *given)
+static disc disc_of(const local_manifold *given)
 {
-    disc outline = {.normal = given->normal, .separation = patch_separation(given)};
+    disc outline = {.normal = given->normal, .separation = local_manifold_separation(given)};
     for (uint32_t i = 0; i < given->count; i++)
         outline.middle = vec3_add_scaled(outline.middle, given->points[i].position, 1 / (float)given->count);
     for (uint32_t i = 0; i < given->count; i++)
@@ -25,36 +25,36 @@ static disc disc_of(const patch *given)
 // their way out. That shows as two patches that pinch nothing between them, and neither is real.
 static void drop_pinches(const contact_search *search, uint32_t first)
 {
-    patch *patches = search->patches->items + first;
-    uint32_t count = search->patches->count - first, touching[MOST_COMPARED], compared = 0, kept = 0;
+    local_manifold *local_manifolds = search->local_manifolds->items + first;
+    uint32_t count = search->local_manifolds->count - first, touching[MOST_COMPARED], compared = 0, kept = 0;
     disc discs[MOST_COMPARED];
     for (uint32_t i = 0; i < count && compared < MOST_COMPARED; i++) {
-        if (patch_separation(&patches[i]) > search->tolerance)
+        if (local_manifold_separation(&local_manifolds[i]) > search->tolerance)
             continue;
-        disc added = discs[compared] = disc_of(&patches[i]);
+        disc added = discs[compared] = disc_of(&local_manifolds[i]);
         for (uint32_t k = 0; k < compared; k++) {
             vec3 between = vec3_sub(discs[k].middle, added.middle);
             if (vec3_dot(added.normal, discs[k].normal) < -0.9f &&
                 fabsf(vec3_dot(between, added.normal)) < 0.5f * search->tolerance &&
                 vec3_length(between) < added.radius + discs[k].radius + search->tolerance)
-                patches[i].count = patches[touching[k]].count = 0;
+                local_manifolds[i].count = local_manifolds[touching[k]].count = 0;
         }
         touching[compared++] = i;
     }
     for (uint32_t i = 0; i < count; i++)
-        if (patches[i].count)
-            patches[kept++] = patches[i];
-    search->patches->count = first + kept;
+        if (local_manifolds[i].count)
+            local_manifolds[kept++] = local_manifolds[i];
+    search->local_manifolds->count = first + kept;
 }
 
 // Each part's patch knows only its own way out. Two that overlap and push against each other along one line have none
 // in common, and would take ever more force. Side by side they are a lever, which a turn can undo.
-static bool is_caught(const contact_search *search, const patch *first, const patch *end)
+static bool is_caught(const contact_search *search, const local_manifold *first, const local_manifold *end)
 {
     disc discs[MOST_COMPARED];
     uint32_t count = 0;
-    for (const patch *given = first; given < end && count < MOST_COMPARED; given++) {
-        if (patch_separation(given) > search->tolerance)
+    for (const local_manifold *given = first; given < end && count < MOST_COMPARED; given++) {
+        if (local_manifold_separation(given) > search->tolerance)
             continue;
         disc added = discs[count++] = disc_of(given);
         for (const disc *other = discs; other < discs + count - 1; other++) {
@@ -73,31 +73,32 @@ static void pull_free(contact_search *search)
 {
     vec3 sum = {0};
     float total = FLT_MIN;
-    array_each (touch, contact, &search->scratch->touches) {
+    array_each (contact_point, contact, &search->scratch->contact_points) {
         sum = vec3_add_scaled(sum, contact->normal, maxf(-contact->separation, 0));
         total += maxf(-contact->separation, 0);
     }
     vec3 normal = vec3_unit(vec3_add_scaled(vec3_unit(narrow(search->pair->offset)), sum, 1 / total));
-    array_each (touch, contact, &search->scratch->touches)
+    array_each (contact_point, contact, &search->scratch->contact_points)
         contact->normal = contact->separation < 0 ? normal : contact->normal;
-    clear_way_out(search, normal);
+    drop_opposing_points(search, normal);
 }
 
-void merge_patches(const shape_pair *pair, uint32_t first, collide_scratch *scratch)
+void merge_manifolds(const shape_pair *pair, uint32_t first, collide_scratch *scratch)
 {
-    if (scratch->patches.count < first + 2)
+    if (scratch->local_manifolds.count < first + 2)
         return;
     contact_search search = search_begin(pair, 0, NULL, scratch);
     drop_pinches(&search, first);
-    const patch *start = scratch->patches.items + first, *end = scratch->patches.items + scratch->patches.count;
+    const local_manifold *start = scratch->local_manifolds.items + first,
+                         *end = scratch->local_manifolds.items + scratch->local_manifolds.count;
     bool caught = is_caught(&search, start, end);
-    if (!caught && end - start <= FEW_PATCHES)
+    if (!caught && end - start <= FEW_MANIFOLDS)
         return;
-    for (const patch *given = start; given < end; given++)
+    for (const local_manifold *given = start; given < end; given++)
         for (uint32_t i = 0; i < given->count; i++)
-            search_touch(&search, given->points[i].position, given->normal, given->points[i].separation);
-    scratch->patches.count = first;
+            search_add_point(&search, given->points[i].position, given->normal, given->points[i].separation);
+    scratch->local_manifolds.count = first;
     if (caught)
         pull_free(&search);
-    group_touches(&search, &(search_frame){mat3_diagonal(vec3_splat(1)), .sense = 1}, alignment);
+    cluster_contact_points(&search, &(search_frame){mat3_diagonal(vec3_splat(1)), .sense = 1}, alignment);
 }

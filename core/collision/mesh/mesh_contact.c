@@ -14,7 +14,7 @@ typedef struct {
 
 // From one mesh's index to the other's.
 typedef struct {
-    mat3 turn;
+    mat3 orientation;
     vec3 shift;
     float ratio;
 } index_map;
@@ -22,23 +22,23 @@ typedef struct {
 static index_map map_between(const placed_mesh *from, const placed_mesh *to)
 {
     vec3 origin = vec3_of(placed_lanes(from, from->model->index.origin));
-    return (index_map){mat3_multiply(mat3_transpose(to->turn), from->turn),
+    return (index_map){mat3_multiply(mat3_transpose(to->orientation), from->orientation),
                        narrow(dvec3_sub(point_in_mesh(to, origin), to->model->index.origin)), from->scale / to->scale};
 }
 
 static vec3 map_point(const index_map *map, vec3 point)
 {
-    return vec3_add_scaled(map->shift, mat3_apply(map->turn, point), map->ratio);
+    return vec3_add_scaled(map->shift, mat3_apply(map->orientation, point), map->ratio);
 }
 
 static region region_of_box(const index_map *map, aabb box)
 {
     vec3 center = map_point(map, aabb_center(box)), half = vec3_scale(aabb_half(box), map->ratio);
-    mat3 spans = {vec3_abs(map->turn.x), vec3_abs(map->turn.y), vec3_abs(map->turn.z)};
+    mat3 spans = {vec3_abs(map->orientation.x), vec3_abs(map->orientation.y), vec3_abs(map->orientation.z)};
     region area = {aabb_around(center, mat3_apply(spans, half)), .slab_count = 3};
     for (int i = 0; i < 3; i++)
-        area.slabs[i] =
-            (slab){mat3_column(map->turn, i), vec3_dot(center, mat3_column(map->turn, i)), vec3_at(half, i)};
+        area.slabs[i] = (slab){mat3_column(map->orientation, i), vec3_dot(center, mat3_column(map->orientation, i)),
+                               vec3_at(half, i)};
     return area;
 }
 
@@ -46,7 +46,7 @@ static region region_of_triangle(const index_map *map, const mesh_model *model, 
 {
     triangle face = mesh_triangle(model->mesh, index);
     region area = {aabb_empty(), .slab_count = 1};
-    vec3 corner = {0}, normal = mat3_apply(map->turn, model->relief.facets[index].normal);
+    vec3 corner = {0}, normal = mat3_apply(map->orientation, model->active_features.facets[index].normal);
     for (int i = 0; i < 3; i++) {
         corner = map_point(map, narrow(dvec3_sub(face.corners[i], model->index.origin)));
         area.box = aabb_include(area.box, corner);
@@ -66,11 +66,11 @@ static void meet_triangles(const mesh_pair *pair, const node_pair *leaves)
     for (int side = 0; side < 2; side++)
         place_triangle(&pair->meshes[side], leaves->children[side] & ~TREE_LEAF, &faces[side]);
     if (!pair->search->measuring) {
-        touch_features(pair, &faces[0], &faces[1]);
+        collide_features(pair, &faces[0], &faces[1]);
         return;
     }
     triangle a = widened(&faces[0]), b = widened(&faces[1]);
-    search_measured(pair->search, (float)triangles_distance(&a, &b, pair->search->margin + pair->hair));
+    search_measured(pair->search, (float)triangles_distance(&a, &b, pair->search->margin + pair->epsilon));
 }
 
 static int side_to_open(const mesh_pair *pair, const node_pair *nodes)
@@ -134,12 +134,12 @@ static void release_if_inside(const mesh_pair *pair, vec3 center_a)
     vec3 vertex = vec3_of(placed_corner(&pair->meshes[inner], 0, 0));
     if (!outer->model->solid || !mesh_model_contains(outer->model, point_in_mesh(outer, vertex)))
         return;
-    surface_distance exit = way_out(outer, vertex);
+    surface_distance exit = mesh_depenetration(outer, vertex);
     float separation = exit.distance - (inner ? search->pair->b : search->pair->a)->radius / 4;
     search_saw(search, separation);
-    search->scratch->touches.count = 0;
+    search->scratch->contact_points.count = 0;
     if (!search->measuring)
-        search_touch(search, inner ? (vec3){0} : center_a, vec3_scale(exit.normal, inner ? 1 : -1), separation);
+        search_add_point(search, inner ? (vec3){0} : center_a, vec3_scale(exit.normal, inner ? 1 : -1), separation);
 }
 
 static void settle_overlap(const mesh_pair *pair, vec3 center_a)
@@ -151,10 +151,10 @@ static void settle_overlap(const mesh_pair *pair, vec3 center_a)
     }
     // Surfaces that do not cross do not overlap, though a vertex may be behind a shell that its edges pass beside.
     uint32_t kept = 0;
-    array_each (touch, contact, &scratch->touches)
-        if (contact->separation + pair->skin > -pair->hair)
-            scratch->touches.items[kept++] = *contact;
-    scratch->touches.count = kept;
+    array_each (contact_point, contact, &scratch->contact_points)
+        if (contact->separation + pair->skin > -pair->epsilon)
+            scratch->contact_points.items[kept++] = *contact;
+    scratch->contact_points.count = kept;
     if (pair->search->least > 0 || (kept == 0 && !pair->search->measuring))
         release_if_inside(pair, center_a);
 }
@@ -162,7 +162,7 @@ static void settle_overlap(const mesh_pair *pair, vec3 center_a)
 void search_triangles(contact_search *search)
 {
     const shape_pair *shapes = search->pair;
-    mesh_pair pair = {search, .doubt = 0.3f * search->tolerance, .hair = 0.02f * search->tolerance};
+    mesh_pair pair = {search, .doubt = 0.3f * search->tolerance, .epsilon = 0.02f * search->tolerance};
     int solids = shapes->a->concave->model->solid + shapes->b->concave->model->solid;
     pair.depth = minf((solids == 2 ? 4 : 1) * search->tolerance, shapes->a->inner_radius + shapes->b->inner_radius);
     pair.skin = solids > 0 ? 0 : search->tolerance;
@@ -170,7 +170,7 @@ void search_triangles(contact_search *search)
     search->margin = search->measuring ? pair.reach : maxf(pair.reach, pair.depth);
 
     // Faces that lie exactly in one plane would cross in no clear curve, so a is moved by a trifle.
-    dvec3 trifle = dvec3_scale((dvec3){0.071, -0.043, 0.056}, search->measuring ? 0 : pair.hair);
+    dvec3 trifle = dvec3_scale((dvec3){0.071, -0.043, 0.056}, search->measuring ? 0 : pair.epsilon);
     dvec3 center_a = dvec3_sub(trifle, shapes->offset);
     dvec3 pivot = dquat_unrotate(dquat_unit(widen_rotation(shapes->rotation_a)), dvec3_negate(center_a));
     if (shapes->a->radius > shapes->b->radius)
@@ -184,5 +184,5 @@ void search_triangles(contact_search *search)
         settle_overlap(&pair, narrow(center_a));
     search->least -= pair.skin;
     search->margin = pair.reach - pair.skin;
-    group_touches(search, &(search_frame){mat3_diagonal(vec3_splat(1)), .sense = 1}, alignment);
+    cluster_contact_points(search, &(search_frame){mat3_diagonal(vec3_splat(1)), .sense = 1}, alignment);
 }

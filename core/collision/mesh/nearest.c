@@ -33,7 +33,7 @@ bool concave_nearest(const concave_shape *concave, dvec3 point, float limit, sur
     nearest->distance = (float)(distance * concave->scale);
     nearest->normal = found.distance > on_surface * mesh_size(model->mesh)
                           ? narrow(dvec3_scale(dvec3_sub(place, found.closest.point), 1 / distance))
-                          : vec3_unit(model->relief.facets[found.triangle].normal);
+                          : vec3_unit(model->active_features.facets[found.triangle].normal);
     return nearest->distance <= limit;
 }
 
@@ -41,6 +41,6 @@ bool leaf_shape_nearest(const carom_shape *shape, dvec3 point, float limit, surf
 {
     if (!aabb_overlaps(shape->bounds, aabb_around(narrow(point), vec3_splat(limit))))
         return false;
-    return shape->form == FORM_CONCAVE ? concave_nearest(shape->concave, point, limit, nearest)
-                                       : convex_nearest(&shape->solid, point, limit, nearest);
+    return shape->category == CATEGORY_CONCAVE ? concave_nearest(shape->concave, point, limit, nearest)
+                                               : convex_nearest(&shape->solid, point, limit, nearest);
 }

@@ -9,7 +9,7 @@ typedef struct {
     float4 axes[3]; // with the scale
     float4 shift;   // the pivot in the frame
     dvec3 pivot;    // in the mesh's coordinates
-    mat3 turn;
+    mat3 orientation;
     float scale;
     const mesh_model *model;
 } placed_mesh;
@@ -19,10 +19,10 @@ static inline void place_mesh(placed_mesh *placed, const concave_shape *concave,
 {
     placed->model = concave->model;
     placed->scale = (float)concave->scale;
-    placed->turn = mat3_from_rotation(rotation);
-    placed->axes[0] = float4_of(placed->turn.x) * placed->scale;
-    placed->axes[1] = float4_of(placed->turn.y) * placed->scale;
-    placed->axes[2] = float4_of(placed->turn.z) * placed->scale;
+    placed->orientation = mat3_from_rotation(rotation);
+    placed->axes[0] = float4_of(placed->orientation.x) * placed->scale;
+    placed->axes[1] = float4_of(placed->orientation.y) * placed->scale;
+    placed->axes[2] = float4_of(placed->orientation.z) * placed->scale;
     placed->shift = float4_of(shift);
     placed->pivot = concave_to_mesh(concave, pivot);
 }
@@ -41,25 +41,25 @@ static inline float4 placed_corner(const placed_mesh *placed, uint32_t index, in
 
 static inline dvec3 point_in_mesh(const placed_mesh *placed, vec3 in_frame)
 {
-    vec3 offset = mat3_apply_transposed(placed->turn, vec3_sub(in_frame, vec3_of(placed->shift)));
+    vec3 offset = mat3_apply_transposed(placed->orientation, vec3_sub(in_frame, vec3_of(placed->shift)));
     return dvec3_add(placed->pivot, widen(vec3_scale(offset, 1 / placed->scale)));
 }
 
 static inline vec3 direction_in_mesh(const placed_mesh *placed, vec3 in_frame)
 {
-    return mat3_apply_transposed(placed->turn, in_frame);
+    return mat3_apply_transposed(placed->orientation, in_frame);
 }
 
 static inline void place_triangle(const placed_mesh *placed, uint32_t index, placed_triangle *face)
 {
     for (int i = 0; i < 3; i++)
         face->corners[i] = vec3_of(placed_corner(placed, index, i));
-    face->normal = mat3_apply(placed->turn, placed->model->relief.facets[index].normal);
+    face->normal = mat3_apply(placed->orientation, placed->model->active_features.facets[index].normal);
     face->side = 1;
     face->index = index;
 }
 
-static inline void turn_over(placed_triangle *face)
+static inline void flip_triangle(placed_triangle *face)
 {
     face->normal = vec3_negate(face->normal);
     face->side = -face->side;
@@ -83,7 +83,7 @@ static inline vec3 corner_heights(const placed_triangle *face, vec3 direction)
 }
 
 // Whether the surface stands out, along a direction, at the triangle's farthest corner or edge.
-bool triangle_leads(const placed_mesh *placed, const placed_triangle *face, vec3 direction);
+bool triangle_is_active(const placed_mesh *placed, const placed_triangle *face, vec3 direction);
 
 // The way out of a solid for a point of the frame that is inside it.
-surface_distance way_out(const placed_mesh *placed, vec3 point);
+surface_distance mesh_depenetration(const placed_mesh *placed, vec3 point);

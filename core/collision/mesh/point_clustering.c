@@ -1,13 +1,13 @@
 // From many touches to a few steady patches.
 #include "collision/mesh/search.h"
 
-enum { MOST_PATCHES = 16, TILTS = 7 };
+enum { MOST_MANIFOLDS = 16, TILTS = 7 };
 
-static uint32_t deepest_touch(const touch *touches, uint32_t count)
+static uint32_t deepest_contact_point(const contact_point *contact_points, uint32_t count)
 {
     uint32_t best = 0;
     for (uint32_t i = 1; i < count; i++)
-        best = touches[i].separation < touches[best].separation ? i : best;
+        best = contact_points[i].separation < contact_points[best].separation ? i : best;
     return best;
 }
 
@@ -16,29 +16,31 @@ static uint32_t deepest_touch(const touch *touches, uint32_t count)
 static vec3 take_group(contact_search *search, float alignment)
 {
     concave_scratch *scratch = search->scratch;
-    touch *touches = scratch->touches.items, seed = touches[deepest_touch(touches, scratch->touches.count)];
+    contact_point *contact_points = scratch->contact_points.items,
+                  seed = contact_points[deepest_contact_point(contact_points, scratch->contact_points.count)];
     float softness = 0.1f * search->tolerance;
     vec3 sum = {0};
     uint32_t left = 0;
-    array_reserve(&scratch->points, scratch->touches.count);
+    array_reserve(&scratch->points, scratch->contact_points.count);
     scratch->points.count = 0;
-    for (uint32_t i = 0; i < scratch->touches.count; i++) {
-        if (vec3_dot(touches[i].normal, seed.normal) < alignment) {
-            touches[left++] = touches[i];
+    for (uint32_t i = 0; i < scratch->contact_points.count; i++) {
+        if (vec3_dot(contact_points[i].normal, seed.normal) < alignment) {
+            contact_points[left++] = contact_points[i];
             continue;
         }
-        float weight = softness / (softness + touches[i].separation - seed.separation);
-        sum = vec3_add_scaled(sum, touches[i].normal, weight * weight * weight);
-        scratch->points.items[scratch->points.count++] = (patch_point){touches[i].position, touches[i].separation};
+        float weight = softness / (softness + contact_points[i].separation - seed.separation);
+        sum = vec3_add_scaled(sum, contact_points[i].normal, weight * weight * weight);
+        scratch->points.items[scratch->points.count++] =
+            (manifold_point){contact_points[i].position, contact_points[i].separation};
     }
-    scratch->touches.count = left;
+    scratch->contact_points.count = left;
     return scratch->points.count > 1 ? vec3_unit_or(sum, seed.normal) : seed.normal;
 }
 
 // Whether the patch is wide, and leaves out a point that would touch before its own do.
-static bool is_bumpy(const contact_search *search, const patch *group)
+static bool is_bumpy(const contact_search *search, const local_manifold *group)
 {
-    const patch_point *corners = group->points;
+    const manifold_point *corners = group->points;
     if (group->count < 3)
         return false;
     vec3 u = vec3_sub(corners[1].position, corners[0].position), v = vec3_sub(corners[2].position, corners[0].position);
@@ -49,7 +51,7 @@ static bool is_bumpy(const contact_search *search, const patch *group)
     vec3 slope =
         vec3_add(vec3_scale(vec3_cross(v, group->normal), (corners[1].separation - corners[0].separation) / area),
                  vec3_scale(vec3_cross(group->normal, u), (corners[2].separation - corners[0].separation) / area));
-    array_each (patch_point, point, &search->scratch->points) {
+    array_each (manifold_point, point, &search->scratch->points) {
         float expected = corners[0].separation + vec3_dot(slope, vec3_sub(point->position, corners[0].position));
         if (point->separation < expected - 0.05f * search->tolerance)
             return true;
@@ -58,15 +60,15 @@ static bool is_bumpy(const contact_search *search, const patch *group)
 }
 
 // The deepest point, and those that would touch first if the body tilted about it, each way round.
-static uint32_t first_to_touch(const contact_search *search, const patch *group, patch_point *chosen)
+static uint32_t first_to_touch(const contact_search *search, const local_manifold *group, manifold_point *chosen)
 {
     static const float cosines[TILTS] = {1, 0.6235f, -0.2225f, -0.901f, -0.901f, -0.2225f, 0.6235f};
     static const float sines[TILTS] = {0, 0.7818f, 0.9749f, 0.4339f, -0.4339f, -0.9749f, -0.7818f};
     vec3 u = vec3_perpendicular(group->normal), v = vec3_cross(group->normal, u);
-    patch_point pivot = chosen[0] = group->points[0];
-    const patch_point *firsts[TILTS] = {0};
+    manifold_point pivot = chosen[0] = group->points[0];
+    const manifold_point *firsts[TILTS] = {0};
     float rates[TILTS] = {0};
-    array_each (patch_point, point, &search->scratch->points) {
+    array_each (manifold_point, point, &search->scratch->points) {
         float gap = point->separation - pivot.separation + 0.1f * search->tolerance;
         vec3 lever = vec3_scale(vec3_sub(point->position, pivot.position), 1 / gap);
         for (int tilt = 0; tilt < TILTS; tilt++) {
@@ -82,20 +84,20 @@ static uint32_t first_to_touch(const contact_search *search, const patch *group,
     return count;
 }
 
-static void add_patch(contact_search *search, const search_frame *frame, const patch *local)
+static void add_manifold(contact_search *search, const search_frame *frame, const local_manifold *local)
 {
-    patch *added = array_add(search->patches);
+    local_manifold *added = array_add(search->local_manifolds);
     added->normal = vec3_scale(mat3_apply(frame->axes, local->normal), frame->sense);
     added->count = local->count;
     for (uint32_t i = 0; i < local->count; i++) {
         vec3 position = mat3_apply(frame->axes, vec3_sub(local->points[i].position, frame->origin));
-        added->points[i] = (patch_point){position, local->points[i].separation};
+        added->points[i] = (manifold_point){position, local->points[i].separation};
         search_saw(search, local->points[i].separation);
     }
 }
 
 // Neighbouring triangles report the points on their common edge twice.
-static void drop_repeats(patch *group, float tolerance)
+static void drop_repeats(local_manifold *group, float tolerance)
 {
     uint32_t kept = 1;
     for (uint32_t i = 1; i < group->count; i++) {
@@ -114,49 +116,49 @@ static void drop_repeats(patch *group, float tolerance)
 static void add_group(contact_search *search, const search_frame *frame, vec3 normal)
 {
     concave_scratch *scratch = search->scratch;
-    patch group;
+    local_manifold group;
     group.normal = normal;
-    patch_reduce(&group, scratch->points.items, scratch->points.count);
-    if (scratch->points.count <= MAX_PATCH_POINTS || !is_bumpy(search, &group)) {
+    local_manifold_reduce(&group, scratch->points.items, scratch->points.count);
+    if (scratch->points.count <= MAX_MANIFOLD_POINTS || !is_bumpy(search, &group)) {
         drop_repeats(&group, search->tolerance);
-        add_patch(search, frame, &group);
+        add_manifold(search, frame, &group);
         return;
     }
-    patch_point chosen[TILTS + 1];
-    uint32_t count = first_to_touch(search, &group, chosen), stride = count > MAX_PATCH_POINTS ? 2 : 1;
+    manifold_point chosen[TILTS + 1];
+    uint32_t count = first_to_touch(search, &group, chosen), stride = count > MAX_MANIFOLD_POINTS ? 2 : 1;
     for (uint32_t first = 0; first < stride; first++) {
         group.count = 0;
         for (uint32_t i = first; i < count; i += stride)
             group.points[group.count++] = chosen[i];
-        add_patch(search, frame, &group);
+        add_manifold(search, frame, &group);
     }
 }
 
-void group_touches(contact_search *search, const search_frame *frame, float alignment)
+void cluster_contact_points(contact_search *search, const search_frame *frame, float alignment)
 {
     concave_scratch *scratch = search->scratch;
-    if (scratch->touches.count == 1) {
-        touch only = array_pop(&scratch->touches);
-        add_patch(search, frame, &(patch){only.normal, 1, {{only.position, only.separation}}});
+    if (scratch->contact_points.count == 1) {
+        contact_point only = array_pop(&scratch->contact_points);
+        add_manifold(search, frame, &(local_manifold){only.normal, 1, {{only.position, only.separation}}});
     }
-    for (uint32_t made = 0; scratch->touches.count > 0 && made < MOST_PATCHES; made++) {
+    for (uint32_t made = 0; scratch->contact_points.count > 0 && made < MOST_MANIFOLDS; made++) {
         // The last few take all that face roughly their way, so that no side is left open.
-        vec3 normal = take_group(search, made < MOST_PATCHES / 2 ? alignment : minf(alignment, 0.85f));
+        vec3 normal = take_group(search, made < MOST_MANIFOLDS / 2 ? alignment : minf(alignment, 0.85f));
         add_group(search, frame, normal);
     }
-    scratch->touches.count = 0;
+    scratch->contact_points.count = 0;
 }
 
-void clear_way_out(contact_search *search, vec3 normal)
+void drop_opposing_points(contact_search *search, vec3 normal)
 {
     concave_scratch *scratch = search->scratch;
     uint32_t kept = 0;
-    array_each (touch, contact, &scratch->touches) {
+    array_each (contact_point, contact, &scratch->contact_points) {
         float cosine = vec3_dot(contact->normal, normal);
         if (cosine < 0.999f)
             contact->separation = maxf(contact->separation, cosine > 0.7f ? -search->tolerance : 0);
         if (cosine > 0)
-            scratch->touches.items[kept++] = *contact;
+            scratch->contact_points.items[kept++] = *contact;
     }
-    scratch->touches.count = kept;
+    scratch->contact_points.count = kept;
 }

@@ -18,7 +18,7 @@ typedef struct {
 
 static vec3 world_point(const probing *side, vec3 point)
 {
-    return vec3_add_scaled(side->origin, mat3_apply(side->turn, point), side->scale);
+    return vec3_add_scaled(side->origin, mat3_apply(side->orientation, point), side->scale);
 }
 
 static void touch_probe(probe_search *job, const probing *side, const probe *point, surface_distance found, bool coarse)
@@ -34,11 +34,11 @@ static void touch_probe(probe_search *job, const probing *side, const probe *poi
     bool through = side->other_is_shell && facing < -0.5f && found.distance < side->model->inner_radius * side->scale;
     if (through)
         found.distance = -found.distance;
-    normal = mat3_apply(side->turn, through ? vec3_negate(normal) : normal);
+    normal = mat3_apply(side->orientation, through ? vec3_negate(normal) : normal);
     job->deepest = minf(job->deepest, found.distance);
     if (through || facing >= (found.distance < 0 || coarse ? minf(point->facing, 0) : point->facing))
-        search_touch(search, vec3_add_scaled(world_point(side, point->position), normal, -found.distance / 2),
-                     vec3_scale(normal, side->sense), found.distance);
+        search_add_point(search, vec3_add_scaled(world_point(side, point->position), normal, -found.distance / 2),
+                         vec3_scale(normal, side->sense), found.distance);
 }
 
 static const probe *leading_probe(const probing *side, const near_sphere *near)
@@ -63,7 +63,8 @@ static void add_overlap(probe_search *job, const probing *side, const near_spher
     const mesh_model *model = side->model;
     const probe_node *node = &model->probes.nodes.items[near->node];
     float inside = minf(0.5f - near->center.distance / (near->radius + FLT_MIN), 1) * side->scale * side->scale;
-    job->overlap_area = vec3_add_scaled(job->overlap_area, mat3_apply(side->turn, node->area), -side->sense * inside);
+    job->overlap_area =
+        vec3_add_scaled(job->overlap_area, mat3_apply(side->orientation, node->area), -side->sense * inside);
     job->overlap_size +=
         inside * (float)model->mesh->surface.amount * (float)node->count / (float)model->probes.probes.count;
 }
@@ -121,23 +122,23 @@ static void part_if_deep(probe_search *job, const probing *smaller, surface_dist
         return;
     vec3 normal = vec3_unit(job->overlap_area);
     if (vec3_length(job->overlap_area) <= 0.03f * job->overlap_size)
-        normal = vec3_unit(vec3_scale(mat3_apply(smaller->turn, core.normal), smaller->sense));
+        normal = vec3_unit(vec3_scale(mat3_apply(smaller->orientation, core.normal), smaller->sense));
     depth = minf(depth, minf(pair->a->radius, pair->b->radius) / 2);
     bool any = false;
-    array_each (touch, contact, &search->scratch->touches) {
+    array_each (contact_point, contact, &search->scratch->contact_points) {
         if (contact->separation < -search->tolerance) {
-            *contact = (touch){contact->position, -depth, normal};
+            *contact = (contact_point){contact->position, -depth, normal};
             any = true;
         }
     }
-    clear_way_out(search, normal);
+    drop_opposing_points(search, normal);
     if (!any)
-        search_touch(search, world_point(smaller, smaller->model->core), normal, -depth);
+        search_add_point(search, world_point(smaller, smaller->model->core), normal, -depth);
 }
 
 static void finish(probe_search *job)
 {
-    group_touches(job->search, &(search_frame){mat3_diagonal(vec3_splat(1)), .sense = 1}, alignment);
+    cluster_contact_points(job->search, &(search_frame){mat3_diagonal(vec3_splat(1)), .sense = 1}, alignment);
 }
 
 // The larger shape's probes add only what pokes between the smaller one's, so they are needed only close up.
@@ -187,8 +188,8 @@ static void touch_nearest_plane(contact_search *search, bool of_b)
         // The plane is only a guess away from the centre, so it holds the body but does not lift it.
         separation = maxf(separation, minf(nearest.distance - own->inner_radius, 0));
         if (separation <= search->margin)
-            search_touch(search, of_b ? corner : vec3_sub(corner, narrow(pair->offset)), vec3_scale(normal, sense),
-                         separation);
+            search_add_point(search, of_b ? corner : vec3_sub(corner, narrow(pair->offset)), vec3_scale(normal, sense),
+                             separation);
     }
 }
 
@@ -197,7 +198,7 @@ void search_coarsely(contact_search *search)
     const shape_pair *pair = search->pair;
     bool of_b = pair->b->radius <= pair->a->radius;
     probe_search job = {.search = search};
-    if ((of_b ? pair->b : pair->a)->form == FORM_CONCAVE) {
+    if ((of_b ? pair->b : pair->a)->category == CATEGORY_CONCAVE) {
         probing side;
         probing_begin(&side, pair, of_b, false);
         search_saw(search, touch_side(&job, &side, search->margin));

@@ -17,16 +17,16 @@ void probing_begin(probing *side, const shape_pair *pair, bool of_b, bool by_gri
          other_rotation = of_b ? pair->rotation_a : pair->rotation_b;
     *side = (probing){.model = own->model,
                       .other = of_b ? pair->a : pair->b,
-                      .turn = mat3_from_rotation(rotation),
+                      .orientation = mat3_from_rotation(rotation),
                       .scale = (float)own->scale,
                       .sense = of_b ? 1 : -1};
-    dvec3 origin = widen(
-        mat3_apply(side->turn, narrow(dvec3_scale(dvec3_sub(own->model->index.origin, own->center), own->scale))));
+    dvec3 origin = widen(mat3_apply(side->orientation,
+                                    narrow(dvec3_scale(dvec3_sub(own->model->index.origin, own->center), own->scale))));
     side->origin = narrow(of_b ? origin : dvec3_sub(origin, pair->offset));
     side->shift =
         dquat_unrotate(dquat_unit(widen_rotation(other_rotation)), dvec3_add_scaled(origin, pair->offset, side->sense));
     side->center = narrow(dvec3_sub(own->center, own->model->index.origin));
-    side->other_is_shell = side->other->form == FORM_CONCAVE && !side->other->concave->model->solid;
+    side->other_is_shell = side->other->category == CATEGORY_CONCAVE && !side->other->concave->model->solid;
     float stretch = side->scale;
     if (by_grid) {
         const concave_shape *other = side->other->concave;

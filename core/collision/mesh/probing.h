@@ -12,7 +12,7 @@ typedef struct {
     const mesh_model *model;
     const carom_shape *other;
     const distance_grid *grid; // the other's; NULL to ask the shape itself
-    mat3 turn;                 // to the world
+    mat3 orientation;          // to the world
     vec3 origin;               // of the probes, about b's centre
     float scale, other_scale;
     float roughness; // what a glance at the grid may be out by

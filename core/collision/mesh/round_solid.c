@@ -71,7 +71,7 @@ static bool shaft_pierces(const four_triangles *batch, float half)
 static inline float4 meet_shaft(const solid_and_mesh *pair, const four_triangles *batch, vec3x4 points, mask4 valid,
                                 int which, bool on_edge)
 {
-    const relief *features = &pair->mesh.model->relief;
+    const active_features *features = &pair->mesh.model->active_features;
     float radius = pair->solid->radius;
     float4 distances = float4_select(valid & (float4_abs(points.y) <= pair->solid->half.y),
                                      float4_root(points.x * points.x + points.z * points.z), float4_splat(FLT_MAX));
@@ -84,9 +84,9 @@ static inline float4 meet_shaft(const solid_and_mesh *pair, const four_triangles
              normal = vec3_scale((vec3){point.x, 0, point.z}, -1 / (distances[lane] + FLT_MIN));
         vec3 local = direction_in_mesh(&pair->mesh, normal);
         float separation = distances[lane] - radius;
-        if (on_edge ? edge_leads(features, 3 * index + which, local, 0)
-                    : vertex_leads(features, features->mesh->triangles[index].corners[which], local, 0))
-            search_touch(pair->search, vec3_add_scaled(point, normal, separation / 2), normal, separation);
+        if (on_edge ? edge_is_active(features, 3 * index + which, local, 0)
+                    : vertex_is_active(features, features->mesh->triangles[index].corners[which], local, 0))
+            search_add_point(pair->search, vec3_add_scaled(point, normal, separation / 2), normal, separation);
     }
     return distances;
 }
@@ -105,10 +105,10 @@ static float4 meet_capsule(const solid_and_mesh *pair, const four_triangles *bat
     return least;
 }
 
-static bool hides(const near_point *front, const near_point *other, float hair)
+static bool hides(const near_point *front, const near_point *other, float epsilon)
 {
     return front->end == other->end &&
-           front->distance - other->distance * vec3_dot(front->normal, other->normal) <= hair &&
+           front->distance - other->distance * vec3_dot(front->normal, other->normal) <= epsilon &&
            (front->distance < other->distance || (front->distance == other->distance && front < other));
 }
 
@@ -121,22 +121,22 @@ static void touch_balls(solid_and_mesh *pair)
     for (const near_point *point = points; point < end; point++)
         if (nearest[point->end]->end != point->end || point->distance < nearest[point->end]->distance)
             nearest[point->end] = point;
-    float hair = 0.01f * search->tolerance;
+    float epsilon = 0.01f * search->tolerance;
     pair->in_the_open = points < end && !nearest[0]->behind && !nearest[1]->behind;
     for (const near_point *point = points; point < end; point++) {
-        bool hidden = hides(nearest[point->end], point, hair);
+        bool hidden = hides(nearest[point->end], point, epsilon);
         for (const near_point *other = points; point != nearest[point->end] && !hidden && other < end; other++)
-            hidden = hides(other, point, hair);
+            hidden = hides(other, point, epsilon);
         if (hidden)
             continue;
         float separation = point->distance - pair->solid->radius;
         vec3 center = {0, point->end ? pair->solid->half.y : -pair->solid->half.y, 0};
-        search_touch(search, vec3_add_scaled(center, point->normal, separation / 2 - point->distance), point->normal,
-                     separation);
+        search_add_point(search, vec3_add_scaled(center, point->normal, separation / 2 - point->distance),
+                         point->normal, separation);
     }
 }
 
-bool touch_round_solid(solid_and_mesh *pair)
+bool collide_round_solid(solid_and_mesh *pair)
 {
     concave_scratch *scratch = pair->search->scratch;
     scratch->nearest.count = 0;

@@ -10,7 +10,7 @@ typedef struct {
     vec3 position;    // midway between the surfaces
     float separation; // along the normal
     vec3 normal;
-} touch;
+} contact_point;
 
 // A triangle in a search's frame.
 typedef struct {
@@ -54,8 +54,8 @@ typedef struct {
 } near_probe;
 
 struct concave_scratch {
-    ARRAY(touch) touches;
-    ARRAY(patch_point) points;
+    ARRAY(contact_point) contact_points;
+    ARRAY(manifold_point) points;
     index_array candidates;
     ARRAY(near_point) nearest;
     ARRAY(near_triangle) triangles;
@@ -73,7 +73,7 @@ typedef struct {
     bool measuring;  // only the distance is wanted, so the margin shrinks as it is found
     test_budget budget;
     concave_scratch *scratch;
-    patch_array *patches;
+    local_manifold_array *local_manifolds;
 } contact_search;
 
 // How a search's own frame lies.
@@ -106,16 +106,16 @@ static inline void search_measured(contact_search *search, float separation)
     search->margin = minf(search->margin, separation);
 }
 
-static inline void search_touch(contact_search *search, vec3 position, vec3 normal, float separation)
+static inline void search_add_point(contact_search *search, vec3 position, vec3 normal, float separation)
 {
-    array_push(&search->scratch->touches, (touch){position, separation, normal});
+    array_push(&search->scratch->contact_points, (contact_point){position, separation, normal});
 }
 
 // Turns the touches into patches, and forgets them. Those whose normals are within `alignment`, a cosine, share one.
-void group_touches(contact_search *search, const search_frame *frame, float alignment);
+void cluster_contact_points(contact_search *search, const search_frame *frame, float alignment);
 
 // Drops the touches that would resist parting along the normal, and keeps the others from adding to the push.
-void clear_way_out(contact_search *search, vec3 normal);
+void drop_opposing_points(contact_search *search, vec3 normal);
 
 // The ways themselves.
 void search_convex(contact_search *search);    // a convex solid against triangles

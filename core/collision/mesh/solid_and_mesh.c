@@ -8,7 +8,7 @@ static const float alignment = 0.9986f; // the cosine of 3°
 static void begin(solid_and_mesh *both, search_frame *frame, contact_search *search)
 {
     const shape_pair *pair = search->pair;
-    bool mesh_first = pair->a->form == FORM_CONCAVE;
+    bool mesh_first = pair->a->category == CATEGORY_CONCAVE;
     const carom_shape *mesh_shape = mesh_first ? pair->a : pair->b;
     both->search = search;
     both->convex_shape = mesh_first ? pair->b : pair->a;
@@ -65,7 +65,7 @@ static void find_region(const solid_and_mesh *pair, region *area)
     float shrink = 1 / mesh->scale, radius = pair->solid->radius * shrink;
     vec3 half = vec3_scale(aabb_half(bounds), shrink), core = vec3_sub(half, vec3_splat(radius));
     vec3 middle = narrow(dvec3_sub(point_in_mesh(mesh, aabb_center(bounds)), mesh->model->index.origin));
-    mat3 spans = {vec3_abs(mesh->turn.x), vec3_abs(mesh->turn.y), vec3_abs(mesh->turn.z)};
+    mat3 spans = {vec3_abs(mesh->orientation.x), vec3_abs(mesh->orientation.y), vec3_abs(mesh->orientation.z)};
     float rounding = 4 * FLT_EPSILON * vec3_largest(vec3_abs(middle));
     area->box = aabb_around(middle, vec3_add(mat3_apply_transposed(spans, core), vec3_splat(radius + rounding)));
     // Its own box is worth testing too if that spans many triangles.
@@ -149,12 +149,12 @@ static bool touch_by_short_cut(solid_and_mesh *pair)
 {
     switch (pair->solid->kind) {
     case CONVEX_HALF_SPACE:
-        return touch_flat_face(pair);
+        return collide_flat_face(pair);
     case CONVEX_POINT:
     case CONVEX_SEGMENT:
-        return touch_round_solid(pair);
+        return collide_round_solid(pair);
     case CONVEX_BOX:
-        return pair->solid_is_larger ? touch_flat_face(pair) : touch_box_on_ground(pair);
+        return pair->solid_is_larger ? collide_flat_face(pair) : collide_box_on_ground(pair);
     default:
         return false;
     }
@@ -167,12 +167,12 @@ static void release_if_buried(const solid_and_mesh *pair)
     if (pair->in_the_open || !pair->mesh.model->solid || pair->solid->kind == CONVEX_HALF_SPACE ||
         search->budget.ran_out || !mesh_model_contains(pair->mesh.model, point_in_mesh(&pair->mesh, (vec3){0})))
         return;
-    surface_distance exit = way_out(&pair->mesh, (vec3){0});
+    surface_distance exit = mesh_depenetration(&pair->mesh, (vec3){0});
     float extent = pair->solid->radius - vec3_dot(convex_support(pair->solid, vec3_negate(exit.normal)), exit.normal);
     search_saw(search, exit.distance - extent);
-    search->scratch->touches.count = 0;
+    search->scratch->contact_points.count = 0;
     if (!search->measuring)
-        search_touch(search, (vec3){0}, exit.normal, exit.distance - extent);
+        search_add_point(search, (vec3){0}, exit.normal, exit.distance - extent);
 }
 
 void search_convex(contact_search *search)
@@ -184,7 +184,7 @@ void search_convex(contact_search *search)
     find_region(&pair, &area);
     (search->measuring ? measure : gather)(&pair, &area);
     if (!search->measuring && search->scratch->candidates.count > 0 && !touch_by_short_cut(&pair))
-        touch_any_solid(&pair);
+        collide_any_solid(&pair);
     release_if_buried(&pair);
-    group_touches(search, &frame, alignment);
+    cluster_contact_points(search, &frame, alignment);
 }

@@ -15,9 +15,9 @@ typedef struct {
 
 // Each adds the touches of the triangles in scratch->candidates. All but the last are short cuts for the commonest
 // cases, and return false on meeting any other.
-bool touch_flat_face(solid_and_mesh *pair);     // a plane, or one face of a large box
-bool touch_round_solid(solid_and_mesh *pair);   // a sphere or a capsule
-bool touch_box_on_ground(solid_and_mesh *pair); // a box, on triangles that all face much the same way
-void touch_any_solid(solid_and_mesh *pair);
+bool collide_flat_face(solid_and_mesh *pair);     // a plane, or one face of a large box
+bool collide_round_solid(solid_and_mesh *pair);   // a sphere or a capsule
+bool collide_box_on_ground(solid_and_mesh *pair); // a box, on triangles that all face much the same way
+void collide_any_solid(solid_and_mesh *pair);
 
 void measure_any_solid(const solid_and_mesh *pair, uint32_t index);

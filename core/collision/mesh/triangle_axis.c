@@ -82,7 +82,7 @@ static inline int try_box_edges(const float4 *us, const float4 *vs, float half_u
 
 // By the separating axis theorem. An axis must beat the one before by a hair, so that ties go to the faces.
 static separating_axis box_axis_from(vec3x4 corners, vec3x4 edges, vec3 half, separating_axis best, float limit,
-                                     float hair)
+                                     float epsilon)
 {
     vec3x4 thirds = vec3x4_sub(next_corners(next_corners(corners)), corners);
     const float4 lanes[3][3] = {
@@ -91,10 +91,10 @@ static separating_axis box_axis_from(vec3x4 corners, vec3x4 edges, vec3 half, se
     for (int axis = 0; axis < 3; axis++) {
         float above = float4_smallest(lanes[axis][0]), below = -float4_largest(lanes[axis][0])[0];
         float gap = maxf(above, below) - halves[axis];
-        if (gap > best.separation + hair)
+        if (gap > best.separation + epsilon)
             best = (separating_axis){vec3_scale(vec3_axis(axis), above > below ? -1 : 1), .separation = gap};
     }
-    float bar = best.separation + hair, normal[2];
+    float bar = best.separation + epsilon, normal[2];
     for (int axis = 0; axis < 3 && best.separation <= limit; axis++) {
         int u = (axis + 1) % 3, v = (axis + 2) % 3;
         if (try_box_edges(lanes[u], lanes[v], halves[u], halves[v], &bar, normal) >= 0)

@@ -10,7 +10,7 @@ uint32_t bodies_take_slot(body_set *bodies)
     array_reserve(&bodies->travels, body + 1);
     array_reserve(&bodies->traits, body + 1);
     array_reserve(&bodies->settings, body + 1);
-    array_reserve(&bodies->links, body + 1);
+    array_reserve(&bodies->adjacency, body + 1);
     array_reserve(&bodies->assets, body + 1);
     array_reserve(&bodies->free_slots, body + 1);
     bitset_cover(&bodies->awake, body + 1);
@@ -21,7 +21,7 @@ uint32_t bodies_take_slot(body_set *bodies)
     array_add_zero(&bodies->travels);
     array_add_zero(&bodies->traits);
     array_add_zero(&bodies->settings);
-    array_add_zero(&bodies->links);
+    array_add_zero(&bodies->adjacency);
     array_add_zero(&bodies->assets);
     return body;
 }
@@ -33,7 +33,7 @@ void bodies_free_slot(body_set *bodies, uint32_t body)
     bodies->travels.items[body] = (body_travel){0};
     bodies->traits.items[body] = (body_traits){0};
     bodies->settings.items[body] = (body_settings){0};
-    bodies->links.items[body] = (body_links){0};
+    bodies->adjacency.items[body] = (body_adjacency){0};
     bodies->assets.items[body] = (body_assets){0};
     bitset_remove(&bodies->awake, body);
     bitset_remove(&bodies->unpaired, body);

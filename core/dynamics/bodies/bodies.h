@@ -15,24 +15,25 @@ typedef struct {
 // How far the centre went in the last tick and is expected to go in the next, and how far turning moves the surface.
 typedef struct {
     vec3 moved;
-    float turned;
+    float angular_moved;
     vec3 ahead;
-    float turn_ahead;
+    float angular_ahead;
 } body_travel;
 
 enum {
     BODY_DYNAMIC = 1 << 0, // walkers too
     BODY_KINEMATIC = 1 << 1,
-    BODY_WALKER = 1 << 2,
+    BODY_CHARACTER = 1 << 2,
     BODY_SENSOR = 1 << 3,
-    BODY_TUMBLES = 1 << 4, // its inertia changes as it turns
-    BODY_DRIVEN = 1 << 5,  // has a force, a torque, damping or a lock, so the solver must read its settings
-    BODY_YIELDS = 1 << 6,  // has stiffness or rolling resistance, so contacts must read its settings
-    BODY_UPHELD = 1 << 7,  // a walker that stood on a soft body in the last tick
-    BODY_HELD = 1 << 8,    // contacts, joints or soft bodies acted on it in the last tick
+    BODY_GYROSCOPIC = 1 << 4,     // its inertia changes as it turns
+    BODY_DRIVEN = 1 << 5,         // has a force, a torque, damping or a lock, so the solver must read its settings
+    BODY_COMPLIANT = 1 << 6,      // has stiffness or rolling resistance, so contacts must read its settings
+    BODY_ON_SOFT_GROUND = 1 << 7, // a walker that stood on a soft body in the last tick
+    BODY_CONSTRAINED = 1 << 8,    // contacts, joints or soft bodies acted on it in the last tick
     BODY_GROUNDED = 1 << 9,
-    BODY_PERCHED = 1 << 10, // a walker that was lifted or lowered onto its ground, so its contacts may not show it
-    BODY_FOOTING = BODY_UPHELD | BODY_GROUNDED | BODY_PERCHED,
+    BODY_SNAPPED_TO_GROUND =
+        1 << 10, // a walker that was lifted or lowered onto its ground, so its contacts may not show it
+    BODY_GROUND_STATE = BODY_ON_SOFT_GROUND | BODY_GROUNDED | BODY_SNAPPED_TO_GROUND,
 };
 
 // What every tick reads, in one cache line.
@@ -43,7 +44,7 @@ typedef struct {
     vec3 inverse_root_inertia; // about the principal axes
     float friction, restitution, gravity_scale;
     float radius, inner_radius, margin; // the shape's
-    float still_time;
+    float sleep_time;
     float stretch; // how far its joints' recent load would stretch them at the world's own substeps, over their span
     uint32_t next_asleep; // in the ring of its sleeping island
 } body_traits;
@@ -63,7 +64,7 @@ typedef struct {
     aabb paired_box; // every body whose own paired box overlaps this one has a contact with it
     uint32_t group, mask;
     uint32_t first_contact, first_joint; // as edges: twice the slot, plus 1 on the side of b
-} body_links;
+} body_adjacency;
 
 typedef struct {
     atomic_uint references;
@@ -81,7 +82,7 @@ typedef struct {
     ARRAY(body_travel) travels;
     ARRAY(body_traits) traits;
     ARRAY(body_settings) settings;
-    ARRAY(body_links) links;
+    ARRAY(body_adjacency) adjacency;
     ARRAY(body_assets) assets;
     index_array free_slots;
     bitset awake;
@@ -134,7 +135,7 @@ static inline uint32_t body_lock(const body_set *bodies, uint32_t body)
         return body_has(bodies, body, BODY_DYNAMIC | BODY_KINEMATIC)
                    ? 0
                    : turning | CAROM_LOCK_X | CAROM_LOCK_Y | CAROM_LOCK_Z;
-    return bodies->settings.items[body].lock | (body_has(bodies, body, BODY_WALKER) ? turning : 0);
+    return bodies->settings.items[body].lock | (body_has(bodies, body, BODY_CHARACTER) ? turning : 0);
 }
 
 // 1 on each axis that is free, and 0 on each of the three low bits of `lock`.

@@ -39,7 +39,7 @@ static bool check_path(const carom_body_def *def, carom_error *error)
         const carom_path_key *key = &def->path[i];
         if (i > 0 && !(key->time > key[-1].time))
             error_set(error, CAROM_ERROR_INVALID, "time", "must be later than that of the key before");
-        else if (check_range(key->time, -1e15, 1e15, "time", error) && check_pose(key->pose, FARTHEST, error))
+        else if (check_range(key->time, -1e15, 1e15, "time", error) && check_pose(key->pose, MAX_POSITION, error))
             continue;
         error_within(error, "path.keys[%zu]", i);
         return false;
@@ -56,9 +56,9 @@ static bool check_mass(const carom_body_def *def, carom_error *error)
     if (!(def->shape->mass.volume > 0))
         return !error_set(error, CAROM_ERROR_INVALID, "motion", "must be static or kinematic for a %s",
                           def->shape->def.type == CAROM_SHAPE_PLANE ? "plane" : "shape that has no mass");
-    if (!(mass_of(def) >= LIGHTEST && mass_of(def) <= heaviest))
+    if (!(mass_of(def) >= MIN_MASS && mass_of(def) <= heaviest))
         return !error_set(error, CAROM_ERROR_INVALID, def->mass != 0 ? "mass" : "density",
-                          "gives a mass of %g kg, but that must be from %g to %g", mass_of(def), LIGHTEST, heaviest);
+                          "gives a mass of %g kg, but that must be from %g to %g", mass_of(def), MIN_MASS, heaviest);
     return true;
 }
 
@@ -67,24 +67,24 @@ static bool check_breaking(const carom_body_def *def, carom_error *error)
     if (def->break_impulse > 0 && !(def->shape->mass.volume > 0))
         return !error_set(error, CAROM_ERROR_INVALID, "break_impulse",
                           "is not for a plane or a heightfield, which cannot break");
-    if (def->break_impulse > 0 && !(mass_of(def) >= LIGHTEST && mass_of(def) <= heaviest))
+    if (def->break_impulse > 0 && !(mass_of(def) >= MIN_MASS && mass_of(def) <= heaviest))
         return !error_set(error, CAROM_ERROR_INVALID, "break_impulse", "needs a mass from %g to %g kg for the pieces",
-                          LIGHTEST, heaviest);
-    return check_range(def->break_impulse, 0, STRONGEST, "break_impulse", error) &&
+                          MIN_MASS, heaviest);
+    return check_range(def->break_impulse, 0, MAX_FORCE, "break_impulse", error) &&
            (def->break_impulse == 0 || check_range(def->pieces, 2, MAX_PIECES, "pieces", error));
 }
 
 bool check_body_fields(const carom_body_def *values, uint32_t fields, carom_error *error)
 {
-    return (!(fields & CAROM_SET_POSITION) || check_vector(values->pose.position, FARTHEST, "position", error)) &&
+    return (!(fields & CAROM_SET_POSITION) || check_vector(values->pose.position, MAX_POSITION, "position", error)) &&
            (!(fields & CAROM_SET_ROTATION) || check_rotation(values->pose.rotation, "rotation", error)) &&
-           (!(fields & CAROM_SET_VELOCITY) || check_vector(values->velocity, FASTEST, "velocity", error)) &&
+           (!(fields & CAROM_SET_VELOCITY) || check_vector(values->velocity, MAX_SPEED, "velocity", error)) &&
            (!(fields & CAROM_SET_ANGULAR_VELOCITY) ||
-            check_vector(values->angular_velocity, FASTEST, "angular_velocity", error)) &&
+            check_vector(values->angular_velocity, MAX_SPEED, "angular_velocity", error)) &&
            (!(fields & CAROM_SET_WALK) ||
-            check_vector((dvec3){values->walk[0], 0, values->walk[1]}, FASTEST, "walk", error)) &&
-           (!(fields & CAROM_SET_FORCE) || check_vector(values->force, STRONGEST, "force", error)) &&
-           (!(fields & CAROM_SET_TORQUE) || check_vector(values->torque, STRONGEST, "torque", error));
+            check_vector((dvec3){values->walk[0], 0, values->walk[1]}, MAX_SPEED, "walk", error)) &&
+           (!(fields & CAROM_SET_FORCE) || check_vector(values->force, MAX_FORCE, "force", error)) &&
+           (!(fields & CAROM_SET_TORQUE) || check_vector(values->torque, MAX_FORCE, "torque", error));
 }
 
 bool check_body(const carom_body_def *def, carom_error *error)
@@ -98,7 +98,7 @@ bool check_body(const carom_body_def *def, carom_error *error)
            check_range(def->angular_damping, 0, 1e9, "angular_damping", error) &&
            check_range(def->gravity_scale, -1e6, 1e6, "gravity_scale", error) &&
            check_range(def->lock, 0, 63, "lock", error) &&
-           check_range(def->stiffness, 0, STRONGEST, "stiffness", error) &&
+           check_range(def->stiffness, 0, MAX_FORCE, "stiffness", error) &&
            check_range(def->step_height, 0, LARGEST_SIZE, "step_height", error) &&
            check_range(def->max_slope, 0, PI / 2, "max_slope", error) && check_breaking(def, error);
 }
@@ -106,14 +106,14 @@ bool check_body(const carom_body_def *def, carom_error *error)
 static uint32_t flags_of(const carom_body_def *def)
 {
     vec3 inertia = def->shape->principal_inertia;
-    bool walker = def->motion == CAROM_MOTION_WALKER,
+    bool character = def->motion == CAROM_MOTION_WALKER,
          uneven = vec3_largest(inertia) > 1.00001f * vec3_smallest(inertia);
-    bool driven = walker || def->lock || def->linear_damping > 0 || def->angular_damping > 0 ||
+    bool driven = character || def->lock || def->linear_damping > 0 || def->angular_damping > 0 ||
                   dvec3_length_squared(def->force) + dvec3_length_squared(def->torque) > 0;
-    uint32_t dynamic = BODY_DYNAMIC | (walker ? BODY_WALKER : 0) | (driven ? BODY_DRIVEN : 0) |
-                       (uneven && !walker && def->lock < CAROM_LOCK_RX ? BODY_TUMBLES : 0);
+    uint32_t dynamic = BODY_DYNAMIC | (character ? BODY_CHARACTER : 0) | (driven ? BODY_DRIVEN : 0) |
+                       (uneven && !character && def->lock < CAROM_LOCK_RX ? BODY_GYROSCOPIC : 0);
     return (is_dynamic(def) ? dynamic : 0) | (def->motion == CAROM_MOTION_KINEMATIC ? BODY_KINEMATIC : 0) |
-           (def->sensor ? BODY_SENSOR : 0) | (def->stiffness > 0 || def->rolling_resistance > 0 ? BODY_YIELDS : 0);
+           (def->sensor ? BODY_SENSOR : 0) | (def->stiffness > 0 || def->rolling_resistance > 0 ? BODY_COMPLIANT : 0);
 }
 
 body_traits traits_of(const carom_body_def *def)
@@ -130,7 +130,7 @@ body_traits traits_of(const carom_body_def *def)
         return traits;
     double mass = mass_of(def);
     dvec3 inertia =
-        traits.flags & BODY_TUMBLES ? widen(shape->principal_inertia) : dvec3_splat(shape->principal_inertia.x);
+        traits.flags & BODY_GYROSCOPIC ? widen(shape->principal_inertia) : dvec3_splat(shape->principal_inertia.x);
     traits.mass = (float)mass;
     traits.inverse_mass = (float)(1 / mass);
     traits.inverse_root_inertia =

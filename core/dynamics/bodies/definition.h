@@ -4,10 +4,10 @@
 #include "carom/body.h"
 #include "dynamics/bodies/bodies.h"
 
-#define FARTHEST 1e9   // that a position may be from the origin
-#define FASTEST 1e6    // that a velocity or an angular velocity may be
-#define STRONGEST 1e18 // that a force, an impulse or a stiffness may be
-#define LIGHTEST 1e-12 // that a mass may be
+#define MAX_POSITION 1e9 // that a position may be from the origin
+#define MAX_SPEED 1e6    // that a velocity or an angular velocity may be
+#define MAX_FORCE 1e18   // that a force, an impulse or a stiffness may be
+#define MIN_MASS 1e-12   // that a mass may be
 
 // Returns whether a definition is sound in itself, and otherwise fills in the error.
 bool check_body(const carom_body_def *def, carom_error *error);

@@ -50,7 +50,7 @@ mat3 body_root_response(const body_set *bodies, uint32_t body, quat rotation)
         mat3 filled = mat3_add(root, mat3_diagonal(vec3_sub(vec3_splat(1), free)));
         return mat3_multiply(mat3_inverse(filled), mat3_diagonal(free));
     }
-    if (!(traits->flags & BODY_TUMBLES))
+    if (!(traits->flags & BODY_GYROSCOPIC))
         return mat3_diagonal(traits->inverse_root_inertia);
     return along_axes(principal_frame(bodies, body, rotation), traits->inverse_root_inertia);
 }
@@ -68,7 +68,7 @@ vec3 body_spin(const body_set *bodies, uint32_t body, quat rotation, vec3 angula
     if (lock)
         return mat3_apply(locked_root_inertia(bodies, body, rotation, free_axes(lock)), angular_velocity);
     vec3 root = traits->inverse_root_inertia;
-    if (!(traits->flags & BODY_TUMBLES))
+    if (!(traits->flags & BODY_GYROSCOPIC))
         return vec3_scale(angular_velocity, 1 / root.x);
     quat frame = principal_frame(bodies, body, rotation);
     vec3 local = quat_unrotate(frame, angular_velocity);

@@ -20,7 +20,7 @@ bool is_fast(const body_traits *traits, float travel)
 }
 
 // Bodies that were heaped in one spot pass through each other until the crowd has spread.
-bool may_strike(const body_set *bodies, uint32_t a, uint32_t b)
+bool may_need_ccd(const body_set *bodies, uint32_t a, uint32_t b)
 {
     bool both_dynamic = body_has(bodies, a, BODY_DYNAMIC) && body_has(bodies, b, BODY_DYNAMIC);
     return a != b && !(both_dynamic && (is_in_crowd(bodies, a) || is_in_crowd(bodies, b))) &&
@@ -28,18 +28,19 @@ bool may_strike(const body_set *bodies, uint32_t a, uint32_t b)
 }
 
 // Whether a pair moved so far, against each other, that it may have passed through or sunk deep.
-static bool is_suspect(const body_set *bodies, uint32_t a, uint32_t b)
+static bool is_candidate(const body_set *bodies, uint32_t a, uint32_t b)
 {
     const body_travel *of_a = &bodies->travels.items[a], *of_b = &bodies->travels.items[b];
     const body_traits *first = body_traits_of(bodies, a), *second = body_traits_of(bodies, b);
     const body_traits *smaller = first->radius < second->radius ? first : second;
     float thickness =
         maxf(smaller->inner_radius, minf(smaller->radius, maxf(first->inner_radius, second->inner_radius)));
-    return vec3_distance(of_a->moved, of_b->moved) + of_a->turned + of_b->turned > safe_travel * thickness;
+    return vec3_distance(of_a->moved, of_b->moved) + of_a->angular_moved + of_b->angular_moved >
+           safe_travel * thickness;
 }
 
 // A pair's key is its bodies, then 1 unless it is flagged, so that sorting puts the flagged one of twins first.
-static uint64_t suspect_key(uint32_t one, uint32_t other, bool flagged)
+static uint64_t candidate_key(uint32_t one, uint32_t other, bool flagged)
 {
     return make_key(minu(one, other), maxu(one, other) * 2 + !flagged);
 }
@@ -50,38 +51,39 @@ static bool was_kept_apart(const carom_world *world, const contact *pair)
     const body_set *bodies = &world->bodies;
     const body_travel *a = &bodies->travels.items[pair->a], *b = &bodies->travels.items[pair->b];
     if (pair->first_manifold == NONE)
-        return pair->slack > slack_used(pair, bodies->travels.items).past;
+        return pair->motion_bound > motion_bound_used(pair, bodies->travels.items).past;
     if (pair->flags & CONTACT_CONCAVE)
         return false;
-    const manifold *touch = &world->contacts.manifolds.items[pair->first_manifold];
+    const manifold *contact_manifold = &world->contacts.manifolds.items[pair->first_manifold];
     // The solver follows a turn at the points that it has; what it may miss is the tilt across the smaller body.
     float radius_a = body_traits_of(bodies, pair->a)->radius, radius_b = body_traits_of(bodies, pair->b)->radius;
-    float tilt = (a->turned / radius_a + b->turned / radius_b) * minf(radius_a, radius_b), deepest = 0;
-    for (uint32_t i = 0; i < touch->count; i++)
-        deepest = maxf(deepest, -touch->separations[i]);
-    float closed = a->turned + b->turned - vec3_dot(touch->normal, vec3_sub(b->moved, a->moved));
+    float tilt = (a->angular_moved / radius_a + b->angular_moved / radius_b) * minf(radius_a, radius_b), deepest = 0;
+    for (uint32_t i = 0; i < contact_manifold->count; i++)
+        deepest = maxf(deepest, -contact_manifold->separations[i]);
+    float closed =
+        a->angular_moved + b->angular_moved - vec3_dot(contact_manifold->normal, vec3_sub(b->moved, a->moved));
     return maxf(tilt, minf(deepest, closed)) <
            solver_depth(body_traits_of(bodies, pair->a), body_traits_of(bodies, pair->b));
 }
 
 // A body that stayed in its box has a contact with all that it can have met.
-static void list_suspects_of(const carom_world *world, uint32_t body, pair_finder *finder)
+static void list_candidates_of(const carom_world *world, uint32_t body, pair_finder *finder)
 {
     const body_set *bodies = &world->bodies;
-    const body_links *links = bodies->links.items;
-    edges_each (at, &world->contacts.edges, links[body].first_contact) {
+    const body_adjacency *adjacency = bodies->adjacency.items;
+    edges_each (at, &world->contacts.edges, adjacency[body].first_contact) {
         const contact *pair = &world->contacts.pairs.items[at / 2];
-        if (!(pair->flags & CONTACT_JOINED) && !was_kept_apart(world, pair) && is_suspect(bodies, pair->a, pair->b) &&
-            may_strike(bodies, pair->a, pair->b))
-            array_push(&finder->pairs, suspect_key(pair->a, pair->b, false));
+        if (!(pair->flags & CONTACT_JOINED) && !was_kept_apart(world, pair) && is_candidate(bodies, pair->a, pair->b) &&
+            may_need_ccd(bodies, pair->a, pair->b))
+            array_push(&finder->pairs, candidate_key(pair->a, pair->b, false));
     }
     if (!bitset_has(&bodies->unpaired, body))
         return;
-    broad_phase_collect(&world->broad, links[body].box, &finder->near);
+    broad_phase_collect(&world->broad, adjacency[body].box, &finder->near);
     array_each (const uint32_t, other, &finder->near)
-        if (!aabb_overlaps(links[body].paired_box, links[*other].paired_box) && is_suspect(bodies, body, *other) &&
-            may_strike(bodies, body, *other))
-            array_push(&finder->pairs, suspect_key(body, *other, false));
+        if (!aabb_overlaps(adjacency[body].paired_box, adjacency[*other].paired_box) &&
+            is_candidate(bodies, body, *other) && may_need_ccd(bodies, body, *other))
+            array_push(&finder->pairs, candidate_key(body, *other, false));
 }
 
 static void list_in_words(void *context, uint32_t begin, uint32_t end, uint32_t worker)
@@ -90,19 +92,19 @@ static void list_in_words(void *context, uint32_t begin, uint32_t end, uint32_t 
     const body_set *bodies = &world->bodies;
     bitset_each_in (body, &bodies->awake, begin, end) {
         const body_travel *travel = &bodies->travels.items[body];
-        if (is_fast(body_traits_of(bodies, body), vec3_length(travel->moved) + travel->turned))
-            list_suspects_of(world, body, &world->broad.finders[worker]);
+        if (is_fast(body_traits_of(bodies, body), vec3_length(travel->moved) + travel->angular_moved))
+            list_candidates_of(world, body, &world->broad.finders[worker]);
     }
 }
 
-const key_array *list_suspects(carom_world *world, carom_jobs *jobs)
+const key_array *list_ccd_candidates(carom_world *world, carom_jobs *jobs)
 {
     key_array *flagged = &world->broad.finders->pairs;
     flagged->count = 0;
     array_each (const contact_change, change, &world->narrow.changes) {
         const contact *pair = &world->contacts.pairs.items[change->contact];
-        if (change->what & CHANGE_STRIKES)
-            array_push(flagged, suspect_key(pair->a, pair->b, true));
+        if (change->what & CHANGE_NEEDS_CCD)
+            array_push(flagged, candidate_key(pair->a, pair->b, true));
     }
     jobs_for(jobs, world->bodies.awake.count, WORDS_A_JOB, list_in_words, world);
     return merge_found_pairs(&world->broad, jobs_workers(jobs));

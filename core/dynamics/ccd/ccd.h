@@ -10,47 +10,47 @@
 // A body whose path through the tick matters.
 typedef struct {
     uint32_t body;
-    uint32_t blows; // that changed its path; an impact foreseen before one of them is void
-    bool awaited;   // an impact has been foreseen for it
-    bool stopped;   // it has had its share of work, and waits out the tick where it is
+    uint32_t impact_count; // that changed its path; an impact foreseen before one of them is void
+    bool awaited;          // an impact has been foreseen for it
+    bool stopped;          // it has had its share of work, and waits out the tick where it is
     trajectory path;
     vec3 surplus; // its true velocity less its path's, if the solver bent that
     vec3 stagger; // the velocity to store at the end less the true one
     vec3 spin;    // its true angular velocity, when turned as `spin_rotation`
     quat spin_rotation;
-} mover;
+} swept_body;
 
 typedef struct {
     double time;
     uint32_t a, b; // movers
-    uint32_t blows_a, blows_b;
-} foreseen_impact;
+    uint32_t impact_count_a, impact_count_b;
+} predicted_impact;
 
 typedef struct {
     uint32_t contact;
     carom_event event;
-} strike;
+} toi_event;
 
 typedef struct {
-    ARRAY(mover) movers;
-    index_array mover_of; // each body; stale unless the mover names the body
-    ARRAY(foreseen_impact) foreseen;
+    ARRAY(swept_body) swept_bodies;
+    index_array swept_body_of; // each body; stale unless the mover names the body
+    ARRAY(predicted_impact) predicted;
     key_array queue; // a heap of time and place in `foreseen`
-    ARRAY(strike) strikes;
+    ARRAY(toi_event) toi_events;
     index_array near;
-    key_array suspects;
+    key_array candidates;
     collide_scratch collide;
     uint32_t searches_left;
-} impact_stage;
+} ccd_phase;
 
-void resolve_impacts(carom_world *world, carom_jobs *jobs);
-void impact_stage_free(impact_stage *stage);
+void solve_continuous(carom_world *world, carom_jobs *jobs);
+void ccd_phase_free(ccd_phase *ccd);
 
 // Lists keys in order: the lower body, then twice the higher plus 1 unless the narrow phase left the pair to this
 // stage. So a pair may come twice.
-const key_array *list_suspects(carom_world *world, carom_jobs *jobs);
+const key_array *list_ccd_candidates(carom_world *world, carom_jobs *jobs);
 
-bool may_strike(const body_set *bodies, uint32_t a, uint32_t b);
+bool may_need_ccd(const body_set *bodies, uint32_t a, uint32_t b);
 
 // Whether a body that travels so far could pass through another.
 bool is_fast(const body_traits *traits, float travel);
@@ -59,15 +59,15 @@ bool is_fast(const body_traits *traits, float travel);
 float solver_depth(const body_traits *a, const body_traits *b);
 
 // Made on first use. Movers may move in memory when another is made.
-uint32_t mover_for(carom_world *world, uint32_t body);
-vec3 mover_velocity(const mover *moving, double time);
-vec3 mover_angular_velocity(const carom_world *world, const mover *moving, quat rotation);
+uint32_t swept_body_for(carom_world *world, uint32_t body);
+vec3 swept_body_velocity(const swept_body *moving, double time);
+vec3 swept_body_angular_velocity(const carom_world *world, const swept_body *moving, quat rotation);
 
 // Starts a new path at `time`, and widens the body's box to hold it.
-void deflect_mover(carom_world *world, mover *moving, double time, vec3 velocity, vec3 angular_velocity);
+void swept_body_deflect(carom_world *world, swept_body *moving, double time, vec3 velocity, vec3 angular_velocity);
 
 // Takes a deflected mover's end of path into its body.
-void land_mover(carom_world *world, const mover *moving);
+void swept_body_finish(carom_world *world, const swept_body *moving);
 
 // Deals the blow between two movers, and lists in `deflected` those whose paths it changed.
-uint32_t deal_blow(carom_world *world, const foreseen_impact *impact, uint32_t *deflected);
+uint32_t solve_toi_event(carom_world *world, const predicted_impact *impact, uint32_t *deflected);

@@ -2,20 +2,20 @@
 
 enum { MAX_SWEEPS = 128, SETTLING_SWEEPS = 4, JOINT_ROWS = 7 };
 
-static float row_rate(const blow *hit, const blow_row *row)
+static float row_rate(const impact_system *hit, const impact_row *row)
 {
-    const blow_body *a = &hit->bodies[row->a], *b = &hit->bodies[row->b];
+    const impact_body *a = &hit->bodies[row->a], *b = &hit->bodies[row->b];
     return vec3_dot(row->direction, vec3_sub(b->velocity, a->velocity)) + vec3_dot(row->lever_a, a->angular_velocity) +
            vec3_dot(row->lever_b, b->angular_velocity);
 }
 
-static blow_row *add_row(blow *hit, blow_row row)
+static impact_row *add_row(impact_system *hit, impact_row row)
 {
-    const blow_body *a = &hit->bodies[row.a], *b = &hit->bodies[row.b];
-    row.turn_a = mat3_apply(a->inverse_inertia, row.lever_a);
-    row.turn_b = mat3_apply(b->inverse_inertia, row.lever_b);
+    const impact_body *a = &hit->bodies[row.a], *b = &hit->bodies[row.b];
+    row.angular_response_a = mat3_apply(a->inverse_inertia, row.lever_a);
+    row.angular_response_b = mat3_apply(b->inverse_inertia, row.lever_b);
     float response = vec3_dot(vec3_multiply(vec3_add(a->inverse_mass, b->inverse_mass), row.direction), row.direction) +
-                     vec3_dot(row.turn_a, row.lever_a) + vec3_dot(row.turn_b, row.lever_b);
+                     vec3_dot(row.angular_response_a, row.lever_a) + vec3_dot(row.angular_response_b, row.lever_b);
     row.mass = response > 1e-30f ? 1 / response : 0;
     row.rate_before = row_rate(hit, &row);
     row.target = row.kind == ROW_HELD ? row.rate_before : 0;
@@ -26,117 +26,122 @@ static blow_row *add_row(blow *hit, blow_row row)
 typedef struct {
     uint32_t a, b;
     vec3 arm_a, arm_b;
-} blow_point;
+} impact_point;
 
-static blow_row *add_linear_row(blow *hit, blow_row_kind kind, const blow_point *at, vec3 direction)
+static impact_row *add_linear_row(impact_system *hit, impact_row_kind kind, const impact_point *at, vec3 direction)
 {
-    return add_row(hit, (blow_row){.kind = kind,
-                                   .a = at->a,
-                                   .b = at->b,
-                                   .direction = direction,
-                                   .lever_a = vec3_cross(direction, at->arm_a),
-                                   .lever_b = vec3_cross(at->arm_b, direction)});
+    return add_row(hit, (impact_row){.kind = kind,
+                                     .a = at->a,
+                                     .b = at->b,
+                                     .direction = direction,
+                                     .lever_a = vec3_cross(direction, at->arm_a),
+                                     .lever_b = vec3_cross(at->arm_b, direction)});
 }
 
-void blow_add_patch(blow *hit, uint32_t a, uint32_t b, vec3 offset, const patch *touch, float friction)
+void impact_add_manifold(impact_system *hit, uint32_t a, uint32_t b, vec3 offset,
+                         const local_manifold *contact_manifold, float friction)
 {
-    vec3 tangent = vec3_perpendicular(touch->normal);
-    for (uint32_t i = 0; i < touch->count && hit->row_count + 3 <= MAX_BLOW_ROWS; i++) {
-        blow_point at = {a, b, vec3_add(touch->points[i].position, offset), touch->points[i].position};
-        add_linear_row(hit, ROW_NORMAL, &at, touch->normal)->friction = friction;
-        blow_row *first = add_linear_row(hit, ROW_FRICTION, &at, tangent);
-        blow_row *second = add_linear_row(hit, ROW_FRICTION, &at, vec3_cross(touch->normal, tangent));
+    vec3 tangent = vec3_perpendicular(contact_manifold->normal);
+    for (uint32_t i = 0; i < contact_manifold->count && hit->row_count + 3 <= MAX_IMPACT_ROWS; i++) {
+        impact_point at = {a, b, vec3_add(contact_manifold->points[i].position, offset),
+                           contact_manifold->points[i].position};
+        add_linear_row(hit, ROW_NORMAL, &at, contact_manifold->normal)->friction = friction;
+        impact_row *first = add_linear_row(hit, ROW_FRICTION, &at, tangent);
+        impact_row *second = add_linear_row(hit, ROW_FRICTION, &at, vec3_cross(contact_manifold->normal, tangent));
         // With one mass for both, sliding friction ends up against the slip.
         first->mass = second->mass =
             first->mass > 0 && second->mass > 0 ? minf(first->mass, second->mass) : first->mass + second->mass;
     }
 }
 
-static blow_row *add_angular_row(blow *hit, blow_row_kind kind, const blow_point *at, vec3 axis)
+static impact_row *add_angular_row(impact_system *hit, impact_row_kind kind, const impact_point *at, vec3 axis)
 {
     return add_row(hit,
-                   (blow_row){.kind = kind, .a = at->a, .b = at->b, .lever_a = vec3_negate(axis), .lever_b = axis});
+                   (impact_row){.kind = kind, .a = at->a, .b = at->b, .lever_a = vec3_negate(axis), .lever_b = axis});
 }
 
 // A row's rate is of b against a, and a joint's coordinate of a against b, so one along the axis stops it rising.
-static void add_stop(blow *hit, const blow_point *at, bool linear, vec3 axis, float room)
+static void add_stop(impact_system *hit, const impact_point *at, bool linear, vec3 axis, float clearance)
 {
-    if (room < UNLIMITED / 2)
+    if (clearance < UNLIMITED / 2)
         (linear ? add_linear_row : add_angular_row)(hit, ROW_STOP, at, axis)->target =
-            -maxf(room, 0) / maxf(hit->time_left, 1e-6f);
+            -maxf(clearance, 0) / maxf(hit->time_left, 1e-6f);
 }
 
 // Of a's frame in b's, counting whole turns as the solver last did.
-static float twist_of(const joint *link, quat relative)
+static float twist_of(const joint *constraint, quat relative)
 {
     float within_turns = 2 * (float)arc_tangent(relative.x, relative.w), turn = 2 * (float)PI;
-    return within_turns + turn * roundf((link->angle - within_turns) / turn);
+    return within_turns + turn * roundf((constraint->angle - within_turns) / turn);
 }
 
-static void add_limits(blow *hit, const blow_point *at, const joint *link, const quat frames[2], vec3 gap)
+static void add_limits(impact_system *hit, const impact_point *at, const joint *constraint, const quat frames[2],
+                       vec3 gap)
 {
     vec3 axis_a = mat3_from_rotation(frames[0]).x, axis = mat3_from_rotation(frames[1]).x;
-    bool slides = link->kind == LINK_SLIDER;
-    if (link->flags & JOINT_LIMITED) {
-        float value = slides ? -vec3_dot(gap, axis) : twist_of(link, quat_multiply(quat_inverse(frames[1]), frames[0]));
-        add_stop(hit, at, slides, axis, link->high - value);
-        add_stop(hit, at, slides, vec3_negate(axis), value - link->low);
+    bool slides = constraint->kind == CONSTRAINT_SLIDER;
+    if (constraint->flags & JOINT_LIMITED) {
+        float value =
+            slides ? -vec3_dot(gap, axis) : twist_of(constraint, quat_multiply(quat_inverse(frames[1]), frames[0]));
+        add_stop(hit, at, slides, axis, constraint->high - value);
+        add_stop(hit, at, slides, vec3_negate(axis), value - constraint->low);
     }
-    if (link->kind == LINK_LIMITED_BALL) {
+    if (constraint->kind == CONSTRAINT_LIMITED_BALL) {
         vec3 swing = vec3_cross(axis, axis_a);
         add_stop(hit, at, false, vec3_unit(swing),
-                 link->cone - (float)arc_tangent(vec3_length(swing), vec3_dot(axis, axis_a)));
+                 constraint->cone - (float)arc_tangent(vec3_length(swing), vec3_dot(axis, axis_a)));
     }
 }
 
-void blow_add_joint(blow *hit, uint32_t a, uint32_t b, vec3 offset, const joint *link, quat rotation_a, quat rotation_b)
+void impact_add_joint(impact_system *hit, uint32_t a, uint32_t b, vec3 offset, const joint *constraint, quat rotation_a,
+                      quat rotation_b)
 {
-    if (link->kind == LINK_SPRING || hit->row_count + JOINT_ROWS > MAX_BLOW_ROWS)
+    if (constraint->kind == CONSTRAINT_SPRING || hit->row_count + JOINT_ROWS > MAX_IMPACT_ROWS)
         return;
-    blow_point at = {a, b, quat_rotate(rotation_a, link->frame_a.anchor),
-                     quat_rotate(rotation_b, link->frame_b.anchor)};
+    impact_point at = {a, b, quat_rotate(rotation_a, constraint->frame_a.anchor),
+                       quat_rotate(rotation_b, constraint->frame_b.anchor)};
     vec3 gap = vec3_sub(vec3_add(offset, at.arm_b), at.arm_a);
     at.arm_b = vec3_sub(at.arm_b, gap);
-    if (link->kind == LINK_BAR) {
+    if (constraint->kind == CONSTRAINT_BAR) {
         add_linear_row(hit, ROW_HELD, &at, vec3_unit(gap));
         return;
     }
-    quat frames[2] = {quat_multiply(rotation_a, link->frame_a.rotation),
-                      quat_multiply(rotation_b, link->frame_b.rotation)};
+    quat frames[2] = {quat_multiply(rotation_a, constraint->frame_a.rotation),
+                      quat_multiply(rotation_b, constraint->frame_b.rotation)};
     mat3 axes = mat3_from_rotation(frames[1]);
-    for (int axis = link->kind == LINK_SLIDER; axis < 3; axis++)
+    for (int axis = constraint->kind == CONSTRAINT_SLIDER; axis < 3; axis++)
         add_linear_row(hit, ROW_HELD, &at, mat3_column(axes, axis));
-    for (int axis = link->kind == LINK_HINGE; axis < 3 && link->kind >= LINK_FIXED; axis++)
+    for (int axis = constraint->kind == CONSTRAINT_HINGE; axis < 3 && constraint->kind >= CONSTRAINT_FIXED; axis++)
         add_angular_row(hit, ROW_HELD, &at, mat3_column(axes, axis));
-    if (link->kind != LINK_BALL && link->kind != LINK_FIXED)
-        add_limits(hit, &at, link, frames, gap);
+    if (constraint->kind != CONSTRAINT_BALL && constraint->kind != CONSTRAINT_FIXED)
+        add_limits(hit, &at, constraint, frames, gap);
 }
 
 // Returns by how much the row's rate changed.
-static float set_impulse(blow *hit, blow_row *row, float impulse)
+static float set_impulse(impact_system *hit, impact_row *row, float impulse)
 {
-    blow_body *a = &hit->bodies[row->a], *b = &hit->bodies[row->b];
+    impact_body *a = &hit->bodies[row->a], *b = &hit->bodies[row->b];
     float step = impulse - row->impulse;
     row->impulse = impulse;
     a->velocity = vec3_add_scaled(a->velocity, vec3_multiply(a->inverse_mass, row->direction), -step);
     b->velocity = vec3_add_scaled(b->velocity, vec3_multiply(b->inverse_mass, row->direction), step);
-    a->angular_velocity = vec3_add_scaled(a->angular_velocity, row->turn_a, step);
-    b->angular_velocity = vec3_add_scaled(b->angular_velocity, row->turn_b, step);
+    a->angular_velocity = vec3_add_scaled(a->angular_velocity, row->angular_response_a, step);
+    b->angular_velocity = vec3_add_scaled(b->angular_velocity, row->angular_response_b, step);
     return row->mass > 0 ? fabsf(step) / row->mass : 0;
 }
 
-static float wanted_impulse(const blow *hit, const blow_row *row)
+static float wanted_impulse(const impact_system *hit, const impact_row *row)
 {
     return row->impulse + row->mass * (row->target - row_rate(hit, row));
 }
 
-static float solve_row(blow *hit, blow_row *row)
+static float solve_row(impact_system *hit, impact_row *row)
 {
     float wanted = wanted_impulse(hit, row);
     return set_impulse(hit, row, row->kind == ROW_HELD ? wanted : maxf(wanted, 0));
 }
 
-static float solve_point(blow *hit, blow_row *rows)
+static float solve_point(impact_system *hit, impact_row *rows)
 {
     float change = solve_row(hit, rows);
     float first = wanted_impulse(hit, rows + 1), second = wanted_impulse(hit, rows + 2);
@@ -146,26 +151,26 @@ static float solve_point(blow *hit, blow_row *rows)
     return change + set_impulse(hit, rows + 2, second * factor);
 }
 
-static void copy_impulses(const blow *hit, float *impulses)
+static void copy_impulses(const impact_system *hit, float *impulses)
 {
     for (uint32_t i = 0; i < hit->row_count; i++)
         impulses[i] = hit->rows[i].impulse;
 }
 
 // Projected Gauss-Seidel. Returns the most by which a row's rate changed.
-static float sweep_once(blow *hit)
+static float sweep_once(impact_system *hit)
 {
     float change = 0;
-    for (blow_row *row = hit->rows; row < hit->rows + hit->row_count; row += row->kind == ROW_NORMAL ? 3 : 1)
+    for (impact_row *row = hit->rows; row < hit->rows + hit->row_count; row += row->kind == ROW_NORMAL ? 3 : 1)
         change = maxf(change, row->kind == ROW_NORMAL ? solve_point(hit, row) : solve_row(hit, row));
     return change;
 }
 
 // Sweeps alone would need as many rounds as a heavy body outweighs the light one that stops it. So between them the
 // impulses run on along a conjugate direction (Silcowitz-Hansen, Niebe and Erleben, 2010).
-static void sweep_rows(blow *hit, float tolerance)
+static void sweep_rows(impact_system *hit, float tolerance)
 {
-    float before[MAX_BLOW_ROWS] = {0}, heading[MAX_BLOW_ROWS] = {0}, last_progress = 0;
+    float before[MAX_IMPACT_ROWS] = {0}, heading[MAX_IMPACT_ROWS] = {0}, last_progress = 0;
     for (int sweep = 1;; sweep++) {
         copy_impulses(hit, before);
         if (sweep_once(hit) <= tolerance || sweep == MAX_SWEEPS)
@@ -183,38 +188,38 @@ static void sweep_rows(blow *hit, float tolerance)
     }
 }
 
-float blow_approach(const blow *hit)
+float impact_approach_speed(const impact_system *hit)
 {
     float fastest = 0;
-    for (uint32_t i = 0; i < hit->striking_rows; i += 3)
+    for (uint32_t i = 0; i < hit->impact_pair_rows; i += 3)
         fastest = maxf(fastest, -hit->rows[i].rate_before);
     return fastest;
 }
 
 // An impulse's work is its size times the mean of the rates before and after, even against a kinematic body.
-static float energy_gained(const blow *hit)
+static float energy_gained(const impact_system *hit)
 {
     float work = 0;
-    for (const blow_row *row = hit->rows; row < hit->rows + hit->row_count; row++)
+    for (const impact_row *row = hit->rows; row < hit->rows + hit->row_count; row++)
         work += row->impulse * (row->rate_before + row_rate(hit, row)) / 2;
     return work;
 }
 
-static void blend_impulses(blow *hit, const float *from, const float *to, float fraction)
+static void blend_impulses(impact_system *hit, const float *from, const float *to, float fraction)
 {
     for (uint32_t i = 0; i < hit->row_count; i++)
         set_impulse(hit, &hit->rows[i], from[i] + (to[i] - from[i]) * fraction);
 }
 
-void blow_solve(blow *hit, float restitution)
+void impact_solve(impact_system *hit, float restitution)
 {
-    float tolerance = 1e-5f * blow_approach(hit);
+    float tolerance = 1e-5f * impact_approach_speed(hit);
     sweep_rows(hit, tolerance);
     if (restitution == 0)
         return;
-    float lost = -energy_gained(hit), plastic[MAX_BLOW_ROWS] = {0}, elastic[MAX_BLOW_ROWS] = {0};
+    float lost = -energy_gained(hit), plastic[MAX_IMPACT_ROWS] = {0}, elastic[MAX_IMPACT_ROWS] = {0};
     copy_impulses(hit, plastic);
-    for (uint32_t i = 0; i < hit->striking_rows; i += 3)
+    for (uint32_t i = 0; i < hit->impact_pair_rows; i += 3)
         hit->rows[i].target = maxf(0, -restitution * hit->rows[i].rate_before);
     sweep_rows(hit, tolerance);
 
@@ -231,7 +236,7 @@ void blow_solve(blow *hit, float restitution)
     blend_impulses(hit, plastic, elastic, fraction);
 }
 
-vec3 blow_impulse(const blow *hit, uint32_t begin, uint32_t end)
+vec3 impact_impulse(const impact_system *hit, uint32_t begin, uint32_t end)
 {
     vec3 total = {0};
     for (uint32_t i = begin; i < end; i++)

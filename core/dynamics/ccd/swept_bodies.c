@@ -15,17 +15,17 @@ static vec3 mean_angular_velocity(const body_motion *before, const body_motion *
 
 // A free body's path is the parabola through its two positions, which gives its true velocity at every instant:
 // semi-implicit Euler's own is half a substep ahead. A held body's is a line, and its velocity is the one it ended on.
-static mover trace_body(const carom_world *world, uint32_t body)
+static swept_body trace_body(const carom_world *world, uint32_t body)
 {
     const body_set *bodies = &world->bodies;
     const body_motion *before = motion_before(world, body), *after = &bodies->motions.items[body];
-    mover traced = {.body = body, .spin = after->angular_velocity, .spin_rotation = after->rotation};
+    swept_body traced = {.body = body, .spin = after->angular_velocity, .spin_rotation = after->rotation};
     traced.path =
         (trajectory){.shape = body_shape(bodies, body), .center = before->center, .rotation = before->rotation};
     if (before == after)
         return traced;
     float duration = tick_duration(world);
-    bool free = (body_traits_of(bodies, body)->flags & (BODY_DYNAMIC | BODY_HELD)) == BODY_DYNAMIC;
+    bool free = (body_traits_of(bodies, body)->flags & (BODY_DYNAMIC | BODY_CONSTRAINED)) == BODY_DYNAMIC;
     if (free)
         traced.path.acceleration = body_acceleration(bodies, body, narrow(world->settings.gravity));
     traced.path.velocity = vec3_add_scaled(vec3_scale(bodies->travels.items[body].moved, 1 / duration),
@@ -36,27 +36,27 @@ static mover trace_body(const carom_world *world, uint32_t body)
     return traced;
 }
 
-uint32_t mover_for(carom_world *world, uint32_t body)
+uint32_t swept_body_for(carom_world *world, uint32_t body)
 {
-    impact_stage *stage = &world->impacts;
-    uint32_t *index = &stage->mover_of.items[body];
-    if (*index >= stage->movers.count || stage->movers.items[*index].body != body) {
-        *index = stage->movers.count;
-        array_push(&stage->movers, trace_body(world, body));
+    ccd_phase *ccd = &world->impacts;
+    uint32_t *index = &ccd->swept_body_of.items[body];
+    if (*index >= ccd->swept_bodies.count || ccd->swept_bodies.items[*index].body != body) {
+        *index = ccd->swept_bodies.count;
+        array_push(&ccd->swept_bodies, trace_body(world, body));
     }
     return *index;
 }
 
-vec3 mover_velocity(const mover *moving, double time)
+vec3 swept_body_velocity(const swept_body *moving, double time)
 {
     return vec3_add(trajectory_velocity(&moving->path, time), moving->surplus);
 }
 
 // The angular momentum keeps its direction, and the energy its value.
-vec3 mover_angular_velocity(const carom_world *world, const mover *moving, quat rotation)
+vec3 swept_body_angular_velocity(const carom_world *world, const swept_body *moving, quat rotation)
 {
     const body_set *bodies = &world->bodies;
-    if (!body_has(bodies, moving->body, BODY_TUMBLES))
+    if (!body_has(bodies, moving->body, BODY_GYROSCOPIC))
         return moving->spin;
     vec3 momentum = body_angular_momentum(bodies, moving->body, moving->spin_rotation, moving->spin);
     vec3 turned = mat3_apply(body_inverse_inertia(bodies, moving->body, rotation), momentum);
@@ -64,20 +64,20 @@ vec3 mover_angular_velocity(const carom_world *world, const mover *moving, quat 
     return energy > 0 ? vec3_scale(turned, sqrtf(maxf(vec3_dot(moving->spin, momentum), 0) / energy)) : moving->spin;
 }
 
-static void cover_path(carom_world *world, const mover *moving)
+static void cover_path(carom_world *world, const swept_body *moving)
 {
     const body_traits *traits = body_traits_of(&world->bodies, moving->body);
     aabb sphere = aabb_around((vec3){0}, vec3_splat(traits->radius + traits->margin));
     aabb swept = aabb_union(box_in_world(moving->path.center, sphere),
                             box_in_world(trajectory_center(&moving->path, tick_duration(world)), sphere));
-    aabb *box = &world->bodies.links.items[moving->body].box;
+    aabb *box = &world->bodies.adjacency.items[moving->body].box;
     if (aabb_contains(*box, swept))
         return;
     *box = swept;
     broad_phase_move(&world->broad, &world->bodies, moving->body);
 }
 
-void deflect_mover(carom_world *world, mover *moving, double time, vec3 velocity, vec3 angular_velocity)
+void swept_body_deflect(carom_world *world, swept_body *moving, double time, vec3 velocity, vec3 angular_velocity)
 {
     trajectory *path = &moving->path;
     path->center = trajectory_center(path, time);
@@ -89,19 +89,20 @@ void deflect_mover(carom_world *world, mover *moving, double time, vec3 velocity
         path->acceleration = (vec3){0};
     moving->surplus = vec3_sub(velocity, path->velocity);
     moving->spin = angular_velocity;
-    moving->blows++;
+    moving->impact_count++;
     cover_path(world, moving);
 }
 
-void land_mover(carom_world *world, const mover *moving)
+void swept_body_finish(carom_world *world, const swept_body *moving)
 {
     float duration = tick_duration(world);
     quat rotation = trajectory_rotation(&moving->path, duration);
-    world->bodies.motions.items[moving->body] = (body_motion){
-        trajectory_center(&moving->path, duration), rotation,
-        vec3_add(mover_velocity(moving, duration), moving->stagger), mover_angular_velocity(world, moving, rotation)};
+    world->bodies.motions.items[moving->body] =
+        (body_motion){trajectory_center(&moving->path, duration), rotation,
+                      vec3_add(swept_body_velocity(moving, duration), moving->stagger),
+                      swept_body_angular_velocity(world, moving, rotation)};
     world->bodies.travels.items[moving->body] = (body_travel){0};
-    edges_each (at, &world->contacts.edges, world->bodies.links.items[moving->body].first_contact)
-        world->contacts.pairs.items[at / 2].slack = 0;
+    edges_each (at, &world->contacts.edges, world->bodies.adjacency.items[moving->body].first_contact)
+        world->contacts.pairs.items[at / 2].motion_bound = 0;
     body_redirected(world, moving->body);
 }

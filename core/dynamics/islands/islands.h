@@ -15,13 +15,13 @@ typedef struct {
     uint32_t body;
     uint32_t island; // while islands are being found, another member of it
     uint32_t slot;
-    uint8_t level, tumbles, guest;
-    uint8_t linked, pushed; // by a link; by a soft body
-    uint8_t supported;      // it touches something immovable
+    uint8_t substep_class, gyroscopic, is_proxy;
+    uint8_t constrained, pushed; // by a link; by a soft body
+    uint8_t supported;           // it touches something immovable
 
     uint8_t driven;  // by a motor or a moving kinematic body
     float frequency; // of its stiffest spring or its motor, in radians a second
-} member;
+} solver_body;
 
 #define IMMOVABLE UINT32_C(0x80000000)
 
@@ -29,25 +29,25 @@ typedef struct {
 typedef struct {
     uint32_t a, b, source;
     uint32_t bucket; // its kind at first; then its level, colour and kind
-} found_link;
+} island_constraint;
 
 typedef struct {
-    uint32_t bodies, links;
-    uint32_t footings;                   // bodies that touch something immovable
+    uint32_t bodies, constraints;
+    uint32_t supported_bodies;           // bodies that touch something immovable
     float total_weight, greatest_weight; // by gravity and lasting forces
     float total_thickness, bottom, top;  // the last two against gravity
     float worst_stretch, total_stretch;
     float heaviest, speed_of_heaviest, lightest;
     float frailest; // the most that a body's inverse mass over its thickness comes to
     float frequency;
-    uint8_t level, supported, driven, struck;
-    float still_time;
+    uint8_t substep_class, supported, driven, impacted;
+    float sleep_time;
     uint32_t first_asleep;
 } island;
 
 typedef struct {
-    ARRAY(member) members;
-    ARRAY(found_link) links;
+    ARRAY(solver_body) solver_bodies;
+    ARRAY(island_constraint) constraints;
     ARRAY(island) islands;
     index_array ends; // for each body, what stands for it in a link
 } island_set;
@@ -63,16 +63,16 @@ void island_set_free(island_set *found);
 
 // A soft constraint's natural frequency times its substep. Two passes a substep hold a body like a spring of phase √2;
 // a constraint stiffer than that lags behind its load, and rings. A face's points share their passes, so get less.
-#define CONTACT_PHASE 0.9f
-#define JOINT_PHASE 1.3f
+#define CONTACT_OMEGA_H 0.9f
+#define JOINT_OMEGA_H 1.3f
 
 // What the passes hold beyond the spring is damping. A contact that much softer damps even a far heavier body.
-#define CUSHIONED_PHASE 0.3f
+#define CUSHIONED_OMEGA_H 0.3f
 
 // How far a constraint gives under a load, in metres for each metre a second squared, at the world's own substeps.
-static inline float base_compliance(const tick_settings *tick, float phase)
+static inline float base_compliance(const tick_settings *tick, float omega_h)
 {
-    float period = tick->duration / (float)tick->substeps / phase;
+    float period = tick->duration / (float)tick->substeps / omega_h;
     return period * period;
 }
 
@@ -80,20 +80,20 @@ static inline float base_compliance(const tick_settings *tick, float phase)
 // to
 // 64. Those for struck islands take more passes.
 enum {
-    LEVELS_A_KIND = 7,
-    FIRST_CUSHIONED = LEVELS_A_KIND,
-    FIRST_STRUCK = 2 * LEVELS_A_KIND,
-    LEVELS = 3 * LEVELS_A_KIND
+    SUBSTEP_CLASSES_A_KIND = 7,
+    FIRST_CUSHIONED = SUBSTEP_CLASSES_A_KIND,
+    FIRST_IMPACTED = 2 * SUBSTEP_CLASSES_A_KIND,
+    SUBSTEP_CLASSES = 3 * SUBSTEP_CLASSES_A_KIND
 };
 
-static inline bool is_cushioned(int level)
+static inline bool is_cushioned(int substep_class)
 {
-    return level >= FIRST_CUSHIONED && level < FIRST_STRUCK;
+    return substep_class >= FIRST_CUSHIONED && substep_class < FIRST_IMPACTED;
 }
 
-static inline uint32_t level_divisions(int level)
+static inline uint32_t substep_multiplier(int substep_class)
 {
-    return (is_cushioned(level) ? 4U : 1U) << level % LEVELS_A_KIND;
+    return (is_cushioned(substep_class) ? 4U : 1U) << substep_class % SUBSTEP_CLASSES_A_KIND;
 }
 
-uint8_t choose_level(const island *group, const tick_settings *tick);
+uint8_t choose_substep_class(const island *group, const tick_settings *tick);

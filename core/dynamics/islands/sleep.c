@@ -14,12 +14,12 @@ static void set_awake(carom_world *world, uint32_t body, bool awake)
     broad_phase_remove(&world->broad, bodies, body);
     bitset_put(&bodies->awake, body, awake);
     broad_phase_add(&world->broad, bodies, body);
-    edges_each (at, &world->contacts.edges, bodies->links.items[body].first_contact) {
+    edges_each (at, &world->contacts.edges, bodies->adjacency.items[body].first_contact) {
         bitset_put(&world->contacts.awake, at / 2, awake || is_awake(world, contact_partner(&world->contacts, at)));
         // Only a contact that is looked at wakes the sleeper at its other end.
-        world->contacts.pairs.items[at / 2].slack = 0;
+        world->contacts.pairs.items[at / 2].motion_bound = 0;
     }
-    edges_each (at, &world->joints.edges, bodies->links.items[body].first_joint)
+    edges_each (at, &world->joints.edges, bodies->adjacency.items[body].first_joint)
         bitset_put(&world->joints.awake, at / 2, awake || is_awake(world, joint_partner(&world->joints, at)));
 }
 
@@ -27,21 +27,21 @@ void wake_body(carom_world *world, uint32_t body)
 {
     if (body == NONE || !body_has(&world->bodies, body, BODY_DYNAMIC | BODY_KINEMATIC))
         return;
-    world->bodies.traits.items[body].still_time = 0;
+    world->bodies.traits.items[body].sleep_time = 0;
     while (!is_awake(world, body)) {
         set_awake(world, body, true);
-        world->bodies.traits.items[body].still_time = 0;
+        world->bodies.traits.items[body].sleep_time = 0;
         body = world->bodies.traits.items[body].next_asleep;
     }
 }
 
 void wake_neighbours(carom_world *world, uint32_t body)
 {
-    const body_links *links = &world->bodies.links.items[body];
-    edges_each (at, &world->contacts.edges, links->first_contact)
+    const body_adjacency *adjacency = &world->bodies.adjacency.items[body];
+    edges_each (at, &world->contacts.edges, adjacency->first_contact)
         if (!(world->contacts.pairs.items[at / 2].flags & CONTACT_SENSOR))
             wake_body(world, contact_partner(&world->contacts, at));
-    edges_each (at, &world->joints.edges, links->first_joint)
+    edges_each (at, &world->joints.edges, adjacency->first_joint)
         wake_body(world, joint_partner(&world->joints, at));
 }
 
@@ -71,14 +71,14 @@ void put_islands_to_sleep(carom_world *world)
     if (!world->settings.sleep)
         return;
     island_set *found = &world->solve.found;
-    array_each (const member, entry, &found->members)
-        if (!entry->guest) {
+    array_each (const solver_body, entry, &found->solver_bodies)
+        if (!entry->is_proxy) {
             island *group = &found->islands.items[entry->island];
-            group->still_time = minf(group->still_time, body_traits_of(&world->bodies, entry->body)->still_time);
+            group->sleep_time = minf(group->sleep_time, body_traits_of(&world->bodies, entry->body)->sleep_time);
         }
-    array_each (const member, entry, &found->members) {
-        island *group = entry->guest ? NULL : &found->islands.items[entry->island];
-        if (group && !group->driven && group->still_time >= time_to_sleep)
+    array_each (const solver_body, entry, &found->solver_bodies) {
+        island *group = entry->is_proxy ? NULL : &found->islands.items[entry->island];
+        if (group && !group->driven && group->sleep_time >= time_to_sleep)
             put_to_sleep(world, entry->body, &group->first_asleep);
         else if (body_has(&world->bodies, entry->body, BODY_KINEMATIC) && kinematic_may_sleep(world, entry->body))
             put_to_sleep(world, entry->body, &(uint32_t){NONE});

@@ -6,35 +6,35 @@
 
 // The strains that are let stand. A large island is allowed more, as all of it pays for its worst place.
 static const float small_island_strain = 0.004f, large_island_strain = 0.02f, usual_stretch = 0.015f,
-                   strain_of_a_blow = 0.04f;
+                   strain_of_an_impact = 0.04f;
 static const float small_island = 64; // bodies
 
 // The most radians that a spring or a spinning body may go through in a substep.
-static const float greatest_phase = 0.5f;
+static const float greatest_omega_h = 0.5f;
 
-enum { MOST_LINK_SUBSTEPS = 1 << 19 }; // in an island and a tick, which bounds the work
+enum { MOST_CONSTRAINT_SUBSTEPS = 1 << 19 }; // in an island and a tick, which bounds the work
 
 // Contacts go by weight, not by their forces: where a body is wedged or crushed, those only grow with the stiffness.
-static float divisions_for_weight(const island *group, const tick_settings *tick, float share)
+static float substeps_for_weight(const island *group, const tick_settings *tick, float share)
 {
     float bodies = (float)group->bodies;
     float layers = minf(bodies, 1 + (group->top - group->bottom) * bodies / group->total_thickness);
-    float column = group->total_weight * minf((layers - 1) / bodies, 1 / maxf((float)group->footings, 1));
-    float strain = (group->greatest_weight + column) * group->frailest * base_compliance(tick, CONTACT_PHASE);
+    float column = group->total_weight * minf((layers - 1) / bodies, 1 / maxf((float)group->supported_bodies, 1));
+    float strain = (group->greatest_weight + column) * group->frailest * base_compliance(tick, CONTACT_OMEGA_H);
     // A column of n bodies buckles when the strain at its foot nears 1/n² (after Greenhill, 1881).
     float stoutness = bodies / (layers * layers);
     return sqrtf(strain / minf(minf(small_island_strain / share, large_island_strain), 0.1f * stoutness * stoutness));
 }
 
 // Bodies of like mass share a blow, so it takes a ratio of about ten to matter.
-static float divisions_for_blow(const island *group, const tick_settings *tick)
+static float substeps_for_impact(const island *group, const tick_settings *tick)
 {
     return group->speed_of_heaviest * (sqrtf(group->heaviest / group->lightest) - 3) *
-           (group->frailest * group->lightest) * sqrtf(base_compliance(tick, CONTACT_PHASE)) / strain_of_a_blow;
+           (group->frailest * group->lightest) * sqrtf(base_compliance(tick, CONTACT_OMEGA_H)) / strain_of_an_impact;
 }
 
 // A swing or a whip loads joints far beyond their weight, so they go by the forces that they have lately borne.
-static float divisions_for_stretch(const island *group, float share)
+static float substeps_for_stretch(const island *group, float share)
 {
     return sqrtf(maxf(group->total_stretch / (float)group->bodies / usual_stretch,
                       4 * group->worst_stretch * share * share / small_island_strain));
@@ -43,23 +43,27 @@ static float divisions_for_stretch(const island *group, float share)
 // On firm contacts, a heavy body would rebound from a light one that has no room to give way.
 static bool needs_cushion(const island *group)
 {
-    return group->footings > 0 && group->heaviest > 30 * group->lightest && (float)group->bodies <= small_island;
+    return group->supported_bodies > 0 && group->heaviest > 30 * group->lightest &&
+           (float)group->bodies <= small_island;
 }
 
-uint8_t choose_level(const island *group, const tick_settings *tick)
+uint8_t choose_substep_class(const island *group, const tick_settings *tick)
 {
     float share = minf(1, small_island / (float)group->bodies);
-    float divisions = group->frequency * share * tick->duration / (float)tick->substeps / greatest_phase;
+    float multiplier = group->frequency * share * tick->duration / (float)tick->substeps / greatest_omega_h;
     bool cushioned = needs_cushion(group);
-    if (group->links > 0) {
-        float for_weight = divisions_for_weight(group, tick, share) * (cushioned ? CONTACT_PHASE / CUSHIONED_PHASE : 1);
-        divisions = maxf(maxf(divisions, divisions_for_stretch(group, share)),
-                         maxf(for_weight, divisions_for_blow(group, tick)));
+    if (group->constraints > 0) {
+        float for_weight =
+            substeps_for_weight(group, tick, share) * (cushioned ? CONTACT_OMEGA_H / CUSHIONED_OMEGA_H : 1);
+        multiplier = maxf(maxf(multiplier, substeps_for_stretch(group, share)),
+                          maxf(for_weight, substeps_for_impact(group, tick)));
     }
-    uint64_t work = (uint64_t)(group->links + group->bodies) * tick->substeps;
-    uint8_t level = cushioned ? FIRST_CUSHIONED : group->struck && group->links > 1 ? FIRST_STRUCK : 0;
-    while ((level + 1) % LEVELS_A_KIND && (float)level_divisions(level) < divisions &&
-           work * level_divisions(level + 1) <= MOST_LINK_SUBSTEPS)
-        level++;
-    return level;
+    uint64_t work = (uint64_t)(group->constraints + group->bodies) * tick->substeps;
+    uint8_t substep_class = cushioned                                   ? FIRST_CUSHIONED
+                            : group->impacted && group->constraints > 1 ? FIRST_IMPACTED
+                                                                        : 0;
+    while ((substep_class + 1) % SUBSTEP_CLASSES_A_KIND && (float)substep_multiplier(substep_class) < multiplier &&
+           work * substep_multiplier(substep_class + 1) <= MOST_CONSTRAINT_SUBSTEPS)
+        substep_class++;
+    return substep_class;
 }

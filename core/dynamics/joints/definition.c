@@ -15,21 +15,21 @@ bool check_steering(carom_joint_type type, const carom_motor *motor, const carom
     bool has_axis = type == CAROM_JOINT_HINGE || type == CAROM_JOINT_SLIDER;
     if (motor && motor->max_force != 0 && !has_axis)
         return !error_set(error, CAROM_ERROR_INVALID, "motor", "is only for a hinge or a slider");
-    if (motor && !(check_range(motor->speed, -FASTEST, FASTEST, "motor.speed", error) &&
-                   check_range(motor->max_force, 0, STRONGEST, "motor.max_force", error)))
+    if (motor && !(check_range(motor->speed, -MAX_SPEED, MAX_SPEED, "motor.speed", error) &&
+                   check_range(motor->max_force, 0, MAX_FORCE, "motor.max_force", error)))
         return false;
     if (!limits || !limits->enabled)
         return true;
     const char *path = type == CAROM_JOINT_BALL ? "twist" : "limits";
     if (!has_axis && type != CAROM_JOINT_BALL)
         return !error_set(error, CAROM_ERROR_INVALID, path, "are only for a hinge, a slider or a ball");
-    return check_range(limits->low, -FARTHEST, FARTHEST, path, error) &&
-           check_range(limits->high, limits->low, FARTHEST, path, error);
+    return check_range(limits->low, -MAX_POSITION, MAX_POSITION, path, error) &&
+           check_range(limits->high, limits->low, MAX_POSITION, path, error);
 }
 
 static bool check_frame(pose frame, const char *path, carom_error *error)
 {
-    if (check_pose(frame, FARTHEST, error))
+    if (check_pose(frame, MAX_POSITION, error))
         return true;
     error_within(error, "%s", path);
     return false;
@@ -40,9 +40,9 @@ bool check_joint(const carom_joint_def *def, carom_error *error)
     return check_range(def->type, CAROM_JOINT_FIXED, CAROM_JOINT_DISTANCE, "type", error) &&
            check_frame(def->frame_a, "frame_a", error) && check_frame(def->frame_b, "frame_b", error) &&
            check_steering(def->type, &def->motor, &def->limits, error) &&
-           check_range(def->break_force, 0, STRONGEST, "break_force", error) &&
+           check_range(def->break_force, 0, MAX_FORCE, "break_force", error) &&
            check_range(def->angle, -1e7, 1e7, "angle", error) && check_range(def->cone, -DBL_MAX, PI, "cone", error) &&
-           check_range(def->length, -DBL_MAX, FARTHEST, "length", error) &&
-           check_range(def->stiffness, 0, STRONGEST, "stiffness", error) &&
-           check_range(def->damping, 0, STRONGEST, "damping", error);
+           check_range(def->length, -DBL_MAX, MAX_POSITION, "length", error) &&
+           check_range(def->stiffness, 0, MAX_FORCE, "stiffness", error) &&
+           check_range(def->damping, 0, MAX_FORCE, "damping", error);
 }

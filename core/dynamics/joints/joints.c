@@ -4,13 +4,13 @@ static uint32_t take_slot(joint_set *joints)
 {
     if (joints->free_slots.count)
         return array_pop(&joints->free_slots);
-    uint32_t index = joints->links.count;
-    array_reserve(&joints->links, index + 1);
+    uint32_t index = joints->records.count;
+    array_reserve(&joints->records, index + 1);
     array_reserve(&joints->settings, index + 1);
     array_reserve(&joints->edges, 2 * (size_t)index + 2);
     array_reserve(&joints->free_slots, index + 1);
     bitset_cover(&joints->awake, index + 1);
-    array_add_zero(&joints->links);
+    array_add_zero(&joints->records);
     array_add_zero(&joints->settings);
     array_add_zero(&joints->edges);
     array_add_zero(&joints->edges);
@@ -20,21 +20,21 @@ static uint32_t take_slot(joint_set *joints)
 uint32_t joints_add(joint_set *joints, body_set *bodies, uint32_t a, uint32_t b)
 {
     uint32_t index = take_slot(joints);
-    joints->links.items[index].a = a;
-    joints->links.items[index].b = b;
-    edge_attach(&joints->edges, 2 * index, &bodies->links.items[a].first_joint);
+    joints->records.items[index].a = a;
+    joints->records.items[index].b = b;
+    edge_attach(&joints->edges, 2 * index, &bodies->adjacency.items[a].first_joint);
     if (b != NONE)
-        edge_attach(&joints->edges, 2 * index + 1, &bodies->links.items[b].first_joint);
+        edge_attach(&joints->edges, 2 * index + 1, &bodies->adjacency.items[b].first_joint);
     return index;
 }
 
 void joints_remove(joint_set *joints, body_set *bodies, uint32_t index)
 {
-    joint *link = &joints->links.items[index];
-    edge_detach(&joints->edges, 2 * index, &bodies->links.items[link->a].first_joint);
-    if (link->b != NONE)
-        edge_detach(&joints->edges, 2 * index + 1, &bodies->links.items[link->b].first_joint);
-    *link = (joint){0};
+    joint *constraint = &joints->records.items[index];
+    edge_detach(&joints->edges, 2 * index, &bodies->adjacency.items[constraint->a].first_joint);
+    if (constraint->b != NONE)
+        edge_detach(&joints->edges, 2 * index + 1, &bodies->adjacency.items[constraint->b].first_joint);
+    *constraint = (joint){0};
     joints->settings.items[index] = (joint_settings){0};
     bitset_remove(&joints->awake, index);
     array_push(&joints->free_slots, index);
@@ -42,10 +42,10 @@ void joints_remove(joint_set *joints, body_set *bodies, uint32_t index)
 
 bool joints_keep_apart(const joint_set *joints, const body_set *bodies, uint32_t one, uint32_t other)
 {
-    if (bodies->links.items[other].first_joint == NONE)
+    if (bodies->adjacency.items[other].first_joint == NONE)
         return false;
-    edges_each (at, &joints->edges, bodies->links.items[one].first_joint)
-        if (joint_partner(joints, at) == other && !(joints->links.items[at / 2].flags & JOINT_COLLIDES))
+    edges_each (at, &joints->edges, bodies->adjacency.items[one].first_joint)
+        if (joint_partner(joints, at) == other && !(joints->records.items[at / 2].flags & JOINT_COLLIDES))
             return true;
     return false;
 }

@@ -7,19 +7,19 @@
 
 // What the solver does for a link. Links of one kind share a kernel.
 typedef enum {
-    LINK_BALL,
-    LINK_LIMITED_BALL,
-    LINK_FIXED,
-    LINK_HINGE,
-    LINK_SLIDER,
-    LINK_BAR,
-    LINK_SPRING,
-    LINK_ONE_POINT, // contacts from here on
-    LINK_TWO_POINTS,
-    LINK_FOUR_POINTS,
-    LINK_YIELDING,
-    LINK_KINDS,
-} link_kind;
+    CONSTRAINT_BALL,
+    CONSTRAINT_LIMITED_BALL,
+    CONSTRAINT_FIXED,
+    CONSTRAINT_HINGE,
+    CONSTRAINT_SLIDER,
+    CONSTRAINT_BAR,
+    CONSTRAINT_SPRING,
+    CONSTRAINT_ONE_POINT, // contacts from here on
+    CONSTRAINT_TWO_POINTS,
+    CONSTRAINT_FOUR_POINTS,
+    CONSTRAINT_COMPLIANT,
+    CONSTRAINT_KINDS,
+} constraint_kind;
 
 #define UNLIMITED 1e15f // a limit that is never reached
 
@@ -64,7 +64,7 @@ typedef struct {
 } joint_settings;
 
 typedef struct {
-    ARRAY(joint) links;
+    ARRAY(joint) records;
     ARRAY(joint_settings) settings;
     edge_array edges;
     index_array free_slots;
@@ -81,13 +81,13 @@ bool joints_keep_apart(const joint_set *joints, const body_set *bodies, uint32_t
 // NONE for the world.
 static inline uint32_t joint_partner(const joint_set *joints, uint32_t at)
 {
-    const joint *link = &joints->links.items[at / 2];
-    return at % 2 ? link->a : link->b;
+    const joint *constraint = &joints->records.items[at / 2];
+    return at % 2 ? constraint->a : constraint->b;
 }
 
 // b's centre, or the anchor in the world.
 static inline dvec3 joint_base(const joint_set *joints, const body_set *bodies, uint32_t index)
 {
-    uint32_t b = joints->links.items[index].b;
+    uint32_t b = joints->records.items[index].b;
     return b == NONE ? joints->settings.items[index].frame_b.position : bodies->motions.items[b].center;
 }

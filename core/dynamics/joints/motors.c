@@ -18,13 +18,14 @@ static driven_end measure_end(const body_set *bodies, uint32_t body, vec3 axis, 
     return (driven_end){vec3_dot(motion->angular_velocity, axis), vec3_length_squared(response)};
 }
 
-float motor_surge(const joint *link, const body_set *bodies, float duration)
+float motor_surge(const joint *constraint, const body_set *bodies, float duration)
 {
-    bool slides = link->kind == LINK_SLIDER;
-    quat frame = quat_multiply(bodies->motions.items[link->a].rotation, link->frame_a.rotation);
+    bool slides = constraint->kind == CONSTRAINT_SLIDER;
+    quat frame = quat_multiply(bodies->motions.items[constraint->a].rotation, constraint->frame_a.rotation);
     vec3 axis = quat_rotate(frame, (vec3){1, 0, 0});
-    driven_end a = measure_end(bodies, link->a, axis, slides), b = measure_end(bodies, link->b, axis, slides);
-    float surge =
-        minf(fabsf(link->speed - (a.speed - b.speed)), link->max_force * duration * (a.inverse_mass + b.inverse_mass));
-    return slides ? surge * link->frame_a.inverse_size : surge;
+    driven_end a = measure_end(bodies, constraint->a, axis, slides),
+               b = measure_end(bodies, constraint->b, axis, slides);
+    float surge = minf(fabsf(constraint->speed - (a.speed - b.speed)),
+                       constraint->max_force * duration * (a.inverse_mass + b.inverse_mass));
+    return slides ? surge * constraint->frame_a.inverse_size : surge;
 }

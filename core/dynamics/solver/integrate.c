@@ -23,12 +23,12 @@ void forecast_travel(body_set *bodies, uint32_t body, const tick_settings *tick)
 {
     const body_motion *motion = &bodies->motions.items[body];
     vec3 velocity = motion->velocity;
-    if ((body_traits_of(bodies, body)->flags & (BODY_DYNAMIC | BODY_HELD)) == BODY_DYNAMIC)
+    if ((body_traits_of(bodies, body)->flags & (BODY_DYNAMIC | BODY_CONSTRAINED)) == BODY_DYNAMIC)
         velocity = vec3_add_scaled(velocity, body_acceleration(bodies, body, tick->gravity), 0.75f * tick->duration);
     body_travel *travel = &bodies->travels.items[body];
     travel->ahead = vec3_scale(velocity, tick->duration);
-    travel->turn_ahead =
-        tick->duration * shape_turn_reach(body_shape(bodies, body), motion->rotation, motion->angular_velocity);
+    travel->angular_ahead =
+        tick->duration * shape_rotation_bound(body_shape(bodies, body), motion->rotation, motion->angular_velocity);
 }
 
 static void move_kinematic(const integration *step, uint32_t body)
@@ -43,19 +43,20 @@ static void move_kinematic(const integration *step, uint32_t body)
         motion->rotation =
             narrow_rotation(dquat_unit(dquat_multiply(rotation_from_vector(turn), widen_rotation(motion->rotation))));
     bodies->travels.items[body].moved = narrow(moved);
-    bodies->travels.items[body].turned = shape_turn_reach(body_shape(bodies, body), motion->rotation, narrow(turn));
+    bodies->travels.items[body].angular_moved =
+        shape_rotation_bound(body_shape(bodies, body), motion->rotation, narrow(turn));
 }
 
 // Whether anything but its own forces changed its velocity.
-static bool was_held(const integration *step, const member *entry, vec3 change)
+static bool was_held(const integration *step, const solver_body *entry, vec3 change)
 {
     vec3 unheld =
         vec3_scale(body_acceleration(&step->world->bodies, entry->body, step->tick.gravity), step->tick.duration);
-    return (entry->linked || entry->pushed) &&
+    return (entry->constrained || entry->pushed) &&
            vec3_length_squared(vec3_sub(change, unheld)) > 1e-4f * vec3_length_squared(unheld) + 1e-12f;
 }
 
-static void fly_freely(const integration *step, uint32_t body, solved_body *result)
+static void fly_freely(const integration *step, uint32_t body, solver_body_result *result)
 {
     const body_set *bodies = &step->world->bodies;
     flight path = {.velocity = widen(bodies->motions.items[body].velocity)};
@@ -69,7 +70,7 @@ static void fly_freely(const integration *step, uint32_t body, solved_body *resu
 }
 
 // Absurd forces must not put NaN in the world; a body that meets them stays put instead.
-static bool is_sound(const solved_body *result)
+static bool is_sound(const solver_body_result *result)
 {
     float sum = vec3_length_squared(result->velocity) + vec3_length_squared(result->angular_velocity) +
                 vec3_length_squared(result->moved) + quat_dot(result->rotation, result->rotation);
@@ -78,12 +79,12 @@ static bool is_sound(const solved_body *result)
 
 static vec3 within_speed_limit(vec3 velocity)
 {
-    return vec3_min(vec3_max(velocity, vec3_splat(-FASTEST)), vec3_splat(FASTEST));
+    return vec3_min(vec3_max(velocity, vec3_splat(-MAX_SPEED)), vec3_splat(MAX_SPEED));
 }
 
 // A ball that begins to roll, or a pole to topple, is slow but not at rest. A pile's jitter would look the same.
 static bool gathers_speed(const body_traits *traits, const island *group, const body_motion *before,
-                          const solved_body *after)
+                          const solver_body_result *after)
 {
     const uint32_t most_bodies = 8;
     if (group->bodies > most_bodies)
@@ -93,31 +94,32 @@ static bool gathers_speed(const body_traits *traits, const island *group, const 
     return is > maxf(1.001f * was, 0.1f * still_when_free * traits->margin);
 }
 
-static void move_dynamic(const integration *step, const member *entry)
+static void move_dynamic(const integration *step, const solver_body *entry)
 {
     body_set *bodies = &step->world->bodies;
     uint32_t body = entry->body;
     body_motion *motion = &bodies->motions.items[body];
     body_traits *traits = &bodies->traits.items[body];
-    solved_body result = solver_result(&step->world->solve, entry);
+    solver_body_result result = solver_result(&step->world->solve, entry);
     if (!is_sound(&result))
-        result = (solved_body){.rotation = motion->rotation};
+        result = (solver_body_result){.rotation = motion->rotation};
     bool held = was_held(step, entry, vec3_sub(result.velocity, motion->velocity));
-    if (!entry->linked && !entry->pushed && step->world->settings.integrator != CAROM_INTEGRATOR_EULER)
+    if (!entry->constrained && !entry->pushed && step->world->settings.integrator != CAROM_INTEGRATOR_EULER)
         fly_freely(step, body, &result);
-    traits->flags = (traits->flags & ~BODY_HELD) | (held ? BODY_HELD : 0);
+    traits->flags = (traits->flags & ~BODY_CONSTRAINED) | (held ? BODY_CONSTRAINED : 0);
     *motion = (body_motion){dvec3_add(motion->center, widen(result.moved)), result.rotation,
                             within_speed_limit(result.velocity), within_speed_limit(result.angular_velocity)};
     bodies->travels.items[body].moved = result.moved;
-    bodies->travels.items[body].turned = shape_turn_reach(body_shape(bodies, body), result.rotation, result.turn);
+    bodies->travels.items[body].angular_moved =
+        shape_rotation_bound(body_shape(bodies, body), result.rotation, result.rotation_vector);
 
-    float stirred = vec3_length(result.moved) + vec3_length(result.turn) * traits->radius;
+    float stirred = vec3_length(result.moved) + vec3_length(result.rotation_vector) * traits->radius;
     const island *group = &step->world->solve.found.islands.items[entry->island];
     float still = (group->supported ? still_when_supported : still_when_free) * traits->margin * step->tick.duration;
     if (stirred >= still)
-        traits->still_time = 0;
+        traits->sleep_time = 0;
     else if (!gathers_speed(traits, group, &step->world->previous.items[body], &result))
-        traits->still_time += step->tick.duration;
+        traits->sleep_time += step->tick.duration;
 }
 
 static void integrate_words(void *context, uint32_t begin, uint32_t end, uint32_t worker)
@@ -127,7 +129,7 @@ static void integrate_words(void *context, uint32_t begin, uint32_t end, uint32_
     carom_world *world = step->world;
     bitset_each_in (body, &world->bodies.awake, begin, end) {
         world->previous.items[body] = world->bodies.motions.items[body];
-        const member *entry = solver_member(&world->solve, body);
+        const solver_body *entry = solver_body_of(&world->solve, body);
         if (entry)
             move_dynamic(step, entry);
         else if (body_has(&world->bodies, body, BODY_KINEMATIC))

@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     _Alignas(32) float xx;
     float yy, zz, xy, yz, zx;
-    float turns; // 1, or 0 if impulses must not turn it
+    float can_rotate; // 1, or 0 if impulses must not turn it
     float unused;
 } response_row;
 
@@ -57,14 +57,14 @@ typedef struct {
 typedef struct {
     uint32_t a, b;
     uint32_t source; // the manifold or the joint
-} planned_link;
+} planned_constraint;
 
 // Up to a kernel's width of links, of one kind and one level, that share no movable body.
 typedef struct {
     uint32_t first; // of the planned links
-    uint8_t count, kind, level;
+    uint8_t count, kind, substep_class;
     size_t memory; // where its working data starts
-} link_block;
+} constraint_block;
 
 // A soft constraint (Catto, 2011): a damped spring, stiff enough to pass for rigid, solved implicitly.
 typedef struct {
@@ -76,16 +76,16 @@ typedef struct {
 typedef struct {
     float substep, inverse_substep;
     softness contacts, joints;
-} level_timing;
+} substep_timing;
 
 typedef struct {
     body_rows rows;
-    const planned_link *links;
-    const link_block *blocks;
+    const planned_constraint *constraints;
+    const constraint_block *blocks;
     char *memory;
     float *loads;        // for each planned joint: how fast its force would deform it, were it not held
     uint32_t first_sink; // a slot for each block, which takes what it writes to immovable bodies
-    level_timing levels[LEVELS];
+    substep_timing substep_classes[SUBSTEP_CLASSES];
     manifold *manifolds;
     const body_set *bodies;
     joint_set *joints;
@@ -93,24 +93,24 @@ typedef struct {
 
 typedef enum {
     PASS_PREPARE,
-    PASS_WARM,   // applies the impulses that the links ended on
-    PASS_PUSH,   // solves softly, to undo errors of position as well
-    PASS_RELAX,  // once bodies have moved, solves rigidly and with friction, which takes the push back out
-    PASS_SETTLE, // the same, where another such pass is to follow
+    PASS_WARM_START, // applies the impulses that the links ended on
+    PASS_BIASED,     // solves softly, to undo errors of position as well
+    PASS_RELAX,      // once bodies have moved, solves rigidly and with friction, which takes the push back out
+    PASS_SETTLE,     // the same, where another such pass is to follow
     PASS_STORE,
     PASSES,
-} link_pass;
+} solver_pass;
 
 // Each takes a range of blocks or slots; ranges of slots start and end at multiples of MAX_LANES.
 typedef struct {
     const char *name;
     uint32_t lanes;
-    size_t (*block_size)(link_kind kind);
-    void (*run_links)(const kernel_data *data, link_pass pass, uint32_t begin, uint32_t end);
+    size_t (*block_size)(constraint_kind kind);
+    void (*run_constraints)(const kernel_data *data, solver_pass pass, uint32_t begin, uint32_t end);
     void (*accelerate)(const body_rows *rows, bool repeat_impulses, uint32_t begin, uint32_t end);
-    void (*advance)(const body_rows *rows, float substep, bool tumbling, uint32_t begin, uint32_t end);
+    void (*advance)(const body_rows *rows, float substep, bool gyroscopic, uint32_t begin, uint32_t end);
     // Takes the last tick's travel off the slack of 64 contacts, and returns those whose rest will not last the next.
-    uint64_t (*use_slack)(contact *pairs, const body_travel *travels);
+    uint64_t (*use_motion_bound)(contact *pairs, const body_travel *travels);
 } kernel_set;
 
 // NULL picks the widest that this machine runs. Returns NULL if it does not run the one named.

@@ -1,31 +1,32 @@
 #include "dynamics/solver/plan.h"
 
 // A link's bucket is (colour * LEVELS + level) * LINK_KINDS + kind.
-enum { BUCKETS_A_COLOR = LEVELS * LINK_KINDS, COLORS_A_ROUND = 64 };
+enum { BUCKETS_A_COLOR = SUBSTEP_CLASSES * CONSTRAINT_KINDS, COLORS_A_ROUND = 64 };
 
-static uint32_t guest_for(solve_plan *plan, island_set *found, uint32_t end, uint8_t level)
+static uint32_t kinematic_proxy_for(solve_plan *plan, island_set *found, uint32_t end, uint8_t substep_class)
 {
-    uint32_t body = (end & ~IMMOVABLE) - 1, *latest = &plan->guests.items[body];
-    const member *known = *latest < found->members.count ? &found->members.items[*latest] : NULL;
-    if (!known || !known->guest || known->body != body || known->level != level) {
-        *latest = found->members.count;
-        array_push(&found->members, (member){.body = body, .level = level, .guest = true});
+    uint32_t body = (end & ~IMMOVABLE) - 1, *latest = &plan->proxies.items[body];
+    const solver_body *known = *latest < found->solver_bodies.count ? &found->solver_bodies.items[*latest] : NULL;
+    if (!known || !known->is_proxy || known->body != body || known->substep_class != substep_class) {
+        *latest = found->solver_bodies.count;
+        array_push(&found->solver_bodies,
+                   (solver_body){.body = body, .substep_class = substep_class, .is_proxy = true});
     }
     return IMMOVABLE | (*latest + 1);
 }
 
 // From here on, an immovable end holds one more than its guest's member.
-static void invite_guests(solve_plan *plan, island_set *found)
+static void add_kinematic_proxies(solve_plan *plan, island_set *found)
 {
-    while (plan->guests.count < found->ends.count)
-        array_push(&plan->guests, NONE);
-    array_each (found_link, link, &found->links) {
-        uint8_t level = found->members.items[minu(link->a, link->b)].level;
-        link->bucket += level * LINK_KINDS;
-        if (link->a > IMMOVABLE)
-            link->a = guest_for(plan, found, link->a, level);
-        if (link->b > IMMOVABLE)
-            link->b = guest_for(plan, found, link->b, level);
+    while (plan->proxies.count < found->ends.count)
+        array_push(&plan->proxies, NONE);
+    array_each (island_constraint, constraint, &found->constraints) {
+        uint8_t substep_class = found->solver_bodies.items[minu(constraint->a, constraint->b)].substep_class;
+        constraint->bucket += substep_class * CONSTRAINT_KINDS;
+        if (constraint->a > IMMOVABLE)
+            constraint->a = kinematic_proxy_for(plan, found, constraint->a, substep_class);
+        if (constraint->b > IMMOVABLE)
+            constraint->b = kinematic_proxy_for(plan, found, constraint->b, substep_class);
     }
 }
 
@@ -38,28 +39,30 @@ static range take_slots(uint32_t *next, uint32_t count)
 
 static void assign_slots(solve_plan *plan, island_set *found)
 {
-    uint32_t counts[LEVELS][2] = {0}, next = MAX_LANES;
-    array_each (member, entry, &found->members)
-        entry->slot = counts[entry->level][entry->tumbles]++;
-    for (int level = 0; level < LEVELS; level++) {
-        plan->levels[level] = (level_plan){.steady = take_slots(&next, counts[level][0])};
-        plan->levels[level].tumbling = take_slots(&next, counts[level][1]);
+    uint32_t counts[SUBSTEP_CLASSES][2] = {0}, next = MAX_LANES;
+    array_each (solver_body, entry, &found->solver_bodies)
+        entry->slot = counts[entry->substep_class][entry->gyroscopic]++;
+    for (int substep_class = 0; substep_class < SUBSTEP_CLASSES; substep_class++) {
+        plan->substep_classes[substep_class] =
+            (substep_class_plan){.steady = take_slots(&next, counts[substep_class][0])};
+        plan->substep_classes[substep_class].gyroscopic = take_slots(&next, counts[substep_class][1]);
     }
-    array_resize(&plan->members, next);
-    memset(plan->members.items, 0xff, next * sizeof(uint32_t));
-    for (uint32_t index = 0; index < found->members.count; index++) {
-        member *entry = &found->members.items[index];
-        entry->slot +=
-            entry->tumbles ? plan->levels[entry->level].tumbling.begin : plan->levels[entry->level].steady.begin;
-        plan->members.items[entry->slot] = index;
+    array_resize(&plan->solver_bodies, next);
+    memset(plan->solver_bodies.items, 0xff, next * sizeof(uint32_t));
+    for (uint32_t index = 0; index < found->solver_bodies.count; index++) {
+        solver_body *entry = &found->solver_bodies.items[index];
+        entry->slot += entry->gyroscopic ? plan->substep_classes[entry->substep_class].gyroscopic.begin
+                                         : plan->substep_classes[entry->substep_class].steady.begin;
+        plan->solver_bodies.items[entry->slot] = index;
     }
 }
 
 // Gives the link the first of a round's colours that neither end has, or returns false if there is none. `spare` is a
 // member that stands for every immovable end.
-static inline bool color_link(found_link *link, uint64_t *used, uint32_t spare, uint32_t first_color, uint64_t *given)
+static inline bool color_constraint(island_constraint *constraint, uint64_t *used, uint32_t spare, uint32_t first_color,
+                                    uint64_t *given)
 {
-    uint32_t a = minu(link->a, spare), b = minu(link->b, spare);
+    uint32_t a = minu(constraint->a, spare), b = minu(constraint->b, spare);
     uint64_t taken = used[a] | used[b], color = ~taken & (taken + 1);
     if (!color)
         return false;
@@ -67,21 +70,21 @@ static inline bool color_link(found_link *link, uint64_t *used, uint32_t spare, 
     used[b] |= color;
     used[spare] = 0;
     *given |= color;
-    link->bucket += (first_color + (uint32_t)__builtin_ctzll(color)) * BUCKETS_A_COLOR;
+    constraint->bucket += (first_color + (uint32_t)__builtin_ctzll(color)) * BUCKETS_A_COLOR;
     return true;
 }
 
 // Returns how many colours there are. Only a body with very many links needs more than one round.
-static uint32_t color_links(solve_plan *plan, island_set *found)
+static uint32_t color_constraints(solve_plan *plan, island_set *found)
 {
-    uint32_t spare = found->members.count, first_color = 0;
+    uint32_t spare = found->solver_bodies.count, first_color = 0;
     uint64_t given = 0;
     array_resize(&plan->colors_used, spare + 1);
     array_zero(&plan->colors_used);
     uint64_t *used = plan->colors_used.items;
     plan->uncolored.count = 0;
-    for (uint32_t index = 0; index < found->links.count; index++)
-        if (!color_link(&found->links.items[index], used, spare, 0, &given))
+    for (uint32_t index = 0; index < found->constraints.count; index++)
+        if (!color_constraint(&found->constraints.items[index], used, spare, 0, &given))
             array_push(&plan->uncolored, index);
     while (plan->uncolored.count) {
         first_color += COLORS_A_ROUND;
@@ -89,7 +92,7 @@ static uint32_t color_links(solve_plan *plan, island_set *found)
         array_zero(&plan->colors_used);
         uint32_t left = 0;
         array_each (const uint32_t, index, &plan->uncolored)
-            if (!color_link(&found->links.items[*index], used, spare, first_color, &given))
+            if (!color_constraint(&found->constraints.items[*index], used, spare, first_color, &given))
                 plan->uncolored.items[left++] = *index;
         plan->uncolored.count = left;
     }
@@ -97,71 +100,72 @@ static uint32_t color_links(solve_plan *plan, island_set *found)
 }
 
 // Cuts a bucket's links into blocks, and turns its count into where they start.
-static void add_blocks(solve_plan *plan, uint32_t *bucket, uint8_t level, uint8_t kind, const kernel_set *kernels)
+static void add_blocks(solve_plan *plan, uint32_t *bucket, uint8_t substep_class, uint8_t kind,
+                       const kernel_set *kernels)
 {
-    uint32_t count = *bucket, first = plan->links.count;
+    uint32_t count = *bucket, first = plan->constraints.count;
     size_t size = kernels->block_size(kind);
     for (uint32_t done = 0; done < count; done += kernels->lanes, plan->memory += size)
-        array_push(&plan->blocks,
-                   (link_block){first + done, (uint8_t)minu(kernels->lanes, count - done), kind, level, plan->memory});
+        array_push(&plan->blocks, (constraint_block){first + done, (uint8_t)minu(kernels->lanes, count - done), kind,
+                                                     substep_class, plan->memory});
     *bucket = first;
-    plan->links.count += count;
-    plan->levels[level].has_joints |= kind < LINK_ONE_POINT;
+    plan->constraints.count += count;
+    plan->substep_classes[substep_class].has_joints |= kind < CONSTRAINT_ONE_POINT;
 }
 
-static void lay_out_level(solve_plan *plan, uint8_t level, uint32_t colors, const kernel_set *kernels)
+static void lay_out_substep_class(solve_plan *plan, uint8_t substep_class, uint32_t colors, const kernel_set *kernels)
 {
-    level_plan *layout = &plan->levels[level];
+    substep_class_plan *layout = &plan->substep_classes[substep_class];
     layout->colors.begin = plan->colors.count;
-    for (uint32_t color = 0; color < colors && layout->steady.begin < layout->tumbling.end; color++) {
-        uint32_t *buckets = plan->buckets.items + (size_t)(color * LEVELS + level) * LINK_KINDS,
+    for (uint32_t color = 0; color < colors && layout->steady.begin < layout->gyroscopic.end; color++) {
+        uint32_t *buckets = plan->buckets.items + (size_t)(color * SUBSTEP_CLASSES + substep_class) * CONSTRAINT_KINDS,
                  begin = plan->blocks.count;
-        for (int kind = 0; kind < LINK_KINDS; kind++)
+        for (int kind = 0; kind < CONSTRAINT_KINDS; kind++)
             if (buckets[kind])
-                add_blocks(plan, &buckets[kind], level, (uint8_t)kind, kernels);
+                add_blocks(plan, &buckets[kind], substep_class, (uint8_t)kind, kernels);
         if (begin < plan->blocks.count)
             array_push(&plan->colors, (range){begin, plan->blocks.count});
     }
     layout->colors.end = plan->colors.count;
 }
 
-static inline uint32_t slot_of_end(const member *members, uint32_t end)
+static inline uint32_t slot_of_end(const solver_body *solver_bodies, uint32_t end)
 {
     if (end < IMMOVABLE)
-        return members[end].slot;
-    return end == IMMOVABLE ? IMMOVABLE : IMMOVABLE | members[(end & ~IMMOVABLE) - 1].slot;
+        return solver_bodies[end].slot;
+    return end == IMMOVABLE ? IMMOVABLE : IMMOVABLE | solver_bodies[(end & ~IMMOVABLE) - 1].slot;
 }
 
 void plan_solve(solve_plan *plan, island_set *found, const kernel_set *kernels)
 {
-    invite_guests(plan, found);
+    add_kinematic_proxies(plan, found);
     assign_slots(plan, found);
-    uint32_t colors = color_links(plan, found);
+    uint32_t colors = color_constraints(plan, found);
 
     array_resize(&plan->buckets, (size_t)colors * BUCKETS_A_COLOR);
     array_zero(&plan->buckets);
-    array_each (const found_link, link, &found->links)
-        plan->buckets.items[link->bucket]++;
-    plan->colors.count = plan->blocks.count = plan->links.count = 0;
+    array_each (const island_constraint, constraint, &found->constraints)
+        plan->buckets.items[constraint->bucket]++;
+    plan->colors.count = plan->blocks.count = plan->constraints.count = 0;
     plan->memory = 0;
-    array_reserve(&plan->links, found->links.count);
-    for (int level = 0; level < LEVELS; level++)
-        lay_out_level(plan, (uint8_t)level, colors, kernels);
+    array_reserve(&plan->constraints, found->constraints.count);
+    for (int substep_class = 0; substep_class < SUBSTEP_CLASSES; substep_class++)
+        lay_out_substep_class(plan, (uint8_t)substep_class, colors, kernels);
 
-    const member *members = found->members.items;
-    array_each (const found_link, link, &found->links)
-        plan->links.items[plan->buckets.items[link->bucket]++] =
-            (planned_link){slot_of_end(members, link->a), slot_of_end(members, link->b), link->source};
+    const solver_body *solver_bodies = found->solver_bodies.items;
+    array_each (const island_constraint, constraint, &found->constraints)
+        plan->constraints.items[plan->buckets.items[constraint->bucket]++] = (planned_constraint){
+            slot_of_end(solver_bodies, constraint->a), slot_of_end(solver_bodies, constraint->b), constraint->source};
 }
 
 void solve_plan_free(solve_plan *plan)
 {
     array_free(&plan->colors);
     array_free(&plan->blocks);
-    array_free(&plan->links);
-    array_free(&plan->members);
+    array_free(&plan->constraints);
+    array_free(&plan->solver_bodies);
     array_free(&plan->colors_used);
-    array_free(&plan->guests);
+    array_free(&plan->proxies);
     array_free(&plan->buckets);
     array_free(&plan->uncolored);
 }

@@ -10,21 +10,21 @@ typedef struct {
 } range;
 
 typedef struct {
-    range steady, tumbling; // slots
+    range steady, gyroscopic; // slots
     range colors;
     bool has_joints;
-} level_plan;
+} substep_class_plan;
 
 typedef struct {
-    level_plan levels[LEVELS];
+    substep_class_plan substep_classes[SUBSTEP_CLASSES];
     ARRAY(range) colors; // of blocks
-    ARRAY(link_block) blocks;
-    ARRAY(planned_link) links;
-    index_array members; // of each slot; NONE for the still world in slot 0, and for padding
-    size_t memory;       // that the blocks need
+    ARRAY(constraint_block) blocks;
+    ARRAY(planned_constraint) constraints;
+    index_array solver_bodies; // of each slot; NONE for the still world in slot 0, and for padding
+    size_t memory;             // that the blocks need
 
     ARRAY(uint64_t) colors_used; // by each member
-    index_array guests;          // the latest of each body
+    index_array proxies;         // the latest of each body
     index_array buckets, uncolored;
 } solve_plan;
 

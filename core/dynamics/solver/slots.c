@@ -10,7 +10,7 @@ static mat3 response_matrix(const response_row *row)
     return (mat3){{row->xx, row->xy, row->zx}, {row->xy, row->yy, row->yz}, {row->zx, row->yz, row->zz}};
 }
 
-static void load_guest(const body_rows *rows, uint32_t slot, const body_motion *motion)
+static void load_kinematic_proxy(const body_rows *rows, uint32_t slot, const body_motion *motion)
 {
     rows->velocities[slot] = (motion_row){.linear = motion->velocity, .spin = motion->angular_velocity};
     rows->gains[slot] = (motion_row){0};
@@ -28,13 +28,13 @@ static void load_drives(const body_rows *rows, uint32_t slot, const body_setting
     rows->decays[slot].spin = vec3_splat(1 / (1 + substep * (float)settings->angular_damping));
 }
 
-static void load_dynamic(const solver *solve, const member *entry)
+static void load_dynamic(const solver *solve, const solver_body *entry)
 {
     const body_set *bodies = solve->data.bodies;
     const body_rows *rows = &solve->data.rows;
     uint32_t body = entry->body, slot = entry->slot;
     const body_motion *motion = &bodies->motions.items[body];
-    float substep = solve->data.levels[entry->level].substep;
+    float substep = solve->data.substep_classes[entry->substep_class].substep;
     mat3 root = body_root_response(bodies, body, motion->rotation);
     rows->velocities[slot] = (motion_row){.linear = motion->velocity,
                                           .spin = body_spin(bodies, body, motion->rotation, motion->angular_velocity)};
@@ -43,7 +43,7 @@ static void load_dynamic(const solver *solve, const member *entry)
     rows->decays[slot] = undamped;
     rows->responses[slot] = (response_row){root.x.x, root.y.y, root.z.z, root.x.y, root.y.z, root.z.x, 1, 0};
     rows->placements[slot] = (placement_row){motion->rotation, body_inverse_mass(bodies, body), 0};
-    if (entry->tumbles)
+    if (entry->gyroscopic)
         rows->principals[slot] = (principal_row){body_shape(bodies, body)->principal_rotation,
                                                  bodies->traits.items[body].inverse_root_inertia, 0};
     if (body_has(bodies, body, BODY_DRIVEN))
@@ -56,24 +56,24 @@ void solver_load_slots(void *context, uint32_t begin, uint32_t end, uint32_t wor
     const solver *solve = context;
     memset(solve->data.rows.moves + begin, 0, (end - begin) * sizeof(motion_row));
     for (uint32_t slot = begin; slot < end; slot++) {
-        uint32_t index = solve->plan.members.items[slot];
-        const member *entry = index == NONE ? NULL : &solve->found.members.items[index];
+        uint32_t index = solve->plan.solver_bodies.items[slot];
+        const solver_body *entry = index == NONE ? NULL : &solve->found.solver_bodies.items[index];
         if (!entry)
-            load_guest(&solve->data.rows, slot, &(body_motion){.rotation = quat_identity()});
-        else if (entry->guest)
-            load_guest(&solve->data.rows, slot, &solve->data.bodies->motions.items[entry->body]);
+            load_kinematic_proxy(&solve->data.rows, slot, &(body_motion){.rotation = quat_identity()});
+        else if (entry->is_proxy)
+            load_kinematic_proxy(&solve->data.rows, slot, &solve->data.bodies->motions.items[entry->body]);
         else
             load_dynamic(solve, entry);
     }
 }
 
-solved_body solver_result(const solver *solve, const member *entry)
+solver_body_result solver_result(const solver *solve, const solver_body *entry)
 {
     const body_rows *rows = &solve->data.rows;
     const motion_row *velocity = &rows->velocities[entry->slot], *move = &rows->moves[entry->slot];
     mat3 response = response_matrix(&rows->responses[entry->slot]);
-    return (solved_body){move->linear, mat3_apply(response, move->spin), rows->placements[entry->slot].rotation,
-                         velocity->linear, mat3_apply(response, velocity->spin)};
+    return (solver_body_result){move->linear, mat3_apply(response, move->spin), rows->placements[entry->slot].rotation,
+                                velocity->linear, mat3_apply(response, velocity->spin)};
 }
 
 static coupled_body read_unsolved(const solver *solve, uint32_t body)
@@ -93,10 +93,10 @@ static coupled_body read_unsolved(const solver *solve, uint32_t body)
 
 coupled_body solver_read_body(const solver *solve, uint32_t body)
 {
-    const member *entry = solver_member(solve, body);
+    const solver_body *entry = solver_body_of(solve, body);
     if (!entry)
         return read_unsolved(solve, body);
-    solved_body now = solver_result(solve, entry);
+    solver_body_result now = solver_result(solve, entry);
     mat3 root = response_matrix(&solve->data.rows.responses[entry->slot]);
     return (coupled_body){dvec3_add(solve->data.bodies->motions.items[body].center, widen(now.moved)),
                           now.rotation,
@@ -109,7 +109,7 @@ coupled_body solver_read_body(const solver *solve, uint32_t body)
 
 void solver_push_body(solver *solve, uint32_t body, vec3 impulse, vec3 angular_impulse)
 {
-    member *entry = solver_member(solve, body);
+    solver_body *entry = solver_body_of(solve, body);
     if (!entry)
         return;
     const body_rows *rows = &solve->data.rows;

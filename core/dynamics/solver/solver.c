@@ -1,16 +1,16 @@
 #include "dynamics/solver/solver.h"
 
 // Work is shared in pieces that take a few microseconds: smaller ones cost more to hand over than to do.
-enum { LINKS_A_JOB = 192, SLOTS_A_JOB = 1024, ROW_ARRAYS = 8 };
+enum { CONSTRAINTS_A_JOB = 192, SLOTS_A_JOB = 1024, ROW_ARRAYS = 8 };
 
 enum { SETTLING_PASSES = 6 };
 
 static const float contact_damping_ratio = 10, joint_damping_ratio = 2;
 
-static softness soften(float phase, float damping_ratio, float substep)
+static softness soften(float omega_h, float damping_ratio, float substep)
 {
-    float divisor = 2 * damping_ratio + phase, stiffness = phase * divisor;
-    return (softness){phase / substep / divisor, stiffness / (1 + stiffness), 1 / (1 + stiffness)};
+    float divisor = 2 * damping_ratio + omega_h, stiffness = omega_h * divisor;
+    return (softness){omega_h / substep / divisor, stiffness / (1 + stiffness), 1 / (1 + stiffness)};
 }
 
 void solver_plan(solver *solve, body_set *bodies, const contact_set *contacts, const joint_set *joints,
@@ -21,20 +21,21 @@ void solver_plan(solver *solve, body_set *bodies, const contact_set *contacts, c
     forget_islands(&solve->found);
     find_islands(&solve->found, bodies, contacts, joints, &tick);
     plan_solve(&solve->plan, &solve->found, solve->kernels);
-    for (int level = 0; level < LEVELS; level++) {
-        float substep = tick.duration / (float)(tick.substeps * level_divisions(level));
-        float phase = is_cushioned(level) ? CUSHIONED_PHASE : CONTACT_PHASE;
-        solve->data.levels[level] = (level_timing){substep, 1 / substep, soften(phase, contact_damping_ratio, substep),
-                                                   soften(JOINT_PHASE, joint_damping_ratio, substep)};
+    for (int substep_class = 0; substep_class < SUBSTEP_CLASSES; substep_class++) {
+        float substep = tick.duration / (float)(tick.substeps * substep_multiplier(substep_class));
+        float omega_h = is_cushioned(substep_class) ? CUSHIONED_OMEGA_H : CONTACT_OMEGA_H;
+        solve->data.substep_classes[substep_class] =
+            (substep_timing){substep, 1 / substep, soften(omega_h, contact_damping_ratio, substep),
+                             soften(JOINT_OMEGA_H, joint_damping_ratio, substep)};
     }
 }
 
 static void reserve_memory(solver *solve)
 {
-    size_t slots = solve->plan.members.count;
+    size_t slots = solve->plan.solver_bodies.count;
     array_reserve(&solve->rows, ROW_ARRAYS * slots + solve->plan.blocks.count);
     array_reserve(&solve->memory, solve->plan.memory / sizeof(cache_line) + 1);
-    array_reserve(&solve->loads, solve->plan.links.count);
+    array_reserve(&solve->loads, solve->plan.constraints.count);
     motion_row *rows = solve->rows.items;
     // The velocities come last, as the blocks' sinks follow them.
     solve->data.rows = (body_rows){.moves = rows,
@@ -48,35 +49,36 @@ static void reserve_memory(solver *solve)
     solve->data.first_sink = (uint32_t)slots;
     solve->data.memory = (char *)solve->memory.items;
     solve->data.loads = solve->loads.items;
-    solve->data.links = solve->plan.links.items;
+    solve->data.constraints = solve->plan.constraints.items;
     solve->data.blocks = solve->plan.blocks.items;
 }
 
 typedef struct {
     const solver *solve;
-    link_pass pass;
+    solver_pass pass;
     uint32_t first_block;
-} link_job;
+} constraint_job;
 
-static void run_links(void *context, uint32_t begin, uint32_t end, uint32_t worker)
+static void run_constraints(void *context, uint32_t begin, uint32_t end, uint32_t worker)
 {
     (void)worker;
-    const link_job *job = context;
-    job->solve->kernels->run_links(&job->solve->data, job->pass, job->first_block + begin, job->first_block + end);
+    const constraint_job *job = context;
+    job->solve->kernels->run_constraints(&job->solve->data, job->pass, job->first_block + begin,
+                                         job->first_block + end);
 }
 
-static void pass_over_colors(const solver *solve, range colors, link_pass pass, carom_jobs *jobs)
+static void pass_over_colors(const solver *solve, range colors, solver_pass pass, carom_jobs *jobs)
 {
     for (uint32_t color = colors.begin; color < colors.end; color++) {
         range blocks = solve->plan.colors.items[color];
-        jobs_for(jobs, blocks.end - blocks.begin, LINKS_A_JOB / solve->kernels->lanes, run_links,
-                 &(link_job){solve, pass, blocks.begin});
+        jobs_for(jobs, blocks.end - blocks.begin, CONSTRAINTS_A_JOB / solve->kernels->lanes, run_constraints,
+                 &(constraint_job){solve, pass, blocks.begin});
     }
 }
 
 typedef struct {
     const solver *solve;
-    const level_plan *level;
+    const substep_class_plan *substep_class;
     float substep;
     bool repeat_impulses;
 } body_job;
@@ -85,7 +87,7 @@ static void accelerate_slots(void *context, uint32_t begin, uint32_t end, uint32
 {
     (void)worker;
     const body_job *job = context;
-    uint32_t first = job->level->steady.begin;
+    uint32_t first = job->substep_class->steady.begin;
     job->solve->kernels->accelerate(&job->solve->data.rows, job->repeat_impulses, first + begin, first + end);
 }
 
@@ -93,25 +95,26 @@ static void advance_slots(void *context, uint32_t begin, uint32_t end, uint32_t 
 {
     (void)worker;
     const body_job *job = context;
-    begin += job->level->steady.begin;
-    end += job->level->steady.begin;
-    uint32_t first_tumbling = minu(maxu(begin, job->level->tumbling.begin), end);
-    job->solve->kernels->advance(&job->solve->data.rows, job->substep, false, begin, first_tumbling);
-    job->solve->kernels->advance(&job->solve->data.rows, job->substep, true, first_tumbling, end);
+    begin += job->substep_class->steady.begin;
+    end += job->substep_class->steady.begin;
+    uint32_t first_gyroscopic = minu(maxu(begin, job->substep_class->gyroscopic.begin), end);
+    job->solve->kernels->advance(&job->solve->data.rows, job->substep, false, begin, first_gyroscopic);
+    job->solve->kernels->advance(&job->solve->data.rows, job->substep, true, first_gyroscopic, end);
 }
 
-static void step_level(const solver *solve, int level, bool first_of_tick, carom_jobs *jobs)
+static void step_substep_class(const solver *solve, int substep_class, bool first_of_tick, carom_jobs *jobs)
 {
-    const level_plan *plan = &solve->plan.levels[level];
-    uint32_t slots = plan->tumbling.end - plan->steady.begin;
+    const substep_class_plan *plan = &solve->plan.substep_classes[substep_class];
+    uint32_t slots = plan->gyroscopic.end - plan->steady.begin;
     // A joint's directions turn with its bodies, so its impulses cannot just be repeated.
-    body_job job = {solve, plan, solve->data.levels[level].substep, !first_of_tick && !plan->has_joints};
+    body_job job = {solve, plan, solve->data.substep_classes[substep_class].substep,
+                    !first_of_tick && !plan->has_joints};
     jobs_for(jobs, slots, SLOTS_A_JOB, accelerate_slots, &job);
     if (!job.repeat_impulses)
-        pass_over_colors(solve, plan->colors, PASS_WARM, jobs);
-    pass_over_colors(solve, plan->colors, PASS_PUSH, jobs);
+        pass_over_colors(solve, plan->colors, PASS_WARM_START, jobs);
+    pass_over_colors(solve, plan->colors, PASS_BIASED, jobs);
     jobs_for(jobs, slots, SLOTS_A_JOB, advance_slots, &job);
-    for (int pass = 0; level >= FIRST_STRUCK && pass < SETTLING_PASSES; pass++)
+    for (int pass = 0; substep_class >= FIRST_IMPACTED && pass < SETTLING_PASSES; pass++)
         pass_over_colors(solve, plan->colors, PASS_SETTLE, jobs);
     pass_over_colors(solve, plan->colors, PASS_RELAX, jobs);
 }
@@ -122,16 +125,16 @@ void solver_begin(solver *solve, const body_set *bodies, contact_set *contacts, 
     solve->data.bodies = bodies;
     solve->data.joints = joints;
     reserve_memory(solve);
-    jobs_for(jobs, solve->plan.members.count, SLOTS_A_JOB / 4, solver_load_slots, solve);
+    jobs_for(jobs, solve->plan.solver_bodies.count, SLOTS_A_JOB / 4, solver_load_slots, solve);
     pass_over_colors(solve, (range){0, solve->plan.colors.count}, PASS_PREPARE, jobs);
 }
 
 void solver_substep(solver *solve, carom_jobs *jobs)
 {
-    for (int level = 0; level < LEVELS; level++) {
-        const level_plan *plan = &solve->plan.levels[level];
-        for (uint32_t i = 0; i < level_divisions(level) && plan->steady.begin < plan->tumbling.end; i++)
-            step_level(solve, level, solve->substeps_done == 0 && i == 0, jobs);
+    for (int substep_class = 0; substep_class < SUBSTEP_CLASSES; substep_class++) {
+        const substep_class_plan *plan = &solve->plan.substep_classes[substep_class];
+        for (uint32_t i = 0; i < substep_multiplier(substep_class) && plan->steady.begin < plan->gyroscopic.end; i++)
+            step_substep_class(solve, substep_class, solve->substeps_done == 0 && i == 0, jobs);
     }
     solve->substeps_done++;
 }
@@ -139,13 +142,13 @@ void solver_substep(solver *solve, carom_jobs *jobs)
 // A joint's load is charged to one of its movable ends.
 static void note_stretches(const solver *solve, body_set *bodies)
 {
-    float compliance = base_compliance(&solve->tick, JOINT_PHASE);
-    array_each (const link_block, block, &solve->plan.blocks)
-        for (uint32_t i = block->first; i < block->first + block->count && block->kind < LINK_ONE_POINT; i++) {
-            const planned_link *link = &solve->plan.links.items[i];
-            uint32_t slot = link->a & IMMOVABLE ? link->b : link->a;
+    float compliance = base_compliance(&solve->tick, JOINT_OMEGA_H);
+    array_each (const constraint_block, block, &solve->plan.blocks)
+        for (uint32_t i = block->first; i < block->first + block->count && block->kind < CONSTRAINT_ONE_POINT; i++) {
+            const planned_constraint *constraint = &solve->plan.constraints.items[i];
+            uint32_t slot = constraint->a & IMMOVABLE ? constraint->b : constraint->a;
             body_traits *traits =
-                &bodies->traits.items[solve->found.members.items[solve->plan.members.items[slot]].body];
+                &bodies->traits.items[solve->found.solver_bodies.items[solve->plan.solver_bodies.items[slot]].body];
             traits->stretch = maxf(traits->stretch, solve->loads.items[i] * compliance);
         }
 }

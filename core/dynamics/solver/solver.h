@@ -32,20 +32,20 @@ void solver_end(solver *solve, body_set *bodies, carom_jobs *jobs);
 void solver_free(solver *solve);
 
 // The member of a dynamic body that is in the solve, or NULL.
-static inline member *solver_member(const solver *solve, uint32_t body)
+static inline solver_body *solver_body_of(const solver *solve, uint32_t body)
 {
     uint32_t end = body < solve->found.ends.count ? solve->found.ends.items[body] : IMMOVABLE;
-    return end & IMMOVABLE ? NULL : &solve->found.members.items[end];
+    return end & IMMOVABLE ? NULL : &solve->found.solver_bodies.items[end];
 }
 
 // What the substeps so far have made of a member.
 typedef struct {
-    vec3 moved, turn; // since the tick began
+    vec3 moved, rotation_vector; // since the tick began
     quat rotation;
     vec3 velocity, angular_velocity;
-} solved_body;
+} solver_body_result;
 
-solved_body solver_result(const solver *solve, const member *entry);
+solver_body_result solver_result(const solver *solve, const solver_body *entry);
 
 // Fills the body rows of a range of slots; a job_function whose context is the solver.
 void solver_load_slots(void *context, uint32_t begin, uint32_t end, uint32_t worker);

@@ -33,7 +33,7 @@ static bool is_seam(const mesh_index *index, uint32_t half_edge, vec3 normal)
     return true;
 }
 
-static float edge_bend(const mesh_index *index, const relief *features, uint32_t half_edge)
+static float edge_bend(const mesh_index *index, const active_features *features, uint32_t half_edge)
 {
     const facet *face = &features->facets[half_edge / 3];
     uint32_t twin = index->mesh->twins[half_edge];
@@ -51,12 +51,12 @@ static float edge_bend(const mesh_index *index, const relief *features, uint32_t
 }
 
 // Each face counts for the chord of its angle at the vertex, so that the way a face is cut up matters little.
-static void add_corner(const carom_mesh *mesh, relief *features, uint32_t half_edge)
+static void add_corner(const carom_mesh *mesh, active_features *features, uint32_t half_edge)
 {
     uint32_t start = half_edge_start(mesh, half_edge), end = half_edge_end(mesh, half_edge);
     dvec3 here = mesh->vertices[start], next = dvec3_unit(dvec3_sub(mesh->vertices[end], here));
     dvec3 before = dvec3_unit(dvec3_sub(mesh->vertices[half_edge_opposite(mesh, half_edge)], here));
-    relief_vertex *vertex = &features->vertices[start];
+    feature_vertex *vertex = &features->vertices[start];
     vertex->normal =
         vec3_add_scaled(vertex->normal, features->facets[half_edge / 3].normal, (float)dvec3_distance(next, before));
     vertex->bend = maxf(vertex->bend, features->bends[half_edge]);
@@ -64,9 +64,9 @@ static void add_corner(const carom_mesh *mesh, relief *features, uint32_t half_e
 }
 
 // Counts each vertex's spokes, and then fills its run from the far end.
-static void link_spokes(const carom_mesh *mesh, relief *features)
+static void link_spokes(const carom_mesh *mesh, active_features *features)
 {
-    relief_vertex *vertices = features->vertices;
+    feature_vertex *vertices = features->vertices;
     for (uint32_t half_edge = 0; half_edge < 3 * mesh->triangle_count; half_edge++) {
         vertices[half_edge_start(mesh, half_edge)].first_spoke++;
         vertices[half_edge_end(mesh, half_edge)].first_spoke += mesh->twins[half_edge] == NONE;
@@ -82,7 +82,7 @@ static void link_spokes(const carom_mesh *mesh, relief *features)
     }
 }
 
-static void share_out(const carom_mesh *mesh, relief *features)
+static void share_out(const carom_mesh *mesh, active_features *features)
 {
     bool *taken = allocate(bool, mesh->vertex_count);
     for (uint32_t half_edge = 0; half_edge < 3 * mesh->triangle_count; half_edge++) {
@@ -100,14 +100,14 @@ static void share_out(const carom_mesh *mesh, relief *features)
     memory_free(taken);
 }
 
-relief relief_build(const mesh_index *index, bool solid)
+active_features active_features_build(const mesh_index *index, bool solid)
 {
     const carom_mesh *mesh = index->mesh;
-    relief features = {.mesh = mesh,
-                       .solid = solid,
-                       .facets = allocate(facet, mesh->triangle_count),
-                       .bends = allocate(float, 3 * (size_t)mesh->triangle_count),
-                       .vertices = allocate(relief_vertex, mesh->vertex_count + 1)};
+    active_features features = {.mesh = mesh,
+                                .solid = solid,
+                                .facets = allocate(facet, mesh->triangle_count),
+                                .bends = allocate(float, 3 * (size_t)mesh->triangle_count),
+                                .vertices = allocate(feature_vertex, mesh->vertex_count + 1)};
     for (uint32_t i = 0; i < mesh->triangle_count; i++) {
         triangle face = mesh_triangle(mesh, i);
         features.facets[i].normal = narrow(dvec3_unit_or(triangle_cross(&face), (dvec3){0}));
@@ -123,7 +123,7 @@ relief relief_build(const mesh_index *index, bool solid)
     return features;
 }
 
-void relief_free(relief *features)
+void active_features_free(active_features *features)
 {
     memory_free(features->facets);
     memory_free(features->bends);
@@ -143,9 +143,9 @@ static float slack_for(float bend, float leeway)
     return minf(bend / 2, 2e-3f) + leeway * minf(bend, 0.15f);
 }
 
-bool vertex_leads(const relief *features, uint32_t vertex, vec3 direction, float leeway)
+bool vertex_is_active(const active_features *features, uint32_t vertex, vec3 direction, float leeway)
 {
-    const relief_vertex *hub = &features->vertices[vertex];
+    const feature_vertex *hub = &features->vertices[vertex];
     if (hub->bend == 0 || (features->solid && vec3_dot(hub->normal, direction) <= 0))
         return false;
     const dvec3 *places = features->mesh->vertices;
@@ -156,7 +156,7 @@ bool vertex_leads(const relief *features, uint32_t vertex, vec3 direction, float
     return true;
 }
 
-bool edge_leads(const relief *features, uint32_t half_edge, vec3 direction, float leeway)
+bool edge_is_active(const active_features *features, uint32_t half_edge, vec3 direction, float leeway)
 {
     const carom_mesh *mesh = features->mesh;
     if (features->bends[half_edge] == 0)

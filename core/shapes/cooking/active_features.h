@@ -20,23 +20,23 @@ typedef struct {
     vec3 normal;
     float bend;           // the most of its edges'
     uint32_t first_spoke; // the next vertex's ends the run
-} relief_vertex;
+} feature_vertex;
 
 typedef struct {
     const carom_mesh *mesh;
     bool solid;
     facet *facets;
     float *bends; // of each half-edge
-    relief_vertex *vertices;
+    feature_vertex *vertices;
     uint32_t *spokes; // the neighbours of each vertex
-} relief;
+} active_features;
 
-relief relief_build(const mesh_index *index, bool solid);
-void relief_free(relief *features);
+active_features active_features_build(const mesh_index *index, bool solid);
+void active_features_free(active_features *features);
 
 // Whether the vertex would be the first to meet a plane that came at it against a unit direction. With a `leeway` of
 // 1 rather than 0, it is enough to be nearly first.
-bool vertex_leads(const relief *features, uint32_t vertex, vec3 direction, float leeway);
+bool vertex_is_active(const active_features *features, uint32_t vertex, vec3 direction, float leeway);
 
 // The same for an edge, and a direction across it.
-bool edge_leads(const relief *features, uint32_t half_edge, vec3 direction, float leeway);
+bool edge_is_active(const active_features *features, uint32_t half_edge, vec3 direction, float leeway);

@@ -89,7 +89,7 @@ const hull_set *mesh_parts(carom_mesh *mesh)
     return &stand_in_for(mesh, CAROM_COLLIDER_PARTS, make_parts)->hulls;
 }
 
-const hull_set *mesh_outline(carom_mesh *mesh)
+const hull_set *mesh_convex_hull(carom_mesh *mesh)
 {
     return &stand_in_for(mesh, CAROM_COLLIDER_HULL, make_outline)->hulls;
 }

@@ -11,7 +11,7 @@ typedef ARRAY(ball) ball_set;
 const hull_set *mesh_parts(carom_mesh *mesh);
 
 // Its convex hull, alone.
-const hull_set *mesh_outline(carom_mesh *mesh);
+const hull_set *mesh_convex_hull(carom_mesh *mesh);
 
 // The leaves of its medial sphere tree, from mesh_middle().
 const ball_set *mesh_spheres(carom_mesh *mesh);

@@ -184,8 +184,8 @@ static hull *simplified(hull *outline)
 static part whole_mesh(cutter *job)
 {
     const carom_mesh *mesh = job->model->mesh;
-    dvec3 room = dvec3_splat(mesh_size(mesh));
-    part whole = {.low = dvec3_sub(mesh->low, room), .high = dvec3_add(mesh->high, room)};
+    dvec3 clearance = dvec3_splat(mesh_size(mesh));
+    part whole = {.low = dvec3_sub(mesh->low, clearance), .high = dvec3_add(mesh->high, clearance)};
     // Of a very fine mesh, a sample of the small triangles will do.
     double large = 4 * mesh->surface.amount / MOST_FACES;
     for (uint32_t i = 0; i < mesh->triangle_count; i++) {

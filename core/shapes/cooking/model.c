@@ -70,9 +70,9 @@ static void sound_thickness(mesh_model *model)
         dvec3 middle = dvec3_add_scaled(start, inwards, thickness / 2);
         if (thickness / 2 <= model->core_radius)
             continue;
-        float room = (float)mesh_index_closest(&model->index, middle, thickness).distance;
-        if (room > model->core_radius) {
-            model->core_radius = room;
+        float clearance = (float)mesh_index_closest(&model->index, middle, thickness).distance;
+        if (clearance > model->core_radius) {
+            model->core_radius = clearance;
             model->core = narrow(dvec3_sub(middle, model->index.origin));
         }
     }
@@ -86,7 +86,7 @@ static void destroy_model(mesh_attachment *attachment)
     mesh_model *model = (mesh_model *)attachment;
     distance_grid_free(&model->grid);
     probe_tree_free(&model->probes);
-    relief_free(&model->relief);
+    active_features_free(&model->active_features);
     mesh_index_free(&model->index);
     carom_mesh_release(model->capped);
     memory_free(model);
@@ -100,10 +100,10 @@ static mesh_attachment *build_model(carom_mesh *mesh)
     model->capped = mesh->solid && mesh->caps.count ? with_caps(mesh) : NULL;
     model->mesh = model->capped ? model->capped : mesh;
     model->index = mesh_index_build(model->mesh);
-    model->relief = relief_build(&model->index, model->solid);
+    model->active_features = active_features_build(&model->index, model->solid);
     bool gridded = model->solid && mesh->triangle_count >= COARSE_TRIANGLES;
     float cell = cell_size(mesh, gridded ? GRID_SURFACE_CELLS : PLAIN_SURFACE_CELLS);
-    model->probes = probe_tree_build(&model->relief, cell);
+    model->probes = probe_tree_build(&model->active_features, cell);
     if (gridded)
         add_grid(model, cell);
     if (model->solid)
@@ -121,13 +121,14 @@ double mesh_model_exit(const mesh_model *model, dvec3 point, dvec3 direction)
     if (!model->solid)
         return 0;
     mesh_ray_hit hit = mesh_index_ray(&model->index, point, direction, mesh_size(model->mesh));
-    bool leaves = hit.triangle != NONE && dvec3_dot(widen(model->relief.facets[hit.triangle].normal), direction) > 0;
+    bool leaves =
+        hit.triangle != NONE && dvec3_dot(widen(model->active_features.facets[hit.triangle].normal), direction) > 0;
     return leaves ? hit.distance : 0;
 }
 
 // Upwards, since that is the short way out of terrain, but along no likely face.
 bool mesh_model_contains(const mesh_model *model, dvec3 point)
 {
-    dvec3 room = dvec3_min(dvec3_sub(point, model->mesh->low), dvec3_sub(model->mesh->high, point));
-    return dvec3_smallest(room) > 0 && mesh_model_exit(model, point, (dvec3){0.0123, 1, 0.0217}) > 0;
+    dvec3 clearance = dvec3_min(dvec3_sub(point, model->mesh->low), dvec3_sub(model->mesh->high, point));
+    return dvec3_smallest(clearance) > 0 && mesh_model_exit(model, point, (dvec3){0.0123, 1, 0.0217}) > 0;
 }

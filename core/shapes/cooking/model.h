@@ -11,7 +11,7 @@ typedef struct {
     carom_mesh *capped;
     bool solid;
     mesh_index index;
-    relief relief;
+    active_features active_features;
     probe_tree probes;
 
     distance_grid grid; // only for a solid that is smooth, or has too many triangles to collide one by one

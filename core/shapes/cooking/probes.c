@@ -11,7 +11,7 @@ static const float slack_cosine = 0.906f, slack_sine = 0.423f;
 
 typedef struct {
     const carom_mesh *mesh;
-    const relief *features;
+    const active_features *features;
     dvec3 middle;
     double cell;
     uint32_t sizes[3], most_steps;
@@ -53,7 +53,7 @@ static void offer_line(sampler *job, dvec3 start, dvec3 end, vec3 normal, float 
 static void offer_vertices(sampler *job, float least_bend)
 {
     for (uint32_t i = 0; i < job->mesh->vertex_count; i++) {
-        const relief_vertex *vertex = &job->features->vertices[i];
+        const feature_vertex *vertex = &job->features->vertices[i];
         if (vertex->bend >= least_bend)
             offer(job, job->mesh->vertices[i], vertex->normal, sine_from(0.9f * vertex->bend));
     }
@@ -165,7 +165,7 @@ static void arrange(probe_tree *tree, float cell, float area)
     hierarchy_free(&shape);
 }
 
-probe_tree probe_tree_build(const relief *features, float cell)
+probe_tree probe_tree_build(const active_features *features, float cell)
 {
     const carom_mesh *mesh = features->mesh;
     sampler job = {mesh, features, mesh_middle(mesh), cell, .most_steps = 1 + MOST_CANDIDATES / mesh->triangle_count};

@@ -31,5 +31,5 @@ typedef struct {
 } probe_tree;
 
 // Keeps one probe in each cell of a lattice that the surface crosses, on a tip or a ridge if there is one.
-probe_tree probe_tree_build(const relief *features, float cell);
+probe_tree probe_tree_build(const active_features *features, float cell);
 void probe_tree_free(probe_tree *tree);

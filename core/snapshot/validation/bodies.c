@@ -14,7 +14,7 @@ static bool arrays_agree(const carom_world *world)
     const body_set *bodies = &world->bodies;
     uint32_t slots = bodies->traits.count;
     if (bodies->motions.count != slots || bodies->travels.count != slots || bodies->settings.count != slots ||
-        bodies->links.count != slots || world->changed.count < bodies->awake.count)
+        bodies->adjacency.count != slots || world->changed.count < bodies->awake.count)
         return false;
     bitset_each (body, &world->changed)
         if (!is_live_body(bodies, body))
@@ -38,28 +38,29 @@ static bool numbers_are_sound(const body_set *bodies, uint32_t body)
     const body_travel *travel = &bodies->travels.items[body];
     const body_traits *traits = &bodies->traits.items[body];
     const body_settings *settings = &bodies->settings.items[body];
-    const body_links *links = &bodies->links.items[body];
-    return is_within_reach(motion->center, FARTHEST_REACHED) && is_unit(quat_dot(motion->rotation, motion->rotation)) &&
-           is_within_reach(widen(motion->velocity), FASTEST_REACHED) &&
-           is_within_reach(widen(motion->angular_velocity), FASTEST_REACHED) && are_finite(travel, sizeof *travel) &&
-           is_within_reach(widen(travel->moved), FARTHEST_REACHED) &&
-           is_within_reach(widen(travel->ahead), FARTHEST_REACHED) && travel->turned >= 0 && travel->turn_ahead >= 0 &&
-           isfinite(traits->still_time) && isfinite(traits->stretch) &&
+    const body_adjacency *adjacency = &bodies->adjacency.items[body];
+    return is_within_reach(motion->center, MAX_STATE_POSITION) &&
+           is_unit(quat_dot(motion->rotation, motion->rotation)) &&
+           is_within_reach(widen(motion->velocity), MAX_STATE_SPEED) &&
+           is_within_reach(widen(motion->angular_velocity), MAX_STATE_SPEED) && are_finite(travel, sizeof *travel) &&
+           is_within_reach(widen(travel->moved), MAX_STATE_POSITION) &&
+           is_within_reach(widen(travel->ahead), MAX_STATE_POSITION) && travel->angular_moved >= 0 &&
+           travel->angular_ahead >= 0 && isfinite(traits->sleep_time) && isfinite(traits->stretch) &&
            are_finite(&settings->pull_force, sizeof(vec3)) && are_finite(&settings->pull_torque, sizeof(vec3)) &&
            are_finite(settings->carried, sizeof settings->carried) &&
-           is_within_reach(widen(links->box.low), 2 * FARTHEST_REACHED) &&
-           is_within_reach(widen(links->box.high), 2 * FARTHEST_REACHED) &&
-           vec3_smallest(vec3_sub(links->box.high, links->box.low)) >= 0 &&
-           are_finite(&links->paired_box, sizeof(aabb));
+           is_within_reach(widen(adjacency->box.low), 2 * MAX_STATE_POSITION) &&
+           is_within_reach(widen(adjacency->box.high), 2 * MAX_STATE_POSITION) &&
+           vec3_smallest(vec3_sub(adjacency->box.high, adjacency->box.low)) >= 0 &&
+           are_finite(&adjacency->paired_box, sizeof(aabb));
 }
 
 static bool traits_follow(const body_traits *traits, const carom_body_def *def)
 {
-    const uint32_t passing = BODY_DRIVEN | BODY_HELD | BODY_FOOTING;
+    const uint32_t passing = BODY_DRIVEN | BODY_CONSTRAINED | BODY_GROUND_STATE;
     body_traits fixed = traits_of(def);
     fixed.id = traits->id;
     fixed.flags |= fixed.flags & BODY_DYNAMIC ? traits->flags & passing : 0;
-    fixed.still_time = traits->still_time;
+    fixed.sleep_time = traits->sleep_time;
     fixed.stretch = traits->stretch;
     fixed.next_asleep = traits->next_asleep;
     return memcmp((const char *)&fixed, (const char *)traits, sizeof fixed) == 0;
@@ -99,7 +100,7 @@ static bool sleepers_form_rings(const body_set *bodies)
     return sound;
 }
 
-bool bodies_are_sound(carom_world *world)
+bool bodies_are_valid(carom_world *world)
 {
     const body_set *bodies = &world->bodies;
     if (!arrays_agree(world))

@@ -51,7 +51,7 @@ static bool pair_is_sound(const body_set *bodies, const contact_set *contacts, u
     const contact *pair = &contacts->pairs.items[index];
     uint32_t a = pair->a, b = pair->b;
     if (!is_live_body(bodies, a) || !is_live_body(bodies, b) || !bodies_may_meet(bodies, a, b) ||
-        !takes_side_b(bodies, b, a) || isnan(pair->slack) ||
+        !takes_side_b(bodies, b, a) || isnan(pair->motion_bound) ||
         (pair->flags & ~(CONTACT_INSIDE | CONTACT_JOINED)) != contact_flags(bodies, a, b) ||
         bitset_has(&contacts->awake, index) != (is_awake_body(bodies, a) || is_awake_body(bodies, b)))
         return false;
@@ -60,10 +60,11 @@ static bool pair_is_sound(const body_set *bodies, const contact_set *contacts, u
             hint_is_sound(&contacts->hints.items[index], &body_shape(bodies, a)->solid, &body_shape(bodies, b)->solid));
 }
 
-static bool manifold_is_sound(const manifold *touch)
+static bool manifold_is_sound(const manifold *contact_manifold)
 {
-    return touch->count >= 1 && touch->count <= MAX_PATCH_POINTS && are_finite(touch, offsetof(manifold, count)) &&
-           is_unit(vec3_length_squared(touch->normal));
+    return contact_manifold->count >= 1 && contact_manifold->count <= MAX_MANIFOLD_POINTS &&
+           are_finite(contact_manifold, offsetof(manifold, count)) &&
+           is_unit(vec3_length_squared(contact_manifold->normal));
 }
 
 static bool chain_is_sound(const contact_set *contacts, uint32_t index, bitset *seen)
@@ -104,7 +105,7 @@ static bool pairs_are_distinct(contact_set *contacts)
     return true;
 }
 
-bool contacts_are_sound(carom_world *world)
+bool contacts_are_valid(carom_world *world)
 {
     const body_set *bodies = &world->bodies;
     contact_set *contacts = &world->contacts;
@@ -115,8 +116,8 @@ bool contacts_are_sound(carom_world *world)
             return false;
     size_t listed = 0;
     for (uint32_t body = 0; body < bodies->traits.count; body++)
-        if (is_live_body(bodies, body) &&
-            !edges_hold(&contacts->edges, bodies->links.items[body].first_contact, body, body_at, contacts, &listed))
+        if (is_live_body(bodies, body) && !edges_hold(&contacts->edges, bodies->adjacency.items[body].first_contact,
+                                                      body, body_at, contacts, &listed))
             return false;
     return listed == 2 * (size_t)(contacts->pairs.count - contacts->free_slots.count) &&
            manifolds_are_sound(contacts) && pairs_are_distinct(contacts);

@@ -6,7 +6,7 @@
 
 static bool is_vacant(const void *joints, uint32_t index)
 {
-    return !((const joint_set *)joints)->links.items[index].id;
+    return !((const joint_set *)joints)->records.items[index].id;
 }
 
 static uint32_t body_at(const void *joints, uint32_t at)
@@ -16,41 +16,43 @@ static uint32_t body_at(const void *joints, uint32_t at)
 
 static bool frame_is_sound(const joint_frame *frame)
 {
-    return is_within_reach(widen(frame->anchor), FARTHEST_REACHED) &&
+    return is_within_reach(widen(frame->anchor), MAX_STATE_POSITION) &&
            is_unit(quat_dot(frame->rotation, frame->rotation));
 }
 
 static bool joint_is_sound(const carom_world *world, uint32_t index)
 {
     const body_set *bodies = &world->bodies;
-    const joint *link = &world->joints.links.items[index];
-    if (!is_live_body(bodies, link->a) || (link->b != NONE && !is_live_body(bodies, link->b)) || link->a == link->b ||
-        link->kind > LINK_SPRING || !are_finite(link, offsetof(joint, kind)))
+    const joint *constraint = &world->joints.records.items[index];
+    if (!is_live_body(bodies, constraint->a) || (constraint->b != NONE && !is_live_body(bodies, constraint->b)) ||
+        constraint->a == constraint->b || constraint->kind > CONSTRAINT_SPRING ||
+        !are_finite(constraint, offsetof(joint, kind)))
         return false;
     carom_joint_def def = joint_definition(world, index);
-    return frame_is_sound(&link->frame_a) && frame_is_sound(&link->frame_b) && check_joint(&def, NULL) &&
+    return frame_is_sound(&constraint->frame_a) && frame_is_sound(&constraint->frame_b) && check_joint(&def, NULL) &&
            bitset_has(&world->joints.awake, index) ==
-               (is_awake_body(bodies, link->a) || is_awake_body(bodies, link->b));
+               (is_awake_body(bodies, constraint->a) || is_awake_body(bodies, constraint->b));
 }
 
-bool joints_are_sound(carom_world *world)
+bool joints_are_valid(carom_world *world)
 {
     const joint_set *joints = &world->joints;
-    uint32_t slots = joints->links.count;
+    uint32_t slots = joints->records.count;
     if (joints->settings.count != slots || joints->edges.count != 2 * (uint64_t)slots ||
         !set_fits(&joints->awake, slots) || !lists_vacancies(&joints->free_slots, slots, is_vacant, joints))
         return false;
     size_t ends = 0, listed = 0;
     for (uint32_t index = 0; index < slots; index++) {
-        const joint *link = &joints->links.items[index];
-        if (link->id ? !joint_is_sound(world, index)
-                     : !is_zeroed(link, sizeof *link) || bitset_has(&joints->awake, index))
+        const joint *constraint = &joints->records.items[index];
+        if (constraint->id ? !joint_is_sound(world, index)
+                           : !is_zeroed(constraint, sizeof *constraint) || bitset_has(&joints->awake, index))
             return false;
-        ends += link->id ? 1 + (link->b != NONE) : 0;
+        ends += constraint->id ? 1 + (constraint->b != NONE) : 0;
     }
     for (uint32_t body = 0; body < world->bodies.traits.count; body++)
         if (is_live_body(&world->bodies, body) &&
-            !edges_hold(&joints->edges, world->bodies.links.items[body].first_joint, body, body_at, joints, &listed))
+            !edges_hold(&joints->edges, world->bodies.adjacency.items[body].first_joint, body, body_at, joints,
+                        &listed))
             return false;
     return listed == ends;
 }

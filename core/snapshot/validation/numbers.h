@@ -6,8 +6,8 @@
 #include "math/precise.h"
 
 // Wider than what a caller may give, as a step takes things farther and faster than that.
-#define FARTHEST_REACHED 1e12
-#define FASTEST_REACHED 1e9
+#define MAX_STATE_POSITION 1e12
+#define MAX_STATE_SPEED 1e9
 
 static inline bool is_within_reach(dvec3 vector, double limit)
 {

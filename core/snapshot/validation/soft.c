@@ -25,14 +25,15 @@ static bool record_is_sound(const soft_record *record)
 {
     return record->steps > 0 &&
            maxu(record->steps, maxu(record->next_steps, record->demand)) <= MOST_STEPS_IN_A_RECORD &&
-           isfinite(record->demand_time + record->overstretch_time + record->still_time) &&
-           is_within_reach(record->low, FARTHEST_REACHED) && is_within_reach(record->high, FARTHEST_REACHED);
+           isfinite(record->demand_time + record->overstretch_time + record->sleep_time) &&
+           is_within_reach(record->low, MAX_STATE_POSITION) && is_within_reach(record->high, MAX_STATE_POSITION);
 }
 
 static bool pin_is_sound(const soft_pin *pin, const carom_soft_model *model, const body_set *bodies)
 {
     return pin->point < model->point_count && (pin->slot == NONE || is_live_body(bodies, pin->slot)) &&
-           is_within_reach(pin->anchor, FARTHEST_REACHED) && is_within_reach(pin->direction, 2) && isfinite(pin->depth);
+           is_within_reach(pin->anchor, MAX_STATE_POSITION) && is_within_reach(pin->direction, 2) &&
+           isfinite(pin->depth);
 }
 
 // Hair begins with a root for each strand, all on one body.
@@ -54,10 +55,10 @@ static bool grab_is_sound(const soft_state *state, const soft_grab *held)
 {
     uint32_t index = soft_find(state, held->id);
     return index != NONE && held->point < state->models.items[index]->point_count &&
-           is_within_reach(held->offset, FARTHEST_REACHED) && is_within_reach(held->target, FARTHEST);
+           is_within_reach(held->offset, MAX_STATE_POSITION) && is_within_reach(held->target, MAX_POSITION);
 }
 
-bool soft_bodies_are_sound(carom_world *world)
+bool soft_bodies_are_valid(carom_world *world)
 {
     const soft_state *state = &world->soft.state;
     if (!shares_follow_in_order(state))
@@ -68,7 +69,7 @@ bool soft_bodies_are_sound(carom_world *world)
             return false;
     }
     array_each (const dvec3, vector, &state->vectors)
-        if (!is_within_reach(*vector, FARTHEST_REACHED))
+        if (!is_within_reach(*vector, MAX_STATE_POSITION))
             return false;
     array_each (const dquat, rotation, &state->rotations)
         if (!is_unit(dquat_dot(*rotation, *rotation)))

@@ -10,13 +10,13 @@ static bool settings_are_sound(carom_world *world)
     return check_world(&def, NULL);
 }
 
-static bool leads_to_its_thing(const carom_world *world, const directory_entry *entry)
+static bool leads_to_its_thing(const carom_world *world, const id_map_entry *entry)
 {
     switch (entry->kind) {
     case CAROM_KIND_BODY:
         return entry->slot < world->bodies.traits.count && body_id(world, entry->slot) == entry->id;
     case CAROM_KIND_JOINT:
-        return entry->slot < world->joints.links.count && world->joints.links.items[entry->slot].id == entry->id;
+        return entry->slot < world->joints.records.count && world->joints.records.items[entry->slot].id == entry->id;
     case CAROM_KIND_SOFT:
         return soft_find(&world->soft.state, entry->id) != NONE;
     default:
@@ -29,7 +29,7 @@ static bool ids_are_sound(carom_world *world)
 {
     uint32_t counts[CAROM_KIND_SOFT + 1] = {0};
     carom_id last = 0;
-    array_each (const directory_entry, entry, &world->ids.entries) {
+    array_each (const id_map_entry, entry, &world->ids.entries) {
         if (entry->id <= last || !leads_to_its_thing(world, entry))
             return false;
         last = entry->id;
@@ -37,7 +37,7 @@ static bool ids_are_sound(carom_world *world)
     }
     return last < world->ids.next_id && counts[CAROM_KIND_NONE] == world->ids.removed &&
            counts[CAROM_KIND_BODY] == body_count(&world->bodies) &&
-           counts[CAROM_KIND_JOINT] == world->joints.links.count - world->joints.free_slots.count &&
+           counts[CAROM_KIND_JOINT] == world->joints.records.count - world->joints.free_slots.count &&
            counts[CAROM_KIND_SOFT] == world->soft.state.records.count;
 }
 
@@ -45,19 +45,19 @@ static bool grabs_are_sound(carom_world *world)
 {
     array_each (const grab, held, &world->grabs)
         if (!is_live_body(&world->bodies, held->body) || !body_has(&world->bodies, held->body, BODY_DYNAMIC) ||
-            !is_within_reach(held->target, FARTHEST) || !is_within_reach(widen(held->anchor), FARTHEST))
+            !is_within_reach(held->target, MAX_POSITION) || !is_within_reach(widen(held->anchor), MAX_POSITION))
             return false;
     return true;
 }
 
-const char *unsound_part(carom_world *world)
+const char *find_invalid_part(carom_world *world)
 {
     static const struct {
         const char *name;
         bool (*is_sound)(carom_world *world);
     } parts[] = {
-        {"settings", settings_are_sound}, {"bodies", bodies_are_sound},           {"joints", joints_are_sound},
-        {"contacts", contacts_are_sound}, {"soft bodies", soft_bodies_are_sound}, {"ids", ids_are_sound},
+        {"settings", settings_are_sound}, {"bodies", bodies_are_valid},           {"joints", joints_are_valid},
+        {"contacts", contacts_are_valid}, {"soft bodies", soft_bodies_are_valid}, {"ids", ids_are_sound},
         {"grabs", grabs_are_sound},
     };
     for (size_t i = 0; i < count_of(parts); i++)

@@ -6,13 +6,13 @@
 
 // The name of the first part of the state that is not sound, or NULL. The world must have the assets of each of its
 // bodies and soft bodies. It rebuilds the table of contacts, and needs a memory guard.
-const char *unsound_part(carom_world *world);
+const char *find_invalid_part(carom_world *world);
 
 // Each may rely on those before it.
-bool bodies_are_sound(carom_world *world);
-bool joints_are_sound(carom_world *world);
-bool contacts_are_sound(carom_world *world);
-bool soft_bodies_are_sound(carom_world *world);
+bool bodies_are_valid(carom_world *world);
+bool joints_are_valid(carom_world *world);
+bool contacts_are_valid(carom_world *world);
+bool soft_bodies_are_valid(carom_world *world);
 
 static inline bool is_live_body(const body_set *bodies, uint32_t body)
 {

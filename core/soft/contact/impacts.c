@@ -41,8 +41,9 @@ static bool find_impact(const feature_pair *pair, double thickness, feature_impa
     if (impact->time > 0)
         return true;
     // Two that begin this near may still come half as near.
-    soft_site sites[2];
-    double distance = dvec3_length(nearest_sites(pair, pair->a->sweep.from, pair->b->sweep.from, sites));
+    soft_surface_point surface_points[2];
+    double distance =
+        dvec3_length(nearest_surface_points(pair, pair->a->sweep.from, pair->b->sweep.from, surface_points));
     if (distance > 1e-5 * thickness)
         return test(&motion, distance / 2, impact);
     pair->a->view.record->tangled = pair->b->view.record->tangled = true;
@@ -52,27 +53,32 @@ static bool find_impact(const feature_pair *pair, double thickness, feature_impa
 // An inelastic impulse, and a move that leaves the two a little apart at the end of the tick.
 static bool stop_short(const feature_pair *pair, const feature_impact *impact, double gap)
 {
-    soft_site sites[2] = {{pair->a, pair->first, {0}}, {pair->b, pair->second, {0}}};
+    soft_surface_point surface_points[2] = {{pair->a, pair->first, {0}}, {pair->b, pair->second, {0}}};
     for (uint32_t k = 0; k < 4; k++)
-        *(k < pair->first.count ? &sites[0].weights[k] : &sites[1].weights[k - pair->first.count]) =
+        *(k < pair->first.count ? &surface_points[0].weights[k] : &surface_points[1].weights[k - pair->first.count]) =
             fabs(impact->weights[k]);
     double mobility = 0;
     for (int side = 0; side < 2; side++)
-        mobility += soft_is_solid(sites[side].body->model) ? 0 : site_mobility_bound(&sites[side]);
+        mobility +=
+            soft_is_solid(surface_points[side].body->model) ? 0 : surface_point_mobility_bound(&surface_points[side]);
     if (mobility <= 0)
         return false;
-    dvec3 between = dvec3_sub(site_blend(&sites[0], pair->a->view.points), site_blend(&sites[1], pair->b->view.points));
+    dvec3 between = dvec3_sub(surface_point_blend(&surface_points[0], pair->a->view.points),
+                              surface_point_blend(&surface_points[1], pair->b->view.points));
     double shortfall = maxd(gap - dvec3_dot(between, impact->normal), gap);
-    double closing = maxd(dvec3_dot(dvec3_sub(site_velocity(&sites[1]), site_velocity(&sites[0])), impact->normal), 0);
+    double closing = maxd(
+        dvec3_dot(dvec3_sub(surface_point_velocity(&surface_points[1]), surface_point_velocity(&surface_points[0])),
+                  impact->normal),
+        0);
     for (int side = 0; side < 2; side++) {
-        soft_body *body = sites[side].body;
+        soft_body *body = surface_points[side].body;
         if (soft_is_solid(body->model))
             continue;
         dvec3 push = dvec3_scale(impact->normal, (side ? -1 : 1) / mobility);
-        site_add(&sites[side], body->view.points, dvec3_scale(push, shortfall));
-        site_add(&sites[side], body->view.velocities, dvec3_scale(push, closing));
-        for (uint32_t k = 0; k < sites[side].part.count; k++)
-            body->sweep.moved.items[sites[side].part.points[k]] = true;
+        surface_point_add(&surface_points[side], body->view.points, dvec3_scale(push, shortfall));
+        surface_point_add(&surface_points[side], body->view.velocities, dvec3_scale(push, closing));
+        for (uint32_t k = 0; k < surface_points[side].part.count; k++)
+            body->sweep.moved.items[surface_points[side].part.points[k]] = true;
     }
     return true;
 }

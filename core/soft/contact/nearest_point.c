@@ -4,13 +4,13 @@
 
 static int most_rounds(const feature_probe *part)
 {
-    return part->shape->form == FORM_CONCAVE ? 5 : 12;
+    return part->shape->category == CATEGORY_CONCAVE ? 5 : 12;
 }
 
 // Brackets the minimum, and tries where the tangents at the two ends meet, which is exact for a crease.
-static bool nearest_on_edge(const feature_probe *part, site_probe *nearest)
+static bool nearest_on_edge(const feature_probe *part, surface_point_probe *nearest)
 {
-    site_probe low = part->corners[0], high = part->corners[1];
+    surface_point_probe low = part->corners[0], high = part->corners[1];
     dvec3 edge = dvec3_sub(high.position, low.position);
     double length = dvec3_length(edge);
     for (int round = 0; round < most_rounds(part); round++) {
@@ -22,7 +22,7 @@ static bool nearest_on_edge(const feature_probe *part, site_probe *nearest)
             clampd((high.distance - low.distance - rise * width) / (fall - rise), width / 20, width * 19 / 20);
         if (round > 0 && nearest->distance - (low.distance + fall * along) < part->tolerance)
             break;
-        site_probe middle = {.position = dvec3_add_scaled(low.position, edge, along)};
+        surface_point_probe middle = {.position = dvec3_add_scaled(low.position, edge, along)};
         middle.weights[1] = low.weights[1] + along;
         middle.weights[0] = 1 - middle.weights[1];
         probe_shape(part->shape, maxd(low.distance, 0) + length, &middle);
@@ -40,7 +40,7 @@ static bool nearest_on_edge(const feature_probe *part, site_probe *nearest)
 }
 
 // Projected descent, by steps that suit the curvature just seen (Barzilai and Borwein 1988).
-static bool nearest_on_face(const feature_probe *part, site_probe *nearest)
+static bool nearest_on_face(const feature_probe *part, surface_point_probe *nearest)
 {
     triangle face = {{part->corners[0].position, part->corners[1].position, part->corners[2].position}};
     double size = dvec3_distance(face.corners[0], face.corners[1]) + dvec3_distance(face.corners[0], face.corners[2]);
@@ -50,7 +50,8 @@ static bool nearest_on_face(const feature_probe *part, site_probe *nearest)
         dvec3 move = dvec3_sub(goal.point, nearest->position);
         if (-dvec3_dot(move, nearest->normal) < part->tolerance)
             break;
-        site_probe next = {.position = goal.point, .weights = {goal.weights[0], goal.weights[1], goal.weights[2]}};
+        surface_point_probe next = {.position = goal.point,
+                                    .weights = {goal.weights[0], goal.weights[1], goal.weights[2]}};
         probe_shape(part->shape, maxd(nearest->distance, 0) + size, &next);
         if (next.distance >= nearest->distance) {
             step /= 2;
@@ -68,7 +69,7 @@ static bool nearest_on_face(const feature_probe *part, site_probe *nearest)
     return fabs(facing) > 0.5;
 }
 
-bool nearest_site(const feature_probe *part, site_probe *nearest)
+bool nearest_surface_point(const feature_probe *part, surface_point_probe *nearest)
 {
     *nearest = part->corners[0];
     for (uint32_t i = 1; i < part->count; i++)
@@ -80,7 +81,7 @@ bool nearest_site(const feature_probe *part, site_probe *nearest)
     return part->count == 1 || (part->count == 2 ? nearest_on_edge(part, nearest) : nearest_on_face(part, nearest));
 }
 
-uint32_t corners_over_face(const feature_probe *part, site_probe sites[MAX_FACE_CORNERS])
+uint32_t corners_over_face(const feature_probe *part, surface_point_probe surface_points[MAX_FACE_CORNERS])
 {
     triangle face = {{part->corners[0].position, part->corners[1].position, part->corners[2].position}};
     dvec3 normal = dvec3_unit(triangle_cross(&face));
@@ -95,7 +96,8 @@ uint32_t corners_over_face(const feature_probe *part, site_probe sites[MAX_FACE_
         double distance = dvec3_dot(dvec3_sub(below.point, widen(side.corners[i])), normal) - part->shape->solid.radius;
         // What is far through, as a pole is through a flag, is not pushed back along its length.
         if (weights[0] * weights[1] * weights[2] > 0 && distance > -part->shape->inner_radius)
-            sites[count++] = (site_probe){below.point, {weights[0], weights[1], weights[2]}, normal, distance};
+            surface_points[count++] =
+                (surface_point_probe){below.point, {weights[0], weights[1], weights[2]}, normal, distance};
     }
     return count;
 }

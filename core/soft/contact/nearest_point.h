@@ -9,17 +9,17 @@ typedef struct {
     double weights[3];
     dvec3 normal;
     double distance;
-} site_probe;
+} surface_point_probe;
 
 typedef struct {
     const carom_shape *shape;
     double tolerance; // of the distance
     uint32_t count;
-    site_probe corners[3]; // with their distances known
+    surface_point_probe corners[3]; // with their distances known
 } feature_probe;
 
 // The distance is infinite if it is over `limit`.
-static inline void probe_shape(const carom_shape *shape, double limit, site_probe *probe)
+static inline void probe_shape(const carom_shape *shape, double limit, surface_point_probe *probe)
 {
     surface_distance nearest;
     bool found = shape_nearest(shape, probe->position, (float)limit, &nearest);
@@ -28,8 +28,8 @@ static inline void probe_shape(const carom_shape *shape, double limit, site_prob
 }
 
 // Returns whether the nearest place is within the feature, and not on its border.
-bool nearest_site(const feature_probe *part, site_probe *nearest);
+bool nearest_surface_point(const feature_probe *part, surface_point_probe *nearest);
 
 // For a face and a convex shape: the corners of the shape's near side that stand over the face, which are the only
 // places where its middle can be touched. Returns how many there are.
-uint32_t corners_over_face(const feature_probe *part, site_probe sites[MAX_FACE_CORNERS]);
+uint32_t corners_over_face(const feature_probe *part, surface_point_probe surface_points[MAX_FACE_CORNERS]);

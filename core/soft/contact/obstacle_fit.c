@@ -27,7 +27,7 @@ double obstacles_fit(soft_body *body)
     if (model->kind == SOFT_MODAL) {
         soft_sphere rest = model->modes.spheres[0], moved = modes_sphere(&model->modes, 0, modal_amounts(velocities));
         return dvec3_distance(rest.center, moved.center) + moved.radius - rest.radius +
-               dvec3_length(velocities[MODAL_TURN]) * (dvec3_length(rest.center) + rest.radius);
+               dvec3_length(velocities[MODAL_ROTATION]) * (dvec3_length(rest.center) + rest.radius);
     }
     soft_sphere *spheres = body->spheres.items;
     for (uint32_t i = model->tree.nodes.count; i--;) {

@@ -34,9 +34,9 @@ static const point_probe *probe_point(const obstacle_search *search, uint32_t po
     point_probe *probe = &body->probes.items[point];
     if (probe->visit == body->visit && (probe->distance < INFINITY || probe->limit >= limit))
         return probe;
-    soft_site site = point_site(body, point);
+    soft_surface_point surface_point = surface_point_at(body, point);
     dvec3 position = starting_point(body, point);
-    dvec3 travel = dvec3_scale(dvec3_sub(site_velocity(&site), obstacle->velocity), search->duration);
+    dvec3 travel = dvec3_scale(dvec3_sub(surface_point_velocity(&surface_point), obstacle->velocity), search->duration);
     probe->position = dmat3_apply_transposed(obstacle->axes, dvec3_sub(position, obstacle->center));
     probe->travel = dmat3_apply_transposed(obstacle->axes, travel);
     surface_distance nearest;
@@ -53,7 +53,7 @@ static const point_probe *probe_point(const obstacle_search *search, uint32_t po
 static bool is_chased(const obstacle_search *search, const soft_feature *part)
 {
     if (part->count < 3 || search->body->model->kind != SOFT_SHEET || !search->obstacle->movable ||
-        search->shape->form != FORM_CONVEX || search->shape->solid.kind != CONVEX_POINT)
+        search->shape->category != CATEGORY_CONVEX || search->shape->solid.kind != CONVEX_POINT)
         return false;
     const point_probe *probes = search->body->probes.items;
     double longest = 0;
@@ -63,11 +63,13 @@ static bool is_chased(const obstacle_search *search, const soft_feature *part)
     return probes[part->points[0]].pace > search->shape->solid.radius / 2 || longest > 3 * search->body->model->spacing;
 }
 
-static void add_contact(const obstacle_search *search, const soft_feature *part, const site_probe *nearest, double gap)
+static void add_contact(const obstacle_search *search, const soft_feature *part, const surface_point_probe *nearest,
+                        double gap)
 {
     soft_obstacle *obstacle = search->obstacle;
     obstacle_contact *contact = array_add(&search->body->contacts);
-    contact->site = (soft_site){search->body, *part, {nearest->weights[0], nearest->weights[1], nearest->weights[2]}};
+    contact->surface_point =
+        (soft_surface_point){search->body, *part, {nearest->weights[0], nearest->weights[1], nearest->weights[2]}};
     contact->obstacle = obstacle;
     contact->neighbour = search->neighbour;
     contact->arm = dmat3_apply(obstacle->axes, nearest->position);
@@ -75,21 +77,21 @@ static void add_contact(const obstacle_search *search, const soft_feature *part,
     contact->row.normal = dmat3_apply(obstacle->axes, nearest->normal);
     contact->round = is_chased(search, part) ? search->shape->solid.radius + search->clearance : 0;
     contact->row.friction = sqrt(obstacle->friction * search->body->model->def.friction);
-    row_start(&contact->row, gap, dvec3_dot(site_position(&contact->site), contact->row.normal),
+    row_start(&contact->row, gap, dvec3_dot(surface_point_position(&contact->surface_point), contact->row.normal),
               mind(recovery_rate, 0.3 / search->duration));
 }
 
 // The site was found after a share of the substep, with this gap.
-static void keep_if_near(const obstacle_search *search, const soft_feature *part, const site_probe *site, double gap,
-                         double time)
+static void keep_if_near(const obstacle_search *search, const soft_feature *part,
+                         const surface_point_probe *surface_point, double gap, double time)
 {
     const point_probe *probes = search->body->probes.items;
     double closing = 0;
     for (uint32_t k = 0; k < part->count; k++)
-        closing -= site->weights[k] * dvec3_dot(site->normal, probes[part->points[k]].travel);
+        closing -= surface_point->weights[k] * dvec3_dot(surface_point->normal, probes[part->points[k]].travel);
     double spare = gap - maxd(closing, 0) * (1 - time);
     if (spare < search->margin + probes[part->points[0]].pace / 4 && (time == 0 || gap + closing * time > 0))
-        add_contact(search, part, site, gap + closing * time);
+        add_contact(search, part, surface_point, gap + closing * time);
 }
 
 // Conservative advancement of a feature, until it is near the shape or is seen to miss.
@@ -97,28 +99,28 @@ static void approach(const obstacle_search *search, const soft_feature *part, do
 {
     const point_probe *probes = search->body->probes.items;
     feature_probe moving = {.shape = search->shape,
-                            .tolerance = search->slack / (search->shape->form == FORM_CONVEX ? 64 : 8),
+                            .tolerance = search->slack / (search->shape->category == CATEGORY_CONVEX ? 64 : 8),
                             .count = part->count};
     for (uint32_t k = 0; k < part->count; k++) {
         const point_probe *probe = &probes[part->points[k]];
         moving.corners[k] =
-            (site_probe){probe->position, {k == 0, k == 1, k == 2}, widen(probe->normal), probe->distance};
+            (surface_point_probe){probe->position, {k == 0, k == 1, k == 2}, widen(probe->normal), probe->distance};
     }
     double time = 0;
     for (int round = 1;; round++) {
-        site_probe nearest;
-        bool within = nearest_site(&moving, &nearest);
+        surface_point_probe nearest;
+        bool within = nearest_surface_point(&moving, &nearest);
         double gap = nearest.distance - clearance, fastest = 0;
         for (uint32_t k = 0; k < part->count; k++)
             fastest = maxd(fastest, -dvec3_dot(nearest.normal, probes[part->points[k]].travel));
         if (gap > fastest * (1 - time) || gap < 2 * search->slack || round == MOST_ADVANCES) {
-            site_probe sites[MAX_FACE_CORNERS];
-            sites[0] = nearest;
-            bool cornered =
-                part->count == 3 && moving.shape->form == FORM_CONVEX && moving.shape->solid.kind != CONVEX_POINT;
-            uint32_t count = cornered ? corners_over_face(&moving, sites) : within || is_chased(search, part);
+            surface_point_probe surface_points[MAX_FACE_CORNERS];
+            surface_points[0] = nearest;
+            bool cornered = part->count == 3 && moving.shape->category == CATEGORY_CONVEX &&
+                            moving.shape->solid.kind != CONVEX_POINT;
+            uint32_t count = cornered ? corners_over_face(&moving, surface_points) : within || is_chased(search, part);
             for (uint32_t i = 0; i < count; i++)
-                keep_if_near(search, part, &sites[i], sites[i].distance - clearance, time);
+                keep_if_near(search, part, &surface_points[i], surface_points[i].distance - clearance, time);
             return;
         }
         time += (gap - search->slack) / fastest;
@@ -143,7 +145,7 @@ static void look_along(const obstacle_search *search, const soft_feature *part)
     if (!shape_raycast(search->shape, origin, direction, probe->pace + 2 * radius, &hit) ||
         vec3_dot(hit.normal, probe->normal) > 0.999f)
         return;
-    site_probe met = {dvec3_add_scaled(probe->position, direction, hit.distance), {1}, widen(hit.normal), 0};
+    surface_point_probe met = {dvec3_add_scaled(probe->position, direction, hit.distance), {1}, widen(hit.normal), 0};
     double facing = -dvec3_dot(met.normal, direction);
     if (facing > 0)
         add_contact(search, part, &met, maxd(hit.distance * facing - radius, 0));
@@ -168,7 +170,7 @@ static inline bool may_bulge(const obstacle_search *search, const soft_feature *
         squared = maxd(squared, dvec3_length_squared(edge));
     }
     // A concave shape costs far more to ask, so it may stand out nearly as far as the points keep from it.
-    double allowed = search->shape->form == FORM_CONCAVE ? 1.8 * search->slack : search->slack;
+    double allowed = search->shape->category == CATEGORY_CONCAVE ? 1.8 * search->slack : search->slack;
     // The field curves more tightly nearer to the shape, by as much as the feature can close in.
     double closing = clampd(nearest - search->radius, 0, pace);
     return spread * squared > 4 * allowed * (squared - closing * spread) &&
@@ -184,7 +186,8 @@ static void search_points(const obstacle_search *search, const feature_node *lea
             continue;
         soft_feature point = {1, {points[i], points[i], points[i]}};
         approach(search, &point, search->radius);
-        if (search->shape->form != FORM_CONVEX && probe->pace > search->slack && probe->distance > -search->slack)
+        if (search->shape->category != CATEGORY_CONVEX && probe->pace > search->slack &&
+            probe->distance > -search->slack)
             look_along(search, &point);
     }
 }
@@ -230,8 +233,8 @@ static double squared_longest_edge(const soft_body *body, uint32_t index)
 static bool is_too_round(const obstacle_search *search, uint32_t leaf)
 {
     const carom_shape *shape = search->shape;
-    if (shape->form != FORM_CONVEX || shape->solid.kind == CONVEX_HALF_SPACE)
-        return shape->form == FORM_CONVEX;
+    if (shape->category != CATEGORY_CONVEX || shape->solid.kind == CONVEX_HALF_SPACE)
+        return shape->category == CATEGORY_CONVEX;
     return shape->solid.radius > 0 && !soft_is_solid(search->body->model) &&
            squared_longest_edge(search->body, leaf) <= 6 * search->slack * shape->solid.radius;
 }
@@ -241,7 +244,7 @@ static bool is_too_round(const obstacle_search *search, uint32_t leaf)
 static bool keeps_clear(const obstacle_search *search, const feature_node *leaf, dvec3 center, surface_distance nearest)
 {
     const soft_body *body = search->body;
-    if (search->shape->form != FORM_CONVEX || soft_is_solid(body->model))
+    if (search->shape->category != CATEGORY_CONVEX || soft_is_solid(body->model))
         return false;
     dvec3 normal = dmat3_apply(search->obstacle->axes, widen(nearest.normal));
     double level = dvec3_dot(center, normal) - nearest.distance + search->radius + search->margin;
@@ -292,7 +295,7 @@ void obstacles_search(soft_body *body, soft_obstacle *obstacle, soft_neighbour *
     const carom_soft_model *model = body->model;
     const carom_shape *shape = obstacle->shape;
     double turning =
-        shape_turn_reach(shape, narrow_rotation(obstacle->rotation), narrow(dvec3_scale(obstacle->spin, duration)));
+        shape_rotation_bound(shape, narrow_rotation(obstacle->rotation), narrow(dvec3_scale(obstacle->spin, duration)));
     double margin = contact_margin(model) + turning + dvec3_length(obstacle->acceleration) * duration * duration;
     double travel = (body->sway + dvec3_distance(body->view.velocities[0], obstacle->velocity)) * duration;
     // Edges keep off the surface if they can, as the field is smooth only outside it. All must keep off a shell, which
@@ -312,7 +315,7 @@ void obstacles_search(soft_body *body, soft_obstacle *obstacle, soft_neighbour *
     search_tree(&search);
 
     // A small body that is struck off centre may roll over its contacts within a substep. The ball within it cannot.
-    bool solid_center = shape->form == FORM_CONVEX || shape->radius < model->spacing;
+    bool solid_center = shape->category == CATEGORY_CONVEX || shape->radius < model->spacing;
     if (obstacle->movable && solid_center && shape->symmetry != SYMMETRY_SPHERICAL &&
         travel + turning > shape->inner_radius / 4) {
         float inner = shape->inner_radius;

@@ -13,10 +13,10 @@ static void find_backings(soft_body *body, uint32_t first_fixed)
         return;
     for (uint32_t i = first_fixed; i < body->contacts.count; i++) {
         obstacle_contact *contact = &body->contacts.items[i];
-        if (contact->site.part.count == 1 &&
-            dvec3_dot(site_position(&contact->site), contact->row.normal) - contact->row.offset <
+        if (contact->surface_point.part.count == 1 &&
+            dvec3_dot(surface_point_position(&contact->surface_point), contact->row.normal) - contact->row.offset <
                 body->model->radius / 2)
-            body->backings.items[contact->site.part.points[0]] = contact;
+            body->backings.items[contact->surface_point.part.points[0]] = contact;
     }
 }
 
@@ -45,7 +45,7 @@ static resting_point resting_point_of(const obstacle_contact *contact)
 {
     const contact_row *row = &contact->row;
     dvec3 ground = obstacle_velocity(contact->obstacle, contact->arm);
-    return (resting_point){contact->site.part.points[0],
+    return (resting_point){contact->surface_point.part.points[0],
                            (float)row->friction,
                            row->normal,
                            row->offset - row->overlap,
@@ -57,11 +57,13 @@ void obstacles_prepare(soft_body *body)
 {
     body->resting.count = body->involved.count = body->backed_end = 0;
     array_each (obstacle_contact, contact, &body->contacts) {
-        contact->row.mobility = contact->backed ? 0 : site_mobility(&contact->site, contact->row.normal);
-        contact->row.slip_mobility =
-            body->model->kind == SOFT_MODAL ? site_mobility_bound(&contact->site) : contact->row.mobility;
+        contact->row.mobility =
+            contact->backed ? 0 : surface_point_mobility(&contact->surface_point, contact->row.normal);
+        contact->row.slip_mobility = body->model->kind == SOFT_MODAL
+                                         ? surface_point_mobility_bound(&contact->surface_point)
+                                         : contact->row.mobility;
         contact->load = 0;
-        if (contact->site.part.count > 1 || contact->obstacle->dynamic || contact->bearing ||
+        if (contact->surface_point.part.count > 1 || contact->obstacle->dynamic || contact->bearing ||
             soft_is_solid(body->model))
             array_push(&body->involved, contact);
         else if (contact->row.mobility > 0)
@@ -90,21 +92,21 @@ static void solve_contact(obstacle_contact *contact, step_moment moment)
     if (yield <= 0)
         return;
     if (contact->backed) {
-        double taken = site_press_down(&contact->site, row->normal, yield, moment.elapsed, &slack);
+        double taken = surface_point_press_down(&contact->surface_point, row->normal, yield, moment.elapsed, &slack);
         obstacle_push(contact->obstacle, contact->arm, dvec3_scale(row->normal, -taken));
     }
-    double pressed = row_press(row, slack, yield);
+    double pressed = row_solve_normal(row, slack, yield);
     dvec3 impulse = dvec3_scale(row->normal, pressed);
     obstacle_push(contact->obstacle, contact->arm, dvec3_negate(impulse));
-    dvec3 slip =
-        row_slip(row, dvec3_sub(site_velocity(&contact->site), obstacle_velocity(contact->obstacle, contact->arm)));
+    dvec3 slip = row_slip(row, dvec3_sub(surface_point_velocity(&contact->surface_point),
+                                         obstacle_velocity(contact->obstacle, contact->arm)));
     double mobility = row->slip_mobility + obstacle_mobility(contact, slip);
-    dvec3 drag = mobility > 0 ? row_rub(row, slip, mobility, row->impulse + contact->load) : (dvec3){0};
+    dvec3 drag = mobility > 0 ? row_solve_friction(row, slip, mobility, row->impulse + contact->load) : (dvec3){0};
     obstacle_push(contact->obstacle, contact->arm, dvec3_negate(drag));
     if (contact->backed)
-        site_pass_load(&contact->site, pressed);
+        surface_point_pass_load(&contact->surface_point, pressed);
     else
-        site_push(&contact->site, dvec3_add(impulse, drag));
+        surface_point_push(&contact->surface_point, dvec3_add(impulse, drag));
     contact->load = 0;
     contact->neighbour->touched = true;
     if (contact->obstacle->movable && pressed > 0 && row->normal.y < -0.5)
@@ -115,8 +117,8 @@ static void solve_contact(obstacle_contact *contact, step_moment moment)
 static void chase_ball(obstacle_contact *contact, double elapsed)
 {
     const soft_obstacle *ball = contact->obstacle;
-    const dvec3 *points = contact->site.body->view.points;
-    const uint32_t *corners = contact->site.part.points;
+    const dvec3 *points = contact->surface_point.body->view.points;
+    const uint32_t *corners = contact->surface_point.part.points;
     triangle face = {{points[corners[0]], points[corners[1]], points[corners[2]]}};
     dvec3 center = dvec3_add_scaled(ball->center, ball->velocity, elapsed);
     triangle_point nearest = triangle_closest(&face, center);
@@ -126,11 +128,11 @@ static void chase_ball(obstacle_contact *contact, double elapsed)
     if (crossed && nearest.weights[0] * nearest.weights[1] * nearest.weights[2] == 0)
         return;
     normal = crossed ? dvec3_negate(normal) : normal;
-    memcpy(contact->site.weights, nearest.weights, sizeof nearest.weights);
+    memcpy(contact->surface_point.weights, nearest.weights, sizeof nearest.weights);
     contact->arm = dvec3_scale(normal, contact->round);
     contact->row.normal = normal;
     contact->row.offset = dvec3_dot(ball->center, normal) + contact->round;
-    contact->row.mobility = contact->row.slip_mobility = site_mobility_bound(&contact->site);
+    contact->row.mobility = contact->row.slip_mobility = surface_point_mobility_bound(&contact->surface_point);
 }
 
 void obstacles_begin_step(soft_body *body, step_moment moment)
@@ -181,7 +183,7 @@ void obstacles_mend(soft_body *body, double substep, bool *moved)
         return;
     bool disturbed = false;
     array_each (obstacle_contact, contact, &body->contacts) {
-        const uint32_t *points = contact->site.part.points;
+        const uint32_t *points = contact->surface_point.part.points;
         if (moved ? !moved[points[0]] && !moved[points[1]] && !moved[points[2]]
                   : !contact->obstacle->movable && !disturbed)
             continue;
@@ -189,7 +191,8 @@ void obstacles_mend(soft_body *body, double substep, bool *moved)
         double slack = obstacle_slack(contact, substep) + body->model->radius / 4;
         if (slack >= 0 || contact->row.mobility <= 0)
             continue;
-        site_add(&contact->site, body->view.nodes, dvec3_scale(contact->row.normal, -slack / contact->row.mobility));
+        surface_point_add(&contact->surface_point, body->view.nodes,
+                          dvec3_scale(contact->row.normal, -slack / contact->row.mobility));
         disturbed = true;
         for (int k = 0; moved && k < 3; k++)
             moved[points[k]] = true;

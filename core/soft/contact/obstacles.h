@@ -25,8 +25,8 @@ void obstacles_solve(soft_body *body, step_moment moment);
 // How far a contact is from breaking its bound.
 static inline double obstacle_slack(const obstacle_contact *contact, double elapsed)
 {
-    dvec3 position =
-        dvec3_add_scaled(site_position(&contact->site), obstacle_velocity(contact->obstacle, contact->arm), -elapsed);
+    dvec3 position = dvec3_add_scaled(surface_point_position(&contact->surface_point),
+                                      obstacle_velocity(contact->obstacle, contact->arm), -elapsed);
     return row_slack(&contact->row, dvec3_dot(position, contact->row.normal), elapsed);
 }
 

@@ -13,8 +13,8 @@ void pulls_add(soft_body *body, const soft_grab *grab, const soft_clock *clock)
         double inverse_mass = dvec3_largest(tie->obstacle->inverse_mass) * tie->sharers;
         mass += inverse_mass > 0 ? 1 / inverse_mass : 0;
     }
-    soft_site site = point_site(body, grab->point);
-    dvec3 way = dvec3_sub(dvec3_sub(grab->target, grab->offset), site_position(&site));
+    soft_surface_point surface_point = surface_point_at(body, grab->point);
+    dvec3 way = dvec3_sub(dvec3_sub(grab->target, grab->offset), surface_point_position(&surface_point));
     dvec3 velocity = limited(dvec3_scale(way, mind(pull_rate, 1 / clock->substep)), fastest_pull);
     array_push(&body->pulls, (soft_pull){grab->point, velocity, strongest_pull * mass});
 }
@@ -51,12 +51,14 @@ static void pull_handful(soft_body *body, const soft_pull *pull)
 void pulls_solve(soft_body *body)
 {
     array_each (const soft_pull, pull, &body->pulls) {
-        soft_site site = point_site(body, pull->point);
-        double mobility = site_mobility_bound(&site);
+        soft_surface_point surface_point = surface_point_at(body, pull->point);
+        double mobility = surface_point_mobility_bound(&surface_point);
         if (body->model->kind == SOFT_LATTICE)
             pull_handful(body, pull);
         else if (mobility > 0)
-            site_push(&site, limited(dvec3_scale(dvec3_sub(pull->velocity, site_velocity(&site)), 1 / mobility),
-                                     pull->force * body->step));
+            surface_point_push(
+                &surface_point,
+                limited(dvec3_scale(dvec3_sub(pull->velocity, surface_point_velocity(&surface_point)), 1 / mobility),
+                        pull->force * body->step));
     }
 }

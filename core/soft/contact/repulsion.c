@@ -5,10 +5,10 @@ enum { MOST_LAYERS = 6 };
 static const double catch_up_rate = 250;      // a second
 static const double strongest_parting = 1000; // m/s²
 
-static bool lend_backing(const soft_site *lower, const soft_site *upper, dvec3 downwards)
+static bool lend_backing(const soft_surface_point *lower, const soft_surface_point *upper, dvec3 downwards)
 {
     bool lent = false;
-    if (!can_be_backed(upper->body) || !site_is_backed(lower, downwards))
+    if (!can_be_backed(upper->body) || !surface_point_is_backed(lower, downwards))
         return false;
     for (uint32_t k = 0; k < upper->part.count; k++) {
         if (upper->weights[k] > 0.25 && !backing_of(upper, k)) {
@@ -26,8 +26,9 @@ void repulsion_stack(const soft_contact_array *contacts)
         lent = false;
         array_each (const soft_contact, contact, contacts)
             if (!contact->parting)
-                lent |= lend_backing(&contact->sites[0], &contact->sites[1], contact->row.normal) ||
-                        lend_backing(&contact->sites[1], &contact->sites[0], dvec3_negate(contact->row.normal));
+                lent |= lend_backing(&contact->surface_points[0], &contact->surface_points[1], contact->row.normal) ||
+                        lend_backing(&contact->surface_points[1], &contact->surface_points[0],
+                                     dvec3_negate(contact->row.normal));
     }
 }
 
@@ -38,10 +39,11 @@ void repulsion_prepare(soft_contact_array *contacts)
         for (int side = 0; side < 2; side++) {
             if (contact->backed[side])
                 continue;
-            const soft_site *site = &contact->sites[side];
-            double bound = site_mobility_bound(site);
-            contact->row.mobility +=
-                site->body->model->kind == SOFT_MODAL ? site_mobility(site, contact->row.normal) : bound;
+            const soft_surface_point *surface_point = &contact->surface_points[side];
+            double bound = surface_point_mobility_bound(surface_point);
+            contact->row.mobility += surface_point->body->model->kind == SOFT_MODAL
+                                         ? surface_point_mobility(surface_point, contact->row.normal)
+                                         : bound;
             contact->row.slip_mobility += bound;
         }
     }
@@ -50,32 +52,36 @@ void repulsion_prepare(soft_contact_array *contacts)
 static void solve_contact(soft_contact *contact, step_moment moment)
 {
     contact_row *row = &contact->row;
-    const soft_site *sites = contact->sites;
-    double position = dvec3_dot(dvec3_sub(site_position(&sites[0]), site_position(&sites[1])), row->normal);
+    const soft_surface_point *surface_points = contact->surface_points;
+    double position = dvec3_dot(
+        dvec3_sub(surface_point_position(&surface_points[0]), surface_point_position(&surface_points[1])), row->normal);
     double slack = row_slack(row, position, moment.elapsed);
     if ((slack >= 0 && row->impulse == 0) || row->mobility <= 0)
         return;
     if (contact->backed[0] || contact->backed[1]) {
         int lower = contact->backed[1];
         dvec3 down = lower ? dvec3_negate(row->normal) : row->normal;
-        double taken = site_press_down(&sites[lower], down, row->mobility * moment.step, moment.elapsed, &slack);
+        double taken =
+            surface_point_press_down(&surface_points[lower], down, row->mobility * moment.step, moment.elapsed, &slack);
         if (taken > 0)
-            site_push(&sites[!lower], dvec3_scale(down, -taken));
+            surface_point_push(&surface_points[!lower], dvec3_scale(down, -taken));
     }
-    dvec3 velocity = dvec3_sub(site_velocity(&sites[0]), site_velocity(&sites[1])), slip = row_slip(row, velocity);
+    dvec3 velocity = dvec3_sub(surface_point_velocity(&surface_points[0]), surface_point_velocity(&surface_points[1])),
+          slip = row_slip(row, velocity);
     // Against a pin, a contact may be unable to hold. What it falls behind by must not become speed in one small step.
     double closing = row->recovery - dvec3_dot(velocity, row->normal);
     if (slack < 0)
         slack = maxd(slack, mind((catch_up_rate * slack - closing) * moment.step, 0));
     if (contact->parting)
         slack = maxd(slack, -strongest_parting * moment.step * moment.step);
-    double pressed = row_press(row, slack, row->mobility * moment.step);
-    dvec3 impulse = dvec3_add_scaled(row_rub(row, slip, row->slip_mobility, row->impulse), row->normal, pressed);
+    double pressed = row_solve_normal(row, slack, row->mobility * moment.step);
+    dvec3 impulse =
+        dvec3_add_scaled(row_solve_friction(row, slip, row->slip_mobility, row->impulse), row->normal, pressed);
     for (int side = 0; side < 2; side++) {
         if (contact->backed[side])
-            site_pass_load(&sites[side], pressed);
+            surface_point_pass_load(&surface_points[side], pressed);
         else
-            site_push(&sites[side], side ? dvec3_negate(impulse) : impulse);
+            surface_point_push(&surface_points[side], side ? dvec3_negate(impulse) : impulse);
     }
 }
 
@@ -84,7 +90,8 @@ void repulsion_solve(soft_contact_array *contacts, step_moment moment)
     array_each (soft_contact, contact, contacts) {
         if (moment.pass == 0)
             row_reset(&contact->row);
-        if (moment.pass < maxu(contact_passes(contact->sites[0].body), contact_passes(contact->sites[1].body)))
+        if (moment.pass <
+            maxu(contact_passes(contact->surface_points[0].body), contact_passes(contact->surface_points[1].body)))
             solve_contact(contact, moment);
     }
 }

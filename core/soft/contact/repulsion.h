@@ -16,7 +16,7 @@ typedef struct {
 } near_pair;
 
 typedef struct {
-    soft_site sites[2];
+    soft_surface_point surface_points[2];
     contact_row row;
     bool backed[2];
     bool parting; // it draws a tangle apart, with a limited force, as a pin may hold that fast
@@ -27,7 +27,8 @@ typedef ARRAY(soft_contact) soft_contact_array;
 
 // Fills in the sites where two features come nearest, given their bodies' points, and returns the way from the second
 // to the first.
-dvec3 nearest_sites(const feature_pair *pair, const dvec3 *a_points, const dvec3 *b_points, soft_site sites[2]);
+dvec3 nearest_surface_points(const feature_pair *pair, const dvec3 *a_points, const dvec3 *b_points,
+                             soft_surface_point surface_points[2]);
 
 // Whether the two may pass through each other: both are in a tangle, or either is overstretched.
 bool pair_is_loose(const feature_pair *pair);

@@ -6,25 +6,28 @@
 static const double close_share = 0.7; // of the gap
 static const double square = 0.95;     // a cosine above which a point is straight behind a face
 
-static dvec3 nearest_weights(const feature_pair *pair, const dvec3 first[2], const dvec3 second[3], soft_site sites[2])
+static dvec3 nearest_weights(const feature_pair *pair, const dvec3 first[2], const dvec3 second[3],
+                             soft_surface_point surface_points[2])
 {
     if (pair->first.count == 1) {
         triangle_point on_face = triangle_closest(&(triangle){{second[0], second[1], second[2]}}, first[0]);
-        sites[0] = (soft_site){pair->a, pair->first, {1}};
-        sites[1] = (soft_site){pair->b, pair->second, {on_face.weights[0], on_face.weights[1], on_face.weights[2]}};
+        surface_points[0] = (soft_surface_point){pair->a, pair->first, {1}};
+        surface_points[1] =
+            (soft_surface_point){pair->b, pair->second, {on_face.weights[0], on_face.weights[1], on_face.weights[2]}};
         return dvec3_sub(first[0], on_face.point);
     }
     segment_pair closest = segments_closest(first[0], first[1], second[0], second[1]);
-    sites[0] = (soft_site){pair->a, pair->first, {1 - closest.along_a, closest.along_a}};
-    sites[1] = (soft_site){pair->b, pair->second, {1 - closest.along_b, closest.along_b}};
+    surface_points[0] = (soft_surface_point){pair->a, pair->first, {1 - closest.along_a, closest.along_a}};
+    surface_points[1] = (soft_surface_point){pair->b, pair->second, {1 - closest.along_b, closest.along_b}};
     return dvec3_negate(closest.offset);
 }
 
-dvec3 nearest_sites(const feature_pair *pair, const dvec3 *a_points, const dvec3 *b_points, soft_site sites[2])
+dvec3 nearest_surface_points(const feature_pair *pair, const dvec3 *a_points, const dvec3 *b_points,
+                             soft_surface_point surface_points[2])
 {
     const uint32_t *p = pair->first.points, *q = pair->second.points;
     return nearest_weights(pair, (dvec3[]){a_points[p[0]], a_points[p[1]]},
-                           (dvec3[]){b_points[q[0]], b_points[q[1]], b_points[q[2]]}, sites);
+                           (dvec3[]){b_points[q[0]], b_points[q[1]], b_points[q[2]]}, surface_points);
 }
 
 bool pair_is_loose(const feature_pair *pair)
@@ -62,8 +65,8 @@ static double own_gap(const feature_pair *pair, double gap)
     const carom_soft_model *model = pair->a->model;
     if (model->kind == SOFT_SHEET)
         return gap;
-    soft_site sites[2];
-    dvec3 at_rest = nearest_sites(pair, model->rest, model->rest, sites);
+    soft_surface_point surface_points[2];
+    dvec3 at_rest = nearest_surface_points(pair, model->rest, model->rest, surface_points);
     double distance = dvec3_length(at_rest);
     if (soft_is_solid(model))
         return distance > 3 * model->spacing ||
@@ -90,10 +93,10 @@ static bool take_side(near_pair *near, double distance)
     return distance < pair->b->model->def.shape->inner_radius && (facing < -square || distance < near->gap / 2);
 }
 
-static bool is_within(const soft_site *site)
+static bool is_within(const soft_surface_point *surface_point)
 {
-    return site->part.count == 1 ||
-           (site->weights[0] > 0 && site->weights[1] > 0 && (site->part.count == 2 || site->weights[2] > 0));
+    return surface_point->part.count == 1 || (surface_point->weights[0] > 0 && surface_point->weights[1] > 0 &&
+                                              (surface_point->part.count == 2 || surface_point->weights[2] > 0));
 }
 
 // Over the tick, the least that any two corners are apart along a direction, and the most that they move apart.
@@ -116,8 +119,8 @@ static double least_apart(const feature_pair *pair, dvec3 direction, double *sli
 static void consider_pair(void *context, const feature_pair *pair)
 {
     const soft_body *a = pair->a, *b = pair->b;
-    soft_site sites[2];
-    dvec3 between = nearest_sites(pair, a->view.points, b->view.points, sites);
+    soft_surface_point surface_points[2];
+    dvec3 between = nearest_surface_points(pair, a->view.points, b->view.points, surface_points);
     double distance = dvec3_length(between), gap = a->model->soft_radius + b->model->soft_radius, slide;
     dvec3 normal = dvec3_scale(between, 1 / (distance + DBL_MIN));
     double least = mind(distance, least_apart(pair, normal, &slide));
@@ -132,12 +135,12 @@ static void consider_pair(void *context, const feature_pair *pair)
                       {{0}}};
     // Where an edge is nearest at its end, that point meets a face too.
     if (near.steady && !near.close && pair->first.count == 2 && a->model->faces.count && b->model->faces.count &&
-        !(is_within(&sites[0]) && is_within(&sites[1])))
+        !(is_within(&surface_points[0]) && is_within(&surface_points[1])))
         return;
     if (a == b && (near.gap = own_gap(pair, gap)) == 0)
         return;
     for (int side = 0; side < 2; side++)
-        memcpy(near.weights[side], sites[side].weights, sizeof near.weights[side]);
+        memcpy(near.weights[side], surface_points[side].weights, sizeof near.weights[side]);
     bool sided = pair->first.count == 1 && soft_is_solid(b->model);
     if (sided ? take_side(&near, distance) : distance > 1e-6 * near.gap)
         array_push((near_pair_array *)context, near);
@@ -149,13 +152,12 @@ static void drop_deeper_faces(near_pair_array *pairs, uint32_t first)
     for (int stage = 0; stage < 2; stage++) {
         for (uint32_t i = first; i < pairs->count; i++) {
             const feature_pair *pair = &pairs->items[i].pair;
-            soft_site sites[2];
+            soft_surface_point surface_points[2];
             double *least = &pair->a->depths.items[pair->first.points[0]];
             if (pair->first.count == 1)
-                *least =
-                    stage ? mind(*least,
-                                 dvec3_length(nearest_sites(pair, pair->a->view.points, pair->b->view.points, sites)))
-                          : INFINITY;
+                *least = stage ? mind(*least, dvec3_length(nearest_surface_points(
+                                                  pair, pair->a->view.points, pair->b->view.points, surface_points)))
+                               : INFINITY;
         }
     }
     uint32_t kept = first;
@@ -185,23 +187,25 @@ static void read_corners(soft_body *body, const soft_feature *part, dvec3 corner
 }
 
 // Returns the distance along the normal, which it brings up to date; infinite if one has gone round the other.
-static double locate_sites(near_pair *near, soft_site sites[2])
+static double locate_surface_points(near_pair *near, soft_surface_point surface_points[2])
 {
     const feature_pair *pair = &near->pair;
     if (near->steady) {
         const double *first = near->weights[0], *second = near->weights[1];
-        sites[0] = (soft_site){pair->a, pair->first, {first[0], first[1], first[2]}};
-        sites[1] = (soft_site){pair->b, pair->second, {second[0], second[1], second[2]}};
-        dvec3 between = dvec3_sub(site_position(&sites[0]), site_position(&sites[1]));
+        surface_points[0] = (soft_surface_point){pair->a, pair->first, {first[0], first[1], first[2]}};
+        surface_points[1] = (soft_surface_point){pair->b, pair->second, {second[0], second[1], second[2]}};
+        dvec3 between =
+            dvec3_sub(surface_point_position(&surface_points[0]), surface_point_position(&surface_points[1]));
         return dvec3_dot(between, near->normal);
     }
     dvec3 first[3] = {0}, second[3] = {0};
     read_corners(pair->a, &pair->first, first);
     read_corners(pair->b, &pair->second, second);
-    dvec3 between = nearest_weights(pair, first, second, sites);
+    dvec3 between = nearest_weights(pair, first, second, surface_points);
     double distance = dvec3_length(between);
     if (dvec3_dot(between, near->normal) < 0) {
-        if (!(is_within(&sites[0]) && is_within(&sites[1])) && dvec3_dot(between, near->normal) > -square * distance)
+        if (!(is_within(&surface_points[0]) && is_within(&surface_points[1])) &&
+            dvec3_dot(between, near->normal) > -square * distance)
             return INFINITY;
         distance = -distance;
     }
@@ -213,21 +217,22 @@ static double locate_sites(near_pair *near, soft_site sites[2])
 void repulsion_refresh(near_pair *near, double substep, soft_contact_array *contacts)
 {
     const feature_pair *pair = &near->pair;
-    soft_site sites[2];
-    double distance = locate_sites(near, sites);
-    dvec3 normal = near->normal, approach = dvec3_sub(site_velocity(&sites[1]), site_velocity(&sites[0]));
+    soft_surface_point surface_points[2];
+    double distance = locate_surface_points(near, surface_points);
+    dvec3 normal = near->normal,
+          approach = dvec3_sub(surface_point_velocity(&surface_points[1]), surface_point_velocity(&surface_points[0]));
     if (distance - 1.5 * maxd(dvec3_dot(approach, normal) * substep, 0) >
         near->gap + (repulsion_margin(pair->a->model) + repulsion_margin(pair->b->model)) / 2)
         return;
     double position = distance;
-    if (!near->steady && distance > 0 && !(is_within(&sites[0]) && is_within(&sites[1]))) {
-        normal = seams_skim(sites, dvec3_scale(normal, distance), near->gap, approach);
+    if (!near->steady && distance > 0 && !(is_within(&surface_points[0]) && is_within(&surface_points[1]))) {
+        normal = seams_skim(surface_points, dvec3_scale(normal, distance), near->gap, approach);
         position *= dvec3_dot(normal, near->normal);
     }
     soft_contact contact = {
-        {sites[0], sites[1]},
+        {surface_points[0], surface_points[1]},
         {.normal = normal, .friction = sqrt(pair->a->model->def.friction * pair->b->model->def.friction)},
-        {site_lean(&sites[0], normal), site_lean(&sites[1], dvec3_negate(normal))},
+        {surface_point_lean(&surface_points[0], normal), surface_point_lean(&surface_points[1], dvec3_negate(normal))},
         false};
     row_start(&contact.row, distance - near->gap, position, 0.3 / substep);
     array_push(contacts, contact);

@@ -19,7 +19,7 @@ static inline double row_slack(const contact_row *row, double position, double e
 }
 
 // Returns the impulse to add. `yield` is how far a unit impulse parts the two.
-static inline double row_press(contact_row *row, double slack, double yield)
+static inline double row_solve_normal(contact_row *row, double slack, double yield)
 {
     double change = maxd(-slack / yield, -row->impulse);
     row->impulse += change;
@@ -32,7 +32,7 @@ static inline dvec3 row_slip(const contact_row *row, dvec3 velocity)
 }
 
 // Returns the impulse to add.
-static inline dvec3 row_rub(contact_row *row, dvec3 slip, double mobility, double pressure)
+static inline dvec3 row_solve_friction(contact_row *row, dvec3 slip, double mobility, double pressure)
 {
     dvec3 before = row->drag;
     row->drag = limited(dvec3_add_scaled(before, slip, -1 / mobility), row->friction * pressure);
@@ -51,59 +51,61 @@ static inline bool can_be_backed(const soft_body *body)
     return !soft_is_solid(body->model) && body->model->def.type != CAROM_SOFT_HAIR;
 }
 
-static inline obstacle_contact *backing_of(const soft_site *site, uint32_t corner)
+static inline obstacle_contact *backing_of(const soft_surface_point *surface_point, uint32_t corner)
 {
-    return site->body->backings.items[site->part.points[corner]];
+    return surface_point->body->backings.items[surface_point->part.points[corner]];
 }
 
-static inline obstacle_contact *first_backing(const soft_site *site)
+static inline obstacle_contact *first_backing(const soft_surface_point *surface_point)
 {
-    return backing_of(site, site->weights[0] > 0 ? 0 : site->weights[1] > 0 ? 1 : 2);
+    return backing_of(surface_point, surface_point->weights[0] > 0 ? 0 : surface_point->weights[1] > 0 ? 1 : 2);
 }
 
 // A light point that is squeezed against something fixed could not pass a load on, so it is taken as fixed itself.
-static inline bool site_is_backed(const soft_site *site, dvec3 push)
+static inline bool surface_point_is_backed(const soft_surface_point *surface_point, dvec3 push)
 {
-    for (uint32_t i = 0; i < site->part.count; i++)
-        if (site->weights[i] > 0 && (!backing_of(site, i) || dvec3_dot(backing_of(site, i)->row.normal, push) > -0.8))
+    for (uint32_t i = 0; i < surface_point->part.count; i++)
+        if (surface_point->weights[i] > 0 &&
+            (!backing_of(surface_point, i) || dvec3_dot(backing_of(surface_point, i)->row.normal, push) > -0.8))
             return false;
     return true;
 }
 
 // Returns whether the site is backed, and if so marks the contacts that bear it.
-static inline bool site_lean(const soft_site *site, dvec3 push)
+static inline bool surface_point_lean(const soft_surface_point *surface_point, dvec3 push)
 {
-    if (!site_is_backed(site, push))
+    if (!surface_point_is_backed(surface_point, push))
         return false;
-    for (uint32_t i = 0; i < site->part.count; i++)
-        if (site->weights[i] > 0)
-            backing_of(site, i)->bearing = true;
+    for (uint32_t i = 0; i < surface_point->part.count; i++)
+        if (surface_point->weights[i] > 0)
+            backing_of(surface_point, i)->bearing = true;
     return true;
 }
 
 // Threads may lift a backed site, which must not then lift its load for nothing. Until it is back where it lay as the
 // substep began, it gives way like any other. Returns the impulse that it took, and adds to the slack what that does
 // to both; `yield` is how far a unit impulse moves the load.
-static inline double site_press_down(const soft_site *site, dvec3 push, double yield, double elapsed, double *slack)
+static inline double surface_point_press_down(const soft_surface_point *surface_point, dvec3 push, double yield,
+                                              double elapsed, double *slack)
 {
-    const obstacle_contact *backing = first_backing(site);
-    dvec3 lay = dvec3_add_scaled(site_blend(site, site->body->saved.items),
+    const obstacle_contact *backing = first_backing(surface_point);
+    dvec3 lay = dvec3_add_scaled(surface_point_blend(surface_point, surface_point->body->saved.items),
                                  obstacle_velocity(backing->obstacle, backing->arm), elapsed);
-    double rise = dvec3_dot(dvec3_sub(lay, site_position(site)), push);
-    double own = rise > 0 && *slack < 0 ? site_mobility_bound(site) * site->body->step : 0;
+    double rise = dvec3_dot(dvec3_sub(lay, surface_point_position(surface_point)), push);
+    double own = rise > 0 && *slack < 0 ? surface_point_mobility_bound(surface_point) * surface_point->body->step : 0;
     if (own <= 0)
         return 0;
     double impulse = mind(rise / own, -*slack / (own + yield));
-    site_push(site, dvec3_scale(push, impulse));
+    surface_point_push(surface_point, dvec3_scale(push, impulse));
     *slack += impulse * (own + yield);
     return impulse;
 }
 
-static inline void site_pass_load(const soft_site *site, double impulse)
+static inline void surface_point_pass_load(const soft_surface_point *surface_point, double impulse)
 {
-    for (uint32_t i = 0; i < site->part.count; i++)
-        if (site->weights[i] > 0)
-            backing_of(site, i)->load += site->weights[i] * impulse;
+    for (uint32_t i = 0; i < surface_point->part.count; i++)
+        if (surface_point->weights[i] > 0)
+            backing_of(surface_point, i)->load += surface_point->weights[i] * impulse;
 }
 
 // Where points share nodes or modes, a push on one moves the others, and one pass is not enough.

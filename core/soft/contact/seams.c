@@ -17,7 +17,8 @@ static double obstacle_level(const soft_obstacle *obstacle, dvec3 normal)
 // Keeps the gap.
 static void turn_contact(obstacle_contact *contact, dvec3 normal)
 {
-    contact->row.offset += dvec3_dot(site_position(&contact->site), dvec3_sub(normal, contact->row.normal));
+    contact->row.offset +=
+        dvec3_dot(surface_point_position(&contact->surface_point), dvec3_sub(normal, contact->row.normal));
     contact->row.normal = normal;
 }
 
@@ -26,10 +27,10 @@ static bool is_hidden_by(const obstacle_contact *contact, const obstacle_contact
     dvec3 normal = ground->row.normal;
     if (ground->obstacle == contact->obstacle || dvec3_dot(normal, contact->row.normal) > parallel)
         return false;
-    soft_body *body = contact->site.body;
+    soft_body *body = contact->surface_point.body;
     double level = ground->row.offset - body->model->radius, slack = allowed_bulge(body->model);
-    for (uint32_t i = 0; contact->site.part.count > 1 && i < contact->site.part.count; i++)
-        if (dvec3_dot(starting_point(body, contact->site.part.points[i]), normal) < level - slack)
+    for (uint32_t i = 0; contact->surface_point.part.count > 1 && i < contact->surface_point.part.count; i++)
+        if (dvec3_dot(starting_point(body, contact->surface_point.part.points[i]), normal) < level - slack)
             return false;
     return obstacle_level(contact->obstacle, normal) < level + slack / 4;
 }
@@ -40,9 +41,9 @@ static void list_by_point(soft_body *body)
     array_resize(&body->last_contacts, body->model->point_count);
     array_zero(&body->last_contacts);
     array_each (obstacle_contact, contact, &body->contacts) {
-        if (contact->site.part.count > 1)
+        if (contact->surface_point.part.count > 1)
             continue;
-        obstacle_contact **last = &body->last_contacts.items[contact->site.part.points[0]];
+        obstacle_contact **last = &body->last_contacts.items[contact->surface_point.part.points[0]];
         contact->earlier = *last;
         *last = contact;
     }
@@ -50,43 +51,43 @@ static void list_by_point(soft_body *body)
 
 static const obstacle_contact *ground_that_hides(const obstacle_contact *contact)
 {
-    const soft_site *site = &contact->site;
-    for (uint32_t i = 0; i < site->part.count; i++)
-        for (const obstacle_contact *ground = site->body->last_contacts.items[site->part.points[i]]; ground;
-             ground = ground->earlier)
+    const soft_surface_point *surface_point = &contact->surface_point;
+    for (uint32_t i = 0; i < surface_point->part.count; i++)
+        for (const obstacle_contact *ground = surface_point->body->last_contacts.items[surface_point->part.points[i]];
+             ground; ground = ground->earlier)
             if (is_hidden_by(contact, ground))
                 return ground;
     return NULL;
 }
 
 // Of a solid, at the site's face, or else at a face of one of its ends.
-static dvec3 surface_normal(const soft_site *site, uint32_t end)
+static dvec3 surface_normal(const soft_surface_point *surface_point, uint32_t end)
 {
-    const carom_soft_model *model = site->body->model;
-    const uint32_t *corners = site->part.points;
-    if (site->part.count < 3)
+    const carom_soft_model *model = surface_point->body->model;
+    const uint32_t *corners = surface_point->part.points;
+    if (surface_point->part.count < 3)
         corners = model->faces.items[model->point_faces[corners[end]]].corners;
     triangle face;
     for (int k = 0; k < 3; k++)
-        face.corners[k] = starting_point(site->body, corners[k]);
+        face.corners[k] = starting_point(surface_point->body, corners[k]);
     return dvec3_unit(triangle_cross(&face));
 }
 
 // A load sinks a little between a solid's points, but should slide on its surface.
 static void follow_surface(obstacle_contact *contact)
 {
-    const soft_body *body = contact->site.body;
-    dvec3 inwards = dvec3_negate(surface_normal(&contact->site, 0));
+    const soft_body *body = contact->surface_point.body;
+    dvec3 inwards = dvec3_negate(surface_normal(&contact->surface_point, 0));
     if (dvec3_dot(inwards, contact->row.normal) < flush &&
         obstacle_level(contact->obstacle, inwards) <
-            dvec3_dot(site_position(&contact->site), inwards) + 1.5 * allowed_bulge(body->model))
+            dvec3_dot(surface_point_position(&contact->surface_point), inwards) + 1.5 * allowed_bulge(body->model))
         turn_contact(contact, inwards);
 }
 
 void seams_smooth(soft_body *body)
 {
     array_each (obstacle_contact, contact, &body->contacts)
-        if (soft_is_solid(body->model) && contact->obstacle->movable && contact->site.part.count < 3)
+        if (soft_is_solid(body->model) && contact->obstacle->movable && contact->surface_point.part.count < 3)
             follow_surface(contact);
     if (body->neighbours.count < 2)
         return;
@@ -101,33 +102,35 @@ void seams_smooth(soft_body *body)
 // Between points, a load sinks to half their radius.
 static bool passes_over(const obstacle_contact *contact, dvec3 down)
 {
-    const soft_site *site = &contact->site;
+    const soft_surface_point *surface_point = &contact->surface_point;
     return obstacle_level(contact->obstacle, down) <
-           dvec3_dot(site_position(site), down) - site->body->model->radius / 4;
+           dvec3_dot(surface_point_position(surface_point), down) - surface_point->body->model->radius / 4;
 }
 
 bool seams_lie_flat(obstacle_contact *contact)
 {
-    const soft_site *site = &contact->site;
-    if (!first_backing(site))
+    const soft_surface_point *surface_point = &contact->surface_point;
+    if (!first_backing(surface_point))
         return false;
-    dvec3 down = dvec3_negate(first_backing(site)->row.normal);
-    if (!site_lean(site, contact->row.normal) && !(passes_over(contact, down) && site_lean(site, down)))
+    dvec3 down = dvec3_negate(first_backing(surface_point)->row.normal);
+    if (!surface_point_lean(surface_point, contact->row.normal) &&
+        !(passes_over(contact, down) && surface_point_lean(surface_point, down)))
         return false;
     turn_contact(contact, down);
     return true;
 }
 
-dvec3 seams_skim(const soft_site sites[2], dvec3 between, double gap, dvec3 approach)
+dvec3 seams_skim(const soft_surface_point surface_points[2], dvec3 between, double gap, dvec3 approach)
 {
     dvec3 best = dvec3_unit(between);
     for (uint32_t i = 0; i < 4; i++) {
         uint32_t side = i / 2;
-        const soft_site *site = &sites[side];
+        const soft_surface_point *surface_point = &surface_points[side];
         // Only a firm surface stays flat under what slides on it.
-        if (!soft_is_solid(site->body->model) && !first_backing(site))
+        if (!soft_is_solid(surface_point->body->model) && !first_backing(surface_point))
             continue;
-        dvec3 outwards = first_backing(site) ? first_backing(site)->row.normal : surface_normal(site, i % 2);
+        dvec3 outwards = first_backing(surface_point) ? first_backing(surface_point)->row.normal
+                                                      : surface_normal(surface_point, i % 2);
         dvec3 normal = side ? outwards : dvec3_negate(outwards);
         if (dvec3_dot(between, normal) > skimming_share * gap &&
             dvec3_dot(approach, normal) < dvec3_dot(approach, best))

@@ -12,4 +12,4 @@ bool seams_lie_flat(obstacle_contact *contact);
 
 // The same for two soft sites, of which the first is `between` from the second and the second nears it at `approach`.
 // Returns the normal to use, towards the first.
-dvec3 seams_skim(const soft_site sites[2], dvec3 between, double gap, dvec3 approach);
+dvec3 seams_skim(const soft_surface_point surface_points[2], dvec3 between, double gap, dvec3 approach);

@@ -55,10 +55,10 @@ void ties_begin(soft_body *body, const soft_clock *clock)
     for (uint32_t i = 0; i < body->ties.count; i++) {
         soft_tie *tie = &body->ties.items[i];
         const soft_obstacle *obstacle = tie->obstacle;
-        soft_site site = point_site(body, tie->point);
+        soft_surface_point surface_point = surface_point_at(body, tie->point);
         tie->arm = dmat3_apply(obstacle->axes, body->view.pins[i].anchor);
         tie->direction = dmat3_apply(obstacle->axes, body->view.pins[i].direction);
-        tie->start_drift = dvec3_sub(site_position(&site), dvec3_add(obstacle->center, tie->arm));
+        tie->start_drift = dvec3_sub(surface_point_position(&surface_point), dvec3_add(obstacle->center, tie->arm));
         tie->end_drift =
             dvec3_sub(tie->start_drift, limited(dvec3_scale(tie->start_drift, obstacle->movable ? gentle_catch_up : 1),
                                                 fastest_catch_up * clock->substep));
@@ -133,21 +133,21 @@ void ties_hand_back(soft_body *body)
 
 static dvec3 tie_error(soft_body *body, const soft_tie *tie, const soft_clock *clock, double elapsed)
 {
-    soft_site site = point_site(body, tie->point);
-    return dvec3_sub(anchor_at(tie, clock, elapsed), site_position(&site));
+    soft_surface_point surface_point = surface_point_at(body, tie->point);
+    return dvec3_sub(anchor_at(tie, clock, elapsed), surface_point_position(&surface_point));
 }
 
 static void pull_tie(soft_body *body, const soft_tie *tie, dvec3 impulse)
 {
-    soft_site site = point_site(body, tie->point);
-    site_push(&site, impulse);
+    soft_surface_point surface_point = surface_point_at(body, tie->point);
+    surface_point_push(&surface_point, impulse);
     obstacle_push(tie->obstacle, tie->arm, dvec3_negate(impulse));
 }
 
 static void solve_alone(soft_body *body, const soft_tie *tie, const soft_clock *clock, step_moment moment)
 {
-    soft_site site = point_site(body, tie->point);
-    double yield = site_mobility_bound(&site) * moment.step;
+    soft_surface_point surface_point = surface_point_at(body, tie->point);
+    double yield = surface_point_mobility_bound(&surface_point) * moment.step;
     if (yield == 0 && !tie->obstacle->movable)
         return;
     dvec3 error = tie_error(body, tie, clock, moment.elapsed);
@@ -178,7 +178,7 @@ static void solve_together(soft_body *body, const soft_clock *clock, step_moment
         tie_load *load = &tie->obstacle->load;
         if (load->count)
             tie_load_settle(load, tie->obstacle->inverse_mass, tie->obstacle->inverse_inertia, moment.elapsed / yield);
-        dvec3 left = dvec3_add(tie->error, dvec3_add(load->shift, dvec3_cross(load->turn, tie->arm)));
+        dvec3 left = dvec3_add(tie->error, dvec3_add(load->shift, dvec3_cross(load->rotation_vector, tie->arm)));
         pull_tie(body, tie, dvec3_scale(left, 1 / yield));
     }
 }

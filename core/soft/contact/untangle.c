@@ -115,10 +115,10 @@ static dvec3 parting_direction(const edge_crossing *root)
     return dvec3_unit(dvec3_add_scaled(root->gradient, steady, outward_bias));
 }
 
-static void loosen(const soft_site *site)
+static void loosen(const soft_surface_point *surface_point)
 {
-    for (uint32_t k = 0; k < site->part.count; k++)
-        site->body->loose.items[site->part.points[k]] |= POINT_TANGLED;
+    for (uint32_t k = 0; k < surface_point->part.count; k++)
+        surface_point->body->loose.items[surface_point->part.points[k]] |= POINT_TANGLED;
 }
 
 bool untangle(tangle_finder *finder, soft_body *a, soft_body *b, soft_contact_array *contacts)
@@ -138,7 +138,7 @@ bool untangle(tangle_finder *finder, soft_body *a, soft_body *b, soft_contact_ar
     double speed = mind(parting_rate * maxd(a->model->spacing, b->model->spacing), fastest_parting);
     array_each (const edge_crossing, place, &finder->crossings) {
         dvec3 normal = dvec3_scale(parting_direction(&crossings[place->parent]), place->flipped ? -1 : 1);
-        array_push(contacts, (soft_contact){.sites = {place->edge, place->face},
+        array_push(contacts, (soft_contact){.surface_points = {place->edge, place->face},
                                             .row = {.normal = normal, .recovery = speed},
                                             .parting = true});
         loosen(&place->edge);

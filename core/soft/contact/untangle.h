@@ -6,7 +6,7 @@
 
 // Where an edge of one face passes through another.
 typedef struct {
-    soft_site edge, face;
+    soft_surface_point edge, face;
     dvec3 gradient;  // the way to move the edge, and against it the face, to shorten the contour
     uint32_t parent; // towards the first crossing of its contour
     bool flipped;    // whether its edge is on the other side of the contour than its parent's is

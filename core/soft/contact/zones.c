@@ -63,7 +63,7 @@ static void add_to_sums(zone_member *zone, const zone_member *member)
     sums->mass += mass;
     sums->center = dvec3_add_scaled(sums->center, arm, mass);
     sums->shift = dvec3_add_scaled(sums->shift, shift, mass);
-    sums->turn = dvec3_add_scaled(sums->turn, dvec3_cross(arm, shift), mass);
+    sums->rotation_vector = dvec3_add_scaled(sums->rotation_vector, dvec3_cross(arm, shift), mass);
     sums->spread = dmat3_add(sums->spread, dmat3_outer(arm, dvec3_scale(arm, mass)));
     if (body->leaders.items[member->point] != NONE) {
         sums->pinned++;
@@ -76,9 +76,9 @@ static void find_motion(zone_sums *sums)
 {
     dvec3 center = dvec3_scale(sums->center, 1 / sums->mass);
     dmat3 spread = dmat3_add(sums->spread, dmat3_outer(center, dvec3_negate(sums->center)));
-    dvec3 turn = spin_of(spread, dvec3_sub(sums->turn, dvec3_cross(center, sums->shift)));
+    dvec3 turn = spin_of(spread, dvec3_sub(sums->rotation_vector, dvec3_cross(center, sums->shift)));
     sums->center = center;
-    sums->turn = sums->pinned > 0 ? (dvec3){0} : limited(turn, 1);
+    sums->rotation_vector = sums->pinned > 0 ? (dvec3){0} : limited(turn, 1);
     sums->shift =
         sums->pinned > 0 ? dvec3_scale(sums->pinned_shift, 1 / sums->pinned) : dvec3_scale(sums->shift, 1 / sums->mass);
 }
@@ -92,8 +92,9 @@ static void place_members(const impact_zones *zones, double duration)
         soft_body *body = member->body;
         dvec3 start = body->start.items[member->point];
         dvec3 arm = dvec3_sub(dvec3_sub(start, zone->body->start.items[zone->point]), zone->sums.center);
-        dvec3 move = dvec3_add(zone->sums.shift,
-                               dvec3_sub(dquat_rotate(turned_by(dquat_identity(), zone->sums.turn), arm), arm));
+        dvec3 move =
+            dvec3_add(zone->sums.shift,
+                      dvec3_sub(dquat_rotate(rotated_by(dquat_identity(), zone->sums.rotation_vector), arm), arm));
         body->view.points[member->point] = dvec3_add(dvec3_add(start, move), zone->sums.lift);
         body->view.velocities[member->point] = dvec3_scale(dvec3_add(move, zone->sums.lift), 1 / duration);
         body->sweep.moved.items[member->point] = true;
@@ -103,7 +104,7 @@ static void place_members(const impact_zones *zones, double duration)
 static void lift_zones(const impact_zones *zones, const soft_body *body, double substep)
 {
     array_each (const obstacle_contact, contact, &body->contacts) {
-        uint32_t index = zones->places.items[body->first_point + contact->site.part.points[0]];
+        uint32_t index = zones->places.items[body->first_point + contact->surface_point.part.points[0]];
         zone_member *zone = index == NONE ? NULL : zone_of(zones, index);
         if (!zone || !zone->changed || zone->sums.pinned > 0)
             continue;

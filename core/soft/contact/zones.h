@@ -7,7 +7,7 @@
 // Sums over a zone's points, and then its motion.
 typedef struct {
     double mass, pinned;
-    dvec3 center, shift, turn, pinned_shift;
+    dvec3 center, shift, rotation_vector, pinned_shift;
     dvec3 lift; // that clears it of obstacles
     dmat3 spread;
 } zone_sums;

@@ -96,7 +96,7 @@ dmat3 cell_deformation(const soft_lattice *lattice, uint32_t cell, const dvec3 *
     return deformation(terms, strain_rate(lattice));
 }
 
-dquat turn_towards(dquat rotation, dmat3 matrix)
+dquat rotate_towards(dquat rotation, dmat3 matrix)
 {
     dmat3 axes = dmat3_from_rotation(rotation);
     dvec3 torque = dvec3_add(dvec3_add(dvec3_cross(axes.x, matrix.x), dvec3_cross(axes.y, matrix.y)),
@@ -116,7 +116,7 @@ void lattice_forces(const soft_lattice *lattice, const dvec3 *nodes, const dvec3
         const lattice_cell *cell = &lattice->cells.items[i];
         gather(cell, nodes, terms);
         gather(cell, velocities, changes);
-        rotations[i] = turn_towards(rotations[i], deformation(terms, rate));
+        rotations[i] = rotate_towards(rotations[i], deformation(terms, rate));
         dmat3 axes = dmat3_from_rotation(rotations[i]);
 #pragma GCC unroll 7
         for (int k = 1; k < 8; k++)

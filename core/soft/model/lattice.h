@@ -59,4 +59,4 @@ void lattice_stiffness(const soft_lattice *lattice, const dvec3 *displacements, 
 dmat3 cell_deformation(const soft_lattice *lattice, uint32_t cell, const dvec3 *nodes);
 
 // One step towards the rotation that is nearest to a matrix, even a flat or mirrored one (Müller et al. 2016).
-dquat turn_towards(dquat rotation, dmat3 matrix);
+dquat rotate_towards(dquat rotation, dmat3 matrix);

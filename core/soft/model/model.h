@@ -18,7 +18,7 @@ typedef enum { SOFT_SPRINGS, SOFT_STRANDS, SOFT_SHEET, SOFT_LATTICE, SOFT_MODAL 
 
 // A modal solid's nodes: its centre, a small turn since its rotation was last set, then the modal coordinates by
 // threes.
-enum { MODAL_CENTER, MODAL_TURN, MODAL_AMOUNTS };
+enum { MODAL_CENTER, MODAL_ROTATION, MODAL_AMOUNTS };
 
 // Three points in a row, with the energy ½·stiffness·|a − 2b + c|².
 typedef struct {

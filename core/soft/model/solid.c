@@ -80,7 +80,7 @@ carom_status build_solid(carom_soft_model *model, carom_error *error)
     center_on_nodes(model);
     model->soft_radius = mind(0.005 * model->spacing, 0.5 * def->shape->inner_radius);
     // A slender one may bend until it meets itself.
-    model->convex = def->shape->form == FORM_CONVEX && def->shape->radius < 4 * def->shape->inner_radius;
+    model->convex = def->shape->category == CATEGORY_CONVEX && def->shape->radius < 4 * def->shape->inner_radius;
     if (def->modes) {
         modes_build(&model->modes, &model->lattice, model->point_count, def->modes);
         model->kind = SOFT_MODAL;

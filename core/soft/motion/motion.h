@@ -58,7 +58,7 @@ void modal_accelerations(const soft_body *body, const dvec3 *nodes, const dvec3 
 void modal_settle(soft_body *body);
 
 // The pull of the wind over a substep.
-void feel_wind(soft_body *body, const soft_clock *clock, double time);
+void apply_wind(soft_body *body, const soft_clock *clock, double time);
 
 // A tick's loss to friction within the material.
 void dampen(soft_body *body, const soft_clock *clock);

@@ -4,13 +4,14 @@
 #include "soft/motion/motion.h"
 
 enum { MOST_LATTICE_STEPS = 128 };
-static const double stable_phase = 1.4; // the fastest vibration's angle in a step; with the damping, 1.56 is the limit
+static const double stable_omega_h =
+    1.4;                                // the fastest vibration's angle in a step; with the damping, 1.56 is the limit
 static const double top_damping = 0.25; // of that vibration, against critical; slower ones have less in proportion
 static const double modal_damping = 1;  // a second
 
 uint32_t lattice_steps(const soft_lattice *lattice, double substep)
 {
-    return (uint32_t)clampd(ceil(lattice->top_frequency * substep / stable_phase), 1, MOST_LATTICE_STEPS);
+    return (uint32_t)clampd(ceil(lattice->top_frequency * substep / stable_omega_h), 1, MOST_LATTICE_STEPS);
 }
 
 static void accelerate_lattice(soft_body *body, const dvec3 *nodes, const dvec3 *velocities, double frequency,
@@ -34,7 +35,8 @@ void lattice_advance(soft_body *body, const soft_clock *clock)
     uint32_t count = body->model->node_count;
     dvec3 *velocities = body->view.velocities, *accelerations = body->previous.items;
     if (!is_explicit(body)) {
-        double frequency = mind(body->model->lattice.top_frequency, stable_phase * MOST_LATTICE_STEPS / clock->substep);
+        double frequency =
+            mind(body->model->lattice.top_frequency, stable_omega_h * MOST_LATTICE_STEPS / clock->substep);
         accelerate_lattice(body, body->view.nodes, velocities, frequency, accelerations);
         for (uint32_t i = 0; i < count; i++)
             velocities[i] = dvec3_add_scaled(velocities[i], dvec3_add(accelerations[i], clock->gravity), body->step);
@@ -45,7 +47,7 @@ void lattice_advance(soft_body *body, const soft_clock *clock)
 void modal_accelerations(const soft_body *body, const dvec3 *nodes, const dvec3 *velocities, dvec3 *accelerations)
 {
     const soft_modes *modes = &body->model->modes;
-    accelerations[MODAL_CENTER] = accelerations[MODAL_TURN] = (dvec3){0};
+    accelerations[MODAL_CENTER] = accelerations[MODAL_ROTATION] = (dvec3){0};
     for (uint32_t k = 0; k < modes->width; k++)
         modal_amounts(accelerations)[k] =
             -modes->stiffnesses[k] * modal_amounts(nodes)[k] - modal_damping * modal_amounts(velocities)[k];
@@ -61,10 +63,10 @@ static void turn_modal(soft_body *body, dvec3 turn)
 {
     const soft_modes *modes = &body->model->modes;
     dquat *rotation = body->view.rotations;
-    dvec3 *spin = &body->view.velocities[MODAL_TURN];
+    dvec3 *spin = &body->view.velocities[MODAL_ROTATION];
     dvec3 momentum = dquat_rotate(*rotation, dmat3_apply(modes->inertia, dquat_unrotate(*rotation, *spin)));
-    *rotation = turned_by(*rotation, turn);
-    body->view.nodes[MODAL_TURN] = (dvec3){0};
+    *rotation = rotated_by(*rotation, turn);
+    body->view.nodes[MODAL_ROTATION] = (dvec3){0};
     body->axes = dmat3_from_rotation(*rotation);
     body->inverse_inertia = in_world_axes(modes->inverse_inertia, body->axes);
     *spin = dmat3_apply(body->inverse_inertia, momentum);
@@ -73,7 +75,7 @@ static void turn_modal(soft_body *body, dvec3 turn)
 void modal_settle(soft_body *body)
 {
     const soft_modes *modes = &body->model->modes;
-    turn_modal(body, body->view.nodes[MODAL_TURN]);
+    turn_modal(body, body->view.nodes[MODAL_ROTATION]);
     for (uint32_t k = 0; k < modes->width; k++)
         body->inverse_masses.items[k] =
             is_explicit(body) ? 1 : 1 / (1 + body->step * (modal_damping + body->step * modes->stiffnesses[k]));
@@ -94,8 +96,8 @@ void modal_advance(soft_body *body, const soft_clock *clock)
     nodes[MODAL_CENTER] = dvec3_add_scaled(nodes[MODAL_CENTER], velocities[MODAL_CENTER], step);
 
     // Turning by the spin at the middle of the step keeps the energy of a tumble.
-    dvec3 spin = velocities[MODAL_TURN];
+    dvec3 spin = velocities[MODAL_ROTATION];
     dvec3 momentum = dmat3_apply(in_world_axes(modes->inertia, body->axes), spin);
     dvec3 middle = dvec3_add_scaled(spin, dmat3_apply(body->inverse_inertia, dvec3_cross(momentum, spin)), step / 2);
-    turn_modal(body, dvec3_add_scaled(nodes[MODAL_TURN], limited(middle, 1 / step), step));
+    turn_modal(body, dvec3_add_scaled(nodes[MODAL_ROTATION], limited(middle, 1 / step), step));
 }

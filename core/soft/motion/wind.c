@@ -39,7 +39,7 @@ static void blow_sheet(soft_body *body, dvec3 wind, double exposure)
     }
 }
 
-void feel_wind(soft_body *body, const soft_clock *clock, double time)
+void apply_wind(soft_body *body, const soft_clock *clock, double time)
 {
     const carom_soft_model *model = body->model;
     if (model->kind == SOFT_SPRINGS || dvec3_length_squared(clock->wind) == 0)

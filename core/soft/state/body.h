@@ -46,7 +46,7 @@ typedef struct {
     soft_body *body;
     soft_feature part;
     double weights[3];
-} soft_site;
+} soft_surface_point;
 
 // What contacts with rigid and soft bodies share. The gap is measured along the normal, less `offset`.
 typedef struct {
@@ -60,7 +60,7 @@ typedef struct {
 } contact_row;
 
 typedef struct obstacle_contact {
-    soft_site site;
+    soft_surface_point surface_point;
     contact_row row;
     const struct obstacle_contact *earlier; // of the same lone point
     soft_obstacle *obstacle;
@@ -131,7 +131,7 @@ struct soft_body {
     bool unstable, swept;
     bool accompanied;            // by another soft body, within reach
     bool crowded;                // so that not all of its pairs were found
-    bool suspect;                // of being tangled
+    bool may_be_tangled;         // of being tangled
     double step;                 // seconds
     double strain;               // the worst of the substep, by its kind's measure, where 1 is all that is allowed
     dmat3 axes, inverse_inertia; // of a modal solid

@@ -11,7 +11,7 @@ static dvec3 spread(const soft_view *view, const dvec3 *field, uint32_t point)
     const carom_soft_model *model = view->model;
     if (model->kind == SOFT_LATTICE)
         return embedded_value(&model->lattice.points[point], field);
-    dvec3 rigid = dvec3_add(field[MODAL_CENTER], dvec3_cross(field[MODAL_TURN], modal_arm(view, point)));
+    dvec3 rigid = dvec3_add(field[MODAL_CENTER], dvec3_cross(field[MODAL_ROTATION], modal_arm(view, point)));
     return dvec3_add(rigid, modes_combine(&model->modes, model->modes.shapes, point, modal_amounts(field)));
 }
 
@@ -26,7 +26,7 @@ static void collect(const soft_view *view, dvec3 value, uint32_t point, dvec3 *f
         return;
     }
     field[MODAL_CENTER] = dvec3_add(field[MODAL_CENTER], value);
-    field[MODAL_TURN] = dvec3_add(field[MODAL_TURN], dvec3_cross(modal_arm(view, point), value));
+    field[MODAL_ROTATION] = dvec3_add(field[MODAL_ROTATION], dvec3_cross(modal_arm(view, point), value));
     for (uint32_t k = 0; k < model->modes.count; k++)
         modal_amounts(field)[k] += dvec3_dot(value, mode_at(&model->modes, model->modes.shapes, point, k));
 }
@@ -52,7 +52,7 @@ static void fill_preconditioner(const soft_view *view, dvec3 *sums, dmat3 *block
         for (uint32_t i = 0; i < model->point_count; i++)
             collect(view, dvec3_splat(1), i, sums);
     for (uint32_t i = 0; i < model->node_count; i++) {
-        double modal = i == MODAL_CENTER ? 3 : i == MODAL_TURN ? 30 / (model->size * model->size) : 3 * model->mass;
+        double modal = i == MODAL_CENTER ? 3 : i == MODAL_ROTATION ? 30 / (model->size * model->size) : 3 * model->mass;
         blocks[i] = dmat3_diagonal(dvec3_splat(model->kind == SOFT_MODAL ? modal : 1 / (sums[i].x + smoothness)));
     }
 }
@@ -98,9 +98,9 @@ static affine_map fit_affine(const carom_soft_model *model, const dvec3 *values)
 // Starts a little askew, as half a turn is a saddle.
 static dquat nearest_rotation(dquat guess, dmat3 matrix)
 {
-    dquat rotation = turned_by(guess, (dvec3){0.01, 0.02, 0.03});
+    dquat rotation = rotated_by(guess, (dvec3){0.01, 0.02, 0.03});
     for (int round = 0; round < ROTATION_ROUNDS; round++)
-        rotation = turn_towards(rotation, matrix);
+        rotation = rotate_towards(rotation, matrix);
     return rotation;
 }
 
@@ -147,8 +147,8 @@ static void fit_points(const soft_view *view, const dvec3 *points, dvec3 *misfit
         for (uint32_t i = 0; i < model->point_count; i++)
             misfits[i] = dvec3_sub(points[i], view->points[i]);
         fit_modes(view, misfits, view->nodes);
-        *view->rotations = turned_by(*view->rotations, view->nodes[MODAL_TURN]);
-        view->nodes[MODAL_TURN] = (dvec3){0};
+        *view->rotations = rotated_by(*view->rotations, view->nodes[MODAL_ROTATION]);
+        view->nodes[MODAL_ROTATION] = (dvec3){0};
     }
 }
 
@@ -210,7 +210,7 @@ void soft_point_velocities(const soft_view *view, dvec3 *velocities)
             dvec3 own = modes_combine(&model->modes, model->modes.shapes, i, modal_amounts(view->velocities));
             dvec3 arm = dvec3_sub(view->points[i], view->nodes[MODAL_CENTER]);
             velocities[i] = dvec3_add(dvec3_add(view->velocities[MODAL_CENTER], dquat_rotate(*view->rotations, own)),
-                                      dvec3_cross(view->velocities[MODAL_TURN], arm));
+                                      dvec3_cross(view->velocities[MODAL_ROTATION], arm));
         } else {
             velocities[i] = model->kind == SOFT_LATTICE ? spread(view, view->velocities, i) : view->velocities[i];
         }

@@ -25,7 +25,9 @@ static inline dvec3 modal_arm(const soft_view *view, uint32_t point)
 }
 
 // Turns a rotation further by a small rotation vector.
-static inline dquat turned_by(dquat rotation, dvec3 turn)
+static inline dquat rotated_by(dquat rotation, dvec3 rotation_vector)
 {
-    return dquat_unit(dquat_multiply((dquat){turn.x, turn.y, turn.z, 2 - dvec3_length_squared(turn) / 6}, rotation));
+    return dquat_unit(dquat_multiply(
+        (dquat){rotation_vector.x, rotation_vector.y, rotation_vector.z, 2 - dvec3_length_squared(rotation_vector) / 6},
+        rotation));
 }

@@ -120,7 +120,7 @@ static double body_energy(const soft_view *view, dvec3 gravity)
         double each = dvec3_length_squared(velocity) / 2 - dvec3_dot(gravity, view->nodes[i]);
         if (model->kind != SOFT_MODAL) {
             energy += each * (model->kind == SOFT_LATTICE ? model->lattice.masses[i] : model->mass / model->node_count);
-        } else if (i == MODAL_TURN) {
+        } else if (i == MODAL_ROTATION) {
             dvec3 spin = dquat_unrotate(*view->rotations, velocity);
             energy += dvec3_dot(spin, dmat3_apply(model->modes.inertia, spin)) / 2;
         } else {
@@ -159,7 +159,7 @@ void soft_models_free(soft_models *models)
 void soft_wake(soft_record *record)
 {
     record->asleep = false;
-    record->still_time = 0;
+    record->sleep_time = 0;
 }
 
 uint32_t soft_awake_count(const soft_state *state)

@@ -17,7 +17,7 @@ typedef struct {
     uint64_t surroundings;   // a hash of what was about it when it fell asleep
     double demand_time;      // seconds since it began to gather the demand
     double overstretch_time; // seconds
-    double still_time;       // seconds
+    double sleep_time;       // seconds
     dvec3 low, high;         // the box of its points
 } soft_record;
 

@@ -2,26 +2,28 @@
 
 static const double least_mobility = 0.3; // against a lone point's; the middle of a free face has a third
 
-static dvec3 lattice_blend(const soft_site *site, const dvec3 *field)
+static dvec3 lattice_blend(const soft_surface_point *surface_point, const dvec3 *field)
 {
-    const embedded_point *points = site->body->model->lattice.points;
+    const embedded_point *points = surface_point->body->model->lattice.points;
     dvec3 sum = {0};
-    for (uint32_t i = 0; i < site->part.count; i++)
-        sum = dvec3_add_scaled(sum, embedded_value(&points[site->part.points[i]], field), site->weights[i]);
+    for (uint32_t i = 0; i < surface_point->part.count; i++)
+        sum = dvec3_add_scaled(sum, embedded_value(&points[surface_point->part.points[i]], field),
+                               surface_point->weights[i]);
     return sum;
 }
 
-static dvec3 modal_blend(const soft_site *site, const dvec3 *field)
+static dvec3 modal_blend(const soft_surface_point *surface_point, const dvec3 *field)
 {
-    const soft_modes *modes = &site->body->model->modes;
+    const soft_modes *modes = &surface_point->body->model->modes;
     dvec3 sum = {0};
-    for (uint32_t i = 0; i < site->part.count; i++)
-        sum = dvec3_add_scaled(sum, modes_combine(modes, modes->shapes, site->part.points[i], modal_amounts(field)),
-                               site->weights[i]);
+    for (uint32_t i = 0; i < surface_point->part.count; i++)
+        sum = dvec3_add_scaled(sum,
+                               modes_combine(modes, modes->shapes, surface_point->part.points[i], modal_amounts(field)),
+                               surface_point->weights[i]);
     return sum;
 }
 
-void sites_begin(soft_body *body)
+void surface_points_begin(soft_body *body)
 {
     if (body->model->kind != SOFT_MODAL) {
         soft_follow_nodes(&body->view);
@@ -47,31 +49,34 @@ dvec3 modal_starting_point(soft_body *body, uint32_t point)
 }
 
 // From a modal solid's centre to the site, in world axes. As a lever, it need not follow the substep's deformation.
-static dvec3 site_arm(const soft_site *site)
+static dvec3 surface_point_arm(const soft_surface_point *surface_point)
 {
     dvec3 sum = {0};
-    for (uint32_t i = 0; i < site->part.count; i++)
-        sum = dvec3_add_scaled(sum, starting_arm(site->body, site->part.points[i]), site->weights[i]);
-    return dmat3_apply(site->body->axes, sum);
+    for (uint32_t i = 0; i < surface_point->part.count; i++)
+        sum = dvec3_add_scaled(sum, starting_arm(surface_point->body, surface_point->part.points[i]),
+                               surface_point->weights[i]);
+    return dmat3_apply(surface_point->body->axes, sum);
 }
 
-dvec3 solid_site_position(const soft_site *site)
+dvec3 solid_surface_point_position(const soft_surface_point *surface_point)
 {
-    const soft_body *body = site->body;
+    const soft_body *body = surface_point->body;
     const dvec3 *nodes = body->view.nodes;
     if (body->model->kind == SOFT_LATTICE)
-        return lattice_blend(site, nodes);
-    dvec3 arm = dmat3_apply(body->axes, dvec3_add(site_blend(site, body->model->rest), modal_blend(site, nodes)));
-    return dvec3_add(nodes[MODAL_CENTER], dvec3_add(arm, dvec3_cross(nodes[MODAL_TURN], arm)));
+        return lattice_blend(surface_point, nodes);
+    dvec3 arm = dmat3_apply(body->axes, dvec3_add(surface_point_blend(surface_point, body->model->rest),
+                                                  modal_blend(surface_point, nodes)));
+    return dvec3_add(nodes[MODAL_CENTER], dvec3_add(arm, dvec3_cross(nodes[MODAL_ROTATION], arm)));
 }
 
-dvec3 solid_site_velocity(const soft_site *site)
+dvec3 solid_surface_point_velocity(const soft_surface_point *surface_point)
 {
-    const dvec3 *velocities = site->body->view.velocities;
-    if (site->body->model->kind == SOFT_LATTICE)
-        return lattice_blend(site, velocities);
-    dvec3 rigid = dvec3_add(velocities[MODAL_CENTER], dvec3_cross(velocities[MODAL_TURN], site_arm(site)));
-    return dvec3_add(rigid, dmat3_apply(site->body->axes, modal_blend(site, velocities)));
+    const dvec3 *velocities = surface_point->body->view.velocities;
+    if (surface_point->body->model->kind == SOFT_LATTICE)
+        return lattice_blend(surface_point, velocities);
+    dvec3 rigid =
+        dvec3_add(velocities[MODAL_CENTER], dvec3_cross(velocities[MODAL_ROTATION], surface_point_arm(surface_point)));
+    return dvec3_add(rigid, dmat3_apply(surface_point->body->axes, modal_blend(surface_point, velocities)));
 }
 
 static void push_node(const soft_body *body, uint32_t node, dvec3 change)
@@ -98,22 +103,23 @@ static void push_modes(const soft_body *body, uint32_t point, dvec3 impulse)
     }
 }
 
-void solid_site_push(const soft_site *site, dvec3 impulse)
+void solid_surface_point_push(const soft_surface_point *surface_point, dvec3 impulse)
 {
-    const soft_body *body = site->body;
+    const soft_body *body = surface_point->body;
     const carom_soft_model *model = body->model;
     if (model->kind == SOFT_MODAL) {
         push_node(body, MODAL_CENTER, dvec3_scale(impulse, 1 / model->mass));
-        push_node(body, MODAL_TURN, dmat3_apply(body->inverse_inertia, dvec3_cross(site_arm(site), impulse)));
+        push_node(body, MODAL_ROTATION,
+                  dmat3_apply(body->inverse_inertia, dvec3_cross(surface_point_arm(surface_point), impulse)));
         dvec3 own = dmat3_apply_transposed(body->axes, impulse);
-        for (uint32_t i = 0; i < site->part.count; i++)
-            push_modes(body, site->part.points[i], dvec3_scale(own, site->weights[i]));
+        for (uint32_t i = 0; i < surface_point->part.count; i++)
+            push_modes(body, surface_point->part.points[i], dvec3_scale(own, surface_point->weights[i]));
         return;
     }
-    for (uint32_t i = 0; i < site->part.count; i++) {
-        const embedded_point *point = &model->lattice.points[site->part.points[i]];
+    for (uint32_t i = 0; i < surface_point->part.count; i++) {
+        const embedded_point *point = &model->lattice.points[surface_point->part.points[i]];
         for (int k = 0; k < 8; k++) {
-            double share = site->weights[i] * point->weights[k];
+            double share = surface_point->weights[i] * point->weights[k];
             if (share != 0)
                 push_node(body, point->nodes[k],
                           dvec3_scale(impulse, share * model->lattice.inverse_masses[point->nodes[k]]));
@@ -121,53 +127,54 @@ void solid_site_push(const soft_site *site, dvec3 impulse)
     }
 }
 
-double site_mobility(const soft_site *site, dvec3 direction)
+double surface_point_mobility(const soft_surface_point *surface_point, dvec3 direction)
 {
-    const soft_body *body = site->body;
+    const soft_body *body = surface_point->body;
     if (body->model->kind != SOFT_MODAL)
-        return site_mobility_bound(site);
+        return surface_point_mobility_bound(surface_point);
     const soft_modes *modes = &body->model->modes;
-    dvec3 lever = dvec3_cross(site_arm(site), direction), own = dmat3_apply_transposed(body->axes, direction);
+    dvec3 lever = dvec3_cross(surface_point_arm(surface_point), direction),
+          own = dmat3_apply_transposed(body->axes, direction);
     double sum = 1 / body->model->mass + dvec3_dot(lever, dmat3_apply(body->inverse_inertia, lever));
-    for (uint32_t i = 0; i < site->part.count; i++) {
+    for (uint32_t i = 0; i < surface_point->part.count; i++) {
         for (uint32_t k = 0; k < modes->count; k++) {
-            double along = dvec3_dot(own, mode_at(modes, modes->shapes, site->part.points[i], k));
-            sum += site->weights[i] * body->inverse_masses.items[k] * along * along;
+            double along = dvec3_dot(own, mode_at(modes, modes->shapes, surface_point->part.points[i], k));
+            sum += surface_point->weights[i] * body->inverse_masses.items[k] * along * along;
         }
     }
     return sum;
 }
 
 // The trace of a modal solid's response, less the two thirds of its translation that no one direction feels.
-static double modal_mobility_bound(const soft_site *site)
+static double modal_mobility_bound(const soft_surface_point *surface_point)
 {
-    const soft_body *body = site->body;
+    const soft_body *body = surface_point->body;
     const soft_modes *modes = &body->model->modes;
-    dvec3 arm = site_arm(site);
+    dvec3 arm = surface_point_arm(surface_point);
     dmat3 inverse = body->inverse_inertia;
     double sum = 1 / body->model->mass + (inverse.x.x + inverse.y.y + inverse.z.z) * dvec3_length_squared(arm) -
                  dvec3_dot(arm, dmat3_apply(inverse, arm));
-    for (uint32_t i = 0; i < site->part.count; i++)
+    for (uint32_t i = 0; i < surface_point->part.count; i++)
         for (uint32_t k = 0; k < modes->count; k++)
-            sum += site->weights[i] * body->inverse_masses.items[k] *
-                   dvec3_length_squared(mode_at(modes, modes->shapes, site->part.points[i], k));
+            sum += surface_point->weights[i] * body->inverse_masses.items[k] *
+                   dvec3_length_squared(mode_at(modes, modes->shapes, surface_point->part.points[i], k));
     return sum;
 }
 
-double site_mobility_bound(const soft_site *site)
+double surface_point_mobility_bound(const soft_surface_point *surface_point)
 {
-    const soft_body *body = site->body;
+    const soft_body *body = surface_point->body;
     if (body->model->kind == SOFT_MODAL)
-        return modal_mobility_bound(site);
+        return modal_mobility_bound(surface_point);
     double sum = 0;
-    for (uint32_t i = 0; i < site->part.count; i++) {
-        uint32_t point = site->part.points[i];
-        double weight = site->weights[i];
+    for (uint32_t i = 0; i < surface_point->part.count; i++) {
+        uint32_t point = surface_point->part.points[i];
+        double weight = surface_point->weights[i];
         // Points in a lattice share nodes, so they may move as one.
         sum += weight * (body->model->kind == SOFT_LATTICE ? body->model->lattice.points[point].inverse_mass
                                                            : weight * body->inverse_masses.items[point]);
     }
     // Beside a pin, the free points would have to move without bound to move the site.
-    bool levered = sum > 0 && site->part.count > 1 && !soft_is_solid(body->model);
+    bool levered = sum > 0 && surface_point->part.count > 1 && !soft_is_solid(body->model);
     return levered ? maxd(sum, least_mobility * body->model->point_count / body->model->mass) : sum;
 }

@@ -24,7 +24,8 @@ void tie_load_settle(tie_load *load, dvec3 inverse_mass, dmat3 inverse_inertia, 
         columns[k] = dvec3_add(axis, dmat3_apply(turning, moment));
     }
     dvec3 moment = dvec3_sub(dvec3_cross(arms, dvec3_multiply(give, load->errors)), load->moments);
-    load->turn = dmat3_apply(dmat3_inverse((dmat3){columns[0], columns[1], columns[2]}), dmat3_apply(turning, moment));
-    load->shift = dvec3_negate(dvec3_multiply(give, dvec3_add(load->errors, dvec3_cross(load->turn, arms))));
+    load->rotation_vector =
+        dmat3_apply(dmat3_inverse((dmat3){columns[0], columns[1], columns[2]}), dmat3_apply(turning, moment));
+    load->shift = dvec3_negate(dvec3_multiply(give, dvec3_add(load->errors, dvec3_cross(load->rotation_vector, arms))));
     load->count = 0;
 }

@@ -8,7 +8,7 @@ typedef struct {
     uint32_t count;
     dvec3 arms, errors, moments; // sums over the points
     dmat3 spread;
-    dvec3 shift, turn; // once it is settled
+    dvec3 shift, rotation_vector; // once it is settled
 } tie_load;
 
 // `error` leads from a point to its anchor, which is at `arm` from the body's centre.

@@ -86,7 +86,7 @@ Test(concave_shapes, convex_parts_fill_a_solid_and_add_little)
 Test(concave_shapes, a_convex_mesh_collides_as_its_hull)
 {
     carom_shape *cube = exact_shape(box_mesh((dvec3){0, 0, 0}, (dvec3){1, 2, 3}), 2);
-    cr_assert_eq(cube->form, FORM_CONVEX);
+    cr_assert_eq(cube->category, CATEGORY_CONVEX);
     assert_near(cube->mass.volume, 48, 1e-9);
     assert_near(height_at(cube, 1.9, 5.9), 4, 1e-5);
     carom_shape_release(cube);

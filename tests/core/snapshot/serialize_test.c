@@ -43,7 +43,7 @@ TestSuite(image, .init = start_mixed_scene, .fini = end_mixed_scene);
 // Offers the image of the world as it has been damaged to the world as it was.
 static carom_error offer_damaged(void)
 {
-    byte_span image = image_write(world);
+    byte_span image = serialize_state(world);
     carom_world_restore(world, sound);
     uint64_t hash = carom_world_hash(world);
     carom_error error = {0};
@@ -87,7 +87,7 @@ Test(image, damaged_bodies_are_refused)
     cr_assert(!bitset_has(&bodies->awake, SLEEPER));
     expect_refused("bodies", bodies->motions.items[CRATE].center.y = INFINITY);
     expect_refused("bodies", bodies->motions.items[CRATE].rotation = (quat){0});
-    expect_refused("bodies", bodies->travels.items[CRATE].turned = NAN);
+    expect_refused("bodies", bodies->travels.items[CRATE].angular_moved = NAN);
     expect_refused("bodies", bodies->settings.items[CRATE].motion = 9);
     expect_refused("bodies", bodies->traits.items[FLOOR].flags |= BODY_DYNAMIC);
     expect_refused("bodies", bodies->traits.items[CRATE].inverse_mass = 0);
@@ -103,13 +103,13 @@ Test(image, damaged_bodies_are_refused)
 Test(image, damaged_joints_are_refused)
 {
     joint_set *joints = &world->joints;
-    expect_refused("joints", joints->links.items[0].b = VACANT);
-    expect_refused("joints", joints->links.items[0].kind = LINK_ONE_POINT);
-    expect_refused("joints", joints->links.items[0].forces[2] = NAN);
+    expect_refused("joints", joints->records.items[0].b = VACANT);
+    expect_refused("joints", joints->records.items[0].kind = CONSTRAINT_ONE_POINT);
+    expect_refused("joints", joints->records.items[0].forces[2] = NAN);
     expect_refused("joints", joints->edges.items[0].next = 0);
     expect_refused("joints", joints->free_slots.items[0] = 0);
-    expect_refused("joints", world->bodies.links.items[CRATE].first_joint = NONE);
-    expect_refused("joints", world->bodies.links.items[HULL].first_joint = 1);
+    expect_refused("joints", world->bodies.adjacency.items[CRATE].first_joint = NONE);
+    expect_refused("joints", world->bodies.adjacency.items[HULL].first_joint = 1);
 }
 
 Test(image, damaged_contacts_are_refused)
@@ -122,7 +122,7 @@ Test(image, damaged_contacts_are_refused)
     expect_refused("contacts", pair->flags |= CONTACT_CONCAVE);
     expect_refused("contacts", pair->first_manifold = contacts->manifolds.count);
     expect_refused("contacts", touch->next = pair->first_manifold);
-    expect_refused("contacts", touch->count = pair->points = MAX_PATCH_POINTS + 1);
+    expect_refused("contacts", touch->count = pair->points = MAX_MANIFOLD_POINTS + 1);
     expect_refused("contacts", touch->forces[0] = NAN);
     expect_refused("contacts", contacts->hints.items[index] = (vertex_hint){.of_a = {8}, .count = 1});
     expect_refused("contacts", contacts->edges.items[2 * index].next = 2 * index);
@@ -160,14 +160,14 @@ Test(image, no_array_may_lose_an_item_but_those_of_grabs)
 
 Test(image, one_that_is_cut_short_or_of_another_build_is_refused)
 {
-    byte_span image = image_write(world);
+    byte_span image = serialize_state(world);
     char *bytes = (char *)image.bytes;
     carom_error error;
     bytes[0] ^= 1;
     cr_assert_eq(carom_world_restore_image(world, bytes, image.size, &error), CAROM_ERROR_INVALID);
     cr_assert_str_eq(error.message, "the image is from another build");
     for (size_t size = 16; size < image.size; size += 101) {
-        image_seal(bytes, size);
+        serialized_state_seal(bytes, size);
         cr_assert_eq(carom_world_restore_image(world, bytes, size, NULL), CAROM_ERROR_INVALID);
     }
     memory_free(bytes);
@@ -177,7 +177,7 @@ Test(image, one_of_other_shapes_is_refused)
 {
     start();
     spawn(ball(1));
-    byte_span image = image_write(world);
+    byte_span image = serialize_state(world);
     start();
     spawn(cube(1));
     cr_assert_eq(carom_world_restore_image(world, image.bytes, image.size, NULL), CAROM_ERROR_INVALID);

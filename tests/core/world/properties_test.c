@@ -91,7 +91,7 @@ Test(properties, nothing_leaves_a_closed_box)
 
 static bool have_contact(uint32_t a, uint32_t b)
 {
-    edges_each (at, &world->contacts.edges, world->bodies.links.items[a].first_contact)
+    edges_each (at, &world->contacts.edges, world->bodies.adjacency.items[a].first_contact)
         if (contact_partner(&world->contacts, at) == b)
             return true;
     return false;
@@ -105,7 +105,7 @@ static uint32_t check_pairs(void)
     for (uint32_t a = 0; a < bodies->traits.count; a++)
         for (uint32_t b = 0; b < a; b++)
             if (body_id(world, a) && body_id(world, b) && bodies_may_meet(bodies, a, b) &&
-                aabb_overlaps(bodies->links.items[a].box, bodies->links.items[b].box)) {
+                aabb_overlaps(bodies->adjacency.items[a].box, bodies->adjacency.items[b].box)) {
                 overlapping++;
                 missed += !have_contact(a, b);
             }

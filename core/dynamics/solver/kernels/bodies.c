@@ -96,12 +96,12 @@ KERNEL void tumble(const body_rows *rows, uint32_t slot, float substep)
         (wide_row){{response.xx, response.yy, response.zz, response.xy, response.yz, response.zx, wide_splat(1)}});
 }
 
-void PER_SET(advance)(const body_rows *rows, float substep, bool tumbling, uint32_t begin, uint32_t end)
+void PER_SET(advance)(const body_rows *rows, float substep, bool gyroscopic, uint32_t begin, uint32_t end)
 {
     for (uint32_t slot = begin; slot < end; slot += LANES) {
         unrolled_for (int i = 0; i < WIDES_PER_BLOCK; i++)
             ((wide *)(rows->moves + slot))[i] += ((const wide *)(rows->velocities + slot))[i] * substep;
-        if (tumbling)
+        if (gyroscopic)
             tumble(rows, slot, substep);
         else
             turn_steadily(rows, slot, substep);

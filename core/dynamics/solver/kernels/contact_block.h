@@ -9,7 +9,7 @@ typedef struct {
     wide first_separation, separation;
     wide impulse;
     wide twist_arm;
-} contact_point;
+} wide_contact_point;
 
 // Friction acts once for a manifold, at its centre of pressure.
 typedef struct {
@@ -33,13 +33,13 @@ typedef struct {
 } contact_rolling;
 
 typedef struct {
-    link_end a, b;
+    constraint_end a, b;
     wide3 normal;
     wide push_speed;
     wide total_impulse;
     contact_friction friction;
     uint32_t manifolds[LANES];
-    contact_point points[]; // followed by contact_extras
+    wide_contact_point points[]; // followed by contact_extras
 } contact_block;
 
 typedef struct {
@@ -48,12 +48,12 @@ typedef struct {
     wide stiffness, damping;
 } contact_extras;
 
-KERNEL int points_of(link_kind kind)
+KERNEL int points_of(constraint_kind kind)
 {
-    return kind == LINK_ONE_POINT ? 1 : kind == LINK_TWO_POINTS ? 2 : MAX_PATCH_POINTS;
+    return kind == CONSTRAINT_ONE_POINT ? 1 : kind == CONSTRAINT_TWO_POINTS ? 2 : MAX_MANIFOLD_POINTS;
 }
 
-KERNEL contact_extras *extras_of(contact_block *block, link_kind kind)
+KERNEL contact_extras *extras_of(contact_block *block, constraint_kind kind)
 {
     return (contact_extras *)(block->points + points_of(kind));
 }

@@ -31,9 +31,9 @@ KERNEL wide3 prepare_points(const kernel_data *data, contact_block *block, const
     if (count > 2)
         rows[1] = rows_load(MANIFOLD_ROW(data, anchors[2]), block->manifolds);
     wide linear = linear_coupling(&block->a, &block->b, block->normal, block->normal), total_weight = {0};
-    wide3 anchors[MAX_PATCH_POINTS], center = {0};
+    wide3 anchors[MAX_MANIFOLD_POINTS], center = {0};
     unrolled_for (int i = 0; i < count; i++) {
-        contact_point *point = &block->points[i];
+        wide_contact_point *point = &block->points[i];
         const wide *anchor = rows[i / 2].at + (ptrdiff_t)i % 2 * 4;
         anchors[i] = wide3_from(anchor);
         point->terms = terms_at(geometry, anchors[i], block->normal);
@@ -57,7 +57,7 @@ KERNEL wide3 prepare_points(const kernel_data *data, contact_block *block, const
 KERNEL void prepare_friction(contact_block *block, const contact_geometry *geometry, wide3 center, wide3 impulse)
 {
     contact_friction *friction = &block->friction;
-    const link_end *a = &block->a, *b = &block->b;
+    const constraint_end *a = &block->a, *b = &block->b;
     wide3 first = friction->tangent = wide3_perpendicular(block->normal), second = wide3_cross(block->normal, first);
     spin_terms one = friction->terms[0] = terms_at(geometry, center, first);
     spin_terms two = friction->terms[1] = terms_at(geometry, center, second);
@@ -84,23 +84,23 @@ KERNEL wide largest_response(wide_symmetric m)
     return wide_max(wide_max(m.xx + xy + zx, m.yy + xy + yz), m.zz + yz + zx);
 }
 
-KERNEL void prepare_yielding(const kernel_data *data, contact_block *block, const contact_geometry *geometry,
-                             wide3 rolling_impulse)
+KERNEL void prepare_compliant(const kernel_data *data, contact_block *block, const contact_geometry *geometry,
+                              wide3 rolling_impulse)
 {
-    contact_extras *extras = extras_of(block, LINK_YIELDING);
+    contact_extras *extras = extras_of(block, CONSTRAINT_COMPLIANT);
     wide_row material = rows_load(MANIFOLD_ROW(data, rolling_arm), block->manifolds);
     wide of_a = largest_response(geometry->response_a), of_b = largest_response(geometry->response_b);
-    wide mass = wide_inverse(block->a.turns * of_a * of_a + block->b.turns * of_b * of_b);
+    wide mass = wide_inverse(block->a.can_rotate * of_a * of_a + block->b.can_rotate * of_b * of_b);
     extras->rolling =
         (contact_rolling){geometry->response_a, geometry->response_b, material.at[0], mass, rolling_impulse};
     extras->stiffness = material.at[1];
     extras->damping = material.at[2];
 }
 
-KERNEL void prepare_contacts(const kernel_data *data, uint32_t index, contact_block *block, link_kind kind,
+KERNEL void prepare_contacts(const kernel_data *data, uint32_t index, contact_block *block, constraint_kind kind,
                              float substep)
 {
-    address_links(data, index, &block->a, &block->b, block->manifolds, sizeof(manifold));
+    address_constraints(data, index, &block->a, &block->b, block->manifolds, sizeof(manifold));
     wide_row frame = rows_load(MANIFOLD_ROW(data, normal), block->manifolds);
     contact_geometry geometry = {load_end(&data->rows, &block->a).response, load_end(&data->rows, &block->b).response,
                                  wide3_from(frame.at + 4)};
@@ -112,13 +112,13 @@ KERNEL void prepare_contacts(const kernel_data *data, uint32_t index, contact_bl
 
     wide_row forces = rows_load(MANIFOLD_ROW(data, friction_force), block->manifolds);
     prepare_friction(block, &geometry, center, wide3_scale(wide3_from(forces.at), wide_splat(substep)));
-    if (kind != LINK_ONE_POINT) {
+    if (kind != CONSTRAINT_ONE_POINT) {
         spin_terms terms = terms_about(&geometry, block->normal);
         extras_of(block, kind)->twist = (contact_twist){
             terms, wide_inverse(spin_coupling(&block->a, &block->b, terms, terms)), forces.at[3] * substep};
     }
-    if (kind == LINK_YIELDING)
-        prepare_yielding(data, block, &geometry, wide3_scale(wide3_from(forces.at + 4), wide_splat(substep)));
+    if (kind == CONSTRAINT_COMPLIANT)
+        prepare_compliant(data, block, &geometry, wide3_scale(wide3_from(forces.at + 4), wide_splat(substep)));
 }
 
 KERNEL wide3 friction_impulse(const contact_block *block, wide first, wide second)
@@ -127,7 +127,7 @@ KERNEL wide3 friction_impulse(const contact_block *block, wide first, wide secon
     return wide3_add_scaled(wide3_scale(tangent, first), wide3_cross(block->normal, tangent), second);
 }
 
-KERNEL void store_contacts(const kernel_data *data, contact_block *block, link_kind kind, float inverse_substep)
+KERNEL void store_contacts(const kernel_data *data, contact_block *block, constraint_kind kind, float inverse_substep)
 {
     wide_row state = {0};
     wide per_second = wide_splat(inverse_substep);
@@ -140,8 +140,8 @@ KERNEL void store_contacts(const kernel_data *data, contact_block *block, link_k
     const contact_extras *extras = extras_of(block, kind);
     wide3 friction =
         wide3_scale(friction_impulse(block, block->friction.impulses[0], block->friction.impulses[1]), per_second);
-    wide twist = kind != LINK_ONE_POINT ? extras->twist.impulse * inverse_substep : (wide){0};
-    wide3 rolling = kind == LINK_YIELDING ? wide3_scale(extras->rolling.impulse, per_second) : (wide3){0};
+    wide twist = kind != CONSTRAINT_ONE_POINT ? extras->twist.impulse * inverse_substep : (wide){0};
+    wide3 rolling = kind == CONSTRAINT_COMPLIANT ? wide3_scale(extras->rolling.impulse, per_second) : (wide3){0};
     rows_store(
         MANIFOLD_ROW(data, friction_force), block->manifolds,
         (wide_row){{friction.x, friction.y, friction.z, twist, rolling.x, rolling.y, rolling.z, block->total_impulse}});

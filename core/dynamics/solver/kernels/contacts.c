@@ -1,45 +1,48 @@
 // Solving blocks of contacts. `kind` is a constant wherever these functions land, so each kind gets code of its own.
 #include "dynamics/solver/kernels/contact_transfer.h"
 
-size_t PER_SET(contact_block_size)(link_kind kind)
+size_t PER_SET(contact_block_size)(constraint_kind kind)
 {
-    size_t extras = kind == LINK_YIELDING ? sizeof(contact_extras) : kind == LINK_ONE_POINT ? 0 : sizeof(contact_twist);
-    return sizeof(contact_block) + (size_t)points_of(kind) * sizeof(contact_point) + extras;
+    size_t extras = kind == CONSTRAINT_COMPLIANT   ? sizeof(contact_extras)
+                    : kind == CONSTRAINT_ONE_POINT ? 0
+                                                   : sizeof(contact_twist);
+    return sizeof(contact_block) + (size_t)points_of(kind) * sizeof(wide_contact_point) + extras;
 }
 
-KERNEL void roll_ends(link_motion *motion, const contact_rolling *rolling, wide3 on_b)
+KERNEL void roll_ends(constraint_motion *motion, const contact_rolling *rolling, wide3 on_b)
 {
     spin_terms terms =
         terms_about(&(contact_geometry){.response_a = rolling->response_a, .response_b = rolling->response_b}, on_b);
-    turn_ends(motion, terms, wide_splat(1));
+    apply_angular_impulse(motion, terms, wide_splat(1));
 }
 
-KERNEL void apply_friction(link_motion *motion, const contact_block *block, wide first, wide second)
+KERNEL void apply_friction(constraint_motion *motion, const contact_block *block, wide first, wide second)
 {
-    turn_ends(motion, block->friction.terms[0], first);
-    turn_ends(motion, block->friction.terms[1], second);
-    push_ends(motion, friction_impulse(block, first, second));
+    apply_angular_impulse(motion, block->friction.terms[0], first);
+    apply_angular_impulse(motion, block->friction.terms[1], second);
+    apply_linear_impulse(motion, friction_impulse(block, first, second));
 }
 
-KERNEL void warm_contacts(link_motion *motion, contact_block *block, link_kind kind)
+KERNEL void warm_contacts(constraint_motion *motion, contact_block *block, constraint_kind kind)
 {
     wide total = {0};
     unrolled_for (int i = 0; i < points_of(kind); i++) {
-        turn_ends(motion, block->points[i].terms, block->points[i].impulse);
+        apply_angular_impulse(motion, block->points[i].terms, block->points[i].impulse);
         total += block->points[i].impulse;
     }
-    push_ends(motion, wide3_scale(block->normal, total));
+    apply_linear_impulse(motion, wide3_scale(block->normal, total));
     apply_friction(motion, block, block->friction.impulses[0], block->friction.impulses[1]);
     const contact_extras *extras = extras_of(block, kind);
-    if (kind != LINK_ONE_POINT)
-        turn_ends(motion, extras->twist.terms, extras->twist.impulse);
-    if (kind == LINK_YIELDING)
+    if (kind != CONSTRAINT_ONE_POINT)
+        apply_angular_impulse(motion, extras->twist.terms, extras->twist.impulse);
+    if (kind == CONSTRAINT_COMPLIANT)
         roll_ends(motion, &extras->rolling, extras->rolling.impulse);
 }
 
 // A point that is still apart may close its gap and no more. One that overlaps is pushed out by a spring, at a speed
 // that is limited; its force is not, so that it bears any load.
-KERNEL wide push_step(const contact_block *block, const contact_point *point, wide rate, const level_timing *timing)
+KERNEL wide push_step(const contact_block *block, const wide_contact_point *point, wide rate,
+                      const substep_timing *timing)
 {
     wide soft_mass = point->mass * timing->contacts.mass_scale;
     wide spring =
@@ -49,14 +52,14 @@ KERNEL wide push_step(const contact_block *block, const contact_point *point, wi
 }
 
 // A point that is apart and carries nothing is left alone, so that a body keeps its speed until it really lands.
-KERNEL wide relax_step(const contact_point *point, wide rate, const level_timing *timing)
+KERNEL wide relax_step(const wide_contact_point *point, wide rate, const substep_timing *timing)
 {
     wide mass = wide_if((point->impulse > 0) | (point->separation <= 0), point->mass);
     return -mass * (rate + wide_positive(point->separation) * timing->inverse_substep);
 }
 
 // A penalty spring acts only where there is overlap, and is never relaxed.
-KERNEL wide penalty_step(const contact_extras *extras, const contact_point *point, wide rate, link_pass pass,
+KERNEL wide penalty_step(const contact_extras *extras, const wide_contact_point *point, wide rate, solver_pass pass,
                          float substep)
 {
     if (pass == PASS_RELAX)
@@ -67,32 +70,32 @@ KERNEL wide penalty_step(const contact_extras *extras, const contact_point *poin
 }
 
 // The points share a normal, so their linear impulse is tracked as one number and applied once.
-KERNEL void solve_points(link_motion *motion, contact_block *block, link_kind kind, link_pass pass,
-                         const level_timing *timing)
+KERNEL void solve_points(constraint_motion *motion, contact_block *block, constraint_kind kind, solver_pass pass,
+                         const substep_timing *timing)
 {
     const contact_extras *extras = extras_of(block, kind);
     wide closing = wide3_dot(block->normal, b_against_a(motion)), total = {0};
     wide linear = linear_coupling(&block->a, &block->b, block->normal, block->normal);
     unrolled_for (int i = 0; i < points_of(kind); i++) {
-        contact_point *point = &block->points[i];
+        wide_contact_point *point = &block->points[i];
         wide rate = (i == 0 ? closing : closing + linear * total) + spin_rate(point->terms, &motion->a, &motion->b);
-        wide step = pass == PASS_PUSH ? push_step(block, point, rate, timing) : relax_step(point, rate, timing);
-        if (kind == LINK_YIELDING)
+        wide step = pass == PASS_BIASED ? push_step(block, point, rate, timing) : relax_step(point, rate, timing);
+        if (kind == CONSTRAINT_COMPLIANT)
             step = wide_select(extras->stiffness > 0, penalty_step(extras, point, rate, pass, timing->substep), step);
         step = wide_max(step, -point->impulse);
         point->impulse += step;
         total += step;
-        turn_ends(motion, point->terms, step);
+        apply_angular_impulse(motion, point->terms, step);
     }
-    push_ends(motion, wide3_scale(block->normal, total));
+    apply_linear_impulse(motion, wide3_scale(block->normal, total));
 }
 
-KERNEL void update_separations(const kernel_data *data, contact_block *block, link_kind kind)
+KERNEL void update_separations(const kernel_data *data, contact_block *block, constraint_kind kind)
 {
-    link_motion moved = load_link_motion(data->rows.moves, &block->a, &block->b);
+    constraint_motion moved = load_constraint_motion(data->rows.moves, &block->a, &block->b);
     wide parted = wide3_dot(block->normal, b_against_a(&moved));
     unrolled_for (int i = 0; i < points_of(kind); i++) {
-        contact_point *point = &block->points[i];
+        wide_contact_point *point = &block->points[i];
         point->separation = point->first_separation + (parted + spin_rate(point->terms, &moved.a, &moved.b));
     }
 }
@@ -105,7 +108,7 @@ KERNEL wide shrink(wide length_squared, wide limit)
 
 // Sticking takes the exact impulse. Sliding steps with one mass for both tangents, or friction would settle on a
 // direction that is not against the slip.
-KERNEL void solve_friction(link_motion *motion, contact_block *block, wide limit)
+KERNEL void solve_friction(constraint_motion *motion, contact_block *block, wide limit)
 {
     contact_friction *friction = &block->friction;
     wide3 relative = b_against_a(motion);
@@ -123,14 +126,14 @@ KERNEL void solve_friction(link_motion *motion, contact_block *block, wide limit
     apply_friction(motion, block, friction->impulses[0] - held_1, friction->impulses[1] - held_2);
 }
 
-KERNEL void solve_twist(link_motion *motion, contact_twist *twist, wide limit)
+KERNEL void solve_twist(constraint_motion *motion, contact_twist *twist, wide limit)
 {
     wide held = twist->impulse;
     twist->impulse = wide_within(held - twist->mass * spin_rate(twist->terms, &motion->a, &motion->b), limit);
-    turn_ends(motion, twist->terms, twist->impulse - held);
+    apply_angular_impulse(motion, twist->terms, twist->impulse - held);
 }
 
-KERNEL void solve_rolling(link_motion *motion, contact_rolling *rolling, wide pressure)
+KERNEL void solve_rolling(constraint_motion *motion, contact_rolling *rolling, wide pressure)
 {
     wide3 relative = wide3_sub(wide_symmetric_apply(rolling->response_b, motion->b.spin),
                                wide_symmetric_apply(rolling->response_a, motion->a.spin));
@@ -139,41 +142,41 @@ KERNEL void solve_rolling(link_motion *motion, contact_rolling *rolling, wide pr
     roll_ends(motion, rolling, wide3_sub(rolling->impulse, held));
 }
 
-KERNEL void solve_resistance(link_motion *motion, contact_block *block, link_kind kind)
+KERNEL void solve_resistance(constraint_motion *motion, contact_block *block, constraint_kind kind)
 {
     contact_extras *extras = extras_of(block, kind);
     wide pressure = {0}, leverage = {0};
     unrolled_for (int i = 0; i < points_of(kind); i++) {
         pressure += block->points[i].impulse;
-        if (kind != LINK_ONE_POINT)
+        if (kind != CONSTRAINT_ONE_POINT)
             leverage += block->points[i].impulse * block->points[i].twist_arm;
     }
     block->total_impulse += pressure;
-    if (kind == LINK_YIELDING)
+    if (kind == CONSTRAINT_COMPLIANT)
         solve_rolling(motion, &extras->rolling, pressure);
-    if (kind != LINK_ONE_POINT)
+    if (kind != CONSTRAINT_ONE_POINT)
         solve_twist(motion, &extras->twist, block->friction.coefficient * leverage);
     solve_friction(motion, block, block->friction.coefficient * pressure);
 }
 
-KERNEL void solve_contacts(const kernel_data *data, contact_block *block, link_kind kind, link_pass pass,
-                           const level_timing *timing)
+KERNEL void solve_contacts(const kernel_data *data, contact_block *block, constraint_kind kind, solver_pass pass,
+                           const substep_timing *timing)
 {
     if (pass == PASS_RELAX)
         update_separations(data, block, kind);
-    link_motion motion = load_link_motion(data->rows.velocities, &block->a, &block->b);
-    if (pass == PASS_WARM)
+    constraint_motion motion = load_constraint_motion(data->rows.velocities, &block->a, &block->b);
+    if (pass == PASS_WARM_START)
         warm_contacts(&motion, block, kind);
     else
         solve_points(&motion, block, kind, pass, timing);
     if (pass == PASS_RELAX)
         solve_resistance(&motion, block, kind);
-    store_link_motion(data->rows.velocities, &motion);
+    store_constraint_motion(data->rows.velocities, &motion);
 }
 
 // Only a substep's last pass adds to the tick's impulse.
-KERNEL void relax_contacts(const kernel_data *data, contact_block *block, link_kind kind, bool last,
-                           const level_timing *timing)
+KERNEL void relax_contacts(const kernel_data *data, contact_block *block, constraint_kind kind, bool last,
+                           const substep_timing *timing)
 {
     wide before = block->total_impulse;
     solve_contacts(data, block, kind, PASS_RELAX, timing);
@@ -181,31 +184,31 @@ KERNEL void relax_contacts(const kernel_data *data, contact_block *block, link_k
         block->total_impulse = before;
 }
 
-KERNEL void run_kind(const kernel_data *data, link_pass pass, uint32_t index, link_kind kind)
+KERNEL void run_kind(const kernel_data *data, solver_pass pass, uint32_t index, constraint_kind kind)
 {
     contact_block *block = (contact_block *)(data->memory + data->blocks[index].memory);
-    const level_timing timing = data->levels[data->blocks[index].level];
-    if (pass == PASS_PUSH)
-        solve_contacts(data, block, kind, PASS_PUSH, &timing);
+    const substep_timing timing = data->substep_classes[data->blocks[index].substep_class];
+    if (pass == PASS_BIASED)
+        solve_contacts(data, block, kind, PASS_BIASED, &timing);
     else if (pass == PASS_RELAX || pass == PASS_SETTLE)
         relax_contacts(data, block, kind, pass == PASS_RELAX, &timing);
-    else if (pass == PASS_WARM)
-        solve_contacts(data, block, kind, PASS_WARM, &timing);
+    else if (pass == PASS_WARM_START)
+        solve_contacts(data, block, kind, PASS_WARM_START, &timing);
     else if (pass == PASS_PREPARE)
         prepare_contacts(data, index, block, kind, timing.substep);
     else
         store_contacts(data, block, kind, timing.inverse_substep);
 }
 
-void PER_SET(run_contacts)(const kernel_data *data, link_pass pass, uint32_t block)
+void PER_SET(run_contacts)(const kernel_data *data, solver_pass pass, uint32_t block)
 {
-    link_kind kind = data->blocks[block].kind;
-    if (kind == LINK_ONE_POINT)
-        run_kind(data, pass, block, LINK_ONE_POINT);
-    else if (kind == LINK_TWO_POINTS)
-        run_kind(data, pass, block, LINK_TWO_POINTS);
-    else if (kind == LINK_FOUR_POINTS)
-        run_kind(data, pass, block, LINK_FOUR_POINTS);
+    constraint_kind kind = data->blocks[block].kind;
+    if (kind == CONSTRAINT_ONE_POINT)
+        run_kind(data, pass, block, CONSTRAINT_ONE_POINT);
+    else if (kind == CONSTRAINT_TWO_POINTS)
+        run_kind(data, pass, block, CONSTRAINT_TWO_POINTS);
+    else if (kind == CONSTRAINT_FOUR_POINTS)
+        run_kind(data, pass, block, CONSTRAINT_FOUR_POINTS);
     else
-        run_kind(data, pass, block, LINK_YIELDING);
+        run_kind(data, pass, block, CONSTRAINT_COMPLIANT);
 }

@@ -29,7 +29,7 @@ typedef struct {
 } held_row;
 
 typedef struct {
-    link_end a, b;
+    constraint_end a, b;
     uint32_t joints[LANES];
     wide3 anchor_a, anchor_b; // in each body's axes
     wide3 offset;             // from a's centre to b's, as the tick began
@@ -41,27 +41,30 @@ typedef struct {
     held_row held[]; // followed by the free rows
 } joint_block;
 
-KERNEL int held_count(link_kind kind)
+KERNEL int held_count(constraint_kind kind)
 {
-    const int counts[] = {[LINK_BALL] = 3,   [LINK_LIMITED_BALL] = 3, [LINK_FIXED] = 6, [LINK_HINGE] = 5,
-                          [LINK_SLIDER] = 5, [LINK_BAR] = 1,          [LINK_SPRING] = 0};
+    const int counts[] = {
+        [CONSTRAINT_BALL] = 3,   [CONSTRAINT_LIMITED_BALL] = 3, [CONSTRAINT_FIXED] = 6, [CONSTRAINT_HINGE] = 5,
+        [CONSTRAINT_SLIDER] = 5, [CONSTRAINT_BAR] = 1,          [CONSTRAINT_SPRING] = 0};
     return counts[kind];
 }
 
 // Whether a held row is a length, and not an angle.
-KERNEL bool is_linear(link_kind kind, int row)
+KERNEL bool is_linear(constraint_kind kind, int row)
 {
-    return row < (kind == LINK_SLIDER ? 2 : 3);
+    return row < (kind == CONSTRAINT_SLIDER ? 2 : 3);
 }
 
-KERNEL int free_count(link_kind kind)
+KERNEL int free_count(constraint_kind kind)
 {
-    return kind == LINK_LIMITED_BALL ? 2 : kind == LINK_HINGE || kind == LINK_SLIDER || kind == LINK_SPRING;
+    return kind == CONSTRAINT_LIMITED_BALL
+               ? 2
+               : kind == CONSTRAINT_HINGE || kind == CONSTRAINT_SLIDER || kind == CONSTRAINT_SPRING;
 }
 
-KERNEL free_row *free_rows(joint_block *block, link_kind kind)
+KERNEL free_row *free_rows(joint_block *block, constraint_kind kind)
 {
     return (free_row *)(block->held + held_count(kind));
 }
 
-#define JOINT_ROW(data, member) ((char *)(data)->joints->links.items + offsetof(joint, member))
+#define JOINT_ROW(data, member) ((char *)(data)->joints->records.items + offsetof(joint, member))

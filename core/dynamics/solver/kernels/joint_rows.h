@@ -14,7 +14,7 @@ typedef struct {
 KERNEL joint_geometry measure_joint(const kernel_data *data, joint_block *block)
 {
     end_pose a = load_end(&data->rows, &block->a), b = load_end(&data->rows, &block->b);
-    link_motion moved = load_link_motion(data->rows.moves, &block->a, &block->b);
+    constraint_motion moved = load_constraint_motion(data->rows.moves, &block->a, &block->b);
     wide3 arm_a = wide_quat_rotate(a.rotation, block->anchor_a), arm_b = wide_quat_rotate(b.rotation, block->anchor_b);
     wide3 gap = wide3_sub(wide3_sub(wide3_sub(arm_a, arm_b), block->offset), b_against_a(&moved));
     wide_quat frame_a = wide_quat_multiply(a.rotation, block->frame_a),
@@ -67,9 +67,9 @@ KERNEL joint_row right_angle_row(const joint_geometry *geometry, wide3 of_a, wid
 // Takes the whole turn that lies nearest the angle before.
 KERNEL joint_row twist_row(const joint_geometry *geometry, wide *angle)
 {
-    const float turn = 6.28318531f;
+    const float full_circle = 6.28318531f;
     wide within_turns = 2 * wide_arc_tangent(geometry->relative.vector.x, geometry->relative.w);
-    *angle = within_turns + turn * wide_round((*angle - within_turns) * (1 / turn));
+    *angle = within_turns + full_circle * wide_round((*angle - within_turns) * (1 / full_circle));
     wide alignment = wide_max(1 + wide3_dot(geometry->axes_a.x, geometry->axes_b.x), wide_splat(0.01f));
     return angular_row(geometry, wide3_scale(wide3_add(geometry->axes_a.x, geometry->axes_b.x), 1 / alignment), *angle);
 }
@@ -99,25 +99,25 @@ KERNEL void slide_along_axis(const joint_geometry *geometry, held_row *held, fre
     travel->row = linear_row(geometry, geometry->axes_b.x, arm_b);
 }
 
-KERNEL void fill_rows(const joint_geometry *geometry, joint_block *block, link_kind kind)
+KERNEL void fill_rows(const joint_geometry *geometry, joint_block *block, constraint_kind kind)
 {
     free_row *free = free_rows(block, kind);
-    if (kind <= LINK_HINGE)
+    if (kind <= CONSTRAINT_HINGE)
         hold_point(geometry, block->held);
-    if (kind == LINK_FIXED)
+    if (kind == CONSTRAINT_FIXED)
         hold_rotation(geometry, block->held + 3);
-    if (kind == LINK_HINGE) {
+    if (kind == CONSTRAINT_HINGE) {
         block->held[3].row = right_angle_row(geometry, geometry->axes_a.x, geometry->axes_b.y);
         block->held[4].row = right_angle_row(geometry, geometry->axes_a.x, geometry->axes_b.z);
     }
-    if (kind == LINK_HINGE || kind == LINK_LIMITED_BALL)
+    if (kind == CONSTRAINT_HINGE || kind == CONSTRAINT_LIMITED_BALL)
         free[0].row = twist_row(geometry, &block->angle);
-    if (kind == LINK_LIMITED_BALL)
+    if (kind == CONSTRAINT_LIMITED_BALL)
         free[1].row = swing_row(geometry);
-    if (kind == LINK_SLIDER)
+    if (kind == CONSTRAINT_SLIDER)
         slide_along_axis(geometry, block->held, free);
-    if (kind == LINK_BAR || kind == LINK_SPRING)
-        *(kind == LINK_BAR ? &block->held[0].row : &free->row) = distance_row(geometry, block->length);
+    if (kind == CONSTRAINT_BAR || kind == CONSTRAINT_SPRING)
+        *(kind == CONSTRAINT_BAR ? &block->held[0].row : &free->row) = distance_row(geometry, block->length);
 }
 
 KERNEL wide row_coupling(const joint_block *block, const joint_row *one, const joint_row *other)
@@ -135,7 +135,7 @@ KERNEL least_coupling least_coupling_of(const joint_block *block, const joint_ge
 {
     wide3 linear = wide3_add(block->a.inverse_mass, block->b.inverse_mass);
     wide_symmetric a = geometry->response_a, b = geometry->response_b;
-    wide angular = block->a.turns * (a.xx + a.yy + a.zz) + block->b.turns * (b.xx + b.yy + b.zz);
+    wide angular = block->a.can_rotate * (a.xx + a.yy + a.zz) + block->b.can_rotate * (b.xx + b.yy + b.zz);
     return (least_coupling){1e-8f * (linear.x + linear.y + linear.z), 1e-9f * angular * angular};
 }
 
@@ -158,7 +158,7 @@ KERNEL void make_independent(const joint_block *block, joint_row *row, wide *ove
     *row = left;
 }
 
-KERNEL void linearize(const kernel_data *data, joint_block *block, link_kind kind)
+KERNEL void linearize(const kernel_data *data, joint_block *block, constraint_kind kind)
 {
     joint_geometry geometry = measure_joint(data, block);
     fill_rows(&geometry, block, kind);

@@ -6,8 +6,8 @@
 KERNEL void load_offsets(const kernel_data *data, uint32_t index, joint_block *block)
 {
     for (uint32_t lane = 0; lane < LANES; lane++) {
-        uint32_t source = link_in_lane(data, index, lane)->source;
-        dvec3 center = data->bodies->motions.items[data->joints->links.items[source].a].center;
+        uint32_t source = constraint_in_lane(data, index, lane)->source;
+        dvec3 center = data->bodies->motions.items[data->joints->records.items[source].a].center;
         vec3 offset = narrow(dvec3_sub(joint_base(data->joints, data->bodies, source), center));
         block->offset.x[lane] = offset.x;
         block->offset.y[lane] = offset.y;
@@ -15,7 +15,7 @@ KERNEL void load_offsets(const kernel_data *data, uint32_t index, joint_block *b
     }
 }
 
-KERNEL void prepare_free_rows(const kernel_data *data, joint_block *block, link_kind kind, float substep)
+KERNEL void prepare_free_rows(const kernel_data *data, joint_block *block, constraint_kind kind, float substep)
 {
     wide_row limits = rows_load(JOINT_ROW(data, low), block->joints),
              forces = rows_load(JOINT_ROW(data, axes), block->joints);
@@ -34,9 +34,10 @@ KERNEL void prepare_free_rows(const kernel_data *data, joint_block *block, link_
     }
 }
 
-KERNEL void prepare_joints(const kernel_data *data, uint32_t index, joint_block *block, link_kind kind, float substep)
+KERNEL void prepare_joints(const kernel_data *data, uint32_t index, joint_block *block, constraint_kind kind,
+                           float substep)
 {
-    address_links(data, index, &block->a, &block->b, block->joints, sizeof(joint));
+    address_constraints(data, index, &block->a, &block->b, block->joints, sizeof(joint));
     load_offsets(data, index, block);
     wide_row a = rows_load(JOINT_ROW(data, frame_a), block->joints),
              b = rows_load(JOINT_ROW(data, frame_b), block->joints);
@@ -50,13 +51,13 @@ KERNEL void prepare_joints(const kernel_data *data, uint32_t index, joint_block 
     block->angle = forces.at[6];
     unrolled_for (int i = 0; i < held_count(kind); i++)
         block->held[i].impulse = forces.at[i] * substep;
-    if (kind != LINK_BALL && kind != LINK_FIXED)
+    if (kind != CONSTRAINT_BALL && kind != CONSTRAINT_FIXED)
         prepare_free_rows(data, block, kind, substep);
     linearize(data, block, kind);
 }
 
 // The joint's impulses as they fall on the independent rows.
-KERNEL void spread_impulses(joint_block *block, link_kind kind, wide *held, wide *free)
+KERNEL void spread_impulses(joint_block *block, constraint_kind kind, wide *held, wide *free)
 {
     unrolled_for (int i = 0; i < held_count(kind); i++) {
         held[i] = block->held[i].impulse;
@@ -72,7 +73,7 @@ KERNEL void spread_impulses(joint_block *block, link_kind kind, wide *held, wide
 }
 
 // The largest acceleration that the joint holds back: angular, or linear over the size of the smaller body.
-KERNEL wide joint_load(const kernel_data *data, joint_block *block, link_kind kind, float inverse_substep)
+KERNEL wide joint_load(const kernel_data *data, joint_block *block, constraint_kind kind, float inverse_substep)
 {
     wide held[MAX_HELD], free[MAX_FREE], load = {0};
     wide inverse_size = rows_load(JOINT_ROW(data, frame_a), block->joints).at[3];
@@ -84,12 +85,12 @@ KERNEL wide joint_load(const kernel_data *data, joint_block *block, link_kind ki
     unrolled_for (int i = 0; i < free_count(kind); i++) {
         const free_row *row = &free_rows(block, kind)[i];
         wide acceleration = (row->lower + row->upper) * wide_inverse(row->row.mass);
-        load = wide_max(load, kind == LINK_SLIDER ? acceleration * inverse_size : acceleration);
+        load = wide_max(load, kind == CONSTRAINT_SLIDER ? acceleration * inverse_size : acceleration);
     }
     return load * inverse_substep;
 }
 
-KERNEL void store_joints(const kernel_data *data, uint32_t index, joint_block *block, link_kind kind,
+KERNEL void store_joints(const kernel_data *data, uint32_t index, joint_block *block, constraint_kind kind,
                          float inverse_substep)
 {
     wide_row held = {.at[6] = block->angle}, free = {0};
@@ -107,7 +108,7 @@ KERNEL void store_joints(const kernel_data *data, uint32_t index, joint_block *b
     wide loads = joint_load(data, block, kind, inverse_substep);
     for (uint32_t lane = 0; lane < data->blocks[index].count; lane++) {
         data->loads[data->blocks[index].first + lane] = loads[lane];
-        data->joints->links.items[link_in_lane(data, index, lane)->source].impulse =
+        data->joints->records.items[constraint_in_lane(data, index, lane)->source].impulse =
             (vec3){block->total_impulse.x[lane], block->total_impulse.y[lane], block->total_impulse.z[lane]};
     }
 }

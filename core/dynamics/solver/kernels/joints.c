@@ -17,78 +17,80 @@ KERNEL wide elastic_error(wide error, wide size)
 
 // The pull that bears a load closes nothing, so it does not count against the closing speed. If it did, a joint would
 // creep apart under a great load, and a linkage would wedge.
-KERNEL wide soft_step(wide error, wide rate, wide mass, wide impulse, wide size, const level_timing *timing)
+KERNEL wide soft_step(wide error, wide rate, wide mass, wide impulse, wide size, const substep_timing *timing)
 {
     wide scaled_mass = mass * timing->joints.mass_scale, stiffness = scaled_mass * timing->joints.rate;
-    wide yielding = impulse * timing->joints.impulse_scale;
-    wide borne = wide_positive(wide_min(wide_flip(-yielding, error), stiffness * elastic_error(error, size)));
-    return -scaled_mass * rate - wide_within(stiffness * error, scaled_mass * closing_speed(error) + borne) - yielding;
+    wide compliant = impulse * timing->joints.impulse_scale;
+    wide borne = wide_positive(wide_min(wide_flip(-compliant, error), stiffness * elastic_error(error, size)));
+    return -scaled_mass * rate - wide_within(stiffness * error, scaled_mass * closing_speed(error) + borne) - compliant;
 }
 
-size_t PER_SET(joint_block_size)(link_kind kind)
+size_t PER_SET(joint_block_size)(constraint_kind kind)
 {
     return sizeof(joint_block) + (size_t)held_count(kind) * sizeof(held_row) +
            (size_t)free_count(kind) * sizeof(free_row);
 }
 
-KERNEL wide row_rate(const link_motion *motion, const joint_row *row)
+KERNEL wide row_rate(const constraint_motion *motion, const joint_row *row)
 {
     return wide3_dot(row->direction, b_against_a(motion)) + spin_rate(row->terms, &motion->a, &motion->b);
 }
 
 // Applies an impulse to each independent row.
-KERNEL void apply_rows(link_motion *motion, joint_block *block, link_kind kind, const wide *held, const wide *free)
+KERNEL void apply_rows(constraint_motion *motion, joint_block *block, constraint_kind kind, const wide *held,
+                       const wide *free)
 {
     wide3 on_b = {0};
     unrolled_for (int i = 0; i < held_count(kind) + free_count(kind); i++) {
         bool is_held = i < held_count(kind);
         const joint_row *row = is_held ? &block->held[i].row : &free_rows(block, kind)[i - held_count(kind)].row;
         wide impulse = is_held ? held[i] : free[i - held_count(kind)];
-        turn_ends(motion, row->terms, impulse);
+        apply_angular_impulse(motion, row->terms, impulse);
         on_b = wide3_add_scaled(on_b, row->direction, impulse);
     }
-    push_ends(motion, on_b);
+    apply_linear_impulse(motion, on_b);
     block->total_impulse = wide3_sub(block->total_impulse, on_b);
 }
 
 // The step that keeps a one-sided limit `room` away from being passed, when the room grows at `rate`.
-KERNEL wide limit_step(wide *impulse, wide room, wide rate, wide mass, wide size, link_pass pass,
-                       const level_timing *timing)
+KERNEL wide limit_step(wide *impulse, wide clearance, wide rate, wide mass, wide size, solver_pass pass,
+                       const substep_timing *timing)
 {
-    wide step = -mass * (rate + wide_positive(room) * timing->inverse_substep);
-    if (pass == PASS_PUSH)
-        step = wide_select(room > 0, step, soft_step(room, rate, mass, *impulse, size, timing));
+    wide step = -mass * (rate + wide_positive(clearance) * timing->inverse_substep);
+    if (pass == PASS_BIASED)
+        step = wide_select(clearance > 0, step, soft_step(clearance, rate, mass, *impulse, size, timing));
     step = wide_max(step, -*impulse);
     *impulse += step;
     return step;
 }
 
-KERNEL wide drive_step(const joint_block *block, free_row *free, wide rate, link_kind kind, link_pass pass,
+KERNEL wide drive_step(const joint_block *block, free_row *free, wide rate, constraint_kind kind, solver_pass pass,
                        float substep)
 {
     wide before = free->drive;
-    if (kind == LINK_SPRING && pass == PASS_PUSH)
+    if (kind == CONSTRAINT_SPRING && pass == PASS_BIASED)
         free->drive +=
             spring_step(block->stiffness, block->damping, free->row.mass, free->row.value, rate, before, substep);
-    if (kind == LINK_HINGE || kind == LINK_SLIDER)
+    if (kind == CONSTRAINT_HINGE || kind == CONSTRAINT_SLIDER)
         free->drive = wide_within(before + free->row.mass * (free->speed - rate), free->max_impulse);
     return free->drive - before;
 }
 
-KERNEL wide free_step(const joint_block *block, free_row *free, wide rate, link_kind kind, link_pass pass,
-                      const level_timing *timing)
+KERNEL wide free_step(const joint_block *block, free_row *free, wide rate, constraint_kind kind, solver_pass pass,
+                      const substep_timing *timing)
 {
     wide step = drive_step(block, free, rate, kind, pass, timing->substep);
-    if (kind == LINK_SPRING)
+    if (kind == CONSTRAINT_SPRING)
         return step;
-    wide mass = free->row.mass, response = wide_inverse(mass), size = kind == LINK_SLIDER ? block->size : wide_splat(1);
+    wide mass = free->row.mass, response = wide_inverse(mass),
+         size = kind == CONSTRAINT_SLIDER ? block->size : wide_splat(1);
     step += limit_step(&free->lower, free->row.value - free->low, rate + step * response, mass, size, pass, timing);
     return step -
            limit_step(&free->upper, free->high - free->row.value, -(rate + step * response), mass, size, pass, timing);
 }
 
 // Adds steps on the independent rows to the impulses of the joint's own coordinates: spread_impulses undone.
-KERNEL void gather_steps(joint_block *block, link_kind kind, const wide *held, const wide *free)
+KERNEL void gather_steps(joint_block *block, constraint_kind kind, const wide *held, const wide *free)
 {
     wide own[MAX_HELD];
     unrolled_for (int i = held_count(kind) - 1; i >= 0; i--) {
@@ -101,8 +103,8 @@ KERNEL void gather_steps(joint_block *block, link_kind kind, const wide *held, c
     }
 }
 
-KERNEL void find_steps(const link_motion *motion, joint_block *block, link_kind kind, link_pass pass,
-                       const level_timing *timing, wide *held, wide *free)
+KERNEL void find_steps(const constraint_motion *motion, joint_block *block, constraint_kind kind, solver_pass pass,
+                       const substep_timing *timing, wide *held, wide *free)
 {
     // The impulses so far come in, and the steps go out.
     unrolled_for (int i = 0; i < held_count(kind); i++) {
@@ -121,26 +123,26 @@ KERNEL void find_steps(const link_motion *motion, joint_block *block, link_kind 
     }
 }
 
-KERNEL void solve_joints(const kernel_data *data, joint_block *block, link_kind kind, link_pass pass,
-                         const level_timing *timing)
+KERNEL void solve_joints(const kernel_data *data, joint_block *block, constraint_kind kind, solver_pass pass,
+                         const substep_timing *timing)
 {
     if (pass == PASS_RELAX)
         linearize(data, block, kind);
-    link_motion motion = load_link_motion(data->rows.velocities, &block->a, &block->b);
+    constraint_motion motion = load_constraint_motion(data->rows.velocities, &block->a, &block->b);
     wide held[MAX_HELD], free[MAX_FREE];
     spread_impulses(block, kind, held, free);
-    if (pass != PASS_WARM) {
+    if (pass != PASS_WARM_START) {
         find_steps(&motion, block, kind, pass, timing, held, free);
         gather_steps(block, kind, held, free);
     }
     apply_rows(&motion, block, kind, held, free);
-    store_link_motion(data->rows.velocities, &motion);
+    store_constraint_motion(data->rows.velocities, &motion);
 }
 
-KERNEL void run_kind(const kernel_data *data, link_pass pass, uint32_t index, link_kind kind)
+KERNEL void run_kind(const kernel_data *data, solver_pass pass, uint32_t index, constraint_kind kind)
 {
     joint_block *block = (joint_block *)(data->memory + data->blocks[index].memory);
-    const level_timing timing = data->levels[data->blocks[index].level];
+    const substep_timing timing = data->substep_classes[data->blocks[index].substep_class];
     if (pass == PASS_PREPARE)
         prepare_joints(data, index, block, kind, timing.substep);
     else if (pass == PASS_STORE)
@@ -149,21 +151,21 @@ KERNEL void run_kind(const kernel_data *data, link_pass pass, uint32_t index, li
         solve_joints(data, block, kind, pass == PASS_SETTLE ? PASS_RELAX : pass, &timing);
 }
 
-void PER_SET(run_joints)(const kernel_data *data, link_pass pass, uint32_t block)
+void PER_SET(run_joints)(const kernel_data *data, solver_pass pass, uint32_t block)
 {
-    link_kind kind = data->blocks[block].kind;
-    if (kind == LINK_BALL)
-        run_kind(data, pass, block, LINK_BALL);
-    else if (kind == LINK_LIMITED_BALL)
-        run_kind(data, pass, block, LINK_LIMITED_BALL);
-    else if (kind == LINK_FIXED)
-        run_kind(data, pass, block, LINK_FIXED);
-    else if (kind == LINK_HINGE)
-        run_kind(data, pass, block, LINK_HINGE);
-    else if (kind == LINK_SLIDER)
-        run_kind(data, pass, block, LINK_SLIDER);
-    else if (kind == LINK_BAR)
-        run_kind(data, pass, block, LINK_BAR);
+    constraint_kind kind = data->blocks[block].kind;
+    if (kind == CONSTRAINT_BALL)
+        run_kind(data, pass, block, CONSTRAINT_BALL);
+    else if (kind == CONSTRAINT_LIMITED_BALL)
+        run_kind(data, pass, block, CONSTRAINT_LIMITED_BALL);
+    else if (kind == CONSTRAINT_FIXED)
+        run_kind(data, pass, block, CONSTRAINT_FIXED);
+    else if (kind == CONSTRAINT_HINGE)
+        run_kind(data, pass, block, CONSTRAINT_HINGE);
+    else if (kind == CONSTRAINT_SLIDER)
+        run_kind(data, pass, block, CONSTRAINT_SLIDER);
+    else if (kind == CONSTRAINT_BAR)
+        run_kind(data, pass, block, CONSTRAINT_BAR);
     else
-        run_kind(data, pass, block, LINK_SPRING);
+        run_kind(data, pass, block, CONSTRAINT_SPRING);
 }

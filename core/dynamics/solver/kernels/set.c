@@ -2,25 +2,26 @@
 
 #include "dynamics/solver/kernels/lanes.h"
 
-static size_t block_size(link_kind kind)
+static size_t block_size(constraint_kind kind)
 {
-    return kind < LINK_ONE_POINT ? PER_SET(joint_block_size)(kind) : PER_SET(contact_block_size)(kind);
+    return kind < CONSTRAINT_ONE_POINT ? PER_SET(joint_block_size)(kind) : PER_SET(contact_block_size)(kind);
 }
 
 // A large solve does not fit the nearer caches, and a block is read in too odd an order for the hardware to foresee.
-static void prefetch_block(const kernel_data *data, const link_block *block)
+static void prefetch_block(const kernel_data *data, const constraint_block *block)
 {
     const char *memory = data->memory + block->memory;
     for (size_t at = 0, size = block_size(block->kind); at < size; at += 64)
         __builtin_prefetch(memory + at, 1, 2);
 }
 
-static void run_links(const kernel_data *data, link_pass pass, uint32_t begin, uint32_t end)
+static void run_constraints(const kernel_data *data, solver_pass pass, uint32_t begin, uint32_t end)
 {
     for (uint32_t block = begin; block < end; block++) {
         if (block + 1 < end)
             prefetch_block(data, &data->blocks[block + 1]);
-        (data->blocks[block].kind < LINK_ONE_POINT ? PER_SET(run_joints) : PER_SET(run_contacts))(data, pass, block);
+        (data->blocks[block].kind < CONSTRAINT_ONE_POINT ? PER_SET(run_joints) : PER_SET(run_contacts))(data, pass,
+                                                                                                        block);
     }
 }
 
@@ -30,8 +31,8 @@ const kernel_set PER_SET(kernels) = {
                          : "portable",
     .lanes = LANES,
     .block_size = block_size,
-    .run_links = run_links,
+    .run_constraints = run_constraints,
     .accelerate = PER_SET(accelerate),
     .advance = PER_SET(advance),
-    .use_slack = PER_SET(use_slack),
+    .use_motion_bound = PER_SET(use_motion_bound),
 };

@@ -97,10 +97,10 @@ Test(convex, the_points_of_a_patch_lie_on_both_shapes)
                            narrow_rotation(rotation_a), narrow_rotation(rotation_b), XYZ(3, 0, 0)};
         while (shape_distance(&pair, 9, &scratch) > 0.002f)
             pair.offset.x -= 0.9 * shape_distance(&pair, 9, &scratch);
-        scratch.patches.count = 0;
+        scratch.local_manifolds.count = 0;
         collide_shapes(&pair, 0.01f, NULL, &scratch);
-        cr_assert_eq(scratch.patches.count, 1);
-        const patch *touch = scratch.patches.items;
+        cr_assert_eq(scratch.local_manifolds.count, 1);
+        const local_manifold *touch = scratch.local_manifolds.items;
         for (uint32_t i = 0; i < touch->count; i++) {
             dvec3 point = widen(touch->points[i].position);
             assert_near(distance_to(pair.a, dquat_unrotate(rotation_a, dvec3_add(point, pair.offset))), 0, 0.012);

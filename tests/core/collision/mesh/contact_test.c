@@ -36,31 +36,31 @@ static double brute_distance(const shape_pair *pair)
         triangle face = triangle_of(pair, false, i);
         if (dvec3_length(triangle_closest(&face, (dvec3){0}).point) > pair->b->radius + least)
             continue;
-        for (size_t k = 0; pair->b->form == FORM_CONCAVE && k < pair->b->surface.triangle_count; k++) {
+        for (size_t k = 0; pair->b->category == CATEGORY_CONCAVE && k < pair->b->surface.triangle_count; k++) {
             triangle other = triangle_of(pair, true, k);
             least = triangles_distance(&face, &other, least + 1e-12);
         }
         vec3 corners[3] = {narrow(face.corners[0]), narrow(face.corners[1]), narrow(face.corners[2])};
         convex solid = {.kind = CONVEX_TRIANGLE, .size = 0.1f, .corners = corners};
         convex_pair both = {&solid, &pair->b->solid, {0, 0, 0}, mat3_from_rotation(pair->rotation_b), NULL};
-        if (pair->b->form == FORM_CONVEX)
+        if (pair->b->category == CATEGORY_CONVEX)
             least = fmin(least, convex_axis(&both, (vec3){0}, 1).separation);
     }
     return least;
 }
 
-static float find_patches(const shape_pair *pair, test_budget *budget)
+static float find_manifolds(const shape_pair *pair, test_budget *budget)
 {
-    scratch.patches.count = 0;
+    scratch.local_manifolds.count = 0;
     return collide_shapes(pair, margin, budget, &scratch);
 }
 
-static const patch *deepest_patch(void)
+static const local_manifold *deepest_patch(void)
 {
-    cr_assert_gt(scratch.patches.count, 0);
-    const patch *deepest = scratch.patches.items;
-    array_each (patch, touch, &scratch.patches)
-        deepest = patch_separation(touch) < patch_separation(deepest) ? touch : deepest;
+    cr_assert_gt(scratch.local_manifolds.count, 0);
+    const local_manifold *deepest = scratch.local_manifolds.items;
+    array_each (local_manifold, touch, &scratch.local_manifolds)
+        deepest = local_manifold_separation(touch) < local_manifold_separation(deepest) ? touch : deepest;
     return deepest;
 }
 
@@ -96,15 +96,15 @@ static void check_against_brute_force(carom_shape *a, carom_shape *b, int trials
         double truth = brute_distance(&pair) - skin;
         assert_near(truth, 0.004, tolerance);
         shape_pair asked = trial % 2 ? swapped(pair) : pair;
-        cr_assert_leq(find_patches(&asked, NULL), truth + tolerance);
-        const patch *touch = deepest_patch();
-        assert_near(patch_separation(touch), truth, tolerance);
+        cr_assert_leq(find_manifolds(&asked, NULL), truth + tolerance);
+        const local_manifold *touch = deepest_patch();
+        assert_near(local_manifold_separation(touch), truth, tolerance);
 
         // Pressed 2 mm in along that normal, it must be told to come back the same way.
         vec3 normal = touch->normal;
         asked.offset = dvec3_add_scaled(asked.offset, widen(normal), -0.006);
-        find_patches(&asked, NULL);
-        assert_near(patch_separation(deepest_patch()), -0.002, 0.003 + tolerance);
+        find_manifolds(&asked, NULL);
+        assert_near(local_manifold_separation(deepest_patch()), -0.002, 0.003 + tolerance);
         cr_assert_gt(vec3_dot(deepest_patch()->normal, normal), 0);
     }
     carom_shape_release(a);
@@ -197,9 +197,9 @@ Test(concave_contact, a_flat_floor_gives_only_upright_normals_however_it_is_cut)
             pair.offset.z = random_between(&seed, -5, 5);
             pair.offset.y += gap - shape_distance(&pair, 2, &scratch);
             pair.a = floors[trial % 2];
-            find_patches(&pair, NULL);
-            assert_near(patch_separation(deepest_patch()), gap, 3e-4);
-            array_each (patch, touch, &scratch.patches)
+            find_manifolds(&pair, NULL);
+            assert_near(local_manifold_separation(deepest_patch()), gap, 3e-4);
+            array_each (local_manifold, touch, &scratch.local_manifolds)
                 cr_assert_gt(touch->normal.y, 0.99999f, "shape %d, trial %d", kind, trial);
         }
         carom_shape_release(plane);
@@ -213,13 +213,13 @@ Test(concave_contact, a_flat_floor_gives_only_upright_normals_however_it_is_cut)
 static void check_comes_out(shape_pair pair)
 {
     for (int step = 0; step < 600; step++) {
-        find_patches(&pair, NULL);
-        if (scratch.patches.count == 0 || patch_separation(deepest_patch()) > -0.006f) {
+        find_manifolds(&pair, NULL);
+        if (scratch.local_manifolds.count == 0 || local_manifold_separation(deepest_patch()) > -0.006f) {
             surface_distance center;
             dvec3 in_a = dquat_unrotate(widen_rotation(pair.rotation_a), pair.offset);
-            cr_assert(!shape_nearest(pair.a, in_a, 0, &center) || pair.b->form == FORM_CONCAVE);
+            cr_assert(!shape_nearest(pair.a, in_a, 0, &center) || pair.b->category == CATEGORY_CONCAVE);
             shape_pair apart = pair;
-            if (scratch.patches.count)
+            if (scratch.local_manifolds.count)
                 apart.offset = dvec3_add_scaled(pair.offset, widen(deepest_patch()->normal), 0.012);
             cr_assert_gt(step, 0);
             cr_assert_gt(shape_distance(&apart, 1, &scratch), -0.012f);
@@ -268,7 +268,7 @@ Test(concave_contact, deep_overlap_parts_along_the_area_weighted_normal)
     dvec3 place = {-1.15, 0.9, 0.35};
     shape_pair pair = {large, small, quat_identity(), quat_identity(),
                        dvec3_sub(dvec3_add(place, small->mass.center), large->mass.center)};
-    find_patches(&pair, NULL);
+    find_manifolds(&pair, NULL);
     cr_assert_lt(vec3_distance(deepest_patch()->normal, vec3_unit((vec3){-0.1f, 0.15f, 0})), 0.01f);
     carom_shape_release(large);
     carom_shape_release(small);
@@ -284,12 +284,12 @@ Test(concave_contact, a_budget_is_never_exceeded_and_invents_no_overlap)
         for (uint32_t allowed = 0; allowed < 200; allowed++) {
             shape_pair pair = approach(ring, others[i], 0.004f, &seed);
             test_budget budget = {.allowed = allowed};
-            cr_assert_leq(find_patches(&pair, &budget), 0.0041f);
+            cr_assert_leq(find_manifolds(&pair, &budget), 0.0041f);
             cr_assert_leq(budget.spent, allowed);
-            array_each (patch, touch, &scratch.patches)
-                cr_assert_geq(patch_separation(touch), -0.002f, "shape %zu on %u tests: %g", i, allowed,
-                              patch_separation(touch));
-            found += allowed >= 100 && scratch.patches.count > 0;
+            array_each (local_manifold, touch, &scratch.local_manifolds)
+                cr_assert_geq(local_manifold_separation(touch), -0.002f, "shape %zu on %u tests: %g", i, allowed,
+                              local_manifold_separation(touch));
+            found += allowed >= 100 && scratch.local_manifolds.count > 0;
         }
         cr_assert_geq(found, 90);
         carom_shape_release(others[i]);

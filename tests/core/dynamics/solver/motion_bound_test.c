@@ -14,10 +14,10 @@ static vec3 random_travel(uint64_t *seed)
 
 static contact random_pair(uint64_t *seed)
 {
-    const uint16_t flags[] = {0, CONTACT_CONCAVE, CONTACT_SENSOR, CONTACT_YIELDS};
+    const uint16_t flags[] = {0, CONTACT_CONCAVE, CONTACT_SENSOR, CONTACT_COMPLIANT};
     return (contact){.a = random_bits(seed) % BODIES,
                      .b = random_bits(seed) % BODIES,
-                     .slack = (float)random_between(seed, 0, 5),
+                     .motion_bound = (float)random_between(seed, 0, 5),
                      .first_manifold = random_bits(seed) % 2 ? NONE : 3,
                      .flags = flags[random_bits(seed) % count_of(flags)],
                      .axis = vec3_unit(random_travel(seed))};
@@ -32,11 +32,11 @@ static void compare_once(const kernel_set *kernels, uint64_t *seed)
                                    (float)random_between(seed, 0, 0.3)};
     for (int i = 0; i < PAIRS; i++)
         pairs[i] = before[i] = random_pair(seed);
-    uint64_t due = kernels->use_slack(pairs, travels);
+    uint64_t due = kernels->use_motion_bound(pairs, travels);
     for (int i = 0; i < PAIRS; i++) {
-        slack_use used = slack_used(&before[i], travels);
-        cr_assert_eq(pairs[i].slack, before[i].slack - used.past, "%s", kernels->name);
-        cr_assert_eq(due >> i & 1, !(pairs[i].slack > used.ahead), "%s", kernels->name);
+        motion_bound_use used = motion_bound_used(&before[i], travels);
+        cr_assert_eq(pairs[i].motion_bound, before[i].motion_bound - used.past, "%s", kernels->name);
+        cr_assert_eq(due >> i & 1, !(pairs[i].motion_bound > used.ahead), "%s", kernels->name);
     }
 }
 
