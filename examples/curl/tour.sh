@@ -1,11 +1,12 @@
 #!/bin/sh
 # Makes a world over HTTP, throws a ball in it, asks where it is, and ends the world.
-# Usage: tour.sh [SERVER]
+# Usage: CAROM_ADMIN_TOKEN=TOKEN tour.sh [SERVER]
 set -eu
+token=${CAROM_ADMIN_TOKEN:?set it to the admin token that the server printed}
 world=${1:-http://127.0.0.1:8080}/worlds/tour
 
 call() {
-    curl --silent --show-error --fail-with-body --write-out '\n' "$@"
+    curl --silent --show-error --fail-with-body --write-out '\n' --header "Authorization: Bearer $token" "$@"
 }
 
 call --request PUT "$world" --data '{"bodies": [{"motion": "static", "shape": {"type": "plane"}}]}'

@@ -82,8 +82,10 @@ static bool start(Server *server, const ServeOptions *options, WordList scenes, 
     if (!host_open_worlds(&server->host, scenes))
         return false;
     printf("listening on %s\n", server->gateway.url);
-    if (!options->tokens[ROLE_ADMIN] && server->gateway.guard.tokens[ROLE_ADMIN])
-        printf("admin token: %s\n", server->gateway.guard.tokens[ROLE_ADMIN]);
+    // A browser never sends an address's fragment, so the token reaches no proxy's log.
+    const char *token = server->gateway.guard.tokens[ROLE_ADMIN];
+    if (!options->tokens[ROLE_ADMIN])
+        printf("admin token: %s\nopen as admin: %s#token=%s\n", token, server->gateway.local_url, token);
     (void)fflush(stdout);
     size_t count = server->host.rooms.count;
     log_line(LOG_INFO, "hosting %zu world%s at %s", count, count == 1 ? "" : "s", server->gateway.url);
@@ -126,7 +128,7 @@ static const Flag flags[] = {
     {"view-token", FLAG_TEXT, AT(tokens[ROLE_VIEW]), "TOKEN", .help = "Locks watching, and all above it"},
     {"play-token", FLAG_TEXT, AT(tokens[ROLE_PLAY]), "TOKEN", .help = "Locks playing, and all above it"},
     {"admin-token", FLAG_TEXT, AT(tokens[ROLE_ADMIN]), "TOKEN",
-     .help = "Locks administering. If none is given, one is made up beyond loopback or behind a proxy"},
+     .help = "Locks administering. If none is given, one is made up and printed"},
     {"allow-origin", FLAG_LIST, AT(allowed_origins), "ORIGIN",
      .help = "Admits pages from there, such as https://example.com; * admits all"},
     {"allow-host", FLAG_LIST, AT(allowed_hosts), "NAME",

@@ -114,6 +114,13 @@ static bool start_library(Gateway *gateway, carom_error *error)
                 options->certificate, options->key);
 }
 
+static void write_url(const Gateway *gateway, const char *host, char url[URL_SIZE])
+{
+    bool ipv6 = strchr(host, ':'), secure = gateway->host->setting.options->certificate;
+    (void)snprintf(url, URL_SIZE, "%s://%s%s%s:%u/", secure ? "https" : "http", ipv6 ? "[" : "", host, ipv6 ? "]" : "",
+                   gateway->listener.port);
+}
+
 bool gateway_open(Gateway *gateway, Host *host, carom_error *error)
 {
     const ServeOptions *options = host->setting.options;
@@ -130,9 +137,9 @@ bool gateway_open(Gateway *gateway, Host *host, carom_error *error)
     if (!hangups_open(&gateway->hangups, host->loop))
         return fail(error, CAROM_ERROR_UNAVAILABLE, "", "cannot watch sockets: %s", strerror(errno));
 
-    bool ipv6 = strchr(options->host, ':');
-    (void)snprintf(gateway->url, sizeof gateway->url, "%s://%s%s%s:%u/", options->certificate ? "https" : "http",
-                   ipv6 ? "[" : "", options->host, ipv6 ? "]" : "", gateway->listener.port);
+    const char *loopback = strchr(options->host, ':') ? "::1" : "127.0.0.1";
+    write_url(gateway, options->host, gateway->url);
+    write_url(gateway, gateway->listener.everywhere ? loopback : options->host, gateway->local_url);
     return guard_init(&gateway->guard, options, gateway->listener.loopback, error) && start_library(gateway, error);
 }
 

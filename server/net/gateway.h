@@ -7,10 +7,13 @@
 #include "server/net/listener.h"
 #include "server/rooms/host.h"
 
+enum { URL_SIZE = 320 }; // holds the longest DNS name
+
 typedef struct {
     Host *host;
     Guard guard;
-    char url[320];
+    char url[URL_SIZE];       // with the host as it was given
+    char local_url[URL_SIZE]; // one that a browser on this machine can open
     AddressBook addresses;
     size_t sockets, most_sockets;
     size_t streams, most_streams;

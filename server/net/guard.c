@@ -1,6 +1,7 @@
 #include "server/net/guard.h"
 
 #include <arpa/inet.h>
+#include <assert.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -10,8 +11,7 @@ bool guard_init(Guard *guard, const ServeOptions *options, bool loopback, carom_
 {
     *guard = (Guard){.options = options, .loopback = loopback};
     memcpy(guard->tokens, options->tokens, sizeof guard->tokens);
-    bool local = loopback && !options->trust_proxy && options->allowed_hosts.count == 0;
-    if (local || guard->tokens[ROLE_ADMIN])
+    if (guard->tokens[ROLE_ADMIN])
         return true;
     uint8_t secret[sizeof guard->made_up_token / 2];
     if (uv_random(NULL, NULL, secret, sizeof secret, 0, NULL) != 0)
@@ -81,6 +81,7 @@ static bool is_same_secret(const char *given, const char *secret)
 
 bool guard_check_token(const Guard *guard, const char *token, Role needed, Role *granted, carom_error *error)
 {
+    assert(guard->tokens[ROLE_ADMIN]);
     int open = -1, unlocked = -1;
     bool locked = false;
     for (int level = ROLE_VIEW; level <= ROLE_ADMIN; level++) {
@@ -90,7 +91,7 @@ bool guard_check_token(const Guard *guard, const char *token, Role needed, Role 
         if (token && guard->tokens[level] && is_same_secret(token, guard->tokens[level]))
             unlocked = level;
     }
-    if (token && locked && unlocked < 0)
+    if (token && unlocked < 0)
         return fail(error, CAROM_ERROR_UNAUTHORIZED, "", "the token is wrong");
     int best = unlocked > open ? unlocked : open;
     if (best < (int)needed)

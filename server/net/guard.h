@@ -10,7 +10,7 @@ typedef struct {
     char made_up_token[33];
 } Guard;
 
-// Makes an admin token up if none is given and strangers may come: beyond loopback, or through a proxy.
+// Makes an admin token up if none is given, even on loopback: a request through a proxy looks like a local one.
 bool guard_init(Guard *guard, const ServeOptions *options, bool loopback, carom_error *error);
 
 // Stops DNS rebinding: a page of another site whose name is made to point at this machine.

@@ -30,6 +30,8 @@ static void describe(Listener *listener)
     listener->port = ntohs(ipv4 ? bound.ipv4.sin_port : bound.ipv6.sin6_port);
     listener->loopback =
         ipv4 ? ntohl(bound.ipv4.sin_addr.s_addr) >> 24 == IN_LOOPBACKNET : IN6_IS_ADDR_LOOPBACK(&bound.ipv6.sin6_addr);
+    listener->everywhere =
+        ipv4 ? bound.ipv4.sin_addr.s_addr == INADDR_ANY : IN6_IS_ADDR_UNSPECIFIED(&bound.ipv6.sin6_addr);
 }
 
 // Returns the socket, or the negative of an `errno`.

@@ -8,7 +8,8 @@
 typedef struct {
     int socket;
     unsigned port;
-    bool loopback;
+    bool loopback;   // only this machine can connect
+    bool everywhere; // it is bound to 0.0.0.0 or ::
 } Listener;
 
 bool listener_open(Listener *listener, const char *host, unsigned port, carom_error *error);

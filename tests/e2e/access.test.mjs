@@ -57,14 +57,16 @@ test("by default it listens on one loopback address alone", async (t) => {
   await assert.rejects(http({ url: `http://127.0.0.2:${port}/` }, "GET", "/healthz"), { code: "ECONNREFUSED" });
 });
 
-for (const flags of ["--host 0.0.0.0", "--trust-proxy", "--allow-host physics.example"]) {
+for (const flags of ["--host 127.0.0.1", "--host 0.0.0.0", "--trust-proxy"]) {
   test(`with ${flags}, only the token that it prints makes an admin`, async (t) => {
     const child = spawn(binary, ["serve", "--port", "0", ...flags.split(" ")], { stdio: ["ignore", "pipe", "ignore"] });
     t.after(() => child.kill("SIGKILL"));
     const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
-    const server = { url: (await lines.next()).value.replace(/^listening on http:\/\/[\d.]+/, "http://127.0.0.1") };
+    const [, port] = /^listening on http:\/\/[\d.]+:(\d+)\/$/.exec((await lines.next()).value);
+    const server = { url: `http://127.0.0.1:${port}/` };
     assert.equal((await http(server, "PUT", "/worlds/new", {})).status, 401);
     const token = (await lines.next()).value.replace("admin token: ", "");
+    assert.equal((await lines.next()).value, `open as admin: ${server.url}#token=${token}`);
     assert.equal((await http(server, "PUT", "/worlds/new", {}, bearer(token))).status, 201);
   });
 }

@@ -113,8 +113,8 @@ test("a first connection that fails says why", patient, async (t) => {
 });
 
 test("worlds are made, listed, saved, replaced and ended over HTTP", patient, async (t) => {
-  const { url } = await host(t);
-  const server = new library.Server(url);
+  const { url, token } = await host(t);
+  const server = new library.Server(url, { token });
   await server.put("mine", await server.demo("cradle"));
   assert.deepEqual(
     (await server.worlds()).map(({ name }) => name),

@@ -6,7 +6,8 @@ import { near } from "../web-client/checks.mjs";
 import { library } from "./support/client.mjs";
 import { binary, serve } from "./support/serve.mjs";
 
-const server = new library.Server((await serve({ after }, { none: {} })).url);
+const { url, token } = await serve({ after }, { none: {} });
+const server = new library.Server(url, { token });
 
 /** The states of a demo, `every` ticks apart, each with its bodies and soft bodies by name in `named`. */
 function trace(scene, seconds, every) {

@@ -13,7 +13,7 @@ import { near } from "../web-client/checks.mjs";
 import { launchBrowser, newPage } from "./support/browser.mjs";
 import { join } from "./support/client.mjs";
 import { checkTypes, projectWithPackage, run } from "./support/package.mjs";
-import { binary, eventually, floor, PATIENCE_MS, root, serve } from "./support/serve.mjs";
+import { binary, defaultToken, eventually, floor, PATIENCE_MS, root, serve } from "./support/serve.mjs";
 
 const DEFAULT_URL = "http://127.0.0.1:8080";
 const browser = await launchBrowser();
@@ -23,6 +23,12 @@ const project = await projectWithPackage({ after });
 const example = (path) => joinPath(root, "examples", path);
 const sceneOf = (path) => JSON.parse(readFileSync(example(path), "utf8"));
 const node = (...args) => run(process.execPath, args, { cwd: project, timeout: PATIENCE_MS });
+/** How a reader's shell runs the manual's programs, once the admin token is exported. */
+const asAdmin = (url) => ({
+  cwd: project,
+  timeout: PATIENCE_MS,
+  env: { ...process.env, CAROM: binary, CAROM_ADMIN_TOKEN: defaultToken(url) },
+});
 
 /** Serves a folder from an origin of its own, and the scenes from a server that allows that origin. */
 async function serveWithPages(t, folder, scenes) {
@@ -116,7 +122,7 @@ test("the Python client sees its ball land when physics says", async (t) => {
 
 test("the curl tour finds the ball where physics says", async (t) => {
   const { url } = await serve(t, { w: {} });
-  const { stdout } = await run(example("curl/tour.sh"), [url.slice(0, -1)]);
+  const { stdout } = await run(example("curl/tour.sh"), [url.slice(0, -1)], asAdmin(url));
   const ray = JSON.parse(stdout.split("\n").find((line) => line.includes('"hit"')));
   near(ray.point, [3, 1 + 10 - 9.81 / 2 + 0.5, 0], 0.05);
   assert.equal((await fetch(`${url}worlds/tour`)).status, 404);
@@ -159,7 +165,8 @@ async function runPrograms(blocks, url) {
   );
   assert.ok(programs.length > 0);
   for (const [index, { code }] of programs) {
-    const { stdout } = await node("--input-type=module", "--eval", code.replaceAll(DEFAULT_URL, url));
+    const words = ["--input-type=module", "--eval", code.replaceAll(DEFAULT_URL, url)];
+    const { stdout } = await run(process.execPath, words, asAdmin(url));
     if (blocks[index + 1]?.language === "text") assert.equal(stdout, blocks[index + 1].code);
   }
 }
@@ -214,7 +221,7 @@ test("the tutorial's scene, commands and program do what it says", async (t) => 
   assert.ok(commands.length > 0);
   for (const { code } of commands) {
     const script = code.replaceAll("build/carom", `"$CAROM"`).replaceAll(`${DEFAULT_URL}/`, url);
-    const { stdout } = await run("sh", ["-ec", script], { cwd: project, env: { ...process.env, CAROM: binary } });
+    const { stdout } = await run("sh", ["-ec", script], asAdmin(url));
     assert.doesNotMatch(stdout, /"error"/);
   }
   await runPrograms(blocks, url);

@@ -23,9 +23,10 @@ export function cmakeBuild(t, source, options, env = {}) {
 
 /** The program serves the viewer and the demos, and a ball spawned into a world of its lands. */
 export async function assertMainJob(t, program) {
-  const { url } = await serve(t, {}, [], program);
+  const { url, token } = await serve(t, {}, [], program);
   const ask = async (path, method, body) => {
-    const response = await fetch(url + path, { method, body: JSON.stringify(body) });
+    const headers = { Authorization: `Bearer ${token}` };
+    const response = await fetch(url + path, { method, headers, body: JSON.stringify(body) });
     assert.ok(response.ok, `${path} gave ${response.status}`);
     return response.text();
   };

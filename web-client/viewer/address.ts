@@ -16,20 +16,36 @@ export function reloadWithVelocities(): void {
 /** A link that is safe to share, since it holds no token. */
 export const linkTo = (world: string): string => new URL(`?world=${encodeURIComponent(world)}`, location.href).href;
 
-/** A token in the address moves to the tab's storage, so that it is not copied or bookmarked with the address. */
+const TOKEN_FRAGMENT = "#token=";
+
+/** Takes `token` out of a query or a fragment. No token holds a space, so a "+" is itself. */
+function extractToken(parameters: string): { token: string | undefined; rest: string } {
+  const parsed = new URLSearchParams(parameters.slice(1).replaceAll("+", "%2B"));
+  const token = parsed.get("token") ?? undefined;
+  parsed.delete("token");
+  return { token, rest: String(parsed) };
+}
+
+/**
+ * A token in the address moves to the tab's storage, so that it is not copied or bookmarked with the address. The
+ * fragment is the better place for one, since a browser does not send it to the server or to a proxy.
+ */
 export function takeToken(): string | undefined {
+  // Opening such an address in a tab that already shows the viewer does not load the page again.
+  addEventListener("hashchange", () => location.hash.startsWith(TOKEN_FRAGMENT) && location.reload());
+
   const address = new URL(location.href);
-  const given = address.searchParams.get("token");
-  if (given === null) return storedToken.get();
+  const [fragment, query] = [extractToken(address.hash), extractToken(address.search)];
+  const given = fragment.token ?? query.token;
+  if (given === undefined) return storedToken.get();
   storedToken.set(given);
-  address.searchParams.delete("token");
+  address.hash = fragment.rest;
+  address.search = query.rest;
   history.replaceState(null, "", address);
   return given || undefined;
 }
 
 export function reloadWithToken(token: string): void {
-  const address = new URL(location.href);
-  if (!storedToken.set(token)) address.searchParams.set("token", token);
-  history.replaceState(null, "", address);
+  if (!storedToken.set(token)) history.replaceState(null, "", TOKEN_FRAGMENT + encodeURIComponent(token));
   location.reload();
 }

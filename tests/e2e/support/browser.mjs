@@ -2,7 +2,7 @@
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { chromium } from "playwright-core";
-import { eventually, PATIENCE_MS } from "./serve.mjs";
+import { defaultToken, eventually, PATIENCE_MS } from "./serve.mjs";
 
 /** WebGL is drawn in software, and nothing but the test's own servers is contacted. */
 const FLAGS = [
@@ -49,9 +49,12 @@ export async function newPage(t, browser, { fullGraphics, ...options } = {}) {
 
 export const worldShown = (page) => page.waitForFunction(() => globalThis.world, null, { polling: 100 });
 
+/** Opens the viewer with the server's default token, if it has one. */
+export const visit = (page, url) => page.goto(defaultToken(url) ? `${url}#token=${defaultToken(url)}` : url);
+
 export async function openViewer(t, browser, url, options) {
   const page = await newPage(t, browser, options);
-  await page.goto(url);
+  await visit(page, url);
   await worldShown(page);
   return page;
 }

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
+import { shareToken } from "./serve.mjs";
 
 /** Passes TCP on to a port of this machine, each piece `delay` ± `jitter` ms late and in order. `cut` drops all links. */
 export async function delayingProxy(t, port, delay = 0, jitter = 0) {
@@ -23,6 +24,7 @@ export async function delayingProxy(t, port, delay = 0, jitter = 0) {
     relay(server, client);
   }).listen(0, "127.0.0.1");
   await once(proxy, "listening");
+  shareToken(port, proxy.address().port);
 
   function cut() {
     for (const socket of sockets) socket.destroy();

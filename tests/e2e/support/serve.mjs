@@ -21,7 +21,19 @@ export function temporaryFolder(t) {
   return folder;
 }
 
-/** `scenes` maps the names of worlds to their scenes; with none, it hosts the demos. `t` needs only `after`. */
+const OPEN_TOKEN = "everyone";
+const tokensByPort = new Map();
+
+/** The token that the helpers send to this address unless they are given one. See `serve`. */
+export const defaultToken = (url) => tokensByPort.get(new URL(url).port);
+
+/** Has the helpers treat a proxy as they do the server behind it. */
+export const shareToken = (port, proxyPort) => tokensByPort.set(String(proxyPort), tokensByPort.get(String(port)));
+
+/**
+ * `scenes` maps the names of worlds to their scenes; with none, it hosts the demos. `t` needs only `after`.
+ * Unless the flags give a token, the server gets the admin token `server.token`, and the helpers here send it.
+ */
 export async function serve(t, scenes = {}, flags = [], program = binary) {
   const folder = temporaryFolder(t);
   const files = Object.entries(scenes).map(([name, scene]) => {
@@ -29,7 +41,9 @@ export async function serve(t, scenes = {}, flags = [], program = binary) {
     return join(folder, `${name}.json`);
   });
   const port = flags.includes("--port") ? [] : ["--port", "0"];
-  const child = spawn(program, ["serve", ...files, ...port, ...flags], { stdio: ["ignore", "pipe", "pipe"] });
+  const token = flags.some((flag) => String(flag).endsWith("-token")) ? undefined : OPEN_TOKEN;
+  const admin = token ? ["--admin-token", token] : [];
+  const child = spawn(program, ["serve", ...files, ...port, ...admin, ...flags], { stdio: ["ignore", "pipe", "pipe"] });
   const exited = once(child, "close");
   const server = {
     child,
@@ -48,7 +62,8 @@ export async function serve(t, scenes = {}, flags = [], program = binary) {
   const [line] = await Promise.race([once(createInterface(child.stdout), "line"), exited]);
   const url = /^listening on (\S+)/.exec(line)?.[1];
   if (!url) throw new Error(`the server did not start: ${server.log}`);
-  return Object.assign(server, { url, port: Number(new URL(url).port) });
+  tokensByPort.set(new URL(url).port, token);
+  return Object.assign(server, { url, token, port: Number(new URL(url).port) });
 }
 
 /** Resolves to the first truthy value of `probe`. */

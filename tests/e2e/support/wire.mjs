@@ -5,7 +5,7 @@ import { request as plainRequest } from "node:http";
 import { request as secureRequest } from "node:https";
 import { decode } from "@msgpack/msgpack";
 import WebSocket from "ws";
-import { floor, PATIENCE_MS } from "./serve.mjs";
+import { defaultToken, floor, PATIENCE_MS } from "./serve.mjs";
 
 export const ball = (keys = {}) => ({ shape: { type: "sphere", radius: 0.5 }, position: [0, 0.5, 0], ...keys });
 const spinner = ball({ name: "spinner", motion: "kinematic", position: [-9, 3, 0], angular_velocity: [0, 1, 0] });
@@ -17,10 +17,15 @@ export const lively = (...bodies) => ({ bodies: [floor, spinner, ...bodies] });
 export const swarm = (side) =>
   lively({ ...spinner, name: "swarm", position: [0, 9, 0], repeat: { count: [side, 1, side], step: [2, 0, 2] } });
 
+function withToken(server, options) {
+  const token = defaultToken(server.url);
+  return token ? { ...options, headers: { Authorization: `Bearer ${token}`, ...options.headers } } : options;
+}
+
 /** A `body` that is no string or buffer goes as JSON. The other options are those of Node's `request`. */
 export async function http(server, method, path, body, options = {}) {
   const send = server.url.startsWith("https") ? secureRequest : plainRequest;
-  const request = send(new URL(path, server.url), { method, ...options });
+  const request = send(new URL(path, server.url), { method, agent: false, ...withToken(server, options) });
   request.end(typeof body === "object" && !Buffer.isBuffer(body) ? JSON.stringify(body) : body);
   // A refusal can come before the body has gone.
   const [[response]] = await Promise.all([once(request, "response"), once(request, "finish")]);
@@ -89,7 +94,8 @@ class Stream {
 
 /** Rejects with the HTTP status as the error's `status` if the server refuses. The options are those of `ws`. */
 export async function watch(t, server, query = "format=json", { world = "w", ...options } = {}) {
-  const socket = new WebSocket(new URL(`worlds/${world}/stream?${query}`, server.url.replace("http", "ws")), options);
+  const url = new URL(`worlds/${world}/stream?${query}`, server.url.replace("http", "ws"));
+  const socket = new WebSocket(url, withToken(server, options));
   const stream = new Stream(socket);
   t.after(() => socket.terminate());
   await new Promise((resolve, reject) => {

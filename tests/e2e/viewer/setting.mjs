@@ -21,7 +21,7 @@ export const crate = {
 /** A world, a client to check on it with, and a way to open pages that must end with no problems. */
 export async function setUp(t, scene = {}, flags = []) {
   const server = await serve(t, { w: { data: view, bodies: [floor, crate], ...scene } }, flags);
-  const world = await join(t, server.url, "w", { token: "rule" });
+  const world = await join(t, server.url, "w", { token: server.token ?? "rule" });
   const open = (options) => openViewer(t, browser, server.url, options);
   return { server, world, open };
 }

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { near } from "../../web-client/checks.mjs";
-import { countInsteadOfDrawing, newPage, seeMagentaAt, worldShown } from "../support/browser.mjs";
+import { countInsteadOfDrawing, newPage, seeMagentaAt, visit, worldShown } from "../support/browser.mjs";
 import { delayingProxy } from "../support/delaying-proxy.mjs";
 import { run } from "../support/package.mjs";
 import { binary, eventually, floor } from "../support/serve.mjs";
@@ -13,7 +13,7 @@ const glider = (speed) => ({ ...crate, motion: "kinematic", velocity: [speed, 0,
 async function openUndrawn(t, url) {
   const page = await newPage(t, browser, { viewport: { width: 320, height: 240 } });
   await countInsteadOfDrawing(page);
-  await page.goto(url);
+  await visit(page, url);
   await worldShown(page);
   return page;
 }

@@ -48,6 +48,18 @@ test("it asks for a token, shows what the role allows, and keeps the token out o
   await page.getByText("No such world").waitFor();
 });
 
+test("a token in the address's fragment makes an admin, and leaves the address", async (t) => {
+  const token = "a+b/c=";
+  const { url } = await serve(t, { w: { bodies: [floor] } }, ["--admin-token", token]);
+  const page = await openViewer(t, browser, url);
+  assert.equal(await page.getByLabel("Time").isVisible(), false);
+  await page.goto(`${url}#token=${token}`);
+  await page.getByLabel("Time").waitFor();
+  assert.doesNotMatch(page.url(), /token/);
+  await page.goBack();
+  assert.doesNotMatch(page.url(), /token/);
+});
+
 test("a dropped model falls into everyone's world, and shows its trees", async (t) => {
   const { world, open } = await setUp(t, { bodies: [floor] });
   const page = await open();

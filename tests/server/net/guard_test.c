@@ -30,12 +30,12 @@ Test(Guard, a_token_locks_its_role_and_those_above)
     cr_assert_eq(role_of(&guard, "abcabc"), -1);
 }
 
-Test(Guard, beyond_loopback_each_server_makes_up_an_admin_token_of_its_own)
+Test(Guard, even_on_loopback_each_server_makes_up_an_admin_token_of_its_own)
 {
     const ServeOptions options = {0};
     Guard first, second;
     carom_error error;
-    cr_assert(guard_init(&first, &options, false, &error) && guard_init(&second, &options, false, &error));
+    cr_assert(guard_init(&first, &options, true, &error) && guard_init(&second, &options, false, &error));
     cr_assert_eq(strlen(first.tokens[ROLE_ADMIN]), 32);
     cr_assert_eq(role_of(&first, NULL), ROLE_PLAY);
     cr_assert_eq(role_of(&first, first.tokens[ROLE_ADMIN]), ROLE_ADMIN);
