@@ -14,7 +14,7 @@
         uint32_t count, capacity;                                                                                      \
     }
 
-typedef ARRAY(uint32_t) index_array;
+typedef ARRAY(uint32_t) IndexArray;
 
 // Returns the items in a block that holds at least `wanted`, and frees the old one.
 void *array_grow(void *items, uint32_t count, uint32_t *capacity, size_t wanted, size_t size);

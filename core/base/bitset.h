@@ -3,31 +3,31 @@
 
 #include "base/array.h"
 
-typedef ARRAY(uint64_t) bitset;
+typedef ARRAY(uint64_t) Bitset;
 
 // Makes room for every index under `size`.
-static inline void bitset_cover(bitset *set, uint32_t size)
+static inline void bitset_cover(Bitset *set, uint32_t size)
 {
     while (set->count < (size + 63) / 64)
         array_push(set, 0);
 }
 
-static inline bool bitset_has(const bitset *set, uint32_t index)
+static inline bool bitset_has(const Bitset *set, uint32_t index)
 {
     return set->items[index / 64] >> index % 64 & 1;
 }
 
-static inline void bitset_add(bitset *set, uint32_t index)
+static inline void bitset_add(Bitset *set, uint32_t index)
 {
     set->items[index / 64] |= UINT64_C(1) << index % 64;
 }
 
-static inline void bitset_remove(bitset *set, uint32_t index)
+static inline void bitset_remove(Bitset *set, uint32_t index)
 {
     set->items[index / 64] &= ~(UINT64_C(1) << index % 64);
 }
 
-static inline void bitset_put(bitset *set, uint32_t index, bool member)
+static inline void bitset_put(Bitset *set, uint32_t index, bool member)
 {
     if (member)
         bitset_add(set, index);
@@ -35,7 +35,7 @@ static inline void bitset_put(bitset *set, uint32_t index, bool member)
         bitset_remove(set, index);
 }
 
-static inline size_t bitset_count(const bitset *set)
+static inline size_t bitset_count(const Bitset *set)
 {
     size_t count = 0;
     array_each (const uint64_t, word, set)
@@ -44,7 +44,7 @@ static inline size_t bitset_count(const bitset *set)
 }
 
 // The first word from `word` on that has a member, or `end`. Sleepers leave long runs with none.
-static inline uint32_t bitset_next_word(const bitset *set, uint32_t word, uint32_t end)
+static inline uint32_t bitset_next_word(const Bitset *set, uint32_t word, uint32_t end)
 {
     const uint64_t *words = set->items;
     if (word < end && words[word])

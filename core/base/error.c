@@ -76,17 +76,17 @@ typedef struct {
     carom_status (*work)(void *context);
     void *context;
     carom_status status;
-} guarded_call;
+} GuardedCall;
 
 static void run_guarded(void *context)
 {
-    guarded_call *call = context;
+    GuardedCall *call = context;
     call->status = call->work(call->context);
 }
 
 carom_status guarded(carom_status (*work)(void *context), void *context, carom_error *error)
 {
-    guarded_call call = {work, context, CAROM_OK};
+    GuardedCall call = {work, context, CAROM_OK};
     return memory_guard(run_guarded, &call) ? call.status : error_set(error, CAROM_ERROR_MEMORY, "", "out of memory");
 }
 

@@ -3,7 +3,7 @@
 
 #include "base/sort.h"
 
-static inline void heap_push(key_array *heap, uint64_t key)
+static inline void heap_push(KeyArray *heap, uint64_t key)
 {
     uint32_t at = heap->count;
     for ((void)array_add(heap); at > 0 && heap->items[(at - 1) / 2] > key; at = (at - 1) / 2)
@@ -11,7 +11,7 @@ static inline void heap_push(key_array *heap, uint64_t key)
     heap->items[at] = key;
 }
 
-static inline uint64_t heap_pop(key_array *heap)
+static inline uint64_t heap_pop(KeyArray *heap)
 {
     uint64_t first = heap->items[0], last = array_pop(heap);
     uint32_t at = 0;

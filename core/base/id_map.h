@@ -8,21 +8,21 @@ typedef struct {
     carom_id id;
     uint32_t kind; // CAROM_KIND_NONE once it is removed
     uint32_t slot;
-} id_map_entry;
+} IdMapEntry;
 
 typedef struct {
-    ARRAY(id_map_entry) entries;
+    ARRAY(IdMapEntry) entries;
     uint32_t removed;
     carom_id next_id;
-} id_map;
+} IdMap;
 
 // NULL if there is no such id.
-const id_map_entry *id_map_entry_of(const id_map *ids, carom_id id);
+const IdMapEntry *id_map_entry_of(const IdMap *ids, carom_id id);
 
 // NONE unless the id names one of that kind.
-uint32_t id_map_find(const id_map *ids, carom_id id, carom_kind kind);
+uint32_t id_map_find(const IdMap *ids, carom_id id, carom_kind kind);
 
 // Checks that an id may be given out, 0 meaning the next, and makes room so that directory_add cannot fail.
-carom_status id_map_reserve(id_map *ids, carom_id wanted, carom_error *error);
-carom_id id_map_add(id_map *ids, carom_id wanted, carom_kind kind, uint32_t slot);
-void id_map_remove(id_map *ids, carom_id id);
+carom_status id_map_reserve(IdMap *ids, carom_id wanted, carom_error *error);
+carom_id id_map_add(IdMap *ids, carom_id wanted, carom_kind kind, uint32_t slot);
+void id_map_remove(IdMap *ids, carom_id id);

@@ -17,12 +17,12 @@ typedef struct {
     _Alignas(64) atomic_uint ranges;
     pthread_t thread;
     carom_jobs *jobs;
-} share;
+} Share;
 
 struct carom_jobs {
-    share shares[MAX_WORKERS];
+    Share shares[MAX_WORKERS];
     _Alignas(64) atomic_uint loops_begun;
-    job_function *function; // these four are read only by a thread that holds a range
+    JobFunction *function; // these four are read only by a thread that holds a range
     void *context;
     uint32_t count, grain;
     _Alignas(64) atomic_uint ranges_left;
@@ -42,7 +42,7 @@ static void relax(void)
 #endif
 }
 
-static bool claim(share *from, bool own, uint32_t *range)
+static bool claim(Share *from, bool own, uint32_t *range)
 {
     uint32_t ranges = atomic_load_explicit(&from->ranges, memory_order_relaxed);
     while (ranges >> 16 < (ranges & MAX_RANGES)) {
@@ -56,11 +56,11 @@ static bool claim(share *from, bool own, uint32_t *range)
 typedef struct {
     carom_jobs *jobs;
     uint32_t worker, claimed;
-} turn;
+} Turn;
 
 static void run_ranges(void *context)
 {
-    turn *mine = context;
+    Turn *mine = context;
     carom_jobs *jobs = mine->jobs;
     for (uint32_t i = 0, range; i < jobs->workers; i++)
         while (claim(&jobs->shares[(mine->worker + i) % jobs->workers], i == 0, &range)) {
@@ -72,7 +72,7 @@ static void run_ranges(void *context)
 
 static void take_part(carom_jobs *jobs, uint32_t worker)
 {
-    turn mine = {jobs, worker, 0};
+    Turn mine = {jobs, worker, 0};
     while (!memory_guard(run_ranges, &mine))
         jobs->out_of_memory = true;
     if (mine.claimed)
@@ -96,7 +96,7 @@ static void await_loop(carom_jobs *jobs, uint32_t seen)
 
 static void *serve(void *context)
 {
-    share *own = context;
+    Share *own = context;
     carom_jobs *jobs = own->jobs;
     for (uint32_t seen = jobs->loops_begun; !jobs->stopping; seen = jobs->loops_begun) {
         take_part(jobs, (uint32_t)(own - jobs->shares));
@@ -115,7 +115,7 @@ static void announce(carom_jobs *jobs)
     }
 }
 
-void jobs_for(carom_jobs *jobs, uint32_t count, uint32_t grain, job_function *function, void *context)
+void jobs_for(carom_jobs *jobs, uint32_t count, uint32_t grain, JobFunction *function, void *context)
 {
     if (!jobs || count <= grain) {
         if (count)
@@ -174,7 +174,7 @@ carom_jobs *carom_jobs_create(uint32_t threads, carom_error *error)
     pthread_mutex_init(&jobs->lock, NULL);
     pthread_cond_init(&jobs->wake, NULL);
     for (jobs->started = 1; jobs->started < jobs->workers; jobs->started++) {
-        share *next = &jobs->shares[jobs->started];
+        Share *next = &jobs->shares[jobs->started];
         next->jobs = jobs;
         if (pthread_create(&next->thread, NULL, serve, next)) {
             carom_jobs_destroy(jobs);

@@ -3,7 +3,7 @@
 
 #include "base/array.h"
 
-typedef ARRAY(uint64_t) key_array;
+typedef ARRAY(uint64_t) KeyArray;
 
 static inline uint64_t make_key(uint32_t high, uint32_t low)
 {
@@ -14,7 +14,7 @@ static inline uint64_t make_key(uint32_t high, uint32_t low)
 void sort_keys(uint64_t *keys, size_t count);
 
 // Sorts the keys, and drops repeats.
-static inline void sort_distinct_keys(key_array *keys)
+static inline void sort_distinct_keys(KeyArray *keys)
 {
     sort_keys(keys->items, keys->count);
     uint32_t kept = 0;

@@ -3,13 +3,13 @@
 
 #include "bvh/box_tree.h"
 
-static inline aabb slot_box(const box_node *node, uint32_t slot)
+static inline Aabb slot_box(const BoxNode *node, uint32_t slot)
 {
-    return (aabb){{node->low[0][slot], node->low[1][slot], node->low[2][slot]},
+    return (Aabb){{node->low[0][slot], node->low[1][slot], node->low[2][slot]},
                   {node->high[0][slot], node->high[1][slot], node->high[2][slot]}};
 }
 
-static inline void set_slot_box(box_node *node, uint32_t slot, aabb box)
+static inline void set_slot_box(BoxNode *node, uint32_t slot, Aabb box)
 {
     node->low[0][slot] = box.low.x;
     node->low[1][slot] = box.low.y;
@@ -19,11 +19,11 @@ static inline void set_slot_box(box_node *node, uint32_t slot, aabb box)
     node->high[2][slot] = box.high.z;
 }
 
-uint32_t box_node_create(box_tree *tree, bool holds_leaves);
-aabb box_node_bounds(const box_node *node);
+uint32_t box_node_create(BoxTree *tree, bool holds_leaves);
+Aabb box_node_bounds(const BoxNode *node);
 
 // Gives a node that has room one more leaf or child node.
-void box_node_append(box_tree *tree, uint32_t node, box_leaf child);
+void box_node_append(BoxTree *tree, uint32_t node, BoxLeaf child);
 
 // Reorders leaves so that the first `middle` lie on one side of the rest, along the axis on which they spread most.
-void box_leaves_split(box_leaf *leaves, uint32_t count, uint32_t middle);
+void box_leaves_split(BoxLeaf *leaves, uint32_t count, uint32_t middle);

@@ -1,12 +1,12 @@
 // Edits. As in an R-tree (Guttman, 1984), a full node splits upwards, so no order of insertion unbalances the tree.
 #include "bvh/box_node.h"
 
-uint32_t box_node_create(box_tree *tree, bool holds_leaves)
+uint32_t box_node_create(BoxTree *tree, bool holds_leaves)
 {
     uint32_t index = tree->free_nodes.count ? array_pop(&tree->free_nodes) : tree->nodes.count;
     if (index == tree->nodes.count)
         (void)array_add(&tree->nodes);
-    box_node *node = &tree->nodes.items[index];
+    BoxNode *node = &tree->nodes.items[index];
     node->count = 0;
     node->place = NONE;
     node->holds_leaves = holds_leaves;
@@ -15,32 +15,32 @@ uint32_t box_node_create(box_tree *tree, bool holds_leaves)
     return index;
 }
 
-aabb box_node_bounds(const box_node *node)
+Aabb box_node_bounds(const BoxNode *node)
 {
-    aabb bounds = aabb_empty();
+    Aabb bounds = aabb_empty();
     for (uint32_t slot = 0; slot < node->count; slot++)
         bounds = aabb_union(bounds, slot_box(node, slot));
     return bounds;
 }
 
-static void fill_slot(box_tree *tree, uint32_t place, box_leaf child)
+static void fill_slot(BoxTree *tree, uint32_t place, BoxLeaf child)
 {
-    box_node *node = &tree->nodes.items[place / BOX_TREE_WIDTH];
+    BoxNode *node = &tree->nodes.items[place / BOX_TREE_WIDTH];
     set_slot_box(node, place % BOX_TREE_WIDTH, child.box);
     node->children[place % BOX_TREE_WIDTH] = child.leaf;
     *(node->holds_leaves ? &tree->places.items[child.leaf] : &tree->nodes.items[child.leaf].place) = place;
 }
 
-void box_node_append(box_tree *tree, uint32_t node, box_leaf child)
+void box_node_append(BoxTree *tree, uint32_t node, BoxLeaf child)
 {
     fill_slot(tree, node * BOX_TREE_WIDTH + tree->nodes.items[node].count++, child);
 }
 
-static void enlarge_upwards(box_tree *tree, uint32_t place, aabb box)
+static void enlarge_upwards(BoxTree *tree, uint32_t place, Aabb box)
 {
     while (place != NONE) {
-        box_node *node = &tree->nodes.items[place / BOX_TREE_WIDTH];
-        aabb held = slot_box(node, place % BOX_TREE_WIDTH);
+        BoxNode *node = &tree->nodes.items[place / BOX_TREE_WIDTH];
+        Aabb held = slot_box(node, place % BOX_TREE_WIDTH);
         if (aabb_contains(held, box))
             return;
         set_slot_box(node, place % BOX_TREE_WIDTH, aabb_union(held, box));
@@ -48,12 +48,12 @@ static void enlarge_upwards(box_tree *tree, uint32_t place, aabb box)
     }
 }
 
-static uint32_t cheapest_child(const box_node *node, aabb box)
+static uint32_t cheapest_child(const BoxNode *node, Aabb box)
 {
     uint32_t best = 0;
     float least = FLT_MAX;
     for (uint32_t slot = 0; slot < node->count; slot++) {
-        aabb held = slot_box(node, slot);
+        Aabb held = slot_box(node, slot);
         // A little of the area itself settles ties in favour of the smaller box.
         float cost = aabb_area(aabb_union(held, box)) - 0.9f * aabb_area(held);
         if (cost < least) {
@@ -65,13 +65,13 @@ static uint32_t cheapest_child(const box_node *node, aabb box)
 }
 
 // Shares a full node's children and one more between it and a new sibling, which is returned.
-static box_leaf split_node(box_tree *tree, uint32_t index, box_leaf extra)
+static BoxLeaf split_node(BoxTree *tree, uint32_t index, BoxLeaf extra)
 {
     uint32_t sibling = box_node_create(tree, tree->nodes.items[index].holds_leaves);
-    box_node *node = &tree->nodes.items[index];
-    box_leaf children[BOX_TREE_WIDTH + 1] = {[BOX_TREE_WIDTH] = extra};
+    BoxNode *node = &tree->nodes.items[index];
+    BoxLeaf children[BOX_TREE_WIDTH + 1] = {[BOX_TREE_WIDTH] = extra};
     for (uint32_t slot = 0; slot < BOX_TREE_WIDTH; slot++) {
-        children[slot] = (box_leaf){slot_box(node, slot), node->children[slot]};
+        children[slot] = (BoxLeaf){slot_box(node, slot), node->children[slot]};
         set_slot_box(node, slot, aabb_empty());
     }
     node->count = 0;
@@ -79,11 +79,11 @@ static box_leaf split_node(box_tree *tree, uint32_t index, box_leaf extra)
     for (uint32_t i = 0; i < count_of(children); i++)
         box_node_append(tree, i < BOX_TREE_WIDTH / 2 ? index : sibling, children[i]);
     if (node->place != NONE)
-        fill_slot(tree, node->place, (box_leaf){box_node_bounds(node), index});
-    return (box_leaf){box_node_bounds(&tree->nodes.items[sibling]), sibling};
+        fill_slot(tree, node->place, (BoxLeaf){box_node_bounds(node), index});
+    return (BoxLeaf){box_node_bounds(&tree->nodes.items[sibling]), sibling};
 }
 
-void box_tree_insert(box_tree *tree, uint32_t leaf, aabb box)
+void box_tree_insert(BoxTree *tree, uint32_t leaf, Aabb box)
 {
     while (tree->places.count <= leaf)
         array_push(&tree->places, NONE);
@@ -95,29 +95,29 @@ void box_tree_insert(box_tree *tree, uint32_t leaf, aabb box)
         node = cheapest_child(&tree->nodes.items[node], box);
     enlarge_upwards(tree, tree->nodes.items[node].place, box);
 
-    box_leaf child = {box, leaf};
+    BoxLeaf child = {box, leaf};
     while (tree->nodes.items[node].count == BOX_TREE_WIDTH) {
         child = split_node(tree, node, child);
         if (node == tree->root) {
             tree->root = box_node_create(tree, false);
-            box_node_append(tree, tree->root, (box_leaf){box_node_bounds(&tree->nodes.items[node]), node});
+            box_node_append(tree, tree->root, (BoxLeaf){box_node_bounds(&tree->nodes.items[node]), node});
         }
         node = tree->nodes.items[node].place / BOX_TREE_WIDTH;
     }
     box_node_append(tree, node, child);
 }
 
-void box_tree_remove(box_tree *tree, uint32_t leaf)
+void box_tree_remove(BoxTree *tree, uint32_t leaf)
 {
     uint32_t place = tree->places.items[leaf];
     tree->places.items[leaf] = NONE;
     tree->leaf_count--;
     tree->wear++;
     while (place != NONE) {
-        box_node *node = &tree->nodes.items[place / BOX_TREE_WIDTH];
+        BoxNode *node = &tree->nodes.items[place / BOX_TREE_WIDTH];
         uint32_t last = --node->count;
         if (last != place % BOX_TREE_WIDTH)
-            fill_slot(tree, place, (box_leaf){slot_box(node, last), node->children[last]});
+            fill_slot(tree, place, (BoxLeaf){slot_box(node, last), node->children[last]});
         set_slot_box(node, last, aabb_empty());
         if (last > 0)
             return;
@@ -126,22 +126,22 @@ void box_tree_remove(box_tree *tree, uint32_t leaf)
     }
 }
 
-void box_tree_move(box_tree *tree, uint32_t leaf, aabb box)
+void box_tree_move(BoxTree *tree, uint32_t leaf, Aabb box)
 {
     uint32_t place = tree->places.items[leaf];
-    box_node *node = &tree->nodes.items[place / BOX_TREE_WIDTH];
+    BoxNode *node = &tree->nodes.items[place / BOX_TREE_WIDTH];
     set_slot_box(node, place % BOX_TREE_WIDTH, box);
     enlarge_upwards(tree, node->place, box);
     tree->wear++;
 }
 
-void box_tree_clear(box_tree *tree)
+void box_tree_clear(BoxTree *tree)
 {
     tree->nodes.count = tree->free_nodes.count = tree->places.count = 0;
     tree->leaf_count = tree->wear = 0;
 }
 
-void box_tree_free(box_tree *tree)
+void box_tree_free(BoxTree *tree)
 {
     array_free(&tree->nodes);
     array_free(&tree->free_nodes);

@@ -15,38 +15,38 @@ typedef struct {
     uint32_t place; // in its parent, as node * BOX_TREE_WIDTH + slot; NONE at the root
     uint32_t holds_leaves;
     uint32_t unused[5];
-} box_node;
+} BoxNode;
 
 typedef struct {
-    aabb box;
+    Aabb box;
     uint32_t leaf;
-} box_leaf;
+} BoxLeaf;
 
 // A zeroed tree is empty. Leaves are small numbers of the caller's choice.
 typedef struct {
-    ARRAY(box_node) nodes;
-    index_array free_nodes;
-    index_array places; // of each leaf
-    ARRAY(box_leaf) scratch;
+    ARRAY(BoxNode) nodes;
+    IndexArray free_nodes;
+    IndexArray places; // of each leaf
+    ARRAY(BoxLeaf) scratch;
     uint32_t root, leaf_count;
     uint32_t wear; // edits since the last rebuild
-} box_tree;
+} BoxTree;
 
-void box_tree_insert(box_tree *tree, uint32_t leaf, aabb box);
-void box_tree_remove(box_tree *tree, uint32_t leaf);
-void box_tree_move(box_tree *tree, uint32_t leaf, aabb box);
-void box_tree_clear(box_tree *tree);
-void box_tree_free(box_tree *tree);
+void box_tree_insert(BoxTree *tree, uint32_t leaf, Aabb box);
+void box_tree_remove(BoxTree *tree, uint32_t leaf);
+void box_tree_move(BoxTree *tree, uint32_t leaf, Aabb box);
+void box_tree_clear(BoxTree *tree);
+void box_tree_free(BoxTree *tree);
 
 // Edits only ever loosen the tree; this makes it tight again.
-void box_tree_rebuild(box_tree *tree);
+void box_tree_rebuild(BoxTree *tree);
 
 // Appends the leaves whose boxes overlap `box`.
-void box_tree_collect(const box_tree *tree, aabb box, index_array *leaves);
+void box_tree_collect(const BoxTree *tree, Aabb box, IndexArray *leaves);
 
 // Visits the same leaves, until the visitor returns false.
-void box_tree_visit(const box_tree *tree, aabb box, bool (*visit)(void *context, uint32_t leaf), void *context);
+void box_tree_visit(const BoxTree *tree, Aabb box, bool (*visit)(void *context, uint32_t leaf), void *context);
 
 // Visits the leaves that a ray meets within `limit`, which each visit returns anew and may shorten.
-void box_tree_cast(const box_tree *tree, dvec3 origin, dvec3 direction, double limit,
+void box_tree_cast(const BoxTree *tree, Dvec3 origin, Dvec3 direction, double limit,
                    double (*visit)(void *context, uint32_t leaf), void *context);

@@ -2,7 +2,7 @@
 #include "bvh/box_node.h"
 
 // Twice the centre, read by offset so that the inner loops do not branch on the axis.
-static float sort_key(const box_leaf *leaf, int axis)
+static float sort_key(const BoxLeaf *leaf, int axis)
 {
     float sides[6];
     memcpy(sides, &leaf->box, sizeof sides);
@@ -10,9 +10,9 @@ static float sort_key(const box_leaf *leaf, int axis)
 }
 
 // From a sample, which is as good and far quicker on many leaves.
-static int widest_axis(const box_leaf *leaves, uint32_t count)
+static int widest_axis(const BoxLeaf *leaves, uint32_t count)
 {
-    aabb centers = aabb_empty();
+    Aabb centers = aabb_empty();
     for (uint32_t i = 0, stride = (count / 24) | 1; i < count; i += stride)
         centers = aabb_include(centers, aabb_center(leaves[i].box));
     return vec3_largest_axis(aabb_half(centers));
@@ -20,11 +20,11 @@ static int widest_axis(const box_leaf *leaves, uint32_t count)
 
 // Moves the leaves whose keys are under `limit` to the front and returns how many they are. It has no branch to
 // mispredict.
-static uint32_t partition(box_leaf *leaves, uint32_t count, int axis, float limit)
+static uint32_t partition(BoxLeaf *leaves, uint32_t count, int axis, float limit)
 {
     uint32_t under = 0;
     for (uint32_t i = 0; i < count; i++) {
-        box_leaf leaf = leaves[i];
+        BoxLeaf leaf = leaves[i];
         bool goes_first = sort_key(&leaves[i], axis) < limit;
         leaves[i] = leaves[under];
         leaves[under] = leaf;
@@ -33,7 +33,7 @@ static uint32_t partition(box_leaf *leaves, uint32_t count, int axis, float limi
     return under;
 }
 
-void box_leaves_split(box_leaf *leaves, uint32_t count, uint32_t middle)
+void box_leaves_split(BoxLeaf *leaves, uint32_t count, uint32_t middle)
 {
     int axis = widest_axis(leaves, count);
     while (middle > 0 && middle < count) {
@@ -55,10 +55,10 @@ void box_leaves_split(box_leaf *leaves, uint32_t count, uint32_t middle)
     }
 }
 
-static box_leaf build_node(box_tree *tree, box_leaf *leaves, uint32_t count, uint32_t child_capacity);
+static BoxLeaf build_node(BoxTree *tree, BoxLeaf *leaves, uint32_t count, uint32_t child_capacity);
 
 // Shares the leaves among as few children as can hold them.
-static void build_children(box_tree *tree, uint32_t node, box_leaf *leaves, uint32_t count, uint32_t child_capacity)
+static void build_children(BoxTree *tree, uint32_t node, BoxLeaf *leaves, uint32_t count, uint32_t child_capacity)
 {
     uint32_t children = (count - 1) / child_capacity + 1;
     if (children == 1) {
@@ -71,7 +71,7 @@ static void build_children(box_tree *tree, uint32_t node, box_leaf *leaves, uint
     build_children(tree, node, leaves + middle, count - middle, child_capacity);
 }
 
-static box_leaf build_node(box_tree *tree, box_leaf *leaves, uint32_t count, uint32_t child_capacity)
+static BoxLeaf build_node(BoxTree *tree, BoxLeaf *leaves, uint32_t count, uint32_t child_capacity)
 {
     uint32_t node = box_node_create(tree, child_capacity == 1);
     if (child_capacity > 1)
@@ -79,19 +79,19 @@ static box_leaf build_node(box_tree *tree, box_leaf *leaves, uint32_t count, uin
     else
         for (uint32_t i = 0; i < count; i++)
             box_node_append(tree, node, leaves[i]);
-    return (box_leaf){box_node_bounds(&tree->nodes.items[node]), node};
+    return (BoxLeaf){box_node_bounds(&tree->nodes.items[node]), node};
 }
 
-void box_tree_rebuild(box_tree *tree)
+void box_tree_rebuild(BoxTree *tree)
 {
     tree->wear = 0;
     if (tree->leaf_count == 0)
         return;
     array_resize(&tree->scratch, tree->leaf_count);
-    box_leaf *next = tree->scratch.items;
-    array_each (const box_node, node, &tree->nodes)
+    BoxLeaf *next = tree->scratch.items;
+    array_each (const BoxNode, node, &tree->nodes)
         for (uint32_t slot = 0; node->holds_leaves && slot < node->count; slot++)
-            *next++ = (box_leaf){slot_box(node, slot), node->children[slot]};
+            *next++ = (BoxLeaf){slot_box(node, slot), node->children[slot]};
     tree->nodes.count = tree->free_nodes.count = 0;
     uint32_t child_capacity = 1;
     while ((uint64_t)child_capacity * BOX_TREE_WIDTH < tree->leaf_count)

@@ -5,9 +5,9 @@
 // Every leaf lies at one depth, which grows by one only when a full root splits.
 enum { STACK_SIZE = 32 * BOX_TREE_WIDTH };
 
-static inline uint32_t overlapping_slots(const box_node *node, aabb box)
+static inline uint32_t overlapping_slots(const BoxNode *node, Aabb box)
 {
-    const float4(*low)[2] = (const float4(*)[2])node->low, (*high)[2] = (const float4(*)[2])node->high;
+    const Float4(*low)[2] = (const Float4(*)[2])node->low, (*high)[2] = (const Float4(*)[2])node->high;
     uint32_t slots = 0;
     for (int half = 0; half < 2; half++)
         slots |= mask4_bits((low[0][half] <= box.high.x) & (low[1][half] <= box.high.y) & (low[2][half] <= box.high.z) &
@@ -16,12 +16,12 @@ static inline uint32_t overlapping_slots(const box_node *node, aabb box)
     return slots & ((1U << node->count) - 1);
 }
 
-static inline void search(const box_tree *tree, aabb box, bool (*visit)(void *context, uint32_t leaf), void *context)
+static inline void search(const BoxTree *tree, Aabb box, bool (*visit)(void *context, uint32_t leaf), void *context)
 {
     uint32_t stack[STACK_SIZE];
     stack[0] = tree->root;
     for (uint32_t depth = tree->leaf_count > 0; depth > 0;) {
-        const box_node *node = &tree->nodes.items[stack[--depth]];
+        const BoxNode *node = &tree->nodes.items[stack[--depth]];
         for (uint32_t slots = overlapping_slots(node, box); slots; slots &= slots - 1) {
             uint32_t child = node->children[__builtin_ctz(slots)];
             if (!node->holds_leaves)
@@ -32,23 +32,23 @@ static inline void search(const box_tree *tree, aabb box, bool (*visit)(void *co
     }
 }
 
-void box_tree_visit(const box_tree *tree, aabb box, bool (*visit)(void *context, uint32_t leaf), void *context)
+void box_tree_visit(const BoxTree *tree, Aabb box, bool (*visit)(void *context, uint32_t leaf), void *context)
 {
     search(tree, box, visit, context);
 }
 
 static inline bool append_leaf(void *leaves, uint32_t leaf)
 {
-    array_push((index_array *)leaves, leaf);
+    array_push((IndexArray *)leaves, leaf);
     return true;
 }
 
-void box_tree_collect(const box_tree *tree, aabb box, index_array *leaves)
+void box_tree_collect(const BoxTree *tree, Aabb box, IndexArray *leaves)
 {
     search(tree, box, append_leaf, leaves);
 }
 
-static bool ray_meets_slot(const box_node *node, uint32_t slot, dvec3 origin, dvec3 direction, double limit)
+static bool ray_meets_slot(const BoxNode *node, uint32_t slot, Dvec3 origin, Dvec3 direction, double limit)
 {
     double enter = 0;
     for (int axis = 0; axis < 3; axis++) {
@@ -64,13 +64,13 @@ static bool ray_meets_slot(const box_node *node, uint32_t slot, dvec3 origin, dv
     return enter <= limit * (1 + 1e-9);
 }
 
-void box_tree_cast(const box_tree *tree, dvec3 origin, dvec3 direction, double limit,
+void box_tree_cast(const BoxTree *tree, Dvec3 origin, Dvec3 direction, double limit,
                    double (*visit)(void *context, uint32_t leaf), void *context)
 {
     uint32_t stack[STACK_SIZE];
     stack[0] = tree->root;
     for (uint32_t depth = tree->leaf_count > 0; depth > 0;) {
-        const box_node *node = &tree->nodes.items[stack[--depth]];
+        const BoxNode *node = &tree->nodes.items[stack[--depth]];
         for (uint32_t slot = 0; slot < node->count; slot++) {
             if (!ray_meets_slot(node, slot, origin, direction, limit))
                 continue;

@@ -27,16 +27,16 @@ static float mean_ratio(float size, float leaf_size, double levels)
     return (float)power_of_two(binary_log(maxd((double)leaf_size / size, 1e-9)) / levels);
 }
 
-vec3 subtree_alpha(vec3 size, vec3 mean_leaf_size, uint32_t leaf_count)
+Vec3 subtree_alpha(Vec3 size, Vec3 mean_leaf_size, uint32_t leaf_count)
 {
     if (leaf_count < 2)
         return vec3_splat(1);
     double levels = binary_log(leaf_count);
-    return (vec3){mean_ratio(size.x, mean_leaf_size.x, levels), mean_ratio(size.y, mean_leaf_size.y, levels),
+    return (Vec3){mean_ratio(size.x, mean_leaf_size.x, levels), mean_ratio(size.y, mean_leaf_size.y, levels),
                   mean_ratio(size.z, mean_leaf_size.z, levels)};
 }
 
-float subtree_work(vec3 alpha, uint32_t leaf_count)
+float subtree_work(Vec3 alpha, uint32_t leaf_count)
 {
     if (leaf_count < 2)
         return 1;

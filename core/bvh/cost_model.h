@@ -6,10 +6,10 @@
 #include "math/vector.h"
 
 // The mean α on each axis of a subtree, from the size of its box and the mean size of its leaves' boxes.
-vec3 subtree_alpha(vec3 size, vec3 mean_leaf_size, uint32_t leaf_count);
+Vec3 subtree_alpha(Vec3 size, Vec3 mean_leaf_size, uint32_t leaf_count);
 
 // The overlapping pairs to expect at all levels under two overlapping subtrees like this one.
-float subtree_work(vec3 alpha, uint32_t leaf_count);
+float subtree_work(Vec3 alpha, uint32_t leaf_count);
 
 // The same for two unlike subtrees, from the work of each. `overlap` is how deep their volumes meet, from 0 to 1.
 static inline float pair_work(float a, float b, float overlap)

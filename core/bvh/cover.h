@@ -6,48 +6,48 @@
 #include "bvh/piece.h"
 
 typedef struct {
-    vec3 center;
+    Vec3 center;
     float radius;
     float depth;           // zero outside a solid, and for a shell
     uint32_t first, count; // in `members`
-} cover_sphere;
+} CoverSphere;
 
-typedef ARRAY(cover_sphere) cover_sphere_array;
+typedef ARRAY(CoverSphere) CoverSphereArray;
 
 typedef struct {
-    const mesh_index *index;
-    ARRAY(vec3) samples; // from the middle of the mesh, as the spheres are
+    const MeshIndex *index;
+    ARRAY(Vec3) samples; // from the middle of the mesh, as the spheres are
     uint32_t *owners;    // the sphere of each sample
-    vec3 *members;       // the samples again, sphere by sphere
-    cover_sphere_array spheres;
+    Vec3 *members;       // the samples again, sphere by sphere
+    CoverSphereArray spheres;
     uint64_t seed;
-} cover;
+} Cover;
 
 // Spreads about `count` samples over the mesh, and gives each a sphere of no size.
-cover cover_sample(const mesh_index *index, uint32_t count);
-void cover_free(cover *all);
+Cover cover_sample(const MeshIndex *index, uint32_t count);
+void cover_free(Cover *all);
 
-float cover_depth(const cover *all, vec3 point);
+float cover_depth(const Cover *all, Vec3 point);
 
 // The distance from a point to the farthest of a sphere's samples.
-float cover_reach(const cover *all, const cover_sphere *sphere, vec3 point);
+float cover_reach(const Cover *all, const CoverSphere *sphere, Vec3 point);
 
 // After the owners have changed: drops the spheres that own nothing, and sets the others' members and radii.
-void cover_regroup(cover *all);
+void cover_regroup(Cover *all);
 
 // Moves each centre to where its sphere stands out less.
-void cover_recenter(cover *all, int trials);
+void cover_recenter(Cover *all, int trials);
 
 // Gives each sample to the sphere that would stand out least to reach it, or else to the one that holds it deepest.
-typedef enum { BY_DEPTH, BY_RADIUS } cover_rule;
-void cover_reassign(cover *all, cover_rule rule);
+typedef enum { BY_DEPTH, BY_RADIUS } CoverRule;
+void cover_reassign(Cover *all, CoverRule rule);
 
 // A tree over the spheres, as the rule sizes them, and a search of it for the one that a piece stands out of least.
-fixed_tree cover_tree(const cover *all, cover_rule rule);
-uint32_t cover_best_sphere(const cover *all, const fixed_tree *tree, cover_rule rule, const piece *part);
+FixedTree cover_tree(const Cover *all, CoverRule rule);
+uint32_t cover_best_sphere(const Cover *all, const FixedTree *tree, CoverRule rule, const Piece *part);
 
 // From the inner Voronoi vertices of the samples down to at most `count` spheres, by merging neighbours.
-void cover_from_medial_axis(cover *all, uint32_t count);
+void cover_from_medial_axis(Cover *all, uint32_t count);
 
 // Replaces the spheres by as few parents as can have eight children each, and sets each one's parent.
-void cover_merge_level(cover *all, uint32_t *parents);
+void cover_merge_level(Cover *all, uint32_t *parents);

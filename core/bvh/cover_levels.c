@@ -5,19 +5,19 @@
 
 enum { ROUNDS = 4, TRIALS = 120 };
 
-static vec3 middle_of(const cover *all, const cover_sphere *sphere)
+static Vec3 middle_of(const Cover *all, const CoverSphere *sphere)
 {
-    vec3 sum = {0};
+    Vec3 sum = {0};
     for (uint32_t i = 0; i < sphere->count; i++)
         sum = vec3_add(sum, all->members[sphere->first + i]);
     return vec3_scale(sum, 1 / (float)sphere->count);
 }
 
 // Halves the spheres, which are the low words of `keys`, across their widest axis, until each part is one family.
-static void deal(const cover *all, uint64_t *keys, uint32_t count, uint32_t first_family, uint32_t *parents)
+static void deal(const Cover *all, uint64_t *keys, uint32_t count, uint32_t first_family, uint32_t *parents)
 {
     uint32_t families = (count + TREE_WIDTH - 1) / TREE_WIDTH, below = families / 2 * TREE_WIDTH;
-    aabb box = aabb_empty();
+    Aabb box = aabb_empty();
     for (uint32_t i = 0; i < count; i++) {
         parents[(uint32_t)keys[i]] = first_family;
         box = aabb_include(box, middle_of(all, &all->spheres.items[(uint32_t)keys[i]]));
@@ -34,15 +34,15 @@ static void deal(const cover *all, uint64_t *keys, uint32_t count, uint32_t firs
     deal(all, keys + below, count - below, first_family + families / 2, parents);
 }
 
-static void try_center(const cover *upper, cover_sphere *parent, vec3 center, float depth)
+static void try_center(const Cover *upper, CoverSphere *parent, Vec3 center, float depth)
 {
     float radius = cover_reach(upper, parent, center);
     if (radius - depth < parent->radius - parent->depth)
-        *parent = (cover_sphere){center, radius, depth, parent->first, parent->count};
+        *parent = (CoverSphere){center, radius, depth, parent->first, parent->count};
 }
 
 // Each parent starts from the best of where it is, its children's centres and the middle of its samples.
-static void fit_parents(const cover *lower, cover *upper, const uint32_t *parents)
+static void fit_parents(const Cover *lower, Cover *upper, const uint32_t *parents)
 {
     for (uint32_t i = 0; i < lower->samples.count; i++)
         upper->owners[i] = parents[lower->owners[i]];
@@ -50,19 +50,19 @@ static void fit_parents(const cover *lower, cover *upper, const uint32_t *parent
     for (uint32_t i = 0; i < lower->spheres.count; i++)
         try_center(upper, &upper->spheres.items[parents[i]], lower->spheres.items[i].center,
                    lower->spheres.items[i].depth);
-    array_each (cover_sphere, parent, &upper->spheres) {
-        vec3 middle = middle_of(upper, parent);
+    array_each (CoverSphere, parent, &upper->spheres) {
+        Vec3 middle = middle_of(upper, parent);
         try_center(upper, parent, middle, cover_depth(upper, middle));
     }
     cover_recenter(upper, TRIALS);
 }
 
-static void swap_children(const cover *lower, const cover *upper, uint32_t *parents)
+static void swap_children(const Cover *lower, const Cover *upper, uint32_t *parents)
 {
     uint32_t count = lower->spheres.count, families = upper->spheres.count;
     float *costs = allocate(float, (size_t)count *families);
     for (uint32_t i = 0; i < count * families; i++) {
-        const cover_sphere *parent = &upper->spheres.items[i % families];
+        const CoverSphere *parent = &upper->spheres.items[i % families];
         float excess = cover_reach(lower, &lower->spheres.items[i / families], parent->center) - parent->depth;
         costs[i] = excess * excess;
     }
@@ -79,7 +79,7 @@ static void swap_children(const cover *lower, const cover *upper, uint32_t *pare
     memory_free(costs);
 }
 
-void cover_merge_level(cover *all, uint32_t *parents)
+void cover_merge_level(Cover *all, uint32_t *parents)
 {
     uint32_t count = all->spheres.count;
     uint64_t *keys = allocate(uint64_t, count);
@@ -87,9 +87,9 @@ void cover_merge_level(cover *all, uint32_t *parents)
         keys[i] = i;
     deal(all, keys, count, 0, parents);
     memory_free(keys);
-    cover upper = {all->index, .samples = all->samples, .seed = all->seed};
+    Cover upper = {all->index, .samples = all->samples, .seed = all->seed};
     upper.owners = allocate(uint32_t, all->samples.count);
-    upper.members = allocate(vec3, all->samples.count);
+    upper.members = allocate(Vec3, all->samples.count);
     array_resize(&upper.spheres, (count + TREE_WIDTH - 1) / TREE_WIDTH);
     array_zero(&upper.spheres);
     fit_parents(all, &upper, parents);

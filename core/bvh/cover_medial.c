@@ -7,51 +7,51 @@
 
 enum { REFIT_WITHIN = 2, POLISHES = 4, TRIALS = 50 }; // refitting starts at twice the final number
 
-static void add_edges(key_array *edges, tetrahedron cell)
+static void add_edges(KeyArray *edges, Tetrahedron cell)
 {
     for (int i = 0; i < 3; i++)
         for (int j = i + 1; j < 4; j++)
             array_push(edges, make_key(cell.corners[i], cell.corners[j]));
 }
 
-static vec3 *sample_normals(const cover *all)
+static Vec3 *sample_normals(const Cover *all)
 {
-    vec3 *normals = allocate(vec3, all->samples.count);
+    Vec3 *normals = allocate(Vec3, all->samples.count);
     for (uint32_t i = 0; i < all->samples.count; i++) {
-        dvec3 at = dvec3_add(widen(all->samples.items[i]), all->index->origin);
-        triangle face = mesh_triangle(all->index->mesh, mesh_index_closest(all->index, at, INFINITY).triangle);
+        Dvec3 at = dvec3_add(widen(all->samples.items[i]), all->index->origin);
+        Triangle face = mesh_triangle(all->index->mesh, mesh_index_closest(all->index, at, INFINITY).triangle);
         normals[i] = narrow(dvec3_unit(triangle_cross(&face)));
     }
     return normals;
 }
 
 // A sample's pole is the farthest Voronoi vertex of its cell on the inner side (Amenta and Bern 1999).
-static void move_to_poles(cover *all, const tetrahedron_array *cells)
+static void move_to_poles(Cover *all, const TetrahedronArray *cells)
 {
-    const vec3 *samples = all->samples.items;
-    vec3 *normals = sample_normals(all);
-    dvec3 half = dvec3_sub(all->index->mesh->high, all->index->origin);
-    array_each (const tetrahedron, cell, cells) {
-        dvec3 center = circumcenter(samples, *cell);
+    const Vec3 *samples = all->samples.items;
+    Vec3 *normals = sample_normals(all);
+    Dvec3 half = dvec3_sub(all->index->mesh->high, all->index->origin);
+    array_each (const Tetrahedron, cell, cells) {
+        Dvec3 center = circumcenter(samples, *cell);
         if (!(fabs(center.x) < half.x && fabs(center.y) < half.y && fabs(center.z) < half.z))
             continue;
         for (const uint32_t *corner = cell->corners; corner < cell->corners + 4; corner++) {
             float inward = vec3_dot(normals[*corner], vec3_sub(samples[*corner], narrow(center)));
             if (inward > all->spheres.items[*corner].depth)
-                all->spheres.items[*corner] = (cover_sphere){narrow(center), .depth = inward};
+                all->spheres.items[*corner] = (CoverSphere){narrow(center), .depth = inward};
         }
     }
-    array_each (cover_sphere, sphere, &all->spheres)
+    array_each (CoverSphere, sphere, &all->spheres)
         sphere->depth = cover_depth(all, sphere->center);
     memory_free(normals);
 }
 
 // Returns the Delaunay edges, which join samples that one sphere may well cover.
-static key_array start_from_diagram(cover *all)
+static KeyArray start_from_diagram(Cover *all)
 {
-    tetrahedron_array cells = delaunay_tetrahedra(all->samples.items, all->samples.count);
-    key_array edges = {0};
-    array_each (tetrahedron, cell, &cells)
+    TetrahedronArray cells = delaunay_tetrahedra(all->samples.items, all->samples.count);
+    KeyArray edges = {0};
+    array_each (Tetrahedron, cell, &cells)
         add_edges(&edges, *cell);
     for (uint32_t i = 1; i < all->samples.count; i++) // so that all hang together, even with no diagram
         array_push(&edges, make_key(i - 1, i));
@@ -64,17 +64,17 @@ static key_array start_from_diagram(cover *all)
 }
 
 // About the volume that a sphere adds outside the mesh.
-static float waste(const cover_sphere *sphere)
+static float waste(const CoverSphere *sphere)
 {
     return (float)sphere->count * (sphere->radius - sphere->depth);
 }
 
 // Centred on one of the two, or between them, where it is given this depth.
-static cover_sphere merged(const cover *all, const cover_sphere *a, const cover_sphere *b, float depth_between)
+static CoverSphere merged(const Cover *all, const CoverSphere *a, const CoverSphere *b, float depth_between)
 {
-    cover_sphere options[3] = {*a, *b, {vec3_lerp(a->center, b->center, 0.5f), .depth = depth_between}};
-    cover_sphere best = {.radius = FLT_MAX};
-    for (cover_sphere *option = options; option < options + 3; option++) {
+    CoverSphere options[3] = {*a, *b, {vec3_lerp(a->center, b->center, 0.5f), .depth = depth_between}};
+    CoverSphere best = {.radius = FLT_MAX};
+    for (CoverSphere *option = options; option < options + 3; option++) {
         option->radius = maxf(cover_reach(all, a, option->center), cover_reach(all, b, option->center));
         if (option->radius - option->depth < best.radius - best.depth)
             best = *option;
@@ -84,16 +84,16 @@ static cover_sphere merged(const cover *all, const cover_sphere *a, const cover_
 }
 
 // As if the surface were the two spheres' own, which spares a search of the mesh.
-static float guess_depth_between(const cover_sphere *a, const cover_sphere *b)
+static float guess_depth_between(const CoverSphere *a, const CoverSphere *b)
 {
     float half_apart = vec3_distance(a->center, b->center) / 2, mean = (a->depth + b->depth) / 2;
     return sqrtf(maxf(mean * mean - half_apart * half_apart, 0));
 }
 
 // The pairs of spheres that an edge joins.
-static key_array find_neighbours(const cover *all, const key_array *edges)
+static KeyArray find_neighbours(const Cover *all, const KeyArray *edges)
 {
-    key_array pairs = {0};
+    KeyArray pairs = {0};
     array_each (uint64_t, edge, edges) {
         uint32_t a = all->owners[*edge >> 32], b = all->owners[(uint32_t)*edge];
         if (a != b)
@@ -104,14 +104,14 @@ static key_array find_neighbours(const cover *all, const key_array *edges)
 }
 
 // Merges up to `wanted` pairs, cheapest first, and no sphere twice.
-static void merge_round(cover *all, const key_array *edges, uint32_t wanted)
+static void merge_round(Cover *all, const KeyArray *edges, uint32_t wanted)
 {
-    cover_sphere *spheres = all->spheres.items;
-    key_array pairs = find_neighbours(all, edges);
+    CoverSphere *spheres = all->spheres.items;
+    KeyArray pairs = find_neighbours(all, edges);
     uint64_t *by_cost = allocate(uint64_t, pairs.count);
     for (uint32_t i = 0; i < pairs.count; i++) {
-        const cover_sphere *a = &spheres[pairs.items[i] >> 32], *b = &spheres[(uint32_t)pairs.items[i]];
-        cover_sphere both = merged(all, a, b, guess_depth_between(a, b));
+        const CoverSphere *a = &spheres[pairs.items[i] >> 32], *b = &spheres[(uint32_t)pairs.items[i]];
+        CoverSphere both = merged(all, a, b, guess_depth_between(a, b));
         by_cost[i] = make_key(float_key(waste(&both) - waste(a) - waste(b)), i);
     }
     sort_keys(by_cost, pairs.count);
@@ -134,9 +134,9 @@ static void merge_round(cover *all, const key_array *edges, uint32_t wanted)
     cover_regroup(all);
 }
 
-void cover_from_medial_axis(cover *all, uint32_t count)
+void cover_from_medial_axis(Cover *all, uint32_t count)
 {
-    key_array edges = start_from_diagram(all);
+    KeyArray edges = start_from_diagram(all);
     while (all->spheres.count > count) {
         merge_round(all, &edges, minu(all->spheres.count - count, all->spheres.count / 4 + 1));
         if (all->spheres.count <= REFIT_WITHIN * count) {

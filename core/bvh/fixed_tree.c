@@ -1,18 +1,18 @@
 #include "bvh/fixed_tree.h"
 
-static fixed_tree pack(const hierarchy *shape)
+static FixedTree pack(const Hierarchy *shape)
 {
-    const cluster *clusters = shape->clusters.items;
-    fixed_tree tree = {0};
+    const Cluster *clusters = shape->clusters.items;
+    FixedTree tree = {0};
     uint32_t node_count = 1;
     for (uint32_t index = 0; index < shape->clusters.count; index++) {
-        const cluster *parent = &clusters[index];
+        const Cluster *parent = &clusters[index];
         if (index > 0 && !parent->child_count)
             continue;
-        fixed_node *node = array_add(&tree);
-        *node = (fixed_node){.count = maxu(parent->child_count, 1)}; // a lone item is the root's own child
+        FixedNode *node = array_add(&tree);
+        *node = (FixedNode){.count = maxu(parent->child_count, 1)}; // a lone item is the root's own child
         for (int lane = 0; lane < (int)node->count; lane++) {
-            const cluster *child = &clusters[parent->first_child + lane];
+            const Cluster *child = &clusters[parent->first_child + lane];
             set_lane(&node->low, lane, child->box.low);
             set_lane(&node->high, lane, child->box.high);
             node->children[lane] =
@@ -22,42 +22,42 @@ static fixed_tree pack(const hierarchy *shape)
     return tree;
 }
 
-fixed_tree fixed_tree_build(const aabb *boxes, uint32_t count)
+FixedTree fixed_tree_build(const Aabb *boxes, uint32_t count)
 {
-    hierarchy shape = {0};
+    Hierarchy shape = {0};
     array_resize(&shape.items, count);
     for (uint32_t i = 0; i < count; i++)
-        shape.items.items[i] = (hierarchy_item){boxes[i], i};
+        shape.items.items[i] = (HierarchyItem){boxes[i], i};
     hierarchy_begin(&shape);
     hierarchy_divide(&shape);
     hierarchy_measure(&shape);
-    fixed_tree tree = pack(&shape);
+    FixedTree tree = pack(&shape);
     hierarchy_free(&shape);
     return tree;
 }
 
 typedef struct {
-    aabb region;
-    vec3 inverse_direction;
-} probe;
+    Aabb region;
+    Vec3 inverse_direction;
+} Probe;
 
 // How far the probe has to reach to touch each child.
-typedef void reach_measure(const fixed_node *node, const probe *search, float *restrict reaches);
+typedef void ReachMeasure(const FixedNode *node, const Probe *search, float *restrict reaches);
 
-static inline void measure_distances(const fixed_node *node, const probe *search, float *restrict reaches)
+static inline void measure_distances(const FixedNode *node, const Probe *search, float *restrict reaches)
 {
     for (int lane = 0; lane < TREE_WIDTH; lane++) {
-        vec3 gap = vec3_max(vec3_sub(lane_of(&node->low, lane), search->region.high),
+        Vec3 gap = vec3_max(vec3_sub(lane_of(&node->low, lane), search->region.high),
                             vec3_sub(search->region.low, lane_of(&node->high, lane)));
         reaches[lane] = vec3_length(vec3_add(gap, vec3_abs(gap))) / 2;
     }
 }
 
-static inline void measure_entries(const fixed_node *node, const probe *search, float *restrict reaches)
+static inline void measure_entries(const FixedNode *node, const Probe *search, float *restrict reaches)
 {
     for (int lane = 0; lane < TREE_WIDTH; lane++) {
-        vec3 a = vec3_multiply(vec3_sub(lane_of(&node->low, lane), search->region.high), search->inverse_direction);
-        vec3 b = vec3_multiply(vec3_sub(lane_of(&node->high, lane), search->region.low), search->inverse_direction);
+        Vec3 a = vec3_multiply(vec3_sub(lane_of(&node->low, lane), search->region.high), search->inverse_direction);
+        Vec3 b = vec3_multiply(vec3_sub(lane_of(&node->high, lane), search->region.low), search->inverse_direction);
         float entry = maxf(vec3_largest(vec3_min(a, b)), 0) * (1 - 4 * FLT_EPSILON);
         reaches[lane] = entry <= vec3_smallest(vec3_max(a, b)) ? entry : INFINITY;
     }
@@ -66,42 +66,41 @@ static inline void measure_entries(const fixed_node *node, const probe *search, 
 typedef struct {
     uint32_t child;
     float reach;
-} waiting_child;
+} WaitingChild;
 
-static inline __attribute__((always_inline)) uint32_t search_tree(const fixed_tree *tree, reach_measure *measure,
-                                                                  probe search, float reach, box_visitor *visit,
-                                                                  void *context)
+static inline __attribute__((always_inline)) uint32_t
+search_tree(const FixedTree *tree, ReachMeasure *measure, Probe search, float reach, BoxVisitor *visit, void *context)
 {
-    waiting_child stack[TREE_DEPTH * TREE_WIDTH];
-    stack[0] = (waiting_child){0};
+    WaitingChild stack[TREE_DEPTH * TREE_WIDTH];
+    stack[0] = (WaitingChild){0};
     uint32_t tests = 0;
-    for (waiting_child *top = stack + 1; top > stack;) {
-        waiting_child next = *--top;
+    for (WaitingChild *top = stack + 1; top > stack;) {
+        WaitingChild next = *--top;
         if (next.reach > reach)
             continue;
         if (next.child & TREE_LEAF) {
             reach = visit(context, next.child & ~TREE_LEAF, reach);
             continue;
         }
-        const fixed_node *node = &tree->items[next.child];
+        const FixedNode *node = &tree->items[next.child];
         float reaches[TREE_WIDTH];
         measure(node, &search, reaches);
         tests += node->count;
-        const waiting_child *siblings = top;
+        const WaitingChild *siblings = top;
         for (uint32_t mask = lanes_within(reaches, node->count, minf(reach, FLT_MAX)); mask;) {
             int lane = take_lane(&mask);
-            waiting_child *place = top++;
+            WaitingChild *place = top++;
             for (; place > siblings && place[-1].reach < reaches[lane]; place--)
                 *place = place[-1];
-            *place = (waiting_child){node->children[lane], reaches[lane]};
+            *place = (WaitingChild){node->children[lane], reaches[lane]};
         }
     }
     return tests;
 }
 
-uint32_t fixed_tree_near(const fixed_tree *tree, aabb region, float reach, box_visitor *visit, void *context)
+uint32_t fixed_tree_near(const FixedTree *tree, Aabb region, float reach, BoxVisitor *visit, void *context)
 {
-    return search_tree(tree, measure_distances, (probe){.region = region}, reach, visit, context);
+    return search_tree(tree, measure_distances, (Probe){.region = region}, reach, visit, context);
 }
 
 // Large rather than infinite, so that a ray in a box's face gives no NaN.
@@ -110,9 +109,9 @@ static float inverse(float value)
     return fabsf(value) > 1e-25f ? 1 / value : 1e25f;
 }
 
-uint32_t fixed_tree_cast(const fixed_tree *tree, aabb region, vec3 direction, float reach, box_visitor *visit,
+uint32_t fixed_tree_cast(const FixedTree *tree, Aabb region, Vec3 direction, float reach, BoxVisitor *visit,
                          void *context)
 {
-    probe search = {region, {inverse(direction.x), inverse(direction.y), inverse(direction.z)}};
+    Probe search = {region, {inverse(direction.x), inverse(direction.y), inverse(direction.z)}};
     return search_tree(tree, measure_entries, search, reach, visit, context);
 }

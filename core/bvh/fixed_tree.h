@@ -5,22 +5,22 @@
 #include "bvh/lanes.h"
 
 typedef struct {
-    vec3_lanes low, high;
+    Vec3Lanes low, high;
     uint32_t children[TREE_WIDTH]; // a node, or TREE_LEAF with an item
     uint32_t count;
-} fixed_node;
+} FixedNode;
 
-typedef ARRAY(fixed_node) fixed_tree; // the root first; free it with array_free
+typedef ARRAY(FixedNode) FixedTree; // the root first; free it with array_free
 
 // There must be at least one box.
-fixed_tree fixed_tree_build(const aabb *boxes, uint32_t count);
+FixedTree fixed_tree_build(const Aabb *boxes, uint32_t count);
 
 // Given an item whose box is within the search's reach, returns the reach to go on with, or a negative one to stop.
-typedef float box_visitor(void *context, uint32_t item, float reach);
+typedef float BoxVisitor(void *context, uint32_t item, float reach);
 
 // Visits the items whose boxes are within `reach` of the region, nearer ones first. Returns the boxes tested.
-uint32_t fixed_tree_near(const fixed_tree *tree, aabb region, float reach, box_visitor *visit, void *context);
+uint32_t fixed_tree_near(const FixedTree *tree, Aabb region, float reach, BoxVisitor *visit, void *context);
 
 // The same for those that the region touches as it moves by up to `reach` times `direction`.
-uint32_t fixed_tree_cast(const fixed_tree *tree, aabb region, vec3 direction, float reach, box_visitor *visit,
+uint32_t fixed_tree_cast(const FixedTree *tree, Aabb region, Vec3 direction, float reach, BoxVisitor *visit,
                          void *context);

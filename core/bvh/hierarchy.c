@@ -7,65 +7,65 @@ enum { BINS = 16, EVEN_DEPTH = TREE_DEPTH - 10 };
 
 typedef struct {
     uint32_t count;
-    aabb box;
-} group;
+    Aabb box;
+} Group;
 
 // Items whose centres fall in bins below `bin` go first.
 typedef struct {
-    vec3 low, bins_per_length;
+    Vec3 low, bins_per_length;
     int axis, bin;
     float cost;
-} cut;
+} Cut;
 
-void hierarchy_begin(hierarchy *tree)
+void hierarchy_begin(Hierarchy *tree)
 {
-    array_push(&tree->clusters, (cluster){.count = tree->items.count});
+    array_push(&tree->clusters, (Cluster){.count = tree->items.count});
 }
 
-void hierarchy_add_child(hierarchy *tree, uint32_t parent, uint32_t count)
+void hierarchy_add_child(Hierarchy *tree, uint32_t parent, uint32_t count)
 {
-    cluster *child = array_add(&tree->clusters), *owner = &tree->clusters.items[parent];
+    Cluster *child = array_add(&tree->clusters), *owner = &tree->clusters.items[parent];
     if (owner->child_count++ == 0)
         owner->first_child = tree->clusters.count - 1;
     uint32_t first = owner->child_count == 1 ? owner->first : child[-1].first + child[-1].count;
-    *child = (cluster){.first = first, .count = count, .depth = (uint16_t)(owner->depth + 1)};
+    *child = (Cluster){.first = first, .count = count, .depth = (uint16_t)(owner->depth + 1)};
 }
 
-static group gather(const hierarchy_item *items, uint32_t count)
+static Group gather(const HierarchyItem *items, uint32_t count)
 {
-    group all = {count, aabb_empty()};
+    Group all = {count, aabb_empty()};
     for (uint32_t i = 0; i < count; i++)
         all.box = aabb_union(all.box, items[i].box);
     return all;
 }
 
-static group join(group a, group b)
+static Group join(Group a, Group b)
 {
-    return (group){a.count + b.count, aabb_union(a.box, b.box)};
+    return (Group){a.count + b.count, aabb_union(a.box, b.box)};
 }
 
 // Counting whole nodes rather than items favours cuts that fill them.
-static float group_cost(group part)
+static float group_cost(Group part)
 {
     uint32_t nodes = (part.count + TREE_WIDTH - 1) / TREE_WIDTH;
     return aabb_area(part.box) * (float)nodes;
 }
 
-static vec3 bin_of(const cut *plane, const hierarchy_item *item)
+static Vec3 bin_of(const Cut *plane, const HierarchyItem *item)
 {
     return vec3_multiply(vec3_sub(aabb_center(item->box), plane->low), plane->bins_per_length);
 }
 
-static void try_axis(cut *best, const group *bins, int axis)
+static void try_axis(Cut *best, const Group *bins, int axis)
 {
-    group above[BINS], below = bins[0];
+    Group above[BINS], below = bins[0];
     above[BINS - 1] = bins[BINS - 1];
     for (int bin = BINS - 2; bin > 0; bin--)
         above[bin] = join(above[bin + 1], bins[bin]);
     for (int bin = 1; bin < BINS; below = join(below, bins[bin++])) {
         float cost = bins[bin].count && below.count ? group_cost(below) + group_cost(above[bin]) : FLT_MAX;
         if (cost < best->cost)
-            *best = (cut){best->low, best->bins_per_length, axis, bin, cost};
+            *best = (Cut){best->low, best->bins_per_length, axis, bin, cost};
     }
 }
 
@@ -74,19 +74,19 @@ static float bins_over(float length)
     return length > 1e-30f ? (BINS - 0.01f) / length : 0;
 }
 
-static cut best_cut(const hierarchy_item *items, uint32_t count)
+static Cut best_cut(const HierarchyItem *items, uint32_t count)
 {
-    aabb centers = aabb_empty();
+    Aabb centers = aabb_empty();
     for (uint32_t i = 0; i < count; i++)
         centers = aabb_include(centers, aabb_center(items[i].box));
-    vec3 size = vec3_sub(centers.high, centers.low);
-    cut best = {centers.low, {bins_over(size.x), bins_over(size.y), bins_over(size.z)}, .cost = FLT_MAX};
-    group bins[3][BINS];
+    Vec3 size = vec3_sub(centers.high, centers.low);
+    Cut best = {centers.low, {bins_over(size.x), bins_over(size.y), bins_over(size.z)}, .cost = FLT_MAX};
+    Group bins[3][BINS];
     for (int i = 0; i < 3 * BINS; i++)
-        bins[i / BINS][i % BINS] = (group){0, aabb_empty()};
+        bins[i / BINS][i % BINS] = (Group){0, aabb_empty()};
     for (uint32_t i = 0; i < count; i++) {
-        vec3 at = bin_of(&best, &items[i]);
-        group one = {1, items[i].box};
+        Vec3 at = bin_of(&best, &items[i]);
+        Group one = {1, items[i].box};
         bins[0][(int)at.x] = join(bins[0][(int)at.x], one);
         bins[1][(int)at.y] = join(bins[1][(int)at.y], one);
         bins[2][(int)at.z] = join(bins[2][(int)at.z], one);
@@ -97,12 +97,12 @@ static cut best_cut(const hierarchy_item *items, uint32_t count)
 }
 
 // Returns how many items are in the first part.
-static uint32_t partition(hierarchy_item *items, uint32_t count)
+static uint32_t partition(HierarchyItem *items, uint32_t count)
 {
-    cut plane = best_cut(items, count);
+    Cut plane = best_cut(items, count);
     uint32_t below = 0;
     for (uint32_t i = 0; i < count; i++) {
-        hierarchy_item item = items[i];
+        HierarchyItem item = items[i];
         items[i] = items[below];
         items[below] = item;
         below += (int)vec3_at(bin_of(&plane, &item), plane.axis) < plane.bin;
@@ -111,13 +111,13 @@ static uint32_t partition(hierarchy_item *items, uint32_t count)
 }
 
 // Cuts the largest group again and again. A group that fits in one node is left whole.
-static int cut_into_groups(hierarchy_item *items, uint32_t count, bool evenly, group *groups)
+static int cut_into_groups(HierarchyItem *items, uint32_t count, bool evenly, Group *groups)
 {
     int group_count = 1;
-    for (groups[0] = (group){.count = count}; group_count < TREE_WIDTH; group_count++) {
+    for (groups[0] = (Group){.count = count}; group_count < TREE_WIDTH; group_count++) {
         int largest = -1;
         float most = -1;
-        hierarchy_item *start = items, *chosen = items;
+        HierarchyItem *start = items, *chosen = items;
         for (int i = 0; i < group_count; start += groups[i++].count) {
             float size = evenly ? (float)groups[i].count : aabb_area(groups[i].box);
             if (groups[i].count > TREE_WIDTH && size > most) {
@@ -136,10 +136,10 @@ static int cut_into_groups(hierarchy_item *items, uint32_t count, bool evenly, g
     return group_count;
 }
 
-void hierarchy_divide(hierarchy *tree)
+void hierarchy_divide(Hierarchy *tree)
 {
     for (uint32_t index = 0; index < tree->clusters.count; index++) {
-        cluster parent = tree->clusters.items[index];
+        Cluster parent = tree->clusters.items[index];
         if (parent.child_count || parent.count == 1)
             continue;
         if (parent.count <= TREE_WIDTH) {
@@ -147,18 +147,18 @@ void hierarchy_divide(hierarchy *tree)
                 hierarchy_add_child(tree, index, 1);
             continue;
         }
-        group groups[TREE_WIDTH];
+        Group groups[TREE_WIDTH];
         int count = cut_into_groups(tree->items.items + parent.first, parent.count, parent.depth >= EVEN_DEPTH, groups);
         for (int i = 0; i < count; i++)
             hierarchy_add_child(tree, index, groups[i].count);
     }
 }
 
-void hierarchy_measure(hierarchy *tree)
+void hierarchy_measure(Hierarchy *tree)
 {
-    array_each (cluster, node, &tree->clusters) {
-        const hierarchy_item *items = tree->items.items + node->first;
-        vec3 half_sum = {0};
+    array_each (Cluster, node, &tree->clusters) {
+        const HierarchyItem *items = tree->items.items + node->first;
+        Vec3 half_sum = {0};
         for (uint32_t i = 0; i < node->count; i++)
             half_sum = vec3_add(half_sum, aabb_half(items[i].box));
         node->box = gather(items, node->count).box;
@@ -167,7 +167,7 @@ void hierarchy_measure(hierarchy *tree)
     }
 }
 
-void hierarchy_free(hierarchy *tree)
+void hierarchy_free(Hierarchy *tree)
 {
     array_free(&tree->items);
     array_free(&tree->clusters);

@@ -15,14 +15,14 @@
 
 typedef struct {
     float x[TREE_WIDTH], y[TREE_WIDTH], z[TREE_WIDTH];
-} vec3_lanes;
+} Vec3Lanes;
 
-static inline vec3 lane_of(const vec3_lanes *lanes, int lane)
+static inline Vec3 lane_of(const Vec3Lanes *lanes, int lane)
 {
-    return (vec3){lanes->x[lane], lanes->y[lane], lanes->z[lane]};
+    return (Vec3){lanes->x[lane], lanes->y[lane], lanes->z[lane]};
 }
 
-static inline void set_lane(vec3_lanes *lanes, int lane, vec3 value)
+static inline void set_lane(Vec3Lanes *lanes, int lane, Vec3 value)
 {
     lanes->x[lane] = value.x;
     lanes->y[lane] = value.y;

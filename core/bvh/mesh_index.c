@@ -3,18 +3,18 @@
 // What single precision may lose, as a share of the largest coordinate.
 static const float rounding = 4 * FLT_EPSILON;
 
-aabb mesh_index_region(const mesh_index *index, dvec3 low, dvec3 high)
+Aabb mesh_index_region(const MeshIndex *index, Dvec3 low, Dvec3 high)
 {
-    aabb box = {narrow(dvec3_sub(low, index->origin)), narrow(dvec3_sub(high, index->origin))};
+    Aabb box = {narrow(dvec3_sub(low, index->origin)), narrow(dvec3_sub(high, index->origin))};
     return aabb_inflate(box, rounding * vec3_largest(vec3_max(vec3_abs(box.low), vec3_abs(box.high))) + FLT_MIN);
 }
 
-mesh_index mesh_index_build(const carom_mesh *mesh)
+MeshIndex mesh_index_build(const carom_mesh *mesh)
 {
-    mesh_index index = {.mesh = mesh, .origin = mesh_middle(mesh)};
-    aabb *boxes = allocate(aabb, mesh->triangle_count);
+    MeshIndex index = {.mesh = mesh, .origin = mesh_middle(mesh)};
+    Aabb *boxes = allocate(Aabb, mesh->triangle_count);
     for (uint32_t i = 0; i < mesh->triangle_count; i++) {
-        triangle face = mesh_triangle(mesh, i);
+        Triangle face = mesh_triangle(mesh, i);
         boxes[i] = mesh_index_region(&index, dvec3_min(dvec3_min(face.corners[0], face.corners[1]), face.corners[2]),
                                      dvec3_max(dvec3_max(face.corners[0], face.corners[1]), face.corners[2]));
     }
@@ -23,7 +23,7 @@ mesh_index mesh_index_build(const carom_mesh *mesh)
     return index;
 }
 
-void mesh_index_free(mesh_index *index)
+void mesh_index_free(MeshIndex *index)
 {
     array_free(&index->boxes);
 }
@@ -35,73 +35,73 @@ static float rounded_up(double reach)
 
 typedef struct {
     const carom_mesh *mesh;
-    dvec3 point;
+    Dvec3 point;
     double share; // of the best distance, within which a triangle is still worth trying
-    mesh_point best;
-} closest_search;
+    MeshPoint best;
+} ClosestSearch;
 
 static float try_closest(void *context, uint32_t index, float reach)
 {
-    closest_search *search = context;
-    triangle face = mesh_triangle(search->mesh, index);
-    triangle_point closest = triangle_closest(&face, search->point);
+    ClosestSearch *search = context;
+    Triangle face = mesh_triangle(search->mesh, index);
+    TrianglePoint closest = triangle_closest(&face, search->point);
     double distance = dvec3_distance(closest.point, search->point);
     if (distance > search->best.distance)
         return reach;
-    search->best = (mesh_point){index, distance, closest};
+    search->best = (MeshPoint){index, distance, closest};
     return rounded_up(search->share * distance);
 }
 
-static mesh_point find_closest(const mesh_index *index, dvec3 point, double reach, double share)
+static MeshPoint find_closest(const MeshIndex *index, Dvec3 point, double reach, double share)
 {
-    closest_search search = {index->mesh, point, share, {.triangle = NONE, .distance = reach}};
+    ClosestSearch search = {index->mesh, point, share, {.triangle = NONE, .distance = reach}};
     fixed_tree_near(&index->boxes, mesh_index_region(index, point, point), rounded_up(reach), try_closest, &search);
     return search.best;
 }
 
-mesh_point mesh_index_closest(const mesh_index *index, dvec3 point, double reach)
+MeshPoint mesh_index_closest(const MeshIndex *index, Dvec3 point, double reach)
 {
     return find_closest(index, point, reach, 1);
 }
 
-mesh_point mesh_index_nearly_closest(const mesh_index *index, dvec3 point, double error)
+MeshPoint mesh_index_nearly_closest(const MeshIndex *index, Dvec3 point, double error)
 {
     return find_closest(index, point, INFINITY, 1 - error);
 }
 
 typedef struct {
     const carom_mesh *mesh;
-    triangle_ray ray;
-    mesh_ray_hit best;
-} ray_search;
+    TriangleRay ray;
+    MeshRayHit best;
+} RaySearch;
 
 static float try_ray(void *context, uint32_t index, float reach)
 {
-    ray_search *search = context;
-    triangle face = mesh_triangle(search->mesh, index);
+    RaySearch *search = context;
+    Triangle face = mesh_triangle(search->mesh, index);
     if (!triangle_ray_hit(&face, &search->ray, search->best.distance, &search->best.distance))
         return reach;
     search->best.triangle = index;
     return rounded_up(search->best.distance);
 }
 
-mesh_ray_hit mesh_index_ray(const mesh_index *index, dvec3 origin, dvec3 direction, double reach)
+MeshRayHit mesh_index_ray(const MeshIndex *index, Dvec3 origin, Dvec3 direction, double reach)
 {
-    ray_search search = {index->mesh, triangle_ray_from(origin, direction), {NONE, reach}};
+    RaySearch search = {index->mesh, triangle_ray_from(origin, direction), {NONE, reach}};
     fixed_tree_cast(&index->boxes, mesh_index_region(index, origin, origin), narrow(direction), rounded_up(reach),
                     try_ray, &search);
     return search.best;
 }
 
 // At an edge or a corner the closest triangle may face either way, but the first one that a ray meets cannot.
-double mesh_index_depth(const mesh_index *index, dvec3 point, const mesh_point *nearest)
+double mesh_index_depth(const MeshIndex *index, Dvec3 point, const MeshPoint *nearest)
 {
-    triangle face = mesh_triangle(index->mesh, nearest->triangle);
+    Triangle face = mesh_triangle(index->mesh, nearest->triangle);
     const double *weights = nearest->closest.weights;
-    dvec3 toward = dvec3_sub(nearest->closest.point, point);
+    Dvec3 toward = dvec3_sub(nearest->closest.point, point);
     if (nearest->distance > 0 && weights[0] * weights[1] * weights[2] == 0) {
         toward = dvec3_sub(dvec3_lerp(nearest->closest.point, triangle_centroid(&face), 0.5), point);
-        mesh_ray_hit hit = mesh_index_ray(index, point, dvec3_unit(toward), dvec3_length(toward));
+        MeshRayHit hit = mesh_index_ray(index, point, dvec3_unit(toward), dvec3_length(toward));
         if (hit.triangle != NONE)
             face = mesh_triangle(index->mesh, hit.triangle);
     }

@@ -7,33 +7,33 @@
 
 typedef struct {
     const carom_mesh *mesh; // which must outlive the index
-    dvec3 origin;           // the boxes are measured from here, the middle of the mesh's bounds
-    fixed_tree boxes;
-} mesh_index;
+    Dvec3 origin;           // the boxes are measured from here, the middle of the mesh's bounds
+    FixedTree boxes;
+} MeshIndex;
 
 typedef struct {
     uint32_t triangle; // NONE if nothing is within reach
     double distance;
-    triangle_point closest;
-} mesh_point;
+    TrianglePoint closest;
+} MeshPoint;
 
 typedef struct {
     uint32_t triangle; // NONE if nothing is within reach
     double distance;   // in multiples of the direction's length
-} mesh_ray_hit;
+} MeshRayHit;
 
-mesh_index mesh_index_build(const carom_mesh *mesh);
-void mesh_index_free(mesh_index *index);
+MeshIndex mesh_index_build(const carom_mesh *mesh);
+void mesh_index_free(MeshIndex *index);
 
 // A box for fixed_tree_near and fixed_tree_cast that holds the given one, whatever the rounding.
-aabb mesh_index_region(const mesh_index *index, dvec3 low, dvec3 high);
+Aabb mesh_index_region(const MeshIndex *index, Dvec3 low, Dvec3 high);
 
-mesh_point mesh_index_closest(const mesh_index *index, dvec3 point, double reach);
+MeshPoint mesh_index_closest(const MeshIndex *index, Dvec3 point, double reach);
 
 // Too far by at most this share. Much quicker where many triangles are about as close, as from the axis of a tube.
-mesh_point mesh_index_nearly_closest(const mesh_index *index, dvec3 point, double error);
+MeshPoint mesh_index_nearly_closest(const MeshIndex *index, Dvec3 point, double error);
 
-mesh_ray_hit mesh_index_ray(const mesh_index *index, dvec3 origin, dvec3 direction, double reach);
+MeshRayHit mesh_index_ray(const MeshIndex *index, Dvec3 origin, Dvec3 direction, double reach);
 
 // How far a point lies behind the closest triangle: positive inside a solid, and negative outside.
-double mesh_index_depth(const mesh_index *index, dvec3 point, const mesh_point *nearest);
+double mesh_index_depth(const MeshIndex *index, Dvec3 point, const MeshPoint *nearest);

@@ -5,18 +5,18 @@ static const float overhang = 0.15f; // of a cell
 
 typedef struct {
     float cell, cells_across; // the grid is a cube around the origin
-    piece_array *pieces;
-    index_array paths;
-} octree_grid;
+    PieceArray *pieces;
+    IndexArray paths;
+} OctreeGrid;
 
-static vec3 cell_of(const octree_grid *grid, vec3 point)
+static Vec3 cell_of(const OctreeGrid *grid, Vec3 point)
 {
-    vec3 at = vec3_add(vec3_scale(point, 1 / grid->cell), vec3_splat(grid->cells_across / 2));
+    Vec3 at = vec3_add(vec3_scale(point, 1 / grid->cell), vec3_splat(grid->cells_across / 2));
     at = vec3_min(vec3_max(at, vec3_splat(0)), vec3_splat(grid->cells_across - 1));
-    return (vec3){floorf(at.x), floorf(at.y), floorf(at.z)};
+    return (Vec3){floorf(at.x), floorf(at.y), floorf(at.z)};
 }
 
-static uint32_t path_to(vec3 cell)
+static uint32_t path_to(Vec3 cell)
 {
     uint32_t path = 0;
     for (int bit = 0; bit < 3 * OCTREE_DEPTH; bit++)
@@ -24,36 +24,36 @@ static uint32_t path_to(vec3 cell)
     return path;
 }
 
-static void place(octree_grid *grid, const piece *part, uint32_t allowance)
+static void place(OctreeGrid *grid, const Piece *part, uint32_t allowance)
 {
-    aabb box = piece_box(part);
-    vec3 cell = cell_of(grid, aabb_center(box));
-    vec3 center = vec3_scale(vec3_add(cell, vec3_splat(0.5f - grid->cells_across / 2)), grid->cell);
+    Aabb box = piece_box(part);
+    Vec3 cell = cell_of(grid, aabb_center(box));
+    Vec3 center = vec3_scale(vec3_add(cell, vec3_splat(0.5f - grid->cells_across / 2)), grid->cell);
     if (allowance < 2 || aabb_contains(aabb_around(center, vec3_splat((0.5f + overhang) * grid->cell)), box)) {
         array_push(grid->pieces, *part);
         array_push(&grid->paths, path_to(cell));
         return;
     }
-    piece halves[2];
+    Piece halves[2];
     piece_halve(part, halves);
     place(grid, &halves[0], allowance / 2);
     place(grid, &halves[1], allowance / 2);
 }
 
-sphere_tree sphere_tree_from_octree(const carom_mesh *mesh, uint32_t depth)
+SphereTree sphere_tree_from_octree(const carom_mesh *mesh, uint32_t depth)
 {
     depth = minu(depth, OCTREE_DEPTH);
-    sphere_tree tree = {0};
+    SphereTree tree = {0};
     float cells_across = (float)(1u << depth), width = (float)dvec3_largest(dvec3_sub(mesh->high, mesh->low));
-    octree_grid grid = {width / cells_across, cells_across, .pieces = &tree.pieces};
+    OctreeGrid grid = {width / cells_across, cells_across, .pieces = &tree.pieces};
     for (uint32_t i = 0; i < mesh->triangle_count; i++) {
-        piece whole = piece_of_triangle(mesh, i);
+        Piece whole = piece_of_triangle(mesh, i);
         place(&grid, &whole, cutting_allowance(mesh));
     }
     sphere_tree_arrange(&tree, grid.paths.items, depth);
     pieces_follow(&tree.pieces, &tree.shape);
     for (uint32_t i = 0; i < tree.spheres.count; i++) {
-        const cluster *node = &tree.shape.clusters.items[i];
+        const Cluster *node = &tree.shape.clusters.items[i];
         tree.spheres.items[i] = pieces_ball(tree.pieces.items + node->first, node->count);
     }
     array_free(&grid.paths);

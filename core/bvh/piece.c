@@ -1,44 +1,44 @@
 #include "bvh/piece.h"
 
-piece piece_of_triangle(const carom_mesh *mesh, uint32_t index)
+Piece piece_of_triangle(const carom_mesh *mesh, uint32_t index)
 {
-    triangle face = mesh_triangle(mesh, index);
-    piece whole = {.triangle = index};
+    Triangle face = mesh_triangle(mesh, index);
+    Piece whole = {.triangle = index};
     for (int k = 0; k < 3; k++)
         whole.corners[k] = narrow(dvec3_sub(face.corners[k], mesh_middle(mesh)));
     return whole;
 }
 
-aabb piece_box(const piece *part)
+Aabb piece_box(const Piece *part)
 {
-    return aabb_include(aabb_include((aabb){part->corners[0], part->corners[0]}, part->corners[1]), part->corners[2]);
+    return aabb_include(aabb_include((Aabb){part->corners[0], part->corners[0]}, part->corners[1]), part->corners[2]);
 }
 
-static vec3 edge_lengths(const piece *part)
+static Vec3 edge_lengths(const Piece *part)
 {
-    const vec3 *corners = part->corners;
-    return (vec3){vec3_distance(corners[0], corners[1]), vec3_distance(corners[1], corners[2]),
+    const Vec3 *corners = part->corners;
+    return (Vec3){vec3_distance(corners[0], corners[1]), vec3_distance(corners[1], corners[2]),
                   vec3_distance(corners[2], corners[0])};
 }
 
-int piece_longest_edge(const piece *part)
+int piece_longest_edge(const Piece *part)
 {
     return vec3_largest_axis(edge_lengths(part));
 }
 
-void piece_halve(const piece *whole, piece halves[2])
+void piece_halve(const Piece *whole, Piece halves[2])
 {
     int start = piece_longest_edge(whole), end = (start + 1) % 3;
     halves[0] = halves[1] = *whole;
     halves[0].corners[end] = halves[1].corners[start] = vec3_lerp(whole->corners[start], whole->corners[end], 0.5f);
 }
 
-float piece_length(const piece *part)
+float piece_length(const Piece *part)
 {
     return vec3_largest(edge_lengths(part));
 }
 
-float piece_reach(const piece *part, vec3 point)
+float piece_reach(const Piece *part, Vec3 point)
 {
     float squared = 0;
     for (int k = 0; k < 3; k++)
@@ -46,9 +46,9 @@ float piece_reach(const piece *part, vec3 point)
     return sqrtf(squared);
 }
 
-static vec3 farthest_corner(const piece *pieces, uint32_t count, vec3 point)
+static Vec3 farthest_corner(const Piece *pieces, uint32_t count, Vec3 point)
 {
-    vec3 farthest = point;
+    Vec3 farthest = point;
     float most = 0;
     for (uint32_t i = 0; i < count; i++) {
         for (int k = 0; k < 3; k++) {
@@ -63,35 +63,35 @@ static vec3 farthest_corner(const piece *pieces, uint32_t count, vec3 point)
 }
 
 // Steps towards the farthest corner by less and less (Bădoiu and Clarkson 2003), from the middle of the box.
-ball pieces_ball(const piece *pieces, uint32_t count)
+Ball pieces_ball(const Piece *pieces, uint32_t count)
 {
-    aabb box = aabb_empty();
+    Aabb box = aabb_empty();
     for (uint32_t i = 0; i < count; i++)
         box = aabb_union(box, piece_box(&pieces[i]));
-    ball best = {.radius = FLT_MAX};
-    vec3 center = aabb_center(box);
+    Ball best = {.radius = FLT_MAX};
+    Vec3 center = aabb_center(box);
     for (int step = 0; step < 12; step++) {
-        vec3 farthest = farthest_corner(pieces, count, center);
+        Vec3 farthest = farthest_corner(pieces, count, center);
         if (vec3_distance(farthest, center) < best.radius)
-            best = (ball){center, vec3_distance(farthest, center)};
+            best = (Ball){center, vec3_distance(farthest, center)};
         center = vec3_lerp(center, farthest, 1 / (float)(8 + 3 * step));
     }
     return best;
 }
 
-hierarchy pieces_hierarchy(const piece_array *pieces)
+Hierarchy pieces_hierarchy(const PieceArray *pieces)
 {
-    hierarchy shape = {0};
+    Hierarchy shape = {0};
     array_resize(&shape.items, pieces->count);
     for (uint32_t i = 0; i < pieces->count; i++)
-        shape.items.items[i] = (hierarchy_item){piece_box(&pieces->items[i]), i};
+        shape.items.items[i] = (HierarchyItem){piece_box(&pieces->items[i]), i};
     hierarchy_begin(&shape);
     return shape;
 }
 
-void pieces_follow(piece_array *pieces, hierarchy *shape)
+void pieces_follow(PieceArray *pieces, Hierarchy *shape)
 {
-    piece *before = duplicate(piece, pieces->items, pieces->count);
+    Piece *before = duplicate(Piece, pieces->items, pieces->count);
     for (uint32_t i = 0; i < pieces->count; i++) {
         pieces->items[i] = before[shape->items.items[i].index];
         shape->items.items[i].index = i;

@@ -6,35 +6,35 @@
 
 // A triangle, or a part of one that was too large for any one sphere.
 typedef struct {
-    vec3 corners[3];
+    Vec3 corners[3];
     uint32_t triangle;
-} piece;
+} Piece;
 
-typedef ARRAY(piece) piece_array;
+typedef ARRAY(Piece) PieceArray;
 
 typedef struct {
-    vec3 center;
+    Vec3 center;
     float radius;
-} ball;
+} Ball;
 
-piece piece_of_triangle(const carom_mesh *mesh, uint32_t index);
-aabb piece_box(const piece *part);
+Piece piece_of_triangle(const carom_mesh *mesh, uint32_t index);
+Aabb piece_box(const Piece *part);
 
 // The corner at which it starts.
-int piece_longest_edge(const piece *part);
-float piece_length(const piece *part);
+int piece_longest_edge(const Piece *part);
+float piece_length(const Piece *part);
 
 // Cuts it across its longest edge.
-void piece_halve(const piece *whole, piece halves[2]);
+void piece_halve(const Piece *whole, Piece halves[2]);
 
 // The distance from a point to the farthest corner.
-float piece_reach(const piece *part, vec3 point);
+float piece_reach(const Piece *part, Vec3 point);
 
 // Within a few percent of the smallest sphere around the pieces.
-ball pieces_ball(const piece *pieces, uint32_t count);
+Ball pieces_ball(const Piece *pieces, uint32_t count);
 
 // A hierarchy that is only a root, over the pieces.
-hierarchy pieces_hierarchy(const piece_array *pieces);
+Hierarchy pieces_hierarchy(const PieceArray *pieces);
 
 // Puts the pieces in the order of the hierarchy's items, so that a cluster's range holds for both.
-void pieces_follow(piece_array *pieces, hierarchy *shape);
+void pieces_follow(PieceArray *pieces, Hierarchy *shape);

@@ -7,16 +7,16 @@
 enum { OCTREE_DEPTH = 6, MEDIAL_DEPTH = 4 }; // the most levels under the root
 
 typedef struct {
-    piece_array pieces;
-    hierarchy shape;     // over the pieces, and measured; its childless clusters are all at the full depth
-    ARRAY(ball) spheres; // one for each cluster
-} sphere_tree;
+    PieceArray pieces;
+    Hierarchy shape;     // over the pieces, and measured; its childless clusters are all at the full depth
+    ARRAY(Ball) spheres; // one for each cluster
+} SphereTree;
 
 // A sphere around the surface in each cell of an octree. Quick to build, and loose.
-sphere_tree sphere_tree_from_octree(const carom_mesh *mesh, uint32_t depth);
+SphereTree sphere_tree_from_octree(const carom_mesh *mesh, uint32_t depth);
 
 // Spheres that fill a solid from its medial axis, and stand out of it as little as they can.
-sphere_tree sphere_tree_from_medial_axis(const carom_mesh *mesh, uint32_t depth);
+SphereTree sphere_tree_from_medial_axis(const carom_mesh *mesh, uint32_t depth);
 
 // For the builders: the most pieces that one triangle may be cut into, which keeps their number linear.
 static inline uint32_t cutting_allowance(const carom_mesh *mesh)
@@ -25,6 +25,6 @@ static inline uint32_t cutting_allowance(const carom_mesh *mesh)
 }
 
 // For the builders: sets the shape from each piece's path, which has three bits a level, the first level's highest.
-void sphere_tree_arrange(sphere_tree *tree, const uint32_t *paths, uint32_t depth);
+void sphere_tree_arrange(SphereTree *tree, const uint32_t *paths, uint32_t depth);
 
-void sphere_tree_free(sphere_tree *tree);
+void sphere_tree_free(SphereTree *tree);

@@ -4,22 +4,22 @@
 // the ground fell away.
 #include "character/ground.h"
 
-static dvec3 center_of(const ground_state *around)
+static Dvec3 center_of(const GroundState *around)
 {
     return around->world->bodies.motions.items[around->body].center;
 }
 
-static float slop_of(const ground_state *around)
+static float slop_of(const GroundState *around)
 {
-    const body_traits *traits = body_traits_of(&around->world->bodies, around->body);
+    const BodyTraits *traits = body_traits_of(&around->world->bodies, around->body);
     return pair_slop(traits, traits);
 }
 
-static void lift(const ground_state *around, float height)
+static void lift(const GroundState *around, float height)
 {
     if (fabsf(height) < slop_of(around) / 2)
         return;
-    pose place = body_pose(&around->world->bodies, around->body);
+    Pose place = body_pose(&around->world->bodies, around->body);
     place.position.y += height;
     place_body(around->world, around->body, place);
 }
@@ -33,13 +33,13 @@ static void set_ground_state(carom_world *world, uint32_t body, bool grounded, b
 
 void update_ground_state(carom_world *world, uint32_t body)
 {
-    ground_state around;
+    GroundState around;
     find_character_contacts(world, body, &around);
     uint32_t *flags = &world->bodies.traits.items[body].flags;
     *flags = (*flags & ~BODY_ON_SOFT_GROUND) | (soft_upholds(&world->soft, body) ? BODY_ON_SOFT_GROUND : 0);
-    body_motion *motion = &world->bodies.motions.items[body];
+    BodyMotion *motion = &world->bodies.motions.items[body];
     if (!body_has(&world->bodies, body, BODY_GROUNDED)) {
-        const character_contact *ground = around.ground;
+        const CharacterContact *ground = around.ground;
         bool lands =
             ground && vec3_dot(vec3_sub(motion->velocity, ground_velocity(&around, ground)), ground->normal) < 0.1f;
         set_ground_state(world, body, lands, false);
@@ -47,7 +47,7 @@ void update_ground_state(carom_world *world, uint32_t body)
     }
     if (around.ground && !body_has(&world->bodies, body, BODY_SNAPPED_TO_GROUND))
         return;
-    character_contact ground;
+    CharacterContact ground;
     float drop;
     bool stands = probe_ground(&around, motion->center, around.step_height + 4 * slop_of(&around), &ground, &drop);
     if (stands)
@@ -57,18 +57,18 @@ void update_ground_state(carom_world *world, uint32_t body)
     set_ground_state(world, body, stands, stands && (!around.ground || drop > 4 * slop_of(&around)));
 }
 
-static vec3 away_from(const character_contact *hold)
+static Vec3 away_from(const CharacterContact *hold)
 {
-    return vec3_unit_or((vec3){hold->normal.x, 0, hold->normal.z}, (vec3){0});
+    return vec3_unit_or((Vec3){hold->normal.x, 0, hold->normal.z}, (Vec3){0});
 }
 
 // Turns `walk` along whatever is too steep, but for loose things, which it pushes. Returns whether a step is in the
 // way.
-static bool meet_obstacles(const ground_state *around, bool takes_steps, vec3 *walk)
+static bool meet_obstacles(const GroundState *around, bool takes_steps, Vec3 *walk)
 {
     bool meets_step = false;
     float speed = vec3_length(*walk), duration = tick_duration(around->world);
-    for (const character_contact *hold = around->holds; hold < around->holds + around->count; hold++) {
+    for (const CharacterContact *hold = around->holds; hold < around->holds + around->count; hold++) {
         float into = -vec3_dot(*walk, away_from(hold));
         if (hold->normal.y >= around->steepest_ground || into <= 0.01f * speed)
             continue;
@@ -85,12 +85,12 @@ static bool meet_obstacles(const ground_state *around, bool takes_steps, vec3 *w
 }
 
 // Tries going up, across and down, and lifts the walker to the height at which that leaves it standing.
-static bool climb(const ground_state *around, vec3 walk, character_contact *ground)
+static bool climb(const GroundState *around, Vec3 walk, CharacterContact *ground)
 {
-    dvec3 center = center_of(around), across = dvec3_scale(widen(walk), tick_duration(around->world));
+    Dvec3 center = center_of(around), across = dvec3_scale(widen(walk), tick_duration(around->world));
     float slop = slop_of(around), clearance = around->step_height, drop;
     clearance =
-        clearance * (float)sweep_body_from(around->world, around->body, center, (dvec3){0, clearance, 0}).time - slop;
+        clearance * (float)sweep_body_from(around->world, around->body, center, (Dvec3){0, clearance, 0}).time - slop;
     center.y += clearance;
     center = dvec3_add_scaled(center, across, sweep_body_from(around->world, around->body, center, across).time);
     if (!probe_ground(around, center, clearance, ground, &drop) || clearance - drop < slop ||
@@ -101,9 +101,9 @@ static bool climb(const ground_state *around, vec3 walk, character_contact *grou
 }
 
 // Setting the velocity would undo the outward part of a slide down a steep slope, and the walker would cling to it.
-static void keep_sliding(const ground_state *around, vec3 *velocity)
+static void keep_sliding(const GroundState *around, Vec3 *velocity)
 {
-    for (const character_contact *hold = around->holds; hold < around->holds + around->count; hold++) {
+    for (const CharacterContact *hold = around->holds; hold < around->holds + around->count; hold++) {
         float sinking = -vec3_dot(vec3_sub(*velocity, ground_velocity(around, hold)), hold->normal);
         float level = vec3_dot(hold->normal, away_from(hold));
         if (hold->normal.y > 0.1f && hold->normal.y < around->steepest_ground && sinking > 0)
@@ -112,9 +112,9 @@ static void keep_sliding(const ground_state *around, vec3 *velocity)
 }
 
 // Returns whether the walker is perched for the tick: it then glides level, held up by nothing.
-static bool plan_stride(const ground_state *around, vec3 *walk, character_contact *ground)
+static bool plan_stride(const GroundState *around, Vec3 *walk, CharacterContact *ground)
 {
-    vec3 onto_step = *walk;
+    Vec3 onto_step = *walk;
     bool meets_step = meet_obstacles(around, true, &onto_step);
     bool perched = body_has(&around->world->bodies, around->body, BODY_SNAPPED_TO_GROUND);
     if ((meets_step || (perched && vec3_length_squared(onto_step) > 0)) && climb(around, onto_step, ground)) {
@@ -123,27 +123,27 @@ static bool plan_stride(const ground_state *around, vec3 *walk, character_contac
     }
     meet_obstacles(around, false, walk);
     float drop;
-    dvec3 above = dvec3_add(center_of(around), (dvec3){0, 2 * slop_of(around), 0});
+    Dvec3 above = dvec3_add(center_of(around), (Dvec3){0, 2 * slop_of(around), 0});
     if (perched && probe_ground(around, above, 8 * slop_of(around), ground, &drop))
         return ground->normal.y < around->steepest_ground;
-    *ground = around->ground ? *around->ground : (character_contact){.other = NONE};
+    *ground = around->ground ? *around->ground : (CharacterContact){.other = NONE};
     return false;
 }
 
 void steer_character(carom_world *world, uint32_t body)
 {
-    body_set *bodies = &world->bodies;
-    body_settings *settings = &bodies->settings.items[body];
-    body_traits *traits = &bodies->traits.items[body];
-    ground_state around;
+    BodySet *bodies = &world->bodies;
+    BodySettings *settings = &bodies->settings.items[body];
+    BodyTraits *traits = &bodies->traits.items[body];
+    GroundState around;
     find_character_contacts(world, body, &around);
-    vec3 walk = {(float)settings->walk[0], 0, (float)settings->walk[1]};
+    Vec3 walk = {(float)settings->walk[0], 0, (float)settings->walk[1]};
     float sleep_time = vec3_length_squared(walk) > 0 ? 0 : traits->sleep_time;
-    character_contact ground = {.other = NONE};
+    CharacterContact ground = {.other = NONE};
     bool grounded = traits->flags & BODY_GROUNDED, perched = grounded && plan_stride(&around, &walk, &ground);
-    vec3 gravity = vec3_scale(narrow(world->settings.gravity), traits->gravity_scale), held_up = {0};
+    Vec3 gravity = vec3_scale(narrow(world->settings.gravity), traits->gravity_scale), held_up = {0};
     if (ground.other != NONE) {
-        vec3 carried = ground_velocity(&around, &ground);
+        Vec3 carried = ground_velocity(&around, &ground);
         settings->carried[0] = carried.x;
         settings->carried[1] = carried.z;
         walk.y = perched ? 0 : -vec3_dot(walk, ground.normal) / ground.normal.y;
@@ -152,12 +152,12 @@ void steer_character(carom_world *world, uint32_t body)
     } else {
         meet_obstacles(&around, false, &walk);
         walk =
-            vec3_add(walk, (vec3){settings->carried[0], bodies->motions.items[body].velocity.y, settings->carried[1]});
+            vec3_add(walk, (Vec3){settings->carried[0], bodies->motions.items[body].velocity.y, settings->carried[1]});
         keep_sliding(&around, &walk);
     }
     set_ground_state(world, body, grounded, perched);
     settings->pull_force = vec3_scale(held_up, -traits->mass);
-    set_body_velocities(bodies, body, widen(walk), (dvec3){0});
+    set_body_velocities(bodies, body, widen(walk), (Dvec3){0});
     body_redirected(world, body);
     traits->sleep_time = sleep_time;
 }

@@ -6,10 +6,10 @@
 // Where a walker touches something, seen from the walker.
 typedef struct {
     uint32_t other;
-    vec3 normal; // towards the walker
-    vec3 arm;    // from its centre to the point
+    Vec3 normal; // towards the walker
+    Vec3 arm;    // from its centre to the point
     float gap;
-} character_contact;
+} CharacterContact;
 
 enum { MAX_CHARACTER_CONTACTS = 16 };
 
@@ -19,19 +19,19 @@ typedef struct {
     float feet;            // their height over its centre
     float step_height;     // with a little to spare
     float steepest_ground; // the least that a walkable normal points up
-    character_contact holds[MAX_CHARACTER_CONTACTS];
+    CharacterContact holds[MAX_CHARACTER_CONTACTS];
     uint32_t count;
-    const character_contact *ground; // the flattest that is walkable, or NULL
-} ground_state;
+    const CharacterContact *ground; // the flattest that is walkable, or NULL
+} GroundState;
 
 // From the walker's contacts.
-void find_character_contacts(carom_world *world, uint32_t body, ground_state *around);
+void find_character_contacts(carom_world *world, uint32_t body, GroundState *around);
 
 // Whether something too steep has a walkable top, no more than a step above the feet of a walker at `center`.
-bool is_step(const ground_state *around, dvec3 center, const character_contact *block);
+bool is_step(const GroundState *around, Dvec3 center, const CharacterContact *block);
 
 // Lowers the walker's shape from `center`. If it comes to stand within `reach`, gives on what, and how far down.
-bool probe_ground(const ground_state *around, dvec3 center, float reach, character_contact *ground, float *drop);
+bool probe_ground(const GroundState *around, Dvec3 center, float reach, CharacterContact *ground, float *drop);
 
 // The velocity at which the ground carries the walker through the coming tick.
-vec3 ground_velocity(const ground_state *around, const character_contact *ground);
+Vec3 ground_velocity(const GroundState *around, const CharacterContact *ground);

@@ -1,19 +1,19 @@
 #include "collision/local_manifold.h"
 
 typedef struct {
-    const manifold_point *points;
+    const ManifoldPoint *points;
     uint32_t count;
     float deepest, softness;
-} candidates;
+} Candidates;
 
 // Points that hover count for less than those that touch, or a body would rock on the wrong ones.
-static float weight(const candidates *from, uint32_t index)
+static float weight(const Candidates *from, uint32_t index)
 {
     float ratio = from->softness / (from->softness + from->points[index].separation - from->deepest);
     return ratio * ratio;
 }
 
-static uint32_t deepest_point(const manifold_point *points, uint32_t count)
+static uint32_t deepest_point(const ManifoldPoint *points, uint32_t count)
 {
     uint32_t best = 0;
     for (uint32_t i = 1; i < count; i++)
@@ -21,7 +21,7 @@ static uint32_t deepest_point(const manifold_point *points, uint32_t count)
     return best;
 }
 
-static uint32_t farthest_point(const candidates *from, vec3 origin)
+static uint32_t farthest_point(const Candidates *from, Vec3 origin)
 {
     uint32_t best = NONE;
     float most = 0;
@@ -34,13 +34,13 @@ static uint32_t farthest_point(const candidates *from, vec3 origin)
 }
 
 // Adds the point that gives the anticlockwise polygon the most area, in its place; false if none gives any to speak of.
-static bool widen_polygon(local_manifold *polygon, const candidates *from)
+static bool widen_polygon(LocalManifold *polygon, const Candidates *from)
 {
     uint32_t best = NONE, after = 0;
     float most = 0, negligible = from->softness * from->softness;
     for (uint32_t edge = 0; edge < polygon->count; edge++) {
-        vec3 start = polygon->points[edge].position, end = polygon->points[(edge + 1) % polygon->count].position;
-        vec3 outwards = vec3_cross(vec3_sub(end, start), polygon->normal);
+        Vec3 start = polygon->points[edge].position, end = polygon->points[(edge + 1) % polygon->count].position;
+        Vec3 outwards = vec3_cross(vec3_sub(end, start), polygon->normal);
         for (uint32_t i = 0; i < from->count; i++) {
             float area = vec3_dot(vec3_sub(from->points[i].position, start), outwards);
             if (area > negligible && area * weight(from, i) > most) {
@@ -58,18 +58,18 @@ static bool widen_polygon(local_manifold *polygon, const candidates *from)
     return true;
 }
 
-void local_manifold_reduce(local_manifold *result, const manifold_point *points, uint32_t count)
+void local_manifold_reduce(LocalManifold *result, const ManifoldPoint *points, uint32_t count)
 {
     if (count <= MAX_MANIFOLD_POINTS) {
         for (result->count = 0; result->count < count; result->count++)
             result->points[result->count] = points[result->count];
         return;
     }
-    manifold_point deepest = points[deepest_point(points, count)];
+    ManifoldPoint deepest = points[deepest_point(points, count)];
     float span = 0;
     for (uint32_t i = 0; i < count; i++)
         span = maxf(span, vec3_length_squared(vec3_sub(points[i].position, deepest.position)));
-    candidates from = {points, count, deepest.separation, 0.02f * sqrtf(span) + FLT_MIN};
+    Candidates from = {points, count, deepest.separation, 0.02f * sqrtf(span) + FLT_MIN};
     result->count = 1;
     result->points[0] = deepest;
     uint32_t farthest = farthest_point(&from, deepest.position);

@@ -7,22 +7,22 @@
 enum { MAX_MANIFOLD_POINTS = 4 };
 
 typedef struct {
-    vec3 position;    // midway between the surfaces
+    Vec3 position;    // midway between the surfaces
     float separation; // along the normal; negative where they overlap
-} manifold_point;
+} ManifoldPoint;
 
 typedef struct {
-    vec3 normal; // from a to b
+    Vec3 normal; // from a to b
     uint32_t count;
-    manifold_point points[MAX_MANIFOLD_POINTS];
-} local_manifold;
+    ManifoldPoint points[MAX_MANIFOLD_POINTS];
+} LocalManifold;
 
-typedef ARRAY(local_manifold) local_manifold_array;
+typedef ARRAY(LocalManifold) LocalManifoldArray;
 
 // Fills the patch, whose normal is set, with the deepest of the points and those that span the most area with it.
-void local_manifold_reduce(local_manifold *result, const manifold_point *points, uint32_t count);
+void local_manifold_reduce(LocalManifold *result, const ManifoldPoint *points, uint32_t count);
 
-static inline float local_manifold_separation(const local_manifold *contact)
+static inline float local_manifold_separation(const LocalManifold *contact)
 {
     float least = FLT_MAX;
     for (uint32_t i = 0; i < contact->count; i++)

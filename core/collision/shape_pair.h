@@ -8,26 +8,26 @@
 // axes, so that they keep their digits however large a is.
 typedef struct {
     const carom_shape *a, *b;
-    quat rotation_a, rotation_b;
-    dvec3 offset; // from a's centre to b's
-} shape_pair;
+    Quat rotation_a, rotation_b;
+    Dvec3 offset; // from a's centre to b's
+} ShapePair;
 
 // What may be spent on, and was spent on, bounding-volume tests of concave shapes.
 typedef struct {
     uint32_t allowed, spent;
     bool ran_out;
-} test_budget;
+} TestBudget;
 
-typedef struct concave_scratch concave_scratch;
+typedef struct ConcaveScratch ConcaveScratch;
 
 // One thread's working memory. A zeroed one is ready.
 typedef struct {
-    local_manifold_array local_manifolds;
-    concave_scratch *concave;
-} collide_scratch;
+    LocalManifoldArray local_manifolds;
+    ConcaveScratch *concave;
+} CollideScratch;
 
 // The surface nearest to a point, both in the centred frame.
 typedef struct {
     float distance; // negative inside a solid
-    vec3 normal;    // outwards; from a sheet, towards the point
-} surface_distance;
+    Vec3 normal;    // outwards; from a sheet, towards the point
+} SurfaceDistance;

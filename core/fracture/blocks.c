@@ -9,11 +9,11 @@
 enum { ROUND_VERTICES = 96, RIM_VERTICES = 24 };
 
 // Takes the hull of the points, and leaves them empty.
-static void add_block(block_array *blocks, point_array *points, pose place, double scale)
+static void add_block(BlockArray *blocks, PointArray *points, Pose place, double scale)
 {
-    array_each (dvec3, point, points)
+    array_each (Dvec3, point, points)
         *point = pose_apply(place, dvec3_scale(*point, scale));
-    block added = {hull_create(points->items, points->count), 0, 0};
+    Block added = {hull_create(points->items, points->count), 0, 0};
     points->count = 0;
     if (!added.polyhedron)
         return;
@@ -23,20 +23,20 @@ static void add_block(block_array *blocks, point_array *points, pose place, doub
     array_push(blocks, added);
 }
 
-static void outline_solid(const convex *solid, point_array *points)
+static void outline_solid(const Convex *solid, PointArray *points)
 {
-    dvec3 half = widen(solid->half);
+    Dvec3 half = widen(solid->half);
     for (uint32_t i = 0; solid->kind == CONVEX_HULL && i < solid->hull->vertex_count; i++)
         array_push(points, dvec3_sub(solid->hull->surface.vertices[i], solid->hull->center));
     for (int i = 0; solid->kind == CONVEX_BOX && i < 8; i++)
-        array_push(points, dvec3_multiply(half, (dvec3){i & 1 ? 1 : -1, i & 2 ? 1 : -1, i & 4 ? 1 : -1}));
+        array_push(points, dvec3_multiply(half, (Dvec3){i & 1 ? 1 : -1, i & 2 ? 1 : -1, i & 4 ? 1 : -1}));
     for (int i = 0; solid->kind == CONVEX_CYLINDER && i < 2 * RIM_VERTICES; i++) {
         double angle = 2 * PI * (i % RIM_VERTICES) / RIM_VERTICES;
-        array_push(points, (dvec3){half.x * cosine(angle), i < RIM_VERTICES ? half.y : -half.y, half.x * sine(angle)});
+        array_push(points, (Dvec3){half.x * cosine(angle), i < RIM_VERTICES ? half.y : -half.y, half.x * sine(angle)});
     }
     for (int i = 0; solid->radius > 0 && i < ROUND_VERTICES; i++) {
-        dvec3 direction = spiral_direction(i, ROUND_VERTICES);
-        array_push(points, dvec3_add_scaled((dvec3){0, copysign(half.y, direction.y), 0}, direction, solid->radius));
+        Dvec3 direction = spiral_direction(i, ROUND_VERTICES);
+        array_push(points, dvec3_add_scaled((Dvec3){0, copysign(half.y, direction.y), 0}, direction, solid->radius));
     }
 }
 
@@ -59,12 +59,12 @@ void blocks_prepare(const carom_shape *shape)
         blocks_prepare(shape->parts[i].shape);
 }
 
-static void gather_blocks(block_array *blocks, point_array *points, const carom_shape *shape, pose place)
+static void gather_blocks(BlockArray *blocks, PointArray *points, const carom_shape *shape, Pose place)
 {
     double scale;
     carom_mesh *mesh = mesh_to_break(shape, &scale);
     if (mesh) {
-        const hull_set *parts = mesh_parts(mesh);
+        const HullSet *parts = mesh_parts(mesh);
         place.position = pose_apply(place, dvec3_negate(shape->mass.center));
         for (uint32_t i = 0; i < parts->count; i++) {
             for (size_t k = 0; k < parts->items[i]->surface.vertex_count; k++)
@@ -81,39 +81,39 @@ static void gather_blocks(block_array *blocks, point_array *points, const carom_
     }
 }
 
-block_array blocks_of(const carom_shape *shape)
+BlockArray blocks_of(const carom_shape *shape)
 {
-    block_array blocks = {0};
-    point_array points = {0};
+    BlockArray blocks = {0};
+    PointArray points = {0};
     gather_blocks(&blocks, &points, shape, pose_identity());
     array_free(&points);
     return blocks;
 }
 
-void blocks_free(block_array *blocks)
+void blocks_free(BlockArray *blocks)
 {
-    array_each (block, part, blocks)
+    array_each (Block, part, blocks)
         hull_destroy(part->polyhedron);
     array_free(blocks);
 }
 
 // A block by its volume, then a tetrahedron from its centre by its volume, then a point of that.
-dvec3 blocks_random_point(const block_array *blocks, double volume, uint64_t *seed)
+Dvec3 blocks_random_point(const BlockArray *blocks, double volume, uint64_t *seed)
 {
     double left = random_between(seed, 0, volume);
-    const block *chosen = blocks->items;
+    const Block *chosen = blocks->items;
     for (; chosen + 1 < blocks->items + blocks->count && left >= chosen->volume; chosen++)
         left -= chosen->volume;
-    const hull *polyhedron = chosen->polyhedron;
-    dmat3 base = {0};
+    const Hull *polyhedron = chosen->polyhedron;
+    Dmat3 base = {0};
     for (size_t i = 0; i < polyhedron->surface.triangle_count && left >= 0; i++) {
         const uint32_t *corners = polyhedron->surface.triangles[i].corners;
-        base = (dmat3){widen(polyhedron->vertices[corners[0]]), widen(polyhedron->vertices[corners[1]]),
+        base = (Dmat3){widen(polyhedron->vertices[corners[0]]), widen(polyhedron->vertices[corners[1]]),
                        widen(polyhedron->vertices[corners[2]])};
         left -= dmat3_determinant(base) / 6;
     }
     double out = cube_root(random_between(seed, 0, 1)), along = sqrt(random_between(seed, 0, 1));
     double across = random_between(seed, 0, 1);
     return dvec3_add_scaled(polyhedron->center,
-                            dmat3_apply(base, (dvec3){1 - along, along * across, along * (1 - across)}), out);
+                            dmat3_apply(base, (Dvec3){1 - along, along * across, along * (1 - across)}), out);
 }

@@ -5,18 +5,18 @@
 
 // A convex part of the shape, in the shape's centred frame.
 typedef struct {
-    hull *polyhedron;
+    Hull *polyhedron;
     double radius, volume;
-} block;
+} Block;
 
-typedef ARRAY(block) block_array;
+typedef ARRAY(Block) BlockArray;
 
 // For a round or concave shape, a close likeness.
-block_array blocks_of(const carom_shape *shape);
-void blocks_free(block_array *blocks);
+BlockArray blocks_of(const carom_shape *shape);
+void blocks_free(BlockArray *blocks);
 
 // Does now the slow part of that for a concave shape, which is kept with its mesh.
 void blocks_prepare(const carom_shape *shape);
 
 // Uniformly, within blocks of that volume in all.
-dvec3 blocks_random_point(const block_array *blocks, double volume, uint64_t *seed);
+Dvec3 blocks_random_point(const BlockArray *blocks, double volume, uint64_t *seed);

@@ -13,7 +13,7 @@ static carom_event impact_of(const carom_world *world, uint32_t index)
     if (world->contacts.pairs.items[index].first_manifold != NONE && bitset_has(&world->contacts.awake, index))
         hardest = describe_contact(world, index);
     double impulse = hardest.impulse;
-    array_each (const toi_event, impact, &world->impacts.toi_events) {
+    array_each (const ToiEvent, impact, &world->impacts.toi_events) {
         if (impact->contact == index) {
             impulse += impact->event.impulse;
             hardest = impact->event.impulse > hardest.impulse ? impact->event : hardest;
@@ -26,13 +26,13 @@ static carom_event impact_of(const carom_world *world, uint32_t index)
 // Before anything is removed, since that ends the contacts of other bodies too.
 static void list_breakages(carom_world *world)
 {
-    const body_set *bodies = &world->bodies;
+    const BodySet *bodies = &world->bodies;
     world->breakages.count = 0;
     bitset_each (body, &bodies->breakable) {
         if (body_has(bodies, body, BODY_DYNAMIC) && !bitset_has(&bodies->awake, body))
             continue;
         double strength = bodies->settings.items[body].break_impulse, most = strength;
-        breakage worst = {.body = body};
+        Breakage worst = {.body = body};
         edges_each (at, &world->contacts.edges, bodies->adjacency.items[body].first_contact) {
             carom_event impact = impact_of(world, at / 2);
             if (impact.impulse <= most)
@@ -41,7 +41,7 @@ static void list_breakages(carom_world *world)
             double approach = maxd(-dvec3_dot(impact.relative_velocity, impact.normal), 0);
             double restitution = pair_restitution(body_traits_of(bodies, body),
                                                   body_traits_of(bodies, contact_partner(&world->contacts, at)));
-            worst = (breakage){body, impact.point, scatter * (most - strength) * approach * (1 - restitution) / 2};
+            worst = (Breakage){body, impact.point, scatter * (most - strength) * approach * (1 - restitution) / 2};
         }
         if (most > strength)
             array_push(&world->breakages, worst);
@@ -50,44 +50,44 @@ static void list_breakages(carom_world *world)
 
 // How the pieces move, in the body's centred frame.
 typedef struct {
-    mass_properties mass; // of them all, at density 1
-    dvec3 turning;        // the angular velocity that gives them the body's angular momentum
-    double swelling;      // their speed apart, for each metre from the centre
-} cloud;
+    MassProperties mass; // of them all, at density 1
+    Dvec3 turning;       // the angular velocity that gives them the body's angular momentum
+    double swelling;     // their speed apart, for each metre from the centre
+} Cloud;
 
 // Moving straight out from the centre adds no momentum of either kind.
-static cloud cloud_of(const shard_array *shards, const carom_shape *whole, dvec3 angular_velocity,
+static Cloud cloud_of(const ShardArray *shards, const carom_shape *whole, Dvec3 angular_velocity,
                       double energy_a_kilogram)
 {
-    cloud pieces = {0};
-    array_each (const shard, piece, shards)
+    Cloud pieces = {0};
+    array_each (const Shard, piece, shards)
         pieces.mass =
-            mass_combined(pieces.mass, mass_placed(piece->shape->mass, (pose){piece->center, dquat_identity()}));
-    dvec3 momentum =
+            mass_combined(pieces.mass, mass_placed(piece->shape->mass, (Pose){piece->center, dquat_identity()}));
+    Dvec3 momentum =
         dvec3_scale(dmat3_apply(whole->mass.inertia, angular_velocity), pieces.mass.volume / whole->mass.volume);
     pieces.turning = dmat3_apply(dmat3_inverse(pieces.mass.inertia), momentum);
     double spread = 0;
-    array_each (const shard, piece, shards)
+    array_each (const Shard, piece, shards)
         spread += dvec3_length_squared(dvec3_sub(piece->center, pieces.mass.center)) * piece->shape->mass.volume;
     pieces.swelling = sqrt(2 * energy_a_kilogram * pieces.mass.volume / spread);
     return pieces;
 }
 
-static void add_pieces(carom_world *world, const carom_body_def *whole, dvec3 center, const shard_array *shards,
+static void add_pieces(carom_world *world, const carom_body_def *whole, Dvec3 center, const ShardArray *shards,
                        double energy)
 {
-    dquat rotation = whole->pose.rotation;
+    Dquat rotation = whole->pose.rotation;
     double mass = mass_of(whole);
-    cloud pieces = cloud_of(shards, whole->shape, dquat_unrotate(rotation, whole->angular_velocity), energy / mass);
+    Cloud pieces = cloud_of(shards, whole->shape, dquat_unrotate(rotation, whole->angular_velocity), energy / mass);
     carom_body_def def = *whole;
     def.id = 0;
     def.motion = CAROM_MOTION_DYNAMIC;
     def.path_count = 0;
     def.break_impulse = 0;
     def.angular_velocity = dquat_rotate(rotation, pieces.turning);
-    array_each (const shard, piece, shards) {
+    array_each (const Shard, piece, shards) {
         double share = piece->shape->mass.volume / pieces.mass.volume;
-        dvec3 arm = dquat_rotate(rotation, dvec3_sub(piece->center, pieces.mass.center));
+        Dvec3 arm = dquat_rotate(rotation, dvec3_sub(piece->center, pieces.mass.center));
         def.shape = piece->shape;
         def.mass = maxd(mass * share, MIN_MASS);
         def.pose.position = dvec3_add(center, arm);
@@ -109,16 +109,16 @@ static uint32_t capacity_for_pieces(const carom_world *world)
     return minu(limit ? limit - minu(others, limit) : UINT32_MAX, ids_left);
 }
 
-static void shatter(carom_world *world, const breakage *broken)
+static void shatter(carom_world *world, const Breakage *broken)
 {
     carom_body_def whole;
     carom_body_definition(world, body_id(world, broken->body), &whole);
     uint32_t count = minu(whole.pieces, capacity_for_pieces(world));
     if (count < 2)
         return;
-    dvec3 center = world->bodies.motions.items[broken->body].center;
-    dvec3 impact = pose_unapply((pose){center, whole.pose.rotation}, broken->point);
-    shard_array shards = shape_fracture(whole.shape, impact, count, mix_bits(world->settings.tick << 32 ^ whole.id));
+    Dvec3 center = world->bodies.motions.items[broken->body].center;
+    Dvec3 impact = pose_unapply((Pose){center, whole.pose.rotation}, broken->point);
+    ShardArray shards = shape_fracture(whole.shape, impact, count, mix_bits(world->settings.tick << 32 ^ whole.id));
     if (shards.count >= 2) {
         add_event(world, (carom_event){.type = CAROM_EVENT_BREAK, .a = whole.id, .id_count = shards.count});
         carom_shape_retain(whole.shape);
@@ -126,7 +126,7 @@ static void shatter(carom_world *world, const breakage *broken)
         add_pieces(world, &whole, center, &shards, broken->energy);
         carom_shape_release(whole.shape);
     }
-    array_each (shard, piece, &shards)
+    array_each (Shard, piece, &shards)
         carom_shape_release(piece->shape);
     array_free(&shards);
 }
@@ -135,7 +135,7 @@ void shatter_bodies(carom_world *world)
 {
     list_breakages(world);
     world->events.pieces.count = 0;
-    array_each (const breakage, broken, &world->breakages)
+    array_each (const Breakage, broken, &world->breakages)
         shatter(world, broken);
     // Only now have the ids stopped moving in memory.
     for (uint32_t i = 0, used = 0; used < world->events.pieces.count; i++) {

@@ -11,19 +11,19 @@ static const double finest = 0.35;
 static const double hull_allowance = 0.15; // as a share of a piece's volume
 
 typedef struct {
-    block_array blocks;
-    point_array sites, points, polygon, spare;
-    ARRAY(half_space) walls;
-} fracture;
+    BlockArray blocks;
+    PointArray sites, points, polygon, spare;
+    ARRAY(HalfSpace) walls;
+} Fracture;
 
 // Each next site is the candidate with the most room around it, for the size that pieces should have there.
-static void choose_sites(fracture *job, dvec3 impact, double radius, uint32_t count, uint64_t seed)
+static void choose_sites(Fracture *job, Dvec3 impact, double radius, uint32_t count, uint64_t seed)
 {
     double volume = 0;
-    array_each (block, part, &job->blocks)
+    array_each (Block, part, &job->blocks)
         volume += part->volume;
     uint32_t candidate_count = CANDIDATES_A_SITE * (count + 8);
-    dvec3 *candidates = allocate(dvec3, candidate_count);
+    Dvec3 *candidates = allocate(Dvec3, candidate_count);
     double *clearances = allocate(double, candidate_count);
     for (uint32_t i = 0; i < candidate_count; i++) {
         candidates[i] = blocks_random_point(&job->blocks, volume, &seed);
@@ -46,16 +46,16 @@ static void choose_sites(fracture *job, dvec3 impact, double radius, uint32_t co
 }
 
 // Keeps the walls of a site's cell that cut the block. Returns false if one has it all outside.
-static bool find_walls(fracture *job, uint32_t site, const hull *polyhedron)
+static bool find_walls(Fracture *job, uint32_t site, const Hull *polyhedron)
 {
     job->walls.count = 0;
-    dvec3 here = job->sites.items[site];
+    Dvec3 here = job->sites.items[site];
     for (uint32_t other = 0; other < job->sites.count; other++) {
         if (other == site)
             continue;
-        dvec3 normal = dvec3_unit(dvec3_sub(job->sites.items[other], here));
-        half_space wall = {normal, dvec3_dot(normal, dvec3_lerp(here, job->sites.items[other], 0.5))};
-        const dvec3 *vertices = polyhedron->surface.vertices;
+        Dvec3 normal = dvec3_unit(dvec3_sub(job->sites.items[other], here));
+        HalfSpace wall = {normal, dvec3_dot(normal, dvec3_lerp(here, job->sites.items[other], 0.5))};
+        const Dvec3 *vertices = polyhedron->surface.vertices;
         if (dvec3_dot(vertices[hull_support(polyhedron, vec3_negate(narrow(normal)))], normal) >= wall.offset)
             return false;
         if (dvec3_dot(vertices[hull_support(polyhedron, narrow(normal))], normal) > wall.offset)
@@ -64,7 +64,7 @@ static bool find_walls(fracture *job, uint32_t site, const hull *polyhedron)
     return true;
 }
 
-static void clip_to_walls(fracture *job, uint32_t skipped)
+static void clip_to_walls(Fracture *job, uint32_t skipped)
 {
     for (uint32_t i = 0; i < job->walls.count && job->polygon.count > 0; i++)
         if (i != skipped)
@@ -72,9 +72,9 @@ static void clip_to_walls(fracture *job, uint32_t skipped)
 }
 
 // Faces share their corners, and copies that differ by rounding would give the hull slivers.
-static void keep_corners(fracture *job, double size)
+static void keep_corners(Fracture *job, double size)
 {
-    array_each (dvec3, corner, &job->polygon) {
+    array_each (Dvec3, corner, &job->polygon) {
         bool known = false;
         for (uint32_t i = job->points.count; i-- > 0 && !known;)
             known = dvec3_length_squared(dvec3_sub(job->points.items[i], *corner)) < 1e-8 * size * size;
@@ -84,12 +84,12 @@ static void keep_corners(fracture *job, double size)
 }
 
 // The corners of a block's share of a cell: those of its faces within the walls, and of the walls within it.
-static void cut_block(fracture *job, const block *part)
+static void cut_block(Fracture *job, const Block *part)
 {
-    const hull *polyhedron = part->polyhedron;
-    const hull_face *faces = polyhedron->faces;
+    const Hull *polyhedron = part->polyhedron;
+    const HullFace *faces = polyhedron->faces;
     job->points.count = 0;
-    for (const hull_face *face = faces; face < faces + polyhedron->face_count; face++) {
+    for (const HullFace *face = faces; face < faces + polyhedron->face_count; face++) {
         job->polygon.count = 0;
         for (uint32_t i = 0; i < face->count; i++)
             array_push(&job->polygon, polyhedron->surface.vertices[polyhedron->corners[face->first + i]]);
@@ -97,17 +97,17 @@ static void cut_block(fracture *job, const block *part)
         keep_corners(job, part->radius);
     }
     for (uint32_t index = 0; index < job->walls.count; index++) {
-        half_space wall = job->walls.items[index];
-        dvec3 middle =
+        HalfSpace wall = job->walls.items[index];
+        Dvec3 middle =
             dvec3_add_scaled(polyhedron->center, wall.normal, wall.offset - dvec3_dot(polyhedron->center, wall.normal));
-        dvec3 u = dvec3_scale(dvec3_perpendicular(wall.normal), 2 * part->radius), v = dvec3_cross(wall.normal, u);
+        Dvec3 u = dvec3_scale(dvec3_perpendicular(wall.normal), 2 * part->radius), v = dvec3_cross(wall.normal, u);
         job->polygon.count = 0;
         for (int i = 0; i < 4; i++)
             array_push(&job->polygon, dvec3_add_scaled(middle, i % 2 ? v : u, i < 2 ? 1 : -1));
         clip_to_walls(job, index);
-        for (const hull_face *face = faces; face < faces + polyhedron->face_count && job->polygon.count > 0; face++) {
-            dvec3 normal = widen(face->normal);
-            polygon_clip(&job->polygon, (half_space){normal, face->offset + dvec3_dot(normal, polyhedron->center)},
+        for (const HullFace *face = faces; face < faces + polyhedron->face_count && job->polygon.count > 0; face++) {
+            Dvec3 normal = widen(face->normal);
+            polygon_clip(&job->polygon, (HalfSpace){normal, face->offset + dvec3_dot(normal, polyhedron->center)},
                          &job->spare);
         }
         keep_corners(job, part->radius);
@@ -115,15 +115,15 @@ static void cut_block(fracture *job, const block *part)
 }
 
 // The hull of job->points about its own centre, and where that is.
-static carom_part centred_hull(fracture *job)
+static carom_part centred_hull(Fracture *job)
 {
-    hull *first = hull_create(job->points.items, job->points.count);
+    Hull *first = hull_create(job->points.items, job->points.count);
     if (!first)
         return (carom_part){0};
     job->points.count = 0;
     for (uint32_t i = 0; i < first->vertex_count; i++)
         array_push(&job->points, dvec3_sub(first->surface.vertices[i], first->center));
-    pose place = {first->center, dquat_identity()};
+    Pose place = {first->center, dquat_identity()};
     hull_destroy(first);
     return (carom_part){
         make_shape(&(carom_shape_def){CAROM_SHAPE_HULL, .points = job->points.items, .point_count = job->points.count}),
@@ -131,7 +131,7 @@ static carom_part centred_hull(fracture *job)
 }
 
 // One hull is quicker than a compound, and has no seams to catch on, so it stands in where it adds little.
-static carom_part one_hull_for(fracture *job, const carom_part *parts, uint32_t count, double volume)
+static carom_part one_hull_for(Fracture *job, const carom_part *parts, uint32_t count, double volume)
 {
     job->points.count = 0;
     for (const carom_part *part = parts; part < parts + count; part++)
@@ -144,11 +144,11 @@ static carom_part one_hull_for(fracture *job, const carom_part *parts, uint32_t 
     return (carom_part){0};
 }
 
-static shard make_shard(fracture *job, uint32_t site)
+static Shard make_shard(Fracture *job, uint32_t site)
 {
     ARRAY(carom_part) parts = {0};
-    mass_properties mass = {0};
-    array_each (block, part, &job->blocks) {
+    MassProperties mass = {0};
+    array_each (Block, part, &job->blocks) {
         if (!find_walls(job, site, part->polyhedron))
             continue;
         cut_block(job, part);
@@ -161,9 +161,9 @@ static shard make_shard(fracture *job, uint32_t site)
     carom_part whole = parts.count > 1 ? one_hull_for(job, parts.items, parts.count, mass.volume) : (carom_part){0};
     array_each (carom_part, part, &parts)
         part->pose.position = dvec3_sub(part->pose.position, mass.center);
-    shard made = {NULL, mass.center};
+    Shard made = {NULL, mass.center};
     if (whole.shape)
-        made = (shard){whole.shape, whole.pose.position};
+        made = (Shard){whole.shape, whole.pose.position};
     else if (parts.count == 1)
         made.shape = carom_shape_retain(parts.items[0].shape);
     else if (parts.count > 1)
@@ -175,14 +175,14 @@ static shard make_shard(fracture *job, uint32_t site)
     return made;
 }
 
-shard_array shape_fracture(const carom_shape *shape, dvec3 impact, uint32_t count, uint64_t seed)
+ShardArray shape_fracture(const carom_shape *shape, Dvec3 impact, uint32_t count, uint64_t seed)
 {
-    fracture job = {.blocks = blocks_of(shape)};
-    shard_array shards = {0};
+    Fracture job = {.blocks = blocks_of(shape)};
+    ShardArray shards = {0};
     if (job.blocks.count > 0)
         choose_sites(&job, impact, shape->radius, count, seed);
     for (uint32_t site = 0; site < job.sites.count; site++) {
-        shard made = make_shard(&job, site);
+        Shard made = make_shard(&job, site);
         if (made.shape)
             array_push(&shards, made);
     }

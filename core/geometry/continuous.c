@@ -11,22 +11,22 @@ static const double arrival = 1e-3;              // a gap within this share of t
 
 typedef struct {
     int first_count; // the points of the first feature
-    dvec3 points[4], velocities[4];
+    Dvec3 points[4], velocities[4];
     double extent; // no point is ever farther than this from the origin
-} features;
+} Features;
 
 // The gap from the second feature to the first.
-static dvec3 closest_gap(const features *pair, double *weights)
+static Dvec3 closest_gap(const Features *pair, double *weights)
 {
-    const dvec3 *points = pair->points;
+    const Dvec3 *points = pair->points;
     if (pair->first_count == 1) {
-        triangle_point on_face = triangle_closest(&(triangle){{points[1], points[2], points[3]}}, points[0]);
+        TrianglePoint on_face = triangle_closest(&(Triangle){{points[1], points[2], points[3]}}, points[0]);
         weights[0] = 1;
         for (int k = 0; k < 3; k++)
             weights[k + 1] = -on_face.weights[k];
         return dvec3_sub(points[0], on_face.point);
     }
-    segment_pair closest = segments_closest(points[0], points[1], points[2], points[3]);
+    SegmentPair closest = segments_closest(points[0], points[1], points[2], points[3]);
     weights[0] = 1 - closest.along_a;
     weights[1] = closest.along_a;
     weights[2] = closest.along_b - 1;
@@ -35,24 +35,24 @@ static dvec3 closest_gap(const features *pair, double *weights)
 }
 
 // A tiny gap's direction is mostly rounding error. Where one edge is involved, the gap is known to be square to it.
-static dvec3 gap_direction(const features *pair, const double *weights, dvec3 gap)
+static Dvec3 gap_direction(const Features *pair, const double *weights, Dvec3 gap)
 {
-    dvec3 edges[2];
+    Dvec3 edges[2];
     int edge_count = 0;
     for (int i = 0; i < 3; i++)
         for (int j = i + 1; j < 4 && edge_count < 2; j++)
             if (weights[i] * weights[j] > 0)
                 edges[edge_count++] = dvec3_sub(pair->points[j], pair->points[i]);
-    dvec3 normal = edge_count == 2 ? dvec3_cross(edges[0], edges[1]) : (dvec3){0};
+    Dvec3 normal = edge_count == 2 ? dvec3_cross(edges[0], edges[1]) : (Dvec3){0};
     if (dvec3_dot(normal, gap) != 0)
         gap = dvec3_dot(normal, gap) > 0 ? normal : dvec3_negate(normal);
     else if (edge_count)
         gap = dvec3_cross(edges[0], dvec3_cross(gap, edges[0]));
-    return dvec3_unit_or(gap, (dvec3){0});
+    return dvec3_unit_or(gap, (Dvec3){0});
 }
 
 // Any direction gives a safe step, as the gap along it is measured afresh for every pair of points.
-static double step_behind_plane(const features *pair, dvec3 direction, double margin)
+static double step_behind_plane(const Features *pair, Dvec3 direction, double margin)
 {
     double step = INFINITY;
     for (int i = 0; i < pair->first_count; i++) {
@@ -70,15 +70,15 @@ static double step_behind_plane(const features *pair, dvec3 direction, double ma
 
 // The features are at least |n·d| / |n| apart, where n is the cross product of two of their edges and d joins them.
 // The numerator is a cubic in time; within one unit of time its last term is bounded by a square.
-static double step_until_coplanar(const features *pair, double thickness)
+static double step_until_coplanar(const Features *pair, double thickness)
 {
-    const dvec3 *at = pair->points, *moves = pair->velocities;
+    const Dvec3 *at = pair->points, *moves = pair->velocities;
     int tail = pair->first_count == 1 ? 2 : 0;
-    dvec3 a = dvec3_sub(at[1], at[tail]), a_rate = dvec3_sub(moves[1], moves[tail]);
-    dvec3 b = dvec3_sub(at[3], at[2]), b_rate = dvec3_sub(moves[3], moves[2]);
-    dvec3 d = dvec3_sub(at[0], at[2]), d_rate = dvec3_sub(moves[0], moves[2]);
-    dvec3 n0 = dvec3_cross(a, b), n1 = dvec3_add(dvec3_cross(a_rate, b), dvec3_cross(a, b_rate));
-    dvec3 n2 = dvec3_cross(a_rate, b_rate);
+    Dvec3 a = dvec3_sub(at[1], at[tail]), a_rate = dvec3_sub(moves[1], moves[tail]);
+    Dvec3 b = dvec3_sub(at[3], at[2]), b_rate = dvec3_sub(moves[3], moves[2]);
+    Dvec3 d = dvec3_sub(at[0], at[2]), d_rate = dvec3_sub(moves[0], moves[2]);
+    Dvec3 n0 = dvec3_cross(a, b), n1 = dvec3_add(dvec3_cross(a_rate, b), dvec3_cross(a, b_rate));
+    Dvec3 n2 = dvec3_cross(a_rate, b_rate);
     double volume = dvec3_dot(n0, d), side = volume < 0 ? -1 : 1;
     double gap = side * volume - thickness * dvec3_length(n0) - rounding * pair->extent * pair->extent * pair->extent;
     if (gap <= 0)
@@ -89,11 +89,11 @@ static double step_until_coplanar(const features *pair, double thickness)
 }
 
 // Works relative to the first point, so that neither a far origin nor a shared motion costs digits.
-static features relative_features(const moving_points *motion, int first_count)
+static Features relative_features(const MovingPoints *motion, int first_count)
 {
-    features pair = {.first_count = first_count};
+    Features pair = {.first_count = first_count};
     for (int i = 1; i < 4; i++) {
-        dvec3 start = dvec3_sub(motion->start[i], motion->start[0]), end = dvec3_sub(motion->end[i], motion->end[0]);
+        Dvec3 start = dvec3_sub(motion->start[i], motion->start[0]), end = dvec3_sub(motion->end[i], motion->end[0]);
         pair.points[i] = start;
         pair.velocities[i] = dvec3_sub(end, start);
         pair.extent = maxd(pair.extent, maxd(dvec3_length_squared(start), dvec3_length_squared(end)));
@@ -103,9 +103,9 @@ static features relative_features(const moving_points *motion, int first_count)
 }
 
 // A touch at the border of a feature may yet be a miss by less than the rounding error.
-static double pass_graze(const moving_points *motion, const features *pair, const feature_impact *impact)
+static double pass_graze(const MovingPoints *motion, const Features *pair, const FeatureImpact *impact)
 {
-    dvec3 velocity = {0};
+    Dvec3 velocity = {0};
     double least_weight = 1;
     for (int i = 0; i < 4; i++) {
         velocity = dvec3_add_scaled(velocity, pair->velocities[i], impact->weights[i]);
@@ -114,14 +114,14 @@ static double pass_graze(const moving_points *motion, const features *pair, cons
     return least_weight > 1e-6 ? impact->time : graze_clear_until(motion, pair->first_count, velocity, impact->time);
 }
 
-static bool find_impact(const moving_points *motion, int first_count, double thickness, feature_impact *impact)
+static bool find_impact(const MovingPoints *motion, int first_count, double thickness, FeatureImpact *impact)
 {
-    const features start = relative_features(motion, first_count);
-    features pair = start;
+    const Features start = relative_features(motion, first_count);
+    Features pair = start;
     double margin = thickness + rounding * pair.extent, near = thickness * (1 + arrival) + 2 * rounding * pair.extent;
-    *impact = (feature_impact){0};
+    *impact = (FeatureImpact){0};
     for (int steps = 0;; steps++) {
-        dvec3 gap = closest_gap(&pair, impact->weights), direction = gap_direction(&pair, impact->weights, gap);
+        Dvec3 gap = closest_gap(&pair, impact->weights), direction = gap_direction(&pair, impact->weights, gap);
         double distance = dvec3_length(gap);
         if (distance > 2 * rounding * pair.extent)
             impact->normal = direction;
@@ -144,12 +144,12 @@ static bool find_impact(const moving_points *motion, int first_count, double thi
     }
 }
 
-bool point_face_impact(const moving_points *motion, double thickness, feature_impact *impact)
+bool point_face_impact(const MovingPoints *motion, double thickness, FeatureImpact *impact)
 {
     return find_impact(motion, 1, thickness, impact);
 }
 
-bool edge_edge_impact(const moving_points *motion, double thickness, feature_impact *impact)
+bool edge_edge_impact(const MovingPoints *motion, double thickness, FeatureImpact *impact)
 {
     return find_impact(motion, 2, thickness, impact);
 }

@@ -5,16 +5,16 @@
 
 // The points are [point, corner, corner, corner], or [a's start, a's end, b's start, b's end].
 typedef struct {
-    dvec3 start[4], end[4];
-} moving_points;
+    Dvec3 start[4], end[4];
+} MovingPoints;
 
 typedef struct {
     double time;       // from 0 to 1, and never after the true contact
     double weights[4]; // Σ weight·point is the gap between the two closest points, from the second feature to the first
-    dvec3 normal;      // unit, from the second feature towards the side that the first comes from; zero if unknown
-} feature_impact;
+    Dvec3 normal;      // unit, from the second feature towards the side that the first comes from; zero if unknown
+} FeatureImpact;
 
 // Whether the two come within `thickness`, which may be zero. There is never a miss: when in doubt, as for a graze
 // within rounding error, the answer is a hit. Two that start within `thickness` hit at time 0.
-bool point_face_impact(const moving_points *motion, double thickness, feature_impact *impact);
-bool edge_edge_impact(const moving_points *motion, double thickness, feature_impact *impact);
+bool point_face_impact(const MovingPoints *motion, double thickness, FeatureImpact *impact);
+bool edge_edge_impact(const MovingPoints *motion, double thickness, FeatureImpact *impact);

@@ -8,58 +8,58 @@ static const double most_work = 5e7; // in values of a primitive
 
 // The least-squares problem of one cell, about its lowest corner.
 typedef struct {
-    dvec3 corner, point_sum, pull;
-    dmat3 stiffness;
+    Dvec3 corner, point_sum, pull;
+    Dmat3 stiffness;
     uint32_t count;
-} cell_fit;
+} CellFit;
 
 typedef struct {
     uint32_t corners[4];
-} quad;
+} Quad;
 
 typedef struct {
     const carom_field *field;
-    dvec3 low;
+    Dvec3 low;
     double cell;
     uint32_t sizes[3], strides[3];
     bool *inside;
     uint32_t *fit_of; // for each cell, its fit's index plus one
-    ARRAY(cell_fit) fits;
-    ARRAY(quad) quads;
-} lattice;
+    ARRAY(CellFit) fits;
+    ARRAY(Quad) quads;
+} Lattice;
 
-static dvec3 place_of(const lattice *grid, uint32_t index)
+static Dvec3 place_of(const Lattice *grid, uint32_t index)
 {
     uint32_t x = index % grid->sizes[0], y = index / grid->strides[1] % grid->sizes[1], z = index / grid->strides[2];
-    return dvec3_add_scaled(grid->low, (dvec3){x, y, z}, grid->cell);
+    return dvec3_add_scaled(grid->low, (Dvec3){x, y, z}, grid->cell);
 }
 
-static dvec3 find_crossing(const carom_field *field, dvec3 inside, dvec3 outside)
+static Dvec3 find_crossing(const carom_field *field, Dvec3 inside, Dvec3 outside)
 {
     for (int i = 0; i < BISECTIONS; i++) {
-        dvec3 middle = dvec3_lerp(inside, outside, 0.5);
+        Dvec3 middle = dvec3_lerp(inside, outside, 0.5);
         *(field_value(field, middle) < 0 ? &inside : &outside) = middle;
     }
     return dvec3_lerp(inside, outside, 0.5);
 }
 
-static dvec3 normal_at(const carom_field *field, dvec3 point, double step)
+static Dvec3 normal_at(const carom_field *field, Dvec3 point, double step)
 {
     double here = field_value(field, point), slopes[3];
     for (int axis = 0; axis < 3; axis++)
         slopes[axis] = field_value(field, dvec3_add_scaled(point, dvec3_axis(axis), step)) - here;
-    return dvec3_unit((dvec3){slopes[0], slopes[1], slopes[2]});
+    return dvec3_unit((Dvec3){slopes[0], slopes[1], slopes[2]});
 }
 
 // Returns the cell's vertex.
-static uint32_t add_to_cell(lattice *grid, uint32_t cell, dvec3 point, dvec3 normal)
+static uint32_t add_to_cell(Lattice *grid, uint32_t cell, Dvec3 point, Dvec3 normal)
 {
     if (!grid->fit_of[cell]) {
-        array_push(&grid->fits, (cell_fit){.corner = place_of(grid, cell)});
+        array_push(&grid->fits, (CellFit){.corner = place_of(grid, cell)});
         grid->fit_of[cell] = grid->fits.count;
     }
-    cell_fit *fit = &grid->fits.items[grid->fit_of[cell] - 1];
-    dvec3 offset = dvec3_sub(point, fit->corner);
+    CellFit *fit = &grid->fits.items[grid->fit_of[cell] - 1];
+    Dvec3 offset = dvec3_sub(point, fit->corner);
     fit->point_sum = dvec3_add(fit->point_sum, offset);
     fit->pull = dvec3_add_scaled(fit->pull, normal, dvec3_dot(normal, offset));
     fit->stiffness = dmat3_add(fit->stiffness, dmat3_outer(normal, normal));
@@ -68,36 +68,36 @@ static uint32_t add_to_cell(lattice *grid, uint32_t cell, dvec3 point, dvec3 nor
 }
 
 // The lattice's outer layer is all outside, so an edge that is crossed has four cells around it.
-static void cross_edge(lattice *grid, uint32_t inner, int axis, bool forwards)
+static void cross_edge(Lattice *grid, uint32_t inner, int axis, bool forwards)
 {
     uint32_t outer = forwards ? inner + grid->strides[axis] : inner - grid->strides[axis], start = minu(inner, outer);
     if (grid->inside[outer])
         return;
-    dvec3 point = find_crossing(grid->field, place_of(grid, inner), place_of(grid, outer));
-    dvec3 normal = normal_at(grid->field, point, 1e-3 * grid->cell);
+    Dvec3 point = find_crossing(grid->field, place_of(grid, inner), place_of(grid, outer));
+    Dvec3 normal = normal_at(grid->field, point, 1e-3 * grid->cell);
     uint32_t u = grid->strides[(axis + (forwards ? 1 : 2)) % 3], v = grid->strides[(axis + (forwards ? 2 : 1)) % 3];
     uint32_t cells[4] = {start - u - v, start - v, start, start - u};
-    quad face;
+    Quad face;
     for (int i = 0; i < 4; i++)
         face.corners[i] = add_to_cell(grid, cells[i], point, normal);
     array_push(&grid->quads, face);
 }
 
 // Each round is drawn weakly to the last, which settles the directions that the planes leave free.
-static dvec3 solve_cell(const cell_fit *fit, double cell)
+static Dvec3 solve_cell(const CellFit *fit, double cell)
 {
     double draw = 0.03 * fit->count;
-    dmat3 inverse = dmat3_inverse(dmat3_add(fit->stiffness, dmat3_diagonal(dvec3_splat(draw))));
-    dvec3 point = dvec3_scale(fit->point_sum, 1.0 / fit->count);
+    Dmat3 inverse = dmat3_inverse(dmat3_add(fit->stiffness, dmat3_diagonal(dvec3_splat(draw))));
+    Dvec3 point = dvec3_scale(fit->point_sum, 1.0 / fit->count);
     for (int round = 0; round < 4; round++)
         point = dmat3_apply(inverse, dvec3_add_scaled(fit->pull, point, draw));
     return dvec3_add(fit->corner, dvec3_min(dvec3_max(point, dvec3_splat(-0.2 * cell)), dvec3_splat(1.2 * cell)));
 }
 
 // A quadrilateral is cut along the diagonal that keeps nearer to the surface.
-static carom_mesh *triangulate(const lattice *grid)
+static carom_mesh *triangulate(const Lattice *grid)
 {
-    dvec3 *vertices = allocate(dvec3, grid->fits.count);
+    Dvec3 *vertices = allocate(Dvec3, grid->fits.count);
     for (uint32_t i = 0; i < grid->fits.count; i++)
         vertices[i] = solve_cell(&grid->fits.items[i], grid->cell);
     carom_triangle *triangles = allocate(carom_triangle, 2 * (size_t)grid->quads.count);
@@ -121,9 +121,9 @@ static uint32_t samples_across(double length, double cell)
 }
 
 // The lattice is set off by an odd share of a cell, so that no likely face lies in one of its planes.
-static carom_mesh *contour_at(const carom_field *field, const field_extent *extent, double cell, bool *too_fine)
+static carom_mesh *contour_at(const carom_field *field, const FieldExtent *extent, double cell, bool *too_fine)
 {
-    lattice grid = {field, dvec3_add_scaled(extent->low, (dvec3){0.513, 0.487, 0.529}, -cell), .cell = cell};
+    Lattice grid = {field, dvec3_add_scaled(extent->low, (Dvec3){0.513, 0.487, 0.529}, -cell), .cell = cell};
     uint32_t count = 1;
     for (int axis = 0; axis < 3; axis++) {
         grid.sizes[axis] = samples_across(dvec3_at(dvec3_sub(extent->high, extent->low), axis), cell);
@@ -133,7 +133,7 @@ static carom_mesh *contour_at(const carom_field *field, const field_extent *exte
     grid.inside = allocate(bool, count);
     grid.fit_of = allocate(uint32_t, count);
     for (uint32_t i = 0; i < count; i++) {
-        dvec3 place = place_of(&grid, i),
+        Dvec3 place = place_of(&grid, i),
               clearance = dvec3_min(dvec3_sub(place, extent->low), dvec3_sub(extent->high, place));
         grid.inside[i] = dvec3_smallest(clearance) >= 0 && field_value(field, place) < 0;
     }
@@ -150,7 +150,7 @@ static carom_mesh *contour_at(const carom_field *field, const field_extent *exte
     return mesh;
 }
 
-static double cell_for(dvec3 size, double samples)
+static double cell_for(Dvec3 size, double samples)
 {
     double cell = dvec3_largest(size) / 4096;
     while ((double)samples_across(size.x, cell) * samples_across(size.y, cell) * samples_across(size.z, cell) > samples)
@@ -160,8 +160,8 @@ static double cell_for(dvec3 size, double samples)
 
 carom_mesh *contour_field(const carom_field *field)
 {
-    field_extent extent = field_measure(field);
-    dvec3 size = dvec3_sub(extent.high, extent.low);
+    FieldExtent extent = field_measure(field);
+    Dvec3 size = dvec3_sub(extent.high, extent.low);
     if (!(dvec3_smallest(size) > 0))
         return NULL;
     double finest = cell_for(size, mind(MOST_SAMPLES, most_work / extent.cost));

@@ -8,9 +8,9 @@
 static const double jitter = 1e-6;
 
 // Scaled to a size of 1.
-static coordT *jittered_coordinates(const vec3 *points, uint32_t count)
+static coordT *jittered_coordinates(const Vec3 *points, uint32_t count)
 {
-    aabb box = aabb_empty();
+    Aabb box = aabb_empty();
     for (uint32_t i = 0; i < count; i++)
         box = aabb_include(box, points[i]);
     coordT *coordinates = allocate(coordT, 3 * (size_t)count);
@@ -21,9 +21,9 @@ static coordT *jittered_coordinates(const vec3 *points, uint32_t count)
     return coordinates;
 }
 
-static tetrahedron tetrahedron_of(qhT *qh, const facetT *facet)
+static Tetrahedron tetrahedron_of(qhT *qh, const facetT *facet)
 {
-    tetrahedron cell;
+    Tetrahedron cell;
     for (int i = 0; i < 4; i++) {
         uint32_t corner = (uint32_t)qh_pointid(qh, SETelemt_(facet->vertices, i, vertexT)->point);
         int place = i;
@@ -34,11 +34,11 @@ static tetrahedron tetrahedron_of(qhT *qh, const facetT *facet)
     return cell;
 }
 
-tetrahedron_array delaunay_tetrahedra(const vec3 *points, uint32_t count)
+TetrahedronArray delaunay_tetrahedra(const Vec3 *points, uint32_t count)
 {
-    tetrahedron_array cells = {0};
+    TetrahedronArray cells = {0};
     coordT *coordinates = jittered_coordinates(points, count);
-    qhull_run run;
+    QhullRun run;
     if (qhull_begin(&run, (char[]){"qhull d QJ Pp"}, coordinates, count))
         for (const facetT *facet = run.state.facet_list; facet && facet->next; facet = facet->next)
             if (!facet->upperdelaunay)
@@ -48,13 +48,13 @@ tetrahedron_array delaunay_tetrahedra(const vec3 *points, uint32_t count)
     return cells;
 }
 
-dvec3 circumcenter(const vec3 *points, tetrahedron cell)
+Dvec3 circumcenter(const Vec3 *points, Tetrahedron cell)
 {
-    dvec3 origin = widen(points[cell.corners[0]]), edges[3], sum = {0};
+    Dvec3 origin = widen(points[cell.corners[0]]), edges[3], sum = {0};
     for (int k = 0; k < 3; k++)
         edges[k] = dvec3_sub(widen(points[cell.corners[k + 1]]), origin);
     for (int k = 0; k < 3; k++)
         sum =
             dvec3_add_scaled(sum, dvec3_cross(edges[(k + 1) % 3], edges[(k + 2) % 3]), dvec3_length_squared(edges[k]));
-    return dvec3_add_scaled(origin, sum, 0.5 / dmat3_determinant((dmat3){edges[0], edges[1], edges[2]}));
+    return dvec3_add_scaled(origin, sum, 0.5 / dmat3_determinant((Dmat3){edges[0], edges[1], edges[2]}));
 }

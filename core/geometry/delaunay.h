@@ -6,12 +6,12 @@
 
 typedef struct {
     uint32_t corners[4]; // in rising order
-} tetrahedron;
+} Tetrahedron;
 
-typedef ARRAY(tetrahedron) tetrahedron_array;
+typedef ARRAY(Tetrahedron) TetrahedronArray;
 
 // The points may be flat, cospherical or repeated, but there must be five. Empty if Qhull gives up.
-tetrahedron_array delaunay_tetrahedra(const vec3 *points, uint32_t count);
+TetrahedronArray delaunay_tetrahedra(const Vec3 *points, uint32_t count);
 
 // Not finite for a flat tetrahedron.
-dvec3 circumcenter(const vec3 *points, tetrahedron cell);
+Dvec3 circumcenter(const Vec3 *points, Tetrahedron cell);

@@ -9,17 +9,17 @@ static double hypotenuse(double a, double b)
 }
 
 // From how far a point is past each pair of sides.
-static double past_sides(dvec3 past)
+static double past_sides(Dvec3 past)
 {
-    return dvec3_length(dvec3_max(past, (dvec3){0})) + mind(dvec3_largest(past), 0);
+    return dvec3_length(dvec3_max(past, (Dvec3){0})) + mind(dvec3_largest(past), 0);
 }
 
 // The points x + yi + zj whose orbit under q² + c is within 2 of zero at the end. The distance is estimated from the
 // orbit's derivative (Hart, Sandin and Kauffman 1989).
-static double julia_value(const carom_field *field, dvec3 point)
+static double julia_value(const carom_field *field, Dvec3 point)
 {
     double real = point.x, size = dvec3_length(point), slope = 1;
-    dvec3 imaginary = {point.y, point.z, 0}, shift = {field->c[1], field->c[2], field->c[3]};
+    Dvec3 imaginary = {point.y, point.z, 0}, shift = {field->c[1], field->c[2], field->c[3]};
     for (uint32_t i = 0; i < field->iterations && size < 1e3; i++) {
         double next = real * real - dvec3_length_squared(imaginary) + field->c[0];
         imaginary = dvec3_add_scaled(shift, imaginary, 2 * real);
@@ -36,7 +36,7 @@ static double smooth_minimum(double a, double b, double blend)
     return mind(a, b) - (overlap > 0 ? overlap * overlap / (4 * blend) : 0);
 }
 
-static double combined_value(const carom_field *field, dvec3 point)
+static double combined_value(const carom_field *field, Dvec3 point)
 {
     double sign = field->type == CAROM_FIELD_UNION ? 1 : -1, value = sign * field_value(&field->of[0], point);
     for (size_t i = 1; i < field->of_count; i++) {
@@ -46,16 +46,16 @@ static double combined_value(const carom_field *field, dvec3 point)
     return sign * value;
 }
 
-double field_value(const carom_field *field, dvec3 point)
+double field_value(const carom_field *field, Dvec3 point)
 {
-    dvec3 at = pose_unapply(field->pose, point);
+    Dvec3 at = pose_unapply(field->pose, point);
     switch (field->type) {
     case CAROM_FIELD_SPHERE:
         return dvec3_length(at) - field->radius;
     case CAROM_FIELD_BOX:
         return past_sides(dvec3_add_scaled(dvec3_abs(at), field->size, -0.5));
     case CAROM_FIELD_CYLINDER:
-        return past_sides((dvec3){hypotenuse(at.x, at.z) - field->radius, fabs(at.y) - field->height / 2, -DBL_MAX});
+        return past_sides((Dvec3){hypotenuse(at.x, at.z) - field->radius, fabs(at.y) - field->height / 2, -DBL_MAX});
     case CAROM_FIELD_TORUS:
         return hypotenuse(hypotenuse(at.x, at.z) - field->radius, at.y) - field->tube;
     case CAROM_FIELD_JULIA:
@@ -65,13 +65,13 @@ double field_value(const carom_field *field, dvec3 point)
     }
 }
 
-static field_extent centred(double across, double up, double thinnest, double cost)
+static FieldExtent centred(double across, double up, double thinnest, double cost)
 {
-    return (field_extent){{-across, -up, -across}, {across, up, across}, thinnest, cost};
+    return (FieldExtent){{-across, -up, -across}, {across, up, across}, thinnest, cost};
 }
 
 // Undoes each squaring, from the radius that the orbit must end within.
-static field_extent julia_extent(const carom_field *field)
+static FieldExtent julia_extent(const carom_field *field)
 {
     double radius = 2, shift = hypotenuse(hypotenuse(field->c[0], field->c[1]), hypotenuse(field->c[2], field->c[3]));
     for (uint32_t i = 0; i < field->iterations; i++)
@@ -79,11 +79,11 @@ static field_extent julia_extent(const carom_field *field)
     return centred(radius, radius, julia_detail, 1 + field->iterations / 2.0);
 }
 
-static field_extent combined_extent(const carom_field *field)
+static FieldExtent combined_extent(const carom_field *field)
 {
-    field_extent all = field_measure(&field->of[0]);
+    FieldExtent all = field_measure(&field->of[0]);
     for (size_t i = 1; i < field->of_count; i++) {
-        field_extent other = field_measure(&field->of[i]);
+        FieldExtent other = field_measure(&field->of[i]);
         all.thinnest = mind(all.thinnest, other.thinnest);
         all.cost += other.cost;
         if (field->type == CAROM_FIELD_UNION) {
@@ -96,18 +96,18 @@ static field_extent combined_extent(const carom_field *field)
     }
     // Each blend swells a union by at most a quarter of its width, and all of them by less than the whole.
     double swell = field->type == CAROM_FIELD_UNION ? field->blend * mind((double)(field->of_count - 1) / 4, 1) : 0;
-    return (field_extent){dvec3_sub(all.low, dvec3_splat(swell)), dvec3_add(all.high, dvec3_splat(swell)), all.thinnest,
-                          all.cost + 1};
+    return (FieldExtent){dvec3_sub(all.low, dvec3_splat(swell)), dvec3_add(all.high, dvec3_splat(swell)), all.thinnest,
+                         all.cost + 1};
 }
 
-static field_extent own_extent(const carom_field *field)
+static FieldExtent own_extent(const carom_field *field)
 {
     switch (field->type) {
     case CAROM_FIELD_SPHERE:
         return centred(field->radius, field->radius, 2 * field->radius, 1);
     case CAROM_FIELD_BOX:
-        return (field_extent){dvec3_scale(field->size, -0.5), dvec3_scale(field->size, 0.5),
-                              dvec3_smallest(field->size), 1};
+        return (FieldExtent){dvec3_scale(field->size, -0.5), dvec3_scale(field->size, 0.5), dvec3_smallest(field->size),
+                             1};
     case CAROM_FIELD_CYLINDER:
         return centred(field->radius, field->height / 2, mind(field->radius, field->height), 1);
     case CAROM_FIELD_TORUS:
@@ -119,12 +119,12 @@ static field_extent own_extent(const carom_field *field)
     }
 }
 
-field_extent field_measure(const carom_field *field)
+FieldExtent field_measure(const carom_field *field)
 {
-    field_extent extent = own_extent(field);
-    dmat3 axes = dmat3_from_rotation(field->pose.rotation);
-    dvec3 middle = pose_apply(field->pose, dvec3_lerp(extent.low, extent.high, 0.5));
-    dvec3 half = dmat3_apply((dmat3){dvec3_abs(axes.x), dvec3_abs(axes.y), dvec3_abs(axes.z)},
+    FieldExtent extent = own_extent(field);
+    Dmat3 axes = dmat3_from_rotation(field->pose.rotation);
+    Dvec3 middle = pose_apply(field->pose, dvec3_lerp(extent.low, extent.high, 0.5));
+    Dvec3 half = dmat3_apply((Dmat3){dvec3_abs(axes.x), dvec3_abs(axes.y), dvec3_abs(axes.z)},
                              dvec3_scale(dvec3_sub(extent.high, extent.low), 0.5));
-    return (field_extent){dvec3_sub(middle, half), dvec3_add(middle, half), extent.thinnest, extent.cost};
+    return (FieldExtent){dvec3_sub(middle, half), dvec3_add(middle, half), extent.thinnest, extent.cost};
 }

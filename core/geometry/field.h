@@ -5,12 +5,12 @@
 #include "math/precise.h"
 
 // Rotations must have unit length.
-double field_value(const carom_field *field, dvec3 point);
+double field_value(const carom_field *field, Dvec3 point);
 
 typedef struct {
-    dvec3 low, high; // the solid is within these, which cross if it is plainly empty
+    Dvec3 low, high; // the solid is within these, which cross if it is plainly empty
     double thinnest; // of its primitives
     double cost;     // of one value, in primitives
-} field_extent;
+} FieldExtent;
 
-field_extent field_measure(const carom_field *field);
+FieldExtent field_measure(const carom_field *field);

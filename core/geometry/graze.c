@@ -4,36 +4,36 @@
 #include "geometry/orientation.h"
 
 typedef struct {
-    const moving_points *motion;
+    const MovingPoints *motion;
     int first_count;
-    qvec3 view;
+    Qvec3 view;
     double times[2];
     double error; // of a triple product
-} passage;
+} Passage;
 
-static qvec3 offset_at(const moving_points *motion, int from, int to, double time)
+static Qvec3 offset_at(const MovingPoints *motion, int from, int to, double time)
 {
-    qvec3 start = precise_difference(motion->start[to], motion->start[from]);
-    qvec3 end = precise_difference(motion->end[to], motion->end[from]);
-    return (qvec3){start.x + (end.x - start.x) * time, start.y + (end.y - start.y) * time,
+    Qvec3 start = precise_difference(motion->start[to], motion->start[from]);
+    Qvec3 end = precise_difference(motion->end[to], motion->end[from]);
+    return (Qvec3){start.x + (end.x - start.x) * time, start.y + (end.y - start.y) * time,
                    start.z + (end.z - start.z) * time};
 }
 
 // The side of an edge that a point keeps to between the times, or 0. The side is a quadratic in time, which lies
 // between its three Bernstein coefficients.
-static int steady_side(const passage *pass, int from, int to, int point)
+static int steady_side(const Passage *pass, int from, int to, int point)
 {
-    quadruple products[2][2];
+    Quadruple products[2][2];
     for (int i = 0; i < 4; i++)
         products[i / 2][i % 2] =
             precise_triple_product(pass->view, offset_at(pass->motion, from, to, pass->times[i / 2]),
                                    offset_at(pass->motion, from, point, pass->times[i % 2]));
-    dvec3 coefficients = {(double)products[0][0], (double)(products[0][1] + products[1][0]), (double)products[1][1]};
+    Dvec3 coefficients = {(double)products[0][0], (double)(products[0][1] + products[1][0]), (double)products[1][1]};
     return (dvec3_smallest(coefficients) > pass->error) - (dvec3_largest(coefficients) < -pass->error);
 }
 
 // The other two points must be on one side if they are an edge, and on opposite sides if one is the face's own corner.
-static bool is_parted(const passage *pass)
+static bool is_parted(const Passage *pass)
 {
     static const int point_face[3][4] = {{1, 2, 0, 3}, {2, 3, 0, 1}, {3, 1, 0, 2}};
     static const int edge_edge[2][4] = {{0, 1, 2, 3}, {2, 3, 0, 1}};
@@ -47,13 +47,13 @@ static bool is_parted(const passage *pass)
     return false;
 }
 
-double graze_clear_until(const moving_points *motion, int first_count, dvec3 view, double time)
+double graze_clear_until(const MovingPoints *motion, int first_count, Dvec3 view, double time)
 {
     static const double spans[] = {1, 1e-6, 1e-12};
     double extent = 0;
     for (int i = 1; i < 4; i++)
         extent += dvec3_distance(motion->start[i], motion->start[0]) + dvec3_distance(motion->end[i], motion->end[0]);
-    passage pass = {
+    Passage pass = {
         motion, first_count, {view.x, view.y, view.z}, {time}, 0x1p-104 * dvec3_length(view) * extent * extent};
     for (size_t i = 0; i < sizeof spans / sizeof *spans; i++) {
         pass.times[1] = mind(time + spans[i], 1);

@@ -5,4 +5,4 @@
 
 // A time after `time` up to which the features surely do not touch, or `time` itself if there is no proof of one.
 // The first `first_count` points are one feature. They are seen along `view`, best their relative velocity.
-double graze_clear_until(const moving_points *motion, int first_count, dvec3 view, double time);
+double graze_clear_until(const MovingPoints *motion, int first_count, Dvec3 view, double time);

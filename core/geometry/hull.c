@@ -8,15 +8,15 @@
 #include "math/four.h"
 
 // Qhull sees the points within a unit of the origin, so that its tolerances are fractions of their size.
-static double *normalized(const dvec3 *points, size_t count)
+static double *normalized(const Dvec3 *points, size_t count)
 {
-    dvec3 low = points[0], high = points[0];
+    Dvec3 low = points[0], high = points[0];
     for (size_t i = 1; i < count; i++) {
         low = dvec3_min(low, points[i]);
         high = dvec3_max(high, points[i]);
     }
     double size = dvec3_largest(dvec3_sub(high, low));
-    dvec3 *scaled = allocate(dvec3, count);
+    Dvec3 *scaled = allocate(Dvec3, count);
     for (size_t i = 0; i < count && size > 0; i++)
         scaled[i] = dvec3_scale(dvec3_sub(points[i], dvec3_lerp(low, high, 0.5)), 2 / size);
     return &scaled->x;
@@ -24,7 +24,7 @@ static double *normalized(const dvec3 *points, size_t count)
 
 // Facets that are flat to single precision are merged; Q9 takes the farthest point first, so stopping early loses
 // least.
-static bool run_qhull(qhull_run *run, double *coordinates, size_t count)
+static bool run_qhull(QhullRun *run, double *coordinates, size_t count)
 {
     char command[64];
     (void)snprintf(command, sizeof command,
@@ -34,10 +34,10 @@ static bool run_qhull(qhull_run *run, double *coordinates, size_t count)
 }
 
 // Returns, for each of Qhull's points that is a vertex, its index in the hull.
-static uint32_t *read_vertices(hull *result, qhT *qh, const dvec3 *points, size_t count)
+static uint32_t *read_vertices(Hull *result, qhT *qh, const Dvec3 *points, size_t count)
 {
     uint32_t *renumbered = allocate(uint32_t, count);
-    dvec3 *vertices = allocate(dvec3, (size_t)qh->num_vertices);
+    Dvec3 *vertices = allocate(Dvec3, (size_t)qh->num_vertices);
     for (vertexT *vertex = qh->vertex_list; vertex && vertex->next; vertex = vertex->next) {
         int point = qh_pointid(qh, vertex->point);
         renumbered[point] = result->vertex_count;
@@ -48,9 +48,9 @@ static uint32_t *read_vertices(hull *result, qhT *qh, const dvec3 *points, size_
     return renumbered;
 }
 
-static dvec3 area_vector(const dvec3 *vertices, const uint32_t *corners, uint32_t count)
+static Dvec3 area_vector(const Dvec3 *vertices, const uint32_t *corners, uint32_t count)
 {
-    dvec3 sum = {0}, first = vertices[corners[0]];
+    Dvec3 sum = {0}, first = vertices[corners[0]];
     for (uint32_t i = 2; i < count; i++)
         sum = dvec3_add(
             sum, dvec3_cross(dvec3_sub(vertices[corners[i - 1]], first), dvec3_sub(vertices[corners[i]], first)));
@@ -66,14 +66,14 @@ static void reverse(uint32_t *corners, uint32_t count)
     }
 }
 
-static void read_faces(hull *result, qhT *qh, const uint32_t *renumbered)
+static void read_faces(Hull *result, qhT *qh, const uint32_t *renumbered)
 {
-    index_array corners = {0};
-    result->faces = allocate(hull_face, (size_t)qh->num_facets);
+    IndexArray corners = {0};
+    result->faces = allocate(HullFace, (size_t)qh->num_facets);
     for (facetT *facet = qh->facet_list; facet && facet->next; facet = facet->next) {
         setT *ring = qh_facet3vertex(qh, facet);
-        dvec3 outwards = {facet->normal[0], facet->normal[1], facet->normal[2]};
-        hull_face face = {narrow(outwards), 0, corners.count, (uint32_t)qh_setsize(qh, ring)};
+        Dvec3 outwards = {facet->normal[0], facet->normal[1], facet->normal[2]};
+        HullFace face = {narrow(outwards), 0, corners.count, (uint32_t)qh_setsize(qh, ring)};
         for (uint32_t i = 0; i < face.count; i++)
             array_push(&corners, renumbered[qh_pointid(qh, SETelemt_(ring, i, vertexT)->point)]);
         qh_settempfree(qh, &ring);
@@ -84,10 +84,10 @@ static void read_faces(hull *result, qhT *qh, const uint32_t *renumbered)
     result->corners = corners.items;
 }
 
-static void triangulate(hull *result)
+static void triangulate(Hull *result)
 {
     ARRAY(carom_triangle) triangles = {0};
-    for (const hull_face *face = result->faces; face < result->faces + result->face_count; face++) {
+    for (const HullFace *face = result->faces; face < result->faces + result->face_count; face++) {
         const uint32_t *corners = result->corners + face->first;
         for (uint32_t i = 2; i < face->count; i++)
             array_push(&triangles, (carom_triangle){{corners[0], corners[i - 1], corners[i]}});
@@ -96,11 +96,11 @@ static void triangulate(hull *result)
     result->surface.triangle_count = triangles.count;
 }
 
-static void center_vertices(hull *result)
+static void center_vertices(Hull *result)
 {
     uint32_t count = result->vertex_count, padded = (count + 3) / 4 * 4;
     result->center = mass_of_surface(&result->surface).center;
-    result->vertices = allocate(vec3, count);
+    result->vertices = allocate(Vec3, count);
     result->columns = allocate(float, 3 * (size_t)padded);
     for (uint32_t i = 0; i < padded; i++) {
         uint32_t vertex = minu(i, count - 1);
@@ -108,13 +108,13 @@ static void center_vertices(hull *result)
         for (int axis = 0; axis < 3; axis++)
             result->columns[i / 4 * 12 + axis * 4 + i % 4] = vec3_at(result->vertices[vertex], axis);
     }
-    for (hull_face *face = result->faces; face < result->faces + result->face_count; face++)
+    for (HullFace *face = result->faces; face < result->faces + result->face_count; face++)
         face->offset = vec3_dot(face->normal, result->vertices[result->corners[face->first]]);
 }
 
-static void list_faces_around(hull *result)
+static void list_faces_around(Hull *result)
 {
-    const hull_face *last = &result->faces[result->face_count - 1];
+    const HullFace *last = &result->faces[result->face_count - 1];
     uint32_t corner_count = last->first + last->count;
     uint32_t *first = result->first_face = allocate(uint32_t, result->vertex_count + 1);
     result->faces_around = allocate(uint32_t, corner_count);
@@ -127,9 +127,9 @@ static void list_faces_around(hull *result)
             result->faces_around[--first[result->corners[result->faces[face].first + i]]] = face;
 }
 
-static hull *read_hull(qhT *qh, const dvec3 *points, size_t count)
+static Hull *read_hull(qhT *qh, const Dvec3 *points, size_t count)
 {
-    hull *result = allocate(hull, 1);
+    Hull *result = allocate(Hull, 1);
     uint32_t *renumbered = read_vertices(result, qh, points, count);
     read_faces(result, qh, renumbered);
     memory_free(renumbered);
@@ -139,19 +139,19 @@ static hull *read_hull(qhT *qh, const dvec3 *points, size_t count)
     return result;
 }
 
-hull *hull_create(const dvec3 *points, size_t count)
+Hull *hull_create(const Dvec3 *points, size_t count)
 {
     if (count < 4 || count > INT32_MAX / 32)
         return NULL;
     double *coordinates = normalized(points, count);
-    qhull_run run;
-    hull *result = run_qhull(&run, coordinates, count) ? read_hull(&run.state, points, count) : NULL;
+    QhullRun run;
+    Hull *result = run_qhull(&run, coordinates, count) ? read_hull(&run.state, points, count) : NULL;
     qhull_end(&run);
     memory_free(coordinates);
     return result;
 }
 
-void hull_destroy(hull *polyhedron)
+void hull_destroy(Hull *polyhedron)
 {
     if (!polyhedron)
         return;
@@ -166,13 +166,13 @@ void hull_destroy(hull *polyhedron)
     memory_free(polyhedron);
 }
 
-uint32_t hull_support(const hull *polyhedron, vec3 direction)
+uint32_t hull_support(const Hull *polyhedron, Vec3 direction)
 {
-    const float4 *row = (const float4 *)polyhedron->columns;
-    float4 best = {-FLT_MAX, -FLT_MAX, -FLT_MAX, -FLT_MAX};
-    mask4 index = {0, 1, 2, 3}, best_index = {0};
+    const Float4 *row = (const Float4 *)polyhedron->columns;
+    Float4 best = {-FLT_MAX, -FLT_MAX, -FLT_MAX, -FLT_MAX};
+    Mask4 index = {0, 1, 2, 3}, best_index = {0};
     for (uint32_t i = 0; i < polyhedron->vertex_count; i += 4, row += 3, index += 4) {
-        float4 along = row[0] * direction.x + row[1] * direction.y + row[2] * direction.z;
+        Float4 along = row[0] * direction.x + row[1] * direction.y + row[2] * direction.z;
         best_index = mask4_select(along > best, index, best_index);
         best = float4_max(along, best);
     }

@@ -6,26 +6,26 @@
 enum { MAX_FACE_CORNERS = 32, MAX_HULL_VERTICES = 4096 };
 
 typedef struct {
-    vec3 normal;
+    Vec3 normal;
     float offset;          // of its plane along the normal
     uint32_t first, count; // in `corners`, anticlockwise from outside
-} hull_face;
+} HullFace;
 
 typedef struct {
     uint32_t vertex_count, face_count;
-    vec3 *vertices; // about `center`
+    Vec3 *vertices; // about `center`
     float *columns; // the vertices again as x x x x y y y y z z z z, with the last one repeated to fill the row
-    hull_face *faces;
+    HullFace *faces;
     uint32_t *corners;
     uint32_t *first_face; // for each vertex and one more, where its faces start in `faces_around`
     uint32_t *faces_around;
-    dvec3 center;          // of mass, in the frame of the points
+    Dvec3 center;          // of mass, in the frame of the points
     carom_surface surface; // in the frame of the points
-} hull;
+} Hull;
 
 // Returns NULL if the points span no volume. Past MAX_HULL_VERTICES, the corners that stand out least are left off.
-hull *hull_create(const dvec3 *points, size_t count);
-void hull_destroy(hull *polyhedron);
+Hull *hull_create(const Dvec3 *points, size_t count);
+void hull_destroy(Hull *polyhedron);
 
 // The vertex that lies farthest along a direction.
-uint32_t hull_support(const hull *polyhedron, vec3 direction);
+uint32_t hull_support(const Hull *polyhedron, Vec3 direction);

@@ -1,42 +1,42 @@
 #include "geometry/mass.h"
 
 // The inertia of matter whose second moment, the integral of x·xᵀ, is given.
-static dmat3 inertia_of_moment(dmat3 moment)
+static Dmat3 inertia_of_moment(Dmat3 moment)
 {
     return dmat3_add(dmat3_diagonal(dvec3_splat(moment.x.x + moment.y.y + moment.z.z)), dmat3_scale(moment, -1));
 }
 
 // What the parallel axis theorem adds for a centre that lies `offset` away.
-static dmat3 inertia_of_offset(dvec3 offset, double volume)
+static Dmat3 inertia_of_offset(Dvec3 offset, double volume)
 {
     return inertia_of_moment(dmat3_scale(dmat3_outer(offset, offset), volume));
 }
 
 // A simplex of n corners has a mean x·xᵀ of (Σv·vᵀ + Σv·Σvᵀ) / (n·(n + 1)).
-void moments_add_simplex(mass_moments *total, const dvec3 corners[3], double amount, int corner_count)
+void moments_add_simplex(MassMoments *total, const Dvec3 corners[3], double amount, int corner_count)
 {
-    dvec3 a = corners[0], b = corners[1], c = corners[2], sum = dvec3_add(dvec3_add(a, b), c);
-    dmat3 squares =
+    Dvec3 a = corners[0], b = corners[1], c = corners[2], sum = dvec3_add(dvec3_add(a, b), c);
+    Dmat3 squares =
         dmat3_add(dmat3_add(dmat3_outer(a, a), dmat3_outer(b, b)), dmat3_add(dmat3_outer(c, c), dmat3_outer(sum, sum)));
     total->amount += amount;
     total->first = dvec3_add_scaled(total->first, sum, amount / corner_count);
     total->second = dmat3_add(total->second, dmat3_scale(squares, amount / (corner_count * (corner_count + 1))));
 }
 
-mass_properties mass_of_moments(const mass_moments *total, dvec3 origin)
+MassProperties mass_of_moments(const MassMoments *total, Dvec3 origin)
 {
-    dvec3 center = dvec3_scale(total->first, total->amount != 0 ? 1 / total->amount : 0);
-    return (mass_properties){total->amount, dvec3_add(origin, center),
-                             dmat3_add(inertia_of_moment(total->second), inertia_of_offset(center, -total->amount))};
+    Dvec3 center = dvec3_scale(total->first, total->amount != 0 ? 1 / total->amount : 0);
+    return (MassProperties){total->amount, dvec3_add(origin, center),
+                            dmat3_add(inertia_of_moment(total->second), inertia_of_offset(center, -total->amount))};
 }
 
 // Sums a signed tetrahedron for each triangle. Their apex is a vertex, not the origin, which may be far away.
-mass_properties mass_of_surface(const carom_surface *surface)
+MassProperties mass_of_surface(const carom_surface *surface)
 {
-    dvec3 apex = surface->vertices[0];
-    mass_moments total = {0};
+    Dvec3 apex = surface->vertices[0];
+    MassMoments total = {0};
     for (size_t i = 0; i < surface->triangle_count; i++) {
-        dvec3 corners[3];
+        Dvec3 corners[3];
         for (int k = 0; k < 3; k++)
             corners[k] = dvec3_sub(surface->vertices[surface->triangles[i].corners[k]], apex);
         moments_add_simplex(&total, corners, dvec3_dot(corners[0], dvec3_cross(corners[1], corners[2])) / 6, 4);
@@ -44,40 +44,40 @@ mass_properties mass_of_surface(const carom_surface *surface)
     return mass_of_moments(&total, apex);
 }
 
-mass_properties mass_placed(mass_properties mass, pose place)
+MassProperties mass_placed(MassProperties mass, Pose place)
 {
-    dmat3 axes = dmat3_from_rotation(place.rotation);
-    return (mass_properties){mass.volume, pose_apply(place, mass.center),
-                             dmat3_multiply(dmat3_multiply(axes, mass.inertia), dmat3_transpose(axes))};
+    Dmat3 axes = dmat3_from_rotation(place.rotation);
+    return (MassProperties){mass.volume, pose_apply(place, mass.center),
+                            dmat3_multiply(dmat3_multiply(axes, mass.inertia), dmat3_transpose(axes))};
 }
 
-mass_properties mass_combined(mass_properties a, mass_properties b)
+MassProperties mass_combined(MassProperties a, MassProperties b)
 {
     double volume = a.volume + b.volume;
     if (a.volume == 0 || volume == 0)
         return b;
-    dmat3 spread = inertia_of_offset(dvec3_sub(b.center, a.center), a.volume * b.volume / volume);
-    return (mass_properties){volume, dvec3_lerp(a.center, b.center, b.volume / volume),
-                             dmat3_add(dmat3_add(a.inertia, b.inertia), spread)};
+    Dmat3 spread = inertia_of_offset(dvec3_sub(b.center, a.center), a.volume * b.volume / volume);
+    return (MassProperties){volume, dvec3_lerp(a.center, b.center, b.volume / volume),
+                            dmat3_add(dmat3_add(a.inertia, b.inertia), spread)};
 }
 
 // Jacobi's method: each turn about one axis clears the entry between the other two.
-dvec3 principal_axes(dmat3 symmetric, dquat *axes)
+Dvec3 principal_axes(Dmat3 symmetric, Dquat *axes)
 {
     *axes = dquat_identity();
-    dmat3 turned = symmetric;
+    Dmat3 turned = symmetric;
     double negligible = 1e-13 * (fabs(symmetric.x.x) + fabs(symmetric.y.y) + fabs(symmetric.z.z));
     for (int turn = 0; turn < 40; turn++) {
-        dvec3 off = {turned.y.z, turned.z.x, turned.x.y}, diagonal = {turned.x.x, turned.y.y, turned.z.z};
+        Dvec3 off = {turned.y.z, turned.z.x, turned.x.y}, diagonal = {turned.x.x, turned.y.y, turned.z.z};
         int axis = dvec3_largest_axis(dvec3_abs(off));
         if (fabs(dvec3_at(off, axis)) <= negligible)
             break;
         double difference = dvec3_at(diagonal, (axis + 1) % 3) - dvec3_at(diagonal, (axis + 2) % 3);
         double angle = arc_tangent(2 * dvec3_at(off, axis) * (difference < 0 ? -1 : 1), fabs(difference)) / 2;
-        dvec3 half = dvec3_scale(dvec3_axis(axis), sine(angle / 2));
-        *axes = dquat_unit(dquat_multiply(*axes, (dquat){half.x, half.y, half.z, cosine(angle / 2)}));
-        dmat3 basis = dmat3_from_rotation(*axes);
+        Dvec3 half = dvec3_scale(dvec3_axis(axis), sine(angle / 2));
+        *axes = dquat_unit(dquat_multiply(*axes, (Dquat){half.x, half.y, half.z, cosine(angle / 2)}));
+        Dmat3 basis = dmat3_from_rotation(*axes);
         turned = dmat3_multiply(dmat3_multiply(dmat3_transpose(basis), symmetric), basis);
     }
-    return (dvec3){turned.x.x, turned.y.y, turned.z.z};
+    return (Dvec3){turned.x.x, turned.y.y, turned.z.z};
 }

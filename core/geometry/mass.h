@@ -6,26 +6,26 @@
 // At density 1.
 typedef struct {
     double volume;
-    dvec3 center;
-    dmat3 inertia; // about the centre
-} mass_properties;
+    Dvec3 center;
+    Dmat3 inertia; // about the centre
+} MassProperties;
 
 // The integrals of 1, x and x·xᵀ about some origin.
 typedef struct {
     double amount;
-    dvec3 first;
-    dmat3 second;
-} mass_moments;
+    Dvec3 first;
+    Dmat3 second;
+} MassMoments;
 
 // Adds a triangle of this area (`corner_count` 3), or its tetrahedron with the origin, of this signed volume (4).
-void moments_add_simplex(mass_moments *total, const dvec3 corners[3], double amount, int corner_count);
-mass_properties mass_of_moments(const mass_moments *total, dvec3 origin);
+void moments_add_simplex(MassMoments *total, const Dvec3 corners[3], double amount, int corner_count);
+MassProperties mass_of_moments(const MassMoments *total, Dvec3 origin);
 
 // Exact, for a closed surface that faces outwards.
-mass_properties mass_of_surface(const carom_surface *surface);
+MassProperties mass_of_surface(const carom_surface *surface);
 
-mass_properties mass_placed(mass_properties mass, pose place);
-mass_properties mass_combined(mass_properties a, mass_properties b);
+MassProperties mass_placed(MassProperties mass, Pose place);
+MassProperties mass_combined(MassProperties a, MassProperties b);
 
 // Finds the rotation whose axes are the eigenvectors of a symmetric matrix, and returns the eigenvalues.
-dvec3 principal_axes(dmat3 symmetric, dquat *axes);
+Dvec3 principal_axes(Dmat3 symmetric, Dquat *axes);

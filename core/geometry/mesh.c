@@ -65,7 +65,7 @@ static carom_mesh *make_mesh(const carom_surface *surface, bool wound, carom_err
     atomic_init(&mesh->references, 1);
     mesh->vertex_count = (uint32_t)surface->vertex_count;
     mesh->triangle_count = (uint32_t)surface->triangle_count;
-    mesh->vertices = duplicate(dvec3, surface->vertices, surface->vertex_count);
+    mesh->vertices = duplicate(Dvec3, surface->vertices, surface->vertex_count);
     mesh->triangles = duplicate(carom_triangle, surface->triangles, surface->triangle_count);
     if (prepare(mesh, wound))
         return mesh;
@@ -83,18 +83,18 @@ typedef struct {
     const carom_surface *surface;
     carom_error *error;
     carom_mesh *mesh;
-} creation;
+} Creation;
 
 static carom_status create(void *context)
 {
-    creation *call = context;
+    Creation *call = context;
     call->mesh = make_mesh(call->surface, false, call->error);
     return CAROM_OK;
 }
 
 carom_mesh *carom_mesh_create(const carom_surface *surface, carom_error *error)
 {
-    creation call = {surface, error, NULL};
+    Creation call = {surface, error, NULL};
     guarded(create, &call, error);
     return call.mesh;
 }
@@ -111,7 +111,7 @@ void carom_mesh_release(carom_mesh *mesh)
     if (!mesh || atomic_fetch_sub(&mesh->references, 1) > 1)
         return;
     for (uint32_t slot = 0; slot < MESH_ATTACHMENTS; slot++) {
-        mesh_attachment *attachment = mesh->attachments[slot];
+        MeshAttachment *attachment = mesh->attachments[slot];
         if (attachment)
             attachment->destroy(attachment);
     }
@@ -122,12 +122,12 @@ void carom_mesh_release(carom_mesh *mesh)
     memory_free(mesh);
 }
 
-const mesh_attachment *mesh_attached(carom_mesh *mesh, uint32_t slot, mesh_attachment *(*make)(carom_mesh *mesh))
+const MeshAttachment *mesh_attached(carom_mesh *mesh, uint32_t slot, MeshAttachment *(*make)(carom_mesh *mesh))
 {
-    mesh_attachment *present = mesh->attachments[slot];
+    MeshAttachment *present = mesh->attachments[slot];
     if (present)
         return present;
-    mesh_attachment *made = make(mesh);
+    MeshAttachment *made = make(mesh);
     if (atomic_compare_exchange_strong(&mesh->attachments[slot], &present, made))
         return made;
     made->destroy(made);
@@ -141,7 +141,7 @@ carom_surface carom_mesh_surface(const carom_mesh *mesh)
 
 carom_mesh_measures carom_mesh_measure(const carom_mesh *mesh, double thickness)
 {
-    const mesh_integrals *mass = mesh->solid ? &mesh->volume : &mesh->surface;
+    const MeshIntegrals *mass = mesh->solid ? &mesh->volume : &mesh->surface;
     double factor = mesh->solid ? 1 : thickness;
     carom_mesh_measures measures = {.bounds = {mesh->low, mesh->high},
                                     .closed = mesh->closed,

@@ -10,14 +10,14 @@
 // A distribution of mass at density 1.
 typedef struct {
     double amount; // a volume or an area
-    dvec3 center;
-    dmat3 inertia; // about the centre
-} mesh_integrals;
+    Dvec3 center;
+    Dmat3 inertia; // about the centre
+} MeshIntegrals;
 
 // Something costly that is made from a mesh once, and freed with it. It must not retain the mesh.
-typedef struct mesh_attachment {
-    void (*destroy)(struct mesh_attachment *attachment);
-} mesh_attachment;
+typedef struct MeshAttachment {
+    void (*destroy)(struct MeshAttachment *attachment);
+} MeshAttachment;
 
 enum { MESH_ATTACHMENTS = 5 };
 
@@ -26,16 +26,16 @@ enum { MESH_ATTACHMENTS = 5 };
 struct carom_mesh {
     atomic_uint references;
     uint32_t vertex_count, triangle_count;
-    dvec3 *vertices;
+    Dvec3 *vertices;
     carom_triangle *triangles;
     uint32_t *twins;      // the other half-edge of each; NONE where an edge has one triangle, or more than two
-    ARRAY(triangle) caps; // fans that close the holes; with them, the surface has no border
-    dvec3 low, high;
-    bool closed;            // it has no border, and holds a volume
-    bool solid;             // closed, or with small holes only
-    mesh_integrals volume;  // of what the surface and its caps enclose
-    mesh_integrals surface; // of the triangles themselves
-    mesh_attachment *_Atomic attachments[MESH_ATTACHMENTS];
+    ARRAY(Triangle) caps; // fans that close the holes; with them, the surface has no border
+    Dvec3 low, high;
+    bool closed;           // it has no border, and holds a volume
+    bool solid;            // closed, or with small holes only
+    MeshIntegrals volume;  // of what the surface and its caps enclose
+    MeshIntegrals surface; // of the triangles themselves
+    MeshAttachment *_Atomic attachments[MESH_ATTACHMENTS];
 };
 
 // For triangles that are known to face outwards, so that no guess is made. NULL if they make no mesh.
@@ -43,12 +43,12 @@ struct carom_mesh {
 carom_mesh *mesh_create_as_wound(const carom_surface *surface);
 
 // What is in the slot, made now if it is empty. Threads that race may each make one, but all get the same.
-const mesh_attachment *mesh_attached(carom_mesh *mesh, uint32_t slot, mesh_attachment *(*make)(carom_mesh *mesh));
+const MeshAttachment *mesh_attached(carom_mesh *mesh, uint32_t slot, MeshAttachment *(*make)(carom_mesh *mesh));
 
-static inline triangle mesh_triangle(const carom_mesh *mesh, uint32_t index)
+static inline Triangle mesh_triangle(const carom_mesh *mesh, uint32_t index)
 {
     const uint32_t *corners = mesh->triangles[index].corners;
-    return (triangle){{mesh->vertices[corners[0]], mesh->vertices[corners[1]], mesh->vertices[corners[2]]}};
+    return (Triangle){{mesh->vertices[corners[0]], mesh->vertices[corners[1]], mesh->vertices[corners[2]]}};
 }
 
 static inline uint32_t half_edge_start(const carom_mesh *mesh, uint32_t half_edge)
@@ -61,7 +61,7 @@ static inline uint32_t half_edge_end(const carom_mesh *mesh, uint32_t half_edge)
     return mesh->triangles[half_edge / 3].corners[(half_edge + 1) % 3];
 }
 
-static inline dvec3 mesh_middle(const carom_mesh *mesh)
+static inline Dvec3 mesh_middle(const carom_mesh *mesh)
 {
     return dvec3_lerp(mesh->low, mesh->high, 0.5);
 }

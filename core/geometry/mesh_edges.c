@@ -42,7 +42,7 @@ uint32_t *mesh_edge_rings(const carom_mesh *mesh)
 }
 
 // Adds the half-edges of one ring that none running the other way cancels, and leaves the ring's twins in its place.
-static void resolve_ring(const carom_mesh *mesh, uint32_t *rings, bool *resolved, uint32_t first, index_array *border)
+static void resolve_ring(const carom_mesh *mesh, uint32_t *rings, bool *resolved, uint32_t first, IndexArray *border)
 {
     bool paired = rings[first] != first && rings[rings[first]] == first;
     uint32_t ring_start = border->count;
@@ -66,12 +66,12 @@ static uint32_t find_root(uint32_t *parents, uint32_t vertex)
 }
 
 typedef struct {
-    dvec3 sum, twice_area;
+    Dvec3 sum, twice_area;
     uint32_t edge_count;
-} hole;
+} Hole;
 
 // For each border half-edge, which hole it bounds. Returns the number of holes.
-static uint32_t number_holes(const carom_mesh *mesh, const index_array *border, uint32_t *hole_of)
+static uint32_t number_holes(const carom_mesh *mesh, const IndexArray *border, uint32_t *hole_of)
 {
     uint32_t *parents = allocate(uint32_t, mesh->vertex_count), *numbers = indices_of_nothing(mesh->vertex_count);
     for (uint32_t vertex = 0; vertex < mesh->vertex_count; vertex++)
@@ -94,19 +94,19 @@ static uint32_t number_holes(const carom_mesh *mesh, const index_array *border, 
 }
 
 // A hole's area is that of its largest projection, so a long thin crack has next to none.
-static double cap_holes(carom_mesh *mesh, const index_array *border)
+static double cap_holes(carom_mesh *mesh, const IndexArray *border)
 {
     uint32_t *hole_of = allocate(uint32_t, border->count);
     uint32_t hole_count = number_holes(mesh, border, hole_of);
-    hole *holes = allocate(hole, hole_count);
+    Hole *holes = allocate(Hole, hole_count);
     for (uint32_t i = 0; i < border->count; i++) {
-        hole *gap = &holes[hole_of[i]];
+        Hole *gap = &holes[hole_of[i]];
         gap->sum = dvec3_add(gap->sum, mesh->vertices[half_edge_start(mesh, border->items[i])]);
         gap->edge_count++;
     }
     for (uint32_t i = 0; i < border->count; i++) {
-        hole *gap = &holes[hole_of[i]];
-        triangle cap = {{mesh->vertices[half_edge_end(mesh, border->items[i])],
+        Hole *gap = &holes[hole_of[i]];
+        Triangle cap = {{mesh->vertices[half_edge_end(mesh, border->items[i])],
                          mesh->vertices[half_edge_start(mesh, border->items[i])],
                          dvec3_scale(gap->sum, 1.0 / gap->edge_count)}};
         gap->twice_area = dvec3_add(gap->twice_area, triangle_cross(&cap));
@@ -124,7 +124,7 @@ double mesh_connect(carom_mesh *mesh)
 {
     mesh->twins = mesh_edge_rings(mesh);
     bool *resolved = allocate(bool, 3 * (size_t)mesh->triangle_count);
-    index_array border = {0};
+    IndexArray border = {0};
     for (uint32_t half_edge = 0; half_edge < 3 * mesh->triangle_count; half_edge++)
         if (!resolved[half_edge])
             resolve_ring(mesh, mesh->twins, resolved, half_edge, &border);

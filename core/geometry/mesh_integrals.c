@@ -2,22 +2,22 @@
 #include "geometry/mass.h"
 #include "geometry/mesh_build.h"
 
-static mesh_integrals about_center(const mass_moments *total, dvec3 origin)
+static MeshIntegrals about_center(const MassMoments *total, Dvec3 origin)
 {
-    mass_properties mass = mass_of_moments(total, origin);
-    return (mesh_integrals){mass.volume, mass.center, mass.inertia};
+    MassProperties mass = mass_of_moments(total, origin);
+    return (MeshIntegrals){mass.volume, mass.center, mass.inertia};
 }
 
 void mesh_integrate(carom_mesh *mesh)
 {
-    dvec3 origin = mesh_middle(mesh); // a far mesh would lose its digits about the true origin
-    mass_moments surface = {0}, volume = {0};
+    Dvec3 origin = mesh_middle(mesh); // a far mesh would lose its digits about the true origin
+    MassMoments surface = {0}, volume = {0};
     for (uint32_t i = 0; i < mesh->triangle_count + mesh->caps.count; i++) {
         bool is_cap = i >= mesh->triangle_count;
-        triangle face = is_cap ? mesh->caps.items[i - mesh->triangle_count] : mesh_triangle(mesh, i);
+        Triangle face = is_cap ? mesh->caps.items[i - mesh->triangle_count] : mesh_triangle(mesh, i);
         for (int k = 0; k < 3; k++)
             face.corners[k] = dvec3_sub(face.corners[k], origin);
-        dvec3 cross = triangle_cross(&face);
+        Dvec3 cross = triangle_cross(&face);
         moments_add_simplex(&volume, face.corners, dvec3_dot(cross, face.corners[0]) / 6, 4);
         if (!is_cap)
             moments_add_simplex(&surface, face.corners, dvec3_length(cross) / 2, 3);

@@ -15,11 +15,11 @@ typedef struct {
     bool mixed; // its winding as given says nothing
     bool cavity;
     double volume; // signed; zero if it is too flat to have an inside
-    dvec3 low, high;
-} shell;
+    Dvec3 low, high;
+} Shell;
 
-typedef ARRAY(shell) shell_array;
-typedef enum __attribute__((packed)) { UNSEEN, AS_GIVEN, REVERSED } winding;
+typedef ARRAY(Shell) ShellArray;
+typedef enum __attribute__((packed)) { UNSEEN, AS_GIVEN, REVERSED } Winding;
 
 static void reverse(carom_mesh *mesh, uint32_t index)
 {
@@ -27,7 +27,7 @@ static void reverse(carom_mesh *mesh, uint32_t index)
     mesh->triangles[index] = (carom_triangle){{corners[0], corners[2], corners[1]}};
 }
 
-static void turn_inside_out(carom_mesh *mesh, shell *part)
+static void turn_inside_out(carom_mesh *mesh, Shell *part)
 {
     for (uint32_t i = 0; i < part->count; i++)
         reverse(mesh, part->triangles[i]);
@@ -35,9 +35,9 @@ static void turn_inside_out(carom_mesh *mesh, shell *part)
 
 // Floods from the triangle at the head of the queue, and winds the patch as most of it is wound. One that has no two
 // sides, like a Möbius strip, stays as it is.
-static shell wind_patch(carom_mesh *mesh, const uint32_t *rings, winding *windings, uint32_t *queue)
+static Shell wind_patch(carom_mesh *mesh, const uint32_t *rings, Winding *windings, uint32_t *queue)
 {
-    shell patch = {.triangles = queue, .count = 1};
+    Shell patch = {.triangles = queue, .count = 1};
     uint32_t reversed = 0;
     bool two_sided = true;
     windings[queue[0]] = AS_GIVEN;
@@ -46,7 +46,7 @@ static shell wind_patch(carom_mesh *mesh, const uint32_t *rings, winding *windin
         if (twin == half_edge || rings[twin] != half_edge)
             continue;
         bool agree = half_edge_start(mesh, half_edge) != half_edge_start(mesh, twin);
-        winding wanted = agree == (windings[half_edge / 3] == AS_GIVEN) ? AS_GIVEN : REVERSED;
+        Winding wanted = agree == (windings[half_edge / 3] == AS_GIVEN) ? AS_GIVEN : REVERSED;
         if (windings[twin / 3] == UNSEEN) {
             windings[twin / 3] = wanted;
             reversed += wanted == REVERSED;
@@ -55,7 +55,7 @@ static shell wind_patch(carom_mesh *mesh, const uint32_t *rings, winding *windin
         two_sided &= windings[twin / 3] == wanted;
     }
     patch.mixed = two_sided && reversed;
-    winding minority = 2 * reversed > patch.count ? AS_GIVEN : REVERSED;
+    Winding minority = 2 * reversed > patch.count ? AS_GIVEN : REVERSED;
     for (uint32_t i = 0; patch.mixed && i < patch.count; i++)
         if (windings[queue[i]] == minority)
             reverse(mesh, queue[i]);
@@ -63,7 +63,7 @@ static shell wind_patch(carom_mesh *mesh, const uint32_t *rings, winding *windin
 }
 
 // A shell is closed when each of its edges is run as often one way as the other, and then their hashes cancel.
-static void measure_shell(const carom_mesh *mesh, shell *part)
+static void measure_shell(const carom_mesh *mesh, Shell *part)
 {
     uint64_t border = 0;
     part->low = part->high = mesh_triangle(mesh, part->triangles[0]).corners[0];
@@ -74,11 +74,11 @@ static void measure_shell(const carom_mesh *mesh, shell *part)
         part->low = dvec3_min(part->low, mesh->vertices[start]);
         part->high = dvec3_max(part->high, mesh->vertices[start]);
     }
-    dvec3 middle = dvec3_lerp(part->low, part->high, 0.5), twice_area = {0}, moment = {0};
+    Dvec3 middle = dvec3_lerp(part->low, part->high, 0.5), twice_area = {0}, moment = {0};
     double volume = 0, area = 0;
     for (uint32_t i = 0; i < part->count; i++) {
-        triangle face = mesh_triangle(mesh, part->triangles[i]);
-        dvec3 cross = triangle_cross(&face), offset = dvec3_sub(triangle_centroid(&face), middle);
+        Triangle face = mesh_triangle(mesh, part->triangles[i]);
+        Dvec3 cross = triangle_cross(&face), offset = dvec3_sub(triangle_centroid(&face), middle);
         volume += dvec3_dot(cross, offset);
         twice_area = dvec3_add(twice_area, cross);
         moment = dvec3_add_scaled(moment, offset, dvec3_length(cross));
@@ -89,16 +89,16 @@ static void measure_shell(const carom_mesh *mesh, shell *part)
     part->closed = border == 0;
 }
 
-static shell_array find_shells(carom_mesh *mesh, uint32_t *order, index_array *open)
+static ShellArray find_shells(carom_mesh *mesh, uint32_t *order, IndexArray *open)
 {
     uint32_t *rings = mesh_edge_rings(mesh);
-    winding *windings = allocate(winding, mesh->triangle_count);
-    shell_array shells = {0};
+    Winding *windings = allocate(Winding, mesh->triangle_count);
+    ShellArray shells = {0};
     for (uint32_t first = 0; first < mesh->triangle_count; first++) {
         if (windings[first] != UNSEEN)
             continue;
         *order = first;
-        shell patch = wind_patch(mesh, rings, windings, order);
+        Shell patch = wind_patch(mesh, rings, windings, order);
         order += patch.count;
         measure_shell(mesh, &patch);
         if (patch.closed) {
@@ -111,7 +111,7 @@ static shell_array find_shells(carom_mesh *mesh, uint32_t *order, index_array *o
             array_push(open, patch.triangles[i]);
     }
     if (open->count) {
-        array_push(&shells, (shell){.triangles = open->items, .count = open->count});
+        array_push(&shells, (Shell){.triangles = open->items, .count = open->count});
         measure_shell(mesh, &shells.items[shells.count - 1]);
     }
     memory_free(windings);
@@ -119,25 +119,25 @@ static shell_array find_shells(carom_mesh *mesh, uint32_t *order, index_array *o
     return shells;
 }
 
-static bool is_inside(const carom_mesh *mesh, const shell *outer, dvec3 point)
+static bool is_inside(const carom_mesh *mesh, const Shell *outer, Dvec3 point)
 {
-    triangle_ray ray = triangle_ray_from(point, (dvec3){0.3313, 0.7919, 0.5129}); // along no likely edge or face
+    TriangleRay ray = triangle_ray_from(point, (Dvec3){0.3313, 0.7919, 0.5129}); // along no likely edge or face
     bool inside = false;
     for (uint32_t i = 0; i < outer->count; i++) {
-        triangle face = mesh_triangle(mesh, outer->triangles[i]);
+        Triangle face = mesh_triangle(mesh, outer->triangles[i]);
         double distance;
         inside ^= triangle_ray_hit(&face, &ray, DBL_MAX, &distance);
     }
     return inside;
 }
 
-static bool bounds_enclose(const shell *outer, const shell *inner)
+static bool bounds_enclose(const Shell *outer, const Shell *inner)
 {
     return dvec3_smallest(dvec3_min(dvec3_sub(inner->low, outer->low), dvec3_sub(outer->high, inner->high))) > 0;
 }
 
 // Tries a few of the inner shell's vertices, spread over its numbers.
-static bool encloses(const carom_mesh *mesh, const shell *outer, const shell *inner, int64_t *tests_left)
+static bool encloses(const carom_mesh *mesh, const Shell *outer, const Shell *inner, int64_t *tests_left)
 {
     --*tests_left;
     if (!bounds_enclose(outer, inner))
@@ -158,7 +158,7 @@ static bool encloses(const carom_mesh *mesh, const shell *outer, const shell *in
 
 static int larger_first(const void *left, const void *right)
 {
-    const shell *a = left, *b = right;
+    const Shell *a = left, *b = right;
     double difference = dvec3_distance(b->low, b->high) - dvec3_distance(a->low, a->high);
     if (difference != 0)
         return difference < 0 ? -1 : 1;
@@ -166,13 +166,13 @@ static int larger_first(const void *left, const void *right)
 }
 
 // A shell inside another bounds a cavity, unless both are plainly wound the same way, as an eye in a head is.
-static void find_cavities(const carom_mesh *mesh, shell *shells, uint32_t count)
+static void find_cavities(const carom_mesh *mesh, Shell *shells, uint32_t count)
 {
     qsort(shells, count, sizeof *shells, larger_first);
     int64_t tests_left = (int64_t)NESTING_TESTS * mesh->triangle_count + 1000000;
-    for (shell *inner = shells + 1; inner < shells + count; inner++) {
-        const shell *outer = NULL;
-        for (const shell *other = inner; !outer && other > shells && tests_left > 0;)
+    for (Shell *inner = shells + 1; inner < shells + count; inner++) {
+        const Shell *outer = NULL;
+        for (const Shell *other = inner; !outer && other > shells && tests_left > 0;)
             outer = encloses(mesh, --other, inner, &tests_left) ? other : NULL;
         if (!outer && tests_left <= 0 && !inner->mixed && bounds_enclose(shells, inner))
             outer = shells;
@@ -186,14 +186,14 @@ static void find_cavities(const carom_mesh *mesh, shell *shells, uint32_t count)
 void mesh_orient(carom_mesh *mesh)
 {
     uint32_t *order = allocate(uint32_t, mesh->triangle_count);
-    index_array open = {0};
-    shell_array shells = find_shells(mesh, order, &open);
+    IndexArray open = {0};
+    ShellArray shells = find_shells(mesh, order, &open);
     bool all_alike = true;
-    array_each (shell, part, &shells)
+    array_each (Shell, part, &shells)
         all_alike &= !part->mixed && (part->volume < 0) == (shells.items[0].volume < 0);
     if (!all_alike)
         find_cavities(mesh, shells.items, shells.count);
-    array_each (shell, part, &shells)
+    array_each (Shell, part, &shells)
         if (part->cavity ? part->volume > 0 : part->volume < 0)
             turn_inside_out(mesh, part);
     array_free(&shells);

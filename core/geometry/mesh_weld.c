@@ -11,16 +11,16 @@ typedef struct {
     const carom_mesh *mesh;
     double tolerance, cells_per_length;
     uint32_t *slots, mask;
-} vertex_grid;
+} VertexGrid;
 
-static carom_vector cell_of(const vertex_grid *grid, dvec3 point, double shift)
+static carom_vector cell_of(const VertexGrid *grid, Dvec3 point, double shift)
 {
-    dvec3 at = dvec3_scale(dvec3_add(dvec3_sub(point, grid->mesh->low), dvec3_splat(shift)), grid->cells_per_length);
-    return (dvec3){floor(at.x + 0.5), floor(at.y + 0.5), floor(at.z + 0.5)};
+    Dvec3 at = dvec3_scale(dvec3_add(dvec3_sub(point, grid->mesh->low), dvec3_splat(shift)), grid->cells_per_length);
+    return (Dvec3){floor(at.x + 0.5), floor(at.y + 0.5), floor(at.z + 0.5)};
 }
 
 // The slot of a vertex near the point, or the empty slot that ends the cell's run.
-static uint32_t *probe(const vertex_grid *grid, dvec3 cell, dvec3 point)
+static uint32_t *probe(const VertexGrid *grid, Dvec3 cell, Dvec3 point)
 {
     uint64_t hash = mix_bits(mix_bits(mix_bits((uint64_t)cell.x) + (uint64_t)cell.y) + (uint64_t)cell.z);
     for (;; hash++) {
@@ -31,16 +31,16 @@ static uint32_t *probe(const vertex_grid *grid, dvec3 cell, dvec3 point)
 }
 
 // An earlier vertex within the tolerance, or else this one, which is then added.
-static uint32_t find_or_add(vertex_grid *grid, uint32_t vertex)
+static uint32_t find_or_add(VertexGrid *grid, uint32_t vertex)
 {
-    dvec3 point = grid->mesh->vertices[vertex];
+    Dvec3 point = grid->mesh->vertices[vertex];
     uint32_t *own = probe(grid, cell_of(grid, point, 0), point);
     if (*own != NONE)
         return *own;
-    dvec3 low = cell_of(grid, point, -grid->tolerance), high = cell_of(grid, point, grid->tolerance);
+    Dvec3 low = cell_of(grid, point, -grid->tolerance), high = cell_of(grid, point, grid->tolerance);
     int straddled = (high.x > low.x) | (high.y > low.y) << 1 | (high.z > low.z) << 2;
     for (int corner = 0; straddled && corner < 8; corner++) {
-        dvec3 cell = {corner & 1 ? high.x : low.x, corner & 2 ? high.y : low.y, corner & 4 ? high.z : low.z};
+        Dvec3 cell = {corner & 1 ? high.x : low.x, corner & 2 ? high.y : low.y, corner & 4 ? high.z : low.z};
         uint32_t found = corner & ~straddled ? NONE : *probe(grid, cell, point);
         if (found != NONE)
             return found;
@@ -98,8 +98,8 @@ static void drop_unused_vertices(carom_mesh *mesh)
     }
     if (kept < mesh->vertex_count) {
         renumber(mesh, numbers);
-        dvec3 *all = mesh->vertices;
-        mesh->vertices = duplicate(dvec3, all, kept);
+        Dvec3 *all = mesh->vertices;
+        mesh->vertices = duplicate(Dvec3, all, kept);
         mesh->vertex_count = kept;
         memory_free(all);
     }
@@ -120,7 +120,7 @@ static void tidy(carom_mesh *mesh)
 
 static void join_vertices(carom_mesh *mesh, const bool *on_border, uint32_t border_count, double tolerance)
 {
-    vertex_grid grid = {mesh, tolerance, 1 / (CELL_IN_TOLERANCES * tolerance), NULL, 1};
+    VertexGrid grid = {mesh, tolerance, 1 / (CELL_IN_TOLERANCES * tolerance), NULL, 1};
     while (grid.mask < 2 * border_count)
         grid.mask = 2 * grid.mask + 1;
     grid.slots = memset(allocate(uint32_t, (size_t)grid.mask + 1), 0xff, ((size_t)grid.mask + 1) * sizeof(uint32_t));

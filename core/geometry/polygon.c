@@ -1,17 +1,17 @@
 #include "geometry/polygon.h"
 
-void polygon_clip(point_array *polygon, half_space kept, point_array *spare)
+void polygon_clip(PointArray *polygon, HalfSpace kept, PointArray *spare)
 {
     spare->count = 0;
     for (uint32_t i = 0; i < polygon->count; i++) {
-        dvec3 from = polygon->items[i], to = polygon->items[(i + 1) % polygon->count];
+        Dvec3 from = polygon->items[i], to = polygon->items[(i + 1) % polygon->count];
         double height = dvec3_dot(from, kept.normal) - kept.offset, next = dvec3_dot(to, kept.normal) - kept.offset;
         if (height <= 0)
             array_push(spare, from);
         if ((height < 0 && next > 0) || (height > 0 && next < 0))
             array_push(spare, dvec3_lerp(from, to, height / (height - next)));
     }
-    point_array clipped = *spare;
+    PointArray clipped = *spare;
     *spare = *polygon;
     *polygon = clipped;
 }

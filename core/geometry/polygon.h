@@ -4,13 +4,13 @@
 #include "base/array.h"
 #include "math/precise.h"
 
-typedef ARRAY(dvec3) point_array;
+typedef ARRAY(Dvec3) PointArray;
 
 // The points whose height along the normal is at most the offset.
 typedef struct {
-    dvec3 normal;
+    Dvec3 normal;
     double offset;
-} half_space;
+} HalfSpace;
 
 // Keeps the part of a polygon that is in the half-space (Sutherland and Hodgman 1974). `spare` is working memory.
-void polygon_clip(point_array *polygon, half_space kept, point_array *spare);
+void polygon_clip(PointArray *polygon, HalfSpace kept, PointArray *spare);

@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 
-bool qhull_begin(qhull_run *run, char *command, double *coordinates, size_t count)
+bool qhull_begin(QhullRun *run, char *command, double *coordinates, size_t count)
 {
     run->messages = fmemopen(run->unread, sizeof run->unread, "w");
     if (!run->messages)
@@ -11,7 +11,7 @@ bool qhull_begin(qhull_run *run, char *command, double *coordinates, size_t coun
     return qh_new_qhull(&run->state, 3, (int)count, coordinates, False, command, NULL, run->messages) == 0;
 }
 
-void qhull_end(qhull_run *run)
+void qhull_end(QhullRun *run)
 {
     int blocks_left, bytes_left;
     qh_freeqhull(&run->state, !qh_ALL);

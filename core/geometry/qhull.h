@@ -8,8 +8,8 @@ typedef struct {
     qhT state;
     FILE *messages;
     char unread[64];
-} qhull_run;
+} QhullRun;
 
 // On points in three dimensions; returns whether it succeeded. Either way the run must be ended. Needs a memory guard.
-bool qhull_begin(qhull_run *run, char *command, double *coordinates, size_t count);
-void qhull_end(qhull_run *run);
+bool qhull_begin(QhullRun *run, char *command, double *coordinates, size_t count);
+void qhull_end(QhullRun *run);

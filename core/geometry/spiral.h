@@ -3,8 +3,8 @@
 
 #include "math/precise.h"
 
-static inline dvec3 spiral_direction(int index, int count)
+static inline Dvec3 spiral_direction(int index, int count)
 {
     double y = 1 - (2 * index + 1.0) / count, radius = sqrt(1 - y * y), angle = index * PI * (3 - sqrt(5));
-    return (dvec3){radius * cosine(angle), y, radius * sine(angle)};
+    return (Dvec3){radius * cosine(angle), y, radius * sine(angle)};
 }

@@ -10,16 +10,16 @@ static bool have_both_signs(int a, int b, int c)
 }
 
 // The orientation of three points as seen along an axis.
-static int turn(dvec3 a, dvec3 b, dvec3 c, int axis)
+static int turn(Dvec3 a, Dvec3 b, Dvec3 c, int axis)
 {
-    dvec3 up = dvec3_axis(axis), flatten = dvec3_sub(dvec3_splat(1), up), base = dvec3_multiply(a, flatten);
+    Dvec3 up = dvec3_axis(axis), flatten = dvec3_sub(dvec3_splat(1), up), base = dvec3_multiply(a, flatten);
     return orientation(base, dvec3_multiply(b, flatten), dvec3_multiply(c, flatten), dvec3_add(base, up));
 }
 
 // Coplanar segments meet if their boxes do, and they cross as seen along every axis.
-static bool segments_meet(dvec3 p, dvec3 q, dvec3 a, dvec3 b)
+static bool segments_meet(Dvec3 p, Dvec3 q, Dvec3 a, Dvec3 b)
 {
-    dvec3 low = dvec3_max(dvec3_min(p, q), dvec3_min(a, b)), high = dvec3_min(dvec3_max(p, q), dvec3_max(a, b));
+    Dvec3 low = dvec3_max(dvec3_min(p, q), dvec3_min(a, b)), high = dvec3_min(dvec3_max(p, q), dvec3_max(a, b));
     if (dvec3_largest(dvec3_sub(low, high)) > 0)
         return false;
     for (int axis = 0; axis < 3; axis++)
@@ -29,7 +29,7 @@ static bool segments_meet(dvec3 p, dvec3 q, dvec3 a, dvec3 b)
 }
 
 // For a segment in the triangle's plane, or a triangle with no plane.
-static bool flat_segment_meets(dvec3 p, dvec3 q, const dvec3 *corners)
+static bool flat_segment_meets(Dvec3 p, Dvec3 q, const Dvec3 *corners)
 {
     for (int k = 0; k < 3; k++)
         if (segments_meet(p, q, corners[k], corners[(k + 1) % 3]))
@@ -42,10 +42,10 @@ static bool flat_segment_meets(dvec3 p, dvec3 q, const dvec3 *corners)
 }
 
 // `sides` are those of the first triangle's corners, against the second's plane.
-static bool an_edge_meets(const dvec3 *ends, const int *sides, const dvec3 *corners)
+static bool an_edge_meets(const Dvec3 *ends, const int *sides, const Dvec3 *corners)
 {
     for (int k = 0; k < 3; k++) {
-        dvec3 p = ends[k], q = ends[(k + 1) % 3];
+        Dvec3 p = ends[k], q = ends[(k + 1) % 3];
         if (sides[k] != sides[(k + 1) % 3]) {
             if (!have_both_signs(orientation(p, q, corners[0], corners[1]), orientation(p, q, corners[1], corners[2]),
                                  orientation(p, q, corners[2], corners[0])))
@@ -58,9 +58,9 @@ static bool an_edge_meets(const dvec3 *ends, const int *sides, const dvec3 *corn
 }
 
 // Returns whether the points reach the plane.
-__attribute__((flatten)) static bool find_sides(const dvec3 *points, const dvec3 *plane, int *sides)
+__attribute__((flatten)) static bool find_sides(const Dvec3 *points, const Dvec3 *plane, int *sides)
 {
-    dvec3 a = plane[0], b = plane[1], c = plane[2];
+    Dvec3 a = plane[0], b = plane[1], c = plane[2];
     for (int k = 0; k < 3; k++)
         sides[k] = orientation(a, b, c, points[k]);
     return abs(sides[0] + sides[1] + sides[2]) < 3;
@@ -74,7 +74,7 @@ static int lone_corner(const int *sides)
 
 // With no corner in the other's plane, each triangle covers a stretch of the line where the planes meet, and two
 // orientations tell whether the stretches overlap (Guigue and Devillers 2003).
-__attribute__((flatten)) static bool stretches_overlap(const dvec3 *a, const int *a_sides, const dvec3 *b,
+__attribute__((flatten)) static bool stretches_overlap(const Dvec3 *a, const int *a_sides, const Dvec3 *b,
                                                        const int *b_sides)
 {
     int p = lone_corner(a_sides), q = lone_corner(b_sides), a_step = 1 + (b_sides[q] < 0),
@@ -83,7 +83,7 @@ __attribute__((flatten)) static bool stretches_overlap(const dvec3 *a, const int
            (orientation(a[p], a[(p + 3 - a_step) % 3], b[(q + 3 - b_step) % 3], b[q]) <= 0);
 }
 
-bool triangles_meet(const triangle *a, const triangle *b)
+bool triangles_meet(const Triangle *a, const Triangle *b)
 {
     int a_sides[3], b_sides[3];
     if (!find_sides(a->corners, b->corners, a_sides) || !find_sides(b->corners, a->corners, b_sides))
@@ -94,14 +94,14 @@ bool triangles_meet(const triangle *a, const triangle *b)
     return an_edge_meets(a->corners, a_sides, b->corners) || an_edge_meets(b->corners, b_sides, a->corners);
 }
 
-static void keep_shorter(dvec3 *best, dvec3 offset)
+static void keep_shorter(Dvec3 *best, Dvec3 offset)
 {
     if (dvec3_length_squared(offset) < dvec3_length_squared(*best))
         *best = offset;
 }
 
 // Whether the two are more than `distance` apart along a direction.
-static bool apart_along(const triangle *a, const triangle *b, dvec3 direction, double distance)
+static bool apart_along(const Triangle *a, const Triangle *b, Dvec3 direction, double distance)
 {
     double a_most = 0, b_least = DBL_MAX;
     for (int k = 0; k < 3; k++) {
@@ -113,17 +113,17 @@ static bool apart_along(const triangle *a, const triangle *b, dvec3 direction, d
 }
 
 // The edge that leaves out the corner farthest along a direction, by its first corner.
-static int trailing_edge(const triangle *face, dvec3 direction)
+static int trailing_edge(const Triangle *face, Dvec3 direction)
 {
-    dmat3 corners = {face->corners[0], face->corners[1], face->corners[2]};
+    Dmat3 corners = {face->corners[0], face->corners[1], face->corners[2]};
     return dvec3_largest_axis(dmat3_apply_transposed(corners, direction)) + 1;
 }
 
 // The shortest offset, or any one once they prove to be beyond `reach`. The edges that face each other come first, and
 // mostly end the search.
-static dvec3 search_offset(const triangle *a, const triangle *b, dvec3 toward, double reach)
+static Dvec3 search_offset(const Triangle *a, const Triangle *b, Dvec3 toward, double reach)
 {
-    dvec3 best = dvec3_sub(b->corners[0], a->corners[0]);
+    Dvec3 best = dvec3_sub(b->corners[0], a->corners[0]);
     int a_first = trailing_edge(a, dvec3_negate(toward)), b_first = trailing_edge(b, toward);
     for (int pair = 0; pair < 9; pair++) {
         int i = a_first + pair / 3, j = b_first + pair % 3;
@@ -140,14 +140,14 @@ static dvec3 search_offset(const triangle *a, const triangle *b, dvec3 toward, d
     return best;
 }
 
-dvec3 triangles_offset(const triangle *a, const triangle *b)
+Dvec3 triangles_offset(const Triangle *a, const Triangle *b)
 {
     return search_offset(a, b, dvec3_sub(triangle_centroid(b), triangle_centroid(a)), INFINITY);
 }
 
-double triangles_distance(const triangle *a, const triangle *b, double reach)
+double triangles_distance(const Triangle *a, const Triangle *b, double reach)
 {
-    dvec3 toward = dvec3_sub(triangle_centroid(b), triangle_centroid(a));
+    Dvec3 toward = dvec3_sub(triangle_centroid(b), triangle_centroid(a));
     if (apart_along(a, b, toward, reach))
         return reach;
     if (!apart_along(a, b, toward, 1e-6 * dvec3_length(toward)) && triangles_meet(a, b))

@@ -5,17 +5,17 @@
 #include "math/screw.h"
 
 typedef struct {
-    const screw *motion;
+    const Screw *motion;
     double start, end; // the times to search between
-    pose placement;    // where the motion is at the start
+    Pose placement;    // where the motion is at the start
     double tolerance;  // a gap that counts as a touch
-} triangle_sweep;
+} TriangleSweep;
 
 // Of whatever is at a point; the same at all times.
-static inline dvec3 screw_velocity_at(const screw *motion, dvec3 point)
+static inline Dvec3 screw_velocity_at(const Screw *motion, Dvec3 point)
 {
     return dvec3_add(motion->velocity, dvec3_cross(motion->rotation_vector, dvec3_sub(point, motion->start.position)));
 }
 
 // `moving` is given as it stands at the start. The time is never after the true touch, and is set only if there is one.
-bool triangles_touch(const triangle_sweep *span, const triangle *still, const triangle *moving, double *time);
+bool triangles_touch(const TriangleSweep *span, const Triangle *still, const Triangle *moving, double *time);

@@ -4,7 +4,7 @@
 
 enum { INDEX_BITS = 20, INDEX_BIAS = 1 << (INDEX_BITS - 1) };
 
-typedef ARRAY(dvec3) corner_array;
+typedef ARRAY(Dvec3) CornerArray;
 
 static uint64_t key_of(carom_cell cell)
 {
@@ -19,9 +19,9 @@ static double index_in(uint64_t key, int axis)
 
 // Adds the four corners of each face that looks one way along an axis and has no neighbour. The keys are sorted, and
 // so are their neighbours', so one pass finds them.
-static void add_faces(corner_array *corners, const uint64_t *keys, size_t count, int axis, bool forwards)
+static void add_faces(CornerArray *corners, const uint64_t *keys, size_t count, int axis, bool forwards)
 {
-    dvec3 u = dvec3_axis((axis + (forwards ? 1 : 2)) % 3), v = dvec3_axis((axis + (forwards ? 2 : 1)) % 3);
+    Dvec3 u = dvec3_axis((axis + (forwards ? 1 : 2)) % 3), v = dvec3_axis((axis + (forwards ? 2 : 1)) % 3);
     uint64_t step = UINT64_C(1) << axis * INDEX_BITS;
     for (size_t i = 0, next = 0; i < count && corners->count <= 4 * MAX_VOXEL_FACES; i++) {
         uint64_t neighbour = forwards ? keys[i] + step : keys[i] - step;
@@ -29,8 +29,8 @@ static void add_faces(corner_array *corners, const uint64_t *keys, size_t count,
             next++;
         if ((next < count && keys[next] == neighbour) || (i > 0 && keys[i] == keys[i - 1]))
             continue;
-        dvec3 low = {index_in(keys[i], 0), index_in(keys[i], 1), index_in(keys[i], 2)};
-        dvec3 start = dvec3_add_scaled(low, dvec3_axis(axis), forwards);
+        Dvec3 low = {index_in(keys[i], 0), index_in(keys[i], 1), index_in(keys[i], 2)};
+        Dvec3 start = dvec3_add_scaled(low, dvec3_axis(axis), forwards);
         array_push(corners, start);
         array_push(corners, dvec3_add(start, u));
         array_push(corners, dvec3_add(dvec3_add(start, u), v));
@@ -38,9 +38,9 @@ static void add_faces(corner_array *corners, const uint64_t *keys, size_t count,
     }
 }
 
-static carom_mesh *mesh_of_faces(corner_array *corners, dvec3 origin, double edge)
+static carom_mesh *mesh_of_faces(CornerArray *corners, Dvec3 origin, double edge)
 {
-    array_each (dvec3, corner, corners)
+    array_each (Dvec3, corner, corners)
         *corner = dvec3_add_scaled(origin, *corner, edge);
     carom_triangle *triangles = allocate(carom_triangle, corners->count / 2);
     for (uint32_t first = 0; first < corners->count; first += 4) {
@@ -53,13 +53,13 @@ static carom_mesh *mesh_of_faces(corner_array *corners, dvec3 origin, double edg
     return mesh;
 }
 
-carom_mesh *voxel_surface(const carom_cell *cells, size_t count, dvec3 origin, double edge)
+carom_mesh *voxel_surface(const carom_cell *cells, size_t count, Dvec3 origin, double edge)
 {
     uint64_t *keys = allocate(uint64_t, count);
     for (size_t i = 0; i < count; i++)
         keys[i] = key_of(cells[i]);
     sort_keys(keys, count);
-    corner_array corners = {0};
+    CornerArray corners = {0};
     for (int side = 0; side < 6; side++)
         add_faces(&corners, keys, count, side / 2, side % 2);
     memory_free(keys);

@@ -33,38 +33,38 @@
 #define unrolled_for for
 #endif
 
-typedef float wide __attribute__((vector_size(4 * LANES)));
-typedef int32_t wide_mask __attribute__((vector_size(4 * LANES)));
+typedef float Wide __attribute__((vector_size(4 * LANES)));
+typedef int32_t WideMask __attribute__((vector_size(4 * LANES)));
 
-KERNEL wide wide_splat(float value)
+KERNEL Wide wide_splat(float value)
 {
-    return value - (wide){0};
+    return value - (Wide){0};
 }
 
-KERNEL wide wide_select(wide_mask mask, wide if_set, wide otherwise)
+KERNEL Wide wide_select(WideMask mask, Wide if_set, Wide otherwise)
 {
-    return (wide)((mask & (wide_mask)if_set) | (~mask & (wide_mask)otherwise));
+    return (Wide)((mask & (WideMask)if_set) | (~mask & (WideMask)otherwise));
 }
 
-KERNEL wide wide_if(wide_mask mask, wide value)
+KERNEL Wide wide_if(WideMask mask, Wide value)
 {
-    return (wide)(mask & (wide_mask)value);
+    return (Wide)(mask & (WideMask)value);
 }
 
 // Bit i is set if lane i is.
-KERNEL uint32_t wide_mask_bits(wide_mask mask)
+KERNEL uint32_t wide_mask_bits(WideMask mask)
 {
 #if LANES == 16
     return _mm512_movepi32_mask((__m512i)mask);
 #elif defined(__SSE2__)
-    return (uint32_t)INTRINSIC(movemask_ps)((wide)mask);
+    return (uint32_t)INTRINSIC(movemask_ps)((Wide)mask);
 #else
-    wide_mask bits = mask & (wide_mask){1, 2, 4, 8};
+    WideMask bits = mask & (WideMask){1, 2, 4, 8};
     return (uint32_t)(bits[0] | bits[1] | bits[2] | bits[3]);
 #endif
 }
 
-KERNEL wide wide_min(wide a, wide b)
+KERNEL Wide wide_min(Wide a, Wide b)
 {
 #ifdef __SSE2__
     return INTRINSIC(min_ps)(a, b);
@@ -73,7 +73,7 @@ KERNEL wide wide_min(wide a, wide b)
 #endif
 }
 
-KERNEL wide wide_max(wide a, wide b)
+KERNEL Wide wide_max(Wide a, Wide b)
 {
 #ifdef __SSE2__
     return INTRINSIC(max_ps)(a, b);
@@ -82,57 +82,57 @@ KERNEL wide wide_max(wide a, wide b)
 #endif
 }
 
-KERNEL wide wide_root(wide a)
+KERNEL Wide wide_root(Wide a)
 {
 #ifdef __SSE2__
     return INTRINSIC(sqrt_ps)(a);
 #else
-    return (wide){__builtin_sqrtf(a[0]), __builtin_sqrtf(a[1]), __builtin_sqrtf(a[2]), __builtin_sqrtf(a[3])};
+    return (Wide){__builtin_sqrtf(a[0]), __builtin_sqrtf(a[1]), __builtin_sqrtf(a[2]), __builtin_sqrtf(a[3])};
 #endif
 }
 
-KERNEL wide wide_abs(wide a)
+KERNEL Wide wide_abs(Wide a)
 {
-    return (wide)((wide_mask)a & INT32_MAX);
+    return (Wide)((WideMask)a & INT32_MAX);
 }
 
 // `a`, negated where `sign` is negative.
-KERNEL wide wide_flip(wide a, wide sign)
+KERNEL Wide wide_flip(Wide a, Wide sign)
 {
-    return (wide)((wide_mask)a ^ ((wide_mask)sign & INT32_MIN));
+    return (Wide)((WideMask)a ^ ((WideMask)sign & INT32_MIN));
 }
 
-KERNEL wide wide_positive(wide a)
+KERNEL Wide wide_positive(Wide a)
 {
-    return wide_max(a, (wide){0});
+    return wide_max(a, (Wide){0});
 }
 
-KERNEL wide wide_within(wide a, wide limit)
+KERNEL Wide wide_within(Wide a, Wide limit)
 {
     return wide_min(wide_max(a, -limit), limit);
 }
 
 // 0 where there is nothing to invert.
-KERNEL wide wide_inverse(wide a)
+KERNEL Wide wide_inverse(Wide a)
 {
     return wide_if(a > 1e-30f, 1 / wide_max(a, wide_splat(1e-30f)));
 }
 
 // To the nearest whole number, for values under four million.
-KERNEL wide wide_round(wide a)
+KERNEL Wide wide_round(Wide a)
 {
     return (a + 0x1.8p23f) - 0x1.8p23f;
 }
 
 // Halving the angle twice leaves a tangent under 0.2, where four terms of the series are enough.
-KERNEL wide wide_arc_tangent(wide y, wide x)
+KERNEL Wide wide_arc_tangent(Wide y, Wide x)
 {
-    wide across = wide_abs(x), up = wide_abs(y);
-    wide ratio = wide_min(across, up) * wide_inverse(wide_max(across, up));
+    Wide across = wide_abs(x), up = wide_abs(y);
+    Wide ratio = wide_min(across, up) * wide_inverse(wide_max(across, up));
     ratio /= 1 + wide_root(1 + ratio * ratio);
     ratio /= 1 + wide_root(1 + ratio * ratio);
-    wide squared = ratio * ratio;
-    wide angle = 4 * ratio * (1 - squared * (1.0f / 3 - squared * (0.2f - squared * (1.0f / 7))));
+    Wide squared = ratio * ratio;
+    Wide angle = 4 * ratio * (1 - squared * (1.0f / 3 - squared * (0.2f - squared * (1.0f / 7))));
     angle = wide_select(up > across, 1.57079633f - angle, angle);
     return wide_flip(wide_select(x < 0, 3.14159265f - angle, angle), y);
 }

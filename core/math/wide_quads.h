@@ -7,14 +7,14 @@
 
 // A vector and a number in each lane.
 typedef struct {
-    wide3 vector;
-    wide scalar;
-} wide_quad;
+    Wide3 vector;
+    Wide scalar;
+} WideQuad;
 
 // `indices` has one for each lane.
-KERNEL wide_quad quads_load(const float4 *records, const uint32_t *indices)
+KERNEL WideQuad quads_load(const Float4 *records, const uint32_t *indices)
 {
-    wide rows[4], columns[4];
+    Wide rows[4], columns[4];
     unrolled_for (int i = 0; i < 4; i++) {
 #if LANES == 16
         rows[i] = _mm512_insertf32x4(_mm512_castps128_ps512(records[indices[i]]), records[indices[i + 4]], 1);
@@ -27,13 +27,13 @@ KERNEL wide_quad quads_load(const float4 *records, const uint32_t *indices)
 #endif
     }
     transpose_fours(rows, columns);
-    return (wide_quad){wide3_from(columns), columns[3]};
+    return (WideQuad){wide3_from(columns), columns[3]};
 }
 
-KERNEL void quads_store(float4 *records, const uint32_t *indices, wide_quad values)
+KERNEL void quads_store(Float4 *records, const uint32_t *indices, WideQuad values)
 {
-    wide rows[4];
-    transpose_fours((wide[]){values.vector.x, values.vector.y, values.vector.z, values.scalar}, rows);
+    Wide rows[4];
+    transpose_fours((Wide[]){values.vector.x, values.vector.y, values.vector.z, values.scalar}, rows);
     unrolled_for (int i = 0; i < 4; i++) {
 #if LANES == 16
         records[indices[i]] = _mm512_castps512_ps128(rows[i]);

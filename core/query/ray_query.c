@@ -10,17 +10,17 @@ carom_filter carom_filter_defaults(void)
 typedef struct {
     const carom_world *world;
     const carom_filter *filter;
-    dvec3 origin, direction;
+    Dvec3 origin, direction;
     carom_hit nearest;
-} ray_query;
+} RayQuery;
 
 static double cast_at_body(void *context, uint32_t body)
 {
-    ray_query *ray = context;
-    const body_motion *motion = &ray->world->bodies.motions.items[body];
-    pose frame = {motion->center, dquat_unit(widen_rotation(motion->rotation))};
+    RayQuery *ray = context;
+    const BodyMotion *motion = &ray->world->bodies.motions.items[body];
+    Pose frame = {motion->center, dquat_unit(widen_rotation(motion->rotation))};
     carom_id id = body_id(ray->world, body);
-    ray_hit hit;
+    RayHit hit;
     if (is_seen(ray->world, body, ray->filter) &&
         shape_raycast(body_shape(&ray->world->bodies, body), pose_unapply(frame, ray->origin),
                       dquat_unrotate(frame.rotation, ray->direction), ray->nearest.distance, &hit) &&
@@ -35,11 +35,11 @@ static double cast_at_body(void *context, uint32_t body)
 bool carom_world_raycast(const carom_world *world, carom_vector origin, carom_vector direction, double max_distance,
                          const carom_filter *filter, carom_hit *hit)
 {
-    ray_query ray = {world,
-                     filter,
-                     origin,
-                     dvec3_unit_or(direction, (dvec3){0}),
-                     {.distance = mind(max_distance, 4 * MAX_POSITION)}};
+    RayQuery ray = {world,
+                    filter,
+                    origin,
+                    dvec3_unit_or(direction, (Dvec3){0}),
+                    {.distance = mind(max_distance, 4 * MAX_POSITION)}};
     if (!check_vector(origin, MAX_POSITION, "", NULL) || !(dvec3_length_squared(ray.direction) > 0) ||
         !(max_distance >= 0))
         return false;

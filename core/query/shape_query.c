@@ -6,24 +6,24 @@
 typedef struct {
     const carom_world *world;
     const carom_filter *filter;
-    trajectory path;
-    aabb box;
+    Trajectory path;
+    Aabb box;
     bool (*visit)(void *context, uint32_t body);
     uint32_t swept_body; // the body whose shape it is, or NONE
-    collide_scratch *scratch;
-    key_array ids;
+    CollideScratch *scratch;
+    KeyArray ids;
     carom_hit first;
-} shape_query;
+} ShapeQuery;
 
-static trajectory standing(const carom_world *world, uint32_t body)
+static Trajectory standing(const carom_world *world, uint32_t body)
 {
-    const body_motion *motion = &world->bodies.motions.items[body];
-    return (trajectory){
+    const BodyMotion *motion = &world->bodies.motions.items[body];
+    return (Trajectory){
         .shape = body_shape(&world->bodies, body), .center = motion->center, .rotation = motion->rotation};
 }
 
 // Two planes have no contact to find.
-static bool may_touch(const shape_query *query, uint32_t body)
+static bool may_touch(const ShapeQuery *query, uint32_t body)
 {
     const carom_world *world = query->world;
     if (query->swept_body != NONE &&
@@ -36,25 +36,25 @@ static bool may_touch(const shape_query *query, uint32_t body)
 
 static bool overlap_body(void *context, uint32_t body)
 {
-    shape_query *query = context;
-    trajectory other = standing(query->world, body);
+    ShapeQuery *query = context;
+    Trajectory other = standing(query->world, body);
     bool larger = other.shape->radius >= query->path.shape->radius;
-    shape_pair pair = larger ? trajectories_at(&other, &query->path, 0) : trajectories_at(&query->path, &other, 0);
+    ShapePair pair = larger ? trajectories_at(&other, &query->path, 0) : trajectories_at(&query->path, &other, 0);
     if (may_touch(query, body) && shape_distance(&pair, pair.b->margin, query->scratch) <= 0)
         array_push(&query->ids, body_id(query->world, body));
     return true;
 }
 
 // Of the patches that touch, the one that closes fastest: the shape may be sliding along others.
-static const local_manifold *blocking_manifold(const shape_query *query, float slop)
+static const LocalManifold *blocking_manifold(const ShapeQuery *query, float slop)
 {
-    vec3 velocity = trajectory_velocity(&query->path, query->first.time);
-    const local_manifold *blocking = NULL;
+    Vec3 velocity = trajectory_velocity(&query->path, query->first.time);
+    const LocalManifold *blocking = NULL;
     float fastest = -FLT_MAX, deepest = FLT_MAX;
-    array_each (const local_manifold, contact_manifold, &query->scratch->local_manifolds)
+    array_each (const LocalManifold, contact_manifold, &query->scratch->local_manifolds)
         deepest = minf(deepest, local_manifold_separation(contact_manifold));
-    array_each (const local_manifold, contact_manifold, &query->scratch->local_manifolds) {
-        vec3 turning = vec3_cross(query->path.angular_velocity, contact_manifold->points[0].position);
+    array_each (const LocalManifold, contact_manifold, &query->scratch->local_manifolds) {
+        Vec3 turning = vec3_cross(query->path.angular_velocity, contact_manifold->points[0].position);
         float closing = -vec3_dot(vec3_add(velocity, turning), contact_manifold->normal);
         if (local_manifold_separation(contact_manifold) <= deepest + slop && (!blocking || closing > fastest)) {
             blocking = contact_manifold;
@@ -64,13 +64,13 @@ static const local_manifold *blocking_manifold(const shape_query *query, float s
     return blocking;
 }
 
-static void describe_hit(shape_query *query, const trajectory *other, float slop)
+static void describe_hit(ShapeQuery *query, const Trajectory *other, float slop)
 {
-    shape_pair pair = trajectories_at(other, &query->path, query->first.time);
+    ShapePair pair = trajectories_at(other, &query->path, query->first.time);
     query->scratch->local_manifolds.count = 0;
     collide_shapes(&pair, 2 * slop, NULL, query->scratch);
-    const local_manifold *blocking = blocking_manifold(query, slop);
-    vec3 middle = {0};
+    const LocalManifold *blocking = blocking_manifold(query, slop);
+    Vec3 middle = {0};
     for (uint32_t i = 0; blocking && i < blocking->count; i++)
         middle = vec3_add_scaled(middle, blocking->points[i].position, 1 / (float)blocking->count);
     query->first.point = dvec3_add(trajectory_center(&query->path, query->first.time), widen(middle));
@@ -80,19 +80,19 @@ static void describe_hit(shape_query *query, const trajectory *other, float slop
 // A shape that starts just touching a body hits it only if it moves in.
 static bool sweep_body(void *context, uint32_t body)
 {
-    shape_query *query = context;
+    ShapeQuery *query = context;
     if (!may_touch(query, body))
         return true;
-    trajectory other = standing(query->world, body);
+    Trajectory other = standing(query->world, body);
     float slop = 0.05f * minf(other.shape->margin, query->path.shape->margin);
-    shape_pair start = trajectories_at(&other, &query->path, 0);
+    ShapePair start = trajectories_at(&other, &query->path, 0);
     query->scratch->local_manifolds.count = 0;
     // A body of the world may have sunk a little into what it rests on, and is free to leave.
     bool buried = query->swept_body == NONE && collide_shapes(&start, 0, NULL, query->scratch) < -slop &&
                   query->scratch->local_manifolds.count > 0;
     double time = 0;
-    impact_search search = {.to = 1, .slop = slop, .depth = slop, .touching_depth = slop, .rewinds_touching = true};
-    impact_result result = buried ? IMPACT_FOUND : IMPACT_UNDECIDED;
+    ImpactSearch search = {.to = 1, .slop = slop, .depth = slop, .touching_depth = slop, .rewinds_touching = true};
+    ImpactResult result = buried ? IMPACT_FOUND : IMPACT_UNDECIDED;
     for (int round = 0; result == IMPACT_UNDECIDED && round < 64; round++) {
         result = time_of_impact(&other, &query->path, &search, query->scratch, &time);
         search.from = time;
@@ -106,33 +106,33 @@ static bool sweep_body(void *context, uint32_t body)
 
 static carom_status visit_bodies(void *context)
 {
-    shape_query *query = context;
+    ShapeQuery *query = context;
     for (int tree = 0; tree < TREES; tree++)
         box_tree_visit(&query->world->broad.trees[tree], query->box, query->visit, query);
     return CAROM_OK;
 }
 
-static pose centred(const carom_shape *shape, pose place)
+static Pose centred(const carom_shape *shape, Pose place)
 {
     place.rotation = dquat_unit(place.rotation);
-    return (pose){pose_apply(place, shape->mass.center), place.rotation};
+    return (Pose){pose_apply(place, shape->mass.center), place.rotation};
 }
 
-static shape_query sweep_along(const carom_world *world, const carom_shape *shape, const screw *motion,
-                               collide_scratch *scratch)
+static ShapeQuery sweep_along(const carom_world *world, const carom_shape *shape, const Screw *motion,
+                              CollideScratch *scratch)
 {
-    trajectory path = {.shape = shape,
+    Trajectory path = {.shape = shape,
                        .rotation = narrow_rotation(motion->start.rotation),
                        .angular_velocity = narrow(motion->rotation_vector),
                        .screw = motion};
     // A curve strays from its chord by at most an eighth of its acceleration.
     float bulge = (float)dvec3_length(dvec3_cross(motion->rotation_vector, motion->velocity)) / 8;
-    aabb around = dvec3_length_squared(motion->rotation_vector) > 0
-                      ? aabb_around((vec3){0}, vec3_splat(shape->radius + bulge))
+    Aabb around = dvec3_length_squared(motion->rotation_vector) > 0
+                      ? aabb_around((Vec3){0}, vec3_splat(shape->radius + bulge))
                       : shape_bounds(shape, path.rotation);
-    aabb box =
+    Aabb box =
         aabb_union(box_in_world(motion->start.position, around), box_in_world(screw_at(motion, 1).position, around));
-    return (shape_query){
+    return (ShapeQuery){
         .world = world, .path = path, .box = box, .visit = sweep_body, .swept_body = NONE, .scratch = scratch};
 }
 
@@ -141,9 +141,9 @@ bool carom_world_sweep(const carom_world *world, const carom_shape *shape, carom
 {
     if (!shape || !check_pose(from, MAX_POSITION, NULL) || !check_pose(to, MAX_POSITION, NULL))
         return false;
-    screw motion = screw_between(centred(shape, from), centred(shape, to));
-    collide_scratch scratch = {0};
-    shape_query query = sweep_along(world, shape, &motion, &scratch);
+    Screw motion = screw_between(centred(shape, from), centred(shape, to));
+    CollideScratch scratch = {0};
+    ShapeQuery query = sweep_along(world, shape, &motion, &scratch);
     query.filter = filter;
     guarded(visit_bodies, &query, NULL);
     collide_scratch_free(&scratch);
@@ -152,10 +152,10 @@ bool carom_world_sweep(const carom_world *world, const carom_shape *shape, carom
     return query.first.body != 0;
 }
 
-carom_hit sweep_body_from(carom_world *world, uint32_t body, dvec3 center, dvec3 move)
+carom_hit sweep_body_from(carom_world *world, uint32_t body, Dvec3 center, Dvec3 move)
 {
-    screw motion = {{center, widen_rotation(world->bodies.motions.items[body].rotation)}, .velocity = move};
-    shape_query query = sweep_along(world, body_shape(&world->bodies, body), &motion, &world->impacts.collide);
+    Screw motion = {{center, widen_rotation(world->bodies.motions.items[body].rotation)}, .velocity = move};
+    ShapeQuery query = sweep_along(world, body_shape(&world->bodies, body), &motion, &world->impacts.collide);
     query.swept_body = body;
     query.first.time = 1;
     visit_bodies(&query);
@@ -168,10 +168,10 @@ size_t carom_world_overlap(const carom_world *world, const carom_shape *shape, c
     if (!shape || !check_pose(place, MAX_POSITION, NULL))
         return 0;
     place = centred(shape, place);
-    collide_scratch scratch = {0};
-    shape_query query = {
+    CollideScratch scratch = {0};
+    ShapeQuery query = {
         .world = world, .filter = filter, .visit = overlap_body, .swept_body = NONE, .scratch = &scratch};
-    query.path = (trajectory){.shape = shape, .center = place.position, .rotation = narrow_rotation(place.rotation)};
+    query.path = (Trajectory){.shape = shape, .center = place.position, .rotation = narrow_rotation(place.rotation)};
     query.box = box_in_world(place.position, shape_bounds(shape, query.path.rotation));
     guarded(visit_bodies, &query, NULL);
     sort_keys(query.ids.items, query.ids.count);

@@ -5,18 +5,18 @@
 // Parts may be compounds, and the same one many times over, so both limits count what it all unfolds to.
 enum { MAX_LEAF_PARTS = 65536, MAX_NESTING = 16 };
 
-static pose unit_pose(pose place)
+static Pose unit_pose(Pose place)
 {
-    return (pose){place.position, dquat_unit(place.rotation)};
+    return (Pose){place.position, dquat_unit(place.rotation)};
 }
 
 static void add_part(carom_shape *shape, const carom_part *given)
 {
-    pose place = unit_pose(given->pose);
+    Pose place = unit_pose(given->pose);
     place.position = dvec3_sub(pose_apply(place, given->shape->mass.center), shape->mass.center);
-    shape_part part = {carom_shape_retain(given->shape), narrow_pose(place)};
-    aabb turned = shape_bounds(part.shape, part.place.rotation);
-    aabb bounds = {vec3_add(turned.low, part.place.position), vec3_add(turned.high, part.place.position)};
+    ShapePart part = {carom_shape_retain(given->shape), narrow_pose(place)};
+    Aabb turned = shape_bounds(part.shape, part.place.rotation);
+    Aabb bounds = {vec3_add(turned.low, part.place.position), vec3_add(turned.high, part.place.position)};
     box_tree_insert(&shape->part_tree, shape->part_count, bounds);
     shape->parts[shape->part_count++] = part;
     shape->has_concave |= part.shape->has_concave;
@@ -28,7 +28,7 @@ static void add_part(carom_shape *shape, const carom_part *given)
 // Gives the shape the form, bounds, radii and mass of a union of parts, which it retains.
 static void set_parts(carom_shape *shape, const carom_part *parts, size_t count)
 {
-    shape->mass = (mass_properties){0};
+    shape->mass = (MassProperties){0};
     for (size_t i = 0; i < count; i++)
         shape->mass = mass_combined(shape->mass, mass_placed(parts[i].shape->mass, unit_pose(parts[i].pose)));
     shape_place_parts(shape, parts, count);
@@ -37,7 +37,7 @@ static void set_parts(carom_shape *shape, const carom_part *parts, size_t count)
 void shape_place_parts(carom_shape *shape, const carom_part *parts, size_t count)
 {
     shape->category = CATEGORY_COMPOUND;
-    shape->parts = allocate(shape_part, count);
+    shape->parts = allocate(ShapePart, count);
     shape->bounds = aabb_empty();
     shape->radius = 0;
     shape->inner_radius = FLT_MAX;
@@ -91,4 +91,4 @@ static void destroy_compound(carom_shape *shape)
     memory_free(shape->def.parts);
 }
 
-const shape_class compound_class = {.build = build_compound, .destroy = destroy_compound};
+const ShapeClass compound_class = {.build = build_compound, .destroy = destroy_compound};

@@ -2,12 +2,12 @@
 
 void shape_set_concave(carom_shape *shape, carom_mesh *mesh, double scale)
 {
-    concave_shape concave = {mesh, mesh_model_of(mesh), scale, dvec3_scale(shape->mass.center, 1 / scale)};
+    ConcaveShape concave = {mesh, mesh_model_of(mesh), scale, dvec3_scale(shape->mass.center, 1 / scale)};
     shape->category = CATEGORY_CONCAVE;
     shape->has_concave = true;
-    shape->concave = duplicate(concave_shape, &concave, 1);
+    shape->concave = duplicate(ConcaveShape, &concave, 1);
     carom_mesh_retain(mesh);
-    shape->bounds = (aabb){narrow(dvec3_scale(dvec3_sub(mesh->low, concave.center), scale)),
+    shape->bounds = (Aabb){narrow(dvec3_scale(dvec3_sub(mesh->low, concave.center), scale)),
                            narrow(dvec3_scale(dvec3_sub(mesh->high, concave.center), scale))};
     double farthest = 0;
     for (uint32_t i = 0; i < mesh->vertex_count; i++)
@@ -16,7 +16,7 @@ void shape_set_concave(carom_shape *shape, carom_mesh *mesh, double scale)
     shape->inner_radius = (float)(concave.model->inner_radius * scale);
 }
 
-void concave_shape_destroy(concave_shape *concave)
+void concave_shape_destroy(ConcaveShape *concave)
 {
     if (concave)
         carom_mesh_release(concave->mesh);
@@ -24,17 +24,17 @@ void concave_shape_destroy(concave_shape *concave)
 }
 
 // Like any other solid, one that holds the ray's origin is not hit.
-bool concave_raycast(const concave_shape *concave, dvec3 origin, dvec3 direction, double limit, ray_hit *hit)
+bool concave_raycast(const ConcaveShape *concave, Dvec3 origin, Dvec3 direction, double limit, RayHit *hit)
 {
-    const mesh_model *model = concave->model;
-    mesh_ray_hit found =
+    const MeshModel *model = concave->model;
+    MeshRayHit found =
         mesh_index_ray(&model->index, concave_to_mesh(concave, origin), direction, limit / concave->scale);
     if (found.triangle == NONE)
         return false;
-    vec3 normal = model->active_features.facets[found.triangle].normal;
+    Vec3 normal = model->active_features.facets[found.triangle].normal;
     bool from_behind = dvec3_dot(widen(normal), direction) > 0;
     if (from_behind && mesh_model_contains(model, concave_to_mesh(concave, origin)))
         return false;
-    *hit = (ray_hit){found.distance * concave->scale, from_behind ? vec3_negate(normal) : normal};
+    *hit = (RayHit){found.distance * concave->scale, from_behind ? vec3_negate(normal) : normal};
     return true;
 }

@@ -1,29 +1,29 @@
 #include "shapes/convex.h"
 
-static vec3 box_support(vec3 half, vec3 direction)
+static Vec3 box_support(Vec3 half, Vec3 direction)
 {
-    return (vec3){copysignf(half.x, direction.x), copysignf(half.y, direction.y), copysignf(half.z, direction.z)};
+    return (Vec3){copysignf(half.x, direction.x), copysignf(half.y, direction.y), copysignf(half.z, direction.z)};
 }
 
 // The way from a cylinder's axis to its rim that best follows a direction.
-static vec3 radial(vec3 direction)
+static Vec3 radial(Vec3 direction)
 {
-    return vec3_unit_or((vec3){direction.x, 0, direction.z}, (vec3){1, 0, 0});
+    return vec3_unit_or((Vec3){direction.x, 0, direction.z}, (Vec3){1, 0, 0});
 }
 
-static vec3 triangle_support(const vec3 *corners, vec3 direction)
+static Vec3 triangle_support(const Vec3 *corners, Vec3 direction)
 {
-    int best = vec3_largest_axis(mat3_apply_transposed((mat3){corners[0], corners[1], corners[2]}, direction));
+    int best = vec3_largest_axis(mat3_apply_transposed((Mat3){corners[0], corners[1], corners[2]}, direction));
     return corners[best];
 }
 
-vec3 convex_support(const convex *solid, vec3 direction)
+Vec3 convex_support(const Convex *solid, Vec3 direction)
 {
     switch (solid->kind) {
     case CONVEX_HULL:
         return solid->hull->vertices[hull_support(solid->hull, direction)];
     case CONVEX_CYLINDER:
-        return vec3_add_scaled((vec3){0, copysignf(solid->half.y, direction.y), 0}, radial(direction), solid->half.x);
+        return vec3_add_scaled((Vec3){0, copysignf(solid->half.y, direction.y), 0}, radial(direction), solid->half.x);
     case CONVEX_TRIANGLE:
         return triangle_support(solid->corners, direction);
     default: // a point and a segment are boxes with no width
@@ -31,14 +31,14 @@ vec3 convex_support(const convex *solid, vec3 direction)
     }
 }
 
-static void box_facing(vec3 half, vec3 direction, convex_face *face)
+static void box_facing(Vec3 half, Vec3 direction, ConvexFace *face)
 {
     int axis = vec3_largest_axis(vec3_abs(direction));
     float side = copysignf(1, vec3_at(direction, axis));
     face->normal = vec3_scale(vec3_axis(axis), side);
-    vec3 middle = vec3_multiply(face->normal, half);
-    vec3 u = vec3_multiply(vec3_scale(vec3_axis((axis + 1) % 3), side), half);
-    vec3 v = vec3_multiply(vec3_axis((axis + 2) % 3), half);
+    Vec3 middle = vec3_multiply(face->normal, half);
+    Vec3 u = vec3_multiply(vec3_scale(vec3_axis((axis + 1) % 3), side), half);
+    Vec3 v = vec3_multiply(vec3_axis((axis + 2) % 3), half);
     face->count = 4;
     face->corners[0] = vec3_add(vec3_add(middle, u), v);
     face->corners[1] = vec3_add(vec3_sub(middle, u), v);
@@ -47,7 +47,7 @@ static void box_facing(vec3 half, vec3 direction, convex_face *face)
 }
 
 // The best face among those at the farthest vertex. One with too many corners keeps that vertex and an even spread.
-static void hull_facing(const hull *polyhedron, vec3 direction, convex_face *face)
+static void hull_facing(const Hull *polyhedron, Vec3 direction, ConvexFace *face)
 {
     uint32_t vertex = hull_support(polyhedron, direction), chosen = 0;
     float most = -FLT_MAX;
@@ -56,7 +56,7 @@ static void hull_facing(const hull *polyhedron, vec3 direction, convex_face *fac
         chosen = alignment > most ? polyhedron->faces_around[i] : chosen;
         most = maxf(alignment, most);
     }
-    const hull_face *best = &polyhedron->faces[chosen];
+    const HullFace *best = &polyhedron->faces[chosen];
     const uint32_t *corners = polyhedron->corners + best->first;
     face->normal = best->normal;
     face->count = minu(best->count, MAX_FACE_CORNERS);
@@ -72,16 +72,16 @@ static void hull_facing(const hull *polyhedron, vec3 direction, convex_face *fac
         face->corners[i] = polyhedron->vertices[corners[(start + i * best->count / face->count) % best->count]];
 }
 
-static void line_facing(vec3 middle, float half_length, convex_face *face)
+static void line_facing(Vec3 middle, float half_length, ConvexFace *face)
 {
     face->count = 2;
-    face->corners[0] = (vec3){middle.x, -half_length, middle.z};
-    face->corners[1] = (vec3){middle.x, half_length, middle.z};
+    face->corners[0] = (Vec3){middle.x, -half_length, middle.z};
+    face->corners[1] = (Vec3){middle.x, half_length, middle.z};
 }
 
 // A cap stands in as a twelve-sided polygon with a corner on the farthest point of its rim, so a tilted cylinder rolls
 // on the true circle. Lying flat, it has no such point, and the polygon stays put.
-static void cylinder_facing(vec3 half, vec3 direction, convex_face *face)
+static void cylinder_facing(Vec3 half, Vec3 direction, ConvexFace *face)
 {
     static const float cosines[12] = {1,  0.8660254f,  0.5f,  0, -0.5f, -0.8660254f,
                                       -1, -0.8660254f, -0.5f, 0, 0.5f,  0.8660254f};
@@ -90,17 +90,17 @@ static void cylinder_facing(vec3 half, vec3 direction, convex_face *face)
         line_facing(vec3_scale(radial(direction), half.x), half.y, face);
         return;
     }
-    face->normal = (vec3){0, copysignf(1, direction.y), 0};
-    vec3 u = vec3_scale(across > 1e-5f * along ? radial(direction) : (vec3){1, 0, 0}, half.x);
-    vec3 v = vec3_cross(face->normal, u), middle = vec3_scale(face->normal, half.y);
+    face->normal = (Vec3){0, copysignf(1, direction.y), 0};
+    Vec3 u = vec3_scale(across > 1e-5f * along ? radial(direction) : (Vec3){1, 0, 0}, half.x);
+    Vec3 v = vec3_cross(face->normal, u), middle = vec3_scale(face->normal, half.y);
     face->count = 12;
     for (uint32_t i = 0; i < 12; i++)
         face->corners[i] = vec3_add_scaled(vec3_add_scaled(middle, u, cosines[i]), v, cosines[(i + 9) % 12]);
 }
 
-static void triangle_facing(const vec3 *corners, vec3 direction, convex_face *face)
+static void triangle_facing(const Vec3 *corners, Vec3 direction, ConvexFace *face)
 {
-    vec3 normal = vec3_unit(vec3_cross(vec3_sub(corners[1], corners[0]), vec3_sub(corners[2], corners[0])));
+    Vec3 normal = vec3_unit(vec3_cross(vec3_sub(corners[1], corners[0]), vec3_sub(corners[2], corners[0])));
     bool behind = vec3_dot(normal, direction) < 0;
     face->normal = behind ? vec3_negate(normal) : normal;
     face->count = 3;
@@ -109,12 +109,12 @@ static void triangle_facing(const vec3 *corners, vec3 direction, convex_face *fa
     face->corners[2] = corners[behind ? 1 : 2];
 }
 
-void convex_facing(const convex *solid, vec3 direction, convex_face *face)
+void convex_facing(const Convex *solid, Vec3 direction, ConvexFace *face)
 {
     face->normal = direction;
     switch (solid->kind) {
     case CONVEX_SEGMENT:
-        line_facing((vec3){0}, solid->half.y, face);
+        line_facing((Vec3){0}, solid->half.y, face);
         break;
     case CONVEX_BOX:
         box_facing(solid->half, direction, face);
@@ -130,6 +130,6 @@ void convex_facing(const convex *solid, vec3 direction, convex_face *face)
         break;
     default:
         face->count = 1;
-        face->corners[0] = (vec3){0};
+        face->corners[0] = (Vec3){0};
     }
 }

@@ -4,54 +4,54 @@
 
 enum { FEW_VERTICES = 64 };
 
-static aabb hull_bounds(const hull *polyhedron, mat3 axes)
+static Aabb hull_bounds(const Hull *polyhedron, Mat3 axes)
 {
-    mat3 rows = mat3_transpose(axes);
-    float4 most[6] = {0}; // along each axis and against it; the centre is inside, so none is negative
-    const float4 *row = (const float4 *)polyhedron->columns;
+    Mat3 rows = mat3_transpose(axes);
+    Float4 most[6] = {0}; // along each axis and against it; the centre is inside, so none is negative
+    const Float4 *row = (const Float4 *)polyhedron->columns;
     for (uint32_t i = 0; i < polyhedron->vertex_count; i += 4, row += 3) {
 #pragma GCC unroll 3
         for (int axis = 0; axis < 3; axis++) {
-            vec3 direction = mat3_column(rows, axis);
-            float4 along = row[0] * direction.x + row[1] * direction.y + row[2] * direction.z;
+            Vec3 direction = mat3_column(rows, axis);
+            Float4 along = row[0] * direction.x + row[1] * direction.y + row[2] * direction.z;
             most[axis] = float4_max(most[axis], along);
             most[axis + 3] = float4_max(most[axis + 3], -along);
         }
     }
-    return (aabb){{-float4_largest(most[3])[0], -float4_largest(most[4])[0], -float4_largest(most[5])[0]},
+    return (Aabb){{-float4_largest(most[3])[0], -float4_largest(most[4])[0], -float4_largest(most[5])[0]},
                   {float4_largest(most[0])[0], float4_largest(most[1])[0], float4_largest(most[2])[0]}};
 }
 
 // A plane that faces along a world axis has a side; any other fills the world.
-static aabb plane_bounds(vec3 normal)
+static Aabb plane_bounds(Vec3 normal)
 {
-    vec3 reach = vec3_splat(PLANE_REACH), facing = vec3_abs(normal);
+    Vec3 reach = vec3_splat(PLANE_REACH), facing = vec3_abs(normal);
     if ((facing.x != 0) + (facing.y != 0) + (facing.z != 0) > 1)
-        return aabb_around((vec3){0}, reach);
-    vec3 axis = vec3_axis(vec3_largest_axis(facing));
-    vec3 down = vec3_scale(axis, copysignf(PLANE_REACH / 2, -vec3_dot(normal, axis)));
+        return aabb_around((Vec3){0}, reach);
+    Vec3 axis = vec3_axis(vec3_largest_axis(facing));
+    Vec3 down = vec3_scale(axis, copysignf(PLANE_REACH / 2, -vec3_dot(normal, axis)));
     return aabb_around(down, vec3_add_scaled(reach, axis, -PLANE_REACH / 2));
 }
 
-aabb shape_bounds(const carom_shape *shape, quat rotation)
+Aabb shape_bounds(const carom_shape *shape, Quat rotation)
 {
-    const convex *solid = &shape->solid;
-    aabb sphere = aabb_around((vec3){0}, vec3_splat(shape->radius));
+    const Convex *solid = &shape->solid;
+    Aabb sphere = aabb_around((Vec3){0}, vec3_splat(shape->radius));
     if (shape->symmetry == SYMMETRY_SPHERICAL)
         return sphere;
     if (shape->category == CATEGORY_CONVEX && solid->kind == CONVEX_SEGMENT) {
-        vec3 end = vec3_abs(quat_rotate(rotation, solid->half));
-        return aabb_inflate(aabb_around((vec3){0}, end), solid->radius);
+        Vec3 end = vec3_abs(quat_rotate(rotation, solid->half));
+        return aabb_inflate(aabb_around((Vec3){0}, end), solid->radius);
     }
     if (shape->category == CATEGORY_CONVEX && solid->kind == CONVEX_HULL && solid->hull->vertex_count <= FEW_VERTICES)
         return hull_bounds(solid->hull, mat3_from_rotation(rotation));
     if (shape->category == CATEGORY_CONVEX && solid->kind == CONVEX_HALF_SPACE)
         return plane_bounds(mat3_from_rotation(rotation).y);
-    aabb turned = aabb_transform(shape->bounds, (transform){.rotation = rotation});
-    return (aabb){vec3_max(turned.low, sphere.low), vec3_min(turned.high, sphere.high)};
+    Aabb turned = aabb_transform(shape->bounds, (Transform){.rotation = rotation});
+    return (Aabb){vec3_max(turned.low, sphere.low), vec3_min(turned.high, sphere.high)};
 }
 
-float shape_reach(const carom_shape *shape, vec3 direction)
+float shape_reach(const carom_shape *shape, Vec3 direction)
 {
     if (shape->category != CATEGORY_CONVEX)
         return vec3_dot(aabb_center(shape->bounds), direction) +
@@ -61,13 +61,13 @@ float shape_reach(const carom_shape *shape, vec3 direction)
     return vec3_dot(convex_support(&shape->solid, direction), direction) + shape->solid.radius;
 }
 
-float shape_rotation_bound(const carom_shape *shape, quat rotation, vec3 turn)
+float shape_rotation_bound(const carom_shape *shape, Quat rotation, Vec3 turn)
 {
     if (shape->symmetry == SYMMETRY_SPHERICAL)
         return 0;
     if (shape->symmetry == SYMMETRY_NONE)
         return vec3_length(turn) * shape->radius;
     // Spin about its own axis moves nothing, and a capsule's radius turns into itself.
-    vec3 axis = quat_rotate(rotation, (vec3){0, 1, 0});
+    Vec3 axis = quat_rotate(rotation, (Vec3){0, 1, 0});
     return vec3_length(vec3_cross(turn, axis)) * (shape->radius - shape->solid.radius);
 }

@@ -9,9 +9,9 @@ static const double base_depth = 0.25; // under the lowest point, as a share of 
 
 typedef struct {
     uint32_t rows, columns;
-    ARRAY(dvec3) vertices;
+    ARRAY(Dvec3) vertices;
     ARRAY(carom_triangle) triangles;
-} terrain;
+} Terrain;
 
 static carom_status check_heights(const carom_shape_def *def, carom_error *error)
 {
@@ -39,7 +39,7 @@ static carom_status check_noise(const carom_noise *noise, carom_error *error)
     return sound ? CAROM_OK : CAROM_ERROR_INVALID;
 }
 
-static void add_top(terrain *land, const carom_shape_def *def)
+static void add_top(Terrain *land, const carom_shape_def *def)
 {
     for (uint32_t row = 0; row < land->rows; row++) {
         for (uint32_t column = 0; column < land->columns; column++) {
@@ -47,7 +47,7 @@ static void add_top(terrain *land, const carom_shape_def *def)
             double x = def->size.x * ((double)column / (land->columns - 1) - 0.5);
             double z = def->size.z * ((double)row / (land->rows - 1) - 0.5);
             array_push(&land->vertices,
-                       (dvec3){x, def->heights ? def->heights[here] : noise_height(&def->noise, x, z), z});
+                       (Dvec3){x, def->heights ? def->heights[here] : noise_height(&def->noise, x, z), z});
             if (row + 1 < land->rows && column + 1 < land->columns) {
                 array_push(&land->triangles, (carom_triangle){{here, beyond, here + 1}});
                 array_push(&land->triangles, (carom_triangle){{here + 1, beyond, beyond + 1}});
@@ -57,28 +57,28 @@ static void add_top(terrain *land, const carom_shape_def *def)
 }
 
 // The top's vertices around its edge, starting along the first row.
-static uint32_t on_rim(const terrain *land, uint32_t step)
+static uint32_t on_rim(const Terrain *land, uint32_t step)
 {
     uint32_t across = land->columns - 1, along = land->rows - 1, half = across + along;
     uint32_t within = step % half, near = within < across ? within : across + (within - across) * land->columns;
     return step / half == 1 ? land->rows * land->columns - 1 - near : near;
 }
 
-static void add_walls_and_base(terrain *land, const carom_shape_def *def)
+static void add_walls_and_base(Terrain *land, const carom_shape_def *def)
 {
     double base = DBL_MAX;
-    array_each (dvec3, vertex, &land->vertices)
+    array_each (Dvec3, vertex, &land->vertices)
         base = mind(base, vertex->y - base_depth * maxd(def->size.x, def->size.z));
     uint32_t count = 2 * (land->rows + land->columns - 2), first = land->vertices.count, middle = first + count;
     for (uint32_t step = 0; step < count; step++) {
         uint32_t top = on_rim(land, step), next_top = on_rim(land, step + 1), next = first + (step + 1) % count;
-        dvec3 above = land->vertices.items[top];
-        array_push(&land->vertices, (dvec3){above.x, base, above.z});
+        Dvec3 above = land->vertices.items[top];
+        array_push(&land->vertices, (Dvec3){above.x, base, above.z});
         array_push(&land->triangles, (carom_triangle){{top, next_top, next}});
         array_push(&land->triangles, (carom_triangle){{top, next, first + step}});
         array_push(&land->triangles, (carom_triangle){{first + step, next, middle}});
     }
-    array_push(&land->vertices, (dvec3){0, base, 0});
+    array_push(&land->vertices, (Dvec3){0, base, 0});
 }
 
 static carom_status build_heightfield(carom_shape *shape, carom_error *error)
@@ -90,7 +90,7 @@ static carom_status build_heightfield(carom_shape *shape, carom_error *error)
     carom_status status = def->heights ? check_heights(def, error) : check_noise(&def->noise, error);
     if (status != CAROM_OK)
         return status;
-    terrain land = {.rows = def->heights ? (uint32_t)def->rows : def->noise.resolution,
+    Terrain land = {.rows = def->heights ? (uint32_t)def->rows : def->noise.resolution,
                     .columns = def->heights ? (uint32_t)def->columns : def->noise.resolution};
     add_top(&land, def);
     // Only the top is drawn.
@@ -114,4 +114,4 @@ static void destroy_heightfield(carom_shape *shape)
     memory_free(shape->surface.triangles);
 }
 
-const shape_class heightfield_class = {.build = build_heightfield, .destroy = destroy_heightfield};
+const ShapeClass heightfield_class = {.build = build_heightfield, .destroy = destroy_heightfield};

@@ -2,7 +2,7 @@
 #include "base/error.h"
 #include "shapes/shape.h"
 
-static void measure_hull(carom_shape *shape, const hull *polyhedron)
+static void measure_hull(carom_shape *shape, const Hull *polyhedron)
 {
     shape->bounds = aabb_empty();
     shape->radius = 0;
@@ -15,9 +15,9 @@ static void measure_hull(carom_shape *shape, const hull *polyhedron)
         shape->inner_radius = minf(shape->inner_radius, polyhedron->faces[i].offset);
 }
 
-bool shape_set_hull(carom_shape *shape, const dvec3 *points, size_t count)
+bool shape_set_hull(carom_shape *shape, const Dvec3 *points, size_t count)
 {
-    hull *polyhedron = hull_create(points, count);
+    Hull *polyhedron = hull_create(points, count);
     if (!polyhedron)
         return false;
     measure_hull(shape, polyhedron);
@@ -26,7 +26,7 @@ bool shape_set_hull(carom_shape *shape, const dvec3 *points, size_t count)
         return false;
     }
     shape->category = CATEGORY_CONVEX;
-    shape->solid = (convex){
+    shape->solid = (Convex){
         .kind = CONVEX_HULL, .half = aabb_half(shape->bounds), .size = shape->inner_radius, .hull = polyhedron};
     shape->mass = mass_of_surface(&polyhedron->surface);
     shape->surface = polyhedron->surface;
@@ -46,7 +46,7 @@ static carom_status build_hull(carom_shape *shape, carom_error *error)
     if (!shape_set_hull(shape, def->points, def->point_count))
         return error_set(error, CAROM_ERROR_INVALID, "points",
                          "span no volume; a hull needs at least 4 points that do not lie in one plane");
-    def->points = duplicate(dvec3, def->points, def->point_count);
+    def->points = duplicate(Dvec3, def->points, def->point_count);
     return CAROM_OK;
 }
 
@@ -55,4 +55,4 @@ static void destroy_hull(carom_shape *shape)
     memory_free(shape->def.points);
 }
 
-const shape_class hull_class = {.build = build_hull, .destroy = destroy_hull};
+const ShapeClass hull_class = {.build = build_hull, .destroy = destroy_hull};

@@ -23,7 +23,7 @@ static bool check_primitive(const carom_field *field, carom_error *error)
     case CAROM_FIELD_TORUS:
         return check_size(field->radius, "radius", error) && check_size(field->tube, "tube", error);
     case CAROM_FIELD_JULIA:
-        return check_vector((dvec3){field->c[1], field->c[2], field->c[3]}, 2, "c", error) &&
+        return check_vector((Dvec3){field->c[1], field->c[2], field->c[3]}, 2, "c", error) &&
                check_range(field->c[0], -2, 2, "c", error) &&
                check_range(field->iterations, 1, MAX_JULIA_ITERATIONS, "iterations", error);
     default:
@@ -108,4 +108,4 @@ static void destroy_implicit(carom_shape *shape)
     memory_free(shape->def.field);
 }
 
-const shape_class implicit_class = {.build = build_implicit, .destroy = destroy_implicit};
+const ShapeClass implicit_class = {.build = build_implicit, .destroy = destroy_implicit};

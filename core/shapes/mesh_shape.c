@@ -6,12 +6,12 @@
 
 enum { MOST_CONVEX_VERTICES = 256 };
 
-static mass_properties mass_of_mesh(const carom_mesh *mesh, double scale, double thickness)
+static MassProperties mass_of_mesh(const carom_mesh *mesh, double scale, double thickness)
 {
-    const mesh_integrals *integrals = mesh->solid ? &mesh->volume : &mesh->surface;
+    const MeshIntegrals *integrals = mesh->solid ? &mesh->volume : &mesh->surface;
     double factor = scale * scale * (mesh->solid ? scale : thickness);
-    return (mass_properties){integrals->amount * factor, dvec3_scale(integrals->center, scale),
-                             dmat3_scale(integrals->inertia, factor * scale * scale)};
+    return (MassProperties){integrals->amount * factor, dvec3_scale(integrals->center, scale),
+                            dmat3_scale(integrals->inertia, factor * scale * scale)};
 }
 
 void shape_adopt_mesh(carom_shape *shape, carom_mesh *mesh)
@@ -36,7 +36,7 @@ static bool become_hull(carom_shape *shape)
                 fabs(outline->surface.amount / (mesh->surface.amount * shape->def.scale * shape->def.scale) - 1) < 1e-6;
     carom_mesh_release(outline);
     if (!same) {
-        hull_destroy((hull *)convex_shape.solid.hull);
+        hull_destroy((Hull *)convex_shape.solid.hull);
         return false;
     }
     convex_shape.surface = shape->surface;
@@ -55,17 +55,17 @@ static void collide_as_voxels(carom_shape *shape)
     shape_set_concave(shape, mesh_voxels(shape->def.mesh), shape->def.scale);
 }
 
-typedef ARRAY(carom_part) part_array;
+typedef ARRAY(carom_part) PartArray;
 
 // A piece that the scale has made too small to be a shape is left out.
-static void add_part(part_array *parts, const carom_shape_def *def, dvec3 position)
+static void add_part(PartArray *parts, const carom_shape_def *def, Dvec3 position)
 {
     carom_shape *part = make_shape(def);
     if (part)
         array_push(parts, (carom_part){part, {position, dquat_identity()}});
 }
 
-static void collide_as(carom_shape *shape, part_array *parts)
+static void collide_as(carom_shape *shape, PartArray *parts)
 {
     if (parts->count > 0)
         shape_place_parts(shape, parts->items, parts->count);
@@ -79,15 +79,15 @@ static void collide_as(carom_shape *shape, part_array *parts)
 static void collide_as_hulls(carom_shape *shape)
 {
     const carom_shape_def *def = &shape->def;
-    const hull_set *set = def->collider == CAROM_COLLIDER_HULL ? mesh_convex_hull(def->mesh) : mesh_parts(def->mesh);
-    part_array parts = {0};
+    const HullSet *set = def->collider == CAROM_COLLIDER_HULL ? mesh_convex_hull(def->mesh) : mesh_parts(def->mesh);
+    PartArray parts = {0};
     for (uint32_t i = 0; i < set->count; i++) {
         const carom_surface *corners = &set->items[i]->surface;
-        dvec3 *points = duplicate(dvec3, corners->vertices, corners->vertex_count);
+        Dvec3 *points = duplicate(Dvec3, corners->vertices, corners->vertex_count);
         for (size_t k = 0; k < corners->vertex_count; k++)
             points[k] = dvec3_scale(points[k], def->scale);
         add_part(&parts, &(carom_shape_def){CAROM_SHAPE_HULL, .points = points, .point_count = corners->vertex_count},
-                 (dvec3){0});
+                 (Dvec3){0});
         memory_free(points);
     }
     collide_as(shape, &parts);
@@ -96,8 +96,8 @@ static void collide_as_hulls(carom_shape *shape)
 static void collide_as_spheres(carom_shape *shape)
 {
     const carom_shape_def *def = &shape->def;
-    part_array parts = {0};
-    array_each (const ball, sphere, mesh_spheres(def->mesh))
+    PartArray parts = {0};
+    array_each (const Ball, sphere, mesh_spheres(def->mesh))
         add_part(&parts, &(carom_shape_def){CAROM_SHAPE_SPHERE, .radius = sphere->radius * def->scale},
                  dvec3_scale(dvec3_add(mesh_middle(def->mesh), widen(sphere->center)), def->scale));
     collide_as(shape, &parts);
@@ -138,7 +138,7 @@ static carom_status build_mesh(carom_shape *shape, carom_error *error)
     shape->mass = mass_of_mesh(def->mesh, def->scale, def->thickness);
     shape->surface = carom_mesh_surface(def->mesh);
     if (def->scale != 1) {
-        dvec3 *scaled = allocate(dvec3, def->mesh->vertex_count);
+        Dvec3 *scaled = allocate(Dvec3, def->mesh->vertex_count);
         for (uint32_t i = 0; i < def->mesh->vertex_count; i++)
             scaled[i] = dvec3_scale(def->mesh->vertices[i], def->scale);
         shape->surface.vertices = scaled;
@@ -155,4 +155,4 @@ static void destroy_mesh(carom_shape *shape)
     carom_mesh_release(shape->def.mesh);
 }
 
-const shape_class mesh_class = {.build = build_mesh, .destroy = destroy_mesh};
+const ShapeClass mesh_class = {.build = build_mesh, .destroy = destroy_mesh};

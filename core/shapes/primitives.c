@@ -1,20 +1,20 @@
 // The shapes that a few numbers describe: sphere, capsule, box, cylinder and plane.
 #include "shapes/building.h"
 
-static carom_status set_solid(carom_shape *shape, convex_kind kind, dvec3 half, double radius)
+static carom_status set_solid(carom_shape *shape, ConvexKind kind, Dvec3 half, double radius)
 {
-    vec3 reach = narrow(dvec3_add(half, dvec3_splat(radius)));
+    Vec3 reach = narrow(dvec3_add(half, dvec3_splat(radius)));
     shape->category = CATEGORY_CONVEX;
     shape->inner_radius = vec3_smallest(reach);
-    shape->solid = (convex){.kind = kind, .radius = (float)radius, .half = narrow(half), .size = shape->inner_radius};
-    shape->bounds = aabb_around((vec3){0}, reach);
-    shape->radius = (float)(dvec3_length(kind == CONVEX_CYLINDER ? (dvec3){half.x, half.y, 0} : half) + radius);
+    shape->solid = (Convex){.kind = kind, .radius = (float)radius, .half = narrow(half), .size = shape->inner_radius};
+    shape->bounds = aabb_around((Vec3){0}, reach);
+    shape->radius = (float)(dvec3_length(kind == CONVEX_CYLINDER ? (Dvec3){half.x, half.y, 0} : half) + radius);
     return CAROM_OK;
 }
 
 static void set_round_mass(carom_shape *shape, double volume, double across, double along)
 {
-    shape->mass = (mass_properties){.volume = volume, .inertia = dmat3_diagonal((dvec3){across, along, across})};
+    shape->mass = (MassProperties){.volume = volume, .inertia = dmat3_diagonal((Dvec3){across, along, across})};
     shape->round_radius = (float)shape->def.radius;
     shape->symmetry = shape->def.type == CAROM_SHAPE_SPHERE ? SYMMETRY_SPHERICAL : SYMMETRY_AXIAL;
 }
@@ -26,7 +26,7 @@ static carom_status build_sphere(carom_shape *shape, carom_error *error)
         return CAROM_ERROR_INVALID;
     double volume = 4 * PI / 3 * radius * radius * radius, inertia = 0.4 * volume * radius * radius;
     set_round_mass(shape, volume, inertia, inertia);
-    return set_solid(shape, CONVEX_POINT, (dvec3){0}, radius);
+    return set_solid(shape, CONVEX_POINT, (Dvec3){0}, radius);
 }
 
 static carom_status build_capsule(carom_shape *shape, carom_error *error)
@@ -38,7 +38,7 @@ static carom_status build_capsule(carom_shape *shape, carom_error *error)
     double across = tube * (squared / 4 + length * length / 12) +
                     caps * (0.4 * squared + length * length / 4 + 0.375 * length * radius);
     set_round_mass(shape, tube + caps, across, (tube / 2 + 0.4 * caps) * squared);
-    return set_solid(shape, CONVEX_SEGMENT, (dvec3){0, length / 2, 0}, radius);
+    return set_solid(shape, CONVEX_SEGMENT, (Dvec3){0, length / 2, 0}, radius);
 }
 
 static carom_status build_cylinder(carom_shape *shape, carom_error *error)
@@ -48,17 +48,17 @@ static carom_status build_cylinder(carom_shape *shape, carom_error *error)
         return CAROM_ERROR_INVALID;
     double volume = PI * squared * height;
     set_round_mass(shape, volume, volume * (squared / 4 + height * height / 12), volume * squared / 2);
-    return set_solid(shape, CONVEX_CYLINDER, (dvec3){radius, height / 2, radius}, 0);
+    return set_solid(shape, CONVEX_CYLINDER, (Dvec3){radius, height / 2, radius}, 0);
 }
 
 static carom_status build_box(carom_shape *shape, carom_error *error)
 {
-    dvec3 size = shape->def.size, squared = dvec3_multiply(size, size);
+    Dvec3 size = shape->def.size, squared = dvec3_multiply(size, size);
     if (!check_size(size.x, "size", error) || !check_size(size.y, "size", error) || !check_size(size.z, "size", error))
         return CAROM_ERROR_INVALID;
     double volume = size.x * size.y * size.z;
-    dvec3 moments = {squared.y + squared.z, squared.z + squared.x, squared.x + squared.y};
-    shape->mass = (mass_properties){.volume = volume, .inertia = dmat3_diagonal(dvec3_scale(moments, volume / 12))};
+    Dvec3 moments = {squared.y + squared.z, squared.z + squared.x, squared.x + squared.y};
+    shape->mass = (MassProperties){.volume = volume, .inertia = dmat3_diagonal(dvec3_scale(moments, volume / 12))};
     return set_solid(shape, CONVEX_BOX, dvec3_scale(size, 0.5), 0);
 }
 
@@ -70,8 +70,8 @@ static carom_status build_plane(carom_shape *shape, carom_error *error)
     return CAROM_OK;
 }
 
-const shape_class sphere_class = {.build = build_sphere};
-const shape_class capsule_class = {.build = build_capsule};
-const shape_class cylinder_class = {.build = build_cylinder};
-const shape_class box_class = {.build = build_box};
-const shape_class plane_class = {.build = build_plane};
+const ShapeClass sphere_class = {.build = build_sphere};
+const ShapeClass capsule_class = {.build = build_capsule};
+const ShapeClass cylinder_class = {.build = build_cylinder};
+const ShapeClass box_class = {.build = build_box};
+const ShapeClass plane_class = {.build = build_plane};

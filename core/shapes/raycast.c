@@ -3,12 +3,12 @@
 #include "shapes/concave.h"
 
 typedef struct {
-    dvec3 origin, direction;
+    Dvec3 origin, direction;
     double enter, leave; // empty once enter > leave
-    dvec3 normal;        // where it enters
-} ray_span;
+    Dvec3 normal;        // where it enters
+} RaySpan;
 
-static void trim(ray_span *span, double enter, double leave, dvec3 normal)
+static void trim(RaySpan *span, double enter, double leave, Dvec3 normal)
 {
     if (enter > span->enter) {
         span->enter = enter;
@@ -17,7 +17,7 @@ static void trim(ray_span *span, double enter, double leave, dvec3 normal)
     span->leave = mind(span->leave, leave);
 }
 
-static void trim_by_plane(ray_span *span, dvec3 normal, double offset)
+static void trim_by_plane(RaySpan *span, Dvec3 normal, double offset)
 {
     double height = dvec3_dot(normal, span->origin) - offset, rate = dvec3_dot(normal, span->direction);
     if (rate < 0)
@@ -26,17 +26,17 @@ static void trim_by_plane(ray_span *span, dvec3 normal, double offset)
         trim(span, -DBL_MAX, rate > 0 ? height / -rate : -DBL_MAX, normal);
 }
 
-static void trim_by_slab(ray_span *span, int axis, double half)
+static void trim_by_slab(RaySpan *span, int axis, double half)
 {
     trim_by_plane(span, dvec3_axis(axis), half);
     trim_by_plane(span, dvec3_negate(dvec3_axis(axis)), half);
 }
 
 // By a ball about (0, height, 0) if `y_weight` is 1, or by a tube along y if it is 0.
-static void trim_by_round(ray_span *span, double radius, double height, double y_weight)
+static void trim_by_round(RaySpan *span, double radius, double height, double y_weight)
 {
-    dvec3 origin = {span->origin.x, (span->origin.y - height) * y_weight, span->origin.z};
-    dvec3 direction = {span->direction.x, span->direction.y * y_weight, span->direction.z};
+    Dvec3 origin = {span->origin.x, (span->origin.y - height) * y_weight, span->origin.z};
+    Dvec3 direction = {span->direction.x, span->direction.y * y_weight, span->direction.z};
     double rate = dvec3_length_squared(direction), nearest = rate > 0 ? -dvec3_dot(origin, direction) / rate : 0;
     double inside = radius * radius - dvec3_length_squared(dvec3_add_scaled(origin, direction, nearest));
     if (inside < 0) {
@@ -48,9 +48,9 @@ static void trim_by_round(ray_span *span, double radius, double height, double y
 }
 
 // A capsule is entered where its endless tube is, unless that is past an end: then by that end's ball, or not at all.
-static void trim_by_capsule(ray_span *span, const convex *solid)
+static void trim_by_capsule(RaySpan *span, const Convex *solid)
 {
-    ray_span tube = *span;
+    RaySpan tube = *span;
     trim_by_round(&tube, solid->radius, 0, 0);
     double height = span->origin.y + span->direction.y * maxd(tube.enter, 0);
     if (fabs(height) < solid->half.y)
@@ -59,7 +59,7 @@ static void trim_by_capsule(ray_span *span, const convex *solid)
         trim_by_round(span, solid->radius, copysign(solid->half.y, height), 1);
 }
 
-static void trim_by_solid(ray_span *span, const convex *solid)
+static void trim_by_solid(RaySpan *span, const Convex *solid)
 {
     switch (solid->kind) {
     case CONVEX_POINT:
@@ -87,37 +87,37 @@ static void trim_by_solid(ray_span *span, const convex *solid)
 
 typedef struct {
     const carom_shape *shape;
-    dvec3 origin, direction;
-    ray_hit nearest;
+    Dvec3 origin, direction;
+    RayHit nearest;
     bool found;
-} parts_cast;
+} PartsCast;
 
 static double cast_at_part(void *context, uint32_t index)
 {
-    parts_cast *cast = context;
-    const shape_part *part = &cast->shape->parts[index];
-    pose place = widen_transform(part->place);
-    ray_hit hit;
+    PartsCast *cast = context;
+    const ShapePart *part = &cast->shape->parts[index];
+    Pose place = widen_transform(part->place);
+    RayHit hit;
     if (shape_raycast(part->shape, pose_unapply(place, cast->origin), dquat_unrotate(place.rotation, cast->direction),
                       cast->nearest.distance, &hit)) {
-        cast->nearest = (ray_hit){hit.distance, quat_rotate(part->place.rotation, hit.normal)};
+        cast->nearest = (RayHit){hit.distance, quat_rotate(part->place.rotation, hit.normal)};
         cast->found = true;
     }
     return cast->nearest.distance;
 }
 
-bool shape_raycast(const carom_shape *shape, dvec3 origin, dvec3 direction, double limit, ray_hit *hit)
+bool shape_raycast(const carom_shape *shape, Dvec3 origin, Dvec3 direction, double limit, RayHit *hit)
 {
     if (shape->category == CATEGORY_COMPOUND) {
-        parts_cast cast = {shape, origin, direction, {.distance = limit}, false};
+        PartsCast cast = {shape, origin, direction, {.distance = limit}, false};
         box_tree_cast(&shape->part_tree, origin, direction, limit, cast_at_part, &cast);
         *hit = cast.nearest;
         return cast.found;
     }
     if (shape->category == CATEGORY_CONCAVE)
         return concave_raycast(shape->concave, origin, direction, limit, hit);
-    ray_span span = {origin, direction, -DBL_MAX, limit, {0, 1, 0}};
+    RaySpan span = {origin, direction, -DBL_MAX, limit, {0, 1, 0}};
     trim_by_solid(&span, &shape->solid);
-    *hit = (ray_hit){span.enter, narrow(span.normal)};
+    *hit = (RayHit){span.enter, narrow(span.normal)};
     return span.enter >= 0 && span.enter <= span.leave;
 }

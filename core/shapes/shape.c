@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "shapes/mesh_shape.h"
 
-static const shape_class *const classes[] = {
+static const ShapeClass *const classes[] = {
     [CAROM_SHAPE_SPHERE] = &sphere_class,
     [CAROM_SHAPE_CAPSULE] = &capsule_class,
     [CAROM_SHAPE_BOX] = &box_class,
@@ -32,8 +32,8 @@ static void complete(carom_shape *shape)
     shape->margin = minf(0.1f * shape->radius, maxf(0.02f, 0.002f * shape->radius));
     shape->principal_rotation = quat_identity();
     if (shape->mass.volume > 0) {
-        dquat axes;
-        dvec3 moments = dvec3_scale(principal_axes(shape->mass.inertia, &axes), 1 / shape->mass.volume);
+        Dquat axes;
+        Dvec3 moments = dvec3_scale(principal_axes(shape->mass.inertia, &axes), 1 / shape->mass.volume);
         shape->principal_inertia = narrow(dvec3_max(moments, dvec3_splat(1e-8 * dvec3_largest(moments))));
         shape->principal_rotation = narrow_rotation(axes);
     }
@@ -43,11 +43,11 @@ typedef struct {
     const carom_shape_def *def;
     carom_error *error;
     carom_shape *shape;
-} shape_request;
+} ShapeRequest;
 
 static carom_status build_shape(void *context)
 {
-    shape_request *request = context;
+    ShapeRequest *request = context;
     request->shape = allocate(carom_shape, 1);
     request->shape->def = *request->def;
     request->shape->references = 1;
@@ -60,7 +60,7 @@ carom_shape *carom_shape_create(const carom_shape_def *def, carom_error *error)
         error_set(error, CAROM_ERROR_INVALID, "type", "is not a type of shape");
         return NULL;
     }
-    shape_request request = {def, error, NULL};
+    ShapeRequest request = {def, error, NULL};
     if (guarded(build_shape, &request, error) != CAROM_OK) {
         memory_free(request.shape);
         return NULL;
@@ -86,7 +86,7 @@ void carom_shape_release(carom_shape *shape)
         carom_shape_release(shape->parts[i].shape);
     memory_free(shape->parts);
     box_tree_free(&shape->part_tree);
-    hull_destroy((hull *)shape->solid.hull);
+    hull_destroy((Hull *)shape->solid.hull);
     concave_shape_destroy(shape->concave);
     memory_free(shape);
 }

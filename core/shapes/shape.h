@@ -18,37 +18,37 @@ typedef enum {
     CATEGORY_CONVEX,   // as `solid`
     CATEGORY_COMPOUND, // as `parts`
     CATEGORY_CONCAVE,  // as `concave`
-} shape_category;
+} ShapeCategory;
 
-typedef enum { SYMMETRY_NONE, SYMMETRY_AXIAL, SYMMETRY_SPHERICAL } shape_symmetry; // axial is about y
+typedef enum { SYMMETRY_NONE, SYMMETRY_AXIAL, SYMMETRY_SPHERICAL } ShapeSymmetry; // axial is about y
 
-typedef struct concave_shape concave_shape;
+typedef struct ConcaveShape ConcaveShape;
 
 typedef struct {
     carom_shape *shape; // retained
-    transform place;    // of its centred frame in its parent's
-} shape_part;
+    Transform place;    // of its centred frame in its parent's
+} ShapePart;
 
 // Collision works in the centred frame: the shape's own, moved to its centre of mass.
 struct carom_shape {
-    shape_category category;
-    shape_symmetry symmetry;
-    convex solid;
-    aabb bounds;        // in the centred frame
+    ShapeCategory category;
+    ShapeSymmetry symmetry;
+    Convex solid;
+    Aabb bounds;        // in the centred frame
     float radius;       // of a sphere about the centre that holds it all
     float inner_radius; // half its thickness where it is thin; 0 for a sheet
     float round_radius; // what it rolls on; 0 if it is not round
     float margin;       // how near another shape must be to count as a contact
 
-    shape_part *parts;
+    ShapePart *parts;
     uint32_t part_count;
-    box_tree part_tree;
-    concave_shape *concave;
+    BoxTree part_tree;
+    ConcaveShape *concave;
     bool has_concave; // itself, or among its parts
 
-    mass_properties mass; // in its own frame; the volume is 0 if it cannot be dynamic
-    quat principal_rotation;
-    vec3 principal_inertia; // at mass 1
+    MassProperties mass; // in its own frame; the volume is 0 if it cannot be dynamic
+    Quat principal_rotation;
+    Vec3 principal_inertia; // at mass 1
     carom_surface surface;  // in its own frame
 
     carom_shape_def def;
@@ -57,8 +57,8 @@ struct carom_shape {
 
 typedef struct {
     double distance;
-    vec3 normal;
-} ray_hit;
+    Vec3 normal;
+} RayHit;
 
 typedef struct {
     // Checks shape->def, replaces what it points to with copies, and fills in the form, the bounds, both radii, the
@@ -66,25 +66,24 @@ typedef struct {
     carom_status (*build)(carom_shape *shape, carom_error *error);
     // Frees what `build` made, but for the parts, the hull and the concave form. May be NULL.
     void (*destroy)(carom_shape *shape);
-} shape_class;
+} ShapeClass;
 
-extern const shape_class sphere_class, capsule_class, box_class, hull_class, cylinder_class, plane_class,
-    compound_class;
+extern const ShapeClass sphere_class, capsule_class, box_class, hull_class, cylinder_class, plane_class, compound_class;
 
 // Gives the shape the form, bounds, radii, mass and surface of the points' hull, unless they span no volume.
-bool shape_set_hull(carom_shape *shape, const dvec3 *points, size_t count);
+bool shape_set_hull(carom_shape *shape, const Dvec3 *points, size_t count);
 
 // The same but for the mass, which must be set already.
 void shape_place_parts(carom_shape *shape, const carom_part *parts, size_t count);
 
 // The nearest hit within `limit` of a ray in the centred frame, whose direction has unit length.
-bool shape_raycast(const carom_shape *shape, dvec3 origin, dvec3 direction, double limit, ray_hit *hit);
+bool shape_raycast(const carom_shape *shape, Dvec3 origin, Dvec3 direction, double limit, RayHit *hit);
 
 // A box that holds the shape, turned about its centre. For a plane it reaches as far as any world.
-aabb shape_bounds(const carom_shape *shape, quat rotation);
+Aabb shape_bounds(const carom_shape *shape, Quat rotation);
 
 // How far the shape reaches from its centre along a unit direction: exactly if it is convex, and else at most.
-float shape_reach(const carom_shape *shape, vec3 direction);
+float shape_reach(const carom_shape *shape, Vec3 direction);
 
 // How far a turn, given as a rotation vector, can move the shape's surface at most.
-float shape_rotation_bound(const carom_shape *shape, quat rotation, vec3 rotation_vector);
+float shape_rotation_bound(const carom_shape *shape, Quat rotation, Vec3 rotation_vector);

@@ -17,12 +17,12 @@ static carom_status build_voxels(carom_shape *shape, carom_error *error)
                          MAX_VOXELS);
     double farthest = mind(MAX_VOXEL_INDEX, floor(LARGEST_SIZE / def->cell));
     for (size_t i = 0; i < def->filled_count; i++) {
-        if (!check_vector((dvec3){def->filled[i].i, def->filled[i].j, def->filled[i].k}, farthest, "", error)) {
+        if (!check_vector((Dvec3){def->filled[i].i, def->filled[i].j, def->filled[i].k}, farthest, "", error)) {
             error_within(error, "filled[%zu]", i);
             return CAROM_ERROR_INVALID;
         }
     }
-    carom_mesh *mesh = voxel_surface(def->filled, def->filled_count, (dvec3){0}, def->cell);
+    carom_mesh *mesh = voxel_surface(def->filled, def->filled_count, (Dvec3){0}, def->cell);
     if (!mesh)
         return error_set(error, CAROM_ERROR_LIMIT, "filled", "leaves more faces bare than the limit of %d",
                          MAX_VOXEL_FACES);
@@ -36,4 +36,4 @@ static void destroy_voxels(carom_shape *shape)
     memory_free(shape->def.filled);
 }
 
-const shape_class voxels_class = {.build = build_voxels, .destroy = destroy_voxels};
+const ShapeClass voxels_class = {.build = build_voxels, .destroy = destroy_voxels};

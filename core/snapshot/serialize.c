@@ -5,32 +5,32 @@
 typedef struct {
     uint64_t layout;   // a digest of the core's headers, which the build supplies
     uint64_t checksum; // of all that follows
-} serialized_header;
+} SerializedHeader;
 
 static size_t padded(size_t size)
 {
     return (size + 7) / 8 * 8;
 }
 
-static byte_span entries_of(byte_span image)
+static ByteSpan entries_of(ByteSpan image)
 {
-    return (byte_span){image.bytes + sizeof(serialized_header), image.size - sizeof(serialized_header)};
+    return (ByteSpan){image.bytes + sizeof(SerializedHeader), image.size - sizeof(SerializedHeader)};
 }
 
 void serialized_state_seal(char *bytes, size_t size)
 {
-    serialized_header header = {CAROM_LAYOUT, hash_bytes(0, entries_of((byte_span){bytes, size}))};
+    SerializedHeader header = {CAROM_LAYOUT, hash_bytes(0, entries_of((ByteSpan){bytes, size}))};
     memcpy(bytes, &header, sizeof header);
 }
 
-byte_span serialize_state(const carom_world *world)
+ByteSpan serialize_state(const carom_world *world)
 {
-    size_t size = sizeof(serialized_header);
+    size_t size = sizeof(SerializedHeader);
     for (size_t i = 0; i < state_table_count; i++)
         size += sizeof(uint64_t) + padded(state_bytes(world, &state_table[i]).size);
-    char *image = memory_reserve(size, 1), *next = image + sizeof(serialized_header);
+    char *image = memory_reserve(size, 1), *next = image + sizeof(SerializedHeader);
     for (size_t i = 0; i < state_table_count; i++) {
-        byte_span span = state_bytes(world, &state_table[i]);
+        ByteSpan span = state_bytes(world, &state_table[i]);
         memcpy(next, &(uint64_t){span.size}, sizeof(uint64_t));
         next += sizeof(uint64_t);
         if (span.size)
@@ -39,11 +39,11 @@ byte_span serialize_state(const carom_world *world)
         next += padded(span.size);
     }
     serialized_state_seal(image, size);
-    return (byte_span){image, size};
+    return (ByteSpan){image, size};
 }
 
 // Takes the next entry's bytes off the front of `rest`, and returns false if they do not fit it.
-static bool read_entry(byte_span *rest, const state_entry *entry, byte_span *span)
+static bool read_entry(ByteSpan *rest, const StateEntry *entry, ByteSpan *span)
 {
     uint64_t size;
     if (rest->size < sizeof size)
@@ -52,21 +52,21 @@ static bool read_entry(byte_span *rest, const state_entry *entry, byte_span *spa
     size_t capacity = rest->size - sizeof size;
     if (size > capacity || padded(size) > capacity || (entry->is_array ? size % entry->size : size != entry->size))
         return false;
-    *span = (byte_span){rest->bytes + sizeof size, size};
-    *rest = (byte_span){span->bytes + padded(size), capacity - padded(size)};
+    *span = (ByteSpan){rest->bytes + sizeof size, size};
+    *rest = (ByteSpan){span->bytes + padded(size), capacity - padded(size)};
     return true;
 }
 
-carom_status serialized_state_check_frame(byte_span image, carom_error *error)
+carom_status serialized_state_check_frame(ByteSpan image, carom_error *error)
 {
-    serialized_header header = {0};
+    SerializedHeader header = {0};
     if (image.size >= sizeof header)
         memcpy(&header, image.bytes, sizeof header);
     if (image.size < sizeof header || header.checksum != hash_bytes(0, entries_of(image)))
         return error_set(error, CAROM_ERROR_INVALID, "", "the image is damaged or cut short");
     if (header.layout != CAROM_LAYOUT)
         return error_set(error, CAROM_ERROR_INVALID, "", "the image is from another build");
-    byte_span rest = entries_of(image), span;
+    ByteSpan rest = entries_of(image), span;
     size_t read = 0;
     while (read < state_table_count && read_entry(&rest, &state_table[read], &span))
         read++;
@@ -75,16 +75,16 @@ carom_status serialized_state_check_frame(byte_span image, carom_error *error)
     return CAROM_OK;
 }
 
-void serialized_state_reserve(byte_span image, carom_world *world)
+void serialized_state_reserve(ByteSpan image, carom_world *world)
 {
-    byte_span rest = entries_of(image), span;
+    ByteSpan rest = entries_of(image), span;
     for (size_t i = 0; i < state_table_count && read_entry(&rest, &state_table[i], &span); i++)
         reserve_state(world, &state_table[i], span.size);
 }
 
-void deserialize_state(byte_span image, carom_world *world)
+void deserialize_state(ByteSpan image, carom_world *world)
 {
-    byte_span rest = entries_of(image), span;
+    ByteSpan rest = entries_of(image), span;
     for (size_t i = 0; i < state_table_count && read_entry(&rest, &state_table[i], &span); i++)
         set_state_bytes(world, &state_table[i], span);
 }

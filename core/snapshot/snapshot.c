@@ -4,25 +4,25 @@
 #include "snapshot/validation/validation.h"
 
 struct carom_snapshot {
-    byte_span image;
-    body_assets *assets;
+    ByteSpan image;
+    BodyAssets *assets;
     uint32_t body_slots;
-    soft_models models;
-    event_array untold; // of edits since the last step
+    SoftModels models;
+    EventArray untold; // of edits since the last step
 };
 
 typedef struct {
     const carom_world *world;
     carom_snapshot *snapshot;
-} snapshot_request;
+} SnapshotRequest;
 
 static carom_status take_snapshot(void *context)
 {
-    snapshot_request *request = context;
-    const body_set *bodies = &request->world->bodies;
+    SnapshotRequest *request = context;
+    const BodySet *bodies = &request->world->bodies;
     carom_snapshot *snapshot = request->snapshot = allocate(carom_snapshot, 1);
     snapshot->image = serialize_state(request->world);
-    snapshot->assets = duplicate(body_assets, bodies->assets.items, bodies->assets.count);
+    snapshot->assets = duplicate(BodyAssets, bodies->assets.items, bodies->assets.count);
     for (; snapshot->body_slots < bodies->assets.count; snapshot->body_slots++)
         body_assets_retain(snapshot->assets[snapshot->body_slots]);
     array_reserve(&snapshot->models, request->world->soft.state.models.count);
@@ -33,7 +33,7 @@ static carom_status take_snapshot(void *context)
 
 carom_snapshot *carom_snapshot_create(const carom_world *world)
 {
-    snapshot_request request = {world, NULL};
+    SnapshotRequest request = {world, NULL};
     if (guarded(take_snapshot, &request, NULL) == CAROM_OK)
         return request.snapshot;
     carom_snapshot_destroy(request.snapshot);
@@ -62,13 +62,13 @@ const void *carom_snapshot_image(const carom_snapshot *snapshot, size_t *size)
 typedef struct {
     carom_world *world;
     const carom_snapshot *from;
-} restoration;
+} Restoration;
 
 // Room is made for the whole state before any of it changes.
 static carom_status restore_state(void *context)
 {
-    carom_world *world = ((const restoration *)context)->world;
-    const carom_snapshot *from = ((const restoration *)context)->from;
+    carom_world *world = ((const Restoration *)context)->world;
+    const carom_snapshot *from = ((const Restoration *)context)->from;
     serialized_state_reserve(from->image, world);
     array_reserve(&world->bodies.assets, from->body_slots);
     array_reserve(&world->soft.state.models, from->models.count);
@@ -77,7 +77,7 @@ static carom_status restore_state(void *context)
     deserialize_state(from->image, world);
     for (uint32_t body = 0; body < from->body_slots; body++)
         body_assets_retain(from->assets[body]);
-    array_each (const body_assets, assets, &world->bodies.assets)
+    array_each (const BodyAssets, assets, &world->bodies.assets)
         body_assets_release(*assets);
     world->bodies.assets.count = 0;
     for (uint32_t body = 0; body < from->body_slots; body++)
@@ -94,23 +94,23 @@ static carom_status restore_state(void *context)
 
 carom_status carom_world_restore(carom_world *world, const carom_snapshot *snapshot)
 {
-    return guarded(restore_state, &(restoration){world, snapshot}, NULL);
+    return guarded(restore_state, &(Restoration){world, snapshot}, NULL);
 }
 
 static carom_status borrow_assets(carom_world *trial, const carom_world *lender, carom_error *error)
 {
     array_reserve(&trial->bodies.assets, trial->bodies.traits.count);
-    array_each (const body_traits, traits, &trial->bodies.traits) {
+    array_each (const BodyTraits, traits, &trial->bodies.traits) {
         uint32_t body = traits->id ? find_body(lender, traits->id, "", error) : 0;
         if (body == NONE)
             return CAROM_ERROR_NOT_FOUND;
-        body_assets assets = traits->id ? lender->bodies.assets.items[body] : (body_assets){0};
+        BodyAssets assets = traits->id ? lender->bodies.assets.items[body] : (BodyAssets){0};
         body_assets_retain(assets);
         array_push(&trial->bodies.assets, assets);
     }
-    soft_state *soft = &trial->soft.state;
+    SoftState *soft = &trial->soft.state;
     array_reserve(&soft->models, soft->records.count);
-    array_each (const soft_record, record, &soft->records) {
+    array_each (const SoftRecord, record, &soft->records) {
         uint32_t index = soft_find(&lender->soft.state, record->id);
         if (index == NONE)
             return error_set(error, CAROM_ERROR_NOT_FOUND, "", "there is no soft body with the id %u", record->id);
@@ -122,13 +122,13 @@ static carom_status borrow_assets(carom_world *trial, const carom_world *lender,
 typedef struct {
     carom_world *world;
     carom_world *trial; // in which the image is looked over, so that one which is refused changes nothing
-    byte_span image;
+    ByteSpan image;
     carom_error *error;
-} image_request;
+} ImageRequest;
 
 static carom_status restore_if_sound(void *context)
 {
-    const image_request *request = context;
+    const ImageRequest *request = context;
     carom_world *trial = request->trial;
     serialized_state_reserve(request->image, trial);
     deserialize_state(request->image, trial);
@@ -141,12 +141,12 @@ static carom_status restore_if_sound(void *context)
                          "the image is damaged, or is of other shapes: no world could have its %s", part);
     carom_snapshot sound = {request->image, trial->bodies.assets.items, trial->bodies.assets.count,
                             .models = trial->soft.state.models};
-    return restore_state(&(restoration){request->world, &sound});
+    return restore_state(&(Restoration){request->world, &sound});
 }
 
 carom_status carom_world_restore_image(carom_world *world, const void *image, size_t size, carom_error *error)
 {
-    image_request request = {world, NULL, {image, size}, error};
+    ImageRequest request = {world, NULL, {image, size}, error};
     carom_status status = serialized_state_check_frame(request.image, error);
     if (status != CAROM_OK)
         return status;

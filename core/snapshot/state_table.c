@@ -14,7 +14,7 @@
     }
 
 // clang-format off
-const state_entry state_table[] = {
+const StateEntry state_table[] = {
     VALUE(settings, true),
     ITEMS(ids.entries, true),
     VALUE(ids.removed, true),
@@ -57,41 +57,41 @@ const state_entry state_table[] = {
 const size_t state_table_count = count_of(state_table);
 
 // Arrays differ in the type of their items, so they are read and written as bytes.
-static any_array array_at(const carom_world *world, const state_entry *entry)
+static AnyArray array_at(const carom_world *world, const StateEntry *entry)
 {
-    any_array array;
+    AnyArray array;
     memcpy(&array, (const char *)world + entry->offset, sizeof array);
     return array;
 }
 
-static void set_array_at(carom_world *world, const state_entry *entry, any_array array)
+static void set_array_at(carom_world *world, const StateEntry *entry, AnyArray array)
 {
     memcpy((char *)world + entry->offset, &array, sizeof array);
 }
 
-byte_span state_bytes(const carom_world *world, const state_entry *entry)
+ByteSpan state_bytes(const carom_world *world, const StateEntry *entry)
 {
     if (!entry->is_array)
-        return (byte_span){(const char *)world + entry->offset, entry->size};
-    any_array array = array_at(world, entry);
-    return (byte_span){array.items, array.count * entry->size};
+        return (ByteSpan){(const char *)world + entry->offset, entry->size};
+    AnyArray array = array_at(world, entry);
+    return (ByteSpan){array.items, array.count * entry->size};
 }
 
-void reserve_state(carom_world *world, const state_entry *entry, size_t size)
+void reserve_state(carom_world *world, const StateEntry *entry, size_t size)
 {
     if (!entry->is_array)
         return;
-    any_array array = array_at(world, entry);
+    AnyArray array = array_at(world, entry);
     if (size / entry->size > array.capacity)
         array.items = array_grow(array.items, array.count, &array.capacity, size / entry->size, entry->size);
     set_array_at(world, entry, array);
 }
 
-void set_state_bytes(carom_world *world, const state_entry *entry, byte_span span)
+void set_state_bytes(carom_world *world, const StateEntry *entry, ByteSpan span)
 {
     char *target = (char *)world + entry->offset;
     if (entry->is_array) {
-        any_array array = array_at(world, entry);
+        AnyArray array = array_at(world, entry);
         array.count = (uint32_t)(span.size / entry->size);
         set_array_at(world, entry, array);
         target = array.items;
@@ -101,7 +101,7 @@ void set_state_bytes(carom_world *world, const state_entry *entry, byte_span spa
 }
 
 // Four independent streams keep the multiplier busy.
-uint64_t hash_bytes(uint64_t seed, byte_span span)
+uint64_t hash_bytes(uint64_t seed, ByteSpan span)
 {
     uint64_t streams[4] = {seed, seed + 1, seed + 2, seed + span.size}, words[4];
     for (size_t at = 0; at < span.size; at += sizeof words) {
@@ -120,7 +120,7 @@ uint64_t hash_bytes(uint64_t seed, byte_span span)
 uint64_t carom_world_hash(const carom_world *world)
 {
     uint64_t hash = 0;
-    for (const state_entry *entry = state_table; entry < state_table + state_table_count; entry++)
+    for (const StateEntry *entry = state_table; entry < state_table + state_table_count; entry++)
         if (entry->hashed)
             hash = hash_bytes(hash, state_bytes(world, entry));
     return hash;
@@ -128,11 +128,11 @@ uint64_t carom_world_hash(const carom_world *world)
 
 void free_state(carom_world *world)
 {
-    array_each (const body_assets, assets, &world->bodies.assets)
+    array_each (const BodyAssets, assets, &world->bodies.assets)
         body_assets_release(*assets);
     array_free(&world->bodies.assets);
     soft_models_free(&world->soft.state.models);
-    for (const state_entry *entry = state_table; entry < state_table + state_table_count; entry++)
+    for (const StateEntry *entry = state_table; entry < state_table + state_table_count; entry++)
         if (entry->is_array)
             memory_free(array_at(world, entry).items);
 }

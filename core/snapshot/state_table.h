@@ -10,26 +10,26 @@ typedef struct {
     size_t size;   // of the value, or of each item
     bool is_array;
     bool hashed; // false for what only serves reports, and may differ between worlds that step alike
-} state_entry;
+} StateEntry;
 
-extern const state_entry state_table[];
+extern const StateEntry state_table[];
 extern const size_t state_table_count;
 
 // Any ARRAY, whatever its items.
-typedef ARRAY(char) any_array;
+typedef ARRAY(char) AnyArray;
 
 typedef struct {
     const char *bytes;
     size_t size;
-} byte_span;
+} ByteSpan;
 
-byte_span state_bytes(const carom_world *world, const state_entry *entry);
+ByteSpan state_bytes(const carom_world *world, const StateEntry *entry);
 
 // An array must already have room.
-void set_state_bytes(carom_world *world, const state_entry *entry, byte_span span);
-void reserve_state(carom_world *world, const state_entry *entry, size_t size);
+void set_state_bytes(carom_world *world, const StateEntry *entry, ByteSpan span);
+void reserve_state(carom_world *world, const StateEntry *entry, size_t size);
 
-uint64_t hash_bytes(uint64_t seed, byte_span span);
+uint64_t hash_bytes(uint64_t seed, ByteSpan span);
 
 // Releases the assets too.
 void free_state(carom_world *world);

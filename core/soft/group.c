@@ -10,7 +10,7 @@ enum { MOST_ATTEMPTS = 4 };
 
 static const double demand_window = 0.75; // seconds
 
-static void begin_body(soft_body *body, const soft_state *state, soft_obstacle *obstacles, const soft_clock *clock,
+static void begin_body(SoftBody *body, const SoftState *state, SoftObstacle *obstacles, const SoftClock *clock,
                        double time)
 {
     uint32_t vectors = 2 * body->model->node_count, rotations = body->model->rotation_count;
@@ -21,7 +21,7 @@ static void begin_body(soft_body *body, const soft_state *state, soft_obstacle *
     apply_wind(body, clock, time);
     ties_begin(body, clock);
     body->pulls.count = 0;
-    array_each (const soft_grab, grab, &state->grabs)
+    array_each (const SoftGrab, grab, &state->grabs)
         if (grab->id == body->view.record->id)
             pulls_add(body, grab, clock);
     if (is_explicit(body))
@@ -29,22 +29,22 @@ static void begin_body(soft_body *body, const soft_state *state, soft_obstacle *
     obstacles_find(body, obstacles, clock->substep);
     array_resize(&body->saved, vectors);
     array_resize(&body->saved_rotations, rotations);
-    memcpy(body->saved.items, body->view.nodes, vectors * sizeof(dvec3));
+    memcpy(body->saved.items, body->view.nodes, vectors * sizeof(Dvec3));
     if (rotations)
-        memcpy(body->saved_rotations.items, body->view.rotations, rotations * sizeof(dquat));
+        memcpy(body->saved_rotations.items, body->view.rotations, rotations * sizeof(Dquat));
 }
 
-static void find_contacts(soft_group *group, double substep)
+static void find_contacts(SoftGroup *group, double substep)
 {
     group->contacts.count = 0;
-    array_each (const soft_contact, parting, &group->partings) {
-        soft_contact contact = *parting;
-        dvec3 between = dvec3_sub(surface_point_position(&contact.surface_points[0]),
+    array_each (const SoftContact, parting, &group->partings) {
+        SoftContact contact = *parting;
+        Dvec3 between = dvec3_sub(surface_point_position(&contact.surface_points[0]),
                                   surface_point_position(&contact.surface_points[1]));
         contact.row.offset = dvec3_dot(between, contact.row.normal);
         array_push(&group->contacts, contact);
     }
-    array_each (near_pair, near, &group->pairs)
+    array_each (NearPair, near, &group->pairs)
         repulsion_refresh(near, substep, &group->contacts);
     if (group->obstacles.count)
         repulsion_stack(&group->contacts);
@@ -52,26 +52,26 @@ static void find_contacts(soft_group *group, double substep)
         obstacles_lean(group->bodies.items[i]);
 }
 
-static void go_back(soft_group *group)
+static void go_back(SoftGroup *group)
 {
     for (uint32_t i = 0; i < group->bodies.count; i++) {
-        soft_body *body = group->bodies.items[i];
-        memcpy(body->view.nodes, body->saved.items, body->saved.count * sizeof(dvec3));
+        SoftBody *body = group->bodies.items[i];
+        memcpy(body->view.nodes, body->saved.items, body->saved.count * sizeof(Dvec3));
         if (body->saved_rotations.count)
-            memcpy(body->view.rotations, body->saved_rotations.items, body->saved_rotations.count * sizeof(dquat));
+            memcpy(body->view.rotations, body->saved_rotations.items, body->saved_rotations.count * sizeof(Dquat));
     }
     for (uint32_t i = 0; i < group->obstacles.count; i++) {
-        soft_obstacle *obstacle = group->obstacles.items[i];
+        SoftObstacle *obstacle = group->obstacles.items[i];
         obstacle->velocity = obstacle->start_velocity;
         obstacle->spin = obstacle->start_spin;
-        obstacle->impulse = obstacle->angular_impulse = (dvec3){0};
+        obstacle->impulse = obstacle->angular_impulse = (Dvec3){0};
     }
 }
 
-static void take_step(soft_group *group, const soft_clock *clock, step_moment moment)
+static void take_step(SoftGroup *group, const SoftClock *clock, StepMoment moment)
 {
     for (uint32_t i = 0; i < group->obstacles.count; i++) {
-        soft_obstacle *obstacle = group->obstacles.items[i];
+        SoftObstacle *obstacle = group->obstacles.items[i];
         if (obstacle->movable)
             obstacle->velocity = dvec3_add_scaled(obstacle->velocity, obstacle->acceleration, moment.step);
     }
@@ -85,7 +85,7 @@ static void take_step(soft_group *group, const soft_clock *clock, step_moment mo
     for (; moment.pass < passes; moment.pass++) {
         repulsion_solve(&group->contacts, moment);
         for (uint32_t i = 0; i < group->bodies.count; i++) {
-            soft_body *body = group->bodies.items[i];
+            SoftBody *body = group->bodies.items[i];
             if (moment.pass < contact_passes(body)) {
                 obstacles_solve(body, moment);
                 ties_solve(body, clock, moment);
@@ -95,11 +95,11 @@ static void take_step(soft_group *group, const soft_clock *clock, step_moment mo
 }
 
 // Returns how many steps there should have been.
-static uint32_t attempt(soft_group *group, const soft_clock *clock, uint32_t steps)
+static uint32_t attempt(SoftGroup *group, const SoftClock *clock, uint32_t steps)
 {
     double step = clock->substep / steps;
     for (uint32_t i = 0; i < group->bodies.count; i++) {
-        soft_body *body = group->bodies.items[i];
+        SoftBody *body = group->bodies.items[i];
         body->step = step;
         body->strain = 0;
         if (body->model->kind == SOFT_MODAL)
@@ -108,17 +108,17 @@ static uint32_t attempt(soft_group *group, const soft_clock *clock, uint32_t ste
     }
     repulsion_prepare(&group->contacts);
     for (uint32_t done = 1; done <= steps; done++)
-        take_step(group, clock, (step_moment){step, done < steps ? done * step : clock->substep, 0});
+        take_step(group, clock, (StepMoment){step, done < steps ? done * step : clock->substep, 0});
     uint32_t wanted = 1;
     for (uint32_t i = 0; i < group->bodies.count; i++)
         wanted = maxu(wanted, motion_steps_wanted(group->bodies.items[i], clock, steps, group->contacts.count));
     return wanted;
 }
 
-static void set_steps(soft_group *group, const soft_clock *clock, uint32_t steps)
+static void set_steps(SoftGroup *group, const SoftClock *clock, uint32_t steps)
 {
     for (uint32_t i = 0; i < group->bodies.count; i++) {
-        soft_body *body = group->bodies.items[i];
+        SoftBody *body = group->bodies.items[i];
         uint32_t *taken = &body->view.record->steps;
         body->step = clock->substep / *taken;
         if (steps > *taken)
@@ -129,7 +129,7 @@ static void set_steps(soft_group *group, const soft_clock *clock, uint32_t steps
 
 // The steps set the stiffness, so a count that rose and fell with each swing would drive it. It falls only when a whole
 // window of time has had no need of it.
-static void note_demand(soft_record *record, uint32_t wanted, double substep)
+static void note_demand(SoftRecord *record, uint32_t wanted, double substep)
 {
     record->next_steps = maxu(record->steps, wanted);
     record->demand = maxu(record->demand, wanted);
@@ -141,12 +141,12 @@ static void note_demand(soft_record *record, uint32_t wanted, double substep)
     record->demand_time = 0;
 }
 
-void group_substep(soft_group *group, const soft_state *state, soft_obstacle *obstacles, const soft_clock *clock,
+void group_substep(SoftGroup *group, const SoftState *state, SoftObstacle *obstacles, const SoftClock *clock,
                    double time)
 {
     uint32_t steps = 1, fewest = 1, wanted = 0;
     for (uint32_t i = 0; i < group->bodies.count; i++) {
-        soft_body *body = group->bodies.items[i];
+        SoftBody *body = group->bodies.items[i];
         begin_body(body, state, obstacles, clock, time);
         steps = maxu(steps, body->view.record->next_steps);
         fewest = maxu(fewest, motion_fewest_steps(body, clock));
@@ -161,7 +161,7 @@ void group_substep(soft_group *group, const soft_state *state, soft_obstacle *ob
         go_back(group);
     }
     for (uint32_t i = 0; i < group->bodies.count; i++) {
-        soft_body *body = group->bodies.items[i];
+        SoftBody *body = group->bodies.items[i];
         note_demand(body->view.record, wanted, clock->substep);
         if (is_explicit(body))
             explicit_end(body);
@@ -170,7 +170,7 @@ void group_substep(soft_group *group, const soft_state *state, soft_obstacle *ob
     }
 }
 
-void group_free(soft_group *group)
+void group_free(SoftGroup *group)
 {
     array_free(&group->bodies);
     array_free(&group->obstacles);

@@ -4,15 +4,15 @@
 #include "soft/contact/repulsion.h"
 
 typedef struct {
-    ARRAY(soft_body *) bodies;
-    ARRAY(soft_obstacle *) obstacles; // the dynamic ones, which no other group pushes
-    near_pair_array pairs;
-    soft_contact_array partings; // of tangles
-    soft_contact_array contacts;
-} soft_group;
+    ARRAY(SoftBody *) bodies;
+    ARRAY(SoftObstacle *) obstacles; // the dynamic ones, which no other group pushes
+    NearPairArray pairs;
+    SoftContactArray partings; // of tangles
+    SoftContactArray contacts;
+} SoftGroup;
 
 // Takes the substep that begins at `time`. The obstacles must stand as it begins; they keep what they are given.
-void group_substep(soft_group *group, const soft_state *state, soft_obstacle *obstacles, const soft_clock *clock,
+void group_substep(SoftGroup *group, const SoftState *state, SoftObstacle *obstacles, const SoftClock *clock,
                    double time);
 
-void group_free(soft_group *group);
+void group_free(SoftGroup *group);

@@ -1,8 +1,8 @@
 #include "soft/kernels/kernels.h"
 
-extern const soft_kernels soft_kernels_portable, soft_kernels_avx2, soft_kernels_avx512;
+extern const SoftKernels soft_kernels_portable, soft_kernels_avx2, soft_kernels_avx512;
 
-const soft_kernels *soft_kernels_of(uint32_t lanes)
+const SoftKernels *soft_kernels_of(uint32_t lanes)
 {
 #ifdef __x86_64__
     return lanes == 16 ? &soft_kernels_avx512 : lanes == 8 ? &soft_kernels_avx2 : &soft_kernels_portable;

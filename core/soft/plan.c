@@ -4,24 +4,24 @@
 #include "soft/motion/motion.h"
 #include "soft/set.h"
 
-void soft_open(soft_set *set, soft_clock clock)
+void soft_open(SoftSet *set, SoftClock clock)
 {
     set->clock = clock;
     set->substeps_done = 0;
     while (set->bodies.count < set->state.records.count)
-        array_push(&set->bodies, (soft_body){0});
+        array_push(&set->bodies, (SoftBody){0});
     for (uint32_t i = 1; i < set->obstacles.count; i++)
         set->obstacle_places.items[set->obstacles.items[i].slot] = NONE;
     array_resize(&set->obstacles, 1);
-    set->obstacles.items[0] = (soft_obstacle){.slot = NONE, .axes = dmat3_diagonal(dvec3_splat(1))};
+    set->obstacles.items[0] = (SoftObstacle){.slot = NONE, .axes = dmat3_diagonal(dvec3_splat(1))};
 }
 
-static bool boxes_overlap(const soft_body *a, const soft_body *b)
+static bool boxes_overlap(const SoftBody *a, const SoftBody *b)
 {
     return gap_between_boxes(a->low, a->high, b->low, b->high) <= 0;
 }
 
-static void rouse(soft_set *set, soft_body *body)
+static void rouse(SoftSet *set, SoftBody *body)
 {
     body->view.record->asleep = false;
     soft_body_look_ahead(body, &set->clock);
@@ -30,28 +30,28 @@ static void rouse(soft_set *set, soft_body *body)
     array_push(&set->awake, body);
 }
 
-static void find_meetings(soft_set *set)
+static void find_meetings(SoftSet *set)
 {
     set->meetings.count = set->order.count = 0;
     for (uint32_t i = 0; i < set->awake.count; i++)
         array_push(&set->order, make_key(float_key((float)set->awake.items[i]->low.x), set->awake.items[i]->index));
     sort_keys(set->order.items, set->order.count);
     for (uint32_t i = 0; i < set->order.count; i++) {
-        soft_body *a = &set->bodies.items[(uint32_t)set->order.items[i]];
+        SoftBody *a = &set->bodies.items[(uint32_t)set->order.items[i]];
         if (!a->model->convex)
-            array_push(&set->meetings, (soft_meeting){a, a});
+            array_push(&set->meetings, (SoftMeeting){a, a});
         for (uint32_t j = i + 1; j < set->order.count && set->order.items[j] >> 32 <= float_key((float)a->high.x);
              j++) {
-            soft_body *b = &set->bodies.items[(uint32_t)set->order.items[j]];
+            SoftBody *b = &set->bodies.items[(uint32_t)set->order.items[j]];
             if (!boxes_overlap(a, b))
                 continue;
             a->accompanied = b->accompanied = true;
-            array_push(&set->meetings, a < b ? (soft_meeting){a, b} : (soft_meeting){b, a});
+            array_push(&set->meetings, a < b ? (SoftMeeting){a, b} : (SoftMeeting){b, a});
         }
     }
 }
 
-void soft_gather(soft_set *set)
+void soft_gather(SoftSet *set)
 {
     uint32_t count = set->state.records.count;
     set->awake.count = 0;
@@ -67,38 +67,38 @@ void soft_gather(soft_set *set)
     find_meetings(set);
 }
 
-bool soft_upholds(const soft_set *set, uint32_t slot)
+bool soft_upholds(const SoftSet *set, uint32_t slot)
 {
     uint32_t place = set->awake.count && slot < set->obstacle_places.count ? set->obstacle_places.items[slot] : NONE;
     return place != NONE && set->obstacles.items[place].upheld;
 }
 
-soft_obstacle *soft_obstacle_for(soft_set *set, uint32_t slot)
+SoftObstacle *soft_obstacle_for(SoftSet *set, uint32_t slot)
 {
     if (slot == NONE)
         return set->obstacles.items;
     while (set->obstacle_places.count <= slot)
         array_push(&set->obstacle_places, NONE);
     if (set->obstacle_places.items[slot] == NONE) {
-        array_push(&set->obstacles, (soft_obstacle){.slot = slot, .first_body = NONE});
+        array_push(&set->obstacles, (SoftObstacle){.slot = slot, .first_body = NONE});
         set->obstacle_places.items[slot] = set->obstacles.count - 1;
     }
     return &set->obstacles.items[set->obstacle_places.items[slot]];
 }
 
-void soft_meet(soft_set *set, soft_body *body, const soft_obstacle *obstacle)
+void soft_meet(SoftSet *set, SoftBody *body, const SoftObstacle *obstacle)
 {
-    array_push(&body->neighbours, (soft_neighbour){.obstacle = (uint32_t)(obstacle - set->obstacles.items)});
+    array_push(&body->neighbours, (SoftNeighbour){.obstacle = (uint32_t)(obstacle - set->obstacles.items)});
 }
 
-void soft_part_all(soft_set *set)
+void soft_part_all(SoftSet *set)
 {
     array_resize(&set->parents, set->state.records.count);
     for (uint32_t i = 0; i < set->parents.count; i++)
         set->parents.items[i] = i;
 }
 
-uint32_t soft_first_of(soft_set *set, uint32_t index)
+uint32_t soft_first_of(SoftSet *set, uint32_t index)
 {
     uint32_t *parents = set->parents.items;
     while (parents[index] != index)
@@ -106,14 +106,14 @@ uint32_t soft_first_of(soft_set *set, uint32_t index)
     return index;
 }
 
-void soft_join(soft_set *set, uint32_t a, uint32_t b)
+void soft_join(SoftSet *set, uint32_t a, uint32_t b)
 {
     a = soft_first_of(set, a);
     b = soft_first_of(set, b);
     set->parents.items[maxu(a, b)] = minu(a, b);
 }
 
-static void share_obstacle(soft_set *set, const soft_body *body, soft_obstacle *obstacle)
+static void share_obstacle(SoftSet *set, const SoftBody *body, SoftObstacle *obstacle)
 {
     if (!obstacle->dynamic)
         return;
@@ -122,28 +122,28 @@ static void share_obstacle(soft_set *set, const soft_body *body, soft_obstacle *
     soft_join(set, obstacle->first_body, body->index);
 }
 
-static void attach(soft_set *set, soft_body *body)
+static void attach(SoftSet *set, SoftBody *body)
 {
     for (uint32_t i = 0; i < body->view.record->pin_count; i++) {
-        soft_obstacle *obstacle = soft_obstacle_for(set, body->view.pins[i].slot);
+        SoftObstacle *obstacle = soft_obstacle_for(set, body->view.pins[i].slot);
         ties_add(body, obstacle);
         share_obstacle(set, body, obstacle);
     }
     ties_count(body);
-    array_each (const soft_neighbour, neighbour, &body->neighbours)
+    array_each (const SoftNeighbour, neighbour, &body->neighbours)
         share_obstacle(set, body, &set->obstacles.items[neighbour->obstacle]);
 }
 
-static void find_tangles(soft_set *set, bool audit)
+static void find_tangles(SoftSet *set, bool audit)
 {
     set->partings.count = 0;
     for (uint32_t i = 0; i < set->awake.count; i++) {
-        soft_body *body = set->awake.items[i];
+        SoftBody *body = set->awake.items[i];
         body->may_be_tangled = audit || body->view.record->tangled;
         body->view.record->tangled = false;
     }
-    array_each (soft_meeting, meeting, &set->meetings) {
-        soft_body *a = meeting->a, *b = meeting->b;
+    array_each (SoftMeeting, meeting, &set->meetings) {
+        SoftBody *a = meeting->a, *b = meeting->b;
         if ((a->may_be_tangled || b->may_be_tangled) && untangle(&set->tangles, a, b, &set->partings)) {
             a->view.record->tangled = b->view.record->tangled = true;
             soft_join(set, a->index, b->index);
@@ -151,62 +151,62 @@ static void find_tangles(soft_set *set, bool audit)
     }
 }
 
-static soft_group *group_of(soft_set *set, uint32_t index)
+static SoftGroup *group_of(SoftSet *set, uint32_t index)
 {
     return &set->groups.items[set->bodies.items[soft_first_of(set, index)].group];
 }
 
-static void form_groups(soft_set *set)
+static void form_groups(SoftSet *set)
 {
     set->group_count = 0;
     for (uint32_t i = 0; i < set->awake.count; i++) {
-        soft_body *body = set->awake.items[i];
+        SoftBody *body = set->awake.items[i];
         if (soft_first_of(set, body->index) != body->index)
             continue;
         body->group = set->group_count++;
         if (set->groups.count < set->group_count)
-            array_push(&set->groups, (soft_group){0});
-        soft_group *group = &set->groups.items[body->group];
+            array_push(&set->groups, (SoftGroup){0});
+        SoftGroup *group = &set->groups.items[body->group];
         group->bodies.count = group->obstacles.count = group->pairs.count = group->partings.count = 0;
     }
     for (uint32_t i = 0; i < set->awake.count; i++) {
-        soft_group *group = group_of(set, set->awake.items[i]->index);
+        SoftGroup *group = group_of(set, set->awake.items[i]->index);
         array_push(&group->bodies, set->awake.items[i]);
     }
-    array_each (soft_obstacle, obstacle, &set->obstacles) {
-        soft_group *group = obstacle->dynamic ? group_of(set, obstacle->first_body) : NULL;
+    array_each (SoftObstacle, obstacle, &set->obstacles) {
+        SoftGroup *group = obstacle->dynamic ? group_of(set, obstacle->first_body) : NULL;
         if (group)
             array_push(&group->obstacles, obstacle);
     }
-    array_each (const near_pair, near, &set->pairs) {
-        soft_group *group = group_of(set, near->pair.a->index);
+    array_each (const NearPair, near, &set->pairs) {
+        SoftGroup *group = group_of(set, near->pair.a->index);
         array_push(&group->pairs, *near);
     }
-    array_each (const soft_contact, parting, &set->partings) {
-        soft_group *group = group_of(set, parting->surface_points[0].body->index);
+    array_each (const SoftContact, parting, &set->partings) {
+        SoftGroup *group = group_of(set, parting->surface_points[0].body->index);
         array_push(&group->partings, *parting);
     }
 }
 
-static void fit_once(soft_body *body)
+static void fit_once(SoftBody *body)
 {
     if (!body->swept)
         sweep_fit(body, body->view.points, body->ahead.items, repulsion_reach(body));
     body->swept = true;
 }
 
-void soft_plan(soft_set *set, bool audit)
+void soft_plan(SoftSet *set, bool audit)
 {
     soft_part_all(set);
     for (uint32_t i = 0; i < set->awake.count; i++)
         attach(set, set->awake.items[i]);
-    array_each (soft_meeting, meeting, &set->meetings) {
+    array_each (SoftMeeting, meeting, &set->meetings) {
         fit_once(meeting->a);
         fit_once(meeting->b);
     }
     find_tangles(set, audit);
     set->pairs.count = 0;
-    array_each (soft_meeting, meeting, &set->meetings) {
+    array_each (SoftMeeting, meeting, &set->meetings) {
         uint32_t before = set->pairs.count;
         if (!repulsion_find(meeting->a, meeting->b, &set->pairs))
             meeting->a->crowded = meeting->b->crowded = true;
@@ -216,7 +216,7 @@ void soft_plan(soft_set *set, bool audit)
     form_groups(set);
 }
 
-bool soft_may_touch(soft_set *set, soft_body *body, soft_neighbour *neighbour)
+bool soft_may_touch(SoftSet *set, SoftBody *body, SoftNeighbour *neighbour)
 {
     if (body->sway < 0) {
         surface_points_begin(body);

@@ -13,61 +13,61 @@
 
 // What a soft body's definition points to.
 typedef struct {
-    ARRAY(dvec3) velocities;
+    ARRAY(Dvec3) velocities;
     ARRAY(carom_pin) pins;
-} soft_report;
+} SoftReport;
 
 // A zeroed one is empty. All but `state` is scratch.
 typedef struct {
-    soft_state state;
-    soft_clock clock;
+    SoftState state;
+    SoftClock clock;
     uint32_t substeps_done;
-    ARRAY(soft_body) bodies; // at least one for each record
-    ARRAY(soft_body *) awake;
-    ARRAY(soft_meeting) meetings;
-    key_array order;
-    index_array parents;            // by body, towards the first of its group
-    ARRAY(soft_obstacle) obstacles; // the first is the world itself, for pins
-    index_array obstacle_places;    // by slot
-    near_pair_array pairs;
-    soft_contact_array partings;
-    ARRAY(soft_group) groups;
+    ARRAY(SoftBody) bodies; // at least one for each record
+    ARRAY(SoftBody *) awake;
+    ARRAY(SoftMeeting) meetings;
+    KeyArray order;
+    IndexArray parents;            // by body, towards the first of its group
+    ARRAY(SoftObstacle) obstacles; // the first is the world itself, for pins
+    IndexArray obstacle_places;    // by slot
+    NearPairArray pairs;
+    SoftContactArray partings;
+    ARRAY(SoftGroup) groups;
     uint32_t group_count;
-    tangle_finder tangles;
-    impact_solver impacts;
-    ARRAY(soft_report) reports;
-} soft_set;
+    TangleFinder tangles;
+    ImpactSolver impacts;
+    ARRAY(SoftReport) reports;
+} SoftSet;
 
-void soft_open(soft_set *set, soft_clock clock);
+void soft_open(SoftSet *set, SoftClock clock);
 
 // Lists the awake bodies, and wakes those that they come near.
-void soft_gather(soft_set *set);
+void soft_gather(SoftSet *set);
 
 // The obstacle for a rigid body's slot. One that is new to this tick has only its slot set, for the caller to fill in.
-soft_obstacle *soft_obstacle_for(soft_set *set, uint32_t slot);
-void soft_obstacle_load(soft_obstacle *obstacle, const coupled_body *body);
+SoftObstacle *soft_obstacle_for(SoftSet *set, uint32_t slot);
+void soft_obstacle_load(SoftObstacle *obstacle, const CoupledBody *body);
 
 // Makes the obstacle a neighbour of the body. Pins' obstacles must exist too, but need not be neighbours.
-void soft_meet(soft_set *set, soft_body *body, const soft_obstacle *obstacle);
+void soft_meet(SoftSet *set, SoftBody *body, const SoftObstacle *obstacle);
 
 // Finds what may touch among soft bodies, and which of them must step together. `audit` looks for tangles in all.
-void soft_plan(soft_set *set, bool audit);
+void soft_plan(SoftSet *set, bool audit);
 
 // Whether the body may touch a neighbour within the tick.
-bool soft_may_touch(soft_set *set, soft_body *body, soft_neighbour *neighbour);
+bool soft_may_touch(SoftSet *set, SoftBody *body, SoftNeighbour *neighbour);
 
-void soft_push(soft_set *set, solver *solve, carom_jobs *jobs);
-void soft_follow(soft_set *set, const solver *solve);
+void soft_push(SoftSet *set, Solver *solve, carom_jobs *jobs);
+void soft_follow(SoftSet *set, const Solver *solve);
 
 // Whether a rigid body stood on a soft one in the tick.
-bool soft_upholds(const soft_set *set, uint32_t slot);
+bool soft_upholds(const SoftSet *set, uint32_t slot);
 
 // Keeps bodies from crossing, and puts to sleep those that have been still with all that is near them.
-void soft_finish(soft_set *set, bool may_sleep);
+void soft_finish(SoftSet *set, bool may_sleep);
 
-void soft_free_scratch(soft_set *set);
+void soft_free_scratch(SoftSet *set);
 
 // Bodies are joined into sets, each named by its lowest index.
-void soft_part_all(soft_set *set);
-uint32_t soft_first_of(soft_set *set, uint32_t index);
-void soft_join(soft_set *set, uint32_t a, uint32_t b);
+void soft_part_all(SoftSet *set);
+uint32_t soft_first_of(SoftSet *set, uint32_t index);
+void soft_join(SoftSet *set, uint32_t a, uint32_t b);

@@ -4,34 +4,34 @@
 #include "fracture/blocks.h"
 #include "world/world.h"
 
-static body_settings settings_of(const carom_body_def *def)
+static BodySettings settings_of(const carom_body_def *def)
 {
-    return (body_settings){.density = def->density,
-                           .mass = def->mass,
-                           .friction = def->friction,
-                           .restitution = def->restitution,
-                           .rolling_resistance = def->rolling_resistance,
-                           .linear_damping = def->linear_damping,
-                           .angular_damping = def->angular_damping,
-                           .gravity_scale = def->gravity_scale,
-                           .stiffness = def->stiffness,
-                           .break_impulse = def->break_impulse,
-                           .walk = {def->walk[0], def->walk[1]},
-                           .step_height = def->step_height,
-                           .max_slope = def->max_slope,
-                           .force = def->force,
-                           .torque = def->torque,
-                           .motion = def->motion,
-                           .lock = def->lock,
-                           .pieces = def->pieces,
-                           .path_loop = def->path_loop};
+    return (BodySettings){.density = def->density,
+                          .mass = def->mass,
+                          .friction = def->friction,
+                          .restitution = def->restitution,
+                          .rolling_resistance = def->rolling_resistance,
+                          .linear_damping = def->linear_damping,
+                          .angular_damping = def->angular_damping,
+                          .gravity_scale = def->gravity_scale,
+                          .stiffness = def->stiffness,
+                          .break_impulse = def->break_impulse,
+                          .walk = {def->walk[0], def->walk[1]},
+                          .step_height = def->step_height,
+                          .max_slope = def->max_slope,
+                          .force = def->force,
+                          .torque = def->torque,
+                          .motion = def->motion,
+                          .lock = def->lock,
+                          .pieces = def->pieces,
+                          .path_loop = def->path_loop};
 }
 
-static body_path *copy_path(const carom_body_def *def)
+static BodyPath *copy_path(const carom_body_def *def)
 {
     if (def->path_count == 0)
         return NULL;
-    body_path *path = memory_allocate(1, sizeof *path + def->path_count * sizeof *path->keys);
+    BodyPath *path = memory_allocate(1, sizeof *path + def->path_count * sizeof *path->keys);
     path->references = 1;
     for (; path->count < def->path_count; path->count++) {
         carom_path_key key = def->path[path->count];
@@ -42,21 +42,21 @@ static body_path *copy_path(const carom_body_def *def)
 
 uint32_t add_body(carom_world *world, const carom_body_def *def)
 {
-    body_set *bodies = &world->bodies;
+    BodySet *bodies = &world->bodies;
     bitset_cover(&world->changed, bodies->traits.count + 1);
-    body_path *path = copy_path(def);
+    BodyPath *path = copy_path(def);
     uint32_t body = bodies_take_slot(bodies);
-    bodies->assets.items[body] = (body_assets){carom_shape_retain(def->shape), path};
+    bodies->assets.items[body] = (BodyAssets){carom_shape_retain(def->shape), path};
     bodies->traits.items[body] = traits_of(def);
     bodies->traits.items[body].id = id_map_add(&world->ids, def->id, CAROM_KIND_BODY, body);
     bodies->settings.items[body] = settings_of(def);
-    bodies->adjacency.items[body] = (body_adjacency){aabb_empty(), aabb_empty(), def->group, def->mask, NONE, NONE};
+    bodies->adjacency.items[body] = (BodyAdjacency){aabb_empty(), aabb_empty(), def->group, def->mask, NONE, NONE};
     bitset_put(&bodies->awake, body, def->motion != CAROM_MOTION_STATIC);
     bitset_put(&bodies->steered, body, path || def->motion == CAROM_MOTION_WALKER);
     bitset_put(&bodies->breakable, body, def->break_impulse > 0);
     set_body_pose(bodies, body, path ? path_pose(path, def->path_loop, world_time(world)) : def->pose);
     set_body_velocities(bodies, body, def->velocity, def->angular_velocity);
-    tick_settings tick = tick_settings_of(world);
+    TickSettings tick = tick_settings_of(world);
     forecast_travel(bodies, body, &tick);
     fit_box(bodies, body);
     broad_phase_add(&world->broad, bodies, body);
@@ -70,11 +70,11 @@ typedef struct {
     const carom_body_def *def;
     carom_error *error;
     carom_id id;
-} body_request;
+} BodyRequest;
 
 static carom_status create_body(void *context)
 {
-    body_request *request = context;
+    BodyRequest *request = context;
     carom_world *world = request->world;
     if (world->settings.max_bodies && body_count(&world->bodies) >= world->settings.max_bodies)
         return error_set(request->error, CAROM_ERROR_LIMIT, "", "the world is at its limit of %u bodies",
@@ -89,17 +89,17 @@ static carom_status create_body(void *context)
 
 carom_id carom_body_create(carom_world *world, const carom_body_def *def, carom_error *error)
 {
-    body_request request = {world, def, error, 0};
+    BodyRequest request = {world, def, error, 0};
     if (check_body(def, error))
         guarded(create_body, &request, error);
     return request.id;
 }
 
-carom_body_def body_definition(const body_set *bodies, uint32_t body)
+carom_body_def body_definition(const BodySet *bodies, uint32_t body)
 {
-    const body_settings *given = &bodies->settings.items[body];
-    const body_motion *motion = &bodies->motions.items[body];
-    body_assets assets = bodies->assets.items[body];
+    const BodySettings *given = &bodies->settings.items[body];
+    const BodyMotion *motion = &bodies->motions.items[body];
+    BodyAssets assets = bodies->assets.items[body];
     return (carom_body_def){.id = body_traits_of(bodies, body)->id,
                             .motion = given->motion,
                             .shape = assets.shape,

@@ -13,7 +13,7 @@ uint32_t find_body(const carom_world *world, carom_id id, const char *path, caro
 
 static void wake_passengers(carom_world *world, uint32_t body)
 {
-    const body_adjacency *adjacency = &world->bodies.adjacency.items[body];
+    const BodyAdjacency *adjacency = &world->bodies.adjacency.items[body];
     edges_each (at, &world->contacts.edges, adjacency->first_contact)
         if (bitset_has(&world->contacts.active, at / 2))
             wake_body(world, contact_partner(&world->contacts, at));
@@ -23,22 +23,22 @@ static void wake_passengers(carom_world *world, uint32_t body)
 
 void body_redirected(carom_world *world, uint32_t body)
 {
-    body_set *bodies = &world->bodies;
+    BodySet *bodies = &world->bodies;
     wake_body(world, body);
     if (body_has(bodies, body, BODY_KINEMATIC) && is_moving(&bodies->motions.items[body]))
         wake_passengers(world, body);
-    tick_settings tick = tick_settings_of(world);
+    TickSettings tick = tick_settings_of(world);
     forecast_travel(bodies, body, &tick);
     if (fit_box(bodies, body))
         broad_phase_move(&world->broad, bodies, body);
     bitset_add(&world->changed, body);
 }
 
-void place_body(carom_world *world, uint32_t body, pose place)
+void place_body(carom_world *world, uint32_t body, Pose place)
 {
     wake_neighbours(world, body);
     set_body_pose(&world->bodies, body, place);
-    world->bodies.travels.items[body] = (body_travel){0};
+    world->bodies.travels.items[body] = (BodyTravel){0};
     edges_each (at, &world->contacts.edges, world->bodies.adjacency.items[body].first_contact) {
         world->contacts.pairs.items[at / 2].motion_bound = 0;
         if (world->contacts.pairs.items[at / 2].flags & CONTACT_SENSOR)
@@ -48,7 +48,7 @@ void place_body(carom_world *world, uint32_t body, pose place)
 }
 
 // A walker that is thrown upwards has left the ground.
-static void change_velocities(carom_world *world, uint32_t body, dvec3 velocity, dvec3 angular_velocity)
+static void change_velocities(carom_world *world, uint32_t body, Dvec3 velocity, Dvec3 angular_velocity)
 {
     if (velocity.y > world->bodies.motions.items[body].velocity.y)
         world->bodies.traits.items[body].flags &= ~BODY_GROUND_STATE;
@@ -60,29 +60,29 @@ typedef struct {
     carom_world *world;
     uint32_t body, fields;
     const carom_body_def *values;
-} body_change;
+} BodyChange;
 
 static carom_status change_body(void *context)
 {
-    const body_change *change = context;
+    const BodyChange *change = context;
     const carom_body_def *values = change->values;
-    body_set *bodies = &change->world->bodies;
+    BodySet *bodies = &change->world->bodies;
     uint32_t body = change->body, fields = change->fields;
-    body_settings *settings = &bodies->settings.items[body];
+    BodySettings *settings = &bodies->settings.items[body];
     if (fields & CAROM_SET_WALK)
         memcpy(settings->walk, values->walk, sizeof settings->walk);
     settings->force = fields & CAROM_SET_FORCE ? values->force : settings->force;
     settings->torque = fields & CAROM_SET_TORQUE ? values->torque : settings->torque;
     if (fields & (CAROM_SET_FORCE | CAROM_SET_TORQUE) && body_has(bodies, body, BODY_DYNAMIC))
         bodies->traits.items[body].flags |= BODY_DRIVEN;
-    pose now = body_pose(bodies, body);
+    Pose now = body_pose(bodies, body);
     if (fields & CAROM_SET_POSITION)
         bodies->traits.items[body].flags &= ~BODY_GROUND_STATE;
     if (fields & (CAROM_SET_POSITION | CAROM_SET_ROTATION))
         place_body(change->world, body,
-                   (pose){fields & CAROM_SET_POSITION ? values->pose.position : now.position,
+                   (Pose){fields & CAROM_SET_POSITION ? values->pose.position : now.position,
                           fields & CAROM_SET_ROTATION ? values->pose.rotation : now.rotation});
-    const body_motion *motion = &bodies->motions.items[body];
+    const BodyMotion *motion = &bodies->motions.items[body];
     change_velocities(change->world, body, fields & CAROM_SET_VELOCITY ? values->velocity : widen(motion->velocity),
                       fields & CAROM_SET_ANGULAR_VELOCITY ? values->angular_velocity : widen(motion->angular_velocity));
     return CAROM_OK;
@@ -96,13 +96,13 @@ carom_status carom_body_set(carom_world *world, carom_id id, uint32_t fields, co
         return CAROM_ERROR_NOT_FOUND;
     if (!check_body_fields(values, fields, error))
         return CAROM_ERROR_INVALID;
-    return guarded(change_body, &(body_change){world, body, fields, values}, error);
+    return guarded(change_body, &(BodyChange){world, body, fields, values}, error);
 }
 
 carom_status carom_body_impulse(carom_world *world, carom_id id, carom_vector impulse, const carom_vector *point,
                                 carom_error *error)
 {
-    const body_set *bodies = &world->bodies;
+    const BodySet *bodies = &world->bodies;
     uint32_t body = find_body(world, id, "body", error);
     if (body == NONE)
         return CAROM_ERROR_NOT_FOUND;
@@ -111,8 +111,8 @@ carom_status carom_body_impulse(carom_world *world, carom_id id, carom_vector im
     if (!check_vector(impulse, MAX_FORCE, "impulse", error) ||
         (point && !check_vector(*point, MAX_POSITION, "point", error)))
         return CAROM_ERROR_INVALID;
-    const body_motion *motion = &bodies->motions.items[body];
-    vec3 moment = point ? narrow(dvec3_cross(dvec3_sub(*point, motion->center), impulse)) : (vec3){0};
+    const BodyMotion *motion = &bodies->motions.items[body];
+    Vec3 moment = point ? narrow(dvec3_cross(dvec3_sub(*point, motion->center), impulse)) : (Vec3){0};
     carom_body_def values = {
         .velocity = dvec3_add(widen(motion->velocity), dvec3_multiply(widen(body_inverse_mass(bodies, body)), impulse)),
         .angular_velocity = widen(vec3_add(motion->angular_velocity,
@@ -121,14 +121,14 @@ carom_status carom_body_impulse(carom_world *world, carom_id id, carom_vector im
     if (!check_body_fields(&values, fields, NULL))
         return error_set(error, CAROM_ERROR_INVALID, "impulse", "would take the body past the speed limit of %g",
                          MAX_SPEED);
-    return guarded(change_body, &(body_change){world, body, fields, &values}, error);
+    return guarded(change_body, &(BodyChange){world, body, fields, &values}, error);
 }
 
-static carom_body_state state_of(const body_set *bodies, uint32_t body)
+static carom_body_state state_of(const BodySet *bodies, uint32_t body)
 {
-    const body_traits *traits = body_traits_of(bodies, body);
-    const body_settings *settings = &bodies->settings.items[body];
-    const body_motion *motion = &bodies->motions.items[body];
+    const BodyTraits *traits = body_traits_of(bodies, body);
+    const BodySettings *settings = &bodies->settings.items[body];
+    const BodyMotion *motion = &bodies->motions.items[body];
     double mass = settings->mass != 0 ? settings->mass : settings->density * body_shape(bodies, body)->mass.volume;
     return (carom_body_state){.id = traits->id,
                               .asleep = !bitset_has(&bodies->awake, body),
@@ -150,7 +150,7 @@ carom_status carom_body_get(const carom_world *world, carom_id id, carom_body_st
 
 size_t carom_body_states(const carom_world *world, carom_selection selection, carom_body_state *states, size_t capacity)
 {
-    const body_set *bodies = &world->bodies;
+    const BodySet *bodies = &world->bodies;
     size_t count = 0;
     if (selection == CAROM_SELECT_MOVED) {
         bitset_each (body, &world->changed)

@@ -1,7 +1,7 @@
 // The world's side of contacts: making, ending and listing them, and acting on what the narrow phase found.
 #include "world/world.h"
 
-static bool is_lively(const body_set *bodies, uint32_t body)
+static bool is_lively(const BodySet *bodies, uint32_t body)
 {
     return bitset_has(&bodies->awake, body) &&
            (body_has(bodies, body, BODY_DYNAMIC) || is_moving(&bodies->motions.items[body]));
@@ -28,7 +28,7 @@ uint32_t contact_between(carom_world *world, uint32_t one, uint32_t other)
 void sense_in_passing(carom_world *world, uint32_t one, uint32_t other)
 {
     uint32_t index = contact_between(world, one, other);
-    contact *pair = &world->contacts.pairs.items[index];
+    Contact *pair = &world->contacts.pairs.items[index];
     if (!(pair->flags & CONTACT_INSIDE))
         report_sensor_event(world, index, true);
     pair->flags |= CONTACT_INSIDE;
@@ -41,9 +41,9 @@ void remove_contact(carom_world *world, uint32_t index)
     contacts_remove(&world->contacts, &world->bodies, index);
 }
 
-static void act_on(carom_world *world, const contact_change *change)
+static void act_on(carom_world *world, const ContactChange *change)
 {
-    contact *pair = &world->contacts.pairs.items[change->contact];
+    Contact *pair = &world->contacts.pairs.items[change->contact];
     if (change->what & CHANGE_PARTED) {
         remove_contact(world, change->contact);
     } else if (change->what & CHANGE_SENSED) {
@@ -58,18 +58,18 @@ void refresh_contacts(carom_world *world, carom_jobs *jobs)
 {
     // Below the speed that gravity gives in a tick, a bounce could not be told from rest.
     float duration = tick_duration(world), least_bounce = (float)dvec3_length(world->settings.gravity) * duration;
-    contact_update update = {world->solve.kernels->use_motion_bound,
-                             &world->bodies,
-                             &world->contacts,
-                             duration,
-                             maxf((float)world->settings.bounce_threshold, least_bounce),
-                             NULL};
+    ContactUpdate update = {world->solve.kernels->use_motion_bound,
+                            &world->bodies,
+                            &world->contacts,
+                            duration,
+                            maxf((float)world->settings.bounce_threshold, least_bounce),
+                            NULL};
     if (world->settings.budget) {
         share_budget(&world->narrow.shares, world->settings.budget, &world->bodies, &world->contacts);
         update.allowances = world->narrow.shares.allowances.items;
     }
     update_contacts(&world->narrow, &update, jobs);
-    array_each (const contact_change, change, &world->narrow.changes)
+    array_each (const ContactChange, change, &world->narrow.changes)
         act_on(world, change);
 }
 
@@ -78,7 +78,7 @@ void review_joined(carom_world *world, uint32_t one, uint32_t other)
     uint32_t index = other == NONE ? NONE : contacts_find(&world->contacts, one, other);
     if (index == NONE)
         return;
-    contact *pair = &world->contacts.pairs.items[index];
+    Contact *pair = &world->contacts.pairs.items[index];
     bool joined = joints_keep_apart(&world->joints, &world->bodies, one, other);
     pair->flags = (uint16_t)((pair->flags & ~CONTACT_JOINED) | (joined ? CONTACT_JOINED : 0));
     pair->motion_bound = 0;
@@ -86,13 +86,13 @@ void review_joined(carom_world *world, uint32_t one, uint32_t other)
 
 size_t carom_world_contact_points(const carom_world *world, carom_contact_point *points, size_t capacity)
 {
-    const body_set *bodies = &world->bodies;
+    const BodySet *bodies = &world->bodies;
     size_t count = 0;
     bitset_each (index, &world->contacts.active) {
-        const contact *pair = &world->contacts.pairs.items[index];
+        const Contact *pair = &world->contacts.pairs.items[index];
         float slop = pair_slop(body_traits_of(bodies, pair->a), body_traits_of(bodies, pair->b));
         manifolds_each (at, &world->contacts, pair) {
-            const manifold *contact_manifold = &world->contacts.manifolds.items[at];
+            const Manifold *contact_manifold = &world->contacts.manifolds.items[at];
             for (uint32_t i = 0; i < contact_manifold->count; i++)
                 if (contact_manifold->separations[i] <= slop && count++ < capacity)
                     points[count - 1] = (carom_contact_point){

@@ -6,7 +6,7 @@ void add_event(carom_world *world, carom_event event)
     array_push(&world->events.list, event);
 }
 
-void copy_events(event_array *to, const event_array *from)
+void copy_events(EventArray *to, const EventArray *from)
 {
     array_resize(to, from->count);
     if (from->count)
@@ -15,7 +15,7 @@ void copy_events(event_array *to, const event_array *from)
 
 static carom_event event_about(const carom_world *world, carom_event_type type, uint32_t index)
 {
-    const contact *pair = &world->contacts.pairs.items[index];
+    const Contact *pair = &world->contacts.pairs.items[index];
     return (carom_event){.type = type, .a = body_id(world, pair->a), .b = body_id(world, pair->b)};
 }
 
@@ -36,20 +36,20 @@ void report_contact_end(carom_world *world, uint32_t index)
 }
 
 typedef struct {
-    vec3 anchor, normal;
+    Vec3 anchor, normal;
     float separation, impulse;
-} touch_average;
+} TouchAverage;
 
 // Over the points that are about as deep as the deepest.
-static touch_average average_touch(const contact_set *contacts, const contact *pair, float slop)
+static TouchAverage average_touch(const ContactSet *contacts, const Contact *pair, float slop)
 {
-    touch_average sum = {.separation = FLT_MAX};
+    TouchAverage sum = {.separation = FLT_MAX};
     manifolds_each (at, contacts, pair)
         for (uint32_t i = 0; i < contacts->manifolds.items[at].count; i++)
             sum.separation = minf(sum.separation, contacts->manifolds.items[at].separations[i]);
     float points = 0;
     manifolds_each (at, contacts, pair) {
-        const manifold *touch = &contacts->manifolds.items[at];
+        const Manifold *touch = &contacts->manifolds.items[at];
         sum.impulse += touch->impulse;
         for (uint32_t i = 0; i < touch->count; i++)
             if (touch->separations[i] <= maxf(sum.separation, 0) + slop) {
@@ -58,28 +58,28 @@ static touch_average average_touch(const contact_set *contacts, const contact *p
                 points++;
             }
     }
-    return (touch_average){vec3_scale(sum.anchor, 1 / maxf(points, 1)), vec3_unit(sum.normal), sum.separation,
-                           sum.impulse};
+    return (TouchAverage){vec3_scale(sum.anchor, 1 / maxf(points, 1)), vec3_unit(sum.normal), sum.separation,
+                          sum.impulse};
 }
 
 // The solver does not note when in the tick a pair met, but the gap that it closed tells.
 carom_event describe_contact(const carom_world *world, uint32_t index)
 {
-    const body_set *bodies = &world->bodies;
-    const contact *pair = &world->contacts.pairs.items[index];
-    const body_motion *a = motion_before(world, pair->a), *b = motion_before(world, pair->b);
+    const BodySet *bodies = &world->bodies;
+    const Contact *pair = &world->contacts.pairs.items[index];
+    const BodyMotion *a = motion_before(world, pair->a), *b = motion_before(world, pair->b);
     // A face that lands flat is stopped a little unevenly, the more so the faster it came.
     float unevenness = 0.2f * vec3_distance(a->velocity, b->velocity) * tick_duration(world);
     float slop = pair_slop(body_traits_of(bodies, pair->a), body_traits_of(bodies, pair->b));
-    touch_average touch = average_touch(&world->contacts, pair, slop + unevenness);
-    vec3 arm_a = vec3_add(touch.anchor, narrow(dvec3_sub(b->center, a->center)));
-    vec3 relative = vec3_sub(velocity_at(b, touch.anchor), velocity_at(a, arm_a));
+    TouchAverage touch = average_touch(&world->contacts, pair, slop + unevenness);
+    Vec3 arm_a = vec3_add(touch.anchor, narrow(dvec3_sub(b->center, a->center)));
+    Vec3 relative = vec3_sub(velocity_at(b, touch.anchor), velocity_at(a, arm_a));
 
-    vec3 moved = vec3_sub(bodies->travels.items[pair->b].moved, bodies->travels.items[pair->a].moved);
+    Vec3 moved = vec3_sub(bodies->travels.items[pair->b].moved, bodies->travels.items[pair->a].moved);
     float gap = maxf(touch.separation - vec3_dot(moved, touch.normal), 0), closing = -vec3_dot(relative, touch.normal);
-    vec3 falling = body_acceleration(bodies, pair->b, narrow(world->settings.gravity));
+    Vec3 falling = body_acceleration(bodies, pair->b, narrow(world->settings.gravity));
     if (body_has(bodies, pair->a, BODY_DYNAMIC))
-        falling = (vec3){0};
+        falling = (Vec3){0};
     float speeds = closing + sqrtf(maxf(closing * closing - 2 * gap * vec3_dot(falling, touch.normal), 0));
     float time = speeds > 0 ? minf(2 * gap / speeds, tick_duration(world)) : 0;
 
@@ -94,10 +94,10 @@ carom_event describe_contact(const carom_world *world, uint32_t index)
 // It takes a push or an overlap to begin touching, and a clear gap to stop, so a resting pair does not chatter.
 static bool is_touching(const carom_world *world, uint32_t index, bool was_touching)
 {
-    const contact *pair = &world->contacts.pairs.items[index];
+    const Contact *pair = &world->contacts.pairs.items[index];
     float slop = pair_slop(body_traits_of(&world->bodies, pair->a), body_traits_of(&world->bodies, pair->b));
     manifolds_each (at, &world->contacts, pair) {
-        const manifold *touch = &world->contacts.manifolds.items[at];
+        const Manifold *touch = &world->contacts.manifolds.items[at];
         for (uint32_t i = 0; i < touch->count; i++)
             if (touch->impulse > 0 || touch->separations[i] <= (was_touching ? 4 * slop : 0))
                 return true;
@@ -108,15 +108,15 @@ static bool is_touching(const carom_world *world, uint32_t index, bool was_touch
 // A pair's blows in one tick make one event: the first, with the impulse of all.
 static void report_toi_events(carom_world *world)
 {
-    event_log *log = &world->events;
-    const ccd_phase *impacts = &world->impacts;
+    EventLog *log = &world->events;
+    const CcdPhase *impacts = &world->impacts;
     log->order.count = 0;
     for (uint32_t i = 0; i < impacts->toi_events.count; i++)
         array_push(&log->order, make_key(impacts->toi_events.items[i].contact, i));
     sort_keys(log->order.items, log->order.count);
     bool begins = false;
     array_each (const uint64_t, key, &log->order) {
-        const toi_event *impact = &impacts->toi_events.items[(uint32_t)*key];
+        const ToiEvent *impact = &impacts->toi_events.items[(uint32_t)*key];
         if (!bitset_has(&log->impacted, impact->contact)) {
             bitset_add(&log->impacted, impact->contact);
             begins = !bitset_has(&world->contacts.touching, impact->contact);
@@ -139,7 +139,7 @@ static void track_contacts(carom_world *world)
 
 void report_contact_events(carom_world *world)
 {
-    contact_set *contacts = &world->contacts;
+    ContactSet *contacts = &world->contacts;
     if (!world->events.reports_contacts) {
         world->events.tracks_contacts = false;
         return;

@@ -5,20 +5,20 @@
 #include "base/sort.h"
 #include "carom/event.h"
 
-typedef ARRAY(carom_event) event_array;
+typedef ARRAY(carom_event) EventArray;
 
 typedef struct {
-    event_array list;      // of the step under way, and of the edits before it
-    event_array published; // of the last step. They lie apart, as a caller may edit the world while it reads them
+    EventArray list;      // of the step under way, and of the edits before it
+    EventArray published; // of the last step. They lie apart, as a caller may edit the world while it reads them
     uint32_t reports_contacts;
     uint32_t tracks_contacts; // whether the contacts' `touching` bits are up to date
-    index_array pieces;       // what the `ids` of break events point into
-    key_array order;
-    bitset impacted;
-} event_log;
+    IndexArray pieces;        // what the `ids` of break events point into
+    KeyArray order;
+    Bitset impacted;
+} EventLog;
 
 void add_event(carom_world *world, carom_event event);
-void copy_events(event_array *to, const event_array *from);
+void copy_events(EventArray *to, const EventArray *from);
 
 // Between the impact stage and any removal: a `contact` event for this tick's touch, whether or not it is new. Blows
 // that the impact stage dealt are not in it.

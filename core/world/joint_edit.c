@@ -12,7 +12,7 @@ static carom_status find_ends(const carom_world *world, const carom_joint_def *d
     return *a == *b ? error_set(error, CAROM_ERROR_INVALID, "b", "must be another body than a") : CAROM_OK;
 }
 
-static pose pose_of_end(const carom_world *world, uint32_t body)
+static Pose pose_of_end(const carom_world *world, uint32_t body)
 {
     return body == NONE ? pose_identity() : body_pose(&world->bodies, body);
 }
@@ -29,9 +29,9 @@ carom_status carom_joint_place(const carom_world *world, carom_joint_def *def, c
         return CAROM_ERROR_INVALID;
     if (dvec3_length_squared(axis) < 1e-24)
         return error_set(error, CAROM_ERROR_INVALID, "axis", "must not be zero");
-    dquat rotation = rotation_between(dvec3_axis(0), dvec3_unit(axis));
-    def->frame_a = pose_relative(pose_of_end(world, a), (pose){anchor_a, rotation});
-    def->frame_b = pose_relative(pose_of_end(world, b), (pose){anchor_b, rotation});
+    Dquat rotation = rotation_between(dvec3_axis(0), dvec3_unit(axis));
+    def->frame_a = pose_relative(pose_of_end(world, a), (Pose){anchor_a, rotation});
+    def->frame_b = pose_relative(pose_of_end(world, b), (Pose){anchor_b, rotation});
     return CAROM_OK;
 }
 
@@ -42,7 +42,7 @@ static const carom_joint_type types[] = {
     [CONSTRAINT_SPRING] = CAROM_JOINT_DISTANCE,
 };
 
-static constraint_kind kind_of(carom_joint_type type, const joint_settings *given, bool limited)
+static ConstraintKind kind_of(carom_joint_type type, const JointSettings *given, bool limited)
 {
     if (type == CAROM_JOINT_BALL)
         return limited || given->cone >= 0 ? CONSTRAINT_LIMITED_BALL : CONSTRAINT_BALL;
@@ -57,8 +57,8 @@ static constraint_kind kind_of(carom_joint_type type, const joint_settings *give
 static void steer_joint(carom_world *world, uint32_t index, carom_joint_type type, const carom_motor *motor,
                         const carom_limits *limits)
 {
-    joint *constraint = &world->joints.records.items[index];
-    joint_settings *given = &world->joints.settings.items[index];
+    Joint *constraint = &world->joints.records.items[index];
+    JointSettings *given = &world->joints.settings.items[index];
     if (motor) {
         constraint->speed = (float)(given->speed = motor->speed);
         constraint->max_force = (float)(given->max_force = motor->max_force);
@@ -77,14 +77,14 @@ static void steer_joint(carom_world *world, uint32_t index, carom_joint_type typ
     wake_body(world, constraint->b);
 }
 
-static joint_frame frame_of(const body_set *bodies, uint32_t body, pose frame)
+static JointFrame frame_of(const BodySet *bodies, uint32_t body, Pose frame)
 {
-    dvec3 anchor = body == NONE ? (dvec3){0} : dvec3_sub(frame.position, body_shape(bodies, body)->mass.center);
-    return (joint_frame){.anchor = narrow(anchor), .rotation = narrow_rotation(dquat_unit(frame.rotation))};
+    Dvec3 anchor = body == NONE ? (Dvec3){0} : dvec3_sub(frame.position, body_shape(bodies, body)->mass.center);
+    return (JointFrame){.anchor = narrow(anchor), .rotation = narrow_rotation(dquat_unit(frame.rotation))};
 }
 
 // What a stretch is measured against: the size of the smaller body, or the joint's own span if that is more.
-static float joint_size(const body_set *bodies, const joint *constraint)
+static float joint_size(const BodySet *bodies, const Joint *constraint)
 {
     float size = body_traits_of(bodies, constraint->a)->radius;
     if (constraint->b != NONE)
@@ -99,9 +99,9 @@ typedef struct {
     uint32_t a, b;
     carom_error *error;
     carom_id id;
-} joint_request;
+} JointRequest;
 
-static double length_of(const joint_request *request)
+static double length_of(const JointRequest *request)
 {
     const carom_joint_def *def = request->def;
     if (def->type != CAROM_JOINT_DISTANCE || def->length >= 0)
@@ -112,22 +112,22 @@ static double length_of(const joint_request *request)
 
 static carom_status create_joint(void *context)
 {
-    joint_request *request = context;
+    JointRequest *request = context;
     carom_world *world = request->world;
     const carom_joint_def *def = request->def;
     carom_status status = id_map_reserve(&world->ids, def->id, request->error);
     if (status != CAROM_OK)
         return status;
     uint32_t index = joints_add(&world->joints, &world->bodies, request->a, request->b);
-    joint_settings *given = &world->joints.settings.items[index];
-    *given = (joint_settings){.frame_a = def->frame_a,
-                              .frame_b = def->frame_b,
-                              .break_force = def->break_force,
-                              .cone = def->cone,
-                              .length = length_of(request),
-                              .stiffness = def->stiffness,
-                              .damping = def->damping};
-    joint *constraint = &world->joints.records.items[index];
+    JointSettings *given = &world->joints.settings.items[index];
+    *given = (JointSettings){.frame_a = def->frame_a,
+                             .frame_b = def->frame_b,
+                             .break_force = def->break_force,
+                             .cone = def->cone,
+                             .length = length_of(request),
+                             .stiffness = def->stiffness,
+                             .damping = def->damping};
+    Joint *constraint = &world->joints.records.items[index];
     constraint->id = request->id = id_map_add(&world->ids, def->id, CAROM_KIND_JOINT, index);
     constraint->frame_a = frame_of(&world->bodies, request->a, def->frame_a);
     constraint->frame_b = frame_of(&world->bodies, request->b, def->frame_b);
@@ -139,7 +139,7 @@ static carom_status create_joint(void *context)
     constraint->frame_a.inverse_size = 1 / joint_size(&world->bodies, constraint);
     constraint->flags = (def->collide ? JOINT_COLLIDES : 0) | (def->break_force > 0 ? JOINT_BREAKABLE : 0);
     steer_joint(world, index, def->type, &def->motor, &def->limits);
-    const bitset *awake = &world->bodies.awake;
+    const Bitset *awake = &world->bodies.awake;
     bitset_put(&world->joints.awake, index,
                bitset_has(awake, constraint->a) || (constraint->b != NONE && bitset_has(awake, constraint->b)));
     review_joined(world, constraint->a, constraint->b);
@@ -148,7 +148,7 @@ static carom_status create_joint(void *context)
 
 carom_id carom_joint_create(carom_world *world, const carom_joint_def *def, carom_error *error)
 {
-    joint_request request = {.world = world, .def = def, .error = error};
+    JointRequest request = {.world = world, .def = def, .error = error};
     if (find_ends(world, def, &request.a, &request.b, error) == CAROM_OK && check_joint(def, error))
         guarded(create_joint, &request, error);
     return request.id;
@@ -156,8 +156,8 @@ carom_id carom_joint_create(carom_world *world, const carom_joint_def *def, caro
 
 carom_joint_def joint_definition(const carom_world *world, uint32_t index)
 {
-    const joint *constraint = &world->joints.records.items[index];
-    const joint_settings *given = &world->joints.settings.items[index];
+    const Joint *constraint = &world->joints.records.items[index];
+    const JointSettings *given = &world->joints.settings.items[index];
     return (carom_joint_def){.id = constraint->id,
                              .type = types[constraint->kind],
                              .a = body_id(world, constraint->a),
@@ -189,11 +189,11 @@ typedef struct {
     uint32_t index;
     const carom_motor *motor;
     const carom_limits *limits;
-} joint_change;
+} JointChange;
 
 static carom_status change_joint(void *context)
 {
-    const joint_change *change = context;
+    const JointChange *change = context;
     steer_joint(change->world, change->index, types[change->world->joints.records.items[change->index].kind],
                 change->motor, change->limits);
     return CAROM_OK;
@@ -207,5 +207,5 @@ carom_status carom_joint_set(carom_world *world, carom_id id, const carom_motor 
         return error_set(error, CAROM_ERROR_NOT_FOUND, "joint", "there is no joint with the id %u", id);
     if (!check_steering(types[world->joints.records.items[index].kind], motor, limits, error))
         return CAROM_ERROR_INVALID;
-    return guarded(change_joint, &(joint_change){world, index, motor, limits}, error);
+    return guarded(change_joint, &(JointChange){world, index, motor, limits}, error);
 }

@@ -11,7 +11,7 @@ void forget_id(carom_world *world, carom_id id, bool announce)
 
 static void remove_joint(carom_world *world, uint32_t index, bool announce)
 {
-    joint gone = world->joints.records.items[index];
+    Joint gone = world->joints.records.items[index];
     wake_body(world, gone.a);
     wake_body(world, gone.b);
     forget_id(world, gone.id, announce);
@@ -25,7 +25,7 @@ void remove_body(carom_world *world, uint32_t body, bool announce)
     // Awake, it is in no ring of sleepers.
     wake_body(world, body);
     wake_neighbours(world, body);
-    const body_adjacency *adjacency = &world->bodies.adjacency.items[body];
+    const BodyAdjacency *adjacency = &world->bodies.adjacency.items[body];
     while (adjacency->first_contact != NONE)
         remove_contact(world, adjacency->first_contact / 2);
     while (adjacency->first_joint != NONE)
@@ -40,7 +40,7 @@ void remove_body(carom_world *world, uint32_t body, bool announce)
 void break_joints(carom_world *world)
 {
     bitset_each (index, &world->joints.awake) {
-        const joint *constraint = &world->joints.records.items[index];
+        const Joint *constraint = &world->joints.records.items[index];
         if (constraint->flags & JOINT_BREAKABLE &&
             vec3_length(constraint->impulse) * world->settings.rate > world->joints.settings.items[index].break_force) {
             add_event(world, (carom_event){.type = CAROM_EVENT_BREAK, .a = constraint->id});
@@ -51,12 +51,12 @@ void break_joints(carom_world *world)
 
 typedef struct {
     carom_world *world;
-    id_map_entry entry;
-} removal;
+    IdMapEntry entry;
+} Removal;
 
 static carom_status remove_entry(void *context)
 {
-    const removal *request = context;
+    const Removal *request = context;
     if (request->entry.kind == CAROM_KIND_BODY)
         remove_body(request->world, request->entry.slot, false);
     else if (request->entry.kind == CAROM_KIND_JOINT)
@@ -68,6 +68,6 @@ static carom_status remove_entry(void *context)
 
 carom_status carom_world_remove(carom_world *world, carom_id id)
 {
-    const id_map_entry *entry = id_map_entry_of(&world->ids, id);
-    return entry ? guarded(remove_entry, &(removal){world, *entry}, NULL) : CAROM_ERROR_NOT_FOUND;
+    const IdMapEntry *entry = id_map_entry_of(&world->ids, id);
+    return entry ? guarded(remove_entry, &(Removal){world, *entry}, NULL) : CAROM_ERROR_NOT_FOUND;
 }

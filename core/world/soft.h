@@ -19,5 +19,5 @@ void remove_soft(carom_world *world, carom_id id, bool announce);
 void drop_pins(carom_world *world, uint32_t body, bool announce);
 
 // The holder must hold nothing else, and there must be room for the grab.
-void grab_soft(soft_state *state, uint32_t holder, carom_id id, dvec3 point);
-soft_grab *soft_grab_of(const soft_state *state, uint32_t holder);
+void grab_soft(SoftState *state, uint32_t holder, carom_id id, Dvec3 point);
+SoftGrab *soft_grab_of(const SoftState *state, uint32_t holder);

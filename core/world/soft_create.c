@@ -8,14 +8,14 @@ typedef struct {
     const carom_soft_def *def;
     carom_soft_model *model;
     carom_error *error;
-    soft_pin *pins;
+    SoftPin *pins;
     uint32_t pin_count;
-    dvec3 *grown; // hair's points and then their velocities, as it stands on its body
-    dvec3 *given; // a copy of the definition's points, which may be those of another soft body of this world
+    Dvec3 *grown; // hair's points and then their velocities, as it stands on its body
+    Dvec3 *given; // a copy of the definition's points, which may be those of another soft body of this world
     carom_id id;
-} soft_creation;
+} SoftCreation;
 
-static bool check_values(const dvec3 *values, size_t count, double limit, const char *name, carom_error *error)
+static bool check_values(const Dvec3 *values, size_t count, double limit, const char *name, carom_error *error)
 {
     for (size_t i = 0; values && i < count; i++) {
         if (!check_vector(values[i], limit, "", error)) {
@@ -42,7 +42,7 @@ static bool check_state(const carom_soft_def *def, const carom_soft_model *model
            check_values(def->velocities, def->point_count, 2 * FASTEST_POINT, "velocities", error);
 }
 
-static carom_status add_pin(soft_creation *task, const carom_pin *pin)
+static carom_status add_pin(SoftCreation *task, const carom_pin *pin)
 {
     if (pin->point >= task->model->point_count)
         return error_set(task->error, CAROM_ERROR_INVALID, "point", "is %u, but the body's points go from 0 to %u",
@@ -52,17 +52,17 @@ static carom_status add_pin(soft_creation *task, const carom_pin *pin)
     uint32_t slot = pin->body ? find_body(task->world, pin->body, "body", task->error) : NONE;
     if (pin->body && slot == NONE)
         return CAROM_ERROR_NOT_FOUND;
-    task->pins[task->pin_count++] = (soft_pin){.point = pin->point, .slot = slot};
+    task->pins[task->pin_count++] = (SoftPin){.point = pin->point, .slot = slot};
     return CAROM_OK;
 }
 
-static pose centred_pose(const carom_world *world, uint32_t body)
+static Pose centred_pose(const carom_world *world, uint32_t body)
 {
-    const body_motion *motion = &world->bodies.motions.items[body];
-    return (pose){motion->center, dquat_unit(widen_rotation(motion->rotation))};
+    const BodyMotion *motion = &world->bodies.motions.items[body];
+    return (Pose){motion->center, dquat_unit(widen_rotation(motion->rotation))};
 }
 
-static void anchor_pin(const carom_world *world, const carom_pin *given, dvec3 point, soft_pin *pin)
+static void anchor_pin(const carom_world *world, const carom_pin *given, Dvec3 point, SoftPin *pin)
 {
     pin->anchor = given->anchored ? given->anchor : point;
     if (pin->slot == NONE)
@@ -70,26 +70,25 @@ static void anchor_pin(const carom_world *world, const carom_pin *given, dvec3 p
     const carom_shape *shape = body_shape(&world->bodies, pin->slot);
     pin->anchor = given->anchored ? dvec3_sub(given->anchor, shape->mass.center)
                                   : pose_unapply(centred_pose(world, pin->slot), point);
-    surface_distance nearest;
+    SurfaceDistance nearest;
     pin->depth = shape_nearest(shape, pin->anchor, (float)LARGEST_SIZE, &nearest) ? -nearest.distance : -LARGEST_SIZE;
 }
 
 // Where a line to the centre from far off meets the surface; if it slips through a hole, the nearest place instead.
-static soft_pin find_root(const carom_shape *shape, dvec3 direction)
+static SoftPin find_root(const carom_shape *shape, Dvec3 direction)
 {
-    dvec3 outside = dvec3_scale(direction, 2 * shape->radius);
-    ray_hit hit;
+    Dvec3 outside = dvec3_scale(direction, 2 * shape->radius);
+    RayHit hit;
     if (shape_raycast(shape, outside, dvec3_negate(direction), 2 * shape->radius, &hit))
-        return (soft_pin){.anchor = dvec3_add_scaled(outside, direction, -hit.distance),
-                          .direction = widen(hit.normal)};
-    surface_distance nearest = {0, narrow(direction)};
-    dvec3 near = dvec3_scale(outside, 0.25);
+        return (SoftPin){.anchor = dvec3_add_scaled(outside, direction, -hit.distance), .direction = widen(hit.normal)};
+    SurfaceDistance nearest = {0, narrow(direction)};
+    Dvec3 near = dvec3_scale(outside, 0.25);
     shape_nearest(shape, near, 2 * shape->radius, &nearest);
-    return (soft_pin){.anchor = dvec3_add_scaled(near, widen(nearest.normal), -nearest.distance),
-                      .direction = widen(nearest.normal)};
+    return (SoftPin){.anchor = dvec3_add_scaled(near, widen(nearest.normal), -nearest.distance),
+                     .direction = widen(nearest.normal)};
 }
 
-static carom_status grow_hair(soft_creation *task)
+static carom_status grow_hair(SoftCreation *task)
 {
     const carom_soft_model *model = task->model;
     uint32_t body = find_body(task->world, task->def->body, "body", task->error), length = model->def.segments + 1;
@@ -99,14 +98,14 @@ static carom_status grow_hair(soft_creation *task)
     if (shape->def.type == CAROM_SHAPE_PLANE)
         return error_set(task->error, CAROM_ERROR_INVALID, "body",
                          "is a plane, which has no end; hair needs a body with a size");
-    pose place = centred_pose(task->world, body);
-    task->grown = allocate(dvec3, 2 * model->point_count);
+    Pose place = centred_pose(task->world, body);
+    task->grown = allocate(Dvec3, 2 * model->point_count);
     for (uint32_t strand = 0; strand < model->def.strands; strand++) {
-        soft_pin root = find_root(shape, hair_direction(strand, model->def.strands));
+        SoftPin root = find_root(shape, hair_direction(strand, model->def.strands));
         root.point = strand * length;
         root.slot = body;
         task->pins[task->pin_count++] = root;
-        vec3 velocity =
+        Vec3 velocity =
             velocity_at(&task->world->bodies.motions.items[body], narrow(dquat_rotate(place.rotation, root.anchor)));
         for (uint32_t i = 0; i < length; i++) {
             task->grown[root.point + i] =
@@ -117,11 +116,11 @@ static carom_status grow_hair(soft_creation *task)
     return CAROM_OK;
 }
 
-static carom_status gather_pins(soft_creation *task)
+static carom_status gather_pins(SoftCreation *task)
 {
     const carom_soft_def *def = task->def;
     bool hair = task->model->def.type == CAROM_SOFT_HAIR;
-    task->pins = allocate(soft_pin, def->pin_count + (hair ? task->model->def.strands : 0));
+    task->pins = allocate(SoftPin, def->pin_count + (hair ? task->model->def.strands : 0));
     carom_status status = hair ? grow_hair(task) : CAROM_OK;
     for (size_t i = 0; status == CAROM_OK && i < def->pin_count; i++)
         if ((status = add_pin(task, &def->pins[i])) != CAROM_OK)
@@ -131,17 +130,17 @@ static carom_status gather_pins(soft_creation *task)
 
 static carom_status create_soft(void *context)
 {
-    soft_creation *task = context;
+    SoftCreation *task = context;
     const carom_soft_def *def = task->def;
-    soft_state *state = &task->world->soft.state;
+    SoftState *state = &task->world->soft.state;
     carom_status status = gather_pins(task);
     if (status != CAROM_OK || (status = id_map_reserve(&task->world->ids, def->id, task->error)) != CAROM_OK)
         return status;
-    task->given = def->points ? duplicate(dvec3, def->points, def->point_count) : NULL;
+    task->given = def->points ? duplicate(Dvec3, def->points, def->point_count) : NULL;
     carom_id id = def->id ? def->id : task->world->ids.next_id;
-    soft_view view = soft_view_at(state, soft_add(state, id, task->model, task->pins, task->pin_count));
+    SoftView view = soft_view_at(state, soft_add(state, id, task->model, task->pins, task->pin_count));
     task->id = id;
-    const dvec3 *carried = task->grown && !def->points ? task->grown + task->model->point_count : NULL;
+    const Dvec3 *carried = task->grown && !def->points ? task->grown + task->model->point_count : NULL;
     soft_place(&view, def->points ? task->given : task->grown, def->velocities ? def->velocities : carried,
                def->velocity);
     for (size_t i = 0; i < def->pin_count; i++)
@@ -153,8 +152,8 @@ static carom_status create_soft(void *context)
 
 carom_id carom_soft_create(carom_world *world, const carom_soft_def *def, carom_soft_model *model, carom_error *error)
 {
-    soft_creation task = {world, def, model ? soft_model_retain(model) : carom_soft_model_create(def, error),
-                          .error = error};
+    SoftCreation task = {world, def, model ? soft_model_retain(model) : carom_soft_model_create(def, error),
+                         .error = error};
     bool made = task.model && check_state(def, task.model, error) && guarded(create_soft, &task, error) == CAROM_OK;
     if (!made && task.id)
         soft_remove(&world->soft.state, soft_find(&world->soft.state, task.id));

@@ -7,7 +7,7 @@ carom_status carom_soft_get(const carom_world *world, carom_id id, carom_soft_st
     uint32_t index = soft_find(&world->soft.state, id);
     if (index == NONE)
         return CAROM_ERROR_NOT_FOUND;
-    soft_view view = soft_view_at(&world->soft.state, index);
+    SoftView view = soft_view_at(&world->soft.state, index);
     const carom_soft_model *model = view.model;
     *state = (carom_soft_state){
         id, view.record->asleep, {view.points, model->point_count, model->faces.items, model->faces.count}};
@@ -18,23 +18,23 @@ typedef struct {
     carom_world *world;
     uint32_t index;
     carom_soft_def *def;
-} soft_description;
+} SoftDescription;
 
 static carom_status describe_soft(void *context)
 {
-    const soft_description *task = context;
+    const SoftDescription *task = context;
     carom_world *world = task->world;
-    soft_view view = soft_view_at(&world->soft.state, task->index);
+    SoftView view = soft_view_at(&world->soft.state, task->index);
     while (world->soft.reports.count <= task->index)
-        array_push(&world->soft.reports, (soft_report){0});
-    soft_report *report = &world->soft.reports.items[task->index];
+        array_push(&world->soft.reports, (SoftReport){0});
+    SoftReport *report = &world->soft.reports.items[task->index];
     array_resize(&report->velocities, view.model->point_count);
     soft_point_velocities(&view, report->velocities.items);
 
     uint32_t roots = view.model->def.type == CAROM_SOFT_HAIR ? view.model->def.strands : 0;
     report->pins.count = 0;
     for (uint32_t i = roots; i < view.record->pin_count; i++) {
-        const soft_pin *pin = &view.pins[i];
+        const SoftPin *pin = &view.pins[i];
         carom_pin given = {pin->point, 0, true, pin->anchor};
         if (pin->slot != NONE) {
             given.body = body_id(world, pin->slot);
@@ -57,7 +57,7 @@ static carom_status describe_soft(void *context)
 carom_status carom_soft_definition(carom_world *world, carom_id id, carom_soft_def *def)
 {
     uint32_t index = soft_find(&world->soft.state, id);
-    return index == NONE ? CAROM_ERROR_NOT_FOUND : guarded(describe_soft, &(soft_description){world, index, def}, NULL);
+    return index == NONE ? CAROM_ERROR_NOT_FOUND : guarded(describe_soft, &(SoftDescription){world, index, def}, NULL);
 }
 
 void remove_soft(carom_world *world, carom_id id, bool announce)
@@ -70,9 +70,9 @@ void remove_soft(carom_world *world, carom_id id, bool announce)
 
 void drop_pins(carom_world *world, uint32_t body, bool announce)
 {
-    soft_state *state = &world->soft.state;
+    SoftState *state = &world->soft.state;
     for (uint32_t index = state->records.count; index--;) {
-        soft_view view = soft_view_at(state, index);
+        SoftView view = soft_view_at(state, index);
         if (view.model->def.type == CAROM_SOFT_HAIR && view.pins->slot == body)
             remove_soft(world, view.record->id, announce);
         else
@@ -80,22 +80,22 @@ void drop_pins(carom_world *world, uint32_t body, bool announce)
     }
 }
 
-void grab_soft(soft_state *state, uint32_t holder, carom_id id, dvec3 point)
+void grab_soft(SoftState *state, uint32_t holder, carom_id id, Dvec3 point)
 {
-    soft_view view = soft_view_at(state, soft_find(state, id));
+    SoftView view = soft_view_at(state, soft_find(state, id));
     uint32_t nearest = 0;
     for (uint32_t i = 1; i < view.model->point_count; i++)
         if (dvec3_distance(view.points[i], point) < dvec3_distance(view.points[nearest], point))
             nearest = i;
     // A viewer sees a moving body a little late, so its point may be off the body by now.
-    dvec3 offset = limited(dvec3_sub(point, view.points[nearest]), view.model->spacing);
-    array_push(&state->grabs, (soft_grab){holder, id, nearest, 0, offset, point});
+    Dvec3 offset = limited(dvec3_sub(point, view.points[nearest]), view.model->spacing);
+    array_push(&state->grabs, (SoftGrab){holder, id, nearest, 0, offset, point});
     soft_wake(view.record);
 }
 
-soft_grab *soft_grab_of(const soft_state *state, uint32_t holder)
+SoftGrab *soft_grab_of(const SoftState *state, uint32_t holder)
 {
-    array_each (soft_grab, held, &state->grabs)
+    array_each (SoftGrab, held, &state->grabs)
         if (held->holder == holder)
             return held;
     return NULL;

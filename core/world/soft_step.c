@@ -6,31 +6,31 @@
 
 enum { TICKS_BETWEEN_AUDITS = 32 }; // searches for tangles in bodies that show no sign of one
 
-static bool is_restless(const body_set *bodies, uint32_t body)
+static bool is_restless(const BodySet *bodies, uint32_t body)
 {
     return body_has(bodies, body, BODY_DYNAMIC) ? bitset_has(&bodies->awake, body)
                                                 : is_moving(&bodies->motions.items[body]);
 }
 
 // Lists in set->order, by slot, the bodies near a box. Soft bodies are in group 1, and have every bit of their mask.
-static void collect_near(carom_world *world, dvec3 low, dvec3 high)
+static void collect_near(carom_world *world, Dvec3 low, Dvec3 high)
 {
-    soft_set *set = &world->soft;
-    aabb box = box_in_world(dvec3_lerp(low, high, 0.5),
-                            aabb_around((vec3){0}, narrow(dvec3_scale(dvec3_sub(high, low), 0.5))));
+    SoftSet *set = &world->soft;
+    Aabb box = box_in_world(dvec3_lerp(low, high, 0.5),
+                            aabb_around((Vec3){0}, narrow(dvec3_scale(dvec3_sub(high, low), 0.5))));
     broad_phase_collect(&world->broad, box, &set->parents);
     set->order.count = 0;
     array_each (const uint32_t, body, &set->parents) {
-        const body_adjacency *adjacency = &world->bodies.adjacency.items[*body];
+        const BodyAdjacency *adjacency = &world->bodies.adjacency.items[*body];
         if (adjacency->group && adjacency->mask & 1 && !body_has(&world->bodies, *body, BODY_SENSOR))
             array_push(&set->order, *body);
     }
     sort_keys(set->order.items, set->order.count);
 }
 
-static void collect_at_rest(carom_world *world, const soft_view *view)
+static void collect_at_rest(carom_world *world, const SoftView *view)
 {
-    dvec3 reach = dvec3_splat(resting_reach(view->model));
+    Dvec3 reach = dvec3_splat(resting_reach(view->model));
     collect_near(world, dvec3_sub(view->record->low, reach), dvec3_add(view->record->high, reach));
     for (uint32_t i = 0; i < view->record->pin_count; i++)
         if (view->pins[i].slot != NONE && (i == 0 || view->pins[i].slot != view->pins[i - 1].slot))
@@ -40,41 +40,41 @@ static void collect_at_rest(carom_world *world, const soft_view *view)
 // Returns 0 if any of them is on the move.
 static uint64_t hash_surroundings(carom_world *world, uint32_t index)
 {
-    soft_view view = soft_view_at(&world->soft.state, index);
-    const dvec3 forces[] = {world->settings.gravity, world->settings.wind};
-    uint64_t hash = hash_bytes(0, (byte_span){(const char *)forces, sizeof forces});
+    SoftView view = soft_view_at(&world->soft.state, index);
+    const Dvec3 forces[] = {world->settings.gravity, world->settings.wind};
+    uint64_t hash = hash_bytes(0, (ByteSpan){(const char *)forces, sizeof forces});
     collect_at_rest(world, &view);
     array_each (const uint64_t, slot, &world->soft.order) {
         uint32_t body = (uint32_t)*slot;
         if (is_restless(&world->bodies, body))
             return 0;
-        hash = hash_bytes(hash + body_id(world, body), (byte_span){(const char *)&world->bodies.motions.items[body],
-                                                                   offsetof(body_motion, velocity)});
+        hash = hash_bytes(hash + body_id(world, body),
+                          (ByteSpan){(const char *)&world->bodies.motions.items[body], offsetof(BodyMotion, velocity)});
     }
     return hash | 1;
 }
 
-static const soft_obstacle *obstacle_for(carom_world *world, uint32_t body)
+static const SoftObstacle *obstacle_for(carom_world *world, uint32_t body)
 {
-    soft_obstacle *obstacle = soft_obstacle_for(&world->soft, body);
+    SoftObstacle *obstacle = soft_obstacle_for(&world->soft, body);
     if (body == NONE || obstacle->shape)
         return obstacle;
-    const body_motion *motion = &world->bodies.motions.items[body];
+    const BodyMotion *motion = &world->bodies.motions.items[body];
     obstacle->shape = body_shape(&world->bodies, body);
     obstacle->friction = body_traits_of(&world->bodies, body)->friction;
     obstacle->dynamic = body_has(&world->bodies, body, BODY_DYNAMIC);
-    soft_obstacle_load(obstacle, &(coupled_body){.center = motion->center, .rotation = motion->rotation});
+    soft_obstacle_load(obstacle, &(CoupledBody){.center = motion->center, .rotation = motion->rotation});
     return obstacle;
 }
 
 // A soft body that is moving keeps awake what it touches or is pinned to.
-static void stir_bodies(carom_world *world, soft_body *body)
+static void stir_bodies(carom_world *world, SoftBody *body)
 {
-    array_each (const soft_tie, tie, &body->ties)
+    array_each (const SoftTie, tie, &body->ties)
         if (tie->obstacle->dynamic)
             wake_body(world, tie->obstacle->slot);
-    array_each (soft_neighbour, neighbour, &body->neighbours) {
-        const soft_obstacle *obstacle = &world->soft.obstacles.items[neighbour->obstacle];
+    array_each (SoftNeighbour, neighbour, &body->neighbours) {
+        const SoftObstacle *obstacle = &world->soft.obstacles.items[neighbour->obstacle];
         if (obstacle->dynamic && !bitset_has(&world->bodies.awake, obstacle->slot) &&
             soft_may_touch(&world->soft, body, neighbour))
             wake_body(world, obstacle->slot);
@@ -84,23 +84,23 @@ static void stir_bodies(carom_world *world, soft_body *body)
 void begin_soft_bodies(carom_world *world, carom_jobs *jobs)
 {
     (void)jobs;
-    soft_set *set = &world->soft;
+    SoftSet *set = &world->soft;
     set->awake.count = 0;
     if (!set->state.records.count)
         return;
-    const world_settings *settings = &world->settings;
+    const WorldSettings *settings = &world->settings;
     double duration = 1 / settings->rate;
-    soft_open(set, (soft_clock){settings->gravity, settings->wind, world_time(world), duration,
-                                duration / settings->substeps, soft_kernels_of(world->solve.kernels->lanes)});
+    soft_open(set, (SoftClock){settings->gravity, settings->wind, world_time(world), duration,
+                               duration / settings->substeps, soft_kernels_of(world->solve.kernels->lanes)});
     for (uint32_t i = 0; i < set->state.records.count; i++) {
-        soft_record *record = &set->state.records.items[i];
+        SoftRecord *record = &set->state.records.items[i];
         uint64_t surroundings = record->asleep ? hash_surroundings(world, i) : 0;
         if (record->asleep && (!surroundings || surroundings != record->surroundings))
             record->asleep = false;
     }
     soft_gather(set);
     for (uint32_t i = 0; i < set->awake.count; i++) {
-        soft_body *body = set->awake.items[i];
+        SoftBody *body = set->awake.items[i];
         collect_near(world, body->low, body->high);
         array_each (const uint64_t, slot, &set->order)
             soft_meet(set, body, obstacle_for(world, (uint32_t)*slot));
@@ -113,16 +113,16 @@ void begin_soft_bodies(carom_world *world, carom_jobs *jobs)
             stir_bodies(world, set->awake.items[i]);
 }
 
-static bool has_escaped(const soft_record *record, const dvec3 *bounds)
+static bool has_escaped(const SoftRecord *record, const Dvec3 *bounds)
 {
     return gap_between_boxes(bounds[0], bounds[1], record->low, record->high) > 0;
 }
 
 static void remove_lost(carom_world *world)
 {
-    soft_set *set = &world->soft;
+    SoftSet *set = &world->soft;
     for (uint32_t i = set->state.records.count; i--;) {
-        const soft_record *record = &set->state.records.items[i];
+        const SoftRecord *record = &set->state.records.items[i];
         carom_id id = record->id;
         if (set->bodies.items[i].unstable)
             add_event(world, (carom_event){.type = CAROM_EVENT_UNSTABLE, .a = id});
@@ -134,19 +134,19 @@ static void remove_lost(carom_world *world)
 void finish_soft_bodies(carom_world *world, carom_jobs *jobs)
 {
     (void)jobs;
-    soft_set *set = &world->soft;
+    SoftSet *set = &world->soft;
     if (!set->awake.count)
         return;
     for (uint32_t i = 1; i < set->obstacles.count; i++)
         set->obstacles.items[i].restless = is_restless(&world->bodies, set->obstacles.items[i].slot);
     soft_finish(set, world->settings.sleep);
     for (uint32_t i = 0; i < set->awake.count; i++) {
-        const soft_body *body = set->awake.items[i];
-        soft_record *record = body->view.record;
+        const SoftBody *body = set->awake.items[i];
+        SoftRecord *record = body->view.record;
         if (record->asleep)
             record->surroundings = hash_surroundings(world, body->index);
-        array_each (const soft_neighbour, neighbour, &body->neighbours) {
-            const soft_obstacle *obstacle = &set->obstacles.items[neighbour->obstacle];
+        array_each (const SoftNeighbour, neighbour, &body->neighbours) {
+            const SoftObstacle *obstacle = &set->obstacles.items[neighbour->obstacle];
             if (neighbour->touched && obstacle->dynamic && record->sleep_time == 0)
                 wake_body(world, obstacle->slot);
         }
@@ -156,9 +156,9 @@ void finish_soft_bodies(carom_world *world, carom_jobs *jobs)
 
 void wake_around_soft(carom_world *world, uint32_t index)
 {
-    soft_state *state = &world->soft.state;
-    soft_view view = soft_view_at(state, index);
-    array_each (soft_record, other, &state->records)
+    SoftState *state = &world->soft.state;
+    SoftView view = soft_view_at(state, index);
+    array_each (SoftRecord, other, &state->records)
         if (gap_between_boxes(other->low, other->high, view.record->low, view.record->high) <=
             resting_reach(view.model) + resting_reach(state->models.items[other - state->records.items]))
             soft_wake(other);

@@ -15,7 +15,7 @@ static void steer_bodies(carom_world *world)
 static void find_contacts(carom_world *world, carom_jobs *jobs)
 {
     steer_bodies(world);
-    const key_array *pairs = find_pairs(&world->broad, &world->bodies, &world->contacts, world->settings.tick, jobs);
+    const KeyArray *pairs = find_pairs(&world->broad, &world->bodies, &world->contacts, world->settings.tick, jobs);
     array_each (const uint64_t, key, pairs)
         add_contact(world, (uint32_t)(*key >> 32), (uint32_t)*key);
 }
@@ -43,7 +43,7 @@ static void solve_substeps(carom_world *world, carom_jobs *jobs)
     solver_end(&world->solve, &world->bodies, jobs);
 }
 
-static bool is_within(dvec3 point, const dvec3 *bounds)
+static bool is_within(Dvec3 point, const Dvec3 *bounds)
 {
     return gap_between_boxes(bounds[0], bounds[1], point, point) <= 0;
 }
@@ -95,11 +95,11 @@ static double milliseconds_now(void)
 typedef struct {
     carom_world *world;
     carom_jobs *jobs;
-} step_request;
+} StepRequest;
 
 static carom_status run_phases(void *context)
 {
-    const step_request *request = context;
+    const StepRequest *request = context;
     carom_world *world = request->world;
     double start = milliseconds_now();
     for (int phase = 0; phase < PHASE_COUNT; phase++) {
@@ -116,7 +116,7 @@ static carom_status run_phases(void *context)
 
 carom_status carom_world_step(carom_world *world, carom_jobs *jobs)
 {
-    step_request request = {world, jobs_acquire(jobs)};
+    StepRequest request = {world, jobs_acquire(jobs)};
     carom_status status = guarded(run_phases, &request, NULL);
     jobs_release(request.jobs);
     return status;

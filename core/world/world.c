@@ -46,17 +46,17 @@ carom_world *carom_world_create(const carom_world_def *def, carom_error *error)
     carom_world *world = NULL;
     if (!check_world(def, error) || guarded(allocate_world, &world, error) != CAROM_OK)
         return NULL;
-    world->settings = (world_settings){def->gravity,
-                                       def->wind,
-                                       {def->bounds[0], def->bounds[1]},
-                                       def->rate,
-                                       def->bounce_threshold,
-                                       def->budget,
-                                       def->tick,
-                                       def->substeps,
-                                       def->sleep,
-                                       def->integrator,
-                                       def->max_bodies};
+    world->settings = (WorldSettings){def->gravity,
+                                      def->wind,
+                                      {def->bounds[0], def->bounds[1]},
+                                      def->rate,
+                                      def->bounce_threshold,
+                                      def->budget,
+                                      def->tick,
+                                      def->substeps,
+                                      def->sleep,
+                                      def->integrator,
+                                      def->max_bodies};
     world->ids.next_id = maxu(def->next_id, 1);
     world->solve.kernels = kernels_named(def->simd);
     return world;
@@ -87,7 +87,7 @@ void carom_world_destroy(carom_world *world)
 
 carom_world_def carom_world_definition(const carom_world *world)
 {
-    const world_settings *now = &world->settings;
+    const WorldSettings *now = &world->settings;
     return (carom_world_def){.gravity = now->gravity,
                              .wind = now->wind,
                              .rate = now->rate,
@@ -142,13 +142,13 @@ void carom_world_set_max_bodies(carom_world *world, uint32_t max_bodies)
 
 double carom_world_energy(const carom_world *world)
 {
-    const body_set *bodies = &world->bodies;
+    const BodySet *bodies = &world->bodies;
     double energy = soft_energy(&world->soft.state, world->settings.gravity);
     for (uint32_t body = 0; body < bodies->traits.count; body++) {
         if (!body_has(bodies, body, BODY_DYNAMIC))
             continue;
-        const body_motion *motion = &bodies->motions.items[body];
-        const body_traits *traits = body_traits_of(bodies, body);
+        const BodyMotion *motion = &bodies->motions.items[body];
+        const BodyTraits *traits = body_traits_of(bodies, body);
         energy += traits->mass * (dvec3_length_squared(widen(motion->velocity)) / 2 -
                                   traits->gravity_scale * dvec3_dot(world->settings.gravity, motion->center));
         if (bitset_has(&bodies->awake, body))
@@ -159,14 +159,14 @@ double carom_world_energy(const carom_world *world)
 
 carom_kind carom_world_kind(const carom_world *world, carom_id id)
 {
-    const id_map_entry *entry = id_map_entry_of(&world->ids, id);
+    const IdMapEntry *entry = id_map_entry_of(&world->ids, id);
     return entry ? entry->kind : CAROM_KIND_NONE;
 }
 
 size_t carom_world_ids(const carom_world *world, carom_kind kind, carom_id *ids, size_t capacity)
 {
     size_t count = 0;
-    array_each (const id_map_entry, entry, &world->ids.entries)
+    array_each (const IdMapEntry, entry, &world->ids.entries)
         if (entry->kind == kind && kind != CAROM_KIND_NONE && count++ < capacity)
             ids[count - 1] = entry->id;
     return count;

@@ -14,24 +14,24 @@
 
 // The settings and the clock, free of padding like all state.
 typedef struct {
-    dvec3 gravity, wind, bounds[2];
+    Dvec3 gravity, wind, bounds[2];
     double rate, bounce_threshold;
     uint64_t budget, tick;
     uint32_t substeps, sleep, integrator, max_bodies;
-} world_settings;
+} WorldSettings;
 
 typedef struct {
-    dvec3 target;
-    vec3 anchor; // from the body's centre, in its axes
+    Dvec3 target;
+    Vec3 anchor; // from the body's centre, in its axes
     uint32_t holder, body, unused;
-} grab;
+} Grab;
 
 // A body that is about to shatter.
 typedef struct {
     uint32_t body;
-    dvec3 point;   // of the blow
+    Dvec3 point;   // of the blow
     double energy; // that drives its pieces apart
-} breakage;
+} Breakage;
 
 typedef enum {
     PHASE_BROAD,
@@ -45,28 +45,28 @@ typedef enum {
     PHASE_SOFT_CONTINUOUS,
     PHASE_EVENTS,
     PHASE_COUNT,
-} step_phase;
+} StepPhase;
 
 struct carom_world {
     // State: what snapshot/state_table.c lists.
-    world_settings settings;
-    id_map ids;
-    body_set bodies;
-    contact_set contacts;
-    joint_set joints;
-    ARRAY(grab) grabs;
-    soft_set soft;  // with its own scratch
-    bitset changed; // bodies that the last step moved, or that were edited since
-    event_log events;
+    WorldSettings settings;
+    IdMap ids;
+    BodySet bodies;
+    ContactSet contacts;
+    JointSet joints;
+    ARRAY(Grab) grabs;
+    SoftSet soft;   // with its own scratch
+    Bitset changed; // bodies that the last step moved, or that were edited since
+    EventLog events;
 
     // Derived from the state, or scratch.
-    broad_phase broad;
-    narrow_phase narrow;
-    solver solve;
-    ccd_phase impacts;
-    ARRAY(body_motion) previous; // of the bodies that the step moves, as it began
-    ARRAY(breakage) breakages;
-    bitset refitted;
+    BroadPhase broad;
+    NarrowPhase narrow;
+    Solver solve;
+    CcdPhase impacts;
+    ARRAY(BodyMotion) previous; // of the bodies that the step moves, as it began
+    ARRAY(Breakage) breakages;
+    Bitset refitted;
     carom_stage_time phase_times[PHASE_COUNT];
 };
 
@@ -88,7 +88,7 @@ static inline carom_id body_id(const carom_world *world, uint32_t body)
 // Returns whether a definition is sound in itself, and otherwise fills in the error.
 bool check_world(const carom_world_def *def, carom_error *error);
 // What is in a slot, as it stands.
-carom_body_def body_definition(const body_set *bodies, uint32_t body);
+carom_body_def body_definition(const BodySet *bodies, uint32_t body);
 carom_joint_def joint_definition(const carom_world *world, uint32_t index);
 
 // The slot of a body, or NONE with the error filled in.
@@ -106,17 +106,17 @@ void put_islands_to_sleep(carom_world *world);
 void body_redirected(carom_world *world, uint32_t body);
 
 // Puts a body somewhere else at once, with nothing swept on the way.
-void place_body(carom_world *world, uint32_t body, pose place);
+void place_body(carom_world *world, uint32_t body, Pose place);
 
 // Notes where a body is heading, for its box and its contacts.
-void forecast_travel(body_set *bodies, uint32_t body, const tick_settings *tick);
-tick_settings tick_settings_of(const carom_world *world);
+void forecast_travel(BodySet *bodies, uint32_t body, const TickSettings *tick);
+TickSettings tick_settings_of(const carom_world *world);
 
 // Takes the solver's results into the bodies, and moves the kinematic ones.
 void integrate_bodies(carom_world *world, carom_jobs *jobs);
 
 // As the step began, for any body.
-const body_motion *motion_before(const carom_world *world, uint32_t body);
+const BodyMotion *motion_before(const carom_world *world, uint32_t body);
 
 uint32_t add_contact(carom_world *world, uint32_t one, uint32_t other);
 void remove_contact(carom_world *world, uint32_t index);
@@ -138,14 +138,14 @@ void break_joints(carom_world *world);
 void shatter_bodies(carom_world *world);
 
 // What the body would meet first if it went from one place by `move`. With no body in the hit, its time is 1.
-carom_hit sweep_body_from(carom_world *world, uint32_t body, dvec3 center, dvec3 move);
+carom_hit sweep_body_from(carom_world *world, uint32_t body, Dvec3 center, Dvec3 move);
 
 // Each sets velocities or forces for the coming tick.
 void follow_path(carom_world *world, uint32_t body);
 void steer_character(carom_world *world, uint32_t body);
 void pull_grabs(carom_world *world);
 
-pose path_pose(const body_path *path, bool loop, double time);
+Pose path_pose(const BodyPath *path, bool loop, double time);
 bool path_is_running(const carom_world *world, uint32_t body);
 void update_ground_state(carom_world *world, uint32_t body);
 void drop_grabs(carom_world *world, uint32_t body);

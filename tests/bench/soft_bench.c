@@ -16,7 +16,7 @@ static double milliseconds(void)
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
-static carom_id add_body(carom_world *world, carom_shape_def shape, carom_motion motion, dvec3 position, dvec3 spin)
+static carom_id add_body(carom_world *world, carom_shape_def shape, carom_motion motion, Dvec3 position, Dvec3 spin)
 {
     carom_body_def def = carom_body_defaults();
     def.shape = carom_shape_create(&shape, NULL);
@@ -32,7 +32,7 @@ static void add_hair(carom_world *world, uint32_t strands)
 {
     carom_soft_def def = carom_soft_defaults(CAROM_SOFT_HAIR);
     carom_shape_def head = {.type = CAROM_SHAPE_SPHERE, .radius = 0.3};
-    def.body = add_body(world, head, CAROM_MOTION_KINEMATIC, (dvec3){0, 2, 0}, (dvec3){0, 3, 0});
+    def.body = add_body(world, head, CAROM_MOTION_KINEMATIC, (Dvec3){0, 2, 0}, (Dvec3){0, 3, 0});
     def.strands = strands;
     def.segments = 12;
     def.length = 0.6;
@@ -48,7 +48,7 @@ static void add_solids(carom_world *world, uint32_t modes)
         int column = i % 5, row = i / 5 % 5, layer = i / 25;
         carom_soft_def def = carom_soft_defaults(CAROM_SOFT_SOLID);
         def.shape = carom_shape_create(&shapes[i % 2], NULL);
-        def.pose.position = (dvec3){0.8 * column + 0.2 * layer, 0.5 + layer, 0.8 * row + 0.1 * layer};
+        def.pose.position = (Dvec3){0.8 * column + 0.2 * layer, 0.5 + layer, 0.8 * row + 0.1 * layer};
         def.young = 2e5;
         def.modes = modes;
         carom_soft_create(world, &def, NULL, NULL);
@@ -61,7 +61,7 @@ static void print_steps(const char *name, void (*add)(carom_world *, uint32_t), 
     carom_world_def settings = carom_world_defaults();
     settings.sleep = false;
     carom_world *world = carom_world_create(&settings, NULL);
-    add_body(world, (carom_shape_def){.type = CAROM_SHAPE_PLANE}, CAROM_MOTION_STATIC, (dvec3){0}, (dvec3){0});
+    add_body(world, (carom_shape_def){.type = CAROM_SHAPE_PLANE}, CAROM_MOTION_STATIC, (Dvec3){0}, (Dvec3){0});
     double start = milliseconds();
     add(world, amount);
     double loaded = milliseconds(), last = loaded, worst = 0;
@@ -76,15 +76,15 @@ static void print_steps(const char *name, void (*add)(carom_world *, uint32_t), 
 }
 
 // Deforms the body anew, and finds its contacts with a plane that just meets it. Returns microseconds a query.
-static double time_queries(soft_body *body, const carom_soft_model *queried, uint64_t *contacts)
+static double time_queries(SoftBody *body, const carom_soft_model *queried, uint64_t *contacts)
 {
     const carom_soft_model *modal = body->view.model;
     carom_shape *plane = carom_shape_create(&(carom_shape_def){.type = CAROM_SHAPE_PLANE}, NULL);
-    soft_obstacle floor = {
+    SoftObstacle floor = {
         .shape = plane, .center = {0, -0.5, 0}, .axes = dmat3_diagonal(dvec3_splat(1)), .rotation = dquat_identity()};
     // A body that is not modal keeps its points where a modal one keeps its nodes.
-    soft_view view = body->view,
-              refitted = {queried, view.record, view.points, body->ahead.items, view.points, NULL, NULL, NULL};
+    SoftView view = body->view,
+             refitted = {queried, view.record, view.points, body->ahead.items, view.points, NULL, NULL, NULL};
     array_zero(&body->ahead);
     uint64_t seed = 1;
     double start = milliseconds();
@@ -108,7 +108,7 @@ static double time_queries(soft_body *body, const carom_soft_model *queried, uin
 
 static carom_shape *round_hull(uint32_t count)
 {
-    dvec3 *points = calloc(count, sizeof *points);
+    Dvec3 *points = calloc(count, sizeof *points);
     for (uint32_t i = 0; i < count; i++)
         points[i] = dvec3_scale(hair_direction(i, count), 0.5);
     carom_shape *shape =
@@ -127,11 +127,11 @@ static bool print_tree_against_refit(uint32_t points)
                      plain = {.def = model->def, .kind = SOFT_SHEET, .tree = model->tree};
     plain.point_count = plain.node_count = model->point_count;
     plain.spacing = model->spacing;
-    soft_state state = {0};
-    soft_body body = {0};
+    SoftState state = {0};
+    SoftBody body = {0};
     soft_body_open(&body, &state, soft_add(&state, 1, model, NULL, 0));
-    soft_place(&body.view, NULL, NULL, (dvec3){0});
-    soft_body_look_ahead(&body, &(soft_clock){0});
+    soft_place(&body.view, NULL, NULL, (Dvec3){0});
+    soft_body_look_ahead(&body, &(SoftClock){0});
     uint64_t lazy_contacts = 0, refit_contacts = 0;
     double lazy = time_queries(&body, model, &lazy_contacts), refit = time_queries(&body, &plain, &refit_contacts);
     printf("| %u | %.1f | %.1f | %.1f | %.1f |\n", model->point_count, (double)lazy_contacts / QUERIES, lazy, refit,

@@ -12,7 +12,7 @@
 #pragma GCC diagnostic ignored "-Woverride-init"
 
 #define GRAVITY 9.81
-#define XYZ(x, y, z) ((dvec3){x, y, z})
+#define XYZ(x, y, z) ((Dvec3){x, y, z})
 #define AT(x, y, z) .pose.position = XYZ(x, y, z)
 #define STATIC .motion = CAROM_MOTION_STATIC
 #define KINEMATIC .motion = CAROM_MOTION_KINEMATIC
@@ -27,7 +27,7 @@
 
 #define assert_at(got, want, tolerance)                                                                                \
     do {                                                                                                               \
-        dvec3 is = (got), wanted = (want);                                                                             \
+        Dvec3 is = (got), wanted = (want);                                                                             \
         cr_assert(dvec3_distance(is, wanted) <= (tolerance), "%s is (%g, %g, %g), not (%g, %g, %g)", #got, is.x, is.y, \
                   is.z, wanted.x, wanted.y, wanted.z);                                                                 \
     } while (0)
@@ -51,23 +51,23 @@ static inline void end_scene(void)
     array_free(&events);
 }
 
-static inline dquat turn(dvec3 axis, double angle)
+static inline Dquat turn(Dvec3 axis, double angle)
 {
     return rotation_from_vector(dvec3_scale(dvec3_unit(axis), angle));
 }
 
-static inline double angle_between(dquat a, dquat b)
+static inline double angle_between(Dquat a, Dquat b)
 {
     return dvec3_length(rotation_to_vector(dquat_unit(dquat_multiply(a, dquat_inverse(b)))));
 }
 
-static inline dvec3 random_vector(uint64_t *seed, double reach)
+static inline Dvec3 random_vector(uint64_t *seed, double reach)
 {
     double x = random_between(seed, -reach, reach), y = random_between(seed, -reach, reach);
     return XYZ(x, y, random_between(seed, -reach, reach));
 }
 
-static inline dquat random_rotation(uint64_t *seed)
+static inline Dquat random_rotation(uint64_t *seed)
 {
     return rotation_from_vector(random_vector(seed, PI));
 }
@@ -112,7 +112,7 @@ static inline carom_shape *plane(void)
     return shape_from((carom_shape_def){.type = CAROM_SHAPE_PLANE});
 }
 
-static inline carom_shape *hull_of(const dvec3 *points, size_t count)
+static inline carom_shape *hull_of(const Dvec3 *points, size_t count)
 {
     return shape_from((carom_shape_def){CAROM_SHAPE_HULL, .points = points, .point_count = count});
 }
@@ -122,19 +122,19 @@ static inline carom_shape *compound_of(const carom_part *parts, size_t count)
     return shape_from((carom_shape_def){CAROM_SHAPE_COMPOUND, .parts = parts, .part_count = count});
 }
 
-static inline carom_part part_at(carom_shape *shape, dvec3 position)
+static inline carom_part part_at(carom_shape *shape, Dvec3 position)
 {
     return (carom_part){shape, {position, dquat_identity()}};
 }
 
 // The solids from CUBE on have flat ends.
-typedef enum { BALL, PILL, CUBE, CAN, HULL_CUBE, TWO_HALVES, SOLIDS } solid_kind;
+typedef enum { BALL, PILL, CUBE, CAN, HULL_CUBE, TWO_HALVES, SOLIDS } SolidKind;
 
 // Each is `size` tall, about its centre.
-static inline carom_shape *solid_shape(solid_kind kind, double size)
+static inline carom_shape *solid_shape(SolidKind kind, double size)
 {
     if (kind == HULL_CUBE) {
-        dvec3 corners[8];
+        Dvec3 corners[8];
         for (int i = 0; i < 8; i++)
             corners[i] = dvec3_scale(XYZ((i & 1) - 0.5, (i >> 1 & 1) - 0.5, (i >> 2) - 0.5), size);
         return hull_of(corners, 8);
@@ -191,7 +191,7 @@ static inline carom_id spawn_from(carom_body_def def)
 #define spawn_floor(...) spawn(plane(), STATIC, __VA_ARGS__)
 #define set_body(id, fields, ...) cr_assert_eq(carom_body_set(world, id, fields, &BODY(__VA_ARGS__), NULL), CAROM_OK)
 
-static inline carom_id join_from(carom_joint_def def, dvec3 anchor_a, dvec3 anchor_b, dvec3 axis)
+static inline carom_id join_from(carom_joint_def def, Dvec3 anchor_a, Dvec3 anchor_b, Dvec3 axis)
 {
     carom_error error = {0};
     cr_assert_eq(carom_joint_place(world, &def, anchor_a, anchor_b, axis, &error), CAROM_OK, "%s", error.message);
@@ -233,22 +233,22 @@ static inline carom_body_state state(carom_id id)
     return found;
 }
 
-static inline dvec3 position(carom_id id)
+static inline Dvec3 position(carom_id id)
 {
     return state(id).pose.position;
 }
 
-static inline dquat rotation(carom_id id)
+static inline Dquat rotation(carom_id id)
 {
     return state(id).pose.rotation;
 }
 
-static inline dvec3 velocity(carom_id id)
+static inline Dvec3 velocity(carom_id id)
 {
     return state(id).velocity;
 }
 
-static inline dvec3 spin(carom_id id)
+static inline Dvec3 spin(carom_id id)
 {
     return state(id).angular_velocity;
 }

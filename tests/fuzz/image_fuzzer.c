@@ -63,7 +63,7 @@ typedef struct {
 
 static void damage_state(carom_world *physics, edit change)
 {
-    byte_span span = state_bytes(physics, &state_table[change.entry % state_table_count]);
+    ByteSpan span = state_bytes(physics, &state_table[change.entry % state_table_count]);
     size_t count = span.size / sizeof(uint32_t);
     if (count == 0)
         return;
@@ -76,11 +76,11 @@ static void damage_state(carom_world *physics, edit change)
 }
 
 // Whole edits change words of the state. Three bytes left over change one of the image, which may be of its frame.
-static byte_span damaged_image(const uint8_t *bytes, size_t size)
+static ByteSpan damaged_image(const uint8_t *bytes, size_t size)
 {
     for (edit change; size >= sizeof change; bytes += sizeof change, size -= sizeof change)
         damage_state(simulation->physics, *(edit *)memcpy(&change, bytes, sizeof change));
-    byte_span image = serialize_state(simulation->physics);
+    ByteSpan image = serialize_state(simulation->physics);
     if (size == 3)
         ((uint8_t *)image.bytes)[(size_t)(bytes[0] << 8 | bytes[1]) % image.size] ^= bytes[2];
     serialized_state_seal((char *)image.bytes, image.size);
@@ -109,7 +109,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     carom_world *physics = simulation->physics;
     carom_world_restore(physics, sound);
     uint64_t hash = carom_world_hash(physics);
-    byte_span image = damaged_image(bytes, size);
+    ByteSpan image = damaged_image(bytes, size);
     carom_world_restore(physics, sound);
     if (carom_world_restore_image(physics, image.bytes, image.size, NULL) == CAROM_OK)
         use(physics);

@@ -9,46 +9,46 @@
 
 // One for each thread. The impact stage lists its pairs with them too.
 typedef struct {
-    _Alignas(64) index_array near;
-    key_array pairs;
-    index_array crowded;
-} pair_finder;
+    _Alignas(64) IndexArray near;
+    KeyArray pairs;
+    IndexArray crowded;
+} PairFinder;
 
 // Among sleepers, floors and walls would widen every box above them, and draw all searches down.
 enum { TREE_AWAKE, TREE_ASLEEP, TREE_STATIC, TREES };
 
 typedef struct {
-    box_tree trees[TREES];
-    index_array unpaired;
-    pair_finder finders[MAX_WORKERS];
-} broad_phase;
+    BoxTree trees[TREES];
+    IndexArray unpaired;
+    PairFinder finders[MAX_WORKERS];
+} BroadPhase;
 
-void broad_phase_add(broad_phase *phase, const body_set *bodies, uint32_t body);
-void broad_phase_remove(broad_phase *phase, const body_set *bodies, uint32_t body);
-void broad_phase_rebuild(broad_phase *phase, const body_set *bodies);
-void broad_phase_free(broad_phase *phase);
+void broad_phase_add(BroadPhase *phase, const BodySet *bodies, uint32_t body);
+void broad_phase_remove(BroadPhase *phase, const BodySet *bodies, uint32_t body);
+void broad_phase_rebuild(BroadPhase *phase, const BodySet *bodies);
+void broad_phase_free(BroadPhase *phase);
 
 // Tells the trees of a body's new box.
-void broad_phase_move(broad_phase *phase, body_set *bodies, uint32_t body);
+void broad_phase_move(BroadPhase *phase, BodySet *bodies, uint32_t body);
 
 // Replaces `found` with the bodies whose boxes overlap `box`, in no set order.
-void broad_phase_collect(const broad_phase *phase, aabb box, index_array *found);
+void broad_phase_collect(const BroadPhase *phase, Aabb box, IndexArray *found);
 
 // Moves all the finders' pairs to the first one's, in order and without repeats.
-const key_array *merge_found_pairs(broad_phase *phase, uint32_t workers);
+const KeyArray *merge_found_pairs(BroadPhase *phase, uint32_t workers);
 
 // Lists, in order, the pairs whose boxes have come to overlap, and which have no contact.
-const key_array *find_pairs(broad_phase *phase, body_set *bodies, const contact_set *contacts, uint64_t tick,
-                            carom_jobs *jobs);
+const KeyArray *find_pairs(BroadPhase *phase, BodySet *bodies, const ContactSet *contacts, uint64_t tick,
+                           carom_jobs *jobs);
 
 // Whether find_pairs gave the body only a few of its pairs, as so many others are sunk into it.
-static inline bool is_in_crowd(const body_set *bodies, uint32_t body)
+static inline bool is_in_crowd(const BodySet *bodies, uint32_t body)
 {
     return bodies->adjacency.items[body].paired_box.low.x == aabb_empty().low.x;
 }
 
 // A box about a point of the world, rounded outwards.
-aabb box_in_world(dvec3 center, aabb local);
+Aabb box_in_world(Dvec3 center, Aabb local);
 
 // Gives the body a new box if its own does not hold its travel, or is far too large. Returns whether it did.
-bool fit_box(body_set *bodies, uint32_t body);
+bool fit_box(BodySet *bodies, uint32_t body);

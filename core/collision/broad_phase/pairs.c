@@ -7,13 +7,13 @@
 enum { MANY_NEIGHBOURS = 64, CROWD = 12, CONTACTS_IN_A_CROWD = 16, BODIES_A_JOB = 32 };
 
 typedef struct {
-    broad_phase *phase;
-    const body_set *bodies;
-    const contact_set *contacts;
+    BroadPhase *phase;
+    const BodySet *bodies;
+    const ContactSet *contacts;
     uint64_t tick;
-} pair_search;
+} PairSearch;
 
-static bool is_crowded(const body_set *bodies, uint32_t body, const index_array *near)
+static bool is_crowded(const BodySet *bodies, uint32_t body, const IndexArray *near)
 {
     if (near->count <= MANY_NEIGHBOURS || !body_has(bodies, body, BODY_DYNAMIC))
         return false;
@@ -22,13 +22,13 @@ static bool is_crowded(const body_set *bodies, uint32_t body, const index_array 
     for (uint32_t i = 0; i < near->count && sunk <= CROWD; i++) {
         uint32_t other = near->items[i];
         double reach = 1.4f * minf(thickness, body_traits_of(bodies, other)->inner_radius);
-        dvec3 between = dvec3_sub(bodies->motions.items[other].center, bodies->motions.items[body].center);
+        Dvec3 between = dvec3_sub(bodies->motions.items[other].center, bodies->motions.items[body].center);
         sunk += dvec3_length_squared(between) < reach * reach && bodies_may_meet(bodies, body, other);
     }
     return sunk > CROWD;
 }
 
-static void thin_crowd(const pair_search *search, uint32_t body, index_array *near)
+static void thin_crowd(const PairSearch *search, uint32_t body, IndexArray *near)
 {
     uint32_t held = 0, kept = 0;
     edges_each (at, &search->contacts->edges, search->bodies->adjacency.items[body].first_contact)
@@ -42,10 +42,10 @@ static void thin_crowd(const pair_search *search, uint32_t body, index_array *ne
     near->count = kept;
 }
 
-static void pair_body(const pair_search *search, pair_finder *finder, uint32_t body)
+static void pair_body(const PairSearch *search, PairFinder *finder, uint32_t body)
 {
-    const body_set *bodies = search->bodies;
-    const body_adjacency *adjacency = bodies->adjacency.items;
+    const BodySet *bodies = search->bodies;
+    const BodyAdjacency *adjacency = bodies->adjacency.items;
     broad_phase_collect(search->phase, adjacency[body].box, &finder->near);
     if (is_crowded(bodies, body, &finder->near)) {
         thin_crowd(search, body, &finder->near);
@@ -60,14 +60,14 @@ static void pair_body(const pair_search *search, pair_finder *finder, uint32_t b
 
 static void pair_bodies(void *context, uint32_t begin, uint32_t end, uint32_t worker)
 {
-    const pair_search *search = context;
+    const PairSearch *search = context;
     for (uint32_t i = begin; i < end; i++)
         pair_body(search, &search->phase->finders[worker], search->phase->unpaired.items[i]);
 }
 
-static void note_crowds(broad_phase *phase, body_set *bodies, uint32_t workers)
+static void note_crowds(BroadPhase *phase, BodySet *bodies, uint32_t workers)
 {
-    for (pair_finder *finder = phase->finders; finder < phase->finders + workers; finder++) {
+    for (PairFinder *finder = phase->finders; finder < phase->finders + workers; finder++) {
         array_each (const uint32_t, body, &finder->crowded) {
             bodies->adjacency.items[*body].paired_box = aabb_empty();
             bitset_add(&bodies->unpaired, *body);
@@ -76,10 +76,10 @@ static void note_crowds(broad_phase *phase, body_set *bodies, uint32_t workers)
     }
 }
 
-const key_array *merge_found_pairs(broad_phase *phase, uint32_t workers)
+const KeyArray *merge_found_pairs(BroadPhase *phase, uint32_t workers)
 {
-    key_array *pairs = &phase->finders->pairs;
-    for (pair_finder *finder = phase->finders + 1; finder < phase->finders + workers; finder++) {
+    KeyArray *pairs = &phase->finders->pairs;
+    for (PairFinder *finder = phase->finders + 1; finder < phase->finders + workers; finder++) {
         array_each (const uint64_t, key, &finder->pairs)
             array_push(pairs, *key);
         finder->pairs.count = 0;
@@ -88,20 +88,20 @@ const key_array *merge_found_pairs(broad_phase *phase, uint32_t workers)
     return pairs;
 }
 
-const key_array *find_pairs(broad_phase *phase, body_set *bodies, const contact_set *contacts, uint64_t tick,
-                            carom_jobs *jobs)
+const KeyArray *find_pairs(BroadPhase *phase, BodySet *bodies, const ContactSet *contacts, uint64_t tick,
+                           carom_jobs *jobs)
 {
-    key_array *pairs = &phase->finders->pairs;
+    KeyArray *pairs = &phase->finders->pairs;
     pairs->count = phase->unpaired.count = 0;
     bitset_each (body, &bodies->unpaired)
         array_push(&phase->unpaired, body);
     if (phase->unpaired.count == 0)
         return pairs;
     array_zero(&bodies->unpaired);
-    for (box_tree *tree = phase->trees; tree < phase->trees + TREES; tree++)
+    for (BoxTree *tree = phase->trees; tree < phase->trees + TREES; tree++)
         if (tree->wear > (tree == &phase->trees[TREE_AWAKE] ? 3 * tree->leaf_count : tree->leaf_count / 2))
             box_tree_rebuild(tree);
-    jobs_for(jobs, phase->unpaired.count, BODIES_A_JOB, pair_bodies, &(pair_search){phase, bodies, contacts, tick});
+    jobs_for(jobs, phase->unpaired.count, BODIES_A_JOB, pair_bodies, &(PairSearch){phase, bodies, contacts, tick});
     array_each (const uint32_t, body, &phase->unpaired)
         bodies->adjacency.items[*body].paired_box = bodies->adjacency.items[*body].box;
     note_crowds(phase, bodies, jobs_workers(jobs));

@@ -7,22 +7,22 @@ enum {
     FIRST_CLAIM = 200, // of a pair that has not been searched yet
 };
 
-static uint32_t claim_of(const contact *pair)
+static uint32_t claim_of(const Contact *pair)
 {
     return pair->demand ? pair->demand + minu(pair->demand / 2, UINT32_MAX / 8) + USEFUL_SHARE : FIRST_CLAIM;
 }
 
 // How far past its slack a pair has gone, or is about to. A pair with no manifolds has nothing else to hold it.
-static uint32_t urgency_of(const contact *pair, const body_set *bodies)
+static uint32_t urgency_of(const Contact *pair, const BodySet *bodies)
 {
-    motion_bound_use used = motion_bound_used(pair, bodies->travels.items);
+    MotionBoundUse used = motion_bound_used(pair, bodies->travels.items);
     float margin = pair_margin(body_traits_of(bodies, pair->a), body_traits_of(bodies, pair->b));
     float overdue = (used.past + used.ahead - pair->motion_bound) / margin;
     return (uint32_t)clampf(overdue * (pair->first_manifold == NONE ? 2048.0f : 1024.0f), 0, 1e9f);
 }
 
 // With too little for all, the most urgent pairs are served and the rest wait, growing more urgent as they move.
-static void turn_away(budget_shares *shares, uint32_t served, const body_set *bodies, const contact_set *contacts)
+static void turn_away(BudgetShares *shares, uint32_t served, const BodySet *bodies, const ContactSet *contacts)
 {
     array_each (uint64_t, claim, &shares->claims)
         *claim = make_key(~urgency_of(&contacts->pairs.items[(uint32_t)*claim], bodies), (uint32_t)*claim);
@@ -33,7 +33,7 @@ static void turn_away(budget_shares *shares, uint32_t served, const body_set *bo
 }
 
 // Small claims are met in full, and the large ones share what is left equally.
-static void ration(budget_shares *shares, uint64_t left)
+static void ration(BudgetShares *shares, uint64_t left)
 {
     sort_keys(shares->claims.items, shares->claims.count);
     for (uint32_t i = 0; i < shares->claims.count; i++) {
@@ -44,17 +44,17 @@ static void ration(budget_shares *shares, uint64_t left)
     }
 }
 
-void share_budget(budget_shares *shares, uint64_t budget, const body_set *bodies, const contact_set *contacts)
+void share_budget(BudgetShares *shares, uint64_t budget, const BodySet *bodies, const ContactSet *contacts)
 {
     array_resize(&shares->allowances, contacts->pairs.count);
     shares->claims.count = 0;
     uint64_t claimed = 0;
     bitset_each (index, &contacts->awake) {
-        const contact *pair = &contacts->pairs.items[index];
+        const Contact *pair = &contacts->pairs.items[index];
         if (!spends_budget(pair))
             continue;
         shares->allowances.items[index] = 0;
-        motion_bound_use used = motion_bound_used(pair, bodies->travels.items);
+        MotionBoundUse used = motion_bound_used(pair, bodies->travels.items);
         if (!(pair->motion_bound - used.past > used.ahead)) {
             array_push(&shares->claims, make_key(claim_of(pair), index));
             claimed += claim_of(pair);
@@ -73,7 +73,7 @@ void share_budget(budget_shares *shares, uint64_t budget, const body_set *bodies
     ration(shares, budget);
 }
 
-void budget_shares_free(budget_shares *shares)
+void budget_shares_free(BudgetShares *shares)
 {
     array_free(&shares->allowances);
     array_free(&shares->claims);

@@ -6,16 +6,16 @@
 #include "collision/contacts/contacts.h"
 
 typedef struct {
-    index_array allowances; // of each contact that is due; 0 if it must wait, with the manifolds that it has
-    key_array claims;
+    IndexArray allowances; // of each contact that is due; 0 if it must wait, with the manifolds that it has
+    KeyArray claims;
     bool rationed; // the claims came to more than the budget
-} budget_shares;
+} BudgetShares;
 
-void share_budget(budget_shares *shares, uint64_t budget, const body_set *bodies, const contact_set *contacts);
-void budget_shares_free(budget_shares *shares);
+void share_budget(BudgetShares *shares, uint64_t budget, const BodySet *bodies, const ContactSet *contacts);
+void budget_shares_free(BudgetShares *shares);
 
 // What a pair will ask for next time.
-static inline uint32_t demand_after(test_budget budget)
+static inline uint32_t demand_after(TestBudget budget)
 {
     return budget.ran_out ? 2 * minu(budget.allowed, UINT32_MAX / 4) : budget.spent;
 }

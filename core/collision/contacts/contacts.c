@@ -3,9 +3,9 @@
 #include "base/random.h"
 #include "base/sort.h"
 
-bool bodies_may_meet(const body_set *bodies, uint32_t a, uint32_t b)
+bool bodies_may_meet(const BodySet *bodies, uint32_t a, uint32_t b)
 {
-    const body_adjacency *of_a = &bodies->adjacency.items[a], *of_b = &bodies->adjacency.items[b];
+    const BodyAdjacency *of_a = &bodies->adjacency.items[a], *of_b = &bodies->adjacency.items[b];
     if (!(of_a->group & of_b->mask) || !(of_b->group & of_a->mask))
         return false;
     uint32_t flags_a = bodies->traits.items[a].flags, flags_b = bodies->traits.items[b].flags;
@@ -17,16 +17,16 @@ bool bodies_may_meet(const body_set *bodies, uint32_t a, uint32_t b)
            minf(bodies->traits.items[a].radius, bodies->traits.items[b].radius) < PLANE_REACH;
 }
 
-bool takes_side_b(const body_set *bodies, uint32_t body, uint32_t other)
+bool takes_side_b(const BodySet *bodies, uint32_t body, uint32_t other)
 {
-    const body_traits *mine = &bodies->traits.items[body], *theirs = &bodies->traits.items[other];
+    const BodyTraits *mine = &bodies->traits.items[body], *theirs = &bodies->traits.items[other];
     if ((mine->flags ^ theirs->flags) & BODY_DYNAMIC)
         return mine->flags & BODY_DYNAMIC;
     return mine->radius != theirs->radius ? mine->radius < theirs->radius : body > other;
 }
 
 // The pairs of two blocks of bodies share a window of buckets, which stays in the cache however many others sleep.
-static uint32_t *bucket_of(const contact_set *contacts, uint32_t one, uint32_t other)
+static uint32_t *bucket_of(const ContactSet *contacts, uint32_t one, uint32_t other)
 {
     enum { BLOCK = 1 << 10, WINDOW = 1 << 14 };
     uint32_t low = minu(one, other), high = maxu(one, other);
@@ -35,30 +35,30 @@ static uint32_t *bucket_of(const contact_set *contacts, uint32_t one, uint32_t o
 }
 
 // What holds the contact's index, or the NONE that ends its chain.
-static uint32_t *link_to(const contact_set *contacts, uint32_t one, uint32_t other)
+static uint32_t *link_to(const ContactSet *contacts, uint32_t one, uint32_t other)
 {
     uint32_t *constraint = bucket_of(contacts, one, other);
     for (; *constraint != NONE; constraint = &contacts->chains.items[*constraint]) {
-        const contact *pair = &contacts->pairs.items[*constraint];
+        const Contact *pair = &contacts->pairs.items[*constraint];
         if ((pair->a == one && pair->b == other) || (pair->a == other && pair->b == one))
             break;
     }
     return constraint;
 }
 
-uint32_t contacts_find(const contact_set *contacts, uint32_t one, uint32_t other)
+uint32_t contacts_find(const ContactSet *contacts, uint32_t one, uint32_t other)
 {
     return contacts->buckets.count ? *link_to(contacts, one, other) : NONE;
 }
 
-static void chain_in(contact_set *contacts, uint32_t index)
+static void chain_in(ContactSet *contacts, uint32_t index)
 {
     uint32_t *bucket = bucket_of(contacts, contacts->pairs.items[index].a, contacts->pairs.items[index].b);
     contacts->chains.items[index] = *bucket;
     *bucket = index;
 }
 
-void contacts_rebuild_table(contact_set *contacts)
+void contacts_rebuild_table(ContactSet *contacts)
 {
     size_t size = 64;
     while (size < contacts->pairs.count)
@@ -71,7 +71,7 @@ void contacts_rebuild_table(contact_set *contacts)
             chain_in(contacts, index);
 }
 
-static void add_word_of_slots(contact_set *contacts)
+static void add_word_of_slots(ContactSet *contacts)
 {
     uint32_t count = contacts->pairs.count + 64;
     array_reserve(&contacts->free_slots, count);
@@ -79,7 +79,7 @@ static void add_word_of_slots(contact_set *contacts)
     bitset_cover(&contacts->active, count);
     bitset_cover(&contacts->touching, count);
     for (uint32_t i = 1; i <= 64; i++) {
-        array_push(&contacts->pairs, (contact){.first_manifold = NONE});
+        array_push(&contacts->pairs, (Contact){.first_manifold = NONE});
         array_add_zero(&contacts->hints);
         array_add_zero(&contacts->edges);
         array_add_zero(&contacts->edges);
@@ -90,7 +90,7 @@ static void add_word_of_slots(contact_set *contacts)
         contacts_rebuild_table(contacts);
 }
 
-uint32_t contact_flags(const body_set *bodies, uint32_t a, uint32_t b)
+uint32_t contact_flags(const BodySet *bodies, uint32_t a, uint32_t b)
 {
     uint32_t either = bodies->traits.items[a].flags | bodies->traits.items[b].flags;
     bool solids =
@@ -100,15 +100,15 @@ uint32_t contact_flags(const body_set *bodies, uint32_t a, uint32_t b)
            (body_shape(bodies, a)->has_concave || body_shape(bodies, b)->has_concave ? CONTACT_MESH : 0);
 }
 
-uint32_t contacts_add(contact_set *contacts, body_set *bodies, uint32_t one, uint32_t other, bool joined)
+uint32_t contacts_add(ContactSet *contacts, BodySet *bodies, uint32_t one, uint32_t other, bool joined)
 {
     uint32_t b = takes_side_b(bodies, one, other) ? one : other, a = one ^ other ^ b;
     uint32_t flags = contact_flags(bodies, a, b) | (joined ? CONTACT_JOINED : 0);
     if (contacts->free_slots.count == 0)
         add_word_of_slots(contacts);
     uint32_t index = array_pop(&contacts->free_slots);
-    contacts->hints.items[index] = (vertex_hint){0};
-    contacts->pairs.items[index] = (contact){.a = a, .b = b, .first_manifold = NONE, .flags = (uint16_t)flags};
+    contacts->hints.items[index] = (VertexHint){0};
+    contacts->pairs.items[index] = (Contact){.a = a, .b = b, .first_manifold = NONE, .flags = (uint16_t)flags};
     chain_in(contacts, index);
     edge_attach(&contacts->edges, 2 * index, &bodies->adjacency.items[a].first_contact);
     edge_attach(&contacts->edges, 2 * index + 1, &bodies->adjacency.items[b].first_contact);
@@ -116,20 +116,20 @@ uint32_t contacts_add(contact_set *contacts, body_set *bodies, uint32_t one, uin
     return index;
 }
 
-void contacts_remove(contact_set *contacts, body_set *bodies, uint32_t index)
+void contacts_remove(ContactSet *contacts, BodySet *bodies, uint32_t index)
 {
-    contact *pair = &contacts->pairs.items[index];
+    Contact *pair = &contacts->pairs.items[index];
     contacts_set_manifolds(contacts, index, NULL, 0);
     *link_to(contacts, pair->a, pair->b) = contacts->chains.items[index];
     edge_detach(&contacts->edges, 2 * index, &bodies->adjacency.items[pair->a].first_contact);
     edge_detach(&contacts->edges, 2 * index + 1, &bodies->adjacency.items[pair->b].first_contact);
-    *pair = (contact){.first_manifold = NONE};
+    *pair = (Contact){.first_manifold = NONE};
     bitset_remove(&contacts->awake, index);
     bitset_remove(&contacts->touching, index);
     array_push(&contacts->free_slots, index);
 }
 
-static uint32_t take_manifold(contact_set *contacts)
+static uint32_t take_manifold(ContactSet *contacts)
 {
     if (contacts->free_manifolds.count)
         return array_pop(&contacts->free_manifolds);
@@ -138,9 +138,9 @@ static uint32_t take_manifold(contact_set *contacts)
     return contacts->manifolds.count - 1;
 }
 
-void contacts_set_manifolds(contact_set *contacts, uint32_t index, const manifold *manifolds, uint32_t count)
+void contacts_set_manifolds(ContactSet *contacts, uint32_t index, const Manifold *manifolds, uint32_t count)
 {
-    contact *pair = &contacts->pairs.items[index];
+    Contact *pair = &contacts->pairs.items[index];
     manifolds_each (at, contacts, pair)
         array_push(&contacts->free_manifolds, at);
     pair->first_manifold = NONE;

@@ -6,33 +6,33 @@
 #include "dynamics/bodies/edges.h"
 
 typedef struct {
-    vec3 offset;   // from b's centre, in world axes
+    Vec3 offset;   // from b's centre, in world axes
     float present; // 1, or 0 past the last point
-} manifold_anchor;
+} ManifoldAnchor;
 
 // A patch with the forces that the solver last found on it. The kernels read it as six rows of eight floats.
 typedef struct {
-    _Alignas(32) vec3 normal; // from a to b
+    _Alignas(32) Vec3 normal; // from a to b
     float friction;
-    vec3 offset;      // from a's centre to b's
+    Vec3 offset;      // from a's centre to b's
     float push_speed; // the fastest that overlap is undone
 
-    vec3 friction_force; // on b
+    Vec3 friction_force; // on b
     float twist_torque;
-    vec3 rolling_torque;
+    Vec3 rolling_torque;
     float impulse; // along the normal, over the last tick
 
     float separations[MAX_MANIFOLD_POINTS]; // the solver keeps them current
     float forces[MAX_MANIFOLD_POINTS];
 
-    manifold_anchor anchors[MAX_MANIFOLD_POINTS];
+    ManifoldAnchor anchors[MAX_MANIFOLD_POINTS];
 
     float rolling_arm;        // the resisting torque for each unit of force
     float stiffness, damping; // of each point of a penalty contact; 0 for a rigid one
     uint32_t count;
     uint32_t next; // of the same pair
     uint32_t unused[3];
-} manifold;
+} Manifold;
 
 enum {
     CONTACT_SENSOR = 1 << 0,
@@ -50,65 +50,65 @@ typedef struct {
     uint16_t flags;
     uint16_t points; // of its only manifold, so that planning need not read it; 0 if it has none or several
     union {
-        vec3 axis;       // that last separated a convex pair; with no manifold, only motion along it uses up slack
+        Vec3 axis;       // that last separated a convex pair; with no manifold, only motion along it uses up slack
         uint32_t demand; // of a pair that searches a mesh, on the budget
     };
-} contact;
+} Contact;
 
 typedef struct {
-    ARRAY(contact) pairs; // in whole words of the bitsets, which the kernels rely on
-    ARRAY(vertex_hint) hints;
-    edge_array edges;
-    ARRAY(manifold) manifolds;
-    index_array free_slots, free_manifolds;
-    bitset awake;    // has an awake body
-    bitset active;   // has manifolds
-    bitset touching; // as events last told it
+    ARRAY(Contact) pairs; // in whole words of the bitsets, which the kernels rely on
+    ARRAY(VertexHint) hints;
+    EdgeArray edges;
+    ARRAY(Manifold) manifolds;
+    IndexArray free_slots, free_manifolds;
+    Bitset awake;    // has an awake body
+    Bitset active;   // has manifolds
+    Bitset touching; // as events last told it
 
     // From two bodies to their contact, by hashing with chains. It is derived from the pairs, and no part of the state.
-    index_array buckets; // a power of two, and no fewer than the pairs
-    index_array chains;  // by pair: the next in its bucket
-} contact_set;
+    IndexArray buckets; // a power of two, and no fewer than the pairs
+    IndexArray chains;  // by pair: the next in its bucket
+} ContactSet;
 
 #define manifolds_each(at, contacts, pair)                                                                             \
     for (uint32_t at = (pair)->first_manifold; (at) != NONE; (at) = (contacts)->manifolds.items[at].next)
 
 // Whether the filters and motions of two bodies let them collide, or one sense the other.
-bool bodies_may_meet(const body_set *bodies, uint32_t a, uint32_t b);
+bool bodies_may_meet(const BodySet *bodies, uint32_t a, uint32_t b);
 
 // Whether `body` would be b in a contact with `other`.
-bool takes_side_b(const body_set *bodies, uint32_t body, uint32_t other);
+bool takes_side_b(const BodySet *bodies, uint32_t body, uint32_t other);
 
 // Those that follow from the two bodies alone.
-uint32_t contact_flags(const body_set *bodies, uint32_t a, uint32_t b);
+uint32_t contact_flags(const BodySet *bodies, uint32_t a, uint32_t b);
 
 // NONE if they have no contact.
-uint32_t contacts_find(const contact_set *contacts, uint32_t one, uint32_t other);
+uint32_t contacts_find(const ContactSet *contacts, uint32_t one, uint32_t other);
 
 // After the contacts were replaced wholesale.
-void contacts_rebuild_table(contact_set *contacts);
+void contacts_rebuild_table(ContactSet *contacts);
 
-uint32_t contacts_add(contact_set *contacts, body_set *bodies, uint32_t one, uint32_t other, bool joined);
-void contacts_remove(contact_set *contacts, body_set *bodies, uint32_t index);
-void contacts_set_manifolds(contact_set *contacts, uint32_t index, const manifold *manifolds, uint32_t count);
+uint32_t contacts_add(ContactSet *contacts, BodySet *bodies, uint32_t one, uint32_t other, bool joined);
+void contacts_remove(ContactSet *contacts, BodySet *bodies, uint32_t index);
+void contacts_set_manifolds(ContactSet *contacts, uint32_t index, const Manifold *manifolds, uint32_t count);
 
-static inline uint32_t contact_partner(const contact_set *contacts, uint32_t at)
+static inline uint32_t contact_partner(const ContactSet *contacts, uint32_t at)
 {
-    const contact *pair = &contacts->pairs.items[at / 2];
+    const Contact *pair = &contacts->pairs.items[at / 2];
     return at % 2 ? pair->a : pair->b;
 }
 
-static inline shape_pair shapes_of(const body_set *bodies, uint32_t a, uint32_t b)
+static inline ShapePair shapes_of(const BodySet *bodies, uint32_t a, uint32_t b)
 {
-    const body_motion *of_a = &bodies->motions.items[a], *of_b = &bodies->motions.items[b];
-    return (shape_pair){body_shape(bodies, a), body_shape(bodies, b), of_a->rotation, of_b->rotation,
-                        dvec3_sub(of_b->center, of_a->center)};
+    const BodyMotion *of_a = &bodies->motions.items[a], *of_b = &bodies->motions.items[b];
+    return (ShapePair){body_shape(bodies, a), body_shape(bodies, b), of_a->rotation, of_b->rotation,
+                       dvec3_sub(of_b->center, of_a->center)};
 }
 
 // Of the motion of a separated pair, this part always counts against its slack, so that one which parts is let go.
 #define PARTING_SHARE 0.125f
 
-static inline float motion_bound_used_by(const contact *pair, vec3 motion, float turning)
+static inline float motion_bound_used_by(const Contact *pair, Vec3 motion, float turning)
 {
     bool along_axis = pair->first_manifold == NONE && !(pair->flags & (CONTACT_CONCAVE | CONTACT_SENSOR));
     float length = vec3_length(motion);
@@ -118,44 +118,44 @@ static inline float motion_bound_used_by(const contact *pair, vec3 motion, float
 // How much of its slack a pair's motion used up in the last tick, and will in the next.
 typedef struct {
     float past, ahead;
-} motion_bound_use;
+} MotionBoundUse;
 
 // The kernels' `use_slack` does the same in lanes, to the bit.
-static inline motion_bound_use motion_bound_used(const contact *pair, const body_travel *travels)
+static inline MotionBoundUse motion_bound_used(const Contact *pair, const BodyTravel *travels)
 {
-    const body_travel *a = &travels[pair->a], *b = &travels[pair->b];
-    return (motion_bound_use){
+    const BodyTravel *a = &travels[pair->a], *b = &travels[pair->b];
+    return (MotionBoundUse){
         motion_bound_used_by(pair, vec3_sub(b->moved, a->moved), a->angular_moved + b->angular_moved),
         motion_bound_used_by(pair, vec3_sub(b->ahead, a->ahead), a->angular_ahead + b->angular_ahead)};
 }
 
 // Within this distance a pair keeps its manifold.
-static inline float pair_margin(const body_traits *a, const body_traits *b)
+static inline float pair_margin(const BodyTraits *a, const BodyTraits *b)
 {
     return minf(a->margin, b->margin);
 }
 
 // Within this distance a pair counts as touching: 1 mm for everyday bodies.
-static inline float pair_slop(const body_traits *a, const body_traits *b)
+static inline float pair_slop(const BodyTraits *a, const BodyTraits *b)
 {
     return 0.05f * pair_margin(a, b);
 }
 
-static inline float pair_restitution(const body_traits *a, const body_traits *b)
+static inline float pair_restitution(const BodyTraits *a, const BodyTraits *b)
 {
     return maxf(a->restitution, b->restitution);
 }
 
 // Whether one may pin the other with far more mass than the solver's few passes can stop, and so would spring back.
 // A light body that falls on a heavy one at rest is in no such danger, and a walker would strike anew each tick.
-static inline bool pair_crushes(const body_traits *a, const body_traits *b)
+static inline bool pair_crushes(const BodyTraits *a, const BodyTraits *b)
 {
-    const body_traits *light = a->mass < b->mass ? a : b, *heavy = light == a ? b : a;
+    const BodyTraits *light = a->mass < b->mass ? a : b, *heavy = light == a ? b : a;
     return heavy->mass > 50 * light->mass && (light->flags & (BODY_DYNAMIC | BODY_CHARACTER)) == BODY_DYNAMIC &&
            (light->flags | ~heavy->flags) & BODY_CONSTRAINED;
 }
 
-static inline float pair_friction(const body_traits *a, const body_traits *b)
+static inline float pair_friction(const BodyTraits *a, const BodyTraits *b)
 {
     return sqrtf(a->friction * b->friction);
 }

@@ -2,7 +2,7 @@
 #include "collision/contacts/narrow_phase.h"
 
 // Overlap is undone at up to 1.5 m/s, and more gently between small bodies.
-static float push_speed(const body_traits *a, const body_traits *b)
+static float push_speed(const BodyTraits *a, const BodyTraits *b)
 {
     return 75 * minf(pair_margin(a, b), 0.02f);
 }
@@ -17,19 +17,19 @@ static float damping_ratio(float restitution)
 }
 
 // The points that overlap share the pair's stiffness; before any does, all do.
-static float points_sharing(const local_manifold_array *local_manifolds)
+static float points_sharing(const LocalManifoldArray *local_manifolds)
 {
     uint32_t overlapping = 0, all = 0;
-    array_each (const local_manifold, contact_manifold, local_manifolds)
+    array_each (const LocalManifold, contact_manifold, local_manifolds)
         for (uint32_t i = 0; i < contact_manifold->count; i++, all++)
             overlapping += contact_manifold->points[i].separation < 0;
     return (float)(overlapping ? overlapping : all);
 }
 
-static void set_compliance(manifold *model, const body_set *bodies, const contact *pair,
-                           const local_manifold_array *local_manifolds)
+static void set_compliance(Manifold *model, const BodySet *bodies, const Contact *pair,
+                           const LocalManifoldArray *local_manifolds)
 {
-    const body_settings *a = &bodies->settings.items[pair->a], *b = &bodies->settings.items[pair->b];
+    const BodySettings *a = &bodies->settings.items[pair->a], *b = &bodies->settings.items[pair->b];
     float radius_a = body_shape(bodies, pair->a)->round_radius, radius_b = body_shape(bodies, pair->b)->round_radius;
     model->rolling_arm =
         (float)maxd(a->rolling_resistance, b->rolling_resistance) * (radius_b > 0 ? radius_b : radius_a);
@@ -37,14 +37,14 @@ static void set_compliance(manifold *model, const body_set *bodies, const contac
     if (sum == 0)
         return;
     float stiffness = (float)(a->stiffness > 0 && b->stiffness > 0 ? a->stiffness * b->stiffness / sum : sum);
-    const body_traits *of_a = body_traits_of(bodies, pair->a), *of_b = body_traits_of(bodies, pair->b);
+    const BodyTraits *of_a = body_traits_of(bodies, pair->a), *of_b = body_traits_of(bodies, pair->b);
     float critical = 2 * sqrtf(stiffness / (of_a->inverse_mass + of_b->inverse_mass)),
           points = points_sharing(local_manifolds);
     model->stiffness = stiffness / points;
     model->damping = critical * damping_ratio(pair_restitution(of_a, of_b)) / points;
 }
 
-static uint32_t nearest_anchor(const manifold *contact_manifold, vec3 offset, float *least)
+static uint32_t nearest_anchor(const Manifold *contact_manifold, Vec3 offset, float *least)
 {
     uint32_t nearest = 0;
     *least = FLT_MAX;
@@ -57,11 +57,11 @@ static uint32_t nearest_anchor(const manifold *contact_manifold, vec3 offset, fl
 }
 
 // The new manifold that is most like an old one, or NULL if none faces its way.
-static manifold *heir_of(const manifold *old, manifold *built, uint32_t count, float radius)
+static Manifold *heir_of(const Manifold *old, Manifold *built, uint32_t count, float radius)
 {
-    manifold *heir = NULL;
+    Manifold *heir = NULL;
     float best = FLT_MAX;
-    for (manifold *contact_manifold = built; contact_manifold < built + count; contact_manifold++) {
+    for (Manifold *contact_manifold = built; contact_manifold < built + count; contact_manifold++) {
         float turn = 1 - vec3_dot(contact_manifold->normal, old->normal), squared = 0;
         if (turn > 0.2f)
             continue;
@@ -75,7 +75,7 @@ static manifold *heir_of(const manifold *old, manifold *built, uint32_t count, f
 }
 
 // Each force goes to the nearest new point, so the pair bears the same load however its points come and go.
-static void inherit_forces(manifold *heir, const manifold *old)
+static void inherit_forces(Manifold *heir, const Manifold *old)
 {
     float squared;
     for (uint32_t i = 0; i < old->count; i++)
@@ -88,7 +88,7 @@ static void inherit_forces(manifold *heir, const manifold *old)
 
 // The solver takes a surface's velocity as steady through a tick. On a turntable it must be that of the tick's middle,
 // along the chord, or what rides there spirals outwards. A concave one's patches are of the middle already.
-static void follow_turntable(manifold *contact_manifold, const contact_update *update, const contact *pair)
+static void follow_turntable(Manifold *contact_manifold, const ContactUpdate *update, const Contact *pair)
 {
     float spin = vec3_dot(update->bodies->motions.items[pair->a].angular_velocity, contact_manifold->normal);
     contact_manifold->offset =
@@ -96,30 +96,30 @@ static void follow_turntable(manifold *contact_manifold, const contact_update *u
                         spin * update->duration / 2);
 }
 
-void build_manifolds(const contact_update *update, const contact *pair, const local_manifold_array *local_manifolds,
-                     vec3 offset, manifold *built)
+void build_manifolds(const ContactUpdate *update, const Contact *pair, const LocalManifoldArray *local_manifolds,
+                     Vec3 offset, Manifold *built)
 {
-    const body_set *bodies = update->bodies;
-    const body_traits *a = body_traits_of(bodies, pair->a), *b = body_traits_of(bodies, pair->b);
-    *built = (manifold){.friction = pair_friction(a, b), .offset = offset, .push_speed = push_speed(a, b)};
+    const BodySet *bodies = update->bodies;
+    const BodyTraits *a = body_traits_of(bodies, pair->a), *b = body_traits_of(bodies, pair->b);
+    *built = (Manifold){.friction = pair_friction(a, b), .offset = offset, .push_speed = push_speed(a, b)};
     if (pair->flags & CONTACT_COMPLIANT)
         set_compliance(built, bodies, pair, local_manifolds);
     for (uint32_t i = 1; i < local_manifolds->count; i++)
         built[i] = *built;
     for (uint32_t i = 0; i < local_manifolds->count; i++) {
-        const local_manifold *contact_manifold = &local_manifolds->items[i];
+        const LocalManifold *contact_manifold = &local_manifolds->items[i];
         built[i].normal = contact_manifold->normal;
         built[i].count = contact_manifold->count;
         if (a->flags & BODY_KINEMATIC && body_shape(bodies, pair->a)->category == CATEGORY_CONVEX)
             follow_turntable(&built[i], update, pair);
         for (uint32_t point = 0; point < contact_manifold->count; point++) {
-            built[i].anchors[point] = (manifold_anchor){contact_manifold->points[point].position, 1};
+            built[i].anchors[point] = (ManifoldAnchor){contact_manifold->points[point].position, 1};
             built[i].separations[point] = contact_manifold->points[point].separation;
         }
     }
     manifolds_each (at, update->contacts, pair) {
-        const manifold *old = &update->contacts->manifolds.items[at];
-        manifold *heir = heir_of(old, built, local_manifolds->count, b->radius);
+        const Manifold *old = &update->contacts->manifolds.items[at];
+        Manifold *heir = heir_of(old, built, local_manifolds->count, b->radius);
         if (heir)
             inherit_forces(heir, old);
     }

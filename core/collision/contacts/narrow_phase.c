@@ -3,20 +3,20 @@
 enum { WORDS_A_JOB = 4 };
 
 typedef struct {
-    narrow_phase *phase;
-    const contact_update *update;
-} contact_job;
+    NarrowPhase *phase;
+    const ContactUpdate *update;
+} ContactJob;
 
 // Manifolds that are as many as before take their places at once.
-static void replace_manifolds(const contact_update *update, contact *pair, vec3 offset, contact_updater *updater,
-                              contact_change *change)
+static void replace_manifolds(const ContactUpdate *update, Contact *pair, Vec3 offset, ContactUpdater *updater,
+                              ContactChange *change)
 {
-    manifold *stored = update->contacts->manifolds.items;
+    Manifold *stored = update->contacts->manifolds.items;
     uint32_t count = updater->collide.local_manifolds.count, before = 0;
     manifolds_each (at, update->contacts, pair)
         before++;
     array_reserve(&updater->manifolds, updater->manifolds.count + count);
-    manifold *built = updater->manifolds.items + updater->manifolds.count;
+    Manifold *built = updater->manifolds.items + updater->manifolds.count;
     if (count)
         build_manifolds(update, pair, &updater->collide.local_manifolds, offset, built);
     if (count != before) {
@@ -33,27 +33,27 @@ static void replace_manifolds(const contact_update *update, contact *pair, vec3 
     }
 }
 
-static void refresh_contact(const contact_update *update, contact *pair, float reach, contact_updater *updater,
-                            contact_change *change)
+static void refresh_contact(const ContactUpdate *update, Contact *pair, float reach, ContactUpdater *updater,
+                            ContactChange *change)
 {
-    const body_adjacency *adjacency = update->bodies->adjacency.items;
+    const BodyAdjacency *adjacency = update->bodies->adjacency.items;
     if (!aabb_overlaps(adjacency[pair->a].box, adjacency[pair->b].box)) {
         change->what = CHANGE_PARTED;
         return;
     }
     updater->collide.local_manifolds.count = 0;
     if (pair->flags & CONTACT_SENSOR) {
-        shape_pair shapes = shapes_of(update->bodies, pair->a, pair->b);
+        ShapePair shapes = shapes_of(update->bodies, pair->a, pair->b);
         float distance = shape_distance(&shapes, reach + shapes.b->margin, &updater->collide);
         pair->motion_bound = fabsf(distance);
         change->what = (distance <= 0) != !!(pair->flags & CONTACT_INSIDE) ? CHANGE_SENSED : 0;
         return;
     }
-    test_budget budget = {.allowed = update->allowances && spends_budget(pair) ? update->allowances[change->contact]
-                                                                               : UINT32_MAX};
+    TestBudget budget = {.allowed = update->allowances && spends_budget(pair) ? update->allowances[change->contact]
+                                                                              : UINT32_MAX};
     if (budget.allowed == 0)
         return;
-    vec3 offset = {0};
+    Vec3 offset = {0};
     if (pair->flags & CONTACT_JOINED)
         pair->motion_bound = body_traits_of(update->bodies, pair->b)->radius;
     else if (collide_speculative(update, pair, reach, &budget, &updater->collide, &offset))
@@ -66,7 +66,7 @@ static void refresh_contact(const contact_update *update, contact *pair, float r
 }
 
 // A sleeper is woken by an awake dynamic body, or by a kinematic one that moves.
-static bool disturbs_sleeper(const body_set *bodies, const contact *pair)
+static bool disturbs_sleeper(const BodySet *bodies, const Contact *pair)
 {
     bool a_awake = bitset_has(&bodies->awake, pair->a);
     if (a_awake == bitset_has(&bodies->awake, pair->b))
@@ -77,16 +77,16 @@ static bool disturbs_sleeper(const body_set *bodies, const contact *pair)
 }
 
 // How far a pair's surfaces may move against each other in the coming tick.
-static float reach_of(const body_set *bodies, const contact *pair)
+static float reach_of(const BodySet *bodies, const Contact *pair)
 {
-    const body_travel *a = &bodies->travels.items[pair->a], *b = &bodies->travels.items[pair->b];
+    const BodyTravel *a = &bodies->travels.items[pair->a], *b = &bodies->travels.items[pair->b];
     return vec3_distance(a->ahead, b->ahead) + a->angular_ahead + b->angular_ahead;
 }
 
-static void update_contact(const contact_update *update, uint32_t index, contact_updater *updater)
+static void update_contact(const ContactUpdate *update, uint32_t index, ContactUpdater *updater)
 {
-    contact *pair = &update->contacts->pairs.items[index];
-    contact_change change = {.contact = index};
+    Contact *pair = &update->contacts->pairs.items[index];
+    ContactChange change = {.contact = index};
     refresh_contact(update, pair, reach_of(update->bodies, pair), updater, &change);
     bool touches = change.what & CHANGE_MANIFOLDS ? change.manifold_count > 0 : pair->first_manifold != NONE;
     if (touches && disturbs_sleeper(update->bodies, pair))
@@ -97,12 +97,12 @@ static void update_contact(const contact_update *update, uint32_t index, contact
 
 // A word's contacts lead all over memory, so it is all asked for before any is needed. Unless it is
 // inlined, GCC takes it for a function that does nothing, and drops the call.
-static inline __attribute__((always_inline)) void prefetch_contacts(const contact_update *update, const contact *pairs,
+static inline __attribute__((always_inline)) void prefetch_contacts(const ContactUpdate *update, const Contact *pairs,
                                                                     uint64_t due)
 {
-    const body_set *bodies = update->bodies;
+    const BodySet *bodies = update->bodies;
     for (; due; due &= due - 1) {
-        const contact *pair = &pairs[__builtin_ctzll(due)];
+        const Contact *pair = &pairs[__builtin_ctzll(due)];
         for (int side = 0; side < 2; side++) {
             uint32_t body = side ? pair->b : pair->a;
             __builtin_prefetch(&bodies->adjacency.items[body]);
@@ -110,18 +110,18 @@ static inline __attribute__((always_inline)) void prefetch_contacts(const contac
             __builtin_prefetch(&bodies->traits.items[body]);
             __builtin_prefetch(&bodies->assets.items[body]);
         }
-        for (size_t at = 0; pair->first_manifold != NONE && at < sizeof(manifold); at += 64)
+        for (size_t at = 0; pair->first_manifold != NONE && at < sizeof(Manifold); at += 64)
             __builtin_prefetch((const char *)&update->contacts->manifolds.items[pair->first_manifold] + at, 1);
     }
 }
 
 static void update_words(void *context, uint32_t begin, uint32_t end, uint32_t worker)
 {
-    const contact_job *job = context;
-    const contact_update *update = job->update;
-    const bitset *awake = &update->contacts->awake;
+    const ContactJob *job = context;
+    const ContactUpdate *update = job->update;
+    const Bitset *awake = &update->contacts->awake;
     for (uint32_t word = begin; (word = bitset_next_word(awake, word, end)) < end; word++) {
-        contact *pairs = update->contacts->pairs.items + (size_t)word * 64;
+        Contact *pairs = update->contacts->pairs.items + (size_t)word * 64;
         uint64_t due = awake->items[word] & update->use_motion_bound(pairs, update->bodies->travels.items);
         prefetch_contacts(update, pairs, due);
         for (; due; due &= due - 1)
@@ -130,7 +130,7 @@ static void update_words(void *context, uint32_t begin, uint32_t end, uint32_t w
 }
 
 // In the order of the contacts, whichever threads found them.
-static void gather_changes(narrow_phase *phase, contact_set *contacts, uint32_t workers)
+static void gather_changes(NarrowPhase *phase, ContactSet *contacts, uint32_t workers)
 {
     phase->order.count = phase->changes.count = 0;
     for (uint32_t worker = 0; worker < workers; worker++)
@@ -140,8 +140,8 @@ static void gather_changes(narrow_phase *phase, contact_set *contacts, uint32_t 
     if (workers > 1)
         sort_keys(phase->order.items, phase->order.count);
     array_each (const uint64_t, key, &phase->order) {
-        const contact_updater *updater = &phase->updaters[*key % MAX_WORKERS];
-        contact_change change = updater->changes.items[(uint32_t)*key / MAX_WORKERS];
+        const ContactUpdater *updater = &phase->updaters[*key % MAX_WORKERS];
+        ContactChange change = updater->changes.items[(uint32_t)*key / MAX_WORKERS];
         if (change.what & CHANGE_MANIFOLDS)
             contacts_set_manifolds(contacts, change.contact,
                                    change.manifold_count ? &updater->manifolds.items[change.first_manifold] : NULL,
@@ -151,21 +151,21 @@ static void gather_changes(narrow_phase *phase, contact_set *contacts, uint32_t 
     }
 }
 
-void update_contacts(narrow_phase *phase, const contact_update *update, carom_jobs *jobs)
+void update_contacts(NarrowPhase *phase, const ContactUpdate *update, carom_jobs *jobs)
 {
     uint32_t workers = jobs_workers(jobs);
-    for (contact_updater *updater = phase->updaters; updater < phase->updaters + workers; updater++)
+    for (ContactUpdater *updater = phase->updaters; updater < phase->updaters + workers; updater++)
         updater->volume_tests = updater->changes.count = updater->manifolds.count = 0;
-    jobs_for(jobs, update->contacts->awake.count, WORDS_A_JOB, update_words, &(contact_job){phase, update});
+    jobs_for(jobs, update->contacts->awake.count, WORDS_A_JOB, update_words, &(ContactJob){phase, update});
     gather_changes(phase, update->contacts, workers);
     phase->volume_tests = 0;
     for (uint32_t worker = 0; worker < workers; worker++)
         phase->volume_tests += phase->updaters[worker].volume_tests;
 }
 
-void narrow_phase_free(narrow_phase *phase)
+void narrow_phase_free(NarrowPhase *phase)
 {
-    for (contact_updater *updater = phase->updaters; updater < phase->updaters + MAX_WORKERS; updater++) {
+    for (ContactUpdater *updater = phase->updaters; updater < phase->updaters + MAX_WORKERS; updater++) {
         collide_scratch_free(&updater->collide);
         array_free(&updater->changes);
         array_free(&updater->manifolds);

@@ -17,45 +17,45 @@ enum {
 typedef struct {
     uint32_t contact, what;
     uint32_t first_manifold, manifold_count;
-} contact_change;
+} ContactChange;
 
 typedef struct {
-    _Alignas(64) collide_scratch collide;
-    ARRAY(contact_change) changes;
-    ARRAY(manifold) manifolds;
+    _Alignas(64) CollideScratch collide;
+    ARRAY(ContactChange) changes;
+    ARRAY(Manifold) manifolds;
     uint64_t volume_tests;
-} contact_updater;
+} ContactUpdater;
 
 typedef struct {
-    contact_updater updaters[MAX_WORKERS];
-    budget_shares shares;
-    key_array order;
-    ARRAY(contact_change) changes; // by contact; their manifolds are already in place
+    ContactUpdater updaters[MAX_WORKERS];
+    BudgetShares shares;
+    KeyArray order;
+    ARRAY(ContactChange) changes; // by contact; their manifolds are already in place
     uint64_t volume_tests;
-} narrow_phase;
+} NarrowPhase;
 
 typedef struct {
-    uint64_t (*use_motion_bound)(contact *pairs, const body_travel *travels); // the wide kernel of that name
-    const body_set *bodies;
-    contact_set *contacts;
+    uint64_t (*use_motion_bound)(Contact *pairs, const BodyTravel *travels); // the wide kernel of that name
+    const BodySet *bodies;
+    ContactSet *contacts;
     float duration; // of a tick
     float bounce_threshold;
     const uint32_t *allowances; // of tests, by contact; NULL with no budget
-} contact_update;
+} ContactUpdate;
 
-static inline bool spends_budget(const contact *pair)
+static inline bool spends_budget(const Contact *pair)
 {
     return (pair->flags & (CONTACT_MESH | CONTACT_SENSOR | CONTACT_JOINED)) == CONTACT_MESH;
 }
 
-void update_contacts(narrow_phase *phase, const contact_update *update, carom_jobs *jobs);
-void narrow_phase_free(narrow_phase *phase);
+void update_contacts(NarrowPhase *phase, const ContactUpdate *update, carom_jobs *jobs);
+void narrow_phase_free(NarrowPhase *phase);
 
 // Leaves in scratch->patches those that the solver needs for the coming tick, and sets the pair's slack, and the
 // `offset` from a's centre to b's that goes with them. Returns whether the impact stage must look at the pair.
-bool collide_speculative(const contact_update *update, contact *pair, float reach, test_budget *budget,
-                         collide_scratch *scratch, vec3 *offset);
+bool collide_speculative(const ContactUpdate *update, Contact *pair, float reach, TestBudget *budget,
+                         CollideScratch *scratch, Vec3 *offset);
 
 // Makes a manifold of each patch, carrying over the forces of the pair's present ones.
-void build_manifolds(const contact_update *update, const contact *pair, const local_manifold_array *local_manifolds,
-                     vec3 offset, manifold *built);
+void build_manifolds(const ContactUpdate *update, const Contact *pair, const LocalManifoldArray *local_manifolds,
+                     Vec3 offset, Manifold *built);

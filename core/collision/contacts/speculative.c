@@ -4,38 +4,38 @@
 // speed, but a wall has no edge, so a point is kept only if the body will really get there.
 #include "collision/contacts/speculative.h"
 
-static speculative_pair look_ahead(const contact_update *update, contact *pair)
+static SpeculativePair look_ahead(const ContactUpdate *update, Contact *pair)
 {
-    const body_set *bodies = update->bodies;
-    const body_traits *a = body_traits_of(bodies, pair->a), *b = body_traits_of(bodies, pair->b);
-    return (speculative_pair){update,
-                              pair,
-                              a,
-                              b,
-                              shapes_of(bodies, pair->a, pair->b),
-                              pair_margin(a, b),
-                              pair_slop(a, b),
-                              vec3_sub(bodies->travels.items[pair->b].ahead, bodies->travels.items[pair->a].ahead),
-                              vec3_scale(bodies->motions.items[pair->a].angular_velocity, update->duration),
-                              vec3_scale(bodies->motions.items[pair->b].angular_velocity, update->duration)};
+    const BodySet *bodies = update->bodies;
+    const BodyTraits *a = body_traits_of(bodies, pair->a), *b = body_traits_of(bodies, pair->b);
+    return (SpeculativePair){update,
+                             pair,
+                             a,
+                             b,
+                             shapes_of(bodies, pair->a, pair->b),
+                             pair_margin(a, b),
+                             pair_slop(a, b),
+                             vec3_sub(bodies->travels.items[pair->b].ahead, bodies->travels.items[pair->a].ahead),
+                             vec3_scale(bodies->motions.items[pair->a].angular_velocity, update->duration),
+                             vec3_scale(bodies->motions.items[pair->b].angular_velocity, update->duration)};
 }
 
 typedef struct {
     float least;    // separation now
     float arrival;  // in ticks, when the first point lands
     float approach; // the most that a point which lands soon closes in a tick
-    vec3 normal;
-} manifold_forecast;
+    Vec3 normal;
+} ManifoldForecast;
 
 static const float soon = 1.25f; // ticks, with a little over for what the forecast leaves out
 
 // Drops the points that are far, and stay so.
-static manifold_forecast trim_manifold(const speculative_pair *view, local_manifold *contact_manifold)
+static ManifoldForecast trim_manifold(const SpeculativePair *view, LocalManifold *contact_manifold)
 {
-    manifold_forecast forecast = {FLT_MAX, FLT_MAX, 0, contact_manifold->normal};
+    ManifoldForecast forecast = {FLT_MAX, FLT_MAX, 0, contact_manifold->normal};
     uint32_t kept = 0;
     for (uint32_t i = 0; i < contact_manifold->count; i++) {
-        manifold_point point = contact_manifold->points[i];
+        ManifoldPoint point = contact_manifold->points[i];
         // A point that is apart goes on b's surface, where b will be touched.
         point.position = vec3_add_scaled(point.position, contact_manifold->normal, maxf(point.separation, 0) / 2);
         float closing = maxf(-opening(view, contact_manifold->normal, point.position), 0);
@@ -50,30 +50,30 @@ static manifold_forecast trim_manifold(const speculative_pair *view, local_manif
 }
 
 // Takes the patch where the shapes meet, and works its separations back to now.
-static void take_manifold_at(const speculative_pair *view, const trajectory *a, const trajectory *b, double time,
-                             collide_scratch *scratch)
+static void take_manifold_at(const SpeculativePair *view, const Trajectory *a, const Trajectory *b, double time,
+                             CollideScratch *scratch)
 {
-    local_manifold_array *local_manifolds = &scratch->local_manifolds;
-    speculative_pair then = *view;
+    LocalManifoldArray *local_manifolds = &scratch->local_manifolds;
+    SpeculativePair then = *view;
     then.shapes = trajectories_at(a, b, time);
-    collide_solids(&then.shapes, &(solid_query){.margin = 2 * view->margin, .axis = view->pair->axis}, local_manifolds);
+    collide_solids(&then.shapes, &(SolidQuery){.margin = 2 * view->margin, .axis = view->pair->axis}, local_manifolds);
     if (local_manifolds->count < 2)
         return;
-    local_manifold *contact_manifold = local_manifolds->items;
+    LocalManifold *contact_manifold = local_manifolds->items;
     *contact_manifold = array_pop(local_manifolds);
     // A turn carries the points along arcs, which the solver takes as lines; as it began apart, so must they.
-    for (manifold_point *point = contact_manifold->points; point < contact_manifold->points + contact_manifold->count;
+    for (ManifoldPoint *point = contact_manifold->points; point < contact_manifold->points + contact_manifold->count;
          point++)
         point->separation =
             maxf(point->separation - (float)time * opening(&then, contact_manifold->normal, point->position), 0);
 }
 
-static bool carries_load(const speculative_pair *view, vec3 normal)
+static bool carries_load(const SpeculativePair *view, Vec3 normal)
 {
     // The only patch of two convex shapes stays the same one however it turns.
     float alike = view->pair->flags & CONTACT_CONCAVE ? 0.9999f : -1;
     manifolds_each (at, view->update->contacts, view->pair) {
-        const manifold *contact_manifold = &view->update->contacts->manifolds.items[at];
+        const Manifold *contact_manifold = &view->update->contacts->manifolds.items[at];
         if (contact_manifold->impulse > 0 && vec3_dot(contact_manifold->normal, normal) > alike)
             return true;
     }
@@ -82,8 +82,7 @@ static bool carries_load(const speculative_pair *view, vec3 normal)
 
 // A patch that is closing may never land: the body may only pass a corner, or slide over the seam of two tiles.
 // Meshes and terrain know their own seams.
-static bool is_doubtful(const speculative_pair *view, const local_manifold *contact_manifold,
-                        manifold_forecast forecast)
+static bool is_doubtful(const SpeculativePair *view, const LocalManifold *contact_manifold, ManifoldForecast forecast)
 {
     const float farthest_arrival = 96;
     const carom_shape *a = view->shapes.a, *b = view->shapes.b;
@@ -95,48 +94,48 @@ static bool is_doubtful(const speculative_pair *view, const local_manifold *cont
            !carries_load(view, contact_manifold->normal);
 }
 
-static bool confirm_landing(const speculative_pair *view, manifold_forecast forecast, collide_scratch *scratch)
+static bool confirm_landing(const SpeculativePair *view, ManifoldForecast forecast, CollideScratch *scratch)
 {
-    trajectory a, b;
+    Trajectory a, b;
     forecast_paths(view, &a, &b);
     // Gravity across the patch is left out: it would sink a body into the side of the tile after the one that holds it.
-    const body_motion *motions = view->update->bodies->motions.items;
-    vec3 coasting =
+    const BodyMotion *motions = view->update->bodies->motions.items;
+    Vec3 coasting =
         vec3_scale(vec3_sub(motions[view->pair->b].velocity, motions[view->pair->a].velocity), view->update->duration);
     b.velocity =
         vec3_add_scaled(coasting, forecast.normal, vec3_dot(vec3_sub(view->advance, coasting), forecast.normal));
     double time;
-    impact_search search = {.to = maxf(forecast.arrival, soon),
-                            .slop = view->slop,
-                            .depth = 2 * view->slop,
-                            .touching_depth = 2 * view->slop};
-    impact_result result = time_of_impact(&a, &b, &search, scratch, &time);
+    ImpactSearch search = {.to = maxf(forecast.arrival, soon),
+                           .slop = view->slop,
+                           .depth = 2 * view->slop,
+                           .touching_depth = 2 * view->slop};
+    ImpactResult result = time_of_impact(&a, &b, &search, scratch, &time);
     if (result == IMPACT_FOUND && forecast.least > view->margin && !(view->pair->flags & CONTACT_CONCAVE))
         take_manifold_at(view, &a, &b, time, scratch);
     if (result == IMPACT_NONE) {
-        view->pair->axis = (vec3){0};
+        view->pair->axis = (Vec3){0};
         view->pair->motion_bound = 0;
     }
     return result != IMPACT_NONE;
 }
 
-static bool is_penalty(const speculative_pair *view)
+static bool is_penalty(const SpeculativePair *view)
 {
-    const body_settings *settings = view->update->bodies->settings.items;
+    const BodySettings *settings = view->update->bodies->settings.items;
     return view->pair->flags & CONTACT_COMPLIANT &&
            settings[view->pair->a].stiffness + settings[view->pair->b].stiffness > 0;
 }
 
 // Past this much motion in a tick, a body may bounce or spin away from where its points were found.
-static float solver_reach(const speculative_pair *view)
+static float solver_reach(const SpeculativePair *view)
 {
-    const body_traits *smaller = view->a->radius < view->b->radius ? view->a : view->b;
+    const BodyTraits *smaller = view->a->radius < view->b->radius ? view->a : view->b;
     float thickness = (view->pair->flags & CONTACT_CONCAVE ? 1.0f : 2.0f) * smaller->inner_radius;
     return maxf(thickness, 0.5f * smaller->radius);
 }
 
 // What rides in a spinning drum is not fast against it.
-static float relative_reach(const speculative_pair *view, float reach)
+static float relative_reach(const SpeculativePair *view, float reach)
 {
     if (view->shapes.a->category == CATEGORY_CONVEX)
         return reach;
@@ -147,15 +146,14 @@ static float relative_reach(const speculative_pair *view, float reach)
 }
 
 // Looks as far as the pair can move if `ahead`, and returns a lower bound on its separation.
-static float find_manifolds(speculative_pair *view, float reach, bool ahead, test_budget *budget,
-                            collide_scratch *scratch)
+static float find_manifolds(SpeculativePair *view, float reach, bool ahead, TestBudget *budget, CollideScratch *scratch)
 {
-    contact *pair = view->pair;
+    Contact *pair = view->pair;
     if (pair->flags & CONTACT_CONCAVE)
         return collide_speculative_concave(view, reach, ahead ? reach : 0, budget, scratch);
-    const body_travel *travels = view->update->bodies->travels.items;
-    const contact_set *contacts = view->update->contacts;
-    solid_query query = {
+    const BodyTravel *travels = view->update->bodies->travels.items;
+    const ContactSet *contacts = view->update->contacts;
+    SolidQuery query = {
         .margin = view->margin, .axis = pair->axis, .hint = &contacts->hints.items[pair - contacts->pairs.items]};
     if (ahead) {
         query.margin += travels[pair->a].angular_ahead + travels[pair->b].angular_ahead;
@@ -167,29 +165,29 @@ static float find_manifolds(speculative_pair *view, float reach, bool ahead, tes
 }
 
 // The speed of approach from which a landing is the impact stage's business.
-static float least_impact(const speculative_pair *view)
+static float least_impact(const SpeculativePair *view)
 {
     const float crushing_speed = 1;
     return minf(pair_restitution(view->a, view->b) > 0 ? view->update->bounce_threshold : FLT_MAX,
                 pair_crushes(view->a, view->b) ? crushing_speed : FLT_MAX);
 }
 
-bool collide_speculative(const contact_update *update, contact *pair, float reach, test_budget *budget,
-                         collide_scratch *scratch, vec3 *offset)
+bool collide_speculative(const ContactUpdate *update, Contact *pair, float reach, TestBudget *budget,
+                         CollideScratch *scratch, Vec3 *offset)
 {
-    speculative_pair view = look_ahead(update, pair);
+    SpeculativePair view = look_ahead(update, pair);
     bool penalty = is_penalty(&view), needs_ccd = relative_reach(&view, reach) > solver_reach(&view) && !penalty;
     float separation = find_manifolds(&view, reach, !needs_ccd, budget, scratch);
     pair->motion_bound = separation - view.margin / 2;
     *offset = narrow(view.shapes.offset);
-    local_manifold_array *local_manifolds = &scratch->local_manifolds;
+    LocalManifoldArray *local_manifolds = &scratch->local_manifolds;
     if (local_manifolds->count == 0)
         return needs_ccd && separation < reach;
 
     float bounce = penalty ? FLT_MAX : least_impact(&view) * update->duration;
-    manifold_forecast forecast = {0}, latest_doubt = {0};
+    ManifoldForecast forecast = {0}, latest_doubt = {0};
     uint32_t kept = 0, certain = 0; // the doubtful patches come last
-    array_each (local_manifold, contact_manifold, local_manifolds) {
+    array_each (LocalManifold, contact_manifold, local_manifolds) {
         forecast = trim_manifold(&view, contact_manifold);
         // Bodies that were put inside each other are being pushed about, which is no impact to rebound from.
         bool rebounds = forecast.approach > bounce && forecast.least > -2 * view.margin;
@@ -200,7 +198,7 @@ bool collide_speculative(const contact_update *update, contact *pair, float reac
         if (is_doubtful(&view, contact_manifold, forecast)) {
             latest_doubt = forecast.arrival > latest_doubt.arrival ? forecast : latest_doubt;
         } else if (++certain < kept) {
-            local_manifold first_doubtful = local_manifolds->items[certain - 1];
+            LocalManifold first_doubtful = local_manifolds->items[certain - 1];
             local_manifolds->items[certain - 1] = *contact_manifold;
             local_manifolds->items[kept - 1] = first_doubtful;
         }

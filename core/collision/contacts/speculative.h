@@ -5,33 +5,33 @@
 #include "collision/dispatch/time_of_impact.h"
 
 typedef struct {
-    const contact_update *update;
-    contact *pair;
-    const body_traits *a, *b;
-    shape_pair shapes;
+    const ContactUpdate *update;
+    Contact *pair;
+    const BodyTraits *a, *b;
+    ShapePair shapes;
     float margin, slop;
-    vec3 advance, rotation_vector_a,
+    Vec3 advance, rotation_vector_a,
         rotation_vector_b; // over the coming tick: of b's centre against a's, and of each body
-} speculative_pair;
+} SpeculativePair;
 
-static inline vec3 advance_seen_from_a(const speculative_pair *view)
+static inline Vec3 advance_seen_from_a(const SpeculativePair *view)
 {
     return vec3_sub(view->advance, vec3_cross(view->rotation_vector_a, narrow(view->shapes.offset)));
 }
 
 // How much a point's separation grows in the coming tick.
-static inline float opening(const speculative_pair *view, vec3 normal, vec3 position)
+static inline float opening(const SpeculativePair *view, Vec3 normal, Vec3 position)
 {
-    vec3 of_a = vec3_cross(view->rotation_vector_a, vec3_add(position, narrow(view->shapes.offset)));
+    Vec3 of_a = vec3_cross(view->rotation_vector_a, vec3_add(position, narrow(view->shapes.offset)));
     return vec3_dot(normal, vec3_sub(vec3_add(view->advance, vec3_cross(view->rotation_vector_b, position)), of_a));
 }
 
 // Times count ticks from now.
-static inline void forecast_paths(const speculative_pair *view, trajectory *a, trajectory *b)
+static inline void forecast_paths(const SpeculativePair *view, Trajectory *a, Trajectory *b)
 {
-    const shape_pair *shapes = &view->shapes;
-    *a = (trajectory){.shape = shapes->a, .rotation = shapes->rotation_a, .angular_velocity = view->rotation_vector_a};
-    *b = (trajectory){.shape = shapes->b,
+    const ShapePair *shapes = &view->shapes;
+    *a = (Trajectory){.shape = shapes->a, .rotation = shapes->rotation_a, .angular_velocity = view->rotation_vector_a};
+    *b = (Trajectory){.shape = shapes->b,
                       .center = shapes->offset,
                       .rotation = shapes->rotation_b,
                       .velocity = view->advance,
@@ -41,5 +41,5 @@ static inline void forecast_paths(const speculative_pair *view, trajectory *a, t
 // Leaves in scratch->patches those of a pair that is not just two convex solids, out to `ahead` beyond its margin, and
 // returns a lower bound on its separation. Moves view->shapes.offset to where the patches were taken, if the solver
 // must measure from there. `ahead` is the pair's `reach`, or 0 if it is too fast for the solver.
-float collide_speculative_concave(speculative_pair *view, float reach, float ahead, test_budget *budget,
-                                  collide_scratch *scratch);
+float collide_speculative_concave(SpeculativePair *view, float reach, float ahead, TestBudget *budget,
+                                  CollideScratch *scratch);

@@ -1,9 +1,9 @@
 // Separating axes that have a closed form, and the choice among all the ways.
 #include "collision/convex/axis.h"
 
-void nearest_on_segments(segment a, segment b, vec3 *on_a, vec3 *on_b)
+void nearest_on_segments(Segment a, Segment b, Vec3 *on_a, Vec3 *on_b)
 {
-    vec3 between = vec3_sub(b.middle, a.middle);
+    Vec3 between = vec3_sub(b.middle, a.middle);
     float cosine = vec3_dot(a.direction, b.direction), sine_squared = 1 - cosine * cosine;
     float along_a = vec3_dot(between, a.direction), along_b = vec3_dot(between, b.direction);
     float s = clampf(sine_squared > 1e-6f ? (along_a - cosine * along_b) / sine_squared : along_a, -a.half, a.half);
@@ -13,56 +13,56 @@ void nearest_on_segments(segment a, segment b, vec3 *on_a, vec3 *on_b)
     *on_b = vec3_add_scaled(b.middle, b.direction, t);
 }
 
-static separating_axis segments_axis(const convex_pair *pair)
+static SeparatingAxis segments_axis(const ConvexPair *pair)
 {
-    segment a = {{0, 0, 0}, {0, 1, 0}, pair->a->half.y}, b = {pair->position, pair->axes.y, pair->b->half.y};
-    vec3 on_a, on_b;
+    Segment a = {{0, 0, 0}, {0, 1, 0}, pair->a->half.y}, b = {pair->position, pair->axes.y, pair->b->half.y};
+    Vec3 on_a, on_b;
     nearest_on_segments(a, b, &on_a, &on_b);
-    vec3 between = vec3_sub(on_b, on_a);
+    Vec3 between = vec3_sub(on_b, on_a);
     // Cores that cross leave only rounding errors between them.
     bool crossing = vec3_length_squared(between) < 1e-8f * pair->a->radius * pair->a->radius;
-    vec3 normal = vec3_unit_or(crossing ? vec3_cross(a.direction, b.direction) : between, (vec3){1, 0, 0});
+    Vec3 normal = vec3_unit_or(crossing ? vec3_cross(a.direction, b.direction) : between, (Vec3){1, 0, 0});
     return axis_between(pair, normal, on_a, on_b);
 }
 
-static separating_axis sphere_box_axis(const convex_pair *pair)
+static SeparatingAxis sphere_box_axis(const ConvexPair *pair)
 {
-    vec3 center = pair->position, half = pair->a->half;
-    vec3 nearest = vec3_min(vec3_max(center, vec3_negate(half)), half), between = vec3_sub(center, nearest);
+    Vec3 center = pair->position, half = pair->a->half;
+    Vec3 nearest = vec3_min(vec3_max(center, vec3_negate(half)), half), between = vec3_sub(center, nearest);
     if (vec3_length_squared(between) > 1e-20f)
         return axis_between(pair, vec3_unit(between), nearest, center);
-    vec3 heights = vec3_sub(vec3_abs(center), half);
+    Vec3 heights = vec3_sub(vec3_abs(center), half);
     int axis = vec3_largest_axis(heights);
-    vec3 normal = vec3_scale(vec3_axis(axis), copysignf(1, vec3_at(center, axis)));
+    Vec3 normal = vec3_scale(vec3_axis(axis), copysignf(1, vec3_at(center, axis)));
     return axis_between(pair, normal, vec3_add_scaled(center, normal, -vec3_at(heights, axis)), center);
 }
 
-static separating_axis sphere_cylinder_axis(const convex_pair *pair)
+static SeparatingAxis sphere_cylinder_axis(const ConvexPair *pair)
 {
-    vec3 center = pair->position, flat = {center.x, 0, center.z};
-    vec3 outwards = vec3_unit_or(flat, (vec3){1, 0, 0}), upwards = {0, copysignf(1, center.y), 0};
+    Vec3 center = pair->position, flat = {center.x, 0, center.z};
+    Vec3 outwards = vec3_unit_or(flat, (Vec3){1, 0, 0}), upwards = {0, copysignf(1, center.y), 0};
     float past_side = vec3_length(flat) - pair->a->half.x, past_cap = fabsf(center.y) - pair->a->half.y;
-    vec3 normal = past_side > past_cap ? outwards : upwards;
+    Vec3 normal = past_side > past_cap ? outwards : upwards;
     float distance = maxf(past_side, past_cap);
     if (past_side > 0 && past_cap > 0) {
-        vec3 between = vec3_add_scaled(vec3_scale(outwards, past_side), upwards, past_cap);
+        Vec3 between = vec3_add_scaled(vec3_scale(outwards, past_side), upwards, past_cap);
         normal = vec3_unit_or(between, normal);
         distance = vec3_length(between);
     }
     return axis_between(pair, normal, vec3_add_scaled(center, normal, -distance), center);
 }
 
-static separating_axis half_space_axis(const convex_pair *pair)
+static SeparatingAxis half_space_axis(const ConvexPair *pair)
 {
-    vec3 lowest = support_of_b(pair, (vec3){0, -1, 0});
-    return axis_between(pair, (vec3){0, 1, 0}, (vec3){lowest.x, 0, lowest.z}, lowest);
+    Vec3 lowest = support_of_b(pair, (Vec3){0, -1, 0});
+    return axis_between(pair, (Vec3){0, 1, 0}, (Vec3){lowest.x, 0, lowest.z}, lowest);
 }
 
-separating_axis convex_axis(const convex_pair *pair, vec3 guess, float limit)
+SeparatingAxis convex_axis(const ConvexPair *pair, Vec3 guess, float limit)
 {
-    convex_kind a = pair->a->kind, b = pair->b->kind;
+    ConvexKind a = pair->a->kind, b = pair->b->kind;
     if (a == CONVEX_POINT)
-        return axis_between(pair, vec3_unit(pair->position), (vec3){0}, pair->position);
+        return axis_between(pair, vec3_unit(pair->position), (Vec3){0}, pair->position);
     if (a == CONVEX_SEGMENT)
         return segments_axis(pair);
     if (a == CONVEX_HALF_SPACE)

@@ -7,23 +7,23 @@ enum { MAX_CLIPPED = 2 * MAX_FACE_CORNERS + 2 };
 static const float flush = 0.999f;
 
 typedef struct {
-    manifold_point points[MAX_CLIPPED + 1];
+    ManifoldPoint points[MAX_CLIPPED + 1];
     uint32_t count;
     float deepest;
-} point_list;
+} PointList;
 
-static void add_point(point_list *list, vec3 position, float separation, float margin)
+static void add_point(PointList *list, Vec3 position, float separation, float margin)
 {
-    list->points[list->count] = (manifold_point){position, separation};
+    list->points[list->count] = (ManifoldPoint){position, separation};
     list->count += separation <= margin && list->count < MAX_CLIPPED;
     list->deepest = minf(list->deepest, separation);
 }
 
 // Keeps the part of a polygon, or of a segment, behind a plane (Sutherland and Hodgman, 1974).
-static uint32_t clip(const vec3 *corners, uint32_t count, vec3 origin, vec3 outwards, vec3 *kept)
+static uint32_t clip(const Vec3 *corners, uint32_t count, Vec3 origin, Vec3 outwards, Vec3 *kept)
 {
     uint32_t kept_count = 0;
-    vec3 before = corners[count - 1];
+    Vec3 before = corners[count - 1];
     float height_before = vec3_dot(vec3_sub(before, origin), outwards);
     for (uint32_t i = 0; i < count && kept_count + 2 <= MAX_CLIPPED; i++) {
         float height = vec3_dot(vec3_sub(corners[i], origin), outwards);
@@ -39,27 +39,27 @@ static uint32_t clip(const vec3 *corners, uint32_t count, vec3 origin, vec3 outw
 
 // The face that is clipped against, and what is clipped. `axis` leaves the reference.
 typedef struct {
-    const convex_face *reference, *incident;
+    const ConvexFace *reference, *incident;
     float reference_radius, incident_radius;
-    vec3 axis;
-} face_pair;
+    Vec3 axis;
+} FacePair;
 
-static void clip_faces(const face_pair *faces, float margin, point_list *list)
+static void clip_faces(const FacePair *faces, float margin, PointList *list)
 {
-    const convex_face *reference = faces->reference;
-    vec3 buffers[2][MAX_CLIPPED];
-    const vec3 *corners = faces->incident->corners;
+    const ConvexFace *reference = faces->reference;
+    Vec3 buffers[2][MAX_CLIPPED];
+    const Vec3 *corners = faces->incident->corners;
     uint32_t count = faces->incident->count;
     for (uint32_t i = 0, before = reference->count - 1; i < reference->count && count > 0; before = i++) {
-        vec3 end = reference->corners[i], edge = vec3_sub(end, reference->corners[before]);
+        Vec3 end = reference->corners[i], edge = vec3_sub(end, reference->corners[before]);
         // A face is bounded by its sides, and an edge by its ends.
-        vec3 outwards = reference->count > 2 ? vec3_cross(edge, faces->axis) : edge;
+        Vec3 outwards = reference->count > 2 ? vec3_cross(edge, faces->axis) : edge;
         // Pushed out by a hair, so that equal faces do not cut each other's corners on rounding alone.
-        vec3 origin = vec3_add_scaled(end, outwards, reference->count > 2 ? 1e-5f : 0);
+        Vec3 origin = vec3_add_scaled(end, outwards, reference->count > 2 ? 1e-5f : 0);
         count = clip(corners, count, origin, outwards, buffers[i % 2]);
         corners = buffers[i % 2];
     }
-    vec3 normal = reference->count > 2 ? reference->normal : faces->axis;
+    Vec3 normal = reference->count > 2 ? reference->normal : faces->axis;
     float slant = 1 / vec3_dot(normal, faces->axis);
     for (uint32_t i = 0; i < count; i++) {
         float cores = vec3_dot(vec3_sub(corners[i], reference->corners[0]), normal) * slant;
@@ -69,7 +69,7 @@ static void clip_faces(const face_pair *faces, float margin, point_list *list)
     }
 }
 
-static void facing_of_b(const convex_pair *pair, vec3 direction, convex_face *face)
+static void facing_of_b(const ConvexPair *pair, Vec3 direction, ConvexFace *face)
 {
     convex_facing(pair->b, mat3_apply_transposed(pair->axes, direction), face);
     face->normal = mat3_apply(pair->axes, face->normal);
@@ -77,7 +77,7 @@ static void facing_of_b(const convex_pair *pair, vec3 direction, convex_face *fa
         face->corners[i] = point_of_b(pair, face->corners[i]);
 }
 
-static bool parallel_edges(const convex_face *a, const convex_face *b)
+static bool parallel_edges(const ConvexFace *a, const ConvexFace *b)
 {
     return a->count == 2 && b->count == 2 &&
            fabsf(vec3_dot(vec3_unit(vec3_sub(a->corners[1], a->corners[0])),
@@ -85,9 +85,9 @@ static bool parallel_edges(const convex_face *a, const convex_face *b)
 }
 
 // Returns the patch's normal.
-static vec3 points_between_faces(const convex_pair *pair, vec3 normal, float margin, point_list *list)
+static Vec3 points_between_faces(const ConvexPair *pair, Vec3 normal, float margin, PointList *list)
 {
-    convex_face a, b;
+    ConvexFace a, b;
     convex_facing(pair->a, normal, &a);
     facing_of_b(pair, vec3_negate(normal), &b);
     float facing_a = a.count > 2 ? vec3_dot(a.normal, normal) : 0;
@@ -95,8 +95,8 @@ static vec3 points_between_faces(const convex_pair *pair, vec3 normal, float mar
     if (maxf(facing_a, facing_b) < 0.5f && !parallel_edges(&a, &b))
         return normal;
     bool of_b = facing_b > facing_a + 1e-5f;
-    face_pair faces = of_b ? (face_pair){&b, &a, pair->b->radius, pair->a->radius, vec3_negate(normal)}
-                           : (face_pair){&a, &b, pair->a->radius, pair->b->radius, normal};
+    FacePair faces = of_b ? (FacePair){&b, &a, pair->b->radius, pair->a->radius, vec3_negate(normal)}
+                          : (FacePair){&a, &b, pair->a->radius, pair->b->radius, normal};
     if (maxf(facing_a, facing_b) > flush)
         faces.axis = faces.reference->normal;
     clip_faces(&faces, margin, list);
@@ -105,30 +105,30 @@ static vec3 points_between_faces(const convex_pair *pair, vec3 normal, float mar
     return of_b ? vec3_negate(faces.axis) : faces.axis;
 }
 
-static void add_above_ground(point_list *list, vec3 core, float radius, float margin)
+static void add_above_ground(PointList *list, Vec3 core, float radius, float margin)
 {
     float separation = core.y - radius;
-    add_point(list, (vec3){core.x, separation / 2, core.z}, separation, margin);
+    add_point(list, (Vec3){core.x, separation / 2, core.z}, separation, margin);
 }
 
 // A small hull offers all its vertices, since it may rest on several faces that are nearly one.
-static void points_on_half_space(const convex_pair *pair, float margin, point_list *list)
+static void points_on_half_space(const ConvexPair *pair, float margin, PointList *list)
 {
-    const hull *polyhedron = pair->b->hull;
+    const Hull *polyhedron = pair->b->hull;
     if (pair->b->kind == CONVEX_HULL && polyhedron->vertex_count <= MAX_CLIPPED) {
         for (uint32_t i = 0; i < polyhedron->vertex_count; i++)
             add_above_ground(list, point_of_b(pair, polyhedron->vertices[i]), 0, margin);
         return;
     }
-    convex_face face;
-    facing_of_b(pair, (vec3){0, -1, 0}, &face);
+    ConvexFace face;
+    facing_of_b(pair, (Vec3){0, -1, 0}, &face);
     for (uint32_t i = 0; i < face.count; i++)
         add_above_ground(list, face.corners[i], pair->b->radius, margin);
 }
 
-void convex_manifold(const convex_pair *pair, const separating_axis *axis, float margin, local_manifold *result)
+void convex_manifold(const ConvexPair *pair, const SeparatingAxis *axis, float margin, LocalManifold *result)
 {
-    point_list list;
+    PointList list;
     list.count = 0;
     list.deepest = FLT_MAX;
     result->normal = axis->normal;
@@ -140,10 +140,10 @@ void convex_manifold(const convex_pair *pair, const separating_axis *axis, float
     // The faces may miss the nearest point itself, as at a corner, or on a rim between its polygon's corners.
     float missed = list.deepest - axis->separation;
     if (list.count == 0 || (axis->has_point && missed > 4e-3f * minf(pair->a->size, pair->b->size))) {
-        separating_axis nearest = axis->has_point ? *axis : gjk_axis(pair, axis->normal, FLT_MAX);
+        SeparatingAxis nearest = axis->has_point ? *axis : gjk_axis(pair, axis->normal, FLT_MAX);
         if (list.count == 0)
             result->normal = nearest.normal;
-        list.points[list.count++] = (manifold_point){nearest.point, nearest.separation};
+        list.points[list.count++] = (ManifoldPoint){nearest.point, nearest.separation};
     }
     local_manifold_reduce(result, list.points, list.count);
 }

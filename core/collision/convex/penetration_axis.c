@@ -6,46 +6,46 @@
 enum { MAX_CORNERS = 64, MAX_FACES = 2 * MAX_CORNERS };
 
 typedef struct {
-    vec3 normal; // outwards
+    Vec3 normal; // outwards
     float offset;
     uint8_t corners[3];
-} polytope_face;
+} PolytopeFace;
 
 typedef struct {
-    vec3 corners[MAX_CORNERS];
-    polytope_face faces[MAX_FACES];
+    Vec3 corners[MAX_CORNERS];
+    PolytopeFace faces[MAX_FACES];
     uint32_t corner_count, face_count;
-} polytope;
+} Polytope;
 
-static vec3 farthest(const convex_pair *pair, vec3 direction)
+static Vec3 farthest(const ConvexPair *pair, Vec3 direction)
 {
     return lowest_vertex(pair, vec3_negate(direction)).difference;
 }
 
 // A face with no area is never the nearest, and never in sight.
-static void add_face(polytope *shape, uint8_t a, uint8_t b, uint8_t c)
+static void add_face(Polytope *shape, uint8_t a, uint8_t b, uint8_t c)
 {
-    vec3 first = shape->corners[a];
-    vec3 normal =
-        vec3_unit_or(vec3_cross(vec3_sub(shape->corners[b], first), vec3_sub(shape->corners[c], first)), (vec3){0});
+    Vec3 first = shape->corners[a];
+    Vec3 normal =
+        vec3_unit_or(vec3_cross(vec3_sub(shape->corners[b], first), vec3_sub(shape->corners[c], first)), (Vec3){0});
     float offset = vec3_length_squared(normal) > 0 ? vec3_dot(normal, first) : FLT_MAX;
-    shape->faces[shape->face_count++] = (polytope_face){normal, offset, {a, b, c}};
+    shape->faces[shape->face_count++] = (PolytopeFace){normal, offset, {a, b, c}};
 }
 
 // Whichever way along a line the difference reaches farther from a point of it.
-static vec3 farthest_either_way(const convex_pair *pair, vec3 from, vec3 line)
+static Vec3 farthest_either_way(const ConvexPair *pair, Vec3 from, Vec3 line)
 {
-    vec3 ahead = farthest(pair, line), behind = farthest(pair, vec3_negate(line));
+    Vec3 ahead = farthest(pair, line), behind = farthest(pair, vec3_negate(line));
     return vec3_dot(vec3_sub(ahead, from), line) >= vec3_dot(vec3_sub(from, behind), line) ? ahead : behind;
 }
 
-static void begin_polytope(polytope *shape, const convex_pair *pair, vec3 start)
+static void begin_polytope(Polytope *shape, const ConvexPair *pair, Vec3 start)
 {
-    vec3 a = farthest(pair, vec3_negate(start)), b = farthest(pair, start);
-    vec3 c = farthest_either_way(pair, a, vec3_perpendicular(vec3_unit(vec3_sub(b, a))));
-    vec3 normal = vec3_unit(vec3_cross(vec3_sub(b, a), vec3_sub(c, a))), d = farthest_either_way(pair, a, normal);
+    Vec3 a = farthest(pair, vec3_negate(start)), b = farthest(pair, start);
+    Vec3 c = farthest_either_way(pair, a, vec3_perpendicular(vec3_unit(vec3_sub(b, a))));
+    Vec3 normal = vec3_unit(vec3_cross(vec3_sub(b, a), vec3_sub(c, a))), d = farthest_either_way(pair, a, normal);
     bool above = vec3_dot(vec3_sub(d, a), normal) > 0;
-    memcpy(shape->corners, (vec3[]){a, above ? c : b, above ? b : c, d}, 4 * sizeof(vec3));
+    memcpy(shape->corners, (Vec3[]){a, above ? c : b, above ? b : c, d}, 4 * sizeof(Vec3));
     shape->corner_count = 4;
     shape->face_count = 0;
     add_face(shape, 0, 1, 2);
@@ -55,11 +55,11 @@ static void begin_polytope(polytope *shape, const convex_pair *pair, vec3 start)
 }
 
 // Replaces the faces that a new corner sees with a fan from it. Returns false if rounding has made that too many.
-static bool add_corner(polytope *shape, vec3 corner, float tolerance)
+static bool add_corner(Polytope *shape, Vec3 corner, float tolerance)
 {
     uint64_t edges[MAX_CORNERS] = {0}; // bit b of edges[a]: a face in sight runs from a to b
     for (uint32_t i = shape->face_count; i-- > 0;) {
-        polytope_face *face = &shape->faces[i];
+        PolytopeFace *face = &shape->faces[i];
         if (vec3_dot(face->normal, corner) - face->offset <= tolerance)
             continue;
         for (int side = 0; side < 3; side++)
@@ -79,19 +79,19 @@ static bool add_corner(polytope *shape, vec3 corner, float tolerance)
     return shape->face_count > 0;
 }
 
-vec3 penetration_axis(const convex_pair *pair, vec3 start, float tolerance)
+Vec3 penetration_axis(const ConvexPair *pair, Vec3 start, float tolerance)
 {
-    polytope shape;
+    Polytope shape;
     begin_polytope(&shape, pair, start);
-    vec3 best = start;
+    Vec3 best = start;
     float least = -vec3_dot(shape.corners[0], start);
     for (;;) {
-        polytope_face nearest = shape.faces[0];
+        PolytopeFace nearest = shape.faces[0];
         for (uint32_t i = 1; i < shape.face_count; i++)
             nearest = shape.faces[i].offset < nearest.offset ? shape.faces[i] : nearest;
         if (nearest.offset == FLT_MAX)
             return best;
-        vec3 corner = farthest(pair, nearest.normal);
+        Vec3 corner = farthest(pair, nearest.normal);
         float depth = vec3_dot(corner, nearest.normal);
         if (depth < least) {
             least = depth;

@@ -1,8 +1,8 @@
 #include "collision/convex/simplex.h"
 
-static vec3 reduce_segment(simplex *shape)
+static Vec3 reduce_segment(Simplex *shape)
 {
-    vec3 start = shape->vertices[0].difference, along = vec3_sub(shape->vertices[1].difference, start);
+    Vec3 start = shape->vertices[0].difference, along = vec3_sub(shape->vertices[1].difference, start);
     float squared = vec3_length_squared(along), reach = -vec3_dot(start, along);
     if (reach > 0 && reach < squared) {
         shape->weights[1] = reach / squared;
@@ -16,25 +16,25 @@ static vec3 reduce_segment(simplex *shape)
     return shape->vertices[0].difference;
 }
 
-static vec3 reduce_without(simplex *shape, uint32_t dropped)
+static Vec3 reduce_without(Simplex *shape, uint32_t dropped)
 {
     shape->vertices[dropped] = shape->vertices[--shape->count];
     return simplex_reduce(shape);
 }
 
 // The nearest point lies on a side that leaves out a vertex whose weight is not positive. Mostly there is one such.
-static vec3 reduce_to_side(simplex *shape)
+static Vec3 reduce_to_side(Simplex *shape)
 {
     uint32_t outside = 0;
     for (uint32_t i = 0; i < shape->count; i++)
         outside |= (uint32_t) !(shape->weights[i] > 0) << i;
     if ((outside & (outside - 1)) == 0)
         return reduce_without(shape, (uint32_t)__builtin_ctz(outside | 8));
-    simplex whole = *shape;
-    vec3 nearest = reduce_without(shape, (uint32_t)__builtin_ctz(outside));
+    Simplex whole = *shape;
+    Vec3 nearest = reduce_without(shape, (uint32_t)__builtin_ctz(outside));
     while (outside &= outside - 1) {
-        simplex side = whole;
-        vec3 point = reduce_without(&side, (uint32_t)__builtin_ctz(outside));
+        Simplex side = whole;
+        Vec3 point = reduce_without(&side, (uint32_t)__builtin_ctz(outside));
         if (vec3_length_squared(point) < vec3_length_squared(nearest)) {
             nearest = point;
             *shape = side;
@@ -43,15 +43,15 @@ static vec3 reduce_to_side(simplex *shape)
     return nearest;
 }
 
-static vec3 reduce_triangle(simplex *shape)
+static Vec3 reduce_triangle(Simplex *shape)
 {
-    vec3 a = shape->vertices[0].difference;
-    vec3 u = vec3_sub(shape->vertices[1].difference, a), v = vec3_sub(shape->vertices[2].difference, a);
-    vec3 normal = vec3_cross(u, v);
+    Vec3 a = shape->vertices[0].difference;
+    Vec3 u = vec3_sub(shape->vertices[1].difference, a), v = vec3_sub(shape->vertices[2].difference, a);
+    Vec3 normal = vec3_cross(u, v);
     float squared = vec3_length_squared(normal);
     bool flat = squared <= 1e-10f * vec3_length_squared(u) * vec3_length_squared(v) + FLT_MIN;
     float inverse = flat ? 0 : 1 / squared;
-    vec3 across = vec3_cross(normal, a);
+    Vec3 across = vec3_cross(normal, a);
     shape->weights[1] = -vec3_dot(across, v) * inverse;
     shape->weights[2] = vec3_dot(across, u) * inverse;
     shape->weights[0] = flat ? 0 : 1 - shape->weights[1] - shape->weights[2];
@@ -60,24 +60,24 @@ static vec3 reduce_triangle(simplex *shape)
     return reduce_to_side(shape);
 }
 
-static vec3 reduce_tetrahedron(simplex *shape)
+static Vec3 reduce_tetrahedron(Simplex *shape)
 {
-    vec3 a = shape->vertices[0].difference;
-    mat3 edges = {vec3_sub(shape->vertices[1].difference, a), vec3_sub(shape->vertices[2].difference, a),
+    Vec3 a = shape->vertices[0].difference;
+    Mat3 edges = {vec3_sub(shape->vertices[1].difference, a), vec3_sub(shape->vertices[2].difference, a),
                   vec3_sub(shape->vertices[3].difference, a)};
     float volume = mat3_determinant(edges);
     bool flat =
         volume * volume <=
         1e-11f * vec3_length_squared(edges.x) * vec3_length_squared(edges.y) * vec3_length_squared(edges.z) + FLT_MIN;
-    vec3 weights = flat ? (vec3){0} : mat3_apply(mat3_inverse(edges), vec3_negate(a));
+    Vec3 weights = flat ? (Vec3){0} : mat3_apply(mat3_inverse(edges), vec3_negate(a));
     shape->weights[0] = flat ? 0 : 1 - weights.x - weights.y - weights.z;
     shape->weights[1] = weights.x;
     shape->weights[2] = weights.y;
     shape->weights[3] = weights.z;
-    return shape->weights[0] > 0 && vec3_smallest(weights) > 0 ? (vec3){0} : reduce_to_side(shape);
+    return shape->weights[0] > 0 && vec3_smallest(weights) > 0 ? (Vec3){0} : reduce_to_side(shape);
 }
 
-vec3 simplex_reduce(simplex *shape)
+Vec3 simplex_reduce(Simplex *shape)
 {
     switch (shape->count) {
     case 2:

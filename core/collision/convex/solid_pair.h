@@ -5,22 +5,22 @@
 #include "collision/shape_pair.h"
 
 typedef struct {
-    convex_pair local;
-    convex cropped;
-    mat3 axes;   // of the local frame, in the world
-    vec3 origin; // b's centre in the local frame
+    ConvexPair local;
+    Convex cropped;
+    Mat3 axes;   // of the local frame, in the world
+    Vec3 origin; // b's centre in the local frame
     float sense; // -1 if the local pair is b against a
-} solid_pair;
+} SolidPair;
 
 // Answers hold only for what lies within `reach` of b. The result points into itself, so it must not be copied.
-void solid_pair_begin(solid_pair *solids, const shape_pair *pair, float reach);
+void solid_pair_begin(SolidPair *solids, const ShapePair *pair, float reach);
 
-static inline vec3 solid_pair_normal(const solid_pair *solids, vec3 local)
+static inline Vec3 solid_pair_normal(const SolidPair *solids, Vec3 local)
 {
     return vec3_scale(mat3_apply(solids->axes, local), solids->sense);
 }
 
-static inline vec3 solid_pair_point(const solid_pair *solids, vec3 local)
+static inline Vec3 solid_pair_point(const SolidPair *solids, Vec3 local)
 {
     return mat3_apply(solids->axes, vec3_sub(local, solids->origin));
 }

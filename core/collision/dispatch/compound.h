@@ -3,16 +3,16 @@
 
 #include "collision/dispatch/collide.h"
 
-static inline bool has_parts(const shape_pair *pair)
+static inline bool has_parts(const ShapePair *pair)
 {
     return pair->a->category == CATEGORY_COMPOUND || pair->b->category == CATEGORY_COMPOUND;
 }
 
 // `shift` leads from b's centre to the centre of what stands for b in `pair`.
-typedef void part_visitor(void *context, const shape_pair *pair, vec3 shift);
+typedef void PartVisitor(void *context, const ShapePair *pair, Vec3 shift);
 
 // Opens one of the shapes, and visits each of its parts that may be within `reach` of the other.
-void visit_parts(const shape_pair *pair, float reach, part_visitor *visit, void *context);
+void visit_parts(const ShapePair *pair, float reach, PartVisitor *visit, void *context);
 
 // Makes the few patches from `first` on, which the parts found one by one, act as those of whole shapes.
-void mend_seams(const shape_pair *pair, local_manifold_array *local_manifolds, uint32_t first);
+void mend_seams(const ShapePair *pair, LocalManifoldArray *local_manifolds, uint32_t first);

@@ -5,32 +5,32 @@
 
 typedef struct {
     const carom_shape *shape;
-    dvec3 point;
-    surface_distance nearest;
+    Dvec3 point;
+    SurfaceDistance nearest;
     bool found;
-} parts_search;
+} PartsSearch;
 
 static bool search_part(void *context, uint32_t index)
 {
-    parts_search *search = context;
-    const shape_part *part = &search->shape->parts[index];
-    surface_distance near;
+    PartsSearch *search = context;
+    const ShapePart *part = &search->shape->parts[index];
+    SurfaceDistance near;
     if (shape_nearest(part->shape, pose_unapply(widen_transform(part->place), search->point),
                       maxf(search->nearest.distance, 0), &near) &&
         near.distance <= search->nearest.distance) {
-        search->nearest = (surface_distance){near.distance, quat_rotate(part->place.rotation, near.normal)};
+        search->nearest = (SurfaceDistance){near.distance, quat_rotate(part->place.rotation, near.normal)};
         search->found = true;
     }
     return true;
 }
 
-bool shape_nearest(const carom_shape *shape, dvec3 point, float limit, surface_distance *nearest)
+bool shape_nearest(const carom_shape *shape, Dvec3 point, float limit, SurfaceDistance *nearest)
 {
-    aabb around = aabb_around(narrow(point), vec3_splat(limit));
+    Aabb around = aabb_around(narrow(point), vec3_splat(limit));
     if (!aabb_overlaps(shape->bounds, around))
         return false;
     if (shape->category == CATEGORY_COMPOUND) {
-        parts_search search = {shape, point, {.distance = limit}, false};
+        PartsSearch search = {shape, point, {.distance = limit}, false};
         box_tree_visit(&shape->part_tree, around, search_part, &search);
         *nearest = search.nearest;
         return search.found;

@@ -9,19 +9,19 @@
 typedef struct {
     const carom_shape *shape;
     double start;
-    dvec3 center;
-    quat rotation;
-    vec3 velocity, acceleration, angular_velocity;
-    const screw *screw; // if not NULL, it gives the pose; `angular_velocity` must be its turn
-} trajectory;
+    Dvec3 center;
+    Quat rotation;
+    Vec3 velocity, acceleration, angular_velocity;
+    const Screw *screw; // if not NULL, it gives the pose; `angular_velocity` must be its turn
+} Trajectory;
 
-dvec3 trajectory_center(const trajectory *path, double time);
-quat trajectory_rotation(const trajectory *path, double time);
-vec3 trajectory_velocity(const trajectory *path, double time);
-shape_pair trajectories_at(const trajectory *a, const trajectory *b, double time);
+Dvec3 trajectory_center(const Trajectory *path, double time);
+Quat trajectory_rotation(const Trajectory *path, double time);
+Vec3 trajectory_velocity(const Trajectory *path, double time);
+ShapePair trajectories_at(const Trajectory *a, const Trajectory *b, double time);
 
 // The most that the shapes' surfaces move against each other between two times.
-float trajectories_travel(const trajectory *a, const trajectory *b, double from, double to);
+float trajectories_travel(const Trajectory *a, const Trajectory *b, double from, double to);
 
 typedef struct {
     double from, to;
@@ -29,15 +29,15 @@ typedef struct {
     float depth;           // shapes that start apart hit only if they would overlap by this much
     float touching_depth;  // shapes that start touching hit only if they would sink in by this much more
     bool rewinds_touching; // whether that hit is timed where they start to sink, rather than once they have
-    vec3 axis;             // that lately separated convex shapes, from a to b, or zero
-} impact_search;
+    Vec3 axis;             // that lately separated convex shapes, from a to b, or zero
+} ImpactSearch;
 
 typedef enum {
     IMPACT_NONE,
     IMPACT_FOUND,
     IMPACT_UNDECIDED, // the work allowed ran out; up to the time given they do not hit
-} impact_result;
+} ImpactResult;
 
 // Leaves scratch->patches as it found it.
-impact_result time_of_impact(const trajectory *a, const trajectory *b, const impact_search *search,
-                             collide_scratch *scratch, double *time);
+ImpactResult time_of_impact(const Trajectory *a, const Trajectory *b, const ImpactSearch *search,
+                            CollideScratch *scratch, double *time);

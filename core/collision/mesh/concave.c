@@ -4,7 +4,7 @@
 // What an exact search keeps back for the coarse one that follows if it runs out.
 enum { FEWEST_COARSE_TESTS = 10, MOST_COARSE_TESTS = 96 };
 
-void concave_scratch_free(concave_scratch *scratch)
+void concave_scratch_free(ConcaveScratch *scratch)
 {
     if (!scratch)
         return;
@@ -25,17 +25,17 @@ void concave_scratch_free(concave_scratch *scratch)
 // too large to notice.
 static bool grid_serves(const carom_shape *shape, const carom_shape *other, float tolerance)
 {
-    const mesh_model *model = shape->concave->model;
+    const MeshModel *model = shape->concave->model;
     float scale = (float)shape->concave->scale;
     return model->grid.nodes && (model->grid_error * scale < 0.4f * tolerance ||
                                  (model->dense && other->radius > 8 * model->grid.cell * scale));
 }
 
-contact_search search_begin(const shape_pair *pair, float margin, const test_budget *budget, collide_scratch *scratch)
+ContactSearch search_begin(const ShapePair *pair, float margin, const TestBudget *budget, CollideScratch *scratch)
 {
     if (!scratch->concave)
-        scratch->concave = allocate(concave_scratch, 1);
-    return (contact_search){
+        scratch->concave = allocate(ConcaveScratch, 1);
+    return (ContactSearch){
         .pair = pair,
         .margin = margin,
         .tolerance = minf(pair->a->margin, pair->b->margin) / 4,
@@ -45,7 +45,7 @@ contact_search search_begin(const shape_pair *pair, float margin, const test_bud
         .local_manifolds = &scratch->local_manifolds};
 }
 
-static void run(contact_search *search)
+static void run(ContactSearch *search)
 {
     const carom_shape *a = search->pair->a, *b = search->pair->b;
     bool both = a->category == CATEGORY_CONCAVE && b->category == CATEGORY_CONCAVE;
@@ -62,18 +62,18 @@ static void run(contact_search *search)
         search_coarsely(search);
 }
 
-float concave_collide(const shape_pair *pair, float margin, test_budget *budget, collide_scratch *scratch)
+float concave_collide(const ShapePair *pair, float margin, TestBudget *budget, CollideScratch *scratch)
 {
-    contact_search search = search_begin(pair, margin, budget, scratch);
+    ContactSearch search = search_begin(pair, margin, budget, scratch);
     run(&search);
     if (budget)
-        *budget = (test_budget){budget->allowed, search.budget.spent, budget->ran_out || search.budget.ran_out};
+        *budget = (TestBudget){budget->allowed, search.budget.spent, budget->ran_out || search.budget.ran_out};
     return search.budget.ran_out ? minf(search.least, 0) : search.least;
 }
 
-float concave_distance(const shape_pair *pair, float limit, collide_scratch *scratch)
+float concave_distance(const ShapePair *pair, float limit, CollideScratch *scratch)
 {
-    contact_search search = search_begin(pair, maxf(limit, 0), NULL, scratch);
+    ContactSearch search = search_begin(pair, maxf(limit, 0), NULL, scratch);
     search.measuring = true;
     run(&search);
     return search.least;

@@ -4,34 +4,34 @@
 
 // A vertex of one mesh, near a triangle of the other.
 typedef struct {
-    const placed_mesh *own, *other;
+    const PlacedMesh *own, *other;
     uint32_t vertex;
-    vec3 point;
+    Vec3 point;
     float sense; // of a normal that leaves the triangle
-} vertex_near;
+} VertexNear;
 
-static void add_touch(const mesh_pair *pair, vec3 position, vec3 normal, float gap)
+static void add_touch(const MeshPair *pair, Vec3 position, Vec3 normal, float gap)
 {
     search_add_point(pair->search, position, normal, gap - pair->skin);
 }
 
 // Features that nearly lead keep a body from rocking, but may seem to overlap what they only pass by.
-static float leeway_at(const mesh_pair *pair, float gap)
+static float leeway_at(const MeshPair *pair, float gap)
 {
     return gap > -pair->doubt ? 1 : 0;
 }
 
 // The vertex is beside the triangle rather than over it, so it can meet only this edge or an end of it.
-static void touch_beside(const mesh_pair *pair, const vertex_near *near, const placed_triangle *face, int edge)
+static void touch_beside(const MeshPair *pair, const VertexNear *near, const PlacedTriangle *face, int edge)
 {
-    vec3 along = triangle_edge(face, edge), offset = vec3_sub(near->point, face->corners[edge]);
+    Vec3 along = triangle_edge(face, edge), offset = vec3_sub(near->point, face->corners[edge]);
     float fraction = clampf(vec3_dot(offset, along) / vec3_length_squared(along), 0, 1);
-    vec3 away = vec3_add_scaled(offset, along, -fraction);
+    Vec3 away = vec3_add_scaled(offset, along, -fraction);
     float gap = vec3_length(away);
     if (gap > pair->reach || gap < pair->epsilon)
         return;
-    vec3 normal = vec3_scale(away, 1 / gap), local = direction_in_mesh(near->other, normal);
-    const active_features *features = &near->other->model->active_features;
+    Vec3 normal = vec3_scale(away, 1 / gap), local = direction_in_mesh(near->other, normal);
+    const ActiveFeatures *features = &near->other->model->active_features;
     uint32_t end = features->mesh->triangles[face->index].corners[fraction == 0 ? edge : (edge + 1) % 3];
     bool leads = fraction > 0 && fraction < 1 ? edge_is_active(features, 3 * face->index + edge, local, 0)
                                               : vertex_is_active(features, end, local, 0);
@@ -40,12 +40,12 @@ static void touch_beside(const mesh_pair *pair, const vertex_near *near, const p
         add_touch(pair, vec3_add_scaled(near->point, away, -0.5f), vec3_scale(normal, near->sense), gap);
 }
 
-static void touch_vertex(const mesh_pair *pair, const vertex_near *near, placed_triangle face, float height)
+static void touch_vertex(const MeshPair *pair, const VertexNear *near, PlacedTriangle face, float height)
 {
-    const active_features *own = &near->own->model->active_features, *other = &near->other->model->active_features;
+    const ActiveFeatures *own = &near->own->model->active_features, *other = &near->other->model->active_features;
     if (fabsf(height) > maxf(pair->reach, pair->depth))
         return;
-    vec3 towards = direction_in_mesh(near->own, vec3_negate(face.normal));
+    Vec3 towards = direction_in_mesh(near->own, vec3_negate(face.normal));
     if (!other->solid && (own->solid ? vec3_dot(towards, own->vertices[near->vertex].normal) : height) < 0) {
         flip_triangle(&face);
         towards = vec3_negate(towards);
@@ -53,7 +53,7 @@ static void touch_vertex(const mesh_pair *pair, const vertex_near *near, placed_
     }
     bool over = height >= -pair->depth && height <= pair->reach;
     for (int edge = 0; edge < 3; edge++) {
-        vec3 outwards = edge_outwards(&face, edge);
+        Vec3 outwards = edge_outwards(&face, edge);
         float outside = vec3_dot(vec3_sub(near->point, face.corners[edge]), outwards) / vec3_length(outwards);
         float bend = other->bends[3 * face.index + edge];
         if (outside > maxf(pair->reach, pair->depth))
@@ -69,32 +69,31 @@ static void touch_vertex(const mesh_pair *pair, const vertex_near *near, placed_
                   height);
 }
 
-static void touch_vertices(const mesh_pair *pair, int side, const placed_triangle *own, const placed_triangle *other,
-                           vec3 heights)
+static void touch_vertices(const MeshPair *pair, int side, const PlacedTriangle *own, const PlacedTriangle *other,
+                           Vec3 heights)
 {
-    const active_features *features = &pair->meshes[side].model->active_features;
+    const ActiveFeatures *features = &pair->meshes[side].model->active_features;
     for (uint32_t tips = features->facets[own->index].tips; tips;) {
         int corner = take_lane(&tips);
-        vertex_near near = {&pair->meshes[side], &pair->meshes[!side],
-                            features->mesh->triangles[own->index].corners[corner], own->corners[corner], side ? 1 : -1};
+        VertexNear near = {&pair->meshes[side], &pair->meshes[!side],
+                           features->mesh->triangles[own->index].corners[corner], own->corners[corner], side ? 1 : -1};
         touch_vertex(pair, &near, *other, vec3_at(heights, corner));
     }
 }
 
-static bool edges_lead(const mesh_pair *pair, uint32_t edge_a, uint32_t edge_b, vec3 normal, float gap)
+static bool edges_lead(const MeshPair *pair, uint32_t edge_a, uint32_t edge_b, Vec3 normal, float gap)
 {
-    const placed_mesh *a = &pair->meshes[0], *b = &pair->meshes[1];
+    const PlacedMesh *a = &pair->meshes[0], *b = &pair->meshes[1];
     float leeway = leeway_at(pair, gap);
     return edge_is_active(&a->model->active_features, edge_a, direction_in_mesh(a, normal), leeway) &&
            edge_is_active(&b->model->active_features, edge_b, direction_in_mesh(b, vec3_negate(normal)), leeway);
 }
 
 // Parallel edges are left to their ends.
-static void touch_edges(const mesh_pair *pair, const placed_triangle *a, int edge_a, const placed_triangle *b,
-                        int edge_b)
+static void touch_edges(const MeshPair *pair, const PlacedTriangle *a, int edge_a, const PlacedTriangle *b, int edge_b)
 {
-    vec3 along_a = triangle_edge(a, edge_a), along_b = triangle_edge(b, edge_b), cross = vec3_cross(along_a, along_b);
-    vec3 offset = vec3_sub(b->corners[edge_b], a->corners[edge_a]);
+    Vec3 along_a = triangle_edge(a, edge_a), along_b = triangle_edge(b, edge_b), cross = vec3_cross(along_a, along_b);
+    Vec3 offset = vec3_sub(b->corners[edge_b], a->corners[edge_a]);
     float squared = vec3_length_squared(cross);
     if (squared <= 1e-5f * vec3_length_squared(along_a) * vec3_length_squared(along_b))
         return;
@@ -102,9 +101,9 @@ static void touch_edges(const mesh_pair *pair, const placed_triangle *a, int edg
     float t = vec3_dot(vec3_cross(offset, along_a), cross) / squared;
     if (minf(s, t) < -1e-4f || maxf(s, t) > 1 + 1e-4f)
         return;
-    vec3 normal = vec3_scale(cross, copysignf(1 / sqrtf(squared), vec3_dot(offset, cross)));
+    Vec3 normal = vec3_scale(cross, copysignf(1 / sqrtf(squared), vec3_dot(offset, cross)));
     float gap = vec3_dot(offset, normal);
-    vec3 middle = vec3_add_scaled(vec3_add_scaled(a->corners[edge_a], along_a, s), normal, gap / 2);
+    Vec3 middle = vec3_add_scaled(vec3_add_scaled(a->corners[edge_a], along_a, s), normal, gap / 2);
     uint32_t half_edge_a = 3 * a->index + edge_a, half_edge_b = 3 * b->index + edge_b;
     if (gap <= pair->reach && edges_lead(pair, half_edge_a, half_edge_b, normal, gap)) {
         add_touch(pair, middle, normal, gap);
@@ -117,19 +116,19 @@ static void touch_edges(const mesh_pair *pair, const placed_triangle *a, int edg
         add_touch(pair, middle, vec3_negate(normal), -gap);
 }
 
-static vec3 heights_over(const placed_triangle *face, const placed_triangle *ground)
+static Vec3 heights_over(const PlacedTriangle *face, const PlacedTriangle *ground)
 {
     return vec3_sub(corner_heights(face, ground->normal), vec3_splat(vec3_dot(ground->corners[0], ground->normal)));
 }
 
-static float gap_of(vec3 heights)
+static float gap_of(Vec3 heights)
 {
     return maxf(vec3_smallest(heights), -vec3_largest(heights));
 }
 
-void collide_features(const mesh_pair *pair, const placed_triangle *a, const placed_triangle *b)
+void collide_features(const MeshPair *pair, const PlacedTriangle *a, const PlacedTriangle *b)
 {
-    vec3 heights_a = heights_over(a, b), heights_b = heights_over(b, a);
+    Vec3 heights_a = heights_over(a, b), heights_b = heights_over(b, a);
     float gap = maxf(gap_of(heights_a), gap_of(heights_b));
     search_saw(pair->search, maxf(gap, 0));
     if (gap > maxf(pair->reach, pair->depth) ||

@@ -1,10 +1,10 @@
 // Against one flat face, only a mesh's vertices matter.
 #include "collision/mesh/solid_and_mesh.h"
 
-bool collide_flat_face(solid_and_mesh *pair)
+bool collide_flat_face(SolidAndMesh *pair)
 {
-    contact_search *search = pair->search;
-    vec3 outwards = {0, 1, 0}, half = {INFINITY, 0, INFINITY};
+    ContactSearch *search = pair->search;
+    Vec3 outwards = {0, 1, 0}, half = {INFINITY, 0, INFINITY};
     float deepest = -INFINITY;
     if (pair->solid->kind == CONVEX_BOX) {
         half = pair->solid->half;
@@ -14,12 +14,12 @@ bool collide_flat_face(solid_and_mesh *pair)
     }
     int axis = vec3_largest_axis(vec3_abs(outwards));
     float sign = vec3_at(outwards, axis), level = vec3_at(half, axis), least = FLT_MAX;
-    float4 outline = float4_of(half);
+    Float4 outline = float4_of(half);
     outline[axis] = INFINITY;
     array_each (uint32_t, index, &search->scratch->candidates) {
         uint32_t owned = pair->mesh.model->active_features.facets[*index].vertices;
         for (int corner = 0; corner < 3; corner++) {
-            float4 point = placed_corner(&pair->mesh, *index, corner);
+            Float4 point = placed_corner(&pair->mesh, *index, corner);
             float height = sign * point[axis] - level;
             if (mask4_bits(float4_abs(point) > outline) || height < deepest)
                 return false;

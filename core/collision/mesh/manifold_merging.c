@@ -7,13 +7,13 @@ static const float alignment = 0.995f; // the cosine of 6°
 
 // A patch as a disc.
 typedef struct {
-    vec3 middle, normal;
+    Vec3 middle, normal;
     float radius, separation;
-} disc;
+} Disc;
 
-static disc disc_of(const local_manifold *given)
+static Disc disc_of(const LocalManifold *given)
 {
-    disc outline = {.normal = given->normal, .separation = local_manifold_separation(given)};
+    Disc outline = {.normal = given->normal, .separation = local_manifold_separation(given)};
     for (uint32_t i = 0; i < given->count; i++)
         outline.middle = vec3_add_scaled(outline.middle, given->points[i].position, 1 / (float)given->count);
     for (uint32_t i = 0; i < given->count; i++)
@@ -23,17 +23,17 @@ static disc disc_of(const local_manifold *given)
 
 // Where two compounds have seams that meet, the parts across them touch along an edge, and may each take the seam for
 // their way out. That shows as two patches that pinch nothing between them, and neither is real.
-static void drop_pinches(const contact_search *search, uint32_t first)
+static void drop_pinches(const ContactSearch *search, uint32_t first)
 {
-    local_manifold *local_manifolds = search->local_manifolds->items + first;
+    LocalManifold *local_manifolds = search->local_manifolds->items + first;
     uint32_t count = search->local_manifolds->count - first, touching[MOST_COMPARED], compared = 0, kept = 0;
-    disc discs[MOST_COMPARED];
+    Disc discs[MOST_COMPARED];
     for (uint32_t i = 0; i < count && compared < MOST_COMPARED; i++) {
         if (local_manifold_separation(&local_manifolds[i]) > search->tolerance)
             continue;
-        disc added = discs[compared] = disc_of(&local_manifolds[i]);
+        Disc added = discs[compared] = disc_of(&local_manifolds[i]);
         for (uint32_t k = 0; k < compared; k++) {
-            vec3 between = vec3_sub(discs[k].middle, added.middle);
+            Vec3 between = vec3_sub(discs[k].middle, added.middle);
             if (vec3_dot(added.normal, discs[k].normal) < -0.9f &&
                 fabsf(vec3_dot(between, added.normal)) < 0.5f * search->tolerance &&
                 vec3_length(between) < added.radius + discs[k].radius + search->tolerance)
@@ -49,15 +49,15 @@ static void drop_pinches(const contact_search *search, uint32_t first)
 
 // Each part's patch knows only its own way out. Two that overlap and push against each other along one line have none
 // in common, and would take ever more force. Side by side they are a lever, which a turn can undo.
-static bool is_caught(const contact_search *search, const local_manifold *first, const local_manifold *end)
+static bool is_caught(const ContactSearch *search, const LocalManifold *first, const LocalManifold *end)
 {
-    disc discs[MOST_COMPARED];
+    Disc discs[MOST_COMPARED];
     uint32_t count = 0;
-    for (const local_manifold *given = first; given < end && count < MOST_COMPARED; given++) {
+    for (const LocalManifold *given = first; given < end && count < MOST_COMPARED; given++) {
         if (local_manifold_separation(given) > search->tolerance)
             continue;
-        disc added = discs[count++] = disc_of(given);
-        for (const disc *other = discs; other < discs + count - 1; other++) {
+        Disc added = discs[count++] = disc_of(given);
+        for (const Disc *other = discs; other < discs + count - 1; other++) {
             float overlap = -added.separation - other->separation;
             float apart = vec3_length(vec3_cross(vec3_sub(other->middle, added.middle), added.normal));
             if (vec3_dot(added.normal, other->normal) < -0.3f &&
@@ -69,36 +69,36 @@ static bool is_caught(const contact_search *search, const local_manifold *first,
 }
 
 // Along the mean of the normals, weighted by depth. Where those cancel, the line between the centres decides.
-static void pull_free(contact_search *search)
+static void pull_free(ContactSearch *search)
 {
-    vec3 sum = {0};
+    Vec3 sum = {0};
     float total = FLT_MIN;
-    array_each (contact_point, contact, &search->scratch->contact_points) {
+    array_each (ContactPoint, contact, &search->scratch->contact_points) {
         sum = vec3_add_scaled(sum, contact->normal, maxf(-contact->separation, 0));
         total += maxf(-contact->separation, 0);
     }
-    vec3 normal = vec3_unit(vec3_add_scaled(vec3_unit(narrow(search->pair->offset)), sum, 1 / total));
-    array_each (contact_point, contact, &search->scratch->contact_points)
+    Vec3 normal = vec3_unit(vec3_add_scaled(vec3_unit(narrow(search->pair->offset)), sum, 1 / total));
+    array_each (ContactPoint, contact, &search->scratch->contact_points)
         contact->normal = contact->separation < 0 ? normal : contact->normal;
     drop_opposing_points(search, normal);
 }
 
-void merge_manifolds(const shape_pair *pair, uint32_t first, collide_scratch *scratch)
+void merge_manifolds(const ShapePair *pair, uint32_t first, CollideScratch *scratch)
 {
     if (scratch->local_manifolds.count < first + 2)
         return;
-    contact_search search = search_begin(pair, 0, NULL, scratch);
+    ContactSearch search = search_begin(pair, 0, NULL, scratch);
     drop_pinches(&search, first);
-    const local_manifold *start = scratch->local_manifolds.items + first,
-                         *end = scratch->local_manifolds.items + scratch->local_manifolds.count;
+    const LocalManifold *start = scratch->local_manifolds.items + first,
+                        *end = scratch->local_manifolds.items + scratch->local_manifolds.count;
     bool caught = is_caught(&search, start, end);
     if (!caught && end - start <= FEW_MANIFOLDS)
         return;
-    for (const local_manifold *given = start; given < end; given++)
+    for (const LocalManifold *given = start; given < end; given++)
         for (uint32_t i = 0; i < given->count; i++)
             search_add_point(&search, given->points[i].position, given->normal, given->points[i].separation);
     scratch->local_manifolds.count = first;
     if (caught)
         pull_free(&search);
-    cluster_contact_points(&search, &(search_frame){mat3_diagonal(vec3_splat(1)), .sense = 1}, alignment);
+    cluster_contact_points(&search, &(SearchFrame){mat3_diagonal(vec3_splat(1)), .sense = 1}, alignment);
 }

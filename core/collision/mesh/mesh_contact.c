@@ -8,72 +8,72 @@ static const float alignment = 0.995f; // the cosine of 6°
 // A node or a triangle of each mesh, with its box.
 typedef struct {
     uint32_t children[2];
-    aabb boxes[2];
+    Aabb boxes[2];
     float gap;
-} node_pair;
+} NodePair;
 
 // From one mesh's index to the other's.
 typedef struct {
-    mat3 orientation;
-    vec3 shift;
+    Mat3 orientation;
+    Vec3 shift;
     float ratio;
-} index_map;
+} IndexMap;
 
-static index_map map_between(const placed_mesh *from, const placed_mesh *to)
+static IndexMap map_between(const PlacedMesh *from, const PlacedMesh *to)
 {
-    vec3 origin = vec3_of(placed_lanes(from, from->model->index.origin));
-    return (index_map){mat3_multiply(mat3_transpose(to->orientation), from->orientation),
-                       narrow(dvec3_sub(point_in_mesh(to, origin), to->model->index.origin)), from->scale / to->scale};
+    Vec3 origin = vec3_of(placed_lanes(from, from->model->index.origin));
+    return (IndexMap){mat3_multiply(mat3_transpose(to->orientation), from->orientation),
+                      narrow(dvec3_sub(point_in_mesh(to, origin), to->model->index.origin)), from->scale / to->scale};
 }
 
-static vec3 map_point(const index_map *map, vec3 point)
+static Vec3 map_point(const IndexMap *map, Vec3 point)
 {
     return vec3_add_scaled(map->shift, mat3_apply(map->orientation, point), map->ratio);
 }
 
-static region region_of_box(const index_map *map, aabb box)
+static Region region_of_box(const IndexMap *map, Aabb box)
 {
-    vec3 center = map_point(map, aabb_center(box)), half = vec3_scale(aabb_half(box), map->ratio);
-    mat3 spans = {vec3_abs(map->orientation.x), vec3_abs(map->orientation.y), vec3_abs(map->orientation.z)};
-    region area = {aabb_around(center, mat3_apply(spans, half)), .slab_count = 3};
+    Vec3 center = map_point(map, aabb_center(box)), half = vec3_scale(aabb_half(box), map->ratio);
+    Mat3 spans = {vec3_abs(map->orientation.x), vec3_abs(map->orientation.y), vec3_abs(map->orientation.z)};
+    Region area = {aabb_around(center, mat3_apply(spans, half)), .slab_count = 3};
     for (int i = 0; i < 3; i++)
-        area.slabs[i] = (slab){mat3_column(map->orientation, i), vec3_dot(center, mat3_column(map->orientation, i)),
+        area.slabs[i] = (Slab){mat3_column(map->orientation, i), vec3_dot(center, mat3_column(map->orientation, i)),
                                vec3_at(half, i)};
     return area;
 }
 
-static region region_of_triangle(const index_map *map, const mesh_model *model, uint32_t index)
+static Region region_of_triangle(const IndexMap *map, const MeshModel *model, uint32_t index)
 {
-    triangle face = mesh_triangle(model->mesh, index);
-    region area = {aabb_empty(), .slab_count = 1};
-    vec3 corner = {0}, normal = mat3_apply(map->orientation, model->active_features.facets[index].normal);
+    Triangle face = mesh_triangle(model->mesh, index);
+    Region area = {aabb_empty(), .slab_count = 1};
+    Vec3 corner = {0}, normal = mat3_apply(map->orientation, model->active_features.facets[index].normal);
     for (int i = 0; i < 3; i++) {
         corner = map_point(map, narrow(dvec3_sub(face.corners[i], model->index.origin)));
         area.box = aabb_include(area.box, corner);
     }
-    area.slabs[0] = (slab){normal, vec3_dot(normal, corner), 0};
+    area.slabs[0] = (Slab){normal, vec3_dot(normal, corner), 0};
     return area;
 }
 
-static triangle widened(const placed_triangle *face)
+static Triangle widened(const PlacedTriangle *face)
 {
-    return (triangle){{widen(face->corners[0]), widen(face->corners[1]), widen(face->corners[2])}};
+    return (Triangle){{widen(face->corners[0]), widen(face->corners[1]), widen(face->corners[2])}};
 }
 
-static void meet_triangles(const mesh_pair *pair, const node_pair *leaves)
+static void meet_triangles(const MeshPair *pair, const NodePair *leaves)
 {
-    placed_triangle faces[2];
+    PlacedTriangle faces[2];
     for (int side = 0; side < 2; side++)
         place_triangle(&pair->meshes[side], leaves->children[side] & ~TREE_LEAF, &faces[side]);
     if (!pair->search->measuring) {
         collide_features(pair, &faces[0], &faces[1]);
         return;
     }
-    triangle a = widened(&faces[0]), b = widened(&faces[1]);
+    Triangle a = widened(&faces[0]), b = widened(&faces[1]);
     search_measured(pair->search, (float)triangles_distance(&a, &b, pair->search->margin + pair->epsilon));
 }
 
-static int side_to_open(const mesh_pair *pair, const node_pair *nodes)
+static int side_to_open(const MeshPair *pair, const NodePair *nodes)
 {
     if ((nodes->children[0] | nodes->children[1]) & TREE_LEAF)
         return nodes->children[0] & TREE_LEAF ? 1 : 0;
@@ -81,20 +81,20 @@ static int side_to_open(const mesh_pair *pair, const node_pair *nodes)
            vec3_largest(aabb_half(nodes->boxes[0])) * pair->meshes[0].scale;
 }
 
-static void walk(const mesh_pair *pair)
+static void walk(const MeshPair *pair)
 {
-    contact_search *search = pair->search;
-    index_map maps[2] = {map_between(&pair->meshes[1], &pair->meshes[0]),
-                         map_between(&pair->meshes[0], &pair->meshes[1])};
-    node_pair stack[2 * TREE_DEPTH * TREE_WIDTH];
-    float4 left_out = float4_splat(FLT_MAX);
-    stack[0] = (node_pair){.gap = -FLT_MAX};
+    ContactSearch *search = pair->search;
+    IndexMap maps[2] = {map_between(&pair->meshes[1], &pair->meshes[0]),
+                        map_between(&pair->meshes[0], &pair->meshes[1])};
+    NodePair stack[2 * TREE_DEPTH * TREE_WIDTH];
+    Float4 left_out = float4_splat(FLT_MAX);
+    stack[0] = (NodePair){.gap = -FLT_MAX};
     for (int side = 0; side < 2; side++) {
-        const mesh_model *model = pair->meshes[side].model;
+        const MeshModel *model = pair->meshes[side].model;
         stack[0].boxes[side] = mesh_index_region(&model->index, model->mesh->low, model->mesh->high);
     }
-    for (node_pair *top = stack + 1; top > stack && !(search->measuring && search->least <= 0);) {
-        node_pair next = *--top;
+    for (NodePair *top = stack + 1; top > stack && !(search->measuring && search->least <= 0);) {
+        NodePair next = *--top;
         if (next.gap > search->margin)
             continue;
         if (next.children[0] & next.children[1] & TREE_LEAF) {
@@ -102,21 +102,21 @@ static void walk(const mesh_pair *pair)
             continue;
         }
         int side = side_to_open(pair, &next);
-        const fixed_node *node = &pair->meshes[side].model->index.boxes.items[next.children[side]];
+        const FixedNode *node = &pair->meshes[side].model->index.boxes.items[next.children[side]];
         if (!search_spend(search, node->count))
             return;
         uint32_t held = next.children[!side];
-        region area = held & TREE_LEAF ? region_of_triangle(&maps[side], pair->meshes[!side].model, held & ~TREE_LEAF)
+        Region area = held & TREE_LEAF ? region_of_triangle(&maps[side], pair->meshes[!side].model, held & ~TREE_LEAF)
                                        : region_of_box(&maps[side], next.boxes[!side]);
         float gaps[TREE_WIDTH];
-        const node_pair *siblings = top;
+        const NodePair *siblings = top;
         for (uint32_t near = children_near(node, &area, pair->meshes[side].scale, search->margin, gaps, &left_out);
              near;) {
             int lane = take_lane(&near);
             next.children[side] = node->children[lane];
-            next.boxes[side] = (aabb){lane_of(&node->low, lane), lane_of(&node->high, lane)};
+            next.boxes[side] = (Aabb){lane_of(&node->low, lane), lane_of(&node->high, lane)};
             next.gap = gaps[lane];
-            node_pair *place = top++;
+            NodePair *place = top++;
             for (; search->measuring && place > siblings && place[-1].gap < next.gap; place--)
                 *place = place[-1];
             *place = next;
@@ -126,32 +126,32 @@ static void walk(const mesh_pair *pair)
 }
 
 // With no crossing, the smaller mesh is wholly inside the other if any one of its vertices is.
-static void release_if_inside(const mesh_pair *pair, vec3 center_a)
+static void release_if_inside(const MeshPair *pair, Vec3 center_a)
 {
-    contact_search *search = pair->search;
+    ContactSearch *search = pair->search;
     int inner = search->pair->b->radius <= search->pair->a->radius;
-    const placed_mesh *outer = &pair->meshes[!inner];
-    vec3 vertex = vec3_of(placed_corner(&pair->meshes[inner], 0, 0));
+    const PlacedMesh *outer = &pair->meshes[!inner];
+    Vec3 vertex = vec3_of(placed_corner(&pair->meshes[inner], 0, 0));
     if (!outer->model->solid || !mesh_model_contains(outer->model, point_in_mesh(outer, vertex)))
         return;
-    surface_distance exit = mesh_depenetration(outer, vertex);
+    SurfaceDistance exit = mesh_depenetration(outer, vertex);
     float separation = exit.distance - (inner ? search->pair->b : search->pair->a)->radius / 4;
     search_saw(search, separation);
     search->scratch->contact_points.count = 0;
     if (!search->measuring)
-        search_add_point(search, inner ? (vec3){0} : center_a, vec3_scale(exit.normal, inner ? 1 : -1), separation);
+        search_add_point(search, inner ? (Vec3){0} : center_a, vec3_scale(exit.normal, inner ? 1 : -1), separation);
 }
 
-static void settle_overlap(const mesh_pair *pair, vec3 center_a)
+static void settle_overlap(const MeshPair *pair, Vec3 center_a)
 {
-    concave_scratch *scratch = pair->search->scratch;
+    ConcaveScratch *scratch = pair->search->scratch;
     if (scratch->crossings.count > 0) {
         part_crossed_meshes(pair, center_a);
         return;
     }
     // Surfaces that do not cross do not overlap, though a vertex may be behind a shell that its edges pass beside.
     uint32_t kept = 0;
-    array_each (contact_point, contact, &scratch->contact_points)
+    array_each (ContactPoint, contact, &scratch->contact_points)
         if (contact->separation + pair->skin > -pair->epsilon)
             scratch->contact_points.items[kept++] = *contact;
     scratch->contact_points.count = kept;
@@ -159,10 +159,10 @@ static void settle_overlap(const mesh_pair *pair, vec3 center_a)
         release_if_inside(pair, center_a);
 }
 
-void search_triangles(contact_search *search)
+void search_triangles(ContactSearch *search)
 {
-    const shape_pair *shapes = search->pair;
-    mesh_pair pair = {search, .doubt = 0.3f * search->tolerance, .epsilon = 0.02f * search->tolerance};
+    const ShapePair *shapes = search->pair;
+    MeshPair pair = {search, .doubt = 0.3f * search->tolerance, .epsilon = 0.02f * search->tolerance};
     int solids = shapes->a->concave->model->solid + shapes->b->concave->model->solid;
     pair.depth = minf((solids == 2 ? 4 : 1) * search->tolerance, shapes->a->inner_radius + shapes->b->inner_radius);
     pair.skin = solids > 0 ? 0 : search->tolerance;
@@ -170,19 +170,19 @@ void search_triangles(contact_search *search)
     search->margin = search->measuring ? pair.reach : maxf(pair.reach, pair.depth);
 
     // Faces that lie exactly in one plane would cross in no clear curve, so a is moved by a trifle.
-    dvec3 trifle = dvec3_scale((dvec3){0.071, -0.043, 0.056}, search->measuring ? 0 : pair.epsilon);
-    dvec3 center_a = dvec3_sub(trifle, shapes->offset);
-    dvec3 pivot = dquat_unrotate(dquat_unit(widen_rotation(shapes->rotation_a)), dvec3_negate(center_a));
+    Dvec3 trifle = dvec3_scale((Dvec3){0.071, -0.043, 0.056}, search->measuring ? 0 : pair.epsilon);
+    Dvec3 center_a = dvec3_sub(trifle, shapes->offset);
+    Dvec3 pivot = dquat_unrotate(dquat_unit(widen_rotation(shapes->rotation_a)), dvec3_negate(center_a));
     if (shapes->a->radius > shapes->b->radius)
-        place_mesh(&pair.meshes[0], shapes->a->concave, shapes->rotation_a, pivot, (vec3){0});
+        place_mesh(&pair.meshes[0], shapes->a->concave, shapes->rotation_a, pivot, (Vec3){0});
     else
-        place_mesh(&pair.meshes[0], shapes->a->concave, shapes->rotation_a, (dvec3){0}, narrow(center_a));
-    place_mesh(&pair.meshes[1], shapes->b->concave, shapes->rotation_b, (dvec3){0}, (vec3){0});
+        place_mesh(&pair.meshes[0], shapes->a->concave, shapes->rotation_a, (Dvec3){0}, narrow(center_a));
+    place_mesh(&pair.meshes[1], shapes->b->concave, shapes->rotation_b, (Dvec3){0}, (Vec3){0});
     search->scratch->crossings.count = 0;
     walk(&pair);
     if (!search->budget.ran_out)
         settle_overlap(&pair, narrow(center_a));
     search->least -= pair.skin;
     search->margin = pair.reach - pair.skin;
-    cluster_contact_points(search, &(search_frame){mat3_diagonal(vec3_splat(1)), .sense = 1}, alignment);
+    cluster_contact_points(search, &(SearchFrame){mat3_diagonal(vec3_splat(1)), .sense = 1}, alignment);
 }

@@ -7,24 +7,24 @@
 static const double on_surface = 1e-7;
 
 // Whether the point may be inside, as far as is quick to tell.
-static bool may_contain(const mesh_model *model, dvec3 point, double reach)
+static bool may_contain(const MeshModel *model, Dvec3 point, double reach)
 {
     if (model->grid.nodes && reach > model->grid.cell)
         return grid_distance(&model->grid, narrow(dvec3_sub(point, model->index.origin))) < 0;
     return mesh_model_contains(model, point);
 }
 
-bool concave_nearest(const concave_shape *concave, dvec3 point, float limit, surface_distance *nearest)
+bool concave_nearest(const ConcaveShape *concave, Dvec3 point, float limit, SurfaceDistance *nearest)
 {
-    const mesh_model *model = concave->model;
-    dvec3 place = concave_to_mesh(concave, point);
+    const MeshModel *model = concave->model;
+    Dvec3 place = concave_to_mesh(concave, point);
     double reach = maxd(limit, 0) / concave->scale;
     if (model->grid.nodes) {
         float rough = grid_distance(&model->grid, narrow(dvec3_sub(place, model->index.origin)));
         if (rough > reach + 2 * model->grid.cell)
             return false;
     }
-    mesh_point found = mesh_index_closest(&model->index, place, reach);
+    MeshPoint found = mesh_index_closest(&model->index, place, reach);
     if (found.triangle == NONE && model->solid && may_contain(model, place, reach))
         found = mesh_index_closest(&model->index, place, mesh_size(model->mesh));
     if (found.triangle == NONE)
@@ -37,7 +37,7 @@ bool concave_nearest(const concave_shape *concave, dvec3 point, float limit, sur
     return nearest->distance <= limit;
 }
 
-bool leaf_shape_nearest(const carom_shape *shape, dvec3 point, float limit, surface_distance *nearest)
+bool leaf_shape_nearest(const carom_shape *shape, Dvec3 point, float limit, SurfaceDistance *nearest)
 {
     if (!aabb_overlaps(shape->bounds, aabb_around(narrow(point), vec3_splat(limit))))
         return false;

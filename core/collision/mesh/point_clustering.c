@@ -3,7 +3,7 @@
 
 enum { MOST_MANIFOLDS = 16, TILTS = 7 };
 
-static uint32_t deepest_contact_point(const contact_point *contact_points, uint32_t count)
+static uint32_t deepest_contact_point(const ContactPoint *contact_points, uint32_t count)
 {
     uint32_t best = 0;
     for (uint32_t i = 1; i < count; i++)
@@ -13,13 +13,13 @@ static uint32_t deepest_contact_point(const contact_point *contact_points, uint3
 
 // Moves the touches that face like the deepest into scratch->points, and returns their mean normal, in which those
 // that hover count for next to nothing.
-static vec3 take_group(contact_search *search, float alignment)
+static Vec3 take_group(ContactSearch *search, float alignment)
 {
-    concave_scratch *scratch = search->scratch;
-    contact_point *contact_points = scratch->contact_points.items,
-                  seed = contact_points[deepest_contact_point(contact_points, scratch->contact_points.count)];
+    ConcaveScratch *scratch = search->scratch;
+    ContactPoint *contact_points = scratch->contact_points.items,
+                 seed = contact_points[deepest_contact_point(contact_points, scratch->contact_points.count)];
     float softness = 0.1f * search->tolerance;
-    vec3 sum = {0};
+    Vec3 sum = {0};
     uint32_t left = 0;
     array_reserve(&scratch->points, scratch->contact_points.count);
     scratch->points.count = 0;
@@ -31,27 +31,27 @@ static vec3 take_group(contact_search *search, float alignment)
         float weight = softness / (softness + contact_points[i].separation - seed.separation);
         sum = vec3_add_scaled(sum, contact_points[i].normal, weight * weight * weight);
         scratch->points.items[scratch->points.count++] =
-            (manifold_point){contact_points[i].position, contact_points[i].separation};
+            (ManifoldPoint){contact_points[i].position, contact_points[i].separation};
     }
     scratch->contact_points.count = left;
     return scratch->points.count > 1 ? vec3_unit_or(sum, seed.normal) : seed.normal;
 }
 
 // Whether the patch is wide, and leaves out a point that would touch before its own do.
-static bool is_bumpy(const contact_search *search, const local_manifold *group)
+static bool is_bumpy(const ContactSearch *search, const LocalManifold *group)
 {
-    const manifold_point *corners = group->points;
+    const ManifoldPoint *corners = group->points;
     if (group->count < 3)
         return false;
-    vec3 u = vec3_sub(corners[1].position, corners[0].position), v = vec3_sub(corners[2].position, corners[0].position);
+    Vec3 u = vec3_sub(corners[1].position, corners[0].position), v = vec3_sub(corners[2].position, corners[0].position);
     float area = vec3_dot(vec3_cross(u, v), group->normal);
     float radius = minf(search->pair->a->radius, search->pair->b->radius);
     if (maxf(vec3_length_squared(u), vec3_length_squared(v)) < 0.1f * radius * radius || area == 0)
         return false;
-    vec3 slope =
+    Vec3 slope =
         vec3_add(vec3_scale(vec3_cross(v, group->normal), (corners[1].separation - corners[0].separation) / area),
                  vec3_scale(vec3_cross(group->normal, u), (corners[2].separation - corners[0].separation) / area));
-    array_each (manifold_point, point, &search->scratch->points) {
+    array_each (ManifoldPoint, point, &search->scratch->points) {
         float expected = corners[0].separation + vec3_dot(slope, vec3_sub(point->position, corners[0].position));
         if (point->separation < expected - 0.05f * search->tolerance)
             return true;
@@ -60,17 +60,17 @@ static bool is_bumpy(const contact_search *search, const local_manifold *group)
 }
 
 // The deepest point, and those that would touch first if the body tilted about it, each way round.
-static uint32_t first_to_touch(const contact_search *search, const local_manifold *group, manifold_point *chosen)
+static uint32_t first_to_touch(const ContactSearch *search, const LocalManifold *group, ManifoldPoint *chosen)
 {
     static const float cosines[TILTS] = {1, 0.6235f, -0.2225f, -0.901f, -0.901f, -0.2225f, 0.6235f};
     static const float sines[TILTS] = {0, 0.7818f, 0.9749f, 0.4339f, -0.4339f, -0.9749f, -0.7818f};
-    vec3 u = vec3_perpendicular(group->normal), v = vec3_cross(group->normal, u);
-    manifold_point pivot = chosen[0] = group->points[0];
-    const manifold_point *firsts[TILTS] = {0};
+    Vec3 u = vec3_perpendicular(group->normal), v = vec3_cross(group->normal, u);
+    ManifoldPoint pivot = chosen[0] = group->points[0];
+    const ManifoldPoint *firsts[TILTS] = {0};
     float rates[TILTS] = {0};
-    array_each (manifold_point, point, &search->scratch->points) {
+    array_each (ManifoldPoint, point, &search->scratch->points) {
         float gap = point->separation - pivot.separation + 0.1f * search->tolerance;
-        vec3 lever = vec3_scale(vec3_sub(point->position, pivot.position), 1 / gap);
+        Vec3 lever = vec3_scale(vec3_sub(point->position, pivot.position), 1 / gap);
         for (int tilt = 0; tilt < TILTS; tilt++) {
             float rate = vec3_dot(lever, u) * cosines[tilt] + vec3_dot(lever, v) * sines[tilt];
             firsts[tilt] = rate > rates[tilt] ? point : firsts[tilt];
@@ -84,20 +84,20 @@ static uint32_t first_to_touch(const contact_search *search, const local_manifol
     return count;
 }
 
-static void add_manifold(contact_search *search, const search_frame *frame, const local_manifold *local)
+static void add_manifold(ContactSearch *search, const SearchFrame *frame, const LocalManifold *local)
 {
-    local_manifold *added = array_add(search->local_manifolds);
+    LocalManifold *added = array_add(search->local_manifolds);
     added->normal = vec3_scale(mat3_apply(frame->axes, local->normal), frame->sense);
     added->count = local->count;
     for (uint32_t i = 0; i < local->count; i++) {
-        vec3 position = mat3_apply(frame->axes, vec3_sub(local->points[i].position, frame->origin));
-        added->points[i] = (manifold_point){position, local->points[i].separation};
+        Vec3 position = mat3_apply(frame->axes, vec3_sub(local->points[i].position, frame->origin));
+        added->points[i] = (ManifoldPoint){position, local->points[i].separation};
         search_saw(search, local->points[i].separation);
     }
 }
 
 // Neighbouring triangles report the points on their common edge twice.
-static void drop_repeats(local_manifold *group, float tolerance)
+static void drop_repeats(LocalManifold *group, float tolerance)
 {
     uint32_t kept = 1;
     for (uint32_t i = 1; i < group->count; i++) {
@@ -113,10 +113,10 @@ static void drop_repeats(local_manifold *group, float tolerance)
 }
 
 // A body with a bumpy base would rock on four points of it, so it gets a second patch.
-static void add_group(contact_search *search, const search_frame *frame, vec3 normal)
+static void add_group(ContactSearch *search, const SearchFrame *frame, Vec3 normal)
 {
-    concave_scratch *scratch = search->scratch;
-    local_manifold group;
+    ConcaveScratch *scratch = search->scratch;
+    LocalManifold group;
     group.normal = normal;
     local_manifold_reduce(&group, scratch->points.items, scratch->points.count);
     if (scratch->points.count <= MAX_MANIFOLD_POINTS || !is_bumpy(search, &group)) {
@@ -124,7 +124,7 @@ static void add_group(contact_search *search, const search_frame *frame, vec3 no
         add_manifold(search, frame, &group);
         return;
     }
-    manifold_point chosen[TILTS + 1];
+    ManifoldPoint chosen[TILTS + 1];
     uint32_t count = first_to_touch(search, &group, chosen), stride = count > MAX_MANIFOLD_POINTS ? 2 : 1;
     for (uint32_t first = 0; first < stride; first++) {
         group.count = 0;
@@ -134,26 +134,26 @@ static void add_group(contact_search *search, const search_frame *frame, vec3 no
     }
 }
 
-void cluster_contact_points(contact_search *search, const search_frame *frame, float alignment)
+void cluster_contact_points(ContactSearch *search, const SearchFrame *frame, float alignment)
 {
-    concave_scratch *scratch = search->scratch;
+    ConcaveScratch *scratch = search->scratch;
     if (scratch->contact_points.count == 1) {
-        contact_point only = array_pop(&scratch->contact_points);
-        add_manifold(search, frame, &(local_manifold){only.normal, 1, {{only.position, only.separation}}});
+        ContactPoint only = array_pop(&scratch->contact_points);
+        add_manifold(search, frame, &(LocalManifold){only.normal, 1, {{only.position, only.separation}}});
     }
     for (uint32_t made = 0; scratch->contact_points.count > 0 && made < MOST_MANIFOLDS; made++) {
         // The last few take all that face roughly their way, so that no side is left open.
-        vec3 normal = take_group(search, made < MOST_MANIFOLDS / 2 ? alignment : minf(alignment, 0.85f));
+        Vec3 normal = take_group(search, made < MOST_MANIFOLDS / 2 ? alignment : minf(alignment, 0.85f));
         add_group(search, frame, normal);
     }
     scratch->contact_points.count = 0;
 }
 
-void drop_opposing_points(contact_search *search, vec3 normal)
+void drop_opposing_points(ContactSearch *search, Vec3 normal)
 {
-    concave_scratch *scratch = search->scratch;
+    ConcaveScratch *scratch = search->scratch;
     uint32_t kept = 0;
-    array_each (contact_point, contact, &scratch->contact_points) {
+    array_each (ContactPoint, contact, &scratch->contact_points) {
         float cosine = vec3_dot(contact->normal, normal);
         if (cosine < 0.999f)
             contact->separation = maxf(contact->separation, cosine > 0.7f ? -search->tolerance : 0);

@@ -11,22 +11,22 @@ enum {
 static const float alignment = 0.9f; // the cosine of 26°
 
 typedef struct {
-    contact_search *search;
-    vec3 overlap_area; // from a to b
+    ContactSearch *search;
+    Vec3 overlap_area; // from a to b
     float overlap_size, deepest;
-} probe_search;
+} ProbeSearch;
 
-static vec3 world_point(const probing *side, vec3 point)
+static Vec3 world_point(const Probing *side, Vec3 point)
 {
     return vec3_add_scaled(side->origin, mat3_apply(side->orientation, point), side->scale);
 }
 
-static void touch_probe(probe_search *job, const probing *side, const probe *point, surface_distance found, bool coarse)
+static void touch_probe(ProbeSearch *job, const Probing *side, const Probe *point, SurfaceDistance found, bool coarse)
 {
-    contact_search *search = job->search;
+    ContactSearch *search = job->search;
     if (search->measuring || found.distance > search->margin)
         return;
-    vec3 normal = vec3_unit(found.normal);
+    Vec3 normal = vec3_unit(found.normal);
     float facing = -vec3_dot(normal, point->normal);
     if (!side->model->solid)
         facing = fabsf(facing);
@@ -41,11 +41,11 @@ static void touch_probe(probe_search *job, const probing *side, const probe *poi
                          vec3_scale(normal, side->sense), found.distance);
 }
 
-static const probe *leading_probe(const probing *side, const near_sphere *near)
+static const Probe *leading_probe(const Probing *side, const NearSphere *near)
 {
-    const probe_node *node = &side->model->probes.nodes.items[near->node];
-    const probe *probes = side->model->probes.probes.items + node->first, *best = probes;
-    vec3 away = near->center.normal;
+    const ProbeNode *node = &side->model->probes.nodes.items[near->node];
+    const Probe *probes = side->model->probes.probes.items + node->first, *best = probes;
+    Vec3 away = near->center.normal;
     if (side->other_is_shell &&
         vec3_dot(away, vec3_sub(side->center, probes->position)) * side->scale < -near->center.distance)
         away = vec3_negate(away); // the sphere has gone through, and left its body's centre behind
@@ -58,10 +58,10 @@ static const probe *leading_probe(const probing *side, const near_sphere *near)
     return best;
 }
 
-static void add_overlap(probe_search *job, const probing *side, const near_sphere *near)
+static void add_overlap(ProbeSearch *job, const Probing *side, const NearSphere *near)
 {
-    const mesh_model *model = side->model;
-    const probe_node *node = &model->probes.nodes.items[near->node];
+    const MeshModel *model = side->model;
+    const ProbeNode *node = &model->probes.nodes.items[near->node];
     float inside = minf(0.5f - near->center.distance / (near->radius + FLT_MIN), 1) * side->scale * side->scale;
     job->overlap_area =
         vec3_add_scaled(job->overlap_area, mat3_apply(side->orientation, node->area), -side->sense * inside);
@@ -70,15 +70,15 @@ static void add_overlap(probe_search *job, const probing *side, const near_spher
 }
 
 // Returns a lower bound on the distance of the side's probes.
-static float touch_side(probe_search *job, const probing *side, float reach)
+static float touch_side(ProbeSearch *job, const Probing *side, float reach)
 {
-    contact_search *search = job->search;
-    concave_scratch *scratch = search->scratch;
+    ContactSearch *search = job->search;
+    ConcaveScratch *scratch = search->scratch;
     float least = probing_descend(side, search, reach), nearest = FLT_MAX, limit = search->margin + search->tolerance;
     array_resize(&scratch->leaders, scratch->reached.count);
     for (uint32_t i = 0; i < scratch->reached.count; i++)
         scratch->leaders.items[i].point = leading_probe(side, &scratch->reached.items[i]);
-    array_each (near_probe, leader, &scratch->leaders) {
+    array_each (NearProbe, leader, &scratch->leaders) {
         leader->found = probing_measure(side, leader->point->position, limit);
         nearest = minf(nearest, leader->found.distance);
     }
@@ -87,9 +87,9 @@ static float touch_side(probe_search *job, const probing *side, float reach)
     float touching =
         fabsf(nearest) < 2 * search->tolerance && side->grid ? maxf(nearest, 0) + 0.6f * search->tolerance : -FLT_MAX;
     for (uint32_t i = 0; i < scratch->reached.count; i++) {
-        const near_sphere *near = &scratch->reached.items[i];
-        const probe_node *node = &side->model->probes.nodes.items[near->node];
-        near_probe leader = scratch->leaders.items[i];
+        const NearSphere *near = &scratch->reached.items[i];
+        const ProbeNode *node = &side->model->probes.nodes.items[near->node];
+        NearProbe leader = scratch->leaders.items[i];
         touch_probe(job, side, leader.point, leader.found,
                     node->child_count > 0 && near->center.distance < near->radius);
         least = minf(least, node->child_count ? near->center.distance - near->radius : FLT_MAX);
@@ -97,9 +97,9 @@ static float touch_side(probe_search *job, const probing *side, float reach)
             add_overlap(job, side, near);
         if (node->child_count || leader.found.distance > touching)
             continue;
-        const probe *first = side->model->probes.probes.items + node->first;
-        for (const probe *point = first; point < first + node->count; point++) {
-            surface_distance found = probing_measure(side, point->position, limit);
+        const Probe *first = side->model->probes.probes.items + node->first;
+        for (const Probe *point = first; point < first + node->count; point++) {
+            SurfaceDistance found = probing_measure(side, point->position, limit);
             nearest = minf(nearest, found.distance);
             if (point != leader.point)
                 touch_probe(job, side, point, found, false);
@@ -111,23 +111,23 @@ static float touch_side(probe_search *job, const probing *side, float reach)
 
 // Distances lead to the nearest surface, which past the middle of a limb is the wrong one. So deep overlap is undone
 // along the area-weighted normal instead, and a body that is wholly inside follows its core to the surface.
-static void part_if_deep(probe_search *job, const probing *smaller, surface_distance core)
+static void part_if_deep(ProbeSearch *job, const Probing *smaller, SurfaceDistance core)
 {
-    contact_search *search = job->search;
-    const shape_pair *pair = search->pair;
+    ContactSearch *search = job->search;
+    const ShapePair *pair = search->pair;
     float depth = core.distance < 0 ? smaller->model->core_radius * smaller->scale - core.distance : -job->deepest;
     float shallow =
         clampf(0.7f * minf(pair->a->inner_radius, pair->b->inner_radius), search->tolerance, 8 * search->tolerance);
     if (search->measuring || (core.distance >= 0 && depth < shallow))
         return;
-    vec3 normal = vec3_unit(job->overlap_area);
+    Vec3 normal = vec3_unit(job->overlap_area);
     if (vec3_length(job->overlap_area) <= 0.03f * job->overlap_size)
         normal = vec3_unit(vec3_scale(mat3_apply(smaller->orientation, core.normal), smaller->sense));
     depth = minf(depth, minf(pair->a->radius, pair->b->radius) / 2);
     bool any = false;
-    array_each (contact_point, contact, &search->scratch->contact_points) {
+    array_each (ContactPoint, contact, &search->scratch->contact_points) {
         if (contact->separation < -search->tolerance) {
-            *contact = (contact_point){contact->position, -depth, normal};
+            *contact = (ContactPoint){contact->position, -depth, normal};
             any = true;
         }
     }
@@ -136,19 +136,19 @@ static void part_if_deep(probe_search *job, const probing *smaller, surface_dist
         search_add_point(search, world_point(smaller, smaller->model->core), normal, -depth);
 }
 
-static void finish(probe_search *job)
+static void finish(ProbeSearch *job)
 {
-    cluster_contact_points(job->search, &(search_frame){mat3_diagonal(vec3_splat(1)), .sense = 1}, alignment);
+    cluster_contact_points(job->search, &(SearchFrame){mat3_diagonal(vec3_splat(1)), .sense = 1}, alignment);
 }
 
 // The larger shape's probes add only what pokes between the smaller one's, so they are needed only close up.
-void search_grids(contact_search *search)
+void search_grids(ContactSearch *search)
 {
     bool b_smaller = search->pair->b->radius <= search->pair->a->radius;
-    probe_search job = {.search = search};
-    probing smaller, larger;
+    ProbeSearch job = {.search = search};
+    Probing smaller, larger;
     probing_begin(&smaller, search->pair, b_smaller, true);
-    surface_distance core = probing_measure(&smaller, smaller.model->core, search->tolerance);
+    SurfaceDistance core = probing_measure(&smaller, smaller.model->core, search->tolerance);
     search_saw(search, core.distance < 0 ? core.distance : FLT_MAX);
     if (search->measuring && core.distance < 0)
         return;
@@ -167,23 +167,23 @@ void search_grids(contact_search *search)
 }
 
 // A convex solid has no probes, so it meets the plane of the surface that is nearest to its centre.
-static void touch_nearest_plane(contact_search *search, bool of_b)
+static void touch_nearest_plane(ContactSearch *search, bool of_b)
 {
-    const shape_pair *pair = search->pair;
+    const ShapePair *pair = search->pair;
     const carom_shape *own = of_b ? pair->b : pair->a;
-    quat rotation = of_b ? pair->rotation_b : pair->rotation_a,
+    Quat rotation = of_b ? pair->rotation_b : pair->rotation_a,
          other_rotation = of_b ? pair->rotation_a : pair->rotation_b;
     float sense = of_b ? 1 : -1;
-    dvec3 center = dquat_unrotate(dquat_unit(widen_rotation(other_rotation)), dvec3_scale(pair->offset, sense));
-    surface_distance nearest;
+    Dvec3 center = dquat_unrotate(dquat_unit(widen_rotation(other_rotation)), dvec3_scale(pair->offset, sense));
+    SurfaceDistance nearest;
     if (!search_spend(search, 1) ||
         !leaf_shape_nearest(of_b ? pair->a : pair->b, center, own->radius + search->margin, &nearest))
         return;
-    vec3 normal = quat_rotate(other_rotation, nearest.normal);
-    convex_face face;
+    Vec3 normal = quat_rotate(other_rotation, nearest.normal);
+    ConvexFace face;
     convex_facing(&own->solid, quat_unrotate(rotation, vec3_negate(normal)), &face);
     for (uint32_t i = 0; i < face.count; i++) {
-        vec3 corner = vec3_add_scaled(quat_rotate(rotation, face.corners[i]), normal, -own->solid.radius);
+        Vec3 corner = vec3_add_scaled(quat_rotate(rotation, face.corners[i]), normal, -own->solid.radius);
         float separation = nearest.distance + vec3_dot(corner, normal);
         // The plane is only a guess away from the centre, so it holds the body but does not lift it.
         separation = maxf(separation, minf(nearest.distance - own->inner_radius, 0));
@@ -193,13 +193,13 @@ static void touch_nearest_plane(contact_search *search, bool of_b)
     }
 }
 
-void search_coarsely(contact_search *search)
+void search_coarsely(ContactSearch *search)
 {
-    const shape_pair *pair = search->pair;
+    const ShapePair *pair = search->pair;
     bool of_b = pair->b->radius <= pair->a->radius;
-    probe_search job = {.search = search};
+    ProbeSearch job = {.search = search};
     if ((of_b ? pair->b : pair->a)->category == CATEGORY_CONCAVE) {
-        probing side;
+        Probing side;
         probing_begin(&side, pair, of_b, false);
         search_saw(search, touch_side(&job, &side, search->margin));
     } else {

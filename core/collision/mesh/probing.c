@@ -3,24 +3,24 @@
 #include "bvh/cost_model.h"
 
 typedef struct {
-    float4 left_out; // the least gaps of the spheres that were too far
-    float4 surely;   // the surfaces are no farther apart than any of these
-    const probing *side;
-    contact_search *search;
+    Float4 left_out; // the least gaps of the spheres that were too far
+    Float4 surely;   // the surfaces are no farther apart than any of these
+    const Probing *side;
+    ContactSearch *search;
     float reach;
-} descent;
+} Descent;
 
-void probing_begin(probing *side, const shape_pair *pair, bool of_b, bool by_grid)
+void probing_begin(Probing *side, const ShapePair *pair, bool of_b, bool by_grid)
 {
-    const concave_shape *own = (of_b ? pair->b : pair->a)->concave;
-    quat rotation = of_b ? pair->rotation_b : pair->rotation_a,
+    const ConcaveShape *own = (of_b ? pair->b : pair->a)->concave;
+    Quat rotation = of_b ? pair->rotation_b : pair->rotation_a,
          other_rotation = of_b ? pair->rotation_a : pair->rotation_b;
-    *side = (probing){.model = own->model,
+    *side = (Probing){.model = own->model,
                       .other = of_b ? pair->a : pair->b,
                       .orientation = mat3_from_rotation(rotation),
                       .scale = (float)own->scale,
                       .sense = of_b ? 1 : -1};
-    dvec3 origin = widen(mat3_apply(side->orientation,
+    Dvec3 origin = widen(mat3_apply(side->orientation,
                                     narrow(dvec3_scale(dvec3_sub(own->model->index.origin, own->center), own->scale))));
     side->origin = narrow(of_b ? origin : dvec3_sub(origin, pair->offset));
     side->shift =
@@ -29,7 +29,7 @@ void probing_begin(probing *side, const shape_pair *pair, bool of_b, bool by_gri
     side->other_is_shell = side->other->category == CATEGORY_CONCAVE && !side->other->concave->model->solid;
     float stretch = side->scale;
     if (by_grid) {
-        const concave_shape *other = side->other->concave;
+        const ConcaveShape *other = side->other->concave;
         side->grid = &other->model->grid;
         side->other_scale = (float)other->scale;
         side->to_other[3] =
@@ -37,7 +37,7 @@ void probing_begin(probing *side, const shape_pair *pair, bool of_b, bool by_gri
         side->roughness = 0.2f * side->grid->cell * side->other_scale;
         stretch /= side->other_scale * side->grid->cell;
     }
-    mat3 relative = mat3_from_rotation(quat_multiply(quat_inverse(other_rotation), rotation)),
+    Mat3 relative = mat3_from_rotation(quat_multiply(quat_inverse(other_rotation), rotation)),
          back = mat3_transpose(relative);
     for (int axis = 0; axis < 3; axis++) {
         side->to_other[axis] = float4_of(mat3_column(relative, axis)) * stretch;
@@ -45,38 +45,38 @@ void probing_begin(probing *side, const shape_pair *pair, bool of_b, bool by_gri
     }
 }
 
-float4 probing_ask(const probing *side, float4 offset, float limit)
+Float4 probing_ask(const Probing *side, Float4 offset, float limit)
 {
-    surface_distance nearest;
+    SurfaceDistance nearest;
     if (!leaf_shape_nearest(side->other, dvec3_add(side->shift, widen(vec3_of(offset))), 2 * limit, &nearest))
-        return (float4){0, 0, 0, 2 * limit};
-    return (float4){nearest.normal.x, nearest.normal.y, nearest.normal.z, nearest.distance};
+        return (Float4){0, 0, 0, 2 * limit};
+    return (Float4){nearest.normal.x, nearest.normal.y, nearest.normal.z, nearest.distance};
 }
 
-static inline vec3x4 apply_to_four(const float4 *axes, vec3x4 v)
+static inline Vec3x4 apply_to_four(const Float4 *axes, Vec3x4 v)
 {
-    return (vec3x4){v.x * axes[0][0] + v.y * axes[1][0] + v.z * axes[2][0],
+    return (Vec3x4){v.x * axes[0][0] + v.y * axes[1][0] + v.z * axes[2][0],
                     v.x * axes[0][1] + v.y * axes[1][1] + v.z * axes[2][1],
                     v.x * axes[0][2] + v.y * axes[1][2] + v.z * axes[2][2]};
 }
 
 // With the gradients in the probes' axes.
-static inline four_samples measure_four(const probing *side, const probe_bounds *bounds, uint32_t count, float reach)
+static inline FourSamples measure_four(const Probing *side, const ProbeBounds *bounds, uint32_t count, float reach)
 {
-    vec3x4 places = apply_to_four(side->to_other, bounds->centers);
-    four_samples found;
+    Vec3x4 places = apply_to_four(side->to_other, bounds->centers);
+    FourSamples found;
     if (side->grid) {
-        float4 shift = side->to_other[3];
+        Float4 shift = side->to_other[3];
         found =
-            distance_grid_glance(side->grid, (vec3x4){places.x + shift[0], places.y + shift[1], places.z + shift[2]});
+            distance_grid_glance(side->grid, (Vec3x4){places.x + shift[0], places.y + shift[1], places.z + shift[2]});
         found.distance *= side->other_scale;
     } else {
-        float4 answers[4] = {0};
+        Float4 answers[4] = {0};
         for (int lane = 0; lane < (int)count; lane++)
             answers[lane] =
                 probing_ask(side, float4_of(vec3x4_lane(places, lane)), bounds->radii[lane] * side->scale + reach);
         found.gradient = vec3x4_gather(answers[0], answers[1], answers[2], answers[3]);
-        found.distance = (float4){answers[0][3], answers[1][3], answers[2][3], answers[3][3]};
+        found.distance = (Float4){answers[0][3], answers[1][3], answers[2][3], answers[3][3]};
     }
     found.gradient = apply_to_four(side->to_own, found.gradient);
     return found;
@@ -84,25 +84,25 @@ static inline four_samples measure_four(const probing *side, const probe_bounds 
 
 // Which spheres have only probes that face away from the other shape, however its normal turns across them. The
 // nearest point is then elsewhere.
-static inline mask4 face_away(const probe_bounds *bounds, const four_samples *centers, float4 radii)
+static inline Mask4 face_away(const ProbeBounds *bounds, const FourSamples *centers, Float4 radii)
 {
-    float4 swing = radii / (float4_max(centers->distance, radii / 2) + radii + FLT_MIN);
-    float4 least = bounds->cone_cosines * float4_root(1 - swing * swing) - bounds->cone_sines * swing;
+    Float4 swing = radii / (float4_max(centers->distance, radii / 2) + radii + FLT_MIN);
+    Float4 least = bounds->cone_cosines * float4_root(1 - swing * swing) - bounds->cone_sines * swing;
     return (centers->distance > radii / 2) & (bounds->cone_cosines > -0.7f) &
            (-vec3x4_dot(centers->gradient, bounds->axes) < least);
 }
 
 // Lists those of up to four siblings that are within reach. No branch waits on the grid, so that the look-ups of
 // several calls can be under way at once.
-static inline void test_spheres(descent *walk, uint32_t first, uint32_t count)
+static inline void test_spheres(Descent *walk, uint32_t first, uint32_t count)
 {
-    const probing *side = walk->side;
-    concave_scratch *scratch = walk->search->scratch;
-    const probe_bounds *bounds = &side->model->probes.bounds.items[first / 4];
-    four_samples centers = measure_four(side, bounds, count, maxf(walk->reach, walk->search->tolerance));
-    float4 radii = bounds->radii * side->scale + side->roughness, gaps = centers.distance - radii;
-    mask4 absent = (mask4){0, 1, 2, 3} >= (int32_t)count;
-    mask4 far = gaps > walk->reach;
+    const Probing *side = walk->side;
+    ConcaveScratch *scratch = walk->search->scratch;
+    const ProbeBounds *bounds = &side->model->probes.bounds.items[first / 4];
+    FourSamples centers = measure_four(side, bounds, count, maxf(walk->reach, walk->search->tolerance));
+    Float4 radii = bounds->radii * side->scale + side->roughness, gaps = centers.distance - radii;
+    Mask4 absent = (Mask4){0, 1, 2, 3} >= (int32_t)count;
+    Mask4 far = gaps > walk->reach;
     walk->left_out = float4_min(walk->left_out, float4_select(far & ~absent, gaps, walk->left_out));
     walk->surely = float4_min(walk->surely, float4_select(absent, walk->surely, centers.distance + radii));
     if (side->model->solid && !side->other_is_shell)
@@ -111,22 +111,22 @@ static inline void test_spheres(descent *walk, uint32_t first, uint32_t count)
 #pragma GCC unroll 4
     for (int lane = 0; lane < 4; lane++) {
         scratch->spheres.items[listed] =
-            (near_sphere){first + lane, radii[lane], {centers.distance[lane], vec3x4_lane(centers.gradient, lane)}};
+            (NearSphere){first + lane, radii[lane], {centers.distance[lane], vec3x4_lane(centers.gradient, lane)}};
         listed += near >> lane & 1;
     }
     scratch->spheres.count = listed;
 }
 
 // Lists the spheres of a level that are worth opening, and returns the tests that would take.
-static uint32_t sort_level(const descent *walk, uint32_t first, uint32_t end)
+static uint32_t sort_level(const Descent *walk, uint32_t first, uint32_t end)
 {
-    concave_scratch *scratch = walk->search->scratch;
+    ConcaveScratch *scratch = walk->search->scratch;
     array_reserve(&scratch->order, end - first);
     array_reserve(&scratch->reached, scratch->reached.count + end - first);
     uint32_t cost = 0, opened = 0, reached = scratch->reached.count;
     float detail = walk->search->measuring ? 0.4f : 1;
     for (uint32_t i = first; i < end; i++) {
-        const near_sphere *near = &scratch->spheres.items[i];
+        const NearSphere *near = &scratch->spheres.items[i];
         uint32_t children = walk->side->model->probes.nodes.items[near->node].child_count;
         float gap = near->center.distance - near->radius;
         bool wanted = gap <= walk->reach,
@@ -143,11 +143,11 @@ static uint32_t sort_level(const descent *walk, uint32_t first, uint32_t end)
 }
 
 // When a level costs more than is left, the spheres with the most work under them, by the cost model, go first.
-static void order_by_work(const descent *walk)
+static void order_by_work(const Descent *walk)
 {
-    concave_scratch *scratch = walk->search->scratch;
+    ConcaveScratch *scratch = walk->search->scratch;
     array_each (uint64_t, key, &scratch->order) {
-        const near_sphere *near = &scratch->spheres.items[*key];
+        const NearSphere *near = &scratch->spheres.items[*key];
         float own = walk->side->model->probes.nodes.items[near->node].work;
         float work =
             pair_work(own, own, clampf(1 - near->center.distance / (near->radius + walk->reach + FLT_MIN), 0, 1));
@@ -156,10 +156,10 @@ static void order_by_work(const descent *walk)
     sort_keys(scratch->order.items, scratch->order.count);
 }
 
-float probing_descend(const probing *side, contact_search *search, float reach)
+float probing_descend(const Probing *side, ContactSearch *search, float reach)
 {
-    concave_scratch *scratch = search->scratch;
-    descent walk = {float4_splat(FLT_MAX), float4_splat(FLT_MAX), side, search, reach};
+    ConcaveScratch *scratch = search->scratch;
+    Descent walk = {float4_splat(FLT_MAX), float4_splat(FLT_MAX), side, search, reach};
     scratch->spheres.count = scratch->reached.count = 0;
     array_reserve(&scratch->spheres, 4);
     if (search_spend(search, 1))
@@ -173,8 +173,8 @@ float probing_descend(const probing *side, contact_search *search, float reach)
             order_by_work(&walk);
         array_reserve(&scratch->spheres, end + cost + 4);
         array_each (uint64_t, key, &scratch->order) {
-            const near_sphere *near = &scratch->spheres.items[(uint32_t)*key];
-            const probe_node *node = &side->model->probes.nodes.items[near->node];
+            const NearSphere *near = &scratch->spheres.items[(uint32_t)*key];
+            const ProbeNode *node = &side->model->probes.nodes.items[near->node];
             if (!search_spend(search, node->child_count)) {
                 array_push(&scratch->reached, *near);
                 continue;

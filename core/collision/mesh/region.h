@@ -5,38 +5,38 @@
 #include "math/four_vectors.h"
 
 typedef struct {
-    vec3 axis;
+    Vec3 axis;
     float middle, half;
-} slab;
+} Slab;
 
 // What lies in a box and in some slabs, in the coordinates of a mesh's index.
 typedef struct {
-    aabb box;
-    slab slabs[4];
+    Aabb box;
+    Slab slabs[4];
     uint32_t slab_count;
-} region;
+} Region;
 
-static inline float4 load_four(const float *values)
+static inline Float4 load_four(const float *values)
 {
-    float4 loaded;
+    Float4 loaded;
     memcpy(&loaded, values, sizeof loaded);
     return loaded;
 }
 
-static inline float4 four_gaps(const fixed_node *node, const region *area, int first)
+static inline Float4 four_gaps(const FixedNode *node, const Region *area, int first)
 {
-    float4 low_x = load_four(node->low.x + first), low_y = load_four(node->low.y + first),
+    Float4 low_x = load_four(node->low.x + first), low_y = load_four(node->low.y + first),
            low_z = load_four(node->low.z + first);
-    float4 high_x = load_four(node->high.x + first), high_y = load_four(node->high.y + first),
+    Float4 high_x = load_four(node->high.x + first), high_y = load_four(node->high.y + first),
            high_z = load_four(node->high.z + first);
-    aabb box = area->box;
-    float4 gaps = float4_max(float4_max(low_x - box.high.x, box.low.x - high_x),
+    Aabb box = area->box;
+    Float4 gaps = float4_max(float4_max(low_x - box.high.x, box.low.x - high_x),
                              float4_max(float4_max(low_y - box.high.y, box.low.y - high_y),
                                         float4_max(low_z - box.high.z, box.low.z - high_z)));
-    for (const slab *between = area->slabs; between < area->slabs + area->slab_count; between++) {
-        vec3 axis = vec3_scale(between->axis, 0.5f), size = vec3_abs(axis);
-        float4 middle = (low_x + high_x) * axis.x + (low_y + high_y) * axis.y + (low_z + high_z) * axis.z;
-        float4 half = (high_x - low_x) * size.x + (high_y - low_y) * size.y + (high_z - low_z) * size.z;
+    for (const Slab *between = area->slabs; between < area->slabs + area->slab_count; between++) {
+        Vec3 axis = vec3_scale(between->axis, 0.5f), size = vec3_abs(axis);
+        Float4 middle = (low_x + high_x) * axis.x + (low_y + high_y) * axis.y + (low_z + high_z) * axis.z;
+        Float4 half = (high_x - low_x) * size.x + (high_y - low_y) * size.y + (high_z - low_z) * size.z;
         gaps = float4_max(gaps, float4_abs(middle - between->middle) - half - between->half);
     }
     return gaps;
@@ -44,13 +44,13 @@ static inline float4 four_gaps(const fixed_node *node, const region *area, int f
 
 // A bit for each child of the node that is within `reach` of the region, and a lower bound on the distance to each,
 // times the scale. `left_out` falls to the least of those that are not.
-static inline uint32_t children_near(const fixed_node *node, const region *area, float scale, float reach, float *gaps,
-                                     float4 *left_out)
+static inline uint32_t children_near(const FixedNode *node, const Region *area, float scale, float reach, float *gaps,
+                                     Float4 *left_out)
 {
     uint32_t near = 0;
     for (int first = 0; first < TREE_WIDTH; first += 4) {
-        mask4 present = (mask4){0, 1, 2, 3} + first < (int32_t)node->count;
-        float4 some = float4_select(present, four_gaps(node, area, first) * scale, float4_splat(INFINITY));
+        Mask4 present = (Mask4){0, 1, 2, 3} + first < (int32_t)node->count;
+        Float4 some = float4_select(present, four_gaps(node, area, first) * scale, float4_splat(INFINITY));
         near |= mask4_bits(present & (some <= reach)) << first;
         *left_out = float4_min(*left_out, float4_select(some <= reach, *left_out, some));
         memcpy(gaps + first, &some, sizeof some);

@@ -5,9 +5,9 @@
 
 static const float alignment = 0.9986f; // the cosine of 3°
 
-static void begin(solid_and_mesh *both, search_frame *frame, contact_search *search)
+static void begin(SolidAndMesh *both, SearchFrame *frame, ContactSearch *search)
 {
-    const shape_pair *pair = search->pair;
+    const ShapePair *pair = search->pair;
     bool mesh_first = pair->a->category == CATEGORY_CONCAVE;
     const carom_shape *mesh_shape = mesh_first ? pair->a : pair->b;
     both->search = search;
@@ -16,77 +16,77 @@ static void begin(solid_and_mesh *both, search_frame *frame, contact_search *sea
     both->solid_is_larger = both->convex_shape->radius > mesh_shape->radius || both->solid->kind == CONVEX_HALF_SPACE;
     both->in_the_open = false;
 
-    quat mesh_rotation = mesh_first ? pair->rotation_a : pair->rotation_b;
-    quat rotation = both->solid->kind == CONVEX_POINT ? mesh_rotation
+    Quat mesh_rotation = mesh_first ? pair->rotation_a : pair->rotation_b;
+    Quat rotation = both->solid->kind == CONVEX_POINT ? mesh_rotation
                     : mesh_first                      ? pair->rotation_b
                                                       : pair->rotation_a;
-    quat relative = quat_multiply(quat_inverse(rotation), mesh_rotation);
-    dvec3 to_solid = mesh_first ? pair->offset : dvec3_negate(pair->offset);
+    Quat relative = quat_multiply(quat_inverse(rotation), mesh_rotation);
+    Dvec3 to_solid = mesh_first ? pair->offset : dvec3_negate(pair->offset);
     frame->axes = mat3_from_rotation(rotation);
     frame->sense = mesh_first ? 1 : -1;
     if (!both->solid_is_larger) {
-        dvec3 pivot = dquat_unrotate(dquat_unit(widen_rotation(mesh_rotation)), to_solid);
-        place_mesh(&both->mesh, mesh_shape->concave, relative, pivot, (vec3){0});
+        Dvec3 pivot = dquat_unrotate(dquat_unit(widen_rotation(mesh_rotation)), to_solid);
+        place_mesh(&both->mesh, mesh_shape->concave, relative, pivot, (Vec3){0});
         both->mesh_center = mat3_apply_transposed(frame->axes, narrow(dvec3_negate(to_solid)));
-        frame->origin = mesh_first ? (vec3){0} : both->mesh_center;
+        frame->origin = mesh_first ? (Vec3){0} : both->mesh_center;
         return;
     }
-    vec3 center = narrow(dquat_unrotate(dquat_unit(widen_rotation(rotation)), dvec3_negate(to_solid)));
+    Vec3 center = narrow(dquat_unrotate(dquat_unit(widen_rotation(rotation)), dvec3_negate(to_solid)));
     // A plane is the same everywhere, so its frame moves under the mesh.
-    both->mesh_center = both->solid->kind == CONVEX_HALF_SPACE ? (vec3){0, center.y, 0} : center;
-    place_mesh(&both->mesh, mesh_shape->concave, relative, (dvec3){0}, both->mesh_center);
+    both->mesh_center = both->solid->kind == CONVEX_HALF_SPACE ? (Vec3){0, center.y, 0} : center;
+    place_mesh(&both->mesh, mesh_shape->concave, relative, (Dvec3){0}, both->mesh_center);
     frame->origin = mesh_first ? vec3_sub(both->mesh_center, center) : both->mesh_center;
 }
 
 // Holds all of the mesh that is no farther along a direction than the solid reaches.
-static slab behind_solid(const solid_and_mesh *pair, vec3 direction)
+static Slab behind_solid(const SolidAndMesh *pair, Vec3 direction)
 {
-    const convex *solid = pair->solid;
-    const mesh_model *model = pair->mesh.model;
+    const Convex *solid = pair->solid;
+    const MeshModel *model = pair->mesh.model;
     float front =
         solid->kind == CONVEX_HALF_SPACE ? 0 : vec3_dot(convex_support(solid, direction), direction) + solid->radius;
     float top =
         (front - vec3_dot(vec3_of(placed_lanes(&pair->mesh, model->index.origin)), direction)) / pair->mesh.scale;
     float bottom = minf(top, -(float)mesh_size(model->mesh));
-    return (slab){direction_in_mesh(&pair->mesh, direction), (top + bottom) / 2, (top - bottom) / 2};
+    return (Slab){direction_in_mesh(&pair->mesh, direction), (top + bottom) / 2, (top - bottom) / 2};
 }
 
-static void find_region(const solid_and_mesh *pair, region *area)
+static void find_region(const SolidAndMesh *pair, Region *area)
 {
-    const placed_mesh *mesh = &pair->mesh;
+    const PlacedMesh *mesh = &pair->mesh;
     area->slab_count = 0;
     if (pair->solid_is_larger)
         area->slabs[area->slab_count++] = behind_solid(pair, normal_towards(pair->solid, pair->mesh_center));
     if (pair->solid->kind == CONVEX_HALF_SPACE) {
-        area->box = aabb_around((vec3){0}, vec3_splat(FLT_MAX / 4));
+        area->box = aabb_around((Vec3){0}, vec3_splat(FLT_MAX / 4));
         return;
     }
-    aabb bounds = pair->convex_shape->bounds;
+    Aabb bounds = pair->convex_shape->bounds;
     float shrink = 1 / mesh->scale, radius = pair->solid->radius * shrink;
-    vec3 half = vec3_scale(aabb_half(bounds), shrink), core = vec3_sub(half, vec3_splat(radius));
-    vec3 middle = narrow(dvec3_sub(point_in_mesh(mesh, aabb_center(bounds)), mesh->model->index.origin));
-    mat3 spans = {vec3_abs(mesh->orientation.x), vec3_abs(mesh->orientation.y), vec3_abs(mesh->orientation.z)};
+    Vec3 half = vec3_scale(aabb_half(bounds), shrink), core = vec3_sub(half, vec3_splat(radius));
+    Vec3 middle = narrow(dvec3_sub(point_in_mesh(mesh, aabb_center(bounds)), mesh->model->index.origin));
+    Mat3 spans = {vec3_abs(mesh->orientation.x), vec3_abs(mesh->orientation.y), vec3_abs(mesh->orientation.z)};
     float rounding = 4 * FLT_EPSILON * vec3_largest(vec3_abs(middle));
     area->box = aabb_around(middle, vec3_add(mat3_apply_transposed(spans, core), vec3_splat(radius + rounding)));
     // Its own box is worth testing too if that spans many triangles.
     const carom_mesh *triangles = mesh->model->mesh;
     bool spans_many = vec3_length_squared(core) * triangles->triangle_count > 4 * triangles->surface.amount;
     for (int i = 0; i < 3 && spans_many; i++) {
-        vec3 axis = direction_in_mesh(mesh, vec3_axis(i));
-        area->slabs[area->slab_count++] = (slab){axis, vec3_dot(axis, middle), vec3_at(half, i) + 2 * rounding};
+        Vec3 axis = direction_in_mesh(mesh, vec3_axis(i));
+        area->slabs[area->slab_count++] = (Slab){axis, vec3_dot(axis, middle), vec3_at(half, i) + 2 * rounding};
     }
 }
 
 // Lists the triangles whose boxes are near the region.
-static void gather(const solid_and_mesh *pair, const region *area)
+static void gather(const SolidAndMesh *pair, const Region *area)
 {
-    contact_search *search = pair->search;
-    index_array *found = &search->scratch->candidates;
-    const fixed_node *nodes = pair->mesh.model->index.boxes.items;
+    ContactSearch *search = pair->search;
+    IndexArray *found = &search->scratch->candidates;
+    const FixedNode *nodes = pair->mesh.model->index.boxes.items;
     uint32_t stack[TREE_DEPTH * TREE_WIDTH], height = 1, count = 0;
-    float4 left_out = float4_splat(FLT_MAX);
+    Float4 left_out = float4_splat(FLT_MAX);
     for (stack[0] = 0; height > 0;) {
-        const fixed_node *node = &nodes[stack[--height]];
+        const FixedNode *node = &nodes[stack[--height]];
         if (!search_spend(search, node->count))
             break;
         found->count = count;
@@ -104,7 +104,7 @@ static void gather(const solid_and_mesh *pair, const region *area)
     search_saw(search, float4_smallest(left_out));
 }
 
-static void measure_triangle(const solid_and_mesh *pair, uint32_t index)
+static void measure_triangle(const SolidAndMesh *pair, uint32_t index)
 {
     if (pair->solid->kind != CONVEX_HALF_SPACE)
         measure_any_solid(pair, index);
@@ -113,16 +113,16 @@ static void measure_triangle(const solid_and_mesh *pair, uint32_t index)
 }
 
 // Nearest first, as each triangle narrows the search.
-static void measure(const solid_and_mesh *pair, const region *area)
+static void measure(const SolidAndMesh *pair, const Region *area)
 {
-    contact_search *search = pair->search;
-    const fixed_node *nodes = pair->mesh.model->index.boxes.items;
+    ContactSearch *search = pair->search;
+    const FixedNode *nodes = pair->mesh.model->index.boxes.items;
     struct waiting {
         uint32_t child;
         float gap;
     } stack[TREE_DEPTH * TREE_WIDTH];
     stack[0] = (struct waiting){0, -FLT_MAX};
-    float4 left_out = float4_splat(FLT_MAX);
+    Float4 left_out = float4_splat(FLT_MAX);
     for (struct waiting *top = stack + 1; top > stack && search->least > 0;) {
         struct waiting next = *--top;
         if (next.gap > search->margin)
@@ -131,7 +131,7 @@ static void measure(const solid_and_mesh *pair, const region *area)
             measure_triangle(pair, next.child & ~TREE_LEAF);
             continue;
         }
-        const fixed_node *node = &nodes[next.child];
+        const FixedNode *node = &nodes[next.child];
         const struct waiting *siblings = top;
         float gaps[TREE_WIDTH];
         for (uint32_t near = children_near(node, area, pair->mesh.scale, search->margin, gaps, &left_out); near;) {
@@ -145,7 +145,7 @@ static void measure(const solid_and_mesh *pair, const region *area)
     search_saw(search, float4_smallest(left_out));
 }
 
-static bool touch_by_short_cut(solid_and_mesh *pair)
+static bool touch_by_short_cut(SolidAndMesh *pair)
 {
     switch (pair->solid->kind) {
     case CONVEX_HALF_SPACE:
@@ -161,25 +161,25 @@ static bool touch_by_short_cut(solid_and_mesh *pair)
 }
 
 // A solid whose centre is inside the mesh takes the shortest way out.
-static void release_if_buried(const solid_and_mesh *pair)
+static void release_if_buried(const SolidAndMesh *pair)
 {
-    contact_search *search = pair->search;
+    ContactSearch *search = pair->search;
     if (pair->in_the_open || !pair->mesh.model->solid || pair->solid->kind == CONVEX_HALF_SPACE ||
-        search->budget.ran_out || !mesh_model_contains(pair->mesh.model, point_in_mesh(&pair->mesh, (vec3){0})))
+        search->budget.ran_out || !mesh_model_contains(pair->mesh.model, point_in_mesh(&pair->mesh, (Vec3){0})))
         return;
-    surface_distance exit = mesh_depenetration(&pair->mesh, (vec3){0});
+    SurfaceDistance exit = mesh_depenetration(&pair->mesh, (Vec3){0});
     float extent = pair->solid->radius - vec3_dot(convex_support(pair->solid, vec3_negate(exit.normal)), exit.normal);
     search_saw(search, exit.distance - extent);
     search->scratch->contact_points.count = 0;
     if (!search->measuring)
-        search_add_point(search, (vec3){0}, exit.normal, exit.distance - extent);
+        search_add_point(search, (Vec3){0}, exit.normal, exit.distance - extent);
 }
 
-void search_convex(contact_search *search)
+void search_convex(ContactSearch *search)
 {
-    solid_and_mesh pair;
-    search_frame frame;
-    region area;
+    SolidAndMesh pair;
+    SearchFrame frame;
+    Region area;
     begin(&pair, &frame, search);
     find_region(&pair, &area);
     (search->measuring ? measure : gather)(&pair, &area);

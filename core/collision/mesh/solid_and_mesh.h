@@ -4,20 +4,20 @@
 #include "collision/mesh/placed.h"
 
 typedef struct {
-    placed_mesh mesh;
-    contact_search *search;
+    PlacedMesh mesh;
+    ContactSearch *search;
     const carom_shape *convex_shape;
-    const convex *solid;
-    vec3 mesh_center;
+    const Convex *solid;
+    Vec3 mesh_center;
     bool solid_is_larger;
     bool in_the_open; // the solid's centre is known to be outside the mesh
-} solid_and_mesh;
+} SolidAndMesh;
 
 // Each adds the touches of the triangles in scratch->candidates. All but the last are short cuts for the commonest
 // cases, and return false on meeting any other.
-bool collide_flat_face(solid_and_mesh *pair);     // a plane, or one face of a large box
-bool collide_round_solid(solid_and_mesh *pair);   // a sphere or a capsule
-bool collide_box_on_ground(solid_and_mesh *pair); // a box, on triangles that all face much the same way
-void collide_any_solid(solid_and_mesh *pair);
+bool collide_flat_face(SolidAndMesh *pair);     // a plane, or one face of a large box
+bool collide_round_solid(SolidAndMesh *pair);   // a sphere or a capsule
+bool collide_box_on_ground(SolidAndMesh *pair); // a box, on triangles that all face much the same way
+void collide_any_solid(SolidAndMesh *pair);
 
-void measure_any_solid(const solid_and_mesh *pair, uint32_t index);
+void measure_any_solid(const SolidAndMesh *pair, uint32_t index);

@@ -1,75 +1,75 @@
 // Spheres, capsules and boxes try a triangle's three edges at once, one to a lane.
 #include "collision/mesh/triangle_axis.h"
 
-void pair_with_triangle(triangle_and_solid *both, const placed_triangle *face, const convex *solid)
+void pair_with_triangle(TriangleAndSolid *both, const PlacedTriangle *face, const Convex *solid)
 {
-    both->triangle = (convex){.kind = CONVEX_TRIANGLE, .size = solid->size, .corners = face->corners};
-    both->pair = (convex_pair){&both->triangle, solid, {0, 0, 0}, mat3_diagonal(vec3_splat(1)), NULL};
+    both->triangle = (Convex){.kind = CONVEX_TRIANGLE, .size = solid->size, .corners = face->corners};
+    both->pair = (ConvexPair){&both->triangle, solid, {0, 0, 0}, mat3_diagonal(vec3_splat(1)), NULL};
 }
 
-vec3 normal_towards(const convex *solid, vec3 point)
+Vec3 normal_towards(const Convex *solid, Vec3 point)
 {
-    convex_pair pair = {solid, &(convex){.kind = CONVEX_POINT}, point, mat3_diagonal(vec3_splat(1)), NULL};
-    return convex_axis(&pair, (vec3){0}, FLT_MAX).normal;
+    ConvexPair pair = {solid, &(Convex){.kind = CONVEX_POINT}, point, mat3_diagonal(vec3_splat(1)), NULL};
+    return convex_axis(&pair, (Vec3){0}, FLT_MAX).normal;
 }
 
 // The last lane repeats the first.
-static inline vec3x4 spread(vec3 a, vec3 b, vec3 c)
+static inline Vec3x4 spread(Vec3 a, Vec3 b, Vec3 c)
 {
-    return (vec3x4){{a.x, b.x, c.x, a.x}, {a.y, b.y, c.y, a.y}, {a.z, b.z, c.z, a.z}};
+    return (Vec3x4){{a.x, b.x, c.x, a.x}, {a.y, b.y, c.y, a.y}, {a.z, b.z, c.z, a.z}};
 }
 
-static inline vec3x4 next_corners(vec3x4 v)
+static inline Vec3x4 next_corners(Vec3x4 v)
 {
-    return (vec3x4){
+    return (Vec3x4){
         {v.x[1], v.x[2], v.x[0], v.x[1]}, {v.y[1], v.y[2], v.y[0], v.y[1]}, {v.z[1], v.z[2], v.z[0], v.z[1]}};
 }
 
-static inline int largest_lane(float4 values)
+static inline int largest_lane(Float4 values)
 {
     return __builtin_ctz(mask4_bits(values == float4_largest(values)) | 8);
 }
 
-static inline bool is_over(vec3x4 corners, vec3x4 edges, vec3 normal, vec3 point)
+static inline bool is_over(Vec3x4 corners, Vec3x4 edges, Vec3 normal, Vec3 point)
 {
-    float4 x = point.x - corners.x, y = point.y - corners.y, z = point.z - corners.z;
-    float4 turns = (edges.y * z - edges.z * y) * normal.x + (edges.z * x - edges.x * z) * normal.y +
+    Float4 x = point.x - corners.x, y = point.y - corners.y, z = point.z - corners.z;
+    Float4 turns = (edges.y * z - edges.z * y) * normal.x + (edges.z * x - edges.x * z) * normal.y +
                    (edges.x * y - edges.y * x) * normal.z;
     return mask4_bits(turns < 0) == 0;
 }
 
 // From the nearest edge to a core that runs along y.
-static separating_axis rounded_axis(vec3x4 corners, vec3x4 edges, const convex *solid, vec3 fallback)
+static SeparatingAxis rounded_axis(Vec3x4 corners, Vec3x4 edges, const Convex *solid, Vec3 fallback)
 {
     float half = solid->half.y;
-    float4 across = edges.x * edges.x + edges.z * edges.z + FLT_MIN, level = corners.x * edges.x + corners.z * edges.z;
-    float4 y =
-        half > 0 ? float4_clamp(corners.y + float4_clamp(-level / across, 0, 1) * edges.y, -half, half) : (float4){0};
-    float4 along = float4_clamp(((y - corners.y) * edges.y - level) / (across + edges.y * edges.y), 0, 1);
-    vec3x4 on_edge = {corners.x + along * edges.x, corners.y + along * edges.y, corners.z + along * edges.z};
-    float4 rise = float4_clamp(on_edge.y, -half, half) - on_edge.y;
-    float4 squared = on_edge.x * on_edge.x + rise * rise + on_edge.z * on_edge.z;
+    Float4 across = edges.x * edges.x + edges.z * edges.z + FLT_MIN, level = corners.x * edges.x + corners.z * edges.z;
+    Float4 y =
+        half > 0 ? float4_clamp(corners.y + float4_clamp(-level / across, 0, 1) * edges.y, -half, half) : (Float4){0};
+    Float4 along = float4_clamp(((y - corners.y) * edges.y - level) / (across + edges.y * edges.y), 0, 1);
+    Vec3x4 on_edge = {corners.x + along * edges.x, corners.y + along * edges.y, corners.z + along * edges.z};
+    Float4 rise = float4_clamp(on_edge.y, -half, half) - on_edge.y;
+    Float4 squared = on_edge.x * on_edge.x + rise * rise + on_edge.z * on_edge.z;
     int lane = largest_lane(-squared);
     float distance = sqrtf(squared[lane]), separation = distance - solid->radius;
-    vec3 point = {on_edge.x[lane], on_edge.y[lane], on_edge.z[lane]};
-    vec3 normal =
-        distance > 1e-4f * solid->radius ? vec3_scale((vec3){-point.x, rise[lane], -point.z}, 1 / distance) : fallback;
-    return (separating_axis){normal, separation, vec3_add_scaled(point, normal, separation / 2), true};
+    Vec3 point = {on_edge.x[lane], on_edge.y[lane], on_edge.z[lane]};
+    Vec3 normal =
+        distance > 1e-4f * solid->radius ? vec3_scale((Vec3){-point.x, rise[lane], -point.z}, 1 / distance) : fallback;
+    return (SeparatingAxis){normal, separation, vec3_add_scaled(point, normal, separation / 2), true};
 }
 
 // Each edge crossed with one axis of the box, seen along that axis as (u, v). Returns the lane of a better axis than
 // the best so far, or -1.
-static inline int try_box_edges(const float4 *us, const float4 *vs, float half_u, float half_v, float *best,
+static inline int try_box_edges(const Float4 *us, const Float4 *vs, float half_u, float half_v, float *best,
                                 float *normal)
 {
-    float4 u = us[0], v = vs[0], normal_u = vs[1], normal_v = -us[1];
-    float4 squared = normal_u * normal_u + normal_v * normal_v;
-    mask4 sign = (mask4)(-(normal_u * us[2] + normal_v * vs[2])) & INT32_MIN; // away from the third corner
-    float4 inverse = (float4)((mask4)(1 / float4_root(squared + FLT_MIN)) ^ sign);
+    Float4 u = us[0], v = vs[0], normal_u = vs[1], normal_v = -us[1];
+    Float4 squared = normal_u * normal_u + normal_v * normal_v;
+    Mask4 sign = (Mask4)(-(normal_u * us[2] + normal_v * vs[2])) & INT32_MIN; // away from the third corner
+    Float4 inverse = (Float4)((Mask4)(1 / float4_root(squared + FLT_MIN)) ^ sign);
     normal_u *= inverse;
     normal_v *= inverse;
-    float4 gaps = -(u * normal_u + v * normal_v) - float4_abs(normal_u) * half_u - float4_abs(normal_v) * half_v;
-    mask4 usable = squared > 1e-8f * (u * u + v * v + us[2] * us[2] + vs[2] * vs[2]);
+    Float4 gaps = -(u * normal_u + v * normal_v) - float4_abs(normal_u) * half_u - float4_abs(normal_v) * half_v;
+    Mask4 usable = squared > 1e-8f * (u * u + v * v + us[2] * us[2] + vs[2] * vs[2]);
     gaps = float4_select(usable, gaps, float4_splat(-FLT_MAX));
     int lane = largest_lane(gaps);
     if (gaps[lane] <= *best)
@@ -81,31 +81,31 @@ static inline int try_box_edges(const float4 *us, const float4 *vs, float half_u
 }
 
 // By the separating axis theorem. An axis must beat the one before by a hair, so that ties go to the faces.
-static separating_axis box_axis_from(vec3x4 corners, vec3x4 edges, vec3 half, separating_axis best, float limit,
-                                     float epsilon)
+static SeparatingAxis box_axis_from(Vec3x4 corners, Vec3x4 edges, Vec3 half, SeparatingAxis best, float limit,
+                                    float epsilon)
 {
-    vec3x4 thirds = vec3x4_sub(next_corners(next_corners(corners)), corners);
-    const float4 lanes[3][3] = {
+    Vec3x4 thirds = vec3x4_sub(next_corners(next_corners(corners)), corners);
+    const Float4 lanes[3][3] = {
         {corners.x, edges.x, thirds.x}, {corners.y, edges.y, thirds.y}, {corners.z, edges.z, thirds.z}};
     const float halves[3] = {half.x, half.y, half.z};
     for (int axis = 0; axis < 3; axis++) {
         float above = float4_smallest(lanes[axis][0]), below = -float4_largest(lanes[axis][0])[0];
         float gap = maxf(above, below) - halves[axis];
         if (gap > best.separation + epsilon)
-            best = (separating_axis){vec3_scale(vec3_axis(axis), above > below ? -1 : 1), .separation = gap};
+            best = (SeparatingAxis){vec3_scale(vec3_axis(axis), above > below ? -1 : 1), .separation = gap};
     }
     float bar = best.separation + epsilon, normal[2];
     for (int axis = 0; axis < 3 && best.separation <= limit; axis++) {
         int u = (axis + 1) % 3, v = (axis + 2) % 3;
         if (try_box_edges(lanes[u], lanes[v], halves[u], halves[v], &bar, normal) >= 0)
-            best = (separating_axis){vec3_add_scaled(vec3_scale(vec3_axis(u), normal[0]), vec3_axis(v), normal[1]),
-                                     .separation = bar};
+            best = (SeparatingAxis){vec3_add_scaled(vec3_scale(vec3_axis(u), normal[0]), vec3_axis(v), normal[1]),
+                                    .separation = bar};
     }
     return best;
 }
 
 // Whether a capsule's core goes through the triangle itself.
-static bool pierces(const placed_triangle *face, vec3x4 corners, vec3x4 edges, vec3 lowest)
+static bool pierces(const PlacedTriangle *face, Vec3x4 corners, Vec3x4 edges, Vec3 lowest)
 {
     float plane = vec3_dot(face->corners[0], face->normal), end = vec3_dot(lowest, face->normal);
     return end < plane && -end > plane &&
@@ -113,12 +113,12 @@ static bool pierces(const placed_triangle *face, vec3x4 corners, vec3x4 edges, v
 }
 
 // Across an edge, the way that parts it soonest from the solid, to within a few degrees.
-static vec3 best_across(const placed_triangle *face, int edge, const convex *solid)
+static Vec3 best_across(const PlacedTriangle *face, int edge, const Convex *solid)
 {
-    vec3 outwards = vec3_unit(edge_outwards(face, edge)), best = outwards;
+    Vec3 outwards = vec3_unit(edge_outwards(face, edge)), best = outwards;
     float most = -FLT_MAX;
     for (int step = -7; step <= 7; step++) {
-        vec3 axis = vec3_unit(vec3_add_scaled(vec3_scale(outwards, 8 - fabsf((float)step)), face->normal, (float)step));
+        Vec3 axis = vec3_unit(vec3_add_scaled(vec3_scale(outwards, 8 - fabsf((float)step)), face->normal, (float)step));
         float gap = vec3_dot(vec3_sub(convex_support(solid, vec3_negate(axis)), face->corners[edge]), axis);
         best = gap > most ? axis : best;
         most = maxf(gap, most);
@@ -128,11 +128,11 @@ static vec3 best_across(const placed_triangle *face, int edge, const convex *sol
 
 // The search for the least overlap only goes downhill, so a deep answer is tried again: from the solid's surface where
 // that is nearest to each corner, and from across each edge.
-static separating_axis general_axis(const placed_triangle *face, const convex *solid, float limit, float tolerance)
+static SeparatingAxis general_axis(const PlacedTriangle *face, const Convex *solid, float limit, float tolerance)
 {
-    triangle_and_solid both;
+    TriangleAndSolid both;
     pair_with_triangle(&both, face, solid);
-    vec3 start = face->normal;
+    Vec3 start = face->normal;
     float span = vec3_length_squared(triangle_edge(face, 0)) + vec3_length_squared(triangle_edge(face, 1));
     if (span < solid->size * solid->size) {
         // A small triangle is best parted along the solid's own normal, which is near enough if it faces elsewhere.
@@ -140,27 +140,27 @@ static separating_axis general_axis(const placed_triangle *face, const convex *s
         float gap =
             vec3_dot(convex_support(solid, vec3_negate(start)), start) - vec3_largest(corner_heights(face, start));
         if (gap > limit || (gap > tolerance && vec3_dot(start, face->normal) < 0.97f))
-            return (separating_axis){start, .separation = gap};
+            return (SeparatingAxis){start, .separation = gap};
     }
-    separating_axis best = convex_axis(&both.pair, start, limit);
+    SeparatingAxis best = convex_axis(&both.pair, start, limit);
     for (int i = 0; i < 6 && best.separation < -tolerance / 2; i++) {
-        vec3 guess = i < 3 ? vec3_negate(normal_towards(solid, face->corners[i])) : best_across(face, i - 3, solid);
-        separating_axis other = convex_axis(&both.pair, guess, limit);
+        Vec3 guess = i < 3 ? vec3_negate(normal_towards(solid, face->corners[i])) : best_across(face, i - 3, solid);
+        SeparatingAxis other = convex_axis(&both.pair, guess, limit);
         best = other.separation > best.separation ? other : best;
     }
     return best;
 }
 
-separating_axis triangle_axis(const placed_triangle *face, const convex *solid, float limit, float tolerance)
+SeparatingAxis triangle_axis(const PlacedTriangle *face, const Convex *solid, float limit, float tolerance)
 {
-    vec3 lowest = convex_support(solid, vec3_negate(face->normal));
+    Vec3 lowest = convex_support(solid, vec3_negate(face->normal));
     float height = vec3_dot(vec3_sub(lowest, face->corners[0]), face->normal) - solid->radius;
-    separating_axis across = {face->normal, height, vec3_add_scaled(lowest, face->normal, -solid->radius - height / 2),
-                              false};
+    SeparatingAxis across = {face->normal, height, vec3_add_scaled(lowest, face->normal, -solid->radius - height / 2),
+                             false};
     if (height > limit)
         return across;
-    vec3x4 corners = spread(face->corners[0], face->corners[1], face->corners[2]);
-    vec3x4 edges = vec3x4_sub(next_corners(corners), corners);
+    Vec3x4 corners = spread(face->corners[0], face->corners[1], face->corners[2]);
+    Vec3x4 edges = vec3x4_sub(next_corners(corners), corners);
     across.has_point = is_over(corners, edges, vec3_scale(face->normal, face->side), lowest);
     if (across.has_point && height > -maxf(tolerance, solid->radius))
         return across;
@@ -172,10 +172,10 @@ separating_axis triangle_axis(const placed_triangle *face, const convex *solid, 
         return rounded_axis(corners, edges, solid, face->normal);
     if (solid->kind == CONVEX_BOX)
         return box_axis_from(corners, edges, solid->half, across, limit, 0.01f * tolerance);
-    separating_axis found = general_axis(face, solid, limit, tolerance);
+    SeparatingAxis found = general_axis(face, solid, limit, tolerance);
     if (found.separation > height + 0.01f * tolerance)
         return found;
     if (!across.has_point && found.has_point && found.separation > height - 0.01f * tolerance)
-        return (separating_axis){face->normal, height, found.point, true};
+        return (SeparatingAxis){face->normal, height, found.point, true};
     return across;
 }

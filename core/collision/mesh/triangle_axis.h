@@ -5,15 +5,15 @@
 
 // The solid, against a triangle that lives as long as the result is used.
 typedef struct {
-    convex triangle;
-    convex_pair pair;
-} triangle_and_solid;
+    Convex triangle;
+    ConvexPair pair;
+} TriangleAndSolid;
 
-void pair_with_triangle(triangle_and_solid *both, const placed_triangle *face, const convex *solid);
+void pair_with_triangle(TriangleAndSolid *both, const PlacedTriangle *face, const Convex *solid);
 
 // Of the solid's surface, where that is nearest to the point.
-vec3 normal_towards(const convex *solid, vec3 point);
+Vec3 normal_towards(const Convex *solid, Vec3 point);
 
 // The normal points at the solid. Past `limit`, only the separation is set, and it is a lower bound. Overlap up to
 // `tolerance` over the face itself is taken to be across the face.
-separating_axis triangle_axis(const placed_triangle *face, const convex *solid, float limit, float tolerance);
+SeparatingAxis triangle_axis(const PlacedTriangle *face, const Convex *solid, float limit, float tolerance);

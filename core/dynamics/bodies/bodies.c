@@ -1,6 +1,6 @@
 #include "dynamics/bodies/bodies.h"
 
-uint32_t bodies_take_slot(body_set *bodies)
+uint32_t bodies_take_slot(BodySet *bodies)
 {
     if (bodies->free_slots.count)
         return array_pop(&bodies->free_slots);
@@ -26,15 +26,15 @@ uint32_t bodies_take_slot(body_set *bodies)
     return body;
 }
 
-void bodies_free_slot(body_set *bodies, uint32_t body)
+void bodies_free_slot(BodySet *bodies, uint32_t body)
 {
     body_assets_release(bodies->assets.items[body]);
-    bodies->motions.items[body] = (body_motion){0};
-    bodies->travels.items[body] = (body_travel){0};
-    bodies->traits.items[body] = (body_traits){0};
-    bodies->settings.items[body] = (body_settings){0};
-    bodies->adjacency.items[body] = (body_adjacency){0};
-    bodies->assets.items[body] = (body_assets){0};
+    bodies->motions.items[body] = (BodyMotion){0};
+    bodies->travels.items[body] = (BodyTravel){0};
+    bodies->traits.items[body] = (BodyTraits){0};
+    bodies->settings.items[body] = (BodySettings){0};
+    bodies->adjacency.items[body] = (BodyAdjacency){0};
+    bodies->assets.items[body] = (BodyAssets){0};
     bitset_remove(&bodies->awake, body);
     bitset_remove(&bodies->unpaired, body);
     bitset_remove(&bodies->steered, body);
@@ -42,42 +42,42 @@ void bodies_free_slot(body_set *bodies, uint32_t body)
     array_push(&bodies->free_slots, body);
 }
 
-void body_assets_retain(body_assets assets)
+void body_assets_retain(BodyAssets assets)
 {
     carom_shape_retain(assets.shape);
     if (assets.path)
         assets.path->references++;
 }
 
-void body_assets_release(body_assets assets)
+void body_assets_release(BodyAssets assets)
 {
     carom_shape_release(assets.shape);
     if (assets.path && --assets.path->references == 0)
         memory_free(assets.path);
 }
 
-pose body_pose(const body_set *bodies, uint32_t body)
+Pose body_pose(const BodySet *bodies, uint32_t body)
 {
-    const body_motion *motion = &bodies->motions.items[body];
-    dquat rotation = dquat_unit(widen_rotation(motion->rotation));
-    return (pose){dvec3_sub(motion->center, dquat_rotate(rotation, body_shape(bodies, body)->mass.center)), rotation};
+    const BodyMotion *motion = &bodies->motions.items[body];
+    Dquat rotation = dquat_unit(widen_rotation(motion->rotation));
+    return (Pose){dvec3_sub(motion->center, dquat_rotate(rotation, body_shape(bodies, body)->mass.center)), rotation};
 }
 
-void set_body_pose(body_set *bodies, uint32_t body, pose place)
+void set_body_pose(BodySet *bodies, uint32_t body, Pose place)
 {
-    body_motion *motion = &bodies->motions.items[body];
+    BodyMotion *motion = &bodies->motions.items[body];
     motion->rotation = narrow_rotation(dquat_unit(place.rotation));
     place.rotation = dquat_unit(widen_rotation(motion->rotation));
     motion->center = pose_apply(place, body_shape(bodies, body)->mass.center);
 }
 
-static vec3 along_free_axes(dvec3 velocity, uint32_t lock)
+static Vec3 along_free_axes(Dvec3 velocity, uint32_t lock)
 {
     // Adding 0 turns a negative zero into a plain one.
-    return vec3_add(vec3_multiply(narrow(velocity), free_axes(lock)), (vec3){0});
+    return vec3_add(vec3_multiply(narrow(velocity), free_axes(lock)), (Vec3){0});
 }
 
-void set_body_velocities(body_set *bodies, uint32_t body, dvec3 velocity, dvec3 angular_velocity)
+void set_body_velocities(BodySet *bodies, uint32_t body, Dvec3 velocity, Dvec3 angular_velocity)
 {
     uint32_t lock = body_lock(bodies, body);
     bodies->motions.items[body].velocity = along_free_axes(velocity, lock);

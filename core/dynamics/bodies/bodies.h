@@ -7,18 +7,18 @@
 #include "shapes/shape.h"
 
 typedef struct {
-    dvec3 center; // of mass
-    quat rotation;
-    vec3 velocity, angular_velocity;
-} body_motion;
+    Dvec3 center; // of mass
+    Quat rotation;
+    Vec3 velocity, angular_velocity;
+} BodyMotion;
 
 // How far the centre went in the last tick and is expected to go in the next, and how far turning moves the surface.
 typedef struct {
-    vec3 moved;
+    Vec3 moved;
     float angular_moved;
-    vec3 ahead;
+    Vec3 ahead;
     float angular_ahead;
-} body_travel;
+} BodyTravel;
 
 enum {
     BODY_DYNAMIC = 1 << 0, // walkers too
@@ -41,94 +41,94 @@ typedef struct {
     carom_id id; // 0 in a free slot
     uint32_t flags;
     float mass, inverse_mass;  // both 0 unless it is dynamic
-    vec3 inverse_root_inertia; // about the principal axes
+    Vec3 inverse_root_inertia; // about the principal axes
     float friction, restitution, gravity_scale;
     float radius, inner_radius, margin; // the shape's
     float sleep_time;
     float stretch; // how far its joints' recent load would stretch them at the world's own substeps, over their span
     uint32_t next_asleep; // in the ring of its sleeping island
-} body_traits;
+} BodyTraits;
 
 // What the user set, as given.
 typedef struct {
     double density, mass, friction, restitution, rolling_resistance, linear_damping, angular_damping, gravity_scale;
     double stiffness, break_impulse, walk[2], step_height, max_slope;
-    dvec3 force, torque;
-    vec3 pull_force, pull_torque; // of grabs and walking, for one tick
+    Dvec3 force, torque;
+    Vec3 pull_force, pull_torque; // of grabs and walking, for one tick
     float carried[2];             // along x and z: the velocity of the ground that a walker last stood on
     uint32_t motion, lock, pieces, path_loop;
-} body_settings;
+} BodySettings;
 
 typedef struct {
-    aabb box;        // holds the body now and through the coming tick, with room to spare
-    aabb paired_box; // every body whose own paired box overlaps this one has a contact with it
+    Aabb box;        // holds the body now and through the coming tick, with room to spare
+    Aabb paired_box; // every body whose own paired box overlaps this one has a contact with it
     uint32_t group, mask;
     uint32_t first_contact, first_joint; // as edges: twice the slot, plus 1 on the side of b
-} body_adjacency;
+} BodyAdjacency;
 
 typedef struct {
     atomic_uint references;
     uint32_t count;
     carom_path_key keys[];
-} body_path;
+} BodyPath;
 
 typedef struct {
     carom_shape *shape;
-    body_path *path;
-} body_assets;
+    BodyPath *path;
+} BodyAssets;
 
 typedef struct {
-    ARRAY(body_motion) motions;
-    ARRAY(body_travel) travels;
-    ARRAY(body_traits) traits;
-    ARRAY(body_settings) settings;
-    ARRAY(body_adjacency) adjacency;
-    ARRAY(body_assets) assets;
-    index_array free_slots;
-    bitset awake;
-    bitset unpaired; // whose box changed since pairs were last found
-    bitset breakable;
-    bitset steered; // walkers, and kinematic bodies on paths
-} body_set;
+    ARRAY(BodyMotion) motions;
+    ARRAY(BodyTravel) travels;
+    ARRAY(BodyTraits) traits;
+    ARRAY(BodySettings) settings;
+    ARRAY(BodyAdjacency) adjacency;
+    ARRAY(BodyAssets) assets;
+    IndexArray free_slots;
+    Bitset awake;
+    Bitset unpaired; // whose box changed since pairs were last found
+    Bitset breakable;
+    Bitset steered; // walkers, and kinematic bodies on paths
+} BodySet;
 
 // Returns a slot whose records are zero.
-uint32_t bodies_take_slot(body_set *bodies);
+uint32_t bodies_take_slot(BodySet *bodies);
 
 // Releases its assets too.
-void bodies_free_slot(body_set *bodies, uint32_t body);
+void bodies_free_slot(BodySet *bodies, uint32_t body);
 
-void body_assets_retain(body_assets assets);
-void body_assets_release(body_assets assets);
+void body_assets_retain(BodyAssets assets);
+void body_assets_release(BodyAssets assets);
 
-static inline uint32_t body_count(const body_set *bodies)
+static inline uint32_t body_count(const BodySet *bodies)
 {
     return bodies->traits.count - bodies->free_slots.count;
 }
 
-static inline const body_traits *body_traits_of(const body_set *bodies, uint32_t body)
+static inline const BodyTraits *body_traits_of(const BodySet *bodies, uint32_t body)
 {
     return &bodies->traits.items[body];
 }
 
-static inline bool body_has(const body_set *bodies, uint32_t body, uint32_t any_of_flags)
+static inline bool body_has(const BodySet *bodies, uint32_t body, uint32_t any_of_flags)
 {
     return bodies->traits.items[body].flags & any_of_flags;
 }
 
-static inline const carom_shape *body_shape(const body_set *bodies, uint32_t body)
+static inline const carom_shape *body_shape(const BodySet *bodies, uint32_t body)
 {
     return bodies->assets.items[body].shape;
 }
 
 // The pose of the shape's own frame.
-pose body_pose(const body_set *bodies, uint32_t body);
-void set_body_pose(body_set *bodies, uint32_t body, pose place);
+Pose body_pose(const BodySet *bodies, uint32_t body);
+void set_body_pose(BodySet *bodies, uint32_t body, Pose place);
 
 // Leaves out what the body's motion or locks do not allow.
-void set_body_velocities(body_set *bodies, uint32_t body, dvec3 velocity, dvec3 angular_velocity);
+void set_body_velocities(BodySet *bodies, uint32_t body, Dvec3 velocity, Dvec3 angular_velocity);
 
 // As CAROM_LOCK bits: a static body has them all, and a walker cannot turn.
-static inline uint32_t body_lock(const body_set *bodies, uint32_t body)
+static inline uint32_t body_lock(const BodySet *bodies, uint32_t body)
 {
     const uint32_t turning = CAROM_LOCK_RX | CAROM_LOCK_RY | CAROM_LOCK_RZ;
     if (!body_has(bodies, body, BODY_DRIVEN))
@@ -139,17 +139,17 @@ static inline uint32_t body_lock(const body_set *bodies, uint32_t body)
 }
 
 // 1 on each axis that is free, and 0 on each of the three low bits of `lock`.
-static inline vec3 free_axes(uint32_t lock)
+static inline Vec3 free_axes(uint32_t lock)
 {
-    return (vec3){!(lock & 1), !(lock & 2), !(lock & 4)};
+    return (Vec3){!(lock & 1), !(lock & 2), !(lock & 4)};
 }
 
-static inline vec3 velocity_at(const body_motion *motion, vec3 from_center)
+static inline Vec3 velocity_at(const BodyMotion *motion, Vec3 from_center)
 {
     return vec3_add(motion->velocity, vec3_cross(motion->angular_velocity, from_center));
 }
 
-static inline bool is_moving(const body_motion *motion)
+static inline bool is_moving(const BodyMotion *motion)
 {
     return vec3_length_squared(motion->velocity) + vec3_length_squared(motion->angular_velocity) > 0;
 }

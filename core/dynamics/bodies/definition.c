@@ -82,7 +82,7 @@ bool check_body_fields(const carom_body_def *values, uint32_t fields, carom_erro
            (!(fields & CAROM_SET_ANGULAR_VELOCITY) ||
             check_vector(values->angular_velocity, MAX_SPEED, "angular_velocity", error)) &&
            (!(fields & CAROM_SET_WALK) ||
-            check_vector((dvec3){values->walk[0], 0, values->walk[1]}, MAX_SPEED, "walk", error)) &&
+            check_vector((Dvec3){values->walk[0], 0, values->walk[1]}, MAX_SPEED, "walk", error)) &&
            (!(fields & CAROM_SET_FORCE) || check_vector(values->force, MAX_FORCE, "force", error)) &&
            (!(fields & CAROM_SET_TORQUE) || check_vector(values->torque, MAX_FORCE, "torque", error));
 }
@@ -105,7 +105,7 @@ bool check_body(const carom_body_def *def, carom_error *error)
 
 static uint32_t flags_of(const carom_body_def *def)
 {
-    vec3 inertia = def->shape->principal_inertia;
+    Vec3 inertia = def->shape->principal_inertia;
     bool character = def->motion == CAROM_MOTION_WALKER,
          uneven = vec3_largest(inertia) > 1.00001f * vec3_smallest(inertia);
     bool driven = character || def->lock || def->linear_damping > 0 || def->angular_damping > 0 ||
@@ -116,25 +116,25 @@ static uint32_t flags_of(const carom_body_def *def)
            (def->sensor ? BODY_SENSOR : 0) | (def->stiffness > 0 || def->rolling_resistance > 0 ? BODY_COMPLIANT : 0);
 }
 
-body_traits traits_of(const carom_body_def *def)
+BodyTraits traits_of(const carom_body_def *def)
 {
     const carom_shape *shape = def->shape;
     // A walker's feet are its steering: friction would only catch it on walls.
-    body_traits traits = {.flags = flags_of(def),
-                          .friction = def->motion == CAROM_MOTION_WALKER ? 0 : (float)def->friction,
-                          .restitution = (float)def->restitution,
-                          .radius = shape->radius,
-                          .inner_radius = shape->inner_radius,
-                          .margin = shape->margin};
+    BodyTraits traits = {.flags = flags_of(def),
+                         .friction = def->motion == CAROM_MOTION_WALKER ? 0 : (float)def->friction,
+                         .restitution = (float)def->restitution,
+                         .radius = shape->radius,
+                         .inner_radius = shape->inner_radius,
+                         .margin = shape->margin};
     if (!is_dynamic(def))
         return traits;
     double mass = mass_of(def);
-    dvec3 inertia =
+    Dvec3 inertia =
         traits.flags & BODY_GYROSCOPIC ? widen(shape->principal_inertia) : dvec3_splat(shape->principal_inertia.x);
     traits.mass = (float)mass;
     traits.inverse_mass = (float)(1 / mass);
     traits.inverse_root_inertia =
-        narrow((dvec3){1 / sqrt(mass * inertia.x), 1 / sqrt(mass * inertia.y), 1 / sqrt(mass * inertia.z)});
+        narrow((Dvec3){1 / sqrt(mass * inertia.x), 1 / sqrt(mass * inertia.y), 1 / sqrt(mass * inertia.z)});
     traits.gravity_scale = (float)def->gravity_scale;
     return traits;
 }

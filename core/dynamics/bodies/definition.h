@@ -16,4 +16,4 @@ bool check_body_fields(const carom_body_def *values, uint32_t fields, carom_erro
 
 // What follows from a sound definition: its mass, given or from its density, and its traits before it has moved.
 double mass_of(const carom_body_def *def);
-body_traits traits_of(const carom_body_def *def);
+BodyTraits traits_of(const carom_body_def *def);

@@ -6,21 +6,21 @@
 
 typedef struct {
     uint32_t next, previous;
-} edge;
+} Edge;
 
-typedef ARRAY(edge) edge_array;
+typedef ARRAY(Edge) EdgeArray;
 
-static inline void edge_attach(edge_array *edges, uint32_t index, uint32_t *first)
+static inline void edge_attach(EdgeArray *edges, uint32_t index, uint32_t *first)
 {
-    edges->items[index] = (edge){*first, NONE};
+    edges->items[index] = (Edge){*first, NONE};
     if (*first != NONE)
         edges->items[*first].previous = index;
     *first = index;
 }
 
-static inline void edge_detach(edge_array *edges, uint32_t index, uint32_t *first)
+static inline void edge_detach(EdgeArray *edges, uint32_t index, uint32_t *first)
 {
-    edge gone = edges->items[index];
+    Edge gone = edges->items[index];
     *(gone.previous == NONE ? first : &edges->items[gone.previous].next) = gone.next;
     if (gone.next != NONE)
         edges->items[gone.next].previous = gone.previous;

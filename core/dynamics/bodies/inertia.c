@@ -1,53 +1,53 @@
 #include "dynamics/bodies/inertia.h"
 
-vec3 body_inverse_mass(const body_set *bodies, uint32_t body)
+Vec3 body_inverse_mass(const BodySet *bodies, uint32_t body)
 {
     return vec3_scale(free_axes(body_lock(bodies, body)), bodies->traits.items[body].inverse_mass);
 }
 
-static quat principal_frame(const body_set *bodies, uint32_t body, quat rotation)
+static Quat principal_frame(const BodySet *bodies, uint32_t body, Quat rotation)
 {
     return quat_multiply(rotation, body_shape(bodies, body)->principal_rotation);
 }
 
 // The symmetric matrix with these values along the frame's axes.
-static mat3 along_axes(quat frame, vec3 values)
+static Mat3 along_axes(Quat frame, Vec3 values)
 {
-    mat3 axes = mat3_from_rotation(frame);
-    mat3 scaled = {vec3_scale(axes.x, values.x), vec3_scale(axes.y, values.y), vec3_scale(axes.z, values.z)};
+    Mat3 axes = mat3_from_rotation(frame);
+    Mat3 scaled = {vec3_scale(axes.x, values.x), vec3_scale(axes.y, values.y), vec3_scale(axes.z, values.z)};
     return mat3_multiply(scaled, mat3_transpose(axes));
 }
 
-static vec3 principal_inertia(const body_set *bodies, uint32_t body)
+static Vec3 principal_inertia(const BodySet *bodies, uint32_t body)
 {
     return vec3_scale(body_shape(bodies, body)->principal_inertia, bodies->traits.items[body].mass);
 }
 
 // A lock leaves the inertia among the free axes, at most 2 by 2, whose root has a closed form. With one free axis the
 // formula holds too, as the determinant is then 0.
-static mat3 locked_root_inertia(const body_set *bodies, uint32_t body, quat rotation, vec3 free)
+static Mat3 locked_root_inertia(const BodySet *bodies, uint32_t body, Quat rotation, Vec3 free)
 {
-    mat3 keep = mat3_diagonal(free),
+    Mat3 keep = mat3_diagonal(free),
          whole = along_axes(principal_frame(bodies, body, rotation), principal_inertia(bodies, body));
-    mat3 inertia = mat3_multiply(keep, mat3_multiply(whole, keep));
+    Mat3 inertia = mat3_multiply(keep, mat3_multiply(whole, keep));
     float trace = inertia.x.x + inertia.y.y + inertia.z.z;
     if (trace == 0)
         return inertia;
-    mat3 unit = mat3_scale(inertia, 1 / trace);
+    Mat3 unit = mat3_scale(inertia, 1 / trace);
     float minors = unit.x.x * unit.y.y + unit.y.y * unit.z.z + unit.z.z * unit.x.x -
                    (unit.x.y * unit.x.y + unit.y.z * unit.y.z + unit.z.x * unit.z.x);
     float root = sqrtf(maxf(minors, 0));
     return mat3_scale(mat3_add(unit, mat3_scale(keep, root)), sqrtf(trace / (1 + 2 * root)));
 }
 
-mat3 body_root_response(const body_set *bodies, uint32_t body, quat rotation)
+Mat3 body_root_response(const BodySet *bodies, uint32_t body, Quat rotation)
 {
-    const body_traits *traits = &bodies->traits.items[body];
+    const BodyTraits *traits = &bodies->traits.items[body];
     uint32_t lock = body_lock(bodies, body) >> 3;
     if (lock && traits->flags & BODY_DYNAMIC) {
-        vec3 free = free_axes(lock);
-        mat3 root = locked_root_inertia(bodies, body, rotation, free);
-        mat3 filled = mat3_add(root, mat3_diagonal(vec3_sub(vec3_splat(1), free)));
+        Vec3 free = free_axes(lock);
+        Mat3 root = locked_root_inertia(bodies, body, rotation, free);
+        Mat3 filled = mat3_add(root, mat3_diagonal(vec3_sub(vec3_splat(1), free)));
         return mat3_multiply(mat3_inverse(filled), mat3_diagonal(free));
     }
     if (!(traits->flags & BODY_GYROSCOPIC))
@@ -55,28 +55,28 @@ mat3 body_root_response(const body_set *bodies, uint32_t body, quat rotation)
     return along_axes(principal_frame(bodies, body, rotation), traits->inverse_root_inertia);
 }
 
-mat3 body_inverse_inertia(const body_set *bodies, uint32_t body, quat rotation)
+Mat3 body_inverse_inertia(const BodySet *bodies, uint32_t body, Quat rotation)
 {
-    mat3 root = body_root_response(bodies, body, rotation);
+    Mat3 root = body_root_response(bodies, body, rotation);
     return mat3_multiply(root, root);
 }
 
-vec3 body_spin(const body_set *bodies, uint32_t body, quat rotation, vec3 angular_velocity)
+Vec3 body_spin(const BodySet *bodies, uint32_t body, Quat rotation, Vec3 angular_velocity)
 {
-    const body_traits *traits = &bodies->traits.items[body];
+    const BodyTraits *traits = &bodies->traits.items[body];
     uint32_t lock = body_lock(bodies, body) >> 3;
     if (lock)
         return mat3_apply(locked_root_inertia(bodies, body, rotation, free_axes(lock)), angular_velocity);
-    vec3 root = traits->inverse_root_inertia;
+    Vec3 root = traits->inverse_root_inertia;
     if (!(traits->flags & BODY_GYROSCOPIC))
         return vec3_scale(angular_velocity, 1 / root.x);
-    quat frame = principal_frame(bodies, body, rotation);
-    vec3 local = quat_unrotate(frame, angular_velocity);
-    return quat_rotate(frame, (vec3){local.x / root.x, local.y / root.y, local.z / root.z});
+    Quat frame = principal_frame(bodies, body, rotation);
+    Vec3 local = quat_unrotate(frame, angular_velocity);
+    return quat_rotate(frame, (Vec3){local.x / root.x, local.y / root.y, local.z / root.z});
 }
 
-vec3 body_angular_momentum(const body_set *bodies, uint32_t body, quat rotation, vec3 angular_velocity)
+Vec3 body_angular_momentum(const BodySet *bodies, uint32_t body, Quat rotation, Vec3 angular_velocity)
 {
-    quat frame = principal_frame(bodies, body, rotation);
+    Quat frame = principal_frame(bodies, body, rotation);
     return quat_rotate(frame, vec3_multiply(principal_inertia(bodies, body), quat_unrotate(frame, angular_velocity)));
 }

@@ -4,13 +4,13 @@
 #include "math/precise.h"
 
 typedef struct {
-    dvec3 position, velocity;
-} flight;
+    Dvec3 position, velocity;
+} Flight;
 
 typedef struct {
-    dvec3 acceleration;
+    Dvec3 acceleration;
     double damping;
-} flight_forces;
+} FlightForces;
 
 // For CAROM_INTEGRATOR_FORWARD_EULER, CAROM_INTEGRATOR_MIDPOINT or CAROM_INTEGRATOR_RK4.
-flight flight_step(flight start, flight_forces forces, carom_integrator method, double step);
+Flight flight_step(Flight start, FlightForces forces, carom_integrator method, double step);

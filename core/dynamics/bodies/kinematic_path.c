@@ -2,7 +2,7 @@
 #include "world/world.h"
 
 // The time within the keys' span that a time on the world's clock comes to.
-static double time_on_path(const body_path *path, bool loop, double time)
+static double time_on_path(const BodyPath *path, bool loop, double time)
 {
     double first = path->keys[0].time, span = path->keys[path->count - 1].time - first;
     if (loop && span > 0 && time > first)
@@ -10,7 +10,7 @@ static double time_on_path(const body_path *path, bool loop, double time)
     return clampd(time, first, first + span);
 }
 
-pose path_pose(const body_path *path, bool loop, double time)
+Pose path_pose(const BodyPath *path, bool loop, double time)
 {
     time = time_on_path(path, loop, time);
     uint32_t low = 0, high = path->count - 1;
@@ -21,18 +21,18 @@ pose path_pose(const body_path *path, bool loop, double time)
         *(path->keys[middle].time <= time ? &low : &high) = middle;
     }
     const carom_path_key *from = &path->keys[low], *to = &path->keys[high];
-    screw motion = screw_between(from->pose, to->pose);
+    Screw motion = screw_between(from->pose, to->pose);
     return screw_at(&motion, (time - from->time) / (to->time - from->time));
 }
 
 bool path_is_running(const carom_world *world, uint32_t body)
 {
-    const body_path *path = world->bodies.assets.items[body].path;
+    const BodyPath *path = world->bodies.assets.items[body].path;
     return path &&
            (world->bodies.settings.items[body].path_loop || world_time(world) < path->keys[path->count - 1].time);
 }
 
-static bool same_pose(pose a, pose b)
+static bool same_pose(Pose a, Pose b)
 {
     return dvec3_distance(a.position, b.position) < 1e-9 && fabs(dquat_dot(a.rotation, b.rotation)) > 1 - 1e-14;
 }
@@ -40,15 +40,15 @@ static bool same_pose(pose a, pose b)
 // The velocities aim from where the body is, so rounding errors do not add up.
 void follow_path(carom_world *world, uint32_t body)
 {
-    body_set *bodies = &world->bodies;
-    const body_path *path = bodies->assets.items[body].path;
+    BodySet *bodies = &world->bodies;
+    const BodyPath *path = bodies->assets.items[body].path;
     bool loop = bodies->settings.items[body].path_loop;
     double rate = world->settings.rate, now = world_time(world), next = (double)(world->settings.tick + 1) / rate;
-    pose target = path_pose(path, loop, next);
+    Pose target = path_pose(path, loop, next);
     // A loop that does not end where it began jumps back, rather than flinging what is in the way.
     bool jumps = time_on_path(path, loop, next) < time_on_path(path, loop, now) &&
                  !same_pose(path->keys[0].pose, path->keys[path->count - 1].pose);
-    dvec3 moved = {0}, turn = {0};
+    Dvec3 moved = {0}, turn = {0};
     if (jumps) {
         place_body(world, body, target);
     } else if (!same_pose(path_pose(path, loop, now), target)) {

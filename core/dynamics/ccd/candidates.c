@@ -7,20 +7,20 @@ enum { WORDS_A_JOB = 4 };
 static const float safe_travel = 0.5f;
 
 // Two bodies that can both give way share the depth.
-float solver_depth(const body_traits *a, const body_traits *b)
+float solver_depth(const BodyTraits *a, const BodyTraits *b)
 {
-    const body_traits *smaller = a->radius < b->radius ? a : b;
+    const BodyTraits *smaller = a->radius < b->radius ? a : b;
     float shared = a->flags & b->flags & BODY_DYNAMIC ? minf(a->inner_radius, b->inner_radius) : 0;
     return maxf(0.4f * smaller->inner_radius + 0.3f * shared, 4 * pair_slop(a, b));
 }
 
-bool is_fast(const body_traits *traits, float travel)
+bool is_fast(const BodyTraits *traits, float travel)
 {
     return travel > safe_travel * traits->inner_radius;
 }
 
 // Bodies that were heaped in one spot pass through each other until the crowd has spread.
-bool may_need_ccd(const body_set *bodies, uint32_t a, uint32_t b)
+bool may_need_ccd(const BodySet *bodies, uint32_t a, uint32_t b)
 {
     bool both_dynamic = body_has(bodies, a, BODY_DYNAMIC) && body_has(bodies, b, BODY_DYNAMIC);
     return a != b && !(both_dynamic && (is_in_crowd(bodies, a) || is_in_crowd(bodies, b))) &&
@@ -28,11 +28,11 @@ bool may_need_ccd(const body_set *bodies, uint32_t a, uint32_t b)
 }
 
 // Whether a pair moved so far, against each other, that it may have passed through or sunk deep.
-static bool is_candidate(const body_set *bodies, uint32_t a, uint32_t b)
+static bool is_candidate(const BodySet *bodies, uint32_t a, uint32_t b)
 {
-    const body_travel *of_a = &bodies->travels.items[a], *of_b = &bodies->travels.items[b];
-    const body_traits *first = body_traits_of(bodies, a), *second = body_traits_of(bodies, b);
-    const body_traits *smaller = first->radius < second->radius ? first : second;
+    const BodyTravel *of_a = &bodies->travels.items[a], *of_b = &bodies->travels.items[b];
+    const BodyTraits *first = body_traits_of(bodies, a), *second = body_traits_of(bodies, b);
+    const BodyTraits *smaller = first->radius < second->radius ? first : second;
     float thickness =
         maxf(smaller->inner_radius, minf(smaller->radius, maxf(first->inner_radius, second->inner_radius)));
     return vec3_distance(of_a->moved, of_b->moved) + of_a->angular_moved + of_b->angular_moved >
@@ -46,15 +46,15 @@ static uint64_t candidate_key(uint32_t one, uint32_t other, bool flagged)
 }
 
 // Whether what the narrow phase and the solver know of a pair shows that it sank no deeper than they can mend.
-static bool was_kept_apart(const carom_world *world, const contact *pair)
+static bool was_kept_apart(const carom_world *world, const Contact *pair)
 {
-    const body_set *bodies = &world->bodies;
-    const body_travel *a = &bodies->travels.items[pair->a], *b = &bodies->travels.items[pair->b];
+    const BodySet *bodies = &world->bodies;
+    const BodyTravel *a = &bodies->travels.items[pair->a], *b = &bodies->travels.items[pair->b];
     if (pair->first_manifold == NONE)
         return pair->motion_bound > motion_bound_used(pair, bodies->travels.items).past;
     if (pair->flags & CONTACT_CONCAVE)
         return false;
-    const manifold *contact_manifold = &world->contacts.manifolds.items[pair->first_manifold];
+    const Manifold *contact_manifold = &world->contacts.manifolds.items[pair->first_manifold];
     // The solver follows a turn at the points that it has; what it may miss is the tilt across the smaller body.
     float radius_a = body_traits_of(bodies, pair->a)->radius, radius_b = body_traits_of(bodies, pair->b)->radius;
     float tilt = (a->angular_moved / radius_a + b->angular_moved / radius_b) * minf(radius_a, radius_b), deepest = 0;
@@ -67,12 +67,12 @@ static bool was_kept_apart(const carom_world *world, const contact *pair)
 }
 
 // A body that stayed in its box has a contact with all that it can have met.
-static void list_candidates_of(const carom_world *world, uint32_t body, pair_finder *finder)
+static void list_candidates_of(const carom_world *world, uint32_t body, PairFinder *finder)
 {
-    const body_set *bodies = &world->bodies;
-    const body_adjacency *adjacency = bodies->adjacency.items;
+    const BodySet *bodies = &world->bodies;
+    const BodyAdjacency *adjacency = bodies->adjacency.items;
     edges_each (at, &world->contacts.edges, adjacency[body].first_contact) {
-        const contact *pair = &world->contacts.pairs.items[at / 2];
+        const Contact *pair = &world->contacts.pairs.items[at / 2];
         if (!(pair->flags & CONTACT_JOINED) && !was_kept_apart(world, pair) && is_candidate(bodies, pair->a, pair->b) &&
             may_need_ccd(bodies, pair->a, pair->b))
             array_push(&finder->pairs, candidate_key(pair->a, pair->b, false));
@@ -89,20 +89,20 @@ static void list_candidates_of(const carom_world *world, uint32_t body, pair_fin
 static void list_in_words(void *context, uint32_t begin, uint32_t end, uint32_t worker)
 {
     carom_world *world = context;
-    const body_set *bodies = &world->bodies;
+    const BodySet *bodies = &world->bodies;
     bitset_each_in (body, &bodies->awake, begin, end) {
-        const body_travel *travel = &bodies->travels.items[body];
+        const BodyTravel *travel = &bodies->travels.items[body];
         if (is_fast(body_traits_of(bodies, body), vec3_length(travel->moved) + travel->angular_moved))
             list_candidates_of(world, body, &world->broad.finders[worker]);
     }
 }
 
-const key_array *list_ccd_candidates(carom_world *world, carom_jobs *jobs)
+const KeyArray *list_ccd_candidates(carom_world *world, carom_jobs *jobs)
 {
-    key_array *flagged = &world->broad.finders->pairs;
+    KeyArray *flagged = &world->broad.finders->pairs;
     flagged->count = 0;
-    array_each (const contact_change, change, &world->narrow.changes) {
-        const contact *pair = &world->contacts.pairs.items[change->contact];
+    array_each (const ContactChange, change, &world->narrow.changes) {
+        const Contact *pair = &world->contacts.pairs.items[change->contact];
         if (change->what & CHANGE_NEEDS_CCD)
             array_push(flagged, candidate_key(pair->a, pair->b, true));
     }

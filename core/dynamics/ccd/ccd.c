@@ -5,31 +5,31 @@
 // These bound a tick's work. A body that runs out stops where it is, keeps its velocity, and loses only time.
 enum { IMPACTS_A_BODY = 48, SEARCHES_A_TICK = 8192, SEARCHES_A_BODY = 8 };
 
-static bool needs_exact_impact(const body_traits *a, const body_traits *b)
+static bool needs_exact_impact(const BodyTraits *a, const BodyTraits *b)
 {
     return pair_restitution(a, b) > 0 || pair_crushes(a, b);
 }
 
-static bool has_sensor(const body_set *bodies, const swept_body *a, const swept_body *b)
+static bool has_sensor(const BodySet *bodies, const SweptBody *a, const SweptBody *b)
 {
     return body_has(bodies, a->body, BODY_SENSOR) || body_has(bodies, b->body, BODY_SENSOR);
 }
 
 // Returns false if there is nothing to find.
-static bool plan_search(const carom_world *world, const swept_body *a, const swept_body *b, bool flagged,
-                        impact_search *search)
+static bool plan_search(const carom_world *world, const SweptBody *a, const SweptBody *b, bool flagged,
+                        ImpactSearch *search)
 {
-    const body_set *bodies = &world->bodies;
-    const body_traits *of_a = body_traits_of(bodies, a->body), *of_b = body_traits_of(bodies, b->body);
+    const BodySet *bodies = &world->bodies;
+    const BodyTraits *of_a = body_traits_of(bodies, a->body), *of_b = body_traits_of(bodies, b->body);
     uint32_t index = contacts_find(&world->contacts, a->body, b->body);
-    const contact *pair = index == NONE ? NULL : &world->contacts.pairs.items[index];
+    const Contact *pair = index == NONE ? NULL : &world->contacts.pairs.items[index];
     if (has_sensor(bodies, a, b)) {
         search->depth = search->touching_depth = search->slop;
         return !pair || !(pair->flags & CONTACT_INSIDE);
     }
     if (pair ? pair->flags & CONTACT_JOINED : joints_keep_apart(&world->joints, bodies, b->body, a->body))
         return false;
-    const manifold *contact_manifold =
+    const Manifold *contact_manifold =
         pair && pair->first_manifold != NONE ? &world->contacts.manifolds.items[pair->first_manifold] : NULL;
     bool deflected = a->impact_count + b->impact_count > 0,
          rebounds = needs_exact_impact(of_a, of_b) && (deflected || flagged);
@@ -45,10 +45,10 @@ static bool plan_search(const carom_world *world, const swept_body *a, const swe
 }
 
 // Whether the spheres around two movers stay apart. A parabola strays from its tangent by half its acceleration.
-static bool spheres_miss(const trajectory *a, const trajectory *b, double from, float span)
+static bool spheres_miss(const Trajectory *a, const Trajectory *b, double from, float span)
 {
-    vec3 offset = narrow(dvec3_sub(trajectory_center(b, from), trajectory_center(a, from)));
-    vec3 velocity = vec3_sub(trajectory_velocity(b, from), trajectory_velocity(a, from));
+    Vec3 offset = narrow(dvec3_sub(trajectory_center(b, from), trajectory_center(a, from)));
+    Vec3 velocity = vec3_sub(trajectory_velocity(b, from), trajectory_velocity(a, from));
     float nearest = clampf(-vec3_dot(offset, velocity) / (vec3_length_squared(velocity) + FLT_MIN), 0, span);
     float stray = vec3_distance(a->acceleration, b->acceleration) * span * span / 2;
     return vec3_length(vec3_add_scaled(offset, velocity, nearest)) > a->shape->radius + b->shape->radius + stray;
@@ -58,7 +58,7 @@ static bool spheres_miss(const trajectory *a, const trajectory *b, double from, 
 // Any less overlap is undone the way that it came.
 static float travel_let_pass(const carom_world *world, uint32_t one, uint32_t other)
 {
-    const body_set *bodies = &world->bodies;
+    const BodySet *bodies = &world->bodies;
     const carom_shape *a = body_shape(bodies, one), *b = body_shape(bodies, other);
     bool loose = body_has(bodies, one, BODY_DYNAMIC) && body_has(bodies, other, BODY_DYNAMIC);
     bool spared = world->settings.budget && world->narrow.shares.rationed && loose && a->category == CATEGORY_CONCAVE &&
@@ -69,11 +69,11 @@ static float travel_let_pass(const carom_world *world, uint32_t one, uint32_t ot
 // `flagged` if the narrow phase left the pair to this stage.
 static void search_pair(carom_world *world, uint32_t one, uint32_t other, double from, bool flagged)
 {
-    ccd_phase *ccd = &world->impacts;
+    CcdPhase *ccd = &world->impacts;
     uint32_t body_b = takes_side_b(&world->bodies, one, other) ? one : other;
-    predicted_impact impact = {.a = swept_body_for(world, one ^ other ^ body_b), .b = swept_body_for(world, body_b)};
-    const swept_body *a = &ccd->swept_bodies.items[impact.a], *b = &ccd->swept_bodies.items[impact.b];
-    impact_search search = {
+    PredictedImpact impact = {.a = swept_body_for(world, one ^ other ^ body_b), .b = swept_body_for(world, body_b)};
+    const SweptBody *a = &ccd->swept_bodies.items[impact.a], *b = &ccd->swept_bodies.items[impact.b];
+    ImpactSearch search = {
         .from = from,
         .to = tick_duration(world),
         .slop = pair_slop(body_traits_of(&world->bodies, a->body), body_traits_of(&world->bodies, b->body))};
@@ -94,7 +94,7 @@ static void search_pair(carom_world *world, uint32_t one, uint32_t other, double
 
 static void search_around(carom_world *world, uint32_t body, double from)
 {
-    ccd_phase *ccd = &world->impacts;
+    CcdPhase *ccd = &world->impacts;
     broad_phase_collect(&world->broad, world->bodies.adjacency.items[body].box, &ccd->near);
     ccd->candidates.count = 0;
     array_each (const uint32_t, other, &ccd->near)
@@ -105,25 +105,25 @@ static void search_around(carom_world *world, uint32_t body, double from)
         search_pair(world, body, (uint32_t)*other, from, false);
 }
 
-static bool can_move(const carom_world *world, const swept_body *moving)
+static bool can_move(const carom_world *world, const SweptBody *moving)
 {
     return body_has(&world->bodies, moving->body, BODY_DYNAMIC) && !moving->stopped;
 }
 
 // A body that only felt the blow through others, and is slow, is left to the solver.
-static bool needs_search(const carom_world *world, const swept_body *moving, double time)
+static bool needs_search(const carom_world *world, const SweptBody *moving, double time)
 {
-    const trajectory *path = &moving->path;
+    const Trajectory *path = &moving->path;
     float speed =
         vec3_length(path->velocity) + shape_rotation_bound(path->shape, path->rotation, path->angular_velocity);
-    const body_traits *traits = body_traits_of(&world->bodies, moving->body);
+    const BodyTraits *traits = body_traits_of(&world->bodies, moving->body);
     return moving->awaited || traits->restitution > 0 || is_fast(traits, speed * (float)(tick_duration(world) - time));
 }
 
-static void resolve_impact(carom_world *world, predicted_impact impact)
+static void resolve_impact(carom_world *world, PredictedImpact impact)
 {
-    ccd_phase *ccd = &world->impacts;
-    swept_body *a = &ccd->swept_bodies.items[impact.a], *b = &ccd->swept_bodies.items[impact.b];
+    CcdPhase *ccd = &world->impacts;
+    SweptBody *a = &ccd->swept_bodies.items[impact.a], *b = &ccd->swept_bodies.items[impact.b];
     if (a->impact_count != impact.impact_count_a || b->impact_count != impact.impact_count_b)
         return;
     if (has_sensor(&world->bodies, a, b)) {
@@ -142,7 +142,7 @@ static void resolve_impact(carom_world *world, predicted_impact impact)
     bool spreads = ccd->searches_left > 0;
     uint32_t count = solve_toi_event(world, &impact, deflected);
     for (uint32_t i = 0; i < count; i++) {
-        swept_body *moving = &ccd->swept_bodies.items[deflected[i]];
+        SweptBody *moving = &ccd->swept_bodies.items[deflected[i]];
         if (!needs_search(world, moving, impact.time))
             continue;
         if (spreads) {
@@ -156,12 +156,12 @@ static void resolve_impact(carom_world *world, predicted_impact impact)
 
 void solve_continuous(carom_world *world, carom_jobs *jobs)
 {
-    ccd_phase *ccd = &world->impacts;
+    CcdPhase *ccd = &world->impacts;
     ccd->swept_bodies.count = ccd->predicted.count = ccd->queue.count = ccd->toi_events.count = 0;
     while (ccd->swept_body_of.count < world->bodies.traits.count)
         array_push(&ccd->swept_body_of, NONE);
     ccd->searches_left = SEARCHES_A_TICK + SEARCHES_A_BODY * world->solve.found.solver_bodies.count;
-    const key_array *candidates = list_ccd_candidates(world, jobs);
+    const KeyArray *candidates = list_ccd_candidates(world, jobs);
     for (uint32_t i = 0; i < candidates->count; i++) {
         uint64_t key = candidates->items[i];
         if (i == 0 || key / 2 != candidates->items[i - 1] / 2)
@@ -169,12 +169,12 @@ void solve_continuous(carom_world *world, carom_jobs *jobs)
     }
     while (ccd->queue.count)
         resolve_impact(world, ccd->predicted.items[(uint32_t)heap_pop(&ccd->queue)]);
-    array_each (const swept_body, moving, &ccd->swept_bodies)
+    array_each (const SweptBody, moving, &ccd->swept_bodies)
         if (moving->impact_count)
             swept_body_finish(world, moving);
 }
 
-void ccd_phase_free(ccd_phase *ccd)
+void ccd_phase_free(CcdPhase *ccd)
 {
     array_free(&ccd->swept_bodies);
     array_free(&ccd->swept_body_of);

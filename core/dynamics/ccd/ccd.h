@@ -13,61 +13,61 @@ typedef struct {
     uint32_t impact_count; // that changed its path; an impact foreseen before one of them is void
     bool awaited;          // an impact has been foreseen for it
     bool stopped;          // it has had its share of work, and waits out the tick where it is
-    trajectory path;
-    vec3 surplus; // its true velocity less its path's, if the solver bent that
-    vec3 stagger; // the velocity to store at the end less the true one
-    vec3 spin;    // its true angular velocity, when turned as `spin_rotation`
-    quat spin_rotation;
-} swept_body;
+    Trajectory path;
+    Vec3 surplus; // its true velocity less its path's, if the solver bent that
+    Vec3 stagger; // the velocity to store at the end less the true one
+    Vec3 spin;    // its true angular velocity, when turned as `spin_rotation`
+    Quat spin_rotation;
+} SweptBody;
 
 typedef struct {
     double time;
     uint32_t a, b; // movers
     uint32_t impact_count_a, impact_count_b;
-} predicted_impact;
+} PredictedImpact;
 
 typedef struct {
     uint32_t contact;
     carom_event event;
-} toi_event;
+} ToiEvent;
 
 typedef struct {
-    ARRAY(swept_body) swept_bodies;
-    index_array swept_body_of; // each body; stale unless the mover names the body
-    ARRAY(predicted_impact) predicted;
-    key_array queue; // a heap of time and place in `foreseen`
-    ARRAY(toi_event) toi_events;
-    index_array near;
-    key_array candidates;
-    collide_scratch collide;
+    ARRAY(SweptBody) swept_bodies;
+    IndexArray swept_body_of; // each body; stale unless the mover names the body
+    ARRAY(PredictedImpact) predicted;
+    KeyArray queue; // a heap of time and place in `foreseen`
+    ARRAY(ToiEvent) toi_events;
+    IndexArray near;
+    KeyArray candidates;
+    CollideScratch collide;
     uint32_t searches_left;
-} ccd_phase;
+} CcdPhase;
 
 void solve_continuous(carom_world *world, carom_jobs *jobs);
-void ccd_phase_free(ccd_phase *ccd);
+void ccd_phase_free(CcdPhase *ccd);
 
 // Lists keys in order: the lower body, then twice the higher plus 1 unless the narrow phase left the pair to this
 // stage. So a pair may come twice.
-const key_array *list_ccd_candidates(carom_world *world, carom_jobs *jobs);
+const KeyArray *list_ccd_candidates(carom_world *world, carom_jobs *jobs);
 
-bool may_need_ccd(const body_set *bodies, uint32_t a, uint32_t b);
+bool may_need_ccd(const BodySet *bodies, uint32_t a, uint32_t b);
 
 // Whether a body that travels so far could pass through another.
-bool is_fast(const body_traits *traits, float travel);
+bool is_fast(const BodyTraits *traits, float travel);
 
 // How deep a pair may sink before it is the impact stage's business rather than the solver's.
-float solver_depth(const body_traits *a, const body_traits *b);
+float solver_depth(const BodyTraits *a, const BodyTraits *b);
 
 // Made on first use. Movers may move in memory when another is made.
 uint32_t swept_body_for(carom_world *world, uint32_t body);
-vec3 swept_body_velocity(const swept_body *moving, double time);
-vec3 swept_body_angular_velocity(const carom_world *world, const swept_body *moving, quat rotation);
+Vec3 swept_body_velocity(const SweptBody *moving, double time);
+Vec3 swept_body_angular_velocity(const carom_world *world, const SweptBody *moving, Quat rotation);
 
 // Starts a new path at `time`, and widens the body's box to hold it.
-void swept_body_deflect(carom_world *world, swept_body *moving, double time, vec3 velocity, vec3 angular_velocity);
+void swept_body_deflect(carom_world *world, SweptBody *moving, double time, Vec3 velocity, Vec3 angular_velocity);
 
 // Takes a deflected mover's end of path into its body.
-void swept_body_finish(carom_world *world, const swept_body *moving);
+void swept_body_finish(carom_world *world, const SweptBody *moving);
 
 // Deals the blow between two movers, and lists in `deflected` those whose paths it changed.
-uint32_t solve_toi_event(carom_world *world, const predicted_impact *impact, uint32_t *deflected);
+uint32_t solve_toi_event(carom_world *world, const PredictedImpact *impact, uint32_t *deflected);

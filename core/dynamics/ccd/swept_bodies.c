@@ -5,23 +5,23 @@
 // Beyond this turn in a tick, the rotations at its ends no longer tell how a body got there.
 static const float greatest_plain_turn = 2.5f;
 
-static vec3 mean_angular_velocity(const body_motion *before, const body_motion *after, float duration)
+static Vec3 mean_angular_velocity(const BodyMotion *before, const BodyMotion *after, float duration)
 {
     if (vec3_length(after->angular_velocity) * duration > greatest_plain_turn)
         return after->angular_velocity;
-    quat turn = quat_multiply(after->rotation, quat_inverse(before->rotation));
+    Quat turn = quat_multiply(after->rotation, quat_inverse(before->rotation));
     return vec3_scale(narrow(rotation_to_vector(widen_rotation(turn))), 1 / duration);
 }
 
 // A free body's path is the parabola through its two positions, which gives its true velocity at every instant:
 // semi-implicit Euler's own is half a substep ahead. A held body's is a line, and its velocity is the one it ended on.
-static swept_body trace_body(const carom_world *world, uint32_t body)
+static SweptBody trace_body(const carom_world *world, uint32_t body)
 {
-    const body_set *bodies = &world->bodies;
-    const body_motion *before = motion_before(world, body), *after = &bodies->motions.items[body];
-    swept_body traced = {.body = body, .spin = after->angular_velocity, .spin_rotation = after->rotation};
+    const BodySet *bodies = &world->bodies;
+    const BodyMotion *before = motion_before(world, body), *after = &bodies->motions.items[body];
+    SweptBody traced = {.body = body, .spin = after->angular_velocity, .spin_rotation = after->rotation};
     traced.path =
-        (trajectory){.shape = body_shape(bodies, body), .center = before->center, .rotation = before->rotation};
+        (Trajectory){.shape = body_shape(bodies, body), .center = before->center, .rotation = before->rotation};
     if (before == after)
         return traced;
     float duration = tick_duration(world);
@@ -38,7 +38,7 @@ static swept_body trace_body(const carom_world *world, uint32_t body)
 
 uint32_t swept_body_for(carom_world *world, uint32_t body)
 {
-    ccd_phase *ccd = &world->impacts;
+    CcdPhase *ccd = &world->impacts;
     uint32_t *index = &ccd->swept_body_of.items[body];
     if (*index >= ccd->swept_bodies.count || ccd->swept_bodies.items[*index].body != body) {
         *index = ccd->swept_bodies.count;
@@ -47,61 +47,61 @@ uint32_t swept_body_for(carom_world *world, uint32_t body)
     return *index;
 }
 
-vec3 swept_body_velocity(const swept_body *moving, double time)
+Vec3 swept_body_velocity(const SweptBody *moving, double time)
 {
     return vec3_add(trajectory_velocity(&moving->path, time), moving->surplus);
 }
 
 // The angular momentum keeps its direction, and the energy its value.
-vec3 swept_body_angular_velocity(const carom_world *world, const swept_body *moving, quat rotation)
+Vec3 swept_body_angular_velocity(const carom_world *world, const SweptBody *moving, Quat rotation)
 {
-    const body_set *bodies = &world->bodies;
+    const BodySet *bodies = &world->bodies;
     if (!body_has(bodies, moving->body, BODY_GYROSCOPIC))
         return moving->spin;
-    vec3 momentum = body_angular_momentum(bodies, moving->body, moving->spin_rotation, moving->spin);
-    vec3 turned = mat3_apply(body_inverse_inertia(bodies, moving->body, rotation), momentum);
+    Vec3 momentum = body_angular_momentum(bodies, moving->body, moving->spin_rotation, moving->spin);
+    Vec3 turned = mat3_apply(body_inverse_inertia(bodies, moving->body, rotation), momentum);
     float energy = vec3_dot(turned, momentum);
     return energy > 0 ? vec3_scale(turned, sqrtf(maxf(vec3_dot(moving->spin, momentum), 0) / energy)) : moving->spin;
 }
 
-static void cover_path(carom_world *world, const swept_body *moving)
+static void cover_path(carom_world *world, const SweptBody *moving)
 {
-    const body_traits *traits = body_traits_of(&world->bodies, moving->body);
-    aabb sphere = aabb_around((vec3){0}, vec3_splat(traits->radius + traits->margin));
-    aabb swept = aabb_union(box_in_world(moving->path.center, sphere),
+    const BodyTraits *traits = body_traits_of(&world->bodies, moving->body);
+    Aabb sphere = aabb_around((Vec3){0}, vec3_splat(traits->radius + traits->margin));
+    Aabb swept = aabb_union(box_in_world(moving->path.center, sphere),
                             box_in_world(trajectory_center(&moving->path, tick_duration(world)), sphere));
-    aabb *box = &world->bodies.adjacency.items[moving->body].box;
+    Aabb *box = &world->bodies.adjacency.items[moving->body].box;
     if (aabb_contains(*box, swept))
         return;
     *box = swept;
     broad_phase_move(&world->broad, &world->bodies, moving->body);
 }
 
-void swept_body_deflect(carom_world *world, swept_body *moving, double time, vec3 velocity, vec3 angular_velocity)
+void swept_body_deflect(carom_world *world, SweptBody *moving, double time, Vec3 velocity, Vec3 angular_velocity)
 {
-    trajectory *path = &moving->path;
+    Trajectory *path = &moving->path;
     path->center = trajectory_center(path, time);
     path->rotation = moving->spin_rotation = trajectory_rotation(path, time);
     path->start = time;
-    path->velocity = moving->stopped ? (vec3){0} : velocity;
-    path->angular_velocity = moving->stopped ? (vec3){0} : angular_velocity;
+    path->velocity = moving->stopped ? (Vec3){0} : velocity;
+    path->angular_velocity = moving->stopped ? (Vec3){0} : angular_velocity;
     if (moving->stopped)
-        path->acceleration = (vec3){0};
+        path->acceleration = (Vec3){0};
     moving->surplus = vec3_sub(velocity, path->velocity);
     moving->spin = angular_velocity;
     moving->impact_count++;
     cover_path(world, moving);
 }
 
-void swept_body_finish(carom_world *world, const swept_body *moving)
+void swept_body_finish(carom_world *world, const SweptBody *moving)
 {
     float duration = tick_duration(world);
-    quat rotation = trajectory_rotation(&moving->path, duration);
+    Quat rotation = trajectory_rotation(&moving->path, duration);
     world->bodies.motions.items[moving->body] =
-        (body_motion){trajectory_center(&moving->path, duration), rotation,
-                      vec3_add(swept_body_velocity(moving, duration), moving->stagger),
-                      swept_body_angular_velocity(world, moving, rotation)};
-    world->bodies.travels.items[moving->body] = (body_travel){0};
+        (BodyMotion){trajectory_center(&moving->path, duration), rotation,
+                     vec3_add(swept_body_velocity(moving, duration), moving->stagger),
+                     swept_body_angular_velocity(world, moving, rotation)};
+    world->bodies.travels.items[moving->body] = (BodyTravel){0};
     edges_each (at, &world->contacts.edges, world->bodies.adjacency.items[moving->body].first_contact)
         world->contacts.pairs.items[at / 2].motion_bound = 0;
     body_redirected(world, moving->body);

@@ -11,36 +11,36 @@ enum { MAX_IMPACT_JOINTS = MAX_IMPACT_ROWS };
 typedef struct {
     carom_world *world;
     double time;
-    impact_system hit;
+    ImpactSystem hit;
     uint32_t swept_bodies[MAX_IMPACT_BODIES]; // NONE for the world
-    quat rotations[MAX_IMPACT_BODIES];
-    dvec3 centers[MAX_IMPACT_BODIES];
+    Quat rotations[MAX_IMPACT_BODIES];
+    Dvec3 centers[MAX_IMPACT_BODIES];
     struct {
         uint32_t joint, first_row, end_row;
     } joints[MAX_IMPACT_JOINTS];
     uint32_t joint_count;
-} impact_scene;
+} ImpactScene;
 
-static uint32_t body_of(const impact_scene *scene, uint32_t index)
+static uint32_t body_of(const ImpactScene *scene, uint32_t index)
 {
     return scene->swept_bodies[index] == NONE
                ? NONE
                : scene->world->impacts.swept_bodies.items[scene->swept_bodies[index]].body;
 }
 
-static void describe_swept_body(impact_scene *scene, uint32_t index)
+static void describe_swept_body(ImpactScene *scene, uint32_t index)
 {
-    const body_set *bodies = &scene->world->bodies;
-    const swept_body *moving = &scene->world->impacts.swept_bodies.items[scene->swept_bodies[index]];
-    quat rotation = scene->rotations[index] = trajectory_rotation(&moving->path, scene->time);
+    const BodySet *bodies = &scene->world->bodies;
+    const SweptBody *moving = &scene->world->impacts.swept_bodies.items[scene->swept_bodies[index]];
+    Quat rotation = scene->rotations[index] = trajectory_rotation(&moving->path, scene->time);
     scene->centers[index] = trajectory_center(&moving->path, scene->time);
-    scene->hit.bodies[index] = (impact_body){
+    scene->hit.bodies[index] = (ImpactBody){
         swept_body_velocity(moving, scene->time), swept_body_angular_velocity(scene->world, moving, rotation),
         body_inverse_mass(bodies, moving->body), body_inverse_inertia(bodies, moving->body, rotation)};
 }
 
 // The body's place in the blow, or NONE if there is no room for it.
-static uint32_t enlist(impact_scene *scene, uint32_t body)
+static uint32_t enlist(ImpactScene *scene, uint32_t body)
 {
     for (uint32_t index = 0; index < scene->hit.body_count; index++)
         if (body_of(scene, index) == body)
@@ -50,30 +50,30 @@ static uint32_t enlist(impact_scene *scene, uint32_t body)
     uint32_t index = scene->hit.body_count++;
     scene->swept_bodies[index] = body == NONE ? NONE : swept_body_for(scene->world, body);
     scene->rotations[index] = quat_identity();
-    scene->hit.bodies[index] = (impact_body){0};
+    scene->hit.bodies[index] = (ImpactBody){0};
     if (body != NONE)
         describe_swept_body(scene, index);
     return index;
 }
 
 // Leaves the pair's patches in the stage's scratch, with the points that touch.
-static shape_pair find_touch(impact_scene *scene, uint32_t a, uint32_t b)
+static ShapePair find_touch(ImpactScene *scene, uint32_t a, uint32_t b)
 {
     carom_world *world = scene->world;
     uint32_t swept_a = swept_body_for(world, a), swept_b = swept_body_for(world, b);
-    const swept_body *swept_bodies = world->impacts.swept_bodies.items;
-    shape_pair shapes = trajectories_at(&swept_bodies[swept_a].path, &swept_bodies[swept_b].path, scene->time);
+    const SweptBody *swept_bodies = world->impacts.swept_bodies.items;
+    ShapePair shapes = trajectories_at(&swept_bodies[swept_a].path, &swept_bodies[swept_b].path, scene->time);
     world->impacts.collide.local_manifolds.count = 0;
     collide_shapes(&shapes, 2 * pair_slop(body_traits_of(&world->bodies, a), body_traits_of(&world->bodies, b)), NULL,
                    &world->impacts.collide);
     return shapes;
 }
 
-static void add_touch(impact_scene *scene, uint32_t a, uint32_t b)
+static void add_touch(ImpactScene *scene, uint32_t a, uint32_t b)
 {
-    const body_set *bodies = &scene->world->bodies;
-    shape_pair shapes = find_touch(scene, a, b);
-    const local_manifold_array *local_manifolds = &scene->world->impacts.collide.local_manifolds;
+    const BodySet *bodies = &scene->world->bodies;
+    ShapePair shapes = find_touch(scene, a, b);
+    const LocalManifoldArray *local_manifolds = &scene->world->impacts.collide.local_manifolds;
     uint32_t index_a = local_manifolds->count ? enlist(scene, a) : NONE,
              index_b = index_a != NONE ? enlist(scene, b) : NONE;
     for (uint32_t i = 0; i < local_manifolds->count && index_b != NONE; i++)
@@ -82,7 +82,7 @@ static void add_touch(impact_scene *scene, uint32_t a, uint32_t b)
 }
 
 // Whether a link to `other` was already met from that end, while the body at `index` was still to come.
-static bool seen_from(const impact_scene *scene, uint32_t other, uint32_t index)
+static bool seen_from(const ImpactScene *scene, uint32_t other, uint32_t index)
 {
     for (uint32_t earlier = 0; earlier < index; earlier++)
         if (body_of(scene, earlier) == other)
@@ -90,16 +90,16 @@ static bool seen_from(const impact_scene *scene, uint32_t other, uint32_t index)
     return false;
 }
 
-static void add_joints(impact_scene *scene, uint32_t index)
+static void add_joints(ImpactScene *scene, uint32_t index)
 {
-    const joint_set *joints = &scene->world->joints;
+    const JointSet *joints = &scene->world->joints;
     edges_each (at, &joints->edges, scene->world->bodies.adjacency.items[body_of(scene, index)].first_joint) {
         uint32_t other = joint_partner(joints, at),
                  partner = seen_from(scene, other, index) ? NONE : enlist(scene, other);
         if (partner == NONE || scene->joint_count == MAX_IMPACT_JOINTS)
             continue;
         uint32_t a = at % 2 ? partner : index, b = at % 2 ? index : partner, first_row = scene->hit.row_count;
-        dvec3 base = other == NONE ? joint_base(joints, &scene->world->bodies, at / 2) : scene->centers[b];
+        Dvec3 base = other == NONE ? joint_base(joints, &scene->world->bodies, at / 2) : scene->centers[b];
         impact_add_joint(&scene->hit, a, b, narrow(dvec3_sub(base, scene->centers[a])), &joints->records.items[at / 2],
                          scene->rotations[a], scene->rotations[b]);
         scene->joints[scene->joint_count].joint = at / 2;
@@ -108,12 +108,12 @@ static void add_joints(impact_scene *scene, uint32_t index)
     }
 }
 
-static void add_supports(impact_scene *scene, uint32_t index, uint32_t striking_contact)
+static void add_supports(ImpactScene *scene, uint32_t index, uint32_t striking_contact)
 {
-    const body_set *bodies = &scene->world->bodies;
-    const contact_set *contacts = &scene->world->contacts;
+    const BodySet *bodies = &scene->world->bodies;
+    const ContactSet *contacts = &scene->world->contacts;
     edges_each (at, &contacts->edges, bodies->adjacency.items[body_of(scene, index)].first_contact) {
-        const contact *pair = &contacts->pairs.items[at / 2];
+        const Contact *pair = &contacts->pairs.items[at / 2];
         if (at / 2 != striking_contact && pair->first_manifold != NONE && scene->hit.row_count < MAX_IMPACT_ROWS - 2 &&
             pair_restitution(body_traits_of(bodies, pair->a), body_traits_of(bodies, pair->b)) == 0 &&
             contacts->manifolds.items[pair->first_manifold].stiffness == 0 &&
@@ -123,18 +123,18 @@ static void add_supports(impact_scene *scene, uint32_t index, uint32_t striking_
 }
 
 // Before the solve, so that the velocities are those of the approach.
-static carom_event describe_toi_event(const impact_scene *scene)
+static carom_event describe_toi_event(const ImpactScene *scene)
 {
-    const impact_system *hit = &scene->hit;
-    vec3 arm = {0}, normal = {0};
+    const ImpactSystem *hit = &scene->hit;
+    Vec3 arm = {0}, normal = {0};
     uint32_t points = 0;
-    array_each (const local_manifold, contact_manifold, &scene->world->impacts.collide.local_manifolds)
+    array_each (const LocalManifold, contact_manifold, &scene->world->impacts.collide.local_manifolds)
         for (uint32_t i = 0; i < contact_manifold->count; i++, points++) {
             arm = vec3_add(arm, contact_manifold->points[i].position);
             normal = vec3_add(normal, contact_manifold->normal);
         }
-    dvec3 point = dvec3_add(scene->centers[1], widen(vec3_scale(arm, 1 / (float)maxu(points, 1))));
-    vec3 velocities[2];
+    Dvec3 point = dvec3_add(scene->centers[1], widen(vec3_scale(arm, 1 / (float)maxu(points, 1))));
+    Vec3 velocities[2];
     for (int i = 0; i < 2; i++)
         velocities[i] = vec3_add(hit->bodies[i].velocity, vec3_cross(hit->bodies[i].angular_velocity,
                                                                      narrow(dvec3_sub(point, scene->centers[i]))));
@@ -146,7 +146,7 @@ static carom_event describe_toi_event(const impact_scene *scene)
                          .relative_velocity = widen(vec3_sub(velocities[1], velocities[0]))};
 }
 
-static void record_impact(const impact_scene *scene, toi_event impacted)
+static void record_impact(const ImpactScene *scene, ToiEvent impacted)
 {
     carom_world *world = scene->world;
     for (uint32_t i = 0; i < scene->hit.impact_pair_rows; i += 3)
@@ -154,23 +154,23 @@ static void record_impact(const impact_scene *scene, toi_event impacted)
     if (impacted.event.impulse > 0)
         array_push(&world->impacts.toi_events, impacted);
     for (uint32_t i = 0; i < scene->joint_count; i++) {
-        joint *constraint = &world->joints.records.items[scene->joints[i].joint];
+        Joint *constraint = &world->joints.records.items[scene->joints[i].joint];
         constraint->impulse = vec3_sub(
             constraint->impulse, impact_impulse(&scene->hit, scene->joints[i].first_row, scene->joints[i].end_row));
     }
 }
 
-static bool is_dynamic(const impact_scene *scene, uint32_t index)
+static bool is_dynamic(const ImpactScene *scene, uint32_t index)
 {
     return scene->swept_bodies[index] != NONE && body_has(&scene->world->bodies, body_of(scene, index), BODY_DYNAMIC);
 }
 
 // The striking pair always takes new paths, even with no impulse: it is their old ones that would have overlapped.
-static uint32_t deflect_all(const impact_scene *scene, const impact_body *before, uint32_t *deflected)
+static uint32_t deflect_all(const ImpactScene *scene, const ImpactBody *before, uint32_t *deflected)
 {
     uint32_t count = 0;
     for (uint32_t index = 0; index < scene->hit.body_count; index++) {
-        const impact_body *after = &scene->hit.bodies[index];
+        const ImpactBody *after = &scene->hit.bodies[index];
         bool changed = vec3_distance(after->velocity, before[index].velocity) +
                            vec3_distance(after->angular_velocity, before[index].angular_velocity) >
                        0;
@@ -183,9 +183,9 @@ static uint32_t deflect_all(const impact_scene *scene, const impact_body *before
     return count;
 }
 
-uint32_t solve_toi_event(carom_world *world, const predicted_impact *impact, uint32_t *deflected)
+uint32_t solve_toi_event(carom_world *world, const PredictedImpact *impact, uint32_t *deflected)
 {
-    impact_scene scene;
+    ImpactScene scene;
     scene.world = world;
     scene.time = impact->time;
     scene.hit.time_left = tick_duration(world) - (float)impact->time;
@@ -197,7 +197,7 @@ uint32_t solve_toi_event(carom_world *world, const predicted_impact *impact, uin
     enlist(&scene, b);
     add_touch(&scene, a, b);
     scene.hit.impact_pair_rows = scene.hit.row_count;
-    toi_event impacted = {pair, describe_toi_event(&scene)};
+    ToiEvent impacted = {pair, describe_toi_event(&scene)};
 
     float approach = impact_approach_speed(&scene.hit);
     for (uint32_t index = 0; index < scene.hit.body_count && approach > 0; index++)
@@ -205,7 +205,7 @@ uint32_t solve_toi_event(carom_world *world, const predicted_impact *impact, uin
             add_joints(&scene, index);
             add_supports(&scene, index, pair);
         }
-    impact_body before[MAX_IMPACT_BODIES];
+    ImpactBody before[MAX_IMPACT_BODIES];
     memcpy(before, scene.hit.bodies, scene.hit.body_count * sizeof *before);
     float restitution = pair_restitution(body_traits_of(&world->bodies, a), body_traits_of(&world->bodies, b));
     impact_solve(&scene.hit, approach > world->settings.bounce_threshold ? restitution : 0);

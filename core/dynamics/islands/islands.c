@@ -13,7 +13,7 @@ static const float frequency_of_surge = 16;
 enum { MOST_IMPACTED_BODIES = 16 };
 static const float hard_landing = 1; // m/s
 
-static void enrol_bodies(island_set *found, const body_set *bodies)
+static void enrol_bodies(IslandSet *found, const BodySet *bodies)
 {
     while (found->ends.count < bodies->traits.count)
         array_push(&found->ends, IMMOVABLE);
@@ -22,29 +22,29 @@ static void enrol_bodies(island_set *found, const body_set *bodies)
         bool is_proxy = !(flags & BODY_DYNAMIC);
         found->ends.items[body] = is_proxy ? IMMOVABLE | (body + 1) : index;
         array_push(&found->solver_bodies,
-                   (solver_body){
+                   (SolverBody){
                        .body = body, .island = index, .gyroscopic = !!(flags & BODY_GYROSCOPIC), .is_proxy = is_proxy});
     }
 }
 
 // Union-find with path halving. A root is always its island's first member.
-static inline uint32_t find_root(solver_body *solver_bodies, uint32_t index)
+static inline uint32_t find_root(SolverBody *solver_bodies, uint32_t index)
 {
     while (solver_bodies[index].island != index)
         index = solver_bodies[index].island = solver_bodies[solver_bodies[index].island].island;
     return index;
 }
 
-static inline void unite(solver_body *solver_bodies, uint32_t a, uint32_t b)
+static inline void unite(SolverBody *solver_bodies, uint32_t a, uint32_t b)
 {
     uint32_t root_a = find_root(solver_bodies, a), root_b = find_root(solver_bodies, b);
     solver_bodies[maxu(root_a, root_b)].island = minu(root_a, root_b);
 }
 
 // Returns a member at one of the ends, or NULL if neither can move.
-static inline solver_body *join(island_set *found, const body_set *bodies, uint32_t a, uint32_t b)
+static inline SolverBody *join(IslandSet *found, const BodySet *bodies, uint32_t a, uint32_t b)
 {
-    solver_body *solver_bodies = found->solver_bodies.items;
+    SolverBody *solver_bodies = found->solver_bodies.items;
     if (!((a | b) & IMMOVABLE)) {
         unite(solver_bodies, a, b);
         solver_bodies[a].constrained = solver_bodies[b].constrained = true;
@@ -52,7 +52,7 @@ static inline solver_body *join(island_set *found, const body_set *bodies, uint3
     }
     if (a & b & IMMOVABLE)
         return NULL;
-    solver_body *movable = &solver_bodies[minu(a, b)];
+    SolverBody *movable = &solver_bodies[minu(a, b)];
     uint32_t host = maxu(a, b) & ~IMMOVABLE;
     movable->constrained = true;
     if (host && is_moving(&bodies->motions.items[host - 1]))
@@ -60,26 +60,26 @@ static inline solver_body *join(island_set *found, const body_set *bodies, uint3
     return movable;
 }
 
-static void note_spring(solver_body *end, const body_set *bodies, uint32_t a, uint32_t b, float stiffness)
+static void note_spring(SolverBody *end, const BodySet *bodies, uint32_t a, uint32_t b, float stiffness)
 {
     float inverse_mass = bodies->traits.items[a].inverse_mass + (b == NONE ? 0 : bodies->traits.items[b].inverse_mass);
     end->frequency = maxf(end->frequency, sqrtf(stiffness * inverse_mass));
 }
 
 // A joint reads the rotation even of a static body.
-static uint32_t joint_end(const island_set *found, uint32_t body)
+static uint32_t joint_end(const IslandSet *found, uint32_t body)
 {
     if (body == NONE)
         return IMMOVABLE;
     return found->ends.items[body] == IMMOVABLE ? IMMOVABLE | (body + 1) : found->ends.items[body];
 }
 
-static void add_joint_constraints(island_set *found, const body_set *bodies, const joint_set *joints, float duration)
+static void add_joint_constraints(IslandSet *found, const BodySet *bodies, const JointSet *joints, float duration)
 {
     bitset_each (index, &joints->awake) {
-        const joint *constraint = &joints->records.items[index];
+        const Joint *constraint = &joints->records.items[index];
         uint32_t a = joint_end(found, constraint->a), b = joint_end(found, constraint->b);
-        solver_body *end = join(found, bodies, a, b);
+        SolverBody *end = join(found, bodies, a, b);
         if (!end)
             continue;
         end->driven |= !!(constraint->flags & JOINT_RUNNING);
@@ -87,39 +87,39 @@ static void add_joint_constraints(island_set *found, const body_set *bodies, con
             end->frequency = maxf(end->frequency, frequency_of_surge * motor_surge(constraint, bodies, duration));
         if (constraint->kind == CONSTRAINT_SPRING)
             note_spring(end, bodies, constraint->a, constraint->b, constraint->stiffness);
-        array_push(&found->constraints, (island_constraint){a, b, index, constraint->kind});
+        array_push(&found->constraints, (IslandConstraint){a, b, index, constraint->kind});
     }
 }
 
-static constraint_kind kind_of_points(uint32_t count)
+static ConstraintKind kind_of_points(uint32_t count)
 {
     return CONSTRAINT_ONE_POINT + minu(count - 1, 2);
 }
 
-static void add_contact_constraint(island_set *found, const body_set *bodies, const contact_set *contacts,
-                                   const contact *pair)
+static void add_contact_constraint(IslandSet *found, const BodySet *bodies, const ContactSet *contacts,
+                                   const Contact *pair)
 {
     uint32_t a = found->ends.items[pair->a], b = found->ends.items[pair->b];
-    solver_body *end = join(found, bodies, a, b);
+    SolverBody *end = join(found, bodies, a, b);
     if (!end)
         return;
     end->supported |= (a | b) >> 31;
     if (pair->points && !(pair->flags & CONTACT_COMPLIANT)) {
-        array_push(&found->constraints, (island_constraint){a, b, pair->first_manifold, kind_of_points(pair->points)});
+        array_push(&found->constraints, (IslandConstraint){a, b, pair->first_manifold, kind_of_points(pair->points)});
         return;
     }
     manifolds_each (at, contacts, pair) {
-        const manifold *contact_manifold = &contacts->manifolds.items[at];
+        const Manifold *contact_manifold = &contacts->manifolds.items[at];
         bool compliant = contact_manifold->stiffness > 0 || contact_manifold->rolling_arm > 0;
         if (compliant)
             note_spring(end, bodies, pair->a, pair->b, contact_manifold->stiffness * (float)contact_manifold->count);
         array_push(
             &found->constraints,
-            (island_constraint){a, b, at, compliant ? CONSTRAINT_COMPLIANT : kind_of_points(contact_manifold->count)});
+            (IslandConstraint){a, b, at, compliant ? CONSTRAINT_COMPLIANT : kind_of_points(contact_manifold->count)});
     }
 }
 
-static void add_contact_constraints(island_set *found, const body_set *bodies, const contact_set *contacts)
+static void add_contact_constraints(IslandSet *found, const BodySet *bodies, const ContactSet *contacts)
 {
     uint32_t end = contacts->awake.count;
     for (uint32_t word = 0; (word = bitset_next_word(&contacts->awake, word, end)) < end; word++)
@@ -128,10 +128,10 @@ static void add_contact_constraints(island_set *found, const body_set *bodies, c
                                    &contacts->pairs.items[word * 64 + (uint32_t)__builtin_ctzll(bits)]);
 }
 
-static void weigh_solver_body(island *group, const body_set *bodies, uint32_t body, vec3 gravity, dvec3 up)
+static void weigh_solver_body(Island *group, const BodySet *bodies, uint32_t body, Vec3 gravity, Dvec3 up)
 {
-    const body_traits *traits = body_traits_of(bodies, body);
-    const body_motion *motion = &bodies->motions.items[body];
+    const BodyTraits *traits = body_traits_of(bodies, body);
+    const BodyMotion *motion = &bodies->motions.items[body];
     float weight = traits->mass * vec3_length(body_acceleration(bodies, body, gravity));
     float thickness = maxf(2 * traits->inner_radius, 0.1f * traits->radius),
           height = (float)dvec3_dot(motion->center, up);
@@ -148,9 +148,9 @@ static void weigh_solver_body(island *group, const body_set *bodies, uint32_t bo
     }
 }
 
-static void add_to_island(island *group, const solver_body *entry, body_set *bodies)
+static void add_to_island(Island *group, const SolverBody *entry, BodySet *bodies)
 {
-    body_traits *traits = &bodies->traits.items[entry->body];
+    BodyTraits *traits = &bodies->traits.items[entry->body];
     group->bodies++;
     group->supported_bodies += entry->supported;
     group->supported |= entry->supported;
@@ -164,22 +164,22 @@ static void add_to_island(island *group, const solver_body *entry, body_set *bod
 }
 
 // A member's parent comes before it, so one pass in order turns every parent into an island's number.
-static void number_islands(island_set *found, body_set *bodies, vec3 gravity)
+static void number_islands(IslandSet *found, BodySet *bodies, Vec3 gravity)
 {
-    dvec3 up = dvec3_unit(widen(vec3_negate(gravity)));
-    solver_body *solver_bodies = found->solver_bodies.items;
+    Dvec3 up = dvec3_unit(widen(vec3_negate(gravity)));
+    SolverBody *solver_bodies = found->solver_bodies.items;
     for (uint32_t index = 0; index < found->solver_bodies.count; index++) {
         if (solver_bodies[index].is_proxy)
             continue;
         bool root = solver_bodies[index].island == index;
         solver_bodies[index].island = root ? found->islands.count : solver_bodies[solver_bodies[index].island].island;
         if (root)
-            array_push(&found->islands, (island){.bottom = FLT_MAX,
+            array_push(&found->islands, (Island){.bottom = FLT_MAX,
                                                  .top = -FLT_MAX,
                                                  .lightest = FLT_MAX,
                                                  .sleep_time = FLT_MAX,
                                                  .first_asleep = NONE});
-        island *group = &found->islands.items[solver_bodies[index].island];
+        Island *group = &found->islands.items[solver_bodies[index].island];
         add_to_island(group, &solver_bodies[index], bodies);
         if (solver_bodies[index].constrained)
             weigh_solver_body(group, bodies, solver_bodies[index].body, gravity, up);
@@ -187,7 +187,7 @@ static void number_islands(island_set *found, body_set *bodies, vec3 gravity)
 }
 
 // Whether a contact is about to stop an island, or has only just done so and would repeat the impulse.
-static bool is_hard(const manifold *contact_manifold, vec3 closing, const island *group, const tick_settings *tick)
+static bool is_hard(const Manifold *contact_manifold, Vec3 closing, const Island *group, const TickSettings *tick)
 {
     float force = contact_manifold->forces[0] + contact_manifold->forces[1] + contact_manifold->forces[2] +
                   contact_manifold->forces[3];
@@ -195,52 +195,52 @@ static bool is_hard(const manifold *contact_manifold, vec3 closing, const island
            force * tick->duration > hard_landing * (float)tick->substeps * (float)group->bodies * group->heaviest / 4;
 }
 
-static vec3 velocity_of_end(const island_set *found, const body_set *bodies, uint32_t end)
+static Vec3 velocity_of_end(const IslandSet *found, const BodySet *bodies, uint32_t end)
 {
     if (end == IMMOVABLE)
-        return (vec3){0};
+        return (Vec3){0};
     return bodies->motions.items[end & IMMOVABLE ? (end & ~IMMOVABLE) - 1 : found->solver_bodies.items[end].body]
         .velocity;
 }
 
 // One pass sends a blow through a row of bodies as a wave, which comes back as a rebound. A small island can afford the
 // passes that stop them all at once.
-static void count_constraints(island_set *found, const body_set *bodies, const contact_set *contacts,
-                              const tick_settings *tick)
+static void count_constraints(IslandSet *found, const BodySet *bodies, const ContactSet *contacts,
+                              const TickSettings *tick)
 {
-    array_each (const island_constraint, constraint, &found->constraints) {
-        island *group = &found->islands.items[found->solver_bodies.items[minu(constraint->a, constraint->b)].island];
+    array_each (const IslandConstraint, constraint, &found->constraints) {
+        Island *group = &found->islands.items[found->solver_bodies.items[minu(constraint->a, constraint->b)].island];
         group->constraints++;
         if (group->bodies < 2 || group->bodies > MOST_IMPACTED_BODIES || constraint->bucket < CONSTRAINT_ONE_POINT)
             continue;
-        vec3 closing =
+        Vec3 closing =
             vec3_sub(velocity_of_end(found, bodies, constraint->a), velocity_of_end(found, bodies, constraint->b));
         group->impacted |= is_hard(&contacts->manifolds.items[constraint->source], closing, group, tick);
     }
 }
 
-void find_islands(island_set *found, body_set *bodies, const contact_set *contacts, const joint_set *joints,
-                  const tick_settings *tick)
+void find_islands(IslandSet *found, BodySet *bodies, const ContactSet *contacts, const JointSet *joints,
+                  const TickSettings *tick)
 {
     enrol_bodies(found, bodies);
     add_joint_constraints(found, bodies, joints, tick->duration);
     add_contact_constraints(found, bodies, contacts);
     number_islands(found, bodies, tick->gravity);
     count_constraints(found, bodies, contacts, tick);
-    array_each (island, group, &found->islands)
+    array_each (Island, group, &found->islands)
         group->substep_class = choose_substep_class(group, tick);
-    array_each (solver_body, entry, &found->solver_bodies)
+    array_each (SolverBody, entry, &found->solver_bodies)
         entry->substep_class = entry->is_proxy ? 0 : found->islands.items[entry->island].substep_class;
 }
 
-void forget_islands(island_set *found)
+void forget_islands(IslandSet *found)
 {
-    array_each (const solver_body, entry, &found->solver_bodies)
+    array_each (const SolverBody, entry, &found->solver_bodies)
         found->ends.items[entry->body] = IMMOVABLE;
     found->solver_bodies.count = found->constraints.count = found->islands.count = 0;
 }
 
-void island_set_free(island_set *found)
+void island_set_free(IslandSet *found)
 {
     array_free(&found->solver_bodies);
     array_free(&found->constraints);

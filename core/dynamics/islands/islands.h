@@ -7,8 +7,8 @@
 typedef struct {
     float duration; // of a tick
     uint32_t substeps;
-    vec3 gravity;
-} tick_settings;
+    Vec3 gravity;
+} TickSettings;
 
 // A body in the solve. Guests are immovable bodies whose motion or rotation links must read; each level has its own.
 typedef struct {
@@ -21,7 +21,7 @@ typedef struct {
 
     uint8_t driven;  // by a motor or a moving kinematic body
     float frequency; // of its stiffest spring or its motor, in radians a second
-} solver_body;
+} SolverBody;
 
 #define IMMOVABLE UINT32_C(0x80000000)
 
@@ -29,7 +29,7 @@ typedef struct {
 typedef struct {
     uint32_t a, b, source;
     uint32_t bucket; // its kind at first; then its level, colour and kind
-} island_constraint;
+} IslandConstraint;
 
 typedef struct {
     uint32_t bodies, constraints;
@@ -43,23 +43,23 @@ typedef struct {
     uint8_t substep_class, supported, driven, impacted;
     float sleep_time;
     uint32_t first_asleep;
-} island;
+} Island;
 
 typedef struct {
-    ARRAY(solver_body) solver_bodies;
-    ARRAY(island_constraint) constraints;
-    ARRAY(island) islands;
-    index_array ends; // for each body, what stands for it in a link
-} island_set;
+    ARRAY(SolverBody) solver_bodies;
+    ARRAY(IslandConstraint) constraints;
+    ARRAY(Island) islands;
+    IndexArray ends; // for each body, what stands for it in a link
+} IslandSet;
 
 // Also gives every member its island's level.
-void find_islands(island_set *found, body_set *bodies, const contact_set *contacts, const joint_set *joints,
-                  const tick_settings *tick);
+void find_islands(IslandSet *found, BodySet *bodies, const ContactSet *contacts, const JointSet *joints,
+                  const TickSettings *tick);
 
 // Until this is called, `ends` tells of the last islands found.
-void forget_islands(island_set *found);
+void forget_islands(IslandSet *found);
 
-void island_set_free(island_set *found);
+void island_set_free(IslandSet *found);
 
 // A soft constraint's natural frequency times its substep. Two passes a substep hold a body like a spring of phase √2;
 // a constraint stiffer than that lags behind its load, and rings. A face's points share their passes, so get less.
@@ -70,7 +70,7 @@ void island_set_free(island_set *found);
 #define CUSHIONED_OMEGA_H 0.3f
 
 // How far a constraint gives under a load, in metres for each metre a second squared, at the world's own substeps.
-static inline float base_compliance(const tick_settings *tick, float omega_h)
+static inline float base_compliance(const TickSettings *tick, float omega_h)
 {
     float period = tick->duration / (float)tick->substeps / omega_h;
     return period * period;
@@ -96,4 +96,4 @@ static inline uint32_t substep_multiplier(int substep_class)
     return (is_cushioned(substep_class) ? 4U : 1U) << substep_class % SUBSTEP_CLASSES_A_KIND;
 }
 
-uint8_t choose_substep_class(const island *group, const tick_settings *tick);
+uint8_t choose_substep_class(const Island *group, const TickSettings *tick);

@@ -10,7 +10,7 @@ static bool is_awake(const carom_world *world, uint32_t body)
 
 static void set_awake(carom_world *world, uint32_t body, bool awake)
 {
-    body_set *bodies = &world->bodies;
+    BodySet *bodies = &world->bodies;
     broad_phase_remove(&world->broad, bodies, body);
     bitset_put(&bodies->awake, body, awake);
     broad_phase_add(&world->broad, bodies, body);
@@ -37,7 +37,7 @@ void wake_body(carom_world *world, uint32_t body)
 
 void wake_neighbours(carom_world *world, uint32_t body)
 {
-    const body_adjacency *adjacency = &world->bodies.adjacency.items[body];
+    const BodyAdjacency *adjacency = &world->bodies.adjacency.items[body];
     edges_each (at, &world->contacts.edges, adjacency->first_contact)
         if (!(world->contacts.pairs.items[at / 2].flags & CONTACT_SENSOR))
             wake_body(world, contact_partner(&world->contacts, at));
@@ -48,19 +48,19 @@ void wake_neighbours(carom_world *world, uint32_t body)
 // `first` is any body of the ring, or NONE to begin one.
 static void put_to_sleep(carom_world *world, uint32_t body, uint32_t *first)
 {
-    body_set *bodies = &world->bodies;
-    body_traits *traits = bodies->traits.items;
+    BodySet *bodies = &world->bodies;
+    BodyTraits *traits = bodies->traits.items;
     traits[body].next_asleep = *first == NONE ? body : traits[*first].next_asleep;
     *first = *first == NONE ? body : *first;
     traits[*first].next_asleep = body;
-    bodies->motions.items[body].velocity = bodies->motions.items[body].angular_velocity = (vec3){0};
-    bodies->travels.items[body] = (body_travel){0};
+    bodies->motions.items[body].velocity = bodies->motions.items[body].angular_velocity = (Vec3){0};
+    bodies->travels.items[body] = (BodyTravel){0};
     set_awake(world, body, false);
 }
 
 static bool kinematic_may_sleep(const carom_world *world, uint32_t body)
 {
-    const body_set *bodies = &world->bodies;
+    const BodySet *bodies = &world->bodies;
     // It stays up for a tick after it stops, so that its contacts take in its last move.
     return is_awake(world, body) && !is_moving(&bodies->motions.items[body]) &&
            !is_moving(motion_before(world, body)) && !path_is_running(world, body);
@@ -70,14 +70,14 @@ void put_islands_to_sleep(carom_world *world)
 {
     if (!world->settings.sleep)
         return;
-    island_set *found = &world->solve.found;
-    array_each (const solver_body, entry, &found->solver_bodies)
+    IslandSet *found = &world->solve.found;
+    array_each (const SolverBody, entry, &found->solver_bodies)
         if (!entry->is_proxy) {
-            island *group = &found->islands.items[entry->island];
+            Island *group = &found->islands.items[entry->island];
             group->sleep_time = minf(group->sleep_time, body_traits_of(&world->bodies, entry->body)->sleep_time);
         }
-    array_each (const solver_body, entry, &found->solver_bodies) {
-        island *group = entry->is_proxy ? NULL : &found->islands.items[entry->island];
+    array_each (const SolverBody, entry, &found->solver_bodies) {
+        Island *group = entry->is_proxy ? NULL : &found->islands.items[entry->island];
         if (group && !group->driven && group->sleep_time >= time_to_sleep)
             put_to_sleep(world, entry->body, &group->first_asleep);
         else if (body_has(&world->bodies, entry->body, BODY_KINEMATIC) && kinematic_may_sleep(world, entry->body))

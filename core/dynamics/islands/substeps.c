@@ -15,7 +15,7 @@ static const float greatest_omega_h = 0.5f;
 enum { MOST_CONSTRAINT_SUBSTEPS = 1 << 19 }; // in an island and a tick, which bounds the work
 
 // Contacts go by weight, not by their forces: where a body is wedged or crushed, those only grow with the stiffness.
-static float substeps_for_weight(const island *group, const tick_settings *tick, float share)
+static float substeps_for_weight(const Island *group, const TickSettings *tick, float share)
 {
     float bodies = (float)group->bodies;
     float layers = minf(bodies, 1 + (group->top - group->bottom) * bodies / group->total_thickness);
@@ -27,27 +27,27 @@ static float substeps_for_weight(const island *group, const tick_settings *tick,
 }
 
 // Bodies of like mass share a blow, so it takes a ratio of about ten to matter.
-static float substeps_for_impact(const island *group, const tick_settings *tick)
+static float substeps_for_impact(const Island *group, const TickSettings *tick)
 {
     return group->speed_of_heaviest * (sqrtf(group->heaviest / group->lightest) - 3) *
            (group->frailest * group->lightest) * sqrtf(base_compliance(tick, CONTACT_OMEGA_H)) / strain_of_an_impact;
 }
 
 // A swing or a whip loads joints far beyond their weight, so they go by the forces that they have lately borne.
-static float substeps_for_stretch(const island *group, float share)
+static float substeps_for_stretch(const Island *group, float share)
 {
     return sqrtf(maxf(group->total_stretch / (float)group->bodies / usual_stretch,
                       4 * group->worst_stretch * share * share / small_island_strain));
 }
 
 // On firm contacts, a heavy body would rebound from a light one that has no room to give way.
-static bool needs_cushion(const island *group)
+static bool needs_cushion(const Island *group)
 {
     return group->supported_bodies > 0 && group->heaviest > 30 * group->lightest &&
            (float)group->bodies <= small_island;
 }
 
-uint8_t choose_substep_class(const island *group, const tick_settings *tick)
+uint8_t choose_substep_class(const Island *group, const TickSettings *tick)
 {
     float share = minf(1, small_island / (float)group->bodies);
     float multiplier = group->frequency * share * tick->duration / (float)tick->substeps / greatest_omega_h;

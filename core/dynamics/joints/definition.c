@@ -27,7 +27,7 @@ bool check_steering(carom_joint_type type, const carom_motor *motor, const carom
            check_range(limits->high, limits->low, MAX_POSITION, path, error);
 }
 
-static bool check_frame(pose frame, const char *path, carom_error *error)
+static bool check_frame(Pose frame, const char *path, carom_error *error)
 {
     if (check_pose(frame, MAX_POSITION, error))
         return true;

@@ -1,6 +1,6 @@
 #include "dynamics/joints/joints.h"
 
-static uint32_t take_slot(joint_set *joints)
+static uint32_t take_slot(JointSet *joints)
 {
     if (joints->free_slots.count)
         return array_pop(&joints->free_slots);
@@ -17,7 +17,7 @@ static uint32_t take_slot(joint_set *joints)
     return index;
 }
 
-uint32_t joints_add(joint_set *joints, body_set *bodies, uint32_t a, uint32_t b)
+uint32_t joints_add(JointSet *joints, BodySet *bodies, uint32_t a, uint32_t b)
 {
     uint32_t index = take_slot(joints);
     joints->records.items[index].a = a;
@@ -28,19 +28,19 @@ uint32_t joints_add(joint_set *joints, body_set *bodies, uint32_t a, uint32_t b)
     return index;
 }
 
-void joints_remove(joint_set *joints, body_set *bodies, uint32_t index)
+void joints_remove(JointSet *joints, BodySet *bodies, uint32_t index)
 {
-    joint *constraint = &joints->records.items[index];
+    Joint *constraint = &joints->records.items[index];
     edge_detach(&joints->edges, 2 * index, &bodies->adjacency.items[constraint->a].first_joint);
     if (constraint->b != NONE)
         edge_detach(&joints->edges, 2 * index + 1, &bodies->adjacency.items[constraint->b].first_joint);
-    *constraint = (joint){0};
-    joints->settings.items[index] = (joint_settings){0};
+    *constraint = (Joint){0};
+    joints->settings.items[index] = (JointSettings){0};
     bitset_remove(&joints->awake, index);
     array_push(&joints->free_slots, index);
 }
 
-bool joints_keep_apart(const joint_set *joints, const body_set *bodies, uint32_t one, uint32_t other)
+bool joints_keep_apart(const JointSet *joints, const BodySet *bodies, uint32_t one, uint32_t other)
 {
     if (bodies->adjacency.items[other].first_joint == NONE)
         return false;

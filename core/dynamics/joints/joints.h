@@ -19,25 +19,25 @@ typedef enum {
     CONSTRAINT_FOUR_POINTS,
     CONSTRAINT_COMPLIANT,
     CONSTRAINT_KINDS,
-} constraint_kind;
+} ConstraintKind;
 
 #define UNLIMITED 1e15f // a limit that is never reached
 
 typedef struct {
-    vec3 anchor;        // from the body's centre, in its axes; zero for the world
+    Vec3 anchor;        // from the body's centre, in its axes; zero for the world
     float inverse_size; // of the joint's smaller body
-    quat rotation;
-} joint_frame;
+    Quat rotation;
+} JointFrame;
 
 // The forces on a coordinate that a joint leaves free.
 typedef struct {
     float drive, lower, upper;
-} axis_forces;
+} AxisForces;
 
 // What the kernels read and write, as six rows of eight floats.
 typedef struct {
-    _Alignas(32) joint_frame frame_a;
-    joint_frame frame_b;
+    _Alignas(32) JointFrame frame_a;
+    JointFrame frame_b;
 
     float low, high, speed, max_force, cone, length, stiffness, damping;
 
@@ -45,48 +45,48 @@ typedef struct {
     float angle;     // of twist, counting whole turns
     float unused;
 
-    axis_forces axes[2];
+    AxisForces axes[2];
     float also_unused[2];
 
-    vec3 impulse; // on a, over the last tick
+    Vec3 impulse; // on a, over the last tick
     uint32_t kind;
     uint32_t a, b; // b is NONE for the world
     uint32_t flags;
     carom_id id; // 0 in a free slot
-} joint;
+} Joint;
 
 enum { JOINT_COLLIDES = 1 << 0, JOINT_LIMITED = 1 << 1, JOINT_BREAKABLE = 1 << 2, JOINT_RUNNING = 1 << 3 };
 
 // What the user set, as given.
 typedef struct {
-    pose frame_a, frame_b;
+    Pose frame_a, frame_b;
     double break_force, low, high, speed, max_force, cone, length, stiffness, damping;
-} joint_settings;
+} JointSettings;
 
 typedef struct {
-    ARRAY(joint) records;
-    ARRAY(joint_settings) settings;
-    edge_array edges;
-    index_array free_slots;
-    bitset awake; // has an awake body
-} joint_set;
+    ARRAY(Joint) records;
+    ARRAY(JointSettings) settings;
+    EdgeArray edges;
+    IndexArray free_slots;
+    Bitset awake; // has an awake body
+} JointSet;
 
 // Returns the slot of a joint that is zero but for its bodies.
-uint32_t joints_add(joint_set *joints, body_set *bodies, uint32_t a, uint32_t b);
-void joints_remove(joint_set *joints, body_set *bodies, uint32_t index);
+uint32_t joints_add(JointSet *joints, BodySet *bodies, uint32_t a, uint32_t b);
+void joints_remove(JointSet *joints, BodySet *bodies, uint32_t index);
 
 // Whether a joint between the two turns their collision off.
-bool joints_keep_apart(const joint_set *joints, const body_set *bodies, uint32_t one, uint32_t other);
+bool joints_keep_apart(const JointSet *joints, const BodySet *bodies, uint32_t one, uint32_t other);
 
 // NONE for the world.
-static inline uint32_t joint_partner(const joint_set *joints, uint32_t at)
+static inline uint32_t joint_partner(const JointSet *joints, uint32_t at)
 {
-    const joint *constraint = &joints->records.items[at / 2];
+    const Joint *constraint = &joints->records.items[at / 2];
     return at % 2 ? constraint->a : constraint->b;
 }
 
 // b's centre, or the anchor in the world.
-static inline dvec3 joint_base(const joint_set *joints, const body_set *bodies, uint32_t index)
+static inline Dvec3 joint_base(const JointSet *joints, const BodySet *bodies, uint32_t index)
 {
     uint32_t b = joints->records.items[index].b;
     return b == NONE ? joints->settings.items[index].frame_b.position : bodies->motions.items[b].center;

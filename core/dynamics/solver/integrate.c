@@ -11,32 +11,32 @@ static const float still_when_supported = 0.75f, still_when_free = 0.01f;
 
 typedef struct {
     carom_world *world;
-    tick_settings tick;
-} integration;
+    TickSettings tick;
+} Integration;
 
-tick_settings tick_settings_of(const carom_world *world)
+TickSettings tick_settings_of(const carom_world *world)
 {
-    return (tick_settings){tick_duration(world), world->settings.substeps, narrow(world->settings.gravity)};
+    return (TickSettings){tick_duration(world), world->settings.substeps, narrow(world->settings.gravity)};
 }
 
-void forecast_travel(body_set *bodies, uint32_t body, const tick_settings *tick)
+void forecast_travel(BodySet *bodies, uint32_t body, const TickSettings *tick)
 {
-    const body_motion *motion = &bodies->motions.items[body];
-    vec3 velocity = motion->velocity;
+    const BodyMotion *motion = &bodies->motions.items[body];
+    Vec3 velocity = motion->velocity;
     if ((body_traits_of(bodies, body)->flags & (BODY_DYNAMIC | BODY_CONSTRAINED)) == BODY_DYNAMIC)
         velocity = vec3_add_scaled(velocity, body_acceleration(bodies, body, tick->gravity), 0.75f * tick->duration);
-    body_travel *travel = &bodies->travels.items[body];
+    BodyTravel *travel = &bodies->travels.items[body];
     travel->ahead = vec3_scale(velocity, tick->duration);
     travel->angular_ahead =
         tick->duration * shape_rotation_bound(body_shape(bodies, body), motion->rotation, motion->angular_velocity);
 }
 
-static void move_kinematic(const integration *step, uint32_t body)
+static void move_kinematic(const Integration *step, uint32_t body)
 {
-    body_set *bodies = &step->world->bodies;
-    body_motion *motion = &bodies->motions.items[body];
+    BodySet *bodies = &step->world->bodies;
+    BodyMotion *motion = &bodies->motions.items[body];
     double duration = 1 / step->world->settings.rate;
-    dvec3 moved = dvec3_scale(widen(motion->velocity), duration),
+    Dvec3 moved = dvec3_scale(widen(motion->velocity), duration),
           turn = dvec3_scale(widen(motion->angular_velocity), duration);
     motion->center = dvec3_add(motion->center, moved);
     if (dvec3_length_squared(turn) > 0)
@@ -48,20 +48,20 @@ static void move_kinematic(const integration *step, uint32_t body)
 }
 
 // Whether anything but its own forces changed its velocity.
-static bool was_held(const integration *step, const solver_body *entry, vec3 change)
+static bool was_held(const Integration *step, const SolverBody *entry, Vec3 change)
 {
-    vec3 unheld =
+    Vec3 unheld =
         vec3_scale(body_acceleration(&step->world->bodies, entry->body, step->tick.gravity), step->tick.duration);
     return (entry->constrained || entry->pushed) &&
            vec3_length_squared(vec3_sub(change, unheld)) > 1e-4f * vec3_length_squared(unheld) + 1e-12f;
 }
 
-static void fly_freely(const integration *step, uint32_t body, solver_body_result *result)
+static void fly_freely(const Integration *step, uint32_t body, SolverBodyResult *result)
 {
-    const body_set *bodies = &step->world->bodies;
-    flight path = {.velocity = widen(bodies->motions.items[body].velocity)};
-    flight_forces forces = {widen(body_acceleration(bodies, body, step->tick.gravity)),
-                            bodies->settings.items[body].linear_damping};
+    const BodySet *bodies = &step->world->bodies;
+    Flight path = {.velocity = widen(bodies->motions.items[body].velocity)};
+    FlightForces forces = {widen(body_acceleration(bodies, body, step->tick.gravity)),
+                           bodies->settings.items[body].linear_damping};
     for (uint32_t i = 0; i < step->tick.substeps; i++)
         path = flight_step(path, forces, step->world->settings.integrator,
                            1 / step->world->settings.rate / step->tick.substeps);
@@ -70,21 +70,21 @@ static void fly_freely(const integration *step, uint32_t body, solver_body_resul
 }
 
 // Absurd forces must not put NaN in the world; a body that meets them stays put instead.
-static bool is_sound(const solver_body_result *result)
+static bool is_sound(const SolverBodyResult *result)
 {
     float sum = vec3_length_squared(result->velocity) + vec3_length_squared(result->angular_velocity) +
                 vec3_length_squared(result->moved) + quat_dot(result->rotation, result->rotation);
     return sum < FLT_MAX;
 }
 
-static vec3 within_speed_limit(vec3 velocity)
+static Vec3 within_speed_limit(Vec3 velocity)
 {
     return vec3_min(vec3_max(velocity, vec3_splat(-MAX_SPEED)), vec3_splat(MAX_SPEED));
 }
 
 // A ball that begins to roll, or a pole to topple, is slow but not at rest. A pile's jitter would look the same.
-static bool gathers_speed(const body_traits *traits, const island *group, const body_motion *before,
-                          const solver_body_result *after)
+static bool gathers_speed(const BodyTraits *traits, const Island *group, const BodyMotion *before,
+                          const SolverBodyResult *after)
 {
     const uint32_t most_bodies = 8;
     if (group->bodies > most_bodies)
@@ -94,27 +94,27 @@ static bool gathers_speed(const body_traits *traits, const island *group, const 
     return is > maxf(1.001f * was, 0.1f * still_when_free * traits->margin);
 }
 
-static void move_dynamic(const integration *step, const solver_body *entry)
+static void move_dynamic(const Integration *step, const SolverBody *entry)
 {
-    body_set *bodies = &step->world->bodies;
+    BodySet *bodies = &step->world->bodies;
     uint32_t body = entry->body;
-    body_motion *motion = &bodies->motions.items[body];
-    body_traits *traits = &bodies->traits.items[body];
-    solver_body_result result = solver_result(&step->world->solve, entry);
+    BodyMotion *motion = &bodies->motions.items[body];
+    BodyTraits *traits = &bodies->traits.items[body];
+    SolverBodyResult result = solver_result(&step->world->solve, entry);
     if (!is_sound(&result))
-        result = (solver_body_result){.rotation = motion->rotation};
+        result = (SolverBodyResult){.rotation = motion->rotation};
     bool held = was_held(step, entry, vec3_sub(result.velocity, motion->velocity));
     if (!entry->constrained && !entry->pushed && step->world->settings.integrator != CAROM_INTEGRATOR_EULER)
         fly_freely(step, body, &result);
     traits->flags = (traits->flags & ~BODY_CONSTRAINED) | (held ? BODY_CONSTRAINED : 0);
-    *motion = (body_motion){dvec3_add(motion->center, widen(result.moved)), result.rotation,
-                            within_speed_limit(result.velocity), within_speed_limit(result.angular_velocity)};
+    *motion = (BodyMotion){dvec3_add(motion->center, widen(result.moved)), result.rotation,
+                           within_speed_limit(result.velocity), within_speed_limit(result.angular_velocity)};
     bodies->travels.items[body].moved = result.moved;
     bodies->travels.items[body].angular_moved =
         shape_rotation_bound(body_shape(bodies, body), result.rotation, result.rotation_vector);
 
     float stirred = vec3_length(result.moved) + vec3_length(result.rotation_vector) * traits->radius;
-    const island *group = &step->world->solve.found.islands.items[entry->island];
+    const Island *group = &step->world->solve.found.islands.items[entry->island];
     float still = (group->supported ? still_when_supported : still_when_free) * traits->margin * step->tick.duration;
     if (stirred >= still)
         traits->sleep_time = 0;
@@ -125,11 +125,11 @@ static void move_dynamic(const integration *step, const solver_body *entry)
 static void integrate_words(void *context, uint32_t begin, uint32_t end, uint32_t worker)
 {
     (void)worker;
-    const integration *step = context;
+    const Integration *step = context;
     carom_world *world = step->world;
     bitset_each_in (body, &world->bodies.awake, begin, end) {
         world->previous.items[body] = world->bodies.motions.items[body];
-        const solver_body *entry = solver_body_of(&world->solve, body);
+        const SolverBody *entry = solver_body_of(&world->solve, body);
         if (entry)
             move_dynamic(step, entry);
         else if (body_has(&world->bodies, body, BODY_KINEMATIC))
@@ -142,10 +142,10 @@ static void integrate_words(void *context, uint32_t begin, uint32_t end, uint32_
 
 void integrate_bodies(carom_world *world, carom_jobs *jobs)
 {
-    body_set *bodies = &world->bodies;
+    BodySet *bodies = &world->bodies;
     array_reserve(&world->previous, bodies->traits.count);
     bitset_cover(&world->refitted, bodies->traits.count);
-    jobs_for(jobs, bodies->awake.count, WORDS_A_JOB, integrate_words, &(integration){world, tick_settings_of(world)});
+    jobs_for(jobs, bodies->awake.count, WORDS_A_JOB, integrate_words, &(Integration){world, tick_settings_of(world)});
     if (bodies->awake.count)
         memcpy(world->changed.items, bodies->awake.items, bodies->awake.count * sizeof *bodies->awake.items);
     bitset_each (body, &world->refitted)
@@ -153,7 +153,7 @@ void integrate_bodies(carom_world *world, carom_jobs *jobs)
     array_zero(&world->refitted);
 }
 
-const body_motion *motion_before(const carom_world *world, uint32_t body)
+const BodyMotion *motion_before(const carom_world *world, uint32_t body)
 {
     bool stepped = body < world->solve.found.ends.count && world->solve.found.ends.items[body] != IMMOVABLE;
     return stepped ? &world->previous.items[body] : &world->bodies.motions.items[body];

@@ -1,10 +1,10 @@
 #include "dynamics/solver/kernels.h"
 
-extern const kernel_set kernels_portable, kernels_avx2, kernels_avx512;
+extern const KernelSet kernels_portable, kernels_avx2, kernels_avx512;
 
-const kernel_set *kernels_named(const char *name)
+const KernelSet *kernels_named(const char *name)
 {
-    const kernel_set *const usable[] = {
+    const KernelSet *const usable[] = {
 #ifdef __x86_64__
         __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl")
             ? &kernels_avx512

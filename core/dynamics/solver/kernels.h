@@ -12,10 +12,10 @@ enum { MAX_LANES = 16, ROW_FLOATS = 8 };
 
 // A velocity, or a change or integral of one.
 typedef struct {
-    _Alignas(32) vec3 linear;
-    vec3 spin;
+    _Alignas(32) Vec3 linear;
+    Vec3 spin;
     float unused[2];
-} motion_row;
+} MotionRow;
 
 // The root of the inverse inertia, which turns a spin into an angular velocity. The identity for a guest.
 typedef struct {
@@ -23,73 +23,73 @@ typedef struct {
     float yy, zz, xy, yz, zx;
     float can_rotate; // 1, or 0 if impulses must not turn it
     float unused;
-} response_row;
+} ResponseRow;
 
 typedef struct {
-    _Alignas(32) quat rotation;
-    vec3 inverse_mass;
+    _Alignas(32) Quat rotation;
+    Vec3 inverse_mass;
     float unused;
-} placement_row;
+} PlacementRow;
 
 typedef struct {
-    _Alignas(32) quat principal_rotation;
-    vec3 inverse_root_inertia;
+    _Alignas(32) Quat principal_rotation;
+    Vec3 inverse_root_inertia;
     float unused;
-} principal_row;
+} PrincipalRow;
 
-_Static_assert(sizeof(motion_row) + sizeof(response_row) + sizeof(placement_row) + sizeof(principal_row) == 128 &&
-                   sizeof(manifold) == 192 && sizeof(joint) == 192,
+_Static_assert(sizeof(MotionRow) + sizeof(ResponseRow) + sizeof(PlacementRow) + sizeof(PrincipalRow) == 128 &&
+                   sizeof(Manifold) == 192 && sizeof(Joint) == 192,
                "the kernels read rows of eight floats");
 
 // The bodies of a solve, by slot.
 typedef struct {
-    motion_row *velocities;
-    motion_row *moves;    // since the tick began
-    motion_row *gains;    // what forces add to the velocity in a substep
-    motion_row *decays;   // what damping leaves of it
-    motion_row *unforced; // the velocity as it would be had no link acted in this substep
-    response_row *responses;
-    placement_row *placements;
-    principal_row *principals; // of bodies that tumble
-} body_rows;
+    MotionRow *velocities;
+    MotionRow *moves;    // since the tick began
+    MotionRow *gains;    // what forces add to the velocity in a substep
+    MotionRow *decays;   // what damping leaves of it
+    MotionRow *unforced; // the velocity as it would be had no link acted in this substep
+    ResponseRow *responses;
+    PlacementRow *placements;
+    PrincipalRow *principals; // of bodies that tumble
+} BodyRows;
 
 // A link between two slots. An immovable body's slot is read and never written.
 typedef struct {
     uint32_t a, b;
     uint32_t source; // the manifold or the joint
-} planned_constraint;
+} PlannedConstraint;
 
 // Up to a kernel's width of links, of one kind and one level, that share no movable body.
 typedef struct {
     uint32_t first; // of the planned links
     uint8_t count, kind, substep_class;
     size_t memory; // where its working data starts
-} constraint_block;
+} ConstraintBlock;
 
 // A soft constraint (Catto, 2011): a damped spring, stiff enough to pass for rigid, solved implicitly.
 typedef struct {
     float rate; // the speed at which an error is undone, over the error
     float mass_scale, impulse_scale;
-} softness;
+} Softness;
 
 // Islands that take the same number of substeps.
 typedef struct {
     float substep, inverse_substep;
-    softness contacts, joints;
-} substep_timing;
+    Softness contacts, joints;
+} SubstepTiming;
 
 typedef struct {
-    body_rows rows;
-    const planned_constraint *constraints;
-    const constraint_block *blocks;
+    BodyRows rows;
+    const PlannedConstraint *constraints;
+    const ConstraintBlock *blocks;
     char *memory;
     float *loads;        // for each planned joint: how fast its force would deform it, were it not held
     uint32_t first_sink; // a slot for each block, which takes what it writes to immovable bodies
-    substep_timing substep_classes[SUBSTEP_CLASSES];
-    manifold *manifolds;
-    const body_set *bodies;
-    joint_set *joints;
-} kernel_data;
+    SubstepTiming substep_classes[SUBSTEP_CLASSES];
+    Manifold *manifolds;
+    const BodySet *bodies;
+    JointSet *joints;
+} KernelData;
 
 typedef enum {
     PASS_PREPARE,
@@ -99,19 +99,19 @@ typedef enum {
     PASS_SETTLE,     // the same, where another such pass is to follow
     PASS_STORE,
     PASSES,
-} solver_pass;
+} SolverPass;
 
 // Each takes a range of blocks or slots; ranges of slots start and end at multiples of MAX_LANES.
 typedef struct {
     const char *name;
     uint32_t lanes;
-    size_t (*block_size)(constraint_kind kind);
-    void (*run_constraints)(const kernel_data *data, solver_pass pass, uint32_t begin, uint32_t end);
-    void (*accelerate)(const body_rows *rows, bool repeat_impulses, uint32_t begin, uint32_t end);
-    void (*advance)(const body_rows *rows, float substep, bool gyroscopic, uint32_t begin, uint32_t end);
+    size_t (*block_size)(ConstraintKind kind);
+    void (*run_constraints)(const KernelData *data, SolverPass pass, uint32_t begin, uint32_t end);
+    void (*accelerate)(const BodyRows *rows, bool repeat_impulses, uint32_t begin, uint32_t end);
+    void (*advance)(const BodyRows *rows, float substep, bool gyroscopic, uint32_t begin, uint32_t end);
     // Takes the last tick's travel off the slack of 64 contacts, and returns those whose rest will not last the next.
-    uint64_t (*use_motion_bound)(contact *pairs, const body_travel *travels);
-} kernel_set;
+    uint64_t (*use_motion_bound)(Contact *pairs, const BodyTravel *travels);
+} KernelSet;
 
 // NULL picks the widest that this machine runs. Returns NULL if it does not run the one named.
-const kernel_set *kernels_named(const char *name);
+const KernelSet *kernels_named(const char *name);

@@ -3,24 +3,23 @@
 // A link's bucket is (colour * LEVELS + level) * LINK_KINDS + kind.
 enum { BUCKETS_A_COLOR = SUBSTEP_CLASSES * CONSTRAINT_KINDS, COLORS_A_ROUND = 64 };
 
-static uint32_t kinematic_proxy_for(solve_plan *plan, island_set *found, uint32_t end, uint8_t substep_class)
+static uint32_t kinematic_proxy_for(SolvePlan *plan, IslandSet *found, uint32_t end, uint8_t substep_class)
 {
     uint32_t body = (end & ~IMMOVABLE) - 1, *latest = &plan->proxies.items[body];
-    const solver_body *known = *latest < found->solver_bodies.count ? &found->solver_bodies.items[*latest] : NULL;
+    const SolverBody *known = *latest < found->solver_bodies.count ? &found->solver_bodies.items[*latest] : NULL;
     if (!known || !known->is_proxy || known->body != body || known->substep_class != substep_class) {
         *latest = found->solver_bodies.count;
-        array_push(&found->solver_bodies,
-                   (solver_body){.body = body, .substep_class = substep_class, .is_proxy = true});
+        array_push(&found->solver_bodies, (SolverBody){.body = body, .substep_class = substep_class, .is_proxy = true});
     }
     return IMMOVABLE | (*latest + 1);
 }
 
 // From here on, an immovable end holds one more than its guest's member.
-static void add_kinematic_proxies(solve_plan *plan, island_set *found)
+static void add_kinematic_proxies(SolvePlan *plan, IslandSet *found)
 {
     while (plan->proxies.count < found->ends.count)
         array_push(&plan->proxies, NONE);
-    array_each (island_constraint, constraint, &found->constraints) {
+    array_each (IslandConstraint, constraint, &found->constraints) {
         uint8_t substep_class = found->solver_bodies.items[minu(constraint->a, constraint->b)].substep_class;
         constraint->bucket += substep_class * CONSTRAINT_KINDS;
         if (constraint->a > IMMOVABLE)
@@ -30,27 +29,27 @@ static void add_kinematic_proxies(solve_plan *plan, island_set *found)
     }
 }
 
-static range take_slots(uint32_t *next, uint32_t count)
+static Range take_slots(uint32_t *next, uint32_t count)
 {
-    range taken = {*next, *next + (count + MAX_LANES - 1) / MAX_LANES * MAX_LANES};
+    Range taken = {*next, *next + (count + MAX_LANES - 1) / MAX_LANES * MAX_LANES};
     *next = taken.end;
     return taken;
 }
 
-static void assign_slots(solve_plan *plan, island_set *found)
+static void assign_slots(SolvePlan *plan, IslandSet *found)
 {
     uint32_t counts[SUBSTEP_CLASSES][2] = {0}, next = MAX_LANES;
-    array_each (solver_body, entry, &found->solver_bodies)
+    array_each (SolverBody, entry, &found->solver_bodies)
         entry->slot = counts[entry->substep_class][entry->gyroscopic]++;
     for (int substep_class = 0; substep_class < SUBSTEP_CLASSES; substep_class++) {
         plan->substep_classes[substep_class] =
-            (substep_class_plan){.steady = take_slots(&next, counts[substep_class][0])};
+            (SubstepClassPlan){.steady = take_slots(&next, counts[substep_class][0])};
         plan->substep_classes[substep_class].gyroscopic = take_slots(&next, counts[substep_class][1]);
     }
     array_resize(&plan->solver_bodies, next);
     memset(plan->solver_bodies.items, 0xff, next * sizeof(uint32_t));
     for (uint32_t index = 0; index < found->solver_bodies.count; index++) {
-        solver_body *entry = &found->solver_bodies.items[index];
+        SolverBody *entry = &found->solver_bodies.items[index];
         entry->slot += entry->gyroscopic ? plan->substep_classes[entry->substep_class].gyroscopic.begin
                                          : plan->substep_classes[entry->substep_class].steady.begin;
         plan->solver_bodies.items[entry->slot] = index;
@@ -59,7 +58,7 @@ static void assign_slots(solve_plan *plan, island_set *found)
 
 // Gives the link the first of a round's colours that neither end has, or returns false if there is none. `spare` is a
 // member that stands for every immovable end.
-static inline bool color_constraint(island_constraint *constraint, uint64_t *used, uint32_t spare, uint32_t first_color,
+static inline bool color_constraint(IslandConstraint *constraint, uint64_t *used, uint32_t spare, uint32_t first_color,
                                     uint64_t *given)
 {
     uint32_t a = minu(constraint->a, spare), b = minu(constraint->b, spare);
@@ -75,7 +74,7 @@ static inline bool color_constraint(island_constraint *constraint, uint64_t *use
 }
 
 // Returns how many colours there are. Only a body with very many links needs more than one round.
-static uint32_t color_constraints(solve_plan *plan, island_set *found)
+static uint32_t color_constraints(SolvePlan *plan, IslandSet *found)
 {
     uint32_t spare = found->solver_bodies.count, first_color = 0;
     uint64_t given = 0;
@@ -100,22 +99,21 @@ static uint32_t color_constraints(solve_plan *plan, island_set *found)
 }
 
 // Cuts a bucket's links into blocks, and turns its count into where they start.
-static void add_blocks(solve_plan *plan, uint32_t *bucket, uint8_t substep_class, uint8_t kind,
-                       const kernel_set *kernels)
+static void add_blocks(SolvePlan *plan, uint32_t *bucket, uint8_t substep_class, uint8_t kind, const KernelSet *kernels)
 {
     uint32_t count = *bucket, first = plan->constraints.count;
     size_t size = kernels->block_size(kind);
     for (uint32_t done = 0; done < count; done += kernels->lanes, plan->memory += size)
-        array_push(&plan->blocks, (constraint_block){first + done, (uint8_t)minu(kernels->lanes, count - done), kind,
-                                                     substep_class, plan->memory});
+        array_push(&plan->blocks, (ConstraintBlock){first + done, (uint8_t)minu(kernels->lanes, count - done), kind,
+                                                    substep_class, plan->memory});
     *bucket = first;
     plan->constraints.count += count;
     plan->substep_classes[substep_class].has_joints |= kind < CONSTRAINT_ONE_POINT;
 }
 
-static void lay_out_substep_class(solve_plan *plan, uint8_t substep_class, uint32_t colors, const kernel_set *kernels)
+static void lay_out_substep_class(SolvePlan *plan, uint8_t substep_class, uint32_t colors, const KernelSet *kernels)
 {
-    substep_class_plan *layout = &plan->substep_classes[substep_class];
+    SubstepClassPlan *layout = &plan->substep_classes[substep_class];
     layout->colors.begin = plan->colors.count;
     for (uint32_t color = 0; color < colors && layout->steady.begin < layout->gyroscopic.end; color++) {
         uint32_t *buckets = plan->buckets.items + (size_t)(color * SUBSTEP_CLASSES + substep_class) * CONSTRAINT_KINDS,
@@ -124,19 +122,19 @@ static void lay_out_substep_class(solve_plan *plan, uint8_t substep_class, uint3
             if (buckets[kind])
                 add_blocks(plan, &buckets[kind], substep_class, (uint8_t)kind, kernels);
         if (begin < plan->blocks.count)
-            array_push(&plan->colors, (range){begin, plan->blocks.count});
+            array_push(&plan->colors, (Range){begin, plan->blocks.count});
     }
     layout->colors.end = plan->colors.count;
 }
 
-static inline uint32_t slot_of_end(const solver_body *solver_bodies, uint32_t end)
+static inline uint32_t slot_of_end(const SolverBody *solver_bodies, uint32_t end)
 {
     if (end < IMMOVABLE)
         return solver_bodies[end].slot;
     return end == IMMOVABLE ? IMMOVABLE : IMMOVABLE | solver_bodies[(end & ~IMMOVABLE) - 1].slot;
 }
 
-void plan_solve(solve_plan *plan, island_set *found, const kernel_set *kernels)
+void plan_solve(SolvePlan *plan, IslandSet *found, const KernelSet *kernels)
 {
     add_kinematic_proxies(plan, found);
     assign_slots(plan, found);
@@ -144,7 +142,7 @@ void plan_solve(solve_plan *plan, island_set *found, const kernel_set *kernels)
 
     array_resize(&plan->buckets, (size_t)colors * BUCKETS_A_COLOR);
     array_zero(&plan->buckets);
-    array_each (const island_constraint, constraint, &found->constraints)
+    array_each (const IslandConstraint, constraint, &found->constraints)
         plan->buckets.items[constraint->bucket]++;
     plan->colors.count = plan->blocks.count = plan->constraints.count = 0;
     plan->memory = 0;
@@ -152,13 +150,13 @@ void plan_solve(solve_plan *plan, island_set *found, const kernel_set *kernels)
     for (int substep_class = 0; substep_class < SUBSTEP_CLASSES; substep_class++)
         lay_out_substep_class(plan, (uint8_t)substep_class, colors, kernels);
 
-    const solver_body *solver_bodies = found->solver_bodies.items;
-    array_each (const island_constraint, constraint, &found->constraints)
-        plan->constraints.items[plan->buckets.items[constraint->bucket]++] = (planned_constraint){
+    const SolverBody *solver_bodies = found->solver_bodies.items;
+    array_each (const IslandConstraint, constraint, &found->constraints)
+        plan->constraints.items[plan->buckets.items[constraint->bucket]++] = (PlannedConstraint){
             slot_of_end(solver_bodies, constraint->a), slot_of_end(solver_bodies, constraint->b), constraint->source};
 }
 
-void solve_plan_free(solve_plan *plan)
+void solve_plan_free(SolvePlan *plan)
 {
     array_free(&plan->colors);
     array_free(&plan->blocks);

@@ -7,27 +7,27 @@
 
 typedef struct {
     uint32_t begin, end;
-} range;
+} Range;
 
 typedef struct {
-    range steady, gyroscopic; // slots
-    range colors;
+    Range steady, gyroscopic; // slots
+    Range colors;
     bool has_joints;
-} substep_class_plan;
+} SubstepClassPlan;
 
 typedef struct {
-    substep_class_plan substep_classes[SUBSTEP_CLASSES];
-    ARRAY(range) colors; // of blocks
-    ARRAY(constraint_block) blocks;
-    ARRAY(planned_constraint) constraints;
-    index_array solver_bodies; // of each slot; NONE for the still world in slot 0, and for padding
-    size_t memory;             // that the blocks need
+    SubstepClassPlan substep_classes[SUBSTEP_CLASSES];
+    ARRAY(Range) colors; // of blocks
+    ARRAY(ConstraintBlock) blocks;
+    ARRAY(PlannedConstraint) constraints;
+    IndexArray solver_bodies; // of each slot; NONE for the still world in slot 0, and for padding
+    size_t memory;            // that the blocks need
 
     ARRAY(uint64_t) colors_used; // by each member
-    index_array proxies;         // the latest of each body
-    index_array buckets, uncolored;
-} solve_plan;
+    IndexArray proxies;          // the latest of each body
+    IndexArray buckets, uncolored;
+} SolvePlan;
 
 // Adds the guests that links need to `found`, and gives every member a slot.
-void plan_solve(solve_plan *plan, island_set *found, const kernel_set *kernels);
-void solve_plan_free(solve_plan *plan);
+void plan_solve(SolvePlan *plan, IslandSet *found, const KernelSet *kernels);
+void solve_plan_free(SolvePlan *plan);

@@ -3,49 +3,49 @@
 #include "dynamics/solver/solver.h"
 #include "math/screw.h"
 
-static const motion_row undamped = {{1, 1, 1}, {1, 1, 1}, {0}};
+static const MotionRow undamped = {{1, 1, 1}, {1, 1, 1}, {0}};
 
-static mat3 response_matrix(const response_row *row)
+static Mat3 response_matrix(const ResponseRow *row)
 {
-    return (mat3){{row->xx, row->xy, row->zx}, {row->xy, row->yy, row->yz}, {row->zx, row->yz, row->zz}};
+    return (Mat3){{row->xx, row->xy, row->zx}, {row->xy, row->yy, row->yz}, {row->zx, row->yz, row->zz}};
 }
 
-static void load_kinematic_proxy(const body_rows *rows, uint32_t slot, const body_motion *motion)
+static void load_kinematic_proxy(const BodyRows *rows, uint32_t slot, const BodyMotion *motion)
 {
-    rows->velocities[slot] = (motion_row){.linear = motion->velocity, .spin = motion->angular_velocity};
-    rows->gains[slot] = (motion_row){0};
+    rows->velocities[slot] = (MotionRow){.linear = motion->velocity, .spin = motion->angular_velocity};
+    rows->gains[slot] = (MotionRow){0};
     rows->decays[slot] = undamped;
-    rows->responses[slot] = (response_row){.xx = 1, .yy = 1, .zz = 1};
-    rows->placements[slot] = (placement_row){.rotation = motion->rotation};
-    rows->principals[slot] = (principal_row){.principal_rotation = quat_identity(), .inverse_root_inertia = {1, 1, 1}};
+    rows->responses[slot] = (ResponseRow){.xx = 1, .yy = 1, .zz = 1};
+    rows->placements[slot] = (PlacementRow){.rotation = motion->rotation};
+    rows->principals[slot] = (PrincipalRow){.principal_rotation = quat_identity(), .inverse_root_inertia = {1, 1, 1}};
 }
 
-static void load_drives(const body_rows *rows, uint32_t slot, const body_settings *settings, float substep)
+static void load_drives(const BodyRows *rows, uint32_t slot, const BodySettings *settings, float substep)
 {
-    vec3 torque = vec3_add(narrow(settings->torque), settings->pull_torque);
+    Vec3 torque = vec3_add(narrow(settings->torque), settings->pull_torque);
     rows->gains[slot].spin = vec3_scale(mat3_apply(response_matrix(&rows->responses[slot]), torque), substep);
     rows->decays[slot].linear = vec3_splat(1 / (1 + substep * (float)settings->linear_damping));
     rows->decays[slot].spin = vec3_splat(1 / (1 + substep * (float)settings->angular_damping));
 }
 
-static void load_dynamic(const solver *solve, const solver_body *entry)
+static void load_dynamic(const Solver *solve, const SolverBody *entry)
 {
-    const body_set *bodies = solve->data.bodies;
-    const body_rows *rows = &solve->data.rows;
+    const BodySet *bodies = solve->data.bodies;
+    const BodyRows *rows = &solve->data.rows;
     uint32_t body = entry->body, slot = entry->slot;
-    const body_motion *motion = &bodies->motions.items[body];
+    const BodyMotion *motion = &bodies->motions.items[body];
     float substep = solve->data.substep_classes[entry->substep_class].substep;
-    mat3 root = body_root_response(bodies, body, motion->rotation);
-    rows->velocities[slot] = (motion_row){.linear = motion->velocity,
-                                          .spin = body_spin(bodies, body, motion->rotation, motion->angular_velocity)};
+    Mat3 root = body_root_response(bodies, body, motion->rotation);
+    rows->velocities[slot] = (MotionRow){.linear = motion->velocity,
+                                         .spin = body_spin(bodies, body, motion->rotation, motion->angular_velocity)};
     rows->gains[slot] =
-        (motion_row){.linear = vec3_scale(body_acceleration(bodies, body, solve->tick.gravity), substep)};
+        (MotionRow){.linear = vec3_scale(body_acceleration(bodies, body, solve->tick.gravity), substep)};
     rows->decays[slot] = undamped;
-    rows->responses[slot] = (response_row){root.x.x, root.y.y, root.z.z, root.x.y, root.y.z, root.z.x, 1, 0};
-    rows->placements[slot] = (placement_row){motion->rotation, body_inverse_mass(bodies, body), 0};
+    rows->responses[slot] = (ResponseRow){root.x.x, root.y.y, root.z.z, root.x.y, root.y.z, root.z.x, 1, 0};
+    rows->placements[slot] = (PlacementRow){motion->rotation, body_inverse_mass(bodies, body), 0};
     if (entry->gyroscopic)
-        rows->principals[slot] = (principal_row){body_shape(bodies, body)->principal_rotation,
-                                                 bodies->traits.items[body].inverse_root_inertia, 0};
+        rows->principals[slot] = (PrincipalRow){body_shape(bodies, body)->principal_rotation,
+                                                bodies->traits.items[body].inverse_root_inertia, 0};
     if (body_has(bodies, body, BODY_DRIVEN))
         load_drives(rows, slot, &bodies->settings.items[body], substep);
 }
@@ -53,13 +53,13 @@ static void load_dynamic(const solver *solve, const solver_body *entry)
 void solver_load_slots(void *context, uint32_t begin, uint32_t end, uint32_t worker)
 {
     (void)worker;
-    const solver *solve = context;
-    memset(solve->data.rows.moves + begin, 0, (end - begin) * sizeof(motion_row));
+    const Solver *solve = context;
+    memset(solve->data.rows.moves + begin, 0, (end - begin) * sizeof(MotionRow));
     for (uint32_t slot = begin; slot < end; slot++) {
         uint32_t index = solve->plan.solver_bodies.items[slot];
-        const solver_body *entry = index == NONE ? NULL : &solve->found.solver_bodies.items[index];
+        const SolverBody *entry = index == NONE ? NULL : &solve->found.solver_bodies.items[index];
         if (!entry)
-            load_kinematic_proxy(&solve->data.rows, slot, &(body_motion){.rotation = quat_identity()});
+            load_kinematic_proxy(&solve->data.rows, slot, &(BodyMotion){.rotation = quat_identity()});
         else if (entry->is_proxy)
             load_kinematic_proxy(&solve->data.rows, slot, &solve->data.bodies->motions.items[entry->body]);
         else
@@ -67,22 +67,22 @@ void solver_load_slots(void *context, uint32_t begin, uint32_t end, uint32_t wor
     }
 }
 
-solver_body_result solver_result(const solver *solve, const solver_body *entry)
+SolverBodyResult solver_result(const Solver *solve, const SolverBody *entry)
 {
-    const body_rows *rows = &solve->data.rows;
-    const motion_row *velocity = &rows->velocities[entry->slot], *move = &rows->moves[entry->slot];
-    mat3 response = response_matrix(&rows->responses[entry->slot]);
-    return (solver_body_result){move->linear, mat3_apply(response, move->spin), rows->placements[entry->slot].rotation,
-                                velocity->linear, mat3_apply(response, velocity->spin)};
+    const BodyRows *rows = &solve->data.rows;
+    const MotionRow *velocity = &rows->velocities[entry->slot], *move = &rows->moves[entry->slot];
+    Mat3 response = response_matrix(&rows->responses[entry->slot]);
+    return (SolverBodyResult){move->linear, mat3_apply(response, move->spin), rows->placements[entry->slot].rotation,
+                              velocity->linear, mat3_apply(response, velocity->spin)};
 }
 
-static coupled_body read_unsolved(const solver *solve, uint32_t body)
+static CoupledBody read_unsolved(const Solver *solve, uint32_t body)
 {
-    const body_motion *motion = &solve->data.bodies->motions.items[body];
-    coupled_body read = {.center = motion->center, .rotation = motion->rotation};
+    const BodyMotion *motion = &solve->data.bodies->motions.items[body];
+    CoupledBody read = {.center = motion->center, .rotation = motion->rotation};
     if (body_has(solve->data.bodies, body, BODY_KINEMATIC)) {
         double elapsed = (double)solve->tick.duration * solve->substeps_done / solve->tick.substeps;
-        dquat turn = rotation_from_vector(dvec3_scale(widen(motion->angular_velocity), elapsed));
+        Dquat turn = rotation_from_vector(dvec3_scale(widen(motion->angular_velocity), elapsed));
         read.center = dvec3_add_scaled(read.center, widen(motion->velocity), elapsed);
         read.rotation = quat_multiply(narrow_rotation(turn), read.rotation);
         read.velocity = motion->velocity;
@@ -91,32 +91,32 @@ static coupled_body read_unsolved(const solver *solve, uint32_t body)
     return read;
 }
 
-coupled_body solver_read_body(const solver *solve, uint32_t body)
+CoupledBody solver_read_body(const Solver *solve, uint32_t body)
 {
-    const solver_body *entry = solver_body_of(solve, body);
+    const SolverBody *entry = solver_body_of(solve, body);
     if (!entry)
         return read_unsolved(solve, body);
-    solver_body_result now = solver_result(solve, entry);
-    mat3 root = response_matrix(&solve->data.rows.responses[entry->slot]);
-    return (coupled_body){dvec3_add(solve->data.bodies->motions.items[body].center, widen(now.moved)),
-                          now.rotation,
-                          now.velocity,
-                          now.angular_velocity,
-                          body_acceleration(solve->data.bodies, body, solve->tick.gravity),
-                          solve->data.rows.placements[entry->slot].inverse_mass,
-                          mat3_multiply(root, root)};
+    SolverBodyResult now = solver_result(solve, entry);
+    Mat3 root = response_matrix(&solve->data.rows.responses[entry->slot]);
+    return (CoupledBody){dvec3_add(solve->data.bodies->motions.items[body].center, widen(now.moved)),
+                         now.rotation,
+                         now.velocity,
+                         now.angular_velocity,
+                         body_acceleration(solve->data.bodies, body, solve->tick.gravity),
+                         solve->data.rows.placements[entry->slot].inverse_mass,
+                         mat3_multiply(root, root)};
 }
 
-void solver_push_body(solver *solve, uint32_t body, vec3 impulse, vec3 angular_impulse)
+void solver_push_body(Solver *solve, uint32_t body, Vec3 impulse, Vec3 angular_impulse)
 {
-    solver_body *entry = solver_body_of(solve, body);
+    SolverBody *entry = solver_body_of(solve, body);
     if (!entry)
         return;
-    const body_rows *rows = &solve->data.rows;
-    vec3 linear = vec3_multiply(rows->placements[entry->slot].inverse_mass, impulse);
-    vec3 spin = mat3_apply(response_matrix(&rows->responses[entry->slot]), angular_impulse);
+    const BodyRows *rows = &solve->data.rows;
+    Vec3 linear = vec3_multiply(rows->placements[entry->slot].inverse_mass, impulse);
+    Vec3 spin = mat3_apply(response_matrix(&rows->responses[entry->slot]), angular_impulse);
     // It is no link's impulse, so it must not be repeated as one.
-    motion_row *changed[] = {&rows->velocities[entry->slot], &rows->unforced[entry->slot]};
+    MotionRow *changed[] = {&rows->velocities[entry->slot], &rows->unforced[entry->slot]};
     for (size_t i = 0; i < count_of(changed); i++) {
         changed[i]->linear = vec3_add(changed[i]->linear, linear);
         changed[i]->spin = vec3_add(changed[i]->spin, spin);

@@ -5,22 +5,22 @@
 #include "query/mesh_tree/traversal.h"
 
 typedef struct {
-    traversal walk;
-    pose placement;
+    Traversal walk;
+    Pose placement;
     carom_tree_query query;
-    key_array found; // the pairs, where one could be found twice
-} inquiry;
+    KeyArray found; // the pairs, where one could be found twice
+} Inquiry;
 
-static double stop_at_hit(void *context, const triangle_pair *pair, double reach)
+static double stop_at_hit(void *context, const TrianglePair *pair, double reach)
 {
-    inquiry *asked = context;
+    Inquiry *asked = context;
     asked->walk.counts->hit = triangles_meet(&pair->faces[0], &pair->faces[1]);
     return asked->walk.counts->hit ? -1 : reach;
 }
 
-static double count_pair(void *context, const triangle_pair *pair, double reach)
+static double count_pair(void *context, const TrianglePair *pair, double reach)
 {
-    inquiry *asked = context;
+    Inquiry *asked = context;
     if (!triangles_meet(&pair->faces[0], &pair->faces[1]))
         return reach;
     asked->walk.counts->hit = true;
@@ -31,15 +31,15 @@ static double count_pair(void *context, const triangle_pair *pair, double reach)
     return reach;
 }
 
-static double keep_nearest(void *context, const triangle_pair *pair, double reach)
+static double keep_nearest(void *context, const TrianglePair *pair, double reach)
 {
-    carom_tree_answer *answer = ((inquiry *)context)->walk.counts;
+    carom_tree_answer *answer = ((Inquiry *)context)->walk.counts;
     answer->distance = triangles_distance(&pair->faces[0], &pair->faces[1], answer->distance);
     answer->hit = answer->distance == 0;
     return answer->hit ? -1 : mind(answer->distance, reach);
 }
 
-static pair_visitor *const visitors[] = {
+static PairVisitor *const visitors[] = {
     [CAROM_QUERY_HIT] = stop_at_hit,
     [CAROM_QUERY_PAIRS] = count_pair,
     [CAROM_QUERY_DISTANCE] = keep_nearest,
@@ -48,7 +48,7 @@ static pair_visitor *const visitors[] = {
 // The work that is left will yield pairs as the work so far has, by Laplace's rule of succession: the traversal tries
 // the likeliest places first, so the longer it has failed, the less likely a hit. The three constants are fitted to
 // generated meshes near contact.
-static uint64_t expected_pairs(const traversal *walk)
+static uint64_t expected_pairs(const Traversal *walk)
 {
     static const double prior_pairs = 0.05, prior_steps = 10, steps_a_unit_of_work = 1.6;
     const carom_tree_answer *so_far = walk->counts;
@@ -59,7 +59,7 @@ static uint64_t expected_pairs(const traversal *walk)
 
 static carom_status ask(void *context)
 {
-    inquiry *asked = context;
+    Inquiry *asked = context;
     carom_tree_answer *answer = asked->walk.counts;
     bool measuring = asked->query == CAROM_QUERY_DISTANCE;
     answer->distance = measuring ? INFINITY : 0;
@@ -80,7 +80,7 @@ static carom_status ask(void *context)
 carom_status carom_tree_collide(const carom_tree *a, const carom_tree *b, carom_pose placement, carom_tree_query query,
                                 uint64_t budget, carom_tree_answer *answer, carom_error *error)
 {
-    inquiry asked = {{{a, b}, budget, .counts = answer}, placement, .query = query};
+    Inquiry asked = {{{a, b}, budget, .counts = answer}, placement, .query = query};
     *answer = (carom_tree_answer){0};
     if ((size_t)query >= count_of(visitors))
         return error_set(error, CAROM_ERROR_INVALID, "query", "must be hit, pairs or distance");

@@ -9,19 +9,19 @@
 static const double rough_share = 0.7;
 
 typedef struct {
-    traversal walk;
-    triangle_sweep span;
+    Traversal walk;
+    TriangleSweep span;
     double speed;  // of the fastest point of the moving mesh
     double stride; // a length
     double clearance;
-} mesh_sweep;
+} MeshSweep;
 
 // A point keeps its speed all along a screw, and the fastest point of a box is a corner.
-static double top_speed(const screw *motion, const carom_mesh *mesh)
+static double top_speed(const Screw *motion, const carom_mesh *mesh)
 {
     double speed = 0;
     for (int i = 0; i < 8; i++) {
-        dvec3 corner = {i & 1 ? mesh->high.x : mesh->low.x, i & 2 ? mesh->high.y : mesh->low.y,
+        Dvec3 corner = {i & 1 ? mesh->high.x : mesh->low.x, i & 2 ? mesh->high.y : mesh->low.y,
                         i & 4 ? mesh->high.z : mesh->low.z};
         speed = maxd(speed, dvec3_length(screw_velocity_at(motion, pose_apply(motion->start, corner))));
     }
@@ -33,19 +33,19 @@ static double triangle_size(const carom_mesh *mesh)
     return maxd(sqrt(2 * mesh->surface.amount / mesh->triangle_count), 1e-4 * mesh_size(mesh));
 }
 
-static double find_clearance(void *context, const triangle_pair *pair, double reach)
+static double find_clearance(void *context, const TrianglePair *pair, double reach)
 {
-    mesh_sweep *sweep = context;
+    MeshSweep *sweep = context;
     double distance = triangles_distance(&pair->faces[0], &pair->faces[1], reach);
     if (distance < reach)
         sweep->clearance = rough_share * distance;
     return sweep->clearance < sweep->stride / 2 ? -1 : sweep->clearance;
 }
 
-static double find_touch(void *context, const triangle_pair *pair, double reach)
+static double find_touch(void *context, const TrianglePair *pair, double reach)
 {
-    mesh_sweep *sweep = context;
-    triangle_sweep *span = &sweep->span;
+    MeshSweep *sweep = context;
+    TriangleSweep *span = &sweep->span;
     if (!triangles_touch(span, &pair->faces[0], &pair->faces[1], &span->end))
         return reach;
     sweep->walk.counts->hit = true;
@@ -53,9 +53,9 @@ static double find_touch(void *context, const triangle_pair *pair, double reach)
 }
 
 // Moves the span's start on. Returns false if the budget ran out; the guess is then a hit if the meshes were close.
-static bool advance(mesh_sweep *sweep)
+static bool advance(MeshSweep *sweep)
 {
-    triangle_sweep *span = &sweep->span;
+    TriangleSweep *span = &sweep->span;
     span->placement = screw_at(span->motion, span->start);
     double travel = sweep->speed * (1 - span->start);
     sweep->clearance = travel + sweep->stride;
@@ -74,17 +74,17 @@ static bool advance(mesh_sweep *sweep)
 carom_status carom_tree_sweep(const carom_tree *a, const carom_tree *b, carom_pose from, carom_pose to, uint64_t budget,
                               carom_tree_answer *answer, carom_error *error)
 {
-    mesh_sweep sweep = {.walk = {{a, b}, budget, .counts = answer}};
+    MeshSweep sweep = {.walk = {{a, b}, budget, .counts = answer}};
     *answer = (carom_tree_answer){.certain = true};
     bool from_is_sound = check_placement(&sweep.walk, &from, error);
     if (!from_is_sound || !check_placement(&sweep.walk, &to, error)) {
         error_within(error, from_is_sound ? "to" : "from");
         return CAROM_ERROR_INVALID;
     }
-    screw motion = screw_between(from, to);
+    Screw motion = screw_between(from, to);
     sweep.speed = top_speed(&motion, b->mesh);
     sweep.stride = maxd(triangle_size(a->mesh), triangle_size(b->mesh));
-    sweep.span = (triangle_sweep){&motion, .tolerance = 1e-9 * mind(mesh_size(a->mesh), mesh_size(b->mesh))};
+    sweep.span = (TriangleSweep){&motion, .tolerance = 1e-9 * mind(mesh_size(a->mesh), mesh_size(b->mesh))};
     while (answer->certain && !answer->hit && sweep.span.start < 1)
         answer->certain = advance(&sweep);
     answer->time = answer->hit ? sweep.span.end : 1;

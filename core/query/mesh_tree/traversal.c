@@ -16,29 +16,29 @@ typedef struct {
     uint32_t child;   // a node, or TREE_LEAF with a triangle
     uint32_t against; // in the other tree: a slot, or a triangle
     float rank;       // the gap if it is positive, and otherwise minus the expected work; the least goes first
-} task;
+} Task;
 
 typedef struct {
     const carom_tree *trees[2];
-    tree_view views[2]; // of the other tree, from each
-    dmat3 rotation;
-    dvec3 translation;
+    TreeView views[2]; // of the other tree, from each
+    Dmat3 rotation;
+    Dvec3 translation;
     float slack;
     bool has_cut_triangles;
     uint64_t recent[RECENT_PAIRS]; // by hash, if so
-} setting;
+} Setting;
 
-static void set_view(tree_view *view, const volume_kind *kind, dmat3 rotation, dvec3 translation)
+static void set_view(TreeView *view, const VolumeKind *kind, Dmat3 rotation, Dvec3 translation)
 {
-    view->rotation = (mat3){narrow(rotation.x), narrow(rotation.y), narrow(rotation.z)};
+    view->rotation = (Mat3){narrow(rotation.x), narrow(rotation.y), narrow(rotation.z)};
     view->translation = narrow(translation);
     if (kind->prepare)
         kind->prepare(view);
 }
 
-static void set_up(setting *scene, const carom_tree *a, const carom_tree *b, pose placement)
+static void set_up(Setting *scene, const carom_tree *a, const carom_tree *b, Pose placement)
 {
-    dvec3 offset = dvec3_sub(pose_apply(placement, mesh_middle(b->mesh)), mesh_middle(a->mesh));
+    Dvec3 offset = dvec3_sub(pose_apply(placement, mesh_middle(b->mesh)), mesh_middle(a->mesh));
     scene->trees[0] = a;
     scene->trees[1] = b;
     scene->rotation = dmat3_from_rotation(placement.rotation);
@@ -47,18 +47,18 @@ static void set_up(setting *scene, const carom_tree *a, const carom_tree *b, pos
     scene->has_cut_triangles = a->has_cut_triangles || b->has_cut_triangles;
     if (scene->has_cut_triangles)
         memset(scene->recent, 0, sizeof scene->recent);
-    dmat3 inverse = dmat3_transpose(scene->rotation);
+    Dmat3 inverse = dmat3_transpose(scene->rotation);
     set_view(&scene->views[0], a->kind, scene->rotation, offset);
     set_view(&scene->views[1], a->kind, inverse, dvec3_negate(dmat3_apply(inverse, offset)));
 }
 
-static uint64_t pair_key(task leaves)
+static uint64_t pair_key(Task leaves)
 {
     return leaves.side ? make_key(leaves.against, leaves.child) : make_key(leaves.child, leaves.against);
 }
 
 // Two large triangles that were cut into many pieces come up again and again.
-static bool is_repeat(setting *scene, uint64_t key)
+static bool is_repeat(Setting *scene, uint64_t key)
 {
     uint64_t *entry = &scene->recent[mix_bits(key) % RECENT_PAIRS];
     bool repeat = *entry == key;
@@ -66,11 +66,11 @@ static bool is_repeat(setting *scene, uint64_t key)
     return repeat;
 }
 
-static triangle_pair place_triangles(const setting *scene, uint64_t key)
+static TrianglePair place_triangles(const Setting *scene, uint64_t key)
 {
     uint32_t a = (uint32_t)(key >> 32) & ~TREE_LEAF, b = (uint32_t)key & ~TREE_LEAF;
-    triangle_pair pair = {{a, b}, {mesh_triangle(scene->trees[0]->mesh, a), mesh_triangle(scene->trees[1]->mesh, b)}};
-    for (dvec3 *corner = pair.faces[1].corners; corner < pair.faces[1].corners + 3; corner++)
+    TrianglePair pair = {{a, b}, {mesh_triangle(scene->trees[0]->mesh, a), mesh_triangle(scene->trees[1]->mesh, b)}};
+    for (Dvec3 *corner = pair.faces[1].corners; corner < pair.faces[1].corners + 3; corner++)
         *corner = dvec3_add(dmat3_apply(scene->rotation, *corner), scene->translation);
     return pair;
 }
@@ -99,11 +99,11 @@ static inline __attribute__((always_inline)) void prefetch(const carom_tree *tre
 }
 
 // Tests a node's children against the other volume, and stacks a task for each within reach, the best on top.
-static task *open_node(const setting *scene, task opening, float reach, task *top)
+static Task *open_node(const Setting *scene, Task opening, float reach, Task *top)
 {
     const carom_tree *own = scene->trees[opening.side], *other = scene->trees[!opening.side];
     uint32_t their_index = opening.against / TREE_WIDTH, their_lane = opening.against % TREE_WIDTH;
-    const tree_node *node = &own->nodes[opening.child], *theirs = &other->nodes[their_index];
+    const TreeNode *node = &own->nodes[opening.child], *theirs = &other->nodes[their_index];
     float gaps[TREE_WIDTH], ranks[TREE_WIDTH];
     own->kind->gaps(tree_volumes(own, opening.child), tree_volumes(other, their_index), (int)their_lane,
                     &scene->views[opening.side], gaps);
@@ -118,21 +118,21 @@ static task *open_node(const setting *scene, task opening, float reach, task *to
         int32_t key = (int32_t)(float_key(ranks[lane]) / 2 / TREE_WIDTH * TREE_WIDTH) + lane;
         keys[lane] = ((gaps[lane] <= reach) & (lane < (int)node->count)) ? key : -1;
     }
-    task *siblings = top;
+    Task *siblings = top;
     for (; mask; top++) {
         int lane = take_lane(&mask);
         uint32_t child = node->children[lane];
         bool open_theirs = (their_child < TREE_LEAF) & ((child >= TREE_LEAF) | (their_size > node->size[lane]));
         uint32_t against = child < TREE_LEAF ? opening.against : their_child;
         siblings[count_above(keys, keys[lane])] =
-            (task){opening.side ^ open_theirs, open_theirs ? their_child : child,
+            (Task){opening.side ^ open_theirs, open_theirs ? their_child : child,
                    open_theirs ? TREE_WIDTH * opening.child + lane : against, ranks[lane]};
         prefetch(own, child);
     }
     return top;
 }
 
-static float expected_work(const task *tasks, const task *last)
+static float expected_work(const Task *tasks, const Task *last)
 {
     float work = 0;
     for (; tasks <= last; tasks++)
@@ -148,28 +148,28 @@ static uint32_t some_leaf(const carom_tree *tree, uint32_t child)
 }
 
 // Two triangles from under a task that would open a node, picked with no test.
-static task skip_to_leaves(const setting *scene, task opening)
+static Task skip_to_leaves(const Setting *scene, Task opening)
 {
     const carom_tree *other = scene->trees[!opening.side];
     uint32_t theirs = other->nodes[opening.against / TREE_WIDTH].children[opening.against % TREE_WIDTH];
-    return (task){opening.side, some_leaf(scene->trees[opening.side], opening.child), some_leaf(other, theirs), 0};
+    return (Task){opening.side, some_leaf(scene->trees[opening.side], opening.child), some_leaf(other, theirs), 0};
 }
 
-static float padded(const setting *scene, double reach)
+static float padded(const Setting *scene, double reach)
 {
     return (float)mind(reach * (1 + rounding), FLT_MAX / 2) + scene->slack;
 }
 
-WIDE_CLONES bool traverse(traversal *walk, pose placement, double reach, pair_visitor *visit, void *context)
+WIDE_CLONES bool traverse(Traversal *walk, Pose placement, double reach, PairVisitor *visit, void *context)
 {
-    setting scene;
+    Setting scene;
     set_up(&scene, walk->trees[0], walk->trees[1], placement);
     carom_tree_answer *counts = walk->counts;
     float limit = padded(&scene, reach);
-    task stack[2 * TREE_DEPTH * TREE_WIDTH];
-    stack[0] = (task){0}; // which tests the roots
-    for (task *top = stack + 1; top > stack;) {
-        task next = *--top;
+    Task stack[2 * TREE_DEPTH * TREE_WIDTH];
+    stack[0] = (Task){0}; // which tests the roots
+    for (Task *top = stack + 1; top > stack;) {
+        Task next = *--top;
         if (next.rank > limit)
             continue;
         uint32_t tests = next.child & TREE_LEAF ? 0 : scene.trees[next.side]->nodes[next.child].count;
@@ -183,7 +183,7 @@ WIDE_CLONES bool traverse(traversal *walk, pose placement, double reach, pair_vi
         uint64_t key = pair_key(spent ? skip_to_leaves(&scene, next) : next);
         if (scene.has_cut_triangles && !spent && is_repeat(&scene, key))
             continue;
-        triangle_pair triangles = place_triangles(&scene, key);
+        TrianglePair triangles = place_triangles(&scene, key);
         counts->triangle_tests++;
         reach = visit(context, &triangles, reach);
         if (reach < 0)
@@ -197,7 +197,7 @@ WIDE_CLONES bool traverse(traversal *walk, pose placement, double reach, pair_vi
     return true;
 }
 
-bool check_placement(const traversal *walk, pose *placement, carom_error *error)
+bool check_placement(const Traversal *walk, Pose *placement, carom_error *error)
 {
     if (walk->trees[0]->kind != walk->trees[1]->kind) {
         error_set(error, CAROM_ERROR_INVALID, "tree", "must have the same kind of volume for both meshes");

@@ -3,10 +3,10 @@
 #include "base/error.h"
 #include "bvh/sphere_tree.h"
 
-static sphere_tree whole_triangles(const carom_mesh *mesh, uint32_t depth)
+static SphereTree whole_triangles(const carom_mesh *mesh, uint32_t depth)
 {
     (void)depth;
-    sphere_tree start = {0};
+    SphereTree start = {0};
     array_resize(&start.pieces, mesh->triangle_count);
     for (uint32_t i = 0; i < mesh->triangle_count; i++)
         start.pieces.items[i] = piece_of_triangle(mesh, i);
@@ -15,8 +15,8 @@ static sphere_tree whole_triangles(const carom_mesh *mesh, uint32_t depth)
 }
 
 static const struct {
-    const volume_kind *volume;
-    sphere_tree (*begin)(const carom_mesh *mesh, uint32_t depth); // the pieces, and any levels that it lays out itself
+    const VolumeKind *volume;
+    SphereTree (*begin)(const carom_mesh *mesh, uint32_t depth); // the pieces, and any levels that it lays out itself
 } types[] = {
     [CAROM_TREE_OCTREE] = {&sphere_volume, sphere_tree_from_octree},
     [CAROM_TREE_MEDIAL] = {&sphere_volume, sphere_tree_from_medial_axis},
@@ -26,15 +26,15 @@ static const struct {
 };
 
 // Fills a node with consecutive clusters, and the nodes after it with theirs, depth first. Returns the next free node.
-static uint32_t pack(carom_tree *tree, const sphere_tree *source, uint32_t index, uint32_t first, uint32_t count)
+static uint32_t pack(carom_tree *tree, const SphereTree *source, uint32_t index, uint32_t first, uint32_t count)
 {
-    tree_node *node = &tree->nodes[index];
+    TreeNode *node = &tree->nodes[index];
     void *volumes = tree_volumes(tree, index);
     uint32_t next = index + 1;
     node->count = count;
     for (int lane = 0; lane < (int)count; lane++) {
-        const cluster *child = &source->shape.clusters.items[first + lane];
-        const piece *pieces = source->pieces.items + child->first;
+        const Cluster *child = &source->shape.clusters.items[first + lane];
+        const Piece *pieces = source->pieces.items + child->first;
         if (first < source->spheres.count)
             set_sphere(volumes, lane, source->spheres.items[first + lane]);
         else
@@ -52,23 +52,23 @@ typedef struct {
     carom_tree_type type;
     uint32_t depth;
     carom_tree tree;
-    sphere_tree source;
+    SphereTree source;
     carom_tree *made;
-} construction;
+} Construction;
 
 static carom_status build(void *context)
 {
-    construction *call = context;
-    sphere_tree *source = &call->source;
+    Construction *call = context;
+    SphereTree *source = &call->source;
     *source = types[call->type].begin(call->tree.mesh, call->depth);
     hierarchy_divide(&source->shape);
     hierarchy_measure(&source->shape);
     pieces_follow(&source->pieces, &source->shape);
     uint32_t node_count = 1;
-    array_each (cluster, node, &source->shape.clusters)
+    array_each (Cluster, node, &source->shape.clusters)
         node_count += node->child_count > 0;
     carom_tree *tree = &call->tree;
-    tree->nodes = allocate(tree_node, node_count);
+    tree->nodes = allocate(TreeNode, node_count);
     tree->volumes = memory_allocate(node_count, tree->kind->size);
     tree->alpha = source->shape.clusters.items[0].alpha;
     tree->has_cut_triangles = source->pieces.count > tree->mesh->triangle_count;
@@ -83,7 +83,7 @@ carom_tree *carom_tree_create(carom_mesh *mesh, carom_tree_type type, uint32_t d
         error_set(error, CAROM_ERROR_INVALID, mesh ? "type" : "mesh", mesh ? "is not a type of tree" : "is missing");
         return NULL;
     }
-    construction call = {type, depth, .tree = {.mesh = mesh, .kind = types[type].volume}};
+    Construction call = {type, depth, .tree = {.mesh = mesh, .kind = types[type].volume}};
     if (guarded(build, &call, error) == CAROM_OK) {
         carom_mesh_retain(mesh);
     } else {
@@ -113,7 +113,7 @@ carom_vector carom_tree_alpha(const carom_tree *tree)
 static carom_tree_volume describe(const carom_tree *tree, uint32_t node, int lane)
 {
     carom_tree_volume volume = tree->kind->describe(tree_volumes(tree, node), lane);
-    dvec3 middle = mesh_middle(tree->mesh);
+    Dvec3 middle = mesh_middle(tree->mesh);
     volume.center = dvec3_add(volume.center, middle);
     if (tree->kind == &sphere_volume)
         volume.radius += 4 * FLT_EPSILON * (mesh_size(tree->mesh) + volume.radius);

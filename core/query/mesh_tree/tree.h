@@ -8,14 +8,14 @@ typedef struct {
     float size[TREE_WIDTH];        // half the diagonal of the box around what is under each
     float work[TREE_WIDTH];        // see cost_model.h
     uint32_t count;
-} tree_node;
+} TreeNode;
 
 struct carom_tree {
     carom_mesh *mesh;
-    const volume_kind *kind;
-    tree_node *nodes;
+    const VolumeKind *kind;
+    TreeNode *nodes;
     char *volumes; // for each node, measured from the middle of the mesh
-    vec3 alpha;
+    Vec3 alpha;
     bool has_cut_triangles; // so several leaves may name one
 };
 

@@ -9,59 +9,59 @@
 typedef struct {
     int slabs[3];
     float weights[3], offset;
-} slab_blend;
+} SlabBlend;
 
 // One tree's frame as the other sees it.
 typedef struct {
-    mat3 rotation;
-    vec3 translation;
-    slab_blend blends[CAROM_KDOP_SLABS];
-} tree_view;
+    Mat3 rotation;
+    Vec3 translation;
+    SlabBlend blends[CAROM_KDOP_SLABS];
+} TreeView;
 
 typedef struct {
     size_t size; // of a node's volumes
     // Bounds the pieces in one lane.
-    void (*fit)(void *volumes, int lane, const piece *pieces, uint32_t count);
+    void (*fit)(void *volumes, int lane, const Piece *pieces, uint32_t count);
     // Completes a view for this kind. May be NULL.
-    void (*prepare)(tree_view *view);
+    void (*prepare)(TreeView *view);
     // Tests a lane of the other tree against all of a node's. A positive gap is a lower bound on the distance; a
     // negative one is how deep they overlap along the axis that best parts them.
-    void (*gaps)(const void *volumes, const void *others, int other, const tree_view *view, float *restrict gaps);
+    void (*gaps)(const void *volumes, const void *others, int other, const TreeView *view, float *restrict gaps);
     // Measured from the middle of the mesh.
     carom_tree_volume (*describe)(const void *volumes, int lane);
-} volume_kind;
+} VolumeKind;
 
 typedef struct {
-    vec3_lanes center;
+    Vec3Lanes center;
     float radius[TREE_WIDTH];
-} sphere_lanes;
+} SphereLanes;
 
-static inline void set_sphere(sphere_lanes *spheres, int lane, ball sphere)
+static inline void set_sphere(SphereLanes *spheres, int lane, Ball sphere)
 {
     set_lane(&spheres->center, lane, sphere.center);
     spheres->radius[lane] = sphere.radius;
 }
 
-extern const volume_kind sphere_volume, aabb_volume, kdop_volume, obb_volume;
+extern const VolumeKind sphere_volume, aabb_volume, kdop_volume, obb_volume;
 
 // The 13 directions of a k-DOP's slabs, not at unit length.
-extern const vec3 kdop_directions[CAROM_KDOP_SLABS];
+extern const Vec3 kdop_directions[CAROM_KDOP_SLABS];
 
-static inline vec3 view_point(const tree_view *view, vec3 point)
+static inline Vec3 view_point(const TreeView *view, Vec3 point)
 {
     return vec3_add(view->translation, mat3_apply(view->rotation, point));
 }
 
-static inline mat3 mat3_absolute(mat3 m)
+static inline Mat3 mat3_absolute(Mat3 m)
 {
-    return (mat3){vec3_abs(m.x), vec3_abs(m.y), vec3_abs(m.z)};
+    return (Mat3){vec3_abs(m.x), vec3_abs(m.y), vec3_abs(m.z)};
 }
 
 // The gap between two boxes, from their gaps along the three axes of each. Those of one box are at right angles, so
 // they add up as a distance does.
-static inline float box_gap(vec3 a, vec3 b)
+static inline float box_gap(Vec3 a, Vec3 b)
 {
-    vec3 zero = {0};
+    Vec3 zero = {0};
     float squared = maxf(vec3_length_squared(vec3_max(a, zero)), vec3_length_squared(vec3_max(b, zero)));
     return sqrtf(squared) + minf(vec3_largest(vec3_max(a, b)), 0);
 }

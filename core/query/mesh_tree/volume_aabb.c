@@ -2,28 +2,28 @@
 #include "query/mesh_tree/volume.h"
 
 typedef struct {
-    vec3_lanes center, half;
-} aabb_lanes;
+    Vec3Lanes center, half;
+} AabbLanes;
 
-static void fit(void *volumes, int lane, const piece *pieces, uint32_t count)
+static void fit(void *volumes, int lane, const Piece *pieces, uint32_t count)
 {
-    aabb box = aabb_empty();
+    Aabb box = aabb_empty();
     for (uint32_t i = 0; i < count; i++)
         box = aabb_union(box, piece_box(&pieces[i]));
-    aabb_lanes *boxes = volumes;
+    AabbLanes *boxes = volumes;
     set_lane(&boxes->center, lane, aabb_center(box));
     set_lane(&boxes->half, lane, aabb_half(box));
 }
 
-WIDE_CLONES static void find_gaps(const void *volumes, const void *others, int other, const tree_view *view,
+WIDE_CLONES static void find_gaps(const void *volumes, const void *others, int other, const TreeView *view,
                                   float *restrict gaps)
 {
-    const aabb_lanes *boxes = volumes, *theirs = others;
-    mat3 axes = view->rotation, reach = mat3_absolute(axes);
-    vec3 center = view_point(view, lane_of(&theirs->center, other));
-    vec3 their_half = lane_of(&theirs->half, other), their_reach = mat3_apply(reach, their_half);
+    const AabbLanes *boxes = volumes, *theirs = others;
+    Mat3 axes = view->rotation, reach = mat3_absolute(axes);
+    Vec3 center = view_point(view, lane_of(&theirs->center, other));
+    Vec3 their_half = lane_of(&theirs->half, other), their_reach = mat3_apply(reach, their_half);
     for (int lane = 0; lane < TREE_WIDTH; lane++) {
-        vec3 offset = vec3_sub(center, lane_of(&boxes->center, lane)), half = lane_of(&boxes->half, lane);
+        Vec3 offset = vec3_sub(center, lane_of(&boxes->center, lane)), half = lane_of(&boxes->half, lane);
         gaps[lane] = box_gap(vec3_sub(vec3_abs(offset), vec3_add(half, their_reach)),
                              vec3_sub(vec3_abs(mat3_apply_transposed(axes, offset)),
                                       vec3_add(their_half, mat3_apply_transposed(reach, half))));
@@ -32,10 +32,10 @@ WIDE_CLONES static void find_gaps(const void *volumes, const void *others, int o
 
 static carom_tree_volume describe(const void *volumes, int lane)
 {
-    const aabb_lanes *boxes = volumes;
-    vec3 half = lane_of(&boxes->half, lane);
+    const AabbLanes *boxes = volumes;
+    Vec3 half = lane_of(&boxes->half, lane);
     return (carom_tree_volume){.center = widen(lane_of(&boxes->center, lane)),
                                .half_axes = {{half.x, 0, 0}, {0, half.y, 0}, {0, 0, half.z}}};
 }
 
-const volume_kind aabb_volume = {sizeof(aabb_lanes), fit, NULL, find_gaps, describe};
+const VolumeKind aabb_volume = {sizeof(AabbLanes), fit, NULL, find_gaps, describe};

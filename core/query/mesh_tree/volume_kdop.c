@@ -4,19 +4,19 @@
 
 typedef struct {
     float middle[CAROM_KDOP_SLABS][TREE_WIDTH], half[CAROM_KDOP_SLABS][TREE_WIDTH];
-} kdop_lanes;
+} KdopLanes;
 
-const vec3 kdop_directions[CAROM_KDOP_SLABS] = {{1, 0, 0},  {0, 1, 0},  {0, 0, 1},  {1, 1, 0},  {1, -1, 0},
+const Vec3 kdop_directions[CAROM_KDOP_SLABS] = {{1, 0, 0},  {0, 1, 0},  {0, 0, 1},  {1, 1, 0},  {1, -1, 0},
                                                 {0, 1, 1},  {0, 1, -1}, {1, 0, 1},  {-1, 0, 1}, {1, 1, 1},
                                                 {1, 1, -1}, {1, -1, 1}, {1, -1, -1}};
 
-static void fit(void *volumes, int lane, const piece *pieces, uint32_t count)
+static void fit(void *volumes, int lane, const Piece *pieces, uint32_t count)
 {
-    kdop_lanes *dops = volumes;
+    KdopLanes *dops = volumes;
     for (int slab = 0; slab < CAROM_KDOP_SLABS; slab++) {
         float low = FLT_MAX, high = -FLT_MAX;
-        for (const piece *part = pieces; part < pieces + count; part++) {
-            vec3 along = mat3_apply_transposed((mat3){part->corners[0], part->corners[1], part->corners[2]},
+        for (const Piece *part = pieces; part < pieces + count; part++) {
+            Vec3 along = mat3_apply_transposed((Mat3){part->corners[0], part->corners[1], part->corners[2]},
                                                kdop_directions[slab]);
             low = minf(low, vec3_smallest(along));
             high = maxf(high, vec3_largest(along));
@@ -27,11 +27,11 @@ static void fit(void *volumes, int lane, const piece *pieces, uint32_t count)
 }
 
 // Peels off the corner, then the edge, then the face that lie nearest to the direction, which leaves nothing.
-static slab_blend blend_for(vec3 direction)
+static SlabBlend blend_for(Vec3 direction)
 {
-    slab_blend blend = {0};
+    SlabBlend blend = {0};
     for (int term = 0; term < 3; term++) {
-        vec3 signs = {(float)((direction.x > 0) - (direction.x < 0)), (float)((direction.y > 0) - (direction.y < 0)),
+        Vec3 signs = {(float)((direction.x > 0) - (direction.x < 0)), (float)((direction.y > 0) - (direction.y < 0)),
                       (float)((direction.z > 0) - (direction.z < 0))};
         float weight = FLT_MAX, squared = vec3_length_squared(signs);
         for (int axis = 0; axis < 3; axis++)
@@ -48,7 +48,7 @@ static slab_blend blend_for(vec3 direction)
     return blend;
 }
 
-static void prepare(tree_view *view)
+static void prepare(TreeView *view)
 {
     for (int slab = 0; slab < CAROM_KDOP_SLABS; slab++) {
         view->blends[slab] = blend_for(mat3_apply_transposed(view->rotation, kdop_directions[slab]));
@@ -56,14 +56,14 @@ static void prepare(tree_view *view)
     }
 }
 
-WIDE_CLONES static void find_gaps(const void *volumes, const void *others, int other, const tree_view *view,
+WIDE_CLONES static void find_gaps(const void *volumes, const void *others, int other, const TreeView *view,
                                   float *restrict gaps)
 {
-    const kdop_lanes *dops = volumes, *theirs = others;
+    const KdopLanes *dops = volumes, *theirs = others;
     for (int lane = 0; lane < TREE_WIDTH; lane++)
         gaps[lane] = -FLT_MAX;
     for (int slab = 0; slab < CAROM_KDOP_SLABS; slab++) {
-        const slab_blend *blend = &view->blends[slab];
+        const SlabBlend *blend = &view->blends[slab];
         float middle = blend->offset, half = 0, to_length = slab < 3 ? 1 : slab < 9 ? 0.70710678f : 0.57735026f;
         for (int term = 0; term < 3; term++) {
             middle += blend->weights[term] * theirs->middle[blend->slabs[term]][other];
@@ -78,7 +78,7 @@ WIDE_CLONES static void find_gaps(const void *volumes, const void *others, int o
 
 static carom_tree_volume describe(const void *volumes, int lane)
 {
-    const kdop_lanes *dops = volumes;
+    const KdopLanes *dops = volumes;
     carom_tree_volume volume = {.center = {dops->middle[0][lane], dops->middle[1][lane], dops->middle[2][lane]}};
     for (int axis = 0; axis < 3; axis++)
         volume.half_axes[axis] = dvec3_scale(dvec3_axis(axis), dops->half[axis][lane]);
@@ -89,4 +89,4 @@ static carom_tree_volume describe(const void *volumes, int lane)
     return volume;
 }
 
-const volume_kind kdop_volume = {sizeof(kdop_lanes), fit, prepare, find_gaps, describe};
+const VolumeKind kdop_volume = {sizeof(KdopLanes), fit, prepare, find_gaps, describe};

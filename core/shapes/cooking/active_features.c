@@ -4,7 +4,7 @@
 static const float flat = 2e-4f;
 
 // A triangle with no area answers for nothing, so its neighbours must.
-static bool has_area(const facet *face)
+static bool has_area(const Facet *face)
 {
     return vec3_length_squared(face->normal) > 0;
 }
@@ -15,33 +15,33 @@ static uint32_t half_edge_opposite(const carom_mesh *mesh, uint32_t half_edge)
     return mesh->triangles[half_edge / 3].corners[(half_edge + 2) % 3];
 }
 
-static dvec3 edge_vector(const carom_mesh *mesh, uint32_t half_edge)
+static Dvec3 edge_vector(const carom_mesh *mesh, uint32_t half_edge)
 {
     return dvec3_sub(mesh->vertices[half_edge_end(mesh, half_edge)], mesh->vertices[half_edge_start(mesh, half_edge)]);
 }
 
 // Whether other triangles carry on level from an edge that they do not share, as at a T-junction or a crack.
-static bool is_seam(const mesh_index *index, uint32_t half_edge, vec3 normal)
+static bool is_seam(const MeshIndex *index, uint32_t half_edge, Vec3 normal)
 {
-    dvec3 start = index->mesh->vertices[half_edge_start(index->mesh, half_edge)];
-    dvec3 edge = edge_vector(index->mesh, half_edge), step = dvec3_scale(dvec3_cross(edge, widen(normal)), 2e-3);
+    Dvec3 start = index->mesh->vertices[half_edge_start(index->mesh, half_edge)];
+    Dvec3 edge = edge_vector(index->mesh, half_edge), step = dvec3_scale(dvec3_cross(edge, widen(normal)), 2e-3);
     for (int tenths = 1; tenths < 10; tenths += 4) {
-        dvec3 beyond = dvec3_add(dvec3_add_scaled(start, edge, 0.1 * tenths), step);
+        Dvec3 beyond = dvec3_add(dvec3_add_scaled(start, edge, 0.1 * tenths), step);
         if (mesh_index_closest(index, beyond, 0.05 * dvec3_length(step)).triangle == NONE)
             return false;
     }
     return true;
 }
 
-static float edge_bend(const mesh_index *index, const active_features *features, uint32_t half_edge)
+static float edge_bend(const MeshIndex *index, const ActiveFeatures *features, uint32_t half_edge)
 {
-    const facet *face = &features->facets[half_edge / 3];
+    const Facet *face = &features->facets[half_edge / 3];
     uint32_t twin = index->mesh->twins[half_edge];
     if (!has_area(face))
         return 0;
     if (twin == NONE || !has_area(&features->facets[twin / 3]))
         return is_seam(index, half_edge, face->normal) ? 0 : 1;
-    vec3 own = face->normal, other = features->facets[twin / 3].normal;
+    Vec3 own = face->normal, other = features->facets[twin / 3].normal;
     float sine = vec3_dot(vec3_cross(own, other), narrow(dvec3_unit(edge_vector(index->mesh, half_edge))));
     if (features->solid && sine < -flat)
         return 0;
@@ -51,12 +51,12 @@ static float edge_bend(const mesh_index *index, const active_features *features,
 }
 
 // Each face counts for the chord of its angle at the vertex, so that the way a face is cut up matters little.
-static void add_corner(const carom_mesh *mesh, active_features *features, uint32_t half_edge)
+static void add_corner(const carom_mesh *mesh, ActiveFeatures *features, uint32_t half_edge)
 {
     uint32_t start = half_edge_start(mesh, half_edge), end = half_edge_end(mesh, half_edge);
-    dvec3 here = mesh->vertices[start], next = dvec3_unit(dvec3_sub(mesh->vertices[end], here));
-    dvec3 before = dvec3_unit(dvec3_sub(mesh->vertices[half_edge_opposite(mesh, half_edge)], here));
-    feature_vertex *vertex = &features->vertices[start];
+    Dvec3 here = mesh->vertices[start], next = dvec3_unit(dvec3_sub(mesh->vertices[end], here));
+    Dvec3 before = dvec3_unit(dvec3_sub(mesh->vertices[half_edge_opposite(mesh, half_edge)], here));
+    FeatureVertex *vertex = &features->vertices[start];
     vertex->normal =
         vec3_add_scaled(vertex->normal, features->facets[half_edge / 3].normal, (float)dvec3_distance(next, before));
     vertex->bend = maxf(vertex->bend, features->bends[half_edge]);
@@ -64,9 +64,9 @@ static void add_corner(const carom_mesh *mesh, active_features *features, uint32
 }
 
 // Counts each vertex's spokes, and then fills its run from the far end.
-static void link_spokes(const carom_mesh *mesh, active_features *features)
+static void link_spokes(const carom_mesh *mesh, ActiveFeatures *features)
 {
-    feature_vertex *vertices = features->vertices;
+    FeatureVertex *vertices = features->vertices;
     for (uint32_t half_edge = 0; half_edge < 3 * mesh->triangle_count; half_edge++) {
         vertices[half_edge_start(mesh, half_edge)].first_spoke++;
         vertices[half_edge_end(mesh, half_edge)].first_spoke += mesh->twins[half_edge] == NONE;
@@ -82,11 +82,11 @@ static void link_spokes(const carom_mesh *mesh, active_features *features)
     }
 }
 
-static void share_out(const carom_mesh *mesh, active_features *features)
+static void share_out(const carom_mesh *mesh, ActiveFeatures *features)
 {
     bool *taken = allocate(bool, mesh->vertex_count);
     for (uint32_t half_edge = 0; half_edge < 3 * mesh->triangle_count; half_edge++) {
-        facet *face = &features->facets[half_edge / 3];
+        Facet *face = &features->facets[half_edge / 3];
         if (!has_area(face))
             continue;
         uint32_t vertex = half_edge_start(mesh, half_edge), twin = mesh->twins[half_edge], bit = 1u << half_edge % 3;
@@ -100,17 +100,17 @@ static void share_out(const carom_mesh *mesh, active_features *features)
     memory_free(taken);
 }
 
-active_features active_features_build(const mesh_index *index, bool solid)
+ActiveFeatures active_features_build(const MeshIndex *index, bool solid)
 {
     const carom_mesh *mesh = index->mesh;
-    active_features features = {.mesh = mesh,
-                                .solid = solid,
-                                .facets = allocate(facet, mesh->triangle_count),
-                                .bends = allocate(float, 3 * (size_t)mesh->triangle_count),
-                                .vertices = allocate(feature_vertex, mesh->vertex_count + 1)};
+    ActiveFeatures features = {.mesh = mesh,
+                               .solid = solid,
+                               .facets = allocate(Facet, mesh->triangle_count),
+                               .bends = allocate(float, 3 * (size_t)mesh->triangle_count),
+                               .vertices = allocate(FeatureVertex, mesh->vertex_count + 1)};
     for (uint32_t i = 0; i < mesh->triangle_count; i++) {
-        triangle face = mesh_triangle(mesh, i);
-        features.facets[i].normal = narrow(dvec3_unit_or(triangle_cross(&face), (dvec3){0}));
+        Triangle face = mesh_triangle(mesh, i);
+        features.facets[i].normal = narrow(dvec3_unit_or(triangle_cross(&face), (Dvec3){0}));
     }
     for (uint32_t half_edge = 0; half_edge < 3 * mesh->triangle_count; half_edge++) {
         features.bends[half_edge] = edge_bend(index, &features, half_edge);
@@ -123,7 +123,7 @@ active_features active_features_build(const mesh_index *index, bool solid)
     return features;
 }
 
-void active_features_free(active_features *features)
+void active_features_free(ActiveFeatures *features)
 {
     memory_free(features->facets);
     memory_free(features->bends);
@@ -131,7 +131,7 @@ void active_features_free(active_features *features)
     memory_free(features->spokes);
 }
 
-static bool lies_ahead(dvec3 offset, vec3 direction, float slack)
+static bool lies_ahead(Dvec3 offset, Vec3 direction, float slack)
 {
     double ahead = dvec3_dot(offset, widen(direction));
     return ahead > 0 && ahead * ahead > slack * slack * dvec3_length_squared(offset);
@@ -143,12 +143,12 @@ static float slack_for(float bend, float leeway)
     return minf(bend / 2, 2e-3f) + leeway * minf(bend, 0.15f);
 }
 
-bool vertex_is_active(const active_features *features, uint32_t vertex, vec3 direction, float leeway)
+bool vertex_is_active(const ActiveFeatures *features, uint32_t vertex, Vec3 direction, float leeway)
 {
-    const feature_vertex *hub = &features->vertices[vertex];
+    const FeatureVertex *hub = &features->vertices[vertex];
     if (hub->bend == 0 || (features->solid && vec3_dot(hub->normal, direction) <= 0))
         return false;
-    const dvec3 *places = features->mesh->vertices;
+    const Dvec3 *places = features->mesh->vertices;
     float slack = slack_for(hub->bend, leeway);
     for (uint32_t i = hub[0].first_spoke; i < hub[1].first_spoke; i++)
         if (lies_ahead(dvec3_sub(places[features->spokes[i]], places[vertex]), direction, slack))
@@ -156,17 +156,17 @@ bool vertex_is_active(const active_features *features, uint32_t vertex, vec3 dir
     return true;
 }
 
-bool edge_is_active(const active_features *features, uint32_t half_edge, vec3 direction, float leeway)
+bool edge_is_active(const ActiveFeatures *features, uint32_t half_edge, Vec3 direction, float leeway)
 {
     const carom_mesh *mesh = features->mesh;
     if (features->bends[half_edge] == 0)
         return false;
     uint32_t sides[2] = {half_edge, mesh->twins[half_edge]};
-    dvec3 edge = edge_vector(mesh, half_edge), start = mesh->vertices[half_edge_start(mesh, half_edge)];
+    Dvec3 edge = edge_vector(mesh, half_edge), start = mesh->vertices[half_edge_start(mesh, half_edge)];
     double inverse_squared = 1 / dvec3_length_squared(edge);
     float slack = slack_for(features->bends[half_edge], leeway), outwards = 0;
     for (int i = 0; i < 2 && sides[i] != NONE; i++) {
-        dvec3 wing = dvec3_sub(mesh->vertices[half_edge_opposite(mesh, sides[i])], start);
+        Dvec3 wing = dvec3_sub(mesh->vertices[half_edge_opposite(mesh, sides[i])], start);
         if (lies_ahead(dvec3_add_scaled(wing, edge, -dvec3_dot(wing, edge) * inverse_squared), direction, slack))
             return false;
         outwards += vec3_dot(features->facets[sides[i] / 3].normal, direction);

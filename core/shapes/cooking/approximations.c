@@ -6,61 +6,61 @@
 enum { SPHERE_DEPTH = 3, VOXELS_ACROSS = 64 };
 
 typedef struct {
-    mesh_attachment attachment;
-    hull_set hulls;
-    ball_set balls;
+    MeshAttachment attachment;
+    HullSet hulls;
+    BallSet balls;
     carom_mesh *voxels;
-} stand_in;
+} StandIn;
 
-static void destroy(mesh_attachment *attachment)
+static void destroy(MeshAttachment *attachment)
 {
-    stand_in *made = (stand_in *)attachment;
+    StandIn *made = (StandIn *)attachment;
     hull_set_free(&made->hulls);
     array_free(&made->balls);
     carom_mesh_release(made->voxels);
     memory_free(made);
 }
 
-static mesh_attachment *keep(stand_in made)
+static MeshAttachment *keep(StandIn made)
 {
     made.attachment.destroy = destroy;
-    return &duplicate(stand_in, &made, 1)->attachment;
+    return &duplicate(StandIn, &made, 1)->attachment;
 }
 
-static mesh_attachment *make_parts(carom_mesh *mesh)
+static MeshAttachment *make_parts(carom_mesh *mesh)
 {
-    return keep((stand_in){.hulls = decompose(mesh_model_of(mesh))});
+    return keep((StandIn){.hulls = decompose(mesh_model_of(mesh))});
 }
 
-static mesh_attachment *make_outline(carom_mesh *mesh)
+static MeshAttachment *make_outline(carom_mesh *mesh)
 {
-    return keep((stand_in){.hulls = enclose(mesh)});
+    return keep((StandIn){.hulls = enclose(mesh)});
 }
 
-static mesh_attachment *make_spheres(carom_mesh *mesh)
+static MeshAttachment *make_spheres(carom_mesh *mesh)
 {
-    sphere_tree tree = sphere_tree_from_medial_axis(mesh, SPHERE_DEPTH);
-    ball_set leaves = {0};
+    SphereTree tree = sphere_tree_from_medial_axis(mesh, SPHERE_DEPTH);
+    BallSet leaves = {0};
     for (uint32_t i = 0; i < tree.spheres.count; i++)
         if (!tree.shape.clusters.items[i].child_count)
             array_push(&leaves, tree.spheres.items[i]);
     sphere_tree_free(&tree);
-    return keep((stand_in){.balls = leaves});
+    return keep((StandIn){.balls = leaves});
 }
 
 // A cube is filled if its centre is inside, or within `reach` of the surface.
-static carom_mesh *fill_with_cubes(const mesh_model *model, double reach_in_cubes)
+static carom_mesh *fill_with_cubes(const MeshModel *model, double reach_in_cubes)
 {
-    dvec3 size = dvec3_sub(model->mesh->high, model->mesh->low);
+    Dvec3 size = dvec3_sub(model->mesh->high, model->mesh->low);
     double edge = dvec3_largest(size) / VOXELS_ACROSS;
     int32_t counts[3];
     for (int axis = 0; axis < 3; axis++)
         counts[axis] = (int32_t)maxd(floor(dvec3_at(size, axis) / edge + 0.5), 1);
-    dvec3 origin = dvec3_add_scaled(model->index.origin, (dvec3){counts[0], counts[1], counts[2]}, -edge / 2);
+    Dvec3 origin = dvec3_add_scaled(model->index.origin, (Dvec3){counts[0], counts[1], counts[2]}, -edge / 2);
     ARRAY(carom_cell) filled = {0};
     for (int32_t i = 0; i < counts[0] * counts[1] * counts[2]; i++) {
         carom_cell cell = {i % counts[0], i / counts[0] % counts[1], i / counts[0] / counts[1]};
-        dvec3 center = dvec3_add_scaled(origin, (dvec3){cell.i + 0.5, cell.j + 0.5, cell.k + 0.5}, edge);
+        Dvec3 center = dvec3_add_scaled(origin, (Dvec3){cell.i + 0.5, cell.j + 0.5, cell.k + 0.5}, edge);
         if (mesh_model_contains(model, center) ||
             (reach_in_cubes > 0 && mesh_index_closest(&model->index, center, reach_in_cubes * edge).triangle != NONE))
             array_push(&filled, cell);
@@ -71,30 +71,30 @@ static carom_mesh *fill_with_cubes(const mesh_model *model, double reach_in_cube
 }
 
 // A shell, or a solid whose walls are thinner than a cube, takes every cube that it passes through.
-static mesh_attachment *make_voxels(carom_mesh *mesh)
+static MeshAttachment *make_voxels(carom_mesh *mesh)
 {
-    const mesh_model *model = mesh_model_of(mesh);
+    const MeshModel *model = mesh_model_of(mesh);
     bool thin = 2 * model->inner_radius < dvec3_largest(dvec3_sub(mesh->high, mesh->low)) / VOXELS_ACROSS;
     carom_mesh *cubes = fill_with_cubes(model, thin ? 0.6 : 0);
-    return keep((stand_in){.voxels = cubes ? cubes : fill_with_cubes(model, 2)});
+    return keep((StandIn){.voxels = cubes ? cubes : fill_with_cubes(model, 2)});
 }
 
-static const stand_in *stand_in_for(carom_mesh *mesh, carom_collider collider, mesh_attachment *(*make)(carom_mesh *))
+static const StandIn *stand_in_for(carom_mesh *mesh, carom_collider collider, MeshAttachment *(*make)(carom_mesh *))
 {
-    return (const stand_in *)mesh_attached(mesh, collider, make);
+    return (const StandIn *)mesh_attached(mesh, collider, make);
 }
 
-const hull_set *mesh_parts(carom_mesh *mesh)
+const HullSet *mesh_parts(carom_mesh *mesh)
 {
     return &stand_in_for(mesh, CAROM_COLLIDER_PARTS, make_parts)->hulls;
 }
 
-const hull_set *mesh_convex_hull(carom_mesh *mesh)
+const HullSet *mesh_convex_hull(carom_mesh *mesh)
 {
     return &stand_in_for(mesh, CAROM_COLLIDER_HULL, make_outline)->hulls;
 }
 
-const ball_set *mesh_spheres(carom_mesh *mesh)
+const BallSet *mesh_spheres(carom_mesh *mesh)
 {
     return &stand_in_for(mesh, CAROM_COLLIDER_SPHERES, make_spheres)->balls;
 }

@@ -5,16 +5,16 @@
 #include "bvh/piece.h"
 #include "shapes/cooking/decompose.h"
 
-typedef ARRAY(ball) ball_set;
+typedef ARRAY(Ball) BallSet;
 
 // Convex parts that follow its surface.
-const hull_set *mesh_parts(carom_mesh *mesh);
+const HullSet *mesh_parts(carom_mesh *mesh);
 
 // Its convex hull, alone.
-const hull_set *mesh_convex_hull(carom_mesh *mesh);
+const HullSet *mesh_convex_hull(carom_mesh *mesh);
 
 // The leaves of its medial sphere tree, from mesh_middle().
-const ball_set *mesh_spheres(carom_mesh *mesh);
+const BallSet *mesh_spheres(carom_mesh *mesh);
 
 // The surface of the cubes that fill it.
 carom_mesh *mesh_voxels(carom_mesh *mesh);

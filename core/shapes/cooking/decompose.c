@@ -12,29 +12,29 @@ enum { MOST_PARTS = 48, MOST_PART_VERTICES = 48, MOST_FACES = 20000, TRIAL_FACES
 static const double good_enough = 0.008, shell_depth = 0.004;
 
 typedef struct {
-    triangle corners;
-    dvec3 normal;
-} scrap;
+    Triangle corners;
+    Dvec3 normal;
+} Scrap;
 
 // The surface within a box, and its hull.
 typedef struct {
-    ARRAY(scrap) faces;
-    dvec3 low, high;
-    hull *outline;
+    ARRAY(Scrap) faces;
+    Dvec3 low, high;
+    Hull *outline;
     double excess; // about the volume that the hull adds; 0 once that is good enough
-    dvec3 hollow;  // the corner where it adds the most
-} part;
+    Dvec3 hollow;  // the corner where it adds the most
+} Part;
 
 typedef struct {
-    const mesh_model *model;
-    point_array points, polygon, spare;
-} cutter;
+    const MeshModel *model;
+    PointArray points, polygon, spare;
+} Cutter;
 
-static hull *hull_of_part(cutter *job, const part *piece)
+static Hull *hull_of_part(Cutter *job, const Part *piece)
 {
     job->points.count = 0;
     double depth = shell_depth * mesh_size(job->model->mesh);
-    array_each (scrap, face, &piece->faces) {
+    array_each (Scrap, face, &piece->faces) {
         for (int i = 0; i < 3; i++) {
             array_push(&job->points, face->corners.corners[i]);
             if (!job->model->solid)
@@ -42,7 +42,7 @@ static hull *hull_of_part(cutter *job, const part *piece)
         }
     }
     for (int i = 0; i < 8; i++) {
-        dvec3 corner = {(i & 1 ? piece->high : piece->low).x, (i & 2 ? piece->high : piece->low).y,
+        Dvec3 corner = {(i & 1 ? piece->high : piece->low).x, (i & 2 ? piece->high : piece->low).y,
                         (i & 4 ? piece->high : piece->low).z};
         if (mesh_model_contains(job->model, corner))
             array_push(&job->points, corner);
@@ -51,14 +51,14 @@ static hull *hull_of_part(cutter *job, const part *piece)
 }
 
 // One side of a cut, from every `stride`th face. A face that lies in the plane goes with the solid behind it.
-static part cut_part(cutter *job, const part *whole, int axis, double place, bool lower, uint32_t stride)
+static Part cut_part(Cutter *job, const Part *whole, int axis, double place, bool lower, uint32_t stride)
 {
-    part half = {.low = whole->low, .high = whole->high};
-    dvec3 *bound = lower ? &half.high : &half.low;
+    Part half = {.low = whole->low, .high = whole->high};
+    Dvec3 *bound = lower ? &half.high : &half.low;
     *bound = dvec3_add_scaled(*bound, dvec3_axis(axis), place - dvec3_at(*bound, axis));
-    half_space kept = {dvec3_scale(dvec3_axis(axis), lower ? 1 : -1), lower ? place : -place};
+    HalfSpace kept = {dvec3_scale(dvec3_axis(axis), lower ? 1 : -1), lower ? place : -place};
     double hair = 1e-7 * mesh_size(job->model->mesh);
-    for (const scrap *face = whole->faces.items; face < whole->faces.items + whole->faces.count; face += stride) {
+    for (const Scrap *face = whole->faces.items; face < whole->faces.items + whole->faces.count; face += stride) {
         double deepest = DBL_MAX, highest = -DBL_MAX;
         job->polygon.count = 0;
         for (int i = 0; i < 3; i++) {
@@ -70,25 +70,25 @@ static part cut_part(cutter *job, const part *whole, int axis, double place, boo
             continue;
         if (highest > hair)
             polygon_clip(&job->polygon, kept, &job->spare);
-        const dvec3 *corners = job->polygon.items;
+        const Dvec3 *corners = job->polygon.items;
         for (uint32_t i = 2; i < job->polygon.count; i++)
-            array_push(&half.faces, (scrap){{{corners[0], corners[i - 1], corners[i]}}, face->normal});
+            array_push(&half.faces, (Scrap){{{corners[0], corners[i - 1], corners[i]}}, face->normal});
     }
     half.outline = hull_of_part(job, &half);
     return half;
 }
 
-static void free_part(part *piece)
+static void free_part(Part *piece)
 {
     array_free(&piece->faces);
     hull_destroy(piece->outline);
 }
 
-static double distance_out(const hull *outline, dvec3 point, dvec3 direction)
+static double distance_out(const Hull *outline, Dvec3 point, Dvec3 direction)
 {
     double nearest = DBL_MAX;
-    dvec3 offset = dvec3_sub(point, outline->center);
-    for (const hull_face *face = outline->faces; face < outline->faces + outline->face_count; face++) {
+    Dvec3 offset = dvec3_sub(point, outline->center);
+    for (const HullFace *face = outline->faces; face < outline->faces + outline->face_count; face++) {
         double rate = dvec3_dot(widen(face->normal), direction);
         if (rate > 0.05)
             nearest = mind(nearest, (face->offset - dvec3_dot(widen(face->normal), offset)) / rate);
@@ -97,13 +97,13 @@ static double distance_out(const hull *outline, dvec3 point, dvec3 direction)
 }
 
 // How far the hull is from each face, along its normal.
-static void gauge(const cutter *job, part *piece)
+static void gauge(const Cutter *job, Part *piece)
 {
     double worst = 0, deepest = -1;
     uint32_t stride = 1 + piece->faces.count / GAUGED_FACES;
     for (uint32_t i = 0; piece->outline && i < piece->faces.count; i += stride) {
-        const scrap *face = &piece->faces.items[i];
-        dvec3 middle = triangle_centroid(&face->corners), outwards = face->normal;
+        const Scrap *face = &piece->faces.items[i];
+        Dvec3 middle = triangle_centroid(&face->corners), outwards = face->normal;
         if (!job->model->solid && distance_out(piece->outline, middle, dvec3_negate(outwards)) >
                                       distance_out(piece->outline, middle, outwards))
             outwards = dvec3_negate(outwards);
@@ -120,23 +120,23 @@ static void gauge(const cutter *job, part *piece)
         piece->excess = 0;
 }
 
-static double trial_volume(cutter *job, const part *whole, int axis, double place, bool lower)
+static double trial_volume(Cutter *job, const Part *whole, int axis, double place, bool lower)
 {
-    part half = cut_part(job, whole, axis, place, lower, 1 + whole->faces.count / TRIAL_FACES);
+    Part half = cut_part(job, whole, axis, place, lower, 1 + whole->faces.count / TRIAL_FACES);
     double volume = half.outline ? mass_of_surface(&half.outline->surface).volume : 0;
     free_part(&half);
     return volume;
 }
 
 // No first cut of a ring gains anything, so cuts across the length and through the middle are slightly favoured.
-static void split(cutter *job, part *whole, part *other)
+static void split(Cutter *job, Part *whole, Part *other)
 {
-    dvec3 low = dvec3_splat(DBL_MAX), high = dvec3_splat(-DBL_MAX);
+    Dvec3 low = dvec3_splat(DBL_MAX), high = dvec3_splat(-DBL_MAX);
     for (size_t i = 0; i < whole->outline->surface.vertex_count; i++) {
         low = dvec3_min(low, whole->outline->surface.vertices[i]);
         high = dvec3_max(high, whole->outline->surface.vertices[i]);
     }
-    dvec3 size = dvec3_sub(high, low);
+    Dvec3 size = dvec3_sub(high, low);
     double least = DBL_MAX, best_place = 0;
     int best_axis = 0;
     for (int trial = 0; trial < 12; trial++) {
@@ -152,7 +152,7 @@ static void split(cutter *job, part *whole, part *other)
         best_place = cost < least ? place : best_place;
         least = mind(cost, least);
     }
-    part halves[2] = {cut_part(job, whole, best_axis, best_place, true, 1),
+    Part halves[2] = {cut_part(job, whole, best_axis, best_place, true, 1),
                       cut_part(job, whole, best_axis, best_place, false, 1)};
     free_part(whole);
     gauge(job, &halves[0]);
@@ -162,58 +162,58 @@ static void split(cutter *job, part *whole, part *other)
 }
 
 // Keeps the vertices that lie farthest along the axes and along a spiral of directions, stretched to the hull's box.
-static hull *simplified(hull *outline)
+static Hull *simplified(Hull *outline)
 {
     if (outline->vertex_count <= MOST_PART_VERTICES)
         return outline;
-    aabb box = aabb_empty();
+    Aabb box = aabb_empty();
     for (uint32_t i = 0; i < outline->vertex_count; i++)
         box = aabb_include(box, outline->vertices[i]);
-    dvec3 half = widen(aabb_half(box)), points[MOST_PART_VERTICES];
+    Dvec3 half = widen(aabb_half(box)), points[MOST_PART_VERTICES];
     for (int i = 0; i < MOST_PART_VERTICES; i++) {
-        dvec3 direction =
+        Dvec3 direction =
             i < 6 ? dvec3_scale(dvec3_axis(i / 2), i % 2 ? 1 : -1) : spiral_direction(i - 6, MOST_PART_VERTICES - 6);
-        vec3 stretched = narrow(dvec3_unit((dvec3){direction.x / half.x, direction.y / half.y, direction.z / half.z}));
+        Vec3 stretched = narrow(dvec3_unit((Dvec3){direction.x / half.x, direction.y / half.y, direction.z / half.z}));
         points[i] = dvec3_add(outline->center, widen(outline->vertices[hull_support(outline, stretched)]));
     }
-    hull *simpler = hull_create(points, MOST_PART_VERTICES);
+    Hull *simpler = hull_create(points, MOST_PART_VERTICES);
     hull_destroy(simpler ? outline : NULL);
     return simpler ? simpler : outline;
 }
 
-static part whole_mesh(cutter *job)
+static Part whole_mesh(Cutter *job)
 {
     const carom_mesh *mesh = job->model->mesh;
-    dvec3 clearance = dvec3_splat(mesh_size(mesh));
-    part whole = {.low = dvec3_sub(mesh->low, clearance), .high = dvec3_add(mesh->high, clearance)};
+    Dvec3 clearance = dvec3_splat(mesh_size(mesh));
+    Part whole = {.low = dvec3_sub(mesh->low, clearance), .high = dvec3_add(mesh->high, clearance)};
     // Of a very fine mesh, a sample of the small triangles will do.
     double large = 4 * mesh->surface.amount / MOST_FACES;
     for (uint32_t i = 0; i < mesh->triangle_count; i++) {
-        triangle face = mesh_triangle(mesh, i);
-        dvec3 cross = triangle_cross(&face);
+        Triangle face = mesh_triangle(mesh, i);
+        Dvec3 cross = triangle_cross(&face);
         if (dvec3_length(cross) > (i % (1 + mesh->triangle_count / MOST_FACES) ? large : 0))
-            array_push(&whole.faces, (scrap){face, dvec3_unit(cross)});
+            array_push(&whole.faces, (Scrap){face, dvec3_unit(cross)});
     }
     whole.outline = hull_of_part(job, &whole);
     gauge(job, &whole);
     return whole;
 }
 
-hull_set decompose(const mesh_model *model)
+HullSet decompose(const MeshModel *model)
 {
-    cutter job = {.model = model};
-    part parts[MOST_PARTS] = {whole_mesh(&job)};
+    Cutter job = {.model = model};
+    Part parts[MOST_PARTS] = {whole_mesh(&job)};
     uint32_t count = 1;
     for (; count < MOST_PARTS; count++) {
-        part *worst = parts;
-        for (part *piece = parts; piece < parts + count; piece++)
+        Part *worst = parts;
+        for (Part *piece = parts; piece < parts + count; piece++)
             worst = piece->excess > worst->excess ? piece : worst;
         if (worst->excess <= 0)
             break;
         split(&job, worst, &parts[count]);
     }
-    hull_set set = {0};
-    for (part *piece = parts; piece < parts + count; piece++) {
+    HullSet set = {0};
+    for (Part *piece = parts; piece < parts + count; piece++) {
         if (piece->outline)
             array_push(&set, simplified(piece->outline));
         array_free(&piece->faces);
@@ -224,13 +224,13 @@ hull_set decompose(const mesh_model *model)
     return set;
 }
 
-hull_set enclose(const carom_mesh *mesh)
+HullSet enclose(const carom_mesh *mesh)
 {
-    hull *outline = hull_create(mesh->vertices, mesh->vertex_count);
+    Hull *outline = hull_create(mesh->vertices, mesh->vertex_count);
     if (!outline) {
-        dvec3 normal = {0}, *points = allocate(dvec3, 2 * (size_t)mesh->vertex_count);
+        Dvec3 normal = {0}, *points = allocate(Dvec3, 2 * (size_t)mesh->vertex_count);
         for (uint32_t i = 0; i < mesh->triangle_count && dvec3_length_squared(normal) == 0; i++) {
-            triangle face = mesh_triangle(mesh, i);
+            Triangle face = mesh_triangle(mesh, i);
             normal = dvec3_unit_or(triangle_cross(&face), normal);
         }
         for (uint32_t i = 0; i < 2 * mesh->vertex_count; i++)
@@ -238,13 +238,13 @@ hull_set enclose(const carom_mesh *mesh)
         outline = hull_create(points, 2 * (size_t)mesh->vertex_count);
         memory_free(points);
     }
-    hull_set set = {0};
+    HullSet set = {0};
     if (outline)
         array_push(&set, outline);
     return set;
 }
 
-void hull_set_free(hull_set *set)
+void hull_set_free(HullSet *set)
 {
     for (uint32_t i = 0; i < set->count; i++)
         hull_destroy(set->items[i]);

@@ -19,10 +19,10 @@ static const float smooth = 0.065f;
 static carom_mesh *with_caps(const carom_mesh *mesh)
 {
     uint32_t cap_count = mesh->caps.count;
-    dvec3 *vertices = allocate(dvec3, mesh->vertex_count + 3 * (size_t)cap_count);
+    Dvec3 *vertices = allocate(Dvec3, mesh->vertex_count + 3 * (size_t)cap_count);
     carom_triangle *triangles = allocate(carom_triangle, mesh->triangle_count + (size_t)cap_count);
     memcpy(vertices, mesh->vertices, mesh->vertex_count * sizeof *vertices);
-    memcpy(vertices + mesh->vertex_count, mesh->caps.items, cap_count * sizeof(triangle));
+    memcpy(vertices + mesh->vertex_count, mesh->caps.items, cap_count * sizeof(Triangle));
     memcpy(triangles, mesh->triangles, mesh->triangle_count * sizeof *triangles);
     for (uint32_t i = 0, first = mesh->vertex_count; i < cap_count; i++, first += 3)
         triangles[mesh->triangle_count + i] = (carom_triangle){{first, first + 1, first + 2}};
@@ -36,17 +36,17 @@ static carom_mesh *with_caps(const carom_mesh *mesh)
 
 static float cell_size(const carom_mesh *mesh, double surface_cells)
 {
-    dvec3 extent = dvec3_sub(mesh->high, mesh->low);
+    Dvec3 extent = dvec3_sub(mesh->high, mesh->low);
     double least =
         maxd(cube_root(extent.x * extent.y * extent.z / MOST_CELLS), dvec3_largest(extent) / MOST_CELLS_ACROSS);
     return (float)maxd(sqrt(mesh->surface.amount / surface_cells), least);
 }
 
-static void add_grid(mesh_model *model, float cell)
+static void add_grid(MeshModel *model, float cell)
 {
     model->grid = distance_grid_build(&model->index, cell);
     double sum = 0;
-    array_each (probe, point, &model->probes.probes) {
+    array_each (Probe, point, &model->probes.probes) {
         float miss = grid_distance(&model->grid, point->position);
         sum += miss * miss;
     }
@@ -57,17 +57,17 @@ static void add_grid(mesh_model *model, float cell)
 }
 
 // Rays inwards from the surface find how thick the solid is. It counts as thin as its thinnest quarter.
-static void sound_thickness(mesh_model *model)
+static void sound_thickness(MeshModel *model)
 {
     uint64_t thicknesses[SOUNDINGS];
     double size = mesh_size(model->mesh);
     for (uint32_t i = 0; i < SOUNDINGS; i++) {
-        const probe *from = &model->probes.probes.items[(uint64_t)i * model->probes.probes.count / SOUNDINGS];
-        dvec3 inwards = widen(vec3_negate(from->normal));
-        dvec3 start = dvec3_add_scaled(dvec3_add(model->index.origin, widen(from->position)), inwards, 1e-6 * size);
+        const Probe *from = &model->probes.probes.items[(uint64_t)i * model->probes.probes.count / SOUNDINGS];
+        Dvec3 inwards = widen(vec3_negate(from->normal));
+        Dvec3 start = dvec3_add_scaled(dvec3_add(model->index.origin, widen(from->position)), inwards, 1e-6 * size);
         double thickness = mesh_model_exit(model, start, inwards);
         thicknesses[i] = (uint64_t)(thickness / size * 0x1p40);
-        dvec3 middle = dvec3_add_scaled(start, inwards, thickness / 2);
+        Dvec3 middle = dvec3_add_scaled(start, inwards, thickness / 2);
         if (thickness / 2 <= model->core_radius)
             continue;
         float clearance = (float)mesh_index_closest(&model->index, middle, thickness).distance;
@@ -81,9 +81,9 @@ static void sound_thickness(mesh_model *model)
     model->inner_radius = minf((float)((double)thin * 0x1p-41 * size), model->core_radius);
 }
 
-static void destroy_model(mesh_attachment *attachment)
+static void destroy_model(MeshAttachment *attachment)
 {
-    mesh_model *model = (mesh_model *)attachment;
+    MeshModel *model = (MeshModel *)attachment;
     distance_grid_free(&model->grid);
     probe_tree_free(&model->probes);
     active_features_free(&model->active_features);
@@ -92,9 +92,9 @@ static void destroy_model(mesh_attachment *attachment)
     memory_free(model);
 }
 
-static mesh_attachment *build_model(carom_mesh *mesh)
+static MeshAttachment *build_model(carom_mesh *mesh)
 {
-    mesh_model *model = allocate(mesh_model, 1);
+    MeshModel *model = allocate(MeshModel, 1);
     model->attachment.destroy = destroy_model;
     model->solid = mesh->solid;
     model->capped = mesh->solid && mesh->caps.count ? with_caps(mesh) : NULL;
@@ -111,24 +111,24 @@ static mesh_attachment *build_model(carom_mesh *mesh)
     return &model->attachment;
 }
 
-const mesh_model *mesh_model_of(carom_mesh *mesh)
+const MeshModel *mesh_model_of(carom_mesh *mesh)
 {
-    return (const mesh_model *)mesh_attached(mesh, CAROM_COLLIDER_EXACT, build_model);
+    return (const MeshModel *)mesh_attached(mesh, CAROM_COLLIDER_EXACT, build_model);
 }
 
-double mesh_model_exit(const mesh_model *model, dvec3 point, dvec3 direction)
+double mesh_model_exit(const MeshModel *model, Dvec3 point, Dvec3 direction)
 {
     if (!model->solid)
         return 0;
-    mesh_ray_hit hit = mesh_index_ray(&model->index, point, direction, mesh_size(model->mesh));
+    MeshRayHit hit = mesh_index_ray(&model->index, point, direction, mesh_size(model->mesh));
     bool leaves =
         hit.triangle != NONE && dvec3_dot(widen(model->active_features.facets[hit.triangle].normal), direction) > 0;
     return leaves ? hit.distance : 0;
 }
 
 // Upwards, since that is the short way out of terrain, but along no likely face.
-bool mesh_model_contains(const mesh_model *model, dvec3 point)
+bool mesh_model_contains(const MeshModel *model, Dvec3 point)
 {
-    dvec3 clearance = dvec3_min(dvec3_sub(point, model->mesh->low), dvec3_sub(model->mesh->high, point));
-    return dvec3_smallest(clearance) > 0 && mesh_model_exit(model, point, (dvec3){0.0123, 1, 0.0217}) > 0;
+    Dvec3 clearance = dvec3_min(dvec3_sub(point, model->mesh->low), dvec3_sub(model->mesh->high, point));
+    return dvec3_smallest(clearance) > 0 && mesh_model_exit(model, point, (Dvec3){0.0123, 1, 0.0217}) > 0;
 }

@@ -6,28 +6,28 @@
 #include "shapes/cooking/probes.h"
 
 typedef struct {
-    mesh_attachment attachment;
+    MeshAttachment attachment;
     const carom_mesh *mesh; // with its holes capped, if it is a solid
     carom_mesh *capped;
     bool solid;
-    mesh_index index;
-    active_features active_features;
-    probe_tree probes;
+    MeshIndex index;
+    ActiveFeatures active_features;
+    ProbeTree probes;
 
-    distance_grid grid; // only for a solid that is smooth, or has too many triangles to collide one by one
-    float grid_error;   // its root mean square on the surface
+    DistanceGrid grid; // only for a solid that is smooth, or has too many triangles to collide one by one
+    float grid_error;  // its root mean square on the surface
     bool dense;
 
     float inner_radius; // 0 for a shell
-    vec3 core;          // a point deep inside, from the index's origin
+    Vec3 core;          // a point deep inside, from the index's origin
     float core_radius;
-} mesh_model;
+} MeshModel;
 
 // Any thread may ask at any time.
-const mesh_model *mesh_model_of(carom_mesh *mesh);
+const MeshModel *mesh_model_of(carom_mesh *mesh);
 
 // Whether a point, in the mesh's coordinates, is inside it.
-bool mesh_model_contains(const mesh_model *model, dvec3 point);
+bool mesh_model_contains(const MeshModel *model, Dvec3 point);
 
 // How far a ray from inside runs before it leaves; 0 from outside.
-double mesh_model_exit(const mesh_model *model, dvec3 point, dvec3 direction);
+double mesh_model_exit(const MeshModel *model, Dvec3 point, Dvec3 direction);

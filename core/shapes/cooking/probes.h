@@ -6,30 +6,30 @@
 #include "shapes/cooking/active_features.h"
 
 typedef struct {
-    vec3 position, normal;
+    Vec3 position, normal;
     float facing; // the least cosine between its normal and a direction in which it can touch
-} probe;
+} Probe;
 
 typedef struct {
     uint32_t first, count;             // its probes
     uint32_t first_child, child_count; // the first is a multiple of four
-    vec3 area;                         // the sum of its probes' normals, times the area that each stands for
+    Vec3 area;                         // the sum of its probes' normals, times the area that each stands for
     float work;                        // the tests to expect under it: see bvh/cost_model.h
-} probe_node;
+} ProbeNode;
 
 // The spheres of four nodes, and cones that hold every direction in which their probes can touch.
 typedef struct {
-    vec3x4 centers, axes;
-    float4 radii, cone_cosines, cone_sines;
-} probe_bounds;
+    Vec3x4 centers, axes;
+    Float4 radii, cone_cosines, cone_sines;
+} ProbeBounds;
 
 // Places are measured from mesh_middle().
 typedef struct {
-    ARRAY(probe) probes;
-    ARRAY(probe_node) nodes; // the root first
-    ARRAY(probe_bounds) bounds;
-} probe_tree;
+    ARRAY(Probe) probes;
+    ARRAY(ProbeNode) nodes; // the root first
+    ARRAY(ProbeBounds) bounds;
+} ProbeTree;
 
 // Keeps one probe in each cell of a lattice that the surface crosses, on a tip or a ridge if there is one.
-probe_tree probe_tree_build(const active_features *features, float cell);
-void probe_tree_free(probe_tree *tree);
+ProbeTree probe_tree_build(const ActiveFeatures *features, float cell);
+void probe_tree_free(ProbeTree *tree);

@@ -11,7 +11,7 @@ static bool is_vacant(const void *bodies, uint32_t body)
 
 static bool arrays_agree(const carom_world *world)
 {
-    const body_set *bodies = &world->bodies;
+    const BodySet *bodies = &world->bodies;
     uint32_t slots = bodies->traits.count;
     if (bodies->motions.count != slots || bodies->travels.count != slots || bodies->settings.count != slots ||
         bodies->adjacency.count != slots || world->changed.count < bodies->awake.count)
@@ -23,22 +23,22 @@ static bool arrays_agree(const carom_world *world)
            set_fits(&bodies->breakable, slots) && lists_vacancies(&bodies->free_slots, slots, is_vacant, bodies);
 }
 
-static bool vacancy_is_clear(const body_set *bodies, uint32_t body)
+static bool vacancy_is_clear(const BodySet *bodies, uint32_t body)
 {
-    return is_zeroed(&bodies->traits.items[body], sizeof(body_traits)) &&
-           is_zeroed(&bodies->motions.items[body], sizeof(body_motion)) &&
-           is_zeroed(&bodies->travels.items[body], sizeof(body_travel)) && !bitset_has(&bodies->awake, body) &&
+    return is_zeroed(&bodies->traits.items[body], sizeof(BodyTraits)) &&
+           is_zeroed(&bodies->motions.items[body], sizeof(BodyMotion)) &&
+           is_zeroed(&bodies->travels.items[body], sizeof(BodyTravel)) && !bitset_has(&bodies->awake, body) &&
            !bitset_has(&bodies->unpaired, body) && !bitset_has(&bodies->steered, body) &&
            !bitset_has(&bodies->breakable, body);
 }
 
-static bool numbers_are_sound(const body_set *bodies, uint32_t body)
+static bool numbers_are_sound(const BodySet *bodies, uint32_t body)
 {
-    const body_motion *motion = &bodies->motions.items[body];
-    const body_travel *travel = &bodies->travels.items[body];
-    const body_traits *traits = &bodies->traits.items[body];
-    const body_settings *settings = &bodies->settings.items[body];
-    const body_adjacency *adjacency = &bodies->adjacency.items[body];
+    const BodyMotion *motion = &bodies->motions.items[body];
+    const BodyTravel *travel = &bodies->travels.items[body];
+    const BodyTraits *traits = &bodies->traits.items[body];
+    const BodySettings *settings = &bodies->settings.items[body];
+    const BodyAdjacency *adjacency = &bodies->adjacency.items[body];
     return is_within_reach(motion->center, MAX_STATE_POSITION) &&
            is_unit(quat_dot(motion->rotation, motion->rotation)) &&
            is_within_reach(widen(motion->velocity), MAX_STATE_SPEED) &&
@@ -46,18 +46,18 @@ static bool numbers_are_sound(const body_set *bodies, uint32_t body)
            is_within_reach(widen(travel->moved), MAX_STATE_POSITION) &&
            is_within_reach(widen(travel->ahead), MAX_STATE_POSITION) && travel->angular_moved >= 0 &&
            travel->angular_ahead >= 0 && isfinite(traits->sleep_time) && isfinite(traits->stretch) &&
-           are_finite(&settings->pull_force, sizeof(vec3)) && are_finite(&settings->pull_torque, sizeof(vec3)) &&
+           are_finite(&settings->pull_force, sizeof(Vec3)) && are_finite(&settings->pull_torque, sizeof(Vec3)) &&
            are_finite(settings->carried, sizeof settings->carried) &&
            is_within_reach(widen(adjacency->box.low), 2 * MAX_STATE_POSITION) &&
            is_within_reach(widen(adjacency->box.high), 2 * MAX_STATE_POSITION) &&
            vec3_smallest(vec3_sub(adjacency->box.high, adjacency->box.low)) >= 0 &&
-           are_finite(&adjacency->paired_box, sizeof(aabb));
+           are_finite(&adjacency->paired_box, sizeof(Aabb));
 }
 
-static bool traits_follow(const body_traits *traits, const carom_body_def *def)
+static bool traits_follow(const BodyTraits *traits, const carom_body_def *def)
 {
     const uint32_t passing = BODY_DRIVEN | BODY_CONSTRAINED | BODY_GROUND_STATE;
-    body_traits fixed = traits_of(def);
+    BodyTraits fixed = traits_of(def);
     fixed.id = traits->id;
     fixed.flags |= fixed.flags & BODY_DYNAMIC ? traits->flags & passing : 0;
     fixed.sleep_time = traits->sleep_time;
@@ -68,28 +68,28 @@ static bool traits_follow(const body_traits *traits, const carom_body_def *def)
 
 static bool body_is_sound(const carom_world *world, uint32_t body)
 {
-    const body_set *bodies = &world->bodies;
+    const BodySet *bodies = &world->bodies;
     if (!numbers_are_sound(bodies, body))
         return false;
     carom_body_def def = body_definition(bodies, body);
     def.pose = pose_identity();
-    def.velocity = def.angular_velocity = (dvec3){0};
+    def.velocity = def.angular_velocity = (Dvec3){0};
     return check_body(&def, NULL) && traits_follow(body_traits_of(bodies, body), &def) &&
            bitset_has(&bodies->steered, body) == (def.path || def.motion == CAROM_MOTION_WALKER) &&
            bitset_has(&bodies->breakable, body) == (def.break_impulse > 0) &&
            !(def.motion == CAROM_MOTION_STATIC && bitset_has(&bodies->awake, body));
 }
 
-static bool is_sleeper(const body_set *bodies, uint32_t body)
+static bool is_sleeper(const BodySet *bodies, uint32_t body)
 {
     return is_live_body(bodies, body) && body_has(bodies, body, BODY_DYNAMIC | BODY_KINEMATIC) &&
            !bitset_has(&bodies->awake, body);
 }
 
 // They do if each leads to a sleeper that no other leads to.
-static bool sleepers_form_rings(const body_set *bodies)
+static bool sleepers_form_rings(const BodySet *bodies)
 {
-    bitset followed = {0};
+    Bitset followed = {0};
     bool sound = true;
     for (uint32_t body = 0; sound && body < bodies->traits.count; body++) {
         uint32_t next = body_traits_of(bodies, body)->next_asleep;
@@ -102,7 +102,7 @@ static bool sleepers_form_rings(const body_set *bodies)
 
 bool bodies_are_valid(carom_world *world)
 {
-    const body_set *bodies = &world->bodies;
+    const BodySet *bodies = &world->bodies;
     if (!arrays_agree(world))
         return false;
     for (uint32_t body = 0; body < bodies->traits.count; body++)

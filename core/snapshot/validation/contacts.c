@@ -5,7 +5,7 @@
 
 static bool is_vacant(const void *contacts, uint32_t index)
 {
-    const contact *pair = &((const contact_set *)contacts)->pairs.items[index];
+    const Contact *pair = &((const ContactSet *)contacts)->pairs.items[index];
     return pair->a == pair->b;
 }
 
@@ -14,7 +14,7 @@ static uint32_t body_at(const void *contacts, uint32_t at)
     return is_vacant(contacts, at / 2) ? NONE : contact_partner(contacts, at ^ 1);
 }
 
-static bool arrays_agree(const contact_set *contacts)
+static bool arrays_agree(const ContactSet *contacts)
 {
     uint32_t slots = contacts->pairs.count;
     return slots % 64 == 0 && contacts->hints.count == slots && contacts->edges.count == 2 * (uint64_t)slots &&
@@ -23,14 +23,14 @@ static bool arrays_agree(const contact_set *contacts)
 }
 
 // The kernels read the travel of a vacant pair's bodies too, so those must be the first.
-static bool vacancy_is_clear(const contact_set *contacts, uint32_t index)
+static bool vacancy_is_clear(const ContactSet *contacts, uint32_t index)
 {
-    const contact *pair = &contacts->pairs.items[index];
+    const Contact *pair = &contacts->pairs.items[index];
     return pair->a == 0 && pair->first_manifold == NONE && !bitset_has(&contacts->awake, index) &&
            !bitset_has(&contacts->active, index) && !bitset_has(&contacts->touching, index);
 }
 
-static bool names_vertices_of(const convex *solid, const uint8_t *vertices, uint32_t count)
+static bool names_vertices_of(const Convex *solid, const uint8_t *vertices, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++)
         if (vertices[i] >= (solid->kind == CONVEX_HULL ? solid->hull->vertex_count : 8))
@@ -39,16 +39,16 @@ static bool names_vertices_of(const convex *solid, const uint8_t *vertices, uint
 }
 
 // A hint has the solid of the later kind first.
-static bool hint_is_sound(const vertex_hint *hint, const convex *a, const convex *b)
+static bool hint_is_sound(const VertexHint *hint, const Convex *a, const Convex *b)
 {
     bool swapped = a->kind < b->kind;
     return hint->count <= count_of(hint->of_a) && names_vertices_of(swapped ? b : a, hint->of_a, hint->count) &&
            names_vertices_of(swapped ? a : b, hint->of_b, hint->count);
 }
 
-static bool pair_is_sound(const body_set *bodies, const contact_set *contacts, uint32_t index)
+static bool pair_is_sound(const BodySet *bodies, const ContactSet *contacts, uint32_t index)
 {
-    const contact *pair = &contacts->pairs.items[index];
+    const Contact *pair = &contacts->pairs.items[index];
     uint32_t a = pair->a, b = pair->b;
     if (!is_live_body(bodies, a) || !is_live_body(bodies, b) || !bodies_may_meet(bodies, a, b) ||
         !takes_side_b(bodies, b, a) || isnan(pair->motion_bound) ||
@@ -60,16 +60,16 @@ static bool pair_is_sound(const body_set *bodies, const contact_set *contacts, u
             hint_is_sound(&contacts->hints.items[index], &body_shape(bodies, a)->solid, &body_shape(bodies, b)->solid));
 }
 
-static bool manifold_is_sound(const manifold *contact_manifold)
+static bool manifold_is_sound(const Manifold *contact_manifold)
 {
     return contact_manifold->count >= 1 && contact_manifold->count <= MAX_MANIFOLD_POINTS &&
-           are_finite(contact_manifold, offsetof(manifold, count)) &&
+           are_finite(contact_manifold, offsetof(Manifold, count)) &&
            is_unit(vec3_length_squared(contact_manifold->normal));
 }
 
-static bool chain_is_sound(const contact_set *contacts, uint32_t index, bitset *seen)
+static bool chain_is_sound(const ContactSet *contacts, uint32_t index, Bitset *seen)
 {
-    const contact *pair = &contacts->pairs.items[index];
+    const Contact *pair = &contacts->pairs.items[index];
     uint32_t length = 0;
     manifolds_each (at, contacts, pair) {
         if (!see_once(seen, contacts->manifolds.count, at) || !manifold_is_sound(&contacts->manifolds.items[at]))
@@ -81,9 +81,9 @@ static bool chain_is_sound(const contact_set *contacts, uint32_t index, bitset *
 }
 
 // Each belongs to one pair, or is free.
-static bool manifolds_are_sound(const contact_set *contacts)
+static bool manifolds_are_sound(const ContactSet *contacts)
 {
-    bitset seen = {0};
+    Bitset seen = {0};
     bool sound = true;
     for (uint32_t index = 0; sound && index < contacts->pairs.count; index++)
         sound = chain_is_sound(contacts, index, &seen);
@@ -94,11 +94,11 @@ static bool manifolds_are_sound(const contact_set *contacts)
     return sound;
 }
 
-static bool pairs_are_distinct(contact_set *contacts)
+static bool pairs_are_distinct(ContactSet *contacts)
 {
     contacts_rebuild_table(contacts);
     for (uint32_t index = 0; index < contacts->pairs.count; index++) {
-        const contact *pair = &contacts->pairs.items[index];
+        const Contact *pair = &contacts->pairs.items[index];
         if (!is_vacant(contacts, index) && contacts_find(contacts, pair->a, pair->b) != index)
             return false;
     }
@@ -107,8 +107,8 @@ static bool pairs_are_distinct(contact_set *contacts)
 
 bool contacts_are_valid(carom_world *world)
 {
-    const body_set *bodies = &world->bodies;
-    contact_set *contacts = &world->contacts;
+    const BodySet *bodies = &world->bodies;
+    ContactSet *contacts = &world->contacts;
     if (!arrays_agree(contacts))
         return false;
     for (uint32_t index = 0; index < contacts->pairs.count; index++)

@@ -6,7 +6,7 @@
 
 static bool is_vacant(const void *joints, uint32_t index)
 {
-    return !((const joint_set *)joints)->records.items[index].id;
+    return !((const JointSet *)joints)->records.items[index].id;
 }
 
 static uint32_t body_at(const void *joints, uint32_t at)
@@ -14,7 +14,7 @@ static uint32_t body_at(const void *joints, uint32_t at)
     return is_vacant(joints, at / 2) ? NONE : joint_partner(joints, at ^ 1);
 }
 
-static bool frame_is_sound(const joint_frame *frame)
+static bool frame_is_sound(const JointFrame *frame)
 {
     return is_within_reach(widen(frame->anchor), MAX_STATE_POSITION) &&
            is_unit(quat_dot(frame->rotation, frame->rotation));
@@ -22,11 +22,11 @@ static bool frame_is_sound(const joint_frame *frame)
 
 static bool joint_is_sound(const carom_world *world, uint32_t index)
 {
-    const body_set *bodies = &world->bodies;
-    const joint *constraint = &world->joints.records.items[index];
+    const BodySet *bodies = &world->bodies;
+    const Joint *constraint = &world->joints.records.items[index];
     if (!is_live_body(bodies, constraint->a) || (constraint->b != NONE && !is_live_body(bodies, constraint->b)) ||
         constraint->a == constraint->b || constraint->kind > CONSTRAINT_SPRING ||
-        !are_finite(constraint, offsetof(joint, kind)))
+        !are_finite(constraint, offsetof(Joint, kind)))
         return false;
     carom_joint_def def = joint_definition(world, index);
     return frame_is_sound(&constraint->frame_a) && frame_is_sound(&constraint->frame_b) && check_joint(&def, NULL) &&
@@ -36,14 +36,14 @@ static bool joint_is_sound(const carom_world *world, uint32_t index)
 
 bool joints_are_valid(carom_world *world)
 {
-    const joint_set *joints = &world->joints;
+    const JointSet *joints = &world->joints;
     uint32_t slots = joints->records.count;
     if (joints->settings.count != slots || joints->edges.count != 2 * (uint64_t)slots ||
         !set_fits(&joints->awake, slots) || !lists_vacancies(&joints->free_slots, slots, is_vacant, joints))
         return false;
     size_t ends = 0, listed = 0;
     for (uint32_t index = 0; index < slots; index++) {
-        const joint *constraint = &joints->records.items[index];
+        const Joint *constraint = &joints->records.items[index];
         if (constraint->id ? !joint_is_sound(world, index)
                            : !is_zeroed(constraint, sizeof *constraint) || bitset_has(&joints->awake, index))
             return false;

@@ -9,7 +9,7 @@
 #define MAX_STATE_POSITION 1e12
 #define MAX_STATE_SPEED 1e9
 
-static inline bool is_within_reach(dvec3 vector, double limit)
+static inline bool is_within_reach(Dvec3 vector, double limit)
 {
     return fabs(vector.x) <= limit && fabs(vector.y) <= limit && fabs(vector.z) <= limit;
 }

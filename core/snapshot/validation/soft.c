@@ -4,11 +4,11 @@
 
 enum { MOST_STEPS_IN_A_RECORD = 1024 }; // well over what a substep is ever cut into
 
-static bool shares_follow_in_order(const soft_state *state)
+static bool shares_follow_in_order(const SoftState *state)
 {
     uint64_t vectors = 0, rotations = 0, pins = 0;
     for (uint32_t i = 0; i < state->records.count; i++) {
-        const soft_record *record = &state->records.items[i];
+        const SoftRecord *record = &state->records.items[i];
         const carom_soft_model *model = state->models.items[i];
         if ((i > 0 && record->id <= record[-1].id) || record->vector_count != soft_vector_count(model) ||
             record->rotation_count != model->rotation_count || record->first_vector != vectors ||
@@ -21,7 +21,7 @@ static bool shares_follow_in_order(const soft_state *state)
     return vectors == state->vectors.count && rotations == state->rotations.count && pins == state->pins.count;
 }
 
-static bool record_is_sound(const soft_record *record)
+static bool record_is_sound(const SoftRecord *record)
 {
     return record->steps > 0 &&
            maxu(record->steps, maxu(record->next_steps, record->demand)) <= MOST_STEPS_IN_A_RECORD &&
@@ -29,7 +29,7 @@ static bool record_is_sound(const soft_record *record)
            is_within_reach(record->low, MAX_STATE_POSITION) && is_within_reach(record->high, MAX_STATE_POSITION);
 }
 
-static bool pin_is_sound(const soft_pin *pin, const carom_soft_model *model, const body_set *bodies)
+static bool pin_is_sound(const SoftPin *pin, const carom_soft_model *model, const BodySet *bodies)
 {
     return pin->point < model->point_count && (pin->slot == NONE || is_live_body(bodies, pin->slot)) &&
            is_within_reach(pin->anchor, MAX_STATE_POSITION) && is_within_reach(pin->direction, 2) &&
@@ -37,12 +37,12 @@ static bool pin_is_sound(const soft_pin *pin, const carom_soft_model *model, con
 }
 
 // Hair begins with a root for each strand, all on one body.
-static bool pins_are_sound(const soft_view *view, const body_set *bodies)
+static bool pins_are_sound(const SoftView *view, const BodySet *bodies)
 {
     const carom_soft_def *def = &view->model->def;
     uint32_t roots = def->type == CAROM_SOFT_HAIR ? def->strands : 0;
     for (uint32_t i = 0; i < view->record->pin_count; i++) {
-        const soft_pin *pin = &view->pins[i];
+        const SoftPin *pin = &view->pins[i];
         if (!pin_is_sound(pin, view->model, bodies) ||
             (i < roots &&
              (pin->slot == NONE || pin->slot != view->pins->slot || pin->point != i * (def->segments + 1))))
@@ -51,7 +51,7 @@ static bool pins_are_sound(const soft_view *view, const body_set *bodies)
     return view->record->pin_count >= roots;
 }
 
-static bool grab_is_sound(const soft_state *state, const soft_grab *held)
+static bool grab_is_sound(const SoftState *state, const SoftGrab *held)
 {
     uint32_t index = soft_find(state, held->id);
     return index != NONE && held->point < state->models.items[index]->point_count &&
@@ -60,21 +60,21 @@ static bool grab_is_sound(const soft_state *state, const soft_grab *held)
 
 bool soft_bodies_are_valid(carom_world *world)
 {
-    const soft_state *state = &world->soft.state;
+    const SoftState *state = &world->soft.state;
     if (!shares_follow_in_order(state))
         return false;
     for (uint32_t i = 0; i < state->records.count; i++) {
-        soft_view view = soft_view_at(state, i);
+        SoftView view = soft_view_at(state, i);
         if (!record_is_sound(view.record) || !pins_are_sound(&view, &world->bodies))
             return false;
     }
-    array_each (const dvec3, vector, &state->vectors)
+    array_each (const Dvec3, vector, &state->vectors)
         if (!is_within_reach(*vector, MAX_STATE_POSITION))
             return false;
-    array_each (const dquat, rotation, &state->rotations)
+    array_each (const Dquat, rotation, &state->rotations)
         if (!is_unit(dquat_dot(*rotation, *rotation)))
             return false;
-    array_each (const soft_grab, held, &state->grabs)
+    array_each (const SoftGrab, held, &state->grabs)
         if (!grab_is_sound(state, held))
             return false;
     return true;

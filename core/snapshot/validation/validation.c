@@ -10,7 +10,7 @@ static bool settings_are_sound(carom_world *world)
     return check_world(&def, NULL);
 }
 
-static bool leads_to_its_thing(const carom_world *world, const id_map_entry *entry)
+static bool leads_to_its_thing(const carom_world *world, const IdMapEntry *entry)
 {
     switch (entry->kind) {
     case CAROM_KIND_BODY:
@@ -29,7 +29,7 @@ static bool ids_are_sound(carom_world *world)
 {
     uint32_t counts[CAROM_KIND_SOFT + 1] = {0};
     carom_id last = 0;
-    array_each (const id_map_entry, entry, &world->ids.entries) {
+    array_each (const IdMapEntry, entry, &world->ids.entries) {
         if (entry->id <= last || !leads_to_its_thing(world, entry))
             return false;
         last = entry->id;
@@ -43,7 +43,7 @@ static bool ids_are_sound(carom_world *world)
 
 static bool grabs_are_sound(carom_world *world)
 {
-    array_each (const grab, held, &world->grabs)
+    array_each (const Grab, held, &world->grabs)
         if (!is_live_body(&world->bodies, held->body) || !body_has(&world->bodies, held->body, BODY_DYNAMIC) ||
             !is_within_reach(held->target, MAX_POSITION) || !is_within_reach(widen(held->anchor), MAX_POSITION))
             return false;

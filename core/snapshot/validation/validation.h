@@ -14,12 +14,12 @@ bool joints_are_valid(carom_world *world);
 bool contacts_are_valid(carom_world *world);
 bool soft_bodies_are_valid(carom_world *world);
 
-static inline bool is_live_body(const body_set *bodies, uint32_t body)
+static inline bool is_live_body(const BodySet *bodies, uint32_t body)
 {
     return body < bodies->traits.count && bodies->traits.items[body].id;
 }
 
-static inline bool is_awake_body(const body_set *bodies, uint32_t body)
+static inline bool is_awake_body(const BodySet *bodies, uint32_t body)
 {
     return body != NONE && bitset_has(&bodies->awake, body);
 }

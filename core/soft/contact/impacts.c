@@ -7,12 +7,12 @@ enum { IMPULSE_ROUNDS = 6, MOST_ROUNDS = 40 };
 static const double impact_share = 0.02, parted_share = 0.15; // of the gap that two features like to keep
 
 typedef struct {
-    impact_zones *zones; // NULL while impulses are tried
+    ImpactZones *zones; // NULL while impulses are tried
     bool acted;
-} impact_round;
+} ImpactRound;
 
 // Solids take part only as what others must keep out of. Strands of hair, and springs, may slip past their own kind.
-static bool is_guarded(const soft_meeting *meeting)
+static bool is_guarded(const SoftMeeting *meeting)
 {
     const carom_soft_model *a = meeting->a->model, *b = meeting->b->model;
     if (meeting->a->unstable || meeting->b->unstable)
@@ -24,24 +24,24 @@ static bool is_guarded(const soft_meeting *meeting)
            (a->def.type != CAROM_SOFT_HAIR && (meeting->a != meeting->b || a->kind != SOFT_SPRINGS));
 }
 
-static bool find_impact(const feature_pair *pair, double thickness, feature_impact *impact)
+static bool find_impact(const FeaturePair *pair, double thickness, FeatureImpact *impact)
 {
-    moving_points motion;
+    MovingPoints motion;
     for (uint32_t k = 0; k < 4; k++) {
         bool first = k < pair->first.count;
-        const soft_sweep *sweep = first ? &pair->a->sweep : &pair->b->sweep;
+        const SoftSweep *sweep = first ? &pair->a->sweep : &pair->b->sweep;
         uint32_t point = first ? pair->first.points[k] : pair->second.points[k - pair->first.count];
         motion.start[k] = sweep->from[point];
         motion.end[k] = sweep->to[point];
     }
-    bool (*test)(const moving_points *, double, feature_impact *) =
+    bool (*test)(const MovingPoints *, double, FeatureImpact *) =
         pair->first.count == 1 ? point_face_impact : edge_edge_impact;
     if (!test(&motion, thickness, impact))
         return false;
     if (impact->time > 0)
         return true;
     // Two that begin this near may still come half as near.
-    soft_surface_point surface_points[2];
+    SoftSurfacePoint surface_points[2];
     double distance =
         dvec3_length(nearest_surface_points(pair, pair->a->sweep.from, pair->b->sweep.from, surface_points));
     if (distance > 1e-5 * thickness)
@@ -51,9 +51,9 @@ static bool find_impact(const feature_pair *pair, double thickness, feature_impa
 }
 
 // An inelastic impulse, and a move that leaves the two a little apart at the end of the tick.
-static bool stop_short(const feature_pair *pair, const feature_impact *impact, double gap)
+static bool stop_short(const FeaturePair *pair, const FeatureImpact *impact, double gap)
 {
-    soft_surface_point surface_points[2] = {{pair->a, pair->first, {0}}, {pair->b, pair->second, {0}}};
+    SoftSurfacePoint surface_points[2] = {{pair->a, pair->first, {0}}, {pair->b, pair->second, {0}}};
     for (uint32_t k = 0; k < 4; k++)
         *(k < pair->first.count ? &surface_points[0].weights[k] : &surface_points[1].weights[k - pair->first.count]) =
             fabs(impact->weights[k]);
@@ -63,7 +63,7 @@ static bool stop_short(const feature_pair *pair, const feature_impact *impact, d
             soft_is_solid(surface_points[side].body->model) ? 0 : surface_point_mobility_bound(&surface_points[side]);
     if (mobility <= 0)
         return false;
-    dvec3 between = dvec3_sub(surface_point_blend(&surface_points[0], pair->a->view.points),
+    Dvec3 between = dvec3_sub(surface_point_blend(&surface_points[0], pair->a->view.points),
                               surface_point_blend(&surface_points[1], pair->b->view.points));
     double shortfall = maxd(gap - dvec3_dot(between, impact->normal), gap);
     double closing = maxd(
@@ -71,10 +71,10 @@ static bool stop_short(const feature_pair *pair, const feature_impact *impact, d
                   impact->normal),
         0);
     for (int side = 0; side < 2; side++) {
-        soft_body *body = surface_points[side].body;
+        SoftBody *body = surface_points[side].body;
         if (soft_is_solid(body->model))
             continue;
-        dvec3 push = dvec3_scale(impact->normal, (side ? -1 : 1) / mobility);
+        Dvec3 push = dvec3_scale(impact->normal, (side ? -1 : 1) / mobility);
         surface_point_add(&surface_points[side], body->view.points, dvec3_scale(push, shortfall));
         surface_point_add(&surface_points[side], body->view.velocities, dvec3_scale(push, closing));
         for (uint32_t k = 0; k < surface_points[side].part.count; k++)
@@ -83,13 +83,13 @@ static bool stop_short(const feature_pair *pair, const feature_impact *impact, d
     return true;
 }
 
-static void meet_pair(void *context, const feature_pair *pair)
+static void meet_pair(void *context, const FeaturePair *pair)
 {
-    impact_round *round = context;
+    ImpactRound *round = context;
     double gap = pair->a->model->soft_radius + pair->b->model->soft_radius;
     if (pair->a->model->kind == SOFT_STRANDS)
         gap = mind(gap, pair->a->model->spacing);
-    feature_impact impact;
+    FeatureImpact impact;
     if (pair_is_loose(pair) || !find_impact(pair, impact_share * gap, &impact))
         return;
     if (round->zones)
@@ -101,12 +101,12 @@ static void meet_pair(void *context, const feature_pair *pair)
 }
 
 // Returns whether anything had to be done.
-static bool run_round(impact_solver *solver, uint32_t number, bool acted, const soft_clock *clock)
+static bool run_round(ImpactSolver *solver, uint32_t number, bool acted, const SoftClock *clock)
 {
     bool zoning = number >= IMPULSE_ROUNDS;
-    array_each (soft_meeting, meeting, &solver->meetings) {
-        soft_body *a = meeting->a, *b = meeting->b;
-        impact_round round = {zoning ? &solver->zones : NULL, false};
+    array_each (SoftMeeting, meeting, &solver->meetings) {
+        SoftBody *a = meeting->a, *b = meeting->b;
+        ImpactRound round = {zoning ? &solver->zones : NULL, false};
         if (zoning && (soft_is_solid(a->model) || soft_is_solid(b->model)))
             continue;
         bool whole = sweep_pairs(a, b, PAIRS_THAT_TOUCH, meet_pair, &round);
@@ -117,7 +117,7 @@ static bool run_round(impact_solver *solver, uint32_t number, bool acted, const 
     if (zoning)
         zones_move(&solver->zones, solver->bodies.items, solver->bodies.count, clock);
     for (uint32_t i = 0; acted && i < solver->bodies.count; i++) {
-        soft_body *body = solver->bodies.items[i];
+        SoftBody *body = solver->bodies.items[i];
         if (!zoning)
             obstacles_mend(body, clock->substep, body->sweep.moved.items);
         sweep_refit(body);
@@ -125,8 +125,8 @@ static bool run_round(impact_solver *solver, uint32_t number, bool acted, const 
     return acted;
 }
 
-void impacts_resolve(impact_solver *solver, const soft_meeting *meetings, uint32_t count, const near_pair_array *pairs,
-                     const soft_clock *clock)
+void impacts_resolve(ImpactSolver *solver, const SoftMeeting *meetings, uint32_t count, const NearPairArray *pairs,
+                     const SoftClock *clock)
 {
     solver->meetings.count = solver->bodies.count = 0;
     for (uint32_t i = 0; i < count; i++) {
@@ -136,7 +136,7 @@ void impacts_resolve(impact_solver *solver, const soft_meeting *meetings, uint32
     }
     uint32_t point_count = 0;
     for (uint32_t i = 0; i < 2 * solver->meetings.count; i++) {
-        soft_body *body = i % 2 ? solver->meetings.items[i / 2].b : solver->meetings.items[i / 2].a;
+        SoftBody *body = i % 2 ? solver->meetings.items[i / 2].b : solver->meetings.items[i / 2].a;
         if (body->first_point != NONE)
             continue;
         body->first_point = point_count;
@@ -147,15 +147,15 @@ void impacts_resolve(impact_solver *solver, const soft_meeting *meetings, uint32
             sweep_mark_strays(body, body->ahead.items, repulsion_leeway(body));
     }
     zones_reset(&solver->zones, point_count);
-    impact_round first = {NULL, false};
-    array_each (const near_pair, near, pairs)
-        if (near->close && is_guarded(&(soft_meeting){near->pair.a, near->pair.b}))
+    ImpactRound first = {NULL, false};
+    array_each (const NearPair, near, pairs)
+        if (near->close && is_guarded(&(SoftMeeting){near->pair.a, near->pair.b}))
             meet_pair(&first, &near->pair);
     for (uint32_t number = 0; number < MOST_ROUNDS && run_round(solver, number, number == 0 && first.acted, clock);)
         number++;
 }
 
-void impact_solver_free(impact_solver *solver)
+void impact_solver_free(ImpactSolver *solver)
 {
     array_free(&solver->meetings);
     array_free(&solver->bodies);

@@ -7,17 +7,17 @@
 
 // Two bodies that are near each other, or a body and itself.
 typedef struct {
-    soft_body *a, *b;
-} soft_meeting;
+    SoftBody *a, *b;
+} SoftMeeting;
 
 typedef struct {
-    ARRAY(soft_meeting) meetings;
-    ARRAY(soft_body *) bodies;
-    impact_zones zones;
-} impact_solver;
+    ARRAY(SoftMeeting) meetings;
+    ARRAY(SoftBody *) bodies;
+    ImpactZones zones;
+} ImpactSolver;
 
 // Where points went much as expected, only the close ones of `pairs` are tested. Bodies that it cannot keep from
 // crossing are marked as tangled.
-void impacts_resolve(impact_solver *solver, const soft_meeting *meetings, uint32_t count, const near_pair_array *pairs,
-                     const soft_clock *clock);
-void impact_solver_free(impact_solver *solver);
+void impacts_resolve(ImpactSolver *solver, const SoftMeeting *meetings, uint32_t count, const NearPairArray *pairs,
+                     const SoftClock *clock);
+void impact_solver_free(ImpactSolver *solver);

@@ -5,31 +5,31 @@
 #include "collision/dispatch/collide.h"
 
 typedef struct {
-    dvec3 position;
+    Dvec3 position;
     double weights[3];
-    dvec3 normal;
+    Dvec3 normal;
     double distance;
-} surface_point_probe;
+} SurfacePointProbe;
 
 typedef struct {
     const carom_shape *shape;
     double tolerance; // of the distance
     uint32_t count;
-    surface_point_probe corners[3]; // with their distances known
-} feature_probe;
+    SurfacePointProbe corners[3]; // with their distances known
+} FeatureProbe;
 
 // The distance is infinite if it is over `limit`.
-static inline void probe_shape(const carom_shape *shape, double limit, surface_point_probe *probe)
+static inline void probe_shape(const carom_shape *shape, double limit, SurfacePointProbe *probe)
 {
-    surface_distance nearest;
+    SurfaceDistance nearest;
     bool found = shape_nearest(shape, probe->position, (float)limit, &nearest);
     probe->distance = found ? nearest.distance : INFINITY;
-    probe->normal = found ? widen(nearest.normal) : (dvec3){0};
+    probe->normal = found ? widen(nearest.normal) : (Dvec3){0};
 }
 
 // Returns whether the nearest place is within the feature, and not on its border.
-bool nearest_surface_point(const feature_probe *part, surface_point_probe *nearest);
+bool nearest_surface_point(const FeatureProbe *part, SurfacePointProbe *nearest);
 
 // For a face and a convex shape: the corners of the shape's near side that stand over the face, which are the only
 // places where its middle can be touched. Returns how many there are.
-uint32_t corners_over_face(const feature_probe *part, surface_point_probe surface_points[MAX_FACE_CORNERS]);
+uint32_t corners_over_face(const FeatureProbe *part, SurfacePointProbe surface_points[MAX_FACE_CORNERS]);

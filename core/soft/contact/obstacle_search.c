@@ -7,55 +7,55 @@ enum { MOST_ADVANCES = 8 };
 static const double recovery_rate = 20; // of an overlap, a second
 
 typedef struct {
-    soft_body *body;
-    soft_obstacle *obstacle;
+    SoftBody *body;
+    SoftObstacle *obstacle;
     const carom_shape *shape; // its own, or its core
-    soft_neighbour *neighbour;
+    SoftNeighbour *neighbour;
     double duration;
     double slack;
     double radius, clearance; // that points keep, and that edges and faces do
     double margin;            // for what velocities do not foretell
     double reach;             // nothing farther can make a contact
-} obstacle_search;
+} ObstacleSearch;
 
-static soft_sphere node_sphere(const soft_body *body, uint32_t node)
+static SoftSphere node_sphere(const SoftBody *body, uint32_t node)
 {
     if (body->model->kind != SOFT_MODAL)
         return body->spheres.items[node];
-    soft_sphere sphere = modes_sphere(&body->model->modes, node, modal_amounts(body->view.nodes));
+    SoftSphere sphere = modes_sphere(&body->model->modes, node, modal_amounts(body->view.nodes));
     sphere.center = dvec3_add(body->view.nodes[MODAL_CENTER], dmat3_apply(body->axes, sphere.center));
     return sphere;
 }
 
-static const point_probe *probe_point(const obstacle_search *search, uint32_t point, double limit)
+static const PointProbe *probe_point(const ObstacleSearch *search, uint32_t point, double limit)
 {
-    soft_body *body = search->body;
-    const soft_obstacle *obstacle = search->obstacle;
-    point_probe *probe = &body->probes.items[point];
+    SoftBody *body = search->body;
+    const SoftObstacle *obstacle = search->obstacle;
+    PointProbe *probe = &body->probes.items[point];
     if (probe->visit == body->visit && (probe->distance < INFINITY || probe->limit >= limit))
         return probe;
-    soft_surface_point surface_point = surface_point_at(body, point);
-    dvec3 position = starting_point(body, point);
-    dvec3 travel = dvec3_scale(dvec3_sub(surface_point_velocity(&surface_point), obstacle->velocity), search->duration);
+    SoftSurfacePoint surface_point = surface_point_at(body, point);
+    Dvec3 position = starting_point(body, point);
+    Dvec3 travel = dvec3_scale(dvec3_sub(surface_point_velocity(&surface_point), obstacle->velocity), search->duration);
     probe->position = dmat3_apply_transposed(obstacle->axes, dvec3_sub(position, obstacle->center));
     probe->travel = dmat3_apply_transposed(obstacle->axes, travel);
-    surface_distance nearest;
+    SurfaceDistance nearest;
     bool found = body->spared.items[point] != obstacle->slot &&
                  shape_nearest(search->shape, probe->position, (float)limit, &nearest);
     probe->distance = found ? nearest.distance : INFINITY;
-    probe->normal = found ? nearest.normal : (vec3){0};
+    probe->normal = found ? nearest.normal : (Vec3){0};
     probe->limit = (float)limit;
     probe->pace = (float)dvec3_length(travel);
     probe->visit = body->visit;
     return probe;
 }
 
-static bool is_chased(const obstacle_search *search, const soft_feature *part)
+static bool is_chased(const ObstacleSearch *search, const SoftFeature *part)
 {
     if (part->count < 3 || search->body->model->kind != SOFT_SHEET || !search->obstacle->movable ||
         search->shape->category != CATEGORY_CONVEX || search->shape->solid.kind != CONVEX_POINT)
         return false;
-    const point_probe *probes = search->body->probes.items;
+    const PointProbe *probes = search->body->probes.items;
     double longest = 0;
     for (int k = 0; k < 3; k++)
         longest =
@@ -63,13 +63,13 @@ static bool is_chased(const obstacle_search *search, const soft_feature *part)
     return probes[part->points[0]].pace > search->shape->solid.radius / 2 || longest > 3 * search->body->model->spacing;
 }
 
-static void add_contact(const obstacle_search *search, const soft_feature *part, const surface_point_probe *nearest,
+static void add_contact(const ObstacleSearch *search, const SoftFeature *part, const SurfacePointProbe *nearest,
                         double gap)
 {
-    soft_obstacle *obstacle = search->obstacle;
-    obstacle_contact *contact = array_add(&search->body->contacts);
+    SoftObstacle *obstacle = search->obstacle;
+    ObstacleContact *contact = array_add(&search->body->contacts);
     contact->surface_point =
-        (soft_surface_point){search->body, *part, {nearest->weights[0], nearest->weights[1], nearest->weights[2]}};
+        (SoftSurfacePoint){search->body, *part, {nearest->weights[0], nearest->weights[1], nearest->weights[2]}};
     contact->obstacle = obstacle;
     contact->neighbour = search->neighbour;
     contact->arm = dmat3_apply(obstacle->axes, nearest->position);
@@ -82,10 +82,10 @@ static void add_contact(const obstacle_search *search, const soft_feature *part,
 }
 
 // The site was found after a share of the substep, with this gap.
-static void keep_if_near(const obstacle_search *search, const soft_feature *part,
-                         const surface_point_probe *surface_point, double gap, double time)
+static void keep_if_near(const ObstacleSearch *search, const SoftFeature *part, const SurfacePointProbe *surface_point,
+                         double gap, double time)
 {
-    const point_probe *probes = search->body->probes.items;
+    const PointProbe *probes = search->body->probes.items;
     double closing = 0;
     for (uint32_t k = 0; k < part->count; k++)
         closing -= surface_point->weights[k] * dvec3_dot(surface_point->normal, probes[part->points[k]].travel);
@@ -95,26 +95,26 @@ static void keep_if_near(const obstacle_search *search, const soft_feature *part
 }
 
 // Conservative advancement of a feature, until it is near the shape or is seen to miss.
-static void approach(const obstacle_search *search, const soft_feature *part, double clearance)
+static void approach(const ObstacleSearch *search, const SoftFeature *part, double clearance)
 {
-    const point_probe *probes = search->body->probes.items;
-    feature_probe moving = {.shape = search->shape,
-                            .tolerance = search->slack / (search->shape->category == CATEGORY_CONVEX ? 64 : 8),
-                            .count = part->count};
+    const PointProbe *probes = search->body->probes.items;
+    FeatureProbe moving = {.shape = search->shape,
+                           .tolerance = search->slack / (search->shape->category == CATEGORY_CONVEX ? 64 : 8),
+                           .count = part->count};
     for (uint32_t k = 0; k < part->count; k++) {
-        const point_probe *probe = &probes[part->points[k]];
+        const PointProbe *probe = &probes[part->points[k]];
         moving.corners[k] =
-            (surface_point_probe){probe->position, {k == 0, k == 1, k == 2}, widen(probe->normal), probe->distance};
+            (SurfacePointProbe){probe->position, {k == 0, k == 1, k == 2}, widen(probe->normal), probe->distance};
     }
     double time = 0;
     for (int round = 1;; round++) {
-        surface_point_probe nearest;
+        SurfacePointProbe nearest;
         bool within = nearest_surface_point(&moving, &nearest);
         double gap = nearest.distance - clearance, fastest = 0;
         for (uint32_t k = 0; k < part->count; k++)
             fastest = maxd(fastest, -dvec3_dot(nearest.normal, probes[part->points[k]].travel));
         if (gap > fastest * (1 - time) || gap < 2 * search->slack || round == MOST_ADVANCES) {
-            surface_point_probe surface_points[MAX_FACE_CORNERS];
+            SurfacePointProbe surface_points[MAX_FACE_CORNERS];
             surface_points[0] = nearest;
             bool cornered = part->count == 3 && moving.shape->category == CATEGORY_CONVEX &&
                             moving.shape->solid.kind != CONVEX_POINT;
@@ -125,7 +125,7 @@ static void approach(const obstacle_search *search, const soft_feature *part, do
         }
         time += (gap - search->slack) / fastest;
         for (uint32_t k = 0; k < part->count; k++) {
-            const point_probe *probe = &probes[part->points[k]];
+            const PointProbe *probe = &probes[part->points[k]];
             moving.corners[k].position = dvec3_add_scaled(probe->position, probe->travel, time);
             probe_shape(moving.shape, maxd(probe->distance, 0) + 2 * probe->pace, &moving.corners[k]);
         }
@@ -133,39 +133,39 @@ static void approach(const obstacle_search *search, const soft_feature *part, do
 }
 
 // What a point is heading for need not be what is nearest to it, unless the shape is convex.
-static void look_along(const obstacle_search *search, const soft_feature *part)
+static void look_along(const ObstacleSearch *search, const SoftFeature *part)
 {
-    const point_probe *probe = &search->body->probes.items[part->points[0]];
+    const PointProbe *probe = &search->body->probes.items[part->points[0]];
     double radius = search->radius;
-    dvec3 direction = dvec3_unit(probe->travel);
+    Dvec3 direction = dvec3_unit(probe->travel);
     // Along the very surface, a ray would meet the side of every part that lies flush with it.
     double lift = maxd(search->slack / 4 - probe->distance, 0);
-    dvec3 origin = dvec3_add_scaled(probe->position, widen(probe->normal), lift);
-    ray_hit hit;
+    Dvec3 origin = dvec3_add_scaled(probe->position, widen(probe->normal), lift);
+    RayHit hit;
     if (!shape_raycast(search->shape, origin, direction, probe->pace + 2 * radius, &hit) ||
         vec3_dot(hit.normal, probe->normal) > 0.999f)
         return;
-    surface_point_probe met = {dvec3_add_scaled(probe->position, direction, hit.distance), {1}, widen(hit.normal), 0};
+    SurfacePointProbe met = {dvec3_add_scaled(probe->position, direction, hit.distance), {1}, widen(hit.normal), 0};
     double facing = -dvec3_dot(met.normal, direction);
     if (facing > 0)
         add_contact(search, part, &met, maxd(hit.distance * facing - radius, 0));
 }
 
 // Whether the shape may come up between the corners, to judge by how their normals spread.
-static inline bool may_bulge(const obstacle_search *search, const soft_feature *part, uint32_t count)
+static inline bool may_bulge(const ObstacleSearch *search, const SoftFeature *part, uint32_t count)
 {
-    const point_probe *probes = search->body->probes.items;
+    const PointProbe *probes = search->body->probes.items;
     double nearest = INFINITY, pace = 0, spread = 0, squared = 0;
     for (uint32_t k = 0; k < count; k++) {
-        const point_probe *probe = &probes[part->points[k]];
+        const PointProbe *probe = &probes[part->points[k]];
         if (probe->distance == INFINITY)
             return false;
         nearest = mind(nearest, probe->distance);
         pace = maxd(pace, probe->pace);
     }
     for (uint32_t k = 0; k < (count == 2 ? 1 : 3); k++) {
-        const point_probe *a = &probes[part->points[k]], *b = &probes[part->points[(k + 1) % count]];
-        dvec3 edge = dvec3_sub(a->position, b->position);
+        const PointProbe *a = &probes[part->points[k]], *b = &probes[part->points[(k + 1) % count]];
+        Dvec3 edge = dvec3_sub(a->position, b->position);
         spread = maxd(spread, dvec3_dot(edge, widen(vec3_sub(a->normal, b->normal))));
         squared = maxd(squared, dvec3_length_squared(edge));
     }
@@ -177,14 +177,14 @@ static inline bool may_bulge(const obstacle_search *search, const soft_feature *
            nearest - spread / 2 - pace < search->radius + search->margin;
 }
 
-static void search_points(const obstacle_search *search, const feature_node *leaf, double limit)
+static void search_points(const ObstacleSearch *search, const FeatureNode *leaf, double limit)
 {
     const uint32_t *points = search->body->model->tree.points.items + leaf->points.first;
     for (uint32_t i = 0; i < leaf->own_count; i++) {
-        const point_probe *probe = probe_point(search, points[i], limit);
+        const PointProbe *probe = probe_point(search, points[i], limit);
         if (probe->distance - search->radius - 1.25 * probe->pace > search->margin)
             continue;
-        soft_feature point = {1, {points[i], points[i], points[i]}};
+        SoftFeature point = {1, {points[i], points[i], points[i]}};
         approach(search, &point, search->radius);
         if (search->shape->category != CATEGORY_CONVEX && probe->pace > search->slack &&
             probe->distance > -search->slack)
@@ -192,12 +192,12 @@ static void search_points(const obstacle_search *search, const feature_node *lea
     }
 }
 
-static void search_between_points(const obstacle_search *search, const feature_node *leaf, double limit)
+static void search_between_points(const ObstacleSearch *search, const FeatureNode *leaf, double limit)
 {
-    const feature_tree *tree = &search->body->model->tree;
-    vec3 least = vec3_splat(1), greatest = vec3_splat(-1);
+    const FeatureTree *tree = &search->body->model->tree;
+    Vec3 least = vec3_splat(1), greatest = vec3_splat(-1);
     for (uint32_t i = leaf->points.first; i < leaf->points.first + leaf->points.count; i++) {
-        const point_probe *probe = probe_point(search, tree->points.items[i], limit);
+        const PointProbe *probe = probe_point(search, tree->points.items[i], limit);
         least = vec3_min(least, probe->normal);
         greatest = vec3_max(greatest, probe->normal);
     }
@@ -212,16 +212,16 @@ static void search_between_points(const obstacle_search *search, const feature_n
 }
 
 // Measured once a tick.
-static double squared_longest_edge(const soft_body *body, uint32_t index)
+static double squared_longest_edge(const SoftBody *body, uint32_t index)
 {
     float *longest = &body->longest_edges.items[index];
-    const feature_tree *tree = &body->model->tree;
-    const feature_node *leaf = &tree->nodes.items[index];
-    index_run run = leaf->faces.count ? leaf->faces : leaf->edges;
-    const soft_feature *parts = (leaf->faces.count ? tree->faces.items : tree->edges.items) + run.first;
+    const FeatureTree *tree = &body->model->tree;
+    const FeatureNode *leaf = &tree->nodes.items[index];
+    IndexRun run = leaf->faces.count ? leaf->faces : leaf->edges;
+    const SoftFeature *parts = (leaf->faces.count ? tree->faces.items : tree->edges.items) + run.first;
     for (uint32_t i = 0, count = *longest > 0 ? 0 : run.count; i < count; i++) {
         for (int k = 0; k < 3; k++) {
-            dvec3 edge =
+            Dvec3 edge =
                 dvec3_sub(body->start.items[parts[i].points[k]], body->start.items[parts[i].points[(k + 1) % 3]]);
             *longest = maxf(*longest, (float)dvec3_length_squared(edge));
         }
@@ -230,7 +230,7 @@ static double squared_longest_edge(const soft_body *body, uint32_t index)
 }
 
 // A plane cannot come up between points, and what is rounded by a radius R does so by no more than edge² / 6R.
-static bool is_too_round(const obstacle_search *search, uint32_t leaf)
+static bool is_too_round(const ObstacleSearch *search, uint32_t leaf)
 {
     const carom_shape *shape = search->shape;
     if (shape->category != CATEGORY_CONVEX || shape->solid.kind == CONVEX_HALF_SPACE)
@@ -241,17 +241,17 @@ static bool is_too_round(const obstacle_search *search, uint32_t leaf)
 
 // A convex shape lies wholly behind the plane where it is nearest to `center`, so points that keep clear of that plane
 // keep their edges and faces clear of the shape.
-static bool keeps_clear(const obstacle_search *search, const feature_node *leaf, dvec3 center, surface_distance nearest)
+static bool keeps_clear(const ObstacleSearch *search, const FeatureNode *leaf, Dvec3 center, SurfaceDistance nearest)
 {
-    const soft_body *body = search->body;
+    const SoftBody *body = search->body;
     if (search->shape->category != CATEGORY_CONVEX || soft_is_solid(body->model))
         return false;
-    dvec3 normal = dmat3_apply(search->obstacle->axes, widen(nearest.normal));
+    Dvec3 normal = dmat3_apply(search->obstacle->axes, widen(nearest.normal));
     double level = dvec3_dot(center, normal) - nearest.distance + search->radius + search->margin;
     const uint32_t *points = body->model->tree.points.items + leaf->points.first;
     double least = INFINITY, fastest = 0;
     for (uint32_t i = 0; i < leaf->points.count; i++) {
-        dvec3 velocity = dvec3_sub(body->view.velocities[points[i]], search->obstacle->velocity);
+        Dvec3 velocity = dvec3_sub(body->view.velocities[points[i]], search->obstacle->velocity);
         double closing = mind(dvec3_dot(velocity, normal), 0) * search->duration;
         least = mind(least, dvec3_dot(body->view.points[points[i]], normal) + closing);
         fastest = maxd(fastest, dvec3_length_squared(velocity));
@@ -259,15 +259,15 @@ static bool keeps_clear(const obstacle_search *search, const feature_node *leaf,
     return least - sqrt(fastest) * search->duration / 4 > level;
 }
 
-static void search_node(const obstacle_search *search, uint32_t index)
+static void search_node(const ObstacleSearch *search, uint32_t index)
 {
-    const soft_obstacle *obstacle = search->obstacle;
-    soft_sphere sphere = node_sphere(search->body, index);
-    dvec3 center = dmat3_apply_transposed(obstacle->axes, dvec3_sub(sphere.center, obstacle->center));
-    surface_distance nearest;
+    const SoftObstacle *obstacle = search->obstacle;
+    SoftSphere sphere = node_sphere(search->body, index);
+    Dvec3 center = dmat3_apply_transposed(obstacle->axes, dvec3_sub(sphere.center, obstacle->center));
+    SurfaceDistance nearest;
     if (!shape_nearest(search->shape, center, (float)(sphere.radius + search->reach), &nearest))
         return;
-    const feature_node *node = &search->body->model->tree.nodes.items[index];
+    const FeatureNode *node = &search->body->model->tree.nodes.items[index];
     if (node->right) {
         search_node(search, index + 1);
         search_node(search, node->right);
@@ -278,9 +278,9 @@ static void search_node(const obstacle_search *search, uint32_t index)
     }
 }
 
-static void search_tree(const obstacle_search *search)
+static void search_tree(const ObstacleSearch *search)
 {
-    soft_body *body = search->body;
+    SoftBody *body = search->body;
     if (body->probes.count != body->model->point_count || body->visit == UINT32_MAX) {
         array_resize(&body->probes, body->model->point_count);
         array_zero(&body->probes);
@@ -290,7 +290,7 @@ static void search_tree(const obstacle_search *search)
     search_node(search, 0);
 }
 
-void obstacles_search(soft_body *body, soft_obstacle *obstacle, soft_neighbour *neighbour, double duration)
+void obstacles_search(SoftBody *body, SoftObstacle *obstacle, SoftNeighbour *neighbour, double duration)
 {
     const carom_soft_model *model = body->model;
     const carom_shape *shape = obstacle->shape;
@@ -302,16 +302,16 @@ void obstacles_search(soft_body *body, soft_obstacle *obstacle, soft_neighbour *
     // has no inside to say which way is out. Points keep a hair off anyway: just within a corner, out may be sideways.
     double slack = allowed_bulge(model);
     double radius = shape->inner_radius > 0 ? model->radius : maxd(model->radius, 2 * slack);
-    obstacle_search search = {body,
-                              obstacle,
-                              shape,
-                              neighbour,
-                              duration,
-                              slack,
-                              .radius = maxd(radius, slack / 8),
-                              .clearance = radius > 0 ? radius / 2 : -slack,
-                              .margin = margin,
-                              .reach = radius + margin + 1.25 * travel};
+    ObstacleSearch search = {body,
+                             obstacle,
+                             shape,
+                             neighbour,
+                             duration,
+                             slack,
+                             .radius = maxd(radius, slack / 8),
+                             .clearance = radius > 0 ? radius / 2 : -slack,
+                             .margin = margin,
+                             .reach = radius + margin + 1.25 * travel};
     search_tree(&search);
 
     // A small body that is struck off centre may roll over its contacts within a substep. The ball within it cannot.
@@ -320,7 +320,7 @@ void obstacles_search(soft_body *body, soft_obstacle *obstacle, soft_neighbour *
         travel + turning > shape->inner_radius / 4) {
         float inner = shape->inner_radius;
         carom_shape core = {.solid = {.kind = CONVEX_POINT, .radius = inner, .size = inner},
-                            .bounds = aabb_around((vec3){0}, vec3_splat(inner)),
+                            .bounds = aabb_around((Vec3){0}, vec3_splat(inner)),
                             .round_radius = inner};
         search.shape = &core;
         search_tree(&search);

@@ -6,13 +6,13 @@
 
 enum { BACKED_PASSES = 8 }; // between two rigid things, in effect, where one pass would leave a body creeping
 
-static void find_backings(soft_body *body, uint32_t first_fixed)
+static void find_backings(SoftBody *body, uint32_t first_fixed)
 {
     array_zero(&body->backings);
     if (!can_be_backed(body))
         return;
     for (uint32_t i = first_fixed; i < body->contacts.count; i++) {
-        obstacle_contact *contact = &body->contacts.items[i];
+        ObstacleContact *contact = &body->contacts.items[i];
         if (contact->surface_point.part.count == 1 &&
             dvec3_dot(surface_point_position(&contact->surface_point), contact->row.normal) - contact->row.offset <
                 body->model->radius / 2)
@@ -20,20 +20,20 @@ static void find_backings(soft_body *body, uint32_t first_fixed)
     }
 }
 
-void obstacles_lean(soft_body *body)
+void obstacles_lean(SoftBody *body)
 {
     for (uint32_t i = 0; i < body->contacts.count && body->contacts.items[i].obstacle->movable; i++)
         body->contacts.items[i].backed = seams_lie_flat(&body->contacts.items[i]);
 }
 
-void obstacles_find(soft_body *body, soft_obstacle *obstacles, double substep)
+void obstacles_find(SoftBody *body, SoftObstacle *obstacles, double substep)
 {
     body->contacts.count = 0;
     body->sway = body->neighbours.count ? obstacles_fit(body) : 0;
     uint32_t first_fixed = 0;
     for (int fixed = 0; fixed < 2; fixed++) {
         first_fixed = body->contacts.count;
-        array_each (soft_neighbour, neighbour, &body->neighbours)
+        array_each (SoftNeighbour, neighbour, &body->neighbours)
             if (obstacles[neighbour->obstacle].movable != fixed)
                 obstacles_search(body, &obstacles[neighbour->obstacle], neighbour, substep);
     }
@@ -41,22 +41,22 @@ void obstacles_find(soft_body *body, soft_obstacle *obstacles, double substep)
     find_backings(body, first_fixed);
 }
 
-static resting_point resting_point_of(const obstacle_contact *contact)
+static RestingPoint resting_point_of(const ObstacleContact *contact)
 {
-    const contact_row *row = &contact->row;
-    dvec3 ground = obstacle_velocity(contact->obstacle, contact->arm);
-    return (resting_point){contact->surface_point.part.points[0],
-                           (float)row->friction,
-                           row->normal,
-                           row->offset - row->overlap,
-                           dvec3_dot(ground, row->normal) + row->recovery,
-                           ground};
+    const ContactRow *row = &contact->row;
+    Dvec3 ground = obstacle_velocity(contact->obstacle, contact->arm);
+    return (RestingPoint){contact->surface_point.part.points[0],
+                          (float)row->friction,
+                          row->normal,
+                          row->offset - row->overlap,
+                          dvec3_dot(ground, row->normal) + row->recovery,
+                          ground};
 }
 
-void obstacles_prepare(soft_body *body)
+void obstacles_prepare(SoftBody *body)
 {
     body->resting.count = body->involved.count = body->backed_end = 0;
-    array_each (obstacle_contact, contact, &body->contacts) {
+    array_each (ObstacleContact, contact, &body->contacts) {
         contact->row.mobility =
             contact->backed ? 0 : surface_point_mobility(&contact->surface_point, contact->row.normal);
         contact->row.slip_mobility = body->model->kind == SOFT_MODAL
@@ -73,17 +73,17 @@ void obstacles_prepare(soft_body *body)
     }
 }
 
-static double obstacle_mobility(const obstacle_contact *contact, dvec3 direction)
+static double obstacle_mobility(const ObstacleContact *contact, Dvec3 direction)
 {
     if (!contact->obstacle->movable)
         return 0;
-    dvec3 response = obstacle_response(contact->obstacle, contact->arm, direction);
+    Dvec3 response = obstacle_response(contact->obstacle, contact->arm, direction);
     return dvec3_dot(direction, response) / (dvec3_length_squared(direction) + DBL_MIN);
 }
 
-static void solve_contact(obstacle_contact *contact, step_moment moment)
+static void solve_contact(ObstacleContact *contact, StepMoment moment)
 {
-    contact_row *row = &contact->row;
+    ContactRow *row = &contact->row;
     double slack = obstacle_slack(contact, moment.elapsed);
     if (slack >= 0 && row->impulse == 0 && contact->load == 0)
         return;
@@ -96,12 +96,12 @@ static void solve_contact(obstacle_contact *contact, step_moment moment)
         obstacle_push(contact->obstacle, contact->arm, dvec3_scale(row->normal, -taken));
     }
     double pressed = row_solve_normal(row, slack, yield);
-    dvec3 impulse = dvec3_scale(row->normal, pressed);
+    Dvec3 impulse = dvec3_scale(row->normal, pressed);
     obstacle_push(contact->obstacle, contact->arm, dvec3_negate(impulse));
-    dvec3 slip = row_slip(row, dvec3_sub(surface_point_velocity(&contact->surface_point),
+    Dvec3 slip = row_slip(row, dvec3_sub(surface_point_velocity(&contact->surface_point),
                                          obstacle_velocity(contact->obstacle, contact->arm)));
     double mobility = row->slip_mobility + obstacle_mobility(contact, slip);
-    dvec3 drag = mobility > 0 ? row_solve_friction(row, slip, mobility, row->impulse + contact->load) : (dvec3){0};
+    Dvec3 drag = mobility > 0 ? row_solve_friction(row, slip, mobility, row->impulse + contact->load) : (Dvec3){0};
     obstacle_push(contact->obstacle, contact->arm, dvec3_negate(drag));
     if (contact->backed)
         surface_point_pass_load(&contact->surface_point, pressed);
@@ -114,15 +114,15 @@ static void solve_contact(obstacle_contact *contact, step_moment moment)
 }
 
 // A fast ball slides and tilts a face within one substep, so no fixed plane could hold it.
-static void chase_ball(obstacle_contact *contact, double elapsed)
+static void chase_ball(ObstacleContact *contact, double elapsed)
 {
-    const soft_obstacle *ball = contact->obstacle;
-    const dvec3 *points = contact->surface_point.body->view.points;
+    const SoftObstacle *ball = contact->obstacle;
+    const Dvec3 *points = contact->surface_point.body->view.points;
     const uint32_t *corners = contact->surface_point.part.points;
-    triangle face = {{points[corners[0]], points[corners[1]], points[corners[2]]}};
-    dvec3 center = dvec3_add_scaled(ball->center, ball->velocity, elapsed);
-    triangle_point nearest = triangle_closest(&face, center);
-    dvec3 normal = dvec3_unit(dvec3_sub(nearest.point, center));
+    Triangle face = {{points[corners[0]], points[corners[1]], points[corners[2]]}};
+    Dvec3 center = dvec3_add_scaled(ball->center, ball->velocity, elapsed);
+    TrianglePoint nearest = triangle_closest(&face, center);
+    Dvec3 normal = dvec3_unit(dvec3_sub(nearest.point, center));
     bool crossed = dvec3_dot(normal, contact->row.normal) < 0;
     contact->row.offset = -DBL_MAX;
     if (crossed && nearest.weights[0] * nearest.weights[1] * nearest.weights[2] == 0)
@@ -135,10 +135,10 @@ static void chase_ball(obstacle_contact *contact, double elapsed)
     contact->row.mobility = contact->row.slip_mobility = surface_point_mobility_bound(&contact->surface_point);
 }
 
-void obstacles_begin_step(soft_body *body, step_moment moment)
+void obstacles_begin_step(SoftBody *body, StepMoment moment)
 {
     for (uint32_t i = 0; i < body->involved.count; i++) {
-        obstacle_contact *contact = body->involved.items[i];
+        ObstacleContact *contact = body->involved.items[i];
         row_reset(&contact->row);
         if (contact->round > 0 && !contact->backed)
             chase_ball(contact, moment.elapsed);
@@ -148,25 +148,25 @@ void obstacles_begin_step(soft_body *body, step_moment moment)
 }
 
 // The point's mass drops out. Whether it presses and whether it slips cannot be foretold, so this has no branches.
-static void solve_resting(soft_body *body, step_moment moment)
+static void solve_resting(SoftBody *body, StepMoment moment)
 {
-    dvec3 *points = body->view.nodes, *velocities = body->view.velocities;
+    Dvec3 *points = body->view.nodes, *velocities = body->view.velocities;
     double rate = 1 / moment.step;
-    array_each (const resting_point, rest, &body->resting) {
-        dvec3 *point = &points[rest->point], *velocity = &velocities[rest->point];
+    array_each (const RestingPoint, rest, &body->resting) {
+        Dvec3 *point = &points[rest->point], *velocity = &velocities[rest->point];
         double pressed = maxd(rest->level + rest->rise * moment.elapsed - dvec3_dot(*point, rest->normal), 0) * rate;
-        dvec3 relative = dvec3_sub(*velocity, rest->ground);
-        dvec3 slip = dvec3_add_scaled(relative, rest->normal, -dvec3_dot(relative, rest->normal));
+        Dvec3 relative = dvec3_sub(*velocity, rest->ground);
+        Dvec3 slip = dvec3_add_scaled(relative, rest->normal, -dvec3_dot(relative, rest->normal));
         double held = mind(rest->friction * pressed / sqrt(dvec3_length_squared(slip) + DBL_MIN), 1);
-        dvec3 change = dvec3_add_scaled(dvec3_scale(rest->normal, pressed), slip, -held);
+        Dvec3 change = dvec3_add_scaled(dvec3_scale(rest->normal, pressed), slip, -held);
         *velocity = dvec3_add(*velocity, change);
         *point = dvec3_add_scaled(*point, change, moment.step);
     }
 }
 
-void obstacles_solve(soft_body *body, step_moment moment)
+void obstacles_solve(SoftBody *body, StepMoment moment)
 {
-    obstacle_contact **contacts = body->involved.items;
+    ObstacleContact **contacts = body->involved.items;
     for (uint32_t i = 0; i < body->involved.count; i++) {
         solve_contact(contacts[i], moment);
         for (int pass = 1; i + 1 == body->backed_end && pass < BACKED_PASSES; pass++)
@@ -177,12 +177,12 @@ void obstacles_solve(soft_body *body, step_moment moment)
     solve_resting(body, moment);
 }
 
-void obstacles_mend(soft_body *body, double substep, bool *moved)
+void obstacles_mend(SoftBody *body, double substep, bool *moved)
 {
     if (soft_is_solid(body->model))
         return;
     bool disturbed = false;
-    array_each (obstacle_contact, contact, &body->contacts) {
+    array_each (ObstacleContact, contact, &body->contacts) {
         const uint32_t *points = contact->surface_point.part.points;
         if (moved ? !moved[points[0]] && !moved[points[1]] && !moved[points[2]]
                   : !contact->obstacle->movable && !disturbed)

@@ -6,32 +6,32 @@ enum { WIDEST_PATCH = 16 };                         // cells
 static const float open_fold = 0.2f; // the cosine between either side of a fold and the way that it points
 
 typedef struct {
-    soft_body *a, *b;
-    pair_kind kind;
-    pair_visitor *visit;
+    SoftBody *a, *b;
+    PairKind kind;
+    PairVisitor *visit;
     void *context;
-    float4 below, above; // what takes b's boxes to a's origin, and pads them for both
+    Float4 below, above; // what takes b's boxes to a's origin, and pads them for both
     float pad;
     int64_t work_left;
-} pair_search;
+} PairSearch;
 
-static bool boxes_meet(const moving_box *a, const moving_box *b)
+static bool boxes_meet(const MovingBox *a, const MovingBox *b)
 {
-    mask4 before = (a->high[0] < b->low[0]) & (a->high[1] < b->low[1]);
-    mask4 after = (b->high[0] < a->low[0]) & (b->high[1] < a->low[1]);
+    Mask4 before = (a->high[0] < b->low[0]) & (a->high[1] < b->low[1]);
+    Mask4 after = (b->high[0] < a->low[0]) & (b->high[1] < a->low[1]);
     return !mask4_bits(before | after);
 }
 
 // A box of the second body about the first's origin, or the other way round, with the padding of both.
-static moving_box seen_by_other(const pair_search *search, bool second, moving_box box)
+static MovingBox seen_by_other(const PairSearch *search, bool second, MovingBox box)
 {
-    float4 below = second ? search->below : -search->above, above = second ? search->above : -search->below;
-    return (moving_box){{box.low[0] + below, box.low[1] + below}, {box.high[0] + above, box.high[1] + above}};
+    Float4 below = second ? search->below : -search->above, above = second ? search->above : -search->below;
+    return (MovingBox){{box.low[0] + below, box.low[1] + below}, {box.high[0] + above, box.high[1] + above}};
 }
 
-static const sweep_node *node_of(soft_body *body, uint32_t index)
+static const SweepNode *node_of(SoftBody *body, uint32_t index)
 {
-    const sweep_node *node = &body->sweep.nodes.items[index];
+    const SweepNode *node = &body->sweep.nodes.items[index];
     return node->fitted ? node : sweep_fit_lazily(body, index);
 }
 
@@ -45,21 +45,21 @@ static inline bool share_point(const uint32_t *a, uint32_t a_count, const uint32
 }
 
 // Whether the normals of two nodes all lean one way, by more than a cosine.
-static inline bool lean_together(const sweep_node *a, const sweep_node *b, float cosine)
+static inline bool lean_together(const SweepNode *a, const SweepNode *b, float cosine)
 {
-    float4 least = float4_min(a->least_normal, b->least_normal);
-    float4 greatest = float4_max(a->greatest_normal, b->greatest_normal);
-    float4 axis = least + greatest, squares = axis * axis, lean = float4_min(least * axis, greatest * axis);
+    Float4 least = float4_min(a->least_normal, b->least_normal);
+    Float4 greatest = float4_max(a->greatest_normal, b->greatest_normal);
+    Float4 axis = least + greatest, squares = axis * axis, lean = float4_min(least * axis, greatest * axis);
     return lean[0] + lean[1] + lean[2] > cosine * (squares[0] + squares[1] + squares[2]) / 2;
 }
 
 // A small connected patch whose normals all lean one way cannot cross itself (Volino and Magnenat-Thalmann 1994). One
 // that is wider than two leaves must also be clear of folding shut.
-static inline bool form_smooth_patch(const soft_body *body, uint32_t first, uint32_t second)
+static inline bool form_smooth_patch(const SoftBody *body, uint32_t first, uint32_t second)
 {
-    const feature_tree *tree = &body->model->tree;
-    const feature_node *p = &tree->nodes.items[first], *q = &tree->nodes.items[second];
-    const sweep_node *a = &body->sweep.nodes.items[first], *b = &body->sweep.nodes.items[second];
+    const FeatureTree *tree = &body->model->tree;
+    const FeatureNode *p = &tree->nodes.items[first], *q = &tree->nodes.items[second];
+    const SweepNode *a = &body->sweep.nodes.items[first], *b = &body->sweep.nodes.items[second];
     bool leaves = !p->right && !q->right;
     if (body->model->kind == SOFT_SHEET)
         return aabb_overlaps(p->rest, q->rest) &&
@@ -71,24 +71,24 @@ static inline bool form_smooth_patch(const soft_body *body, uint32_t first, uint
 }
 
 typedef struct {
-    soft_body *body;
-    const feature_node *leaf;
+    SoftBody *body;
+    const FeatureNode *leaf;
     bool second;
-} leaf_side;
+} LeafSide;
 
 // Notes, for each point of a leaf, the sides of the other's box and slab beyond which it stays. A feature whose points
 // share one is clear. Returns false if the whole leaf is.
-static bool mark_sides(const pair_search *search, const leaf_side *side, const sweep_node *other)
+static bool mark_sides(const PairSearch *search, const LeafSide *side, const SweepNode *other)
 {
-    moving_box box = seen_by_other(search, !side->second, other->box);
-    float4 shift = (search->below + search->above) * (side->second ? -0.5f : 0.5f), facing = other->facing;
-    float4 slab = other->slab + heights(&(moving_point){{shift, shift}}, facing) - search->pad;
-    const moving_point *places = side->body->sweep.points.items;
+    MovingBox box = seen_by_other(search, !side->second, other->box);
+    Float4 shift = (search->below + search->above) * (side->second ? -0.5f : 0.5f), facing = other->facing;
+    Float4 slab = other->slab + heights(&(MovingPoint){{shift, shift}}, facing) - search->pad;
+    const MovingPoint *places = side->body->sweep.points.items;
     const uint32_t *points = side->body->model->tree.points.items + side->leaf->points.first;
     uint8_t *sides = side->body->sweep.sides.items + side->second;
     uint32_t shared = UINT8_MAX;
     for (uint32_t i = 0, count = side->leaf->points.count; i < count; i++) {
-        const moving_point *point = &places[points[i]];
+        const MovingPoint *point = &places[points[i]];
         uint32_t beyond = mask4_bits(heights(point, facing) < slab);
         beyond &= beyond >> 1;
         uint32_t bits = mask4_bits((point->at[0] < box.low[0]) & (point->at[1] < box.low[1])) | (beyond & 1) << 3 |
@@ -100,17 +100,17 @@ static bool mark_sides(const pair_search *search, const leaf_side *side, const s
     return !shared;
 }
 
-static inline uint32_t shortlist_features(const leaf_side *side, uint32_t size, soft_feature *parts)
+static inline uint32_t shortlist_features(const LeafSide *side, uint32_t size, SoftFeature *parts)
 {
-    const feature_tree *tree = &side->body->model->tree;
-    const feature_node *leaf = side->leaf;
+    const FeatureTree *tree = &side->body->model->tree;
+    const FeatureNode *leaf = side->leaf;
     const uint8_t *sides = side->body->sweep.sides.items + side->second;
     uint32_t count = size == 1 ? leaf->own_count : size == 2 ? leaf->edges.count : leaf->faces.count, kept = 0;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t point = size == 1 ? tree->points.items[leaf->points.first + i] : 0;
-        soft_feature part = size == 1   ? (soft_feature){1, {point, point, point}}
-                            : size == 2 ? tree->edges.items[leaf->edges.first + i]
-                                        : tree->faces.items[leaf->faces.first + i];
+        SoftFeature part = size == 1   ? (SoftFeature){1, {point, point, point}}
+                           : size == 2 ? tree->edges.items[leaf->edges.first + i]
+                                       : tree->faces.items[leaf->faces.first + i];
         parts[kept] = part;
         kept +=
             !(sides[2 * part.points[0]] & sides[2 * part.points[1]] & (size == 3 ? sides[2 * part.points[2]] : 0xff));
@@ -119,61 +119,61 @@ static inline uint32_t shortlist_features(const leaf_side *side, uint32_t size, 
 }
 
 // The dot products of four vectors with one.
-static inline float4 dot_four(const float4 vectors[4], float4 axis)
+static inline Float4 dot_four(const Float4 vectors[4], Float4 axis)
 {
-    float4 a = vectors[0] * axis, b = vectors[1] * axis, c = vectors[2] * axis, d = vectors[3] * axis;
-    float4 ab = (float4){a[0], b[0], a[1], b[1]} + (float4){a[2], b[2], a[3], b[3]};
-    float4 cd = (float4){c[0], d[0], c[1], d[1]} + (float4){c[2], d[2], c[3], d[3]};
-    return (float4){ab[0], ab[1], cd[0], cd[1]} + (float4){ab[2], ab[3], cd[2], cd[3]};
+    Float4 a = vectors[0] * axis, b = vectors[1] * axis, c = vectors[2] * axis, d = vectors[3] * axis;
+    Float4 ab = (Float4){a[0], b[0], a[1], b[1]} + (Float4){a[2], b[2], a[3], b[3]};
+    Float4 cd = (Float4){c[0], d[0], c[1], d[1]} + (Float4){c[2], d[2], c[3], d[3]};
+    return (Float4){ab[0], ab[1], cd[0], cd[1]} + (Float4){ab[2], ab[3], cd[2], cd[3]};
 }
 
 // Whether a plane square to the line between their middles keeps a point and a face, or two edges, apart throughout.
-static inline bool stay_apart(const pair_search *search, const leaf_side *one, const soft_feature *a,
-                              const leaf_side *other, const soft_feature *b)
+static inline bool stay_apart(const PairSearch *search, const LeafSide *one, const SoftFeature *a,
+                              const LeafSide *other, const SoftFeature *b)
 {
-    const moving_point *p = one->body->sweep.points.items, *q = other->body->sweep.points.items;
-    float4 shift = (search->below + search->above) * (one->second ? -0.5f : 0.5f), gaps[2][4];
+    const MovingPoint *p = one->body->sweep.points.items, *q = other->body->sweep.points.items;
+    Float4 shift = (search->below + search->above) * (one->second ? -0.5f : 0.5f), gaps[2][4];
     const uint32_t ends[4] = {b->points[0], b->points[1], b->points[a->count == 1 ? 2 : 0], b->points[1]};
     for (int end = 0; end < 2; end++)
         for (int k = 0; k < 4; k++)
             gaps[end][k] = q[ends[k]].at[end] - p[a->points[k / 2]].at[end] + shift;
-    float4 axis = gaps[0][0] + gaps[0][1] + gaps[0][2] + gaps[0][3], squares = axis * axis;
-    float4 least = float4_min(dot_four(gaps[0], axis), dot_four(gaps[1], axis));
+    Float4 axis = gaps[0][0] + gaps[0][1] + gaps[0][2] + gaps[0][3], squares = axis * axis;
+    Float4 least = float4_min(dot_four(gaps[0], axis), dot_four(gaps[1], axis));
     return mask4_bits(least > search->pad * sqrtf(squares[0] + squares[1] + squares[2])) == 15;
 }
 
 static inline __attribute__((always_inline)) void
-pair_features(pair_search *search, const leaf_side *one, uint32_t one_size, const leaf_side *other, uint32_t other_size)
+pair_features(PairSearch *search, const LeafSide *one, uint32_t one_size, const LeafSide *other, uint32_t other_size)
 {
-    soft_feature first[CLUSTER_FEATURES], second[CLUSTER_FEATURES];
-    moving_box boxes[CLUSTER_FEATURES];
+    SoftFeature first[CLUSTER_FEATURES], second[CLUSTER_FEATURES];
+    MovingBox boxes[CLUSTER_FEATURES];
     uint32_t first_count = other_size < 3 || other->leaf->faces.count ? shortlist_features(one, one_size, first) : 0;
     uint32_t second_count = first_count ? shortlist_features(other, other_size, second) : 0;
     for (uint32_t j = 0; j < second_count; j++)
         boxes[j] = feature_box(&other->body->sweep, second[j].points, other_size);
     bool self = search->a == search->b, twice = self && one->leaf == other->leaf && one_size == other_size;
     for (uint32_t i = 0; second_count && i < first_count; i++) {
-        moving_box box = seen_by_other(search, one->second, feature_box(&one->body->sweep, first[i].points, one_size));
+        MovingBox box = seen_by_other(search, one->second, feature_box(&one->body->sweep, first[i].points, one_size));
         uint32_t meeting = 0;
         for (uint32_t j = twice ? i + 1 : 0; j < second_count; j++)
             meeting |= (uint32_t)boxes_meet(&box, &boxes[j]) << j;
         for (; meeting; meeting &= meeting - 1) {
-            const soft_feature *a = &first[i], *b = &second[__builtin_ctz(meeting)];
+            const SoftFeature *a = &first[i], *b = &second[__builtin_ctz(meeting)];
             if (one_size < 3 && ((self && share_point(a->points, one_size, b->points, other_size)) ||
                                  stay_apart(search, one, a, other, b)))
                 continue;
             search->work_left--;
-            search->visit(search->context, &(feature_pair){one->body, other->body, *a, *b});
+            search->visit(search->context, &(FeaturePair){one->body, other->body, *a, *b});
         }
     }
 }
 
-static void pair_leaves(pair_search *search, uint32_t first, uint32_t second)
+static void pair_leaves(PairSearch *search, uint32_t first, uint32_t second)
 {
-    soft_body *a = search->a, *b = search->b;
+    SoftBody *a = search->a, *b = search->b;
     search->work_left--;
-    leaf_side one = {a, &a->model->tree.nodes.items[first], false},
-              other = {b, &b->model->tree.nodes.items[second], true};
+    LeafSide one = {a, &a->model->tree.nodes.items[first], false},
+             other = {b, &b->model->tree.nodes.items[second], true};
     if (!mark_sides(search, &one, &b->sweep.nodes.items[second]) ||
         !mark_sides(search, &other, &a->sweep.nodes.items[first]))
         return;
@@ -189,16 +189,15 @@ static void pair_leaves(pair_search *search, uint32_t first, uint32_t second)
         pair_features(search, &one, 2, &other, 2);
 }
 
-static void pair_nodes(pair_search *search, uint32_t first, uint32_t second)
+static void pair_nodes(PairSearch *search, uint32_t first, uint32_t second)
 {
-    const sweep_node *a = node_of(search->a, first), *b = node_of(search->b, second);
-    moving_box b_box = seen_by_other(search, true, b->box);
+    const SweepNode *a = node_of(search->a, first), *b = node_of(search->b, second);
+    MovingBox b_box = seen_by_other(search, true, b->box);
     if (!boxes_meet(&a->box, &b_box) || !(a->changed || b->changed) || search->work_left < 0)
         return;
     if (search->a == search->b && form_smooth_patch(search->a, first, second))
         return;
-    const feature_node *p = &search->a->model->tree.nodes.items[first],
-                       *q = &search->b->model->tree.nodes.items[second];
+    const FeatureNode *p = &search->a->model->tree.nodes.items[first], *q = &search->b->model->tree.nodes.items[second];
     // Parts of a solid that are within a cell or two of each other move together.
     if (search->a == search->b && soft_is_solid(search->a->model) &&
         vec3_largest(aabb_half(aabb_union(p->rest, q->rest))) < search->a->model->spacing)
@@ -214,7 +213,7 @@ static void pair_nodes(pair_search *search, uint32_t first, uint32_t second)
     }
 }
 
-static void pair_within(pair_search *search, uint32_t index)
+static void pair_within(PairSearch *search, uint32_t index)
 {
     uint32_t right = search->a->model->tree.nodes.items[index].right;
     if (!right) {
@@ -226,13 +225,13 @@ static void pair_within(pair_search *search, uint32_t index)
     }
 }
 
-bool sweep_pairs(soft_body *a, soft_body *b, pair_kind kind, pair_visitor *visit, void *context)
+bool sweep_pairs(SoftBody *a, SoftBody *b, PairKind kind, PairVisitor *visit, void *context)
 {
-    vec3 offset = narrow(dvec3_sub(b->sweep.origin, a->sweep.origin));
-    float4 shift = {offset.x, offset.y, offset.z, 0};
+    Vec3 offset = narrow(dvec3_sub(b->sweep.origin, a->sweep.origin));
+    Float4 shift = {offset.x, offset.y, offset.z, 0};
     float pad = a->sweep.pad + b->sweep.pad;
     int64_t work = SPARE_WORK + (int64_t)WORK_PER_POINT * (a->model->point_count + b->model->point_count) / 2;
-    pair_search search = {a, b, kind, visit, context, shift - pad, shift + pad, pad, work};
+    PairSearch search = {a, b, kind, visit, context, shift - pad, shift + pad, pad, work};
     if (a == b)
         pair_within(&search, 0);
     else

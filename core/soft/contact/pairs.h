@@ -4,17 +4,17 @@
 #include "soft/state/body.h"
 
 typedef struct {
-    soft_body *a, *b;
-    soft_feature first, second; // a point and a face, two edges, or two faces
-} feature_pair;
+    SoftBody *a, *b;
+    SoftFeature first, second; // a point and a face, two edges, or two faces
+} FeaturePair;
 
 typedef enum {
     PAIRS_THAT_TOUCH, // which share no point
     PAIRS_THAT_CROSS, // faces, which may
-} pair_kind;
+} PairKind;
 
-typedef void pair_visitor(void *context, const feature_pair *pair);
+typedef void PairVisitor(void *context, const FeaturePair *pair);
 
 // Visits the pairs, of which one has changed, whose boxes meet; `a` may be `b`. Returns false if there are so many, as
 // in a body crushed to a point, that it gave up.
-bool sweep_pairs(soft_body *a, soft_body *b, pair_kind kind, pair_visitor *visit, void *context);
+bool sweep_pairs(SoftBody *a, SoftBody *b, PairKind kind, PairVisitor *visit, void *context);

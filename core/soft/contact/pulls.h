@@ -4,5 +4,5 @@
 #include "soft/state/body.h"
 
 // For one substep, once the ties have begun it.
-void pulls_add(soft_body *body, const soft_grab *grab, const soft_clock *clock);
-void pulls_solve(soft_body *body);
+void pulls_add(SoftBody *body, const SoftGrab *grab, const SoftClock *clock);
+void pulls_solve(SoftBody *body);

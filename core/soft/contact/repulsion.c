@@ -5,7 +5,7 @@ enum { MOST_LAYERS = 6 };
 static const double catch_up_rate = 250;      // a second
 static const double strongest_parting = 1000; // m/s²
 
-static bool lend_backing(const soft_surface_point *lower, const soft_surface_point *upper, dvec3 downwards)
+static bool lend_backing(const SoftSurfacePoint *lower, const SoftSurfacePoint *upper, Dvec3 downwards)
 {
     bool lent = false;
     if (!can_be_backed(upper->body) || !surface_point_is_backed(lower, downwards))
@@ -19,12 +19,12 @@ static bool lend_backing(const soft_surface_point *lower, const soft_surface_poi
     return lent;
 }
 
-void repulsion_stack(const soft_contact_array *contacts)
+void repulsion_stack(const SoftContactArray *contacts)
 {
     bool lent = true;
     for (int layer = 0; lent && layer < MOST_LAYERS; layer++) {
         lent = false;
-        array_each (const soft_contact, contact, contacts)
+        array_each (const SoftContact, contact, contacts)
             if (!contact->parting)
                 lent |= lend_backing(&contact->surface_points[0], &contact->surface_points[1], contact->row.normal) ||
                         lend_backing(&contact->surface_points[1], &contact->surface_points[0],
@@ -32,14 +32,14 @@ void repulsion_stack(const soft_contact_array *contacts)
     }
 }
 
-void repulsion_prepare(soft_contact_array *contacts)
+void repulsion_prepare(SoftContactArray *contacts)
 {
-    array_each (soft_contact, contact, contacts) {
+    array_each (SoftContact, contact, contacts) {
         contact->row.mobility = contact->row.slip_mobility = 0;
         for (int side = 0; side < 2; side++) {
             if (contact->backed[side])
                 continue;
-            const soft_surface_point *surface_point = &contact->surface_points[side];
+            const SoftSurfacePoint *surface_point = &contact->surface_points[side];
             double bound = surface_point_mobility_bound(surface_point);
             contact->row.mobility += surface_point->body->model->kind == SOFT_MODAL
                                          ? surface_point_mobility(surface_point, contact->row.normal)
@@ -49,10 +49,10 @@ void repulsion_prepare(soft_contact_array *contacts)
     }
 }
 
-static void solve_contact(soft_contact *contact, step_moment moment)
+static void solve_contact(SoftContact *contact, StepMoment moment)
 {
-    contact_row *row = &contact->row;
-    const soft_surface_point *surface_points = contact->surface_points;
+    ContactRow *row = &contact->row;
+    const SoftSurfacePoint *surface_points = contact->surface_points;
     double position = dvec3_dot(
         dvec3_sub(surface_point_position(&surface_points[0]), surface_point_position(&surface_points[1])), row->normal);
     double slack = row_slack(row, position, moment.elapsed);
@@ -60,13 +60,13 @@ static void solve_contact(soft_contact *contact, step_moment moment)
         return;
     if (contact->backed[0] || contact->backed[1]) {
         int lower = contact->backed[1];
-        dvec3 down = lower ? dvec3_negate(row->normal) : row->normal;
+        Dvec3 down = lower ? dvec3_negate(row->normal) : row->normal;
         double taken =
             surface_point_press_down(&surface_points[lower], down, row->mobility * moment.step, moment.elapsed, &slack);
         if (taken > 0)
             surface_point_push(&surface_points[!lower], dvec3_scale(down, -taken));
     }
-    dvec3 velocity = dvec3_sub(surface_point_velocity(&surface_points[0]), surface_point_velocity(&surface_points[1])),
+    Dvec3 velocity = dvec3_sub(surface_point_velocity(&surface_points[0]), surface_point_velocity(&surface_points[1])),
           slip = row_slip(row, velocity);
     // Against a pin, a contact may be unable to hold. What it falls behind by must not become speed in one small step.
     double closing = row->recovery - dvec3_dot(velocity, row->normal);
@@ -75,7 +75,7 @@ static void solve_contact(soft_contact *contact, step_moment moment)
     if (contact->parting)
         slack = maxd(slack, -strongest_parting * moment.step * moment.step);
     double pressed = row_solve_normal(row, slack, row->mobility * moment.step);
-    dvec3 impulse =
+    Dvec3 impulse =
         dvec3_add_scaled(row_solve_friction(row, slip, row->slip_mobility, row->impulse), row->normal, pressed);
     for (int side = 0; side < 2; side++) {
         if (contact->backed[side])
@@ -85,9 +85,9 @@ static void solve_contact(soft_contact *contact, step_moment moment)
     }
 }
 
-void repulsion_solve(soft_contact_array *contacts, step_moment moment)
+void repulsion_solve(SoftContactArray *contacts, StepMoment moment)
 {
-    array_each (soft_contact, contact, contacts) {
+    array_each (SoftContact, contact, contacts) {
         if (moment.pass == 0)
             row_reset(&contact->row);
         if (moment.pass <

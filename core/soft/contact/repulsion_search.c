@@ -6,31 +6,31 @@
 static const double close_share = 0.7; // of the gap
 static const double square = 0.95;     // a cosine above which a point is straight behind a face
 
-static dvec3 nearest_weights(const feature_pair *pair, const dvec3 first[2], const dvec3 second[3],
-                             soft_surface_point surface_points[2])
+static Dvec3 nearest_weights(const FeaturePair *pair, const Dvec3 first[2], const Dvec3 second[3],
+                             SoftSurfacePoint surface_points[2])
 {
     if (pair->first.count == 1) {
-        triangle_point on_face = triangle_closest(&(triangle){{second[0], second[1], second[2]}}, first[0]);
-        surface_points[0] = (soft_surface_point){pair->a, pair->first, {1}};
+        TrianglePoint on_face = triangle_closest(&(Triangle){{second[0], second[1], second[2]}}, first[0]);
+        surface_points[0] = (SoftSurfacePoint){pair->a, pair->first, {1}};
         surface_points[1] =
-            (soft_surface_point){pair->b, pair->second, {on_face.weights[0], on_face.weights[1], on_face.weights[2]}};
+            (SoftSurfacePoint){pair->b, pair->second, {on_face.weights[0], on_face.weights[1], on_face.weights[2]}};
         return dvec3_sub(first[0], on_face.point);
     }
-    segment_pair closest = segments_closest(first[0], first[1], second[0], second[1]);
-    surface_points[0] = (soft_surface_point){pair->a, pair->first, {1 - closest.along_a, closest.along_a}};
-    surface_points[1] = (soft_surface_point){pair->b, pair->second, {1 - closest.along_b, closest.along_b}};
+    SegmentPair closest = segments_closest(first[0], first[1], second[0], second[1]);
+    surface_points[0] = (SoftSurfacePoint){pair->a, pair->first, {1 - closest.along_a, closest.along_a}};
+    surface_points[1] = (SoftSurfacePoint){pair->b, pair->second, {1 - closest.along_b, closest.along_b}};
     return dvec3_negate(closest.offset);
 }
 
-dvec3 nearest_surface_points(const feature_pair *pair, const dvec3 *a_points, const dvec3 *b_points,
-                             soft_surface_point surface_points[2])
+Dvec3 nearest_surface_points(const FeaturePair *pair, const Dvec3 *a_points, const Dvec3 *b_points,
+                             SoftSurfacePoint surface_points[2])
 {
     const uint32_t *p = pair->first.points, *q = pair->second.points;
-    return nearest_weights(pair, (dvec3[]){a_points[p[0]], a_points[p[1]]},
-                           (dvec3[]){b_points[q[0]], b_points[q[1]], b_points[q[2]]}, surface_points);
+    return nearest_weights(pair, (Dvec3[]){a_points[p[0]], a_points[p[1]]},
+                           (Dvec3[]){b_points[q[0]], b_points[q[1]], b_points[q[2]]}, surface_points);
 }
 
-bool pair_is_loose(const feature_pair *pair)
+bool pair_is_loose(const FeaturePair *pair)
 {
     const uint8_t *a = pair->a->loose.items, *b = pair->b->loose.items;
     const uint32_t *p = pair->first.points, *q = pair->second.points;
@@ -43,30 +43,30 @@ static double repulsion_margin(const carom_soft_model *model)
     return soft_is_solid(model) ? contact_margin(model) : 0.3 * model->soft_radius;
 }
 
-double repulsion_reach(const soft_body *body)
+double repulsion_reach(const SoftBody *body)
 {
     return body->model->soft_radius + repulsion_margin(body->model);
 }
 
-double repulsion_leeway(const soft_body *body)
+double repulsion_leeway(const SoftBody *body)
 {
     return mind(0.95 * close_share * body->model->soft_radius, 0.15 * body->model->spacing);
 }
 
-static dvec3 face_normal(const soft_feature *face, const dvec3 *points)
+static Dvec3 face_normal(const SoftFeature *face, const Dvec3 *points)
 {
     return dvec3_unit(
-        triangle_cross(&(triangle){{points[face->points[0]], points[face->points[1]], points[face->points[2]]}}));
+        triangle_cross(&(Triangle){{points[face->points[0]], points[face->points[1]], points[face->points[2]]}}));
 }
 
 // Features of one body keep no farther apart than they lie at rest; in a solid, only those that face each other.
-static double own_gap(const feature_pair *pair, double gap)
+static double own_gap(const FeaturePair *pair, double gap)
 {
     const carom_soft_model *model = pair->a->model;
     if (model->kind == SOFT_SHEET)
         return gap;
-    soft_surface_point surface_points[2];
-    dvec3 at_rest = nearest_surface_points(pair, model->rest, model->rest, surface_points);
+    SoftSurfacePoint surface_points[2];
+    Dvec3 at_rest = nearest_surface_points(pair, model->rest, model->rest, surface_points);
     double distance = dvec3_length(at_rest);
     if (soft_is_solid(model))
         return distance > 3 * model->spacing ||
@@ -81,10 +81,10 @@ static double own_gap(const feature_pair *pair, double gap)
 }
 
 // A solid has an inside, so a point behind its face is known to be on the wrong side.
-static bool take_side(near_pair *near, double distance)
+static bool take_side(NearPair *near, double distance)
 {
-    const feature_pair *pair = &near->pair;
-    dvec3 outwards = face_normal(&pair->second, pair->b->view.points);
+    const FeaturePair *pair = &near->pair;
+    Dvec3 outwards = face_normal(&pair->second, pair->b->view.points);
     double facing = dvec3_dot(outwards, near->normal);
     if (distance > 1e-6 * near->gap && facing >= 0)
         return true;
@@ -93,21 +93,21 @@ static bool take_side(near_pair *near, double distance)
     return distance < pair->b->model->def.shape->inner_radius && (facing < -square || distance < near->gap / 2);
 }
 
-static bool is_within(const soft_surface_point *surface_point)
+static bool is_within(const SoftSurfacePoint *surface_point)
 {
     return surface_point->part.count == 1 || (surface_point->weights[0] > 0 && surface_point->weights[1] > 0 &&
                                               (surface_point->part.count == 2 || surface_point->weights[2] > 0));
 }
 
 // Over the tick, the least that any two corners are apart along a direction, and the most that they move apart.
-static double least_apart(const feature_pair *pair, dvec3 direction, double *slide)
+static double least_apart(const FeaturePair *pair, Dvec3 direction, double *slide)
 {
     double least = INFINITY, squared = 0;
     for (uint32_t i = 0; i < pair->first.count; i++) {
         for (uint32_t j = 0; j < pair->second.count; j++) {
             uint32_t p = pair->first.points[i], q = pair->second.points[j];
-            dvec3 now = dvec3_sub(pair->a->view.points[p], pair->b->view.points[q]);
-            dvec3 ahead = dvec3_sub(pair->a->ahead.items[p], pair->b->ahead.items[q]);
+            Dvec3 now = dvec3_sub(pair->a->view.points[p], pair->b->view.points[q]);
+            Dvec3 ahead = dvec3_sub(pair->a->ahead.items[p], pair->b->ahead.items[q]);
             least = mind(least, dvec3_dot(ahead, direction));
             squared = maxd(squared, dvec3_length_squared(dvec3_sub(ahead, now)));
         }
@@ -116,23 +116,23 @@ static double least_apart(const feature_pair *pair, dvec3 direction, double *sli
     return least;
 }
 
-static void consider_pair(void *context, const feature_pair *pair)
+static void consider_pair(void *context, const FeaturePair *pair)
 {
-    const soft_body *a = pair->a, *b = pair->b;
-    soft_surface_point surface_points[2];
-    dvec3 between = nearest_surface_points(pair, a->view.points, b->view.points, surface_points);
+    const SoftBody *a = pair->a, *b = pair->b;
+    SoftSurfacePoint surface_points[2];
+    Dvec3 between = nearest_surface_points(pair, a->view.points, b->view.points, surface_points);
     double distance = dvec3_length(between), gap = a->model->soft_radius + b->model->soft_radius, slide;
-    dvec3 normal = dvec3_scale(between, 1 / (distance + DBL_MIN));
+    Dvec3 normal = dvec3_scale(between, 1 / (distance + DBL_MIN));
     double least = mind(distance, least_apart(pair, normal, &slide));
     if (least > repulsion_reach(a) + repulsion_reach(b) || pair_is_loose(pair))
         return;
-    near_pair near = {*pair,
-                      normal,
-                      gap,
-                      0,
-                      least < close_share * gap,
-                      slide < maxd(gap, mind(a->model->spacing, b->model->spacing) / 10) / 2,
-                      {{0}}};
+    NearPair near = {*pair,
+                     normal,
+                     gap,
+                     0,
+                     least < close_share * gap,
+                     slide < maxd(gap, mind(a->model->spacing, b->model->spacing) / 10) / 2,
+                     {{0}}};
     // Where an edge is nearest at its end, that point meets a face too.
     if (near.steady && !near.close && pair->first.count == 2 && a->model->faces.count && b->model->faces.count &&
         !(is_within(&surface_points[0]) && is_within(&surface_points[1])))
@@ -143,16 +143,16 @@ static void consider_pair(void *context, const feature_pair *pair)
         memcpy(near.weights[side], surface_points[side].weights, sizeof near.weights[side]);
     bool sided = pair->first.count == 1 && soft_is_solid(b->model);
     if (sided ? take_side(&near, distance) : distance > 1e-6 * near.gap)
-        array_push((near_pair_array *)context, near);
+        array_push((NearPairArray *)context, near);
 }
 
 // A point inside a solid leaves by the nearest face alone.
-static void drop_deeper_faces(near_pair_array *pairs, uint32_t first)
+static void drop_deeper_faces(NearPairArray *pairs, uint32_t first)
 {
     for (int stage = 0; stage < 2; stage++) {
         for (uint32_t i = first; i < pairs->count; i++) {
-            const feature_pair *pair = &pairs->items[i].pair;
-            soft_surface_point surface_points[2];
+            const FeaturePair *pair = &pairs->items[i].pair;
+            SoftSurfacePoint surface_points[2];
             double *least = &pair->a->depths.items[pair->first.points[0]];
             if (pair->first.count == 1)
                 *least = stage ? mind(*least, dvec3_length(nearest_surface_points(
@@ -162,14 +162,14 @@ static void drop_deeper_faces(near_pair_array *pairs, uint32_t first)
     }
     uint32_t kept = first;
     for (uint32_t i = first; i < pairs->count; i++) {
-        const near_pair *near = &pairs->items[i];
+        const NearPair *near = &pairs->items[i];
         if (near->depth == 0 || near->depth <= 1.01 * near->pair.a->depths.items[near->pair.first.points[0]])
             pairs->items[kept++] = *near;
     }
     pairs->count = kept;
 }
 
-bool repulsion_find(soft_body *a, soft_body *b, near_pair_array *pairs)
+bool repulsion_find(SoftBody *a, SoftBody *b, NearPairArray *pairs)
 {
     uint32_t first = pairs->count;
     bool whole = sweep_pairs(a, b, PAIRS_THAT_TOUCH, consider_pair, pairs), inside = false;
@@ -180,28 +180,28 @@ bool repulsion_find(soft_body *a, soft_body *b, near_pair_array *pairs)
     return whole;
 }
 
-static void read_corners(soft_body *body, const soft_feature *part, dvec3 corners[3])
+static void read_corners(SoftBody *body, const SoftFeature *part, Dvec3 corners[3])
 {
     for (uint32_t k = 0; k < part->count; k++)
         corners[k] = starting_point(body, part->points[k]);
 }
 
 // Returns the distance along the normal, which it brings up to date; infinite if one has gone round the other.
-static double locate_surface_points(near_pair *near, soft_surface_point surface_points[2])
+static double locate_surface_points(NearPair *near, SoftSurfacePoint surface_points[2])
 {
-    const feature_pair *pair = &near->pair;
+    const FeaturePair *pair = &near->pair;
     if (near->steady) {
         const double *first = near->weights[0], *second = near->weights[1];
-        surface_points[0] = (soft_surface_point){pair->a, pair->first, {first[0], first[1], first[2]}};
-        surface_points[1] = (soft_surface_point){pair->b, pair->second, {second[0], second[1], second[2]}};
-        dvec3 between =
+        surface_points[0] = (SoftSurfacePoint){pair->a, pair->first, {first[0], first[1], first[2]}};
+        surface_points[1] = (SoftSurfacePoint){pair->b, pair->second, {second[0], second[1], second[2]}};
+        Dvec3 between =
             dvec3_sub(surface_point_position(&surface_points[0]), surface_point_position(&surface_points[1]));
         return dvec3_dot(between, near->normal);
     }
-    dvec3 first[3] = {0}, second[3] = {0};
+    Dvec3 first[3] = {0}, second[3] = {0};
     read_corners(pair->a, &pair->first, first);
     read_corners(pair->b, &pair->second, second);
-    dvec3 between = nearest_weights(pair, first, second, surface_points);
+    Dvec3 between = nearest_weights(pair, first, second, surface_points);
     double distance = dvec3_length(between);
     if (dvec3_dot(between, near->normal) < 0) {
         if (!(is_within(&surface_points[0]) && is_within(&surface_points[1])) &&
@@ -214,12 +214,12 @@ static double locate_surface_points(near_pair *near, soft_surface_point surface_
     return distance;
 }
 
-void repulsion_refresh(near_pair *near, double substep, soft_contact_array *contacts)
+void repulsion_refresh(NearPair *near, double substep, SoftContactArray *contacts)
 {
-    const feature_pair *pair = &near->pair;
-    soft_surface_point surface_points[2];
+    const FeaturePair *pair = &near->pair;
+    SoftSurfacePoint surface_points[2];
     double distance = locate_surface_points(near, surface_points);
-    dvec3 normal = near->normal,
+    Dvec3 normal = near->normal,
           approach = dvec3_sub(surface_point_velocity(&surface_points[1]), surface_point_velocity(&surface_points[0]));
     if (distance - 1.5 * maxd(dvec3_dot(approach, normal) * substep, 0) >
         near->gap + (repulsion_margin(pair->a->model) + repulsion_margin(pair->b->model)) / 2)
@@ -229,7 +229,7 @@ void repulsion_refresh(near_pair *near, double substep, soft_contact_array *cont
         normal = seams_skim(surface_points, dvec3_scale(normal, distance), near->gap, approach);
         position *= dvec3_dot(normal, near->normal);
     }
-    soft_contact contact = {
+    SoftContact contact = {
         {surface_points[0], surface_points[1]},
         {.normal = normal, .friction = sqrt(pair->a->model->def.friction * pair->b->model->def.friction)},
         {surface_point_lean(&surface_points[0], normal), surface_point_lean(&surface_points[1], dvec3_negate(normal))},

@@ -4,7 +4,7 @@
 #include "soft/state/surface_point.h"
 
 // An overlap that is already there is undone gently, or it would throw things apart.
-static inline void row_start(contact_row *row, double gap, double position, double rate)
+static inline void row_start(ContactRow *row, double gap, double position, double rate)
 {
     const double fastest_recovery = 1; // m/s
     row->offset = position - gap;
@@ -13,56 +13,56 @@ static inline void row_start(contact_row *row, double gap, double position, doub
 }
 
 // How far the contact is from breaking its bound, given its position along the normal.
-static inline double row_slack(const contact_row *row, double position, double elapsed)
+static inline double row_slack(const ContactRow *row, double position, double elapsed)
 {
     return position - row->offset + row->overlap - row->recovery * elapsed;
 }
 
 // Returns the impulse to add. `yield` is how far a unit impulse parts the two.
-static inline double row_solve_normal(contact_row *row, double slack, double yield)
+static inline double row_solve_normal(ContactRow *row, double slack, double yield)
 {
     double change = maxd(-slack / yield, -row->impulse);
     row->impulse += change;
     return change;
 }
 
-static inline dvec3 row_slip(const contact_row *row, dvec3 velocity)
+static inline Dvec3 row_slip(const ContactRow *row, Dvec3 velocity)
 {
     return dvec3_add_scaled(velocity, row->normal, -dvec3_dot(velocity, row->normal));
 }
 
 // Returns the impulse to add.
-static inline dvec3 row_solve_friction(contact_row *row, dvec3 slip, double mobility, double pressure)
+static inline Dvec3 row_solve_friction(ContactRow *row, Dvec3 slip, double mobility, double pressure)
 {
-    dvec3 before = row->drag;
+    Dvec3 before = row->drag;
     row->drag = limited(dvec3_add_scaled(before, slip, -1 / mobility), row->friction * pressure);
     return dvec3_sub(row->drag, before);
 }
 
-static inline void row_reset(contact_row *row)
+static inline void row_reset(ContactRow *row)
 {
     row->impulse = 0;
-    row->drag = (dvec3){0};
+    row->drag = (Dvec3){0};
 }
 
 // Hair is too fine to bear anything, and a solid bears it by itself.
-static inline bool can_be_backed(const soft_body *body)
+static inline bool can_be_backed(const SoftBody *body)
 {
     return !soft_is_solid(body->model) && body->model->def.type != CAROM_SOFT_HAIR;
 }
 
-static inline obstacle_contact *backing_of(const soft_surface_point *surface_point, uint32_t corner)
+static inline ObstacleContact *backing_of(const SoftSurfacePoint *surface_point, uint32_t corner)
 {
     return surface_point->body->backings.items[surface_point->part.points[corner]];
 }
 
-static inline obstacle_contact *first_backing(const soft_surface_point *surface_point)
+static inline ObstacleContact *first_backing(const SoftSurfacePoint *surface_point)
 {
     return backing_of(surface_point, surface_point->weights[0] > 0 ? 0 : surface_point->weights[1] > 0 ? 1 : 2);
 }
 
 // A light point that is squeezed against something fixed could not pass a load on, so it is taken as fixed itself.
-static inline bool surface_point_is_backed(const soft_surface_point *surface_point, dvec3 push)
+static inline bool surface_point_is_backed(const SoftSurfacePoint *surface_point, Dvec3 push)
 {
     for (uint32_t i = 0; i < surface_point->part.count; i++)
         if (surface_point->weights[i] > 0 &&
@@ -72,7 +72,7 @@ static inline bool surface_point_is_backed(const soft_surface_point *surface_poi
 }
 
 // Returns whether the site is backed, and if so marks the contacts that bear it.
-static inline bool surface_point_lean(const soft_surface_point *surface_point, dvec3 push)
+static inline bool surface_point_lean(const SoftSurfacePoint *surface_point, Dvec3 push)
 {
     if (!surface_point_is_backed(surface_point, push))
         return false;
@@ -85,11 +85,11 @@ static inline bool surface_point_lean(const soft_surface_point *surface_point, d
 // Threads may lift a backed site, which must not then lift its load for nothing. Until it is back where it lay as the
 // substep began, it gives way like any other. Returns the impulse that it took, and adds to the slack what that does
 // to both; `yield` is how far a unit impulse moves the load.
-static inline double surface_point_press_down(const soft_surface_point *surface_point, dvec3 push, double yield,
+static inline double surface_point_press_down(const SoftSurfacePoint *surface_point, Dvec3 push, double yield,
                                               double elapsed, double *slack)
 {
-    const obstacle_contact *backing = first_backing(surface_point);
-    dvec3 lay = dvec3_add_scaled(surface_point_blend(surface_point, surface_point->body->saved.items),
+    const ObstacleContact *backing = first_backing(surface_point);
+    Dvec3 lay = dvec3_add_scaled(surface_point_blend(surface_point, surface_point->body->saved.items),
                                  obstacle_velocity(backing->obstacle, backing->arm), elapsed);
     double rise = dvec3_dot(dvec3_sub(lay, surface_point_position(surface_point)), push);
     double own = rise > 0 && *slack < 0 ? surface_point_mobility_bound(surface_point) * surface_point->body->step : 0;
@@ -101,7 +101,7 @@ static inline double surface_point_press_down(const soft_surface_point *surface_
     return impulse;
 }
 
-static inline void surface_point_pass_load(const soft_surface_point *surface_point, double impulse)
+static inline void surface_point_pass_load(const SoftSurfacePoint *surface_point, double impulse)
 {
     for (uint32_t i = 0; i < surface_point->part.count; i++)
         if (surface_point->weights[i] > 0)
@@ -109,7 +109,7 @@ static inline void surface_point_pass_load(const soft_surface_point *surface_poi
 }
 
 // Where points share nodes or modes, a push on one moves the others, and one pass is not enough.
-static inline uint32_t contact_passes(const soft_body *body)
+static inline uint32_t contact_passes(const SoftBody *body)
 {
     return body->model->kind == SOFT_MODAL ? 3 : body->model->kind == SOFT_LATTICE && body->ties.count ? 2 : 1;
 }

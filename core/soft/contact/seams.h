@@ -5,11 +5,11 @@
 #include "soft/state/body.h"
 
 // Lays each contact level with the ground beside it, if its obstacle does not rise above that ground.
-void seams_smooth(soft_body *body);
+void seams_smooth(SoftBody *body);
 
 // The same from above, for a site that lies on something fixed. Returns whether the contact now presses it onto that.
-bool seams_lie_flat(obstacle_contact *contact);
+bool seams_lie_flat(ObstacleContact *contact);
 
 // The same for two soft sites, of which the first is `between` from the second and the second nears it at `approach`.
 // Returns the normal to use, towards the first.
-dvec3 seams_skim(const soft_surface_point surface_points[2], dvec3 between, double gap, dvec3 approach);
+Dvec3 seams_skim(const SoftSurfacePoint surface_points[2], Dvec3 between, double gap, Dvec3 approach);

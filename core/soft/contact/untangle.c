@@ -8,37 +8,37 @@ static const double parting_rate = 10; // typical edges a second
 static const double fastest_parting = 1;
 static const double outward_bias = 0.3;
 
-static triangle triangle_of(const soft_body *body, const soft_feature *face)
+static Triangle triangle_of(const SoftBody *body, const SoftFeature *face)
 {
-    const dvec3 *points = body->view.points;
-    return (triangle){{points[face->points[0]], points[face->points[1]], points[face->points[2]]}};
+    const Dvec3 *points = body->view.points;
+    return (Triangle){{points[face->points[0]], points[face->points[1]], points[face->points[2]]}};
 }
 
 // Takes the edge from corner `k` of the pair's first face through its second.
-static bool find_crossing(const feature_pair *pair, int k, edge_crossing *found)
+static bool find_crossing(const FeaturePair *pair, int k, EdgeCrossing *found)
 {
     uint32_t start = pair->first.points[k], end = pair->first.points[(k + 1) % 3];
     for (int i = 0; pair->a == pair->b && i < 3; i++)
         if (pair->second.points[i] == start || pair->second.points[i] == end)
             return false;
-    triangle own = triangle_of(pair->a, &pair->first), other = triangle_of(pair->b, &pair->second);
-    dvec3 from = own.corners[k], edge = dvec3_sub(own.corners[(k + 1) % 3], from), normal = triangle_cross(&other);
+    Triangle own = triangle_of(pair->a, &pair->first), other = triangle_of(pair->b, &pair->second);
+    Dvec3 from = own.corners[k], edge = dvec3_sub(own.corners[(k + 1) % 3], from), normal = triangle_cross(&other);
     double before = dvec3_dot(dvec3_sub(from, other.corners[0]), normal);
     double after = dvec3_dot(dvec3_sub(own.corners[(k + 1) % 3], other.corners[0]), normal);
     if ((before > 0) == (after > 0))
         return false;
     double along = before / (before - after);
-    dvec3 place = dvec3_add_scaled(from, edge, along);
-    *found = (edge_crossing){.edge = {pair->a, {2, {start, end, end}}, {1 - along, along}},
-                             .face = {pair->b, pair->second, {0}}};
+    Dvec3 place = dvec3_add_scaled(from, edge, along);
+    *found = (EdgeCrossing){.edge = {pair->a, {2, {start, end, end}}, {1 - along, along}},
+                            .face = {pair->b, pair->second, {0}}};
     for (int i = 0; i < 3; i++) {
-        triangle part = {{place, other.corners[(i + 1) % 3], other.corners[(i + 2) % 3]}};
+        Triangle part = {{place, other.corners[(i + 1) % 3], other.corners[(i + 2) % 3]}};
         double weight = dvec3_dot(triangle_cross(&part), normal) / dvec3_length_squared(normal);
         if (weight < -1e-9)
             return false;
         found->face.weights[i] = maxd(weight, 0);
     }
-    dvec3 own_normal = triangle_cross(&own), inwards = dvec3_unit(dvec3_cross(own_normal, normal));
+    Dvec3 own_normal = triangle_cross(&own), inwards = dvec3_unit(dvec3_cross(own_normal, normal));
     if (dvec3_dot(inwards, dvec3_cross(own_normal, edge)) < 0)
         inwards = dvec3_negate(inwards);
     found->gradient =
@@ -47,14 +47,14 @@ static bool find_crossing(const feature_pair *pair, int k, edge_crossing *found)
 }
 
 // Returns the first crossing of the contour, and makes it the parent.
-static uint32_t contour_of(edge_crossing *crossings, uint32_t index)
+static uint32_t contour_of(EdgeCrossing *crossings, uint32_t index)
 {
     uint32_t root = index;
     bool flipped = false;
     for (; crossings[root].parent != root; root = crossings[root].parent)
         flipped ^= crossings[root].flipped;
     while (index != root) {
-        edge_crossing *own = &crossings[index];
+        EdgeCrossing *own = &crossings[index];
         bool rest = flipped ^ own->flipped;
         index = own->parent;
         own->parent = root;
@@ -64,12 +64,12 @@ static uint32_t contour_of(edge_crossing *crossings, uint32_t index)
     return root;
 }
 
-static uint32_t add_crossing(tangle_finder *finder, edge_crossing found)
+static uint32_t add_crossing(TangleFinder *finder, EdgeCrossing found)
 {
     const uint32_t *ends = found.edge.part.points, *corners = found.face.part.points;
     uint64_t key = mix_bits(make_key(minu(ends[0], ends[1]), maxu(ends[0], ends[1])));
     key = mix_bits(key ^ make_key(corners[0], corners[1])) ^ make_key(corners[2], found.edge.body->index);
-    key_entry entry = key_table_put(&finder->places, key, finder->crossings.count);
+    KeyEntry entry = key_table_put(&finder->places, key, finder->crossings.count);
     found.parent = entry.value;
     if (entry.added)
         array_push(&finder->crossings, found);
@@ -80,14 +80,14 @@ static uint32_t add_crossing(tangle_finder *finder, edge_crossing found)
 }
 
 // Two faces meet along a piece of a contour, whose ends are crossings.
-static void cross_faces(void *context, const feature_pair *pair)
+static void cross_faces(void *context, const FeaturePair *pair)
 {
-    tangle_finder *finder = context;
-    const feature_pair both[2] = {*pair, {pair->b, pair->a, pair->second, pair->first}};
+    TangleFinder *finder = context;
+    const FeaturePair both[2] = {*pair, {pair->b, pair->a, pair->second, pair->first}};
     uint32_t first = NONE;
     int first_side = 0;
     for (int edge = 0; edge < 6; edge++) {
-        edge_crossing found;
+        EdgeCrossing found;
         if (!find_crossing(&both[edge / 3], edge % 3, &found))
             continue;
         uint32_t index = add_crossing(finder, found);
@@ -95,7 +95,7 @@ static void cross_faces(void *context, const feature_pair *pair)
             first = index;
             first_side = edge / 3;
         }
-        edge_crossing *crossings = finder->crossings.items;
+        EdgeCrossing *crossings = finder->crossings.items;
         uint32_t root = contour_of(crossings, first), other = contour_of(crossings, index);
         if (root != other) {
             bool flipped = crossings[first].flipped ^ crossings[index].flipped ^ (first_side != edge / 3);
@@ -106,22 +106,22 @@ static void cross_faces(void *context, const feature_pair *pair)
 }
 
 // A contour that runs from border to border may keep its length whichever way things move; any steady way ends it.
-static dvec3 parting_direction(const edge_crossing *root)
+static Dvec3 parting_direction(const EdgeCrossing *root)
 {
-    const soft_record *a = root->edge.body->view.record, *b = root->face.body->view.record;
-    dvec3 apart = dvec3_sub(dvec3_add(a->low, a->high), dvec3_add(b->low, b->high));
-    triangle face = triangle_of(root->face.body, &root->face.part);
-    dvec3 steady = dvec3_unit_or(apart, dvec3_unit(triangle_cross(&face)));
+    const SoftRecord *a = root->edge.body->view.record, *b = root->face.body->view.record;
+    Dvec3 apart = dvec3_sub(dvec3_add(a->low, a->high), dvec3_add(b->low, b->high));
+    Triangle face = triangle_of(root->face.body, &root->face.part);
+    Dvec3 steady = dvec3_unit_or(apart, dvec3_unit(triangle_cross(&face)));
     return dvec3_unit(dvec3_add_scaled(root->gradient, steady, outward_bias));
 }
 
-static void loosen(const soft_surface_point *surface_point)
+static void loosen(const SoftSurfacePoint *surface_point)
 {
     for (uint32_t k = 0; k < surface_point->part.count; k++)
         surface_point->body->loose.items[surface_point->part.points[k]] |= POINT_TANGLED;
 }
 
-bool untangle(tangle_finder *finder, soft_body *a, soft_body *b, soft_contact_array *contacts)
+bool untangle(TangleFinder *finder, SoftBody *a, SoftBody *b, SoftContactArray *contacts)
 {
     if (!a->model->faces.count || !b->model->faces.count || (soft_is_solid(a->model) && soft_is_solid(b->model)))
         return false;
@@ -129,25 +129,25 @@ bool untangle(tangle_finder *finder, soft_body *a, soft_body *b, soft_contact_ar
         key_table_clear(&finder->places);
     finder->crossings.count = 0;
     sweep_pairs(a, b, PAIRS_THAT_CROSS, cross_faces, finder);
-    edge_crossing *crossings = finder->crossings.items;
+    EdgeCrossing *crossings = finder->crossings.items;
     for (uint32_t i = 0; i < finder->crossings.count; i++) {
-        edge_crossing *root = &crossings[contour_of(crossings, i)];
+        EdgeCrossing *root = &crossings[contour_of(crossings, i)];
         if (root != &crossings[i])
             root->gradient = dvec3_add_scaled(root->gradient, crossings[i].gradient, crossings[i].flipped ? -1 : 1);
     }
     double speed = mind(parting_rate * maxd(a->model->spacing, b->model->spacing), fastest_parting);
-    array_each (const edge_crossing, place, &finder->crossings) {
-        dvec3 normal = dvec3_scale(parting_direction(&crossings[place->parent]), place->flipped ? -1 : 1);
-        array_push(contacts, (soft_contact){.surface_points = {place->edge, place->face},
-                                            .row = {.normal = normal, .recovery = speed},
-                                            .parting = true});
+    array_each (const EdgeCrossing, place, &finder->crossings) {
+        Dvec3 normal = dvec3_scale(parting_direction(&crossings[place->parent]), place->flipped ? -1 : 1);
+        array_push(contacts, (SoftContact){.surface_points = {place->edge, place->face},
+                                           .row = {.normal = normal, .recovery = speed},
+                                           .parting = true});
         loosen(&place->edge);
         loosen(&place->face);
     }
     return finder->crossings.count > 0;
 }
 
-void tangle_finder_free(tangle_finder *finder)
+void tangle_finder_free(TangleFinder *finder)
 {
     array_free(&finder->crossings);
     key_table_free(&finder->places);

@@ -6,19 +6,19 @@
 
 // Where an edge of one face passes through another.
 typedef struct {
-    soft_surface_point edge, face;
-    dvec3 gradient;  // the way to move the edge, and against it the face, to shorten the contour
+    SoftSurfacePoint edge, face;
+    Dvec3 gradient;  // the way to move the edge, and against it the face, to shorten the contour
     uint32_t parent; // towards the first crossing of its contour
     bool flipped;    // whether its edge is on the other side of the contour than its parent's is
-} edge_crossing;
+} EdgeCrossing;
 
 typedef struct {
-    ARRAY(edge_crossing) crossings;
-    key_table places; // of the crossings, by edge and face
-} tangle_finder;
+    ARRAY(EdgeCrossing) crossings;
+    KeyTable places; // of the crossings, by edge and face
+} TangleFinder;
 
 // Appends contacts that draw the two apart over the tick, and makes their points loose. The sweeps must start from
 // where the points stand. Returns whether they cross.
-bool untangle(tangle_finder *finder, soft_body *a, soft_body *b, soft_contact_array *contacts);
+bool untangle(TangleFinder *finder, SoftBody *a, SoftBody *b, SoftContactArray *contacts);
 
-void tangle_finder_free(tangle_finder *finder);
+void tangle_finder_free(TangleFinder *finder);

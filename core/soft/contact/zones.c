@@ -3,40 +3,40 @@
 #include "soft/contact/obstacles.h"
 #include "soft/model/linear.h"
 
-void zones_reset(impact_zones *zones, uint32_t point_count)
+void zones_reset(ImpactZones *zones, uint32_t point_count)
 {
-    array_each (zone_member, member, &zones->members)
+    array_each (ZoneMember, member, &zones->members)
         zones->places.items[member->place] = NONE;
     zones->members.count = 0;
     while (zones->places.count < point_count)
         array_push(&zones->places, NONE);
 }
 
-void zones_free(impact_zones *zones)
+void zones_free(ImpactZones *zones)
 {
     array_free(&zones->members);
     array_free(&zones->places);
 }
 
-static zone_member *zone_of(const impact_zones *zones, uint32_t index)
+static ZoneMember *zone_of(const ImpactZones *zones, uint32_t index)
 {
-    zone_member *members = zones->members.items;
+    ZoneMember *members = zones->members.items;
     while (members[index].parent != index)
         index = members[index].parent = members[members[index].parent].parent;
     return &members[index];
 }
 
-static uint32_t enlist(impact_zones *zones, soft_body *body, uint32_t point)
+static uint32_t enlist(ImpactZones *zones, SoftBody *body, uint32_t point)
 {
     uint32_t place = body->first_point + point, *index = &zones->places.items[place];
     if (*index == NONE) {
         *index = zones->members.count;
-        array_push(&zones->members, (zone_member){.body = body, .point = point, .place = place, .parent = *index});
+        array_push(&zones->members, (ZoneMember){.body = body, .point = point, .place = place, .parent = *index});
     }
     return zone_of(zones, *index)->parent;
 }
 
-bool zones_join(impact_zones *zones, const feature_pair *pair)
+bool zones_join(ImpactZones *zones, const FeaturePair *pair)
 {
     uint32_t zone = enlist(zones, pair->a, pair->first.points[0]);
     bool grown = false;
@@ -51,15 +51,15 @@ bool zones_join(impact_zones *zones, const feature_pair *pair)
 }
 
 // Offsets are from where the zone's first member started.
-static void add_to_sums(zone_member *zone, const zone_member *member)
+static void add_to_sums(ZoneMember *zone, const ZoneMember *member)
 {
-    const soft_body *body = member->body;
-    dvec3 start = body->start.items[member->point], shift = dvec3_sub(body->view.points[member->point], start);
-    dvec3 arm = dvec3_sub(start, zone->body->start.items[zone->point]);
+    const SoftBody *body = member->body;
+    Dvec3 start = body->start.items[member->point], shift = dvec3_sub(body->view.points[member->point], start);
+    Dvec3 arm = dvec3_sub(start, zone->body->start.items[zone->point]);
     double mass = point_mass(body->model);
-    zone_sums *sums = &zone->sums;
+    ZoneSums *sums = &zone->sums;
     if (zone == member)
-        *sums = (zone_sums){0};
+        *sums = (ZoneSums){0};
     sums->mass += mass;
     sums->center = dvec3_add_scaled(sums->center, arm, mass);
     sums->shift = dvec3_add_scaled(sums->shift, shift, mass);
@@ -72,27 +72,27 @@ static void add_to_sums(zone_member *zone, const zone_member *member)
 }
 
 // Turns the sums into the rigid motion with the same momenta; a zone with pins goes where they go.
-static void find_motion(zone_sums *sums)
+static void find_motion(ZoneSums *sums)
 {
-    dvec3 center = dvec3_scale(sums->center, 1 / sums->mass);
-    dmat3 spread = dmat3_add(sums->spread, dmat3_outer(center, dvec3_negate(sums->center)));
-    dvec3 turn = spin_of(spread, dvec3_sub(sums->rotation_vector, dvec3_cross(center, sums->shift)));
+    Dvec3 center = dvec3_scale(sums->center, 1 / sums->mass);
+    Dmat3 spread = dmat3_add(sums->spread, dmat3_outer(center, dvec3_negate(sums->center)));
+    Dvec3 turn = spin_of(spread, dvec3_sub(sums->rotation_vector, dvec3_cross(center, sums->shift)));
     sums->center = center;
-    sums->rotation_vector = sums->pinned > 0 ? (dvec3){0} : limited(turn, 1);
+    sums->rotation_vector = sums->pinned > 0 ? (Dvec3){0} : limited(turn, 1);
     sums->shift =
         sums->pinned > 0 ? dvec3_scale(sums->pinned_shift, 1 / sums->pinned) : dvec3_scale(sums->shift, 1 / sums->mass);
 }
 
-static void place_members(const impact_zones *zones, double duration)
+static void place_members(const ImpactZones *zones, double duration)
 {
     for (uint32_t i = 0; i < zones->members.count; i++) {
-        const zone_member *member = &zones->members.items[i], *zone = zone_of(zones, i);
+        const ZoneMember *member = &zones->members.items[i], *zone = zone_of(zones, i);
         if (!zone->changed)
             continue;
-        soft_body *body = member->body;
-        dvec3 start = body->start.items[member->point];
-        dvec3 arm = dvec3_sub(dvec3_sub(start, zone->body->start.items[zone->point]), zone->sums.center);
-        dvec3 move =
+        SoftBody *body = member->body;
+        Dvec3 start = body->start.items[member->point];
+        Dvec3 arm = dvec3_sub(dvec3_sub(start, zone->body->start.items[zone->point]), zone->sums.center);
+        Dvec3 move =
             dvec3_add(zone->sums.shift,
                       dvec3_sub(dquat_rotate(rotated_by(dquat_identity(), zone->sums.rotation_vector), arm), arm));
         body->view.points[member->point] = dvec3_add(dvec3_add(start, move), zone->sums.lift);
@@ -101,11 +101,11 @@ static void place_members(const impact_zones *zones, double duration)
     }
 }
 
-static void lift_zones(const impact_zones *zones, const soft_body *body, double substep)
+static void lift_zones(const ImpactZones *zones, const SoftBody *body, double substep)
 {
-    array_each (const obstacle_contact, contact, &body->contacts) {
+    array_each (const ObstacleContact, contact, &body->contacts) {
         uint32_t index = zones->places.items[body->first_point + contact->surface_point.part.points[0]];
-        zone_member *zone = index == NONE ? NULL : zone_of(zones, index);
+        ZoneMember *zone = index == NONE ? NULL : zone_of(zones, index);
         if (!zone || !zone->changed || zone->sums.pinned > 0)
             continue;
         double slack = obstacle_slack(contact, substep) + dvec3_dot(zone->sums.lift, contact->row.normal);
@@ -114,7 +114,7 @@ static void lift_zones(const impact_zones *zones, const soft_body *body, double 
     }
 }
 
-void zones_move(impact_zones *zones, soft_body *const *bodies, uint32_t body_count, const soft_clock *clock)
+void zones_move(ImpactZones *zones, SoftBody *const *bodies, uint32_t body_count, const SoftClock *clock)
 {
     for (uint32_t i = 0; i < zones->members.count; i++)
         if (zone_of(zones, i)->changed)
@@ -127,6 +127,6 @@ void zones_move(impact_zones *zones, soft_body *const *bodies, uint32_t body_cou
         for (uint32_t i = 0; i < body_count; i++)
             lift_zones(zones, bodies[i], clock->substep);
     place_members(zones, clock->duration);
-    array_each (zone_member, member, &zones->members)
+    array_each (ZoneMember, member, &zones->members)
         member->changed = false;
 }

@@ -11,46 +11,46 @@ enum { ACROSS, DOWN }; // the ways that a sheet's threads run
 typedef struct {
     uint32_t counts[2]; // of points, each way
     uint32_t pitch;     // from one row's records to the next
-    float4 *links[2];   // from each point to the next, and that link's slack
-    float4 *moves;      // of each point so far, and its inverse mass
-    float4 *travels;    // of each point in the step, before any move
+    Float4 *links[2];   // from each point to the next, and that link's slack
+    Float4 *moves;      // of each point so far, and its inverse mass
+    Float4 *travels;    // of each point in the step, before any move
     void *strip;        // SHEET_STRIP_BYTES for each point of the longest thread, on a cache line
-} sheet_records;
+} SheetRecords;
 
 enum { SHEET_STRIP_BYTES = 10 * 64 };
 
 // Two vectors past the last point, and one past the last previous place, must be readable.
 typedef struct {
-    const dvec3 *points, *slack;
-    const dvec3 *previous; // NULL if the travels are not wanted
+    const Dvec3 *points, *slack;
+    const Dvec3 *previous; // NULL if the travels are not wanted
     const double *inverse_masses;
     double point_mass;
-} sheet_source;
+} SheetSource;
 
 typedef struct {
     bool rising;        // it runs from the top right of a cell, not the top left
     float rest, locked; // squared lengths
     float spring, damper, jam;
-} sheet_diagonal;
+} SheetDiagonal;
 
 typedef struct {
     int way;
     float length, compliance;
     float pull_limit;
     bool elastic;
-} sheet_thread;
+} SheetThread;
 
 typedef struct {
     // Keeps the points in `previous`, and moves them as their velocities and a change of those would.
-    void (*fly)(dvec3 *points, dvec3 *previous, const dvec3 *velocities, uint32_t count, dvec3 change, double step);
-    void (*find_velocities)(dvec3 *velocities, const dvec3 *points, const dvec3 *previous, uint32_t count, double step);
+    void (*fly)(Dvec3 *points, Dvec3 *previous, const Dvec3 *velocities, uint32_t count, Dvec3 change, double step);
+    void (*find_velocities)(Dvec3 *velocities, const Dvec3 *points, const Dvec3 *previous, uint32_t count, double step);
 
-    void (*load_sheet)(const sheet_records *sheet, const sheet_source *source);
-    void (*straighten)(const sheet_records *sheet, int way, float share);
-    void (*unshear)(const sheet_records *sheet, sheet_diagonal diagonal);
-    float (*tighten)(const sheet_records *sheet, sheet_thread thread); // returns the greatest pull
-    void (*store_sheet)(const sheet_records *sheet, dvec3 *points);
-} soft_kernels;
+    void (*load_sheet)(const SheetRecords *sheet, const SheetSource *source);
+    void (*straighten)(const SheetRecords *sheet, int way, float share);
+    void (*unshear)(const SheetRecords *sheet, SheetDiagonal diagonal);
+    float (*tighten)(const SheetRecords *sheet, SheetThread thread); // returns the greatest pull
+    void (*store_sheet)(const SheetRecords *sheet, Dvec3 *points);
+} SoftKernels;
 
 // Those of the instruction set with so many lanes.
-const soft_kernels *soft_kernels_of(uint32_t lanes);
+const SoftKernels *soft_kernels_of(uint32_t lanes);

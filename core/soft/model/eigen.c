@@ -10,24 +10,24 @@ enum { SPARE_VECTORS = 8, MOST_ROUNDS = 16, MOST_SWEEPS = 30, HIGHEST_DEGREE = 4
 static const double settled = 1e-3; // the change in every eigenvalue over a round
 
 typedef struct {
-    const eigen_problem *problem;
+    const EigenProblem *problem;
     uint32_t size, width;
-    dvec3 *known, *basis; // the basis follows the known vectors in one block
-    dvec3 *spare;         // as large as the basis, and at least two fields
+    Dvec3 *known, *basis; // the basis follows the known vectors in one block
+    Dvec3 *spare;         // as large as the basis, and at least two fields
     double *reduced, *turns, *values;
-} subspace;
+} Subspace;
 
-static dvec3 *field_at(const subspace *space, dvec3 *block, uint32_t index)
+static Dvec3 *field_at(const Subspace *space, Dvec3 *block, uint32_t index)
 {
     return block + (size_t)index * space->size;
 }
 
-static void orthonormalise(subspace *space)
+static void orthonormalise(Subspace *space)
 {
     for (uint32_t i = 0; i < space->problem->known_count + space->width; i++) {
-        dvec3 *vector = field_at(space, space->known, i);
+        Dvec3 *vector = field_at(space, space->known, i);
         for (uint32_t j = 0; j < i; j++) {
-            const dvec3 *earlier = field_at(space, space->known, j);
+            const Dvec3 *earlier = field_at(space, space->known, j);
             field_add_scaled(vector, earlier, -field_dot(vector, earlier, space->size), space->size);
         }
         double factor = 1 / sqrt(field_dot(vector, vector, space->size));
@@ -37,18 +37,18 @@ static void orthonormalise(subspace *space)
 }
 
 // Damps what lies above `cut` by about a hundred against what lies far below it.
-static void filter(subspace *space, dvec3 *vector, double cut)
+static void filter(Subspace *space, Dvec3 *vector, double cut)
 {
-    const symmetric_matrix *matrix = &space->problem->matrix;
+    const SymmetricMatrix *matrix = &space->problem->matrix;
     double largest = space->problem->largest, middle = (largest + cut) / 2, half = (largest - cut) / 2;
     uint32_t degree = (uint32_t)clampd(3 * sqrt(largest / cut), 2, HIGHEST_DEGREE);
-    dvec3 *older = space->spare, *product = field_at(space, space->spare, 1);
+    Dvec3 *older = space->spare, *product = field_at(space, space->spare, 1);
     memset(older, 0, space->size * sizeof *older);
     for (uint32_t order = 0; order < degree; order++) {
         matrix->apply(matrix->context, vector, product);
         double factor = (order ? 2 : 1) / half;
         for (uint32_t i = 0; i < space->size; i++) {
-            dvec3 next = dvec3_sub(dvec3_scale(dvec3_add_scaled(product[i], vector[i], -middle), factor), older[i]);
+            Dvec3 next = dvec3_sub(dvec3_scale(dvec3_add_scaled(product[i], vector[i], -middle), factor), older[i]);
             older[i] = vector[i];
             vector[i] = next;
         }
@@ -90,9 +90,9 @@ static void diagonalise(double *matrix, double *turns, uint32_t size)
 }
 
 // Turns the basis into the best eigenvectors that it spans, and returns how much the first `count` values changed.
-static double rayleigh_ritz(subspace *space, uint32_t count)
+static double rayleigh_ritz(Subspace *space, uint32_t count)
 {
-    const symmetric_matrix *matrix = &space->problem->matrix;
+    const SymmetricMatrix *matrix = &space->problem->matrix;
     uint32_t width = space->width;
     double *reduced = space->reduced, change = 0;
     for (uint32_t i = 0; i < width; i++) {
@@ -121,14 +121,14 @@ static double rayleigh_ritz(subspace *space, uint32_t count)
     return change;
 }
 
-dvec3 *lowest_eigenvectors(const eigen_problem *problem, uint32_t count, double *values)
+Dvec3 *lowest_eigenvectors(const EigenProblem *problem, uint32_t count, double *values)
 {
     size_t size = problem->matrix.size;
     uint32_t width = minu(count + SPARE_VECTORS + count / 8, 3 * (uint32_t)size - problem->known_count);
-    subspace space = {.problem = problem, .size = (uint32_t)size, .width = width};
-    space.known = allocate(dvec3, (problem->known_count + width) * size);
+    Subspace space = {.problem = problem, .size = (uint32_t)size, .width = width};
+    space.known = allocate(Dvec3, (problem->known_count + width) * size);
     space.basis = field_at(&space, space.known, problem->known_count);
-    space.spare = allocate(dvec3, (width + 1) * size);
+    space.spare = allocate(Dvec3, (width + 1) * size);
     space.reduced = allocate(double, (2 * width + 1) * width);
     space.turns = space.reduced + width * width;
     space.values = space.turns + width * width;
@@ -147,7 +147,7 @@ dvec3 *lowest_eigenvectors(const eigen_problem *problem, uint32_t count, double 
         cut = mind(space.values[width - 1], 0.9 * problem->largest);
     }
     memcpy(values, space.values, count * sizeof *values);
-    dvec3 *vectors = duplicate(dvec3, space.basis, count * size);
+    Dvec3 *vectors = duplicate(Dvec3, space.basis, count * size);
     memory_free(space.known);
     memory_free(space.spare);
     memory_free(space.reduced);

@@ -4,11 +4,11 @@
 #include "soft/model/linear.h"
 
 typedef struct {
-    symmetric_matrix matrix; // with no negative eigenvalue
-    double largest;          // no eigenvalue is above it
-    const dvec3 *known;      // fields that index_run eigenvectors to leave out
+    SymmetricMatrix matrix; // with no negative eigenvalue
+    double largest;         // no eigenvalue is above it
+    const Dvec3 *known;     // fields that index_run eigenvectors to leave out
     uint32_t known_count;
-} eigen_problem;
+} EigenProblem;
 
 // Returns `count` fields of unit length, for the caller to free, and writes their eigenvalues in rising order.
-dvec3 *lowest_eigenvectors(const eigen_problem *problem, uint32_t count, double *values);
+Dvec3 *lowest_eigenvectors(const EigenProblem *problem, uint32_t count, double *values);

@@ -5,19 +5,19 @@
 enum { DEEPEST_SPATIAL_SPLIT = 40 }; // below it, halving the count bounds the depth
 
 typedef struct {
-    feature_tree *tree;
-    const soft_feature *primitives;
-    const dvec3 *keys;
+    FeatureTree *tree;
+    const SoftFeature *primitives;
+    const Dvec3 *keys;
     uint32_t *order;
-    key_table claimed; // edges, and points as edges to NONE
-} tree_builder;
+    KeyTable claimed; // edges, and points as edges to NONE
+} TreeBuilder;
 
-static bool claim(tree_builder *builder, uint32_t a, uint32_t b)
+static bool claim(TreeBuilder *builder, uint32_t a, uint32_t b)
 {
     return key_table_put(&builder->claimed, make_key(minu(a, b), maxu(a, b)), builder->claimed.count).added;
 }
 
-static void list_point(feature_tree *tree, feature_node *leaf, uint32_t point, bool own)
+static void list_point(FeatureTree *tree, FeatureNode *leaf, uint32_t point, bool own)
 {
     for (uint32_t i = leaf->points.first; i < tree->points.count; i++)
         if (tree->points.items[i] == point)
@@ -30,20 +30,20 @@ static void list_point(feature_tree *tree, feature_node *leaf, uint32_t point, b
     }
 }
 
-static void fill_leaf(tree_builder *builder, feature_node *leaf, index_run range)
+static void fill_leaf(TreeBuilder *builder, FeatureNode *leaf, IndexRun range)
 {
-    feature_tree *tree = builder->tree;
+    FeatureTree *tree = builder->tree;
     leaf->edges.first = tree->edges.count;
     leaf->faces.first = tree->faces.count;
     for (uint32_t i = range.first; i < range.first + range.count; i++) {
-        const soft_feature *part = &builder->primitives[builder->order[i]];
+        const SoftFeature *part = &builder->primitives[builder->order[i]];
         if (part->count == 3)
             array_push(&tree->faces, *part);
         for (uint32_t k = 0; k < part->count; k++) {
             uint32_t point = part->points[k], next = part->points[(k + 1) % part->count];
             list_point(tree, leaf, point, claim(builder, point, NONE));
             if (claim(builder, point, next))
-                array_push(&tree->edges, (soft_feature){2, {point, next, next}});
+                array_push(&tree->edges, (SoftFeature){2, {point, next, next}});
         }
     }
     leaf->edges.count = tree->edges.count - leaf->edges.first;
@@ -51,10 +51,10 @@ static void fill_leaf(tree_builder *builder, feature_node *leaf, index_run range
 }
 
 // Parts the range across the middle of its keys' longest side, and returns how many come first.
-static uint32_t split_range(tree_builder *builder, index_run range)
+static uint32_t split_range(TreeBuilder *builder, IndexRun range)
 {
     uint32_t *order = builder->order + range.first, before = 0;
-    dvec3 low = builder->keys[order[0]], high = low;
+    Dvec3 low = builder->keys[order[0]], high = low;
     for (uint32_t i = 1; i < range.count; i++) {
         low = dvec3_min(low, builder->keys[order[i]]);
         high = dvec3_max(high, builder->keys[order[i]]);
@@ -71,11 +71,11 @@ static uint32_t split_range(tree_builder *builder, index_run range)
     return before;
 }
 
-static void build_node(tree_builder *builder, index_run range, uint32_t depth)
+static void build_node(TreeBuilder *builder, IndexRun range, uint32_t depth)
 {
-    feature_tree *tree = builder->tree;
+    FeatureTree *tree = builder->tree;
     uint32_t index = tree->nodes.count;
-    feature_node node = {.points.first = tree->points.count};
+    FeatureNode node = {.points.first = tree->points.count};
     array_push(&tree->nodes, node);
     if (range.count <= (builder->primitives->count == 3 ? CLUSTER_FACES : CLUSTER_SEGMENTS)) {
         fill_leaf(builder, &node, range);
@@ -83,25 +83,25 @@ static void build_node(tree_builder *builder, index_run range, uint32_t depth)
         uint32_t before = depth < DEEPEST_SPATIAL_SPLIT ? split_range(builder, range) : 0;
         if (before == 0 || before == range.count)
             before = range.count / 2;
-        build_node(builder, (index_run){range.first, before}, depth + 1);
+        build_node(builder, (IndexRun){range.first, before}, depth + 1);
         node.right = tree->nodes.count;
-        build_node(builder, (index_run){range.first + before, range.count - before}, depth + 1);
+        build_node(builder, (IndexRun){range.first + before, range.count - before}, depth + 1);
     }
     node.points.count = tree->points.count - node.points.first;
     tree->nodes.items[index] = node;
 }
 
-void feature_tree_build(feature_tree *tree, const soft_feature *primitives, const dvec3 *keys, uint32_t count)
+void feature_tree_build(FeatureTree *tree, const SoftFeature *primitives, const Dvec3 *keys, uint32_t count)
 {
-    tree_builder builder = {.tree = tree, .primitives = primitives, .keys = keys, .order = allocate(uint32_t, count)};
+    TreeBuilder builder = {.tree = tree, .primitives = primitives, .keys = keys, .order = allocate(uint32_t, count)};
     for (uint32_t i = 0; i < count; i++)
         builder.order[i] = i;
-    build_node(&builder, (index_run){0, count}, 0);
+    build_node(&builder, (IndexRun){0, count}, 0);
     memory_free(builder.order);
     key_table_free(&builder.claimed);
 }
 
-void feature_tree_free(feature_tree *tree)
+void feature_tree_free(FeatureTree *tree)
 {
     array_free(&tree->nodes);
     array_free(&tree->points);

@@ -7,20 +7,20 @@ typedef struct {
     uint64_t key;
     uint32_t value;
     bool used;
-} key_slot;
+} KeySlot;
 
 // A zeroed table is empty.
 typedef struct {
-    ARRAY(key_slot) slots;
+    ARRAY(KeySlot) slots;
     uint32_t count;
-} key_table;
+} KeyTable;
 
 typedef struct {
     uint32_t value;
     bool added;
-} key_entry;
+} KeyEntry;
 
 // Gives the key this value, unless it has one already.
-key_entry key_table_put(key_table *table, uint64_t key, uint32_t value);
-void key_table_clear(key_table *table);
-void key_table_free(key_table *table);
+KeyEntry key_table_put(KeyTable *table, uint64_t key, uint32_t value);
+void key_table_clear(KeyTable *table);
+void key_table_free(KeyTable *table);

@@ -8,23 +8,23 @@ enum { SAMPLES = 4 };                  // along each side of a cell
 static const double least_fill = 0.04; // of a cell that holds a point
 
 typedef struct {
-    dvec3 low, side;
+    Dvec3 low, side;
     uint32_t counts[3];
     uint32_t *nodes; // at each corner of the whole grid, its node plus one
-} grid;
+} Grid;
 
-static uint32_t grid_index(const grid *space, const uint32_t at[3])
+static uint32_t grid_index(const Grid *space, const uint32_t at[3])
 {
     return (at[2] * (space->counts[1] + 1) + at[1]) * (space->counts[0] + 1) + at[0];
 }
 
-static dvec3 grid_place(const grid *space, const uint32_t at[3], dvec3 within)
+static Dvec3 grid_place(const Grid *space, const uint32_t at[3], Dvec3 within)
 {
-    return dvec3_add(space->low, dvec3_multiply(space->side, dvec3_add((dvec3){at[0], at[1], at[2]}, within)));
+    return dvec3_add(space->low, dvec3_multiply(space->side, dvec3_add((Dvec3){at[0], at[1], at[2]}, within)));
 }
 
 // Finds the cell of a point, and where it is within it, from 0 to 1.
-static void grid_locate(const grid *space, dvec3 point, uint32_t at[3], double within[3])
+static void grid_locate(const Grid *space, Dvec3 point, uint32_t at[3], double within[3])
 {
     for (int axis = 0; axis < 3; axis++) {
         double along = dvec3_at(dvec3_sub(point, space->low), axis) / dvec3_at(space->side, axis);
@@ -33,37 +33,37 @@ static void grid_locate(const grid *space, dvec3 point, uint32_t at[3], double w
     }
 }
 
-static void grid_corners(grid *space, soft_lattice *lattice, const uint32_t at[3], uint32_t nodes[8])
+static void grid_corners(Grid *space, SoftLattice *lattice, const uint32_t at[3], uint32_t nodes[8])
 {
     for (uint32_t k = 0; k < 8; k++) {
         uint32_t corner[3] = {at[0] + (k & 1), at[1] + (k >> 1 & 1), at[2] + (k >> 2)};
         uint32_t *node = &space->nodes[grid_index(space, corner)];
         if (!*node) {
-            array_push(&lattice->nodes, grid_place(space, corner, (dvec3){0}));
+            array_push(&lattice->nodes, grid_place(space, corner, (Dvec3){0}));
             *node = lattice->nodes.count;
         }
         nodes[k] = *node - 1;
     }
 }
 
-static grid grid_around(const lattice_def *def)
+static Grid grid_around(const LatticeDef *def)
 {
-    grid space = {.low = def->points[0]};
-    dvec3 high = space.low;
+    Grid space = {.low = def->points[0]};
+    Dvec3 high = space.low;
     for (uint32_t i = 1; i < def->point_count; i++) {
         space.low = dvec3_min(space.low, def->points[i]);
         high = dvec3_max(high, def->points[i]);
     }
-    dvec3 extent = dvec3_max(dvec3_sub(high, space.low), dvec3_splat(1e-3 * def->cell));
+    Dvec3 extent = dvec3_max(dvec3_sub(high, space.low), dvec3_splat(1e-3 * def->cell));
     for (int axis = 0; axis < 3; axis++)
         space.counts[axis] = (uint32_t)maxd(1, floor(dvec3_at(extent, axis) / def->cell + 0.5));
-    space.side = (dvec3){extent.x / space.counts[0], extent.y / space.counts[1], extent.z / space.counts[2]};
+    space.side = (Dvec3){extent.x / space.counts[0], extent.y / space.counts[1], extent.z / space.counts[2]};
     return space;
 }
 
-static double cell_fill(const grid *space, const carom_shape *shape, const uint32_t at[3])
+static double cell_fill(const Grid *space, const carom_shape *shape, const uint32_t at[3])
 {
-    surface_distance nearest;
+    SurfaceDistance nearest;
     float reach = (float)dvec3_length(space->side) / 2;
     if (!shape_nearest(shape, grid_place(space, at, dvec3_splat(0.5)), reach, &nearest))
         return 0;
@@ -72,13 +72,13 @@ static double cell_fill(const grid *space, const carom_shape *shape, const uint3
     uint32_t inside = 0, total = SAMPLES * SAMPLES * SAMPLES;
     for (uint32_t i = 0; i < total; i++) {
         uint32_t x = i % SAMPLES, y = i / SAMPLES % SAMPLES, z = i / (SAMPLES * SAMPLES);
-        dvec3 within = dvec3_scale((dvec3){x + 0.5, y + 0.5, z + 0.5}, 1.0 / SAMPLES);
+        Dvec3 within = dvec3_scale((Dvec3){x + 0.5, y + 0.5, z + 0.5}, 1.0 / SAMPLES);
         inside += shape_nearest(shape, grid_place(space, at, within), 0, &nearest) && nearest.distance <= 0;
     }
     return (double)inside / total;
 }
 
-static void add_cells(soft_lattice *lattice, grid *space, const lattice_def *def)
+static void add_cells(SoftLattice *lattice, Grid *space, const LatticeDef *def)
 {
     uint32_t at[3], corner_count = grid_index(space, space->counts) + 1;
     bool *holds_point = allocate(bool, corner_count);
@@ -94,7 +94,7 @@ static void add_cells(soft_lattice *lattice, grid *space, const lattice_def *def
                 double fill = cell_fill(space, def->shape, at);
                 if (fill < least_fill && !holds_point[grid_index(space, at)])
                     continue;
-                lattice_cell cell = {.volume = maxd(fill, least_fill)};
+                LatticeCell cell = {.volume = maxd(fill, least_fill)};
                 grid_corners(space, lattice, at, cell.nodes);
                 array_push(&lattice->cells, cell);
             }
@@ -104,14 +104,14 @@ static void add_cells(soft_lattice *lattice, grid *space, const lattice_def *def
 }
 
 // Scales the cells to the shape's true volume, and shares each one's mass among its corners.
-static void weigh(soft_lattice *lattice, double volume, double density)
+static void weigh(SoftLattice *lattice, double volume, double density)
 {
     double filled = 0;
-    array_each (lattice_cell, cell, &lattice->cells)
+    array_each (LatticeCell, cell, &lattice->cells)
         filled += cell->volume;
     lattice->masses = allocate(double, lattice->nodes.count);
     lattice->inverse_masses = allocate(double, lattice->nodes.count);
-    array_each (lattice_cell, cell, &lattice->cells) {
+    array_each (LatticeCell, cell, &lattice->cells) {
         cell->volume *= volume / filled;
         for (int k = 0; k < 8; k++)
             lattice->masses[cell->nodes[k]] += density * cell->volume / 8;
@@ -120,9 +120,9 @@ static void weigh(soft_lattice *lattice, double volume, double density)
         lattice->inverse_masses[i] = 1 / lattice->masses[i];
 }
 
-static embedded_point embed(soft_lattice *lattice, grid *space, dvec3 position)
+static EmbeddedPoint embed(SoftLattice *lattice, Grid *space, Dvec3 position)
 {
-    embedded_point point = {0};
+    EmbeddedPoint point = {0};
     uint32_t at[3];
     double within[3];
     grid_locate(space, position, at, within);
@@ -138,13 +138,13 @@ static embedded_point embed(soft_lattice *lattice, grid *space, dvec3 position)
 }
 
 // No vibration of the whole is faster than that of a lone cell, which power iteration finds.
-static double top_frequency(const soft_lattice *lattice, double density)
+static double top_frequency(const SoftLattice *lattice, double density)
 {
-    soft_lattice lone = *lattice;
-    lone.cells.items = &(lattice_cell){{0, 1, 2, 3, 4, 5, 6, 7}, 8 / density};
+    SoftLattice lone = *lattice;
+    lone.cells.items = &(LatticeCell){{0, 1, 2, 3, 4, 5, 6, 7}, 8 / density};
     lone.cells.count = 1;
     lone.nodes.count = 8;
-    dvec3 shape[8], product[8];
+    Dvec3 shape[8], product[8];
     uint64_t seed = 0;
     for (int k = 0; k < 8; k++)
         shape[k] = random_vector(&seed);
@@ -161,9 +161,9 @@ static double top_frequency(const soft_lattice *lattice, double density)
     return 1.01 * sqrt(growth);
 }
 
-void lattice_build(soft_lattice *lattice, const lattice_def *def)
+void lattice_build(SoftLattice *lattice, const LatticeDef *def)
 {
-    grid space = grid_around(def);
+    Grid space = grid_around(def);
     lattice->half = dvec3_scale(space.side, 0.5);
     lattice->young = def->young;
     lattice->shear_modulus = def->young / (2 * (1 + def->poisson));
@@ -171,13 +171,13 @@ void lattice_build(soft_lattice *lattice, const lattice_def *def)
     lattice->top_frequency = top_frequency(lattice, def->density);
     add_cells(lattice, &space, def);
     weigh(lattice, def->shape->mass.volume, def->density);
-    lattice->points = allocate(embedded_point, def->point_count);
+    lattice->points = allocate(EmbeddedPoint, def->point_count);
     for (uint32_t i = 0; i < def->point_count; i++)
         lattice->points[i] = embed(lattice, &space, def->points[i]);
     memory_free(space.nodes);
 }
 
-void lattice_free(soft_lattice *lattice)
+void lattice_free(SoftLattice *lattice)
 {
     array_free(&lattice->cells);
     array_free(&lattice->nodes);

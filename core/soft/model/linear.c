@@ -2,32 +2,32 @@
 
 #include <string.h>
 
-double field_dot(const dvec3 *a, const dvec3 *b, uint32_t size)
+double field_dot(const Dvec3 *a, const Dvec3 *b, uint32_t size)
 {
-    dvec3 sums = {0};
+    Dvec3 sums = {0};
     for (uint32_t i = 0; i < size; i++)
         sums = dvec3_add(sums, dvec3_multiply(a[i], b[i]));
     return sums.x + sums.y + sums.z;
 }
 
-void field_add_scaled(dvec3 *a, const dvec3 *b, double factor, uint32_t size)
+void field_add_scaled(Dvec3 *a, const Dvec3 *b, double factor, uint32_t size)
 {
     for (uint32_t i = 0; i < size; i++)
         a[i] = dvec3_add_scaled(a[i], b[i], factor);
 }
 
 // Returns the residual's squared length in the preconditioner's measure.
-static double precondition(const linear_system *system, const dvec3 *residual, dvec3 *result)
+static double precondition(const LinearSystem *system, const Dvec3 *residual, Dvec3 *result)
 {
     for (uint32_t i = 0; i < system->matrix.size; i++)
         result[i] = system->preconditioner ? dmat3_apply(system->preconditioner[i], residual[i]) : residual[i];
     return field_dot(residual, result, system->matrix.size);
 }
 
-void conjugate_gradients(const linear_system *system, dvec3 *right_side, dvec3 *solution)
+void conjugate_gradients(const LinearSystem *system, Dvec3 *right_side, Dvec3 *solution)
 {
     uint32_t size = system->matrix.size;
-    dvec3 *direction = system->work, *product = direction + size;
+    Dvec3 *direction = system->work, *product = direction + size;
     memset(solution, 0, size * sizeof *solution);
     double error = precondition(system, right_side, direction);
     double goal = maxd(error * system->tolerance * system->tolerance, 1e-200);

@@ -38,7 +38,7 @@ carom_status model_reserve_points(carom_soft_model *model, uint64_t count, const
         return error_set(error, CAROM_ERROR_LIMIT, path, "makes %llu points; the limit is %d",
                          (unsigned long long)count, CAROM_MAX_SOFT_POINTS);
     model->point_count = model->node_count = (uint32_t)count;
-    model->rest = allocate(dvec3, count);
+    model->rest = allocate(Dvec3, count);
     return CAROM_OK;
 }
 
@@ -63,11 +63,11 @@ static bool check_shared_keys(const carom_soft_def *def, carom_error *error)
 }
 
 // What groups a primitive with others: a tile of two by two cells of cloth, a stretch of a strand, or its place.
-static dvec3 cluster_key(const carom_soft_model *model, const soft_feature *primitives, uint32_t index)
+static Dvec3 cluster_key(const carom_soft_model *model, const SoftFeature *primitives, uint32_t index)
 {
     if (model->kind == SOFT_SHEET) {
         uint32_t cell = index / 2, across = model->def.resolution[0] - 1;
-        return (dvec3){cell % across & ~1U, cell / across & ~1U, 0};
+        return (Dvec3){cell % across & ~1U, cell / across & ~1U, 0};
     }
     if (model->kind == SOFT_STRANDS)
         index -= index % model->def.segments % CLUSTER_SEGMENTS;
@@ -77,11 +77,11 @@ static dvec3 cluster_key(const carom_soft_model *model, const soft_feature *prim
 static void bound_nodes_at_rest(carom_soft_model *model)
 {
     uint32_t across = model->kind == SOFT_SHEET ? model->def.resolution[0] : 0;
-    array_each (feature_node, node, &model->tree.nodes) {
+    array_each (FeatureNode, node, &model->tree.nodes) {
         node->rest = aabb_empty();
         for (uint32_t k = node->points.first; k < node->points.first + node->points.count; k++) {
             uint32_t point = model->tree.points.items[k], row = across ? point / across : 0;
-            vec3 place = across ? (vec3){(float)(point % across), (float)row, 0} : narrow(model->rest[point]);
+            Vec3 place = across ? (Vec3){(float)(point % across), (float)row, 0} : narrow(model->rest[point]);
             node->rest = aabb_include(node->rest, place);
         }
     }
@@ -89,21 +89,21 @@ static void bound_nodes_at_rest(carom_soft_model *model)
 
 static void build_tree(carom_soft_model *model)
 {
-    ARRAY(soft_feature) primitives = {0};
+    ARRAY(SoftFeature) primitives = {0};
     array_each (carom_triangle, face, &model->faces)
-        array_push(&primitives, (soft_feature){3, {face->corners[0], face->corners[1], face->corners[2]}});
+        array_push(&primitives, (SoftFeature){3, {face->corners[0], face->corners[1], face->corners[2]}});
     if (!model->faces.count) {
         bool *linked = allocate(bool, model->point_count);
         array_each (carom_spring, link, &model->links) {
-            array_push(&primitives, (soft_feature){2, {link->a, link->b, link->b}});
+            array_push(&primitives, (SoftFeature){2, {link->a, link->b, link->b}});
             linked[link->a] = linked[link->b] = true;
         }
         for (uint32_t i = 0; i < model->point_count; i++)
             if (!linked[i])
-                array_push(&primitives, (soft_feature){2, {i, i, i}});
+                array_push(&primitives, (SoftFeature){2, {i, i, i}});
         memory_free(linked);
     }
-    dvec3 *keys = allocate(dvec3, primitives.count);
+    Dvec3 *keys = allocate(Dvec3, primitives.count);
     for (uint32_t i = 0; i < primitives.count; i++)
         keys[i] = cluster_key(model, primitives.items, i);
     feature_tree_build(&model->tree, primitives.items, keys, primitives.count);
@@ -116,11 +116,11 @@ typedef struct {
     const carom_soft_def *def;
     carom_soft_model *model;
     carom_error *error;
-} preparation;
+} Preparation;
 
 static carom_status prepare(void *context)
 {
-    preparation *task = context;
+    Preparation *task = context;
     carom_soft_model *model = task->model = allocate(carom_soft_model, 1);
     atomic_init(&model->references, 1);
     model->def = *task->def;
@@ -131,7 +131,7 @@ static carom_status prepare(void *context)
     if (status != CAROM_OK)
         return status;
 
-    dvec3 low = model->rest[0], high = low;
+    Dvec3 low = model->rest[0], high = low;
     for (uint32_t i = 1; i < model->point_count; i++) {
         low = dvec3_min(low, model->rest[i]);
         high = dvec3_max(high, model->rest[i]);
@@ -148,7 +148,7 @@ static carom_status prepare(void *context)
     def->points = def->velocities = NULL;
     def->pins = NULL;
     def->point_count = def->pin_count = 0;
-    def->velocity = (dvec3){0};
+    def->velocity = (Dvec3){0};
     def->springs = def->type == CAROM_SOFT_SPRINGS ? model->links.items : NULL;
     def->spring_count = def->type == CAROM_SOFT_SPRINGS ? model->links.count : 0;
     return CAROM_OK;
@@ -156,7 +156,7 @@ static carom_status prepare(void *context)
 
 carom_soft_model *carom_soft_model_create(const carom_soft_def *def, carom_error *error)
 {
-    preparation task = {.def = def, .error = error};
+    Preparation task = {.def = def, .error = error};
     if (check_shared_keys(def, error) && guarded(prepare, &task, error) == CAROM_OK)
         return task.model;
     carom_soft_model_release(task.model);

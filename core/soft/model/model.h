@@ -14,7 +14,7 @@
 #define STIFFEST 1e15
 
 // How it moves.
-typedef enum { SOFT_SPRINGS, SOFT_STRANDS, SOFT_SHEET, SOFT_LATTICE, SOFT_MODAL } soft_kind;
+typedef enum { SOFT_SPRINGS, SOFT_STRANDS, SOFT_SHEET, SOFT_LATTICE, SOFT_MODAL } SoftKind;
 
 // A modal solid's nodes: its centre, a small turn since its rotation was last set, then the modal coordinates by
 // threes.
@@ -24,14 +24,14 @@ enum { MODAL_CENTER, MODAL_ROTATION, MODAL_AMOUNTS };
 typedef struct {
     uint32_t a, b, c;
     double stiffness;
-} soft_bend;
+} SoftBend;
 
 struct carom_soft_model {
     carom_soft_def def; // with no pins, points or velocities; it retains the shape, and `springs` are the links
-    soft_kind kind;
+    SoftKind kind;
     uint32_t point_count, node_count, rotation_count;
-    dvec3 *rest; // the points; a solid's are about its centre of mass
-    pose place;  // which starts here
+    Dvec3 *rest; // the points; a solid's are about its centre of mass
+    Pose place;  // which starts here
     double mass;
     double radius;      // how far its points, edges and faces keep from a body
     double soft_radius; // and from soft bodies, itself included
@@ -41,13 +41,13 @@ struct carom_soft_model {
     bool convex;        // so it never meets itself
 
     ARRAY(carom_spring) links; // a stiffness of 0 in a strand or sheet is a fixed length
-    ARRAY(soft_bend) bends;
+    ARRAY(SoftBend) bends;
     ARRAY(carom_triangle) faces;
     uint32_t *point_faces; // of a solid: one face at each point
-    feature_tree tree;
+    FeatureTree tree;
 
-    soft_lattice lattice;
-    soft_modes modes;
+    SoftLattice lattice;
+    SoftModes modes;
     atomic_uint references;
 };
 
@@ -77,7 +77,7 @@ carom_status model_reserve_points(carom_soft_model *model, uint64_t count, const
 bool check_stretches(const carom_soft_def *def, carom_error *error);
 
 // The way that one of many strands grows, spread evenly over the sphere.
-dvec3 hair_direction(uint32_t strand, uint32_t strands);
+Dvec3 hair_direction(uint32_t strand, uint32_t strands);
 
 // A sheet's links are its threads across, its threads down, and then the diagonals of each cell.
 static inline uint32_t thread_link_count(const carom_soft_model *model)
@@ -85,7 +85,7 @@ static inline uint32_t thread_link_count(const carom_soft_model *model)
     return 2 * model->point_count - model->def.resolution[0] - model->def.resolution[1];
 }
 
-static inline dvec3 bend_offset(const soft_bend *bend, const dvec3 *points)
+static inline Dvec3 bend_offset(const SoftBend *bend, const Dvec3 *points)
 {
     return dvec3_add(dvec3_sub(points[bend->a], points[bend->b]), dvec3_sub(points[bend->c], points[bend->b]));
 }

@@ -6,32 +6,32 @@ enum { RIGID_MODES = 6 };
 
 // In coordinates scaled by the root of each node's mass, the vibrations are the eigenvectors of a symmetric matrix.
 typedef struct {
-    const soft_lattice *lattice;
+    const SoftLattice *lattice;
     double *roots; // of the inverse masses
-    dvec3 *displacements;
-} scaled_lattice;
+    Dvec3 *displacements;
+} ScaledLattice;
 
-static void scale_nodes(const scaled_lattice *scaled, const dvec3 *from, dvec3 *to)
+static void scale_nodes(const ScaledLattice *scaled, const Dvec3 *from, Dvec3 *to)
 {
     for (uint32_t i = 0; i < scaled->lattice->nodes.count; i++)
         to[i] = dvec3_scale(from[i], scaled->roots[i]);
 }
 
-static void apply_stiffness(void *context, const dvec3 *vector, dvec3 *product)
+static void apply_stiffness(void *context, const Dvec3 *vector, Dvec3 *product)
 {
-    scaled_lattice *scaled = context;
+    ScaledLattice *scaled = context;
     scale_nodes(scaled, vector, scaled->displacements);
     lattice_stiffness(scaled->lattice, scaled->displacements, product);
     scale_nodes(scaled, product, product);
 }
 
-static void put_mode(const soft_modes *modes, double *rows, uint32_t index, uint32_t mode, dvec3 value)
+static void put_mode(const SoftModes *modes, double *rows, uint32_t index, uint32_t mode, Dvec3 value)
 {
     for (int axis = 0; axis < 3; axis++)
         rows[((size_t)3 * index + axis) * modes->width + mode] = dvec3_at(value, axis);
 }
 
-void modes_build(soft_modes *modes, const soft_lattice *lattice, uint32_t point_count, uint32_t wanted)
+void modes_build(SoftModes *modes, const SoftLattice *lattice, uint32_t point_count, uint32_t wanted)
 {
     uint32_t node_count = lattice->nodes.count;
     modes->count = minu(wanted, 3 * node_count - RIGID_MODES);
@@ -39,13 +39,13 @@ void modes_build(soft_modes *modes, const soft_lattice *lattice, uint32_t point_
     modes->stiffnesses = allocate(double, modes->width);
     modes->shapes = allocate(double, (size_t)3 * point_count * modes->width);
 
-    scaled_lattice scaled = {lattice, allocate(double, node_count), allocate(dvec3, node_count)};
-    dvec3 *rigid = allocate(dvec3, RIGID_MODES * node_count);
+    ScaledLattice scaled = {lattice, allocate(double, node_count), allocate(Dvec3, node_count)};
+    Dvec3 *rigid = allocate(Dvec3, RIGID_MODES * node_count);
     for (uint32_t i = 0; i < node_count; i++) {
-        dvec3 node = lattice->nodes.items[i];
+        Dvec3 node = lattice->nodes.items[i];
         scaled.roots[i] = sqrt(lattice->inverse_masses[i]);
         for (int axis = 0; axis < 3; axis++) {
-            dvec3 along = dvec3_scale(dvec3_axis(axis), 1 / scaled.roots[i]);
+            Dvec3 along = dvec3_scale(dvec3_axis(axis), 1 / scaled.roots[i]);
             rigid[axis * node_count + i] = along;
             rigid[(3 + axis) * node_count + i] = dvec3_cross(along, node);
         }
@@ -53,9 +53,9 @@ void modes_build(soft_modes *modes, const soft_lattice *lattice, uint32_t point_
     }
     modes->inverse_inertia = dmat3_inverse(modes->inertia);
 
-    eigen_problem problem = {
+    EigenProblem problem = {
         {node_count, apply_stiffness, &scaled}, lattice->top_frequency * lattice->top_frequency, rigid, RIGID_MODES};
-    dvec3 *vectors = lowest_eigenvectors(&problem, modes->count, modes->stiffnesses);
+    Dvec3 *vectors = lowest_eigenvectors(&problem, modes->count, modes->stiffnesses);
     for (uint32_t k = 0; k < modes->count; k++) {
         // Loose parts would make modes with no stiffness, along which they could drift for ever.
         modes->stiffnesses[k] = maxd(modes->stiffnesses[k], 1e-10 * problem.largest);
@@ -70,28 +70,28 @@ void modes_build(soft_modes *modes, const soft_lattice *lattice, uint32_t point_
 }
 
 // About the middle of the box that holds the values.
-static soft_sphere enclose(const dvec3 *values, uint32_t count)
+static SoftSphere enclose(const Dvec3 *values, uint32_t count)
 {
-    dvec3 low = values[0], high = low;
+    Dvec3 low = values[0], high = low;
     for (uint32_t i = 1; i < count; i++) {
         low = dvec3_min(low, values[i]);
         high = dvec3_max(high, values[i]);
     }
-    dvec3 center = dvec3_lerp(low, high, 0.5);
+    Dvec3 center = dvec3_lerp(low, high, 0.5);
     double squared = 0;
     for (uint32_t i = 0; i < count; i++)
         squared = maxd(squared, dvec3_length_squared(dvec3_sub(values[i], center)));
-    return (soft_sphere){center, sqrt(squared) * (1 + 1e-12)};
+    return (SoftSphere){center, sqrt(squared) * (1 + 1e-12)};
 }
 
 // A point is its rest position plus a sum over modes, so the same sum of spheres about those terms holds it.
-void modes_bound_tree(soft_modes *modes, const feature_tree *tree, const dvec3 *rest)
+void modes_bound_tree(SoftModes *modes, const FeatureTree *tree, const Dvec3 *rest)
 {
     size_t node_count = tree->nodes.count;
-    modes->spheres = allocate(soft_sphere, node_count);
+    modes->spheres = allocate(SoftSphere, node_count);
     modes->shifts = allocate(double, 3 * node_count * modes->width);
     modes->growths = allocate(double, node_count * modes->width);
-    dvec3 *values = allocate(dvec3, tree->points.count);
+    Dvec3 *values = allocate(Dvec3, tree->points.count);
     for (uint32_t node = 0; node < node_count; node++) {
         const uint32_t *points = tree->points.items + tree->nodes.items[node].points.first;
         uint32_t count = tree->nodes.items[node].points.count;
@@ -101,7 +101,7 @@ void modes_bound_tree(soft_modes *modes, const feature_tree *tree, const dvec3 *
         for (uint32_t k = 0; k < modes->count; k++) {
             for (uint32_t i = 0; i < count; i++)
                 values[i] = mode_at(modes, modes->shapes, points[i], k);
-            soft_sphere term = enclose(values, count);
+            SoftSphere term = enclose(values, count);
             put_mode(modes, modes->shifts, node, k, term.center);
             modes->growths[(size_t)node * modes->width + k] = term.radius;
         }
@@ -109,7 +109,7 @@ void modes_bound_tree(soft_modes *modes, const feature_tree *tree, const dvec3 *
     memory_free(values);
 }
 
-void modes_free(soft_modes *modes)
+void modes_free(SoftModes *modes)
 {
     memory_free(modes->stiffnesses);
     memory_free(modes->shapes);

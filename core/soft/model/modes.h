@@ -5,9 +5,9 @@
 #include "soft/model/lattice.h"
 
 typedef struct {
-    dvec3 center;
+    Dvec3 center;
     double radius;
-} soft_sphere;
+} SoftSphere;
 
 // Modes have unit modal mass. Per point, or per node of the tree, `shapes` and `shifts` hold a row of x, of y and of z.
 typedef struct {
@@ -15,20 +15,20 @@ typedef struct {
     uint32_t width;      // of a row: the count, rounded up to a multiple of six with modes that move nothing
     double *stiffnesses; // the squared frequencies, rising
     double *shapes;      // how each mode moves each point
-    dmat3 inertia;       // at rest
-    dmat3 inverse_inertia;
-    soft_sphere *spheres; // about each node's points at rest
-    double *shifts;       // how each mode moves its centre
-    double *growths;      // and how much it can add to its radius: one row
-} soft_modes;
+    Dmat3 inertia;       // at rest
+    Dmat3 inverse_inertia;
+    SoftSphere *spheres; // about each node's points at rest
+    double *shifts;      // how each mode moves its centre
+    double *growths;     // and how much it can add to its radius: one row
+} SoftModes;
 
 // The lattice must be about its centre of mass. A small one may have fewer modes than are wanted.
-void modes_build(soft_modes *modes, const soft_lattice *lattice, uint32_t point_count, uint32_t wanted);
-void modes_bound_tree(soft_modes *modes, const feature_tree *tree, const dvec3 *rest);
-void modes_free(soft_modes *modes);
+void modes_build(SoftModes *modes, const SoftLattice *lattice, uint32_t point_count, uint32_t wanted);
+void modes_bound_tree(SoftModes *modes, const FeatureTree *tree, const Dvec3 *rest);
+void modes_free(SoftModes *modes);
 
 // Three rows times the modal coordinates.
-static inline dvec3 modes_combine(const soft_modes *modes, const double *rows, uint32_t index, const double *amounts)
+static inline Dvec3 modes_combine(const SoftModes *modes, const double *rows, uint32_t index, const double *amounts)
 {
     size_t width = modes->width;
     const double *x = rows + 3 * width * index, *y = x + width, *z = y + width;
@@ -40,20 +40,20 @@ static inline dvec3 modes_combine(const soft_modes *modes, const double *rows, u
             sums[2][lane] += z[k + lane] * amounts[k + lane];
         }
     }
-    return (dvec3){sums[0][0] + sums[0][1], sums[1][0] + sums[1][1], sums[2][0] + sums[2][1]};
+    return (Dvec3){sums[0][0] + sums[0][1], sums[1][0] + sums[1][1], sums[2][0] + sums[2][1]};
 }
 
-static inline dvec3 mode_at(const soft_modes *modes, const double *rows, uint32_t index, uint32_t mode)
+static inline Dvec3 mode_at(const SoftModes *modes, const double *rows, uint32_t index, uint32_t mode)
 {
     size_t width = modes->width;
     const double *x = rows + 3 * width * index + mode;
-    return (dvec3){x[0], x[width], x[2 * width]};
+    return (Dvec3){x[0], x[width], x[2 * width]};
 }
 
 // A sphere that holds a node's deformed points, in the body's frame, from the modal coordinates alone.
-static inline soft_sphere modes_sphere(const soft_modes *modes, uint32_t node, const double *amounts)
+static inline SoftSphere modes_sphere(const SoftModes *modes, uint32_t node, const double *amounts)
 {
-    soft_sphere sphere = modes->spheres[node];
+    SoftSphere sphere = modes->spheres[node];
     sphere.center = dvec3_add(sphere.center, modes_combine(modes, modes->shifts, node, amounts));
     for (uint32_t k = 0; k < modes->count; k++)
         sphere.radius += modes->growths[(size_t)node * modes->width + k] * fabs(amounts[k]);

@@ -58,14 +58,14 @@ carom_status build_springs(carom_soft_model *model, carom_error *error)
 typedef struct {
     uint32_t first, stride, count; // of its points
     double spacing, stiffness, bend;
-} thread;
+} Thread;
 
-static void add_thread(carom_soft_model *model, thread line)
+static void add_thread(carom_soft_model *model, Thread line)
 {
     for (uint32_t i = 0, at = line.first; i + 1 < line.count; i++, at += line.stride) {
         array_push(&model->links, (carom_spring){at, at + line.stride, line.stiffness, 0, line.spacing});
         if (i > 0 && line.bend > 0)
-            array_push(&model->bends, (soft_bend){at - line.stride, at, at + line.stride, line.bend});
+            array_push(&model->bends, (SoftBend){at - line.stride, at, at + line.stride, line.bend});
     }
 }
 
@@ -82,7 +82,7 @@ static carom_status reserve_strands(carom_soft_model *model, uint32_t strands, d
                                 error);
 }
 
-static void add_strand(carom_soft_model *model, uint32_t strand, dvec3 from, dvec3 to)
+static void add_strand(carom_soft_model *model, uint32_t strand, Dvec3 from, Dvec3 to)
 {
     const carom_soft_def *def = &model->def;
     uint32_t count = def->segments + 1;
@@ -90,7 +90,7 @@ static void add_strand(carom_soft_model *model, uint32_t strand, dvec3 from, dve
     for (uint32_t i = 0; i < count; i++)
         model->rest[strand * count + i] = i < def->segments ? dvec3_lerp(from, to, (double)i / def->segments) : to;
     add_thread(model,
-               (thread){strand * count, 1, count, spacing, stiffness, def->bend / (spacing * spacing * spacing)});
+               (Thread){strand * count, 1, count, spacing, stiffness, def->bend / (spacing * spacing * spacing)});
 }
 
 carom_status build_rope(carom_soft_model *model, carom_error *error)
@@ -108,11 +108,11 @@ carom_status build_rope(carom_soft_model *model, carom_error *error)
     return status;
 }
 
-dvec3 hair_direction(uint32_t strand, uint32_t strands)
+Dvec3 hair_direction(uint32_t strand, uint32_t strands)
 {
     double golden_angle = PI * (3 - sqrt(5)), height = 1 - (2.0 * strand + 1) / strands;
     double ring = sqrt(1 - height * height);
-    return (dvec3){ring * cosine(strand * golden_angle), height, ring * sine(strand * golden_angle)};
+    return (Dvec3){ring * cosine(strand * golden_angle), height, ring * sine(strand * golden_angle)};
 }
 
 // The model knows no body, so its strands stand on a sphere. That is enough to tell which are neighbours.
@@ -124,7 +124,7 @@ carom_status build_hair(carom_soft_model *model, carom_error *error)
         return CAROM_ERROR_INVALID;
     carom_status status = reserve_strands(model, def->strands, def->length, error);
     for (uint32_t i = 0; status == CAROM_OK && i < def->strands; i++) {
-        dvec3 root = dvec3_scale(hair_direction(i, def->strands), def->length);
+        Dvec3 root = dvec3_scale(hair_direction(i, def->strands), def->length);
         add_strand(model, i, root, dvec3_scale(root, 2));
     }
     return status;
@@ -178,9 +178,9 @@ carom_status build_cloth(carom_soft_model *model, carom_error *error)
     double du = width / (across - 1), dv = height / (along - 1), row = height / along / du,
            column = width / across / dv;
     for (uint32_t j = 0; j < along; j++)
-        add_thread(model, (thread){j * across, 1, across, du, def->stiffness * row, def->bend * row / (du * du)});
+        add_thread(model, (Thread){j * across, 1, across, du, def->stiffness * row, def->bend * row / (du * du)});
     for (uint32_t i = 0; i < across; i++)
-        add_thread(model, (thread){i, across, along, dv, def->stiffness * column, def->bend * column / (dv * dv)});
+        add_thread(model, (Thread){i, across, along, dv, def->stiffness * column, def->bend * column / (dv * dv)});
 
     // A weave shears far more readily than it stretches: by about a tenth under its own weight on Earth.
     double shear = def->stiffness > 0 ? def->stiffness / 10 : 100 * def->mass / sqrt(width * height);

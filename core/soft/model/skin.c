@@ -9,41 +9,41 @@ static const double longest_edge = 1.8; // in spacings; a square's diagonal is 1
 // A primitive is the surface of a box of cells, drawn in to its shape.
 typedef struct {
     const carom_shape_def *def;
-    pose place;
+    Pose place;
     uint32_t counts[3];
     uint32_t cap_cells; // how many of a capsule's cells along y go to each end
-    key_table corners;
-} cell_box;
+    KeyTable corners;
+} CellBox;
 
 // From a cube to its sphere, or a square to its circle, with nearly even spacing.
-static dvec3 round_off(dvec3 on_cube)
+static Dvec3 round_off(Dvec3 on_cube)
 {
-    dvec3 squares = dvec3_multiply(on_cube, on_cube);
-    return dvec3_multiply(on_cube, (dvec3){sqrt(1 - (squares.y + squares.z) / 2 + squares.y * squares.z / 3),
+    Dvec3 squares = dvec3_multiply(on_cube, on_cube);
+    return dvec3_multiply(on_cube, (Dvec3){sqrt(1 - (squares.y + squares.z) / 2 + squares.y * squares.z / 3),
                                            sqrt(1 - (squares.x + squares.z) / 2 + squares.x * squares.z / 3),
                                            sqrt(1 - (squares.x + squares.y) / 2 + squares.x * squares.y / 3)});
 }
 
-static dvec3 primitive_point(const cell_box *box, const uint32_t at[3])
+static Dvec3 primitive_point(const CellBox *box, const uint32_t at[3])
 {
     const carom_shape_def *def = box->def;
-    dvec3 on_cube = {2.0 * at[0] / box->counts[0] - 1, 2.0 * at[1] / box->counts[1] - 1,
+    Dvec3 on_cube = {2.0 * at[0] / box->counts[0] - 1, 2.0 * at[1] / box->counts[1] - 1,
                      2.0 * at[2] / box->counts[2] - 1};
     if (def->type == CAROM_SHAPE_BOX)
         return dvec3_scale(dvec3_multiply(on_cube, def->size), 0.5);
     if (def->type == CAROM_SHAPE_CYLINDER) {
-        dvec3 across = dvec3_scale(round_off((dvec3){on_cube.x, 0, on_cube.z}), def->radius);
-        return (dvec3){across.x, on_cube.y * def->height / 2, across.z};
+        Dvec3 across = dvec3_scale(round_off((Dvec3){on_cube.x, 0, on_cube.z}), def->radius);
+        return (Dvec3){across.x, on_cube.y * def->height / 2, across.z};
     }
     double row = at[1] - box->counts[1] / 2.0, straight = box->counts[1] / 2.0 - box->cap_cells;
     double on_axis = clampd(row, -straight, straight);
     on_cube.y = (row - on_axis) / box->cap_cells;
-    dvec3 point = dvec3_scale(round_off(on_cube), def->radius);
+    Dvec3 point = dvec3_scale(round_off(on_cube), def->radius);
     point.y += straight > 0 ? on_axis / straight * def->length / 2 : 0;
     return point;
 }
 
-static void add_square(soft_skin *skin, cell_box *box, int axis, uint32_t side, uint32_t i, uint32_t j)
+static void add_square(SoftSkin *skin, CellBox *box, int axis, uint32_t side, uint32_t i, uint32_t j)
 {
     uint32_t ring[4], at[3];
     for (uint32_t k = 0; k < 4; k++) {
@@ -51,7 +51,7 @@ static void add_square(soft_skin *skin, cell_box *box, int axis, uint32_t side, 
         at[axis] = side * box->counts[axis];
         at[(axis + 1) % 3] = i + (corner == 1 || corner == 2);
         at[(axis + 2) % 3] = j + (corner >= 2);
-        key_entry entry = key_table_put(&box->corners, make_key(at[0] << 16 | at[1], at[2]), skin->points.count);
+        KeyEntry entry = key_table_put(&box->corners, make_key(at[0] << 16 | at[1], at[2]), skin->points.count);
         if (entry.added)
             array_push(&skin->points, pose_apply(box->place, primitive_point(box, at)));
         ring[k] = entry.value;
@@ -65,9 +65,9 @@ static uint32_t cells_along(double length, double spacing, uint32_t fewest)
     return (uint32_t)clampd(floor(length / spacing + 0.5), fewest, MOST_CELLS);
 }
 
-static void add_primitive(soft_skin *skin, const carom_shape_def *def, pose place, double spacing)
+static void add_primitive(SoftSkin *skin, const carom_shape_def *def, Pose place, double spacing)
 {
-    cell_box box = {.def = def, .place = place};
+    CellBox box = {.def = def, .place = place};
     if (def->type == CAROM_SHAPE_BOX) {
         for (int axis = 0; axis < 3; axis++)
             box.counts[axis] = cells_along(dvec3_at(def->size, axis), spacing, 1);
@@ -86,13 +86,13 @@ static void add_primitive(soft_skin *skin, const carom_shape_def *def, pose plac
     key_table_free(&box.corners);
 }
 
-static void add_shape(soft_skin *skin, const carom_shape *shape, pose place, double spacing)
+static void add_shape(SoftSkin *skin, const carom_shape *shape, Pose place, double spacing)
 {
     const carom_surface *surface = &shape->surface;
     if (shape->def.type == CAROM_SHAPE_COMPOUND) {
         for (const carom_part *part = shape->def.parts; part < shape->def.parts + shape->def.part_count; part++)
             add_shape(skin, part->shape,
-                      pose_multiply(place, (pose){part->pose.position, dquat_unit(part->pose.rotation)}), spacing);
+                      pose_multiply(place, (Pose){part->pose.position, dquat_unit(part->pose.rotation)}), spacing);
     } else if (surface->triangle_count) {
         uint32_t first = skin->points.count;
         for (size_t i = 0; i < surface->vertex_count; i++)
@@ -107,9 +107,9 @@ static void add_shape(soft_skin *skin, const carom_shape *shape, pose place, dou
 }
 
 // Whether an edge is halved depends on it alone, so both of its faces agree and no crack opens.
-static void split_long_edges(soft_skin *skin, double limit)
+static void split_long_edges(SoftSkin *skin, double limit)
 {
-    key_table middles = {0};
+    KeyTable middles = {0};
     for (uint32_t index = 0; index < skin->faces.count && skin->points.count <= CAROM_MAX_SOFT_POINTS;) {
         carom_triangle face = skin->faces.items[index];
         int longest = -1;
@@ -127,8 +127,8 @@ static void split_long_edges(soft_skin *skin, double limit)
             continue;
         }
         uint32_t a = face.corners[longest], b = face.corners[(longest + 1) % 3], c = face.corners[(longest + 2) % 3];
-        key_entry middle = key_table_put(&middles, make_key(minu(a, b), maxu(a, b)), skin->points.count);
-        dvec3 position = dvec3_lerp(skin->points.items[a], skin->points.items[b], 0.5);
+        KeyEntry middle = key_table_put(&middles, make_key(minu(a, b), maxu(a, b)), skin->points.count);
+        Dvec3 position = dvec3_lerp(skin->points.items[a], skin->points.items[b], 0.5);
         if (middle.added)
             array_push(&skin->points, position);
         skin->faces.items[index] = (carom_triangle){{a, middle.value, c}};
@@ -137,8 +137,8 @@ static void split_long_edges(soft_skin *skin, double limit)
     key_table_free(&middles);
 }
 
-void skin_build(soft_skin *skin, const carom_shape *shape, double spacing)
+void skin_build(SoftSkin *skin, const carom_shape *shape, double spacing)
 {
-    add_shape(skin, shape, (pose){dvec3_negate(shape->mass.center), dquat_identity()}, spacing);
+    add_shape(skin, shape, (Pose){dvec3_negate(shape->mass.center), dquat_identity()}, spacing);
     split_long_edges(skin, longest_edge * spacing);
 }

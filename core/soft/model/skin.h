@@ -5,9 +5,9 @@
 #include "shapes/shape.h"
 
 typedef struct {
-    ARRAY(dvec3) points; // in the shape's centred frame
+    ARRAY(Dvec3) points; // in the shape's centred frame
     ARRAY(carom_triangle) faces;
-} soft_skin;
+} SoftSkin;
 
 // The shape's own vertices come first. Faces are then split until no edge is much longer than `spacing`.
-void skin_build(soft_skin *skin, const carom_shape *shape, double spacing);
+void skin_build(SoftSkin *skin, const carom_shape *shape, double spacing);

@@ -9,7 +9,7 @@ static const double brief_crossing = 2.5e-4; // seconds for sound to cross a cel
 // Wide enough for about so many cells to cover the shape, however thin it is.
 static double cell_width(const carom_soft_def *def)
 {
-    dvec3 extent = dvec3_scale(widen(aabb_half(def->shape->bounds)), 2);
+    Dvec3 extent = dvec3_scale(widen(aabb_half(def->shape->bounds)), 2);
     double cells = def->modes ? maxu(MODAL_CELLS, 3 * def->modes) : FULL_CELLS;
     double fill = clampd(2 * def->shape->mass.volume / (extent.x * extent.y * extent.z), 0.2, 1);
     double width = dvec3_largest(extent) / MOST_ALONG;
@@ -34,16 +34,16 @@ static bool check_solid(const carom_soft_def *def, carom_error *error)
 // Moves the model's origin to the lattice's centre of mass, which is not quite the shape's.
 static void center_on_nodes(carom_soft_model *model)
 {
-    soft_lattice *lattice = &model->lattice;
-    dvec3 center = {0};
+    SoftLattice *lattice = &model->lattice;
+    Dvec3 center = {0};
     for (uint32_t i = 0; i < lattice->nodes.count; i++)
         center = dvec3_add_scaled(center, lattice->nodes.items[i], lattice->masses[i] / model->mass);
-    array_each (dvec3, node, &lattice->nodes)
+    array_each (Dvec3, node, &lattice->nodes)
         *node = dvec3_sub(*node, center);
     for (uint32_t i = 0; i < model->point_count; i++)
         model->rest[i] = dvec3_sub(model->rest[i], center);
-    pose given = {model->def.pose.position, dquat_unit(model->def.pose.rotation)};
-    model->place = (pose){pose_apply(given, dvec3_add(model->def.shape->mass.center, center)), given.rotation};
+    Pose given = {model->def.pose.position, dquat_unit(model->def.pose.rotation)};
+    model->place = (Pose){pose_apply(given, dvec3_add(model->def.shape->mass.center, center)), given.rotation};
 }
 
 static void find_point_faces(carom_soft_model *model)
@@ -59,7 +59,7 @@ carom_status build_solid(carom_soft_model *model, carom_error *error)
     const carom_soft_def *def = &model->def;
     if (!check_solid(def, error))
         return CAROM_ERROR_INVALID;
-    soft_skin skin = {0};
+    SoftSkin skin = {0};
     model->spacing = cell_width(def);
     skin_build(&skin, def->shape, model->spacing);
     carom_status status = model_reserve_points(model, skin.points.count, "shape", error);
@@ -74,8 +74,8 @@ carom_status build_solid(carom_soft_model *model, carom_error *error)
         return status;
 
     find_point_faces(model);
-    lattice_build(&model->lattice, &(lattice_def){def->shape, model->rest, model->point_count, model->spacing,
-                                                  def->density, def->young, def->poisson});
+    lattice_build(&model->lattice, &(LatticeDef){def->shape, model->rest, model->point_count, model->spacing,
+                                                 def->density, def->young, def->poisson});
     model->mass = def->density * def->shape->mass.volume;
     center_on_nodes(model);
     model->soft_radius = mind(0.005 * model->spacing, 0.5 * def->shape->inner_radius);

@@ -7,37 +7,37 @@
 typedef struct {
     int stage_count;
     double times[4], weights[4];
-} tableau;
+} Tableau;
 
-static const tableau tableaus[] = {
+static const Tableau tableaus[] = {
     [CAROM_INTEGRATOR_EULER] = {1, {0}, {1}},
     [CAROM_INTEGRATOR_FORWARD_EULER] = {1, {0}, {1}},
     [CAROM_INTEGRATOR_MIDPOINT] = {2, {0, 0.5}, {0, 1}},
     [CAROM_INTEGRATOR_RK4] = {4, {0, 0.5, 0.5, 1}, {1.0 / 6, 1.0 / 3, 1.0 / 3, 1.0 / 6}},
 };
 
-static void link_accelerations(const soft_body *body, const dvec3 *points, const dvec3 *velocities, dvec3 *result)
+static void link_accelerations(const SoftBody *body, const Dvec3 *points, const Dvec3 *velocities, Dvec3 *result)
 {
     const double *inverse_masses = body->inverse_masses.items;
     memset(result, 0, body->model->node_count * sizeof *result);
     array_each (const carom_spring, link, &body->model->links) {
-        dvec3 gap = dvec3_sub(points[link->b], points[link->a]), along = dvec3_unit_or(gap, (dvec3){0});
+        Dvec3 gap = dvec3_sub(points[link->b], points[link->a]), along = dvec3_unit_or(gap, (Dvec3){0});
         double tension = link->stiffness * (dvec3_dot(gap, along) - link->length) +
                          link->damping * dvec3_dot(dvec3_sub(velocities[link->b], velocities[link->a]), along);
         result[link->a] = dvec3_add_scaled(result[link->a], along, tension * inverse_masses[link->a]);
         result[link->b] = dvec3_add_scaled(result[link->b], along, -tension * inverse_masses[link->b]);
     }
-    array_each (const soft_bend, bend, &body->model->bends) {
-        dvec3 force = dvec3_scale(bend_offset(bend, points), bend->stiffness);
+    array_each (const SoftBend, bend, &body->model->bends) {
+        Dvec3 force = dvec3_scale(bend_offset(bend, points), bend->stiffness);
         result[bend->a] = dvec3_add_scaled(result[bend->a], force, -inverse_masses[bend->a]);
         result[bend->b] = dvec3_add_scaled(result[bend->b], force, 2 * inverse_masses[bend->b]);
         result[bend->c] = dvec3_add_scaled(result[bend->c], force, -inverse_masses[bend->c]);
     }
 }
 
-static void accelerate(soft_body *body, dvec3 gravity, const dvec3 *nodes, const dvec3 *velocities, dvec3 *result)
+static void accelerate(SoftBody *body, Dvec3 gravity, const Dvec3 *nodes, const Dvec3 *velocities, Dvec3 *result)
 {
-    soft_kind kind = body->model->kind;
+    SoftKind kind = body->model->kind;
     if (kind == SOFT_MODAL)
         modal_accelerations(body, nodes, velocities, result);
     else if (kind == SOFT_LATTICE)
@@ -49,7 +49,7 @@ static void accelerate(soft_body *body, dvec3 gravity, const dvec3 *nodes, const
             result[i] = dvec3_add(result[i], gravity);
 }
 
-static bool has_blown_up(const soft_body *body)
+static bool has_blown_up(const SoftBody *body)
 {
     double limit = 2 * FASTEST_POINT * (body->model->kind == SOFT_MODAL ? maxd(sqrt(body->model->mass), 1) : 1);
     for (uint32_t i = 0; i < body->model->node_count; i++)
@@ -58,16 +58,16 @@ static bool has_blown_up(const soft_body *body)
     return false;
 }
 
-void explicit_begin(soft_body *body, const soft_clock *clock)
+void explicit_begin(SoftBody *body, const SoftClock *clock)
 {
     uint32_t count = body->model->node_count;
-    const tableau *method = &tableaus[body->model->def.integrator];
+    const Tableau *method = &tableaus[body->model->def.integrator];
     array_resize(&body->fields, 4 * count);
     array_resize(&body->late, count);
     array_zero(&body->fields);
     array_zero(&body->late);
-    dvec3 *nodes = body->fields.items, *velocities = nodes + count, *accelerations = velocities + count;
-    dvec3 *mean = accelerations + count, *change = body->late.items, *state = body->view.velocities;
+    Dvec3 *nodes = body->fields.items, *velocities = nodes + count, *accelerations = velocities + count;
+    Dvec3 *mean = accelerations + count, *change = body->late.items, *state = body->view.velocities;
     for (int stage = 0; stage < method->stage_count; stage++) {
         double time = method->times[stage] * clock->substep;
         for (uint32_t i = 0; i < count; i++) {
@@ -79,7 +79,7 @@ void explicit_begin(soft_body *body, const soft_clock *clock)
         field_add_scaled(change, accelerations, method->weights[stage] * clock->substep, count);
     }
     for (uint32_t i = 0; i < count; i++) {
-        dvec3 final = dvec3_add(state[i], change[i]);
+        Dvec3 final = dvec3_add(state[i], change[i]);
         state[i] = body->model->def.integrator == CAROM_INTEGRATOR_EULER ? final : mean[i];
         change[i] = dvec3_sub(final, state[i]);
     }
@@ -91,7 +91,7 @@ void explicit_begin(soft_body *body, const soft_clock *clock)
     }
 }
 
-void explicit_end(soft_body *body)
+void explicit_end(SoftBody *body)
 {
     field_add_scaled(body->view.velocities, body->late.items, 1, body->model->node_count);
 }

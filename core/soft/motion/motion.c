@@ -6,7 +6,7 @@ enum { MOST_STEPS = 256, FEWEST_AFFORDED = 4, POINT_STEPS = 160000 }; // the las
 
 static const double slack_time = 0.25; // seconds in which most of it is taken up
 
-static void constrain(soft_body *body, const soft_kernels *kernels, step_moment moment)
+static void constrain(SoftBody *body, const SoftKernels *kernels, StepMoment moment)
 {
     if (body->model->kind == SOFT_SHEET)
         sheet_constrain(body, kernels, moment);
@@ -16,12 +16,12 @@ static void constrain(soft_body *body, const soft_kernels *kernels, step_moment 
         springs_constrain(body);
 }
 
-static void advance_points(soft_body *body, const soft_clock *clock, double elapsed)
+static void advance_points(SoftBody *body, const SoftClock *clock, double elapsed)
 {
     uint32_t count = body->model->node_count;
-    dvec3 *nodes = body->view.nodes, *velocities = body->view.velocities, *previous = body->previous.items;
-    step_moment moment = {body->step, elapsed, 0};
-    dvec3 fall = is_explicit(body) ? (dvec3){0} : dvec3_scale(clock->gravity, body->step);
+    Dvec3 *nodes = body->view.nodes, *velocities = body->view.velocities, *previous = body->previous.items;
+    StepMoment moment = {body->step, elapsed, 0};
+    Dvec3 fall = is_explicit(body) ? (Dvec3){0} : dvec3_scale(clock->gravity, body->step);
     clock->kernels->fly(nodes, previous, velocities, count, fall, body->step);
     ties_lead(body, clock, elapsed);
     if (!is_explicit(body))
@@ -31,7 +31,7 @@ static void advance_points(soft_body *body, const soft_clock *clock, double elap
     ties_solve(body, clock, moment);
 }
 
-void motion_advance(soft_body *body, const soft_clock *clock, double elapsed)
+void motion_advance(SoftBody *body, const SoftClock *clock, double elapsed)
 {
     if (body->model->kind == SOFT_LATTICE)
         lattice_advance(body, clock);
@@ -41,7 +41,7 @@ void motion_advance(soft_body *body, const soft_clock *clock, double elapsed)
         advance_points(body, clock, elapsed);
 }
 
-uint32_t motion_fewest_steps(const soft_body *body, const soft_clock *clock)
+uint32_t motion_fewest_steps(const SoftBody *body, const SoftClock *clock)
 {
     bool lattice = body->model->kind == SOFT_LATTICE && !is_explicit(body);
     return lattice ? lattice_steps(&body->model->lattice, clock->substep) : 1;
@@ -52,7 +52,7 @@ uint32_t motion_steps_afforded(uint32_t points_and_contacts)
     return (uint32_t)clampd((double)POINT_STEPS / maxu(points_and_contacts, 1), FEWEST_AFFORDED, MOST_STEPS);
 }
 
-uint32_t motion_steps_wanted(soft_body *body, const soft_clock *clock, uint32_t steps, uint32_t contacts)
+uint32_t motion_steps_wanted(SoftBody *body, const SoftClock *clock, uint32_t steps, uint32_t contacts)
 {
     if (is_explicit(body) || soft_is_solid(body->model))
         return motion_fewest_steps(body, clock);
@@ -64,7 +64,7 @@ uint32_t motion_steps_wanted(soft_body *body, const soft_clock *clock, uint32_t 
     return (uint32_t)clampd(ceil(steps * sqrt(body->strain)), 1, afforded);
 }
 
-void motion_refine(soft_body *body, double ratio)
+void motion_refine(SoftBody *body, double ratio)
 {
     const carom_spring *links = body->model->links.items;
     uint32_t count = body->model->kind == SOFT_SHEET ? slack_link_count(body->model) : 0;
@@ -75,7 +75,7 @@ void motion_refine(soft_body *body, double ratio)
     }
 }
 
-void motion_take_up_slack(soft_body *body, double duration)
+void motion_take_up_slack(SoftBody *body, double duration)
 {
     double kept = slack_time / (slack_time + duration);
     const carom_spring *links = body->model->links.items;

@@ -4,27 +4,27 @@
 #include "soft/state/body.h"
 
 // Takes a step of body->step seconds, which ends `elapsed` seconds into the substep.
-void motion_advance(soft_body *body, const soft_clock *clock, double elapsed);
+void motion_advance(SoftBody *body, const SoftClock *clock, double elapsed);
 
 // How many steps the substep that it has just taken in `steps` should have had, within what the body can afford.
 // `contacts` counts those that share its steps.
-uint32_t motion_steps_wanted(soft_body *body, const soft_clock *clock, uint32_t steps, uint32_t contacts);
+uint32_t motion_steps_wanted(SoftBody *body, const SoftClock *clock, uint32_t steps, uint32_t contacts);
 
 uint32_t motion_steps_afforded(uint32_t points_and_contacts);
 
 // The fewest that it can take.
-uint32_t motion_fewest_steps(const soft_body *body, const soft_clock *clock);
+uint32_t motion_fewest_steps(const SoftBody *body, const SoftClock *clock);
 
 // Smaller steps make links stiffer, and a stretched link that stiffened would gain energy. So it is given as much slack
 // as keeps its tension the same, and that is taken up slowly. `ratio` is the new step over body->step.
-void motion_refine(soft_body *body, double ratio);
-void motion_take_up_slack(soft_body *body, double duration);
+void motion_refine(SoftBody *body, double ratio);
+void motion_take_up_slack(SoftBody *body, double duration);
 
 // A thread of cloth stretches by this much of what its tension would move a lone point in a step.
 #define THREAD_GIVE 0.015
 
 // How much of a thread's stretch comes of the step's size, and not of its stiffness.
-static inline double mistaken_share(const soft_body *body, const carom_spring *link)
+static inline double mistaken_share(const SoftBody *body, const carom_spring *link)
 {
     double softening =
         THREAD_GIVE * link->stiffness * body->step * body->step * body->model->point_count / body->model->mass;
@@ -32,33 +32,33 @@ static inline double mistaken_share(const soft_body *body, const carom_spring *l
 }
 
 // An explicit integrator takes the whole substep at once. The steps then carry the nodes there in a straight line.
-void explicit_begin(soft_body *body, const soft_clock *clock);
-void explicit_end(soft_body *body);
+void explicit_begin(SoftBody *body, const SoftClock *clock);
+void explicit_end(SoftBody *body);
 
 // These move points from where they would fly to where their links let them be.
-void springs_constrain(soft_body *body);
-void strands_constrain(soft_body *body);
-void sheet_constrain(soft_body *body, const soft_kernels *kernels, step_moment moment);
+void springs_constrain(SoftBody *body);
+void strands_constrain(SoftBody *body);
+void sheet_constrain(SoftBody *body, const SoftKernels *kernels, StepMoment moment);
 
 // Each measures, in body->strain, how far the step was from resolving the body; the error goes as the step squared.
-void springs_measure(soft_body *body);
-void sheet_measure(soft_body *body);
+void springs_measure(SoftBody *body);
+void sheet_measure(SoftBody *body);
 
 // Cloth that something unstoppable has stretched far lets that through, as a tangle, rather than stretch without end.
-void sheet_loosen(soft_body *body, double duration);
+void sheet_loosen(SoftBody *body, double duration);
 
-void lattice_advance(soft_body *body, const soft_clock *clock);
-uint32_t lattice_steps(const soft_lattice *lattice, double substep);
-void lattice_accelerations(soft_body *body, const dvec3 *nodes, const dvec3 *velocities, dvec3 *accelerations);
+void lattice_advance(SoftBody *body, const SoftClock *clock);
+uint32_t lattice_steps(const SoftLattice *lattice, double substep);
+void lattice_accelerations(SoftBody *body, const Dvec3 *nodes, const Dvec3 *velocities, Dvec3 *accelerations);
 
-void modal_advance(soft_body *body, const soft_clock *clock);
-void modal_accelerations(const soft_body *body, const dvec3 *nodes, const dvec3 *velocities, dvec3 *accelerations);
+void modal_advance(SoftBody *body, const SoftClock *clock);
+void modal_accelerations(const SoftBody *body, const Dvec3 *nodes, const Dvec3 *velocities, Dvec3 *accelerations);
 
 // Folds a modal solid's small turn into its rotation, and readies it for steps of body->step.
-void modal_settle(soft_body *body);
+void modal_settle(SoftBody *body);
 
 // The pull of the wind over a substep.
-void apply_wind(soft_body *body, const soft_clock *clock, double time);
+void apply_wind(SoftBody *body, const SoftClock *clock, double time);
 
 // A tick's loss to friction within the material.
-void dampen(soft_body *body, const soft_clock *clock);
+void dampen(SoftBody *body, const SoftClock *clock);

@@ -32,7 +32,7 @@ static double bend_softening(const carom_soft_model *model, double step)
 }
 
 // Shear and bending are mostly so soft that they need act only a few times a substep, however many steps it has.
-static double pulse_at(const soft_body *body, step_moment moment)
+static double pulse_at(const SoftBody *body, StepMoment moment)
 {
     uint32_t steps = body->view.record->steps, done = (uint32_t)(moment.elapsed / moment.step - 0.5);
     if (steps <= PULSES || body->model->def.stiffness > 0 ||
@@ -41,31 +41,31 @@ static double pulse_at(const soft_body *body, step_moment moment)
     return done * PULSES % steps < PULSES ? (double)steps / PULSES : 0;
 }
 
-static sheet_records reserve_records(soft_body *body)
+static SheetRecords reserve_records(SoftBody *body)
 {
     uint32_t across = body->model->def.resolution[0], down = body->model->def.resolution[1];
     // Rows that were a power of two apart would crowd into a few sets of the cache.
     uint32_t pitch = across | 4;
-    size_t plane = (size_t)pitch * down, strip = maxu(across, down) * (SHEET_STRIP_BYTES / sizeof(float4));
+    size_t plane = (size_t)pitch * down, strip = maxu(across, down) * (SHEET_STRIP_BYTES / sizeof(Float4));
     array_resize(&body->records, strip + 4 * plane);
-    float4 *first = body->records.items + strip;
-    return (sheet_records){{across, down},     pitch, {first, first + plane}, first + 2 * plane, first + 3 * plane,
-                           body->records.items};
+    Float4 *first = body->records.items + strip;
+    return (SheetRecords){{across, down},     pitch, {first, first + plane}, first + 2 * plane, first + 3 * plane,
+                          body->records.items};
 }
 
 // The move for a unit of error, where `coupling` such moves add up in the error itself. What stands for several steps
 // moves points by only a share of its effect, so its neighbours do not see it coming, and it must be more wary.
-static float implicit_share(const soft_body *body, double pulse, double stiffness, double coupling)
+static float implicit_share(const SoftBody *body, double pulse, double stiffness, double coupling)
 {
     double share = stiffness * pulse * body->step * body->step / point_mass(body->model);
     return (float)(share / (1 + coupling * mind(pulse, 2) * share * pulse));
 }
 
-static sheet_diagonal diagonal_of(const soft_body *body, double pulse, bool rising)
+static SheetDiagonal diagonal_of(const SoftBody *body, double pulse, bool rising)
 {
     const carom_spring *link = &body->model->links.items[thread_link_count(body->model) + rising];
     double rest = link->length * link->length;
-    return (sheet_diagonal){
+    return (SheetDiagonal){
         .rising = rising,
         .rest = (float)rest,
         .locked = (float)(locked_diagonal * rest),
@@ -74,21 +74,21 @@ static sheet_diagonal diagonal_of(const soft_body *body, double pulse, bool risi
         .jam = (float)(1 / (4 * pulse * pulse))};
 }
 
-static sheet_thread thread_of(const soft_body *body, int way)
+static SheetThread thread_of(const SoftBody *body, int way)
 {
     const carom_spring *link = thread_link(body->model, way);
-    return (sheet_thread){way, (float)link->length, (float)mind(THREAD_GIVE / mistaken_share(body, link), 1e20),
-                          (float)greatest_pull, link->stiffness > 0};
+    return (SheetThread){way, (float)link->length, (float)mind(THREAD_GIVE / mistaken_share(body, link), 1e20),
+                         (float)greatest_pull, link->stiffness > 0};
 }
 
-void sheet_constrain(soft_body *body, const soft_kernels *kernels, step_moment moment)
+void sheet_constrain(SoftBody *body, const SoftKernels *kernels, StepMoment moment)
 {
     const carom_soft_model *model = body->model;
     double pulse = pulse_at(body, moment);
-    sheet_records sheet = reserve_records(body);
+    SheetRecords sheet = reserve_records(body);
     kernels->load_sheet(&sheet,
-                        &(sheet_source){body->view.nodes, body->view.slack, pulse > 0 ? body->previous.items : NULL,
-                                        body->inverse_masses.items, point_mass(model)});
+                        &(SheetSource){body->view.nodes, body->view.slack, pulse > 0 ? body->previous.items : NULL,
+                                       body->inverse_masses.items, point_mass(model)});
     for (int way = ACROSS; way <= DOWN && pulse > 0; way++) {
         if (model->bends.count)
             kernels->straighten(&sheet, way, implicit_share(body, pulse, bend_stiffness(model, way), 6));
@@ -100,10 +100,10 @@ void sheet_constrain(soft_body *body, const soft_kernels *kernels, step_moment m
 }
 
 // Contacts and pins move points after the threads have had their say.
-void sheet_measure(soft_body *body)
+void sheet_measure(SoftBody *body)
 {
     const carom_soft_model *model = body->model;
-    const dvec3 *points = body->view.nodes;
+    const Dvec3 *points = body->view.nodes;
     const double *inverse = body->inverse_masses.items;
     uint32_t across = model->def.resolution[0], along = model->def.resolution[1];
     for (uint32_t down = 0; down < 2; down++) {
@@ -124,10 +124,10 @@ void sheet_measure(soft_body *body)
     body->strain = maxd(body->strain, bend_softening(model, body->step) / allowed_softening);
 }
 
-void sheet_loosen(soft_body *body, double duration)
+void sheet_loosen(SoftBody *body, double duration)
 {
     const carom_soft_model *model = body->model;
-    soft_record *record = body->view.record;
+    SoftRecord *record = body->view.record;
     bool forced = record->overstretch_time >= patience, found = false;
     uint32_t count = model->def.stiffness == 0 && record->steps > 1 ? thread_link_count(model) : 0;
     for (const carom_spring *link = model->links.items; link < model->links.items + count; link++) {

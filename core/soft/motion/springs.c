@@ -9,45 +9,45 @@ static const double allowed_error = 2e-3; // as a share of that length, where so
 
 // The step ends where the sum of the springs' energy and ½·mass·(distance from free flight / step)² is least.
 typedef struct {
-    soft_body *body;
-    const dvec3 *flight;
-    dvec3 *forces;
-    dmat3 *inertias, *preconditioner; // by point; the first is its mass over the step squared
-    dmat3 *stiffnesses;               // by link
-} springs_system;
+    SoftBody *body;
+    const Dvec3 *flight;
+    Dvec3 *forces;
+    Dmat3 *inertias, *preconditioner; // by point; the first is its mass over the step squared
+    Dmat3 *stiffnesses;               // by link
+} SpringsSystem;
 
-static bool is_free(const soft_body *body, uint32_t point)
+static bool is_free(const SoftBody *body, uint32_t point)
 {
     return body->inverse_masses.items[point] > 0;
 }
 
-static dmat3 inertia_at(const soft_body *body, uint32_t point)
+static Dmat3 inertia_at(const SoftBody *body, uint32_t point)
 {
-    const soft_tie *tie = moving_leader(body, point);
-    dmat3 mobility = tie ? tie->mobility : dmat3_diagonal(dvec3_splat(body->inverse_masses.items[point]));
+    const SoftTie *tie = moving_leader(body, point);
+    Dmat3 mobility = tie ? tie->mobility : dmat3_diagonal(dvec3_splat(body->inverse_masses.items[point]));
     return dmat3_scale(dmat3_inverse(mobility), 1 / (body->step * body->step));
 }
 
-static void apply_system(void *context, const dvec3 *field, dvec3 *product)
+static void apply_system(void *context, const Dvec3 *field, Dvec3 *product)
 {
-    const springs_system *system = context;
+    const SpringsSystem *system = context;
     const carom_soft_model *model = system->body->model;
     for (uint32_t i = 0; i < model->point_count; i++)
         product[i] = dmat3_apply(system->inertias[i], field[i]);
     for (uint32_t i = 0; i < model->links.count; i++) {
         uint32_t a = model->links.items[i].a, b = model->links.items[i].b;
-        dvec3 force = dmat3_apply(system->stiffnesses[i], dvec3_sub(field[a], field[b]));
+        Dvec3 force = dmat3_apply(system->stiffnesses[i], dvec3_sub(field[a], field[b]));
         product[a] = dvec3_add(product[a], force);
         product[b] = dvec3_sub(product[b], force);
     }
 }
 
 // Over one step, a damper is a spring that is at rest at the length that the step began with.
-static double linearise_link(const springs_system *system, uint32_t index)
+static double linearise_link(const SpringsSystem *system, uint32_t index)
 {
-    const soft_body *body = system->body;
+    const SoftBody *body = system->body;
     const carom_spring *link = &body->model->links.items[index];
-    dvec3 gap = dvec3_sub(body->view.nodes[link->b], body->view.nodes[link->a]), along = dvec3_unit(gap);
+    Dvec3 gap = dvec3_sub(body->view.nodes[link->b], body->view.nodes[link->a]), along = dvec3_unit(gap);
     double length = dvec3_length(gap), stretch = length - link->length, damper = link->damping / body->step;
     double growth = length - dvec3_distance(body->previous.items[link->a], body->previous.items[link->b]);
     double tension = link->stiffness * stretch + damper * growth;
@@ -56,7 +56,7 @@ static double linearise_link(const springs_system *system, uint32_t index)
 
     // Leaving out the sideways term of a compressed spring keeps the matrix definite.
     double sideways = tension > 0 ? tension / length : 0;
-    dmat3 block = dmat3_add(dmat3_diagonal(dvec3_splat(sideways)),
+    Dmat3 block = dmat3_add(dmat3_diagonal(dvec3_splat(sideways)),
                             dmat3_outer(along, dvec3_scale(along, link->stiffness + damper - sideways)));
     system->stiffnesses[index] = block;
     system->preconditioner[link->a] = dmat3_add(system->preconditioner[link->a], block);
@@ -65,12 +65,12 @@ static double linearise_link(const springs_system *system, uint32_t index)
 }
 
 // Returns the energy.
-static double linearise(const springs_system *system)
+static double linearise(const SpringsSystem *system)
 {
-    const soft_body *body = system->body;
+    const SoftBody *body = system->body;
     double energy = 0;
     for (uint32_t i = 0; i < body->model->point_count; i++) {
-        dvec3 lag = dvec3_sub(system->flight[i], body->view.nodes[i]);
+        Dvec3 lag = dvec3_sub(system->flight[i], body->view.nodes[i]);
         system->forces[i] = dmat3_apply(system->inertias[i], lag);
         system->preconditioner[i] = system->inertias[i];
         energy += dvec3_dot(system->forces[i], lag) / 2;
@@ -79,19 +79,19 @@ static double linearise(const springs_system *system)
         energy += linearise_link(system, i);
     for (uint32_t i = 0; i < body->model->point_count; i++) {
         // A floor under the diagonal keeps the inverse sound beside springs of any stiffness.
-        dmat3 block = system->preconditioner[i];
-        dmat3 floor = dmat3_diagonal(dvec3_splat(1e-7 * (block.x.x + block.y.y + block.z.z)));
-        system->preconditioner[i] = is_free(body, i) ? dmat3_inverse(dmat3_add(block, floor)) : (dmat3){0};
+        Dmat3 block = system->preconditioner[i];
+        Dmat3 floor = dmat3_diagonal(dvec3_splat(1e-7 * (block.x.x + block.y.y + block.z.z)));
+        system->preconditioner[i] = is_free(body, i) ? dmat3_inverse(dmat3_add(block, floor)) : (Dmat3){0};
     }
     return energy;
 }
 
 // Springs cannot move the centre of mass, so whatever a solve leaves undone there is made good exactly.
-static void keep_momentum(const springs_system *system)
+static void keep_momentum(const SpringsSystem *system)
 {
-    const soft_body *body = system->body;
-    dvec3 lag = {0}, *points = body->view.nodes;
-    dmat3 inertia = {0};
+    const SoftBody *body = system->body;
+    Dvec3 lag = {0}, *points = body->view.nodes;
+    Dmat3 inertia = {0};
     for (uint32_t i = 0; i < body->model->point_count; i++) {
         if (!is_free(body, i))
             return;
@@ -103,16 +103,16 @@ static void keep_momentum(const springs_system *system)
         points[i] = dvec3_add(points[i], lag);
 }
 
-void springs_constrain(soft_body *body)
+void springs_constrain(SoftBody *body)
 {
     const carom_soft_model *model = body->model;
     uint32_t count = model->point_count;
     array_resize(&body->fields, 6 * count);
     array_resize(&body->blocks, 2 * count + model->links.count);
-    dvec3 *points = body->view.nodes, *flight = body->fields.items, *best = flight + count, *move = best + count;
-    springs_system system = {
+    Dvec3 *points = body->view.nodes, *flight = body->fields.items, *best = flight + count, *move = best + count;
+    SpringsSystem system = {
         body, flight, move + count, body->blocks.items, body->blocks.items + count, body->blocks.items + 2 * count};
-    linear_system solve = {{count, apply_system, &system}, system.preconditioner, 1e-5, MOST_ROUNDS, move + 2 * count};
+    LinearSystem solve = {{count, apply_system, &system}, system.preconditioner, 1e-5, MOST_ROUNDS, move + 2 * count};
     for (uint32_t i = 0; i < count; i++) {
         flight[i] = points[i];
         system.inertias[i] = inertia_at(body, i);
@@ -137,16 +137,16 @@ void springs_constrain(soft_body *body)
         moved = sqrt(field_dot(move, move, count) / count);
     }
     for (uint32_t i = 0; i < count; i++) {
-        dvec3 force = dmat3_apply(system.inertias[i], dvec3_sub(best[i], flight[i]));
+        Dvec3 force = dmat3_apply(system.inertias[i], dvec3_sub(best[i], flight[i]));
         double yield = body->inverse_masses.items[i] * body->step * body->step;
         points[i] = moving_leader(body, i) ? dvec3_add_scaled(flight[i], force, yield) : best[i];
     }
 }
 
 // Contacts and pins move points after the springs have had their say, which leaves the springs off by as much.
-void springs_measure(soft_body *body)
+void springs_measure(SoftBody *body)
 {
-    const dvec3 *solved = body->fields.items + body->model->point_count;
+    const Dvec3 *solved = body->fields.items + body->model->point_count;
     double worst = 0;
     for (uint32_t i = 0; i < body->model->point_count; i++)
         worst = maxd(worst, dvec3_length_squared(dvec3_sub(body->view.nodes[i], solved[i])));

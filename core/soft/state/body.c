@@ -1,6 +1,6 @@
 #include "soft/state/body.h"
 
-void soft_body_open(soft_body *body, const soft_state *state, uint32_t index)
+void soft_body_open(SoftBody *body, const SoftState *state, uint32_t index)
 {
     body->view = soft_view_at(state, index);
     body->model = body->view.model;
@@ -12,7 +12,7 @@ void soft_body_open(soft_body *body, const soft_state *state, uint32_t index)
     body->high = dvec3_add(body->view.record->high, dvec3_splat(resting_reach(body->model)));
 }
 
-static void reserve_scratch(soft_body *body)
+static void reserve_scratch(SoftBody *body)
 {
     const carom_soft_model *model = body->model;
     uint32_t count = model->point_count;
@@ -29,12 +29,12 @@ static void reserve_scratch(soft_body *body)
     array_resize(&body->longest_edges, model->tree.nodes.count);
 }
 
-void soft_body_look_ahead(soft_body *body, const soft_clock *clock)
+void soft_body_look_ahead(SoftBody *body, const SoftClock *clock)
 {
     reserve_scratch(body);
     const carom_soft_model *model = body->model;
-    const dvec3 *points = body->view.points;
-    dvec3 *ahead = body->ahead.items;
+    const Dvec3 *points = body->view.points;
+    Dvec3 *ahead = body->ahead.items;
     memcpy(body->start.items, points, model->point_count * sizeof *points);
     array_zero(&body->loose);
     array_zero(&body->longest_edges);
@@ -52,7 +52,7 @@ void soft_body_look_ahead(soft_body *body, const soft_clock *clock)
     body->high = dvec3_add(body->high, dvec3_splat(travel));
 }
 
-void soft_body_free(soft_body *body)
+void soft_body_free(SoftBody *body)
 {
     void *blocks[] = {body->neighbours.items, body->contacts.items,       body->ties.items,
                       body->pulls.items,      body->inverse_masses.items, body->leaders.items,

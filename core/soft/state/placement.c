@@ -6,21 +6,21 @@ enum { FIT_ROUNDS = 500, MODAL_FITS = 6, ROTATION_ROUNDS = 100 };
 static const double smoothness = 1e-6; // the weight of a lattice's elastic energy against its points' misfit
 
 // How a small change of a solid's nodes moves a point. A modal solid's is in its own frame.
-static dvec3 spread(const soft_view *view, const dvec3 *field, uint32_t point)
+static Dvec3 spread(const SoftView *view, const Dvec3 *field, uint32_t point)
 {
     const carom_soft_model *model = view->model;
     if (model->kind == SOFT_LATTICE)
         return embedded_value(&model->lattice.points[point], field);
-    dvec3 rigid = dvec3_add(field[MODAL_CENTER], dvec3_cross(field[MODAL_ROTATION], modal_arm(view, point)));
+    Dvec3 rigid = dvec3_add(field[MODAL_CENTER], dvec3_cross(field[MODAL_ROTATION], modal_arm(view, point)));
     return dvec3_add(rigid, modes_combine(&model->modes, model->modes.shapes, point, modal_amounts(field)));
 }
 
 // Its transpose.
-static void collect(const soft_view *view, dvec3 value, uint32_t point, dvec3 *field)
+static void collect(const SoftView *view, Dvec3 value, uint32_t point, Dvec3 *field)
 {
     const carom_soft_model *model = view->model;
     if (model->kind == SOFT_LATTICE) {
-        const embedded_point *embedded = &model->lattice.points[point];
+        const EmbeddedPoint *embedded = &model->lattice.points[point];
         for (int k = 0; k < 8; k++)
             field[embedded->nodes[k]] = dvec3_add_scaled(field[embedded->nodes[k]], value, embedded->weights[k]);
         return;
@@ -31,21 +31,21 @@ static void collect(const soft_view *view, dvec3 value, uint32_t point, dvec3 *f
         modal_amounts(field)[k] += dvec3_dot(value, mode_at(&model->modes, model->modes.shapes, point, k));
 }
 
-static void apply_normal_matrix(void *context, const dvec3 *field, dvec3 *product)
+static void apply_normal_matrix(void *context, const Dvec3 *field, Dvec3 *product)
 {
-    const soft_view *view = context;
+    const SoftView *view = context;
     const carom_soft_model *model = view->model;
     double weight = model->kind == SOFT_LATTICE ? smoothness / (model->lattice.young * model->spacing) : 0;
     if (model->kind == SOFT_LATTICE)
         lattice_stiffness(&model->lattice, field, product);
     for (uint32_t i = 0; i < model->node_count; i++)
-        product[i] = weight > 0 ? dvec3_scale(product[i], weight) : (dvec3){0};
+        product[i] = weight > 0 ? dvec3_scale(product[i], weight) : (Dvec3){0};
     for (uint32_t i = 0; i < model->point_count; i++)
         collect(view, spread(view, field, i), i, product);
 }
 
 // Roughly the inverse of the normal matrix's diagonal.
-static void fill_preconditioner(const soft_view *view, dvec3 *sums, dmat3 *blocks)
+static void fill_preconditioner(const SoftView *view, Dvec3 *sums, Dmat3 *blocks)
 {
     const carom_soft_model *model = view->model;
     if (model->kind == SOFT_LATTICE)
@@ -58,81 +58,81 @@ static void fill_preconditioner(const soft_view *view, dvec3 *sums, dmat3 *block
 }
 
 // The field that moves the points most nearly by `misfits`, in a block for the caller to free.
-static dvec3 *least_squares(const soft_view *view, const dvec3 *misfits)
+static Dvec3 *least_squares(const SoftView *view, const Dvec3 *misfits)
 {
     uint32_t size = view->model->node_count;
-    dvec3 *field = allocate(dvec3, 4 * size), *right_side = field + size;
-    dmat3 *blocks = allocate(dmat3, size);
+    Dvec3 *field = allocate(Dvec3, 4 * size), *right_side = field + size;
+    Dmat3 *blocks = allocate(Dmat3, size);
     fill_preconditioner(view, field, blocks);
     for (uint32_t i = 0; i < view->model->point_count; i++)
         collect(view, misfits[i], i, right_side);
-    linear_system system = {{size, apply_normal_matrix, (void *)view}, blocks, 1e-7, FIT_ROUNDS, right_side + size};
+    LinearSystem system = {{size, apply_normal_matrix, (void *)view}, blocks, 1e-7, FIT_ROUNDS, right_side + size};
     conjugate_gradients(&system, right_side, field);
     memory_free(blocks);
     return field;
 }
 
 typedef struct {
-    dmat3 matrix;
-    dvec3 offset;
-} affine_map;
+    Dmat3 matrix;
+    Dvec3 offset;
+} AffineMap;
 
 // The map that takes the points at rest most nearly to the values.
-static affine_map fit_affine(const carom_soft_model *model, const dvec3 *values)
+static AffineMap fit_affine(const carom_soft_model *model, const Dvec3 *values)
 {
-    dvec3 from = {0}, to = {0};
+    Dvec3 from = {0}, to = {0};
     for (uint32_t i = 0; i < model->point_count; i++) {
         from = dvec3_add_scaled(from, model->rest[i], 1.0 / model->point_count);
         to = dvec3_add_scaled(to, values[i], 1.0 / model->point_count);
     }
-    dmat3 mixed = {0}, own = {0};
+    Dmat3 mixed = {0}, own = {0};
     for (uint32_t i = 0; i < model->point_count; i++) {
-        dvec3 arm = dvec3_sub(model->rest[i], from);
+        Dvec3 arm = dvec3_sub(model->rest[i], from);
         mixed = dmat3_add(mixed, dmat3_outer(dvec3_sub(values[i], to), arm));
         own = dmat3_add(own, dmat3_outer(arm, arm));
     }
-    dmat3 matrix = dmat3_multiply(mixed, dmat3_inverse(own));
-    return (affine_map){matrix, dvec3_sub(to, dmat3_apply(matrix, from))};
+    Dmat3 matrix = dmat3_multiply(mixed, dmat3_inverse(own));
+    return (AffineMap){matrix, dvec3_sub(to, dmat3_apply(matrix, from))};
 }
 
 // Starts a little askew, as half a turn is a saddle.
-static dquat nearest_rotation(dquat guess, dmat3 matrix)
+static Dquat nearest_rotation(Dquat guess, Dmat3 matrix)
 {
-    dquat rotation = rotated_by(guess, (dvec3){0.01, 0.02, 0.03});
+    Dquat rotation = rotated_by(guess, (Dvec3){0.01, 0.02, 0.03});
     for (int round = 0; round < ROTATION_ROUNDS; round++)
         rotation = rotate_towards(rotation, matrix);
     return rotation;
 }
 
-static void fit_lattice(const soft_view *view, const dvec3 *values, dvec3 *misfits, dvec3 *field)
+static void fit_lattice(const SoftView *view, const Dvec3 *values, Dvec3 *misfits, Dvec3 *field)
 {
     const carom_soft_model *model = view->model;
-    affine_map map = fit_affine(model, values);
+    AffineMap map = fit_affine(model, values);
     for (uint32_t i = 0; i < model->node_count; i++)
         field[i] = dvec3_add(map.offset, dmat3_apply(map.matrix, model->lattice.nodes.items[i]));
     for (uint32_t i = 0; i < model->point_count; i++)
         misfits[i] = dvec3_sub(values[i], spread(view, field, i));
-    dvec3 *change = least_squares(view, misfits);
+    Dvec3 *change = least_squares(view, misfits);
     field_add_scaled(field, change, 1, model->node_count);
     memory_free(change);
 }
 
 // The misfits are in world axes.
-static void fit_modes(const soft_view *view, dvec3 *misfits, dvec3 *field)
+static void fit_modes(const SoftView *view, Dvec3 *misfits, Dvec3 *field)
 {
     for (uint32_t i = 0; i < view->model->point_count; i++)
         misfits[i] = dquat_unrotate(*view->rotations, misfits[i]);
-    dvec3 *change = least_squares(view, misfits);
+    Dvec3 *change = least_squares(view, misfits);
     for (int k = 0; k < MODAL_AMOUNTS; k++)
         change[k] = dquat_rotate(*view->rotations, change[k]);
     field_add_scaled(field, change, 1, view->model->node_count);
     memory_free(change);
 }
 
-static void fit_points(const soft_view *view, const dvec3 *points, dvec3 *misfits)
+static void fit_points(const SoftView *view, const Dvec3 *points, Dvec3 *misfits)
 {
     const carom_soft_model *model = view->model;
-    affine_map map = fit_affine(model, points);
+    AffineMap map = fit_affine(model, points);
     view->rotations[0] = nearest_rotation(model->place.rotation, map.matrix);
     if (model->kind == SOFT_LATTICE) {
         fit_lattice(view, points, misfits, view->nodes);
@@ -148,11 +148,11 @@ static void fit_points(const soft_view *view, const dvec3 *points, dvec3 *misfit
             misfits[i] = dvec3_sub(points[i], view->points[i]);
         fit_modes(view, misfits, view->nodes);
         *view->rotations = rotated_by(*view->rotations, view->nodes[MODAL_ROTATION]);
-        view->nodes[MODAL_ROTATION] = (dvec3){0};
+        view->nodes[MODAL_ROTATION] = (Dvec3){0};
     }
 }
 
-static void place_solid(const soft_view *view, const dvec3 *points, const dvec3 *velocities)
+static void place_solid(const SoftView *view, const Dvec3 *points, const Dvec3 *velocities)
 {
     const carom_soft_model *model = view->model;
     for (uint32_t i = 0; i < model->rotation_count; i++)
@@ -160,7 +160,7 @@ static void place_solid(const soft_view *view, const dvec3 *points, const dvec3 
     view->nodes[MODAL_CENTER] = model->place.position;
     for (uint32_t i = 0; model->kind == SOFT_LATTICE && i < model->node_count; i++)
         view->nodes[i] = pose_apply(model->place, model->lattice.nodes.items[i]);
-    dvec3 *misfits = allocate(dvec3, model->point_count);
+    Dvec3 *misfits = allocate(Dvec3, model->point_count);
     if (points)
         fit_points(view, points, misfits);
     if (velocities && model->kind == SOFT_LATTICE)
@@ -171,7 +171,7 @@ static void place_solid(const soft_view *view, const dvec3 *points, const dvec3 
     soft_follow_nodes(view);
 }
 
-void soft_place(const soft_view *view, const dvec3 *points, const dvec3 *velocities, dvec3 velocity)
+void soft_place(const SoftView *view, const Dvec3 *points, const Dvec3 *velocities, Dvec3 velocity)
 {
     const carom_soft_model *model = view->model;
     size_t size = model->point_count * sizeof *points;
@@ -189,26 +189,26 @@ void soft_place(const soft_view *view, const dvec3 *points, const dvec3 *velocit
     soft_enclose(view);
 }
 
-void soft_follow_nodes(const soft_view *view)
+void soft_follow_nodes(const SoftView *view)
 {
     const carom_soft_model *model = view->model;
     if (model->kind == SOFT_LATTICE) {
         for (uint32_t i = 0; i < model->point_count; i++)
             view->points[i] = embedded_value(&model->lattice.points[i], view->nodes);
     } else if (model->kind == SOFT_MODAL) {
-        dmat3 axes = dmat3_from_rotation(*view->rotations);
+        Dmat3 axes = dmat3_from_rotation(*view->rotations);
         for (uint32_t i = 0; i < model->point_count; i++)
             view->points[i] = dvec3_add(view->nodes[MODAL_CENTER], dmat3_apply(axes, modal_arm(view, i)));
     }
 }
 
-void soft_point_velocities(const soft_view *view, dvec3 *velocities)
+void soft_point_velocities(const SoftView *view, Dvec3 *velocities)
 {
     const carom_soft_model *model = view->model;
     for (uint32_t i = 0; i < model->point_count; i++) {
         if (model->kind == SOFT_MODAL) {
-            dvec3 own = modes_combine(&model->modes, model->modes.shapes, i, modal_amounts(view->velocities));
-            dvec3 arm = dvec3_sub(view->points[i], view->nodes[MODAL_CENTER]);
+            Dvec3 own = modes_combine(&model->modes, model->modes.shapes, i, modal_amounts(view->velocities));
+            Dvec3 arm = dvec3_sub(view->points[i], view->nodes[MODAL_CENTER]);
             velocities[i] = dvec3_add(dvec3_add(view->velocities[MODAL_CENTER], dquat_rotate(*view->rotations, own)),
                                       dvec3_cross(view->velocities[MODAL_ROTATION], arm));
         } else {

@@ -2,27 +2,27 @@
 
 #include "base/sort.h"
 
-soft_view soft_view_at(const soft_state *state, uint32_t index)
+SoftView soft_view_at(const SoftState *state, uint32_t index)
 {
     const carom_soft_model *model = state->models.items[index];
-    soft_record *record = &state->records.items[index];
-    dvec3 *nodes = state->vectors.items + record->first_vector, *velocities = nodes + model->node_count;
-    return (soft_view){model,
-                       record,
-                       nodes,
-                       velocities,
-                       soft_is_solid(model) ? velocities + model->node_count : nodes,
-                       velocities + model->node_count,
-                       model->rotation_count ? state->rotations.items + record->first_rotation : NULL,
-                       record->pin_count ? state->pins.items + record->first_pin : NULL};
+    SoftRecord *record = &state->records.items[index];
+    Dvec3 *nodes = state->vectors.items + record->first_vector, *velocities = nodes + model->node_count;
+    return (SoftView){model,
+                      record,
+                      nodes,
+                      velocities,
+                      soft_is_solid(model) ? velocities + model->node_count : nodes,
+                      velocities + model->node_count,
+                      model->rotation_count ? state->rotations.items + record->first_rotation : NULL,
+                      record->pin_count ? state->pins.items + record->first_pin : NULL};
 }
 
-static uint32_t count_before(const soft_state *state, carom_id id)
+static uint32_t count_before(const SoftState *state, carom_id id)
 {
     return position_in_order(state->records.items, state->records.count, sizeof *state->records.items, id);
 }
 
-uint32_t soft_find(const soft_state *state, carom_id id)
+uint32_t soft_find(const SoftState *state, carom_id id)
 {
     uint32_t index = count_before(state, id);
     return index < state->records.count && state->records.items[index].id == id ? index : NONE;
@@ -42,11 +42,11 @@ static void splice_items(void *items, uint32_t *count, size_t size, uint32_t pla
 #define splice(array, ...) splice_items((array)->items, &(array)->count, sizeof *(array)->items, __VA_ARGS__)
 
 // The bodies' shares of each array follow one another in order.
-static void lay_out(soft_state *state)
+static void lay_out(SoftState *state)
 {
     uint32_t vectors = 0, rotations = 0, pins = 0;
     for (uint32_t i = 0; i < state->records.count; i++) {
-        soft_record *record = &state->records.items[i];
+        SoftRecord *record = &state->records.items[i];
         record->first_vector = vectors;
         record->first_rotation = rotations;
         record->first_pin = pins;
@@ -56,7 +56,7 @@ static void lay_out(soft_state *state)
     }
 }
 
-uint32_t soft_add(soft_state *state, carom_id id, carom_soft_model *model, const soft_pin *pins, uint32_t pin_count)
+uint32_t soft_add(SoftState *state, carom_id id, carom_soft_model *model, const SoftPin *pins, uint32_t pin_count)
 {
     array_reserve(&state->records, state->records.count + 1);
     array_reserve(&state->models, state->models.count + 1);
@@ -67,9 +67,9 @@ uint32_t soft_add(soft_state *state, carom_id id, carom_soft_model *model, const
     uint32_t index = count_before(state, id);
     splice(&state->records, index, 0, 1);
     splice(&state->models, index, 0, 1);
-    soft_record *record = &state->records.items[index];
-    *record = (soft_record){id,         soft_vector_count(model), model->rotation_count, .pin_count = pin_count,
-                            .steps = 1, .tangled = true};
+    SoftRecord *record = &state->records.items[index];
+    *record = (SoftRecord){id,         soft_vector_count(model), model->rotation_count, .pin_count = pin_count,
+                           .steps = 1, .tangled = true};
     state->models.items[index] = soft_model_retain(model);
     lay_out(state);
     splice(&state->vectors, record->first_vector, 0, soft_vector_count(model));
@@ -80,9 +80,9 @@ uint32_t soft_add(soft_state *state, carom_id id, carom_soft_model *model, const
     return index;
 }
 
-void soft_remove(soft_state *state, uint32_t index)
+void soft_remove(SoftState *state, uint32_t index)
 {
-    soft_record record = state->records.items[index];
+    SoftRecord record = state->records.items[index];
     carom_soft_model *model = state->models.items[index];
     splice(&state->vectors, record.first_vector, record.vector_count, 0);
     splice(&state->rotations, record.first_rotation, record.rotation_count, 0);
@@ -96,9 +96,9 @@ void soft_remove(soft_state *state, uint32_t index)
     lay_out(state);
 }
 
-void soft_unpin(soft_state *state, uint32_t index, uint32_t slot)
+void soft_unpin(SoftState *state, uint32_t index, uint32_t slot)
 {
-    soft_view view = soft_view_at(state, index);
+    SoftView view = soft_view_at(state, index);
     uint32_t kept = 0;
     for (uint32_t i = 0; i < view.record->pin_count; i++)
         if (view.pins[i].slot != slot)
@@ -111,17 +111,17 @@ void soft_unpin(soft_state *state, uint32_t index, uint32_t slot)
     lay_out(state);
 }
 
-static double body_energy(const soft_view *view, dvec3 gravity)
+static double body_energy(const SoftView *view, Dvec3 gravity)
 {
     const carom_soft_model *model = view->model;
     double energy = 0;
     for (uint32_t i = 0; i < model->node_count; i++) {
-        dvec3 velocity = view->velocities[i];
+        Dvec3 velocity = view->velocities[i];
         double each = dvec3_length_squared(velocity) / 2 - dvec3_dot(gravity, view->nodes[i]);
         if (model->kind != SOFT_MODAL) {
             energy += each * (model->kind == SOFT_LATTICE ? model->lattice.masses[i] : model->mass / model->node_count);
         } else if (i == MODAL_ROTATION) {
-            dvec3 spin = dquat_unrotate(*view->rotations, velocity);
+            Dvec3 spin = dquat_unrotate(*view->rotations, velocity);
             energy += dvec3_dot(spin, dmat3_apply(model->modes.inertia, spin)) / 2;
         } else {
             energy += i == MODAL_CENTER ? each * model->mass : dvec3_length_squared(velocity) / 2;
@@ -130,17 +130,17 @@ static double body_energy(const soft_view *view, dvec3 gravity)
     return energy;
 }
 
-double soft_energy(const soft_state *state, dvec3 gravity)
+double soft_energy(const SoftState *state, Dvec3 gravity)
 {
     double energy = 0;
     for (uint32_t i = 0; i < state->records.count; i++) {
-        soft_view view = soft_view_at(state, i);
+        SoftView view = soft_view_at(state, i);
         energy += body_energy(&view, gravity);
     }
     return energy;
 }
 
-void soft_models_assign(soft_models *models, const soft_models *from)
+void soft_models_assign(SoftModels *models, const SoftModels *from)
 {
     for (uint32_t i = 0; i < from->count; i++)
         soft_model_retain(from->items[i]);
@@ -150,29 +150,29 @@ void soft_models_assign(soft_models *models, const soft_models *from)
         models->items[models->count] = from->items[models->count];
 }
 
-void soft_models_free(soft_models *models)
+void soft_models_free(SoftModels *models)
 {
-    soft_models_assign(models, &(soft_models){0});
+    soft_models_assign(models, &(SoftModels){0});
     array_free(models);
 }
 
-void soft_wake(soft_record *record)
+void soft_wake(SoftRecord *record)
 {
     record->asleep = false;
     record->sleep_time = 0;
 }
 
-uint32_t soft_awake_count(const soft_state *state)
+uint32_t soft_awake_count(const SoftState *state)
 {
     uint32_t count = 0;
-    array_each (const soft_record, record, &state->records)
+    array_each (const SoftRecord, record, &state->records)
         count += !record->asleep;
     return count;
 }
 
-void soft_enclose(const soft_view *view)
+void soft_enclose(const SoftView *view)
 {
-    dvec3 low = view->points[0], high = low;
+    Dvec3 low = view->points[0], high = low;
     for (uint32_t i = 1; i < view->model->point_count; i++) {
         low = dvec3_min(low, view->points[i]);
         high = dvec3_max(high, view->points[i]);

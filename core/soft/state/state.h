@@ -18,47 +18,47 @@ typedef struct {
     double demand_time;      // seconds since it began to gather the demand
     double overstretch_time; // seconds
     double sleep_time;       // seconds
-    dvec3 low, high;         // the box of its points
-} soft_record;
+    Dvec3 low, high;         // the box of its points
+} SoftRecord;
 
 typedef struct {
     uint32_t point;
     uint32_t slot;   // of the rigid body; NONE for the world
-    dvec3 anchor;    // in that body's centred frame
-    dvec3 direction; // in which a hair leaves its root
+    Dvec3 anchor;    // in that body's centred frame
+    Dvec3 direction; // in which a hair leaves its root
     double depth;    // of the anchor within the body
-} soft_pin;
+} SoftPin;
 
 typedef struct {
     uint32_t holder;
     carom_id id;
     uint32_t point, unused;
-    dvec3 offset; // from the point to where it was grabbed
-    dvec3 target;
-} soft_grab;
+    Dvec3 offset; // from the point to where it was grabbed
+    Dvec3 target;
+} SoftGrab;
 
-typedef ARRAY(carom_soft_model *) soft_models;
+typedef ARRAY(carom_soft_model *) SoftModels;
 
 // A zeroed one is empty.
 typedef struct {
-    ARRAY(soft_record) records; // by rising id
-    ARRAY(dvec3) vectors;
-    ARRAY(dquat) rotations;
-    ARRAY(soft_pin) pins;
-    ARRAY(soft_grab) grabs;
-    soft_models models; // one for each record, retained
-} soft_state;
+    ARRAY(SoftRecord) records; // by rising id
+    ARRAY(Dvec3) vectors;
+    ARRAY(Dquat) rotations;
+    ARRAY(SoftPin) pins;
+    ARRAY(SoftGrab) grabs;
+    SoftModels models; // one for each record, retained
+} SoftState;
 
 // One soft body's share of the state.
 typedef struct {
     const carom_soft_model *model;
-    soft_record *record;
-    dvec3 *nodes, *velocities;
-    dvec3 *points; // a solid's follow its nodes at the end of each tick
-    dvec3 *slack;  // of the link from each point of a strand or sheet to the next along, and down; see motion_refine
-    dquat *rotations;
-    soft_pin *pins;
-} soft_view;
+    SoftRecord *record;
+    Dvec3 *nodes, *velocities;
+    Dvec3 *points; // a solid's follow its nodes at the end of each tick
+    Dvec3 *slack;  // of the link from each point of a strand or sheet to the next along, and down; see motion_refine
+    Dquat *rotations;
+    SoftPin *pins;
+} SoftView;
 
 static inline uint32_t soft_vector_count(const carom_soft_model *model)
 {
@@ -75,37 +75,37 @@ static inline uint32_t slack_link_count(const carom_soft_model *model)
                                                                       : 0;
 }
 
-static inline double *link_slack(const soft_view *view, const carom_spring *link)
+static inline double *link_slack(const SoftView *view, const carom_spring *link)
 {
     return link->b == link->a + 1 ? &view->slack[link->a].x : &view->slack[link->a].y;
 }
 
-static inline double link_stretch(const soft_view *view, const carom_spring *link)
+static inline double link_stretch(const SoftView *view, const carom_spring *link)
 {
     return dvec3_distance(view->nodes[link->a], view->nodes[link->b]) - link->length;
 }
 
-soft_view soft_view_at(const soft_state *state, uint32_t index);
+SoftView soft_view_at(const SoftState *state, uint32_t index);
 
 // Returns NONE if there is no such soft body.
-uint32_t soft_find(const soft_state *state, carom_id id);
+uint32_t soft_find(const SoftState *state, carom_id id);
 
 // Adds a soft body at rest, and returns its index. If memory runs out, the state is unchanged.
-uint32_t soft_add(soft_state *state, carom_id id, carom_soft_model *model, const soft_pin *pins, uint32_t pin_count);
-void soft_remove(soft_state *state, uint32_t index);
+uint32_t soft_add(SoftState *state, carom_id id, carom_soft_model *model, const SoftPin *pins, uint32_t pin_count);
+void soft_remove(SoftState *state, uint32_t index);
 
 // Removes its pins on the rigid body in a slot.
-void soft_unpin(soft_state *state, uint32_t index, uint32_t slot);
+void soft_unpin(SoftState *state, uint32_t index, uint32_t slot);
 
 // Kinetic energy, plus gravity's potential from the origin.
-double soft_energy(const soft_state *state, dvec3 gravity);
+double soft_energy(const SoftState *state, Dvec3 gravity);
 
 // Retains each of `from` and releases what `models` held. There must be room.
-void soft_models_assign(soft_models *models, const soft_models *from);
-void soft_models_free(soft_models *models);
+void soft_models_assign(SoftModels *models, const SoftModels *from);
+void soft_models_free(SoftModels *models);
 
-void soft_wake(soft_record *record);
-uint32_t soft_awake_count(const soft_state *state);
+void soft_wake(SoftRecord *record);
+uint32_t soft_awake_count(const SoftState *state);
 
 // Sets the record's box from the points.
-void soft_enclose(const soft_view *view);
+void soft_enclose(const SoftView *view);

@@ -2,20 +2,20 @@
 
 static const double least_mobility = 0.3; // against a lone point's; the middle of a free face has a third
 
-static dvec3 lattice_blend(const soft_surface_point *surface_point, const dvec3 *field)
+static Dvec3 lattice_blend(const SoftSurfacePoint *surface_point, const Dvec3 *field)
 {
-    const embedded_point *points = surface_point->body->model->lattice.points;
-    dvec3 sum = {0};
+    const EmbeddedPoint *points = surface_point->body->model->lattice.points;
+    Dvec3 sum = {0};
     for (uint32_t i = 0; i < surface_point->part.count; i++)
         sum = dvec3_add_scaled(sum, embedded_value(&points[surface_point->part.points[i]], field),
                                surface_point->weights[i]);
     return sum;
 }
 
-static dvec3 modal_blend(const soft_surface_point *surface_point, const dvec3 *field)
+static Dvec3 modal_blend(const SoftSurfacePoint *surface_point, const Dvec3 *field)
 {
-    const soft_modes *modes = &surface_point->body->model->modes;
-    dvec3 sum = {0};
+    const SoftModes *modes = &surface_point->body->model->modes;
+    Dvec3 sum = {0};
     for (uint32_t i = 0; i < surface_point->part.count; i++)
         sum = dvec3_add_scaled(sum,
                                modes_combine(modes, modes->shapes, surface_point->part.points[i], modal_amounts(field)),
@@ -23,7 +23,7 @@ static dvec3 modal_blend(const soft_surface_point *surface_point, const dvec3 *f
     return sum;
 }
 
-void surface_points_begin(soft_body *body)
+void surface_points_begin(SoftBody *body)
 {
     if (body->model->kind != SOFT_MODAL) {
         soft_follow_nodes(&body->view);
@@ -35,7 +35,7 @@ void surface_points_begin(soft_body *body)
     array_zero(&body->known_arms);
 }
 
-static dvec3 starting_arm(soft_body *body, uint32_t point)
+static Dvec3 starting_arm(SoftBody *body, uint32_t point)
 {
     if (!body->known_arms.items[point])
         body->arms.items[point] = modal_arm(&body->view, point);
@@ -43,49 +43,49 @@ static dvec3 starting_arm(soft_body *body, uint32_t point)
     return body->arms.items[point];
 }
 
-dvec3 modal_starting_point(soft_body *body, uint32_t point)
+Dvec3 modal_starting_point(SoftBody *body, uint32_t point)
 {
     return dvec3_add(body->view.nodes[MODAL_CENTER], dmat3_apply(body->axes, starting_arm(body, point)));
 }
 
 // From a modal solid's centre to the site, in world axes. As a lever, it need not follow the substep's deformation.
-static dvec3 surface_point_arm(const soft_surface_point *surface_point)
+static Dvec3 surface_point_arm(const SoftSurfacePoint *surface_point)
 {
-    dvec3 sum = {0};
+    Dvec3 sum = {0};
     for (uint32_t i = 0; i < surface_point->part.count; i++)
         sum = dvec3_add_scaled(sum, starting_arm(surface_point->body, surface_point->part.points[i]),
                                surface_point->weights[i]);
     return dmat3_apply(surface_point->body->axes, sum);
 }
 
-dvec3 solid_surface_point_position(const soft_surface_point *surface_point)
+Dvec3 solid_surface_point_position(const SoftSurfacePoint *surface_point)
 {
-    const soft_body *body = surface_point->body;
-    const dvec3 *nodes = body->view.nodes;
+    const SoftBody *body = surface_point->body;
+    const Dvec3 *nodes = body->view.nodes;
     if (body->model->kind == SOFT_LATTICE)
         return lattice_blend(surface_point, nodes);
-    dvec3 arm = dmat3_apply(body->axes, dvec3_add(surface_point_blend(surface_point, body->model->rest),
+    Dvec3 arm = dmat3_apply(body->axes, dvec3_add(surface_point_blend(surface_point, body->model->rest),
                                                   modal_blend(surface_point, nodes)));
     return dvec3_add(nodes[MODAL_CENTER], dvec3_add(arm, dvec3_cross(nodes[MODAL_ROTATION], arm)));
 }
 
-dvec3 solid_surface_point_velocity(const soft_surface_point *surface_point)
+Dvec3 solid_surface_point_velocity(const SoftSurfacePoint *surface_point)
 {
-    const dvec3 *velocities = surface_point->body->view.velocities;
+    const Dvec3 *velocities = surface_point->body->view.velocities;
     if (surface_point->body->model->kind == SOFT_LATTICE)
         return lattice_blend(surface_point, velocities);
-    dvec3 rigid =
+    Dvec3 rigid =
         dvec3_add(velocities[MODAL_CENTER], dvec3_cross(velocities[MODAL_ROTATION], surface_point_arm(surface_point)));
     return dvec3_add(rigid, dmat3_apply(surface_point->body->axes, modal_blend(surface_point, velocities)));
 }
 
-static void push_node(const soft_body *body, uint32_t node, dvec3 change)
+static void push_node(const SoftBody *body, uint32_t node, Dvec3 change)
 {
     body->view.velocities[node] = dvec3_add(body->view.velocities[node], change);
     body->view.nodes[node] = dvec3_add_scaled(body->view.nodes[node], change, body->step);
 }
 
-static void push_modes(const soft_body *body, uint32_t point, dvec3 impulse)
+static void push_modes(const SoftBody *body, uint32_t point, Dvec3 impulse)
 {
     size_t width = body->model->modes.width;
     const double *restrict x = body->model->modes.shapes + 3 * width * point, *restrict gains =
@@ -103,21 +103,21 @@ static void push_modes(const soft_body *body, uint32_t point, dvec3 impulse)
     }
 }
 
-void solid_surface_point_push(const soft_surface_point *surface_point, dvec3 impulse)
+void solid_surface_point_push(const SoftSurfacePoint *surface_point, Dvec3 impulse)
 {
-    const soft_body *body = surface_point->body;
+    const SoftBody *body = surface_point->body;
     const carom_soft_model *model = body->model;
     if (model->kind == SOFT_MODAL) {
         push_node(body, MODAL_CENTER, dvec3_scale(impulse, 1 / model->mass));
         push_node(body, MODAL_ROTATION,
                   dmat3_apply(body->inverse_inertia, dvec3_cross(surface_point_arm(surface_point), impulse)));
-        dvec3 own = dmat3_apply_transposed(body->axes, impulse);
+        Dvec3 own = dmat3_apply_transposed(body->axes, impulse);
         for (uint32_t i = 0; i < surface_point->part.count; i++)
             push_modes(body, surface_point->part.points[i], dvec3_scale(own, surface_point->weights[i]));
         return;
     }
     for (uint32_t i = 0; i < surface_point->part.count; i++) {
-        const embedded_point *point = &model->lattice.points[surface_point->part.points[i]];
+        const EmbeddedPoint *point = &model->lattice.points[surface_point->part.points[i]];
         for (int k = 0; k < 8; k++) {
             double share = surface_point->weights[i] * point->weights[k];
             if (share != 0)
@@ -127,13 +127,13 @@ void solid_surface_point_push(const soft_surface_point *surface_point, dvec3 imp
     }
 }
 
-double surface_point_mobility(const soft_surface_point *surface_point, dvec3 direction)
+double surface_point_mobility(const SoftSurfacePoint *surface_point, Dvec3 direction)
 {
-    const soft_body *body = surface_point->body;
+    const SoftBody *body = surface_point->body;
     if (body->model->kind != SOFT_MODAL)
         return surface_point_mobility_bound(surface_point);
-    const soft_modes *modes = &body->model->modes;
-    dvec3 lever = dvec3_cross(surface_point_arm(surface_point), direction),
+    const SoftModes *modes = &body->model->modes;
+    Dvec3 lever = dvec3_cross(surface_point_arm(surface_point), direction),
           own = dmat3_apply_transposed(body->axes, direction);
     double sum = 1 / body->model->mass + dvec3_dot(lever, dmat3_apply(body->inverse_inertia, lever));
     for (uint32_t i = 0; i < surface_point->part.count; i++) {
@@ -146,12 +146,12 @@ double surface_point_mobility(const soft_surface_point *surface_point, dvec3 dir
 }
 
 // The trace of a modal solid's response, less the two thirds of its translation that no one direction feels.
-static double modal_mobility_bound(const soft_surface_point *surface_point)
+static double modal_mobility_bound(const SoftSurfacePoint *surface_point)
 {
-    const soft_body *body = surface_point->body;
-    const soft_modes *modes = &body->model->modes;
-    dvec3 arm = surface_point_arm(surface_point);
-    dmat3 inverse = body->inverse_inertia;
+    const SoftBody *body = surface_point->body;
+    const SoftModes *modes = &body->model->modes;
+    Dvec3 arm = surface_point_arm(surface_point);
+    Dmat3 inverse = body->inverse_inertia;
     double sum = 1 / body->model->mass + (inverse.x.x + inverse.y.y + inverse.z.z) * dvec3_length_squared(arm) -
                  dvec3_dot(arm, dmat3_apply(inverse, arm));
     for (uint32_t i = 0; i < surface_point->part.count; i++)
@@ -161,9 +161,9 @@ static double modal_mobility_bound(const soft_surface_point *surface_point)
     return sum;
 }
 
-double surface_point_mobility_bound(const soft_surface_point *surface_point)
+double surface_point_mobility_bound(const SoftSurfacePoint *surface_point)
 {
-    const soft_body *body = surface_point->body;
+    const SoftBody *body = surface_point->body;
     if (body->model->kind == SOFT_MODAL)
         return modal_mobility_bound(surface_point);
     double sum = 0;

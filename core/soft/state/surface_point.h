@@ -4,42 +4,42 @@
 
 #include "soft/state/body.h"
 
-static inline soft_surface_point surface_point_at(soft_body *body, uint32_t point)
+static inline SoftSurfacePoint surface_point_at(SoftBody *body, uint32_t point)
 {
-    return (soft_surface_point){body, {1, {point, point, point}}, {1}};
+    return (SoftSurfacePoint){body, {1, {point, point, point}}, {1}};
 }
 
 // Must come first whenever the nodes have moved, and before any site is pushed.
-void surface_points_begin(soft_body *body);
+void surface_points_begin(SoftBody *body);
 
 // Where a point was then. A modal solid's are worked out only when they are asked for.
-dvec3 modal_starting_point(soft_body *body, uint32_t point);
+Dvec3 modal_starting_point(SoftBody *body, uint32_t point);
 
-static inline dvec3 starting_point(soft_body *body, uint32_t point)
+static inline Dvec3 starting_point(SoftBody *body, uint32_t point)
 {
     return body->model->kind == SOFT_MODAL ? modal_starting_point(body, point) : body->view.points[point];
 }
 
-dvec3 solid_surface_point_position(const soft_surface_point *surface_point);
-dvec3 solid_surface_point_velocity(const soft_surface_point *surface_point);
-void solid_surface_point_push(const soft_surface_point *surface_point, dvec3 impulse);
+Dvec3 solid_surface_point_position(const SoftSurfacePoint *surface_point);
+Dvec3 solid_surface_point_velocity(const SoftSurfacePoint *surface_point);
+void solid_surface_point_push(const SoftSurfacePoint *surface_point, Dvec3 impulse);
 
-static inline dvec3 surface_point_blend(const soft_surface_point *surface_point, const dvec3 *values)
+static inline Dvec3 surface_point_blend(const SoftSurfacePoint *surface_point, const Dvec3 *values)
 {
-    dvec3 sum = dvec3_scale(values[surface_point->part.points[0]], surface_point->weights[0]);
+    Dvec3 sum = dvec3_scale(values[surface_point->part.points[0]], surface_point->weights[0]);
     for (uint32_t i = 1; i < surface_point->part.count; i++)
         sum = dvec3_add_scaled(sum, values[surface_point->part.points[i]], surface_point->weights[i]);
     return sum;
 }
 
-static inline dvec3 surface_point_position(const soft_surface_point *surface_point)
+static inline Dvec3 surface_point_position(const SoftSurfacePoint *surface_point)
 {
     return soft_is_solid(surface_point->body->model)
                ? solid_surface_point_position(surface_point)
                : surface_point_blend(surface_point, surface_point->body->view.nodes);
 }
 
-static inline dvec3 surface_point_velocity(const soft_surface_point *surface_point)
+static inline Dvec3 surface_point_velocity(const SoftSurfacePoint *surface_point)
 {
     return soft_is_solid(surface_point->body->model)
                ? solid_surface_point_velocity(surface_point)
@@ -47,7 +47,7 @@ static inline dvec3 surface_point_velocity(const soft_surface_point *surface_poi
 }
 
 // Shares a change among the points by their inverse masses. Not for a solid.
-static inline void surface_point_add(const soft_surface_point *surface_point, dvec3 *values, dvec3 change)
+static inline void surface_point_add(const SoftSurfacePoint *surface_point, Dvec3 *values, Dvec3 change)
 {
     for (uint32_t i = 0; i < surface_point->part.count; i++) {
         uint32_t point = surface_point->part.points[i];
@@ -56,9 +56,9 @@ static inline void surface_point_add(const soft_surface_point *surface_point, dv
     }
 }
 
-static inline void surface_point_push(const soft_surface_point *surface_point, dvec3 impulse)
+static inline void surface_point_push(const SoftSurfacePoint *surface_point, Dvec3 impulse)
 {
-    soft_body *body = surface_point->body;
+    SoftBody *body = surface_point->body;
     if (soft_is_solid(body->model)) {
         solid_surface_point_push(surface_point, impulse);
     } else {
@@ -68,7 +68,7 @@ static inline void surface_point_push(const soft_surface_point *surface_point, d
 }
 
 // The change of velocity along a unit direction, for a unit impulse along it. It errs high, which is safe.
-double surface_point_mobility(const soft_surface_point *surface_point, dvec3 direction);
+double surface_point_mobility(const SoftSurfacePoint *surface_point, Dvec3 direction);
 
 // The same along any direction.
-double surface_point_mobility_bound(const soft_surface_point *surface_point);
+double surface_point_mobility_bound(const SoftSurfacePoint *surface_point);

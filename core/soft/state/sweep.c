@@ -1,21 +1,21 @@
 // Fitting boxes to a tree. A modal solid's come from its bounded-deformation spheres, and only where a search goes.
 #include "soft/state/body.h"
 
-static float4 to_lanes(dvec3 vector)
+static Float4 to_lanes(Dvec3 vector)
 {
-    return (float4){(float)vector.x, (float)vector.y, (float)vector.z, 0};
+    return (Float4){(float)vector.x, (float)vector.y, (float)vector.z, 0};
 }
 
-static float4 lanes_cross(float4 a, float4 b)
+static Float4 lanes_cross(Float4 a, Float4 b)
 {
-    float4 turned = a * (float4){b[1], b[2], b[0], b[3]} - (float4){a[1], a[2], a[0], a[3]} * b;
-    return (float4){turned[1], turned[2], turned[0], turned[3]};
+    Float4 turned = a * (Float4){b[1], b[2], b[0], b[3]} - (Float4){a[1], a[2], a[0], a[3]} * b;
+    return (Float4){turned[1], turned[2], turned[0], turned[3]};
 }
 
 // A box holds much empty space about a patch that lies aslant, and a slab little.
-static void fit_slab(const soft_sweep *sweep, sweep_node *node, const uint32_t *points, uint32_t count)
+static void fit_slab(const SoftSweep *sweep, SweepNode *node, const uint32_t *points, uint32_t count)
 {
-    float4 axis = node->least_normal + node->greatest_normal, squares = axis * axis;
+    Float4 axis = node->least_normal + node->greatest_normal, squares = axis * axis;
     float squared = squares[0] + squares[1] + squares[2];
     node->facing = axis * (squared > FLT_MIN ? 1 / sqrtf(squared) : 0);
     node->slab = float4_splat(FLT_MAX);
@@ -23,18 +23,18 @@ static void fit_slab(const soft_sweep *sweep, sweep_node *node, const uint32_t *
         node->slab = float4_min(node->slab, heights(&sweep->points.items[points[i]], node->facing));
 }
 
-static void fit_leaf(soft_sweep *sweep, const feature_tree *tree, uint32_t index)
+static void fit_leaf(SoftSweep *sweep, const FeatureTree *tree, uint32_t index)
 {
-    const feature_node *leaf = &tree->nodes.items[index];
-    sweep_node *node = &sweep->nodes.items[index];
+    const FeatureNode *leaf = &tree->nodes.items[index];
+    SweepNode *node = &sweep->nodes.items[index];
     node->box = feature_box(sweep, tree->points.items + leaf->points.first, leaf->points.count);
-    float4 least = FLT_MAX - (float4){0}, greatest = -least;
+    Float4 least = FLT_MAX - (Float4){0}, greatest = -least;
     for (uint32_t i = 0; i < leaf->faces.count; i++) {
         const uint32_t *corners = tree->faces.items[leaf->faces.first + i].points;
-        const moving_point *a = &sweep->points.items[corners[0]], *b = &sweep->points.items[corners[1]];
-        const moving_point *c = &sweep->points.items[corners[2]];
-        float4 before = lanes_cross(b->at[0] - a->at[0], c->at[0] - a->at[0]);
-        float4 after = lanes_cross(b->at[1] - a->at[1], c->at[1] - a->at[1]);
+        const MovingPoint *a = &sweep->points.items[corners[0]], *b = &sweep->points.items[corners[1]];
+        const MovingPoint *c = &sweep->points.items[corners[2]];
+        Float4 before = lanes_cross(b->at[0] - a->at[0], c->at[0] - a->at[0]);
+        Float4 after = lanes_cross(b->at[1] - a->at[1], c->at[1] - a->at[1]);
         least = float4_min(least, float4_min(before, after));
         greatest = float4_max(greatest, float4_max(before, after));
     }
@@ -43,32 +43,32 @@ static void fit_leaf(soft_sweep *sweep, const feature_tree *tree, uint32_t index
     fit_slab(sweep, node, tree->points.items + leaf->points.first, leaf->points.count);
 }
 
-const sweep_node *sweep_fit_lazily(soft_body *body, uint32_t index)
+const SweepNode *sweep_fit_lazily(SoftBody *body, uint32_t index)
 {
-    soft_sweep *sweep = &body->sweep;
-    sweep_node *node = &sweep->nodes.items[index];
+    SoftSweep *sweep = &body->sweep;
+    SweepNode *node = &sweep->nodes.items[index];
     node->fitted = true;
     if (!body->model->tree.nodes.items[index].right) {
         fit_leaf(sweep, &body->model->tree, index);
         return node;
     }
-    soft_sphere sphere = modes_sphere(&body->model->modes, index, modal_amounts(body->view.nodes));
-    dvec3 center = dvec3_add(dvec3_sub(body->view.nodes[MODAL_CENTER], sweep->origin),
+    SoftSphere sphere = modes_sphere(&body->model->modes, index, modal_amounts(body->view.nodes));
+    Dvec3 center = dvec3_add(dvec3_sub(body->view.nodes[MODAL_CENTER], sweep->origin),
                              dquat_rotate(*body->view.rotations, sphere.center));
     for (int end = 0; end < 2; end++) {
-        float4 middle = to_lanes(dvec3_add(center, sweep->shifts[end]));
-        float4 half = to_lanes(dvec3_splat(sphere.radius + sweep->sways[end]));
+        Float4 middle = to_lanes(dvec3_add(center, sweep->shifts[end]));
+        Float4 half = to_lanes(dvec3_splat(sphere.radius + sweep->sways[end]));
         node->box.low[end] = middle - half;
         node->box.high[end] = middle + half;
     }
     return node;
 }
 
-static void measure_sway(soft_body *body, const dvec3 *points, int end)
+static void measure_sway(SoftBody *body, const Dvec3 *points, int end)
 {
-    const dvec3 *now = body->view.points;
+    const Dvec3 *now = body->view.points;
     uint32_t count = points == now ? 0 : body->model->point_count;
-    dvec3 shift = {0};
+    Dvec3 shift = {0};
     double squared = 0;
     for (uint32_t i = 0; i < count; i++)
         shift = dvec3_add_scaled(shift, dvec3_sub(points[i], now[i]), 1.0 / count);
@@ -78,13 +78,13 @@ static void measure_sway(soft_body *body, const dvec3 *points, int end)
     body->sweep.sways[end] = sqrt(squared);
 }
 
-static void mark_changed(soft_body *body)
+static void mark_changed(SoftBody *body)
 {
-    const feature_tree *tree = &body->model->tree;
-    soft_sweep *sweep = &body->sweep;
+    const FeatureTree *tree = &body->model->tree;
+    SoftSweep *sweep = &body->sweep;
     for (uint32_t i = tree->nodes.count; i--;) {
-        const feature_node *shape = &tree->nodes.items[i];
-        sweep_node *node = &sweep->nodes.items[i];
+        const FeatureNode *shape = &tree->nodes.items[i];
+        SweepNode *node = &sweep->nodes.items[i];
         bool changed = shape->right && (node[1].changed || sweep->nodes.items[shape->right].changed);
         for (uint32_t k = 0; !shape->right && k < shape->points.count; k++)
             changed |= sweep->moved.items[tree->points.items[shape->points.first + k]];
@@ -93,7 +93,7 @@ static void mark_changed(soft_body *body)
     array_zero(&sweep->moved);
 }
 
-static void fit_branch(sweep_node *node, const sweep_node *left, const sweep_node *right)
+static void fit_branch(SweepNode *node, const SweepNode *left, const SweepNode *right)
 {
     for (int end = 0; end < 2; end++) {
         node->box.low[end] = float4_min(left->box.low[end], right->box.low[end]);
@@ -103,13 +103,13 @@ static void fit_branch(sweep_node *node, const sweep_node *left, const sweep_nod
     node->greatest_normal = float4_max(left->greatest_normal, right->greatest_normal);
 }
 
-static void fit_nodes(soft_body *body, bool all)
+static void fit_nodes(SoftBody *body, bool all)
 {
-    const feature_tree *tree = &body->model->tree;
-    soft_sweep *sweep = &body->sweep;
+    const FeatureTree *tree = &body->model->tree;
+    SoftSweep *sweep = &body->sweep;
     for (uint32_t i = tree->nodes.count; i--;) {
         uint32_t right = tree->nodes.items[i].right;
-        sweep_node *node = &sweep->nodes.items[i];
+        SweepNode *node = &sweep->nodes.items[i];
         if (!(node->changed = all || node->changed))
             continue;
         node->fitted = body->model->kind != SOFT_MODAL;
@@ -120,10 +120,10 @@ static void fit_nodes(soft_body *body, bool all)
     }
 }
 
-void sweep_fit(soft_body *body, const dvec3 *from, const dvec3 *to, double pad)
+void sweep_fit(SoftBody *body, const Dvec3 *from, const Dvec3 *to, double pad)
 {
     const carom_soft_model *model = body->model;
-    soft_sweep *sweep = &body->sweep;
+    SoftSweep *sweep = &body->sweep;
     sweep->from = from;
     sweep->to = to;
     sweep->origin = from[0];
@@ -134,7 +134,7 @@ void sweep_fit(soft_body *body, const dvec3 *from, const dvec3 *to, double pad)
     array_resize(&sweep->nodes, model->tree.nodes.count);
     for (uint32_t i = 0; i < model->point_count; i++)
         sweep->points.items[i] =
-            (moving_point){{to_lanes(dvec3_sub(from[i], sweep->origin)), to_lanes(dvec3_sub(to[i], sweep->origin))}};
+            (MovingPoint){{to_lanes(dvec3_sub(from[i], sweep->origin)), to_lanes(dvec3_sub(to[i], sweep->origin))}};
     if (model->kind == SOFT_MODAL) {
         measure_sway(body, from, 0);
         measure_sway(body, to, 1);
@@ -143,17 +143,17 @@ void sweep_fit(soft_body *body, const dvec3 *from, const dvec3 *to, double pad)
     fit_nodes(body, true);
 }
 
-void sweep_mark_strays(soft_body *body, const dvec3 *expected, double distance)
+void sweep_mark_strays(SoftBody *body, const Dvec3 *expected, double distance)
 {
-    soft_sweep *sweep = &body->sweep;
+    SoftSweep *sweep = &body->sweep;
     for (uint32_t i = 0; i < sweep->moved.count; i++)
         sweep->moved.items[i] = dvec3_length_squared(dvec3_sub(sweep->to[i], expected[i])) > distance * distance;
     mark_changed(body);
 }
 
-void sweep_refit(soft_body *body)
+void sweep_refit(SoftBody *body)
 {
-    soft_sweep *sweep = &body->sweep;
+    SoftSweep *sweep = &body->sweep;
     for (uint32_t i = 0; i < sweep->moved.count; i++)
         if (sweep->moved.items[i])
             sweep->points.items[i].at[1] = to_lanes(dvec3_sub(sweep->to[i], sweep->origin));
@@ -161,7 +161,7 @@ void sweep_refit(soft_body *body)
     fit_nodes(body, false);
 }
 
-void sweep_free(soft_sweep *sweep)
+void sweep_free(SoftSweep *sweep)
 {
     array_free(&sweep->points);
     array_free(&sweep->nodes);

@@ -1,6 +1,6 @@
 #include "soft/state/tie_load.h"
 
-void tie_load_add(tie_load *load, dvec3 arm, dvec3 error)
+void tie_load_add(TieLoad *load, Dvec3 arm, Dvec3 error)
 {
     load->count++;
     load->arms = dvec3_add(load->arms, arm);
@@ -10,22 +10,22 @@ void tie_load_add(tie_load *load, dvec3 arm, dvec3 error)
 }
 
 // Six equations, of which those for the shift are diagonal.
-void tie_load_settle(tie_load *load, dvec3 inverse_mass, dmat3 inverse_inertia, double pliancy)
+void tie_load_settle(TieLoad *load, Dvec3 inverse_mass, Dmat3 inverse_inertia, double pliancy)
 {
-    dvec3 alone = dvec3_scale(inverse_mass, pliancy), arms = load->arms;
-    dvec3 give = {alone.x / (1 + alone.x * load->count), alone.y / (1 + alone.y * load->count),
+    Dvec3 alone = dvec3_scale(inverse_mass, pliancy), arms = load->arms;
+    Dvec3 give = {alone.x / (1 + alone.x * load->count), alone.y / (1 + alone.y * load->count),
                   alone.z / (1 + alone.z * load->count)};
-    dmat3 turning = dmat3_scale(inverse_inertia, pliancy), spread = load->spread;
-    dvec3 columns[3];
+    Dmat3 turning = dmat3_scale(inverse_inertia, pliancy), spread = load->spread;
+    Dvec3 columns[3];
     for (int k = 0; k < 3; k++) {
-        dvec3 axis = dvec3_axis(k);
-        dvec3 moment = dvec3_sub(dvec3_scale(axis, spread.x.x + spread.y.y + spread.z.z), dmat3_apply(spread, axis));
+        Dvec3 axis = dvec3_axis(k);
+        Dvec3 moment = dvec3_sub(dvec3_scale(axis, spread.x.x + spread.y.y + spread.z.z), dmat3_apply(spread, axis));
         moment = dvec3_sub(moment, dvec3_cross(arms, dvec3_multiply(give, dvec3_cross(axis, arms))));
         columns[k] = dvec3_add(axis, dmat3_apply(turning, moment));
     }
-    dvec3 moment = dvec3_sub(dvec3_cross(arms, dvec3_multiply(give, load->errors)), load->moments);
+    Dvec3 moment = dvec3_sub(dvec3_cross(arms, dvec3_multiply(give, load->errors)), load->moments);
     load->rotation_vector =
-        dmat3_apply(dmat3_inverse((dmat3){columns[0], columns[1], columns[2]}), dmat3_apply(turning, moment));
+        dmat3_apply(dmat3_inverse((Dmat3){columns[0], columns[1], columns[2]}), dmat3_apply(turning, moment));
     load->shift = dvec3_negate(dvec3_multiply(give, dvec3_add(load->errors, dvec3_cross(load->rotation_vector, arms))));
     load->count = 0;
 }

@@ -6,13 +6,13 @@
 // A zeroed one has no points.
 typedef struct {
     uint32_t count;
-    dvec3 arms, errors, moments; // sums over the points
-    dmat3 spread;
-    dvec3 shift, rotation_vector; // once it is settled
-} tie_load;
+    Dvec3 arms, errors, moments; // sums over the points
+    Dmat3 spread;
+    Dvec3 shift, rotation_vector; // once it is settled
+} TieLoad;
 
 // `error` leads from a point to its anchor, which is at `arm` from the body's centre.
-void tie_load_add(tie_load *load, dvec3 arm, dvec3 error);
+void tie_load_add(TieLoad *load, Dvec3 arm, Dvec3 error);
 
 // `pliancy` is the time for which an impulse moves the body, over how far it moves a point. Leaves the count at 0.
-void tie_load_settle(tie_load *load, dvec3 inverse_mass, dmat3 inverse_inertia, double pliancy);
+void tie_load_settle(TieLoad *load, Dvec3 inverse_mass, Dmat3 inverse_inertia, double pliancy);

@@ -10,14 +10,14 @@ typedef struct {
     int hits, clear, misses, false_alarms;
 } tally;
 
-static bool read_points(const Value *list, dvec3 *points)
+static bool read_points(const Value *list, Dvec3 *points)
 {
     if (!list || list->type != VALUE_ARRAY || list->count != 4)
         return false;
     for (const Value *point = list->items; point < list->items + 4; point++) {
         if (point->type != VALUE_ARRAY || point->count != 3)
             return false;
-        *points++ = (dvec3){value_number(point->items), value_number(point->items + 1), value_number(point->items + 2)};
+        *points++ = (Dvec3){value_number(point->items), value_number(point->items + 1), value_number(point->items + 2)};
     }
     return true;
 }
@@ -27,11 +27,11 @@ static bool judge_line(const char *line, bool edges, tally *score)
     Arena arena = {0};
     carom_error error;
     const Value *query = value_parse(&arena, line, strlen(line), ENCODING_JSON, &error), *hit = value_get(query, "hit");
-    moving_points motion;
+    MovingPoints motion;
     bool sound =
         hit && read_points(value_get(query, "start"), motion.start) && read_points(value_get(query, "end"), motion.end);
     if (sound) {
-        feature_impact impact;
+        FeatureImpact impact;
         bool found = (edges ? edge_edge_impact : point_face_impact)(&motion, 0, &impact);
         score->hits += hit->boolean;
         score->clear += !hit->boolean;

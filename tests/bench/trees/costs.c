@@ -23,7 +23,7 @@ static void time_queries(const carom_tree *tree, const carom_mesh *mesh, timing 
     for (int repeat = 0; repeat < REPEATS; repeat++) {
         uint64_t seed = 1;
         for (timing *at = timings; at < timings + QUERIES; at++) {
-            pose place = random_pose(&seed, 0.55 * mesh_size(mesh));
+            Pose place = random_pose(&seed, 0.55 * mesh_size(mesh));
             carom_tree_answer answer;
             double start = nanoseconds_now();
             carom_tree_collide(tree, tree, place, (at - timings) % 2 ? CAROM_QUERY_PAIRS : CAROM_QUERY_HIT, 0, &answer,
@@ -75,9 +75,9 @@ void print_costs(model subject)
         carom_tree *tree = carom_tree_create(subject.mesh, (carom_tree_type)kind, 2, NULL);
         time_queries(tree, subject.mesh, timings);
         double costs[TERMS] = {0}, error = fit_costs(timings, costs);
-        dvec3 sum = {0};
+        Dvec3 sum = {0};
         for (const timing *at = timings; at < timings + QUERIES; at++)
-            sum = dvec3_add(sum, (dvec3){at->counts[0], at->counts[1], at->nanoseconds});
+            sum = dvec3_add(sum, (Dvec3){at->counts[0], at->counts[1], at->nanoseconds});
         printf("| %s | %.1f | %.0f | %.0f | %.0f | %.0f%% | %.0f | %.0f | %.0f |\n", names[kind], costs[0], costs[1],
                costs[2], costs[3], 100 * error, sum.x / QUERIES, sum.y / QUERIES, sum.z / QUERIES);
         carom_tree_destroy(tree);

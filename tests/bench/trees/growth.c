@@ -8,15 +8,15 @@ enum { DEPTHS = 3, DEPTH_STEP = 3, FIRST_DEPTH = 4 };
 static const double tests_a_figure = 2e7; // the offsets go on until there are this many
 
 // Fills a node with boxes of this half size, anywhere inside their parent. Returns the next free node.
-static uint32_t grow(carom_tree *tree, uint32_t index, aabb parent, float ratio, int levels, uint64_t *seed)
+static uint32_t grow(carom_tree *tree, uint32_t index, Aabb parent, float ratio, int levels, uint64_t *seed)
 {
-    tree_node *node = &tree->nodes[index];
+    TreeNode *node = &tree->nodes[index];
     uint32_t next = index + 1;
     node->count = index ? 2 : 1;
-    vec3 half = vec3_scale(aabb_half(parent), index ? ratio : 1), room = vec3_sub(aabb_half(parent), half);
+    Vec3 half = vec3_scale(aabb_half(parent), index ? ratio : 1), room = vec3_sub(aabb_half(parent), half);
     for (int lane = 0; lane < (int)node->count; lane++) {
-        aabb box = aabb_around(vec3_add(aabb_center(parent), vec3_multiply(room, narrow(random_point(seed, 1)))), half);
-        aabb_volume.fit(tree_volumes(tree, index), lane, &(piece){.corners = {box.low, box.high, box.low}}, 1);
+        Aabb box = aabb_around(vec3_add(aabb_center(parent), vec3_multiply(room, narrow(random_point(seed, 1)))), half);
+        aabb_volume.fit(tree_volumes(tree, index), lane, &(Piece){.corners = {box.low, box.high, box.low}}, 1);
         node->size[lane] = (float)levels + 1; // so that the two trees are opened in turn
         node->children[lane] = levels ? next : TREE_LEAF;
         if (levels)
@@ -25,7 +25,7 @@ static uint32_t grow(carom_tree *tree, uint32_t index, aabb parent, float ratio,
     return next;
 }
 
-static double ignore(void *context, const triangle_pair *pair, double reach)
+static double ignore(void *context, const TrianglePair *pair, double reach)
 {
     (void)context;
     (void)pair;
@@ -39,13 +39,13 @@ static double mean_tests(double alpha, int depth)
     carom_tree_answer counts = {0};
     uint64_t seed = 1, offsets = 0;
     for (carom_tree *tree = trees; tree < trees + 2; tree++) {
-        *tree = (carom_tree){frame, &aabb_volume, allocate(tree_node, 1u << depth),
+        *tree = (carom_tree){frame, &aabb_volume, allocate(TreeNode, 1u << depth),
                              .volumes = memory_allocate(1u << depth, aabb_volume.size)};
-        grow(tree, 0, aabb_around((vec3){0}, vec3_splat(1)), (float)cbrt(alpha), depth, &seed);
+        grow(tree, 0, aabb_around((Vec3){0}, vec3_splat(1)), (float)cbrt(alpha), depth, &seed);
     }
-    traversal walk = {{&trees[0], &trees[1]}, .counts = &counts};
+    Traversal walk = {{&trees[0], &trees[1]}, .counts = &counts};
     for (; (double)counts.volume_tests < tests_a_figure; offsets++)
-        traverse(&walk, (pose){random_point(&seed, 2), dquat_identity()}, 0, ignore, NULL);
+        traverse(&walk, (Pose){random_point(&seed, 2), dquat_identity()}, 0, ignore, NULL);
     for (carom_tree *tree = trees; tree < trees + 2; tree++) {
         memory_free(tree->nodes);
         memory_free(tree->volumes);

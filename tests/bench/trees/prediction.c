@@ -16,7 +16,7 @@ typedef struct {
 typedef ARRAY(comparison) comparison_array;
 
 // Each overlapping pair costs `width` tests to open one side, and as many again for each child that still overlaps.
-double predicted_tests(dvec3 alpha, double leaf_count, double width)
+double predicted_tests(Dvec3 alpha, double leaf_count, double width)
 {
     double halvings = log2(width), survivors = width, growth = pow(4 * alpha.x * alpha.y * alpha.z, halvings);
     for (int axis = 0; axis < 3; axis++)
@@ -28,9 +28,9 @@ double predicted_tests(dvec3 alpha, double leaf_count, double width)
 // Releases the mesh, and returns it with each triangle cut in four.
 static carom_mesh *subdivide(carom_mesh *mesh)
 {
-    draft finer = {0};
+    Draft finer = {0};
     for (uint32_t i = 0; i < mesh->triangle_count; i++) {
-        triangle face = mesh_triangle(mesh, i);
+        Triangle face = mesh_triangle(mesh, i);
         for (uint32_t k = 0; k < 3; k++) {
             array_push(&finer.vertices, face.corners[k]);
             array_push(&finer.vertices, dvec3_scale(dvec3_add(face.corners[k], face.corners[(k + 1) % 3]), 0.5));
@@ -47,8 +47,8 @@ static double counted_tests(const carom_tree *tree, const carom_mesh *mesh)
 {
     uint64_t seed = 1, tests = 0;
     for (int poses = 0; poses < POSES;) {
-        pose place = pose_multiply(random_pose(&seed, mesh_size(mesh)),
-                                   (pose){dvec3_negate(mesh_middle(mesh)), dquat_identity()});
+        Pose place = pose_multiply(random_pose(&seed, mesh_size(mesh)),
+                                   (Pose){dvec3_negate(mesh_middle(mesh)), dquat_identity()});
         place.position = dvec3_add(place.position, mesh_middle(mesh));
         carom_tree_answer answer;
         carom_tree_collide(tree, tree, place, CAROM_QUERY_PAIRS, 0, &answer, NULL);
@@ -115,7 +115,7 @@ bool print_prediction(const model_array *models, const char *plot_folder)
         carom_mesh *mesh = carom_mesh_retain(models->items[i].mesh);
         for (;; mesh = subdivide(mesh)) {
             carom_tree *tree = carom_tree_create(mesh, CAROM_TREE_AABB, 0, NULL);
-            dvec3 alpha = carom_tree_alpha(tree);
+            Dvec3 alpha = carom_tree_alpha(tree);
             comparison point = {i, predicted_tests(alpha, mesh->triangle_count, TREE_WIDTH), counted_tests(tree, mesh)};
             printf("| %s | %u | %.3f | %.0f | %.0f |\n", models->items[i].name, mesh->triangle_count,
                    alpha.x * alpha.y * alpha.z, point.predicted, point.counted);

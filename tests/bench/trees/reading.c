@@ -7,10 +7,10 @@
 #include "protocol/base/buffer.h"
 #include "server/import/mesh_file.h"
 
-static void write_obj(const draft *mesh, Buffer *file)
+static void write_obj(const Draft *mesh, Buffer *file)
 {
     char line[100];
-    array_each (const dvec3, at, &mesh->vertices)
+    array_each (const Dvec3, at, &mesh->vertices)
         buffer_append(file, line, (size_t)snprintf(line, sizeof line, "v %.7f %.7f %.7f\n", at->x, at->y, at->z));
     array_each (const carom_triangle, face, &mesh->triangles)
         buffer_append(file, line,
@@ -18,13 +18,13 @@ static void write_obj(const draft *mesh, Buffer *file)
                                        face->corners[2] + 1));
 }
 
-static void write_stl(const draft *mesh, Buffer *file)
+static void write_stl(const Draft *mesh, Buffer *file)
 {
     static const char zeros[80] = "";
     buffer_append(file, zeros, sizeof zeros);
     buffer_append(file, &mesh->triangles.count, sizeof mesh->triangles.count);
     array_each (const carom_triangle, face, &mesh->triangles) {
-        vec3 record[4] = {0};
+        Vec3 record[4] = {0};
         for (int k = 0; k < 3; k++)
             record[k + 1] = narrow(mesh->vertices.items[face->corners[k]]);
         buffer_append(file, record, sizeof record);
@@ -33,7 +33,7 @@ static void write_stl(const draft *mesh, Buffer *file)
 }
 
 // Prints the microseconds that a triangle took.
-static carom_mesh *time_reading(const draft *source, void (*write)(const draft *mesh, Buffer *file))
+static carom_mesh *time_reading(const Draft *source, void (*write)(const Draft *mesh, Buffer *file))
 {
     Buffer file = {0};
     write(source, &file);
@@ -49,7 +49,7 @@ void print_reading(void)
     puts("### Large files\n\nMicroseconds a triangle, with welding and winding; and the process's peak memory.\n\n"
          "| Triangles | OBJ | Binary STL | OBB tree | Bytes a triangle |\n| --: | --: | --: | --: | --: |");
     for (uint32_t side = 250; side <= 1000; side *= 2) {
-        draft source = {0};
+        Draft source = {0};
         draft_grid(&source, side, side, on_torus);
         printf("| %u |", source.triangles.count);
         carom_mesh_release(time_reading(&source, write_obj));

@@ -24,7 +24,7 @@ bool print_prediction(const model_array *models, const char *plot_folder);
 bool print_continuous(const char *folder);
 
 // The volume tests that the cost model expects of two like trees whose roots overlap, with `width` children a node.
-double predicted_tests(dvec3 alpha, double leaf_count, double width);
+double predicted_tests(Dvec3 alpha, double leaf_count, double width);
 
 static inline double processor_seconds(void)
 {

@@ -7,7 +7,7 @@
 
 Test(containers, an_array_keeps_its_items_as_it_grows)
 {
-    index_array numbers = {0};
+    IndexArray numbers = {0};
     for (uint32_t i = 0; i < 5000; i++)
         array_push(&numbers, 3 * i);
     cr_assert_eq((uintptr_t)numbers.items % 64, 0);
@@ -19,7 +19,7 @@ Test(containers, an_array_keeps_its_items_as_it_grows)
 Test(containers, a_bitset_walks_its_members_in_order)
 {
     const uint32_t members[] = {0, 1, 63, 64, 127, 640, 999};
-    bitset set = {0};
+    Bitset set = {0};
     bitset_cover(&set, 1000);
     for (size_t i = count_of(members); i-- > 0;)
         bitset_add(&set, members[i]);

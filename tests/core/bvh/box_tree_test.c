@@ -4,18 +4,18 @@
 
 enum { LEAVES = 400 };
 
-static aabb random_box(uint64_t *seed)
+static Aabb random_box(uint64_t *seed)
 {
-    vec3 center = narrow(random_vector(seed, 10));
+    Vec3 center = narrow(random_vector(seed, 10));
     return aabb_around(center, vec3_abs(narrow(random_vector(seed, 1.5))));
 }
 
-Test(box_tree, any_history_of_edits_finds_what_brute_force_finds)
+Test(BoxTree, any_history_of_edits_finds_what_brute_force_finds)
 {
     uint64_t seed = 3;
-    box_tree tree = {0};
-    index_array found = {0};
-    aabb boxes[LEAVES];
+    BoxTree tree = {0};
+    IndexArray found = {0};
+    Aabb boxes[LEAVES];
     bool present[LEAVES] = {0};
     for (int edit = 0; edit < 6000; edit++) {
         uint32_t leaf = random_bits(&seed) % LEAVES, removals_in_ten = edit / 1500 % 2 ? 9 : 2;
@@ -29,7 +29,7 @@ Test(box_tree, any_history_of_edits_finds_what_brute_force_finds)
         if (edit % 700 == 0)
             box_tree_rebuild(&tree);
 
-        aabb probe = aabb_inflate(random_box(&seed), 2);
+        Aabb probe = aabb_inflate(random_box(&seed), 2);
         found.count = 0;
         box_tree_collect(&tree, probe, &found);
         int surplus[LEAVES] = {0}, wrong = 0;
@@ -49,11 +49,11 @@ static double count_leaf(void *context, uint32_t leaf)
     return 49.5;
 }
 
-Test(box_tree, a_ray_along_a_row_visits_the_boxes_within_its_limit)
+Test(BoxTree, a_ray_along_a_row_visits_the_boxes_within_its_limit)
 {
-    box_tree tree = {0};
+    BoxTree tree = {0};
     for (uint32_t i = 0; i < 200; i++)
-        box_tree_insert(&tree, i, aabb_around((vec3){i % 100, i < 100 ? 0 : 3, 0}, vec3_splat(0.25f)));
+        box_tree_insert(&tree, i, aabb_around((Vec3){i % 100, i < 100 ? 0 : 3, 0}, vec3_splat(0.25f)));
     int visits[200] = {0};
     box_tree_cast(&tree, XYZ(0, 0, 0), XYZ(1, 0, 0), 49.5, count_leaf, visits);
     for (uint32_t i = 0; i < 200; i++)

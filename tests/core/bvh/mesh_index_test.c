@@ -4,16 +4,16 @@
 #include "bvh/mesh_index.h"
 #include "core/geometry/sample_meshes.h"
 
-Test(mesh_index, it_finds_what_brute_force_finds)
+Test(MeshIndex, it_finds_what_brute_force_finds)
 {
     carom_mesh *mesh = grid_mesh(24, 12, on_blob);
-    mesh_index index = mesh_index_build(mesh);
+    MeshIndex index = mesh_index_build(mesh);
     for (uint64_t trial = 0, seed = 1; trial < 300; trial++) {
-        dvec3 point = random_point(&seed, 1.5), direction = random_point(&seed, 1);
-        triangle_ray ray = triangle_ray_from(point, direction);
+        Dvec3 point = random_point(&seed, 1.5), direction = random_point(&seed, 1);
+        TriangleRay ray = triangle_ray_from(point, direction);
         double nearest = DBL_MAX, first = 100;
         for (uint32_t i = 0; i < mesh->triangle_count; i++) {
-            triangle face = mesh_triangle(mesh, i);
+            Triangle face = mesh_triangle(mesh, i);
             nearest = mind(nearest, dvec3_distance(triangle_closest(&face, point).point, point));
             triangle_ray_hit(&face, &ray, first, &first);
         }
@@ -25,13 +25,13 @@ Test(mesh_index, it_finds_what_brute_force_finds)
     carom_mesh_release(mesh);
 }
 
-Test(mesh_index, depth_is_positive_inside_a_ring)
+Test(MeshIndex, depth_is_positive_inside_a_ring)
 {
     carom_mesh *mesh = grid_mesh(96, 48, on_torus);
-    mesh_index index = mesh_index_build(mesh);
+    MeshIndex index = mesh_index_build(mesh);
     for (uint64_t trial = 0, seed = 2; trial < 2000; trial++) {
-        dvec3 point = random_point(&seed, 1.3);
-        mesh_point nearest = mesh_index_closest(&index, point, INFINITY);
+        Dvec3 point = random_point(&seed, 1.3);
+        MeshPoint nearest = mesh_index_closest(&index, point, INFINITY);
         double depth = mesh_index_depth(&index, point, &nearest);
         cr_assert_float_eq(depth, 0.25 - hypot(hypot(point.x, point.z) - 1, point.y), 0.002);
     }
@@ -45,15 +45,15 @@ static float count_visit(void *context, uint32_t item, float reach)
     return reach;
 }
 
-Test(fixed_tree, boxes_that_coincide_or_shrink_without_end_are_each_found_once)
+Test(FixedTree, boxes_that_coincide_or_shrink_without_end_are_each_found_once)
 {
     enum { COUNT = 3000 };
-    static aabb boxes[COUNT];
+    static Aabb boxes[COUNT];
     static int visits[COUNT];
     for (int i = 0; i < COUNT; i++)
         boxes[i] =
             aabb_around(vec3_scale(vec3_axis(i % 3), i < 600 ? (float)pow(0.75, i / 3.0) * 1e9f : 0), vec3_splat(0));
-    fixed_tree tree = fixed_tree_build(boxes, COUNT);
+    FixedTree tree = fixed_tree_build(boxes, COUNT);
     fixed_tree_near(&tree, boxes[0], INFINITY, count_visit, visits);
     for (int i = 0; i < COUNT; i++)
         cr_assert_eq(visits[i], 1);
@@ -62,8 +62,8 @@ Test(fixed_tree, boxes_that_coincide_or_shrink_without_end_are_each_found_once)
 
 Test(cost_model, work_is_the_sum_of_the_levels)
 {
-    vec3 alpha = subtree_alpha((vec3){1, 32, 0}, (vec3){1.0f / 1024, 1, 0}, 1024);
-    cr_assert_lt(vec3_distance(alpha, (vec3){0.5f, sqrtf(0.5f), 1}), 1e-5);
-    cr_assert_float_eq(subtree_work((vec3){0.5f, 0.5f, 1}, 1024), 11, 1e-3);
-    cr_assert_float_eq(subtree_work((vec3){0.75f, 1, 1}, 1024), (pow(3, 11) - 1) / 2, 1);
+    Vec3 alpha = subtree_alpha((Vec3){1, 32, 0}, (Vec3){1.0f / 1024, 1, 0}, 1024);
+    cr_assert_lt(vec3_distance(alpha, (Vec3){0.5f, sqrtf(0.5f), 1}), 1e-5);
+    cr_assert_float_eq(subtree_work((Vec3){0.5f, 0.5f, 1}, 1024), 11, 1e-3);
+    cr_assert_float_eq(subtree_work((Vec3){0.75f, 1, 1}, 1024), (pow(3, 11) - 1) / 2, 1);
 }

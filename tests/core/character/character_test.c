@@ -87,7 +87,7 @@ Test(walker, climbs_and_stands_on_a_gentle_slope_but_slides_off_a_steep_one)
 
 Test(walker, keeps_its_feet_over_the_brow_of_a_hill)
 {
-    dquat downhill = turn(XYZ(0, 0, 1), -0.5);
+    Dquat downhill = turn(XYZ(0, 0, 1), -0.5);
     for (int build = 0; build < BUILDS; build++) {
         start();
         spawn(block(4, 1, 4), STATIC, AT(0, -0.5, 0));

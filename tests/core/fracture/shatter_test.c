@@ -4,21 +4,21 @@ enum { MOST_BODIES = 64 };
 
 typedef struct {
     double mass;
-    dvec3 moment, momentum, angular_momentum; // about the origin
-} totals;
+    Dvec3 moment, momentum, angular_momentum; // about the origin
+} Totals;
 
-static totals totals_of(const carom_world *world)
+static Totals totals_of(const carom_world *world)
 {
     carom_body_state states[MOST_BODIES];
-    totals sum = {0};
+    Totals sum = {0};
     for (size_t count = carom_body_states(world, CAROM_SELECT_MOVABLE, states, MOST_BODIES); count-- > 0;) {
         carom_body_state body = states[count];
         carom_body_def def;
         carom_body_definition(world, body.id, &def);
-        mass_properties mass = mass_placed(def.shape->mass, body.pose);
-        dvec3 momentum = dvec3_scale(body.velocity, body.mass);
-        dvec3 spin = dvec3_scale(dmat3_apply(mass.inertia, body.angular_velocity), body.mass / mass.volume);
-        sum = (totals){sum.mass + body.mass, dvec3_add_scaled(sum.moment, mass.center, body.mass),
+        MassProperties mass = mass_placed(def.shape->mass, body.pose);
+        Dvec3 momentum = dvec3_scale(body.velocity, body.mass);
+        Dvec3 spin = dvec3_scale(dmat3_apply(mass.inertia, body.angular_velocity), body.mass / mass.volume);
+        sum = (Totals){sum.mass + body.mass, dvec3_add_scaled(sum.moment, mass.center, body.mass),
                        dvec3_add(sum.momentum, momentum),
                        dvec3_add(sum.angular_momentum, dvec3_add(spin, dvec3_cross(mass.center, momentum)))};
     }
@@ -29,9 +29,9 @@ static totals totals_of(const carom_world *world)
 static carom_world *shoot(carom_world *world, carom_shape *shape, double strength, double speed)
 {
     carom_body_def target = body_at(shape, dvec3_negate(shape->mass.center)),
-                   ball = body_at(ball_shape(0.45), (dvec3){-2, 0.05, 0.1});
+                   ball = body_at(ball_shape(0.45), (Dvec3){-2, 0.05, 0.1});
     target.mass = 50;
-    target.angular_velocity = (dvec3){0.5, 1, 0.2};
+    target.angular_velocity = (Dvec3){0.5, 1, 0.2};
     target.break_impulse = strength;
     ball.mass = 10;
     ball.velocity.x = speed;
@@ -82,7 +82,7 @@ Test(concave_shatter, pieces_keep_the_mass_and_both_momenta_of_a_twin_that_does_
             cr_assert_eq(carom_world_kind(world, event->ids[i]), CAROM_KIND_BODY);
 
         run(twin, (int)carom_world_definition(world).tick);
-        totals broken = totals_of(world), whole = totals_of(twin);
+        Totals broken = totals_of(world), whole = totals_of(twin);
         assert_near(broken.mass, 60, 1e-4);
         assert_near(dvec3_distance(broken.moment, whole.moment), 0, 1e-4);
         assert_near(dvec3_distance(broken.momentum, whole.momentum), 0, 1e-3);
@@ -109,7 +109,7 @@ Test(concave_shatter, pieces_stay_within_the_limit_on_bodies)
 {
     for (uint32_t limit = 2; limit < 8; limit += 5) {
         carom_world_def def = carom_world_defaults();
-        def.gravity = (dvec3){0};
+        def.gravity = (Dvec3){0};
         def.max_bodies = limit;
         carom_world *world = shoot(carom_world_create(&def, NULL), block_shape(1, 1, 1), 20, 20);
         cr_assert_eq(run_until_break(world, 30) != NULL, limit > 2);
@@ -123,8 +123,8 @@ Test(concave_shatter, a_static_pane_falls_in_pieces_that_come_to_rest_on_the_flo
 {
     carom_world *world = world_with(9.81, 0);
     add_floor(world);
-    carom_body_def pane = body_at(block_shape(0.1, 2, 2), (dvec3){0, 1, 0}),
-                   ball = body_at(ball_shape(0.1), (dvec3){-1, 1.2, 0});
+    carom_body_def pane = body_at(block_shape(0.1, 2, 2), (Dvec3){0, 1, 0}),
+                   ball = body_at(ball_shape(0.1), (Dvec3){-1, 1.2, 0});
     pane.motion = CAROM_MOTION_STATIC;
     pane.break_impulse = 10;
     pane.pieces = 20;
@@ -134,7 +134,7 @@ Test(concave_shatter, a_static_pane_falls_in_pieces_that_come_to_rest_on_the_flo
     cr_assert_not_null(run_until_break(world, 10));
     carom_world_remove(world, ball_id);
     run(world, 480);
-    totals rest = totals_of(world);
+    Totals rest = totals_of(world);
     assert_near(rest.mass, 400, 1e-2);
     assert_near(dvec3_length(rest.momentum), 0, 1);
     cr_assert_gt(rest.moment.y / rest.mass, 0.045);
@@ -144,7 +144,7 @@ Test(concave_shatter, a_static_pane_falls_in_pieces_that_come_to_rest_on_the_flo
 Test(concave_shatter, what_cannot_break_is_refused)
 {
     carom_world *world = world_with(0, 0);
-    carom_body_def def = body_at(ball_shape(1), (dvec3){0});
+    carom_body_def def = body_at(ball_shape(1), (Dvec3){0});
     carom_error error;
     def.break_impulse = 1;
     def.pieces = 1;
@@ -165,7 +165,7 @@ Test(concave_shatter, the_interlocking_pieces_of_a_mesh_are_not_thrown_about)
     for (int trial = 0; trial < 4; trial++) {
         carom_world *world = world_with(9.81, 0);
         add_floor(world);
-        carom_body_def def = body_at(carom_shape_retain(blob), (dvec3){0, 3 + 0.3 * trial, 0});
+        carom_body_def def = body_at(carom_shape_retain(blob), (Dvec3){0, 3 + 0.3 * trial, 0});
         def.mass = 10;
         def.break_impulse = 20;
         def.pieces = 20;

@@ -2,9 +2,9 @@
 
 #include "core/collision/mesh/samples.h"
 
-static void release(shard_array *shards)
+static void release(ShardArray *shards)
 {
-    array_each (shard, piece, shards)
+    array_each (Shard, piece, shards)
         carom_shape_release(piece->shape);
     array_free(shards);
 }
@@ -13,12 +13,12 @@ static void release(shard_array *shards)
 static void check_pieces_make_the_whole(carom_shape *shape, uint32_t count, double tolerance)
 {
     uint64_t seed = count;
-    shard_array shards = shape_fracture(shape, dvec3_scale(any_direction(&seed), shape->radius), count, seed);
+    ShardArray shards = shape_fracture(shape, dvec3_scale(any_direction(&seed), shape->radius), count, seed);
     cr_assert_eq(shards.count, count);
-    mass_properties sum = {0};
-    array_each (shard, piece, &shards) {
+    MassProperties sum = {0};
+    array_each (Shard, piece, &shards) {
         cr_assert_lt(dvec3_length(piece->shape->mass.center), 1e-6);
-        sum = mass_combined(sum, mass_placed(piece->shape->mass, (pose){piece->center, dquat_identity()}));
+        sum = mass_combined(sum, mass_placed(piece->shape->mass, (Pose){piece->center, dquat_identity()}));
     }
     assert_near(sum.volume / shape->mass.volume, 1, tolerance);
     assert_near(sum.inertia.x.x / shape->mass.inertia.x.x, 1, 2 * tolerance);
@@ -55,9 +55,9 @@ Test(concave_fracture, pieces_are_finer_near_the_impact)
 {
     carom_shape *bar = block_shape(4, 1, 1);
     for (uint64_t seed = 0; seed < 10; seed++) {
-        shard_array shards = shape_fracture(bar, (dvec3){2, 0, 0}, 24, seed);
+        ShardArray shards = shape_fracture(bar, (Dvec3){2, 0, 0}, 24, seed);
         uint32_t near = 0;
-        array_each (shard, piece, &shards)
+        array_each (Shard, piece, &shards)
             near += piece->center.x > 0;
         cr_assert_geq(near, 16);
         release(&shards);

@@ -6,12 +6,12 @@
 
 // Triangles before they are made a mesh. Needs a memory guard only if memory runs out.
 typedef struct {
-    ARRAY(dvec3) vertices;
+    ARRAY(Dvec3) vertices;
     ARRAY(carom_triangle) triangles;
-} draft;
+} Draft;
 
 // A grid of quadrilaterals over the unit square, whose points `place` maps into space. Its seams are left unwelded.
-static inline void draft_grid(draft *mesh, uint32_t columns, uint32_t rows, dvec3 (*place)(double u, double v))
+static inline void draft_grid(Draft *mesh, uint32_t columns, uint32_t rows, Dvec3 (*place)(double u, double v))
 {
     uint32_t first = mesh->vertices.count;
     for (uint32_t j = 0; j <= rows; j++)
@@ -26,32 +26,32 @@ static inline void draft_grid(draft *mesh, uint32_t columns, uint32_t rows, dvec
     }
 }
 
-static inline dvec3 on_sphere(double u, double v)
+static inline Dvec3 on_sphere(double u, double v)
 {
-    return (dvec3){sin(PI * v) * cos(2 * PI * u), cos(PI * v), sin(PI * v) * sin(2 * PI * u)};
+    return (Dvec3){sin(PI * v) * cos(2 * PI * u), cos(PI * v), sin(PI * v) * sin(2 * PI * u)};
 }
 
 // Radius 1 and tube 0.25, about y.
-static inline dvec3 on_torus(double u, double v)
+static inline Dvec3 on_torus(double u, double v)
 {
     double radius = 1 + 0.25 * cos(2 * PI * v);
-    return (dvec3){radius * cos(2 * PI * u), -0.25 * sin(2 * PI * v), radius * sin(2 * PI * u)};
+    return (Dvec3){radius * cos(2 * PI * u), -0.25 * sin(2 * PI * v), radius * sin(2 * PI * u)};
 }
 
 // A ball with lobes and hollows, about 1 in radius.
-static inline dvec3 on_blob(double u, double v)
+static inline Dvec3 on_blob(double u, double v)
 {
-    dvec3 at = on_sphere(u, v);
+    Dvec3 at = on_sphere(u, v);
     return dvec3_scale(at, 0.8 + 0.3 * sin(4 * at.x + 1) * sin(3 * at.y) + 0.15 * cos(6 * at.z + 2 * at.x));
 }
 
-static inline void draft_box(draft *mesh, dvec3 low, dvec3 high)
+static inline void draft_box(Draft *mesh, Dvec3 low, Dvec3 high)
 {
     static const uint32_t faces[6][4] = {{0, 4, 6, 2}, {1, 3, 7, 5}, {0, 1, 5, 4},
                                          {2, 6, 7, 3}, {0, 2, 3, 1}, {4, 5, 7, 6}};
     uint32_t first = mesh->vertices.count;
     for (int i = 0; i < 8; i++)
-        array_push(&mesh->vertices, (dvec3){i & 1 ? high.x : low.x, i & 2 ? high.y : low.y, i & 4 ? high.z : low.z});
+        array_push(&mesh->vertices, (Dvec3){i & 1 ? high.x : low.x, i & 2 ? high.y : low.y, i & 4 ? high.z : low.z});
     for (int i = 0; i < 12; i++) {
         const uint32_t *face = faces[i / 2];
         array_push(&mesh->triangles,
@@ -60,7 +60,7 @@ static inline void draft_box(draft *mesh, dvec3 low, dvec3 high)
 }
 
 // Frees the draft.
-static inline carom_mesh *draft_finish(draft *mesh)
+static inline carom_mesh *draft_finish(Draft *mesh)
 {
     carom_surface surface = {mesh->vertices.items, mesh->vertices.count, mesh->triangles.items, mesh->triangles.count};
     carom_mesh *made = carom_mesh_create(&surface, NULL);
@@ -69,35 +69,35 @@ static inline carom_mesh *draft_finish(draft *mesh)
     return made;
 }
 
-static inline carom_mesh *grid_mesh(uint32_t columns, uint32_t rows, dvec3 (*place)(double u, double v))
+static inline carom_mesh *grid_mesh(uint32_t columns, uint32_t rows, Dvec3 (*place)(double u, double v))
 {
-    draft mesh = {0};
+    Draft mesh = {0};
     draft_grid(&mesh, columns, rows, place);
     return draft_finish(&mesh);
 }
 
-static inline carom_mesh *box_mesh(dvec3 low, dvec3 high)
+static inline carom_mesh *box_mesh(Dvec3 low, Dvec3 high)
 {
-    draft mesh = {0};
+    Draft mesh = {0};
     draft_box(&mesh, low, high);
     return draft_finish(&mesh);
 }
 
-static inline dvec3 random_point(uint64_t *seed, double reach)
+static inline Dvec3 random_point(uint64_t *seed, double reach)
 {
     double x = random_between(seed, -reach, reach), y = random_between(seed, -reach, reach);
-    return (dvec3){x, y, random_between(seed, -reach, reach)};
+    return (Dvec3){x, y, random_between(seed, -reach, reach)};
 }
 
-static inline pose random_pose(uint64_t *seed, double reach)
+static inline Pose random_pose(uint64_t *seed, double reach)
 {
-    dvec3 position = random_point(seed, reach), axis = random_point(seed, 1);
-    return (pose){position, dquat_unit((dquat){axis.x, axis.y, axis.z, random_between(seed, -1, 1)})};
+    Dvec3 position = random_point(seed, reach), axis = random_point(seed, 1);
+    return (Pose){position, dquat_unit((Dquat){axis.x, axis.y, axis.z, random_between(seed, -1, 1)})};
 }
 
-static inline triangle random_triangle(uint64_t *seed, double reach)
+static inline Triangle random_triangle(uint64_t *seed, double reach)
 {
-    triangle face;
+    Triangle face;
     for (int k = 0; k < 3; k++)
         face.corners[k] = random_point(seed, reach);
     return face;

@@ -15,10 +15,10 @@ Test(scalar, functions_agree_with_libm)
     }
 }
 
-Test(screw, a_quarter_turn_with_a_rise_is_a_helix)
+Test(Screw, a_quarter_turn_with_a_rise_is_a_helix)
 {
-    pose from = {{2, 0, 0}, dquat_identity()}, to = {{0, 3, -2}, rotation_from_vector((dvec3){0, PI / 2, 0})};
-    screw motion = screw_between(from, to);
-    cr_assert_lt(dvec3_distance(screw_at(&motion, 0.5).position, (dvec3){sqrt(2), 1.5, -sqrt(2)}), 1e-12);
+    Pose from = {{2, 0, 0}, dquat_identity()}, to = {{0, 3, -2}, rotation_from_vector((Dvec3){0, PI / 2, 0})};
+    Screw motion = screw_between(from, to);
+    cr_assert_lt(dvec3_distance(screw_at(&motion, 0.5).position, (Dvec3){sqrt(2), 1.5, -sqrt(2)}), 1e-12);
     cr_assert_lt(dvec3_distance(screw_at(&motion, 1).position, to.position), 1e-12);
 }

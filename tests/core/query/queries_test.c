@@ -2,21 +2,21 @@
 
 RIGID_SUITE(queries);
 
-static pose upright(dvec3 place)
+static Pose upright(Dvec3 place)
 {
-    return (pose){place, dquat_identity()};
+    return (Pose){place, dquat_identity()};
 }
 
 // The body is `size` tall, about `center`, and each probe is half that.
-static void probe_from_above(dvec3 center, double size)
+static void probe_from_above(Dvec3 center, double size)
 {
-    dvec3 up = {0, size, 0};
+    Dvec3 up = {0, size, 0};
     carom_hit hit;
     cr_assert_not(carom_world_raycast(world, dvec3_add_scaled(center, up, 5), XYZ(0, -2, 0), 4.4 * size, NULL, &hit));
     cr_assert(carom_world_raycast(world, dvec3_add_scaled(center, up, 5), XYZ(0, -2, 0), 9 * size, NULL, &hit));
     assert_near(hit.distance, 4.5 * size, 1e-4 * size);
     assert_at(hit.normal, XYZ(0, 1, 0), 1e-3);
-    for (solid_kind kind = BALL; kind < SOLIDS; kind++) {
+    for (SolidKind kind = BALL; kind < SOLIDS; kind++) {
         const carom_shape *probe = solid_shape(kind, size / 2);
         cr_assert(carom_world_sweep(world, probe, upright(dvec3_add_scaled(center, up, 5)),
                                     upright(dvec3_add_scaled(center, up, -5)), NULL, &hit));
@@ -30,7 +30,7 @@ static void probe_from_above(dvec3 center, double size)
 
 Test(queries, every_solid_is_found_at_any_size_and_place)
 {
-    for (solid_kind kind = BALL; kind < SOLIDS; kind++)
+    for (SolidKind kind = BALL; kind < SOLIDS; kind++)
         for (int trial = 0; trial < 6; trial++) {
             double size = (double[]){0.004, 1, 100}[trial % 3], place = trial < 3 ? 0 : 80000;
             start();
@@ -47,7 +47,7 @@ Test(queries, a_ray_stops_where_a_tiny_ball_would)
     for (int trial = 0; trial < 300; trial++) {
         start();
         spawn(solid_shape(trial % SOLIDS, 1), STATIC, .pose.rotation = random_rotation(&seed));
-        dvec3 from = dvec3_scale(dvec3_unit(random_vector(&seed, 1)), 2), to = random_vector(&seed, 0.6);
+        Dvec3 from = dvec3_scale(dvec3_unit(random_vector(&seed, 1)), 2), to = random_vector(&seed, 0.6);
         carom_hit ray, swept;
         if (!carom_world_raycast(world, from, dvec3_sub(to, from), dvec3_distance(from, to), NULL, &ray))
             continue;
@@ -63,7 +63,7 @@ Test(queries, a_sweep_follows_the_screw)
     start();
     spawn(ball(0.1), STATIC, AT(sqrt(2), 0, -sqrt(2)));
     carom_hit hit;
-    cr_assert(carom_world_sweep(world, ball(0.1), upright(XYZ(2, 0, 0)), (pose){{0, 0, -2}, turn(XYZ(0, 1, 0), PI / 2)},
+    cr_assert(carom_world_sweep(world, ball(0.1), upright(XYZ(2, 0, 0)), (Pose){{0, 0, -2}, turn(XYZ(0, 1, 0), PI / 2)},
                                 NULL, &hit));
     assert_near(hit.time, 0.5 - 2 * asin(0.05) / (PI / 2), 1e-3);
 }

@@ -17,8 +17,8 @@ static void check_refused(carom_shape_def def, carom_status code, const char *pa
 // Of the top of the shape, in its own frame; NAN if there is none.
 static double height_at(const carom_shape *shape, double x, double z)
 {
-    ray_hit hit;
-    bool found = shape_raycast(shape, dvec3_sub((dvec3){x, 50, z}, shape->mass.center), (dvec3){0, -1, 0}, 100, &hit);
+    RayHit hit;
+    bool found = shape_raycast(shape, dvec3_sub((Dvec3){x, 50, z}, shape->mass.center), (Dvec3){0, -1, 0}, 100, &hit);
     return found ? 50 - hit.distance : NAN;
 }
 
@@ -72,7 +72,7 @@ Test(concave_shapes, convex_parts_fill_a_solid_and_add_little)
     carom_mesh *meshes[] = {carom_mesh_retain(elbow->concave->mesh), grid_mesh(48, 24, on_blob),
                             grid_mesh(48, 16, on_torus)};
     for (size_t i = 0; i < count_of(meshes); i++) {
-        const hull_set *parts = mesh_parts(meshes[i]);
+        const HullSet *parts = mesh_parts(meshes[i]);
         double volume = 0;
         for (uint32_t k = 0; k < parts->count; k++)
             volume += mass_of_surface(&parts->items[k]->surface).volume;
@@ -85,7 +85,7 @@ Test(concave_shapes, convex_parts_fill_a_solid_and_add_little)
 
 Test(concave_shapes, a_convex_mesh_collides_as_its_hull)
 {
-    carom_shape *cube = exact_shape(box_mesh((dvec3){0, 0, 0}, (dvec3){1, 2, 3}), 2);
+    carom_shape *cube = exact_shape(box_mesh((Dvec3){0, 0, 0}, (Dvec3){1, 2, 3}), 2);
     cr_assert_eq(cube->category, CATEGORY_CONVEX);
     assert_near(cube->mass.volume, 48, 1e-9);
     assert_near(height_at(cube, 1.9, 5.9), 4, 1e-5);
@@ -137,7 +137,7 @@ Test(concave_shapes, voxels_weigh_as_their_cubes_with_cavities_repeats_and_corne
     assert_near(shape->mass.volume, 28 * 0.125, 1e-12);
     assert_near(shape->mass.center.x, 0.5 * (26 * 1.5 + 3.5 + 4.5) / 28, 1e-12);
     assert_near(height_at(shape, 2.2, 1.2), 2.5, 1e-9);
-    surface_distance in_cavity;
+    SurfaceDistance in_cavity;
     cr_assert(shape_nearest(shape, dvec3_sub(dvec3_splat(0.75), shape->mass.center), 1, &in_cavity));
     assert_near(in_cavity.distance, 0.25, 1e-6);
     carom_shape_release(shape);
@@ -158,8 +158,8 @@ Test(concave_shapes, heights_run_along_x_in_rows_along_z_and_are_solid_below)
     cr_assert_eq(land->mass.volume, 0);
     cr_assert_eq(land->surface.triangle_count, 4);
     cr_assert(land->concave->mesh->closed);
-    surface_distance under;
-    cr_assert(shape_nearest(land, (dvec3){0, 2, 0}, 0, &under));
+    SurfaceDistance under;
+    cr_assert(shape_nearest(land, (Dvec3){0, 2, 0}, 0, &under));
     cr_assert(under.distance < 0 && under.normal.y > 0);
     carom_shape_release(land);
 
@@ -228,7 +228,7 @@ Test(concave_shapes, a_julia_set_is_solid_and_its_definition_makes_it_again)
     cr_assert(first->concave->mesh->closed);
     cr_assert_lt(dvec3_length(first->mass.center), 0.02); // q and -q have one orbit
     cr_assert_eq(first->surface.vertex_count, again->surface.vertex_count);
-    cr_assert_arr_eq(first->surface.vertices, again->surface.vertices, first->surface.vertex_count * sizeof(dvec3));
+    cr_assert_arr_eq(first->surface.vertices, again->surface.vertices, first->surface.vertex_count * sizeof(Dvec3));
     carom_shape_release(first);
     carom_shape_release(again);
 }

@@ -3,16 +3,16 @@
 
 RIGID_SUITE(shape_mass);
 
-static void assert_mass(const carom_shape *shape, double volume, dvec3 center, dmat3 inertia_over_mass)
+static void assert_mass(const carom_shape *shape, double volume, Dvec3 center, Dmat3 inertia_over_mass)
 {
     assert_near(shape->mass.volume, volume, 1e-12 * volume);
     assert_at(shape->mass.center, center, 1e-12);
-    dmat3 inertia = dmat3_scale(shape->mass.inertia, 1 / volume);
+    Dmat3 inertia = dmat3_scale(shape->mass.inertia, 1 / volume);
     for (int axis = 0; axis < 3; axis++)
         assert_at(dmat3_column(inertia, axis), dmat3_column(inertia_over_mass, axis), 1e-11);
 }
 
-static const dvec3 origin;
+static const Dvec3 origin;
 
 Test(shape_mass, primitives_match_the_tables)
 {
@@ -30,8 +30,8 @@ Test(shape_mass, a_capsule_is_a_cylinder_and_two_hemispheres)
 
 Test(shape_mass, a_corner_tetrahedron_has_products_of_inertia)
 {
-    const dvec3 corners[] = {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
-    dmat3 inertia = dmat3_scale((dmat3){{6, 1, 1}, {1, 6, 1}, {1, 1, 6}}, 1.0 / 80);
+    const Dvec3 corners[] = {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+    Dmat3 inertia = dmat3_scale((Dmat3){{6, 1, 1}, {1, 6, 1}, {1, 1, 6}}, 1.0 / 80);
     assert_mass(hull_of(corners, 4), 1.0 / 6, dvec3_splat(0.25), inertia);
 }
 
@@ -59,7 +59,7 @@ Test(shape_mass, a_shape_with_no_size_is_refused_by_name)
                  {{CAROM_SHAPE_SPHERE, .radius = 1e30}, "radius"},
                  {{CAROM_SHAPE_BOX, .size = {1, 0, 1}}, "size"},
                  {{CAROM_SHAPE_CYLINDER, .radius = 1, .height = -1}, "height"},
-                 {{CAROM_SHAPE_HULL, .points = (dvec3[4]){{1, 2, 3}}, .point_count = 4}, "points"},
+                 {{CAROM_SHAPE_HULL, .points = (Dvec3[4]){{1, 2, 3}}, .point_count = 4}, "points"},
                  {{.type = CAROM_SHAPE_COMPOUND}, "parts"}};
     for (size_t i = 0; i < count_of(wrong); i++) {
         carom_error error = {0};

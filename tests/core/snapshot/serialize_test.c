@@ -43,7 +43,7 @@ TestSuite(image, .init = start_mixed_scene, .fini = end_mixed_scene);
 // Offers the image of the world as it has been damaged to the world as it was.
 static carom_error offer_damaged(void)
 {
-    byte_span image = serialize_state(world);
+    ByteSpan image = serialize_state(world);
     carom_world_restore(world, sound);
     uint64_t hash = carom_world_hash(world);
     carom_error error = {0};
@@ -83,10 +83,10 @@ Test(image, damaged_settings_ids_and_grabs_are_refused)
 
 Test(image, damaged_bodies_are_refused)
 {
-    body_set *bodies = &world->bodies;
+    BodySet *bodies = &world->bodies;
     cr_assert(!bitset_has(&bodies->awake, SLEEPER));
     expect_refused("bodies", bodies->motions.items[CRATE].center.y = INFINITY);
-    expect_refused("bodies", bodies->motions.items[CRATE].rotation = (quat){0});
+    expect_refused("bodies", bodies->motions.items[CRATE].rotation = (Quat){0});
     expect_refused("bodies", bodies->travels.items[CRATE].angular_moved = NAN);
     expect_refused("bodies", bodies->settings.items[CRATE].motion = 9);
     expect_refused("bodies", bodies->traits.items[FLOOR].flags |= BODY_DYNAMIC);
@@ -102,7 +102,7 @@ Test(image, damaged_bodies_are_refused)
 
 Test(image, damaged_joints_are_refused)
 {
-    joint_set *joints = &world->joints;
+    JointSet *joints = &world->joints;
     expect_refused("joints", joints->records.items[0].b = VACANT);
     expect_refused("joints", joints->records.items[0].kind = CONSTRAINT_ONE_POINT);
     expect_refused("joints", joints->records.items[0].forces[2] = NAN);
@@ -114,17 +114,17 @@ Test(image, damaged_joints_are_refused)
 
 Test(image, damaged_contacts_are_refused)
 {
-    contact_set *contacts = &world->contacts;
+    ContactSet *contacts = &world->contacts;
     uint32_t index = contacts_find(contacts, CRATE, HULL);
-    contact *pair = &contacts->pairs.items[index];
-    manifold *touch = &contacts->manifolds.items[pair->first_manifold];
+    Contact *pair = &contacts->pairs.items[index];
+    Manifold *touch = &contacts->manifolds.items[pair->first_manifold];
     expect_refused("contacts", pair->a = 999);
     expect_refused("contacts", pair->flags |= CONTACT_CONCAVE);
     expect_refused("contacts", pair->first_manifold = contacts->manifolds.count);
     expect_refused("contacts", touch->next = pair->first_manifold);
     expect_refused("contacts", touch->count = pair->points = MAX_MANIFOLD_POINTS + 1);
     expect_refused("contacts", touch->forces[0] = NAN);
-    expect_refused("contacts", contacts->hints.items[index] = (vertex_hint){.of_a = {8}, .count = 1});
+    expect_refused("contacts", contacts->hints.items[index] = (VertexHint){.of_a = {8}, .count = 1});
     expect_refused("contacts", contacts->edges.items[2 * index].next = 2 * index);
     expect_refused("contacts", contacts->free_manifolds.items[0] = pair->first_manifold);
     expect_refused("contacts", contacts->pairs.items[63].a = contacts->pairs.items[63].b = 999);
@@ -132,7 +132,7 @@ Test(image, damaged_contacts_are_refused)
 
 Test(image, damaged_soft_bodies_are_refused)
 {
-    soft_state *soft = &world->soft.state;
+    SoftState *soft = &world->soft.state;
     expect_refused("soft bodies", soft->records.items[1].first_vector++);
     expect_refused("soft bodies", soft->records.items[1].steps = 0);
     expect_refused("soft bodies", soft->vectors.items[5].z = NAN);
@@ -144,14 +144,14 @@ Test(image, damaged_soft_bodies_are_refused)
 
 Test(image, no_array_may_lose_an_item_but_those_of_grabs)
 {
-    for (const state_entry *entry = state_table; entry < state_table + state_table_count; entry++) {
-        any_array *array = (any_array *)((char *)world + entry->offset);
+    for (const StateEntry *entry = state_table; entry < state_table + state_table_count; entry++) {
+        AnyArray *array = (AnyArray *)((char *)world + entry->offset);
         if (!entry->is_array || state_bytes(world, entry).size == 0)
             continue;
         bool of_grabs = (void *)array == &world->grabs || (void *)array == &world->soft.state.grabs;
-        byte_span whole = state_bytes(world, entry);
+        ByteSpan whole = state_bytes(world, entry);
         void *copy = duplicate(char, whole.bytes, whole.size);
-        set_state_bytes(world, entry, (byte_span){copy, whole.size - entry->size});
+        set_state_bytes(world, entry, (ByteSpan){copy, whole.size - entry->size});
         memory_free(copy);
         cr_expect_eq(offer_damaged().code == CAROM_OK, of_grabs, "entry %td", entry - state_table);
         carom_world_restore(world, sound);
@@ -160,7 +160,7 @@ Test(image, no_array_may_lose_an_item_but_those_of_grabs)
 
 Test(image, one_that_is_cut_short_or_of_another_build_is_refused)
 {
-    byte_span image = serialize_state(world);
+    ByteSpan image = serialize_state(world);
     char *bytes = (char *)image.bytes;
     carom_error error;
     bytes[0] ^= 1;
@@ -177,7 +177,7 @@ Test(image, one_of_other_shapes_is_refused)
 {
     start();
     spawn(ball(1));
-    byte_span image = serialize_state(world);
+    ByteSpan image = serialize_state(world);
     start();
     spawn(cube(1));
     cr_assert_eq(carom_world_restore_image(world, image.bytes, image.size, NULL), CAROM_ERROR_INVALID);

@@ -26,7 +26,7 @@ Test(cloth, hangs_from_two_corners_and_hardly_stretches)
 Test(cloth, with_a_stiffness_stretches_by_it)
 {
     carom_world *world = world_with_gravity(GRAVITY);
-    carom_soft_def def = cloth_from((dvec3){0}, (dvec3){1, 0, 0}, (dvec3){0, -1, 0}, 4);
+    carom_soft_def def = cloth_from((Dvec3){0}, (Dvec3){1, 0, 0}, (Dvec3){0, -1, 0}, 4);
     def.stiffness = 100;
     with_pins(&def, {.point = 0}, {.point = 1}, {.point = 2}, {.point = 3});
     carom_id cloth = put_soft(world, def);
@@ -39,7 +39,7 @@ Test(cloth, with_a_stiffness_stretches_by_it)
 Test(cloth, bends_as_a_plate)
 {
     carom_world *world = world_with_gravity(GRAVITY);
-    carom_soft_def def = cloth_from((dvec3){0}, (dvec3){0.2, 0, 0}, (dvec3){0, 0, 1}, 2);
+    carom_soft_def def = cloth_from((Dvec3){0}, (Dvec3){0.2, 0, 0}, (Dvec3){0, 0, 1}, 2);
     def.resolution[1] = 12;
     def.mass = 0.2;
     def.bend = 10;
@@ -56,8 +56,8 @@ static double sag_of_strip(bool lengthwise)
 {
     enum { ALONG = 16, WIDE = 3 };
     carom_world *world = world_with_gravity(GRAVITY);
-    dvec3 length = {0, 0, 1}, width = {2, 0, 0};
-    carom_soft_def def = cloth_from((dvec3){0}, lengthwise ? length : width, lengthwise ? width : length, WIDE);
+    Dvec3 length = {0, 0, 1}, width = {2, 0, 0};
+    carom_soft_def def = cloth_from((Dvec3){0}, lengthwise ? length : width, lengthwise ? width : length, WIDE);
     def.resolution[!lengthwise] = ALONG;
     def.mass = 2;
     def.bend = 10;
@@ -89,8 +89,8 @@ static uint64_t hash_of_drape(uint32_t across, uint32_t down, double stiffness, 
     if (!world)
         return 0;
     put_floor(world);
-    put_body(world, body_at(ball_shape(0.2), (dvec3){0}, 0));
-    put_body(world, body_at(block_shape(dvec3_splat(0.2)), (dvec3){0.3, 0.4, 0.3}, 0.5));
+    put_body(world, body_at(ball_shape(0.2), (Dvec3){0}, 0));
+    put_body(world, body_at(block_shape(dvec3_splat(0.2)), (Dvec3){0.3, 0.4, 0.3}, 0.5));
     carom_soft_def def = level_cloth(0.25, 1, across);
     def.resolution[1] = down;
     def.stiffness = stiffness;
@@ -130,7 +130,7 @@ Test(cloth, stops_small_fast_and_heavy_bodies_wherever_they_strike)
         double radius = shots[i / 12].radius, x = random_between(&seed, -0.3, 0.3),
                z = random_between(&seed, -0.3, 0.3);
         carom_shape *shape = i % 2 ? block_shape(dvec3_splat(2 * radius)) : ball_shape(radius);
-        carom_body_def def = body_at(shape, (dvec3){x, 0.6, z}, shots[i / 12].mass);
+        carom_body_def def = body_at(shape, (Dvec3){x, 0.6, z}, shots[i / 12].mass);
         def.velocity.y = -shots[i / 12].speed;
         carom_id shot = put_body(world, def);
         double lowest = 0;
@@ -147,7 +147,7 @@ Test(cloth, lets_a_near_miss_go_by)
 {
     carom_world *world = world_with_gravity(0);
     carom_id cloth = put_soft(world, level_cloth(0, 2, 10));
-    carom_body_def def = body_at(ball_shape(0.02), (dvec3){1.06, 3, 0.1}, 0.1);
+    carom_body_def def = body_at(ball_shape(0.02), (Dvec3){1.06, 3, 0.1}, 0.1);
     def.velocity.y = -200;
     carom_id shot = put_body(world, def);
     run_for(world, 0.1);
@@ -160,11 +160,11 @@ Test(cloth, and_a_body_that_strikes_it_keep_their_momentum)
 {
     carom_world *world = world_with_gravity(0);
     carom_id cloth = put_soft(world, level_cloth(0, 1, 12));
-    carom_body_def def = body_at(ball_shape(0.1), (dvec3){0.05, 0.5, 0}, 2);
-    def.velocity = (dvec3){0.3, -6, 0};
+    carom_body_def def = body_at(ball_shape(0.1), (Dvec3){0.05, 0.5, 0}, 2);
+    def.velocity = (Dvec3){0.3, -6, 0};
     carom_id ball = put_body(world, def);
     run_for(world, 1);
-    dvec3 momentum = dvec3_add_scaled(mean_velocity(world, cloth), state_of(world, ball).velocity, 2);
+    Dvec3 momentum = dvec3_add_scaled(mean_velocity(world, cloth), state_of(world, ball).velocity, 2);
     expect_near(dvec3_distance(momentum, dvec3_scale(def.velocity, 2)), 0, 0.01);
     expect_below(mean_velocity(world, cloth).y, -2);
     carom_world_destroy(world);
@@ -173,8 +173,8 @@ Test(cloth, and_a_body_that_strikes_it_keep_their_momentum)
 Test(cloth, does_not_sink_over_a_spike_or_a_table_edge)
 {
     carom_world *world = world_with_gravity(GRAVITY);
-    put_body(world, body_at(block_shape((dvec3){0.01, 2, 0.01}), (dvec3){0.013, -1, 0.021}, 0));
-    put_body(world, body_at(block_shape((dvec3){0.9, 0.02, 0.9}), (dvec3){5, -0.01, 0}, 0));
+    put_body(world, body_at(block_shape((Dvec3){0.01, 2, 0.01}), (Dvec3){0.013, -1, 0.021}, 0));
+    put_body(world, body_at(block_shape((Dvec3){0.9, 0.02, 0.9}), (Dvec3){5, -0.01, 0}, 0));
     carom_soft_def def = level_cloth(0.1, 2, 12);
     carom_id on_spike = put_soft(world, def);
     def.origin.x += 5;
@@ -186,7 +186,7 @@ Test(cloth, does_not_sink_over_a_spike_or_a_table_edge)
     for (size_t i = 0; i < 3 * surface.triangle_count; i++) {
         const uint32_t *corners = surface.triangles[i / 3].corners;
         for (int along = 0; along < 50; along++) {
-            dvec3 at =
+            Dvec3 at =
                 dvec3_lerp(surface.vertices[corners[i % 3]], surface.vertices[corners[(i + 1) % 3]], along / 50.0);
             cr_assert(maxd(maxd(fabs(at.x - 5), fabs(at.z)) - 0.45, fabs(at.y + 0.01) - 0.01) > -0.003);
         }
@@ -200,7 +200,7 @@ Test(cloth, holds_on_a_slope_or_slides_by_coulombs_law)
     for (int steep = 0; steep < 2; steep++) {
         double angle = steep ? 0.6 : 0.4;
         carom_world *world = world_with_gravity(0);
-        carom_world_set_gravity(world, (dvec3){GRAVITY * sin(angle), -GRAVITY * cos(angle), 0}, NULL);
+        carom_world_set_gravity(world, (Dvec3){GRAVITY * sin(angle), -GRAVITY * cos(angle), 0}, NULL);
         put_floor(world);
         carom_id cloth = put_soft(world, level_cloth(0.005, 1, 6));
         run_for(world, 1);
@@ -214,7 +214,7 @@ Test(cloth, on_the_floor_bears_a_heavy_block_and_grips_it)
     carom_world *world = world_with_gravity(GRAVITY);
     put_floor(world);
     carom_id cloth = put_soft(world, level_cloth(0.005, 2, 12));
-    carom_body_def def = body_at(block_shape(dvec3_splat(0.5)), (dvec3){-0.3, 0.26, 0}, 200);
+    carom_body_def def = body_at(block_shape(dvec3_splat(0.5)), (Dvec3){-0.3, 0.26, 0}, 200);
     def.velocity.x = 2;
     carom_id block = put_body(world, def);
     run_for(world, 1.5);
@@ -230,9 +230,9 @@ Test(cloth, in_layers_bears_a_heavy_block)
     put_floor(world);
     for (uint32_t layer = 0; layer < 3; layer++)
         put_soft(world, level_cloth(0.005 + 0.01 * layer, 1.5, 8 + layer));
-    carom_id block = put_body(world, body_at(block_shape(dvec3_splat(0.5)), (dvec3){0, 0.5, 0}, 100));
+    carom_id block = put_body(world, body_at(block_shape(dvec3_splat(0.5)), (Dvec3){0, 0.5, 0}, 100));
     run_for(world, 1.5);
-    expect_near(dvec3_distance(state_of(world, block).pose.position, (dvec3){0, 0.28, 0}), 0, 0.01);
+    expect_near(dvec3_distance(state_of(world, block).pose.position, (Dvec3){0, 0.28, 0}), 0, 0.01);
     carom_world_destroy(world);
 }
 
@@ -245,13 +245,13 @@ Test(cloth, never_crosses_itself_another_or_a_rope_when_thrown_together)
         carom_id ids[3];
         for (int i = 0; i < 2; i++) {
             double lean = random_between(&seed, -0.3, 0.3), heading = random_between(&seed, 0, PI);
-            dvec3 u = {cos(heading), 0, sin(heading)};
+            Dvec3 u = {cos(heading), 0, sin(heading)};
             carom_soft_def def =
-                cloth_from((dvec3){-u.x / 2, 0.1 + 1.2 * i, -u.z / 2}, u, (dvec3){-lean * u.z, 1, lean * u.x}, 12);
+                cloth_from((Dvec3){-u.x / 2, 0.1 + 1.2 * i, -u.z / 2}, u, (Dvec3){-lean * u.z, 1, lean * u.x}, 12);
             def.velocity.y = -random_between(&seed, 0, 8.0 * i);
             ids[i] = put_soft(world, def);
         }
-        ids[2] = put_soft(world, rope_between((dvec3){-0.5, 2.6, 0.1}, (dvec3){0.5, 2.8, 0}, 15));
+        ids[2] = put_soft(world, rope_between((Dvec3){-0.5, 2.6, 0.1}, (Dvec3){0.5, 2.8, 0}, 15));
         for (int look = 0; look < 20; look++) {
             run_for(world, 0.1);
             for (int i = 0; i < 2; i++) {
@@ -297,7 +297,7 @@ Test(tangle, two_cloths_that_start_through_each_other_come_free)
         double width = trial < 2 ? 1 : 0.5;
         carom_id level = put_soft(world, level_cloth(0.6, 1, 12));
         carom_id upright =
-            put_soft(world, cloth_from((dvec3){-width / 2, 0.1, 0}, (dvec3){width, 0, 0}, (dvec3){0, 1, 0}, 12));
+            put_soft(world, cloth_from((Dvec3){-width / 2, 0.1, 0}, (Dvec3){width, 0, 0}, (Dvec3){0, 1, 0}, 12));
         expect_to_come_free(world, level, upright);
     }
 }
@@ -307,10 +307,10 @@ Test(tangle, a_bulge_through_another_cloth_goes_back)
     carom_world *world = world_with_gravity(GRAVITY);
     carom_id hammock = put_hammock(world, 12);
     carom_soft_def def = level_cloth(0.1, 1, 12);
-    dvec3 points[144];
+    Dvec3 points[144];
     for (int i = 0; i < 144; i++) {
         double x = i % 12 / 11.0 - 0.5, z = floor(i / 12.0) / 11 - 0.5;
-        points[i] = (dvec3){0.95 * x, 0.1 - 0.2 * exp(-12 * (x * x + z * z)), 0.95 * z};
+        points[i] = (Dvec3){0.95 * x, 0.1 - 0.2 * exp(-12 * (x * x + z * z)), 0.95 * z};
     }
     def.points = points;
     def.point_count = 144;
@@ -320,14 +320,14 @@ Test(tangle, a_bulge_through_another_cloth_goes_back)
 Test(tangle, a_cloth_that_loops_through_itself_comes_free)
 {
     carom_world *world = world_with_gravity(0);
-    carom_soft_def def = cloth_from((dvec3){0}, (dvec3){0.5, 0, 0}, (dvec3){0, 0, 2}, 6);
+    carom_soft_def def = cloth_from((Dvec3){0}, (Dvec3){0.5, 0, 0}, (Dvec3){0, 0, 2}, 6);
     def.resolution[1] = 24;
-    dvec3 points[6 * 24], at = {0};
+    Dvec3 points[6 * 24], at = {0};
     for (int j = 0; j < 24; j++) {
         double heading = 1.6 * PI * clampd((j - 5) / 12.0, 0, 1);
         for (int i = 0; i < 6; i++)
-            points[6 * j + i] = (dvec3){0.1 * i + 0.002 * j, at.y, at.z};
-        at = dvec3_add_scaled(at, (dvec3){0, sin(heading), cos(heading)}, 2.0 / 23);
+            points[6 * j + i] = (Dvec3){0.1 * i + 0.002 * j, at.y, at.z};
+        at = dvec3_add_scaled(at, (Dvec3){0, sin(heading), cos(heading)}, 2.0 / 23);
     }
     def.points = points;
     def.point_count = sizeof points / sizeof *points;
@@ -344,7 +344,7 @@ Test(tangle, a_cloth_forced_through_another_by_its_pin_comes_free_when_let_go)
         pins[fixed.pin_count] = (carom_pin){.point = (uint32_t)fixed.pin_count};
     fixed.pins = pins;
     carom_id frame = put_soft(world, fixed);
-    carom_body_def def = body_at(ball_shape(0.01), (dvec3){0, 0.02, 0}, 0);
+    carom_body_def def = body_at(ball_shape(0.01), (Dvec3){0, 0.02, 0}, 0);
     def.motion = CAROM_MOTION_KINEMATIC;
     def.mask = 0;
     def.velocity.y = -0.5;
@@ -361,8 +361,8 @@ Test(tangle, a_cloth_forced_through_another_by_its_pin_comes_free_when_let_go)
 Test(wind, lifts_a_flag_and_carries_a_loose_cloth_with_it)
 {
     carom_world *world = world_with_gravity(GRAVITY);
-    carom_world_set_wind(world, (dvec3){12, 0, 0}, NULL);
-    carom_soft_def def = cloth_from((dvec3){0}, (dvec3){1.2, 0, 0}, (dvec3){0, -0.8, 0}, 12);
+    carom_world_set_wind(world, (Dvec3){12, 0, 0}, NULL);
+    carom_soft_def def = cloth_from((Dvec3){0}, (Dvec3){1.2, 0, 0}, (Dvec3){0, -0.8, 0}, 12);
     def.mass = 0.15;
     def.origin.z = 50;
     carom_id loose = put_soft(world, def);
@@ -381,9 +381,9 @@ Test(cloth, swings_calmly_with_weights_pinned_by_their_middles)
     const uint32_t grids[][2] = {{3, 20}, {19, 3}, {14, 18}, {18, 9}};
     for (size_t i = 0; i < sizeof grids / sizeof *grids; i++) {
         carom_world *world = world_with_gravity(GRAVITY);
-        carom_id ball = put_body(world, body_at(ball_shape(0.15), (dvec3){0, 0, 1.5}, 17));
-        carom_id box = put_body(world, body_at(block_shape((dvec3){0.25, 0.125, 0.19}), (dvec3){1.5, 0, 1.5}, 10));
-        carom_soft_def def = cloth_from((dvec3){0}, (dvec3){1.5, 0, 0}, (dvec3){0, 0, 1.5}, grids[i][0]);
+        carom_id ball = put_body(world, body_at(ball_shape(0.15), (Dvec3){0, 0, 1.5}, 17));
+        carom_id box = put_body(world, body_at(block_shape((Dvec3){0.25, 0.125, 0.19}), (Dvec3){1.5, 0, 1.5}, 10));
+        carom_soft_def def = cloth_from((Dvec3){0}, (Dvec3){1.5, 0, 0}, (Dvec3){0, 0, 1.5}, grids[i][0]);
         uint32_t count = grids[i][0] * grids[i][1];
         def.resolution[1] = grids[i][1];
         def.mass = 6;
@@ -406,8 +406,8 @@ Test(cloth, swings_calmly_with_a_rod_far_lighter_than_its_hem)
     for (int trial = 0; trial < 3; trial++) {
         double mass = 0.005 * pow(6, trial);
         carom_world *world = world_with_gravity(GRAVITY);
-        carom_id rod = put_body(world, body_at(block_shape((dvec3){1.5, 0.04, 0.04}), (dvec3){0.75, 0, 1.5}, mass));
-        carom_soft_def def = cloth_from((dvec3){0}, (dvec3){1.5, 0, 0}, (dvec3){0, 0, 1.5}, SIDE);
+        carom_id rod = put_body(world, body_at(block_shape((Dvec3){1.5, 0.04, 0.04}), (Dvec3){0.75, 0, 1.5}, mass));
+        carom_soft_def def = cloth_from((Dvec3){0}, (Dvec3){1.5, 0, 0}, (Dvec3){0, 0, 1.5}, SIDE);
         carom_pin pins[SIDE + 2] = {{.point = 0}, {.point = SIDE - 1}};
         for (uint32_t i = 0; i < SIDE; i++)
             pins[2 + i] = (carom_pin){.point = SIDE * (SIDE - 1) + i, .body = rod};
@@ -428,11 +428,11 @@ Test(cloth, that_is_trapped_under_jelly_does_not_fling_it)
     for (int trial = 0; trial < 4; trial++) {
         carom_world *world = world_with_gravity(GRAVITY);
         put_floor(world);
-        put_body(world, body_at(ball_shape(0.3), (dvec3){0.1 + 0.05 * trial, 0.3, 0.1}, 0));
+        put_body(world, body_at(ball_shape(0.3), (Dvec3){0.1 + 0.05 * trial, 0.3, 0.1}, 0));
         carom_soft_def cloth = level_cloth(0.9, 1.4, 12 + trial);
         cloth.mass = 0.3;
         put_soft(world, cloth);
-        carom_id jelly = put_soft(world, solid_at(ball_shape(0.17), (dvec3){-0.1, 2, 0}, 5e4, trial % 2 * 8));
+        carom_id jelly = put_soft(world, solid_at(ball_shape(0.17), (Dvec3){-0.1, 2, 0}, 5e4, trial % 2 * 8));
         for (int tick = 0; tick < 120; tick++) {
             carom_world_step(world, NULL);
             double height =
@@ -456,7 +456,7 @@ Test(cloth, that_a_heavy_ball_draws_out_far_still_holds_it)
     def.mass = 3;
     carom_world *world = world_with_gravity(GRAVITY);
     carom_id cloth = put_soft(world, def),
-             ball = put_body(world, body_at(ball_shape(0.25), (dvec3){0.1, 2, -0.2}, 300));
+             ball = put_body(world, body_at(ball_shape(0.25), (Dvec3){0.1, 2, -0.2}, 300));
     run_for(world, 2.5);
     expect_below(lowest_corner(world, cloth).y, state_of(world, ball).pose.position.y);
     carom_world_destroy(world);

@@ -18,10 +18,10 @@ static void put_tiles(carom_world *world, bool as_one_body)
 {
     carom_part tiles[16];
     for (int i = 0; i < 16; i++)
-        tiles[i] = (carom_part){block_shape((dvec3){0.37, 0.2, 4}), {{0.37 * i - 1, -0.1, 0}, dquat_identity()}};
+        tiles[i] = (carom_part){block_shape((Dvec3){0.37, 0.2, 4}), {{0.37 * i - 1, -0.1, 0}, dquat_identity()}};
     if (as_one_body) {
         carom_shape_def all = {.type = CAROM_SHAPE_COMPOUND, .parts = tiles, .part_count = 16};
-        put_rough(world, body_at(carom_shape_create(&all, NULL), (dvec3){0}, 0));
+        put_rough(world, body_at(carom_shape_create(&all, NULL), (Dvec3){0}, 0));
     }
     for (int i = 0; i < 16; i++) {
         if (as_one_body)
@@ -37,10 +37,10 @@ enum { ROPE, CLOTH, LATTICE, MODAL, KINDS };
 static carom_soft_def slider(int kind, double level, double speed)
 {
     carom_soft_def def =
-        kind == ROPE ? rope_between((dvec3){-0.1, level + 0.02, -0.4}, (dvec3){0.1, level + 0.02, 0.4}, 10)
+        kind == ROPE ? rope_between((Dvec3){-0.1, level + 0.02, -0.4}, (Dvec3){0.1, level + 0.02, 0.4}, 10)
         : kind == CLOTH
             ? level_cloth(level + 0.005, 0.5, 8)
-            : solid_at(block_shape((dvec3){0.6, 0.2, 0.6}), (dvec3){0, level + 0.101, 0}, 1e6, kind == MODAL ? 12 : 0);
+            : solid_at(block_shape((Dvec3){0.6, 0.2, 0.6}), (Dvec3){0, level + 0.101, 0}, 1e6, kind == MODAL ? 12 : 0);
     def.friction = friction;
     def.velocity.x = speed;
     return def;
@@ -69,7 +69,7 @@ Test(sliding, every_kind_is_stopped_by_a_kerb)
     for (int kind = 0; kind < KINDS; kind++) {
         carom_world *world = world_with_gravity(GRAVITY);
         put_tiles(world, false);
-        put_rough(world, body_at(block_shape((dvec3){1, 0.1, 4}), (dvec3){1, 0, 0}, 0));
+        put_rough(world, body_at(block_shape((Dvec3){1, 0.1, 4}), (Dvec3){1, 0, 0}, 0));
         carom_id soft = put_soft(world, slider(kind, 0, 1.5));
         run_for(world, 1.5);
         expect_below(highest_corner(world, soft).x, 0.51);
@@ -81,7 +81,7 @@ Test(sliding, every_kind_is_stopped_by_a_kerb)
 static void put_carpet(carom_world *world)
 {
     put_floor(world);
-    carom_soft_def carpet = cloth_from((dvec3){-0.5, 0.005, -0.5}, (dvec3){4, 0, 0}, (dvec3){0, 0, 1}, 24);
+    carom_soft_def carpet = cloth_from((Dvec3){-0.5, 0.005, -0.5}, (Dvec3){4, 0, 0}, (Dvec3){0, 0, 1}, 24);
     carpet.friction = friction;
     with_pins(&carpet, {.point = 0}, {.point = 23}, {.point = 24 * 23}, {.point = 24 * 24 - 1});
     put_soft(world, carpet);
@@ -90,7 +90,7 @@ static void put_carpet(carom_world *world)
 static void put_mat(carom_world *world, uint32_t modes)
 {
     put_floor(world);
-    carom_soft_def mat = solid_at(block_shape((dvec3){3, 0.3, 1}), (dvec3){1, 0.15, 0}, 1e7, modes);
+    carom_soft_def mat = solid_at(block_shape((Dvec3){3, 0.3, 1}), (Dvec3){1, 0.15, 0}, 1e7, modes);
     mat.friction = friction;
     put_soft(world, mat);
 }
@@ -109,7 +109,7 @@ Test(sliding, rope_and_cloth_glide_on_a_carpet_and_on_a_firm_mat)
 
 static void expect_cup_to_slide(carom_world *world, double level)
 {
-    carom_body_def cup = body_at(block_shape(dvec3_splat(0.15)), (dvec3){0, level + 0.075, 0}, 0.4);
+    carom_body_def cup = body_at(block_shape(dvec3_splat(0.15)), (Dvec3){0, level + 0.075, 0}, 0.4);
     cup.velocity.x = 3;
     carom_id id = put_rough(world, cup);
     run_for(world, 1.6);
@@ -134,7 +134,7 @@ Test(sliding, a_tablecloth_that_is_snatched_leaves_its_cup)
     const double speed = 5, under_cup = 0.5 + 0.075;
     carom_world *world = world_with_gravity(GRAVITY);
     put_floor(world);
-    carom_body_def hand = body_at(ball_shape(0.01), (dvec3){0, 1, 0}, 0);
+    carom_body_def hand = body_at(ball_shape(0.01), (Dvec3){0, 1, 0}, 0);
     hand.motion = CAROM_MOTION_KINEMATIC;
     hand.velocity.x = speed;
     carom_pin hem[16];
@@ -146,7 +146,7 @@ Test(sliding, a_tablecloth_that_is_snatched_leaves_its_cup)
     cloth.pins = hem;
     cloth.pin_count = 16;
     put_soft(world, cloth);
-    carom_id cup = put_rough(world, body_at(block_shape(dvec3_splat(0.15)), (dvec3){0, 0.085, 0}, 0.4));
+    carom_id cup = put_rough(world, body_at(block_shape(dvec3_splat(0.15)), (Dvec3){0, 0.085, 0}, 0.4));
     double fastest = 0;
     for (int tick = 0; tick < 30; tick++) {
         run_for(world, 1.0 / 60);

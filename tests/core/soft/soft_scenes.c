@@ -3,7 +3,7 @@
 carom_world *world_with_gravity(double downwards)
 {
     carom_world_def def = carom_world_defaults();
-    def.gravity = (dvec3){0, -downwards, 0};
+    def.gravity = (Dvec3){0, -downwards, 0};
     return carom_world_create(&def, NULL);
 }
 
@@ -19,12 +19,12 @@ carom_shape *ball_shape(double radius)
     return carom_shape_create(&(carom_shape_def){.type = CAROM_SHAPE_SPHERE, .radius = radius}, NULL);
 }
 
-carom_shape *block_shape(dvec3 size)
+carom_shape *block_shape(Dvec3 size)
 {
     return carom_shape_create(&(carom_shape_def){.type = CAROM_SHAPE_BOX, .size = size}, NULL);
 }
 
-carom_body_def body_at(carom_shape *shape, dvec3 position, double mass)
+carom_body_def body_at(carom_shape *shape, Dvec3 position, double mass)
 {
     carom_body_def def = carom_body_defaults();
     def.shape = shape;
@@ -46,7 +46,7 @@ carom_id put_body(carom_world *world, carom_body_def def)
 carom_id put_floor(carom_world *world)
 {
     return put_body(world,
-                    body_at(carom_shape_create(&(carom_shape_def){.type = CAROM_SHAPE_PLANE}, NULL), (dvec3){0}, 0));
+                    body_at(carom_shape_create(&(carom_shape_def){.type = CAROM_SHAPE_PLANE}, NULL), (Dvec3){0}, 0));
 }
 
 carom_body_state state_of(const carom_world *world, carom_id body)
@@ -56,7 +56,7 @@ carom_body_state state_of(const carom_world *world, carom_id body)
     return state;
 }
 
-carom_soft_def rope_between(dvec3 from, dvec3 to, uint32_t segments)
+carom_soft_def rope_between(Dvec3 from, Dvec3 to, uint32_t segments)
 {
     carom_soft_def def = carom_soft_defaults(CAROM_SOFT_ROPE);
     def.from = from;
@@ -65,7 +65,7 @@ carom_soft_def rope_between(dvec3 from, dvec3 to, uint32_t segments)
     return def;
 }
 
-carom_soft_def cloth_from(dvec3 origin, dvec3 u, dvec3 v, uint32_t resolution)
+carom_soft_def cloth_from(Dvec3 origin, Dvec3 u, Dvec3 v, uint32_t resolution)
 {
     carom_soft_def def = carom_soft_defaults(CAROM_SOFT_CLOTH);
     def.origin = origin;
@@ -77,10 +77,10 @@ carom_soft_def cloth_from(dvec3 origin, dvec3 u, dvec3 v, uint32_t resolution)
 
 carom_soft_def level_cloth(double height, double side, uint32_t resolution)
 {
-    return cloth_from((dvec3){-side / 2, height, -side / 2}, (dvec3){side, 0, 0}, (dvec3){0, 0, side}, resolution);
+    return cloth_from((Dvec3){-side / 2, height, -side / 2}, (Dvec3){side, 0, 0}, (Dvec3){0, 0, side}, resolution);
 }
 
-carom_soft_def solid_at(carom_shape *shape, dvec3 position, double young, uint32_t modes)
+carom_soft_def solid_at(carom_shape *shape, Dvec3 position, double young, uint32_t modes)
 {
     carom_soft_def def = carom_soft_defaults(CAROM_SOFT_SOLID);
     def.shape = shape;
@@ -106,43 +106,43 @@ carom_surface surface_of(const carom_world *world, carom_id soft)
     return state.surface;
 }
 
-dvec3 point_of(const carom_world *world, carom_id soft, size_t point)
+Dvec3 point_of(const carom_world *world, carom_id soft, size_t point)
 {
     return surface_of(world, soft).vertices[point];
 }
 
-static dvec3 fold(const dvec3 *values, size_t count, dvec3 (*combine)(dvec3, dvec3))
+static Dvec3 fold(const Dvec3 *values, size_t count, Dvec3 (*combine)(Dvec3, Dvec3))
 {
-    dvec3 result = values[0];
+    Dvec3 result = values[0];
     for (size_t i = 1; i < count; i++)
         result = combine(result, values[i]);
     return result;
 }
 
-dvec3 mean_point(const carom_world *world, carom_id soft)
+Dvec3 mean_point(const carom_world *world, carom_id soft)
 {
     carom_surface surface = surface_of(world, soft);
     return dvec3_scale(fold(surface.vertices, surface.vertex_count, dvec3_add), 1.0 / (double)surface.vertex_count);
 }
 
-dvec3 mean_velocity(carom_world *world, carom_id soft)
+Dvec3 mean_velocity(carom_world *world, carom_id soft)
 {
     carom_soft_def def;
     cr_assert(carom_soft_definition(world, soft, &def) == CAROM_OK);
     return dvec3_scale(fold(def.velocities, def.point_count, dvec3_add), 1.0 / (double)def.point_count);
 }
 
-dvec3 lowest_corner(const carom_world *world, carom_id soft)
+Dvec3 lowest_corner(const carom_world *world, carom_id soft)
 {
     return fold(surface_of(world, soft).vertices, surface_of(world, soft).vertex_count, dvec3_min);
 }
 
-dvec3 highest_corner(const carom_world *world, carom_id soft)
+Dvec3 highest_corner(const carom_world *world, carom_id soft)
 {
     return fold(surface_of(world, soft).vertices, surface_of(world, soft).vertex_count, dvec3_max);
 }
 
-double path_length(const dvec3 *points, size_t count, size_t stride)
+double path_length(const Dvec3 *points, size_t count, size_t stride)
 {
     double length = 0;
     for (size_t i = 1; i < count; i++)
@@ -161,14 +161,14 @@ double longest_thread(const carom_world *world, carom_id cloth)
     return longest;
 }
 
-static bool is_above(dvec3 a, dvec3 b, dvec3 c, dvec3 point)
+static bool is_above(Dvec3 a, Dvec3 b, Dvec3 c, Dvec3 point)
 {
     return dvec3_dot(dvec3_cross(dvec3_sub(b, a), dvec3_sub(c, a)), dvec3_sub(point, a)) > 0;
 }
 
-static bool pierces(dvec3 p, dvec3 q, dvec3 a, dvec3 b, dvec3 c)
+static bool pierces(Dvec3 p, Dvec3 q, Dvec3 a, Dvec3 b, Dvec3 c)
 {
-    dvec3 low = dvec3_min(dvec3_min(a, b), c), high = dvec3_max(dvec3_max(a, b), c);
+    Dvec3 low = dvec3_min(dvec3_min(a, b), c), high = dvec3_max(dvec3_max(a, b), c);
     if (dvec3_largest(dvec3_max(dvec3_sub(low, dvec3_max(p, q)), dvec3_sub(dvec3_min(p, q), high))) > 0)
         return false;
     // An edge in the face's own plane is on both sides of it, to rounding.
@@ -178,7 +178,7 @@ static bool pierces(dvec3 p, dvec3 q, dvec3 a, dvec3 b, dvec3 c)
            is_above(p, q, a, b) == is_above(p, q, c, a);
 }
 
-static size_t edge_crossings(const dvec3 *points, uint32_t p, uint32_t q, carom_surface faces)
+static size_t edge_crossings(const Dvec3 *points, uint32_t p, uint32_t q, carom_surface faces)
 {
     size_t count = 0;
     for (size_t i = 0; i < faces.triangle_count; i++) {

@@ -4,8 +4,8 @@
 static carom_id put_oscillator(carom_world *world, carom_integrator integrator, double stiffness, double damping)
 {
     carom_soft_def def = carom_soft_defaults(CAROM_SOFT_SPRINGS);
-    def.points = (dvec3[]){{0, 0, 0}, {10, 0, 0}};
-    def.velocities = (dvec3[]){{0, 0, 0}, {10, 0, 0}};
+    def.points = (Dvec3[]){{0, 0, 0}, {10, 0, 0}};
+    def.velocities = (Dvec3[]){{0, 0, 0}, {10, 0, 0}};
     def.point_count = 2;
     def.mass = 2;
     def.springs = &(carom_spring){0, 1, stiffness, damping, -1};
@@ -18,7 +18,7 @@ static carom_id put_oscillator(carom_world *world, carom_integrator integrator, 
 static carom_world *weightless_world(double rate)
 {
     carom_world_def def = carom_world_defaults();
-    def.gravity = (dvec3){0};
+    def.gravity = (Dvec3){0};
     def.rate = rate;
     def.substeps = 1;
     def.sleep = false;
@@ -88,7 +88,7 @@ Test(springs, a_stiff_spring_swings_as_a_pendulum)
 {
     carom_world *world = world_with_gravity(GRAVITY);
     carom_soft_def def = carom_soft_defaults(CAROM_SOFT_SPRINGS);
-    def.points = (dvec3[]){{0, 0, 0}, {sin(0.2), -cos(0.2), 0}};
+    def.points = (Dvec3[]){{0, 0, 0}, {sin(0.2), -cos(0.2), 0}};
     def.point_count = 2;
     def.springs = &(carom_spring){0, 1, 1e10, 0, -1};
     def.spring_count = 1;
@@ -102,9 +102,9 @@ Test(springs, a_stiff_spring_swings_as_a_pendulum)
 Test(springs, a_spring_holds_a_heavy_body_by_hookes_law)
 {
     carom_world *world = world_with_gravity(GRAVITY);
-    carom_id load = put_body(world, body_at(ball_shape(0.1), (dvec3){0, -1.1, 0}, 100));
+    carom_id load = put_body(world, body_at(ball_shape(0.1), (Dvec3){0, -1.1, 0}, 100));
     carom_soft_def def = carom_soft_defaults(CAROM_SOFT_SPRINGS);
-    def.points = (dvec3[]){{0, 0, 0}, {0, -1, 0}};
+    def.points = (Dvec3[]){{0, 0, 0}, {0, -1, 0}};
     def.point_count = 2;
     def.mass = 0.02;
     def.springs = &(carom_spring){0, 1, 1e4, 1500, -1};
@@ -119,11 +119,11 @@ Test(springs, a_spring_holds_a_heavy_body_by_hookes_law)
 Test(springs, a_braced_cube_of_any_stiffness_lands_and_keeps_its_shape)
 {
     for (int power = 4; power <= 12; power += 4) {
-        dvec3 corners[8];
+        Dvec3 corners[8];
         carom_spring springs[28];
         carom_soft_def def = carom_soft_defaults(CAROM_SOFT_SPRINGS);
         for (uint32_t i = 0; i < 8; i++) {
-            corners[i] = (dvec3){i & 1, 1 + (i >> 1 & 1), i >> 2};
+            corners[i] = (Dvec3){i & 1, 1 + (i >> 1 & 1), i >> 2};
             for (uint32_t j = 0; j < i; j++)
                 springs[def.spring_count++] = (carom_spring){j, i, pow(10, power), 5, -1};
         }

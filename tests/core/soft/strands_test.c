@@ -10,7 +10,7 @@ Test(rope, hangs_as_a_catenary)
 {
     carom_world *world = world_with_gravity(GRAVITY);
     // A catenary of parameter 1 over a span of 2.
-    carom_soft_def def = rope_between((dvec3){0}, (dvec3){2 * sinh(1), 0, 0}, 50);
+    carom_soft_def def = rope_between((Dvec3){0}, (Dvec3){2 * sinh(1), 0, 0}, 50);
     with_pins(&def, {.point = 0}, {.point = 50, .anchored = true, .anchor = {2, 0, 0}});
     carom_id rope = put_soft(world, def);
     run_for(world, 15);
@@ -27,13 +27,13 @@ Test(rope, holds_a_falling_load_far_heavier_than_itself)
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         carom_world *world = world_with_gravity(GRAVITY);
         uint32_t last = cases[i].segments;
-        carom_id load = put_body(world, body_at(ball_shape(0.1), (dvec3){cases[i].start + 0.1, 0, 0}, cases[i].load));
+        carom_id load = put_body(world, body_at(ball_shape(0.1), (Dvec3){cases[i].start + 0.1, 0, 0}, cases[i].load));
         // A load that starts nearer has slack to take up, with a jerk.
-        dvec3 points[81];
+        Dvec3 points[81];
         for (uint32_t k = 0; k <= last; k++)
-            points[k] = (dvec3){cases[i].start * k / last,
+            points[k] = (Dvec3){cases[i].start * k / last,
                                 -sqrt(4 - cases[i].start * cases[i].start) * minu(k, last - k) / last, 0};
-        carom_soft_def def = rope_between((dvec3){0}, (dvec3){2, 0, 0}, last);
+        carom_soft_def def = rope_between((Dvec3){0}, (Dvec3){2, 0, 0}, last);
         def.points = points;
         def.point_count = last + 1;
         with_pins(&def, {.point = 0}, {.point = last, .body = load});
@@ -56,7 +56,7 @@ Test(rope, with_a_stiffness_stretches_by_hookes_law)
 {
     for (int explicit = 0; explicit < 2; explicit ++) {
         carom_world *world = world_with_gravity(GRAVITY);
-        carom_soft_def def = rope_between((dvec3){0}, (dvec3){0, -2, 0}, 10);
+        carom_soft_def def = rope_between((Dvec3){0}, (Dvec3){0, -2, 0}, 10);
         def.stiffness = 50;
         def.integrator = explicit ? CAROM_INTEGRATOR_RK4 : CAROM_INTEGRATOR_IMPLICIT;
         with_pins(&def, {.point = 0});
@@ -70,10 +70,10 @@ Test(rope, with_a_stiffness_stretches_by_hookes_law)
 Test(rope, that_starts_too_long_shrinks_gently)
 {
     carom_world *world = world_with_gravity(0);
-    dvec3 points[21];
+    Dvec3 points[21];
     for (int i = 0; i <= 20; i++)
-        points[i] = (dvec3){sin(0.07 * i), cos(0.07 * i), 0};
-    carom_soft_def def = rope_between((dvec3){0}, (dvec3){1, 0, 0}, 20);
+        points[i] = (Dvec3){sin(0.07 * i), cos(0.07 * i), 0};
+    carom_soft_def def = rope_between((Dvec3){0}, (Dvec3){1, 0, 0}, 20);
     def.points = points;
     def.point_count = 21;
     carom_id rope = put_soft(world, def);
@@ -88,7 +88,7 @@ Test(rope, that_starts_too_long_shrinks_gently)
 Test(rope, bends_as_a_beam)
 {
     carom_world *world = world_with_gravity(GRAVITY);
-    carom_soft_def def = rope_between((dvec3){0}, (dvec3){1.025, 0, 0}, 41);
+    carom_soft_def def = rope_between((Dvec3){0}, (Dvec3){1.025, 0, 0}, 41);
     def.bend = 30;
     def.radius = 0.005;
     with_pins(&def, {.point = 0}, {.point = 1});
@@ -101,17 +101,17 @@ Test(rope, bends_as_a_beam)
 Test(rope, runs_over_a_pulley_as_in_atwoods_machine)
 {
     carom_world *world = world_with_gravity(GRAVITY);
-    put_body(world, body_at(ball_shape(0.3), (dvec3){0}, 0));
+    put_body(world, body_at(ball_shape(0.3), (Dvec3){0}, 0));
     enum { SEGMENTS = 80 };
     double radius = 0.32, arc = PI * radius, length = 3 + arc;
-    dvec3 points[SEGMENTS + 1];
+    Dvec3 points[SEGMENTS + 1];
     for (int i = 0; i <= SEGMENTS; i++) {
         double along = length * i / SEGMENTS - 1.5, round = clampd(along, 0, arc);
-        points[i] = (dvec3){-radius * cos(round / radius), radius * sin(round / radius) - fabs(along - round), 0};
+        points[i] = (Dvec3){-radius * cos(round / radius), radius * sin(round / radius) - fabs(along - round), 0};
     }
-    carom_id light = put_body(world, body_at(ball_shape(0.1), (dvec3){-radius, -1.6, 0}, 20));
-    carom_id heavy = put_body(world, body_at(ball_shape(0.1), (dvec3){radius, -1.6, 0}, 30));
-    carom_soft_def def = rope_between((dvec3){0}, (dvec3){length, 0, 0}, SEGMENTS);
+    carom_id light = put_body(world, body_at(ball_shape(0.1), (Dvec3){-radius, -1.6, 0}, 20));
+    carom_id heavy = put_body(world, body_at(ball_shape(0.1), (Dvec3){radius, -1.6, 0}, 30));
+    carom_soft_def def = rope_between((Dvec3){0}, (Dvec3){length, 0, 0}, SEGMENTS);
     def.friction = 0;
     def.mass = 0.3;
     def.points = points;
@@ -129,13 +129,13 @@ Test(rope, catches_on_a_bar_thinner_than_its_segments_and_on_another_rope)
 {
     for (int soft = 0; soft < 2; soft++) {
         carom_world *world = world_with_gravity(GRAVITY);
-        carom_soft_def line = rope_between((dvec3){0, 0, -1}, (dvec3){0, 0, 1}, 7);
+        carom_soft_def line = rope_between((Dvec3){0, 0, -1}, (Dvec3){0, 0, 1}, 7);
         with_pins(&line, {.point = 0}, {.point = 7});
         if (soft)
             put_soft(world, line);
         else
-            put_body(world, body_at(block_shape((dvec3){0.004, 0.004, 2}), (dvec3){0}, 0));
-        carom_id rope = put_soft(world, rope_between((dvec3){-1, 2, 0}, (dvec3){1, 2, 0}, 9));
+            put_body(world, body_at(block_shape((Dvec3){0.004, 0.004, 2}), (Dvec3){0}, 0));
+        carom_id rope = put_soft(world, rope_between((Dvec3){-1, 2, 0}, (Dvec3){1, 2, 0}, 9));
         run_for(world, 2);
         expect_near(highest_corner(world, rope).y, 0, 0.15);
         carom_world_destroy(world);
@@ -146,9 +146,9 @@ Test(rope, heaps_up_without_passing_through_itself)
 {
     carom_world *world = world_with_gravity(GRAVITY);
     put_floor(world);
-    carom_id rope = put_soft(world, rope_between((dvec3){0, 0.1, 0}, (dvec3){0.05, 5, 0.02}, 100));
+    carom_id rope = put_soft(world, rope_between((Dvec3){0, 0.1, 0}, (Dvec3){0.05, 5, 0.02}, 100));
     run_for(world, 4);
-    const dvec3 *points = surface_of(world, rope).vertices;
+    const Dvec3 *points = surface_of(world, rope).vertices;
     double nearest = INFINITY;
     for (int i = 0; i <= 100; i++)
         for (int j = i + 4; j <= 100; j++)
@@ -174,13 +174,13 @@ Test(hair, keeps_its_length_and_its_roots_on_a_bouncing_block)
 {
     carom_world *world = world_with_gravity(GRAVITY);
     put_floor(world);
-    carom_body_def block = body_at(block_shape((dvec3){0.4, 0.4, 0.4}), (dvec3){0, 1.5, 0}, 20);
-    block.angular_velocity = (dvec3){1, 4, 2};
+    carom_body_def block = body_at(block_shape((Dvec3){0.4, 0.4, 0.4}), (Dvec3){0, 1.5, 0}, 20);
+    block.angular_velocity = (Dvec3){1, 4, 2};
     carom_id head = put_body(world, block), hair = put_hair(world, head, 0);
     run_for(world, 3);
     carom_pose place = state_of(world, head).pose;
     expect_near(place.position.y, 0.2, 0.01);
-    const dvec3 *points = surface_of(world, hair).vertices;
+    const Dvec3 *points = surface_of(world, hair).vertices;
     for (int i = 0; i < 60 * 9; i++) {
         double outside = dvec3_largest(dvec3_abs(pose_unapply(place, points[i]))) - 0.2;
         expect_below(-outside, 0.005);
@@ -195,7 +195,7 @@ Test(hair, keeps_its_length_and_its_roots_on_a_bouncing_block)
 Test(hair, stands_out_if_it_is_stiff_and_goes_with_its_body)
 {
     carom_world *world = world_with_gravity(GRAVITY);
-    carom_id head = put_body(world, body_at(ball_shape(0.3), (dvec3){0}, 0)), hair = put_hair(world, head, 1);
+    carom_id head = put_body(world, body_at(ball_shape(0.3), (Dvec3){0}, 0)), hair = put_hair(world, head, 1);
     run_for(world, 1);
     for (int strand = 0; strand < 60; strand++)
         expect_near(dvec3_length(point_of(world, hair, strand * 9 + 8)), 0.7, 0.002);
@@ -208,7 +208,7 @@ Test(hair, that_is_pinched_under_its_own_body_gives_way)
 {
     carom_world *world = world_with_gravity(GRAVITY);
     put_floor(world);
-    carom_id head = put_body(world, body_at(ball_shape(0.25), (dvec3){0, 0.75, 0}, 2));
+    carom_id head = put_body(world, body_at(ball_shape(0.25), (Dvec3){0, 0.75, 0}, 2));
     carom_soft_def def = carom_soft_defaults(CAROM_SOFT_HAIR);
     def.body = head;
     def.segments = 4;
@@ -231,14 +231,14 @@ static carom_world *bridge(uint32_t planks, uint32_t pitch, double plank_mass, d
     double spacing = 0.6 / pitch, length = segments * spacing;
     for (uint32_t i = 0; i < planks; i++)
         ids[i] =
-            put_body(world, body_at(block_shape((dvec3){0.45, 0.08, 1.5}), (dvec3){0.6 * (i + 1), 0, 0}, plank_mass));
+            put_body(world, body_at(block_shape((Dvec3){0.45, 0.08, 1.5}), (Dvec3){0.6 * (i + 1), 0, 0}, plank_mass));
     for (int side = -1; side < 2; side += 2) {
         double z = 0.85 * side;
         carom_pin pins[MOST_PINS] = {{.point = 0},
                                      {.point = segments, .anchored = true, .anchor = {span * length, 0, z}}};
         for (uint32_t i = 0; i < 2 * planks; i++)
             pins[2 + i] = (carom_pin){.point = pitch * (i / 2 + 1) + 2 * (i % 2) - 1, .body = ids[i / 2]};
-        carom_soft_def def = rope_between((dvec3){0, 0, z}, (dvec3){length, 0, z}, segments);
+        carom_soft_def def = rope_between((Dvec3){0, 0, z}, (Dvec3){length, 0, z}, segments);
         def.pins = pins;
         def.pin_count = 2 + 2 * planks;
         ids[planks] = put_soft(world, def);

@@ -11,18 +11,18 @@ static bool is_asleep(const carom_world *world, carom_id soft)
 enum { KINDS = 6 };
 
 // One of each kind, falling on a floor and on each other.
-static carom_world *crowded_world(dvec3 origin, const char *simd, carom_id ids[KINDS])
+static carom_world *crowded_world(Dvec3 origin, const char *simd, carom_id ids[KINDS])
 {
     carom_world_def settings = carom_world_defaults();
     settings.simd = simd;
     carom_world *world = carom_world_create(&settings, NULL);
-    put_body(world, body_at(block_shape((dvec3){20, 1, 20}), dvec3_add(origin, (dvec3){0, -0.5, 0}), 0));
-    carom_id head = put_body(world, body_at(block_shape(dvec3_splat(0.3)), dvec3_add(origin, (dvec3){3, 0.3, 0}), 5));
-    ids[0] = put_soft(world, solid_at(block_shape(dvec3_splat(0.4)), dvec3_add(origin, (dvec3){0, 0.25, 0}), 1e5, 0));
-    ids[1] = put_soft(world, solid_at(ball_shape(0.2), dvec3_add(origin, (dvec3){-3, 0.4, 0}), 1e5, 8));
+    put_body(world, body_at(block_shape((Dvec3){20, 1, 20}), dvec3_add(origin, (Dvec3){0, -0.5, 0}), 0));
+    carom_id head = put_body(world, body_at(block_shape(dvec3_splat(0.3)), dvec3_add(origin, (Dvec3){3, 0.3, 0}), 5));
+    ids[0] = put_soft(world, solid_at(block_shape(dvec3_splat(0.4)), dvec3_add(origin, (Dvec3){0, 0.25, 0}), 1e5, 0));
+    ids[1] = put_soft(world, solid_at(ball_shape(0.2), dvec3_add(origin, (Dvec3){-3, 0.4, 0}), 1e5, 8));
     ids[2] = put_soft(world,
-                      cloth_from(dvec3_add(origin, (dvec3){-0.5, 0.6, -0.5}), (dvec3){1, 0, 0}, (dvec3){0, 0, 1}, 10));
-    carom_soft_def def = rope_between(dvec3_add(origin, (dvec3){3, 0.45, 0}), dvec3_add(origin, (dvec3){3, 1, 1}), 12);
+                      cloth_from(dvec3_add(origin, (Dvec3){-0.5, 0.6, -0.5}), (Dvec3){1, 0, 0}, (Dvec3){0, 0, 1}, 10));
+    carom_soft_def def = rope_between(dvec3_add(origin, (Dvec3){3, 0.45, 0}), dvec3_add(origin, (Dvec3){3, 1, 1}), 12);
     with_pins(&def, {.point = 0, .body = head}, {.point = 12});
     ids[3] = put_soft(world, def);
     def = carom_soft_defaults(CAROM_SOFT_HAIR);
@@ -30,7 +30,7 @@ static carom_world *crowded_world(dvec3 origin, const char *simd, carom_id ids[K
     def.strands = 12;
     ids[4] = put_soft(world, def);
     def = carom_soft_defaults(CAROM_SOFT_SPRINGS);
-    def.points = (dvec3[]){dvec3_add(origin, (dvec3){0, 0.3, 3}), dvec3_add(origin, (dvec3){0.5, 0.4, 3})};
+    def.points = (Dvec3[]){dvec3_add(origin, (Dvec3){0, 0.3, 3}), dvec3_add(origin, (Dvec3){0.5, 0.4, 3})};
     def.point_count = 2;
     def.springs = &(carom_spring){0, 1, 100, 1, 0.4};
     def.spring_count = 1;
@@ -42,7 +42,7 @@ static carom_world *crowded_world(dvec3 origin, const char *simd, carom_id ids[K
 Test(soft_world, repeats_to_the_bit_on_any_threads_and_after_a_restore)
 {
     carom_id ids[KINDS];
-    carom_world *world = crowded_world((dvec3){0}, "portable", ids), *threaded = crowded_world((dvec3){0}, NULL, ids);
+    carom_world *world = crowded_world((Dvec3){0}, "portable", ids), *threaded = crowded_world((Dvec3){0}, NULL, ids);
     carom_world *restored = world_with_gravity(0);
     carom_jobs *jobs = carom_jobs_create(3, NULL);
     for (int tick = 0; tick < 60; tick++) {
@@ -66,7 +66,7 @@ Test(soft_world, repeats_to_the_bit_on_any_threads_and_after_a_restore)
 Test(soft_world, an_image_restores_over_the_same_bodies_made_afresh)
 {
     carom_id ids[KINDS];
-    carom_world *world = crowded_world((dvec3){0}, NULL, ids), *fresh = crowded_world((dvec3){0}, NULL, ids);
+    carom_world *world = crowded_world((Dvec3){0}, NULL, ids), *fresh = crowded_world((Dvec3){0}, NULL, ids);
     run_for(world, 0.4);
     carom_snapshot *snapshot = carom_snapshot_create(world);
     size_t size;
@@ -85,8 +85,8 @@ Test(soft_world, an_image_restores_over_the_same_bodies_made_afresh)
 Test(soft_world, behaves_far_from_the_origin_as_near_it)
 {
     carom_id ids[KINDS];
-    dvec3 far = {80000, 300, -80000};
-    carom_world *here = crowded_world((dvec3){0}, NULL, ids), *there = crowded_world(far, NULL, ids);
+    Dvec3 far = {80000, 300, -80000};
+    carom_world *here = crowded_world((Dvec3){0}, NULL, ids), *there = crowded_world(far, NULL, ids);
     run_for(here, 0.6);
     run_for(there, 0.6);
     for (int i = 0; i < KINDS; i++)
@@ -98,7 +98,7 @@ Test(soft_world, behaves_far_from_the_origin_as_near_it)
 Test(soft_world, a_body_made_from_its_definition_carries_on_as_it_did)
 {
     carom_id ids[KINDS];
-    carom_world *world = crowded_world((dvec3){0}, NULL, ids), *copy = crowded_world((dvec3){0}, NULL, ids);
+    carom_world *world = crowded_world((Dvec3){0}, NULL, ids), *copy = crowded_world((Dvec3){0}, NULL, ids);
     run_for(world, 0.3);
     run_for(copy, 0.3);
     carom_id again[KINDS];
@@ -124,13 +124,13 @@ Test(soft_world, a_body_made_from_its_definition_carries_on_as_it_did)
 Test(soft_world, every_kind_comes_to_rest_and_sleeps)
 {
     carom_id ids[KINDS];
-    carom_world *world = crowded_world((dvec3){0}, NULL, ids);
+    carom_world *world = crowded_world((Dvec3){0}, NULL, ids);
     // The block that wears the hair would lie on some of it, which keeps both astir, so a fixed ball stands in.
     carom_soft_def hair;
     carom_soft_definition(world, ids[4], &hair);
     carom_world_remove(world, hair.body);
     hair = carom_soft_defaults(CAROM_SOFT_HAIR);
-    hair.body = put_body(world, body_at(ball_shape(0.2), (dvec3){6, 1, 0}, 0));
+    hair.body = put_body(world, body_at(ball_shape(0.2), (Dvec3){6, 1, 0}, 0));
     ids[4] = put_soft(world, hair);
     run_for(world, 20);
     for (int i = 0; i < KINDS; i++)
@@ -141,9 +141,9 @@ Test(soft_world, every_kind_comes_to_rest_and_sleeps)
 static void expect_cloth_to_follow(void (*disturb)(carom_world *world, carom_id table, carom_id cloth))
 {
     carom_world *world = world_with_gravity(GRAVITY);
-    carom_id table = put_body(world, body_at(block_shape((dvec3){3, 1, 3}), (dvec3){0, -0.5, 0}, 0));
+    carom_id table = put_body(world, body_at(block_shape((Dvec3){3, 1, 3}), (Dvec3){0, -0.5, 0}, 0));
     carom_id cloth = put_soft(world, level_cloth(0.02, 1, 8));
-    carom_id cup = put_body(world, body_at(block_shape(dvec3_splat(0.2)), (dvec3){0, 0.15, 0}, 0.3));
+    carom_id cup = put_body(world, body_at(block_shape(dvec3_splat(0.2)), (Dvec3){0, 0.15, 0}, 0.3));
     run_for(world, 3);
     cr_assert(is_asleep(world, cloth) && state_of(world, cup).asleep);
     disturb(world, table, cloth);
@@ -162,21 +162,21 @@ static void remove_table(carom_world *world, carom_id table, carom_id cloth)
 static void lower_table(carom_world *world, carom_id table, carom_id cloth)
 {
     (void)cloth;
-    carom_body_def def = body_at(NULL, (dvec3){0, -1, 0}, 0);
+    carom_body_def def = body_at(NULL, (Dvec3){0, -1, 0}, 0);
     carom_body_set(world, table, CAROM_SET_POSITION, &def, NULL);
 }
 
 static void reverse_gravity(carom_world *world, carom_id table, carom_id cloth)
 {
     (void)table, (void)cloth;
-    carom_world_set_gravity(world, (dvec3){0, GRAVITY, 0}, NULL);
+    carom_world_set_gravity(world, (Dvec3){0, GRAVITY, 0}, NULL);
 }
 
 static void lift_cloth(carom_world *world, carom_id table, carom_id cloth)
 {
     (void)table;
-    cr_assert(carom_world_grab(world, 7, cloth, (dvec3){0}, NULL) == CAROM_OK);
-    cr_assert(carom_world_drag(world, 7, (dvec3){0, 1, 0}, NULL) == CAROM_OK);
+    cr_assert(carom_world_grab(world, 7, cloth, (Dvec3){0}, NULL) == CAROM_OK);
+    cr_assert(carom_world_drag(world, 7, (Dvec3){0, 1, 0}, NULL) == CAROM_OK);
 }
 
 Test(soft_world, a_sleeper_and_its_load_wake_when_anything_about_them_changes)
@@ -193,7 +193,7 @@ Test(soft_world, a_load_asleep_in_a_hammock_falls_when_that_goes)
     carom_soft_def def = level_cloth(0, 2, 8);
     with_pins(&def, {.point = 0}, {.point = 7}, {.point = 56}, {.point = 63});
     carom_id cloth = put_soft(world, def);
-    carom_id load = put_body(world, body_at(block_shape(dvec3_splat(0.4)), (dvec3){0, 0.22, 0}, 5));
+    carom_id load = put_body(world, body_at(block_shape(dvec3_splat(0.4)), (Dvec3){0, 0.22, 0}, 5));
     run_for(world, 25);
     cr_assert(is_asleep(world, cloth) && state_of(world, load).asleep);
     carom_world_remove(world, cloth);
@@ -206,8 +206,8 @@ Test(soft_world, a_grab_takes_every_kind_to_its_target_until_it_is_released)
 {
     for (int kind = 0; kind < 3; kind++) {
         carom_id ids[KINDS];
-        carom_world *world = crowded_world((dvec3){0}, NULL, ids);
-        dvec3 held = point_of(world, ids[kind], 3), target = dvec3_add(held, (dvec3){0, 1.5, -1});
+        carom_world *world = crowded_world((Dvec3){0}, NULL, ids);
+        Dvec3 held = point_of(world, ids[kind], 3), target = dvec3_add(held, (Dvec3){0, 1.5, -1});
         cr_assert(carom_world_grab(world, 1, ids[kind], held, NULL) == CAROM_OK);
         carom_world_drag(world, 1, target, NULL);
         run_for(world, 1.5);
@@ -224,8 +224,8 @@ Test(soft_world, pins_let_go_of_a_removed_body_and_a_body_out_of_bounds_goes)
     carom_world_def settings = carom_world_defaults();
     settings.bounds[0].y = -10;
     carom_world *world = carom_world_create(&settings, NULL);
-    carom_id hook = put_body(world, body_at(ball_shape(0.1), (dvec3){0}, 0));
-    carom_soft_def def = rope_between((dvec3){0}, (dvec3){0, -1, 0}, 20);
+    carom_id hook = put_body(world, body_at(ball_shape(0.1), (Dvec3){0}, 0));
+    carom_soft_def def = rope_between((Dvec3){0}, (Dvec3){0, -1, 0}, 20);
     with_pins(&def, {.point = 0, .body = hook});
     carom_id rope = put_soft(world, def);
     run_for(world, 2);
@@ -250,15 +250,15 @@ static void expect_refusal(carom_soft_def def, const char *path)
 
 Test(soft_world, bad_definitions_are_refused_by_name)
 {
-    expect_refusal(rope_between((dvec3){0}, (dvec3){0}, 5), "to");
-    expect_refusal(rope_between((dvec3){NAN, 0, 0}, (dvec3){0}, 5), "from");
-    expect_refusal(rope_between((dvec3){0}, (dvec3){1, 0, 0}, UINT32_MAX), "segments");
-    expect_refusal(cloth_from((dvec3){0}, (dvec3){1, 0, 0}, (dvec3){2, 0, 0}, 5), "v");
+    expect_refusal(rope_between((Dvec3){0}, (Dvec3){0}, 5), "to");
+    expect_refusal(rope_between((Dvec3){NAN, 0, 0}, (Dvec3){0}, 5), "from");
+    expect_refusal(rope_between((Dvec3){0}, (Dvec3){1, 0, 0}, UINT32_MAX), "segments");
+    expect_refusal(cloth_from((Dvec3){0}, (Dvec3){1, 0, 0}, (Dvec3){2, 0, 0}, 5), "v");
     expect_refusal(level_cloth(0, 1, 100000), "resolution");
     expect_refusal(level_cloth(0, 1, 1), "resolution");
     expect_refusal(
-        solid_at(carom_shape_create(&(carom_shape_def){.type = CAROM_SHAPE_PLANE}, NULL), (dvec3){0}, 1e5, 0), "shape");
-    expect_refusal(solid_at(ball_shape(1), (dvec3){0}, -1, 0), "young");
+        solid_at(carom_shape_create(&(carom_shape_def){.type = CAROM_SHAPE_PLANE}, NULL), (Dvec3){0}, 1e5, 0), "shape");
+    expect_refusal(solid_at(ball_shape(1), (Dvec3){0}, -1, 0), "young");
     expect_refusal(carom_soft_defaults(CAROM_SOFT_HAIR), "body");
     expect_refusal(carom_soft_defaults(CAROM_SOFT_SPRINGS), "points");
     carom_soft_def def = level_cloth(0, 1, 2);
@@ -267,7 +267,7 @@ Test(soft_world, bad_definitions_are_refused_by_name)
     with_pins(&def, {.point = 0, .body = 99});
     expect_refusal(def, "pins[0].body");
     def.pin_count = 0;
-    def.points = (dvec3[]){{0, 0, 0}};
+    def.points = (Dvec3[]){{0, 0, 0}};
     def.point_count = 1;
     expect_refusal(def, "points");
     def.integrator = CAROM_INTEGRATOR_RK4;
@@ -278,7 +278,7 @@ Test(soft_world, a_cloth_crushed_to_a_point_stays_finite)
 {
     carom_world *world = world_with_gravity(GRAVITY);
     put_floor(world);
-    static const dvec3 points[400] = {0};
+    static const Dvec3 points[400] = {0};
     carom_soft_def def = level_cloth(0, 1, 20);
     def.points = points;
     def.point_count = 400;
@@ -293,8 +293,8 @@ Test(soft_world, what_nothing_slows_stays_awake_however_gently_it_moves)
     carom_world *world = world_with_gravity(0);
     carom_soft_def cloth = level_cloth(5, 1, 6), spring = carom_soft_defaults(CAROM_SOFT_SPRINGS);
     cloth.velocity.x = 0.004;
-    spring.points = (dvec3[]){{0, 0, 0}, {1, 0, 0}};
-    spring.velocities = (dvec3[]){{0, 0, 0}, {0.004, 0, 0}};
+    spring.points = (Dvec3[]){{0, 0, 0}, {1, 0, 0}};
+    spring.velocities = (Dvec3[]){{0, 0, 0}, {0.004, 0, 0}};
     spring.point_count = 2;
     spring.springs = &(carom_spring){0, 1, 5, 0, -1};
     spring.spring_count = 1;
@@ -311,13 +311,13 @@ Test(soft_world, a_walker_is_grounded_on_a_mat_until_it_jumps)
 {
     carom_world *world = world_with_gravity(GRAVITY);
     put_floor(world);
-    put_soft(world, solid_at(block_shape((dvec3){2, 0.5, 2}), (dvec3){0, 0.25, 0}, 1e6, 0));
-    carom_body_def def = body_at(ball_shape(0.3), (dvec3){0, 0.81, 0}, 70);
+    put_soft(world, solid_at(block_shape((Dvec3){2, 0.5, 2}), (Dvec3){0, 0.25, 0}, 1e6, 0));
+    carom_body_def def = body_at(ball_shape(0.3), (Dvec3){0, 0.81, 0}, 70);
     def.motion = CAROM_MOTION_WALKER;
     carom_id walker = put_body(world, def);
     run_for(world, 2);
     cr_expect(state_of(world, walker).grounded);
-    carom_body_impulse(world, walker, (dvec3){0, 70 * 4, 0}, NULL, NULL);
+    carom_body_impulse(world, walker, (Dvec3){0, 70 * 4, 0}, NULL, NULL);
     run_for(world, 0.2);
     cr_expect(!state_of(world, walker).grounded);
     carom_world_destroy(world);

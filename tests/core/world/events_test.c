@@ -16,7 +16,7 @@ static const char *story(void)
 
 Test(events, a_contact_tells_where_how_fast_and_how_hard)
 {
-    for (solid_kind kind = BALL; kind < SOLIDS; kind++)
+    for (SolidKind kind = BALL; kind < SOLIDS; kind++)
         for (int trial = 0; trial < 4; trial++) {
             double pace = trial & 1 ? 4 : 60, restitution = trial & 2 ? 0.5 : 0;
             start(WEIGHTLESS);
@@ -47,7 +47,7 @@ Test(events, each_bounce_begins_and_ends_once_and_rolling_is_silent)
 
 Test(events, a_sensor_of_any_shape_sees_a_passer_at_any_speed_and_leaves_it_alone)
 {
-    for (solid_kind kind = BALL; kind < SOLIDS; kind++)
+    for (SolidKind kind = BALL; kind < SOLIDS; kind++)
         for (int pace = 3; pace <= 3000; pace *= 10) {
             start(WEIGHTLESS);
             carom_id sensor = spawn(solid_shape(kind, 0.5), STATIC, .sensor = true);

@@ -13,7 +13,7 @@ static carom_id spawn_swarm(uint64_t *seed, double pace, double restitution)
     carom_id last = 0;
     for (int i = 0; i < SWARM; i++) {
         carom_shape *shape = solid_shape(random_bits(seed) % SOLIDS, random_between(seed, 0.15, 0.55));
-        dvec3 place = {i % 3 - 1, i % 9 / 3 - 1, i / 9 - 1}; // NOLINT(bugprone-integer-division): cells of a grid
+        Dvec3 place = {i % 3 - 1, i % 9 / 3 - 1, i / 9 - 1}; // NOLINT(bugprone-integer-division): cells of a grid
         carom_body_def def = BODY(.shape = shape, .pose = {place, random_rotation(seed)}, .restitution = restitution);
         def.velocity = dvec3_scale(dvec3_sub(random_vector(seed, 0.4), place), pace);
         def.angular_velocity = random_vector(seed, 2 * pace);
@@ -27,14 +27,14 @@ static void spawn_thin_room(void)
 {
     for (int axis = 0; axis < 3; axis++)
         for (int side = -1; side <= 1; side += 2) {
-            dvec3 size = dvec3_add_scaled(dvec3_splat(4.02), dvec3_axis(axis), -4);
+            Dvec3 size = dvec3_add_scaled(dvec3_splat(4.02), dvec3_axis(axis), -4);
             spawn(block(size.x, size.y, size.z), STATIC, .pose.position = dvec3_scale(dvec3_axis(axis), 2 * side));
         }
 }
 
-static dvec3 momentum_from(carom_id first)
+static Dvec3 momentum_from(carom_id first)
 {
-    dvec3 total = {0};
+    Dvec3 total = {0};
     for (carom_id id = first; id < first + SWARM; id++)
         total = dvec3_add_scaled(total, velocity(id), state(id).mass);
     return total;
@@ -50,7 +50,7 @@ Test(properties, momentum_is_conserved)
         start(WEIGHTLESS, .sleep = false);
         carom_world_report_contacts(world, true);
         carom_id first = spawn_swarm(&seed, pace, restitutions[trial / 3 % 3]);
-        dvec3 before = momentum_from(first);
+        Dvec3 before = momentum_from(first);
         run(1.5);
         assert_below(5, count_events(CAROM_EVENT_CONTACT));
         // The swarm weighs about a tonne.
@@ -100,7 +100,7 @@ static bool have_contact(uint32_t a, uint32_t b)
 // Counts the pairs whose boxes overlap as a step begins; each must have a contact once pairs have been found.
 static uint32_t check_pairs(void)
 {
-    const body_set *bodies = &world->bodies;
+    const BodySet *bodies = &world->bodies;
     uint32_t overlapping = 0, missed = 0;
     for (uint32_t a = 0; a < bodies->traits.count; a++)
         for (uint32_t b = 0; b < a; b++)
@@ -126,8 +126,7 @@ Test(properties, the_broad_phase_finds_what_brute_force_finds)
             spawn(ball(0.2), .pose.position = random_vector(&seed, 1.5));
         if (ticks_left % 7 == 0 && carom_world_kind(world, id) == CAROM_KIND_BODY)
             set_body(id, CAROM_SET_POSITION, .pose.position = random_vector(&seed, 1.5));
-        const key_array *pairs =
-            find_pairs(&world->broad, &world->bodies, &world->contacts, world->settings.tick, NULL);
+        const KeyArray *pairs = find_pairs(&world->broad, &world->bodies, &world->contacts, world->settings.tick, NULL);
         array_each (const uint64_t, key, pairs)
             add_contact(world, (uint32_t)(*key >> 32), (uint32_t)*key);
         overlapping += check_pairs();

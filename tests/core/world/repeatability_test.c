@@ -5,20 +5,20 @@ RIGID_SUITE(repeatability);
 
 typedef struct {
     carom_id loose, fixed, hinge;
-} landmarks;
+} Landmarks;
 
 // Something of everything, with enough bodies that threads share the work.
-static landmarks start_busy_scene(const char *simd, int heap)
+static Landmarks start_busy_scene(const char *simd, int heap)
 {
     uint64_t seed = 7;
     start(.simd = simd);
-    landmarks marks = {.fixed = spawn_floor()};
+    Landmarks marks = {.fixed = spawn_floor()};
     spawn(block(8, 0.5, 0.2), KINEMATIC, AT(0, 0.3, 0), .angular_velocity = {0, 1, 0});
     spawn(cube(3), STATIC, .sensor = true);
     spawn(capsule(0.3, 1), AT(-5, 0.8, 0), .motion = CAROM_MOTION_WALKER, .walk = {3, 0});
     spawn(ball(0.05), AT(30, 1, 0), .velocity = {-150, 0, 0}, .restitution = 0.5);
     for (int i = 0; i < heap; i++) {
-        dvec3 place = {i % 12 * 0.6 - 3, 1 + 0.6 * floor(i / 144.0), floor(i % 144 / 12.0) * 0.6 - 3};
+        Dvec3 place = {i % 12 * 0.6 - 3, 1 + 0.6 * floor(i / 144.0), floor(i % 144 / 12.0) * 0.6 - 3};
         carom_id id = spawn(solid_shape(i % SOLIDS, 0.4), .pose = {place, random_rotation(&seed)},
                             .restitution = i % 7 ? 0 : 0.6, .stiffness = i % 11 ? 0 : 1e6);
         if (i % 12 == 5)
@@ -85,18 +85,18 @@ Test(repeatability, watching_changes_nothing)
     start_busy_scene(NULL, 72);
     carom_world_report_contacts(world, true);
     during (1)
-        cr_assert(carom_world_sweep(world, ball(1), (pose){{0, 9, 0}, dquat_identity()}, pose_identity(), NULL,
+        cr_assert(carom_world_sweep(world, ball(1), (Pose){{0, 9, 0}, dquat_identity()}, pose_identity(), NULL,
                                     &(carom_hit){0}));
     cr_assert_eq(carom_world_hash(world), unwatched);
 }
 
-static void make_wrong_calls(landmarks marks)
+static void make_wrong_calls(Landmarks marks)
 {
     carom_shape *shape = cube(1);
     const carom_body_def bodies[] = {BODY(.shape = NULL),
                                      BODY(.shape = plane()),
                                      BODY(.shape = shape, AT(NAN, 0, 0)),
-                                     BODY(.shape = shape, .pose.rotation = (dquat){0}),
+                                     BODY(.shape = shape, .pose.rotation = (Dquat){0}),
                                      BODY(.shape = shape, .mass = -1),
                                      BODY(.shape = shape, .friction = INFINITY),
                                      BODY(.shape = shape, .id = marks.loose)};
@@ -127,7 +127,7 @@ Test(repeatability, calls_that_fail_change_nothing)
 {
     start_busy_scene(NULL, 24);
     uint64_t before = hash_after(20, NULL), after = hash_after(20, NULL);
-    landmarks marks = start_busy_scene(NULL, 24);
+    Landmarks marks = start_busy_scene(NULL, 24);
     hash_after(20, NULL);
     make_wrong_calls(marks);
     cr_assert_eq(carom_world_hash(world), before);

@@ -56,7 +56,7 @@ Test(wrong_use, a_query_needs_no_hit_to_fill_in)
     spawn_floor();
     carom_filter all = carom_filter_defaults();
     cr_expect(carom_world_raycast(world, XYZ(0, 1, 0), XYZ(0, -1, 0), 2, &all, NULL));
-    cr_expect(carom_world_sweep(world, ball(1), (pose){{0, 5, 0}, dquat_identity()}, pose_identity(), &all, NULL));
+    cr_expect(carom_world_sweep(world, ball(1), (Pose){{0, 5, 0}, dquat_identity()}, pose_identity(), &all, NULL));
 }
 
 Test(wrong_use, a_bad_gravity_or_wind_is_named_and_changes_nothing)

@@ -10,38 +10,38 @@
 enum { MAX_HELD = 6, MAX_FREE = 2 };
 
 typedef struct {
-    wide3 direction; // of the impulse on b
-    spin_terms terms;
-    wide value, mass;
-} joint_row;
+    Wide3 direction; // of the impulse on b
+    SpinTerms terms;
+    Wide value, mass;
+} JointRow;
 
 typedef struct {
-    joint_row row;
-    wide overlaps[MAX_HELD]; // how much of each earlier held row was taken out of it
-    wide low, high, speed, max_impulse;
-    wide drive, lower, upper; // impulses
-} free_row;
+    JointRow row;
+    Wide overlaps[MAX_HELD]; // how much of each earlier held row was taken out of it
+    Wide low, high, speed, max_impulse;
+    Wide drive, lower, upper; // impulses
+} FreeRow;
 
 typedef struct {
-    joint_row row;
-    wide overlaps[MAX_HELD - 1];
-    wide impulse; // on the coordinate as it was before the earlier ones were taken out
-} held_row;
+    JointRow row;
+    Wide overlaps[MAX_HELD - 1];
+    Wide impulse; // on the coordinate as it was before the earlier ones were taken out
+} HeldRow;
 
 typedef struct {
-    constraint_end a, b;
+    ConstraintEnd a, b;
     uint32_t joints[LANES];
-    wide3 anchor_a, anchor_b; // in each body's axes
-    wide3 offset;             // from a's centre to b's, as the tick began
-    wide3 total_impulse;
-    wide angle;
-    wide size; // against which a stretch is measured
-    wide_quat frame_a, frame_b;
-    wide length, stiffness, damping;
-    held_row held[]; // followed by the free rows
-} joint_block;
+    Wide3 anchor_a, anchor_b; // in each body's axes
+    Wide3 offset;             // from a's centre to b's, as the tick began
+    Wide3 total_impulse;
+    Wide angle;
+    Wide size; // against which a stretch is measured
+    WideQuat frame_a, frame_b;
+    Wide length, stiffness, damping;
+    HeldRow held[]; // followed by the free rows
+} JointBlock;
 
-KERNEL int held_count(constraint_kind kind)
+KERNEL int held_count(ConstraintKind kind)
 {
     const int counts[] = {
         [CONSTRAINT_BALL] = 3,   [CONSTRAINT_LIMITED_BALL] = 3, [CONSTRAINT_FIXED] = 6, [CONSTRAINT_HINGE] = 5,
@@ -50,21 +50,21 @@ KERNEL int held_count(constraint_kind kind)
 }
 
 // Whether a held row is a length, and not an angle.
-KERNEL bool is_linear(constraint_kind kind, int row)
+KERNEL bool is_linear(ConstraintKind kind, int row)
 {
     return row < (kind == CONSTRAINT_SLIDER ? 2 : 3);
 }
 
-KERNEL int free_count(constraint_kind kind)
+KERNEL int free_count(ConstraintKind kind)
 {
     return kind == CONSTRAINT_LIMITED_BALL
                ? 2
                : kind == CONSTRAINT_HINGE || kind == CONSTRAINT_SLIDER || kind == CONSTRAINT_SPRING;
 }
 
-KERNEL free_row *free_rows(joint_block *block, constraint_kind kind)
+KERNEL FreeRow *free_rows(JointBlock *block, ConstraintKind kind)
 {
-    return (free_row *)(block->held + held_count(kind));
+    return (FreeRow *)(block->held + held_count(kind));
 }
 
-#define JOINT_ROW(data, member) ((char *)(data)->joints->records.items + offsetof(joint, member))
+#define JOINT_ROW(data, member) ((char *)(data)->joints->records.items + offsetof(Joint, member))

@@ -3,27 +3,27 @@
 
 #include "dynamics/solver/kernels/joint_rows.h"
 
-KERNEL void load_offsets(const kernel_data *data, uint32_t index, joint_block *block)
+KERNEL void load_offsets(const KernelData *data, uint32_t index, JointBlock *block)
 {
     for (uint32_t lane = 0; lane < LANES; lane++) {
         uint32_t source = constraint_in_lane(data, index, lane)->source;
-        dvec3 center = data->bodies->motions.items[data->joints->records.items[source].a].center;
-        vec3 offset = narrow(dvec3_sub(joint_base(data->joints, data->bodies, source), center));
+        Dvec3 center = data->bodies->motions.items[data->joints->records.items[source].a].center;
+        Vec3 offset = narrow(dvec3_sub(joint_base(data->joints, data->bodies, source), center));
         block->offset.x[lane] = offset.x;
         block->offset.y[lane] = offset.y;
         block->offset.z[lane] = offset.z;
     }
 }
 
-KERNEL void prepare_free_rows(const kernel_data *data, joint_block *block, constraint_kind kind, float substep)
+KERNEL void prepare_free_rows(const KernelData *data, JointBlock *block, ConstraintKind kind, float substep)
 {
-    wide_row limits = rows_load(JOINT_ROW(data, low), block->joints),
-             forces = rows_load(JOINT_ROW(data, axes), block->joints);
+    WideRow limits = rows_load(JOINT_ROW(data, low), block->joints),
+            forces = rows_load(JOINT_ROW(data, axes), block->joints);
     block->length = limits.at[5];
     block->stiffness = limits.at[6];
     block->damping = limits.at[7];
     unrolled_for (int i = 0; i < free_count(kind); i++) {
-        free_row *free = &free_rows(block, kind)[i];
+        FreeRow *free = &free_rows(block, kind)[i];
         free->low = i == 0 ? limits.at[0] : wide_splat(-UNLIMITED);
         free->high = limits.at[i == 0 ? 1 : 4];
         free->speed = limits.at[2];
@@ -34,20 +34,20 @@ KERNEL void prepare_free_rows(const kernel_data *data, joint_block *block, const
     }
 }
 
-KERNEL void prepare_joints(const kernel_data *data, uint32_t index, joint_block *block, constraint_kind kind,
+KERNEL void prepare_joints(const KernelData *data, uint32_t index, JointBlock *block, ConstraintKind kind,
                            float substep)
 {
-    address_constraints(data, index, &block->a, &block->b, block->joints, sizeof(joint));
+    address_constraints(data, index, &block->a, &block->b, block->joints, sizeof(Joint));
     load_offsets(data, index, block);
-    wide_row a = rows_load(JOINT_ROW(data, frame_a), block->joints),
-             b = rows_load(JOINT_ROW(data, frame_b), block->joints);
+    WideRow a = rows_load(JOINT_ROW(data, frame_a), block->joints),
+            b = rows_load(JOINT_ROW(data, frame_b), block->joints);
     block->anchor_a = wide3_from(a.at);
     block->size = wide_inverse(a.at[3]);
     block->anchor_b = wide3_from(b.at);
     block->frame_a = wide_quat_from(a.at + 4);
     block->frame_b = wide_quat_from(b.at + 4);
-    block->total_impulse = (wide3){0};
-    wide_row forces = rows_load(JOINT_ROW(data, forces), block->joints);
+    block->total_impulse = (Wide3){0};
+    WideRow forces = rows_load(JOINT_ROW(data, forces), block->joints);
     block->angle = forces.at[6];
     unrolled_for (int i = 0; i < held_count(kind); i++)
         block->held[i].impulse = forces.at[i] * substep;
@@ -57,7 +57,7 @@ KERNEL void prepare_joints(const kernel_data *data, uint32_t index, joint_block 
 }
 
 // The joint's impulses as they fall on the independent rows.
-KERNEL void spread_impulses(joint_block *block, constraint_kind kind, wide *held, wide *free)
+KERNEL void spread_impulses(JointBlock *block, ConstraintKind kind, Wide *held, Wide *free)
 {
     unrolled_for (int i = 0; i < held_count(kind); i++) {
         held[i] = block->held[i].impulse;
@@ -65,7 +65,7 @@ KERNEL void spread_impulses(joint_block *block, constraint_kind kind, wide *held
             held[earlier] += block->held[i].overlaps[earlier] * block->held[i].impulse;
     }
     unrolled_for (int i = 0; i < free_count(kind); i++) {
-        const free_row *row = &free_rows(block, kind)[i];
+        const FreeRow *row = &free_rows(block, kind)[i];
         free[i] = row->drive + row->lower - row->upper;
         unrolled_for (int earlier = 0; earlier < held_count(kind); earlier++)
             held[earlier] += row->overlaps[earlier] * free[i];
@@ -73,42 +73,42 @@ KERNEL void spread_impulses(joint_block *block, constraint_kind kind, wide *held
 }
 
 // The largest acceleration that the joint holds back: angular, or linear over the size of the smaller body.
-KERNEL wide joint_load(const kernel_data *data, joint_block *block, constraint_kind kind, float inverse_substep)
+KERNEL Wide joint_load(const KernelData *data, JointBlock *block, ConstraintKind kind, float inverse_substep)
 {
-    wide held[MAX_HELD], free[MAX_FREE], load = {0};
-    wide inverse_size = rows_load(JOINT_ROW(data, frame_a), block->joints).at[3];
+    Wide held[MAX_HELD], free[MAX_FREE], load = {0};
+    Wide inverse_size = rows_load(JOINT_ROW(data, frame_a), block->joints).at[3];
     spread_impulses(block, kind, held, free);
     unrolled_for (int i = 0; i < held_count(kind); i++) {
-        wide acceleration = wide_abs(held[i]) * wide_inverse(block->held[i].row.mass);
+        Wide acceleration = wide_abs(held[i]) * wide_inverse(block->held[i].row.mass);
         load = wide_max(load, is_linear(kind, i) ? acceleration * inverse_size : acceleration);
     }
     unrolled_for (int i = 0; i < free_count(kind); i++) {
-        const free_row *row = &free_rows(block, kind)[i];
-        wide acceleration = (row->lower + row->upper) * wide_inverse(row->row.mass);
+        const FreeRow *row = &free_rows(block, kind)[i];
+        Wide acceleration = (row->lower + row->upper) * wide_inverse(row->row.mass);
         load = wide_max(load, kind == CONSTRAINT_SLIDER ? acceleration * inverse_size : acceleration);
     }
     return load * inverse_substep;
 }
 
-KERNEL void store_joints(const kernel_data *data, uint32_t index, joint_block *block, constraint_kind kind,
+KERNEL void store_joints(const KernelData *data, uint32_t index, JointBlock *block, ConstraintKind kind,
                          float inverse_substep)
 {
-    wide_row held = {.at[6] = block->angle}, free = {0};
+    WideRow held = {.at[6] = block->angle}, free = {0};
     unrolled_for (int i = 0; i < held_count(kind); i++)
         held.at[i] = block->held[i].impulse * inverse_substep;
     rows_store(JOINT_ROW(data, forces), block->joints, held);
     unrolled_for (int i = 0; i < free_count(kind); i++) {
-        const free_row *row = &free_rows(block, kind)[i];
+        const FreeRow *row = &free_rows(block, kind)[i];
         free.at[3 * i + 0] = row->drive * inverse_substep;
         free.at[3 * i + 1] = row->lower * inverse_substep;
         free.at[3 * i + 2] = row->upper * inverse_substep;
     }
     if (free_count(kind))
         rows_store(JOINT_ROW(data, axes), block->joints, free);
-    wide loads = joint_load(data, block, kind, inverse_substep);
+    Wide loads = joint_load(data, block, kind, inverse_substep);
     for (uint32_t lane = 0; lane < data->blocks[index].count; lane++) {
         data->loads[data->blocks[index].first + lane] = loads[lane];
         data->joints->records.items[constraint_in_lane(data, index, lane)->source].impulse =
-            (vec3){block->total_impulse.x[lane], block->total_impulse.y[lane], block->total_impulse.z[lane]};
+            (Vec3){block->total_impulse.x[lane], block->total_impulse.y[lane], block->total_impulse.z[lane]};
     }
 }

@@ -3,48 +3,47 @@
 
 // The speed at which an error is undone, in metres or radians a second. One relaxing pass takes only most of it back
 // out of a chain, so it is kept low, or a joint that a blow has pulled apart would fling its bodies as it closed.
-KERNEL wide closing_speed(wide error)
+KERNEL Wide closing_speed(Wide error)
 {
     return wide_min(0.3f + 5 * wide_abs(error), wide_splat(20));
 }
 
 // The part of an error that acts as a spring under load. It falls to none in a joint that is torn by a third of its
 // size, where so great a tension would shake the bodies.
-KERNEL wide elastic_error(wide error, wide size)
+KERNEL Wide elastic_error(Wide error, Wide size)
 {
     return 0.03f * size - 0.1f * wide_abs(error);
 }
 
 // The pull that bears a load closes nothing, so it does not count against the closing speed. If it did, a joint would
 // creep apart under a great load, and a linkage would wedge.
-KERNEL wide soft_step(wide error, wide rate, wide mass, wide impulse, wide size, const substep_timing *timing)
+KERNEL Wide soft_step(Wide error, Wide rate, Wide mass, Wide impulse, Wide size, const SubstepTiming *timing)
 {
-    wide scaled_mass = mass * timing->joints.mass_scale, stiffness = scaled_mass * timing->joints.rate;
-    wide compliant = impulse * timing->joints.impulse_scale;
-    wide borne = wide_positive(wide_min(wide_flip(-compliant, error), stiffness * elastic_error(error, size)));
+    Wide scaled_mass = mass * timing->joints.mass_scale, stiffness = scaled_mass * timing->joints.rate;
+    Wide compliant = impulse * timing->joints.impulse_scale;
+    Wide borne = wide_positive(wide_min(wide_flip(-compliant, error), stiffness * elastic_error(error, size)));
     return -scaled_mass * rate - wide_within(stiffness * error, scaled_mass * closing_speed(error) + borne) - compliant;
 }
 
-size_t PER_SET(joint_block_size)(constraint_kind kind)
+size_t PER_SET(joint_block_size)(ConstraintKind kind)
 {
-    return sizeof(joint_block) + (size_t)held_count(kind) * sizeof(held_row) +
-           (size_t)free_count(kind) * sizeof(free_row);
+    return sizeof(JointBlock) + (size_t)held_count(kind) * sizeof(HeldRow) + (size_t)free_count(kind) * sizeof(FreeRow);
 }
 
-KERNEL wide row_rate(const constraint_motion *motion, const joint_row *row)
+KERNEL Wide row_rate(const ConstraintMotion *motion, const JointRow *row)
 {
     return wide3_dot(row->direction, b_against_a(motion)) + spin_rate(row->terms, &motion->a, &motion->b);
 }
 
 // Applies an impulse to each independent row.
-KERNEL void apply_rows(constraint_motion *motion, joint_block *block, constraint_kind kind, const wide *held,
-                       const wide *free)
+KERNEL void apply_rows(ConstraintMotion *motion, JointBlock *block, ConstraintKind kind, const Wide *held,
+                       const Wide *free)
 {
-    wide3 on_b = {0};
+    Wide3 on_b = {0};
     unrolled_for (int i = 0; i < held_count(kind) + free_count(kind); i++) {
         bool is_held = i < held_count(kind);
-        const joint_row *row = is_held ? &block->held[i].row : &free_rows(block, kind)[i - held_count(kind)].row;
-        wide impulse = is_held ? held[i] : free[i - held_count(kind)];
+        const JointRow *row = is_held ? &block->held[i].row : &free_rows(block, kind)[i - held_count(kind)].row;
+        Wide impulse = is_held ? held[i] : free[i - held_count(kind)];
         apply_angular_impulse(motion, row->terms, impulse);
         on_b = wide3_add_scaled(on_b, row->direction, impulse);
     }
@@ -53,10 +52,10 @@ KERNEL void apply_rows(constraint_motion *motion, joint_block *block, constraint
 }
 
 // The step that keeps a one-sided limit `room` away from being passed, when the room grows at `rate`.
-KERNEL wide limit_step(wide *impulse, wide clearance, wide rate, wide mass, wide size, solver_pass pass,
-                       const substep_timing *timing)
+KERNEL Wide limit_step(Wide *impulse, Wide clearance, Wide rate, Wide mass, Wide size, SolverPass pass,
+                       const SubstepTiming *timing)
 {
-    wide step = -mass * (rate + wide_positive(clearance) * timing->inverse_substep);
+    Wide step = -mass * (rate + wide_positive(clearance) * timing->inverse_substep);
     if (pass == PASS_BIASED)
         step = wide_select(clearance > 0, step, soft_step(clearance, rate, mass, *impulse, size, timing));
     step = wide_max(step, -*impulse);
@@ -64,10 +63,10 @@ KERNEL wide limit_step(wide *impulse, wide clearance, wide rate, wide mass, wide
     return step;
 }
 
-KERNEL wide drive_step(const joint_block *block, free_row *free, wide rate, constraint_kind kind, solver_pass pass,
+KERNEL Wide drive_step(const JointBlock *block, FreeRow *free, Wide rate, ConstraintKind kind, SolverPass pass,
                        float substep)
 {
-    wide before = free->drive;
+    Wide before = free->drive;
     if (kind == CONSTRAINT_SPRING && pass == PASS_BIASED)
         free->drive +=
             spring_step(block->stiffness, block->damping, free->row.mass, free->row.value, rate, before, substep);
@@ -76,13 +75,13 @@ KERNEL wide drive_step(const joint_block *block, free_row *free, wide rate, cons
     return free->drive - before;
 }
 
-KERNEL wide free_step(const joint_block *block, free_row *free, wide rate, constraint_kind kind, solver_pass pass,
-                      const substep_timing *timing)
+KERNEL Wide free_step(const JointBlock *block, FreeRow *free, Wide rate, ConstraintKind kind, SolverPass pass,
+                      const SubstepTiming *timing)
 {
-    wide step = drive_step(block, free, rate, kind, pass, timing->substep);
+    Wide step = drive_step(block, free, rate, kind, pass, timing->substep);
     if (kind == CONSTRAINT_SPRING)
         return step;
-    wide mass = free->row.mass, response = wide_inverse(mass),
+    Wide mass = free->row.mass, response = wide_inverse(mass),
          size = kind == CONSTRAINT_SLIDER ? block->size : wide_splat(1);
     step += limit_step(&free->lower, free->row.value - free->low, rate + step * response, mass, size, pass, timing);
     return step -
@@ -90,9 +89,9 @@ KERNEL wide free_step(const joint_block *block, free_row *free, wide rate, const
 }
 
 // Adds steps on the independent rows to the impulses of the joint's own coordinates: spread_impulses undone.
-KERNEL void gather_steps(joint_block *block, constraint_kind kind, const wide *held, const wide *free)
+KERNEL void gather_steps(JointBlock *block, ConstraintKind kind, const Wide *held, const Wide *free)
 {
-    wide own[MAX_HELD];
+    Wide own[MAX_HELD];
     unrolled_for (int i = held_count(kind) - 1; i >= 0; i--) {
         own[i] = held[i];
         unrolled_for (int later = i + 1; later < held_count(kind); later++)
@@ -103,33 +102,33 @@ KERNEL void gather_steps(joint_block *block, constraint_kind kind, const wide *h
     }
 }
 
-KERNEL void find_steps(const constraint_motion *motion, joint_block *block, constraint_kind kind, solver_pass pass,
-                       const substep_timing *timing, wide *held, wide *free)
+KERNEL void find_steps(const ConstraintMotion *motion, JointBlock *block, ConstraintKind kind, SolverPass pass,
+                       const SubstepTiming *timing, Wide *held, Wide *free)
 {
     // The impulses so far come in, and the steps go out.
     unrolled_for (int i = 0; i < held_count(kind); i++) {
-        const joint_row *row = &block->held[i].row;
-        wide rate = row_rate(motion, row);
-        wide size = is_linear(kind, i) ? block->size : wide_splat(1);
+        const JointRow *row = &block->held[i].row;
+        Wide rate = row_rate(motion, row);
+        Wide size = is_linear(kind, i) ? block->size : wide_splat(1);
         held[i] =
             pass == PASS_RELAX ? -row->mass * rate : soft_step(row->value, rate, row->mass, held[i], size, timing);
     }
     unrolled_for (int i = 0; i < free_count(kind); i++) {
-        free_row *row = &free_rows(block, kind)[i];
-        wide rate = row_rate(motion, &row->row);
+        FreeRow *row = &free_rows(block, kind)[i];
+        Wide rate = row_rate(motion, &row->row);
         if (i > 0)
             rate += free[0] * row_coupling(block, &row->row, &row[-1].row);
         free[i] = free_step(block, row, rate, kind, pass, timing);
     }
 }
 
-KERNEL void solve_joints(const kernel_data *data, joint_block *block, constraint_kind kind, solver_pass pass,
-                         const substep_timing *timing)
+KERNEL void solve_joints(const KernelData *data, JointBlock *block, ConstraintKind kind, SolverPass pass,
+                         const SubstepTiming *timing)
 {
     if (pass == PASS_RELAX)
         linearize(data, block, kind);
-    constraint_motion motion = load_constraint_motion(data->rows.velocities, &block->a, &block->b);
-    wide held[MAX_HELD], free[MAX_FREE];
+    ConstraintMotion motion = load_constraint_motion(data->rows.velocities, &block->a, &block->b);
+    Wide held[MAX_HELD], free[MAX_FREE];
     spread_impulses(block, kind, held, free);
     if (pass != PASS_WARM_START) {
         find_steps(&motion, block, kind, pass, timing, held, free);
@@ -139,10 +138,10 @@ KERNEL void solve_joints(const kernel_data *data, joint_block *block, constraint
     store_constraint_motion(data->rows.velocities, &motion);
 }
 
-KERNEL void run_kind(const kernel_data *data, solver_pass pass, uint32_t index, constraint_kind kind)
+KERNEL void run_kind(const KernelData *data, SolverPass pass, uint32_t index, ConstraintKind kind)
 {
-    joint_block *block = (joint_block *)(data->memory + data->blocks[index].memory);
-    const substep_timing timing = data->substep_classes[data->blocks[index].substep_class];
+    JointBlock *block = (JointBlock *)(data->memory + data->blocks[index].memory);
+    const SubstepTiming timing = data->substep_classes[data->blocks[index].substep_class];
     if (pass == PASS_PREPARE)
         prepare_joints(data, index, block, kind, timing.substep);
     else if (pass == PASS_STORE)
@@ -151,9 +150,9 @@ KERNEL void run_kind(const kernel_data *data, solver_pass pass, uint32_t index, 
         solve_joints(data, block, kind, pass == PASS_SETTLE ? PASS_RELAX : pass, &timing);
 }
 
-void PER_SET(run_joints)(const kernel_data *data, solver_pass pass, uint32_t block)
+void PER_SET(run_joints)(const KernelData *data, SolverPass pass, uint32_t block)
 {
-    constraint_kind kind = data->blocks[block].kind;
+    ConstraintKind kind = data->blocks[block].kind;
     if (kind == CONSTRAINT_BALL)
         run_kind(data, pass, block, CONSTRAINT_BALL);
     else if (kind == CONSTRAINT_LIMITED_BALL)

@@ -5,57 +5,57 @@
 #include "math/wide_rows.h"
 #include "math/wide_vector.h"
 
-size_t PER_SET(contact_block_size)(constraint_kind kind);
-size_t PER_SET(joint_block_size)(constraint_kind kind);
-void PER_SET(run_contacts)(const kernel_data *data, solver_pass pass, uint32_t block);
-void PER_SET(run_joints)(const kernel_data *data, solver_pass pass, uint32_t block);
-void PER_SET(accelerate)(const body_rows *rows, bool repeat_impulses, uint32_t begin, uint32_t end);
-void PER_SET(advance)(const body_rows *rows, float substep, bool gyroscopic, uint32_t begin, uint32_t end);
+size_t PER_SET(contact_block_size)(ConstraintKind kind);
+size_t PER_SET(joint_block_size)(ConstraintKind kind);
+void PER_SET(run_contacts)(const KernelData *data, SolverPass pass, uint32_t block);
+void PER_SET(run_joints)(const KernelData *data, SolverPass pass, uint32_t block);
+void PER_SET(accelerate)(const BodyRows *rows, bool repeat_impulses, uint32_t begin, uint32_t end);
+void PER_SET(advance)(const BodyRows *rows, float substep, bool gyroscopic, uint32_t begin, uint32_t end);
 
-uint64_t PER_SET(use_motion_bound)(contact *pairs, const body_travel *travels);
+uint64_t PER_SET(use_motion_bound)(Contact *pairs, const BodyTravel *travels);
 
 typedef struct {
-    wide3 linear, spin;
-} wide_motion;
+    Wide3 linear, spin;
+} WideMotion;
 
-KERNEL wide_motion load_motion(const motion_row *rows, const uint32_t *offsets)
+KERNEL WideMotion load_motion(const MotionRow *rows, const uint32_t *offsets)
 {
-    wide_row row = rows_load(rows, offsets);
-    return (wide_motion){wide3_from(row.at), wide3_from(row.at + 3)};
+    WideRow row = rows_load(rows, offsets);
+    return (WideMotion){wide3_from(row.at), wide3_from(row.at + 3)};
 }
 
-KERNEL void store_motion(motion_row *rows, const uint32_t *offsets, wide_motion motion)
+KERNEL void store_motion(MotionRow *rows, const uint32_t *offsets, WideMotion motion)
 {
     rows_store(
         rows, offsets,
-        (wide_row){{motion.linear.x, motion.linear.y, motion.linear.z, motion.spin.x, motion.spin.y, motion.spin.z}});
+        (WideRow){{motion.linear.x, motion.linear.y, motion.linear.z, motion.spin.x, motion.spin.y, motion.spin.z}});
 }
 
 // One end of a block's links.
 typedef struct {
     uint32_t read[LANES], write[LANES];
-    wide3 inverse_mass;
-    wide can_rotate;
-} constraint_end;
+    Wide3 inverse_mass;
+    Wide can_rotate;
+} ConstraintEnd;
 
 // Spare lanes repeat the block's last link: they work out the same values and write them to the same places.
-KERNEL const planned_constraint *constraint_in_lane(const kernel_data *data, uint32_t block, uint32_t lane)
+KERNEL const PlannedConstraint *constraint_in_lane(const KernelData *data, uint32_t block, uint32_t lane)
 {
     return &data->constraints[data->blocks[block].first + minu(lane, data->blocks[block].count - 1U)];
 }
 
-KERNEL void address_end(constraint_end *end, uint32_t lane, uint32_t slot, uint32_t sink)
+KERNEL void address_end(ConstraintEnd *end, uint32_t lane, uint32_t slot, uint32_t sink)
 {
     end->read[lane] = (slot & ~IMMOVABLE) * ROW_FLOATS;
     end->write[lane] = (slot & IMMOVABLE ? sink : slot) * ROW_FLOATS;
 }
 
 // Addresses both ends, and the records of `source_size` bytes that the links come from.
-KERNEL void address_constraints(const kernel_data *data, uint32_t block, constraint_end *a, constraint_end *b,
+KERNEL void address_constraints(const KernelData *data, uint32_t block, ConstraintEnd *a, ConstraintEnd *b,
                                 uint32_t *sources, size_t source_size)
 {
     for (uint32_t lane = 0; lane < LANES; lane++) {
-        const planned_constraint *constraint = constraint_in_lane(data, block, lane);
+        const PlannedConstraint *constraint = constraint_in_lane(data, block, lane);
         address_end(a, lane, constraint->a, data->first_sink + block);
         address_end(b, lane, constraint->b, data->first_sink + block);
         sources[lane] = constraint->source * (uint32_t)(source_size / sizeof(float));
@@ -63,71 +63,70 @@ KERNEL void address_constraints(const kernel_data *data, uint32_t block, constra
 }
 
 typedef struct {
-    wide_quat rotation;
-    wide_symmetric response;
-} end_pose;
+    WideQuat rotation;
+    WideSymmetric response;
+} EndPose;
 
 // Also notes how the end answers to impulses.
-KERNEL end_pose load_end(const body_rows *rows, constraint_end *end)
+KERNEL EndPose load_end(const BodyRows *rows, ConstraintEnd *end)
 {
-    wide_row placement = rows_load(rows->placements, end->read), response = rows_load(rows->responses, end->read);
+    WideRow placement = rows_load(rows->placements, end->read), response = rows_load(rows->responses, end->read);
     end->inverse_mass = wide3_from(placement.at + 4);
     end->can_rotate = response.at[6];
-    return (end_pose){wide_quat_from(placement.at), wide_symmetric_from(response.at)};
+    return (EndPose){wide_quat_from(placement.at), wide_symmetric_from(response.at)};
 }
 
 // How a coordinate changes with each body's spin.
 typedef struct {
-    wide3 a, b;
-} spin_terms;
+    Wide3 a, b;
+} SpinTerms;
 
-KERNEL wide spin_rate(spin_terms terms, const wide_motion *a, const wide_motion *b)
+KERNEL Wide spin_rate(SpinTerms terms, const WideMotion *a, const WideMotion *b)
 {
     return wide3_dot(terms.a, a->spin) + wide3_dot(terms.b, b->spin);
 }
 
 // What an impulse on one coordinate does, by way of the spins, to the rate of another.
-KERNEL wide spin_coupling(const constraint_end *a, const constraint_end *b, spin_terms one, spin_terms other)
+KERNEL Wide spin_coupling(const ConstraintEnd *a, const ConstraintEnd *b, SpinTerms one, SpinTerms other)
 {
     return a->can_rotate * wide3_dot(one.a, other.a) + b->can_rotate * wide3_dot(one.b, other.b);
 }
 
 // The same by way of the linear velocities.
-KERNEL wide linear_coupling(const constraint_end *a, const constraint_end *b, wide3 one, wide3 other)
+KERNEL Wide linear_coupling(const ConstraintEnd *a, const ConstraintEnd *b, Wide3 one, Wide3 other)
 {
     return wide3_dot(wide3_multiply(wide3_add(a->inverse_mass, b->inverse_mass), one), other);
 }
 
 // The velocities of both ends while a block is solved.
 typedef struct {
-    const constraint_end *end_a, *end_b;
-    wide_motion a, b;
-} constraint_motion;
+    const ConstraintEnd *end_a, *end_b;
+    WideMotion a, b;
+} ConstraintMotion;
 
-KERNEL constraint_motion load_constraint_motion(const motion_row *rows, const constraint_end *a,
-                                                const constraint_end *b)
+KERNEL ConstraintMotion load_constraint_motion(const MotionRow *rows, const ConstraintEnd *a, const ConstraintEnd *b)
 {
-    return (constraint_motion){a, b, load_motion(rows, a->read), load_motion(rows, b->read)};
+    return (ConstraintMotion){a, b, load_motion(rows, a->read), load_motion(rows, b->read)};
 }
 
-KERNEL void store_constraint_motion(motion_row *rows, const constraint_motion *motion)
+KERNEL void store_constraint_motion(MotionRow *rows, const ConstraintMotion *motion)
 {
     store_motion(rows, motion->end_a->write, motion->a);
     store_motion(rows, motion->end_b->write, motion->b);
 }
 
-KERNEL wide3 b_against_a(const constraint_motion *motion)
+KERNEL Wide3 b_against_a(const ConstraintMotion *motion)
 {
     return wide3_sub(motion->b.linear, motion->a.linear);
 }
 
-KERNEL void apply_angular_impulse(constraint_motion *motion, spin_terms terms, wide impulse)
+KERNEL void apply_angular_impulse(ConstraintMotion *motion, SpinTerms terms, Wide impulse)
 {
     motion->a.spin = wide3_add_scaled(motion->a.spin, terms.a, impulse * motion->end_a->can_rotate);
     motion->b.spin = wide3_add_scaled(motion->b.spin, terms.b, impulse * motion->end_b->can_rotate);
 }
 
-KERNEL void apply_linear_impulse(constraint_motion *motion, wide3 on_b)
+KERNEL void apply_linear_impulse(ConstraintMotion *motion, Wide3 on_b)
 {
     motion->a.linear = wide3_sub(motion->a.linear, wide3_multiply(motion->end_a->inverse_mass, on_b));
     motion->b.linear = wide3_add(motion->b.linear, wide3_multiply(motion->end_b->inverse_mass, on_b));
@@ -135,9 +134,9 @@ KERNEL void apply_linear_impulse(constraint_motion *motion, wide3 on_b)
 
 // The impulse that a true spring and damper add over a substep to the `impulse` that they already give. The spring is
 // explicit, so it loses no energy, until it nears the stiffness that the substep can follow; then it turns implicit.
-KERNEL wide spring_step(wide stiffness, wide damping, wide mass, wide stretch, wide rate, wide impulse, float substep)
+KERNEL Wide spring_step(Wide stiffness, Wide damping, Wide mass, Wide stretch, Wide rate, Wide impulse, float substep)
 {
-    wide spring = substep * stiffness, reach = substep * spring;
-    wide drag = substep * damping + reach * reach * wide_inverse(reach + mass);
+    Wide spring = substep * stiffness, reach = substep * spring;
+    Wide drag = substep * damping + reach * reach * wide_inverse(reach + mass);
     return -(spring * stretch + drag * rate + impulse) * mass * wide_inverse(mass + drag);
 }

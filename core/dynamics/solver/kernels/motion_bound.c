@@ -2,28 +2,28 @@
 #include "dynamics/solver/kernels/lanes.h"
 
 typedef struct {
-    wide3 axis;
-    wide_mask along_axis;
-} motion_bound_rule;
+    Wide3 axis;
+    WideMask along_axis;
+} MotionBoundRule;
 
 // As slack_used_by, for the half of two travels that starts at `a` and `b`.
-KERNEL wide used_by(const motion_bound_rule *rule, const wide *a, const wide *b)
+KERNEL Wide used_by(const MotionBoundRule *rule, const Wide *a, const Wide *b)
 {
-    wide3 motion = wide3_sub(wide3_from(b), wide3_from(a));
-    wide length = wide3_length(motion), closing = wide_max(-wide3_dot(rule->axis, motion), PARTING_SHARE * length);
+    Wide3 motion = wide3_sub(wide3_from(b), wide3_from(a));
+    Wide length = wide3_length(motion), closing = wide_max(-wide3_dot(rule->axis, motion), PARTING_SHARE * length);
     return wide_select(rule->along_axis, closing, length) + (a[3] + b[3]);
 }
 
-uint64_t PER_SET(use_motion_bound)(contact *pairs, const body_travel *travels)
+uint64_t PER_SET(use_motion_bound)(Contact *pairs, const BodyTravel *travels)
 {
     uint64_t lasting = 0;
     for (uint32_t first = 0; first < 64; first += LANES) {
-        wide_row row = rows_load(pairs + first, adjacent_rows);
-        wide_mask offsets[2] = {(wide_mask)row.at[0] * ROW_FLOATS, (wide_mask)row.at[1] * ROW_FLOATS};
-        wide_row a = rows_load(travels, (const uint32_t *)&offsets[0]),
-                 b = rows_load(travels, (const uint32_t *)&offsets[1]);
-        motion_bound_rule rule = {wide3_from(row.at + 5), (wide_mask)row.at[3] == (int32_t)NONE};
-        rule.along_axis &= ((wide_mask)row.at[4] & (CONTACT_CONCAVE | CONTACT_SENSOR)) == 0;
+        WideRow row = rows_load(pairs + first, adjacent_rows);
+        WideMask offsets[2] = {(WideMask)row.at[0] * ROW_FLOATS, (WideMask)row.at[1] * ROW_FLOATS};
+        WideRow a = rows_load(travels, (const uint32_t *)&offsets[0]),
+                b = rows_load(travels, (const uint32_t *)&offsets[1]);
+        MotionBoundRule rule = {wide3_from(row.at + 5), (WideMask)row.at[3] == (int32_t)NONE};
+        rule.along_axis &= ((WideMask)row.at[4] & (CONTACT_CONCAVE | CONTACT_SENSOR)) == 0;
         row.at[2] -= used_by(&rule, a.at, b.at);
         rows_store(pairs + first, adjacent_rows, row);
         lasting |= (uint64_t)wide_mask_bits(row.at[2] > used_by(&rule, a.at + 4, b.at + 4)) << first;

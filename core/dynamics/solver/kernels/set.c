@@ -2,20 +2,20 @@
 
 #include "dynamics/solver/kernels/lanes.h"
 
-static size_t block_size(constraint_kind kind)
+static size_t block_size(ConstraintKind kind)
 {
     return kind < CONSTRAINT_ONE_POINT ? PER_SET(joint_block_size)(kind) : PER_SET(contact_block_size)(kind);
 }
 
 // A large solve does not fit the nearer caches, and a block is read in too odd an order for the hardware to foresee.
-static void prefetch_block(const kernel_data *data, const constraint_block *block)
+static void prefetch_block(const KernelData *data, const ConstraintBlock *block)
 {
     const char *memory = data->memory + block->memory;
     for (size_t at = 0, size = block_size(block->kind); at < size; at += 64)
         __builtin_prefetch(memory + at, 1, 2);
 }
 
-static void run_constraints(const kernel_data *data, solver_pass pass, uint32_t begin, uint32_t end)
+static void run_constraints(const KernelData *data, SolverPass pass, uint32_t begin, uint32_t end)
 {
     for (uint32_t block = begin; block < end; block++) {
         if (block + 1 < end)
@@ -25,7 +25,7 @@ static void run_constraints(const kernel_data *data, solver_pass pass, uint32_t 
     }
 }
 
-const kernel_set PER_SET(kernels) = {
+const KernelSet PER_SET(kernels) = {
     .name = LANES == 16  ? "avx512"
             : LANES == 8 ? "avx2"
                          : "portable",

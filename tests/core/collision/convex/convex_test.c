@@ -2,11 +2,11 @@
 #include "collision/dispatch/collide.h"
 #include "core/scene.h"
 
-RIGID_SUITE(convex);
+RIGID_SUITE(Convex);
 
 static carom_shape *random_convex(uint64_t *seed, int kind)
 {
-    dvec3 size = dvec3_add(dvec3_splat(0.6), random_vector(seed, 0.4)), points[14];
+    Dvec3 size = dvec3_add(dvec3_splat(0.6), random_vector(seed, 0.4)), points[14];
     for (size_t i = 0; i < count_of(points); i++)
         points[i] = random_vector(seed, 0.6);
     carom_shape_def defs[] = {
@@ -19,20 +19,20 @@ static carom_shape *random_convex(uint64_t *seed, int kind)
     return shape_from(defs[kind]);
 }
 
-static float gap_along(const convex_pair *pair, vec3 normal)
+static float gap_along(const ConvexPair *pair, Vec3 normal)
 {
-    vec3 between = vec3_sub(support_of_b(pair, vec3_negate(normal)), convex_support(pair->a, normal));
+    Vec3 between = vec3_sub(support_of_b(pair, vec3_negate(normal)), convex_support(pair->a, normal));
     return vec3_dot(between, normal) - pair->a->radius - pair->b->radius;
 }
 
 // Tries directions at random, in an ever narrower cone about the best.
-static float widest_gap(const convex_pair *pair, uint64_t *seed)
+static float widest_gap(const ConvexPair *pair, uint64_t *seed)
 {
-    vec3 best = {0};
+    Vec3 best = {0};
     float widest = -FLT_MAX;
     for (int trial = 0; trial < 3000; trial++) {
-        vec3 jitter = narrow(random_vector(seed, trial < 1000 ? 100 : ldexp(0.3, (1000 - trial) / 200)));
-        vec3 normal = vec3_unit(vec3_add(best, jitter));
+        Vec3 jitter = narrow(random_vector(seed, trial < 1000 ? 100 : ldexp(0.3, (1000 - trial) / 200)));
+        Vec3 normal = vec3_unit(vec3_add(best, jitter));
         float gap = gap_along(pair, normal);
         best = gap > widest ? normal : best;
         widest = maxf(widest, gap);
@@ -41,14 +41,14 @@ static float widest_gap(const convex_pair *pair, uint64_t *seed)
 }
 
 // Slides b along the axis until the pair stands `separation` apart across it.
-static convex_pair random_pair(uint64_t *seed, int kind_a, int kind_b, float separation)
+static ConvexPair random_pair(uint64_t *seed, int kind_a, int kind_b, float separation)
 {
-    convex_pair pair = {.a = &random_convex(seed, kind_a)->solid};
+    ConvexPair pair = {.a = &random_convex(seed, kind_a)->solid};
     pair.b = &random_convex(seed, kind_b)->solid;
     pair.position = narrow(dvec3_scale(dvec3_unit(random_vector(seed, 1)), 2.2));
     pair.axes = mat3_from_rotation(kind_b == CONVEX_POINT ? quat_identity() : narrow_rotation(random_rotation(seed)));
     for (int move = 0; move < 4; move++) {
-        separating_axis axis = convex_axis(&pair, (vec3){0}, FLT_MAX);
+        SeparatingAxis axis = convex_axis(&pair, (Vec3){0}, FLT_MAX);
         pair.position = vec3_add_scaled(pair.position, axis.normal, separation - axis.separation);
     }
     return pair;
@@ -62,47 +62,47 @@ static int count_bettered(float separation)
     for (int a = CONVEX_POINT; a <= CONVEX_CYLINDER; a++)
         for (int b = CONVEX_POINT; b <= a; b++)
             for (int trial = 0; trial < 20; trial++) {
-                convex_pair pair = random_pair(&seed, a, b, separation);
-                separating_axis axis = convex_axis(&pair, (vec3){0}, FLT_MAX);
+                ConvexPair pair = random_pair(&seed, a, b, separation);
+                SeparatingAxis axis = convex_axis(&pair, (Vec3){0}, FLT_MAX);
                 assert_near(axis.separation, gap_along(&pair, axis.normal), 1e-4);
                 bettered += widest_gap(&pair, &seed) > axis.separation + 2e-3f;
             }
     return bettered;
 }
 
-Test(convex, no_direction_parts_a_near_pair_better_than_its_axis)
+Test(Convex, no_direction_parts_a_near_pair_better_than_its_axis)
 {
     cr_assert_eq(count_bettered(0.002f), 0);
 }
 
 // The search is local, so two ways out that are about as short may be mistaken for each other.
-Test(convex, an_overlap_is_given_its_shortest_way_out_nineteen_times_in_twenty)
+Test(Convex, an_overlap_is_given_its_shortest_way_out_nineteen_times_in_twenty)
 {
     assert_below(count_bettered(-0.01f), 15);
 }
 
-static double distance_to(const carom_shape *shape, dvec3 point)
+static double distance_to(const carom_shape *shape, Dvec3 point)
 {
-    surface_distance nearest;
+    SurfaceDistance nearest;
     return shape_nearest(shape, point, 1, &nearest) ? nearest.distance : 1;
 }
 
-Test(convex, the_points_of_a_patch_lie_on_both_shapes)
+Test(Convex, the_points_of_a_patch_lie_on_both_shapes)
 {
     uint64_t seed = 5;
-    collide_scratch scratch = {0};
+    CollideScratch scratch = {0};
     for (int trial = 0; trial < 500; trial++) {
-        dquat rotation_a = random_rotation(&seed), rotation_b = random_rotation(&seed);
-        shape_pair pair = {random_convex(&seed, trial % 5), random_convex(&seed, trial / 5 % 5),
-                           narrow_rotation(rotation_a), narrow_rotation(rotation_b), XYZ(3, 0, 0)};
+        Dquat rotation_a = random_rotation(&seed), rotation_b = random_rotation(&seed);
+        ShapePair pair = {random_convex(&seed, trial % 5), random_convex(&seed, trial / 5 % 5),
+                          narrow_rotation(rotation_a), narrow_rotation(rotation_b), XYZ(3, 0, 0)};
         while (shape_distance(&pair, 9, &scratch) > 0.002f)
             pair.offset.x -= 0.9 * shape_distance(&pair, 9, &scratch);
         scratch.local_manifolds.count = 0;
         collide_shapes(&pair, 0.01f, NULL, &scratch);
         cr_assert_eq(scratch.local_manifolds.count, 1);
-        const local_manifold *touch = scratch.local_manifolds.items;
+        const LocalManifold *touch = scratch.local_manifolds.items;
         for (uint32_t i = 0; i < touch->count; i++) {
-            dvec3 point = widen(touch->points[i].position);
+            Dvec3 point = widen(touch->points[i].position);
             assert_near(distance_to(pair.a, dquat_unrotate(rotation_a, dvec3_add(point, pair.offset))), 0, 0.012);
             assert_near(distance_to(pair.b, dquat_unrotate(rotation_b, point)), 0, 0.012);
         }

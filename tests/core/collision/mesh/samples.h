@@ -63,16 +63,16 @@ static inline carom_shape *elbow_shape(double cell)
 }
 
 // 20 m square.
-static inline dvec3 on_floor(double u, double v)
+static inline Dvec3 on_floor(double u, double v)
 {
-    return (dvec3){20 * v - 10, 0, 20 * u - 10};
+    return (Dvec3){20 * v - 10, 0, 20 * u - 10};
 }
 
 // 2 m wide, with a flat bottom.
-static inline dvec3 on_bowl(double u, double v)
+static inline Dvec3 on_bowl(double u, double v)
 {
     double x = 2 * v - 1, z = 2 * u - 1;
-    return (dvec3){x, fmax(0, 0.5 * (x * x + z * z) - 0.1), z};
+    return (Dvec3){x, fmax(0, 0.5 * (x * x + z * z) - 0.1), z};
 }
 
 enum { CONVEX_SAMPLES = 5 };
@@ -80,7 +80,7 @@ enum { CONVEX_SAMPLES = 5 };
 // About 0.5 m across.
 static inline carom_shape *convex_sample(int kind)
 {
-    static const dvec3 points[] = {{0.3, 0, 0}, {-0.2, 0.2, 0.1}, {-0.1, -0.25, 0.1}, {0, 0.05, -0.3}, {0, 0, 0.25}};
+    static const Dvec3 points[] = {{0.3, 0, 0}, {-0.2, 0.2, 0.1}, {-0.1, -0.25, 0.1}, {0, 0.05, -0.3}, {0, 0, 0.25}};
     const carom_shape_def defs[CONVEX_SAMPLES] = {
         {CAROM_SHAPE_SPHERE, .radius = 0.25},
         {CAROM_SHAPE_CAPSULE, .radius = 0.12, .length = 0.4},
@@ -90,20 +90,20 @@ static inline carom_shape *convex_sample(int kind)
     return shape_from(defs[kind]);
 }
 
-static inline dvec3 any_direction(uint64_t *seed)
+static inline Dvec3 any_direction(uint64_t *seed)
 {
     double y = random_between(seed, -1, 1), angle = random_between(seed, 0, 2 * PI), radius = sqrt(1 - y * y);
-    return (dvec3){radius * cos(angle), y, radius * sin(angle)};
+    return (Dvec3){radius * cos(angle), y, radius * sin(angle)};
 }
 
-static inline dquat turn_about(dvec3 axis, double angle)
+static inline Dquat turn_about(Dvec3 axis, double angle)
 {
-    dvec3 part = dvec3_scale(dvec3_unit(axis), sin(angle / 2));
-    return (dquat){part.x, part.y, part.z, cos(angle / 2)};
+    Dvec3 part = dvec3_scale(dvec3_unit(axis), sin(angle / 2));
+    return (Dquat){part.x, part.y, part.z, cos(angle / 2)};
 }
 
-static inline dquat any_rotation(uint64_t *seed)
+static inline Dquat any_rotation(uint64_t *seed)
 {
-    dvec3 axis = any_direction(seed);
+    Dvec3 axis = any_direction(seed);
     return turn_about(axis, random_between(seed, 0, 2 * PI));
 }

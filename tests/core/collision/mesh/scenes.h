@@ -7,12 +7,12 @@
 static inline carom_world *world_with(double gravity, uint64_t budget)
 {
     carom_world_def def = carom_world_defaults();
-    def.gravity = (dvec3){0, -gravity, 0};
+    def.gravity = (Dvec3){0, -gravity, 0};
     def.budget = budget;
     return carom_world_create(&def, NULL);
 }
 
-static inline carom_body_def body_at(carom_shape *shape, dvec3 position)
+static inline carom_body_def body_at(carom_shape *shape, Dvec3 position)
 {
     carom_body_def def = carom_body_defaults();
     def.shape = shape;
@@ -30,7 +30,7 @@ static inline carom_id add(carom_world *world, carom_body_def def)
     return id;
 }
 
-static inline carom_id add_static(carom_world *world, carom_shape *shape, dvec3 position)
+static inline carom_id add_static(carom_world *world, carom_shape *shape, Dvec3 position)
 {
     carom_body_def def = body_at(shape, position);
     def.motion = CAROM_MOTION_STATIC;
@@ -39,7 +39,7 @@ static inline carom_id add_static(carom_world *world, carom_shape *shape, dvec3 
 
 static inline void add_floor(carom_world *world)
 {
-    add_static(world, shape_from((carom_shape_def){.type = CAROM_SHAPE_PLANE}), (dvec3){0});
+    add_static(world, shape_from((carom_shape_def){.type = CAROM_SHAPE_PLANE}), (Dvec3){0});
 }
 
 static inline void run(carom_world *world, int ticks)

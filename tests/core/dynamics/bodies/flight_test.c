@@ -57,17 +57,17 @@ Test(flight, a_rod_struck_at_its_centre_of_percussion_pivots_about_its_end)
     assert_at(dvec3_cross(spin(rod), XYZ(-1.5, 0, 0)), XYZ(0, -2, 0), 1e-3);
 }
 
-static dvec3 angular_momentum(carom_id id, dvec3 moments)
+static Dvec3 angular_momentum(carom_id id, Dvec3 moments)
 {
     return dquat_rotate(rotation(id), dvec3_multiply(moments, dquat_unrotate(rotation(id), spin(id))));
 }
 
 Test(flight, a_brick_flips_about_its_middle_axis_and_keeps_its_momentum_and_energy)
 {
-    const dvec3 moments = {13, 10, 5};
+    const Dvec3 moments = {13, 10, 5};
     start(WEIGHTLESS);
     carom_id brick = spawn(block(1, 2, 3), .mass = 12, .angular_velocity = {0.05, 8, 0});
-    dvec3 momentum = angular_momentum(brick, moments);
+    Dvec3 momentum = angular_momentum(brick, moments);
     double energy = carom_world_energy(world), lowest = 1;
     during (20)
         lowest = mind(lowest, dquat_rotate(rotation(brick), XYZ(0, 1, 0)).y);

@@ -8,7 +8,7 @@ RIGID_SUITE(impact);
 Test(impact, a_bounce_rises_by_the_square_of_the_restitution_at_any_rate)
 {
     for (int rate = 30; rate <= 240; rate *= 2)
-        for (solid_kind kind = BALL; kind < SOLIDS; kind++) {
+        for (SolidKind kind = BALL; kind < SOLIDS; kind++) {
             start(.rate = rate);
             spawn_floor(.restitution = 0.8);
             carom_id it = spawn(solid_shape(kind, 0.2), AT(0, 2.1, 0), .restitution = 0.3);
@@ -35,7 +35,7 @@ Test(impact, a_cradle_on_strings_passes_on_as_many_balls_as_were_raised)
         carom_id balls[5];
         for (int i = 0; i < 5; i++) {
             double angle = i < raised ? 0.6 : 0;
-            dvec3 hook = {0.5 * i, 0, 0}, place = {hook.x - 2 * sin(angle), -2 * cos(angle), 0};
+            Dvec3 hook = {0.5 * i, 0, 0}, place = {hook.x - 2 * sin(angle), -2 * cos(angle), 0};
             balls[i] = spawn(ball(0.25), .pose.position = place, ELASTIC);
             tie(place, hook, .a = balls[i]);
         }
@@ -76,7 +76,7 @@ Test(impact, a_ballistic_pendulum_rises_by_the_shared_speed)
 
 Test(impact, a_light_body_stops_a_thousand_times_its_mass)
 {
-    for (solid_kind kind = CUBE; kind < SOLIDS; kind++)
+    for (SolidKind kind = CUBE; kind < SOLIDS; kind++)
         for (int height = 1; height <= 10; height += 9) {
             start();
             spawn_floor();
@@ -93,7 +93,7 @@ Test(impact, no_solid_passes_a_thin_wall)
 {
     uint64_t seed = 6;
     for (int pace = 10; pace <= 10000; pace *= 10)
-        for (solid_kind kind = BALL; kind < SOLIDS; kind++) {
+        for (SolidKind kind = BALL; kind < SOLIDS; kind++) {
             start(WEIGHTLESS);
             spawn(block(0.01, 4000, 4000), STATIC, AT(1.37, 0, 0));
             carom_id it =
@@ -136,7 +136,7 @@ Test(impact, a_whirling_bat_sends_a_ball_off_at_twice_its_own_speed)
 
 Test(impact, a_fast_plough_pushes_what_lies_before_it)
 {
-    for (solid_kind kind = BALL; kind < SOLIDS; kind++) {
+    for (SolidKind kind = BALL; kind < SOLIDS; kind++) {
         start();
         spawn_floor();
         carom_id plough = spawn(block(0.05, 9, 9), KINEMATIC, AT(-1, 1, 0), .velocity = {100, 0, 0});

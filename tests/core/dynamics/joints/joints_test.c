@@ -2,12 +2,12 @@
 
 RIGID_SUITE(joints);
 
-static const dvec3 origin, along_x = {1, 0, 0}, along_y = {0, 1, 0}, along_z = {0, 0, 1};
+static const Dvec3 origin, along_x = {1, 0, 0}, along_y = {0, 1, 0}, along_z = {0, 0, 1};
 
 Test(joints, a_pendulum_comes_back_after_ten_periods)
 {
     const double swing = 0.3, period = 2 * PI * sqrt(2 / GRAVITY) * (1 + swing * swing / 16);
-    dvec3 held = {2 * sin(swing), -2 * cos(swing), 0};
+    Dvec3 held = {2 * sin(swing), -2 * cos(swing), 0};
     start();
     carom_id bob = spawn(ball(0.05), .pose.position = held);
     tie(held, origin, .a = bob);
@@ -131,7 +131,7 @@ Test(joints, a_car_drives_straight_at_the_speed_of_its_wheels)
     spawn_floor(.friction = 1);
     carom_id car = spawn(block(4, 0.5, 1.5), AT(0, 0.6, 0), .mass = 1200);
     for (int i = 0; i < 4; i++) {
-        dvec3 hub = {i & 1 ? 1.3 : -1.3, 0.35, i & 2 ? 0.9 : -0.9};
+        Dvec3 hub = {i & 1 ? 1.3 : -1.3, 0.35, i & 2 ? 0.9 : -0.9};
         carom_id wheel = spawn(cylinder(0.35, 0.2), .pose = {hub, turn(along_x, PI / 2)}, .mass = 15, .friction = 1);
         join(CAROM_JOINT_HINGE, hub, along_z, .a = wheel, .b = car, .motor = {-40, 500});
     }
@@ -155,7 +155,7 @@ Test(joints, a_crank_that_starts_with_a_jerk_drives_its_piston_at_full_speed)
         join(CAROM_JOINT_HINGE, XYZ(throw +span, 0, 0.15), along_z, .a = piston, .b = rod);
         join(CAROM_JOINT_SLIDER, position(piston), along_x, .a = piston);
         during (1.5) {
-            dvec3 pin = dquat_rotate(rotation(crank), XYZ(throw, 0, 0));
+            Dvec3 pin = dquat_rotate(rotation(crank), XYZ(throw, 0, 0));
             assert_near(spin(crank).z, rate, 0.02 * rate);
             assert_near(position(piston).x, pin.x + sqrt(span * span - pin.y * pin.y), 0.005);
         }

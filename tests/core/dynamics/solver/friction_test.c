@@ -12,7 +12,7 @@ static void start_on_slope(double angle, double friction)
 
 Test(friction, a_block_holds_below_the_angle_of_friction_and_slips_above_it)
 {
-    for (solid_kind kind = CUBE; kind < SOLIDS; kind++)
+    for (SolidKind kind = CUBE; kind < SOLIDS; kind++)
         for (int side = -1; side <= 1; side += 2) {
             double angle = atan(0.4) + 0.03 * side;
             start_on_slope(angle, 0.8);
@@ -25,7 +25,7 @@ Test(friction, a_block_holds_below_the_angle_of_friction_and_slips_above_it)
 Test(friction, a_block_slides_as_far_in_every_direction)
 {
     for (int heading = 0; heading < 7; heading++) {
-        dvec3 way = {cos(heading), 0, sin(heading)};
+        Dvec3 way = {cos(heading), 0, sin(heading)};
         start();
         spawn_floor();
         carom_id it = spawn(block(1, 0.2, 1), AT(0, 0.1, 0), .velocity = dvec3_scale(way, 5));
@@ -67,7 +67,7 @@ Test(friction, rolling_resistance_slows_a_ball_steadily)
 
 Test(friction, a_tilted_disc_stays_up_while_it_rolls)
 {
-    dquat tilt = turn(XYZ(1, 0, 0), PI / 2 + 0.05);
+    Dquat tilt = turn(XYZ(1, 0, 0), PI / 2 + 0.05);
     start();
     spawn_floor();
     carom_id disc = spawn(cylinder(0.5, 0.05), AT(0, 0.501, 0), .pose.rotation = tilt, .velocity = {4, 0, 0},
@@ -81,7 +81,7 @@ Test(friction, a_top_stands_only_while_it_spins)
 {
     carom_part parts[] = {part_at(cylinder(0.1, 0.02), XYZ(0, 0.06, 0)),
                           part_at(capsule(0.005, 0.1), XYZ(0, 0.055, 0))};
-    dquat tilt = turn(XYZ(0, 0, 1), 0.2);
+    Dquat tilt = turn(XYZ(0, 0, 1), 0.2);
     start();
     spawn_floor();
     carom_id still = spawn(compound_of(parts, 2), AT(5, 0.001, 0), .pose.rotation = tilt);
@@ -106,7 +106,7 @@ Test(friction, every_solid_glides_over_the_seams_of_a_tiled_floor)
     carom_part tiles[2 * 24];
     for (int i = 0; i < 2 * 24; i++)
         tiles[i] = part_at(solid_shape(i % 3 ? CUBE : HULL_CUBE, 1), XYZ(i >> 1, -0.5, i & 1));
-    for (solid_kind kind = BALL; kind < SOLIDS; kind++)
+    for (SolidKind kind = BALL; kind < SOLIDS; kind++)
         for (int trial = 0; trial < 6; trial++) {
             double pace = (double[]){0.5, 5, 20}[trial % 3];
             start();

@@ -6,16 +6,16 @@
 
 enum { BODIES = 20, PAIRS = 64 };
 
-static vec3 random_travel(uint64_t *seed)
+static Vec3 random_travel(uint64_t *seed)
 {
-    return (vec3){(float)random_between(seed, -1, 1), (float)random_between(seed, -1, 1),
+    return (Vec3){(float)random_between(seed, -1, 1), (float)random_between(seed, -1, 1),
                   (float)random_between(seed, -1, 1)};
 }
 
-static contact random_pair(uint64_t *seed)
+static Contact random_pair(uint64_t *seed)
 {
     const uint16_t flags[] = {0, CONTACT_CONCAVE, CONTACT_SENSOR, CONTACT_COMPLIANT};
-    return (contact){.a = random_bits(seed) % BODIES,
+    return (Contact){.a = random_bits(seed) % BODIES,
                      .b = random_bits(seed) % BODIES,
                      .motion_bound = (float)random_between(seed, 0, 5),
                      .first_manifold = random_bits(seed) % 2 ? NONE : 3,
@@ -23,18 +23,18 @@ static contact random_pair(uint64_t *seed)
                      .axis = vec3_unit(random_travel(seed))};
 }
 
-static void compare_once(const kernel_set *kernels, uint64_t *seed)
+static void compare_once(const KernelSet *kernels, uint64_t *seed)
 {
-    _Alignas(64) body_travel travels[BODIES];
-    _Alignas(64) contact pairs[PAIRS], before[PAIRS];
+    _Alignas(64) BodyTravel travels[BODIES];
+    _Alignas(64) Contact pairs[PAIRS], before[PAIRS];
     for (int i = 0; i < BODIES; i++)
-        travels[i] = (body_travel){random_travel(seed), (float)random_between(seed, 0, 0.3), random_travel(seed),
-                                   (float)random_between(seed, 0, 0.3)};
+        travels[i] = (BodyTravel){random_travel(seed), (float)random_between(seed, 0, 0.3), random_travel(seed),
+                                  (float)random_between(seed, 0, 0.3)};
     for (int i = 0; i < PAIRS; i++)
         pairs[i] = before[i] = random_pair(seed);
     uint64_t due = kernels->use_motion_bound(pairs, travels);
     for (int i = 0; i < PAIRS; i++) {
-        motion_bound_use used = motion_bound_used(&before[i], travels);
+        MotionBoundUse used = motion_bound_used(&before[i], travels);
         cr_assert_eq(pairs[i].motion_bound, before[i].motion_bound - used.past, "%s", kernels->name);
         cr_assert_eq(due >> i & 1, !(pairs[i].motion_bound > used.ahead), "%s", kernels->name);
     }

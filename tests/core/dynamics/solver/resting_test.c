@@ -4,7 +4,7 @@
 RIGID_SUITE(resting);
 
 // Returns the top one.
-static carom_id stack(carom_shape *shape, dvec3 base, double pitch, int count)
+static carom_id stack(carom_shape *shape, Dvec3 base, double pitch, int count)
 {
     carom_id top = 0;
     for (int i = 0; i < count; i++)
@@ -17,7 +17,7 @@ Test(resting, stacks_stand_and_sleep_at_any_size_and_place)
     const double sizes[] = {0.002, 0.05, 1, 100};
     for (size_t i = 0; i < count_of(sizes); i++)
         for (int place = 0; place <= 80000; place += 80000)
-            for (solid_kind kind = CUBE; kind < SOLIDS; kind++) {
+            for (SolidKind kind = CUBE; kind < SOLIDS; kind++) {
                 double size = sizes[i];
                 start();
                 spawn(block(20 * size, size, 20 * size), STATIC, AT(place, -size / 2, place));
@@ -30,7 +30,7 @@ Test(resting, stacks_stand_and_sleep_at_any_size_and_place)
 
 Test(resting, a_light_body_bears_a_thousand_times_its_weight)
 {
-    for (solid_kind kind = CUBE; kind < SOLIDS; kind++) {
+    for (SolidKind kind = CUBE; kind < SOLIDS; kind++) {
         start();
         spawn_floor();
         spawn(solid_shape(kind, 1), AT(0, 0.5, 0), .mass = 1);
@@ -53,7 +53,7 @@ Test(resting, a_grain_rests_on_a_vast_block)
 Test(resting, a_house_of_cards_stands)
 {
     const double lean = 0.4, width = 2 * (sin(lean) + 0.01 * cos(lean)), height = cos(lean) + 0.01 * sin(lean);
-    const dvec3 gables[] = {{-0.55 * width, 0, 0}, {0.55 * width, 0, 0}, {0, height + 0.01, 0}};
+    const Dvec3 gables[] = {{-0.55 * width, 0, 0}, {0.55 * width, 0, 0}, {0, height + 0.01, 0}};
     start();
     spawn_floor(.friction = 0.8);
     spawn(block(1.2, 0.01, 0.7), AT(0, height + 0.005, 0), .friction = 0.8);
@@ -81,7 +81,7 @@ Test(resting, dominoes_all_fall)
 
 Test(resting, a_buried_body_comes_up_with_no_speed_to_spare)
 {
-    for (solid_kind kind = BALL; kind < SOLIDS; kind++) {
+    for (SolidKind kind = BALL; kind < SOLIDS; kind++) {
         start();
         spawn_floor();
         carom_id it = spawn(solid_shape(kind, 1), AT(0, -2, 0), .restitution = 0.9);
@@ -91,8 +91,8 @@ Test(resting, a_buried_body_comes_up_with_no_speed_to_spare)
 
 Test(resting, a_body_put_inside_any_solid_comes_out)
 {
-    for (solid_kind outer = BALL; outer < SOLIDS; outer++)
-        for (solid_kind inner = BALL; inner < SOLIDS; inner++) {
+    for (SolidKind outer = BALL; outer < SOLIDS; outer++)
+        for (SolidKind inner = BALL; inner < SOLIDS; inner++) {
             start(WEIGHTLESS);
             spawn(solid_shape(outer, 3), STATIC);
             carom_id it = spawn(solid_shape(inner, 0.5), AT(0.1, 0.05, 0));
@@ -105,7 +105,7 @@ Test(resting, a_body_put_inside_any_solid_comes_out)
 
 Test(resting, bouncy_bodies_put_in_one_spot_part_gently)
 {
-    for (solid_kind kind = BALL; kind <= HULL_CUBE; kind++) {
+    for (SolidKind kind = BALL; kind <= HULL_CUBE; kind++) {
         start();
         carom_id first = spawn_floor() + 1;
         for (int i = 0; i < 10; i++)
@@ -120,7 +120,7 @@ Test(resting, bouncy_bodies_put_in_one_spot_part_gently)
 
 Test(resting, a_penalty_contact_sinks_by_weight_over_stiffness)
 {
-    for (solid_kind kind = BALL; kind < SOLIDS; kind++)
+    for (SolidKind kind = BALL; kind < SOLIDS; kind++)
         for (int springs = 1; springs <= 2; springs++) {
             start();
             spawn_floor(.stiffness = springs == 2 ? 2000 : 0);

@@ -6,7 +6,7 @@
 
 enum { KINDS = CAROM_TREE_OBB + 1 };
 
-static carom_tree_answer ask(const carom_tree *a, const carom_tree *b, pose place, carom_tree_query query,
+static carom_tree_answer ask(const carom_tree *a, const carom_tree *b, Pose place, carom_tree_query query,
                              uint64_t budget)
 {
     carom_tree_answer answer;
@@ -14,15 +14,15 @@ static carom_tree_answer ask(const carom_tree *a, const carom_tree *b, pose plac
     return answer;
 }
 
-static carom_tree_answer brute_force(const carom_mesh *a, const carom_mesh *b, pose place)
+static carom_tree_answer brute_force(const carom_mesh *a, const carom_mesh *b, Pose place)
 {
     carom_tree_answer answer = {.distance = INFINITY};
     for (uint32_t j = 0; j < b->triangle_count; j++) {
-        triangle moved = mesh_triangle(b, j);
+        Triangle moved = mesh_triangle(b, j);
         for (int k = 0; k < 3; k++)
             moved.corners[k] = pose_apply(place, moved.corners[k]);
         for (uint32_t i = 0; i < a->triangle_count; i++) {
-            triangle still = mesh_triangle(a, i);
+            Triangle still = mesh_triangle(a, i);
             double distance = triangles_distance(&still, &moved, answer.distance + 1e-3);
             answer.pairs += distance == 0;
             answer.distance = mind(answer.distance, distance);
@@ -32,14 +32,14 @@ static carom_tree_answer brute_force(const carom_mesh *a, const carom_mesh *b, p
 }
 
 // Releases the meshes. The poses are drawn about `center`.
-static void compare_with_brute_force(carom_mesh *a, carom_mesh *b, dvec3 center, double scale)
+static void compare_with_brute_force(carom_mesh *a, carom_mesh *b, Dvec3 center, double scale)
 {
     carom_tree *trees[KINDS][2];
     for (int i = 0; i < 2 * KINDS; i++)
         trees[i / 2][i % 2] = carom_tree_create(i % 2 ? b : a, (carom_tree_type)(i / 2), 1 + i % 2, NULL);
     int hits = 0;
     for (uint64_t trial = 0, seed = 1; trial < 40; trial++) {
-        pose place = random_pose(&seed, 1.7 * scale);
+        Pose place = random_pose(&seed, 1.7 * scale);
         place.position = dvec3_add(place.position, center);
         carom_tree_answer wanted = brute_force(a, b, place);
         hits += wanted.pairs > 0;
@@ -60,28 +60,28 @@ static void compare_with_brute_force(carom_mesh *a, carom_mesh *b, dvec3 center,
 
 Test(tree, every_kind_agrees_with_brute_force_on_curved_meshes)
 {
-    compare_with_brute_force(grid_mesh(16, 8, on_torus), grid_mesh(14, 7, on_blob), (dvec3){0}, 1);
+    compare_with_brute_force(grid_mesh(16, 8, on_torus), grid_mesh(14, 7, on_blob), (Dvec3){0}, 1);
 }
 
 Test(tree, every_kind_agrees_with_brute_force_on_small_boxes_far_away)
 {
-    dvec3 center = {1000, -2000, 500}, half = {0.001, 0.0005, 0.0008};
+    Dvec3 center = {1000, -2000, 500}, half = {0.001, 0.0005, 0.0008};
     compare_with_brute_force(box_mesh(dvec3_sub(center, half), dvec3_add(center, half)),
                              box_mesh(dvec3_negate(half), half), center, 0.001);
 }
 
 Test(tree, every_kind_agrees_with_brute_force_on_a_lone_triangle_and_a_soup)
 {
-    draft meshes[2] = {0};
+    Draft meshes[2] = {0};
     for (uint64_t i = 0, seed = 5; i < 60; i++) {
-        draft *mesh = &meshes[i > 0];
-        triangle face = random_triangle(&seed, 1);
+        Draft *mesh = &meshes[i > 0];
+        Triangle face = random_triangle(&seed, 1);
         for (int k = 0; k < 3; k++)
             array_push(&mesh->vertices, face.corners[k]);
         uint32_t last = mesh->vertices.count - 1;
         array_push(&mesh->triangles, (carom_triangle){{last - 2, last - 1, last}});
     }
-    compare_with_brute_force(draft_finish(&meshes[0]), draft_finish(&meshes[1]), (dvec3){0}, 1);
+    compare_with_brute_force(draft_finish(&meshes[0]), draft_finish(&meshes[1]), (Dvec3){0}, 1);
 }
 
 Test(tree, boxes_that_touch_face_to_face_hit_and_a_hair_apart_do_not)
@@ -89,9 +89,9 @@ Test(tree, boxes_that_touch_face_to_face_hit_and_a_hair_apart_do_not)
     carom_mesh *box = box_mesh(dvec3_splat(0), dvec3_splat(1));
     for (int kind = 0; kind < KINDS; kind++) {
         carom_tree *tree = carom_tree_create(box, (carom_tree_type)kind, 1, NULL);
-        cr_assert(ask(tree, tree, (pose){{1, 0.25, 0.5}, dquat_identity()}, CAROM_QUERY_HIT, 0).hit);
+        cr_assert(ask(tree, tree, (Pose){{1, 0.25, 0.5}, dquat_identity()}, CAROM_QUERY_HIT, 0).hit);
         carom_tree_answer apart =
-            ask(tree, tree, (pose){{1 + 0x1p-40, 0.25, 0.5}, dquat_identity()}, CAROM_QUERY_DISTANCE, 0);
+            ask(tree, tree, (Pose){{1 + 0x1p-40, 0.25, 0.5}, dquat_identity()}, CAROM_QUERY_DISTANCE, 0);
         cr_assert(!apart.hit);
         cr_assert_float_eq(apart.distance, 0x1p-40, 1e-15);
         carom_tree_destroy(tree);
@@ -99,11 +99,11 @@ Test(tree, boxes_that_touch_face_to_face_hit_and_a_hair_apart_do_not)
     carom_mesh_release(box);
 }
 
-static bool holds(const carom_tree_volume *volume, carom_tree_type kind, dvec3 point)
+static bool holds(const carom_tree_volume *volume, carom_tree_type kind, Dvec3 point)
 {
-    dvec3 offset = dvec3_sub(point, volume->center);
+    Dvec3 offset = dvec3_sub(point, volume->center);
     bool inside = kind > CAROM_TREE_MEDIAL || dvec3_length(offset) <= volume->radius;
-    for (const dvec3 *axis = volume->half_axes; axis < volume->half_axes + 3; axis++)
+    for (const Dvec3 *axis = volume->half_axes; axis < volume->half_axes + 3; axis++)
         inside &= fabs(dvec3_dot(offset, *axis)) <= dvec3_length(*axis) * (dvec3_length(*axis) + 1e-5);
     for (int slab = 0; kind == CAROM_TREE_KDOP && slab < CAROM_KDOP_SLABS; slab++) {
         double sum = dvec3_dot(point, widen(kdop_directions[slab]));
@@ -121,8 +121,8 @@ static void assert_levels_cover(carom_mesh *mesh)
             size_t count = carom_tree_level(tree, level, volumes, count_of(volumes));
             cr_assert_leq(count, 1u << 3 * level);
             for (int trial = 0; trial < 2000; trial++) {
-                triangle face = mesh_triangle(mesh, (uint32_t)(random_bits(&seed) % mesh->triangle_count));
-                dvec3 point = triangle_closest(&face, dvec3_add(mesh_middle(mesh), random_point(&seed, 1))).point;
+                Triangle face = mesh_triangle(mesh, (uint32_t)(random_bits(&seed) % mesh->triangle_count));
+                Dvec3 point = triangle_closest(&face, dvec3_add(mesh_middle(mesh), random_point(&seed, 1))).point;
                 bool covered = false;
                 for (size_t i = 0; i < count && !covered; i++)
                     covered = holds(&volumes[i], (carom_tree_type)kind, point);
@@ -134,15 +134,15 @@ static void assert_levels_cover(carom_mesh *mesh)
     carom_mesh_release(mesh);
 }
 
-static dvec3 on_floor(double u, double v)
+static Dvec3 on_floor(double u, double v)
 {
-    return (dvec3){u, 3, v};
+    return (Dvec3){u, 3, v};
 }
 
 Test(tree, every_level_covers_the_surface)
 {
     assert_levels_cover(grid_mesh(32, 16, on_blob));
-    assert_levels_cover(box_mesh((dvec3){5, 6, 7}, (dvec3){6, 8, 7.1}));
+    assert_levels_cover(box_mesh((Dvec3){5, 6, 7}, (Dvec3){6, 8, 7.1}));
     assert_levels_cover(grid_mesh(1, 1, on_floor));
 }
 
@@ -153,7 +153,7 @@ Test(tree, medial_spheres_hug_a_ring)
     carom_tree *tree = carom_tree_create(ring, CAROM_TREE_MEDIAL, 2, NULL);
     carom_tree_volume spheres[64];
     for (size_t i = carom_tree_level(tree, 2, spheres, 64); i-- > 0;) {
-        dvec3 at = spheres[i].center;
+        Dvec3 at = spheres[i].center;
         cr_assert_lt(hypot(hypot(at.x, at.z) - 1, at.y) + spheres[i].radius - 0.25, 0.04);
     }
     carom_tree_destroy(tree);
@@ -165,7 +165,7 @@ Test(tree, a_surface_has_an_alpha_near_a_third)
 {
     carom_mesh *globe = grid_mesh(256, 128, on_sphere);
     carom_tree *tree = carom_tree_create(globe, CAROM_TREE_AABB, 0, NULL);
-    dvec3 alpha = carom_tree_alpha(tree);
+    Dvec3 alpha = carom_tree_alpha(tree);
     cr_assert_float_eq(alpha.x * alpha.y * alpha.z, sqrt(0.125), 0.06);
     carom_tree_destroy(tree);
     carom_mesh_release(globe);
@@ -177,7 +177,7 @@ Test(tree, a_budget_is_kept_and_a_certain_answer_is_right)
     carom_tree *tree = carom_tree_create(mesh, CAROM_TREE_AABB, 0, NULL);
     int guesses = 0, right = 0;
     for (uint64_t trial = 0, seed = 1; trial < 900; trial++) {
-        pose place = random_pose(&seed, 1.5);
+        Pose place = random_pose(&seed, 1.5);
         carom_tree_query query = (carom_tree_query)(trial % 3);
         carom_tree_answer full = ask(tree, tree, place, query, 0);
         uint64_t budget = 1 + random_bits(&seed) % (2 * full.volume_tests);
@@ -204,7 +204,7 @@ Test(tree, bad_calls_are_refused_by_place)
     cr_assert_null(carom_tree_create(box, (carom_tree_type)KINDS, 0, &error));
     cr_assert_neq(carom_tree_collide(a, b, pose_identity(), CAROM_QUERY_HIT, 0, &answer, &error), CAROM_OK);
     cr_assert_str_eq(error.path, "tree");
-    cr_assert_neq(carom_tree_sweep(a, a, pose_identity(), (pose){.position = {1, 0, 0}}, 0, &answer, &error), CAROM_OK);
+    cr_assert_neq(carom_tree_sweep(a, a, pose_identity(), (Pose){.position = {1, 0, 0}}, 0, &answer, &error), CAROM_OK);
     cr_assert_str_eq(error.path, "to.rotation");
     carom_tree_destroy(a);
     carom_tree_destroy(b);
