@@ -1,4 +1,5 @@
 pkg_check_modules(ASSIMP REQUIRED IMPORTED_TARGET assimp)
+pkg_check_modules(CRYPTO REQUIRED IMPORTED_TARGET GLOBAL libcrypto)
 pkg_check_modules(LIBUV REQUIRED IMPORTED_TARGET libuv)
 pkg_check_modules(LIBWEBSOCKETS REQUIRED IMPORTED_TARGET libwebsockets)
 pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3)
@@ -16,7 +17,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
 add_library(carom_server STATIC ${sources} asset_table.c)
 target_link_libraries(carom_server PUBLIC carom_simulation PkgConfig::LIBUV PkgConfig::LIBWEBSOCKETS PkgConfig::SQLITE
-                                          PkgConfig::ASSIMP Threads::Threads)
+                                          PkgConfig::ASSIMP PkgConfig::CRYPTO Threads::Threads)
 
 add_executable(carom main.c)
 target_link_libraries(carom PRIVATE carom_server)

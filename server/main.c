@@ -1,9 +1,11 @@
 // The carom program: picks a command from the table.
 #include <errno.h>
 #include <malloc.h>
+#include <openssl/sha.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "protocol/base/digest.h"
 #include "protocol/base/suggest.h"
 #include "server/cli/commands.h"
 
@@ -63,6 +65,7 @@ static void return_large_blocks(void)
 int main(int count, char **words)
 {
     return_large_blocks();
+    digest_set_sha256(SHA256);
     int status = dispatch(count - 1, words + 1);
     if (fflush(stdout) == 0 && !ferror(stdout))
         return status;

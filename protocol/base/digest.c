@@ -1,12 +1,20 @@
 #include "protocol/base/digest.h"
 
-#include <openssl/sha.h>
+#include <assert.h>
 #include <stdio.h>
+
+static Sha256Function *sha256;
+
+void digest_set_sha256(Sha256Function *function)
+{
+    sha256 = function;
+}
 
 Digest digest_of_bytes(const void *bytes, size_t size)
 {
-    unsigned char hash[SHA256_DIGEST_LENGTH];
-    SHA256(bytes, size, hash);
+    assert(sha256);
+    unsigned char hash[SHA256_SIZE];
+    sha256(bytes, size, hash);
     Digest name;
     for (size_t i = 0; 2 * i + 1 < sizeof name.text; i++)
         (void)snprintf(name.text + 2 * i, 3, "%02x", hash[i]);

@@ -3,6 +3,7 @@
 
 #include "protocol/schema/json_schema.h"
 #include "server/cli/commands.h"
+#include "server/import/mesh_readers.h"
 #include "simulation/world/scene_schema.h"
 #include "simulation/world/script.h"
 #include "simulation/world/simulation.h"
@@ -12,8 +13,8 @@ static const Flag no_flags[] = {{0}};
 static int check_scene(const char *path)
 {
     carom_error error;
-    Simulation *simulation =
-        simulation_load_file(path, &(SimulationOptions){WIDEST_LIMITS, .single_use = true}, &error);
+    Simulation *simulation = simulation_load_file(
+        path, &(SimulationOptions){WIDEST_LIMITS, .single_use = true, .mesh_readers = &mesh_readers}, &error);
     if (!simulation)
         return complain_of_input(path, &error);
     SimulationStatus status = simulation_get_status(simulation);

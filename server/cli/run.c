@@ -7,6 +7,7 @@
 #include "server/cli/run_stats.h"
 #include "server/cli/state_line.h"
 #include "server/cli/stepping.h"
+#include "server/import/mesh_readers.h"
 
 typedef struct {
     double seconds;
@@ -77,7 +78,7 @@ static int step_all(Runner *run)
 static int run_scene(const void *given, WordList arguments)
 {
     const RunOptions *options = given;
-    SimulationOptions loading = {WIDEST_LIMITS, .single_use = true};
+    SimulationOptions loading = {WIDEST_LIMITS, .single_use = true, .mesh_readers = &mesh_readers};
     if (options->has_seconds == options->has_ticks)
         return complain_of_call(&run_command, "give one of --seconds and --ticks");
     if (!simd_from_environment(&loading.simd))

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "server/base/log.h"
+#include "server/import/mesh_readers.h"
 #include "server/rooms/room.h"
 
 // A busy world needs a thread of its own so as not to hold up others. Preparations take much memory, so few run at
@@ -49,7 +50,9 @@ static unsigned step_threads(const ServeOptions *options)
 
 bool host_start(Host *host, uv_loop_t *loop, const ServeOptions *options, const char *simd, carom_error *error)
 {
-    *host = (Host){.loop = loop, .setting = {.options = options, .loading = {.limits = options->limits, .simd = simd}}};
+    *host = (Host){.loop = loop,
+                   .setting = {.options = options,
+                               .loading = {.limits = options->limits, .simd = simd, .mesh_readers = &mesh_readers}}};
     host->runners = workers_create(loop, MOST_RUNNER_THREADS, false);
     host->preparations = workers_create(loop, LEAST_PREPARATION_THREADS + uv_available_parallelism() / 2, true);
     uv_async_init(loop, &host->committed, on_commit);

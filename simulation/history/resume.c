@@ -83,7 +83,7 @@ static bool resume(History *history, StoredHistory *stored, carom_error *error)
 History *history_resume(StoredHistory *stored, const SimulationOptions *options, size_t memory, carom_error *error)
 {
     // A stored world opens even if it is over the limits of today, which then hold for what comes.
-    SimulationOptions widest = {WIDEST_LIMITS, .simd = options->simd};
+    SimulationOptions widest = {WIDEST_LIMITS, .simd = options->simd, .mesh_readers = options->mesh_readers};
     Simulation *simulation = checkpoint_open_origin(stored->origin, &stored->meshes, &widest, error);
     if (!simulation)
         return NULL;

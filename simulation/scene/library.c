@@ -4,9 +4,9 @@
 
 enum { RECENT_SHAPES = 32 };
 
-void library_start(Library *library)
+void library_start(Library *library, const MeshReaders *readers)
 {
-    *library = (Library){0};
+    *library = (Library){.readers = readers};
     pthread_mutex_init(&library->lock, NULL);
 }
 

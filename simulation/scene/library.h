@@ -5,6 +5,7 @@
 
 #include "carom/shape.h"
 #include "simulation/scene/mesh_list.h"
+#include "simulation/scene/mesh_readers.h"
 
 typedef struct {
     Digest definition;
@@ -12,12 +13,13 @@ typedef struct {
 } RecentShape;
 
 typedef struct {
+    const MeshReaders *readers; // NULL if the host has none
     pthread_mutex_t lock;
     MeshList meshes;           // only the world's thread changes it, under the lock, so that thread reads it freely
     ARRAY(RecentShape) shapes; // the least recently used first
 } Library;
 
-void library_start(Library *library);
+void library_start(Library *library, const MeshReaders *readers);
 void library_free(Library *library);
 
 // Adds the world's meshes to `copy`.

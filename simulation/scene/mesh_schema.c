@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "protocol/base/suggest.h"
-#include "server/import/mesh_file.h"
 #include "simulation/scene/reading.h"
 #include "simulation/scene/writing.h"
 
@@ -55,7 +54,7 @@ static carom_mesh *mesh_from_surface(carom_surface surface, carom_error *error)
 // A scene written on Windows parts its folders by backslashes.
 static carom_mesh *mesh_from_file(SchemaReader *in, const char *file)
 {
-    if (!in->reading || !in->reading->folder) {
+    if (!in->reading || !in->reading->folder || !in->reading->library->readers) {
         fail(in->error, CAROM_ERROR_FORBIDDEN, "file",
              "is never accepted from the network; send vertices and triangles");
         return NULL;
@@ -66,7 +65,7 @@ static carom_mesh *mesh_from_file(SchemaReader *in, const char *file)
     for (char *backslash = path + folder_length; (backslash = strchr(backslash, '\\'));)
         *backslash = '/';
     carom_error error;
-    carom_mesh *mesh = mesh_file_read(path, &error);
+    carom_mesh *mesh = in->reading->library->readers->read_file(path, &error);
     if (!mesh)
         fail(in->error, CAROM_ERROR_INVALID, "file", "%s", error.message);
     return mesh;

@@ -12,7 +12,7 @@ Simulation *simulation_start(const SimulationOptions *options)
     Simulation *simulation = heap_new(Simulation, 1);
     simulation->limits = simulation->input_limits = options->limits;
     simulation->simd = options->simd;
-    library_start(&simulation->library);
+    library_start(&simulation->library, options->mesh_readers);
     return simulation;
 }
 

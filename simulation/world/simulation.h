@@ -4,6 +4,7 @@
 
 #include "carom/world.h"
 #include "simulation/scene/limits.h"
+#include "simulation/scene/mesh_readers.h"
 #include "simulation/state/access.h"
 #include "simulation/state/holds.h"
 #include "simulation/state/outcome.h"
@@ -13,6 +14,7 @@ typedef struct {
     const char *simd;   // as in carom_world_def; it must outlive the simulation
     const char *folder; // where a mesh's `file` is sought; NULL refuses files, as for a scene from the network
     bool single_use;    // the caller never resets, so the scene as loaded need not be kept
+    const MeshReaders *mesh_readers; // must outlive the simulation; NULL refuses files
 } SimulationOptions;
 
 // Reads, checks and builds a scene, which can take a while. Returns NULL on failure.

@@ -4,6 +4,7 @@
 
 #include "carom/carom.h"
 #include "server/base/clock.h"
+#include "server/import/mesh_readers.h"
 #include "simulation/world/simulation.h"
 
 enum { COLUMNS = 400, ROWS = 250, WARM_TICKS = 120, TURNS = 100, TICKS_A_TURN = 10 };
@@ -14,7 +15,8 @@ static Simulation *load_stir(void)
     const char *folder = getenv("CAROM_SCENES");
     snprintf(path, sizeof path, "%s/stir.json", folder ? folder : ".");
     carom_error error;
-    Simulation *scene = simulation_load_file(path, &(SimulationOptions){WIDEST_LIMITS, .single_use = true}, &error);
+    Simulation *scene = simulation_load_file(
+        path, &(SimulationOptions){WIDEST_LIMITS, .single_use = true, .mesh_readers = &mesh_readers}, &error);
     if (!scene)
         fprintf(stderr, "%s: %s\n", path, error.message);
     return scene;

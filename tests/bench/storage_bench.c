@@ -5,6 +5,7 @@
 
 #include "server/base/clock.h"
 #include "server/cli/command.h"
+#include "server/import/mesh_readers.h"
 #include "server/storage/store.h"
 #include "simulation/state/snapshot.h"
 
@@ -57,7 +58,8 @@ int main(int count, char **words)
     if (count != 3)
         return STATUS_WRONG_CALL;
     carom_error error;
-    Simulation *simulation = simulation_load_file(words[1], &(SimulationOptions){.limits = WIDEST_LIMITS}, &error);
+    Simulation *simulation = simulation_load_file(
+        words[1], &(SimulationOptions){.limits = WIDEST_LIMITS, .mesh_readers = &mesh_readers}, &error);
     Store *store = simulation ? store_open(&(StoreOptions){words[2], .history_size = MEMORY}, &error) : NULL;
     if (!store)
         return complain_of_input(words[1], &error);

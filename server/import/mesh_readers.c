@@ -1,0 +1,5 @@
+#include "server/import/mesh_readers.h"
+
+#include "server/import/mesh_file.h"
+
+const MeshReaders mesh_readers = {.read_file = mesh_file_read};
