@@ -2,22 +2,18 @@
 
 #include <assert.h>
 #include <inttypes.h>
-#include <jansson.h>
 #include <math.h>
 #include <msgpack.h>
+#include <stdio.h>
 #include <string.h>
 
+#include "base/utf8.h"
 #include "protocol/encoding/real_text.h"
 
 static int append(void *bytes, const char *data, size_t size)
 {
     buffer_append(bytes, data, size);
     return 0;
-}
-
-static int append_dumped(const char *data, size_t size, void *bytes)
-{
-    return append(bytes, data, size);
 }
 
 static void append_text(Writer *out, const char *text)
@@ -152,29 +148,50 @@ void write_ids(Writer *out, const carom_id *ids, size_t count)
 
 static void append_quoted(Writer *out, const char *text)
 {
-    const char *c = text;
-    while (*c >= ' ' && *c < 0x7f && *c != '"' && *c != '\\')
-        c++;
-    if (!*c) {
-        array_push(&out->bytes, '"');
-        buffer_append(&out->bytes, text, (size_t)(c - text));
-        array_push(&out->bytes, '"');
-        return;
+    static const char specials[] = "\"\\\b\f\n\r\t", letters[] = "\"\\bfnrt";
+    array_push(&out->bytes, '"');
+    for (const char *c = text; *c; c++) {
+        if ((unsigned char)*c >= ' ' && *c != '"' && *c != '\\') {
+            array_push(&out->bytes, (uint8_t)*c);
+            continue;
+        }
+        char escape[sizeof "\\u0000"];
+        const char *special = strchr(specials, *c);
+        if (special)
+            (void)snprintf(escape, sizeof escape, "\\%c", letters[special - specials]);
+        else
+            (void)snprintf(escape, sizeof escape, "\\u%04X", (unsigned char)*c);
+        append_text(out, escape);
     }
-    json_t *string = json_string(text);
-    if (!string)
-        append_text(out, "\"(not UTF-8)\"");
-    else
-        json_dump_callback(string, append_dumped, &out->bytes, JSON_ENCODE_ANY);
-    json_decref(string);
+    array_push(&out->bytes, '"');
+}
+
+// Writes the text with U+FFFD in place of each byte that is not UTF-8.
+static void write_repaired(Writer *out, const char *text, size_t size)
+{
+    static const char replacement[] = "\xef\xbf\xbd";
+    Buffer repaired = {0};
+    for (size_t at = 0; at < size; at++) {
+        size_t valid = utf8_valid_length(text + at, size - at);
+        buffer_append(&repaired, text + at, valid);
+        at += valid;
+        if (at < size)
+            buffer_append(&repaired, replacement, sizeof replacement - 1);
+    }
+    array_push(&repaired, '\0');
+    write_string(out, (const char *)repaired.items);
+    array_free(&repaired);
 }
 
 void write_string(Writer *out, const char *text)
 {
-    if (begin_item(out))
+    size_t size = strlen(text);
+    if (utf8_valid_length(text, size) < size)
+        write_repaired(out, text, size);
+    else if (begin_item(out))
         append_quoted(out, text);
     else
-        msgpack_pack_str_with_body(PACKER(&out->bytes), text, strlen(text));
+        msgpack_pack_str_with_body(PACKER(&out->bytes), text, size);
 }
 
 void write_bytes(Writer *out, const void *bytes, size_t size)
@@ -185,15 +202,19 @@ void write_bytes(Writer *out, const void *bytes, size_t size)
         msgpack_pack_bin_with_body(PACKER(&out->bytes), bytes, size);
 }
 
-static void write_container(Writer *out, const Value *item)
+static void write_members(Writer *out, const Value *map)
 {
-    open_container(out, item->type == VALUE_MAP);
-    for (uint32_t i = 0; i < item->count; i++) {
-        if (item->type == VALUE_MAP)
-            write_value(write_key(out, item->members[i].key), &item->members[i].content);
-        else
-            write_value(out, &item->items[i]);
-    }
+    write_map(out);
+    for (uint32_t i = 0; i < map->count; i++)
+        write_value(write_key(out, map->members[i].key), &map->members[i].content);
+    write_end(out);
+}
+
+static void write_items(Writer *out, const Value *list)
+{
+    write_array(out);
+    for (ListCursor cursor = {.list = list}; cursor.index < list->count;)
+        write_value(out, list_next(&cursor));
     write_end(out);
 }
 
@@ -218,8 +239,13 @@ void write_value(Writer *out, const Value *item)
     case VALUE_BYTES:
         write_bytes(out, item->text, item->count);
         break;
-    default:
-        write_container(out, item);
+    case VALUE_NUMBER_LIST:
+    case VALUE_ARRAY:
+        write_items(out, item);
+        break;
+    case VALUE_MAP:
+        write_members(out, item);
+        break;
     }
 }
 

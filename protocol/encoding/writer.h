@@ -1,4 +1,4 @@
-// Writes values in order, as MessagePack or JSON. Start with `writer out = {.format = …}`; free `out.bytes`.
+// Writes values in order, as MessagePack or JSON. Start with `Writer out = {.format = …}`; free `out.bytes`.
 #pragma once
 
 #include "protocol/base/buffer.h"
@@ -33,6 +33,9 @@ void write_reals(Writer *out, const double *numbers, size_t count);
 void write_vector(Writer *out, carom_vector vector);
 void write_rotation(Writer *out, carom_rotation rotation);
 void write_ids(Writer *out, const carom_id *ids, size_t count);
+
+// A byte that is not UTF-8, as in a file's name or a quotation that was cut short, becomes U+FFFD: strict decoders
+// would refuse the whole message.
 void write_string(Writer *out, const char *text);
 
 // JSON has no bytes, and gets null.

@@ -20,7 +20,7 @@ const KeyType map_key = {0, read_map, write_record, describe_map};
 
 bool check_list(SchemaReader *in, const Value *item, double shortest, double longest)
 {
-    if (item->type != VALUE_ARRAY)
+    if (!value_is_list(item))
         return fail_type(in, item, "a list, as […]");
     if (item->count < shortest)
         return fail(in->error, CAROM_ERROR_INVALID, "", "has %u items, but must have at least %g", item->count,
@@ -40,8 +40,9 @@ static bool read_list(SchemaReader *in, const SchemaKey *key, Value *item, void 
         return false;
     size_t size = key_size(key->item);
     char *records = item->count ? arena_allocate(in->memory, item->count, size) : NULL;
+    ListCursor cursor = {.list = item};
     for (uint32_t i = 0; i < item->count; i++)
-        if (!key->item->type->read(in, key->item, &item->items[i], records + i * size))
+        if (!key->item->type->read(in, key->item, list_next(&cursor), records + i * size))
             return error_within(in->error, "[%u]", i);
     *(void **)target = records;
     *length_beside(key, target) = item->count;

@@ -25,14 +25,15 @@ bool read_number(SchemaReader *in, const Value *item, double low, double high, b
 static bool read_numbers(SchemaReader *in, const SchemaKey *key, Value *item, void *target)
 {
     bool whole = key->type != &real_key;
-    if (key->count && (item->type != VALUE_ARRAY || item->count != key->count)) {
+    if (key->count && (!value_is_list(item) || item->count != key->count)) {
         char wanted[48];
         (void)snprintf(wanted, sizeof wanted, "a list of %u %snumbers", key->count, whole ? "whole " : "");
         return fail_type(in, item, wanted);
     }
+    ListCursor cursor = {.list = item};
     for (unsigned i = 0; i < (key->count ? key->count : 1); i++) {
         double number = 0;
-        if (!read_number(in, key->count ? &item->items[i] : item, key->low, key->high, whole, &number))
+        if (!read_number(in, key->count ? list_next(&cursor) : item, key->low, key->high, whole, &number))
             return key->count && fail(in->error, CAROM_ERROR_INVALID, "", "item %u %s", i, in->error->message);
         if (key->type == &real_key)
             ((double *)target)[i] = number;

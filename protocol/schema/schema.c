@@ -57,7 +57,7 @@ bool fail_type(SchemaReader *in, const Value *item, const char *wanted)
         [VALUE_REAL] = "a number", [VALUE_STRING] = "a string",       [VALUE_BYTES] = "binary",
         [VALUE_MAP] = "a map",
     };
-    if (item->type == VALUE_ARRAY)
+    if (value_is_list(item))
         return fail(in->error, CAROM_ERROR_INVALID, "", "is a list of %u, but must be %s", item->count, wanted);
     return fail(in->error, CAROM_ERROR_INVALID, "", "is %s, but must be %s", found[item->type], wanted);
 }

@@ -74,11 +74,12 @@ const KeyType choice_key = {sizeof(int), read_choice, write_choice, describe_cho
 
 static bool read_choices(SchemaReader *in, const SchemaKey *key, Value *item, void *target)
 {
-    if (item->type != VALUE_ARRAY)
+    if (!value_is_list(item))
         return fail_type(in, item, "a list of names");
+    ListCursor cursor = {.list = item};
     for (uint32_t i = 0; i < item->count; i++) {
         int index = 0;
-        if (!read_choice(in, key, &item->items[i], &index))
+        if (!read_choice(in, key, list_next(&cursor), &index))
             return error_within(in->error, "[%u]", i);
         *(uint32_t *)target |= 1U << index;
     }

@@ -91,8 +91,7 @@ static void play_record(JournalPlayer *player, Simulation *simulation, const Jou
         carom_world_set_budget(simulation->physics, record->budget);
         simulation_set_limits(simulation, record->limits);
     } else {
-        Operation *operation =
-            operation_read(record->message.bytes, record->message.size, ENCODING_MESSAGEPACK, record->sender);
+        Operation *operation = operation_read_stored(record->message, record->sender);
         operation_prepare_archived(operation, simulation, player->archive);
         operation_apply(operation, simulation, outcome);
         if (operation->error.code != CAROM_OK)

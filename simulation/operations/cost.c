@@ -17,8 +17,11 @@ static const double MAX_COST = 1e12;
 static size_t count_values(const Value *value)
 {
     size_t count = 1;
-    for (uint32_t i = 0; value->type >= VALUE_ARRAY && i < value->count; i++)
-        count += count_values(value->type == VALUE_MAP ? &value->members[i].content : &value->items[i]);
+    for (uint32_t i = 0; value->type == VALUE_MAP && i < value->count; i++)
+        count += count_values(&value->members[i].content);
+    if (value_is_list(value))
+        for (ListCursor cursor = {.list = value}; cursor.index < value->count;)
+            count += count_values(list_next(&cursor));
     return count;
 }
 

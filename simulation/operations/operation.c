@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "protocol/messages/portable.h"
 #include "simulation/operations/request.h"
 #include "simulation/scene/reading.h"
 
@@ -31,23 +32,35 @@ static bool check_role(Operation *operation, Value *map, bool in_batch)
     return true;
 }
 
-Operation *operation_read(const void *bytes, size_t size, Encoding format, Actor sender)
+static Operation *read_message(const void *bytes, size_t size, Encoding format, Actor sender, bool is_new)
 {
     Operation *operation = heap_new(Operation, 1);
     operation->sender = sender;
-    operation->root = value_parse(&operation->memory, bytes, size, format, &operation->error);
+    operation->root =
+        (is_new ? value_parse_message : value_parse)(&operation->memory, bytes, size, format, &operation->error);
     if (!operation->root)
         return operation;
     operation->cost = cost_of_message(operation->root) - 1;
     Value *seq = value_get(operation->root, "seq");
-    if (seq &&
-        !data_key.read(&(SchemaReader){&operation->memory, .error = &operation->error}, NULL, seq, &operation->seq)) {
+    SchemaReader in = {&operation->memory, .error = &operation->error};
+    if (seq && ((is_new && !check_portable(seq, in.error)) || !data_key.read(&in, NULL, seq, &operation->seq))) {
         operation->seq.size = 0;
         error_within(&operation->error, "seq");
         return operation;
     }
-    check_role(operation, operation->root, false);
+    if (check_role(operation, operation->root, false) && is_new)
+        check_portable(operation->root, in.error);
     return operation;
+}
+
+Operation *operation_read(const void *bytes, size_t size, Encoding format, Actor sender)
+{
+    return read_message(bytes, size, format, sender, true);
+}
+
+Operation *operation_read_stored(EncodedValue message, Actor sender)
+{
+    return read_message(message.bytes, message.size, ENCODING_MESSAGEPACK, sender, false);
 }
 
 void operation_destroy(Operation *operation)
@@ -74,7 +87,8 @@ static bool is_slow(const char *key, const Value *item)
 {
     static const char *const slow_keys[] = {"meshes", "soft", "mesh", "points", "field", "heights", "noise", "filled"};
     for (size_t i = 0; i < count_of(slow_keys); i++)
-        if (strcmp(key, slow_keys[i]) == 0 && (item->type >= VALUE_ARRAY || strcmp(key, "mesh") == 0))
+        if (strcmp(key, slow_keys[i]) == 0 &&
+            (value_is_list(item) || item->type == VALUE_MAP || strcmp(key, "mesh") == 0))
             return true;
     for (uint32_t i = 0; item->type >= VALUE_ARRAY && strcmp(key, "data") != 0 && i < item->count; i++)
         if (item->type == VALUE_MAP ? is_slow(item->members[i].key, &item->members[i].content)

@@ -8,8 +8,12 @@
 
 typedef struct Operation Operation;
 
-// Parses a message, in time linear in its size, and checks its `op` against the role. Never NULL.
+// Parses a message, in time and memory linear in its size, and checks its `op` against the role. Never NULL.
 Operation *operation_read(const void *bytes, size_t size, Encoding format, Actor sender);
+
+// The same for a message in a journal. It was accepted once, so the rules for new input do not apply to it.
+Operation *operation_read_stored(EncodedValue message, Actor sender);
+
 void operation_destroy(Operation *operation);
 
 // The role that it needs: for a batch the highest, and for a refused one the lowest.

@@ -125,12 +125,13 @@ static bool check_data(const Value *item, unsigned depth, carom_error *error)
 {
     if (item->type == VALUE_BYTES || (item->type == VALUE_REAL && !isfinite(item->real)))
         return fail(error, CAROM_ERROR_INVALID, "", "must hold only what JSON can: no binary, NaN or infinity");
-    if (item->type != VALUE_MAP && item->type != VALUE_ARRAY)
+    if (item->type != VALUE_MAP && !value_is_list(item))
         return true;
     if (depth == DATA_DEPTH_LIMIT)
         return fail(error, CAROM_ERROR_LIMIT, "", "nests deeper than the limit of %d", DATA_DEPTH_LIMIT);
+    ListCursor cursor = {.list = item};
     for (uint32_t i = 0; i < item->count; i++)
-        if (!check_data(item->type == VALUE_MAP ? &item->members[i].content : &item->items[i], depth + 1, error))
+        if (!check_data(item->type == VALUE_MAP ? &item->members[i].content : list_next(&cursor), depth + 1, error))
             return false;
     return true;
 }

@@ -124,7 +124,7 @@ static bool read_mesh(SchemaReader *in, Member *source, NamedMesh *entry)
         return fail(in->error, CAROM_ERROR_INVALID, "",
                     "a mesh's name has from 1 to the limit of %d bytes, and no # first", NAME_LIMIT);
     const Value *triangles = value_get(&source->content, "triangles");
-    size_t declared = triangles && triangles->type == VALUE_ARRAY ? triangles->count : 0;
+    size_t declared = value_is_list(triangles) ? triangles->count : 0;
     if (!spend_triangles(in, declared))
         return false;
 

@@ -38,17 +38,20 @@ static bool read_heights(SchemaReader *in, const SchemaKey *key, Value *item, vo
     carom_shape_def *def = (carom_shape_def *)((char *)target - key->offset);
     if (!check_list(in, item, 2, MOST_HEIGHTS))
         return false;
-    if (!check_list(in, &item->items[0], 2, MOST_HEIGHTS))
+    ListCursor cursor = {.list = item};
+    const Value *first = list_next(&cursor);
+    if (!check_list(in, first, 2, MOST_HEIGHTS))
         return error_within(in->error, "[0]");
     def->rows = item->count;
-    def->columns = item->items[0].count;
+    def->columns = first->count;
     if (def->rows * def->columns > MOST_HEIGHTS)
         return fail(in->error, CAROM_ERROR_LIMIT, "", "has %zu samples, over the limit of %d", def->rows * def->columns,
                     MOST_HEIGHTS);
     double *heights = arena_new(in->memory, double, def->rows * def->columns);
     const SchemaKey row = {.type = &real_key, .count = (unsigned)def->columns, RANGE(-LARGEST, LARGEST)};
+    cursor = (ListCursor){.list = item};
     for (uint32_t i = 0; i < item->count; i++)
-        if (!real_key.read(in, &row, &item->items[i], heights + i * def->columns))
+        if (!real_key.read(in, &row, list_next(&cursor), heights + i * def->columns))
             return error_within(in->error, "[%u]", i);
     def->heights = heights;
     return true;

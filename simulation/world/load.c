@@ -61,7 +61,7 @@ Simulation *simulation_load(const void *bytes, size_t size, Encoding format, con
                             carom_error *error)
 {
     Arena values = {0};
-    return load_values(&values, value_parse(&values, bytes, size, format, error), options, error);
+    return load_values(&values, value_parse_message(&values, bytes, size, format, error), options, error);
 }
 
 Simulation *simulation_load_file(const char *path, const SimulationOptions *options, carom_error *error)

@@ -67,6 +67,7 @@ export class Connection {
     return new Link(this.#openSocket(), {
       message: (message, bytes) => this.#receive(message, bytes),
       lost: (code) => void this.#recover(code),
+      failed: (error) => this.close(error),
     });
   }
 

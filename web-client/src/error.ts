@@ -1,6 +1,6 @@
 import type { Refusal } from "./wire/messages.ts";
 
-/** A refusal from the server, or a failure to reach it (`unreachable`, `disconnected`). */
+/** A refusal from the server, or a failure of the connection (`unreachable`, `disconnected`, `unreadable`). */
 export class CaromError extends Error {
   override readonly name = "CaromError";
   readonly code: string;

@@ -1,7 +1,8 @@
 // One WebSocket: bytes to messages, and operations to their replies.
-import { decode, encode } from "@msgpack/msgpack";
+import { encode } from "@msgpack/msgpack";
 import { CaromError } from "./error.ts";
 import { PackedDecoder } from "./packed/decoder.ts";
+import { decodeMessage } from "./wire/decode.ts";
 import type { Message, Refusal } from "./wire/messages.ts";
 
 type Incoming =
@@ -14,11 +15,16 @@ export interface LinkListener {
   message(message: Message, bytes: number): void;
   /** `code` is the WebSocket's close code, if the other side sent one. */
   lost(code?: number): void;
+  /** The server sent what this client cannot read. The link is closed, and a new one would meet the same. */
+  failed(error: CaromError): void;
 }
 
 /** A server sends a frame at least once a second. Counting checks, not time, forgives a page that was frozen. */
 const CHECK_MS = 3000;
 const SILENT_CHECKS = 5;
+
+/** The close codes for a message that breaks the protocol, is not UTF-8, or is too large (RFC 6455, section 7.4.1). */
+const UNREADABLE_CODES = [1002, 1007, 1009];
 
 export const disconnected = (): CaromError =>
   new CaromError({ code: "disconnected", message: "not connected to the world" });
@@ -39,8 +45,15 @@ export class Link {
     this.#listener = listener;
     socket.binaryType = "arraybuffer";
     socket.onmessage = ({ data }) => this.#receive(data);
-    socket.onclose = ({ code }) => this.#lose(code);
-    socket.onerror = () => {}; // A close always follows; without a listener, Node would throw.
+    socket.onclose = ({ code }) => {
+      if (UNREADABLE_CODES.includes(code)) this.#fail(new Error(`the socket closed with code ${code}`));
+      else this.#lose(code);
+    };
+    // A close follows every error. Only the `ws` package says more, such as that a message is over its `maxPayload`.
+    socket.onerror = (event) => {
+      const { error } = event as ErrorEvent;
+      if (String(error?.code).startsWith("WS_ERR_")) this.#fail(error);
+    };
   }
 
   async ask(operation: object): Promise<object> {
@@ -59,6 +72,7 @@ export class Link {
     clearInterval(this.#watchdog);
     this.#socket.onmessage = null;
     this.#socket.onclose = null;
+    this.#socket.onerror = () => {}; // Without a listener, Node would throw.
     this.#socket.close();
     for (const { reject } of this.#pending.values()) reject(disconnected());
     this.#pending.clear();
@@ -67,6 +81,13 @@ export class Link {
   #lose(code?: number): void {
     this.close();
     this.#listener.lost(code);
+  }
+
+  #fail(cause: unknown): void {
+    this.close();
+    const reason = cause instanceof Error ? cause.message : String(cause);
+    const message = `cannot read what the server sent: ${reason}`;
+    this.#listener.failed(Object.assign(new CaromError({ code: "unreadable", message }), { cause }));
   }
 
   /** A handshake that hangs counts as silence. The wait for the first message does not, since that may be huge. */
@@ -78,13 +99,12 @@ export class Link {
   #receive(data: ArrayBuffer): void {
     this.#silentChecks = 0;
     this.#heard = true;
-    let message: Message | undefined;
     try {
-      message = this.#read(decode(data) as Incoming);
-    } catch {
-      this.#lose(); // Later frames build on this one, so only a fresh start mends it.
+      const message = this.#read(decodeMessage(data) as Incoming);
+      if (message) this.#listener.message(message, data.byteLength);
+    } catch (cause) {
+      this.#fail(cause);
     }
-    if (message) this.#listener.message(message, data.byteLength);
   }
 
   #read(incoming: Incoming): Message | undefined {

@@ -10,7 +10,7 @@ static void free_memory(void)
     arena_free(&arena);
 }
 
-TestSuite(Value, .fini = free_memory);
+TestSuite(value, .fini = free_memory);
 
 // The input as compact JSON, by way of MessagePack; NULL if it is refused.
 static const char *normalised(const void *bytes, size_t size, Encoding format)
@@ -30,7 +30,7 @@ static const char *normalised(const void *bytes, size_t size, Encoding format)
 #define JSON(literal) normalised(literal, sizeof(literal) - 1, ENCODING_JSON)
 #define PACKED(literal) normalised(literal, sizeof(literal) - 1, ENCODING_MESSAGEPACK)
 
-Test(Value, every_type_survives_both_formats)
+Test(value, every_type_survives_both_formats)
 {
     static const char text[] =
         "{\"a\":[null,true,false,-7,9007199254740993,0.5,-0.0],\"bäll 球\":\"\\\"\\\\\\n\",\"\":{}}";
@@ -38,7 +38,24 @@ Test(Value, every_type_survives_both_formats)
     cr_assert_str_eq(JSON("\"\\ud83c\\udfb1\""), "\"🎱\"");
 }
 
-Test(Value, long_containers_get_wider_headers)
+Test(value, every_escape_is_read_and_control_characters_are_written_escaped)
+{
+    cr_assert_str_eq(JSON("\"\\/\\b\\f\\n\\r\\t\\u0001\\u001f\\u007F\\u00e4\\u7403\""),
+                     "\"/\\b\\f\\n\\r\\t\\u0001\\u001F\x7fä球\"");
+}
+
+Test(value, text_that_is_not_utf8_is_written_with_replacement_characters)
+{
+    for (Encoding encoding = ENCODING_MESSAGEPACK; encoding <= ENCODING_JSON; encoding++) {
+        Writer out = {.format = encoding};
+        write_string(&out, "b\xe4ll \xe7\x90\" 球\xff");
+        cr_assert_str_eq(normalised(out.bytes.items, out.bytes.count, encoding),
+                         "\"b\ufffdll \ufffd\ufffd\\\" 球\ufffd\"");
+        array_free(&out.bytes);
+    }
+}
+
+Test(value, long_containers_get_wider_headers)
 {
     for (size_t count = 15; count < 100000; count += count < 17 ? 1 : 65519) {
         Writer out = {.format = ENCODING_MESSAGEPACK};
@@ -52,7 +69,7 @@ Test(Value, long_containers_get_wider_headers)
     }
 }
 
-Test(Value, text_reads_the_same_however_it_was_saved)
+Test(value, text_reads_the_same_however_it_was_saved)
 {
     const char *want = "{\"a\":[1,\"//\"]}";
     cr_assert_str_eq(JSON("\xef\xbb\xbf{\"a\": [1, \"//\"]}\r\n"), want);
@@ -64,7 +81,7 @@ Test(Value, text_reads_the_same_however_it_was_saved)
     cr_assert_str_eq(JSON("\xff\xfe\0\0[\0\0\0]\0\0\0"), "[]");
 }
 
-Test(Value, a_syntax_error_gives_its_line_and_column)
+Test(value, a_syntax_error_gives_its_line_and_column)
 {
     cr_assert_null(JSON("{\r\n \"ä\": [\r\n  1 2]}"));
     cr_assert(error.code == CAROM_ERROR_SYNTAX && error.line == 3 && error.column == 5, "%u:%u", error.line,
@@ -73,7 +90,7 @@ Test(Value, a_syntax_error_gives_its_line_and_column)
     cr_assert(error.line == 2 && strstr(error.message, "UTF-8"));
 }
 
-Test(Value, broken_text_is_refused)
+Test(value, broken_text_is_refused)
 {
     const char *samples[] = {"",
                              "{",
@@ -87,12 +104,21 @@ Test(Value, broken_text_is_refused)
                              "[/* ]",
                              "-",
                              "\"\\u0000\"",
+                             "\"\\u12\"",
+                             "\"\\x\"",
+                             "\"\t\"",
+                             "\"\\ud800\"",
+                             "\"\\ud800\\u0041\"",
+                             "\"\\udc00\"",
+                             "\"\xc0\xaf\"",
+                             "\"\xed\xa0\x80\"",
+                             "\"\xf4\x90\x80\x80\"",
                              "[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]]"};
     for (size_t i = 0; i < count_of(samples); i++)
         cr_assert_null(normalised(samples[i], strlen(samples[i]), ENCODING_JSON), "%s", samples[i]);
 }
 
-Test(Value, broken_messagepack_is_refused)
+Test(value, broken_messagepack_is_refused)
 {
     cr_assert_null(PACKED(""));
     cr_assert_null(PACKED("\xc1"));
