@@ -3,8 +3,6 @@
 #include <arpa/inet.h>
 #include <stdio.h>
 
-#include "server/base/clock.h"
-
 // No unicast IPv6 network begins with these bits.
 static const Address IPV4_PREFIX = 0xffffffff00000000;
 
@@ -59,10 +57,9 @@ AddressText address_name(Address key)
 
 static void sweep(AddressBook *book)
 {
-    double now = clock_now();
     size_t kept = 0;
     array_each (const AddressUse, use, &book->uses) {
-        if (use->sockets || use->streams || use->requests.full_at > now)
+        if (use->sockets || use->streams)
             book->uses.items[kept++] = *use;
     }
     book->uses.count = kept;

@@ -4,7 +4,6 @@
 #include <sys/socket.h>
 
 #include "protocol/base/buffer.h"
-#include "server/rooms/limits.h"
 
 // An IPv4 address, or the /64 network of an IPv6 one, since one household has a whole such network.
 typedef uint64_t Address;
@@ -24,7 +23,6 @@ AddressText address_name(Address key);
 typedef struct {
     Address key;
     size_t sockets, streams;
-    Allowance requests;
 } AddressUse;
 
 // A zeroed one is empty.

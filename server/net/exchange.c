@@ -47,13 +47,14 @@ bool exchange_expect_body(Connection *connection, bool takes_body, carom_error *
     if (takes_body && (!length || lws_hdr_total_length(connection->socket, WSI_TOKEN_HTTP_TRANSFER_ENCODING) > 0))
         return fail(error, CAROM_ERROR_INVALID, "", "the request needs a body, with a Content-Length");
     const ServeOptions *options = connection->gateway->host->setting.options;
-    return size <= options->message_size || fail_size(error, options);
+    return check_message_size(options, ROLE_ADMIN, size, error);
 }
 
 Request *exchange_begin(Connection *connection, RequestKind kind)
 {
     room_linger(connection->room);
-    connection->client = client_join(connection->room, connection->granted, ENCODING_JSON, send_reply, connection);
+    connection->client =
+        client_join(connection->room, connection->granted, connection->origin, ENCODING_JSON, send_reply, connection);
     return client_begin(connection->client, kind, ENCODING_JSON);
 }
 

@@ -95,7 +95,6 @@ void respond(Connection *connection, Response reply)
     write_head(connection, &reply);
     connection->responding = true;
     connection->owned = reply.owned;
-    connection->gateway->host->buffered += reply.owned.count;
     connection->body = reply.body;
     connection->body_left = connection->head_only ? 0 : reply.size;
     response_resume(connection);
@@ -157,7 +156,6 @@ bool response_write(Connection *connection)
 
 void response_free(Connection *connection)
 {
-    connection->gateway->host->buffered -= connection->owned.count;
     array_free(&connection->owned);
     array_free(&connection->head);
     free(connection->cors);

@@ -9,9 +9,6 @@
 #include "server/net/response.h"
 #include "server/net/websocket.h"
 
-// An address may stand for many people, and HTTP has no lasting connection to count by.
-enum { CONNECTIONS_AN_ADDRESS_IS_WORTH = 10 };
-
 static void send_asset(Connection *connection, const Asset *asset)
 {
     char text[FIELD_SIZE], headers[128];
@@ -88,21 +85,10 @@ static bool read_tree_query(const Connection *connection, TreeQuery *query, caro
                            field_argument(connection, "depth", depth), error);
 }
 
-static bool is_within_rate(const Connection *connection, carom_error *error)
-{
-    const ServeOptions *options = connection->gateway->host->setting.options;
-    Allowance *allowance = &address_book_find(&connection->gateway->addresses, connection->origin)->requests;
-    double rate = CONNECTIONS_AN_ADDRESS_IS_WORTH * (double)options->operation_rate;
-    return allowance_take(allowance, rate, clock_now()) || fail_rate(error, options);
-}
-
 static bool ask_world(Connection *connection, const Route *route, const char *name, carom_error *error)
 {
     TreeQuery tree = {0};
     if (route->kind == REQUEST_TREE && !read_tree_query(connection, &tree, error))
-        return false;
-    if (route->kind == REQUEST_OPERATION ? !is_within_rate(connection, error)
-                                         : !host_can_buffer(connection->gateway->host, error))
         return false;
     if (!route_find_world(connection, name, route->kind == REQUEST_REPLACE, error))
         return false;

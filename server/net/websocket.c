@@ -109,7 +109,8 @@ void websocket_open(Connection *connection)
     connection->gateway->streams++;
     address_book_find(&connection->gateway->addresses, connection->origin)->streams++;
     ViewerLink wire = {connection, write_socket, listen_to_socket, close_socket};
-    connection->viewer = viewer_create(connection->room, connection->granted, &connection->query, wire);
+    connection->viewer =
+        viewer_create(connection->room, connection->granted, connection->origin, &connection->query, wire);
     log_line(LOG_DEBUG, "world %s: client %u came from %s as %s", connection->room->name,
              connection->viewer->client->identity.client, address_name(connection->origin).text,
              role_names[connection->granted]);

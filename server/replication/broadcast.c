@@ -4,13 +4,7 @@
 
 #include "server/base/clock.h"
 
-enum {
-    PROTOCOL_VERSION = 1,
-    WELCOME_REST = 3,        // times what hellos and key frames took, before more are made
-    MOST_UNSENT = 512 << 20, // bytes, in the whole server, above which newcomers wait
-};
-
-static const double RETRY = 0.1; // s
+enum { PROTOCOL_VERSION = 1 };
 
 void broadcast_clear(Broadcast *broadcast)
 {
@@ -18,49 +12,50 @@ void broadcast_clear(Broadcast *broadcast)
     feeds_clear(&broadcast->feeds);
 }
 
-static void end_with_identity(Writer *out, Actor viewer)
+static void end_with_terms(Writer *out, ViewerTerms terms)
 {
-    write_integer(write_key(out, "client"), viewer.client);
-    write_string(write_key(out, "role"), role_names[viewer.role]);
+    write_integer(write_key(out, "client"), terms.identity.client);
+    write_string(write_key(out, "role"), role_names[terms.identity.role]);
+    write_map(write_key(out, "limits"));
+    write_integer(write_key(out, "message_size"), (int64_t)terms.message_size);
+    write_integer(write_key(out, "operations_per_second"), (int64_t)terms.operation_rate);
+    write_end(out);
     write_end(out);
 }
 
-// In both encodings a small map opens with one byte, and what follows that can end any map.
-static Buffer identity_bytes(Encoding format, Actor viewer)
+// In both encodings a small map opens with one byte, and the bytes after that one can end any map.
+static Buffer encode_terms(Encoding format, ViewerTerms terms)
 {
     Writer out = {.format = format};
     write_map(&out);
-    end_with_identity(&out, viewer);
+    end_with_terms(&out, terms);
     array_erase(&out.bytes, 0, 1);
     return out.bytes;
 }
 
-Packet *hello_end(Encoding format, Actor viewer)
+Packet *hello_end(Encoding format, ViewerTerms terms)
 {
     Packet *end = NULL;
-    Buffer bytes = identity_bytes(format, viewer);
+    Buffer bytes = encode_terms(format, terms);
     packet_add_part(&end, bytes.items, bytes.count, format, MESSAGE_END);
     array_free(&bytes);
     return end;
 }
 
+// The shared part is a whole hello with placeholder terms, less the bytes of those terms.
 static void publish_hello(const Broadcast *broadcast, Simulation *simulation, Encoding format, EncodedOutput *output)
 {
-    static const Actor nobody;
+    static const ViewerTerms nobody;
     Writer out = {.format = format};
     write_map(&out);
     write_string(write_key(&out, "type"), "hello");
     write_integer(write_key(&out, "protocol"), PROTOCOL_VERSION);
     write_string(write_key(&out, "world"), broadcast->name);
     write_boolean(write_key(&out, "overloaded"), broadcast->overloaded);
-    write_map(write_key(&out, "limits"));
-    write_integer(write_key(&out, "message_size"), (int64_t)broadcast->options->message_size);
-    write_integer(write_key(&out, "operations_per_second"), (int64_t)broadcast->options->operation_rate);
-    write_end(&out);
     simulation_write_hello(simulation, &out);
-    end_with_identity(&out, nobody);
+    end_with_terms(&out, nobody);
 
-    Buffer end = identity_bytes(format, nobody);
+    Buffer end = encode_terms(format, nobody);
     packet_add_part(&output->hello, out.bytes.items, out.bytes.count - end.count, format, MESSAGE_START);
     array_free(&end);
     array_free(&out.bytes);
@@ -75,36 +70,44 @@ static bool wants_keys(const OutputBatch *batch)
     return false;
 }
 
-// Newcomers are served in groups, so that however fast they come the world keeps most of its time.
-static double welcome(Broadcast *broadcast, Simulation *simulation, OutputBatch *batch, double now)
+// Makes the hellos and the key frames, each once for all who wait for it.
+static void welcome(Broadcast *broadcast, Simulation *simulation, OutputBatch *batch)
 {
-    if (!wants_keys(batch))
-        return INFINITY;
-    if (packet_total_size() > MOST_UNSENT)
-        broadcast->welcome_at = now + RETRY;
-    if (now < broadcast->welcome_at)
-        return broadcast->welcome_at;
+    double start = clock_now();
     for (Encoding format = 0; format < (Encoding)ENCODING_COUNT; format++) {
         if (batch->encodings[format].hello_wanted)
             publish_hello(broadcast, simulation, format, &batch->encodings[format]);
     }
-    delta_streams_publish_keys(&broadcast->streams, simulation, batch, now);
-    double end = clock_now();
-    broadcast->welcome_at = end + WELCOME_REST * (end - now);
-    return broadcast->welcome_at;
+    delta_streams_publish_keys(&broadcast->streams, simulation, batch, start);
+    batch->welcome_seconds = clock_now() - start;
 }
 
+static Packet *encode_events(const Outcome *outcome, uint32_t subscription, Encoding format)
+{
+    Writer out = {.format = format};
+    write_map(&out);
+    write_string(write_key(&out, "type"), "events");
+    outcome_write_events(outcome, subscription, write_key(&out, "events"));
+    write_end(&out);
+    Packet *packet = NULL;
+    packet_add(&packet, &out);
+    return packet;
+}
+
+// Subscriptions that select the same events share a packet, so that viewers cannot multiply the work by varying theirs.
 static void publish_events(const Outcome *outcome, Encoding format, EncodedOutput *output)
 {
-    array_each (EventPacket, issue, &output->events) {
-        Writer out = {.format = format};
-        write_map(&out);
-        write_string(write_key(&out, "type"), "events");
-        size_t count = outcome_write_events(outcome, issue->subscription, write_key(&out, "events"));
-        write_end(&out);
-        if (count)
-            packet_add(&issue->events, &out);
-        array_free(&out.bytes);
+    uint32_t present = 0;
+    array_each (const WorldEvent, event, &outcome->events) {
+        present |= 1U << event->details.type;
+    }
+    array_each (EventPacket, entry, &output->events) {
+        uint32_t selected = entry->subscription & present;
+        const EventPacket *same = output->events.items;
+        while ((same->subscription & present) != selected)
+            same++;
+        if (selected)
+            entry->events = same == entry ? encode_events(outcome, selected, format) : packet_retain(same->events);
     }
 }
 
@@ -154,5 +157,7 @@ double broadcast_publish(Broadcast *broadcast, History *history, const Outcome *
     }
     double next_at = fmin(delta_streams_publish(&broadcast->streams, simulation, batch, now),
                           feeds_publish(&broadcast->feeds, history, batch, now));
-    return fmin(next_at, welcome(broadcast, simulation, batch, clock_now()));
+    if (wants_keys(batch))
+        welcome(broadcast, simulation, batch);
+    return next_at;
 }

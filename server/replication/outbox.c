@@ -32,6 +32,12 @@ size_t outbox_drop(Outbox *outbox, ParcelKind kind)
     return count - kept;
 }
 
+size_t outbox_size(const Outbox *outbox, ParcelKind kind)
+{
+    const Parcel *begun = outbox->written > 0 ? &outbox->parcels.items[0] : NULL;
+    return outbox->sizes[kind] + (begun && begun->kind == kind ? begun->bundle->bytes.count : 0);
+}
+
 double outbox_wait(const Outbox *outbox, ParcelKind kind, double now)
 {
     for (size_t i = outbox->written > 0; outbox->sizes[kind] && i < outbox->parcels.count; i++) {

@@ -45,6 +45,9 @@ void outbox_add(Outbox *outbox, Packet *packet, ParcelKind kind, double now);
 // Drops the parcels of that kind that are not begun, and returns how many they were.
 size_t outbox_drop(Outbox *outbox, ParcelKind kind);
 
+// The bytes of the parcels of that kind, with any that is written in part.
+size_t outbox_size(const Outbox *outbox, ParcelKind kind);
+
 // How long the oldest parcel of that kind that is not begun has waited.
 double outbox_wait(const Outbox *outbox, ParcelKind kind, double now);
 

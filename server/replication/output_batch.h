@@ -55,7 +55,8 @@ typedef struct {
         bool wanted, key_wanted;
         Packet *frame, *key;
     } channels[CHANNEL_COUNT];
-    bool afresh; // every viewer needs a new hello
+    double welcome_seconds; // that hellos and key frames took
+    bool afresh;            // every viewer needs a new hello
 } OutputBatch;
 
 // The issue of exactly the events in `subscription`, or NULL.

@@ -1,49 +1,72 @@
 #include "server/rooms/client.h"
 
+#include <assert.h>
+
+#include "server/base/clock.h"
 #include "server/base/log.h"
-#include "server/rooms/limits.h"
 
-enum {
-    SMALL_INPUT = 64 << 10, // bytes that a world's own turn may parse
-    MOST_UNANSWERED = 64,
-    MOST_BEHIND_A_SLOW_ONE = 4096,
-};
+// A client's connection is not read while it has this many requests unanswered. More may queue behind one that is being
+// prepared, so that a player's pongs and closing are still seen meanwhile.
+enum { MAX_UNANSWERED = 64, MAX_UNANSWERED_WHILE_PREPARING = 4096 };
 
-Client *client_join(Room *room, Role granted, Encoding reply_format, void (*answer)(void *context, Request *request),
-                    void *context)
+Client *client_join(Room *room, Role role, uint64_t address, Encoding reply_format,
+                    void (*answer)(void *context, Request *request), void *context)
 {
     Host *host = room->host;
     host->last_client += host->last_client == UINT32_MAX ? 2 : 1;
     Client *client = heap_new(Client, 1);
     *client = (Client){.room = room,
-                       .identity = {host->last_client, granted},
+                       .identity = {host->last_client, role},
                        .reply_format = reply_format,
+                       .account = ledger_join(&host->ledger, address, role, clock_now()),
+                       .quota = quota_of_connection(host->setting.options, role),
                        .answer = answer,
                        .context = context};
     room->client_count++;
     return client;
 }
 
-static void free_client(Client *gone)
+static void free_client(Client *client)
 {
-    gone->room->client_count--;
-    room_wake(gone->room);
-    free(gone);
+    assert(!client->incoming && !client->preparing && client->unanswered == 0 && client->unsent_size == 0);
+    ledger_leave(client->account);
+    client->room->client_count--;
+    room_wake(client->room);
+    free(client);
 }
 
-static void discard(Request *request)
+static Request *create_request(Client *client, RequestKind kind, Encoding input_format)
 {
-    request->owner->room->host->buffered -= request->size;
+    assert(!client->incoming);
+    Request *request = heap_new(Request, 1);
+    request->kind = kind;
+    request->sender = client->identity;
+    request->input_format = input_format;
+    request->reply_format = client->reply_format;
+    request->owner = client;
+    ledger_hold(&client->room->host->ledger, client->account, sizeof *request);
+    return client->incoming = request;
+}
+
+static void destroy_request(Request *request)
+{
+    Ledger *ledger = &request->owner->room->host->ledger;
+    assert(request->parsed_size <= ledger->parsed);
+    ledger->parsed -= request->parsed_size;
+    ledger_release(ledger, request->owner->account, sizeof *request + request->size);
     request_destroy(request);
 }
 
 void client_leave(Client *client)
 {
+    assert(client->answer);
     client->answer = NULL;
+    client_set_unsent_size(client, 0);
     if (client->incoming)
-        discard(client->incoming);
+        destroy_request(client->incoming);
+    client->incoming = NULL;
     if (client->has_asked || client->unanswered) {
-        client_begin(client, REQUEST_LEAVE, client->reply_format);
+        create_request(client, REQUEST_LEAVE, client->reply_format);
         client_submit(client);
     } else {
         free_client(client);
@@ -52,44 +75,39 @@ void client_leave(Client *client)
 
 Request *client_begin(Client *client, RequestKind kind, Encoding input_format)
 {
-    Request *request = heap_new(Request, 1);
-    request->kind = kind;
-    request->sender = client->identity;
-    request->input_format = input_format;
-    request->reply_format = client->reply_format;
-    request->owner = client;
-    client->incoming = request;
+    assert(client->answer && kind != REQUEST_LEAVE);
+    Request *request = create_request(client, kind, input_format);
+    take_message(&client->quota, &client->account->quota, clock_now(), &request->error);
     return request;
 }
 
 void client_feed(Client *client, const void *bytes, size_t size)
 {
     Request *request = client->incoming;
-    Host *host = client->room->host;
-    const ServeOptions *options = host->setting.options;
+    Ledger *ledger = &client->room->host->ledger;
     if (request->unread)
         return;
     size_t total = request->size + size;
-    if (total > options->message_size)
-        request->unread = !fail_size(&request->error, options);
-    else if (total > SMALL_INPUT)
-        request->unread = !host_can_buffer(host, &request->error);
+    request->unread = !check_message_size(ledger->options, client->identity.role, total, &request->error) ||
+                      !ledger_check_capacity(ledger, client->account, total <= BULK_UNIT_SIZE, &request->error) ||
+                      (request->error.code && total > MAX_INLINE_INPUT_SIZE);
     if (request->unread) {
-        host->buffered -= request->size;
+        ledger_release(ledger, client->account, request->size);
         request->size = 0;
         array_free(&request->input);
         return;
     }
     buffer_append(&request->input, bytes, size);
     request->size = total;
-    host->buffered += size;
+    ledger_hold(ledger, client->account, size);
 }
 
 void client_submit(Client *client)
 {
     Request *request = client->incoming;
     client->incoming = NULL;
-    request->state = request->kind == REQUEST_REPLACE || request->size > SMALL_INPUT ? REQUEST_SLOW : REQUEST_READY;
+    bool slow = request->kind == REQUEST_REPLACE || request->size > MAX_INLINE_INPUT_SIZE;
+    request->state = slow && !request->error.code ? REQUEST_SLOW : REQUEST_READY;
     client->has_asked |= request->kind == REQUEST_OPERATION;
     client->unanswered++;
     client->unanswered_size += request->size;
@@ -99,16 +117,27 @@ void client_submit(Client *client)
     room_wake(client->room);
 }
 
+void client_set_unsent_size(Client *client, size_t size)
+{
+    Ledger *ledger = &client->room->host->ledger;
+    ledger_release(ledger, client->account, client->unsent_size);
+    ledger_hold(ledger, client->account, size);
+    if (client->unsent_size > MAX_UNSENT_REPLY_SIZE && size <= MAX_UNSENT_REPLY_SIZE)
+        room_wake(client->room);
+    client->unsent_size = size;
+}
+
 bool client_is_swamped(const Client *client)
 {
-    uint64_t most_size = client->room->host->setting.options->message_size;
-    size_t most = client->preparing ? MOST_BEHIND_A_SLOW_ONE : MOST_UNANSWERED;
-    return client->unanswered >= most || (client->unanswered > 1 && client->unanswered_size > most_size);
+    uint64_t max_size = message_size_limit(client->room->host->setting.options, client->identity.role);
+    size_t max_count = client->preparing ? MAX_UNANSWERED_WHILE_PREPARING : MAX_UNANSWERED;
+    return client->unanswered >= max_count || (client->unanswered > 1 && client->unanswered_size > max_size);
 }
 
 void client_answer(Request *request)
 {
     Client *client = request->owner;
+    assert(request->state == REQUEST_DONE && client->unanswered > 0);
     bool last = request->kind == REQUEST_LEAVE;
     client->unanswered--;
     client->unanswered_size -= request->size;
@@ -117,9 +146,11 @@ void client_answer(Request *request)
         log_line(LOG_DEBUG, "world %s: refused client %u: %s", client->room->name, client->identity.client,
                  request->error.message);
     }
-    if (client->answer)
+    if (client->answer) {
+        client_set_unsent_size(client, client->unsent_size + request->reply.count);
         client->answer(client->context, request);
-    discard(request);
+    }
+    destroy_request(request);
     if (last)
         free_client(client);
 }

@@ -10,9 +10,6 @@
 // once.
 enum { MOST_RUNNER_THREADS = 256, LEAST_PREPARATION_THREADS = MOST_PREPARING + 1, MOST_STEP_THREADS = 8 };
 
-// All clients together may have this many bytes buffered, plus this many messages of the largest size.
-enum { BUFFER_CAPACITY = 256 << 20, MESSAGES_AT_ONCE = 4 };
-
 static void on_commit(uv_async_t *handle)
 {
     Host *host = handle->data;
@@ -50,6 +47,7 @@ static unsigned step_threads(const ServeOptions *options)
 
 bool host_start(Host *host, uv_loop_t *loop, const ServeOptions *options, const char *simd, carom_error *error)
 {
+    ledger_init(&host->ledger, options);
     *host = (Host){.loop = loop,
                    .setting = {.options = options,
                                .loading = {.limits = options->limits, .simd = simd, .mesh_readers = &mesh_readers}}};
@@ -72,6 +70,7 @@ static void finish_stopping(Host *host)
     if (host->setting.jobs)
         carom_jobs_destroy(host->setting.jobs);
     array_free(&host->rooms);
+    ledger_free(&host->ledger);
     host->stopped(host->stop_context, saved);
 }
 
@@ -121,12 +120,6 @@ Room *host_add(Host *host, const char *name, carom_error *error)
     size_t place = place_of(host, name);
     array_insert(&host->rooms, place, room_create(host, name));
     return host->rooms.items[place];
-}
-
-bool host_can_buffer(const Host *host, carom_error *error)
-{
-    return host->buffered < BUFFER_CAPACITY + MESSAGES_AT_ONCE * host->setting.options->message_size ||
-           fail(error, CAROM_ERROR_UNAVAILABLE, "", "the server has too many large messages under way; try again");
 }
 
 void host_remove(Host *host, const Room *closed)

@@ -1,6 +1,7 @@
 // All the worlds of a server, and what they share. Everything here runs on the loop.
 #pragma once
 
+#include "server/rooms/ledger.h"
 #include "server/rooms/workers.h"
 #include "server/runner/runner.h"
 
@@ -16,7 +17,7 @@ typedef struct {
     uv_async_t committed; // by the store
     ARRAY(Room *) rooms;  // in order of name
     uint32_t last_client;
-    size_t buffered; // bytes of requests and of HTTP responses
+    Ledger ledger;
     uint64_t errors[ERROR_CODE_COUNT];
     bool store_failing;
 
@@ -35,9 +36,6 @@ Room *host_find(const Host *host, const char *name);
 
 // Adds an empty room, which goes again unless it gets a world or a client. Returns NULL at the limit on worlds.
 Room *host_add(Host *host, const char *name, carom_error *error);
-
-// Whether it may buffer more large messages.
-bool host_can_buffer(const Host *host, carom_error *error);
 
 // For a room that has closed.
 void host_remove(Host *host, const Room *closed);

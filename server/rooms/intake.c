@@ -1,12 +1,34 @@
 #include "server/rooms/intake.h"
 
+#include <assert.h>
 #include <math.h>
 
+#include "server/base/clock.h"
 #include "server/rooms/client.h"
 
-enum { MOST_IN_A_WORK_ITEM = 1024 };
+enum { MAX_WORK_ITEM_REQUESTS = 1024 };
 
-static const double FLOOD_REST = 0.005; // s between turns for requests while some client is over its rate
+// Seconds between looks at a limit that another room's clients may free.
+static const double RETRY_PERIOD = 0.02;
+
+// Seconds for which a client waits after it was refused for its rate, so that a flood backs up in its own socket.
+static const double FLOOD_REST = 0.005;
+
+// About what the loop thread spends on reading a request and sending its reply, in seconds.
+static const double LOOP_SECONDS_PER_REQUEST = 20e-6;
+
+static void charge(Client *client, Resource resource, double amount, double now)
+{
+    token_bucket_spend(&client->quota.buckets[resource], amount, now);
+    token_bucket_spend(&client->account->quota.buckets[resource], amount, now);
+}
+
+// Seconds until neither the client nor its address is overdrawn.
+static double wait_for(const Client *client, Resource resource, double now)
+{
+    return fmax(token_bucket_wait(&client->quota.buckets[resource], now),
+                token_bucket_wait(&client->account->quota.buckets[resource], now));
+}
 
 static void prepare(void *context)
 {
@@ -17,88 +39,137 @@ static void prepare(void *context)
 static void finish_preparing(void *context)
 {
     Client *client = context;
+    assert(client->room->preparing > 0 && client->account->preparation_count > 0);
+    charge(client, RESOURCE_PREPARATION_TIME, client->preparing->preparation_seconds, clock_now());
     client->preparing = NULL;
+    client->account->preparation_count--;
     client->room->preparing--;
     room_wake(client->room);
 }
 
-static void start_preparing(Client *client, Request *request)
+// Returns when to try again, or INFINITY if the room will be woken.
+static double start_preparing(Client *client, Request *request, double now)
 {
     Room *room = client->room;
+    Ledger *ledger = &room->host->ledger;
+    bool large = request->size > MAX_INLINE_INPUT_SIZE;
+    double wait = room->host->stopped ? 0 : wait_for(client, RESOURCE_PREPARATION_TIME, now);
+    if (wait > 0 || !ledger_may_prepare(ledger, client->account, large))
+        return now + fmax(wait, RETRY_PERIOD);
+    if (room->preparing == MOST_PREPARING)
+        return INFINITY;
+
+    request->parsed_size = large && !client->account->admin ? request->size : 0;
+    ledger->parsed += request->parsed_size;
     request->generation = room->world.generation;
     client->preparing = request;
     client->prepared_for = room->world.history ? history_simulation(room->world.history) : NULL;
     client->preparation = (Task){.work = prepare, .finish = finish_preparing, .context = client};
+    client->account->preparation_count++;
     room->preparing++;
     workers_submit(room->host->preparations, &client->preparation);
+    return INFINITY;
 }
 
-static void gather(Client *client, WorkItem *work)
+// Tells a request what the worker cannot look up, as clients and accounts belong to the loop thread.
+static void brief_request(const Client *client, Request *request, double now)
+{
+    request->abandoned = !client->answer;
+    request->bulk_credit = fmin(token_bucket_level(&client->quota.buckets[RESOURCE_BULK], now),
+                                token_bucket_level(&client->account->quota.buckets[RESOURCE_BULK], now));
+    request->bulk_wait = wait_for(client, RESOURCE_BULK, now);
+    bool downloads = request->kind == REQUEST_SCENE || request->kind == REQUEST_HISTORY ||
+                     (request->kind == REQUEST_TREE && request->state != REQUEST_DONE);
+    if (downloads && !request->error.code)
+        ledger_check_capacity(&client->room->host->ledger, client->account, false, &request->error);
+    if (request->state == REQUEST_SLOW && (request->error.code || request_is_moot(request)))
+        request->state = REQUEST_READY;
+}
+
+// When a request may go on. One that was prepared holds much memory, and one that is left over from a
+// client that has gone takes no time, so neither waits.
+static double ready_at(const Client *client, const Request *request, double now)
+{
+    bool left_over = !client->answer && (request->error.code || !request_may_change_world(request));
+    if (request->generation || left_over || request == client->room->world.unfinished || client->room->host->stopped)
+        return now;
+    if (client->unsent_size > MAX_UNSENT_REPLY_SIZE)
+        return INFINITY;
+    return fmax(client->resume_at, now + wait_for(client, RESOURCE_WORLD_TIME, now));
+}
+
+// Returns when to look at the client again, or INFINITY if there is no need.
+static double gather(Client *client, WorkItem *work, double now)
 {
     Request *request = client->pending.first;
-    if (request->state == REQUEST_SLOW && !client->answer) {
-        request->unread = !fail(&request->error, CAROM_ERROR_UNAVAILABLE, "", "its sender has gone");
-        request->state = REQUEST_READY;
-    }
-    // What a built-in world's first turn loads is what its requests are prepared for.
+    double at = ready_at(client, request, now);
+    if (at > now)
+        return at;
+    brief_request(client, request, now);
     if (request->state == REQUEST_SLOW && client->room->unopened) {
+        // A request is prepared for a world, so a work item must first load this built-in one.
         client->room->publish_at = 0;
-        return;
+        return INFINITY;
     }
-    if (request->state == REQUEST_SLOW) {
-        if (client->room->preparing < MOST_PREPARING)
-            start_preparing(client, request);
-        return;
-    }
-    for (; request && request->state != REQUEST_SLOW; request = request->next)
+    if (request->state == REQUEST_SLOW)
+        return start_preparing(client, request, now);
+    for (size_t count = 0; request->state != REQUEST_SLOW && count < MAX_WORK_ITEM_REQUESTS; count++) {
         array_push(&work->requests, request);
+        if (!(request = request->next) || ready_at(client, request, now) > now)
+            break;
+        brief_request(client, request, now);
+    }
+    return INFINITY;
 }
 
-bool intake_gather(Room *room)
+double intake_gather(Room *room, double now)
 {
+    assert(!room->working);
     const Request *unfinished = room->world.unfinished;
     WorkItem *work = &room->work;
     work->requests.count = 0;
     work->interrupt = unfinished && !unfinished->owner->answer;
+    double retry_at = INFINITY;
     array_each (Client *, each, &room->waiting) {
-        bool fits = work->requests.count < MOST_IN_A_WORK_ITEM || (*each)->pending.first == unfinished;
-        if (fits && !(*each)->preparing)
-            gather(*each, work);
+        Client *client = *each;
+        assert(client->pending.count > 0);
+        bool fits = work->requests.count < MAX_WORK_ITEM_REQUESTS || client->pending.first == unfinished;
+        if (fits && !client->preparing)
+            retry_at = fmin(retry_at, gather(client, work, now));
     }
-    return work->requests.count > 0;
+    return retry_at;
 }
 
 // Returns whether any request was done.
-static bool collect(Client *client, double *rest)
+static bool collect(Client *client, double now)
 {
     size_t before = client->pending.count;
     while (client->pending.count && !client->preparing && client->pending.first->state == REQUEST_DONE) {
         Request *request = client->pending.first;
         queue_drop_first(&client->pending);
+        charge(client, RESOURCE_BULK, request->bulk, now);
+        charge(client, RESOURCE_WORLD_TIME, request->world_seconds + LOOP_SECONDS_PER_REQUEST, now);
         if (request->change.subscribes) {
             client->subscription = request->change.subscription;
             client->room->publish_at = 0;
         }
         if (request->error.code == CAROM_ERROR_RATE_LIMITED)
-            *rest = fmax(*rest, FLOOD_REST);
+            client->resume_at = now + FLOOD_REST;
         queue_push(&client->room->replies, request);
     }
     return client->pending.count < before;
 }
 
-// Those who were served go to the back of the line. Requests then rest for as long as they took, so that they never
-// have more than half of a world's time.
+// Clients that were served go to the back of the line.
 void intake_collect(Room *room, double now)
 {
-    double rest = room->work.request_seconds;
     size_t count = room->waiting.count, kept = 0;
     for (size_t i = 0; i < count; i++) {
         Client *client = room->waiting.items[i];
-        if (!collect(client, &rest))
+        if (!collect(client, now))
             room->waiting.items[kept++] = client;
         else if (client->pending.count)
             array_push(&room->waiting, client);
     }
     array_erase(&room->waiting, kept, count - kept);
-    room->requests_at = rest > 1e-3 ? now + rest : 0;
 }

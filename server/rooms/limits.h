@@ -1,15 +1,32 @@
-// The limits on what a client sends: how often, and how much at once.
+// The limits on what one connection, and one address, may ask of the server. docs/deployment.md states them.
 #pragma once
 
 #include "server/base/options.h"
+#include "server/rooms/token_bucket.h"
 
-// A token bucket, kept as the time at which it will be full again. A zeroed one is full.
+typedef enum {
+    RESOURCE_MESSAGES,         // requests of any kind; past the limit they are refused
+    RESOURCE_BULK,             // units of `request_bulk`; while it is overdrawn, bulk requests are refused
+    RESOURCE_WORLD_TIME,       // seconds of a world's own thread; while it is overdrawn, requests wait
+    RESOURCE_PREPARATION_TIME, // seconds of the background threads; while it is overdrawn, slow requests wait
+    RESOURCE_COUNT,
+} Resource;
+
 typedef struct {
-    double full_at;
-} Allowance;
+    TokenBucket buckets[RESOURCE_COUNT];
+} Quota;
 
-bool allowance_take(Allowance *allowance, double rate, double now);
+// An admin can delete a world outright, so nothing is gained by holding one to more than a rate of messages.
+Quota quota_of_connection(const ServeOptions *options, Role role);
+Quota quota_of_address(const ServeOptions *options, Role role);
 
-// Each names its flag, and returns false.
-bool fail_rate(carom_error *error, const ServeOptions *options);
-bool fail_size(carom_error *error, const ServeOptions *options);
+// Whether it is as good as new, so that to forget it gives nothing away.
+bool quota_is_full(const Quota *quota, double now);
+
+// The most bytes in a message or an HTTP body.
+uint64_t message_size_limit(const ServeOptions *options, Role role);
+
+bool check_message_size(const ServeOptions *options, Role role, uint64_t size, carom_error *error);
+
+// Takes one message from both quotas, or from neither.
+bool take_message(Quota *connection, Quota *address, double now, carom_error *error);

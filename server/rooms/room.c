@@ -14,6 +14,9 @@ static const double LONGEST_SLEEP = 1;   // s
 static const double LONGEST_HOLD = 0.03; // s that packets wait for others to join them
 static const double BRIEF_WORK = 0.0005; // s, below which the next is likely to be brief too
 
+// The most of a running world's time that goes to requests, and to the hellos and key frames of viewers that join.
+static const double REQUEST_SHARE = 0.4, WELCOME_SHARE = 0.2;
+
 static void schedule(Room *room);
 
 static void on_timer(uv_timer_t *timer)
@@ -127,6 +130,10 @@ static void finish_work(void *context)
     room->counters.ticks += work->ticks;
     room->counters.step_seconds += work->step_seconds;
     tick_clock_advance(&room->tick_clock, work->ticks, was_awake && work->ticks, now);
+    if (work->batch.welcome_seconds > 0)
+        time_share_spend(&room->welcome_share, WELCOME_SHARE, work->batch.welcome_seconds, now);
+    if (work->kind == WORK_REQUESTS && !room->status.paused)
+        time_share_spend(&room->request_share, REQUEST_SHARE, work->request_seconds, now);
     if (work->kind == WORK_REQUESTS)
         intake_collect(room, now);
 
@@ -139,7 +146,13 @@ static void finish_work(void *context)
     flush(room, work_seconds, now);
 }
 
-static void start_work(Room *room, WorkKind kind, uint64_t ticks)
+// Whether a whole period has passed since the next tick was due.
+static bool is_behind(const Room *room, double now)
+{
+    return !room->asleep && tick_clock_owed(&room->tick_clock, now) > 1;
+}
+
+static void start_work(Room *room, WorkKind kind, uint64_t ticks, double now)
 {
     WorkItem *work = &room->work;
     room->job.brief = work->seconds < BRIEF_WORK;
@@ -148,11 +161,11 @@ static void start_work(Room *room, WorkKind kind, uint64_t ticks)
     work->step_seconds = work->request_seconds = 0;
     work->preparing = room->preparing > 0;
     work->overloaded = room->overloaded;
-    viewers_order(room, &work->batch);
+    double welcome_at = time_share_ready_at(&room->welcome_share, is_behind(room, now));
+    room->publish_at = viewers_order(room, &work->batch, welcome_at, now);
     if (kind != WORK_REQUESTS)
         work->requests.count = 0;
     room->working = true;
-    room->publish_at = INFINITY;
     uv_timer_stop(&room->timer);
     workers_submit(room->host->runners, &room->job);
 }
@@ -179,7 +192,7 @@ static void sleep_until(Room *room, double wake_at, double now)
 static void close_room(Room *room)
 {
     if (room->world.history || room->world.retired.count) {
-        start_work(room, WORK_CLOSE, 0);
+        start_work(room, WORK_CLOSE, 0, clock_now());
         return;
     }
     uv_close((uv_handle_t *)&room->timer, free_room);
@@ -198,17 +211,19 @@ static void schedule(Room *room)
     double now = clock_now();
     update_clock(room, now);
     uint64_t owed = tick_clock_owed(&room->tick_clock, now);
-    bool asked = intake_gather(room);
-    bool requests_due = asked && (now >= room->requests_at || room->world.unfinished);
+    double requests_at = intake_gather(room, now);
+    if (room->work.requests.count > 0)
+        requests_at = room->world.unfinished ? now : time_share_ready_at(&room->request_share, is_behind(room, now));
+    bool requests_due = now >= requests_at;
     bool ticks_first = owed > 0 && (room->work.kind == WORK_REQUESTS || (room->asleep && owed > 1));
     double wake_at = fmin(next_tick_at(room), room->publish_at);
 
     if (requests_due && !ticks_first)
-        start_work(room, WORK_REQUESTS, 0);
+        start_work(room, WORK_REQUESTS, 0, now);
     else if (requests_due || now >= wake_at)
-        start_work(room, WORK_TICKS, owed);
+        start_work(room, WORK_TICKS, owed, now);
     else
-        sleep_until(room, asked ? fmin(wake_at, room->requests_at) : wake_at, now);
+        sleep_until(room, fmin(wake_at, requests_at), now);
 }
 
 Room *room_create(Host *host, const char *name)

@@ -4,6 +4,7 @@
 
 #include "server/rooms/host.h"
 #include "server/rooms/tick_clock.h"
+#include "server/rooms/time_share.h"
 
 typedef struct {
     uint64_t ticks, bytes, frames, skipped_frames;
@@ -29,8 +30,8 @@ struct Room {
 
     uv_timer_t timer;
     TickClock tick_clock;
-    double publish_at;  // viewers need a turn by then
-    double requests_at; // requests get no turn before then
+    double publish_at; // viewers need a turn by then
+    TimeShare request_share, welcome_share;
 
     size_t client_count, preparing;
     ARRAY(struct Client *) waiting; // those with requests, in the order in which they get the world's time

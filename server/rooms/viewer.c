@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-enum { MOST_REPLY_SIZE = 2 << 20 }; // that may wait for the socket
-
 void viewer_close(Viewer *viewer, uint16_t code, const char *reason)
 {
     if (viewer->state == CLOSING)
@@ -35,13 +33,26 @@ void viewer_await_key(Viewer *viewer)
 // A client that asks faster than it is answered, or than it reads the answers, is left to TCP's own back pressure.
 static void update_listening(Viewer *viewer)
 {
-    bool deaf = client_is_swamped(viewer->client) || viewer->box.sizes[PARCEL_REPLY] > MOST_REPLY_SIZE;
+    bool deaf = client_is_swamped(viewer->client) || viewer->unsent_reply_size > MAX_UNSENT_REPLY_SIZE;
     // Its pongs go unread too, through no fault of its own.
     if (client_is_swamped(viewer->client) && !viewer->box.blocked)
         viewer->congestion.progress_at = clock_now();
     if (deaf != viewer->deaf)
         viewer->link.listen(viewer->link.socket, !deaf);
     viewer->deaf = deaf;
+}
+
+// Tells the ledger of the packets that are held for this viewer alone. It seldom has to, which keeps the client and its
+// account out of the path of a frame.
+static void account_for_outbox(Viewer *viewer)
+{
+    size_t hello_size = outbox_size(&viewer->box, PARCEL_HELLO), reply_size = outbox_size(&viewer->box, PARCEL_REPLY);
+    if (hello_size != viewer->unsent_hello_size)
+        viewer->client->account->unsent_hellos += hello_size - viewer->unsent_hello_size;
+    if (reply_size != viewer->unsent_reply_size)
+        client_set_unsent_size(viewer->client, reply_size);
+    viewer->unsent_hello_size = hello_size;
+    viewer->unsent_reply_size = reply_size;
 }
 
 static void flush(Viewer *viewer, double now)
@@ -59,6 +70,7 @@ static void flush(Viewer *viewer, double now)
     // Replies and notices go on flowing to a viewer that is behind, and must not keep it so.
     congestion_note_write(flow, viewer->state == DRAINING ? 0 : size, wanted && !ping, now);
     viewer->room->counters.bytes += size;
+    account_for_outbox(viewer);
     if (viewer->deaf || viewer->box.blocked)
         update_listening(viewer);
 }
@@ -79,14 +91,15 @@ static void send_reply(void *context, Request *request)
     double now = clock_now();
     outbox_add(&viewer->box, reply, PARCEL_REPLY, now);
     packet_release(reply);
+    viewer->unsent_reply_size = viewer->client->unsent_size;
     flush(viewer, now);
 }
 
-Viewer *viewer_create(Room *room, Role granted, const StreamQuery *query, ViewerLink link)
+Viewer *viewer_create(Room *room, Role role, uint64_t address, const StreamQuery *query, ViewerLink link)
 {
     Viewer *viewer = heap_new(Viewer, 1);
     *viewer = (Viewer){.room = room, .index = room->viewers.count, .query = *query, .link = link};
-    viewer->client = client_join(room, granted, encoding_of(query->format), send_reply, viewer);
+    viewer->client = client_join(room, role, address, encoding_of(query->format), send_reply, viewer);
     viewer->congestion = congestion_start(clock_now(), viewer->client->identity.client % 32 / 32.0);
     viewer->needs_hello = true;
     array_push(&room->viewers, viewer);
@@ -100,6 +113,7 @@ void viewer_destroy(Viewer *viewer)
     Viewer *last = room->viewers.items[--room->viewers.count];
     last->index = viewer->index;
     room->viewers.items[last->index] = last;
+    viewer->client->account->unsent_hellos -= viewer->unsent_hello_size;
     client_leave(viewer->client);
     outbox_free(&viewer->box);
     free(viewer);
@@ -107,12 +121,8 @@ void viewer_destroy(Viewer *viewer)
 
 void viewer_receive(Viewer *viewer, const void *bytes, size_t size, Encoding format, bool last_piece)
 {
-    const ServeOptions *options = viewer->room->host->setting.options;
-    if (!viewer->client->incoming) {
-        Request *request = client_begin(viewer->client, REQUEST_OPERATION, format);
-        if (!allowance_take(&viewer->operations, (double)options->operation_rate, clock_now()))
-            fail_rate(&request->error, options);
-    }
+    if (!viewer->client->incoming)
+        client_begin(viewer->client, REQUEST_OPERATION, format);
     client_feed(viewer->client, bytes, size);
     // A pong may be stuck behind a long message.
     if (!last_piece) {

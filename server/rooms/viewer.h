@@ -5,7 +5,6 @@
 #include "server/replication/congestion.h"
 #include "server/replication/outbox.h"
 #include "server/rooms/client.h"
-#include "server/rooms/limits.h"
 
 enum { CLOSE_GOING_AWAY = 1001, CLOSE_POLICY = 1008, CLOSE_WORLD_ENDED = 4404 };
 
@@ -30,14 +29,14 @@ typedef struct Viewer {
     ViewerLink link;
     Outbox box;
     CongestionEstimator congestion;
-    Allowance operations;
+    size_t unsent_hello_size, unsent_reply_size; // as the ledger was last told
     ViewerState state;
     bool greeted, needs_hello, deaf;
     unsigned channel; // its index
     size_t key_size;  // of the last key frame
 } Viewer;
 
-Viewer *viewer_create(Room *room, Role granted, const StreamQuery *query, ViewerLink link);
+Viewer *viewer_create(Room *room, Role role, uint64_t address, const StreamQuery *query, ViewerLink link);
 void viewer_destroy(Viewer *viewer);
 
 // What happens on its connection.

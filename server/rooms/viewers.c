@@ -1,5 +1,11 @@
 #include "server/rooms/viewers.h"
 
+// While the whole server holds more bytes of packets than this, nobody gets a hello or a key frame.
+enum { MAX_UNSENT_SIZE = 512 << 20 };
+
+// Seconds between looks at whether viewers have read enough for a newcomer to be welcomed.
+static const double WELCOME_RETRY_PERIOD = 0.1;
+
 // What may wait for a viewer's socket.
 enum { MOST_PARCELS = 2048, MOST_NOTICE_SIZE = 16 << 20, MOST_EXTRA_SIZE = 1 << 20 };
 static const double MOST_FRAME_WAIT = 0.25, MOST_NOTICE_WAIT = 1; // s
@@ -18,15 +24,26 @@ static void prefetch_viewers(const Room *room, size_t index)
     __builtin_prefetch(near->link.socket);
 }
 
-void viewers_order(Room *room, OutputBatch *batch)
+// A viewer that reads nothing keeps its own hello in memory, so an address gets no more until it has read some.
+static bool may_welcome(const Viewer *viewer)
 {
+    return viewer->greeted || ledger_may_greet(viewer->client->account);
+}
+
+double viewers_order(Room *room, OutputBatch *batch, double welcome_at, double now)
+{
+    double retry_at = INFINITY;
+    if (packet_total_size() > MAX_UNSENT_SIZE)
+        welcome_at = now + WELCOME_RETRY_PERIOD;
     batch->viewers = room->viewers.count;
     array_each (Viewer *, each, &room->viewers) {
         Viewer *viewer = *each;
         EncodedOutput *output = &batch->encodings[encoding_of(viewer->query.format)];
         output->wanted = true;
         encoded_output_subscribe(output, viewer->client->subscription);
-        if (viewer->state == WAITING) {
+        if (viewer->state == WAITING && (now < welcome_at || !may_welcome(viewer))) {
+            retry_at = fmin(retry_at, now < welcome_at ? welcome_at : now + WELCOME_RETRY_PERIOD);
+        } else if (viewer->state == WAITING) {
             viewer->channel = viewer_best_channel(viewer);
             batch->channels[viewer->channel].key_wanted = true;
             output->hello_wanted |= viewer->needs_hello;
@@ -34,6 +51,7 @@ void viewers_order(Room *room, OutputBatch *batch)
         // One that is behind keeps its chain going, which counts the frames that it misses.
         batch->channels[viewer->channel].wanted = true;
     }
+    return retry_at;
 }
 
 static void stop_frames(Viewer *viewer)
@@ -82,10 +100,13 @@ static void deliver_extras(Viewer *viewer, const EncodedOutput *output, double n
 
 static void deliver_key(Viewer *viewer, const EncodedOutput *output, Packet *key, double now)
 {
-    if (!key || (viewer->needs_hello && !output->hello))
+    if (!key || (viewer->needs_hello && !output->hello) || !may_welcome(viewer))
         return;
     if (viewer->needs_hello) {
-        Packet *end = hello_end(encoding_of(viewer->query.format), viewer->client->identity);
+        const ServeOptions *options = viewer->room->host->setting.options;
+        Actor identity = viewer->client->identity;
+        ViewerTerms terms = {identity, message_size_limit(options, identity.role), options->operation_rate};
+        Packet *end = hello_end(encoding_of(viewer->query.format), terms);
         outbox_add(&viewer->box, output->hello, PARCEL_HELLO, now);
         outbox_add(&viewer->box, end, PARCEL_HELLO, now);
         packet_release(end);

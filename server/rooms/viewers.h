@@ -4,8 +4,11 @@
 
 #include "server/rooms/viewer.h"
 
-// Before a turn, after it, and once the next has been started.
-void viewers_order(Room *room, OutputBatch *batch);
+// Writes into the batch what the viewers want of the next work item. Hellos and key frames are not asked for before
+// `welcome_at`. Returns when to ask again for those that it put off, or INFINITY.
+double viewers_order(Room *room, OutputBatch *batch, double welcome_at, double now);
+
+// After a work item, and once the next has been started.
 void viewers_deliver(Room *room, const OutputBatch *batch, double now);
 void viewers_flush(Room *room, double now);
 

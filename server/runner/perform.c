@@ -2,6 +2,7 @@
 
 #include "server/base/clock.h"
 #include "server/base/log.h"
+#include "server/runner/thread_clock.h"
 
 // Seconds after which a turn takes no further request, and gives way to the tick.
 static const double TIME_SLICE = 0.004;
@@ -151,6 +152,34 @@ static void perform(WorldRunner *runner, Request *request)
         request_finish(request);
 }
 
+// The bytes of the notices from index `first` on.
+static size_t notice_size(const Outcome *outcome, size_t first)
+{
+    size_t size = 0;
+    for (size_t i = first; i < outcome->notices.count; i++)
+        size += outcome->notices.items[i].message.count;
+    return size;
+}
+
+// The loop charges only after the work item, so a request's credit is stale by at most the bulk that the work item has
+// `spent`. A request that might have none left stays for the next work item.
+static void perform_on_credit(WorldRunner *runner, Request *request, double spent)
+{
+    if (!request_is_moot(request))
+        request_read(request);
+    if (request_is_moot(request)) {
+        request->state = REQUEST_DONE;
+        return;
+    }
+    if (request->bulk_credit > 0 && request->bulk_credit <= spent && request_needs_credit(request))
+        return;
+    size_t notice_count = runner->result.notices.count;
+    request_admit(request);
+    perform(runner, request);
+    if (request->state == REQUEST_DONE)
+        request->bulk = request_bulk(request, notice_size(&runner->result, notice_count));
+}
+
 static void continue_unfinished(WorldRunner *runner, double deadline)
 {
     while (runner->unfinished && clock_now() < deadline) {
@@ -169,12 +198,17 @@ void perform_requests(WorldRunner *runner, WorkItem *work)
 
     uint32_t stopped = 0; // the client whose further requests wait for the next turn
     bool changed = resumed;
+    double spent = 0, used_at = thread_clock_now();
     for (size_t i = 0; i < work->requests.count && (i == 0 || clock_now() < start + TIME_SLICE); i++) {
         Request *request = work->requests.items[i];
         if (request->sender.client == stopped)
             continue;
         if (request != resumed)
-            perform(runner, request);
+            perform_on_credit(runner, request, spent);
+        double now = thread_clock_now();
+        request->world_seconds += now - used_at;
+        used_at = now;
+        spent += request->bulk;
         changed |= request->kind == REQUEST_LEAVE || request_changes_world(request);
         // The events of a later `step` must find the subscription in place.
         if (request->state != REQUEST_DONE || request->change.subscribes)

@@ -1,6 +1,10 @@
 #include "server/runner/request.h"
 
+#include <assert.h>
+#include <math.h>
+
 #include "carom/shape.h"
+#include "server/runner/thread_clock.h"
 
 void request_destroy(Request *request)
 {
@@ -22,6 +26,51 @@ void request_read(Request *request)
     request->operation = operation_read(request->input.count ? request->input.items : (const void *)"",
                                         request->input.count, request->input_format, request->sender);
     array_free(&request->input);
+}
+
+bool request_may_change_world(const Request *request)
+{
+    if (request->kind == REQUEST_OPERATION)
+        return (request->operation ? operation_role(request->operation) : request->sender.role) > ROLE_VIEW;
+    return request->kind == REQUEST_REPLACE || request->kind == REQUEST_DELETE;
+}
+
+bool request_is_moot(const Request *request)
+{
+    return request->abandoned && request->kind != REQUEST_LEAVE && !request_may_change_world(request);
+}
+
+bool request_needs_credit(const Request *request)
+{
+    const Operation *operation = request->operation;
+    if (!operation || request->error.code || request->is_bulk)
+        return false;
+    return request->size > BULK_UNIT_SIZE || operation_cost(operation) > 1 || operation_is_slow(operation);
+}
+
+static void admit_bulk(Request *request)
+{
+    request->is_bulk = request->bulk_credit > 0;
+    if (!request->is_bulk)
+        fail(&request->error, CAROM_ERROR_RATE_LIMITED, "",
+             "over the limit on batches, meshes and other large operations (--max-operations-per-second); "
+             "try again in %.0f s",
+             ceil(request->bulk_wait));
+}
+
+void request_admit(Request *request)
+{
+    if (request_needs_credit(request))
+        admit_bulk(request);
+}
+
+double request_bulk(const Request *request, size_t broadcast_size)
+{
+    assert(request->state == REQUEST_DONE);
+    if (!request->is_bulk)
+        return 0;
+    double work = fmin((double)operation_cost(request->operation) - 1, MAX_WORK_CHARGE);
+    return work + fmax((double)request->size, (double)broadcast_size) / BULK_UNIT_SIZE;
 }
 
 void request_finish(Request *request)
@@ -50,11 +99,12 @@ static void prepare_tree(Request *request)
     request_finish(request);
 }
 
-void request_prepare(Request *request, Simulation *simulation, const SimulationOptions *options)
+static void prepare(Request *request, Simulation *simulation, const SimulationOptions *options)
 {
-    request->state = REQUEST_READY;
     request_read(request);
-    if (request->error.code)
+    if (request->operation && !request->is_bulk)
+        admit_bulk(request);
+    if (request->error.code || request_is_moot(request))
         return;
     if (request->kind == REQUEST_TREE)
         prepare_tree(request);
@@ -64,4 +114,13 @@ void request_prepare(Request *request, Simulation *simulation, const SimulationO
     else if (simulation)
         operation_prepare(request->operation, simulation);
     array_free(&request->input);
+}
+
+void request_prepare(Request *request, Simulation *simulation, const SimulationOptions *options)
+{
+    assert(request->state == REQUEST_SLOW && !request->error.code);
+    double start = thread_clock_now();
+    request->state = REQUEST_READY;
+    prepare(request, simulation, options);
+    request->preparation_seconds = thread_clock_now() - start;
 }

@@ -5,6 +5,16 @@
 #include "server/runner/tree_view.h"
 #include "server/storage/store.h"
 
+// A larger message is parsed by a background thread, and not by the world's.
+enum { MAX_INLINE_INPUT_SIZE = 64 << 10 };
+
+// A unit of bulk is one unit of `operation_cost`, or this many bytes received or broadcast. A request within one unit
+// of each is light, and costs no bulk.
+enum { BULK_UNIT_SIZE = 1024 };
+
+// The most units that one request pays for its work, which is those of a full batch. It pays for more in time.
+enum { MAX_WORK_CHARGE = 1000 };
+
 typedef enum {
     REQUEST_OPERATION,
     REQUEST_SCENE,
@@ -31,6 +41,16 @@ typedef struct Request {
     TreeQuery tree;
     carom_error error; // once it is refused
 
+    // The loop sets these each time that it lends the request.
+    bool abandoned;     // its sender has gone
+    double bulk_credit; // units that its sender has left
+    double bulk_wait;   // seconds until that is positive
+
+    // What its sender is to be charged.
+    bool is_bulk;                              // and was admitted as such
+    double bulk;                               // units
+    double world_seconds, preparation_seconds; // of processor time
+
     Operation *operation;
     Simulation *scene;   // the new world
     carom_shape *shape;  // whose tree is wanted
@@ -44,7 +64,8 @@ typedef struct Request {
     // The loop's own.
     struct Client *owner;
     struct Request *next;
-    size_t size; // of the input as it came
+    size_t size;        // of the input as it came
+    size_t parsed_size; // that the ledger counts as parsed
 } Request;
 
 typedef QUEUE(Request) RequestQueue;
@@ -53,6 +74,21 @@ void request_destroy(Request *request);
 
 // Reads an operation's input, if that is not done yet.
 void request_read(Request *request);
+
+// Whether it may change what a store keeps. Until an operation is read, its sender's role decides.
+bool request_may_change_world(const Request *request);
+
+// Whether its only result would be a reply that nobody reads.
+bool request_is_moot(const Request *request);
+
+// Whether it is an operation, already read, that is more than light.
+bool request_needs_credit(const Request *request);
+
+// Refuses an operation that was just read if it needs credit and its sender has none.
+void request_admit(Request *request);
+
+// The units of bulk that a finished request costs, if it made that many bytes of notices.
+double request_bulk(const Request *request, size_t broadcast_size);
 
 // Does the slow part, beside the world's steps. `simulation` is NULL if there is none yet.
 void request_prepare(Request *request, Simulation *simulation, const SimulationOptions *options);

@@ -5,12 +5,13 @@
 #include "server/base/clock.h"
 #include "server/base/log.h"
 #include "server/runner/perform.h"
+#include "server/runner/thread_clock.h"
 
 static const double FAULT_LOG_PERIOD = 10; // s: a script may repeat its fault every tick
 
 void runner_init(WorldRunner *runner, const RunnerSettings *setting, const char *name)
 {
-    *runner = (WorldRunner){.setting = setting, .name = name, .broadcast = {.name = name, .options = setting->options}};
+    *runner = (WorldRunner){.setting = setting, .name = name, .broadcast = {.name = name}};
 }
 
 void runner_install(WorldRunner *runner, History *history)
@@ -119,6 +120,20 @@ static void destroy_retired(WorldRunner *runner)
     array_free(&runner->retired);
 }
 
+// What it took to store and broadcast the requests' results is shared among them, in proportion to their own times.
+static void share_overhead(WorkItem *work, double seconds)
+{
+    double total = 0;
+    array_each (Request *, request, &work->requests) {
+        total += (*request)->state == REQUEST_DONE ? (*request)->world_seconds : 0;
+    }
+    array_each (Request *, request, &work->requests) {
+        if ((*request)->state == REQUEST_DONE && total > 0)
+            (*request)->world_seconds *= 1 + seconds / total;
+    }
+    work->request_seconds += seconds;
+}
+
 void runner_perform(WorldRunner *runner, WorkItem *work)
 {
     if (runner->first_scene && work->kind != WORK_CLOSE)
@@ -133,6 +148,7 @@ void runner_perform(WorldRunner *runner, WorkItem *work)
         run_ticks(runner, work);
     else
         perform_requests(runner, work);
+    double performed_at = work->kind == WORK_REQUESTS ? thread_clock_now() : 0;
     save(runner, work);
     if (work->kind == WORK_CLOSE)
         runner_install(runner, NULL);
@@ -142,6 +158,8 @@ void runner_perform(WorldRunner *runner, WorkItem *work)
     work->publish_at = runner->history
                            ? broadcast_publish(&runner->broadcast, runner->history, &runner->result, &work->batch)
                            : INFINITY;
+    if (work->kind == WORK_REQUESTS)
+        share_overhead(work, fmax(0, thread_clock_now() - performed_at - work->batch.welcome_seconds));
     if (runner->result.fault.code && clock_now() > runner->fault_logged_at + FAULT_LOG_PERIOD) {
         log_error(runner, LOG_WARN, &runner->result.fault);
         runner->fault_logged_at = clock_now();

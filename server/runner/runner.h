@@ -2,6 +2,7 @@
 // turns the loop may read it.
 #pragma once
 
+#include "server/base/options.h"
 #include "server/replication/broadcast.h"
 #include "server/runner/governor.h"
 #include "server/runner/request.h"
