@@ -47,10 +47,10 @@ static unsigned step_threads(const ServeOptions *options)
 
 bool host_start(Host *host, uv_loop_t *loop, const ServeOptions *options, const char *simd, carom_error *error)
 {
-    ledger_init(&host->ledger, options);
     *host = (Host){.loop = loop,
                    .setting = {.options = options,
                                .loading = {.limits = options->limits, .simd = simd, .mesh_readers = &mesh_readers}}};
+    ledger_init(&host->ledger, options);
     host->runners = workers_create(loop, MOST_RUNNER_THREADS, false);
     host->preparations = workers_create(loop, LEAST_PREPARATION_THREADS + uv_available_parallelism() / 2, true);
     uv_async_init(loop, &host->committed, on_commit);
