@@ -20,8 +20,16 @@ typedef struct {
 
 typedef struct ConcaveScratch ConcaveScratch;
 
+// Running totals, which collision only adds to. A call's share depends on its arguments alone, so the sum over all
+// threads is the same for any number of threads.
+typedef struct {
+    uint64_t triangle_tests; // a triangle against a convex shape, or against another triangle
+    uint64_t toi_samples;    // separations measured by time-of-impact searches
+} CollideCounters;
+
 // One thread's working memory. A zeroed one is ready.
 typedef struct {
+    CollideCounters counters;
     LocalManifoldArray local_manifolds;
     ConcaveScratch *concave;
 } CollideScratch;

@@ -81,6 +81,7 @@ static Sample sample_any(Approach *pair, const ShapePair *shapes, double time, f
 
 static Sample take_sample(Approach *pair, double time, float floor)
 {
+    pair->scratch->counters.toi_samples++;
     ShapePair shapes = trajectories_at(pair->a, pair->b, time);
     float travel = pair->speed * (float)(pair->search->to - time);
     bool solids = shapes.a->category == CATEGORY_CONVEX && shapes.b->category == CATEGORY_CONVEX;
@@ -104,6 +105,7 @@ static double find_crossing(Approach *pair, Sample above, Sample below, float le
 static bool axis_holds(Approach *pair, float travel)
 {
     const ImpactSearch *search = pair->search;
+    pair->scratch->counters.toi_samples++;
     ShapePair shapes = trajectories_at(pair->a, pair->b, search->from);
     SolidPair solids;
     solid_pair_begin(&solids, &shapes, travel);

@@ -41,6 +41,7 @@ ContactSearch search_begin(const ShapePair *pair, float margin, const TestBudget
         .tolerance = minf(pair->a->margin, pair->b->margin) / 4,
         .least = FLT_MAX,
         .budget = {.allowed = budget ? budget->allowed : UINT32_MAX, .spent = budget ? budget->spent : 0},
+        .counters = &scratch->counters,
         .scratch = scratch->concave,
         .local_manifolds = &scratch->local_manifolds};
 }

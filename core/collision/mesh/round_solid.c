@@ -94,7 +94,10 @@ static inline Float4 meet_shaft(const SolidAndMesh *pair, const FourTriangles *b
 static Float4 meet_capsule(const SolidAndMesh *pair, const FourTriangles *batch)
 {
     float half = pair->solid->half.y;
-    Float4 least = float4_min(meet_ball(pair, batch, -half, 0), meet_ball(pair, batch, half, 1));
+    // Each call appends to a list, so they are separate statements: C leaves the order of arguments open.
+    Float4 to_top = meet_ball(pair, batch, half, 1);
+    Float4 to_bottom = meet_ball(pair, batch, -half, 0);
+    Float4 least = float4_min(to_bottom, to_top);
     for (int i = 0; i < 3; i++) {
         Vec3x4 corner = batch->corners[i], edge = batch->edges[i];
         Float4 along = -(corner.x * edge.x + corner.z * edge.z) / (edge.x * edge.x + edge.z * edge.z + FLT_MIN);

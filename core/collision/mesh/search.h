@@ -72,6 +72,7 @@ typedef struct {
     float least;     // no part of the surfaces seen so far is nearer
     bool measuring;  // only the distance is wanted, so the margin shrinks as it is found
     TestBudget budget;
+    CollideCounters *counters;
     ConcaveScratch *scratch;
     LocalManifoldArray *local_manifolds;
 } ContactSearch;

@@ -101,11 +101,13 @@ static void gather(const SolidAndMesh *pair, const Region *area)
         }
     }
     found->count = count;
+    search->counters->triangle_tests += count;
     search_saw(search, float4_smallest(left_out));
 }
 
 static void measure_triangle(const SolidAndMesh *pair, uint32_t index)
 {
+    pair->search->counters->triangle_tests++;
     if (pair->solid->kind != CONVEX_HALF_SPACE)
         measure_any_solid(pair, index);
     for (int i = 0; i < 3 && pair->solid->kind == CONVEX_HALF_SPACE; i++)
