@@ -21,7 +21,8 @@ static void lift(const GroundState *around, float height)
         return;
     Pose place = body_pose(&around->world->bodies, around->body);
     place.position.y += height;
-    place_body(around->world, around->body, place);
+    TickSettings tick = tick_settings_of(around->world);
+    place_body(&around->world->graph, around->body, place, &tick);
 }
 
 static void set_ground_state(carom_world *world, uint32_t body, bool grounded, bool perched)
@@ -158,6 +159,7 @@ void steer_character(carom_world *world, uint32_t body)
     set_ground_state(world, body, grounded, perched);
     settings->pull_force = vec3_scale(held_up, -traits->mass);
     set_body_velocities(bodies, body, widen(walk), (Dvec3){0});
-    body_redirected(world, body);
+    TickSettings tick = tick_settings_of(world);
+    body_redirected(&world->graph, body, &tick);
     traits->sleep_time = sleep_time;
 }

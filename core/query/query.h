@@ -10,7 +10,7 @@ static inline bool is_seen(const carom_world *world, uint32_t body, const carom_
         (filter && !(filter->mask & world->bodies.adjacency.items[body].group)))
         return false;
     for (size_t i = 0; filter && filter->ignore && i < filter->ignore_count; i++)
-        if (filter->ignore[i] == body_id(world, body))
+        if (filter->ignore[i] == body_id(&world->bodies, body))
             return false;
     return true;
 }

@@ -19,7 +19,7 @@ static double cast_at_body(void *context, uint32_t body)
     RayQuery *ray = context;
     const BodyMotion *motion = &ray->world->bodies.motions.items[body];
     Pose frame = {motion->center, dquat_unit(widen_rotation(motion->rotation))};
-    carom_id id = body_id(ray->world, body);
+    carom_id id = body_id(&ray->world->bodies, body);
     RayHit hit;
     if (is_seen(ray->world, body, ray->filter) &&
         shape_raycast(body_shape(&ray->world->bodies, body), pose_unapply(frame, ray->origin),
@@ -44,7 +44,7 @@ bool carom_world_raycast(const carom_world *world, carom_vector origin, carom_ve
         !(max_distance >= 0))
         return false;
     for (int tree = 0; tree < TREES; tree++)
-        box_tree_cast(&world->broad.trees[tree], origin, ray.direction, ray.nearest.distance, cast_at_body, &ray);
+        box_tree_cast(&world->broad_phase.trees[tree], origin, ray.direction, ray.nearest.distance, cast_at_body, &ray);
     if (ray.nearest.body && hit)
         *hit = ray.nearest;
     return ray.nearest.body != 0;

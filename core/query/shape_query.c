@@ -41,7 +41,7 @@ static bool overlap_body(void *context, uint32_t body)
     bool larger = other.shape->radius >= query->path.shape->radius;
     ShapePair pair = larger ? trajectories_at(&other, &query->path, 0) : trajectories_at(&query->path, &other, 0);
     if (may_touch(query, body) && shape_distance(&pair, pair.b->margin, query->scratch) <= 0)
-        array_push(&query->ids, body_id(query->world, body));
+        array_push(&query->ids, body_id(&query->world->bodies, body));
     return true;
 }
 
@@ -97,8 +97,9 @@ static bool sweep_body(void *context, uint32_t body)
         result = time_of_impact(&other, &query->path, &search, query->scratch, &time);
         search.from = time;
     }
-    if (result != IMPACT_NONE && comes_first(time, body_id(query->world, body), query->first.time, query->first.body)) {
-        query->first = (carom_hit){.body = body_id(query->world, body), .time = time};
+    if (result != IMPACT_NONE &&
+        comes_first(time, body_id(&query->world->bodies, body), query->first.time, query->first.body)) {
+        query->first = (carom_hit){.body = body_id(&query->world->bodies, body), .time = time};
         describe_hit(query, &other, slop);
     }
     return true;
@@ -108,7 +109,7 @@ static carom_status visit_bodies(void *context)
 {
     ShapeQuery *query = context;
     for (int tree = 0; tree < TREES; tree++)
-        box_tree_visit(&query->world->broad.trees[tree], query->box, query->visit, query);
+        box_tree_visit(&query->world->broad_phase.trees[tree], query->box, query->visit, query);
     return CAROM_OK;
 }
 
@@ -155,7 +156,7 @@ bool carom_world_sweep(const carom_world *world, const carom_shape *shape, carom
 carom_hit sweep_body_from(carom_world *world, uint32_t body, Dvec3 center, Dvec3 move)
 {
     Screw motion = {{center, widen_rotation(world->bodies.motions.items[body].rotation)}, .velocity = move};
-    ShapeQuery query = sweep_along(world, body_shape(&world->bodies, body), &motion, &world->impacts.collide);
+    ShapeQuery query = sweep_along(world, body_shape(&world->bodies, body), &motion, &world->ccd.collide);
     query.swept_body = body;
     query.first.time = 1;
     visit_bodies(&query);

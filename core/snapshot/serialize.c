@@ -12,9 +12,9 @@ static size_t padded(size_t size)
     return (size + 7) / 8 * 8;
 }
 
-static ByteSpan entries_of(ByteSpan image)
+static ByteSpan entries_of(ByteSpan serialized)
 {
-    return (ByteSpan){image.bytes + sizeof(SerializedHeader), image.size - sizeof(SerializedHeader)};
+    return (ByteSpan){serialized.bytes + sizeof(SerializedHeader), serialized.size - sizeof(SerializedHeader)};
 }
 
 void serialized_state_seal(char *bytes, size_t size)
@@ -23,14 +23,14 @@ void serialized_state_seal(char *bytes, size_t size)
     memcpy(bytes, &header, sizeof header);
 }
 
-ByteSpan serialize_state(const carom_world *world)
+ByteSpan serialize_state(const WorldState *state)
 {
     size_t size = sizeof(SerializedHeader);
     for (size_t i = 0; i < state_table_count; i++)
-        size += sizeof(uint64_t) + padded(state_bytes(world, &state_table[i]).size);
+        size += sizeof(uint64_t) + padded(state_bytes(state, &state_table[i]).size);
     char *image = memory_reserve(size, 1), *next = image + sizeof(SerializedHeader);
     for (size_t i = 0; i < state_table_count; i++) {
-        ByteSpan span = state_bytes(world, &state_table[i]);
+        ByteSpan span = state_bytes(state, &state_table[i]);
         memcpy(next, &(uint64_t){span.size}, sizeof(uint64_t));
         next += sizeof(uint64_t);
         if (span.size)
@@ -57,16 +57,16 @@ static bool read_entry(ByteSpan *rest, const StateEntry *entry, ByteSpan *span)
     return true;
 }
 
-carom_status serialized_state_check_frame(ByteSpan image, carom_error *error)
+carom_status serialized_state_check_frame(ByteSpan serialized, carom_error *error)
 {
     SerializedHeader header = {0};
-    if (image.size >= sizeof header)
-        memcpy(&header, image.bytes, sizeof header);
-    if (image.size < sizeof header || header.checksum != hash_bytes(0, entries_of(image)))
+    if (serialized.size >= sizeof header)
+        memcpy(&header, serialized.bytes, sizeof header);
+    if (serialized.size < sizeof header || header.checksum != hash_bytes(0, entries_of(serialized)))
         return error_set(error, CAROM_ERROR_INVALID, "", "the image is damaged or cut short");
     if (header.layout != CAROM_LAYOUT)
         return error_set(error, CAROM_ERROR_INVALID, "", "the image is from another build");
-    ByteSpan rest = entries_of(image), span;
+    ByteSpan rest = entries_of(serialized), span;
     size_t read = 0;
     while (read < state_table_count && read_entry(&rest, &state_table[read], &span))
         read++;
@@ -75,16 +75,16 @@ carom_status serialized_state_check_frame(ByteSpan image, carom_error *error)
     return CAROM_OK;
 }
 
-void serialized_state_reserve(ByteSpan image, carom_world *world)
+void serialized_state_reserve(ByteSpan serialized, const WorldState *state)
 {
-    ByteSpan rest = entries_of(image), span;
+    ByteSpan rest = entries_of(serialized), span;
     for (size_t i = 0; i < state_table_count && read_entry(&rest, &state_table[i], &span); i++)
-        reserve_state(world, &state_table[i], span.size);
+        reserve_state(state, &state_table[i], span.size);
 }
 
-void deserialize_state(ByteSpan image, carom_world *world)
+void deserialize_state(ByteSpan serialized, const WorldState *state)
 {
-    ByteSpan rest = entries_of(image), span;
+    ByteSpan rest = entries_of(serialized), span;
     for (size_t i = 0; i < state_table_count && read_entry(&rest, &state_table[i], &span); i++)
-        set_state_bytes(world, &state_table[i], span);
+        set_state_bytes(state, &state_table[i], span);
 }

@@ -4,14 +4,14 @@
 #include "snapshot/state_table.h"
 
 // The caller frees the bytes.
-ByteSpan serialize_state(const carom_world *world);
+ByteSpan serialize_state(const WorldState *state);
 
 // Writes the header for the bytes that follow it, which must leave room for one.
 void serialized_state_seal(char *bytes, size_t size);
 
 // Whether it is whole, of this build, and cut up as the state table says. What its entries hold is not looked at.
-carom_status serialized_state_check_frame(ByteSpan image, carom_error *error);
+carom_status serialized_state_check_frame(ByteSpan serialized, carom_error *error);
 
 // For an image whose frame is sound. Loading cannot fail once room is reserved, and leaves the assets as they are.
-void serialized_state_reserve(ByteSpan image, carom_world *world);
-void deserialize_state(ByteSpan image, carom_world *world);
+void serialized_state_reserve(ByteSpan serialized, const WorldState *state);
+void deserialize_state(ByteSpan serialized, const WorldState *state);

@@ -1,99 +1,104 @@
 #include "snapshot/state_table.h"
 
 #include "base/random.h"
-#include "world/world.h"
 
-#define MEMBER(name) (((carom_world *)0)->name)
-#define VALUE(name, hashed)                                                                                            \
-    {                                                                                                                  \
-        offsetof(carom_world, name), sizeof MEMBER(name), false, hashed                                                \
-    }
-#define ITEMS(name, hashed)                                                                                            \
-    {                                                                                                                  \
-        offsetof(carom_world, name), sizeof *MEMBER(name).items, true, hashed                                          \
-    }
+#define PART(part) (*((WorldState *)0)->part)
 
 // clang-format off
+#define WHOLE(part) {offsetof(WorldState, part), 0, sizeof PART(part), false, true}
+#define WHOLE_ARRAY(part) {offsetof(WorldState, part), 0, sizeof *PART(part).items, true, true}
+#define VALUE(part, name, hashed) \
+    {offsetof(WorldState, part), offsetof(__typeof__(PART(part)), name), sizeof PART(part).name, false, hashed}
+#define ITEMS(part, name, hashed) \
+    {offsetof(WorldState, part), offsetof(__typeof__(PART(part)), name), sizeof *PART(part).name.items, true, hashed}
+
 const StateEntry state_table[] = {
-    VALUE(settings, true),
-    ITEMS(ids.entries, true),
-    VALUE(ids.removed, true),
-    VALUE(ids.next_id, true),
-    ITEMS(bodies.motions, true),
-    ITEMS(bodies.traits, true),
-    ITEMS(bodies.travels, true),
-    ITEMS(bodies.settings, true),
-    ITEMS(bodies.adjacency, true),
-    ITEMS(bodies.free_slots, true),
-    ITEMS(bodies.awake, true),
-    ITEMS(bodies.unpaired, true),
-    ITEMS(bodies.steered, true),
-    ITEMS(bodies.breakable, true),
-    ITEMS(contacts.pairs, true),
-    ITEMS(contacts.hints, true),
-    ITEMS(contacts.edges, true),
-    ITEMS(contacts.manifolds, true),
-    ITEMS(contacts.free_slots, true),
-    ITEMS(contacts.free_manifolds, true),
-    ITEMS(contacts.awake, true),
-    ITEMS(contacts.active, true),
-    ITEMS(joints.records, true),
-    ITEMS(joints.settings, true),
-    ITEMS(joints.edges, true),
-    ITEMS(joints.free_slots, true),
-    ITEMS(joints.awake, true),
-    ITEMS(grabs, true),
-    ITEMS(soft.state.records, true),
-    ITEMS(soft.state.vectors, true),
-    ITEMS(soft.state.rotations, true),
-    ITEMS(soft.state.pins, true),
-    ITEMS(soft.state.grabs, true),
-    ITEMS(changed, false),
-    ITEMS(contacts.touching, false),
-    VALUE(events.tracks_contacts, false),
+    WHOLE(settings),
+    ITEMS(ids, entries, true),
+    VALUE(ids, removed, true),
+    VALUE(ids, next_id, true),
+    ITEMS(bodies, motions, true),
+    ITEMS(bodies, traits, true),
+    ITEMS(bodies, travels, true),
+    ITEMS(bodies, settings, true),
+    ITEMS(bodies, adjacency, true),
+    ITEMS(bodies, free_slots, true),
+    ITEMS(bodies, awake, true),
+    ITEMS(bodies, unpaired, true),
+    ITEMS(bodies, steered, true),
+    ITEMS(bodies, breakable, true),
+    ITEMS(contacts, pairs, true),
+    ITEMS(contacts, hints, true),
+    ITEMS(contacts, edges, true),
+    ITEMS(contacts, manifolds, true),
+    ITEMS(contacts, free_slots, true),
+    ITEMS(contacts, free_manifolds, true),
+    ITEMS(contacts, awake, true),
+    ITEMS(contacts, active, true),
+    ITEMS(joints, records, true),
+    ITEMS(joints, settings, true),
+    ITEMS(joints, edges, true),
+    ITEMS(joints, free_slots, true),
+    ITEMS(joints, awake, true),
+    WHOLE_ARRAY(grabs),
+    ITEMS(soft, records, true),
+    ITEMS(soft, vectors, true),
+    ITEMS(soft, rotations, true),
+    ITEMS(soft, pins, true),
+    ITEMS(soft, grabs, true),
+    ITEMS(bodies, changed, false),
+    ITEMS(contacts, touching, false),
+    VALUE(events, tracks_contacts, false),
 };
 // clang-format on
 
 const size_t state_table_count = count_of(state_table);
 
+static char *address_of(const WorldState *state, const StateEntry *entry)
+{
+    char *part;
+    memcpy(&part, (const char *)state + entry->part, sizeof part);
+    return part + entry->offset;
+}
+
 // Arrays differ in the type of their items, so they are read and written as bytes.
-static AnyArray array_at(const carom_world *world, const StateEntry *entry)
+static AnyArray array_at(const WorldState *state, const StateEntry *entry)
 {
     AnyArray array;
-    memcpy(&array, (const char *)world + entry->offset, sizeof array);
+    memcpy(&array, address_of(state, entry), sizeof array);
     return array;
 }
 
-static void set_array_at(carom_world *world, const StateEntry *entry, AnyArray array)
+static void set_array_at(const WorldState *state, const StateEntry *entry, AnyArray array)
 {
-    memcpy((char *)world + entry->offset, &array, sizeof array);
+    memcpy(address_of(state, entry), &array, sizeof array);
 }
 
-ByteSpan state_bytes(const carom_world *world, const StateEntry *entry)
+ByteSpan state_bytes(const WorldState *state, const StateEntry *entry)
 {
     if (!entry->is_array)
-        return (ByteSpan){(const char *)world + entry->offset, entry->size};
-    AnyArray array = array_at(world, entry);
+        return (ByteSpan){address_of(state, entry), entry->size};
+    AnyArray array = array_at(state, entry);
     return (ByteSpan){array.items, array.count * entry->size};
 }
 
-void reserve_state(carom_world *world, const StateEntry *entry, size_t size)
+void reserve_state(const WorldState *state, const StateEntry *entry, size_t size)
 {
     if (!entry->is_array)
         return;
-    AnyArray array = array_at(world, entry);
+    AnyArray array = array_at(state, entry);
     if (size / entry->size > array.capacity)
         array.items = array_grow(array.items, array.count, &array.capacity, size / entry->size, entry->size);
-    set_array_at(world, entry, array);
+    set_array_at(state, entry, array);
 }
 
-void set_state_bytes(carom_world *world, const StateEntry *entry, ByteSpan span)
+void set_state_bytes(const WorldState *state, const StateEntry *entry, ByteSpan span)
 {
-    char *target = (char *)world + entry->offset;
+    char *target = address_of(state, entry);
     if (entry->is_array) {
-        AnyArray array = array_at(world, entry);
+        AnyArray array = array_at(state, entry);
         array.count = (uint32_t)(span.size / entry->size);
-        set_array_at(world, entry, array);
+        set_array_at(state, entry, array);
         target = array.items;
     }
     if (span.size)
@@ -117,22 +122,22 @@ uint64_t hash_bytes(uint64_t seed, ByteSpan span)
     return mix_bits(mix_bits(mix_bits(mix_bits(streams[0]) + streams[1]) + streams[2]) + streams[3]);
 }
 
-uint64_t carom_world_hash(const carom_world *world)
+uint64_t hash_state(const WorldState *state)
 {
     uint64_t hash = 0;
     for (const StateEntry *entry = state_table; entry < state_table + state_table_count; entry++)
         if (entry->hashed)
-            hash = hash_bytes(hash, state_bytes(world, entry));
+            hash = hash_bytes(hash, state_bytes(state, entry));
     return hash;
 }
 
-void free_state(carom_world *world)
+void free_state(const WorldState *state)
 {
-    array_each (const BodyAssets, assets, &world->bodies.assets)
+    array_each (const BodyAssets, assets, &state->bodies->assets)
         body_assets_release(*assets);
-    array_free(&world->bodies.assets);
-    soft_models_free(&world->soft.state.models);
+    array_free(&state->bodies->assets);
+    soft_models_free(&state->soft->models);
     for (const StateEntry *entry = state_table; entry < state_table + state_table_count; entry++)
         if (entry->is_array)
-            memory_free(array_at(world, entry).items);
+            memory_free(array_at(state, entry).items);
 }

@@ -2,11 +2,11 @@
 // Each entry has its check in snapshot/validation/.
 #pragma once
 
-#include "base/array.h"
-#include "carom/types.h"
+#include "snapshot/world_state.h"
 
 typedef struct {
-    size_t offset; // in the world
+    size_t part;   // the offset of its part's pointer in WorldState
+    size_t offset; // within that part
     size_t size;   // of the value, or of each item
     bool is_array;
     bool hashed; // false for what only serves reports, and may differ between worlds that step alike
@@ -23,13 +23,15 @@ typedef struct {
     size_t size;
 } ByteSpan;
 
-ByteSpan state_bytes(const carom_world *world, const StateEntry *entry);
+ByteSpan state_bytes(const WorldState *state, const StateEntry *entry);
 
 // An array must already have room.
-void set_state_bytes(carom_world *world, const StateEntry *entry, ByteSpan span);
-void reserve_state(carom_world *world, const StateEntry *entry, size_t size);
+void set_state_bytes(const WorldState *state, const StateEntry *entry, ByteSpan span);
+void reserve_state(const WorldState *state, const StateEntry *entry, size_t size);
 
 uint64_t hash_bytes(uint64_t seed, ByteSpan span);
 
+uint64_t hash_state(const WorldState *state);
+
 // Releases the assets too.
-void free_state(carom_world *world);
+void free_state(const WorldState *state);

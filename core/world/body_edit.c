@@ -11,49 +11,14 @@ uint32_t find_body(const carom_world *world, carom_id id, const char *path, caro
     return body;
 }
 
-static void wake_passengers(carom_world *world, uint32_t body)
-{
-    const BodyAdjacency *adjacency = &world->bodies.adjacency.items[body];
-    edges_each (at, &world->contacts.edges, adjacency->first_contact)
-        if (bitset_has(&world->contacts.active, at / 2))
-            wake_body(world, contact_partner(&world->contacts, at));
-    edges_each (at, &world->joints.edges, adjacency->first_joint)
-        wake_body(world, joint_partner(&world->joints, at));
-}
-
-void body_redirected(carom_world *world, uint32_t body)
-{
-    BodySet *bodies = &world->bodies;
-    wake_body(world, body);
-    if (body_has(bodies, body, BODY_KINEMATIC) && is_moving(&bodies->motions.items[body]))
-        wake_passengers(world, body);
-    TickSettings tick = tick_settings_of(world);
-    forecast_travel(bodies, body, &tick);
-    if (fit_box(bodies, body))
-        broad_phase_move(&world->broad, bodies, body);
-    bitset_add(&world->changed, body);
-}
-
-void place_body(carom_world *world, uint32_t body, Pose place)
-{
-    wake_neighbours(world, body);
-    set_body_pose(&world->bodies, body, place);
-    world->bodies.travels.items[body] = (BodyTravel){0};
-    edges_each (at, &world->contacts.edges, world->bodies.adjacency.items[body].first_contact) {
-        world->contacts.pairs.items[at / 2].motion_bound = 0;
-        if (world->contacts.pairs.items[at / 2].flags & CONTACT_SENSOR)
-            wake_body(world, contact_partner(&world->contacts, at));
-    }
-    body_redirected(world, body);
-}
-
 // A walker that is thrown upwards has left the ground.
 static void change_velocities(carom_world *world, uint32_t body, Dvec3 velocity, Dvec3 angular_velocity)
 {
     if (velocity.y > world->bodies.motions.items[body].velocity.y)
         world->bodies.traits.items[body].flags &= ~BODY_GROUND_STATE;
     set_body_velocities(&world->bodies, body, velocity, angular_velocity);
-    body_redirected(world, body);
+    TickSettings tick = tick_settings_of(world);
+    body_redirected(&world->graph, body, &tick);
 }
 
 typedef struct {
@@ -75,13 +40,15 @@ static carom_status change_body(void *context)
     settings->torque = fields & CAROM_SET_TORQUE ? values->torque : settings->torque;
     if (fields & (CAROM_SET_FORCE | CAROM_SET_TORQUE) && body_has(bodies, body, BODY_DYNAMIC))
         bodies->traits.items[body].flags |= BODY_DRIVEN;
+    TickSettings tick = tick_settings_of(change->world);
     Pose now = body_pose(bodies, body);
     if (fields & CAROM_SET_POSITION)
         bodies->traits.items[body].flags &= ~BODY_GROUND_STATE;
     if (fields & (CAROM_SET_POSITION | CAROM_SET_ROTATION))
-        place_body(change->world, body,
+        place_body(&change->world->graph, body,
                    (Pose){fields & CAROM_SET_POSITION ? values->pose.position : now.position,
-                          fields & CAROM_SET_ROTATION ? values->pose.rotation : now.rotation});
+                          fields & CAROM_SET_ROTATION ? values->pose.rotation : now.rotation},
+                   &tick);
     const BodyMotion *motion = &bodies->motions.items[body];
     change_velocities(change->world, body, fields & CAROM_SET_VELOCITY ? values->velocity : widen(motion->velocity),
                       fields & CAROM_SET_ANGULAR_VELOCITY ? values->angular_velocity : widen(motion->angular_velocity));
@@ -153,7 +120,7 @@ size_t carom_body_states(const carom_world *world, carom_selection selection, ca
     const BodySet *bodies = &world->bodies;
     size_t count = 0;
     if (selection == CAROM_SELECT_MOVED) {
-        bitset_each (body, &world->changed)
+        bitset_each (body, &world->bodies.changed)
             if (count++ < capacity)
                 states[count - 1] = state_of(bodies, body);
         return count;

@@ -6,44 +6,43 @@ void forget_id(carom_world *world, carom_id id, bool announce)
 {
     id_map_remove(&world->ids, id);
     if (announce)
-        add_event(world, (carom_event){.type = CAROM_EVENT_REMOVED, .a = id});
+        add_event(&world->events, (carom_event){.type = CAROM_EVENT_REMOVED, .a = id});
 }
 
 static void remove_joint(carom_world *world, uint32_t index, bool announce)
 {
     Joint gone = world->joints.records.items[index];
-    wake_body(world, gone.a);
-    wake_body(world, gone.b);
+    wake_body(&world->graph, gone.a);
+    wake_body(&world->graph, gone.b);
     forget_id(world, gone.id, announce);
     joints_remove(&world->joints, &world->bodies, index);
-    review_joined(world, gone.a, gone.b);
+    review_joined(&world->graph, gone.a, gone.b);
 }
 
 void remove_body(carom_world *world, uint32_t body, bool announce)
 {
     drop_pins(world, body, announce);
     // Awake, it is in no ring of sleepers.
-    wake_body(world, body);
-    wake_neighbours(world, body);
+    wake_body(&world->graph, body);
+    wake_neighbours(&world->graph, body);
     const BodyAdjacency *adjacency = &world->bodies.adjacency.items[body];
     while (adjacency->first_contact != NONE)
         remove_contact(world, adjacency->first_contact / 2);
     while (adjacency->first_joint != NONE)
         remove_joint(world, adjacency->first_joint / 2, announce);
-    drop_grabs(world, body);
-    forget_id(world, body_id(world, body), announce);
-    broad_phase_remove(&world->broad, &world->bodies, body);
-    bitset_remove(&world->changed, body);
+    drop_grabs(&world->grabs, &world->bodies, body);
+    forget_id(world, body_id(&world->bodies, body), announce);
+    broad_phase_remove(&world->broad_phase, &world->bodies, body);
     bodies_free_slot(&world->bodies, body);
 }
 
 void break_joints(carom_world *world)
 {
     bitset_each (index, &world->joints.awake) {
-        const Joint *constraint = &world->joints.records.items[index];
-        if (constraint->flags & JOINT_BREAKABLE &&
-            vec3_length(constraint->impulse) * world->settings.rate > world->joints.settings.items[index].break_force) {
-            add_event(world, (carom_event){.type = CAROM_EVENT_BREAK, .a = constraint->id});
+        const Joint *joint = &world->joints.records.items[index];
+        if (joint->flags & JOINT_BREAKABLE &&
+            vec3_length(joint->impulse) * world->settings.rate > world->joints.settings.items[index].break_force) {
+            add_event(&world->events, (carom_event){.type = CAROM_EVENT_BREAK, .a = joint->id});
             remove_joint(world, index, true);
         }
     }

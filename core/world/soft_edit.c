@@ -37,7 +37,7 @@ static carom_status describe_soft(void *context)
         const SoftPin *pin = &view.pins[i];
         carom_pin given = {pin->point, 0, true, pin->anchor};
         if (pin->slot != NONE) {
-            given.body = body_id(world, pin->slot);
+            given.body = body_id(&world->bodies, pin->slot);
             given.anchor = dvec3_add(pin->anchor, body_shape(&world->bodies, pin->slot)->mass.center);
         }
         array_push(&report->pins, given);
@@ -45,7 +45,7 @@ static carom_status describe_soft(void *context)
     carom_soft_def *def = task->def;
     *def = view.model->def;
     def->id = view.record->id;
-    def->body = roots ? body_id(world, view.pins->slot) : 0;
+    def->body = roots ? body_id(&world->bodies, view.pins->slot) : 0;
     def->points = view.points;
     def->velocities = report->velocities.items;
     def->point_count = view.model->point_count;

@@ -18,7 +18,7 @@ static void collect_near(carom_world *world, Dvec3 low, Dvec3 high)
     SoftSet *set = &world->soft;
     Aabb box = box_in_world(dvec3_lerp(low, high, 0.5),
                             aabb_around((Vec3){0}, narrow(dvec3_scale(dvec3_sub(high, low), 0.5))));
-    broad_phase_collect(&world->broad, box, &set->parents);
+    broad_phase_collect(&world->broad_phase, box, &set->parents);
     set->order.count = 0;
     array_each (const uint32_t, body, &set->parents) {
         const BodyAdjacency *adjacency = &world->bodies.adjacency.items[*body];
@@ -48,7 +48,7 @@ static uint64_t hash_surroundings(carom_world *world, uint32_t index)
         uint32_t body = (uint32_t)*slot;
         if (is_restless(&world->bodies, body))
             return 0;
-        hash = hash_bytes(hash + body_id(world, body),
+        hash = hash_bytes(hash + body_id(&world->bodies, body),
                           (ByteSpan){(const char *)&world->bodies.motions.items[body], offsetof(BodyMotion, velocity)});
     }
     return hash | 1;
@@ -72,12 +72,12 @@ static void stir_bodies(carom_world *world, SoftBody *body)
 {
     array_each (const SoftTie, tie, &body->ties)
         if (tie->obstacle->dynamic)
-            wake_body(world, tie->obstacle->slot);
+            wake_body(&world->graph, tie->obstacle->slot);
     array_each (SoftNeighbour, neighbour, &body->neighbours) {
         const SoftObstacle *obstacle = &world->soft.obstacles.items[neighbour->obstacle];
         if (obstacle->dynamic && !bitset_has(&world->bodies.awake, obstacle->slot) &&
             soft_may_touch(&world->soft, body, neighbour))
-            wake_body(world, obstacle->slot);
+            wake_body(&world->graph, obstacle->slot);
     }
 }
 
@@ -91,7 +91,7 @@ void begin_soft_bodies(carom_world *world, carom_jobs *jobs)
     const WorldSettings *settings = &world->settings;
     double duration = 1 / settings->rate;
     soft_open(set, (SoftClock){settings->gravity, settings->wind, world_time(world), duration,
-                               duration / settings->substeps, soft_kernels_of(world->solve.kernels->lanes)});
+                               duration / settings->substeps, soft_kernels_of(world->solver.kernels->lanes)});
     for (uint32_t i = 0; i < set->state.records.count; i++) {
         SoftRecord *record = &set->state.records.items[i];
         uint64_t surroundings = record->asleep ? hash_surroundings(world, i) : 0;
@@ -125,7 +125,7 @@ static void remove_lost(carom_world *world)
         const SoftRecord *record = &set->state.records.items[i];
         carom_id id = record->id;
         if (set->bodies.items[i].unstable)
-            add_event(world, (carom_event){.type = CAROM_EVENT_UNSTABLE, .a = id});
+            add_event(&world->events, (carom_event){.type = CAROM_EVENT_UNSTABLE, .a = id});
         if (set->bodies.items[i].unstable || has_escaped(record, world->settings.bounds))
             remove_soft(world, id, true);
     }
@@ -148,7 +148,7 @@ void finish_soft_bodies(carom_world *world, carom_jobs *jobs)
         array_each (const SoftNeighbour, neighbour, &body->neighbours) {
             const SoftObstacle *obstacle = &set->obstacles.items[neighbour->obstacle];
             if (neighbour->touched && obstacle->dynamic && record->sleep_time == 0)
-                wake_body(world, obstacle->slot);
+                wake_body(&world->graph, obstacle->slot);
         }
     }
     remove_lost(world);
@@ -164,5 +164,5 @@ void wake_around_soft(carom_world *world, uint32_t index)
             soft_wake(other);
     collect_at_rest(world, &view);
     array_each (const uint64_t, slot, &world->soft.order)
-        wake_body(world, (uint32_t)*slot);
+        wake_body(&world->graph, (uint32_t)*slot);
 }

@@ -2,45 +2,76 @@
 #include <time.h>
 
 #include "base/error.h"
+#include "dynamics/bodies/kinematic_path.h"
+#include "dynamics/islands/sleep.h"
 #include "world/soft.h"
+
+static void follow_path(const BodyGraph *graph, uint32_t body, const TickSettings *tick)
+{
+    PathStep step = path_step(graph->bodies, body, tick);
+    if (step.jumps)
+        place_body(graph, body, step.target, tick);
+    set_body_velocities(graph->bodies, body, step.velocity, step.angular_velocity);
+    body_redirected(graph, body, tick);
+}
 
 static void steer_bodies(carom_world *world)
 {
-    bitset_each (body, &world->bodies.steered)
-        if (bitset_has(&world->bodies.awake, body))
-            (body_has(&world->bodies, body, BODY_CHARACTER) ? steer_character : follow_path)(world, body);
-    pull_grabs(world);
+    TickSettings tick = tick_settings_of(world);
+    bitset_each (body, &world->bodies.steered) {
+        if (!bitset_has(&world->bodies.awake, body))
+            continue;
+        if (body_has(&world->bodies, body, BODY_CHARACTER))
+            steer_character(world, body);
+        else
+            follow_path(&world->graph, body, &tick);
+    }
+    pull_grabs(&world->grabs, &world->graph, &tick);
 }
 
 static void find_contacts(carom_world *world, carom_jobs *jobs)
 {
     steer_bodies(world);
-    const KeyArray *pairs = find_pairs(&world->broad, &world->bodies, &world->contacts, world->settings.tick, jobs);
+    const KeyArray *pairs =
+        find_pairs(&world->broad_phase, &world->bodies, &world->contacts, world->settings.tick, jobs);
     array_each (const uint64_t, key, pairs)
-        add_contact(world, (uint32_t)(*key >> 32), (uint32_t)*key);
+        add_contact(&world->graph, (uint32_t)(*key >> 32), (uint32_t)*key);
 }
 
 static void plan_islands(carom_world *world, carom_jobs *jobs)
 {
     (void)jobs;
-    solver_plan(&world->solve, &world->bodies, &world->contacts, &world->joints, tick_settings_of(world));
+    solver_plan(&world->solver, &world->bodies, &world->contacts, &world->joints, tick_settings_of(world));
 }
 
 static void prepare_constraints(carom_world *world, carom_jobs *jobs)
 {
-    solver_begin(&world->solve, &world->bodies, &world->contacts, &world->joints, jobs);
+    solver_begin(&world->solver, &world->bodies, &world->contacts, &world->joints, jobs);
 }
 
 static void solve_substeps(carom_world *world, carom_jobs *jobs)
 {
     for (uint32_t substep = 0; substep < world->settings.substeps; substep++) {
         if (world->soft.awake.count)
-            soft_push(&world->soft, &world->solve, jobs);
-        solver_substep(&world->solve, jobs);
+            soft_push(&world->soft, &world->solver, jobs);
+        solver_substep(&world->solver, jobs);
         if (world->soft.awake.count)
-            soft_follow(&world->soft, &world->solve);
+            soft_follow(&world->soft, &world->solver);
     }
-    solver_end(&world->solve, &world->bodies, jobs);
+    solver_end(&world->solver, &world->bodies, jobs);
+}
+
+static void integrate(carom_world *world, carom_jobs *jobs)
+{
+    integrate_bodies(&world->solver, &world->bodies, &world->broad_phase, jobs);
+}
+
+static void collide_continuously(carom_world *world, carom_jobs *jobs)
+{
+    solve_continuous(&world->ccd, &world->graph, &world->solver.island_set, &world->narrow_phase, &world->solver.tick,
+                     jobs);
+    array_each (const uint32_t, contact, &world->ccd.sensor_entries)
+        report_sensor_event(&world->events, &world->graph, *contact, true);
 }
 
 static bool is_within(Dvec3 point, const Dvec3 *bounds)
@@ -50,7 +81,7 @@ static bool is_within(Dvec3 point, const Dvec3 *bounds)
 
 static void remove_escaped(carom_world *world)
 {
-    bitset_each (body, &world->changed)
+    bitset_each (body, &world->bodies.changed)
         if (!is_within(world->bodies.motions.items[body].center, world->settings.bounds) &&
             body_has(&world->bodies, body, BODY_DYNAMIC))
             remove_body(world, body, true);
@@ -59,12 +90,13 @@ static void remove_escaped(carom_world *world)
 static void settle(carom_world *world, carom_jobs *jobs)
 {
     (void)jobs;
-    report_contact_events(world);
+    report_contact_events(&world->events, &world->graph, &world->solver.island_set, &world->ccd, &world->solver.tick);
     bitset_each (body, &world->bodies.steered)
         if (body_has(&world->bodies, body, BODY_CHARACTER) && bitset_has(&world->bodies.awake, body))
             update_ground_state(world, body);
     break_joints(world);
-    put_islands_to_sleep(world);
+    if (world->settings.sleep)
+        put_islands_to_sleep(&world->solver.island_set, &world->graph, world_time(world));
     shatter_bodies(world);
     remove_escaped(world);
 }
@@ -79,8 +111,8 @@ static const struct {
     [PHASE_ISLANDS] = {"islands", plan_islands},
     [PHASE_PREPARE] = {"prepare", prepare_constraints},
     [PHASE_SOLVE] = {"solve", solve_substeps},
-    [PHASE_INTEGRATE] = {"integrate", integrate_bodies},
-    [PHASE_CONTINUOUS] = {"continuous", solve_continuous},
+    [PHASE_INTEGRATE] = {"integrate", integrate},
+    [PHASE_CONTINUOUS] = {"continuous", collide_continuously},
     [PHASE_SOFT_CONTINUOUS] = {"soft_continuous", finish_soft_bodies},
     [PHASE_EVENTS] = {"events", settle},
 };
@@ -126,7 +158,7 @@ carom_step_stats carom_world_stats(const carom_world *world)
 {
     return (carom_step_stats){.awake = bitset_count(&world->bodies.awake) + soft_awake_count(&world->soft.state),
                               .contacts = bitset_count(&world->contacts.active),
-                              .volume_tests = world->narrow.volume_tests,
+                              .volume_tests = world->narrow_phase.volume_tests,
                               .stages = world->phase_times,
                               .stage_count = world->phase_times[PHASE_COUNT - 1].name ? PHASE_COUNT : 0};
 }

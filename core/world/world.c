@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "dynamics/bodies/inertia.h"
 #include "snapshot/state_table.h"
-#include "world/world.h"
+#include "snapshot/validation/validation.h"
 
 carom_world_def carom_world_defaults(void)
 {
@@ -17,24 +17,6 @@ carom_world_def carom_world_defaults(void)
                              .next_id = 1};
 }
 
-bool check_world(const carom_world_def *def, carom_error *error)
-{
-    if (!kernels_named(def->simd))
-        return !error_set(error, CAROM_ERROR_INVALID, "simd",
-                          "must be portable, or avx2 or avx512 on a machine that has it");
-    if (!check_vector(def->bounds[0], MAX_POSITION, "bounds", error) ||
-        !check_vector(def->bounds[1], MAX_POSITION, "bounds", error))
-        return false;
-    if (dvec3_smallest(dvec3_sub(def->bounds[1], def->bounds[0])) <= 0)
-        return !error_set(error, CAROM_ERROR_INVALID, "bounds",
-                          "must have its first corner below its second on every axis");
-    return check_vector(def->gravity, MAX_SPEED, "gravity", error) &&
-           check_vector(def->wind, MAX_SPEED, "wind", error) && check_range(def->rate, 0.01, 1e6, "rate", error) &&
-           check_range(def->substeps, 1, 1024, "substeps", error) &&
-           check_range(def->bounce_threshold, 0, MAX_SPEED, "bounce_threshold", error) &&
-           check_range(def->integrator, CAROM_INTEGRATOR_EULER, CAROM_INTEGRATOR_RK4, "integrator", error);
-}
-
 static carom_status allocate_world(void *result)
 {
     *(carom_world **)result = allocate(carom_world, 1);
@@ -43,22 +25,31 @@ static carom_status allocate_world(void *result)
 
 carom_world *carom_world_create(const carom_world_def *def, carom_error *error)
 {
-    carom_world *world = NULL;
-    if (!check_world(def, error) || guarded(allocate_world, &world, error) != CAROM_OK)
+    const KernelSet *kernels = kernels_named(def->simd);
+    if (!kernels) {
+        fail(error, CAROM_ERROR_INVALID, "simd", "must be portable, or avx2 or avx512 on a machine that has it");
         return NULL;
-    world->settings = (WorldSettings){def->gravity,
-                                      def->wind,
-                                      {def->bounds[0], def->bounds[1]},
-                                      def->rate,
-                                      def->bounce_threshold,
-                                      def->budget,
-                                      def->tick,
-                                      def->substeps,
-                                      def->sleep,
-                                      def->integrator,
-                                      def->max_bodies};
+    }
+    WorldSettings settings = {.gravity = def->gravity,
+                              .wind = def->wind,
+                              .bounds = {def->bounds[0], def->bounds[1]},
+                              .rate = def->rate,
+                              .bounce_threshold = def->bounce_threshold,
+                              .budget = def->budget,
+                              .tick = def->tick,
+                              .substeps = def->substeps,
+                              .sleep = def->sleep,
+                              .integrator = def->integrator,
+                              .max_bodies = def->max_bodies};
+    carom_world *world = NULL;
+    if (!check_settings(&settings, error) || guarded(allocate_world, &world, error) != CAROM_OK)
+        return NULL;
+    world->settings = settings;
+    world->graph = (BodyGraph){&world->bodies, &world->contacts, &world->joints, &world->broad_phase};
+    world->state = (WorldState){&world->settings, &world->ids,   &world->bodies,     &world->contacts,
+                                &world->joints,   &world->grabs, &world->soft.state, &world->events};
     world->ids.next_id = maxu(def->next_id, 1);
-    world->solve.kernels = kernels_named(def->simd);
+    world->solver.kernels = kernels;
     return world;
 }
 
@@ -66,41 +57,36 @@ void carom_world_destroy(carom_world *world)
 {
     if (!world)
         return;
-    free_state(world);
+    free_state(&world->state);
     array_free(&world->contacts.buckets);
     array_free(&world->contacts.chains);
-    broad_phase_free(&world->broad);
-    narrow_phase_free(&world->narrow);
+    broad_phase_free(&world->broad_phase);
+    narrow_phase_free(&world->narrow_phase);
     soft_free_scratch(&world->soft);
-    solver_free(&world->solve);
-    ccd_phase_free(&world->impacts);
+    solver_free(&world->solver);
+    ccd_phase_free(&world->ccd);
     array_free(&world->breakages);
-    array_free(&world->events.pieces);
-    array_free(&world->events.order);
-    array_free(&world->events.impacted);
-    array_free(&world->events.list);
-    array_free(&world->events.published);
-    array_free(&world->previous);
-    array_free(&world->refitted);
+    array_free(&world->piece_defs);
+    event_log_free(&world->events);
     memory_free(world);
 }
 
 carom_world_def carom_world_definition(const carom_world *world)
 {
-    const WorldSettings *now = &world->settings;
-    return (carom_world_def){.gravity = now->gravity,
-                             .wind = now->wind,
-                             .rate = now->rate,
-                             .substeps = now->substeps,
-                             .bounce_threshold = now->bounce_threshold,
-                             .sleep = now->sleep,
-                             .integrator = now->integrator,
-                             .budget = now->budget,
-                             .bounds = {now->bounds[0], now->bounds[1]},
-                             .max_bodies = now->max_bodies,
-                             .tick = now->tick,
+    const WorldSettings *settings = &world->settings;
+    return (carom_world_def){.gravity = settings->gravity,
+                             .wind = settings->wind,
+                             .rate = settings->rate,
+                             .substeps = settings->substeps,
+                             .bounce_threshold = settings->bounce_threshold,
+                             .sleep = settings->sleep,
+                             .integrator = settings->integrator,
+                             .budget = settings->budget,
+                             .bounds = {settings->bounds[0], settings->bounds[1]},
+                             .max_bodies = settings->max_bodies,
+                             .tick = settings->tick,
                              .next_id = world->ids.next_id,
-                             .simd = world->solve.kernels->name};
+                             .simd = world->solver.kernels->name};
 }
 
 static carom_status wake_all(void *context)
@@ -108,7 +94,7 @@ static carom_status wake_all(void *context)
     carom_world *world = context;
     for (uint32_t body = 0; body < world->bodies.traits.count; body++)
         if (body_has(&world->bodies, body, BODY_DYNAMIC))
-            wake_body(world, body);
+            wake_body(&world->graph, body);
     return CAROM_OK;
 }
 
@@ -138,6 +124,11 @@ void carom_world_set_budget(carom_world *world, uint64_t budget)
 void carom_world_set_max_bodies(carom_world *world, uint32_t max_bodies)
 {
     world->settings.max_bodies = max_bodies;
+}
+
+uint64_t carom_world_hash(const carom_world *world)
+{
+    return hash_state(&world->state);
 }
 
 double carom_world_energy(const carom_world *world)

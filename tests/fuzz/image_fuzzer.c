@@ -6,6 +6,7 @@
 #include "carom/carom.h"
 #include "simulation/state/state.h"
 #include "snapshot/serialize.h"
+#include "world/world.h"
 #include "world_checks.h"
 
 // clang-format off
@@ -63,7 +64,7 @@ typedef struct {
 
 static void damage_state(carom_world *physics, edit change)
 {
-    ByteSpan span = state_bytes(physics, &state_table[change.entry % state_table_count]);
+    ByteSpan span = state_bytes(&physics->state, &state_table[change.entry % state_table_count]);
     size_t count = span.size / sizeof(uint32_t);
     if (count == 0)
         return;
@@ -80,7 +81,7 @@ static ByteSpan damaged_image(const uint8_t *bytes, size_t size)
 {
     for (edit change; size >= sizeof change; bytes += sizeof change, size -= sizeof change)
         damage_state(simulation->physics, *(edit *)memcpy(&change, bytes, sizeof change));
-    ByteSpan image = serialize_state(simulation->physics);
+    ByteSpan image = serialize_state(&simulation->physics->state);
     if (size == 3)
         ((uint8_t *)image.bytes)[(size_t)(bytes[0] << 8 | bytes[1]) % image.size] ^= bytes[2];
     serialized_state_seal((char *)image.bytes, image.size);

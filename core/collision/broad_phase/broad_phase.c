@@ -1,55 +1,55 @@
 #include "collision/broad_phase/broad_phase.h"
 
-static BoxTree *tree_of(BroadPhase *phase, const BodySet *bodies, uint32_t body)
+static BoxTree *tree_of(BroadPhase *broad_phase, const BodySet *bodies, uint32_t body)
 {
     if (bitset_has(&bodies->awake, body))
-        return &phase->trees[TREE_AWAKE];
-    return &phase->trees[body_has(bodies, body, BODY_DYNAMIC | BODY_KINEMATIC) ? TREE_ASLEEP : TREE_STATIC];
+        return &broad_phase->trees[TREE_AWAKE];
+    return &broad_phase->trees[body_has(bodies, body, BODY_DYNAMIC | BODY_KINEMATIC) ? TREE_ASLEEP : TREE_STATIC];
 }
 
-void broad_phase_add(BroadPhase *phase, const BodySet *bodies, uint32_t body)
+void broad_phase_add(BroadPhase *broad_phase, const BodySet *bodies, uint32_t body)
 {
-    box_tree_insert(tree_of(phase, bodies, body), body, bodies->adjacency.items[body].box);
+    box_tree_insert(tree_of(broad_phase, bodies, body), body, bodies->adjacency.items[body].box);
 }
 
-void broad_phase_remove(BroadPhase *phase, const BodySet *bodies, uint32_t body)
+void broad_phase_remove(BroadPhase *broad_phase, const BodySet *bodies, uint32_t body)
 {
-    box_tree_remove(tree_of(phase, bodies, body), body);
+    box_tree_remove(tree_of(broad_phase, bodies, body), body);
 }
 
-void broad_phase_move(BroadPhase *phase, BodySet *bodies, uint32_t body)
+void broad_phase_move(BroadPhase *broad_phase, BodySet *bodies, uint32_t body)
 {
-    box_tree_move(tree_of(phase, bodies, body), body, bodies->adjacency.items[body].box);
+    box_tree_move(tree_of(broad_phase, bodies, body), body, bodies->adjacency.items[body].box);
     bitset_add(&bodies->unpaired, body);
 }
 
-void broad_phase_rebuild(BroadPhase *phase, const BodySet *bodies)
+void broad_phase_rebuild(BroadPhase *broad_phase, const BodySet *bodies)
 {
     for (int tree = 0; tree < TREES; tree++)
-        box_tree_clear(&phase->trees[tree]);
+        box_tree_clear(&broad_phase->trees[tree]);
     for (uint32_t body = 0; body < bodies->traits.count; body++)
         if (bodies->traits.items[body].id)
-            broad_phase_add(phase, bodies, body);
+            broad_phase_add(broad_phase, bodies, body);
 }
 
-void broad_phase_free(BroadPhase *phase)
+void broad_phase_free(BroadPhase *broad_phase)
 {
     for (int tree = 0; tree < TREES; tree++)
-        box_tree_free(&phase->trees[tree]);
-    array_free(&phase->unpaired);
-    for (PairFinder *finder = phase->finders; finder < phase->finders + MAX_WORKERS; finder++) {
+        box_tree_free(&broad_phase->trees[tree]);
+    array_free(&broad_phase->unpaired);
+    for (PairFinder *finder = broad_phase->finders; finder < broad_phase->finders + MAX_WORKERS; finder++) {
         array_free(&finder->near);
         array_free(&finder->pairs);
         array_free(&finder->crowded);
     }
 }
 
-void broad_phase_collect(const BroadPhase *phase, Aabb box, IndexArray *found)
+void broad_phase_collect(const BroadPhase *broad_phase, Aabb box, IndexArray *found)
 {
     found->count = 0;
     for (int tree = 0; tree < TREES; tree++)
-        if (phase->trees[tree].leaf_count)
-            box_tree_collect(&phase->trees[tree], box, found);
+        if (broad_phase->trees[tree].leaf_count)
+            box_tree_collect(&broad_phase->trees[tree], box, found);
 }
 
 Aabb box_in_world(Dvec3 center, Aabb local)
@@ -63,7 +63,7 @@ static inline Aabb stretched(Aabb box, Vec3 by)
     return (Aabb){vec3_add(box.low, vec3_min(by, (Vec3){0})), vec3_add(box.high, vec3_max(by, (Vec3){0}))};
 }
 
-static float girth(Aabb box)
+static float edge_sum(Aabb box)
 {
     return vec3_dot(vec3_sub(box.high, box.low), vec3_splat(1));
 }
@@ -89,9 +89,9 @@ bool fit_box(BodySet *bodies, uint32_t body)
     float clearance = traits->flags & (BODY_DYNAMIC | BODY_KINEMATIC) ? traits->margin : 0;
     Vec3 lead = vec3_scale(bodies->travels.items[body].ahead, 2.5f);
     lead = vec3_min(vec3_max(lead, vec3_splat(-traits->radius)), vec3_splat(traits->radius));
-    Aabb roomy = stretched(aabb_inflate(needed, clearance), lead);
-    if (aabb_contains(*box, needed) && girth(*box) <= girth(roomy) + traits->radius)
+    Aabb fat = stretched(aabb_inflate(needed, clearance), lead);
+    if (aabb_contains(*box, needed) && edge_sum(*box) <= edge_sum(fat) + traits->radius)
         return false;
-    *box = roomy;
+    *box = fat;
     return true;
 }

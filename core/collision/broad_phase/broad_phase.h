@@ -23,26 +23,26 @@ typedef struct {
     PairFinder finders[MAX_WORKERS];
 } BroadPhase;
 
-void broad_phase_add(BroadPhase *phase, const BodySet *bodies, uint32_t body);
-void broad_phase_remove(BroadPhase *phase, const BodySet *bodies, uint32_t body);
-void broad_phase_rebuild(BroadPhase *phase, const BodySet *bodies);
-void broad_phase_free(BroadPhase *phase);
+void broad_phase_add(BroadPhase *broad_phase, const BodySet *bodies, uint32_t body);
+void broad_phase_remove(BroadPhase *broad_phase, const BodySet *bodies, uint32_t body);
+void broad_phase_rebuild(BroadPhase *broad_phase, const BodySet *bodies);
+void broad_phase_free(BroadPhase *broad_phase);
 
 // Tells the trees of a body's new box.
-void broad_phase_move(BroadPhase *phase, BodySet *bodies, uint32_t body);
+void broad_phase_move(BroadPhase *broad_phase, BodySet *bodies, uint32_t body);
 
 // Replaces `found` with the bodies whose boxes overlap `box`, in no set order.
-void broad_phase_collect(const BroadPhase *phase, Aabb box, IndexArray *found);
+void broad_phase_collect(const BroadPhase *broad_phase, Aabb box, IndexArray *found);
 
 // Moves all the finders' pairs to the first one's, in order and without repeats.
-const KeyArray *merge_found_pairs(BroadPhase *phase, uint32_t workers);
+const KeyArray *merge_found_pairs(BroadPhase *broad_phase, uint32_t workers);
 
 // Lists, in order, the pairs whose boxes have come to overlap, and which have no contact.
-const KeyArray *find_pairs(BroadPhase *phase, BodySet *bodies, const ContactSet *contacts, uint64_t tick,
+const KeyArray *find_pairs(BroadPhase *broad_phase, BodySet *bodies, const ContactSet *contacts, uint64_t tick,
                            carom_jobs *jobs);
 
 // Whether find_pairs gave the body only a few of its pairs, as so many others are sunk into it.
-static inline bool is_in_crowd(const BodySet *bodies, uint32_t body)
+static inline bool is_overcrowded(const BodySet *bodies, uint32_t body)
 {
     return bodies->adjacency.items[body].paired_box.low.x == aabb_empty().low.x;
 }

@@ -65,9 +65,9 @@ static void pair_bodies(void *context, uint32_t begin, uint32_t end, uint32_t wo
         pair_body(search, &search->phase->finders[worker], search->phase->unpaired.items[i]);
 }
 
-static void note_crowds(BroadPhase *phase, BodySet *bodies, uint32_t workers)
+static void note_crowds(BroadPhase *broad_phase, BodySet *bodies, uint32_t workers)
 {
-    for (PairFinder *finder = phase->finders; finder < phase->finders + workers; finder++) {
+    for (PairFinder *finder = broad_phase->finders; finder < broad_phase->finders + workers; finder++) {
         array_each (const uint32_t, body, &finder->crowded) {
             bodies->adjacency.items[*body].paired_box = aabb_empty();
             bitset_add(&bodies->unpaired, *body);
@@ -76,10 +76,10 @@ static void note_crowds(BroadPhase *phase, BodySet *bodies, uint32_t workers)
     }
 }
 
-const KeyArray *merge_found_pairs(BroadPhase *phase, uint32_t workers)
+const KeyArray *merge_found_pairs(BroadPhase *broad_phase, uint32_t workers)
 {
-    KeyArray *pairs = &phase->finders->pairs;
-    for (PairFinder *finder = phase->finders + 1; finder < phase->finders + workers; finder++) {
+    KeyArray *pairs = &broad_phase->finders->pairs;
+    for (PairFinder *finder = broad_phase->finders + 1; finder < broad_phase->finders + workers; finder++) {
         array_each (const uint64_t, key, &finder->pairs)
             array_push(pairs, *key);
         finder->pairs.count = 0;
@@ -88,22 +88,23 @@ const KeyArray *merge_found_pairs(BroadPhase *phase, uint32_t workers)
     return pairs;
 }
 
-const KeyArray *find_pairs(BroadPhase *phase, BodySet *bodies, const ContactSet *contacts, uint64_t tick,
+const KeyArray *find_pairs(BroadPhase *broad_phase, BodySet *bodies, const ContactSet *contacts, uint64_t tick,
                            carom_jobs *jobs)
 {
-    KeyArray *pairs = &phase->finders->pairs;
-    pairs->count = phase->unpaired.count = 0;
+    KeyArray *pairs = &broad_phase->finders->pairs;
+    pairs->count = broad_phase->unpaired.count = 0;
     bitset_each (body, &bodies->unpaired)
-        array_push(&phase->unpaired, body);
-    if (phase->unpaired.count == 0)
+        array_push(&broad_phase->unpaired, body);
+    if (broad_phase->unpaired.count == 0)
         return pairs;
     array_zero(&bodies->unpaired);
-    for (BoxTree *tree = phase->trees; tree < phase->trees + TREES; tree++)
-        if (tree->wear > (tree == &phase->trees[TREE_AWAKE] ? 3 * tree->leaf_count : tree->leaf_count / 2))
+    for (BoxTree *tree = broad_phase->trees; tree < broad_phase->trees + TREES; tree++)
+        if (tree->wear > (tree == &broad_phase->trees[TREE_AWAKE] ? 3 * tree->leaf_count : tree->leaf_count / 2))
             box_tree_rebuild(tree);
-    jobs_for(jobs, phase->unpaired.count, BODIES_A_JOB, pair_bodies, &(PairSearch){phase, bodies, contacts, tick});
-    array_each (const uint32_t, body, &phase->unpaired)
+    jobs_for(jobs, broad_phase->unpaired.count, BODIES_A_JOB, pair_bodies,
+             &(PairSearch){broad_phase, bodies, contacts, tick});
+    array_each (const uint32_t, body, &broad_phase->unpaired)
         bodies->adjacency.items[*body].paired_box = bodies->adjacency.items[*body].box;
-    note_crowds(phase, bodies, jobs_workers(jobs));
-    return merge_found_pairs(phase, jobs_workers(jobs));
+    note_crowds(broad_phase, bodies, jobs_workers(jobs));
+    return merge_found_pairs(broad_phase, jobs_workers(jobs));
 }

@@ -7,22 +7,22 @@ enum {
     FIRST_CLAIM = 200, // of a pair that has not been searched yet
 };
 
-static uint32_t claim_of(const Contact *pair)
+static uint32_t claim_of(const Contact *contact)
 {
-    return pair->demand ? pair->demand + minu(pair->demand / 2, UINT32_MAX / 8) + USEFUL_SHARE : FIRST_CLAIM;
+    return contact->demand ? contact->demand + minu(contact->demand / 2, UINT32_MAX / 8) + USEFUL_SHARE : FIRST_CLAIM;
 }
 
 // How far past its slack a pair has gone, or is about to. A pair with no manifolds has nothing else to hold it.
-static uint32_t urgency_of(const Contact *pair, const BodySet *bodies)
+static uint32_t urgency_of(const Contact *contact, const BodySet *bodies)
 {
-    MotionBoundUse used = motion_bound_used(pair, bodies->travels.items);
-    float margin = pair_margin(body_traits_of(bodies, pair->a), body_traits_of(bodies, pair->b));
-    float overdue = (used.past + used.ahead - pair->motion_bound) / margin;
-    return (uint32_t)clampf(overdue * (pair->first_manifold == NONE ? 2048.0f : 1024.0f), 0, 1e9f);
+    MotionBoundUse used = motion_bound_used(contact, bodies->travels.items);
+    float margin = pair_margin(body_traits_of(bodies, contact->a), body_traits_of(bodies, contact->b));
+    float overdue = (used.past + used.ahead - contact->motion_bound) / margin;
+    return (uint32_t)clampf(overdue * (contact->first_manifold == NONE ? 2048.0f : 1024.0f), 0, 1e9f);
 }
 
 // With too little for all, the most urgent pairs are served and the rest wait, growing more urgent as they move.
-static void turn_away(BudgetShares *shares, uint32_t served, const BodySet *bodies, const ContactSet *contacts)
+static void defer_least_urgent(BudgetShares *shares, uint32_t served, const BodySet *bodies, const ContactSet *contacts)
 {
     array_each (uint64_t, claim, &shares->claims)
         *claim = make_key(~urgency_of(&contacts->pairs.items[(uint32_t)*claim], bodies), (uint32_t)*claim);
@@ -50,14 +50,14 @@ void share_budget(BudgetShares *shares, uint64_t budget, const BodySet *bodies, 
     shares->claims.count = 0;
     uint64_t claimed = 0;
     bitset_each (index, &contacts->awake) {
-        const Contact *pair = &contacts->pairs.items[index];
-        if (!spends_budget(pair))
+        const Contact *contact = &contacts->pairs.items[index];
+        if (!spends_budget(contact))
             continue;
         shares->allowances.items[index] = 0;
-        MotionBoundUse used = motion_bound_used(pair, bodies->travels.items);
-        if (!(pair->motion_bound - used.past > used.ahead)) {
-            array_push(&shares->claims, make_key(claim_of(pair), index));
-            claimed += claim_of(pair);
+        MotionBoundUse used = motion_bound_used(contact, bodies->travels.items);
+        if (!(contact->motion_bound - used.past > used.ahead)) {
+            array_push(&shares->claims, make_key(claim_of(contact), index));
+            claimed += claim_of(contact);
         }
     }
     shares->rationed = claimed > budget;
@@ -69,7 +69,7 @@ void share_budget(BudgetShares *shares, uint64_t budget, const BodySet *bodies, 
         return;
     }
     if (budget / USEFUL_SHARE < shares->claims.count)
-        turn_away(shares, maxu((uint32_t)(budget / USEFUL_SHARE), 1), bodies, contacts);
+        defer_least_urgent(shares, maxu((uint32_t)(budget / USEFUL_SHARE), 1), bodies, contacts);
     ration(shares, budget);
 }
 

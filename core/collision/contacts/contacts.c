@@ -39,8 +39,8 @@ static uint32_t *link_to(const ContactSet *contacts, uint32_t one, uint32_t othe
 {
     uint32_t *constraint = bucket_of(contacts, one, other);
     for (; *constraint != NONE; constraint = &contacts->chains.items[*constraint]) {
-        const Contact *pair = &contacts->pairs.items[*constraint];
-        if ((pair->a == one && pair->b == other) || (pair->a == other && pair->b == one))
+        const Contact *contact = &contacts->pairs.items[*constraint];
+        if ((contact->a == one && contact->b == other) || (contact->a == other && contact->b == one))
             break;
     }
     return constraint;
@@ -118,12 +118,12 @@ uint32_t contacts_add(ContactSet *contacts, BodySet *bodies, uint32_t one, uint3
 
 void contacts_remove(ContactSet *contacts, BodySet *bodies, uint32_t index)
 {
-    Contact *pair = &contacts->pairs.items[index];
+    Contact *contact = &contacts->pairs.items[index];
     contacts_set_manifolds(contacts, index, NULL, 0);
-    *link_to(contacts, pair->a, pair->b) = contacts->chains.items[index];
-    edge_detach(&contacts->edges, 2 * index, &bodies->adjacency.items[pair->a].first_contact);
-    edge_detach(&contacts->edges, 2 * index + 1, &bodies->adjacency.items[pair->b].first_contact);
-    *pair = (Contact){.first_manifold = NONE};
+    *link_to(contacts, contact->a, contact->b) = contacts->chains.items[index];
+    edge_detach(&contacts->edges, 2 * index, &bodies->adjacency.items[contact->a].first_contact);
+    edge_detach(&contacts->edges, 2 * index + 1, &bodies->adjacency.items[contact->b].first_contact);
+    *contact = (Contact){.first_manifold = NONE};
     bitset_remove(&contacts->awake, index);
     bitset_remove(&contacts->touching, index);
     array_push(&contacts->free_slots, index);
@@ -140,16 +140,16 @@ static uint32_t take_manifold(ContactSet *contacts)
 
 void contacts_set_manifolds(ContactSet *contacts, uint32_t index, const Manifold *manifolds, uint32_t count)
 {
-    Contact *pair = &contacts->pairs.items[index];
-    manifolds_each (at, contacts, pair)
+    Contact *contact = &contacts->pairs.items[index];
+    manifolds_each (at, contacts, contact)
         array_push(&contacts->free_manifolds, at);
-    pair->first_manifold = NONE;
+    contact->first_manifold = NONE;
     for (uint32_t i = count; i-- > 0;) {
         uint32_t slot = take_manifold(contacts);
         contacts->manifolds.items[slot] = manifolds[i];
-        contacts->manifolds.items[slot].next = pair->first_manifold;
-        pair->first_manifold = slot;
+        contacts->manifolds.items[slot].next = contact->first_manifold;
+        contact->first_manifold = slot;
     }
-    pair->points = count == 1 ? (uint16_t)manifolds->count : 0;
+    contact->points = count == 1 ? (uint16_t)manifolds->count : 0;
     bitset_put(&contacts->active, index, count > 0);
 }

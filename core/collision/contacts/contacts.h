@@ -94,8 +94,8 @@ void contacts_set_manifolds(ContactSet *contacts, uint32_t index, const Manifold
 
 static inline uint32_t contact_partner(const ContactSet *contacts, uint32_t at)
 {
-    const Contact *pair = &contacts->pairs.items[at / 2];
-    return at % 2 ? pair->a : pair->b;
+    const Contact *contact = &contacts->pairs.items[at / 2];
+    return at % 2 ? contact->a : contact->b;
 }
 
 static inline ShapePair shapes_of(const BodySet *bodies, uint32_t a, uint32_t b)
@@ -121,12 +121,12 @@ typedef struct {
 } MotionBoundUse;
 
 // The kernels' `use_slack` does the same in lanes, to the bit.
-static inline MotionBoundUse motion_bound_used(const Contact *pair, const BodyTravel *travels)
+static inline MotionBoundUse motion_bound_used(const Contact *contact, const BodyTravel *travels)
 {
-    const BodyTravel *a = &travels[pair->a], *b = &travels[pair->b];
+    const BodyTravel *a = &travels[contact->a], *b = &travels[contact->b];
     return (MotionBoundUse){
-        motion_bound_used_by(pair, vec3_sub(b->moved, a->moved), a->angular_moved + b->angular_moved),
-        motion_bound_used_by(pair, vec3_sub(b->ahead, a->ahead), a->angular_ahead + b->angular_ahead)};
+        motion_bound_used_by(contact, vec3_sub(b->moved, a->moved), a->angular_moved + b->angular_moved),
+        motion_bound_used_by(contact, vec3_sub(b->ahead, a->ahead), a->angular_ahead + b->angular_ahead)};
 }
 
 // Within this distance a pair keeps its manifold.

@@ -8,17 +8,17 @@ typedef struct {
 } ContactJob;
 
 // Manifolds that are as many as before take their places at once.
-static void replace_manifolds(const ContactUpdate *update, Contact *pair, Vec3 offset, ContactUpdater *updater,
+static void replace_manifolds(const ContactUpdate *update, Contact *contact, Vec3 offset, ContactUpdater *updater,
                               ContactChange *change)
 {
     Manifold *stored = update->contacts->manifolds.items;
     uint32_t count = updater->collide.local_manifolds.count, before = 0;
-    manifolds_each (at, update->contacts, pair)
+    manifolds_each (at, update->contacts, contact)
         before++;
     array_reserve(&updater->manifolds, updater->manifolds.count + count);
     Manifold *built = updater->manifolds.items + updater->manifolds.count;
     if (count)
-        build_manifolds(update, pair, &updater->collide.local_manifolds, offset, built);
+        build_manifolds(update, contact, &updater->collide.local_manifolds, offset, built);
     if (count != before) {
         change->what |= CHANGE_MANIFOLDS;
         change->first_manifold = updater->manifolds.count;
@@ -26,70 +26,70 @@ static void replace_manifolds(const ContactUpdate *update, Contact *pair, Vec3 o
         updater->manifolds.count += count;
         return;
     }
-    pair->points = count == 1 ? (uint16_t)built->count : 0;
-    manifolds_each (at, update->contacts, pair) {
+    contact->points = count == 1 ? (uint16_t)built->count : 0;
+    manifolds_each (at, update->contacts, contact) {
         built->next = stored[at].next;
         stored[at] = *built++;
     }
 }
 
-static void refresh_contact(const ContactUpdate *update, Contact *pair, float reach, ContactUpdater *updater,
+static void refresh_contact(const ContactUpdate *update, Contact *contact, float reach, ContactUpdater *updater,
                             ContactChange *change)
 {
     const BodyAdjacency *adjacency = update->bodies->adjacency.items;
-    if (!aabb_overlaps(adjacency[pair->a].box, adjacency[pair->b].box)) {
+    if (!aabb_overlaps(adjacency[contact->a].box, adjacency[contact->b].box)) {
         change->what = CHANGE_PARTED;
         return;
     }
     updater->collide.local_manifolds.count = 0;
-    if (pair->flags & CONTACT_SENSOR) {
-        ShapePair shapes = shapes_of(update->bodies, pair->a, pair->b);
+    if (contact->flags & CONTACT_SENSOR) {
+        ShapePair shapes = shapes_of(update->bodies, contact->a, contact->b);
         float distance = shape_distance(&shapes, reach + shapes.b->margin, &updater->collide);
-        pair->motion_bound = fabsf(distance);
-        change->what = (distance <= 0) != !!(pair->flags & CONTACT_INSIDE) ? CHANGE_SENSED : 0;
+        contact->motion_bound = fabsf(distance);
+        change->what = (distance <= 0) != !!(contact->flags & CONTACT_INSIDE) ? CHANGE_SENSED : 0;
         return;
     }
-    TestBudget budget = {.allowed = update->allowances && spends_budget(pair) ? update->allowances[change->contact]
-                                                                              : UINT32_MAX};
+    TestBudget budget = {.allowed = update->allowances && spends_budget(contact) ? update->allowances[change->contact]
+                                                                                 : UINT32_MAX};
     if (budget.allowed == 0)
         return;
     Vec3 offset = {0};
-    if (pair->flags & CONTACT_JOINED)
-        pair->motion_bound = body_traits_of(update->bodies, pair->b)->radius;
-    else if (collide_speculative(update, pair, reach, &budget, &updater->collide, &offset))
+    if (contact->flags & CONTACT_JOINED)
+        contact->motion_bound = body_traits_of(update->bodies, contact->b)->radius;
+    else if (collide_speculative(update, contact, reach, &budget, &updater->collide, &offset))
         change->what = CHANGE_NEEDS_CCD;
     updater->volume_tests += budget.spent;
-    if (spends_budget(pair))
-        pair->demand = demand_after(budget);
-    if (updater->collide.local_manifolds.count || pair->first_manifold != NONE)
-        replace_manifolds(update, pair, offset, updater, change);
+    if (spends_budget(contact))
+        contact->demand = demand_after(budget);
+    if (updater->collide.local_manifolds.count || contact->first_manifold != NONE)
+        replace_manifolds(update, contact, offset, updater, change);
 }
 
 // A sleeper is woken by an awake dynamic body, or by a kinematic one that moves.
-static bool disturbs_sleeper(const BodySet *bodies, const Contact *pair)
+static bool disturbs_sleeper(const BodySet *bodies, const Contact *contact)
 {
-    bool a_awake = bitset_has(&bodies->awake, pair->a);
-    if (a_awake == bitset_has(&bodies->awake, pair->b))
+    bool a_awake = bitset_has(&bodies->awake, contact->a);
+    if (a_awake == bitset_has(&bodies->awake, contact->b))
         return false;
-    uint32_t awake = a_awake ? pair->a : pair->b;
-    return body_has(bodies, pair->a ^ pair->b ^ awake, BODY_DYNAMIC) &&
+    uint32_t awake = a_awake ? contact->a : contact->b;
+    return body_has(bodies, contact->a ^ contact->b ^ awake, BODY_DYNAMIC) &&
            (body_has(bodies, awake, BODY_DYNAMIC) || is_moving(&bodies->motions.items[awake]));
 }
 
 // How far a pair's surfaces may move against each other in the coming tick.
-static float reach_of(const BodySet *bodies, const Contact *pair)
+static float reach_of(const BodySet *bodies, const Contact *contact)
 {
-    const BodyTravel *a = &bodies->travels.items[pair->a], *b = &bodies->travels.items[pair->b];
+    const BodyTravel *a = &bodies->travels.items[contact->a], *b = &bodies->travels.items[contact->b];
     return vec3_distance(a->ahead, b->ahead) + a->angular_ahead + b->angular_ahead;
 }
 
 static void update_contact(const ContactUpdate *update, uint32_t index, ContactUpdater *updater)
 {
-    Contact *pair = &update->contacts->pairs.items[index];
+    Contact *contact = &update->contacts->pairs.items[index];
     ContactChange change = {.contact = index};
-    refresh_contact(update, pair, reach_of(update->bodies, pair), updater, &change);
-    bool touches = change.what & CHANGE_MANIFOLDS ? change.manifold_count > 0 : pair->first_manifold != NONE;
-    if (touches && disturbs_sleeper(update->bodies, pair))
+    refresh_contact(update, contact, reach_of(update->bodies, contact), updater, &change);
+    bool touches = change.what & CHANGE_MANIFOLDS ? change.manifold_count > 0 : contact->first_manifold != NONE;
+    if (touches && disturbs_sleeper(update->bodies, contact))
         change.what |= CHANGE_WAKES;
     if (change.what)
         array_push(&updater->changes, change);
@@ -102,16 +102,16 @@ static inline __attribute__((always_inline)) void prefetch_contacts(const Contac
 {
     const BodySet *bodies = update->bodies;
     for (; due; due &= due - 1) {
-        const Contact *pair = &pairs[__builtin_ctzll(due)];
+        const Contact *contact = &pairs[__builtin_ctzll(due)];
         for (int side = 0; side < 2; side++) {
-            uint32_t body = side ? pair->b : pair->a;
+            uint32_t body = side ? contact->b : contact->a;
             __builtin_prefetch(&bodies->adjacency.items[body]);
             __builtin_prefetch(&bodies->motions.items[body]);
             __builtin_prefetch(&bodies->traits.items[body]);
             __builtin_prefetch(&bodies->assets.items[body]);
         }
-        for (size_t at = 0; pair->first_manifold != NONE && at < sizeof(Manifold); at += 64)
-            __builtin_prefetch((const char *)&update->contacts->manifolds.items[pair->first_manifold] + at, 1);
+        for (size_t at = 0; contact->first_manifold != NONE && at < sizeof(Manifold); at += 64)
+            __builtin_prefetch((const char *)&update->contacts->manifolds.items[contact->first_manifold] + at, 1);
     }
 }
 
@@ -130,47 +130,47 @@ static void update_words(void *context, uint32_t begin, uint32_t end, uint32_t w
 }
 
 // In the order of the contacts, whichever threads found them.
-static void gather_changes(NarrowPhase *phase, ContactSet *contacts, uint32_t workers)
+static void gather_changes(NarrowPhase *narrow_phase, ContactSet *contacts, uint32_t workers)
 {
-    phase->order.count = phase->changes.count = 0;
+    narrow_phase->order.count = narrow_phase->changes.count = 0;
     for (uint32_t worker = 0; worker < workers; worker++)
-        for (uint32_t i = 0; i < phase->updaters[worker].changes.count; i++)
-            array_push(&phase->order,
-                       make_key(phase->updaters[worker].changes.items[i].contact, i * MAX_WORKERS + worker));
+        for (uint32_t i = 0; i < narrow_phase->updaters[worker].changes.count; i++)
+            array_push(&narrow_phase->order,
+                       make_key(narrow_phase->updaters[worker].changes.items[i].contact, i * MAX_WORKERS + worker));
     if (workers > 1)
-        sort_keys(phase->order.items, phase->order.count);
-    array_each (const uint64_t, key, &phase->order) {
-        const ContactUpdater *updater = &phase->updaters[*key % MAX_WORKERS];
+        sort_keys(narrow_phase->order.items, narrow_phase->order.count);
+    array_each (const uint64_t, key, &narrow_phase->order) {
+        const ContactUpdater *updater = &narrow_phase->updaters[*key % MAX_WORKERS];
         ContactChange change = updater->changes.items[(uint32_t)*key / MAX_WORKERS];
         if (change.what & CHANGE_MANIFOLDS)
             contacts_set_manifolds(contacts, change.contact,
                                    change.manifold_count ? &updater->manifolds.items[change.first_manifold] : NULL,
                                    change.manifold_count);
         if (change.what != CHANGE_MANIFOLDS)
-            array_push(&phase->changes, change);
+            array_push(&narrow_phase->changes, change);
     }
 }
 
-void update_contacts(NarrowPhase *phase, const ContactUpdate *update, carom_jobs *jobs)
+void update_contacts(NarrowPhase *narrow_phase, const ContactUpdate *update, carom_jobs *jobs)
 {
     uint32_t workers = jobs_workers(jobs);
-    for (ContactUpdater *updater = phase->updaters; updater < phase->updaters + workers; updater++)
+    for (ContactUpdater *updater = narrow_phase->updaters; updater < narrow_phase->updaters + workers; updater++)
         updater->volume_tests = updater->changes.count = updater->manifolds.count = 0;
-    jobs_for(jobs, update->contacts->awake.count, WORDS_A_JOB, update_words, &(ContactJob){phase, update});
-    gather_changes(phase, update->contacts, workers);
-    phase->volume_tests = 0;
+    jobs_for(jobs, update->contacts->awake.count, WORDS_A_JOB, update_words, &(ContactJob){narrow_phase, update});
+    gather_changes(narrow_phase, update->contacts, workers);
+    narrow_phase->volume_tests = 0;
     for (uint32_t worker = 0; worker < workers; worker++)
-        phase->volume_tests += phase->updaters[worker].volume_tests;
+        narrow_phase->volume_tests += narrow_phase->updaters[worker].volume_tests;
 }
 
-void narrow_phase_free(NarrowPhase *phase)
+void narrow_phase_free(NarrowPhase *narrow_phase)
 {
-    for (ContactUpdater *updater = phase->updaters; updater < phase->updaters + MAX_WORKERS; updater++) {
+    for (ContactUpdater *updater = narrow_phase->updaters; updater < narrow_phase->updaters + MAX_WORKERS; updater++) {
         collide_scratch_free(&updater->collide);
         array_free(&updater->changes);
         array_free(&updater->manifolds);
     }
-    budget_shares_free(&phase->shares);
-    array_free(&phase->order);
-    array_free(&phase->changes);
+    budget_shares_free(&narrow_phase->shares);
+    array_free(&narrow_phase->order);
+    array_free(&narrow_phase->changes);
 }

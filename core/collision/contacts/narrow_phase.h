@@ -43,19 +43,19 @@ typedef struct {
     const uint32_t *allowances; // of tests, by contact; NULL with no budget
 } ContactUpdate;
 
-static inline bool spends_budget(const Contact *pair)
+static inline bool spends_budget(const Contact *contact)
 {
-    return (pair->flags & (CONTACT_MESH | CONTACT_SENSOR | CONTACT_JOINED)) == CONTACT_MESH;
+    return (contact->flags & (CONTACT_MESH | CONTACT_SENSOR | CONTACT_JOINED)) == CONTACT_MESH;
 }
 
-void update_contacts(NarrowPhase *phase, const ContactUpdate *update, carom_jobs *jobs);
-void narrow_phase_free(NarrowPhase *phase);
+void update_contacts(NarrowPhase *narrow_phase, const ContactUpdate *update, carom_jobs *jobs);
+void narrow_phase_free(NarrowPhase *narrow_phase);
 
 // Leaves in scratch->patches those that the solver needs for the coming tick, and sets the pair's slack, and the
 // `offset` from a's centre to b's that goes with them. Returns whether the impact stage must look at the pair.
-bool collide_speculative(const ContactUpdate *update, Contact *pair, float reach, TestBudget *budget,
+bool collide_speculative(const ContactUpdate *update, Contact *contact, float reach, TestBudget *budget,
                          CollideScratch *scratch, Vec3 *offset);
 
 // Makes a manifold of each patch, carrying over the forces of the pair's present ones.
-void build_manifolds(const ContactUpdate *update, const Contact *pair, const LocalManifoldArray *local_manifolds,
+void build_manifolds(const ContactUpdate *update, const Contact *contact, const LocalManifoldArray *local_manifolds,
                      Vec3 offset, Manifold *built);

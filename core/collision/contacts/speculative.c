@@ -4,20 +4,20 @@
 // speed, but a wall has no edge, so a point is kept only if the body will really get there.
 #include "collision/contacts/speculative.h"
 
-static SpeculativePair look_ahead(const ContactUpdate *update, Contact *pair)
+static SpeculativePair forecast_pair(const ContactUpdate *update, Contact *contact)
 {
     const BodySet *bodies = update->bodies;
-    const BodyTraits *a = body_traits_of(bodies, pair->a), *b = body_traits_of(bodies, pair->b);
+    const BodyTraits *a = body_traits_of(bodies, contact->a), *b = body_traits_of(bodies, contact->b);
     return (SpeculativePair){update,
-                             pair,
+                             contact,
                              a,
                              b,
-                             shapes_of(bodies, pair->a, pair->b),
+                             shapes_of(bodies, contact->a, contact->b),
                              pair_margin(a, b),
                              pair_slop(a, b),
-                             vec3_sub(bodies->travels.items[pair->b].ahead, bodies->travels.items[pair->a].ahead),
-                             vec3_scale(bodies->motions.items[pair->a].angular_velocity, update->duration),
-                             vec3_scale(bodies->motions.items[pair->b].angular_velocity, update->duration)};
+                             vec3_sub(bodies->travels.items[contact->b].ahead, bodies->travels.items[contact->a].ahead),
+                             vec3_scale(bodies->motions.items[contact->a].angular_velocity, update->duration),
+                             vec3_scale(bodies->motions.items[contact->b].angular_velocity, update->duration)};
 }
 
 typedef struct {
@@ -30,22 +30,22 @@ typedef struct {
 static const float soon = 1.25f; // ticks, with a little over for what the forecast leaves out
 
 // Drops the points that are far, and stay so.
-static ManifoldForecast trim_manifold(const SpeculativePair *view, LocalManifold *contact_manifold)
+static ManifoldForecast trim_manifold(const SpeculativePair *view, LocalManifold *manifold)
 {
-    ManifoldForecast forecast = {FLT_MAX, FLT_MAX, 0, contact_manifold->normal};
+    ManifoldForecast forecast = {FLT_MAX, FLT_MAX, 0, manifold->normal};
     uint32_t kept = 0;
-    for (uint32_t i = 0; i < contact_manifold->count; i++) {
-        ManifoldPoint point = contact_manifold->points[i];
+    for (uint32_t i = 0; i < manifold->count; i++) {
+        ManifoldPoint point = manifold->points[i];
         // A point that is apart goes on b's surface, where b will be touched.
-        point.position = vec3_add_scaled(point.position, contact_manifold->normal, maxf(point.separation, 0) / 2);
-        float closing = maxf(-opening(view, contact_manifold->normal, point.position), 0);
+        point.position = vec3_add_scaled(point.position, manifold->normal, maxf(point.separation, 0) / 2);
+        float closing = maxf(-opening(view, manifold->normal, point.position), 0);
         forecast.least = minf(forecast.least, point.separation);
         forecast.arrival = minf(forecast.arrival, (maxf(point.separation, 0) + 4 * view->slop) / (closing + 1e-20f));
         forecast.approach = maxf(forecast.approach, point.separation < soon * closing ? closing : 0);
-        contact_manifold->points[kept] = point;
+        manifold->points[kept] = point;
         kept += point.separation - closing < view->margin;
     }
-    contact_manifold->count = kept;
+    manifold->count = kept;
     return forecast;
 }
 
@@ -59,13 +59,12 @@ static void take_manifold_at(const SpeculativePair *view, const Trajectory *a, c
     collide_solids(&then.shapes, &(SolidQuery){.margin = 2 * view->margin, .axis = view->pair->axis}, local_manifolds);
     if (local_manifolds->count < 2)
         return;
-    LocalManifold *contact_manifold = local_manifolds->items;
-    *contact_manifold = array_pop(local_manifolds);
+    LocalManifold *manifold = local_manifolds->items;
+    *manifold = array_pop(local_manifolds);
     // A turn carries the points along arcs, which the solver takes as lines; as it began apart, so must they.
-    for (ManifoldPoint *point = contact_manifold->points; point < contact_manifold->points + contact_manifold->count;
-         point++)
+    for (ManifoldPoint *point = manifold->points; point < manifold->points + manifold->count; point++)
         point->separation =
-            maxf(point->separation - (float)time * opening(&then, contact_manifold->normal, point->position), 0);
+            maxf(point->separation - (float)time * opening(&then, manifold->normal, point->position), 0);
 }
 
 static bool carries_load(const SpeculativePair *view, Vec3 normal)
@@ -73,8 +72,8 @@ static bool carries_load(const SpeculativePair *view, Vec3 normal)
     // The only patch of two convex shapes stays the same one however it turns.
     float alike = view->pair->flags & CONTACT_CONCAVE ? 0.9999f : -1;
     manifolds_each (at, view->update->contacts, view->pair) {
-        const Manifold *contact_manifold = &view->update->contacts->manifolds.items[at];
-        if (contact_manifold->impulse > 0 && vec3_dot(contact_manifold->normal, normal) > alike)
+        const Manifold *manifold = &view->update->contacts->manifolds.items[at];
+        if (manifold->impulse > 0 && vec3_dot(manifold->normal, normal) > alike)
             return true;
     }
     return false;
@@ -82,7 +81,7 @@ static bool carries_load(const SpeculativePair *view, Vec3 normal)
 
 // A patch that is closing may never land: the body may only pass a corner, or slide over the seam of two tiles.
 // Meshes and terrain know their own seams.
-static bool is_doubtful(const SpeculativePair *view, const LocalManifold *contact_manifold, ManifoldForecast forecast)
+static bool is_doubtful(const SpeculativePair *view, const LocalManifold *manifold, ManifoldForecast forecast)
 {
     const float farthest_arrival = 96;
     const carom_shape *a = view->shapes.a, *b = view->shapes.b;
@@ -90,8 +89,7 @@ static bool is_doubtful(const SpeculativePair *view, const LocalManifold *contac
                        ? forecast.arrival < soon
                        : forecast.arrival < farthest_arrival && !(view->a->flags & BODY_DYNAMIC);
     return closing && forecast.least >= -view->slop && a->solid.kind != CONVEX_HALF_SPACE &&
-           a->category != CATEGORY_CONCAVE && b->category != CATEGORY_CONCAVE &&
-           !carries_load(view, contact_manifold->normal);
+           a->category != CATEGORY_CONCAVE && b->category != CATEGORY_CONCAVE && !carries_load(view, manifold->normal);
 }
 
 static bool confirm_landing(const SpeculativePair *view, ManifoldForecast forecast, CollideScratch *scratch)
@@ -148,19 +146,19 @@ static float relative_reach(const SpeculativePair *view, float reach)
 // Looks as far as the pair can move if `ahead`, and returns a lower bound on its separation.
 static float find_manifolds(SpeculativePair *view, float reach, bool ahead, TestBudget *budget, CollideScratch *scratch)
 {
-    Contact *pair = view->pair;
-    if (pair->flags & CONTACT_CONCAVE)
+    Contact *contact = view->pair;
+    if (contact->flags & CONTACT_CONCAVE)
         return collide_speculative_concave(view, reach, ahead ? reach : 0, budget, scratch);
     const BodyTravel *travels = view->update->bodies->travels.items;
     const ContactSet *contacts = view->update->contacts;
     SolidQuery query = {
-        .margin = view->margin, .axis = pair->axis, .hint = &contacts->hints.items[pair - contacts->pairs.items]};
+        .margin = view->margin, .axis = contact->axis, .hint = &contacts->hints.items[contact - contacts->pairs.items]};
     if (ahead) {
-        query.margin += travels[pair->a].angular_ahead + travels[pair->b].angular_ahead;
+        query.margin += travels[contact->a].angular_ahead + travels[contact->b].angular_ahead;
         query.advance = view->advance;
     }
     float separation = collide_solids(&view->shapes, &query, &scratch->local_manifolds);
-    pair->axis = query.axis;
+    contact->axis = query.axis;
     return separation;
 }
 
@@ -172,13 +170,13 @@ static float least_impact(const SpeculativePair *view)
                 pair_crushes(view->a, view->b) ? crushing_speed : FLT_MAX);
 }
 
-bool collide_speculative(const ContactUpdate *update, Contact *pair, float reach, TestBudget *budget,
+bool collide_speculative(const ContactUpdate *update, Contact *contact, float reach, TestBudget *budget,
                          CollideScratch *scratch, Vec3 *offset)
 {
-    SpeculativePair view = look_ahead(update, pair);
+    SpeculativePair view = forecast_pair(update, contact);
     bool penalty = is_penalty(&view), needs_ccd = relative_reach(&view, reach) > solver_reach(&view) && !penalty;
     float separation = find_manifolds(&view, reach, !needs_ccd, budget, scratch);
-    pair->motion_bound = separation - view.margin / 2;
+    contact->motion_bound = separation - view.margin / 2;
     *offset = narrow(view.shapes.offset);
     LocalManifoldArray *local_manifolds = &scratch->local_manifolds;
     if (local_manifolds->count == 0)
@@ -187,19 +185,19 @@ bool collide_speculative(const ContactUpdate *update, Contact *pair, float reach
     float bounce = penalty ? FLT_MAX : least_impact(&view) * update->duration;
     ManifoldForecast forecast = {0}, latest_doubt = {0};
     uint32_t kept = 0, certain = 0; // the doubtful patches come last
-    array_each (LocalManifold, contact_manifold, local_manifolds) {
-        forecast = trim_manifold(&view, contact_manifold);
+    array_each (LocalManifold, manifold, local_manifolds) {
+        forecast = trim_manifold(&view, manifold);
         // Bodies that were put inside each other are being pushed about, which is no impact to rebound from.
         bool rebounds = forecast.approach > bounce && forecast.least > -2 * view.margin;
         needs_ccd |= rebounds;
-        if (contact_manifold->count == 0 || rebounds)
+        if (manifold->count == 0 || rebounds)
             continue;
-        local_manifolds->items[kept++] = *contact_manifold;
-        if (is_doubtful(&view, contact_manifold, forecast)) {
+        local_manifolds->items[kept++] = *manifold;
+        if (is_doubtful(&view, manifold, forecast)) {
             latest_doubt = forecast.arrival > latest_doubt.arrival ? forecast : latest_doubt;
         } else if (++certain < kept) {
             LocalManifold first_doubtful = local_manifolds->items[certain - 1];
-            local_manifolds->items[certain - 1] = *contact_manifold;
+            local_manifolds->items[certain - 1] = *manifold;
             local_manifolds->items[kept - 1] = first_doubtful;
         }
     }
@@ -208,7 +206,7 @@ bool collide_speculative(const ContactUpdate *update, Contact *pair, float reach
     local_manifolds->count = passes ? certain : local_manifolds->count;
     // The solver follows the points' separations, which is as good as finding them again until the pair has shifted.
     if (local_manifolds->count)
-        pair->motion_bound =
+        contact->motion_bound =
             needs_ccd || passes || penalty || forecast.least > view.margin ? 0 : minf(view.margin / 2, bounce);
     return needs_ccd;
 }

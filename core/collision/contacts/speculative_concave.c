@@ -30,10 +30,9 @@ static float collide_ahead(const SpeculativePair *view, float reach, TestBudget 
     SpeculativePair then = *view;
     then.shapes = trajectories_at(&a, &b, time);
     float separation = collide_shapes(&then.shapes, view->margin + reach, budget, scratch);
-    array_each (LocalManifold, contact_manifold, &scratch->local_manifolds)
-        for (ManifoldPoint *point = contact_manifold->points;
-             point < contact_manifold->points + contact_manifold->count; point++)
-            point->separation -= time * opening(&then, contact_manifold->normal, point->position);
+    array_each (LocalManifold, manifold, &scratch->local_manifolds)
+        for (ManifoldPoint *point = manifold->points; point < manifold->points + manifold->count; point++)
+            point->separation -= time * opening(&then, manifold->normal, point->position);
     return separation - time * reach;
 }
 
@@ -43,10 +42,10 @@ static bool find_slide(const SpeculativePair *view, Vec3 *slide)
     bool presses = false;
     *slide = advance_seen_from_a(view);
     manifolds_each (at, view->update->contacts, view->pair) {
-        const Manifold *contact_manifold = &view->update->contacts->manifolds.items[at];
-        if (contact_manifold->impulse > 0)
-            *slide = vec3_add_scaled(*slide, contact_manifold->normal, -vec3_dot(*slide, contact_manifold->normal));
-        presses |= contact_manifold->impulse > 0;
+        const Manifold *manifold = &view->update->contacts->manifolds.items[at];
+        if (manifold->impulse > 0)
+            *slide = vec3_add_scaled(*slide, manifold->normal, -vec3_dot(*slide, manifold->normal));
+        presses |= manifold->impulse > 0;
     }
     return presses;
 }
@@ -58,10 +57,9 @@ static void rotate_manifolds(SpeculativePair *view, Vec3 rotation_vector, LocalM
     view->shapes.offset = dquat_rotate(precise, view->shapes.offset);
     // From the last chord to the next is twice that turn. What rides along it is not striking the wall.
     view->advance = quat_rotate(turn, quat_rotate(turn, view->advance));
-    array_each (LocalManifold, contact_manifold, local_manifolds) {
-        contact_manifold->normal = quat_rotate(turn, contact_manifold->normal);
-        for (ManifoldPoint *point = contact_manifold->points;
-             point < contact_manifold->points + contact_manifold->count; point++)
+    array_each (LocalManifold, manifold, local_manifolds) {
+        manifold->normal = quat_rotate(turn, manifold->normal);
+        for (ManifoldPoint *point = manifold->points; point < manifold->points + manifold->count; point++)
             point->position = quat_rotate(turn, point->position);
     }
 }
@@ -74,10 +72,9 @@ static float collide_midway(SpeculativePair *view, Vec3 slide, float reach, floa
     Vec3 shift = vec3_scale(slide, time);
     view->shapes.offset = dvec3_add(view->shapes.offset, widen(shift));
     float separation = collide_shapes(&view->shapes, view->margin + ahead, budget, scratch);
-    array_each (LocalManifold, contact_manifold, &scratch->local_manifolds)
-        for (ManifoldPoint *point = contact_manifold->points;
-             point < contact_manifold->points + contact_manifold->count; point++)
-            point->separation -= vec3_dot(shift, contact_manifold->normal);
+    array_each (LocalManifold, manifold, &scratch->local_manifolds)
+        for (ManifoldPoint *point = manifold->points; point < manifold->points + manifold->count; point++)
+            point->separation -= vec3_dot(shift, manifold->normal);
     if (vec3_length_squared(view->rotation_vector_a) > 0)
         rotate_manifolds(view, vec3_scale(view->rotation_vector_a, time), &scratch->local_manifolds);
     return separation - vec3_length(shift);

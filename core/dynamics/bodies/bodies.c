@@ -15,6 +15,7 @@ uint32_t bodies_take_slot(BodySet *bodies)
     array_reserve(&bodies->free_slots, body + 1);
     bitset_cover(&bodies->awake, body + 1);
     bitset_cover(&bodies->unpaired, body + 1);
+    bitset_cover(&bodies->changed, body + 1);
     bitset_cover(&bodies->steered, body + 1);
     bitset_cover(&bodies->breakable, body + 1);
     array_add_zero(&bodies->motions);
@@ -37,6 +38,7 @@ void bodies_free_slot(BodySet *bodies, uint32_t body)
     bodies->assets.items[body] = (BodyAssets){0};
     bitset_remove(&bodies->awake, body);
     bitset_remove(&bodies->unpaired, body);
+    bitset_remove(&bodies->changed, body);
     bitset_remove(&bodies->steered, body);
     bitset_remove(&bodies->breakable, body);
     array_push(&bodies->free_slots, body);
@@ -63,12 +65,12 @@ Pose body_pose(const BodySet *bodies, uint32_t body)
     return (Pose){dvec3_sub(motion->center, dquat_rotate(rotation, body_shape(bodies, body)->mass.center)), rotation};
 }
 
-void set_body_pose(BodySet *bodies, uint32_t body, Pose place)
+void set_body_pose(BodySet *bodies, uint32_t body, Pose pose)
 {
     BodyMotion *motion = &bodies->motions.items[body];
-    motion->rotation = narrow_rotation(dquat_unit(place.rotation));
-    place.rotation = dquat_unit(widen_rotation(motion->rotation));
-    motion->center = pose_apply(place, body_shape(bodies, body)->mass.center);
+    motion->rotation = narrow_rotation(dquat_unit(pose.rotation));
+    pose.rotation = dquat_unit(widen_rotation(motion->rotation));
+    motion->center = pose_apply(pose, body_shape(bodies, body)->mass.center);
 }
 
 static Vec3 along_free_axes(Dvec3 velocity, uint32_t lock)

@@ -70,11 +70,11 @@ typedef struct {
     atomic_uint references;
     uint32_t count;
     carom_path_key keys[];
-} BodyPath;
+} KinematicPath;
 
 typedef struct {
     carom_shape *shape;
-    BodyPath *path;
+    KinematicPath *path;
 } BodyAssets;
 
 typedef struct {
@@ -87,6 +87,7 @@ typedef struct {
     IndexArray free_slots;
     Bitset awake;
     Bitset unpaired; // whose box changed since pairs were last found
+    Bitset changed;  // moved by the last step, or edited since
     Bitset breakable;
     Bitset steered; // walkers, and kinematic bodies on paths
 } BodySet;
@@ -110,6 +111,11 @@ static inline const BodyTraits *body_traits_of(const BodySet *bodies, uint32_t b
     return &bodies->traits.items[body];
 }
 
+static inline carom_id body_id(const BodySet *bodies, uint32_t body)
+{
+    return bodies->traits.items[body].id;
+}
+
 static inline bool body_has(const BodySet *bodies, uint32_t body, uint32_t any_of_flags)
 {
     return bodies->traits.items[body].flags & any_of_flags;
@@ -122,7 +128,7 @@ static inline const carom_shape *body_shape(const BodySet *bodies, uint32_t body
 
 // The pose of the shape's own frame.
 Pose body_pose(const BodySet *bodies, uint32_t body);
-void set_body_pose(BodySet *bodies, uint32_t body, Pose place);
+void set_body_pose(BodySet *bodies, uint32_t body, Pose pose);
 
 // Leaves out what the body's motion or locks do not allow.
 void set_body_velocities(BodySet *bodies, uint32_t body, Dvec3 velocity, Dvec3 angular_velocity);

@@ -138,3 +138,75 @@ BodyTraits traits_of(const carom_body_def *def)
     traits.gravity_scale = (float)def->gravity_scale;
     return traits;
 }
+
+BodySettings settings_of(const carom_body_def *def)
+{
+    return (BodySettings){.density = def->density,
+                          .mass = def->mass,
+                          .friction = def->friction,
+                          .restitution = def->restitution,
+                          .rolling_resistance = def->rolling_resistance,
+                          .linear_damping = def->linear_damping,
+                          .angular_damping = def->angular_damping,
+                          .gravity_scale = def->gravity_scale,
+                          .stiffness = def->stiffness,
+                          .break_impulse = def->break_impulse,
+                          .walk = {def->walk[0], def->walk[1]},
+                          .step_height = def->step_height,
+                          .max_slope = def->max_slope,
+                          .force = def->force,
+                          .torque = def->torque,
+                          .motion = def->motion,
+                          .lock = def->lock,
+                          .pieces = def->pieces,
+                          .path_loop = def->path_loop};
+}
+
+KinematicPath *copy_path(const carom_body_def *def)
+{
+    if (def->path_count == 0)
+        return NULL;
+    KinematicPath *path = memory_allocate(1, sizeof *path + def->path_count * sizeof *path->keys);
+    path->references = 1;
+    for (; path->count < def->path_count; path->count++) {
+        carom_path_key key = def->path[path->count];
+        path->keys[path->count] = (carom_path_key){key.time, {key.pose.position, dquat_unit(key.pose.rotation)}};
+    }
+    return path;
+}
+
+carom_body_def body_definition(const BodySet *bodies, uint32_t body)
+{
+    const BodySettings *settings = &bodies->settings.items[body];
+    const BodyMotion *motion = &bodies->motions.items[body];
+    BodyAssets assets = bodies->assets.items[body];
+    return (carom_body_def){.id = body_traits_of(bodies, body)->id,
+                            .motion = settings->motion,
+                            .shape = assets.shape,
+                            .pose = body_pose(bodies, body),
+                            .velocity = widen(motion->velocity),
+                            .angular_velocity = widen(motion->angular_velocity),
+                            .density = settings->density,
+                            .mass = settings->mass,
+                            .friction = settings->friction,
+                            .restitution = settings->restitution,
+                            .rolling_resistance = settings->rolling_resistance,
+                            .linear_damping = settings->linear_damping,
+                            .angular_damping = settings->angular_damping,
+                            .gravity_scale = settings->gravity_scale,
+                            .force = settings->force,
+                            .torque = settings->torque,
+                            .lock = settings->lock,
+                            .group = bodies->adjacency.items[body].group,
+                            .mask = bodies->adjacency.items[body].mask,
+                            .stiffness = settings->stiffness,
+                            .sensor = body_has(bodies, body, BODY_SENSOR),
+                            .path = assets.path ? assets.path->keys : NULL,
+                            .path_count = assets.path ? assets.path->count : 0,
+                            .path_loop = settings->path_loop,
+                            .walk = {settings->walk[0], settings->walk[1]},
+                            .step_height = settings->step_height,
+                            .max_slope = settings->max_slope,
+                            .break_impulse = settings->break_impulse,
+                            .pieces = settings->pieces};
+}

@@ -17,3 +17,8 @@ bool check_body_fields(const carom_body_def *values, uint32_t fields, carom_erro
 // What follows from a sound definition: its mass, given or from its density, and its traits before it has moved.
 double mass_of(const carom_body_def *def);
 BodyTraits traits_of(const carom_body_def *def);
+BodySettings settings_of(const carom_body_def *def);
+KinematicPath *copy_path(const carom_body_def *def); // NULL if it has none
+
+// The definition of the body in a slot, as it stands.
+carom_body_def body_definition(const BodySet *bodies, uint32_t body);

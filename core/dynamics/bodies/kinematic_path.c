@@ -1,8 +1,9 @@
-// Kinematic bodies that follow keys, along the screw from each to the next.
-#include "world/world.h"
+#include "dynamics/bodies/kinematic_path.h"
+
+#include "math/screw.h"
 
 // The time within the keys' span that a time on the world's clock comes to.
-static double time_on_path(const BodyPath *path, bool loop, double time)
+static double time_on_path(const KinematicPath *path, bool loop, double time)
 {
     double first = path->keys[0].time, span = path->keys[path->count - 1].time - first;
     if (loop && span > 0 && time > first)
@@ -10,7 +11,7 @@ static double time_on_path(const BodyPath *path, bool loop, double time)
     return clampd(time, first, first + span);
 }
 
-Pose path_pose(const BodyPath *path, bool loop, double time)
+Pose path_pose(const KinematicPath *path, bool loop, double time)
 {
     time = time_on_path(path, loop, time);
     uint32_t low = 0, high = path->count - 1;
@@ -25,11 +26,10 @@ Pose path_pose(const BodyPath *path, bool loop, double time)
     return screw_at(&motion, (time - from->time) / (to->time - from->time));
 }
 
-bool path_is_running(const carom_world *world, uint32_t body)
+bool path_is_running(const BodySet *bodies, uint32_t body, double time)
 {
-    const BodyPath *path = world->bodies.assets.items[body].path;
-    return path &&
-           (world->bodies.settings.items[body].path_loop || world_time(world) < path->keys[path->count - 1].time);
+    const KinematicPath *path = bodies->assets.items[body].path;
+    return path && (bodies->settings.items[body].path_loop || time < path->keys[path->count - 1].time);
 }
 
 static bool same_pose(Pose a, Pose b)
@@ -38,24 +38,20 @@ static bool same_pose(Pose a, Pose b)
 }
 
 // The velocities aim from where the body is, so rounding errors do not add up.
-void follow_path(carom_world *world, uint32_t body)
+PathStep path_step(const BodySet *bodies, uint32_t body, const TickSettings *tick)
 {
-    BodySet *bodies = &world->bodies;
-    const BodyPath *path = bodies->assets.items[body].path;
+    const KinematicPath *path = bodies->assets.items[body].path;
     bool loop = bodies->settings.items[body].path_loop;
-    double rate = world->settings.rate, now = world_time(world), next = (double)(world->settings.tick + 1) / rate;
+    double rate = tick->rate, now = tick_time(tick), next = (double)(tick->index + 1) / rate;
     Pose target = path_pose(path, loop, next);
     // A loop that does not end where it began jumps back, rather than flinging what is in the way.
     bool jumps = time_on_path(path, loop, next) < time_on_path(path, loop, now) &&
                  !same_pose(path->keys[0].pose, path->keys[path->count - 1].pose);
     Dvec3 moved = {0}, turn = {0};
-    if (jumps) {
-        place_body(world, body, target);
-    } else if (!same_pose(path_pose(path, loop, now), target)) {
+    if (!jumps && !same_pose(path_pose(path, loop, now), target)) {
         moved =
             dvec3_sub(pose_apply(target, body_shape(bodies, body)->mass.center), bodies->motions.items[body].center);
         turn = rotation_to_vector(dquat_multiply(target.rotation, dquat_inverse(body_pose(bodies, body).rotation)));
     }
-    set_body_velocities(bodies, body, dvec3_scale(moved, rate), dvec3_scale(turn, rate));
-    body_redirected(world, body);
+    return (PathStep){target, jumps, dvec3_scale(moved, rate), dvec3_scale(turn, rate)};
 }

@@ -1,5 +1,5 @@
 // The pairs whose paths through the tick must be searched, as the solver may have let them through.
-#include "world/world.h"
+#include "dynamics/ccd/ccd.h"
 
 enum { WORDS_A_JOB = 4 };
 
@@ -23,7 +23,7 @@ bool is_fast(const BodyTraits *traits, float travel)
 bool may_need_ccd(const BodySet *bodies, uint32_t a, uint32_t b)
 {
     bool both_dynamic = body_has(bodies, a, BODY_DYNAMIC) && body_has(bodies, b, BODY_DYNAMIC);
-    return a != b && !(both_dynamic && (is_in_crowd(bodies, a) || is_in_crowd(bodies, b))) &&
+    return a != b && !(both_dynamic && (is_overcrowded(bodies, a) || is_overcrowded(bodies, b))) &&
            bodies_may_meet(bodies, a, b);
 }
 
@@ -46,40 +46,39 @@ static uint64_t candidate_key(uint32_t one, uint32_t other, bool flagged)
 }
 
 // Whether what the narrow phase and the solver know of a pair shows that it sank no deeper than they can mend.
-static bool was_kept_apart(const carom_world *world, const Contact *pair)
+static bool was_kept_apart(const CcdPhase *ccd, const Contact *contact)
 {
-    const BodySet *bodies = &world->bodies;
-    const BodyTravel *a = &bodies->travels.items[pair->a], *b = &bodies->travels.items[pair->b];
-    if (pair->first_manifold == NONE)
-        return pair->motion_bound > motion_bound_used(pair, bodies->travels.items).past;
-    if (pair->flags & CONTACT_CONCAVE)
+    const BodySet *bodies = ccd->graph.bodies;
+    const BodyTravel *a = &bodies->travels.items[contact->a], *b = &bodies->travels.items[contact->b];
+    if (contact->first_manifold == NONE)
+        return contact->motion_bound > motion_bound_used(contact, bodies->travels.items).past;
+    if (contact->flags & CONTACT_CONCAVE)
         return false;
-    const Manifold *contact_manifold = &world->contacts.manifolds.items[pair->first_manifold];
+    const Manifold *manifold = &ccd->graph.contacts->manifolds.items[contact->first_manifold];
     // The solver follows a turn at the points that it has; what it may miss is the tilt across the smaller body.
-    float radius_a = body_traits_of(bodies, pair->a)->radius, radius_b = body_traits_of(bodies, pair->b)->radius;
+    float radius_a = body_traits_of(bodies, contact->a)->radius, radius_b = body_traits_of(bodies, contact->b)->radius;
     float tilt = (a->angular_moved / radius_a + b->angular_moved / radius_b) * minf(radius_a, radius_b), deepest = 0;
-    for (uint32_t i = 0; i < contact_manifold->count; i++)
-        deepest = maxf(deepest, -contact_manifold->separations[i]);
-    float closed =
-        a->angular_moved + b->angular_moved - vec3_dot(contact_manifold->normal, vec3_sub(b->moved, a->moved));
+    for (uint32_t i = 0; i < manifold->count; i++)
+        deepest = maxf(deepest, -manifold->separations[i]);
+    float closed = a->angular_moved + b->angular_moved - vec3_dot(manifold->normal, vec3_sub(b->moved, a->moved));
     return maxf(tilt, minf(deepest, closed)) <
-           solver_depth(body_traits_of(bodies, pair->a), body_traits_of(bodies, pair->b));
+           solver_depth(body_traits_of(bodies, contact->a), body_traits_of(bodies, contact->b));
 }
 
 // A body that stayed in its box has a contact with all that it can have met.
-static void list_candidates_of(const carom_world *world, uint32_t body, PairFinder *finder)
+static void list_candidates_of(const CcdPhase *ccd, uint32_t body, PairFinder *finder)
 {
-    const BodySet *bodies = &world->bodies;
+    const BodySet *bodies = ccd->graph.bodies;
     const BodyAdjacency *adjacency = bodies->adjacency.items;
-    edges_each (at, &world->contacts.edges, adjacency[body].first_contact) {
-        const Contact *pair = &world->contacts.pairs.items[at / 2];
-        if (!(pair->flags & CONTACT_JOINED) && !was_kept_apart(world, pair) && is_candidate(bodies, pair->a, pair->b) &&
-            may_need_ccd(bodies, pair->a, pair->b))
-            array_push(&finder->pairs, candidate_key(pair->a, pair->b, false));
+    edges_each (at, &ccd->graph.contacts->edges, adjacency[body].first_contact) {
+        const Contact *contact = &ccd->graph.contacts->pairs.items[at / 2];
+        if (!(contact->flags & CONTACT_JOINED) && !was_kept_apart(ccd, contact) &&
+            is_candidate(bodies, contact->a, contact->b) && may_need_ccd(bodies, contact->a, contact->b))
+            array_push(&finder->pairs, candidate_key(contact->a, contact->b, false));
     }
     if (!bitset_has(&bodies->unpaired, body))
         return;
-    broad_phase_collect(&world->broad, adjacency[body].box, &finder->near);
+    broad_phase_collect(ccd->graph.broad_phase, adjacency[body].box, &finder->near);
     array_each (const uint32_t, other, &finder->near)
         if (!aabb_overlaps(adjacency[body].paired_box, adjacency[*other].paired_box) &&
             is_candidate(bodies, body, *other) && may_need_ccd(bodies, body, *other))
@@ -88,24 +87,24 @@ static void list_candidates_of(const carom_world *world, uint32_t body, PairFind
 
 static void list_in_words(void *context, uint32_t begin, uint32_t end, uint32_t worker)
 {
-    carom_world *world = context;
-    const BodySet *bodies = &world->bodies;
+    CcdPhase *ccd = context;
+    const BodySet *bodies = ccd->graph.bodies;
     bitset_each_in (body, &bodies->awake, begin, end) {
         const BodyTravel *travel = &bodies->travels.items[body];
         if (is_fast(body_traits_of(bodies, body), vec3_length(travel->moved) + travel->angular_moved))
-            list_candidates_of(world, body, &world->broad.finders[worker]);
+            list_candidates_of(ccd, body, &ccd->graph.broad_phase->finders[worker]);
     }
 }
 
-const KeyArray *list_ccd_candidates(carom_world *world, carom_jobs *jobs)
+const KeyArray *list_ccd_candidates(CcdPhase *ccd, carom_jobs *jobs)
 {
-    KeyArray *flagged = &world->broad.finders->pairs;
+    KeyArray *flagged = &ccd->graph.broad_phase->finders->pairs;
     flagged->count = 0;
-    array_each (const ContactChange, change, &world->narrow.changes) {
-        const Contact *pair = &world->contacts.pairs.items[change->contact];
+    array_each (const ContactChange, change, &ccd->narrow_phase->changes) {
+        const Contact *contact = &ccd->graph.contacts->pairs.items[change->contact];
         if (change->what & CHANGE_NEEDS_CCD)
-            array_push(flagged, candidate_key(pair->a, pair->b, true));
+            array_push(flagged, candidate_key(contact->a, contact->b, true));
     }
-    jobs_for(jobs, world->bodies.awake.count, WORDS_A_JOB, list_in_words, world);
-    return merge_found_pairs(&world->broad, jobs_workers(jobs));
+    jobs_for(jobs, ccd->graph.bodies->awake.count, WORDS_A_JOB, list_in_words, ccd);
+    return merge_found_pairs(ccd->graph.broad_phase, jobs_workers(jobs));
 }

@@ -1,6 +1,6 @@
+#include "dynamics/ccd/ccd.h"
 #include "base/heap.h"
 #include "dynamics/ccd/impact_solve.h"
-#include "world/world.h"
 
 // These bound a tick's work. A body that runs out stops where it is, keeps its velocity, and loses only time.
 enum { IMPACTS_A_BODY = 48, SEARCHES_A_TICK = 8192, SEARCHES_A_BODY = 8 };
@@ -16,31 +16,31 @@ static bool has_sensor(const BodySet *bodies, const SweptBody *a, const SweptBod
 }
 
 // Returns false if there is nothing to find.
-static bool plan_search(const carom_world *world, const SweptBody *a, const SweptBody *b, bool flagged,
-                        ImpactSearch *search)
+static bool plan_search(const CcdPhase *ccd, const SweptBody *a, const SweptBody *b, bool flagged, ImpactSearch *search)
 {
-    const BodySet *bodies = &world->bodies;
+    const BodySet *bodies = ccd->graph.bodies;
     const BodyTraits *of_a = body_traits_of(bodies, a->body), *of_b = body_traits_of(bodies, b->body);
-    uint32_t index = contacts_find(&world->contacts, a->body, b->body);
-    const Contact *pair = index == NONE ? NULL : &world->contacts.pairs.items[index];
+    uint32_t index = contacts_find(ccd->graph.contacts, a->body, b->body);
+    const Contact *contact = index == NONE ? NULL : &ccd->graph.contacts->pairs.items[index];
     if (has_sensor(bodies, a, b)) {
         search->depth = search->touching_depth = search->slop;
-        return !pair || !(pair->flags & CONTACT_INSIDE);
+        return !contact || !(contact->flags & CONTACT_INSIDE);
     }
-    if (pair ? pair->flags & CONTACT_JOINED : joints_keep_apart(&world->joints, bodies, b->body, a->body))
+    if (contact ? contact->flags & CONTACT_JOINED : joints_keep_apart(ccd->graph.joints, bodies, b->body, a->body))
         return false;
-    const Manifold *contact_manifold =
-        pair && pair->first_manifold != NONE ? &world->contacts.manifolds.items[pair->first_manifold] : NULL;
+    const Manifold *manifold = contact && contact->first_manifold != NONE
+                                   ? &ccd->graph.contacts->manifolds.items[contact->first_manifold]
+                                   : NULL;
     bool deflected = a->impact_count + b->impact_count > 0,
          rebounds = needs_exact_impact(of_a, of_b) && (deflected || flagged);
     float deep = solver_depth(of_a, of_b), shallow = 2 * search->slop;
-    if (contact_manifold && contact_manifold->stiffness > 0)
+    if (manifold && manifold->stiffness > 0)
         shallow = deep = 2.5f * deep;
-    search->depth = contact_manifold && !deflected && !flagged ? deep : shallow;
+    search->depth = manifold && !deflected && !flagged ? deep : shallow;
     search->touching_depth = rebounds ? shallow : deep;
     search->rewinds_touching = rebounds;
-    if (pair && !(pair->flags & CONTACT_CONCAVE))
-        search->axis = pair->axis;
+    if (contact && !(contact->flags & CONTACT_CONCAVE))
+        search->axis = contact->axis;
     return true;
 }
 
@@ -56,31 +56,30 @@ static bool spheres_miss(const Trajectory *a, const Trajectory *b, double from, 
 
 // While the budget is short, two loose meshes are followed only if the middle of one could pass that of the other.
 // Any less overlap is undone the way that it came.
-static float travel_let_pass(const carom_world *world, uint32_t one, uint32_t other)
+static float travel_let_pass(const CcdPhase *ccd, uint32_t one, uint32_t other)
 {
-    const BodySet *bodies = &world->bodies;
+    const BodySet *bodies = ccd->graph.bodies;
     const carom_shape *a = body_shape(bodies, one), *b = body_shape(bodies, other);
     bool loose = body_has(bodies, one, BODY_DYNAMIC) && body_has(bodies, other, BODY_DYNAMIC);
-    bool spared = world->settings.budget && world->narrow.shares.rationed && loose && a->category == CATEGORY_CONCAVE &&
+    bool spared = ccd->narrow_phase->shares.rationed && loose && a->category == CATEGORY_CONCAVE &&
                   b->category == CATEGORY_CONCAVE;
     return spared ? a->inner_radius + b->inner_radius : 0;
 }
 
 // `flagged` if the narrow phase left the pair to this stage.
-static void search_pair(carom_world *world, uint32_t one, uint32_t other, double from, bool flagged)
+static void search_pair(CcdPhase *ccd, uint32_t one, uint32_t other, double from, bool flagged)
 {
-    CcdPhase *ccd = &world->impacts;
-    uint32_t body_b = takes_side_b(&world->bodies, one, other) ? one : other;
-    PredictedImpact impact = {.a = swept_body_for(world, one ^ other ^ body_b), .b = swept_body_for(world, body_b)};
+    uint32_t body_b = takes_side_b(ccd->graph.bodies, one, other) ? one : other;
+    PredictedImpact impact = {.a = swept_body_for(ccd, one ^ other ^ body_b), .b = swept_body_for(ccd, body_b)};
     const SweptBody *a = &ccd->swept_bodies.items[impact.a], *b = &ccd->swept_bodies.items[impact.b];
     ImpactSearch search = {
         .from = from,
-        .to = tick_duration(world),
-        .slop = pair_slop(body_traits_of(&world->bodies, a->body), body_traits_of(&world->bodies, b->body))};
+        .to = ccd->tick.duration,
+        .slop = pair_slop(body_traits_of(ccd->graph.bodies, a->body), body_traits_of(ccd->graph.bodies, b->body))};
     if (spheres_miss(&a->path, &b->path, from, (float)(search.to - from)) ||
-        !plan_search(world, a, b, flagged, &search) ||
+        !plan_search(ccd, a, b, flagged, &search) ||
         trajectories_travel(&a->path, &b->path, from, search.to) <
-            maxf(minf(search.depth, search.touching_depth), flagged ? 0 : travel_let_pass(world, one, other)))
+            maxf(minf(search.depth, search.touching_depth), flagged ? 0 : travel_let_pass(ccd, one, other)))
         return;
     ccd->searches_left -= ccd->searches_left > 0 && from > 0;
     if (time_of_impact(&a->path, &b->path, &search, &ccd->collide, &impact.time) == IMPACT_NONE)
@@ -92,86 +91,100 @@ static void search_pair(carom_world *world, uint32_t one, uint32_t other, double
     array_push(&ccd->predicted, impact);
 }
 
-static void search_around(carom_world *world, uint32_t body, double from)
+static void search_around(CcdPhase *ccd, uint32_t body, double from)
 {
-    CcdPhase *ccd = &world->impacts;
-    broad_phase_collect(&world->broad, world->bodies.adjacency.items[body].box, &ccd->near);
+    broad_phase_collect(ccd->graph.broad_phase, ccd->graph.bodies->adjacency.items[body].box, &ccd->near);
     ccd->candidates.count = 0;
     array_each (const uint32_t, other, &ccd->near)
-        if (may_need_ccd(&world->bodies, body, *other))
+        if (may_need_ccd(ccd->graph.bodies, body, *other))
             array_push(&ccd->candidates, *other);
     sort_keys(ccd->candidates.items, ccd->candidates.count);
     array_each (const uint64_t, other, &ccd->candidates)
-        search_pair(world, body, (uint32_t)*other, from, false);
+        search_pair(ccd, body, (uint32_t)*other, from, false);
 }
 
-static bool can_move(const carom_world *world, const SweptBody *moving)
+static bool can_move(const CcdPhase *ccd, const SweptBody *swept)
 {
-    return body_has(&world->bodies, moving->body, BODY_DYNAMIC) && !moving->stopped;
+    return body_has(ccd->graph.bodies, swept->body, BODY_DYNAMIC) && !swept->stopped;
 }
 
 // A body that only felt the blow through others, and is slow, is left to the solver.
-static bool needs_search(const carom_world *world, const SweptBody *moving, double time)
+static bool needs_search(const CcdPhase *ccd, const SweptBody *swept, double time)
 {
-    const Trajectory *path = &moving->path;
+    const Trajectory *path = &swept->path;
     float speed =
         vec3_length(path->velocity) + shape_rotation_bound(path->shape, path->rotation, path->angular_velocity);
-    const BodyTraits *traits = body_traits_of(&world->bodies, moving->body);
-    return moving->awaited || traits->restitution > 0 || is_fast(traits, speed * (float)(tick_duration(world) - time));
+    const BodyTraits *traits = body_traits_of(ccd->graph.bodies, swept->body);
+    return swept->awaited || traits->restitution > 0 || is_fast(traits, speed * (float)(ccd->tick.duration - time));
 }
 
-static void resolve_impact(carom_world *world, PredictedImpact impact)
+// The next narrow phase finds out whether the body is still inside.
+static void sense_in_passing(CcdPhase *ccd, uint32_t one, uint32_t other)
 {
-    CcdPhase *ccd = &world->impacts;
+    uint32_t index = contact_between(&ccd->graph, one, other);
+    Contact *contact = &ccd->graph.contacts->pairs.items[index];
+    if (!(contact->flags & CONTACT_INSIDE))
+        array_push(&ccd->sensor_entries, index);
+    contact->flags |= CONTACT_INSIDE;
+    contact->motion_bound = 0;
+}
+
+static void resolve_impact(CcdPhase *ccd, PredictedImpact impact)
+{
     SweptBody *a = &ccd->swept_bodies.items[impact.a], *b = &ccd->swept_bodies.items[impact.b];
     if (a->impact_count != impact.impact_count_a || b->impact_count != impact.impact_count_b)
         return;
-    if (has_sensor(&world->bodies, a, b)) {
-        sense_in_passing(world, a->body, b->body);
+    if (has_sensor(ccd->graph.bodies, a, b)) {
+        sense_in_passing(ccd, a->body, b->body);
         return;
     }
-    if (!can_move(world, a) && !can_move(world, b))
+    if (!can_move(ccd, a) && !can_move(ccd, b))
         return;
     // A body that has stopped cannot give way, so what strikes it stops too.
     if (a->stopped || b->stopped || maxu(a->impact_count, b->impact_count) >= IMPACTS_A_BODY ||
         ccd->searches_left == 0) {
-        a->stopped = body_has(&world->bodies, a->body, BODY_DYNAMIC);
+        a->stopped = body_has(ccd->graph.bodies, a->body, BODY_DYNAMIC);
         b->stopped = true;
     }
     uint32_t deflected[MAX_IMPACT_BODIES];
     bool spreads = ccd->searches_left > 0;
-    uint32_t count = solve_toi_event(world, &impact, deflected);
+    uint32_t count = solve_toi_event(ccd, &impact, deflected);
     for (uint32_t i = 0; i < count; i++) {
-        SweptBody *moving = &ccd->swept_bodies.items[deflected[i]];
-        if (!needs_search(world, moving, impact.time))
+        SweptBody *swept = &ccd->swept_bodies.items[deflected[i]];
+        if (!needs_search(ccd, swept, impact.time))
             continue;
         if (spreads) {
-            search_around(world, moving->body, impact.time);
+            search_around(ccd, swept->body, impact.time);
         } else {
-            moving->stopped = true;
-            swept_body_deflect(world, moving, impact.time, swept_body_velocity(moving, impact.time), moving->spin);
+            swept->stopped = true;
+            swept_body_deflect(ccd, swept, impact.time, swept_body_velocity(swept, impact.time), swept->spin);
         }
     }
 }
 
-void solve_continuous(carom_world *world, carom_jobs *jobs)
+void solve_continuous(CcdPhase *ccd, const BodyGraph *graph, const IslandSet *island_set,
+                      const NarrowPhase *narrow_phase, const TickSettings *tick, carom_jobs *jobs)
 {
-    CcdPhase *ccd = &world->impacts;
+    ccd->graph = *graph;
+    ccd->island_set = island_set;
+    ccd->narrow_phase = narrow_phase;
+    ccd->tick = *tick;
+    ccd->sensor_entries.count = 0;
     ccd->swept_bodies.count = ccd->predicted.count = ccd->queue.count = ccd->toi_events.count = 0;
-    while (ccd->swept_body_of.count < world->bodies.traits.count)
+    while (ccd->swept_body_of.count < ccd->graph.bodies->traits.count)
         array_push(&ccd->swept_body_of, NONE);
-    ccd->searches_left = SEARCHES_A_TICK + SEARCHES_A_BODY * world->solve.found.solver_bodies.count;
-    const KeyArray *candidates = list_ccd_candidates(world, jobs);
+    ccd->searches_left = SEARCHES_A_TICK + SEARCHES_A_BODY * ccd->island_set->solver_bodies.count;
+    const KeyArray *candidates = list_ccd_candidates(ccd, jobs);
     for (uint32_t i = 0; i < candidates->count; i++) {
         uint64_t key = candidates->items[i];
         if (i == 0 || key / 2 != candidates->items[i - 1] / 2)
-            search_pair(world, (uint32_t)(key >> 32), (uint32_t)key / 2, 0, key % 2 == 0);
+            search_pair(ccd, (uint32_t)(key >> 32), (uint32_t)key / 2, 0, key % 2 == 0);
     }
     while (ccd->queue.count)
-        resolve_impact(world, ccd->predicted.items[(uint32_t)heap_pop(&ccd->queue)]);
+        resolve_impact(ccd, ccd->predicted.items[(uint32_t)heap_pop(&ccd->queue)]);
     array_each (const SweptBody, moving, &ccd->swept_bodies)
         if (moving->impact_count)
-            swept_body_finish(world, moving);
+            swept_body_finish(ccd, moving);
 }
 
 void ccd_phase_free(CcdPhase *ccd)
@@ -181,6 +194,7 @@ void ccd_phase_free(CcdPhase *ccd)
     array_free(&ccd->predicted);
     array_free(&ccd->queue);
     array_free(&ccd->toi_events);
+    array_free(&ccd->sensor_entries);
     array_free(&ccd->near);
     array_free(&ccd->candidates);
     collide_scratch_free(&ccd->collide);

@@ -4,8 +4,10 @@
 #include "base/jobs.h"
 #include "base/sort.h"
 #include "carom/event.h"
+#include "collision/contacts/narrow_phase.h"
 #include "collision/dispatch/time_of_impact.h"
-#include "dynamics/bodies/bodies.h"
+#include "dynamics/graph/graph.h"
+#include "dynamics/islands/islands.h"
 
 // A body whose path through the tick matters.
 typedef struct {
@@ -32,23 +34,33 @@ typedef struct {
 } ToiEvent;
 
 typedef struct {
+    // The inputs of this tick.
+    BodyGraph graph;
+    const IslandSet *island_set;
+    const NarrowPhase *narrow_phase;
+    TickSettings tick;
+
+    // The results, besides the bodies' new motions.
+    ARRAY(ToiEvent) toi_events;
+    IndexArray sensor_entries; // contacts whose body entered their sensor within the tick
+
     ARRAY(SweptBody) swept_bodies;
     IndexArray swept_body_of; // each body; stale unless the mover names the body
     ARRAY(PredictedImpact) predicted;
     KeyArray queue; // a heap of time and place in `foreseen`
-    ARRAY(ToiEvent) toi_events;
     IndexArray near;
     KeyArray candidates;
     CollideScratch collide;
     uint32_t searches_left;
 } CcdPhase;
 
-void solve_continuous(carom_world *world, carom_jobs *jobs);
+void solve_continuous(CcdPhase *ccd, const BodyGraph *graph, const IslandSet *island_set,
+                      const NarrowPhase *narrow_phase, const TickSettings *tick, carom_jobs *jobs);
 void ccd_phase_free(CcdPhase *ccd);
 
 // Lists keys in order: the lower body, then twice the higher plus 1 unless the narrow phase left the pair to this
 // stage. So a pair may come twice.
-const KeyArray *list_ccd_candidates(carom_world *world, carom_jobs *jobs);
+const KeyArray *list_ccd_candidates(CcdPhase *ccd, carom_jobs *jobs);
 
 bool may_need_ccd(const BodySet *bodies, uint32_t a, uint32_t b);
 
@@ -59,15 +71,15 @@ bool is_fast(const BodyTraits *traits, float travel);
 float solver_depth(const BodyTraits *a, const BodyTraits *b);
 
 // Made on first use. Movers may move in memory when another is made.
-uint32_t swept_body_for(carom_world *world, uint32_t body);
-Vec3 swept_body_velocity(const SweptBody *moving, double time);
-Vec3 swept_body_angular_velocity(const carom_world *world, const SweptBody *moving, Quat rotation);
+uint32_t swept_body_for(CcdPhase *ccd, uint32_t body);
+Vec3 swept_body_velocity(const SweptBody *swept, double time);
+Vec3 swept_body_angular_velocity(const CcdPhase *ccd, const SweptBody *swept, Quat rotation);
 
 // Starts a new path at `time`, and widens the body's box to hold it.
-void swept_body_deflect(carom_world *world, SweptBody *moving, double time, Vec3 velocity, Vec3 angular_velocity);
+void swept_body_deflect(CcdPhase *ccd, SweptBody *swept, double time, Vec3 velocity, Vec3 angular_velocity);
 
 // Takes a deflected mover's end of path into its body.
-void swept_body_finish(carom_world *world, const SweptBody *moving);
+void swept_body_finish(CcdPhase *ccd, const SweptBody *swept);
 
 // Deals the blow between two movers, and lists in `deflected` those whose paths it changed.
-uint32_t solve_toi_event(carom_world *world, const PredictedImpact *impact, uint32_t *deflected);
+uint32_t solve_toi_event(CcdPhase *ccd, const PredictedImpact *impact, uint32_t *deflected);

@@ -13,7 +13,7 @@ typedef struct {
 } ImpactBody;
 
 // A stop is a joint's limit. Two friction rows follow each normal one.
-typedef enum { ROW_HELD, ROW_STOP, ROW_NORMAL, ROW_FRICTION } ImpactRowKind;
+typedef enum { ROW_LOCKED, ROW_LIMIT, ROW_NORMAL, ROW_FRICTION } ImpactRowKind;
 
 typedef struct {
     ImpactRowKind kind;
@@ -33,16 +33,16 @@ typedef struct {
 } ImpactSystem;
 
 // Both leave out what there is no room for. `offset` leads from a's centre to b's, about which a patch is given.
-void impact_add_manifold(ImpactSystem *hit, uint32_t a, uint32_t b, Vec3 offset, const LocalManifold *contact_manifold,
+void impact_add_manifold(ImpactSystem *system, uint32_t a, uint32_t b, Vec3 offset, const LocalManifold *manifold,
                          float friction);
-void impact_add_joint(ImpactSystem *hit, uint32_t a, uint32_t b, Vec3 offset, const Joint *constraint, Quat rotation_a,
+void impact_add_joint(ImpactSystem *system, uint32_t a, uint32_t b, Vec3 offset, const Joint *joint, Quat rotation_a,
                       Quat rotation_b);
 
 // How fast the striking pair's fastest point closes.
-float impact_approach_speed(const ImpactSystem *hit);
+float impact_approach_speed(const ImpactSystem *system);
 
 // Changes the bodies' velocities so that the pair rebounds by `restitution`, or as near as adds no energy.
-void impact_solve(ImpactSystem *hit, float restitution);
+void impact_solve(ImpactSystem *system, float restitution);
 
 // The linear impulse that a range of rows gave to their b.
-Vec3 impact_impulse(const ImpactSystem *hit, uint32_t begin, uint32_t end);
+Vec3 impact_impulse(const ImpactSystem *system, uint32_t begin, uint32_t end);

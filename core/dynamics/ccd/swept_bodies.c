@@ -1,6 +1,6 @@
 // The paths of bodies through a tick, as the solver left them and as blows change them.
 #include "dynamics/bodies/inertia.h"
-#include "world/world.h"
+#include "dynamics/ccd/ccd.h"
 
 // Beyond this turn in a tick, the rotations at its ends no longer tell how a body got there.
 static const float greatest_plain_turn = 2.5f;
@@ -15,19 +15,19 @@ static Vec3 mean_angular_velocity(const BodyMotion *before, const BodyMotion *af
 
 // A free body's path is the parabola through its two positions, which gives its true velocity at every instant:
 // semi-implicit Euler's own is half a substep ahead. A held body's is a line, and its velocity is the one it ended on.
-static SweptBody trace_body(const carom_world *world, uint32_t body)
+static SweptBody trace_body(const CcdPhase *ccd, uint32_t body)
 {
-    const BodySet *bodies = &world->bodies;
-    const BodyMotion *before = motion_before(world, body), *after = &bodies->motions.items[body];
+    const BodySet *bodies = ccd->graph.bodies;
+    const BodyMotion *before = motion_before(ccd->island_set, bodies, body), *after = &bodies->motions.items[body];
     SweptBody traced = {.body = body, .spin = after->angular_velocity, .spin_rotation = after->rotation};
     traced.path =
         (Trajectory){.shape = body_shape(bodies, body), .center = before->center, .rotation = before->rotation};
     if (before == after)
         return traced;
-    float duration = tick_duration(world);
+    float duration = ccd->tick.duration;
     bool free = (body_traits_of(bodies, body)->flags & (BODY_DYNAMIC | BODY_CONSTRAINED)) == BODY_DYNAMIC;
     if (free)
-        traced.path.acceleration = body_acceleration(bodies, body, narrow(world->settings.gravity));
+        traced.path.acceleration = body_acceleration(bodies, body, ccd->tick.gravity);
     traced.path.velocity = vec3_add_scaled(vec3_scale(bodies->travels.items[body].moved, 1 / duration),
                                            traced.path.acceleration, -duration / 2);
     traced.path.angular_velocity = mean_angular_velocity(before, after, duration);
@@ -36,73 +36,72 @@ static SweptBody trace_body(const carom_world *world, uint32_t body)
     return traced;
 }
 
-uint32_t swept_body_for(carom_world *world, uint32_t body)
+uint32_t swept_body_for(CcdPhase *ccd, uint32_t body)
 {
-    CcdPhase *ccd = &world->impacts;
     uint32_t *index = &ccd->swept_body_of.items[body];
     if (*index >= ccd->swept_bodies.count || ccd->swept_bodies.items[*index].body != body) {
         *index = ccd->swept_bodies.count;
-        array_push(&ccd->swept_bodies, trace_body(world, body));
+        array_push(&ccd->swept_bodies, trace_body(ccd, body));
     }
     return *index;
 }
 
-Vec3 swept_body_velocity(const SweptBody *moving, double time)
+Vec3 swept_body_velocity(const SweptBody *swept, double time)
 {
-    return vec3_add(trajectory_velocity(&moving->path, time), moving->surplus);
+    return vec3_add(trajectory_velocity(&swept->path, time), swept->surplus);
 }
 
 // The angular momentum keeps its direction, and the energy its value.
-Vec3 swept_body_angular_velocity(const carom_world *world, const SweptBody *moving, Quat rotation)
+Vec3 swept_body_angular_velocity(const CcdPhase *ccd, const SweptBody *swept, Quat rotation)
 {
-    const BodySet *bodies = &world->bodies;
-    if (!body_has(bodies, moving->body, BODY_GYROSCOPIC))
-        return moving->spin;
-    Vec3 momentum = body_angular_momentum(bodies, moving->body, moving->spin_rotation, moving->spin);
-    Vec3 turned = mat3_apply(body_inverse_inertia(bodies, moving->body, rotation), momentum);
+    const BodySet *bodies = ccd->graph.bodies;
+    if (!body_has(bodies, swept->body, BODY_GYROSCOPIC))
+        return swept->spin;
+    Vec3 momentum = body_angular_momentum(bodies, swept->body, swept->spin_rotation, swept->spin);
+    Vec3 turned = mat3_apply(body_inverse_inertia(bodies, swept->body, rotation), momentum);
     float energy = vec3_dot(turned, momentum);
-    return energy > 0 ? vec3_scale(turned, sqrtf(maxf(vec3_dot(moving->spin, momentum), 0) / energy)) : moving->spin;
+    return energy > 0 ? vec3_scale(turned, sqrtf(maxf(vec3_dot(swept->spin, momentum), 0) / energy)) : swept->spin;
 }
 
-static void cover_path(carom_world *world, const SweptBody *moving)
+static void cover_path(CcdPhase *ccd, const SweptBody *moving)
 {
-    const BodyTraits *traits = body_traits_of(&world->bodies, moving->body);
+    const BodyTraits *traits = body_traits_of(ccd->graph.bodies, moving->body);
     Aabb sphere = aabb_around((Vec3){0}, vec3_splat(traits->radius + traits->margin));
     Aabb swept = aabb_union(box_in_world(moving->path.center, sphere),
-                            box_in_world(trajectory_center(&moving->path, tick_duration(world)), sphere));
-    Aabb *box = &world->bodies.adjacency.items[moving->body].box;
+                            box_in_world(trajectory_center(&moving->path, ccd->tick.duration), sphere));
+    Aabb *box = &ccd->graph.bodies->adjacency.items[moving->body].box;
     if (aabb_contains(*box, swept))
         return;
     *box = swept;
-    broad_phase_move(&world->broad, &world->bodies, moving->body);
+    broad_phase_move(ccd->graph.broad_phase, ccd->graph.bodies, moving->body);
 }
 
-void swept_body_deflect(carom_world *world, SweptBody *moving, double time, Vec3 velocity, Vec3 angular_velocity)
+void swept_body_deflect(CcdPhase *ccd, SweptBody *swept, double time, Vec3 velocity, Vec3 angular_velocity)
 {
-    Trajectory *path = &moving->path;
+    Trajectory *path = &swept->path;
     path->center = trajectory_center(path, time);
-    path->rotation = moving->spin_rotation = trajectory_rotation(path, time);
+    path->rotation = swept->spin_rotation = trajectory_rotation(path, time);
     path->start = time;
-    path->velocity = moving->stopped ? (Vec3){0} : velocity;
-    path->angular_velocity = moving->stopped ? (Vec3){0} : angular_velocity;
-    if (moving->stopped)
+    path->velocity = swept->stopped ? (Vec3){0} : velocity;
+    path->angular_velocity = swept->stopped ? (Vec3){0} : angular_velocity;
+    if (swept->stopped)
         path->acceleration = (Vec3){0};
-    moving->surplus = vec3_sub(velocity, path->velocity);
-    moving->spin = angular_velocity;
-    moving->impact_count++;
-    cover_path(world, moving);
+    swept->surplus = vec3_sub(velocity, path->velocity);
+    swept->spin = angular_velocity;
+    swept->impact_count++;
+    cover_path(ccd, swept);
 }
 
-void swept_body_finish(carom_world *world, const SweptBody *moving)
+void swept_body_finish(CcdPhase *ccd, const SweptBody *swept)
 {
-    float duration = tick_duration(world);
-    Quat rotation = trajectory_rotation(&moving->path, duration);
-    world->bodies.motions.items[moving->body] =
-        (BodyMotion){trajectory_center(&moving->path, duration), rotation,
-                     vec3_add(swept_body_velocity(moving, duration), moving->stagger),
-                     swept_body_angular_velocity(world, moving, rotation)};
-    world->bodies.travels.items[moving->body] = (BodyTravel){0};
-    edges_each (at, &world->contacts.edges, world->bodies.adjacency.items[moving->body].first_contact)
-        world->contacts.pairs.items[at / 2].motion_bound = 0;
-    body_redirected(world, moving->body);
+    float duration = ccd->tick.duration;
+    Quat rotation = trajectory_rotation(&swept->path, duration);
+    ccd->graph.bodies->motions.items[swept->body] =
+        (BodyMotion){trajectory_center(&swept->path, duration), rotation,
+                     vec3_add(swept_body_velocity(swept, duration), swept->stagger),
+                     swept_body_angular_velocity(ccd, swept, rotation)};
+    ccd->graph.bodies->travels.items[swept->body] = (BodyTravel){0};
+    edges_each (at, &ccd->graph.contacts->edges, ccd->graph.bodies->adjacency.items[swept->body].first_contact)
+        ccd->graph.contacts->pairs.items[at / 2].motion_bound = 0;
+    body_redirected(&ccd->graph, swept->body, &ccd->tick);
 }

@@ -13,15 +13,15 @@ static const float frequency_of_surge = 16;
 enum { MOST_IMPACTED_BODIES = 16 };
 static const float hard_landing = 1; // m/s
 
-static void enrol_bodies(IslandSet *found, const BodySet *bodies)
+static void add_solver_bodies(IslandSet *island_set, const BodySet *bodies)
 {
-    while (found->ends.count < bodies->traits.count)
-        array_push(&found->ends, IMMOVABLE);
+    while (island_set->ends.count < bodies->traits.count)
+        array_push(&island_set->ends, IMMOVABLE);
     bitset_each (body, &bodies->awake) {
-        uint32_t flags = bodies->traits.items[body].flags, index = found->solver_bodies.count;
+        uint32_t flags = bodies->traits.items[body].flags, index = island_set->solver_bodies.count;
         bool is_proxy = !(flags & BODY_DYNAMIC);
-        found->ends.items[body] = is_proxy ? IMMOVABLE | (body + 1) : index;
-        array_push(&found->solver_bodies,
+        island_set->ends.items[body] = is_proxy ? IMMOVABLE | (body + 1) : index;
+        array_push(&island_set->solver_bodies,
                    (SolverBody){
                        .body = body, .island = index, .gyroscopic = !!(flags & BODY_GYROSCOPIC), .is_proxy = is_proxy});
     }
@@ -42,9 +42,9 @@ static inline void unite(SolverBody *solver_bodies, uint32_t a, uint32_t b)
 }
 
 // Returns a member at one of the ends, or NULL if neither can move.
-static inline SolverBody *join(IslandSet *found, const BodySet *bodies, uint32_t a, uint32_t b)
+static inline SolverBody *join(IslandSet *island_set, const BodySet *bodies, uint32_t a, uint32_t b)
 {
-    SolverBody *solver_bodies = found->solver_bodies.items;
+    SolverBody *solver_bodies = island_set->solver_bodies.items;
     if (!((a | b) & IMMOVABLE)) {
         unite(solver_bodies, a, b);
         solver_bodies[a].constrained = solver_bodies[b].constrained = true;
@@ -67,27 +67,27 @@ static void note_spring(SolverBody *end, const BodySet *bodies, uint32_t a, uint
 }
 
 // A joint reads the rotation even of a static body.
-static uint32_t joint_end(const IslandSet *found, uint32_t body)
+static uint32_t joint_end(const IslandSet *island_set, uint32_t body)
 {
     if (body == NONE)
         return IMMOVABLE;
-    return found->ends.items[body] == IMMOVABLE ? IMMOVABLE | (body + 1) : found->ends.items[body];
+    return island_set->ends.items[body] == IMMOVABLE ? IMMOVABLE | (body + 1) : island_set->ends.items[body];
 }
 
-static void add_joint_constraints(IslandSet *found, const BodySet *bodies, const JointSet *joints, float duration)
+static void add_joint_constraints(IslandSet *island_set, const BodySet *bodies, const JointSet *joints, float duration)
 {
     bitset_each (index, &joints->awake) {
-        const Joint *constraint = &joints->records.items[index];
-        uint32_t a = joint_end(found, constraint->a), b = joint_end(found, constraint->b);
-        SolverBody *end = join(found, bodies, a, b);
+        const Joint *joint = &joints->records.items[index];
+        uint32_t a = joint_end(island_set, joint->a), b = joint_end(island_set, joint->b);
+        SolverBody *end = join(island_set, bodies, a, b);
         if (!end)
             continue;
-        end->driven |= !!(constraint->flags & JOINT_RUNNING);
-        if (constraint->flags & JOINT_RUNNING)
-            end->frequency = maxf(end->frequency, frequency_of_surge * motor_surge(constraint, bodies, duration));
-        if (constraint->kind == CONSTRAINT_SPRING)
-            note_spring(end, bodies, constraint->a, constraint->b, constraint->stiffness);
-        array_push(&found->constraints, (IslandConstraint){a, b, index, constraint->kind});
+        end->driven |= !!(joint->flags & JOINT_RUNNING);
+        if (joint->flags & JOINT_RUNNING)
+            end->frequency = maxf(end->frequency, frequency_of_surge * motor_surge(joint, bodies, duration));
+        if (joint->kind == CONSTRAINT_SPRING)
+            note_spring(end, bodies, joint->a, joint->b, joint->stiffness);
+        array_push(&island_set->constraints, (IslandConstraint){a, b, index, joint->kind});
     }
 }
 
@@ -96,154 +96,159 @@ static ConstraintKind kind_of_points(uint32_t count)
     return CONSTRAINT_ONE_POINT + minu(count - 1, 2);
 }
 
-static void add_contact_constraint(IslandSet *found, const BodySet *bodies, const ContactSet *contacts,
-                                   const Contact *pair)
+static void add_contact_constraint(IslandSet *island_set, const BodySet *bodies, const ContactSet *contacts,
+                                   const Contact *contact)
 {
-    uint32_t a = found->ends.items[pair->a], b = found->ends.items[pair->b];
-    SolverBody *end = join(found, bodies, a, b);
+    uint32_t a = island_set->ends.items[contact->a], b = island_set->ends.items[contact->b];
+    SolverBody *end = join(island_set, bodies, a, b);
     if (!end)
         return;
     end->supported |= (a | b) >> 31;
-    if (pair->points && !(pair->flags & CONTACT_COMPLIANT)) {
-        array_push(&found->constraints, (IslandConstraint){a, b, pair->first_manifold, kind_of_points(pair->points)});
+    if (contact->points && !(contact->flags & CONTACT_COMPLIANT)) {
+        array_push(&island_set->constraints,
+                   (IslandConstraint){a, b, contact->first_manifold, kind_of_points(contact->points)});
         return;
     }
-    manifolds_each (at, contacts, pair) {
-        const Manifold *contact_manifold = &contacts->manifolds.items[at];
-        bool compliant = contact_manifold->stiffness > 0 || contact_manifold->rolling_arm > 0;
+    manifolds_each (at, contacts, contact) {
+        const Manifold *manifold = &contacts->manifolds.items[at];
+        bool compliant = manifold->stiffness > 0 || manifold->rolling_arm > 0;
         if (compliant)
-            note_spring(end, bodies, pair->a, pair->b, contact_manifold->stiffness * (float)contact_manifold->count);
-        array_push(
-            &found->constraints,
-            (IslandConstraint){a, b, at, compliant ? CONSTRAINT_COMPLIANT : kind_of_points(contact_manifold->count)});
+            note_spring(end, bodies, contact->a, contact->b, manifold->stiffness * (float)manifold->count);
+        array_push(&island_set->constraints,
+                   (IslandConstraint){a, b, at, compliant ? CONSTRAINT_COMPLIANT : kind_of_points(manifold->count)});
     }
 }
 
-static void add_contact_constraints(IslandSet *found, const BodySet *bodies, const ContactSet *contacts)
+static void add_contact_constraints(IslandSet *island_set, const BodySet *bodies, const ContactSet *contacts)
 {
     uint32_t end = contacts->awake.count;
     for (uint32_t word = 0; (word = bitset_next_word(&contacts->awake, word, end)) < end; word++)
         for (uint64_t bits = contacts->awake.items[word] & contacts->active.items[word]; bits; bits &= bits - 1)
-            add_contact_constraint(found, bodies, contacts,
+            add_contact_constraint(island_set, bodies, contacts,
                                    &contacts->pairs.items[word * 64 + (uint32_t)__builtin_ctzll(bits)]);
 }
 
-static void weigh_solver_body(Island *group, const BodySet *bodies, uint32_t body, Vec3 gravity, Dvec3 up)
+static void add_body_load(Island *island, const BodySet *bodies, uint32_t body, Vec3 gravity, Dvec3 up)
 {
     const BodyTraits *traits = body_traits_of(bodies, body);
     const BodyMotion *motion = &bodies->motions.items[body];
     float weight = traits->mass * vec3_length(body_acceleration(bodies, body, gravity));
     float thickness = maxf(2 * traits->inner_radius, 0.1f * traits->radius),
           height = (float)dvec3_dot(motion->center, up);
-    group->total_weight += weight;
-    group->greatest_weight = maxf(group->greatest_weight, weight);
-    group->total_thickness += thickness;
-    group->bottom = minf(group->bottom, height);
-    group->top = maxf(group->top, height);
-    group->frailest = maxf(group->frailest, traits->inverse_mass / thickness);
-    group->lightest = minf(group->lightest, traits->mass);
-    if (traits->mass > group->heaviest) {
-        group->heaviest = traits->mass;
-        group->speed_of_heaviest = vec3_length(motion->velocity);
+    island->total_weight += weight;
+    island->greatest_weight = maxf(island->greatest_weight, weight);
+    island->total_thickness += thickness;
+    island->bottom = minf(island->bottom, height);
+    island->top = maxf(island->top, height);
+    island->max_inverse_mass_by_thickness =
+        maxf(island->max_inverse_mass_by_thickness, traits->inverse_mass / thickness);
+    island->lightest = minf(island->lightest, traits->mass);
+    if (traits->mass > island->heaviest) {
+        island->heaviest = traits->mass;
+        island->speed_of_heaviest = vec3_length(motion->velocity);
     }
 }
 
-static void add_to_island(Island *group, const SolverBody *entry, BodySet *bodies)
+static void add_to_island(Island *island, const SolverBody *solver_body, BodySet *bodies)
 {
-    BodyTraits *traits = &bodies->traits.items[entry->body];
-    group->bodies++;
-    group->supported_bodies += entry->supported;
-    group->supported |= entry->supported;
-    group->driven |= entry->driven;
-    group->worst_stretch = maxf(group->worst_stretch, traits->stretch);
-    group->total_stretch += traits->stretch;
+    BodyTraits *traits = &bodies->traits.items[solver_body->body];
+    island->bodies++;
+    island->supported_bodies += solver_body->supported;
+    island->supported |= solver_body->supported;
+    island->driven |= solver_body->driven;
+    island->worst_stretch = maxf(island->worst_stretch, traits->stretch);
+    island->total_stretch += traits->stretch;
     traits->stretch = traits->stretch > 1e-9f ? traits->stretch * stretch_kept : 0;
-    group->frequency = maxf(group->frequency, entry->frequency);
-    if (entry->gyroscopic)
-        group->frequency = maxf(group->frequency, vec3_length(bodies->motions.items[entry->body].angular_velocity));
+    island->frequency = maxf(island->frequency, solver_body->frequency);
+    if (solver_body->gyroscopic)
+        island->frequency =
+            maxf(island->frequency, vec3_length(bodies->motions.items[solver_body->body].angular_velocity));
 }
 
 // A member's parent comes before it, so one pass in order turns every parent into an island's number.
-static void number_islands(IslandSet *found, BodySet *bodies, Vec3 gravity)
+static void number_islands(IslandSet *island_set, BodySet *bodies, Vec3 gravity)
 {
     Dvec3 up = dvec3_unit(widen(vec3_negate(gravity)));
-    SolverBody *solver_bodies = found->solver_bodies.items;
-    for (uint32_t index = 0; index < found->solver_bodies.count; index++) {
+    SolverBody *solver_bodies = island_set->solver_bodies.items;
+    for (uint32_t index = 0; index < island_set->solver_bodies.count; index++) {
         if (solver_bodies[index].is_proxy)
             continue;
         bool root = solver_bodies[index].island == index;
-        solver_bodies[index].island = root ? found->islands.count : solver_bodies[solver_bodies[index].island].island;
+        solver_bodies[index].island =
+            root ? island_set->islands.count : solver_bodies[solver_bodies[index].island].island;
         if (root)
-            array_push(&found->islands, (Island){.bottom = FLT_MAX,
-                                                 .top = -FLT_MAX,
-                                                 .lightest = FLT_MAX,
-                                                 .sleep_time = FLT_MAX,
-                                                 .first_asleep = NONE});
-        Island *group = &found->islands.items[solver_bodies[index].island];
-        add_to_island(group, &solver_bodies[index], bodies);
+            array_push(&island_set->islands, (Island){.bottom = FLT_MAX,
+                                                      .top = -FLT_MAX,
+                                                      .lightest = FLT_MAX,
+                                                      .sleep_time = FLT_MAX,
+                                                      .first_asleep = NONE});
+        Island *island = &island_set->islands.items[solver_bodies[index].island];
+        add_to_island(island, &solver_bodies[index], bodies);
         if (solver_bodies[index].constrained)
-            weigh_solver_body(group, bodies, solver_bodies[index].body, gravity, up);
+            add_body_load(island, bodies, solver_bodies[index].body, gravity, up);
     }
 }
 
 // Whether a contact is about to stop an island, or has only just done so and would repeat the impulse.
-static bool is_hard(const Manifold *contact_manifold, Vec3 closing, const Island *group, const TickSettings *tick)
+static bool is_hard(const Manifold *manifold, Vec3 closing, const Island *island, const TickSettings *tick)
 {
-    float force = contact_manifold->forces[0] + contact_manifold->forces[1] + contact_manifold->forces[2] +
-                  contact_manifold->forces[3];
-    return vec3_dot(closing, contact_manifold->normal) > hard_landing ||
-           force * tick->duration > hard_landing * (float)tick->substeps * (float)group->bodies * group->heaviest / 4;
+    float force = manifold->forces[0] + manifold->forces[1] + manifold->forces[2] + manifold->forces[3];
+    return vec3_dot(closing, manifold->normal) > hard_landing ||
+           force * tick->duration > hard_landing * (float)tick->substeps * (float)island->bodies * island->heaviest / 4;
 }
 
-static Vec3 velocity_of_end(const IslandSet *found, const BodySet *bodies, uint32_t end)
+static Vec3 velocity_of_end(const IslandSet *island_set, const BodySet *bodies, uint32_t end)
 {
     if (end == IMMOVABLE)
         return (Vec3){0};
-    return bodies->motions.items[end & IMMOVABLE ? (end & ~IMMOVABLE) - 1 : found->solver_bodies.items[end].body]
+    return bodies->motions.items[end & IMMOVABLE ? (end & ~IMMOVABLE) - 1 : island_set->solver_bodies.items[end].body]
         .velocity;
 }
 
 // One pass sends a blow through a row of bodies as a wave, which comes back as a rebound. A small island can afford the
 // passes that stop them all at once.
-static void count_constraints(IslandSet *found, const BodySet *bodies, const ContactSet *contacts,
+static void count_constraints(IslandSet *island_set, const BodySet *bodies, const ContactSet *contacts,
                               const TickSettings *tick)
 {
-    array_each (const IslandConstraint, constraint, &found->constraints) {
-        Island *group = &found->islands.items[found->solver_bodies.items[minu(constraint->a, constraint->b)].island];
-        group->constraints++;
-        if (group->bodies < 2 || group->bodies > MOST_IMPACTED_BODIES || constraint->bucket < CONSTRAINT_ONE_POINT)
+    array_each (const IslandConstraint, constraint, &island_set->constraints) {
+        Island *island =
+            &island_set->islands.items[island_set->solver_bodies.items[minu(constraint->a, constraint->b)].island];
+        island->constraints++;
+        if (island->bodies < 2 || island->bodies > MOST_IMPACTED_BODIES || constraint->bucket < CONSTRAINT_ONE_POINT)
             continue;
-        Vec3 closing =
-            vec3_sub(velocity_of_end(found, bodies, constraint->a), velocity_of_end(found, bodies, constraint->b));
-        group->impacted |= is_hard(&contacts->manifolds.items[constraint->source], closing, group, tick);
+        Vec3 closing = vec3_sub(velocity_of_end(island_set, bodies, constraint->a),
+                                velocity_of_end(island_set, bodies, constraint->b));
+        island->impacted |= is_hard(&contacts->manifolds.items[constraint->source], closing, island, tick);
     }
 }
 
-void find_islands(IslandSet *found, BodySet *bodies, const ContactSet *contacts, const JointSet *joints,
+void find_islands(IslandSet *island_set, BodySet *bodies, const ContactSet *contacts, const JointSet *joints,
                   const TickSettings *tick)
 {
-    enrol_bodies(found, bodies);
-    add_joint_constraints(found, bodies, joints, tick->duration);
-    add_contact_constraints(found, bodies, contacts);
-    number_islands(found, bodies, tick->gravity);
-    count_constraints(found, bodies, contacts, tick);
-    array_each (Island, group, &found->islands)
-        group->substep_class = choose_substep_class(group, tick);
-    array_each (SolverBody, entry, &found->solver_bodies)
-        entry->substep_class = entry->is_proxy ? 0 : found->islands.items[entry->island].substep_class;
+    add_solver_bodies(island_set, bodies);
+    add_joint_constraints(island_set, bodies, joints, tick->duration);
+    add_contact_constraints(island_set, bodies, contacts);
+    number_islands(island_set, bodies, tick->gravity);
+    count_constraints(island_set, bodies, contacts, tick);
+    array_each (Island, island, &island_set->islands)
+        island->substep_class = choose_substep_class(island, tick);
+    array_each (SolverBody, solver_body, &island_set->solver_bodies)
+        solver_body->substep_class =
+            solver_body->is_proxy ? 0 : island_set->islands.items[solver_body->island].substep_class;
 }
 
-void forget_islands(IslandSet *found)
+void forget_islands(IslandSet *island_set)
 {
-    array_each (const SolverBody, entry, &found->solver_bodies)
-        found->ends.items[entry->body] = IMMOVABLE;
-    found->solver_bodies.count = found->constraints.count = found->islands.count = 0;
+    array_each (const SolverBody, entry, &island_set->solver_bodies)
+        island_set->ends.items[entry->body] = IMMOVABLE;
+    island_set->solver_bodies.count = island_set->constraints.count = island_set->islands.count = 0;
 }
 
-void island_set_free(IslandSet *found)
+void island_set_free(IslandSet *island_set)
 {
-    array_free(&found->solver_bodies);
-    array_free(&found->constraints);
-    array_free(&found->islands);
-    array_free(&found->ends);
+    array_free(&island_set->solver_bodies);
+    array_free(&island_set->constraints);
+    array_free(&island_set->islands);
+    array_free(&island_set->previous);
+    array_free(&island_set->ends);
 }

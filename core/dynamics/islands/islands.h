@@ -2,13 +2,8 @@
 #pragma once
 
 #include "collision/contacts/contacts.h"
+#include "dynamics/bodies/tick.h"
 #include "dynamics/joints/joints.h"
-
-typedef struct {
-    float duration; // of a tick
-    uint32_t substeps;
-    Vec3 gravity;
-} TickSettings;
 
 // A body in the solve. Guests are immovable bodies whose motion or rotation links must read; each level has its own.
 typedef struct {
@@ -38,7 +33,7 @@ typedef struct {
     float total_thickness, bottom, top;  // the last two against gravity
     float worst_stretch, total_stretch;
     float heaviest, speed_of_heaviest, lightest;
-    float frailest; // the most that a body's inverse mass over its thickness comes to
+    float max_inverse_mass_by_thickness; // the most that a body's inverse mass over its thickness comes to
     float frequency;
     uint8_t substep_class, supported, driven, impacted;
     float sleep_time;
@@ -49,17 +44,25 @@ typedef struct {
     ARRAY(SolverBody) solver_bodies;
     ARRAY(IslandConstraint) constraints;
     ARRAY(Island) islands;
-    IndexArray ends; // for each body, what stands for it in a link
+    ARRAY(BodyMotion) previous; // by body: where the awake ones were when the tick began
+    IndexArray ends;            // for each body, what stands for it in a link
 } IslandSet;
 
 // Also gives every member its island's level.
-void find_islands(IslandSet *found, BodySet *bodies, const ContactSet *contacts, const JointSet *joints,
+void find_islands(IslandSet *island_set, BodySet *bodies, const ContactSet *contacts, const JointSet *joints,
                   const TickSettings *tick);
 
 // Until this is called, `ends` tells of the last islands found.
-void forget_islands(IslandSet *found);
+void forget_islands(IslandSet *island_set);
 
-void island_set_free(IslandSet *found);
+void island_set_free(IslandSet *island_set);
+
+// Any body's motion as the tick began, once the solver's results have been integrated.
+static inline const BodyMotion *motion_before(const IslandSet *island_set, const BodySet *bodies, uint32_t body)
+{
+    bool stepped = body < island_set->ends.count && island_set->ends.items[body] != IMMOVABLE;
+    return stepped ? &island_set->previous.items[body] : &bodies->motions.items[body];
+}
 
 // A soft constraint's natural frequency times its substep. Two passes a substep hold a body like a spring of phase √2;
 // a constraint stiffer than that lags behind its load, and rings. A face's points share their passes, so get less.
@@ -96,4 +99,4 @@ static inline uint32_t substep_multiplier(int substep_class)
     return (is_cushioned(substep_class) ? 4U : 1U) << substep_class % SUBSTEP_CLASSES_A_KIND;
 }
 
-uint8_t choose_substep_class(const Island *group, const TickSettings *tick);
+uint8_t choose_substep_class(const Island *island, const TickSettings *tick);

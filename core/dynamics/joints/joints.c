@@ -30,11 +30,11 @@ uint32_t joints_add(JointSet *joints, BodySet *bodies, uint32_t a, uint32_t b)
 
 void joints_remove(JointSet *joints, BodySet *bodies, uint32_t index)
 {
-    Joint *constraint = &joints->records.items[index];
-    edge_detach(&joints->edges, 2 * index, &bodies->adjacency.items[constraint->a].first_joint);
-    if (constraint->b != NONE)
-        edge_detach(&joints->edges, 2 * index + 1, &bodies->adjacency.items[constraint->b].first_joint);
-    *constraint = (Joint){0};
+    Joint *joint = &joints->records.items[index];
+    edge_detach(&joints->edges, 2 * index, &bodies->adjacency.items[joint->a].first_joint);
+    if (joint->b != NONE)
+        edge_detach(&joints->edges, 2 * index + 1, &bodies->adjacency.items[joint->b].first_joint);
+    *joint = (Joint){0};
     joints->settings.items[index] = (JointSettings){0};
     bitset_remove(&joints->awake, index);
     array_push(&joints->free_slots, index);

@@ -81,8 +81,8 @@ bool joints_keep_apart(const JointSet *joints, const BodySet *bodies, uint32_t o
 // NONE for the world.
 static inline uint32_t joint_partner(const JointSet *joints, uint32_t at)
 {
-    const Joint *constraint = &joints->records.items[at / 2];
-    return at % 2 ? constraint->a : constraint->b;
+    const Joint *joint = &joints->records.items[at / 2];
+    return at % 2 ? joint->a : joint->b;
 }
 
 // b's centre, or the anchor in the world.

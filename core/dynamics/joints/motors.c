@@ -18,14 +18,13 @@ static DrivenEnd measure_end(const BodySet *bodies, uint32_t body, Vec3 axis, bo
     return (DrivenEnd){vec3_dot(motion->angular_velocity, axis), vec3_length_squared(response)};
 }
 
-float motor_surge(const Joint *constraint, const BodySet *bodies, float duration)
+float motor_surge(const Joint *joint, const BodySet *bodies, float duration)
 {
-    bool slides = constraint->kind == CONSTRAINT_SLIDER;
-    Quat frame = quat_multiply(bodies->motions.items[constraint->a].rotation, constraint->frame_a.rotation);
+    bool slides = joint->kind == CONSTRAINT_SLIDER;
+    Quat frame = quat_multiply(bodies->motions.items[joint->a].rotation, joint->frame_a.rotation);
     Vec3 axis = quat_rotate(frame, (Vec3){1, 0, 0});
-    DrivenEnd a = measure_end(bodies, constraint->a, axis, slides),
-              b = measure_end(bodies, constraint->b, axis, slides);
-    float surge = minf(fabsf(constraint->speed - (a.speed - b.speed)),
-                       constraint->max_force * duration * (a.inverse_mass + b.inverse_mass));
-    return slides ? surge * constraint->frame_a.inverse_size : surge;
+    DrivenEnd a = measure_end(bodies, joint->a, axis, slides), b = measure_end(bodies, joint->b, axis, slides);
+    float surge = minf(fabsf(joint->speed - (a.speed - b.speed)),
+                       joint->max_force * duration * (a.inverse_mass + b.inverse_mass));
+    return slides ? surge * joint->frame_a.inverse_size : surge;
 }

@@ -15,7 +15,7 @@ typedef struct {
 } CoupledBody;
 
 // Any body, by its slot, as it stands at this point of the tick. Threads may read at once.
-CoupledBody solver_read_body(const Solver *solve, uint32_t body);
+CoupledBody solver_read_body(const Solver *solver, uint32_t body);
 
 // The angular impulse is about the centre of mass. Does nothing to a body that is asleep or not dynamic.
-void solver_push_body(Solver *solve, uint32_t body, Vec3 impulse, Vec3 angular_impulse);
+void solver_push_body(Solver *solver, uint32_t body, Vec3 impulse, Vec3 angular_impulse);

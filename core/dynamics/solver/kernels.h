@@ -107,8 +107,8 @@ typedef struct {
     uint32_t lanes;
     size_t (*block_size)(ConstraintKind kind);
     void (*run_constraints)(const KernelData *data, SolverPass pass, uint32_t begin, uint32_t end);
-    void (*accelerate)(const BodyRows *rows, bool repeat_impulses, uint32_t begin, uint32_t end);
-    void (*advance)(const BodyRows *rows, float substep, bool gyroscopic, uint32_t begin, uint32_t end);
+    void (*integrate_velocities)(const BodyRows *rows, bool repeat_impulses, uint32_t begin, uint32_t end);
+    void (*integrate_positions)(const BodyRows *rows, float substep, bool gyroscopic, uint32_t begin, uint32_t end);
     // Takes the last tick's travel off the slack of 64 contacts, and returns those whose rest will not last the next.
     uint64_t (*use_motion_bound)(Contact *pairs, const BodyTravel *travels);
 } KernelSet;

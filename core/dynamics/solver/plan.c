@@ -3,29 +3,31 @@
 // A link's bucket is (colour * LEVELS + level) * LINK_KINDS + kind.
 enum { BUCKETS_A_COLOR = SUBSTEP_CLASSES * CONSTRAINT_KINDS, COLORS_A_ROUND = 64 };
 
-static uint32_t kinematic_proxy_for(SolvePlan *plan, IslandSet *found, uint32_t end, uint8_t substep_class)
+static uint32_t kinematic_proxy_for(SolvePlan *plan, IslandSet *island_set, uint32_t end, uint8_t substep_class)
 {
     uint32_t body = (end & ~IMMOVABLE) - 1, *latest = &plan->proxies.items[body];
-    const SolverBody *known = *latest < found->solver_bodies.count ? &found->solver_bodies.items[*latest] : NULL;
+    const SolverBody *known =
+        *latest < island_set->solver_bodies.count ? &island_set->solver_bodies.items[*latest] : NULL;
     if (!known || !known->is_proxy || known->body != body || known->substep_class != substep_class) {
-        *latest = found->solver_bodies.count;
-        array_push(&found->solver_bodies, (SolverBody){.body = body, .substep_class = substep_class, .is_proxy = true});
+        *latest = island_set->solver_bodies.count;
+        array_push(&island_set->solver_bodies,
+                   (SolverBody){.body = body, .substep_class = substep_class, .is_proxy = true});
     }
     return IMMOVABLE | (*latest + 1);
 }
 
 // From here on, an immovable end holds one more than its guest's member.
-static void add_kinematic_proxies(SolvePlan *plan, IslandSet *found)
+static void add_kinematic_proxies(SolvePlan *plan, IslandSet *island_set)
 {
-    while (plan->proxies.count < found->ends.count)
+    while (plan->proxies.count < island_set->ends.count)
         array_push(&plan->proxies, NONE);
-    array_each (IslandConstraint, constraint, &found->constraints) {
-        uint8_t substep_class = found->solver_bodies.items[minu(constraint->a, constraint->b)].substep_class;
+    array_each (IslandConstraint, constraint, &island_set->constraints) {
+        uint8_t substep_class = island_set->solver_bodies.items[minu(constraint->a, constraint->b)].substep_class;
         constraint->bucket += substep_class * CONSTRAINT_KINDS;
         if (constraint->a > IMMOVABLE)
-            constraint->a = kinematic_proxy_for(plan, found, constraint->a, substep_class);
+            constraint->a = kinematic_proxy_for(plan, island_set, constraint->a, substep_class);
         if (constraint->b > IMMOVABLE)
-            constraint->b = kinematic_proxy_for(plan, found, constraint->b, substep_class);
+            constraint->b = kinematic_proxy_for(plan, island_set, constraint->b, substep_class);
     }
 }
 
@@ -36,11 +38,11 @@ static Range take_slots(uint32_t *next, uint32_t count)
     return taken;
 }
 
-static void assign_slots(SolvePlan *plan, IslandSet *found)
+static void assign_slots(SolvePlan *plan, IslandSet *island_set)
 {
     uint32_t counts[SUBSTEP_CLASSES][2] = {0}, next = MAX_LANES;
-    array_each (SolverBody, entry, &found->solver_bodies)
-        entry->slot = counts[entry->substep_class][entry->gyroscopic]++;
+    array_each (SolverBody, solver_body, &island_set->solver_bodies)
+        solver_body->slot = counts[solver_body->substep_class][solver_body->gyroscopic]++;
     for (int substep_class = 0; substep_class < SUBSTEP_CLASSES; substep_class++) {
         plan->substep_classes[substep_class] =
             (SubstepClassPlan){.steady = take_slots(&next, counts[substep_class][0])};
@@ -48,11 +50,12 @@ static void assign_slots(SolvePlan *plan, IslandSet *found)
     }
     array_resize(&plan->solver_bodies, next);
     memset(plan->solver_bodies.items, 0xff, next * sizeof(uint32_t));
-    for (uint32_t index = 0; index < found->solver_bodies.count; index++) {
-        SolverBody *entry = &found->solver_bodies.items[index];
-        entry->slot += entry->gyroscopic ? plan->substep_classes[entry->substep_class].gyroscopic.begin
-                                         : plan->substep_classes[entry->substep_class].steady.begin;
-        plan->solver_bodies.items[entry->slot] = index;
+    for (uint32_t index = 0; index < island_set->solver_bodies.count; index++) {
+        SolverBody *solver_body = &island_set->solver_bodies.items[index];
+        solver_body->slot += solver_body->gyroscopic
+                                 ? plan->substep_classes[solver_body->substep_class].gyroscopic.begin
+                                 : plan->substep_classes[solver_body->substep_class].steady.begin;
+        plan->solver_bodies.items[solver_body->slot] = index;
     }
 }
 
@@ -74,16 +77,16 @@ static inline bool color_constraint(IslandConstraint *constraint, uint64_t *used
 }
 
 // Returns how many colours there are. Only a body with very many links needs more than one round.
-static uint32_t color_constraints(SolvePlan *plan, IslandSet *found)
+static uint32_t color_constraints(SolvePlan *plan, IslandSet *island_set)
 {
-    uint32_t spare = found->solver_bodies.count, first_color = 0;
+    uint32_t spare = island_set->solver_bodies.count, first_color = 0;
     uint64_t given = 0;
     array_resize(&plan->colors_used, spare + 1);
     array_zero(&plan->colors_used);
     uint64_t *used = plan->colors_used.items;
     plan->uncolored.count = 0;
-    for (uint32_t index = 0; index < found->constraints.count; index++)
-        if (!color_constraint(&found->constraints.items[index], used, spare, 0, &given))
+    for (uint32_t index = 0; index < island_set->constraints.count; index++)
+        if (!color_constraint(&island_set->constraints.items[index], used, spare, 0, &given))
             array_push(&plan->uncolored, index);
     while (plan->uncolored.count) {
         first_color += COLORS_A_ROUND;
@@ -91,7 +94,7 @@ static uint32_t color_constraints(SolvePlan *plan, IslandSet *found)
         array_zero(&plan->colors_used);
         uint32_t left = 0;
         array_each (const uint32_t, index, &plan->uncolored)
-            if (!color_constraint(&found->constraints.items[*index], used, spare, first_color, &given))
+            if (!color_constraint(&island_set->constraints.items[*index], used, spare, first_color, &given))
                 plan->uncolored.items[left++] = *index;
         plan->uncolored.count = left;
     }
@@ -134,24 +137,24 @@ static inline uint32_t slot_of_end(const SolverBody *solver_bodies, uint32_t end
     return end == IMMOVABLE ? IMMOVABLE : IMMOVABLE | solver_bodies[(end & ~IMMOVABLE) - 1].slot;
 }
 
-void plan_solve(SolvePlan *plan, IslandSet *found, const KernelSet *kernels)
+void plan_solve(SolvePlan *plan, IslandSet *island_set, const KernelSet *kernels)
 {
-    add_kinematic_proxies(plan, found);
-    assign_slots(plan, found);
-    uint32_t colors = color_constraints(plan, found);
+    add_kinematic_proxies(plan, island_set);
+    assign_slots(plan, island_set);
+    uint32_t colors = color_constraints(plan, island_set);
 
     array_resize(&plan->buckets, (size_t)colors * BUCKETS_A_COLOR);
     array_zero(&plan->buckets);
-    array_each (const IslandConstraint, constraint, &found->constraints)
+    array_each (const IslandConstraint, constraint, &island_set->constraints)
         plan->buckets.items[constraint->bucket]++;
     plan->colors.count = plan->blocks.count = plan->constraints.count = 0;
     plan->memory = 0;
-    array_reserve(&plan->constraints, found->constraints.count);
+    array_reserve(&plan->constraints, island_set->constraints.count);
     for (int substep_class = 0; substep_class < SUBSTEP_CLASSES; substep_class++)
         lay_out_substep_class(plan, (uint8_t)substep_class, colors, kernels);
 
-    const SolverBody *solver_bodies = found->solver_bodies.items;
-    array_each (const IslandConstraint, constraint, &found->constraints)
+    const SolverBody *solver_bodies = island_set->solver_bodies.items;
+    array_each (const IslandConstraint, constraint, &island_set->constraints)
         plan->constraints.items[plan->buckets.items[constraint->bucket]++] = (PlannedConstraint){
             slot_of_end(solver_bodies, constraint->a), slot_of_end(solver_bodies, constraint->b), constraint->source};
 }

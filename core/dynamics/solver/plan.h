@@ -28,6 +28,6 @@ typedef struct {
     IndexArray buckets, uncolored;
 } SolvePlan;
 
-// Adds the guests that links need to `found`, and gives every member a slot.
-void plan_solve(SolvePlan *plan, IslandSet *found, const KernelSet *kernels);
+// Adds the guests that links need to `island_set`, and gives every member a slot.
+void plan_solve(SolvePlan *plan, IslandSet *island_set, const KernelSet *kernels);
 void solve_plan_free(SolvePlan *plan);

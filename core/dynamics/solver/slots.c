@@ -28,22 +28,22 @@ static void load_drives(const BodyRows *rows, uint32_t slot, const BodySettings 
     rows->decays[slot].spin = vec3_splat(1 / (1 + substep * (float)settings->angular_damping));
 }
 
-static void load_dynamic(const Solver *solve, const SolverBody *entry)
+static void load_dynamic(const Solver *solver, const SolverBody *solver_body)
 {
-    const BodySet *bodies = solve->data.bodies;
-    const BodyRows *rows = &solve->data.rows;
-    uint32_t body = entry->body, slot = entry->slot;
+    const BodySet *bodies = solver->data.bodies;
+    const BodyRows *rows = &solver->data.rows;
+    uint32_t body = solver_body->body, slot = solver_body->slot;
     const BodyMotion *motion = &bodies->motions.items[body];
-    float substep = solve->data.substep_classes[entry->substep_class].substep;
+    float substep = solver->data.substep_classes[solver_body->substep_class].substep;
     Mat3 root = body_root_response(bodies, body, motion->rotation);
     rows->velocities[slot] = (MotionRow){.linear = motion->velocity,
                                          .spin = body_spin(bodies, body, motion->rotation, motion->angular_velocity)};
     rows->gains[slot] =
-        (MotionRow){.linear = vec3_scale(body_acceleration(bodies, body, solve->tick.gravity), substep)};
+        (MotionRow){.linear = vec3_scale(body_acceleration(bodies, body, solver->tick.gravity), substep)};
     rows->decays[slot] = undamped;
     rows->responses[slot] = (ResponseRow){root.x.x, root.y.y, root.z.z, root.x.y, root.y.z, root.z.x, 1, 0};
     rows->placements[slot] = (PlacementRow){motion->rotation, body_inverse_mass(bodies, body), 0};
-    if (entry->gyroscopic)
+    if (solver_body->gyroscopic)
         rows->principals[slot] = (PrincipalRow){body_shape(bodies, body)->principal_rotation,
                                                 bodies->traits.items[body].inverse_root_inertia, 0};
     if (body_has(bodies, body, BODY_DRIVEN))
@@ -53,35 +53,36 @@ static void load_dynamic(const Solver *solve, const SolverBody *entry)
 void solver_load_slots(void *context, uint32_t begin, uint32_t end, uint32_t worker)
 {
     (void)worker;
-    const Solver *solve = context;
-    memset(solve->data.rows.moves + begin, 0, (end - begin) * sizeof(MotionRow));
+    const Solver *solver = context;
+    memset(solver->data.rows.moves + begin, 0, (end - begin) * sizeof(MotionRow));
     for (uint32_t slot = begin; slot < end; slot++) {
-        uint32_t index = solve->plan.solver_bodies.items[slot];
-        const SolverBody *entry = index == NONE ? NULL : &solve->found.solver_bodies.items[index];
-        if (!entry)
-            load_kinematic_proxy(&solve->data.rows, slot, &(BodyMotion){.rotation = quat_identity()});
-        else if (entry->is_proxy)
-            load_kinematic_proxy(&solve->data.rows, slot, &solve->data.bodies->motions.items[entry->body]);
+        uint32_t index = solver->plan.solver_bodies.items[slot];
+        const SolverBody *solver_body = index == NONE ? NULL : &solver->island_set.solver_bodies.items[index];
+        if (!solver_body)
+            load_kinematic_proxy(&solver->data.rows, slot, &(BodyMotion){.rotation = quat_identity()});
+        else if (solver_body->is_proxy)
+            load_kinematic_proxy(&solver->data.rows, slot, &solver->data.bodies->motions.items[solver_body->body]);
         else
-            load_dynamic(solve, entry);
+            load_dynamic(solver, solver_body);
     }
 }
 
-SolverBodyResult solver_result(const Solver *solve, const SolverBody *entry)
+SolverBodyResult solver_result(const Solver *solver, const SolverBody *solver_body)
 {
-    const BodyRows *rows = &solve->data.rows;
-    const MotionRow *velocity = &rows->velocities[entry->slot], *move = &rows->moves[entry->slot];
-    Mat3 response = response_matrix(&rows->responses[entry->slot]);
-    return (SolverBodyResult){move->linear, mat3_apply(response, move->spin), rows->placements[entry->slot].rotation,
-                              velocity->linear, mat3_apply(response, velocity->spin)};
+    const BodyRows *rows = &solver->data.rows;
+    const MotionRow *velocity = &rows->velocities[solver_body->slot], *move = &rows->moves[solver_body->slot];
+    Mat3 response = response_matrix(&rows->responses[solver_body->slot]);
+    return (SolverBodyResult){move->linear, mat3_apply(response, move->spin),
+                              rows->placements[solver_body->slot].rotation, velocity->linear,
+                              mat3_apply(response, velocity->spin)};
 }
 
-static CoupledBody read_unsolved(const Solver *solve, uint32_t body)
+static CoupledBody read_unsolved(const Solver *solver, uint32_t body)
 {
-    const BodyMotion *motion = &solve->data.bodies->motions.items[body];
+    const BodyMotion *motion = &solver->data.bodies->motions.items[body];
     CoupledBody read = {.center = motion->center, .rotation = motion->rotation};
-    if (body_has(solve->data.bodies, body, BODY_KINEMATIC)) {
-        double elapsed = (double)solve->tick.duration * solve->substeps_done / solve->tick.substeps;
+    if (body_has(solver->data.bodies, body, BODY_KINEMATIC)) {
+        double elapsed = (double)solver->tick.duration * solver->substeps_done / solver->tick.substeps;
         Dquat turn = rotation_from_vector(dvec3_scale(widen(motion->angular_velocity), elapsed));
         read.center = dvec3_add_scaled(read.center, widen(motion->velocity), elapsed);
         read.rotation = quat_multiply(narrow_rotation(turn), read.rotation);
@@ -91,35 +92,35 @@ static CoupledBody read_unsolved(const Solver *solve, uint32_t body)
     return read;
 }
 
-CoupledBody solver_read_body(const Solver *solve, uint32_t body)
+CoupledBody solver_read_body(const Solver *solver, uint32_t body)
 {
-    const SolverBody *entry = solver_body_of(solve, body);
-    if (!entry)
-        return read_unsolved(solve, body);
-    SolverBodyResult now = solver_result(solve, entry);
-    Mat3 root = response_matrix(&solve->data.rows.responses[entry->slot]);
-    return (CoupledBody){dvec3_add(solve->data.bodies->motions.items[body].center, widen(now.moved)),
+    const SolverBody *solver_body = solver_body_of(solver, body);
+    if (!solver_body)
+        return read_unsolved(solver, body);
+    SolverBodyResult now = solver_result(solver, solver_body);
+    Mat3 root = response_matrix(&solver->data.rows.responses[solver_body->slot]);
+    return (CoupledBody){dvec3_add(solver->data.bodies->motions.items[body].center, widen(now.moved)),
                          now.rotation,
                          now.velocity,
                          now.angular_velocity,
-                         body_acceleration(solve->data.bodies, body, solve->tick.gravity),
-                         solve->data.rows.placements[entry->slot].inverse_mass,
+                         body_acceleration(solver->data.bodies, body, solver->tick.gravity),
+                         solver->data.rows.placements[solver_body->slot].inverse_mass,
                          mat3_multiply(root, root)};
 }
 
-void solver_push_body(Solver *solve, uint32_t body, Vec3 impulse, Vec3 angular_impulse)
+void solver_push_body(Solver *solver, uint32_t body, Vec3 impulse, Vec3 angular_impulse)
 {
-    SolverBody *entry = solver_body_of(solve, body);
-    if (!entry)
+    SolverBody *solver_body = solver_body_of(solver, body);
+    if (!solver_body)
         return;
-    const BodyRows *rows = &solve->data.rows;
-    Vec3 linear = vec3_multiply(rows->placements[entry->slot].inverse_mass, impulse);
-    Vec3 spin = mat3_apply(response_matrix(&rows->responses[entry->slot]), angular_impulse);
+    const BodyRows *rows = &solver->data.rows;
+    Vec3 linear = vec3_multiply(rows->placements[solver_body->slot].inverse_mass, impulse);
+    Vec3 spin = mat3_apply(response_matrix(&rows->responses[solver_body->slot]), angular_impulse);
     // It is no link's impulse, so it must not be repeated as one.
-    MotionRow *changed[] = {&rows->velocities[entry->slot], &rows->unforced[entry->slot]};
+    MotionRow *changed[] = {&rows->velocities[solver_body->slot], &rows->unforced[solver_body->slot]};
     for (size_t i = 0; i < count_of(changed); i++) {
         changed[i]->linear = vec3_add(changed[i]->linear, linear);
         changed[i]->spin = vec3_add(changed[i]->spin, spin);
     }
-    entry->pushed = solve->found.islands.items[entry->island].supported = true;
+    solver_body->pushed = solver->island_set.islands.items[solver_body->island].supported = true;
 }

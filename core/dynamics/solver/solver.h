@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/jobs.h"
+#include "collision/broad_phase/broad_phase.h"
 #include "dynamics/solver/coupling.h"
 #include "dynamics/solver/plan.h"
 
@@ -12,7 +13,7 @@ typedef struct {
 // A zeroed one is ready, once it has its kernels.
 struct Solver {
     const KernelSet *kernels;
-    IslandSet found;
+    IslandSet island_set;
     SolvePlan plan;
     TickSettings tick;
     uint32_t substeps_done;
@@ -20,21 +21,26 @@ struct Solver {
     ARRAY(MotionRow) rows;
     ARRAY(CacheLine) memory;
     ARRAY(float) loads;
+    Bitset refitted; // bodies that left their fat boxes
 };
 
 // A tick is solver_plan, solver_begin, solver_substep for each of the world's substeps, and solver_end.
-void solver_plan(Solver *solve, BodySet *bodies, const ContactSet *contacts, const JointSet *joints, TickSettings tick);
-void solver_begin(Solver *solve, const BodySet *bodies, ContactSet *contacts, JointSet *joints, carom_jobs *jobs);
-void solver_substep(Solver *solve, carom_jobs *jobs);
-void solver_end(Solver *solve, BodySet *bodies, carom_jobs *jobs);
+void solver_plan(Solver *solver, BodySet *bodies, const ContactSet *contacts, const JointSet *joints,
+                 TickSettings tick);
+void solver_begin(Solver *solver, const BodySet *bodies, ContactSet *contacts, JointSet *joints, carom_jobs *jobs);
+void solver_substep(Solver *solver, carom_jobs *jobs);
+void solver_end(Solver *solver, BodySet *bodies, carom_jobs *jobs);
 
-void solver_free(Solver *solve);
+// Writes the results into the awake bodies, moves the kinematic ones, and refits their boxes.
+void integrate_bodies(Solver *solver, BodySet *bodies, BroadPhase *broad_phase, carom_jobs *jobs);
+
+void solver_free(Solver *solver);
 
 // The member of a dynamic body that is in the solve, or NULL.
-static inline SolverBody *solver_body_of(const Solver *solve, uint32_t body)
+static inline SolverBody *solver_body_of(const Solver *solver, uint32_t body)
 {
-    uint32_t end = body < solve->found.ends.count ? solve->found.ends.items[body] : IMMOVABLE;
-    return end & IMMOVABLE ? NULL : &solve->found.solver_bodies.items[end];
+    uint32_t end = body < solver->island_set.ends.count ? solver->island_set.ends.items[body] : IMMOVABLE;
+    return end & IMMOVABLE ? NULL : &solver->island_set.solver_bodies.items[end];
 }
 
 // What the substeps so far have made of a member.
@@ -44,7 +50,7 @@ typedef struct {
     Vec3 velocity, angular_velocity;
 } SolverBodyResult;
 
-SolverBodyResult solver_result(const Solver *solve, const SolverBody *entry);
+SolverBodyResult solver_result(const Solver *solver, const SolverBody *solver_body);
 
 // Fills the body rows of a range of slots; a job_function whose context is the solver.
 void solver_load_slots(void *context, uint32_t begin, uint32_t end, uint32_t worker);

@@ -1,22 +1,22 @@
 // Checks of the rigid bodies. What was set must pass as a definition, and what follows from that must be as it follows.
+#include "dynamics/bodies/definition.h"
 #include "snapshot/validation/lists.h"
 #include "snapshot/validation/numbers.h"
 #include "snapshot/validation/validation.h"
-#include "world/world.h"
 
 static bool is_vacant(const void *bodies, uint32_t body)
 {
     return !is_live_body(bodies, body);
 }
 
-static bool arrays_agree(const carom_world *world)
+static bool arrays_agree(const WorldState *state)
 {
-    const BodySet *bodies = &world->bodies;
+    const BodySet *bodies = state->bodies;
     uint32_t slots = bodies->traits.count;
     if (bodies->motions.count != slots || bodies->travels.count != slots || bodies->settings.count != slots ||
-        bodies->adjacency.count != slots || world->changed.count < bodies->awake.count)
+        bodies->adjacency.count != slots || state->bodies->changed.count < bodies->awake.count)
         return false;
-    bitset_each (body, &world->changed)
+    bitset_each (body, &state->bodies->changed)
         if (!is_live_body(bodies, body))
             return false;
     return set_fits(&bodies->awake, slots) && set_fits(&bodies->unpaired, slots) && set_fits(&bodies->steered, slots) &&
@@ -32,7 +32,7 @@ static bool vacancy_is_clear(const BodySet *bodies, uint32_t body)
            !bitset_has(&bodies->breakable, body);
 }
 
-static bool numbers_are_sound(const BodySet *bodies, uint32_t body)
+static bool numbers_are_valid(const BodySet *bodies, uint32_t body)
 {
     const BodyMotion *motion = &bodies->motions.items[body];
     const BodyTravel *travel = &bodies->travels.items[body];
@@ -66,10 +66,10 @@ static bool traits_follow(const BodyTraits *traits, const carom_body_def *def)
     return memcmp((const char *)&fixed, (const char *)traits, sizeof fixed) == 0;
 }
 
-static bool body_is_sound(const carom_world *world, uint32_t body)
+static bool body_is_valid(const WorldState *state, uint32_t body)
 {
-    const BodySet *bodies = &world->bodies;
-    if (!numbers_are_sound(bodies, body))
+    const BodySet *bodies = state->bodies;
+    if (!numbers_are_valid(bodies, body))
         return false;
     carom_body_def def = body_definition(bodies, body);
     def.pose = pose_identity();
@@ -94,19 +94,19 @@ static bool sleepers_form_rings(const BodySet *bodies)
     for (uint32_t body = 0; sound && body < bodies->traits.count; body++) {
         uint32_t next = body_traits_of(bodies, body)->next_asleep;
         sound =
-            !is_sleeper(bodies, body) || (is_sleeper(bodies, next) && see_once(&followed, bodies->traits.count, next));
+            !is_sleeper(bodies, body) || (is_sleeper(bodies, next) && mark_once(&followed, bodies->traits.count, next));
     }
     array_free(&followed);
     return sound;
 }
 
-bool bodies_are_valid(carom_world *world)
+bool bodies_are_valid(const WorldState *state)
 {
-    const BodySet *bodies = &world->bodies;
-    if (!arrays_agree(world))
+    const BodySet *bodies = state->bodies;
+    if (!arrays_agree(state))
         return false;
     for (uint32_t body = 0; body < bodies->traits.count; body++)
-        if (!(is_live_body(bodies, body) ? body_is_sound(world, body) : vacancy_is_clear(bodies, body)))
+        if (!(is_live_body(bodies, body) ? body_is_valid(state, body) : vacancy_is_clear(bodies, body)))
             return false;
     return sleepers_form_rings(bodies);
 }

@@ -5,8 +5,8 @@
 
 static bool is_vacant(const void *contacts, uint32_t index)
 {
-    const Contact *pair = &((const ContactSet *)contacts)->pairs.items[index];
-    return pair->a == pair->b;
+    const Contact *contact = &((const ContactSet *)contacts)->pairs.items[index];
+    return contact->a == contact->b;
 }
 
 static uint32_t body_at(const void *contacts, uint32_t at)
@@ -25,8 +25,8 @@ static bool arrays_agree(const ContactSet *contacts)
 // The kernels read the travel of a vacant pair's bodies too, so those must be the first.
 static bool vacancy_is_clear(const ContactSet *contacts, uint32_t index)
 {
-    const Contact *pair = &contacts->pairs.items[index];
-    return pair->a == 0 && pair->first_manifold == NONE && !bitset_has(&contacts->awake, index) &&
+    const Contact *contact = &contacts->pairs.items[index];
+    return contact->a == 0 && contact->first_manifold == NONE && !bitset_has(&contacts->awake, index) &&
            !bitset_has(&contacts->active, index) && !bitset_has(&contacts->touching, index);
 }
 
@@ -39,56 +39,55 @@ static bool names_vertices_of(const Convex *solid, const uint8_t *vertices, uint
 }
 
 // A hint has the solid of the later kind first.
-static bool hint_is_sound(const VertexHint *hint, const Convex *a, const Convex *b)
+static bool hint_is_valid(const VertexHint *hint, const Convex *a, const Convex *b)
 {
     bool swapped = a->kind < b->kind;
     return hint->count <= count_of(hint->of_a) && names_vertices_of(swapped ? b : a, hint->of_a, hint->count) &&
            names_vertices_of(swapped ? a : b, hint->of_b, hint->count);
 }
 
-static bool pair_is_sound(const BodySet *bodies, const ContactSet *contacts, uint32_t index)
+static bool pair_is_valid(const BodySet *bodies, const ContactSet *contacts, uint32_t index)
 {
-    const Contact *pair = &contacts->pairs.items[index];
-    uint32_t a = pair->a, b = pair->b;
+    const Contact *contact = &contacts->pairs.items[index];
+    uint32_t a = contact->a, b = contact->b;
     if (!is_live_body(bodies, a) || !is_live_body(bodies, b) || !bodies_may_meet(bodies, a, b) ||
-        !takes_side_b(bodies, b, a) || isnan(pair->motion_bound) ||
-        (pair->flags & ~(CONTACT_INSIDE | CONTACT_JOINED)) != contact_flags(bodies, a, b) ||
+        !takes_side_b(bodies, b, a) || isnan(contact->motion_bound) ||
+        (contact->flags & ~(CONTACT_INSIDE | CONTACT_JOINED)) != contact_flags(bodies, a, b) ||
         bitset_has(&contacts->awake, index) != (is_awake_body(bodies, a) || is_awake_body(bodies, b)))
         return false;
-    return pair->flags & CONTACT_CONCAVE ||
-           ((is_zeroed(&pair->axis, sizeof pair->axis) || is_unit(vec3_length_squared(pair->axis))) &&
-            hint_is_sound(&contacts->hints.items[index], &body_shape(bodies, a)->solid, &body_shape(bodies, b)->solid));
+    return contact->flags & CONTACT_CONCAVE ||
+           ((is_zeroed(&contact->axis, sizeof contact->axis) || is_unit(vec3_length_squared(contact->axis))) &&
+            hint_is_valid(&contacts->hints.items[index], &body_shape(bodies, a)->solid, &body_shape(bodies, b)->solid));
 }
 
-static bool manifold_is_sound(const Manifold *contact_manifold)
+static bool manifold_is_valid(const Manifold *manifold)
 {
-    return contact_manifold->count >= 1 && contact_manifold->count <= MAX_MANIFOLD_POINTS &&
-           are_finite(contact_manifold, offsetof(Manifold, count)) &&
-           is_unit(vec3_length_squared(contact_manifold->normal));
+    return manifold->count >= 1 && manifold->count <= MAX_MANIFOLD_POINTS &&
+           are_finite(manifold, offsetof(Manifold, count)) && is_unit(vec3_length_squared(manifold->normal));
 }
 
-static bool chain_is_sound(const ContactSet *contacts, uint32_t index, Bitset *seen)
+static bool chain_is_valid(const ContactSet *contacts, uint32_t index, Bitset *seen)
 {
-    const Contact *pair = &contacts->pairs.items[index];
+    const Contact *contact = &contacts->pairs.items[index];
     uint32_t length = 0;
-    manifolds_each (at, contacts, pair) {
-        if (!see_once(seen, contacts->manifolds.count, at) || !manifold_is_sound(&contacts->manifolds.items[at]))
+    manifolds_each (at, contacts, contact) {
+        if (!mark_once(seen, contacts->manifolds.count, at) || !manifold_is_valid(&contacts->manifolds.items[at]))
             return false;
         length++;
     }
-    return bitset_has(&contacts->active, index) == (length > 0) && !(length && pair->flags & CONTACT_SENSOR) &&
-           pair->points == (length == 1 ? contacts->manifolds.items[pair->first_manifold].count : 0);
+    return bitset_has(&contacts->active, index) == (length > 0) && !(length && contact->flags & CONTACT_SENSOR) &&
+           contact->points == (length == 1 ? contacts->manifolds.items[contact->first_manifold].count : 0);
 }
 
 // Each belongs to one pair, or is free.
-static bool manifolds_are_sound(const ContactSet *contacts)
+static bool manifolds_are_valid(const ContactSet *contacts)
 {
     Bitset seen = {0};
     bool sound = true;
     for (uint32_t index = 0; sound && index < contacts->pairs.count; index++)
-        sound = chain_is_sound(contacts, index, &seen);
+        sound = chain_is_valid(contacts, index, &seen);
     array_each (const uint32_t, at, &contacts->free_manifolds)
-        sound = sound && see_once(&seen, contacts->manifolds.count, *at);
+        sound = sound && mark_once(&seen, contacts->manifolds.count, *at);
     sound = sound && bitset_count(&seen) == contacts->manifolds.count;
     array_free(&seen);
     return sound;
@@ -98,21 +97,21 @@ static bool pairs_are_distinct(ContactSet *contacts)
 {
     contacts_rebuild_table(contacts);
     for (uint32_t index = 0; index < contacts->pairs.count; index++) {
-        const Contact *pair = &contacts->pairs.items[index];
-        if (!is_vacant(contacts, index) && contacts_find(contacts, pair->a, pair->b) != index)
+        const Contact *contact = &contacts->pairs.items[index];
+        if (!is_vacant(contacts, index) && contacts_find(contacts, contact->a, contact->b) != index)
             return false;
     }
     return true;
 }
 
-bool contacts_are_valid(carom_world *world)
+bool contacts_are_valid(const WorldState *state)
 {
-    const BodySet *bodies = &world->bodies;
-    ContactSet *contacts = &world->contacts;
+    const BodySet *bodies = state->bodies;
+    ContactSet *contacts = state->contacts;
     if (!arrays_agree(contacts))
         return false;
     for (uint32_t index = 0; index < contacts->pairs.count; index++)
-        if (!(is_vacant(contacts, index) ? vacancy_is_clear(contacts, index) : pair_is_sound(bodies, contacts, index)))
+        if (!(is_vacant(contacts, index) ? vacancy_is_clear(contacts, index) : pair_is_valid(bodies, contacts, index)))
             return false;
     size_t listed = 0;
     for (uint32_t body = 0; body < bodies->traits.count; body++)
@@ -120,5 +119,5 @@ bool contacts_are_valid(carom_world *world)
                                                       body, body_at, contacts, &listed))
             return false;
     return listed == 2 * (size_t)(contacts->pairs.count - contacts->free_slots.count) &&
-           manifolds_are_sound(contacts) && pairs_are_distinct(contacts);
+           manifolds_are_valid(contacts) && pairs_are_distinct(contacts);
 }

@@ -1,8 +1,8 @@
 // Checks of the joints, and of the lists that lead to them from their bodies.
+#include "dynamics/joints/definition.h"
 #include "snapshot/validation/lists.h"
 #include "snapshot/validation/numbers.h"
 #include "snapshot/validation/validation.h"
-#include "world/world.h"
 
 static bool is_vacant(const void *joints, uint32_t index)
 {
@@ -14,44 +14,43 @@ static uint32_t body_at(const void *joints, uint32_t at)
     return is_vacant(joints, at / 2) ? NONE : joint_partner(joints, at ^ 1);
 }
 
-static bool frame_is_sound(const JointFrame *frame)
+static bool frame_is_valid(const JointFrame *frame)
 {
     return is_within_reach(widen(frame->anchor), MAX_STATE_POSITION) &&
            is_unit(quat_dot(frame->rotation, frame->rotation));
 }
 
-static bool joint_is_sound(const carom_world *world, uint32_t index)
+static bool joint_is_valid(const WorldState *state, uint32_t index)
 {
-    const BodySet *bodies = &world->bodies;
-    const Joint *constraint = &world->joints.records.items[index];
-    if (!is_live_body(bodies, constraint->a) || (constraint->b != NONE && !is_live_body(bodies, constraint->b)) ||
-        constraint->a == constraint->b || constraint->kind > CONSTRAINT_SPRING ||
-        !are_finite(constraint, offsetof(Joint, kind)))
+    const BodySet *bodies = state->bodies;
+    const Joint *joint = &state->joints->records.items[index];
+    if (!is_live_body(bodies, joint->a) || (joint->b != NONE && !is_live_body(bodies, joint->b)) ||
+        joint->a == joint->b || joint->kind > CONSTRAINT_SPRING || !are_finite(joint, offsetof(Joint, kind)))
         return false;
-    carom_joint_def def = joint_definition(world, index);
-    return frame_is_sound(&constraint->frame_a) && frame_is_sound(&constraint->frame_b) && check_joint(&def, NULL) &&
-           bitset_has(&world->joints.awake, index) ==
-               (is_awake_body(bodies, constraint->a) || is_awake_body(bodies, constraint->b));
+    carom_joint_def def = joint_definition(state->joints, state->bodies, index);
+    return frame_is_valid(&joint->frame_a) && frame_is_valid(&joint->frame_b) && check_joint(&def, NULL) &&
+           bitset_has(&state->joints->awake, index) ==
+               (is_awake_body(bodies, joint->a) || is_awake_body(bodies, joint->b));
 }
 
-bool joints_are_valid(carom_world *world)
+bool joints_are_valid(const WorldState *state)
 {
-    const JointSet *joints = &world->joints;
+    const JointSet *joints = state->joints;
     uint32_t slots = joints->records.count;
     if (joints->settings.count != slots || joints->edges.count != 2 * (uint64_t)slots ||
         !set_fits(&joints->awake, slots) || !lists_vacancies(&joints->free_slots, slots, is_vacant, joints))
         return false;
     size_t ends = 0, listed = 0;
     for (uint32_t index = 0; index < slots; index++) {
-        const Joint *constraint = &joints->records.items[index];
-        if (constraint->id ? !joint_is_sound(world, index)
-                           : !is_zeroed(constraint, sizeof *constraint) || bitset_has(&joints->awake, index))
+        const Joint *joint = &joints->records.items[index];
+        if (joint->id ? !joint_is_valid(state, index)
+                      : !is_zeroed(joint, sizeof *joint) || bitset_has(&joints->awake, index))
             return false;
-        ends += constraint->id ? 1 + (constraint->b != NONE) : 0;
+        ends += joint->id ? 1 + (joint->b != NONE) : 0;
     }
-    for (uint32_t body = 0; body < world->bodies.traits.count; body++)
-        if (is_live_body(&world->bodies, body) &&
-            !edges_hold(&joints->edges, world->bodies.adjacency.items[body].first_joint, body, body_at, joints,
+    for (uint32_t body = 0; body < state->bodies->traits.count; body++)
+        if (is_live_body(state->bodies, body) &&
+            !edges_hold(&joints->edges, state->bodies->adjacency.items[body].first_joint, body, body_at, joints,
                         &listed))
             return false;
     return listed == ends;

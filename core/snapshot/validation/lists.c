@@ -5,7 +5,7 @@ bool set_fits(const Bitset *set, uint32_t slots)
     return set->count == ((uint64_t)slots + 63) / 64 && (slots % 64 == 0 || set->items[slots / 64] >> slots % 64 == 0);
 }
 
-bool see_once(Bitset *seen, uint32_t slots, uint32_t index)
+bool mark_once(Bitset *seen, uint32_t slots, uint32_t index)
 {
     bitset_cover(seen, slots);
     if (index >= slots || bitset_has(seen, index))
@@ -23,7 +23,7 @@ bool lists_vacancies(const IndexArray *list, uint32_t slots, bool (*is_vacant)(c
     Bitset seen = {0};
     bool sound = list->count == vacant;
     for (uint32_t i = 0; sound && i < list->count; i++)
-        sound = see_once(&seen, slots, list->items[i]) && is_vacant(set, list->items[i]);
+        sound = mark_once(&seen, slots, list->items[i]) && is_vacant(set, list->items[i]);
     array_free(&seen);
     return sound;
 }

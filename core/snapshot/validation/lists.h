@@ -8,7 +8,7 @@
 bool set_fits(const Bitset *set, uint32_t slots);
 
 // Adds an index to those seen, unless it is out of range or was seen before.
-bool see_once(Bitset *seen, uint32_t slots, uint32_t index);
+bool mark_once(Bitset *seen, uint32_t slots, uint32_t index);
 
 // Whether the list names each vacant slot once, and no other.
 bool lists_vacancies(const IndexArray *list, uint32_t slots, bool (*is_vacant)(const void *set, uint32_t slot),

@@ -1,4 +1,5 @@
 // Checks of the soft bodies: their shares of the arrays, their points and their pins.
+#include "dynamics/bodies/definition.h"
 #include "snapshot/validation/numbers.h"
 #include "snapshot/validation/validation.h"
 
@@ -58,14 +59,14 @@ static bool grab_is_sound(const SoftState *state, const SoftGrab *held)
            is_within_reach(held->offset, MAX_STATE_POSITION) && is_within_reach(held->target, MAX_POSITION);
 }
 
-bool soft_bodies_are_valid(carom_world *world)
+bool soft_bodies_are_valid(const WorldState *world)
 {
-    const SoftState *state = &world->soft.state;
+    const SoftState *state = world->soft;
     if (!shares_follow_in_order(state))
         return false;
     for (uint32_t i = 0; i < state->records.count; i++) {
         SoftView view = soft_view_at(state, i);
-        if (!record_is_sound(view.record) || !pins_are_sound(&view, &world->bodies))
+        if (!record_is_sound(view.record) || !pins_are_sound(&view, world->bodies))
             return false;
     }
     array_each (const Dvec3, vector, &state->vectors)

@@ -2,17 +2,20 @@
 // Whatever is added to snapshot/state_table.c needs its check in this folder.
 #pragma once
 
-#include "world/world.h"
+#include "snapshot/world_state.h"
 
 // The name of the first part of the state that is not sound, or NULL. The world must have the assets of each of its
 // bodies and soft bodies. It rebuilds the table of contacts, and needs a memory guard.
-const char *find_invalid_part(carom_world *world);
+const char *find_invalid_part(const WorldState *state);
+
+// Returns whether they are in range, and otherwise fills in the error.
+bool check_settings(const WorldSettings *settings, carom_error *error);
 
 // Each may rely on those before it.
-bool bodies_are_valid(carom_world *world);
-bool joints_are_valid(carom_world *world);
-bool contacts_are_valid(carom_world *world);
-bool soft_bodies_are_valid(carom_world *world);
+bool bodies_are_valid(const WorldState *state);
+bool joints_are_valid(const WorldState *state);
+bool contacts_are_valid(const WorldState *state);
+bool soft_bodies_are_valid(const WorldState *state);
 
 static inline bool is_live_body(const BodySet *bodies, uint32_t body)
 {

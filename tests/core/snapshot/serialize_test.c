@@ -43,7 +43,7 @@ TestSuite(image, .init = start_mixed_scene, .fini = end_mixed_scene);
 // Offers the image of the world as it has been damaged to the world as it was.
 static carom_error offer_damaged(void)
 {
-    ByteSpan image = serialize_state(world);
+    ByteSpan image = serialize_state(&world->state);
     carom_world_restore(world, sound);
     uint64_t hash = carom_world_hash(world);
     carom_error error = {0};
@@ -97,7 +97,7 @@ Test(image, damaged_bodies_are_refused)
     expect_refused("bodies", bitset_add(&bodies->awake, VACANT));
     expect_refused("bodies", bitset_add(&bodies->unpaired, 63));
     expect_refused("bodies", bitset_add(&bodies->steered, CRATE));
-    expect_refused("bodies", bitset_add(&world->changed, VACANT));
+    expect_refused("bodies", bitset_add(&world->bodies.changed, VACANT));
 }
 
 Test(image, damaged_joints_are_refused)
@@ -146,12 +146,13 @@ Test(image, no_array_may_lose_an_item_but_those_of_grabs)
 {
     for (const StateEntry *entry = state_table; entry < state_table + state_table_count; entry++) {
         AnyArray *array = (AnyArray *)((char *)world + entry->offset);
-        if (!entry->is_array || state_bytes(world, entry).size == 0)
+        if (!entry->is_array || state_bytes(&world->state, entry).size == 0)
             continue;
-        bool of_grabs = (void *)array == &world->grabs || (void *)array == &world->soft.state.grabs;
-        ByteSpan whole = state_bytes(world, entry);
+        const void *items = state_bytes(&world->state, entry).bytes;
+        bool of_grabs = items == world->grabs.items || items == world->soft.state.grabs.items;
+        ByteSpan whole = state_bytes(&world->state, entry);
         void *copy = duplicate(char, whole.bytes, whole.size);
-        set_state_bytes(world, entry, (ByteSpan){copy, whole.size - entry->size});
+        set_state_bytes(&world->state, entry, (ByteSpan){copy, whole.size - entry->size});
         memory_free(copy);
         cr_expect_eq(offer_damaged().code == CAROM_OK, of_grabs, "entry %td", entry - state_table);
         carom_world_restore(world, sound);
@@ -160,7 +161,7 @@ Test(image, no_array_may_lose_an_item_but_those_of_grabs)
 
 Test(image, one_that_is_cut_short_or_of_another_build_is_refused)
 {
-    ByteSpan image = serialize_state(world);
+    ByteSpan image = serialize_state(&world->state);
     char *bytes = (char *)image.bytes;
     carom_error error;
     bytes[0] ^= 1;
@@ -177,7 +178,7 @@ Test(image, one_of_other_shapes_is_refused)
 {
     start();
     spawn(ball(1));
-    ByteSpan image = serialize_state(world);
+    ByteSpan image = serialize_state(&world->state);
     start();
     spawn(cube(1));
     cr_assert_eq(carom_world_restore_image(world, image.bytes, image.size, NULL), CAROM_ERROR_INVALID);

@@ -104,7 +104,7 @@ static uint32_t check_pairs(void)
     uint32_t overlapping = 0, missed = 0;
     for (uint32_t a = 0; a < bodies->traits.count; a++)
         for (uint32_t b = 0; b < a; b++)
-            if (body_id(world, a) && body_id(world, b) && bodies_may_meet(bodies, a, b) &&
+            if (body_id(&world->bodies, a) && body_id(&world->bodies, b) && bodies_may_meet(bodies, a, b) &&
                 aabb_overlaps(bodies->adjacency.items[a].box, bodies->adjacency.items[b].box)) {
                 overlapping++;
                 missed += !have_contact(a, b);
@@ -126,9 +126,10 @@ Test(properties, the_broad_phase_finds_what_brute_force_finds)
             spawn(ball(0.2), .pose.position = random_vector(&seed, 1.5));
         if (ticks_left % 7 == 0 && carom_world_kind(world, id) == CAROM_KIND_BODY)
             set_body(id, CAROM_SET_POSITION, .pose.position = random_vector(&seed, 1.5));
-        const KeyArray *pairs = find_pairs(&world->broad, &world->bodies, &world->contacts, world->settings.tick, NULL);
+        const KeyArray *pairs =
+            find_pairs(&world->broad_phase, &world->bodies, &world->contacts, world->settings.tick, NULL);
         array_each (const uint64_t, key, pairs)
-            add_contact(world, (uint32_t)(*key >> 32), (uint32_t)*key);
+            add_contact(&world->graph, (uint32_t)(*key >> 32), (uint32_t)*key);
         overlapping += check_pairs();
     }
     assert_below(1000, overlapping);

@@ -5,7 +5,7 @@ enum { WIDES_PER_BLOCK = ROW_FLOATS };
 
 // Every float of a row is treated alike, so rows need no transposing. A contact's directions hold for the whole tick,
 // so warm starting it again comes to repeating what all the links did to each body in the substep before.
-void PER_SET(accelerate)(const BodyRows *rows, bool repeat_impulses, uint32_t begin, uint32_t end)
+void PER_SET(integrate_velocities)(const BodyRows *rows, bool repeat_impulses, uint32_t begin, uint32_t end)
 {
     Wide *velocities = (Wide *)(rows->velocities + begin), *unforced = (Wide *)(rows->unforced + begin);
     const Wide *gains = (const Wide *)(rows->gains + begin), *decays = (const Wide *)(rows->decays + begin);
@@ -37,7 +37,7 @@ KERNEL void store_rotation(PlacementRow *rows, WideRow placement, WideQuat rotat
     rows_store(rows, adjacent_rows, placement);
 }
 
-KERNEL void turn_steadily(const BodyRows *rows, uint32_t slot, float substep)
+KERNEL void rotate_steadily(const BodyRows *rows, uint32_t slot, float substep)
 {
     WideRow placement = rows_load(rows->placements + slot, adjacent_rows);
     WideRow response = rows_load(rows->responses + slot, adjacent_rows);
@@ -66,7 +66,7 @@ KERNEL Wide3 midway_spin(Wide3 spin, Wide3 inverse_root, Wide half)
 
 // The midpoint rule with a Cayley rotation keeps both the energy and the angular momentum of a free body (Simo and
 // Wong, 1991).
-KERNEL void tumble(const BodyRows *rows, uint32_t slot, float substep)
+KERNEL void rotate_gyroscopic(const BodyRows *rows, uint32_t slot, float substep)
 {
     WideRow placement = rows_load(rows->placements + slot, adjacent_rows);
     WideRow principal = rows_load(rows->principals + slot, adjacent_rows);
@@ -96,14 +96,14 @@ KERNEL void tumble(const BodyRows *rows, uint32_t slot, float substep)
         (WideRow){{response.xx, response.yy, response.zz, response.xy, response.yz, response.zx, wide_splat(1)}});
 }
 
-void PER_SET(advance)(const BodyRows *rows, float substep, bool gyroscopic, uint32_t begin, uint32_t end)
+void PER_SET(integrate_positions)(const BodyRows *rows, float substep, bool gyroscopic, uint32_t begin, uint32_t end)
 {
     for (uint32_t slot = begin; slot < end; slot += LANES) {
         unrolled_for (int i = 0; i < WIDES_PER_BLOCK; i++)
             ((Wide *)(rows->moves + slot))[i] += ((const Wide *)(rows->velocities + slot))[i] * substep;
         if (gyroscopic)
-            tumble(rows, slot, substep);
+            rotate_gyroscopic(rows, slot, substep);
         else
-            turn_steadily(rows, slot, substep);
+            rotate_steadily(rows, slot, substep);
     }
 }

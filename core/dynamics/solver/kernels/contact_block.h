@@ -4,7 +4,7 @@
 #include "dynamics/solver/kernels/lanes.h"
 
 typedef struct {
-    SpinTerms terms;
+    AngularJacobian jacobian;
     Wide mass; // 0 for a point that is absent
     Wide first_separation, separation;
     Wide impulse;
@@ -14,7 +14,7 @@ typedef struct {
 // Friction acts once for a manifold, at its centre of pressure.
 typedef struct {
     Wide3 tangent; // the other is the normal crossed with it
-    SpinTerms terms[2];
+    AngularJacobian jacobian[2];
     Wide mass_11, mass_12, mass_22;
     Wide sliding_mass;
     Wide impulses[2];
@@ -22,7 +22,7 @@ typedef struct {
 } ContactFriction;
 
 typedef struct {
-    SpinTerms terms;
+    AngularJacobian jacobian;
     Wide mass, impulse;
 } ContactTwist;
 

@@ -9,17 +9,17 @@ typedef struct {
     Wide3 offset; // from a's centre to b's
 } ContactGeometry;
 
-KERNEL SpinTerms terms_at(const ContactGeometry *geometry, Wide3 anchor, Wide3 direction)
+KERNEL AngularJacobian jacobian_at(const ContactGeometry *geometry, Wide3 anchor, Wide3 direction)
 {
-    return (SpinTerms){
+    return (AngularJacobian){
         wide_symmetric_apply(geometry->response_a, wide3_cross(direction, wide3_add(anchor, geometry->offset))),
         wide_symmetric_apply(geometry->response_b, wide3_cross(anchor, direction))};
 }
 
-KERNEL SpinTerms terms_about(const ContactGeometry *geometry, Wide3 axis)
+KERNEL AngularJacobian jacobian_about(const ContactGeometry *geometry, Wide3 axis)
 {
-    return (SpinTerms){wide3_negate(wide_symmetric_apply(geometry->response_a, axis)),
-                       wide_symmetric_apply(geometry->response_b, axis)};
+    return (AngularJacobian){wide3_negate(wide_symmetric_apply(geometry->response_a, axis)),
+                             wide_symmetric_apply(geometry->response_b, axis)};
 }
 
 // Returns the centre of pressure. Before there is any pressure, the points that touch count alike.
@@ -36,9 +36,9 @@ KERNEL Wide3 prepare_points(const KernelData *data, ContactBlock *block, const C
         WideContactPoint *point = &block->points[i];
         const Wide *anchor = rows[i / 2].at + (ptrdiff_t)i % 2 * 4;
         anchors[i] = wide3_from(anchor);
-        point->terms = terms_at(geometry, anchors[i], block->normal);
+        point->jacobian = jacobian_at(geometry, anchors[i], block->normal);
         point->mass =
-            anchor[3] * wide_inverse(linear + spin_coupling(&block->a, &block->b, point->terms, point->terms));
+            anchor[3] * wide_inverse(linear + spin_coupling(&block->a, &block->b, point->jacobian, point->jacobian));
         point->first_separation = point->separation = state.at[i];
         point->impulse = state.at[4 + i] * substep;
         Wide weight = point->impulse + point->mass * wide_select(point->separation < 2e-4f * block->push_speed,
@@ -59,8 +59,8 @@ KERNEL void prepare_friction(ContactBlock *block, const ContactGeometry *geometr
     ContactFriction *friction = &block->friction;
     const ConstraintEnd *a = &block->a, *b = &block->b;
     Wide3 first = friction->tangent = wide3_perpendicular(block->normal), second = wide3_cross(block->normal, first);
-    SpinTerms one = friction->terms[0] = terms_at(geometry, center, first);
-    SpinTerms two = friction->terms[1] = terms_at(geometry, center, second);
+    AngularJacobian one = friction->jacobian[0] = jacobian_at(geometry, center, first);
+    AngularJacobian two = friction->jacobian[1] = jacobian_at(geometry, center, second);
     Wide k_11 = linear_coupling(a, b, first, first) + spin_coupling(a, b, one, one);
     Wide k_12 = linear_coupling(a, b, first, second) + spin_coupling(a, b, one, two);
     Wide k_22 = linear_coupling(a, b, second, second) + spin_coupling(a, b, two, two);
@@ -113,9 +113,9 @@ KERNEL void prepare_contacts(const KernelData *data, uint32_t index, ContactBloc
     WideRow forces = rows_load(MANIFOLD_ROW(data, friction_force), block->manifolds);
     prepare_friction(block, &geometry, center, wide3_scale(wide3_from(forces.at), wide_splat(substep)));
     if (kind != CONSTRAINT_ONE_POINT) {
-        SpinTerms terms = terms_about(&geometry, block->normal);
+        AngularJacobian jacobian = jacobian_about(&geometry, block->normal);
         extras_of(block, kind)->twist = (ContactTwist){
-            terms, wide_inverse(spin_coupling(&block->a, &block->b, terms, terms)), forces.at[3] * substep};
+            jacobian, wide_inverse(spin_coupling(&block->a, &block->b, jacobian, jacobian)), forces.at[3] * substep};
     }
     if (kind == CONSTRAINT_COMPLIANT)
         prepare_compliant(data, block, &geometry, wide3_scale(wide3_from(forces.at + 4), wide_splat(substep)));

@@ -9,39 +9,40 @@ size_t PER_SET(contact_block_size)(ConstraintKind kind)
     return sizeof(ContactBlock) + (size_t)points_of(kind) * sizeof(WideContactPoint) + extras;
 }
 
-KERNEL void roll_ends(ConstraintMotion *motion, const ContactRolling *rolling, Wide3 on_b)
+KERNEL void apply_rolling_impulse(ConstraintMotion *motion, const ContactRolling *rolling, Wide3 on_b)
 {
-    SpinTerms terms =
-        terms_about(&(ContactGeometry){.response_a = rolling->response_a, .response_b = rolling->response_b}, on_b);
-    apply_angular_impulse(motion, terms, wide_splat(1));
+    AngularJacobian jacobian =
+        jacobian_about(&(ContactGeometry){.response_a = rolling->response_a, .response_b = rolling->response_b}, on_b);
+    apply_angular_impulse(motion, jacobian, wide_splat(1));
 }
 
 KERNEL void apply_friction(ConstraintMotion *motion, const ContactBlock *block, Wide first, Wide second)
 {
-    apply_angular_impulse(motion, block->friction.terms[0], first);
-    apply_angular_impulse(motion, block->friction.terms[1], second);
+    apply_angular_impulse(motion, block->friction.jacobian[0], first);
+    apply_angular_impulse(motion, block->friction.jacobian[1], second);
     apply_linear_impulse(motion, friction_impulse(block, first, second));
 }
 
-KERNEL void warm_contacts(ConstraintMotion *motion, ContactBlock *block, ConstraintKind kind)
+KERNEL void warm_start_contacts(ConstraintMotion *motion, ContactBlock *block, ConstraintKind kind)
 {
     Wide total = {0};
     unrolled_for (int i = 0; i < points_of(kind); i++) {
-        apply_angular_impulse(motion, block->points[i].terms, block->points[i].impulse);
+        apply_angular_impulse(motion, block->points[i].jacobian, block->points[i].impulse);
         total += block->points[i].impulse;
     }
     apply_linear_impulse(motion, wide3_scale(block->normal, total));
     apply_friction(motion, block, block->friction.impulses[0], block->friction.impulses[1]);
     const ContactExtras *extras = extras_of(block, kind);
     if (kind != CONSTRAINT_ONE_POINT)
-        apply_angular_impulse(motion, extras->twist.terms, extras->twist.impulse);
+        apply_angular_impulse(motion, extras->twist.jacobian, extras->twist.impulse);
     if (kind == CONSTRAINT_COMPLIANT)
-        roll_ends(motion, &extras->rolling, extras->rolling.impulse);
+        apply_rolling_impulse(motion, &extras->rolling, extras->rolling.impulse);
 }
 
 // A point that is still apart may close its gap and no more. One that overlaps is pushed out by a spring, at a speed
 // that is limited; its force is not, so that it bears any load.
-KERNEL Wide push_step(const ContactBlock *block, const WideContactPoint *point, Wide rate, const SubstepTiming *timing)
+KERNEL Wide biased_impulse(const ContactBlock *block, const WideContactPoint *point, Wide rate,
+                           const SubstepTiming *timing)
 {
     Wide soft_mass = point->mass * timing->contacts.mass_scale;
     Wide spring =
@@ -51,20 +52,20 @@ KERNEL Wide push_step(const ContactBlock *block, const WideContactPoint *point, 
 }
 
 // A point that is apart and carries nothing is left alone, so that a body keeps its speed until it really lands.
-KERNEL Wide relax_step(const WideContactPoint *point, Wide rate, const SubstepTiming *timing)
+KERNEL Wide relaxed_impulse(const WideContactPoint *point, Wide rate, const SubstepTiming *timing)
 {
     Wide mass = wide_if((point->impulse > 0) | (point->separation <= 0), point->mass);
     return -mass * (rate + wide_positive(point->separation) * timing->inverse_substep);
 }
 
 // A penalty spring acts only where there is overlap, and is never relaxed.
-KERNEL Wide penalty_step(const ContactExtras *extras, const WideContactPoint *point, Wide rate, SolverPass pass,
-                         float substep)
+KERNEL Wide penalty_impulse(const ContactExtras *extras, const WideContactPoint *point, Wide rate, SolverPass pass,
+                            float substep)
 {
     if (pass == PASS_RELAX)
         return (Wide){0};
-    Wide step =
-        spring_step(extras->stiffness, extras->damping, point->mass, point->separation, rate, point->impulse, substep);
+    Wide step = spring_impulse(extras->stiffness, extras->damping, point->mass, point->separation, rate, point->impulse,
+                               substep);
     return wide_select(point->separation < 0, step, -point->impulse);
 }
 
@@ -73,18 +74,20 @@ KERNEL void solve_points(ConstraintMotion *motion, ContactBlock *block, Constrai
                          const SubstepTiming *timing)
 {
     const ContactExtras *extras = extras_of(block, kind);
-    Wide closing = wide3_dot(block->normal, b_against_a(motion)), total = {0};
+    Wide closing = wide3_dot(block->normal, relative_velocity(motion)), total = {0};
     Wide linear = linear_coupling(&block->a, &block->b, block->normal, block->normal);
     unrolled_for (int i = 0; i < points_of(kind); i++) {
         WideContactPoint *point = &block->points[i];
-        Wide rate = (i == 0 ? closing : closing + linear * total) + spin_rate(point->terms, &motion->a, &motion->b);
-        Wide step = pass == PASS_BIASED ? push_step(block, point, rate, timing) : relax_step(point, rate, timing);
+        Wide rate = (i == 0 ? closing : closing + linear * total) + spin_rate(point->jacobian, &motion->a, &motion->b);
+        Wide step =
+            pass == PASS_BIASED ? biased_impulse(block, point, rate, timing) : relaxed_impulse(point, rate, timing);
         if (kind == CONSTRAINT_COMPLIANT)
-            step = wide_select(extras->stiffness > 0, penalty_step(extras, point, rate, pass, timing->substep), step);
+            step =
+                wide_select(extras->stiffness > 0, penalty_impulse(extras, point, rate, pass, timing->substep), step);
         step = wide_max(step, -point->impulse);
         point->impulse += step;
         total += step;
-        apply_angular_impulse(motion, point->terms, step);
+        apply_angular_impulse(motion, point->jacobian, step);
     }
     apply_linear_impulse(motion, wide3_scale(block->normal, total));
 }
@@ -92,10 +95,10 @@ KERNEL void solve_points(ConstraintMotion *motion, ContactBlock *block, Constrai
 KERNEL void update_separations(const KernelData *data, ContactBlock *block, ConstraintKind kind)
 {
     ConstraintMotion moved = load_constraint_motion(data->rows.moves, &block->a, &block->b);
-    Wide parted = wide3_dot(block->normal, b_against_a(&moved));
+    Wide parted = wide3_dot(block->normal, relative_velocity(&moved));
     unrolled_for (int i = 0; i < points_of(kind); i++) {
         WideContactPoint *point = &block->points[i];
-        point->separation = point->first_separation + (parted + spin_rate(point->terms, &moved.a, &moved.b));
+        point->separation = point->first_separation + (parted + spin_rate(point->jacobian, &moved.a, &moved.b));
     }
 }
 
@@ -110,10 +113,10 @@ KERNEL Wide shrink(Wide length_squared, Wide limit)
 KERNEL void solve_friction(ConstraintMotion *motion, ContactBlock *block, Wide limit)
 {
     ContactFriction *friction = &block->friction;
-    Wide3 relative = b_against_a(motion);
-    Wide slip_1 = wide3_dot(friction->tangent, relative) + spin_rate(friction->terms[0], &motion->a, &motion->b);
+    Wide3 relative = relative_velocity(motion);
+    Wide slip_1 = wide3_dot(friction->tangent, relative) + spin_rate(friction->jacobian[0], &motion->a, &motion->b);
     Wide slip_2 = wide3_dot(wide3_cross(block->normal, friction->tangent), relative) +
-                  spin_rate(friction->terms[1], &motion->a, &motion->b);
+                  spin_rate(friction->jacobian[1], &motion->a, &motion->b);
     Wide held_1 = friction->impulses[0], held_2 = friction->impulses[1];
     Wide stick_1 = held_1 - (friction->mass_11 * slip_1 + friction->mass_12 * slip_2);
     Wide stick_2 = held_2 - (friction->mass_12 * slip_1 + friction->mass_22 * slip_2);
@@ -128,8 +131,8 @@ KERNEL void solve_friction(ConstraintMotion *motion, ContactBlock *block, Wide l
 KERNEL void solve_twist(ConstraintMotion *motion, ContactTwist *twist, Wide limit)
 {
     Wide held = twist->impulse;
-    twist->impulse = wide_within(held - twist->mass * spin_rate(twist->terms, &motion->a, &motion->b), limit);
-    apply_angular_impulse(motion, twist->terms, twist->impulse - held);
+    twist->impulse = wide_within(held - twist->mass * spin_rate(twist->jacobian, &motion->a, &motion->b), limit);
+    apply_angular_impulse(motion, twist->jacobian, twist->impulse - held);
 }
 
 KERNEL void solve_rolling(ConstraintMotion *motion, ContactRolling *rolling, Wide pressure)
@@ -138,10 +141,10 @@ KERNEL void solve_rolling(ConstraintMotion *motion, ContactRolling *rolling, Wid
                                wide_symmetric_apply(rolling->response_a, motion->a.spin));
     Wide3 held = rolling->impulse, wanted = wide3_add_scaled(held, relative, -rolling->mass);
     rolling->impulse = wide3_scale(wanted, shrink(wide3_dot(wanted, wanted), rolling->arm * pressure));
-    roll_ends(motion, rolling, wide3_sub(rolling->impulse, held));
+    apply_rolling_impulse(motion, rolling, wide3_sub(rolling->impulse, held));
 }
 
-KERNEL void solve_resistance(ConstraintMotion *motion, ContactBlock *block, ConstraintKind kind)
+KERNEL void solve_all_friction(ConstraintMotion *motion, ContactBlock *block, ConstraintKind kind)
 {
     ContactExtras *extras = extras_of(block, kind);
     Wide pressure = {0}, leverage = {0};
@@ -165,11 +168,11 @@ KERNEL void solve_contacts(const KernelData *data, ContactBlock *block, Constrai
         update_separations(data, block, kind);
     ConstraintMotion motion = load_constraint_motion(data->rows.velocities, &block->a, &block->b);
     if (pass == PASS_WARM_START)
-        warm_contacts(&motion, block, kind);
+        warm_start_contacts(&motion, block, kind);
     else
         solve_points(&motion, block, kind, pass, timing);
     if (pass == PASS_RELAX)
-        solve_resistance(&motion, block, kind);
+        solve_all_friction(&motion, block, kind);
     store_constraint_motion(data->rows.velocities, &motion);
 }
 

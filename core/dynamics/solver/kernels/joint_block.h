@@ -7,26 +7,26 @@
 
 #include "dynamics/solver/kernels/lanes.h"
 
-enum { MAX_HELD = 6, MAX_FREE = 2 };
+enum { MAX_LOCKED = 6, MAX_FREE = 2 };
 
 typedef struct {
     Wide3 direction; // of the impulse on b
-    SpinTerms terms;
+    AngularJacobian jacobian;
     Wide value, mass;
 } JointRow;
 
 typedef struct {
     JointRow row;
-    Wide overlaps[MAX_HELD]; // how much of each earlier held row was taken out of it
+    Wide overlaps[MAX_LOCKED]; // how much of each earlier held row was taken out of it
     Wide low, high, speed, max_impulse;
     Wide drive, lower, upper; // impulses
 } FreeRow;
 
 typedef struct {
     JointRow row;
-    Wide overlaps[MAX_HELD - 1];
+    Wide overlaps[MAX_LOCKED - 1];
     Wide impulse; // on the coordinate as it was before the earlier ones were taken out
-} HeldRow;
+} LockedRow;
 
 typedef struct {
     ConstraintEnd a, b;
@@ -38,10 +38,10 @@ typedef struct {
     Wide size; // against which a stretch is measured
     WideQuat frame_a, frame_b;
     Wide length, stiffness, damping;
-    HeldRow held[]; // followed by the free rows
+    LockedRow locked[]; // followed by the free rows
 } JointBlock;
 
-KERNEL int held_count(ConstraintKind kind)
+KERNEL int locked_count(ConstraintKind kind)
 {
     const int counts[] = {
         [CONSTRAINT_BALL] = 3,   [CONSTRAINT_LIMITED_BALL] = 3, [CONSTRAINT_FIXED] = 6, [CONSTRAINT_HINGE] = 5,
@@ -64,7 +64,7 @@ KERNEL int free_count(ConstraintKind kind)
 
 KERNEL FreeRow *free_rows(JointBlock *block, ConstraintKind kind)
 {
-    return (FreeRow *)(block->held + held_count(kind));
+    return (FreeRow *)(block->locked + locked_count(kind));
 }
 
 #define JOINT_ROW(data, member) ((char *)(data)->joints->records.items + offsetof(Joint, member))

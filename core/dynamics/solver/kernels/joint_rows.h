@@ -16,7 +16,7 @@ KERNEL JointGeometry measure_joint(const KernelData *data, JointBlock *block)
     EndPose a = load_end(&data->rows, &block->a), b = load_end(&data->rows, &block->b);
     ConstraintMotion moved = load_constraint_motion(data->rows.moves, &block->a, &block->b);
     Wide3 arm_a = wide_quat_rotate(a.rotation, block->anchor_a), arm_b = wide_quat_rotate(b.rotation, block->anchor_b);
-    Wide3 gap = wide3_sub(wide3_sub(wide3_sub(arm_a, arm_b), block->offset), b_against_a(&moved));
+    Wide3 gap = wide3_sub(wide3_sub(wide3_sub(arm_a, arm_b), block->offset), relative_velocity(&moved));
     WideQuat frame_a = wide_quat_multiply(a.rotation, block->frame_a),
              frame_b = wide_quat_multiply(b.rotation, block->frame_b);
     return (JointGeometry){a.response,
@@ -33,30 +33,30 @@ KERNEL JointGeometry measure_joint(const KernelData *data, JointBlock *block)
 KERNEL JointRow linear_row(const JointGeometry *geometry, Wide3 direction, Wide3 arm_b)
 {
     return (JointRow){.direction = wide3_negate(direction),
-                      .terms = {wide_symmetric_apply(geometry->response_a, wide3_cross(geometry->arm_a, direction)),
-                                wide_symmetric_apply(geometry->response_b, wide3_cross(direction, arm_b))},
+                      .jacobian = {wide_symmetric_apply(geometry->response_a, wide3_cross(geometry->arm_a, direction)),
+                                   wide_symmetric_apply(geometry->response_b, wide3_cross(direction, arm_b))},
                       .value = wide3_dot(geometry->gap, direction)};
 }
 
 KERNEL JointRow angular_row(const JointGeometry *geometry, Wide3 axis, Wide value)
 {
-    return (JointRow){.terms = {wide_symmetric_apply(geometry->response_a, axis),
-                                wide3_negate(wide_symmetric_apply(geometry->response_b, axis))},
+    return (JointRow){.jacobian = {wide_symmetric_apply(geometry->response_a, axis),
+                                   wide3_negate(wide_symmetric_apply(geometry->response_b, axis))},
                       .value = value};
 }
 
-KERNEL void hold_point(const JointGeometry *geometry, HeldRow *held)
+KERNEL void lock_point(const JointGeometry *geometry, LockedRow *locked)
 {
     unrolled_for (int axis = 0; axis < 3; axis++)
-        held[axis].row = linear_row(geometry, wide3_axis(axis), geometry->arm_b);
+        locked[axis].row = linear_row(geometry, wide3_axis(axis), geometry->arm_b);
 }
 
-KERNEL void hold_rotation(const JointGeometry *geometry, HeldRow *held)
+KERNEL void lock_rotation(const JointGeometry *geometry, LockedRow *locked)
 {
     Wide3 error = wide3_scale(geometry->relative.vector, wide_flip(wide_splat(2), geometry->relative.w));
-    held[0].row = angular_row(geometry, geometry->axes_b.x, error.x);
-    held[1].row = angular_row(geometry, geometry->axes_b.y, error.y);
-    held[2].row = angular_row(geometry, geometry->axes_b.z, error.z);
+    locked[0].row = angular_row(geometry, geometry->axes_b.x, error.x);
+    locked[1].row = angular_row(geometry, geometry->axes_b.y, error.y);
+    locked[2].row = angular_row(geometry, geometry->axes_b.z, error.z);
 }
 
 KERNEL JointRow right_angle_row(const JointGeometry *geometry, Wide3 of_a, Wide3 of_b)
@@ -90,12 +90,12 @@ KERNEL JointRow distance_row(const JointGeometry *geometry, Wide length)
     return row;
 }
 
-KERNEL void slide_along_axis(const JointGeometry *geometry, HeldRow *held, FreeRow *travel)
+KERNEL void slide_along_axis(const JointGeometry *geometry, LockedRow *locked, FreeRow *travel)
 {
     Wide3 arm_b = wide3_add(geometry->arm_b, geometry->gap);
-    held[0].row = linear_row(geometry, geometry->axes_b.y, arm_b);
-    held[1].row = linear_row(geometry, geometry->axes_b.z, arm_b);
-    hold_rotation(geometry, held + 2);
+    locked[0].row = linear_row(geometry, geometry->axes_b.y, arm_b);
+    locked[1].row = linear_row(geometry, geometry->axes_b.z, arm_b);
+    lock_rotation(geometry, locked + 2);
     travel->row = linear_row(geometry, geometry->axes_b.x, arm_b);
 }
 
@@ -103,27 +103,27 @@ KERNEL void fill_rows(const JointGeometry *geometry, JointBlock *block, Constrai
 {
     FreeRow *free = free_rows(block, kind);
     if (kind <= CONSTRAINT_HINGE)
-        hold_point(geometry, block->held);
+        lock_point(geometry, block->locked);
     if (kind == CONSTRAINT_FIXED)
-        hold_rotation(geometry, block->held + 3);
+        lock_rotation(geometry, block->locked + 3);
     if (kind == CONSTRAINT_HINGE) {
-        block->held[3].row = right_angle_row(geometry, geometry->axes_a.x, geometry->axes_b.y);
-        block->held[4].row = right_angle_row(geometry, geometry->axes_a.x, geometry->axes_b.z);
+        block->locked[3].row = right_angle_row(geometry, geometry->axes_a.x, geometry->axes_b.y);
+        block->locked[4].row = right_angle_row(geometry, geometry->axes_a.x, geometry->axes_b.z);
     }
     if (kind == CONSTRAINT_HINGE || kind == CONSTRAINT_LIMITED_BALL)
         free[0].row = twist_row(geometry, &block->angle);
     if (kind == CONSTRAINT_LIMITED_BALL)
         free[1].row = swing_row(geometry);
     if (kind == CONSTRAINT_SLIDER)
-        slide_along_axis(geometry, block->held, free);
+        slide_along_axis(geometry, block->locked, free);
     if (kind == CONSTRAINT_BAR || kind == CONSTRAINT_SPRING)
-        *(kind == CONSTRAINT_BAR ? &block->held[0].row : &free->row) = distance_row(geometry, block->length);
+        *(kind == CONSTRAINT_BAR ? &block->locked[0].row : &free->row) = distance_row(geometry, block->length);
 }
 
 KERNEL Wide row_coupling(const JointBlock *block, const JointRow *one, const JointRow *other)
 {
     return linear_coupling(&block->a, &block->b, one->direction, other->direction) +
-           spin_coupling(&block->a, &block->b, one->terms, other->terms);
+           spin_coupling(&block->a, &block->b, one->jacobian, other->jacobian);
 }
 
 // A row that the bodies' locks already hold is left with a coupling of mere rounding, which is under these.
@@ -146,11 +146,11 @@ KERNEL void make_independent(const JointBlock *block, JointRow *row, Wide *overl
     Wide whole = row_coupling(block, &left, &left);
     WideMask moves = whole > wide_select(wide3_dot(left.direction, left.direction) > 0, least.linear, least.angular);
     unrolled_for (int i = 0; i < count; i++) {
-        const JointRow *earlier = &block->held[i].row;
+        const JointRow *earlier = &block->locked[i].row;
         Wide overlap = overlaps[i] = row_coupling(block, &left, earlier) * earlier->mass;
         left.direction = wide3_add_scaled(left.direction, earlier->direction, -overlap);
-        left.terms.a = wide3_add_scaled(left.terms.a, earlier->terms.a, -overlap);
-        left.terms.b = wide3_add_scaled(left.terms.b, earlier->terms.b, -overlap);
+        left.jacobian.a = wide3_add_scaled(left.jacobian.a, earlier->jacobian.a, -overlap);
+        left.jacobian.b = wide3_add_scaled(left.jacobian.b, earlier->jacobian.b, -overlap);
         left.value -= overlap * earlier->value;
     }
     Wide remaining = row_coupling(block, &left, &left);
@@ -163,10 +163,10 @@ KERNEL void linearize(const KernelData *data, JointBlock *block, ConstraintKind 
     JointGeometry geometry = measure_joint(data, block);
     fill_rows(&geometry, block, kind);
     LeastCoupling least = least_coupling_of(block, &geometry);
-    unrolled_for (int i = 0; i < held_count(kind); i++)
-        make_independent(block, &block->held[i].row, block->held[i].overlaps, i, least);
+    unrolled_for (int i = 0; i < locked_count(kind); i++)
+        make_independent(block, &block->locked[i].row, block->locked[i].overlaps, i, least);
     unrolled_for (int i = 0; i < free_count(kind); i++) {
         FreeRow *free = &free_rows(block, kind)[i];
-        make_independent(block, &free->row, free->overlaps, held_count(kind), least);
+        make_independent(block, &free->row, free->overlaps, locked_count(kind), least);
     }
 }

@@ -49,37 +49,37 @@ KERNEL void prepare_joints(const KernelData *data, uint32_t index, JointBlock *b
     block->total_impulse = (Wide3){0};
     WideRow forces = rows_load(JOINT_ROW(data, forces), block->joints);
     block->angle = forces.at[6];
-    unrolled_for (int i = 0; i < held_count(kind); i++)
-        block->held[i].impulse = forces.at[i] * substep;
+    unrolled_for (int i = 0; i < locked_count(kind); i++)
+        block->locked[i].impulse = forces.at[i] * substep;
     if (kind != CONSTRAINT_BALL && kind != CONSTRAINT_FIXED)
         prepare_free_rows(data, block, kind, substep);
     linearize(data, block, kind);
 }
 
 // The joint's impulses as they fall on the independent rows.
-KERNEL void spread_impulses(JointBlock *block, ConstraintKind kind, Wide *held, Wide *free)
+KERNEL void spread_impulses(JointBlock *block, ConstraintKind kind, Wide *locked, Wide *free)
 {
-    unrolled_for (int i = 0; i < held_count(kind); i++) {
-        held[i] = block->held[i].impulse;
+    unrolled_for (int i = 0; i < locked_count(kind); i++) {
+        locked[i] = block->locked[i].impulse;
         unrolled_for (int earlier = 0; earlier < i; earlier++)
-            held[earlier] += block->held[i].overlaps[earlier] * block->held[i].impulse;
+            locked[earlier] += block->locked[i].overlaps[earlier] * block->locked[i].impulse;
     }
     unrolled_for (int i = 0; i < free_count(kind); i++) {
         const FreeRow *row = &free_rows(block, kind)[i];
         free[i] = row->drive + row->lower - row->upper;
-        unrolled_for (int earlier = 0; earlier < held_count(kind); earlier++)
-            held[earlier] += row->overlaps[earlier] * free[i];
+        unrolled_for (int earlier = 0; earlier < locked_count(kind); earlier++)
+            locked[earlier] += row->overlaps[earlier] * free[i];
     }
 }
 
 // The largest acceleration that the joint holds back: angular, or linear over the size of the smaller body.
 KERNEL Wide joint_load(const KernelData *data, JointBlock *block, ConstraintKind kind, float inverse_substep)
 {
-    Wide held[MAX_HELD], free[MAX_FREE], load = {0};
+    Wide locked[MAX_LOCKED], free[MAX_FREE], load = {0};
     Wide inverse_size = rows_load(JOINT_ROW(data, frame_a), block->joints).at[3];
-    spread_impulses(block, kind, held, free);
-    unrolled_for (int i = 0; i < held_count(kind); i++) {
-        Wide acceleration = wide_abs(held[i]) * wide_inverse(block->held[i].row.mass);
+    spread_impulses(block, kind, locked, free);
+    unrolled_for (int i = 0; i < locked_count(kind); i++) {
+        Wide acceleration = wide_abs(locked[i]) * wide_inverse(block->locked[i].row.mass);
         load = wide_max(load, is_linear(kind, i) ? acceleration * inverse_size : acceleration);
     }
     unrolled_for (int i = 0; i < free_count(kind); i++) {
@@ -93,10 +93,10 @@ KERNEL Wide joint_load(const KernelData *data, JointBlock *block, ConstraintKind
 KERNEL void store_joints(const KernelData *data, uint32_t index, JointBlock *block, ConstraintKind kind,
                          float inverse_substep)
 {
-    WideRow held = {.at[6] = block->angle}, free = {0};
-    unrolled_for (int i = 0; i < held_count(kind); i++)
-        held.at[i] = block->held[i].impulse * inverse_substep;
-    rows_store(JOINT_ROW(data, forces), block->joints, held);
+    WideRow locked = {.at[6] = block->angle}, free = {0};
+    unrolled_for (int i = 0; i < locked_count(kind); i++)
+        locked.at[i] = block->locked[i].impulse * inverse_substep;
+    rows_store(JOINT_ROW(data, forces), block->joints, locked);
     unrolled_for (int i = 0; i < free_count(kind); i++) {
         const FreeRow *row = &free_rows(block, kind)[i];
         free.at[3 * i + 0] = row->drive * inverse_substep;

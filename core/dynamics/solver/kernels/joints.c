@@ -27,24 +27,25 @@ KERNEL Wide soft_step(Wide error, Wide rate, Wide mass, Wide impulse, Wide size,
 
 size_t PER_SET(joint_block_size)(ConstraintKind kind)
 {
-    return sizeof(JointBlock) + (size_t)held_count(kind) * sizeof(HeldRow) + (size_t)free_count(kind) * sizeof(FreeRow);
+    return sizeof(JointBlock) + (size_t)locked_count(kind) * sizeof(LockedRow) +
+           (size_t)free_count(kind) * sizeof(FreeRow);
 }
 
 KERNEL Wide row_rate(const ConstraintMotion *motion, const JointRow *row)
 {
-    return wide3_dot(row->direction, b_against_a(motion)) + spin_rate(row->terms, &motion->a, &motion->b);
+    return wide3_dot(row->direction, relative_velocity(motion)) + spin_rate(row->jacobian, &motion->a, &motion->b);
 }
 
 // Applies an impulse to each independent row.
-KERNEL void apply_rows(ConstraintMotion *motion, JointBlock *block, ConstraintKind kind, const Wide *held,
+KERNEL void apply_rows(ConstraintMotion *motion, JointBlock *block, ConstraintKind kind, const Wide *locked,
                        const Wide *free)
 {
     Wide3 on_b = {0};
-    unrolled_for (int i = 0; i < held_count(kind) + free_count(kind); i++) {
-        bool is_held = i < held_count(kind);
-        const JointRow *row = is_held ? &block->held[i].row : &free_rows(block, kind)[i - held_count(kind)].row;
-        Wide impulse = is_held ? held[i] : free[i - held_count(kind)];
-        apply_angular_impulse(motion, row->terms, impulse);
+    unrolled_for (int i = 0; i < locked_count(kind) + free_count(kind); i++) {
+        bool is_locked = i < locked_count(kind);
+        const JointRow *row = is_locked ? &block->locked[i].row : &free_rows(block, kind)[i - locked_count(kind)].row;
+        Wide impulse = is_locked ? locked[i] : free[i - locked_count(kind)];
+        apply_angular_impulse(motion, row->jacobian, impulse);
         on_b = wide3_add_scaled(on_b, row->direction, impulse);
     }
     apply_linear_impulse(motion, on_b);
@@ -69,7 +70,7 @@ KERNEL Wide drive_step(const JointBlock *block, FreeRow *free, Wide rate, Constr
     Wide before = free->drive;
     if (kind == CONSTRAINT_SPRING && pass == PASS_BIASED)
         free->drive +=
-            spring_step(block->stiffness, block->damping, free->row.mass, free->row.value, rate, before, substep);
+            spring_impulse(block->stiffness, block->damping, free->row.mass, free->row.value, rate, before, substep);
     if (kind == CONSTRAINT_HINGE || kind == CONSTRAINT_SLIDER)
         free->drive = wide_within(before + free->row.mass * (free->speed - rate), free->max_impulse);
     return free->drive - before;
@@ -89,29 +90,29 @@ KERNEL Wide free_step(const JointBlock *block, FreeRow *free, Wide rate, Constra
 }
 
 // Adds steps on the independent rows to the impulses of the joint's own coordinates: spread_impulses undone.
-KERNEL void gather_steps(JointBlock *block, ConstraintKind kind, const Wide *held, const Wide *free)
+KERNEL void gather_steps(JointBlock *block, ConstraintKind kind, const Wide *locked, const Wide *free)
 {
-    Wide own[MAX_HELD];
-    unrolled_for (int i = held_count(kind) - 1; i >= 0; i--) {
-        own[i] = held[i];
-        unrolled_for (int later = i + 1; later < held_count(kind); later++)
-            own[i] -= block->held[later].overlaps[i] * own[later];
+    Wide own[MAX_LOCKED];
+    unrolled_for (int i = locked_count(kind) - 1; i >= 0; i--) {
+        own[i] = locked[i];
+        unrolled_for (int later = i + 1; later < locked_count(kind); later++)
+            own[i] -= block->locked[later].overlaps[i] * own[later];
         unrolled_for (int other = 0; other < free_count(kind); other++)
             own[i] -= free_rows(block, kind)[other].overlaps[i] * free[other];
-        block->held[i].impulse += own[i];
+        block->locked[i].impulse += own[i];
     }
 }
 
 KERNEL void find_steps(const ConstraintMotion *motion, JointBlock *block, ConstraintKind kind, SolverPass pass,
-                       const SubstepTiming *timing, Wide *held, Wide *free)
+                       const SubstepTiming *timing, Wide *locked, Wide *free)
 {
     // The impulses so far come in, and the steps go out.
-    unrolled_for (int i = 0; i < held_count(kind); i++) {
-        const JointRow *row = &block->held[i].row;
+    unrolled_for (int i = 0; i < locked_count(kind); i++) {
+        const JointRow *row = &block->locked[i].row;
         Wide rate = row_rate(motion, row);
         Wide size = is_linear(kind, i) ? block->size : wide_splat(1);
-        held[i] =
-            pass == PASS_RELAX ? -row->mass * rate : soft_step(row->value, rate, row->mass, held[i], size, timing);
+        locked[i] =
+            pass == PASS_RELAX ? -row->mass * rate : soft_step(row->value, rate, row->mass, locked[i], size, timing);
     }
     unrolled_for (int i = 0; i < free_count(kind); i++) {
         FreeRow *row = &free_rows(block, kind)[i];
@@ -128,13 +129,13 @@ KERNEL void solve_joints(const KernelData *data, JointBlock *block, ConstraintKi
     if (pass == PASS_RELAX)
         linearize(data, block, kind);
     ConstraintMotion motion = load_constraint_motion(data->rows.velocities, &block->a, &block->b);
-    Wide held[MAX_HELD], free[MAX_FREE];
-    spread_impulses(block, kind, held, free);
+    Wide locked[MAX_LOCKED], free[MAX_FREE];
+    spread_impulses(block, kind, locked, free);
     if (pass != PASS_WARM_START) {
-        find_steps(&motion, block, kind, pass, timing, held, free);
-        gather_steps(block, kind, held, free);
+        find_steps(&motion, block, kind, pass, timing, locked, free);
+        gather_steps(block, kind, locked, free);
     }
-    apply_rows(&motion, block, kind, held, free);
+    apply_rows(&motion, block, kind, locked, free);
     store_constraint_motion(data->rows.velocities, &motion);
 }
 

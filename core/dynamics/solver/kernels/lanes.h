@@ -9,8 +9,8 @@ size_t PER_SET(contact_block_size)(ConstraintKind kind);
 size_t PER_SET(joint_block_size)(ConstraintKind kind);
 void PER_SET(run_contacts)(const KernelData *data, SolverPass pass, uint32_t block);
 void PER_SET(run_joints)(const KernelData *data, SolverPass pass, uint32_t block);
-void PER_SET(accelerate)(const BodyRows *rows, bool repeat_impulses, uint32_t begin, uint32_t end);
-void PER_SET(advance)(const BodyRows *rows, float substep, bool gyroscopic, uint32_t begin, uint32_t end);
+void PER_SET(integrate_velocities)(const BodyRows *rows, bool repeat_impulses, uint32_t begin, uint32_t end);
+void PER_SET(integrate_positions)(const BodyRows *rows, float substep, bool gyroscopic, uint32_t begin, uint32_t end);
 
 uint64_t PER_SET(use_motion_bound)(Contact *pairs, const BodyTravel *travels);
 
@@ -79,15 +79,15 @@ KERNEL EndPose load_end(const BodyRows *rows, ConstraintEnd *end)
 // How a coordinate changes with each body's spin.
 typedef struct {
     Wide3 a, b;
-} SpinTerms;
+} AngularJacobian;
 
-KERNEL Wide spin_rate(SpinTerms terms, const WideMotion *a, const WideMotion *b)
+KERNEL Wide spin_rate(AngularJacobian jacobian, const WideMotion *a, const WideMotion *b)
 {
-    return wide3_dot(terms.a, a->spin) + wide3_dot(terms.b, b->spin);
+    return wide3_dot(jacobian.a, a->spin) + wide3_dot(jacobian.b, b->spin);
 }
 
 // What an impulse on one coordinate does, by way of the spins, to the rate of another.
-KERNEL Wide spin_coupling(const ConstraintEnd *a, const ConstraintEnd *b, SpinTerms one, SpinTerms other)
+KERNEL Wide spin_coupling(const ConstraintEnd *a, const ConstraintEnd *b, AngularJacobian one, AngularJacobian other)
 {
     return a->can_rotate * wide3_dot(one.a, other.a) + b->can_rotate * wide3_dot(one.b, other.b);
 }
@@ -115,15 +115,15 @@ KERNEL void store_constraint_motion(MotionRow *rows, const ConstraintMotion *mot
     store_motion(rows, motion->end_b->write, motion->b);
 }
 
-KERNEL Wide3 b_against_a(const ConstraintMotion *motion)
+KERNEL Wide3 relative_velocity(const ConstraintMotion *motion)
 {
     return wide3_sub(motion->b.linear, motion->a.linear);
 }
 
-KERNEL void apply_angular_impulse(ConstraintMotion *motion, SpinTerms terms, Wide impulse)
+KERNEL void apply_angular_impulse(ConstraintMotion *motion, AngularJacobian jacobian, Wide impulse)
 {
-    motion->a.spin = wide3_add_scaled(motion->a.spin, terms.a, impulse * motion->end_a->can_rotate);
-    motion->b.spin = wide3_add_scaled(motion->b.spin, terms.b, impulse * motion->end_b->can_rotate);
+    motion->a.spin = wide3_add_scaled(motion->a.spin, jacobian.a, impulse * motion->end_a->can_rotate);
+    motion->b.spin = wide3_add_scaled(motion->b.spin, jacobian.b, impulse * motion->end_b->can_rotate);
 }
 
 KERNEL void apply_linear_impulse(ConstraintMotion *motion, Wide3 on_b)
@@ -134,7 +134,8 @@ KERNEL void apply_linear_impulse(ConstraintMotion *motion, Wide3 on_b)
 
 // The impulse that a true spring and damper add over a substep to the `impulse` that they already give. The spring is
 // explicit, so it loses no energy, until it nears the stiffness that the substep can follow; then it turns implicit.
-KERNEL Wide spring_step(Wide stiffness, Wide damping, Wide mass, Wide stretch, Wide rate, Wide impulse, float substep)
+KERNEL Wide spring_impulse(Wide stiffness, Wide damping, Wide mass, Wide stretch, Wide rate, Wide impulse,
+                           float substep)
 {
     Wide spring = substep * stiffness, reach = substep * spring;
     Wide drag = substep * damping + reach * reach * wide_inverse(reach + mass);

@@ -32,7 +32,7 @@ const KernelSet PER_SET(kernels) = {
     .lanes = LANES,
     .block_size = block_size,
     .run_constraints = run_constraints,
-    .accelerate = PER_SET(accelerate),
-    .advance = PER_SET(advance),
+    .integrate_velocities = PER_SET(integrate_velocities),
+    .integrate_positions = PER_SET(integrate_positions),
     .use_motion_bound = PER_SET(use_motion_bound),
 };

@@ -2,13 +2,14 @@
 #include "base/error.h"
 #include "snapshot/serialize.h"
 #include "snapshot/validation/validation.h"
+#include "world/world.h"
 
 struct carom_snapshot {
-    ByteSpan image;
+    ByteSpan serialized;
     BodyAssets *assets;
     uint32_t body_slots;
     SoftModels models;
-    EventArray untold; // of edits since the last step
+    EventArray pending_events; // of edits since the last step
 };
 
 typedef struct {
@@ -21,13 +22,13 @@ static carom_status take_snapshot(void *context)
     SnapshotRequest *request = context;
     const BodySet *bodies = &request->world->bodies;
     carom_snapshot *snapshot = request->snapshot = allocate(carom_snapshot, 1);
-    snapshot->image = serialize_state(request->world);
+    snapshot->serialized = serialize_state(&request->world->state);
     snapshot->assets = duplicate(BodyAssets, bodies->assets.items, bodies->assets.count);
     for (; snapshot->body_slots < bodies->assets.count; snapshot->body_slots++)
         body_assets_retain(snapshot->assets[snapshot->body_slots]);
     array_reserve(&snapshot->models, request->world->soft.state.models.count);
     soft_models_assign(&snapshot->models, &request->world->soft.state.models);
-    copy_events(&snapshot->untold, &request->world->events.list);
+    copy_events(&snapshot->pending_events, &request->world->events.list);
     return CAROM_OK;
 }
 
@@ -47,16 +48,16 @@ void carom_snapshot_destroy(carom_snapshot *snapshot)
     for (uint32_t body = 0; body < snapshot->body_slots; body++)
         body_assets_release(snapshot->assets[body]);
     soft_models_free(&snapshot->models);
-    array_free(&snapshot->untold);
+    array_free(&snapshot->pending_events);
     memory_free(snapshot->assets);
-    memory_free(snapshot->image.bytes);
+    memory_free(snapshot->serialized.bytes);
     memory_free(snapshot);
 }
 
 const void *carom_snapshot_image(const carom_snapshot *snapshot, size_t *size)
 {
-    *size = snapshot->image.size;
-    return snapshot->image.bytes;
+    *size = snapshot->serialized.size;
+    return snapshot->serialized.bytes;
 }
 
 typedef struct {
@@ -69,12 +70,12 @@ static carom_status restore_state(void *context)
 {
     carom_world *world = ((const Restoration *)context)->world;
     const carom_snapshot *from = ((const Restoration *)context)->from;
-    serialized_state_reserve(from->image, world);
+    serialized_state_reserve(from->serialized, &world->state);
     array_reserve(&world->bodies.assets, from->body_slots);
     array_reserve(&world->soft.state.models, from->models.count);
-    array_reserve(&world->events.list, from->untold.count);
+    array_reserve(&world->events.list, from->pending_events.count);
 
-    deserialize_state(from->image, world);
+    deserialize_state(from->serialized, &world->state);
     for (uint32_t body = 0; body < from->body_slots; body++)
         body_assets_retain(from->assets[body]);
     array_each (const BodyAssets, assets, &world->bodies.assets)
@@ -84,11 +85,11 @@ static carom_status restore_state(void *context)
         array_push(&world->bodies.assets, from->assets[body]);
     soft_models_assign(&world->soft.state.models, &from->models);
 
-    copy_events(&world->events.list, &from->untold);
+    copy_events(&world->events.list, &from->pending_events);
     world->events.published.count = 0;
     carom_world_report_contacts(world, world->events.reports_contacts);
     contacts_rebuild_table(&world->contacts);
-    broad_phase_rebuild(&world->broad, &world->bodies);
+    broad_phase_rebuild(&world->broad_phase, &world->bodies);
     return CAROM_OK;
 }
 
@@ -122,37 +123,37 @@ static carom_status borrow_assets(carom_world *trial, const carom_world *lender,
 typedef struct {
     carom_world *world;
     carom_world *trial; // in which the image is looked over, so that one which is refused changes nothing
-    ByteSpan image;
+    ByteSpan serialized;
     carom_error *error;
-} ImageRequest;
+} DeserializeRequest;
 
-static carom_status restore_if_sound(void *context)
+static carom_status restore_if_valid(void *context)
 {
-    const ImageRequest *request = context;
+    const DeserializeRequest *request = context;
     carom_world *trial = request->trial;
-    serialized_state_reserve(request->image, trial);
-    deserialize_state(request->image, trial);
+    serialized_state_reserve(request->serialized, &trial->state);
+    deserialize_state(request->serialized, &trial->state);
     carom_status status = borrow_assets(trial, request->world, request->error);
     if (status != CAROM_OK)
         return status;
-    const char *part = find_invalid_part(trial);
+    const char *part = find_invalid_part(&trial->state);
     if (part)
         return error_set(request->error, CAROM_ERROR_INVALID, part,
                          "the image is damaged, or is of other shapes: no world could have its %s", part);
-    carom_snapshot sound = {request->image, trial->bodies.assets.items, trial->bodies.assets.count,
+    carom_snapshot sound = {request->serialized, trial->bodies.assets.items, trial->bodies.assets.count,
                             .models = trial->soft.state.models};
     return restore_state(&(Restoration){request->world, &sound});
 }
 
-carom_status carom_world_restore_image(carom_world *world, const void *image, size_t size, carom_error *error)
+carom_status carom_world_restore_image(carom_world *world, const void *serialized, size_t size, carom_error *error)
 {
-    ImageRequest request = {world, NULL, {image, size}, error};
-    carom_status status = serialized_state_check_frame(request.image, error);
+    DeserializeRequest request = {world, NULL, {serialized, size}, error};
+    carom_status status = serialized_state_check_frame(request.serialized, error);
     if (status != CAROM_OK)
         return status;
     carom_world_def empty = carom_world_defaults();
     request.trial = carom_world_create(&empty, error);
-    status = request.trial ? guarded(restore_if_sound, &request, error) : CAROM_ERROR_MEMORY;
+    status = request.trial ? guarded(restore_if_valid, &request, error) : CAROM_ERROR_MEMORY;
     carom_world_destroy(request.trial);
     return status;
 }

@@ -1,0 +1,58 @@
+// Replacing the bodies that broke with their pieces.
+#include "base/random.h"
+#include "world/world.h"
+
+static void add_pieces(carom_world *world)
+{
+    array_each (const carom_body_def, def, &world->piece_defs) {
+        if (id_map_reserve(&world->ids, 0, NULL) != CAROM_OK)
+            memory_exhausted();
+        uint32_t added = add_body(world, def);
+        array_push(&world->events.pieces, body_id(&world->bodies, added));
+    }
+}
+
+static uint32_t capacity_for_pieces(const carom_world *world)
+{
+    uint32_t limit = world->settings.max_bodies, others = body_count(&world->bodies) - 1;
+    uint32_t ids_left = UINT32_MAX - 1 - minu(world->ids.next_id, UINT32_MAX - 1);
+    return minu(limit ? limit - minu(others, limit) : UINT32_MAX, ids_left);
+}
+
+static void shatter(carom_world *world, const Breakage *breakage)
+{
+    carom_body_def whole;
+    carom_body_definition(world, body_id(&world->bodies, breakage->body), &whole);
+    uint32_t count = minu(whole.pieces, capacity_for_pieces(world));
+    if (count < 2)
+        return;
+    Dvec3 center = world->bodies.motions.items[breakage->body].center;
+    Dvec3 impact = pose_unapply((Pose){center, whole.pose.rotation}, breakage->point);
+    ShardArray shards = shape_fracture(whole.shape, impact, count, mix_bits(world->settings.tick << 32 ^ whole.id));
+    if (shards.count >= 2) {
+        add_event(&world->events, (carom_event){.type = CAROM_EVENT_BREAK, .a = whole.id, .id_count = shards.count});
+        carom_shape_retain(whole.shape);
+        remove_body(world, breakage->body, true);
+        define_pieces(&whole, center, &shards, breakage->energy, &world->piece_defs);
+        add_pieces(world);
+        carom_shape_release(whole.shape);
+    }
+    array_each (Shard, piece, &shards)
+        carom_shape_release(piece->shape);
+    array_free(&shards);
+}
+
+void shatter_bodies(carom_world *world)
+{
+    TickSettings tick = tick_settings_of(world);
+    find_breakages(&world->breakages, &world->graph, &world->solver.island_set, &world->ccd, &tick);
+    world->events.pieces.count = 0;
+    array_each (const Breakage, broken, &world->breakages)
+        shatter(world, broken);
+    // Only now have the ids stopped moving in memory.
+    for (uint32_t i = 0, used = 0; used < world->events.pieces.count; i++) {
+        carom_event *event = &world->events.list.items[i];
+        event->ids = event->id_count ? world->events.pieces.items + used : NULL;
+        used += (uint32_t)event->id_count;
+    }
+}
