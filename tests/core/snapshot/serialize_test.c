@@ -145,7 +145,6 @@ Test(image, damaged_soft_bodies_are_refused)
 Test(image, no_array_may_lose_an_item_but_those_of_grabs)
 {
     for (const StateEntry *entry = state_table; entry < state_table + state_table_count; entry++) {
-        AnyArray *array = (AnyArray *)((char *)world + entry->offset);
         if (!entry->is_array || state_bytes(&world->state, entry).size == 0)
             continue;
         const void *items = state_bytes(&world->state, entry).bytes;
