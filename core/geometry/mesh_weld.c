@@ -1,4 +1,5 @@
 // Welding. Only vertices on a border are joined, so a mesh that is closed as given keeps its topology and its detail.
+#include "base/hash_table.h"
 #include "base/random.h"
 #include "geometry/mesh_build.h"
 
@@ -6,11 +7,11 @@
 static const double tolerances[] = {1e-12, 1e-6};
 enum { CELL_IN_TOLERANCES = 8 };
 
-// A hash table of vertices by grid cell, with open addressing.
+// The vertices that others may be joined to.
 typedef struct {
     const carom_mesh *mesh;
     double tolerance, cells_per_length;
-    uint32_t *slots, mask;
+    HashTable by_cell;
 } VertexGrid;
 
 static carom_vector cell_of(const VertexGrid *grid, Dvec3 point, double shift)
@@ -19,33 +20,41 @@ static carom_vector cell_of(const VertexGrid *grid, Dvec3 point, double shift)
     return (Dvec3){floor(at.x + 0.5), floor(at.y + 0.5), floor(at.z + 0.5)};
 }
 
-// The slot of a vertex near the point, or the empty slot that ends the cell's run.
-static uint32_t *probe(const VertexGrid *grid, Dvec3 cell, Dvec3 point)
+static uint64_t cell_key(Dvec3 cell)
 {
-    uint64_t hash = mix_bits(mix_bits(mix_bits((uint64_t)cell.x) + (uint64_t)cell.y) + (uint64_t)cell.z);
-    for (;; hash++) {
-        uint32_t *slot = &grid->slots[hash & grid->mask];
-        if (*slot == NONE || dvec3_largest(dvec3_abs(dvec3_sub(grid->mesh->vertices[*slot], point))) <= grid->tolerance)
-            return slot;
-    }
+    return mix_bits(mix_bits((uint64_t)cell.x) + (uint64_t)cell.y) + (uint64_t)cell.z;
+}
+
+// The earliest of the cell's vertices that is within the tolerance of the point, or NONE.
+static uint32_t find_in_cell(const VertexGrid *grid, Dvec3 cell, Dvec3 point)
+{
+    uint64_t key = cell_key(cell);
+    uint32_t earliest = NONE;
+    hash_table_each (vertex, &grid->by_cell, key)
+        if (vertex < earliest &&
+            dvec3_largest(dvec3_abs(dvec3_sub(grid->mesh->vertices[vertex], point))) <= grid->tolerance)
+            earliest = vertex;
+    return earliest;
 }
 
 // An earlier vertex within the tolerance, or else this one, which is then added.
 static uint32_t find_or_add(VertexGrid *grid, uint32_t vertex)
 {
     Dvec3 point = grid->mesh->vertices[vertex];
-    uint32_t *own = probe(grid, cell_of(grid, point, 0), point);
-    if (*own != NONE)
-        return *own;
+    Dvec3 own_cell = cell_of(grid, point, 0);
+    uint32_t own = find_in_cell(grid, own_cell, point);
+    if (own != NONE)
+        return own;
     Dvec3 low = cell_of(grid, point, -grid->tolerance), high = cell_of(grid, point, grid->tolerance);
     int straddled = (high.x > low.x) | (high.y > low.y) << 1 | (high.z > low.z) << 2;
     for (int corner = 0; straddled && corner < 8; corner++) {
         Dvec3 cell = {corner & 1 ? high.x : low.x, corner & 2 ? high.y : low.y, corner & 4 ? high.z : low.z};
-        uint32_t found = corner & ~straddled ? NONE : *probe(grid, cell, point);
+        uint32_t found = corner & ~straddled ? NONE : find_in_cell(grid, cell, point);
         if (found != NONE)
             return found;
     }
-    return *own = vertex;
+    hash_table_add(&grid->by_cell, cell_key(own_cell), vertex);
+    return vertex;
 }
 
 // Marks the ends of every edge that has an odd number of triangles, and returns how many vertices that is.
@@ -118,18 +127,15 @@ static void tidy(carom_mesh *mesh)
     }
 }
 
-static void join_vertices(carom_mesh *mesh, const bool *on_border, uint32_t border_count, double tolerance)
+static void join_vertices(carom_mesh *mesh, const bool *on_border, double tolerance)
 {
-    VertexGrid grid = {mesh, tolerance, 1 / (CELL_IN_TOLERANCES * tolerance), NULL, 1};
-    while (grid.mask < 2 * border_count)
-        grid.mask = 2 * grid.mask + 1;
-    grid.slots = memset(allocate(uint32_t, (size_t)grid.mask + 1), 0xff, ((size_t)grid.mask + 1) * sizeof(uint32_t));
+    VertexGrid grid = {mesh, tolerance, 1 / (CELL_IN_TOLERANCES * tolerance), {0}};
     uint32_t *numbers = allocate(uint32_t, mesh->vertex_count);
     for (uint32_t vertex = 0; vertex < mesh->vertex_count; vertex++)
         numbers[vertex] = on_border[vertex] ? find_or_add(&grid, vertex) : vertex;
     renumber(mesh, numbers);
     memory_free(numbers);
-    memory_free(grid.slots);
+    hash_table_free(&grid.by_cell);
     tidy(mesh);
 }
 
@@ -141,7 +147,7 @@ static void close_seams(carom_mesh *mesh)
         bool *on_border = allocate(bool, mesh->vertex_count);
         border_count = mark_border(mesh, on_border);
         if (border_count)
-            join_vertices(mesh, on_border, border_count, tolerances[i] * mesh_size(mesh));
+            join_vertices(mesh, on_border, tolerances[i] * mesh_size(mesh));
         memory_free(on_border);
     }
 }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/jobs.h"
+#include "base/sort.h"
 #include "dynamics/solver/coupling.h"
 #include "soft/contact/impacts.h"
 #include "soft/contact/untangle.h"

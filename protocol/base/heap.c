@@ -1,6 +1,5 @@
 #include "protocol/base/heap.h"
 
-#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,13 +20,6 @@ static void *granted(void *block)
 void *heap_allocate(size_t count, size_t size)
 {
     return granted(calloc(count ? count : 1, size));
-}
-
-void *heap_resize(void *block, size_t count, size_t size)
-{
-    if (count > SIZE_MAX / size)
-        heap_exhausted();
-    return granted(realloc(block, (count ? count : 1) * size));
 }
 
 char *heap_copy_text(const char *text)

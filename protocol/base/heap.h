@@ -7,7 +7,6 @@
 
 // Zeroed.
 void *heap_allocate(size_t count, size_t size);
-void *heap_resize(void *block, size_t count, size_t size);
 char *heap_copy_text(const char *text);
 _Noreturn void heap_exhausted(void);
 

@@ -1,81 +1,76 @@
 #include "protocol/base/table.h"
 
+#include <assert.h>
+#include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
+#include <sys/random.h>
 
-#include "protocol/base/heap.h"
+#include "base/hash.h"
 
-struct table_slot {
-    const void *key;
-    size_t number;
-    uint32_t size, hash;
-};
+// It differs in each process. No result depends on it, since nothing reads a table in the order of its hashes.
+static HashSecret secret;
 
-// FNV-1a, started from an address that differs in each process so that a client cannot choose keys that collide.
-static uint32_t hash_of(const uint8_t *bytes, size_t size)
+static void draw_secret(void)
 {
-    static const char anchor;
-    uint64_t hash = 0xcbf29ce484222325 ^ (uintptr_t)&anchor;
-    for (size_t i = 0; i < size; i++)
-        hash = (hash ^ bytes[i]) * 0x100000001b3;
-    return (uint32_t)((hash * 0x9e3779b97f4a7c15) >> 32);
-}
-
-// The slot that holds the key, or the empty one where it would go.
-static struct table_slot *probe(const Table *table, const void *key, size_t size, uint32_t hash)
-{
-    for (size_t i = hash;; i++) {
-        struct table_slot *slot = &table->slots[i & (table->capacity - 1)];
-        if (!slot->key || (slot->hash == hash && slot->size == size && memcmp(slot->key, key, size) == 0))
-            return slot;
+    if (getentropy(secret.bytes, sizeof secret.bytes) != 0) {
+        perror("carom: the system gives no random numbers");
+        _Exit(1);
     }
 }
 
-static void place(Table *table, struct table_slot slot)
+static uint64_t hash_key(const void *key, size_t size)
 {
-    *probe(table, slot.key, slot.size, slot.hash) = slot;
+    static pthread_once_t drawn = PTHREAD_ONCE_INIT;
+    pthread_once(&drawn, draw_secret);
+    return keyed_hash_of(&secret, key, size);
+}
+
+// The index of the key's entry, or NONE.
+static uint32_t index_of(const Table *table, const void *key, size_t size)
+{
+    uint64_t hash = hash_key(key, size);
+    hash_table_each (index, &table->indices, hash) {
+        const TableEntry *entry = &table->entries.items[index];
+        if (entry->size == size && memcmp(entry->key, key, size) == 0)
+            return index;
+    }
+    return NONE;
 }
 
 bool table_find(const Table *table, const void *key, size_t size, size_t *number)
 {
-    const struct table_slot *slot = table->count ? probe(table, key, size, hash_of(key, size)) : NULL;
-    if (!slot || !slot->key)
-        return false;
-    *number = slot->number;
-    return true;
+    uint32_t index = index_of(table, key, size);
+    if (index != NONE)
+        *number = table->entries.items[index].number;
+    return index != NONE;
 }
 
 void table_insert(Table *table, const void *key, size_t size, size_t number)
 {
-    if (2 * ++table->count > table->capacity) {
-        Table old = *table;
-        table->capacity = old.capacity ? 2 * old.capacity : 16;
-        table->slots = heap_new(struct table_slot, table->capacity);
-        for (size_t i = 0; i < old.capacity; i++)
-            if (old.slots[i].key)
-                place(table, old.slots[i]);
-        free(old.slots);
-    }
-    place(table, (struct table_slot){key, number, (uint32_t)size, hash_of(key, size)});
+    assert(index_of(table, key, size) == NONE);
+    hash_table_add(&table->indices, hash_key(key, size), table->entries.count);
+    array_push(&table->entries, (TableEntry){key, size, number});
 }
 
+// The last entry takes the place of the one that goes.
 void table_remove(Table *table, const void *key, size_t size)
 {
-    struct table_slot *slot = table->count ? probe(table, key, size, hash_of(key, size)) : NULL;
-    if (!slot || !slot->key)
+    uint32_t index = index_of(table, key, size);
+    if (index == NONE)
         return;
-    slot->key = NULL;
-    table->count--;
-    // Those that probed past the hole must find their places again.
-    for (size_t i = (size_t)(slot - table->slots) + 1; (slot = &table->slots[i & (table->capacity - 1)])->key; i++) {
-        struct table_slot moved = *slot;
-        slot->key = NULL;
-        place(table, moved);
-    }
+    hash_table_remove(&table->indices, hash_key(key, size), index);
+    TableEntry last = array_pop(&table->entries);
+    if (index == table->entries.count)
+        return;
+    uint64_t hash = hash_key(last.key, last.size);
+    hash_table_remove(&table->indices, hash, table->entries.count);
+    hash_table_add(&table->indices, hash, index);
+    table->entries.items[index] = last;
 }
 
 void table_free(Table *table)
 {
-    free(table->slots);
-    *table = (Table){0};
+    array_free(&table->entries);
+    hash_table_free(&table->indices);
 }

@@ -37,41 +37,9 @@ void journal_add(Buffer *journal, const Simulation *simulation, JournalRecord re
     *journal = out.bytes;
 }
 
-static uint64_t absorb(uint64_t hash, const void *reals, size_t size)
-{
-    for (size_t i = 0; i < size; i += sizeof hash) {
-        uint64_t bits = 0;
-        memcpy(&bits, (const char *)reals + i, sizeof bits);
-        hash = (hash ^ bits) * 0x9e3779b97f4a7c15;
-        hash ^= hash >> 32;
-    }
-    return hash;
-}
-
-// A hash of the whole state at every tick would make sleeping bodies cost time; any difference soon shows in motion.
-static uint32_t hash_motion(const Simulation *simulation, MotionScratch *moved)
-{
-    while ((moved->count = carom_body_states(simulation->physics, CAROM_SELECT_MOVED, moved->items, moved->capacity)) >
-           moved->capacity)
-        array_reserve(moved, moved->count);
-    uint64_t sum = 0; // the states come in no set order
-    array_each (const carom_body_state, state, moved)
-        sum += absorb(state->id, &state->pose, sizeof state->pose) ^
-               absorb(absorb(0, &state->velocity, sizeof state->velocity), &state->angular_velocity,
-                      sizeof state->angular_velocity);
-    carom_soft_state soft;
-    for (size_t i = 0; simulation->entities.counts[CAROM_KIND_SOFT] && i < simulation->entities.all.count; i++) {
-        const Entity *entity = &simulation->entities.all.items[i];
-        if (entity->kind == CAROM_KIND_SOFT &&
-            carom_soft_get(simulation->physics, entity->label.id, &soft) == CAROM_OK && !soft.asleep)
-            sum += absorb(soft.id, soft.surface.vertices, soft.surface.vertex_count * sizeof(carom_vector));
-    }
-    return (uint32_t)sum;
-}
-
 bool journal_add_step(Buffer *journal, const Simulation *simulation, MotionScratch *scratch)
 {
-    uint32_t hash = hash_motion(simulation, scratch);
+    int32_t hash = motion_hash(simulation, scratch);
     Writer out = {ENCODING_MESSAGEPACK, .bytes = *journal};
     write_integer(&out, hash);
     *journal = out.bytes;
@@ -112,7 +80,7 @@ bool journal_play(JournalPlayer *player, Simulation *simulation, carom_jobs *job
         if (!simulation_step(simulation, jobs, outcome))
             heap_exhausted();
         player->steps++;
-        if (hash_motion(simulation, &player->scratch) != next->integer)
+        if (!motion_matches(simulation, &player->scratch, next->integer))
             note_difference(player, carom_world_definition(simulation->physics).tick);
     } else if (read) {
         play_record(player, simulation, &record, outcome);

@@ -2,7 +2,7 @@
 // for each thing that changed the world between steps. Played on the state that it starts from, it repeats to the bit.
 #pragma once
 
-#include "carom/body.h"
+#include "simulation/history/motion_hash.h"
 #include "simulation/operations/request.h"
 #include "simulation/world/simulation.h"
 
@@ -20,9 +20,6 @@ typedef struct {
 extern const Schema limits_schema; // world_limits
 
 void journal_add(Buffer *journal, const Simulation *simulation, JournalRecord record);
-
-// Room for summing up a step. A zeroed one is ready.
-typedef ARRAY(carom_body_state) MotionScratch;
 
 // Returns whether anything moved in the step that the world has just made.
 bool journal_add_step(Buffer *journal, const Simulation *simulation, MotionScratch *scratch);

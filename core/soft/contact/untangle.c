@@ -1,6 +1,7 @@
 #include "soft/contact/untangle.h"
 
 #include "base/random.h"
+#include "base/sort.h"
 #include "geometry/triangle.h"
 
 static const double steepest = 10;     // gradient, which has no bound where an edge lies nearly in the face
@@ -69,7 +70,7 @@ static uint32_t add_crossing(TangleFinder *finder, EdgeCrossing found)
     const uint32_t *ends = found.edge.part.points, *corners = found.face.part.points;
     uint64_t key = mix_bits(make_key(minu(ends[0], ends[1]), maxu(ends[0], ends[1])));
     key = mix_bits(key ^ make_key(corners[0], corners[1])) ^ make_key(corners[2], found.edge.body->index);
-    KeyEntry entry = key_table_put(&finder->places, key, finder->crossings.count);
+    HashEntry entry = hash_table_put(&finder->places, key, finder->crossings.count);
     found.parent = entry.value;
     if (entry.added)
         array_push(&finder->crossings, found);
@@ -126,7 +127,7 @@ bool untangle(TangleFinder *finder, SoftBody *a, SoftBody *b, SoftContactArray *
     if (!a->model->faces.count || !b->model->faces.count || (soft_is_solid(a->model) && soft_is_solid(b->model)))
         return false;
     if (finder->crossings.count)
-        key_table_clear(&finder->places);
+        hash_table_clear(&finder->places);
     finder->crossings.count = 0;
     sweep_pairs(a, b, PAIRS_THAT_CROSS, cross_faces, finder);
     EdgeCrossing *crossings = finder->crossings.items;
@@ -150,5 +151,5 @@ bool untangle(TangleFinder *finder, SoftBody *a, SoftBody *b, SoftContactArray *
 void tangle_finder_free(TangleFinder *finder)
 {
     array_free(&finder->crossings);
-    key_table_free(&finder->places);
+    hash_table_free(&finder->places);
 }

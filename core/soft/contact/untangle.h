@@ -1,8 +1,8 @@
 // Freeing cloth that has crossed, by shortening each contour of intersection (Volino and Magnenat-Thalmann 2006).
 #pragma once
 
+#include "base/hash_table.h"
 #include "soft/contact/repulsion.h"
-#include "soft/model/key_table.h"
 
 // Where an edge of one face passes through another.
 typedef struct {
@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     ARRAY(EdgeCrossing) crossings;
-    KeyTable places; // of the crossings, by edge and face
+    HashTable places; // of the crossings, by edge and face
 } TangleFinder;
 
 // Appends contacts that draw the two apart over the tick, and makes their points loose. The sweeps must start from

@@ -1,6 +1,7 @@
 #include "soft/model/feature_tree.h"
 
-#include "soft/model/key_table.h"
+#include "base/hash_table.h"
+#include "base/sort.h"
 
 enum { DEEPEST_SPATIAL_SPLIT = 40 }; // below it, halving the count bounds the depth
 
@@ -9,12 +10,12 @@ typedef struct {
     const SoftFeature *primitives;
     const Dvec3 *keys;
     uint32_t *order;
-    KeyTable claimed; // edges, and points as edges to NONE
+    HashTable claimed; // edges, and points as edges to NONE
 } TreeBuilder;
 
 static bool claim(TreeBuilder *builder, uint32_t a, uint32_t b)
 {
-    return key_table_put(&builder->claimed, make_key(minu(a, b), maxu(a, b)), builder->claimed.count).added;
+    return hash_table_put(&builder->claimed, make_key(minu(a, b), maxu(a, b)), builder->claimed.count).added;
 }
 
 static void list_point(FeatureTree *tree, FeatureNode *leaf, uint32_t point, bool own)
@@ -98,7 +99,7 @@ void feature_tree_build(FeatureTree *tree, const SoftFeature *primitives, const 
         builder.order[i] = i;
     build_node(&builder, (IndexRun){0, count}, 0);
     memory_free(builder.order);
-    key_table_free(&builder.claimed);
+    hash_table_free(&builder.claimed);
 }
 
 void feature_tree_free(FeatureTree *tree)

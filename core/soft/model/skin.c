@@ -1,7 +1,8 @@
 #include "soft/model/skin.h"
 
+#include "base/hash_table.h"
+#include "base/sort.h"
 #include "carom/soft.h"
-#include "soft/model/key_table.h"
 
 enum { FEWEST_ROUND_CELLS = 6, MOST_CELLS = 128 };
 static const double longest_edge = 1.8; // in spacings; a square's diagonal is 1.41
@@ -12,7 +13,7 @@ typedef struct {
     Pose place;
     uint32_t counts[3];
     uint32_t cap_cells; // how many of a capsule's cells along y go to each end
-    KeyTable corners;
+    HashTable corners;
 } CellBox;
 
 // From a cube to its sphere, or a square to its circle, with nearly even spacing.
@@ -51,7 +52,7 @@ static void add_square(SoftSkin *skin, CellBox *box, int axis, uint32_t side, ui
         at[axis] = side * box->counts[axis];
         at[(axis + 1) % 3] = i + (corner == 1 || corner == 2);
         at[(axis + 2) % 3] = j + (corner >= 2);
-        KeyEntry entry = key_table_put(&box->corners, make_key(at[0] << 16 | at[1], at[2]), skin->points.count);
+        HashEntry entry = hash_table_put(&box->corners, make_key(at[0] << 16 | at[1], at[2]), skin->points.count);
         if (entry.added)
             array_push(&skin->points, pose_apply(box->place, primitive_point(box, at)));
         ring[k] = entry.value;
@@ -83,7 +84,7 @@ static void add_primitive(SoftSkin *skin, const carom_shape_def *def, Pose place
         for (uint32_t i = 0; i < box.counts[(face + 1) % 3]; i++)
             for (uint32_t j = 0; j < box.counts[(face + 2) % 3]; j++)
                 add_square(skin, &box, face % 3, face / 3, i, j);
-    key_table_free(&box.corners);
+    hash_table_free(&box.corners);
 }
 
 static void add_shape(SoftSkin *skin, const carom_shape *shape, Pose place, double spacing)
@@ -109,7 +110,7 @@ static void add_shape(SoftSkin *skin, const carom_shape *shape, Pose place, doub
 // Whether an edge is halved depends on it alone, so both of its faces agree and no crack opens.
 static void split_long_edges(SoftSkin *skin, double limit)
 {
-    KeyTable middles = {0};
+    HashTable middles = {0};
     for (uint32_t index = 0; index < skin->faces.count && skin->points.count <= CAROM_MAX_SOFT_POINTS;) {
         carom_triangle face = skin->faces.items[index];
         int longest = -1;
@@ -127,14 +128,14 @@ static void split_long_edges(SoftSkin *skin, double limit)
             continue;
         }
         uint32_t a = face.corners[longest], b = face.corners[(longest + 1) % 3], c = face.corners[(longest + 2) % 3];
-        KeyEntry middle = key_table_put(&middles, make_key(minu(a, b), maxu(a, b)), skin->points.count);
+        HashEntry middle = hash_table_put(&middles, make_key(minu(a, b), maxu(a, b)), skin->points.count);
         Dvec3 position = dvec3_lerp(skin->points.items[a], skin->points.items[b], 0.5);
         if (middle.added)
             array_push(&skin->points, position);
         skin->faces.items[index] = (carom_triangle){{a, middle.value, c}};
         array_push(&skin->faces, (carom_triangle){{middle.value, b, c}});
     }
-    key_table_free(&middles);
+    hash_table_free(&middles);
 }
 
 void skin_build(SoftSkin *skin, const carom_shape *shape, double spacing)

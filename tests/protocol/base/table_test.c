@@ -3,7 +3,7 @@
 #include "base/random.h"
 #include "protocol/base/table.h"
 
-Test(Table, agrees_with_an_array_through_random_insertions_and_removals)
+Test(table, agrees_with_an_array_through_random_insertions_and_removals)
 {
     enum { KEYS = 300 };
     uint32_t keys[KEYS];
