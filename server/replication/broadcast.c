@@ -1,5 +1,6 @@
 #include "server/replication/broadcast.h"
 
+#include <assert.h>
 #include <math.h>
 
 #include "server/base/clock.h"
@@ -24,29 +25,29 @@ static void end_with_terms(Writer *out, ViewerTerms terms)
 }
 
 // In both encodings a small map opens with one byte, and the bytes after that one can end any map.
-static Buffer encode_terms(Encoding format, ViewerTerms terms)
+static Buffer encode_terms(Encoding encoding, ViewerTerms terms)
 {
-    Writer out = {.format = format};
+    Writer out = {.format = encoding};
     write_map(&out);
     end_with_terms(&out, terms);
     array_erase(&out.bytes, 0, 1);
     return out.bytes;
 }
 
-Packet *hello_end(Encoding format, ViewerTerms terms)
+Packet *hello_end(Encoding encoding, ViewerTerms terms)
 {
     Packet *end = NULL;
-    Buffer bytes = encode_terms(format, terms);
-    packet_add_part(&end, bytes.items, bytes.count, format, MESSAGE_END);
+    Buffer bytes = encode_terms(encoding, terms);
+    packet_add_part(&end, bytes.items, bytes.count, encoding, MESSAGE_END);
     array_free(&bytes);
     return end;
 }
 
 // The shared part is a whole hello with placeholder terms, less the bytes of those terms.
-static void publish_hello(const Broadcast *broadcast, Simulation *simulation, Encoding format, EncodedOutput *output)
+static void publish_hello(const Broadcast *broadcast, Simulation *simulation, Encoding encoding, EncodedOutput *output)
 {
     static const ViewerTerms nobody;
-    Writer out = {.format = format};
+    Writer out = {.format = encoding};
     write_map(&out);
     write_string(write_key(&out, "type"), "hello");
     write_integer(write_key(&out, "protocol"), PROTOCOL_VERSION);
@@ -55,8 +56,8 @@ static void publish_hello(const Broadcast *broadcast, Simulation *simulation, En
     simulation_write_hello(simulation, &out);
     end_with_terms(&out, nobody);
 
-    Buffer end = encode_terms(format, nobody);
-    packet_add_part(&output->hello, out.bytes.items, out.bytes.count - end.count, format, MESSAGE_START);
+    Buffer end = encode_terms(encoding, nobody);
+    packet_add_part(&output->hello, out.bytes.items, out.bytes.count - end.count, encoding, MESSAGE_START);
     array_free(&end);
     array_free(&out.bytes);
 }
@@ -74,17 +75,17 @@ static bool wants_keys(const OutputBatch *batch)
 static void welcome(Broadcast *broadcast, Simulation *simulation, OutputBatch *batch)
 {
     double start = clock_now();
-    for (Encoding format = 0; format < (Encoding)ENCODING_COUNT; format++) {
-        if (batch->encodings[format].hello_wanted)
-            publish_hello(broadcast, simulation, format, &batch->encodings[format]);
+    for (Encoding encoding = 0; encoding < (Encoding)ENCODING_COUNT; encoding++) {
+        if (batch->encodings[encoding].hello_wanted)
+            publish_hello(broadcast, simulation, encoding, &batch->encodings[encoding]);
     }
     delta_streams_publish_keys(&broadcast->streams, simulation, batch, start);
     batch->welcome_seconds = clock_now() - start;
 }
 
-static Packet *encode_events(const Outcome *outcome, uint32_t subscription, Encoding format)
+static Packet *encode_events(const Outcome *outcome, uint32_t subscription, Encoding encoding)
 {
-    Writer out = {.format = format};
+    Writer out = {.format = encoding};
     write_map(&out);
     write_string(write_key(&out, "type"), "events");
     outcome_write_events(outcome, subscription, write_key(&out, "events"));
@@ -95,7 +96,7 @@ static Packet *encode_events(const Outcome *outcome, uint32_t subscription, Enco
 }
 
 // Subscriptions that select the same events share a packet, so that viewers cannot multiply the work by varying theirs.
-static void publish_events(const Outcome *outcome, Encoding format, EncodedOutput *output)
+static void publish_events(const Outcome *outcome, Encoding encoding, EncodedOutput *output)
 {
     uint32_t present = 0;
     array_each (const WorldEvent, event, &outcome->events) {
@@ -103,26 +104,27 @@ static void publish_events(const Outcome *outcome, Encoding format, EncodedOutpu
     }
     array_each (EventPacket, entry, &output->events) {
         uint32_t selected = entry->subscription & present;
+        assert(!entry->packet);
         const EventPacket *same = output->events.items;
         while ((same->subscription & present) != selected)
             same++;
         if (selected)
-            entry->events = same == entry ? encode_events(outcome, selected, format) : packet_retain(same->events);
+            entry->packet = same == entry ? encode_events(outcome, selected, encoding) : packet_retain(same->packet);
     }
 }
 
-static void publish_notices(const Outcome *outcome, Encoding format, EncodedOutput *output)
+static void publish_notices(const Outcome *outcome, Encoding encoding, EncodedOutput *output)
 {
-    array_each (const Notice, each, &outcome->notices) {
-        Writer out = {.format = format};
-        write_encoded(&out, each->message.items, each->message.count);
+    array_each (const Notice, notice, &outcome->notices) {
+        Writer out = {.format = encoding};
+        write_encoded(&out, notice->message.items, notice->message.count);
         packet_add(&output->notices, &out);
     }
 }
 
-static void publish_status(const Simulation *simulation, bool overloaded, Encoding format, EncodedOutput *output)
+static void publish_status(const Simulation *simulation, bool overloaded, Encoding encoding, EncodedOutput *output)
 {
-    Writer out = {.format = format};
+    Writer out = {.format = encoding};
     write_heading(&out, "status", simulation);
     write_condition(&out, simulation, overloaded);
     write_end(&out);
@@ -133,25 +135,26 @@ double broadcast_publish(Broadcast *broadcast, History *history, const Outcome *
 {
     Simulation *simulation = history_simulation(history);
     batch->afresh |= history_is_rewinding(history);
-    array_each (const Notice, each, &outcome->notices) {
-        batch->afresh |= each->type == NOTICE_AFRESH;
+    array_each (const Notice, notice, &outcome->notices) {
+        batch->afresh |= notice->type == NOTICE_AFRESH;
     }
     bool paused = simulation_get_status(simulation).paused;
     bool new_status = paused != broadcast->paused || broadcast->feeds.overloaded != broadcast->overloaded;
     broadcast->paused = paused;
     broadcast->overloaded = broadcast->feeds.overloaded;
 
-    for (Encoding format = 0; format < (Encoding)ENCODING_COUNT; format++) {
-        EncodedOutput *output = &batch->encodings[format];
+    for (Encoding encoding = 0; encoding < (Encoding)ENCODING_COUNT; encoding++) {
+        EncodedOutput *output = &batch->encodings[encoding];
         if (outcome->events.count)
-            publish_events(outcome, format, output);
+            publish_events(outcome, encoding, output);
         if (output->wanted && !batch->afresh)
-            publish_notices(outcome, format, output);
+            publish_notices(outcome, encoding, output);
         if (output->wanted && new_status)
-            publish_status(simulation, broadcast->overloaded, format, output);
+            publish_status(simulation, broadcast->overloaded, encoding, output);
     }
     double now = clock_now();
     if (batch->afresh) {
+        // Every viewer will now ask for a hello and a key frame, which the next work item makes.
         delta_streams_clear(&broadcast->streams);
         return now;
     }

@@ -1,4 +1,4 @@
-// Turns what happened in a world's turn into the packets of a bulletin.
+// Encodes what happened in a work item as the packets of an output batch. It runs on the world's worker.
 #pragma once
 
 #include "server/replication/delta_streams.h"
@@ -14,7 +14,7 @@ typedef struct {
 
 void broadcast_clear(Broadcast *broadcast);
 
-// Returns when it next has something to send, even if nothing happens.
+// Makes the packets that the batch asks for. Returns when there will next be something to send if nothing happens.
 double broadcast_publish(Broadcast *broadcast, History *history, const Outcome *outcome, OutputBatch *batch);
 
 // The part of a hello that differs between viewers.
@@ -24,4 +24,4 @@ typedef struct {
 } ViewerTerms;
 
 // The bytes that complete a batch's `hello` for one viewer.
-Packet *hello_end(Encoding format, ViewerTerms terms);
+Packet *hello_end(Encoding encoding, ViewerTerms terms);

@@ -1,16 +1,17 @@
-// A world's frames: one chain for each channel that has viewers. It runs in the world's turns.
+// A world's frames: one delta stream for each channel that has viewers. A delta stream starts with a key frame, and
+// each later frame holds what moved since the one before. This runs on the world's worker.
 #pragma once
 
 #include "protocol/stream/frame_state.h"
 #include "server/replication/output_batch.h"
 #include "simulation/world/simulation.h"
 
-// A zeroed one has no chains.
+// A zeroed one has no streams.
 typedef struct {
-    struct DeltaStream *open[CHANNEL_COUNT];
+    struct DeltaStream *open[CHANNEL_COUNT]; // NULL for a channel with no viewers
     size_t open_count;
-    FrameState shown;
-    IdList soft_awake;
+    FrameState state;  // scratch, shared by the streams
+    IdList soft_awake; // the soft bodies that were awake at the last look
 } DeltaStreamSet;
 
 void delta_streams_clear(DeltaStreamSet *streams);

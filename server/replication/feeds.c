@@ -1,13 +1,18 @@
 #include "server/replication/feeds.h"
 
+#include <assert.h>
 #include <math.h>
 
 #include "carom/query.h"
 
-enum { MOST_POINTERS = 64, MOST_CONTACT_POINTS = 2048 };
+// The most in one message.
+enum { MAX_POINTERS = 64, MAX_CONTACT_POINTS = 2048 };
 
-// Seconds after which a feed is sent though nothing has changed, for those who are new or fell behind.
-static const double REFRESH = 1;
+// Seconds after which an unchanged feed is sent again, for viewers that are new or fell behind.
+static const double REFRESH_PERIOD = 1;
+
+// The weight of the newest step in the mean step time.
+static const double STEP_TIME_SMOOTHING = 1.0 / 8;
 
 void feeds_clear(FeedState *feeds)
 {
@@ -17,7 +22,7 @@ void feeds_clear(FeedState *feeds)
 
 void feeds_note_step(FeedState *feeds, double seconds)
 {
-    feeds->step_seconds += (seconds - feeds->step_seconds) / 8;
+    feeds->step_seconds += STEP_TIME_SMOOTHING * (seconds - feeds->step_seconds);
 }
 
 void feeds_point(FeedState *feeds, uint32_t client, const carom_vector *position)
@@ -25,13 +30,14 @@ void feeds_point(FeedState *feeds, uint32_t client, const carom_vector *position
     size_t index = 0;
     while (index < feeds->pointers.count && feeds->pointers.items[index].client != client)
         index++;
-    // The latest to move are last, and the one that has been still the longest makes room.
+    // A full list drops the pointer that has been still the longest.
     if (index < feeds->pointers.count)
         array_erase(&feeds->pointers, index, 1);
-    else if (position && index == MOST_POINTERS)
+    else if (position && index == MAX_POINTERS)
         array_erase(&feeds->pointers, 0, 1);
     if (position)
         array_push(&feeds->pointers, (Pointer){client, *position});
+    assert(feeds->pointers.count <= MAX_POINTERS);
     feeds->changed |= FEED_POINTERS;
 }
 
@@ -77,16 +83,16 @@ static void write_pointers(Writer *out, const FeedState *feeds, const History *h
     (void)batch;
     size_t hold_count = 0;
     const Hold *holds = simulation_holds(history_simulation(history), &hold_count);
-    hold_count = hold_count < MOST_POINTERS ? hold_count : MOST_POINTERS;
+    hold_count = hold_count < MAX_POINTERS ? hold_count : MAX_POINTERS;
     write_array(write_key(out, "pointers"));
     for (size_t i = 0; i < hold_count; i++)
         write_pointer(out, holds[i].client, holds[i].target, holds[i].id);
-    array_each (const Pointer, each, &feeds->pointers) {
+    array_each (const Pointer, pointer, &feeds->pointers) {
         bool holding = false;
         for (size_t i = 0; i < hold_count; i++)
-            holding |= holds[i].client == each->client;
+            holding |= holds[i].client == pointer->client;
         if (!holding)
-            write_pointer(out, each->client, each->position, 0);
+            write_pointer(out, pointer->client, pointer->position, 0);
     }
     write_end(out);
 }
@@ -94,11 +100,11 @@ static void write_pointers(Writer *out, const FeedState *feeds, const History *h
 static void write_contact_points(Writer *out, const FeedState *feeds, const History *history, const OutputBatch *batch)
 {
     (void)feeds, (void)batch;
-    carom_contact_point *points = heap_new(carom_contact_point, MOST_CONTACT_POINTS);
+    carom_contact_point *points = heap_new(carom_contact_point, MAX_CONTACT_POINTS);
     size_t count =
-        carom_world_contact_points(simulation_physics(history_simulation(history)), points, MOST_CONTACT_POINTS);
+        carom_world_contact_points(simulation_physics(history_simulation(history)), points, MAX_CONTACT_POINTS);
     write_array(write_key(out, "points"));
-    for (size_t i = 0; i < count && i < MOST_CONTACT_POINTS; i++) {
+    for (size_t i = 0; i < count && i < MAX_CONTACT_POINTS; i++) {
         carom_vector at = points[i].point, normal = points[i].normal;
         write_reals(out, (const double[]){at.x, at.y, at.z, normal.x, normal.y, normal.z}, 6);
     }
@@ -109,7 +115,7 @@ static void write_contact_points(Writer *out, const FeedState *feeds, const Hist
 // In the order of their bits in a subscription.
 static const struct {
     const char *type;
-    double period; // s, at least
+    double period; // the shortest time between two messages, in seconds
     void (*write)(Writer *out, const FeedState *feeds, const History *history, const OutputBatch *batch);
 } feed_table[FEED_COUNT] = {
     {"stats", 0.25, write_stats},
@@ -119,29 +125,29 @@ static const struct {
 
 static double due_at(const FeedState *feeds, unsigned feed)
 {
-    bool changed = (feeds->changed | FEED_STATS) & FEED_STATS << feed;
-    return feeds->sent_at[feed] + (changed ? feed_table[feed].period : REFRESH);
+    bool changed = (feeds->changed | FEED_STATS) & feed_bit(feed); // the stats always have news
+    return feeds->sent_at[feed] + (changed ? feed_table[feed].period : REFRESH_PERIOD);
 }
 
 static void publish(FeedState *feeds, unsigned feed, const History *history, OutputBatch *batch)
 {
-    for (Encoding format = 0; format < (Encoding)ENCODING_COUNT; format++) {
-        if (!(batch->encodings[format].subscriptions & FEED_STATS << feed))
+    for (Encoding encoding = 0; encoding < (Encoding)ENCODING_COUNT; encoding++) {
+        if (!(batch->encodings[encoding].subscriptions & feed_bit(feed)))
             continue;
-        Writer out = {.format = format};
+        Writer out = {.format = encoding};
         write_heading(&out, feed_table[feed].type, history_simulation(history));
         feed_table[feed].write(&out, feeds, history, batch);
         write_end(&out);
-        packet_add(&batch->encodings[format].feeds[feed], &out);
+        packet_add(&batch->encodings[encoding].feeds[feed], &out);
     }
-    feeds->changed &= ~((uint32_t)FEED_STATS << feed);
+    feeds->changed &= ~feed_bit(feed);
 }
 
 double feeds_publish(FeedState *feeds, const History *history, OutputBatch *batch, double now)
 {
     double next_at = INFINITY;
     for (unsigned feed = 0; feed < FEED_COUNT; feed++) {
-        if (!(output_batch_subscriptions(batch) & FEED_STATS << feed))
+        if (!(output_batch_subscriptions(batch) & feed_bit(feed)))
             continue;
         if (due_at(feeds, feed) <= now) {
             publish(feeds, feed, history, batch);

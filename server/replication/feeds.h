@@ -11,10 +11,10 @@ typedef struct {
 
 // A zeroed one is ready for use.
 typedef struct {
-    ARRAY(Pointer) pointers;
-    double step_seconds; // a running mean
+    ARRAY(Pointer) pointers; // the most recently moved last
+    double step_seconds;     // an exponential moving average
     bool overloaded;
-    uint32_t changed; // a subscription to the feeds that have news
+    uint32_t changed; // the feeds that have news, as bits of a subscription
     double sent_at[FEED_COUNT];
 } FeedState;
 

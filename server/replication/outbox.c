@@ -1,64 +1,74 @@
 #include "server/replication/outbox.h"
 
+#include <assert.h>
 #include <string.h>
+
+// About what an entry and its packet take besides the bytes to send.
+enum { ENTRY_OVERHEAD = 128 };
 
 void outbox_free(Outbox *outbox)
 {
-    array_each (Parcel, each, &outbox->parcels) {
-        packet_release(each->bundle);
+    array_each (OutboxEntry, entry, &outbox->entries) {
+        packet_release(entry->packet);
     }
-    array_free(&outbox->parcels);
+    array_free(&outbox->entries);
 }
 
-void outbox_add(Outbox *outbox, Packet *packet, ParcelKind kind, double now)
+void outbox_add(Outbox *outbox, Packet *packet, EntryKind kind, double now)
 {
     if (!packet)
         return;
-    array_push(&outbox->parcels, (Parcel){packet_retain(packet), kind, now});
+    array_push(&outbox->entries, (OutboxEntry){packet_retain(packet), kind, now});
+    outbox->counts[kind]++;
     outbox->sizes[kind] += packet->bytes.count;
 }
 
-size_t outbox_drop(Outbox *outbox, ParcelKind kind)
+size_t outbox_drop(Outbox *outbox, EntryKind kind)
 {
-    size_t count = outbox->parcels.count, kept = outbox->written > 0;
+    assert(kind != ENTRY_HELLO && kind != ENTRY_REPLY);
+    size_t count = outbox->entries.count, kept = outbox->written > 0;
     for (size_t i = kept; i < count; i++) {
-        if (outbox->parcels.items[i].kind == kind)
-            packet_release(outbox->parcels.items[i].bundle);
+        if (outbox->entries.items[i].kind == kind)
+            packet_release(outbox->entries.items[i].packet);
         else
-            outbox->parcels.items[kept++] = outbox->parcels.items[i];
+            outbox->entries.items[kept++] = outbox->entries.items[i];
     }
-    outbox->parcels.count = kept;
+    outbox->entries.count = kept;
+    outbox->counts[kind] -= count - kept;
     outbox->sizes[kind] = 0;
     return count - kept;
 }
 
-size_t outbox_size(const Outbox *outbox, ParcelKind kind)
+size_t outbox_memory(const Outbox *outbox, EntryKind kind)
 {
-    const Parcel *begun = outbox->written > 0 ? &outbox->parcels.items[0] : NULL;
-    return outbox->sizes[kind] + (begun && begun->kind == kind ? begun->bundle->bytes.count : 0);
+    const OutboxEntry *begun = outbox->written > 0 ? &outbox->entries.items[0] : NULL;
+    return outbox->sizes[kind] + ENTRY_OVERHEAD * outbox->counts[kind] +
+           (begun && begun->kind == kind ? begun->packet->bytes.count : 0);
 }
 
-double outbox_wait(const Outbox *outbox, ParcelKind kind, double now)
+double outbox_wait(const Outbox *outbox, EntryKind kind, double now)
 {
-    for (size_t i = outbox->written > 0; outbox->sizes[kind] && i < outbox->parcels.count; i++) {
-        if (outbox->parcels.items[i].kind == kind)
-            return now - outbox->parcels.items[i].queued_at;
+    for (size_t i = outbox->written > 0; outbox->sizes[kind] && i < outbox->entries.count; i++) {
+        if (outbox->entries.items[i].kind == kind)
+            return now - outbox->entries.items[i].queued_at;
     }
     return 0;
 }
 
-// Takes the next piece of a parcel, and moves `*index` on if that was its last.
+// Takes the next piece of a entry, and moves `*index` on if that was its last.
 static const uint8_t *take_piece(Outbox *outbox, size_t *index, size_t *size)
 {
-    const Parcel *next = &outbox->parcels.items[*index];
-    const Buffer *bytes = &next->bundle->bytes;
+    const OutboxEntry *next = &outbox->entries.items[*index];
+    const Buffer *bytes = &next->packet->bytes;
+    assert(outbox->written < bytes->count && (outbox->written > 0 || outbox->sizes[next->kind] >= bytes->count));
     if (outbox->written == 0)
         outbox->sizes[next->kind] -= bytes->count;
     const uint8_t *piece = bytes->items + outbox->written;
-    *size = packet_next_write(next->bundle, outbox->written);
+    *size = packet_next_write(next->packet, outbox->written);
     outbox->written += *size;
     if (outbox->written == bytes->count) {
         outbox->written = 0;
+        outbox->counts[next->kind]--;
         ++*index;
     }
     return piece;
@@ -66,16 +76,17 @@ static const uint8_t *take_piece(Outbox *outbox, size_t *index, size_t *size)
 
 static bool next_fits(const Outbox *outbox, size_t index, size_t used)
 {
-    return outbox->written == 0 && index < outbox->parcels.count &&
-           used + outbox->parcels.items[index].bundle->bytes.count <= MOST_WRITE_SIZE;
+    return outbox->written == 0 && index < outbox->entries.count &&
+           used + outbox->entries.items[index].packet->bytes.count <= MAX_WRITE_SIZE;
 }
 
-// A lone packet is written from where it lies. Several small ones are copied together, as a write costs far more.
+// A single packet is written straight from its shared bytes. Several small ones are first copied into one buffer, since
+// a system call costs far more than the copy. A ping needs no copy, as one follows every packet in memory.
 size_t outbox_flush(Outbox *outbox, const ViewerLink *link, bool *ping)
 {
-    uint8_t joined[MOST_WRITE_SIZE + PING_SIZE];
+    uint8_t joined[MAX_WRITE_SIZE + PING_SIZE];
     size_t done = 0, total = 0;
-    while (done < outbox->parcels.count && !outbox->blocked) {
+    while (done < outbox->entries.count && !outbox->blocked) {
         size_t size = 0;
         const uint8_t *bytes = take_piece(outbox, &done, &size);
         if (next_fits(outbox, done, size))
@@ -84,7 +95,7 @@ size_t outbox_flush(Outbox *outbox, const ViewerLink *link, bool *ping)
             const uint8_t *piece = take_piece(outbox, &done, &more);
             memcpy(joined + size, piece, more + PING_SIZE);
         }
-        if (*ping && done == outbox->parcels.count) {
+        if (*ping && done == outbox->entries.count) {
             size += PING_SIZE;
             *ping = false;
         }
@@ -92,8 +103,8 @@ size_t outbox_flush(Outbox *outbox, const ViewerLink *link, bool *ping)
         total += size;
     }
     for (size_t i = 0; i < done; i++)
-        packet_release(outbox->parcels.items[i].bundle);
+        packet_release(outbox->entries.items[i].packet);
     if (done)
-        array_erase(&outbox->parcels, 0, done);
+        array_erase(&outbox->entries, 0, done);
     return total;
 }

@@ -1,4 +1,4 @@
-// The packets that wait for one viewer's socket.
+// The packets that wait for one viewer's socket. Loop thread only.
 #pragma once
 
 #include "server/replication/packet.h"
@@ -6,50 +6,52 @@
 // What a viewer needs of its connection.
 typedef struct {
     void *socket;
-    // Takes all the bytes, and returns false if it can take no more until the viewer is told that it can.
+    // Always takes all the bytes. After it returns false, nothing is written until `viewer_unblock` is called.
     bool (*write)(void *socket, const uint8_t *bytes, size_t size);
+    // Stops or resumes reading from the socket.
     void (*listen)(void *socket, bool reading);
     // The viewer is destroyed later, never within the call.
     void (*close)(void *socket, uint16_t code, const char *reason);
 } ViewerLink;
 
-// By what may be done with it when a viewer falls behind.
+// The kind of an entry decides whether it may be dropped when the viewer falls behind.
 typedef enum {
-    PARCEL_FRAME,  // a key frame makes up for it
-    PARCEL_NOTICE, // a hello makes up for it
-    PARCEL_EXTRA,  // events and feeds, which are simply missed
-    PARCEL_HELLO,  // with the key frame that follows it
-    PARCEL_REPLY,
-    PARCEL_KIND_COUNT,
-} ParcelKind;
+    ENTRY_FRAME,  // a key frame can replace it
+    ENTRY_NOTICE, // a hello can replace it
+    ENTRY_EVENTS, // events and feeds, which a slow viewer misses
+    ENTRY_HELLO,  // a hello and its key frame, which are never dropped
+    ENTRY_REPLY,  // never dropped
+    ENTRY_KIND_COUNT,
+} EntryKind;
 
 typedef struct {
-    Packet *bundle;
-    ParcelKind kind;
+    Packet *packet;
+    EntryKind kind;
     double queued_at;
-} Parcel;
+} OutboxEntry;
 
 // A zeroed one is empty.
 typedef struct {
-    ARRAY(Parcel) parcels;
-    size_t written;                  // of the first parcel
-    size_t sizes[PARCEL_KIND_COUNT]; // of the parcels that are not begun
-    bool blocked;
+    ARRAY(OutboxEntry) entries;
+    size_t written;                  // bytes of the first entry
+    size_t sizes[ENTRY_KIND_COUNT];  // bytes of the entries that are not begun
+    size_t counts[ENTRY_KIND_COUNT]; // of all entries
+    bool blocked;                    // the socket takes no more
 } Outbox;
 
 void outbox_free(Outbox *outbox);
 
 // Retains the packet. NULL adds nothing.
-void outbox_add(Outbox *outbox, Packet *packet, ParcelKind kind, double now);
+void outbox_add(Outbox *outbox, Packet *packet, EntryKind kind, double now);
 
-// Drops the parcels of that kind that are not begun, and returns how many they were.
-size_t outbox_drop(Outbox *outbox, ParcelKind kind);
+// Drops the entries of that kind that are not begun, and returns how many they were.
+size_t outbox_drop(Outbox *outbox, EntryKind kind);
 
-// The bytes of the parcels of that kind, with any that is written in part.
-size_t outbox_size(const Outbox *outbox, ParcelKind kind);
+// About how many bytes of memory the entries of that kind keep in use.
+size_t outbox_memory(const Outbox *outbox, EntryKind kind);
 
-// How long the oldest parcel of that kind that is not begun has waited.
-double outbox_wait(const Outbox *outbox, ParcelKind kind, double now);
+// How long the oldest entry of that kind that is not begun has waited.
+double outbox_wait(const Outbox *outbox, EntryKind kind, double now);
 
 // Writes until the outbox is empty or blocked, and returns the bytes written. If `*ping` is set and the outbox empties,
 // a ping follows and `*ping` is cleared.

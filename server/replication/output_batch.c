@@ -2,10 +2,9 @@
 
 #include <math.h>
 
-#include "simulation/state/outcome.h"
-
 const double tier_rates[TIER_COUNT] = {INFINITY, 30, 20, 10, 5, 2, 1};
 
+// The bits below those of the feeds.
 static uint32_t events_in(uint32_t subscription)
 {
     return subscription & (FEED_STATS - 1);
@@ -13,9 +12,9 @@ static uint32_t events_in(uint32_t subscription)
 
 EventPacket *encoded_output_find_events(const EncodedOutput *output, uint32_t subscription)
 {
-    array_each (EventPacket, issue, &output->events) {
-        if (issue->subscription == events_in(subscription))
-            return issue;
+    array_each (EventPacket, entry, &output->events) {
+        if (entry->subscription == events_in(subscription))
+            return entry;
     }
     return NULL;
 }
@@ -30,8 +29,8 @@ void encoded_output_subscribe(EncodedOutput *output, uint32_t subscription)
 void output_batch_clear(OutputBatch *batch)
 {
     for (EncodedOutput *output = batch->encodings; output < batch->encodings + ENCODING_COUNT; output++) {
-        array_each (EventPacket, issue, &output->events) {
-            packet_release(issue->events);
+        array_each (EventPacket, entry, &output->events) {
+            packet_release(entry->packet);
         }
         array_free(&output->events);
         packet_release(output->notices);

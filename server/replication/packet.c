@@ -1,11 +1,15 @@
 #include "server/replication/packet.h"
 
+#include <assert.h>
 #include <stdatomic.h>
 
 // RFC 6455, section 5.2.
 enum { CONTINUATION = 0, TEXT = 1, BINARY = 2, PING = 9, FINAL = 0x80, SIXTEEN_BIT_SIZE = 126 };
 
-enum { FRAGMENT_SIZE = MOST_WRITE_SIZE - 4 }; // without its header
+enum { SHORT_HEADER_SIZE = 2, LONG_HEADER_SIZE = 4 };
+
+// A longer message is split, so that every write ends between two frames, where a ping or a Close frame may follow.
+enum { FRAGMENT_SIZE = MAX_WRITE_SIZE - LONG_HEADER_SIZE };
 
 const uint8_t ping_frame[PING_SIZE] = {FINAL | PING, 1, 0};
 
@@ -13,21 +17,23 @@ static atomic_size_t total_size;
 
 static void add_fragment(Buffer *framed, uint8_t opcode, const uint8_t *bytes, size_t size)
 {
+    assert(size <= FRAGMENT_SIZE);
     bool small = size < SIXTEEN_BIT_SIZE;
     const uint8_t header[] = {opcode, small ? (uint8_t)size : SIXTEEN_BIT_SIZE, (uint8_t)(size >> 8), (uint8_t)size};
-    buffer_append(framed, header, small ? 2 : 4);
+    buffer_append(framed, header, small ? SHORT_HEADER_SIZE : LONG_HEADER_SIZE);
     buffer_append(framed, bytes, size);
 }
 
-void packet_add_part(Packet **packet, const void *bytes, size_t size, Encoding format, MessagePart part)
+void packet_add_part(Packet **packet, const void *bytes, size_t size, Encoding encoding, MessagePart part)
 {
     if (!*packet)
         *packet = packet_retain(heap_new(Packet, 1));
+    assert((*packet)->references == 1); // a shared packet never changes
     Buffer *framed = &(*packet)->bytes;
     size_t before = framed->count;
-    array_reserve(framed, before + size + 4 * (size / FRAGMENT_SIZE + 1) + PING_SIZE);
+    array_reserve(framed, before + size + LONG_HEADER_SIZE * (size / FRAGMENT_SIZE + 1) + PING_SIZE);
 
-    uint8_t opcode = !(part & MESSAGE_START) ? CONTINUATION : format == ENCODING_JSON ? TEXT : BINARY;
+    uint8_t opcode = !(part & MESSAGE_START) ? CONTINUATION : encoding == ENCODING_JSON ? TEXT : BINARY;
     const uint8_t *rest = bytes;
     for (; size > FRAGMENT_SIZE; rest += FRAGMENT_SIZE, size -= FRAGMENT_SIZE, opcode = CONTINUATION)
         add_fragment(framed, opcode, rest, FRAGMENT_SIZE);
@@ -52,6 +58,7 @@ Packet *packet_retain(Packet *packet)
 
 void packet_release(Packet *packet)
 {
+    assert(!packet || packet->references > 0);
     if (!packet || --packet->references)
         return;
     total_size -= packet->bytes.count;
@@ -61,13 +68,15 @@ void packet_release(Packet *packet)
 
 size_t packet_next_write(const Packet *packet, size_t offset)
 {
+    assert(offset < packet->bytes.count);
     size_t left = packet->bytes.count - offset, size = 0;
-    if (left <= MOST_WRITE_SIZE)
+    if (left <= MAX_WRITE_SIZE)
         return left;
     for (;;) {
         const uint8_t *header = packet->bytes.items + offset + size;
-        size_t frame = header[1] < SIXTEEN_BIT_SIZE ? 2U + header[1] : 4U + (header[2] << 8 | header[3]);
-        if (size + frame > MOST_WRITE_SIZE)
+        size_t frame = header[1] < SIXTEEN_BIT_SIZE ? SHORT_HEADER_SIZE + header[1]
+                                                    : LONG_HEADER_SIZE + (header[2] << 8 | header[3]);
+        if (size + frame > MAX_WRITE_SIZE)
             return size;
         size += frame;
     }

@@ -7,7 +7,7 @@ void viewer_close(Viewer *viewer, uint16_t code, const char *reason)
     if (viewer->state == CLOSING)
         return;
     bool ping = false;
-    outbox_flush(&viewer->box, &viewer->link, &ping);
+    outbox_flush(&viewer->outbox, &viewer->link, &ping);
     viewer->state = CLOSING;
     viewer->link.close(viewer->link.socket, code, reason);
 }
@@ -35,7 +35,7 @@ static void update_listening(Viewer *viewer)
 {
     bool deaf = client_is_swamped(viewer->client) || viewer->unsent_reply_size > MAX_UNSENT_REPLY_SIZE;
     // Its pongs go unread too, through no fault of its own.
-    if (client_is_swamped(viewer->client) && !viewer->box.blocked)
+    if (client_is_swamped(viewer->client) && !viewer->outbox.blocked)
         viewer->congestion.progress_at = clock_now();
     if (deaf != viewer->deaf)
         viewer->link.listen(viewer->link.socket, !deaf);
@@ -46,7 +46,8 @@ static void update_listening(Viewer *viewer)
 // account out of the path of a frame.
 static void account_for_outbox(Viewer *viewer)
 {
-    size_t hello_size = outbox_size(&viewer->box, PARCEL_HELLO), reply_size = outbox_size(&viewer->box, PARCEL_REPLY);
+    size_t hello_size = outbox_memory(&viewer->outbox, ENTRY_HELLO),
+           reply_size = outbox_memory(&viewer->outbox, ENTRY_REPLY);
     if (hello_size != viewer->unsent_hello_size)
         viewer->client->account->unsent_hellos += hello_size - viewer->unsent_hello_size;
     if (reply_size != viewer->unsent_reply_size)
@@ -59,25 +60,25 @@ static void flush(Viewer *viewer, double now)
 {
     if (viewer->state == CLOSING)
         return;
-    CongestionEstimator *flow = &viewer->congestion;
-    bool checking = viewer->state == DRAINING && !congestion_is_drained(flow) && flow->pinged_at == 0;
-    bool wanted = checking || congestion_wants_ping(flow, now), ping = wanted;
-    size_t size = outbox_flush(&viewer->box, &viewer->link, &ping);
-    if (checking && ping && !viewer->box.blocked) {
-        viewer->box.blocked = !viewer->link.write(viewer->link.socket, ping_frame, PING_SIZE);
+    CongestionEstimator *congestion = &viewer->congestion;
+    bool checking = viewer->state == DRAINING && !congestion_is_drained(congestion) && congestion->pinged_at == 0;
+    bool wanted = checking || congestion_wants_ping(congestion, now), ping = wanted;
+    size_t size = outbox_flush(&viewer->outbox, &viewer->link, &ping);
+    if (checking && ping && !viewer->outbox.blocked) {
+        viewer->outbox.blocked = !viewer->link.write(viewer->link.socket, ping_frame, PING_SIZE);
         ping = false;
     }
     // Replies and notices go on flowing to a viewer that is behind, and must not keep it so.
-    congestion_note_write(flow, viewer->state == DRAINING ? 0 : size, wanted && !ping, now);
+    congestion_note_write(congestion, viewer->state == DRAINING ? 0 : size, wanted && !ping, now);
     viewer->room->counters.bytes += size;
     account_for_outbox(viewer);
-    if (viewer->deaf || viewer->box.blocked)
+    if (viewer->deaf || viewer->outbox.blocked)
         update_listening(viewer);
 }
 
 static void resume_if_drained(Viewer *viewer)
 {
-    if (viewer->state == DRAINING && !viewer->box.blocked && congestion_is_drained(&viewer->congestion)) {
+    if (viewer->state == DRAINING && !viewer->outbox.blocked && congestion_is_drained(&viewer->congestion)) {
         congestion_note_skip(&viewer->congestion, clock_now());
         viewer_await_key(viewer);
     }
@@ -89,7 +90,7 @@ static void send_reply(void *context, Request *request)
     Packet *reply = NULL;
     packet_add_part(&reply, request->reply.items, request->reply.count, request->reply_format, MESSAGE_WHOLE);
     double now = clock_now();
-    outbox_add(&viewer->box, reply, PARCEL_REPLY, now);
+    outbox_add(&viewer->outbox, reply, ENTRY_REPLY, now);
     packet_release(reply);
     viewer->unsent_reply_size = viewer->client->unsent_size;
     flush(viewer, now);
@@ -115,14 +116,14 @@ void viewer_destroy(Viewer *viewer)
     room->viewers.items[last->index] = last;
     viewer->client->account->unsent_hellos -= viewer->unsent_hello_size;
     client_leave(viewer->client);
-    outbox_free(&viewer->box);
+    outbox_free(&viewer->outbox);
     free(viewer);
 }
 
-void viewer_receive(Viewer *viewer, const void *bytes, size_t size, Encoding format, bool last_piece)
+void viewer_receive(Viewer *viewer, const void *bytes, size_t size, Encoding encoding, bool last_piece)
 {
     if (!viewer->client->incoming)
-        client_begin(viewer->client, REQUEST_OPERATION, format);
+        client_begin(viewer->client, REQUEST_OPERATION, encoding);
     client_feed(viewer->client, bytes, size);
     // A pong may be stuck behind a long message.
     if (!last_piece) {
@@ -145,7 +146,7 @@ void viewer_pong(Viewer *viewer)
 void viewer_unblock(Viewer *viewer)
 {
     double now = clock_now();
-    viewer->box.blocked = false;
+    viewer->outbox.blocked = false;
     viewer->congestion.progress_at = now;
     flush(viewer, now);
     resume_if_drained(viewer);
@@ -153,10 +154,10 @@ void viewer_unblock(Viewer *viewer)
 
 static bool is_dead(const Viewer *viewer, double now)
 {
-    const CongestionEstimator *flow = &viewer->congestion;
-    bool awaited = viewer->box.blocked || flow->pinged_at > 0;
-    return awaited &&
-           now > fmax(flow->progress_at, flow->pinged_at) + viewer->room->host->setting.options->stall_timeout;
+    const CongestionEstimator *congestion = &viewer->congestion;
+    bool awaited = viewer->outbox.blocked || congestion->pinged_at > 0;
+    return awaited && now > fmax(congestion->progress_at, congestion->pinged_at) +
+                                viewer->room->host->setting.options->stall_timeout;
 }
 
 void viewer_flush(Viewer *viewer, double now)

@@ -27,7 +27,7 @@ typedef struct Viewer {
     Client *client;
     StreamQuery query;
     ViewerLink link;
-    Outbox box;
+    Outbox outbox;
     CongestionEstimator congestion;
     size_t unsent_hello_size, unsent_reply_size; // as the ledger was last told
     ViewerState state;
@@ -40,7 +40,7 @@ Viewer *viewer_create(Room *room, Role role, uint64_t address, const StreamQuery
 void viewer_destroy(Viewer *viewer);
 
 // What happens on its connection.
-void viewer_receive(Viewer *viewer, const void *bytes, size_t size, Encoding format, bool last_piece);
+void viewer_receive(Viewer *viewer, const void *bytes, size_t size, Encoding encoding, bool last_piece);
 void viewer_pong(Viewer *viewer);
 void viewer_unblock(Viewer *viewer);
 

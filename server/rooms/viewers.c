@@ -7,8 +7,8 @@ enum { MAX_UNSENT_SIZE = 512 << 20 };
 static const double WELCOME_RETRY_PERIOD = 0.1;
 
 // What may wait for a viewer's socket.
-enum { MOST_PARCELS = 2048, MOST_NOTICE_SIZE = 16 << 20, MOST_EXTRA_SIZE = 1 << 20 };
-static const double MOST_FRAME_WAIT = 0.25, MOST_NOTICE_WAIT = 1; // s
+enum { MAX_ENTRIES = 2048, MAX_NOTICE_SIZE = 16 << 20, MAX_EXTRA_SIZE = 1 << 20 };
+static const double MAX_FRAME_WAIT = 0.25, MAX_NOTICE_WAIT = 1; // s
 
 // The kernel's work on a thousand sockets leaves no viewer in the cache. This fetches those after the one at `index`.
 static void prefetch_viewers(const Room *room, size_t index)
@@ -20,7 +20,7 @@ static void prefetch_viewers(const Room *room, size_t index)
     for (size_t offset = 0; offset < sizeof *far; offset += CACHE_LINE)
         __builtin_prefetch((const char *)far + offset);
     __builtin_prefetch(&near->client->subscription);
-    __builtin_prefetch(near->box.parcels.items);
+    __builtin_prefetch(near->outbox.entries.items);
     __builtin_prefetch(near->link.socket);
 }
 
@@ -56,7 +56,7 @@ double viewers_order(Room *room, OutputBatch *batch, double welcome_at, double n
 
 static void stop_frames(Viewer *viewer)
 {
-    size_t dropped = outbox_drop(&viewer->box, PARCEL_FRAME);
+    size_t dropped = outbox_drop(&viewer->outbox, ENTRY_FRAME);
     viewer->room->counters.skipped_frames += dropped;
     viewer->congestion.frames -= dropped < viewer->congestion.frames ? dropped : viewer->congestion.frames;
     viewer->state = DRAINING;
@@ -64,10 +64,10 @@ static void stop_frames(Viewer *viewer)
 
 static void start_afresh(Viewer *viewer)
 {
-    outbox_drop(&viewer->box, PARCEL_NOTICE);
-    outbox_drop(&viewer->box, PARCEL_FRAME);
+    outbox_drop(&viewer->outbox, ENTRY_NOTICE);
+    outbox_drop(&viewer->outbox, ENTRY_FRAME);
     viewer->needs_hello = true;
-    if (viewer->box.blocked)
+    if (viewer->outbox.blocked)
         viewer->state = DRAINING;
     if (viewer->state == FOLLOWING)
         viewer_await_key(viewer);
@@ -75,26 +75,26 @@ static void start_afresh(Viewer *viewer)
 
 static void deliver_notices(Viewer *viewer, const EncodedOutput *output, double now)
 {
-    Outbox *outbox = &viewer->box;
-    bool piling_up = outbox->parcels.count > MOST_PARCELS || outbox->sizes[PARCEL_NOTICE] > MOST_NOTICE_SIZE;
-    if (piling_up && outbox_wait(outbox, PARCEL_NOTICE, now) > MOST_NOTICE_WAIT)
+    Outbox *outbox = &viewer->outbox;
+    bool piling_up = outbox->entries.count > MAX_ENTRIES || outbox->sizes[ENTRY_NOTICE] > MAX_NOTICE_SIZE;
+    if (piling_up && outbox_wait(outbox, ENTRY_NOTICE, now) > MAX_NOTICE_WAIT)
         start_afresh(viewer);
     if (!viewer->needs_hello)
-        outbox_add(outbox, output->notices, PARCEL_NOTICE, now);
+        outbox_add(outbox, output->notices, ENTRY_NOTICE, now);
 }
 
 static void deliver_extras(Viewer *viewer, const EncodedOutput *output, double now)
 {
-    Outbox *outbox = &viewer->box;
+    Outbox *outbox = &viewer->outbox;
     uint32_t subscription = viewer->client->subscription;
-    if (!subscription || !viewer->greeted || outbox->sizes[PARCEL_EXTRA] > MOST_EXTRA_SIZE)
+    if (!subscription || !viewer->greeted || outbox->sizes[ENTRY_EVENTS] > MAX_EXTRA_SIZE)
         return;
-    const EventPacket *issue = encoded_output_find_events(output, subscription);
-    if (issue)
-        outbox_add(outbox, issue->events, PARCEL_EXTRA, now);
+    const EventPacket *entry = encoded_output_find_events(output, subscription);
+    if (entry)
+        outbox_add(outbox, entry->packet, ENTRY_EVENTS, now);
     for (unsigned feed = 0; feed < FEED_COUNT && viewer->state == FOLLOWING; feed++) {
-        if (subscription & FEED_STATS << feed)
-            outbox_add(outbox, output->feeds[feed], PARCEL_EXTRA, now);
+        if (subscription & feed_bit(feed))
+            outbox_add(outbox, output->feeds[feed], ENTRY_EVENTS, now);
     }
 }
 
@@ -107,11 +107,11 @@ static void deliver_key(Viewer *viewer, const EncodedOutput *output, Packet *key
         Actor identity = viewer->client->identity;
         ViewerTerms terms = {identity, message_size_limit(options, identity.role), options->operation_rate};
         Packet *end = hello_end(encoding_of(viewer->query.format), terms);
-        outbox_add(&viewer->box, output->hello, PARCEL_HELLO, now);
-        outbox_add(&viewer->box, end, PARCEL_HELLO, now);
+        outbox_add(&viewer->outbox, output->hello, ENTRY_HELLO, now);
+        outbox_add(&viewer->outbox, end, ENTRY_HELLO, now);
         packet_release(end);
     }
-    outbox_add(&viewer->box, key, viewer->needs_hello ? PARCEL_HELLO : PARCEL_FRAME, now);
+    outbox_add(&viewer->outbox, key, viewer->needs_hello ? ENTRY_HELLO : ENTRY_FRAME, now);
     viewer->room->counters.frames++;
     congestion_note_key(&viewer->congestion, now);
     viewer->key_size = key->bytes.count;
@@ -122,16 +122,16 @@ static void deliver_key(Viewer *viewer, const EncodedOutput *output, Packet *key
 
 static void deliver_frame(Viewer *viewer, Packet *packet, double now)
 {
-    Outbox *outbox = &viewer->box;
+    Outbox *outbox = &viewer->outbox;
     bool stuck =
-        outbox->sizes[PARCEL_FRAME] > viewer->key_size && outbox_wait(outbox, PARCEL_FRAME, now) > MOST_FRAME_WAIT;
+        outbox->sizes[ENTRY_FRAME] > viewer->key_size && outbox_wait(outbox, ENTRY_FRAME, now) > MAX_FRAME_WAIT;
     if (viewer->state == FOLLOWING && (stuck || congestion_is_behind(&viewer->congestion, viewer->key_size, now)))
         stop_frames(viewer);
     if (viewer->state != FOLLOWING) {
         viewer->room->counters.skipped_frames++;
         return;
     }
-    outbox_add(outbox, packet, PARCEL_FRAME, now);
+    outbox_add(outbox, packet, ENTRY_FRAME, now);
     viewer->congestion.frames++;
     viewer->room->counters.frames++;
     if (!outbox->blocked && congestion_promote(&viewer->congestion, now) &&

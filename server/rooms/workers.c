@@ -1,38 +1,43 @@
 #include "server/rooms/workers.h"
 
+#include <assert.h>
 #include <sys/resource.h>
 
 #include "protocol/base/buffer.h"
 #include "server/base/clock.h"
 #include "server/base/queue.h"
 
-enum { STACK_SIZE = 8 << 20, BACKGROUND_NICENESS = 5 };
-enum { PATROL_PERIOD = 1 }; // ms
+enum { STACK_SIZE = 8 << 20 };    // bytes, as for a main thread
+enum { BACKGROUND_NICENESS = 5 }; // gives a background thread about a third of the weight of another
+enum { WATCHDOG_PERIOD = 1 };     // ms
 
 typedef QUEUE(Task) TaskQueue;
 
 struct Workers {
     uv_async_t finished;
-    uv_timer_t patrol; // runs while tasks wait for a thread that is busy
+    uv_timer_t watchdog; // runs while tasks wait behind others on a shared thread
     ARRAY(uv_thread_t) threads;
-    size_t most_threads, processors;
+    size_t max_threads, processors;
     bool background;
 
-    uv_mutex_t lock; // of all below
+    uv_mutex_t lock; // guards all the members below
     uv_cond_t wake;
     TaskQueue waiting, done;
-    size_t brief_tasks, long_tasks; // waiting or at work
-    size_t awake, calls;            // threads; those that are called count as awake
-    double started_at;              // the last task
-    bool patrolled, stopping;
+    size_t brief_tasks, long_tasks; // waiting or running
+    size_t wakeups;                 // that no thread has taken up yet
+    size_t awake;                   // threads, counting one for each such wakeup
+    double started_at;              // when the latest task began
+    bool watched;                   // the watchdog is running
+    bool stopping;
 };
 
-static size_t *tally_of(Workers *workers, const Task *task)
+static size_t *counter_of(Workers *workers, const Task *task)
 {
     return task->brief ? &workers->brief_tasks : &workers->long_tasks;
 }
 
-// The lock is held before and after. While more tasks wait, the patrol collects those that are done, many at a time.
+// Runs tasks until none waits. The lock is held on entry and on return. To wake the loop costs as much as a brief task,
+// so between brief tasks it is left to the watchdog to collect the finished ones.
 static void work_off_queue(Workers *workers)
 {
     bool unreported = false;
@@ -40,17 +45,19 @@ static void work_off_queue(Workers *workers)
         Task *task = workers->waiting.first;
         queue_drop_first(&workers->waiting);
         workers->started_at = clock_now();
-        bool report = unreported && !(workers->patrolled && task->brief);
+        bool report = unreported && !(workers->watched && task->brief);
         uv_mutex_unlock(&workers->lock);
         if (report)
             uv_async_send(&workers->finished);
         task->work(task->context);
 
         uv_mutex_lock(&workers->lock);
-        --*tally_of(workers, task);
+        assert(*counter_of(workers, task) > 0);
+        --*counter_of(workers, task);
         queue_push(&workers->done, task);
         unreported = true;
     }
+    assert(workers->awake > 0);
     workers->awake--;
     uv_mutex_unlock(&workers->lock);
     if (unreported)
@@ -66,11 +73,11 @@ static void run_worker(void *context)
         setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + BACKGROUND_NICENESS);
     uv_mutex_lock(&workers->lock);
     while (!workers->stopping) {
-        if (workers->calls == 0) {
+        if (workers->wakeups == 0) {
             uv_cond_wait(&workers->wake, &workers->lock);
             continue;
         }
-        workers->calls--;
+        workers->wakeups--;
         work_off_queue(workers);
     }
     uv_mutex_unlock(&workers->lock);
@@ -80,7 +87,7 @@ static bool add_thread(Workers *workers)
 {
     const uv_thread_options_t options = {.flags = UV_THREAD_HAS_STACK_SIZE, .stack_size = STACK_SIZE};
     uv_thread_t thread;
-    if (workers->threads.count < workers->most_threads &&
+    if (workers->threads.count < workers->max_threads &&
         uv_thread_create_ex(&thread, &options, run_worker, workers) == 0) {
         array_push(&workers->threads, thread);
         return true;
@@ -90,14 +97,14 @@ static bool add_thread(Workers *workers)
     return false;
 }
 
-// Lets go of the lock. If there is no further thread to be had, tasks wait for those that there are.
-static void unlock_and_call(Workers *workers, bool wanted)
+// Releases the lock, and wakes or starts a thread if one is `wanted`. At the limit on threads, tasks just wait.
+static void unlock_and_wake(Workers *workers, bool wanted)
 {
-    bool calling = wanted && (workers->awake < workers->threads.count || add_thread(workers));
-    workers->awake += calling;
-    workers->calls += calling;
+    bool waking = wanted && (workers->awake < workers->threads.count || add_thread(workers));
+    workers->awake += waking;
+    workers->wakeups += waking;
     uv_mutex_unlock(&workers->lock);
-    if (calling)
+    if (waking)
         uv_cond_signal(&workers->wake);
 }
 
@@ -119,31 +126,31 @@ static void on_finished(uv_async_t *handle)
     finish_tasks(handle->data);
 }
 
-// Brief tasks get another thread if there is a processor for it, or if one before them has turned out long.
-static void on_patrol(uv_timer_t *timer)
+// Waiting tasks get another thread if a processor is free, or if a task ahead of them was wrongly thought brief.
+static void on_watchdog(uv_timer_t *timer)
 {
     Workers *workers = timer->data;
     uv_mutex_lock(&workers->lock);
-    bool stuck = clock_now() > workers->started_at + 1e-3 * PATROL_PERIOD;
-    workers->patrolled = workers->waiting.count > 0;
-    if (!workers->patrolled)
+    bool stuck = clock_now() > workers->started_at + 1e-3 * WATCHDOG_PERIOD;
+    workers->watched = workers->waiting.count > 0;
+    if (!workers->watched)
         uv_timer_stop(timer);
-    unlock_and_call(workers,
-                    workers->patrolled && workers->calls == 0 && (stuck || workers->awake + 1 < workers->processors));
+    unlock_and_wake(workers,
+                    workers->watched && workers->wakeups == 0 && (stuck || workers->awake + 1 < workers->processors));
     finish_tasks(workers);
 }
 
-Workers *workers_create(uv_loop_t *loop, size_t most_threads, bool background)
+Workers *workers_create(uv_loop_t *loop, size_t max_threads, bool background)
 {
     Workers *workers = heap_new(Workers, 1);
-    workers->most_threads = most_threads;
+    workers->max_threads = max_threads;
     workers->processors = uv_available_parallelism();
     workers->background = background;
     if (uv_mutex_init(&workers->lock) || uv_cond_init(&workers->wake) ||
         uv_async_init(loop, &workers->finished, on_finished))
         heap_exhausted();
-    uv_timer_init(loop, &workers->patrol);
-    workers->finished.data = workers->patrol.data = workers;
+    uv_timer_init(loop, &workers->watchdog);
+    workers->finished.data = workers->watchdog.data = workers;
     return workers;
 }
 
@@ -155,15 +162,16 @@ static void free_pool(uv_handle_t *finished)
     free(workers);
 }
 
-static void close_last_handle(uv_handle_t *patrol)
+static void close_last_handle(uv_handle_t *watchdog)
 {
-    Workers *workers = patrol->data;
+    Workers *workers = watchdog->data;
     uv_close((uv_handle_t *)&workers->finished, free_pool);
 }
 
 void workers_destroy(Workers *workers)
 {
     uv_mutex_lock(&workers->lock);
+    assert(workers->brief_tasks == 0 && workers->long_tasks == 0 && workers->done.count == 0);
     workers->stopping = true;
     uv_cond_broadcast(&workers->wake);
     uv_mutex_unlock(&workers->lock);
@@ -171,18 +179,20 @@ void workers_destroy(Workers *workers)
         uv_thread_join(thread);
     }
     array_free(&workers->threads);
-    uv_close((uv_handle_t *)&workers->patrol, close_last_handle);
+    uv_close((uv_handle_t *)&workers->watchdog, close_last_handle);
 }
 
 void workers_submit(Workers *workers, Task *task)
 {
     uv_mutex_lock(&workers->lock);
+    assert(!workers->stopping && task->work && task->finish);
     queue_push(&workers->waiting, task);
-    ++*tally_of(workers, task);
+    ++*counter_of(workers, task);
+    // Each long task has a thread, and the brief ones have one between them.
     bool wanted = workers->awake < workers->long_tasks + (workers->brief_tasks > 0);
-    if (!wanted && !workers->patrolled) {
-        workers->patrolled = true;
-        uv_timer_start(&workers->patrol, on_patrol, PATROL_PERIOD, PATROL_PERIOD);
+    if (!wanted && !workers->watched) {
+        workers->watched = true;
+        uv_timer_start(&workers->watchdog, on_watchdog, WATCHDOG_PERIOD, WATCHDOG_PERIOD);
     }
-    unlock_and_call(workers, wanted);
+    unlock_and_wake(workers, wanted);
 }

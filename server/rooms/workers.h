@@ -1,5 +1,6 @@
-// Threads that do the loop's computing. Unlike libuv's own pool, this one gives every long task a thread of its own, so
-// that none holds up another. Brief tasks share a thread, as to wake one costs as much as they do.
+// A thread pool for the loop thread, which alone may call it. Unlike libuv's own pool, it gives every long task a
+// thread of its own, so that none holds up another. Brief tasks share a thread, since waking one costs as much as such
+// a task.
 #pragma once
 
 #include <stdbool.h>
@@ -15,8 +16,8 @@ typedef struct Task {
 
 typedef struct Workers Workers;
 
-// The threads of a `background` pool give way to all others.
-Workers *workers_create(uv_loop_t *loop, size_t most_threads, bool background);
+// The threads of a `background` pool have a lower priority.
+Workers *workers_create(uv_loop_t *loop, size_t max_threads, bool background);
 
 // No task may be unfinished.
 void workers_destroy(Workers *workers);

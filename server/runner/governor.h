@@ -4,10 +4,10 @@
 #include "carom/world.h"
 
 typedef struct {
-    uint64_t budget, ceiling;
-    double period; // s a tick
+    uint64_t budget, ceiling; // bounding-volume tests a tick
+    double period;            // seconds a tick
 
-    // Since the last decision.
+    // Sums since the last decision.
     double ticks, seconds, tests;
 } Governor;
 

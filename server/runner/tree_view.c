@@ -6,7 +6,8 @@
 #include "protocol/base/suggest.h"
 #include "server/base/tree_levels.h"
 
-enum { DEFAULT_DEPTH = 3, MOST_DEPTH = 5, MOST_MEDIAL_DEPTH = 4 };
+// Each level has up to eight times the nodes of the one before, and a medial tree takes seconds to fit.
+enum { DEFAULT_DEPTH = 3, MAX_DEPTH = 5, MAX_MEDIAL_DEPTH = 4 };
 
 static bool read_whole(const char *text, unsigned long most, unsigned long *number)
 {
@@ -23,7 +24,7 @@ bool tree_query_read(TreeQuery *query, const char *body, const char *kind, const
     int chosen = kind ? word_index(tree_type_names, kind) : CAROM_TREE_OBB;
     if (chosen < 0)
         return fail(error, CAROM_ERROR_INVALID, "tree", "must be octree, medial, aabb, kdop or obb");
-    unsigned most = chosen == CAROM_TREE_MEDIAL ? MOST_MEDIAL_DEPTH : MOST_DEPTH;
+    unsigned most = chosen == CAROM_TREE_MEDIAL ? MAX_MEDIAL_DEPTH : MAX_DEPTH;
     if (depth && !read_whole(depth, most, &levels))
         return fail(error, CAROM_ERROR_INVALID, "depth", "must be a whole number from 0 to %u", most);
     *query = (TreeQuery){(carom_id)id, (carom_tree_type)chosen, (unsigned)levels};

@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { connect } from "node:net";
 import { test } from "node:test";
 import { eventually, serve } from "./support/serve.mjs";
-import { ball, http, lively, metric, watch } from "./support/wire.mjs";
+import { ball, http, lively, watch } from "./support/wire.mjs";
 
 // Clients with no token are players. At 5 operations a second, an allowance refills too slowly to matter in a test.
 const PUBLIC = ["--admin-token", "a", "--trust-proxy"];
@@ -163,10 +163,9 @@ test("an address that does not read its hellos waits for more, and others do not
   await http(server, "POST", "/worlds/w/commands", { op: "configure", paused: true }, ADMIN);
   const stalled = [];
   for (let i = 0; i < 3; i++) {
-    const sent = await metric(server, 'sent_bytes_total{world="w"}');
     stalled.push(await join(t, server));
     stalled[i].socket.pause();
-    await eventually(async () => (await metric(server, 'sent_bytes_total{world="w"}')) > sent + 6e4);
+    await eventually(() => stalled[i].socket._socket.readableLength > 0, "the start of a hello");
   }
   const late = await join(t, server);
   await (await join(t, server, "192.0.2.2")).next("hello");

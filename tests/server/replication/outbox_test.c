@@ -11,7 +11,7 @@ static bool write_and_block(void *socket, const uint8_t *bytes, size_t size)
     return false;
 }
 
-static void add(Outbox *outbox, ParcelKind kind, uint8_t filling, size_t size)
+static void add(Outbox *outbox, EntryKind kind, uint8_t filling, size_t size)
 {
     uint8_t *bytes = memset(heap_new(uint8_t, size + 1), filling, size);
     Packet *packet = NULL;
@@ -51,7 +51,7 @@ Test(Outbox, messages_of_every_size_arrive_whole_and_a_ping_follows_the_last)
     Outbox outbox = {0};
     Buffer wire = {0};
     for (size_t i = 0; i < count_of(sizes); i++)
-        add(&outbox, PARCEL_FRAME, (uint8_t)i, sizes[i]);
+        add(&outbox, ENTRY_FRAME, (uint8_t)i, sizes[i]);
     for (bool ping = true; ping;)
         flush(&outbox, &wire, &ping);
 
@@ -70,8 +70,8 @@ Test(Outbox, small_packets_go_in_one_write)
     Outbox outbox = {0};
     Buffer wire = {0};
     bool ping = true;
-    add(&outbox, PARCEL_NOTICE, 1, 10);
-    add(&outbox, PARCEL_FRAME, 2, 2000);
+    add(&outbox, ENTRY_NOTICE, 1, 10);
+    add(&outbox, ENTRY_FRAME, 2, 2000);
     flush(&outbox, &wire, &ping);
     size_t end = expect_message(&wire, expect_message(&wire, 0, 1, 10), 2, 2000);
     cr_assert_eq(wire.count, end + PING_SIZE);
@@ -85,12 +85,12 @@ Test(Outbox, dropping_frames_spares_other_kinds_and_a_frame_that_is_begun)
     Outbox outbox = {0};
     Buffer wire = {0};
     bool ping = false;
-    add(&outbox, PARCEL_FRAME, 1, 100000);
-    add(&outbox, PARCEL_FRAME, 2, 10);
-    add(&outbox, PARCEL_NOTICE, 3, 10);
+    add(&outbox, ENTRY_FRAME, 1, 100000);
+    add(&outbox, ENTRY_FRAME, 2, 10);
+    add(&outbox, ENTRY_NOTICE, 3, 10);
     flush(&outbox, &wire, &ping);
-    cr_assert_eq(outbox_drop(&outbox, PARCEL_FRAME), 1);
-    while (outbox.parcels.count)
+    cr_assert_eq(outbox_drop(&outbox, ENTRY_FRAME), 1);
+    while (outbox.entries.count)
         flush(&outbox, &wire, &ping);
     cr_assert_eq(expect_message(&wire, expect_message(&wire, 0, 1, 100000), 3, 10), wire.count);
     outbox_free(&outbox);
