@@ -27,6 +27,5 @@ set(CPACK_PACKAGE_DESCRIPTION
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION net)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS libwebsockets-evlib-uv) # loaded at run time, so no tool finds it
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libqhull-dev, pkg-config")
 include(CPack)

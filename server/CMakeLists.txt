@@ -1,8 +1,10 @@
 pkg_check_modules(ASSIMP REQUIRED IMPORTED_TARGET assimp)
 pkg_check_modules(CRYPTO REQUIRED IMPORTED_TARGET GLOBAL libcrypto)
 pkg_check_modules(LIBUV REQUIRED IMPORTED_TARGET libuv)
-pkg_check_modules(LIBWEBSOCKETS REQUIRED IMPORTED_TARGET libwebsockets)
+pkg_check_modules(SSL REQUIRED IMPORTED_TARGET libssl>=3)
 pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3)
+find_library(WSLAY wslay REQUIRED)
+include(../cmake/llhttp.cmake)
 
 find_program(NODE NAMES node nodejs REQUIRED)
 file(GLOB_RECURSE web_sources CONFIGURE_DEPENDS ../web-client/src/* ../web-client/viewer/* ../demos/*)
@@ -16,8 +18,8 @@ add_custom_command(
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
 add_library(carom_server STATIC ${sources} asset_table.c)
-target_link_libraries(carom_server PUBLIC carom_simulation PkgConfig::LIBUV PkgConfig::LIBWEBSOCKETS PkgConfig::SQLITE
-                                          PkgConfig::ASSIMP PkgConfig::CRYPTO Threads::Threads)
+target_link_libraries(carom_server PUBLIC carom_simulation carom_llhttp ${WSLAY} PkgConfig::LIBUV PkgConfig::SQLITE
+                                          PkgConfig::ASSIMP PkgConfig::SSL PkgConfig::CRYPTO Threads::Threads)
 
 add_executable(carom main.c)
 target_link_libraries(carom PRIVATE carom_server)

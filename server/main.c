@@ -2,12 +2,20 @@
 #include <errno.h>
 #include <malloc.h>
 #include <openssl/sha.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "protocol/base/digest.h"
 #include "protocol/base/suggest.h"
 #include "server/cli/commands.h"
+
+enum {
+    SIGNAL_STATUS_BASE = 128,   // a shell reports death by a signal as this plus the signal's number
+    MMAP_THRESHOLD = 256 << 10, // bytes from which a block is mapped on its own, and so is returned when it is freed
+    TRIM_THRESHOLD = 4 << 20,   // free bytes at the top of the heap that malloc may keep
+};
 
 static const Command *const commands[] = {
     &serve_command,  &run_command,     &check_command,   &replay_command,
@@ -57,13 +65,27 @@ static int dispatch(int count, char **words)
 static void return_large_blocks(void)
 {
 #ifdef M_MMAP_THRESHOLD
-    (void)mallopt(M_MMAP_THRESHOLD, 256 << 10);
-    (void)mallopt(M_TRIM_THRESHOLD, 4 << 20);
+    (void)mallopt(M_MMAP_THRESHOLD, MMAP_THRESHOLD);
+    (void)mallopt(M_TRIM_THRESHOLD, TRIM_THRESHOLD);
 #endif
+}
+
+static void exit_on_signal(int number)
+{
+    _exit(SIGNAL_STATUS_BASE + number);
+}
+
+// The kernel drops a signal to process 1, as which a container runs the program, unless it has a handler.
+static void obey_signals_as_init(void)
+{
+    static const int signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGTERM};
+    for (size_t i = 0; getpid() == 1 && i < sizeof signals / sizeof *signals; i++)
+        (void)signal(signals[i], exit_on_signal);
 }
 
 int main(int count, char **words)
 {
+    obey_signals_as_init();
     return_large_blocks();
     digest_set_sha256(SHA256);
     int status = dispatch(count - 1, words + 1);

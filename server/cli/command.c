@@ -75,13 +75,22 @@ static int take_flag(CommandLine *line, char **words, int count, int *index)
     return STATUS_OK;
 }
 
+// For a service named "carom", Kubernetes and Docker's links set CAROM_PORT to that service's address, such as
+// "tcp://10.0.0.1:80". It says where others reach the service, and is not a setting.
+static bool is_service_link(const char *variable, const char *text)
+{
+    bool is_address =
+        strncmp(text, "tcp://", 6) == 0 || strncmp(text, "udp://", 6) == 0 || strncmp(text, "sctp://", 7) == 0;
+    return is_address && strcmp(strrchr(variable, '_'), "_PORT") == 0;
+}
+
 // A flag that was not given comes from its variable, or else its default.
 static int fill_absent(CommandLine *line, const Flag *flag)
 {
     char variable[64];
     flag_variable(flag, variable, sizeof variable);
     const char *text = line->chosen->reads_variables ? getenv(variable) : NULL;
-    text = text && *text ? text : flag->initial;
+    text = text && *text && !is_service_link(variable, text) ? text : flag->initial;
     if (!text && flag->required)
         return complain_of_call(line->chosen, "--%s is needed", flag->name);
     if (!text && flag->type == FLAG_CHOICE)

@@ -12,13 +12,13 @@
 // Milliseconds that a stop waits for steps and preparations, which cannot be broken off.
 enum { STOP_GRACE = 2500 };
 
-static const int stop_signals[] = {SIGTERM, SIGINT};
+static const int handled_signals[] = {SIGTERM, SIGINT, SIGHUP};
 
 typedef struct {
     uv_loop_t loop;
     Host host;
     Gateway gateway;
-    uv_signal_t signals[count_of(stop_signals)];
+    uv_signal_t signals[count_of(handled_signals)];
     uv_timer_t grace;
     int status;
 } Server;
@@ -37,7 +37,7 @@ static void on_host_stopped(void *context, bool saved)
         log_line(LOG_ERROR, "the last changes could not be stored");
         server->status = STATUS_BAD_INPUT;
     }
-    for (size_t i = 0; i < count_of(stop_signals); i++)
+    for (size_t i = 0; i < count_of(handled_signals); i++)
         uv_close((uv_handle_t *)&server->signals[i], NULL);
     uv_close((uv_handle_t *)&server->grace, NULL);
 }
@@ -48,11 +48,26 @@ static void stop(Server *server)
     host_stop(&server->host, on_host_stopped, server);
 }
 
+static void reload_certificate(Gateway *gateway)
+{
+    carom_error error = {0};
+    if (!gateway->tls)
+        log_line(LOG_INFO, "SIGHUP: there is no certificate to reload");
+    else if (gateway_load_certificate(gateway, &error))
+        log_line(LOG_INFO, "SIGHUP: reloaded the certificate");
+    else
+        log_line(LOG_ERROR, "SIGHUP: kept the old certificate: %s", error.message);
+}
+
 static void on_signal(uv_signal_t *handle, int number)
 {
     Server *server = handle->data;
     if (server->host.stopped)
         return;
+    if (number == SIGHUP) {
+        reload_certificate(&server->gateway);
+        return;
+    }
     log_line(LOG_INFO, "stopping on %s", number == SIGINT ? "SIGINT" : "SIGTERM");
     uv_timer_start(&server->grace, stop_at_once, STOP_GRACE, 0);
     stop(server);
@@ -62,10 +77,10 @@ static void watch_signals(Server *server)
 {
     (void)signal(SIGPIPE, SIG_IGN);
     (void)signal(SIGXFSZ, SIG_IGN); // a quota on file size is then a failed write, like a full disk
-    for (size_t i = 0; i < count_of(stop_signals); i++) {
+    for (size_t i = 0; i < count_of(handled_signals); i++) {
         uv_signal_init(&server->loop, &server->signals[i]);
         server->signals[i].data = server;
-        uv_signal_start(&server->signals[i], on_signal, stop_signals[i]);
+        uv_signal_start(&server->signals[i], on_signal, handled_signals[i]);
     }
     uv_timer_init(&server->loop, &server->grace);
     server->grace.data = server;
@@ -75,7 +90,7 @@ static bool start(Server *server, const ServeOptions *options, WordList scenes, 
 {
     carom_error error = {0};
     if (!host_start(&server->host, &server->loop, options, simd, &error) ||
-        !gateway_open(&server->gateway, &server->host, &error)) {
+        !gateway_open(&server->gateway, &server->host, options, &error)) {
         (void)fprintf(stderr, "carom: %s\n", error.message);
         return false;
     }
@@ -83,7 +98,7 @@ static bool start(Server *server, const ServeOptions *options, WordList scenes, 
         return false;
     printf("listening on %s\n", server->gateway.url);
     // A browser never sends an address's fragment, so the token reaches no proxy's log.
-    const char *token = server->gateway.guard.tokens[ROLE_ADMIN];
+    const char *token = server->gateway.endpoint.guard.tokens[ROLE_ADMIN];
     if (!options->tokens[ROLE_ADMIN])
         printf("admin token: %s\nopen as admin: %s#token=%s\n", token, server->gateway.local_url, token);
     (void)fflush(stdout);
@@ -98,6 +113,11 @@ static int serve(const void *parsed, WordList scenes)
     const char *simd = NULL;
     if (!options->certificate != !options->key)
         return complain_of_call(&serve_command, "--cert and --key go together");
+    for (Role role = ROLE_VIEW; role <= ROLE_ADMIN; role++) {
+        carom_error error = {0};
+        if (options->tokens[role] && !guard_can_present(options->tokens[role], &error))
+            return complain_of_call(&serve_command, "the %s token %s", role_names[role], error.message);
+    }
     if (!simd_from_environment(&simd))
         return STATUS_WRONG_CALL;
     log_set_level((LogLevel)options->log_level);
@@ -122,8 +142,8 @@ static int serve(const void *parsed, WordList scenes)
 static const Flag flags[] = {
     {"host", FLAG_TEXT, AT(host), "ADDRESS", "127.0.0.1", .help = "Where to listen; 0.0.0.0 or :: is everywhere"},
     {"port", FLAG_INTEGER, AT(port), "N", "8080", "The port; 0 takes any free one", RANGE(0, 65535)},
-    {"threads", FLAG_INTEGER, AT(threads), "N", NULL, "Threads for one step; by default the cores but one, up to 8",
-     RANGE(1, 256)},
+    {"threads", FLAG_INTEGER, AT(threads), "N", NULL,
+     "Threads for one step; by default the processors but one, up to 8", RANGE(1, 256)},
     {"data", FLAG_TEXT, AT(data), "DIR", .help = "Keeps every world there, and resumes it at the next start"},
     {"view-token", FLAG_TEXT, AT(tokens[ROLE_VIEW]), "TOKEN", .help = "Locks watching, and all above it"},
     {"play-token", FLAG_TEXT, AT(tokens[ROLE_PLAY]), "TOKEN", .help = "Locks playing, and all above it"},

@@ -2,14 +2,14 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <uv.h>
 
 #include "protocol/base/suggest.h"
+#include "server/base/processors.h"
 
 unsigned thread_count(uint64_t asked)
 {
     enum { MOST_BY_DEFAULT = 8 };
-    unsigned processors = uv_available_parallelism();
+    unsigned processors = processor_count();
     if (asked)
         return (unsigned)asked;
     return processors < MOST_BY_DEFAULT ? processors : MOST_BY_DEFAULT;

@@ -3,8 +3,5 @@
 
 #include "server/net/connection.h"
 
-// Responds, or sees to it that something will.
+// Call it once the request's head has come. It responds, upgrades the connection, or begins to ask a world.
 void admit_request(Connection *connection);
-
-// Returns whether the request may become a WebSocket. If not, the refusal has been sent.
-bool admit_upgrade(Connection *connection);

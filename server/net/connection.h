@@ -1,42 +1,36 @@
-// One accepted socket: first an HTTP exchange, and after an upgrade a viewer's stream.
+// The state of one accepted socket: a series of HTTP exchanges, and after an upgrade a viewer's stream.
 #pragma once
 
-#include <libwebsockets.h>
+#include "server/net/endpoint.h"
+#include "server/net/http_request.h"
+#include "server/net/transport.h"
+#include "server/rooms/client.h"
 
-#include "server/net/gateway.h"
-#include "server/rooms/viewer.h"
+typedef enum { RESPONSE_AWAITED, RESPONSE_SENDING, RESPONSE_SENT } ResponseProgress;
 
-// The most bytes in one write.
-enum { SOCKET_WRITE_SIZE = 65536 };
-
+// What belongs to one request and its response. It is zeroed for the next.
 typedef struct {
-    Gateway *gateway;
-    struct lws *socket;
-    int descriptor;
-    bool encrypted;
-    Address peer, origin; // of the socket, and of the client behind any trusted proxy
-    Role granted;
+    Address origin; // of the client, behind any trusted proxy
+    Role role;
     bool has_token;
-    Room *room; // valid only while its request is being routed, or while it has a client there
+    const char *allowed_origin; // to name in the response, or NULL
+    Room *room;                 // valid only while the request is being routed, or while it has a client there
+    Client *client;
+    uint64_t received; // bytes of the request's body
 
-    Client *client; // while its request is under way
-    char *cors;     // the origin to name in the response, or NULL
-    bool head_only; // the response is to have no body
-    bool reading;   // more of the request's body is to come
-    bool responding;
-    Buffer head;  // of the response
-    Buffer owned; // the body, if it is not a constant
-    const uint8_t *body;
-    size_t body_left;
+    ResponseProgress response;
+    bool is_last; // the connection closes after the response
+    Buffer owned; // the response's body, unless that is a constant
+    const uint8_t *unsent;
+    size_t unsent_size;
+} Exchange;
 
-    StreamQuery query;
-    Viewer *viewer;
-    uint16_t close_code; // once it is to be closed
-    const char *close_reason;
+typedef struct Connection {
+    Transport transport;
+    Endpoint *endpoint;
+    size_t index; // in the endpoint's list
+    Address peer;
+    HttpRequest request;
+    Exchange exchange;
+    struct WebSocket *websocket; // NULL before an upgrade
 } Connection;
-
-// Takes the socket over. The connection frees itself once that has closed.
-void connection_open(Gateway *gateway, int accepted, Address peer);
-
-// The library's callback. A result other than 0 closes the connection.
-int connection_on_event(struct lws *socket, enum lws_callback_reasons event, void *user, void *bytes, size_t size);

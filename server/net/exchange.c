@@ -1,26 +1,24 @@
 #include "server/net/exchange.h"
 
-#include <poll.h>
+#include <assert.h>
 #include <stdio.h>
 
-#include "server/net/fields.h"
 #include "server/net/response.h"
+#include "server/rooms/limits.h"
 
-enum { WATCH_PERIOD = 200000 }; // µs
-
-static int status_of(const Connection *connection, const Request *request)
+static int status_of(const Exchange *exchange, const Request *request)
 {
-    if (request->error.code == CAROM_ERROR_FORBIDDEN && !connection->has_token && connection->granted < ROLE_ADMIN)
+    if (request->error.code == CAROM_ERROR_FORBIDDEN && !exchange->has_token)
         return error_http_status(CAROM_ERROR_UNAUTHORIZED); // a token would help
     return request->error.code ? error_http_status(request->error.code) : request->created ? 201 : 200;
 }
 
 static void send_history(Connection *connection, Buffer file)
 {
-    char download[128];
-    (void)snprintf(download, sizeof download, "Content-Disposition: attachment; filename=\"%s.carom\"\r\n",
-                   connection->room->name);
-    respond(connection, (Response){200, "application/octet-stream", download, .owned = file});
+    char disposition[64 + MOST_NAME_LENGTH];
+    (void)snprintf(disposition, sizeof disposition, "Content-Disposition: attachment; filename=\"%s.carom\"\r\n",
+                   connection->exchange.room->name);
+    respond(connection, (Response){200, "application/octet-stream", disposition, .owned = file});
 }
 
 static void send_reply(void *context, Request *request)
@@ -33,70 +31,46 @@ static void send_reply(void *context, Request *request)
     else if (!request->error.code && request->kind == REQUEST_HISTORY)
         send_history(connection, body);
     else
-        respond_json(connection, status_of(connection, request), NULL, body);
-}
-
-bool exchange_expect_body(Connection *connection, bool takes_body, carom_error *error)
-{
-    char text[FIELD_SIZE];
-    const char *length = field_header(connection, WSI_TOKEN_HTTP_CONTENT_LENGTH, text);
-    unsigned long long size = length ? strtoull(length, NULL, 10) : 0;
-    connection->reading = size > 0;
-    if (!connection->reading)
-        lws_set_timer_usecs(connection->socket, WATCH_PERIOD);
-    if (takes_body && (!length || lws_hdr_total_length(connection->socket, WSI_TOKEN_HTTP_TRANSFER_ENCODING) > 0))
-        return fail(error, CAROM_ERROR_INVALID, "", "the request needs a body, with a Content-Length");
-    const ServeOptions *options = connection->gateway->host->setting.options;
-    return check_message_size(options, ROLE_ADMIN, size, error);
+        respond_json(connection, status_of(&connection->exchange, request), NULL, body);
 }
 
 Request *exchange_begin(Connection *connection, RequestKind kind)
 {
-    room_linger(connection->room);
-    connection->client =
-        client_join(connection->room, connection->granted, connection->origin, ENCODING_JSON, send_reply, connection);
-    return client_begin(connection->client, kind, ENCODING_JSON);
-}
-
-void exchange_ask(Connection *connection)
-{
-    if (!connection->reading)
-        exchange_received(connection);
-    else if (lws_hdr_total_length(connection->socket, WSI_TOKEN_HTTP_EXPECT) > 0)
+    Exchange *exchange = &connection->exchange;
+    assert(exchange->room && !exchange->client && exchange->response == RESPONSE_AWAITED);
+    if (connection->request.expects_continue)
         respond_continue(connection);
+    room_linger(exchange->room);
+    exchange->client =
+        client_join(exchange->room, exchange->role, exchange->origin, ENCODING_JSON, send_reply, connection);
+    return client_begin(exchange->client, kind, ENCODING_JSON);
 }
 
-void exchange_receive(Connection *connection, const void *bytes, size_t size)
+void exchange_receive(Connection *connection, const uint8_t *bytes, size_t size)
 {
-    if (connection->client && connection->client->incoming)
-        client_feed(connection->client, bytes, size);
-}
-
-void exchange_received(Connection *connection)
-{
-    connection->reading = false;
-    if (connection->responding) {
-        response_resume(connection);
-    } else if (connection->client && connection->client->incoming) {
-        lws_set_timeout(connection->socket, NO_PENDING_TIMEOUT, 0);
-        client_submit(connection->client);
+    Exchange *exchange = &connection->exchange;
+    exchange->received += size;
+    if (!exchange->client)
+        return;
+    // A body with a stated size was checked at its head. A chunked one may never end, so it is refused here.
+    carom_error error = {0};
+    if (check_message_size(connection->endpoint->options, exchange->role, exchange->received, &error)) {
+        client_feed(exchange->client, bytes, size);
+        return;
     }
+    exchange_leave(connection);
+    respond_error(connection, &error, 0, NULL);
 }
 
-// After a request with no body the library reads no further, so it would miss a client that has gone, and spin on
-// anything that comes.
-bool exchange_watch(Connection *connection)
+void exchange_submit(Connection *connection)
 {
-    lws_set_timer_usecs(connection->socket, WATCH_PERIOD);
-    if (poll(&(struct pollfd){connection->descriptor, POLLIN, 0}, 1, 0) == 0)
-        return true;
-    socket_cut(connection->socket);
-    return false;
+    assert(connection->exchange.client && connection->exchange.client->incoming);
+    client_submit(connection->exchange.client);
 }
 
-void exchange_closed(Connection *connection)
+void exchange_leave(Connection *connection)
 {
-    if (connection->client)
-        client_leave(connection->client);
-    response_free(connection);
+    if (connection->exchange.client)
+        client_leave(connection->exchange.client);
+    connection->exchange.client = NULL;
 }

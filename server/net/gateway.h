@@ -1,37 +1,32 @@
-// Accepts connections, and hands them to libwebsockets.
+// The server's side of the network: it listens, and accepts connections within the limits.
 #pragma once
 
-#include "server/net/addresses.h"
-#include "server/net/guard.h"
-#include "server/net/hangups.h"
+#include "server/net/endpoint.h"
 #include "server/net/listener.h"
-#include "server/rooms/host.h"
+#include "server/net/tls.h"
 
 enum { URL_SIZE = 320 }; // holds the longest DNS name
 
 typedef struct {
-    Host *host;
-    Guard guard;
+    Endpoint endpoint;
     char url[URL_SIZE];       // with the host as it was given
     char local_url[URL_SIZE]; // one that a browser on this machine can open
-    AddressBook addresses;
-    size_t sockets, most_sockets;
-    size_t streams, most_streams;
 
     Listener listener;
+    SSL_CTX *tls; // NULL without a certificate
     uv_poll_t arrivals;
-    HangupWatch hangups;
     uv_timer_t timer;
     bool is_open;
-    struct lws_context *context;
-    struct lws_vhost *vhost;
 } Gateway;
 
-// `gateway` starts zeroed. It needs the other two calls even if this one fails.
-bool gateway_open(Gateway *gateway, Host *host, carom_error *error);
+// `gateway` starts zeroed. It needs `gateway_close` and `gateway_free` even if this fails.
+bool gateway_open(Gateway *gateway, Host *host, const ServeOptions *options, carom_error *error);
 
-// Says goodbye to the viewers, and soon closes every connection.
+// Reads the certificate and its key, for the connections to come. On failure the ones from before stay in use.
+bool gateway_load_certificate(Gateway *gateway, carom_error *error);
+
+// Stops listening, sends each viewer a Close frame, and soon closes every connection.
 void gateway_close(Gateway *gateway);
 
-// Once the loop has ended.
+// Call it once the loop has ended.
 void gateway_free(Gateway *gateway);

@@ -2,10 +2,26 @@
 
 #include <arpa/inet.h>
 #include <assert.h>
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
 #include <uv.h>
+
+bool guard_can_present(const char *token, carom_error *error)
+{
+    size_t length = strlen(token);
+    if (length > MOST_TOKEN_LENGTH)
+        return fail(error, CAROM_ERROR_INVALID, "", "has %zu bytes, but may have at most %d", length,
+                    MOST_TOKEN_LENGTH);
+    for (size_t i = 0; i < length; i++) {
+        if (iscntrl((unsigned char)token[i]))
+            return fail(error, CAROM_ERROR_INVALID, "", "has a %s at byte %zu, which no client could send in a header",
+                        token[i] == '\n' || token[i] == '\r' ? "line break" : "control character", i + 1);
+    }
+    return (length > 0 && token[0] != ' ' && token[length - 1] != ' ') ||
+           fail(error, CAROM_ERROR_INVALID, "", "begins or ends with a space, which a header would lose");
+}
 
 bool guard_init(Guard *guard, const ServeOptions *options, bool loopback, carom_error *error)
 {
@@ -60,6 +76,10 @@ bool guard_check_host(const Guard *guard, const char *host, carom_error *error)
 
 bool guard_check_origin(const Guard *guard, const char *origin, const char *host, carom_error *error)
 {
+    for (const char *letter = origin; letter && *letter; letter++) {
+        if (!isgraph((unsigned char)*letter))
+            return fail(error, CAROM_ERROR_FORBIDDEN, "", "the Origin header does not name one origin");
+    }
     if (!origin || is_listed(guard->options->allowed_origins, origin))
         return true;
     // Behind a proxy that ends TLS, the scheme differs from the server's own.

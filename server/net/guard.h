@@ -3,12 +3,18 @@
 
 #include "server/base/options.h"
 
+// In bytes. Even if all are percent-encoded, such a token fits the 8 KiB that proxies allow for a header.
+enum { MOST_TOKEN_LENGTH = 1024 };
+
 typedef struct {
     const ServeOptions *options;
     bool loopback; // whether only this machine can connect
     const char *tokens[ROLE_ADMIN + 1];
     char made_up_token[33];
 } Guard;
+
+// Whether a client could send this token. The message never quotes it.
+bool guard_can_present(const char *token, carom_error *error);
 
 // Makes an admin token up if none is given, even on loopback: a request through a proxy looks like a local one.
 bool guard_init(Guard *guard, const ServeOptions *options, bool loopback, carom_error *error);

@@ -17,5 +17,5 @@ bool listener_open(Listener *listener, const char *host, unsigned port, carom_er
 // Returns a socket set up for streaming, or -1 with `errno` set.
 int listener_accept(const Listener *listener, struct sockaddr_storage *peer);
 
-// Sets the limit on open files as near to `wanted` as the system allows, and returns it.
-size_t limit_open_files(size_t wanted);
+// Raises the limit on open files to `wanted` if it can, and returns how many of them the process may have.
+size_t reserve_open_files(size_t wanted);

@@ -116,17 +116,17 @@ static size_t print_worlds(Buffer *text, const Host *host)
     return count;
 }
 
-Buffer report_metrics(const Gateway *gateway)
+Buffer report_metrics(const Endpoint *endpoint)
 {
     Buffer text = {0};
-    size_t memory = 0, worlds = print_worlds(&text, gateway->host);
+    size_t memory = 0, worlds = print_worlds(&text, endpoint->host);
     uv_rusage_t usage = {0};
     uv_resident_set_memory(&memory);
     uv_getrusage(&usage);
     const Metric server[] = {
         {"carom_worlds", "gauge", "Hosted worlds.", (double)worlds},
-        {"carom_sockets", "gauge", "Open sockets, of streams and of HTTP.", (double)gateway->sockets},
-        {"carom_store_failing", "gauge", "1 while changes cannot be stored.", gateway->host->store_failing},
+        {"carom_sockets", "gauge", "Open sockets, of streams and of HTTP.", (double)endpoint->connections.count},
+        {"carom_store_failing", "gauge", "1 while changes cannot be stored.", endpoint->host->store_failing},
         {"process_resident_memory_bytes", "gauge", "Resident memory.", (double)memory},
         {"process_cpu_seconds_total", "counter", "Processor time, of all threads.",
          (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
@@ -140,6 +140,6 @@ Buffer report_metrics(const Gateway *gateway)
         &text, &(Metric){"carom_refusals_total", "counter", .help = "Refused requests, operations and connections."});
     for (carom_status code = CAROM_OK + 1; (int)code < ERROR_CODE_COUNT; code++)
         print(&text, "carom_refusals_total{code=\"%s\"} %llu\n", error_code_name(code),
-              (unsigned long long)gateway->host->errors[code]);
+              (unsigned long long)endpoint->host->errors[code]);
     return text;
 }

@@ -1,10 +1,10 @@
 // What the server says of itself. The caller frees each.
 #pragma once
 
-#include "server/net/gateway.h"
+#include "server/net/endpoint.h"
 
 Buffer report_worlds(const Host *host);
 Buffer report_demos(void);
 
 // In Prometheus's text format.
-Buffer report_metrics(const Gateway *gateway);
+Buffer report_metrics(const Endpoint *endpoint);

@@ -1,9 +1,13 @@
 #include "server/net/response.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 
 #include "server/base/log.h"
+
+enum { PIECE_SIZE = 64 << 10 }; // bytes of a body in one write, and so about the most that a transport has to copy
 
 static const char SECURITY_HEADERS[] =
     "Content-Security-Policy: default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data: blob:; "
@@ -27,12 +31,18 @@ static const char *reason_phrase(int status)
         {403, "Forbidden"},
         {404, "Not Found"},
         {405, "Method Not Allowed"},
+        {408, "Request Timeout"},
         {409, "Conflict"},
         {413, "Content Too Large"},
+        {414, "URI Too Long"},
+        {417, "Expectation Failed"},
         {422, "Unprocessable Content"},
         {426, "Upgrade Required"},
         {429, "Too Many Requests"},
+        {431, "Request Header Fields Too Large"},
+        {501, "Not Implemented"},
         {503, "Service Unavailable"},
+        {505, "HTTP Version Not Supported"},
         {507, "Insufficient Storage"},
     };
     for (size_t i = 0; i < count_of(phrases); i++) {
@@ -55,49 +65,106 @@ static void append_header(Buffer *head, const char *name, const char *content)
     append(head, "\r\n");
 }
 
-static void write_head(Connection *connection, const Response *reply)
+// An idle connection holds a socket, so connections are kept only while half of the spare ones would still be free.
+static bool has_sockets_to_spare(Connection *connection)
 {
-    char line[64];
-    (void)snprintf(line, sizeof line, "HTTP/1.1 %d %s\r\n", reply->status, reason_phrase(reply->status));
-    append(&connection->head, line);
-    if (reply->type) {
-        (void)snprintf(line, sizeof line, "%zu", reply->size);
-        append_header(&connection->head, "Content-Type", reply->type);
-        append_header(&connection->head, "Content-Length", line);
-    }
-    if (connection->cors)
-        append_header(&connection->head, "Access-Control-Allow-Origin", connection->cors);
-    if (reply->status == 401)
-        append_header(&connection->head, "WWW-Authenticate", "Bearer");
-    append(&connection->head, reply->headers ? reply->headers : "");
-    append(&connection->head, SECURITY_HEADERS);
-    append(&connection->head, "Cache-Control: no-cache\r\nVary: Origin, Accept-Encoding\r\nConnection: close\r\n\r\n");
+    Endpoint *endpoint = connection->endpoint;
+    const AddressUse *use = address_book_find(&endpoint->addresses, connection->peer);
+    return endpoint->connections.count - endpoint->streams <=
+               (endpoint->most_connections - endpoint->most_streams) / 2 &&
+           (endpoint->options->trust_proxy || use->sockets <= use->streams + SPARE_SOCKETS_OF_ADDRESS / 2);
 }
 
-static void allow_time_to_read(const Connection *connection)
+// The rest of a request that is answered early must be skipped to reach the next one. That is done only for a body that
+// is sure to come and known to be short.
+static bool can_keep_alive(Connection *connection)
 {
-    int seconds = (int)connection->gateway->host->setting.options->stall_timeout;
-    lws_set_timeout(connection->socket, PENDING_TIMEOUT_HTTP_CONTENT, seconds);
+    const HttpRequest *request = &connection->request;
+    bool can_skip = !request->chunked && !request->expects_continue && request->body_size <= PIECE_SIZE;
+    return request->keep_alive && (request->progress == HTTP_COMPLETE || can_skip) &&
+           !connection->endpoint->host->stopped && has_sockets_to_spare(connection);
+}
+
+static Buffer write_head(const Connection *connection, const Response *response)
+{
+    Buffer head = {0};
+    char text[64];
+    (void)snprintf(text, sizeof text, "HTTP/1.1 %d %s\r\n", response->status, reason_phrase(response->status));
+    append(&head, text);
+    time_t now = time(NULL);
+    (void)strftime(text, sizeof text, "%a, %d %b %Y %T GMT", gmtime_r(&now, &(struct tm){0}));
+    append_header(&head, "Date", text);
+    if (response->type) {
+        (void)snprintf(text, sizeof text, "%zu", response->size);
+        append_header(&head, "Content-Type", response->type);
+        append_header(&head, "Content-Length", text);
+    }
+    if (connection->exchange.allowed_origin)
+        append_header(&head, "Access-Control-Allow-Origin", connection->exchange.allowed_origin);
+    if (response->status == 401)
+        append_header(&head, "WWW-Authenticate", "Bearer");
+    append(&head, response->headers ? response->headers : "");
+    append(&head, SECURITY_HEADERS);
+    append(&head, "Cache-Control: no-cache\r\nVary: Origin, Accept-Encoding\r\n");
+    append_header(&head, "Connection", connection->exchange.is_last ? "close" : "keep-alive");
+    if (!connection->exchange.is_last) {
+        (void)snprintf(text, sizeof text, "timeout=%d", (int)connection->endpoint->options->stall_timeout);
+        append_header(&head, "Keep-Alive", text);
+    }
+    append(&head, "\r\n");
+    return head;
+}
+
+static const uint8_t *take_piece(Exchange *exchange, size_t *size)
+{
+    assert(exchange->unsent_size > 0);
+    *size = exchange->unsent_size < PIECE_SIZE ? exchange->unsent_size : PIECE_SIZE;
+    exchange->unsent += *size;
+    exchange->unsent_size -= *size;
+    return exchange->unsent - *size;
+}
+
+void respond(Connection *connection, Response response)
+{
+    Exchange *exchange = &connection->exchange;
+    assert(exchange->response == RESPONSE_AWAITED);
+    // On a connection that stays open, only these two statuses end without a Content-Length.
+    assert(!response.type == (response.status == 204 || response.status == 304));
+    if (response.owned.items) {
+        response.body = response.owned.items;
+        response.size = response.owned.count;
+    }
+    exchange->response = RESPONSE_SENDING;
+    exchange->is_last |= !can_keep_alive(connection);
+    exchange->owned = response.owned;
+    exchange->unsent = response.body;
+    exchange->unsent_size = strcmp(connection->request.method, "HEAD") == 0 ? 0 : response.size;
+
+    Buffer start = write_head(connection, &response);
+    if (exchange->unsent_size) {
+        size_t size = 0;
+        const uint8_t *piece = take_piece(exchange, &size);
+        buffer_append(&start, piece, size);
+    }
+    transport_write(&connection->transport, start.items, start.count);
+    array_free(&start);
+    if (!connection->transport.peer_hung_up)
+        transport_set_timeout(&connection->transport, connection->endpoint->options->stall_timeout);
+    transport_await_drain(&connection->transport);
 }
 
 void response_resume(Connection *connection)
 {
-    allow_time_to_read(connection);
-    lws_callback_on_writable(connection->socket);
-}
-
-void respond(Connection *connection, Response reply)
-{
-    if (reply.owned.items) {
-        reply.body = reply.owned.items;
-        reply.size = reply.owned.count;
+    Exchange *exchange = &connection->exchange;
+    assert(exchange->response == RESPONSE_SENDING);
+    if (!exchange->unsent_size) {
+        exchange->response = RESPONSE_SENT;
+        return;
     }
-    write_head(connection, &reply);
-    connection->responding = true;
-    connection->owned = reply.owned;
-    connection->body = reply.body;
-    connection->body_left = connection->head_only ? 0 : reply.size;
-    response_resume(connection);
+    size_t size = 0;
+    const uint8_t *piece = take_piece(exchange, &size);
+    transport_write(&connection->transport, piece, size);
+    transport_await_drain(&connection->transport);
 }
 
 void respond_json(Connection *connection, int status, const char *headers, Buffer json)
@@ -108,55 +175,22 @@ void respond_json(Connection *connection, int status, const char *headers, Buffe
 
 void respond_error(Connection *connection, const carom_error *error, int status, const char *headers)
 {
-    connection->gateway->host->errors[error->code]++;
-    log_line(LOG_DEBUG, "refused a request from %s: %s", address_name(connection->origin).text, error->message);
-    Writer out = {.format = ENCODING_JSON};
-    write_bare_error(&out, error);
-    respond_json(connection, status ? status : error_http_status(error->code), headers, out.bytes);
+    assert(error->code != CAROM_OK);
+    connection->endpoint->host->errors[error->code]++;
+    log_line(LOG_DEBUG, "refused a request from %s: %s", address_name(connection->exchange.origin).text,
+             error->message);
+    Writer writer = {.format = ENCODING_JSON};
+    write_bare_error(&writer, error);
+    respond_json(connection, status ? status : error_http_status(error->code), headers, writer.bytes);
 }
 
-static bool send_bytes(const Connection *connection, const void *bytes, size_t size)
+void respond_continue(Connection *connection)
 {
-    return lws_write(connection->socket, (unsigned char *)bytes, size, LWS_WRITE_HTTP) >= 0;
-}
-
-void respond_continue(const Connection *connection)
-{
-    static const char go_on[] = "HTTP/1.1 100 Continue\r\n\r\n";
-    send_bytes(connection, go_on, sizeof go_on - 1);
-}
-
-bool response_write(Connection *connection)
-{
-    if (!connection->responding)
-        return true;
-    while (!lws_partial_buffered(connection->socket)) {
-        // Closing on a client that is still sending would reset the connection before it has read the response.
-        if (connection->head.count == 0 && connection->body_left == 0)
-            return connection->reading;
-        size_t capacity_left = SOCKET_WRITE_SIZE - connection->head.count;
-        size_t size = connection->body_left < capacity_left ? connection->body_left : capacity_left;
-        if (size > 0) {
-            buffer_append(&connection->head, connection->body, size);
-            connection->body += size;
-            connection->body_left -= size;
-        }
-        if (!send_bytes(connection, connection->head.items, connection->head.count))
-            return false;
-        connection->head.count = 0;
-        allow_time_to_read(connection);
-        if (connection->body_left > 0)
-            break;
-    }
-    if (lws_partial_buffered(connection->socket))
-        hangups_expect(&connection->gateway->hangups, connection->socket);
-    lws_callback_on_writable(connection->socket);
-    return true;
+    static const char line[] = "HTTP/1.1 100 Continue\r\n\r\n";
+    transport_write(&connection->transport, line, strlen(line));
 }
 
 void response_free(Connection *connection)
 {
-    array_free(&connection->owned);
-    array_free(&connection->head);
-    free(connection->cors);
+    array_free(&connection->exchange.owned);
 }

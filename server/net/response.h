@@ -13,19 +13,16 @@ typedef struct {
 } Response;
 
 // Each takes its buffer over.
-void respond(Connection *connection, Response reply);
+void respond(Connection *connection, Response response);
 void respond_json(Connection *connection, int status, const char *headers, Buffer json);
 
-// A status of 0 is the problem's own.
+// A status of 0 stands for that of the error's code.
 void respond_error(Connection *connection, const carom_error *error, int status, const char *headers);
 
-// Tells a client that has asked to go on and send its body.
-void respond_continue(const Connection *connection);
+// Tells a client that waits for permission to send its body.
+void respond_continue(Connection *connection);
 
-// Has `response_write` called once the socket takes more.
+// Writes the next piece of the body, or marks the response as sent. Call it each time the transport has drained.
 void response_resume(Connection *connection);
-
-// Returns false once the connection is to be closed.
-bool response_write(Connection *connection);
 
 void response_free(Connection *connection);

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 #include "server/base/assets.h"
 #include "server/net/exchange.h"
@@ -9,26 +10,48 @@
 #include "server/net/response.h"
 #include "server/net/websocket.h"
 
+// RFC 9110, section 12.5.3: a weight of 0, as in "gzip;q=0", declines a coding.
+static bool accepts_gzip(HttpRequest *request)
+{
+    for (const char *list = http_header(request, "Accept-Encoding"), *item; (item = http_next_item(request, &list));) {
+        const char *weight = strchr(item, '=');
+        if (strcspn(item, "; \t") == strlen("gzip") && strncasecmp(item, "gzip", strlen("gzip")) == 0)
+            return !weight || strtod(weight + 1, NULL) > 0;
+    }
+    return false;
+}
+
+// RFC 9110, section 13.1.2: tags are compared without the "W/" that marks a weak one.
+static bool is_cached(HttpRequest *request, const Asset *asset)
+{
+    const char *tags = http_header(request, "If-None-Match");
+    return tags && (strcmp(tags, "*") == 0 || strstr(tags, strchr(asset->tag, '"')));
+}
+
 static void send_asset(Connection *connection, const Asset *asset)
 {
-    char text[FIELD_SIZE], headers[128];
-    const char *accepted = field_header(connection, WSI_TOKEN_HTTP_ACCEPT_ENCODING, text);
-    bool gzip = asset->gzipped_size && accepted && strstr(accepted, "gzip");
+    char headers[128];
+    bool gzip = asset->gzipped_size && accepts_gzip(&connection->request);
     (void)snprintf(headers, sizeof headers, "ETag: %s\r\n%s", asset->tag, gzip ? "Content-Encoding: gzip\r\n" : "");
-    const char *cached = field_header(connection, WSI_TOKEN_HTTP_IF_NONE_MATCH, text);
-    if (cached && strstr(cached, asset->tag))
+    if (is_cached(&connection->request, asset))
         respond(connection, (Response){.status = 304, .headers = headers});
     else
         respond(connection, (Response){200, asset->type, headers, gzip ? asset->gzipped : asset->bytes,
                                        .size = gzip ? asset->gzipped_size : asset->size});
 }
 
+static const Asset *find_file(const char *path)
+{
+    const Asset *asset = asset_find(strcmp(path, "/") == 0 ? "/index.html" : path);
+    if (!asset && strncmp(path, "/demos/", strlen("/demos/")) == 0)
+        return asset_find_demo(path + strlen("/demos/"));
+    return asset;
+}
+
 static bool serve_file(Connection *connection, const Route *route, const char *path, carom_error *error)
 {
     (void)route;
-    const Asset *asset = asset_find(strcmp(path, "/") == 0 ? "/index.html" : path);
-    if (!asset && strncmp(path, "/demos/", strlen("/demos/")) == 0)
-        asset = asset_find_demo(path + strlen("/demos/"));
+    const Asset *asset = find_file(path);
     if (!asset)
         return fail(error, CAROM_ERROR_NOT_FOUND, "", "there is nothing at this path");
     send_asset(connection, asset);
@@ -45,7 +68,7 @@ static bool serve_health(Connection *connection, const Route *route, const char 
 static bool serve_metrics(Connection *connection, const Route *route, const char *name, carom_error *error)
 {
     (void)route, (void)name, (void)error;
-    respond(connection, (Response){200, "text/plain; version=0.0.4", .owned = report_metrics(connection->gateway)});
+    respond(connection, (Response){200, "text/plain; version=0.0.4", .owned = report_metrics(connection->endpoint)});
     return true;
 }
 
@@ -59,56 +82,50 @@ static bool serve_demos(Connection *connection, const Route *route, const char *
 static bool serve_worlds(Connection *connection, const Route *route, const char *name, carom_error *error)
 {
     (void)route, (void)name, (void)error;
-    respond_json(connection, 200, NULL, report_worlds(connection->gateway->host));
+    respond_json(connection, 200, NULL, report_worlds(connection->endpoint->host));
     return true;
 }
 
-bool route_find_world(Connection *connection, const char *name, bool create, carom_error *error)
+// Sets the exchange's room.
+static bool find_world(Connection *connection, const char *name, bool create, carom_error *error)
 {
-    Host *host = connection->gateway->host;
+    Host *host = connection->endpoint->host;
     if (host->stopped)
         return fail(error, CAROM_ERROR_UNAVAILABLE, "", "the server is stopping");
     if (!is_world_name(name))
         return fail(error, create ? CAROM_ERROR_INVALID : CAROM_ERROR_NOT_FOUND, "",
                     "a world's name has 1 to %d letters, digits, '_' and '-'", MOST_NAME_LENGTH);
-    connection->room = host_find(host, name);
+    connection->exchange.room = host_find(host, name);
     if (create)
-        return connection->room || (connection->room = host_add(host, name, error));
-    return (connection->room && room_has_world(connection->room)) ||
+        return connection->exchange.room || (connection->exchange.room = host_add(host, name, error));
+    return (connection->exchange.room && room_has_world(connection->exchange.room)) ||
            fail(error, CAROM_ERROR_NOT_FOUND, "", "there is no world \"%s\"", name);
 }
 
-static bool read_tree_query(const Connection *connection, TreeQuery *query, carom_error *error)
+static bool read_tree_query(HttpRequest *request, TreeQuery *query, carom_error *error)
 {
-    char body[FIELD_SIZE], kind[FIELD_SIZE], depth[FIELD_SIZE];
-    return tree_query_read(query, field_argument(connection, "body", body), field_argument(connection, "tree", kind),
-                           field_argument(connection, "depth", depth), error);
+    const char *body = http_argument(request, "body"), *tree = http_argument(request, "tree");
+    return tree_query_read(query, body, tree, http_argument(request, "depth"), error);
 }
 
 static bool ask_world(Connection *connection, const Route *route, const char *name, carom_error *error)
 {
     TreeQuery tree = {0};
-    if (route->kind == REQUEST_TREE && !read_tree_query(connection, &tree, error))
+    if (route->kind == REQUEST_TREE && !read_tree_query(&connection->request, &tree, error))
         return false;
-    if (!route_find_world(connection, name, route->kind == REQUEST_REPLACE, error))
+    if (!find_world(connection, name, route->kind == REQUEST_REPLACE, error))
         return false;
     exchange_begin(connection, route->kind)->tree = tree;
-    exchange_ask(connection);
     return true;
 }
 
-// A browser cannot see why an upgrade failed, so a plain request gets the same refusals.
 static bool serve_stream(Connection *connection, const Route *route, const char *name, carom_error *error)
 {
     (void)route;
-    if (!route_find_world(connection, name, false, error) || !websocket_admit(connection, error))
-        return false;
-    fail(error, CAROM_ERROR_INVALID, "", "this route needs a WebSocket");
-    respond_error(connection, error, 426, "Upgrade: websocket\r\n");
-    return true;
+    return find_world(connection, name, false, error) && websocket_upgrade(connection, error);
 }
 
-#define NEEDS(least) .needs_role = true, .needed = (least)
+#define NEEDS(least) .needs_role = true, .role = (least)
 
 static const Route routes[] = {
     {"GET", "/healthz", .serve = serve_health},
@@ -126,34 +143,40 @@ static const Route routes[] = {
 
 static const Route file_route = {"GET", .serve = serve_file};
 
-static bool matches(const char *pattern, const char *path, char name[FIELD_SIZE])
+// Returns what the pattern's * stands for, or the path if it has no *, or NULL if the path does not match.
+static const char *match_path(const char *pattern, const char *path, Arena *arena)
 {
     size_t before = strcspn(pattern, "*");
     if (!pattern[before])
-        return strcmp(pattern, path) == 0;
+        return strcmp(pattern, path) == 0 ? path : NULL;
     if (strncmp(pattern, path, before) != 0)
-        return false;
+        return NULL;
     size_t length = strcspn(path + before, "/");
-    (void)snprintf(name, FIELD_SIZE, "%.*s", (int)length, path + before);
-    return strcmp(pattern + before + 1, path + before + length) == 0;
+    return strcmp(pattern + before + 1, path + before + length) == 0 ? arena_copy(arena, path + before, length) : NULL;
 }
 
-void route_find(const char *method, const char *path, RouteMatch *found)
+static void allow_method(RouteMatch *match, const char *method)
 {
-    char others[32] = "";
-    *found = (RouteMatch){0};
+    size_t used = strlen(match->methods);
+    (void)snprintf(match->methods + used, sizeof match->methods - used, "%s%s, ", method,
+                   strcmp(method, "GET") == 0 ? ", HEAD" : "");
+}
+
+RouteMatch route_find(HttpRequest *request)
+{
+    const char *method = strcmp(request->method, "HEAD") == 0 ? "GET" : request->method;
+    RouteMatch match = {0};
     for (const Route *route = routes; route < routes + count_of(routes); route++) {
-        if (!matches(route->pattern, path, found->name))
-            continue;
-        if (strcmp(route->method, method) == 0) {
-            found->way = route;
-            return;
-        }
-        size_t used = strlen(others);
-        (void)snprintf(others + used, sizeof others - used, "%s%s", used ? ", " : "", route->method);
+        const char *name = match_path(route->pattern, request->path, &request->arena);
+        if (name && strcmp(route->method, method) == 0)
+            return (RouteMatch){route, name, ""};
+        if (name)
+            allow_method(&match, route->method);
     }
-    (void)snprintf(found->allow, sizeof found->allow, "Allow: %s\r\n", *others ? others : file_route.method);
-    (void)snprintf(found->name, sizeof found->name, "%s", path);
-    if (!*others && (strcmp(method, file_route.method) == 0 || !asset_find(path)))
-        found->way = &file_route;
+    if (*match.methods)
+        return match;
+    if (strcmp(method, file_route.method) == 0 || !find_file(request->path))
+        return (RouteMatch){&file_route, request->path, ""};
+    allow_method(&match, file_route.method);
+    return match;
 }

@@ -1,25 +1,24 @@
 // The table of HTTP routes, and what each does.
 #pragma once
 
-#include "server/net/fields.h"
+#include "server/net/connection.h"
 
 typedef struct Route {
     const char *method, *pattern;
-    // `name` is what the pattern's * stood for. It sees to a response, or refuses and returns false.
-    bool (*serve)(Connection *link, const struct Route *way, const char *name, carom_error *error);
+    // `name` is what the pattern's * stood for. It responds or begins an exchange, or else fails and returns false.
+    bool (*serve)(Connection *connection, const struct Route *route, const char *name, carom_error *error);
     bool needs_role;
-    Role needed;
+    Role role;
     RequestKind kind; // if it asks a world
     bool upgrades;    // to a WebSocket
 } Route;
 
 typedef struct {
-    const Route *way; // NULL if the path takes only other methods
-    char name[FIELD_SIZE];
-    char allow[64]; // a header that lists those methods
+    const Route *route; // NULL if the path takes only other methods
+    const char *name;
+    char methods[48]; // those other methods, each followed by ", "
 } RouteMatch;
 
-void route_find(const char *method, const char *path, RouteMatch *found);
-
-// Sets the connection's `place`.
-bool route_find_world(Connection *connection, const char *name, bool create, carom_error *error);
+// A path is matched byte for byte, as it was sent. Each route thus has one spelling, and a proxy that denies that
+// spelling denies the route, whether or not the proxy decodes and normalises paths.
+RouteMatch route_find(HttpRequest *request);

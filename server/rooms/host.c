@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "server/base/log.h"
+#include "server/base/processors.h"
 #include "server/import/mesh_readers.h"
 #include "server/rooms/room.h"
 
@@ -41,7 +42,7 @@ static bool open_store(Host *host, carom_error *error)
 // By default the loop keeps a core to itself.
 static unsigned step_threads(const ServeOptions *options)
 {
-    unsigned spare = uv_available_parallelism() - 1;
+    unsigned spare = processor_count() - 1;
     return options->threads ? (unsigned)options->threads : spare < MOST_STEP_THREADS ? spare : MOST_STEP_THREADS;
 }
 
@@ -52,7 +53,7 @@ bool host_start(Host *host, uv_loop_t *loop, const ServeOptions *options, const 
                                .loading = {.limits = options->limits, .simd = simd, .mesh_readers = &mesh_readers}}};
     ledger_init(&host->ledger, options);
     host->runners = workers_create(loop, MOST_RUNNER_THREADS, false);
-    host->preparations = workers_create(loop, LEAST_PREPARATION_THREADS + uv_available_parallelism() / 2, true);
+    host->preparations = workers_create(loop, LEAST_PREPARATION_THREADS + processor_count() / 2, true);
     uv_async_init(loop, &host->committed, on_commit);
     host->committed.data = host;
 

@@ -1,11 +1,14 @@
 // Tokens, origins, host names and TLS.
 import assert from "node:assert/strict";
-import { execFileSync, spawn } from "node:child_process";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { spawn } from "node:child_process";
+import { copyFileSync, writeFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { test } from "node:test";
-import { binary, serve, temporaryFolder } from "./support/serve.mjs";
+import { WebSocket } from "ws";
+import { makeCertificate } from "./support/certificate.mjs";
+import { join, library } from "./support/client.mjs";
+import { carom } from "./support/command.mjs";
+import { binary, eventually, serve } from "./support/serve.mjs";
 import { http, lively, swarm, watch } from "./support/wire.mjs";
 
 const TOKENS = { view: "view-secret", play: "play-secret", admin: "admin-secret" };
@@ -44,6 +47,43 @@ test("each token grants its role and those below, and none is logged", async (t)
   await assert.rejects(watch(t, server), { status: 401 });
   await server.stop();
   assert.doesNotMatch(server.log, /secre/);
+});
+
+for (const token of ["a+b/c==", "two words", `(é,;"%41&#')`, "%".repeat(1024)]) {
+  test(`the token ${token.slice(0, 16)} can be presented in every way, and the library puts it in no URL`, async (t) => {
+    const server = await serve(t, { w: lively() }, ["--admin-token", token]);
+    const queries = [`token=${encodeURIComponent(token)}`, new URLSearchParams({ token })];
+    if (token.includes("+")) queries.push(`token=${token}`);
+    for (const query of queries) assert.equal((await (await watch(t, server, query)).next("hello")).role, "admin");
+
+    await new library.Server(server.url, { token }).put("other", {});
+    const urls = [];
+    class Watched extends WebSocket {
+      constructor(url, protocols) {
+        super(url, protocols);
+        urls.push(url);
+      }
+    }
+    assert.equal((await join(t, server.url, "w", { token, WebSocket: Watched })).role, "admin");
+    assert.deepEqual(urls, [`ws://127.0.0.1:${server.port}/worlds/w/stream?format=packed`]);
+  });
+}
+
+test("a token that no client could present stops the start, and is not quoted", () => {
+  for (const [role, token, cause] of [
+    ["admin", "secret\n", /line break at byte 7/],
+    ["play", "secret\r", /line break/],
+    ["view", "sec\tret", /control character/],
+    ["admin", "secret ", /space/],
+    ["admin", " secret", /space/],
+    ["admin", "secret".padEnd(1025, "x"), /1025 bytes.*at most 1024/],
+  ]) {
+    const env = { [`CAROM_${role.toUpperCase()}_TOKEN`]: token };
+    const { status, stdout, stderr } = carom(["serve", "--port", 0], { env });
+    assert.deepEqual([status, stdout], [2, ""]);
+    assert.match(stderr, new RegExp(`the ${role} token .*${cause.source}`));
+    assert.doesNotMatch(stderr, /sec/);
+  }
 });
 
 test("an operation that lacks its token gets 401", async (t) => {
@@ -95,11 +135,9 @@ test("on loopback it answers only to this machine's names and the allowed ones",
 });
 
 test("with a certificate, routes and streams are served over TLS, stalls and all", async (t) => {
-  const [certificate, key] = ["cert.pem", "key.pem"].map((name) => join(temporaryFolder(t), name));
-  const request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1".split(" ");
-  execFileSync("openssl", [...request, "-out", certificate, "-keyout", key], { stdio: "ignore" });
-  const server = await serve(t, { w: swarm(40) }, ["--cert", certificate, "--key", key]);
-  const trust = { ca: readFileSync(certificate) };
+  const { flags, ca } = makeCertificate(t, "rsa:2048");
+  const server = await serve(t, { w: swarm(40) }, flags);
+  const trust = { ca };
   assert.match(server.url, /^https:/);
   const scene = (await http(server, "GET", "/worlds/w", undefined, trust)).json;
   assert.equal((await http(server, "PUT", "/worlds/copy", scene, trust)).status, 201);
@@ -117,5 +155,36 @@ test("with a certificate, routes and streams are served over TLS, stalls and all
   await steady.next("frame", (frame) => frame.tick > tick + 90);
   stalled.socket.resume();
   assert.equal((await stalled.next("frame", (frame) => frame.tick > tick + 90)).bodies.length, 1601);
+  assert.equal(await server.stop(), 0);
+});
+
+test("a key that does not fit its certificate stops the start", (t) => {
+  const { certificate } = makeCertificate(t);
+  for (const { key } of [makeCertificate(t), makeCertificate(t, "rsa:2048"), makeCertificate(t, "ed25519")]) {
+    const { status, stdout, stderr } = carom(["serve", "--port", 0, "--cert", certificate, "--key", key]);
+    assert.deepEqual([status, stdout], [1, ""]);
+    assert.match(stderr, /key\.pem does not belong to the first certificate in .*cert\.pem/);
+  }
+});
+
+test("SIGHUP reloads the certificate, keeps the old one if the new is bad, and leaves streams open", async (t) => {
+  const [old, renewed] = [makeCertificate(t), makeCertificate(t)];
+  const server = await serve(t, { w: lively() }, old.flags);
+  const viewer = await watch(t, server, "", { ca: old.ca });
+  const trusts = ({ ca }) => http(server, "GET", "/healthz", undefined, { ca }).then(Boolean, () => false);
+  async function reload(outcome) {
+    server.log = "";
+    server.child.kill("SIGHUP");
+    await eventually(() => outcome.test(server.log));
+    await viewer.do("ping");
+    return [await trusts(old), await trusts(renewed)];
+  }
+
+  writeFileSync(old.certificate, "half written");
+  assert.deepEqual(await reload(/kept the old certificate: .*cert\.pem is not/), [true, false]);
+  copyFileSync(renewed.certificate, old.certificate);
+  assert.deepEqual(await reload(/kept the old certificate: .*does not belong/), [true, false]);
+  copyFileSync(renewed.key, old.key);
+  assert.deepEqual(await reload(/reloaded the certificate/), [false, true]);
   assert.equal(await server.stop(), 0);
 });

@@ -84,7 +84,9 @@ test("a client that asks before it sends a body is told to go on", async (t) => 
   const server = await serve(t, { w: lively() });
   const socket = connect(server.port, "127.0.0.1").setEncoding("utf8");
   t.after(() => socket.destroy());
-  socket.write("POST /worlds/w/commands HTTP/1.1\r\nContent-Length: 13\r\nExpect: 100-continue\r\n\r\n");
+  socket.write(
+    "POST /worlds/w/commands HTTP/1.1\r\nHost: localhost\r\nContent-Length: 13\r\nExpect: 100-continue\r\n\r\n",
+  );
   assert.match((await once(socket, "data"))[0], /^HTTP\/1.1 100 /);
   socket.write('{"op":"ping"}');
   assert.match((await once(socket, "data"))[0], /^HTTP\/1.1 200 /);

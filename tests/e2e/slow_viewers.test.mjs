@@ -115,11 +115,11 @@ test("a dead connection is dropped, and what was its own goes with it", async (t
   assert.equal(await metric(server, 'viewers{world="w"}'), 0);
 });
 
-const UPGRADE = `Upgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Key: ${"A".repeat(22)}==\r\nHost: localhost\r\n`;
+const UPGRADE = `Upgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Key: ${"A".repeat(22)}==\r\nSec-WebSocket-Version: 13\r\nHost: localhost\r\n`;
 
 for (const [what, request] of [
   ["a stream", `GET /worlds/w/stream HTTP/1.1\r\n${UPGRADE}\r\n`],
-  ["a response", "GET /worlds/w HTTP/1.1\r\n\r\n"],
+  ["a response", "GET /worlds/w HTTP/1.1\r\nHost: localhost\r\n\r\n"],
 ]) {
   test(`a client that hangs up with ${what} unread is dropped, with no spinning`, async (t) => {
     const walls = ball({ motion: "static", repeat: { count: [150, 1, 150], step: [2, 0, 2] } });

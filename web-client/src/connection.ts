@@ -13,6 +13,7 @@ export interface ConnectOptions {
   /** The class to connect with; by default the global one, or else that of the `ws` package. */
   WebSocket?: new (
     url: string,
+    protocols: string[],
   ) => unknown;
 }
 
@@ -47,7 +48,7 @@ export class Connection {
     this.#listener = listener;
     const Socket = options.WebSocket ?? WebSocket;
     const url = streamUrl(server, this.#path, options);
-    this.#openSocket = () => new Socket(url) as WebSocket;
+    this.#openSocket = () => new Socket(url, subprotocols(server)) as WebSocket;
     this.#link = this.#dial();
   }
 
@@ -104,9 +105,17 @@ export class Connection {
   }
 }
 
+/**
+ * A browser cannot add a header to a WebSocket's request, and a URL ends up in logs, so the token goes as a subprotocol.
+ * Of the characters that encodeURIComponent leaves alone, only parentheses may not be in a subprotocol's name.
+ */
+function subprotocols({ token }: Server): string[] {
+  if (!token) return [];
+  return ["carom", `carom.token.${encodeURIComponent(token).replaceAll("(", "%28").replaceAll(")", "%29")}`];
+}
+
 function streamUrl(server: Server, path: string, { rate, velocities }: ConnectOptions): string {
   const url = new URL(`${path}?format=packed`, server.url);
-  if (server.token) url.searchParams.set("token", server.token);
   if (rate) url.searchParams.set("rate", String(rate));
   if (velocities) url.searchParams.set("velocities", "1");
   return url.href.replace(/^http/, "ws");

@@ -18,7 +18,7 @@ export const linkTo = (world: string): string => new URL(`?world=${encodeURIComp
 
 const TOKEN_FRAGMENT = "#token=";
 
-/** Takes `token` out of a query or a fragment. No token holds a space, so a "+" is itself. */
+/** Takes `token` out of a query or a fragment. A "+" stays a "+", as in a pasted base64 token. */
 function extractToken(parameters: string): { token: string | undefined; rest: string } {
   const parsed = new URLSearchParams(parameters.slice(1).replaceAll("+", "%2B"));
   const token = parsed.get("token") ?? undefined;

@@ -12,25 +12,18 @@ static int role_of(const Guard *guard, const char *token)
     return guard_check_token(guard, token, ROLE_VIEW, &granted, &error) ? (int)granted : -1;
 }
 
-static Guard make_guard(const ServeOptions *options, bool loopback)
-{
-    Guard guard;
-    carom_error error;
-    cr_assert(guard_init(&guard, options, loopback, &error));
-    return guard;
-}
-
-Test(Guard, a_token_locks_its_role_and_those_above)
+Test(guard, a_token_locks_its_role_and_those_above)
 {
     const ServeOptions options = {.tokens[ROLE_PLAY] = "abc"};
-    Guard guard = make_guard(&options, true);
+    Guard guard;
+    cr_assert(guard_init(&guard, &options, true, NULL));
     cr_assert_eq(role_of(&guard, NULL), ROLE_VIEW);
     cr_assert_eq(role_of(&guard, "abc"), ROLE_PLAY);
     cr_assert_eq(role_of(&guard, "ab"), -1);
     cr_assert_eq(role_of(&guard, "abcabc"), -1);
 }
 
-Test(Guard, even_on_loopback_each_server_makes_up_an_admin_token_of_its_own)
+Test(guard, even_on_loopback_each_server_makes_up_an_admin_token_of_its_own)
 {
     const ServeOptions options = {0};
     Guard first, second;
@@ -42,10 +35,11 @@ Test(Guard, even_on_loopback_each_server_makes_up_an_admin_token_of_its_own)
     cr_assert_eq(role_of(&first, second.tokens[ROLE_ADMIN]), -1);
 }
 
-Test(Guard, names_that_only_look_local_are_refused)
+Test(guard, names_that_only_look_local_are_refused)
 {
     const ServeOptions options = {0};
-    Guard guard = make_guard(&options, true);
+    Guard guard;
+    cr_assert(guard_init(&guard, &options, true, NULL));
     carom_error error;
     const char *local[] = {"localhost", "LOCALHOST:80", "game.localhost:1", "127.0.0.2:8080", "[::1]:8080"};
     const char *foreign[] = {"localhost.example", "127.0.0.1.example:80", "mylocalhost", "192.0.2.1", "[", ""};

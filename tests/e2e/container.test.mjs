@@ -1,0 +1,53 @@
+// The program as a container runs it: as process 1, and among the variables that Kubernetes adds.
+import assert from "node:assert/strict";
+import { spawn, spawnSync } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
+import { join } from "node:path";
+import { test } from "node:test";
+import { carom } from "./support/command.mjs";
+import { binary, eventually, temporaryFolder } from "./support/serve.mjs";
+import { lively } from "./support/wire.mjs";
+
+test("the variables of a Kubernetes service named carom do not set the port", async (t) => {
+  const env = {
+    CAROM_PORT: "tcp://192.0.2.1:80",
+    CAROM_PORT_80_TCP: "tcp://192.0.2.1:80",
+    CAROM_PORT_80_TCP_ADDR: "192.0.2.1",
+    CAROM_PORT_80_TCP_PORT: "80",
+    CAROM_PORT_80_TCP_PROTO: "tcp",
+    CAROM_SERVICE_HOST: "192.0.2.1",
+    CAROM_SERVICE_PORT: "80",
+  };
+  // With the default port taken, the start fails and names the port that it tried.
+  const host = "127.0.80.80";
+  const holder = createServer().listen(8080, host);
+  t.after(() => holder.close());
+  await once(holder, "listening").catch((error) => assert.equal(error.code, "EADDRINUSE"));
+  assert.match(carom(["serve", "--host", host], { env }).stderr, /port 8080 of .* is already in use/);
+});
+
+const AS_INIT = ["--user", "--pid", "--kill-child"];
+const skip = spawnSync("unshare", [...AS_INIT, "true"]).status !== 0 && "this system allows no PID namespace";
+
+/** Signals the program once it is ready, as process 1 of a namespace of its own. Resolves to its exit status. */
+async function signalAsInit(t, words, signal) {
+  const parent = spawn("unshare", [...AS_INIT, binary, ...words], { stdio: ["pipe", "ignore", "ignore"] });
+  t.after(() => parent.kill("SIGKILL"));
+  const exited = once(parent, "exit");
+  const read = (pid, file) => readFileSync(`/proc/${pid}/${file}`, "utf8");
+  const pid = await eventually(() => Number.parseInt(read(parent.pid, `task/${parent.pid}/children`), 10));
+  assert.match(read(pid, "status"), /^NSpid:.*\t1$/m);
+  const SIGTERM_BIT = 1n << 14n;
+  await eventually(() => BigInt(`0x${/SigCgt:\t(\w+)/.exec(read(pid, "status"))[1]}`) & SIGTERM_BIT);
+  process.kill(pid, signal);
+  return (await exited)[0];
+}
+
+test("as process 1, a command ends on SIGTERM and SIGINT", { skip }, async (t) => {
+  const scene = join(temporaryFolder(t), "w.json");
+  writeFileSync(scene, JSON.stringify(lively()));
+  assert.equal(await signalAsInit(t, ["run", scene, "--ticks", "1000000000"], "SIGTERM"), 143);
+  assert.equal(await signalAsInit(t, ["check", "-"], "SIGINT"), 130);
+});
