@@ -18,7 +18,7 @@ Client *client_join(Room *room, Role role, uint64_t address, Encoding reply_form
     *client = (Client){.room = room,
                        .identity = {host->last_client, role},
                        .reply_format = reply_format,
-                       .account = ledger_join(&host->ledger, address, role, clock_now()),
+                       .usage = usage_join(&host->usage_table, address, role, clock_now()),
                        .quota = quota_of_connection(host->setting.options, role),
                        .answer = answer,
                        .context = context};
@@ -29,7 +29,7 @@ Client *client_join(Room *room, Role role, uint64_t address, Encoding reply_form
 static void free_client(Client *client)
 {
     assert(!client->incoming && !client->preparing && client->unanswered == 0 && client->unsent_size == 0);
-    ledger_leave(client->account);
+    usage_leave(client->usage);
     client->room->client_count--;
     room_wake(client->room);
     free(client);
@@ -44,16 +44,16 @@ static Request *create_request(Client *client, RequestKind kind, Encoding input_
     request->input_format = input_format;
     request->reply_format = client->reply_format;
     request->owner = client;
-    ledger_hold(&client->room->host->ledger, client->account, sizeof *request);
+    usage_hold(&client->room->host->usage_table, client->usage, sizeof *request);
     return client->incoming = request;
 }
 
 static void destroy_request(Request *request)
 {
-    Ledger *ledger = &request->owner->room->host->ledger;
-    assert(request->parsed_size <= ledger->parsed);
-    ledger->parsed -= request->parsed_size;
-    ledger_release(ledger, request->owner->account, sizeof *request + request->size);
+    UsageTable *table = &request->owner->room->host->usage_table;
+    assert(request->parsed_size <= table->parsed);
+    table->parsed -= request->parsed_size;
+    usage_release(table, request->owner->usage, sizeof *request + request->size);
     request_destroy(request);
 }
 
@@ -77,29 +77,29 @@ Request *client_begin(Client *client, RequestKind kind, Encoding input_format)
 {
     assert(client->answer && kind != REQUEST_LEAVE);
     Request *request = create_request(client, kind, input_format);
-    take_message(&client->quota, &client->account->quota, clock_now(), &request->error);
+    take_message(&client->quota, &client->usage->quota, clock_now(), &request->error);
     return request;
 }
 
 void client_feed(Client *client, const void *bytes, size_t size)
 {
     Request *request = client->incoming;
-    Ledger *ledger = &client->room->host->ledger;
+    UsageTable *table = &client->room->host->usage_table;
     if (request->unread)
         return;
     size_t total = request->size + size;
-    request->unread = !check_message_size(ledger->options, client->identity.role, total, &request->error) ||
-                      !ledger_check_capacity(ledger, client->account, total <= BULK_UNIT_SIZE, &request->error) ||
+    request->unread = !check_message_size(table->options, client->identity.role, total, &request->error) ||
+                      !usage_check_capacity(table, client->usage, total <= BULK_UNIT_SIZE, &request->error) ||
                       (request->error.code && total > MAX_INLINE_INPUT_SIZE);
     if (request->unread) {
-        ledger_release(ledger, client->account, request->size);
+        usage_release(table, client->usage, request->size);
         request->size = 0;
         array_free(&request->input);
         return;
     }
     buffer_append(&request->input, bytes, size);
     request->size = total;
-    ledger_hold(ledger, client->account, size);
+    usage_hold(table, client->usage, size);
 }
 
 void client_submit(Client *client)
@@ -119,9 +119,9 @@ void client_submit(Client *client)
 
 void client_set_unsent_size(Client *client, size_t size)
 {
-    Ledger *ledger = &client->room->host->ledger;
-    ledger_release(ledger, client->account, client->unsent_size);
-    ledger_hold(ledger, client->account, size);
+    UsageTable *table = &client->room->host->usage_table;
+    usage_release(table, client->usage, client->unsent_size);
+    usage_hold(table, client->usage, size);
     if (client->unsent_size > MAX_UNSENT_REPLY_SIZE && size <= MAX_UNSENT_REPLY_SIZE)
         room_wake(client->room);
     client->unsent_size = size;

@@ -11,7 +11,7 @@ typedef struct Client {
     Actor identity;
     Encoding reply_format;
     uint32_t subscription;
-    Account *account; // of its address
+    Usage *usage;     // of its address
     Quota quota;      // its own
     double resume_at; // its requests wait until then
 

@@ -51,7 +51,7 @@ bool host_start(Host *host, uv_loop_t *loop, const ServeOptions *options, const 
     *host = (Host){.loop = loop,
                    .setting = {.options = options,
                                .loading = {.limits = options->limits, .simd = simd, .mesh_readers = &mesh_readers}}};
-    ledger_init(&host->ledger, options);
+    usage_table_init(&host->usage_table, options);
     host->runners = workers_create(loop, MOST_RUNNER_THREADS, false);
     host->preparations = workers_create(loop, LEAST_PREPARATION_THREADS + processor_count() / 2, true);
     uv_async_init(loop, &host->committed, on_commit);
@@ -71,7 +71,7 @@ static void finish_stopping(Host *host)
     if (host->setting.jobs)
         carom_jobs_destroy(host->setting.jobs);
     array_free(&host->rooms);
-    ledger_free(&host->ledger);
+    usage_table_free(&host->usage_table);
     host->stopped(host->stop_context, saved);
 }
 

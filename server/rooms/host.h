@@ -1,7 +1,7 @@
 // All the worlds of a server, and what they share. Everything here runs on the loop.
 #pragma once
 
-#include "server/rooms/ledger.h"
+#include "server/rooms/usage.h"
 #include "server/rooms/workers.h"
 #include "server/runner/runner.h"
 
@@ -17,7 +17,7 @@ typedef struct {
     uv_async_t committed; // by the store
     ARRAY(Room *) rooms;  // in order of name
     uint32_t last_client;
-    Ledger ledger;
+    UsageTable usage_table;
     uint64_t errors[ERROR_CODE_COUNT];
     bool store_failing;
 

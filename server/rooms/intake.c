@@ -17,17 +17,17 @@ static const double FLOOD_REST = 0.005;
 // About what the loop thread spends on reading a request and sending its reply, in seconds.
 static const double LOOP_SECONDS_PER_REQUEST = 20e-6;
 
-static void charge(Client *client, Resource resource, double amount, double now)
+static void charge(Client *client, QuotaKind kind, double amount, double now)
 {
-    token_bucket_spend(&client->quota.buckets[resource], amount, now);
-    token_bucket_spend(&client->account->quota.buckets[resource], amount, now);
+    token_bucket_spend(&client->quota.buckets[kind], amount, now);
+    token_bucket_spend(&client->usage->quota.buckets[kind], amount, now);
 }
 
 // Seconds until neither the client nor its address is overdrawn.
-static double wait_for(const Client *client, Resource resource, double now)
+static double wait_for(const Client *client, QuotaKind kind, double now)
 {
-    return fmax(token_bucket_wait(&client->quota.buckets[resource], now),
-                token_bucket_wait(&client->account->quota.buckets[resource], now));
+    return fmax(token_bucket_wait(&client->quota.buckets[kind], now),
+                token_bucket_wait(&client->usage->quota.buckets[kind], now));
 }
 
 static void prepare(void *context)
@@ -39,10 +39,10 @@ static void prepare(void *context)
 static void finish_preparing(void *context)
 {
     Client *client = context;
-    assert(client->room->preparing > 0 && client->account->preparation_count > 0);
-    charge(client, RESOURCE_PREPARATION_TIME, client->preparing->preparation_seconds, clock_now());
+    assert(client->room->preparing > 0 && client->usage->preparation_count > 0);
+    charge(client, QUOTA_PREPARATION_TIME, client->preparing->preparation_seconds, clock_now());
     client->preparing = NULL;
-    client->account->preparation_count--;
+    client->usage->preparation_count--;
     client->room->preparing--;
     room_wake(client->room);
 }
@@ -51,37 +51,37 @@ static void finish_preparing(void *context)
 static double start_preparing(Client *client, Request *request, double now)
 {
     Room *room = client->room;
-    Ledger *ledger = &room->host->ledger;
+    UsageTable *table = &room->host->usage_table;
     bool large = request->size > MAX_INLINE_INPUT_SIZE;
-    double wait = room->host->stopped ? 0 : wait_for(client, RESOURCE_PREPARATION_TIME, now);
-    if (wait > 0 || !ledger_may_prepare(ledger, client->account, large))
+    double wait = room->host->stopped ? 0 : wait_for(client, QUOTA_PREPARATION_TIME, now);
+    if (wait > 0 || !usage_may_prepare(table, client->usage, large))
         return now + fmax(wait, RETRY_PERIOD);
     if (room->preparing == MOST_PREPARING)
         return INFINITY;
 
-    request->parsed_size = large && !client->account->admin ? request->size : 0;
-    ledger->parsed += request->parsed_size;
+    request->parsed_size = large && !client->usage->admin ? request->size : 0;
+    table->parsed += request->parsed_size;
     request->generation = room->world.generation;
     client->preparing = request;
     client->prepared_for = room->world.history ? history_simulation(room->world.history) : NULL;
     client->preparation = (Task){.work = prepare, .finish = finish_preparing, .context = client};
-    client->account->preparation_count++;
+    client->usage->preparation_count++;
     room->preparing++;
     workers_submit(room->host->preparations, &client->preparation);
     return INFINITY;
 }
 
-// Tells a request what the worker cannot look up, as clients and accounts belong to the loop thread.
+// Tells a request what the worker cannot look up, as clients and quotas belong to the loop thread.
 static void brief_request(const Client *client, Request *request, double now)
 {
     request->abandoned = !client->answer;
-    request->bulk_credit = fmin(token_bucket_level(&client->quota.buckets[RESOURCE_BULK], now),
-                                token_bucket_level(&client->account->quota.buckets[RESOURCE_BULK], now));
-    request->bulk_wait = wait_for(client, RESOURCE_BULK, now);
+    request->bulk_credit = fmin(token_bucket_level(&client->quota.buckets[QUOTA_BULK], now),
+                                token_bucket_level(&client->usage->quota.buckets[QUOTA_BULK], now));
+    request->bulk_wait = wait_for(client, QUOTA_BULK, now);
     bool downloads = request->kind == REQUEST_SCENE || request->kind == REQUEST_HISTORY ||
                      (request->kind == REQUEST_TREE && request->state != REQUEST_DONE);
     if (downloads && !request->error.code)
-        ledger_check_capacity(&client->room->host->ledger, client->account, false, &request->error);
+        usage_check_capacity(&client->room->host->usage_table, client->usage, false, &request->error);
     if (request->state == REQUEST_SLOW && (request->error.code || request_is_moot(request)))
         request->state = REQUEST_READY;
 }
@@ -95,7 +95,7 @@ static double ready_at(const Client *client, const Request *request, double now)
         return now;
     if (client->unsent_size > MAX_UNSENT_REPLY_SIZE)
         return INFINITY;
-    return fmax(client->resume_at, now + wait_for(client, RESOURCE_WORLD_TIME, now));
+    return fmax(client->resume_at, now + wait_for(client, QUOTA_WORLD_TIME, now));
 }
 
 // Returns when to look at the client again, or INFINITY if there is no need.
@@ -147,8 +147,8 @@ static bool collect(Client *client, double now)
     while (client->pending.count && !client->preparing && client->pending.first->state == REQUEST_DONE) {
         Request *request = client->pending.first;
         queue_drop_first(&client->pending);
-        charge(client, RESOURCE_BULK, request->bulk, now);
-        charge(client, RESOURCE_WORLD_TIME, request->world_seconds + LOOP_SECONDS_PER_REQUEST, now);
+        charge(client, QUOTA_BULK, request->bulk, now);
+        charge(client, QUOTA_WORLD_TIME, request->world_seconds + LOOP_SECONDS_PER_REQUEST, now);
         if (request->change.subscribes) {
             client->subscription = request->change.subscription;
             client->room->publish_at = 0;

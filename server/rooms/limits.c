@@ -19,8 +19,8 @@ enum { MAX_VIEW_MESSAGE_SIZE = 1 << 20 };
 static Quota unlimited_quota(void)
 {
     Quota quota;
-    for (Resource resource = 0; resource < RESOURCE_COUNT; resource++)
-        quota.buckets[resource] = UNLIMITED_BUCKET;
+    for (QuotaKind kind = 0; kind < QUOTA_KIND_COUNT; kind++)
+        quota.buckets[kind] = UNLIMITED_BUCKET;
     return quota;
 }
 
@@ -38,11 +38,11 @@ static TokenBucket bulk_bucket(double rate)
 Quota quota_of_connection(const ServeOptions *options, Role role)
 {
     Quota quota = unlimited_quota();
-    quota.buckets[RESOURCE_MESSAGES] = message_bucket((double)options->operation_rate);
+    quota.buckets[QUOTA_MESSAGES] = message_bucket((double)options->operation_rate);
     if (role == ROLE_ADMIN)
         return quota;
-    quota.buckets[RESOURCE_BULK] = bulk_bucket((double)options->operation_rate);
-    quota.buckets[RESOURCE_WORLD_TIME] = CONNECTION_WORLD_TIME;
+    quota.buckets[QUOTA_BULK] = bulk_bucket((double)options->operation_rate);
+    quota.buckets[QUOTA_WORLD_TIME] = CONNECTION_WORLD_TIME;
     return quota;
 }
 
@@ -51,17 +51,17 @@ Quota quota_of_address(const ServeOptions *options, Role role)
     Quota quota = unlimited_quota();
     if (role == ROLE_ADMIN)
         return quota;
-    quota.buckets[RESOURCE_MESSAGES] = message_bucket(ADDRESS_MESSAGE_FACTOR * (double)options->operation_rate);
-    quota.buckets[RESOURCE_BULK] = bulk_bucket(ADDRESS_BULK_FACTOR * (double)options->operation_rate);
-    quota.buckets[RESOURCE_WORLD_TIME] = ADDRESS_WORLD_TIME;
-    quota.buckets[RESOURCE_PREPARATION_TIME] = ADDRESS_PREPARATION_TIME;
+    quota.buckets[QUOTA_MESSAGES] = message_bucket(ADDRESS_MESSAGE_FACTOR * (double)options->operation_rate);
+    quota.buckets[QUOTA_BULK] = bulk_bucket(ADDRESS_BULK_FACTOR * (double)options->operation_rate);
+    quota.buckets[QUOTA_WORLD_TIME] = ADDRESS_WORLD_TIME;
+    quota.buckets[QUOTA_PREPARATION_TIME] = ADDRESS_PREPARATION_TIME;
     return quota;
 }
 
 bool quota_is_full(const Quota *quota, double now)
 {
-    for (Resource resource = 0; resource < RESOURCE_COUNT; resource++) {
-        if (quota->buckets[resource].full_at > now)
+    for (QuotaKind kind = 0; kind < QUOTA_KIND_COUNT; kind++) {
+        if (quota->buckets[kind].full_at > now)
             return false;
     }
     return true;
@@ -83,7 +83,7 @@ bool check_message_size(const ServeOptions *options, Role role, uint64_t size, c
 
 static bool has_message(const Quota *quota, const char *whose, double now, carom_error *error)
 {
-    const TokenBucket *bucket = &quota->buckets[RESOURCE_MESSAGES];
+    const TokenBucket *bucket = &quota->buckets[QUOTA_MESSAGES];
     return token_bucket_level(bucket, now) >= 1 ||
            fail(error, CAROM_ERROR_RATE_LIMITED, "",
                 "over the limit of %.0f operations a second for one %s (--max-operations-per-second)", bucket->rate,
@@ -94,7 +94,7 @@ bool take_message(Quota *connection, Quota *address, double now, carom_error *er
 {
     if (!has_message(connection, "connection", now, error) || !has_message(address, "address", now, error))
         return false;
-    token_bucket_spend(&connection->buckets[RESOURCE_MESSAGES], 1, now);
-    token_bucket_spend(&address->buckets[RESOURCE_MESSAGES], 1, now);
+    token_bucket_spend(&connection->buckets[QUOTA_MESSAGES], 1, now);
+    token_bucket_spend(&address->buckets[QUOTA_MESSAGES], 1, now);
     return true;
 }

@@ -5,15 +5,15 @@
 #include "server/rooms/token_bucket.h"
 
 typedef enum {
-    RESOURCE_MESSAGES,         // requests of any kind; past the limit they are refused
-    RESOURCE_BULK,             // units of `request_bulk`; while it is overdrawn, bulk requests are refused
-    RESOURCE_WORLD_TIME,       // seconds of a world's own thread; while it is overdrawn, requests wait
-    RESOURCE_PREPARATION_TIME, // seconds of the background threads; while it is overdrawn, slow requests wait
-    RESOURCE_COUNT,
-} Resource;
+    QUOTA_MESSAGES,         // requests of any kind; past the limit they are refused
+    QUOTA_BULK,             // units of `request_bulk`; while it is overdrawn, bulk requests are refused
+    QUOTA_WORLD_TIME,       // seconds of a world's own thread; while it is overdrawn, requests wait
+    QUOTA_PREPARATION_TIME, // seconds of the background threads; while it is overdrawn, slow requests wait
+    QUOTA_KIND_COUNT,
+} QuotaKind;
 
 typedef struct {
-    TokenBucket buckets[RESOURCE_COUNT];
+    TokenBucket buckets[QUOTA_KIND_COUNT];
 } Quota;
 
 // An admin can delete a world outright, so nothing is gained by holding one to more than a rate of messages.

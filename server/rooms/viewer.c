@@ -42,14 +42,14 @@ static void update_listening(Viewer *viewer)
     viewer->deaf = deaf;
 }
 
-// Tells the ledger of the packets that are held for this viewer alone. It seldom has to, which keeps the client and its
-// account out of the path of a frame.
+// Tells the usage table of the packets that are held for this viewer alone. It seldom has to, which keeps the client
+// and its usage out of the path of a frame.
 static void account_for_outbox(Viewer *viewer)
 {
     size_t hello_size = outbox_memory(&viewer->outbox, ENTRY_HELLO),
            reply_size = outbox_memory(&viewer->outbox, ENTRY_REPLY);
     if (hello_size != viewer->unsent_hello_size)
-        viewer->client->account->unsent_hellos += hello_size - viewer->unsent_hello_size;
+        viewer->client->usage->unsent_hellos += hello_size - viewer->unsent_hello_size;
     if (reply_size != viewer->unsent_reply_size)
         client_set_unsent_size(viewer->client, reply_size);
     viewer->unsent_hello_size = hello_size;
@@ -114,7 +114,7 @@ void viewer_destroy(Viewer *viewer)
     Viewer *last = room->viewers.items[--room->viewers.count];
     last->index = viewer->index;
     room->viewers.items[last->index] = last;
-    viewer->client->account->unsent_hellos -= viewer->unsent_hello_size;
+    viewer->client->usage->unsent_hellos -= viewer->unsent_hello_size;
     client_leave(viewer->client);
     outbox_free(&viewer->outbox);
     free(viewer);

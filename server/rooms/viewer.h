@@ -29,7 +29,7 @@ typedef struct Viewer {
     ViewerLink link;
     Outbox outbox;
     CongestionEstimator congestion;
-    size_t unsent_hello_size, unsent_reply_size; // as the ledger was last told
+    size_t unsent_hello_size, unsent_reply_size; // as the usage table was last told
     ViewerState state;
     bool greeted, needs_hello, deaf;
     unsigned channel; // its index

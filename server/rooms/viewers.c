@@ -27,7 +27,7 @@ static void prefetch_viewers(const Room *room, size_t index)
 // A viewer that reads nothing keeps its own hello in memory, so an address gets no more until it has read some.
 static bool may_welcome(const Viewer *viewer)
 {
-    return viewer->greeted || ledger_may_greet(viewer->client->account);
+    return viewer->greeted || usage_may_greet(viewer->client->usage);
 }
 
 double viewers_order(Room *room, OutputBatch *batch, double welcome_at, double now)

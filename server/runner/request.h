@@ -65,7 +65,7 @@ typedef struct Request {
     struct Client *owner;
     struct Request *next;
     size_t size;        // of the input as it came
-    size_t parsed_size; // that the ledger counts as parsed
+    size_t parsed_size; // that the usage table counts as parsed
 } Request;
 
 typedef QUEUE(Request) RequestQueue;
