@@ -1,7 +1,7 @@
 #include "server/rooms/workers.h"
 
 #include <assert.h>
-#include <sys/kind.h>
+#include <sys/resource.h>
 
 #include "protocol/base/buffer.h"
 #include "server/base/clock.h"
