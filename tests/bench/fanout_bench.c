@@ -13,7 +13,7 @@ static unsigned number(const char *text)
 
 int main(int count, char **words)
 {
-    limit_open_files(1 << 16);
+    reserve_open_files(1 << 16);
     if (count == 6 && strcmp(words[1], "watch") == 0)
         return watch(number(words[2]), number(words[3]), number(words[4]), number(words[5]));
     if (count == 3 && strcmp(words[1], "send") == 0)
