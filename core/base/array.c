@@ -3,24 +3,25 @@
 
 #include <sys/mman.h>
 
-enum { STRETCH = 2 << 20 }; // a whole number of pages of any size
+enum { CHUNK = 2 << 20 }; // in bytes: a whole number of pages, whatever their size
 
 // Gives a block's pages back to the system as they are copied. A large array is then never resident twice, and the
 // allocator is not left holding a block that is too small for its next growth.
 static void move_out(char *target, char *source, size_t used, size_t capacity)
 {
     for (size_t at = 0, length; at < capacity; at += length) {
-        length = STRETCH - (uintptr_t)(source + at) % STRETCH;
+        length = CHUNK - (uintptr_t)(source + at) % CHUNK;
         if (at < used)
             memcpy(target + at, source + at, used - at < length ? used - at : length);
-        if (length == STRETCH && length <= capacity - at)
+        if (length == CHUNK && length <= capacity - at)
             (void)madvise(source + at, length, MADV_DONTNEED);
     }
 }
 
 void *array_grow(void *items, uint32_t count, uint32_t *capacity, size_t wanted, size_t size)
 {
-    size_t grown = wanted + wanted / 2 + 8;
+    assert(count <= wanted && wanted > *capacity);
+    size_t grown = wanted + wanted / 2 + 8; // growth by half makes adding an item cost constant time on average
     if (grown >= NONE)
         memory_exhausted();
     void *block = memory_reserve_ahead(grown, wanted, size);

@@ -1,11 +1,11 @@
-// Sets of small indices. Walking one in order costs a step for every 512 absent members.
+// Sets of small indices. A walk in order skips absent members 512 at a time.
 #pragma once
 
 #include "base/array.h"
 
 typedef ARRAY(uint64_t) Bitset;
 
-// Makes room for every index under `size`.
+// Makes capacity for every index under `size`.
 static inline void bitset_cover(Bitset *set, uint32_t size)
 {
     while (set->count < (size + 63) / 64)
@@ -14,16 +14,19 @@ static inline void bitset_cover(Bitset *set, uint32_t size)
 
 static inline bool bitset_has(const Bitset *set, uint32_t index)
 {
+    assert(index / 64 < set->count);
     return set->items[index / 64] >> index % 64 & 1;
 }
 
 static inline void bitset_add(Bitset *set, uint32_t index)
 {
+    assert(index / 64 < set->count);
     set->items[index / 64] |= UINT64_C(1) << index % 64;
 }
 
 static inline void bitset_remove(Bitset *set, uint32_t index)
 {
+    assert(index / 64 < set->count);
     set->items[index / 64] &= ~(UINT64_C(1) << index % 64);
 }
 
@@ -43,7 +46,7 @@ static inline size_t bitset_count(const Bitset *set)
     return count;
 }
 
-// The first word from `word` on that has a member, or `end`. Sleepers leave long runs with none.
+// The first word from `word` on that has a member, or `end`. Sleeping bodies leave long runs with none.
 static inline uint32_t bitset_next_word(const Bitset *set, uint32_t word, uint32_t end)
 {
     const uint64_t *words = set->items;
@@ -59,7 +62,7 @@ static inline uint32_t bitset_next_word(const Bitset *set, uint32_t word, uint32
     return word;
 }
 
-// Visits the members in a range of words, each word as it was on reaching it. `break` does not leave the loop.
+// Visits the members in a range of words, and reads each word once, on reaching it. `break` does not leave the loop.
 #define bitset_each_in(index, set, first_word, end_word)                                                               \
     for (uint32_t index##_word = (first_word), index;                                                                  \
          (index##_word = bitset_next_word(set, index##_word, end_word)) < (end_word); index##_word++)                  \

@@ -6,22 +6,25 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/utf8.h"
 
-// Errors quote users' text and go to terminals, logs and WebSockets: so no control characters, and no UTF-8
-// sequence that the end of the field cut in two.
+// A shorter quaternion has no direction that normalising could trust.
+static const double MIN_SQUARED_QUATERNION = 1e-12;
+
+// Errors quote users' text and go to terminals, logs and WebSockets. So a control character becomes '?', and a byte
+// that is not UTF-8, such as part of a character that a quotation cut in two, is dropped.
 static void make_printable(char *text)
 {
-    size_t length = strlen(text);
-    for (size_t i = 0; i < length; i++) {
-        unsigned char byte = (unsigned char)text[i];
-        size_t sequence = 1 + (size_t)(byte >= 0xc0) + (byte >= 0xe0) + (byte >= 0xf0);
-        if (i + sequence > length) {
-            text[i] = '\0';
-            return;
-        }
-        if (byte < ' ' || byte == 0x7f)
-            text[i] = '?';
+    char *out = text;
+    for (const char *in = text, *end = text + strlen(text); in < end;) {
+        size_t length = utf8_sequence_length(in, (size_t)(end - in));
+        memmove(out, in, length);
+        if (length == 1 && ((unsigned char)*out < ' ' || *out == 0x7f))
+            *out = '?';
+        out += length;
+        in += length ? length : 1;
     }
+    *out = '\0';
 }
 
 static void format_error(carom_error *error, carom_status code, const char *path, const char *format, va_list arguments)
@@ -113,7 +116,7 @@ bool check_items(const void *items, size_t count, const char *path, carom_error 
 bool check_rotation(carom_rotation value, const char *path, carom_error *error)
 {
     double squared = value.x * value.x + value.y * value.y + value.z * value.z + value.w * value.w;
-    if (isfinite(squared) && squared > 1e-12)
+    if (isfinite(squared) && squared > MIN_SQUARED_QUATERNION)
         return true;
     return fail(error, CAROM_ERROR_INVALID, path, "must be a quaternion that is not zero, such as [0, 0, 0, 1]");
 }

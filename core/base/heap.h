@@ -1,4 +1,4 @@
-// A queue that gives up its least key first.
+// A binary min-heap of keys: a priority queue that gives the least key first.
 #pragma once
 
 #include "base/sort.h"
@@ -13,6 +13,7 @@ static inline void heap_push(KeyArray *heap, uint64_t key)
 
 static inline uint64_t heap_pop(KeyArray *heap)
 {
+    assert(heap->count > 0);
     uint64_t first = heap->items[0], last = array_pop(heap);
     uint32_t at = 0;
     for (uint32_t child = 1; child < heap->count; at = child, child = 2 * at + 1) {

@@ -42,6 +42,7 @@ carom_id id_map_add(IdMap *ids, carom_id wanted, carom_kind kind, uint32_t slot)
 {
     carom_id id = wanted ? wanted : ids->next_id;
     uint32_t position = id >= ids->next_id ? ids->entries.count : position_of(ids, id);
+    assert(kind != CAROM_KIND_NONE && !id_map_entry_of(ids, id) && ids->entries.count < ids->entries.capacity);
     IdMapEntry *entry = &ids->entries.items[position];
     if (is_at(ids, position, id))
         ids->removed--;
@@ -52,8 +53,11 @@ carom_id id_map_add(IdMap *ids, carom_id wanted, carom_kind kind, uint32_t slot)
     return id;
 }
 
+// The entry stays as a tombstone. They are swept once they are the majority, so a removal costs constant time on
+// average.
 void id_map_remove(IdMap *ids, carom_id id)
 {
+    assert(id_map_entry_of(ids, id));
     ids->entries.items[position_of(ids, id)].kind = CAROM_KIND_NONE;
     if (++ids->removed <= ids->entries.count / 2)
         return;

@@ -23,7 +23,7 @@ const IdMapEntry *id_map_entry_of(const IdMap *ids, carom_id id);
 // NONE unless the id names one of that kind.
 uint32_t id_map_find(const IdMap *ids, carom_id id, carom_kind kind);
 
-// Checks that an id may be given out, 0 meaning the next, and makes room so that id_map_add cannot fail.
+// Checks that an id may be given out, 0 meaning the next, and reserves memory so that id_map_add cannot fail.
 carom_status id_map_reserve(IdMap *ids, carom_id wanted, carom_error *error);
 carom_id id_map_add(IdMap *ids, carom_id wanted, carom_kind kind, uint32_t slot);
 void id_map_remove(IdMap *ids, carom_id id);

@@ -1,5 +1,6 @@
 #include "base/jobs.h"
 
+#include <assert.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -9,7 +10,12 @@
 #include "math/scalar.h"
 
 // A step runs hundreds of short loops, so between them a worker spins rather than sleeps: for about 0.2 ms.
-enum { SPINS_BEFORE_SLEEP = 8192, SPINS_BEFORE_YIELD = 2048, MAX_RANGES = 0xffff };
+enum { SPINS_BEFORE_SLEEP = 8192 };
+
+// The caller spins this long for the last ranges to finish, and then yields in case their workers have no processor.
+enum { SPINS_BEFORE_YIELD = 2048 };
+
+enum { MAX_RANGES = 0xffff }; // the index of a range has 16 bits in a Share
 
 // A thread's own ranges of a loop, as first << 16 | end. It takes them from the front and others steal from the back,
 // so in loop after loop the same thread meets the same data.
@@ -56,27 +62,27 @@ static bool claim(Share *from, bool own, uint32_t *range)
 typedef struct {
     carom_jobs *jobs;
     uint32_t worker, claimed;
-} Turn;
+} Participation;
 
 static void run_ranges(void *context)
 {
-    Turn *mine = context;
-    carom_jobs *jobs = mine->jobs;
+    Participation *participation = context;
+    carom_jobs *jobs = participation->jobs;
     for (uint32_t i = 0, range; i < jobs->workers; i++)
-        while (claim(&jobs->shares[(mine->worker + i) % jobs->workers], i == 0, &range)) {
-            mine->claimed++;
+        while (claim(&jobs->shares[(participation->worker + i) % jobs->workers], i == 0, &range)) {
+            participation->claimed++;
             uint32_t begin = range * jobs->grain;
-            jobs->function(jobs->context, begin, minu(begin + jobs->grain, jobs->count), mine->worker);
+            jobs->function(jobs->context, begin, minu(begin + jobs->grain, jobs->count), participation->worker);
         }
 }
 
 static void take_part(carom_jobs *jobs, uint32_t worker)
 {
-    Turn mine = {jobs, worker, 0};
-    while (!memory_guard(run_ranges, &mine))
+    Participation participation = {jobs, worker, 0};
+    while (!memory_guard(run_ranges, &participation))
         jobs->out_of_memory = true;
-    if (mine.claimed)
-        jobs->ranges_left -= mine.claimed;
+    if (participation.claimed)
+        jobs->ranges_left -= participation.claimed;
 }
 
 static void await_loop(carom_jobs *jobs, uint32_t seen)
@@ -94,7 +100,7 @@ static void await_loop(carom_jobs *jobs, uint32_t seen)
     pthread_mutex_unlock(&jobs->lock);
 }
 
-static void *serve(void *context)
+static void *run_worker(void *context)
 {
     Share *own = context;
     carom_jobs *jobs = own->jobs;
@@ -122,6 +128,7 @@ void jobs_for(carom_jobs *jobs, uint32_t count, uint32_t grain, JobFunction *fun
             function(context, 0, count, 0);
         return;
     }
+    assert(grain > 0 && jobs->ranges_left == 0); // loops do not nest
     grain *= count / grain / (MAX_RANGES / MAX_WORKERS) + 1;
     uint32_t ranges = (count - 1) / grain + 1;
     jobs->function = function;
@@ -176,7 +183,7 @@ carom_jobs *carom_jobs_create(uint32_t threads, carom_error *error)
     for (jobs->started = 1; jobs->started < jobs->workers; jobs->started++) {
         Share *next = &jobs->shares[jobs->started];
         next->jobs = jobs;
-        if (pthread_create(&next->thread, NULL, serve, next)) {
+        if (pthread_create(&next->thread, NULL, run_worker, next)) {
             carom_jobs_destroy(jobs);
             error_set(error, CAROM_ERROR_LIMIT, "threads", "the system refused to start %u threads", threads);
             return NULL;

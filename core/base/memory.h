@@ -5,15 +5,15 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-// Runs `work`, and returns false if it ran out of memory. What `work` held only in local variables is then lost.
+// Runs `work`, and returns false if it ran out of memory. Blocks that only its local variables point to then leak.
 bool memory_guard(void (*work)(void *context), void *context);
 
 // Unwinds to the nearest guard.
 _Noreturn void memory_exhausted(void);
 
-// Blocks are aligned to a cache line. A reserved one is left as it comes; an allocated one is zeroed.
+// Blocks are aligned to a cache line. A reserved one is not initialised; an allocated one is zeroed.
 void *memory_reserve(size_t count, size_t size);
-void *memory_reserve_ahead(size_t count, size_t needed, size_t size); // of which only `needed` are sure to be used
+void *memory_reserve_ahead(size_t count, size_t needed, size_t size); // only `needed` items are sure to be used
 void *memory_allocate(size_t count, size_t size);
 void *memory_duplicate(const void *items, size_t count, size_t size);
 void memory_free(const void *block);

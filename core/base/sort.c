@@ -1,6 +1,9 @@
 #include "base/sort.h"
 
-enum { SHORT_RUN = 24, DIGITS = 256 };
+enum {
+    SHORT_RUN = 24, // up to this many keys, an insertion sort beats a pass over all the digits
+    DIGITS = 256,   // a digit is eight bits
+};
 
 static void sort_by_insertion(uint64_t *keys, size_t count)
 {

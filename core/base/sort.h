@@ -24,7 +24,7 @@ static inline void sort_distinct_keys(KeyArray *keys)
     keys->count = kept;
 }
 
-// Where a number is, or would go, among records that each begin with one and are in rising order.
+// A binary search for where `number` is, or would go. The records begin with a uint32_t, and are sorted by it.
 static inline uint32_t position_in_order(const void *records, uint32_t count, size_t size, uint32_t number)
 {
     uint32_t low = 0, high = count;
@@ -38,7 +38,7 @@ static inline uint32_t position_in_order(const void *records, uint32_t count, si
     return low;
 }
 
-// Bits that sort as the number does.
+// An integer that sorts as the float does: a positive one gets its top bit set, and a negative one is inverted.
 static inline uint32_t float_key(float value)
 {
     uint32_t bits;

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+// In bytes. A pipe has no size to ask for, so the file is read a piece at a time.
 enum { SIZE_LIMIT = 1 << 30, PIECE = 1 << 16 };
 
 static bool read_stream(FILE *stream, Buffer *content, carom_error *error)

@@ -1,8 +1,8 @@
 // Reads a whole file.
 #pragma once
 
+#include "base/error.h"
 #include "protocol/base/buffer.h"
-#include "protocol/messages/error.h"
 
 // "-" is standard input. The caller frees `content`, also on failure.
 bool file_read(const char *path, Buffer *content, carom_error *error);

@@ -4,14 +4,15 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { LONGEST_WORD = 40 };
+enum { LONGEST_WORD = 40 }; // only this many bytes of a word are compared, which bounds the work on any input
 
 static size_t least(size_t a, size_t b)
 {
     return a < b ? a : b;
 }
 
-// The edits between two words, where a swap of neighbours is one (Damerau) and case is free.
+// The Damerau-Levenshtein distance (optimal string alignment): the fewest insertions, deletions, replacements and swaps
+// of neighbours that make one word the other. Case is ignored.
 static size_t edit_distance(const char *a, const char *b)
 {
     size_t rows = strnlen(a, LONGEST_WORD), columns = strnlen(b, LONGEST_WORD);

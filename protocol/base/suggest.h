@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-// Start with `suggestion best = {.word = …}`, and offer it each known word.
+// Start with `Suggestion suggestion = {.word = …}`, and offer it each known word.
 typedef struct {
     const char *word;
     const char *nearest;

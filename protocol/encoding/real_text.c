@@ -1,6 +1,6 @@
 // The method is that of Ryu (Adams, 2018): scale the interval that rounds to the double, then drop digits while it
 // holds a shorter number. In the range that physics lives in, 128 bits do the scaling exactly and need no tables.
-// The C library, ten times slower, takes the rest.
+// Other magnitudes go to the C library, which is ten times slower.
 #include "protocol/encoding/real_text.h"
 
 #include <math.h>
@@ -21,12 +21,13 @@ static Decimal shortest_decimal(double magnitude)
 {
     int exponent = 0;
     uint64_t mantissa = (uint64_t)ldexp(frexp(magnitude, &exponent), 53);
-    int places = 17 - (int)floor(0.30103 * exponent); // at least 17 digits
+    int places = 17 - (int)floor(0.30103 * exponent); // 0.30103 is log10(2); this gives at least 17 digits
     Uint128 fives = 1;
     for (int i = 0; i < places; i++)
         fives *= 5;
 
-    // In quarters of the last place: the neighbour below a power of two is half as far.
+    // The interval reaches halfway to each neighbouring double. It is counted in quarters of a unit in the last place,
+    // because the neighbour below a power of two is only half a unit away.
     int shift = 55 - exponent - places;
     Uint128 middle = fives * 4 * mantissa;
     uint64_t low = (uint64_t)((middle - fives * (mantissa == 1ULL << 52 ? 1 : 2)) >> shift);

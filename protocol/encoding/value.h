@@ -1,8 +1,8 @@
 // A tree of values, read from JSON or MessagePack. It lives in an arena, at 16 bytes a value.
 #pragma once
 
+#include "base/error.h"
 #include "protocol/base/arena.h"
-#include "protocol/messages/error.h"
 
 enum {
     VALUE_DEPTH_LIMIT = 32, // of lists and maps inside one another; it bounds the recursion over a tree

@@ -35,7 +35,7 @@ static bool begin_item(Writer *out)
     return json;
 }
 
-// In MessagePack the bracket holds the place of the header, whose count is known only at the end.
+// In MessagePack the bracket only reserves a byte. write_end puts the header there, once the count is known.
 static void open_container(Writer *out, bool is_map)
 {
     assert(out->depth < count_of(out->open));
@@ -60,11 +60,13 @@ void write_end(Writer *out)
 {
     assert(out->depth > 0);
     bool is_map = out->open[--out->depth].is_map;
+    assert(!is_map || out->open[out->depth].count % 2 == 0);
     if (out->format == ENCODING_JSON) {
         array_push(&out->bytes, is_map ? '}' : ']');
         return;
     }
     size_t start = out->open[out->depth].start, end = out->bytes.count;
+    // The header is packed at the end and moved to the start. One of several bytes pushes the items along.
     if (is_map)
         msgpack_pack_map(PACKER(&out->bytes), out->open[out->depth].count / 2);
     else
@@ -80,6 +82,7 @@ void write_end(Writer *out)
 
 Writer *write_key(Writer *out, const char *key)
 {
+    assert(out->depth > 0 && out->open[out->depth - 1].is_map && out->open[out->depth - 1].count % 2 == 0);
     write_string(out, key);
     return out;
 }
@@ -92,12 +95,12 @@ void write_null(Writer *out)
         msgpack_pack_nil(PACKER(&out->bytes));
 }
 
-void write_boolean(Writer *out, bool truth)
+void write_boolean(Writer *out, bool value)
 {
     if (begin_item(out))
-        append_text(out, truth ? "true" : "false");
+        append_text(out, value ? "true" : "false");
     else
-        (truth ? msgpack_pack_true : msgpack_pack_false)(PACKER(&out->bytes));
+        (value ? msgpack_pack_true : msgpack_pack_false)(PACKER(&out->bytes));
 }
 
 void write_integer(Writer *out, int64_t number)

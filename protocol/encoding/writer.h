@@ -6,7 +6,7 @@
 
 typedef struct {
     Encoding format;
-    Buffer bytes; // what is there already stays, so a caller may reserve room for a header
+    Buffer bytes; // the writer appends, so a caller may put a header here first
     unsigned depth;
     struct {
         size_t start;
@@ -24,7 +24,7 @@ void write_end(Writer *out);
 Writer *write_key(Writer *out, const char *key);
 
 void write_null(Writer *out);
-void write_boolean(Writer *out, bool truth);
+void write_boolean(Writer *out, bool value);
 void write_integer(Writer *out, int64_t number);
 
 // 64 bits in MessagePack; in JSON, the fewest digits that read back the same.

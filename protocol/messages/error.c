@@ -1,5 +1,6 @@
 #include "protocol/messages/error.h"
 
+#include <assert.h>
 #include <stdio.h>
 
 static const struct {
@@ -26,11 +27,13 @@ static const struct {
 
 const char *error_code_name(carom_status code)
 {
+    assert((unsigned)code < ERROR_CODE_COUNT);
     return codes[code].name;
 }
 
 int error_http_status(carom_status code)
 {
+    assert((unsigned)code < ERROR_CODE_COUNT);
     return codes[code].http_status;
 }
 

@@ -1,5 +1,6 @@
 #include "protocol/schema/json_schema.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -10,7 +11,8 @@ void describe_as(JsonSchemaWriter *json_schema, const char *json)
     Arena arena = {0};
     carom_error error;
     const Value *map = value_parse(&arena, json, strlen(json), ENCODING_JSON, &error);
-    for (uint32_t i = 0; map && i < map->count; i++)
+    assert(map && map->type == VALUE_MAP);
+    for (uint32_t i = 0; i < map->count; i++)
         write_value(write_key(json_schema->out, map->members[i].key), &map->members[i].content);
     arena_free(&arena);
 }
@@ -27,7 +29,7 @@ void describe_schema(JsonSchemaWriter *json_schema, const Schema *schema)
     write_string(write_key(json_schema->out, "$ref"), reference);
 }
 
-// A default that the key would refuse only stands for "not given".
+// An initial value outside the key's range only marks that the key was not given, and is no default.
 static bool has_default(const SchemaKey *key, const void *initial)
 {
     if (key->required || key->no_default)
@@ -100,7 +102,7 @@ void write_json_schema(Writer *out, const Schema *root, const char *title)
     write_string(write_key(out, "title"), title);
     describe_variants(&json_schema, root);
     write_map(write_key(out, "definitions"));
-    for (size_t i = 0; i < json_schema.schemas.count; i++) { // it grows meanwhile
+    for (size_t i = 0; i < json_schema.schemas.count; i++) { // describing one may add more
         const Schema *schema = json_schema.schemas.items[i];
         write_map(write_key(out, schema->name));
         describe_variants(&json_schema, schema);

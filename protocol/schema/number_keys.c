@@ -1,4 +1,4 @@
-// Keys that hold a number, or a fixed few.
+// Keys that hold a number, or a list of a fixed number of them.
 #include <math.h>
 #include <stdio.h>
 

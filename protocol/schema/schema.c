@@ -6,17 +6,18 @@
 
 #include "protocol/base/suggest.h"
 
-enum { MOST_KEYS = 48, MOST_VARIANTS = 32, LARGEST_RECORD = 2048 };
+// Bounds on the schemas in the source, not on input. The record's size is in bytes.
+enum { MAX_KEYS = 48, MAX_VARIANTS = 32, MAX_RECORD_SIZE = 2048 };
 
 typedef struct {
-    const SchemaKey *rows[MOST_KEYS];
+    const SchemaKey *rows[MAX_KEYS];
     size_t count;
 } KeySet;
 
 static void add_keys(KeySet *keys, const SchemaKey *row)
 {
     for (; row && row->name; row++) {
-        assert(keys->count < MOST_KEYS);
+        assert(keys->count < MAX_KEYS);
         keys->rows[keys->count++] = row;
     }
 }
@@ -92,9 +93,11 @@ bool require_one_of(SchemaReader *in, const Value *map, const char *const *keys)
 
 static bool read_tag(SchemaReader *in, const Schema *schema, const Value *map, int *variant)
 {
-    const char *names[MOST_VARIANTS + 1] = {0};
-    for (size_t i = 0; i < MOST_VARIANTS && schema->variants[i]; i++)
+    const char *names[MAX_VARIANTS + 1] = {0};
+    for (size_t i = 0; schema->variants[i]; i++) {
+        assert(i < MAX_VARIANTS);
         names[i] = schema->variants[i]->name;
+    }
     const Value *tag = value_get(map, schema->tag);
     *variant = word_index(names, value_text(tag));
     if (*variant >= 0)
@@ -114,7 +117,7 @@ static bool fail_key(SchemaReader *in, const KeySet *keys, const char *owner, co
                 name, owner, suggestion.nearest);
 }
 
-// Finds each member's row, and refuses a member that has none or shares one.
+// Puts each member of the map in `given`, at the index of its key. Fails for a key that is unknown or repeated.
 static bool match_members(SchemaReader *in, const Schema *schema, const KeySet *keys, const char *owner, Value *map,
                           Value **given)
 {
@@ -144,7 +147,7 @@ bool schema_read(SchemaReader *in, const Schema *schema, Value *map, void *recor
         return false;
     schema_set_defaults(schema, variant, record);
     KeySet keys = keys_of(schema, variant);
-    Value *given[MOST_KEYS] = {0};
+    Value *given[MAX_KEYS] = {0};
     if (!match_members(in, schema, &keys, schema->tag ? schema->variants[variant]->name : schema->name, map, given))
         return false;
     for (size_t i = 0; i < keys.count; i++) {
@@ -164,7 +167,7 @@ void schema_write_keys(SchemaWriter *to, const Schema *schema, const void *recor
         memcpy(&variant, (const char *)record + schema->tag_offset, sizeof variant);
         write_string(write_key(to->out, schema->tag), schema->variants[variant]->name);
     }
-    _Alignas(double) char defaults[LARGEST_RECORD];
+    _Alignas(double) char defaults[MAX_RECORD_SIZE];
     assert(schema->size <= sizeof defaults);
     schema_set_defaults(schema, variant, defaults);
     KeySet keys = keys_of(schema, variant);

@@ -1,5 +1,5 @@
-// A form is a table that ties the keys of a map to the members of a struct. Checking, reading, writing, the errors and
-// the JSON Schema all follow from it.
+// A schema is a table that ties the keys of a map to the members of a struct. Checking, reading, writing, the errors
+// and the JSON Schema all follow from it.
 #pragma once
 
 #include "protocol/encoding/writer.h"
@@ -8,9 +8,9 @@ typedef struct Schema Schema;
 typedef struct SchemaKey SchemaKey;
 
 typedef struct {
-    Arena *memory; // for what the record points to; the values that were read may go first
+    Arena *memory; // holds what the record points to, so the record may outlive the tree of values
     carom_error *error;
-    bool trusted;                 // our own saved state, which may have drifted out of the ranges
+    bool trusted;                 // the input is a saved state, whose numbers may have drifted out of their ranges
     struct SceneReading *reading; // for the key types of scenes
 } SchemaReader;
 
@@ -21,11 +21,12 @@ typedef struct {
 
 typedef struct {
     Writer *out;
-    ARRAY(const Schema *) schemas; // those referred to so far
+    ARRAY(const Schema *) schemas; // those that a "$ref" has named so far
 } JsonSchemaWriter;
 
+// How one type of key is read, written, and described in a JSON Schema.
 typedef struct {
-    size_t size; // of the member, or of each of its `count` items; 0 for the size of the key's form
+    size_t size; // of the member, or of each of its `count` items; 0 for the size of the key's schema
     bool (*read)(SchemaReader *in, const SchemaKey *key, Value *item, void *target);
     void (*write)(SchemaWriter *to, const SchemaKey *key, const void *source); // NULL if the key is only read
     void (*describe)(JsonSchemaWriter *json_schema, const SchemaKey *key);     // writes into an open map
@@ -36,16 +37,16 @@ struct SchemaKey {
     const KeyType *type;
     size_t offset; // of its member in the record
     const char *help;
-    double low, high; // of a number, or of a list's length
-    unsigned count;   // of numbers in a short list of fixed length, such as a vector
+    double low, high; // the range of a number, or of a list's length
+    unsigned count;   // the length of a fixed list of numbers, such as 3 for a vector
     bool required;
-    bool no_default;                        // to leave it out is not the same as to give any one value
-    bool always;                            // written even at its default
-    bool (*is_written)(const void *record); // overrides both that and the default
+    bool no_default;                        // leaving the key out differs from giving any value
+    bool always;                            // it is written even at its default
+    bool (*is_written)(const void *record); // if set, it alone decides whether the key is written
     const char *const *choices;             // up to a NULL
     const Schema *schema;                   // of a nested map
     const SchemaKey *item;                  // of a list
-    size_t count_offset;                    // of a list's size_t length in the record
+    size_t count_offset;                    // where the record has a list's length, a size_t
 };
 
 // A table of keys, in the order in which they are read.
@@ -56,7 +57,7 @@ struct SchemaKey {
 #define VARIANT(...) (&(const SchemaVariant){__VA_ARGS__})
 // clang-format on
 
-// One of the kinds of a form, with keys of its own.
+// One of the kinds of a record, with keys of its own.
 typedef struct {
     const char *name, *help;
     const SchemaKey *keys;
@@ -73,6 +74,7 @@ struct Schema {
     bool (*finish)(SchemaReader *in, Value *map, void *record); // checks what concerns several keys
 };
 
+// Sets the record to its defaults and fills it from the map. An unknown or repeated key is an error.
 bool schema_read(SchemaReader *in, const Schema *schema, Value *map, void *record);
 
 // Each leaves out the keys that are at their defaults. The second writes into an open map.
@@ -81,15 +83,15 @@ void schema_write_keys(SchemaWriter *to, const Schema *schema, const void *recor
 
 void schema_set_defaults(const Schema *schema, int variant, void *record);
 
-// The variant's keys and then the form's own, by index; NULL after the last.
+// The variant's keys and then the schema's own, by index; NULL after the last.
 const SchemaKey *schema_key_at(const Schema *schema, int variant, size_t index);
 
 size_t key_size(const SchemaKey *key);
 
-// Refuses `item` as "is a string, but must be `wanted`".
+// Fails with "is a string, but must be `wanted`".
 bool fail_type(SchemaReader *in, const Value *item, const char *wanted);
 
-// Refuses a word that is none of the choices, with the nearest and all of them.
+// Fails for a word that is none of the choices. The message suggests the nearest, and lists them all.
 bool fail_choice(SchemaReader *in, const Value *item, const char *const *choices);
 
 // Checks that the map has exactly one of the keys, which end with a NULL.

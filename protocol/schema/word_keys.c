@@ -1,4 +1,4 @@
-// Keys that hold a truth, text, or words from a fixed set.
+// Keys that hold a boolean, text, or words from a fixed set.
 #include "protocol/base/suggest.h"
 #include "protocol/schema/key_types.h"
 
@@ -11,7 +11,7 @@ static bool read_boolean(SchemaReader *in, const SchemaKey *key, Value *item, vo
     return true;
 }
 
-static void write_truth(SchemaWriter *to, const SchemaKey *key, const void *source)
+static void write_boolean_key(SchemaWriter *to, const SchemaKey *key, const void *source)
 {
     (void)key;
     write_boolean(to->out, *(const bool *)source);
@@ -23,7 +23,7 @@ static void describe_boolean(JsonSchemaWriter *json_schema, const SchemaKey *key
     describe_as(json_schema, "{\"type\": \"boolean\"}");
 }
 
-const KeyType boolean_key = {sizeof(bool), read_boolean, write_truth, describe_boolean};
+const KeyType boolean_key = {sizeof(bool), read_boolean, write_boolean_key, describe_boolean};
 
 static bool read_text(SchemaReader *in, const SchemaKey *key, Value *item, void *target)
 {

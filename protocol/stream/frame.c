@@ -39,16 +39,16 @@ static void write_soft_row(Writer *out, const carom_soft_state *state)
     write_end(out);
 }
 
-void frame_write_rows(Writer *out, uint64_t tick, bool key, const FrameState *shown, bool velocities)
+void frame_write_rows(Writer *out, uint64_t tick, bool key, const FrameState *frame, bool velocities)
 {
     open_frame(out, tick, key);
     write_array(write_key(out, "bodies"));
-    array_each (const carom_body_state, state, &shown->bodies) {
+    array_each (const carom_body_state, state, &frame->bodies) {
         write_body_row(out, state, velocities);
     }
     write_end(out);
     write_array(write_key(out, "soft"));
-    array_each (const carom_soft_state, state, &shown->soft) {
+    array_each (const carom_soft_state, state, &frame->soft) {
         write_soft_row(out, state);
     }
     write_end(out);

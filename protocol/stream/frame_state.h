@@ -11,17 +11,17 @@ typedef struct {
     ARRAY(carom_soft_state) soft;
 } FrameState;
 
-void frame_state_free(FrameState *state);
+void frame_state_free(FrameState *frame);
 
 // Everything that can move.
-void frame_state_take_all(FrameState *state, const carom_world *world);
+void frame_state_take_all(FrameState *frame, const carom_world *world);
 
-// What the last step moved, and the bodies made or set since. `soft_awake` is the caller's memory of which soft
-// bodies were awake, since the step that puts one to sleep also moves it.
-void frame_state_take_moved(FrameState *state, const carom_world *world, IdList *soft_awake);
+// What the last step moved, and the bodies made or set since. The caller keeps `soft_awake` between
+// calls. It lists the soft bodies that were awake, because the step that puts one to sleep also moves it.
+void frame_state_take_moved(FrameState *frame, const carom_world *world, IdList *soft_awake);
 
-// Those of `ids`, which rise, that still exist.
-void frame_state_take(FrameState *state, const carom_world *world, const IdList *ids);
+// The things in `ids` that still exist. The ids must be in rising order.
+void frame_state_take(FrameState *frame, const carom_world *world, const IdList *ids);
 
-// Adds the picture's ids to `ids`, which stay in rising order.
-void frame_state_merge_ids(const FrameState *state, IdList *ids);
+// Adds the frame state's ids to `ids`, which stay in rising order.
+void frame_state_merge_ids(const FrameState *frame, IdList *ids);

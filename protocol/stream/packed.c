@@ -1,10 +1,13 @@
 #include "protocol/stream/packed.h"
 
+#include <assert.h>
+
 #include "protocol/stream/prediction.h"
 
+// What both ends know of one moving thing.
 typedef struct {
     carom_id id;
-    bool is_new;
+    bool is_new; // it starts in this frame
     size_t axis_count;
     TrackAxis *axes;
 } Track;
@@ -15,7 +18,7 @@ struct PackedStream {
     bool velocities;
     BitModel model;
     TrackList bodies, soft;
-    TrackList spare; // the next list, while one is made
+    TrackList spare; // the next frame's list while it is being built
 };
 
 PackedStream *packed_create(bool velocities)
@@ -44,7 +47,8 @@ void packed_destroy(PackedStream *stream)
     free(stream);
 }
 
-// Moves the axes of each old track that goes on into the wanted one, and returns how many did not.
+// Hands the axes of each old track to the wanted track with the same id. Returns how many old tracks stop; they are
+// the ones that still have their axes.
 static size_t carry_over(TrackList *old, TrackList *wanted)
 {
     size_t next = 0, stops = old->count;
@@ -75,6 +79,7 @@ static void encode_starts(RangeEncoder *out, const TrackList *tracks, bool only_
     array_each (const Track, each, tracks) {
         if (only_new && !each->is_new)
             continue;
+        assert(each->id > previous);
         encode_count(out, each->id - previous);
         if (soft)
             encode_count(out, each->axis_count / POINT_AXES);
@@ -82,7 +87,7 @@ static void encode_starts(RangeEncoder *out, const TrackList *tracks, bool only_
     }
 }
 
-// Turns `tracks` into the list that `wanted` names, tells the decoder how, and leaves `wanted` empty.
+// Encodes which tracks stop and which start, replaces `tracks` with `wanted`, and leaves `wanted` empty.
 static void encode_membership(RangeEncoder *out, TrackList *tracks, TrackList *wanted, bool soft)
 {
     encode_count(out, carry_over(tracks, wanted));
@@ -100,41 +105,42 @@ static void encode_membership(RangeEncoder *out, TrackList *tracks, TrackList *w
     wanted->count = 0;
 }
 
-static void encode_bodies(RangeEncoder *out, PackedStream *stream, const FrameState *shown)
+static void encode_bodies(RangeEncoder *out, PackedStream *stream, const FrameState *frame)
 {
     size_t axis_count = POSE_AXES + (stream->velocities ? 2 * POINT_AXES : 0);
-    array_each (const carom_body_state, state, &shown->bodies) {
+    array_each (const carom_body_state, state, &frame->bodies) {
         array_push(&stream->spare, (Track){.id = state->id, .axis_count = axis_count});
     }
     encode_membership(out, &stream->bodies, &stream->spare, false);
-    for (size_t i = 0; i < shown->bodies.count; i++) {
-        const carom_body_state *state = &shown->bodies.items[i];
+    assert(stream->bodies.count == frame->bodies.count);
+    for (size_t i = 0; i < frame->bodies.count; i++) {
+        const carom_body_state *state = &frame->bodies.items[i];
         Track *body = &stream->bodies.items[i];
         if (body->is_new && i > 0)
             start_from(body->axes, body[-1].axes);
         encode_pose(out, body->axes, body->is_new, state->pose);
         if (stream->velocities) {
             TrackAxis *linear = body->axes + POSE_AXES;
-            encode_point(out, linear, body->is_new, state->velocity, UNITS_A_SPEED);
-            encode_point(out, linear + POINT_AXES, body->is_new, state->angular_velocity, UNITS_A_SPEED);
+            encode_point(out, linear, body->is_new, state->velocity, UNITS_PER_VELOCITY);
+            encode_point(out, linear + POINT_AXES, body->is_new, state->angular_velocity, UNITS_PER_VELOCITY);
         }
     }
 }
 
-static void encode_soft(RangeEncoder *out, PackedStream *stream, const FrameState *shown)
+static void encode_soft(RangeEncoder *out, PackedStream *stream, const FrameState *frame)
 {
-    array_each (const carom_soft_state, state, &shown->soft) {
+    array_each (const carom_soft_state, state, &frame->soft) {
         array_push(&stream->spare, (Track){.id = state->id, .axis_count = POINT_AXES * state->surface.vertex_count});
     }
     encode_membership(out, &stream->soft, &stream->spare, true);
-    for (size_t i = 0; i < shown->soft.count; i++) {
-        const carom_surface *surface = &shown->soft.items[i].surface;
+    for (size_t i = 0; i < frame->soft.count; i++) {
+        const carom_surface *surface = &frame->soft.items[i].surface;
         Track *body = &stream->soft.items[i];
         for (size_t point = 0; point < surface->vertex_count; point++) {
             TrackAxis *axes = body->axes + POINT_AXES * point;
             if (body->is_new && point > 0)
                 start_from(axes, axes - POINT_AXES);
-            encode_point(out, axes, body->is_new, surface->vertices[point], UNITS_A_METRE);
+            encode_point(out, axes, body->is_new, surface->vertices[point], UNITS_PER_METRE);
         }
     }
 }
@@ -164,13 +170,13 @@ static void encode_model(RangeEncoder *out, const BitModel *model)
 {
     size_t count = 0;
     for (size_t i = 0; i < MODEL_LENGTH; i++)
-        count += model->chances[i] != EVEN_CHANCE;
+        count += model->probabilities[i] != EVEN_PROBABILITY;
     encode_count(out, count);
     for (size_t i = 0, next = 0; i < MODEL_LENGTH; i++) {
-        if (model->chances[i] == EVEN_CHANCE)
+        if (model->probabilities[i] == EVEN_PROBABILITY)
             continue;
         encode_count(out, i - next);
-        encode_raw(out, model->chances[i], CHANCE_BITS);
+        encode_raw(out, model->probabilities[i], PROBABILITY_BITS);
         next = i + 1;
     }
 }

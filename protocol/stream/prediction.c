@@ -2,21 +2,22 @@
 
 #include <math.h>
 
+// All of these are part of the format.
 enum {
-    STEP = 65, // units that a correction of 1 moves: just under 2 mm, or 0.573°
-    UNITS_A_RODRIGUES = 26000,
-    ANGLE_TOLERANCE = 56, // units: 0.494°
-    MOST_LAST = 64,
-    MOST_CALM = 31,
+    STEP = 65,                   // the units in a correction of 1: just under 2 mm, or 0.573°
+    UNITS_PER_RODRIGUES = 26000, // a small angle of a radians is a / 4 in Rodrigues parameters, so a unit is 0.0088°
+    ANGLE_TOLERANCE = 56,        // in units: 0.494°, within the 0.5° that the format promises
+    MAX_LAST = 64,               // the bounds of TrackAxis.last and TrackAxis.calm
+    MAX_CALM = 31,
 };
 
-// Keeps every sum exact in a decoder's doubles. It is a million kilometres.
-static const double MOST_UNITS = 0x1p45;
+// Values are clamped to this, a million kilometres, so that every sum is exact in a decoder's doubles.
+static const double MAX_UNITS = 0x1p45;
 
-// How far a correction moves a track's value and its speed.
+// What a correction adds to an axis's value (shift) and to its speed (push), in units.
 typedef struct {
     int64_t shift, push;
-} Lesson;
+} FilterUpdate;
 
 static unsigned bits_up_to(int64_t number, unsigned most)
 {
@@ -24,16 +25,18 @@ static unsigned bits_up_to(int64_t number, unsigned most)
     return bits < most ? bits : most;
 }
 
-// A NaN counts as 0.
+// floor(units + 0.5), clamped. A NaN counts as 0.
 static int64_t nearest(double units)
 {
-    if (!(fabs(units) < MOST_UNITS))
-        return isnan(units) ? 0 : (int64_t)copysign(MOST_UNITS, units);
+    if (!(fabs(units) < MAX_UNITS))
+        return isnan(units) ? 0 : (int64_t)copysign(MAX_UNITS, units);
     double raised = units + 0.5;
     int64_t whole = (int64_t)raised;
     return whole - ((double)whole > raised);
 }
 
+// One of 9 classes of recent behaviour: 0 to 2 for the size of a correction in the last frame, 3 to 7 for the length
+// of a calm, and 8 for a new axis.
 static unsigned history_of(const TrackAxis *axis)
 {
     if (axis->calm > 0)
@@ -41,6 +44,9 @@ static unsigned history_of(const TrackAxis *axis)
     return axis->last == 0 ? 8 : bits_up_to(axis->last, 3) - 1;
 }
 
+// Context modelling: each correction is coded with probabilities chosen by its kind of axis, that axis's history, the
+// group's activity in earlier frames (`before`), and the corrections so far in this one (`total`). The sign is coded
+// relative to the last correction's.
 static void encode_corrections(RangeEncoder *out, const TrackAxis *axes, const int64_t *corrections,
                                const uint8_t *kinds, size_t count)
 {
@@ -58,52 +64,55 @@ static void encode_corrections(RangeEncoder *out, const TrackAxis *axes, const i
     }
 }
 
-// An alpha-beta filter whose gains fall the longer an axis has been calm.
-static Lesson learn(TrackAxis *axis, int64_t correction, bool is_new)
+// An alpha-beta filter. For a correction k, value += speed + alpha STEP k and speed += beta STEP k. A large k has
+// alpha = beta = 1. A k of 1 mostly means that the error has only just left the tolerance, so its gains are lower, and
+// fall the longer the axis has been calm. `small` holds alpha STEP and beta STEP.
+static FilterUpdate update_filter(TrackAxis *axis, int64_t correction, bool is_new)
 {
-    static const Lesson small[] = {{52, 60}, {56, 48}, {60, 20}, {52, 20}, {44, 8}, {40, 4}, {32, 2}};
+    static const FilterUpdate small[] = {{52, 60}, {56, 48}, {60, 20}, {52, 20}, {44, 8}, {40, 4}, {32, 2}};
     if (correction == 0) {
-        axis->calm += axis->calm < MOST_CALM;
-        return (Lesson){0, 0};
+        axis->calm += axis->calm < MAX_CALM;
+        return (FilterUpdate){0, 0};
     }
     unsigned row = axis->calm > 0 ? 1 + bit_length(axis->calm) : (correction < 0) != (axis->last < 0);
-    Lesson gain = llabs(correction) == 1 ? small[row] : (Lesson){STEP, STEP};
-    axis->last = (int8_t)(correction > MOST_LAST ? MOST_LAST : correction < -MOST_LAST ? -MOST_LAST : correction);
+    FilterUpdate gain = llabs(correction) == 1 ? small[row] : (FilterUpdate){STEP, STEP};
+    axis->last = (int8_t)(correction > MAX_LAST ? MAX_LAST : correction < -MAX_LAST ? -MAX_LAST : correction);
     axis->calm = 0;
-    return (Lesson){correction * gain.shift, is_new ? 0 : correction * gain.push};
+    return (FilterUpdate){correction * gain.shift, is_new ? 0 : correction * gain.push};
 }
 
-static void correct_linear(const TrackAxis *axes, carom_vector point, double units, int64_t *corrections)
+static void quantize_linear(const TrackAxis *axes, carom_vector point, double units, int64_t *corrections)
 {
-    const double truth[] = {point.x, point.y, point.z};
+    const double actual[] = {point.x, point.y, point.z};
     for (size_t i = 0; i < 3; i++) {
-        int64_t miss = nearest(truth[i] * units) - axes[i].value - axes[i].speed;
-        corrections[i] = (miss + (miss < 0 ? -(STEP / 2) : STEP / 2)) / STEP;
+        int64_t error = nearest(actual[i] * units) - axes[i].value - axes[i].speed;
+        corrections[i] = (error + (error < 0 ? -(STEP / 2) : STEP / 2)) / STEP;
     }
 }
 
 static void advance_linear(TrackAxis *axes, const int64_t *corrections, bool is_new)
 {
     for (size_t i = 0; i < 3; i++) {
-        Lesson learnt = learn(&axes[i], corrections[i], is_new);
-        axes[i].value += axes[i].speed + learnt.shift;
-        axes[i].speed += learnt.push;
+        FilterUpdate update = update_filter(&axes[i], corrections[i], is_new);
+        axes[i].value += axes[i].speed + update.shift;
+        axes[i].speed += update.push;
     }
 }
 
-// From modified Rodrigues parameters: the axis times the tangent of a quarter of the angle.
-static carom_rotation turn(int64_t units_x, int64_t units_y, int64_t units_z)
+// Modified Rodrigues parameters are p = axis tan(angle / 4). The quaternion is (2 p, 1 - p.p) / (1 + p.p).
+static carom_rotation from_rodrigues(int64_t units_x, int64_t units_y, int64_t units_z)
 {
-    double x = (double)units_x / UNITS_A_RODRIGUES;
-    double y = (double)units_y / UNITS_A_RODRIGUES;
-    double z = (double)units_z / UNITS_A_RODRIGUES;
+    double x = (double)units_x / UNITS_PER_RODRIGUES;
+    double y = (double)units_y / UNITS_PER_RODRIGUES;
+    double z = (double)units_z / UNITS_PER_RODRIGUES;
     double s = x * x + y * y + z * z;
     return (carom_rotation){2 * x / (1 + s), 2 * y / (1 + s), 2 * z / (1 + s), (1 - s) / (1 + s)};
 }
 
+// p = q.xyz / (1 + q.w), of whichever of q and -q has w >= 0, so that |p| <= 1.
 static void to_rodrigues(carom_rotation q, double units[3])
 {
-    double factor = q.w < 0 ? -UNITS_A_RODRIGUES / (1 - q.w) : UNITS_A_RODRIGUES / (1 + q.w);
+    double factor = q.w < 0 ? -UNITS_PER_RODRIGUES / (1 - q.w) : UNITS_PER_RODRIGUES / (1 + q.w);
     units[0] = q.x * factor;
     units[1] = q.y * factor;
     units[2] = q.z * factor;
@@ -120,34 +129,35 @@ static carom_rotation product(carom_rotation a, carom_rotation b)
     };
 }
 
-// The tolerance is a ball, and rounding uses only the cube inside it: the rest buys corrections of 0.
-static void correct_rotation(carom_rotation guess, carom_rotation truth, int64_t *corrections)
+// Rounding each axis leaves an error inside a cube, but the tolerance is the ball around that cube. A correction of 0
+// is cheapest to code, so each becomes 0 if the squared error then still stays within ANGLE_TOLERANCE^2.
+static void quantize_rotation(carom_rotation predicted, carom_rotation actual, int64_t *corrections)
 {
-    double miss[3], room = ANGLE_TOLERANCE * ANGLE_TOLERANCE, left[3];
-    to_rodrigues(product(truth, (carom_rotation){-guess.x, -guess.y, -guess.z, guess.w}), miss);
+    double error[3], allowance = ANGLE_TOLERANCE * ANGLE_TOLERANCE, residual[3];
+    to_rodrigues(product(actual, (carom_rotation){-predicted.x, -predicted.y, -predicted.z, predicted.w}), error);
     for (size_t i = 0; i < 3; i++) {
-        corrections[i] = nearest(miss[i] / STEP);
-        left[i] = miss[i] - (double)(STEP * corrections[i]);
-        room -= left[i] * left[i];
+        corrections[i] = nearest(error[i] / STEP);
+        residual[i] = error[i] - (double)(STEP * corrections[i]);
+        allowance -= residual[i] * residual[i];
     }
     for (size_t i = 0; i < 3; i++) {
-        double cost = miss[i] * miss[i] - left[i] * left[i];
-        if (cost < room) {
-            room -= cost;
+        double cost = error[i] * error[i] - residual[i] * residual[i];
+        if (cost < allowance) {
+            allowance -= cost;
             corrections[i] = 0;
         }
     }
 }
 
 static void advance_rotation(TrackAxis *axes, const int64_t *corrections, bool is_new, carom_rotation spin,
-                             carom_rotation guess)
+                             carom_rotation predicted)
 {
-    Lesson learnt[3];
+    FilterUpdate update[3];
     for (size_t i = 0; i < 3; i++)
-        learnt[i] = learn(&axes[i], corrections[i], is_new);
+        update[i] = update_filter(&axes[i], corrections[i], is_new);
     double values[3], speeds[3];
-    to_rodrigues(product(turn(learnt[0].shift, learnt[1].shift, learnt[2].shift), guess), values);
-    to_rodrigues(product(turn(learnt[0].push, learnt[1].push, learnt[2].push), spin), speeds);
+    to_rodrigues(product(from_rodrigues(update[0].shift, update[1].shift, update[2].shift), predicted), values);
+    to_rodrigues(product(from_rodrigues(update[0].push, update[1].push, update[2].push), spin), speeds);
     for (size_t i = 0; i < 3; i++) {
         axes[i].value = nearest(values[i]);
         axes[i].speed = nearest(speeds[i]);
@@ -163,23 +173,23 @@ void start_from(TrackAxis *axes, const TrackAxis *others)
 void encode_pose(RangeEncoder *out, TrackAxis axes[POSE_AXES], bool is_new, carom_pose pose)
 {
     static const uint8_t kinds[POSE_AXES] = {0, 1, 0, 2, 2, 2};
-    TrackAxis *turning = axes + 3;
-    carom_rotation spin = turn(turning[0].speed, turning[1].speed, turning[2].speed);
-    carom_rotation guess = product(spin, turn(turning[0].value, turning[1].value, turning[2].value));
+    TrackAxis *angular = axes + 3;
+    carom_rotation spin = from_rodrigues(angular[0].speed, angular[1].speed, angular[2].speed);
+    carom_rotation predicted = product(spin, from_rodrigues(angular[0].value, angular[1].value, angular[2].value));
 
     int64_t corrections[POSE_AXES];
-    correct_linear(axes, pose.position, UNITS_A_METRE, corrections);
-    correct_rotation(guess, pose.rotation, corrections + 3);
+    quantize_linear(axes, pose.position, UNITS_PER_METRE, corrections);
+    quantize_rotation(predicted, pose.rotation, corrections + 3);
     encode_corrections(out, axes, corrections, kinds, POSE_AXES);
     advance_linear(axes, corrections, is_new);
-    advance_rotation(turning, corrections + 3, is_new, spin, guess);
+    advance_rotation(angular, corrections + 3, is_new, spin, predicted);
 }
 
 void encode_point(RangeEncoder *out, TrackAxis axes[POINT_AXES], bool is_new, carom_vector point, double units)
 {
     static const uint8_t kinds[POINT_AXES] = {3, 3, 3};
     int64_t corrections[POINT_AXES];
-    correct_linear(axes, point, units, corrections);
+    quantize_linear(axes, point, units, corrections);
     encode_corrections(out, axes, corrections, kinds, POINT_AXES);
     advance_linear(axes, corrections, is_new);
 }

@@ -1,21 +1,22 @@
 // The prediction layer of the packed stream: from poses and points to coded corrections. The encoder predicts from
-// what the decoder knows, never from the truth, so errors do not add up. See docs/packed-stream.md.
+// what the decoder knows, never from the actual state, so errors do not add up. See docs/packed-stream.md.
 #pragma once
 
 #include "protocol/stream/range_encoder.h"
 
 enum { POINT_AXES = 3, POSE_AXES = 6 };
 
-// The units of a point's axes, in one of what it measures.
-enum { UNITS_A_METRE = 32768, UNITS_A_SPEED = 4096 };
+// An axis counts in whole units: this many to the metre, or to 1 m/s or 1 rad/s.
+enum { UNITS_PER_METRE = 32768, UNITS_PER_VELOCITY = 4096 };
 
 typedef struct {
-    int64_t value, speed;
-    int8_t last;  // correction other than 0
-    uint8_t calm; // frames since then
+    int64_t value; // in units
+    int64_t speed; // in units a frame
+    int8_t last;   // the last correction that was not 0
+    uint8_t calm;  // the frames since then
 } TrackAxis;
 
-// Starts three new axes where three others are.
+// Gives three new axes the values of three others. A neighbour is a cheaper first prediction than the origin.
 void start_from(TrackAxis *axes, const TrackAxis *others);
 
 void encode_pose(RangeEncoder *out, TrackAxis axes[POSE_AXES], bool is_new, carom_pose pose);

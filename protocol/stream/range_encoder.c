@@ -1,11 +1,16 @@
 #include "protocol/stream/range_encoder.h"
 
-enum { LEARNING_SHIFT = 6, LEAST_RANGE = 1 << 24 };
+#include <assert.h>
+
+enum {
+    ADAPTATION_SHIFT = 6, // each bit moves its probability 1/64 of the way towards itself
+    MIN_RANGE = 1 << 24,  // below this, the top byte of `low` is written out
+};
 
 void bit_model_reset(BitModel *model)
 {
     for (size_t i = 0; i < MODEL_LENGTH; i++)
-        model->chances[i] = EVEN_CHANCE;
+        model->probabilities[i] = EVEN_PROBABILITY;
 }
 
 RangeEncoder encoder_begin(BitModel *model, Buffer *bytes)
@@ -14,46 +19,52 @@ RangeEncoder encoder_begin(BitModel *model, Buffer *bytes)
     return (RangeEncoder){.model = model, .bytes = bytes, .range = UINT32_MAX};
 }
 
-// The whole output is one number below 1, so a carry always finds a byte to stop in.
+// An overflow of `low` carries into the bytes already written. Read as a fraction they stay below 1, so the carry stops
+// before it passes the first.
 static void raise_low(RangeEncoder *out, uint32_t amount)
 {
     out->low += amount;
     if (out->low >= amount)
         return;
+    assert(out->bytes->count > 0);
     size_t index = out->bytes->count - 1;
     while (++out->bytes->items[index] == 0)
         index--;
 }
 
-static inline void split(RangeEncoder *out, unsigned chance, bool bit)
+// Narrows the range to the part that stands for the bit: the lower part for 0, in proportion to `probability`.
+static inline void split(RangeEncoder *out, unsigned probability, bool bit)
 {
-    uint32_t bound = (out->range >> CHANCE_BITS) * chance;
+    assert(probability > 0 && probability < 2 * EVEN_PROBABILITY);
+    uint32_t bound = (out->range >> PROBABILITY_BITS) * probability;
     if (bit)
         raise_low(out, bound);
     out->range = bit ? out->range - bound : bound;
-    for (; out->range < LEAST_RANGE; out->range <<= 8, out->low <<= 8)
+    for (; out->range < MIN_RANGE; out->range <<= 8, out->low <<= 8)
         array_push(out->bytes, (uint8_t)(out->low >> 24));
 }
 
 static inline void encode_bit(RangeEncoder *out, unsigned index, bool bit)
 {
-    unsigned chance = out->model->chances[index];
-    split(out, chance, bit);
-    out->model->chances[index] =
-        (uint16_t)(bit ? chance - (chance >> LEARNING_SHIFT) : chance + ((2 * EVEN_CHANCE - chance) >> LEARNING_SHIFT));
+    assert(index < MODEL_LENGTH);
+    unsigned probability = out->model->probabilities[index];
+    split(out, probability, bit);
+    out->model->probabilities[index] =
+        (uint16_t)(bit ? probability - (probability >> ADAPTATION_SHIFT)
+                       : probability + ((2 * EVEN_PROBABILITY - probability) >> ADAPTATION_SHIFT));
 }
 
-// The range holds a number whose low three bytes are 0, and the decoder supplies those.
+// Any number in the range will do. One of them ends in three zero bytes, which the decoder supplies by itself.
 void encoder_end(RangeEncoder *out)
 {
-    raise_low(out, LEAST_RANGE - 1);
+    raise_low(out, MIN_RANGE - 1);
     array_push(out->bytes, (uint8_t)(out->low >> 24));
 }
 
 void encode_raw(RangeEncoder *out, uint64_t bits, unsigned count)
 {
     while (count--)
-        split(out, EVEN_CHANCE, bits >> count & 1);
+        split(out, EVEN_PROBABILITY, bits >> count & 1);
 }
 
 void encode_integer(RangeEncoder *out, int64_t number, unsigned zero, unsigned sign, unsigned size)

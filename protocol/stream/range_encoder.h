@@ -6,10 +6,10 @@
 // Where each family of probabilities starts in a model.
 enum { MODEL_SIGNS = 2304, MODEL_SIZES = 2340, MODEL_PLAIN = 5796, MODEL_LENGTH = 5866, SIZE_COUNT = 12 };
 
-enum { CHANCE_BITS = 15, EVEN_CHANCE = 1 << (CHANCE_BITS - 1) };
+enum { PROBABILITY_BITS = 15, EVEN_PROBABILITY = 1 << (PROBABILITY_BITS - 1) };
 
 typedef struct {
-    uint16_t chances[MODEL_LENGTH]; // of a 0
+    uint16_t probabilities[MODEL_LENGTH]; // that the bit is 0, in units of 2^-PROBABILITY_BITS
 } BitModel;
 
 void bit_model_reset(BitModel *model);
@@ -24,12 +24,14 @@ typedef struct {
 RangeEncoder encoder_begin(BitModel *model, Buffer *bytes);
 void encoder_end(RangeEncoder *out);
 
-// The low `count` bits of `bits`, high first, at even chance.
+// The low `count` bits of `bits`, high first, each with a probability of one half.
 void encode_raw(RangeEncoder *out, uint64_t bits, unsigned count);
 
-// `zero`, `sign` and `size` are indices into the model.
+// An Elias gamma code with adaptive bits: whether it is 0, its sign, its length in unary, and then its low bits raw.
+// `zero`, `sign` and `size` are the indices of their probabilities in the model.
 void encode_integer(RangeEncoder *out, int64_t number, unsigned zero, unsigned sign, unsigned size);
 
+// Integers that have no context but the field that they fill.
 typedef enum { PLAIN_COUNT, PLAIN_VALUE, PLAIN_SPEED, PLAIN_LAST, PLAIN_CALM } PlainField;
 
 void encode_plain(RangeEncoder *out, PlainField field, int64_t number);

@@ -1,6 +1,7 @@
 // All the worlds of a server, and what they share. Everything here runs on the loop.
 #pragma once
 
+#include "protocol/messages/error.h"
 #include "server/rooms/usage.h"
 #include "server/rooms/workers.h"
 #include "server/runner/runner.h"

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "protocol/messages/error.h"
 #include "server/base/clock.h"
 #include "server/base/log.h"
 #include "server/runner/perform.h"

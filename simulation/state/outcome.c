@@ -1,5 +1,6 @@
 #include "simulation/state/outcome.h"
 
+#include "protocol/messages/error.h"
 #include "simulation/state/notices.h"
 
 const char *const event_names[] = {"contact", "separate", "enter",    "exit",           "break",

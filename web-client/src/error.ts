@@ -1,4 +1,4 @@
-import type { Refusal } from "./wire/messages.ts";
+import type { ErrorReply } from "./wire/messages.ts";
 
 /** A refusal from the server, or a failure of the connection (`unreachable`, `disconnected`, `unreadable`). */
 export class CaromError extends Error {
@@ -9,7 +9,7 @@ export class CaromError extends Error {
   /** The HTTP status, if the refusal came with one. */
   readonly status: number | undefined;
 
-  constructor({ code, message, path = "" }: Refusal, status?: number) {
+  constructor({ code, message, path = "" }: ErrorReply, status?: number) {
     super(path && !message.includes(path) ? `${path}: ${message}` : message);
     this.code = code;
     this.path = path;

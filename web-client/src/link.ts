@@ -3,13 +3,13 @@ import { encode } from "@msgpack/msgpack";
 import { CaromError } from "./error.ts";
 import { PackedDecoder } from "./packed/decoder.ts";
 import { decodeMessage } from "./wire/decode.ts";
-import type { Message, Refusal } from "./wire/messages.ts";
+import type { ErrorReply, Message } from "./wire/messages.ts";
 
 type Incoming =
   | Exclude<Message, { type: "frame" }>
   | { type: "frame"; tick: number; key: boolean; data: Uint8Array }
   | { type: "ok"; seq: number }
-  | ({ type: "error"; seq?: number } & Refusal);
+  | ({ type: "error"; seq?: number } & ErrorReply);
 
 export interface LinkListener {
   message(message: Message, bytes: number): void;

@@ -1,6 +1,6 @@
 // A server's HTTP routes.
 import { CaromError } from "./error.ts";
-import type { Refusal, TreeKind, TreeLevel, WorldSummary } from "./wire/messages.ts";
+import type { ErrorReply, TreeKind, TreeLevel, WorldSummary } from "./wire/messages.ts";
 import type { Scene } from "./wire/scene.ts";
 
 interface Listing {
@@ -88,9 +88,9 @@ export async function request(server: Server, path: string, init: RequestInit = 
   });
   if (response.ok) return response;
 
-  const refusal: Partial<Refusal> = await response.json().catch(() => ({}));
+  const reply: Partial<ErrorReply> = await response.json().catch(() => ({}));
   const fallback = { code: "unreachable", message: `${server.url.origin} answered with status ${response.status}` };
-  throw new CaromError({ ...fallback, ...refusal }, response.status);
+  throw new CaromError({ ...fallback, ...reply }, response.status);
 }
 
 export function unreachable({ url }: Server): CaromError {

@@ -1,5 +1,5 @@
 // Decodes the `data` of packed frames, as docs/packed-stream.md specifies.
-import { METRE, METRE_A_SECOND, readPoint, readPose, startFrom, type Track } from "./prediction.ts";
+import { readPoint, readPose, startFrom, type Track, UNITS_PER_METRE, UNITS_PER_VELOCITY } from "./prediction.ts";
 import { damaged, newModel, RangeDecoder } from "./range-decoder.ts";
 
 /** What a plain frame has in these fields. */
@@ -8,7 +8,7 @@ export interface FrameRows {
   soft: number[][];
 }
 
-interface Chain {
+interface DeltaStream {
   velocities: boolean;
   model: Uint16Array;
   bodies: Track[];
@@ -29,8 +29,8 @@ function readStops(input: RangeDecoder, tracks: Track[]): Track[] {
   return stopped.size === 0 ? tracks : tracks.filter((_, index) => !stopped.has(index));
 }
 
-function readStarts(input: RangeDecoder, chain: Chain, list: List): Track[] {
-  const bodyAxes = chain.velocities ? 12 : 6;
+function readStarts(input: RangeDecoder, stream: DeltaStream, list: List): Track[] {
+  const bodyAxes = stream.velocities ? 12 : 6;
   let id = 0;
   return Array.from({ length: input.count(MAX_COUNT) }, () => {
     id += input.count(MAX_ID - id);
@@ -43,7 +43,7 @@ function readBody(input: RangeDecoder, track: Track, previous: Track | undefined
   const row = [track.id];
   if (track.isNew && previous) startFrom(track, 0, previous, 0);
   readPose(input, track, row);
-  for (let first = 6; first < track.axes.length; first += 3) readPoint(input, track, first, METRE_A_SECOND, row);
+  for (let first = 6; first < track.axes.length; first += 3) readPoint(input, track, first, UNITS_PER_VELOCITY, row);
   return row;
 }
 
@@ -51,16 +51,16 @@ function readSoftBody(input: RangeDecoder, track: Track): number[] {
   const row = [track.id];
   for (let first = 0; first < track.axes.length; first += 3) {
     if (track.isNew && first > 0) startFrom(track, first, track, first - 3);
-    readPoint(input, track, first, METRE, row);
+    readPoint(input, track, first, UNITS_PER_METRE, row);
   }
   return row;
 }
 
-function readList(input: RangeDecoder, chain: Chain, list: List): number[][] {
-  const kept = readStops(input, chain[list]);
-  const started = readStarts(input, chain, list);
+function readList(input: RangeDecoder, stream: DeltaStream, list: List): number[][] {
+  const kept = readStops(input, stream[list]);
+  const started = readStarts(input, stream, list);
   const tracks = started.length === 0 ? kept : kept.concat(started).sort((a, b) => a.id - b.id);
-  chain[list] = tracks;
+  stream[list] = tracks;
   return tracks.map((track, index) => {
     const row = list === "soft" ? readSoftBody(input, track) : readBody(input, track, tracks[index - 1]);
     track.isNew = false;
@@ -68,14 +68,14 @@ function readList(input: RangeDecoder, chain: Chain, list: List): number[][] {
   });
 }
 
-function readUpdate(input: RangeDecoder, chain: Chain): FrameRows {
-  return { bodies: readList(input, chain, "bodies"), soft: readList(input, chain, "soft") };
+function readUpdate(input: RangeDecoder, stream: DeltaStream): FrameRows {
+  return { bodies: readList(input, stream, "bodies"), soft: readList(input, stream, "soft") };
 }
 
-function readChain(input: RangeDecoder, velocities: boolean): Chain {
-  const chain: Chain = { velocities, model: newModel(), bodies: [], soft: [] };
+function readStream(input: RangeDecoder, velocities: boolean): DeltaStream {
+  const stream: DeltaStream = { velocities, model: newModel(), bodies: [], soft: [] };
   for (const list of ["bodies", "soft"] as const) {
-    chain[list] = readStarts(input, chain, list).map(({ id, axes }) => ({
+    stream[list] = readStarts(input, stream, list).map(({ id, axes }) => ({
       id,
       isNew: false,
       axes: axes.map(() => ({
@@ -86,23 +86,23 @@ function readChain(input: RangeDecoder, velocities: boolean): Chain {
       })),
     }));
   }
-  for (let left = input.count(chain.model.length), next = 0; left > 0; left--) {
-    next += input.count(chain.model.length - 1 - next);
-    const chance = input.raw(15);
-    if (chance === 0) throw damaged();
-    chain.model[next++] = chance;
+  for (let left = input.count(stream.model.length), next = 0; left > 0; left--) {
+    next += input.count(stream.model.length - 1 - next);
+    const probability = input.raw(15);
+    if (probability === 0) throw damaged();
+    stream.model[next++] = probability;
   }
-  return chain;
+  return stream;
 }
 
 /** One for each connection. It must see every frame, in order. */
 export class PackedDecoder {
-  private chain?: Chain;
+  private stream?: DeltaStream;
 
   decode(data: Uint8Array, key: boolean): FrameRows {
     if (key) return this.decodeKey(data);
-    if (!this.chain) throw new Error("a packed stream must start with a key frame");
-    return readUpdate(new RangeDecoder(data, this.chain.model), this.chain);
+    if (!this.stream) throw new Error("a packed stream must start with a key frame");
+    return readUpdate(new RangeDecoder(data, this.stream.model), this.stream);
   }
 
   private decodeKey(data: Uint8Array): FrameRows {
@@ -110,7 +110,7 @@ export class PackedDecoder {
     const input = new RangeDecoder(data, model);
     const velocities = input.count(1) === 1;
     const rows = readUpdate(input, { velocities, model, bodies: [], soft: [] });
-    this.chain = readChain(input, velocities);
+    this.stream = readStream(input, velocities);
     return rows;
   }
 }

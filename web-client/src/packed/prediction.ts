@@ -14,9 +14,9 @@ export interface Track {
   axes: Axis[];
 }
 
-export const METRE = 32768;
-export const METRE_A_SECOND = 4096;
-const RODRIGUES = 26000;
+export const UNITS_PER_METRE = 32768;
+export const UNITS_PER_VELOCITY = 4096;
+const UNITS_PER_RODRIGUES = 26000;
 const STEP = 65;
 
 const SHIFTS = [52, 56, 60, 52, 44, 40, 32];
@@ -29,8 +29,8 @@ const corrections = new Float64Array(6);
 const shifts = new Float64Array(6);
 const pushes = new Float64Array(6);
 const spin = new Float64Array(4);
-const guess = new Float64Array(4);
-const turned = new Float64Array(4);
+const predicted = new Float64Array(4);
+const rotated = new Float64Array(4);
 
 /** The number of binary digits of `|n|`, up to `most`. */
 function bits(n: number, most: number): number {
@@ -42,7 +42,7 @@ function history({ last, calm }: Axis): number {
   return last === 0 ? 8 : bits(last, 3) - 1;
 }
 
-function learn(axis: Axis, i: number, isNew: boolean): void {
+function updateFilter(axis: Axis, i: number, isNew: boolean): void {
   const correction = corrections[i];
   if (correction === 0) {
     shifts[i] = 0;
@@ -73,7 +73,7 @@ function readGroup(input: RangeDecoder, { axes, isNew }: Track, first: number, k
     const correction = input.integer(8 * shared + before, SIGNS + own, SIZES + SIZE_COUNT * shared);
     total += Math.abs(correction);
     corrections[i] = axis.last < 0 ? 0 - correction : correction;
-    learn(axis, i, isNew);
+    updateFilter(axis, i, isNew);
   }
 }
 
@@ -87,10 +87,10 @@ function advanceLinear(axes: Axis[], first: number, unit: number, row: number[])
 }
 
 /** Sets the quaternion `q` from modified Rodrigues parameters. */
-function turn(q: Float64Array, unitsX: number, unitsY: number, unitsZ: number): Float64Array {
-  const x = unitsX / RODRIGUES;
-  const y = unitsY / RODRIGUES;
-  const z = unitsZ / RODRIGUES;
+function fromRodrigues(q: Float64Array, unitsX: number, unitsY: number, unitsZ: number): Float64Array {
+  const x = unitsX / UNITS_PER_RODRIGUES;
+  const y = unitsY / UNITS_PER_RODRIGUES;
+  const z = unitsZ / UNITS_PER_RODRIGUES;
   const s = x * x + y * y + z * z;
   q[0] = (2 * x) / (1 + s);
   q[1] = (2 * y) / (1 + s);
@@ -110,21 +110,25 @@ function multiply(q: Float64Array, a: Float64Array, b: Float64Array): void {
   q[2] = z;
 }
 
-function rodrigues(q: Float64Array, i: number): number {
-  return Math.floor(q[i] * (q[3] < 0 ? -RODRIGUES / (1 - q[3]) : RODRIGUES / (1 + q[3])) + 0.5);
+function toRodrigues(q: Float64Array, i: number): number {
+  return Math.floor(q[i] * (q[3] < 0 ? -UNITS_PER_RODRIGUES / (1 - q[3]) : UNITS_PER_RODRIGUES / (1 + q[3])) + 0.5);
 }
 
 function advanceRotation(axes: Axis[], row: number[]): void {
-  turn(spin, axes[3].speed, axes[4].speed, axes[5].speed);
-  multiply(guess, spin, turn(guess, axes[3].value, axes[4].value, axes[5].value));
-  multiply(turned, turn(turned, STEP * corrections[3], STEP * corrections[4], STEP * corrections[5]), guess);
-  for (let i = 0; i < 4; i++) row.push(turned[i]);
+  fromRodrigues(spin, axes[3].speed, axes[4].speed, axes[5].speed);
+  multiply(predicted, spin, fromRodrigues(predicted, axes[3].value, axes[4].value, axes[5].value));
+  multiply(
+    rotated,
+    fromRodrigues(rotated, STEP * corrections[3], STEP * corrections[4], STEP * corrections[5]),
+    predicted,
+  );
+  for (let i = 0; i < 4; i++) row.push(rotated[i]);
 
-  multiply(guess, turn(turned, shifts[3], shifts[4], shifts[5]), guess);
-  multiply(spin, turn(turned, pushes[3], pushes[4], pushes[5]), spin);
+  multiply(predicted, fromRodrigues(rotated, shifts[3], shifts[4], shifts[5]), predicted);
+  multiply(spin, fromRodrigues(rotated, pushes[3], pushes[4], pushes[5]), spin);
   for (let i = 0; i < 3; i++) {
-    axes[3 + i].value = rodrigues(guess, i);
-    axes[3 + i].speed = rodrigues(spin, i);
+    axes[3 + i].value = toRodrigues(predicted, i);
+    axes[3 + i].speed = toRodrigues(spin, i);
   }
 }
 
@@ -136,7 +140,7 @@ export function startFrom(track: Track, first: number, other: Track, otherFirst:
 /** Appends a position and a quaternion to `row`. */
 export function readPose(input: RangeDecoder, track: Track, row: number[]): void {
   readGroup(input, track, 0, POSE_KINDS);
-  advanceLinear(track.axes, 0, METRE, row);
+  advanceLinear(track.axes, 0, UNITS_PER_METRE, row);
   advanceRotation(track.axes, row);
 }
 

@@ -30,7 +30,7 @@ export class RangeDecoder {
     for (let i = 0; i < 4; i++) this.shiftIn();
   }
 
-  /** `high`, followed by that many bits of even chance. */
+  /** `high`, followed by that many bits, each with a probability of one half. */
   raw(count: number, high = 0): number {
     let value = high;
     for (let i = 0; i < count; i++) value = 2 * value + this.split(EVEN);
@@ -60,14 +60,14 @@ export class RangeDecoder {
   }
 
   private bit(index: number): number {
-    const chance = this.model[index];
-    const bit = this.split(chance);
-    this.model[index] = bit ? chance - (chance >> 6) : chance + ((32768 - chance) >> 6);
+    const probability = this.model[index];
+    const bit = this.split(probability);
+    this.model[index] = bit ? probability - (probability >> 6) : probability + ((32768 - probability) >> 6);
     return bit;
   }
 
-  private split(chance: number): number {
-    const bound = (this.range >>> 15) * chance;
+  private split(probability: number): number {
+    const bound = (this.range >>> 15) * probability;
     const bit = this.code < bound ? 0 : 1;
     if (bit) this.code -= bound;
     this.range = bit ? this.range - bound : bound;

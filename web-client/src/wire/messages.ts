@@ -66,7 +66,7 @@ export interface Feeds {
   contact_points: { tick: number; points: [...point: Vector, ...normal: Vector][] };
 }
 
-export interface Refusal {
+export interface ErrorReply {
   code: string;
   message: string;
   path?: string;
