@@ -52,7 +52,8 @@ static bool compare(const Replay *replay, carom_error *error)
 {
     const carom_world *physics = simulation_physics(replay->world);
     uint64_t tick = replay->player.first_difference;
-    if (!tick && (!replay->hash || strtoull(replay->hash, NULL, 16) == carom_world_hash(physics)))
+    // The hash of the whole state follows its layout in memory, so another build's says nothing.
+    if (!tick && (!replay->exact || !replay->hash || strtoull(replay->hash, NULL, 16) == carom_world_hash(physics)))
         return true;
     tick = tick ? tick : carom_world_definition(physics).tick;
     if (replay->exact)

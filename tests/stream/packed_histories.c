@@ -18,7 +18,7 @@ typedef struct {
     double jolt; // how roughly it moves, m/s a tick
 } thing;
 
-static bool chance(uint64_t *seed, double probability)
+static bool probability(uint64_t *seed, double probability)
 {
     return random_between(seed, 0, 1) < probability;
 }
@@ -50,7 +50,7 @@ static void teleport(uint64_t *seed, thing *it)
     static const carom_vector origin;
     it->state.pose.position = scatter(seed, origin, pow(10, random_between(seed, -2, 7)));
     it->state.pose.rotation = spin((carom_rotation){0, 0, 0, 1}, scatter(seed, origin, 500));
-    if (chance(seed, 0.1))
+    if (probability(seed, 0.1))
         it->state.pose.rotation = (carom_rotation){0, -1, 0, 0};
     it->state.velocity = scatter(seed, origin, pow(10, random_between(seed, -3, 3)));
     it->state.angular_velocity = scatter(seed, origin, pow(10, random_between(seed, -3, 3)));
@@ -62,7 +62,7 @@ static void teleport(uint64_t *seed, thing *it)
 static void spawn(uint64_t *seed, thing *it, carom_id id)
 {
     *it = (thing){.exists = true, .state.id = id};
-    it->soft = chance(seed, 0.2);
+    it->soft = probability(seed, 0.2);
     it->point_count = 1 + random_bits(seed) % MOST_POINTS;
     it->jolt = pow(10, random_between(seed, -4, 1));
     teleport(seed, it);
@@ -70,13 +70,13 @@ static void spawn(uint64_t *seed, thing *it, carom_id id)
 
 static void live(uint64_t *seed, thing *it, carom_id id)
 {
-    if (chance(seed, it->exists ? 0.01 : 0.2))
+    if (probability(seed, it->exists ? 0.01 : 0.2))
         spawn(seed, it, id);
-    it->exists &= !chance(seed, 0.01);
-    it->state.asleep ^= chance(seed, 0.03);
+    it->exists &= !probability(seed, 0.01);
+    it->state.asleep ^= probability(seed, 0.03);
     if (!it->exists || it->state.asleep)
         return;
-    if (chance(seed, 0.01))
+    if (probability(seed, 0.01))
         teleport(seed, it);
     carom_body_state *state = &it->state;
     state->velocity = scatter(seed, state->velocity, it->jolt);
