@@ -50,3 +50,18 @@ void box_tree_visit(const BoxTree *tree, Aabb box, bool (*visit)(void *context, 
 // Visits the leaves that a ray meets within `limit`, which each visit returns anew and may shorten.
 void box_tree_cast(const BoxTree *tree, Dvec3 origin, Dvec3 direction, double limit,
                    double (*visit)(void *context, uint32_t leaf), void *context);
+
+enum { MAX_SWEEP_CHORDS = 8 };
+
+// A box that keeps its axes and moves along a polyline over a time from 0 to 1. Each chord takes an equal time.
+typedef struct {
+    Aabb box; // about the moving point
+    Dvec3 points[MAX_SWEEP_CHORDS + 1];
+    uint32_t chord_count;
+} SweptBox;
+
+// Is given a leaf and the time at which the boxes first overlap. Returns the latest time that is still of interest.
+typedef double SweepVisitor(void *context, uint32_t leaf, double entry);
+
+// Visits the leaves that the box meets by the time `limit`, earlier branches first. Returns the last limit.
+double box_tree_sweep(const BoxTree *tree, const SweptBox *swept, double limit, SweepVisitor *visit, void *context);

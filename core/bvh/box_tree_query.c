@@ -1,4 +1,5 @@
-// Searching a box tree by a box or a ray.
+// Searching a box tree by a box, a ray or a moving box.
+#include "base/work_meter.h"
 #include "bvh/box_node.h"
 #include "math/four.h"
 
@@ -22,6 +23,7 @@ static inline void search(const BoxTree *tree, Aabb box, bool (*visit)(void *con
     stack[0] = tree->root;
     for (uint32_t depth = tree->leaf_count > 0; depth > 0;) {
         const BoxNode *node = &tree->nodes.items[stack[--depth]];
+        work_charge(WORK_TREE_NODE);
         for (uint32_t slots = overlapping_slots(node, box); slots; slots &= slots - 1) {
             uint32_t child = node->children[__builtin_ctz(slots)];
             if (!node->holds_leaves)
@@ -71,6 +73,7 @@ void box_tree_cast(const BoxTree *tree, Dvec3 origin, Dvec3 direction, double li
     stack[0] = tree->root;
     for (uint32_t depth = tree->leaf_count > 0; depth > 0;) {
         const BoxNode *node = &tree->nodes.items[stack[--depth]];
+        work_charge((uint64_t)WORK_CAST_BOX * node->count);
         for (uint32_t slot = 0; slot < node->count; slot++) {
             if (!ray_meets_slot(node, slot, origin, direction, limit))
                 continue;
@@ -80,4 +83,85 @@ void box_tree_cast(const BoxTree *tree, Dvec3 origin, Dvec3 direction, double li
                 stack[depth++] = node->children[slot];
         }
     }
+}
+
+// The first fraction of a chord at which the moving box overlaps another, or INFINITY: the slab test for a ray, against
+// the Minkowski difference of the two boxes.
+static double chord_entry(Dvec3 start, Dvec3 end, Aabb moving, Aabb box)
+{
+    Dvec3 to_low = dvec3_sub(dvec3_sub(widen(box.low), widen(moving.high)), start);
+    Dvec3 to_high = dvec3_sub(dvec3_sub(widen(box.high), widen(moving.low)), start), travel = dvec3_sub(end, start);
+    double enter = 0, leave = 1;
+    for (int axis = 0; axis < 3; axis++) {
+        double rate = dvec3_at(travel, axis), low = dvec3_at(to_low, axis), high = dvec3_at(to_high, axis);
+        if (rate == 0 && (low > 0 || high < 0))
+            return INFINITY;
+        if (rate != 0) {
+            enter = maxd(enter, (rate > 0 ? low : high) / rate);
+            leave = mind(leave, (rate > 0 ? high : low) / rate);
+        }
+    }
+    return enter <= leave ? enter : INFINITY;
+}
+
+static double entry_time(const SweptBox *swept, Aabb box, double limit)
+{
+    for (uint32_t chord = 0; chord < swept->chord_count && chord <= limit * swept->chord_count; chord++) {
+        work_charge(WORK_CAST_BOX);
+        double fraction = chord_entry(swept->points[chord], swept->points[chord + 1], swept->box, box);
+        if (fraction <= 1)
+            return (chord + fraction) / swept->chord_count;
+    }
+    return INFINITY;
+}
+
+// A box about the whole path, grown by what narrowing to floats may lose.
+static Aabb swept_bounds(const SweptBox *swept)
+{
+    Dvec3 low = swept->points[0], high = low;
+    for (uint32_t i = 1; i <= swept->chord_count; i++) {
+        low = dvec3_min(low, swept->points[i]);
+        high = dvec3_max(high, swept->points[i]);
+    }
+    Aabb bounds = {narrow(dvec3_add(low, widen(swept->box.low))), narrow(dvec3_add(high, widen(swept->box.high)))};
+    return aabb_inflate(bounds, FLT_EPSILON * vec3_largest(vec3_max(vec3_abs(bounds.low), vec3_abs(bounds.high))));
+}
+
+typedef struct {
+    double entry;
+    uint32_t child;
+    bool is_leaf;
+} PendingSlot;
+
+double box_tree_sweep(const BoxTree *tree, const SweptBox *swept, double limit, SweepVisitor *visit, void *context)
+{
+    assert(swept->chord_count >= 1 && swept->chord_count <= MAX_SWEEP_CHORDS);
+    Aabb bounds = swept_bounds(swept);
+    PendingSlot stack[STACK_SIZE];
+    stack[0] = (PendingSlot){.child = tree->root};
+    for (PendingSlot *top = stack + (tree->leaf_count > 0); top > stack;) {
+        PendingSlot next = *--top;
+        if (next.entry > limit)
+            continue;
+        if (next.is_leaf) {
+            limit = visit(context, next.child, next.entry);
+            continue;
+        }
+        const BoxNode *node = &tree->nodes.items[next.child];
+        const PendingSlot *siblings = top;
+        assert(top + node->count <= stack + STACK_SIZE);
+        work_charge(WORK_TREE_NODE);
+        for (uint32_t slots = overlapping_slots(node, bounds); slots; slots &= slots - 1) {
+            uint32_t slot = (uint32_t)__builtin_ctz(slots);
+            double entry = entry_time(swept, slot_box(node, slot), limit);
+            if (entry > limit)
+                continue;
+            // An insertion sort leaves the earliest sibling on top.
+            PendingSlot *place = top++;
+            for (; place > siblings && place[-1].entry < entry; place--)
+                *place = place[-1];
+            *place = (PendingSlot){entry, node->children[slot], node->holds_leaves};
+        }
+    }
+    return limit;
 }

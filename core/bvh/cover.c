@@ -1,6 +1,7 @@
 #include "bvh/cover.h"
 
 #include "base/random.h"
+#include "base/work_meter.h"
 
 static const double depth_error = 0.01; // as a share; it costs fit, never cover
 
@@ -66,6 +67,7 @@ float cover_depth(const Cover *all, Vec3 point)
 
 float cover_reach(const Cover *all, const CoverSphere *sphere, Vec3 point)
 {
+    work_charge_loop(sphere->count);
     float squared = 0;
     for (uint32_t i = sphere->first; i < sphere->first + sphere->count; i++)
         squared = maxf(squared, vec3_length_squared(vec3_sub(all->members[i], point)));

@@ -1,5 +1,7 @@
 #include "bvh/fixed_tree.h"
 
+#include "base/work_meter.h"
+
 static FixedTree pack(const Hierarchy *shape)
 {
     const Cluster *clusters = shape->clusters.items;
@@ -85,6 +87,7 @@ search_tree(const FixedTree *tree, ReachMeasure *measure, Probe search, float re
         const FixedNode *node = &tree->items[next.child];
         float reaches[TREE_WIDTH];
         measure(node, &search, reaches);
+        work_charge(WORK_TREE_NODE);
         tests += node->count;
         const WaitingChild *siblings = top;
         for (uint32_t mask = lanes_within(reaches, node->count, minf(reach, FLT_MAX)); mask;) {

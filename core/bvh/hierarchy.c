@@ -1,5 +1,6 @@
 #include "bvh/hierarchy.h"
 
+#include "base/work_meter.h"
 #include "bvh/cost_model.h"
 
 // Below EVEN_DEPTH, clusters are simply halved, which bounds the depth whatever the input.
@@ -138,6 +139,7 @@ static int cut_into_groups(HierarchyItem *items, uint32_t count, bool evenly, Gr
 
 void hierarchy_divide(Hierarchy *tree)
 {
+    work_charge((uint64_t)WORK_TREE_ITEM * tree->items.count);
     for (uint32_t index = 0; index < tree->clusters.count; index++) {
         Cluster parent = tree->clusters.items[index];
         if (parent.child_count || parent.count == 1)

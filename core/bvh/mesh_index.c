@@ -1,5 +1,7 @@
 #include "bvh/mesh_index.h"
 
+#include "base/work_meter.h"
+
 // What single precision may lose, as a share of the largest coordinate.
 static const float rounding = 4 * FLT_EPSILON;
 
@@ -33,6 +35,13 @@ static float rounded_up(double reach)
     return (float)mind(reach * (1 + rounding), FLT_MAX);
 }
 
+// Where many triangles coincide, every search tests them all, and cooking the mesh would take quadratic time. So once
+// the work budget is gone, a search stops at its first triangle. The shape that it was for is then discarded.
+static float unless_exhausted(float reach)
+{
+    return work_is_exhausted() ? -1 : reach;
+}
+
 typedef struct {
     const carom_mesh *mesh;
     Dvec3 point;
@@ -43,13 +52,14 @@ typedef struct {
 static float try_closest(void *context, uint32_t index, float reach)
 {
     ClosestSearch *search = context;
+    work_charge(WORK_TRIANGLE);
     Triangle face = mesh_triangle(search->mesh, index);
     TrianglePoint closest = triangle_closest(&face, search->point);
     double distance = dvec3_distance(closest.point, search->point);
     if (distance > search->best.distance)
-        return reach;
+        return unless_exhausted(reach);
     search->best = (MeshPoint){index, distance, closest};
-    return rounded_up(search->share * distance);
+    return unless_exhausted(rounded_up(search->share * distance));
 }
 
 static MeshPoint find_closest(const MeshIndex *index, Dvec3 point, double reach, double share)
@@ -78,11 +88,12 @@ typedef struct {
 static float try_ray(void *context, uint32_t index, float reach)
 {
     RaySearch *search = context;
+    work_charge(WORK_TRIANGLE);
     Triangle face = mesh_triangle(search->mesh, index);
     if (!triangle_ray_hit(&face, &search->ray, search->best.distance, &search->best.distance))
-        return reach;
+        return unless_exhausted(reach);
     search->best.triangle = index;
-    return rounded_up(search->best.distance);
+    return unless_exhausted(rounded_up(search->best.distance));
 }
 
 MeshRayHit mesh_index_ray(const MeshIndex *index, Dvec3 origin, Dvec3 direction, double reach)

@@ -44,7 +44,8 @@ void find_character_contacts(carom_world *world, uint32_t body, GroundState *aro
 static bool look(const GroundState *around, Dvec3 origin, Vec3 direction, float reach, carom_hit *hit)
 {
     const BodySet *bodies = &around->world->bodies;
-    carom_filter others = {bodies->adjacency.items[around->body].mask, &body_traits_of(bodies, around->body)->id, 1};
+    carom_filter others = {bodies->adjacency.items[around->body].mask, &body_traits_of(bodies, around->body)->id, 1,
+                           NULL};
     return carom_world_raycast(around->world, origin, widen(direction), reach, &others, hit);
 }
 

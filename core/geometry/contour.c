@@ -2,6 +2,8 @@
 // tangent planes of its crossings best meet, so that edges and corners stay sharp.
 #include "geometry/contour.h"
 
+#include "base/work_meter.h"
+
 enum { USUAL_SAMPLES = 50000, MOST_SAMPLES = 3000000, MOST_QUADS = 200000, BISECTIONS = 12 };
 
 static const double most_work = 5e7; // in values of a primitive
@@ -132,13 +134,14 @@ static carom_mesh *contour_at(const carom_field *field, const FieldExtent *exten
     }
     grid.inside = allocate(bool, count);
     grid.fit_of = allocate(uint32_t, count);
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = 0; i < count && !work_is_exhausted(); i++) {
+        work_charge(1);
         Dvec3 place = place_of(&grid, i),
               clearance = dvec3_min(dvec3_sub(place, extent->low), dvec3_sub(extent->high, place));
         grid.inside[i] = dvec3_smallest(clearance) >= 0 && field_value(field, place) < 0;
     }
     double most_quads = mind(MOST_QUADS, most_work / extent->cost / (2 * BISECTIONS));
-    for (uint32_t i = 0; i < count && grid.quads.count <= most_quads; i++)
+    for (uint32_t i = 0; i < count && grid.quads.count <= most_quads && !work_is_exhausted(); i++)
         for (int side = 0; side < 6 && grid.inside[i]; side++)
             cross_edge(&grid, i, side / 2, side % 2);
     *too_fine = grid.quads.count > most_quads;

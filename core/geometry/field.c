@@ -1,5 +1,7 @@
 #include "geometry/field.h"
 
+#include "base/work_meter.h"
+
 // A Julia set has detail at every size; this much of it is kept.
 static const double julia_detail = 0.1;
 
@@ -48,6 +50,7 @@ static double combined_value(const carom_field *field, Dvec3 point)
 
 double field_value(const carom_field *field, Dvec3 point)
 {
+    work_charge((uint64_t)WORK_FIELD * (1 + (field->type == CAROM_FIELD_JULIA ? field->iterations / 2 : 0)));
     Dvec3 at = pose_unapply(field->pose, point);
     switch (field->type) {
     case CAROM_FIELD_SPHERE:

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/array.h"
+#include "base/work_meter.h"
 #include "geometry/mass.h"
 #include "geometry/qhull.h"
 #include "math/four.h"
@@ -141,7 +142,7 @@ static Hull *read_hull(qhT *qh, const Dvec3 *points, size_t count)
 
 Hull *hull_create(const Dvec3 *points, size_t count)
 {
-    if (count < 4 || count > INT32_MAX / 32)
+    if (count < 4 || count > INT32_MAX / 32 || work_is_exhausted())
         return NULL;
     double *coordinates = normalized(points, count);
     QhullRun run;
@@ -168,6 +169,7 @@ void hull_destroy(Hull *polyhedron)
 
 uint32_t hull_support(const Hull *polyhedron, Vec3 direction)
 {
+    work_charge_loop(polyhedron->vertex_count / 4);
     const Float4 *row = (const Float4 *)polyhedron->columns;
     Float4 best = {-FLT_MAX, -FLT_MAX, -FLT_MAX, -FLT_MAX};
     Mask4 index = {0, 1, 2, 3}, best_index = {0};

@@ -1,6 +1,7 @@
 #include "geometry/mesh.h"
 
 #include "base/error.h"
+#include "base/work_meter.h"
 #include "geometry/mesh_build.h"
 
 static const double smallest_size = 1e-10;
@@ -128,6 +129,10 @@ const MeshAttachment *mesh_attached(carom_mesh *mesh, uint32_t slot, MeshAttachm
     if (present)
         return present;
     MeshAttachment *made = make(mesh);
+    if (work_is_exhausted()) {
+        made->destroy(made);
+        return NULL;
+    }
     if (atomic_compare_exchange_strong(&mesh->attachments[slot], &present, made))
         return made;
     made->destroy(made);

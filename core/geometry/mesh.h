@@ -43,6 +43,7 @@ struct carom_mesh {
 carom_mesh *mesh_create_as_wound(const carom_surface *surface);
 
 // What is in the slot, made now if it is empty. Threads that race may each make one, but all get the same.
+// Returns NULL, and leaves the slot empty, if making it exhausted the thread's work budget.
 const MeshAttachment *mesh_attached(carom_mesh *mesh, uint32_t slot, MeshAttachment *(*make)(carom_mesh *mesh));
 
 static inline Triangle mesh_triangle(const carom_mesh *mesh, uint32_t index)

@@ -162,7 +162,7 @@ static int larger_first(const void *left, const void *right)
     double difference = dvec3_distance(b->low, b->high) - dvec3_distance(a->low, a->high);
     if (difference != 0)
         return difference < 0 ? -1 : 1;
-    return a->triangles[0] < b->triangles[0] ? -1 : 1;
+    return (a->triangles[0] > b->triangles[0]) - (a->triangles[0] < b->triangles[0]);
 }
 
 // A shell inside another bounds a cavity, unless both are plainly wound the same way, as an eye in a head is.

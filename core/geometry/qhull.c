@@ -1,6 +1,7 @@
 #include "geometry/qhull.h"
 
 #include "base/memory.h"
+#include "base/work_meter.h"
 
 bool qhull_begin(QhullRun *run, char *command, double *coordinates, size_t count)
 {
@@ -8,7 +9,12 @@ bool qhull_begin(QhullRun *run, char *command, double *coordinates, size_t count
     if (!run->messages)
         memory_exhausted();
     qh_zero(&run->state, run->messages);
-    return qh_new_qhull(&run->state, 3, (int)count, coordinates, False, command, NULL, run->messages) == 0;
+    bool built = qh_new_qhull(&run->state, 3, (int)count, coordinates, False, command, NULL, run->messages) == 0;
+    // Each merge of coplanar facets looks at the vertices of the merged face, which may be most of them.
+    qhT *qh = &run->state;
+    uint64_t vertices = qh->vertex_id, merges = (uint64_t)zzval_(Ztotmerge);
+    work_charge(WORK_HULL_POINT * count + (WORK_HULL_VERTEX + merges) * vertices);
+    return built;
 }
 
 void qhull_end(QhullRun *run)

@@ -1,6 +1,7 @@
 // Scalar helpers. The core takes nothing inexact from libm, whose results differ from one machine to the next.
 #pragma once
 
+#include <assert.h>
 #include <float.h>
 #include <math.h>
 #include <stdbool.h>

@@ -125,6 +125,12 @@ static inline float vec3_distance(Vec3 a, Vec3 b)
     return vec3_length(vec3_sub(a, b));
 }
 
+// For assertions. The tolerance allows for a few rotations by quaternions that are themselves rounded.
+static inline bool vec3_is_unit(Vec3 a)
+{
+    return fabsf(vec3_dot(a, a) - 1) < 1e-2f;
+}
+
 // The vector at unit length, or `fallback` if it has no direction.
 static inline Vec3 vec3_unit_or(Vec3 a, Vec3 fallback)
 {

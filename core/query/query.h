@@ -1,22 +1,33 @@
-// What rays, sweeps and overlaps share. None of them changes the world.
+// Rays, sweeps and overlaps against a set of bodies. None of them changes the bodies or the trees.
+//
+// All but query_raycast need a memory guard. They charge the thread's work meter (base/work_meter.h), so they keep all
+// their memory in the caller's scratch and may be unwound at any point.
 #pragma once
 
-#include "world/world.h"
+#include "carom/query.h"
+#include "collision/broad_phase/broad_phase.h"
+#include "collision/shape_pair.h"
+#include "math/screw.h"
 
-// `filter` may be NULL.
-static inline bool is_seen(const carom_world *world, uint32_t body, const carom_filter *filter)
-{
-    if (body_has(&world->bodies, body, BODY_SENSOR) ||
-        (filter && !(filter->mask & world->bodies.adjacency.items[body].group)))
-        return false;
-    for (size_t i = 0; filter && filter->ignore && i < filter->ignore_count; i++)
-        if (filter->ignore[i] == body_id(&world->bodies, body))
-            return false;
-    return true;
-}
+// What a query searches.
+typedef struct {
+    const BodySet *bodies;
+    const BroadPhase *broad_phase;
+    const carom_filter *filter; // may be NULL
+} QueryScene;
 
-// Ties go to the lower id, as the order of a tree's leaves is no part of the state.
-static inline bool comes_first(double measure, carom_id id, double best, carom_id best_id)
-{
-    return !best_id || measure < best || (measure == best && id < best_id);
-}
+// The first body along a ray of unit direction. The hit's `body` is 0 if there is none.
+carom_hit query_raycast(const QueryScene *scene, Dvec3 origin, Dvec3 direction, double max_distance);
+
+// The first body that a shape meets as its centred frame follows a screw. A shape that starts inside a body hits it at
+// time 0, and one that starts just touching it hits it only by moving in. The hit's `body` is 0 if there is none.
+carom_hit query_sweep(const QueryScene *scene, const carom_shape *shape, const Screw *motion, CollideScratch *scratch);
+
+// The same for one of the scene's own bodies, moved in a straight line from `center`. It meets only what it collides
+// with, and is free to leave what it has sunk into. If it meets nothing, the hit's `time` is 1.
+carom_hit query_sweep_body(const QueryScene *scene, const JointSet *joints, uint32_t body, Dvec3 center, Dvec3 move,
+                           CollideScratch *scratch);
+
+// Appends the ids of the bodies that a shape overlaps, in no set order. `pose` is that of its centred frame.
+void query_overlap(const QueryScene *scene, const carom_shape *shape, Pose pose, CollideScratch *scratch,
+                   KeyArray *ids);

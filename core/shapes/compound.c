@@ -1,5 +1,6 @@
 // Several shapes as one.
 #include "base/error.h"
+#include "base/work_meter.h"
 #include "shapes/shape.h"
 
 // Parts may be compounds, and the same one many times over, so both limits count what it all unfolds to.
@@ -37,6 +38,7 @@ static void set_parts(carom_shape *shape, const carom_part *parts, size_t count)
 void shape_place_parts(carom_shape *shape, const carom_part *parts, size_t count)
 {
     shape->category = CATEGORY_COMPOUND;
+    work_charge((uint64_t)WORK_TREE_ITEM * count);
     shape->parts = allocate(ShapePart, count);
     shape->bounds = aabb_empty();
     shape->radius = 0;
@@ -47,9 +49,10 @@ void shape_place_parts(carom_shape *shape, const carom_part *parts, size_t count
     shape->radius = minf(shape->radius, vec3_length(vec3_max(vec3_negate(shape->bounds.low), shape->bounds.high)));
 }
 
-// Counts down from `room`, and returns false if it runs out.
+// Counts down from `capacity`, and returns false if it runs out.
 static bool unfolds_within(const carom_shape *shape, uint32_t depth, uint32_t *capacity)
 {
+    work_charge(1);
     if (shape->category != CATEGORY_COMPOUND)
         return (*capacity)-- > 0;
     for (uint32_t i = 0; i < shape->part_count; i++)

@@ -2,7 +2,10 @@
 
 void shape_set_concave(carom_shape *shape, carom_mesh *mesh, double scale)
 {
-    ConcaveShape concave = {mesh, mesh_model_of(mesh), scale, dvec3_scale(shape->mass.center, 1 / scale)};
+    const MeshModel *model = mesh_model_of(mesh);
+    if (!model)
+        return; // the work budget ran out, so the shape will be discarded
+    ConcaveShape concave = {mesh, model, scale, dvec3_scale(shape->mass.center, 1 / scale)};
     shape->category = CATEGORY_CONCAVE;
     shape->has_concave = true;
     shape->concave = duplicate(ConcaveShape, &concave, 1);

@@ -1,5 +1,7 @@
 #include "shapes/convex.h"
 
+#include "base/work_meter.h"
+
 static Vec3 box_support(Vec3 half, Vec3 direction)
 {
     return (Vec3){copysignf(half.x, direction.x), copysignf(half.y, direction.y), copysignf(half.z, direction.z)};
@@ -50,6 +52,7 @@ static void box_facing(Vec3 half, Vec3 direction, ConvexFace *face)
 static void hull_facing(const Hull *polyhedron, Vec3 direction, ConvexFace *face)
 {
     uint32_t vertex = hull_support(polyhedron, direction), chosen = 0;
+    work_charge_loop(polyhedron->first_face[vertex + 1] - polyhedron->first_face[vertex]);
     float most = -FLT_MAX;
     for (uint32_t i = polyhedron->first_face[vertex]; i < polyhedron->first_face[vertex + 1]; i++) {
         float alignment = vec3_dot(polyhedron->faces[polyhedron->faces_around[i]].normal, direction);
@@ -65,6 +68,7 @@ static void hull_facing(const Hull *polyhedron, Vec3 direction, ConvexFace *face
             face->corners[i] = polyhedron->vertices[corners[i]];
         return;
     }
+    work_charge_loop(best->count);
     uint32_t start = 0;
     while (start + 1 < best->count && corners[start] != vertex)
         start++;

@@ -1,6 +1,7 @@
 // A triangle mesh as a shape, with a choice of what it collides as. Whatever that is, it weighs as the mesh does.
 #include "shapes/mesh_shape.h"
 
+#include "base/work_meter.h"
 #include "shapes/building.h"
 #include "shapes/cooking/approximations.h"
 
@@ -52,7 +53,9 @@ static void collide_exactly(carom_shape *shape)
 
 static void collide_as_voxels(carom_shape *shape)
 {
-    shape_set_concave(shape, mesh_voxels(shape->def.mesh), shape->def.scale);
+    carom_mesh *cubes = mesh_voxels(shape->def.mesh);
+    if (cubes)
+        shape_set_concave(shape, cubes, shape->def.scale);
 }
 
 typedef ARRAY(carom_part) PartArray;
@@ -80,6 +83,8 @@ static void collide_as_hulls(carom_shape *shape)
 {
     const carom_shape_def *def = &shape->def;
     const HullSet *set = def->collider == CAROM_COLLIDER_HULL ? mesh_convex_hull(def->mesh) : mesh_parts(def->mesh);
+    if (!set)
+        return;
     PartArray parts = {0};
     for (uint32_t i = 0; i < set->count; i++) {
         const carom_surface *corners = &set->items[i]->surface;
@@ -96,8 +101,11 @@ static void collide_as_hulls(carom_shape *shape)
 static void collide_as_spheres(carom_shape *shape)
 {
     const carom_shape_def *def = &shape->def;
+    const BallSet *balls = mesh_spheres(def->mesh);
+    if (!balls)
+        return;
     PartArray parts = {0};
-    array_each (const Ball, sphere, mesh_spheres(def->mesh))
+    array_each (const Ball, sphere, balls)
         add_part(&parts, &(carom_shape_def){CAROM_SHAPE_SPHERE, .radius = sphere->radius * def->scale},
                  dvec3_scale(dvec3_add(mesh_middle(def->mesh), widen(sphere->center)), def->scale));
     collide_as(shape, &parts);
@@ -135,6 +143,7 @@ static carom_status build_mesh(carom_shape *shape, carom_error *error)
     const carom_shape_def *def = &shape->def;
     if (check_mesh(def, error) != CAROM_OK)
         return CAROM_ERROR_INVALID;
+    work_charge((uint64_t)WORK_SCALED_VERTEX * def->mesh->vertex_count);
     shape->mass = mass_of_mesh(def->mesh, def->scale, def->thickness);
     shape->surface = carom_mesh_surface(def->mesh);
     if (def->scale != 1) {

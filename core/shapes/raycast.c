@@ -1,5 +1,6 @@
 // Rays against shapes. A convex solid is the overlap of slabs, tubes and balls, so each trims the span of the ray that
 // is inside.
+#include "base/work_meter.h"
 #include "shapes/concave.h"
 
 typedef struct {
@@ -73,6 +74,7 @@ static void trim_by_solid(RaySpan *span, const Convex *solid)
             trim_by_slab(span, axis, vec3_at(solid->half, axis));
         break;
     case CONVEX_HULL:
+        work_charge(solid->hull->face_count);
         for (uint32_t i = 0; i < solid->hull->face_count; i++)
             trim_by_plane(span, widen(solid->hull->faces[i].normal), solid->hull->faces[i].offset);
         break;
@@ -108,6 +110,7 @@ static double cast_at_part(void *context, uint32_t index)
 
 bool shape_raycast(const carom_shape *shape, Dvec3 origin, Dvec3 direction, double limit, RayHit *hit)
 {
+    work_charge(WORK_SHAPE);
     if (shape->category == CATEGORY_COMPOUND) {
         PartsCast cast = {shape, origin, direction, {.distance = limit}, false};
         box_tree_cast(&shape->part_tree, origin, direction, limit, cast_at_part, &cast);

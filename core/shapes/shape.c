@@ -1,6 +1,7 @@
 #include "shapes/shape.h"
 
 #include "base/error.h"
+#include "base/work_meter.h"
 #include "shapes/mesh_shape.h"
 
 static const ShapeClass *const classes[] = {
@@ -67,6 +68,24 @@ carom_shape *carom_shape_create(const carom_shape_def *def, carom_error *error)
     }
     complete(request.shape);
     return request.shape;
+}
+
+static void create_shape(void *context)
+{
+    ShapeRequest *request = context;
+    request->shape = carom_shape_create(request->def, request->error);
+}
+
+carom_shape *carom_shape_create_within(const carom_shape_def *def, carom_work_budget *budget, carom_error *error)
+{
+    ShapeRequest request = {def, error, NULL};
+    if (work_run_within(budget, OVERDRAFT_CONTINUES, create_shape, &request))
+        return request.shape;
+    carom_shape_release(request.shape);
+    error_set(error, CAROM_ERROR_LIMIT, "",
+              "takes more work to prepare than is allowed at once; send fewer or simpler shapes, and no mesh whose "
+              "triangles lie on top of each other");
+    return NULL;
 }
 
 carom_shape *carom_shape_retain(carom_shape *shape)

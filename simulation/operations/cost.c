@@ -9,6 +9,7 @@ enum {
     VALUES_PER_UNIT = 64,    // values in a message, to parse and check
     TRIANGLES_PER_UNIT = 16, // triangles of a mesh or shape, to prepare
     SOFT_POINTS_PER_UNIT = 8,
+    GEOMETRY_WORK_PER_UNIT = 4000, // as a carom_work_budget counts it
 };
 
 // The largest cost reported. A message that is not yet validated can claim any number of copies.
@@ -72,4 +73,9 @@ uint64_t cost_of_preparing(const SceneReading *reading)
 {
     return (reading->triangles + reading->prepared_triangles) / TRIANGLES_PER_UNIT +
            (uint64_t)fmin(reading->soft_points / SOFT_POINTS_PER_UNIT, MAX_COST);
+}
+
+uint64_t cost_of_geometry(const carom_work_budget *budget)
+{
+    return budget->spent / GEOMETRY_WORK_PER_UNIT;
 }

@@ -104,13 +104,17 @@ bool operation_is_slow(const Operation *operation)
 
 static void prepare(Operation *operation, Simulation *simulation, MeshList *archive)
 {
-    SceneReading reading = {&operation->memory, &simulation->library,
-                            archive ? simulation->limits : simulation->input_limits, .archive = archive,
+    carom_work_budget budget = {.allowed = SHAPE_WORK};
+    SceneReading reading = {&operation->memory,
+                            &simulation->library,
+                            archive ? simulation->limits : simulation->input_limits,
+                            .archive = archive,
+                            .shape_budget = operation->accepted_before ? NULL : &budget,
                             .in_operation = true};
     scene_read(&reading, &operation_schema, operation->root, &operation->item, &operation->error);
     mesh_list_free(&operation->meshes);
     operation->meshes = reading.meshes;
-    operation->cost += cost_of_preparing(&reading);
+    operation->cost += cost_of_preparing(&reading) + cost_of_geometry(&budget);
     operation->prepared = true;
 }
 
@@ -122,6 +126,7 @@ void operation_prepare(Operation *operation, Simulation *simulation)
 
 void operation_prepare_archived(Operation *operation, Simulation *simulation, MeshList *archive)
 {
+    operation->accepted_before = true;
     if (!is_refused(operation))
         prepare(operation, simulation, archive);
 }
@@ -152,10 +157,12 @@ void operation_apply(Operation *operation, Simulation *simulation, Outcome *outc
     carom_error error;
     uint64_t work = outcome->work;
     Application call = {simulation, operation->sender, outcome, &reply, &operation->change, .error = &error};
+    carom_work_budget budget = {.allowed = QUERY_WORK};
+    call.query_budget = operation->accepted_before ? NULL : &budget;
     if (!operation_item_apply(&operation->item, &call))
         operation->error = error;
     operation->reply = reply.bytes;
-    operation->cost += outcome->work - work;
+    operation->cost += outcome->work - work + cost_of_geometry(&budget);
 }
 
 void operation_fail(Operation *operation, const carom_error *error)

@@ -74,7 +74,8 @@ typedef struct {
     Writer *reply; // results go into its open map
     ConnectionChange *change;
     carom_error *error;
-    bool guarded; // a snapshot stands ready to undo a failure
+    bool guarded;                    // a snapshot stands ready to undo a failure
+    carom_work_budget *query_budget; // that all the queries of a message share; NULL for no limit
 } Application;
 
 typedef struct {

@@ -12,7 +12,7 @@
      LIST_OF(&reference_key, .required = true), .count_offset = AT(ignore_count)}
 // clang-format on
 
-typedef void QueryFunction(const OperationItem *item, const carom_world *physics, const carom_filter *filter,
+typedef void QueryFunction(const OperationItem *item, const Simulation *simulation, const carom_filter *filter,
                            Writer *reply);
 
 static void start_query(OperationItem *item)
@@ -29,10 +29,14 @@ static bool run_query(const OperationItem *item, Application *call, QueryFunctio
     for (size_t i = 0; found && i < item->query.ignore_count; i++)
         found = resolve(call->world, item->query.ignore[i], CAROM_KIND_BODY, "", &ignored[i], call->error) ||
                 error_within(call->error, "ignore[%zu]", i);
+    carom_filter filter = {item->query.mask, ignored, item->query.ignore_count, call->query_budget};
     if (found)
-        query(item, call->world->physics, &(carom_filter){item->query.mask, ignored, item->query.ignore_count},
-              call->reply);
+        query(item, call->world, &filter, call->reply);
     free(ignored);
+    if (found && filter.budget && filter.budget->exhausted)
+        return fail(call->error, CAROM_ERROR_LIMIT, "",
+                    "needs more work than the queries of one message may do; use a simpler shape, a shorter path, a "
+                    "mask or fewer queries");
     return found;
 }
 
@@ -47,11 +51,11 @@ static bool write_hit(Writer *reply, bool found, const carom_hit *hit)
     return found;
 }
 
-static void cast_ray(const OperationItem *item, const carom_world *physics, const carom_filter *filter, Writer *reply)
+static void cast_ray(const OperationItem *item, const Simulation *simulation, const carom_filter *filter, Writer *reply)
 {
     carom_hit hit;
     if (write_hit(reply,
-                  carom_world_raycast(physics, item->query.from.position, item->query.direction,
+                  carom_world_raycast(simulation->physics, item->query.from.position, item->query.direction,
                                       item->query.max_distance, filter, &hit),
                   &hit))
         write_real(write_key(reply, "distance"), hit.distance);
@@ -72,12 +76,14 @@ const OperationType raycast_operation = {
     .start = start_query,
 };
 
-static void sweep_shape(const OperationItem *item, const carom_world *physics, const carom_filter *filter,
+static void sweep_shape(const OperationItem *item, const Simulation *simulation, const carom_filter *filter,
                         Writer *reply)
 {
     carom_hit hit;
-    if (write_hit(reply, carom_world_sweep(physics, item->query.shape, item->query.from, item->query.to, filter, &hit),
-                  &hit))
+    if (write_hit(
+            reply,
+            carom_world_sweep(simulation->physics, item->query.shape, item->query.from, item->query.to, filter, &hit),
+            &hit))
         write_real(write_key(reply, "time"), hit.time);
 }
 
@@ -95,14 +101,13 @@ const OperationType sweep_operation = {
     .start = start_query,
 };
 
-static void find_overlaps(const OperationItem *item, const carom_world *physics, const carom_filter *filter,
+static void find_overlaps(const OperationItem *item, const Simulation *simulation, const carom_filter *filter,
                           Writer *reply)
 {
     IdList ids = {0};
-    for (ids.count = 64; ids.count > ids.capacity;) {
-        array_reserve(&ids, ids.count);
-        ids.count = carom_world_overlap(physics, item->query.shape, item->query.from, filter, ids.items, ids.capacity);
-    }
+    array_reserve(&ids, simulation->entities.counts[CAROM_KIND_BODY]);
+    ids.count =
+        carom_world_overlap(simulation->physics, item->query.shape, item->query.from, filter, ids.items, ids.capacity);
     write_ids(write_key(reply, "ids"), ids.items, ids.count);
     array_free(&ids);
 }

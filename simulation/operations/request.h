@@ -14,6 +14,7 @@ struct Operation {
     uint64_t cost; // in units of work, beyond the one that every operation costs
 
     bool prepared;
+    bool accepted_before; // it comes from a history, so no work budget may refuse it now
     OperationItem item;
     MeshList meshes; // that it defines or uses
 
@@ -25,6 +26,7 @@ struct Operation {
 // In units of work: what a parsed message asks for, and what was made while it was read.
 uint64_t cost_of_message(const Value *message);
 uint64_t cost_of_preparing(const SceneReading *reading);
+uint64_t cost_of_geometry(const carom_work_budget *budget);
 
 // Prepares it as one that was accepted before, with its meshes given by digest.
 void operation_prepare_archived(Operation *operation, Simulation *simulation, MeshList *archive);

@@ -24,6 +24,8 @@ bool spend_triangles(SchemaReader *in, size_t count)
 {
     SceneReading *reading = in->reading;
     reading->triangles += count;
+    if (reading->shape_budget)
+        reading->shape_budget->allowed += (uint64_t)SHAPE_WORK_PER_TRIANGLE * count;
     return reading->triangles <= reading->limits.triangles ||
            fail(in->error, CAROM_ERROR_LIMIT, "", "makes %zu triangles, over the limit of %" PRIu64 " a world",
                 reading->triangles, reading->limits.triangles);

@@ -9,8 +9,9 @@ typedef struct SceneReading {
     Arena *memory; // holds the records, and references to their shapes and soft models
     Library *library;
     WorldLimits limits;
-    const char *folder; // of mesh files; NULL refuses them
-    MeshList *archive;  // resolves meshes given by digest; NULL refuses them
+    const char *folder;              // of mesh files; NULL refuses them
+    MeshList *archive;               // resolves meshes given by digest; NULL refuses them
+    carom_work_budget *shape_budget; // for preparing shapes; NULL for no limit
     bool in_operation;
     bool trusted; // as in form_reader
 

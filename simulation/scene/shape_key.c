@@ -52,7 +52,7 @@ static carom_shape *make_shape(SchemaReader *in, const carom_shape_def *def, con
     carom_shape *shape = slow ? library_find_shape(in->reading->library, definition) : NULL;
     if (shape)
         return shape;
-    shape = carom_shape_create(def, in->error);
+    shape = carom_shape_create_within(def, in->reading->shape_budget, in->error);
     if (shape && slow)
         library_add_shape(in->reading->library, definition, shape);
     return shape;

@@ -1,6 +1,8 @@
 // Separating axes that have a closed form, and the choice among all the ways.
 #include "collision/convex/axis.h"
 
+#include "base/work_meter.h"
+
 void nearest_on_segments(Segment a, Segment b, Vec3 *on_a, Vec3 *on_b)
 {
     Vec3 between = vec3_sub(b.middle, a.middle);
@@ -60,6 +62,7 @@ static SeparatingAxis half_space_axis(const ConvexPair *pair)
 
 SeparatingAxis convex_axis(const ConvexPair *pair, Vec3 guess, float limit)
 {
+    work_charge(WORK_AXIS);
     ConvexKind a = pair->a->kind, b = pair->b->kind;
     if (a == CONVEX_POINT)
         return axis_between(pair, vec3_unit(pair->position), (Vec3){0}, pair->position);

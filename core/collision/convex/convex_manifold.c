@@ -1,4 +1,5 @@
 // The patch across a separating axis: one solid's nearest face or edge, clipped to the outline of the other's face.
+#include "base/work_meter.h"
 #include "collision/convex/axis.h"
 
 enum { MAX_CLIPPED = 2 * MAX_FACE_CORNERS + 2 };
@@ -47,6 +48,7 @@ typedef struct {
 static void clip_faces(const FacePair *faces, float margin, PointList *list)
 {
     const ConvexFace *reference = faces->reference;
+    work_charge_loop((uint64_t)reference->count * (reference->count + faces->incident->count));
     Vec3 buffers[2][MAX_CLIPPED];
     const Vec3 *corners = faces->incident->corners;
     uint32_t count = faces->incident->count;
@@ -128,6 +130,7 @@ static void points_on_half_space(const ConvexPair *pair, float margin, PointList
 
 void convex_manifold(const ConvexPair *pair, const SeparatingAxis *axis, float margin, LocalManifold *result)
 {
+    work_charge(WORK_MANIFOLD);
     PointList list;
     list.count = 0;
     list.deepest = FLT_MAX;

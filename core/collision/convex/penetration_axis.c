@@ -1,5 +1,6 @@
 // The shallowest way out of an overlap, by the expanding polytope algorithm (van den Bergen, 2001). The polytope grows
 // inside the cores' difference, always through the face that the origin is nearest to, or farthest outside.
+#include "base/work_meter.h"
 #include "collision/convex/axis.h"
 #include "collision/convex/simplex.h"
 
@@ -86,6 +87,7 @@ Vec3 penetration_axis(const ConvexPair *pair, Vec3 start, float tolerance)
     Vec3 best = start;
     float least = -vec3_dot(shape.corners[0], start);
     for (;;) {
+        work_charge(WORK_AXIS + shape.face_count);
         PolytopeFace nearest = shape.faces[0];
         for (uint32_t i = 1; i < shape.face_count; i++)
             nearest = shape.faces[i].offset < nearest.offset ? shape.faces[i] : nearest;

@@ -1,5 +1,7 @@
 #include "collision/convex/simplex.h"
 
+#include "base/work_meter.h"
+
 static Vec3 reduce_segment(Simplex *shape)
 {
     Vec3 start = shape->vertices[0].difference, along = vec3_sub(shape->vertices[1].difference, start);
@@ -79,6 +81,7 @@ static Vec3 reduce_tetrahedron(Simplex *shape)
 
 Vec3 simplex_reduce(Simplex *shape)
 {
+    work_charge(WORK_SIMPLEX);
     switch (shape->count) {
     case 2:
         return reduce_segment(shape);

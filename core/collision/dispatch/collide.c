@@ -69,7 +69,7 @@ typedef struct {
     CollideScratch *scratch;
 } PartsCollision;
 
-static void collide_part(void *context, const ShapePair *pair, Vec3 shift)
+static bool collide_part(void *context, const ShapePair *pair, Vec3 shift)
 {
     PartsCollision *collision = context;
     LocalManifoldArray *local_manifolds = &collision->scratch->local_manifolds;
@@ -80,6 +80,7 @@ static void collide_part(void *context, const ShapePair *pair, Vec3 shift)
          first++, contact_manifold++)
         for (uint32_t i = 0; i < contact_manifold->count; i++)
             contact_manifold->points[i].position = vec3_add(contact_manifold->points[i].position, shift);
+    return true;
 }
 
 float collide_shapes(const ShapePair *pair, float margin, TestBudget *budget, CollideScratch *scratch)
@@ -103,12 +104,12 @@ typedef struct {
     CollideScratch *scratch;
 } PartsDistance;
 
-static void measure_part(void *context, const ShapePair *pair, Vec3 shift)
+static bool measure_part(void *context, const ShapePair *pair, Vec3 shift)
 {
     (void)shift;
     PartsDistance *distance = context;
-    if (distance->least > 0)
-        distance->least = minf(distance->least, shape_distance(pair, distance->least, distance->scratch));
+    distance->least = minf(distance->least, shape_distance(pair, distance->least, distance->scratch));
+    return distance->least > 0;
 }
 
 float shape_distance(const ShapePair *pair, float limit, CollideScratch *scratch)

@@ -1,5 +1,7 @@
 #include "collision/dispatch/compound.h"
 
+#include "base/work_meter.h"
+
 typedef struct {
     const ShapePair *whole;
     bool opens_a;
@@ -10,6 +12,7 @@ typedef struct {
 static bool visit_part(void *context, uint32_t index)
 {
     const Unfolding *open = context;
+    work_charge(WORK_SHAPE);
     ShapePair pair = *open->whole;
     const carom_shape **shape = open->opens_a ? &pair.a : &pair.b;
     Quat *rotation = open->opens_a ? &pair.rotation_a : &pair.rotation_b;
@@ -18,8 +21,7 @@ static bool visit_part(void *context, uint32_t index)
     *shape = part->shape;
     *rotation = quat_multiply(*rotation, part->place.rotation);
     pair.offset = dvec3_add_scaled(pair.offset, widen(shift), open->opens_a ? -1 : 1);
-    open->visit(open->context, &pair, open->opens_a ? (Vec3){0} : shift);
-    return true;
+    return open->visit(open->context, &pair, open->opens_a ? (Vec3){0} : shift);
 }
 
 void visit_parts(const ShapePair *pair, float reach, PartVisitor *visit, void *context)

@@ -9,7 +9,8 @@ static inline bool has_parts(const ShapePair *pair)
 }
 
 // `shift` leads from b's centre to the centre of what stands for b in `pair`.
-typedef void PartVisitor(void *context, const ShapePair *pair, Vec3 shift);
+// Returns whether to go on to the next part.
+typedef bool PartVisitor(void *context, const ShapePair *pair, Vec3 shift);
 
 // Opens one of the shapes, and visits each of its parts that may be within `reach` of the other.
 void visit_parts(const ShapePair *pair, float reach, PartVisitor *visit, void *context);

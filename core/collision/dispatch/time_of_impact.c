@@ -1,5 +1,6 @@
 #include "collision/dispatch/time_of_impact.h"
 
+#include "base/work_meter.h"
 #include "collision/convex/solid_pair.h"
 
 enum { MAX_ADVANCES = 200, MAX_BISECTIONS = 24 };
@@ -82,6 +83,7 @@ static Sample sample_any(Approach *pair, const ShapePair *shapes, double time, f
 static Sample take_sample(Approach *pair, double time, float floor)
 {
     pair->scratch->counters.toi_samples++;
+    work_charge(WORK_TOI_SAMPLE);
     ShapePair shapes = trajectories_at(pair->a, pair->b, time);
     float travel = pair->speed * (float)(pair->search->to - time);
     bool solids = shapes.a->category == CATEGORY_CONVEX && shapes.b->category == CATEGORY_CONVEX;
@@ -106,6 +108,7 @@ static bool axis_holds(Approach *pair, float travel)
 {
     const ImpactSearch *search = pair->search;
     pair->scratch->counters.toi_samples++;
+    work_charge(WORK_TOI_SAMPLE);
     ShapePair shapes = trajectories_at(pair->a, pair->b, search->from);
     SolidPair solids;
     solid_pair_begin(&solids, &shapes, travel);
@@ -153,6 +156,8 @@ ImpactResult time_of_impact(const Trajectory *a, const Trajectory *b, const Impa
         now = take_sample(&pair, *time, floor);
         if (now.separation > level)
             above = now;
+        if (search->latest > 0 && above.time > search->latest)
+            return IMPACT_NONE;
         if (now.separation < floor + 0.25f * depth) {
             if (!touching || search->rewinds_touching)
                 *time = find_crossing(&pair, above, now, level);

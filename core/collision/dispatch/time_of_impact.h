@@ -30,6 +30,7 @@ typedef struct {
     float touching_depth;  // shapes that start touching hit only if they would sink in by this much more
     bool rewinds_touching; // whether that hit is timed where they start to sink, rather than once they have
     Vec3 axis;             // that lately separated convex shapes, from a to b, or zero
+    double latest;         // if positive, a hit after this time need not be found; unlike `to`, it moves no sample
 } ImpactSearch;
 
 typedef enum {

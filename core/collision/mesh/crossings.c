@@ -39,6 +39,7 @@ static bool is_accounted_for(const MeshPair *pair)
 {
     const ConcaveScratch *scratch = pair->search->scratch;
     array_each (Crossing, line, &scratch->crossings) {
+        work_charge_loop(scratch->contact_points.count);
         bool found = false;
         for (uint32_t i = 0; !found && i < scratch->contact_points.count; i++) {
             const ContactPoint *contact = &scratch->contact_points.items[i];
@@ -101,6 +102,7 @@ static float reach_past(const MeshPair *pair, Vec3 middle, Vec3 normal)
     const PlacedMesh *mesh = &pair->meshes[smaller], *other = &pair->meshes[!smaller];
     Vec3 outwards = smaller ? normal : vec3_negate(normal), inwards = direction_in_mesh(mesh, vec3_negate(outwards));
     Vec3 center = narrow(dvec3_sub(point_in_mesh(mesh, middle), mesh->model->index.origin)), deepest = center;
+    work_charge_loop(mesh->model->probes.probes.count);
     float most = 0, near = 0;
     array_each (Crossing, line, &pair->search->scratch->crossings)
         near = maxf(near, 2 * vec3_distance(line->start, middle) / mesh->scale);

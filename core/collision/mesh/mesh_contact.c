@@ -63,6 +63,7 @@ static Triangle widened(const PlacedTriangle *face)
 static void meet_triangles(const MeshPair *pair, const NodePair *leaves)
 {
     pair->search->counters->triangle_tests++;
+    work_charge(WORK_TRIANGLE_PAIR);
     PlacedTriangle faces[2];
     for (int side = 0; side < 2; side++)
         place_triangle(&pair->meshes[side], leaves->children[side] & ~TREE_LEAF, &faces[side]);

@@ -18,6 +18,7 @@ static Vec3 take_group(ContactSearch *search, float alignment)
     ConcaveScratch *scratch = search->scratch;
     ContactPoint *contact_points = scratch->contact_points.items,
                  seed = contact_points[deepest_contact_point(contact_points, scratch->contact_points.count)];
+    work_charge(scratch->contact_points.count);
     float softness = 0.1f * search->tolerance;
     Vec3 sum = {0};
     uint32_t left = 0;

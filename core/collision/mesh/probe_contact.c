@@ -75,6 +75,7 @@ static float touch_side(ProbeSearch *job, const Probing *side, float reach)
     ContactSearch *search = job->search;
     ConcaveScratch *scratch = search->scratch;
     float least = probing_descend(side, search, reach), nearest = FLT_MAX, limit = search->margin + search->tolerance;
+    work_charge((uint64_t)WORK_PROBE * scratch->reached.count);
     array_resize(&scratch->leaders, scratch->reached.count);
     for (uint32_t i = 0; i < scratch->reached.count; i++)
         scratch->leaders.items[i].point = leading_probe(side, &scratch->reached.items[i]);
@@ -97,6 +98,7 @@ static float touch_side(ProbeSearch *job, const Probing *side, float reach)
             add_overlap(job, side, near);
         if (node->child_count || leader.found.distance > touching)
             continue;
+        work_charge((uint64_t)WORK_PROBE * node->count);
         const Probe *first = side->model->probes.probes.items + node->first;
         for (const Probe *point = first; point < first + node->count; point++) {
             SurfaceDistance found = probing_measure(side, point->position, limit);

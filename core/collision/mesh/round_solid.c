@@ -128,6 +128,7 @@ static void touch_balls(SolidAndMesh *pair)
     pair->in_the_open = points < end && !nearest[0]->behind && !nearest[1]->behind;
     for (const NearPoint *point = points; point < end; point++) {
         bool hidden = hides(nearest[point->end], point, epsilon);
+        work_charge_loop(hidden ? 0 : search->scratch->nearest.count);
         for (const NearPoint *other = points; point != nearest[point->end] && !hidden && other < end; other++)
             hidden = hides(other, point, epsilon);
         if (hidden)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/sort.h"
+#include "base/work_meter.h"
 #include "collision/convex/convex_pair.h"
 #include "collision/mesh/concave.h"
 #include "shapes/concave.h"
@@ -89,6 +90,7 @@ ContactSearch search_begin(const ShapePair *pair, float margin, const TestBudget
 
 static inline bool search_spend(ContactSearch *search, uint32_t tests)
 {
+    work_charge(tests);
     bool affordable = tests <= search->budget.allowed - search->budget.spent;
     search->budget.spent += affordable ? tests : 0;
     search->budget.ran_out |= !affordable;

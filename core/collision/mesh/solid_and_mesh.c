@@ -102,12 +102,14 @@ static void gather(const SolidAndMesh *pair, const Region *area)
     }
     found->count = count;
     search->counters->triangle_tests += count;
+    work_charge((uint64_t)WORK_TRIANGLE * count);
     search_saw(search, float4_smallest(left_out));
 }
 
 static void measure_triangle(const SolidAndMesh *pair, uint32_t index)
 {
     pair->search->counters->triangle_tests++;
+    work_charge(WORK_TRIANGLE);
     if (pair->solid->kind != CONVEX_HALF_SPACE)
         measure_any_solid(pair, index);
     for (int i = 0; i < 3 && pair->solid->kind == CONVEX_HALF_SPACE; i++)
@@ -133,6 +135,7 @@ static void measure(const SolidAndMesh *pair, const Region *area)
             measure_triangle(pair, next.child & ~TREE_LEAF);
             continue;
         }
+        work_charge(2 * WORK_TREE_NODE); // its boxes and its slabs
         const FixedNode *node = &nodes[next.child];
         const struct waiting *siblings = top;
         float gaps[TREE_WIDTH];
@@ -179,6 +182,7 @@ static void release_if_buried(const SolidAndMesh *pair)
 
 void search_convex(ContactSearch *search)
 {
+    work_charge(WORK_SHAPE);
     SolidAndMesh pair;
     SearchFrame frame;
     Region area;

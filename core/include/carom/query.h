@@ -6,11 +6,12 @@
 
 CAROM_BEGIN_DECLARATIONS
 
-// Which bodies a query sees. A NULL filter sees all.
+// Which bodies a query sees, and how much work it may do. A NULL filter sees all, with no limit.
 typedef struct {
     uint32_t mask; // of groups
     const carom_id *ignore;
     size_t ignore_count;
+    carom_work_budget *budget; // NULL for no limit. A query that exhausts it finds nothing, so check `exhausted`.
 } carom_filter;
 
 // Sees all.

@@ -101,6 +101,8 @@ carom_shape_def carom_shape_defaults(carom_shape_type type);
 
 // Copies all that the definition points to. Meshes and fields can take a while to prepare. Returns NULL on failure.
 carom_shape *carom_shape_create(const carom_shape_def *def, carom_error *error);
+// The same, but it fails with CAROM_ERROR_LIMIT if it exhausts the budget. A NULL budget is no limit.
+carom_shape *carom_shape_create_within(const carom_shape_def *def, carom_work_budget *budget, carom_error *error);
 carom_shape *carom_shape_retain(carom_shape *shape);
 void carom_shape_release(carom_shape *shape);
 

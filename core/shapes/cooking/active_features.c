@@ -1,5 +1,7 @@
 #include "shapes/cooking/active_features.h"
 
+#include "base/work_meter.h"
+
 // Less of a bend than this is rounding in the file that the mesh came from.
 static const float flat = 2e-4f;
 
@@ -148,6 +150,7 @@ bool vertex_is_active(const ActiveFeatures *features, uint32_t vertex, Vec3 dire
     const FeatureVertex *hub = &features->vertices[vertex];
     if (hub->bend == 0 || (features->solid && vec3_dot(hub->normal, direction) <= 0))
         return false;
+    work_charge_loop(hub[1].first_spoke - hub[0].first_spoke);
     const Dvec3 *places = features->mesh->vertices;
     float slack = slack_for(hub->bend, leeway);
     for (uint32_t i = hub[0].first_spoke; i < hub[1].first_spoke; i++)

@@ -29,7 +29,8 @@ static MeshAttachment *keep(StandIn made)
 
 static MeshAttachment *make_parts(carom_mesh *mesh)
 {
-    return keep((StandIn){.hulls = decompose(mesh_model_of(mesh))});
+    const MeshModel *model = mesh_model_of(mesh);
+    return keep((StandIn){.hulls = model ? decompose(model) : (HullSet){0}});
 }
 
 static MeshAttachment *make_outline(carom_mesh *mesh)
@@ -74,32 +75,33 @@ static carom_mesh *fill_with_cubes(const MeshModel *model, double reach_in_cubes
 static MeshAttachment *make_voxels(carom_mesh *mesh)
 {
     const MeshModel *model = mesh_model_of(mesh);
+    if (!model)
+        return keep((StandIn){0});
     bool thin = 2 * model->inner_radius < dvec3_largest(dvec3_sub(mesh->high, mesh->low)) / VOXELS_ACROSS;
     carom_mesh *cubes = fill_with_cubes(model, thin ? 0.6 : 0);
     return keep((StandIn){.voxels = cubes ? cubes : fill_with_cubes(model, 2)});
 }
 
-static const StandIn *stand_in_for(carom_mesh *mesh, carom_collider collider, MeshAttachment *(*make)(carom_mesh *))
-{
-    return (const StandIn *)mesh_attached(mesh, collider, make);
-}
-
 const HullSet *mesh_parts(carom_mesh *mesh)
 {
-    return &stand_in_for(mesh, CAROM_COLLIDER_PARTS, make_parts)->hulls;
+    const StandIn *made = (const StandIn *)mesh_attached(mesh, CAROM_COLLIDER_PARTS, make_parts);
+    return made ? &made->hulls : NULL;
 }
 
 const HullSet *mesh_convex_hull(carom_mesh *mesh)
 {
-    return &stand_in_for(mesh, CAROM_COLLIDER_HULL, make_outline)->hulls;
+    const StandIn *made = (const StandIn *)mesh_attached(mesh, CAROM_COLLIDER_HULL, make_outline);
+    return made ? &made->hulls : NULL;
 }
 
 const BallSet *mesh_spheres(carom_mesh *mesh)
 {
-    return &stand_in_for(mesh, CAROM_COLLIDER_SPHERES, make_spheres)->balls;
+    const StandIn *made = (const StandIn *)mesh_attached(mesh, CAROM_COLLIDER_SPHERES, make_spheres);
+    return made ? &made->balls : NULL;
 }
 
 carom_mesh *mesh_voxels(carom_mesh *mesh)
 {
-    return stand_in_for(mesh, CAROM_COLLIDER_VOXELS, make_voxels)->voxels;
+    const StandIn *made = (const StandIn *)mesh_attached(mesh, CAROM_COLLIDER_VOXELS, make_voxels);
+    return made ? made->voxels : NULL;
 }

@@ -1,5 +1,5 @@
 // Simpler things for a mesh to collide as. Each is made once, in the mesh's units, and lives as long as the mesh. Any
-// thread may ask at any time.
+// thread may ask at any time. Each function returns NULL only if the thread's work budget ran out.
 #pragma once
 
 #include "bvh/piece.h"

@@ -2,6 +2,8 @@
 // sweeps (Danielsson 1980).
 #include "shapes/cooking/distance_grid.h"
 
+#include "base/work_meter.h"
+
 enum { PADDING = 3, SWEEPS = 2 };
 
 // In cells: every corner of a cell that the surface crosses is this near to it.
@@ -73,6 +75,7 @@ DistanceGrid distance_grid_build(const MeshIndex *index, float cell)
                          .cell = cell,
                          .unit = vec3_length(cells) * cell / INT16_MAX};
     draft.count = grid.layer * draft.sizes[2];
+    work_charge((uint64_t)WORK_GRID_NODE * draft.count);
     draft.nodes = allocate(DraftNode, draft.count);
     for (uint32_t i = 0; i < draft.count; i++) {
         uint32_t x = i % grid.row, y = i % grid.layer / grid.row, z = i / grid.layer;

@@ -23,7 +23,7 @@ typedef struct {
     float core_radius;
 } MeshModel;
 
-// Any thread may ask at any time.
+// Any thread may ask at any time. Returns NULL only if the thread's work budget ran out.
 const MeshModel *mesh_model_of(carom_mesh *mesh);
 
 // Whether a point, in the mesh's coordinates, is inside it.

@@ -1,6 +1,7 @@
 #include "shapes/cooking/probes.h"
 
 #include "base/bitset.h"
+#include "base/work_meter.h"
 #include "bvh/hierarchy.h"
 
 // The second bounds the time that a mesh of long slivers takes.
@@ -46,6 +47,7 @@ static uint32_t steps_over(const Sampler *job, double length)
 static void offer_line(Sampler *job, Dvec3 start, Dvec3 end, Vec3 normal, float cosine)
 {
     uint32_t steps = steps_over(job, dvec3_distance(start, end));
+    work_charge(steps);
     for (uint32_t i = 0; i < steps; i++)
         offer(job, dvec3_lerp(start, end, (i + 0.5) / steps), normal, cosine);
 }

@@ -46,3 +46,28 @@ Test(cost, a_query_counts_the_parts_that_it_tests)
             .read,
         4);
 }
+
+// `levels` nested compounds of eight copies each, all in one place.
+static const char *heap_of_balls(int levels)
+{
+    const char *shape = "{'type': 'sphere', 'radius': 1}";
+    for (int i = 0; i < levels; i++) {
+        const char *two = json("{'shape': %s}, {'shape': %s}", shape, shape);
+        shape = json("{'type': 'compound', 'parts': [%s, %s, %s, %s]}", two, two, two, two);
+    }
+    return shape;
+}
+
+Test(cost, the_queries_of_a_message_share_one_limit_on_their_work)
+{
+    open_world(json("{'bodies': [{'motion': 'static', 'shape': %s}]}", heap_of_balls(4)));
+    const char *graze =
+        "{'op': 'sweep', 'shape': %s, 'from': {'position': [1.5,1.5,-5]}, 'to': {'position': [1.5,1.5,5]}}";
+    expect_error(WATCHER, json(graze, heap_of_balls(4)), "limit", "");
+    const char *one = json(graze, heap_of_balls(0)), *many = one;
+    cr_assert_str_eq(text_at(expect_ok(WATCHER, one), "hit"), "false");
+    cr_assert_gt(costs_of(one).applied, 100);
+    for (int i = 0; i < 6; i++)
+        many = json("%s, %s", many, many);
+    cr_assert_str_eq(text_at(send_as(WATCHER, json("{'op': 'batch', 'ops': [%s]}", many)), "code"), "'limit'");
+}
