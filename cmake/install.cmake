@@ -1,4 +1,5 @@
-# `cmake --install`: the program, and the core with its headers, CMake package and pkg-config file. `cpack`: a .deb.
+# `cmake --install`: the program with its systemd unit, and the core with its headers, CMake package and pkg-config
+# file. `cpack`: a .deb.
 include(CMakePackageConfigHelpers)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/carom)
@@ -18,6 +19,7 @@ if(NOT CAROM_SERVER)
   return()
 endif()
 install(TARGETS carom)
+install(FILES packaging/carom.service DESTINATION lib/systemd/system)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)
@@ -27,5 +29,7 @@ set(CPACK_PACKAGE_DESCRIPTION
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION net)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${PROJECT_SOURCE_DIR}/packaging/postinst ${PROJECT_SOURCE_DIR}/packaging/prerm)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libqhull-dev, pkg-config")
 include(CPack)

@@ -87,4 +87,13 @@ test("the Debian package names what it needs, does the main job and builds the C
   run("dpkg-deb", ["--extract", deb, unpacked]);
   await assertMainJob(t, join(unpacked, "usr/bin/carom"));
   assertExampleBounces(compile(unpacked, join(example, "bounce.c")));
+
+  await t.test("its systemd unit is valid and confined", () => {
+    const unit = join(unpacked, "usr/lib/systemd/system/carom.service");
+    // systemd looks for the program only in the system's own folders.
+    writeFileSync(unit, readFileSync(unit, "utf8").replace("ExecStart=carom", `ExecStart=${unpacked}/usr/bin/carom`));
+    assert.doesNotMatch(run("sh", ["-c", 'systemd-analyze verify "$0" 2>&1', unit]), /carom\.service/);
+    // Its scale runs from 0 to 100; a unit with no hardening scores 96.
+    run("systemd-analyze", ["security", "--offline=true", "--threshold=20", unit]);
+  });
 });
