@@ -98,8 +98,13 @@ static void take_step(SoftGroup *group, const SoftClock *clock, StepMoment momen
 static uint32_t attempt(SoftGroup *group, const SoftClock *clock, uint32_t steps)
 {
     double step = clock->substep / steps;
+    uint64_t iterations = MIN_SPRING_ITERATIONS * group->allowance / (steps * group->step_cost);
+    assert(iterations >= MIN_SPRING_ITERATIONS);
+    group->bodies.items[0]->work.solver_work += steps * group->step_cost;
     for (uint32_t i = 0; i < group->bodies.count; i++) {
         SoftBody *body = group->bodies.items[i];
+        body->work.steps += steps;
+        body->budget.spring_iterations = (uint32_t)iterations;
         body->step = step;
         body->strain = 0;
         if (body->model->kind == SOFT_MODAL)
@@ -111,7 +116,7 @@ static uint32_t attempt(SoftGroup *group, const SoftClock *clock, uint32_t steps
         take_step(group, clock, (StepMoment){step, done < steps ? done * step : clock->substep, 0});
     uint32_t wanted = 1;
     for (uint32_t i = 0; i < group->bodies.count; i++)
-        wanted = maxu(wanted, motion_steps_wanted(group->bodies.items[i], clock, steps, group->contacts.count));
+        wanted = maxu(wanted, motion_steps_wanted(group->bodies.items[i], clock, steps));
     return wanted;
 }
 
@@ -141,22 +146,49 @@ static void note_demand(SoftRecord *record, uint32_t wanted, double substep)
     record->demand_time = 0;
 }
 
-void group_substep(SoftGroup *group, const SoftState *state, SoftObstacle *obstacles, const SoftClock *clock,
-                   double time)
+static void estimate_cost(SoftGroup *group)
 {
-    uint32_t steps = 1, fewest = 1, wanted = 0;
+    uint64_t cost = 0, points = 0, contacts = group->contacts.count;
+    array_each (const SoftContact, contact, &group->contacts)
+        cost += maxu(contact_cost(contact->surface_points[0].body), contact_cost(contact->surface_points[1].body));
+    for (uint32_t i = 0; i < group->bodies.count; i++) {
+        const SoftBody *body = group->bodies.items[i];
+        cost += motion_step_cost(body) + (uint64_t)contact_cost(body) * body->contacts.count;
+        points += is_paused(body) ? 0 : body->model->point_count;
+        contacts += body->contacts.count;
+    }
+    group->step_cost = cost;
+    // Contacts beyond one a point thin the guarantee out, and a paused body has none.
+    group->steps_guaranteed = (uint32_t)clampd(
+        2.0 * MIN_AFFORDED_STEPS * (double)points / (double)(points + contacts + 1), 1, MIN_AFFORDED_STEPS);
+    group->bodies.items[0]->work.contacts += contacts;
+}
+
+void group_begin_substep(SoftGroup *group, const SoftState *state, SoftObstacle *obstacles, const SoftClock *clock,
+                         double time)
+{
+    assert(group->bodies.count > 0);
+    group->steps_wanted = 1;
     for (uint32_t i = 0; i < group->bodies.count; i++) {
         SoftBody *body = group->bodies.items[i];
         begin_body(body, state, obstacles, clock, time);
-        steps = maxu(steps, body->view.record->next_steps);
-        fewest = maxu(fewest, motion_fewest_steps(body, clock));
+        group->steps_wanted =
+            maxu(group->steps_wanted, maxu(body->view.record->next_steps, motion_fewest_steps(body, clock)));
     }
     find_contacts(group, clock->substep);
-    steps = maxu(minu(steps, motion_steps_afforded(group->contacts.count)), fewest);
-    for (int attempts = 1;; attempts++, steps = wanted) {
+    estimate_cost(group);
+}
+
+void group_solve_substep(SoftGroup *group, const SoftClock *clock)
+{
+    if (group->allowance < group->steps_guaranteed * group->step_cost)
+        group->allowance = group->steps_guaranteed * group->step_cost;
+    uint32_t afforded = minu((uint32_t)(group->allowance / group->step_cost), MAX_STEPS_PER_SUBSTEP);
+    uint32_t steps = minu(group->steps_wanted, afforded), wanted = 0;
+    for (int attempts = 1;; attempts++, steps = minu(wanted, afforded)) {
         set_steps(group, clock, steps);
         wanted = attempt(group, clock, steps);
-        if (2 * wanted <= 3 * steps + 1 || attempts == MOST_ATTEMPTS)
+        if (2 * minu(wanted, afforded) <= 3 * steps + 1 || attempts == MOST_ATTEMPTS)
             break;
         go_back(group);
     }

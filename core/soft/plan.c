@@ -1,8 +1,10 @@
 // The start of a tick: who is awake, who is near whom, and who steps together.
+#include "collision/broad_phase/broad_phase.h"
 #include "soft/contact/obstacles.h"
 #include "soft/contact/ties.h"
 #include "soft/motion/motion.h"
 #include "soft/set.h"
+#include "soft/sharing.h"
 
 void soft_open(SoftSet *set, SoftClock clock)
 {
@@ -30,23 +32,66 @@ static void rouse(SoftSet *set, SoftBody *body)
     array_push(&set->awake, body);
 }
 
+static void spend_pair_tests(SoftBody *body, uint64_t tests)
+{
+    body->over_budget |= tests > body->budget.pair_tests;
+    budget_spend(&body->budget.pair_tests, &body->budget.pair_tests, tests);
+    body->work.pair_tests += tests;
+}
+
+// Sweep and prune along x.
 static void find_meetings(SoftSet *set)
 {
     set->meetings.count = set->order.count = 0;
-    for (uint32_t i = 0; i < set->awake.count; i++)
-        array_push(&set->order, make_key(float_key((float)set->awake.items[i]->low.x), set->awake.items[i]->index));
+    for (uint32_t i = 0; i < set->awake.count; i++) {
+        SoftBody *body = set->awake.items[i];
+        share_pair_budget(body, set->awake.count);
+        if (!is_paused(body))
+            array_push(&set->order, make_key(float_key((float)body->low.x), body->index));
+    }
     sort_keys(set->order.items, set->order.count);
     for (uint32_t i = 0; i < set->order.count; i++) {
         SoftBody *a = &set->bodies.items[(uint32_t)set->order.items[i]];
         if (!a->model->convex)
             array_push(&set->meetings, (SoftMeeting){a, a});
-        for (uint32_t j = i + 1; j < set->order.count && set->order.items[j] >> 32 <= float_key((float)a->high.x);
-             j++) {
+        uint32_t end = float_key((float)a->high.x);
+        for (uint32_t j = i + 1; j < set->order.count && set->order.items[j] >> 32 <= end && !a->over_budget; j++) {
             SoftBody *b = &set->bodies.items[(uint32_t)set->order.items[j]];
-            if (!boxes_overlap(a, b))
+            bool overlap = boxes_overlap(a, b);
+            spend_pair_tests(a, overlap ? OVERLAP_COST : 1);
+            if (!overlap)
                 continue;
             a->accompanied = b->accompanied = true;
             array_push(&set->meetings, a < b ? (SoftMeeting){a, b} : (SoftMeeting){b, a});
+        }
+    }
+}
+
+Aabb soft_box_in_world(Dvec3 low, Dvec3 high)
+{
+    return box_in_world(dvec3_lerp(low, high, 0.5),
+                        aabb_around((Vec3){0}, narrow(dvec3_scale(dvec3_sub(high, low), 0.5))));
+}
+
+// Wakes the sleepers that an awake body comes near, and those that they come near in turn.
+static void wake_sleepers(SoftSet *set)
+{
+    box_tree_clear(&set->sleepers);
+    for (uint32_t i = 0; i < set->state.records.count; i++)
+        if (set->state.records.items[i].asleep)
+            box_tree_insert(&set->sleepers, i, soft_box_in_world(set->bodies.items[i].low, set->bodies.items[i].high));
+    box_tree_rebuild(&set->sleepers);
+    for (uint32_t i = 0; i < set->awake.count && set->sleepers.leaf_count; i++) {
+        const SoftBody *body = set->awake.items[i];
+        set->parents.count = set->order.count = 0;
+        box_tree_collect(&set->sleepers, soft_box_in_world(body->low, body->high), &set->parents);
+        array_each (const uint32_t, sleeper, &set->parents)
+            if (boxes_overlap(body, &set->bodies.items[*sleeper]))
+                array_push(&set->order, *sleeper);
+        sort_keys(set->order.items, set->order.count);
+        array_each (const uint64_t, sleeper, &set->order) {
+            box_tree_remove(&set->sleepers, (uint32_t)*sleeper);
+            rouse(set, &set->bodies.items[*sleeper]);
         }
     }
 }
@@ -60,10 +105,8 @@ void soft_gather(SoftSet *set)
         if (!set->state.records.items[i].asleep)
             rouse(set, &set->bodies.items[i]);
     }
-    for (uint32_t i = 0; i < set->awake.count && set->awake.count < count; i++)
-        for (uint32_t j = 0; j < count; j++)
-            if (set->state.records.items[j].asleep && boxes_overlap(set->awake.items[i], &set->bodies.items[j]))
-                rouse(set, &set->bodies.items[j]);
+    if (set->awake.count > 0 && set->awake.count < count)
+        wake_sleepers(set);
     find_meetings(set);
 }
 
@@ -86,8 +129,9 @@ SoftObstacle *soft_obstacle_for(SoftSet *set, uint32_t slot)
     return &set->obstacles.items[set->obstacle_places.items[slot]];
 }
 
-void soft_meet(SoftSet *set, SoftBody *body, const SoftObstacle *obstacle)
+void soft_meet(SoftSet *set, SoftBody *body, SoftObstacle *obstacle)
 {
+    obstacle->neighbour_count++;
     array_push(&body->neighbours, (SoftNeighbour){.obstacle = (uint32_t)(obstacle - set->obstacles.items)});
 }
 
@@ -130,6 +174,7 @@ static void attach(SoftSet *set, SoftBody *body)
         share_obstacle(set, body, obstacle);
     }
     ties_count(body);
+    share_obstacle_budget(body, set->obstacles.items, set->awake.count);
     array_each (const SoftNeighbour, neighbour, &body->neighbours)
         share_obstacle(set, body, &set->obstacles.items[neighbour->obstacle]);
 }
@@ -137,10 +182,11 @@ static void attach(SoftSet *set, SoftBody *body)
 static void find_tangles(SoftSet *set, bool audit)
 {
     set->partings.count = 0;
+    tangle_finder_reset(&set->tangles);
     for (uint32_t i = 0; i < set->awake.count; i++) {
         SoftBody *body = set->awake.items[i];
         body->may_be_tangled = audit || body->view.record->tangled;
-        body->view.record->tangled = false;
+        body->view.record->tangled = is_paused(body);
     }
     array_each (SoftMeeting, meeting, &set->meetings) {
         SoftBody *a = meeting->a, *b = meeting->b;
@@ -208,8 +254,7 @@ void soft_plan(SoftSet *set, bool audit)
     set->pairs.count = 0;
     array_each (SoftMeeting, meeting, &set->meetings) {
         uint32_t before = set->pairs.count;
-        if (!repulsion_find(meeting->a, meeting->b, &set->pairs))
-            meeting->a->crowded = meeting->b->crowded = true;
+        repulsion_find(meeting->a, meeting->b, &set->pairs);
         if (set->pairs.count > before)
             soft_join(set, meeting->a->index, meeting->b->index);
     }
@@ -218,6 +263,8 @@ void soft_plan(SoftSet *set, bool audit)
 
 bool soft_may_touch(SoftSet *set, SoftBody *body, SoftNeighbour *neighbour)
 {
+    if (body->work.obstacle_tests >= body->budget.obstacle_tests)
+        return false;
     if (body->sway < 0) {
         surface_points_begin(body);
         body->sway = obstacles_fit(body);

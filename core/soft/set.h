@@ -7,6 +7,7 @@
 
 #include "base/jobs.h"
 #include "base/sort.h"
+#include "bvh/box_tree.h"
 #include "dynamics/solver/coupling.h"
 #include "soft/contact/impacts.h"
 #include "soft/contact/untangle.h"
@@ -22,10 +23,12 @@ typedef struct {
 typedef struct {
     SoftState state;
     SoftClock clock;
+    SoftWork work; // of the last tick
     uint32_t substeps_done;
     ARRAY(SoftBody) bodies; // at least one for each record
     ARRAY(SoftBody *) awake;
     ARRAY(SoftMeeting) meetings;
+    BoxTree sleepers;
     KeyArray order;
     IndexArray parents;            // by body, towards the first of its group
     ARRAY(SoftObstacle) obstacles; // the first is the world itself, for pins
@@ -41,6 +44,9 @@ typedef struct {
 
 void soft_open(SoftSet *set, SoftClock clock);
 
+// A box of the broad phase that holds the given one.
+Aabb soft_box_in_world(Dvec3 low, Dvec3 high);
+
 // Lists the awake bodies, and wakes those that they come near.
 void soft_gather(SoftSet *set);
 
@@ -49,7 +55,7 @@ SoftObstacle *soft_obstacle_for(SoftSet *set, uint32_t slot);
 void soft_obstacle_load(SoftObstacle *obstacle, const CoupledBody *body);
 
 // Makes the obstacle a neighbour of the body. Pins' obstacles must exist too, but need not be neighbours.
-void soft_meet(SoftSet *set, SoftBody *body, const SoftObstacle *obstacle);
+void soft_meet(SoftSet *set, SoftBody *body, SoftObstacle *obstacle);
 
 // Finds what may touch among soft bodies, and which of them must step together. `audit` looks for tangles in all.
 void soft_plan(SoftSet *set, bool audit);

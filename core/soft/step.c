@@ -2,6 +2,7 @@
 #include "soft/contact/obstacles.h"
 #include "soft/motion/motion.h"
 #include "soft/set.h"
+#include "soft/sharing.h"
 
 static const double sleep_delay = 0.5;  // seconds
 static const double still_speed = 0.01; // on average, in m/s, or of its own size a second if that is less
@@ -29,13 +30,21 @@ void soft_obstacle_load(SoftObstacle *obstacle, const CoupledBody *body)
         obstacle->dynamic && vec3_largest(body->inverse_mass) + turning.x.x + turning.y.y + turning.z.z > 0;
 }
 
-static void step_groups(void *context, uint32_t begin, uint32_t end, uint32_t worker)
+static void begin_groups(void *context, uint32_t begin, uint32_t end, uint32_t worker)
 {
     (void)worker;
     SoftSet *set = context;
     double time = set->clock.time + set->substeps_done * set->clock.substep;
     for (uint32_t i = begin; i < end; i++)
-        group_substep(&set->groups.items[i], &set->state, set->obstacles.items, &set->clock, time);
+        group_begin_substep(&set->groups.items[i], &set->state, set->obstacles.items, &set->clock, time);
+}
+
+static void solve_groups(void *context, uint32_t begin, uint32_t end, uint32_t worker)
+{
+    (void)worker;
+    SoftSet *set = context;
+    for (uint32_t i = begin; i < end; i++)
+        group_solve_substep(&set->groups.items[i], &set->clock);
 }
 
 void soft_push(SoftSet *set, Solver *solve, carom_jobs *jobs)
@@ -44,7 +53,9 @@ void soft_push(SoftSet *set, Solver *solve, carom_jobs *jobs)
         CoupledBody body = solver_read_body(solve, set->obstacles.items[i].slot);
         soft_obstacle_load(&set->obstacles.items[i], &body);
     }
-    jobs_for(jobs, set->group_count, 1, step_groups, set);
+    jobs_for(jobs, set->group_count, 1, begin_groups, set);
+    share_solver_work(set->groups.items, set->group_count, &set->order);
+    jobs_for(jobs, set->group_count, 1, solve_groups, set);
     array_each (const SoftObstacle, obstacle, &set->obstacles)
         if (dvec3_length_squared(obstacle->impulse) + dvec3_length_squared(obstacle->angular_impulse) > 0)
             solver_push_body(solve, obstacle->slot, narrow(obstacle->impulse), narrow(obstacle->angular_impulse));
@@ -127,6 +138,15 @@ static void fall_asleep(SoftSet *set)
     }
 }
 
+static void add_work(SoftWork *total, const SoftWork *work)
+{
+    total->steps += work->steps;
+    total->solver_work += work->solver_work;
+    total->pair_tests += work->pair_tests;
+    total->obstacle_tests += work->obstacle_tests;
+    total->contacts += work->contacts;
+}
+
 void soft_finish(SoftSet *set, bool may_sleep)
 {
     for (uint32_t i = 0; i < set->awake.count; i++) {
@@ -140,6 +160,8 @@ void soft_finish(SoftSet *set, bool may_sleep)
     for (uint32_t i = 0; i < set->awake.count; i++) {
         soft_enclose(&set->awake.items[i]->view);
         time_stillness(set->awake.items[i], set->clock.duration);
+        note_pair_budget(set->awake.items[i]);
+        add_work(&set->work, &set->awake.items[i]->work);
     }
     if (may_sleep)
         fall_asleep(set);
@@ -159,6 +181,7 @@ void soft_free_scratch(SoftSet *set)
     array_free(&set->bodies);
     array_free(&set->awake);
     array_free(&set->meetings);
+    box_tree_free(&set->sleepers);
     array_free(&set->order);
     array_free(&set->parents);
     array_free(&set->obstacles);

@@ -14,6 +14,12 @@ carom_status carom_soft_get(const carom_world *world, carom_id id, carom_soft_st
     return CAROM_OK;
 }
 
+size_t carom_soft_weight(const carom_world *world, carom_id id)
+{
+    uint32_t index = soft_find(&world->soft.state, id);
+    return index == NONE ? 0 : soft_weight(&world->soft.state, index);
+}
+
 typedef struct {
     carom_world *world;
     uint32_t index;

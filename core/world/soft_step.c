@@ -2,6 +2,7 @@
 // when that changes, so nothing else has to tell it.
 #include "base/random.h"
 #include "snapshot/state_table.h"
+#include "soft/sharing.h"
 #include "world/soft.h"
 
 enum { TICKS_BETWEEN_AUDITS = 32 }; // searches for tangles in bodies that show no sign of one
@@ -12,13 +13,40 @@ static bool is_restless(const BodySet *bodies, uint32_t body)
                                                 : is_moving(&bodies->motions.items[body]);
 }
 
+typedef struct {
+    IndexArray *found;
+    uint64_t limit; // of their count
+} NeighbourSearch;
+
+static bool list_neighbour(void *context, uint32_t body)
+{
+    NeighbourSearch *search = context;
+    array_push(search->found, body);
+    return search->found->count <= search->limit;
+}
+
+// Appends the bodies that overlap a box in some of the trees, or none if that would pass the limit. A part would not
+// do, as the order in which a tree finds them is no part of the state.
+static void collect_within_limit(const BoxTree *trees, int tree_count, Aabb box, NeighbourSearch *search)
+{
+    uint32_t before = search->found->count;
+    for (int i = 0; i < tree_count; i++)
+        if (trees[i].leaf_count)
+            box_tree_visit(&trees[i], box, list_neighbour, search);
+    if (search->found->count > search->limit)
+        search->found->count = before;
+}
+
 // Lists in set->order, by slot, the bodies near a box. Soft bodies are in group 1, and have every bit of their mask.
-static void collect_near(carom_world *world, Dvec3 low, Dvec3 high)
+static void collect_near(carom_world *world, const carom_soft_model *model, Dvec3 low, Dvec3 high)
 {
     SoftSet *set = &world->soft;
-    Aabb box = box_in_world(dvec3_lerp(low, high, 0.5),
-                            aabb_around((Vec3){0}, narrow(dvec3_scale(dvec3_sub(high, low), 0.5))));
-    broad_phase_collect(&world->broad_phase, box, &set->parents);
+    const BoxTree *trees = world->broad_phase.trees;
+    uint32_t rigid_count = trees[TREE_AWAKE].leaf_count + trees[TREE_ASLEEP].leaf_count + trees[TREE_STATIC].leaf_count;
+    NeighbourSearch search = {&set->parents, neighbour_limit(model, set->state.records.count, rigid_count)};
+    set->parents.count = 0;
+    collect_within_limit(&trees[TREE_STATIC], 1, soft_box_in_world(low, high), &search);
+    collect_within_limit(trees, TREE_STATIC, soft_box_in_world(low, high), &search);
     set->order.count = 0;
     array_each (const uint32_t, body, &set->parents) {
         const BodyAdjacency *adjacency = &world->bodies.adjacency.items[*body];
@@ -31,7 +59,7 @@ static void collect_near(carom_world *world, Dvec3 low, Dvec3 high)
 static void collect_at_rest(carom_world *world, const SoftView *view)
 {
     Dvec3 reach = dvec3_splat(resting_reach(view->model));
-    collect_near(world, dvec3_sub(view->record->low, reach), dvec3_add(view->record->high, reach));
+    collect_near(world, view->model, dvec3_sub(view->record->low, reach), dvec3_add(view->record->high, reach));
     for (uint32_t i = 0; i < view->record->pin_count; i++)
         if (view->pins[i].slot != NONE && (i == 0 || view->pins[i].slot != view->pins[i - 1].slot))
             array_push(&world->soft.order, view->pins[i].slot);
@@ -54,7 +82,7 @@ static uint64_t hash_surroundings(carom_world *world, uint32_t index)
     return hash | 1;
 }
 
-static const SoftObstacle *obstacle_for(carom_world *world, uint32_t body)
+static SoftObstacle *obstacle_for(carom_world *world, uint32_t body)
 {
     SoftObstacle *obstacle = soft_obstacle_for(&world->soft, body);
     if (body == NONE || obstacle->shape)
@@ -86,6 +114,7 @@ void begin_soft_bodies(carom_world *world, carom_jobs *jobs)
     (void)jobs;
     SoftSet *set = &world->soft;
     set->awake.count = 0;
+    set->work = (SoftWork){0};
     if (!set->state.records.count)
         return;
     const WorldSettings *settings = &world->settings;
@@ -101,7 +130,7 @@ void begin_soft_bodies(carom_world *world, carom_jobs *jobs)
     soft_gather(set);
     for (uint32_t i = 0; i < set->awake.count; i++) {
         SoftBody *body = set->awake.items[i];
-        collect_near(world, body->low, body->high);
+        collect_near(world, body->model, body->low, body->high);
         array_each (const uint64_t, slot, &set->order)
             soft_meet(set, body, obstacle_for(world, (uint32_t)*slot));
         for (uint32_t pin = 0; pin < body->view.record->pin_count; pin++)

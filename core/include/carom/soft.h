@@ -90,6 +90,10 @@ typedef struct {
 // The pointers last until the world next changes.
 carom_status carom_soft_get(const carom_world *world, carom_id id, carom_soft_state *state);
 
+// What the soft body counts as against a limit on a world's points, or 0 if there is none. It is the number of its
+// points, or more if something else sets its cost: springs, pins, modes, a strand's segments, or being tiny.
+size_t carom_soft_weight(const carom_world *world, carom_id id);
+
 CAROM_END_DECLARATIONS
 
 #endif

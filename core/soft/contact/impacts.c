@@ -83,7 +83,7 @@ static bool stop_short(const FeaturePair *pair, const FeatureImpact *impact, dou
     return true;
 }
 
-static void meet_pair(void *context, const FeaturePair *pair)
+static bool meet_pair(void *context, const FeaturePair *pair)
 {
     ImpactRound *round = context;
     double gap = pair->a->model->soft_radius + pair->b->model->soft_radius;
@@ -91,13 +91,14 @@ static void meet_pair(void *context, const FeaturePair *pair)
         gap = mind(gap, pair->a->model->spacing);
     FeatureImpact impact;
     if (pair_is_loose(pair) || !find_impact(pair, impact_share * gap, &impact))
-        return;
+        return true;
     if (round->zones)
         round->acted |= zones_join(round->zones, pair);
     else if (stop_short(pair, &impact, parted_share * gap))
         round->acted = true;
     else
         pair->a->view.record->tangled = pair->b->view.record->tangled = true;
+    return true;
 }
 
 // Returns whether anything had to be done.
@@ -143,8 +144,7 @@ void impacts_resolve(ImpactSolver *solver, const SoftMeeting *meetings, uint32_t
         point_count += body->model->point_count;
         array_push(&solver->bodies, body);
         sweep_fit(body, body->start.items, body->view.points, impact_share * body->model->soft_radius);
-        if (!body->crowded)
-            sweep_mark_strays(body, body->ahead.items, repulsion_leeway(body));
+        sweep_mark_strays(body, body->ahead.items, repulsion_leeway(body));
     }
     zones_reset(&solver->zones, point_count);
     ImpactRound first = {NULL, false};

@@ -34,6 +34,7 @@ static const PointProbe *probe_point(const ObstacleSearch *search, uint32_t poin
     PointProbe *probe = &body->probes.items[point];
     if (probe->visit == body->visit && (probe->distance < INFINITY || probe->limit >= limit))
         return probe;
+    body->work.obstacle_tests++;
     SoftSurfacePoint surface_point = surface_point_at(body, point);
     Dvec3 position = starting_point(body, point);
     Dvec3 travel = dvec3_scale(dvec3_sub(surface_point_velocity(&surface_point), obstacle->velocity), search->duration);
@@ -108,6 +109,7 @@ static void approach(const ObstacleSearch *search, const SoftFeature *part, doub
     }
     double time = 0;
     for (int round = 1;; round++) {
+        search->body->work.obstacle_tests += part->count;
         SurfacePointProbe nearest;
         bool within = nearest_surface_point(&moving, &nearest);
         double gap = nearest.distance - clearance, fastest = 0;
@@ -262,6 +264,7 @@ static bool keeps_clear(const ObstacleSearch *search, const FeatureNode *leaf, D
 static void search_node(const ObstacleSearch *search, uint32_t index)
 {
     const SoftObstacle *obstacle = search->obstacle;
+    search->body->work.obstacle_tests++;
     SoftSphere sphere = node_sphere(search->body, index);
     Dvec3 center = dmat3_apply_transposed(obstacle->axes, dvec3_sub(sphere.center, obstacle->center));
     SurfaceDistance nearest;

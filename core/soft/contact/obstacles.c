@@ -26,17 +26,27 @@ void obstacles_lean(SoftBody *body)
         body->contacts.items[i].backed = seams_lie_flat(&body->contacts.items[i]);
 }
 
+// The search of one obstacle is linear in the body's points, so it is never cut short. Once the budget is spent, the
+// body passes through the remaining obstacles for this substep.
+static void search_neighbours(SoftBody *body, SoftObstacle *obstacles, bool movable, double substep)
+{
+    uint64_t last_test = body->work.obstacle_tests + body->budget.obstacle_tests;
+    uint64_t last_contact = body->contacts.count + body->budget.obstacle_contacts;
+    array_each (SoftNeighbour, neighbour, &body->neighbours) {
+        if (body->work.obstacle_tests >= last_test || body->contacts.count >= last_contact)
+            return;
+        if (obstacles[neighbour->obstacle].movable == movable)
+            obstacles_search(body, &obstacles[neighbour->obstacle], neighbour, substep);
+    }
+}
+
 void obstacles_find(SoftBody *body, SoftObstacle *obstacles, double substep)
 {
     body->contacts.count = 0;
     body->sway = body->neighbours.count ? obstacles_fit(body) : 0;
-    uint32_t first_fixed = 0;
-    for (int fixed = 0; fixed < 2; fixed++) {
-        first_fixed = body->contacts.count;
-        array_each (SoftNeighbour, neighbour, &body->neighbours)
-            if (obstacles[neighbour->obstacle].movable != fixed)
-                obstacles_search(body, &obstacles[neighbour->obstacle], neighbour, substep);
-    }
+    search_neighbours(body, obstacles, true, substep);
+    uint32_t first_fixed = body->contacts.count;
+    search_neighbours(body, obstacles, false, substep);
     seams_smooth(body);
     find_backings(body, first_fixed);
 }

@@ -1,8 +1,7 @@
 // Walking two trees, or one against itself, down to pairs of features.
 #include "soft/contact/pairs.h"
 
-enum { WORK_PER_POINT = 400, SPARE_WORK = 100000 }; // pairs of leaves and of features, before a search gives up
-enum { WIDEST_PATCH = 16 };                         // cells
+enum { WIDEST_PATCH = 16 };          // cells
 static const float open_fold = 0.2f; // the cosine between either side of a fold and the way that it points
 
 typedef struct {
@@ -12,7 +11,8 @@ typedef struct {
     void *context;
     Float4 below, above; // what takes b's boxes to a's origin, and pads them for both
     float pad;
-    int64_t work_left;
+    int64_t tests_left;
+    bool refused; // by the visitor
 } PairSearch;
 
 static bool boxes_meet(const MovingBox *a, const MovingBox *b)
@@ -159,11 +159,12 @@ pair_features(PairSearch *search, const LeafSide *one, uint32_t one_size, const 
             meeting |= (uint32_t)boxes_meet(&box, &boxes[j]) << j;
         for (; meeting; meeting &= meeting - 1) {
             const SoftFeature *a = &first[i], *b = &second[__builtin_ctz(meeting)];
+            search->tests_left--;
             if (one_size < 3 && ((self && share_point(a->points, one_size, b->points, other_size)) ||
                                  stay_apart(search, one, a, other, b)))
                 continue;
-            search->work_left--;
-            search->visit(search->context, &(FeaturePair){one->body, other->body, *a, *b});
+            search->tests_left -= FEATURE_TEST_COST;
+            search->refused |= !search->visit(search->context, &(FeaturePair){one->body, other->body, *a, *b});
         }
     }
 }
@@ -171,7 +172,7 @@ pair_features(PairSearch *search, const LeafSide *one, uint32_t one_size, const 
 static void pair_leaves(PairSearch *search, uint32_t first, uint32_t second)
 {
     SoftBody *a = search->a, *b = search->b;
-    search->work_left--;
+    search->tests_left -= FEATURE_TEST_COST;
     LeafSide one = {a, &a->model->tree.nodes.items[first], false},
              other = {b, &b->model->tree.nodes.items[second], true};
     if (!mark_sides(search, &one, &b->sweep.nodes.items[second]) ||
@@ -191,9 +192,12 @@ static void pair_leaves(PairSearch *search, uint32_t first, uint32_t second)
 
 static void pair_nodes(PairSearch *search, uint32_t first, uint32_t second)
 {
+    if (search->refused || search->tests_left < 0)
+        return;
+    search->tests_left--;
     const SweepNode *a = node_of(search->a, first), *b = node_of(search->b, second);
     MovingBox b_box = seen_by_other(search, true, b->box);
-    if (!boxes_meet(&a->box, &b_box) || !(a->changed || b->changed) || search->work_left < 0)
+    if (!boxes_meet(&a->box, &b_box) || !(a->changed || b->changed))
         return;
     if (search->a == search->b && form_smooth_patch(search->a, first, second))
         return;
@@ -227,14 +231,20 @@ static void pair_within(PairSearch *search, uint32_t index)
 
 bool sweep_pairs(SoftBody *a, SoftBody *b, PairKind kind, PairVisitor *visit, void *context)
 {
+    if (a->over_budget || b->over_budget)
+        return false;
     Vec3 offset = narrow(dvec3_sub(b->sweep.origin, a->sweep.origin));
     Float4 shift = {offset.x, offset.y, offset.z, 0};
     float pad = a->sweep.pad + b->sweep.pad;
-    int64_t work = SPARE_WORK + (int64_t)WORK_PER_POINT * (a->model->point_count + b->model->point_count) / 2;
-    PairSearch search = {a, b, kind, visit, context, shift - pad, shift + pad, pad, work};
+    int64_t budget = (int64_t)budget_joint(&a->budget.pair_tests, &b->budget.pair_tests);
+    PairSearch search = {a, b, kind, visit, context, shift - pad, shift + pad, pad, budget, false};
     if (a == b)
         pair_within(&search, 0);
     else
         pair_nodes(&search, 0, 0);
-    return search.work_left >= 0;
+    uint64_t tests = (uint64_t)(budget - search.tests_left);
+    budget_spend(&a->budget.pair_tests, &b->budget.pair_tests, tests);
+    a->work.pair_tests += tests;
+    a->over_budget = b->over_budget = search.refused || search.tests_left < 0;
+    return !a->over_budget;
 }

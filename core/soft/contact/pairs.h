@@ -13,8 +13,9 @@ typedef enum {
     PAIRS_THAT_CROSS, // faces, which may
 } PairKind;
 
-typedef void PairVisitor(void *context, const FeaturePair *pair);
+// Returns false if it has no room for more, which ends the search.
+typedef bool PairVisitor(void *context, const FeaturePair *pair);
 
-// Visits the pairs, of which one has changed, whose boxes meet; `a` may be `b`. Returns false if there are so many, as
-// in a body crushed to a point, that it gave up.
+// Visits the pairs whose swept boxes meet, and of which at least one feature has changed; `a` may be `b`. If the
+// bodies' budgets run out first, it marks both as over budget and returns false.
 bool sweep_pairs(SoftBody *a, SoftBody *b, PairKind kind, PairVisitor *visit, void *context);

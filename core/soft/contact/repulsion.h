@@ -39,8 +39,8 @@ double repulsion_reach(const SoftBody *body);
 // How far a point may end from where it was heading, with no pair crossing but those that are `close`.
 double repulsion_leeway(const SoftBody *body);
 
-// Returns false if there were too many to find them all.
-bool repulsion_find(SoftBody *a, SoftBody *b, NearPairArray *pairs);
+// Appends the pairs that may touch within the tick, or none if the bodies' budgets do not cover them all.
+void repulsion_find(SoftBody *a, SoftBody *b, NearPairArray *pairs);
 
 // Appends a contact if the pair may touch within the substep.
 void repulsion_refresh(NearPair *near, double substep, SoftContactArray *contacts);

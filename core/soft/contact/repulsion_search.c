@@ -116,7 +116,7 @@ static double least_apart(const FeaturePair *pair, Dvec3 direction, double *slid
     return least;
 }
 
-static void consider_pair(void *context, const FeaturePair *pair)
+static void keep_if_near(NearPairArray *pairs, const FeaturePair *pair)
 {
     const SoftBody *a = pair->a, *b = pair->b;
     SoftSurfacePoint surface_points[2];
@@ -143,7 +143,19 @@ static void consider_pair(void *context, const FeaturePair *pair)
         memcpy(near.weights[side], surface_points[side].weights, sizeof near.weights[side]);
     bool sided = pair->first.count == 1 && soft_is_solid(b->model);
     if (sided ? take_side(&near, distance) : distance > 1e-6 * near.gap)
-        array_push((NearPairArray *)context, near);
+        array_push(pairs, near);
+}
+
+typedef struct {
+    NearPairArray *pairs;
+    uint64_t limit; // of their count
+} NearPairSink;
+
+static bool consider_pair(void *context, const FeaturePair *pair)
+{
+    NearPairSink *sink = context;
+    keep_if_near(sink->pairs, pair);
+    return sink->pairs->count <= sink->limit;
 }
 
 // A point inside a solid leaves by the nearest face alone.
@@ -169,15 +181,22 @@ static void drop_deeper_faces(NearPairArray *pairs, uint32_t first)
     pairs->count = kept;
 }
 
-bool repulsion_find(SoftBody *a, SoftBody *b, NearPairArray *pairs)
+void repulsion_find(SoftBody *a, SoftBody *b, NearPairArray *pairs)
 {
     uint32_t first = pairs->count;
-    bool whole = sweep_pairs(a, b, PAIRS_THAT_TOUCH, consider_pair, pairs), inside = false;
+    uint64_t cost = (uint64_t)NEAR_PAIR_COST * maxu(contact_cost(a), contact_cost(b));
+    uint64_t capacity = budget_joint(&a->budget.near_pairs, &b->budget.near_pairs);
+    uint64_t afforded = budget_joint(&a->budget.pair_tests, &b->budget.pair_tests) / cost;
+    NearPairSink sink = {pairs, first + (afforded < capacity ? afforded : capacity)};
+    if (!sweep_pairs(a, b, PAIRS_THAT_TOUCH, consider_pair, &sink))
+        pairs->count = first;
+    budget_spend(&a->budget.near_pairs, &b->budget.near_pairs, pairs->count - first);
+    budget_spend(&a->budget.pair_tests, &b->budget.pair_tests, cost * (pairs->count - first));
+    bool inside = false;
     for (uint32_t i = first; i < pairs->count; i++)
         inside |= pairs->items[i].depth > 0;
     if (inside)
         drop_deeper_faces(pairs, first);
-    return whole;
 }
 
 static void read_corners(SoftBody *body, const SoftFeature *part, Dvec3 corners[3])

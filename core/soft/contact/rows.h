@@ -113,3 +113,12 @@ static inline uint32_t contact_passes(const SoftBody *body)
 {
     return body->model->kind == SOFT_MODAL ? 3 : body->model->kind == SOFT_LATTICE && body->ties.count ? 2 : 1;
 }
+
+// The work of one of the body's contacts in a step, in the unit of SOLVER_WORK_BASE.
+static inline uint32_t contact_cost(const SoftBody *body)
+{
+    const carom_soft_model *model = body->model;
+    return contact_passes(body) * (model->kind == SOFT_LATTICE
+                                       ? LATTICE_CONTACT_COST
+                                       : CONTACT_COST + model->modes.width / MODES_PER_CONTACT_COST);
+}

@@ -3,6 +3,7 @@
 #include "geometry/triangle.h"
 #include "soft/contact/rows.h"
 
+enum { MAX_GROUNDS = 8 }; // contacts of one point that are tried as its ground; eight boxes can meet at a corner
 static const double parallel = 0.99999;   // the cosine between normals that need no turning
 static const double flush = 0.9999;       // and above which a load's face is truer than a solid's
 static const double skimming_share = 0.8; // of the gap, which a site must keep above a surface to skim it
@@ -52,11 +53,12 @@ static void list_by_point(SoftBody *body)
 static const ObstacleContact *ground_that_hides(const ObstacleContact *contact)
 {
     const SoftSurfacePoint *surface_point = &contact->surface_point;
-    for (uint32_t i = 0; i < surface_point->part.count; i++)
-        for (const ObstacleContact *ground = surface_point->body->last_contacts.items[surface_point->part.points[i]];
-             ground; ground = ground->earlier)
+    for (uint32_t i = 0; i < surface_point->part.count; i++) {
+        const ObstacleContact *ground = surface_point->body->last_contacts.items[surface_point->part.points[i]];
+        for (int tried = 0; ground && tried < MAX_GROUNDS; tried++, ground = ground->earlier)
             if (is_hidden_by(contact, ground))
                 return ground;
+    }
     return NULL;
 }
 

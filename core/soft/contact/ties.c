@@ -3,7 +3,7 @@
 static const double fastest_catch_up = 10;  // m/s, after a body has jumped away from its pins
 static const double gentle_catch_up = 0.15; // of the way in a substep; a taut rope turns all of it into speed
 
-enum { MOST_SPARING = 1 << 22 }; // pins times points; later pins spare only their own
+enum { MAX_SPARING_PINS = 512 }; // of a body; each looks at every point, so later pins spare only their own
 
 // The points near an anchor that lies deep in its body could not get out of it, so they are spared too. So is the
 // next one on, which would be wedged between the pin and the surface, and would pump energy.
@@ -12,7 +12,7 @@ static void spare_around(SoftBody *body, const SoftPin *pin)
     const carom_soft_model *model = body->model;
     double reach = pin->depth + model->radius + (pin->depth > model->radius ? model->spacing : 0);
     body->spared.items[pin->point] = pin->slot;
-    bool afforded = (uint64_t)body->ties.count * model->point_count < MOST_SPARING;
+    bool afforded = body->ties.count < MAX_SPARING_PINS;
     if (model->def.type == CAROM_SOFT_HAIR || reach <= model->finest / 2 || !afforded)
         return;
     for (uint32_t i = 0; i < model->point_count; i++)

@@ -69,7 +69,8 @@ static uint32_t add_crossing(TangleFinder *finder, EdgeCrossing found)
 {
     const uint32_t *ends = found.edge.part.points, *corners = found.face.part.points;
     uint64_t key = mix_bits(make_key(minu(ends[0], ends[1]), maxu(ends[0], ends[1])));
-    key = mix_bits(key ^ make_key(corners[0], corners[1])) ^ make_key(corners[2], found.edge.body->index);
+    key = mix_bits(key ^ make_key(corners[0], corners[1]));
+    key = mix_bits(key ^ corners[2]) ^ make_key(found.face.body->index, found.edge.body->index);
     HashEntry entry = hash_table_put(&finder->places, key, finder->crossings.count);
     found.parent = entry.value;
     if (entry.added)
@@ -81,7 +82,7 @@ static uint32_t add_crossing(TangleFinder *finder, EdgeCrossing found)
 }
 
 // Two faces meet along a piece of a contour, whose ends are crossings.
-static void cross_faces(void *context, const FeaturePair *pair)
+static bool cross_faces(void *context, const FeaturePair *pair)
 {
     TangleFinder *finder = context;
     const FeaturePair both[2] = {*pair, {pair->b, pair->a, pair->second, pair->first}};
@@ -104,6 +105,7 @@ static void cross_faces(void *context, const FeaturePair *pair)
             crossings[maxu(root, other)].flipped = flipped;
         }
     }
+    return finder->crossings.count <= finder->limit;
 }
 
 // A contour that runs from border to border may keep its length whichever way things move; any steady way ends it.
@@ -122,22 +124,32 @@ static void loosen(const SoftSurfacePoint *surface_point)
         surface_point->body->loose.items[surface_point->part.points[k]] |= POINT_TANGLED;
 }
 
+void tangle_finder_reset(TangleFinder *finder)
+{
+    if (finder->crossings.count)
+        hash_table_clear(&finder->places);
+    finder->crossings.count = 0;
+}
+
 bool untangle(TangleFinder *finder, SoftBody *a, SoftBody *b, SoftContactArray *contacts)
 {
     if (!a->model->faces.count || !b->model->faces.count || (soft_is_solid(a->model) && soft_is_solid(b->model)))
         return false;
-    if (finder->crossings.count)
-        hash_table_clear(&finder->places);
-    finder->crossings.count = 0;
-    sweep_pairs(a, b, PAIRS_THAT_CROSS, cross_faces, finder);
+    uint32_t first = finder->crossings.count;
+    finder->limit = first + budget_joint(&a->budget.near_pairs, &b->budget.near_pairs);
+    bool whole = sweep_pairs(a, b, PAIRS_THAT_CROSS, cross_faces, finder);
+    budget_spend(&a->budget.near_pairs, &b->budget.near_pairs, finder->crossings.count - first);
+    if (!whole)
+        return false;
     EdgeCrossing *crossings = finder->crossings.items;
-    for (uint32_t i = 0; i < finder->crossings.count; i++) {
+    for (uint32_t i = first; i < finder->crossings.count; i++) {
         EdgeCrossing *root = &crossings[contour_of(crossings, i)];
         if (root != &crossings[i])
             root->gradient = dvec3_add_scaled(root->gradient, crossings[i].gradient, crossings[i].flipped ? -1 : 1);
     }
     double speed = mind(parting_rate * maxd(a->model->spacing, b->model->spacing), fastest_parting);
-    array_each (const EdgeCrossing, place, &finder->crossings) {
+    for (uint32_t i = first; i < finder->crossings.count; i++) {
+        const EdgeCrossing *place = &crossings[i];
         Dvec3 normal = dvec3_scale(parting_direction(&crossings[place->parent]), place->flipped ? -1 : 1);
         array_push(contacts, (SoftContact){.surface_points = {place->edge, place->face},
                                            .row = {.normal = normal, .recovery = speed},
@@ -145,7 +157,7 @@ bool untangle(TangleFinder *finder, SoftBody *a, SoftBody *b, SoftContactArray *
         loosen(&place->edge);
         loosen(&place->face);
     }
-    return finder->crossings.count > 0;
+    return finder->crossings.count > first;
 }
 
 void tangle_finder_free(TangleFinder *finder)

@@ -15,7 +15,11 @@ typedef struct {
 typedef struct {
     ARRAY(EdgeCrossing) crossings;
     HashTable places; // of the crossings, by edge and face
+    uint64_t limit;  // of their count
 } TangleFinder;
+
+// Forgets the crossings of the last tick.
+void tangle_finder_reset(TangleFinder *finder);
 
 // Appends contacts that draw the two apart over the tick, and makes their points loose. The sweeps must start from
 // where the points stand. Returns whether they cross.

@@ -24,18 +24,19 @@ static double precondition(const LinearSystem *system, const Dvec3 *residual, Dv
     return field_dot(residual, result, system->matrix.size);
 }
 
-void conjugate_gradients(const LinearSystem *system, Dvec3 *right_side, Dvec3 *solution)
+uint32_t conjugate_gradients(const LinearSystem *system, Dvec3 *right_side, Dvec3 *solution)
 {
     uint32_t size = system->matrix.size;
     Dvec3 *direction = system->work, *product = direction + size;
     memset(solution, 0, size * sizeof *solution);
     double error = precondition(system, right_side, direction);
     double goal = maxd(error * system->tolerance * system->tolerance, 1e-200);
-    for (uint32_t round = 0; round < system->most_rounds && error > goal; round++) {
+    uint32_t round = 0;
+    for (; round < system->most_rounds && error > goal; round++) {
         system->matrix.apply(system->matrix.context, direction, product);
         double curvature = field_dot(direction, product, size);
         if (!(curvature > 0))
-            return;
+            break;
         field_add_scaled(solution, direction, error / curvature, size);
         field_add_scaled(right_side, product, -error / curvature, size);
         double next = precondition(system, right_side, product);
@@ -43,4 +44,5 @@ void conjugate_gradients(const LinearSystem *system, Dvec3 *right_side, Dvec3 *s
             direction[i] = dvec3_add_scaled(product[i], direction[i], next / error);
         error = next;
     }
+    return round;
 }

@@ -23,8 +23,8 @@ typedef struct {
     Dvec3 *work; // room for two fields
 } LinearSystem;
 
-// Preconditioned conjugate gradients, from zero. The right-hand side is used up.
-void conjugate_gradients(const LinearSystem *system, Dvec3 *right_side, Dvec3 *solution);
+// Preconditioned conjugate gradients, from zero. The right-hand side is used up. Returns the iterations taken.
+uint32_t conjugate_gradients(const LinearSystem *system, Dvec3 *right_side, Dvec3 *solution);
 
 // Of a unit mass at an offset.
 static inline Dmat3 point_inertia(Dvec3 arm)

@@ -2,8 +2,6 @@
 
 #include "soft/contact/ties.h"
 
-enum { MOST_STEPS = 256, FEWEST_AFFORDED = 4, POINT_STEPS = 160000 }; // the last bounds a substep's work
-
 static const double slack_time = 0.25; // seconds in which most of it is taken up
 
 static void constrain(SoftBody *body, const SoftKernels *kernels, StepMoment moment)
@@ -47,12 +45,22 @@ uint32_t motion_fewest_steps(const SoftBody *body, const SoftClock *clock)
     return lattice ? lattice_steps(&body->model->lattice, clock->substep) : 1;
 }
 
-uint32_t motion_steps_afforded(uint32_t points_and_contacts)
+uint64_t motion_step_cost(const SoftBody *body)
 {
-    return (uint32_t)clampd((double)POINT_STEPS / maxu(points_and_contacts, 1), FEWEST_AFFORDED, MOST_STEPS);
+    const carom_soft_model *model = body->model;
+    uint64_t nodes = model->node_count, pins = (uint64_t)PIN_COST * body->ties.count;
+    if (model->kind == SOFT_SHEET)
+        return pins + nodes;
+    if (model->kind == SOFT_STRANDS)
+        return pins + STRAND_POINT_COST * nodes;
+    if (model->kind == SOFT_SPRINGS)
+        return pins + (is_explicit(body) ? nodes : SPRING_COST * (nodes + model->links.count));
+    if (model->kind == SOFT_LATTICE)
+        return pins + (uint64_t)LATTICE_CELL_COST * model->lattice.cells.count + nodes * body->pulls.count;
+    return pins * (1 + model->modes.width / MODES_PER_CONTACT_COST) + LATTICE_CELL_COST + nodes;
 }
 
-uint32_t motion_steps_wanted(SoftBody *body, const SoftClock *clock, uint32_t steps, uint32_t contacts)
+uint32_t motion_steps_wanted(SoftBody *body, const SoftClock *clock, uint32_t steps)
 {
     if (is_explicit(body) || soft_is_solid(body->model))
         return motion_fewest_steps(body, clock);
@@ -60,8 +68,7 @@ uint32_t motion_steps_wanted(SoftBody *body, const SoftClock *clock, uint32_t st
         sheet_measure(body);
     else if (body->model->kind == SOFT_SPRINGS)
         springs_measure(body);
-    double afforded = motion_steps_afforded(body->model->point_count + contacts);
-    return (uint32_t)clampd(ceil(steps * sqrt(body->strain)), 1, afforded);
+    return (uint32_t)clampd(ceil(steps * sqrt(body->strain)), 1, MAX_STEPS_PER_SUBSTEP);
 }
 
 void motion_refine(SoftBody *body, double ratio)

@@ -6,11 +6,11 @@
 // Takes a step of body->step seconds, which ends `elapsed` seconds into the substep.
 void motion_advance(SoftBody *body, const SoftClock *clock, double elapsed);
 
-// How many steps the substep that it has just taken in `steps` should have had, within what the body can afford.
-// `contacts` counts those that share its steps.
-uint32_t motion_steps_wanted(SoftBody *body, const SoftClock *clock, uint32_t steps, uint32_t contacts);
+// How many steps the substep that it has just taken in `steps` should have had.
+uint32_t motion_steps_wanted(SoftBody *body, const SoftClock *clock, uint32_t steps);
 
-uint32_t motion_steps_afforded(uint32_t points_and_contacts);
+// The work of one step without contacts, in the unit of SOLVER_WORK_BASE.
+uint64_t motion_step_cost(const SoftBody *body);
 
 // The fewest that it can take.
 uint32_t motion_fewest_steps(const SoftBody *body, const SoftClock *clock);

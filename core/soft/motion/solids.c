@@ -29,14 +29,14 @@ void lattice_accelerations(SoftBody *body, const Dvec3 *nodes, const Dvec3 *velo
     accelerate_lattice(body, nodes, velocities, body->model->lattice.top_frequency, accelerations);
 }
 
-// A solid too stiff for the most steps is as stiff as they allow.
+// A solid that is too stiff for the steps that it was given is as stiff as they allow.
 void lattice_advance(SoftBody *body, const SoftClock *clock)
 {
     uint32_t count = body->model->node_count;
     Dvec3 *velocities = body->view.velocities, *accelerations = body->previous.items;
     if (!is_explicit(body)) {
-        double frequency =
-            mind(body->model->lattice.top_frequency, stable_omega_h * MOST_LATTICE_STEPS / clock->substep);
+        double frequency = mind(body->model->lattice.top_frequency,
+                                stable_omega_h * minu(body->view.record->steps, MOST_LATTICE_STEPS) / clock->substep);
         accelerate_lattice(body, body->view.nodes, velocities, frequency, accelerations);
         for (uint32_t i = 0; i < count; i++)
             velocities[i] = dvec3_add_scaled(velocities[i], dvec3_add(accelerations[i], clock->gravity), body->step);

@@ -123,19 +123,26 @@ void springs_constrain(SoftBody *body)
 
     // Newton's method may overshoot where springs buckle; ending at the least energy seen keeps the step stable.
     double least = INFINITY, moved = INFINITY;
+    uint32_t afforded = body->budget.spring_iterations, used = 0;
     for (int iteration = 0;; iteration++) {
         double energy = linearise(&system);
         if (energy <= least || iteration == 0) {
             least = energy;
             memcpy(best, points, count * sizeof *points);
         }
-        if (iteration == MOST_ITERATIONS || moved < settled * model->spacing)
+        if (iteration == MOST_ITERATIONS || moved < settled * model->spacing ||
+            used + NEWTON_ITERATION_COST >= afforded)
             break;
-        conjugate_gradients(&solve, system.forces, move);
+        used += NEWTON_ITERATION_COST;
+        solve.most_rounds = minu(MOST_ROUNDS, afforded - used);
+        used += conjugate_gradients(&solve, system.forces, move);
         field_add_scaled(points, move, 1, count);
         keep_momentum(&system);
         moved = sqrt(field_dot(move, move, count) / count);
     }
+    // The step's cost has counted the fewest iterations already.
+    body->work.solver_work += (uint64_t)(maxu(used, MIN_SPRING_ITERATIONS) - MIN_SPRING_ITERATIONS) *
+                              (count + model->links.count) * SPRING_COST / MIN_SPRING_ITERATIONS;
     for (uint32_t i = 0; i < count; i++) {
         Dvec3 force = dmat3_apply(system.inertias[i], dvec3_sub(best[i], flight[i]));
         double yield = body->inverse_masses.items[i] * body->step * body->step;

@@ -5,7 +5,8 @@ void soft_body_open(SoftBody *body, const SoftState *state, uint32_t index)
     body->view = soft_view_at(state, index);
     body->model = body->view.model;
     body->index = index;
-    body->unstable = body->swept = body->accompanied = body->crowded = false;
+    body->unstable = body->swept = body->accompanied = body->over_budget = false;
+    body->work = (SoftWork){0};
     body->sway = -1;
     body->neighbours.count = body->contacts.count = body->ties.count = body->pulls.count = 0;
     body->low = dvec3_sub(body->view.record->low, dvec3_splat(resting_reach(body->model)));

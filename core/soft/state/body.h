@@ -4,6 +4,7 @@
 
 #include "shapes/shape.h"
 #include "soft/kernels/kernels.h"
+#include "soft/state/budget.h"
 #include "soft/state/placement.h"
 #include "soft/state/sweep.h"
 #include "soft/state/tie_load.h"
@@ -28,6 +29,7 @@ typedef struct {
     Dvec3 impulse, angular_impulse; // taken in this substep
     uint32_t tie_count;             // of the body whose ties are being counted
     uint32_t first_body;            // that is near it
+    uint32_t neighbour_count;       // of the soft bodies that are near it
     TieLoad load;
 } SoftObstacle;
 
@@ -130,11 +132,14 @@ struct SoftBody {
     double sway;          // the greatest speed of any point against its first node; negative until its tree is fitted
     bool unstable, swept;
     bool accompanied;            // by another soft body, within reach
-    bool crowded;                // so that not all of its pairs were found
+    bool over_budget;            // a search among soft bodies was cut short in this tick
     bool may_be_tangled;         // of being tangled
     double step;                 // seconds
     double strain;               // the worst of the substep, by its kind's measure, where 1 is all that is allowed
     Dmat3 axes, inverse_inertia; // of a modal solid
+
+    SoftBudget budget;
+    SoftWork work;
 
     ARRAY(SoftNeighbour) neighbours;
     ARRAY(ObstacleContact) contacts; // those with fixed obstacles come last
@@ -174,6 +179,12 @@ void soft_body_free(SoftBody *body);
 
 // Readies an awake body: finds where its points are heading, and widens its box to match.
 void soft_body_look_ahead(SoftBody *body, const SoftClock *clock);
+
+// Whether the body sits out this tick's collisions among soft bodies, because it has kept running over its budget.
+static inline bool is_paused(const SoftBody *body)
+{
+    return body->view.record->over_budget_ticks >= OVER_BUDGET_PATIENCE;
+}
 
 static inline bool is_explicit(const SoftBody *body)
 {

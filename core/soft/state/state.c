@@ -1,6 +1,7 @@
 #include "soft/state/state.h"
 
 #include "base/sort.h"
+#include "soft/state/budget.h"
 
 SoftView soft_view_at(const SoftState *state, uint32_t index)
 {
@@ -41,11 +42,14 @@ static void splice_items(void *items, uint32_t *count, size_t size, uint32_t pla
 
 #define splice(array, ...) splice_items((array)->items, &(array)->count, sizeof *(array)->items, __VA_ARGS__)
 
-// The bodies' shares of each array follow one another in order.
-static void lay_out(SoftState *state)
+// The bodies' shares of each array follow one another in order. Those before `first` are in place already.
+static void lay_out(SoftState *state, uint32_t first)
 {
-    uint32_t vectors = 0, rotations = 0, pins = 0;
-    for (uint32_t i = 0; i < state->records.count; i++) {
+    SoftRecord before = first ? state->records.items[first - 1] : (SoftRecord){0};
+    uint32_t vectors = before.first_vector + before.vector_count,
+             rotations = before.first_rotation + before.rotation_count;
+    uint32_t pins = before.first_pin + before.pin_count;
+    for (uint32_t i = first; i < state->records.count; i++) {
         SoftRecord *record = &state->records.items[i];
         record->first_vector = vectors;
         record->first_rotation = rotations;
@@ -68,10 +72,16 @@ uint32_t soft_add(SoftState *state, carom_id id, carom_soft_model *model, const 
     splice(&state->records, index, 0, 1);
     splice(&state->models, index, 0, 1);
     SoftRecord *record = &state->records.items[index];
-    *record = (SoftRecord){id,         soft_vector_count(model), model->rotation_count, .pin_count = pin_count,
-                           .steps = 1, .tangled = true};
+    // A body that is over its budget from the start is paused at once.
+    *record = (SoftRecord){.id = id,
+                           .vector_count = soft_vector_count(model),
+                           .rotation_count = model->rotation_count,
+                           .pin_count = pin_count,
+                           .steps = 1,
+                           .tangled = true,
+                           .over_budget_ticks = OVER_BUDGET_PATIENCE - 1};
     state->models.items[index] = soft_model_retain(model);
-    lay_out(state);
+    lay_out(state, index);
     splice(&state->vectors, record->first_vector, 0, soft_vector_count(model));
     splice(&state->rotations, record->first_rotation, 0, model->rotation_count);
     splice(&state->pins, record->first_pin, 0, pin_count);
@@ -93,14 +103,15 @@ void soft_remove(SoftState *state, uint32_t index)
         if (state->grabs.items[i].id == record.id)
             splice(&state->grabs, i, 1, 0);
     carom_soft_model_release(model);
-    lay_out(state);
+    lay_out(state, index);
 }
 
 void soft_unpin(SoftState *state, uint32_t index, uint32_t slot)
 {
     SoftView view = soft_view_at(state, index);
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < view.record->pin_count; i++)
+    uint32_t roots = view.model->def.type == CAROM_SOFT_HAIR ? view.model->def.strands : 0, kept = roots;
+    assert(!roots || view.pins->slot != slot); // hair goes with the body that it grows on
+    for (uint32_t i = roots; i < view.record->pin_count; i++)
         if (view.pins[i].slot != slot)
             view.pins[kept++] = view.pins[i];
     if (kept == view.record->pin_count)
@@ -108,7 +119,17 @@ void soft_unpin(SoftState *state, uint32_t index, uint32_t slot)
     splice(&state->pins, view.record->first_pin + kept, view.record->pin_count - kept, 0);
     view.record->pin_count = kept;
     soft_wake(view.record);
-    lay_out(state);
+    lay_out(state, index);
+}
+
+size_t soft_weight(const SoftState *state, uint32_t index)
+{
+    SoftView view = soft_view_at(state, index);
+    const carom_soft_model *model = view.model;
+    double factor = model->kind == SOFT_STRANDS ? (double)model->def.segments / PLAIN_SEGMENTS
+                                                : (double)model->modes.count / PLAIN_MODES;
+    uint32_t parts = maxu(view.record->pin_count, (uint32_t)model->def.spring_count);
+    return (size_t)maxd(model->point_count * maxd(factor, 1), maxu(parts, MIN_WEIGHT));
 }
 
 static double body_energy(const SoftView *view, Dvec3 gravity)

@@ -13,12 +13,14 @@ typedef struct {
     uint32_t next_steps;
     uint32_t demand; // the most steps that it has wanted lately
     uint32_t asleep;
-    uint32_t tangled;        // it may be crossing itself or another
-    uint64_t surroundings;   // a hash of what was about it when it fell asleep
-    double demand_time;      // seconds since it began to gather the demand
-    double overstretch_time; // seconds
-    double sleep_time;       // seconds
-    Dvec3 low, high;         // the box of its points
+    uint32_t tangled;           // it may be crossing itself or another
+    uint32_t over_budget_ticks; // in a row, and then those of the pause that follows; see budget.h
+    uint32_t saved_pair_tests;  // what it has left unspent lately
+    uint64_t surroundings;      // a hash of what was about it when it fell asleep
+    double demand_time;         // seconds since it began to gather the demand
+    double overstretch_time;    // seconds
+    double sleep_time;          // seconds
+    Dvec3 low, high;            // the box of its points
 } SoftRecord;
 
 typedef struct {
@@ -96,6 +98,9 @@ void soft_remove(SoftState *state, uint32_t index);
 
 // Removes its pins on the rigid body in a slot.
 void soft_unpin(SoftState *state, uint32_t index, uint32_t slot);
+
+// What a body counts as against a limit on points.
+size_t soft_weight(const SoftState *state, uint32_t index);
 
 // Kinetic energy, plus gravity's potential from the origin.
 double soft_energy(const SoftState *state, Dvec3 gravity);
