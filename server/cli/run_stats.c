@@ -4,6 +4,17 @@
 #include <string.h>
 #include <sys/resource.h>
 
+#define COUNTER(name)                                                                                                  \
+    {                                                                                                                  \
+#name, offsetof(carom_step_stats, name)                                                                        \
+    }
+
+static const struct {
+    const char *name;
+    size_t offset; // of a uint64_t
+} counters[RUN_COUNTERS] = {COUNTER(box_overlaps), COUNTER(volume_tests), COUNTER(triangle_tests),
+                            COUNTER(toi_samples),  COUNTER(substeps),     COUNTER(solver_iterations)};
+
 static void add_stage(RunStats *stats, carom_stage_time stage)
 {
     array_each (carom_stage_time, known, &stats->stages)
@@ -19,9 +30,11 @@ void run_stats_add_step(RunStats *stats, double milliseconds, carom_step_stats s
     array_push(&stats->step_ms, milliseconds);
     for (size_t i = 0; i < step.stage_count; i++)
         add_stage(stats, step.stages[i]);
-    stats->volume_tests += step.volume_tests;
-    if (step.volume_tests > stats->most_volume_tests)
-        stats->most_volume_tests = step.volume_tests;
+    for (size_t i = 0; i < RUN_COUNTERS; i++) {
+        uint64_t count = *(const uint64_t *)((const char *)&step + counters[i].offset);
+        stats->totals[i] += count;
+        stats->maxima[i] = count > stats->maxima[i] ? count : stats->maxima[i];
+    }
 }
 
 static int compare_reals(const void *a, const void *b)
@@ -64,10 +77,12 @@ void run_stats_write(RunStats *stats, const char *simd, unsigned threads, Writer
     write_real(write_key(out, "peak_mb"), peak_megabytes());
     write_string(write_key(out, "simd"), simd);
     write_integer(write_key(out, "threads"), threads);
-    write_map(write_key(out, "volume_tests"));
-    write_real(write_key(out, "mean"), (double)stats->volume_tests / (double)count);
-    write_integer(write_key(out, "max"), (int64_t)stats->most_volume_tests);
-    write_end(out);
+    for (size_t i = 0; i < RUN_COUNTERS; i++) {
+        write_map(write_key(out, counters[i].name));
+        write_real(write_key(out, "mean"), (double)stats->totals[i] / (double)count);
+        write_integer(write_key(out, "max"), (int64_t)stats->maxima[i]);
+        write_end(out);
+    }
     write_map(write_key(out, "stage_ms"));
     array_each (const carom_stage_time, stage, &stats->stages)
         write_real(write_key(out, stage->name), stage->milliseconds / (double)count);

@@ -4,11 +4,13 @@
 #include "carom/world.h"
 #include "protocol/encoding/writer.h"
 
+enum { RUN_COUNTERS = 6 }; // the counts of work in carom_step_stats
+
 typedef struct {
     double load_ms;
     ARRAY(double) step_ms;
     ARRAY(carom_stage_time) stages; // summed over the steps
-    uint64_t volume_tests, most_volume_tests;
+    uint64_t totals[RUN_COUNTERS], maxima[RUN_COUNTERS];
 } RunStats;
 
 void run_stats_add_step(RunStats *stats, double milliseconds, carom_step_stats step);

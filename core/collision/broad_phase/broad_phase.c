@@ -1,10 +1,13 @@
 #include "collision/broad_phase/broad_phase.h"
 
+#include "collision/broad_phase/constants.h"
+
 static BoxTree *tree_of(BroadPhase *broad_phase, const BodySet *bodies, uint32_t body)
 {
-    if (bitset_has(&bodies->awake, body))
-        return &broad_phase->trees[TREE_AWAKE];
-    return &broad_phase->trees[body_has(bodies, body, BODY_DYNAMIC | BODY_KINEMATIC) ? TREE_ASLEEP : TREE_STATIC];
+    assert(body_id(bodies, body));
+    if (body_has(bodies, body, BODY_DYNAMIC))
+        return &broad_phase->trees[bitset_has(&bodies->awake, body) ? TREE_AWAKE : TREE_ASLEEP];
+    return &broad_phase->trees[body_has(bodies, body, BODY_KINEMATIC) ? TREE_KINEMATIC : TREE_STATIC];
 }
 
 void broad_phase_add(BroadPhase *broad_phase, const BodySet *bodies, uint32_t body)
@@ -37,10 +40,12 @@ void broad_phase_free(BroadPhase *broad_phase)
     for (int tree = 0; tree < TREES; tree++)
         box_tree_free(&broad_phase->trees[tree]);
     array_free(&broad_phase->unpaired);
+    array_free(&broad_phase->overcrowded);
+    array_free(&broad_phase->deferred_order);
     for (PairFinder *finder = broad_phase->finders; finder < broad_phase->finders + MAX_WORKERS; finder++) {
         array_free(&finder->near);
         array_free(&finder->pairs);
-        array_free(&finder->crowded);
+        array_free(&finder->deferred);
     }
 }
 
@@ -52,10 +57,33 @@ void broad_phase_collect(const BroadPhase *broad_phase, Aabb box, IndexArray *fo
             box_tree_collect(&broad_phase->trees[tree], box, found);
 }
 
+typedef struct {
+    IndexArray *found;
+    uint32_t limit;
+} LimitedQuery;
+
+static bool append_within_limit(void *context, uint32_t body)
+{
+    const LimitedQuery *query = context;
+    array_push(query->found, body);
+    return query->found->count <= query->limit;
+}
+
+bool broad_phase_collect_some(const BroadPhase *broad_phase, Aabb box, BroadPhaseTree first, BroadPhaseTree last,
+                              uint32_t limit, IndexArray *found)
+{
+    assert(first <= last && last < TREES);
+    found->count = 0;
+    for (BroadPhaseTree tree = first; tree <= last && found->count <= limit; tree++)
+        if (broad_phase->trees[tree].leaf_count)
+            box_tree_visit(&broad_phase->trees[tree], box, append_within_limit, &(LimitedQuery){found, limit});
+    return found->count <= limit;
+}
+
 Aabb box_in_world(Dvec3 center, Aabb local)
 {
-    Vec3 middle = narrow(center), blur = vec3_scale(vec3_abs(middle), 2 * FLT_EPSILON);
-    return (Aabb){vec3_add(middle, vec3_sub(local.low, blur)), vec3_add(middle, vec3_add(local.high, blur))};
+    Vec3 middle = narrow(center), rounding = vec3_scale(vec3_abs(middle), 2 * FLT_EPSILON);
+    return (Aabb){vec3_add(middle, vec3_sub(local.low, rounding)), vec3_add(middle, vec3_add(local.high, rounding))};
 }
 
 static inline Aabb stretched(Aabb box, Vec3 by)
@@ -68,7 +96,7 @@ static float edge_sum(Aabb box)
     return vec3_dot(vec3_sub(box.high, box.low), vec3_splat(1));
 }
 
-// What the shape covered in the last tick, and will in the next if nothing disturbs it.
+// The box that the shape swept in the last tick, and will sweep in the next if nothing disturbs it.
 static Aabb needed_box(const BodySet *bodies, uint32_t body)
 {
     const BodyMotion *motion = &bodies->motions.items[body];
@@ -83,11 +111,11 @@ static Aabb needed_box(const BodySet *bodies, uint32_t body)
 
 bool fit_box(BodySet *bodies, uint32_t body)
 {
+    assert(body_id(bodies, body));
     const BodyTraits *traits = &bodies->traits.items[body];
     Aabb needed = needed_box(bodies, body), *box = &bodies->adjacency.items[body].box;
-    // Room to move costs pairs that never touch, and saves searches of the tree.
     float clearance = traits->flags & (BODY_DYNAMIC | BODY_KINEMATIC) ? traits->margin : 0;
-    Vec3 lead = vec3_scale(bodies->travels.items[body].ahead, 2.5f);
+    Vec3 lead = vec3_scale(bodies->travels.items[body].ahead, FAT_BOX_LEAD);
     lead = vec3_min(vec3_max(lead, vec3_splat(-traits->radius)), vec3_splat(traits->radius));
     Aabb fat = stretched(aabb_inflate(needed, clearance), lead);
     if (aabb_contains(*box, needed) && edge_sum(*box) <= edge_sum(fat) + traits->radius)

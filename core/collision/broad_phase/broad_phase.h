@@ -1,5 +1,5 @@
-// Finding the bodies that are near each other. The trees are derived from the bodies' boxes, and are no part of the
-// state: nothing depends on their layout.
+// The broad phase: trees of the bodies' fat boxes, and the pairs of bodies whose boxes overlap. The trees are derived
+// from the boxes and are no part of the state, so no result may depend on their layout.
 #pragma once
 
 #include "base/jobs.h"
@@ -7,48 +7,56 @@
 #include "collision/contacts/contacts.h"
 #include "dynamics/joints/joints.h"
 
-// One for each thread. The impact stage lists its pairs with them too.
+// One thread's scratch. Continuous collision lists its candidates in it too.
 typedef struct {
     _Alignas(64) IndexArray near;
     KeyArray pairs;
-    IndexArray crowded;
+    IndexArray deferred; // bodies with many neighbours
+    uint64_t neighbours;
 } PairFinder;
 
-// Among sleepers, floors and walls would widen every box above them, and draw all searches down.
-enum { TREE_AWAKE, TREE_ASLEEP, TREE_STATIC, TREES };
+// The first two hold the dynamic bodies. In a tree with them, a floor would widen every node above it.
+typedef enum { TREE_AWAKE, TREE_ASLEEP, TREE_KINEMATIC, TREE_STATIC, TREES } BroadPhaseTree;
 
 typedef struct {
     BoxTree trees[TREES];
-    IndexArray unpaired;
+    uint64_t neighbours; // a work counter: the boxes that the last find_pairs found
+    IndexArray unpaired, overcrowded;
+    KeyArray deferred_order;
     PairFinder finders[MAX_WORKERS];
 } BroadPhase;
 
+// A body's tree follows from its motion type and whether it is awake, so remove it before either changes.
 void broad_phase_add(BroadPhase *broad_phase, const BodySet *bodies, uint32_t body);
 void broad_phase_remove(BroadPhase *broad_phase, const BodySet *bodies, uint32_t body);
 void broad_phase_rebuild(BroadPhase *broad_phase, const BodySet *bodies);
 void broad_phase_free(BroadPhase *broad_phase);
 
-// Tells the trees of a body's new box.
+// Call it when a body's fat box has changed. The next find_pairs then looks for its pairs.
 void broad_phase_move(BroadPhase *broad_phase, BodySet *bodies, uint32_t body);
 
 // Replaces `found` with the bodies whose boxes overlap `box`, in no set order.
 void broad_phase_collect(const BroadPhase *broad_phase, Aabb box, IndexArray *found);
 
-// Moves all the finders' pairs to the first one's, in order and without repeats.
+// The same in the trees from `first` to `last`. If there are more than `limit`, it stops early and returns false.
+bool broad_phase_collect_some(const BroadPhase *broad_phase, Aabb box, BroadPhaseTree first, BroadPhaseTree last,
+                              uint32_t limit, IndexArray *found);
+
+// Moves all the finders' pairs to the first one's, sorted and without repeats.
 const KeyArray *merge_found_pairs(BroadPhase *broad_phase, uint32_t workers);
 
-// Lists, in order, the pairs whose boxes have come to overlap, and which have no contact.
+// Lists, sorted, the pairs whose boxes have come to overlap and which have no contact.
 const KeyArray *find_pairs(BroadPhase *broad_phase, BodySet *bodies, const ContactSet *contacts, uint64_t tick,
                            carom_jobs *jobs);
 
-// Whether find_pairs gave the body only a few of its pairs, as so many others are sunk into it.
+// Whether find_pairs gave the body only some of its pairs with dynamic bodies.
 static inline bool is_overcrowded(const BodySet *bodies, uint32_t body)
 {
     return bodies->adjacency.items[body].paired_box.low.x == aabb_empty().low.x;
 }
 
-// A box about a point of the world, rounded outwards.
+// Moves a box from the origin to `center`, and rounds it outwards to floats.
 Aabb box_in_world(Dvec3 center, Aabb local);
 
-// Gives the body a new box if its own does not hold its travel, or is far too large. Returns whether it did.
+// Gives the body a new fat box if its own does not hold its travel, or is far too large. Returns whether it did.
 bool fit_box(BodySet *bodies, uint32_t body);

@@ -1,39 +1,86 @@
-// Turning the boxes that changed into new pairs.
+// Finds the new pairs of the bodies whose fat boxes changed.
+//
+// n boxes that all overlap make n² pairs, so the work is bounded in two passes. The first stops a body's query at
+// MANY_NEIGHBOURS, which nearly all bodies stay under. The second serves the others in full, for as long as a budget
+// that is linear in the number of bodies lasts. A body that goes without is "overcrowded": it is paired with the static
+// and kinematic bodies near it, and asks again in the next tick. Whether a query stops does not depend on the layout of
+// the trees, and neither does the budget, so the pairs depend on the state alone.
 #include "base/random.h"
 #include "collision/broad_phase/broad_phase.h"
+#include "collision/broad_phase/constants.h"
 
-// Thousands of bodies put in one spot would make millions of pairs. A body with more than CROWD others sunk into it
-// keeps only a few contacts with its like, drawn anew each tick, until the crowd has spread.
-enum { MANY_NEIGHBOURS = 64, CROWD = 12, CONTACTS_IN_A_CROWD = 16, BODIES_A_JOB = 32 };
+enum { BODIES_PER_JOB = 32 };
 
 typedef struct {
-    BroadPhase *phase;
+    BroadPhase *broad_phase;
     const BodySet *bodies;
     const ContactSet *contacts;
     uint64_t tick;
 } PairSearch;
 
-static bool is_crowded(const BodySet *bodies, uint32_t body, const IndexArray *near)
+// If both bodies moved, both may report the pair. merge_found_pairs removes the repeat.
+static void add_pairs(const PairSearch *search, PairFinder *finder, uint32_t body)
 {
-    if (near->count <= MANY_NEIGHBOURS || !body_has(bodies, body, BODY_DYNAMIC))
-        return false;
-    uint32_t sunk = 0;
-    float thickness = body_traits_of(bodies, body)->inner_radius;
-    for (uint32_t i = 0; i < near->count && sunk <= CROWD; i++) {
-        uint32_t other = near->items[i];
-        double reach = 1.4f * minf(thickness, body_traits_of(bodies, other)->inner_radius);
-        Dvec3 between = dvec3_sub(bodies->motions.items[other].center, bodies->motions.items[body].center);
-        sunk += dvec3_length_squared(between) < reach * reach && bodies_may_meet(bodies, body, other);
-    }
-    return sunk > CROWD;
+    const BodySet *bodies = search->bodies;
+    const BodyAdjacency *adjacency = bodies->adjacency.items;
+    array_each (const uint32_t, other, &finder->near)
+        if (!aabb_overlaps(adjacency[body].paired_box, adjacency[*other].paired_box) && *other != body &&
+            bodies_may_meet(bodies, body, *other) && contacts_find(search->contacts, body, *other) == NONE)
+            array_push(&finder->pairs, make_key(minu(body, *other), maxu(body, *other)));
 }
 
-static void thin_crowd(const PairSearch *search, uint32_t body, IndexArray *near)
+// Two static bodies never make a pair.
+static BroadPhaseTree last_tree_for(const BodySet *bodies, uint32_t body)
 {
-    uint32_t held = 0, kept = 0;
+    return body_has(bodies, body, BODY_DYNAMIC | BODY_KINEMATIC) ? TREE_STATIC : TREE_KINEMATIC;
+}
+
+static bool collect_neighbours(const PairSearch *search, PairFinder *finder, uint32_t body, BroadPhaseTree first,
+                               uint32_t limit)
+{
+    bool whole = broad_phase_collect_some(search->broad_phase, search->bodies->adjacency.items[body].box, first,
+                                          last_tree_for(search->bodies, body), limit, &finder->near);
+    finder->neighbours += finder->near.count;
+    return whole;
+}
+
+static void pair_bodies_with_few_neighbours(void *context, uint32_t begin, uint32_t end, uint32_t worker)
+{
+    const PairSearch *search = context;
+    PairFinder *finder = &search->broad_phase->finders[worker];
+    for (uint32_t i = begin; i < end; i++) {
+        uint32_t body = search->broad_phase->unpaired.items[i];
+        if (collect_neighbours(search, finder, body, TREE_AWAKE, MANY_NEIGHBOURS))
+            add_pairs(search, finder, body);
+        else
+            array_push(&finder->deferred, body);
+    }
+}
+
+// Whether so many bodies are inside this one that it was clearly put in a heap of them.
+static bool is_in_heap(const BodySet *bodies, uint32_t body, const IndexArray *near)
+{
+    if (!body_has(bodies, body, BODY_DYNAMIC))
+        return false;
+    uint32_t inside = 0;
+    float inner_radius = body_traits_of(bodies, body)->inner_radius;
+    for (uint32_t i = 0; i < near->count && inside <= MAX_BODIES_INSIDE; i++) {
+        uint32_t other = near->items[i];
+        double reach = INSIDE_DISTANCE * minf(inner_radius, body_traits_of(bodies, other)->inner_radius);
+        Dvec3 between = dvec3_sub(bodies->motions.items[other].center, bodies->motions.items[body].center);
+        inside += dvec3_length_squared(between) < reach * reach && bodies_may_meet(bodies, body, other);
+    }
+    return inside > MAX_BODIES_INSIDE;
+}
+
+// A few contacts push a heap apart as well as all would. They are drawn at random, anew in each tick.
+static void sample_neighbours(const PairSearch *search, uint32_t body, IndexArray *near)
+{
+    assert(near->count > CONTACTS_IN_A_HEAP);
+    uint32_t contacts = 0, kept = 0;
     edges_each (at, &search->contacts->edges, search->bodies->adjacency.items[body].first_contact)
-        held++;
-    uint64_t wanted = CONTACTS_IN_A_CROWD - minu(held, CONTACTS_IN_A_CROWD),
+        contacts++;
+    uint64_t wanted = CONTACTS_IN_A_HEAP - minu(contacts, CONTACTS_IN_A_HEAP),
              threshold = UINT64_MAX / near->count * wanted;
     uint64_t seed = mix_bits(make_key((uint32_t)search->tick, body));
     array_each (const uint32_t, other, near)
@@ -42,42 +89,50 @@ static void thin_crowd(const PairSearch *search, uint32_t body, IndexArray *near
     near->count = kept;
 }
 
-static void pair_body(const PairSearch *search, PairFinder *finder, uint32_t body)
+// Returns whether the body got all its pairs.
+static bool pair_deferred_body(const PairSearch *search, PairFinder *finder, uint32_t body, bool within_budget)
 {
-    const BodySet *bodies = search->bodies;
-    const BodyAdjacency *adjacency = bodies->adjacency.items;
-    broad_phase_collect(search->phase, adjacency[body].box, &finder->near);
-    if (is_crowded(bodies, body, &finder->near)) {
-        thin_crowd(search, body, &finder->near);
-        array_push(&finder->crowded, body);
+    if (!within_budget) {
+        if (collect_neighbours(search, finder, body, TREE_KINEMATIC, MANY_NEIGHBOURS))
+            add_pairs(search, finder, body);
+        return false;
     }
-    // If both moved, both may report the pair; sorting brings the two together.
-    array_each (const uint32_t, other, &finder->near)
-        if (!aabb_overlaps(adjacency[body].paired_box, adjacency[*other].paired_box) && *other != body &&
-            bodies_may_meet(bodies, body, *other) && contacts_find(search->contacts, body, *other) == NONE)
-            array_push(&finder->pairs, make_key(minu(body, *other), maxu(body, *other)));
+    collect_neighbours(search, finder, body, TREE_AWAKE, UINT32_MAX);
+    bool in_heap = is_in_heap(search->bodies, body, &finder->near);
+    if (in_heap)
+        sample_neighbours(search, body, &finder->near);
+    add_pairs(search, finder, body);
+    return !in_heap;
 }
 
-static void pair_bodies(void *context, uint32_t begin, uint32_t end, uint32_t worker)
+// Who is served first changes from tick to tick, so that none waits for ever.
+static void pair_deferred_bodies(const PairSearch *search, uint32_t workers)
 {
-    const PairSearch *search = context;
-    for (uint32_t i = begin; i < end; i++)
-        pair_body(search, &search->phase->finders[worker], search->phase->unpaired.items[i]);
-}
+    BroadPhase *broad_phase = search->broad_phase;
+    PairFinder *finder = broad_phase->finders;
+    KeyArray *order = &broad_phase->deferred_order;
+    order->count = 0;
+    for (PairFinder *each = finder; each < finder + workers; each++) {
+        array_each (const uint32_t, body, &each->deferred)
+            array_push(order, make_key((uint32_t)mix_bits(make_key((uint32_t)search->tick, *body)), *body));
+        each->deferred.count = 0;
+    }
+    sort_keys(order->items, order->count);
 
-static void note_crowds(BroadPhase *broad_phase, BodySet *bodies, uint32_t workers)
-{
-    for (PairFinder *finder = broad_phase->finders; finder < broad_phase->finders + workers; finder++) {
-        array_each (const uint32_t, body, &finder->crowded) {
-            bodies->adjacency.items[*body].paired_box = aabb_empty();
-            bitset_add(&bodies->unpaired, *body);
-        }
-        finder->crowded.count = 0;
+    uint64_t bodies = body_count(search->bodies), first_pairs = finder->pairs.count;
+    uint64_t contacts = search->contacts->pairs.count - search->contacts->free_slots.count;
+    uint64_t last_neighbour = finder->neighbours + NEIGHBOURS_PER_TICK + NEIGHBOURS_PER_BODY * bodies;
+    array_each (const uint64_t, key, order) {
+        bool within_budget = finder->neighbours < last_neighbour &&
+                             contacts + finder->pairs.count - first_pairs < MAX_CONTACTS + CONTACTS_PER_BODY * bodies;
+        if (!pair_deferred_body(search, finder, (uint32_t)*key, within_budget))
+            array_push(&broad_phase->overcrowded, (uint32_t)*key);
     }
 }
 
 const KeyArray *merge_found_pairs(BroadPhase *broad_phase, uint32_t workers)
 {
+    assert(workers >= 1 && workers <= MAX_WORKERS);
     KeyArray *pairs = &broad_phase->finders->pairs;
     for (PairFinder *finder = broad_phase->finders + 1; finder < broad_phase->finders + workers; finder++) {
         array_each (const uint64_t, key, &finder->pairs)
@@ -88,23 +143,42 @@ const KeyArray *merge_found_pairs(BroadPhase *broad_phase, uint32_t workers)
     return pairs;
 }
 
+// Moves and insertions only ever loosen a tree. The awake one is loosened all the time, so it is rebuilt less eagerly.
+static void rebuild_worn_trees(BroadPhase *broad_phase)
+{
+    for (BroadPhaseTree kind = 0; kind < TREES; kind++) {
+        BoxTree *tree = &broad_phase->trees[kind];
+        if (tree->wear > (kind == TREE_AWAKE ? AWAKE_EDITS_PER_LEAF * tree->leaf_count : tree->leaf_count / 2))
+            box_tree_rebuild(tree);
+    }
+}
+
 const KeyArray *find_pairs(BroadPhase *broad_phase, BodySet *bodies, const ContactSet *contacts, uint64_t tick,
                            carom_jobs *jobs)
 {
     KeyArray *pairs = &broad_phase->finders->pairs;
-    pairs->count = broad_phase->unpaired.count = 0;
+    pairs->count = broad_phase->unpaired.count = broad_phase->overcrowded.count = 0;
+    broad_phase->neighbours = 0;
     bitset_each (body, &bodies->unpaired)
         array_push(&broad_phase->unpaired, body);
     if (broad_phase->unpaired.count == 0)
         return pairs;
     array_zero(&bodies->unpaired);
-    for (BoxTree *tree = broad_phase->trees; tree < broad_phase->trees + TREES; tree++)
-        if (tree->wear > (tree == &broad_phase->trees[TREE_AWAKE] ? 3 * tree->leaf_count : tree->leaf_count / 2))
-            box_tree_rebuild(tree);
-    jobs_for(jobs, broad_phase->unpaired.count, BODIES_A_JOB, pair_bodies,
-             &(PairSearch){broad_phase, bodies, contacts, tick});
+    rebuild_worn_trees(broad_phase);
+
+    uint32_t workers = jobs_workers(jobs);
+    PairSearch search = {broad_phase, bodies, contacts, tick};
+    jobs_for(jobs, broad_phase->unpaired.count, BODIES_PER_JOB, pair_bodies_with_few_neighbours, &search);
+    pair_deferred_bodies(&search, workers);
+    for (PairFinder *finder = broad_phase->finders; finder < broad_phase->finders + workers; finder++) {
+        broad_phase->neighbours += finder->neighbours;
+        finder->neighbours = 0;
+    }
     array_each (const uint32_t, body, &broad_phase->unpaired)
         bodies->adjacency.items[*body].paired_box = bodies->adjacency.items[*body].box;
-    note_crowds(broad_phase, bodies, jobs_workers(jobs));
-    return merge_found_pairs(broad_phase, jobs_workers(jobs));
+    array_each (const uint32_t, body, &broad_phase->overcrowded) {
+        bodies->adjacency.items[*body].paired_box = aabb_empty();
+        bitset_add(&bodies->unpaired, *body);
+    }
+    return merge_found_pairs(broad_phase, workers);
 }

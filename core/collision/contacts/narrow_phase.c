@@ -154,13 +154,20 @@ static void gather_changes(NarrowPhase *narrow_phase, ContactSet *contacts, uint
 void update_contacts(NarrowPhase *narrow_phase, const ContactUpdate *update, carom_jobs *jobs)
 {
     uint32_t workers = jobs_workers(jobs);
-    for (ContactUpdater *updater = narrow_phase->updaters; updater < narrow_phase->updaters + workers; updater++)
+    for (ContactUpdater *updater = narrow_phase->updaters; updater < narrow_phase->updaters + workers; updater++) {
         updater->volume_tests = updater->changes.count = updater->manifolds.count = 0;
+        updater->collide.counters = (CollideCounters){0};
+    }
     jobs_for(jobs, update->contacts->awake.count, WORDS_A_JOB, update_words, &(ContactJob){narrow_phase, update});
     gather_changes(narrow_phase, update->contacts, workers);
     narrow_phase->volume_tests = 0;
-    for (uint32_t worker = 0; worker < workers; worker++)
-        narrow_phase->volume_tests += narrow_phase->updaters[worker].volume_tests;
+    narrow_phase->counters = (CollideCounters){0};
+    for (const ContactUpdater *updater = narrow_phase->updaters; updater < narrow_phase->updaters + workers;
+         updater++) {
+        narrow_phase->volume_tests += updater->volume_tests;
+        narrow_phase->counters.triangle_tests += updater->collide.counters.triangle_tests;
+        narrow_phase->counters.toi_samples += updater->collide.counters.toi_samples;
+    }
 }
 
 void narrow_phase_free(NarrowPhase *narrow_phase)

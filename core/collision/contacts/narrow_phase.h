@@ -32,6 +32,7 @@ typedef struct {
     KeyArray order;
     ARRAY(ContactChange) changes; // by contact; their manifolds are already in place
     uint64_t volume_tests;
+    CollideCounters counters; // of the last update, over all threads
 } NarrowPhase;
 
 typedef struct {

@@ -2,6 +2,8 @@
 // be copied and hashed as bytes; what is immutable and shared lies apart, in `assets`.
 #pragma once
 
+#include <assert.h>
+
 #include "base/bitset.h"
 #include "carom/body.h"
 #include "shapes/shape.h"

@@ -27,6 +27,14 @@ bool may_need_ccd(const BodySet *bodies, uint32_t a, uint32_t b)
            bodies_may_meet(bodies, a, b);
 }
 
+void collect_ccd_neighbours(const BodyGraph *graph, uint32_t body, IndexArray *near)
+{
+    const BodySet *bodies = graph->bodies;
+    bool skips_dynamic = is_overcrowded(bodies, body) && body_has(bodies, body, BODY_DYNAMIC);
+    broad_phase_collect_some(graph->broad_phase, bodies->adjacency.items[body].box,
+                             skips_dynamic ? TREE_KINEMATIC : TREE_AWAKE, TREE_STATIC, UINT32_MAX, near);
+}
+
 // Whether a pair moved so far, against each other, that it may have passed through or sunk deep.
 static bool is_candidate(const BodySet *bodies, uint32_t a, uint32_t b)
 {
@@ -78,7 +86,7 @@ static void list_candidates_of(const CcdPhase *ccd, uint32_t body, PairFinder *f
     }
     if (!bitset_has(&bodies->unpaired, body))
         return;
-    broad_phase_collect(ccd->graph.broad_phase, adjacency[body].box, &finder->near);
+    collect_ccd_neighbours(&ccd->graph, body, &finder->near);
     array_each (const uint32_t, other, &finder->near)
         if (!aabb_overlaps(adjacency[body].paired_box, adjacency[*other].paired_box) &&
             is_candidate(bodies, body, *other) && may_need_ccd(bodies, body, *other))

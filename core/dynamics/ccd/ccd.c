@@ -70,7 +70,8 @@ static float travel_let_pass(const CcdPhase *ccd, uint32_t one, uint32_t other)
 static void search_pair(CcdPhase *ccd, uint32_t one, uint32_t other, double from, bool flagged)
 {
     uint32_t body_b = takes_side_b(ccd->graph.bodies, one, other) ? one : other;
-    PredictedImpact impact = {.a = swept_body_for(ccd, one ^ other ^ body_b), .b = swept_body_for(ccd, body_b)};
+    PredictedImpact impact = {.a = swept_body_for(ccd, one ^ other ^ body_b)};
+    impact.b = swept_body_for(ccd, body_b);
     const SweptBody *a = &ccd->swept_bodies.items[impact.a], *b = &ccd->swept_bodies.items[impact.b];
     ImpactSearch search = {
         .from = from,
@@ -93,7 +94,7 @@ static void search_pair(CcdPhase *ccd, uint32_t one, uint32_t other, double from
 
 static void search_around(CcdPhase *ccd, uint32_t body, double from)
 {
-    broad_phase_collect(ccd->graph.broad_phase, ccd->graph.bodies->adjacency.items[body].box, &ccd->near);
+    collect_ccd_neighbours(&ccd->graph, body, &ccd->near);
     ccd->candidates.count = 0;
     array_each (const uint32_t, other, &ccd->near)
         if (may_need_ccd(ccd->graph.bodies, body, *other))
@@ -170,6 +171,7 @@ void solve_continuous(CcdPhase *ccd, const BodyGraph *graph, const IslandSet *is
     ccd->narrow_phase = narrow_phase;
     ccd->tick = *tick;
     ccd->sensor_entries.count = 0;
+    ccd->collide.counters = (CollideCounters){0};
     ccd->swept_bodies.count = ccd->predicted.count = ccd->queue.count = ccd->toi_events.count = 0;
     while (ccd->swept_body_of.count < ccd->graph.bodies->traits.count)
         array_push(&ccd->swept_body_of, NONE);
@@ -185,6 +187,7 @@ void solve_continuous(CcdPhase *ccd, const BodyGraph *graph, const IslandSet *is
     array_each (const SweptBody, moving, &ccd->swept_bodies)
         if (moving->impact_count)
             swept_body_finish(ccd, moving);
+    ccd->counters = ccd->collide.counters;
 }
 
 void ccd_phase_free(CcdPhase *ccd)

@@ -42,6 +42,7 @@ typedef struct {
 
     // The results, besides the bodies' new motions.
     ARRAY(ToiEvent) toi_events;
+    CollideCounters counters;
     IndexArray sensor_entries; // contacts whose body entered their sensor within the tick
 
     ARRAY(SweptBody) swept_bodies;
@@ -63,6 +64,9 @@ void ccd_phase_free(CcdPhase *ccd);
 const KeyArray *list_ccd_candidates(CcdPhase *ccd, carom_jobs *jobs);
 
 bool may_need_ccd(const BodySet *bodies, uint32_t a, uint32_t b);
+
+// Replaces `near` with the bodies whose boxes overlap this one's, less those that may_need_ccd would all reject.
+void collect_ccd_neighbours(const BodyGraph *graph, uint32_t body, IndexArray *near);
 
 // Whether a body that travels so far could pass through another.
 bool is_fast(const BodyTraits *traits, float travel);

@@ -13,6 +13,19 @@ static Softness make_softness(float omega_h, float damping_ratio, float substep)
     return (Softness){omega_h / substep / divisor, stiffness / (1 + stiffness), 1 / (1 + stiffness)};
 }
 
+static SolverCounters count_work(const SolvePlan *plan, uint32_t substeps)
+{
+    SolverCounters counters = {0};
+    for (int substep_class = 0; substep_class < SUBSTEP_CLASSES; substep_class++)
+        if (plan->substep_classes[substep_class].steady.begin < plan->substep_classes[substep_class].gyroscopic.end)
+            counters.substeps = maxu(counters.substeps, substeps * substep_multiplier(substep_class));
+    array_each (const ConstraintBlock, block, &plan->blocks) {
+        uint64_t passes = 2 + (block->substep_class >= FIRST_IMPACTED ? SETTLING_PASSES : 0); // biased and relax
+        counters.iterations += passes * block->count * substeps * substep_multiplier(block->substep_class);
+    }
+    return counters;
+}
+
 void solver_plan(Solver *solver, BodySet *bodies, const ContactSet *contacts, const JointSet *joints, TickSettings tick)
 {
     solver->tick = tick;
@@ -20,6 +33,7 @@ void solver_plan(Solver *solver, BodySet *bodies, const ContactSet *contacts, co
     forget_islands(&solver->island_set);
     find_islands(&solver->island_set, bodies, contacts, joints, &tick);
     plan_solve(&solver->plan, &solver->island_set, solver->kernels);
+    solver->counters = count_work(&solver->plan, tick.substeps);
     for (int substep_class = 0; substep_class < SUBSTEP_CLASSES; substep_class++) {
         float substep = tick.duration / (float)(tick.substeps * substep_multiplier(substep_class));
         float omega_h = is_cushioned(substep_class) ? CUSHIONED_OMEGA_H : CONTACT_OMEGA_H;

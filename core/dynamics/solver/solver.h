@@ -10,6 +10,12 @@ typedef struct {
     _Alignas(64) char bytes[64];
 } CacheLine;
 
+// The work of one tick.
+typedef struct {
+    uint32_t substeps;   // of the island that took the most
+    uint64_t iterations; // one for each time that a manifold or a joint was solved
+} SolverCounters;
+
 // A zeroed one is ready, once it has its kernels.
 struct Solver {
     const KernelSet *kernels;
@@ -17,6 +23,7 @@ struct Solver {
     SolvePlan plan;
     TickSettings tick;
     uint32_t substeps_done;
+    SolverCounters counters;
     KernelData data;
     ARRAY(MotionRow) rows;
     ARRAY(CacheLine) memory;

@@ -1,0 +1,69 @@
+// The counts of work in carom_step_stats.
+#include "core/scene.h"
+
+RIGID_SUITE(counters);
+
+Test(counters, a_resting_box_is_solved_twice_in_each_substep)
+{
+    start(.substeps = 5);
+    spawn_floor();
+    spawn(cube(1), AT(0, 0.5, 0));
+    run(0.1);
+    carom_step_stats stats = carom_world_stats(world);
+    cr_assert_eq(stats.substeps, 5);
+    cr_assert_eq(stats.solver_iterations, 10);
+    cr_assert_eq(stats.triangle_tests + stats.toi_samples, 0);
+}
+
+Test(counters, a_sleeping_world_does_no_work)
+{
+    start();
+    spawn_floor();
+    spawn(cube(1), AT(0, 0.5, 0));
+    run(2);
+    carom_step_stats stats = carom_world_stats(world);
+    cr_assert_eq(stats.box_overlaps + stats.substeps + stats.solver_iterations + stats.toi_samples, 0);
+}
+
+// Fast and slow bodies over terrain. Returns the counters, summed over the run.
+static carom_step_stats rain_on_terrain(carom_jobs *jobs)
+{
+    enum { POINTS = 17 };
+    double heights[POINTS * POINTS];
+    uint64_t seed = 7;
+    for (size_t i = 0; i < count_of(heights); i++)
+        heights[i] = random_between(&seed, 0, 0.3);
+    start();
+    carom_shape_def terrain = carom_shape_defaults(CAROM_SHAPE_HEIGHTFIELD);
+    terrain.size = XYZ(40, 1, 40);
+    terrain.heights = heights;
+    terrain.columns = terrain.rows = POINTS;
+    spawn(shape_from(terrain), STATIC);
+    for (int i = 0; i < 600; i++)
+        spawn(cube(0.2), .pose.position = dvec3_add(random_vector(&seed, 8), XYZ(0, 9, 0)),
+              .velocity = {0, -10.0 * (i % 7), 0});
+    carom_step_stats sum = {0};
+    for (int tick = 0; tick < 40; tick++) {
+        cr_assert_eq(carom_world_step(world, jobs), CAROM_OK);
+        carom_step_stats stats = carom_world_stats(world);
+        sum.box_overlaps += stats.box_overlaps;
+        sum.substeps += stats.substeps;
+        sum.solver_iterations += stats.solver_iterations;
+        sum.triangle_tests += stats.triangle_tests;
+        sum.toi_samples += stats.toi_samples;
+    }
+    return sum;
+}
+
+Test(counters, they_are_the_same_on_any_number_of_threads)
+{
+    carom_jobs *jobs = carom_jobs_create(3, NULL);
+    carom_step_stats alone = rain_on_terrain(NULL), shared = rain_on_terrain(jobs);
+    carom_jobs_destroy(jobs);
+    cr_assert(alone.box_overlaps && alone.solver_iterations && alone.triangle_tests && alone.toi_samples);
+    cr_assert_eq(shared.box_overlaps, alone.box_overlaps);
+    cr_assert_eq(shared.substeps, alone.substeps);
+    cr_assert_eq(shared.solver_iterations, alone.solver_iterations);
+    cr_assert_eq(shared.triangle_tests, alone.triangle_tests);
+    cr_assert_eq(shared.toi_samples, alone.toi_samples);
+}
