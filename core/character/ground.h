@@ -1,12 +1,13 @@
-// What a walker stands on and runs into.
+// What a character stands on and runs into.
 #pragma once
 
-#include "world/world.h"
+#include "carom/query.h"
+#include "character/character.h"
 
-// Where a walker touches something, seen from the walker.
+// Where a character touches something, seen from the character.
 typedef struct {
     uint32_t other;
-    Vec3 normal; // towards the walker
+    Vec3 normal; // towards the character
     Vec3 arm;    // from its centre to the point
     float gap;
 } CharacterContact;
@@ -14,24 +15,27 @@ typedef struct {
 enum { MAX_CHARACTER_CONTACTS = 16 };
 
 typedef struct {
-    carom_world *world;
+    const CharacterScene *scene;
     uint32_t body;
-    float feet;            // their height over its centre
-    float step_height;     // with a little to spare
-    float steepest_ground; // the least that a walkable normal points up
-    CharacterContact holds[MAX_CHARACTER_CONTACTS];
+    float feet;                // their height above its centre, which is negative
+    float step_height;         // with a little to spare
+    float min_ground_normal_y; // cos(max_slope)
+    CharacterContact contacts[MAX_CHARACTER_CONTACTS];
     uint32_t count;
     const CharacterContact *ground; // the flattest that is walkable, or NULL
 } GroundState;
 
-// From the walker's contacts.
-void find_character_contacts(carom_world *world, uint32_t body, GroundState *around);
+// From the character's contacts.
+void find_character_contacts(const CharacterScene *scene, uint32_t body, GroundState *state);
 
-// Whether something too steep has a walkable top, no more than a step above the feet of a walker at `center`.
-bool is_step(const GroundState *around, Dvec3 center, const CharacterContact *block);
+// The first hit of the character's shape as it moves from `center`. With no hit, the time is 1.
+carom_hit cast_character(const GroundState *state, Dvec3 center, Dvec3 move);
 
-// Lowers the walker's shape from `center`. If it comes to stand within `reach`, gives on what, and how far down.
-bool probe_ground(const GroundState *around, Dvec3 center, float reach, CharacterContact *ground, float *drop);
+// Whether something too steep has a walkable top, no more than a step above the feet of a character at `center`.
+bool is_step(const GroundState *state, Dvec3 center, const CharacterContact *obstacle);
 
-// The velocity at which the ground carries the walker through the coming tick.
-Vec3 ground_velocity(const GroundState *around, const CharacterContact *ground);
+// Lowers the character's shape from `center`. If it comes to stand within `reach`, gives on what, and how far down.
+bool probe_ground(const GroundState *state, Dvec3 center, float reach, CharacterContact *ground, float *drop);
+
+// The velocity at which the ground carries the character through the coming tick.
+Vec3 ground_velocity(const GroundState *state, const CharacterContact *ground);

@@ -97,7 +97,7 @@ void blocks_free(BlockArray *blocks)
     array_free(blocks);
 }
 
-// A block by its volume, then a tetrahedron from its centre by its volume, then a point of that.
+// A uniformly random point: it draws a block by volume, then a tetrahedron of that block by volume, then a point in it.
 Dvec3 blocks_random_point(const BlockArray *blocks, double volume, uint64_t *seed)
 {
     double left = random_between(seed, 0, volume);

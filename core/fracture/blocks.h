@@ -1,4 +1,4 @@
-// Any shape as convex blocks with flat faces, to be cut up.
+// Approximates any shape by convex polyhedra, which the Voronoi cells can clip.
 #pragma once
 
 #include "shapes/shape.h"
@@ -11,11 +11,11 @@ typedef struct {
 
 typedef ARRAY(Block) BlockArray;
 
-// For a round or concave shape, a close likeness.
+// For a round or concave shape, they are an approximation.
 BlockArray blocks_of(const carom_shape *shape);
 void blocks_free(BlockArray *blocks);
 
-// Does now the slow part of that for a concave shape, which is kept with its mesh.
+// Runs a concave shape's convex decomposition now, so that blocks_of finds it cached with the mesh.
 void blocks_prepare(const carom_shape *shape);
 
 // Uniformly, within blocks of that volume in all.

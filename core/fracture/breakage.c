@@ -2,10 +2,11 @@
 
 #include "dynamics/bodies/definition.h"
 
-// The share of the energy that the blow used up, past what the body could bear, that drives the pieces apart.
-static const double scatter = 0.1;
+// An impact with the impulse J, the approach speed v and the restitution e dissipates J v (1 - e) / 2. This share of
+// what lies beyond the breaking impulse drives the pieces apart.
+#define SCATTER_SHARE 0.1
 
-// The pair's touch and blows in this tick as one: where the hardest was, with the impulse of all.
+// Merges a pair's solver contact and TOI events in this tick: the place of the hardest, with the impulse of them all.
 static carom_event impact_of(const BodyGraph *graph, const IslandSet *island_set, const CcdPhase *ccd,
                              const TickSettings *tick, uint32_t index)
 {
@@ -41,7 +42,8 @@ void find_breakages(BreakageArray *breakages, const BodyGraph *graph, const Isla
             double approach = maxd(-dvec3_dot(impact.relative_velocity, impact.normal), 0);
             double restitution = pair_restitution(body_traits_of(bodies, body),
                                                   body_traits_of(bodies, contact_partner(graph->contacts, at)));
-            worst = (Breakage){body, impact.point, scatter * (most - strength) * approach * (1 - restitution) / 2};
+            worst =
+                (Breakage){body, impact.point, SCATTER_SHARE * (most - strength) * approach * (1 - restitution) / 2};
         }
         if (most > strength)
             array_push(breakages, worst);
@@ -52,13 +54,15 @@ void find_breakages(BreakageArray *breakages, const BodyGraph *graph, const Isla
 typedef struct {
     MassProperties mass;   // of them all, at density 1
     Dvec3 turning;         // the angular velocity that gives them the body's angular momentum
-    double expansion_rate; // their speed apart, for each metre from the centre
+    double expansion_rate; // 1/s: their outward speed over their distance from the centre
 } PieceMotion;
 
-// Moving straight out from the centre adds no momentum of either kind.
+// A uniform expansion about the centre of mass adds neither linear nor angular momentum. `specific_energy` is in J/kg.
 static PieceMotion piece_motion_of(const ShardArray *shards, const carom_shape *whole, Dvec3 angular_velocity,
-                                   double energy_a_kilogram)
+                                   double specific_energy)
 {
+    assert(shards->count >= 2);
+    assert(specific_energy >= 0);
     PieceMotion pieces = {0};
     array_each (const Shard, piece, shards)
         pieces.mass =
@@ -69,7 +73,7 @@ static PieceMotion piece_motion_of(const ShardArray *shards, const carom_shape *
     double spread = 0;
     array_each (const Shard, piece, shards)
         spread += dvec3_length_squared(dvec3_sub(piece->center, pieces.mass.center)) * piece->shape->mass.volume;
-    pieces.expansion_rate = sqrt(2 * energy_a_kilogram * pieces.mass.volume / spread);
+    pieces.expansion_rate = sqrt(2 * specific_energy * pieces.mass.volume / spread);
     return pieces;
 }
 

@@ -7,8 +7,8 @@
 // A body that is about to shatter.
 typedef struct {
     uint32_t body;
-    Dvec3 point;   // of the blow
-    double energy; // that drives its pieces apart
+    Dvec3 point;   // of the impact
+    double energy; // J, that drives its pieces apart
 } Breakage;
 
 typedef ARRAY(Breakage) BreakageArray;

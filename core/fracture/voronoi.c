@@ -16,7 +16,8 @@ typedef struct {
     ARRAY(HalfSpace) walls;
 } Fracture;
 
-// Each next site is the candidate with the most room around it, for the size that pieces should have there.
+// Best-candidate sampling: each Voronoi site is the candidate that lies farthest from the others, relative to the size
+// that pieces should have there.
 static void choose_sites(Fracture *job, Dvec3 impact, double radius, uint32_t count, uint64_t seed)
 {
     double volume = 0;

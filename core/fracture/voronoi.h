@@ -11,5 +11,5 @@ typedef struct {
 typedef ARRAY(Shard) ShardArray;
 
 // Up to `count` pieces, smaller towards `impact`, a point of the centred frame. Together they are the shape, or for a
-// round, concave or compound one a close likeness of flat faces. Pieces too small to be shapes are left out.
+// round, concave or compound one an approximation with flat faces. Pieces too small to be shapes are left out.
 ShardArray shape_fracture(const carom_shape *shape, Dvec3 impact, uint32_t count, uint64_t seed);

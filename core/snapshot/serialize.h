@@ -6,12 +6,12 @@
 // The caller frees the bytes.
 ByteSpan serialize_state(const WorldState *state);
 
-// Writes the header for the bytes that follow it, which must leave room for one.
+// Writes the header for the bytes that follow it, which must begin with space for one.
 void serialized_state_seal(char *bytes, size_t size);
 
 // Whether it is whole, of this build, and cut up as the state table says. What its entries hold is not looked at.
 carom_status serialized_state_check_frame(ByteSpan serialized, carom_error *error);
 
-// For an image whose frame is sound. Loading cannot fail once room is reserved, and leaves the assets as they are.
+// For bytes that passed that check. Deserialising cannot fail once memory is reserved, and leaves the assets alone.
 void serialized_state_reserve(ByteSpan serialized, const WorldState *state);
 void deserialize_state(ByteSpan serialized, const WorldState *state);

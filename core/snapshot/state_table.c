@@ -94,6 +94,7 @@ void reserve_state(const WorldState *state, const StateEntry *entry, size_t size
 
 void set_state_bytes(const WorldState *state, const StateEntry *entry, ByteSpan span)
 {
+    assert(entry->is_array ? span.size / entry->size <= array_at(state, entry).capacity : span.size == entry->size);
     char *target = address_of(state, entry);
     if (entry->is_array) {
         AnyArray array = array_at(state, entry);

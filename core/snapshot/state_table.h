@@ -25,7 +25,7 @@ typedef struct {
 
 ByteSpan state_bytes(const WorldState *state, const StateEntry *entry);
 
-// An array must already have room.
+// An array must already have the capacity.
 void set_state_bytes(const WorldState *state, const StateEntry *entry, ByteSpan span);
 void reserve_state(const WorldState *state, const StateEntry *entry, size_t size);
 

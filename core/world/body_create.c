@@ -7,6 +7,7 @@
 
 uint32_t add_body(carom_world *world, const carom_body_def *def)
 {
+    assert(def->shape);
     BodySet *bodies = &world->bodies;
     KinematicPath *path = copy_path(def);
     uint32_t body = bodies_take_slot(bodies);

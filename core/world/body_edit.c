@@ -11,7 +11,7 @@ uint32_t find_body(const carom_world *world, carom_id id, const char *path, caro
     return body;
 }
 
-// A walker that is thrown upwards has left the ground.
+// A character that is thrown upwards has left the ground.
 static void change_velocities(carom_world *world, uint32_t body, Dvec3 velocity, Dvec3 angular_velocity)
 {
     if (velocity.y > world->bodies.motions.items[body].velocity.y)

@@ -100,9 +100,3 @@ size_t carom_world_overlap(const carom_world *world, const carom_shape *shape, c
     array_free(&call.ids);
     return count;
 }
-
-carom_hit sweep_body_from(carom_world *world, uint32_t body, Dvec3 center, Dvec3 move)
-{
-    QueryScene scene = scene_of(world, NULL);
-    return query_sweep_body(&scene, &world->joints, body, center, move, &world->ccd.collide);
-}

@@ -1,4 +1,5 @@
-// Saving and restoring a world: its image, and the shapes and models that the image leaves out.
+// Snapshots: a world's serialised state, which the API calls its image, with references to the shapes and soft models
+// that it leaves out.
 #include "base/error.h"
 #include "snapshot/serialize.h"
 #include "snapshot/validation/validation.h"
@@ -65,7 +66,7 @@ typedef struct {
     const carom_snapshot *from;
 } Restoration;
 
-// Room is made for the whole state before any of it changes.
+// All memory is reserved before any of the state changes.
 static carom_status restore_state(void *context)
 {
     carom_world *world = ((const Restoration *)context)->world;
@@ -122,7 +123,7 @@ static carom_status borrow_assets(carom_world *trial, const carom_world *lender,
 
 typedef struct {
     carom_world *world;
-    carom_world *trial; // in which the image is looked over, so that one which is refused changes nothing
+    carom_world *trial; // the state is validated in this, so that an invalid one changes nothing
     ByteSpan serialized;
     carom_error *error;
 } DeserializeRequest;
@@ -140,9 +141,9 @@ static carom_status restore_if_valid(void *context)
     if (part)
         return error_set(request->error, CAROM_ERROR_INVALID, part,
                          "the image is damaged, or is of other shapes: no world could have its %s", part);
-    carom_snapshot sound = {request->serialized, trial->bodies.assets.items, trial->bodies.assets.count,
+    carom_snapshot valid = {request->serialized, trial->bodies.assets.items, trial->bodies.assets.count,
                             .models = trial->soft.state.models};
-    return restore_state(&(Restoration){request->world, &sound});
+    return restore_state(&(Restoration){request->world, &valid});
 }
 
 carom_status carom_world_restore_image(carom_world *world, const void *serialized, size_t size, carom_error *error)

@@ -1,10 +1,16 @@
-// One tick, stage by stage.
+// One tick. The table `phases` is its table of contents, and docs/physics.md explains each phase.
 #include <time.h>
 
 #include "base/error.h"
+#include "character/character.h"
 #include "dynamics/bodies/kinematic_path.h"
 #include "dynamics/islands/sleep.h"
 #include "world/soft.h"
+
+static CharacterScene character_scene_of(carom_world *world)
+{
+    return (CharacterScene){world->graph, &world->ids, tick_settings_of(world), &world->ccd.collide};
+}
 
 static void follow_path(const BodyGraph *graph, uint32_t body, const TickSettings *tick)
 {
@@ -18,18 +24,19 @@ static void follow_path(const BodyGraph *graph, uint32_t body, const TickSetting
 static void steer_bodies(carom_world *world)
 {
     TickSettings tick = tick_settings_of(world);
+    CharacterScene scene = character_scene_of(world);
     bitset_each (body, &world->bodies.steered) {
         if (!bitset_has(&world->bodies.awake, body))
             continue;
         if (body_has(&world->bodies, body, BODY_CHARACTER))
-            steer_character(world, body);
+            steer_character(&scene, body);
         else
             follow_path(&world->graph, body, &tick);
     }
     pull_grabs(&world->grabs, &world->graph, &tick);
 }
 
-static void find_contacts(carom_world *world, carom_jobs *jobs)
+static void run_broad_phase(carom_world *world, carom_jobs *jobs)
 {
     steer_bodies(world);
     const KeyArray *pairs =
@@ -87,13 +94,14 @@ static void remove_escaped(carom_world *world)
             remove_body(world, body, true);
 }
 
-static void settle(carom_world *world, carom_jobs *jobs)
+static void finish_tick(carom_world *world, carom_jobs *jobs)
 {
     (void)jobs;
     report_contact_events(&world->events, &world->graph, &world->solver.island_set, &world->ccd, &world->solver.tick);
+    CharacterScene scene = character_scene_of(world);
     bitset_each (body, &world->bodies.steered)
         if (body_has(&world->bodies, body, BODY_CHARACTER) && bitset_has(&world->bodies.awake, body))
-            update_ground_state(world, body);
+            update_ground_state(&scene, body, soft_upholds(&world->soft, body));
     break_joints(world);
     if (world->settings.sleep)
         put_islands_to_sleep(&world->solver.island_set, &world->graph, world_time(world));
@@ -105,7 +113,7 @@ static const struct {
     const char *name;
     void (*run)(carom_world *world, carom_jobs *jobs);
 } phases[PHASE_COUNT] = {
-    [PHASE_BROAD] = {"broad_phase", find_contacts},
+    [PHASE_BROAD] = {"broad_phase", run_broad_phase},
     [PHASE_NARROW] = {"narrow_phase", refresh_contacts},
     [PHASE_SOFT_CONTACT] = {"soft_contact", begin_soft_bodies},
     [PHASE_ISLANDS] = {"islands", plan_islands},
@@ -114,7 +122,7 @@ static const struct {
     [PHASE_INTEGRATE] = {"integrate", integrate},
     [PHASE_CONTINUOUS] = {"continuous", collide_continuously},
     [PHASE_SOFT_CONTINUOUS] = {"soft_continuous", finish_soft_bodies},
-    [PHASE_EVENTS] = {"events", settle},
+    [PHASE_EVENTS] = {"events", finish_tick},
 };
 
 static double milliseconds_now(void)

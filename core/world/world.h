@@ -1,4 +1,4 @@
-// What a world is made of, and what its files ask of one another.
+// A world: the state, the scratch of each phase, and what the files of this folder ask of one another.
 #pragma once
 
 #include "carom/carom.h"
@@ -73,21 +73,18 @@ static inline TickSettings tick_settings_of(const carom_world *world)
 // The slot of a body, or NONE with the error filled in.
 uint32_t find_body(const carom_world *world, carom_id id, const char *path, carom_error *error);
 
-// For a sound definition whose id has been reserved. Returns the slot.
+// For a valid definition whose id has been reserved. Returns the slot.
 uint32_t add_body(carom_world *world, const carom_body_def *def);
 
 // Runs the narrow phase, and acts on what it found.
 void refresh_contacts(carom_world *world, carom_jobs *jobs);
 
-// With `announce`, an event tells of each thing that goes.
 void remove_contact(carom_world *world, uint32_t index);
+
+// With `announce`, a `removed` event reports each thing that goes.
 void forget_id(carom_world *world, carom_id id, bool announce);
 void remove_body(carom_world *world, uint32_t body, bool announce);
+
+// Each removes what this tick loaded past its strength.
 void break_joints(carom_world *world);
 void shatter_bodies(carom_world *world);
-
-// What the body would meet first if it went from one place by `move`. With no body in the hit, its time is 1.
-carom_hit sweep_body_from(carom_world *world, uint32_t body, Dvec3 center, Dvec3 move);
-
-void steer_character(carom_world *world, uint32_t body);
-void update_ground_state(carom_world *world, uint32_t body);

@@ -2,17 +2,14 @@
 
 #include "collision/contacts/narrow_phase.h"
 
-enum {
-    USEFUL_SHARE = 40, // fewer tests than this find too little to replace a pair's manifolds with
-    FIRST_CLAIM = 200, // of a pair that has not been searched yet
-};
-
+// What a contact asks for: its last demand, and half as much again to grow by.
 static uint32_t claim_of(const Contact *contact)
 {
     return contact->demand ? contact->demand + minu(contact->demand / 2, UINT32_MAX / 8) + USEFUL_SHARE : FIRST_CLAIM;
 }
 
-// How far past its slack a pair has gone, or is about to. A pair with no manifolds has nothing else to hold it.
+// How far past its motion bound a contact is, in 1/1024 of a margin. One with no manifold counts double, as nothing
+// else holds it.
 static uint32_t urgency_of(const Contact *contact, const BodySet *bodies)
 {
     MotionBoundUse used = motion_bound_used(contact, bodies->travels.items);
@@ -24,6 +21,7 @@ static uint32_t urgency_of(const Contact *contact, const BodySet *bodies)
 // With too little for all, the most urgent pairs are served and the rest wait, growing more urgent as they move.
 static void defer_least_urgent(BudgetShares *shares, uint32_t served, const BodySet *bodies, const ContactSet *contacts)
 {
+    assert(served <= shares->claims.count);
     array_each (uint64_t, claim, &shares->claims)
         *claim = make_key(~urgency_of(&contacts->pairs.items[(uint32_t)*claim], bodies), (uint32_t)*claim);
     sort_keys(shares->claims.items, shares->claims.count);
@@ -32,7 +30,7 @@ static void defer_least_urgent(BudgetShares *shares, uint32_t served, const Body
         *claim = make_key(claim_of(&contacts->pairs.items[(uint32_t)*claim]), (uint32_t)*claim);
 }
 
-// Small claims are met in full, and the large ones share what is left equally.
+// Max-min fair sharing: small claims are met in full, and the large ones share what is left equally.
 static void ration(BudgetShares *shares, uint64_t left)
 {
     sort_keys(shares->claims.items, shares->claims.count);
@@ -46,6 +44,7 @@ static void ration(BudgetShares *shares, uint64_t left)
 
 void share_budget(BudgetShares *shares, uint64_t budget, const BodySet *bodies, const ContactSet *contacts)
 {
+    assert(budget > 0);
     array_resize(&shares->allowances, contacts->pairs.count);
     shares->claims.count = 0;
     uint64_t claimed = 0;

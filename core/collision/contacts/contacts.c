@@ -102,6 +102,8 @@ uint32_t contact_flags(const BodySet *bodies, uint32_t a, uint32_t b)
 
 uint32_t contacts_add(ContactSet *contacts, BodySet *bodies, uint32_t one, uint32_t other, bool joined)
 {
+    assert(one != other && bodies_may_meet(bodies, one, other));
+    assert(contacts_find(contacts, one, other) == NONE);
     uint32_t b = takes_side_b(bodies, one, other) ? one : other, a = one ^ other ^ b;
     uint32_t flags = contact_flags(bodies, a, b) | (joined ? CONTACT_JOINED : 0);
     if (contacts->free_slots.count == 0)
@@ -118,6 +120,7 @@ uint32_t contacts_add(ContactSet *contacts, BodySet *bodies, uint32_t one, uint3
 
 void contacts_remove(ContactSet *contacts, BodySet *bodies, uint32_t index)
 {
+    assert(contacts->pairs.items[index].a != contacts->pairs.items[index].b);
     Contact *contact = &contacts->pairs.items[index];
     contacts_set_manifolds(contacts, index, NULL, 0);
     *link_to(contacts, contact->a, contact->b) = contacts->chains.items[index];
@@ -145,6 +148,7 @@ void contacts_set_manifolds(ContactSet *contacts, uint32_t index, const Manifold
         array_push(&contacts->free_manifolds, at);
     contact->first_manifold = NONE;
     for (uint32_t i = count; i-- > 0;) {
+        assert(manifolds[i].count >= 1 && manifolds[i].count <= MAX_MANIFOLD_POINTS);
         uint32_t slot = take_manifold(contacts);
         contacts->manifolds.items[slot] = manifolds[i];
         contacts->manifolds.items[slot].next = contact->first_manifold;

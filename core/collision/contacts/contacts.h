@@ -1,6 +1,12 @@
-// The state of every pair of bodies whose boxes meet, and of the manifolds where they touch.
+// The persistent contacts: one for each pair of bodies whose fat boxes overlap, with a manifold for each region where
+// they touch or soon will.
+//
+// A contact has a motion bound: how far its bodies may move against each other before the narrow phase must update it.
+// For a separated pair that is its gap, and for a touching pair half a margin. In between, the solver keeps the
+// separations current.
 #pragma once
 
+#include "collision/contacts/constants.h"
 #include "collision/dispatch/collide.h"
 #include "dynamics/bodies/bodies.h"
 #include "dynamics/bodies/edges.h"
@@ -10,7 +16,7 @@ typedef struct {
     float present; // 1, or 0 past the last point
 } ManifoldAnchor;
 
-// A patch with the forces that the solver last found on it. The kernels read it as six rows of eight floats.
+// A contact manifold, with the forces that warm-start it. The kernels read it as six rows of eight floats.
 typedef struct {
     _Alignas(32) Vec3 normal; // from a to b
     float friction;
@@ -45,13 +51,13 @@ enum {
 
 typedef struct {
     uint32_t a, b;      // b is the smaller, unless only a can move
-    float motion_bound; // how far the pair may move before it is looked at again
+    float motion_bound; // m
     uint32_t first_manifold;
     uint16_t flags;
     uint16_t points; // of its only manifold, so that planning need not read it; 0 if it has none or several
     union {
-        Vec3 axis;       // that last separated a convex pair; with no manifold, only motion along it uses up slack
-        uint32_t demand; // of a pair that searches a mesh, on the budget
+        Vec3 axis;       // that last separated a convex pair; with no manifold, only motion along it counts
+        uint32_t demand; // a mesh pair's bounding-volume tests, for sharing the budget
     };
 } Contact;
 
@@ -63,7 +69,7 @@ typedef struct {
     IndexArray free_slots, free_manifolds;
     Bitset awake;    // has an awake body
     Bitset active;   // has manifolds
-    Bitset touching; // as events last told it
+    Bitset touching; // as last reported in events
 
     // From two bodies to their contact, by hashing with chains. It is derived from the pairs, and no part of the state.
     IndexArray buckets; // a power of two, and no fewer than the pairs
@@ -79,21 +85,23 @@ bool bodies_may_meet(const BodySet *bodies, uint32_t a, uint32_t b);
 // Whether `body` would be b in a contact with `other`.
 bool takes_side_b(const BodySet *bodies, uint32_t body, uint32_t other);
 
-// Those that follow from the two bodies alone.
+// The CONTACT_ flags that follow from the two bodies alone.
 uint32_t contact_flags(const BodySet *bodies, uint32_t a, uint32_t b);
 
 // NONE if they have no contact.
 uint32_t contacts_find(const ContactSet *contacts, uint32_t one, uint32_t other);
 
-// After the contacts were replaced wholesale.
+// Call it after restoring the contacts from a snapshot.
 void contacts_rebuild_table(ContactSet *contacts);
 
 uint32_t contacts_add(ContactSet *contacts, BodySet *bodies, uint32_t one, uint32_t other, bool joined);
 void contacts_remove(ContactSet *contacts, BodySet *bodies, uint32_t index);
 void contacts_set_manifolds(ContactSet *contacts, uint32_t index, const Manifold *manifolds, uint32_t count);
 
+// The body at the other end of an edge.
 static inline uint32_t contact_partner(const ContactSet *contacts, uint32_t at)
 {
+    assert(at / 2 < contacts->pairs.count);
     const Contact *contact = &contacts->pairs.items[at / 2];
     return at % 2 ? contact->a : contact->b;
 }
@@ -105,9 +113,6 @@ static inline ShapePair shapes_of(const BodySet *bodies, uint32_t a, uint32_t b)
                        dvec3_sub(of_b->center, of_a->center)};
 }
 
-// Of the motion of a separated pair, this part always counts against its slack, so that one which parts is let go.
-#define PARTING_SHARE 0.125f
-
 static inline float motion_bound_used_by(const Contact *pair, Vec3 motion, float turning)
 {
     bool along_axis = pair->first_manifold == NONE && !(pair->flags & (CONTACT_CONCAVE | CONTACT_SENSOR));
@@ -115,12 +120,12 @@ static inline float motion_bound_used_by(const Contact *pair, Vec3 motion, float
     return (along_axis ? maxf(-vec3_dot(pair->axis, motion), PARTING_SHARE * length) : length) + turning;
 }
 
-// How much of its slack a pair's motion used up in the last tick, and will in the next.
+// How much of its motion bound a contact used in the last tick, and will use in the next.
 typedef struct {
     float past, ahead;
 } MotionBoundUse;
 
-// The kernels' `use_slack` does the same in lanes, to the bit.
+// The kernels' `use_motion_bound` does the same in lanes, to the bit.
 static inline MotionBoundUse motion_bound_used(const Contact *contact, const BodyTravel *travels)
 {
     const BodyTravel *a = &travels[contact->a], *b = &travels[contact->b];
@@ -138,7 +143,7 @@ static inline float pair_margin(const BodyTraits *a, const BodyTraits *b)
 // Within this distance a pair counts as touching: 1 mm for everyday bodies.
 static inline float pair_slop(const BodyTraits *a, const BodyTraits *b)
 {
-    return 0.05f * pair_margin(a, b);
+    return SLOP_MARGINS * pair_margin(a, b);
 }
 
 static inline float pair_restitution(const BodyTraits *a, const BodyTraits *b)
@@ -146,12 +151,13 @@ static inline float pair_restitution(const BodyTraits *a, const BodyTraits *b)
     return maxf(a->restitution, b->restitution);
 }
 
-// Whether one may pin the other with far more mass than the solver's few passes can stop, and so would spring back.
-// A light body that falls on a heavy one at rest is in no such danger, and a walker would strike anew each tick.
+// Whether the heavier may pin the lighter, at a mass ratio that the solver cannot stop. A light body that falls on a
+// heavy one at rest is not pinned. A character is exempt, as its velocity is set anew in each tick.
 static inline bool pair_crushes(const BodyTraits *a, const BodyTraits *b)
 {
     const BodyTraits *light = a->mass < b->mass ? a : b, *heavy = light == a ? b : a;
-    return heavy->mass > 50 * light->mass && (light->flags & (BODY_DYNAMIC | BODY_CHARACTER)) == BODY_DYNAMIC &&
+    return heavy->mass > CRUSHING_MASS_RATIO * light->mass &&
+           (light->flags & (BODY_DYNAMIC | BODY_CHARACTER)) == BODY_DYNAMIC &&
            (light->flags | ~heavy->flags) & BODY_CONSTRAINED;
 }
 

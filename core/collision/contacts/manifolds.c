@@ -1,15 +1,15 @@
-// From patches to manifolds.
+// Builds the solver's manifolds from the geometric ones, and carries the old forces over for the warm start.
 #include "collision/contacts/narrow_phase.h"
 
-// Overlap is undone at up to 1.5 m/s, and more gently between small bodies.
 static float push_speed(const BodyTraits *a, const BodyTraits *b)
 {
-    return 75 * minf(pair_margin(a, b), 0.02f);
+    return PUSH_SPEED_MARGINS * minf(pair_margin(a, b), MAX_PUSH_MARGIN);
 }
 
-// Of a spring and damper that rebound by `restitution`.
+// A spring and damper rebound with the restitution e if ζ = -ln e / √(π² + ln² e).
 static float damping_ratio(float restitution)
 {
+    assert(restitution <= 1);
     if (restitution <= 0)
         return 1;
     double decay = -logarithm(restitution);
@@ -20,12 +20,14 @@ static float damping_ratio(float restitution)
 static float points_sharing(const LocalManifoldArray *local_manifolds)
 {
     uint32_t overlapping = 0, all = 0;
-    array_each (const LocalManifold, contact_manifold, local_manifolds)
-        for (uint32_t i = 0; i < contact_manifold->count; i++, all++)
-            overlapping += contact_manifold->points[i].separation < 0;
+    array_each (const LocalManifold, manifold, local_manifolds)
+        for (uint32_t i = 0; i < manifold->count; i++, all++)
+            overlapping += manifold->points[i].separation < 0;
     return (float)(overlapping ? overlapping : all);
 }
 
+// Two penalty stiffnesses act in series: k = k_a k_b / (k_a + k_b). Critical damping is 2 √(k m), for the reduced mass
+// m.
 static void set_compliance(Manifold *model, const BodySet *bodies, const Contact *contact,
                            const LocalManifoldArray *local_manifolds)
 {
@@ -64,7 +66,7 @@ static Manifold *matching_manifold(const Manifold *old, Manifold *built, uint32_
     float best = FLT_MAX;
     for (Manifold *manifold = built; manifold < built + count; manifold++) {
         float turn = 1 - vec3_dot(manifold->normal, old->normal), squared = 0;
-        if (turn > 0.2f)
+        if (turn > MAX_MATCHING_TURN)
             continue;
         if (count > 1)
             nearest_anchor(manifold, old->anchors[0].offset, &squared);
@@ -75,7 +77,7 @@ static Manifold *matching_manifold(const Manifold *old, Manifold *built, uint32_
     return match;
 }
 
-// Each force goes to the nearest new point, so the pair bears the same load however its points come and go.
+// Each force goes to the nearest new point, so the pair bears the same total load however its points come and go.
 static void inherit_forces(Manifold *match, const Manifold *old)
 {
     float squared;
@@ -87,8 +89,9 @@ static void inherit_forces(Manifold *match, const Manifold *old)
     match->impulse += old->impulse;
 }
 
-// The solver takes a surface's velocity as steady through a tick. On a turntable it must be that of the tick's middle,
-// along the chord, or what rides there spirals outwards. A concave one's patches are of the middle already.
+// The solver takes a surface's velocity as constant through a tick. On a turntable it must be the velocity at the
+// middle of the tick, which lies along the chord; with the tangent at the start, a load spirals outwards. A concave
+// body's manifolds are taken at the middle already.
 static void follow_turntable(Manifold *manifold, const ContactUpdate *update, const Contact *contact)
 {
     float spin = vec3_dot(update->bodies->motions.items[contact->a].angular_velocity, manifold->normal);
@@ -99,6 +102,7 @@ static void follow_turntable(Manifold *manifold, const ContactUpdate *update, co
 void build_manifolds(const ContactUpdate *update, const Contact *contact, const LocalManifoldArray *local_manifolds,
                      Vec3 offset, Manifold *built)
 {
+    assert(local_manifolds->count > 0);
     const BodySet *bodies = update->bodies;
     const BodyTraits *a = body_traits_of(bodies, contact->a), *b = body_traits_of(bodies, contact->b);
     *built = (Manifold){.friction = pair_friction(a, b), .offset = offset, .push_speed = push_speed(a, b)};

@@ -7,7 +7,7 @@ typedef struct {
     const ContactUpdate *update;
 } ContactJob;
 
-// Manifolds that are as many as before take their places at once.
+// If the number of manifolds is unchanged, they are overwritten in place. Otherwise that waits for gather_changes.
 static void replace_manifolds(const ContactUpdate *update, Contact *contact, Vec3 offset, ContactUpdater *updater,
                               ContactChange *change)
 {
@@ -85,6 +85,7 @@ static float reach_of(const BodySet *bodies, const Contact *contact)
 
 static void update_contact(const ContactUpdate *update, uint32_t index, ContactUpdater *updater)
 {
+    assert(bitset_has(&update->contacts->awake, index));
     Contact *contact = &update->contacts->pairs.items[index];
     ContactChange change = {.contact = index};
     refresh_contact(update, contact, reach_of(update->bodies, contact), updater, &change);
@@ -95,8 +96,8 @@ static void update_contact(const ContactUpdate *update, uint32_t index, ContactU
         array_push(&updater->changes, change);
 }
 
-// A word's contacts lead all over memory, so it is all asked for before any is needed. Unless it is
-// inlined, GCC takes it for a function that does nothing, and drops the call.
+// The bodies of 64 contacts lie all over memory, so they are prefetched together. Unless this is inlined, GCC takes it
+// for a function with no effect, and drops the call.
 static inline __attribute__((always_inline)) void prefetch_contacts(const ContactUpdate *update, const Contact *pairs,
                                                                     uint64_t due)
 {
@@ -129,7 +130,7 @@ static void update_words(void *context, uint32_t begin, uint32_t end, uint32_t w
     }
 }
 
-// In the order of the contacts, whichever threads found them.
+// Applies and lists the changes in the order of the contacts, whichever threads found them.
 static void gather_changes(NarrowPhase *narrow_phase, ContactSet *contacts, uint32_t workers)
 {
     narrow_phase->order.count = narrow_phase->changes.count = 0;

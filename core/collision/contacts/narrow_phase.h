@@ -1,4 +1,4 @@
-// Keeping the manifolds of the awake contacts current.
+// The narrow phase: it updates the manifolds of the awake contacts whose motion bounds are spent, in parallel.
 #pragma once
 
 #include "base/jobs.h"
@@ -10,10 +10,10 @@ enum {
     CHANGE_PARTED = 1 << 1,    // the boxes no longer meet
     CHANGE_WAKES = 1 << 2,     // it touches a sleeper
     CHANGE_SENSED = 1 << 3,    // the body entered or left the sensor
-    CHANGE_NEEDS_CCD = 1 << 4, // it is left to the impact stage, being too fast for the solver or about to bounce
+    CHANGE_NEEDS_CCD = 1 << 4, // it is too fast for the solver, or about to bounce
 };
 
-// What a thread may not do itself, as it reaches beyond one contact.
+// A change that reaches beyond its own contact, and so waits until the threads have finished.
 typedef struct {
     uint32_t contact, what;
     uint32_t first_manifold, manifold_count;
@@ -52,11 +52,12 @@ static inline bool spends_budget(const Contact *contact)
 void update_contacts(NarrowPhase *narrow_phase, const ContactUpdate *update, carom_jobs *jobs);
 void narrow_phase_free(NarrowPhase *narrow_phase);
 
-// Leaves in scratch->patches those that the solver needs for the coming tick, and sets the pair's slack, and the
-// `offset` from a's centre to b's that goes with them. Returns whether the impact stage must look at the pair.
+// Leaves in scratch->local_manifolds what the solver needs for the coming tick, in which the surfaces may move by
+// `reach` against each other. Sets the contact's motion bound, and the `offset` from a's centre to b's that the
+// manifolds go with. Returns whether the pair needs CCD.
 bool collide_speculative(const ContactUpdate *update, Contact *contact, float reach, TestBudget *budget,
                          CollideScratch *scratch, Vec3 *offset);
 
-// Makes a manifold of each patch, carrying over the forces of the pair's present ones.
+// Fills `built` with a Manifold for each LocalManifold, and carries over the forces of the contact's present ones.
 void build_manifolds(const ContactUpdate *update, const Contact *contact, const LocalManifoldArray *local_manifolds,
                      Vec3 offset, Manifold *built);

@@ -1,35 +1,36 @@
-// A contact's normal holds for a whole tick, or longer. On a concave surface one that lagged would feed a swing, and
-// let a load sink through the wall of a spinning drum. So it is taken from where the pair is heading, and the
-// separations are worked back to now.
+// Contacts on curved, concave surfaces.
+//
+// A manifold's normal is constant until the next update, a tick or more away. On a concave surface, the normal at the
+// start of that time would add energy to a ball that swings in a bowl, and let a load sink through the wall of a
+// spinning drum. So the manifold is taken at a later position, and its separations are extrapolated back to now.
 #include "collision/contacts/speculative.h"
 
-static const float most_ticks = 32; // for which a slow pair's patches are taken to last
-
-// For how many ticks the patches that are found now will serve.
-static float ticks_to_last(const SpeculativePair *view, float reach)
+// For how many ticks the manifolds that are found now will serve.
+static float ticks_to_last(const SpeculativePair *forecast, float reach)
 {
-    return clampf(floorf(view->margin / 2 / (reach + FLT_MIN)), 1, most_ticks);
+    return clampf(floorf(forecast->margin / 2 / (reach + FLT_MIN)), 1, MAX_MANIFOLD_LIFE);
 }
 
-static bool may_rock(const SpeculativePair *view)
+static bool may_rock(const SpeculativePair *forecast)
 {
-    uint32_t first = view->pair->first_manifold;
-    return view->shapes.b->category != CATEGORY_CONVEX && first != NONE &&
-           view->update->contacts->manifolds.items[first].impulse > 0;
+    uint32_t first = forecast->pair->first_manifold;
+    return forecast->shapes.b->category != CATEGORY_CONVEX && first != NONE &&
+           forecast->update->contacts->manifolds.items[first].impulse > 0;
 }
 
-// What rocks or hangs turns as it goes, so both are taken along their whole paths. Links look a whole tick ahead, which
-// damps a chain.
-static float collide_ahead(const SpeculativePair *view, float reach, TestBudget *budget, CollideScratch *scratch)
+// For a mesh or compound that rocks or hangs, and so turns as it goes: both bodies are moved along their forecast
+// paths. Two concave bodies, such as the links of a chain, look a whole tick ahead, which damps them.
+static float collide_ahead(const SpeculativePair *forecast, float reach, TestBudget *budget, CollideScratch *scratch)
 {
-    float safe = clampf(view->a->inner_radius + view->b->inner_radius, 0.1f * view->margin, view->margin);
-    float wanted = view->shapes.a->category == CATEGORY_CONVEX ? ticks_to_last(view, reach) / 2 : 1;
+    float safe =
+        clampf(forecast->a->inner_radius + forecast->b->inner_radius, 0.1f * forecast->margin, forecast->margin);
+    float wanted = forecast->shapes.a->category == CATEGORY_CONVEX ? ticks_to_last(forecast, reach) / 2 : 1;
     float time = minf(wanted, safe / (reach + FLT_MIN));
     Trajectory a, b;
-    forecast_paths(view, &a, &b);
-    SpeculativePair then = *view;
+    forecast_paths(forecast, &a, &b);
+    SpeculativePair then = *forecast;
     then.shapes = trajectories_at(&a, &b, time);
-    float separation = collide_shapes(&then.shapes, view->margin + reach, budget, scratch);
+    float separation = collide_shapes(&then.shapes, forecast->margin + reach, budget, scratch);
     array_each (LocalManifold, manifold, &scratch->local_manifolds)
         for (ManifoldPoint *point = manifold->points; point < manifold->points + manifold->count; point++)
             point->separation -= time * opening(&then, manifold->normal, point->position);
@@ -37,12 +38,12 @@ static float collide_ahead(const SpeculativePair *view, float reach, TestBudget 
 }
 
 // How far b slides over a in a tick, as a sees it. Returns whether it presses on a.
-static bool find_slide(const SpeculativePair *view, Vec3 *slide)
+static bool find_slide(const SpeculativePair *forecast, Vec3 *slide)
 {
     bool presses = false;
-    *slide = advance_seen_from_a(view);
-    manifolds_each (at, view->update->contacts, view->pair) {
-        const Manifold *manifold = &view->update->contacts->manifolds.items[at];
+    *slide = advance_seen_from_a(forecast);
+    manifolds_each (at, forecast->update->contacts, forecast->pair) {
+        const Manifold *manifold = &forecast->update->contacts->manifolds.items[at];
         if (manifold->impulse > 0)
             *slide = vec3_add_scaled(*slide, manifold->normal, -vec3_dot(*slide, manifold->normal));
         presses |= manifold->impulse > 0;
@@ -50,13 +51,14 @@ static bool find_slide(const SpeculativePair *view, Vec3 *slide)
     return presses;
 }
 
-static void rotate_manifolds(SpeculativePair *view, Vec3 rotation_vector, LocalManifoldArray *local_manifolds)
+static void rotate_manifolds(SpeculativePair *forecast, Vec3 rotation_vector, LocalManifoldArray *local_manifolds)
 {
     Dquat precise = rotation_from_vector(widen(rotation_vector));
     Quat turn = narrow_rotation(precise);
-    view->shapes.offset = dquat_rotate(precise, view->shapes.offset);
-    // From the last chord to the next is twice that turn. What rides along it is not striking the wall.
-    view->advance = quat_rotate(turn, quat_rotate(turn, view->advance));
+    forecast->shapes.offset = dquat_rotate(precise, forecast->shapes.offset);
+    // The next chord is turned from the last by twice that angle. Without this, a riding body would seem to hit the
+    // wall.
+    forecast->advance = quat_rotate(turn, quat_rotate(turn, forecast->advance));
     array_each (LocalManifold, manifold, local_manifolds) {
         manifold->normal = quat_rotate(turn, manifold->normal);
         for (ManifoldPoint *point = manifold->points; point < manifold->points + manifold->count; point++)
@@ -64,41 +66,43 @@ static void rotate_manifolds(SpeculativePair *view, Vec3 rotation_vector, LocalM
     }
 }
 
-// Halfway to where the pair is next looked at, the tangent is parallel to the chord that b must follow.
-static float collide_midway(SpeculativePair *view, Vec3 slide, float reach, float ahead, TestBudget *budget,
+// Takes the manifolds halfway to the next update, where the tangent of the surface is parallel to the chord that b must
+// follow.
+static float collide_midway(SpeculativePair *forecast, Vec3 slide, float reach, float ahead, TestBudget *budget,
                             CollideScratch *scratch)
 {
-    float time = minf(ticks_to_last(view, reach), view->b->inner_radius / (vec3_length(slide) + FLT_MIN)) / 2;
+    float time = minf(ticks_to_last(forecast, reach), forecast->b->inner_radius / (vec3_length(slide) + FLT_MIN)) / 2;
     Vec3 shift = vec3_scale(slide, time);
-    view->shapes.offset = dvec3_add(view->shapes.offset, widen(shift));
-    float separation = collide_shapes(&view->shapes, view->margin + ahead, budget, scratch);
+    forecast->shapes.offset = dvec3_add(forecast->shapes.offset, widen(shift));
+    float separation = collide_shapes(&forecast->shapes, forecast->margin + ahead, budget, scratch);
     array_each (LocalManifold, manifold, &scratch->local_manifolds)
         for (ManifoldPoint *point = manifold->points; point < manifold->points + manifold->count; point++)
             point->separation -= vec3_dot(shift, manifold->normal);
-    if (vec3_length_squared(view->rotation_vector_a) > 0)
-        rotate_manifolds(view, vec3_scale(view->rotation_vector_a, time), &scratch->local_manifolds);
+    if (vec3_length_squared(forecast->rotation_vector_a) > 0)
+        rotate_manifolds(forecast, vec3_scale(forecast->rotation_vector_a, time), &scratch->local_manifolds);
     return separation - vec3_length(shift);
 }
 
-// Two meshes that press on each other may be links, unless one carries the other round.
-static bool rides_on(const SpeculativePair *view, Vec3 *slide)
+// Whether b slides on a concave a, or is carried round by it. Two meshes that only press on each other may be the links
+// of a chain, which collide_ahead suits better.
+static bool rides_on(const SpeculativePair *forecast, Vec3 *slide)
 {
-    if (view->shapes.a->category == CATEGORY_CONVEX)
+    if (forecast->shapes.a->category == CATEGORY_CONVEX)
         return false;
-    float turning = view->update->bodies->travels.items[view->pair->a].angular_ahead;
-    bool presses = find_slide(view, slide), whirls = turning > view->margin;
-    if (view->shapes.b->category == CATEGORY_CONVEX)
+    float turning = forecast->update->bodies->travels.items[forecast->pair->a].angular_ahead;
+    bool presses = find_slide(forecast, slide), whirls = turning > forecast->margin;
+    if (forecast->shapes.b->category == CATEGORY_CONVEX)
         return presses || whirls;
-    return presses && (whirls || (turning > 0 && view->a->flags & BODY_KINEMATIC));
+    return presses && (whirls || (turning > 0 && forecast->a->flags & BODY_KINEMATIC));
 }
 
-float collide_speculative_concave(SpeculativePair *view, float reach, float ahead, TestBudget *budget,
+float collide_speculative_concave(SpeculativePair *forecast, float reach, float ahead, TestBudget *budget,
                                   CollideScratch *scratch)
 {
     Vec3 slide;
-    if (rides_on(view, &slide))
-        return collide_midway(view, slide, reach, ahead, budget, scratch);
-    if (ahead == reach && may_rock(view))
-        return collide_ahead(view, reach, budget, scratch);
-    return collide_shapes(&view->shapes, view->margin + ahead, budget, scratch);
+    if (rides_on(forecast, &slide))
+        return collide_midway(forecast, slide, reach, ahead, budget, scratch);
+    if (ahead == reach && may_rock(forecast))
+        return collide_ahead(forecast, reach, budget, scratch);
+    return collide_shapes(&forecast->shapes, forecast->margin + ahead, budget, scratch);
 }

@@ -2,6 +2,7 @@
 
 uint32_t bodies_take_slot(BodySet *bodies)
 {
+    assert(bodies->free_slots.count <= bodies->traits.count);
     if (bodies->free_slots.count)
         return array_pop(&bodies->free_slots);
     uint32_t body = bodies->traits.count;
@@ -29,6 +30,8 @@ uint32_t bodies_take_slot(BodySet *bodies)
 
 void bodies_free_slot(BodySet *bodies, uint32_t body)
 {
+    assert(body_id(bodies, body));
+    assert(bodies->adjacency.items[body].first_contact == NONE && bodies->adjacency.items[body].first_joint == NONE);
     body_assets_release(bodies->assets.items[body]);
     bodies->motions.items[body] = (BodyMotion){0};
     bodies->travels.items[body] = (BodyTravel){0};
@@ -53,6 +56,7 @@ void body_assets_retain(BodyAssets assets)
 
 void body_assets_release(BodyAssets assets)
 {
+    assert(!assets.path || assets.path->references > 0);
     carom_shape_release(assets.shape);
     if (assets.path && --assets.path->references == 0)
         memory_free(assets.path);

@@ -14,7 +14,8 @@ typedef struct {
     Vec3 velocity, angular_velocity;
 } BodyMotion;
 
-// How far the centre went in the last tick and is expected to go in the next, and how far turning moves the surface.
+// The centre's displacement in the last tick (`moved`) and its forecast for the next (`ahead`). Each `angular` member
+// bounds how far the rotation in that tick moves a point of the surface. All are in metres.
 typedef struct {
     Vec3 moved;
     float angular_moved;
@@ -23,18 +24,17 @@ typedef struct {
 } BodyTravel;
 
 enum {
-    BODY_DYNAMIC = 1 << 0, // walkers too
+    BODY_DYNAMIC = 1 << 0, // characters too
     BODY_KINEMATIC = 1 << 1,
     BODY_CHARACTER = 1 << 2,
     BODY_SENSOR = 1 << 3,
     BODY_GYROSCOPIC = 1 << 4,     // its inertia changes as it turns
     BODY_DRIVEN = 1 << 5,         // has a force, a torque, damping or a lock, so the solver must read its settings
     BODY_COMPLIANT = 1 << 6,      // has stiffness or rolling resistance, so contacts must read its settings
-    BODY_ON_SOFT_GROUND = 1 << 7, // a walker that stood on a soft body in the last tick
+    BODY_ON_SOFT_GROUND = 1 << 7, // a character that stood on a soft body in the last tick
     BODY_CONSTRAINED = 1 << 8,    // contacts, joints or soft bodies acted on it in the last tick
     BODY_GROUNDED = 1 << 9,
-    BODY_SNAPPED_TO_GROUND =
-        1 << 10, // a walker that was lifted or lowered onto its ground, so its contacts may not show it
+    BODY_SNAPPED_TO_GROUND = 1 << 10, // a character put on its ground by a shape cast, not a contact
     BODY_GROUND_STATE = BODY_ON_SOFT_GROUND | BODY_GROUNDED | BODY_SNAPPED_TO_GROUND,
 };
 
@@ -43,11 +43,11 @@ typedef struct {
     carom_id id; // 0 in a free slot
     uint32_t flags;
     float mass, inverse_mass;  // both 0 unless it is dynamic
-    Vec3 inverse_root_inertia; // about the principal axes
+    Vec3 inverse_root_inertia; // I^-½ about the principal axes
     float friction, restitution, gravity_scale;
     float radius, inner_radius, margin; // the shape's
-    float sleep_time;
-    float stretch; // how far its joints' recent load would stretch them at the world's own substeps, over their span
+    float sleep_time;                   // s for which it has been at rest
+    float stretch;        // the strain that its joints' recent load would cause at the world's own substeps
     uint32_t next_asleep; // in the ring of its sleeping island
 } BodyTraits;
 
@@ -57,13 +57,13 @@ typedef struct {
     double stiffness, break_impulse, walk[2], step_height, max_slope;
     Dvec3 force, torque;
     Vec3 pull_force, pull_torque; // of grabs and walking, for one tick
-    float carried[2];             // along x and z: the velocity of the ground that a walker last stood on
+    float carried[2];             // along x and z: the velocity of the ground that a character last stood on
     uint32_t motion, lock, pieces, path_loop;
 } BodySettings;
 
 typedef struct {
-    Aabb box;        // holds the body now and through the coming tick, with room to spare
-    Aabb paired_box; // every body whose own paired box overlaps this one has a contact with it
+    Aabb box;        // the fat box: it holds the body now and through the coming tick, with a margin
+    Aabb paired_box; // `box` when its pairs were last found; overlapping paired boxes have a contact
     uint32_t group, mask;
     uint32_t first_contact, first_joint; // as edges: twice the slot, plus 1 on the side of b
 } BodyAdjacency;
@@ -88,10 +88,10 @@ typedef struct {
     ARRAY(BodyAssets) assets;
     IndexArray free_slots;
     Bitset awake;
-    Bitset unpaired; // whose box changed since pairs were last found
+    Bitset unpaired; // whose fat box changed since pairs were last found
     Bitset changed;  // moved by the last step, or edited since
     Bitset breakable;
-    Bitset steered; // walkers, and kinematic bodies on paths
+    Bitset steered; // characters, and kinematic bodies on paths
 } BodySet;
 
 // Returns a slot whose records are zero.
@@ -110,21 +110,25 @@ static inline uint32_t body_count(const BodySet *bodies)
 
 static inline const BodyTraits *body_traits_of(const BodySet *bodies, uint32_t body)
 {
+    assert(body < bodies->traits.count);
     return &bodies->traits.items[body];
 }
 
 static inline carom_id body_id(const BodySet *bodies, uint32_t body)
 {
+    assert(body < bodies->traits.count);
     return bodies->traits.items[body].id;
 }
 
 static inline bool body_has(const BodySet *bodies, uint32_t body, uint32_t any_of_flags)
 {
+    assert(body < bodies->traits.count);
     return bodies->traits.items[body].flags & any_of_flags;
 }
 
 static inline const carom_shape *body_shape(const BodySet *bodies, uint32_t body)
 {
+    assert(body < bodies->traits.count);
     return bodies->assets.items[body].shape;
 }
 
@@ -135,7 +139,7 @@ void set_body_pose(BodySet *bodies, uint32_t body, Pose pose);
 // Leaves out what the body's motion or locks do not allow.
 void set_body_velocities(BodySet *bodies, uint32_t body, Dvec3 velocity, Dvec3 angular_velocity);
 
-// As CAROM_LOCK bits: a static body has them all, and a walker cannot turn.
+// As CAROM_LOCK bits: a static body has them all, and a character cannot turn.
 static inline uint32_t body_lock(const BodySet *bodies, uint32_t body)
 {
     const uint32_t turning = CAROM_LOCK_RX | CAROM_LOCK_RY | CAROM_LOCK_RZ;

@@ -4,7 +4,10 @@
 
 enum { MAX_PIECES = 256 };
 
-static const double heaviest = 1e15;
+#define MAX_MASS 1e15 // kg
+
+// Principal moments within this ratio count as equal, so that rounding does not make a cube gyroscopic.
+#define EVEN_INERTIA_RATIO 1.00001f
 
 carom_body_def carom_body_defaults(void)
 {
@@ -34,7 +37,7 @@ static bool check_path(const carom_body_def *def, carom_error *error)
     if (!check_items(def->path, def->path_count, "path", error))
         return false;
     if (def->path_count && def->motion != CAROM_MOTION_KINEMATIC)
-        return !error_set(error, CAROM_ERROR_INVALID, "path", "is only for a kinematic body");
+        return fail(error, CAROM_ERROR_INVALID, "path", "is only for a kinematic body");
     for (size_t i = 0; i < def->path_count; i++) {
         const carom_path_key *key = &def->path[i];
         if (i > 0 && !(key->time > key[-1].time))
@@ -50,26 +53,26 @@ static bool check_path(const carom_body_def *def, carom_error *error)
 static bool check_mass(const carom_body_def *def, carom_error *error)
 {
     if (!def->shape)
-        return !error_set(error, CAROM_ERROR_INVALID, "shape", "is missing");
+        return fail(error, CAROM_ERROR_INVALID, "shape", "is missing");
     if (!is_dynamic(def))
         return true;
     if (!(def->shape->mass.volume > 0))
-        return !error_set(error, CAROM_ERROR_INVALID, "motion", "must be static or kinematic for a %s",
-                          def->shape->def.type == CAROM_SHAPE_PLANE ? "plane" : "shape that has no mass");
-    if (!(mass_of(def) >= MIN_MASS && mass_of(def) <= heaviest))
-        return !error_set(error, CAROM_ERROR_INVALID, def->mass != 0 ? "mass" : "density",
-                          "gives a mass of %g kg, but that must be from %g to %g", mass_of(def), MIN_MASS, heaviest);
+        return fail(error, CAROM_ERROR_INVALID, "motion", "must be static or kinematic for a %s",
+                    def->shape->def.type == CAROM_SHAPE_PLANE ? "plane" : "shape that has no mass");
+    if (!(mass_of(def) >= MIN_MASS && mass_of(def) <= MAX_MASS))
+        return fail(error, CAROM_ERROR_INVALID, def->mass != 0 ? "mass" : "density",
+                    "gives a mass of %g kg, but that must be from %g to %g", mass_of(def), MIN_MASS, MAX_MASS);
     return true;
 }
 
 static bool check_breaking(const carom_body_def *def, carom_error *error)
 {
     if (def->break_impulse > 0 && !(def->shape->mass.volume > 0))
-        return !error_set(error, CAROM_ERROR_INVALID, "break_impulse",
-                          "is not for a plane or a heightfield, which cannot break");
-    if (def->break_impulse > 0 && !(mass_of(def) >= MIN_MASS && mass_of(def) <= heaviest))
-        return !error_set(error, CAROM_ERROR_INVALID, "break_impulse", "needs a mass from %g to %g kg for the pieces",
-                          MIN_MASS, heaviest);
+        return fail(error, CAROM_ERROR_INVALID, "break_impulse",
+                    "is not for a plane or a heightfield, which cannot break");
+    if (def->break_impulse > 0 && !(mass_of(def) >= MIN_MASS && mass_of(def) <= MAX_MASS))
+        return fail(error, CAROM_ERROR_INVALID, "break_impulse", "needs a mass from %g to %g kg for the pieces",
+                    MIN_MASS, MAX_MASS);
     return check_range(def->break_impulse, 0, MAX_FORCE, "break_impulse", error) &&
            (def->break_impulse == 0 || check_range(def->pieces, 2, MAX_PIECES, "pieces", error));
 }
@@ -107,7 +110,7 @@ static uint32_t flags_of(const carom_body_def *def)
 {
     Vec3 inertia = def->shape->principal_inertia;
     bool character = def->motion == CAROM_MOTION_WALKER,
-         uneven = vec3_largest(inertia) > 1.00001f * vec3_smallest(inertia);
+         uneven = vec3_largest(inertia) > EVEN_INERTIA_RATIO * vec3_smallest(inertia);
     bool driven = character || def->lock || def->linear_damping > 0 || def->angular_damping > 0 ||
                   dvec3_length_squared(def->force) + dvec3_length_squared(def->torque) > 0;
     uint32_t dynamic = BODY_DYNAMIC | (character ? BODY_CHARACTER : 0) | (driven ? BODY_DRIVEN : 0) |
@@ -118,8 +121,9 @@ static uint32_t flags_of(const carom_body_def *def)
 
 BodyTraits traits_of(const carom_body_def *def)
 {
+    assert(def->shape);
     const carom_shape *shape = def->shape;
-    // A walker's feet are its steering: friction would only catch it on walls.
+    // A character's velocity is set directly, so friction would only catch it on walls.
     BodyTraits traits = {.flags = flags_of(def),
                          .friction = def->motion == CAROM_MOTION_WALKER ? 0 : (float)def->friction,
                          .restitution = (float)def->restitution,

@@ -1,20 +1,21 @@
-// The definition of a body: whether it is sound, and what follows from it.
+// The definition of a body: whether it is valid, and what follows from it.
 #pragma once
 
 #include "carom/body.h"
 #include "dynamics/bodies/bodies.h"
 
-#define MAX_POSITION 1e9 // that a position may be from the origin
-#define MAX_SPEED 1e6    // that a velocity or an angular velocity may be
-#define MAX_FORCE 1e18   // that a force, an impulse or a stiffness may be
-#define MIN_MASS 1e-12   // that a mass may be
+// The ranges of the API. They keep every product that the solver forms within the range of a float.
+#define MAX_POSITION 1e9 // m from the origin, along each axis
+#define MAX_SPEED 1e6    // m/s or rad/s
+#define MAX_FORCE 1e18   // N, N·s or N/m
+#define MIN_MASS 1e-12   // kg
 
-// Returns whether a definition is sound in itself, and otherwise fills in the error.
+// Returns whether a definition is valid in itself, and otherwise fills in the error.
 bool check_body(const carom_body_def *def, carom_error *error);
 // The same for what can be changed later: the members that `fields` names.
 bool check_body_fields(const carom_body_def *values, uint32_t fields, carom_error *error);
 
-// What follows from a sound definition: its mass, given or from its density, and its traits before it has moved.
+// What follows from a valid definition: its mass, given or from its density, and its traits before it has moved.
 double mass_of(const carom_body_def *def);
 BodyTraits traits_of(const carom_body_def *def);
 BodySettings settings_of(const carom_body_def *def);

@@ -23,8 +23,8 @@ static Vec3 principal_inertia(const BodySet *bodies, uint32_t body)
     return vec3_scale(body_shape(bodies, body)->principal_inertia, bodies->traits.items[body].mass);
 }
 
-// A lock leaves the inertia among the free axes, at most 2 by 2, whose root has a closed form. With one free axis the
-// formula holds too, as the determinant is then 0.
+// I^½ among the free axes. That tensor A is at most 2 by 2, so √A = (A + √det E) / √(trace + 2 √det), where E is the
+// identity on those axes. With one free axis the determinant is 0, and the formula still holds.
 static Mat3 locked_root_inertia(const BodySet *bodies, uint32_t body, Quat rotation, Vec3 free)
 {
     Mat3 keep = mat3_diagonal(free),
@@ -63,6 +63,7 @@ Mat3 body_inverse_inertia(const BodySet *bodies, uint32_t body, Quat rotation)
 
 Vec3 body_spin(const BodySet *bodies, uint32_t body, Quat rotation, Vec3 angular_velocity)
 {
+    assert(body_has(bodies, body, BODY_DYNAMIC));
     const BodyTraits *traits = &bodies->traits.items[body];
     uint32_t lock = body_lock(bodies, body) >> 3;
     if (lock)

@@ -1,4 +1,4 @@
-// How a body answers to forces and impulses, its locks included.
+// A body's inverse mass and inertia, with its locked axes taken into account.
 #pragma once
 
 #include "dynamics/bodies/bodies.h"
@@ -6,13 +6,13 @@
 // Along each world axis.
 Vec3 body_inverse_mass(const BodySet *bodies, uint32_t body);
 
-// The symmetric square root of the inverse inertia in world axes. It turns a "spin", whose square is twice the
-// rotational energy, into an angular velocity. Zero for a body that is not dynamic.
+// I^-½: the symmetric square root of the inverse inertia tensor, in world axes. It is zero for a body that is not
+// dynamic.
 Mat3 body_root_response(const BodySet *bodies, uint32_t body, Quat rotation);
 
 Mat3 body_inverse_inertia(const BodySet *bodies, uint32_t body, Quat rotation);
 
-// The spin that the root response turns into this angular velocity, less any part about locked axes.
+// s = I^½ w, the form in which the solver keeps an angular velocity w. Any part about a locked axis is dropped.
 Vec3 body_spin(const BodySet *bodies, uint32_t body, Quat rotation, Vec3 angular_velocity);
 
 Vec3 body_angular_momentum(const BodySet *bodies, uint32_t body, Quat rotation, Vec3 angular_velocity);

@@ -2,9 +2,10 @@
 
 #include "math/screw.h"
 
-// The time within the keys' span that a time on the world's clock comes to.
+// Maps a time on the world's clock into the span of the keys.
 static double time_on_path(const KinematicPath *path, bool loop, double time)
 {
+    assert(path->count >= 1);
     double first = path->keys[0].time, span = path->keys[path->count - 1].time - first;
     if (loop && span > 0 && time > first)
         return time - span * floor((time - first) / span);
@@ -32,6 +33,7 @@ bool path_is_running(const BodySet *bodies, uint32_t body, double time)
     return path && (bodies->settings.items[body].path_loop || time < path->keys[path->count - 1].time);
 }
 
+// To within rounding: a nanometre, and a third of a microradian.
 static bool same_pose(Pose a, Pose b)
 {
     return dvec3_distance(a.position, b.position) < 1e-9 && fabs(dquat_dot(a.rotation, b.rotation)) > 1 - 1e-14;
@@ -40,6 +42,7 @@ static bool same_pose(Pose a, Pose b)
 // The velocities aim from where the body is, so rounding errors do not add up.
 PathStep path_step(const BodySet *bodies, uint32_t body, const TickSettings *tick)
 {
+    assert(bodies->assets.items[body].path);
     const KinematicPath *path = bodies->assets.items[body].path;
     bool loop = bodies->settings.items[body].path_loop;
     double rate = tick->rate, now = tick_time(tick), next = (double)(tick->index + 1) / rate;

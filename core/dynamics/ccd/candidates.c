@@ -1,25 +1,23 @@
-// The pairs whose paths through the tick must be searched, as the solver may have let them through.
+// Lists the CCD candidates: the pairs that the solver may have let pass through each other.
 #include "dynamics/ccd/ccd.h"
+#include "dynamics/ccd/constants.h"
 
 enum { WORDS_A_JOB = 4 };
 
-// Two bodies that each move by less than this part of their inner radii cannot pass through each other.
-static const float safe_travel = 0.5f;
-
-// Two bodies that can both give way share the depth.
 float solver_depth(const BodyTraits *a, const BodyTraits *b)
 {
     const BodyTraits *smaller = a->radius < b->radius ? a : b;
     float shared = a->flags & b->flags & BODY_DYNAMIC ? minf(a->inner_radius, b->inner_radius) : 0;
-    return maxf(0.4f * smaller->inner_radius + 0.3f * shared, 4 * pair_slop(a, b));
+    return maxf(SOLVER_DEPTH_SHARE * smaller->inner_radius + SHARED_DEPTH_SHARE * shared,
+                SOLVER_DEPTH_SLOPS * pair_slop(a, b));
 }
 
 bool is_fast(const BodyTraits *traits, float travel)
 {
-    return travel > safe_travel * traits->inner_radius;
+    return travel > SAFE_TRAVEL * traits->inner_radius;
 }
 
-// Bodies that were heaped in one spot pass through each other until the crowd has spread.
+// An overcrowded body has no contact with most of the dynamic bodies around it, so it is not swept against them either.
 bool may_need_ccd(const BodySet *bodies, uint32_t a, uint32_t b)
 {
     bool both_dynamic = body_has(bodies, a, BODY_DYNAMIC) && body_has(bodies, b, BODY_DYNAMIC);
@@ -44,16 +42,17 @@ static bool is_candidate(const BodySet *bodies, uint32_t a, uint32_t b)
     float thickness =
         maxf(smaller->inner_radius, minf(smaller->radius, maxf(first->inner_radius, second->inner_radius)));
     return vec3_distance(of_a->moved, of_b->moved) + of_a->angular_moved + of_b->angular_moved >
-           safe_travel * thickness;
+           SAFE_TRAVEL * thickness;
 }
 
-// A pair's key is its bodies, then 1 unless it is flagged, so that sorting puts the flagged one of twins first.
+// Sorting puts a flagged pair just before its unflagged repeat.
 static uint64_t candidate_key(uint32_t one, uint32_t other, bool flagged)
 {
+    assert(one != other);
     return make_key(minu(one, other), maxu(one, other) * 2 + !flagged);
 }
 
-// Whether what the narrow phase and the solver know of a pair shows that it sank no deeper than they can mend.
+// Whether a contact's motion bound or manifold proves that the pair sank no deeper than the solver can undo.
 static bool was_kept_apart(const CcdPhase *ccd, const Contact *contact)
 {
     const BodySet *bodies = ccd->graph.bodies;
@@ -63,7 +62,7 @@ static bool was_kept_apart(const CcdPhase *ccd, const Contact *contact)
     if (contact->flags & CONTACT_CONCAVE)
         return false;
     const Manifold *manifold = &ccd->graph.contacts->manifolds.items[contact->first_manifold];
-    // The solver follows a turn at the points that it has; what it may miss is the tilt across the smaller body.
+    // The solver tracks only the manifold's points. Between them, it may miss the tilt across the smaller body.
     float radius_a = body_traits_of(bodies, contact->a)->radius, radius_b = body_traits_of(bodies, contact->b)->radius;
     float tilt = (a->angular_moved / radius_a + b->angular_moved / radius_b) * minf(radius_a, radius_b), deepest = 0;
     for (uint32_t i = 0; i < manifold->count; i++)
@@ -73,7 +72,7 @@ static bool was_kept_apart(const CcdPhase *ccd, const Contact *contact)
            solver_depth(body_traits_of(bodies, contact->a), body_traits_of(bodies, contact->b));
 }
 
-// A body that stayed in its box has a contact with all that it can have met.
+// A body that stayed in its fat box has a contact with all that it can have met. Any other queries the broad phase too.
 static void list_candidates_of(const CcdPhase *ccd, uint32_t body, PairFinder *finder)
 {
     const BodySet *bodies = ccd->graph.bodies;

@@ -1,9 +1,7 @@
 #include "dynamics/ccd/ccd.h"
 #include "base/heap.h"
+#include "dynamics/ccd/constants.h"
 #include "dynamics/ccd/impact_solve.h"
-
-// These bound a tick's work. A body that runs out stops where it is, keeps its velocity, and loses only time.
-enum { IMPACTS_A_BODY = 48, SEARCHES_A_TICK = 8192, SEARCHES_A_BODY = 8 };
 
 static bool needs_exact_impact(const BodyTraits *a, const BodyTraits *b)
 {
@@ -15,7 +13,7 @@ static bool has_sensor(const BodySet *bodies, const SweptBody *a, const SweptBod
     return body_has(bodies, a->body, BODY_SENSOR) || body_has(bodies, b->body, BODY_SENSOR);
 }
 
-// Returns false if there is nothing to find.
+// Sets how deep the pair must sink to count as an impact. Returns false if the pair needs no search.
 static bool plan_search(const CcdPhase *ccd, const SweptBody *a, const SweptBody *b, bool flagged, ImpactSearch *search)
 {
     const BodySet *bodies = ccd->graph.bodies;
@@ -35,7 +33,7 @@ static bool plan_search(const CcdPhase *ccd, const SweptBody *a, const SweptBody
          rebounds = needs_exact_impact(of_a, of_b) && (deflected || flagged);
     float deep = solver_depth(of_a, of_b), shallow = 2 * search->slop;
     if (manifold && manifold->stiffness > 0)
-        shallow = deep = 2.5f * deep;
+        shallow = deep = PENALTY_DEPTH_FACTOR * deep;
     search->depth = manifold && !deflected && !flagged ? deep : shallow;
     search->touching_depth = rebounds ? shallow : deep;
     search->rewinds_touching = rebounds;
@@ -44,7 +42,7 @@ static bool plan_search(const CcdPhase *ccd, const SweptBody *a, const SweptBody
     return true;
 }
 
-// Whether the spheres around two movers stay apart. A parabola strays from its tangent by half its acceleration.
+// Whether the bounding spheres stay apart. In the time t, a parabola strays from its tangent by a t² / 2.
 static bool spheres_miss(const Trajectory *a, const Trajectory *b, double from, float span)
 {
     Vec3 offset = narrow(dvec3_sub(trajectory_center(b, from), trajectory_center(a, from)));
@@ -54,9 +52,9 @@ static bool spheres_miss(const Trajectory *a, const Trajectory *b, double from, 
     return vec3_length(vec3_add_scaled(offset, velocity, nearest)) > a->shape->radius + b->shape->radius + stray;
 }
 
-// While the budget is short, two loose meshes are followed only if the middle of one could pass that of the other.
-// Any less overlap is undone the way that it came.
-static float travel_let_pass(const CcdPhase *ccd, uint32_t one, uint32_t other)
+// While the budget is short, two dynamic meshes are searched only if one's centre could pass the other's. The solver
+// undoes any smaller overlap the way that it came.
+static float ignored_travel(const CcdPhase *ccd, uint32_t one, uint32_t other)
 {
     const BodySet *bodies = ccd->graph.bodies;
     const carom_shape *a = body_shape(bodies, one), *b = body_shape(bodies, other);
@@ -66,9 +64,10 @@ static float travel_let_pass(const CcdPhase *ccd, uint32_t one, uint32_t other)
     return spared ? a->inner_radius + b->inner_radius : 0;
 }
 
-// `flagged` if the narrow phase left the pair to this stage.
+// Queues the pair's first impact after the time `from`, if it has one. `flagged` if the narrow phase left it to CCD.
 static void search_pair(CcdPhase *ccd, uint32_t one, uint32_t other, double from, bool flagged)
 {
+    assert(one != other && from >= 0);
     uint32_t body_b = takes_side_b(ccd->graph.bodies, one, other) ? one : other;
     PredictedImpact impact = {.a = swept_body_for(ccd, one ^ other ^ body_b)};
     impact.b = swept_body_for(ccd, body_b);
@@ -80,7 +79,7 @@ static void search_pair(CcdPhase *ccd, uint32_t one, uint32_t other, double from
     if (spheres_miss(&a->path, &b->path, from, (float)(search.to - from)) ||
         !plan_search(ccd, a, b, flagged, &search) ||
         trajectories_travel(&a->path, &b->path, from, search.to) <
-            maxf(minf(search.depth, search.touching_depth), flagged ? 0 : travel_let_pass(ccd, one, other)))
+            maxf(minf(search.depth, search.touching_depth), flagged ? 0 : ignored_travel(ccd, one, other)))
         return;
     ccd->searches_left -= ccd->searches_left > 0 && from > 0;
     if (time_of_impact(&a->path, &b->path, &search, &ccd->collide, &impact.time) == IMPACT_NONE)
@@ -109,7 +108,7 @@ static bool can_move(const CcdPhase *ccd, const SweptBody *swept)
     return body_has(ccd->graph.bodies, swept->body, BODY_DYNAMIC) && !swept->stopped;
 }
 
-// A body that only felt the blow through others, and is slow, is left to the solver.
+// A slow body that only felt the impact through others is left to the solver in the next tick.
 static bool needs_search(const CcdPhase *ccd, const SweptBody *swept, double time)
 {
     const Trajectory *path = &swept->path;
@@ -132,6 +131,8 @@ static void sense_in_passing(CcdPhase *ccd, uint32_t one, uint32_t other)
 
 static void resolve_impact(CcdPhase *ccd, PredictedImpact impact)
 {
+    assert(impact.a != impact.b);
+    assert(impact.time >= 0 && impact.time <= ccd->tick.duration);
     SweptBody *a = &ccd->swept_bodies.items[impact.a], *b = &ccd->swept_bodies.items[impact.b];
     if (a->impact_count != impact.impact_count_a || b->impact_count != impact.impact_count_b)
         return;
@@ -141,8 +142,8 @@ static void resolve_impact(CcdPhase *ccd, PredictedImpact impact)
     }
     if (!can_move(ccd, a) && !can_move(ccd, b))
         return;
-    // A body that has stopped cannot give way, so what strikes it stops too.
-    if (a->stopped || b->stopped || maxu(a->impact_count, b->impact_count) >= IMPACTS_A_BODY ||
+    // A body that has stopped cannot give way, so what hits it stops too.
+    if (a->stopped || b->stopped || maxu(a->impact_count, b->impact_count) >= IMPACTS_PER_BODY ||
         ccd->searches_left == 0) {
         a->stopped = body_has(ccd->graph.bodies, a->body, BODY_DYNAMIC);
         b->stopped = true;
@@ -175,7 +176,7 @@ void solve_continuous(CcdPhase *ccd, const BodyGraph *graph, const IslandSet *is
     ccd->swept_bodies.count = ccd->predicted.count = ccd->queue.count = ccd->toi_events.count = 0;
     while (ccd->swept_body_of.count < ccd->graph.bodies->traits.count)
         array_push(&ccd->swept_body_of, NONE);
-    ccd->searches_left = SEARCHES_A_TICK + SEARCHES_A_BODY * ccd->island_set->solver_bodies.count;
+    ccd->searches_left = SEARCHES_PER_TICK + SEARCHES_PER_BODY * ccd->island_set->solver_bodies.count;
     const KeyArray *candidates = list_ccd_candidates(ccd, jobs);
     for (uint32_t i = 0; i < candidates->count; i++) {
         uint64_t key = candidates->items[i];
@@ -184,9 +185,9 @@ void solve_continuous(CcdPhase *ccd, const BodyGraph *graph, const IslandSet *is
     }
     while (ccd->queue.count)
         resolve_impact(ccd, ccd->predicted.items[(uint32_t)heap_pop(&ccd->queue)]);
-    array_each (const SweptBody, moving, &ccd->swept_bodies)
-        if (moving->impact_count)
-            swept_body_finish(ccd, moving);
+    array_each (const SweptBody, swept, &ccd->swept_bodies)
+        if (swept->impact_count)
+            swept_body_finish(ccd, swept);
     ccd->counters = ccd->collide.counters;
 }
 

@@ -1,4 +1,9 @@
-// Continuous collision: after the solve, the fast bodies' paths are checked, and blows are dealt in order of time.
+// Continuous collision detection (CCD), which runs after the solver.
+//
+// Speculative contacts stop most bodies. CCD takes the pairs that moved too fast for them, or that must bounce at the
+// exact moment of impact. It finds each pair's time of impact (TOI) along the paths that the solver gave, and handles
+// these TOI events in order of time: the bodies go back to that time, exchange impulses, and spend the rest of the tick
+// on new paths, which are searched again.
 #pragma once
 
 #include "base/jobs.h"
@@ -9,22 +14,22 @@
 #include "dynamics/graph/graph.h"
 #include "dynamics/islands/islands.h"
 
-// A body whose path through the tick matters.
+// A body with its path through the tick.
 typedef struct {
     uint32_t body;
-    uint32_t impact_count; // that changed its path; an impact foreseen before one of them is void
-    bool awaited;          // an impact has been foreseen for it
-    bool stopped;          // it has had its share of work, and waits out the tick where it is
+    uint32_t impact_count; // that changed its path; each voids the impacts predicted before it
+    bool awaited;          // an impact has been predicted for it
+    bool stopped;          // it ran out of impacts or searches, and stays where it is for the rest of the tick
     Trajectory path;
-    Vec3 surplus; // its true velocity less its path's, if the solver bent that
-    Vec3 stagger; // the velocity to store at the end less the true one
+    Vec3 surplus; // its velocity less its path's, for a body that the solver deflected
+    Vec3 stagger; // in free flight, semi-implicit Euler's velocity less the parabola's
     Vec3 spin;    // its true angular velocity, when turned as `spin_rotation`
     Quat spin_rotation;
 } SweptBody;
 
 typedef struct {
     double time;
-    uint32_t a, b; // movers
+    uint32_t a, b; // swept bodies
     uint32_t impact_count_a, impact_count_b;
 } PredictedImpact;
 
@@ -46,9 +51,9 @@ typedef struct {
     IndexArray sensor_entries; // contacts whose body entered their sensor within the tick
 
     ARRAY(SweptBody) swept_bodies;
-    IndexArray swept_body_of; // each body; stale unless the mover names the body
+    IndexArray swept_body_of; // by body; an entry is stale unless that swept body names the body
     ARRAY(PredictedImpact) predicted;
-    KeyArray queue; // a heap of time and place in `foreseen`
+    KeyArray queue; // a min-heap of (time, index in `predicted`)
     IndexArray near;
     KeyArray candidates;
     CollideScratch collide;
@@ -59,8 +64,8 @@ void solve_continuous(CcdPhase *ccd, const BodyGraph *graph, const IslandSet *is
                       const NarrowPhase *narrow_phase, const TickSettings *tick, carom_jobs *jobs);
 void ccd_phase_free(CcdPhase *ccd);
 
-// Lists keys in order: the lower body, then twice the higher plus 1 unless the narrow phase left the pair to this
-// stage. So a pair may come twice.
+// Lists the pairs to search, as sorted keys. The high half of a key is the lower body. The low half is twice the higher
+// body, plus 1 unless the narrow phase flagged the pair, so a pair may come twice.
 const KeyArray *list_ccd_candidates(CcdPhase *ccd, carom_jobs *jobs);
 
 bool may_need_ccd(const BodySet *bodies, uint32_t a, uint32_t b);
@@ -71,10 +76,10 @@ void collect_ccd_neighbours(const BodyGraph *graph, uint32_t body, IndexArray *n
 // Whether a body that travels so far could pass through another.
 bool is_fast(const BodyTraits *traits, float travel);
 
-// How deep a pair may sink before it is the impact stage's business rather than the solver's.
+// How deep a pair may sink before it is a matter for CCD, and not for the solver.
 float solver_depth(const BodyTraits *a, const BodyTraits *b);
 
-// Made on first use. Movers may move in memory when another is made.
+// Returns the index of the body's SweptBody, which is made on first use. That may move the others in memory.
 uint32_t swept_body_for(CcdPhase *ccd, uint32_t body);
 Vec3 swept_body_velocity(const SweptBody *swept, double time);
 Vec3 swept_body_angular_velocity(const CcdPhase *ccd, const SweptBody *swept, Quat rotation);
@@ -82,8 +87,8 @@ Vec3 swept_body_angular_velocity(const CcdPhase *ccd, const SweptBody *swept, Qu
 // Starts a new path at `time`, and widens the body's box to hold it.
 void swept_body_deflect(CcdPhase *ccd, SweptBody *swept, double time, Vec3 velocity, Vec3 angular_velocity);
 
-// Takes a deflected mover's end of path into its body.
+// Writes the end of a deflected path into its body.
 void swept_body_finish(CcdPhase *ccd, const SweptBody *swept);
 
-// Deals the blow between two movers, and lists in `deflected` those whose paths it changed.
+// Solves the impact of two swept bodies. Lists in `deflected` those whose paths it changed, and returns how many.
 uint32_t solve_toi_event(CcdPhase *ccd, const PredictedImpact *impact, uint32_t *deflected);

@@ -11,6 +11,8 @@ static float row_rate(const ImpactSystem *system, const ImpactRow *row)
 
 static ImpactRow *add_row(ImpactSystem *system, ImpactRow row)
 {
+    assert(system->row_count < MAX_IMPACT_ROWS);
+    assert(row.a < system->body_count && row.b < system->body_count);
     const ImpactBody *a = &system->bodies[row.a], *b = &system->bodies[row.b];
     row.angular_response_a = mat3_apply(a->inverse_inertia, row.lever_a);
     row.angular_response_b = mat3_apply(b->inverse_inertia, row.lever_b);
@@ -59,7 +61,8 @@ static ImpactRow *add_angular_row(ImpactSystem *system, ImpactRowKind kind, cons
                    (ImpactRow){.kind = kind, .a = at->a, .b = at->b, .lever_a = vec3_negate(axis), .lever_b = axis});
 }
 
-// A row's rate is of b against a, and a joint's coordinate of a against b, so one along the axis stops it rising.
+// A row's rate is b's against a's, and a joint's coordinate is a's against b's. So a row along the axis is an upper
+// limit.
 static void add_limit_row(ImpactSystem *system, const ImpactPoint *at, bool linear, Vec3 axis, float clearance)
 {
     if (clearance < UNLIMITED / 2)
@@ -164,8 +167,8 @@ static float sweep_once(ImpactSystem *system)
     return change;
 }
 
-// Sweeps alone would need as many rounds as a heavy body outweighs the light one that stops it. So between them the
-// impulses run on along a conjugate direction (Silcowitz-Hansen, Niebe and Erleben, 2010).
+// Gauss-Seidel alone needs about as many sweeps as the mass ratio. So between sweeps the impulses move on along a
+// conjugate direction: the nonsmooth nonlinear conjugate gradient method (Silcowitz-Hansen, Niebe and Erleben, 2010).
 static void sweep_rows(ImpactSystem *system, float tolerance)
 {
     float before[MAX_IMPACT_ROWS] = {0}, heading[MAX_IMPACT_ROWS] = {0}, last_progress = 0;
@@ -194,7 +197,7 @@ float impact_approach_speed(const ImpactSystem *system)
     return fastest;
 }
 
-// An impulse's work is its size times the mean of the rates before and after, even against a kinematic body.
+// The work of the impulses: Σ λ (Ċ_before + Ċ_after) / 2. That holds against a kinematic body too.
 static float energy_gained(const ImpactSystem *system)
 {
     float work = 0;
@@ -209,8 +212,12 @@ static void blend_impulses(ImpactSystem *system, const float *from, const float 
         set_impulse(system, &system->rows[i], from[i] + (to[i] - from[i]) * fraction);
 }
 
+// First solves for no rebound. Then, by Newton's rule, it asks each of the pair's points to part at `restitution` times
+// the speed at which it closed.
 void impact_solve(ImpactSystem *system, float restitution)
 {
+    assert(restitution >= 0 && restitution <= 1);
+    assert(system->impact_pair_rows % 3 == 0 && system->impact_pair_rows <= system->row_count);
     float tolerance = 1e-5f * impact_approach_speed(system);
     sweep_rows(system, tolerance);
     if (restitution == 0)
@@ -236,6 +243,7 @@ void impact_solve(ImpactSystem *system, float restitution)
 
 Vec3 impact_impulse(const ImpactSystem *system, uint32_t begin, uint32_t end)
 {
+    assert(begin <= end && end <= system->row_count);
     Vec3 total = {0};
     for (uint32_t i = begin; i < end; i++)
         total = vec3_add_scaled(total, system->rows[i].direction, system->rows[i].impulse);

@@ -1,4 +1,4 @@
-// One instant of impact: the impulses between a striking pair, and in whatever holds either of them.
+// The velocity solve of one TOI event: the impulses between the colliding pair, and in whatever holds either of them.
 #pragma once
 
 #include "collision/local_manifold.h"
@@ -12,7 +12,7 @@ typedef struct {
     Mat3 inverse_inertia;
 } ImpactBody;
 
-// A stop is a joint's limit. Two friction rows follow each normal one.
+// The first two are a joint's. Two friction rows follow each normal row.
 typedef enum { ROW_LOCKED, ROW_LIMIT, ROW_NORMAL, ROW_FRICTION } ImpactRowKind;
 
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
     float rate_before, target, impulse;
 } ImpactRow;
 
-// Fill in the bodies and the time, add the striking pair's patches, note `striking_rows`, then add the rest.
+// Fill in the bodies and the time, add the colliding pair's manifolds, set `impact_pair_rows`, then add the rest.
 typedef struct {
     ImpactBody bodies[MAX_IMPACT_BODIES];
     ImpactRow rows[MAX_IMPACT_ROWS];
@@ -32,13 +32,13 @@ typedef struct {
     float time_left; // of the tick, in which no joint may pass a limit
 } ImpactSystem;
 
-// Both leave out what there is no room for. `offset` leads from a's centre to b's, about which a patch is given.
+// Both leave out the rows past MAX_IMPACT_ROWS. `offset` leads from a's centre to b's.
 void impact_add_manifold(ImpactSystem *system, uint32_t a, uint32_t b, Vec3 offset, const LocalManifold *manifold,
                          float friction);
 void impact_add_joint(ImpactSystem *system, uint32_t a, uint32_t b, Vec3 offset, const Joint *joint, Quat rotation_a,
                       Quat rotation_b);
 
-// How fast the striking pair's fastest point closes.
+// How fast the colliding pair's fastest point closes.
 float impact_approach_speed(const ImpactSystem *system);
 
 // Changes the bodies' velocities so that the pair rebounds by `restitution`, or as near as adds no energy.

@@ -1,20 +1,19 @@
-// The paths of bodies through a tick, as the solver left them and as blows change them.
+// The paths of bodies through a tick, as the solver left them and as impacts change them.
 #include "dynamics/bodies/inertia.h"
 #include "dynamics/ccd/ccd.h"
-
-// Beyond this turn in a tick, the rotations at its ends no longer tell how a body got there.
-static const float greatest_plain_turn = 2.5f;
+#include "dynamics/ccd/constants.h"
 
 static Vec3 mean_angular_velocity(const BodyMotion *before, const BodyMotion *after, float duration)
 {
-    if (vec3_length(after->angular_velocity) * duration > greatest_plain_turn)
+    if (vec3_length(after->angular_velocity) * duration > MAX_INTERPOLATED_ROTATION)
         return after->angular_velocity;
     Quat turn = quat_multiply(after->rotation, quat_inverse(before->rotation));
     return vec3_scale(narrow(rotation_to_vector(widen_rotation(turn))), 1 / duration);
 }
 
-// A free body's path is the parabola through its two positions, which gives its true velocity at every instant:
-// semi-implicit Euler's own is half a substep ahead. A held body's is a line, and its velocity is the one it ended on.
+// A free body's path is the parabola through its two positions, which gives its true velocity at every instant; that of
+// semi-implicit Euler is half a substep off. A constrained body's path is a straight line, and its velocity is the one
+// that it ended the tick with.
 static SweptBody trace_body(const CcdPhase *ccd, uint32_t body)
 {
     const BodySet *bodies = ccd->graph.bodies;
@@ -38,6 +37,7 @@ static SweptBody trace_body(const CcdPhase *ccd, uint32_t body)
 
 uint32_t swept_body_for(CcdPhase *ccd, uint32_t body)
 {
+    assert(body_id(ccd->graph.bodies, body) && body < ccd->swept_body_of.count);
     uint32_t *index = &ccd->swept_body_of.items[body];
     if (*index >= ccd->swept_bodies.count || ccd->swept_bodies.items[*index].body != body) {
         *index = ccd->swept_bodies.count;
@@ -51,7 +51,7 @@ Vec3 swept_body_velocity(const SweptBody *swept, double time)
     return vec3_add(trajectory_velocity(&swept->path, time), swept->surplus);
 }
 
-// The angular momentum keeps its direction, and the energy its value.
+// At another rotation, a gyroscopic body keeps the direction of its angular momentum, and its energy.
 Vec3 swept_body_angular_velocity(const CcdPhase *ccd, const SweptBody *swept, Quat rotation)
 {
     const BodySet *bodies = ccd->graph.bodies;
@@ -78,6 +78,7 @@ static void cover_path(CcdPhase *ccd, const SweptBody *moving)
 
 void swept_body_deflect(CcdPhase *ccd, SweptBody *swept, double time, Vec3 velocity, Vec3 angular_velocity)
 {
+    assert(body_has(ccd->graph.bodies, swept->body, BODY_DYNAMIC));
     Trajectory *path = &swept->path;
     path->center = trajectory_center(path, time);
     path->rotation = swept->spin_rotation = trajectory_rotation(path, time);
@@ -94,6 +95,7 @@ void swept_body_deflect(CcdPhase *ccd, SweptBody *swept, double time, Vec3 veloc
 
 void swept_body_finish(CcdPhase *ccd, const SweptBody *swept)
 {
+    assert(swept->impact_count > 0);
     float duration = ccd->tick.duration;
     Quat rotation = trajectory_rotation(&swept->path, duration);
     ccd->graph.bodies->motions.items[swept->body] =

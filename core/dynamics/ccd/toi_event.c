@@ -1,7 +1,7 @@
-// Setting up the blow between two bodies at their time of impact.
+// A TOI event: gathers the bodies and constraints that take part in one impact, solves it, and deflects their paths.
 //
-// Joints and inelastic contacts take part in it, so a ball rebounds from a crate on the floor as from the floor.
-// Elastic contacts pass it on in blows of their own, one after another, as in Newton's cradle.
+// Joints and inelastic contacts take part, so a ball rebounds from a crate on the floor as it would from the floor.
+// Elastic contacts do not: they pass the impact on in later TOI events, one after another, as in Newton's cradle.
 #include "dynamics/bodies/inertia.h"
 #include "dynamics/ccd/ccd.h"
 #include "dynamics/ccd/impact_solve.h"
@@ -37,7 +37,7 @@ static void describe_swept_body(ImpactScene *scene, uint32_t index)
                      body_inverse_mass(bodies, swept->body), body_inverse_inertia(bodies, swept->body, rotation)};
 }
 
-// The body's place in the blow, or NONE if there is no room for it.
+// Returns the body's index in the impact, or NONE if the impact is full.
 static uint32_t add_impact_body(ImpactScene *scene, uint32_t body)
 {
     for (uint32_t index = 0; index < scene->system.body_count; index++)
@@ -54,7 +54,7 @@ static uint32_t add_impact_body(ImpactScene *scene, uint32_t body)
     return index;
 }
 
-// Leaves the pair's patches in the stage's scratch, with the points that touch.
+// Leaves the pair's manifolds at the time of impact in ccd->collide.
 static ShapePair collide_at_impact(ImpactScene *scene, uint32_t a, uint32_t b)
 {
     CcdPhase *ccd = scene->ccd;
@@ -79,7 +79,8 @@ static void add_contact_rows(ImpactScene *scene, uint32_t a, uint32_t b)
                             pair_friction(body_traits_of(bodies, a), body_traits_of(bodies, b)));
 }
 
-// Whether a link to `other` was already met from that end, while the body at `index` was still to come.
+// Whether the constraints of `other` were added before those of the body at `index`, so that the one between them is in
+// already.
 static bool seen_from(const ImpactScene *scene, uint32_t other, uint32_t index)
 {
     for (uint32_t earlier = 0; earlier < index; earlier++)
@@ -127,10 +128,10 @@ static carom_event describe_toi_event(const ImpactScene *scene)
     const ImpactSystem *system = &scene->system;
     Vec3 arm = {0}, normal = {0};
     uint32_t points = 0;
-    array_each (const LocalManifold, contact_manifold, &scene->ccd->collide.local_manifolds)
-        for (uint32_t i = 0; i < contact_manifold->count; i++, points++) {
-            arm = vec3_add(arm, contact_manifold->points[i].position);
-            normal = vec3_add(normal, contact_manifold->normal);
+    array_each (const LocalManifold, manifold, &scene->ccd->collide.local_manifolds)
+        for (uint32_t i = 0; i < manifold->count; i++, points++) {
+            arm = vec3_add(arm, manifold->points[i].position);
+            normal = vec3_add(normal, manifold->normal);
         }
     Dvec3 point = dvec3_add(scene->centers[1], widen(vec3_scale(arm, 1 / (float)maxu(points, 1))));
     Vec3 velocities[2];
@@ -165,7 +166,7 @@ static bool is_dynamic(const ImpactScene *scene, uint32_t index)
            body_has(scene->ccd->graph.bodies, body_of(scene, index), BODY_DYNAMIC);
 }
 
-// The striking pair always takes new paths, even with no impulse: it is their old ones that would have overlapped.
+// The colliding pair takes new paths even if it got no impulse, since the old ones would overlap.
 static uint32_t deflect_all(const ImpactScene *scene, const ImpactBody *before, uint32_t *deflected)
 {
     uint32_t count = 0;

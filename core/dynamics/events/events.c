@@ -2,6 +2,13 @@
 
 #include "dynamics/bodies/inertia.h"
 
+// A face that lands flat is stopped unevenly. Its points count as landing together if their separations differ by less
+// than this share of the tick's travel.
+#define LANDING_UNEVENNESS 0.2f
+
+// Touching ends at a gap of this many slops, but begins at zero, so that a resting pair does not chatter.
+#define SEPARATION_SLOPS 4
+
 void add_event(EventLog *log, carom_event event)
 {
     array_push(&log->list, event);
@@ -23,6 +30,7 @@ static carom_event event_about(const BodyGraph *graph, carom_event_type type, ui
 
 void report_sensor_event(EventLog *log, const BodyGraph *graph, uint32_t index, bool inside)
 {
+    assert(graph->contacts->pairs.items[index].flags & CONTACT_SENSOR);
     carom_event event = event_about(graph, inside ? CAROM_EVENT_ENTER : CAROM_EVENT_EXIT, index);
     if (!body_has(graph->bodies, graph->contacts->pairs.items[index].a, BODY_SENSOR))
         event = (carom_event){.type = event.type, .a = event.b, .b = event.a};
@@ -64,38 +72,39 @@ static ContactAverage average_contact(const ContactSet *contacts, const Contact 
                             sum.impulse};
 }
 
-// The solver does not note when in the tick a pair met, but the gap that it closed tells.
+// The solver does not record when in the tick the pair met. That time t follows from the gap g that it closed, at the
+// speed v and the acceleration a: t = 2 g / (v + √(v² + 2 a g)).
 carom_event describe_contact(const BodyGraph *graph, const IslandSet *island_set, const TickSettings *tick,
                              uint32_t index)
 {
+    assert(graph->contacts->pairs.items[index].first_manifold != NONE);
     const BodySet *bodies = graph->bodies;
     const Contact *contact = &graph->contacts->pairs.items[index];
     const BodyMotion *a = motion_before(island_set, bodies, contact->a),
                      *b = motion_before(island_set, bodies, contact->b);
-    // A face that lands flat is stopped a little unevenly, the more so the faster it came.
-    float unevenness = 0.2f * vec3_distance(a->velocity, b->velocity) * tick->duration;
+    float unevenness = LANDING_UNEVENNESS * vec3_distance(a->velocity, b->velocity) * tick->duration;
     float slop = pair_slop(body_traits_of(bodies, contact->a), body_traits_of(bodies, contact->b));
-    ContactAverage touch = average_contact(graph->contacts, contact, slop + unevenness);
-    Vec3 arm_a = vec3_add(touch.anchor, narrow(dvec3_sub(b->center, a->center)));
-    Vec3 relative = vec3_sub(velocity_at(b, touch.anchor), velocity_at(a, arm_a));
+    ContactAverage average = average_contact(graph->contacts, contact, slop + unevenness);
+    Vec3 arm_a = vec3_add(average.anchor, narrow(dvec3_sub(b->center, a->center)));
+    Vec3 relative = vec3_sub(velocity_at(b, average.anchor), velocity_at(a, arm_a));
 
     Vec3 moved = vec3_sub(bodies->travels.items[contact->b].moved, bodies->travels.items[contact->a].moved);
-    float gap = maxf(touch.separation - vec3_dot(moved, touch.normal), 0), closing = -vec3_dot(relative, touch.normal);
+    float gap = maxf(average.separation - vec3_dot(moved, average.normal), 0),
+          closing = -vec3_dot(relative, average.normal);
     Vec3 falling = body_acceleration(bodies, contact->b, tick->gravity);
     if (body_has(bodies, contact->a, BODY_DYNAMIC))
         falling = (Vec3){0};
-    float speeds = closing + sqrtf(maxf(closing * closing - 2 * gap * vec3_dot(falling, touch.normal), 0));
+    float speeds = closing + sqrtf(maxf(closing * closing - 2 * gap * vec3_dot(falling, average.normal), 0));
     float time = speeds > 0 ? minf(2 * gap / speeds, tick->duration) : 0;
 
     carom_event event = event_about(graph, CAROM_EVENT_CONTACT, index);
-    event.point = dvec3_add(b->center, widen(vec3_add_scaled(touch.anchor, b->velocity, time)));
-    event.normal = widen(touch.normal);
+    event.point = dvec3_add(b->center, widen(vec3_add_scaled(average.anchor, b->velocity, time)));
+    event.normal = widen(average.normal);
     event.relative_velocity = widen(vec3_add_scaled(relative, falling, time));
-    event.impulse = touch.impulse;
+    event.impulse = average.impulse;
     return event;
 }
 
-// It takes a push or an overlap to begin touching, and a clear gap to stop, so a resting pair does not chatter.
 static bool is_touching(const BodyGraph *graph, uint32_t index, bool was_touching)
 {
     const Contact *contact = &graph->contacts->pairs.items[index];
@@ -103,13 +112,13 @@ static bool is_touching(const BodyGraph *graph, uint32_t index, bool was_touchin
     manifolds_each (at, graph->contacts, contact) {
         const Manifold *manifold = &graph->contacts->manifolds.items[at];
         for (uint32_t i = 0; i < manifold->count; i++)
-            if (manifold->impulse > 0 || manifold->separations[i] <= (was_touching ? 4 * slop : 0))
+            if (manifold->impulse > 0 || manifold->separations[i] <= (was_touching ? SEPARATION_SLOPS * slop : 0))
                 return true;
     }
     return false;
 }
 
-// A pair's blows in one tick make one event: the first, with the impulse of all.
+// A pair's TOI events in one tick make one `contact` event: the first, with the impulse of them all.
 static void report_toi_events(EventLog *log, const BodyGraph *graph, const CcdPhase *ccd)
 {
     log->order.count = 0;

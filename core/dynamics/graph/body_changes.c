@@ -2,6 +2,7 @@
 #include "dynamics/bodies/travel.h"
 #include "dynamics/graph/graph.h"
 
+// Wakes the bodies that touch this one or are jointed to it.
 static void wake_passengers(const BodyGraph *graph, uint32_t body)
 {
     const BodyAdjacency *adjacency = &graph->bodies->adjacency.items[body];
@@ -14,6 +15,7 @@ static void wake_passengers(const BodyGraph *graph, uint32_t body)
 
 void body_redirected(const BodyGraph *graph, uint32_t body, const TickSettings *tick)
 {
+    assert(body_id(graph->bodies, body));
     BodySet *bodies = graph->bodies;
     wake_body(graph, body);
     if (body_has(bodies, body, BODY_KINEMATIC) && is_moving(&bodies->motions.items[body]))

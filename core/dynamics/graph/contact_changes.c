@@ -11,7 +11,7 @@ uint32_t add_contact(const BodyGraph *graph, uint32_t one, uint32_t other)
 {
     bool joined = joints_keep_apart(graph->joints, graph->bodies, one, other);
     uint32_t index = contacts_add(graph->contacts, graph->bodies, one, other, joined);
-    // What neither moves nor is dynamic gains a pair only when it is put there, perhaps among sleepers.
+    // If neither is moving, one was just created or teleported, perhaps among sleepers, which must react to it.
     if (!is_awake_and_moving(graph->bodies, one) && !is_awake_and_moving(graph->bodies, other)) {
         wake_body(graph, one);
         wake_body(graph, other);
@@ -27,6 +27,7 @@ uint32_t contact_between(const BodyGraph *graph, uint32_t one, uint32_t other)
 
 void review_joined(const BodyGraph *graph, uint32_t one, uint32_t other)
 {
+    assert(one != NONE && one != other);
     uint32_t index = other == NONE ? NONE : contacts_find(graph->contacts, one, other);
     if (index == NONE)
         return;

@@ -8,13 +8,15 @@ static bool is_awake(const BodyGraph *graph, uint32_t body)
 
 static void set_awake(const BodyGraph *graph, uint32_t body, bool awake)
 {
+    assert(is_awake(graph, body) != awake);
+    assert(body_has(graph->bodies, body, BODY_DYNAMIC | BODY_KINEMATIC));
     BodySet *bodies = graph->bodies;
     broad_phase_remove(graph->broad_phase, bodies, body);
     bitset_put(&bodies->awake, body, awake);
     broad_phase_add(graph->broad_phase, bodies, body);
     edges_each (at, &graph->contacts->edges, bodies->adjacency.items[body].first_contact) {
         bitset_put(&graph->contacts->awake, at / 2, awake || is_awake(graph, contact_partner(graph->contacts, at)));
-        // Only a contact that is looked at wakes the sleeper at its other end.
+        // The narrow phase must update the contact, since that is what wakes a sleeper at its other end.
         graph->contacts->pairs.items[at / 2].motion_bound = 0;
     }
     edges_each (at, &graph->joints->edges, bodies->adjacency.items[body].first_joint)
@@ -45,6 +47,7 @@ void wake_neighbours(const BodyGraph *graph, uint32_t body)
 
 void put_to_sleep(const BodyGraph *graph, uint32_t body, uint32_t *first)
 {
+    assert(*first == NONE || !is_awake(graph, *first));
     BodySet *bodies = graph->bodies;
     BodyTraits *traits = bodies->traits.items;
     traits[body].next_asleep = *first == NONE ? body : traits[*first].next_asleep;

@@ -3,18 +3,9 @@
 #include "dynamics/bodies/inertia.h"
 #include "dynamics/joints/motors.h"
 
-// A load is remembered for about half a second, so that an island does not flit between levels.
-static const float stretch_kept = 0.95f;
-
-// Joints are divided for the loads of the tick before, which is too late for a motor that starts with a jerk. The speed
-// that it is about to add counts as a frequency this many times as high, so it turns by 1/32 of a radian a substep.
-static const float frequency_of_surge = 16;
-
-enum { MOST_IMPACTED_BODIES = 16 };
-static const float hard_landing = 1; // m/s
-
 static void add_solver_bodies(IslandSet *island_set, const BodySet *bodies)
 {
+    assert(island_set->solver_bodies.count == 0);
     while (island_set->ends.count < bodies->traits.count)
         array_push(&island_set->ends, IMMOVABLE);
     bitset_each (body, &bodies->awake) {
@@ -27,7 +18,7 @@ static void add_solver_bodies(IslandSet *island_set, const BodySet *bodies)
     }
 }
 
-// Union-find with path halving. A root is always its island's first member.
+// Union-find with path halving. A root is always its island's first solver body.
 static inline uint32_t find_root(SolverBody *solver_bodies, uint32_t index)
 {
     while (solver_bodies[index].island != index)
@@ -41,9 +32,10 @@ static inline void unite(SolverBody *solver_bodies, uint32_t a, uint32_t b)
     solver_bodies[maxu(root_a, root_b)].island = minu(root_a, root_b);
 }
 
-// Returns a member at one of the ends, or NULL if neither can move.
+// Merges the islands of a constraint's ends. Returns one of its movable bodies, or NULL if it has none.
 static inline SolverBody *join(IslandSet *island_set, const BodySet *bodies, uint32_t a, uint32_t b)
 {
+    assert(a != b || a & IMMOVABLE);
     SolverBody *solver_bodies = island_set->solver_bodies.items;
     if (!((a | b) & IMMOVABLE)) {
         unite(solver_bodies, a, b);
@@ -53,15 +45,17 @@ static inline SolverBody *join(IslandSet *island_set, const BodySet *bodies, uin
     if (a & b & IMMOVABLE)
         return NULL;
     SolverBody *movable = &solver_bodies[minu(a, b)];
-    uint32_t host = maxu(a, b) & ~IMMOVABLE;
+    uint32_t proxied = maxu(a, b) & ~IMMOVABLE;
     movable->constrained = true;
-    if (host && is_moving(&bodies->motions.items[host - 1]))
+    if (proxied && is_moving(&bodies->motions.items[proxied - 1]))
         movable->driven = true;
     return movable;
 }
 
+// Raises the frequency to that of the spring, √(k / m), for the reduced mass m.
 static void note_spring(SolverBody *end, const BodySet *bodies, uint32_t a, uint32_t b, float stiffness)
 {
+    assert(stiffness >= 0);
     float inverse_mass = bodies->traits.items[a].inverse_mass + (b == NONE ? 0 : bodies->traits.items[b].inverse_mass);
     end->frequency = maxf(end->frequency, sqrtf(stiffness * inverse_mass));
 }
@@ -84,7 +78,7 @@ static void add_joint_constraints(IslandSet *island_set, const BodySet *bodies, 
             continue;
         end->driven |= !!(joint->flags & JOINT_RUNNING);
         if (joint->flags & JOINT_RUNNING)
-            end->frequency = maxf(end->frequency, frequency_of_surge * motor_surge(joint, bodies, duration));
+            end->frequency = maxf(end->frequency, SURGE_FREQUENCY_FACTOR * motor_surge(joint, bodies, duration));
         if (joint->kind == CONSTRAINT_SPRING)
             note_spring(end, bodies, joint->a, joint->b, joint->stiffness);
         array_push(&island_set->constraints, (IslandConstraint){a, b, index, joint->kind});
@@ -93,6 +87,7 @@ static void add_joint_constraints(IslandSet *island_set, const BodySet *bodies, 
 
 static ConstraintKind kind_of_points(uint32_t count)
 {
+    assert(count >= 1 && count <= MAX_MANIFOLD_POINTS);
     return CONSTRAINT_ONE_POINT + minu(count - 1, 2);
 }
 
@@ -158,14 +153,14 @@ static void add_to_island(Island *island, const SolverBody *solver_body, BodySet
     island->driven |= solver_body->driven;
     island->worst_stretch = maxf(island->worst_stretch, traits->stretch);
     island->total_stretch += traits->stretch;
-    traits->stretch = traits->stretch > 1e-9f ? traits->stretch * stretch_kept : 0;
+    traits->stretch = traits->stretch > 1e-9f ? traits->stretch * STRETCH_KEPT : 0;
     island->frequency = maxf(island->frequency, solver_body->frequency);
     if (solver_body->gyroscopic)
         island->frequency =
             maxf(island->frequency, vec3_length(bodies->motions.items[solver_body->body].angular_velocity));
 }
 
-// A member's parent comes before it, so one pass in order turns every parent into an island's number.
+// A solver body's parent comes before it, so one pass in order replaces every parent with an island's index.
 static void number_islands(IslandSet *island_set, BodySet *bodies, Vec3 gravity)
 {
     Dvec3 up = dvec3_unit(widen(vec3_negate(gravity)));
@@ -189,12 +184,14 @@ static void number_islands(IslandSet *island_set, BodySet *bodies, Vec3 gravity)
     }
 }
 
-// Whether a contact is about to stop an island, or has only just done so and would repeat the impulse.
+// Whether a contact is about to take a hard landing, or took one in the last tick and would repeat that impulse as its
+// warm start.
 static bool is_hard(const Manifold *manifold, Vec3 closing, const Island *island, const TickSettings *tick)
 {
     float force = manifold->forces[0] + manifold->forces[1] + manifold->forces[2] + manifold->forces[3];
-    return vec3_dot(closing, manifold->normal) > hard_landing ||
-           force * tick->duration > hard_landing * (float)tick->substeps * (float)island->bodies * island->heaviest / 4;
+    return vec3_dot(closing, manifold->normal) > HARD_LANDING_SPEED ||
+           force * tick->duration >
+               HARD_LANDING_SPEED * (float)tick->substeps * (float)island->bodies * island->heaviest / 4;
 }
 
 static Vec3 velocity_of_end(const IslandSet *island_set, const BodySet *bodies, uint32_t end)
@@ -205,8 +202,8 @@ static Vec3 velocity_of_end(const IslandSet *island_set, const BodySet *bodies, 
         .velocity;
 }
 
-// One pass sends a blow through a row of bodies as a wave, which comes back as a rebound. A small island can afford the
-// passes that stop them all at once.
+// Also marks the islands that are taking a hard landing. One pass sends an impact through a row of bodies as a wave,
+// which comes back as a rebound. A small island can afford the extra passes that stop them all at once.
 static void count_constraints(IslandSet *island_set, const BodySet *bodies, const ContactSet *contacts,
                               const TickSettings *tick)
 {
@@ -214,7 +211,7 @@ static void count_constraints(IslandSet *island_set, const BodySet *bodies, cons
         Island *island =
             &island_set->islands.items[island_set->solver_bodies.items[minu(constraint->a, constraint->b)].island];
         island->constraints++;
-        if (island->bodies < 2 || island->bodies > MOST_IMPACTED_BODIES || constraint->bucket < CONSTRAINT_ONE_POINT)
+        if (island->bodies < 2 || island->bodies > MAX_IMPACTED_BODIES || constraint->bucket < CONSTRAINT_ONE_POINT)
             continue;
         Vec3 closing = vec3_sub(velocity_of_end(island_set, bodies, constraint->a),
                                 velocity_of_end(island_set, bodies, constraint->b));
@@ -239,8 +236,8 @@ void find_islands(IslandSet *island_set, BodySet *bodies, const ContactSet *cont
 
 void forget_islands(IslandSet *island_set)
 {
-    array_each (const SolverBody, entry, &island_set->solver_bodies)
-        island_set->ends.items[entry->body] = IMMOVABLE;
+    array_each (const SolverBody, solver_body, &island_set->solver_bodies)
+        island_set->ends.items[solver_body->body] = IMMOVABLE;
     island_set->solver_bodies.count = island_set->constraints.count = island_set->islands.count = 0;
 }
 

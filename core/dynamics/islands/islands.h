@@ -1,17 +1,19 @@
-// Who takes part in a solve: the awake bodies, the links between them, and the islands that those form.
+// The islands of a tick: the groups of awake bodies that contacts and joints connect. They are found anew in each tick,
+// by union-find. An island has a substep count of its own, and sleeps as a whole.
 #pragma once
 
 #include "collision/contacts/contacts.h"
 #include "dynamics/bodies/tick.h"
+#include "dynamics/islands/constants.h"
 #include "dynamics/joints/joints.h"
 
-// A body in the solve. Guests are immovable bodies whose motion or rotation links must read; each level has its own.
+// A body in the solve. A kinematic proxy stands for an immovable body whose motion or rotation a constraint reads.
 typedef struct {
     uint32_t body;
-    uint32_t island; // while islands are being found, another member of it
+    uint32_t island; // during union-find, its parent
     uint32_t slot;
     uint8_t substep_class, gyroscopic, is_proxy;
-    uint8_t constrained, pushed; // by a link; by a soft body
+    uint8_t constrained, pushed; // by a contact or a joint; by a soft body
     uint8_t supported;           // it touches something immovable
 
     uint8_t driven;  // by a motor or a moving kinematic body
@@ -20,10 +22,11 @@ typedef struct {
 
 #define IMMOVABLE UINT32_C(0x80000000)
 
-// Each end is a member, or IMMOVABLE: alone for what stands still, or with one more than the body that needs a guest.
+// Each end is a solver body's index, or IMMOVABLE for a static body, or IMMOVABLE | (body + 1) for one that needs a
+// kinematic proxy. `source` is the slot of the manifold or the joint.
 typedef struct {
     uint32_t a, b, source;
-    uint32_t bucket; // its kind at first; then its level, colour and kind
+    uint32_t bucket; // its ConstraintKind; plan_solve adds its substep class and colour
 } IslandConstraint;
 
 typedef struct {
@@ -33,7 +36,7 @@ typedef struct {
     float total_thickness, bottom, top;  // the last two against gravity
     float worst_stretch, total_stretch;
     float heaviest, speed_of_heaviest, lightest;
-    float max_inverse_mass_by_thickness; // the most that a body's inverse mass over its thickness comes to
+    float max_inverse_mass_by_thickness; // 1/(kg m)
     float frequency;
     uint8_t substep_class, supported, driven, impacted;
     float sleep_time;
@@ -45,14 +48,14 @@ typedef struct {
     ARRAY(IslandConstraint) constraints;
     ARRAY(Island) islands;
     ARRAY(BodyMotion) previous; // by body: where the awake ones were when the tick began
-    IndexArray ends;            // for each body, what stands for it in a link
+    IndexArray ends;            // by body: what stands for it as a constraint's end
 } IslandSet;
 
-// Also gives every member its island's level.
+// Also chooses each island's substep class.
 void find_islands(IslandSet *island_set, BodySet *bodies, const ContactSet *contacts, const JointSet *joints,
                   const TickSettings *tick);
 
-// Until this is called, `ends` tells of the last islands found.
+// Empties the set. Until then, `ends` and motion_before refer to the last tick.
 void forget_islands(IslandSet *island_set);
 
 void island_set_free(IslandSet *island_set);
@@ -64,24 +67,15 @@ static inline const BodyMotion *motion_before(const IslandSet *island_set, const
     return stepped ? &island_set->previous.items[body] : &bodies->motions.items[body];
 }
 
-// A soft constraint's natural frequency times its substep. Two passes a substep hold a body like a spring of phase √2;
-// a constraint stiffer than that lags behind its load, and rings. A face's points share their passes, so get less.
-#define CONTACT_OMEGA_H 0.9f
-#define JOINT_OMEGA_H 1.3f
-
-// What the passes hold beyond the spring is damping. A contact that much softer damps even a far heavier body.
-#define CUSHIONED_OMEGA_H 0.3f
-
-// How far a constraint gives under a load, in metres for each metre a second squared, at the world's own substeps.
+// 1/ω² at the world's own substep count, in s². A load that would accelerate a constraint at g deforms it by g/ω².
 static inline float base_compliance(const TickSettings *tick, float omega_h)
 {
     float period = tick->duration / (float)tick->substeps / omega_h;
     return period * period;
 }
 
-// A level divides each of the world's substeps by a power of two: the cushioned ones by 4 to 256, and the others by 1
-// to
-// 64. Those for struck islands take more passes.
+// A substep class says by which power of two an island multiplies the world's substeps. There are three runs of
+// classes: plain (1 to 64), cushioned (4 to 256), and impacted (1 to 64, with extra relax passes).
 enum {
     SUBSTEP_CLASSES_A_KIND = 7,
     FIRST_CUSHIONED = SUBSTEP_CLASSES_A_KIND,
@@ -96,6 +90,7 @@ static inline bool is_cushioned(int substep_class)
 
 static inline uint32_t substep_multiplier(int substep_class)
 {
+    assert(substep_class >= 0 && substep_class < SUBSTEP_CLASSES);
     return (is_cushioned(substep_class) ? 4U : 1U) << substep_class % SUBSTEP_CLASSES_A_KIND;
 }
 

@@ -14,7 +14,7 @@ bool check_drive(carom_joint_type type, const carom_motor *motor, const carom_li
 {
     bool has_axis = type == CAROM_JOINT_HINGE || type == CAROM_JOINT_SLIDER;
     if (motor && motor->max_force != 0 && !has_axis)
-        return !error_set(error, CAROM_ERROR_INVALID, "motor", "is only for a hinge or a slider");
+        return fail(error, CAROM_ERROR_INVALID, "motor", "is only for a hinge or a slider");
     if (motor && !(check_range(motor->speed, -MAX_SPEED, MAX_SPEED, "motor.speed", error) &&
                    check_range(motor->max_force, 0, MAX_FORCE, "motor.max_force", error)))
         return false;
@@ -22,7 +22,7 @@ bool check_drive(carom_joint_type type, const carom_motor *motor, const carom_li
         return true;
     const char *path = type == CAROM_JOINT_BALL ? "twist" : "limits";
     if (!has_axis && type != CAROM_JOINT_BALL)
-        return !error_set(error, CAROM_ERROR_INVALID, path, "are only for a hinge, a slider or a ball");
+        return fail(error, CAROM_ERROR_INVALID, path, "are only for a hinge, a slider or a ball");
     return check_range(limits->low, -MAX_POSITION, MAX_POSITION, path, error) &&
            check_range(limits->high, limits->low, MAX_POSITION, path, error);
 }
@@ -110,6 +110,7 @@ Pose joint_end_pose(const BodySet *bodies, uint32_t body)
 
 carom_joint_def joint_definition(const JointSet *joints, const BodySet *bodies, uint32_t index)
 {
+    assert(joints->records.items[index].id);
     const Joint *joint = &joints->records.items[index];
     const JointSettings *settings = &joints->settings.items[index];
     return (carom_joint_def){.id = joint->id,
@@ -162,6 +163,7 @@ void joint_define(JointSet *joints, const BodySet *bodies, uint32_t index, const
 
 carom_joint_type joint_type(const Joint *joint)
 {
+    assert(joint->kind < count_of(joint_types));
     return joint_types[joint->kind];
 }
 

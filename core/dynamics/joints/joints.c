@@ -19,6 +19,8 @@ static uint32_t take_slot(JointSet *joints)
 
 uint32_t joints_add(JointSet *joints, BodySet *bodies, uint32_t a, uint32_t b)
 {
+    assert(a != b);
+    assert(body_id(bodies, a) && (b == NONE || body_id(bodies, b)));
     uint32_t index = take_slot(joints);
     joints->records.items[index].a = a;
     joints->records.items[index].b = b;
@@ -30,6 +32,7 @@ uint32_t joints_add(JointSet *joints, BodySet *bodies, uint32_t a, uint32_t b)
 
 void joints_remove(JointSet *joints, BodySet *bodies, uint32_t index)
 {
+    assert(joints->records.items[index].id);
     Joint *joint = &joints->records.items[index];
     edge_detach(&joints->edges, 2 * index, &bodies->adjacency.items[joint->a].first_joint);
     if (joint->b != NONE)

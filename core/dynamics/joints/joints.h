@@ -5,15 +5,15 @@
 #include "dynamics/bodies/bodies.h"
 #include "dynamics/bodies/edges.h"
 
-// What the solver does for a link. Links of one kind share a kernel.
+// Constraints of one kind share a kernel. The joint kinds' rows are in dynamics/solver/kernels/joint_rows.h.
 typedef enum {
     CONSTRAINT_BALL,
     CONSTRAINT_LIMITED_BALL,
     CONSTRAINT_FIXED,
     CONSTRAINT_HINGE,
     CONSTRAINT_SLIDER,
-    CONSTRAINT_BAR,
-    CONSTRAINT_SPRING,
+    CONSTRAINT_BAR,       // a rigid distance joint
+    CONSTRAINT_SPRING,    // a distance joint with a stiffness
     CONSTRAINT_ONE_POINT, // contacts from here on
     CONSTRAINT_TWO_POINTS,
     CONSTRAINT_FOUR_POINTS,
@@ -29,7 +29,7 @@ typedef struct {
     Quat rotation;
 } JointFrame;
 
-// The forces on a coordinate that a joint leaves free.
+// The forces on a free row: of its motor or spring, and of each limit.
 typedef struct {
     float drive, lower, upper;
 } AxisForces;
@@ -41,7 +41,7 @@ typedef struct {
 
     float low, high, speed, max_force, cone, length, stiffness, damping;
 
-    float forces[6]; // on the coordinates that it holds
+    float forces[6]; // on its locked rows
     float angle;     // of twist, counting whole turns
     float unused;
 
@@ -55,7 +55,12 @@ typedef struct {
     carom_id id; // 0 in a free slot
 } Joint;
 
-enum { JOINT_COLLIDES = 1 << 0, JOINT_LIMITED = 1 << 1, JOINT_BREAKABLE = 1 << 2, JOINT_RUNNING = 1 << 3 };
+enum {
+    JOINT_COLLIDES = 1 << 0,
+    JOINT_LIMITED = 1 << 1,
+    JOINT_BREAKABLE = 1 << 2,
+    JOINT_RUNNING = 1 << 3
+}; // RUNNING: its motor is on
 
 // What the user set, as given.
 typedef struct {
@@ -78,9 +83,10 @@ void joints_remove(JointSet *joints, BodySet *bodies, uint32_t index);
 // Whether a joint between the two turns their collision off.
 bool joints_keep_apart(const JointSet *joints, const BodySet *bodies, uint32_t one, uint32_t other);
 
-// NONE for the world.
+// The body at the other end of an edge, or NONE for the world.
 static inline uint32_t joint_partner(const JointSet *joints, uint32_t at)
 {
+    assert(at / 2 < joints->records.count);
     const Joint *joint = &joints->records.items[at / 2];
     return at % 2 ? joint->a : joint->b;
 }

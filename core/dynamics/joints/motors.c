@@ -20,6 +20,7 @@ static DrivenEnd measure_end(const BodySet *bodies, uint32_t body, Vec3 axis, bo
 
 float motor_surge(const Joint *joint, const BodySet *bodies, float duration)
 {
+    assert(joint->kind == CONSTRAINT_HINGE || joint->kind == CONSTRAINT_SLIDER);
     bool slides = joint->kind == CONSTRAINT_SLIDER;
     Quat frame = quat_multiply(bodies->motions.items[joint->a].rotation, joint->frame_a.rotation);
     Vec3 axis = quat_rotate(frame, (Vec3){1, 0, 0});

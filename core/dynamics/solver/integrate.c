@@ -1,16 +1,13 @@
-// Taking the solver's results into the bodies.
+// Writes the solver's results into the bodies, and keeps their sleep timers.
 #include "dynamics/bodies/definition.h"
 #include "dynamics/bodies/inertia.h"
 #include "dynamics/bodies/integrators.h"
 #include "dynamics/bodies/travel.h"
+#include "dynamics/solver/constants.h"
 #include "dynamics/solver/solver.h"
 #include "math/screw.h"
 
 enum { WORDS_A_JOB = 2 };
-
-// A body counts as still while it moves by less than this many of its margins a second: 1.5 cm/s for everyday ones.
-// With nothing to rub against, as in a slow swing or a drift, it must be far stiller.
-static const float still_when_supported = 0.75f, still_when_free = 0.01f;
 
 typedef struct {
     Solver *solver;
@@ -40,10 +37,12 @@ static bool was_constrained(const Integration *integration, const SolverBody *so
     Vec3 free_change = vec3_scale(body_acceleration(integration->bodies, solver_body->body, integration->tick.gravity),
                                   integration->tick.duration);
     return (solver_body->constrained || solver_body->pushed) &&
-           vec3_length_squared(vec3_sub(change, free_change)) > 1e-4f * vec3_length_squared(free_change) + 1e-12f;
+           vec3_length_squared(vec3_sub(change, free_change)) >
+               FREE_FLIGHT_TOLERANCE_SQUARED * vec3_length_squared(free_change) + LEAST_VELOCITY_CHANGE_SQUARED;
 }
 
-static void fly_freely(const Integration *integration, uint32_t body, SolverBodyResult *result)
+// Replaces the solver's semi-implicit Euler with the world's own integrator, for a body that touches nothing.
+static void integrate_free_flight(const Integration *integration, uint32_t body, SolverBodyResult *result)
 {
     const BodySet *bodies = integration->bodies;
     Flight path = {.velocity = widen(bodies->motions.items[body].velocity)};
@@ -56,7 +55,7 @@ static void fly_freely(const Integration *integration, uint32_t body, SolverBody
     result->velocity = narrow(path.velocity);
 }
 
-// Absurd forces must not put NaN in the world; a body that meets them stays put instead.
+// Absurd forces must not put NaN into the world. A body that meets them stays where it is.
 static bool is_valid(const SolverBodyResult *result)
 {
     float sum = vec3_length_squared(result->velocity) + vec3_length_squared(result->angular_velocity) +
@@ -69,20 +68,20 @@ static Vec3 within_speed_limit(Vec3 velocity)
     return vec3_min(vec3_max(velocity, vec3_splat(-MAX_SPEED)), vec3_splat(MAX_SPEED));
 }
 
-// A ball that begins to roll, or a pole to topple, is slow but not at rest. A pile's jitter would look the same.
-static bool gathers_speed(const BodyTraits *traits, const Island *island, const BodyMotion *before,
-                          const SolverBodyResult *after)
+// A ball that begins to roll, or a pole that begins to topple, is slow but not at rest.
+static bool is_speeding_up(const BodyTraits *traits, const Island *island, const BodyMotion *before,
+                           const SolverBodyResult *after)
 {
-    const uint32_t most_bodies = 8;
-    if (island->bodies > most_bodies)
+    if (island->bodies > MAX_SPEEDING_UP_BODIES)
         return false;
     float was = vec3_length(before->velocity) + vec3_length(before->angular_velocity) * traits->radius;
     float is = vec3_length(after->velocity) + vec3_length(after->angular_velocity) * traits->radius;
-    return is > maxf(1.001f * was, 0.1f * still_when_free * traits->margin);
+    return is > maxf(SPEEDING_UP_FACTOR * was, 0.1f * SLEEP_SPEED_FREE * traits->margin);
 }
 
 static void move_dynamic(const Integration *integration, const SolverBody *solver_body)
 {
+    assert(!solver_body->is_proxy);
     BodySet *bodies = integration->bodies;
     uint32_t body = solver_body->body;
     BodyMotion *motion = &bodies->motions.items[body];
@@ -90,10 +89,10 @@ static void move_dynamic(const Integration *integration, const SolverBody *solve
     SolverBodyResult result = solver_result(integration->solver, solver_body);
     if (!is_valid(&result))
         result = (SolverBodyResult){.rotation = motion->rotation};
-    bool held = was_constrained(integration, solver_body, vec3_sub(result.velocity, motion->velocity));
+    bool constrained = was_constrained(integration, solver_body, vec3_sub(result.velocity, motion->velocity));
     if (!solver_body->constrained && !solver_body->pushed && integration->tick.integrator != CAROM_INTEGRATOR_EULER)
-        fly_freely(integration, body, &result);
-    traits->flags = (traits->flags & ~BODY_CONSTRAINED) | (held ? BODY_CONSTRAINED : 0);
+        integrate_free_flight(integration, body, &result);
+    traits->flags = (traits->flags & ~BODY_CONSTRAINED) | (constrained ? BODY_CONSTRAINED : 0);
     *motion = (BodyMotion){dvec3_add(motion->center, widen(result.moved)), result.rotation,
                            within_speed_limit(result.velocity), within_speed_limit(result.angular_velocity)};
     bodies->travels.items[body].moved = result.moved;
@@ -103,10 +102,10 @@ static void move_dynamic(const Integration *integration, const SolverBody *solve
     float surface_travel = vec3_length(result.moved) + vec3_length(result.rotation_vector) * traits->radius;
     const Island *island = &integration->solver->island_set.islands.items[solver_body->island];
     float still =
-        (island->supported ? still_when_supported : still_when_free) * traits->margin * integration->tick.duration;
+        (island->supported ? SLEEP_SPEED_SUPPORTED : SLEEP_SPEED_FREE) * traits->margin * integration->tick.duration;
     if (surface_travel >= still)
         traits->sleep_time = 0;
-    else if (!gathers_speed(traits, island, &integration->solver->island_set.previous.items[body], &result))
+    else if (!is_speeding_up(traits, island, &integration->solver->island_set.previous.items[body], &result))
         traits->sleep_time += integration->tick.duration;
 }
 

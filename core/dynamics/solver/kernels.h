@@ -1,7 +1,9 @@
-// What the solver asks of the wide kernels, and the memory that they share with it.
+// The interface between the solver and its SIMD kernels, and the memory that they share.
 //
-// The kernels keep angular velocity as a "spin": the root of the inertia times it. One vector then serves a constraint
-// both to read a body's turning and to change it, and the spin's square is twice the energy however the body turns.
+// The kernels do not store the angular velocity w, but the "spin" s = I^½ w, where I is the inertia tensor in world
+// axes. A constraint with the angular Jacobian j then needs only one vector, j' = I^-½ j: it adds j'·s to the
+// constraint's rate, an impulse λ changes s by λ j', and it adds |j'|² to the inverse effective mass. Also |s|² is
+// twice the rotational energy, however the body turns.
 #pragma once
 
 #include "collision/contacts/contacts.h"
@@ -17,7 +19,7 @@ typedef struct {
     float unused[2];
 } MotionRow;
 
-// The root of the inverse inertia, which turns a spin into an angular velocity. The identity for a guest.
+// I^-½, a symmetric matrix, which turns a spin into an angular velocity. For a kinematic proxy it is the identity.
 typedef struct {
     _Alignas(32) float xx;
     float yy, zz, xy, yz, zx;
@@ -47,32 +49,41 @@ typedef struct {
     MotionRow *moves;    // since the tick began
     MotionRow *gains;    // what forces add to the velocity in a substep
     MotionRow *decays;   // what damping leaves of it
-    MotionRow *unforced; // the velocity as it would be had no link acted in this substep
+    MotionRow *unforced; // the velocity as it would be had no constraint acted in this substep
     ResponseRow *responses;
     PlacementRow *placements;
-    PrincipalRow *principals; // of bodies that tumble
+    PrincipalRow *principals; // of gyroscopic bodies
 } BodyRows;
 
-// A link between two slots. An immovable body's slot is read and never written.
+// A constraint between two slots. An immovable body's slot is read and never written.
 typedef struct {
     uint32_t a, b;
     uint32_t source; // the manifold or the joint
 } PlannedConstraint;
 
-// Up to a kernel's width of links, of one kind and one level, that share no movable body.
+// One constraint for each SIMD lane, or fewer. They are of one kind and one substep class, and share no movable body.
 typedef struct {
-    uint32_t first; // of the planned links
+    uint32_t first; // of the planned constraints
     uint8_t count, kind, substep_class;
     size_t memory; // where its working data starts
 } ConstraintBlock;
 
-// A soft constraint (Catto, 2011): a damped spring, stiff enough to pass for rigid, solved implicitly.
+// A soft constraint (Catto, "Soft Constraints", GDC 2011) is a spring and damper, integrated implicitly. For the
+// natural frequency ω, the damping ratio ζ and the substep h, let a = ωh (2ζ + ωh). Then
+//
+//   bias_rate = ω / (2ζ + ωh),   mass_scale = a / (1 + a),   impulse_scale = 1 / (1 + a).
+//
+// A constraint with the position error C, the rate Ċ, the effective mass m and the impulse λ so far gets
+//
+//   Δλ = -mass_scale m (Ċ + bias_rate C) - impulse_scale λ.
+//
+// Its stiffness is m ω², so a load of mass M sinks into it by M g / (m ω²).
 typedef struct {
-    float rate; // the speed at which an error is undone, over the error
+    float bias_rate; // 1/s
     float mass_scale, impulse_scale;
 } Softness;
 
-// Islands that take the same number of substeps.
+// What the islands of one substep class share.
 typedef struct {
     float substep, inverse_substep;
     Softness contacts, joints;
@@ -93,7 +104,7 @@ typedef struct {
 
 typedef enum {
     PASS_PREPARE,
-    PASS_WARM_START, // applies the impulses that the links ended on
+    PASS_WARM_START, // applies the impulses that the constraints ended the last substep with
     PASS_BIASED,     // solves softly, to undo errors of position as well
     PASS_RELAX,      // once bodies have moved, solves rigidly and with friction, which takes the push back out
     PASS_SETTLE,     // the same, where another such pass is to follow
@@ -109,7 +120,8 @@ typedef struct {
     void (*run_constraints)(const KernelData *data, SolverPass pass, uint32_t begin, uint32_t end);
     void (*integrate_velocities)(const BodyRows *rows, bool repeat_impulses, uint32_t begin, uint32_t end);
     void (*integrate_positions)(const BodyRows *rows, float substep, bool gyroscopic, uint32_t begin, uint32_t end);
-    // Takes the last tick's travel off the slack of 64 contacts, and returns those whose rest will not last the next.
+    // Takes the last tick's travel off the motion bounds of 64 contacts. Returns a bit for each whose bound will not
+    // last through the next tick.
     uint64_t (*use_motion_bound)(Contact *pairs, const BodyTravel *travels);
 } KernelSet;
 

@@ -1,10 +1,13 @@
 #include "dynamics/solver/plan.h"
 
-// A link's bucket is (colour * LEVELS + level) * LINK_KINDS + kind.
+// The constraints are counting-sorted into buckets: (colour * SUBSTEP_CLASSES + class) * CONSTRAINT_KINDS + kind.
 enum { BUCKETS_A_COLOR = SUBSTEP_CLASSES * CONSTRAINT_KINDS, COLORS_A_ROUND = 64 };
 
+// Each substep class moves its own copy of a kinematic body, as the classes take steps of different lengths.
 static uint32_t kinematic_proxy_for(SolvePlan *plan, IslandSet *island_set, uint32_t end, uint8_t substep_class)
 {
+    assert(end > IMMOVABLE);
+    assert(substep_class < SUBSTEP_CLASSES);
     uint32_t body = (end & ~IMMOVABLE) - 1, *latest = &plan->proxies.items[body];
     const SolverBody *known =
         *latest < island_set->solver_bodies.count ? &island_set->solver_bodies.items[*latest] : NULL;
@@ -16,7 +19,7 @@ static uint32_t kinematic_proxy_for(SolvePlan *plan, IslandSet *island_set, uint
     return IMMOVABLE | (*latest + 1);
 }
 
-// From here on, an immovable end holds one more than its guest's member.
+// From here on, an immovable end holds its proxy's index among the solver bodies, plus 1.
 static void add_kinematic_proxies(SolvePlan *plan, IslandSet *island_set)
 {
     while (plan->proxies.count < island_set->ends.count)
@@ -31,6 +34,7 @@ static void add_kinematic_proxies(SolvePlan *plan, IslandSet *island_set)
     }
 }
 
+// Rounds up to whole blocks of lanes.
 static Range take_slots(uint32_t *next, uint32_t count)
 {
     Range taken = {*next, *next + (count + MAX_LANES - 1) / MAX_LANES * MAX_LANES};
@@ -59,11 +63,12 @@ static void assign_slots(SolvePlan *plan, IslandSet *island_set)
     }
 }
 
-// Gives the link the first of a round's colours that neither end has, or returns false if there is none. `spare` is a
-// member that stands for every immovable end.
+// Greedy colouring: gives the constraint the first of this round's 64 colours that neither body has, or returns false
+// if there is none. `spare` indexes an entry of `used` that stands for every immovable body.
 static inline bool color_constraint(IslandConstraint *constraint, uint64_t *used, uint32_t spare, uint32_t first_color,
                                     uint64_t *given)
 {
+    assert(minu(constraint->a, constraint->b) < spare);
     uint32_t a = minu(constraint->a, spare), b = minu(constraint->b, spare);
     uint64_t taken = used[a] | used[b], color = ~taken & (taken + 1);
     if (!color)
@@ -76,7 +81,7 @@ static inline bool color_constraint(IslandConstraint *constraint, uint64_t *used
     return true;
 }
 
-// Returns how many colours there are. Only a body with very many links needs more than one round.
+// Returns the number of colours. Only a body with more than 64 constraints needs a second round.
 static uint32_t color_constraints(SolvePlan *plan, IslandSet *island_set)
 {
     uint32_t spare = island_set->solver_bodies.count, first_color = 0;
@@ -101,9 +106,11 @@ static uint32_t color_constraints(SolvePlan *plan, IslandSet *island_set)
     return first_color + (uint32_t)__builtin_popcountll(given);
 }
 
-// Cuts a bucket's links into blocks, and turns its count into where they start.
+// Cuts a bucket's constraints into blocks, and replaces its count with the index of its first constraint.
 static void add_blocks(SolvePlan *plan, uint32_t *bucket, uint8_t substep_class, uint8_t kind, const KernelSet *kernels)
 {
+    assert(*bucket > 0);
+    assert(kernels->lanes <= MAX_LANES);
     uint32_t count = *bucket, first = plan->constraints.count;
     size_t size = kernels->block_size(kind);
     for (uint32_t done = 0; done < count; done += kernels->lanes, plan->memory += size)
@@ -157,6 +164,7 @@ void plan_solve(SolvePlan *plan, IslandSet *island_set, const KernelSet *kernels
     array_each (const IslandConstraint, constraint, &island_set->constraints)
         plan->constraints.items[plan->buckets.items[constraint->bucket]++] = (PlannedConstraint){
             slot_of_end(solver_bodies, constraint->a), slot_of_end(solver_bodies, constraint->b), constraint->source};
+    assert(plan->constraints.count == island_set->constraints.count);
 }
 
 void solve_plan_free(SolvePlan *plan)

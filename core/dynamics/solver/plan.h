@@ -1,5 +1,5 @@
-// The order of a solve. Links are coloured so that those of one colour share no movable body; they can then be solved
-// in any order, in any lanes and on any threads, with one result.
+// The order of a solve, by graph colouring. Constraints of one colour share no movable body, so they can be solved in
+// any order, in any SIMD lanes and on any threads, with the same result.
 #pragma once
 
 #include "dynamics/islands/islands.h"
@@ -20,14 +20,14 @@ typedef struct {
     ARRAY(Range) colors; // of blocks
     ARRAY(ConstraintBlock) blocks;
     ARRAY(PlannedConstraint) constraints;
-    IndexArray solver_bodies; // of each slot; NONE for the still world in slot 0, and for padding
+    IndexArray solver_bodies; // by slot; NONE for padding, and in slot 0, which stands for all static bodies
     size_t memory;            // that the blocks need
 
-    ARRAY(uint64_t) colors_used; // by each member
-    IndexArray proxies;          // the latest of each body
+    ARRAY(uint64_t) colors_used; // a bit for each colour, by solver body
+    IndexArray proxies;          // by body: its latest kinematic proxy
     IndexArray buckets, uncolored;
 } SolvePlan;
 
-// Adds the guests that links need to `island_set`, and gives every member a slot.
+// Adds the kinematic proxies that the constraints need to `island_set`, and gives every solver body a slot.
 void plan_solve(SolvePlan *plan, IslandSet *island_set, const KernelSet *kernels);
 void solve_plan_free(SolvePlan *plan);

@@ -1,4 +1,4 @@
-// Bodies into the solver's rows, and out again.
+// Copies bodies into the solver's rows, reads the results back, and lets soft bodies read and push them meanwhile.
 #include "dynamics/bodies/inertia.h"
 #include "dynamics/solver/solver.h"
 #include "math/screw.h"
@@ -20,6 +20,7 @@ static void load_kinematic_proxy(const BodyRows *rows, uint32_t slot, const Body
     rows->principals[slot] = (PrincipalRow){.principal_rotation = quat_identity(), .inverse_root_inertia = {1, 1, 1}};
 }
 
+// Damping is implicit: v / (1 + h c), for the damping coefficient c.
 static void load_drives(const BodyRows *rows, uint32_t slot, const BodySettings *settings, float substep)
 {
     Vec3 torque = vec3_add(narrow(settings->torque), settings->pull_torque);
@@ -30,6 +31,7 @@ static void load_drives(const BodyRows *rows, uint32_t slot, const BodySettings 
 
 static void load_dynamic(const Solver *solver, const SolverBody *solver_body)
 {
+    assert(body_has(solver->data.bodies, solver_body->body, BODY_DYNAMIC));
     const BodySet *bodies = solver->data.bodies;
     const BodyRows *rows = &solver->data.rows;
     uint32_t body = solver_body->body, slot = solver_body->slot;
@@ -52,6 +54,7 @@ static void load_dynamic(const Solver *solver, const SolverBody *solver_body)
 
 void solver_load_slots(void *context, uint32_t begin, uint32_t end, uint32_t worker)
 {
+    assert(end <= ((const Solver *)context)->plan.solver_bodies.count);
     (void)worker;
     const Solver *solver = context;
     memset(solver->data.rows.moves + begin, 0, (end - begin) * sizeof(MotionRow));
@@ -69,6 +72,7 @@ void solver_load_slots(void *context, uint32_t begin, uint32_t end, uint32_t wor
 
 SolverBodyResult solver_result(const Solver *solver, const SolverBody *solver_body)
 {
+    assert(solver_body->slot < solver->plan.solver_bodies.count);
     const BodyRows *rows = &solver->data.rows;
     const MotionRow *velocity = &rows->velocities[solver_body->slot], *move = &rows->moves[solver_body->slot];
     Mat3 response = response_matrix(&rows->responses[solver_body->slot]);
@@ -77,6 +81,7 @@ SolverBodyResult solver_result(const Solver *solver, const SolverBody *solver_bo
                               mat3_apply(response, velocity->spin)};
 }
 
+// For a body that the solver does not move: a static, sleeping or kinematic one.
 static CoupledBody read_unsolved(const Solver *solver, uint32_t body)
 {
     const BodyMotion *motion = &solver->data.bodies->motions.items[body];
@@ -116,7 +121,7 @@ void solver_push_body(Solver *solver, uint32_t body, Vec3 impulse, Vec3 angular_
     const BodyRows *rows = &solver->data.rows;
     Vec3 linear = vec3_multiply(rows->placements[solver_body->slot].inverse_mass, impulse);
     Vec3 spin = mat3_apply(response_matrix(&rows->responses[solver_body->slot]), angular_impulse);
-    // It is no link's impulse, so it must not be repeated as one.
+    // Changing `unforced` too keeps the push out of the next substep's warm start.
     MotionRow *changed[] = {&rows->velocities[solver_body->slot], &rows->unforced[solver_body->slot]};
     for (size_t i = 0; i < count_of(changed); i++) {
         changed[i]->linear = vec3_add(changed[i]->linear, linear);

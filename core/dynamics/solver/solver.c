@@ -1,14 +1,13 @@
 #include "dynamics/solver/solver.h"
+#include "dynamics/solver/constants.h"
 
 // Work is shared in pieces that take a few microseconds: smaller ones cost more to hand over than to do.
 enum { CONSTRAINTS_A_JOB = 192, SLOTS_A_JOB = 1024, ROW_ARRAYS = 8 };
 
-enum { SETTLING_PASSES = 6 };
-
-static const float contact_damping_ratio = 10, joint_damping_ratio = 2;
-
+// See Softness for the formulas.
 static Softness make_softness(float omega_h, float damping_ratio, float substep)
 {
+    assert(omega_h > 0 && substep > 0);
     float divisor = 2 * damping_ratio + omega_h, stiffness = omega_h * divisor;
     return (Softness){omega_h / substep / divisor, stiffness / (1 + stiffness), 1 / (1 + stiffness)};
 }
@@ -28,6 +27,8 @@ static SolverCounters count_work(const SolvePlan *plan, uint32_t substeps)
 
 void solver_plan(Solver *solver, BodySet *bodies, const ContactSet *contacts, const JointSet *joints, TickSettings tick)
 {
+    assert(solver->kernels);
+    assert(tick.substeps >= 1 && tick.duration > 0);
     solver->tick = tick;
     solver->substeps_done = 0;
     forget_islands(&solver->island_set);
@@ -38,8 +39,8 @@ void solver_plan(Solver *solver, BodySet *bodies, const ContactSet *contacts, co
         float substep = tick.duration / (float)(tick.substeps * substep_multiplier(substep_class));
         float omega_h = is_cushioned(substep_class) ? CUSHIONED_OMEGA_H : CONTACT_OMEGA_H;
         solver->data.substep_classes[substep_class] =
-            (SubstepTiming){substep, 1 / substep, make_softness(omega_h, contact_damping_ratio, substep),
-                            make_softness(JOINT_OMEGA_H, joint_damping_ratio, substep)};
+            (SubstepTiming){substep, 1 / substep, make_softness(omega_h, CONTACT_DAMPING_RATIO, substep),
+                            make_softness(JOINT_OMEGA_H, JOINT_DAMPING_RATIO, substep)};
     }
 }
 
@@ -50,7 +51,7 @@ static void reserve_memory(Solver *solver)
     array_reserve(&solver->memory, solver->plan.memory / sizeof(CacheLine) + 1);
     array_reserve(&solver->loads, solver->plan.constraints.count);
     MotionRow *rows = solver->rows.items;
-    // The velocities come last, as the blocks' sinks follow them.
+    // The velocities come last, because the blocks' sink rows extend that array.
     solver->data.rows = (BodyRows){.moves = rows,
                                    .gains = rows + slots,
                                    .decays = rows + 2 * slots,
@@ -80,8 +81,10 @@ static void run_constraints(void *context, uint32_t begin, uint32_t end, uint32_
                                           job->first_block + end);
 }
 
+// The colours run one after another. The blocks of one colour share no movable body, so they run in parallel.
 static void run_pass(const Solver *solver, Range colors, SolverPass pass, carom_jobs *jobs)
 {
+    assert(colors.end <= solver->plan.colors.count);
     for (uint32_t color = colors.begin; color < colors.end; color++) {
         Range blocks = solver->plan.colors.items[color];
         jobs_for(jobs, blocks.end - blocks.begin, CONSTRAINTS_A_JOB / solver->kernels->lanes, run_constraints,
@@ -116,11 +119,12 @@ static void integrate_positions_job(void *context, uint32_t begin, uint32_t end,
     job->solver->kernels->integrate_positions(&job->solver->data.rows, job->substep, true, first_gyroscopic, end);
 }
 
+// One substep of all the islands that have this substep count. solver.h lists its five parts.
 static void step_substep_class(const Solver *solver, int substep_class, bool first_of_tick, carom_jobs *jobs)
 {
     const SubstepClassPlan *plan = &solver->plan.substep_classes[substep_class];
     uint32_t slots = plan->gyroscopic.end - plan->steady.begin;
-    // A joint's directions turn with its bodies, so its impulses cannot just be repeated.
+    // A joint's Jacobian turns with its bodies, so with joints the warm start must be a real pass.
     BodyJob job = {solver, plan, solver->data.substep_classes[substep_class].substep,
                    !first_of_tick && !plan->has_joints};
     jobs_for(jobs, slots, SLOTS_A_JOB, integrate_velocities_job, &job);
@@ -145,6 +149,7 @@ void solver_begin(Solver *solver, const BodySet *bodies, ContactSet *contacts, J
 
 void solver_substep(Solver *solver, carom_jobs *jobs)
 {
+    assert(solver->substeps_done < solver->tick.substeps);
     for (int substep_class = 0; substep_class < SUBSTEP_CLASSES; substep_class++) {
         const SubstepClassPlan *plan = &solver->plan.substep_classes[substep_class];
         for (uint32_t i = 0; i < substep_multiplier(substep_class) && plan->steady.begin < plan->gyroscopic.end; i++)
@@ -153,7 +158,7 @@ void solver_substep(Solver *solver, carom_jobs *jobs)
     solver->substeps_done++;
 }
 
-// A joint's load is charged to one of its movable ends.
+// Records each joint's load on one of its movable bodies, from which the next tick chooses the island's substep count.
 static void note_stretches(const Solver *solver, BodySet *bodies)
 {
     float compliance = base_compliance(&solver->tick, JOINT_OMEGA_H);
@@ -170,6 +175,7 @@ static void note_stretches(const Solver *solver, BodySet *bodies)
 
 void solver_end(Solver *solver, BodySet *bodies, carom_jobs *jobs)
 {
+    assert(solver->substeps_done == solver->tick.substeps);
     run_pass(solver, (Range){0, solver->plan.colors.count}, PASS_STORE, jobs);
     note_stretches(solver, bodies);
 }

@@ -1,4 +1,17 @@
-// Solving a tick's contacts and joints, and moving the awake bodies through it. All that it holds is scratch.
+// The rigid solver: it solves a tick's contacts and joints, and moves the awake bodies through the tick.
+//
+// It is a substepping sequential-impulse solver with soft constraints, the "soft step" of Catto ("Solver2D", 2024).
+// Each substep of length h does this:
+//
+//   1. Integrate velocities: v += h a, then apply the damping.
+//   2. Warm start: apply the impulses that the constraints ended the last substep with.
+//   3. Biased pass: solve each constraint once as a soft constraint, which also pushes its position error out.
+//   4. Integrate positions: x += h v.
+//   5. Relax pass: solve each constraint once with no bias, which takes the speed of that push away again. Friction is
+//      solved here.
+//
+// kernels/contacts.c has the equations of a contact, and kernels/joint_block.h those of a joint. Everything in a Solver
+// is scratch: the impulses that last are kept in the manifolds and the joints.
 #pragma once
 
 #include "base/jobs.h"
@@ -43,14 +56,14 @@ void integrate_bodies(Solver *solver, BodySet *bodies, BroadPhase *broad_phase, 
 
 void solver_free(Solver *solver);
 
-// The member of a dynamic body that is in the solve, or NULL.
+// NULL unless the body is dynamic and awake in this tick.
 static inline SolverBody *solver_body_of(const Solver *solver, uint32_t body)
 {
     uint32_t end = body < solver->island_set.ends.count ? solver->island_set.ends.items[body] : IMMOVABLE;
     return end & IMMOVABLE ? NULL : &solver->island_set.solver_bodies.items[end];
 }
 
-// What the substeps so far have made of a member.
+// Where the substeps so far have taken a body.
 typedef struct {
     Vec3 moved, rotation_vector; // since the tick began
     Quat rotation;

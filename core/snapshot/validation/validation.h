@@ -4,7 +4,7 @@
 
 #include "snapshot/world_state.h"
 
-// The name of the first part of the state that is not sound, or NULL. The world must have the assets of each of its
+// The name of the first part of the state that is not valid, or NULL. The world must have the assets of each of its
 // bodies and soft bodies. It rebuilds the table of contacts, and needs a memory guard.
 const char *find_invalid_part(const WorldState *state);
 

@@ -1,12 +1,16 @@
-// Integrating velocities and poses.
+// Integrates velocities and poses, a block of lanes at a time.
+#include "dynamics/solver/constants.h"
 #include "dynamics/solver/kernels/lanes.h"
 
 enum { WIDES_PER_BLOCK = ROW_FLOATS };
 
-// Every float of a row is treated alike, so rows need no transposing. A contact's directions hold for the whole tick,
-// so warm starting it again comes to repeating what all the links did to each body in the substep before.
+// v = (v + gain) decay. Every float of a row is treated alike, so the rows need no transposing.
+//
+// A contact's Jacobian is constant through the tick. So warm starting all contacts again comes to adding the change
+// that they made to each body in the last substep, which `repeat_impulses` does with no pass over them.
 void PER_SET(integrate_velocities)(const BodyRows *rows, bool repeat_impulses, uint32_t begin, uint32_t end)
 {
+    assert(begin % LANES == 0 && end % LANES == 0);
     Wide *velocities = (Wide *)(rows->velocities + begin), *unforced = (Wide *)(rows->unforced + begin);
     const Wide *gains = (const Wide *)(rows->gains + begin), *decays = (const Wide *)(rows->decays + begin);
     for (uint32_t i = 0; i < (end - begin) / LANES * WIDES_PER_BLOCK; i++) {
@@ -16,7 +20,8 @@ void PER_SET(integrate_velocities)(const BodyRows *rows, bool repeat_impulses, u
     }
 }
 
-// Half a step, stretched as tan(x)/x so that the Cayley rotation below turns by the true angle.
+// The quaternion (k w, 1), normalised, turns by 2 atan(k |w|). So k = (h/2) tan(x)/x, with x = |w| h/2, makes it turn
+// by exactly |w| h. This returns that k, from the Taylor series of tan(x)/x.
 KERNEL Wide half_step(Wide3 angular_velocity, float substep)
 {
     Wide squared = wide_min(wide3_dot(angular_velocity, angular_velocity) * (substep * substep / 4), wide_splat(100));
@@ -37,6 +42,7 @@ KERNEL void store_rotation(PlacementRow *rows, WideRow placement, WideQuat rotat
     rows_store(rows, adjacent_rows, placement);
 }
 
+// For a body whose inertia is the same about all axes, so that its angular velocity stays constant.
 KERNEL void rotate_steadily(const BodyRows *rows, uint32_t slot, float substep)
 {
     WideRow placement = rows_load(rows->placements + slot, adjacent_rows);
@@ -48,7 +54,8 @@ KERNEL void rotate_steadily(const BodyRows *rows, uint32_t slot, float substep)
                    wide_quat_unit(wide_quat_multiply(turn, wide_quat_from(placement.at))));
 }
 
-// The spin halfway through a step of Euler's equations by the implicit midpoint rule, about the principal axes.
+// Euler's equations in the principal axes, in terms of the spin, are ṡ₁ = (I₂ - I₃) s₂ s₃ / √(I₁ I₂ I₃), and so on
+// cyclically. This solves the implicit midpoint rule m = s + (h/2) ṡ(m) for m, by fixed-point iteration.
 KERNEL Wide3 midway_spin(Wide3 spin, Wide3 inverse_root, Wide half)
 {
     Wide3 squares = wide3_multiply(inverse_root, inverse_root);
@@ -58,14 +65,15 @@ KERNEL Wide3 midway_spin(Wide3 spin, Wide3 inverse_root, Wide half)
     Wide factor = inverse_root.x * inverse_root.y * inverse_root.z * wide_min(half, 0.5f / (speed + FLT_MIN));
     Wide3 coupling = wide3_scale((Wide3){inertia.y - inertia.z, inertia.z - inertia.x, inertia.x - inertia.y}, factor);
     Wide3 midway = spin;
-    unrolled_for (int i = 0; i < 4; i++)
+    unrolled_for (int i = 0; i < MIDPOINT_ITERATIONS; i++)
         midway = wide3_add(
             spin, wide3_multiply(coupling, (Wide3){midway.y * midway.z, midway.z * midway.x, midway.x * midway.y}));
     return midway;
 }
 
-// The midpoint rule with a Cayley rotation keeps both the energy and the angular momentum of a free body (Simo and
-// Wong, 1991).
+// The implicit midpoint rule with a Cayley rotation keeps both the energy and the angular momentum of a free body (Simo
+// and Wong, 1991). The spin is then scaled back to its old length, which removes the error of the iteration from the
+// energy.
 KERNEL void rotate_gyroscopic(const BodyRows *rows, uint32_t slot, float substep)
 {
     WideRow placement = rows_load(rows->placements + slot, adjacent_rows);
@@ -98,6 +106,7 @@ KERNEL void rotate_gyroscopic(const BodyRows *rows, uint32_t slot, float substep
 
 void PER_SET(integrate_positions)(const BodyRows *rows, float substep, bool gyroscopic, uint32_t begin, uint32_t end)
 {
+    assert(begin % LANES == 0 && end % LANES == 0);
     for (uint32_t slot = begin; slot < end; slot += LANES) {
         unrolled_for (int i = 0; i < WIDES_PER_BLOCK; i++)
             ((Wide *)(rows->moves + slot))[i] += ((const Wide *)(rows->velocities + slot))[i] * substep;

@@ -1,24 +1,24 @@
-// The working data of a block of contacts, laid out so that one with fewer points is a prefix.
+// The solver's working data for a block of manifolds, one in each lane. contacts.c has the equations and the symbols.
 #pragma once
 
 #include "dynamics/solver/kernels/lanes.h"
 
 typedef struct {
     AngularJacobian jacobian;
-    Wide mass; // 0 for a point that is absent
-    Wide first_separation, separation;
-    Wide impulse;
-    Wide twist_arm;
+    Wide mass;                         // the effective mass m; 0 for a point that is absent
+    Wide first_separation, separation; // C when the tick began, and now
+    Wide impulse;                      // λ, accumulated over this substep
+    Wide twist_arm;                    // the distance from the centre of pressure
 } WideContactPoint;
 
 // Friction acts once for a manifold, at its centre of pressure.
 typedef struct {
     Wide3 tangent; // the other is the normal crossed with it
     AngularJacobian jacobian[2];
-    Wide mass_11, mass_12, mass_22;
-    Wide sliding_mass;
+    Wide mass_11, mass_12, mass_22; // the inverse of K, the 2 by 2 matrix J M⁻¹ Jᵀ of the two tangents
+    Wide sliding_mass;              // 1 over a bound on K's larger eigenvalue
     Wide impulses[2];
-    Wide coefficient;
+    Wide coefficient; // μ
 } ContactFriction;
 
 typedef struct {
@@ -35,16 +35,16 @@ typedef struct {
 typedef struct {
     ConstraintEnd a, b;
     Wide3 normal;
-    Wide push_speed;
-    Wide total_impulse;
+    Wide push_speed;    // m/s: the fastest that overlap is undone
+    Wide total_impulse; // along the normal, summed over the tick
     ContactFriction friction;
-    uint32_t manifolds[LANES];
-    WideContactPoint points[]; // followed by contact_extras
+    uint32_t manifolds[LANES]; // offsets, in floats
+    WideContactPoint points[]; // followed by as much of ContactExtras as the kind needs
 } ContactBlock;
 
 typedef struct {
     ContactTwist twist;     // with two points or more
-    ContactRolling rolling; // these three with LINK_YIELDING
+    ContactRolling rolling; // these three with CONSTRAINT_COMPLIANT
     Wide stiffness, damping;
 } ContactExtras;
 

@@ -1,7 +1,8 @@
-// Filling a block of contacts from their manifolds, and writing the results back. Manifolds hold forces rather than
-// impulses, so that they stay right when an island changes its substep.
+// Fills a block of contacts from their manifolds, and writes the results back. A manifold stores forces (λ / h) and not
+// impulses, so that its warm start stays right when the island changes its substep h.
 #pragma once
 
+#include "dynamics/solver/constants.h"
 #include "dynamics/solver/kernels/contact_block.h"
 
 typedef struct {
@@ -9,6 +10,7 @@ typedef struct {
     Wide3 offset; // from a's centre to b's
 } ContactGeometry;
 
+// The angular Jacobian of a point's relative velocity along d: I_a^-½ (d × r_a) and I_b^-½ (r_b × d). `anchor` is r_b.
 KERNEL AngularJacobian jacobian_at(const ContactGeometry *geometry, Wide3 anchor, Wide3 direction)
 {
     return (AngularJacobian){
@@ -16,13 +18,15 @@ KERNEL AngularJacobian jacobian_at(const ContactGeometry *geometry, Wide3 anchor
         wide_symmetric_apply(geometry->response_b, wide3_cross(anchor, direction))};
 }
 
+// The angular Jacobian of the relative angular velocity about an axis.
 KERNEL AngularJacobian jacobian_about(const ContactGeometry *geometry, Wide3 axis)
 {
     return (AngularJacobian){wide3_negate(wide_symmetric_apply(geometry->response_a, axis)),
                              wide_symmetric_apply(geometry->response_b, axis)};
 }
 
-// Returns the centre of pressure. Before there is any pressure, the points that touch count alike.
+// Sets each point's Jacobian, effective mass and warm-start impulse. Returns the centre of pressure, which is the mean
+// of the points weighted by their impulses.
 KERNEL Wide3 prepare_points(const KernelData *data, ContactBlock *block, const ContactGeometry *geometry, int count,
                             float substep)
 {
@@ -41,8 +45,9 @@ KERNEL Wide3 prepare_points(const KernelData *data, ContactBlock *block, const C
             anchor[3] * wide_inverse(linear + spin_coupling(&block->a, &block->b, point->jacobian, point->jacobian));
         point->first_separation = point->separation = state.at[i];
         point->impulse = state.at[4 + i] * substep;
-        Wide weight = point->impulse + point->mass * wide_select(point->separation < 2e-4f * block->push_speed,
-                                                                 wide_splat(1e-4f), wide_splat(1e-6f));
+        Wide weight = point->impulse + point->mass * wide_select(point->separation < TOUCH_TIME * block->push_speed,
+                                                                 wide_splat(TOUCHING_POINT_WEIGHT),
+                                                                 wide_splat(DISTANT_POINT_WEIGHT));
         center = wide3_add_scaled(center, anchors[i], weight);
         total_weight += weight;
     }
@@ -54,6 +59,7 @@ KERNEL Wide3 prepare_points(const KernelData *data, ContactBlock *block, const C
     return center;
 }
 
+// Sets up the two tangents at `center`. `impulse` is the last substep's friction impulse, in world axes.
 KERNEL void prepare_friction(ContactBlock *block, const ContactGeometry *geometry, Wide3 center, Wide3 impulse)
 {
     ContactFriction *friction = &block->friction;
@@ -64,11 +70,11 @@ KERNEL void prepare_friction(ContactBlock *block, const ContactGeometry *geometr
     Wide k_11 = linear_coupling(a, b, first, first) + spin_coupling(a, b, one, one);
     Wide k_12 = linear_coupling(a, b, first, second) + spin_coupling(a, b, one, two);
     Wide k_22 = linear_coupling(a, b, second, second) + spin_coupling(a, b, two, two);
-    // Scaled by a bound on the larger eigenvalue, and nudged so that a locked direction is not singular.
+    // K is divided by Gershgorin's bound on its larger eigenvalue, regularised, and inverted.
     Wide scale = friction->sliding_mass = wide_inverse(wide_max(k_11, k_22) + wide_abs(k_12));
-    k_11 = k_11 * scale + 1e-3f;
+    k_11 = k_11 * scale + FRICTION_REGULARIZATION;
     k_12 = k_12 * scale;
-    k_22 = k_22 * scale + 1e-3f;
+    k_22 = k_22 * scale + FRICTION_REGULARIZATION;
     Wide inverse = scale / (k_11 * k_22 - k_12 * k_12);
     friction->mass_11 = k_22 * inverse;
     friction->mass_12 = -k_12 * inverse;

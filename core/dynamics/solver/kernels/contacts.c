@@ -1,4 +1,21 @@
-// Solving blocks of contacts. `kind` is a constant wherever these functions land, so each kind gets code of its own.
+// The contact solver. `kind` is a constant wherever these functions are inlined, so each kind gets code of its own.
+//
+// A manifold has one normal n, from body a to body b, and up to four points. For a point at the arms r_a and r_b from
+// the centres of mass:
+//
+//   C   its separation, which is negative in overlap
+//   Ċ = n·(v_b - v_a) + j_a·s_a + j_b·s_b         the rate of C, where s is a body's spin (see kernels.h),
+//                                                 j_a = I_a^-½ (n × r_a) and j_b = I_b^-½ (r_b × n)
+//   m = 1 / (1/m_a + 1/m_b + |j_a|² + |j_b|²)     its effective mass
+//   λ ≥ 0   its normal impulse so far in this substep, of length h
+//
+// A pass visits the points in turn (projected Gauss-Seidel). It works out a change Δλ, clamps it so that λ + Δλ ≥ 0,
+// and applies it at once: v_a -= n Δλ / m_a, v_b += n Δλ / m_b, and s += j Δλ for each body. n and j are constant
+// through the tick, and C is updated from the bodies' displacements.
+//
+// Friction is Coulomb's, with the coefficient μ. It acts once for the manifold, as a tangential impulse at the centre
+// of pressure of at most μ Σλ, and a twisting impulse about n of at most μ Σ(λ d), where d is a point's distance from
+// that centre.
 #include "dynamics/solver/kernels/contact_transfer.h"
 
 size_t PER_SET(contact_block_size)(ConstraintKind kind)
@@ -39,26 +56,38 @@ KERNEL void warm_start_contacts(ConstraintMotion *motion, ContactBlock *block, C
         apply_rolling_impulse(motion, &extras->rolling, extras->rolling.impulse);
 }
 
-// A point that is still apart may close its gap and no more. One that overlaps is pushed out by a spring, at a speed
-// that is limited; its force is not, so that it bears any load.
+// Δλ in the biased pass.
+//
+// Contacts are speculative: a point that is still apart (C > 0) may close its gap in this substep but no more, so
+//
+//   Δλ = -m (Ċ + C / h).
+//
+// A point in overlap is a soft constraint (see Softness):
+//
+//   Δλ = min(-mass_scale m bias_rate C - impulse_scale λ, mass_scale m push_speed) - mass_scale m Ċ.
+//
+// The minimum caps the speed at which overlap is undone. It does not cap λ, so the point still bears any load.
 KERNEL Wide biased_impulse(const ContactBlock *block, const WideContactPoint *point, Wide rate,
                            const SubstepTiming *timing)
 {
     Wide soft_mass = point->mass * timing->contacts.mass_scale;
     Wide spring =
-        -soft_mass * (point->separation * timing->contacts.rate) - point->impulse * timing->contacts.impulse_scale;
+        -soft_mass * (point->separation * timing->contacts.bias_rate) - point->impulse * timing->contacts.impulse_scale;
     return wide_select(point->separation > 0, -point->mass * (rate + point->separation * timing->inverse_substep),
                        wide_min(spring, soft_mass * block->push_speed) - soft_mass * rate);
 }
 
-// A point that is apart and carries nothing is left alone, so that a body keeps its speed until it really lands.
+// Δλ in the relax pass, which is rigid and has no bias: Δλ = -m (Ċ + max(C, 0) / h).
+//
+// A point that is apart and has no impulse is skipped, so that a falling body keeps its speed until it really lands.
 KERNEL Wide relaxed_impulse(const WideContactPoint *point, Wide rate, const SubstepTiming *timing)
 {
     Wide mass = wide_if((point->impulse > 0) | (point->separation <= 0), point->mass);
     return -mass * (rate + wide_positive(point->separation) * timing->inverse_substep);
 }
 
-// A penalty spring acts only where there is overlap, and is never relaxed.
+// Δλ of a penalty contact, which is a real spring and damper with the user's `stiffness`. It acts only in overlap, and
+// the relax pass leaves it alone, since its push is a real force.
 KERNEL Wide penalty_impulse(const ContactExtras *extras, const WideContactPoint *point, Wide rate, SolverPass pass,
                             float substep)
 {
@@ -69,7 +98,8 @@ KERNEL Wide penalty_impulse(const ContactExtras *extras, const WideContactPoint 
     return wide_select(point->separation < 0, step, -point->impulse);
 }
 
-// The points share a normal, so their linear impulse is tracked as one number and applied once.
+// One pass over the normal impulses. The points share n, so their linear impulses are summed in `total` and applied
+// once at the end. Until then, `linear * total` is their effect on Ċ.
 KERNEL void solve_points(ConstraintMotion *motion, ContactBlock *block, ConstraintKind kind, SolverPass pass,
                          const SubstepTiming *timing)
 {
@@ -92,6 +122,7 @@ KERNEL void solve_points(ConstraintMotion *motion, ContactBlock *block, Constrai
     apply_linear_impulse(motion, wide3_scale(block->normal, total));
 }
 
+// C = C₀ + n·(Δx_b - Δx_a) + j_a·Δθ_a + j_b·Δθ_b, where Δx and Δθ are the integrals of v and s since the tick began.
 KERNEL void update_separations(const KernelData *data, ContactBlock *block, ConstraintKind kind)
 {
     ConstraintMotion moved = load_constraint_motion(data->rows.moves, &block->a, &block->b);
@@ -102,14 +133,17 @@ KERNEL void update_separations(const KernelData *data, ContactBlock *block, Cons
     }
 }
 
-// The factor that brings a length down to a limit.
+// The factor, at most 1, that scales a vector down to the length `limit`.
 KERNEL Wide shrink(Wide length_squared, Wide limit)
 {
     return wide_min(limit / wide_root(length_squared + 1e-36f), wide_splat(1));
 }
 
-// Sticking takes the exact impulse. Sliding steps with one mass for both tangents, or friction would settle on a
-// direction that is not against the slip.
+// Solves the tangential impulse f, a 2-vector, for the slip velocity u.
+//
+// The impulse that would stop the slip is f - K⁻¹ u. If that lies within `limit`, the contact sticks and takes it.
+// Otherwise it slides, and takes f - sliding_mass u, scaled down to the limit. With that scalar mass the iteration
+// converges to an impulse opposite to the slip, as Coulomb's law demands; with K⁻¹ it would not.
 KERNEL void solve_friction(ConstraintMotion *motion, ContactBlock *block, Wide limit)
 {
     ContactFriction *friction = &block->friction;
@@ -117,33 +151,36 @@ KERNEL void solve_friction(ConstraintMotion *motion, ContactBlock *block, Wide l
     Wide slip_1 = wide3_dot(friction->tangent, relative) + spin_rate(friction->jacobian[0], &motion->a, &motion->b);
     Wide slip_2 = wide3_dot(wide3_cross(block->normal, friction->tangent), relative) +
                   spin_rate(friction->jacobian[1], &motion->a, &motion->b);
-    Wide held_1 = friction->impulses[0], held_2 = friction->impulses[1];
-    Wide stick_1 = held_1 - (friction->mass_11 * slip_1 + friction->mass_12 * slip_2);
-    Wide stick_2 = held_2 - (friction->mass_12 * slip_1 + friction->mass_22 * slip_2);
-    Wide slide_1 = held_1 - friction->sliding_mass * slip_1, slide_2 = held_2 - friction->sliding_mass * slip_2;
+    Wide old_1 = friction->impulses[0], old_2 = friction->impulses[1];
+    Wide stick_1 = old_1 - (friction->mass_11 * slip_1 + friction->mass_12 * slip_2);
+    Wide stick_2 = old_2 - (friction->mass_12 * slip_1 + friction->mass_22 * slip_2);
+    Wide slide_1 = old_1 - friction->sliding_mass * slip_1, slide_2 = old_2 - friction->sliding_mass * slip_2;
     Wide factor = shrink(slide_1 * slide_1 + slide_2 * slide_2, limit);
     WideMask sticks = stick_1 * stick_1 + stick_2 * stick_2 < limit * limit;
     friction->impulses[0] = wide_select(sticks, stick_1, slide_1 * factor);
     friction->impulses[1] = wide_select(sticks, stick_2, slide_2 * factor);
-    apply_friction(motion, block, friction->impulses[0] - held_1, friction->impulses[1] - held_2);
+    apply_friction(motion, block, friction->impulses[0] - old_1, friction->impulses[1] - old_2);
 }
 
+// Drives the relative angular velocity about n to zero, with an impulse of at most `limit`.
 KERNEL void solve_twist(ConstraintMotion *motion, ContactTwist *twist, Wide limit)
 {
-    Wide held = twist->impulse;
-    twist->impulse = wide_within(held - twist->mass * spin_rate(twist->jacobian, &motion->a, &motion->b), limit);
-    apply_angular_impulse(motion, twist->jacobian, twist->impulse - held);
+    Wide old = twist->impulse;
+    twist->impulse = wide_within(old - twist->mass * spin_rate(twist->jacobian, &motion->a, &motion->b), limit);
+    apply_angular_impulse(motion, twist->jacobian, twist->impulse - old);
 }
 
+// Drives the relative angular velocity to zero, with an angular impulse of at most arm Σλ.
 KERNEL void solve_rolling(ConstraintMotion *motion, ContactRolling *rolling, Wide pressure)
 {
     Wide3 relative = wide3_sub(wide_symmetric_apply(rolling->response_b, motion->b.spin),
                                wide_symmetric_apply(rolling->response_a, motion->a.spin));
-    Wide3 held = rolling->impulse, wanted = wide3_add_scaled(held, relative, -rolling->mass);
+    Wide3 old = rolling->impulse, wanted = wide3_add_scaled(old, relative, -rolling->mass);
     rolling->impulse = wide3_scale(wanted, shrink(wide3_dot(wanted, wanted), rolling->arm * pressure));
-    apply_rolling_impulse(motion, rolling, wide3_sub(rolling->impulse, held));
+    apply_rolling_impulse(motion, rolling, wide3_sub(rolling->impulse, old));
 }
 
+// `pressure` is Σλ, and `leverage` is Σ(λ d).
 KERNEL void solve_all_friction(ConstraintMotion *motion, ContactBlock *block, ConstraintKind kind)
 {
     ContactExtras *extras = extras_of(block, kind);
@@ -205,6 +242,7 @@ KERNEL void run_kind(const KernelData *data, SolverPass pass, uint32_t index, Co
 void PER_SET(run_contacts)(const KernelData *data, SolverPass pass, uint32_t block)
 {
     ConstraintKind kind = data->blocks[block].kind;
+    assert(kind >= CONSTRAINT_ONE_POINT && kind < CONSTRAINT_KINDS);
     if (kind == CONSTRAINT_ONE_POINT)
         run_kind(data, pass, block, CONSTRAINT_ONE_POINT);
     else if (kind == CONSTRAINT_TWO_POINTS)

@@ -1,8 +1,9 @@
-// The working data of a block of joints.
+// The solver's working data for a block of joints, one in each lane.
 //
-// Every joint is some coordinates that it holds at zero and some that it leaves free, within limits or under a drive.
-// Each coordinate is a row. The rows are made independent of one another, in order, by Gram-Schmidt in the metric of
-// the bodies' masses; solving them one by one then solves the whole joint exactly.
+// A joint is a list of rows, each a scalar coordinate of body a against body b. It locks some at zero, and leaves the
+// others free, within limits or under a motor or a spring. The rows are made orthogonal to each other, in order, by
+// Gram-Schmidt in the metric M⁻¹. That makes the joint's J M⁻¹ Jᵀ diagonal, so solving the rows one by one solves the
+// whole joint exactly.
 #pragma once
 
 #include "dynamics/solver/kernels/lanes.h"
@@ -17,7 +18,7 @@ typedef struct {
 
 typedef struct {
     JointRow row;
-    Wide overlaps[MAX_LOCKED]; // how much of each earlier held row was taken out of it
+    Wide overlaps[MAX_LOCKED]; // the Gram-Schmidt coefficient of each locked row
     Wide low, high, speed, max_impulse;
     Wide drive, lower, upper; // impulses
 } FreeRow;
@@ -25,7 +26,7 @@ typedef struct {
 typedef struct {
     JointRow row;
     Wide overlaps[MAX_LOCKED - 1];
-    Wide impulse; // on the coordinate as it was before the earlier ones were taken out
+    Wide impulse; // on the original row, before Gram-Schmidt
 } LockedRow;
 
 typedef struct {
@@ -49,7 +50,7 @@ KERNEL int locked_count(ConstraintKind kind)
     return counts[kind];
 }
 
-// Whether a held row is a length, and not an angle.
+// Whether a locked row is a length, and not an angle.
 KERNEL bool is_linear(ConstraintKind kind, int row)
 {
     return row < (kind == CONSTRAINT_SLIDER ? 2 : 3);

@@ -1,4 +1,4 @@
-// The coordinates of each kind of joint, for the bodies as they stand. They measure a against b.
+// Each kind of joint's rows: their values and Jacobians, for the bodies as they stand. They measure a against b.
 #pragma once
 
 #include "dynamics/solver/kernels/joint_block.h"
@@ -64,7 +64,7 @@ KERNEL JointRow right_angle_row(const JointGeometry *geometry, Wide3 of_a, Wide3
     return angular_row(geometry, wide3_cross(of_a, of_b), wide3_dot(of_a, of_b));
 }
 
-// Takes the whole turn that lies nearest the angle before.
+// The angle about the frames' x axes. Of the angles that differ by whole turns, it takes the one nearest the last.
 KERNEL JointRow twist_row(const JointGeometry *geometry, Wide *angle)
 {
     const float full_circle = 6.28318531f;
@@ -81,7 +81,7 @@ KERNEL JointRow swing_row(const JointGeometry *geometry)
     return angular_row(geometry, wide3_unit(axis), angle);
 }
 
-// Anchors that coincide part along y.
+// Anchors that coincide have no direction between them, so they are parted along y.
 KERNEL JointRow distance_row(const JointGeometry *geometry, Wide length)
 {
     Wide3 gap = {geometry->gap.x, geometry->gap.y + 1e-15f, geometry->gap.z};
@@ -126,7 +126,7 @@ KERNEL Wide row_coupling(const JointBlock *block, const JointRow *one, const Joi
            spin_coupling(&block->a, &block->b, one->jacobian, other->jacobian);
 }
 
-// A row that the bodies' locks already hold is left with a coupling of mere rounding, which is under these.
+// A diagonal entry of J M⁻¹ Jᵀ under these is only rounding error: the bodies' own locks already fix that row.
 typedef struct {
     Wide linear, angular;
 } LeastCoupling;
@@ -139,7 +139,8 @@ KERNEL LeastCoupling least_coupling_of(const JointBlock *block, const JointGeome
     return (LeastCoupling){1e-8f * (linear.x + linear.y + linear.z), 1e-9f * angular * angular};
 }
 
-// Takes the first `count` held rows out of a row. What is left of one that they, or locks, already cover has no mass.
+// Gram-Schmidt: subtracts from a row its projections on the first `count` locked rows. A row that they, or the bodies'
+// locks, make redundant gets no mass.
 KERNEL void make_independent(const JointBlock *block, JointRow *row, Wide *overlaps, int count, LeastCoupling least)
 {
     JointRow left = *row;

@@ -1,4 +1,4 @@
-// Filling a block of joints from their records, and writing the results back.
+// Fills a block of joints from their records, and writes the results back.
 #pragma once
 
 #include "dynamics/solver/kernels/joint_rows.h"
@@ -56,7 +56,7 @@ KERNEL void prepare_joints(const KernelData *data, uint32_t index, JointBlock *b
     linearize(data, block, kind);
 }
 
-// The joint's impulses as they fall on the independent rows.
+// Converts the impulses on the joint's original rows to impulses on the orthogonal rows.
 KERNEL void spread_impulses(JointBlock *block, ConstraintKind kind, Wide *locked, Wide *free)
 {
     unrolled_for (int i = 0; i < locked_count(kind); i++) {

@@ -1,25 +1,25 @@
-// Solving blocks of joints. `kind` is a constant wherever these functions land, so each kind gets code of its own.
+// The joint solver. `kind` is a constant wherever these functions are inlined, so each kind gets code of its own.
 #include "dynamics/solver/kernels/joint_transfer.h"
 
-// The speed at which an error is undone, in metres or radians a second. One relaxing pass takes only most of it back
-// out of a chain, so it is kept low, or a joint that a blow has pulled apart would fling its bodies as it closed.
+// The cap on the speed at which an error is undone, in m/s or rad/s. In a chain, one relax pass removes only most of
+// that speed. Without the cap, a joint that an impact has opened would fling its bodies as it closed.
 KERNEL Wide closing_speed(Wide error)
 {
     return wide_min(0.3f + 5 * wide_abs(error), wide_splat(20));
 }
 
-// The part of an error that acts as a spring under load. It falls to none in a joint that is torn by a third of its
-// size, where so great a tension would shake the bodies.
+// The part of an error that may act as a spring under load: 3% of the joint's size. It falls to zero when the joint is
+// open by a third of its size, where so great a tension would shake the bodies.
 KERNEL Wide elastic_error(Wide error, Wide size)
 {
     return 0.03f * size - 0.1f * wide_abs(error);
 }
 
-// The pull that bears a load closes nothing, so it does not count against the closing speed. If it did, a joint would
-// creep apart under a great load, and a linkage would wedge.
+// Δλ of a soft constraint (see Softness), with its bias capped by closing_speed. The part of the bias that only bears
+// the load is exempt from the cap. Otherwise a joint would creep apart under a great load.
 KERNEL Wide soft_step(Wide error, Wide rate, Wide mass, Wide impulse, Wide size, const SubstepTiming *timing)
 {
-    Wide scaled_mass = mass * timing->joints.mass_scale, stiffness = scaled_mass * timing->joints.rate;
+    Wide scaled_mass = mass * timing->joints.mass_scale, stiffness = scaled_mass * timing->joints.bias_rate;
     Wide compliant = impulse * timing->joints.impulse_scale;
     Wide borne = wide_positive(wide_min(wide_flip(-compliant, error), stiffness * elastic_error(error, size)));
     return -scaled_mass * rate - wide_within(stiffness * error, scaled_mass * closing_speed(error) + borne) - compliant;
@@ -36,7 +36,7 @@ KERNEL Wide row_rate(const ConstraintMotion *motion, const JointRow *row)
     return wide3_dot(row->direction, relative_velocity(motion)) + spin_rate(row->jacobian, &motion->a, &motion->b);
 }
 
-// Applies an impulse to each independent row.
+// Applies an impulse along each orthogonal row.
 KERNEL void apply_rows(ConstraintMotion *motion, JointBlock *block, ConstraintKind kind, const Wide *locked,
                        const Wide *free)
 {
@@ -52,7 +52,7 @@ KERNEL void apply_rows(ConstraintMotion *motion, JointBlock *block, ConstraintKi
     block->total_impulse = wide3_sub(block->total_impulse, on_b);
 }
 
-// The step that keeps a one-sided limit `room` away from being passed, when the room grows at `rate`.
+// Δλ of a one-sided limit that is `clearance` away, where the clearance grows at `rate`. It is solved like a contact.
 KERNEL Wide limit_step(Wide *impulse, Wide clearance, Wide rate, Wide mass, Wide size, SolverPass pass,
                        const SubstepTiming *timing)
 {
@@ -89,7 +89,7 @@ KERNEL Wide free_step(const JointBlock *block, FreeRow *free, Wide rate, Constra
            limit_step(&free->upper, free->high - free->row.value, -(rate + step * response), mass, size, pass, timing);
 }
 
-// Adds steps on the independent rows to the impulses of the joint's own coordinates: spread_impulses undone.
+// Adds changes of the orthogonal rows' impulses to those of the original rows: the inverse of spread_impulses.
 KERNEL void gather_steps(JointBlock *block, ConstraintKind kind, const Wide *locked, const Wide *free)
 {
     Wide own[MAX_LOCKED];
@@ -106,7 +106,7 @@ KERNEL void gather_steps(JointBlock *block, ConstraintKind kind, const Wide *loc
 KERNEL void find_steps(const ConstraintMotion *motion, JointBlock *block, ConstraintKind kind, SolverPass pass,
                        const SubstepTiming *timing, Wide *locked, Wide *free)
 {
-    // The impulses so far come in, and the steps go out.
+    // `locked` and `free` hold the impulses so far on entry, and their changes on return.
     unrolled_for (int i = 0; i < locked_count(kind); i++) {
         const JointRow *row = &block->locked[i].row;
         Wide rate = row_rate(motion, row);
@@ -154,6 +154,7 @@ KERNEL void run_kind(const KernelData *data, SolverPass pass, uint32_t index, Co
 void PER_SET(run_joints)(const KernelData *data, SolverPass pass, uint32_t block)
 {
     ConstraintKind kind = data->blocks[block].kind;
+    assert(kind <= CONSTRAINT_SPRING);
     if (kind == CONSTRAINT_BALL)
         run_kind(data, pass, block, CONSTRAINT_BALL);
     else if (kind == CONSTRAINT_LIMITED_BALL)

@@ -1,4 +1,4 @@
-// What the kernels have in common: the two bodies of a link in lanes, and the entry points of one instruction set.
+// What the kernels share: the two bodies of each constraint in lanes, and the entry points of one instruction set.
 #pragma once
 
 #include "dynamics/solver/kernels.h"
@@ -31,26 +31,28 @@ KERNEL void store_motion(MotionRow *rows, const uint32_t *offsets, WideMotion mo
         (WideRow){{motion.linear.x, motion.linear.y, motion.linear.z, motion.spin.x, motion.spin.y, motion.spin.z}});
 }
 
-// One end of a block's links.
+// One side of a block's constraints. An immovable body is read from its own row, and written to the block's sink.
 typedef struct {
     uint32_t read[LANES], write[LANES];
     Wide3 inverse_mass;
     Wide can_rotate;
 } ConstraintEnd;
 
-// Spare lanes repeat the block's last link: they work out the same values and write them to the same places.
+// Spare lanes repeat the block's last constraint: they work out the same values and write them to the same places.
 KERNEL const PlannedConstraint *constraint_in_lane(const KernelData *data, uint32_t block, uint32_t lane)
 {
+    assert(data->blocks[block].count >= 1 && data->blocks[block].count <= LANES);
     return &data->constraints[data->blocks[block].first + minu(lane, data->blocks[block].count - 1U)];
 }
 
 KERNEL void address_end(ConstraintEnd *end, uint32_t lane, uint32_t slot, uint32_t sink)
 {
+    assert((slot & ~IMMOVABLE) < sink);
     end->read[lane] = (slot & ~IMMOVABLE) * ROW_FLOATS;
     end->write[lane] = (slot & IMMOVABLE ? sink : slot) * ROW_FLOATS;
 }
 
-// Addresses both ends, and the records of `source_size` bytes that the links come from.
+// Addresses both ends, and the records of `source_size` bytes that the constraints come from.
 KERNEL void address_constraints(const KernelData *data, uint32_t block, ConstraintEnd *a, ConstraintEnd *b,
                                 uint32_t *sources, size_t source_size)
 {
@@ -67,7 +69,7 @@ typedef struct {
     WideSymmetric response;
 } EndPose;
 
-// Also notes how the end answers to impulses.
+// Also fills in the end's inverse mass.
 KERNEL EndPose load_end(const BodyRows *rows, ConstraintEnd *end)
 {
     WideRow placement = rows_load(rows->placements, end->read), response = rows_load(rows->responses, end->read);
@@ -76,7 +78,7 @@ KERNEL EndPose load_end(const BodyRows *rows, ConstraintEnd *end)
     return (EndPose){wide_quat_from(placement.at), wide_symmetric_from(response.at)};
 }
 
-// How a coordinate changes with each body's spin.
+// The angular part of a constraint's Jacobian, for each body's spin: I^-½ j.
 typedef struct {
     Wide3 a, b;
 } AngularJacobian;
@@ -86,13 +88,13 @@ KERNEL Wide spin_rate(AngularJacobian jacobian, const WideMotion *a, const WideM
     return wide3_dot(jacobian.a, a->spin) + wide3_dot(jacobian.b, b->spin);
 }
 
-// What an impulse on one coordinate does, by way of the spins, to the rate of another.
+// The angular part of an entry of J M⁻¹ Jᵀ: what a unit impulse on one row does to the rate of the other.
 KERNEL Wide spin_coupling(const ConstraintEnd *a, const ConstraintEnd *b, AngularJacobian one, AngularJacobian other)
 {
     return a->can_rotate * wide3_dot(one.a, other.a) + b->can_rotate * wide3_dot(one.b, other.b);
 }
 
-// The same by way of the linear velocities.
+// The linear part of the same entry.
 KERNEL Wide linear_coupling(const ConstraintEnd *a, const ConstraintEnd *b, Wide3 one, Wide3 other)
 {
     return wide3_dot(wide3_multiply(wide3_add(a->inverse_mass, b->inverse_mass), one), other);
@@ -132,8 +134,12 @@ KERNEL void apply_linear_impulse(ConstraintMotion *motion, Wide3 on_b)
     motion->b.linear = wide3_add(motion->b.linear, wide3_multiply(motion->end_b->inverse_mass, on_b));
 }
 
-// The impulse that a true spring and damper add over a substep to the `impulse` that they already give. The spring is
-// explicit, so it loses no energy, until it nears the stiffness that the substep can follow; then it turns implicit.
+// Δλ of a real spring and damper, with the stiffness k, the damping c and the stretch x:
+//
+//   Δλ = -(h k x + d Ċ + λ) m / (m + d),   d = h c + (h² k)² / (h² k + m).
+//
+// While h² k is small against m, d is just the damper, so the spring is explicit and loses no energy. For a spring too
+// stiff for the substep, d tends to h c + h² k, which is implicit Euler and is stable.
 KERNEL Wide spring_impulse(Wide stiffness, Wide damping, Wide mass, Wide stretch, Wide rate, Wide impulse,
                            float substep)
 {

@@ -1,4 +1,5 @@
-// Sifting out the contacts that have moved enough to be looked at again. Most have not, so this is done in lanes.
+// Finds the contacts whose motion bound is spent, so that the narrow phase must update them. Most have some left, so it
+// pays to test them in lanes.
 #include "dynamics/solver/kernels/lanes.h"
 
 typedef struct {
@@ -6,7 +7,7 @@ typedef struct {
     WideMask along_axis;
 } MotionBoundRule;
 
-// As slack_used_by, for the half of two travels that starts at `a` and `b`.
+// motion_bound_used_by in lanes. `a` and `b` each point at half of a BodyTravel: a translation, then the turning.
 KERNEL Wide used_by(const MotionBoundRule *rule, const Wide *a, const Wide *b)
 {
     Wide3 motion = wide3_sub(wide3_from(b), wide3_from(a));

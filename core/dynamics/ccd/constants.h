@@ -1,0 +1,20 @@
+// The numbers that steer continuous collision. Changing one changes results.
+#pragma once
+
+// Two bodies that each move by less than this share of their inner radii cannot pass through each other.
+#define SAFE_TRAVEL 0.5f
+
+// The overlap that the solver undoes the right way, as shares of the smaller body's inner radius, and of the lesser
+// inner radius if both bodies can give way. It is at least SOLVER_DEPTH_SLOPS slops.
+#define SOLVER_DEPTH_SHARE 0.4f
+#define SHARED_DEPTH_SHARE 0.3f
+#define SOLVER_DEPTH_SLOPS 4
+
+// A penalty contact is meant to sink in, so it may go this many times as deep.
+#define PENALTY_DEPTH_FACTOR 2.5f
+
+// Radians in a tick. Near half a turn, the rotations at its two ends no longer tell which way a body went.
+#define MAX_INTERPOLATED_ROTATION 2.5f
+
+// These bound a tick's work. A body that runs out stops where it is and keeps its velocity, so it loses only time.
+enum { IMPACTS_PER_BODY = 48, SEARCHES_PER_TICK = 8192, SEARCHES_PER_BODY = 8 };
