@@ -5,7 +5,7 @@ import { connect } from "carom-client";
 
 const PUSH = 700; // N
 const SAFE_RADIUS = 4.8; // m
-const FORESIGHT = 0.6; // s
+const LOOK_AHEAD = 0.6; // s
 
 const world = await connect(process.argv[2] ?? "http://127.0.0.1:8080", "sumo", { velocities: true });
 let myId;
@@ -24,7 +24,7 @@ function join() {
 }
 
 function aim({ position: [x, , z], velocity: [vx, , vz] = [0, 0, 0] }) {
-  const [soonX, soonZ] = [x + FORESIGHT * vx, z + FORESIGHT * vz];
+  const [soonX, soonZ] = [x + LOOK_AHEAD * vx, z + LOOK_AHEAD * vz];
   const ways = [...world.bodies.values()]
     .filter(({ id, data }) => id !== myId && data?.player)
     .map(({ position }) => [position[0] - x, position[2] - z])

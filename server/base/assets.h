@@ -10,10 +10,10 @@ typedef struct {
     const char *tag;  // an HTTP entity tag, with its quotes
     const char *demo; // the name of its world, if it is a demo's scene
     const uint8_t *bytes, *gzipped;
-    size_t size, gzipped_size; // the second is 0 where gzip gains little
+    size_t size, gzipped_size; // `gzipped_size` is 0 if gzip gains little
 } Asset;
 
-// Up to one with no path.
+// The last entry has no path.
 extern const Asset assets[];
 
 // Each returns NULL if there is none.

@@ -1,4 +1,4 @@
-// Time as the program counts it.
+// The monotonic clock.
 #pragma once
 
 #include <uv.h>

@@ -3,7 +3,7 @@
 
 typedef enum { LOG_ERROR, LOG_WARN, LOG_INFO, LOG_DEBUG } LogLevel;
 
-// Up to a NULL.
+// By LogLevel, and ended by a NULL.
 extern const char *const log_level_names[];
 
 // Call it before any thread starts.

@@ -1,6 +1,7 @@
-// First in, first out, through each item's own `next`. A zeroed queue is empty.
+// An intrusive FIFO queue, linked through each item's `next` member. A zeroed queue is empty.
 #pragma once
 
+#include <assert.h>
 #include <stddef.h>
 
 #define QUEUE(type)                                                                                                    \
@@ -13,4 +14,5 @@
     ((item)->next = NULL, *((queue)->count++ ? &(queue)->last->next : &(queue)->first) = (item),                       \
      (void)((queue)->last = (item)))
 
-#define queue_drop_first(queue) ((queue)->count--, (void)((queue)->first = (queue)->first->next))
+#define queue_drop_first(queue)                                                                                        \
+    (assert((queue)->count > 0), (queue)->count--, (void)((queue)->first = (queue)->first->next))

@@ -37,8 +37,8 @@ static carom_rotation rotation_of(carom_vector x, carom_vector y, carom_vector z
     return (carom_rotation){scale * rows[best][0], scale * rows[best][1], scale * rows[best][2], scale * rows[best][3]};
 }
 
-// A box may be flat, or left-handed, so its shortest axis is made from the other two.
-static void write_box(Writer *out, carom_vector at, const carom_vector half_axes[3])
+// A box may be flat, or its axes left-handed, so its shortest axis is replaced by the cross product of the other two.
+static void write_box(Writer *writer, carom_vector center, const carom_vector half_axes[3])
 {
     double sizes[3] = {2 * length(half_axes[0]), 2 * length(half_axes[1]), 2 * length(half_axes[2])};
     size_t thin = sizes[0] < fmin(sizes[1], sizes[2]) ? 0 : sizes[1] < sizes[2] ? 1 : 2;
@@ -47,16 +47,17 @@ static void write_box(Writer *out, carom_vector at, const carom_vector half_axes
         axes[i] = unit(half_axes[i], axes[i]);
     axes[thin] = cross(axes[(thin + 1) % 3], axes[(thin + 2) % 3]);
     carom_rotation q = rotation_of(axes[0], axes[1], axes[2]);
-    write_reals(out, (const double[]){at.x, at.y, at.z, sizes[0], sizes[1], sizes[2], q.x, q.y, q.z, q.w}, 10);
+    write_reals(writer,
+                (const double[]){center.x, center.y, center.z, sizes[0], sizes[1], sizes[2], q.x, q.y, q.z, q.w}, 10);
 }
 
-static void write_volume(Writer *out, const carom_tree_volume *volume, bool sphere)
+static void write_volume(Writer *writer, const carom_tree_volume *volume, bool sphere)
 {
-    carom_vector at = volume->center;
+    carom_vector center = volume->center;
     if (sphere)
-        write_reals(out, (const double[]){at.x, at.y, at.z, volume->radius}, 4);
+        write_reals(writer, (const double[]){center.x, center.y, center.z, volume->radius}, 4);
     else
-        write_box(out, at, volume->half_axes);
+        write_box(writer, center, volume->half_axes);
 }
 
 bool tree_has_spheres(carom_tree_type type)
@@ -64,15 +65,15 @@ bool tree_has_spheres(carom_tree_type type)
     return type == CAROM_TREE_OCTREE || type == CAROM_TREE_MEDIAL;
 }
 
-void write_tree_level(Writer *out, const carom_tree *tree, carom_tree_type type, uint32_t level)
+void write_tree_level(Writer *writer, const carom_tree *tree, carom_tree_type type, uint32_t level)
 {
     bool spheres = tree_has_spheres(type);
     size_t count = carom_tree_level(tree, level, NULL, 0);
     carom_tree_volume *volumes = heap_new(carom_tree_volume, count);
     carom_tree_level(tree, level, volumes, count);
-    write_array(write_key(out, spheres ? "spheres" : "boxes"));
+    write_array(write_key(writer, spheres ? "spheres" : "boxes"));
     for (size_t i = 0; i < count; i++)
-        write_volume(out, &volumes[i], spheres);
-    write_end(out);
+        write_volume(writer, &volumes[i], spheres);
+    write_end(writer);
     free(volumes);
 }

@@ -18,9 +18,9 @@ static int check_scene(const char *path)
     if (!simulation)
         return complain_of_input(path, &error);
     SimulationStatus status = simulation_get_status(simulation);
-    bool sound = script_rehearse(simulation, &error);
+    bool valid = script_rehearse(simulation, &error);
     simulation_destroy(simulation);
-    if (!sound)
+    if (!valid)
         return complain_of_input(path, &error);
     printf("%s: ok (bodies: %zu, joints: %zu, soft: %zu)\n", path, status.bodies, status.joints, status.soft);
     return STATUS_OK;
@@ -51,10 +51,10 @@ static int print_schema(const void *options, WordList arguments)
 {
     (void)options;
     (void)arguments;
-    Writer out = {.format = ENCODING_JSON};
-    write_json_schema(&out, &scene_schema, "Carom scene");
-    printf("%.*s\n", (int)out.bytes.count, (const char *)out.bytes.items);
-    array_free(&out.bytes);
+    Writer writer = {.format = ENCODING_JSON};
+    write_json_schema(&writer, &scene_schema, "Carom scene");
+    printf("%.*s\n", (int)writer.bytes.count, (const char *)writer.bytes.items);
+    array_free(&writer.bytes);
     return STATUS_OK;
 }
 

@@ -9,7 +9,7 @@
 #include "server/cli/pose_file.h"
 #include "server/cli/progress.h"
 
-enum { BATCH = 256 }; // queries between two readings of the clock
+enum { BATCH_SIZE = 256 }; // queries between two readings of the clock
 
 typedef struct {
     const char *poses;
@@ -22,41 +22,42 @@ typedef struct {
     const CollideOptions *options;
     carom_tree *trees[2];
     double build_ms, query_seconds;
-    Writer out;
+    Writer writer;
 } CollideRun;
 
 static void print_answer(CollideRun *run, const PoseLine *line, const carom_tree_answer *answer)
 {
-    Writer *out = &run->out;
-    write_map(out);
-    write_boolean(write_key(out, "hit"), answer->hit);
+    Writer *writer = &run->writer;
+    write_map(writer);
+    write_boolean(write_key(writer, "hit"), answer->hit);
     if (line->sweep)
-        write_real(write_key(out, "time"), answer->time);
+        write_real(write_key(writer, "time"), answer->time);
     else if (run->options->query == CAROM_QUERY_PAIRS)
-        write_integer(write_key(out, "pairs"), (int64_t)answer->pairs);
+        write_integer(write_key(writer, "pairs"), (int64_t)answer->pairs);
     else if (run->options->query == CAROM_QUERY_DISTANCE)
-        write_real(write_key(out, "distance"), answer->distance);
+        write_real(write_key(writer, "distance"), answer->distance);
     if (run->options->budget)
-        write_boolean(write_key(out, "certain"), answer->certain);
-    write_integer(write_key(out, "volume_tests"), (int64_t)answer->volume_tests);
-    write_integer(write_key(out, "triangle_tests"), (int64_t)answer->triangle_tests);
-    write_end(out);
-    print_written(out);
+        write_boolean(write_key(writer, "certain"), answer->certain);
+    write_integer(write_key(writer, "volume_tests"), (int64_t)answer->volume_tests);
+    write_integer(write_key(writer, "triangle_tests"), (int64_t)answer->triangle_tests);
+    write_end(writer);
+    print_written(writer);
 }
 
 static void print_stats(CollideRun *run, size_t query_count)
 {
-    Writer *out = &run->out;
-    write_map(out);
-    write_map(write_key(out, "stats"));
-    write_real(write_key(out, "query_us"), query_count ? 1e6 * run->query_seconds / (double)query_count : 0);
-    write_real(write_key(out, "build_ms"), run->build_ms);
-    write_end(out);
-    write_end(out);
-    print_written(out);
+    Writer *writer = &run->writer;
+    write_map(writer);
+    write_map(write_key(writer, "stats"));
+    write_real(write_key(writer, "query_us"), query_count ? 1e6 * run->query_seconds / (double)query_count : 0);
+    write_real(write_key(writer, "build_ms"), run->build_ms);
+    write_end(writer);
+    write_end(writer);
+    print_written(writer);
 }
 
-static carom_status ask(const CollideRun *run, const PoseLine *line, carom_tree_answer *answer, carom_error *error)
+static carom_status query_pose(const CollideRun *run, const PoseLine *line, carom_tree_answer *answer,
+                               carom_error *error)
 {
     const CollideOptions *options = run->options;
     if (line->sweep)
@@ -68,12 +69,12 @@ static carom_status ask(const CollideRun *run, const PoseLine *line, carom_tree_
 static bool answer_all(CollideRun *run, const PoseList *poses)
 {
     Progress progress = progress_start("poses", poses->count);
-    carom_tree_answer answers[BATCH];
+    carom_tree_answer answers[BATCH_SIZE];
     carom_error error = {0};
     for (size_t first = 0, count; first < poses->count && !error.code; first += count) {
         double start = clock_now();
-        for (count = 0; count < BATCH && first + count < poses->count; count++)
-            if (ask(run, &poses->items[first + count], &answers[count], &error) != CAROM_OK)
+        for (count = 0; count < BATCH_SIZE && first + count < poses->count; count++)
+            if (query_pose(run, &poses->items[first + count], &answers[count], &error) != CAROM_OK)
                 break;
         run->query_seconds += clock_now() - start;
         progress_make_way(&progress);
@@ -107,7 +108,7 @@ static bool build_trees(CollideRun *run, const char *const *paths)
 
 static int collide(const void *given, WordList arguments)
 {
-    CollideRun run = {given, .out.format = ENCODING_JSON};
+    CollideRun run = {given, .writer.format = ENCODING_JSON};
     PoseList poses = {0};
     carom_error error;
     int status = STATUS_BAD_INPUT;
@@ -118,7 +119,7 @@ static int collide(const void *given, WordList arguments)
     if (run.trees[1] != run.trees[0])
         carom_tree_destroy(run.trees[1]);
     carom_tree_destroy(run.trees[0]);
-    array_free(&run.out.bytes);
+    array_free(&run.writer.bytes);
     array_free(&poses);
     return status;
 }

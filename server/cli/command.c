@@ -1,5 +1,6 @@
 #include "server/cli/command.h"
 
+#include <assert.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,8 +10,8 @@
 #include "server/cli/flags.h"
 
 typedef struct {
-    const Command *chosen;
-    Arena memory;
+    const Command *command;
+    Arena arena;
     void *options;
     bool *given; // by flag
     WordList arguments;
@@ -45,16 +46,17 @@ static int complain_of_flag(const Command *command, const char *name)
     return complain_of_call(command, "unknown flag \"%s\"; did you mean --%s?", name, suggestion.nearest);
 }
 
-// Takes "--name", "--name=value" or "--name value" from the front of `words`, and moves `*index` to its last word.
+// Reads "--name", "--name=value" or "--name value" at `words[*index]`, and moves `*index` to the last word that it
+// used.
 static int take_flag(CommandLine *line, char **words, int count, int *index)
 {
     const char *word = words[*index] + strspn(words[*index], "-");
-    const char *name = arena_copy(&line->memory, word, strcspn(word, "="));
-    const Flag *flag = line->chosen->flags;
+    const char *name = arena_copy(&line->arena, word, strcspn(word, "="));
+    const Flag *flag = line->command->flags;
     while (flag->name && strcmp(flag->name, name) != 0)
         flag++;
     if (!flag->name)
-        return complain_of_flag(line->chosen, name);
+        return complain_of_flag(line->command, name);
 
     const char *text = strchr(word, '=');
     if (text)
@@ -64,14 +66,14 @@ static int take_flag(CommandLine *line, char **words, int count, int *index)
     else if (*index + 1 < count)
         text = words[++*index];
     else
-        return complain_of_call(line->chosen, "--%s needs a value", name);
+        return complain_of_call(line->command, "--%s needs a value", name);
 
     carom_error error;
-    line->given[flag - line->chosen->flags] = true;
+    line->given[flag - line->command->flags] = true;
     if (flag->given_offset)
         *(bool *)((char *)line->options + flag->given_offset) = true;
-    if (!flag_parse(flag, text, line->options, &line->memory, &error))
-        return complain_of_call(line->chosen, "--%s %s", name, error.message);
+    if (!flag_parse(flag, text, line->options, &line->arena, &error))
+        return complain_of_call(line->command, "--%s %s", name, error.message);
     return STATUS_OK;
 }
 
@@ -87,17 +89,17 @@ static bool is_service_link(const char *variable, const char *text)
 // A flag that was not given comes from its variable, or else its default.
 static int fill_absent(CommandLine *line, const Flag *flag)
 {
-    char variable[64];
-    flag_variable(flag, variable, sizeof variable);
-    const char *text = line->chosen->reads_variables ? getenv(variable) : NULL;
+    char variable[VARIABLE_NAME_SIZE];
+    flag_variable(flag, variable);
+    const char *text = line->command->reads_variables ? getenv(variable) : NULL;
     text = text && *text && !is_service_link(variable, text) ? text : flag->initial;
     if (!text && flag->required)
-        return complain_of_call(line->chosen, "--%s is needed", flag->name);
+        return complain_of_call(line->command, "--%s is needed", flag->name);
     if (!text && flag->type == FLAG_CHOICE)
         *(int *)((char *)line->options + flag->offset) = -1;
     carom_error error;
-    if (text && !flag_parse(flag, text, line->options, &line->memory, &error))
-        return complain_of_call(line->chosen, "%s %s", variable, error.message);
+    if (text && !flag_parse(flag, text, line->options, &line->arena, &error))
+        return complain_of_call(line->command, "%s %s", variable, error.message);
     return STATUS_OK;
 }
 
@@ -113,7 +115,7 @@ static int parse_words(CommandLine *line, int count, char **words)
         else
             status = take_flag(line, words, count, &i);
     }
-    const Command *command = line->chosen;
+    const Command *command = line->command;
     for (size_t i = 0; command->flags[i].name && status == STATUS_OK; i++)
         status = line->given[i] ? STATUS_OK : fill_absent(line, &command->flags[i]);
     if (status != STATUS_OK)
@@ -134,15 +136,16 @@ int command_main(const Command *command, int count, char **words)
             return STATUS_OK;
         }
     size_t flag_count = 0;
-    while (command->flags[flag_count].name)
-        flag_count++;
-    CommandLine line = {.chosen = command};
-    line.options = arena_allocate(&line.memory, command->options_size, sizeof(char));
-    line.given = arena_new(&line.memory, bool, flag_count);
-    line.arguments.items = arena_new(&line.memory, const char *, (size_t)count);
+    for (; command->flags[flag_count].name; flag_count++)
+        assert(command->flags[flag_count].offset < command->options_size);
+    assert(command->least_arguments <= command->most_arguments);
+    CommandLine line = {.command = command};
+    line.options = arena_allocate(&line.arena, command->options_size, sizeof(char));
+    line.given = arena_new(&line.arena, bool, flag_count);
+    line.arguments.items = arena_new(&line.arena, const char *, (size_t)count);
     int status = parse_words(&line, count, words);
     if (status == STATUS_OK)
         status = command->run(line.options, line.arguments);
-    arena_free(&line.memory);
+    arena_free(&line.arena);
     return status;
 }

@@ -1,4 +1,4 @@
-// Commands and their flags as tables, from which parsing, variables, help and errors all follow.
+// Each command describes its flags in a table. Parsing, environment variables, help and error messages all use it.
 #pragma once
 
 #include <stdbool.h>
@@ -18,7 +18,7 @@ typedef enum {
     FLAG_REAL,    // double
     FLAG_TEXT,    // const char *
     FLAG_CHOICE,  // int: an index into `choices`
-    FLAG_LIST,    // word_list: the flag may be repeated, and commas part its items
+    FLAG_LIST,    // WordList: the flag may be repeated, and commas separate its items
 } FlagType;
 
 // A flag that is absent and has no `initial` leaves its member zero, or -1 for a choice.
@@ -29,10 +29,10 @@ typedef struct {
     const char *placeholder;    // for its value, in the help
     const char *initial;        // the default, as a user would type it
     const char *help;           // without its last full stop
-    double low, high;           // of a number; both 0 for any that is not negative
+    double low, high;           // the range of a number; a `high` of 0 means no upper limit
     const char *const *choices; // up to a NULL
     bool required;
-    size_t given_offset; // if not 0, of a bool in the options that says whether it was given
+    size_t given_offset; // if not 0, the offset of a bool in the options that is set when the flag is given
 } Flag;
 
 typedef struct {

@@ -1,5 +1,6 @@
 #include "server/cli/flags.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <math.h>
 #include <stdio.h>
@@ -9,7 +10,7 @@
 
 #include "protocol/base/suggest.h"
 
-static const double LARGEST_NUMBER = 1e15;
+static const double LARGEST_NUMBER = 1e15; // a double holds every whole number up to this exactly
 
 // The multiplier that a suffix such as "M", "MB" or "MiB" stands for, or 0.
 static double unit_of(const char *suffix)
@@ -26,6 +27,7 @@ static bool parse_number(const Flag *flag, const char *text, void *target, carom
 {
     static const char *const kinds[] = {
         [FLAG_INTEGER] = "a whole number", [FLAG_BYTES] = "a size such as 64K or 16M,", [FLAG_REAL] = "a number"};
+    assert(flag->type == FLAG_INTEGER || flag->type == FLAG_BYTES || flag->type == FLAG_REAL);
     char *end = NULL;
     double number = strtod(text, &end);
     double unit = flag->type == FLAG_BYTES ? unit_of(end) : !*end;
@@ -54,6 +56,7 @@ static bool parse_choice(const char *const *choices, const char *text, int *inde
 
 static bool parse_switch(const char *text, bool *target, carom_error *error)
 {
+    // The words at odd indices mean true.
     static const char *const truths[] = {"0", "1", "false", "true", "no", "yes", NULL};
     int index = 0;
     if (!parse_choice(truths, text, &index, error))
@@ -93,9 +96,10 @@ bool flag_parse(const Flag *flag, const char *text, void *options, Arena *arena,
     }
 }
 
-void flag_variable(const Flag *flag, char *name, size_t size)
+void flag_variable(const Flag *flag, char name[VARIABLE_NAME_SIZE])
 {
-    (void)snprintf(name, size, "CAROM_%s", flag->name);
+    assert(strlen("CAROM_") + strlen(flag->name) < VARIABLE_NAME_SIZE);
+    (void)snprintf(name, VARIABLE_NAME_SIZE, "CAROM_%s", flag->name);
     for (char *letter = name; *letter; letter++)
         *letter = (char)(*letter == '-' ? '_' : toupper((unsigned char)*letter));
 }

@@ -6,5 +6,7 @@
 
 bool flag_parse(const Flag *flag, const char *text, void *options, Arena *arena, carom_error *error);
 
+enum { VARIABLE_NAME_SIZE = 64 };
+
 // Writes "CAROM_MAX_WORLDS" for "max-worlds".
-void flag_variable(const Flag *flag, char *name, size_t size);
+void flag_variable(const Flag *flag, char name[VARIABLE_NAME_SIZE]);

@@ -12,7 +12,7 @@ static int name_flag(const Flag *flag, char *text, size_t size)
     return snprintf(text, size, "--%s %s", flag->name, flag->placeholder ? flag->placeholder : "");
 }
 
-// Prints words from column `indent`, where the cursor stands, in lines that start there.
+// Wraps the text into lines that start at column `indent`. The cursor must already be in that column.
 static void print_wrapped(const char *text, int indent)
 {
     for (int column = indent; *text; text += strspn(text, " ")) {
@@ -48,8 +48,8 @@ static void print_flags(const Command *command)
     for (const Flag *flag = command->flags; flag->name; flag++)
         print_flag(flag, width);
     if (command->reads_variables) {
-        char variable[64];
-        flag_variable(command->flags, variable, sizeof variable);
+        char variable[VARIABLE_NAME_SIZE];
+        flag_variable(command->flags, variable);
         printf("\nEvery flag is also a variable, such as %s for --%s.\n", variable, command->flags->name);
     }
 }

@@ -25,9 +25,9 @@ carom_tree *build_tree(const char *path, carom_mesh *mesh, int kind, uint64_t de
     return tree;
 }
 
-void print_written(Writer *out)
+void print_written(Writer *writer)
 {
-    buffer_append(&out->bytes, "\n", 1);
-    (void)fwrite(out->bytes.items, 1, out->bytes.count, stdout);
-    out->bytes.count = 0;
+    buffer_append(&writer->bytes, "\n", 1);
+    (void)fwrite(writer->bytes.items, 1, writer->bytes.count, stdout);
+    writer->bytes.count = 0;
 }

@@ -4,11 +4,11 @@
 #include "server/base/tree_levels.h"
 #include "server/cli/command.h"
 
-enum { DEEPEST_LEVEL = 8 };
+enum { DEEPEST_LEVEL = 8 }; // that --depth accepts
 
-// Each returns NULL with a message printed. The second adds the time that it took.
+// On failure, each prints a message and returns NULL. `build_tree` adds the time that it took to `*milliseconds`.
 carom_mesh *load_mesh(const char *path);
 carom_tree *build_tree(const char *path, carom_mesh *mesh, int kind, uint64_t depth, double *milliseconds);
 
 // Prints what was written as one line, and empties the writer.
-void print_written(Writer *out);
+void print_written(Writer *writer);

@@ -14,28 +14,29 @@ static const Schema sweep_schema = {
                  {"to", &map_key, offsetof(PoseLine, to), .schema = &pose_schema, .required = true}),
 };
 
-static bool read_pose(SchemaReader *in, Value *map, PoseLine *line)
+static bool read_pose(SchemaReader *reader, Value *map, PoseLine *line)
 {
     bool sweep = value_get(map, "from") || value_get(map, "to");
-    bool sound = sweep ? schema_read(in, &sweep_schema, map, line) : schema_read(in, &pose_schema, map, &line->from);
+    bool valid =
+        sweep ? schema_read(reader, &sweep_schema, map, line) : schema_read(reader, &pose_schema, map, &line->from);
     line->sweep = sweep;
-    return sound;
+    return valid;
 }
 
-// One pose, or a list of them.
+// Reads one pose, or a list of them.
 static bool read_value(const char *text, size_t length, PoseList *poses, carom_error *error)
 {
     Arena arena = {0};
-    SchemaReader in = {&arena, .error = error};
+    SchemaReader reader = {&arena, .error = error};
     Value *item = value_parse(&arena, text, length, ENCODING_JSON, error);
-    bool sound = item && (item->type == VALUE_ARRAY || read_pose(&in, item, array_add(poses)));
-    for (uint32_t i = 0; sound && item->type == VALUE_ARRAY && i < item->count; i++)
-        sound = read_pose(&in, &item->items[i], array_add(poses)) || error_within(error, "[%u]", i);
+    bool valid = item && (item->type == VALUE_ARRAY || read_pose(&reader, item, array_add(poses)));
+    for (uint32_t i = 0; valid && item->type == VALUE_ARRAY && i < item->count; i++)
+        valid = read_pose(&reader, &item->items[i], array_add(poses)) || error_within(error, "[%u]", i);
     arena_free(&arena);
-    return sound;
+    return valid;
 }
 
-// `text` ends with a zero. Blank lines and comments are passed over, and so is a comma at the end of a line.
+// `text` ends with a zero. Blank lines and comments are skipped, and so is a comma at the end of a line.
 static bool read_lines(const char *text, const char *end, PoseList *poses, carom_error *error)
 {
     for (unsigned number = 1; text < end; number++) {
@@ -59,14 +60,14 @@ static bool read_lines(const char *text, const char *end, PoseList *poses, carom
 bool pose_file_read(const char *path, PoseList *poses, carom_error *error)
 {
     Buffer content = {0}, utf8 = {0};
-    bool sound = file_read(path, &content, error);
-    const char *wide = sound ? wide_encoding_of((const char *)content.items, content.count) : NULL;
+    bool valid = file_read(path, &content, error);
+    const char *wide = valid ? wide_encoding_of((const char *)content.items, content.count) : NULL;
     if (wide && !wide_to_utf8(wide, (const char *)content.items, content.count, &utf8))
-        sound = fail(error, CAROM_ERROR_SYNTAX, "", "is damaged %s text", wide);
+        valid = fail(error, CAROM_ERROR_SYNTAX, "", "is damaged %s text", wide);
     Buffer *text = wide ? &utf8 : &content;
     buffer_append(text, "", 1);
-    sound = sound && read_lines((const char *)text->items, (const char *)text->items + text->count - 1, poses, error);
+    valid = valid && read_lines((const char *)text->items, (const char *)text->items + text->count - 1, poses, error);
     array_free(&content);
     array_free(&utf8);
-    return sound;
+    return valid;
 }

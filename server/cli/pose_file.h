@@ -5,7 +5,7 @@
 #include "protocol/messages/error.h"
 
 typedef struct {
-    carom_pose from, to; // only the first unless it is a sweep
+    carom_pose from, to; // `to` is used only by a sweep
     bool sweep;
 } PoseLine;
 

@@ -7,13 +7,13 @@
 
 #include "server/base/clock.h"
 
-enum { WIDTH = 30 };
-static const double PATIENCE = 0.5, REDRAW_PERIOD = 0.1; // seconds
+enum { BAR_WIDTH = 30 };                                    // columns
+static const double FIRST_DELAY = 0.5, REDRAW_PERIOD = 0.1; // seconds
 
 Progress progress_start(const char *unit, uint64_t total)
 {
     double now = clock_now();
-    return (Progress){unit, total, isatty(STDERR_FILENO), false, now, now + PATIENCE};
+    return (Progress){unit, total, isatty(STDERR_FILENO), false, now, now + FIRST_DELAY};
 }
 
 void progress_update(Progress *progress, uint64_t done)
@@ -24,9 +24,9 @@ void progress_update(Progress *progress, uint64_t done)
     if (now < progress->next_drawing)
         return;
     double share = (double)done / (double)progress->total;
-    char filled[WIDTH + 1] = {0};
-    for (int i = 0; i < WIDTH; i++)
-        filled[i] = i < share * WIDTH ? '#' : '-';
+    char filled[BAR_WIDTH + 1] = {0};
+    for (int i = 0; i < BAR_WIDTH; i++)
+        filled[i] = i < share * BAR_WIDTH ? '#' : '-';
     (void)fprintf(stderr, "\r[%s] %3.0f%%  %llu/%llu %s, %.0f s left\033[K", filled, 100 * share,
                   (unsigned long long)done, (unsigned long long)progress->total, progress->unit,
                   (now - progress->start) * (1 - share) / share);
@@ -40,7 +40,7 @@ void progress_make_way(Progress *progress)
     if (!progress->on_terminal || (fstat(STDOUT_FILENO, &output) == 0 && S_ISREG(output.st_mode)))
         return;
     progress_hide(progress);
-    // What goes down a pipe is likely to reach the terminal too, a moment later.
+    // Output to a pipe often reaches the terminal a moment later, so the bar is not drawn again at once.
     progress->next_drawing = fmax(progress->next_drawing, clock_now() + REDRAW_PERIOD);
 }
 

@@ -20,57 +20,58 @@ typedef struct {
     const RunOptions *options;
     const char *path;
     unsigned threads;
-    Simulation *world;
+    Simulation *simulation;
     carom_jobs *jobs;
-    Outcome since; // the line before
+    Outcome outcome; // what has happened since the last line was printed
     RunStats stats;
-    Progress bar;
+    Progress progress;
     bool has_warned;
-} Runner;
+} Run;
 
-static bool print_state(Runner *run, bool is_last)
+static bool print_state(Run *run, bool is_last)
 {
     Writer line;
-    progress_make_way(&run->bar);
-    state_line_begin(&line, run->world, &run->since, !run->options->stats);
+    progress_make_way(&run->progress);
+    state_line_begin(&line, run->simulation, &run->outcome, !run->options->stats);
     if (is_last && run->options->stats)
-        run_stats_write(&run->stats, carom_world_definition(simulation_physics(run->world)).simd, run->threads,
+        run_stats_write(&run->stats, carom_world_definition(simulation_physics(run->simulation)).simd, run->threads,
                         write_key(&line, "stats"));
-    outcome_clear(&run->since);
+    outcome_clear(&run->outcome);
     return state_line_print(&line);
 }
 
-// A refused script operation has its reply in the output, so one warning is enough to draw the eye.
-static int step_once(Runner *run)
+// Every failed operation of the script has its reply in the output, so only the first is also named on standard error.
+static int step_once(Run *run)
 {
-    carom_error *fault = &run->since.fault;
+    carom_error *fault = &run->outcome.fault;
     double start = clock_now();
-    if (!simulation_step(run->world, run->jobs, &run->since))
+    if (!simulation_step(run->simulation, run->jobs, &run->outcome))
         heap_exhausted();
     if (run->options->stats)
         run_stats_add_step(&run->stats, 1000 * (clock_now() - start),
-                           carom_world_stats(simulation_physics(run->world)));
+                           carom_world_stats(simulation_physics(run->simulation)));
     if (fault->code == CAROM_OK || (run->has_warned && fault->code != CAROM_ERROR_UNSTABLE))
         return STATUS_OK;
-    progress_hide(&run->bar);
+    progress_hide(&run->progress);
     run->has_warned = true;
     complain_of_input(run->path, fault);
     return fault->code == CAROM_ERROR_UNSTABLE ? STATUS_BAD_INPUT : STATUS_OK;
 }
 
-static int step_all(Runner *run)
+static int step_all(Run *run)
 {
     const RunOptions *options = run->options;
-    uint64_t ticks = options->has_ticks ? options->ticks
-                                        : (uint64_t)llround(options->seconds * simulation_get_status(run->world).rate);
-    simulation_report_contacts(run->world, !options->stats);
-    run->bar = progress_start("ticks", ticks);
+    uint64_t ticks = options->has_ticks
+                         ? options->ticks
+                         : (uint64_t)llround(options->seconds * simulation_get_status(run->simulation).rate);
+    simulation_report_contacts(run->simulation, !options->stats);
+    run->progress = progress_start("ticks", ticks);
     for (uint64_t done = 0; done < ticks; done++) {
         if (options->every && done % options->every == 0 && !print_state(run, false))
             return STATUS_BAD_INPUT;
         if (step_once(run) != STATUS_OK)
             return STATUS_BAD_INPUT;
-        progress_update(&run->bar, done + 1);
+        progress_update(&run->progress, done + 1);
     }
     return print_state(run, true) ? STATUS_OK : STATUS_BAD_INPUT;
 }
@@ -78,26 +79,26 @@ static int step_all(Runner *run)
 static int run_scene(const void *given, WordList arguments)
 {
     const RunOptions *options = given;
-    SimulationOptions loading = {WIDEST_LIMITS, .single_use = true, .mesh_readers = &mesh_readers};
+    SimulationOptions simulation_options = {WIDEST_LIMITS, .single_use = true, .mesh_readers = &mesh_readers};
     if (options->has_seconds == options->has_ticks)
         return complain_of_call(&run_command, "give one of --seconds and --ticks");
-    if (!simd_from_environment(&loading.simd))
+    if (!simd_from_environment(&simulation_options.simd))
         return STATUS_WRONG_CALL;
 
-    Runner run = {options, arguments.items[0], thread_count(options->threads), .since.silent = true};
+    Run run = {options, arguments.items[0], thread_count(options->threads), .outcome.silent = true};
     carom_error error;
     double start = clock_now();
-    run.world = simulation_load_file(run.path, &loading, &error);
+    run.simulation = simulation_load_file(run.path, &simulation_options, &error);
     run.stats.load_ms = 1000 * (clock_now() - start);
-    if (!run.world)
+    if (!run.simulation)
         return complain_of_input(run.path, &error);
     run.jobs = carom_jobs_create(run.threads, NULL);
     int status = step_all(&run);
-    progress_hide(&run.bar);
+    progress_hide(&run.progress);
     if (run.jobs)
         carom_jobs_destroy(run.jobs);
-    simulation_destroy(run.world);
-    outcome_clear(&run.since);
+    simulation_destroy(run.simulation);
+    outcome_clear(&run.outcome);
     run_stats_free(&run.stats);
     return status;
 }

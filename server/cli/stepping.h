@@ -5,11 +5,11 @@
 
 // clang-format off
 #define THREADS_FLAG(offset)                                                                                           \
-    {"threads", FLAG_INTEGER, offset, "T", .help = "Threads to step with; by default one a processor, up to 8",        \
+    {"threads", FLAG_INTEGER, offset, "T", .help = "Threads to step with; by default one per processor, up to 8",        \
      .low = 1, .high = 256}
 // clang-format on
 
-// The threads that were asked for, or for 0 one a processor, up to 8.
+// Returns `asked`, or if that is 0, one thread for each processor, up to 8.
 unsigned thread_count(uint64_t asked);
 
 // Reads CAROM_SIMD: NULL if it is unset. Returns false, with a message printed, if it names no instruction set.

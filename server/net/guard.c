@@ -89,7 +89,7 @@ bool guard_check_origin(const Guard *guard, const char *origin, const char *host
     return fail(error, CAROM_ERROR_FORBIDDEN, "", "pages from %.200s may not use this server (--allow-origin)", origin);
 }
 
-// Its time depends on the length of `given` alone.
+// The time that this takes depends only on the length of `given`, so it tells nothing of the secret.
 static bool is_same_secret(const char *given, const char *secret)
 {
     size_t given_length = strlen(given), length = strlen(secret);
@@ -102,14 +102,15 @@ static bool is_same_secret(const char *given, const char *secret)
 bool guard_check_token(const Guard *guard, const char *token, Role needed, Role *granted, carom_error *error)
 {
     assert(guard->tokens[ROLE_ADMIN]);
+    // A token locks its role and those above it. These are the highest role that is not locked, and the token's own.
     int open = -1, unlocked = -1;
     bool locked = false;
-    for (int level = ROLE_VIEW; level <= ROLE_ADMIN; level++) {
-        locked |= guard->tokens[level] != NULL;
+    for (int role = ROLE_VIEW; role <= ROLE_ADMIN; role++) {
+        locked |= guard->tokens[role] != NULL;
         if (!locked)
-            open = level;
-        if (token && guard->tokens[level] && is_same_secret(token, guard->tokens[level]))
-            unlocked = level;
+            open = role;
+        if (token && guard->tokens[role] && is_same_secret(token, guard->tokens[role]))
+            unlocked = role;
     }
     if (token && unlocked < 0)
         return fail(error, CAROM_ERROR_UNAUTHORIZED, "", "the token is wrong");

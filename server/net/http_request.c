@@ -137,6 +137,7 @@ static bool read_framing(HttpRequest *request)
 static int on_headers_complete(llhttp_t *parser)
 {
     HttpRequest *request = parser->data;
+    assert(request->text_count % 2 == 1 && request->texts.items[request->texts.count - 1] == 0);
     request->method = llhttp_method_name(parser->method);
     request->is_http_1_0 = parser->http_minor == 0;
     request->keep_alive = llhttp_should_keep_alive(parser);
@@ -163,6 +164,8 @@ static int on_text(llhttp_t *parser, const char *text, size_t length)
 
 static int on_text_complete(llhttp_t *parser)
 {
+    HttpRequest *request = parser->data;
+    request->text_count += request->progress == HTTP_IN_HEAD;
     return on_text(parser, "", 1);
 }
 

@@ -38,6 +38,7 @@ typedef struct {
     const HttpHandlers *handlers;
     void *context;
     Buffer texts; // the target, then each header's name and value, each ended by a zero
+    size_t text_count;
     Arena arena;
 } HttpRequest;
 

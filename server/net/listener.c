@@ -9,15 +9,15 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-// Left to itself, the kernel would queue minutes of frames for a viewer that has stopped reading.
+// In bytes. By default the kernel would queue minutes of frames for a viewer that has stopped reading.
 enum { MOST_UNSENT_IN_KERNEL = 16384 };
 
-static void set_option(int socket, int level, int name, int setting)
+static void set_option(int socket, int level, int name, int value)
 {
-    setsockopt(socket, level, name, &setting, sizeof setting);
+    setsockopt(socket, level, name, &value, sizeof value);
 }
 
-static void describe(Listener *listener)
+static void read_bound_address(Listener *listener)
 {
     union {
         struct sockaddr any;
@@ -35,19 +35,19 @@ static void describe(Listener *listener)
 }
 
 // Returns the socket, or the negative of an `errno`.
-static int listen_at(const struct addrinfo *place)
+static int listen_at(const struct addrinfo *address)
 {
-    int opened = socket(place->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    if (opened < 0)
+    int descriptor = socket(address->ai_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    if (descriptor < 0)
         return -errno;
-    set_option(opened, SOL_SOCKET, SO_REUSEADDR, 1);
+    set_option(descriptor, SOL_SOCKET, SO_REUSEADDR, 1);
     // Accepted sockets inherit these.
-    set_option(opened, IPPROTO_TCP, TCP_NODELAY, 1);
-    set_option(opened, IPPROTO_TCP, TCP_NOTSENT_LOWAT, MOST_UNSENT_IN_KERNEL);
-    if (bind(opened, place->ai_addr, place->ai_addrlen) == 0 && listen(opened, SOMAXCONN) == 0)
-        return opened;
+    set_option(descriptor, IPPROTO_TCP, TCP_NODELAY, 1);
+    set_option(descriptor, IPPROTO_TCP, TCP_NOTSENT_LOWAT, MOST_UNSENT_IN_KERNEL);
+    if (bind(descriptor, address->ai_addr, address->ai_addrlen) == 0 && listen(descriptor, SOMAXCONN) == 0)
+        return descriptor;
     int cause = errno;
-    close(opened);
+    close(descriptor);
     return -cause;
 }
 
@@ -60,20 +60,20 @@ bool listener_open(Listener *listener, const char *host, unsigned port, carom_er
     if (failure)
         return fail(error, CAROM_ERROR_INVALID, "", "cannot listen on \"%s\": %s", host, gai_strerror(failure));
 
-    // Every client can reach a name's IPv4 address.
+    // Of a name's addresses the IPv4 one is preferred, since every client can reach it.
     const struct addrinfo *chosen = found;
     while (chosen->ai_family != AF_INET && chosen->ai_next)
         chosen = chosen->ai_next;
-    int opened = listen_at(chosen);
+    int descriptor = listen_at(chosen);
     freeaddrinfo(found);
-    if (opened == -EADDRINUSE)
+    if (descriptor == -EADDRINUSE)
         return fail(error, CAROM_ERROR_UNAVAILABLE, "", "port %u of %s is already in use; choose another with --port",
                     port, host);
-    if (opened < 0)
+    if (descriptor < 0)
         return fail(error, CAROM_ERROR_UNAVAILABLE, "", "cannot listen on port %u of %s: %s", port, host,
-                    strerror(-opened));
-    listener->socket = opened;
-    describe(listener);
+                    strerror(-descriptor));
+    listener->socket = descriptor;
+    read_bound_address(listener);
     return true;
 }
 

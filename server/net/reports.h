@@ -1,4 +1,4 @@
-// What the server says of itself. The caller frees each.
+// The bodies of the routes that describe the server itself. The caller frees each.
 #pragma once
 
 #include "server/net/endpoint.h"

@@ -1,9 +1,10 @@
 // The server against RFC 6455, on raw sockets.
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
+import { makeCertificate } from "./support/certificate.mjs";
 import { BINARY, CLOSE, CONTINUATION, closeFrame, FINAL, frame, PING, PONG, RawSocket, TEXT } from "./support/raw.mjs";
 import { eventually, floor, serve } from "./support/serve.mjs";
-import { ball, http, metric, watch } from "./support/wire.mjs";
+import { ball, http, metric, swarm, watch } from "./support/wire.mjs";
 
 const server = await serve({ after }, { w: { bodies: [floor] } });
 
@@ -164,3 +165,23 @@ test("a client that stops in the middle of a message is dropped, even if it answ
   await eventually(() => socket.readyState === socket.CLOSED);
   assert.equal(await closed, 1006);
 });
+
+for (const secure of [false, true]) {
+  test(`connections that are cut at any byte leave nothing behind${secure ? ", over TLS" : ""}`, async (t) => {
+    const { flags, ca } = secure ? makeCertificate(t) : {};
+    const own = await serve(t, { w: swarm(20) }, flags);
+    const post = `POST /worlds/w/commands HTTP/1.1\r\nHost: localhost\r\nContent-Length: ${OP.length}\r\n\r\n${OP}`;
+    const save = "GET /worlds/w HTTP/1.1\r\nHost: localhost\r\n\r\n";
+    const frames = [frame(TEXT, OP), frame(FINAL | PING), frame(FINAL, " "), closeFrame(1000)];
+    const talk = Buffer.concat([Buffer.from(post + save + handshake()), ...frames]);
+    for (let length = 1; length <= talk.length; length += secure ? 3 : 1) {
+      const raw = new RawSocket(t, own, ca);
+      await raw.send(talk.subarray(0, length));
+      if (length > post.length && length % 5 === 0) await raw.response();
+      raw.socket[length % 2 ? "end" : "destroy"]();
+    }
+    const metrics = async () => String((await http(own, "GET", "/metrics", undefined, { ca })).bytes);
+    await eventually(async () => /viewers{world="w"} 0\n.*carom_sockets 1\n/s.test(await metrics()));
+    assert.equal(await own.stop(), 0, own.log);
+  });
+}
