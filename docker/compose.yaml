@@ -9,7 +9,7 @@ services:
       dockerfile: docker/Dockerfile
     ports:
       - "${CAROM_PUBLISH:-127.0.0.1:8080}:8080"
-    # Passed on when set. With no admin token the server makes one up, and logs it.
+    # Passed on when set. With no admin token the server makes one up, and prints it.
     environment:
       - CAROM_ADMIN_TOKEN
       - CAROM_PLAY_TOKEN

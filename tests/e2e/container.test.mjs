@@ -1,4 +1,4 @@
-// The program as a container runs it: as process 1, and among the variables that Kubernetes adds.
+// The program as a container runs it: as process 1, under a CPU quota, and among the variables that Kubernetes adds.
 import assert from "node:assert/strict";
 import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
@@ -29,7 +29,9 @@ test("the variables of a Kubernetes service named carom do not set the port", as
 });
 
 const AS_INIT = ["--user", "--pid", "--kill-child"];
-const skip = spawnSync("unshare", [...AS_INIT, "true"]).status !== 0 && "this system allows no PID namespace";
+const skip =
+  spawnSync("unshare", [...AS_INIT, "--map-root-user", "--mount", "true"]).status !== 0 &&
+  "this system allows no PID namespace";
 
 /** Signals the program once it is ready, as process 1 of a namespace of its own. Resolves to its exit status. */
 async function signalAsInit(t, words, signal) {
@@ -50,4 +52,13 @@ test("as process 1, a command ends on SIGTERM and SIGINT", { skip }, async (t) =
   writeFileSync(scene, JSON.stringify(lively()));
   assert.equal(await signalAsInit(t, ["run", scene, "--ticks", "1000000000"], "SIGTERM"), 143);
   assert.equal(await signalAsInit(t, ["check", "-"], "SIGINT"), 130);
+});
+
+test("the default thread count follows a CPU quota", { skip }, () => {
+  // In a mount namespace of its own, the program sees a cgroup v2 tree with a quota of half a processor.
+  const script = `mount -t tmpfs none /sys/fs/cgroup && echo "50000 100000" > /sys/fs/cgroup/cpu.max && exec "$@"`;
+  const words = [...AS_INIT, "--map-root-user", "--mount", "sh", "-c", script, "sh", binary];
+  const options = { input: "{}", encoding: "utf8" };
+  const { stdout, stderr } = spawnSync("unshare", [...words, "run", "-", "--ticks", "1", "--stats"], options);
+  assert.match(stdout, /"threads":1,/, stderr);
 });
