@@ -22,6 +22,7 @@ if(CAROM_SERVER OR CAROM_SIMULATION)
   target_link_libraries(scene_hashes PRIVATE carom_simulation)
 endif()
 if(CAROM_SERVER)
+  enable_language(CXX) # for one file, as Draco has no C interface
   add_subdirectory(server)
 endif()
 if(CAROM_TESTS OR CAROM_BENCHMARKS OR CAROM_FUZZ)

@@ -1,5 +1,7 @@
 pkg_check_modules(ASSIMP REQUIRED IMPORTED_TARGET assimp)
 pkg_check_modules(CRYPTO REQUIRED IMPORTED_TARGET GLOBAL libcrypto)
+pkg_check_modules(IMPORT REQUIRED IMPORTED_TARGET draco expat libseccomp libzip)
+find_package(meshoptimizer REQUIRED)
 pkg_check_modules(LIBUV REQUIRED IMPORTED_TARGET libuv)
 pkg_check_modules(SSL REQUIRED IMPORTED_TARGET libssl>=3)
 pkg_check_modules(SQLITE REQUIRED IMPORTED_TARGET sqlite3)
@@ -15,11 +17,12 @@ add_custom_command(
   COMMENT "Building the viewer")
 
 # All but main(), so that tests can link it.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c *.cpp)
 list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
 add_library(carom_server STATIC ${sources} asset_table.c)
 target_link_libraries(carom_server PUBLIC carom_simulation carom_llhttp ${WSLAY} PkgConfig::LIBUV PkgConfig::SQLITE
                                           PkgConfig::ASSIMP PkgConfig::SSL PkgConfig::CRYPTO Threads::Threads)
+target_link_libraries(carom_server PUBLIC PkgConfig::IMPORT meshoptimizer::meshoptimizer)
 
 add_executable(carom main.c)
 target_link_libraries(carom PRIVATE carom_server)

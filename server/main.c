@@ -10,6 +10,7 @@
 #include "protocol/base/digest.h"
 #include "protocol/base/suggest.h"
 #include "server/cli/commands.h"
+#include "server/import/upload.h"
 
 enum {
     SIGNAL_STATUS_BASE = 128,   // a shell reports death by a signal as this plus the signal's number
@@ -87,6 +88,8 @@ int main(int count, char **words)
 {
     obey_signals_as_init();
     return_large_blocks();
+    if (count == 2 && strcmp(words[1], UPLOAD_READER_ARGUMENT) == 0)
+        upload_reader_main();
     digest_set_sha256(SHA256);
     int status = dispatch(count - 1, words + 1);
     if (fflush(stdout) == 0 && !ferror(stdout))

@@ -16,7 +16,8 @@ const FOLDERS = `
 
   simulation/scene simulation/state simulation/operations simulation/world simulation/history
 
-  server/base server/import server/storage server/replication server/runner server/rooms server/net server/cli server
+  server/base server/import/common server/import/formats server/import/gltf server/import/3mf server/import
+  server/storage server/replication server/runner server/rooms server/net server/cli server
 `
   .trim()
   .split(/\s+/);

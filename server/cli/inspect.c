@@ -75,7 +75,7 @@ const Command inspect_command = {
     .name = "inspect",
     .usage = "MESH [FLAG…]",
     .summary = "Prints the size and mass properties of a mesh file, as JSON.",
-    .details = "It reads OBJ, STL, PLY, OFF, glTF, GLB and more. Masses are at density 1.",
+    .details = "It reads OBJ, STL, PLY, OFF, glTF, GLB, 3MF and more. Masses are at density 1.",
     .examples = "carom inspect cow.obj\n"
                 "carom inspect cow.obj --tree medial --depth 2\n",
     .flags =

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "protocol/base/suggest.h"
+#include "simulation/scene/mesh_upload.h"
 #include "simulation/scene/reading.h"
 #include "simulation/scene/writing.h"
 
@@ -11,15 +12,19 @@ enum { PATH_LIMIT = 4096 };
 
 typedef struct {
     const char *file;
+    const Value *upload;
+    double fit;
     carom_surface surface;
 } MeshSource;
 
 static bool finish_mesh(SchemaReader *in, Value *map, void *record)
 {
     const carom_surface *surface = &((MeshSource *)record)->surface;
-    if (!require_one_of(in, map, (const char *const[]){"vertices", "file", NULL}) ||
-        !require_one_of(in, map, (const char *const[]){"triangles", "file", NULL}))
+    if (!require_one_of(in, map, (const char *const[]){"vertices", "file", "upload", NULL}) ||
+        !require_one_of(in, map, (const char *const[]){"triangles", "file", "upload", NULL}))
         return false;
+    if (value_get(map, "fit") && !value_get(map, "upload"))
+        return fail(in->error, CAROM_ERROR_INVALID, "fit", "needs `upload`; a mesh shape has `scale`");
     for (size_t i = 0; i < 3 * surface->triangle_count; i++) {
         uint32_t corner = surface->triangles[i / 3].corners[i % 3];
         if (corner >= surface->vertex_count) {
@@ -36,8 +41,11 @@ static bool finish_mesh(SchemaReader *in, Value *map, void *record)
 static const Schema mesh_schema = {
     "mesh",
     sizeof(MeshSource),
-    KEYS({"file", &text_key, AT(file), "An OBJ, STL, PLY, OFF, glTF or GLB file, relative to the scene file.",
+    KEYS({"file", &text_key, AT(file), "An OBJ, STL, PLY, OFF, glTF, GLB or 3MF file, relative to the scene file.",
           .high = PATH_LIMIT},
+         {"upload", &upload_key, AT(upload), .help = "File names and their bytes: a model, then the files that it names."},
+         {"fit", &real_key, AT(fit), "Centres an upload, and scales its longest side to this length.", LENGTH,
+          .no_default = true},
          {"vertices", &list_key, AT(surface.vertices), "Points [x, y, z].", RANGE(3, CAROM_MAX_MESH_VERTICES),
           LIST_OF(&real_key, VECTOR(FARTHEST)), .count_offset = AT(surface.vertex_count)},
          {"triangles", &list_key, AT(surface.triangles), "Vertex indices [i, j, k], from 0.",
@@ -56,7 +64,7 @@ static carom_mesh *mesh_from_file(SchemaReader *in, const char *file)
 {
     if (!in->reading || !in->reading->folder || !in->reading->library->readers) {
         fail(in->error, CAROM_ERROR_FORBIDDEN, "file",
-             "is never accepted from the network; send vertices and triangles");
+             "is never accepted from the network; send `upload`, or vertices and triangles");
         return NULL;
     }
     char path[2 * PATH_LIMIT + 2];
@@ -78,7 +86,9 @@ static carom_mesh *make_mesh(SchemaReader in, Value *map)
     MeshSource source;
     carom_mesh *mesh = NULL;
     if (schema_read(&in, &mesh_schema, map, &source))
-        mesh = source.file ? mesh_from_file(&in, source.file) : mesh_from_surface(source.surface, in.error);
+        mesh = source.file     ? mesh_from_file(&in, source.file)
+               : source.upload ? mesh_from_upload(&in, source.upload, source.fit)
+                               : mesh_from_surface(source.surface, in.error);
     arena_free(&scratch);
     return mesh;
 }

@@ -13,6 +13,7 @@ typedef struct SceneReading {
     MeshList *archive;               // resolves meshes given by digest; NULL refuses them
     carom_work_budget *shape_budget; // for preparing shapes; NULL for no limit
     bool in_operation;
+    bool has_upload;
     bool trusted; // as in form_reader
 
     MeshList meshes;           // all that it defined or used

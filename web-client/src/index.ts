@@ -12,6 +12,7 @@ export type {
   Fragment,
   JointDefinition,
   Mesh,
+  MeshUpload,
   Part,
   Pose,
   Quaternion,

@@ -38,7 +38,8 @@ static carom_mesh *time_reading(const Draft *source, void (*write)(const Draft *
     Buffer file = {0};
     write(source, &file);
     double start = processor_seconds();
-    carom_mesh *mesh = mesh_file_parse("ring", file.items, file.count, NULL);
+    carom_mesh *mesh =
+        mesh_file_parse(&(NamedBytes){"ring", file.items, file.count}, 1, CAROM_MAX_MESH_TRIANGLES, NULL);
     printf(" %.2f |", 1e6 * (processor_seconds() - start) / source->triangles.count);
     array_free(&file);
     return mesh;

@@ -3,8 +3,8 @@ import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { test } from "node:test";
 import { encode } from "uqr";
-import { binaryStl, glb } from "../../web-client/model-files.mjs";
 import { dropFiles, findMagenta, MAGENTA, newPage, openViewer, seeMagentaAt, worldShown } from "../support/browser.mjs";
+import { binaryStl, gltf, gltfParts, textStl, threeMf } from "../support/model-files.mjs";
 import { eventually, floor, serve } from "../support/serve.mjs";
 import { browser, crate, MIDDLE, press, setUp } from "./setting.mjs";
 
@@ -64,7 +64,9 @@ test("a dropped model falls into everyone's world, and shows its trees", async (
   const { world, open } = await setUp(t, { bodies: [floor] });
   const page = await open();
   await dropFiles(page, { "broken.obj": "v 0 0 0\nv 1 oops 0" });
-  await page.getByText(/broken\.obj: line 2/).waitFor();
+  await page.getByText('broken.obj:2: expected a number, but found "oops"', { exact: true }).waitFor();
+  await dropFiles(page, { "nan.stl": textStl().replace("vertex 2", "vertex nan") });
+  await page.getByText(/^nan\.stl:4: vertex 0 has the coordinate nan/).waitFor();
   await dropFiles(page, { "part.stl": binaryStl("") });
   const body = await eventually(() => [...world.bodies.values()][1]);
   assert.equal(world.meshes.get(body.shape.mesh).triangles.length, 20);
@@ -76,8 +78,14 @@ test("a dropped model falls into everyone's world, and shows its trees", async (
   await page.getByText(/Level 2: \d+ boxes/).waitFor();
   await page.getByLabel("Level").fill("0");
   await page.getByText("Level 0: 1 box").waitFor();
-  await dropFiles(page, { "part.glb": glb([1, 2, 1]) });
-  await eventually(() => world.bodies.size === 3);
+  const parts = gltfParts();
+  await dropFiles(page, { "my model.bin": parts.data, "a.png": "", "my model.gltf": gltf(parts, "my%20model.bin") });
+  await dropFiles(page, { "part.3mf": threeMf(), "commas.stl": textStl().replace(/ (\d)/g, " $1,0") });
+  await eventually(() => world.bodies.size === 5);
+  for (const { shape } of [...world.bodies.values()].slice(1)) {
+    const { vertices, triangles } = world.meshes.get(shape.mesh);
+    assert.deepEqual([triangles.length, Math.max(...vertices.flat())], [20, 0.8]);
+  }
   assert.deepEqual(page.problems, []);
 });
 

@@ -15,16 +15,22 @@
 #define PLY_TEXT "ply\nformat ascii 1.0\n"
 #define FACET(a, b, c)                                                                                                 \
     "facet normal nan -1.#IND 0\nouter loop\nvertex " a "\nvertex " b "\nvertex " c "\nendloop\nendfacet\n"
+#define FLAT_FACET(a, b, c) "facet normal 0 0 0 outer loop vertex " a " vertex " b " vertex " c " endloop endfacet "
 #define STL_HALF FACET("0 0 0", "0 3 0", "2 0 0") FACET("0 0 0", "2 0 0", "0 0 4")
 #define STL_REST FACET("0 0 0", "0 0 4", "0 3 0") FACET("2e+000 0 0", "0 3 0", "0 0 4")
 
 static const float corners[4][3] = {{0, 0, 0}, {2, 0, 0}, {0, 3, 0}, {0, 0, 4}};
 static const int32_t faces[4][3] = {{0, 2, 1}, {0, 1, 3}, {0, 3, 2}, {1, 2, 3}};
 
+static carom_mesh *parse(const char *name, const void *bytes, size_t size, carom_error *error)
+{
+    return mesh_file_parse(&(NamedBytes){name, bytes, size}, 1, CAROM_MAX_MESH_TRIANGLES, error);
+}
+
 static carom_mesh_measures measure(const char *name, const void *bytes, size_t size)
 {
     carom_error error = {0};
-    carom_mesh *mesh = mesh_file_parse(name, bytes, size, &error);
+    carom_mesh *mesh = parse(name, bytes, size, &error);
     cr_assert_not_null(mesh, "%s", error.message);
     carom_mesh_measures measures = carom_mesh_measure(mesh, 1);
     carom_mesh_release(mesh);
@@ -40,7 +46,7 @@ static void assert_tetrahedron(const char *name, const void *bytes, size_t size)
 static void assert_refused(const char *name, const void *bytes, size_t size, const char *start)
 {
     carom_error error;
-    cr_assert_null(mesh_file_parse(name, bytes, size, &error), "%s", start);
+    cr_assert_null(parse(name, bytes, size, &error), "%s", start);
     cr_assert_eq(strncmp(error.message, start, strlen(start)), 0, "%s", error.message);
 }
 
@@ -59,12 +65,19 @@ Test(mesh_file, text_reads_alike_however_it_was_saved)
         {"strips.ply",
          PLY_TEXT PLY_VERTEX "element tristrips 1\nproperty list int int vertex_indices\nend_header\n" POINTS(
              "", "\n") "9 0 2 1 3 -1 1 3 0 2\n"},
+        {"one_line.stl", "solid a " FLAT_FACET("0 0 0", "0 3 0", "2 0 0") FLAT_FACET(
+                             "0 0 0", "2 0 0", "0 0 4") "endsolid a solid b " FLAT_FACET("0 0 0", "0 0 4", "0 3 0")
+                             FLAT_FACET("2 0 0", "0 3 0", "0 0 4") "endsolid b"},
+        {"undeclared.ply", PLY_TEXT PLY_VERTEX PLY_FACE
+         "end_header\n" POINTS("", " 7\n") "3 0 2 1 9 9\n3 0 1 3 9 9\n3 0 3 2\n3 1 2 3 9\n"},
+        {"edges.off", "OFF\n4 4 2\n" POINTS("", "\n") OFF_FACES "0 1\n2 1 2\n# the end\n"},
         {"two.stl", "solid a b\n" STL_HALF "endsolid a b\nSOLID\n" STL_REST "ENDSOLID"},
     };
     for (size_t i = 0; i < count_of(files); i++) {
         size_t length = strlen(files[i][1]);
         assert_tetrahedron(files[i][0], files[i][1], length);
         Buffer wide = {0};
+        buffer_append(&wide, "\xff\xfe", 2);
         for (const char *at = files[i][1] + (i == 0 ? 3 : 0); *at; at++)
             if (*at != '\xc2')
                 buffer_append(&wide, (char[]){*at, 0}, 2);
@@ -94,6 +107,14 @@ Test(mesh_file, binary_stl_may_start_with_solid_and_may_not_be_cut_short)
     assert_tetrahedron("padded.stl", file.items, file.count);
     assert_refused("cut.stl", file.items, 200,
                    "cut.stl: the header promises 4 triangles, but the file ends at byte 200");
+    file.items[80] = 3;
+    assert_refused("more.stl", file.items, file.count,
+                   "more.stl: the header says 3 triangles, but the file is long enough for 4");
+    file.items[80] = 0; // as a program that streams its output leaves it
+    assert_tetrahedron("uncounted.stl", file.items, file.count);
+    file.items[80] = 4;
+    buffer_append(&file, (char[200]){0}, 200);
+    assert_tetrahedron("zeros.stl", file.items, file.count);
     array_free(&file);
 }
 
@@ -117,6 +138,8 @@ Test(mesh_file, binary_ply_reads_in_both_byte_orders)
         assert_tetrahedron("a.ply", file.items, file.count);
         assert_refused("a.ply", file.items, file.count - 1,
                        "a.ply: the header promises 4 faces, but the file ends after 3");
+        file.items[strstr(header, "face 4") - header + 5] = '3';
+        assert_refused("a.ply", file.items, file.count, "a.ply: the file holds more vertices or faces than its header");
         array_free(&file);
     }
 }
@@ -137,6 +160,9 @@ Test(mesh_file, damage_is_refused_by_name_and_line)
         {"a.obj", "<html>", "a.obj:1: expected an OBJ keyword"},
         {"a.obj", "\x1f\x8b\x08...", "a.obj: the file is compressed"},
         {"a.off", "OFF\n4 5 0\n" POINTS("", "\n") OFF_FACES, "a.off:10: the file ends before"},
+        {"a.off", "OFF\n4 2 0\n" POINTS("", "\n") OFF_FACES, "a.off:9: the file holds more than the 2 faces"},
+        {"a.ply", PLY_TEXT PLY_VERTEX PLY_FACE "end_header\n" POINTS("", "\n") OFF_FACES "3 0 1 2\n",
+         "a.ply:18: the file holds more vertices or faces"},
         {"a.off", "OFF\n4 4000001 0\n", "a.off:2: the mesh is over the limit of 4000000 triangles"},
         {"a.ply", PLY_TEXT PLY_VERTEX, "a.ply:6: the file ends before end_header"},
         {"a.ply", PLY_TEXT "element vertex 1\nproperty half x\n", "a.ply:4: expected a type"},

@@ -4,6 +4,8 @@ import type {
   Fragment,
   JointDefinition,
   Label,
+  Mesh,
+  MeshUpload,
   Motor,
   Pose,
   Range,
@@ -41,7 +43,7 @@ type Hit<Where> = ({ hit: true; body: number; point: Vector; normal: Vector } & 
 
 /** Each operation's fields and results. */
 interface Operations {
-  spawn: [Fragment, { ids: number[] }];
+  spawn: [Fragment<Mesh | MeshUpload>, { ids: number[] }];
   remove: [Subject, Nothing];
   set: [
     LabelChange & (({ body: Reference } & BodyChange) | ({ joint: Reference } & JointChange) | { soft: Reference }),

@@ -17,6 +17,14 @@ export interface Mesh {
   triangles: [number, number, number][];
 }
 
+/** A model file for the server to read, as a mesh in `spawn`. */
+export interface MeshUpload {
+  /** File names and their bytes: the model, then any files that it names. */
+  upload: Record<string, Uint8Array>;
+  /** Centres the mesh, and scales its longest side to this length. */
+  fit?: number;
+}
+
 export type Field = Partial<Pose> &
   (
     | { type: "sphere"; radius: number }
@@ -154,8 +162,8 @@ export type SoftDefinition = SoftCommon &
   );
 
 /** The part of a scene that `spawn` takes. */
-export interface Fragment {
-  meshes?: Record<string, Mesh>;
+export interface Fragment<MeshSource = Mesh> {
+  meshes?: Record<string, MeshSource>;
   bodies?: BodyDefinition[];
   joints?: JointDefinition[];
   soft?: SoftDefinition[];

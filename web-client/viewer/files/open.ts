@@ -1,16 +1,23 @@
 // What becomes of files that are dropped or chosen: a model falls into the world, and a scene starts a new one.
-import type { Server } from "../../src/index.ts";
+import { CaromError, type MeshUpload, type Server } from "../../src/index.ts";
 import { tumbling } from "../things/catalog.ts";
 import { anyColor, dropPoint, type ScreenPlace } from "../things/place.ts";
 import { offerNewWorld } from "../ui/new-world.ts";
-import { announce, attempt, report } from "../ui/notices.ts";
+import { announce, attempt, notify, report } from "../ui/notices.ts";
 import type { Viewer } from "../viewer.ts";
 
-export const MODEL_FILES = ".obj,.stl,.ply,.off,.glb,.gltf,.bin";
+export const MODEL_FILES = ".obj,.stl,.ply,.off,.glb,.gltf,.bin,.3mf";
 
 /** Files that come along with a model and are not one themselves. */
 const COMPANION = /\.(bin|mtl|png|jpe?g|webp|ktx2)$/i;
 const SCENE = /\.jsonc?$/i;
+const GLTF = /\.(gltf|glb)$/i;
+const GLTF_BUFFER = /\.bin$/i;
+
+/** Files come in any unit, so every model is scaled to this many metres across. */
+const MODEL_SIZE = 1.6;
+/** Of a file's name, in the name of its mesh. */
+const MAX_STEM_LENGTH = 32;
 
 export function acceptDrops(open: (files: File[], place: ScreenPlace) => void): void {
   const show = (on: boolean) => document.body.classList.toggle("dropping", on);
@@ -35,15 +42,30 @@ export function openFiles(files: File[], server: Server, viewer: Viewer | undefi
   }
 }
 
-async function spawnModel(viewer: Viewer, file: File, companions: File[], place?: ScreenPlace): Promise<void> {
-  const done = announce(`Preparing ${file.name}…`);
+/** The same files get the same name, so that a model dropped twice is one mesh. */
+function meshName(files: File[]): string {
+  const stem = files[0].name
+    .replace(/\.\w+$/, "")
+    .replace(/[^\w-]/g, "_")
+    .slice(0, MAX_STEM_LENGTH);
+  return `${stem}-${files.reduce((sum, file) => sum + file.size + file.lastModified, 0).toString(36)}`;
+}
+
+/** The server reads the model, with the same readers as for a file that a scene names. */
+async function spawnModel(viewer: Viewer, model: File, others: File[], place?: ScreenPlace): Promise<void> {
+  const done = announce(`Preparing ${model.name}…`);
   try {
-    const { readModel } = await import("./models/read-model.ts");
-    const { name, mesh } = await readModel(file, companions);
+    const files = [model, ...others.filter((file) => GLTF.test(model.name) && GLTF_BUFFER.test(file.name))];
+    const upload: MeshUpload["upload"] = {};
+    for (const file of files) upload[file.name] = new Uint8Array(await file.arrayBuffer());
+    const name = meshName(files);
     const body = tumbling({ type: "mesh", mesh: name }, dropPoint(viewer, place), anyColor());
-    await viewer.world.spawn({ meshes: { [name]: mesh }, bodies: [body] });
+    await viewer.world.spawn({ meshes: { [name]: { upload, fit: MODEL_SIZE } }, bodies: [body] });
   } catch (error) {
-    report(error, file.name);
+    // The server's message about a file starts with the file's name, and the path within the spawn adds nothing.
+    if (error instanceof CaromError && error.path.endsWith(".upload"))
+      notify(error.message.replace(`${error.path}: `, ""), "error");
+    else report(error, model.name);
   } finally {
     done();
   }
