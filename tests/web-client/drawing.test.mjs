@@ -18,8 +18,8 @@ function churn(add) {
   const live = [];
   for (let serial = 1; serial <= 1500; serial++) {
     const slot = add(serial);
-    slot.place(new Matrix4().setPosition(serial, 0, 0));
-    slot.paint(new Color(serial, 0, 0));
+    slot.setMatrix(new Matrix4().setPosition(serial, 0, 0));
+    slot.setColor(new Color(serial, 0, 0));
     live.push({ serial, slot });
     if (random() < 0.7) live.splice(Math.floor(random() * live.length), 1)[0].slot.remove();
   }

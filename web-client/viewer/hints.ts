@@ -1,4 +1,5 @@
-// What the viewer reads from the `data` of a world or body. Anyone may have written it, so nothing is assumed.
+// The hints that the viewer reads from the `data` of a world or body. Any client may have written it, so types are
+// checked.
 import type { Vector } from "../src/index.ts";
 
 export interface WorldHints {
@@ -12,7 +13,7 @@ export interface WorldHints {
   start?: Vector;
   /** The overlays to begin with. */
   show?: string[];
-  /** The built-in demo that it came from, whose picture stands for it. */
+  /** The built-in demo that the world was made from. The gallery shows its thumbnail. */
   demo?: string;
 }
 

@@ -9,7 +9,9 @@ export interface Joined {
 }
 
 const RETRY_MS = 2000;
-/** Velocities add to every row of the stream, so a world of more bodies than this goes without until they are asked for. */
+/**
+ * Velocities add to every row of the stream, so a world of more bodies than this goes without until they are asked for.
+ */
 const FEW_BODIES = 300;
 
 function defaultName(worlds: WorldSummary[]): string {
@@ -26,7 +28,7 @@ async function tryToJoin(server: Server): Promise<Joined> {
   return { world: await connect(server.url, name, { token: server.token, velocities }), hasVelocities: velocities };
 }
 
-/** Keeps trying while the server is away or full, and gives up only on a refusal that waiting will not mend. */
+/** Keeps trying while the server is away or full, and gives up only on an error that a retry cannot fix. */
 export async function join(server: Server, waiting: (why: string) => void): Promise<Joined> {
   for (;;) {
     try {

@@ -2,18 +2,18 @@
 import { Server } from "../src/index.ts";
 import { takeToken } from "./address.ts";
 import { createOverlays } from "./draw/overlays.ts";
-import { Picture } from "./draw/picture.ts";
-import { Stage } from "./draw/stage.ts";
+import { SceneView } from "./draw/scene-view.ts";
+import { WorldRenderer } from "./draw/world-renderer.ts";
 import { acceptDrops, openFiles } from "./files/open.ts";
 import { worldHints } from "./hints.ts";
 import { type Joined, join } from "./join.ts";
 import { stored } from "./stored.ts";
 import { Orbit } from "./tools/orbit.ts";
-import { Curtain } from "./ui/curtain.ts";
 import { element } from "./ui/dom.ts";
 import { createHeader } from "./ui/header.ts";
 import { createInspector } from "./ui/inspector.ts";
 import { createLabels } from "./ui/labels.ts";
+import { LoadingOverlay } from "./ui/loading-overlay.ts";
 import { createMenu } from "./ui/menu.ts";
 import { createPalette } from "./ui/palette.ts";
 import { createPlots } from "./ui/plots.ts";
@@ -26,29 +26,29 @@ import { Watched } from "./watched.ts";
 
 const graphics = stored("localStorage", "carom-graphics");
 
-function createViewer({ world, hasVelocities }: Joined, stage: Stage): Viewer {
-  const picture = new Picture(world, stage);
+function createViewer({ world, hasVelocities }: Joined, sceneView: SceneView): Viewer {
+  const worldRenderer = new WorldRenderer(world, sceneView);
   const viewer: Viewer = {
     world,
     hasVelocities,
-    stage,
-    picture,
-    orbit: new Orbit(stage),
+    sceneView,
+    worldRenderer,
+    orbit: new Orbit(sceneView),
     role: new Watched(world.role),
     selected: new Watched<number | undefined>(undefined),
     tool: new Watched("grab"),
   };
-  viewer.orbit.frameWorld(worldHints(world.data), world, picture);
+  viewer.orbit.frameWorld(worldHints(world.data), world, worldRenderer);
   world.on("hello", () => {
     viewer.role.value = world.role;
   });
   return viewer;
 }
 
-/** A canvas keeps the settings that it was made with, so a change loads the page again. */
-function createPlainSwitch(stage: Stage): Watched<boolean> {
-  const plain = new Watched(stage.plain);
-  plain.watch((wanted) => wanted !== stage.plain && graphics.set(wanted ? "plain" : "") && location.reload());
+/** A WebGL context's antialiasing cannot be changed, so the switch reloads the page. */
+function createPlainSwitch(sceneView: SceneView): Watched<boolean> {
+  const plain = new Watched(sceneView.plain);
+  plain.watch((wanted) => wanted !== sceneView.plain && graphics.set(wanted ? "plain" : "") && location.reload());
   return plain;
 }
 
@@ -62,7 +62,7 @@ function layOut(viewer: Viewer): HTMLElement[] {
     "Contact points and normals": overlays.contacts,
     "Bounding boxes": overlays.boxes,
     Paths: overlays.paths,
-    "Plain graphics": createPlainSwitch(viewer.stage),
+    "Plain graphics": createPlainSwitch(viewer.sceneView),
   };
   const menu = createMenu(viewer, switches);
   return [
@@ -80,19 +80,22 @@ function layOut(viewer: Viewer): HTMLElement[] {
 }
 
 const server = new Server(".", { token: takeToken() });
-const curtain = new Curtain(server);
+const loadingOverlay = new LoadingOverlay(server);
 let shown: Viewer | undefined;
 acceptDrops((files, place) => openFiles(files, server, shown, place));
-curtain.wait("Loading");
+loadingOverlay.showWaiting("Loading");
 try {
-  const stage = new Stage(graphics.get() === "plain");
-  document.body.prepend(stage.canvas);
-  shown = createViewer(await join(server, (why) => curtain.wait("Waiting for the server", why)), stage);
+  const sceneView = new SceneView(graphics.get() === "plain");
+  document.body.prepend(sceneView.canvas);
+  shown = createViewer(
+    await join(server, (why) => loadingOverlay.showWaiting("Waiting for the server", why)),
+    sceneView,
+  );
   const { world } = shown;
-  stage.canvas.after(...layOut(shown));
-  curtain.raise();
-  world.on("connection", ({ state, error }) => state === "closed" && error && curtain.refuse(error));
+  sceneView.canvas.after(...layOut(shown));
+  loadingOverlay.hide();
+  world.on("connection", ({ state, error }) => state === "closed" && error && loadingOverlay.showError(error));
   Object.assign(globalThis, { world }); // For the browser's console.
 } catch (error) {
-  curtain.refuse(error);
+  loadingOverlay.showError(error);
 }

@@ -1,4 +1,4 @@
-/** A text that outlives the page. Storage may be barred, as in a frame from another site; nothing is kept then. */
+/** A string in web storage. If the browser forbids storage, as in a frame from another site, nothing is kept. */
 export function stored(area: "localStorage" | "sessionStorage", key: string) {
   return {
     get(): string | undefined {
@@ -8,7 +8,7 @@ export function stored(area: "localStorage" | "sessionStorage", key: string) {
         return undefined;
       }
     },
-    /** Says whether it was kept. */
+    /** Returns whether it was stored. */
     set(text: string): boolean {
       try {
         globalThis[area].setItem(key, text);

@@ -1,7 +1,7 @@
 // What the parts of the viewer share. A page shows one world; another world is another page.
 import type { Role, World } from "../src/index.ts";
-import type { Picture } from "./draw/picture.ts";
-import type { Stage } from "./draw/stage.ts";
+import type { SceneView } from "./draw/scene-view.ts";
+import type { WorldRenderer } from "./draw/world-renderer.ts";
 import type { Orbit } from "./tools/orbit.ts";
 import type { Watched } from "./watched.ts";
 
@@ -9,12 +9,12 @@ export interface Viewer {
   world: World;
   /** Whether the stream carries velocities. */
   hasVelocities: boolean;
-  stage: Stage;
-  picture: Picture;
+  sceneView: SceneView;
+  worldRenderer: WorldRenderer;
   orbit: Orbit;
   role: Watched<Role>;
   /** The id of the body or soft body in the inspector. */
   selected: Watched<number | undefined>;
-  /** The name of the tool in hand. */
+  /** The name of the active tool. */
   tool: Watched<string>;
 }

@@ -1,4 +1,4 @@
-/** A value that tells of its changes. */
+/** A value that calls its watchers when it changes. */
 export class Watched<Value> {
   #value: Value;
   readonly #watchers: ((value: Value) => void)[] = [];

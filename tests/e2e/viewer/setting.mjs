@@ -1,4 +1,4 @@
-// What the viewer's tests share: a browser, and a small world whose picture is known.
+// What the viewer's tests share: a browser, and a small world whose look is known.
 import { after } from "node:test";
 import { launchBrowser, MAGENTA, openViewer } from "../support/browser.mjs";
 import { join } from "../support/client.mjs";
@@ -18,7 +18,7 @@ export const crate = {
   color: MAGENTA,
 };
 
-/** A world, a client to check on it with, and a way to open pages that must end with no problems. */
+/** A world, a client to check on it with, and a function that opens a page. */
 export async function setUp(t, scene = {}, flags = []) {
   const server = await serve(t, { w: { data: view, bodies: [floor, crate], ...scene } }, flags);
   const world = await join(t, server.url, "w", { token: server.token ?? "rule" });

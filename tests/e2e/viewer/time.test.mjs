@@ -30,14 +30,14 @@ async function assertSmooth(t, page) {
       }
       return samples;
     });
-  // The upper quartile of how much the speed changes from one picture to the next, as a share of the mean speed.
+  // The upper quartile of how much the speed changes from one frame to the next, as a fraction of the mean speed.
   const jerkiness = (samples, key) => {
     const speed = (from, to) => (to[key] - from[key]) / (to.time - from.time);
     const speeds = samples.slice(1).map((to, index) => speed(samples[index], to) / speed(samples[0], samples.at(-1)));
     const changes = speeds.slice(1).map((next, index) => Math.abs(next - speeds[index]));
     return changes.sort((a, b) => a - b)[Math.floor(0.75 * changes.length)];
   };
-  // A busy machine adds stalls of its own, so it may take some tries. The client's unit tests bound every picture.
+  // A busy machine adds stalls of its own, so it may take some tries. The client's unit tests bound every frame.
   await eventually(async () => {
     const samples = await sample();
     const [drawn, newest] = ["drawn", "newest"].map((key) => jerkiness(samples, key));

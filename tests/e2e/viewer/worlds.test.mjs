@@ -1,4 +1,4 @@
-// The viewer's way to a world: tokens, reconnection, links and files.
+// How the viewer reaches a world: tokens, reconnection, links and files.
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { test } from "node:test";

@@ -1,10 +1,10 @@
-// Sorts all that is drawn into one batch for each kind of geometry and material.
+// Groups everything that is drawn into one batch, and so one draw call, for each geometry and material.
 import { BufferGeometry } from "three";
 import { Instances, type Slot } from "./instances.ts";
 import type { Finish, Pattern } from "./materials.ts";
 import { MeshBatch } from "./mesh-batch.ts";
 import type { Primitive } from "./primitives.ts";
-import type { Stage } from "./stage.ts";
+import type { SceneView } from "./scene-view.ts";
 
 function remember<Key, Value>(cache: Map<Key, Value>, key: Key, make: () => Value): Value {
   const value = cache.get(key) ?? make();
@@ -13,21 +13,21 @@ function remember<Key, Value>(cache: Map<Key, Value>, key: Key, make: () => Valu
 }
 
 export class Batches {
-  readonly #stage: Stage;
+  readonly #sceneView: SceneView;
   readonly #instances = new Map<string, Instances>();
   readonly #meshes = new Map<string, MeshBatch>();
 
-  constructor(stage: Stage) {
-    this.#stage = stage;
+  constructor(sceneView: SceneView) {
+    this.#sceneView = sceneView;
   }
 
-  add(form: Primitive | BufferGeometry, finish: Finish, pattern: Pattern): Slot {
-    const { root, materials } = this.#stage;
-    if (form instanceof BufferGeometry) {
+  add(geometry: Primitive | BufferGeometry, finish: Finish, pattern: Pattern): Slot {
+    const { root, materials } = this.#sceneView;
+    if (geometry instanceof BufferGeometry) {
       const create = () => new MeshBatch(root, materials.get("meshes", finish, pattern));
-      return remember(this.#meshes, `${finish} ${pattern}`, create).add(form);
+      return remember(this.#meshes, `${finish} ${pattern}`, create).add(geometry);
     }
-    const create = () => new Instances(root, form, materials.get("instances", finish, pattern));
-    return remember(this.#instances, `${form.details[0].id} ${finish} ${pattern}`, create).add();
+    const create = () => new Instances(root, geometry, materials.get("instances", finish, pattern));
+    return remember(this.#instances, `${geometry.lods[0].id} ${finish} ${pattern}`, create).add();
   }
 }

@@ -12,24 +12,25 @@ import type { Primitive } from "./primitives.ts";
 
 /** One drawn copy of a geometry. */
 export interface Slot {
-  /** `matrix` is relative to the stage's root. */
-  place(matrix: Matrix4): void;
-  paint(color: Color): void;
+  /** `matrix` is relative to the scene view's root. */
+  setMatrix(matrix: Matrix4): void;
+  setColor(color: Color): void;
   remove(): void;
 }
 
-/** Past each of these counts, the copies are drawn one detail coarser. */
-const CROWDS = [100, 2000];
+/** Above each of these instance counts, the next coarser level of detail is used. */
+const LOD_THRESHOLDS = [100, 2000];
+const INITIAL_CAPACITY = 64;
 
 export class Instances {
   readonly #primitive: Primitive;
-  /** In the order of the mesh's instances, which has no holes: the last fills the place of one that goes. */
+  /** These match the mesh's instances, which stay contiguous: the last one moves into the index of a removed one. */
   readonly #copies: { index: number }[] = [];
   #mesh: InstancedMesh;
 
   constructor(parent: Object3D, primitive: Primitive, material: Material) {
     this.#primitive = primitive;
-    this.#mesh = this.#createMesh(material, 64);
+    this.#mesh = this.#createMesh(material, INITIAL_CAPACITY);
     parent.add(this.#mesh);
     this.#recount();
   }
@@ -40,11 +41,11 @@ export class Instances {
     this.#copies.push(copy);
     this.#recount();
     return {
-      place: (matrix) => {
+      setMatrix: (matrix) => {
         this.#mesh.setMatrixAt(copy.index, matrix);
         this.#mesh.instanceMatrix.needsUpdate = true;
       },
-      paint: (color) => {
+      setColor: (color) => {
         this.#mesh.setColorAt(copy.index, color);
         colorsOf(this.#mesh).needsUpdate = true;
       },
@@ -65,10 +66,11 @@ export class Instances {
 
   #recount(): void {
     const count = this.#copies.length;
-    const { details } = this.#primitive;
+    const { lods } = this.#primitive;
     this.#mesh.count = count;
     this.#mesh.visible = count > 0;
-    this.#mesh.geometry = details[Math.min(CROWDS.filter((crowd) => count > crowd).length, details.length - 1)];
+    this.#mesh.geometry =
+      lods[Math.min(LOD_THRESHOLDS.filter((threshold) => count > threshold).length, lods.length - 1)];
   }
 
   #grow(): void {
@@ -81,7 +83,7 @@ export class Instances {
   }
 
   #createMesh(material: Material, capacity: number): InstancedMesh {
-    const mesh = new InstancedMesh(this.#primitive.details[0], material, capacity);
+    const mesh = new InstancedMesh(this.#primitive.lods[0], material, capacity);
     mesh.instanceMatrix.setUsage(DynamicDrawUsage);
     mesh.instanceColor = new InstancedBufferAttribute(new Float32Array(3 * capacity), 3);
     mesh.frustumCulled = false;

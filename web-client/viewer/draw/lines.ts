@@ -1,4 +1,4 @@
-// Coloured line segments that are laid afresh whenever they change, in one draw call.
+// Coloured line segments in one draw call, rebuilt whenever they change.
 import {
   type Box3,
   BufferAttribute,
@@ -9,7 +9,7 @@ import {
   type Matrix4,
   Vector3,
 } from "three";
-import type { Stage } from "./stage.ts";
+import type { SceneView } from "./scene-view.ts";
 
 /** The corners at the ends of a box's edges. A corner's three bits choose between the low and high x, y and z. */
 const EDGES = [0, 1, 2, 3, 4, 5, 6, 7, 0, 2, 1, 3, 4, 6, 5, 7, 0, 4, 1, 5, 2, 6, 3, 7];
@@ -17,30 +17,30 @@ const EDGES = [0, 1, 2, 3, 4, 5, 6, 7, 0, 2, 1, 3, 4, 6, 5, 7, 0, 4, 1, 5, 2, 6,
 const point = new Vector3();
 
 export class Lines {
-  readonly #stage: Stage;
+  readonly #sceneView: SceneView;
   readonly #lines: LineSegments;
   #positions = new Float32Array(0);
   #colors = new Float32Array(0);
   #count = 0;
 
-  constructor(stage: Stage, { onTop }: { onTop: boolean }) {
+  constructor(sceneView: SceneView, { onTop }: { onTop: boolean }) {
     const look = { vertexColors: true, toneMapped: false, fog: false, transparent: true, depthTest: !onTop };
-    this.#stage = stage;
+    this.#sceneView = sceneView;
     this.#lines = new LineSegments(new BufferGeometry(), new LineBasicMaterial(look));
     this.#lines.frustumCulled = this.#lines.visible = false;
-    stage.root.add(this.#lines);
+    sceneView.root.add(this.#lines);
   }
 
-  /** Replaces the lines with those that `lay` adds. */
-  show(lay: () => void): void {
+  /** Replaces the lines with those that `build` adds. */
+  show(build: () => void): void {
     this.#count = 0;
-    lay();
+    build();
     if (this.#count === 0 && !this.#lines.visible) return;
     const { geometry } = this.#lines;
     geometry.setDrawRange(0, this.#count);
     geometry.attributes.position.needsUpdate = geometry.attributes.color.needsUpdate = true;
     this.#lines.visible = this.#count > 0;
-    this.#stage.redraw();
+    this.#sceneView.redraw();
   }
 
   segment(from: Vector3, to: Vector3, color: Color): void {
@@ -59,7 +59,7 @@ export class Lines {
   #vertex(place: Vector3, color: Color): void {
     const offset = 3 * this.#count++;
     if (offset === this.#positions.length) this.#grow();
-    place.sub(this.#stage.root.position).toArray(this.#positions, offset);
+    place.sub(this.#sceneView.root.position).toArray(this.#positions, offset);
     color.toArray(this.#colors, offset);
   }
 

@@ -1,4 +1,4 @@
-// How surfaces look: a finish, and a pattern that the shader draws on it so that it is sharp at any size.
+// Materials. Each has a finish, and a procedural pattern that the shader draws, so that it is sharp at any zoom.
 import {
   DoubleSide,
   type Material,
@@ -19,16 +19,17 @@ const FINISHES = {
 /** GLSL that changes `diffuseColor`, given `place` and `halfSize`: in metres, in the shape's own frame. */
 const PATTERNS = {
   none: "",
-  // Keeps the boxes of a pile apart. The middle of the three distances to the faces is that to the nearest edge.
+  // Dark edges tell the boxes of a pile apart. The median of the three distances to the faces is that to the nearest
+  // edge.
   edges: `
-    vec3 room = halfSize - abs(place);
-    float edge = max(min(room.x, room.y), min(max(room.x, room.y), room.z));
+    vec3 clearance = halfSize - abs(place);
+    float edge = max(min(clearance.x, clearance.y), min(max(clearance.x, clearance.y), clearance.z));
     float width = min(0.1 * min(halfSize.x, min(halfSize.y, halfSize.z)), 0.04);
     float blur = max(width, 1.5 * fwidth(edge));
     float line = (1.0 - smoothstep(0.0, blur, edge)) * sqrt(width / blur);
     diffuseColor.rgb *= 1.0 - 0.42 * line;
     diffuseColor.a = mix(diffuseColor.a, 1.0, 0.6 * line);`,
-  // Shows that a round thing spins.
+  // Alternating quarters show that a round body spins.
   quarters: `
     float side = place.x * place.z;
     float light = smoothstep(-1.0, 1.0, side / max(fwidth(side), 1e-12));
@@ -57,7 +58,9 @@ const SET_VARYINGS = `
   facing = normal;
   cloth = uv;`;
 
-/** 1 on a line a pixel wide at each whole number, fading where such lines would crowd. */
+/**
+ * GLSL: rule(x) is 1 on a line one pixel wide at each whole x, and 0 between. The lines fade out where they get dense.
+ */
 const RULE = `
   float rule(float x) {
     float pixel = max(fwidth(x), 1e-9);
@@ -87,30 +90,33 @@ export const createGroundMaterial = (): MeshLambertMaterial => withPattern(new M
 type Lit = MeshStandardMaterial | MeshLambertMaterial;
 
 export class Materials {
-  readonly #made = new Map<string, Lit>();
+  readonly #cache = new Map<string, Lit>();
   #reflections: Texture | undefined;
 
-  /** Without reflections, nothing shines. */
+  /** Without an environment map, every finish uses the cheaper Lambert shading. */
   constructor(reflections: Texture | undefined) {
     this.#reflections = reflections;
   }
 
-  /** Shared and white: colour comes from instances or vertices. `source` keeps apart those that compile differently. */
+  /**
+   * The material is shared, so it is white and the colour comes from instances or vertices. Each `source` needs its own
+   * shader.
+   */
   get(source: "instances" | "meshes" | "soft", finish: Finish, pattern: Pattern): Lit {
     const key = `${source} ${finish} ${pattern}`;
-    let material = this.#made.get(key);
+    let material = this.#cache.get(key);
     if (!material) {
       material = withPattern(this.#create(finish), pattern);
       if (source !== "instances") material.side = DoubleSide;
       material.vertexColors = source === "soft";
-      this.#made.set(key, material);
+      this.#cache.set(key, material);
     }
     return material;
   }
 
   reflect(reflections: Texture): void {
     this.#reflections = reflections;
-    for (const material of this.#made.values()) material.envMap = reflections;
+    for (const material of this.#cache.values()) material.envMap = reflections;
   }
 
   #create(finish: Finish): Lit {

@@ -23,8 +23,8 @@ export class MeshBatch {
     held.users++;
     batch.visible = true;
     return {
-      place: (matrix) => batch.setMatrixAt(instance, matrix),
-      paint: (color) => batch.setColorAt(instance, color),
+      setMatrix: (matrix) => batch.setMatrixAt(instance, matrix),
+      setColor: (color) => batch.setColorAt(instance, color),
       remove: () => {
         batch.deleteInstance(instance);
         batch.visible = batch.instanceCount > 0;
@@ -35,7 +35,7 @@ export class MeshBatch {
     };
   }
 
-  /** When the buffers are full, closes their holes and leaves them at least half empty. */
+  /** Adds a geometry. If the buffers are full, they are compacted, and grown until they are at least half empty. */
   #hold(geometry: BufferGeometry): { id: number; users: number } {
     const batch = this.#batch;
     const vertices = geometry.attributes.position.count;

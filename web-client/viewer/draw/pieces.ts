@@ -1,4 +1,4 @@
-// What each type of shape is drawn from.
+// Splits each type of shape into the geometries that draw it.
 import { BufferGeometry, Matrix4, Quaternion, Vector3 } from "three";
 import type { Mesh, Pose, Shape } from "../../src/index.ts";
 import type { Pattern } from "./materials.ts";
@@ -6,13 +6,13 @@ import { BOX, CYLINDER, type Primitive, SPHERE } from "./primitives.ts";
 import { CREASES, geometryOf } from "./surface.ts";
 
 export interface Piece {
-  form: Primitive | BufferGeometry;
+  geometry: Primitive | BufferGeometry;
   pattern: Pattern;
-  /** From the form's frame to the body's. */
+  /** Transforms from the geometry's frame to the body's. */
   matrix: Matrix4;
 }
 
-/** A hull with more corners than this stands for something round. */
+/** A hull with more vertices than this probably approximates a round shape, and is shaded smooth. */
 const FACETED_HULL = 100;
 
 const ONE = new Vector3(1, 1, 1);
@@ -27,14 +27,18 @@ export function poseMatrix(pose: Partial<Pose>, target = new Matrix4()): Matrix4
   );
 }
 
-export const geometryOfPiece = ({ form }: Piece): BufferGeometry =>
-  form instanceof BufferGeometry ? form : form.details[form.details.length - 1];
+export const geometryOfPiece = ({ geometry }: Piece): BufferGeometry =>
+  geometry instanceof BufferGeometry ? geometry : geometry.lods[geometry.lods.length - 1];
 
-function primitive(form: Primitive, width: number, height: number, depth = width, y = 0): Piece {
-  return { form, pattern: form.pattern, matrix: new Matrix4().makeScale(width, height, depth).setPosition(0, y, 0) };
+function primitive(geometry: Primitive, width: number, height: number, depth = width, y = 0): Piece {
+  return {
+    geometry,
+    pattern: geometry.pattern,
+    matrix: new Matrix4().makeScale(width, height, depth).setPosition(0, y, 0),
+  };
 }
 
-/** A plane has no pieces, since the ground draws it; nor has a type that is newer than this viewer. */
+/** A plane has no pieces, because GroundRenderable draws it. Any other type is drawn from the mesh that it names. */
 export function piecesOf(shape: Shape, meshes: ReadonlyMap<string, Mesh>): Piece[] {
   switch (shape.type) {
     case "box":
@@ -62,10 +66,10 @@ export function piecesOf(shape: Shape, meshes: ReadonlyMap<string, Mesh>): Piece
 function surfaceOf(shape: Shape, mesh: Mesh | undefined): Piece[] {
   if (!mesh) return [];
   if (shape.type === "heightfield") {
-    return [{ form: geometryOf(mesh, CREASES.rolling), pattern: "terrain", matrix: new Matrix4() }];
+    return [{ geometry: geometryOf(mesh, CREASES.rolling), pattern: "terrain", matrix: new Matrix4() }];
   }
   const faceted = shape.type === "hull" && mesh.vertices.length <= FACETED_HULL;
   const scale = shape.type === "mesh" ? (shape.scale ?? 1) : 1;
-  const form = geometryOf(mesh, faceted ? CREASES.flat : CREASES.curved);
-  return [{ form, pattern: "none", matrix: new Matrix4().makeScale(scale, scale, scale) }];
+  const geometry = geometryOf(mesh, faceted ? CREASES.flat : CREASES.curved);
+  return [{ geometry, pattern: "none", matrix: new Matrix4().makeScale(scale, scale, scale) }];
 }

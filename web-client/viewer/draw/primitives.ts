@@ -1,4 +1,4 @@
-// The few geometries that are drawn many times over. Each fills the unit cube, with its axis along y.
+// The geometries that are instanced. Each fills the unit cube, with its axis along y.
 import {
   BoxGeometry,
   type BufferGeometry,
@@ -13,8 +13,8 @@ import type { Pattern } from "./materials.ts";
 
 export interface Primitive {
   pattern: Pattern;
-  /** Finest first. */
-  details: BufferGeometry[];
+  /** The levels of detail, finest first. */
+  lods: BufferGeometry[];
 }
 
 function coil(turns: number, steps: number, sides: number): BufferGeometry {
@@ -28,18 +28,18 @@ function coil(turns: number, steps: number, sides: number): BufferGeometry {
   return new TubeGeometry(new CatmullRomCurve3(points), turns * steps, 0.07, sides).scale(1, 1 / stretch.y, 1);
 }
 
-export const BOX: Primitive = { pattern: "edges", details: [new BoxGeometry()] };
+export const BOX: Primitive = { pattern: "edges", lods: [new BoxGeometry()] };
 
 export const SPHERE: Primitive = {
   pattern: "quarters",
-  details: [48, 20, 12].map((sides) => new SphereGeometry(0.5, sides, (sides * 2) / 3)),
+  lods: [48, 20, 12].map((sides) => new SphereGeometry(0.5, sides, (sides * 2) / 3)),
 };
 
 export const CYLINDER: Primitive = {
   pattern: "quarters",
-  details: [48, 20, 12].map((sides) => new CylinderGeometry(0.5, 0.5, 1, sides)),
+  lods: [48, 20, 12].map((sides) => new CylinderGeometry(0.5, 0.5, 1, sides)),
 };
 
-export const CONE: Primitive = { pattern: "none", details: [new ConeGeometry(0.5, 1, 16)] };
+export const CONE: Primitive = { pattern: "none", lods: [new ConeGeometry(0.5, 1, 16)] };
 
-export const COIL: Primitive = { pattern: "none", details: [coil(12, 16, 6), coil(6, 6, 3)] };
+export const COIL: Primitive = { pattern: "none", lods: [coil(12, 16, 6), coil(6, 6, 3)] };

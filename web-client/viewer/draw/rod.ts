@@ -4,13 +4,13 @@ const matrix = new Matrix4();
 const middle = new Vector3();
 const along = new Vector3();
 const size = new Vector3();
-const turn = new Quaternion();
+const rotation = new Quaternion();
 
-/** The matrix that lays a primitive from one point to another. It lasts until the next call. */
+/** Returns the matrix that stretches a primitive between two points. The next call overwrites it. */
 export function rodMatrix(from: Vector3, to: Vector3, width: number): Matrix4 {
   const length = along.subVectors(to, from).length();
-  turn.setFromUnitVectors(Object3D.DEFAULT_UP, length > 0 ? along.divideScalar(length) : Object3D.DEFAULT_UP);
-  return matrix.compose(middle.lerpVectors(from, to, 0.5), turn, size.set(width, length || 1e-9, width));
+  rotation.setFromUnitVectors(Object3D.DEFAULT_UP, length > 0 ? along.divideScalar(length) : Object3D.DEFAULT_UP);
+  return matrix.compose(middle.lerpVectors(from, to, 0.5), rotation, size.set(width, length || 1e-9, width));
 }
 
 /** The same for a ball at a point. */

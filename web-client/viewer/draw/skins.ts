@@ -7,7 +7,7 @@ export interface Skin {
   vertexCount: number;
   indices: ArrayLike<number>;
   uvs?: number[];
-  /** Writes the vertices from the points, both as x, y, z, x, y, z… Normals are left to the caller unless given. */
+  /** Writes the vertices from the points, both as x, y, z, x, y, z… It says if it also wrote the normals. */
   stretch(points: Float32Array, positions: Float32Array, normals: Float32Array): "with normals" | undefined;
 }
 
@@ -57,7 +57,7 @@ export function solidSkin(shape: Float64Array, triangles: Mesh["triangles"]): Sk
   };
 }
 
-/** A tube around each of `strands` runs of `length` points. `radius` is given the share of the way along. */
+/** A tube around each of `strands` runs of `length` points. `radius` takes the position along a strand, from 0 to 1. */
 export function tubeSkin(strands: number, length: number, sides: number, radius: (along: number) => number): Skin {
   const ring = Array.from({ length: sides + 1 }, (_, side) => (2 * Math.PI * side) / sides);
   const [cosines, sines] = [ring.map(Math.cos), ring.map(Math.sin)];
@@ -70,7 +70,9 @@ export function tubeSkin(strands: number, length: number, sides: number, radius:
       const step = point % length;
       tangent.fromArray(points, 3 * (point + Number(step < length - 1)));
       tangent.sub(other.fromArray(points, 3 * (point - Number(step > 0)))).normalize();
-      // Each ring keeps as much as it can of the last one's turn, so the tube does not twist.
+      // Parallel transport: each ring's frame is the previous one projected across the tangent, so the tube does not
+      // twist.
+      // The first frame is an arbitrary direction that no strand is likely to follow.
       if (step === 0) across.set(0.53, 0.28, 0.8);
       across.addScaledVector(tangent, -across.dot(tangent)).normalize();
       other.crossVectors(tangent, across);

@@ -1,4 +1,4 @@
-// The dome behind the scene, and the same sky with some lamps in it for shiny things to reflect.
+// The sky dome, and the environment map that glossy materials reflect: the same sky with three lamps.
 import {
   BackSide,
   Color,

@@ -1,8 +1,10 @@
-// The light that casts shadows, kept on whatever the camera looks at.
+// The light that casts shadows, with its shadow map centred on the camera's focus.
 import { DirectionalLight, Matrix4, Object3D, Quaternion, Vector3 } from "three";
 
 const DIRECTION = new Vector3(-0.42, 0.8, 0.46).normalize();
 const TEXELS = 2048;
+/** The area that the shadow map covers changes by this factor at a time. */
+const SIZE_STEP = 1.25;
 const LIGHT_TO_WORLD = new Quaternion().setFromRotationMatrix(
   new Matrix4().lookAt(DIRECTION, new Vector3(), Object3D.DEFAULT_UP),
 );
@@ -18,8 +20,8 @@ export class Sun extends DirectionalLight {
   }
 
   /** The shadow map moves by whole texels and grows in steps, or the edges of shadows would crawl. */
-  follow(focus: Vector3, reach: number): void {
-    const half = 1.25 ** Math.ceil(Math.log(reach) / Math.log(1.25));
+  follow(focus: Vector3, radius: number): void {
+    const half = SIZE_STEP ** Math.ceil(Math.log(radius) / Math.log(SIZE_STEP));
     const texel = (2 * half) / TEXELS;
     const centre = this.target.position.copy(focus);
     centre.applyQuaternion(WORLD_TO_LIGHT).divideScalar(texel).round().multiplyScalar(texel);

@@ -1,8 +1,8 @@
-// Triangles to geometry that is smooth where the surface curves and sharp where it folds.
+// Turns a mesh into geometry that is shaded smooth, but for creases where its faces meet at a sharp angle.
 import { BufferAttribute, BufferGeometry, Float32BufferAttribute, Triangle, Vector3 } from "three";
 import type { Mesh } from "../../src/index.ts";
 
-/** Faces that meet at a smaller angle than these are shaded as one surface. */
+/** Crease angles, in radians. Faces whose normals differ by less are shaded as one smooth surface. */
 export const CREASES = { flat: 0.02, curved: 0.65, solid: 1.2, rolling: Math.PI };
 
 export interface Creased {
@@ -32,7 +32,7 @@ function findFolds({ vertices, triangles }: Mesh, normals: Vector3[], angle: num
   return folded;
 }
 
-/** Splits each vertex on a fold into one copy for each group of its faces that look the same way. */
+/** Splits each vertex on a fold into one copy for each group of its faces that have similar normals. */
 export function crease(mesh: Mesh, angle: number): Creased {
   const normals = faceNormals(mesh);
   const folded = findFolds(mesh, normals, 0.8 * angle);
@@ -61,7 +61,7 @@ export function crease(mesh: Mesh, angle: number): Creased {
 
 const geometries = new WeakMap<Mesh, BufferGeometry>();
 
-/** Made once for each mesh, and forgotten with it. */
+/** The geometry is cached for as long as the mesh lives. */
 export function geometryOf(mesh: Mesh, angle: number): BufferGeometry {
   let geometry = geometries.get(mesh);
   if (!geometry) {

@@ -1,7 +1,7 @@
-// What becomes of files that are dropped or chosen: a model falls into the world, and a scene starts a new one.
+// Opens files that are dropped or chosen. A model is spawned in this world, and a scene creates a new world.
 import { CaromError, type MeshUpload, type Server } from "../../src/index.ts";
 import { tumbling } from "../things/catalog.ts";
-import { anyColor, dropPoint, type ScreenPlace } from "../things/place.ts";
+import { anyColor, dropPoint, type ScreenPoint } from "../things/place.ts";
 import { offerNewWorld } from "../ui/new-world.ts";
 import { announce, attempt, notify, report } from "../ui/notices.ts";
 import type { Viewer } from "../viewer.ts";
@@ -16,10 +16,10 @@ const GLTF_BUFFER = /\.bin$/i;
 
 /** Files come in any unit, so every model is scaled to this many metres across. */
 const MODEL_SIZE = 1.6;
-/** Of a file's name, in the name of its mesh. */
+/** The characters of a file's name that go into the name of its mesh. */
 const MAX_STEM_LENGTH = 32;
 
-export function acceptDrops(open: (files: File[], place: ScreenPlace) => void): void {
+export function acceptDrops(open: (files: File[], place: ScreenPoint) => void): void {
   const show = (on: boolean) => document.body.classList.toggle("dropping", on);
   addEventListener("dragover", (event) => {
     if (show(event.dataTransfer?.types.includes("Files") ?? false)) event.preventDefault();
@@ -34,7 +34,7 @@ export function acceptDrops(open: (files: File[], place: ScreenPlace) => void): 
   });
 }
 
-export function openFiles(files: File[], server: Server, viewer: Viewer | undefined, place?: ScreenPlace): void {
+export function openFiles(files: File[], server: Server, viewer: Viewer | undefined, place?: ScreenPoint): void {
   const main = files.filter((file) => !COMPANION.test(file.name));
   for (const file of main.length > 0 ? main : files) {
     if (SCENE.test(file.name)) attempt(offerNewWorld(server, file.name, async () => file));
@@ -52,7 +52,7 @@ function meshName(files: File[]): string {
 }
 
 /** The server reads the model, with the same readers as for a file that a scene names. */
-async function spawnModel(viewer: Viewer, model: File, others: File[], place?: ScreenPlace): Promise<void> {
+async function spawnModel(viewer: Viewer, model: File, others: File[], place?: ScreenPoint): Promise<void> {
   const done = announce(`Preparing ${model.name}…`);
   try {
     const files = [model, ...others.filter((file) => GLTF.test(model.name) && GLTF_BUFFER.test(file.name))];

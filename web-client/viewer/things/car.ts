@@ -1,6 +1,7 @@
 // A car: a chassis on four driven wheels, the front ones on hubs that steer. It faces -z.
 import type { BodyDefinition, Fragment, JointDefinition, Operation, Part, Vector } from "../../src/index.ts";
 
+/** Lengths are in m, the speed is in m/s, torques are in N·m, and the steering lock is in radians. */
 const WHEEL_RADIUS = 0.42;
 const WHEELBASE = 2.3;
 const TOP_SPEED = 16;
@@ -64,8 +65,8 @@ export function car(name: string, [x, y, z]: Vector, color: string): Fragment {
 }
 
 /**
- * `throttle` and `steer` go from -1 to 1, forward and right being positive; `angle` is where the front wheels stand.
- * A motor turns them against a limit at the wanted angle, so the steering does not hunt however slow the link.
+ * `throttle` and `steer` go from -1 to 1, forward and right being positive; `angle` is the front wheels' present angle.
+ * A motor turns them against a limit at the wanted angle, so the steering does not oscillate on a slow connection.
  */
 export function controlCar(name: string, throttle: number, steer: number, angle: number): Operation[] {
   const wanted = steer * FULL_LOCK;
@@ -83,5 +84,5 @@ export function controlCar(name: string, throttle: number, steer: number, angle:
   });
 }
 
-/** The body whose turn against the chassis is the steering angle. */
+/** The name of a front hub. Its rotation relative to the chassis is the steering angle. */
 export const steeredHub = (name: string): string => `${name}-hub-${CORNERS[0].side}`;

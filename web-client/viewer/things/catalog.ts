@@ -1,4 +1,4 @@
-// What the palette offers.
+// The things in the palette.
 import type { BodyDefinition, Fragment, Part, Shape, SoftDefinition, Vector } from "../../src/index.ts";
 import type { Icon } from "../ui/icons.ts";
 
@@ -9,7 +9,7 @@ export interface Thing {
   make(place: Vector, color: string, name: string): Fragment;
 }
 
-/** About that of balsa, so that a cloth or a rope can bear what is dropped on it. */
+/** In kg/m³. It is about that of balsa, so that a cloth or a rope can bear what is dropped on it. */
 const DENSITY = 150;
 
 const spread = (size: number) => size * (2 * Math.random() - 1);

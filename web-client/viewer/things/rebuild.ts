@@ -1,14 +1,14 @@
-// Changes what `set` cannot, such as mass, by swapping a body for its like within one tick.
+// Changes what `set` cannot, such as mass, by replacing a body with a copy within one tick.
 import type { BodyDefinition, BodyState, JointDefinition, Shape, World } from "../../src/index.ts";
 
-/** The server adds `mesh` for drawing, and would not take it back. */
+/** Removes the `mesh` that the server adds to a shape for drawing, which a spawn does not accept. */
 function asDefined(shape: Shape): Shape {
   if (shape.type === "compound")
     return { ...shape, parts: shape.parts.map((part) => ({ ...part, shape: asDefined(part.shape) })) };
   return shape.type !== "mesh" && "mesh" in shape ? { ...shape, mesh: undefined } : shape;
 }
 
-/** Its joints are made again with it. Returns its new id. */
+/** Replaces the body and its joints, and returns the new id. */
 export async function rebuildBody(
   world: World,
   body: BodyState & { id: number },

@@ -5,7 +5,7 @@ import { ignore, report } from "../ui/notices.ts";
 import type { Viewer } from "../viewer.ts";
 import { throttle } from "./throttle.ts";
 
-/** Makes the bodies at a place on the ground. Every name must start with `name`, and the main body's be just that. */
+/** Defines the bodies at a point on the ground. The main body must be called `name`, and the others `name-…`. */
 export type Blueprint = (name: string, place: Vector) => Fragment;
 
 const COMMAND_MS = 50;
@@ -14,7 +14,7 @@ const SEARCH_HEIGHT = 50;
 
 let spawned = 0;
 
-/** It lasts until the signal aborts, and comes back if it is removed, as by a reset or a lost connection. */
+/** An avatar lasts until the signal aborts. It respawns if it is removed, as by a reset or a lost connection. */
 export class Avatar {
   name = "";
   readonly #viewer: Viewer;
@@ -31,8 +31,8 @@ export class Avatar {
     this.#viewer = viewer;
     this.#blueprint = blueprint;
     this.#signal = signal;
-    this.#home = viewer.stage.focus.toArray();
-    // Rewinding takes the avatar away, and spawning another would wipe out the future that is being scrubbed.
+    this.#home = viewer.sceneView.focus.toArray();
+    // It does not respawn in a paused world: a rewind removes it, and a spawn would then discard the later history.
     const timer = setInterval(() => this.body || viewer.world.paused || this.#comeBack(), RESPAWN_MS);
     signal.addEventListener("abort", () => {
       clearInterval(timer);
@@ -53,7 +53,7 @@ export class Avatar {
     this.#lastCommand = command;
   }
 
-  /** Starts again on the ground below a place, or else at the start. */
+  /** Respawns on the ground below `over`, or else at the starting point. */
   async respawn(over?: Vector): Promise<void> {
     if (this.#spawning) return;
     const { world, tool } = this.#viewer;
@@ -76,7 +76,7 @@ export class Avatar {
     this.#spawning = false;
   }
 
-  /** After a lost connection it goes on from where it was. After a fall or a reset it starts again. */
+  /** After a lost connection it respawns where it was. After a fall or a reset it respawns at the starting point. */
   #comeBack(): void {
     const reconnected = this.#last?.owner !== this.#viewer.world.client;
     this.respawn(reconnected ? this.#last?.position : undefined);

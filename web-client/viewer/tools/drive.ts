@@ -1,8 +1,8 @@
-// A car of one's own, with the camera behind it.
+// The drive tool: the user's own car, with a chase camera.
 import { MathUtils, Quaternion, Vector3 } from "three";
 import type { Body } from "../../src/index.ts";
 import { colorOf } from "../colors.ts";
-import type { Stage } from "../draw/stage.ts";
+import type { SceneView } from "../draw/scene-view.ts";
 import { car, controlCar, steeredHub } from "../things/car.ts";
 import { onKey } from "../ui/keys.ts";
 import type { Viewer } from "../viewer.ts";
@@ -12,18 +12,18 @@ import { Steering } from "./steering.ts";
 
 const CHASE_DISTANCE = 10;
 const CHASE_HEIGHT = 4.2;
-/** The share of its way that the camera has left after a second. */
+/** Exponential smoothing: the fraction of the camera's distance to its goal that remains after one second. */
 const LAG = 0.03;
 
 export function startDriving(viewer: Viewer, signal: AbortSignal): void {
-  const { world, stage, orbit } = viewer;
+  const { world, sceneView, orbit } = viewer;
   const avatar = new Avatar(viewer, (name, place) => car(name, place, colorOf(world.client)), signal);
   const steering = new Steering(signal);
   let controls = "";
   orbit.lend(signal);
   const setUpright = () => avatar.respawn(avatar.body?.position);
   onKey(["r"], setUpright, signal);
-  onGesture(stage.canvas, signal, ({ pointerType }) =>
+  onGesture(sceneView.canvas, signal, ({ pointerType }) =>
     pointerType === "touch" && isOverturned(avatar.body) ? { tap: setUpright } : {},
   );
 
@@ -36,9 +36,9 @@ export function startDriving(viewer: Viewer, signal: AbortSignal): void {
     const wanted = [chassis.id, throttle, steer].join();
     if (wanted !== controls) avatar.command(controlCar(avatar.name, throttle, steer, steeringAngle(chassis, hub)));
     controls = wanted;
-    chase(stage, chassis, seconds);
+    chase(sceneView, chassis, seconds);
   }
-  stage.everyFrame("camera", drive, signal);
+  sceneView.everyFrame("camera", drive, signal);
 }
 
 function isOverturned(chassis: Body | undefined): boolean {
@@ -46,19 +46,19 @@ function isOverturned(chassis: Body | undefined): boolean {
 }
 
 function steeringAngle(chassis: Body, hub: Body): number {
-  const turn = new Quaternion(...chassis.rotation).invert().multiply(new Quaternion(...hub.rotation));
-  return -2 * Math.atan(turn.y / turn.w);
+  const relative = new Quaternion(...chassis.rotation).invert().multiply(new Quaternion(...hub.rotation));
+  return -2 * Math.atan(relative.y / relative.w);
 }
 
-function chase(stage: Stage, { smooth }: Body, seconds: number): void {
-  const { camera, focus } = stage;
+function chase(sceneView: SceneView, { smooth }: Body, seconds: number): void {
+  const { camera, focus } = sceneView;
   const behind = new Vector3(0, 0, 1).applyQuaternion(new Quaternion(...smooth.rotation)).setY(0);
   focus.fromArray(smooth.position).y += 1;
   const wanted = behind
     .setLength(CHASE_DISTANCE)
     .setY(CHASE_HEIGHT - 1)
     .add(focus);
-  if (camera.position.distanceTo(wanted) > 1e-3) stage.redraw();
+  if (camera.position.distanceTo(wanted) > 1e-3) sceneView.redraw();
   camera.position.lerp(wanted, 1 - LAG ** seconds);
   camera.lookAt(focus);
 }

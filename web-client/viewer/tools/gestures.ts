@@ -8,7 +8,7 @@ export interface Gesture {
 const SLOP_PIXELS = 5;
 
 /**
- * `press` is called when the main button goes down, before the camera hears of it, and says what follows.
+ * `press` is called when the main button goes down, before the camera controls see the event, and returns the handlers.
  * Its `ended` aborts when the button comes up or a second finger comes down.
  */
 export function onGesture(
@@ -22,22 +22,24 @@ export function onGesture(
     const interrupted = current?.signal.aborted === false;
     current?.abort();
     if (interrupted || down.button !== 0) return;
-    const life = new AbortController();
-    const gesture = press(down, life.signal);
+    const lifetime = new AbortController();
+    const gesture = press(down, lifetime.signal);
     let dragging = false;
     const follow = (type: "pointermove" | "pointerup" | "pointercancel", handle: (event: PointerEvent) => void) =>
-      addEventListener(type, (event) => event.pointerId === down.pointerId && handle(event), { signal: life.signal });
+      addEventListener(type, (event) => event.pointerId === down.pointerId && handle(event), {
+        signal: lifetime.signal,
+      });
 
-    current = life;
+    current = lifetime;
     follow("pointermove", (move) => {
       dragging ||= Math.hypot(move.clientX - down.clientX, move.clientY - down.clientY) > SLOP_PIXELS;
       if (dragging) gesture.drag?.(move);
     });
     follow("pointerup", (up) => {
-      life.abort();
+      lifetime.abort();
       if (!dragging) gesture.tap?.(up);
     });
-    follow("pointercancel", () => life.abort());
+    follow("pointercancel", () => lifetime.abort());
   }
 
   target.addEventListener("pointerdown", begin, { capture: true, signal });

@@ -1,9 +1,9 @@
-// The hand: click to inspect, drag to carry, let go to throw.
+// The grab tool: click to inspect, drag to carry, let go to throw.
 import { Plane, Vector3 } from "three";
 import type { Body, World } from "../../src/index.ts";
-import type { Hit } from "../draw/picture.ts";
 import { poseMatrix } from "../draw/pieces.ts";
 import { ARROW_SECONDS } from "../draw/velocities.ts";
+import type { Hit } from "../draw/world-renderer.ts";
 import { attempt, ignore } from "../ui/notices.ts";
 import type { Viewer } from "../viewer.ts";
 import { onGesture } from "./gestures.ts";
@@ -11,19 +11,19 @@ import { throttle } from "./throttle.ts";
 
 const AXES = ["x", "y", "z"] as const;
 const DRAG_MS = 25;
-/** The share of its distance by which a pixel of the wheel pushes a held body away. */
+/** Each pixel of the wheel changes a held body's distance from the camera by this fraction. */
 const WHEEL_RATE = 0.0008;
 
-/** While the world is paused, a static body stays put too: it is usually the scenery. */
+/** In a paused world any body can be dragged but a static one, which is usually scenery. */
 export function isMovable(world: World, id: number): boolean {
   const motion = world.body(id)?.motion ?? "dynamic";
   return world.role !== "view" && (motion === "dynamic" || (world.paused && motion !== "static"));
 }
 
 export function startGrabbing(viewer: Viewer, signal: AbortSignal): void {
-  const { world, stage, picture, selected } = viewer;
-  onGesture(stage.canvas, signal, (down, ended) => {
-    const hit = picture.pick(stage.ray(down));
+  const { world, sceneView, worldRenderer, selected } = viewer;
+  onGesture(sceneView.canvas, signal, (down, ended) => {
+    const hit = worldRenderer.pick(sceneView.ray(down));
     const tap = () => {
       selected.value = world.body(hit?.id ?? 0)?.shape.type === "plane" ? undefined : hit?.id;
     };
@@ -31,38 +31,43 @@ export function startGrabbing(viewer: Viewer, signal: AbortSignal): void {
   });
 }
 
-/** Returns what follows the pointer. The hold is taken only once it moves, so that a click disturbs nothing. */
+/**
+ * Returns the handler of pointer moves. The body is grabbed only at the first move, so that a click disturbs nothing.
+ */
 function carry(
-  { world, stage, orbit }: Viewer,
+  { world, sceneView, orbit }: Viewer,
   hit: Hit,
   aiming: boolean,
   ended: AbortSignal,
 ): (event: MouseEvent) => void {
   const body = world.body(hit.id);
-  const facing = stage.camera.getWorldDirection(new Vector3());
+  const facing = sceneView.camera.getWorldDirection(new Vector3());
   const plane = new Plane().setFromNormalAndCoplanarPoint(dragNormal(body, facing), hit.point);
   const pull = world.paused && body ? arrange(world, body, hit.point, aiming) : hold(world, hit, ended);
   const follow = (event: MouseEvent) => {
-    const target = stage.ray(event).intersectPlane(plane, new Vector3());
+    const target = sceneView.ray(event).intersectPlane(plane, new Vector3());
     if (target) pull(target);
   };
   const push = (event: WheelEvent) => {
-    const depth = -plane.distanceToPoint(stage.camera.position);
+    const depth = -plane.distanceToPoint(sceneView.camera.position);
     plane.constant -= depth * Math.expm1(-event.deltaY * WHEEL_RATE);
     follow(event);
   };
 
   orbit.hold(ended);
   addEventListener("wheel", push, { signal: ended });
-  stage.canvas.classList.add("holding");
-  ended.addEventListener("abort", () => stage.canvas.classList.remove("holding"));
+  sceneView.canvas.classList.add("holding");
+  ended.addEventListener("abort", () => sceneView.canvas.classList.remove("holding"));
   return follow;
 }
 
 /** 1 along each axis that a body may move on, and 0 along those that are locked. */
 const freedomOf = (body: Body | undefined) => new Vector3(...AXES.map((axis) => Number(!body?.lock?.includes(axis))));
 
-/** A drag runs in the plane of the screen, or in that of a body which is locked to one, unless it is seen edge on. */
+/**
+ * A drag is parallel to the screen. For a body that is locked to a plane it follows that plane, unless that is seen
+ * edge on.
+ */
 function dragNormal(body: Body | undefined, facing: Vector3): Vector3 {
   const free = freedomOf(body);
   const locked = facing.clone().sub(facing.clone().multiply(free));
@@ -71,7 +76,7 @@ function dragNormal(body: Body | undefined, facing: Vector3): Vector3 {
 
 function hold(world: World, { id, point }: Hit, ended: AbortSignal): (target: Vector3) => void {
   const body = world.body(id);
-  // The picture is a little behind the world, so the point travels with its body from the one to the other.
+  // The drawn pose lags the latest one, so the picked point is carried over in the body's own frame.
   const local = body && point.clone().applyMatrix4(poseMatrix(body.smooth).invert());
   const drag = throttle(DRAG_MS, (target: Vector3) => ignore(world.drag({ target: target.toArray() })));
   let holding = false;
@@ -89,14 +94,14 @@ function hold(world: World, { id, point }: Hit, ended: AbortSignal): (target: Ve
   };
 }
 
-/** No force acts in a paused world, so a drag sets the position, or when `aiming` draws out the velocity's arrow. */
+/** No force acts in a paused world, so a drag sets the position, or with `aiming` the velocity. */
 function arrange(world: World, body: Body, point: Vector3, aiming: boolean): (target: Vector3) => void {
   const start = new Vector3().fromArray(body.position);
   return throttle(2 * DRAG_MS, (target) => {
-    const way = target.sub(point).multiply(freedomOf(body));
+    const offset = target.sub(point).multiply(freedomOf(body));
     const change = aiming
-      ? { velocity: way.divideScalar(ARROW_SECONDS).toArray() }
-      : { position: way.add(start).toArray() };
+      ? { velocity: offset.divideScalar(ARROW_SECONDS).toArray() }
+      : { position: offset.add(start).toArray() };
     attempt(world.set({ body: body.id, ...change }));
   });
 }

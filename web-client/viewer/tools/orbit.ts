@@ -2,41 +2,42 @@
 import { type Box3, Sphere, Vector3 } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import type { World } from "../../src/index.ts";
-import type { Picture } from "../draw/picture.ts";
-import type { Stage } from "../draw/stage.ts";
+import type { SceneView } from "../draw/scene-view.ts";
+import type { WorldRenderer } from "../draw/world-renderer.ts";
 import type { WorldHints } from "../hints.ts";
 import { onKey } from "../ui/keys.ts";
 
-const OUTLOOK = new Vector3(0.45, 0.42, 0.79);
+/** From the focus to the camera, in a scene with no `camera` hint. */
+const DEFAULT_DIRECTION = new Vector3(0.45, 0.42, 0.79);
 const ZOOM_STEP = 1.2;
-/** The share of the camera's swing that is left after a second. */
-const LINGER = 1e-5;
+/** The fraction of the camera's orbiting speed that remains after one second. */
+const DAMPING = 1e-5;
 
 export class Orbit {
-  readonly #stage: Stage;
+  readonly #sceneView: SceneView;
   readonly #controls: OrbitControls;
-  /** Whether another camera has taken over. */
-  #away = false;
+  /** Whether a tool controls the camera. */
+  #lent = false;
 
-  constructor(stage: Stage) {
-    const controls = new OrbitControls(stage.camera, stage.canvas);
-    this.#stage = stage;
+  constructor(sceneView: SceneView) {
+    const controls = new OrbitControls(sceneView.camera, sceneView.canvas);
+    this.#sceneView = sceneView;
     this.#controls = controls;
-    controls.target = stage.focus;
+    controls.target = sceneView.focus;
     controls.enableDamping = true;
     controls.keyPanSpeed = 30;
     controls.keyRotateSpeed = 12;
     controls.minDistance = 0.02;
     controls.maxDistance = 5000;
-    stage.canvas.tabIndex = 0;
-    stage.canvas.addEventListener("pointerdown", () => stage.canvas.focus(), { capture: true });
-    controls.listenToKeyEvents(stage.canvas);
-    controls.addEventListener("change", () => stage.redraw());
+    sceneView.canvas.tabIndex = 0;
+    sceneView.canvas.addEventListener("pointerdown", () => sceneView.canvas.focus(), { capture: true });
+    controls.listenToKeyEvents(sceneView.canvas);
+    controls.addEventListener("change", () => sceneView.redraw());
     onKey(["+", "="], () => this.#zoom(1 / ZOOM_STEP));
     onKey(["-"], () => this.#zoom(ZOOM_STEP));
-    stage.everyFrame("camera", (seconds) => {
-      controls.dampingFactor = 1 - LINGER ** seconds;
-      if (!this.#away) controls.update();
+    sceneView.everyFrame("camera", (seconds) => {
+      controls.dampingFactor = 1 - DAMPING ** seconds;
+      if (!this.#lent) controls.update();
     });
   }
 
@@ -44,43 +45,43 @@ export class Orbit {
   hold(signal: AbortSignal): void {
     this.#controls.enabled = false;
     signal.addEventListener("abort", () => {
-      this.#controls.enabled = !this.#away;
+      this.#controls.enabled = !this.#lent;
     });
   }
 
   /** Leaves the camera to the caller until the signal aborts, and then goes back to where it was. */
   lend(signal: AbortSignal): void {
-    const { camera, focus } = this.#stage;
+    const { camera, focus } = this.#sceneView;
     const before = { eye: camera.position.clone(), focus: focus.clone(), fov: camera.fov };
-    this.#away = true;
+    this.#lent = true;
     signal.addEventListener("abort", () => {
-      this.#away = false;
+      this.#lent = false;
       camera.position.copy(before.eye);
       camera.fov = before.fov;
       focus.copy(before.focus);
-      this.#stage.redraw();
+      this.#sceneView.redraw();
     });
     this.hold(signal);
   }
 
-  /** Takes the scene's own view, or else one of all that can move. */
-  frameWorld({ camera, target }: WorldHints, world: World, picture: Picture): void {
-    const moving = picture.bounds((id) => world.body(id)?.motion !== "static");
-    const all = picture.bounds(() => true);
+  /** Uses the scene's camera hints, or else frames all that can move. */
+  frameWorld({ camera, target }: WorldHints, world: World, worldRenderer: WorldRenderer): void {
+    const moving = worldRenderer.bounds((id) => world.body(id)?.motion !== "static");
+    const all = worldRenderer.bounds(() => true);
     const size = (box: Box3) => box.getSize(new Vector3()).length();
     const box = moving.isEmpty() || size(all) < 4 * size(moving) ? all : moving;
-    // What starts above a floor is going to fall to it.
+    // Bodies that start above a floor will fall to it, so the view includes the floor.
     const floor = [...world.bodies.values()].find((body) => body.shape.type === "plane");
     if (floor && !box.isEmpty()) box.expandByPoint(box.min.clone().setY(floor.position[1]));
-    this.#stage.camera.position.copy(this.#stage.focus).add(OUTLOOK);
+    this.#sceneView.camera.position.copy(this.#sceneView.focus).add(DEFAULT_DIRECTION);
     this.frame(box);
-    if (target) this.#stage.focus.fromArray(target);
-    if (camera) this.#stage.camera.position.fromArray(camera);
+    if (target) this.#sceneView.focus.fromArray(target);
+    if (camera) this.#sceneView.camera.position.fromArray(camera);
   }
 
   /** Looks at a box from the present direction. */
   frame(box: Box3): void {
-    const { camera, focus } = this.#stage;
+    const { camera, focus } = this.#sceneView;
     const { center, radius } = box.isEmpty()
       ? new Sphere(new Vector3(0, 1, 0), 4)
       : box.getBoundingSphere(new Sphere());
@@ -89,10 +90,10 @@ export class Orbit {
       .setLength(3 * radius)
       .add(center);
     focus.copy(center);
-    this.#stage.redraw();
+    this.#sceneView.redraw();
   }
 
   #zoom(factor: number): void {
-    if (!this.#away) this.#stage.camera.position.lerp(this.#stage.focus, 1 - factor);
+    if (!this.#lent) this.#sceneView.camera.position.lerp(this.#sceneView.focus, 1 - factor);
   }
 }

@@ -1,20 +1,21 @@
-// The cannon: a click fires a steel ball at the place clicked.
+// The shoot tool: a click fires a steel ball at the point clicked.
 import { Vector3 } from "three";
 import { attempt } from "../ui/notices.ts";
 import type { Viewer } from "../viewer.ts";
 import { onGesture } from "./gestures.ts";
 
+/** In m/s, m and kg. */
 const SPEED = 60;
 const RADIUS = 0.16;
 const MASS = 25;
 
-export function startShooting({ world, stage, picture }: Viewer, signal: AbortSignal): void {
+export function startShooting({ world, sceneView, worldRenderer }: Viewer, signal: AbortSignal): void {
   function fire(event: PointerEvent): void {
-    const ray = stage.ray(event);
+    const ray = sceneView.ray(event);
     const muzzle = ray.at(1, new Vector3());
-    const mark = picture.pick(ray)?.point ?? ray.at(stage.distance, new Vector3());
+    const mark = worldRenderer.pick(ray)?.point ?? ray.at(sceneView.distance, new Vector3());
     const seconds = Math.min(mark.distanceTo(muzzle) / SPEED, 2);
-    // Aiming high by half the speed that the ball gains in falling brings it down on the mark.
+    // The ball falls by g t² / 2 in its flight time t, so adding -g t / 2 to its velocity makes it hit the mark.
     const velocity = ray.direction.multiplyScalar(SPEED).addScaledVector(new Vector3(...world.gravity), -seconds / 2);
     const ball = {
       shape: { type: "sphere", radius: RADIUS } as const,
@@ -28,5 +29,5 @@ export function startShooting({ world, stage, picture }: Viewer, signal: AbortSi
     };
     attempt(world.spawn({ bodies: [ball] }));
   }
-  onGesture(stage.canvas, signal, () => ({ tap: fire }));
+  onGesture(sceneView.canvas, signal, () => ({ tap: fire }));
 }

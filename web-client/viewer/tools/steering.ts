@@ -3,7 +3,7 @@ import { Vector2 } from "three";
 import { element } from "../ui/dom.ts";
 import { isTyping } from "../ui/keys.ts";
 
-/** By the keys' places, so that they work on any layout. */
+/** These are physical key codes, so that they work on any keyboard layout. */
 const DIRECTIONS: Record<string, [right: number, forward: number]> = {
   KeyW: [0, 1],
   KeyA: [-1, 0],

@@ -6,12 +6,12 @@ import { Watched } from "../watched.ts";
 export class TimeControl {
   /** Below 1, the world is paused and this viewer steps it. */
   readonly speed = new Watched(1);
-  /** At any speed. */
+  /** Whether the world advances, at full speed or in slow motion. */
   readonly playing = new Watched(false);
-  /** The tick that a rewind is on its way to. */
+  /** The target tick of the rewind in progress. */
   wanted: number | undefined;
   readonly #world: World;
-  #crawling: AbortController | undefined;
+  #slowMotion: AbortController | undefined;
 
   constructor(world: World) {
     this.#world = world;
@@ -34,11 +34,11 @@ export class TimeControl {
     await this.#world.step();
   }
 
-  /** Ticks that are asked for while it is on its way give way to the last. */
+  /** Rewinds to a tick. Of the ticks that are asked for during a rewind, only the last is visited. */
   async seek(tick: number): Promise<void> {
-    const travelling = this.wanted !== undefined;
+    const inProgress = this.wanted !== undefined;
     this.wanted = tick;
-    if (travelling) return;
+    if (inProgress) return;
     try {
       await this.#pause();
       for (let reached: number | undefined; this.wanted !== reached; ) {
@@ -51,27 +51,27 @@ export class TimeControl {
   }
 
   async #play(): Promise<void> {
-    this.#crawling?.abort();
+    this.#slowMotion?.abort();
     if (this.speed.value === 1) {
       await this.#world.configure({ paused: false });
       return;
     }
-    const crawling = new AbortController();
-    this.#crawling = crawling;
+    const slowMotion = new AbortController();
+    this.#slowMotion = slowMotion;
     this.playing.value = true;
-    await this.#crawl(crawling.signal).catch((error) => {
+    await this.#runSlowMotion(slowMotion.signal).catch((error) => {
       report(error);
-      if (this.#crawling === crawling) this.#stopCrawling();
+      if (this.#slowMotion === slowMotion) this.#stopSlowMotion();
     });
   }
 
   async #pause(): Promise<void> {
-    this.#stopCrawling();
+    this.#stopSlowMotion();
     if (!this.#world.paused) await this.#world.configure({ paused: true });
   }
 
-  /** Steps keep to a beat, which every viewer's clock can then follow. A late one moves the beat and is not made up. */
-  async #crawl(signal: AbortSignal): Promise<void> {
+  /** Steps at a fixed period, so that every viewer can interpolate smoothly. A late step delays the later ones. */
+  async #runSlowMotion(signal: AbortSignal): Promise<void> {
     const world = this.#world;
     const period = 1000 / (world.rate * this.speed.value);
     await world.configure({ paused: true });
@@ -82,16 +82,16 @@ export class TimeControl {
     }
   }
 
-  #stopCrawling(): void {
-    this.#crawling?.abort();
-    this.#crawling = undefined;
+  #stopSlowMotion(): void {
+    this.#slowMotion?.abort();
+    this.#slowMotion = undefined;
     this.playing.value = !this.#world.paused;
   }
 
-  /** Whoever sets the world running ends slow motion. */
+  /** Slow motion ends when any client unpauses the world. */
   #follow(): void {
-    if (this.#world.paused && this.#crawling) return;
-    this.#stopCrawling();
+    if (this.#world.paused && this.#slowMotion) return;
+    this.#stopSlowMotion();
     if (!this.#world.paused) this.speed.value = 1;
   }
 }

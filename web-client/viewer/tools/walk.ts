@@ -1,4 +1,4 @@
-// First person: a walker of one's own, with the camera in its head.
+// The walk tool: the user's own walker, with a first-person camera.
 import { Euler, MathUtils, Vector2 } from "three";
 import { colorOf } from "../colors.ts";
 import type { Viewer } from "../viewer.ts";
@@ -8,7 +8,7 @@ import { Steering } from "./steering.ts";
 
 const RADIUS = 0.3;
 const LENGTH = 1.2;
-/** Just inside both the trunk and the head, neither of which is drawn from within. */
+/** The eye is inside both the capsule's cylinder and its upper sphere, so back-face culling hides both. */
 const EYE_HEIGHT = LENGTH / 2 - 0.01;
 const WALKING_SPEED = 3;
 const RUNNING_SPEED = 6;
@@ -32,13 +32,13 @@ const walker =
   });
 
 export function startWalking(viewer: Viewer, signal: AbortSignal): void {
-  const { world, stage, orbit } = viewer;
-  const { camera } = stage;
+  const { world, sceneView, orbit } = viewer;
+  const { camera } = sceneView;
   const avatar = new Avatar(viewer, walker(colorOf(world.client)), signal);
   const steering = new Steering(signal);
   const gaze = new Euler(0, 0, 0, "YXZ");
   orbit.lend(signal);
-  lookWithPointer(stage.canvas, gaze, signal);
+  lookWithPointer(sceneView.canvas, gaze, signal);
 
   function walk(seconds: number): void {
     const { body } = avatar;
@@ -54,13 +54,13 @@ export function startWalking(viewer: Viewer, signal: AbortSignal): void {
     camera.fov = 68;
     camera.position.fromArray(body.smooth.position).y += EYE_HEIGHT;
     camera.quaternion.setFromEuler(gaze);
-    camera.getWorldDirection(stage.focus).multiplyScalar(FOCUS_DISTANCE).add(camera.position);
-    if (!camera.position.equals(before[0]) || !camera.quaternion.equals(before[1])) stage.redraw();
+    camera.getWorldDirection(sceneView.focus).multiplyScalar(FOCUS_DISTANCE).add(camera.position);
+    if (!camera.position.equals(before[0]) || !camera.quaternion.equals(before[1])) sceneView.redraw();
   }
-  stage.everyFrame("camera", walk, signal);
+  sceneView.everyFrame("camera", walk, signal);
 }
 
-/** A drag looks around. A click of the mouse captures it, and then any move does. */
+/** Dragging turns the view. A mouse click locks the pointer, and after that any move turns it. */
 function lookWithPointer(canvas: HTMLCanvasElement, gaze: Euler, signal: AbortSignal): void {
   const captured = () => document.pointerLockElement === canvas;
   const look = (right: number, down: number) => {

@@ -23,7 +23,7 @@ function summarise(world: World, body: BodyState): string {
 
 export function createBodyForm(viewer: Viewer, body: Body, signal: AbortSignal): HTMLElement {
   const { world } = viewer;
-  const summary = element("p", "figures");
+  const summary = element("p", "numeric");
   const ask = async () => ({ ...(await world.get({ body: body.id })).body, id: body.id });
 
   const rows = PROPERTIES.filter(({ hiddenFor }) => !hiddenFor?.includes(body.motion)).map((property) => {

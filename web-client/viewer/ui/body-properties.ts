@@ -1,7 +1,7 @@
 // The properties of a body that the inspector shows: how each is read, and how it is changed.
 import { Euler, MathUtils, Quaternion } from "three";
 import type { Body, BodyDefinition, BodyState, Vector } from "../../src/index.ts";
-import { bodyColor } from "../draw/body-figure.ts";
+import { bodyColor } from "../draw/body-renderable.ts";
 import { rebuildBody } from "../things/rebuild.ts";
 import type { Viewer } from "../viewer.ts";
 
@@ -13,7 +13,7 @@ interface Property {
   read(body: BodyState): string[];
   write(viewer: Viewer, body: BodyState & { id: number }, texts: string[]): Promise<unknown>;
   type: "number" | "color" | "text";
-  /** The kinds of motion for which it means nothing. */
+  /** The kinds of motion to which the property does not apply. */
   hiddenFor?: Body["motion"][];
 }
 

@@ -5,7 +5,7 @@ export type Child = Node | string | false | undefined;
 type Tags = HTMLElementTagNameMap;
 type Properties<Tag extends keyof Tags> = Partial<Omit<Tags[Tag], "innerHTML" | "outerHTML">>;
 
-/** A string stands for the class names. */
+/** A string in place of the properties gives the class names. */
 export function element<Tag extends keyof Tags>(
   tag: Tag,
   properties: string | Properties<Tag>,
@@ -27,7 +27,10 @@ export function button(label: string, onclick: () => void, className = ""): HTML
   return element("button", { type: "button", className: `text ${className}`, onclick }, label);
 }
 
-/** `key` is the shortcut to mention. After a click of the mouse it lets go of the focus, so Space does not press it again. */
+/**
+ * `key` is the shortcut to mention. The button gives up the focus after a mouse click, so Space does not press it
+ * again.
+ */
 export function iconButton(icon: Icon, label: string, action: () => void, key?: string): HTMLButtonElement {
   const title = key ? `${label} (${key})` : label;
   const made = element("button", { type: "button", className: "icon", title, ariaLabel: label }, createIcon(icon));
@@ -58,7 +61,7 @@ export function showDialog(title: string, className: string, ...content: Child[]
   return dialog;
 }
 
-/** Three figures, with an SI prefix: "1.25 kJ". */
+/** Formats three significant digits, with an SI prefix: "1.25 kJ". */
 export function quantity(value: number, unit: string): string {
   const power = Math.min(Math.max(Math.floor(Math.log10(Math.abs(value)) / 3), 0), 3);
   const scaled = value / 1000 ** power;

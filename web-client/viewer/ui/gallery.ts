@@ -1,4 +1,4 @@
-// The server's worlds, and the ways to make another.
+// The gallery: the server's worlds, and controls to create another.
 import type { Server, WorldSummary } from "../../src/index.ts";
 import { linkTo } from "../address.ts";
 import { colorOf } from "../colors.ts";
@@ -45,16 +45,16 @@ function createDemoChoice(server: Server, demos: string[]): HTMLElement {
 
 function createCard({ name, bodies, viewers, data }: WorldSummary, demos: string[], current: boolean): HTMLElement {
   const { title = name, description, demo = "" } = worldHints(data);
-  const picture = demos.includes(demo)
-    ? element("img", { className: "picture", src: `pictures/${demo}.webp`, alt: "", loading: "lazy" })
-    : element("div", "picture", name.charAt(0).toUpperCase());
-  picture.style.backgroundColor = colorOf([...name].reduce((sum, letter) => sum + letter.charCodeAt(0), 0));
-  const figures = [name, bodies > 0 && count(bodies, "body", "bodies"), viewers > 0 && `${viewers} here`];
+  const thumbnail = demos.includes(demo)
+    ? element("img", { className: "thumbnail", src: `pictures/${demo}.webp`, alt: "", loading: "lazy" })
+    : element("div", "thumbnail", name.charAt(0).toUpperCase());
+  thumbnail.style.backgroundColor = colorOf([...name].reduce((sum, letter) => sum + letter.charCodeAt(0), 0));
+  const facts = [name, bodies > 0 && count(bodies, "body", "bodies"), viewers > 0 && `${viewers} here`];
   return element(
     "a",
     { className: "card", href: linkTo(name), title: description ?? "", ariaCurrent: current ? "page" : null },
-    picture,
+    thumbnail,
     element("strong", "", title),
-    element("span", "figures", figures.filter(Boolean).join(" · ")),
+    element("span", "numeric", facts.filter(Boolean).join(" · ")),
   );
 }

@@ -1,4 +1,4 @@
-// The world's title, and the way to the others.
+// The world's title, and the button that opens the gallery.
 import { worldHints } from "../hints.ts";
 import type { Viewer } from "../viewer.ts";
 import { count, element, iconButton } from "./dom.ts";
@@ -7,7 +7,7 @@ import { onKey } from "./keys.ts";
 
 export function createHeader({ world }: Viewer): HTMLElement {
   const title = element("h1", "");
-  const figures = element("span", "figures");
+  const summary = element("span", "numeric");
   const about = element("p", { className: "about", title: "Click to hide" });
   about.onclick = () => about.remove();
   const openGallery = () => showGallery(world.server, world.name);
@@ -23,10 +23,10 @@ export function createHeader({ world }: Viewer): HTMLElement {
   world.on("hello", describe);
   world.on("stats", ({ viewers }) => {
     const bodies = count(world.bodies.size + world.soft.size, "body", "bodies");
-    figures.textContent = `${world.name} · ${bodies} · ${viewers.toLocaleString("en")} here`;
+    summary.textContent = `${world.name} · ${bodies} · ${viewers.toLocaleString("en")} here`;
   });
   onKey(["o"], openGallery);
-  const names = element("div", { className: "names", onclick: openGallery }, title, figures);
+  const names = element("div", { className: "names", onclick: openGallery }, title, summary);
   return element(
     "header",
     "heading",

@@ -11,13 +11,13 @@ export const titleOf = (item: Body | Soft): string =>
   item.name ?? `${"type" in item ? item.type : item.shape.type} ${item.id}`;
 
 export function createInspector(viewer: Viewer): HTMLElement {
-  const { world, picture, orbit, role, selected } = viewer;
+  const { world, worldRenderer, orbit, role, selected } = viewer;
   const panel = element("section", { className: "inspector panel", ariaLabel: "Inspector" });
   const itemOf = (id = 0) => world.body(id) ?? world.soft.get(id);
   const select = (id?: number) => {
     selected.value = id;
   };
-  const lookAt = () => selected.value && orbit.frame(picture.bounds((id) => id === selected.value));
+  const lookAt = () => selected.value && orbit.frame(worldRenderer.bounds((id) => id === selected.value));
   let open = new AbortController();
 
   function remove(): void {
@@ -26,7 +26,7 @@ export function createInspector(viewer: Viewer): HTMLElement {
   }
 
   function cycle(step: number): void {
-    const ids = [...picture.figures.keys()];
+    const ids = [...worldRenderer.renderables.keys()];
     const now = ids.indexOf(selected.value ?? 0);
     select(ids.at(now < 0 ? Math.min(step, 0) : (now + step) % ids.length));
   }
@@ -54,7 +54,7 @@ export function createInspector(viewer: Viewer): HTMLElement {
   }
 
   selected.watch(show);
-  // A `hello` removes and adds everything, and the selection outlives that if its id does.
+  // A `hello` removes and adds everything, so the selection is kept if its id still exists afterwards.
   world.on("removed", () => itemOf(selected.value) || select());
   world.on("hello", show);
   onKey(["escape"], () => select());
@@ -67,5 +67,5 @@ export function createInspector(viewer: Viewer): HTMLElement {
 
 function describeSoft(soft: Soft): HTMLElement {
   const facts = [soft.type, count(soft.points.length / 3, "point"), soft.integrator ?? "implicit", `id ${soft.id}`];
-  return element("p", "figures", facts.join(" · "));
+  return element("p", "numeric", facts.join(" · "));
 }

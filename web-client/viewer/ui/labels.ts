@@ -8,9 +8,9 @@ import type { Watched } from "../watched.ts";
 import { element } from "./dom.ts";
 import { pin } from "./pin.ts";
 
-/** More than these would only hide the scene. */
-const MOST_LABELS = 64;
-const MOST_READINGS = 16;
+/** More labels than these would hide the scene. */
+const MAX_LABELS = 64;
+const MAX_READINGS = 16;
 
 const box = new Box3();
 const top = new Vector3();
@@ -24,7 +24,7 @@ function readingsOf({ mass, smooth }: Body): string[] {
   return readings.filter((reading) => typeof reading === "string");
 }
 
-export function createLabels({ world, stage, picture }: Viewer, measuring: Watched<boolean>): HTMLElement {
+export function createLabels({ world, sceneView, worldRenderer }: Viewer, measuring: Watched<boolean>): HTMLElement {
   const layer = element("div", "");
   let tags = new Map<Body, HTMLElement>();
   let withReadings = false;
@@ -32,9 +32,9 @@ export function createLabels({ world, stage, picture }: Viewer, measuring: Watch
 
   function choose(): void {
     const bodies = [...world.bodies.values()];
-    withReadings = measuring.value && bodies.filter(canMove).length <= MOST_READINGS;
+    withReadings = measuring.value && bodies.filter(canMove).length <= MAX_READINGS;
     const labelled = bodies.filter((body) => bodyHints(body.data).label || (withReadings && canMove(body)));
-    tags = new Map(labelled.slice(0, MOST_LABELS).map((body) => [body, element("div", "label", element("span", ""))]));
+    tags = new Map(labelled.slice(0, MAX_LABELS).map((body) => [body, element("div", "label", element("span", ""))]));
     layer.replaceChildren(...tags.values());
     stale = false;
   }
@@ -43,8 +43,8 @@ export function createLabels({ world, stage, picture }: Viewer, measuring: Watch
     const lines = [bodyHints(body.data).label, ...(withReadings ? readingsOf(body) : [])];
     const text = lines.filter(Boolean).join("\n");
     if (tag.textContent !== text) tag.children[0].textContent = text;
-    if (!text || !picture.boundsOf(body.id, box)) tag.hidden = true;
-    else pin(tag, box.getCenter(top).setY(box.max.y), stage);
+    if (!text || !worldRenderer.boundsOf(body.id, box)) tag.hidden = true;
+    else pin(tag, box.getCenter(top).setY(box.max.y), sceneView);
   }
 
   const chooseAgain = () => {
@@ -52,7 +52,7 @@ export function createLabels({ world, stage, picture }: Viewer, measuring: Watch
   };
   for (const type of ["added", "removed", "changed"] as const) world.on(type, chooseAgain);
   measuring.watch(chooseAgain);
-  stage.everyFrame("overlay", () => {
+  sceneView.everyFrame("overlay", () => {
     if (stale) choose();
     tags.forEach(show);
   });

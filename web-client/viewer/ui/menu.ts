@@ -1,4 +1,4 @@
-// The share button, and the menu of all that has no button of its own.
+// The share button, and the main menu.
 import type { Vector, World } from "../../src/index.ts";
 import type { Viewer } from "../viewer.ts";
 import type { Watched } from "../watched.ts";

@@ -1,10 +1,10 @@
-// Short messages that come and go, above all for refusals.
+// Toast messages, mostly for errors.
 import { CaromError } from "../../src/index.ts";
 import { button, type Child, element } from "./dom.ts";
 import { askForToken } from "./token.ts";
 
 const SHOWN_MS = 6000;
-const MOST_SHOWN = 3;
+const MAX_SHOWN = 3;
 
 const tray = element("div", { className: "notices", role: "status" });
 document.body.append(tray);
@@ -13,7 +13,7 @@ document.body.append(tray);
 export function announce(message: string, className = "", action?: Child): () => void {
   const notice = element("div", `notice panel ${className}`, element("span", "", message), action);
   for (const old of [...tray.children]) if (old.firstChild?.textContent === message) old.remove();
-  if (tray.children.length >= MOST_SHOWN) tray.firstChild?.remove();
+  if (tray.children.length >= MAX_SHOWN) tray.firstChild?.remove();
   tray.append(notice);
   return () => notice.remove();
 }
@@ -27,7 +27,7 @@ export const messageOf = (error: unknown): string => (error instanceof Error ? e
 export const needsToken = (error: unknown): boolean =>
   error instanceof CaromError && ["unauthorized", "forbidden"].includes(error.code);
 
-/** Shows an error, and says whether it did: a lost connection is on show already. */
+/** Shows an error, and returns whether it did. It skips a lost connection, which the status line shows. */
 export function report(error: unknown, subject?: string): boolean {
   if (error instanceof CaromError && error.code === "disconnected") return false;
   notify(
@@ -42,7 +42,7 @@ export function attempt(work: Promise<unknown>): void {
   work.catch(report);
 }
 
-/** For operations that stream, where the next one makes up for a lost one. */
+/** Ignores a failure. This suits operations that are sent continuously, where the next replaces a lost one. */
 export function ignore(work: Promise<unknown>): void {
   work.catch(() => {});
 }

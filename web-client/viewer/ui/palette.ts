@@ -2,7 +2,7 @@
 import { chooseFiles } from "../files/choose.ts";
 import { MODEL_FILES, openFiles } from "../files/open.ts";
 import { CATALOG, type Thing } from "../things/catalog.ts";
-import { anyColor, dropPoint, type ScreenPlace } from "../things/place.ts";
+import { anyColor, dropPoint, type ScreenPoint } from "../things/place.ts";
 import type { Viewer } from "../viewer.ts";
 import { element, iconButton } from "./dom.ts";
 import type { Icon } from "./icons.ts";
@@ -18,16 +18,16 @@ function labelled(icon: Icon, label: string, action: () => void, key?: string): 
 }
 
 export function createPalette(viewer: Viewer): HTMLElement {
-  const { world, stage, role } = viewer;
-  let pointer: ScreenPlace | undefined;
-  stage.canvas.addEventListener("pointermove", (event) => {
+  const { world, sceneView, role } = viewer;
+  let pointer: ScreenPoint | undefined;
+  sceneView.canvas.addEventListener("pointermove", (event) => {
     pointer = event;
   });
-  stage.canvas.addEventListener("pointerleave", () => {
+  sceneView.canvas.addEventListener("pointerleave", () => {
     pointer = undefined;
   });
 
-  function spawn(thing: Thing, place?: ScreenPlace): void {
+  function spawn(thing: Thing, place?: ScreenPoint): void {
     const name = `${thing.label.toLowerCase()}-${Math.random().toString(36).slice(2, 8)}`;
     attempt(world.spawn(thing.make(dropPoint(viewer, place), anyColor(), name)));
   }

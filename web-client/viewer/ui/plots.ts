@@ -4,16 +4,16 @@ import { Watched } from "../watched.ts";
 import { element, quantity } from "./dom.ts";
 import { onKey } from "./keys.ts";
 
-/** Half a minute, at the four `stats` a second. */
+/** This is half a minute, as the server sends four `stats` messages a second. */
 const SAMPLES = 120;
 const WIDTH = 440;
 const HEIGHT = 64;
 const INSET = 4;
 
 class Plot {
-  readonly figure: HTMLElement;
+  readonly renderable: HTMLElement;
   readonly #canvas = element("canvas", { width: WIDTH, height: HEIGHT });
-  readonly #reading = element("span", "figures");
+  readonly #reading = element("span", "numeric");
   readonly #color: string;
   readonly #format: (value: number) => string;
   #samples: number[] = [];
@@ -21,17 +21,17 @@ class Plot {
   constructor(label: string, color: string, format: (value: number) => string) {
     this.#color = color;
     this.#format = format;
-    this.figure = element("figure", "", element("figcaption", "", label, this.#reading), this.#canvas);
+    this.renderable = element("figure", "", element("figcaption", "", label, this.#reading), this.#canvas);
   }
 
-  /** Unless it `advances`, the value takes the place of the last one. */
+  /** Appends the value if `advances` is true, and otherwise replaces the last one. */
   add(value: number, advances = true): void {
     this.#samples = [...(advances ? this.#samples.slice(1 - SAMPLES) : this.#samples.slice(0, -1)), value];
     this.#reading.textContent = this.#format(value);
     this.#draw();
   }
 
-  /** The scale always takes in zero, so that a quantity which is conserved looks flat. */
+  /** The scale always includes zero, so that a quantity which is conserved looks flat. */
   #draw(): void {
     const pen = this.#canvas.getContext("2d");
     if (!pen) return;
@@ -57,9 +57,9 @@ export function createPlots({ world }: Viewer): { panel: HTMLElement; shown: Wat
   const panel = element(
     "section",
     { className: "plots panel", ariaLabel: "Plots" },
-    step.figure,
-    bandwidth.figure,
-    energy.figure,
+    step.renderable,
+    bandwidth.renderable,
+    energy.renderable,
   );
   const shown = new Watched(matchMedia("(min-width: 900px) and (min-height: 600px)").matches);
 
@@ -71,7 +71,7 @@ export function createPlots({ world }: Viewer): { panel: HTMLElement; shown: Wat
     while (arrivals.length > 0 && arrivals[0].time < performance.now() - 1000) arrivals.shift();
     step.add(stats.step_ms);
     bandwidth.add(arrivals.reduce((sum, { bytes }) => sum + bytes, 0));
-    // The energy stands still with the world, so that a pause to talk about a curve does not wipe it out.
+    // The energy plot pauses with the world, so that its curve does not scroll away.
     energy.add(stats.energy, stats.tick !== lastTick);
     lastTick = stats.tick;
   });

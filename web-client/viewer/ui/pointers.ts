@@ -8,17 +8,17 @@ import { element, fill } from "./dom.ts";
 import { titleOf } from "./inspector.ts";
 import { pin } from "./pin.ts";
 
-/** More would only hide the scene. */
-const MOST_POINTERS = 32;
-/** The share of its way that a pointer has left after a second. */
+/** More pointers than this would hide the scene. */
+const MAX_POINTERS = 32;
+/** Exponential smoothing: the fraction of a pointer's distance to its latest position that remains after one second. */
 const LAG = 1e-6;
 
 const box = new Box3();
 const point = new Vector3();
 
-export function createPointers({ world, stage, picture }: Viewer): HTMLElement {
+export function createPointers({ world, sceneView, worldRenderer }: Viewer): HTMLElement {
   const layer = element("div", "");
-  const outlines = new Lines(stage, { onTop: true });
+  const outlines = new Lines(sceneView, { onTop: true });
   let shown = new Map<number, { pointer: Pointer; tag: HTMLElement; place: Vector3 }>();
 
   function tagFor({ client, holding }: Pointer): HTMLElement {
@@ -30,7 +30,7 @@ export function createPointers({ world, stage, picture }: Viewer): HTMLElement {
 
   function outlineHeld(): void {
     for (const { pointer } of shown.values()) {
-      const held = picture.figures.get(pointer.holding ?? 0);
+      const held = worldRenderer.renderables.get(pointer.holding ?? 0);
       if (held) outlines.box(held.bounds(box), new Color(colorOf(pointer.client)));
     }
   }
@@ -39,7 +39,7 @@ export function createPointers({ world, stage, picture }: Viewer): HTMLElement {
     const others = pointers.filter(({ client }) => client !== world.client);
     others.sort((a, b) => Number(!a.holding) - Number(!b.holding));
     shown = new Map(
-      others.slice(0, MOST_POINTERS).map((pointer) => {
+      others.slice(0, MAX_POINTERS).map((pointer) => {
         const place = shown.get(pointer.client)?.place ?? new Vector3(...pointer.position);
         return [pointer.client, { pointer, place, tag: tagFor(pointer) }];
       }),
@@ -48,11 +48,11 @@ export function createPointers({ world, stage, picture }: Viewer): HTMLElement {
     outlines.show(outlineHeld);
   });
 
-  stage.everyFrame("overlay", (seconds) => {
+  sceneView.everyFrame("overlay", (seconds) => {
     for (const { pointer, tag, place } of shown.values()) {
-      pin(tag, place.lerp(point.fromArray(pointer.position), 1 - LAG ** seconds), stage);
+      pin(tag, place.lerp(point.fromArray(pointer.position), 1 - LAG ** seconds), sceneView);
     }
-    if (picture.changed) outlines.show(outlineHeld);
+    if (worldRenderer.changed) outlines.show(outlineHeld);
   });
   return layer;
 }

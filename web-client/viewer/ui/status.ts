@@ -1,4 +1,4 @@
-// A line for when all is not well with the connection, or the world does not do as one expects.
+// The status line. It says when the connection is lost, the world is overloaded or paused, or the user may only watch.
 import type { Viewer } from "../viewer.ts";
 import { button, element, fill } from "./dom.ts";
 import { report } from "./notices.ts";

@@ -34,7 +34,7 @@ function createSpeedButton(time: TimeControl): HTMLElement {
 
 function createScrubber({ world }: Viewer, time: TimeControl): HTMLElement[] {
   const slider = element("input", { type: "range", ariaLabel: "Time", min: "0", max: "0" });
-  const clock = element("span", "figures");
+  const clock = element("span", "numeric");
 
   function show(): void {
     const scrubbing = time.wanted !== undefined || slider.matches(":active");

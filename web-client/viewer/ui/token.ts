@@ -1,4 +1,4 @@
-// Where a token is entered.
+// The form in which the user enters a token.
 import { reloadWithToken } from "../address.ts";
 import { element, showDialog } from "./dom.ts";
 

@@ -36,13 +36,13 @@ const TOOLS = [
 ] as const;
 
 export function createToolbar(viewer: Viewer): HTMLElement {
-  const { world, stage, role, tool } = viewer;
+  const { world, sceneView, role, tool } = viewer;
   const bar = element("nav", { className: "toolbar panel", ariaLabel: "Tools" });
   let inHand = new AbortController();
 
   function take(name: string): void {
     tool.value = role.value === "view" ? "grab" : name;
-    stage.canvas.focus();
+    sceneView.canvas.focus();
   }
 
   for (const { name, label, key } of TOOLS) {

@@ -1,6 +1,6 @@
 // Picks a bounding-volume tree for a body, and slides through its levels.
 import type { Body, TreeKind, TreeLevel } from "../../src/index.ts";
-import { drawTreeLevel } from "../draw/tree-figure.ts";
+import { drawTreeLevel } from "../draw/tree-level.ts";
 import type { Viewer } from "../viewer.ts";
 import { count, element } from "./dom.ts";
 import { messageOf } from "./notices.ts";
@@ -16,11 +16,11 @@ const TREES: Record<TreeKind, string> = {
 /** Each level has up to 8 times the volumes of the last. A deeper medial tree would take long to build. */
 const depthOf = (kind: TreeKind) => (kind === "medial" ? 3 : 4);
 
-export function createTreeControl({ world, stage }: Viewer, body: Body, signal: AbortSignal): HTMLElement {
+export function createTreeControl({ world, sceneView }: Viewer, body: Body, signal: AbortSignal): HTMLElement {
   const options = Object.entries(TREES).map(([kind, label]) => new Option(label, kind));
   const choice = element("select", { ariaLabel: "Tree" }, new Option("None", ""), ...options);
   const slider = element("input", { type: "range", ariaLabel: "Level", min: "0", value: "2", hidden: true });
-  const caption = element("p", "figures");
+  const caption = element("p", "numeric");
   let levels: TreeLevel[] = [];
   let drawn = new AbortController();
 
@@ -35,7 +35,7 @@ export function createTreeControl({ world, stage }: Viewer, body: Body, signal: 
       ? count(level.spheres.length, "sphere")
       : count(level.boxes?.length ?? 0, "box", "boxes");
     caption.textContent = `Level ${slider.value}: ${volumes}`;
-    drawTreeLevel(stage, body, level, drawn.signal);
+    drawTreeLevel(sceneView, body, level, drawn.signal);
   }
 
   async function load(): Promise<void> {

@@ -1,37 +1,37 @@
-// A plane: a ruled sheet that slides along under the camera, so that it never ends.
+// Draws a plane as a grid. The grid moves with the camera by whole periods, so it looks endless.
 import { type Box3, Mesh, Plane, PlaneGeometry, type Ray, Vector3 } from "three";
 import type { Body } from "../../src/index.ts";
-import type { Figure } from "./figure.ts";
 import { createGroundMaterial } from "./materials.ts";
 import { poseMatrix } from "./pieces.ts";
-import type { Stage } from "./stage.ts";
+import type { Renderable } from "./renderable.ts";
+import type { SceneView } from "./scene-view.ts";
 
 const GROUND = "#d5dce6";
-/** In squares of the grid: past the haze at any distance of the camera. */
+/** Its size is in grid squares. They grow with the camera's distance, so the edge always lies beyond the fog. */
 const SHEET = new PlaneGeometry(2000, 2000, 40, 40).rotateX(-Math.PI / 2);
 const HEAVY_LINE_EVERY = 5;
-/** When the camera backs further off than this, the heavy lines become the light ones. */
-const MOST_SQUARES_AWAY = 45;
+/** When the camera is more squares away than this, the grid switches to squares that are five times as large. */
+const MAX_SQUARES_AWAY = 45;
 
-export class GroundFigure implements Figure {
+export class GroundRenderable implements Renderable {
   readonly #body: Body;
-  readonly #stage: Stage;
+  readonly #sceneView: SceneView;
   readonly #sheet = new Mesh(SHEET, createGroundMaterial());
   readonly #alive = new AbortController();
 
-  constructor(body: Body, stage: Stage) {
+  constructor(body: Body, sceneView: SceneView) {
     this.#body = body;
-    this.#stage = stage;
+    this.#sceneView = sceneView;
     this.#sheet.material.color.set(body.color ?? GROUND);
     this.#sheet.receiveShadow = true;
     this.#sheet.visible = !body.sensor;
-    stage.root.add(this.#sheet);
-    stage.everyFrame("overlay", () => this.update(), this.#alive.signal);
+    sceneView.root.add(this.#sheet);
+    sceneView.everyFrame("overlay", () => this.update(), this.#alive.signal);
   }
 
   update(): void {
-    const { distance, focus, root } = this.#stage;
-    const side = HEAVY_LINE_EVERY ** Math.ceil(Math.log(distance / MOST_SQUARES_AWAY) / Math.log(HEAVY_LINE_EVERY));
+    const { distance, focus, root } = this.#sceneView;
+    const side = HEAVY_LINE_EVERY ** Math.ceil(Math.log(distance / MAX_SQUARES_AWAY) / Math.log(HEAVY_LINE_EVERY));
     const period = side * HEAVY_LINE_EVERY;
     const pose = poseMatrix(this.#body.smooth);
     const under = focus.clone().applyMatrix4(pose.clone().invert()).setY(0);

@@ -1,31 +1,31 @@
-// What the figures of all soft bodies share.
+// The base class of the renderables of soft bodies.
 import { type Box3, type Ray, Vector3 } from "three";
 import type { Soft } from "../../src/index.ts";
 import { colorOf } from "../colors.ts";
-import type { Figure } from "./figure.ts";
-import type { Stage } from "./stage.ts";
+import type { Renderable } from "./renderable.ts";
+import type { SceneView } from "./scene-view.ts";
 
-/** Radians by which a ray may miss a point of a thin thing and still pick it. */
+/** A ray picks a point that it misses by less than this angle, in radians, so that thin bodies can be clicked. */
 const PICK_ANGLE = 0.012;
 
 const from = new Vector3();
 
 export const softColor = (soft: Soft): string => soft.color ?? colorOf(soft.id);
 
-export abstract class PointsFigure implements Figure {
-  protected readonly stage: Stage;
+export abstract class PointsRenderable implements Renderable {
+  protected readonly sceneView: SceneView;
   protected readonly soft: Soft;
-  /** Relative to the stage's root. */
+  /** The points' coordinates, relative to the scene view's root. */
   protected readonly points: Float32Array;
 
-  constructor(soft: Soft, stage: Stage) {
+  constructor(soft: Soft, sceneView: SceneView) {
     this.soft = soft;
-    this.stage = stage;
+    this.sceneView = sceneView;
     this.points = new Float32Array(soft.smooth.points.length);
   }
 
   update(): void {
-    const origin = this.stage.root.position.toArray();
+    const origin = this.sceneView.root.position.toArray();
     for (let i = 0; i < this.points.length; i++) this.points[i] = this.soft.smooth.points[i] - origin[i % 3];
   }
 

@@ -1,4 +1,4 @@
-// Rope, hair, cloth or a solid on the screen: a surface over its points.
+// Draws rope, hair, cloth or a soft solid as a surface over its points.
 import {
   BufferAttribute,
   BufferGeometry,
@@ -11,17 +11,20 @@ import {
   type Vector3,
 } from "three";
 import type { Soft } from "../../src/index.ts";
-import { hitGeometry } from "./figure.ts";
-import { PointsFigure, softColor } from "./points-figure.ts";
+import { PointsRenderable, softColor } from "./points-renderable.ts";
+import { hitGeometry } from "./renderable.ts";
+import type { SceneView } from "./scene-view.ts";
 import type { Skin } from "./skins.ts";
-import type { Stage } from "./stage.ts";
 
-export class SkinFigure extends PointsFigure {
+/** The reciprocal of the plastic number. Its multiples, modulo 1, spread evenly and do not repeat. */
+const SHADE_STEP = 0.7548777;
+
+export class SkinRenderable extends PointsRenderable {
   readonly #skin: Skin;
   readonly #mesh: Mesh;
 
-  constructor(soft: Soft, stage: Stage, skin: Skin) {
-    super(soft, stage);
+  constructor(soft: Soft, sceneView: SceneView, skin: Skin) {
+    super(soft, sceneView);
     const geometry = new BufferGeometry().setIndex(new Uint32BufferAttribute(skin.indices, 1));
     for (const name of ["position", "normal"]) {
       geometry.setAttribute(
@@ -33,10 +36,10 @@ export class SkinFigure extends PointsFigure {
     if (skin.uvs) geometry.setAttribute("uv", new Float32BufferAttribute(skin.uvs, 2));
     const finish = soft.type === "solid" || soft.type === "hair" ? "gloss" : "matte";
     this.#skin = skin;
-    this.#mesh = new Mesh(geometry, stage.materials.get("soft", finish, skin.uvs ? "weave" : "none"));
+    this.#mesh = new Mesh(geometry, sceneView.materials.get("soft", finish, skin.uvs ? "weave" : "none"));
     this.#mesh.castShadow = this.#mesh.receiveShadow = true;
     this.#mesh.frustumCulled = false;
-    stage.root.add(this.#mesh);
+    sceneView.root.add(this.#mesh);
     this.update();
   }
 
@@ -67,7 +70,7 @@ function vertexColors(soft: Soft, count: number): number[] {
   const color = new Color(softColor(soft));
   const strandSize = soft.type === "hair" ? count / soft.strands : count;
   return Array.from({ length: count }, (_, vertex) => {
-    const shade = 1 - 0.5 * ((Math.floor(vertex / strandSize) * 0.7548777) % 1);
+    const shade = 1 - 0.5 * ((Math.floor(vertex / strandSize) * SHADE_STEP) % 1);
     return [color.r * shade, color.g * shade, color.b * shade];
   }).flat();
 }

@@ -1,17 +1,18 @@
-// A rigid body on the screen.
+// Draws a rigid body.
 import { Box3, Color, Matrix4, type Ray, Vector3 } from "three";
 import type { Body, Mesh } from "../../src/index.ts";
 import { colorOf, SLATE, STONE } from "../colors.ts";
 import { bodyHints } from "../hints.ts";
 import type { Batches } from "./batches.ts";
-import { type Figure, hitGeometry, nearest } from "./figure.ts";
 import type { Slot } from "./instances.ts";
 import { type Finish, isFinish } from "./materials.ts";
 import { geometryOfPiece, type Piece, piecesOf, poseMatrix } from "./pieces.ts";
 import { SPHERE } from "./primitives.ts";
+import { hitGeometry, nearest, type Renderable } from "./renderable.ts";
 
 const SENSOR = "#35d07f";
 const GRASS = "#86b96a";
+/** In metres. */
 const TALL_WALL = 2.5;
 
 const pose = new Matrix4();
@@ -20,7 +21,7 @@ const box = new Box3();
 const point = new Vector3();
 const color = new Color();
 
-/** A tall wall that its author gave no look is probably there to keep things in, and would hide them. */
+/** A tall static wall with no colour probably encloses the scene. It is drawn as glass, so that it hides nothing. */
 function isEnclosure({ shape, motion, color }: Body): boolean {
   if (motion !== "static" || color || shape.type !== "box") return false;
   const [width, height, depth] = shape.size;
@@ -42,37 +43,37 @@ export function bodyColor(body: Body): string {
   return body.motion === "kinematic" ? SLATE : colorOf(body.id);
 }
 
-export class BodyFigure implements Figure {
-  /** In the body's own frame. */
+export class BodyRenderable implements Renderable {
+  /** The bounding box in the body's own frame. */
   readonly extent = new Box3();
   readonly #body: Body;
   readonly #origin: Vector3;
   readonly #pieces: Piece[];
   readonly #slots: Slot[];
-  readonly #reach: number;
+  readonly #boundingRadius: number;
   /** Clicks pass through glass that cannot be moved. */
-  readonly #solid: boolean;
+  readonly #pickable: boolean;
 
   constructor(body: Body, meshes: ReadonlyMap<string, Mesh>, batches: Batches, origin: Vector3) {
     const finish = finishOf(body);
     this.#body = body;
     this.#origin = origin;
-    this.#solid = finish !== "glass" || body.motion !== "static";
+    this.#pickable = finish !== "glass" || body.motion !== "static";
     this.#pieces = piecesOf(body.shape, meshes);
-    this.#slots = this.#pieces.map(({ form, pattern }) =>
-      batches.add(form, finish, pattern === "quarters" && finish !== "gloss" ? "none" : pattern),
+    this.#slots = this.#pieces.map(({ geometry, pattern }) =>
+      batches.add(geometry, finish, pattern === "quarters" && finish !== "gloss" ? "none" : pattern),
     );
     color.set(bodyColor(body));
-    for (const slot of this.#slots) slot.paint(color);
+    for (const slot of this.#slots) slot.setColor(color);
     for (const piece of this.#pieces) this.extent.union(boundsOfPiece(piece, piece.matrix));
-    this.#reach = this.extent.max.clone().max(this.extent.min.clone().negate()).length();
+    this.#boundingRadius = this.extent.max.clone().max(this.extent.min.clone().negate()).length();
     this.update();
   }
 
   update(): void {
     poseMatrix(this.#body.smooth, pose).setPosition(point.fromArray(this.#body.smooth.position).sub(this.#origin));
     for (let index = 0; index < this.#slots.length; index++) {
-      this.#slots[index].place(placed.multiplyMatrices(pose, this.#pieces[index].matrix));
+      this.#slots[index].setMatrix(placed.multiplyMatrices(pose, this.#pieces[index].matrix));
     }
   }
 
@@ -84,7 +85,7 @@ export class BodyFigure implements Figure {
   }
 
   hit(ray: Ray): Vector3 | undefined {
-    if (!this.#solid || ray.distanceToPoint(point.fromArray(this.#body.smooth.position)) > this.#reach)
+    if (!this.#pickable || ray.distanceToPoint(point.fromArray(this.#body.smooth.position)) > this.#boundingRadius)
       return undefined;
     poseMatrix(this.#body.smooth, pose);
     const hitPiece = (piece: Piece) =>
@@ -98,7 +99,7 @@ export class BodyFigure implements Figure {
 }
 
 function boundsOfPiece(piece: Piece, matrix: Matrix4): Box3 {
-  if (piece.form === SPHERE) {
+  if (piece.geometry === SPHERE) {
     box.min.copy(box.max.setFromMatrixPosition(matrix));
     return box.expandByScalar(matrix.getMaxScaleOnAxis() / 2);
   }

@@ -19,19 +19,36 @@ import { Sun } from "./sun.ts";
 /** Each frame runs its tasks in this order: the world moves, the camera follows, and overlays follow both. */
 const PHASES = ["world", "camera", "overlay"] as const;
 
+/** Vertical, in degrees. */
+const FIELD_OF_VIEW = 42;
+/** These are multiples of the camera's distance from its focus, so that a scene of any scale looks the same. */
+const NEAR_PLANE = 1 / 200;
+const SHADOW_RADIUS = 1.1;
+const FOG_START = 2.5;
+const FOG_END = 14;
+const DOME_RADIUS = 19;
+const FAR_PLANE = 20;
+
 type Task = (seconds: number, time: number) => void;
 
-export class Stage {
-  readonly camera = new PerspectiveCamera(42);
-  /** What the camera looks at. Shadows, haze and clipping are sized by its distance. */
+export class SceneView {
+  readonly camera = new PerspectiveCamera(FIELD_OF_VIEW);
+  /**
+   * The point that the camera looks at. Its distance sets the range of the shadows, the fog and the clipping planes.
+   */
   readonly focus = new Vector3();
-  /** Holds all that is drawn. It stands near the scene, so that 32-bit coordinates within it stay small. */
+  /**
+   * The parent of all that is drawn. It is a floating origin near the scene, which keeps 32-bit coordinates precise.
+   */
   readonly root = new Group();
   readonly materials: Materials;
-  /** For a slow computer: no shadows, reflections or smoothing, and a pixel for each point of the screen. */
+  /**
+   * Plain graphics, for a slow computer, have no shadows, reflections or antialiasing, and one pixel for each CSS
+   * pixel.
+   */
   readonly plain: boolean;
   readonly #renderer: WebGLRenderer;
-  readonly #haze = new Fog(HORIZON);
+  readonly #fog = new Fog(HORIZON);
   readonly #sun = new Sun();
   readonly #dome = createDome();
   readonly #scene = new Scene();
@@ -45,7 +62,7 @@ export class Stage {
     this.#renderer.toneMapping = NeutralToneMapping;
     this.#renderer.shadowMap.enabled = !plain;
     this.materials = new Materials(plain ? undefined : createReflections(this.#renderer));
-    this.#scene.fog = this.#haze;
+    this.#scene.fog = this.#fog;
     this.#scene.add(this.root, this.#sun, this.#dome, new HemisphereLight("#dfeaff", "#c9c0b4", 1.75));
     this.#dome.renderOrder = 1;
 
@@ -65,7 +82,7 @@ export class Stage {
     return Math.max(this.camera.position.distanceTo(this.focus), 0.01);
   }
 
-  /** Nothing is drawn until something asks for it, so a world at rest costs no battery. */
+  /** Asks for the next frame to be drawn. No other frames are, so a world at rest uses no power. */
   redraw(): void {
     this.#dirty = true;
   }
@@ -75,7 +92,7 @@ export class Stage {
     signal?.addEventListener("abort", () => this.#tasks[phase].delete(task));
   }
 
-  /** The ray through a place in the window. */
+  /** The ray through a point of the window. */
   ray({ clientX, clientY }: { clientX: number; clientY: number }): Ray {
     const { left, top, width, height } = this.canvas.getBoundingClientRect();
     const place = new Vector2(((clientX - left) / width) * 2 - 1, 1 - ((clientY - top) / height) * 2);
@@ -90,7 +107,7 @@ export class Stage {
     this.#renderer.setPixelRatio(Math.min(devicePixelRatio, this.plain ? 1 : 2));
     this.#renderer.setSize(clientWidth, clientHeight, false);
     this.camera.aspect = clientWidth / clientHeight;
-    // A tall screen sees wider rather than losing the sides of the scene.
+    // On a portrait screen the camera zooms out, so that the sides of the scene stay in view.
     this.camera.zoom = Math.min(Math.max(this.camera.aspect / 1.25, 0.4), 1);
     if (this.#lastTime > 0) this.#draw(); // Resizing clears the canvas, and the next frame would be too late.
   }
@@ -108,14 +125,14 @@ export class Stage {
   #draw(): void {
     const { camera, distance } = this;
     this.#dirty = false;
-    this.#haze.near = 2.5 * distance;
-    this.#haze.far = 14 * distance;
-    camera.near = distance / 200;
-    camera.far = 20 * distance;
+    this.#fog.near = FOG_START * distance;
+    this.#fog.far = FOG_END * distance;
+    camera.near = NEAR_PLANE * distance;
+    camera.far = FAR_PLANE * distance;
     camera.updateProjectionMatrix();
     this.#dome.position.copy(camera.position);
-    this.#dome.scale.setScalar(19 * distance);
-    this.#sun.follow(this.focus, 1.1 * distance);
+    this.#dome.scale.setScalar(DOME_RADIUS * distance);
+    this.#sun.follow(this.focus, SHADOW_RADIUS * distance);
     this.#renderer.render(this.#scene, camera);
   }
 }

@@ -1,4 +1,4 @@
-// What the viewer needs of anything that it draws for a body or soft body.
+// The interface of everything that draws a body or soft body, and helpers for picking.
 import {
   type Box3,
   type BufferGeometry,
@@ -11,12 +11,12 @@ import {
   type Vector3,
 } from "three";
 
-export interface Figure {
-  /** Follows the item's smooth state. */
+export interface Renderable {
+  /** Moves it to the item's interpolated state. */
   update(): void;
-  /** The box around it in the world's axes; empty for what has no end. */
+  /** Its axis-aligned bounding box in the world. That of a plane is empty. */
   bounds(target: Box3): Box3;
-  /** Where a ray first meets it. */
+  /** The first point at which the ray hits it. */
   hit(ray: Ray): Vector3 | undefined;
   remove(): void;
 }

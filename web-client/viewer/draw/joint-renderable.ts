@@ -1,4 +1,5 @@
-// A joint on the screen: a bead at the pivot, rods to the bodies that it lies outside of, and a bar or a spring.
+// Draws a joint: a ball at the anchor, a rod to each body that does not contain it, and a bar or spring between
+// anchors.
 import { type Box3, Color, Matrix4, Vector3 } from "three";
 import type { Body, Joint, Pose } from "../../src/index.ts";
 import type { Batches } from "./batches.ts";
@@ -7,7 +8,7 @@ import { poseMatrix } from "./pieces.ts";
 import { COIL, CYLINDER, type Primitive, SPHERE } from "./primitives.ts";
 import { beadMatrix, rodMatrix } from "./rod.ts";
 
-/** A joined body, with its extent in its own frame. */
+/** One of the joint's bodies, with its bounding box in its own frame. */
 export interface Joined {
   body: Body;
   extent: Box3;
@@ -19,13 +20,15 @@ interface Attachment {
   local: Vector3;
 }
 
-interface Member {
+interface Segment {
   slot: Slot;
   from: Attachment;
   to: Attachment | undefined;
   width: number;
 }
 
+const ROD_WIDTH_FRACTION = 0.025;
+const MAX_ROD_WIDTH = 0.06;
 const STEEL = new Color("#8792a3");
 const pose = new Matrix4();
 const from = new Vector3();
@@ -36,14 +39,14 @@ const attach = (joined: Joined | undefined, frame: Partial<Pose> | undefined): A
   local: new Vector3().fromArray(frame?.position ?? [0, 0, 0]),
 });
 
-/** Rods are in proportion to the smaller body. */
+/** A rod's width is a fraction of the smaller body's diagonal, up to a limit in metres. */
 function rodWidth(ends: (Joined | undefined)[]): number {
   const sizes = ends.map((end) => end?.extent.getSize(new Vector3()).length() || Number.POSITIVE_INFINITY);
-  return Math.min(0.025 * Math.min(...sizes), 0.06);
+  return Math.min(ROD_WIDTH_FRACTION * Math.min(...sizes), MAX_ROD_WIDTH);
 }
 
-export class JointFigure {
-  readonly #members: Member[] = [];
+export class JointRenderable {
+  readonly #segments: Segment[] = [];
   readonly #batches: Batches;
   readonly #origin: Vector3;
 
@@ -53,8 +56,8 @@ export class JointFigure {
     const width = rodWidth([a, b]);
     const onA = attach(a, joint.frame_a);
     const onB = attach(b, joint.frame_b);
-    this.#reachOut(a, onA, width);
-    this.#reachOut(b, onB, width);
+    this.#addRodToBody(a, onA, width);
+    this.#addRodToBody(b, onB, width);
     if (joint.type === "distance" && joint.stiffness) this.#add(COIL, onA, onB, 7 * width);
     else if (joint.type === "distance" || joint.type === "slider") this.#add(CYLINDER, onA, onB, width);
     this.#add(SPHERE, onB, undefined, 2.5 * width);
@@ -62,26 +65,26 @@ export class JointFigure {
   }
 
   update(): void {
-    for (const member of this.#members) {
-      this.#locate(member.from, from);
-      const { slot, width } = member;
-      slot.place(member.to ? rodMatrix(from, this.#locate(member.to, to), width) : beadMatrix(from, width));
+    for (const segment of this.#segments) {
+      this.#locate(segment.from, from);
+      const { slot, width } = segment;
+      slot.setMatrix(segment.to ? rodMatrix(from, this.#locate(segment.to, to), width) : beadMatrix(from, width));
     }
   }
 
   remove(): void {
-    for (const { slot } of this.#members) slot.remove();
+    for (const { slot } of this.#segments) slot.remove();
   }
 
-  #reachOut(joined: Joined | undefined, anchor: Attachment, width: number): void {
+  #addRodToBody(joined: Joined | undefined, anchor: Attachment, width: number): void {
     if (!joined || joined.extent.isEmpty() || joined.extent.distanceToPoint(anchor.local) < width) return;
     this.#add(CYLINDER, { body: joined.body, local: joined.extent.getCenter(new Vector3()) }, anchor, width);
   }
 
-  #add(form: Primitive, from: Attachment, to: Attachment | undefined, width: number): void {
-    const slot = this.#batches.add(form, "metal", "none");
-    slot.paint(STEEL);
-    this.#members.push({ slot, from, to, width });
+  #add(geometry: Primitive, from: Attachment, to: Attachment | undefined, width: number): void {
+    const slot = this.#batches.add(geometry, "metal", "none");
+    slot.setColor(STEEL);
+    this.#segments.push({ slot, from, to, width });
   }
 
   #locate({ body, local }: Attachment, target: Vector3): Vector3 {

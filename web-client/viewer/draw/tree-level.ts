@@ -1,10 +1,10 @@
-// One level of a bounding-volume tree, riding on its body.
+// Draws one level of a bounding-volume tree, which moves with its body.
 import { Color, Group, InstancedMesh, Matrix4, Quaternion, Vector3 } from "three";
 import type { Body, TreeLevel } from "../../src/index.ts";
 import { colorOf } from "../colors.ts";
 import { BOX, SPHERE } from "./primitives.ts";
 import { beadMatrix } from "./rod.ts";
-import type { Stage } from "./stage.ts";
+import type { SceneView } from "./scene-view.ts";
 
 const sphereMatrix = (row: number[]) => beadMatrix(new Vector3().fromArray(row), 2 * row[3]);
 
@@ -16,27 +16,32 @@ const boxMatrix = (row: number[]) =>
   );
 
 /** Draws the level until the signal aborts. */
-export function drawTreeLevel(stage: Stage, body: Body, { spheres, boxes }: TreeLevel, signal: AbortSignal): void {
+export function drawTreeLevel(
+  sceneView: SceneView,
+  body: Body,
+  { spheres, boxes }: TreeLevel,
+  signal: AbortSignal,
+): void {
   const rows = spheres ?? boxes ?? [];
-  const { details, pattern } = spheres ? { ...SPHERE, pattern: "none" as const } : BOX;
-  const material = stage.materials.get("instances", "tinted", pattern);
-  const volumes = new InstancedMesh(details[Math.min(1, details.length - 1)], material, rows.length);
+  const { lods, pattern } = spheres ? { ...SPHERE, pattern: "none" as const } : BOX;
+  const material = sceneView.materials.get("instances", "tinted", pattern);
+  const volumes = new InstancedMesh(lods[Math.min(1, lods.length - 1)], material, rows.length);
   rows.forEach((row, index) => {
     volumes.setMatrixAt(index, spheres ? sphereMatrix(row) : boxMatrix(row));
     volumes.setColorAt(index, new Color(colorOf(index)));
   });
 
-  const rider = new Group().add(volumes);
+  const group = new Group().add(volumes);
   const follow = () => {
-    rider.position.fromArray(body.smooth.position).sub(stage.root.position);
-    rider.quaternion.fromArray(body.smooth.rotation);
+    group.position.fromArray(body.smooth.position).sub(sceneView.root.position);
+    group.quaternion.fromArray(body.smooth.rotation);
   };
-  stage.root.add(rider);
-  stage.everyFrame("overlay", follow, signal);
-  stage.redraw();
+  sceneView.root.add(group);
+  sceneView.everyFrame("overlay", follow, signal);
+  sceneView.redraw();
   signal.addEventListener("abort", () => {
-    rider.removeFromParent();
+    group.removeFromParent();
     volumes.dispose();
-    stage.redraw();
+    sceneView.redraw();
   });
 }

@@ -1,25 +1,25 @@
-// What covers the page while there is no world to show: loading, waiting, or a refusal and what to do about it.
+// Covers the page while there is no world to show. It says that the page is waiting, or gives an error and a way on.
 import { CaromError, type Server } from "../../src/index.ts";
 import { button, type Child, element, fill } from "./dom.ts";
 import { showGallery } from "./gallery.ts";
 import { messageOf } from "./notices.ts";
 import { createTokenForm } from "./token.ts";
 
-export class Curtain {
+export class LoadingOverlay {
   readonly #server: Server;
   readonly #card = element("div", { className: "panel", role: "alert" });
-  readonly #curtain = element("div", "curtain", this.#card);
+  readonly #element = element("div", "loading-overlay", this.#card);
 
   constructor(server: Server) {
     this.#server = server;
-    document.body.append(this.#curtain);
+    document.body.append(this.#element);
   }
 
-  wait(title: string, detail = ""): void {
+  showWaiting(title: string, detail = ""): void {
     this.#show(title, detail, element("div", "spinner"));
   }
 
-  refuse(error: unknown): void {
+  showError(error: unknown): void {
     const status = error instanceof CaromError ? error.status : undefined;
     const detail = messageOf(error);
     if (status === 401) {
@@ -44,12 +44,12 @@ export class Curtain {
     }
   }
 
-  raise(): void {
-    this.#curtain.hidden = true;
+  hide(): void {
+    this.#element.hidden = true;
   }
 
   #show(title: string, detail: string, action: Child): void {
     fill(this.#card, element("h2", "", title), detail !== "" && element("p", "", detail), action);
-    this.#curtain.hidden = false;
+    this.#element.hidden = false;
   }
 }
