@@ -3,8 +3,8 @@
 
 #include "protocol/base/buffer.h"
 
-// The name of the text's encoding for iconv, or NULL if it is none of these.
+// The encoding that the text's byte-order mark names, for iconv. NULL for any other text, which is taken as UTF-8.
 const char *wide_encoding_of(const char *bytes, size_t size);
 
-// On failure, `utf8` holds the text up to the fault.
+// Drops the byte-order mark. On failure, `utf8` holds the text up to the fault.
 bool wide_to_utf8(const char *name, const char *bytes, size_t size, Buffer *utf8);
