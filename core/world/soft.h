@@ -1,6 +1,7 @@
 // Where soft bodies join the world.
 #pragma once
 
+#include "soft/anchors.h"
 #include "world/world.h"
 
 // Wakes soft bodies whose surroundings have changed, finds what is near the awake ones, and wakes what they may touch.
@@ -9,15 +10,8 @@ void begin_soft_bodies(carom_world *world, carom_jobs *jobs);
 // Ends their tick, and removes those that blew up or left the bounds.
 void finish_soft_bodies(carom_world *world, carom_jobs *jobs);
 
-// Wakes all that may rest on it or hang from it.
-void wake_around_soft(carom_world *world, uint32_t index);
-
 // With `announce`, an event tells of each thing that goes.
 void remove_soft(carom_world *world, carom_id id, bool announce);
 
 // Before a body goes: its hair goes too, and the pins on it let go.
 void drop_pins(carom_world *world, uint32_t body, bool announce);
-
-// The holder must hold nothing else, and there must be room for the grab.
-void grab_soft(SoftState *state, uint32_t holder, carom_id id, Dvec3 point);
-SoftGrab *soft_grab_of(const SoftState *state, uint32_t holder);

@@ -1,6 +1,6 @@
 // Putting a soft body into a world: its pins, its roots if it is hair, and its state.
 #include "base/error.h"
-#include "collision/dispatch/collide.h"
+#include "soft/anchors.h"
 #include "world/soft.h"
 
 typedef struct {
@@ -56,63 +56,19 @@ static carom_status add_pin(SoftCreation *task, const carom_pin *pin)
     return CAROM_OK;
 }
 
-static Pose centred_pose(const carom_world *world, uint32_t body)
-{
-    const BodyMotion *motion = &world->bodies.motions.items[body];
-    return (Pose){motion->center, dquat_unit(widen_rotation(motion->rotation))};
-}
-
-static void anchor_pin(const carom_world *world, const carom_pin *given, Dvec3 point, SoftPin *pin)
-{
-    pin->anchor = given->anchored ? given->anchor : point;
-    if (pin->slot == NONE)
-        return;
-    const carom_shape *shape = body_shape(&world->bodies, pin->slot);
-    pin->anchor = given->anchored ? dvec3_sub(given->anchor, shape->mass.center)
-                                  : pose_unapply(centred_pose(world, pin->slot), point);
-    SurfaceDistance nearest;
-    pin->depth = shape_nearest(shape, pin->anchor, (float)LARGEST_SIZE, &nearest) ? -nearest.distance : -LARGEST_SIZE;
-}
-
-// Where a line to the centre from far off meets the surface; if it slips through a hole, the nearest place instead.
-static SoftPin find_root(const carom_shape *shape, Dvec3 direction)
-{
-    Dvec3 outside = dvec3_scale(direction, 2 * shape->radius);
-    RayHit hit;
-    if (shape_raycast(shape, outside, dvec3_negate(direction), 2 * shape->radius, &hit))
-        return (SoftPin){.anchor = dvec3_add_scaled(outside, direction, -hit.distance), .direction = widen(hit.normal)};
-    SurfaceDistance nearest = {0, narrow(direction)};
-    Dvec3 near = dvec3_scale(outside, 0.25);
-    shape_nearest(shape, near, 2 * shape->radius, &nearest);
-    return (SoftPin){.anchor = dvec3_add_scaled(near, widen(nearest.normal), -nearest.distance),
-                     .direction = widen(nearest.normal)};
-}
-
 static carom_status grow_hair(SoftCreation *task)
 {
     const carom_soft_model *model = task->model;
-    uint32_t body = find_body(task->world, task->def->body, "body", task->error), length = model->def.segments + 1;
+    uint32_t body = find_body(task->world, task->def->body, "body", task->error);
     if (body == NONE)
         return CAROM_ERROR_NOT_FOUND;
     const carom_shape *shape = body_shape(&task->world->bodies, body);
     if (shape->def.type == CAROM_SHAPE_PLANE)
         return error_set(task->error, CAROM_ERROR_INVALID, "body",
                          "is a plane, which has no end; hair needs a body with a size");
-    Pose place = centred_pose(task->world, body);
     task->grown = allocate(Dvec3, 2 * model->point_count);
-    for (uint32_t strand = 0; strand < model->def.strands; strand++) {
-        SoftPin root = find_root(shape, hair_direction(strand, model->def.strands));
-        root.point = strand * length;
-        root.slot = body;
-        task->pins[task->pin_count++] = root;
-        Vec3 velocity =
-            velocity_at(&task->world->bodies.motions.items[body], narrow(dquat_rotate(place.rotation, root.anchor)));
-        for (uint32_t i = 0; i < length; i++) {
-            task->grown[root.point + i] =
-                pose_apply(place, dvec3_add_scaled(root.anchor, root.direction, i * model->spacing));
-            task->grown[model->point_count + root.point + i] = widen(velocity);
-        }
-    }
+    soft_root_hair(model, &task->world->bodies, body, task->pins, task->grown, task->grown + model->point_count);
+    task->pin_count = model->def.strands;
     return CAROM_OK;
 }
 
@@ -144,8 +100,8 @@ static carom_status create_soft(void *context)
     soft_place(&view, def->points ? task->given : task->grown, def->velocities ? def->velocities : carried,
                def->velocity);
     for (size_t i = 0; i < def->pin_count; i++)
-        anchor_pin(task->world, &def->pins[i], view.points[def->pins[i].point],
-                   &view.pins[task->pin_count - def->pin_count + i]);
+        soft_anchor_pin(&task->world->bodies, &def->pins[i], view.points[def->pins[i].point],
+                        &view.pins[task->pin_count - def->pin_count + i]);
     id_map_add(&task->world->ids, id, CAROM_KIND_SOFT, NONE);
     return CAROM_OK;
 }

@@ -1,5 +1,6 @@
-// Reading, grabbing and removing soft bodies.
+// Reading and removing soft bodies.
 #include "base/error.h"
+#include "soft/phases.h"
 #include "world/soft.h"
 
 carom_status carom_soft_get(const carom_world *world, carom_id id, carom_soft_state *state)
@@ -69,7 +70,7 @@ carom_status carom_soft_definition(carom_world *world, carom_id id, carom_soft_d
 void remove_soft(carom_world *world, carom_id id, bool announce)
 {
     uint32_t index = soft_find(&world->soft.state, id);
-    wake_around_soft(world, index);
+    soft_wake_around(&world->soft, &world->graph, index);
     soft_remove(&world->soft.state, index);
     forget_id(world, id, announce);
 }
@@ -84,25 +85,4 @@ void drop_pins(carom_world *world, uint32_t body, bool announce)
         else
             soft_unpin(state, index, body);
     }
-}
-
-void grab_soft(SoftState *state, uint32_t holder, carom_id id, Dvec3 point)
-{
-    SoftView view = soft_view_at(state, soft_find(state, id));
-    uint32_t nearest = 0;
-    for (uint32_t i = 1; i < view.model->point_count; i++)
-        if (dvec3_distance(view.points[i], point) < dvec3_distance(view.points[nearest], point))
-            nearest = i;
-    // A viewer sees a moving body a little late, so its point may be off the body by now.
-    Dvec3 offset = limited(dvec3_sub(point, view.points[nearest]), view.model->spacing);
-    array_push(&state->grabs, (SoftGrab){holder, id, nearest, 0, offset, point});
-    soft_wake(view.record);
-}
-
-SoftGrab *soft_grab_of(const SoftState *state, uint32_t holder)
-{
-    array_each (SoftGrab, held, &state->grabs)
-        if (held->holder == holder)
-            return held;
-    return NULL;
 }

@@ -1,145 +1,19 @@
-// Soft bodies in the world's tick. They keep their own sleep: a sleeper remembers a hash of what is about it, and wakes
-// when that changes, so nothing else has to tell it.
-#include "base/random.h"
-#include "snapshot/state_table.h"
-#include "soft/sharing.h"
+// The two phases of the step that belong to soft bodies.
+#include "soft/phases.h"
 #include "world/soft.h"
-
-enum { TICKS_BETWEEN_AUDITS = 32 }; // searches for tangles in bodies that show no sign of one
-
-static bool is_restless(const BodySet *bodies, uint32_t body)
-{
-    return body_has(bodies, body, BODY_DYNAMIC) ? bitset_has(&bodies->awake, body)
-                                                : is_moving(&bodies->motions.items[body]);
-}
-
-typedef struct {
-    IndexArray *found;
-    uint64_t limit; // of their count
-} NeighbourSearch;
-
-static bool list_neighbour(void *context, uint32_t body)
-{
-    NeighbourSearch *search = context;
-    array_push(search->found, body);
-    return search->found->count <= search->limit;
-}
-
-// Appends the bodies that overlap a box in some of the trees, or none if that would pass the limit. A part would not
-// do, as the order in which a tree finds them is no part of the state.
-static void collect_within_limit(const BoxTree *trees, int tree_count, Aabb box, NeighbourSearch *search)
-{
-    uint32_t before = search->found->count;
-    for (int i = 0; i < tree_count; i++)
-        if (trees[i].leaf_count)
-            box_tree_visit(&trees[i], box, list_neighbour, search);
-    if (search->found->count > search->limit)
-        search->found->count = before;
-}
-
-// Lists in set->order, by slot, the bodies near a box. Soft bodies are in group 1, and have every bit of their mask.
-static void collect_near(carom_world *world, const carom_soft_model *model, Dvec3 low, Dvec3 high)
-{
-    SoftSet *set = &world->soft;
-    const BoxTree *trees = world->broad_phase.trees;
-    uint32_t rigid_count = trees[TREE_AWAKE].leaf_count + trees[TREE_ASLEEP].leaf_count + trees[TREE_STATIC].leaf_count;
-    NeighbourSearch search = {&set->parents, neighbour_limit(model, set->state.records.count, rigid_count)};
-    set->parents.count = 0;
-    collect_within_limit(&trees[TREE_STATIC], 1, soft_box_in_world(low, high), &search);
-    collect_within_limit(trees, TREE_STATIC, soft_box_in_world(low, high), &search);
-    set->order.count = 0;
-    array_each (const uint32_t, body, &set->parents) {
-        const BodyAdjacency *adjacency = &world->bodies.adjacency.items[*body];
-        if (adjacency->group && adjacency->mask & 1 && !body_has(&world->bodies, *body, BODY_SENSOR))
-            array_push(&set->order, *body);
-    }
-    sort_keys(set->order.items, set->order.count);
-}
-
-static void collect_at_rest(carom_world *world, const SoftView *view)
-{
-    Dvec3 reach = dvec3_splat(resting_reach(view->model));
-    collect_near(world, view->model, dvec3_sub(view->record->low, reach), dvec3_add(view->record->high, reach));
-    for (uint32_t i = 0; i < view->record->pin_count; i++)
-        if (view->pins[i].slot != NONE && (i == 0 || view->pins[i].slot != view->pins[i - 1].slot))
-            array_push(&world->soft.order, view->pins[i].slot);
-}
-
-// Returns 0 if any of them is on the move.
-static uint64_t hash_surroundings(carom_world *world, uint32_t index)
-{
-    SoftView view = soft_view_at(&world->soft.state, index);
-    const Dvec3 forces[] = {world->settings.gravity, world->settings.wind};
-    uint64_t hash = hash_bytes(0, (ByteSpan){(const char *)forces, sizeof forces});
-    collect_at_rest(world, &view);
-    array_each (const uint64_t, slot, &world->soft.order) {
-        uint32_t body = (uint32_t)*slot;
-        if (is_restless(&world->bodies, body))
-            return 0;
-        hash = hash_bytes(hash + body_id(&world->bodies, body),
-                          (ByteSpan){(const char *)&world->bodies.motions.items[body], offsetof(BodyMotion, velocity)});
-    }
-    return hash | 1;
-}
-
-static SoftObstacle *obstacle_for(carom_world *world, uint32_t body)
-{
-    SoftObstacle *obstacle = soft_obstacle_for(&world->soft, body);
-    if (body == NONE || obstacle->shape)
-        return obstacle;
-    const BodyMotion *motion = &world->bodies.motions.items[body];
-    obstacle->shape = body_shape(&world->bodies, body);
-    obstacle->friction = body_traits_of(&world->bodies, body)->friction;
-    obstacle->dynamic = body_has(&world->bodies, body, BODY_DYNAMIC);
-    soft_obstacle_load(obstacle, &(CoupledBody){.center = motion->center, .rotation = motion->rotation});
-    return obstacle;
-}
-
-// A soft body that is moving keeps awake what it touches or is pinned to.
-static void stir_bodies(carom_world *world, SoftBody *body)
-{
-    array_each (const SoftTie, tie, &body->ties)
-        if (tie->obstacle->dynamic)
-            wake_body(&world->graph, tie->obstacle->slot);
-    array_each (SoftNeighbour, neighbour, &body->neighbours) {
-        const SoftObstacle *obstacle = &world->soft.obstacles.items[neighbour->obstacle];
-        if (obstacle->dynamic && !bitset_has(&world->bodies.awake, obstacle->slot) &&
-            soft_may_touch(&world->soft, body, neighbour))
-            wake_body(&world->graph, obstacle->slot);
-    }
-}
 
 void begin_soft_bodies(carom_world *world, carom_jobs *jobs)
 {
     (void)jobs;
-    SoftSet *set = &world->soft;
-    set->awake.count = 0;
-    set->work = (SoftWork){0};
-    if (!set->state.records.count)
-        return;
     const WorldSettings *settings = &world->settings;
     double duration = 1 / settings->rate;
-    soft_open(set, (SoftClock){settings->gravity, settings->wind, world_time(world), duration,
-                               duration / settings->substeps, soft_kernels_of(world->solver.kernels->lanes)});
-    for (uint32_t i = 0; i < set->state.records.count; i++) {
-        SoftRecord *record = &set->state.records.items[i];
-        uint64_t surroundings = record->asleep ? hash_surroundings(world, i) : 0;
-        if (record->asleep && (!surroundings || surroundings != record->surroundings))
-            record->asleep = false;
-    }
-    soft_gather(set);
-    for (uint32_t i = 0; i < set->awake.count; i++) {
-        SoftBody *body = set->awake.items[i];
-        collect_near(world, body->model, body->low, body->high);
-        array_each (const uint64_t, slot, &set->order)
-            soft_meet(set, body, obstacle_for(world, (uint32_t)*slot));
-        for (uint32_t pin = 0; pin < body->view.record->pin_count; pin++)
-            obstacle_for(world, body->view.pins[pin].slot);
-    }
-    soft_plan(set, settings->tick % TICKS_BETWEEN_AUDITS == 0);
-    for (uint32_t i = 0; i < set->awake.count; i++)
-        if (set->awake.items[i]->view.record->sleep_time == 0)
-            stir_bodies(world, set->awake.items[i]);
+    SoftClock clock = {settings->gravity,
+                       settings->wind,
+                       world_time(world),
+                       duration,
+                       duration / settings->substeps,
+                       soft_kernels_of(world->solver.kernels->lanes)};
+    soft_begin_tick(&world->soft, &world->graph, &clock, settings->tick);
 }
 
 static bool has_escaped(const SoftRecord *record, const Dvec3 *bounds)
@@ -163,35 +37,8 @@ static void remove_lost(carom_world *world)
 void finish_soft_bodies(carom_world *world, carom_jobs *jobs)
 {
     (void)jobs;
-    SoftSet *set = &world->soft;
-    if (!set->awake.count)
+    if (!world->soft.awake.count)
         return;
-    for (uint32_t i = 1; i < set->obstacles.count; i++)
-        set->obstacles.items[i].restless = is_restless(&world->bodies, set->obstacles.items[i].slot);
-    soft_finish(set, world->settings.sleep);
-    for (uint32_t i = 0; i < set->awake.count; i++) {
-        const SoftBody *body = set->awake.items[i];
-        SoftRecord *record = body->view.record;
-        if (record->asleep)
-            record->surroundings = hash_surroundings(world, body->index);
-        array_each (const SoftNeighbour, neighbour, &body->neighbours) {
-            const SoftObstacle *obstacle = &set->obstacles.items[neighbour->obstacle];
-            if (neighbour->touched && obstacle->dynamic && record->sleep_time == 0)
-                wake_body(&world->graph, obstacle->slot);
-        }
-    }
+    soft_end_tick(&world->soft, &world->graph, world->settings.sleep);
     remove_lost(world);
-}
-
-void wake_around_soft(carom_world *world, uint32_t index)
-{
-    SoftState *state = &world->soft.state;
-    SoftView view = soft_view_at(state, index);
-    array_each (SoftRecord, other, &state->records)
-        if (gap_between_boxes(other->low, other->high, view.record->low, view.record->high) <=
-            resting_reach(view.model) + resting_reach(state->models.items[other - state->records.items]))
-            soft_wake(other);
-    collect_at_rest(world, &view);
-    array_each (const uint64_t, slot, &world->soft.order)
-        wake_body(&world->graph, (uint32_t)*slot);
 }

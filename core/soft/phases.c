@@ -1,0 +1,169 @@
+// Soft bodies are no part of the rigid bodies' islands. A sleeper keeps a hash of the rigid bodies around it and of the
+// world's forces, and wakes when that changes, so no edit of the world has to notify it.
+#include "soft/phases.h"
+
+#include "base/hash.h"
+#include "soft/sharing.h"
+
+enum { TICKS_BETWEEN_AUDITS = 32 };
+
+static bool is_restless(const BodySet *bodies, uint32_t body)
+{
+    return body_has(bodies, body, BODY_DYNAMIC) ? bitset_has(&bodies->awake, body)
+                                                : is_moving(&bodies->motions.items[body]);
+}
+
+typedef struct {
+    IndexArray *found;
+    uint64_t limit; // of their count
+} NeighbourSearch;
+
+static bool list_neighbour(void *context, uint32_t body)
+{
+    NeighbourSearch *search = context;
+    array_push(search->found, body);
+    return search->found->count <= search->limit;
+}
+
+// Appends the bodies that overlap a box in some of the trees, or none if that would pass the limit. A part would not
+// do, as the order in which a tree finds them is no part of the state.
+static void collect_within_limit(const BoxTree *trees, int tree_count, Aabb box, NeighbourSearch *search)
+{
+    uint32_t before = search->found->count;
+    for (int i = 0; i < tree_count; i++)
+        if (trees[i].leaf_count)
+            box_tree_visit(&trees[i], box, list_neighbour, search);
+    if (search->found->count > search->limit)
+        search->found->count = before;
+}
+
+// Lists in set->order, by slot, the bodies near a box. Soft bodies are in group 1, and have every bit of their mask.
+static void collect_near(SoftSet *set, const BodyGraph *graph, const carom_soft_model *model, Dvec3 low, Dvec3 high)
+{
+    const BoxTree *trees = graph->broad_phase->trees;
+    uint32_t rigid_count = trees[TREE_AWAKE].leaf_count + trees[TREE_ASLEEP].leaf_count + trees[TREE_STATIC].leaf_count;
+    NeighbourSearch search = {&set->parents, neighbour_limit(model, set->state.records.count, rigid_count)};
+    set->parents.count = 0;
+    collect_within_limit(&trees[TREE_STATIC], 1, soft_box_in_world(low, high), &search);
+    collect_within_limit(trees, TREE_STATIC, soft_box_in_world(low, high), &search);
+    set->order.count = 0;
+    array_each (const uint32_t, body, &set->parents) {
+        const BodyAdjacency *adjacency = &graph->bodies->adjacency.items[*body];
+        if (adjacency->group && adjacency->mask & 1 && !body_has(graph->bodies, *body, BODY_SENSOR))
+            array_push(&set->order, *body);
+    }
+    sort_keys(set->order.items, set->order.count);
+}
+
+static void collect_at_rest(SoftSet *set, const BodyGraph *graph, const SoftView *view)
+{
+    Dvec3 reach = dvec3_splat(resting_reach(view->model));
+    collect_near(set, graph, view->model, dvec3_sub(view->record->low, reach), dvec3_add(view->record->high, reach));
+    for (uint32_t i = 0; i < view->record->pin_count; i++)
+        if (view->pins[i].slot != NONE && (i == 0 || view->pins[i].slot != view->pins[i - 1].slot))
+            array_push(&set->order, view->pins[i].slot);
+}
+
+// Returns 0 if any of them is on the move.
+static uint64_t hash_surroundings(SoftSet *set, const BodyGraph *graph, uint32_t index)
+{
+    SoftView view = soft_view_at(&set->state, index);
+    const Dvec3 forces[] = {set->clock.gravity, set->clock.wind};
+    uint64_t hash = hash_of(0, forces, sizeof forces);
+    collect_at_rest(set, graph, &view);
+    array_each (const uint64_t, slot, &set->order) {
+        uint32_t body = (uint32_t)*slot;
+        if (is_restless(graph->bodies, body))
+            return 0;
+        hash = hash_of(hash + body_id(graph->bodies, body), &graph->bodies->motions.items[body],
+                       offsetof(BodyMotion, velocity));
+    }
+    return hash | 1;
+}
+
+static SoftObstacle *obstacle_for(SoftSet *set, const BodyGraph *graph, uint32_t body)
+{
+    SoftObstacle *obstacle = soft_obstacle_for(set, body);
+    if (body == NONE || obstacle->shape)
+        return obstacle;
+    const BodyMotion *motion = &graph->bodies->motions.items[body];
+    obstacle->shape = body_shape(graph->bodies, body);
+    obstacle->friction = body_traits_of(graph->bodies, body)->friction;
+    obstacle->dynamic = body_has(graph->bodies, body, BODY_DYNAMIC);
+    soft_obstacle_load(obstacle, &(CoupledBody){.center = motion->center, .rotation = motion->rotation});
+    return obstacle;
+}
+
+// A soft body that is moving keeps awake what it touches or is pinned to.
+static void stir_bodies(SoftSet *set, const BodyGraph *graph, SoftBody *body)
+{
+    array_each (const SoftTie, tie, &body->ties)
+        if (tie->obstacle->dynamic)
+            wake_body(graph, tie->obstacle->slot);
+    array_each (SoftNeighbour, neighbour, &body->neighbours) {
+        const SoftObstacle *obstacle = &set->obstacles.items[neighbour->obstacle];
+        if (obstacle->dynamic && !bitset_has(&graph->bodies->awake, obstacle->slot) &&
+            soft_may_touch(set, body, neighbour))
+            wake_body(graph, obstacle->slot);
+    }
+}
+
+void soft_begin_tick(SoftSet *set, const BodyGraph *graph, const SoftClock *clock, uint64_t number)
+{
+    set->awake.count = 0;
+    set->work = (SoftWork){0};
+    if (!set->state.records.count)
+        return;
+    soft_open(set, *clock);
+    for (uint32_t i = 0; i < set->state.records.count; i++) {
+        SoftRecord *record = &set->state.records.items[i];
+        uint64_t surroundings = record->asleep ? hash_surroundings(set, graph, i) : 0;
+        if (record->asleep && (!surroundings || surroundings != record->surroundings))
+            record->asleep = false;
+    }
+    soft_gather(set);
+    for (uint32_t i = 0; i < set->awake.count; i++) {
+        SoftBody *body = set->awake.items[i];
+        collect_near(set, graph, body->model, body->low, body->high);
+        array_each (const uint64_t, slot, &set->order)
+            soft_meet(set, body, obstacle_for(set, graph, (uint32_t)*slot));
+        for (uint32_t pin = 0; pin < body->view.record->pin_count; pin++)
+            obstacle_for(set, graph, body->view.pins[pin].slot);
+    }
+    soft_plan(set, number % TICKS_BETWEEN_AUDITS == 0);
+    for (uint32_t i = 0; i < set->awake.count; i++)
+        if (set->awake.items[i]->view.record->sleep_time == 0)
+            stir_bodies(set, graph, set->awake.items[i]);
+}
+
+void soft_end_tick(SoftSet *set, const BodyGraph *graph, bool may_sleep)
+{
+    assert(set->awake.count > 0);
+    for (uint32_t i = 1; i < set->obstacles.count; i++)
+        set->obstacles.items[i].restless = is_restless(graph->bodies, set->obstacles.items[i].slot);
+    soft_finish(set, may_sleep);
+    for (uint32_t i = 0; i < set->awake.count; i++) {
+        const SoftBody *body = set->awake.items[i];
+        SoftRecord *record = body->view.record;
+        if (record->asleep)
+            record->surroundings = hash_surroundings(set, graph, body->index);
+        array_each (const SoftNeighbour, neighbour, &body->neighbours) {
+            const SoftObstacle *obstacle = &set->obstacles.items[neighbour->obstacle];
+            if (neighbour->touched && obstacle->dynamic && record->sleep_time == 0)
+                wake_body(graph, obstacle->slot);
+        }
+    }
+}
+
+void soft_wake_around(SoftSet *set, const BodyGraph *graph, uint32_t index)
+{
+    SoftState *state = &set->state;
+    SoftView view = soft_view_at(state, index);
+    array_each (SoftRecord, other, &state->records)
+        if (gap_between_boxes(other->low, other->high, view.record->low, view.record->high) <=
+            resting_reach(view.model) + resting_reach(state->models.items[other - state->records.items]))
+            soft_wake(other);
+    collect_at_rest(set, graph, &view);
+    array_each (const uint64_t, slot, &set->order)
+        wake_body(graph, (uint32_t)*slot);
+}
