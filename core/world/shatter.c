@@ -1,4 +1,5 @@
 // Replacing the bodies that broke with their pieces.
+#include "base/error.h"
 #include "base/random.h"
 #include "world/world.h"
 
@@ -55,4 +56,31 @@ void shatter_bodies(carom_world *world)
         event->ids = event->id_count ? world->events.pieces.items + used : NULL;
         used += (uint32_t)event->id_count;
     }
+}
+
+typedef struct {
+    carom_world *world;
+    uint32_t body;
+} Shattering;
+
+static carom_status shatter_now(void *context)
+{
+    const Shattering *shattering = context;
+    carom_world *world = shattering->world;
+    shatter(world, &(Breakage){shattering->body, .point = world->bodies.motions.items[shattering->body].center});
+    world->events.list.count = world->events.pieces.count = 0;
+    return CAROM_OK;
+}
+
+carom_status carom_body_shatter(carom_world *world, carom_id id, carom_error *error)
+{
+    uint32_t body = find_body(world, id, "body", error);
+    if (body == NONE)
+        return CAROM_ERROR_NOT_FOUND;
+    if (!bitset_has(&world->bodies.breakable, body))
+        return error_set(error, CAROM_ERROR_INVALID, "body", "has no break_impulse, so it cannot break");
+    carom_status status = guarded(shatter_now, &(Shattering){world, body}, error);
+    if (status == CAROM_OK && carom_world_kind(world, id) != CAROM_KIND_NONE)
+        return error_set(error, CAROM_ERROR_LIMIT, "body", "cannot be split, or the world has no capacity for pieces");
+    return status;
 }

@@ -28,20 +28,23 @@ static bool complain(const char *source, const carom_error *error)
     return false;
 }
 
-static bool resume_stored(Host *host)
+// A world that cannot be opened keeps its name, so that nothing overwrites it.
+static void resume_stored(Host *host)
 {
     const RunnerSettings *setting = &host->setting;
     for (const char *const *name = store_names(setting->store); *name; name++) {
         carom_error error = {0};
-        Room *room = host_add(host, *name, &error);
+        Room *room = host_add_stored(host, *name);
         History *history =
-            room ? store_load(setting->store, *name, &setting->loading, setting->options->rewind_memory, &error) : NULL;
-        if (!history)
-            return complain(setting->options->data, &error);
-        room_open(room, history);
-        log_line(LOG_INFO, "world %s: resumed at tick %llu", *name, (unsigned long long)room->status.tick);
+            store_load(setting->store, *name, &setting->loading, setting->options->rewind_memory, &error);
+        if (history) {
+            room_open(room, history);
+            log_line(LOG_INFO, "world %s: resumed at tick %llu", *name, (unsigned long long)room->status.tick);
+        } else {
+            room_open_failed(room, &error);
+            log_line(LOG_ERROR, "%s", error.message);
+        }
     }
-    return true;
 }
 
 static bool open_file(Host *host, WordList files, size_t index)
@@ -60,7 +63,7 @@ static bool open_file(Host *host, WordList files, size_t index)
         return complain(path, &error);
 
     Room *room = host_find(host, name);
-    if (room && !simulation_same_scene(loaded, history_simulation(room->world.history)))
+    if (room && room->loaded && !simulation_same_scene(loaded, history_simulation(room->world.history)))
         log_line(LOG_WARN, "world %s: the stored world wins over %s, which differs from its scene", name, path);
     if (room || !(room = host_add(host, name, &error))) {
         simulation_destroy(loaded);
@@ -94,6 +97,8 @@ static void preview(Room *room, const Asset *asset)
 
 static void open_demo(Host *host, const Asset *asset)
 {
+    if (host->setting.store && store_demo_is_retired(host->setting.store, asset->demo))
+        return;
     Room *room = host_find(host, asset->demo);
     if (!room) {
         carom_error error;
@@ -123,8 +128,8 @@ static void open_demos(Host *host)
 
 bool host_open_worlds(Host *host, WordList scene_files)
 {
-    if (host->setting.store && !resume_stored(host))
-        return false;
+    if (host->setting.store)
+        resume_stored(host);
     for (size_t i = 0; i < scene_files.count; i++) {
         if (!open_file(host, scene_files, i))
             return false;

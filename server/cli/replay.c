@@ -1,5 +1,4 @@
 // `carom replay`: steps a world's history again, and checks that it turns out the same.
-#include <inttypes.h>
 #include <stdio.h>
 
 #include "protocol/base/file.h"
@@ -26,43 +25,26 @@ static bool play(Replay *replay, const ReplayOptions *options, carom_error *erro
 {
     JournalPlayer *player = &replay->player;
     carom_jobs *jobs = carom_jobs_create(thread_count(options->threads), NULL);
-    Progress progress = progress_start("ticks", replay->ticks);
+    Progress progress = progress_start("ticks", replay->content.ticks);
     Outcome since = {.silent = true};
-    simulation_report_contacts(replay->world, true);
+    simulation_report_contacts(replay->simulation, true);
     bool played = true;
     for (uint64_t printed = UINT64_MAX; played && !journal_has_ended(player) && !ferror(stdout);) {
         if (options->every && player->steps % options->every == 0 && player->steps != printed &&
-            player->steps < replay->ticks) {
-            print_state(replay->world, &since, &progress);
+            player->steps < replay->content.ticks) {
+            print_state(replay->simulation, &since, &progress);
             printed = player->steps;
         }
-        played = journal_play(player, replay->world, jobs, &since, error);
+        played = journal_play(player, replay->simulation, jobs, &since, error);
         progress_update(&progress, player->steps);
     }
     if (played)
-        print_state(replay->world, &since, &progress);
+        print_state(replay->simulation, &since, &progress);
     progress_hide(&progress);
     outcome_clear(&since);
     if (jobs)
         carom_jobs_destroy(jobs);
     return played;
-}
-
-static bool compare(const Replay *replay, carom_error *error)
-{
-    const carom_world *physics = simulation_physics(replay->world);
-    uint64_t tick = replay->player.first_difference;
-    // The hash of the whole state follows its layout in memory, so another build's says nothing.
-    if (!tick && (!replay->exact || !replay->hash || strtoull(replay->hash, NULL, 16) == carom_world_hash(physics)))
-        return true;
-    tick = tick ? tick : carom_world_definition(physics).tick;
-    if (replay->exact)
-        return fail(error, CAROM_ERROR_INVALID, "",
-                    "tick %" PRIu64 " is the first whose hash differs from the recording", tick);
-    return fail(error, CAROM_ERROR_INVALID, "",
-                "tick %" PRIu64
-                " is the first whose hash differs from the recording, which another build of Carom (%s) made",
-                tick, replay->release);
 }
 
 static int replay_file(const void *options, WordList arguments)
@@ -76,7 +58,7 @@ static int replay_file(const void *options, WordList arguments)
     carom_error error;
     bool opened = file_read(path, &bytes, &error) && replay_open(&replay, bytes.items, bytes.count, &loading, &error);
     array_free(&bytes);
-    bool same = opened && play(&replay, options, &error) && compare(&replay, &error);
+    bool same = opened && play(&replay, options, &error) && replay_check(&replay, &error);
     replay_close(&replay);
     return same ? STATUS_OK : complain_of_input(path, &error);
 }

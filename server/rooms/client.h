@@ -23,6 +23,7 @@ typedef struct Client {
     size_t unanswered, unanswered_size;
     size_t unsent_size; // bytes of replies that its connection still holds
     bool has_asked;
+    bool awaits_store; // set only within `room_send_replies`
 
     Request *preparing; // the first pending one, while a worker has it
     Task preparation;

@@ -20,7 +20,7 @@ static void on_commit(uv_async_t *handle)
         log_line(failing ? LOG_ERROR : LOG_INFO, "%s", failing ? error.message : "the store works again");
     host->store_failing = failing;
     array_each (Room *, each, &host->rooms) {
-        room_send_replies(*each);
+        room_follow_store(*each);
     }
 }
 
@@ -118,6 +118,11 @@ Room *host_add(Host *host, const char *name, carom_error *error)
              (unsigned long long)most);
         return NULL;
     }
+    return host_add_stored(host, name);
+}
+
+Room *host_add_stored(Host *host, const char *name)
+{
     size_t place = place_of(host, name);
     array_insert(&host->rooms, place, room_create(host, name));
     return host->rooms.items[place];

@@ -38,6 +38,9 @@ Room *host_find(const Host *host, const char *name);
 // Adds an empty room, which goes again unless it gets a world or a client. Returns NULL at the limit on worlds.
 Room *host_add(Host *host, const char *name, carom_error *error);
 
+// The same for a stored world, which opens even over the limit.
+Room *host_add_stored(Host *host, const char *name);
+
 // For a room that has closed.
 void host_remove(Host *host, const Room *closed);
 

@@ -37,7 +37,7 @@ void room_linger(Room *room)
 
 bool room_has_world(const Room *room)
 {
-    return room->loaded || room->unopened;
+    return room->loaded || room->unopened || room->open_error.code;
 }
 
 uint64_t room_tick(const Room *room)
@@ -50,6 +50,8 @@ static void read_stage(Room *room)
     const WorldRunner *runner = &room->world;
     room->loaded = runner->history;
     room->unopened = runner->first_scene;
+    room->open_error = runner->open_error;
+    room->built_in &= !runner->was_replaced;
     room->asleep = runner->asleep;
     room->budget = runner->governor.budget;
     if (runner->history)
@@ -62,19 +64,34 @@ static void read_stage(Room *room)
     room->generation = runner->generation;
 }
 
+// A client's replies go in order, so one that waits holds up the rest of that client's, and no others. A server that is
+// stopping does not wait on behalf of a client that has gone.
 void room_send_replies(Room *room)
 {
-    Store *store = room->host->setting.store;
-    while (room->replies.count) {
+    for (size_t count = room->replies.count; count > 0; count--) {
         Request *request = room->replies.first;
-        if (request->ticket && request->ticket > store_committed(store)) {
-            if (!store_is_failing(store, &request->error))
-                return;
-            request_finish(request);
-        }
+        Client *client = request->owner;
         queue_drop_first(&room->replies);
+        bool unheard = room->host->stopped && !client->answer;
+        client->awaits_store |= !unheard && request_awaits_store(request, !room->working);
+        if (client->awaits_store) {
+            queue_push(&room->replies, request);
+            continue;
+        }
+        if (!unheard)
+            request_apply_receipt(request);
         client_answer(request);
     }
+    Request *waiting = room->replies.first;
+    for (size_t i = 0; i < room->replies.count; i++, waiting = waiting->next)
+        waiting->owner->awaits_store = false;
+}
+
+void room_follow_store(Room *room)
+{
+    room_send_replies(room);
+    if (!room->working && world_writer_has_news(&room->world.writer))
+        room_wake(room);
 }
 
 static void update_clock(Room *room, double now)
@@ -93,6 +110,7 @@ static void update_clock(Room *room, double now)
 static void free_room(uv_handle_t *timer)
 {
     Room *room = timer->data;
+    world_writer_free(&room->world.writer);
     array_free(&room->work.requests);
     array_free(&room->data);
     array_free(&room->waiting);
@@ -139,9 +157,9 @@ static void finish_work(void *context)
 
     viewers_deliver(room, &work->batch, now);
     output_batch_clear(&work->batch);
+    room->working = false;
     room_send_replies(room);
     double work_seconds = work->step_seconds + work->request_seconds;
-    room->working = false;
     schedule(room);
     flush(room, work_seconds, now);
 }
@@ -204,11 +222,15 @@ static void schedule(Room *room)
 {
     if (room->working)
         return;
+    if (room->host->stopped)
+        room_send_replies(room);
     if (room->client_count == 0 && (room->host->stopped || !room_has_world(room))) {
         close_room(room);
         return;
     }
     double now = clock_now();
+    if (world_writer_is_waiting(&room->world.writer))
+        return;
     update_clock(room, now);
     uint64_t owed = tick_clock_owed(&room->tick_clock, now);
     double requests_at = intake_gather(room, now);
@@ -216,7 +238,7 @@ static void schedule(Room *room)
         requests_at = room->world.unfinished ? now : time_share_ready_at(&room->request_share, is_behind(room, now));
     bool requests_due = now >= requests_at;
     bool ticks_first = owed > 0 && (room->work.kind == WORK_REQUESTS || (room->asleep && owed > 1));
-    double wake_at = fmin(next_tick_at(room), room->publish_at);
+    double wake_at = world_writer_has_news(&room->world.writer) ? now : fmin(next_tick_at(room), room->publish_at);
 
     if (requests_due && !ticks_first)
         start_work(room, WORK_REQUESTS, 0, now);
@@ -243,6 +265,12 @@ Room *room_create(Host *host, const char *name)
 void room_open(Room *room, History *history)
 {
     runner_install(&room->world, history);
+    read_stage(room);
+}
+
+void room_open_failed(Room *room, const carom_error *error)
+{
+    room->world.open_error = *error;
     read_stage(room);
 }
 

@@ -26,6 +26,7 @@ struct Room {
     bool loaded, unopened, asleep, overloaded;
     uint64_t generation, budget;
     SimulationStatus status;
+    carom_error open_error;
     Buffer data; // the scene's, in MessagePack
 
     uv_timer_t timer;
@@ -47,6 +48,9 @@ Room *room_create(Host *host, const char *name);
 void room_open(Room *room, History *history);
 void room_open_lazily(Room *room, const uint8_t *scene, size_t size);
 
+// Gives a new room a stored world that cannot be opened. The room keeps the name, and refuses all but a deletion.
+void room_open_failed(Room *room, const carom_error *error);
+
 // Keeps a built-in world running for a while, as what comes over HTTP is likely to be followed by more.
 void room_linger(Room *room);
 
@@ -60,3 +64,6 @@ void room_wake(Room *room);
 
 // Sends the replies that need not wait for the store.
 void room_send_replies(Room *room);
+
+// Call it after each commit of the store, or failure to commit.
+void room_follow_store(Room *room);

@@ -165,7 +165,7 @@ void viewers_flush(Room *room, double now)
         prefetch_viewers(room, i);
         viewer_flush(room->viewers.items[i], now);
     }
-    if (!room_has_world(room))
+    if (!room_has_world(room) || room->open_error.code)
         viewers_close(room, CLOSE_WORLD_ENDED, "the world has ended");
 }
 

@@ -1,7 +1,6 @@
 #include "server/runner/perform.h"
 
 #include "server/base/clock.h"
-#include "server/base/log.h"
 #include "server/runner/thread_clock.h"
 
 // Seconds after which a turn takes no further request, and gives way to the tick.
@@ -38,10 +37,26 @@ static void finish_operation(WorldRunner *runner, Request *request)
     }
 }
 
+// Returns whether the operation is finished. If it changes the world, its reply must wait for the receipt.
+static bool apply(WorldRunner *runner, Request *request)
+{
+    Receipt *receipt = request_changes_world(request) ? world_writer_begin(&runner->writer, runner->history) : NULL;
+    uint64_t change_count = history_change_count(runner->history);
+    bool finished = history_apply(runner->history, request->operation, runner->setting->jobs, &runner->result);
+    if (history_change_count(runner->history) == change_count || receipt == request->receipt)
+        return finished;
+    if (request->first_receipt)
+        receipt_release(request->receipt);
+    else
+        request->first_receipt = request->receipt;
+    request->receipt = receipt_retain(receipt);
+    return finished;
+}
+
 // Applies the operation, or one more tick of it.
 static void advance(WorldRunner *runner, Request *request)
 {
-    bool finished = history_apply(runner->history, request->operation, runner->setting->jobs, &runner->result);
+    bool finished = apply(runner, request);
     runner->unfinished_ticks = finished ? 0 : runner->unfinished_ticks + 1;
     runner->unfinished = finished ? NULL : request;
     if (finished)
@@ -58,7 +73,7 @@ static void perform_operation(WorldRunner *runner, Request *request)
         request->state = REQUEST_SLOW;
     } else if (runner->unfinished) {
         // Between the ticks of another client's `step`, which an admin's operation cuts short.
-        history_apply(runner->history, request->operation, runner->setting->jobs, &runner->result);
+        apply(runner, request);
         finish_operation(runner, request);
         if (operation_role(request->operation) == ROLE_ADMIN)
             history_interrupt(runner->history);
@@ -88,26 +103,30 @@ static void perform_tree(WorldRunner *runner, Request *request)
         request->state = REQUEST_SLOW;
 }
 
+// With a store, a new world or a deletion takes effect only once it is stored.
+static void replace_world(WorldRunner *runner, Request *request, History *history)
+{
+    if (runner->setting->store)
+        request->receipt = receipt_retain(world_writer_replace(&runner->writer, runner->history, history));
+    else
+        runner_replace(runner, history);
+    request_finish(request);
+}
+
 static void perform_replace(WorldRunner *runner, Request *request)
 {
     request->created = !runner->history;
-    runner_install(runner, history_create(request->scene, runner->setting->options->rewind_memory));
-    request->scene = NULL;
-    log_line(LOG_INFO, "world %s: %s", runner->name, request->created ? "created" : "replaced");
     Writer out = {.format = request->reply_format};
-    write_heading(&out, "ok", simulation_of(runner));
+    write_heading(&out, "ok", request->scene);
     write_end(&out);
     request->reply = out.bytes;
-    request_finish(request);
+    replace_world(runner, request, history_create(request->scene, runner->setting->options->rewind_memory));
+    request->scene = NULL;
 }
 
 static void perform_delete(WorldRunner *runner, Request *request)
 {
-    runner_install(runner, NULL);
-    if (runner->setting->store)
-        request->ticket = store_delete(runner->setting->store, runner->name);
-    log_line(LOG_INFO, "world %s: deleted", runner->name);
-    request_finish(request);
+    replace_world(runner, request, NULL);
 }
 
 static void perform_leave(WorldRunner *runner, Request *request)
@@ -125,9 +144,11 @@ static void (*const performers[])(WorldRunner *runner, Request *request) = {
     [REQUEST_LEAVE] = perform_leave,
 };
 
-// Nothing passes a `rewind`, and a world does not end in the middle of an operation.
+// Nothing passes a `rewind` or a replacement that is being stored, and a world does not end in the middle of an operation.
 static bool must_wait(WorldRunner *runner, const Request *request)
 {
+    if (runner->writer.replacement)
+        return !request->error.code;
     if (!runner->unfinished || request->error.code)
         return false;
     bool ends_world = request->kind == REQUEST_REPLACE || request->kind == REQUEST_DELETE;
@@ -136,16 +157,24 @@ static bool must_wait(WorldRunner *runner, const Request *request)
     return ends_world || history_is_rewinding(runner->history);
 }
 
+// A stored world that cannot be opened can only be deleted.
+static void check_world(const WorldRunner *runner, Request *request)
+{
+    if (runner->open_error.code && request->kind != REQUEST_DELETE)
+        request->error = runner->open_error;
+    else if (!runner->open_error.code && !runner->history && request->kind != REQUEST_REPLACE)
+        fail(&request->error, CAROM_ERROR_NOT_FOUND, "", "there is no world \"%s\"", runner->name);
+}
+
 static void perform(WorldRunner *runner, Request *request)
 {
     request_read(request);
     if (request->state == REQUEST_DONE || must_wait(runner, request))
         return;
-    Store *store = runner->setting->store;
-    if (!request->error.code && store && request_changes_world(request))
-        store_is_failing(store, &request->error);
-    if (!request->error.code && !runner->history && request->kind != REQUEST_REPLACE)
-        fail(&request->error, CAROM_ERROR_NOT_FOUND, "", "there is no world \"%s\"", runner->name);
+    if (!request->error.code && request_changes_world(request))
+        world_writer_check(&runner->writer, &request->error);
+    if (!request->error.code)
+        check_world(runner, request);
     if (!request->error.code)
         performers[request->kind](runner, request);
     if (request->error.code && request->state != REQUEST_DONE)

@@ -15,6 +15,8 @@ void request_destroy(Request *request)
         carom_shape_release(request->shape);
     array_free(&request->input);
     array_free(&request->reply);
+    receipt_release(request->receipt);
+    receipt_release(request->first_receipt);
     free(request);
 }
 
@@ -89,6 +91,26 @@ void request_finish(Request *request)
         request->reply = out.bytes;
     }
     request->state = REQUEST_DONE;
+}
+
+bool request_awaits_store(const Request *request, bool runner_is_idle)
+{
+    const Receipt *receipt = request->receipt;
+    if (!receipt || (request->kind == REQUEST_OPERATION && receipt_is(receipt, RECEIPT_STORED)))
+        return false;
+    return !runner_is_idle || !receipt->is_settled;
+}
+
+// A `step` whose first ticks are stored has been cut short, which is no error.
+void request_apply_receipt(Request *request)
+{
+    if (!receipt_is(request->receipt, RECEIPT_REJECTED))
+        return;
+    if (receipt_is(request->first_receipt, RECEIPT_STORED))
+        history_write_clock_reply(request->operation, request->receipt->tick);
+    else
+        request->error = request->receipt->error;
+    request_finish(request);
 }
 
 static void prepare_tree(Request *request)

@@ -3,7 +3,8 @@
 
 #include "server/base/queue.h"
 #include "server/runner/tree_view.h"
-#include "server/storage/store.h"
+#include "server/storage/receipt.h"
+#include "simulation/history/history.h"
 
 // A larger message is parsed by a background thread, and not by the world's.
 enum { MAX_INLINE_INPUT_SIZE = 64 << 10 };
@@ -59,7 +60,8 @@ typedef struct Request {
     Buffer reply;
     bool created;
     ConnectionChange change;
-    StoreTicket ticket; // the reply waits for it
+    Receipt *receipt;       // the reply waits for it; NULL if there is nothing to store
+    Receipt *first_receipt; // an earlier one, if a `step` is stored in parts
 
     // The loop's own.
     struct Client *owner;
@@ -95,3 +97,10 @@ void request_prepare(Request *request, Simulation *simulation, const SimulationO
 
 // Ends it with its reply written: the operation's own, or the refusal in `why`.
 void request_finish(Request *request);
+
+// Whether the reply of a finished request must still wait for the store, or for the runner to act on the store's
+// decision. `runner_is_idle` says that the loop has taken in all of the runner's work.
+bool request_awaits_store(const Request *request, bool runner_is_idle);
+
+// Once that wait is over, corrects the reply if the store rejected the change.
+void request_apply_receipt(Request *request);

@@ -12,7 +12,7 @@ static const double FAULT_LOG_PERIOD = 10; // s: a script may repeat its fault e
 
 void runner_init(WorldRunner *runner, const RunnerSettings *setting, const char *name)
 {
-    *runner = (WorldRunner){.setting = setting, .name = name, .broadcast = {.name = name}};
+    *runner = (WorldRunner){.setting = setting, .name = name, .writer = {setting->store, .name = name}, .broadcast = {.name = name}};
 }
 
 void runner_install(WorldRunner *runner, History *history)
@@ -28,6 +28,14 @@ void runner_install(WorldRunner *runner, History *history)
     SimulationStatus status = simulation_get_status(history_simulation(history));
     runner->governor = governor_start(status.budget, status.rate);
     history_set_budget(history, runner->governor.budget);
+}
+
+void runner_replace(WorldRunner *runner, History *history)
+{
+    log_line(LOG_INFO, "world %s: %s", runner->name, !history ? "deleted" : runner->history ? "replaced" : "created");
+    runner->open_error = (carom_error){0};
+    runner->was_replaced = true;
+    runner_install(runner, history);
 }
 
 void runner_note_motion(WorldRunner *runner)
@@ -94,18 +102,24 @@ static void run_ticks(WorldRunner *runner, WorkItem *work)
         step(runner, work);
 }
 
+// Acts on what the store has decided since the last work item.
+static void follow_store(WorldRunner *runner)
+{
+    History *successor = NULL;
+    if (world_writer_take_successor(&runner->writer, &successor))
+        runner_replace(runner, successor);
+    if (world_writer_settle(&runner->writer, runner->history, runner->setting->jobs, &runner->result)) {
+        runner->asleep = false;
+        runner_note_motion(runner);
+    }
+}
+
 static void save(WorldRunner *runner, WorkItem *work)
 {
-    Store *store = runner->setting->store;
-    StoreTicket ticket =
-        store && runner->history ? store_save(store, runner->name, runner->history, work->kind == WORK_CLOSE) : 0;
+    world_writer_save(&runner->writer, runner->history, work->kind == WORK_CLOSE);
     array_each (Request *, each, &work->requests) {
         Request *request = *each;
-        if (request->state != REQUEST_DONE)
-            continue;
-        if (ticket && !request->error.code && request_changes_world(request)) {
-            request->ticket = ticket;
-        } else {
+        if (request->state == REQUEST_DONE && !request->receipt) {
             // Its reply is final, and a large operation takes too long to free on the loop.
             operation_destroy(request->operation);
             request->operation = NULL;
@@ -145,6 +159,7 @@ void runner_perform(WorldRunner *runner, WorkItem *work)
         simulation_report_contacts(history_simulation(runner->history),
                                    output_batch_subscriptions(&work->batch) & CONTACT_EVENTS);
 
+    follow_store(runner);
     if (work->kind == WORK_TICKS)
         run_ticks(runner, work);
     else

@@ -6,6 +6,7 @@
 #include "server/replication/broadcast.h"
 #include "server/runner/governor.h"
 #include "server/runner/request.h"
+#include "server/storage/world_writer.h"
 
 // What all worlds share. It never changes.
 typedef struct {
@@ -23,6 +24,9 @@ typedef struct {
     ARRAY(History *) retired;   // replaced, but perhaps still read by a preparation
     const uint8_t *first_scene; // a built-in world's, until its first turn loads it
     size_t first_scene_size;
+    carom_error open_error; // if set, the store holds a world of this name that cannot be opened
+    bool was_replaced;      // or deleted, by a client
+    WorldWriter writer;
     Request *unfinished; // a `step` or a `rewind`
     uint64_t unfinished_ticks;
     bool asleep; // steps change nothing but the tick, until the script next runs
@@ -51,6 +55,9 @@ void runner_init(WorldRunner *runner, const RunnerSettings *setting, const char 
 
 // Takes `history` over, in place of any world that was there. NULL leaves none.
 void runner_install(WorldRunner *runner, History *history);
+
+// The same for a client's new world or deletion, once that is stored.
+void runner_replace(WorldRunner *runner, History *history);
 
 // Tells the broadcast that things may have moved.
 void runner_note_motion(WorldRunner *runner);

@@ -1,125 +1,177 @@
 // Reads a world's rows, checks them, and resumes its history.
+#define _DEFAULT_SOURCE // for mkstemps
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "server/base/log.h"
+#include "server/storage/format.h"
 #include "server/storage/rows.h"
 #include "simulation/history/checkpoint.h"
+#include "simulation/history/resume.h"
+
+static const char HISTORY_SUFFIX[] = ".carom";
 
 typedef struct {
-    Database *file;
+    Database *database;
     const char *name;
+    DigestList *damaged_meshes;
     Buffer origin, journal, checkpoint;
     StoredHistory stored;
-} WorldRows;
+} RowReader;
 
-static bool damaged(const WorldRows *world, const char *detail)
+static bool fail_damaged(const RowReader *reader, const char *detail)
 {
-    char text[256];
-    (void)snprintf(text, sizeof text, "in the world \"%s\", %s", world->name, detail);
-    return database_damaged(world->file, text);
+    return database_is_ok(reader->database) &&
+           fail(&reader->database->error, CAROM_ERROR_STORAGE, "", "its rows are damaged (%s)", detail);
 }
 
-// The first two columns are a checksum and its content.
-static bool append_checked(const WorldRows *world, sqlite3_stmt *row, Buffer *bytes)
+// The row's first two columns are a checksum and its content.
+static bool append_checked(const RowReader *reader, sqlite3_stmt *row, Buffer *bytes)
 {
-    const char *checksum = (const char *)sqlite3_column_text(row, 0);
-    const void *content = sqlite3_column_blob(row, 1);
-    size_t size = (size_t)sqlite3_column_bytes(row, 1);
-    if (!checksum || !content || strcmp(digest_of_bytes(content, size).text, checksum) != 0)
-        return damaged(world, "a checksum does not match");
-    buffer_append(bytes, content, size);
+    if (!row_matches_checksum(row))
+        return fail_damaged(reader, "a checksum does not match");
+    buffer_append(bytes, sqlite3_column_blob(row, 1), (size_t)sqlite3_column_bytes(row, 1));
     return true;
 }
 
-static bool read_one(const WorldRows *world, sqlite3_stmt *rows, Buffer *bytes, EncodedValue *view)
+static EncodedValue read_one(const RowReader *reader, sqlite3_stmt *rows, Buffer *bytes)
 {
     bytes->count = 0;
-    while (database_next(world->file, rows))
-        append_checked(world, rows, bytes);
-    *view = (EncodedValue){bytes->items, bytes->count};
-    return bytes->count || damaged(world, "a row is missing");
+    while (database_next(reader->database, rows))
+        append_checked(reader, rows, bytes);
+    if (!bytes->count)
+        fail_damaged(reader, "a row is missing");
+    return (EncodedValue){bytes->items, bytes->count};
 }
 
 static bool fetch_checkpoint(void *context, uint64_t position, EncodedValue *bytes, carom_error *error)
 {
-    WorldRows *world = context;
+    RowReader *reader = context;
     sqlite3_stmt *rows =
-        QUERY(world->file, "SELECT checksum, content FROM checkpoints WHERE world = ? AND position = ?",
-              TEXT(world->name), INTEGER(position));
-    bool read = read_one(world, rows, &world->checkpoint, bytes);
-    *error = world->file->fault;
+        QUERY(reader->database, "SELECT checksum, content FROM checkpoints WHERE world = ? AND position = ?",
+              TEXT(reader->name), INTEGER(position));
+    *bytes = read_one(reader, rows, &reader->checkpoint);
+    *error = database_take_error(reader->database);
+    return error->code == CAROM_OK;
+}
+
+static bool read_mesh(RowReader *reader, sqlite3_stmt *row, const char *digest)
+{
+    Arena arena = {0};
+    carom_error error;
+    const void *content = sqlite3_column_blob(row, 1);
+    size_t size = (size_t)sqlite3_column_bytes(row, 1);
+    Value *mesh = row_matches_checksum(row) ? value_parse(&arena, content, size, ENCODING_MESSAGEPACK, &error) : NULL;
+    bool read = mesh && archive_add(&reader->stored.meshes, digest, mesh, &error);
+    arena_free(&arena);
     return read;
 }
 
-static void read_meshes(WorldRows *world)
+static void read_meshes(RowReader *reader)
 {
-    sqlite3_stmt *rows =
-        QUERY(world->file, "SELECT checksum, content, digest FROM meshes JOIN mesh_uses USING (digest) WHERE world = ?",
-              TEXT(world->name));
-    while (database_next(world->file, rows)) {
-        Buffer bytes = {0};
-        Arena arena = {0};
-        carom_error error;
-        const char *content = (const char *)sqlite3_column_text(rows, 2);
-        Value *mesh = append_checked(world, rows, &bytes)
-                          ? value_parse(&arena, bytes.items, bytes.count, ENCODING_MESSAGEPACK, &error)
-                          : NULL;
-        if (!mesh || !content || !archive_add(&world->stored.meshes, content, mesh, &error))
-            damaged(world, "a mesh cannot be read");
-        arena_free(&arena);
-        array_free(&bytes);
+    sqlite3_stmt *rows = QUERY(reader->database,
+                               "SELECT checksum, content, digest FROM meshes JOIN mesh_uses USING (digest)"
+                               " WHERE world = ?",
+                               TEXT(reader->name));
+    uint32_t damaged_count = reader->damaged_meshes->count;
+    while (database_next(reader->database, rows)) {
+        Digest digest;
+        (void)snprintf(digest.text, sizeof digest.text, "%s", database_text(rows, 2));
+        if (!read_mesh(reader, rows, digest.text))
+            array_push(reader->damaged_meshes, digest);
     }
+    if (reader->damaged_meshes->count > damaged_count)
+        fail_damaged(reader, "a mesh cannot be read");
 }
 
-static void read_checkpoint_places(WorldRows *world)
+static void read_checkpoint_index(RowReader *reader)
 {
-    sqlite3_stmt *rows = QUERY(world->file, "SELECT position, tick FROM checkpoints WHERE world = ? ORDER BY position",
-                               TEXT(world->name));
-    while (database_next(world->file, rows))
-        array_push(&world->stored.checkpoints,
-                   (CheckpointPlace){(uint64_t)sqlite3_column_int64(rows, 0), (uint64_t)sqlite3_column_int64(rows, 1)});
+    sqlite3_stmt *rows = QUERY(
+        reader->database, "SELECT position, tick FROM checkpoints WHERE world = ? ORDER BY position", TEXT(reader->name));
+    while (database_next(reader->database, rows))
+        array_push(&reader->stored.checkpoints,
+                   (CheckpointIndex){(uint64_t)sqlite3_column_int64(rows, 0), (uint64_t)sqlite3_column_int64(rows, 1)});
 }
 
-static void read_journal(WorldRows *world)
+// The rows must follow one another from the first checkpoint to at least the last.
+static void read_journal(RowReader *reader)
 {
-    const CheckpointPlace *places = world->stored.checkpoints.items;
+    const CheckpointIndex *checkpoints = reader->stored.checkpoints.items;
+    uint64_t start = checkpoints[0].position;
+    Buffer *journal = &reader->journal;
     sqlite3_stmt *rows =
-        QUERY(world->file, "SELECT checksum, content, position, size FROM journal WHERE world = ? ORDER BY position",
-              TEXT(world->name));
-    while (database_next(world->file, rows)) {
-        size_t before = world->journal.count, size = (size_t)sqlite3_column_int64(rows, 3);
-        if (append_checked(world, rows, &world->journal) &&
-            (uint64_t)sqlite3_column_int64(rows, 2) == places[0].position + before &&
-            size <= world->journal.count - before)
-            world->journal.count = before + size;
+        QUERY(reader->database, "SELECT checksum, content, position, size FROM journal WHERE world = ? ORDER BY position",
+              TEXT(reader->name));
+    while (database_next(reader->database, rows)) {
+        uint32_t before = journal->count;
+        uint64_t position = (uint64_t)sqlite3_column_int64(rows, 2), size = (uint64_t)sqlite3_column_int64(rows, 3);
+        if (append_checked(reader, rows, journal) && position == start + before && size <= journal->count - before)
+            journal->count = before + (uint32_t)size;
         else
-            damaged(world, "the journal has a gap");
+            fail_damaged(reader, "the journal has a gap");
     }
-    if (places[world->stored.checkpoints.count - 1].position - places[0].position > world->journal.count)
-        damaged(world, "the journal ends early");
-    world->stored.journal = (EncodedValue){world->journal.items, world->journal.count};
+    if (checkpoints[reader->stored.checkpoints.count - 1].position - start > journal->count)
+        fail_damaged(reader, "the journal ends early");
+    reader->stored.journal = (EncodedValue){journal->items, journal->count};
 }
 
-History *rows_read(Database *database, const char *name, const SimulationOptions *options, size_t memory)
+// Keeps the part of a history that the store is about to drop, as a file for `carom replay`.
+static void keep_lost_history(const DataFolder *folder, const char *name, Buffer history)
 {
-    WorldRows world = {database, name, .stored = {.fetch_checkpoint = fetch_checkpoint, .context = &world}};
-    read_one(&world, QUERY(database, "SELECT checksum, content FROM scenes WHERE world = ?", TEXT(name)), &world.origin,
-             &world.stored.origin);
-    read_meshes(&world);
-    read_checkpoint_places(&world);
-    if (world.stored.checkpoints.count)
-        read_journal(&world);
+    char *path = path_format("%s/%s-XXXXXX%s", folder->path, name, HISTORY_SUFFIX);
+    int descriptor = strchr(name, '/') ? -1 : mkstemps(path, sizeof HISTORY_SUFFIX - 1);
+    if (descriptor >= 0 && write(descriptor, history.items, history.count) == (ssize_t)history.count &&
+        fsync(descriptor) == 0)
+        log_line(LOG_WARN, "world %s: its earlier history is kept in %s", name, path);
     else
-        damaged(&world, "there is no checkpoint");
-    carom_error error;
-    History *history = database_is_sound(database) ? history_resume(&world.stored, options, memory, &error) : NULL;
-    if (!history && database_is_sound(database))
-        fail(&database->fault, CAROM_ERROR_STORAGE, "", "cannot resume the world \"%s\" from %s: %s: %s", name,
-             database->path, error.path, error.message);
-    array_free(&world.origin);
-    array_free(&world.journal);
-    array_free(&world.checkpoint);
-    array_free(&world.stored.checkpoints);
-    mesh_list_free(&world.stored.meshes);
+        log_line(LOG_ERROR, "world %s: its earlier history is lost, as %s cannot be written", name, path);
+    if (descriptor >= 0)
+        close(descriptor);
+    free(path);
+}
+
+static void tell_operator(const DataFolder *folder, const char *name, const ResumeReport *report)
+{
+    if (report->loss.code)
+        log_line(LOG_WARN, "world %s: it cannot be rewound as far as before this start: %s", name,
+                 report->loss.message);
+    if (report->lost_history.count)
+        keep_lost_history(folder, name, report->lost_history);
+    if (report->skipped_parts)
+        log_line(LOG_WARN, "world %s: %zu parts of its last operations are left out, as what they name is not there "
+                 "with this build's physics", name, report->skipped_parts);
+}
+
+History *rows_read(StoreFile *file, const char *name, const SimulationOptions *options, size_t memory,
+                   DigestList *damaged_meshes, carom_error *error)
+{
+    Database *database = &file->database;
+    RowReader reader = {database, name, damaged_meshes,
+                        .stored = {.fetch_checkpoint = fetch_checkpoint, .context = &reader}};
+    reader.stored.origin =
+        read_one(&reader, QUERY(database, "SELECT checksum, content FROM scenes WHERE world = ?", TEXT(name)),
+                 &reader.origin);
+    read_meshes(&reader);
+    read_checkpoint_index(&reader);
+    if (reader.stored.checkpoints.count)
+        read_journal(&reader);
+    else
+        fail_damaged(&reader, "there is no checkpoint");
+
+    carom_error cause = database_take_error(database);
+    ResumeReport report = {0};
+    History *history = cause.code ? NULL : history_resume(&reader.stored, options, memory, &report, &cause);
+    if (history)
+        tell_operator(&file->folder, name, &report);
+    else
+        fail(error, CAROM_ERROR_STORAGE, "", "the world \"%s\" in %s cannot be opened, and is left as it is: %s%s%s",
+             name, database->path, cause.path, *cause.path ? ": " : "", cause.message);
+    array_free(&report.lost_history);
+    array_free(&reader.origin);
+    array_free(&reader.journal);
+    array_free(&reader.checkpoint);
+    array_free(&reader.stored.checkpoints);
+    mesh_list_free(&reader.stored.meshes);
     return history;
 }

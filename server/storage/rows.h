@@ -1,12 +1,16 @@
-// Worlds to and from the rows of the store. Failures are left in the database's `fault`.
+// A world as rows of the store's tables.
 #pragma once
 
-#include "server/storage/database.h"
-#include "simulation/history/storage.h"
+#include "server/storage/store_file.h"
+#include "simulation/history/changes.h"
 
-// Within a transaction. `history_size` caps the bytes of a world's checkpoints and journal.
-void rows_write(Database *database, const char *name, const HistoryChanges *changes, uint64_t history_size);
+typedef ARRAY(Digest) DigestList;
+
+// Both work within the caller's transaction. A mesh in `damaged_meshes` is written again when a world uses it.
+void rows_write(Database *database, const char *name, const HistoryChanges *changes, uint64_t history_size,
+                const DigestList *damaged_meshes);
 void rows_delete(Database *database, const char *name);
 
-// Returns NULL on failure.
-History *rows_read(Database *database, const char *name, const SimulationOptions *options, size_t memory);
+// Resumes a world from its rows, and adds to `damaged_meshes` those that it finds. Returns NULL on failure.
+History *rows_read(StoreFile *file, const char *name, const SimulationOptions *options, size_t memory,
+                   DigestList *damaged_meshes, carom_error *error);

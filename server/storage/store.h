@@ -1,12 +1,10 @@
 // Keeps worlds in an SQLite file. A thread of its own writes them, in grouped commits. Any thread may call these.
 #pragma once
 
-#include "simulation/history/history.h"
+#include "server/storage/receipt.h"
+#include "simulation/history/changes.h"
 
 typedef struct Store Store;
-
-// Numbers the changes given to a store, in order. 0 stands for none, and is always on disk.
-typedef uint64_t StoreTicket;
 
 typedef struct {
     const char *folder;
@@ -27,20 +25,26 @@ const char *const *store_names(const Store *store);
 // No stored world knows a client above this, so new connections must count on from it.
 uint32_t store_last_client(const Store *store);
 
-// Resumes a stored world where it was, with every client gone. Returns NULL on failure.
+// Whether, before this start, a client had replaced or deleted the built-in demo of that name.
+bool store_demo_is_retired(const Store *store, const char *name);
+
+// Resumes a stored world where it was, with every client gone. Returns NULL on failure, and leaves its rows as they are.
 History *store_load(Store *store, const char *name, const SimulationOptions *options, size_t memory,
                     carom_error *error);
 
-// Takes what has happened to a world since the last call; a history that it has not seen replaces the world of that
-// name. Call it from the world's thread after every turn: it is cheap, and never waits for the disk. Replies wait for
-// the ticket, which is that of the last change that an operation made. `closing` saves all there is.
-StoreTicket store_save(Store *store, const char *name, History *history, bool closing);
+typedef struct {
+    const char *name; // of the world
+    bool deletes;
+    bool retires_demo;
+    HistoryChanges changes; // unless it deletes
 
-StoreTicket store_delete(Store *store, const char *name);
+    // A change with a receipt is tried once. One without is tried until it is stored.
+    Receipt *receipt;
+    Receipt *depends_on; // if that is rejected, so is this change; may be NULL
+} StoreChange;
 
-// Every ticket up to this one is on disk.
-StoreTicket store_committed(Store *store);
+// Queues a change, and never waits for the disk. It takes `changes` over, copies the name and retains the receipts.
+void store_submit(Store *store, StoreChange change);
 
-// Whether the last commit failed, and why. The store keeps trying; until it succeeds a host should refuse the
-// operations that change worlds.
+// Whether the last commit failed, and why. The store tries again by itself. `error` may be NULL.
 bool store_is_failing(Store *store, carom_error *error);

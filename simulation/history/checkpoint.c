@@ -8,7 +8,7 @@
 #include "simulation/world/save.h"
 
 typedef struct {
-    EncodedValue state, image;
+    EncodedValue scene, serialised_state;
     WorldLimits limits;
     bool paused;
     Hold *holds;
@@ -25,16 +25,18 @@ static const Schema hold_schema = {
 
 #define AT(member) offsetof(CheckpointItem, member)
 
+// The keys are those of the stored format, which calls the scene `state` and the serialised state `image`.
 static const Schema checkpoint_schema = {
     "checkpoint",
     sizeof(CheckpointItem),
-    .keys = KEYS({"state", &bytes_key, AT(state), "", .required = true}, {"image", &bytes_key, AT(image), .help = ""},
+    .keys = KEYS({"state", &bytes_key, AT(scene), "", .required = true}, {"image", &bytes_key, AT(serialised_state), .help = ""},
                  {"limits", &map_key, AT(limits), "", .required = true, .schema = &limits_schema},
                  {"paused", &boolean_key, AT(paused), .help = ""},
                  {"holds", &list_key, AT(holds), "", BITS, LIST_OF(&map_key, .schema = &hold_schema),
                   .count_offset = AT(hold_count)}),
 };
 
+// The scene is written from a scratch simulation, so that the live one can step meanwhile.
 Buffer checkpoint_encode(const Snapshot *snapshot, MeshList *meshes)
 {
     Simulation *simulation = simulation_start(&(SimulationOptions){0});
@@ -43,18 +45,18 @@ Buffer checkpoint_encode(const Snapshot *snapshot, MeshList *meshes)
     if (!simulation->physics)
         heap_exhausted();
     snapshot_restore(simulation, snapshot);
-    Writer contents = {.format = ENCODING_MESSAGEPACK}, out = {.format = ENCODING_MESSAGEPACK};
-    write_stored_state(simulation, meshes, &contents);
+    Writer scene = {.format = ENCODING_MESSAGEPACK}, out = {.format = ENCODING_MESSAGEPACK};
+    write_stored_state(simulation, meshes, &scene);
     simulation_destroy(simulation);
 
-    CheckpointItem item = {.state = {contents.bytes.items, contents.bytes.count},
+    CheckpointItem item = {.scene = {scene.bytes.items, scene.bytes.count},
                            .limits = snapshot->limits,
                            .paused = snapshot->paused,
                            .holds = snapshot->holds.items,
                            .hold_count = snapshot->holds.count};
-    item.image.bytes = carom_snapshot_image(snapshot->physics, &item.image.size);
+    item.serialised_state.bytes = carom_snapshot_image(snapshot->physics, &item.serialised_state.size);
     schema_write(&(SchemaWriter){.out = &out}, &checkpoint_schema, &item);
-    array_free(&contents.bytes);
+    array_free(&scene.bytes);
     return out.bytes;
 }
 
@@ -74,39 +76,49 @@ Simulation *checkpoint_open_origin(EncodedValue source, MeshList *archive, const
     return NULL;
 }
 
-static bool build_state(Simulation *simulation, EncodedValue bytes, MeshList *archive, carom_error *error)
+static bool build_from_scene(Simulation *simulation, EncodedValue bytes, MeshList *archive, carom_error *error)
 {
     Arena arena = {0};
-    Scene state = {0};
+    Scene scene = {0};
     SceneReading reading = {
         .library = &simulation->library, .limits = simulation->input_limits, .archive = archive, .trusted = true};
     Value *root = value_parse(&arena, bytes.bytes, bytes.size, ENCODING_MESSAGEPACK, error);
-    bool built = root && scene_prepare(&state, root, reading, error);
+    bool built = root && scene_prepare(&scene, root, reading, error);
     arena_free(&arena);
-    built = built && simulation_build(simulation, &state.item, true, error);
-    scene_free(&state);
+    built = built && simulation_build(simulation, &scene.item, true, error);
+    scene_free(&scene);
     return built || error_within(error, "state");
 }
 
-// The labels were made from the scene, so the image must hold just the same things.
-static bool restore_exactly(Simulation *simulation, EncodedValue image)
+// The labels come from the scene, so the physics must hold just the things that they name.
+static bool agrees_with_labels(const Simulation *simulation)
 {
+    for (carom_kind kind = CAROM_KIND_BODY; kind <= CAROM_KIND_SOFT; kind++)
+        if (carom_world_ids(simulation->physics, kind, NULL, 0) != simulation->entities.counts[kind])
+            return false;
+    carom_id next_id = carom_world_definition(simulation->physics).next_id;
+    array_each (const Entity, entity, &simulation->entities.all)
+        if (entity->label.id >= next_id || carom_world_kind(simulation->physics, entity->label.id) != entity->kind)
+            return false;
+    return true;
+}
+
+static bool restore_exactly(Simulation *simulation, EncodedValue serialised_state, carom_error *error)
+{
+    if (!serialised_state.size)
+        return fail(error, CAROM_ERROR_INVALID, "", "the checkpoint has no serialised state");
     Snapshot *built = snapshot_take(simulation);
     bool exact =
-        image.size && carom_world_restore_image(simulation->physics, image.bytes, image.size, NULL) == CAROM_OK;
-    for (carom_kind kind = CAROM_KIND_BODY; exact && kind <= CAROM_KIND_SOFT; kind++)
-        exact = carom_world_ids(simulation->physics, kind, NULL, 0) == simulation->entities.counts[kind];
-    carom_id next_id = carom_world_definition(simulation->physics).next_id;
-    array_each (const Entity, thing, &simulation->entities.all)
-        exact =
-            exact && thing->label.id < next_id && carom_world_kind(simulation->physics, thing->label.id) == thing->kind;
+        carom_world_restore_image(simulation->physics, serialised_state.bytes, serialised_state.size, error) == CAROM_OK &&
+        (agrees_with_labels(simulation) ||
+         fail(error, CAROM_ERROR_INVALID, "", "the checkpoint's serialised state does not match its scene"));
     if (!exact)
         snapshot_restore(simulation, built);
     snapshot_release(built);
     return exact;
 }
 
-bool checkpoint_decode(Simulation *simulation, EncodedValue bytes, MeshList *archive, bool *exact, carom_error *error)
+bool checkpoint_decode(Simulation *simulation, EncodedValue bytes, MeshList *archive, carom_error *inexact, carom_error *error)
 {
     Arena arena = {0};
     CheckpointItem item = {0};
@@ -114,20 +126,20 @@ bool checkpoint_decode(Simulation *simulation, EncodedValue bytes, MeshList *arc
     bool read = root && schema_read(&(SchemaReader){&arena, .error = error}, &checkpoint_schema, root, &item);
     simulation->limits = item.limits;
     simulation->paused = item.paused;
-    read = read && build_state(simulation, item.state, archive, error);
-    *exact = read && restore_exactly(simulation, item.image);
-    for (size_t i = 0; *exact && i < item.hold_count; i++)
+    read = read && build_from_scene(simulation, item.scene, archive, error);
+    bool exact = read && restore_exactly(simulation, item.serialised_state, inexact);
+    for (size_t i = 0; exact && i < item.hold_count; i++)
         array_push(&simulation->holds, item.holds[i]);
     arena_free(&arena);
     return read || error_within(error, "checkpoint");
 }
 
-bool archive_add(MeshList *archive, const char *content, Value *mesh, carom_error *error)
+bool archive_add(MeshList *archive, const char *digest, Value *mesh, carom_error *error)
 {
     NamedMesh entry = {.mesh = mesh_from_value(mesh, error)};
     if (!entry.mesh)
-        return error_within(error, "meshes.%s", content);
-    (void)snprintf(entry.content.text, sizeof entry.content.text, "%s", content);
+        return error_within(error, "meshes.%s", digest);
+    (void)snprintf(entry.content.text, sizeof entry.content.text, "%s", digest);
     array_push(archive, entry);
     return true;
 }

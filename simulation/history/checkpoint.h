@@ -1,5 +1,5 @@
-// A snapshot as bytes. Its lasting part is a scene, which any later release can open; beside that lies the core's
-// image, with which the same build goes on to the bit.
+// A snapshot as bytes. It holds the world twice: as a scene, which any later release can open, and as the core's
+// serialised state, with which the same build goes on to the bit.
 #pragma once
 
 #include "simulation/state/snapshot.h"
@@ -12,8 +12,9 @@ Buffer checkpoint_encode(const Snapshot *snapshot, MeshList *meshes);
 Simulation *checkpoint_open_origin(EncodedValue source, MeshList *archive, const SimulationOptions *options,
                                    carom_error *error);
 
-// `exact` tells whether the image was of use. After a failure the world is fit only to be destroyed.
-bool checkpoint_decode(Simulation *simulation, EncodedValue bytes, MeshList *archive, bool *exact, carom_error *error);
+// If the serialised state cannot be used, the world is built from the scene alone, and `inexact` says why. After a
+// failure the simulation must be restored from a snapshot, decoded again or destroyed.
+bool checkpoint_decode(Simulation *simulation, EncodedValue bytes, MeshList *archive, carom_error *inexact, carom_error *error);
 
 // Adds a mesh that `write_mesh` wrote in full.
-bool archive_add(MeshList *archive, const char *content, Value *mesh, carom_error *error);
+bool archive_add(MeshList *archive, const char *digest, Value *mesh, carom_error *error);

@@ -1,32 +1,37 @@
 // Changes a world, and journals each change.
+#include <assert.h>
+
 #include "simulation/history/history_internal.h"
+#include "simulation/history/mentions.h"
+#include "simulation/history/savepoint.h"
 
 uint64_t history_tick(const History *history)
 {
-    return carom_world_definition(history->world->physics).tick;
+    return carom_world_definition(history->simulation->physics).tick;
 }
 
 static void add_keyframe(History *history, bool on_tick)
 {
-    timeline_add_keyframe(&history->timeline, history->position, snapshot_take(history->world), on_tick);
+    timeline_add_keyframe(&history->timeline, history->position, snapshot_take(history->simulation), on_tick);
     timeline_prune(&history->timeline, history_tick(history));
     history->eventful = false;
 }
 
-static void begin_anew(History *history)
+static void restart_timeline(History *history)
 {
+    history_preserve_savepoints(history);
     timeline_clear(&history->timeline);
     add_keyframe(history, true);
-    history->resets = history->world->resets;
+    history->resets = history->simulation->resets;
     history->newest_tick = history_tick(history);
-    history->stored.has_past = false;
+    history->cursor.has_past = false;
 }
 
 History *history_start(Simulation *simulation, size_t memory)
 {
     History *history = heap_new(History, 1);
-    history->world = simulation;
-    history->timeline = (Timeline){memory ? memory : 1, .rate = simulation->origin.item.def.rate};
+    history->simulation = simulation;
+    history->timeline = timeline_make(memory, simulation->origin.item.def.rate);
     history->budget = simulation->origin.item.def.budget;
     return history;
 }
@@ -34,7 +39,7 @@ History *history_start(Simulation *simulation, size_t memory)
 History *history_create(Simulation *simulation, size_t memory)
 {
     History *history = history_start(simulation, memory);
-    begin_anew(history);
+    restart_timeline(history);
     return history;
 }
 
@@ -43,8 +48,9 @@ void history_destroy(History *history)
     if (!history)
         return;
     timeline_clear(&history->timeline);
-    snapshot_release(history->before_rewind);
-    simulation_destroy(history->world);
+    history_drop_oldest_savepoints(history, history->savepoints.count);
+    array_free(&history->savepoints);
+    simulation_destroy(history->simulation);
     array_free(&history->scratch);
     array_free(&history->player.scratch);
     array_free(&history->clients);
@@ -54,59 +60,87 @@ void history_destroy(History *history)
 
 Simulation *history_simulation(const History *history)
 {
-    return history->world;
+    return history->simulation;
 }
 
-// After the journal grew.
+// Call it after adding to the journal.
 static void advance(History *history, bool eventful, bool on_tick)
 {
     history->position = timeline_end(&history->timeline);
     history->newest_tick = history_tick(history);
     history->eventful |= eventful;
-    history->stored.eventful |= eventful;
-    if (history->resets != history->world->resets)
-        begin_anew(history);
+    history->cursor.eventful |= eventful;
+    if (history->resets != history->simulation->resets)
+        restart_timeline(history);
     else if (timeline_wants_keyframe(&history->timeline, history->newest_tick, history->eventful))
         add_keyframe(history, on_tick);
 }
 
-static void record(History *history, JournalRecord entry)
+static void add_record(History *history, JournalRecord record)
 {
-    journal_add(&history->timeline.journal, history->world, entry);
+    assert(!history->unsettled && history->position == timeline_end(&history->timeline));
+    journal_add(&history->timeline.journal, history->simulation, record);
     advance(history, true, false);
 }
 
 static void record_settings(History *history)
 {
-    Simulation *simulation = history->world;
+    Simulation *simulation = history->simulation;
     WorldLimits was = simulation->limits, now = simulation->input_limits;
     if (carom_world_definition(simulation->physics).budget == history->budget && was.bodies == now.bodies &&
         was.triangles == now.triangles && was.soft_points == now.soft_points && was.spawned == now.spawned)
         return;
     carom_world_set_budget(simulation->physics, history->budget);
     simulation_set_limits(simulation, now);
-    record(history, (JournalRecord){RECORD_SETTINGS, .budget = history->budget, .limits = now});
+    add_record(history, (JournalRecord){RECORD_SETTINGS, .budget = history->budget, .limits = now});
 }
 
 static void record_leave(History *history, uint32_t client, Outcome *outcome)
 {
-    if (simulation_leave(history->world, client, outcome))
-        record(history, (JournalRecord){RECORD_LEAVE, .sender.client = client});
+    if (simulation_leave(history->simulation, client, outcome))
+        add_record(history, (JournalRecord){RECORD_LEAVE, .sender.client = client});
+}
+
+static carom_id next_id_of(const History *history)
+{
+    return carom_world_definition(history->simulation->physics).next_id;
+}
+
+// Other physics would not make the same pieces, so an operation on a new piece is stored with a checkpoint that has it.
+static void note_mentions(StoreCursor *cursor, const Operation *operation)
+{
+    if (!cursor->new_pieces.end)
+        return;
+    MentionList mentions = {0};
+    mentions_collect(operation->root, &mentions);
+    array_each (const Mention, mention, &mentions)
+        cursor->needs_checkpoint |= mention->id >= cursor->new_pieces.first && mention->id < cursor->new_pieces.end;
+    array_free(&mentions);
+}
+
+// Looks at the events from index `first` on.
+static void note_pieces(StoreCursor *cursor, const Outcome *outcome, size_t first)
+{
+    for (size_t i = first; i < outcome->events.count; i++)
+        array_each (const carom_id, piece, &outcome->events.items[i].pieces)
+            cursor->new_pieces = (IdRange){cursor->new_pieces.end ? cursor->new_pieces.first : *piece, *piece + 1};
 }
 
 static void apply_and_record(History *history, Operation *operation, Outcome *outcome)
 {
-    operation_apply(operation, history->world, outcome);
+    carom_id next_id = next_id_of(history);
+    operation_apply(operation, history->simulation, outcome);
     if (operation->error.code != CAROM_OK)
         return;
     array_each (const NamedMesh, entry, &operation->meshes)
         if (!entry->borrowed)
             mesh_list_include(&timeline_last(&history->timeline)->meshes, entry);
-    record(history, (JournalRecord){RECORD_OPERATION, .sender = operation->sender,
-                                    .message = encode_value(&operation->memory, operation->root)});
-    history->stored.has_promise = true;
+    add_record(history, (JournalRecord){RECORD_OPERATION, .sender = operation->sender,
+                                    .message = encode_value(&operation->memory, operation->root), .next_id = next_id});
+    note_mentions(&history->cursor, operation);
 }
 
+// The script is client 0, and never leaves.
 static bool is_still_held(const History *history, Hold hold)
 {
     array_each (const Hold, present, &history->holds)
@@ -118,11 +152,11 @@ static bool is_still_held(const History *history, Hold hold)
 static void settle_clients(History *history, Outcome *outcome)
 {
     static const char release[] = "{\"op\": \"release\"}";
-    Simulation *simulation = history->world;
+    Simulation *simulation = history->simulation;
     IdList gone = {0};
-    array_each (const Entity, thing, &simulation->entities.all)
-        if (thing->label.transient && thing->label.owner && !id_list_has(&history->clients, thing->label.owner))
-            id_list_include(&gone, thing->label.owner);
+    array_each (const Entity, entity, &simulation->entities.all)
+        if (entity->label.transient && entity->label.owner && !id_list_has(&history->clients, entity->label.owner))
+            id_list_include(&gone, entity->label.owner);
     array_each (const carom_id, client, &gone)
         record_leave(history, *client, outcome);
     array_free(&gone);
@@ -141,6 +175,8 @@ void history_settle(History *history, Outcome *outcome)
     if (!history->unsettled)
         return;
     history->unsettled = false;
+    if (history->position < timeline_end(&history->timeline))
+        history_preserve_savepoints(history);
     timeline_truncate(&history->timeline, history->position);
     history->newest_tick = history_tick(history);
     settle_clients(history, outcome);
@@ -149,28 +185,36 @@ void history_settle(History *history, Outcome *outcome)
 
 bool history_step(History *history, carom_jobs *jobs, Outcome *outcome)
 {
+    assert(!history->rewinding);
     history_settle(history, outcome);
-    if (!simulation_step(history->world, jobs, outcome))
+    size_t event_count = outcome->events.count;
+    if (!simulation_step(history->simulation, jobs, outcome))
         return false;
-    advance(history, journal_add_step(&history->timeline.journal, history->world, &history->scratch), true);
+    note_pieces(&history->cursor, outcome, event_count);
+    advance(history, journal_add_step(&history->timeline.journal, history->simulation, &history->scratch), true);
     return true;
 }
 
-bool history_finish(History *history, Operation *operation)
+void history_write_clock_reply(Operation *operation, uint64_t tick)
 {
     Writer reply = {.format = ENCODING_MESSAGEPACK};
     begin_ok(&reply, operation->seq);
-    end_ok(&reply, carom_world_definition(history->world->physics).tick);
+    end_ok(&reply, tick);
+    array_free(&operation->reply);
     operation->reply = reply.bytes;
-    operation->under_way = history->stepping = history->rewinding = false;
-    history->stored.has_promise = true;
-    return true;
 }
 
-static bool step_on(History *history, Operation *operation, carom_jobs *jobs, Outcome *outcome)
+void history_finish(History *history, Operation *operation)
+{
+    assert(operation->under_way && history_is_busy(history));
+    history_write_clock_reply(operation, history_tick(history));
+    operation->under_way = history->stepping = history->rewinding = false;
+}
+
+static bool continue_step(History *history, Operation *operation, carom_jobs *jobs, Outcome *outcome)
 {
     if (!operation->under_way) {
-        if (!history->world->paused)
+        if (!history->simulation->paused)
             return !fail(&operation->error, CAROM_ERROR_CONFLICT, "op",
                          "the world is running; pause it first, by `configure`");
         operation->under_way = history->stepping = true;
@@ -179,12 +223,15 @@ static bool step_on(History *history, Operation *operation, carom_jobs *jobs, Ou
     if (history->ticks_left > 0 && !history_step(history, jobs, outcome))
         heap_exhausted();
     history->ticks_left -= history->ticks_left > 0;
-    return history->ticks_left == 0 && history_finish(history, operation);
+    history->change_count++;
+    if (history->ticks_left == 0)
+        history_finish(history, operation);
+    return history->ticks_left == 0;
 }
 
 bool history_apply(History *history, Operation *operation, carom_jobs *jobs, Outcome *outcome)
 {
-    operation_prepare(operation, history->world);
+    operation_prepare(operation, history->simulation);
     if (operation->error.code != CAROM_OK && !operation->under_way)
         return true;
     const OperationType *type = type_of(&operation->item);
@@ -192,11 +239,11 @@ bool history_apply(History *history, Operation *operation, carom_jobs *jobs, Out
         return !fail(&operation->error, CAROM_ERROR_CONFLICT, "op",
                      "a step or a rewind is under way; wait for its end");
     if (type == &step_operation)
-        return step_on(history, operation, jobs, outcome);
+        return continue_step(history, operation, jobs, outcome);
     if (type == &rewind_operation)
         return history_rewind(history, operation, jobs, outcome);
     if (!operation_item_changes_world(&operation->item)) {
-        operation_apply(operation, history->world, outcome);
+        operation_apply(operation, history->simulation, outcome);
         return true;
     }
     uint32_t client = operation->sender.client;
@@ -204,7 +251,18 @@ bool history_apply(History *history, Operation *operation, carom_jobs *jobs, Out
     history->last_client = client > history->last_client ? client : history->last_client;
     history_settle(history, outcome);
     apply_and_record(history, operation, outcome);
+    history->change_count += operation->error.code == CAROM_OK;
     return true;
+}
+
+uint64_t history_change_count(const History *history)
+{
+    return history->change_count;
+}
+
+bool history_is_busy(const History *history)
+{
+    return history->stepping || history->rewinding;
 }
 
 void history_interrupt(History *history)

@@ -18,10 +18,19 @@ Simulation *history_simulation(const History *history);
 // the same operation until it is. Other operations may come between the ticks of a step, but not of a rewind.
 bool history_apply(History *history, Operation *operation, carom_jobs *jobs, Outcome *outcome);
 
+// Grows with each call of `history_apply` that changes the world.
+uint64_t history_change_count(const History *history);
+
+// Whether a `step` or a `rewind` is under way.
+bool history_is_busy(const History *history);
+
+// Gives a `step` or a `rewind` the reply that it has ended at that tick.
+void history_write_clock_reply(Operation *operation, uint64_t tick);
+
 // Cuts an unfinished `step` short; the next `history_apply` finishes it. A rewind goes on to its end.
 void history_interrupt(History *history);
 
-// Whether a rewind is under way, so that the world's state is nothing to show.
+// Whether a rewind is under way, during which the world's state must not be shown.
 bool history_is_rewinding(const History *history);
 
 // It fails only for lack of memory, and the world must then be destroyed.
@@ -37,5 +46,5 @@ void history_set_budget(History *history, uint64_t budget);
 uint64_t history_oldest_tick(const History *history);
 uint64_t history_newest_tick(const History *history);
 
-// The whole history as one file for `carom replay`.
+// The whole history as one file for `carom replay`. No rewind may be under way.
 void history_write_replay(History *history, Buffer *file);

@@ -5,46 +5,63 @@
 #include "simulation/history/journal.h"
 #include "simulation/history/timeline.h"
 
-// How far a store has followed.
+typedef struct {
+    carom_id first, end;
+} IdRange;
+
+// How much of the history a store has been given.
 typedef struct {
     bool has_origin;
-    bool has_past;    // what it has is of this history, and not of one before a reset
-    bool jumped;      // a rewind has moved the world since
-    bool has_promise; // an operation waits to be told that it is stored
-    bool eventful;    // since the last checkpoint
+    bool has_past;    // its rows are of this timeline, and not of one before a reset
+    bool was_rewound; // since it was last given anything
     uint64_t position, checkpoint_position;
-    double time, checkpoint_time; // seconds
-    uint64_t ticket;
-} StorageCursor;
+    double journal_time, checkpoint_time; // seconds
+
+    // Since its last checkpoint:
+    bool eventful;         // something has moved or changed
+    IdRange new_pieces;    // spans the ids of the pieces of bodies that shattered
+    bool needs_checkpoint; // an operation has named one of them
+} StoreCursor;
+
+// What a history needs to go back to an earlier moment exactly. Most members are the history's own at that moment.
+typedef struct {
+    uint64_t position, journal_end, newest_tick, change_count;
+    bool paused, unsettled;
+    HoldList holds;
+    StoreCursor cursor;
+    Timeline timeline; // a copy, made only if a reset or a rewind is about to cut the history's own
+} Savepoint;
 
 struct History {
-    Simulation *world;
+    Simulation *simulation;
     Timeline timeline;
-    uint64_t position; // of the world in the journal: its end, unless someone is scrubbing
+    uint64_t position; // of the simulation in the journal: its end, unless someone is scrubbing
     uint64_t newest_tick;
-    uint32_t resets;
-    bool eventful; // since the last keyframe
+    uint64_t change_count;
+    uint32_t resets; // the simulation's count when the timeline began
+    bool eventful;   // something has moved or changed since the last keyframe
     MotionScratch scratch;
 
-    // The present, which a world from the past must be brought in line with before it goes on.
+    // A rewind brings back the clients, grabs and settings of the past. The simulation is then unsettled until
+    // `history_settle` has replaced them with the present ones, which are kept here.
     bool unsettled;
     IdList clients;
-    HoldList holds;
+    HoldList holds; // only while unsettled; an id of 0 marks one that has ended
     uint64_t budget;
     uint32_t last_client;
 
     bool stepping, rewinding;
-    uint64_t ticks_left;
+    uint64_t ticks_left; // of the step
     JournalPlayer player;
-    Snapshot *before_rewind; // for a store to keep meanwhile
 
-    StorageCursor stored;
+    StoreCursor cursor;
+    ARRAY(Savepoint) savepoints; // oldest first
 };
 
-// With no keyframe yet.
+// A history with no keyframe yet.
 History *history_start(Simulation *simulation, size_t memory);
 
-// Drops the ticks ahead, and journals what brings a rewound world in line with the present.
+// If unsettled: drops the ticks ahead, and applies and journals the present clients, grabs and settings.
 void history_settle(History *history, Outcome *outcome);
 
 // Each call plays up to one tick. Returns whether it is finished.
@@ -52,5 +69,8 @@ bool history_rewind(History *history, Operation *operation, carom_jobs *jobs, Ou
 
 uint64_t history_tick(const History *history);
 
-// Gives a step or a rewind its reply. Returns true, as they do when finished.
-bool history_finish(History *history, Operation *operation);
+// Ends a step or a rewind, and writes its reply.
+void history_finish(History *history, Operation *operation);
+
+// Call it before cutting the timeline.
+void history_preserve_savepoints(History *history);

@@ -1,5 +1,6 @@
 #include "simulation/history/journal.h"
 
+#include <assert.h>
 #include <string.h>
 
 #define LIMIT(name)                                                                                                    \
@@ -16,7 +17,8 @@ const Schema limits_schema = {"limits", sizeof(WorldLimits),
 static const SchemaVariant *const records[] = {
     [RECORD_OPERATION] = VARIANT("operation", "",
                                  KEYS(CLIENT, {"role", &choice_key, AT(sender.role), "", .choices = role_names},
-                                      {"message", &bytes_key, AT(message), "", .required = true})),
+                                      {"message", &bytes_key, AT(message), "", .required = true},
+ {"next_id", &whole_key, AT(next_id), "", BITS})),
     [RECORD_LEAVE] = VARIANT("leave", "", KEYS(CLIENT)),
     [RECORD_SETTINGS] = VARIANT("settings", "",
                                 KEYS({"budget", &long_key, AT(budget), "", RANGE(0, 1e15)},
@@ -25,12 +27,13 @@ static const SchemaVariant *const records[] = {
 };
 
 static const Schema record_schema = {
-    "record", sizeof(JournalRecord), KEYS({"tick", &long_key, AT(tick), "", RANGE(0, 2e15), .always = true}), "type",
+    "record", sizeof(JournalRecord), KEYS({"tick", &long_key, AT(tick), "", RANGE(0, LAST_STORED_TICK), .always = true}), "type",
     AT(type), .variants = records,
 };
 
 void journal_add(Buffer *journal, const Simulation *simulation, JournalRecord record)
 {
+    assert(record.type != RECORD_STEP);
     record.tick = carom_world_definition(simulation->physics).tick;
     Writer out = {ENCODING_MESSAGEPACK, .bytes = *journal};
     schema_write(&(SchemaWriter){.out = &out}, &record_schema, &record);
@@ -46,47 +49,82 @@ bool journal_add_step(Buffer *journal, const Simulation *simulation, MotionScrat
     return hash != 0;
 }
 
+bool journal_read(EncodedValue journal, size_t *offset, Arena *arena, JournalRecord *record, carom_error *error)
+{
+    Value *value = value_parse_next(arena, journal.bytes, journal.size, offset, error);
+    if (value && value->type == VALUE_INTEGER) {
+        *record = (JournalRecord){RECORD_STEP, .motion_hash = value->integer};
+        return true;
+    }
+    *record = (JournalRecord){0};
+    return (value && schema_read(&(SchemaReader){arena, .error = error}, &record_schema, value, record)) ||
+           error_within(error, "journal");
+}
+
+static bool apply_operation(const JournalRecord *record, Simulation *simulation, MeshList *archive, Outcome *outcome,
+                            carom_error *error)
+{
+    Operation *operation = operation_read_stored(record->message, record->sender);
+    operation_prepare_archived(operation, simulation, archive);
+    operation_apply(operation, simulation, outcome);
+    *error = operation->error;
+    operation_destroy(operation);
+    return error->code == CAROM_OK;
+}
+
+bool journal_apply(const JournalRecord *record, Simulation *simulation, MeshList *archive, carom_jobs *jobs,
+                   Outcome *outcome, carom_error *error)
+{
+    switch (record->type) {
+    case RECORD_OPERATION:
+        return apply_operation(record, simulation, archive, outcome, error);
+    case RECORD_LEAVE:
+        simulation_leave(simulation, record->sender.client, outcome);
+        break;
+    case RECORD_SETTINGS:
+        carom_world_set_budget(simulation->physics, record->budget);
+        simulation_set_limits(simulation, record->limits);
+        break;
+    case RECORD_STEP:
+        if (!simulation_step(simulation, jobs, outcome))
+            heap_exhausted();
+        break;
+    }
+    return true;
+}
+
 static void note_difference(JournalPlayer *player, uint64_t tick)
 {
     player->first_difference = player->first_difference ? player->first_difference : tick;
 }
 
-static void play_record(JournalPlayer *player, Simulation *simulation, const JournalRecord *record, Outcome *outcome)
-{
-    if (record->type == RECORD_LEAVE) {
-        simulation_leave(simulation, record->sender.client, outcome);
-    } else if (record->type == RECORD_SETTINGS) {
-        carom_world_set_budget(simulation->physics, record->budget);
-        simulation_set_limits(simulation, record->limits);
-    } else {
-        Operation *operation = operation_read_stored(record->message, record->sender);
-        operation_prepare_archived(operation, simulation, player->archive);
-        operation_apply(operation, simulation, outcome);
-        if (operation->error.code != CAROM_OK)
-            note_difference(player, record->tick + 1);
-        operation_destroy(operation);
-    }
-}
-
 bool journal_play(JournalPlayer *player, Simulation *simulation, carom_jobs *jobs, Outcome *outcome, carom_error *error)
 {
+    assert(!journal_has_ended(player));
     Arena arena = {0};
     JournalRecord record;
-    Value *next = value_parse_next(&arena, player->journal.bytes, player->journal.size, &player->offset, error);
-    bool is_step = next && next->type == VALUE_INTEGER;
-    bool read =
-        is_step || (next && schema_read(&(SchemaReader){&arena, .error = error}, &record_schema, next, &record));
-    if (is_step) {
-        if (!simulation_step(simulation, jobs, outcome))
-            heap_exhausted();
+    carom_error refusal;
+    bool read = journal_read(player->journal, &player->offset, &arena, &record, error);
+    if (read && !journal_apply(&record, simulation, player->archive, jobs, outcome, &refusal))
+        note_difference(player, record.tick + 1);
+    if (read && record.type == RECORD_STEP) {
         player->steps++;
-        if (!motion_matches(simulation, &player->scratch, next->integer))
+        if (!motion_matches(simulation, &player->scratch, record.motion_hash))
             note_difference(player, carom_world_definition(simulation->physics).tick);
-    } else if (read) {
-        play_record(player, simulation, &record, outcome);
     }
     arena_free(&arena);
-    return read || error_within(error, "journal");
+    return read;
+}
+
+bool journal_play_rest(JournalPlayer *player, Simulation *simulation, carom_jobs *jobs, carom_error *error)
+{
+    Outcome unseen = {.silent = true};
+    bool played = true;
+    while (played && !journal_has_ended(player)) {
+        played = journal_play(player, simulation, jobs, &unseen, error);
+        outcome_clear(&unseen);
+    }
+    return played;
 }
 
 bool journal_has_ended(const JournalPlayer *player)

@@ -1,28 +1,40 @@
-// A journal is MessagePack values end to end: a number for each step, which sums up the motion of that tick, and a map
-// for each thing that changed the world between steps. Played on the state that it starts from, it repeats to the bit.
+// A journal is a run of MessagePack values: for each step a number, the hash of its motion, and for each change between
+// steps a map. Played on the state that it starts from, it repeats to the bit.
 #pragma once
 
 #include "simulation/history/motion_hash.h"
 #include "simulation/operations/request.h"
 #include "simulation/world/simulation.h"
 
-typedef enum { RECORD_OPERATION, RECORD_LEAVE, RECORD_SETTINGS } RecordType;
+#define LAST_STORED_TICK 0x1p53 // a double holds every whole number up to here
+
+typedef enum { RECORD_OPERATION, RECORD_LEAVE, RECORD_SETTINGS, RECORD_STEP } RecordType;
 
 typedef struct {
     RecordType type;
     uint64_t tick;
     Actor sender;
     EncodedValue message; // an operation, with its meshes by digest
+    carom_id next_id;     // before the operation; 0 in a journal of version 1
     uint64_t budget;
     WorldLimits limits;
+    int64_t motion_hash; // of a step
 } JournalRecord;
 
-extern const Schema limits_schema; // world_limits
+extern const Schema limits_schema; // of WorldLimits
 
+// Adds any record but a step, at the simulation's tick.
 void journal_add(Buffer *journal, const Simulation *simulation, JournalRecord record);
 
-// Returns whether anything moved in the step that the world has just made.
+// Adds the step that the simulation has just made. Returns whether anything moved in it.
 bool journal_add_step(Buffer *journal, const Simulation *simulation, MotionScratch *scratch);
+
+// Reads the record at `*offset` into the arena, and moves past it.
+bool journal_read(EncodedValue journal, size_t *offset, Arena *arena, JournalRecord *record, carom_error *error);
+
+// Does what the record says. It fails only for an operation, if the simulation refuses that.
+bool journal_apply(const JournalRecord *record, Simulation *simulation, MeshList *archive, carom_jobs *jobs,
+                   Outcome *outcome, carom_error *error);
 
 // Starts zeroed but for its first three members; free `scratch` afterwards.
 typedef struct {
@@ -38,5 +50,8 @@ typedef struct {
 // Plays the next record. It fails only if that cannot be read.
 bool journal_play(JournalPlayer *player, Simulation *simulation, carom_jobs *jobs, Outcome *outcome,
                   carom_error *error);
+
+// Plays all the records that are left, and discards their notices and events.
+bool journal_play_rest(JournalPlayer *player, Simulation *simulation, carom_jobs *jobs, carom_error *error);
 
 bool journal_has_ended(const JournalPlayer *player);

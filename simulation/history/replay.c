@@ -1,5 +1,6 @@
 #include "simulation/history/replay.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -8,17 +9,15 @@
 #include "simulation/history/history_internal.h"
 #include "simulation/scene/writing.h"
 
-enum { REPLAY_VERSION = 1 };
+enum {
+    REPLAY_VERSION = 2, // which added `next_id` to the journal's operations
+    HASH_DIGITS = 16,
+    RELEASE_LENGTH_LIMIT = 64,
+};
+
 static const char SIGNATURE[] = "carom replay\n";
 
-typedef struct {
-    uint32_t version;
-    const char *release, *hash;
-    uint64_t ticks;
-    EncodedValue scene, meshes, checkpoint, journal;
-} ReplayItem;
-
-#define AT(member) offsetof(ReplayItem, member)
+#define AT(member) offsetof(ReplayContent, member)
 #define PART(name)                                                                                                     \
     {                                                                                                                  \
 #name, &bytes_key, AT(name), "", .required = true                                                              \
@@ -26,10 +25,10 @@ typedef struct {
 
 static const Schema replay_schema = {
     "replay",
-    sizeof(ReplayItem),
+    sizeof(ReplayContent),
     .keys = KEYS({"version", &whole_key, AT(version), "", RANGE(1, REPLAY_VERSION), .required = true},
-                 {"release", &text_key, AT(release), "", .high = 64, .required = true},
-                 {"ticks", &long_key, AT(ticks), "", RANGE(0, 1e15)}, {"hash", &text_key, AT(hash), "", .high = 16},
+                 {"release", &text_key, AT(release), "", .high = RELEASE_LENGTH_LIMIT, .required = true},
+                 {"ticks", &long_key, AT(ticks), "", RANGE(0, LAST_STORED_TICK)}, {"hash", &text_key, AT(hash), "", .high = HASH_DIGITS},
                  PART(scene), PART(meshes), PART(checkpoint), PART(journal)),
 };
 
@@ -44,31 +43,42 @@ static Buffer encode_meshes(const MeshList *meshes)
     return out.bytes;
 }
 
+void replay_write(ReplayContent content, const MeshList *meshes, Buffer *file)
+{
+    Buffer encoded_meshes = encode_meshes(meshes);
+    content.version = REPLAY_VERSION;
+    content.meshes = (EncodedValue){encoded_meshes.items, encoded_meshes.count};
+    Writer out = {ENCODING_MESSAGEPACK, .bytes = *file};
+    buffer_append(&out.bytes, SIGNATURE, strlen(SIGNATURE));
+    schema_write(&(SchemaWriter){.out = &out}, &replay_schema, &content);
+    *file = out.bytes;
+    array_free(&encoded_meshes);
+}
+
+static void format_hash(const Simulation *simulation, char text[HASH_DIGITS + 1])
+{
+    (void)snprintf(text, HASH_DIGITS + 1, "%016" PRIx64, carom_world_hash(simulation->physics));
+}
+
 void history_write_replay(History *history, Buffer *file)
 {
-    const Scene *origin = &history->world->origin;
+    assert(!history->rewinding);
+    const Scene *origin = &history->simulation->origin;
     const Keyframe *first = history->timeline.keyframes.items;
     MeshList meshes = {0};
     mesh_list_include_all(&meshes, &origin->meshes);
     timeline_gather_meshes(&history->timeline, first->position, &meshes);
-    Buffer checkpoint = checkpoint_encode(first->state, &meshes), triangles = encode_meshes(&meshes);
-    char hash[17];
-    (void)snprintf(hash, sizeof hash, "%016" PRIx64, carom_world_hash(history->world->physics));
-    ReplayItem item = {.version = REPLAY_VERSION,
-                       .release = CAROM_VERSION,
-                       .hash = history->rewinding ? NULL : hash,
-                       .ticks = (history->rewinding ? history->before_rewind->tick : history_tick(history)) -
-                                first->state->tick,
-                       .scene = {origin->source.items, origin->source.count},
-                       .meshes = {triangles.items, triangles.count},
-                       .checkpoint = {checkpoint.items, checkpoint.count},
-                       .journal = timeline_slice(&history->timeline, first->position, history->position)};
-    Writer out = {ENCODING_MESSAGEPACK, .bytes = *file};
-    buffer_append(&out.bytes, SIGNATURE, strlen(SIGNATURE));
-    schema_write(&(SchemaWriter){.out = &out}, &replay_schema, &item);
-    *file = out.bytes;
+    Buffer checkpoint = checkpoint_encode(first->snapshot, &meshes);
+    char hash[HASH_DIGITS + 1];
+    format_hash(history->simulation, hash);
+    ReplayContent content = {.release = CAROM_VERSION,
+                             .hash = hash,
+                             .ticks = history_tick(history) - first->snapshot->tick,
+                             .scene = {origin->source.items, origin->source.count},
+                             .checkpoint = {checkpoint.items, checkpoint.count},
+                             .journal = timeline_slice(&history->timeline, first->position, history->position)};
+    replay_write(content, &meshes, file);
     array_free(&checkpoint);
-    array_free(&triangles);
     mesh_list_free(&meshes);
 }
 
@@ -83,7 +93,7 @@ static bool decode_meshes(EncodedValue bytes, MeshList *archive, carom_error *er
     return read;
 }
 
-static bool read_item(Arena *arena, const char *bytes, size_t size, ReplayItem *item, carom_error *error)
+static bool read_content(Arena *arena, const char *bytes, size_t size, ReplayContent *content, carom_error *error)
 {
     size_t skip = strlen(SIGNATURE);
     if (size < skip || memcmp(bytes, SIGNATURE, skip) != 0)
@@ -97,26 +107,45 @@ static bool read_item(Arena *arena, const char *bytes, size_t size, ReplayItem *
         return fail(error, CAROM_ERROR_INVALID, "version",
                     "is %" PRId64 ", but this release reads up to version %d; get a newer Carom", version->integer,
                     REPLAY_VERSION);
-    return schema_read(&(SchemaReader){arena, .error = error}, &replay_schema, root, item);
+    return schema_read(&(SchemaReader){arena, .error = error}, &replay_schema, root, content);
 }
 
 bool replay_open(Replay *replay, const void *bytes, size_t size, const SimulationOptions *options, carom_error *error)
 {
-    ReplayItem item = {0};
-    if (!read_item(&replay->memory, bytes, size, &item, error) || !decode_meshes(item.meshes, &replay->meshes, error))
+    ReplayContent *content = &replay->content;
+    if (!read_content(&replay->arena, bytes, size, content, error) ||
+        !decode_meshes(content->meshes, &replay->meshes, error))
         return false;
-    replay->release = item.release;
-    replay->ticks = item.ticks;
-    replay->hash = item.hash;
-    replay->player = (JournalPlayer){item.journal, .archive = &replay->meshes};
-    replay->world = checkpoint_open_origin(item.scene, &replay->meshes, options, error);
-    return replay->world && checkpoint_decode(replay->world, item.checkpoint, &replay->meshes, &replay->exact, error);
+    replay->player = (JournalPlayer){content->journal, .archive = &replay->meshes};
+    replay->simulation = checkpoint_open_origin(content->scene, &replay->meshes, options, error);
+    return replay->simulation &&
+           checkpoint_decode(replay->simulation, content->checkpoint, &replay->meshes, &replay->inexact, error);
+}
+
+bool replay_check(const Replay *replay, carom_error *error)
+{
+    char hash[HASH_DIGITS + 1];
+    format_hash(replay->simulation, hash);
+    const char *release = replay->content.release;
+    uint64_t tick = replay->player.first_difference;
+
+    // The hash of the whole state covers the solver's caches, so only the build that recorded it can match it.
+    if (!tick && (replay->inexact.code || !replay->content.hash || strcmp(replay->content.hash, hash) == 0))
+        return true;
+    tick = tick ? tick : carom_world_definition(replay->simulation->physics).tick;
+    if (!replay->inexact.code && strcmp(release, CAROM_VERSION) == 0)
+        return fail(error, CAROM_ERROR_INVALID, "",
+                    "tick %" PRIu64 " is the first whose hash differs from the recording", tick);
+    return fail(error, CAROM_ERROR_INVALID, "",
+                "tick %" PRIu64 " is the first whose hash differs from the recording. The cause is other physics: "
+                "another build of Carom%s%s made the file, and only that build can repeat it to the bit",
+                tick, *release ? " " : "", release);
 }
 
 void replay_close(Replay *replay)
 {
-    simulation_destroy(replay->world);
+    simulation_destroy(replay->simulation);
     array_free(&replay->player.scratch);
     mesh_list_free(&replay->meshes);
-    arena_free(&replay->memory);
+    arena_free(&replay->arena);
 }

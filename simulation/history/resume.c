@@ -1,101 +1,160 @@
-// Makes a history again from what a store kept.
+#include "simulation/history/resume.h"
+
+#include <assert.h>
+#include <inttypes.h>
+
 #include "simulation/history/checkpoint.h"
 #include "simulation/history/history_internal.h"
-#include "simulation/history/storage.h"
+#include "simulation/history/recovery.h"
+#include "simulation/history/replay.h"
 
-enum { KEYFRAME_SECONDS = 20 }; // between the checkpoints that are decoded for rewinding
+// Seconds between the checkpoints that become keyframes. Decoding one takes as long as loading its scene.
+enum { KEYFRAME_SPACING = 20 };
 
-static bool restore(History *history, StoredHistory *stored, size_t index, bool *exact, carom_error *error)
+typedef struct {
+    History *history;
+    StoredHistory *stored;
+    ResumeReport *report;
+} Resumption;
+
+// `inexact` is set if the state comes from the checkpoint's scene alone.
+static bool decode(const Resumption *resumption, size_t index, carom_error *inexact, carom_error *error)
 {
+    StoredHistory *stored = resumption->stored;
     EncodedValue bytes;
     return stored->fetch_checkpoint(stored->context, stored->checkpoints.items[index].position, &bytes, error) &&
-           checkpoint_decode(history->world, bytes, &stored->meshes, exact, error);
+           checkpoint_decode(resumption->history->simulation, bytes, &stored->meshes, inexact, error);
 }
 
-static void add_keyframe(History *history, const StoredHistory *stored, size_t index, Snapshot *snapshot)
+static EncodedValue journal_from(const StoredHistory *stored, uint64_t position)
 {
-    timeline_add_keyframe(&history->timeline, stored->checkpoints.items[index].position, snapshot, false);
+    size_t offset = position - stored->checkpoints.items[0].position;
+    assert(offset <= stored->journal.size);
+    size_t size = stored->journal.size - offset;
+    return (EncodedValue){size ? (const char *)stored->journal.bytes + offset : NULL, size};
 }
 
-// The first checkpoint starts the replay file, and a few of the last minute keep a rewind short.
-static bool restore_earlier(History *history, StoredHistory *stored, carom_error *error)
+// The first checkpoint starts the history file, and a few of the last minute keep a rewind short.
+static bool is_wanted_as_keyframe(const Resumption *resumption, size_t index)
 {
-    const CheckpointPlace *places = stored->checkpoints.items;
-    size_t last = stored->checkpoints.count - 1;
-    double rate = history->timeline.rate;
-    for (size_t i = 0; i < last; i++) {
-        bool recent = (double)(places[last].tick - places[i + 1].tick) < REWIND_SECONDS * rate;
-        if (i > 0 && (!recent || (double)(places[i].tick - timeline_last(&history->timeline)->state->tick) <
-                                     KEYFRAME_SECONDS * rate))
+    const Timeline *timeline = &resumption->history->timeline;
+    if (!timeline->keyframes.count)
+        return true;
+    const CheckpointIndex *checkpoints = resumption->stored->checkpoints.items;
+    uint64_t newest_tick = checkpoints[resumption->stored->checkpoints.count - 1].tick;
+    double seconds_to_end = (double)(newest_tick - checkpoints[index + 1].tick) / timeline->rate;
+    double seconds_since = (double)(checkpoints[index].tick - timeline_last(timeline)->snapshot->tick) / timeline->rate;
+    return seconds_to_end < REWIND_SECONDS && seconds_since >= KEYFRAME_SPACING;
+}
+
+// A checkpoint that cannot be restored exactly is passed over. That shortens the history only if it is the first.
+static void add_earlier_keyframes(const Resumption *resumption)
+{
+    History *history = resumption->history;
+    for (size_t i = 0; i + 1 < resumption->stored->checkpoints.count; i++) {
+        if (!is_wanted_as_keyframe(resumption, i))
             continue;
-        bool exact = false;
-        if (!restore(history, stored, i, &exact, error))
-            return false;
-        add_keyframe(history, stored, i, snapshot_take(history->world));
+        carom_error error = {0};
+        if (decode(resumption, i, &error, &error) && !error.code)
+            timeline_add_keyframe(&history->timeline, resumption->stored->checkpoints.items[i].position,
+                                  snapshot_take(history->simulation), false);
+        else if (i == 0)
+            resumption->report->loss = error;
     }
-    return true;
 }
 
-static bool play_rest(History *history, StoredHistory *stored, carom_error *error)
+// Sets `difference` if the journal does not turn out as recorded.
+static bool play_exactly(const Resumption *resumption, EncodedValue journal, carom_error *difference,
+                         carom_error *error)
 {
-    uint64_t first = stored->checkpoints.items[0].position;
-    JournalPlayer player = {stored->journal, timeline_last(&history->timeline)->position - first,
-                            .archive = &stored->meshes};
-    Outcome unseen = {.silent = true};
-    bool played = true;
-    while (played && !journal_has_ended(&player)) {
-        played = journal_play(&player, history->world, NULL, &unseen, error);
-        outcome_clear(&unseen);
-    }
+    JournalPlayer player = {journal, .archive = &resumption->stored->meshes};
+    bool played = journal_play_rest(&player, resumption->history->simulation, NULL, error);
     array_free(&player.scratch);
-    history->position = first + stored->journal.size;
-    history->newest_tick = history_tick(history);
+    if (player.first_difference)
+        fail(difference, CAROM_ERROR_INVALID, "", "tick %" PRIu64 " does not repeat with this build's physics",
+             player.first_difference);
     return played;
 }
 
-static bool resume(History *history, StoredHistory *stored, carom_error *error)
+// Takes `latest`, the last checkpoint's state, over.
+static void rebuild_timeline(const Resumption *resumption, Snapshot *latest)
 {
-    size_t last = stored->checkpoints.count - 1;
-    bool exact = false;
-    if (!restore(history, stored, last, &exact, error))
-        return false;
-    Snapshot *latest = snapshot_take(history->world);
-    bool restored = !exact || restore_earlier(history, stored, error);
-    add_keyframe(history, stored, last, latest);
-    if (!restored)
-        return false;
-    snapshot_restore(history->world, latest);
-    if (!play_rest(history, stored, error))
-        return false;
-
-    history->stored = (StorageCursor){.has_origin = true, .has_past = exact, .position = history->position};
-    if (exact) {
-        buffer_append(&history->timeline.journal, stored->journal.bytes, stored->journal.size);
-        array_each (Keyframe, keyframe, &history->timeline.keyframes)
-            mesh_list_include_all(&keyframe->meshes, &stored->meshes);
-    } else { // another release's past would not play the same
-        timeline_clear(&history->timeline);
-    }
-    timeline_add_keyframe(&history->timeline, history->position, snapshot_take(history->world), false);
-    return true;
+    History *history = resumption->history;
+    const StoredHistory *stored = resumption->stored;
+    Snapshot *present = snapshot_take(history->simulation);
+    add_earlier_keyframes(resumption);
+    snapshot_restore(history->simulation, present);
+    timeline_add_keyframe(&history->timeline, stored->checkpoints.items[stored->checkpoints.count - 1].position, latest,
+                          false);
+    EncodedValue journal = journal_from(stored, timeline_start(&history->timeline));
+    buffer_append(&history->timeline.journal, journal.bytes, journal.size);
+    array_each (Keyframe, keyframe, &history->timeline.keyframes)
+        mesh_list_include_all(&keyframe->meshes, &stored->meshes);
+    timeline_add_keyframe(&history->timeline, history->position, present, false);
+    history->cursor.has_past = true;
 }
 
-History *history_resume(StoredHistory *stored, const SimulationOptions *options, size_t memory, carom_error *error)
+static void write_lost_history(const Resumption *resumption)
 {
-    // A stored world opens even if it is over the limits of today, which then hold for what comes.
+    const StoredHistory *stored = resumption->stored;
+    const CheckpointIndex *first = stored->checkpoints.items;
+    uint64_t tick = history_tick(resumption->history);
+    ReplayContent content = {.ticks = tick > first->tick ? tick - first->tick : 0,
+                             .release = "",
+                             .scene = stored->origin,
+                             .journal = stored->journal};
+    carom_error error;
+    if (stored->journal.size && stored->fetch_checkpoint(stored->context, first->position, &content.checkpoint, &error))
+        replay_write(content, &stored->meshes, &resumption->report->lost_history);
+}
+
+static bool resume(const Resumption *resumption, carom_error *error)
+{
+    History *history = resumption->history;
+    StoredHistory *stored = resumption->stored;
+    carom_error *loss = &resumption->report->loss;
+    size_t last = stored->checkpoints.count - 1;
+    EncodedValue journal = journal_from(stored, stored->checkpoints.items[last].position);
+    history->position = stored->checkpoints.items[0].position + stored->journal.size;
+    history->cursor = (StoreCursor){.has_origin = true, .position = history->position};
+    if (!decode(resumption, last, loss, error))
+        return false;
+
+    Snapshot *latest = snapshot_take(history->simulation);
+    bool played = loss->code || play_exactly(resumption, journal, loss, error);
+    if (played && !loss->code) {
+        rebuild_timeline(resumption, snapshot_retain(latest));
+    } else if (played) { // this build cannot repeat the past, so the timeline starts at the present
+        snapshot_restore(history->simulation, latest);
+        played =
+            recovery_play(history->simulation, journal, &stored->meshes, &resumption->report->skipped_parts, error);
+        timeline_add_keyframe(&history->timeline, history->position, snapshot_take(history->simulation), false);
+    }
+    snapshot_release(latest);
+    if (played && loss->code)
+        write_lost_history(resumption);
+    return played;
+}
+
+History *history_resume(StoredHistory *stored, const SimulationOptions *options, size_t memory, ResumeReport *report,
+                        carom_error *error)
+{
+    assert(stored->checkpoints.count > 0);
+
+    // A stored world opens even if it is over today's limits, which then hold for what comes.
     SimulationOptions widest = {WIDEST_LIMITS, .simd = options->simd, .mesh_readers = options->mesh_readers};
     Simulation *simulation = checkpoint_open_origin(stored->origin, &stored->meshes, &widest, error);
     if (!simulation)
         return NULL;
     History *history = history_start(simulation, memory);
-    if (!resume(history, stored, error)) {
+    if (!resume(&(Resumption){history, stored, report}, error)) {
         history_destroy(history);
         return NULL;
     }
-    Outcome unseen = {.silent = true};
     simulation->input_limits = options->limits;
     history->resets = simulation->resets;
     history->unsettled = true;
+    Outcome unseen = {.silent = true};
     history_settle(history, &unseen);
     outcome_clear(&unseen);
     return history;

@@ -21,7 +21,7 @@ bool history_is_rewinding(const History *history)
 
 static bool begin_rewind(History *history, Operation *operation)
 {
-    Simulation *simulation = history->world;
+    Simulation *simulation = history->simulation;
     uint64_t tick = operation->item.clock.ticks, oldest = history_oldest_tick(history);
     uint64_t newest = history->newest_tick;
     if (tick < oldest || tick > newest)
@@ -32,28 +32,28 @@ static bool begin_rewind(History *history, Operation *operation)
         array_free(&history->holds);
         history->holds = holds_copy(&simulation->holds);
     }
-    Keyframe *start = timeline_keyframe_for(&history->timeline, tick);
+    Keyframe *keyframe = timeline_keyframe_for(&history->timeline, tick);
     bool paused = simulation->paused;
-    history->before_rewind = snapshot_take(simulation);
-    snapshot_restore(simulation, start->state);
+    snapshot_restore(simulation, keyframe->snapshot);
     simulation->paused = paused;
     history->player = (JournalPlayer){
         timeline_slice(&history->timeline, timeline_start(&history->timeline), timeline_end(&history->timeline)),
-        start->position - timeline_start(&history->timeline), &start->meshes, .scratch = history->player.scratch};
+        keyframe->position - timeline_start(&history->timeline), &keyframe->meshes, .scratch = history->player.scratch};
     operation->under_way = history->rewinding = history->unsettled = true;
     return true;
 }
 
+// A rewind keeps `paused`, whatever the operations that it plays again set.
 static void play_one_tick(History *history, carom_jobs *jobs)
 {
     Outcome unseen = {.silent = true};
     carom_error error;
-    bool paused = history->world->paused;
+    bool paused = history->simulation->paused;
     for (uint64_t steps = history->player.steps;
          steps == history->player.steps && !journal_has_ended(&history->player);)
-        if (!journal_play(&history->player, history->world, jobs, &unseen, &error))
+        if (!journal_play(&history->player, history->simulation, jobs, &unseen, &error))
             history->player.offset = history->player.journal.size;
-    history->world->paused = paused;
+    history->simulation->paused = paused;
     outcome_clear(&unseen);
 }
 
@@ -68,15 +68,15 @@ bool history_rewind(History *history, Operation *operation, carom_jobs *jobs, Ou
         return false;
 
     history->position = timeline_start(&history->timeline) + history->player.offset;
-    snapshot_release(history->before_rewind);
-    history->before_rewind = NULL;
-    history->stored.jumped = true;
-    if (history->stored.position > history->position)
-        history->stored.position = history->position;
+    history->change_count++;
+    history->cursor.was_rewound = true;
+    if (history->cursor.position > history->position)
+        history->cursor.position = history->position;
     Outcome unseen = {.silent = true};
     if (!operation->item.clock.scrub)
         history_settle(history, &unseen);
     outcome_clear(&unseen);
     notice_afresh(outcome);
-    return history_finish(history, operation);
+    history_finish(history, operation);
+    return true;
 }

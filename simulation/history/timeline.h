@@ -3,22 +3,32 @@
 
 #include "simulation/state/snapshot.h"
 
-enum { REWIND_SECONDS = 60, HISTORY_SECONDS = 600 };
+enum {
+    REWIND_SECONDS = 60,   // that a rewind can always reach
+    HISTORY_SECONDS = 600, // that a history file covers, if they fit
+};
 
 typedef struct {
     uint64_t position; // in the journal
-    Snapshot *state;
+    Snapshot *snapshot;
     bool on_tick;    // it follows a step, with no operation between
     MeshList meshes; // of the operations from here to the next keyframe
 } Keyframe;
 
 // Positions count the journal's bytes since the world began; those before the first keyframe are gone.
 typedef struct {
-    size_t memory_cap;
-    double rate;
+    size_t memory_cap;        // bytes
+    double rate;              // ticks a second
+    uint64_t pinned_position; // pruning keeps it within reach; UINT64_MAX for none
     ARRAY(Keyframe) keyframes;
     Buffer journal;
 } Timeline;
+
+// It needs a keyframe before any other call but `timeline_clear`.
+Timeline timeline_make(size_t memory_cap, double rate);
+
+// The copy shares the snapshots and meshes.
+Timeline timeline_copy(const Timeline *timeline);
 
 uint64_t timeline_start(const Timeline *timeline);
 uint64_t timeline_end(const Timeline *timeline);
@@ -28,7 +38,7 @@ Keyframe *timeline_last(const Timeline *timeline);
 // Takes the snapshot over.
 void timeline_add_keyframe(Timeline *timeline, uint64_t position, Snapshot *snapshot, bool on_tick);
 
-// Whether the world has come far enough since the last keyframe. Quiet steps are quick to play again.
+// Whether the next keyframe is due. `eventful` says whether anything has moved or changed since the last.
 bool timeline_wants_keyframe(const Timeline *timeline, uint64_t tick, bool eventful);
 
 // Drops what is too old, and then what does not fit.
@@ -36,6 +46,9 @@ void timeline_prune(Timeline *timeline, uint64_t tick);
 
 // Drops what comes after that position.
 void timeline_truncate(Timeline *timeline, uint64_t position);
+
+// The last keyframe at or before that position.
+Keyframe *timeline_keyframe_at(const Timeline *timeline, uint64_t position);
 
 // The keyframe from which that tick is reached soonest.
 Keyframe *timeline_keyframe_for(const Timeline *timeline, uint64_t tick);

@@ -6,7 +6,7 @@
 #include "server/base/clock.h"
 #include "server/cli/command.h"
 #include "server/import/mesh_readers.h"
-#include "server/storage/store.h"
+#include "server/storage/world_writer.h"
 #include "simulation/state/snapshot.h"
 
 enum { RATE = 60, WARM_TICKS = 3 * RATE, TICKS = 10 * RATE, SNAPSHOTS = 20, MEMORY = 64 << 20 };
@@ -24,12 +24,13 @@ static double physics_seconds(const Simulation *simulation)
 static void time_ticks(History *history, Store *store)
 {
     Outcome outcome = {.silent = true};
+    WorldWriter writer = {store, .name = "w"};
     double step = 0, added = 0, most_added = 0, longest = 0, first = clock_now();
     for (int tick = 0; tick < TICKS; tick++) {
         uv_sleep((unsigned)fmax(0, 1000 * (first + (double)tick / RATE - clock_now())));
         double start = clock_now();
         history_step(history, NULL, &outcome);
-        store_save(store, "w", history, false);
+        world_writer_save(&writer, history, false);
         double whole = clock_now() - start, physics = physics_seconds(history_simulation(history));
         step += physics;
         added += whole - physics;

@@ -11,9 +11,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     Outcome outcome = {0};
     bool sound = replay_open(&replay, bytes, size, &(SimulationOptions){.limits = FUZZ_LIMITS}, &error);
     for (int i = 0; sound && i < MOST_RECORDS && !journal_has_ended(&replay.player); i++)
-        sound = journal_play(&replay.player, replay.world, NULL, &outcome, &error);
+        sound = journal_play(&replay.player, replay.simulation, NULL, &outcome, &error);
     if (sound)
-        describe_world(replay.world, false);
+        describe_world(replay.simulation, false);
     outcome_clear(&outcome);
     replay_close(&replay);
     return 0;

@@ -1,0 +1,11 @@
+// Copies a store out of its folder, and back in.
+#pragma once
+
+#include "protocol/messages/error.h"
+
+// Writes the store as one new file, as it stood at one commit. A server may be running on the folder.
+bool store_back_up(const char *folder_path, const char *backup_path, carom_error *error);
+
+// Makes a copy of the backup the folder's store. No server may be running on the folder. If the folder held a store,
+// `set_aside` becomes the path of the subfolder where that is now, for the caller to free.
+bool store_restore(const char *backup_path, const char *folder_path, char **set_aside, carom_error *error);

@@ -1,0 +1,38 @@
+// The open store of a locked folder, and transactions on it whose outcome is known.
+#pragma once
+
+#include <sys/types.h>
+
+#include "server/storage/data_folder.h"
+#include "server/storage/stamp.h"
+
+typedef struct {
+    dev_t device;
+    ino_t inode; // 0 if there is no such file
+} FileIdentity;
+
+typedef struct {
+    DataFolder folder;
+    Database database;
+    Stamp stamp; // of the last commit
+    FileIdentity main_identity, log_identity;
+    bool is_accepted; // it passed the checks on opening
+} StoreFile;
+
+// Locks the folder, and creates or checks its store. A store that it refuses is left as it was. Close it also on
+// failure.
+bool store_file_open(StoreFile *file, const char *folder, carom_error *error);
+void store_file_close(StoreFile *file);
+
+typedef enum {
+    WRITE_COMMITTED,
+    WRITE_FAILED,   // nothing of it is stored, now or after any restart
+    WRITE_IN_DOUBT, // a restart may find all of it, until some later write is committed
+} WriteResult;
+
+// Runs `write` in one transaction. With NULL the transaction holds only a new stamp.
+WriteResult store_file_write(StoreFile *file, void (*write)(Database *database, void *context), void *context,
+                             carom_error *error);
+
+// Whether the file at `path` is a sound store by itself, without any log beside it.
+bool is_store_without_log(const char *path);
