@@ -19,8 +19,8 @@ enum {
 };
 
 static const Command *const commands[] = {
-    &serve_command,  &run_command,     &check_command,   &replay_command,
-    &schema_command, &inspect_command, &collide_command, &backup_command, &restore_command, NULL,
+    &serve_command,   &run_command,     &check_command,  &replay_command,  &schema_command,
+    &inspect_command, &collide_command, &backup_command, &restore_command, NULL,
 };
 
 static void print_overview(FILE *stream)

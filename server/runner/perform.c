@@ -144,7 +144,8 @@ static void (*const performers[])(WorldRunner *runner, Request *request) = {
     [REQUEST_LEAVE] = perform_leave,
 };
 
-// Nothing passes a `rewind` or a replacement that is being stored, and a world does not end in the middle of an operation.
+// Nothing passes a `rewind` or a replacement that is being stored, and a world does not end in the middle of an
+// operation.
 static bool must_wait(WorldRunner *runner, const Request *request)
 {
     if (runner->writer.replacement)

@@ -12,7 +12,8 @@ static const double FAULT_LOG_PERIOD = 10; // s: a script may repeat its fault e
 
 void runner_init(WorldRunner *runner, const RunnerSettings *setting, const char *name)
 {
-    *runner = (WorldRunner){.setting = setting, .name = name, .writer = {setting->store, .name = name}, .broadcast = {.name = name}};
+    *runner = (WorldRunner){
+        .setting = setting, .name = name, .writer = {setting->store, .name = name}, .broadcast = {.name = name}};
 }
 
 void runner_install(WorldRunner *runner, History *history)

@@ -87,8 +87,9 @@ static void read_meshes(RowReader *reader)
 
 static void read_checkpoint_index(RowReader *reader)
 {
-    sqlite3_stmt *rows = QUERY(
-        reader->database, "SELECT position, tick FROM checkpoints WHERE world = ? ORDER BY position", TEXT(reader->name));
+    sqlite3_stmt *rows =
+        QUERY(reader->database, "SELECT position, tick FROM checkpoints WHERE world = ? ORDER BY position",
+              TEXT(reader->name));
     while (database_next(reader->database, rows))
         array_push(&reader->stored.checkpoints,
                    (CheckpointIndex){(uint64_t)sqlite3_column_int64(rows, 0), (uint64_t)sqlite3_column_int64(rows, 1)});
@@ -100,9 +101,9 @@ static void read_journal(RowReader *reader)
     const CheckpointIndex *checkpoints = reader->stored.checkpoints.items;
     uint64_t start = checkpoints[0].position;
     Buffer *journal = &reader->journal;
-    sqlite3_stmt *rows =
-        QUERY(reader->database, "SELECT checksum, content, position, size FROM journal WHERE world = ? ORDER BY position",
-              TEXT(reader->name));
+    sqlite3_stmt *rows = QUERY(
+        reader->database, "SELECT checksum, content, position, size FROM journal WHERE world = ? ORDER BY position",
+        TEXT(reader->name));
     while (database_next(reader->database, rows)) {
         uint32_t before = journal->count;
         uint64_t position = (uint64_t)sqlite3_column_int64(rows, 2), size = (uint64_t)sqlite3_column_int64(rows, 3);
@@ -139,8 +140,10 @@ static void tell_operator(const DataFolder *folder, const char *name, const Resu
     if (report->lost_history.count)
         keep_lost_history(folder, name, report->lost_history);
     if (report->skipped_parts)
-        log_line(LOG_WARN, "world %s: %zu parts of its last operations are left out, as what they name is not there "
-                 "with this build's physics", name, report->skipped_parts);
+        log_line(LOG_WARN,
+                 "world %s: %zu parts of its last operations are left out, as what they name is not there "
+                 "with this build's physics",
+                 name, report->skipped_parts);
 }
 
 History *rows_read(StoreFile *file, const char *name, const SimulationOptions *options, size_t memory,
@@ -149,9 +152,8 @@ History *rows_read(StoreFile *file, const char *name, const SimulationOptions *o
     Database *database = &file->database;
     RowReader reader = {database, name, damaged_meshes,
                         .stored = {.fetch_checkpoint = fetch_checkpoint, .context = &reader}};
-    reader.stored.origin =
-        read_one(&reader, QUERY(database, "SELECT checksum, content FROM scenes WHERE world = ?", TEXT(name)),
-                 &reader.origin);
+    reader.stored.origin = read_one(
+        &reader, QUERY(database, "SELECT checksum, content FROM scenes WHERE world = ?", TEXT(name)), &reader.origin);
     read_meshes(&reader);
     read_checkpoint_index(&reader);
     if (reader.stored.checkpoints.count)

@@ -28,7 +28,8 @@ uint32_t store_last_client(const Store *store);
 // Whether, before this start, a client had replaced or deleted the built-in demo of that name.
 bool store_demo_is_retired(const Store *store, const char *name);
 
-// Resumes a stored world where it was, with every client gone. Returns NULL on failure, and leaves its rows as they are.
+// Resumes a stored world where it was, with every client gone. Returns NULL on failure, and leaves its rows as they
+// are.
 History *store_load(Store *store, const char *name, const SimulationOptions *options, size_t memory,
                     carom_error *error);
 

@@ -29,7 +29,8 @@ static const Schema hold_schema = {
 static const Schema checkpoint_schema = {
     "checkpoint",
     sizeof(CheckpointItem),
-    .keys = KEYS({"state", &bytes_key, AT(scene), "", .required = true}, {"image", &bytes_key, AT(serialised_state), .help = ""},
+    .keys = KEYS({"state", &bytes_key, AT(scene), "", .required = true},
+                 {"image", &bytes_key, AT(serialised_state), .help = ""},
                  {"limits", &map_key, AT(limits), "", .required = true, .schema = &limits_schema},
                  {"paused", &boolean_key, AT(paused), .help = ""},
                  {"holds", &list_key, AT(holds), "", BITS, LIST_OF(&map_key, .schema = &hold_schema),
@@ -108,17 +109,18 @@ static bool restore_exactly(Simulation *simulation, EncodedValue serialised_stat
     if (!serialised_state.size)
         return fail(error, CAROM_ERROR_INVALID, "", "the checkpoint has no serialised state");
     Snapshot *built = snapshot_take(simulation);
-    bool exact =
-        carom_world_restore_image(simulation->physics, serialised_state.bytes, serialised_state.size, error) == CAROM_OK &&
-        (agrees_with_labels(simulation) ||
-         fail(error, CAROM_ERROR_INVALID, "", "the checkpoint's serialised state does not match its scene"));
+    bool exact = carom_world_restore_image(simulation->physics, serialised_state.bytes, serialised_state.size, error) ==
+                     CAROM_OK &&
+                 (agrees_with_labels(simulation) ||
+                  fail(error, CAROM_ERROR_INVALID, "", "the checkpoint's serialised state does not match its scene"));
     if (!exact)
         snapshot_restore(simulation, built);
     snapshot_release(built);
     return exact;
 }
 
-bool checkpoint_decode(Simulation *simulation, EncodedValue bytes, MeshList *archive, carom_error *inexact, carom_error *error)
+bool checkpoint_decode(Simulation *simulation, EncodedValue bytes, MeshList *archive, carom_error *inexact,
+                       carom_error *error)
 {
     Arena arena = {0};
     CheckpointItem item = {0};

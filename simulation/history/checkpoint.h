@@ -14,7 +14,8 @@ Simulation *checkpoint_open_origin(EncodedValue source, MeshList *archive, const
 
 // If the serialised state cannot be used, the world is built from the scene alone, and `inexact` says why. After a
 // failure the simulation must be restored from a snapshot, decoded again or destroyed.
-bool checkpoint_decode(Simulation *simulation, EncodedValue bytes, MeshList *archive, carom_error *inexact, carom_error *error);
+bool checkpoint_decode(Simulation *simulation, EncodedValue bytes, MeshList *archive, carom_error *inexact,
+                       carom_error *error);
 
 // Adds a mesh that `write_mesh` wrote in full.
 bool archive_add(MeshList *archive, const char *digest, Value *mesh, carom_error *error);

@@ -135,8 +135,9 @@ static void apply_and_record(History *history, Operation *operation, Outcome *ou
     array_each (const NamedMesh, entry, &operation->meshes)
         if (!entry->borrowed)
             mesh_list_include(&timeline_last(&history->timeline)->meshes, entry);
-    add_record(history, (JournalRecord){RECORD_OPERATION, .sender = operation->sender,
-                                    .message = encode_value(&operation->memory, operation->root), .next_id = next_id});
+    add_record(history,
+               (JournalRecord){RECORD_OPERATION, .sender = operation->sender,
+                               .message = encode_value(&operation->memory, operation->root), .next_id = next_id});
     note_mentions(&history->cursor, operation);
 }
 

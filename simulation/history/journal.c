@@ -18,7 +18,7 @@ static const SchemaVariant *const records[] = {
     [RECORD_OPERATION] = VARIANT("operation", "",
                                  KEYS(CLIENT, {"role", &choice_key, AT(sender.role), "", .choices = role_names},
                                       {"message", &bytes_key, AT(message), "", .required = true},
- {"next_id", &whole_key, AT(next_id), "", BITS})),
+                                      {"next_id", &whole_key, AT(next_id), "", BITS})),
     [RECORD_LEAVE] = VARIANT("leave", "", KEYS(CLIENT)),
     [RECORD_SETTINGS] = VARIANT("settings", "",
                                 KEYS({"budget", &long_key, AT(budget), "", RANGE(0, 1e15)},
@@ -27,8 +27,12 @@ static const SchemaVariant *const records[] = {
 };
 
 static const Schema record_schema = {
-    "record", sizeof(JournalRecord), KEYS({"tick", &long_key, AT(tick), "", RANGE(0, LAST_STORED_TICK), .always = true}), "type",
-    AT(type), .variants = records,
+    "record",
+    sizeof(JournalRecord),
+    KEYS({"tick", &long_key, AT(tick), "", RANGE(0, LAST_STORED_TICK), .always = true}),
+    "type",
+    AT(type),
+    .variants = records,
 };
 
 void journal_add(Buffer *journal, const Simulation *simulation, JournalRecord record)

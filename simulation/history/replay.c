@@ -28,8 +28,9 @@ static const Schema replay_schema = {
     sizeof(ReplayContent),
     .keys = KEYS({"version", &whole_key, AT(version), "", RANGE(1, REPLAY_VERSION), .required = true},
                  {"release", &text_key, AT(release), "", .high = RELEASE_LENGTH_LIMIT, .required = true},
-                 {"ticks", &long_key, AT(ticks), "", RANGE(0, LAST_STORED_TICK)}, {"hash", &text_key, AT(hash), "", .high = HASH_DIGITS},
-                 PART(scene), PART(meshes), PART(checkpoint), PART(journal)),
+                 {"ticks", &long_key, AT(ticks), "", RANGE(0, LAST_STORED_TICK)},
+                 {"hash", &text_key, AT(hash), "", .high = HASH_DIGITS}, PART(scene), PART(meshes), PART(checkpoint),
+                 PART(journal)),
 };
 
 static Buffer encode_meshes(const MeshList *meshes)

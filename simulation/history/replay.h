@@ -27,5 +27,6 @@ typedef struct {
 bool replay_open(Replay *replay, const void *bytes, size_t size, const SimulationOptions *options, carom_error *error);
 void replay_close(Replay *replay);
 
-// After the journal has been played: fails, with the first tick that differs and the cause, unless all went as recorded.
+// After the journal has been played: fails, with the first tick that differs and the cause, unless all went as
+// recorded.
 bool replay_check(const Replay *replay, carom_error *error);

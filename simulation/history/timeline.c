@@ -4,7 +4,7 @@
 #include <math.h>
 
 enum {
-    EVENTFUL_SECONDS = 1, // between keyframes while things move
+    EVENTFUL_SECONDS = 1,    // between keyframes while things move
     QUIET_SECONDS = 30,      // between keyframes while nothing does, as such steps are quick to play again
     OLD_SECONDS = 120,       // between those that are too old to rewind to
     BYTES_PER_TRIANGLE = 64, // an estimate of a mesh's memory
@@ -79,7 +79,8 @@ bool timeline_wants_keyframe(const Timeline *timeline, uint64_t tick, bool event
     double period = (double)last->snapshot->bytes * REWIND_SECONDS / (double)timeline->memory_cap;
     period = fmin(fmax(period, eventful ? EVENTFUL_SECONDS : QUIET_SECONDS), REWIND_SECONDS);
     return seconds_since(timeline, timeline->keyframes.count - 1, tick) >= period ||
-           (double)(timeline_end(timeline) - last->position + mesh_bytes(last)) > SEGMENT_SHARE * (double)timeline->memory_cap;
+           (double)(timeline_end(timeline) - last->position + mesh_bytes(last)) >
+               SEGMENT_SHARE * (double)timeline->memory_cap;
 }
 
 // The first keyframe takes its part of the journal with it. Any other leaves its part to the one before.
@@ -118,12 +119,13 @@ static bool shrink(Timeline *timeline, uint64_t tick)
 {
     size_t journal = timeline->journal.count, snapshots = 0;
     array_each (const Keyframe, keyframe, &timeline->keyframes) {
-        journal += mesh_bytes(frame);
+        journal += mesh_bytes(keyframe);
         snapshots += keyframe->snapshot->bytes;
     }
     if (journal + snapshots <= timeline->memory_cap || timeline->keyframes.count < 2)
         return false;
-    if (may_drop_first(timeline) && (seconds_since(timeline, 1, tick) >= REWIND_SECONDS || (double)journal > JOURNAL_SHARE * (double)timeline->memory_cap))
+    if (may_drop_first(timeline) && (seconds_since(timeline, 1, tick) >= REWIND_SECONDS ||
+                                     (double)journal > JOURNAL_SHARE * (double)timeline->memory_cap))
         drop_keyframe(timeline, 0);
     else if (timeline->keyframes.count > 2)
         drop_keyframe(timeline, least_needed(timeline));
@@ -177,7 +179,8 @@ Keyframe *timeline_keyframe_for(const Timeline *timeline, uint64_t tick)
 // It is that of the keyframe before the last minute, unless that lies more than a further minute back.
 uint64_t timeline_oldest_tick(const Timeline *timeline, uint64_t newest)
 {
-    uint64_t first = timeline->keyframes.items[0].snapshot->tick, window = (uint64_t)ceil(REWIND_SECONDS * timeline->rate);
+    uint64_t first = timeline->keyframes.items[0].snapshot->tick,
+             window = (uint64_t)ceil(REWIND_SECONDS * timeline->rate);
     if (newest <= first + window)
         return first;
     uint64_t reachable = timeline_keyframe_for(timeline, newest - window)->snapshot->tick;

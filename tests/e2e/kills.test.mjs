@@ -6,11 +6,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { seeded } from "../bench/random.mjs";
 import { box, sphere, tub } from "../bench/scenes.mjs";
 import { lines } from "./support/command.mjs";
-import { serve, temporaryFolder } from "./support/serve.mjs";
+import { eventually, serve, temporaryFolder } from "./support/serve.mjs";
 import { watch } from "./support/wire.mjs";
 import { ADMIN, world } from "./support/world.mjs";
 
-const KILLS = 200;
+const KILLS = process.env.CAROM_LONG === "1" ? 200 : 8;
 const PLAYERS = 3;
 const paddle = { motion: "kinematic", shape: box(3, 0.5, 0.3), angular_velocity: [0, 2, 0] };
 const scene = { bodies: [...tub(2, 10), paddle] };
@@ -62,6 +62,7 @@ test(`${KILLS} kills at random moments under load lose nothing acknowledged, and
     for (const player of players) checkAndCatchUp(player, state);
     const connections = await Promise.all(players.map(() => watch(t, server)));
     const playing = Promise.all(players.map((player, i) => play(connections[i], player)));
+    if (life === 0) await eventually(() => players.every((player) => player.count > 0));
     await Promise.race([sleep(random() * 60), playing]);
     await server.stop("SIGKILL");
     await playing;

@@ -77,8 +77,8 @@ carom_status carom_body_set(carom_world *world, carom_id id, uint32_t fields, co
 carom_status carom_body_impulse(carom_world *world, carom_id id, carom_vector impulse, const carom_vector *point,
                                 carom_error *error);
 
-// Breaks a body that has a `break_impulse` now, as an impact at its centre would. Its pieces take the next ids. The events
-// of the last step end.
+// Breaks a body that has a `break_impulse` now, as an impact at its centre would. Its pieces take the next ids. The
+// events of the last step end.
 carom_status carom_body_shatter(carom_world *world, carom_id id, carom_error *error);
 
 typedef struct {

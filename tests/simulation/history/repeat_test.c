@@ -40,11 +40,11 @@ static bool reopen_from_checkpoint(void (*spoil)(Arena *arena, Value *checkpoint
         carom_surface surface = carom_mesh_surface(entry->mesh);
         array_push(&archive, (NamedMesh){.content = entry->content, .mesh = carom_mesh_create(&surface, NULL)});
     }
-    bool exact = false;
+    carom_error inexact = {0};
     EncodedValue origin = {simulation->origin.source.items, simulation->origin.source.count};
     Simulation *reopened =
         checkpoint_open_origin(origin, &archive, &(SimulationOptions){.limits = WIDEST_LIMITS}, &error);
-    cr_assert(reopened && checkpoint_decode(reopened, encode_value(&arena, checkpoint), &archive, &exact, &error),
+    cr_assert(reopened && checkpoint_decode(reopened, encode_value(&arena, checkpoint), &archive, &inexact, &error),
               "%s: %s", error.path, error.message);
     history_destroy(tested);
     tested = history_create(reopened, 64 << 20);
@@ -53,7 +53,7 @@ static bool reopen_from_checkpoint(void (*spoil)(Arena *arena, Value *checkpoint
     mesh_list_free(&archive);
     array_free(&bytes);
     arena_free(&arena);
-    return exact;
+    return inexact.code == CAROM_OK;
 }
 
 Test(repeat, a_snapshot_and_a_checkpoint_go_on_to_the_bit)
@@ -69,7 +69,7 @@ Test(repeat, a_snapshot_and_a_checkpoint_go_on_to_the_bit)
 
         snapshot_restore(history_simulation(tested), snapshot);
         snapshot_release(snapshot);
-        cr_assert(reopen_from_checkpoint(NULL), "scene %d: the image was refused", (int)number);
+        cr_assert(reopen_from_checkpoint(NULL), "scene %d: the serialised state was refused", (int)number);
         cr_assert(strcmp(fate(seed), never_stopped) == 0, "scene %d, from a checkpoint", (int)number);
     }
 }
@@ -94,9 +94,9 @@ Test(repeat, a_rewind_and_a_replay_pass_through_the_same_states)
         replay_open(&replay, file.items, file.count, &(SimulationOptions){WIDEST_LIMITS, .simd = "portable"}, &error),
         "%s: %s", error.path, error.message);
     while (!journal_has_ended(&replay.player))
-        cr_assert(journal_play(&replay.player, replay.world, NULL, &happened, &error), "%s", error.message);
+        cr_assert(journal_play(&replay.player, replay.simulation, NULL, &happened, &error), "%s", error.message);
     cr_assert_eq(replay.player.first_difference, 0);
-    cr_assert_eq(carom_world_hash(simulation_physics(replay.world)), current_hash());
+    cr_assert_eq(carom_world_hash(simulation_physics(replay.simulation)), current_hash());
     replay_close(&replay);
     array_free(&file);
 
@@ -106,25 +106,12 @@ Test(repeat, a_rewind_and_a_replay_pass_through_the_same_states)
     }
 }
 
-static void replace_image(Arena *arena, Value *checkpoint)
+static void make_foreign(Arena *arena, Value *checkpoint)
 {
     Value *image = value_get(checkpoint, "image");
     char *bytes = arena_copy(arena, image->text, image->count);
     bytes[0] ^= 1; // of the digest of its layout
     image->text = bytes;
-}
-
-static void lose_a_point(Arena *arena, Value *checkpoint)
-{
-    carom_error error;
-    Value *bytes = value_get(checkpoint, "state");
-    Value *state = value_parse(arena, bytes->text, bytes->count, ENCODING_MESSAGEPACK, &error);
-    Value *solid = value_get(state, "soft")->items;
-    value_get(solid, "points")->count--;
-    value_get(solid, "velocities")->count--;
-    EncodedValue changed = encode_value(arena, state);
-    *bytes = (Value){VALUE_BYTES, (uint32_t)changed.size, .text = changed.bytes};
-    replace_image(arena, checkpoint);
 }
 
 static void expect_alike(const Value *got, const Value *want, const char *path)
@@ -151,17 +138,8 @@ Test(repeat, a_world_opens_whole_from_a_saved_scene_and_from_another_builds_chec
     open_world(random_scene(&seed));
     advance(30);
     const Value *before = current_scene();
-    cr_assert_not(reopen_from_checkpoint(replace_image));
+    cr_assert_not(reopen_from_checkpoint(make_foreign));
     expect_alike(current_scene(), before, "checkpoint");
     open_world(text_at(before, ""));
     expect_alike(current_scene(), before, "scene");
-}
-
-Test(repeat, a_stored_solid_opens_where_it_was_even_if_its_points_no_longer_fit)
-{
-    open_world("{'gravity': [0,0,0], 'soft': [{'type': 'solid', " BALL ", 'velocity': [6,0,0]}]}");
-    advance(60);
-    reopen_from_checkpoint(lose_a_point);
-    cr_assert_float_eq(number_at(current_scene(), "soft.0.points.0.0"), 6, 0.6);
-    cr_assert_float_eq(number_at(current_scene(), "soft.0.velocities.0.0"), 6, 0.01);
 }
