@@ -67,7 +67,7 @@ void world_writer_save(WorldWriter *writer, History *history, bool closing)
         return;
     StoreChange change = {writer->name, .receipt = writer->open, .depends_on = newest_submitted(writer)};
     SaveEffort effort = closing ? SAVE_EVERYTHING : writer->open ? SAVE_JOURNAL : SAVE_AS_DUE;
-    if (history_take_changes(history, clock_now(), effort, &change.changes))
+    if (history_take_changes(history, clock_now(), effort, &change.changes) || change.receipt)
         store_submit(writer->store, change);
     if (writer->open)
         array_push(&writer->submitted, writer->open);

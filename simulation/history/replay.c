@@ -27,7 +27,7 @@ static const Schema replay_schema = {
     "replay",
     sizeof(ReplayContent),
     .keys = KEYS({"version", &whole_key, AT(version), "", RANGE(1, REPLAY_VERSION), .required = true},
-                 {"release", &text_key, AT(release), "", .high = RELEASE_LENGTH_LIMIT, .required = true},
+                 {"release", &text_key, AT(release), "", .high = RELEASE_LENGTH_LIMIT},
                  {"ticks", &long_key, AT(ticks), "", RANGE(0, LAST_STORED_TICK)},
                  {"hash", &text_key, AT(hash), "", .high = HASH_DIGITS}, PART(scene), PART(meshes), PART(checkpoint),
                  PART(journal)),
@@ -127,7 +127,7 @@ bool replay_check(const Replay *replay, carom_error *error)
 {
     char hash[HASH_DIGITS + 1];
     format_hash(replay->simulation, hash);
-    const char *release = replay->content.release;
+    const char *release = replay->content.release ? replay->content.release : "";
     uint64_t tick = replay->player.first_difference;
 
     // The hash of the whole state covers the solver's caches, so only the build that recorded it can match it.

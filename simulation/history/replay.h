@@ -5,7 +5,7 @@
 
 typedef struct {
     uint32_t version;
-    const char *release; // that made the file; "" if that is not known
+    const char *release; // that made the file; NULL if that is not known
     const char *hash;    // of the whole state at the end; may be NULL
     uint64_t ticks;
     EncodedValue scene, meshes, checkpoint, journal;

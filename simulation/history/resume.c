@@ -99,10 +99,8 @@ static void write_lost_history(const Resumption *resumption)
     const StoredHistory *stored = resumption->stored;
     const CheckpointIndex *first = stored->checkpoints.items;
     uint64_t tick = history_tick(resumption->history);
-    ReplayContent content = {.ticks = tick > first->tick ? tick - first->tick : 0,
-                             .release = "",
-                             .scene = stored->origin,
-                             .journal = stored->journal};
+    ReplayContent content = {
+        .ticks = tick > first->tick ? tick - first->tick : 0, .scene = stored->origin, .journal = stored->journal};
     carom_error error;
     if (stored->journal.size && stored->fetch_checkpoint(stored->context, first->position, &content.checkpoint, &error))
         replay_write(content, &stored->meshes, &resumption->report->lost_history);

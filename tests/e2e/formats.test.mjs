@@ -116,8 +116,9 @@ test("a history file of version 1 opens, and names other physics as the cause of
   else assert.match(stderr, /other physics/);
 
   // With another speed at the start, no physics can repeat the recording.
-  const falling = Buffer.concat([Buffer.from("velocity"), Buffer.from([0x93, 0, 0xf6, 0])]);
-  bytes[bytes.lastIndexOf(falling) + falling.length - 2] = 0xf7;
+  const speed = Buffer.alloc(8);
+  speed.writeDoubleBE(-10);
+  bytes.writeDoubleBE(-9, bytes.indexOf(speed, bytes.indexOf("checkpoint")));
   const changed = carom(["replay", "-"], { input: bytes });
   assert.equal(changed.status, 1);
   assert.match(changed.stderr, /tick 1 is the first whose hash differs.*other physics: another build of Carom 0\.1\.0/);

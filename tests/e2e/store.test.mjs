@@ -62,7 +62,7 @@ test("worlds that were put or deleted stay so", async (t) => {
 
 test("a demo that was deleted or replaced does not come back", async (t) => {
   const host = await durable(t, null);
-  const listed = async () => (await http(host.server, "GET", "worlds")).json.map(({ name }) => name);
+  const listed = async () => (await http(host.server, "GET", "worlds")).json.worlds.map(({ name }) => name);
   const [deleted, replaced, ...others] = await listed();
   assert.equal((await host.call("DELETE", deleted)).status, 204);
   assert.equal((await host.call("PUT", replaced, spawn("mine"))).status, 200);
