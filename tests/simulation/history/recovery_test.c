@@ -92,25 +92,42 @@ static const char *vase_scene(double height, double speed)
                 height, -speed);
 }
 
-Test(recovery, operations_on_pieces_and_later_ids_hold_if_the_body_breaks_later_or_never)
+// `spawns_first` puts a spawn between the break and the first operation on a piece.
+static void check_operations_on_pieces(const char *other_scene, int version, bool spawns_first)
+{
+    open_world(vase_scene(0.7, 10));
+    advance(10);
+    if (spawns_first)
+        spawn_ball("ball", 0);
+    expect_ok(ALICE, "{'op': 'batch', 'ops': [{'op': 'remove', 'body': 3}, {'op': 'set', 'body': 4, 'data': 1}]}");
+    if (!spawns_first)
+        spawn_ball("ball", 0);
+    cr_assert_str_eq(key_of("'ball'", "id"), "8");
+    expect_ok(ALICE, "{'op': 'set', 'body': 8, 'data': 2}");
+    advance(30);
+
+    cr_assert_eq(resume_in(other_scene, version), 0);
+    cr_assert_str_eq(key_of("'ball'", "id"), "8");
+    cr_assert_str_eq(key_of("'ball'", "data"), "2");
+    cr_assert_str_eq(key_of("4", "data"), "1");
+    cr_assert_str_eq(key_of("3", "id"), "no such body");
+    cr_assert_eq(current_tick(), 40);
+}
+
+Test(recovery, operations_on_pieces_and_later_ids_hold_if_the_body_is_hit_too_softly)
 {
     for (int version = 1; version <= JOURNAL_VERSIONS; version++) {
-        for (int breaks_later = 0; breaks_later < 2; breaks_later++) {
-            open_world(vase_scene(0.7, 10));
-            advance(10);
-            const char *id = spawn_ball("ball", 0);
-            cr_assert_str_eq(id, "8");
-            expect_ok(ALICE, "{'op': 'batch', 'ops': [{'op': 'remove', 'body': 3}, {'op': 'set', 'body': 4, 'data': 1},"
-                             "{'op': 'set', 'body': 8, 'data': 2}]}");
-            advance(30);
-            cr_assert_eq(resume_in(breaks_later ? vase_scene(4, 10) : vase_scene(0.55, 2), version), 0);
-            cr_assert_str_eq(key_of("'ball'", "id"), id);
-            cr_assert_str_eq(key_of("'ball'", "data"), "2");
-            cr_assert_str_eq(key_of("4", "data"), "1");
-            cr_assert_str_eq(key_of("3", "id"), "no such body");
-            cr_assert_eq(current_tick(), 40);
-        }
+        check_operations_on_pieces(vase_scene(0.55, 2), version, false);
+        check_operations_on_pieces(vase_scene(0.55, 2), version, true);
     }
+}
+
+// With a spawn first, version 1 cannot tell whether the id 3 was the ball's or a piece's.
+Test(recovery, operations_on_pieces_and_later_ids_hold_if_the_body_is_hit_too_late)
+{
+    check_operations_on_pieces(vase_scene(4, 10), 1, false);
+    check_operations_on_pieces(vase_scene(4, 10), 2, false);
+    check_operations_on_pieces(vase_scene(4, 10), 2, true);
 }
 
 Test(recovery, a_body_that_is_named_later_does_not_break_first)

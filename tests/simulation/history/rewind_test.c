@@ -86,7 +86,7 @@ static size_t memory_in_use(void)
 {
     size_t bytes = tested->timeline.journal.count;
     array_each (const Keyframe, frame, &tested->timeline.keyframes)
-        bytes += frame->state->bytes;
+        bytes += frame->snapshot->bytes;
     return bytes;
 }
 
