@@ -1,5 +1,4 @@
 // Reads a world's rows, checks them, and resumes its history.
-#define _DEFAULT_SOURCE // for mkstemps
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -9,8 +8,6 @@
 #include "server/storage/rows.h"
 #include "simulation/history/checkpoint.h"
 #include "simulation/history/resume.h"
-
-static const char HISTORY_SUFFIX[] = ".carom";
 
 typedef struct {
     Database *database;
@@ -117,18 +114,20 @@ static void read_journal(RowReader *reader)
     reader->stored.journal = (EncodedValue){journal->items, journal->count};
 }
 
-// Keeps the part of a history that the store is about to drop, as a file for `carom replay`.
+// Keeps a history that the store is about to drop, as a file for `carom replay`. The file is named after its content,
+// so that a second start on the same rows adds no second file.
 static void keep_lost_history(const DataFolder *folder, const char *name, Buffer history)
 {
-    char *path = path_format("%s/%s-XXXXXX%s", folder->path, name, HISTORY_SUFFIX);
-    int descriptor = strchr(name, '/') ? -1 : mkstemps(path, sizeof HISTORY_SUFFIX - 1);
-    if (descriptor >= 0 && write(descriptor, history.items, history.count) == (ssize_t)history.count &&
-        fsync(descriptor) == 0)
+    char *path =
+        path_format("%s/%s-%.8s.carom", folder->path, name, digest_of_bytes(history.items, history.count).text);
+    FILE *file = strchr(name, '/') ? NULL : fopen(path, "wb");
+    if (file && fwrite(history.items, 1, history.count, file) == history.count && fflush(file) == 0 &&
+        fsync(fileno(file)) == 0)
         log_line(LOG_WARN, "world %s: its earlier history is kept in %s", name, path);
     else
         log_line(LOG_ERROR, "world %s: its earlier history is lost, as %s cannot be written", name, path);
-    if (descriptor >= 0)
-        close(descriptor);
+    if (file)
+        (void)fclose(file);
     free(path);
 }
 

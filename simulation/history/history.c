@@ -4,6 +4,7 @@
 #include "simulation/history/history_internal.h"
 #include "simulation/history/mentions.h"
 #include "simulation/history/savepoint.h"
+#include "simulation/state/notices.h"
 
 uint64_t history_tick(const History *history)
 {
@@ -230,6 +231,31 @@ static bool continue_step(History *history, Operation *operation, carom_jobs *jo
     return history->ticks_left == 0;
 }
 
+// Settling drops the ticks ahead, which a refused operation must not do.
+static void settle_and_apply(History *history, Operation *operation, Outcome *outcome)
+{
+    History before = *history;
+    before.timeline = timeline_copy(&history->timeline);
+    Snapshot *snapshot = snapshot_take(history->simulation);
+    size_t notice_count = outcome->notices.count;
+    history_settle(history, outcome);
+    apply_and_record(history, operation, outcome);
+    if (operation->error.code == CAROM_OK) {
+        timeline_clear(&before.timeline);
+    } else {
+        snapshot_restore(history->simulation, snapshot);
+        notices_truncate(outcome, notice_count);
+        before.timeline.pinned_position = history->timeline.pinned_position;
+        timeline_clear(&history->timeline);
+        history->timeline = before.timeline;
+        history->position = before.position;
+        history->newest_tick = before.newest_tick;
+        history->cursor = before.cursor;
+        history->unsettled = true;
+    }
+    snapshot_release(snapshot);
+}
+
 bool history_apply(History *history, Operation *operation, carom_jobs *jobs, Outcome *outcome)
 {
     operation_prepare(operation, history->simulation);
@@ -250,8 +276,10 @@ bool history_apply(History *history, Operation *operation, carom_jobs *jobs, Out
     uint32_t client = operation->sender.client;
     id_list_include(&history->clients, client);
     history->last_client = client > history->last_client ? client : history->last_client;
-    history_settle(history, outcome);
-    apply_and_record(history, operation, outcome);
+    if (history->unsettled)
+        settle_and_apply(history, operation, outcome);
+    else
+        apply_and_record(history, operation, outcome);
     history->change_count += operation->error.code == CAROM_OK;
     return true;
 }

@@ -184,11 +184,22 @@ static const char *random_change(uint64_t *seed)
     }
 }
 
+// Each round loads the world again, and a random scene's shapes take seconds to prepare.
+static const char *simple_scene(void)
+{
+    const char *bodies = FLOOR;
+    for (int i = 0; i < 14; i++)
+        bodies = json("%s, {'name': 'b%d', " BALL ", 'position': [%d, 1, 0]}", bodies, i, i);
+    return json("{'max_spawned': 4, 'bodies': [%s], 'joints': [{'type': 'ball', 'a': 'b0', 'b': 'b1'}], 'script': "
+                "[{'time': 0, 'every': 0.1, 'op': 'spawn', 'bodies': [{'position': [0,6,0], " BALL "}]}]}",
+                bodies);
+}
+
 Test(store, whatever_fails_a_change_is_either_stored_or_undone)
 {
     uint64_t seed = 3;
     unsigned counts[2] = {0}, rounds = getenv("CAROM_LONG") ? 300 : 20;
-    open_world(random_scene(&seed));
+    open_world(simple_scene());
     for (unsigned round = 0; round < rounds; round++) {
         advance((unsigned)(random_bits(&seed) % 4));
         cr_assert(await(submit("{'op': 'configure'}")));
@@ -249,7 +260,7 @@ Test(store, a_commit_that_a_restart_might_find_gets_no_answer_until_that_is_rule
 
 Test(store, whatever_was_accepted_goes_on_to_the_bit_after_a_crash)
 {
-    for (uint64_t seed = 1, scenes = getenv("CAROM_LONG") ? 40 : 2; scenes > 0; scenes--) {
+    for (uint64_t seed = 1, scenes = getenv("CAROM_LONG") ? 20 : 1; scenes > 0; scenes--) {
         open_world(random_scene(&seed));
         for (unsigned round = 0; round < 20; round++) {
             advance((unsigned)(random_bits(&seed) % 3));

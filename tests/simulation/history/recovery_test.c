@@ -228,3 +228,20 @@ Test(recovery, an_operation_on_a_new_piece_is_stored_with_a_checkpoint)
         advance(10);
     }
 }
+
+Test(recovery, the_core_shatters_on_demand_only_what_can_break)
+{
+    open_world(vase_scene(5, 0));
+    carom_world *physics = history_simulation(tested)->physics;
+    cr_assert_eq(carom_body_shatter(physics, 1, NULL), CAROM_ERROR_INVALID);
+    cr_assert_eq(carom_body_shatter(physics, 9, NULL), CAROM_ERROR_NOT_FOUND);
+    carom_world_set_max_bodies(physics, 2);
+    cr_assert_eq(carom_body_shatter(physics, 2, NULL), CAROM_ERROR_LIMIT);
+    carom_world_set_max_bodies(physics, 0);
+    cr_assert_eq(carom_body_shatter(physics, 2, NULL), CAROM_OK);
+    double mass = 0;
+    carom_body_state piece;
+    for (carom_id id = 3; carom_body_get(physics, id, &piece) == CAROM_OK; id++)
+        mass += piece.mass;
+    cr_assert_float_eq(mass, 100, 1e-3);
+}

@@ -113,3 +113,16 @@ Test(rewind, the_history_of_a_long_life_is_bounded)
     advance(40000);
     cr_assert_leq(memory_in_use(), settled * 5 / 4);
 }
+
+Test(rewind, a_refused_operation_keeps_the_ticks_ahead_of_a_scrub)
+{
+    open_world("{'bodies': [{'name': 'ball', " BALL "}]}");
+    expect_ok(ALICE, "{'op': 'spawn', 'bodies': [{" BALL ", 'position': [5,0,0], 'transient': true}]}");
+    advance(100);
+    uint64_t hash = current_hash();
+    history_leave(tested, ALICE.client, &happened);
+    expect_ok(ADMIN, "{'op': 'rewind', 'tick': 10, 'scrub': true}");
+    expect_error(BOB, "{'op': 'remove', 'body': 'nobody'}", "not_found", "body");
+    expect_ok(ADMIN, "{'op': 'rewind', 'tick': 100, 'scrub': true}");
+    cr_assert_eq(current_hash(), hash);
+}
