@@ -10,7 +10,7 @@ const FOLDERS = `
   core/dynamics/graph core/dynamics/grabs core/dynamics/islands core/dynamics/solver core/dynamics/solver/kernels
   core/dynamics/ccd core/dynamics/events
   core/soft/model core/soft/kernels core/soft/state core/soft/contact core/soft/motion core/soft
-  core/query/mesh_tree core/query core/character core/fracture core/snapshot/validation core/snapshot core/world
+  core/query/mesh_tree core/query core/character core/fracture core/snapshot core/snapshot/validation core/world
 
   protocol/base protocol/encoding protocol/messages protocol/schema protocol/stream
 

@@ -164,15 +164,17 @@ carom_status carom_world_step(carom_world *world, carom_jobs *jobs)
 
 carom_step_stats carom_world_stats(const carom_world *world)
 {
-    return (carom_step_stats){
-        .awake = bitset_count(&world->bodies.awake) + soft_awake_count(&world->soft.state),
-        .contacts = bitset_count(&world->contacts.active),
-        .volume_tests = world->narrow_phase.volume_tests,
-        .stages = world->phase_times,
-        .stage_count = world->phase_times[PHASE_COUNT - 1].name ? PHASE_COUNT : 0,
-        .box_overlaps = world->broad_phase.neighbours,
-        .substeps = world->solver.counters.substeps,
-        .solver_iterations = world->solver.counters.iterations,
-        .triangle_tests = world->narrow_phase.counters.triangle_tests + world->ccd.counters.triangle_tests,
-        .toi_samples = world->narrow_phase.counters.toi_samples + world->ccd.counters.toi_samples};
+    return (carom_step_stats){.awake = bitset_count(&world->bodies.awake) + soft_awake_count(&world->soft.state),
+                              .contacts = bitset_count(&world->contacts.active),
+                              .volume_tests = world->narrow_phase.volume_tests,
+                              .stages = world->phase_times,
+                              .stage_count = world->phase_times[PHASE_COUNT - 1].name ? PHASE_COUNT : 0,
+                              .box_overlaps = world->broad_phase.neighbours,
+                              .substeps = world->solver.counters.substeps,
+                              .solver_iterations = world->solver.counters.iterations,
+                              .triangle_tests =
+                                  world->narrow_phase.counters.triangle_tests + world->ccd.counters.triangle_tests,
+                              .toi_samples = world->narrow_phase.counters.toi_samples + world->ccd.counters.toi_samples,
+                              .soft_substeps = world->soft.work.steps,
+                              .soft_contact_tests = world->soft.work.pair_tests + world->soft.work.obstacle_tests};
 }

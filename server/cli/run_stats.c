@@ -12,8 +12,9 @@
 static const struct {
     const char *name;
     size_t offset; // of a uint64_t
-} counters[RUN_COUNTERS] = {COUNTER(box_overlaps), COUNTER(volume_tests), COUNTER(triangle_tests),
-                            COUNTER(toi_samples),  COUNTER(substeps),     COUNTER(solver_iterations)};
+} counters[RUN_COUNTERS] = {COUNTER(box_overlaps),  COUNTER(volume_tests),      COUNTER(triangle_tests),
+                            COUNTER(toi_samples),   COUNTER(substeps),          COUNTER(solver_iterations),
+                            COUNTER(soft_substeps), COUNTER(soft_contact_tests)};
 
 static void add_stage(RunStats *stats, carom_stage_time stage)
 {

@@ -4,7 +4,7 @@
 #include "carom/world.h"
 #include "protocol/encoding/writer.h"
 
-enum { RUN_COUNTERS = 6 }; // the counts of work in carom_step_stats
+enum { RUN_COUNTERS = 8 }; // the counts of work in carom_step_stats
 
 typedef struct {
     double load_ms;

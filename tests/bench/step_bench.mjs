@@ -1,4 +1,4 @@
-// The time of a whole step beside other engines, on each instruction set, and stage by stage.
+// The time of a whole step beside other engines, on each instruction set, and phase by phase.
 import { readFileSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { builtPeer, carom, figure, options, output, printTable, sceneFolder } from "./measure.mjs";
@@ -66,15 +66,15 @@ function printInstructionSets(races, sets, peers) {
   printTable(["Scene", ...sets.map((set) => races[0].best.get(set).stats.simd)], [...races.map(row), mean]);
 }
 
-function printStages(races) {
+function printPhases(races) {
   const all = races.map(({ best }) => best.get(ours).stats);
-  const rows = Object.keys(all[0].stage_ms).map((stage) => [
-    stage,
-    ...all.map(({ stage_ms }) => stage_ms[stage].toFixed(2)),
+  const rows = Object.keys(all[0].stage_ms).map((phase) => [
+    phase,
+    ...all.map(({ stage_ms }) => stage_ms[phase].toFixed(2)),
   ]);
-  console.log("Milliseconds in each stage of a step on one thread, and to load the scene:\n");
+  console.log("Milliseconds in each phase of a step on one thread, and to load the scene:\n");
   printTable(
-    ["Stage", ...races.map(({ name }) => name)],
+    ["Phase", ...races.map(({ name }) => name)],
     [...rows, ["loading, once", ...all.map(({ load_ms }) => figure(load_ms))]],
   );
 }
@@ -99,7 +99,7 @@ function reportOneThread() {
   console.log("Milliseconds a step on one thread:\n");
   printRaces(races, ours, [ours, ...peers], peers);
   printInstructionSets(races, sets, peers);
-  printStages(races);
+  printPhases(races);
   plot(races, [ours, ...peers]);
 }
 

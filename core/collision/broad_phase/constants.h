@@ -24,5 +24,6 @@ enum {
     CONTACTS_IN_A_HEAP = 16,
 };
 
-// A body is inside another if their centres are closer than this many of the smaller inner radius. At 2 they touch.
-#define INSIDE_DISTANCE 1.4f
+// A body is inside another if their centres are closer than this many of the smaller inner radius. At 2 they
+// touch, and resting bodies sink in by far less than the difference.
+#define INSIDE_DISTANCE 1.9f

@@ -82,11 +82,13 @@ typedef struct {
     size_t stage_count;
 
     // Counts of work. Like `volume_tests`, they are the same on any machine and any number of threads.
-    uint64_t box_overlaps;      // that the broad phase found
-    uint64_t substeps;          // of the island of rigid bodies that took the most
-    uint64_t solver_iterations; // one for each time that a contact manifold or a joint was solved
-    uint64_t triangle_tests;    // of a triangle against a shape or another triangle
-    uint64_t toi_samples;       // distances measured in time-of-impact searches
+    uint64_t box_overlaps;       // that the broad phase found
+    uint64_t substeps;           // of the island of rigid bodies that took the most
+    uint64_t solver_iterations;  // one for each time that a contact manifold or a joint was solved
+    uint64_t triangle_tests;     // of a triangle against a shape or another triangle
+    uint64_t toi_samples;        // distances measured in time-of-impact searches
+    uint64_t soft_substeps;      // summed over the soft bodies
+    uint64_t soft_contact_tests; // of soft bodies against each other and against rigid bodies
 } carom_step_stats;
 
 carom_step_stats carom_world_stats(const carom_world *world);

@@ -1,6 +1,6 @@
 #include "core/scene.h"
 
-RIGID_SUITE(walker);
+RIGID_SUITE(character);
 
 enum { BUILDS = 3 };
 
@@ -19,7 +19,7 @@ static void stay_grounded(carom_id walker, double seconds)
         cr_assert(state(walker).grounded, "in the air at x = %g", position(walker).x);
 }
 
-Test(walker, goes_up_and_down_stairs_at_its_pace_and_on_its_feet)
+Test(character, goes_up_and_down_stairs_at_its_pace_and_on_its_feet)
 {
     const double paces[] = {0.5, 2, 6};
     for (int trial = 0; trial < 3 * BUILDS; trial++) {
@@ -38,7 +38,7 @@ Test(walker, goes_up_and_down_stairs_at_its_pace_and_on_its_feet)
     }
 }
 
-Test(walker, takes_a_step_only_if_it_is_low_enough_and_there_is_headroom)
+Test(character, takes_a_step_only_if_it_is_low_enough_and_there_is_headroom)
 {
     const struct {
         double rise, ceiling;
@@ -57,7 +57,7 @@ Test(walker, takes_a_step_only_if_it_is_low_enough_and_there_is_headroom)
     }
 }
 
-Test(walker, slides_along_a_wall_of_tiles)
+Test(character, slides_along_a_wall_of_tiles)
 {
     for (int build = 0; build < BUILDS; build++) {
         start();
@@ -70,7 +70,7 @@ Test(walker, slides_along_a_wall_of_tiles)
     }
 }
 
-Test(walker, climbs_and_stands_on_a_gentle_slope_but_slides_off_a_steep_one)
+Test(character, climbs_and_stands_on_a_gentle_slope_but_slides_off_a_steep_one)
 {
     for (int trial = 0; trial < 2 * BUILDS; trial++) {
         double slope = trial < BUILDS ? 0.7 : 0.9;
@@ -85,7 +85,7 @@ Test(walker, climbs_and_stands_on_a_gentle_slope_but_slides_off_a_steep_one)
     }
 }
 
-Test(walker, keeps_its_feet_over_the_brow_of_a_hill)
+Test(character, keeps_its_feet_over_the_brow_of_a_hill)
 {
     Dquat downhill = turn(XYZ(0, 0, 1), -0.5);
     for (int build = 0; build < BUILDS; build++) {
@@ -97,7 +97,7 @@ Test(walker, keeps_its_feet_over_the_brow_of_a_hill)
     }
 }
 
-Test(walker, jumps_on_a_moving_platform_and_lands_where_it_stood)
+Test(character, jumps_on_a_moving_platform_and_lands_where_it_stood)
 {
     for (int build = 0; build < BUILDS; build++) {
         start();
@@ -113,7 +113,7 @@ Test(walker, jumps_on_a_moving_platform_and_lands_where_it_stood)
     }
 }
 
-Test(walker, rides_a_carousel_that_sinks)
+Test(character, rides_a_carousel_that_sinks)
 {
     for (int build = 0; build < BUILDS; build++) {
         start();
@@ -124,7 +124,7 @@ Test(walker, rides_a_carousel_that_sinks)
     }
 }
 
-Test(walker, crosses_a_sill_a_pipe_and_a_loose_ball_at_any_rate)
+Test(character, crosses_a_sill_a_pipe_and_a_loose_ball_at_any_rate)
 {
     for (int trial = 0; trial < 2 * BUILDS; trial++) {
         start(.rate = trial < BUILDS ? 60 : 20);
@@ -138,7 +138,7 @@ Test(walker, crosses_a_sill_a_pipe_and_a_loose_ball_at_any_rate)
     }
 }
 
-Test(walker, pushes_a_light_crate_but_not_a_heavy_one)
+Test(character, pushes_a_light_crate_but_not_a_heavy_one)
 {
     start();
     spawn_floor();

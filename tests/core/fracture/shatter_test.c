@@ -95,7 +95,7 @@ Test(concave_shatter, pieces_keep_the_mass_and_both_momenta_of_a_twin_that_does_
     }
 }
 
-// Head on, the blow is about the reduced mass times the speed: 25 N·s at 3 m/s.
+// Head on, the impulse is about the reduced mass times the speed: 25 N·s at 3 m/s.
 Test(concave_shatter, a_body_breaks_only_over_its_impulse)
 {
     for (int strength = 20; strength <= 30; strength += 10) {

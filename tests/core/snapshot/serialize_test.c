@@ -38,7 +38,7 @@ static void end_mixed_scene(void)
     end_scene();
 }
 
-TestSuite(image, .init = start_mixed_scene, .fini = end_mixed_scene);
+TestSuite(serialize, .init = start_mixed_scene, .fini = end_mixed_scene);
 
 // Offers the image of the world as it has been damaged to the world as it was.
 static carom_error offer_damaged(void)
@@ -64,12 +64,12 @@ static carom_error offer_damaged(void)
 
 enum { FLOOR, CRATE, VACANT, HULL, SLEEPER }; // slots
 
-Test(image, a_sound_one_is_taken)
+Test(serialize, a_sound_one_is_taken)
 {
     cr_assert_eq(offer_damaged().code, CAROM_OK);
 }
 
-Test(image, damaged_settings_ids_and_grabs_are_refused)
+Test(serialize, damaged_settings_ids_and_grabs_are_refused)
 {
     expect_refused("settings", world->settings.rate = 0);
     expect_refused("settings", world->settings.integrator = CAROM_INTEGRATOR_IMPLICIT);
@@ -81,7 +81,7 @@ Test(image, damaged_settings_ids_and_grabs_are_refused)
     expect_refused("grabs", world->grabs.items->target.x = NAN);
 }
 
-Test(image, damaged_bodies_are_refused)
+Test(serialize, damaged_bodies_are_refused)
 {
     BodySet *bodies = &world->bodies;
     cr_assert(!bitset_has(&bodies->awake, SLEEPER));
@@ -100,7 +100,7 @@ Test(image, damaged_bodies_are_refused)
     expect_refused("bodies", bitset_add(&world->bodies.changed, VACANT));
 }
 
-Test(image, damaged_joints_are_refused)
+Test(serialize, damaged_joints_are_refused)
 {
     JointSet *joints = &world->joints;
     expect_refused("joints", joints->records.items[0].b = VACANT);
@@ -112,7 +112,7 @@ Test(image, damaged_joints_are_refused)
     expect_refused("joints", world->bodies.adjacency.items[HULL].first_joint = 1);
 }
 
-Test(image, damaged_contacts_are_refused)
+Test(serialize, damaged_contacts_are_refused)
 {
     ContactSet *contacts = &world->contacts;
     uint32_t index = contacts_find(contacts, CRATE, HULL);
@@ -130,7 +130,7 @@ Test(image, damaged_contacts_are_refused)
     expect_refused("contacts", contacts->pairs.items[63].a = contacts->pairs.items[63].b = 999);
 }
 
-Test(image, damaged_soft_bodies_are_refused)
+Test(serialize, damaged_soft_bodies_are_refused)
 {
     SoftState *soft = &world->soft.state;
     expect_refused("soft bodies", soft->records.items[1].first_vector++);
@@ -142,7 +142,7 @@ Test(image, damaged_soft_bodies_are_refused)
     expect_refused("soft bodies", soft->grabs.items->id = 1);
 }
 
-Test(image, no_array_may_lose_an_item_but_those_of_grabs)
+Test(serialize, no_array_may_lose_an_item_but_those_of_grabs)
 {
     for (const StateEntry *entry = state_table; entry < state_table + state_table_count; entry++) {
         if (!entry->is_array || state_bytes(&world->state, entry).size == 0)
@@ -158,7 +158,7 @@ Test(image, no_array_may_lose_an_item_but_those_of_grabs)
     }
 }
 
-Test(image, one_that_is_cut_short_or_of_another_build_is_refused)
+Test(serialize, one_that_is_cut_short_or_of_another_build_is_refused)
 {
     ByteSpan image = serialize_state(&world->state);
     char *bytes = (char *)image.bytes;
@@ -173,7 +173,7 @@ Test(image, one_that_is_cut_short_or_of_another_build_is_refused)
     memory_free(bytes);
 }
 
-Test(image, one_of_other_shapes_is_refused)
+Test(serialize, one_of_other_shapes_is_refused)
 {
     start();
     spawn(ball(1));

@@ -34,6 +34,14 @@ Test(overlap, cubes_in_one_spot)
     assert_below((double)carom_world_stats(world).contacts, 16 * COUNT);
 }
 
+Test(overlap, cubes_that_are_half_inside_each_other)
+{
+    start();
+    spawn_lattice(BODY(.shape = cube(1)), 0.5);
+    step();
+    assert_below((double)carom_world_stats(world).contacts, 24 * COUNT);
+}
+
 Test(overlap, bodies_that_pass_through_each_other)
 {
     start();

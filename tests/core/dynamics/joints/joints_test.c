@@ -203,7 +203,7 @@ Test(joints, joined_bodies_collide_only_if_asked)
     }
 }
 
-// Small links land so fast for their size that blows pull their joints apart.
+// Small links land so fast for their size that impacts pull their joints apart.
 Test(joints, a_chain_of_small_links_gains_no_energy_from_landing)
 {
     uint64_t seed = 5;

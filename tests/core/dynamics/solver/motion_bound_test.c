@@ -40,7 +40,7 @@ static void compare_once(const KernelSet *kernels, uint64_t *seed)
     }
 }
 
-Test(slack, is_used_alike_in_every_instruction_set)
+Test(motion_bound, is_used_alike_in_every_instruction_set)
 {
     const char *names[] = {"portable", "avx2", "avx512"};
     uint64_t seed = 1;
