@@ -3,48 +3,48 @@
 #include "server/cli/commands.h"
 #include "server/cli/mesh_tools.h"
 
-static const double shell_thickness = 0.01; // as a mesh shape has it by default
+static const double SHELL_THICKNESS = 0.01; // m; the default of a mesh shape
 
 typedef struct {
     int tree;
     uint64_t depth;
 } InspectOptions;
 
-static void write_measures(Writer *out, const carom_mesh *mesh)
+static void write_measures(Writer *writer, const carom_mesh *mesh)
 {
-    carom_mesh_measures measures = carom_mesh_measure(mesh, shell_thickness);
-    write_integer(write_key(out, "triangles"), (int64_t)carom_mesh_surface(mesh).triangle_count);
-    write_array(write_key(out, "bounds"));
-    write_vector(out, measures.bounds[0]);
-    write_vector(out, measures.bounds[1]);
-    write_end(out);
-    write_boolean(write_key(out, "closed"), measures.closed);
-    write_boolean(write_key(out, "solid"), measures.solid);
-    write_real(write_key(out, "area"), measures.area);
-    write_real(write_key(out, "volume"), measures.volume);
-    write_vector(write_key(out, "center_of_mass"), measures.center_of_mass);
-    write_array(write_key(out, "inertia"));
+    carom_mesh_measures measures = carom_mesh_measure(mesh, SHELL_THICKNESS);
+    write_integer(write_key(writer, "triangles"), (int64_t)carom_mesh_surface(mesh).triangle_count);
+    write_array(write_key(writer, "bounds"));
+    write_vector(writer, measures.bounds[0]);
+    write_vector(writer, measures.bounds[1]);
+    write_end(writer);
+    write_boolean(write_key(writer, "closed"), measures.closed);
+    write_boolean(write_key(writer, "solid"), measures.solid);
+    write_real(write_key(writer, "area"), measures.area);
+    write_real(write_key(writer, "volume"), measures.volume);
+    write_vector(write_key(writer, "center_of_mass"), measures.center_of_mass);
+    write_array(write_key(writer, "inertia"));
     for (int row = 0; row < 3; row++)
-        write_reals(out, measures.inertia[row], 3);
-    write_end(out);
+        write_reals(writer, measures.inertia[row], 3);
+    write_end(writer);
 }
 
-static void write_tree(Writer *out, const carom_tree *tree, const InspectOptions *options, double build_ms)
+static void write_tree(Writer *writer, const carom_tree *tree, const InspectOptions *options, double build_ms)
 {
     carom_tree_type type = (carom_tree_type)options->tree;
-    write_map(out);
-    write_real(write_key(out, "build_ms"), build_ms);
-    write_vector(write_key(out, "alpha"), carom_tree_alpha(tree));
-    write_array(write_key(out, "levels"));
+    write_map(writer);
+    write_real(write_key(writer, "build_ms"), build_ms);
+    write_vector(write_key(writer, "alpha"), carom_tree_alpha(tree));
+    write_array(write_key(writer, "levels"));
     for (uint32_t level = 0; level <= options->depth; level++) {
-        write_map(out);
-        write_integer(write_key(out, "count"), (int64_t)carom_tree_level(tree, level, NULL, 0));
+        write_map(writer);
+        write_integer(write_key(writer, "count"), (int64_t)carom_tree_level(tree, level, NULL, 0));
         if (tree_has_spheres(type))
-            write_tree_level(out, tree, type, level);
-        write_end(out);
+            write_tree_level(writer, tree, type, level);
+        write_end(writer);
     }
-    write_end(out);
-    write_end(out);
+    write_end(writer);
+    write_end(writer);
 }
 
 static int inspect(const void *given, WordList arguments)
@@ -57,14 +57,14 @@ static int inspect(const void *given, WordList arguments)
         mesh && options->tree >= 0 ? build_tree(path, mesh, options->tree, options->depth, &build_ms) : NULL;
     bool ready = options->tree >= 0 ? tree != NULL : mesh != NULL;
     if (ready) {
-        Writer out = {.format = ENCODING_JSON};
-        write_map(&out);
-        write_measures(&out, mesh);
+        Writer writer = {.format = ENCODING_JSON};
+        write_map(&writer);
+        write_measures(&writer, mesh);
         if (tree)
-            write_tree(write_key(&out, "tree"), tree, options, build_ms);
-        write_end(&out);
-        print_written(&out);
-        array_free(&out.bytes);
+            write_tree(write_key(&writer, "tree"), tree, options, build_ms);
+        write_end(&writer);
+        print_written(&writer);
+        array_free(&writer.bytes);
     }
     carom_tree_destroy(tree);
     carom_mesh_release(mesh);
