@@ -7,7 +7,6 @@
 #include <string.h>
 
 #include "protocol/base/suggest.h"
-#include "server/cli/flags.h"
 
 typedef struct {
     const Command *command;

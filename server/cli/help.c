@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "protocol/base/suggest.h"
-#include "server/cli/flags.h"
+#include "server/cli/command.h"
 
 enum { LINE_WIDTH = 80 };
 
