@@ -1,50 +1,59 @@
 #include "collision/local_manifold.h"
 
+// A point that is this share of the manifold's width above the deepest one has a quarter of its weight.
+static const float SOFTNESS_IN_SPANS = 0.02f;
+
 typedef struct {
     const ManifoldPoint *points;
     uint32_t count;
     float deepest, softness;
 } Candidates;
 
-// Points that hover count for less than those that touch, or a body would rock on the wrong ones.
-static float weight(const Candidates *from, uint32_t index)
+// Returns (s / (s + h))², for the softness s and the point's height h above the deepest point. Points that hover count
+// for less than points that touch, or a body would rock on the wrong ones.
+static float weight(const Candidates *candidates, uint32_t index)
 {
-    float ratio = from->softness / (from->softness + from->points[index].separation - from->deepest);
+    assert(index < candidates->count);
+    float ratio =
+        candidates->softness / (candidates->softness + candidates->points[index].separation - candidates->deepest);
     return ratio * ratio;
 }
 
 static uint32_t deepest_point(const ManifoldPoint *points, uint32_t count)
 {
+    assert(count > 0);
     uint32_t best = 0;
     for (uint32_t i = 1; i < count; i++)
         best = points[i].separation < points[best].separation ? i : best;
     return best;
 }
 
-static uint32_t farthest_point(const Candidates *from, Vec3 origin)
+static uint32_t farthest_point(const Candidates *candidates, Vec3 origin)
 {
     uint32_t best = NONE;
     float most = 0;
-    for (uint32_t i = 0; i < from->count; i++) {
-        float score = vec3_length_squared(vec3_sub(from->points[i].position, origin)) * weight(from, i);
+    for (uint32_t i = 0; i < candidates->count; i++) {
+        float score = vec3_length_squared(vec3_sub(candidates->points[i].position, origin)) * weight(candidates, i);
         best = score > most ? i : best;
         most = maxf(score, most);
     }
     return best;
 }
 
-// Adds the point that gives the anticlockwise polygon the most area, in its place; false if none gives any to speak of.
-static bool widen_polygon(LocalManifold *polygon, const Candidates *from)
+// Inserts the point that adds the most weighted area to the polygon, which stays anticlockwise about the normal.
+// Returns false if no point adds more than softness².
+static bool widen_polygon(LocalManifold *polygon, const Candidates *candidates)
 {
+    assert(polygon->count >= 2 && polygon->count < MAX_MANIFOLD_POINTS);
     uint32_t best = NONE, after = 0;
-    float most = 0, negligible = from->softness * from->softness;
+    float most = 0, negligible = candidates->softness * candidates->softness;
     for (uint32_t edge = 0; edge < polygon->count; edge++) {
         Vec3 start = polygon->points[edge].position, end = polygon->points[(edge + 1) % polygon->count].position;
         Vec3 outwards = vec3_cross(vec3_sub(end, start), polygon->normal);
-        for (uint32_t i = 0; i < from->count; i++) {
-            float area = vec3_dot(vec3_sub(from->points[i].position, start), outwards);
-            if (area > negligible && area * weight(from, i) > most) {
-                most = area * weight(from, i);
+        for (uint32_t i = 0; i < candidates->count; i++) {
+            float area = vec3_dot(vec3_sub(candidates->points[i].position, start), outwards);
+            if (area > negligible && area * weight(candidates, i) > most) {
+                most = area * weight(candidates, i);
                 best = i;
                 after = edge;
             }
@@ -54,28 +63,28 @@ static bool widen_polygon(LocalManifold *polygon, const Candidates *from)
         return false;
     for (uint32_t i = polygon->count++; i > after + 1; i--)
         polygon->points[i] = polygon->points[i - 1];
-    polygon->points[after + 1] = from->points[best];
+    polygon->points[after + 1] = candidates->points[best];
     return true;
 }
 
-void local_manifold_reduce(LocalManifold *result, const ManifoldPoint *points, uint32_t count)
+void local_manifold_reduce(LocalManifold *manifold, const ManifoldPoint *points, uint32_t count)
 {
     if (count <= MAX_MANIFOLD_POINTS) {
-        for (result->count = 0; result->count < count; result->count++)
-            result->points[result->count] = points[result->count];
+        for (manifold->count = 0; manifold->count < count; manifold->count++)
+            manifold->points[manifold->count] = points[manifold->count];
         return;
     }
     ManifoldPoint deepest = points[deepest_point(points, count)];
     float span = 0;
     for (uint32_t i = 0; i < count; i++)
         span = maxf(span, vec3_length_squared(vec3_sub(points[i].position, deepest.position)));
-    Candidates from = {points, count, deepest.separation, 0.02f * sqrtf(span) + FLT_MIN};
-    result->count = 1;
-    result->points[0] = deepest;
-    uint32_t farthest = farthest_point(&from, deepest.position);
+    Candidates candidates = {points, count, deepest.separation, SOFTNESS_IN_SPANS * sqrtf(span) + FLT_MIN};
+    manifold->count = 1;
+    manifold->points[0] = deepest;
+    uint32_t farthest = farthest_point(&candidates, deepest.position);
     if (farthest == NONE)
         return;
-    result->points[result->count++] = points[farthest];
-    while (result->count < MAX_MANIFOLD_POINTS && widen_polygon(result, &from))
+    manifold->points[manifold->count++] = points[farthest];
+    while (manifold->count < MAX_MANIFOLD_POINTS && widen_polygon(manifold, &candidates))
         continue;
 }

@@ -1,4 +1,5 @@
-// Where two shapes touch: up to four points that share a normal.
+// The geometry of a contact manifold: up to four points that share a normal. The manifold that a world stores, with its
+// impulses, is in contacts/contacts.h.
 #pragma once
 
 #include "base/array.h"
@@ -19,13 +20,16 @@ typedef struct {
 
 typedef ARRAY(LocalManifold) LocalManifoldArray;
 
-// Fills the patch, whose normal is set, with the deepest of the points and those that span the most area with it.
-void local_manifold_reduce(LocalManifold *result, const ManifoldPoint *points, uint32_t count);
+// Manifold reduction. Keeps the deepest of the points, and up to three more that span the most area with it. The
+// manifold's normal must be set already.
+void local_manifold_reduce(LocalManifold *manifold, const ManifoldPoint *points, uint32_t count);
 
-static inline float local_manifold_separation(const LocalManifold *contact)
+// The least separation of its points, or FLT_MAX if it has none.
+static inline float local_manifold_separation(const LocalManifold *manifold)
 {
+    assert(manifold->count <= MAX_MANIFOLD_POINTS);
     float least = FLT_MAX;
-    for (uint32_t i = 0; i < contact->count; i++)
-        least = minf(least, contact->points[i].separation);
+    for (uint32_t i = 0; i < manifold->count; i++)
+        least = minf(least, manifold->points[i].separation);
     return least;
 }

@@ -1,18 +1,19 @@
-// What every collision routine takes and gives, whatever the shapes.
+// The arguments and results that all narrow-phase routines share, whatever the shapes.
 #pragma once
 
 #include "collision/local_manifold.h"
 #include "shapes/shape.h"
 
-// Two shapes by their centred frames. b is the smaller or the moving one, and results are about its centre, in world
-// axes, so that they keep their digits however large a is.
+// Two shapes, each in its centred frame: its own frame, moved to its centre of mass. b should be the smaller or the
+// moving one. Results are in world axes and relative to b's centre, so they stay precise however large a is.
 typedef struct {
     const carom_shape *a, *b;
     Quat rotation_a, rotation_b;
     Dvec3 offset; // from a's centre to b's
 } ShapePair;
 
-// What may be spent on, and was spent on, bounding-volume tests of concave shapes.
+// A pair's share of the world's `budget`, in bounding-volume tests of concave shapes. A pair that runs out gets coarser
+// contacts.
 typedef struct {
     uint32_t allowed, spent;
     bool ran_out;
@@ -34,8 +35,8 @@ typedef struct {
     ConcaveScratch *concave;
 } CollideScratch;
 
-// The surface nearest to a point, both in the centred frame.
+// The signed distance from a point to a shape, in the shape's centred frame.
 typedef struct {
     float distance; // negative inside a solid
-    Vec3 normal;    // outwards; from a sheet, towards the point
+    Vec3 normal;    // outwards; for an open mesh, towards the point
 } SurfaceDistance;

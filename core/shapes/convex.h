@@ -27,7 +27,7 @@ typedef struct {
 Vec3 convex_support(const Convex *solid, Vec3 direction);
 
 // Whether the core has at most 256 vertices, which the two functions below then name by number.
-static inline bool convex_is_numbered(const Convex *solid)
+static inline bool convex_is_indexed(const Convex *solid)
 {
     return solid->kind < CONVEX_HULL || (solid->kind == CONVEX_HULL && solid->hull->vertex_count <= 256);
 }

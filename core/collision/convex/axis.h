@@ -1,17 +1,18 @@
-// The ways of finding a separating axis that convex_axis chooses among.
+// The methods that convex_axis chooses among.
 #pragma once
 
 #include "collision/convex/convex_pair.h"
 
-// For any two solids but a half-space.
+// GJK, for any two convex shapes but a half-space.
 SeparatingAxis gjk_axis(const ConvexPair *pair, Vec3 guess, float limit);
 
-// For cores that overlap: the direction in which b gets out soonest.
-Vec3 penetration_axis(const ConvexPair *pair, Vec3 start, float tolerance);
+// EPA, for cores that overlap. Returns the direction of least penetration, from a to b.
+Vec3 epa_axis(const ConvexPair *pair, Vec3 start, float tolerance);
 
-SeparatingAxis box_axis(const ConvexPair *pair, float limit);
+// The separating axis test, for two boxes.
+SeparatingAxis box_sat_axis(const ConvexPair *pair, float limit);
 
-// The nearest points of two segments, each given by its middle, its unit direction and half its length.
+// A line segment, by its middle, its unit direction and half its length.
 typedef struct {
     Vec3 middle, direction;
     float half;
@@ -19,7 +20,7 @@ typedef struct {
 
 void nearest_on_segments(Segment a, Segment b, Vec3 *on_a, Vec3 *on_b);
 
-// From two points of the cores that face each other along the normal.
+// Makes an axis from the witness points of the two cores, by taking off both radii.
 static inline SeparatingAxis axis_between(const ConvexPair *pair, Vec3 normal, Vec3 on_a, Vec3 on_b)
 {
     float cores = vec3_dot(vec3_sub(on_b, on_a), normal), separation = cores - pair->a->radius - pair->b->radius;

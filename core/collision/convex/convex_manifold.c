@@ -1,11 +1,11 @@
-// The patch across a separating axis: one solid's nearest face or edge, clipped to the outline of the other's face.
+// The contact manifold across a separating axis. Each shape offers its supporting face, edge or vertex. The face that
+// is nearer to the axis is the reference, and the other, the incident feature, is clipped against its side planes.
 #include "base/work_meter.h"
 #include "collision/convex/axis.h"
+#include "collision/convex/tuning.h"
 
+// Each side plane adds at most one corner to a convex polygon.
 enum { MAX_CLIPPED = 2 * MAX_FACE_CORNERS + 2 };
-
-// The cosine of 2.5°: a face this near the axis is taken as the axis, as its normal is exact.
-static const float flush = 0.999f;
 
 typedef struct {
     ManifoldPoint points[MAX_CLIPPED + 1];
@@ -13,16 +13,20 @@ typedef struct {
     float deepest;
 } PointList;
 
+// Keeps the point if it is within the margin and the list has a place for it. The list has a spare slot, so the store
+// needs no branch.
 static void add_point(PointList *list, Vec3 position, float separation, float margin)
 {
+    assert(list->count <= MAX_CLIPPED);
     list->points[list->count] = (ManifoldPoint){position, separation};
     list->count += separation <= margin && list->count < MAX_CLIPPED;
     list->deepest = minf(list->deepest, separation);
 }
 
-// Keeps the part of a polygon, or of a segment, behind a plane (Sutherland and Hodgman, 1974).
+// Keeps the part of a polygon, or of a segment, that is behind a plane (Sutherland and Hodgman, 1974).
 static uint32_t clip(const Vec3 *corners, uint32_t count, Vec3 origin, Vec3 outwards, Vec3 *kept)
 {
+    assert(count >= 1 && count <= MAX_CLIPPED && corners != kept);
     uint32_t kept_count = 0;
     Vec3 before = corners[count - 1];
     float height_before = vec3_dot(vec3_sub(before, origin), outwards);
@@ -38,7 +42,7 @@ static uint32_t clip(const Vec3 *corners, uint32_t count, Vec3 origin, Vec3 outw
     return kept_count;
 }
 
-// The face that is clipped against, and what is clipped. `axis` leaves the reference.
+// `axis` points out of the reference face.
 typedef struct {
     const ConvexFace *reference, *incident;
     float reference_radius, incident_radius;
@@ -47,6 +51,8 @@ typedef struct {
 
 static void clip_faces(const FacePair *faces, float margin, PointList *list)
 {
+    assert(faces->reference->count >= 2 && faces->reference->count <= MAX_FACE_CORNERS);
+    assert(faces->incident->count >= 1 && faces->incident->count <= MAX_FACE_CORNERS);
     const ConvexFace *reference = faces->reference;
     work_charge_loop((uint64_t)reference->count * (reference->count + faces->incident->count));
     Vec3 buffers[2][MAX_CLIPPED];
@@ -56,12 +62,13 @@ static void clip_faces(const FacePair *faces, float margin, PointList *list)
         Vec3 end = reference->corners[i], edge = vec3_sub(end, reference->corners[before]);
         // A face is bounded by its sides, and an edge by its ends.
         Vec3 outwards = reference->count > 2 ? vec3_cross(edge, faces->axis) : edge;
-        // Pushed out by a hair, so that equal faces do not cut each other's corners on rounding alone.
-        Vec3 origin = vec3_add_scaled(end, outwards, reference->count > 2 ? 1e-5f : 0);
+        // The offset keeps two equal faces from cutting each other's corners by rounding alone.
+        Vec3 origin = vec3_add_scaled(end, outwards, reference->count > 2 ? SIDE_PLANE_OFFSET : 0);
         count = clip(corners, count, origin, outwards, buffers[i % 2]);
         corners = buffers[i % 2];
     }
     Vec3 normal = reference->count > 2 ? reference->normal : faces->axis;
+    // The height above the reference plane, divided by the cosine, is the distance along the axis.
     float slant = 1 / vec3_dot(normal, faces->axis);
     for (uint32_t i = 0; i < count; i++) {
         float cores = vec3_dot(vec3_sub(corners[i], reference->corners[0]), normal) * slant;
@@ -83,10 +90,10 @@ static bool parallel_edges(const ConvexFace *a, const ConvexFace *b)
 {
     return a->count == 2 && b->count == 2 &&
            fabsf(vec3_dot(vec3_unit(vec3_sub(a->corners[1], a->corners[0])),
-                          vec3_unit(vec3_sub(b->corners[1], b->corners[0])))) > flush;
+                          vec3_unit(vec3_sub(b->corners[1], b->corners[0])))) > FLUSH_COSINE;
 }
 
-// Returns the patch's normal.
+// Returns the manifold's normal.
 static Vec3 points_between_faces(const ConvexPair *pair, Vec3 normal, float margin, PointList *list)
 {
     ConvexFace a, b;
@@ -94,12 +101,12 @@ static Vec3 points_between_faces(const ConvexPair *pair, Vec3 normal, float marg
     facing_of_b(pair, vec3_negate(normal), &b);
     float facing_a = a.count > 2 ? vec3_dot(a.normal, normal) : 0;
     float facing_b = b.count > 2 ? -vec3_dot(b.normal, normal) : 0;
-    if (maxf(facing_a, facing_b) < 0.5f && !parallel_edges(&a, &b))
+    if (maxf(facing_a, facing_b) < MIN_REFERENCE_COSINE && !parallel_edges(&a, &b))
         return normal;
-    bool of_b = facing_b > facing_a + 1e-5f;
+    bool of_b = facing_b > facing_a + REFERENCE_BIAS;
     FacePair faces = of_b ? (FacePair){&b, &a, pair->b->radius, pair->a->radius, vec3_negate(normal)}
                           : (FacePair){&a, &b, pair->a->radius, pair->b->radius, normal};
-    if (maxf(facing_a, facing_b) > flush)
+    if (maxf(facing_a, facing_b) > FLUSH_COSINE)
         faces.axis = faces.reference->normal;
     clip_faces(&faces, margin, list);
     if (list->deepest == FLT_MAX)
@@ -113,13 +120,14 @@ static void add_above_ground(PointList *list, Vec3 core, float radius, float mar
     add_point(list, (Vec3){core.x, separation / 2, core.z}, separation, margin);
 }
 
-// A small hull offers all its vertices, since it may rest on several faces that are nearly one.
+// A small hull offers all its vertices, since it may rest on several faces that are nearly coplanar.
 static void points_on_half_space(const ConvexPair *pair, float margin, PointList *list)
 {
-    const Hull *polyhedron = pair->b->hull;
-    if (pair->b->kind == CONVEX_HULL && polyhedron->vertex_count <= MAX_CLIPPED) {
-        for (uint32_t i = 0; i < polyhedron->vertex_count; i++)
-            add_above_ground(list, point_of_b(pair, polyhedron->vertices[i]), 0, margin);
+    assert(pair->a->kind == CONVEX_HALF_SPACE);
+    const Hull *hull = pair->b->hull;
+    if (pair->b->kind == CONVEX_HULL && hull->vertex_count <= MAX_CLIPPED) {
+        for (uint32_t i = 0; i < hull->vertex_count; i++)
+            add_above_ground(list, point_of_b(pair, hull->vertices[i]), 0, margin);
         return;
     }
     ConvexFace face;
@@ -128,25 +136,27 @@ static void points_on_half_space(const ConvexPair *pair, float margin, PointList
         add_above_ground(list, face.corners[i], pair->b->radius, margin);
 }
 
-void convex_manifold(const ConvexPair *pair, const SeparatingAxis *axis, float margin, LocalManifold *result)
+void convex_manifold(const ConvexPair *pair, const SeparatingAxis *axis, float margin, LocalManifold *manifold)
 {
+    assert(pair->a->kind >= pair->b->kind);
     work_charge(WORK_MANIFOLD);
     PointList list;
     list.count = 0;
     list.deepest = FLT_MAX;
-    result->normal = axis->normal;
+    manifold->normal = axis->normal;
     if (pair->b->kind != CONVEX_POINT && pair->a->kind == CONVEX_HALF_SPACE)
         points_on_half_space(pair, margin, &list);
     else if (pair->b->kind != CONVEX_POINT)
-        result->normal = points_between_faces(pair, axis->normal, margin, &list);
+        manifold->normal = points_between_faces(pair, axis->normal, margin, &list);
 
-    // The faces may miss the nearest point itself, as at a corner, or on a rim between its polygon's corners.
+    // Clipping may miss the closest point itself: at a vertex, or on a cylinder's rim between its polygon's corners.
     float missed = list.deepest - axis->separation;
-    if (list.count == 0 || (axis->has_point && missed > 4e-3f * minf(pair->a->size, pair->b->size))) {
+    if (list.count == 0 || (axis->has_point && missed > MISSED_DEPTH * minf(pair->a->size, pair->b->size))) {
         SeparatingAxis nearest = axis->has_point ? *axis : gjk_axis(pair, axis->normal, FLT_MAX);
         if (list.count == 0)
-            result->normal = nearest.normal;
+            manifold->normal = nearest.normal;
         list.points[list.count++] = (ManifoldPoint){nearest.point, nearest.separation};
     }
-    local_manifold_reduce(result, list.points, list.count);
+    local_manifold_reduce(manifold, list.points, list.count);
+    assert(manifold->count >= 1);
 }

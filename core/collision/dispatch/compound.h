@@ -1,4 +1,4 @@
-// Unfolding a pair in which a shape is made of parts.
+// Opening a compound shape, and joining the manifolds of its parts.
 #pragma once
 
 #include "collision/dispatch/collide.h"
@@ -8,12 +8,13 @@ static inline bool has_parts(const ShapePair *pair)
     return pair->a->category == CATEGORY_COMPOUND || pair->b->category == CATEGORY_COMPOUND;
 }
 
-// `shift` leads from b's centre to the centre of what stands for b in `pair`.
+// Is given the pair with one compound replaced by a part of it. `shift` leads from the old b's centre to the new b's.
 // Returns whether to go on to the next part.
 typedef bool PartVisitor(void *context, const ShapePair *pair, Vec3 shift);
 
-// Opens one of the shapes, and visits each of its parts that may be within `reach` of the other.
+// Opens the compound, or the larger of two, and visits each part whose box is within `reach` of the other shape's box.
 void visit_parts(const ShapePair *pair, float reach, PartVisitor *visit, void *context);
 
-// Makes the few patches from `first` on, which the parts found one by one, act as those of whole shapes.
-void mend_seams(const ShapePair *pair, LocalManifoldArray *local_manifolds, uint32_t first);
+// Makes the manifolds from `first` on, which parts found one by one, act as those of whole shapes. It compares every
+// two, so call merge_manifolds first.
+void merge_across_seams(const ShapePair *pair, LocalManifoldArray *manifolds, uint32_t first);

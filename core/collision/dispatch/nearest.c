@@ -1,4 +1,4 @@
-// The surface of a shape that is nearest to a point.
+// The signed distance from a point to any shape.
 #include "collision/convex/nearest.h"
 #include "collision/dispatch/collide.h"
 #include "collision/mesh/concave.h"
@@ -12,6 +12,7 @@ typedef struct {
 
 static bool search_part(void *context, uint32_t index)
 {
+    assert(index < ((PartsSearch *)context)->shape->part_count);
     PartsSearch *search = context;
     const ShapePart *part = &search->shape->parts[index];
     SurfaceDistance near;

@@ -1,26 +1,27 @@
-// When two moving shapes first touch: conservative advancement (Mirtich, 1996) brackets the time, and bisection finds
-// it.
+// The time of impact (TOI) of two moving shapes. Conservative advancement (Mirtich's thesis, 1996) brackets it, and a
+// root finder narrows the bracket.
 #pragma once
 
 #include "collision/dispatch/collide.h"
 #include "math/screw.h"
 
-// A shape's centre on a parabola while it turns steadily, from the time `start`; or its centred frame along a screw.
+// The motion of a shape from the time `start`. Its centre follows a parabola while it turns at a constant angular
+// velocity; or else its centred frame follows a screw.
 typedef struct {
     const carom_shape *shape;
     double start;
     Dvec3 center;
     Quat rotation;
     Vec3 velocity, acceleration, angular_velocity;
-    const Screw *screw; // if not NULL, it gives the pose; `angular_velocity` must be its turn
+    const Screw *screw; // if not NULL, it gives the centre, and `angular_velocity` must be its rotation vector
 } Trajectory;
 
-Dvec3 trajectory_center(const Trajectory *path, double time);
-Quat trajectory_rotation(const Trajectory *path, double time);
-Vec3 trajectory_velocity(const Trajectory *path, double time);
+Dvec3 trajectory_center(const Trajectory *trajectory, double time);
+Quat trajectory_rotation(const Trajectory *trajectory, double time);
+Vec3 trajectory_velocity(const Trajectory *trajectory, double time);
 ShapePair trajectories_at(const Trajectory *a, const Trajectory *b, double time);
 
-// The most that the shapes' surfaces move against each other between two times.
+// An upper bound on how far any point of one surface moves relative to the other between two times.
 float trajectories_travel(const Trajectory *a, const Trajectory *b, double from, double to);
 
 typedef struct {
@@ -28,17 +29,17 @@ typedef struct {
     float slop;            // shapes this near are touching
     float depth;           // shapes that start apart hit only if they would overlap by this much
     float touching_depth;  // shapes that start touching hit only if they would sink in by this much more
-    bool rewinds_touching; // whether that hit is timed where they start to sink, rather than once they have
-    Vec3 axis;             // that lately separated convex shapes, from a to b, or zero
+    bool rewinds_touching; // whether that hit is timed when they start to sink, and not when they have sunk
+    Vec3 axis;             // a recent separating axis of two convex shapes, from a to b; or zero
     double latest;         // if positive, a hit after this time need not be found; unlike `to`, it moves no sample
 } ImpactSearch;
 
 typedef enum {
     IMPACT_NONE,
     IMPACT_FOUND,
-    IMPACT_UNDECIDED, // the work allowed ran out; up to the time given they do not hit
+    IMPACT_UNDECIDED, // the search ran out of steps; the shapes do not hit before the time given
 } ImpactResult;
 
-// Leaves scratch->patches as it found it.
+// Sets `time` unless the result is IMPACT_NONE. Leaves scratch->local_manifolds as it found it.
 ImpactResult time_of_impact(const Trajectory *a, const Trajectory *b, const ImpactSearch *search,
                             CollideScratch *scratch, double *time);

@@ -1,43 +1,46 @@
-// Where a moving shape is at a given time.
+// Where a moving shape is at a given time, and bounds on how far it moves.
 #include "collision/dispatch/time_of_impact.h"
 
-Dvec3 trajectory_center(const Trajectory *path, double time)
+Dvec3 trajectory_center(const Trajectory *trajectory, double time)
 {
-    if (path->screw)
-        return screw_at(path->screw, time).position;
-    double elapsed = time - path->start;
-    return dvec3_add_scaled(path->center,
-                            dvec3_add_scaled(widen(path->velocity), widen(path->acceleration), elapsed / 2), elapsed);
+    if (trajectory->screw)
+        return screw_at(trajectory->screw, time).position;
+    double elapsed = time - trajectory->start;
+    return dvec3_add_scaled(trajectory->center,
+                            dvec3_add_scaled(widen(trajectory->velocity), widen(trajectory->acceleration), elapsed / 2),
+                            elapsed);
 }
 
-Quat trajectory_rotation(const Trajectory *path, double time)
+Quat trajectory_rotation(const Trajectory *trajectory, double time)
 {
-    if (time == path->start || vec3_length_squared(path->angular_velocity) == 0)
-        return path->rotation;
-    Dquat turn = rotation_from_vector(dvec3_scale(widen(path->angular_velocity), time - path->start));
-    return quat_unit(quat_multiply(narrow_rotation(turn), path->rotation));
+    if (time == trajectory->start || vec3_length_squared(trajectory->angular_velocity) == 0)
+        return trajectory->rotation;
+    Dquat rotation = rotation_from_vector(dvec3_scale(widen(trajectory->angular_velocity), time - trajectory->start));
+    return quat_unit(quat_multiply(narrow_rotation(rotation), trajectory->rotation));
 }
 
-Vec3 trajectory_velocity(const Trajectory *path, double time)
+Vec3 trajectory_velocity(const Trajectory *trajectory, double time)
 {
-    if (path->screw)
-        return narrow(
-            dquat_rotate(rotation_from_vector(dvec3_scale(path->screw->rotation_vector, time)), path->screw->velocity));
-    return vec3_add_scaled(path->velocity, path->acceleration, (float)(time - path->start));
+    if (trajectory->screw)
+        return narrow(dquat_rotate(rotation_from_vector(dvec3_scale(trajectory->screw->rotation_vector, time)),
+                                   trajectory->screw->velocity));
+    return vec3_add_scaled(trajectory->velocity, trajectory->acceleration, (float)(time - trajectory->start));
 }
 
-static Quat rotation_that_matters(const Trajectory *path, double time)
+// A sphere's rotation does not affect collision, so it is not computed.
+static Quat collision_rotation(const Trajectory *trajectory, double time)
 {
-    return path->shape->symmetry == SYMMETRY_SPHERICAL ? path->rotation : trajectory_rotation(path, time);
+    return trajectory->shape->symmetry == SYMMETRY_SPHERICAL ? trajectory->rotation
+                                                             : trajectory_rotation(trajectory, time);
 }
 
 ShapePair trajectories_at(const Trajectory *a, const Trajectory *b, double time)
 {
-    return (ShapePair){a->shape, b->shape, rotation_that_matters(a, time), rotation_that_matters(b, time),
+    return (ShapePair){a->shape, b->shape, collision_rotation(a, time), collision_rotation(b, time),
                        dvec3_sub(trajectory_center(b, time), trajectory_center(a, time))};
 }
 
-// Of b's centre, as a sees it while it turns.
+// The speed of b's centre in a's rotating frame: |v_b - v_a - ω_a × (x_b - x_a)|.
 static float speed_seen_from(const Trajectory *a, const Trajectory *b, double time)
 {
     Vec3 offset = narrow(dvec3_sub(trajectory_center(b, time), trajectory_center(a, time)));
@@ -45,8 +48,9 @@ static float speed_seen_from(const Trajectory *a, const Trajectory *b, double ti
     return vec3_length(vec3_sub(velocity, vec3_cross(a->angular_velocity, offset)));
 }
 
-// What rides in a spinning drum moves far less against it than either does against the world. The velocity seen from
-// the drum is quadratic in time, so it strays little from the line between its ends.
+// A bound on the travel in a's rotating frame, which is far tighter for a body that rides in a spinning drum. The
+// relative velocity there is quadratic in time. Over a span t it strays from the line between its ends by a multiple of
+// |ω_a × (g_b - g_a)| t², for the accelerations g.
 static float travel_seen_from(const Trajectory *a, const Trajectory *b, double from, double to)
 {
     float span = (float)(to - from);
@@ -58,7 +62,8 @@ static float travel_seen_from(const Trajectory *a, const Trajectory *b, double f
            span;
 }
 
-// On a parabola the relative speed is greatest at one end, and on a screw it never changes.
+// travel = (greatest relative speed of the centres + speed of each surface by rotation) × span. On a parabola that
+// relative speed is greatest at one end, and on a screw it is constant.
 float trajectories_travel(const Trajectory *a, const Trajectory *b, double from, double to)
 {
     float first = vec3_distance(trajectory_velocity(a, from), trajectory_velocity(b, from));

@@ -1,8 +1,6 @@
-// Which way each pair is searched.
+// Chooses the method for a pair with a concave shape.
 #include "collision/mesh/search.h"
-
-// What an exact search keeps back for the coarse one that follows if it runs out.
-enum { FEWEST_COARSE_TESTS = 10, MOST_COARSE_TESTS = 96 };
+#include "collision/mesh/tuning.h"
 
 void concave_scratch_free(ConcaveScratch *scratch)
 {
@@ -16,19 +14,21 @@ void concave_scratch_free(ConcaveScratch *scratch)
     array_free(&scratch->crossings);
     array_free(&scratch->spheres);
     array_free(&scratch->reached);
-    array_free(&scratch->leaders);
+    array_free(&scratch->support_probes);
     array_free(&scratch->order);
     memory_free(scratch);
 }
 
-// A grid serves if it is true to within the tolerance, or if there is no other way to be quick and the other body is
-// too large to notice.
-static bool grid_serves(const carom_shape *shape, const carom_shape *other, float tolerance)
+// A grid is used if it is accurate enough. A mesh with too many triangles to test one by one also uses it against any
+// body that is too large to feel the lost detail.
+static bool grid_is_adequate(const carom_shape *shape, const carom_shape *other, float tolerance)
 {
+    assert(shape->category == CATEGORY_CONCAVE);
     const MeshModel *model = shape->concave->model;
     float scale = (float)shape->concave->scale;
-    return model->grid.nodes && (model->grid_error * scale < 0.4f * tolerance ||
-                                 (model->dense && other->radius > 8 * model->grid.cell * scale));
+    return model->grid.nodes &&
+           (model->grid_error * scale < GRID_ERROR_IN_TOLERANCES * tolerance ||
+            (model->dense && other->radius > GRID_CELLS_IN_OTHER_RADIUS * model->grid.cell * scale));
 }
 
 ContactSearch search_begin(const ShapePair *pair, float margin, const TestBudget *budget, CollideScratch *scratch)
@@ -38,7 +38,7 @@ ContactSearch search_begin(const ShapePair *pair, float margin, const TestBudget
     return (ContactSearch){
         .pair = pair,
         .margin = margin,
-        .tolerance = minf(pair->a->margin, pair->b->margin) / 4,
+        .tolerance = minf(pair->a->margin, pair->b->margin) / MARGINS_PER_TOLERANCE,
         .least = FLT_MAX,
         .budget = {.allowed = budget ? budget->allowed : UINT32_MAX, .spent = budget ? budget->spent : 0},
         .counters = &scratch->counters,
@@ -46,19 +46,22 @@ ContactSearch search_begin(const ShapePair *pair, float margin, const TestBudget
         .local_manifolds = &scratch->local_manifolds};
 }
 
-static void run(ContactSearch *search)
+static void run_search(ContactSearch *search)
 {
+    assert(search->pair->a->category != CATEGORY_COMPOUND && search->pair->b->category != CATEGORY_COMPOUND);
+    assert(search->pair->a->category == CATEGORY_CONCAVE || search->pair->b->category == CATEGORY_CONCAVE);
+    assert(search->budget.spent <= search->budget.allowed);
     const carom_shape *a = search->pair->a, *b = search->pair->b;
     bool both = a->category == CATEGORY_CONCAVE && b->category == CATEGORY_CONCAVE;
-    if (both && grid_serves(a, b, search->tolerance) && grid_serves(b, a, search->tolerance)) {
+    if (both && grid_is_adequate(a, b, search->tolerance) && grid_is_adequate(b, a, search->tolerance)) {
         search_grids(search);
         return;
     }
     uint32_t left = search->budget.allowed - search->budget.spent,
-             kept_back = minu(maxu(left / 4, minu(left, FEWEST_COARSE_TESTS)), MOST_COARSE_TESTS);
-    search->budget.allowed -= kept_back;
-    (both ? search_triangles : search_convex)(search);
-    search->budget.allowed += kept_back;
+             reserved = minu(maxu(left / COARSE_SHARE_DIVISOR, minu(left, MIN_COARSE_TESTS)), MAX_COARSE_TESTS);
+    search->budget.allowed -= reserved;
+    (both ? search_mesh_mesh : search_convex_mesh)(search);
+    search->budget.allowed += reserved;
     if (search->budget.ran_out)
         search_coarsely(search);
 }
@@ -66,7 +69,7 @@ static void run(ContactSearch *search)
 float concave_collide(const ShapePair *pair, float margin, TestBudget *budget, CollideScratch *scratch)
 {
     ContactSearch search = search_begin(pair, margin, budget, scratch);
-    run(&search);
+    run_search(&search);
     if (budget)
         *budget = (TestBudget){budget->allowed, search.budget.spent, budget->ran_out || search.budget.ran_out};
     return search.budget.ran_out ? minf(search.least, 0) : search.least;
@@ -76,6 +79,6 @@ float concave_distance(const ShapePair *pair, float limit, CollideScratch *scrat
 {
     ContactSearch search = search_begin(pair, maxf(limit, 0), NULL, scratch);
     search.measuring = true;
-    run(&search);
+    run_search(&search);
     return search.least;
 }

@@ -1,16 +1,18 @@
-// Against one flat face, only a mesh's vertices matter.
-#include "collision/mesh/solid_and_mesh.h"
+// A mesh on a plane, or on one face of a large box. Only the mesh's vertices can be the deepest points.
+#include "collision/mesh/convex_mesh.h"
+#include "collision/mesh/tuning.h"
 
-bool collide_flat_face(SolidAndMesh *pair)
+bool collide_flat_face(ConvexMeshPair *pair)
 {
+    assert(pair->convex->kind == CONVEX_HALF_SPACE || pair->convex->kind == CONVEX_BOX);
     ContactSearch *search = pair->search;
     Vec3 outwards = {0, 1, 0}, half = {INFINITY, 0, INFINITY};
     float deepest = -INFINITY;
-    if (pair->solid->kind == CONVEX_BOX) {
-        half = pair->solid->half;
+    if (pair->convex->kind == CONVEX_BOX) {
+        half = pair->convex->half;
         int axis = vec3_largest_axis(vec3_sub(vec3_abs(pair->mesh_center), half));
         outwards = vec3_scale(vec3_axis(axis), copysignf(1, vec3_at(pair->mesh_center, axis)));
-        deepest = -minf(vec3_at(half, axis), 4 * search->tolerance);
+        deepest = -minf(vec3_at(half, axis), FLAT_FACE_MAX_DEPTH * search->tolerance);
     }
     int axis = vec3_largest_axis(vec3_abs(outwards));
     float sign = vec3_at(outwards, axis), level = vec3_at(half, axis), least = FLT_MAX;
@@ -29,7 +31,7 @@ bool collide_flat_face(SolidAndMesh *pair)
                                  height);
         }
     }
-    search_saw(search, least);
-    pair->in_the_open = search->scratch->contact_points.count > 0;
+    search_lower_bound(search, least);
+    pair->center_is_outside = search->scratch->contact_points.count > 0;
     return true;
 }

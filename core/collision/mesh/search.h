@@ -1,4 +1,4 @@
-// What the ways of finding concave contacts share. Each gathers touches, which are then grouped into patches.
+// What the methods of mesh collision share. Each gathers contact points, which are then clustered into manifolds.
 #pragma once
 
 #include "base/sort.h"
@@ -17,42 +17,44 @@ typedef struct {
 typedef struct {
     Vec3 corners[3];
     Vec3 normal;
-    float side; // -1 if the normal has been turned over, as a shell's may be
+    float side; // -1 if the normal was flipped to face the other shape, as an open mesh's may be; else 1
     uint32_t index;
 } PlacedTriangle;
 
-// A triangle near a convex solid, and the axis that best separates them.
+// A triangle near a convex shape, and the axis that best separates them. The axis is the face's normal, or comes from
+// an edge or vertex. Only an active one (shapes/cooking/active_features.h) may give a contact normal.
 typedef struct {
     PlacedTriangle face;
     SeparatingAxis axis;
-    enum { ACROSS_FACE, ACROSS_BEND, ACROSS_SEAM } kind;
+    enum { AXIS_FACE, AXIS_ACTIVE_FEATURE, AXIS_INACTIVE_FEATURE } kind;
 } NearTriangle;
 
-// The point of a triangle that is nearest to the centre of a ball.
+// The closest point of a triangle to the centre of a sphere.
 typedef struct {
     Vec3 normal; // towards the centre
     float distance;
-    uint32_t end; // which ball of a capsule
+    uint32_t end; // which end of a capsule: 0 for the lower, 1 for the upper
     bool behind;  // the centre is behind the triangle
 } NearPoint;
 
-// A piece of the curve along which two surfaces cross.
+// A segment of the curve along which two surfaces intersect.
 typedef struct {
     Vec3 start, end;
     Vec3 normals[2]; // of each surface
 } Crossing;
 
-// A sphere of a probe tree that reaches the other shape.
+// A bounding sphere of a probe tree that is within reach of the other shape.
 typedef struct {
     uint32_t node;
     float radius;
     SurfaceDistance center;
 } NearSphere;
 
+// The probe of a bounding sphere that is farthest towards the other shape, and its distance.
 typedef struct {
     const Probe *point;
     SurfaceDistance found;
-} NearProbe;
+} SupportProbe;
 
 struct ConcaveScratch {
     ARRAY(ContactPoint) contact_points;
@@ -62,23 +64,23 @@ struct ConcaveScratch {
     ARRAY(NearTriangle) triangles;
     ARRAY(Crossing) crossings;
     ARRAY(NearSphere) spheres, reached;
-    ARRAY(NearProbe) leaders;
+    ARRAY(SupportProbe) support_probes;
     KeyArray order;
 };
 
 typedef struct {
     const ShapePair *pair;
-    float margin;    // how far to look
+    float margin;    // points farther apart than this are not wanted
     float tolerance; // overlap up to this is ordinary contact
-    float least;     // no part of the surfaces seen so far is nearer
-    bool measuring;  // only the distance is wanted, so the margin shrinks as it is found
+    float least;     // a lower bound on the separation of all that has been searched so far
+    bool measuring;  // only the distance is wanted, so the margin shrinks to the least one found
     TestBudget budget;
     CollideCounters *counters;
     ConcaveScratch *scratch;
     LocalManifoldArray *local_manifolds;
 } ContactSearch;
 
-// How a search's own frame lies.
+// The frame that a search works in.
 typedef struct {
     Mat3 axes;   // in the world
     Vec3 origin; // b's centre in the frame
@@ -88,8 +90,10 @@ typedef struct {
 // A NULL budget has no limit.
 ContactSearch search_begin(const ShapePair *pair, float margin, const TestBudget *budget, CollideScratch *scratch);
 
+// Takes bounding-volume tests from the pair's budget. Returns false, and takes none, if too few are left.
 static inline bool search_spend(ContactSearch *search, uint32_t tests)
 {
+    assert(search->budget.spent <= search->budget.allowed);
     work_charge(tests);
     bool affordable = tests <= search->budget.allowed - search->budget.spent;
     search->budget.spent += affordable ? tests : 0;
@@ -97,15 +101,16 @@ static inline bool search_spend(ContactSearch *search, uint32_t tests)
     return affordable;
 }
 
-static inline void search_saw(ContactSearch *search, float separation)
+// Records a lower bound on the separation of some part of the shapes.
+static inline void search_lower_bound(ContactSearch *search, float separation)
 {
     search->least = minf(search->least, separation);
 }
 
-// While measuring: the surfaces do come this near.
-static inline void search_measured(ContactSearch *search, float separation)
+// Records a true distance between the surfaces while measuring. Nothing farther need be searched.
+static inline void search_found_distance(ContactSearch *search, float separation)
 {
-    search_saw(search, separation);
+    search_lower_bound(search, separation);
     search->margin = minf(search->margin, separation);
 }
 
@@ -114,14 +119,16 @@ static inline void search_add_point(ContactSearch *search, Vec3 position, Vec3 n
     array_push(&search->scratch->contact_points, (ContactPoint){position, separation, normal});
 }
 
-// Turns the touches into patches, and forgets them. Those whose normals are within `alignment`, a cosine, share one.
+// Turns the contact points into manifolds, and clears them. Points share a manifold if the cosine between their normals
+// is at least `alignment`.
 void cluster_contact_points(ContactSearch *search, const SearchFrame *frame, float alignment);
 
-// Drops the touches that would resist parting along the normal, and keeps the others from adding to the push.
+// Drops the points that would resist separation along the normal, and limits the depth of those that are not aligned
+// with it.
 void drop_opposing_points(ContactSearch *search, Vec3 normal);
 
-// The ways themselves.
-void search_convex(ContactSearch *search);    // a convex solid against triangles
-void search_triangles(ContactSearch *search); // triangles against triangles
-void search_grids(ContactSearch *search);     // each one's probes against the other's distance grid
-void search_coarsely(ContactSearch *search);  // the smaller one's probes against the other, on any budget
+// The methods. concave.c chooses among them.
+void search_convex_mesh(ContactSearch *search); // a convex shape against triangles
+void search_mesh_mesh(ContactSearch *search);   // triangles against triangles
+void search_grids(ContactSearch *search);       // each one's probes against the other's distance grid
+void search_coarsely(ContactSearch *search);    // the smaller one's probes against the other, on any budget

@@ -1,15 +1,18 @@
-// Spheres, capsules and boxes try a triangle's three edges at once, one to a lane.
+// Spheres, capsules and boxes test a triangle's three edges at once, one to a lane. Hulls and cylinders use GJK.
 #include "collision/mesh/triangle_axis.h"
 
-void pair_with_triangle(TriangleAndSolid *both, const PlacedTriangle *face, const Convex *solid)
+#include "collision/mesh/tuning.h"
+
+void pair_with_triangle(TriangleConvexPair *both, const PlacedTriangle *face, const Convex *convex)
 {
-    both->triangle = (Convex){.kind = CONVEX_TRIANGLE, .size = solid->size, .corners = face->corners};
-    both->pair = (ConvexPair){&both->triangle, solid, {0, 0, 0}, mat3_diagonal(vec3_splat(1)), NULL};
+    assert(convex->kind < CONVEX_TRIANGLE);
+    both->triangle = (Convex){.kind = CONVEX_TRIANGLE, .size = convex->size, .corners = face->corners};
+    both->pair = (ConvexPair){&both->triangle, convex, {0, 0, 0}, mat3_diagonal(vec3_splat(1)), NULL};
 }
 
-Vec3 normal_towards(const Convex *solid, Vec3 point)
+Vec3 normal_towards(const Convex *convex, Vec3 point)
 {
-    ConvexPair pair = {solid, &(Convex){.kind = CONVEX_POINT}, point, mat3_diagonal(vec3_splat(1)), NULL};
+    ConvexPair pair = {convex, &(Convex){.kind = CONVEX_POINT}, point, mat3_diagonal(vec3_splat(1)), NULL};
     return convex_axis(&pair, (Vec3){0}, FLT_MAX).normal;
 }
 
@@ -30,18 +33,20 @@ static inline int largest_lane(Float4 values)
     return __builtin_ctz(mask4_bits(values == float4_largest(values)) | 8);
 }
 
+// Whether the point projects inside the triangle.
 static inline bool is_over(Vec3x4 corners, Vec3x4 edges, Vec3 normal, Vec3 point)
 {
     Float4 x = point.x - corners.x, y = point.y - corners.y, z = point.z - corners.z;
-    Float4 turns = (edges.y * z - edges.z * y) * normal.x + (edges.z * x - edges.x * z) * normal.y +
-                   (edges.x * y - edges.y * x) * normal.z;
-    return mask4_bits(turns < 0) == 0;
+    Float4 windings = (edges.y * z - edges.z * y) * normal.x + (edges.z * x - edges.x * z) * normal.y +
+                      (edges.x * y - edges.y * x) * normal.z;
+    return mask4_bits(windings < 0) == 0;
 }
 
-// From the nearest edge to a core that runs along y.
-static SeparatingAxis rounded_axis(Vec3x4 corners, Vec3x4 edges, const Convex *solid, Vec3 fallback)
+// The axis from the closest edge to a sphere's or capsule's core, which runs along y.
+static SeparatingAxis rounded_axis(Vec3x4 corners, Vec3x4 edges, const Convex *convex, Vec3 fallback)
 {
-    float half = solid->half.y;
+    assert(convex->kind == CONVEX_POINT || convex->kind == CONVEX_SEGMENT);
+    float half = convex->half.y;
     Float4 across = edges.x * edges.x + edges.z * edges.z + FLT_MIN, level = corners.x * edges.x + corners.z * edges.z;
     Float4 y =
         half > 0 ? float4_clamp(corners.y + float4_clamp(-level / across, 0, 1) * edges.y, -half, half) : (Float4){0};
@@ -50,15 +55,17 @@ static SeparatingAxis rounded_axis(Vec3x4 corners, Vec3x4 edges, const Convex *s
     Float4 rise = float4_clamp(on_edge.y, -half, half) - on_edge.y;
     Float4 squared = on_edge.x * on_edge.x + rise * rise + on_edge.z * on_edge.z;
     int lane = largest_lane(-squared);
-    float distance = sqrtf(squared[lane]), separation = distance - solid->radius;
+    float distance = sqrtf(squared[lane]), separation = distance - convex->radius;
     Vec3 point = {on_edge.x[lane], on_edge.y[lane], on_edge.z[lane]};
-    Vec3 normal =
-        distance > 1e-4f * solid->radius ? vec3_scale((Vec3){-point.x, rise[lane], -point.z}, 1 / distance) : fallback;
+    Vec3 normal = distance > CORE_ON_EDGE * convex->radius
+                      ? vec3_scale((Vec3){-point.x, rise[lane], -point.z}, 1 / distance)
+                      : fallback;
     return (SeparatingAxis){normal, separation, vec3_add_scaled(point, normal, separation / 2), true};
 }
 
-// Each edge crossed with one axis of the box, seen along that axis as (u, v). Returns the lane of a better axis than
-// the best so far, or -1.
+// Tests the cross product of each triangle edge with one axis of the box, in the plane (u, v) across that axis. `us`
+// and `vs` hold the corners, the edges and the offsets to the third corners. Returns the lane of an axis that beats
+// `best`, or -1.
 static inline int try_box_edges(const Float4 *us, const Float4 *vs, float half_u, float half_v, float *best,
                                 float *normal)
 {
@@ -69,7 +76,7 @@ static inline int try_box_edges(const Float4 *us, const Float4 *vs, float half_u
     normal_u *= inverse;
     normal_v *= inverse;
     Float4 gaps = -(u * normal_u + v * normal_v) - float4_abs(normal_u) * half_u - float4_abs(normal_v) * half_v;
-    Mask4 usable = squared > 1e-8f * (u * u + v * v + us[2] * us[2] + vs[2] * vs[2]);
+    Mask4 usable = squared > PARALLEL_EDGE_SQUARED * (u * u + v * v + us[2] * us[2] + vs[2] * vs[2]);
     gaps = float4_select(usable, gaps, float4_splat(-FLT_MAX));
     int lane = largest_lane(gaps);
     if (gaps[lane] <= *best)
@@ -80,7 +87,8 @@ static inline int try_box_edges(const Float4 *us, const Float4 *vs, float half_u
     return lane;
 }
 
-// By the separating axis theorem. An axis must beat the one before by a hair, so that ties go to the faces.
+// The separating axis test, given the triangle's normal as `best`: the box's 3 faces, then the 9 edge pairs. A later
+// kind of axis must win by `epsilon`, so ties go to the faces.
 static SeparatingAxis box_axis_from(Vec3x4 corners, Vec3x4 edges, Vec3 half, SeparatingAxis best, float limit,
                                     float epsilon)
 {
@@ -112,70 +120,73 @@ static bool pierces(const PlacedTriangle *face, Vec3x4 corners, Vec3x4 edges, Ve
            is_over(corners, edges, vec3_scale(face->normal, face->side), vec3_scale(lowest, plane / end));
 }
 
-// Across an edge, the way that parts it soonest from the solid, to within a few degrees.
-static Vec3 best_across(const PlacedTriangle *face, int edge, const Convex *solid)
+// Of 15 directions that fan out around an edge, returns the one of greatest separation.
+static Vec3 best_across(const PlacedTriangle *face, int edge, const Convex *convex)
 {
     Vec3 outwards = vec3_unit(edge_outwards(face, edge)), best = outwards;
     float most = -FLT_MAX;
     for (int step = -7; step <= 7; step++) {
         Vec3 axis = vec3_unit(vec3_add_scaled(vec3_scale(outwards, 8 - fabsf((float)step)), face->normal, (float)step));
-        float gap = vec3_dot(vec3_sub(convex_support(solid, vec3_negate(axis)), face->corners[edge]), axis);
+        float gap = vec3_dot(vec3_sub(convex_support(convex, vec3_negate(axis)), face->corners[edge]), axis);
         best = gap > most ? axis : best;
         most = maxf(gap, most);
     }
     return best;
 }
 
-// The search for the least overlap only goes downhill, so a deep answer is tried again: from the solid's surface where
-// that is nearest to each corner, and from across each edge.
-static SeparatingAxis general_axis(const PlacedTriangle *face, const Convex *solid, float limit, float tolerance)
+// gjk_axis finds only a local minimum of the penetration. So a deep result is tried again from six starts: the shape's
+// normal nearest to each corner, and the best direction around each edge.
+static SeparatingAxis general_axis(const PlacedTriangle *face, const Convex *convex, float limit, float tolerance)
 {
-    TriangleAndSolid both;
-    pair_with_triangle(&both, face, solid);
+    assert(convex->kind == CONVEX_HULL || convex->kind == CONVEX_CYLINDER);
+    TriangleConvexPair both;
+    pair_with_triangle(&both, face, convex);
     Vec3 start = face->normal;
     float span = vec3_length_squared(triangle_edge(face, 0)) + vec3_length_squared(triangle_edge(face, 1));
-    if (span < solid->size * solid->size) {
-        // A small triangle is best parted along the solid's own normal, which is near enough if it faces elsewhere.
-        start = vec3_negate(normal_towards(solid, face->corners[0]));
+    if (span < convex->size * convex->size) {
+        // For a triangle smaller than the shape, the shape's own normal is the better start.
+        start = vec3_negate(normal_towards(convex, face->corners[0]));
         float gap =
-            vec3_dot(convex_support(solid, vec3_negate(start)), start) - vec3_largest(corner_heights(face, start));
-        if (gap > limit || (gap > tolerance && vec3_dot(start, face->normal) < 0.97f))
+            vec3_dot(convex_support(convex, vec3_negate(start)), start) - vec3_largest(corner_heights(face, start));
+        if (gap > limit || (gap > tolerance && vec3_dot(start, face->normal) < SMALL_TRIANGLE_COSINE))
             return (SeparatingAxis){start, .separation = gap};
     }
     SeparatingAxis best = convex_axis(&both.pair, start, limit);
     for (int i = 0; i < 6 && best.separation < -tolerance / 2; i++) {
-        Vec3 guess = i < 3 ? vec3_negate(normal_towards(solid, face->corners[i])) : best_across(face, i - 3, solid);
+        Vec3 guess = i < 3 ? vec3_negate(normal_towards(convex, face->corners[i])) : best_across(face, i - 3, convex);
         SeparatingAxis other = convex_axis(&both.pair, guess, limit);
         best = other.separation > best.separation ? other : best;
     }
     return best;
 }
 
-SeparatingAxis triangle_axis(const PlacedTriangle *face, const Convex *solid, float limit, float tolerance)
+SeparatingAxis triangle_axis(const PlacedTriangle *face, const Convex *convex, float limit, float tolerance)
 {
-    Vec3 lowest = convex_support(solid, vec3_negate(face->normal));
-    float height = vec3_dot(vec3_sub(lowest, face->corners[0]), face->normal) - solid->radius;
-    SeparatingAxis across = {face->normal, height, vec3_add_scaled(lowest, face->normal, -solid->radius - height / 2),
-                             false};
+    assert(convex->kind < CONVEX_TRIANGLE);
+    assert(vec3_is_unit(face->normal));
+    Vec3 lowest = convex_support(convex, vec3_negate(face->normal));
+    float height = vec3_dot(vec3_sub(lowest, face->corners[0]), face->normal) - convex->radius;
+    SeparatingAxis face_axis = {face->normal, height,
+                                vec3_add_scaled(lowest, face->normal, -convex->radius - height / 2), false};
     if (height > limit)
-        return across;
+        return face_axis;
     Vec3x4 corners = spread(face->corners[0], face->corners[1], face->corners[2]);
     Vec3x4 edges = vec3x4_sub(next_corners(corners), corners);
-    across.has_point = is_over(corners, edges, vec3_scale(face->normal, face->side), lowest);
-    if (across.has_point && height > -maxf(tolerance, solid->radius))
-        return across;
-    if (solid->kind == CONVEX_POINT && across.has_point)
-        return across;
-    if (solid->kind == CONVEX_SEGMENT && pierces(face, corners, edges, lowest))
-        return across;
-    if (solid->kind == CONVEX_POINT || solid->kind == CONVEX_SEGMENT)
-        return rounded_axis(corners, edges, solid, face->normal);
-    if (solid->kind == CONVEX_BOX)
-        return box_axis_from(corners, edges, solid->half, across, limit, 0.01f * tolerance);
-    SeparatingAxis found = general_axis(face, solid, limit, tolerance);
-    if (found.separation > height + 0.01f * tolerance)
+    face_axis.has_point = is_over(corners, edges, vec3_scale(face->normal, face->side), lowest);
+    if (face_axis.has_point && height > -maxf(tolerance, convex->radius))
+        return face_axis;
+    if (convex->kind == CONVEX_POINT && face_axis.has_point)
+        return face_axis;
+    if (convex->kind == CONVEX_SEGMENT && pierces(face, corners, edges, lowest))
+        return face_axis;
+    if (convex->kind == CONVEX_POINT || convex->kind == CONVEX_SEGMENT)
+        return rounded_axis(corners, edges, convex, face->normal);
+    if (convex->kind == CONVEX_BOX)
+        return box_axis_from(corners, edges, convex->half, face_axis, limit, FACE_AXIS_BIAS * tolerance);
+    SeparatingAxis found = general_axis(face, convex, limit, tolerance);
+    if (found.separation > height + FACE_AXIS_BIAS * tolerance)
         return found;
-    if (!across.has_point && found.has_point && found.separation > height - 0.01f * tolerance)
+    if (!face_axis.has_point && found.has_point && found.separation > height - FACE_AXIS_BIAS * tolerance)
         return (SeparatingAxis){face->normal, height, found.point, true};
-    return across;
+    return face_axis;
 }

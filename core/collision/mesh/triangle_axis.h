@@ -1,19 +1,19 @@
-// The axis that best separates a triangle from a convex solid, in the solid's frame.
+// The axis that best separates a triangle from a convex shape, in the convex shape's frame.
 #pragma once
 
-#include "collision/mesh/placed.h"
+#include "collision/mesh/placed_mesh.h"
 
-// The solid, against a triangle that lives as long as the result is used.
+// A ConvexPair with a triangle as a. It points into itself and at the PlacedTriangle, so neither may move.
 typedef struct {
     Convex triangle;
     ConvexPair pair;
-} TriangleAndSolid;
+} TriangleConvexPair;
 
-void pair_with_triangle(TriangleAndSolid *both, const PlacedTriangle *face, const Convex *solid);
+void pair_with_triangle(TriangleConvexPair *both, const PlacedTriangle *face, const Convex *convex);
 
-// Of the solid's surface, where that is nearest to the point.
-Vec3 normal_towards(const Convex *solid, Vec3 point);
+// The outward normal of the convex shape at its closest point to `point`.
+Vec3 normal_towards(const Convex *convex, Vec3 point);
 
-// The normal points at the solid. Past `limit`, only the separation is set, and it is a lower bound. Overlap up to
-// `tolerance` over the face itself is taken to be across the face.
-SeparatingAxis triangle_axis(const PlacedTriangle *face, const Convex *solid, float limit, float tolerance);
+// The normal points at the convex shape. Past `limit`, only the separation is valid, and it is a lower bound. If the
+// shape's lowest point is over the face, an overlap up to `tolerance` takes the face's normal with no further search.
+SeparatingAxis triangle_axis(const PlacedTriangle *face, const Convex *convex, float limit, float tolerance);

@@ -73,7 +73,8 @@ typedef struct {
 } FourSamples;
 
 // Four rough samples for the price of one: each from its nearest node alone, by the gradient there.
-static inline __attribute__((always_inline)) FourSamples distance_grid_glance(const DistanceGrid *grid, Vec3x4 places)
+static inline __attribute__((always_inline)) FourSamples distance_grid_sample_nearest(const DistanceGrid *grid,
+                                                                                      Vec3x4 places)
 {
     Mask4 x = __builtin_convertvector(float4_clamp(places.x + 0.5f, 0, grid->last[0] + 0.5f), Mask4);
     Mask4 y = __builtin_convertvector(float4_clamp(places.y + 0.5f, 0, grid->last[1] + 0.5f), Mask4);

@@ -1,6 +1,7 @@
-// Spheres and capsules, against four triangles at a time. A capsule is two balls, and a shaft between them that only
-// ridges and tips can meet.
-#include "collision/mesh/solid_and_mesh.h"
+// A sphere or a capsule against four triangles at a time. A capsule is taken as a sphere at each end and a shaft
+// between them. The shaft can be first to touch only an active edge or vertex.
+#include "collision/mesh/convex_mesh.h"
+#include "collision/mesh/tuning.h"
 
 typedef struct {
     Vec3x4 corners[3], edges[3];
@@ -8,9 +9,10 @@ typedef struct {
     uint32_t indices[4], present;
 } FourTriangles;
 
-// Lanes past the end repeat the last triangle.
-static inline void place_four(const SolidAndMesh *pair, uint32_t first, FourTriangles *batch)
+// Lanes past the last candidate repeat it.
+static inline void place_four(const ConvexMeshPair *pair, uint32_t first, FourTriangles *batch)
 {
+    assert(first < pair->search->scratch->candidates.count);
     const IndexArray *candidates = &pair->search->scratch->candidates;
     const uint32_t *at = batch->indices;
     for (uint32_t lane = 0; lane < 4; lane++)
@@ -26,8 +28,10 @@ static inline void place_four(const SolidAndMesh *pair, uint32_t first, FourTria
     batch->cross = vec3x4_cross(batch->edges[0], batch->edges[1]);
 }
 
-// Lists the nearest point of each triangle that is near a ball on the y axis, and returns the distances.
-static inline Float4 meet_ball(const SolidAndMesh *pair, const FourTriangles *batch, float y, uint32_t end)
+// For a sphere at (0, y, 0), lists each triangle's closest point if it is within the margin. Returns the distances from
+// the centre. The closest point is the projection if that is inside the triangle, and else the best of the three
+// edges'.
+static inline Float4 collide_sphere(const ConvexMeshPair *pair, const FourTriangles *batch, float y, uint32_t end)
 {
     Vec3x4 center = vec3x4_splat((Vec3){0, y, 0}), away = center;
     Float4 squared = float4_splat(FLT_MAX), area = vec3x4_dot(batch->cross, batch->cross);
@@ -47,33 +51,37 @@ static inline Float4 meet_ball(const SolidAndMesh *pair, const FourTriangles *ba
     Float4 distances = float4_root(vec3x4_dot(away, away));
     Vec3x4 normals = vec3x4_scale(away, 1 / (distances + FLT_MIN));
     ConcaveScratch *scratch = pair->search->scratch;
-    uint32_t near = mask4_bits(distances <= pair->solid->radius + pair->search->margin) & batch->present;
+    uint32_t near = mask4_bits(distances <= pair->convex->radius + pair->search->margin) & batch->present;
     while (near) {
         int lane = take_lane(&near);
+        assert(scratch->nearest.count < scratch->nearest.capacity);
         scratch->nearest.items[scratch->nearest.count++] =
             (NearPoint){vec3x4_lane(normals, lane), distances[lane], end, height[lane] < 0};
     }
     return distances;
 }
 
+// Whether the core, from -half to half on the y axis, passes through any of the triangles.
 static bool shaft_pierces(const FourTriangles *batch, float half)
 {
-    Float4 turns[3];
+    Float4 windings[3];
     for (int i = 0; i < 3; i++)
-        turns[i] = batch->corners[i].x * batch->edges[i].z - batch->corners[i].z * batch->edges[i].x;
-    Mask4 around = (float4_min(float4_min(turns[0], turns[1]), turns[2]) >= 0) |
-                   (float4_max(float4_max(turns[0], turns[1]), turns[2]) <= 0);
+        windings[i] = batch->corners[i].x * batch->edges[i].z - batch->corners[i].z * batch->edges[i].x;
+    Mask4 around = (float4_min(float4_min(windings[0], windings[1]), windings[2]) >= 0) |
+                   (float4_max(float4_max(windings[0], windings[1]), windings[2]) <= 0);
     return mask4_bits(around &
                       (float4_abs(vec3x4_dot(batch->corners[0], batch->cross)) < float4_abs(batch->cross.y) * half));
 }
 
-// `points` are on one corner or one edge of each triangle. Returns the distances of those beside the shaft.
-static inline Float4 meet_shaft(const SolidAndMesh *pair, const FourTriangles *batch, Vec3x4 points, Mask4 valid,
-                                int which, bool on_edge)
+// `points` are on corner or edge `which` of each triangle. Adds those that are beside the shaft and active, and returns
+// their distances from the core.
+static inline Float4 collide_shaft(const ConvexMeshPair *pair, const FourTriangles *batch, Vec3x4 points, Mask4 valid,
+                                   int which, bool on_edge)
 {
+    assert(which >= 0 && which < 3);
     const ActiveFeatures *features = &pair->mesh.model->active_features;
-    float radius = pair->solid->radius;
-    Float4 distances = float4_select(valid & (float4_abs(points.y) <= pair->solid->half.y),
+    float radius = pair->convex->radius;
+    Float4 distances = float4_select(valid & (float4_abs(points.y) <= pair->convex->half.y),
                                      float4_root(points.x * points.x + points.z * points.z), float4_splat(FLT_MAX));
     for (uint32_t near = mask4_bits(distances <= radius + pair->search->margin) & batch->present; near;) {
         int lane = take_lane(&near);
@@ -91,23 +99,24 @@ static inline Float4 meet_shaft(const SolidAndMesh *pair, const FourTriangles *b
     return distances;
 }
 
-static Float4 meet_capsule(const SolidAndMesh *pair, const FourTriangles *batch)
+static Float4 collide_capsule(const ConvexMeshPair *pair, const FourTriangles *batch)
 {
-    float half = pair->solid->half.y;
+    float half = pair->convex->half.y;
     // Each call appends to a list, so they are separate statements: C leaves the order of arguments open.
-    Float4 to_top = meet_ball(pair, batch, half, 1);
-    Float4 to_bottom = meet_ball(pair, batch, -half, 0);
+    Float4 to_top = collide_sphere(pair, batch, half, 1);
+    Float4 to_bottom = collide_sphere(pair, batch, -half, 0);
     Float4 least = float4_min(to_bottom, to_top);
     for (int i = 0; i < 3; i++) {
         Vec3x4 corner = batch->corners[i], edge = batch->edges[i];
         Float4 along = -(corner.x * edge.x + corner.z * edge.z) / (edge.x * edge.x + edge.z * edge.z + FLT_MIN);
         Vec3x4 crossing_point = vec3x4_add_scaled(corner, edge, float4_clamp(along, 0, 1));
-        least = float4_min(least, meet_shaft(pair, batch, crossing_point, (along > 0) & (along < 1), i, true));
-        least = float4_min(least, meet_shaft(pair, batch, corner, ~(Mask4){0}, i, false));
+        least = float4_min(least, collide_shaft(pair, batch, crossing_point, (along > 0) & (along < 1), i, true));
+        least = float4_min(least, collide_shaft(pair, batch, corner, ~(Mask4){0}, i, false));
     }
     return least;
 }
 
+// Whether `other` is behind the tangent plane at the nearer point `front`. A tie goes to the earlier of the two.
 static bool hides(const NearPoint *front, const NearPoint *other, float epsilon)
 {
     return front->end == other->end &&
@@ -115,8 +124,8 @@ static bool hides(const NearPoint *front, const NearPoint *other, float epsilon)
            (front->distance < other->distance || (front->distance == other->distance && front < other));
 }
 
-// A ball touches only where the surface is nearest: not at a point behind the tangent plane of a nearer one.
-static void touch_balls(SolidAndMesh *pair)
+// Keeps only the local minima of the distance to the surface. This drops the internal edges of a flat floor.
+static void add_sphere_points(ConvexMeshPair *pair)
 {
     ContactSearch *search = pair->search;
     const NearPoint *points = search->scratch->nearest.items, *end = points + search->scratch->nearest.count;
@@ -124,8 +133,8 @@ static void touch_balls(SolidAndMesh *pair)
     for (const NearPoint *point = points; point < end; point++)
         if (nearest[point->end]->end != point->end || point->distance < nearest[point->end]->distance)
             nearest[point->end] = point;
-    float epsilon = 0.01f * search->tolerance;
-    pair->in_the_open = points < end && !nearest[0]->behind && !nearest[1]->behind;
+    float epsilon = HIDDEN_POINT_TOLERANCE * search->tolerance;
+    pair->center_is_outside = points < end && !nearest[0]->behind && !nearest[1]->behind;
     for (const NearPoint *point = points; point < end; point++) {
         bool hidden = hides(nearest[point->end], point, epsilon);
         work_charge_loop(hidden ? 0 : search->scratch->nearest.count);
@@ -133,15 +142,16 @@ static void touch_balls(SolidAndMesh *pair)
             hidden = hides(other, point, epsilon);
         if (hidden)
             continue;
-        float separation = point->distance - pair->solid->radius;
-        Vec3 center = {0, point->end ? pair->solid->half.y : -pair->solid->half.y, 0};
+        float separation = point->distance - pair->convex->radius;
+        Vec3 center = {0, point->end ? pair->convex->half.y : -pair->convex->half.y, 0};
         search_add_point(search, vec3_add_scaled(center, point->normal, separation / 2 - point->distance),
                          point->normal, separation);
     }
 }
 
-bool collide_round_solid(SolidAndMesh *pair)
+bool collide_sphere_or_capsule(ConvexMeshPair *pair)
 {
+    assert(pair->convex->kind == CONVEX_POINT || pair->convex->kind == CONVEX_SEGMENT);
     ConcaveScratch *scratch = pair->search->scratch;
     scratch->nearest.count = 0;
     array_reserve(&scratch->nearest, 2 * scratch->candidates.count);
@@ -149,17 +159,17 @@ bool collide_round_solid(SolidAndMesh *pair)
     for (uint32_t first = 0; first < scratch->candidates.count; first += 4) {
         FourTriangles batch;
         place_four(pair, first, &batch);
-        if (pair->solid->kind == CONVEX_POINT)
-            distances = float4_min(distances, meet_ball(pair, &batch, 0, 0));
-        else if (shaft_pierces(&batch, pair->solid->half.y))
+        if (pair->convex->kind == CONVEX_POINT)
+            distances = float4_min(distances, collide_sphere(pair, &batch, 0, 0));
+        else if (shaft_pierces(&batch, pair->convex->half.y))
             return false;
         else
-            distances = float4_min(distances, meet_capsule(pair, &batch));
+            distances = float4_min(distances, collide_capsule(pair, &batch));
     }
     float least = float4_smallest(distances);
-    if (least < 0.01f * pair->solid->radius)
-        return false; // the core is on the surface, and gives no direction
-    search_saw(pair->search, least - pair->solid->radius);
-    touch_balls(pair);
+    if (least < CORE_ON_SURFACE * pair->convex->radius)
+        return false; // the general path copes with that
+    search_lower_bound(pair->search, least - pair->convex->radius);
+    add_sphere_points(pair);
     return true;
 }

@@ -1,25 +1,28 @@
-#include "collision/mesh/probing.h"
+#include "collision/mesh/probe_descent.h"
 
 #include "bvh/cost_model.h"
+#include "collision/mesh/tuning.h"
 
 typedef struct {
-    Float4 left_out; // the least gaps of the spheres that were too far
-    Float4 surely;   // the surfaces are no farther apart than any of these
-    const Probing *side;
+    Float4 left_out;     // the least gaps of the spheres that were out of reach
+    Float4 upper_bounds; // upper bounds on the distance between the surfaces
+    const ProbeSide *side;
     ContactSearch *search;
     float reach;
 } Descent;
 
-void probing_begin(Probing *side, const ShapePair *pair, bool of_b, bool by_grid)
+void probe_side_begin(ProbeSide *side, const ShapePair *pair, bool of_b, bool by_grid)
 {
+    assert((of_b ? pair->b : pair->a)->category == CATEGORY_CONCAVE);
+    assert(!by_grid || (of_b ? pair->a : pair->b)->concave->model->grid.nodes);
     const ConcaveShape *own = (of_b ? pair->b : pair->a)->concave;
     Quat rotation = of_b ? pair->rotation_b : pair->rotation_a,
          other_rotation = of_b ? pair->rotation_a : pair->rotation_b;
-    *side = (Probing){.model = own->model,
-                      .other = of_b ? pair->a : pair->b,
-                      .orientation = mat3_from_rotation(rotation),
-                      .scale = (float)own->scale,
-                      .sense = of_b ? 1 : -1};
+    *side = (ProbeSide){.model = own->model,
+                        .other = of_b ? pair->a : pair->b,
+                        .orientation = mat3_from_rotation(rotation),
+                        .scale = (float)own->scale,
+                        .sense = of_b ? 1 : -1};
     Dvec3 origin = widen(mat3_apply(side->orientation,
                                     narrow(dvec3_scale(dvec3_sub(own->model->index.origin, own->center), own->scale))));
     side->origin = narrow(of_b ? origin : dvec3_sub(origin, pair->offset));
@@ -34,7 +37,7 @@ void probing_begin(Probing *side, const ShapePair *pair, bool of_b, bool by_grid
         side->other_scale = (float)other->scale;
         side->to_other[3] =
             grid_place(side->grid, narrow(dvec3_sub(concave_to_mesh(other, side->shift), other->model->index.origin)));
-        side->roughness = 0.2f * side->grid->cell * side->other_scale;
+        side->roughness = NEAREST_NODE_ERROR * side->grid->cell * side->other_scale;
         stretch /= side->other_scale * side->grid->cell;
     }
     Mat3 relative = mat3_from_rotation(quat_multiply(quat_inverse(other_rotation), rotation)),
@@ -45,7 +48,7 @@ void probing_begin(Probing *side, const ShapePair *pair, bool of_b, bool by_grid
     }
 }
 
-Float4 probing_ask(const Probing *side, Float4 offset, float limit)
+Float4 probe_side_query_shape(const ProbeSide *side, Float4 offset, float limit)
 {
     SurfaceDistance nearest;
     if (!leaf_shape_nearest(side->other, dvec3_add(side->shift, widen(vec3_of(offset))), 2 * limit, &nearest))
@@ -60,21 +63,22 @@ static inline Vec3x4 apply_to_four(const Float4 *axes, Vec3x4 v)
                     v.x * axes[0][2] + v.y * axes[1][2] + v.z * axes[2][2]};
 }
 
-// With the gradients in the probes' axes.
-static inline FourSamples measure_four(const Probing *side, const ProbeBounds *bounds, uint32_t count, float reach)
+// Samples the distance at four spheres' centres. The gradients are in the probes' axes.
+static inline FourSamples measure_four(const ProbeSide *side, const ProbeBounds *bounds, uint32_t count, float reach)
 {
+    assert(count >= 1 && count <= 4);
     Vec3x4 places = apply_to_four(side->to_other, bounds->centers);
     FourSamples found;
     if (side->grid) {
         Float4 shift = side->to_other[3];
-        found =
-            distance_grid_glance(side->grid, (Vec3x4){places.x + shift[0], places.y + shift[1], places.z + shift[2]});
+        found = distance_grid_sample_nearest(side->grid,
+                                             (Vec3x4){places.x + shift[0], places.y + shift[1], places.z + shift[2]});
         found.distance *= side->other_scale;
     } else {
         Float4 answers[4] = {0};
         for (int lane = 0; lane < (int)count; lane++)
-            answers[lane] =
-                probing_ask(side, float4_of(vec3x4_lane(places, lane)), bounds->radii[lane] * side->scale + reach);
+            answers[lane] = probe_side_query_shape(side, float4_of(vec3x4_lane(places, lane)),
+                                                   bounds->radii[lane] * side->scale + reach);
         found.gradient = vec3x4_gather(answers[0], answers[1], answers[2], answers[3]);
         found.distance = (Float4){answers[0][3], answers[1][3], answers[2][3], answers[3][3]};
     }
@@ -82,29 +86,32 @@ static inline FourSamples measure_four(const Probing *side, const ProbeBounds *b
     return found;
 }
 
-// Which spheres have only probes that face away from the other shape, however its normal turns across them. The
-// nearest point is then elsewhere.
+// Back-face culling by normal cones. Returns the spheres whose probes all face away from the other shape, even if its
+// normal turns across the sphere by the angle whose sine is `swing`. The closest point cannot be in such a sphere.
 static inline Mask4 face_away(const ProbeBounds *bounds, const FourSamples *centers, Float4 radii)
 {
     Float4 swing = radii / (float4_max(centers->distance, radii / 2) + radii + FLT_MIN);
     Float4 least = bounds->cone_cosines * float4_root(1 - swing * swing) - bounds->cone_sines * swing;
-    return (centers->distance > radii / 2) & (bounds->cone_cosines > -0.7f) &
+    return (centers->distance > radii / 2) & (bounds->cone_cosines > -WIDEST_CULLED_CONE) &
            (-vec3x4_dot(centers->gradient, bounds->axes) < least);
 }
 
-// Lists those of up to four siblings that are within reach. No branch waits on the grid, so that the look-ups of
-// several calls can be under way at once.
-static inline void test_spheres(Descent *walk, uint32_t first, uint32_t count)
+// Lists those of up to four siblings that are within reach. No branch depends on the grid, so the loads of several
+// calls can overlap.
+static inline void test_spheres(Descent *descent, uint32_t first, uint32_t count)
 {
-    const Probing *side = walk->side;
-    ConcaveScratch *scratch = walk->search->scratch;
+    assert(first % 4 == 0);
+    assert(descent->search->scratch->spheres.count + 4 <= descent->search->scratch->spheres.capacity);
+    const ProbeSide *side = descent->side;
+    ConcaveScratch *scratch = descent->search->scratch;
     const ProbeBounds *bounds = &side->model->probes.bounds.items[first / 4];
-    FourSamples centers = measure_four(side, bounds, count, maxf(walk->reach, walk->search->tolerance));
+    FourSamples centers = measure_four(side, bounds, count, maxf(descent->reach, descent->search->tolerance));
     Float4 radii = bounds->radii * side->scale + side->roughness, gaps = centers.distance - radii;
     Mask4 absent = (Mask4){0, 1, 2, 3} >= (int32_t)count;
-    Mask4 far = gaps > walk->reach;
-    walk->left_out = float4_min(walk->left_out, float4_select(far & ~absent, gaps, walk->left_out));
-    walk->surely = float4_min(walk->surely, float4_select(absent, walk->surely, centers.distance + radii));
+    Mask4 far = gaps > descent->reach;
+    descent->left_out = float4_min(descent->left_out, float4_select(far & ~absent, gaps, descent->left_out));
+    descent->upper_bounds =
+        float4_min(descent->upper_bounds, float4_select(absent, descent->upper_bounds, centers.distance + radii));
     if (side->model->solid && !side->other_is_shell)
         far |= face_away(bounds, &centers, radii);
     uint32_t near = mask4_bits(~(far | absent)), listed = scratch->spheres.count;
@@ -117,19 +124,21 @@ static inline void test_spheres(Descent *walk, uint32_t first, uint32_t count)
     scratch->spheres.count = listed;
 }
 
-// Lists the spheres of a level that are worth opening, and returns the tests that would take.
-static uint32_t sort_level(const Descent *walk, uint32_t first, uint32_t end)
+// Sorts a level's spheres into scratch->order, to be opened, and scratch->reached. Returns the tests that opening would
+// take.
+static uint32_t choose_spheres_to_open(const Descent *descent, uint32_t first, uint32_t end)
 {
-    ConcaveScratch *scratch = walk->search->scratch;
+    assert(first <= end && end <= descent->search->scratch->spheres.count);
+    ConcaveScratch *scratch = descent->search->scratch;
     array_reserve(&scratch->order, end - first);
     array_reserve(&scratch->reached, scratch->reached.count + end - first);
     uint32_t cost = 0, opened = 0, reached = scratch->reached.count;
-    float detail = walk->search->measuring ? 0.4f : 1;
+    float detail = descent->search->measuring ? DISTANCE_DETAIL : 1;
     for (uint32_t i = first; i < end; i++) {
         const NearSphere *near = &scratch->spheres.items[i];
-        uint32_t children = walk->side->model->probes.nodes.items[near->node].child_count;
+        uint32_t children = descent->side->model->probes.nodes.items[near->node].child_count;
         float gap = near->center.distance - near->radius;
-        bool wanted = gap <= walk->reach,
+        bool wanted = gap <= descent->reach,
              opens = wanted & (children > 0) & (gap > -2 * near->radius) & (near->radius > detail * gap);
         scratch->order.items[opened] = i;
         scratch->reached.items[reached] = *near;
@@ -142,35 +151,36 @@ static uint32_t sort_level(const Descent *walk, uint32_t first, uint32_t end)
     return cost;
 }
 
-// When a level costs more than is left, the spheres with the most work under them, by the cost model, go first.
-static void order_by_work(const Descent *walk)
+// When the budget cannot pay for a whole level, the spheres with the most expected work under them (bvh/cost_model.h)
+// are opened first, as contact is likeliest there. The key is that work in fixed point, descending.
+static void order_by_work(const Descent *descent)
 {
-    ConcaveScratch *scratch = walk->search->scratch;
+    ConcaveScratch *scratch = descent->search->scratch;
     array_each (uint64_t, key, &scratch->order) {
         const NearSphere *near = &scratch->spheres.items[*key];
-        float own = walk->side->model->probes.nodes.items[near->node].work;
+        float own = descent->side->model->probes.nodes.items[near->node].work;
         float work =
-            pair_work(own, own, clampf(1 - near->center.distance / (near->radius + walk->reach + FLT_MIN), 0, 1));
+            pair_work(own, own, clampf(1 - near->center.distance / (near->radius + descent->reach + FLT_MIN), 0, 1));
         *key = make_key(UINT32_MAX - (uint32_t)minf(1024 * work, 1e9f), (uint32_t)*key);
     }
     sort_keys(scratch->order.items, scratch->order.count);
 }
 
-float probing_descend(const Probing *side, ContactSearch *search, float reach)
+float probe_side_descend(const ProbeSide *side, ContactSearch *search, float reach)
 {
     ConcaveScratch *scratch = search->scratch;
-    Descent walk = {float4_splat(FLT_MAX), float4_splat(FLT_MAX), side, search, reach};
+    Descent descent = {float4_splat(FLT_MAX), float4_splat(FLT_MAX), side, search, reach};
     scratch->spheres.count = scratch->reached.count = 0;
     array_reserve(&scratch->spheres, 4);
     if (search_spend(search, 1))
-        test_spheres(&walk, 0, 1);
+        test_spheres(&descent, 0, 1);
     for (uint32_t first = 0, end; first < scratch->spheres.count; first = end) {
         end = scratch->spheres.count;
         if (search->measuring)
-            walk.reach = minf(walk.reach, float4_smallest(walk.surely));
-        uint32_t cost = sort_level(&walk, first, end);
+            descent.reach = minf(descent.reach, float4_smallest(descent.upper_bounds));
+        uint32_t cost = choose_spheres_to_open(&descent, first, end);
         if (cost > search->budget.allowed - search->budget.spent)
-            order_by_work(&walk);
+            order_by_work(&descent);
         array_reserve(&scratch->spheres, end + cost + 4);
         array_each (uint64_t, key, &scratch->order) {
             const NearSphere *near = &scratch->spheres.items[(uint32_t)*key];
@@ -180,8 +190,8 @@ float probing_descend(const Probing *side, ContactSearch *search, float reach)
                 continue;
             }
             for (uint32_t child = 0; child < node->child_count; child += 4)
-                test_spheres(&walk, node->first_child + child, minu(node->child_count - child, 4));
+                test_spheres(&descent, node->first_child + child, minu(node->child_count - child, 4));
         }
     }
-    return float4_smallest(walk.left_out);
+    return float4_smallest(descent.left_out);
 }
