@@ -1,5 +1,10 @@
-// Edits. As in an R-tree (Guttman, 1984), a full node splits upwards, so no order of insertion unbalances the tree.
+// Insertion, removal and moves. As in an R-tree (Guttman, 1984), a full node splits upwards, so all leaves stay at one
+// depth whatever the order of insertion.
 #include "bvh/box_node.h"
+
+// A child's cost is area(union) - GROWTH_WEIGHT × area(child). At 1 that is its growth; a little less gives ties to the
+// smaller box.
+static const float GROWTH_WEIGHT = 0.9f;
 
 uint32_t box_node_create(BoxTree *tree, bool holds_leaves)
 {
@@ -33,6 +38,7 @@ static void fill_slot(BoxTree *tree, uint32_t place, BoxLeaf child)
 
 void box_node_append(BoxTree *tree, uint32_t node, BoxLeaf child)
 {
+    assert(node < tree->nodes.count && tree->nodes.items[node].count < BOX_TREE_WIDTH);
     fill_slot(tree, node * BOX_TREE_WIDTH + tree->nodes.items[node].count++, child);
 }
 
@@ -50,12 +56,12 @@ static void enlarge_upwards(BoxTree *tree, uint32_t place, Aabb box)
 
 static uint32_t cheapest_child(const BoxNode *node, Aabb box)
 {
+    assert(!node->holds_leaves && node->count > 0);
     uint32_t best = 0;
     float least = FLT_MAX;
     for (uint32_t slot = 0; slot < node->count; slot++) {
         Aabb held = slot_box(node, slot);
-        // A little of the area itself settles ties in favour of the smaller box.
-        float cost = aabb_area(aabb_union(held, box)) - 0.9f * aabb_area(held);
+        float cost = aabb_area(aabb_union(held, box)) - GROWTH_WEIGHT * aabb_area(held);
         if (cost < least) {
             least = cost;
             best = slot;
@@ -67,6 +73,7 @@ static uint32_t cheapest_child(const BoxNode *node, Aabb box)
 // Shares a full node's children and one more between it and a new sibling, which is returned.
 static BoxLeaf split_node(BoxTree *tree, uint32_t index, BoxLeaf extra)
 {
+    assert(tree->nodes.items[index].count == BOX_TREE_WIDTH);
     uint32_t sibling = box_node_create(tree, tree->nodes.items[index].holds_leaves);
     BoxNode *node = &tree->nodes.items[index];
     BoxLeaf children[BOX_TREE_WIDTH + 1] = {[BOX_TREE_WIDTH] = extra};
@@ -85,6 +92,7 @@ static BoxLeaf split_node(BoxTree *tree, uint32_t index, BoxLeaf extra)
 
 void box_tree_insert(BoxTree *tree, uint32_t leaf, Aabb box)
 {
+    assert(leaf >= tree->places.count || tree->places.items[leaf] == NONE);
     while (tree->places.count <= leaf)
         array_push(&tree->places, NONE);
     if (tree->leaf_count++ == 0)
@@ -109,6 +117,8 @@ void box_tree_insert(BoxTree *tree, uint32_t leaf, Aabb box)
 
 void box_tree_remove(BoxTree *tree, uint32_t leaf)
 {
+    assert(leaf < tree->places.count && tree->places.items[leaf] != NONE);
+    assert(tree->leaf_count > 0);
     uint32_t place = tree->places.items[leaf];
     tree->places.items[leaf] = NONE;
     tree->leaf_count--;
@@ -128,6 +138,7 @@ void box_tree_remove(BoxTree *tree, uint32_t leaf)
 
 void box_tree_move(BoxTree *tree, uint32_t leaf, Aabb box)
 {
+    assert(leaf < tree->places.count && tree->places.items[leaf] != NONE);
     uint32_t place = tree->places.items[leaf];
     BoxNode *node = &tree->nodes.items[place / BOX_TREE_WIDTH];
     set_slot_box(node, place % BOX_TREE_WIDTH, box);

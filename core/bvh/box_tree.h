@@ -1,5 +1,5 @@
-// A dynamic tree of axis-aligned boxes, eight to a node. Its layout depends on its history, so callers must not
-// depend on the order in which leaves are found.
+// A dynamic AABB tree, with eight children to a node. Its layout depends on the history of its edits, so callers must
+// not depend on the order in which leaves are found.
 #pragma once
 
 #include "base/array.h"
@@ -22,11 +22,11 @@ typedef struct {
     uint32_t leaf;
 } BoxLeaf;
 
-// A zeroed tree is empty. Leaves are small numbers of the caller's choice.
+// A zeroed tree is empty. A leaf is a small index of the caller's choice.
 typedef struct {
     ARRAY(BoxNode) nodes;
     IndexArray free_nodes;
-    IndexArray places; // of each leaf
+    IndexArray places; // of each leaf, as node * BOX_TREE_WIDTH + slot; NONE if it is not in the tree
     ARRAY(BoxLeaf) scratch;
     uint32_t root, leaf_count;
     uint32_t wear; // edits since the last rebuild
@@ -38,7 +38,7 @@ void box_tree_move(BoxTree *tree, uint32_t leaf, Aabb box);
 void box_tree_clear(BoxTree *tree);
 void box_tree_free(BoxTree *tree);
 
-// Edits only ever loosen the tree; this makes it tight again.
+// Edits only ever enlarge the inner boxes. This builds a tight tree again.
 void box_tree_rebuild(BoxTree *tree);
 
 // Appends the leaves whose boxes overlap `box`.
@@ -47,7 +47,7 @@ void box_tree_collect(const BoxTree *tree, Aabb box, IndexArray *leaves);
 // Visits the same leaves, until the visitor returns false.
 void box_tree_visit(const BoxTree *tree, Aabb box, bool (*visit)(void *context, uint32_t leaf), void *context);
 
-// Visits the leaves that a ray meets within `limit`, which each visit returns anew and may shorten.
+// Visits the leaves that a ray meets within `limit`. Each visit returns the limit to go on with.
 void box_tree_cast(const BoxTree *tree, Dvec3 origin, Dvec3 direction, double limit,
                    double (*visit)(void *context, uint32_t leaf), void *context);
 

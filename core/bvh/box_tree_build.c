@@ -1,7 +1,10 @@
-// Building a box tree from the top, by halving its leaves at the median.
+// Builds a box tree from the top down, by splitting its leaves at the median.
 #include "bvh/box_node.h"
 
-// Twice the centre, read by offset so that the inner loops do not branch on the axis.
+// The widest axis is judged from about this many leaves, which is as good as all of them and far quicker.
+enum { AXIS_SAMPLES = 24 };
+
+// Twice the box's centre on an axis. It is read by index so that the inner loops do not branch on the axis.
 static float sort_key(const BoxLeaf *leaf, int axis)
 {
     float sides[6];
@@ -9,11 +12,10 @@ static float sort_key(const BoxLeaf *leaf, int axis)
     return sides[axis] + sides[axis + 3];
 }
 
-// From a sample, which is as good and far quicker on many leaves.
 static int widest_axis(const BoxLeaf *leaves, uint32_t count)
 {
     Aabb centers = aabb_empty();
-    for (uint32_t i = 0, stride = (count / 24) | 1; i < count; i += stride)
+    for (uint32_t i = 0, stride = (count / AXIS_SAMPLES) | 1; i < count; i += stride)
         centers = aabb_include(centers, aabb_center(leaves[i].box));
     return vec3_largest_axis(aabb_half(centers));
 }
@@ -33,8 +35,10 @@ static uint32_t partition(BoxLeaf *leaves, uint32_t count, int axis, float limit
     return under;
 }
 
+// Quickselect, with the median of three as its pivot.
 void box_leaves_split(BoxLeaf *leaves, uint32_t count, uint32_t middle)
 {
+    assert(count > 0 && middle <= count);
     int axis = widest_axis(leaves, count);
     while (middle > 0 && middle < count) {
         float first = sort_key(leaves, axis), last = sort_key(&leaves[count - 1], axis);
@@ -44,7 +48,7 @@ void box_leaves_split(BoxLeaf *leaves, uint32_t count, uint32_t middle)
             count = under;
             continue;
         }
-        // When the pivot is the least key, setting aside its equals is what makes progress.
+        // If the pivot is the least key, nothing is under it, so its equals are set aside to make progress.
         if (under == 0)
             under = maxu(1, partition(leaves, count, axis, nextafterf(pivot, FLT_MAX)));
         if (under >= middle)
@@ -60,6 +64,7 @@ static BoxLeaf build_node(BoxTree *tree, BoxLeaf *leaves, uint32_t count, uint32
 // Shares the leaves among as few children as can hold them.
 static void build_children(BoxTree *tree, uint32_t node, BoxLeaf *leaves, uint32_t count, uint32_t child_capacity)
 {
+    assert(count > 0 && child_capacity > 1);
     uint32_t children = (count - 1) / child_capacity + 1;
     if (children == 1) {
         box_node_append(tree, node, build_node(tree, leaves, count, child_capacity / BOX_TREE_WIDTH));
@@ -92,6 +97,7 @@ void box_tree_rebuild(BoxTree *tree)
     array_each (const BoxNode, node, &tree->nodes)
         for (uint32_t slot = 0; node->holds_leaves && slot < node->count; slot++)
             *next++ = (BoxLeaf){slot_box(node, slot), node->children[slot]};
+    assert(next == tree->scratch.items + tree->leaf_count);
     tree->nodes.count = tree->free_nodes.count = 0;
     uint32_t child_capacity = 1;
     while ((uint64_t)child_capacity * BOX_TREE_WIDTH < tree->leaf_count)

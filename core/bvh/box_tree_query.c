@@ -3,7 +3,8 @@
 #include "bvh/box_node.h"
 #include "math/four.h"
 
-// Every leaf lies at one depth, which grows by one only when a full root splits.
+// A search holds at most a node's children for each level. All leaves lie at one depth, which grows only when a full
+// root splits, so 32 levels are never reached.
 enum { STACK_SIZE = 32 * BOX_TREE_WIDTH };
 
 static inline uint32_t overlapping_slots(const BoxNode *node, Aabb box)
@@ -24,6 +25,7 @@ static inline void search(const BoxTree *tree, Aabb box, bool (*visit)(void *con
     for (uint32_t depth = tree->leaf_count > 0; depth > 0;) {
         const BoxNode *node = &tree->nodes.items[stack[--depth]];
         work_charge(WORK_TREE_NODE);
+        assert(depth + node->count <= STACK_SIZE);
         for (uint32_t slots = overlapping_slots(node, box); slots; slots &= slots - 1) {
             uint32_t child = node->children[__builtin_ctz(slots)];
             if (!node->holds_leaves)
@@ -50,6 +52,7 @@ void box_tree_collect(const BoxTree *tree, Aabb box, IndexArray *leaves)
     search(tree, box, append_leaf, leaves);
 }
 
+// The slab test, in doubles. The last factor keeps a ray that ends on the box from being lost to rounding.
 static bool ray_meets_slot(const BoxNode *node, uint32_t slot, Dvec3 origin, Dvec3 direction, double limit)
 {
     double enter = 0;
@@ -73,6 +76,7 @@ void box_tree_cast(const BoxTree *tree, Dvec3 origin, Dvec3 direction, double li
     stack[0] = tree->root;
     for (uint32_t depth = tree->leaf_count > 0; depth > 0;) {
         const BoxNode *node = &tree->nodes.items[stack[--depth]];
+        assert(depth + node->count <= STACK_SIZE);
         work_charge((uint64_t)WORK_CAST_BOX * node->count);
         for (uint32_t slot = 0; slot < node->count; slot++) {
             if (!ray_meets_slot(node, slot, origin, direction, limit))

@@ -2,9 +2,11 @@
 
 static const double log_of_two = 0.69314718055994531;
 
-// This and the next are good to a part in a million, and unlike libm's they are the same on every machine.
+// This function and the next are accurate to about a part in a million, and unlike libm's they give the same bits on
+// every machine.
 static double binary_log(double value)
 {
+    assert(value > 0);
     int exponent;
     double mantissa = frexp(value, &exponent) * sqrt(2);
     double x = (mantissa - 1) / (mantissa + 1), square = x * x;
@@ -19,7 +21,8 @@ static double power_of_two(double exponent)
     return ldexp(sum, (int)whole);
 }
 
-// The ratios of the levels multiply to the ratio of leaf to root. Along an axis with no extent, nothing shrinks.
+// The geometric mean of the ratios of the levels: (leaf size / size)^(1 / levels). It is 1 along an axis with no
+// extent.
 static float mean_ratio(float size, float leaf_size, double levels)
 {
     if (leaf_size >= size)
@@ -36,6 +39,7 @@ Vec3 subtree_alpha(Vec3 size, Vec3 mean_leaf_size, uint32_t leaf_count)
                   mean_ratio(size.z, mean_leaf_size.z, levels)};
 }
 
+// The geometric series Σ gˡ = (gⁿ - 1) / (g - 1), for the growth g = 4α and n levels.
 float subtree_work(Vec3 alpha, uint32_t leaf_count)
 {
     if (leaf_count < 2)

@@ -1,37 +1,44 @@
-// The coarser levels of a medial sphere tree. Spheres are dealt into families of eight by where their samples lie;
-// then each parent is fitted, and children change places while that makes their parents stand out less.
+// The coarser levels of a medial sphere tree. Spheres are split into families of eight by where their samples lie. Then
+// each parent is fitted, and children swap families while that reduces the parents' error.
 #include "base/sort.h"
 #include "bvh/cover.h"
 
-enum { ROUNDS = 4, TRIALS = 120 };
+// Rounds of swapping children and fitting their parents again.
+enum { SWAP_ROUNDS = 4 };
 
-static Vec3 middle_of(const Cover *all, const CoverSphere *sphere)
+// Trial centres for a parent in each fit.
+enum { PARENT_TRIALS = 120 };
+
+static Vec3 middle_of(const Cover *cover, const CoverSphere *sphere)
 {
+    assert(sphere->count > 0);
     Vec3 sum = {0};
     for (uint32_t i = 0; i < sphere->count; i++)
-        sum = vec3_add(sum, all->members[sphere->first + i]);
+        sum = vec3_add(sum, cover->members[sphere->first + i]);
     return vec3_scale(sum, 1 / (float)sphere->count);
 }
 
 // Halves the spheres, which are the low words of `keys`, across their widest axis, until each part is one family.
-static void deal(const Cover *all, uint64_t *keys, uint32_t count, uint32_t first_family, uint32_t *parents)
+static void split_into_families(const Cover *cover, uint64_t *keys, uint32_t count, uint32_t first_family,
+                                uint32_t *parents)
 {
+    assert(count > 0);
     uint32_t families = (count + TREE_WIDTH - 1) / TREE_WIDTH, below = families / 2 * TREE_WIDTH;
     Aabb box = aabb_empty();
     for (uint32_t i = 0; i < count; i++) {
         parents[(uint32_t)keys[i]] = first_family;
-        box = aabb_include(box, middle_of(all, &all->spheres.items[(uint32_t)keys[i]]));
+        box = aabb_include(box, middle_of(cover, &cover->spheres.items[(uint32_t)keys[i]]));
     }
     if (families == 1)
         return;
     int axis = vec3_largest_axis(aabb_half(box));
     for (uint32_t i = 0; i < count; i++) {
         uint32_t sphere = (uint32_t)keys[i];
-        keys[i] = make_key(float_key(vec3_at(middle_of(all, &all->spheres.items[sphere]), axis)), sphere);
+        keys[i] = make_key(float_key(vec3_at(middle_of(cover, &cover->spheres.items[sphere]), axis)), sphere);
     }
     sort_keys(keys, count);
-    deal(all, keys, below, first_family, parents);
-    deal(all, keys + below, count - below, first_family + families / 2, parents);
+    split_into_families(cover, keys, below, first_family, parents);
+    split_into_families(cover, keys + below, count - below, first_family + families / 2, parents);
 }
 
 static void try_center(const Cover *upper, CoverSphere *parent, Vec3 center, float depth)
@@ -54,7 +61,7 @@ static void fit_parents(const Cover *lower, Cover *upper, const uint32_t *parent
         Vec3 middle = middle_of(upper, parent);
         try_center(upper, parent, middle, cover_depth(upper, middle));
     }
-    cover_recenter(upper, TRIALS);
+    cover_recenter(upper, PARENT_TRIALS);
 }
 
 static void swap_children(const Cover *lower, const Cover *upper, uint32_t *parents)
@@ -79,25 +86,25 @@ static void swap_children(const Cover *lower, const Cover *upper, uint32_t *pare
     memory_free(costs);
 }
 
-void cover_merge_level(Cover *all, uint32_t *parents)
+void cover_merge_level(Cover *cover, uint32_t *parents)
 {
-    uint32_t count = all->spheres.count;
+    uint32_t count = cover->spheres.count;
     uint64_t *keys = allocate(uint64_t, count);
     for (uint32_t i = 0; i < count; i++)
         keys[i] = i;
-    deal(all, keys, count, 0, parents);
+    split_into_families(cover, keys, count, 0, parents);
     memory_free(keys);
-    Cover upper = {all->index, .samples = all->samples, .seed = all->seed};
-    upper.owners = allocate(uint32_t, all->samples.count);
-    upper.members = allocate(Vec3, all->samples.count);
+    Cover upper = {cover->index, .samples = cover->samples, .seed = cover->seed};
+    upper.owners = allocate(uint32_t, cover->samples.count);
+    upper.members = allocate(Vec3, cover->samples.count);
     array_resize(&upper.spheres, (count + TREE_WIDTH - 1) / TREE_WIDTH);
     array_zero(&upper.spheres);
-    fit_parents(all, &upper, parents);
-    for (int round = 0; round < ROUNDS && upper.spheres.count > 1; round++) {
-        swap_children(all, &upper, parents);
-        fit_parents(all, &upper, parents);
+    fit_parents(cover, &upper, parents);
+    for (int round = 0; round < SWAP_ROUNDS && upper.spheres.count > 1; round++) {
+        swap_children(cover, &upper, parents);
+        fit_parents(cover, &upper, parents);
     }
-    all->samples.items = NULL; // which the upper level has taken over
-    cover_free(all);
-    *all = upper;
+    cover->samples.items = NULL; // which the upper level has taken over
+    cover_free(cover);
+    *cover = upper;
 }

@@ -1,9 +1,11 @@
+// Top-down construction by the binned surface area heuristic (SAH; Wald, 2007).
 #include "bvh/hierarchy.h"
 
 #include "base/work_meter.h"
 #include "bvh/cost_model.h"
 
-// Below EVEN_DEPTH, clusters are simply halved, which bounds the depth whatever the input.
+// BINS is the number of candidate intervals on each axis. From EVEN_DEPTH down, clusters are simply halved, which
+// bounds the depth whatever the input: 10 such levels hold 8¹⁰ items.
 enum { BINS = 16, EVEN_DEPTH = TREE_DEPTH - 10 };
 
 typedef struct {
@@ -18,16 +20,20 @@ typedef struct {
     float cost;
 } Cut;
 
-void hierarchy_begin(Hierarchy *tree)
+void hierarchy_begin(Hierarchy *hierarchy)
 {
-    array_push(&tree->clusters, (Cluster){.count = tree->items.count});
+    assert(hierarchy->items.count > 0 && hierarchy->clusters.count == 0);
+    array_push(&hierarchy->clusters, (Cluster){.count = hierarchy->items.count});
 }
 
-void hierarchy_add_child(Hierarchy *tree, uint32_t parent, uint32_t count)
+void hierarchy_add_child(Hierarchy *hierarchy, uint32_t parent, uint32_t count)
 {
-    Cluster *child = array_add(&tree->clusters), *owner = &tree->clusters.items[parent];
+    assert(parent < hierarchy->clusters.count && count > 0);
+    assert(hierarchy->clusters.items[parent].child_count < TREE_WIDTH);
+    assert(hierarchy->clusters.items[parent].depth < TREE_DEPTH);
+    Cluster *child = array_add(&hierarchy->clusters), *owner = &hierarchy->clusters.items[parent];
     if (owner->child_count++ == 0)
-        owner->first_child = tree->clusters.count - 1;
+        owner->first_child = hierarchy->clusters.count - 1;
     uint32_t first = owner->child_count == 1 ? owner->first : child[-1].first + child[-1].count;
     *child = (Cluster){.first = first, .count = count, .depth = (uint16_t)(owner->depth + 1)};
 }
@@ -45,16 +51,16 @@ static Group join(Group a, Group b)
     return (Group){a.count + b.count, aabb_union(a.box, b.box)};
 }
 
-// Counting whole nodes rather than items favours cuts that fill them.
+// The SAH cost is area × count. Counting whole nodes and not items favours cuts that fill them.
 static float group_cost(Group part)
 {
     uint32_t nodes = (part.count + TREE_WIDTH - 1) / TREE_WIDTH;
     return aabb_area(part.box) * (float)nodes;
 }
 
-static Vec3 bin_of(const Cut *plane, const HierarchyItem *item)
+static Vec3 bin_of(const Cut *cut, const HierarchyItem *item)
 {
-    return vec3_multiply(vec3_sub(aabb_center(item->box), plane->low), plane->bins_per_length);
+    return vec3_multiply(vec3_sub(aabb_center(item->box), cut->low), cut->bins_per_length);
 }
 
 static void try_axis(Cut *best, const Group *bins, int axis)
@@ -70,6 +76,7 @@ static void try_axis(Cut *best, const Group *bins, int axis)
     }
 }
 
+// Bins per unit length. It is slightly reduced, so that the last centre falls in the last bin.
 static float bins_over(float length)
 {
     return length > 1e-30f ? (BINS - 0.01f) / length : 0;
@@ -87,6 +94,7 @@ static Cut best_cut(const HierarchyItem *items, uint32_t count)
         bins[i / BINS][i % BINS] = (Group){0, aabb_empty()};
     for (uint32_t i = 0; i < count; i++) {
         Vec3 at = bin_of(&best, &items[i]);
+        assert(vec3_smallest(at) >= 0 && vec3_largest(at) < BINS);
         Group one = {1, items[i].box};
         bins[0][(int)at.x] = join(bins[0][(int)at.x], one);
         bins[1][(int)at.y] = join(bins[1][(int)at.y], one);
@@ -100,18 +108,18 @@ static Cut best_cut(const HierarchyItem *items, uint32_t count)
 // Returns how many items are in the first part.
 static uint32_t partition(HierarchyItem *items, uint32_t count)
 {
-    Cut plane = best_cut(items, count);
+    Cut cut = best_cut(items, count);
     uint32_t below = 0;
     for (uint32_t i = 0; i < count; i++) {
         HierarchyItem item = items[i];
         items[i] = items[below];
         items[below] = item;
-        below += (int)vec3_at(bin_of(&plane, &item), plane.axis) < plane.bin;
+        below += (int)vec3_at(bin_of(&cut, &item), cut.axis) < cut.bin;
     }
     return below ? below : count / 2;
 }
 
-// Cuts the largest group again and again. A group that fits in one node is left whole.
+// Makes up to eight groups by cutting the largest again and again. A group that fits in one node is left whole.
 static int cut_into_groups(HierarchyItem *items, uint32_t count, bool evenly, Group *groups)
 {
     int group_count = 1;
@@ -130,6 +138,7 @@ static int cut_into_groups(HierarchyItem *items, uint32_t count, bool evenly, Gr
         if (largest < 0)
             break;
         uint32_t whole = groups[largest].count, below = evenly ? whole / 2 : partition(chosen, whole);
+        assert(below > 0 && below < whole);
         memmove(&groups[largest + 1], &groups[largest], (size_t)(group_count - largest) * sizeof *groups);
         groups[largest] = gather(chosen, below);
         groups[largest + 1] = gather(chosen + below, whole - below);
@@ -137,29 +146,30 @@ static int cut_into_groups(HierarchyItem *items, uint32_t count, bool evenly, Gr
     return group_count;
 }
 
-void hierarchy_divide(Hierarchy *tree)
+void hierarchy_divide(Hierarchy *hierarchy)
 {
-    work_charge((uint64_t)WORK_TREE_ITEM * tree->items.count);
-    for (uint32_t index = 0; index < tree->clusters.count; index++) {
-        Cluster parent = tree->clusters.items[index];
+    work_charge((uint64_t)WORK_TREE_ITEM * hierarchy->items.count);
+    for (uint32_t index = 0; index < hierarchy->clusters.count; index++) {
+        Cluster parent = hierarchy->clusters.items[index];
         if (parent.child_count || parent.count == 1)
             continue;
         if (parent.count <= TREE_WIDTH) {
             for (uint32_t i = 0; i < parent.count; i++)
-                hierarchy_add_child(tree, index, 1);
+                hierarchy_add_child(hierarchy, index, 1);
             continue;
         }
         Group groups[TREE_WIDTH];
-        int count = cut_into_groups(tree->items.items + parent.first, parent.count, parent.depth >= EVEN_DEPTH, groups);
+        int count =
+            cut_into_groups(hierarchy->items.items + parent.first, parent.count, parent.depth >= EVEN_DEPTH, groups);
         for (int i = 0; i < count; i++)
-            hierarchy_add_child(tree, index, groups[i].count);
+            hierarchy_add_child(hierarchy, index, groups[i].count);
     }
 }
 
-void hierarchy_measure(Hierarchy *tree)
+void hierarchy_measure(Hierarchy *hierarchy)
 {
-    array_each (Cluster, node, &tree->clusters) {
-        const HierarchyItem *items = tree->items.items + node->first;
+    array_each (Cluster, node, &hierarchy->clusters) {
+        const HierarchyItem *items = hierarchy->items.items + node->first;
         Vec3 half_sum = {0};
         for (uint32_t i = 0; i < node->count; i++)
             half_sum = vec3_add(half_sum, aabb_half(items[i].box));
@@ -169,8 +179,8 @@ void hierarchy_measure(Hierarchy *tree)
     }
 }
 
-void hierarchy_free(Hierarchy *tree)
+void hierarchy_free(Hierarchy *hierarchy)
 {
-    array_free(&tree->items);
-    array_free(&tree->clusters);
+    array_free(&hierarchy->items);
+    array_free(&hierarchy->clusters);
 }

@@ -1,4 +1,4 @@
-// Which items lie under which node: the shape of a tree, from which each kind of bounding volume is then fitted.
+// The topology of a tree: which items lie under which node. Each kind of bounding volume is then fitted to it.
 #pragma once
 
 #include "base/array.h"
@@ -11,6 +11,7 @@ typedef struct {
     uint32_t index;
 } HierarchyItem;
 
+// A node, and the run of items under it.
 typedef struct {
     uint32_t first, count; // its items
     uint32_t first_child;  // children are consecutive, and come after their parent
@@ -34,5 +35,6 @@ void hierarchy_add_child(Hierarchy *tree, uint32_t parent, uint32_t count);
 // Divides every childless cluster, down to single items, by the surface area heuristic. It reorders their items.
 void hierarchy_divide(Hierarchy *tree);
 
+// Sets each cluster's box, and its figures for the cost model.
 void hierarchy_measure(Hierarchy *tree);
 void hierarchy_free(Hierarchy *tree);

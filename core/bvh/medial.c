@@ -1,53 +1,60 @@
-// Sphere trees from the medial axis. The spheres are fitted to samples; then the triangles themselves are shared out
-// among the finest, cut where they straddle two, and every sphere grows to hold all that is under it.
+// Sphere trees from the medial axis. The spheres are first fitted to samples of the surface. Then each triangle is
+// assigned to a leaf, and cut if it straddles two. Last, every sphere grows to hold all that is under it.
 #include "bvh/cover.h"
 #include "bvh/sphere_tree.h"
 
-enum { SAMPLES_A_LEAF = 24, FEWEST_SAMPLES = 1500 };
-static const float allowed_growth = 0.1f; // of how far a sphere stands out
+// The samples of the surface that each leaf is fitted to, on average.
+enum { SAMPLES_PER_LEAF = 24 };
+
+// A shallow tree still takes this many, to find the medial axis.
+enum { MIN_SAMPLES = 1500 };
+
+// A piece is not cut if it adds no more than this share to how far its sphere stands out of the solid.
+static const float ALLOWED_GROWTH = 0.1f;
 
 typedef struct {
     const Cover *leaves;
-    FixedTree tree;
+    StaticTree tree;
     float shortest; // no piece is cut below this length
     PieceArray *pieces;
     IndexArray owners;
-} Sharing;
+} PieceAssignment;
 
-static void place(Sharing *share, const Piece *part, uint32_t allowance)
+static void place(PieceAssignment *assignment, const Piece *piece, uint32_t allowance)
 {
-    uint32_t best = cover_best_sphere(share->leaves, &share->tree, BY_RADIUS, part);
-    const CoverSphere *sphere = &share->leaves->spheres.items[best];
-    float growth = piece_reach(part, sphere->center) - sphere->radius;
-    if (allowance < 2 || piece_length(part) < share->shortest ||
-        growth <= allowed_growth * (sphere->radius - sphere->depth)) {
-        array_push(share->pieces, *part);
-        array_push(&share->owners, best);
+    uint32_t best = cover_best_sphere(assignment->leaves, &assignment->tree, BY_RADIUS, piece);
+    const CoverSphere *sphere = &assignment->leaves->spheres.items[best];
+    float growth = piece_reach(piece, sphere->center) - sphere->radius;
+    if (allowance < 2 || piece_length(piece) < assignment->shortest ||
+        growth <= ALLOWED_GROWTH * (sphere->radius - sphere->depth)) {
+        array_push(assignment->pieces, *piece);
+        array_push(&assignment->owners, best);
         return;
     }
     Piece halves[2];
-    piece_halve(part, halves);
-    place(share, &halves[0], allowance / 2);
-    place(share, &halves[1], allowance / 2);
+    piece_halve(piece, halves);
+    place(assignment, &halves[0], allowance / 2);
+    place(assignment, &halves[1], allowance / 2);
 }
 
 // Returns the leaf of each piece.
-static IndexArray share_out(const Cover *leaves, PieceArray *pieces)
+static IndexArray assign_pieces(const Cover *leaves, PieceArray *pieces)
 {
     const carom_mesh *mesh = leaves->index->mesh;
     float spacing = (float)sqrt(mesh->surface.amount / leaves->samples.count);
-    Sharing share = {leaves, cover_tree(leaves, BY_RADIUS), spacing, .pieces = pieces};
+    PieceAssignment assignment = {leaves, cover_tree(leaves, BY_RADIUS), spacing, .pieces = pieces};
     for (uint32_t i = 0; i < mesh->triangle_count; i++) {
         Piece whole = piece_of_triangle(mesh, i);
-        place(&share, &whole, cutting_allowance(mesh));
+        place(&assignment, &whole, max_pieces_per_triangle(mesh));
     }
-    array_free(&share.tree);
-    return share.owners;
+    array_free(&assignment.tree);
+    return assignment.owners;
 }
 
 // Merges the cover up to the root. Returns the path to each of its spheres, and keeps each level's centres by path.
 static uint32_t *merge_levels(Cover *all, uint32_t depth, Vec3 **centers)
 {
+    assert(depth <= MEDIAL_DEPTH);
     uint32_t count = all->spheres.count, *paths = allocate(uint32_t, count);
     CoverSphere *spheres = duplicate(CoverSphere, all->spheres.items, count);
     if (depth > 0) {
@@ -81,17 +88,17 @@ SphereTree sphere_tree_from_medial_axis(const carom_mesh *mesh, uint32_t depth)
 {
     depth = minu(depth, MEDIAL_DEPTH);
     MeshIndex index = mesh_index_build(mesh);
-    Cover all = cover_sample(&index, maxu(SAMPLES_A_LEAF << 3 * depth, FEWEST_SAMPLES));
+    Cover all = cover_sample(&index, maxu(SAMPLES_PER_LEAF << 3 * depth, MIN_SAMPLES));
     cover_from_medial_axis(&all, 1u << 3 * depth);
     SphereTree tree = {0};
-    IndexArray paths = share_out(&all, &tree.pieces);
+    IndexArray paths = assign_pieces(&all, &tree.pieces);
     Vec3 *centers[MEDIAL_DEPTH + 1];
     uint32_t *leaf_paths = merge_levels(&all, depth, centers);
     array_each (uint32_t, path, &paths)
         *path = leaf_paths[*path];
     sphere_tree_arrange(&tree, paths.items, depth);
     grow_spheres(&tree, paths.items, depth, centers);
-    pieces_follow(&tree.pieces, &tree.shape);
+    pieces_reorder(&tree.pieces, &tree.shape);
     for (uint32_t level = 0; level <= depth; level++)
         memory_free(centers[level]);
     memory_free(leaf_paths);

@@ -3,12 +3,12 @@
 #include "base/work_meter.h"
 
 // What single precision may lose, as a share of the largest coordinate.
-static const float rounding = 4 * FLT_EPSILON;
+static const float ROUNDING = 4 * FLT_EPSILON;
 
 Aabb mesh_index_region(const MeshIndex *index, Dvec3 low, Dvec3 high)
 {
     Aabb box = {narrow(dvec3_sub(low, index->origin)), narrow(dvec3_sub(high, index->origin))};
-    return aabb_inflate(box, rounding * vec3_largest(vec3_max(vec3_abs(box.low), vec3_abs(box.high))) + FLT_MIN);
+    return aabb_inflate(box, ROUNDING * vec3_largest(vec3_max(vec3_abs(box.low), vec3_abs(box.high))) + FLT_MIN);
 }
 
 MeshIndex mesh_index_build(const carom_mesh *mesh)
@@ -20,7 +20,7 @@ MeshIndex mesh_index_build(const carom_mesh *mesh)
         boxes[i] = mesh_index_region(&index, dvec3_min(dvec3_min(face.corners[0], face.corners[1]), face.corners[2]),
                                      dvec3_max(dvec3_max(face.corners[0], face.corners[1]), face.corners[2]));
     }
-    index.boxes = fixed_tree_build(boxes, mesh->triangle_count);
+    index.boxes = static_tree_build(boxes, mesh->triangle_count);
     memory_free(boxes);
     return index;
 }
@@ -32,7 +32,7 @@ void mesh_index_free(MeshIndex *index)
 
 static float rounded_up(double reach)
 {
-    return (float)mind(reach * (1 + rounding), FLT_MAX);
+    return (float)mind(reach * (1 + ROUNDING), FLT_MAX);
 }
 
 // Where many triangles coincide, every search tests them all, and cooking the mesh would take quadratic time. So once
@@ -64,8 +64,9 @@ static float try_closest(void *context, uint32_t index, float reach)
 
 static MeshPoint find_closest(const MeshIndex *index, Dvec3 point, double reach, double share)
 {
+    assert(share > 0 && share <= 1);
     ClosestSearch search = {index->mesh, point, share, {.triangle = NONE, .distance = reach}};
-    fixed_tree_near(&index->boxes, mesh_index_region(index, point, point), rounded_up(reach), try_closest, &search);
+    static_tree_near(&index->boxes, mesh_index_region(index, point, point), rounded_up(reach), try_closest, &search);
     return search.best;
 }
 
@@ -99,14 +100,16 @@ static float try_ray(void *context, uint32_t index, float reach)
 MeshRayHit mesh_index_ray(const MeshIndex *index, Dvec3 origin, Dvec3 direction, double reach)
 {
     RaySearch search = {index->mesh, triangle_ray_from(origin, direction), {NONE, reach}};
-    fixed_tree_cast(&index->boxes, mesh_index_region(index, origin, origin), narrow(direction), rounded_up(reach),
-                    try_ray, &search);
+    static_tree_cast(&index->boxes, mesh_index_region(index, origin, origin), narrow(direction), rounded_up(reach),
+                     try_ray, &search);
     return search.best;
 }
 
-// At an edge or a corner the closest triangle may face either way, but the first one that a ray meets cannot.
+// If the closest point is on an edge or a vertex, its triangle may face either way. The first triangle that a ray meets
+// has no such doubt, so a ray is cast at that triangle's interior.
 double mesh_index_depth(const MeshIndex *index, Dvec3 point, const MeshPoint *nearest)
 {
+    assert(nearest->triangle < index->mesh->triangle_count);
     Triangle face = mesh_triangle(index->mesh, nearest->triangle);
     const double *weights = nearest->closest.weights;
     Dvec3 toward = dvec3_sub(nearest->closest.point, point);

@@ -1,7 +1,8 @@
 // Sphere trees by octree. Triangles are cut until each piece lies in one cell, or hardly leaves it.
 #include "bvh/sphere_tree.h"
 
-static const float overhang = 0.15f; // of a cell
+// A piece may stand out of its cell by this share of the cell. Cutting it exactly would make many slivers.
+static const float OVERHANG = 0.15f;
 
 typedef struct {
     float cell, cells_across; // the grid is a cube around the origin
@@ -16,6 +17,7 @@ static Vec3 cell_of(const OctreeGrid *grid, Vec3 point)
     return (Vec3){floorf(at.x), floorf(at.y), floorf(at.z)};
 }
 
+// The cell's Morton code: the bits of its coordinates, interleaved.
 static uint32_t path_to(Vec3 cell)
 {
     uint32_t path = 0;
@@ -24,18 +26,18 @@ static uint32_t path_to(Vec3 cell)
     return path;
 }
 
-static void place(OctreeGrid *grid, const Piece *part, uint32_t allowance)
+static void place(OctreeGrid *grid, const Piece *piece, uint32_t allowance)
 {
-    Aabb box = piece_box(part);
+    Aabb box = piece_box(piece);
     Vec3 cell = cell_of(grid, aabb_center(box));
     Vec3 center = vec3_scale(vec3_add(cell, vec3_splat(0.5f - grid->cells_across / 2)), grid->cell);
-    if (allowance < 2 || aabb_contains(aabb_around(center, vec3_splat((0.5f + overhang) * grid->cell)), box)) {
-        array_push(grid->pieces, *part);
+    if (allowance < 2 || aabb_contains(aabb_around(center, vec3_splat((0.5f + OVERHANG) * grid->cell)), box)) {
+        array_push(grid->pieces, *piece);
         array_push(&grid->paths, path_to(cell));
         return;
     }
     Piece halves[2];
-    piece_halve(part, halves);
+    piece_halve(piece, halves);
     place(grid, &halves[0], allowance / 2);
     place(grid, &halves[1], allowance / 2);
 }
@@ -48,10 +50,10 @@ SphereTree sphere_tree_from_octree(const carom_mesh *mesh, uint32_t depth)
     OctreeGrid grid = {width / cells_across, cells_across, .pieces = &tree.pieces};
     for (uint32_t i = 0; i < mesh->triangle_count; i++) {
         Piece whole = piece_of_triangle(mesh, i);
-        place(&grid, &whole, cutting_allowance(mesh));
+        place(&grid, &whole, max_pieces_per_triangle(mesh));
     }
     sphere_tree_arrange(&tree, grid.paths.items, depth);
-    pieces_follow(&tree.pieces, &tree.shape);
+    pieces_reorder(&tree.pieces, &tree.shape);
     for (uint32_t i = 0; i < tree.spheres.count; i++) {
         const Cluster *node = &tree.shape.clusters.items[i];
         tree.spheres.items[i] = pieces_ball(tree.pieces.items + node->first, node->count);

@@ -1,4 +1,4 @@
-// The bits of surface that trees are built over: in single precision, and measured from the middle of the mesh.
+// The pieces of surface that trees are built over. They are in single precision, relative to the middle of the mesh.
 #pragma once
 
 #include "bvh/hierarchy.h"
@@ -18,23 +18,23 @@ typedef struct {
 } Ball;
 
 Piece piece_of_triangle(const carom_mesh *mesh, uint32_t index);
-Aabb piece_box(const Piece *part);
+Aabb piece_box(const Piece *piece);
 
-// The corner at which it starts.
-int piece_longest_edge(const Piece *part);
-float piece_length(const Piece *part);
+// Returns the corner at which that edge starts.
+int piece_longest_edge(const Piece *piece);
+float piece_length(const Piece *piece);
 
 // Cuts it across its longest edge.
 void piece_halve(const Piece *whole, Piece halves[2]);
 
 // The distance from a point to the farthest corner.
-float piece_reach(const Piece *part, Vec3 point);
+float piece_reach(const Piece *piece, Vec3 point);
 
-// Within a few percent of the smallest sphere around the pieces.
+// A bounding sphere within a few percent of the smallest.
 Ball pieces_ball(const Piece *pieces, uint32_t count);
 
-// A hierarchy that is only a root, over the pieces.
+// Begins a hierarchy over the pieces, with only its root.
 Hierarchy pieces_hierarchy(const PieceArray *pieces);
 
 // Puts the pieces in the order of the hierarchy's items, so that a cluster's range holds for both.
-void pieces_follow(PieceArray *pieces, Hierarchy *shape);
+void pieces_reorder(PieceArray *pieces, Hierarchy *hierarchy);

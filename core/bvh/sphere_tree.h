@@ -1,5 +1,5 @@
-// Trees of spheres, eight to a node, in which the spheres of every level cover the mesh's surface. A sphere holds the
-// surface under it, but need not hold its children. Everything is measured from mesh_middle().
+// Sphere trees, with eight children to a node, in which the spheres of every level cover the mesh's surface. A sphere
+// holds the surface under it, but need not hold its children. Everything is relative to mesh_middle().
 #pragma once
 
 #include "bvh/piece.h"
@@ -18,13 +18,14 @@ SphereTree sphere_tree_from_octree(const carom_mesh *mesh, uint32_t depth);
 // Spheres that fill a solid from its medial axis, and stand out of it as little as they can.
 SphereTree sphere_tree_from_medial_axis(const carom_mesh *mesh, uint32_t depth);
 
-// For the builders: the most pieces that one triangle may be cut into, which keeps their number linear.
-static inline uint32_t cutting_allowance(const carom_mesh *mesh)
+// For the builders. This limit keeps the number of pieces linear in the number of triangles.
+static inline uint32_t max_pieces_per_triangle(const carom_mesh *mesh)
 {
     return 2 + (1u << 22) / mesh->triangle_count;
 }
 
-// For the builders: sets the shape from each piece's path, which has three bits a level, the first level's highest.
+// For the builders: makes the hierarchy from each piece's path from the root. A path has three bits for each level, and
+// the first level's are the highest.
 void sphere_tree_arrange(SphereTree *tree, const uint32_t *paths, uint32_t depth);
 
 void sphere_tree_free(SphereTree *tree);

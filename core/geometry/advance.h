@@ -3,8 +3,9 @@
 
 #include "math/scalar.h"
 
-// How long a positive gap lasts at least, if it closes at `speed` (which may be negative) and that speed grows by at
-// most `acceleration`. Infinite if it never closes.
+// A lower bound on the time that a positive gap d takes to close, at a speed v, which may be negative, and an
+// acceleration of at most a. It is the positive root of d = v t + a t² / 2, in whichever form does not cancel. It is
+// infinite if the gap never closes.
 static inline double time_to_close(double gap, double speed, double acceleration)
 {
     double root = sqrt(speed * speed + 2 * acceleration * gap);

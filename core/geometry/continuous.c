@@ -1,13 +1,22 @@
-// Conservative advancement, by the longer of two safe steps: until a fixed plane no longer parts the features, which
-// copes with coplanar and parallel ones; and until the four points can be coplanar, which copes with turning ones.
+// Conservative advancement, by the longer of two safe steps. One lasts while a fixed plane separates the features,
+// which copes with coplanar and parallel ones. The other lasts until the four points can be coplanar, which copes with
+// rotating ones.
 #include "geometry/continuous.h"
 
 #include "geometry/advance.h"
 #include "geometry/graze.h"
 
-enum { MOST_STEPS = 2000 };
-static const double rounding = 16 * DBL_EPSILON; // of a gap, as a share of the features' extent
-static const double arrival = 1e-3;              // a gap within this share of the thickness has closed
+// After this many steps the search gives up and reports a hit.
+enum { MAX_STEPS = 2000 };
+
+// The rounding error of a gap, as a share of the features' extent.
+static const double ROUNDING = 16 * DBL_EPSILON;
+
+// A gap within this share of the thickness has closed.
+static const double ARRIVAL = 1e-3;
+
+// A closest point with a barycentric weight under this is on the border of its feature.
+static const double BORDER_WEIGHT = 1e-6;
 
 typedef struct {
     int first_count; // the points of the first feature
@@ -34,7 +43,8 @@ static Dvec3 closest_gap(const Features *pair, double *weights)
     return dvec3_negate(closest.offset);
 }
 
-// A tiny gap's direction is mostly rounding error. Where one edge is involved, the gap is known to be square to it.
+// A tiny gap's direction is mostly rounding error. So it is made perpendicular to the edges that hold the closest
+// points.
 static Dvec3 gap_direction(const Features *pair, const double *weights, Dvec3 gap)
 {
     Dvec3 edges[2];
@@ -51,7 +61,8 @@ static Dvec3 gap_direction(const Features *pair, const double *weights, Dvec3 ga
     return dvec3_unit_or(gap, (Dvec3){0});
 }
 
-// Any direction gives a safe step, as the gap along it is measured afresh for every pair of points.
+// The time for which every pair of points stays `margin` apart along a direction. Any direction gives a safe step,
+// since the gaps are measured afresh.
 static double step_behind_plane(const Features *pair, Dvec3 direction, double margin)
 {
     double step = INFINITY;
@@ -68,8 +79,8 @@ static double step_behind_plane(const Features *pair, Dvec3 direction, double ma
     return step;
 }
 
-// The features are at least |n·d| / |n| apart, where n is the cross product of two of their edges and d joins them.
-// The numerator is a cubic in time; within one unit of time its last term is bounded by a square.
+// The features are at least |n·d| / |n| apart, where n is the cross product of two of their edges and d joins them. n·d
+// is a cubic in time. For t ≤ 1, t³ ≤ t², so a quadratic bounds it.
 static double step_until_coplanar(const Features *pair, double thickness)
 {
     const Dvec3 *at = pair->points, *moves = pair->velocities;
@@ -80,7 +91,7 @@ static double step_until_coplanar(const Features *pair, double thickness)
     Dvec3 n0 = dvec3_cross(a, b), n1 = dvec3_add(dvec3_cross(a_rate, b), dvec3_cross(a, b_rate));
     Dvec3 n2 = dvec3_cross(a_rate, b_rate);
     double volume = dvec3_dot(n0, d), side = volume < 0 ? -1 : 1;
-    double gap = side * volume - thickness * dvec3_length(n0) - rounding * pair->extent * pair->extent * pair->extent;
+    double gap = side * volume - thickness * dvec3_length(n0) - ROUNDING * pair->extent * pair->extent * pair->extent;
     if (gap <= 0)
         return 0;
     double linear = thickness * dvec3_length(n1) - side * (dvec3_dot(n0, d_rate) + dvec3_dot(n1, d));
@@ -88,7 +99,7 @@ static double step_until_coplanar(const Features *pair, double thickness)
     return time_to_close(gap, linear, 2 * maxd(square + maxd(-side * dvec3_dot(n2, d_rate), 0), 0));
 }
 
-// Works relative to the first point, so that neither a far origin nor a shared motion costs digits.
+// Works relative to the first point, so that neither a distant origin nor a shared motion costs precision.
 static Features relative_features(const MovingPoints *motion, int first_count)
 {
     Features pair = {.first_count = first_count};
@@ -102,7 +113,8 @@ static Features relative_features(const MovingPoints *motion, int first_count)
     return pair;
 }
 
-// A touch at the border of a feature may yet be a miss by less than the rounding error.
+// A touch at the border of a feature may be a miss by less than the rounding error. Returns the time up to which
+// quadruple precision proves that it is.
 static double pass_graze(const MovingPoints *motion, const Features *pair, const FeatureImpact *impact)
 {
     Dvec3 velocity = {0};
@@ -111,19 +123,21 @@ static double pass_graze(const MovingPoints *motion, const Features *pair, const
         velocity = dvec3_add_scaled(velocity, pair->velocities[i], impact->weights[i]);
         least_weight = mind(least_weight, fabs(impact->weights[i]));
     }
-    return least_weight > 1e-6 ? impact->time : graze_clear_until(motion, pair->first_count, velocity, impact->time);
+    return least_weight > BORDER_WEIGHT ? impact->time
+                                        : graze_clear_until(motion, pair->first_count, velocity, impact->time);
 }
 
 static bool find_impact(const MovingPoints *motion, int first_count, double thickness, FeatureImpact *impact)
 {
+    assert(first_count == 1 || first_count == 2);
     const Features start = relative_features(motion, first_count);
     Features pair = start;
-    double margin = thickness + rounding * pair.extent, near = thickness * (1 + arrival) + 2 * rounding * pair.extent;
+    double margin = thickness + ROUNDING * pair.extent, near = thickness * (1 + ARRIVAL) + 2 * ROUNDING * pair.extent;
     *impact = (FeatureImpact){0};
     for (int steps = 0;; steps++) {
         Dvec3 gap = closest_gap(&pair, impact->weights), direction = gap_direction(&pair, impact->weights, gap);
         double distance = dvec3_length(gap);
-        if (distance > 2 * rounding * pair.extent)
+        if (distance > 2 * ROUNDING * pair.extent)
             impact->normal = direction;
         double remaining = 1 - impact->time, step = step_behind_plane(&pair, direction, margin);
         if (step <= remaining)
@@ -136,7 +150,7 @@ static bool find_impact(const MovingPoints *motion, int first_count, double thic
             if (next == 1)
                 return false;
         }
-        if (next == impact->time || steps == MOST_STEPS)
+        if (next == impact->time || steps == MAX_STEPS)
             return true;
         impact->time = next;
         for (int i = 1; i < 4; i++)

@@ -1,4 +1,5 @@
-// When a point first comes near a triangle, or an edge near another, as every vertex moves in a straight line.
+// Continuous tests of a point against a triangle and of an edge against an edge, as every vertex moves in a straight
+// line.
 #pragma once
 
 #include "geometry/triangle.h"
@@ -14,7 +15,7 @@ typedef struct {
     Dvec3 normal;      // unit, from the second feature towards the side that the first comes from; zero if unknown
 } FeatureImpact;
 
-// Whether the two come within `thickness`, which may be zero. There is never a miss: when in doubt, as for a graze
-// within rounding error, the answer is a hit. Two that start within `thickness` hit at time 0.
+// Returns whether the two come within `thickness`, which may be zero. There are no false negatives: a graze within
+// rounding error counts as a hit. Two that start within `thickness` hit at time 0.
 bool point_face_impact(const MovingPoints *motion, double thickness, FeatureImpact *impact);
 bool edge_edge_impact(const MovingPoints *motion, double thickness, FeatureImpact *impact);

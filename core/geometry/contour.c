@@ -1,17 +1,51 @@
-// Dual contouring (Ju, Losasso, Schaefer and Warren 2002): one vertex in each cell that the surface crosses, where the
-// tangent planes of its crossings best meet, so that edges and corners stay sharp.
+// Dual contouring (Ju, Losasso, Schaefer and Warren, 2002). Each cell that the surface crosses gets one vertex, at the
+// least-squares intersection of the tangent planes at its edges' crossings, so sharp edges and corners are kept. Each
+// crossed edge gives a quad.
 #include "geometry/contour.h"
 
 #include "base/work_meter.h"
 
-enum { USUAL_SAMPLES = 50000, MOST_SAMPLES = 3000000, MOST_QUADS = 200000, BISECTIONS = 12 };
+// The lattice's nodes for a field with nothing thin.
+enum { USUAL_SAMPLES = 50000 };
 
-static const double most_work = 5e7; // in values of a primitive
+// The most nodes, however thin the field is.
+enum { MAX_SAMPLES = 3000000 };
 
-// The least-squares problem of one cell, about its lowest corner.
+// A surface with more quads is meshed again on a coarser lattice.
+enum { MAX_QUADS = 200000 };
+
+// These place a crossing to 1/4,096 of a cell.
+enum { BISECTIONS = 12 };
+
+// The most values of a primitive that sampling one lattice, or finding its crossings, may take.
+static const double MAX_EVALUATIONS = 5e7;
+
+// The step of a normal's forward difference, in cells.
+static const double GRADIENT_STEP = 1e-3;
+
+// The weight that holds a vertex near its last estimate, for each plane.
+static const double DAMPING = 0.03;
+
+// The rounds of that damped solve.
+enum { VERTEX_ROUNDS = 4 };
+
+// The cells across the thinnest primitive.
+static const double CELLS_ACROSS_THINNEST = 2.5;
+
+// A lattice that gives too many quads is coarsened by this factor.
+static const double COARSENING = 1.5;
+
+// A mesh whose mean thickness, 2 × volume / area, is under this many cells is meshed again,
+static const double MIN_WALL_CELLS = 1.8;
+
+// on a lattice that is finer by this factor.
+static const double REFINEMENT = 1.6;
+
+// One cell's least-squares problem, A x = b with A = Σ n nᵀ and b = Σ n (n·p), for the crossings p and their normals n.
+// Points are relative to the cell's lowest corner.
 typedef struct {
-    Dvec3 corner, point_sum, pull;
-    Dmat3 stiffness;
+    Dvec3 corner, point_sum, right_side;
+    Dmat3 normal_matrix;
     uint32_t count;
 } CellFit;
 
@@ -30,10 +64,11 @@ typedef struct {
     ARRAY(Quad) quads;
 } Lattice;
 
-static Dvec3 place_of(const Lattice *grid, uint32_t index)
+static Dvec3 place_of(const Lattice *lattice, uint32_t index)
 {
-    uint32_t x = index % grid->sizes[0], y = index / grid->strides[1] % grid->sizes[1], z = index / grid->strides[2];
-    return dvec3_add_scaled(grid->low, (Dvec3){x, y, z}, grid->cell);
+    uint32_t x = index % lattice->sizes[0], y = index / lattice->strides[1] % lattice->sizes[1],
+             z = index / lattice->strides[2];
+    return dvec3_add_scaled(lattice->low, (Dvec3){x, y, z}, lattice->cell);
 }
 
 static Dvec3 find_crossing(const carom_field *field, Dvec3 inside, Dvec3 outside)
@@ -54,64 +89,67 @@ static Dvec3 normal_at(const carom_field *field, Dvec3 point, double step)
 }
 
 // Returns the cell's vertex.
-static uint32_t add_to_cell(Lattice *grid, uint32_t cell, Dvec3 point, Dvec3 normal)
+static uint32_t add_to_cell(Lattice *lattice, uint32_t cell, Dvec3 point, Dvec3 normal)
 {
-    if (!grid->fit_of[cell]) {
-        array_push(&grid->fits, (CellFit){.corner = place_of(grid, cell)});
-        grid->fit_of[cell] = grid->fits.count;
+    if (!lattice->fit_of[cell]) {
+        array_push(&lattice->fits, (CellFit){.corner = place_of(lattice, cell)});
+        lattice->fit_of[cell] = lattice->fits.count;
     }
-    CellFit *fit = &grid->fits.items[grid->fit_of[cell] - 1];
+    CellFit *fit = &lattice->fits.items[lattice->fit_of[cell] - 1];
     Dvec3 offset = dvec3_sub(point, fit->corner);
     fit->point_sum = dvec3_add(fit->point_sum, offset);
-    fit->pull = dvec3_add_scaled(fit->pull, normal, dvec3_dot(normal, offset));
-    fit->stiffness = dmat3_add(fit->stiffness, dmat3_outer(normal, normal));
+    fit->right_side = dvec3_add_scaled(fit->right_side, normal, dvec3_dot(normal, offset));
+    fit->normal_matrix = dmat3_add(fit->normal_matrix, dmat3_outer(normal, normal));
     fit->count++;
-    return grid->fit_of[cell] - 1;
+    return lattice->fit_of[cell] - 1;
 }
 
 // The lattice's outer layer is all outside, so an edge that is crossed has four cells around it.
-static void cross_edge(Lattice *grid, uint32_t inner, int axis, bool forwards)
+static void cross_edge(Lattice *lattice, uint32_t inner, int axis, bool forwards)
 {
-    uint32_t outer = forwards ? inner + grid->strides[axis] : inner - grid->strides[axis], start = minu(inner, outer);
-    if (grid->inside[outer])
+    uint32_t outer = forwards ? inner + lattice->strides[axis] : inner - lattice->strides[axis],
+             start = minu(inner, outer);
+    if (lattice->inside[outer])
         return;
-    Dvec3 point = find_crossing(grid->field, place_of(grid, inner), place_of(grid, outer));
-    Dvec3 normal = normal_at(grid->field, point, 1e-3 * grid->cell);
-    uint32_t u = grid->strides[(axis + (forwards ? 1 : 2)) % 3], v = grid->strides[(axis + (forwards ? 2 : 1)) % 3];
+    Dvec3 point = find_crossing(lattice->field, place_of(lattice, inner), place_of(lattice, outer));
+    Dvec3 normal = normal_at(lattice->field, point, GRADIENT_STEP * lattice->cell);
+    uint32_t u = lattice->strides[(axis + (forwards ? 1 : 2)) % 3],
+             v = lattice->strides[(axis + (forwards ? 2 : 1)) % 3];
     uint32_t cells[4] = {start - u - v, start - v, start, start - u};
     Quad face;
     for (int i = 0; i < 4; i++)
-        face.corners[i] = add_to_cell(grid, cells[i], point, normal);
-    array_push(&grid->quads, face);
+        face.corners[i] = add_to_cell(lattice, cells[i], point, normal);
+    array_push(&lattice->quads, face);
 }
 
-// Each round is drawn weakly to the last, which settles the directions that the planes leave free.
+// Iterates (A + λ I) x = b + λ x from the mean of the crossings. The damping λ settles the directions that the planes
+// leave free. The result may leave the cell by a fifth of it.
 static Dvec3 solve_cell(const CellFit *fit, double cell)
 {
-    double draw = 0.03 * fit->count;
-    Dmat3 inverse = dmat3_inverse(dmat3_add(fit->stiffness, dmat3_diagonal(dvec3_splat(draw))));
+    double damping = DAMPING * fit->count;
+    Dmat3 inverse = dmat3_inverse(dmat3_add(fit->normal_matrix, dmat3_diagonal(dvec3_splat(damping))));
     Dvec3 point = dvec3_scale(fit->point_sum, 1.0 / fit->count);
-    for (int round = 0; round < 4; round++)
-        point = dmat3_apply(inverse, dvec3_add_scaled(fit->pull, point, draw));
+    for (int round = 0; round < VERTEX_ROUNDS; round++)
+        point = dmat3_apply(inverse, dvec3_add_scaled(fit->right_side, point, damping));
     return dvec3_add(fit->corner, dvec3_min(dvec3_max(point, dvec3_splat(-0.2 * cell)), dvec3_splat(1.2 * cell)));
 }
 
 // A quadrilateral is cut along the diagonal that keeps nearer to the surface.
-static carom_mesh *triangulate(const Lattice *grid)
+static carom_mesh *triangulate(const Lattice *lattice)
 {
-    Dvec3 *vertices = allocate(Dvec3, grid->fits.count);
-    for (uint32_t i = 0; i < grid->fits.count; i++)
-        vertices[i] = solve_cell(&grid->fits.items[i], grid->cell);
-    carom_triangle *triangles = allocate(carom_triangle, 2 * (size_t)grid->quads.count);
-    for (uint32_t i = 0; i < grid->quads.count; i++) {
-        const uint32_t *at = grid->quads.items[i].corners;
-        int first = fabs(field_value(grid->field, dvec3_lerp(vertices[at[1]], vertices[at[3]], 0.5))) <
-                    fabs(field_value(grid->field, dvec3_lerp(vertices[at[0]], vertices[at[2]], 0.5)));
+    Dvec3 *vertices = allocate(Dvec3, lattice->fits.count);
+    for (uint32_t i = 0; i < lattice->fits.count; i++)
+        vertices[i] = solve_cell(&lattice->fits.items[i], lattice->cell);
+    carom_triangle *triangles = allocate(carom_triangle, 2 * (size_t)lattice->quads.count);
+    for (uint32_t i = 0; i < lattice->quads.count; i++) {
+        const uint32_t *at = lattice->quads.items[i].corners;
+        int first = fabs(field_value(lattice->field, dvec3_lerp(vertices[at[1]], vertices[at[3]], 0.5))) <
+                    fabs(field_value(lattice->field, dvec3_lerp(vertices[at[0]], vertices[at[2]], 0.5)));
         triangles[2 * i] = (carom_triangle){{at[first], at[first + 1], at[first + 2]}};
         triangles[2 * i + 1] = (carom_triangle){{at[first], at[first + 2], at[(first + 3) % 4]}};
     }
-    carom_mesh *mesh =
-        mesh_create_as_wound(&(carom_surface){vertices, grid->fits.count, triangles, 2 * (size_t)grid->quads.count});
+    carom_mesh *mesh = mesh_create_as_wound(
+        &(carom_surface){vertices, lattice->fits.count, triangles, 2 * (size_t)lattice->quads.count});
     memory_free(vertices);
     memory_free(triangles);
     return mesh;
@@ -122,34 +160,35 @@ static uint32_t samples_across(double length, double cell)
     return (uint32_t)(length / cell) + 4;
 }
 
-// The lattice is set off by an odd share of a cell, so that no likely face lies in one of its planes.
+// The lattice is offset by an odd share of a cell, so that no likely face lies in one of its planes.
 static carom_mesh *contour_at(const carom_field *field, const FieldExtent *extent, double cell, bool *too_fine)
 {
-    Lattice grid = {field, dvec3_add_scaled(extent->low, (Dvec3){0.513, 0.487, 0.529}, -cell), .cell = cell};
+    assert(cell > 0);
+    Lattice lattice = {field, dvec3_add_scaled(extent->low, (Dvec3){0.513, 0.487, 0.529}, -cell), .cell = cell};
     uint32_t count = 1;
     for (int axis = 0; axis < 3; axis++) {
-        grid.sizes[axis] = samples_across(dvec3_at(dvec3_sub(extent->high, extent->low), axis), cell);
-        grid.strides[axis] = count;
-        count *= grid.sizes[axis];
+        lattice.sizes[axis] = samples_across(dvec3_at(dvec3_sub(extent->high, extent->low), axis), cell);
+        lattice.strides[axis] = count;
+        count *= lattice.sizes[axis];
     }
-    grid.inside = allocate(bool, count);
-    grid.fit_of = allocate(uint32_t, count);
+    lattice.inside = allocate(bool, count);
+    lattice.fit_of = allocate(uint32_t, count);
     for (uint32_t i = 0; i < count && !work_is_exhausted(); i++) {
         work_charge(1);
-        Dvec3 place = place_of(&grid, i),
+        Dvec3 place = place_of(&lattice, i),
               clearance = dvec3_min(dvec3_sub(place, extent->low), dvec3_sub(extent->high, place));
-        grid.inside[i] = dvec3_smallest(clearance) >= 0 && field_value(field, place) < 0;
+        lattice.inside[i] = dvec3_smallest(clearance) >= 0 && field_value(field, place) < 0;
     }
-    double most_quads = mind(MOST_QUADS, most_work / extent->cost / (2 * BISECTIONS));
-    for (uint32_t i = 0; i < count && grid.quads.count <= most_quads && !work_is_exhausted(); i++)
-        for (int side = 0; side < 6 && grid.inside[i]; side++)
-            cross_edge(&grid, i, side / 2, side % 2);
-    *too_fine = grid.quads.count > most_quads;
-    carom_mesh *mesh = grid.quads.count > 0 && !*too_fine ? triangulate(&grid) : NULL;
-    memory_free(grid.inside);
-    memory_free(grid.fit_of);
-    array_free(&grid.fits);
-    array_free(&grid.quads);
+    double max_quads = mind(MAX_QUADS, MAX_EVALUATIONS / extent->cost / (2 * BISECTIONS));
+    for (uint32_t i = 0; i < count && lattice.quads.count <= max_quads && !work_is_exhausted(); i++)
+        for (int side = 0; side < 6 && lattice.inside[i]; side++)
+            cross_edge(&lattice, i, side / 2, side % 2);
+    *too_fine = lattice.quads.count > max_quads;
+    carom_mesh *mesh = lattice.quads.count > 0 && !*too_fine ? triangulate(&lattice) : NULL;
+    memory_free(lattice.inside);
+    memory_free(lattice.fit_of);
+    array_free(&lattice.fits);
+    array_free(&lattice.quads);
     return mesh;
 }
 
@@ -167,17 +206,17 @@ carom_mesh *contour_field(const carom_field *field)
     Dvec3 size = dvec3_sub(extent.high, extent.low);
     if (!(dvec3_smallest(size) > 0))
         return NULL;
-    double finest = cell_for(size, mind(MOST_SAMPLES, most_work / extent.cost));
-    double cell = maxd(mind(cell_for(size, USUAL_SAMPLES), extent.thinnest / 2.5), finest);
+    double finest = cell_for(size, mind(MAX_SAMPLES, MAX_EVALUATIONS / extent.cost));
+    double cell = maxd(mind(cell_for(size, USUAL_SAMPLES), extent.thinnest / CELLS_ACROSS_THINNEST), finest);
     bool too_fine;
     carom_mesh *mesh = contour_at(field, &extent, cell, &too_fine);
     while (too_fine) {
-        finest = cell *= 1.5;
+        finest = cell *= COARSENING;
         mesh = contour_at(field, &extent, cell, &too_fine);
     }
-    // A wall left between two primitives may be thinner than either. It shows as little volume for the area.
-    while (cell > finest && (!mesh || 2 * mesh->volume.amount < 1.8 * cell * mesh->surface.amount)) {
-        cell = maxd(cell / 1.6, finest);
+    // A wall left between two primitives may be thinner than either.
+    while (cell > finest && (!mesh || 2 * mesh->volume.amount < MIN_WALL_CELLS * cell * mesh->surface.amount)) {
+        cell = maxd(cell / REFINEMENT, finest);
         carom_mesh *finer = contour_at(field, &extent, cell, &too_fine);
         if (too_fine)
             break;

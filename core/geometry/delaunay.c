@@ -5,7 +5,7 @@
 #include "math/aabb.h"
 
 // Each point is moved by this share of the set's size, so that no five lie on one sphere.
-static const double jitter = 1e-6;
+static const double JITTER = 1e-6;
 
 // Scaled to a size of 1.
 static coordT *jittered_coordinates(const Vec3 *points, uint32_t count)
@@ -17,7 +17,7 @@ static coordT *jittered_coordinates(const Vec3 *points, uint32_t count)
     double size = vec3_distance(box.low, box.high);
     uint64_t seed = 0;
     for (int i = 0; i < 3 * (int)count; i++)
-        coordinates[i] = vec3_at(points[i / 3], i % 3) / size + random_between(&seed, -jitter, jitter);
+        coordinates[i] = vec3_at(points[i / 3], i % 3) / size + random_between(&seed, -JITTER, JITTER);
     return coordinates;
 }
 
@@ -36,6 +36,7 @@ static Tetrahedron tetrahedron_of(qhT *qh, const facetT *facet)
 
 TetrahedronArray delaunay_tetrahedra(const Vec3 *points, uint32_t count)
 {
+    assert(count >= 5);
     TetrahedronArray cells = {0};
     coordT *coordinates = jittered_coordinates(points, count);
     QhullRun run;

@@ -2,15 +2,15 @@
 
 #include "base/work_meter.h"
 
-// A Julia set has detail at every size; this much of it is kept.
-static const double julia_detail = 0.1;
+// A Julia set has detail at every scale. It is meshed as if its thinnest part were this thick.
+static const double JULIA_DETAIL = 0.1;
 
 static double hypotenuse(double a, double b)
 {
     return sqrt(a * a + b * b);
 }
 
-// From how far a point is past each pair of sides.
+// The signed distance to a box, given how far the point is past each pair of its sides.
 static double past_sides(Dvec3 past)
 {
     return dvec3_length(dvec3_max(past, (Dvec3){0})) + mind(dvec3_largest(past), 0);
@@ -32,6 +32,7 @@ static double julia_value(const carom_field *field, Dvec3 point)
     return maxd((size - 2) / (slope + 1e-30), -0.25);
 }
 
+// The quadratic smooth minimum: min(a, b) - max(k - |a - b|, 0)² / (4 k), for the blend k.
 static double smooth_minimum(double a, double b, double blend)
 {
     double overlap = blend - fabs(a - b);
@@ -40,6 +41,7 @@ static double smooth_minimum(double a, double b, double blend)
 
 static double combined_value(const carom_field *field, Dvec3 point)
 {
+    assert(field->of_count > 0);
     double sign = field->type == CAROM_FIELD_UNION ? 1 : -1, value = sign * field_value(&field->of[0], point);
     for (size_t i = 1; i < field->of_count; i++) {
         double other = field_value(&field->of[i], point);
@@ -73,13 +75,13 @@ static FieldExtent centred(double across, double up, double thinnest, double cos
     return (FieldExtent){{-across, -up, -across}, {across, up, across}, thinnest, cost};
 }
 
-// Undoes each squaring, from the radius that the orbit must end within.
+// Since |q² + c| ≥ |q|² - |c|, a point that ends within r started the round within √(r + |c|).
 static FieldExtent julia_extent(const carom_field *field)
 {
     double radius = 2, shift = hypotenuse(hypotenuse(field->c[0], field->c[1]), hypotenuse(field->c[2], field->c[3]));
     for (uint32_t i = 0; i < field->iterations; i++)
         radius = sqrt(radius + shift);
-    return centred(radius, radius, julia_detail, 1 + field->iterations / 2.0);
+    return centred(radius, radius, JULIA_DETAIL, 1 + field->iterations / 2.0);
 }
 
 static FieldExtent combined_extent(const carom_field *field)

@@ -1,4 +1,4 @@
-// Implicit surfaces: functions that are negative inside a solid, and near its surface about the distance to it.
+// Implicit surfaces. A field is negative inside its solid, and near the surface it is about the signed distance.
 #pragma once
 
 #include "carom/shape.h"
@@ -8,7 +8,7 @@
 double field_value(const carom_field *field, Dvec3 point);
 
 typedef struct {
-    Dvec3 low, high; // the solid is within these, which cross if it is plainly empty
+    Dvec3 low, high; // bounds on the solid; low > high on some axis if it is plainly empty
     double thinnest; // of its primitives
     double cost;     // of one value, in primitives
 } FieldExtent;

@@ -3,6 +3,7 @@
 
 #include "geometry/continuous.h"
 
-// A time after `time` up to which the features surely do not touch, or `time` itself if there is no proof of one.
-// The first `first_count` points are one feature. They are seen along `view`, best their relative velocity.
+// Returns a time after `time` up to which the features surely do not touch, or `time` itself if it finds no proof. The
+// first `first_count` points are one feature. They are projected along `view`, for which their relative velocity is the
+// best choice.
 double graze_clear_until(const MovingPoints *motion, int first_count, Dvec3 view, double time);

@@ -17,15 +17,16 @@ typedef struct {
     float *columns; // the vertices again as x x x x y y y y z z z z, with the last one repeated to fill the row
     HullFace *faces;
     uint32_t *corners;
-    uint32_t *first_face; // for each vertex and one more, where its faces start in `faces_around`
+    uint32_t *first_face; // where each vertex's faces start in `faces_around`, and one more entry for the end
     uint32_t *faces_around;
     Dvec3 center;          // of mass, in the frame of the points
     carom_surface surface; // in the frame of the points
 } Hull;
 
-// Returns NULL if the points span no volume. Past MAX_HULL_VERTICES, the corners that stand out least are left off.
+// Returns NULL if the points span no volume, or if the thread's work budget is exhausted. Past MAX_HULL_VERTICES, the
+// vertices that stand out least are left off.
 Hull *hull_create(const Dvec3 *points, size_t count);
-void hull_destroy(Hull *polyhedron);
+void hull_destroy(Hull *hull);
 
-// The vertex that lies farthest along a direction.
-uint32_t hull_support(const Hull *polyhedron, Vec3 direction);
+// The index of the support vertex: the farthest along a direction.
+uint32_t hull_support(const Hull *hull, Vec3 direction);

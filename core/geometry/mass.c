@@ -1,6 +1,6 @@
 #include "geometry/mass.h"
 
-// The inertia of matter whose second moment, the integral of x·xᵀ, is given.
+// I = trace(M) 1 - M, for the second moment M = ∫ x xᵀ.
 static Dmat3 inertia_of_moment(Dmat3 moment)
 {
     return dmat3_add(dmat3_diagonal(dvec3_splat(moment.x.x + moment.y.y + moment.z.z)), dmat3_scale(moment, -1));
@@ -12,9 +12,10 @@ static Dmat3 inertia_of_offset(Dvec3 offset, double volume)
     return inertia_of_moment(dmat3_scale(dmat3_outer(offset, offset), volume));
 }
 
-// A simplex of n corners has a mean x·xᵀ of (Σv·vᵀ + Σv·Σvᵀ) / (n·(n + 1)).
+// Over a simplex with n corners v, the mean of x xᵀ is (Σ v vᵀ + (Σ v)(Σ v)ᵀ) / (n (n + 1)).
 void moments_add_simplex(MassMoments *total, const Dvec3 corners[3], double amount, int corner_count)
 {
+    assert(corner_count == 3 || corner_count == 4);
     Dvec3 a = corners[0], b = corners[1], c = corners[2], sum = dvec3_add(dvec3_add(a, b), c);
     Dmat3 squares =
         dmat3_add(dmat3_add(dmat3_outer(a, a), dmat3_outer(b, b)), dmat3_add(dmat3_outer(c, c), dmat3_outer(sum, sum)));
@@ -33,6 +34,7 @@ MassProperties mass_of_moments(const MassMoments *total, Dvec3 origin)
 // Sums a signed tetrahedron for each triangle. Their apex is a vertex, not the origin, which may be far away.
 MassProperties mass_of_surface(const carom_surface *surface)
 {
+    assert(surface->vertex_count > 0);
     Dvec3 apex = surface->vertices[0];
     MassMoments total = {0};
     for (size_t i = 0; i < surface->triangle_count; i++) {
@@ -59,25 +61,4 @@ MassProperties mass_combined(MassProperties a, MassProperties b)
     Dmat3 spread = inertia_of_offset(dvec3_sub(b.center, a.center), a.volume * b.volume / volume);
     return (MassProperties){volume, dvec3_lerp(a.center, b.center, b.volume / volume),
                             dmat3_add(dmat3_add(a.inertia, b.inertia), spread)};
-}
-
-// Jacobi's method: each turn about one axis clears the entry between the other two.
-Dvec3 principal_axes(Dmat3 symmetric, Dquat *axes)
-{
-    *axes = dquat_identity();
-    Dmat3 turned = symmetric;
-    double negligible = 1e-13 * (fabs(symmetric.x.x) + fabs(symmetric.y.y) + fabs(symmetric.z.z));
-    for (int turn = 0; turn < 40; turn++) {
-        Dvec3 off = {turned.y.z, turned.z.x, turned.x.y}, diagonal = {turned.x.x, turned.y.y, turned.z.z};
-        int axis = dvec3_largest_axis(dvec3_abs(off));
-        if (fabs(dvec3_at(off, axis)) <= negligible)
-            break;
-        double difference = dvec3_at(diagonal, (axis + 1) % 3) - dvec3_at(diagonal, (axis + 2) % 3);
-        double angle = arc_tangent(2 * dvec3_at(off, axis) * (difference < 0 ? -1 : 1), fabs(difference)) / 2;
-        Dvec3 half = dvec3_scale(dvec3_axis(axis), sine(angle / 2));
-        *axes = dquat_unit(dquat_multiply(*axes, (Dquat){half.x, half.y, half.z, cosine(angle / 2)}));
-        Dmat3 basis = dmat3_from_rotation(*axes);
-        turned = dmat3_multiply(dmat3_multiply(dmat3_transpose(basis), symmetric), basis);
-    }
-    return (Dvec3){turned.x.x, turned.y.y, turned.z.z};
 }

@@ -26,6 +26,3 @@ MassProperties mass_of_surface(const carom_surface *surface);
 
 MassProperties mass_placed(MassProperties mass, Pose place);
 MassProperties mass_combined(MassProperties a, MassProperties b);
-
-// Finds the rotation whose axes are the eigenvectors of a symmetric matrix, and returns the eigenvalues.
-Dvec3 principal_axes(Dmat3 symmetric, Dquat *axes);

@@ -4,11 +4,14 @@
 #include "base/work_meter.h"
 #include "geometry/mesh_build.h"
 
-static const double smallest_size = 1e-10;
-// A scan's holes are under this share of its area; the mouth of a tall cup is over it.
-static const double small_holes = 0.04;
-// Under this share of area × size, a volume is rounding error, as between the two faces of a doubled sheet.
-static const double no_volume = 1e-9;
+// A mesh whose diagonal is under this, in its own units, is taken to be a point.
+static const double MIN_MESH_SIZE = 1e-10;
+
+// A mesh is a solid if its holes are under this share of its area. A scan's are; the mouth of a tall cup is not.
+static const double MAX_HOLE_SHARE = 0.04;
+
+// A volume under this share of area × size is rounding error, as between the two faces of a doubled sheet.
+static const double MIN_VOLUME_SHARE = 1e-9;
 
 static bool check_list(const void *items, size_t count, size_t limit, const char *path, carom_error *error)
 {
@@ -46,14 +49,14 @@ static bool check_surface(const carom_surface *surface, carom_error *error)
 static bool prepare(carom_mesh *mesh, bool wound)
 {
     mesh_weld(mesh);
-    if (mesh->triangle_count == 0 || mesh_size(mesh) < smallest_size)
+    if (mesh->triangle_count == 0 || mesh_size(mesh) < MIN_MESH_SIZE)
         return false;
     if (!wound)
         mesh_orient(mesh);
     double hole_area = mesh_connect(mesh);
     mesh_integrate(mesh);
     double area = mesh->surface.amount;
-    mesh->solid = mesh->volume.amount > no_volume * area * mesh_size(mesh) && hole_area < small_holes * area;
+    mesh->solid = mesh->volume.amount > MIN_VOLUME_SHARE * area * mesh_size(mesh) && hole_area < MAX_HOLE_SHARE * area;
     mesh->closed = mesh->solid && mesh->caps.count == 0;
     return area > 0;
 }
@@ -84,18 +87,18 @@ typedef struct {
     const carom_surface *surface;
     carom_error *error;
     carom_mesh *mesh;
-} Creation;
+} MeshRequest;
 
 static carom_status create(void *context)
 {
-    Creation *call = context;
+    MeshRequest *call = context;
     call->mesh = make_mesh(call->surface, false, call->error);
     return CAROM_OK;
 }
 
 carom_mesh *carom_mesh_create(const carom_surface *surface, carom_error *error)
 {
-    Creation call = {surface, error, NULL};
+    MeshRequest call = {surface, error, NULL};
     guarded(create, &call, error);
     return call.mesh;
 }
@@ -125,6 +128,7 @@ void carom_mesh_release(carom_mesh *mesh)
 
 const MeshAttachment *mesh_attached(carom_mesh *mesh, uint32_t slot, MeshAttachment *(*make)(carom_mesh *mesh))
 {
+    assert(slot < MESH_ATTACHMENTS);
     MeshAttachment *present = mesh->attachments[slot];
     if (present)
         return present;

@@ -1,4 +1,4 @@
-// What lies behind carom_mesh: welded, outward-facing triangles, with their neighbours and their integrals.
+// The inside of a carom_mesh: welded triangles that face outwards, with their adjacency and their integrals.
 #pragma once
 
 #include <stdatomic.h>
@@ -14,7 +14,7 @@ typedef struct {
     Dmat3 inertia; // about the centre
 } MeshIntegrals;
 
-// Something costly that is made from a mesh once, and freed with it. It must not retain the mesh.
+// Data that is cooked from a mesh once, and freed with it. It must not retain the mesh.
 typedef struct MeshAttachment {
     void (*destroy)(struct MeshAttachment *attachment);
 } MeshAttachment;
@@ -38,8 +38,8 @@ struct carom_mesh {
     MeshAttachment *_Atomic attachments[MESH_ATTACHMENTS];
 };
 
-// For triangles that are known to face outwards, so that no guess is made. NULL if they make no mesh.
-// It needs a memory guard.
+// Makes a mesh of triangles that are known to face outwards, so their winding is kept. Returns NULL if they make no
+// mesh. It needs a memory guard.
 carom_mesh *mesh_create_as_wound(const carom_surface *surface);
 
 // What is in the slot, made now if it is empty. Threads that race may each make one, but all get the same.
@@ -48,6 +48,7 @@ const MeshAttachment *mesh_attached(carom_mesh *mesh, uint32_t slot, MeshAttachm
 
 static inline Triangle mesh_triangle(const carom_mesh *mesh, uint32_t index)
 {
+    assert(index < mesh->triangle_count);
     const uint32_t *corners = mesh->triangles[index].corners;
     return (Triangle){{mesh->vertices[corners[0]], mesh->vertices[corners[1]], mesh->vertices[corners[2]]}};
 }

@@ -1,4 +1,4 @@
-// The stages that turn raw triangles into a carom_mesh. Each takes linear time, and changes nothing when run again.
+// The steps that turn raw triangles into a carom_mesh. Each takes linear time, and changes nothing if it is run again.
 #pragma once
 
 #include "geometry/mesh.h"

@@ -1,4 +1,4 @@
-// Which triangles meet along each edge, and the holes where too few do.
+// Adjacency: which triangles meet along each edge, and the holes where too few do.
 #include "geometry/mesh_build.h"
 
 static uint32_t lower_vertex(const carom_mesh *mesh, uint32_t half_edge)
@@ -11,7 +11,7 @@ static uint32_t higher_vertex(const carom_mesh *mesh, uint32_t half_edge)
     return maxu(half_edge_start(mesh, half_edge), half_edge_end(mesh, half_edge));
 }
 
-static uint32_t *indices_of_nothing(uint32_t count)
+static uint32_t *allocate_none(uint32_t count)
 {
     return memset(memory_reserve(count, sizeof(uint32_t)), 0xff, count * sizeof(uint32_t));
 }
@@ -20,7 +20,7 @@ static uint32_t *indices_of_nothing(uint32_t count)
 uint32_t *mesh_edge_rings(const carom_mesh *mesh)
 {
     uint32_t *next = allocate(uint32_t, 3 * (size_t)mesh->triangle_count);
-    uint32_t *lists = indices_of_nothing(mesh->vertex_count), *rings = indices_of_nothing(mesh->vertex_count);
+    uint32_t *lists = allocate_none(mesh->vertex_count), *rings = allocate_none(mesh->vertex_count);
     for (uint32_t half_edge = 0; half_edge < 3 * mesh->triangle_count; half_edge++) {
         uint32_t *list = &lists[lower_vertex(mesh, half_edge)];
         next[half_edge] = *list;
@@ -41,7 +41,7 @@ uint32_t *mesh_edge_rings(const carom_mesh *mesh)
     return next;
 }
 
-// Adds the half-edges of one ring that none running the other way cancels, and leaves the ring's twins in its place.
+// Replaces one ring's links by its twins. Adds to `border` the half-edges that no opposite one cancels.
 static void resolve_ring(const carom_mesh *mesh, uint32_t *rings, bool *resolved, uint32_t first, IndexArray *border)
 {
     bool paired = rings[first] != first && rings[rings[first]] == first;
@@ -73,7 +73,7 @@ typedef struct {
 // For each border half-edge, which hole it bounds. Returns the number of holes.
 static uint32_t number_holes(const carom_mesh *mesh, const IndexArray *border, uint32_t *hole_of)
 {
-    uint32_t *parents = allocate(uint32_t, mesh->vertex_count), *numbers = indices_of_nothing(mesh->vertex_count);
+    uint32_t *parents = allocate(uint32_t, mesh->vertex_count), *numbers = allocate_none(mesh->vertex_count);
     for (uint32_t vertex = 0; vertex < mesh->vertex_count; vertex++)
         parents[vertex] = vertex;
     for (uint32_t i = 0; i < border->count; i++) {
@@ -93,23 +93,24 @@ static uint32_t number_holes(const carom_mesh *mesh, const IndexArray *border, u
     return count;
 }
 
-// A hole's area is that of its largest projection, so a long thin crack has next to none.
+// Closes each hole with a fan from its mean vertex, and returns the holes' area. A hole's area is the length of its
+// vector area, so a long thin crack has almost none.
 static double cap_holes(carom_mesh *mesh, const IndexArray *border)
 {
     uint32_t *hole_of = allocate(uint32_t, border->count);
     uint32_t hole_count = number_holes(mesh, border, hole_of);
     Hole *holes = allocate(Hole, hole_count);
     for (uint32_t i = 0; i < border->count; i++) {
-        Hole *gap = &holes[hole_of[i]];
-        gap->sum = dvec3_add(gap->sum, mesh->vertices[half_edge_start(mesh, border->items[i])]);
-        gap->edge_count++;
+        Hole *hole = &holes[hole_of[i]];
+        hole->sum = dvec3_add(hole->sum, mesh->vertices[half_edge_start(mesh, border->items[i])]);
+        hole->edge_count++;
     }
     for (uint32_t i = 0; i < border->count; i++) {
-        Hole *gap = &holes[hole_of[i]];
+        Hole *hole = &holes[hole_of[i]];
         Triangle cap = {{mesh->vertices[half_edge_end(mesh, border->items[i])],
                          mesh->vertices[half_edge_start(mesh, border->items[i])],
-                         dvec3_scale(gap->sum, 1.0 / gap->edge_count)}};
-        gap->twice_area = dvec3_add(gap->twice_area, triangle_cross(&cap));
+                         dvec3_scale(hole->sum, 1.0 / hole->edge_count)}};
+        hole->twice_area = dvec3_add(hole->twice_area, triangle_cross(&cap));
         array_push(&mesh->caps, cap);
     }
     double area = 0;

@@ -1,18 +1,19 @@
-// Winding. A patch is what hangs together across edges of exactly two triangles. A closed patch is a shell by itself;
-// all the open ones make one shell, since cracks may be all that parts them.
+// Consistent winding. A patch is a set of triangles that are connected across manifold edges. A closed patch is a shell
+// by itself. All the open patches make one shell, since only cracks may separate them.
 #include <stdlib.h>
 
 #include "base/random.h"
 #include "geometry/mesh_build.h"
 
-// Looking for cavities may cost this many tests a triangle. Past that, only the largest shell's bounds count.
+// The search for cavities may make NESTING_TESTS tests for each triangle. After that, a shell is compared only with the
+// largest shell's bounds. SAMPLES vertices of a shell must all be inside another.
 enum { NESTING_TESTS = 256, SAMPLES = 3 };
 
 typedef struct {
     const uint32_t *triangles;
     uint32_t count;
     bool closed;
-    bool mixed; // its winding as given says nothing
+    bool mixed; // its triangles disagreed, so the given winding says nothing
     bool cavity;
     double volume; // signed; zero if it is too flat to have an inside
     Dvec3 low, high;
@@ -27,14 +28,14 @@ static void reverse(carom_mesh *mesh, uint32_t index)
     mesh->triangles[index] = (carom_triangle){{corners[0], corners[2], corners[1]}};
 }
 
-static void turn_inside_out(carom_mesh *mesh, Shell *part)
+static void turn_inside_out(carom_mesh *mesh, Shell *shell)
 {
-    for (uint32_t i = 0; i < part->count; i++)
-        reverse(mesh, part->triangles[i]);
+    for (uint32_t i = 0; i < shell->count; i++)
+        reverse(mesh, shell->triangles[i]);
 }
 
-// Floods from the triangle at the head of the queue, and winds the patch as most of it is wound. One that has no two
-// sides, like a Möbius strip, stays as it is.
+// Flood-fills from the triangle at the head of the queue, and winds the patch as most of it is wound. A patch that is
+// not orientable, like a Möbius strip, stays as it is.
 static Shell wind_patch(carom_mesh *mesh, const uint32_t *rings, Winding *windings, uint32_t *queue)
 {
     Shell patch = {.triangles = queue, .count = 1};
@@ -62,22 +63,24 @@ static Shell wind_patch(carom_mesh *mesh, const uint32_t *rings, Winding *windin
     return patch;
 }
 
-// A shell is closed when each of its edges is run as often one way as the other, and then their hashes cancel.
-static void measure_shell(const carom_mesh *mesh, Shell *part)
+// A shell is closed if each edge is used as often in one direction as in the other. The hashes of its half-edges then
+// cancel.
+static void measure_shell(const carom_mesh *mesh, Shell *shell)
 {
+    assert(shell->count > 0);
     uint64_t border = 0;
-    part->low = part->high = mesh_triangle(mesh, part->triangles[0]).corners[0];
-    for (uint32_t i = 0; i < 3 * part->count; i++) {
-        uint32_t half_edge = 3 * part->triangles[i / 3] + i % 3;
+    shell->low = shell->high = mesh_triangle(mesh, shell->triangles[0]).corners[0];
+    for (uint32_t i = 0; i < 3 * shell->count; i++) {
+        uint32_t half_edge = 3 * shell->triangles[i / 3] + i % 3;
         uint64_t start = half_edge_start(mesh, half_edge), end = half_edge_end(mesh, half_edge);
         border += mix_bits(start << 32 | end) - mix_bits(end << 32 | start);
-        part->low = dvec3_min(part->low, mesh->vertices[start]);
-        part->high = dvec3_max(part->high, mesh->vertices[start]);
+        shell->low = dvec3_min(shell->low, mesh->vertices[start]);
+        shell->high = dvec3_max(shell->high, mesh->vertices[start]);
     }
-    Dvec3 middle = dvec3_lerp(part->low, part->high, 0.5), twice_area = {0}, moment = {0};
+    Dvec3 middle = dvec3_lerp(shell->low, shell->high, 0.5), twice_area = {0}, moment = {0};
     double volume = 0, area = 0;
-    for (uint32_t i = 0; i < part->count; i++) {
-        Triangle face = mesh_triangle(mesh, part->triangles[i]);
+    for (uint32_t i = 0; i < shell->count; i++) {
+        Triangle face = mesh_triangle(mesh, shell->triangles[i]);
         Dvec3 cross = triangle_cross(&face), offset = dvec3_sub(triangle_centroid(&face), middle);
         volume += dvec3_dot(cross, offset);
         twice_area = dvec3_add(twice_area, cross);
@@ -85,8 +88,8 @@ static void measure_shell(const carom_mesh *mesh, Shell *part)
         area += dvec3_length(cross);
     }
     volume -= area > 0 ? dvec3_dot(twice_area, moment) / area : 0; // now it is the cone from the shell's centroid
-    part->volume = fabs(volume) > 1e-9 * area * dvec3_distance(part->low, part->high) ? volume / 6 : 0;
-    part->closed = border == 0;
+    shell->volume = fabs(volume) > 1e-9 * area * dvec3_distance(shell->low, shell->high) ? volume / 6 : 0;
+    shell->closed = border == 0;
 }
 
 static ShellArray find_shells(carom_mesh *mesh, uint32_t *order, IndexArray *open)
@@ -119,6 +122,7 @@ static ShellArray find_shells(carom_mesh *mesh, uint32_t *order, IndexArray *ope
     return shells;
 }
 
+// The parity test: a ray from inside crosses the shell an odd number of times.
 static bool is_inside(const carom_mesh *mesh, const Shell *outer, Dvec3 point)
 {
     TriangleRay ray = triangle_ray_from(point, (Dvec3){0.3313, 0.7919, 0.5129}); // along no likely edge or face
@@ -136,7 +140,7 @@ static bool bounds_enclose(const Shell *outer, const Shell *inner)
     return dvec3_smallest(dvec3_min(dvec3_sub(inner->low, outer->low), dvec3_sub(outer->high, inner->high))) > 0;
 }
 
-// Tries a few of the inner shell's vertices, spread over its numbers.
+// Tests a few vertices of the inner shell, chosen by a hash of their indices.
 static bool encloses(const carom_mesh *mesh, const Shell *outer, const Shell *inner, int64_t *tests_left)
 {
     --*tests_left;
@@ -189,13 +193,13 @@ void mesh_orient(carom_mesh *mesh)
     IndexArray open = {0};
     ShellArray shells = find_shells(mesh, order, &open);
     bool all_alike = true;
-    array_each (Shell, part, &shells)
-        all_alike &= !part->mixed && (part->volume < 0) == (shells.items[0].volume < 0);
+    array_each (Shell, shell, &shells)
+        all_alike &= !shell->mixed && (shell->volume < 0) == (shells.items[0].volume < 0);
     if (!all_alike)
         find_cavities(mesh, shells.items, shells.count);
-    array_each (Shell, part, &shells)
-        if (part->cavity ? part->volume > 0 : part->volume < 0)
-            turn_inside_out(mesh, part);
+    array_each (Shell, shell, &shells)
+        if (shell->cavity ? shell->volume > 0 : shell->volume < 0)
+            turn_inside_out(mesh, shell);
     array_free(&shells);
     array_free(&open);
     memory_free(order);

@@ -1,16 +1,17 @@
 #include "geometry/noise.h"
 
+#include <assert.h>
 #include <math.h>
 
 #include "base/random.h"
 
-// From -1 up to 1.
+// A hash of the lattice point, from -1 up to 1.
 static double lattice_value(uint64_t layer, int64_t i, int64_t k)
 {
     return (double)(mix_bits(mix_bits(layer + (uint64_t)i) + (uint64_t)k) >> 11) * 0x1p-52 - 1;
 }
 
-// Perlin's quintic, which leaves no crease at the lattice.
+// Interpolates by Perlin's quintic, 6t⁵ - 15t⁴ + 10t³, whose first two derivatives are zero at the lattice.
 static double blend(double from, double to, double t)
 {
     return from + (to - from) * (t * t * t * (t * (t * 6 - 15) + 10));
@@ -26,6 +27,7 @@ static double value_noise(uint64_t layer, double x, double z)
 
 double noise_height(const carom_noise *noise, double x, double z)
 {
+    assert(noise->octaves > 0 && noise->wavelength > 0);
     double sum = 0, total = 0, frequency = 1;
     for (uint32_t octave = 0; octave < noise->octaves; octave++) {
         uint64_t layer = mix_bits((uint64_t)noise->seed << 32 | (octave + 1));

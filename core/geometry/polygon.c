@@ -2,6 +2,7 @@
 
 void polygon_clip(PointArray *polygon, HalfSpace kept, PointArray *spare)
 {
+    assert(polygon != spare);
     spare->count = 0;
     for (uint32_t i = 0; i < polygon->count; i++) {
         Dvec3 from = polygon->items[i], to = polygon->items[(i + 1) % polygon->count];

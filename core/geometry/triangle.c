@@ -1,6 +1,9 @@
 #include "geometry/triangle.h"
 
-// How far along the segment its closest point lies, from 0 to 1.
+// A triangle has no reliable plane if sin² of its first angle is under this.
+static const double SLIVER_SINE_SQUARED = 1e-22;
+
+// The parameter of the segment's closest point, from 0 to 1.
 static double segment_closest(Dvec3 start, Dvec3 end, Dvec3 point)
 {
     Dvec3 along = dvec3_sub(end, start);
@@ -8,7 +11,8 @@ static double segment_closest(Dvec3 start, Dvec3 end, Dvec3 point)
     return projection <= 0 ? 0 : projection >= squared ? 1 : projection / squared;
 }
 
-// The closest point is the projection, if that is inside, or else on an edge that has the projection outside it.
+// The closest point is the projection if all its barycentric coordinates are positive. Otherwise it is on an edge whose
+// opposite corner's coordinate is not.
 TrianglePoint triangle_closest(const Triangle *face, Dvec3 point)
 {
     const Dvec3 *corners = face->corners;
@@ -17,7 +21,7 @@ TrianglePoint triangle_closest(const Triangle *face, Dvec3 point)
     double total = dvec3_length_squared(normal);
     double shares[3] = {0, dvec3_dot(swept, second), -dvec3_dot(swept, first)};
     shares[0] = total - shares[1] - shares[2];
-    bool sliver = total <= 1e-22 * dvec3_length_squared(first) * dvec3_length_squared(second);
+    bool sliver = total <= SLIVER_SINE_SQUARED * dvec3_length_squared(first) * dvec3_length_squared(second);
     if (!sliver && shares[0] > 0 && shares[1] > 0 && shares[2] > 0) {
         double u = shares[1] / total, v = shares[2] / total;
         return (TrianglePoint){dvec3_add_scaled(dvec3_add_scaled(corners[0], first, u), second, v),
@@ -65,7 +69,7 @@ TriangleRay triangle_ray_from(Dvec3 origin, Dvec3 direction)
                           dvec3_add_scaled(dvec3_axis(second), depth, -dvec3_at(direction, second)), depth}};
 }
 
-// Two triangles compute the side of a shared edge from the same products, so they cannot both refuse the ray.
+// Two triangles compute the side of a shared edge from the same products, so they cannot both reject the ray.
 bool triangle_ray_hit(const Triangle *face, const TriangleRay *ray, double reach, double *distance)
 {
     Dvec3 a = dmat3_apply_transposed(ray->shear, dvec3_sub(face->corners[0], ray->origin));

@@ -1,4 +1,5 @@
-// Closest points and rays on triangles and segments. Each takes triangles with no area, and segments with no length.
+// Closest points and rays on triangles and segments. Every function accepts triangles with no area and segments with no
+// length.
 #pragma once
 
 #include "math/precise.h"
@@ -32,10 +33,11 @@ typedef struct {
 
 SegmentPair segments_closest(Dvec3 a_start, Dvec3 a_end, Dvec3 b_start, Dvec3 b_end);
 
-// A ray, prepared so that it cannot pass between triangles that share an edge (Woop, Benthin and Wald 2013).
+// A ray, prepared for the watertight test of Woop, Benthin and Wald (2013), so that it cannot pass between triangles
+// that share an edge.
 typedef struct {
     Dvec3 origin;
-    Dmat3 shear; // its columns measure a point across the ray, twice, and along it
+    Dmat3 shear; // its columns give a point's two coordinates across the ray, and one along it
 } TriangleRay;
 
 // The direction must not be zero. Distances are in multiples of its length.

@@ -10,7 +10,7 @@ static bool have_both_signs(int a, int b, int c)
 }
 
 // The orientation of three points as seen along an axis.
-static int turn(Dvec3 a, Dvec3 b, Dvec3 c, int axis)
+static int orientation_2d(Dvec3 a, Dvec3 b, Dvec3 c, int axis)
 {
     Dvec3 up = dvec3_axis(axis), flatten = dvec3_sub(dvec3_splat(1), up), base = dvec3_multiply(a, flatten);
     return orientation(base, dvec3_multiply(b, flatten), dvec3_multiply(c, flatten), dvec3_add(base, up));
@@ -23,7 +23,8 @@ static bool segments_meet(Dvec3 p, Dvec3 q, Dvec3 a, Dvec3 b)
     if (dvec3_largest(dvec3_sub(low, high)) > 0)
         return false;
     for (int axis = 0; axis < 3; axis++)
-        if (turn(p, q, a, axis) * turn(p, q, b, axis) > 0 || turn(a, b, p, axis) * turn(a, b, q, axis) > 0)
+        if (orientation_2d(p, q, a, axis) * orientation_2d(p, q, b, axis) > 0 ||
+            orientation_2d(a, b, p, axis) * orientation_2d(a, b, q, axis) > 0)
             return false;
     return orientation(p, q, a, b) == 0;
 }
@@ -35,9 +36,10 @@ static bool flat_segment_meets(Dvec3 p, Dvec3 q, const Dvec3 *corners)
         if (segments_meet(p, q, corners[k], corners[(k + 1) % 3]))
             return true;
     for (int axis = 0; axis < 3; axis++)
-        if (turn(corners[0], corners[1], corners[2], axis))
-            return !have_both_signs(turn(corners[0], corners[1], p, axis), turn(corners[1], corners[2], p, axis),
-                                    turn(corners[2], corners[0], p, axis));
+        if (orientation_2d(corners[0], corners[1], corners[2], axis))
+            return !have_both_signs(orientation_2d(corners[0], corners[1], p, axis),
+                                    orientation_2d(corners[1], corners[2], p, axis),
+                                    orientation_2d(corners[2], corners[0], p, axis));
     return false;
 }
 
@@ -69,12 +71,13 @@ __attribute__((flatten)) static bool find_sides(const Dvec3 *points, const Dvec3
 // The corner that is alone on its side.
 static int lone_corner(const int *sides)
 {
+    assert(sides[0] != sides[1] || sides[1] != sides[2]);
     return (sides[0] == sides[2]) + 2 * (sides[0] == sides[1]);
 }
 
-// With no corner in the other's plane, each triangle covers a stretch of the line where the planes meet, and two
-// orientations tell whether the stretches overlap (Guigue and Devillers 2003).
-__attribute__((flatten)) static bool stretches_overlap(const Dvec3 *a, const int *a_sides, const Dvec3 *b,
+// With no corner in the other's plane, each triangle covers an interval of the line where the planes meet. Two
+// orientations tell whether the intervals overlap (Guigue and Devillers, 2003).
+__attribute__((flatten)) static bool intervals_overlap(const Dvec3 *a, const int *a_sides, const Dvec3 *b,
                                                        const int *b_sides)
 {
     int p = lone_corner(a_sides), q = lone_corner(b_sides), a_step = 1 + (b_sides[q] < 0),
@@ -89,7 +92,7 @@ bool triangles_meet(const Triangle *a, const Triangle *b)
     if (!find_sides(a->corners, b->corners, a_sides) || !find_sides(b->corners, a->corners, b_sides))
         return false;
     if (a_sides[0] * a_sides[1] * a_sides[2] * b_sides[0] * b_sides[1] * b_sides[2] != 0)
-        return stretches_overlap(a->corners, a_sides, b->corners, b_sides);
+        return intervals_overlap(a->corners, a_sides, b->corners, b_sides);
     // Two triangles meet only if an edge of one meets the other.
     return an_edge_meets(a->corners, a_sides, b->corners) || an_edge_meets(b->corners, b_sides, a->corners);
 }
@@ -101,7 +104,7 @@ static void keep_shorter(Dvec3 *best, Dvec3 offset)
 }
 
 // Whether the two are more than `distance` apart along a direction.
-static bool apart_along(const Triangle *a, const Triangle *b, Dvec3 direction, double distance)
+static bool separated_along(const Triangle *a, const Triangle *b, Dvec3 direction, double distance)
 {
     double a_most = 0, b_least = DBL_MAX;
     for (int k = 0; k < 3; k++) {
@@ -119,8 +122,8 @@ static int trailing_edge(const Triangle *face, Dvec3 direction)
     return dvec3_largest_axis(dmat3_apply_transposed(corners, direction)) + 1;
 }
 
-// The shortest offset, or any one once they prove to be beyond `reach`. The edges that face each other come first, and
-// mostly end the search.
+// Returns the shortest offset, or any offset once the triangles prove to be beyond `reach`. It tries the edges that
+// face each other first, which usually ends the search.
 static Dvec3 search_offset(const Triangle *a, const Triangle *b, Dvec3 toward, double reach)
 {
     Dvec3 best = dvec3_sub(b->corners[0], a->corners[0]);
@@ -130,7 +133,7 @@ static Dvec3 search_offset(const Triangle *a, const Triangle *b, Dvec3 toward, d
         keep_shorter(&best, segments_closest(a->corners[i % 3], a->corners[(i + 1) % 3], b->corners[j % 3],
                                              b->corners[(j + 1) % 3])
                                 .offset);
-        if (pair % 4 == 0 && apart_along(a, b, best, mind(reach, (1 - 1e-12) * dvec3_length(best))))
+        if (pair % 4 == 0 && separated_along(a, b, best, mind(reach, (1 - 1e-12) * dvec3_length(best))))
             return best;
     }
     for (int k = 0; k < 3; k++) {
@@ -148,9 +151,9 @@ Dvec3 triangles_offset(const Triangle *a, const Triangle *b)
 double triangles_distance(const Triangle *a, const Triangle *b, double reach)
 {
     Dvec3 toward = dvec3_sub(triangle_centroid(b), triangle_centroid(a));
-    if (apart_along(a, b, toward, reach))
+    if (separated_along(a, b, toward, reach))
         return reach;
-    if (!apart_along(a, b, toward, 1e-6 * dvec3_length(toward)) && triangles_meet(a, b))
+    if (!separated_along(a, b, toward, 1e-6 * dvec3_length(toward)) && triangles_meet(a, b))
         return 0;
     return clampd(dvec3_length(search_offset(a, b, toward, reach)), DBL_MIN, reach);
 }

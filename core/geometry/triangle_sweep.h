@@ -11,7 +11,7 @@ typedef struct {
     double tolerance;  // a gap that counts as a touch
 } TriangleSweep;
 
-// Of whatever is at a point; the same at all times.
+// The velocity of whatever is at a point. A screw's velocity field does not change with time.
 static inline Dvec3 screw_velocity_at(const Screw *motion, Dvec3 point)
 {
     return dvec3_add(motion->velocity, dvec3_cross(motion->rotation_vector, dvec3_sub(point, motion->start.position)));

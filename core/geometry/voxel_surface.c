@@ -1,5 +1,7 @@
 #include "geometry/voxel_surface.h"
 
+#include <stdlib.h>
+
 #include "base/sort.h"
 
 enum { INDEX_BITS = 20, INDEX_BIAS = 1 << (INDEX_BITS - 1) };
@@ -8,6 +10,7 @@ typedef ARRAY(Dvec3) CornerArray;
 
 static uint64_t key_of(carom_cell cell)
 {
+    assert(abs(cell.i) <= MAX_VOXEL_INDEX && abs(cell.j) <= MAX_VOXEL_INDEX && abs(cell.k) <= MAX_VOXEL_INDEX);
     return (uint64_t)(cell.i + INDEX_BIAS) | (uint64_t)(cell.j + INDEX_BIAS) << INDEX_BITS |
            (uint64_t)(cell.k + INDEX_BIAS) << 2 * INDEX_BITS;
 }
@@ -17,8 +20,8 @@ static double index_in(uint64_t key, int axis)
     return (double)(key >> axis * INDEX_BITS & ((1 << INDEX_BITS) - 1)) - INDEX_BIAS;
 }
 
-// Adds the four corners of each face that looks one way along an axis and has no neighbour. The keys are sorted, and
-// so are their neighbours', so one pass finds them.
+// Adds the four corners of each face that points one way along an axis and has no neighbour. The keys are sorted, and
+// so are their neighbours' keys, so one merging pass finds them.
 static void add_faces(CornerArray *corners, const uint64_t *keys, size_t count, int axis, bool forwards)
 {
     Dvec3 u = dvec3_axis((axis + (forwards ? 1 : 2)) % 3), v = dvec3_axis((axis + (forwards ? 2 : 1)) % 3);

@@ -1,4 +1,4 @@
-// Four floats at once, which every machine that Carom runs on can do without a choice at run time.
+// Four floats in one SIMD register. Every processor that Carom runs on has these, so there is no choice at run time.
 #pragma once
 
 #include <stdint.h>

@@ -99,11 +99,13 @@ static inline Dvec3 dvec3_splat(double value)
 
 static inline Dvec3 dvec3_axis(int axis)
 {
+    assert(axis >= 0 && axis < 3);
     return (Dvec3){axis == 0, axis == 1, axis == 2};
 }
 
 static inline double dvec3_at(Dvec3 a, int axis)
 {
+    assert(axis >= 0 && axis < 3);
     return axis == 0 ? a.x : axis == 1 ? a.y : a.z;
 }
 
@@ -197,7 +199,7 @@ static inline Dquat dquat_unit(Dquat q)
     return (Dquat){q.x * factor, q.y * factor, q.z * factor, q.w * factor};
 }
 
-// Turns by b, then by a.
+// The rotation by b, and then by a.
 static inline Dquat dquat_multiply(Dquat a, Dquat b)
 {
     return (Dquat){a.w * b.x + a.x * b.w + (a.y * b.z - a.z * b.y), a.w * b.y + a.y * b.w + (a.z * b.x - a.x * b.z),
@@ -215,7 +217,7 @@ static inline Dvec3 dquat_unrotate(Dquat q, Dvec3 v)
     return dquat_rotate(dquat_inverse(q), v);
 }
 
-// Its columns are the turned axes.
+// Its columns are the rotated axes.
 static inline Dmat3 dmat3_from_rotation(Dquat q)
 {
     double xx = q.x * q.x, yy = q.y * q.y, zz = q.z * q.z, xy = q.x * q.y, xz = q.x * q.z, yz = q.y * q.z;
@@ -238,6 +240,7 @@ static inline Dmat3 dmat3_outer(Dvec3 a, Dvec3 b)
 
 static inline Dvec3 dmat3_column(Dmat3 m, int axis)
 {
+    assert(axis >= 0 && axis < 3);
     return axis == 0 ? m.x : axis == 1 ? m.y : m.z;
 }
 
@@ -305,7 +308,7 @@ static inline Pose pose_multiply(Pose parent, Pose child)
     return (Pose){pose_apply(parent, child.position), dquat_multiply(parent.rotation, child.rotation)};
 }
 
-// b as seen from a.
+// b in a's frame.
 static inline Pose pose_relative(Pose a, Pose b)
 {
     return (Pose){pose_unapply(a, b.position), dquat_multiply(dquat_inverse(a.rotation), b.rotation)};

@@ -67,6 +67,7 @@ double cube_root(double value)
 // ln(m) = 2·artanh((m - 1)/(m + 1)), whose series is short for a mantissa from 1/2 to 1.
 double logarithm(double positive)
 {
+    assert(!(positive < 0));
     int exponent;
     double mantissa = frexp(positive, &exponent), ratio = (mantissa - 1) / (mantissa + 1), sum = 0;
     for (int n = 33; n >= 1; n -= 2)

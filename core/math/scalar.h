@@ -9,7 +9,8 @@
 
 #define PI 3.14159265358979323846
 
-// Unlike fminf and its kin, these are one instruction.
+// Unlike fminf and its kin, these are one instruction, and the same on every machine: for zeros of either sign, and for
+// NaN, they return b.
 static inline float minf(float a, float b)
 {
     return a < b ? a : b;

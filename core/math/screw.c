@@ -1,13 +1,14 @@
 #include "math/screw.h"
 
-// Below this angle, series replace ratios that would lose their digits.
-static const double small_angle = 1e-4;
+// Below this angle, in radians, Taylor series replace the ratios that would lose their precision.
+static const double SMALL_ANGLE = 1e-4;
 
-Dquat rotation_from_vector(Dvec3 turn)
+Dquat rotation_from_vector(Dvec3 rotation_vector)
 {
-    double angle = dvec3_length(turn);
-    double factor = angle < small_angle ? 0.5 - angle * angle / 48 : sine(angle / 2) / angle;
-    return (Dquat){turn.x * factor, turn.y * factor, turn.z * factor, cosine(angle / 2)};
+    double angle = dvec3_length(rotation_vector);
+    double factor = angle < SMALL_ANGLE ? 0.5 - angle * angle / 48 : sine(angle / 2) / angle;
+    return (Dquat){rotation_vector.x * factor, rotation_vector.y * factor, rotation_vector.z * factor,
+                   cosine(angle / 2)};
 }
 
 Dvec3 rotation_to_vector(Dquat rotation)
@@ -25,27 +26,32 @@ Dquat rotation_between(Dvec3 from, Dvec3 to)
     return dquat_unit((Dquat){axis.x, axis.y, axis.z, opposite ? 0 : real});
 }
 
-// v + first·(turn × v) + second·(turn × (turn × v))
-static Dvec3 bend(Dvec3 v, Dvec3 turn, double first, double second)
+// Returns (1 + first W + second W²) v, where W v = rotation_vector × v.
+static Dvec3 apply_series(Dvec3 v, Dvec3 rotation_vector, double first, double second)
 {
-    Dvec3 across = dvec3_cross(turn, v);
-    return dvec3_add_scaled(dvec3_add_scaled(v, across, first), dvec3_cross(turn, across), second);
+    Dvec3 across = dvec3_cross(rotation_vector, v);
+    return dvec3_add_scaled(dvec3_add_scaled(v, across, first), dvec3_cross(rotation_vector, across), second);
 }
 
+// The logarithm of a rigid motion. For the angle θ, the start velocity is V⁻¹ times the displacement, where V⁻¹ = 1 - W
+// / 2 + (1 - (θ/2) cot(θ/2)) W² / θ².
 Screw screw_between(Pose from, Pose to)
 {
-    Dvec3 turn = rotation_to_vector(dquat_multiply(to.rotation, dquat_inverse(from.rotation)));
-    double angle = dvec3_length(turn), half = angle / 2;
-    double second = angle < small_angle ? 1.0 / 12 : (1 - half * cosine(half) / sine(half)) / (angle * angle);
-    return (Screw){from, turn, bend(dvec3_sub(to.position, from.position), turn, -0.5, second)};
+    Dvec3 rotation_vector = rotation_to_vector(dquat_multiply(to.rotation, dquat_inverse(from.rotation)));
+    double angle = dvec3_length(rotation_vector), half = angle / 2;
+    double second = angle < SMALL_ANGLE ? 1.0 / 12 : (1 - half * cosine(half) / sine(half)) / (angle * angle);
+    return (Screw){from, rotation_vector,
+                   apply_series(dvec3_sub(to.position, from.position), rotation_vector, -0.5, second)};
 }
 
+// The exponential of a twist. The displacement is V v t, where V = 1 + (1 - cos θ) W / θ² + (θ - sin θ) W² / θ³.
 Pose screw_at(const Screw *motion, double time)
 {
-    Dvec3 turn = dvec3_scale(motion->rotation_vector, time);
-    double angle = dvec3_length(turn), half_sine = sine(angle / 2);
-    double first = angle < small_angle ? 0.5 : 2 * half_sine * half_sine / (angle * angle);
-    double second = angle < small_angle ? 1.0 / 6 : (angle - sine(angle)) / (angle * angle * angle);
-    return (Pose){dvec3_add(motion->start.position, bend(dvec3_scale(motion->velocity, time), turn, first, second)),
-                  dquat_multiply(rotation_from_vector(turn), motion->start.rotation)};
+    Dvec3 rotation_vector = dvec3_scale(motion->rotation_vector, time);
+    double angle = dvec3_length(rotation_vector), half_sine = sine(angle / 2);
+    double first = angle < SMALL_ANGLE ? 0.5 : 2 * half_sine * half_sine / (angle * angle);
+    double second = angle < SMALL_ANGLE ? 1.0 / 6 : (angle - sine(angle)) / (angle * angle * angle);
+    return (Pose){dvec3_add(motion->start.position,
+                            apply_series(dvec3_scale(motion->velocity, time), rotation_vector, first, second)),
+                  dquat_multiply(rotation_from_vector(rotation_vector), motion->start.rotation)};
 }

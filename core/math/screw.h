@@ -3,14 +3,15 @@
 
 #include "math/precise.h"
 
-// The turn about a vector by its length, and the shortest such vector for a rotation.
+// The exponential map and its inverse. A rotation vector is the axis times the angle, and rotation_to_vector returns
+// the shortest.
 Dquat rotation_from_vector(Dvec3 rotation_vector);
 Dvec3 rotation_to_vector(Dquat rotation);
 
 // The shortest rotation that takes one unit vector to another.
 Dquat rotation_between(Dvec3 from, Dvec3 to);
 
-// A steady turn about a fixed line with a steady slide along it, over a time from 0 to 1.
+// A constant rotation about a fixed line with a constant translation along it, over a time from 0 to 1.
 typedef struct {
     Pose start;
     Dvec3 rotation_vector; // the angular velocity

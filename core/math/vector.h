@@ -77,11 +77,13 @@ static inline Vec3 vec3_splat(float value)
 
 static inline Vec3 vec3_axis(int axis)
 {
+    assert(axis >= 0 && axis < 3);
     return (Vec3){axis == 0, axis == 1, axis == 2};
 }
 
 static inline float vec3_at(Vec3 a, int axis)
 {
+    assert(axis >= 0 && axis < 3);
     return axis == 0 ? a.x : axis == 1 ? a.y : a.z;
 }
 
@@ -175,7 +177,7 @@ static inline Quat quat_unit(Quat q)
     return (Quat){q.x * factor, q.y * factor, q.z * factor, q.w * factor};
 }
 
-// Turns by b, then by a.
+// The rotation by b, and then by a.
 static inline Quat quat_multiply(Quat a, Quat b)
 {
     return (Quat){a.w * b.x + a.x * b.w + (a.y * b.z - a.z * b.y), a.w * b.y + a.y * b.w + (a.z * b.x - a.x * b.z),
@@ -193,7 +195,7 @@ static inline Vec3 quat_unrotate(Quat q, Vec3 v)
     return quat_rotate(quat_inverse(q), v);
 }
 
-// Its columns are the turned axes.
+// Its columns are the rotated axes.
 static inline Mat3 mat3_from_rotation(Quat q)
 {
     float xx = q.x * q.x, yy = q.y * q.y, zz = q.z * q.z, xy = q.x * q.y, xz = q.x * q.z, yz = q.y * q.z;
@@ -210,6 +212,7 @@ static inline Mat3 mat3_diagonal(Vec3 d)
 
 static inline Vec3 mat3_column(Mat3 m, int axis)
 {
+    assert(axis >= 0 && axis < 3);
     return axis == 0 ? m.x : axis == 1 ? m.y : m.z;
 }
 
@@ -267,7 +270,7 @@ static inline Vec3 transform_unapply(Transform frame, Vec3 point)
     return quat_unrotate(frame.rotation, vec3_sub(point, frame.position));
 }
 
-// b as seen from a.
+// b in a's frame.
 static inline Transform transform_relative(Transform a, Transform b)
 {
     return (Transform){transform_unapply(a, b.position), quat_multiply(quat_inverse(a.rotation), b.rotation)};

@@ -1,5 +1,5 @@
-// As many floats at once as the instruction set holds. A file that uses them is compiled once for each set, with LANES
-// as 4, 8 or 16. Every operation here is exact or correctly rounded, so a lane's result does not depend on the set.
+// SIMD floats as wide as the instruction set allows. A file that uses them is compiled once for each set, with LANES as
+// 4, 8 or 16. Every operation here is exact or correctly rounded, so a lane's result does not depend on the set.
 #pragma once
 
 #include <float.h>
@@ -112,13 +112,13 @@ KERNEL Wide wide_within(Wide a, Wide limit)
     return wide_min(wide_max(a, -limit), limit);
 }
 
-// 0 where there is nothing to invert.
+// Returns 1 / a, or 0 where a is not positive or is too small to invert.
 KERNEL Wide wide_inverse(Wide a)
 {
     return wide_if(a > 1e-30f, 1 / wide_max(a, wide_splat(1e-30f)));
 }
 
-// To the nearest whole number, for values under four million.
+// Rounds to the nearest whole number, for values under 2²²: adding 1.5 × 2²³ pushes the fraction out of the mantissa.
 KERNEL Wide wide_round(Wide a)
 {
     return (a + 0x1.8p23f) - 0x1.8p23f;

@@ -9,7 +9,8 @@ static inline bool check_size(double size, const char *path, carom_error *error)
     return check_range(size, SMALLEST_SIZE, LARGEST_SIZE, path, error);
 }
 
-// For a part or a piece, under a memory guard. NULL if it is too small or too flat to be a shape.
+// Makes a compound's part or a fragment, under a memory guard. Returns NULL if it is too small or too flat to be a
+// shape.
 static inline carom_shape *make_shape(const carom_shape_def *def)
 {
     carom_error error;

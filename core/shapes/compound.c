@@ -1,9 +1,9 @@
-// Several shapes as one.
+// A compound: several shapes as one.
 #include "base/error.h"
 #include "base/work_meter.h"
 #include "shapes/shape.h"
 
-// Parts may be compounds, and the same one many times over, so both limits count what it all unfolds to.
+// A part may be a compound, and may appear many times, so both limits count the fully expanded tree.
 enum { MAX_LEAF_PARTS = 65536, MAX_NESTING = 16 };
 
 static Pose unit_pose(Pose place)
@@ -16,8 +16,8 @@ static void add_part(carom_shape *shape, const carom_part *given)
     Pose place = unit_pose(given->pose);
     place.position = dvec3_sub(pose_apply(place, given->shape->mass.center), shape->mass.center);
     ShapePart part = {carom_shape_retain(given->shape), narrow_pose(place)};
-    Aabb turned = shape_bounds(part.shape, part.place.rotation);
-    Aabb bounds = {vec3_add(turned.low, part.place.position), vec3_add(turned.high, part.place.position)};
+    Aabb rotated = shape_bounds(part.shape, part.place.rotation);
+    Aabb bounds = {vec3_add(rotated.low, part.place.position), vec3_add(rotated.high, part.place.position)};
     box_tree_insert(&shape->part_tree, shape->part_count, bounds);
     shape->parts[shape->part_count++] = part;
     shape->has_concave |= part.shape->has_concave;
@@ -26,7 +26,7 @@ static void add_part(carom_shape *shape, const carom_part *given)
     shape->inner_radius = minf(shape->inner_radius, part.shape->inner_radius);
 }
 
-// Gives the shape the form, bounds, radii and mass of a union of parts, which it retains.
+// Makes the shape a compound whose mass is the sum of its parts'.
 static void set_parts(carom_shape *shape, const carom_part *parts, size_t count)
 {
     shape->mass = (MassProperties){0};
@@ -37,6 +37,7 @@ static void set_parts(carom_shape *shape, const carom_part *parts, size_t count)
 
 void shape_place_parts(carom_shape *shape, const carom_part *parts, size_t count)
 {
+    assert(count > 0 && shape->part_count == 0);
     shape->category = CATEGORY_COMPOUND;
     work_charge((uint64_t)WORK_TREE_ITEM * count);
     shape->parts = allocate(ShapePart, count);
@@ -49,7 +50,7 @@ void shape_place_parts(carom_shape *shape, const carom_part *parts, size_t count
     shape->radius = minf(shape->radius, vec3_length(vec3_max(vec3_negate(shape->bounds.low), shape->bounds.high)));
 }
 
-// Counts down from `capacity`, and returns false if it runs out.
+// Takes the shape's leaves from `capacity`. Returns false if there are too many, or if they are nested too deep.
 static bool unfolds_within(const carom_shape *shape, uint32_t depth, uint32_t *capacity)
 {
     work_charge(1);

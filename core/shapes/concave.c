@@ -2,6 +2,7 @@
 
 void shape_set_concave(carom_shape *shape, carom_mesh *mesh, double scale)
 {
+    assert(mesh && scale > 0);
     const MeshModel *model = mesh_model_of(mesh);
     if (!model)
         return; // the work budget ran out, so the shape will be discarded
@@ -26,7 +27,7 @@ void concave_shape_destroy(ConcaveShape *concave)
     memory_free(concave);
 }
 
-// Like any other solid, one that holds the ray's origin is not hit.
+// As with a convex shape, a ray that starts inside a solid mesh does not hit it.
 bool concave_raycast(const ConcaveShape *concave, Dvec3 origin, Dvec3 direction, double limit, RayHit *hit)
 {
     const MeshModel *model = concave->model;

@@ -1,13 +1,14 @@
 #include "shapes/convex.h"
 
 #include "base/work_meter.h"
+#include "shapes/tuning.h"
 
 static Vec3 box_support(Vec3 half, Vec3 direction)
 {
     return (Vec3){copysignf(half.x, direction.x), copysignf(half.y, direction.y), copysignf(half.z, direction.z)};
 }
 
-// The way from a cylinder's axis to its rim that best follows a direction.
+// The unit direction from a cylinder's axis to the support point of its rim.
 static Vec3 radial(Vec3 direction)
 {
     return vec3_unit_or((Vec3){direction.x, 0, direction.z}, (Vec3){1, 0, 0});
@@ -19,17 +20,18 @@ static Vec3 triangle_support(const Vec3 *corners, Vec3 direction)
     return corners[best];
 }
 
-Vec3 convex_support(const Convex *solid, Vec3 direction)
+Vec3 convex_support(const Convex *convex, Vec3 direction)
 {
-    switch (solid->kind) {
+    assert(convex->kind != CONVEX_HALF_SPACE);
+    switch (convex->kind) {
     case CONVEX_HULL:
-        return solid->hull->vertices[hull_support(solid->hull, direction)];
+        return convex->hull->vertices[hull_support(convex->hull, direction)];
     case CONVEX_CYLINDER:
-        return vec3_add_scaled((Vec3){0, copysignf(solid->half.y, direction.y), 0}, radial(direction), solid->half.x);
+        return vec3_add_scaled((Vec3){0, copysignf(convex->half.y, direction.y), 0}, radial(direction), convex->half.x);
     case CONVEX_TRIANGLE:
-        return triangle_support(solid->corners, direction);
+        return triangle_support(convex->corners, direction);
     default: // a point and a segment are boxes with no width
-        return box_support(solid->half, direction);
+        return box_support(convex->half, direction);
     }
 }
 
@@ -48,24 +50,26 @@ static void box_facing(Vec3 half, Vec3 direction, ConvexFace *face)
     face->corners[3] = vec3_sub(vec3_add(middle, u), v);
 }
 
-// The best face among those at the farthest vertex. One with too many corners keeps that vertex and an even spread.
-static void hull_facing(const Hull *polyhedron, Vec3 direction, ConvexFace *face)
+// Takes the best of the faces at the support vertex. A face with too many corners keeps that vertex and an even spread
+// of the rest.
+static void hull_facing(const Hull *hull, Vec3 direction, ConvexFace *face)
 {
-    uint32_t vertex = hull_support(polyhedron, direction), chosen = 0;
-    work_charge_loop(polyhedron->first_face[vertex + 1] - polyhedron->first_face[vertex]);
+    uint32_t vertex = hull_support(hull, direction), chosen = 0;
+    work_charge_loop(hull->first_face[vertex + 1] - hull->first_face[vertex]);
     float most = -FLT_MAX;
-    for (uint32_t i = polyhedron->first_face[vertex]; i < polyhedron->first_face[vertex + 1]; i++) {
-        float alignment = vec3_dot(polyhedron->faces[polyhedron->faces_around[i]].normal, direction);
-        chosen = alignment > most ? polyhedron->faces_around[i] : chosen;
+    for (uint32_t i = hull->first_face[vertex]; i < hull->first_face[vertex + 1]; i++) {
+        float alignment = vec3_dot(hull->faces[hull->faces_around[i]].normal, direction);
+        chosen = alignment > most ? hull->faces_around[i] : chosen;
         most = maxf(alignment, most);
     }
-    const HullFace *best = &polyhedron->faces[chosen];
-    const uint32_t *corners = polyhedron->corners + best->first;
+    const HullFace *best = &hull->faces[chosen];
+    const uint32_t *corners = hull->corners + best->first;
+    assert(best->count >= 3);
     face->normal = best->normal;
     face->count = minu(best->count, MAX_FACE_CORNERS);
     if (best->count == face->count) {
         for (uint32_t i = 0; i < face->count; i++)
-            face->corners[i] = polyhedron->vertices[corners[i]];
+            face->corners[i] = hull->vertices[corners[i]];
         return;
     }
     work_charge_loop(best->count);
@@ -73,7 +77,7 @@ static void hull_facing(const Hull *polyhedron, Vec3 direction, ConvexFace *face
     while (start + 1 < best->count && corners[start] != vertex)
         start++;
     for (uint32_t i = 0; i < face->count; i++)
-        face->corners[i] = polyhedron->vertices[corners[(start + i * best->count / face->count) % best->count]];
+        face->corners[i] = hull->vertices[corners[(start + i * best->count / face->count) % best->count]];
 }
 
 static void line_facing(Vec3 middle, float half_length, ConvexFace *face)
@@ -83,8 +87,8 @@ static void line_facing(Vec3 middle, float half_length, ConvexFace *face)
     face->corners[1] = (Vec3){middle.x, half_length, middle.z};
 }
 
-// A cap stands in as a twelve-sided polygon with a corner on the farthest point of its rim, so a tilted cylinder rolls
-// on the true circle. Lying flat, it has no such point, and the polygon stays put.
+// Past 45° from the axis, the supporting feature is a line on the side. Otherwise it is a cap, as a 12-gon with a
+// corner at the rim's support point, so that a tilted cylinder rolls on the true circle.
 static void cylinder_facing(Vec3 half, Vec3 direction, ConvexFace *face)
 {
     static const float cosines[12] = {1,  0.8660254f,  0.5f,  0, -0.5f, -0.8660254f,
@@ -95,7 +99,7 @@ static void cylinder_facing(Vec3 half, Vec3 direction, ConvexFace *face)
         return;
     }
     face->normal = (Vec3){0, copysignf(1, direction.y), 0};
-    Vec3 u = vec3_scale(across > 1e-5f * along ? radial(direction) : (Vec3){1, 0, 0}, half.x);
+    Vec3 u = vec3_scale(across > FLAT_CAP_TANGENT_SQUARED * along ? radial(direction) : (Vec3){1, 0, 0}, half.x);
     Vec3 v = vec3_cross(face->normal, u), middle = vec3_scale(face->normal, half.y);
     face->count = 12;
     for (uint32_t i = 0; i < 12; i++)
@@ -113,24 +117,24 @@ static void triangle_facing(const Vec3 *corners, Vec3 direction, ConvexFace *fac
     face->corners[2] = corners[behind ? 1 : 2];
 }
 
-void convex_facing(const Convex *solid, Vec3 direction, ConvexFace *face)
+void convex_facing(const Convex *convex, Vec3 direction, ConvexFace *face)
 {
     face->normal = direction;
-    switch (solid->kind) {
+    switch (convex->kind) {
     case CONVEX_SEGMENT:
-        line_facing((Vec3){0}, solid->half.y, face);
+        line_facing((Vec3){0}, convex->half.y, face);
         break;
     case CONVEX_BOX:
-        box_facing(solid->half, direction, face);
+        box_facing(convex->half, direction, face);
         break;
     case CONVEX_HULL:
-        hull_facing(solid->hull, direction, face);
+        hull_facing(convex->hull, direction, face);
         break;
     case CONVEX_CYLINDER:
-        cylinder_facing(solid->half, direction, face);
+        cylinder_facing(convex->half, direction, face);
         break;
     case CONVEX_TRIANGLE:
-        triangle_facing(solid->corners, direction, face);
+        triangle_facing(convex->corners, direction, face);
         break;
     default:
         face->count = 1;

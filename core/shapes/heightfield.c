@@ -1,11 +1,12 @@
-// Terrain. It is a solid, with walls down to a base, so that whatever gets under it comes back up.
+// Terrain. It is a closed solid, with walls down to a base, so that a body that gets under the surface is pushed back
+// up.
 #include "geometry/noise.h"
 #include "shapes/building.h"
 #include "shapes/mesh_shape.h"
 
 enum { MAX_RESOLUTION = 1025, MAX_SAMPLES = MAX_RESOLUTION * MAX_RESOLUTION, MAX_SIDE = 16385, MAX_OCTAVES = 16 };
 
-static const double base_depth = 0.25; // under the lowest point, as a share of the longer side
+static const double BASE_DEPTH = 0.25; // under the lowest point, as a share of the longer side
 
 typedef struct {
     uint32_t rows, columns;
@@ -32,53 +33,55 @@ static carom_status check_heights(const carom_shape_def *def, carom_error *error
 
 static carom_status check_noise(const carom_noise *noise, carom_error *error)
 {
-    bool sound = check_range(noise->amplitude, 0, LARGEST_SIZE, "noise.amplitude", error) &&
+    bool valid = check_range(noise->amplitude, 0, LARGEST_SIZE, "noise.amplitude", error) &&
                  check_size(noise->wavelength, "noise.wavelength", error) &&
                  check_range(noise->octaves, 1, MAX_OCTAVES, "noise.octaves", error) &&
                  check_range(noise->resolution, 2, MAX_RESOLUTION, "noise.resolution", error);
-    return sound ? CAROM_OK : CAROM_ERROR_INVALID;
+    return valid ? CAROM_OK : CAROM_ERROR_INVALID;
 }
 
-static void add_top(Terrain *land, const carom_shape_def *def)
+static void add_top(Terrain *terrain, const carom_shape_def *def)
 {
-    for (uint32_t row = 0; row < land->rows; row++) {
-        for (uint32_t column = 0; column < land->columns; column++) {
-            uint32_t here = land->vertices.count, beyond = here + land->columns;
-            double x = def->size.x * ((double)column / (land->columns - 1) - 0.5);
-            double z = def->size.z * ((double)row / (land->rows - 1) - 0.5);
-            array_push(&land->vertices,
+    assert(terrain->rows >= 2 && terrain->columns >= 2);
+    for (uint32_t row = 0; row < terrain->rows; row++) {
+        for (uint32_t column = 0; column < terrain->columns; column++) {
+            uint32_t here = terrain->vertices.count, beyond = here + terrain->columns;
+            double x = def->size.x * ((double)column / (terrain->columns - 1) - 0.5);
+            double z = def->size.z * ((double)row / (terrain->rows - 1) - 0.5);
+            array_push(&terrain->vertices,
                        (Dvec3){x, def->heights ? def->heights[here] : noise_height(&def->noise, x, z), z});
-            if (row + 1 < land->rows && column + 1 < land->columns) {
-                array_push(&land->triangles, (carom_triangle){{here, beyond, here + 1}});
-                array_push(&land->triangles, (carom_triangle){{here + 1, beyond, beyond + 1}});
+            if (row + 1 < terrain->rows && column + 1 < terrain->columns) {
+                array_push(&terrain->triangles, (carom_triangle){{here, beyond, here + 1}});
+                array_push(&terrain->triangles, (carom_triangle){{here + 1, beyond, beyond + 1}});
             }
         }
     }
 }
 
-// The top's vertices around its edge, starting along the first row.
-static uint32_t on_rim(const Terrain *land, uint32_t step)
+// The index of a vertex on the top's border, `step` places around it from the first vertex of the first row.
+static uint32_t on_rim(const Terrain *terrain, uint32_t step)
 {
-    uint32_t across = land->columns - 1, along = land->rows - 1, half = across + along;
-    uint32_t within = step % half, near = within < across ? within : across + (within - across) * land->columns;
-    return step / half == 1 ? land->rows * land->columns - 1 - near : near;
+    uint32_t across = terrain->columns - 1, along = terrain->rows - 1, half = across + along;
+    uint32_t within = step % half, near = within < across ? within : across + (within - across) * terrain->columns;
+    return step / half == 1 ? terrain->rows * terrain->columns - 1 - near : near;
 }
 
-static void add_walls_and_base(Terrain *land, const carom_shape_def *def)
+static void add_walls_and_base(Terrain *terrain, const carom_shape_def *def)
 {
     double base = DBL_MAX;
-    array_each (Dvec3, vertex, &land->vertices)
-        base = mind(base, vertex->y - base_depth * maxd(def->size.x, def->size.z));
-    uint32_t count = 2 * (land->rows + land->columns - 2), first = land->vertices.count, middle = first + count;
+    array_each (Dvec3, vertex, &terrain->vertices)
+        base = mind(base, vertex->y - BASE_DEPTH * maxd(def->size.x, def->size.z));
+    uint32_t count = 2 * (terrain->rows + terrain->columns - 2), first = terrain->vertices.count,
+             middle = first + count;
     for (uint32_t step = 0; step < count; step++) {
-        uint32_t top = on_rim(land, step), next_top = on_rim(land, step + 1), next = first + (step + 1) % count;
-        Dvec3 above = land->vertices.items[top];
-        array_push(&land->vertices, (Dvec3){above.x, base, above.z});
-        array_push(&land->triangles, (carom_triangle){{top, next_top, next}});
-        array_push(&land->triangles, (carom_triangle){{top, next, first + step}});
-        array_push(&land->triangles, (carom_triangle){{first + step, next, middle}});
+        uint32_t top = on_rim(terrain, step), next_top = on_rim(terrain, step + 1), next = first + (step + 1) % count;
+        Dvec3 above = terrain->vertices.items[top];
+        array_push(&terrain->vertices, (Dvec3){above.x, base, above.z});
+        array_push(&terrain->triangles, (carom_triangle){{top, next_top, next}});
+        array_push(&terrain->triangles, (carom_triangle){{top, next, first + step}});
+        array_push(&terrain->triangles, (carom_triangle){{first + step, next, middle}});
     }
-    array_push(&land->vertices, (Dvec3){0, base, 0});
+    array_push(&terrain->vertices, (Dvec3){0, base, 0});
 }
 
 static carom_status build_heightfield(carom_shape *shape, carom_error *error)
@@ -90,16 +93,16 @@ static carom_status build_heightfield(carom_shape *shape, carom_error *error)
     carom_status status = def->heights ? check_heights(def, error) : check_noise(&def->noise, error);
     if (status != CAROM_OK)
         return status;
-    Terrain land = {.rows = def->heights ? (uint32_t)def->rows : def->noise.resolution,
-                    .columns = def->heights ? (uint32_t)def->columns : def->noise.resolution};
-    add_top(&land, def);
+    Terrain terrain = {.rows = def->heights ? (uint32_t)def->rows : def->noise.resolution,
+                       .columns = def->heights ? (uint32_t)def->columns : def->noise.resolution};
+    add_top(&terrain, def);
     // Only the top is drawn.
-    shape->surface = (carom_surface){NULL, land.vertices.count, NULL, land.triangles.count};
-    add_walls_and_base(&land, def);
-    shape->surface.vertices = land.vertices.items;
-    shape->surface.triangles = land.triangles.items;
-    carom_mesh *mesh = mesh_create_as_wound(
-        &(carom_surface){land.vertices.items, land.vertices.count, land.triangles.items, land.triangles.count});
+    shape->surface = (carom_surface){NULL, terrain.vertices.count, NULL, terrain.triangles.count};
+    add_walls_and_base(&terrain, def);
+    shape->surface.vertices = terrain.vertices.items;
+    shape->surface.triangles = terrain.triangles.items;
+    carom_mesh *mesh = mesh_create_as_wound(&(carom_surface){terrain.vertices.items, terrain.vertices.count,
+                                                             terrain.triangles.items, terrain.triangles.count});
     shape_set_concave(shape, mesh, 1);
     carom_mesh_release(mesh);
     if (def->heights)

@@ -1,35 +1,36 @@
 // The convex hull of some points, as a shape.
 #include "base/error.h"
 #include "shapes/shape.h"
+#include "shapes/tuning.h"
 
-static void measure_hull(carom_shape *shape, const Hull *polyhedron)
+static void measure_hull(carom_shape *shape, const Hull *hull)
 {
     shape->bounds = aabb_empty();
     shape->radius = 0;
-    for (uint32_t i = 0; i < polyhedron->vertex_count; i++) {
-        shape->bounds = aabb_include(shape->bounds, polyhedron->vertices[i]);
-        shape->radius = maxf(shape->radius, vec3_length(polyhedron->vertices[i]));
+    for (uint32_t i = 0; i < hull->vertex_count; i++) {
+        shape->bounds = aabb_include(shape->bounds, hull->vertices[i]);
+        shape->radius = maxf(shape->radius, vec3_length(hull->vertices[i]));
     }
     shape->inner_radius = FLT_MAX;
-    for (uint32_t i = 0; i < polyhedron->face_count; i++)
-        shape->inner_radius = minf(shape->inner_radius, polyhedron->faces[i].offset);
+    for (uint32_t i = 0; i < hull->face_count; i++)
+        shape->inner_radius = minf(shape->inner_radius, hull->faces[i].offset);
 }
 
 bool shape_set_hull(carom_shape *shape, const Dvec3 *points, size_t count)
 {
-    Hull *polyhedron = hull_create(points, count);
-    if (!polyhedron)
+    Hull *hull = hull_create(points, count);
+    if (!hull)
         return false;
-    measure_hull(shape, polyhedron);
-    if (!(shape->inner_radius > 1e-5f * shape->radius && shape->radius > SMALLEST_SIZE / 4)) {
-        hull_destroy(polyhedron);
+    measure_hull(shape, hull);
+    if (!(shape->inner_radius > MIN_HULL_THICKNESS * shape->radius && shape->radius > SMALLEST_SIZE / 4)) {
+        hull_destroy(hull);
         return false;
     }
     shape->category = CATEGORY_CONVEX;
-    shape->solid = (Convex){
-        .kind = CONVEX_HULL, .half = aabb_half(shape->bounds), .size = shape->inner_radius, .hull = polyhedron};
-    shape->mass = mass_of_surface(&polyhedron->surface);
-    shape->surface = polyhedron->surface;
+    shape->solid =
+        (Convex){.kind = CONVEX_HULL, .half = aabb_half(shape->bounds), .size = shape->inner_radius, .hull = hull};
+    shape->mass = mass_of_surface(&hull->surface);
+    shape->surface = hull->surface;
     return true;
 }
 

@@ -1,4 +1,4 @@
-// An implicit surface as a shape. It is made into triangles once, so it collides and weighs just as it is drawn.
+// An implicit surface as a shape. It is meshed once, and then collides, weighs and is drawn as that mesh.
 #include "geometry/contour.h"
 #include "shapes/building.h"
 #include "shapes/mesh_shape.h"
@@ -37,7 +37,7 @@ static bool is_combination(const carom_field *field)
            field->type == CAROM_FIELD_INTERSECT;
 }
 
-// Counts the fields as it goes.
+// Checks a field and those under it, and adds them to `count`.
 static bool check_field(const carom_field *field, uint32_t depth, uint32_t *count, carom_error *error)
 {
     if (++*count > MAX_FIELDS || depth > MAX_FIELD_NESTING)
@@ -60,7 +60,7 @@ static bool check_field(const carom_field *field, uint32_t depth, uint32_t *coun
     return check_range(field->blend, 0, LARGEST_SIZE, "blend", error);
 }
 
-// Into one block, the root first.
+// Copies a tree of `count` fields into one block, with the root first.
 static carom_field *copy_fields(const carom_field *root, uint32_t count)
 {
     carom_field *copies = allocate(carom_field, count), *end = copies + 1;
@@ -70,10 +70,11 @@ static carom_field *copy_fields(const carom_field *root, uint32_t count)
         field->of = field->of_count ? memcpy(end, field->of, field->of_count * sizeof *field) : NULL;
         end += field->of_count;
     }
+    assert(end == copies + count);
     return copies;
 }
 
-// The definition keeps its rotations as given, so that it makes the same shape again.
+// Normalises the rotations in a copy. The definition keeps them as given, so that it makes the same shape again.
 static carom_mesh *contour_definition(const carom_field *root, uint32_t count)
 {
     carom_field *fields = copy_fields(root, count);

@@ -1,11 +1,10 @@
-// A triangle mesh as a shape, with a choice of what it collides as. Whatever that is, it weighs as the mesh does.
+// A triangle mesh as a shape, with a choice of collider. Whatever the collider, the mass is the mesh's.
 #include "shapes/mesh_shape.h"
 
 #include "base/work_meter.h"
 #include "shapes/building.h"
 #include "shapes/cooking/approximations.h"
-
-enum { MOST_CONVEX_VERTICES = 256 };
+#include "shapes/tuning.h"
 
 static MassProperties mass_of_mesh(const carom_mesh *mesh, double scale, double thickness)
 {
@@ -28,14 +27,15 @@ static bool become_hull(carom_shape *shape)
 {
     const carom_mesh *mesh = shape->def.mesh;
     carom_shape convex_shape = *shape;
-    if (!mesh->closed || mesh->vertex_count > MOST_CONVEX_VERTICES ||
+    if (!mesh->closed || mesh->vertex_count > MAX_CONVEX_MESH_VERTICES ||
         !shape_set_hull(&convex_shape, shape->surface.vertices, shape->surface.vertex_count))
         return false;
     // Parts that overlap count twice towards the volume, so the areas must agree too.
-    carom_mesh *outline = mesh_create_as_wound(&convex_shape.surface);
-    bool same = outline && fabs(convex_shape.mass.volume / shape->mass.volume - 1) < 1e-6 &&
-                fabs(outline->surface.amount / (mesh->surface.amount * shape->def.scale * shape->def.scale) - 1) < 1e-6;
-    carom_mesh_release(outline);
+    carom_mesh *hull_mesh = mesh_create_as_wound(&convex_shape.surface);
+    bool same = hull_mesh && fabs(convex_shape.mass.volume / shape->mass.volume - 1) < CONVEX_MESH_TOLERANCE &&
+                fabs(hull_mesh->surface.amount / (mesh->surface.amount * shape->def.scale * shape->def.scale) - 1) <
+                    CONVEX_MESH_TOLERANCE;
+    carom_mesh_release(hull_mesh);
     if (!same) {
         hull_destroy((Hull *)convex_shape.solid.hull);
         return false;

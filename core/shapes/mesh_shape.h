@@ -5,5 +5,5 @@
 
 extern const ShapeClass mesh_class, heightfield_class, implicit_class, voxels_class;
 
-// Makes the shape a mesh that has been generated for it, with its mass and surface, and gives up the caller's hold.
+// Makes the shape a mesh that was generated for it, with its mass and surface. It takes over the caller's reference.
 void shape_adopt_mesh(carom_shape *shape, carom_mesh *mesh);

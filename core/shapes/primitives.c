@@ -1,7 +1,7 @@
 // The shapes that a few numbers describe: sphere, capsule, box, cylinder and plane.
 #include "shapes/building.h"
 
-static carom_status set_solid(carom_shape *shape, ConvexKind kind, Dvec3 half, double radius)
+static carom_status set_convex(carom_shape *shape, ConvexKind kind, Dvec3 half, double radius)
 {
     Vec3 reach = narrow(dvec3_add(half, dvec3_splat(radius)));
     shape->category = CATEGORY_CONVEX;
@@ -12,6 +12,7 @@ static carom_status set_solid(carom_shape *shape, ConvexKind kind, Dvec3 half, d
     return CAROM_OK;
 }
 
+// `across` and `along` are the moments of inertia about an axis across y and about y, at density 1.
 static void set_round_mass(carom_shape *shape, double volume, double across, double along)
 {
     shape->mass = (MassProperties){.volume = volume, .inertia = dmat3_diagonal((Dvec3){across, along, across})};
@@ -26,7 +27,7 @@ static carom_status build_sphere(carom_shape *shape, carom_error *error)
         return CAROM_ERROR_INVALID;
     double volume = 4 * PI / 3 * radius * radius * radius, inertia = 0.4 * volume * radius * radius;
     set_round_mass(shape, volume, inertia, inertia);
-    return set_solid(shape, CONVEX_POINT, (Dvec3){0}, radius);
+    return set_convex(shape, CONVEX_POINT, (Dvec3){0}, radius);
 }
 
 static carom_status build_capsule(carom_shape *shape, carom_error *error)
@@ -35,10 +36,11 @@ static carom_status build_capsule(carom_shape *shape, carom_error *error)
     if (!check_size(radius, "radius", error) || !check_range(length, 0, LARGEST_SIZE, "length", error))
         return CAROM_ERROR_INVALID;
     double tube = PI * squared * length, caps = 4 * PI / 3 * squared * radius;
+    // A cylinder and two hemispheres, which are moved out to its ends by the parallel axis theorem.
     double across = tube * (squared / 4 + length * length / 12) +
                     caps * (0.4 * squared + length * length / 4 + 0.375 * length * radius);
     set_round_mass(shape, tube + caps, across, (tube / 2 + 0.4 * caps) * squared);
-    return set_solid(shape, CONVEX_SEGMENT, (Dvec3){0, length / 2, 0}, radius);
+    return set_convex(shape, CONVEX_SEGMENT, (Dvec3){0, length / 2, 0}, radius);
 }
 
 static carom_status build_cylinder(carom_shape *shape, carom_error *error)
@@ -48,7 +50,7 @@ static carom_status build_cylinder(carom_shape *shape, carom_error *error)
         return CAROM_ERROR_INVALID;
     double volume = PI * squared * height;
     set_round_mass(shape, volume, volume * (squared / 4 + height * height / 12), volume * squared / 2);
-    return set_solid(shape, CONVEX_CYLINDER, (Dvec3){radius, height / 2, radius}, 0);
+    return set_convex(shape, CONVEX_CYLINDER, (Dvec3){radius, height / 2, radius}, 0);
 }
 
 static carom_status build_box(carom_shape *shape, carom_error *error)
@@ -59,13 +61,13 @@ static carom_status build_box(carom_shape *shape, carom_error *error)
     double volume = size.x * size.y * size.z;
     Dvec3 moments = {squared.y + squared.z, squared.z + squared.x, squared.x + squared.y};
     shape->mass = (MassProperties){.volume = volume, .inertia = dmat3_diagonal(dvec3_scale(moments, volume / 12))};
-    return set_solid(shape, CONVEX_BOX, dvec3_scale(size, 0.5), 0);
+    return set_convex(shape, CONVEX_BOX, dvec3_scale(size, 0.5), 0);
 }
 
 static carom_status build_plane(carom_shape *shape, carom_error *error)
 {
     (void)error;
-    set_solid(shape, CONVEX_HALF_SPACE, dvec3_splat(PLANE_REACH), 0);
+    set_convex(shape, CONVEX_HALF_SPACE, dvec3_splat(PLANE_REACH), 0);
     shape->bounds.high.y = 0;
     return CAROM_OK;
 }

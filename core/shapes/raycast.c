@@ -1,11 +1,11 @@
-// Rays against shapes. A convex solid is the overlap of slabs, tubes and balls, so each trims the span of the ray that
-// is inside.
+// Rays against shapes. A convex shape is an intersection of half-spaces, infinite cylinders and spheres, and each of
+// those trims the interval of the ray that is inside.
 #include "base/work_meter.h"
 #include "shapes/concave.h"
 
 typedef struct {
     Dvec3 origin, direction;
-    double enter, leave; // empty once enter > leave
+    double enter, leave; // distances along the ray; the interval is empty once enter > leave
     Dvec3 normal;        // where it enters
 } RaySpan;
 
@@ -33,7 +33,8 @@ static void trim_by_slab(RaySpan *span, int axis, double half)
     trim_by_plane(span, dvec3_negate(dvec3_axis(axis)), half);
 }
 
-// By a ball about (0, height, 0) if `y_weight` is 1, or by a tube along y if it is 0.
+// Trims by a sphere about (0, height, 0) if `y_weight` is 1, or by an infinite cylinder along y if it is 0. The half
+// chord is measured from the ray's closest point, which keeps its precision for a distant origin.
 static void trim_by_round(RaySpan *span, double radius, double height, double y_weight)
 {
     Dvec3 origin = {span->origin.x, (span->origin.y - height) * y_weight, span->origin.z};
@@ -48,39 +49,40 @@ static void trim_by_round(RaySpan *span, double radius, double height, double y_
     }
 }
 
-// A capsule is entered where its endless tube is, unless that is past an end: then by that end's ball, or not at all.
-static void trim_by_capsule(RaySpan *span, const Convex *solid)
+// A ray enters a capsule where it enters the infinite cylinder. If that is past an end, it enters by that end's sphere
+// or not at all.
+static void trim_by_capsule(RaySpan *span, const Convex *convex)
 {
     RaySpan tube = *span;
-    trim_by_round(&tube, solid->radius, 0, 0);
+    trim_by_round(&tube, convex->radius, 0, 0);
     double height = span->origin.y + span->direction.y * maxd(tube.enter, 0);
-    if (fabs(height) < solid->half.y)
+    if (fabs(height) < convex->half.y)
         *span = tube;
     else
-        trim_by_round(span, solid->radius, copysign(solid->half.y, height), 1);
+        trim_by_round(span, convex->radius, copysign(convex->half.y, height), 1);
 }
 
-static void trim_by_solid(RaySpan *span, const Convex *solid)
+static void trim_by_convex(RaySpan *span, const Convex *convex)
 {
-    switch (solid->kind) {
+    switch (convex->kind) {
     case CONVEX_POINT:
-        trim_by_round(span, solid->radius, 0, 1);
+        trim_by_round(span, convex->radius, 0, 1);
         break;
     case CONVEX_SEGMENT:
-        trim_by_capsule(span, solid);
+        trim_by_capsule(span, convex);
         break;
     case CONVEX_BOX:
         for (int axis = 0; axis < 3; axis++)
-            trim_by_slab(span, axis, vec3_at(solid->half, axis));
+            trim_by_slab(span, axis, vec3_at(convex->half, axis));
         break;
     case CONVEX_HULL:
-        work_charge(solid->hull->face_count);
-        for (uint32_t i = 0; i < solid->hull->face_count; i++)
-            trim_by_plane(span, widen(solid->hull->faces[i].normal), solid->hull->faces[i].offset);
+        work_charge(convex->hull->face_count);
+        for (uint32_t i = 0; i < convex->hull->face_count; i++)
+            trim_by_plane(span, widen(convex->hull->faces[i].normal), convex->hull->faces[i].offset);
         break;
     case CONVEX_CYLINDER:
-        trim_by_slab(span, 1, solid->half.y);
-        trim_by_round(span, solid->half.x, 0, 0);
+        trim_by_slab(span, 1, convex->half.y);
+        trim_by_round(span, convex->half.x, 0, 0);
         break;
     default:
         trim_by_plane(span, dvec3_axis(1), 0);
@@ -120,7 +122,7 @@ bool shape_raycast(const carom_shape *shape, Dvec3 origin, Dvec3 direction, doub
     if (shape->category == CATEGORY_CONCAVE)
         return concave_raycast(shape->concave, origin, direction, limit, hit);
     RaySpan span = {origin, direction, -DBL_MAX, limit, {0, 1, 0}};
-    trim_by_solid(&span, &shape->solid);
+    trim_by_convex(&span, &shape->solid);
     *hit = (RayHit){span.enter, narrow(span.normal)};
     return span.enter >= 0 && span.enter <= span.leave;
 }

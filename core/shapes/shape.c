@@ -2,7 +2,9 @@
 
 #include "base/error.h"
 #include "base/work_meter.h"
+#include "math/eigen.h"
 #include "shapes/mesh_shape.h"
+#include "shapes/tuning.h"
 
 static const ShapeClass *const classes[] = {
     [CAROM_SHAPE_SPHERE] = &sphere_class,
@@ -26,16 +28,15 @@ carom_shape_def carom_shape_defaults(carom_shape_type type)
                              .noise = {.octaves = 4, .resolution = 129, .amplitude = 1, .wavelength = 16}};
 }
 
-// What follows from the members that a class fills in.
+// Sets the members that follow from those that a class fills in.
 static void complete(carom_shape *shape)
 {
-    // 2 cm for everyday things; less for small ones, and more for those so large that floats blur it.
-    shape->margin = minf(0.1f * shape->radius, maxf(0.02f, 0.002f * shape->radius));
+    shape->margin = minf(MAX_MARGIN_IN_RADII * shape->radius, maxf(USUAL_MARGIN, MIN_MARGIN_IN_RADII * shape->radius));
     shape->principal_rotation = quat_identity();
     if (shape->mass.volume > 0) {
         Dquat axes;
         Dvec3 moments = dvec3_scale(principal_axes(shape->mass.inertia, &axes), 1 / shape->mass.volume);
-        shape->principal_inertia = narrow(dvec3_max(moments, dvec3_splat(1e-8 * dvec3_largest(moments))));
+        shape->principal_inertia = narrow(dvec3_max(moments, dvec3_splat(MIN_INERTIA_RATIO * dvec3_largest(moments))));
         shape->principal_rotation = narrow_rotation(axes);
     }
 }

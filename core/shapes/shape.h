@@ -1,4 +1,4 @@
-// What every shape has, and the table of what each type does its own way.
+// The members that all shapes have, and the table of what each type does its own way.
 #pragma once
 
 #include <stdatomic.h>
@@ -9,6 +9,7 @@
 #include "math/aabb.h"
 #include "shapes/convex.h"
 
+// The range of a shape's lengths, in metres.
 #define SMALLEST_SIZE 1e-4
 #define LARGEST_SIZE 1e6
 #define PLANE_REACH 1e10f // stands in for infinity in a plane's bounds
@@ -29,16 +30,16 @@ typedef struct {
     Transform place;    // of its centred frame in its parent's
 } ShapePart;
 
-// Collision works in the centred frame: the shape's own, moved to its centre of mass.
+// Collision works in the centred frame: the shape's own frame, moved to its centre of mass.
 struct carom_shape {
     ShapeCategory category;
     ShapeSymmetry symmetry;
     Convex solid;
     Aabb bounds;        // in the centred frame
     float radius;       // of a sphere about the centre that holds it all
-    float inner_radius; // half its thickness where it is thin; 0 for a sheet
-    float round_radius; // what it rolls on; 0 if it is not round
-    float margin;       // how near another shape must be to count as a contact
+    float inner_radius; // half its thickness where it is thin; 0 for an open mesh
+    float round_radius; // the radius that it rolls on; 0 if it is not round
+    float margin;       // the contact margin: another shape this near gives a contact
 
     ShapePart *parts;
     uint32_t part_count;
@@ -61,29 +62,32 @@ typedef struct {
 } RayHit;
 
 typedef struct {
-    // Checks shape->def, replaces what it points to with copies, and fills in the form, the bounds, both radii, the
-    // mass and the surface. Runs under a memory guard. If it fails, `destroy` is not called.
+    // Checks shape->def, replaces what it points to with copies, and fills in the category with its data, the bounds,
+    // both radii, the mass and the surface. It runs under a memory guard. If it fails, `destroy` is not called.
     carom_status (*build)(carom_shape *shape, carom_error *error);
-    // Frees what `build` made, but for the parts, the hull and the concave form. May be NULL.
+    // Frees what `build` made, except the parts, the hull and the ConcaveShape. May be NULL.
     void (*destroy)(carom_shape *shape);
 } ShapeClass;
 
 extern const ShapeClass sphere_class, capsule_class, box_class, hull_class, cylinder_class, plane_class, compound_class;
 
-// Gives the shape the form, bounds, radii, mass and surface of the points' hull, unless they span no volume.
+// Makes the shape the convex hull of the points, with its bounds, radii, mass and surface. Returns false if they span
+// no volume.
 bool shape_set_hull(carom_shape *shape, const Dvec3 *points, size_t count);
 
-// The same but for the mass, which must be set already.
+// Makes the shape a compound of the parts, which it retains, and sets its bounds and radii. Its mass must be set
+// already.
 void shape_place_parts(carom_shape *shape, const carom_part *parts, size_t count);
 
-// The nearest hit within `limit` of a ray in the centred frame, whose direction has unit length.
+// Finds the nearest hit within `limit` of a ray in the centred frame. The direction has unit length.
 bool shape_raycast(const carom_shape *shape, Dvec3 origin, Dvec3 direction, double limit, RayHit *hit);
 
-// A box that holds the shape, turned about its centre. For a plane it reaches as far as any world.
+// An axis-aligned box about the shape when it is rotated about its centre. A plane's is PLANE_REACH wide.
 Aabb shape_bounds(const carom_shape *shape, Quat rotation);
 
-// How far the shape reaches from its centre along a unit direction: exactly if it is convex, and else at most.
+// The support distance from the centre along a unit direction: exact for a convex shape, and otherwise an upper bound.
 float shape_reach(const carom_shape *shape, Vec3 direction);
 
-// How far a turn, given as a rotation vector, can move the shape's surface at most.
+// An upper bound on how far a rotation, given as a rotation vector, moves the shape's surface. Given an angular
+// velocity, it returns a speed.
 float shape_rotation_bound(const carom_shape *shape, Quat rotation, Vec3 rotation_vector);

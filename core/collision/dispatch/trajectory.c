@@ -49,8 +49,8 @@ static float speed_seen_from(const Trajectory *a, const Trajectory *b, double ti
 }
 
 // A bound on the travel in a's rotating frame, which is far tighter for a body that rides in a spinning drum. The
-// relative velocity there is quadratic in time. Over a span t it strays from the line between its ends by a multiple of
-// |ω_a × (g_b - g_a)| t², for the accelerations g.
+// relative velocity there is quadratic in time. Over a span t it strays from the line between its ends by at most
+// |ω_a × (g_b - g_a)| t² / 8, for the accelerations g.
 static float travel_seen_from(const Trajectory *a, const Trajectory *b, double from, double to)
 {
     float span = (float)(to - from);

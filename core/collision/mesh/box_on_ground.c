@@ -135,10 +135,10 @@ bool collide_box_on_ground(ConvexMeshPair *pair)
     array_each (NearTriangle, near, &scratch->triangles) {
         Facet features = pair->mesh.model->active_features.facets[near->face.index];
         collide_corners(&box, &near->face);
-        for (uint32_t ridges = features.ridges; ridges;)
-            collide_edge(&box, &near->face, take_lane(&ridges));
-        for (uint32_t tips = features.tips; tips;)
-            collide_vertex(&box, &near->face, take_lane(&tips));
+        for (uint32_t active_edges = features.active_edges; active_edges;)
+            collide_edge(&box, &near->face, take_lane(&active_edges));
+        for (uint32_t active_vertices = features.active_vertices; active_vertices;)
+            collide_vertex(&box, &near->face, take_lane(&active_vertices));
     }
     pair->center_is_outside = scratch->triangles.count > 0;
     return true;

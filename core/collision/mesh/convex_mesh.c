@@ -84,11 +84,11 @@ static void gather_triangles(const ConvexMeshPair *pair, const Region *region)
 {
     ContactSearch *search = pair->search;
     IndexArray *found = &search->scratch->candidates;
-    const FixedNode *nodes = pair->mesh.model->index.boxes.items;
+    const StaticNode *nodes = pair->mesh.model->index.boxes.items;
     uint32_t stack[TREE_DEPTH * TREE_WIDTH], height = 1, count = 0;
     Float4 left_out = float4_splat(FLT_MAX);
     for (stack[0] = 0; height > 0;) {
-        const FixedNode *node = &nodes[stack[--height]];
+        const StaticNode *node = &nodes[stack[--height]];
         if (!search_spend(search, node->count))
             break;
         assert(height + node->count <= count_of(stack));
@@ -124,7 +124,7 @@ static void measure_triangle(const ConvexMeshPair *pair, uint32_t index)
 static void measure_distance(const ConvexMeshPair *pair, const Region *region)
 {
     ContactSearch *search = pair->search;
-    const FixedNode *nodes = pair->mesh.model->index.boxes.items;
+    const StaticNode *nodes = pair->mesh.model->index.boxes.items;
     struct PendingChild {
         uint32_t child;
         float gap;
@@ -140,7 +140,7 @@ static void measure_distance(const ConvexMeshPair *pair, const Region *region)
             continue;
         }
         work_charge(2 * WORK_TREE_NODE); // its boxes and its slabs
-        const FixedNode *node = &nodes[next.child];
+        const StaticNode *node = &nodes[next.child];
         assert(top + node->count <= stack + count_of(stack));
         const struct PendingChild *siblings = top;
         float gaps[TREE_WIDTH];

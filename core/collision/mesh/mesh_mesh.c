@@ -105,7 +105,7 @@ static void traverse_trees(const MeshPair *pair)
             continue;
         }
         int side = side_to_open(pair, &next);
-        const FixedNode *node = &pair->meshes[side].model->index.boxes.items[next.children[side]];
+        const StaticNode *node = &pair->meshes[side].model->index.boxes.items[next.children[side]];
         if (!search_spend(search, node->count))
             return;
         uint32_t held = next.children[!side];

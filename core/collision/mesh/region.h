@@ -1,7 +1,7 @@
 // The volume that a search of a mesh's tree looks in.
 #pragma once
 
-#include "bvh/fixed_tree.h"
+#include "bvh/static_tree.h"
 #include "math/four_vectors.h"
 
 // The points x with |axis·x - middle| <= half.
@@ -26,7 +26,7 @@ static inline Float4 load_four(const float *values)
 
 // A lower bound on the distance from the region to each of four children's boxes: the widest gap along the box's axes
 // and the slabs'.
-static inline Float4 four_gaps(const FixedNode *node, const Region *region, int first)
+static inline Float4 four_gaps(const StaticNode *node, const Region *region, int first)
 {
     Float4 low_x = load_four(node->low.x + first), low_y = load_four(node->low.y + first),
            low_z = load_four(node->low.z + first);
@@ -47,8 +47,8 @@ static inline Float4 four_gaps(const FixedNode *node, const Region *region, int 
 
 // Returns a bit for each child that is within `reach` of the region. Writes each child's gap, times `scale`, and lowers
 // `left_out` to the gaps of the children that are out of reach.
-static inline uint32_t children_near(const FixedNode *node, const Region *region, float scale, float reach, float *gaps,
-                                     Float4 *left_out)
+static inline uint32_t children_near(const StaticNode *node, const Region *region, float scale, float reach,
+                                     float *gaps, Float4 *left_out)
 {
     assert(node->count >= 1 && node->count <= TREE_WIDTH);
     assert(region->slab_count <= count_of(region->slabs));

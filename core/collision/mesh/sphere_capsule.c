@@ -86,7 +86,7 @@ static inline Float4 collide_shaft(const ConvexMeshPair *pair, const FourTriangl
     for (uint32_t near = mask4_bits(distances <= radius + pair->search->margin) & batch->present; near;) {
         int lane = take_lane(&near);
         uint32_t index = batch->indices[lane];
-        if (!((on_edge ? features->facets[index].ridges : features->facets[index].tips) >> which & 1))
+        if (!((on_edge ? features->facets[index].active_edges : features->facets[index].active_vertices) >> which & 1))
             continue;
         Vec3 point = vec3x4_lane(points, lane),
              normal = vec3_scale((Vec3){point.x, 0, point.z}, -1 / (distances[lane] + FLT_MIN));

@@ -79,8 +79,8 @@ static void collide_vertices(const MeshPair *pair, int side, const PlacedTriangl
 {
     assert(side == 0 || side == 1);
     const ActiveFeatures *features = &pair->meshes[side].model->active_features;
-    for (uint32_t tips = features->facets[own->index].tips; tips;) {
-        int corner = take_lane(&tips);
+    for (uint32_t active_vertices = features->facets[own->index].active_vertices; active_vertices;) {
+        int corner = take_lane(&active_vertices);
         VertexNear near = {&pair->meshes[side], &pair->meshes[!side],
                            features->mesh->triangles[own->index].corners[corner], own->corners[corner], side ? 1 : -1};
         collide_vertex_face(pair, &near, *other, vec3_at(heights, corner));
@@ -148,9 +148,9 @@ void collide_triangle_pair(const MeshPair *pair, const PlacedTriangle *a, const 
         add_crossing(pair, a, b, heights_a, heights_b);
     collide_vertices(pair, 0, a, b, heights_a);
     collide_vertices(pair, 1, b, a, heights_b);
-    for (uint32_t ridges_a = pair->meshes[0].model->active_features.facets[a->index].ridges; ridges_a;) {
+    for (uint32_t ridges_a = pair->meshes[0].model->active_features.facets[a->index].active_edges; ridges_a;) {
         int edge_a = take_lane(&ridges_a);
-        for (uint32_t ridges_b = pair->meshes[1].model->active_features.facets[b->index].ridges; ridges_b;)
+        for (uint32_t ridges_b = pair->meshes[1].model->active_features.facets[b->index].active_edges; ridges_b;)
             collide_edges(pair, a, edge_a, b, take_lane(&ridges_b));
     }
 }

@@ -1,15 +1,22 @@
-// The first touch of a mesh that moves along a screw. While the meshes are far apart it advances by their distance;
-// when they are close it takes a stride of about one triangle, and advances each nearby pair of triangles by itself.
+// The first touch of a mesh that moves along a screw. While the meshes are far apart, it advances by their distance.
+// When they are close, it takes a stride of about one triangle, in which each nearby pair of triangles is advanced by
+// itself.
 #include "base/error.h"
 #include "geometry/triangle_pair.h"
 #include "geometry/triangle_sweep.h"
 #include "query/mesh_tree/traversal.h"
 
-// A distance within this share of the true one is much cheaper, and nearly as good a step.
-static const double rough_share = 0.7;
+// A step needs only this share of the true distance, which is much cheaper to prove.
+static const double ROUGH_DISTANCE = 0.7;
+
+// A stride is at least this share of the mesh's size, however fine its triangles are.
+static const double MIN_STRIDE = 1e-4;
+
+// A gap under this share of the smaller mesh's size is a touch.
+static const double TOUCH_TOLERANCE = 1e-9;
 
 typedef struct {
-    Traversal walk;
+    Traversal traversal;
     TriangleSweep span;
     double speed;  // of the fastest point of the moving mesh
     double stride; // a length
@@ -30,7 +37,7 @@ static double top_speed(const Screw *motion, const carom_mesh *mesh)
 
 static double triangle_size(const carom_mesh *mesh)
 {
-    return maxd(sqrt(2 * mesh->surface.amount / mesh->triangle_count), 1e-4 * mesh_size(mesh));
+    return maxd(sqrt(2 * mesh->surface.amount / mesh->triangle_count), MIN_STRIDE * mesh_size(mesh));
 }
 
 static double find_clearance(void *context, const TrianglePair *pair, double reach)
@@ -38,7 +45,7 @@ static double find_clearance(void *context, const TrianglePair *pair, double rea
     MeshSweep *sweep = context;
     double distance = triangles_distance(&pair->faces[0], &pair->faces[1], reach);
     if (distance < reach)
-        sweep->clearance = rough_share * distance;
+        sweep->clearance = ROUGH_DISTANCE * distance;
     return sweep->clearance < sweep->stride / 2 ? -1 : sweep->clearance;
 }
 
@@ -48,25 +55,25 @@ static double find_touch(void *context, const TrianglePair *pair, double reach)
     TriangleSweep *span = &sweep->span;
     if (!triangles_touch(span, &pair->faces[0], &pair->faces[1], &span->end))
         return reach;
-    sweep->walk.counts->hit = true;
+    sweep->traversal.counts->hit = true;
     return span->end > span->start ? sweep->speed * (span->end - span->start) : -1;
 }
 
-// Moves the span's start on. Returns false if the budget ran out; the guess is then a hit if the meshes were close.
+// Advances the span's start. Returns false if the budget ran out; the guess is then a hit if the meshes were close.
 static bool advance(MeshSweep *sweep)
 {
     TriangleSweep *span = &sweep->span;
     span->placement = screw_at(span->motion, span->start);
     double travel = sweep->speed * (1 - span->start);
     sweep->clearance = travel + sweep->stride;
-    bool finished = traverse(&sweep->walk, span->placement, sweep->clearance, find_clearance, sweep);
+    bool finished = traverse(&sweep->traversal, span->placement, sweep->clearance, find_clearance, sweep);
     bool close = sweep->clearance < sweep->stride / 2;
     double step = close ? sweep->stride : sweep->clearance;
     span->end = step < travel ? span->start + step / sweep->speed : 1;
     if (close)
-        finished = traverse(&sweep->walk, span->placement, mind(step, travel), find_touch, sweep);
+        finished = traverse(&sweep->traversal, span->placement, mind(step, travel), find_touch, sweep);
     // A motion so long that a step is lost in the rounding of its time cannot be told from a touch.
-    sweep->walk.counts->hit |= (close && !finished) || span->end == span->start;
+    sweep->traversal.counts->hit |= (close && !finished) || span->end == span->start;
     span->start = span->end;
     return finished;
 }
@@ -74,17 +81,17 @@ static bool advance(MeshSweep *sweep)
 carom_status carom_tree_sweep(const carom_tree *a, const carom_tree *b, carom_pose from, carom_pose to, uint64_t budget,
                               carom_tree_answer *answer, carom_error *error)
 {
-    MeshSweep sweep = {.walk = {{a, b}, budget, .counts = answer}};
+    MeshSweep sweep = {.traversal = {{a, b}, budget, .counts = answer}};
     *answer = (carom_tree_answer){.certain = true};
-    bool from_is_sound = check_placement(&sweep.walk, &from, error);
-    if (!from_is_sound || !check_placement(&sweep.walk, &to, error)) {
-        error_within(error, from_is_sound ? "to" : "from");
+    bool from_is_valid = check_placement(&sweep.traversal, &from, error);
+    if (!from_is_valid || !check_placement(&sweep.traversal, &to, error)) {
+        error_within(error, from_is_valid ? "to" : "from");
         return CAROM_ERROR_INVALID;
     }
     Screw motion = screw_between(from, to);
     sweep.speed = top_speed(&motion, b->mesh);
     sweep.stride = maxd(triangle_size(a->mesh), triangle_size(b->mesh));
-    sweep.span = (TriangleSweep){&motion, .tolerance = 1e-9 * mind(mesh_size(a->mesh), mesh_size(b->mesh))};
+    sweep.span = (TriangleSweep){&motion, .tolerance = TOUCH_TOLERANCE * mind(mesh_size(a->mesh), mesh_size(b->mesh))};
     while (answer->certain && !answer->hit && sweep.span.start < 1)
         answer->certain = advance(&sweep);
     answer->time = answer->hit ? sweep.span.end : 1;

@@ -1,4 +1,4 @@
-// The one traversal of two trees, whatever their kind and whatever is asked.
+// The simultaneous traversal of two trees, for every kind of volume and every query.
 #pragma once
 
 #include "query/mesh_tree/tree.h"
@@ -14,15 +14,15 @@ typedef double PairVisitor(void *context, const TrianglePair *pair, double reach
 typedef struct {
     const carom_tree *trees[2];
     uint64_t budget;           // of volume tests, over all traversals; 0 for no limit
-    carom_tree_answer *counts; // gains the tests that are made
+    carom_tree_answer *counts; // the traversal adds its tests to these
     float work_left;           // the overlapping pairs still expected when the budget ran out
 } Traversal;
 
 // Visits the pairs of triangles that may be within `reach`, with the second tree at a pose in the first's frame. It
-// goes depth first: of overlapping volumes, first where the cost model expects most work, since that is where
-// triangles most likely meet; then of the others, the nearest. If the budget runs out, it visits one last pair from
-// where it would have gone next, and returns false.
-bool traverse(Traversal *walk, Pose placement, double reach, PairVisitor *visit, void *context);
+// goes depth first. Overlapping volumes go first, in order of the work that the cost model expects, since triangles
+// most likely meet where that is greatest. The others follow, nearest first. If the budget runs out, it visits one last
+// pair from where it would have gone next, and returns false.
+bool traverse(Traversal *traversal, Pose placement, double reach, PairVisitor *visit, void *context);
 
 // Checks what a caller of the public queries gave, and normalises the pose.
-bool check_placement(const Traversal *walk, Pose *placement, carom_error *error);
+bool check_placement(const Traversal *traversal, Pose *placement, carom_error *error);

@@ -28,6 +28,7 @@ static const struct {
 // Fills a node with consecutive clusters, and the nodes after it with theirs, depth first. Returns the next free node.
 static uint32_t pack(carom_tree *tree, const SphereTree *source, uint32_t index, uint32_t first, uint32_t count)
 {
+    assert(count >= 1 && count <= TREE_WIDTH);
     TreeNode *node = &tree->nodes[index];
     void *volumes = tree_volumes(tree, index);
     uint32_t next = index + 1;
@@ -54,16 +55,16 @@ typedef struct {
     carom_tree tree;
     SphereTree source;
     carom_tree *made;
-} Construction;
+} TreeBuild;
 
 static carom_status build(void *context)
 {
-    Construction *call = context;
+    TreeBuild *call = context;
     SphereTree *source = &call->source;
     *source = types[call->type].begin(call->tree.mesh, call->depth);
     hierarchy_divide(&source->shape);
     hierarchy_measure(&source->shape);
-    pieces_follow(&source->pieces, &source->shape);
+    pieces_reorder(&source->pieces, &source->shape);
     uint32_t node_count = 1;
     array_each (Cluster, node, &source->shape.clusters)
         node_count += node->child_count > 0;
@@ -83,7 +84,7 @@ carom_tree *carom_tree_create(carom_mesh *mesh, carom_tree_type type, uint32_t d
         error_set(error, CAROM_ERROR_INVALID, mesh ? "type" : "mesh", mesh ? "is not a type of tree" : "is missing");
         return NULL;
     }
-    Construction call = {type, depth, .tree = {.mesh = mesh, .kind = types[type].volume}};
+    TreeBuild call = {type, depth, .tree = {.mesh = mesh, .kind = types[type].volume}};
     if (guarded(build, &call, error) == CAROM_OK) {
         carom_mesh_retain(mesh);
     } else {

@@ -1,4 +1,5 @@
-// What lies behind carom_tree. A slot, 8·node + lane, names a volume; slot 0 is the root, alone in its node.
+// The inside of a carom_tree. A volume is named by its slot, 8 × node + lane. Slot 0 is the root, which is alone in its
+// node.
 #pragma once
 
 #include "query/mesh_tree/volume.h"
@@ -16,7 +17,7 @@ struct carom_tree {
     TreeNode *nodes;
     char *volumes; // for each node, measured from the middle of the mesh
     Vec3 alpha;
-    bool has_cut_triangles; // so several leaves may name one
+    bool has_cut_triangles; // so several leaves may name the same triangle
 };
 
 static inline void *tree_volumes(const carom_tree *tree, uint32_t node)

@@ -1,4 +1,4 @@
-// What the traversal needs of a kind of bounding volume. A node keeps its children's volumes lane by lane.
+// What the traversal needs of a kind of bounding volume. A node stores its children's volumes in lanes.
 #pragma once
 
 #include "bvh/lanes.h"
@@ -11,7 +11,7 @@ typedef struct {
     float weights[3], offset;
 } SlabBlend;
 
-// One tree's frame as the other sees it.
+// The transform from one tree's frame to the other's.
 typedef struct {
     Mat3 rotation;
     Vec3 translation;
@@ -57,8 +57,8 @@ static inline Mat3 mat3_absolute(Mat3 m)
     return (Mat3){vec3_abs(m.x), vec3_abs(m.y), vec3_abs(m.z)};
 }
 
-// The gap between two boxes, from their gaps along the three axes of each. Those of one box are at right angles, so
-// they add up as a distance does.
+// A lower bound on the distance between two boxes, from their gaps along the three axes of each. One box's axes are
+// orthogonal, so its positive gaps combine by Pythagoras.
 static inline float box_gap(Vec3 a, Vec3 b)
 {
     Vec3 zero = {0};

@@ -26,7 +26,8 @@ static void fit(void *volumes, int lane, const Piece *pieces, uint32_t count)
     }
 }
 
-// Peels off the corner, then the edge, then the face that lie nearest to the direction, which leaves nothing.
+// Writes a direction as a sum of three slab directions: it subtracts the nearest corner direction, then the nearest
+// edge direction, and then the nearest face direction, which leaves zero.
 static SlabBlend blend_for(Vec3 direction)
 {
     SlabBlend blend = {0};

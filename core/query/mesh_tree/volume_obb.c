@@ -1,8 +1,15 @@
 // Oriented boxes (after Gottschalk, Lin and Manocha 1996), tested along the axes of both.
-#include "geometry/mass.h"
+#include "math/eigen.h"
 #include "query/mesh_tree/volume.h"
 
-enum { SAMPLED_PIECES = 256, TURN_SIZES = 4 };
+// A trial orientation is judged on about this many pieces.
+enum { SAMPLED_PIECES = 256 };
+
+// The sizes of trial rotation: 28°, and then each half the last.
+enum { ROTATION_SIZES = 4 };
+
+// A box is padded by this share of its half diagonal when volumes are compared.
+static const float VOLUME_PADDING = 0.1f;
 
 typedef struct {
     Vec3Lanes center, half, x, y, z;
@@ -25,13 +32,13 @@ static Dmat3 spread_axes(const Piece *pieces, uint32_t count)
     return dmat3_from_rotation(axes);
 }
 
-// Along its longest edge and its normal, which gives a triangle's smallest box.
-static Dmat3 triangle_axes(const Piece *part)
+// The axes along a triangle's longest edge and its normal, which give its smallest box.
+static Dmat3 triangle_axes(const Piece *piece)
 {
-    int start = piece_longest_edge(part);
-    Dvec3 corner = widen(part->corners[start]);
-    Dvec3 along = dvec3_unit(dvec3_sub(widen(part->corners[(start + 1) % 3]), corner));
-    Dvec3 normal = dvec3_cross(along, dvec3_sub(widen(part->corners[(start + 2) % 3]), corner));
+    int start = piece_longest_edge(piece);
+    Dvec3 corner = widen(piece->corners[start]);
+    Dvec3 along = dvec3_unit(dvec3_sub(widen(piece->corners[(start + 1) % 3]), corner));
+    Dvec3 normal = dvec3_cross(along, dvec3_sub(widen(piece->corners[(start + 2) % 3]), corner));
     Dvec3 across = dvec3_unit_or(dvec3_cross(normal, along), dvec3_perpendicular(along));
     return (Dmat3){along, across, dvec3_cross(along, across)};
 }
@@ -45,36 +52,39 @@ static Aabb extent_along(Mat3 axes, const Piece *pieces, uint32_t count, uint32_
     return box;
 }
 
-// The volume in which another box's centre makes the two overlap, roughly, so that a flat box counts for something.
-static float bulk(Mat3 axes, const Piece *pieces, uint32_t count, float padding)
+// The box's volume after padding, in units of the padding. The padding stands for the size of the boxes that it will be
+// tested against, so that a flat box does not count as zero.
+static float padded_volume(Mat3 axes, const Piece *pieces, uint32_t count, float padding)
 {
     Vec3 half = aabb_half(aabb_inflate(extent_along(axes, pieces, count, 1 + count / SAMPLED_PIECES), padding));
     return (half.x / padding) * (half.y / padding) * (half.z / padding);
 }
 
-// Principal axes are arbitrary for a round or square patch, so smaller and smaller turns about each are tried.
+// The principal axes of a round or square patch are arbitrary, so ever smaller rotations about each axis are tried.
 static Mat3 tighten(Mat3 axes, const Piece *pieces, uint32_t count)
 {
     Aabb start = extent_along(axes, pieces, count, 1 + count / SAMPLED_PIECES);
-    float padding = 0.1f * vec3_length(aabb_half(start)) + FLT_MIN, least = bulk(axes, pieces, count, padding);
-    Mat3 turned = axes;
+    float padding = VOLUME_PADDING * vec3_length(aabb_half(start)) + FLT_MIN,
+          least = padded_volume(axes, pieces, count, padding);
+    Mat3 best = axes;
     Quat total = quat_identity();
-    for (int trial = 0; trial < 6 * TURN_SIZES; trial++) {
+    for (int trial = 0; trial < 6 * ROTATION_SIZES; trial++) {
         Vec3 about = vec3_scale(vec3_axis(trial / 2 % 3), (trial % 2 ? 0.25f : -0.25f) / (float)(1 << trial / 6));
-        Quat turn = quat_unit(quat_multiply(total, (Quat){about.x, about.y, about.z, 1}));
-        Mat3 candidate = mat3_multiply(axes, mat3_from_rotation(turn));
-        float found = bulk(candidate, pieces, count, padding);
+        Quat rotation = quat_unit(quat_multiply(total, (Quat){about.x, about.y, about.z, 1}));
+        Mat3 candidate = mat3_multiply(axes, mat3_from_rotation(rotation));
+        float found = padded_volume(candidate, pieces, count, padding);
         if (found < least) {
             least = found;
-            total = turn;
-            turned = candidate;
+            total = rotation;
+            best = candidate;
         }
     }
-    return turned;
+    return best;
 }
 
 static void fit(void *volumes, int lane, const Piece *pieces, uint32_t count)
 {
+    assert(count > 0);
     Dmat3 found = count == 1 ? triangle_axes(pieces) : spread_axes(pieces, count);
     Mat3 axes = {narrow(found.x), narrow(found.y), narrow(found.z)};
     if (count > TREE_WIDTH)

@@ -1,11 +1,9 @@
 #include "shapes/cooking/active_features.h"
 
 #include "base/work_meter.h"
+#include "shapes/tuning.h"
 
-// Less of a bend than this is rounding in the file that the mesh came from.
-static const float flat = 2e-4f;
-
-// A triangle with no area answers for nothing, so its neighbours must.
+// A triangle with no area owns nothing, so its neighbours must.
 static bool has_area(const Facet *face)
 {
     return vec3_length_squared(face->normal) > 0;
@@ -22,14 +20,16 @@ static Dvec3 edge_vector(const carom_mesh *mesh, uint32_t half_edge)
     return dvec3_sub(mesh->vertices[half_edge_end(mesh, half_edge)], mesh->vertices[half_edge_start(mesh, half_edge)]);
 }
 
-// Whether other triangles carry on level from an edge that they do not share, as at a T-junction or a crack.
-static bool is_seam(const MeshIndex *index, uint32_t half_edge, Vec3 normal)
+// Whether other triangles go on level beyond an edge that they do not share, as at a T-junction or a crack. It probes
+// at a tenth, a half and nine tenths of the edge.
+static bool is_t_junction(const MeshIndex *index, uint32_t half_edge, Vec3 normal)
 {
     Dvec3 start = index->mesh->vertices[half_edge_start(index->mesh, half_edge)];
-    Dvec3 edge = edge_vector(index->mesh, half_edge), step = dvec3_scale(dvec3_cross(edge, widen(normal)), 2e-3);
+    Dvec3 edge = edge_vector(index->mesh, half_edge),
+          step = dvec3_scale(dvec3_cross(edge, widen(normal)), T_JUNCTION_STEP);
     for (int tenths = 1; tenths < 10; tenths += 4) {
         Dvec3 beyond = dvec3_add(dvec3_add_scaled(start, edge, 0.1 * tenths), step);
-        if (mesh_index_closest(index, beyond, 0.05 * dvec3_length(step)).triangle == NONE)
+        if (mesh_index_closest(index, beyond, T_JUNCTION_TOLERANCE * dvec3_length(step)).triangle == NONE)
             return false;
     }
     return true;
@@ -42,17 +42,18 @@ static float edge_bend(const MeshIndex *index, const ActiveFeatures *features, u
     if (!has_area(face))
         return 0;
     if (twin == NONE || !has_area(&features->facets[twin / 3]))
-        return is_seam(index, half_edge, face->normal) ? 0 : 1;
+        return is_t_junction(index, half_edge, face->normal) ? 0 : 1;
     Vec3 own = face->normal, other = features->facets[twin / 3].normal;
     float sine = vec3_dot(vec3_cross(own, other), narrow(dvec3_unit(edge_vector(index->mesh, half_edge))));
-    if (features->solid && sine < -flat)
+    if (features->solid && sine < -FLAT_BEND)
         return 0;
     if (vec3_dot(own, other) <= 0)
         return 1;
-    return fabsf(sine) > flat ? fabsf(sine) : 0;
+    return fabsf(sine) > FLAT_BEND ? fabsf(sine) : 0;
 }
 
-// Each face counts for the chord of its angle at the vertex, so that the way a face is cut up matters little.
+// Adds a face to its vertex's normal and bend. The weight is the chord of the face's angle there, so the normal hardly
+// depends on the triangulation.
 static void add_corner(const carom_mesh *mesh, ActiveFeatures *features, uint32_t half_edge)
 {
     uint32_t start = half_edge_start(mesh, half_edge), end = half_edge_end(mesh, half_edge);
@@ -65,26 +66,26 @@ static void add_corner(const carom_mesh *mesh, ActiveFeatures *features, uint32_
     features->vertices[end].bend = maxf(features->vertices[end].bend, features->bends[half_edge]);
 }
 
-// Counts each vertex's spokes, and then fills its run from the far end.
-static void link_spokes(const carom_mesh *mesh, ActiveFeatures *features)
+// A counting sort: it counts each vertex's neighbours, and then fills each run from its end.
+static void list_neighbours(const carom_mesh *mesh, ActiveFeatures *features)
 {
     FeatureVertex *vertices = features->vertices;
     for (uint32_t half_edge = 0; half_edge < 3 * mesh->triangle_count; half_edge++) {
-        vertices[half_edge_start(mesh, half_edge)].first_spoke++;
-        vertices[half_edge_end(mesh, half_edge)].first_spoke += mesh->twins[half_edge] == NONE;
+        vertices[half_edge_start(mesh, half_edge)].first_neighbour++;
+        vertices[half_edge_end(mesh, half_edge)].first_neighbour += mesh->twins[half_edge] == NONE;
     }
     for (uint32_t i = 1; i <= mesh->vertex_count; i++)
-        vertices[i].first_spoke += vertices[i - 1].first_spoke;
-    features->spokes = allocate(uint32_t, vertices[mesh->vertex_count].first_spoke);
+        vertices[i].first_neighbour += vertices[i - 1].first_neighbour;
+    features->neighbours = allocate(uint32_t, vertices[mesh->vertex_count].first_neighbour);
     for (uint32_t half_edge = 0; half_edge < 3 * mesh->triangle_count; half_edge++) {
         uint32_t start = half_edge_start(mesh, half_edge), end = half_edge_end(mesh, half_edge);
-        features->spokes[--vertices[start].first_spoke] = end;
+        features->neighbours[--vertices[start].first_neighbour] = end;
         if (mesh->twins[half_edge] == NONE)
-            features->spokes[--vertices[end].first_spoke] = start;
+            features->neighbours[--vertices[end].first_neighbour] = start;
     }
 }
 
-static void share_out(const carom_mesh *mesh, ActiveFeatures *features)
+static void assign_owners(const carom_mesh *mesh, ActiveFeatures *features)
 {
     bool *taken = allocate(bool, mesh->vertex_count);
     for (uint32_t half_edge = 0; half_edge < 3 * mesh->triangle_count; half_edge++) {
@@ -94,9 +95,9 @@ static void share_out(const carom_mesh *mesh, ActiveFeatures *features)
         uint32_t vertex = half_edge_start(mesh, half_edge), twin = mesh->twins[half_edge], bit = 1u << half_edge % 3;
         bool bends = features->bends[half_edge] > 0;
         face->sharp |= features->bends[half_edge] > SHARP_BEND;
-        face->ridges |= bends && (twin > half_edge || !has_area(&features->facets[twin / 3])) ? bit : 0;
+        face->active_edges |= bends && (twin > half_edge || !has_area(&features->facets[twin / 3])) ? bit : 0;
         face->vertices |= taken[vertex] ? 0 : bit;
-        face->tips |= !taken[vertex] && features->vertices[vertex].bend > 0 ? bit : 0;
+        face->active_vertices |= !taken[vertex] && features->vertices[vertex].bend > 0 ? bit : 0;
         taken[vertex] = true;
     }
     memory_free(taken);
@@ -120,8 +121,8 @@ ActiveFeatures active_features_build(const MeshIndex *index, bool solid)
     }
     for (uint32_t i = 0; i < mesh->vertex_count; i++)
         features.vertices[i].normal = vec3_unit(features.vertices[i].normal);
-    link_spokes(mesh, &features);
-    share_out(mesh, &features);
+    list_neighbours(mesh, &features);
+    assign_owners(mesh, &features);
     return features;
 }
 
@@ -130,49 +131,55 @@ void active_features_free(ActiveFeatures *features)
     memory_free(features->facets);
     memory_free(features->bends);
     memory_free(features->vertices);
-    memory_free(features->spokes);
+    memory_free(features->neighbours);
 }
 
-static bool lies_ahead(Dvec3 offset, Vec3 direction, float slack)
+// Whether the sine of the offset's angle out of the plane across `direction` is over `allowance`.
+static bool lies_ahead(Dvec3 offset, Vec3 direction, float allowance)
 {
     double ahead = dvec3_dot(offset, widen(direction));
-    return ahead > 0 && ahead * ahead > slack * slack * dvec3_length_squared(offset);
+    return ahead > 0 && ahead * ahead > allowance * allowance * dvec3_length_squared(offset);
 }
 
-// As a sine. A gentle bend gets little, or it would trip what slides over it.
-static float slack_for(float bend, float leeway)
+// A gentle bend gets little allowance, or it would catch what slides over it.
+static float allowed_sine(float bend, float leeway)
 {
-    return minf(bend / 2, 2e-3f) + leeway * minf(bend, 0.15f);
+    return minf(bend / 2, ACTIVE_SINE) + leeway * minf(bend, LEEWAY_SINE);
 }
 
 bool vertex_is_active(const ActiveFeatures *features, uint32_t vertex, Vec3 direction, float leeway)
 {
-    const FeatureVertex *hub = &features->vertices[vertex];
-    if (hub->bend == 0 || (features->solid && vec3_dot(hub->normal, direction) <= 0))
+    assert(vertex < features->mesh->vertex_count);
+    assert(leeway >= 0 && leeway <= 1);
+    const FeatureVertex *feature = &features->vertices[vertex];
+    if (feature->bend == 0 || (features->solid && vec3_dot(feature->normal, direction) <= 0))
         return false;
-    work_charge_loop(hub[1].first_spoke - hub[0].first_spoke);
+    work_charge_loop(feature[1].first_neighbour - feature[0].first_neighbour);
     const Dvec3 *places = features->mesh->vertices;
-    float slack = slack_for(hub->bend, leeway);
-    for (uint32_t i = hub[0].first_spoke; i < hub[1].first_spoke; i++)
-        if (lies_ahead(dvec3_sub(places[features->spokes[i]], places[vertex]), direction, slack))
+    float allowance = allowed_sine(feature->bend, leeway);
+    for (uint32_t i = feature[0].first_neighbour; i < feature[1].first_neighbour; i++)
+        if (lies_ahead(dvec3_sub(places[features->neighbours[i]], places[vertex]), direction, allowance))
             return false;
     return true;
 }
 
 bool edge_is_active(const ActiveFeatures *features, uint32_t half_edge, Vec3 direction, float leeway)
 {
+    assert(half_edge < 3 * features->mesh->triangle_count);
+    assert(leeway >= 0 && leeway <= 1);
     const carom_mesh *mesh = features->mesh;
     if (features->bends[half_edge] == 0)
         return false;
     uint32_t sides[2] = {half_edge, mesh->twins[half_edge]};
     Dvec3 edge = edge_vector(mesh, half_edge), start = mesh->vertices[half_edge_start(mesh, half_edge)];
     double inverse_squared = 1 / dvec3_length_squared(edge);
-    float slack = slack_for(features->bends[half_edge], leeway), outwards = 0;
+    float allowance = allowed_sine(features->bends[half_edge], leeway), outwards = 0;
     for (int i = 0; i < 2 && sides[i] != NONE; i++) {
-        Dvec3 wing = dvec3_sub(mesh->vertices[half_edge_opposite(mesh, sides[i])], start);
-        if (lies_ahead(dvec3_add_scaled(wing, edge, -dvec3_dot(wing, edge) * inverse_squared), direction, slack))
+        Dvec3 to_opposite = dvec3_sub(mesh->vertices[half_edge_opposite(mesh, sides[i])], start);
+        if (lies_ahead(dvec3_add_scaled(to_opposite, edge, -dvec3_dot(to_opposite, edge) * inverse_squared), direction,
+                       allowance))
             return false;
         outwards += vec3_dot(features->facets[sides[i] / 3].normal, direction);
     }
-    return !features->solid || outwards > -1e-3f * features->bends[half_edge];
+    return !features->solid || outwards > -BACKWARDS_TOLERANCE * features->bends[half_edge];
 }

@@ -1,25 +1,29 @@
-// Which edges and vertices of a mesh stand out. Only these can touch anything before the faces around them do, so the
-// seams of a flat floor and the creases of a hollow give no contacts of their own.
+// The active edges and vertices of a mesh: those that are convex, and so can touch another shape before the faces
+// around them do. Only they may give a contact normal of their own. This is what removes ghost collisions at the
+// internal edges of a floor.
+//
+// An edge's bend is the sine of the angle between its faces' normals. It is 1 past a right angle and at a border, and 0
+// if the edge is flat, or is a concave edge of a solid. Each vertex and edge is owned by one of its triangles, so that
+// it is tested once.
 #pragma once
 
 #include "bvh/mesh_index.h"
 
-#define SHARP_BEND 0.3f
+#define SHARP_BEND 0.3f // an edge that bends by more than this (17°) is sharp
 
-// A bend is the sine of the angle that the surface turns by, and 1 past a right angle or at a border. It is 0 where
-// the surface is flat, and in a solid's hollows.
+// What is known of one triangle.
 typedef struct {
-    Vec3 normal;      // zero if the triangle has no area
-    uint8_t vertices; // a bit for each corner that this triangle answers for, as one of those around it must
-    uint8_t tips;     // those of them that bend
-    uint8_t ridges;   // the same for its edges
-    bool sharp;       // it has an edge that bends by more than SHARP_BEND, whoever answers for that
+    Vec3 normal;             // zero if the triangle has no area
+    uint8_t vertices;        // a bit for each corner that this triangle owns
+    uint8_t active_vertices; // those of them that have a bend
+    uint8_t active_edges;    // a bit for each edge that it owns and that has a bend
+    bool sharp;              // one of its edges is sharp, whichever triangle owns it
 } Facet;
 
 typedef struct {
     Vec3 normal;
-    float bend;           // the most of its edges'
-    uint32_t first_spoke; // the next vertex's ends the run
+    float bend;               // the greatest of its edges'
+    uint32_t first_neighbour; // in `neighbours`; the next vertex's ends the run
 } FeatureVertex;
 
 typedef struct {
@@ -28,15 +32,15 @@ typedef struct {
     Facet *facets;
     float *bends; // of each half-edge
     FeatureVertex *vertices;
-    uint32_t *spokes; // the neighbours of each vertex
+    uint32_t *neighbours; // the adjacent vertices of each vertex
 } ActiveFeatures;
 
 ActiveFeatures active_features_build(const MeshIndex *index, bool solid);
 void active_features_free(ActiveFeatures *features);
 
-// Whether the vertex would be the first to meet a plane that came at it against a unit direction. With a `leeway` of
-// 1 rather than 0, it is enough to be nearly first.
+// Whether the vertex is locally the farthest point along a unit direction: no neighbour is ahead of it. A `leeway` from
+// 0 to 1 lets neighbours be slightly ahead.
 bool vertex_is_active(const ActiveFeatures *features, uint32_t vertex, Vec3 direction, float leeway);
 
-// The same for an edge, and a direction across it.
+// The same for an edge, and a direction that is perpendicular to it.
 bool edge_is_active(const ActiveFeatures *features, uint32_t half_edge, Vec3 direction, float leeway);

@@ -1,4 +1,4 @@
-// A mesh as convex parts.
+// Approximate convex decomposition of a mesh.
 #pragma once
 
 #include "geometry/hull.h"
@@ -6,10 +6,11 @@
 
 typedef ARRAY(Hull *) HullSet;
 
-// Parts that do not overlap, and stand out of the surface by about 1% of its size if a few dozen can.
+// Returns convex parts that do not overlap. They stand out of the surface by about 1% of its size, if MAX_PARTS are
+// enough for that.
 HullSet decompose(const MeshModel *model);
 
-// One part around it all. A flat mesh is given a little depth.
+// Returns one hull around the whole mesh. A flat mesh is given a little depth.
 HullSet enclose(const carom_mesh *mesh);
 
 void hull_set_free(HullSet *set);

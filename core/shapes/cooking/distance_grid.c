@@ -1,13 +1,9 @@
-// Nodes near the surface ask the mesh for its closest point. The rest take the best of their neighbours' in a few
-// sweeps (Danielsson 1980).
+// Nodes in a band around the surface search the mesh for their closest point. The others take the best of their
+// neighbours' closest points, in a few sweeps along each axis (after Danielsson, 1980).
 #include "shapes/cooking/distance_grid.h"
 
 #include "base/work_meter.h"
-
-enum { PADDING = 3, SWEEPS = 2 };
-
-// In cells: every corner of a cell that the surface crosses is this near to it.
-static const float band = 1.75f;
+#include "shapes/tuning.h"
 
 typedef struct {
     Vec3 away;      // from the closest point of the surface, in cells
@@ -21,20 +17,21 @@ typedef struct {
 
 static DraftNode measure_node(const MeshIndex *index, Dvec3 point, float cell)
 {
-    MeshPoint nearest = mesh_index_closest(index, point, band * cell);
+    MeshPoint nearest = mesh_index_closest(index, point, GRID_BAND * cell);
     if (nearest.triangle == NONE)
         return (DraftNode){.distance = FLT_MAX};
     Dvec3 away = dvec3_scale(dvec3_sub(point, nearest.closest.point), 1.0 / cell);
-    if (nearest.distance > 1e-4 * cell)
+    if (nearest.distance > ON_SURFACE_CELLS * cell)
         return (DraftNode){narrow(away), (float)(-mesh_index_depth(index, point, &nearest) / cell)};
     Triangle face = mesh_triangle(index->mesh, nearest.triangle);
-    return (DraftNode){narrow(dvec3_scale(dvec3_unit(triangle_cross(&face)), 1e-4)), 1e-4f};
+    return (DraftNode){narrow(dvec3_scale(dvec3_unit(triangle_cross(&face)), ON_SURFACE_CELLS)),
+                       (float)ON_SURFACE_CELLS};
 }
 
 // A node outside the band is on the same side as its neighbours.
 static void inherit(DraftNode *node, const DraftNode *neighbour, Vec3 step)
 {
-    if (fabsf(node->distance) <= band || neighbour->distance == FLT_MAX)
+    if (fabsf(node->distance) <= GRID_BAND || neighbour->distance == FLT_MAX)
         return;
     Vec3 away = vec3_add(neighbour->away, step);
     float distance = vec3_length(away);
@@ -63,10 +60,11 @@ static GridNode quantise(DraftNode node, float cells_per_unit)
 
 DistanceGrid distance_grid_build(const MeshIndex *index, float cell)
 {
+    assert(cell > 0);
     Vec3 extent = narrow(dvec3_sub(index->mesh->high, index->mesh->low));
     DraftGrid draft;
     for (int axis = 0; axis < 3; axis++)
-        draft.sizes[axis] = (uint32_t)(vec3_at(extent, axis) / cell) + 2 * PADDING + 2;
+        draft.sizes[axis] = (uint32_t)(vec3_at(extent, axis) / cell) + 2 * GRID_PADDING + 2;
     Vec3 cells = {(float)draft.sizes[0] - 1, (float)draft.sizes[1] - 1, (float)draft.sizes[2] - 1};
     DistanceGrid grid = {.row = draft.sizes[0],
                          .layer = draft.sizes[0] * draft.sizes[1],
@@ -82,7 +80,7 @@ DistanceGrid distance_grid_build(const MeshIndex *index, float cell)
         Dvec3 place = dvec3_add_scaled(widen(grid.low), (Dvec3){x, y, z}, cell);
         draft.nodes[i] = measure_node(index, dvec3_add(index->origin, place), cell);
     }
-    for (int round = 0; round < SWEEPS; round++) {
+    for (int round = 0; round < GRID_SWEEPS; round++) {
         sweep(&draft, 0, 1);
         sweep(&draft, 1, grid.row);
         sweep(&draft, 2, grid.layer);

@@ -1,4 +1,5 @@
-// A solid's signed distance and its gradient on a lattice: one look-up, whatever the number of triangles.
+// A signed distance field: a solid's distance and its gradient on a lattice. A sample takes constant time, whatever the
+// number of triangles.
 #pragma once
 
 #include "bvh/mesh_index.h"
@@ -11,10 +12,10 @@ typedef int16_t GridNode __attribute__((vector_size(8)));
 typedef struct {
     GridNode *nodes;
     uint32_t row, layer; // the strides of y and z
-    Float4 last;         // how many cells on the last node is, less a hair
+    Float4 last;         // the last node's coordinates in cells, slightly reduced so that its cell is in range
     Vec3 low;            // the first node
     float cell;
-    float unit; // of the stored distances
+    float unit; // the length of one step of a stored distance
 } DistanceGrid;
 
 DistanceGrid distance_grid_build(const MeshIndex *index, float cell);
@@ -22,7 +23,7 @@ void distance_grid_free(DistanceGrid *grid);
 
 typedef int16_t EightShorts __attribute__((vector_size(16)));
 
-// Each number is doubled up to fill a lane, and shifted down to keep its sign.
+// Widens four shorts to floats: each is doubled to fill a lane, and then shifted down to extend its sign.
 static inline Float4 low_four(EightShorts all)
 {
     return __builtin_convertvector((Mask4)__builtin_shufflevector(all, all, 0, 0, 1, 1, 2, 2, 3, 3) >> 16, Float4);
@@ -33,7 +34,7 @@ static inline Float4 high_four(EightShorts all)
     return __builtin_convertvector((Mask4)__builtin_shufflevector(all, all, 4, 4, 5, 5, 6, 6, 7, 7) >> 16, Float4);
 }
 
-// Between a node and the next along x.
+// Interpolates between a node and the next along x.
 static inline Float4 grid_edge(const GridNode *start, Float4 along)
 {
     EightShorts both;
@@ -47,8 +48,9 @@ static inline Float4 grid_face(const GridNode *start, uint32_t row, Float4 along
     return from + (to - from) * along[1];
 }
 
-// The gradient, at no set length, and then the distance, at a place given in cells from the first node. Past the
-// lattice the distance is a lower bound: the lattice is convex, and holds the surface.
+// Interpolates trilinearly at a place given in cells from the first node. Returns the gradient, not normalised, in
+// lanes 0 to 2 and the distance in lane 3. Outside the lattice the distance is √(e² + d²), for the distance e to the
+// lattice and the sample d there. That is a lower bound, since the lattice is convex and holds the surface.
 static inline __attribute__((always_inline)) Float4 distance_grid_sample(const DistanceGrid *grid, Float4 place)
 {
     Float4 within = float4_min(float4_max(place, (Float4){0}), grid->last);
@@ -72,7 +74,7 @@ typedef struct {
     Float4 distance;
 } FourSamples;
 
-// Four rough samples for the price of one: each from its nearest node alone, by the gradient there.
+// Takes four rough samples at once. Each extrapolates from its nearest node alone, along the gradient there.
 static inline __attribute__((always_inline)) FourSamples distance_grid_sample_nearest(const DistanceGrid *grid,
                                                                                       Vec3x4 places)
 {
@@ -97,7 +99,7 @@ static inline __attribute__((always_inline)) FourSamples distance_grid_sample_ne
                                                  distance + vec3x4_dot(gradient, offsets))};
 }
 
-// From the index's origin.
+// Takes a point, relative to the index's origin, to cells from the first node.
 static inline Float4 grid_place(const DistanceGrid *grid, Vec3 point)
 {
     return float4_of(vec3_sub(point, grid->low)) / grid->cell;

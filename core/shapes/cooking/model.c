@@ -2,19 +2,7 @@
 
 #include "base/sort.h"
 #include "carom/shape.h"
-
-enum {
-    COARSE_TRIANGLES = 256, // fewer collide quickly one by one
-    DENSE_TRIANGLES = 8192, // more do not, however rough they are
-    SOUNDINGS = 256,
-    GRID_SURFACE_CELLS = 6000,
-    PLAIN_SURFACE_CELLS = 1000,
-    MOST_CELLS = 500000,
-    MOST_CELLS_ACROSS = 400,
-};
-
-// A grid that misses the surface by more than this share of a cell has rounded off something that matters.
-static const float smooth = 0.065f;
+#include "shapes/tuning.h"
 
 static carom_mesh *with_caps(const carom_mesh *mesh)
 {
@@ -38,7 +26,7 @@ static float cell_size(const carom_mesh *mesh, double surface_cells)
 {
     Dvec3 extent = dvec3_sub(mesh->high, mesh->low);
     double least =
-        maxd(cube_root(extent.x * extent.y * extent.z / MOST_CELLS), dvec3_largest(extent) / MOST_CELLS_ACROSS);
+        maxd(cube_root(extent.x * extent.y * extent.z / MAX_GRID_CELLS), dvec3_largest(extent) / MAX_GRID_CELLS_ACROSS);
     return (float)maxd(sqrt(mesh->surface.amount / surface_cells), least);
 }
 
@@ -52,19 +40,22 @@ static void add_grid(MeshModel *model, float cell)
     }
     model->grid_error = (float)sqrt(sum / model->probes.probes.count);
     model->dense = model->mesh->triangle_count > DENSE_TRIANGLES;
-    if (!model->dense && model->grid_error > smooth * cell)
+    if (!model->dense && model->grid_error > MAX_GRID_ERROR_IN_CELLS * cell)
         distance_grid_free(&model->grid);
 }
 
-// Rays inwards from the surface find how thick the solid is. It counts as thin as its thinnest quarter.
-static void sound_thickness(MeshModel *model)
+// Casts rays inwards from probes to measure the solid's thickness. The inner radius is half the lower quartile, and the
+// core is the deepest of the rays' midpoints. Thicknesses are sorted in fixed point.
+static void measure_thickness(MeshModel *model)
 {
-    uint64_t thicknesses[SOUNDINGS];
+    assert(model->solid && model->probes.probes.count > 0);
+    uint64_t thicknesses[THICKNESS_RAYS];
     double size = mesh_size(model->mesh);
-    for (uint32_t i = 0; i < SOUNDINGS; i++) {
-        const Probe *from = &model->probes.probes.items[(uint64_t)i * model->probes.probes.count / SOUNDINGS];
+    for (uint32_t i = 0; i < THICKNESS_RAYS; i++) {
+        const Probe *from = &model->probes.probes.items[(uint64_t)i * model->probes.probes.count / THICKNESS_RAYS];
         Dvec3 inwards = widen(vec3_negate(from->normal));
-        Dvec3 start = dvec3_add_scaled(dvec3_add(model->index.origin, widen(from->position)), inwards, 1e-6 * size);
+        Dvec3 start = dvec3_add_scaled(dvec3_add(model->index.origin, widen(from->position)), inwards,
+                                       THICKNESS_RAY_OFFSET * size);
         double thickness = mesh_model_exit(model, start, inwards);
         thicknesses[i] = (uint64_t)(thickness / size * 0x1p40);
         Dvec3 middle = dvec3_add_scaled(start, inwards, thickness / 2);
@@ -76,8 +67,8 @@ static void sound_thickness(MeshModel *model)
             model->core = narrow(dvec3_sub(middle, model->index.origin));
         }
     }
-    sort_keys(thicknesses, SOUNDINGS);
-    uint64_t thin = thicknesses[SOUNDINGS / 4];
+    sort_keys(thicknesses, THICKNESS_RAYS);
+    uint64_t thin = thicknesses[THICKNESS_RAYS / 4];
     model->inner_radius = minf((float)((double)thin * 0x1p-41 * size), model->core_radius);
 }
 
@@ -101,13 +92,13 @@ static MeshAttachment *build_model(carom_mesh *mesh)
     model->mesh = model->capped ? model->capped : mesh;
     model->index = mesh_index_build(model->mesh);
     model->active_features = active_features_build(&model->index, model->solid);
-    bool gridded = model->solid && mesh->triangle_count >= COARSE_TRIANGLES;
+    bool gridded = model->solid && mesh->triangle_count >= MIN_GRID_TRIANGLES;
     float cell = cell_size(mesh, gridded ? GRID_SURFACE_CELLS : PLAIN_SURFACE_CELLS);
     model->probes = probe_tree_build(&model->active_features, cell);
     if (gridded)
         add_grid(model, cell);
     if (model->solid)
-        sound_thickness(model);
+        measure_thickness(model);
     return &model->attachment;
 }
 
@@ -126,7 +117,8 @@ double mesh_model_exit(const MeshModel *model, Dvec3 point, Dvec3 direction)
     return leaves ? hit.distance : 0;
 }
 
-// Upwards, since that is the short way out of terrain, but along no likely face.
+// A point is inside if the first triangle that a ray meets faces away. The ray goes up, which is the short way out of
+// terrain, but is tilted so as to lie in no likely face.
 bool mesh_model_contains(const MeshModel *model, Dvec3 point)
 {
     Dvec3 clearance = dvec3_min(dvec3_sub(point, model->mesh->low), dvec3_sub(model->mesh->high, point));

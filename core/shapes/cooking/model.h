@@ -1,5 +1,5 @@
-// All that collision needs to know of a mesh. It is made once, in the mesh's own units, and lives as long as the mesh,
-// so bodies of any scale share it.
+// A cooked mesh: all that collision needs to know of it. It is made once, in the mesh's own units, and lives as long as
+// the mesh, so bodies of every scale share it.
 #pragma once
 
 #include "shapes/cooking/distance_grid.h"
@@ -15,12 +15,12 @@ typedef struct {
     ProbeTree probes;
 
     DistanceGrid grid; // only for a solid that is smooth, or has too many triangles to collide one by one
-    float grid_error;  // its root mean square on the surface
-    bool dense;
+    float grid_error;  // the root mean square of the grid's distance at the probes
+    bool dense;        // it has too many triangles to test one by one
 
-    float inner_radius; // 0 for a shell
+    float inner_radius; // half the thickness of its thin parts; 0 for an open mesh
     Vec3 core;          // a point deep inside, from the index's origin
-    float core_radius;
+    float core_radius;  // the depth of that point
 } MeshModel;
 
 // Any thread may ask at any time. Returns NULL only if the thread's work budget ran out.

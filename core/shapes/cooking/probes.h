@@ -1,5 +1,5 @@
-// Points spread evenly over a surface, in a tree of spheres. Held against another shape's distance, any level of the
-// tree gives contacts, so the search can stop whenever its budget ends.
+// Probes: points spread evenly over a mesh's surface, in a tree of spheres. Any level of the tree gives contacts
+// against another shape's distance, so a search can stop when its budget ends.
 #pragma once
 
 #include "math/four_vectors.h"
@@ -17,19 +17,21 @@ typedef struct {
     float work;                        // the tests to expect under it: see bvh/cost_model.h
 } ProbeNode;
 
-// The spheres of four nodes, and cones that hold every direction in which their probes can touch.
+// The bounding spheres of four nodes, and their normal cones, which hold every direction in which their probes can
+// touch.
 typedef struct {
     Vec3x4 centers, axes;
     Float4 radii, cone_cosines, cone_sines;
 } ProbeBounds;
 
-// Places are measured from mesh_middle().
+// Positions are relative to mesh_middle().
 typedef struct {
     ARRAY(Probe) probes;
     ARRAY(ProbeNode) nodes; // the root first
     ARRAY(ProbeBounds) bounds;
 } ProbeTree;
 
-// Keeps one probe in each cell of a lattice that the surface crosses, on a tip or a ridge if there is one.
+// Keeps one probe in each cell of a lattice that the surface crosses. It prefers a sharp vertex, then a sharp edge,
+// then any vertex.
 ProbeTree probe_tree_build(const ActiveFeatures *features, float cell);
 void probe_tree_free(ProbeTree *tree);

@@ -10,7 +10,7 @@ static Aabb random_box(uint64_t *seed)
     return aabb_around(center, vec3_abs(narrow(random_vector(seed, 1.5))));
 }
 
-Test(BoxTree, any_history_of_edits_finds_what_brute_force_finds)
+Test(box_tree, any_history_of_edits_finds_what_brute_force_finds)
 {
     uint64_t seed = 3;
     BoxTree tree = {0};
@@ -49,7 +49,7 @@ static double count_leaf(void *context, uint32_t leaf)
     return 49.5;
 }
 
-Test(BoxTree, a_ray_along_a_row_visits_the_boxes_within_its_limit)
+Test(box_tree, a_ray_along_a_row_visits_the_boxes_within_its_limit)
 {
     BoxTree tree = {0};
     for (uint32_t i = 0; i < 200; i++)

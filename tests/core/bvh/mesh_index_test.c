@@ -4,7 +4,7 @@
 #include "bvh/mesh_index.h"
 #include "core/geometry/sample_meshes.h"
 
-Test(MeshIndex, it_finds_what_brute_force_finds)
+Test(mesh_index, it_finds_what_brute_force_finds)
 {
     carom_mesh *mesh = grid_mesh(24, 12, on_blob);
     MeshIndex index = mesh_index_build(mesh);
@@ -25,7 +25,7 @@ Test(MeshIndex, it_finds_what_brute_force_finds)
     carom_mesh_release(mesh);
 }
 
-Test(MeshIndex, depth_is_positive_inside_a_ring)
+Test(mesh_index, depth_is_positive_inside_a_ring)
 {
     carom_mesh *mesh = grid_mesh(96, 48, on_torus);
     MeshIndex index = mesh_index_build(mesh);
@@ -45,7 +45,7 @@ static float count_visit(void *context, uint32_t item, float reach)
     return reach;
 }
 
-Test(FixedTree, boxes_that_coincide_or_shrink_without_end_are_each_found_once)
+Test(static_tree, boxes_that_coincide_or_shrink_without_end_are_each_found_once)
 {
     enum { COUNT = 3000 };
     static Aabb boxes[COUNT];
@@ -53,8 +53,8 @@ Test(FixedTree, boxes_that_coincide_or_shrink_without_end_are_each_found_once)
     for (int i = 0; i < COUNT; i++)
         boxes[i] =
             aabb_around(vec3_scale(vec3_axis(i % 3), i < 600 ? (float)pow(0.75, i / 3.0) * 1e9f : 0), vec3_splat(0));
-    FixedTree tree = fixed_tree_build(boxes, COUNT);
-    fixed_tree_near(&tree, boxes[0], INFINITY, count_visit, visits);
+    StaticTree tree = static_tree_build(boxes, COUNT);
+    static_tree_near(&tree, boxes[0], INFINITY, count_visit, visits);
     for (int i = 0; i < COUNT; i++)
         cr_assert_eq(visits[i], 1);
     array_free(&tree);

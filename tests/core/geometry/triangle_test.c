@@ -20,7 +20,7 @@ static void assert_closest(const Triangle *face, Dvec3 closest, Dvec3 from)
         cr_assert_leq(dvec3_dot(dvec3_sub(from, closest), dvec3_sub(face->corners[k], closest)), 1e-12);
 }
 
-Test(Triangle, the_closest_point_has_the_whole_triangle_behind_it)
+Test(triangle, the_closest_point_has_the_whole_triangle_behind_it)
 {
     for (uint64_t trial = 0, seed = 1; trial < 20000; trial++) {
         Triangle face = trial % 2 ? lattice_triangle(&seed) : random_triangle(&seed, 1);
@@ -35,7 +35,7 @@ Test(Triangle, the_closest_point_has_the_whole_triangle_behind_it)
     }
 }
 
-Test(Triangle, no_ray_passes_between_two_that_share_an_edge)
+Test(triangle, no_ray_passes_between_two_that_share_an_edge)
 {
     for (uint64_t trial = 0, seed = 2; trial < 20000; trial++) {
         Dvec3 a = random_point(&seed, 1), b = random_point(&seed, 1), side = random_point(&seed, 1);
@@ -48,7 +48,7 @@ Test(Triangle, no_ray_passes_between_two_that_share_an_edge)
     }
 }
 
-Test(Triangle, orientation_sees_one_unit_in_the_last_place)
+Test(triangle, orientation_sees_one_unit_in_the_last_place)
 {
     for (uint64_t trial = 0, seed = 3; trial < 1000; trial++) {
         Dvec3 at[4] = {{0, 0, 0}, {3, 0.1, 0}, {0.2, 3, 0}, random_point(&seed, 100)};
@@ -83,7 +83,7 @@ static double distance_by_features(const Triangle *a, const Triangle *b)
     return least;
 }
 
-Test(Triangle, pairs_meet_just_when_their_distance_is_zero)
+Test(triangle, pairs_meet_just_when_their_distance_is_zero)
 {
     int meetings = 0;
     for (uint64_t trial = 0, seed = 4; trial < 40000; trial++) {

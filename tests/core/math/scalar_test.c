@@ -15,7 +15,7 @@ Test(scalar, functions_agree_with_libm)
     }
 }
 
-Test(Screw, a_quarter_turn_with_a_rise_is_a_helix)
+Test(screw, a_quarter_turn_with_a_rise_is_a_helix)
 {
     Pose from = {{2, 0, 0}, dquat_identity()}, to = {{0, 3, -2}, rotation_from_vector((Dvec3){0, PI / 2, 0})};
     Screw motion = screw_between(from, to);

@@ -2,7 +2,7 @@
 #include "collision/dispatch/collide.h"
 #include "core/scene.h"
 
-RIGID_SUITE(Convex);
+RIGID_SUITE(convex);
 
 static carom_shape *random_convex(uint64_t *seed, int kind)
 {
@@ -70,13 +70,13 @@ static int count_bettered(float separation)
     return bettered;
 }
 
-Test(Convex, no_direction_parts_a_near_pair_better_than_its_axis)
+Test(convex, no_direction_parts_a_near_pair_better_than_its_axis)
 {
     cr_assert_eq(count_bettered(0.002f), 0);
 }
 
 // The search is local, so two ways out that are about as short may be mistaken for each other.
-Test(Convex, an_overlap_is_given_its_shortest_way_out_nineteen_times_in_twenty)
+Test(convex, an_overlap_is_given_its_shortest_way_out_nineteen_times_in_twenty)
 {
     assert_below(count_bettered(-0.01f), 15);
 }
@@ -87,7 +87,7 @@ static double distance_to(const carom_shape *shape, Dvec3 point)
     return shape_nearest(shape, point, 1, &nearest) ? nearest.distance : 1;
 }
 
-Test(Convex, the_points_of_a_patch_lie_on_both_shapes)
+Test(convex, the_points_of_a_manifold_lie_on_both_shapes)
 {
     uint64_t seed = 5;
     CollideScratch scratch = {0};

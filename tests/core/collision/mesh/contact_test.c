@@ -1,4 +1,4 @@
-// Distances and patches of concave shapes, against brute force over their triangles.
+// Distances and manifolds of concave shapes, against brute force over their triangles.
 #include "collision/convex/convex_pair.h"
 #include "core/collision/mesh/samples.h"
 #include "geometry/triangle_pair.h"
@@ -209,7 +209,7 @@ Test(concave_contact, a_flat_floor_gives_only_upright_normals_however_it_is_cut)
     carom_shape_release(floors[1]);
 }
 
-// Follows the deepest patch in small steps, as the solver would.
+// Follows the deepest manifold in small steps, as the solver would.
 static void check_comes_out(ShapePair pair)
 {
     for (int step = 0; step < 600; step++) {
