@@ -1,6 +1,7 @@
 #include "snapshot/serialize.h"
 
 #include "base/error.h"
+#include "base/hash.h"
 
 typedef struct {
     uint64_t layout;   // a digest of the core's headers, which the build supplies
@@ -17,9 +18,15 @@ static ByteSpan entries_of(ByteSpan serialized)
     return (ByteSpan){serialized.bytes + sizeof(SerializedHeader), serialized.size - sizeof(SerializedHeader)};
 }
 
+static uint64_t checksum_of(ByteSpan serialized)
+{
+    ByteSpan entries = entries_of(serialized);
+    return hash_of(0, entries.bytes, entries.size);
+}
+
 void serialized_state_seal(char *bytes, size_t size)
 {
-    SerializedHeader header = {CAROM_LAYOUT, hash_bytes(0, entries_of((ByteSpan){bytes, size}))};
+    SerializedHeader header = {CAROM_LAYOUT, checksum_of((ByteSpan){bytes, size})};
     memcpy(bytes, &header, sizeof header);
 }
 
@@ -62,7 +69,7 @@ carom_status serialized_state_check_frame(ByteSpan serialized, carom_error *erro
     SerializedHeader header = {0};
     if (serialized.size >= sizeof header)
         memcpy(&header, serialized.bytes, sizeof header);
-    if (serialized.size < sizeof header || header.checksum != hash_bytes(0, entries_of(serialized)))
+    if (serialized.size < sizeof header || header.checksum != checksum_of(serialized))
         return error_set(error, CAROM_ERROR_INVALID, "", "the image is damaged or cut short");
     if (header.layout != CAROM_LAYOUT)
         return error_set(error, CAROM_ERROR_INVALID, "", "the image is from another build");

@@ -1,6 +1,6 @@
 #include "snapshot/state_table.h"
 
-#include "base/random.h"
+#include "base/hash.h"
 
 #define PART(part) (*((WorldState *)0)->part)
 
@@ -106,29 +106,14 @@ void set_state_bytes(const WorldState *state, const StateEntry *entry, ByteSpan 
         memcpy(target, span.bytes, span.size);
 }
 
-// Four independent streams keep the multiplier busy.
-uint64_t hash_bytes(uint64_t seed, ByteSpan span)
-{
-    uint64_t streams[4] = {seed, seed + 1, seed + 2, seed + span.size}, words[4];
-    for (size_t at = 0; at < span.size; at += sizeof words) {
-        if (span.size - at >= sizeof words)
-            memcpy(words, span.bytes + at, sizeof words);
-        else
-            memcpy(memset(words, 0, sizeof words), span.bytes + at, span.size - at);
-        for (int i = 0; i < 4; i++) {
-            streams[i] = (streams[i] ^ words[i]) * 0x9e3779b97f4a7c15;
-            streams[i] ^= streams[i] >> 29;
-        }
-    }
-    return mix_bits(mix_bits(mix_bits(mix_bits(streams[0]) + streams[1]) + streams[2]) + streams[3]);
-}
-
 uint64_t hash_state(const WorldState *state)
 {
     uint64_t hash = 0;
     for (const StateEntry *entry = state_table; entry < state_table + state_table_count; entry++)
-        if (entry->hashed)
-            hash = hash_bytes(hash, state_bytes(state, entry));
+        if (entry->hashed) {
+            ByteSpan span = state_bytes(state, entry);
+            hash = hash_of(hash, span.bytes, span.size);
+        }
     return hash;
 }
 

@@ -29,8 +29,6 @@ ByteSpan state_bytes(const WorldState *state, const StateEntry *entry);
 void set_state_bytes(const WorldState *state, const StateEntry *entry, ByteSpan span);
 void reserve_state(const WorldState *state, const StateEntry *entry, size_t size);
 
-uint64_t hash_bytes(uint64_t seed, ByteSpan span);
-
 uint64_t hash_state(const WorldState *state);
 
 // Releases the assets too.

@@ -76,9 +76,14 @@ Test(value, text_reads_the_same_however_it_was_saved)
     cr_assert_str_eq(JSON("// one\r{/* two */\"a\"/**/:\xc2\xa0[1,\"//\",],} // three"), want);
     cr_assert_str_eq(JSON("\xff\xfe[\0\"\0\x03\x74\"\0]\0"), "[\"球\"]");
     cr_assert_str_eq(JSON("\xfe\xff\0[\0\"\x74\x03\0\"\0]"), "[\"球\"]");
-    cr_assert_str_eq(JSON("[\0]\0"), "[]");
-    cr_assert_str_eq(JSON("\0[\0]"), "[]");
     cr_assert_str_eq(JSON("\xff\xfe\0\0[\0\0\0]\0\0\0"), "[]");
+}
+
+Test(value, utf16_without_a_byte_order_mark_is_refused_by_name)
+{
+    cr_assert(!JSON("[\0]\0") && strstr(error.message, "UTF-16"), "%s", error.message);
+    cr_assert(!JSON("\0[\0]") && strstr(error.message, "UTF-16"), "%s", error.message);
+    cr_assert(!JSON("{\0\"\0a\0\"\0:\0[\0]\0}\0") && strstr(error.message, "UTF-16"), "%s", error.message);
 }
 
 Test(value, a_syntax_error_gives_its_line_and_column)
