@@ -3,19 +3,28 @@
 interface Arrival {
   tick: number;
   time: number;
-  /** Ticks since the frame before, if things moved in both, and at most the gap before that: one skip is no rate. */
+  /**
+   * The ticks since the frame before, if things moved in both. It is at most the previous gap, so that one skipped frame
+   * does not count as a lower frame rate.
+   */
   gap: number;
 }
 
+/** The line is fitted to the arrivals of this long. */
 const WINDOW_MS = 3000;
+/** The delay is the worst lateness times this factor, plus a frame's gap, plus the margin, and at most the maximum. */
+const LATENESS_FACTOR = 1.25;
 const MARGIN_MS = 5;
-const LONGEST_DELAY_MS = 1200;
-/** Further off than this, the clock jumps; nearer, it runs a little fast or slow. */
+const MAX_DELAY_MS = 1200;
+/** An error over JUMP_MS is corrected at once. A smaller one is spread over SETTLING_MS, at a rate of at most the skew. */
 const JUMP_MS = 500;
 const SETTLING_MS = 300;
-const GREATEST_SKEW = 0.08;
-/** The steps of a paused world make slow motion for as long as each is within these bounds. */
+const MAX_SKEW = 0.08;
+/** A paused world counts as in slow motion while each step has at most these ticks, interval and deviation. */
 const STEP = { ticks: 6, afterMs: 400, offBeatMs: 250 };
+/** The nominal rate weighs in the fit as this long a run of frames would, and fades as the window fills. */
+const PRIOR_MS = 500;
+const PRIOR_FADE_MS = 1000;
 
 /**
  * A line is fitted to arrival time against tick, so a world that runs slow, or is stepped steadily while paused, is
@@ -60,19 +69,19 @@ export class Clock {
     this.#fit();
   }
 
-  /** The tick to show at `time`, with its fraction; undefined while the frames have no beat to follow. */
+  /** The tick to show at `time`, with its fraction; undefined while the frames have no steady rate. */
   read(time: number): number | undefined {
     const { msPerTick } = this.#line;
-    // A lone step is no slow motion, and nor are many at once.
+    // A paused world is in slow motion only if its steps fit a rate slower than the nominal one.
     if (this.#arrivals.length === 0 || (this.#paused && msPerTick === this.#nominalMsPerTick)) return undefined;
     let tick = this.#line.tick + (time - this.#delay - this.#line.time) / msPerTick;
     if (this.#reading) {
       const elapsed = Math.max(time - this.#reading.time, 0);
-      // Past the newest frame nothing shows, so there the clock may go back at once.
+      // Playback stops at the newest frame, so beyond it the clock can go back without a visible jump.
       const newest = this.#arrivals[this.#arrivals.length - 1].tick;
       const coasted = Math.min(this.#reading.tick + elapsed / msPerTick, Math.max(tick, newest));
       const errorMs = (tick - coasted) * msPerTick;
-      const skew = Math.max(-GREATEST_SKEW, Math.min(errorMs / Math.max(SETTLING_MS, elapsed), GREATEST_SKEW));
+      const skew = Math.max(-MAX_SKEW, Math.min(errorMs / Math.max(SETTLING_MS, elapsed), MAX_SKEW));
       if (Math.abs(errorMs) < JUMP_MS) tick = coasted + (skew * elapsed) / msPerTick;
     }
     this.#reading = { tick, time };
@@ -85,10 +94,10 @@ export class Clock {
     this.#lastMoved = false;
   }
 
-  /** Whether a frame goes on from those before it, or else the past says nothing of it. */
+  /** Whether a frame is close enough to the fitted line for the earlier arrivals to still apply. */
   #follows(last: Arrival, tick: number, time: number): boolean {
     const offBeat = Math.abs(this.#lateness(tick, time));
-    if (!this.#paused) return offBeat <= LONGEST_DELAY_MS;
+    if (!this.#paused) return offBeat <= MAX_DELAY_MS;
     const onBeat = this.#arrivals.length < 2 || offBeat <= STEP.offBeatMs;
     return onBeat && tick - last.tick <= STEP.ticks && time - last.time <= STEP.afterMs;
   }
@@ -97,22 +106,25 @@ export class Clock {
     return time - this.#line.time - (tick - this.#line.tick) * this.#line.msPerTick;
   }
 
-  /** Least squares. A running world's is pulled to the nominal rate, at first as half a second of frames would pull it. */
+  /**
+   * Least squares: msPerTick = (cov(tick, time) + prior * nominal) / (var(tick) + prior), with sums for moments. The prior
+   * steadies the first frames of a running world. It starts as the weight of n ticks, n^3 / 12, and fades to nothing.
+   */
   #fit(): void {
     const arrivals = this.#arrivals;
     const sum = (term: (arrival: Arrival) => number) => arrivals.reduce((total, each) => total + term(each), 0);
     const tick = sum((each) => each.tick) / arrivals.length;
     const time = sum((each) => each.time) / arrivals.length;
     const nominal = this.#nominalMsPerTick;
-    const fading = Math.max(1 - (time - arrivals[0].time) / 1000, 0);
-    const prior = this.#paused ? 0 : ((500 * fading) / nominal) ** 3 / 12;
+    const fading = Math.max(1 - (time - arrivals[0].time) / PRIOR_FADE_MS, 0);
+    const prior = this.#paused ? 0 : ((PRIOR_MS * fading) / nominal) ** 3 / 12;
     const covariance = sum((each) => (each.tick - tick) * (each.time - time)) + prior * nominal;
     const variance = sum((each) => (each.tick - tick) ** 2) + prior;
     this.#line = { tick, time, msPerTick: Math.max(variance > 0 ? covariance / variance : 0, nominal) };
 
     const lateness = Math.max(...arrivals.map((each) => this.#lateness(each.tick, each.time)));
-    // Slow motion has few frames to judge lateness by, and is in no hurry.
+    // Slow motion has few frames to estimate lateness from, so it waits half a tick more.
     const gap = Math.max(...arrivals.map((each) => each.gap)) + (this.#paused ? 0.5 : 0);
-    this.#delay = Math.min(1.25 * lateness + gap * this.#line.msPerTick + MARGIN_MS, LONGEST_DELAY_MS);
+    this.#delay = Math.min(LATENESS_FACTOR * lateness + gap * this.#line.msPerTick + MARGIN_MS, MAX_DELAY_MS);
   }
 }

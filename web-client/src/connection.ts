@@ -80,7 +80,7 @@ export class Connection {
     if (opening && this.#state === "open") this.#listener.state({ state: "open" });
   }
 
-  /** A first attempt that fails is the caller's to repeat. Later, only a lost right or a deleted world is final. */
+  /** If the first attempt fails, `connect` rejects. Later ones are repeated, unless the token or the world is gone. */
   async #recover(code: number | undefined): Promise<void> {
     if (code === WORLD_DELETED) {
       return this.close(new CaromError({ code: "not_found", message: "the world was deleted" }, 404));
@@ -89,7 +89,7 @@ export class Connection {
     if (this.#state === "closed") return;
     if (this.#state === "connecting" || error.status === 401 || error.status === 403) return this.close(error);
 
-    // The random share keeps a crowd from coming back all at once.
+    // Exponential backoff. The jitter keeps a crowd from coming back all at once.
     const wait = Math.min(FIRST_RETRY_MS * 2 ** this.#failures++, LONGEST_RETRY_MS) * (0.5 + Math.random() / 2);
     this.#retry = setTimeout(() => {
       this.#link = this.#dial();
@@ -98,7 +98,7 @@ export class Connection {
     this.#listener.state({ state: "reconnecting", error });
   }
 
-  /** A browser hides why an upgrade was refused, but a plain request for the same route gets the same refusal. */
+  /** A browser hides why an upgrade was refused, but a plain request for the same route gets the same error. */
   async #diagnose(): Promise<CaromError> {
     const answer = await request(this.#server, this.#path).catch((error: CaromError) => error);
     return answer instanceof CaromError && answer.status !== 426 ? answer : unreachable(this.#server);

@@ -37,6 +37,9 @@ export type Soft = Described<SoftDefinition> & {
 /** The length of a body's row when it has both velocities. */
 const WITH_VELOCITIES = 14;
 
+/** Above this cosine between two quaternions, slerp divides by almost nothing, and a linear blend is as good. */
+const NEARLY_PARALLEL = 0.9999;
+
 export function createBody(definition: BodyDefinition): Body {
   const { position = [0, 0, 0], rotation = [0, 0, 0, 1], velocity, angular_velocity, ...rest } = definition;
   const smooth: Pose = { position: [...position], rotation: [...rotation] };
@@ -79,7 +82,7 @@ export function updateSoft({ points }: Soft, row: Row): void {
   copy(points, row, 1);
 }
 
-/** Sets the smooth state a share `t` of the way between two rows, turning the shorter way at a steady rate. */
+/** Sets the smooth state a fraction `t` of the way between two rows. The rotation is a slerp along the shorter arc. */
 export function blendBody({ smooth }: Body, from: Row, to: Row, t: number): void {
   mix(smooth.position, from, to, 1, t);
   if (to.length >= WITH_VELOCITIES) {
@@ -90,7 +93,7 @@ export function blendBody({ smooth }: Body, from: Row, to: Row, t: number): void
   const cosine = from[4] * to[4] + from[5] * to[5] + from[6] * to[6] + from[7] * to[7];
   let fromWeight = 1 - t;
   let toWeight = t;
-  if (Math.abs(cosine) < 0.9999) {
+  if (Math.abs(cosine) < NEARLY_PARALLEL) {
     const angle = Math.acos(Math.abs(cosine));
     fromWeight = Math.sin(fromWeight * angle) / Math.sin(angle);
     toWeight = Math.sin(toWeight * angle) / Math.sin(angle);

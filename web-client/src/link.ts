@@ -19,7 +19,7 @@ export interface LinkListener {
   failed(error: CaromError): void;
 }
 
-/** A server sends a frame at least once a second. Counting checks, not time, forgives a page that was frozen. */
+/** A server sends a frame at least once a second. Checks are counted, not time, so a page that was frozen keeps its link. */
 const CHECK_MS = 3000;
 const SILENT_CHECKS = 5;
 
@@ -123,7 +123,7 @@ export class Link {
     }
   }
 
-  /** A refusal of a message that the server could not read has no `seq`; the oldest request then takes it. */
+  /** The error for a message that the server could not parse has no `seq`. Replies are in order, so it is the oldest's. */
   #settle(reply: Incoming & { type: "ok" | "error" }): void {
     const seq = reply.seq ?? this.#pending.keys().next().value ?? 0;
     const request = this.#pending.get(seq);

@@ -14,7 +14,7 @@ interface Queued<Item> {
 }
 
 /** Enough for the clock's longest delay at any usual rate; it bounds the memory of a client that never draws. */
-const MOST_FRAMES = 160;
+const MAX_FRAMES = 160;
 
 /** The work is in proportion to what moves: a frame holds nothing else, and only two frames are ever looked at. */
 export class Playback<Item> {
@@ -56,7 +56,7 @@ export class Playback<Item> {
       frame.rows.push(row);
     }
     this.#queue.push(frame);
-    if (this.#queue.length > MOST_FRAMES) {
+    if (this.#queue.length > MAX_FRAMES) {
       this.#pass();
       this.#stale = true;
     }
