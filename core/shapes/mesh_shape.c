@@ -56,6 +56,7 @@ static void collide_as_voxels(carom_shape *shape)
     carom_mesh *cubes = mesh_voxels(shape->def.mesh);
     if (cubes)
         shape_set_concave(shape, cubes, shape->def.scale);
+    carom_mesh_release(cubes);
 }
 
 typedef ARRAY(carom_part) PartArray;

@@ -17,6 +17,7 @@ typedef struct {
     uint64_t message_size, operation_rate;
     uint64_t connections, address_connections, worlds;
     WorldLimits limits;
+    uint64_t total_size;  // of all worlds; 0 picks it from the machine's memory
     double stall_timeout; // s
     uint64_t rewind_memory, history_size;
 } ServeOptions;

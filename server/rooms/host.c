@@ -46,12 +46,21 @@ static unsigned step_threads(const ServeOptions *options)
     return options->threads ? (unsigned)options->threads : spare < MOST_STEP_THREADS ? spare : MOST_STEP_THREADS;
 }
 
+// Half of the memory is left for contacts, histories and connections.
+static uint64_t total_size_limit(const ServeOptions *options)
+{
+    uint64_t machine = uv_get_total_memory(), container = uv_get_constrained_memory();
+    return options->total_size ? options->total_size : (container && container < machine ? container : machine) / 2;
+}
+
 bool host_start(Host *host, uv_loop_t *loop, const ServeOptions *options, const char *simd, carom_error *error)
 {
     *host = (Host){.loop = loop,
                    .setting = {.options = options,
                                .loading = {.limits = options->limits, .simd = simd, .mesh_readers = &mesh_readers}}};
     usage_table_init(&host->usage_table, options);
+    host->total_size.limit = total_size_limit(options);
+    host->setting.loading.total_size = &host->total_size;
     host->runners = workers_create(loop, MOST_RUNNER_THREADS, false);
     host->preparations = workers_create(loop, LEAST_PREPARATION_THREADS + processor_count() / 2, true);
     uv_async_init(loop, &host->committed, on_commit);

@@ -16,7 +16,8 @@ typedef struct {
     RunnerSettings setting;
     Workers *runners, *preparations;
     uv_async_t committed; // by the store
-    ARRAY(Room *) rooms;  // in order of name
+    TotalSize total_size;
+    ARRAY(Room *) rooms; // in order of name
     uint32_t last_client;
     UsageTable usage_table;
     uint64_t errors[ERROR_CODE_COUNT];

@@ -86,7 +86,7 @@ static bool build_from_scene(Simulation *simulation, EncodedValue bytes, MeshLis
     Value *root = value_parse(&arena, bytes.bytes, bytes.size, ENCODING_MESSAGEPACK, error);
     bool built = root && scene_prepare(&scene, root, reading, error);
     arena_free(&arena);
-    built = built && simulation_build(simulation, &scene.item, true, error);
+    built = built && simulation_build(simulation, &scene.item, FROM_CHECKPOINT, error);
     scene_free(&scene);
     return built || error_within(error, "state");
 }

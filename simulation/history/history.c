@@ -88,8 +88,7 @@ static void record_settings(History *history)
 {
     Simulation *simulation = history->simulation;
     WorldLimits was = simulation->limits, now = simulation->input_limits;
-    if (carom_world_definition(simulation->physics).budget == history->budget && was.bodies == now.bodies &&
-        was.triangles == now.triangles && was.soft_points == now.soft_points && was.spawned == now.spawned)
+    if (carom_world_definition(simulation->physics).budget == history->budget && limits_equal(&was, &now))
         return;
     carom_world_set_budget(simulation->physics, history->budget);
     simulation_set_limits(simulation, now);
@@ -155,13 +154,11 @@ static void settle_clients(History *history, Outcome *outcome)
 {
     static const char release[] = "{\"op\": \"release\"}";
     Simulation *simulation = history->simulation;
-    IdList gone = {0};
-    array_each (const Entity, entity, &simulation->entities.all)
-        if (entity->label.transient && entity->label.owner && !id_list_has(&history->clients, entity->label.owner))
-            id_list_include(&gone, entity->label.owner);
-    array_each (const carom_id, client, &gone)
-        record_leave(history, *client, outcome);
-    array_free(&gone);
+    IdList owners = simulation_owners(simulation);
+    array_each (const uint32_t, owner, &owners)
+        if (!id_list_has(&history->clients, *owner))
+            record_leave(history, *owner, outcome);
+    array_free(&owners);
     for (size_t i = simulation->holds.count; i-- > 0;) {
         if (is_still_held(history, simulation->holds.items[i]))
             continue;

@@ -3,14 +3,6 @@
 #include <assert.h>
 #include <string.h>
 
-#define LIMIT(name)                                                                                                    \
-    {                                                                                                                  \
-#name, &long_key, offsetof(WorldLimits, name), "", RANGE(0, UINT32_MAX), .always = true                        \
-    }
-
-const Schema limits_schema = {"limits", sizeof(WorldLimits),
-                              .keys = KEYS(LIMIT(bodies), LIMIT(triangles), LIMIT(soft_points), LIMIT(spawned))};
-
 #define AT(member) offsetof(JournalRecord, member)
 #define CLIENT ROW("client", &whole_key, AT(sender.client), "", BITS)
 

@@ -4,6 +4,7 @@
 
 #include "simulation/history/motion_hash.h"
 #include "simulation/operations/request.h"
+#include "simulation/scene/limits_schema.h"
 #include "simulation/world/simulation.h"
 
 #define LAST_STORED_TICK 0x1p53 // a double holds every whole number up to here
@@ -20,8 +21,6 @@ typedef struct {
     WorldLimits limits;
     int64_t motion_hash; // of a step
 } JournalRecord;
-
-extern const Schema limits_schema; // of WorldLimits
 
 // Adds any record but a step, at the simulation's tick.
 void journal_add(Buffer *journal, const Simulation *simulation, JournalRecord record);

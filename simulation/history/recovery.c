@@ -5,7 +5,8 @@
 #include <stdio.h>
 
 #include "simulation/history/mentions.h"
-#include "simulation/scene/shape_schema.h"
+#include "simulation/state/pieces.h"
+#include "simulation/state/removal.h"
 #include "simulation/state/snapshot.h"
 
 // Each guess at a shattered body plays the journal once more, so their number bounds the time of a start.
@@ -137,15 +138,17 @@ static bool free_names(Recovery *recovery, const Value *part)
     if (!name)
         return false;
     size_t length = strlen(name);
-    bool numbered = value_get(part, "repeat"), removed = false;
+    bool numbered = value_get(part, "repeat");
+    IdList holders = {0};
     array_each (const Entity, entity, &simulation->entities.all) {
         const char *other = entity->label.name;
         if (other && strncmp(other, name, length) == 0 && other[length] == (numbered ? '.' : '\0') &&
             (!numbered || !other[length + 1 + strspn(other + length + 1, "0123456789")]))
-            removed |= carom_world_remove(simulation->physics, entity->label.id) == CAROM_OK;
+            array_push(&holders, entity->label.id);
     }
-    if (removed)
-        forget_removed(simulation, &recovery->outcome);
+    remove_things(simulation, &holders, &recovery->outcome);
+    bool removed = holders.count > 0;
+    array_free(&holders);
     return removed;
 }
 
@@ -285,18 +288,19 @@ static void note_hits(const Recovery *recovery, size_t index, Pass *pass)
 static void force_break(Recovery *recovery, carom_id id)
 {
     Simulation *simulation = recovery->simulation;
-    const Entity *entity = entities_find(&simulation->entities, id);
     carom_id first = next_id_of(recovery);
-    if (!entity || carom_body_shatter(simulation->physics, id, NULL) != CAROM_OK)
-        return;
-    Label label = entity->label;
-    label.name = NULL;
-    label.spawned = true;
-    carom_body_def body;
-    for (label.id = first; carom_body_definition(simulation->physics, label.id, &body) == CAROM_OK; label.id++)
-        entities_add(&simulation->entities, label, CAROM_KIND_BODY,
-                     shape_visit_surfaces(body.shape, NULL, NULL) ? body.shape : NULL);
-    forget_removed(simulation, &recovery->outcome);
+    IdList attachments = attachments_of(simulation, id), gone = {0};
+    if (carom_body_shatter(simulation->physics, id, NULL) == CAROM_OK) {
+        for (carom_id piece = first; piece < next_id_of(recovery); piece++)
+            add_piece(simulation, id, piece);
+        array_push(&attachments, id);
+        array_each (const carom_id, each, &attachments)
+            if (carom_world_kind(simulation->physics, *each) == CAROM_KIND_NONE)
+                array_push(&gone, *each);
+        forget_things(simulation, &gone, &recovery->outcome);
+    }
+    array_free(&attachments);
+    array_free(&gone);
 }
 
 // Makes `next_id` the next id, by creating and removing a body with the one before it.

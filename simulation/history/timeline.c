@@ -122,6 +122,9 @@ static bool shrink(Timeline *timeline, uint64_t tick)
         journal += mesh_bytes(keyframe);
         snapshots += keyframe->snapshot->bytes;
     }
+    // Older snapshots keep alive what the world has removed since. Only dropping the oldest frees that.
+    journal +=
+        timeline_last(timeline)->snapshot->released_bytes - timeline->keyframes.items[0].snapshot->released_bytes;
     if (journal + snapshots <= timeline->memory_cap || timeline->keyframes.count < 2)
         return false;
     if (may_drop_first(timeline) && (seconds_since(timeline, 1, tick) >= REWIND_SECONDS ||

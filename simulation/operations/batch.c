@@ -1,4 +1,6 @@
 // The operation `batch`.
+#include <inttypes.h>
+
 #include "simulation/operations/operation_table.h"
 
 static bool check_batch(SchemaReader *in, Value *map, OperationItem *item)
@@ -33,12 +35,30 @@ static bool batch_needs_guard(const OperationItem *item, const Application *call
     return changes && !sure;
 }
 
+// A thousand small operations can each ask for megabytes.
+static bool check_output(const Application *call, uint64_t replies, uint64_t notices)
+{
+    const WorldLimits *limits = &call->world->limits;
+    ByteShare share = replies > byte_limit(limits, SHARE_REPLIES) ? SHARE_REPLIES : SHARE_OUTPUT;
+    uint64_t bytes = share == SHARE_REPLIES ? replies : replies + notices;
+    return bytes <= byte_limit(limits, share) ||
+           fail(call->error, CAROM_ERROR_LIMIT, "",
+                "follows %" PRIu64 " bytes of output, over the limit of %" PRIu64 " a batch; send smaller batches",
+                bytes, byte_limit(limits, share));
+}
+
 static bool apply_batch(const OperationItem *item, Application *call)
 {
+    uint64_t replies = call->reply->bytes.count, notices = call->result->output;
+    bool may_fail = true; // false once it has changed the world with no snapshot; such a batch has little output
     write_array(write_key(call->reply, "replies"));
-    for (size_t i = 0; i < item->batch.count; i++)
-        if (!operation_item_apply(&item->batch.items[i], call))
+    for (size_t i = 0; i < item->batch.count; i++) {
+        const OperationItem *member = &item->batch.items[i];
+        if ((may_fail && !check_output(call, call->reply->bytes.count - replies, call->result->output - notices)) ||
+            !operation_item_apply(member, call))
             return error_within(call->error, "ops[%zu]", i);
+        may_fail = may_fail && (call->guarded || !operation_item_changes_world(member));
+    }
     write_end(call->reply);
     return true;
 }

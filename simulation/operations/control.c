@@ -50,7 +50,7 @@ static bool apply_reset(const OperationItem *item, Application *call)
     start.def.budget = carom_world_definition(simulation->physics).budget;
     simulation->resets++;
     notice_afresh(call->result);
-    return simulation_build(simulation, &start, false, call->error);
+    return simulation_build(simulation, &start, FROM_SCENE, call->error);
 }
 
 const OperationType reset_operation = {
@@ -76,7 +76,7 @@ const OperationType step_operation = {
 
 const OperationType rewind_operation = {
     {"rewind", "Goes back to a tick.",
-     KEYS({"tick", &long_key, OPERATION_AT(clock.ticks), "One of the last minute, at least.", RANGE(0, 1e15),
+     KEYS({"tick", &long_key, OPERATION_AT(clock.ticks), "One of the last minute, at least.", RANGE(0, LATEST_TICK),
            .required = true},
           {"scrub", &boolean_key, OPERATION_AT(clock.scrub),
            .help = "Keeps the later ticks until the world next changes."})},

@@ -8,6 +8,7 @@
 enum {
     VALUES_PER_UNIT = 64,    // values in a message, to parse and check
     TRIANGLES_PER_UNIT = 16, // triangles of a mesh or shape, to prepare
+    MODAL_WORK_PER_UNIT = 4,
     SOFT_POINTS_PER_UNIT = 8,
     GEOMETRY_WORK_PER_UNIT = 4000, // as a carom_work_budget counts it
 };
@@ -72,6 +73,7 @@ uint64_t cost_of_message(const Value *message)
 uint64_t cost_of_preparing(const SceneReading *reading)
 {
     return (reading->triangles + reading->prepared_triangles) / TRIANGLES_PER_UNIT +
+           reading->modal_work / MODAL_WORK_PER_UNIT +
            (uint64_t)fmin(reading->soft_points / SOFT_POINTS_PER_UNIT, MAX_COST);
 }
 

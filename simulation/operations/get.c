@@ -9,7 +9,7 @@ static bool apply_get(const OperationItem *item, Application *call)
         return false;
     Simulation *simulation = call->world;
     const Entity *entity = entities_find(&simulation->entities, id);
-    SceneWriting writing = {.purpose = FOR_STORING, .named = &simulation->library.meshes};
+    SceneWriting writing = {.purpose = FOR_REPLYING, .named = &simulation->library.meshes};
     write_map(write_key(call->reply, kind_key(entity->kind)));
     write_entity_keys(simulation, entity, &(SchemaWriter){call->reply, &writing});
     scene_writing_free(&writing);

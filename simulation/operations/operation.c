@@ -6,6 +6,9 @@
 #include "simulation/operations/request.h"
 #include "simulation/scene/reading.h"
 
+// Finding and writing this much of a reply takes about the time of one `set`.
+enum { REPLY_BYTES_PER_UNIT = 256 };
+
 static bool is_refused(const Operation *operation)
 {
     return operation->error.code != CAROM_OK;
@@ -111,6 +114,8 @@ static void prepare(Operation *operation, Simulation *simulation, MeshList *arch
                             .archive = archive,
                             .shape_budget = operation->accepted_before ? NULL : &budget,
                             .in_operation = true};
+    if (operation->needed == ROLE_VIEW)
+        reading.limits.bytes /= SHARE_QUERY;
     scene_read(&reading, &operation_schema, operation->root, &operation->item, &operation->error);
     mesh_list_free(&operation->meshes);
     operation->meshes = reading.meshes;
@@ -158,11 +163,12 @@ void operation_apply(Operation *operation, Simulation *simulation, Outcome *outc
     uint64_t work = outcome->work;
     Application call = {simulation, operation->sender, outcome, &reply, &operation->change, .error = &error};
     carom_work_budget budget = {.allowed = QUERY_WORK};
+    call.replayed = operation->accepted_before;
     call.query_budget = operation->accepted_before ? NULL : &budget;
     if (!operation_item_apply(&operation->item, &call))
         operation->error = error;
     operation->reply = reply.bytes;
-    operation->cost += outcome->work - work + cost_of_geometry(&budget);
+    operation->cost += outcome->work - work + cost_of_geometry(&budget) + reply.bytes.count / REPLY_BYTES_PER_UNIT;
 }
 
 void operation_fail(Operation *operation, const carom_error *error)

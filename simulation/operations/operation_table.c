@@ -2,7 +2,11 @@
 
 #include <string.h>
 
+#include "simulation/scene/footprint.h"
+#include "simulation/scene/reading.h"
+#include "simulation/state/capacity.h"
 #include "simulation/state/notices.h"
+#include "simulation/state/permission.h"
 #include "simulation/state/snapshot.h"
 
 // A snapshot copies about this many things in the time of one `set`.
@@ -46,7 +50,8 @@ static bool finish_operation(SchemaReader *in, Value *map, void *record)
     OperationItem *item = record;
     for (size_t i = 0; i < count_of(optional_keys); i++)
         item->given |= value_get(map, optional_keys[i]) ? 1U << i : 0;
-    return !type_of(item)->check || type_of(item)->check(in, map, item);
+    return (!type_of(item)->check || type_of(item)->check(in, map, item)) &&
+           (!in->reading || spend_bytes(in, ITEM_MEMORY));
 }
 
 static bool finish_script_entry(SchemaReader *in, Value *map, void *record)
@@ -102,9 +107,20 @@ bool resolve_subject(const OperationItem *item, const Application *call, carom_i
         target = item->soft;
         kind = CAROM_KIND_SOFT;
     }
-    if (!type_of(item)->changes_world)
-        return resolve(call->world, target, kind, kind_key(kind), id, call->error);
-    return resolve_changeable(call->world, call->sender, target, kind, kind_key(kind), id, call->error);
+    return resolve(call->world, target, kind, kind_key(kind), id, call->error) &&
+           (!type_of(item)->changes_world ||
+            check_may_change(call->world, rights_of(call), *id, kind_key(kind), call->error));
+}
+
+Actor rights_of(const Application *call)
+{
+    return (Actor){call->sender.client, call->replayed ? ROLE_ADMIN : call->sender.role};
+}
+
+bool claim_size(const Application *call, uint64_t bytes, const char *key)
+{
+    return call->replayed || call->sender.client == SCRIPT_ACTOR.client ||
+           reserve_size(call->world, bytes, key, call->error);
 }
 
 bool operation_item_apply(const OperationItem *item, Application *call)
@@ -130,5 +146,6 @@ bool operation_item_apply(const OperationItem *item, Application *call)
         call->world->resets = resets;
     }
     snapshot_release(before);
+    report_size(call->world);
     return applied;
 }

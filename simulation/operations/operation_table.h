@@ -75,6 +75,7 @@ typedef struct {
     ConnectionChange *change;
     carom_error *error;
     bool guarded;                    // a snapshot stands ready to undo a failure
+    bool replayed;                   // it comes from a journal, and was allowed when it was new
     carom_work_budget *query_budget; // that all the queries of a message share; NULL for no limit
 } Application;
 
@@ -121,6 +122,13 @@ bool check_one_subject(SchemaReader *in, Value *map, OperationItem *item);
 
 // Finds the body, joint or soft body that it names, and if it changes the world checks the sender's access.
 bool resolve_subject(const OperationItem *item, const Application *call, carom_id *id);
+
+// The sender, with the role that its access is checked by.
+Actor rights_of(const Application *call);
+
+// Claims bytes of the host's total size. The script and a journal are not held to it, as other worlds decide how much
+// of it is left, and they must run the same every time.
+bool claim_size(const Application *call, uint64_t bytes, const char *key);
 
 static inline bool is_within(carom_vector vector, double limit)
 {

@@ -1,6 +1,9 @@
 // The operation `set`.
 #include "simulation/operations/operation_table.h"
+#include "simulation/scene/footprint.h"
+#include "simulation/state/capacity.h"
 #include "simulation/state/notices.h"
+#include "simulation/state/permission.h"
 
 enum {
     POSE = CAROM_SET_POSITION | CAROM_SET_ROTATION,
@@ -56,6 +59,8 @@ static bool suits_body(const OperationItem *item, const Application *call, carom
     carom_body_definition(call->world->physics, id, &def);
     if (item->given & CAROM_SET_WALK && def.motion != CAROM_MOTION_WALKER)
         return fail(call->error, CAROM_ERROR_INVALID, "walk", "can be set only on a walker");
+    if (item->given & POSE && !check_may_uproot(call->world, rights_of(call), id, "body", call->error))
+        return false;
     return !(item->given & CAROM_SET_POSITION) ||
            check_in_bounds(call->world, item->set.body.pose.position, "position", call->error);
 }
@@ -78,7 +83,40 @@ static bool find_subject(const OperationItem *item, const Application *call, car
 
 static bool set_is_sure(const OperationItem *item, const Application *call)
 {
-    return find_subject(item, call, &(carom_id){0}) && is_within(item->set.body.velocity, GENTLE_SPEED);
+    return find_subject(item, call, &(carom_id){0}) && is_within(item->set.body.velocity, GENTLE_SPEED) &&
+           item->set.data.size <= FREE_TEXT;
+}
+
+// Data of up to FREE_TEXT bytes is part of a thing's fixed footprint, so a full world still takes it.
+static bool check_data_fits(const Application *call, const Entity *entity, SharedAsset *data)
+{
+    if (!data || data->data.size <= FREE_TEXT)
+        return true;
+    Simulation *simulation = call->world;
+    Tally *tally = &simulation->entities.tally;
+    uint64_t repeats_before = resource_usage(simulation, RESOURCE_REPEATS);
+    uint64_t bytes_before = resource_usage(simulation, RESOURCE_BYTES);
+    Entity changed = *entity;
+    changed.data = data;
+    tally_add(tally, &changed);
+    tally_remove(tally, entity);
+    uint64_t repeats = resource_usage(simulation, RESOURCE_REPEATS), bytes = resource_usage(simulation, RESOURCE_BYTES);
+    tally_add(tally, entity);
+    tally_remove(tally, &changed);
+
+    if (repeats > repeats_before && repeats > resource_limit(simulation, RESOURCE_REPEATS))
+        return fail_over_limit(simulation, RESOURCE_REPEATS, repeats, "data", call->error);
+    if (bytes <= bytes_before)
+        return true;
+    return bytes <= resource_limit(simulation, RESOURCE_BYTES)
+               ? claim_size(call, bytes - bytes_before, "data")
+               : fail_over_limit(simulation, RESOURCE_BYTES, bytes, "data", call->error);
+}
+
+static void set_data(Simulation *simulation, Entity *entity, SharedAsset *data)
+{
+    simulation->released_bytes += entity->data && entity->data != data ? entity->data->data.size : 0;
+    entities_set_data(&simulation->entities, entity, data);
 }
 
 // Frames leave static bodies out, so their poses are told.
@@ -124,17 +162,24 @@ static bool apply_set(const OperationItem *asked, Application *call)
     OperationItem item = *asked; // becomes what was set in the end
     carom_id id = 0;
     uint32_t to_tell = item.given & ~(uint32_t)IN_FRAMES;
-    if (!find_subject(&item, call, &id) || (item.given & IN_PHYSICS && !set_body(&item, call, id, &to_tell)) ||
-        (item.given & OF_JOINTS && !set_joint(&item, call, id)))
+    if (!find_subject(&item, call, &id))
         return false;
-    Entity *entity = entities_find(&call->world->entities, id);
-    if (item.given & GIVEN_COLOR)
+    Simulation *simulation = call->world;
+    Entity *entity = entities_find(&simulation->entities, id);
+    SharedAsset *data = asset_of_data(tally_asset_source(&simulation->entities.tally), item.set.data);
+    bool applied = check_data_fits(call, entity, data) &&
+                   (!(item.given & IN_PHYSICS) || set_body(&item, call, id, &to_tell)) &&
+                   (!(item.given & OF_JOINTS) || set_joint(&item, call, id));
+    if (applied && item.given & GIVEN_COLOR)
         entity->label.color = item.set.color;
-    if (item.given & GIVEN_DATA)
-        entity_set_data(&call->world->entities, entity, item.set.data);
-    if (to_tell)
+    if (applied && item.given & GIVEN_DATA)
+        set_data(simulation, entity, data);
+    if (applied && to_tell) {
         tell_changes(&item, call, id, to_tell);
-    return true;
+        call->result->output += BODY_TEXT + item.set.data.size;
+    }
+    asset_release(data);
+    return applied;
 }
 
 const OperationType set_operation = {

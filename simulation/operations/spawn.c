@@ -1,56 +1,71 @@
 // The operations `spawn` and `remove`.
+#include <assert.h>
+
 #include "simulation/operations/operation_table.h"
-#include "simulation/scene/shape_schema.h"
+#include "simulation/scene/footprint.h"
 #include "simulation/state/capacity.h"
+#include "simulation/state/eviction.h"
 #include "simulation/state/notices.h"
+#include "simulation/state/permission.h"
 #include "simulation/state/populate.h"
+#include "simulation/state/removal.h"
 
-static bool has_surfaces(const Fragment *fragment)
+static MeshList find_new_meshes(const Simulation *simulation, MeshSet given)
 {
-    for (size_t i = 0; i < fragment->body_count; i++)
-        if (shape_visit_surfaces(fragment->bodies[i].def.shape, NULL, NULL))
-            return true;
-    return fragment->meshes.count || fragment->soft_count;
+    MeshList meshes = {0};
+    for (size_t i = 0; i < given.count; i++)
+        if (!mesh_list_find(&simulation->library.meshes, given.items[i].name, NULL))
+            mesh_list_add(&meshes, given.items[i]);
+    return meshes;
 }
 
-// The core makes one thing whole or not at all. For a few more, a rehearsal costs less than a snapshot.
-static bool spawn_needs_guard(const OperationItem *item, const Application *call)
+// About the bytes of the `added` notice, without the triangles, which come once.
+static uint64_t estimate_notice(const EntityList *entities)
 {
-    const Fragment *fragment = &item->spawn;
-    double things = (double)fragment->joint_count;
-    for (size_t i = 0; i < fragment->body_count; i++)
-        things += body_copies(&fragment->bodies[i]);
-    if (has_surfaces(fragment))
-        return true;
-    return things > 1 && (things > (double)call->world->entities.all.count ||
-                          !populate_is_sure(call->world, fragment, (Population){call->sender, FROM_SPAWN}));
+    uint64_t bytes = 0;
+    array_each (const Entity, entity, entities)
+        bytes += (entity->soft_points ? entity->bytes / TEXT_WEIGHT : BODY_TEXT) +
+                 (entity->shape ? entity->shape->text : 0) + entity->label.data.size;
+    return bytes;
 }
 
+static void commit_spawn(const Arrival *arrival, Population population, const Eviction *eviction, Application *call)
+{
+    Simulation *simulation = call->world;
+    carom_id first = carom_world_definition(simulation->physics).next_id;
+    if (!populate(simulation, arrival->fragment, population, call->error)) {
+        assert(call->error->code == CAROM_ERROR_MEMORY); // the rehearsal met every other fault
+        heap_exhausted();
+    }
+    eviction_apply(simulation, eviction, call->result);
+    notice_added(simulation, first, arrival->meshes, call->result);
+    call->result->output += estimate_notice(arrival->entities);
+    write_array(write_key(call->reply, "ids"));
+    for (carom_id id = first, end = carom_world_definition(simulation->physics).next_id; id < end; id++)
+        write_integer(call->reply, id);
+    write_end(call->reply);
+}
+
+// Everything that can refuse a spawn comes before its first change, so it needs no snapshot to undo.
 static bool apply_spawn(const OperationItem *item, Application *call)
 {
     Simulation *simulation = call->world;
     const Fragment *fragment = &item->spawn;
-    carom_id first = carom_world_definition(simulation->physics).next_id;
-    MeshList unseen = {0};
-    for (size_t i = 0; i < fragment->meshes.count; i++)
-        if (!mesh_list_find(&simulation->library.meshes, fragment->meshes.items[i].name, NULL))
-            mesh_list_add(&unseen, fragment->meshes.items[i]);
-
-    bool spawned = check_capacity_for(simulation, fragment, true, call->error) &&
-                   populate(simulation, fragment, (Population){call->sender, FROM_SPAWN}, call->error);
-    if (spawned)
-        enforce_cap(simulation, first, call->result);
-    spawned =
-        spawned && (!has_surfaces(fragment) || free_capacity(simulation, fragment, first, call->result, call->error));
-    if (spawned) {
-        notice_added(simulation, first, &unseen, call->result);
-        write_array(write_key(call->reply, "ids"));
-        for (carom_id id = first, end = carom_world_definition(simulation->physics).next_id; id < end; id++)
-            write_integer(call->reply, id);
-        write_end(call->reply);
-    }
-    mesh_list_free(&unseen);
-    return spawned;
+    Population population = {FROM_SPAWN, call->sender, rights_of(call).role};
+    EntityList entities = {0};
+    MeshList meshes = find_new_meshes(simulation, fragment->meshes);
+    Arrival arrival = {call->sender, call->replayed, fragment, &entities, &meshes};
+    Eviction eviction = {0};
+    bool accepted = check_counts(simulation, fragment, true, call->error) &&
+                    populate_rehearse(simulation, fragment, population, &entities, call->error) &&
+                    eviction_plan(simulation, &arrival, &eviction, call->result, call->error) &&
+                    claim_size(call, eviction.growth, resource_key(RESOURCE_BYTES, fragment));
+    if (accepted)
+        commit_spawn(&arrival, population, &eviction, call);
+    eviction_free(&eviction);
+    entity_list_free(&entities);
+    mesh_list_free(&meshes);
+    return accepted;
 }
 
 const OperationType spawn_operation = {
@@ -58,16 +73,15 @@ const OperationType spawn_operation = {
     ROLE_PLAY,
     .changes_world = true,
     .apply = apply_spawn,
-    .needs_guard = spawn_needs_guard,
 };
 
 static bool apply_remove(const OperationItem *item, Application *call)
 {
     carom_id id = 0;
-    if (!resolve_subject(item, call, &id))
+    if (!resolve_subject(item, call, &id) ||
+        (reference_is_given(item->body) && !check_may_uproot(call->world, rights_of(call), id, "body", call->error)))
         return false;
-    carom_world_remove(call->world->physics, id);
-    forget_removed(call->world, call->result);
+    remove_things(call->world, &(IdList){&id, 1, 1}, call->result);
     return true;
 }
 

@@ -1,8 +1,9 @@
 #include "simulation/scene/body_schema.h"
 
+#include "simulation/scene/footprint.h"
+#include "simulation/scene/reading.h"
 #include "simulation/scene/shape_schema.h"
 
-const char *const access_names[] = {"all", "owner", "admin", NULL};
 static const char *const motion_names[] = {"dynamic", "static", "kinematic", "walker", NULL};
 static const char *const axis_names[] = {"x", "y", "z", "rx", "ry", "rz", NULL};
 
@@ -137,7 +138,8 @@ static bool finish_body(SchemaReader *in, Value *map, void *record)
                     motion_names[motion], shape_schema.variants[type]->name);
     if (body->label.id && body->repeat.count[0])
         return fail(in->error, CAROM_ERROR_INVALID, "id", "cannot go with \"repeat\", whose copies each get their own");
-    return !body->path.count || finish_path(in, value_get(value_get(map, "path"), "keys"), body);
+    return spend_bytes(in, BODY_BYTES - PRIMITIVE_MEMORY + path_footprint(body->path.count)) &&
+           (!body->path.count || finish_path(in, value_get(value_get(map, "path"), "keys"), body));
 }
 
 const Schema body_schema = {"body", sizeof(BodyItem), body_keys, .start = start_body, .finish = finish_body};

@@ -2,7 +2,27 @@
 
 #include <math.h>
 
-#define WIDEST_ANGLE 1e7
+#include "simulation/scene/footprint.h"
+#include "simulation/scene/reading.h"
+
+// A saved joint is given by its frames and length, which follow from anchors and bodies that may be far apart. So their
+// ranges are the core's own: whatever it accepts can be read again.
+#define WIDEST_ANGLE 1e7 // rad
+#define LONGEST_ARM 1e9  // m
+
+static void start_frame(void *record, int variant)
+{
+    (void)variant;
+    *(carom_pose *)record = NO_POSE;
+}
+
+static const Schema frame_schema = {
+    "frame",
+    sizeof(carom_pose),
+    KEYS({"position", &real_key, offsetof(carom_pose, position), "In metres.", VECTOR(LONGEST_ARM), .always = true},
+         {"rotation", &rotation_key, offsetof(carom_pose, rotation), "A quaternion [x, y, z, w].", .always = true}),
+    .start = start_frame,
+};
 
 static const SchemaKey interval = {.type = &real_key, .count = 2, RANGE(-LARGEST, LARGEST)};
 
@@ -101,7 +121,7 @@ static const SchemaVariant *const joints[] = {
                 KEYS({"anchor_b", &real_key, AT(anchor_b), "The end on b, in world coordinates.", VECTOR(FARTHEST),
                       .no_default = true},
                      {"length", &real_key, AT(def.length), "At rest; by default, the distance of the anchors.",
-                      RANGE(0, LARGEST)},
+                      RANGE(0, LONGEST_ARM)},
                      {"stiffness", &real_key, AT(def.stiffness), "Makes it a spring, in N/m.", RANGE(1e-9, STRONGEST)},
                      {"damping", &real_key, AT(def.damping), "In N·s/m.", RANGE(0, STRONGEST)})),
     NULL,
@@ -115,9 +135,9 @@ static const SchemaKey joint_keys[] = {
      .no_default = true},
     {"axis", &direction_key, AT(axis), .help = "In world coordinates; by default, [0, 1, 0]."},
     {"frame_a", &map_key, AT(def.frame_a), "The joint's pose in a's own frame, in place of `anchor` and `axis`.",
-     .always = true, .schema = &pose_schema},
+     .always = true, .schema = &frame_schema},
     {"frame_b", &map_key, AT(def.frame_b), "The joint's pose in b's own frame. The joint's axis is x.", .always = true,
-     .schema = &pose_schema},
+     .schema = &frame_schema},
     {"collide", &boolean_key, AT(def.collide), .help = "The two bodies still collide."},
     {"break_force", &real_key, AT(def.break_force), "A greater force breaks it, in N.", RANGE(1e-9, STRONGEST)},
     {0},
@@ -147,6 +167,8 @@ static bool finish_joint(SchemaReader *in, Value *map, void *record)
                     "is missing; give the point in the world, or a body as b");
     if (isnan(joint->def.motor.speed))
         joint->def.motor.speed = 0;
+    if (!spend_bytes(in, JOINT_BYTES))
+        return false;
     return !isnan(joint->def.motor.max_force) || fail(in->error, CAROM_ERROR_INVALID, "motor.max_force",
                                                       "is missing; give the most that the motor may exert");
 }

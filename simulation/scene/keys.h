@@ -3,7 +3,15 @@
 
 #include "protocol/schema/key_types.h"
 
-enum { NAME_LIMIT = 128, DATA_LIMIT = 4096, ID_LIMIT = INT32_MAX };
+enum { NAME_LIMIT = 128, DATA_LIMIT = 4096 }; // bytes
+
+// The last id that the core gives out. A world that has used it refuses spawns, and its bodies no longer shatter.
+#define ID_LIMIT (UINT32_MAX - 1)
+
+// A scene starts at no later tick than the first. The clock runs on from there, so a stored world may be anywhere up to
+// the second, which is the last that a double holds exactly, and which takes 25,000 years at the highest rate.
+#define LATEST_START_TICK 1e15
+#define LATEST_TICK 9007199254740992.0
 
 // These refuse the absurd; the core refuses what it cannot simulate.
 #define FARTHEST 1e7  // m

@@ -7,6 +7,8 @@ typedef enum { ACCESS_DEFAULT = -1, ACCESS_ALL, ACCESS_OWNER, ACCESS_ADMIN } Acc
 
 extern const char *const access_names[];
 
+extern const KeyType label_data_key; // EncodedValue; as data_key, but a stored state keeps equal data once
+
 typedef struct {
     const char *name;
     EncodedValue data;
@@ -15,7 +17,8 @@ typedef struct {
     AccessLevel access;
     uint32_t owner;
     bool transient;
-    bool spawned; // it counts against `max_spawned`
+    bool spawned;  // a world with a cap may evict it
+    bool orphaned; // its owner has left
 } Label;
 
 #define NO_LABEL ((Label){.access = ACCESS_DEFAULT})
@@ -26,10 +29,11 @@ typedef struct {
     {"id", &whole_key, offsetof(Label, id), "Its id, in a saved scene.", RANGE(1, ID_LIMIT)},                          \
     {"name", &text_key, offsetof(Label, name), "A unique name, to refer to it by.", .high = NAME_LIMIT},               \
     {"color", &color_key, offsetof(Label, color), .help = "As \"#rrggbb\"."},                                          \
-    {"data", &data_key, offsetof(Label, data), .help = "Any small value, kept and shown to clients."},                 \
+    {"data", &label_data_key, offsetof(Label, data), .help = "Any small value, kept and shown to clients."},                 \
     {"access", &choice_key, offsetof(Label, access), "Who may change, grab or remove it.", .choices = access_names},   \
     {"transient", &boolean_key, offsetof(Label, transient), .help = "It goes when its owner leaves."},                 \
     {"owner", &whole_key, offsetof(Label, owner), "The client that spawned it, in a saved scene.",                     \
      RANGE(1, UINT32_MAX)},                                                                                            \
-    {"spawned", &boolean_key, offsetof(Label, spawned), .help = "It counts against `max_spawned`, in a saved scene."}
+    {"spawned", &boolean_key, offsetof(Label, spawned), .help = "`max_spawned` may evict it, in a saved scene."},      \
+    {"orphaned", &boolean_key, offsetof(Label, orphaned), .help = "Its owner has left, in a stored world."}
 // clang-format on

@@ -2,7 +2,10 @@
 
 #include <string.h>
 
-enum { RECENT_SHAPES = 32 };
+#include "simulation/scene/footprint.h"
+
+// The cache of slow shapes is outside the world's size, so it has limits of its own.
+enum { RECENT_SHAPES = 32, RECENT_SHAPE_BYTES = 64 << 20 };
 
 void library_start(Library *library, const MeshReaders *readers)
 {
@@ -33,6 +36,11 @@ void library_set_meshes(Library *library, MeshList meshes)
     library->meshes = meshes;
     pthread_mutex_unlock(&library->lock);
     mesh_list_free(&old);
+    library->mesh_triangles = library->mesh_bytes = 0;
+    array_each (const NamedMesh, entry, &meshes) {
+        library->mesh_triangles += mesh_triangles(entry->mesh);
+        library->mesh_bytes += mesh_footprint(entry->mesh);
+    }
 }
 
 carom_shape *library_find_shape(Library *library, Digest definition)
@@ -53,11 +61,20 @@ carom_shape *library_find_shape(Library *library, Digest definition)
 
 void library_add_shape(Library *library, Digest definition, carom_shape *shape)
 {
+    const carom_mesh *mesh = carom_shape_definition(shape)->mesh;
+    RecentShape added = {definition, shape, shape_footprint(shape) + (mesh ? mesh_footprint(mesh) : 0)};
+    if (added.bytes > RECENT_SHAPE_BYTES)
+        return;
     pthread_mutex_lock(&library->lock);
-    if (library->shapes.count == RECENT_SHAPES) {
+    uint64_t bytes = added.bytes;
+    array_each (const RecentShape, entry, &library->shapes)
+        bytes += entry->bytes;
+    while (library->shapes.count == RECENT_SHAPES || bytes > RECENT_SHAPE_BYTES) {
+        bytes -= library->shapes.items[0].bytes;
         carom_shape_release(library->shapes.items[0].shape);
         array_erase(&library->shapes, 0, 1);
     }
-    array_push(&library->shapes, (RecentShape){definition, carom_shape_retain(shape)});
+    carom_shape_retain(shape);
+    array_push(&library->shapes, added);
     pthread_mutex_unlock(&library->lock);
 }

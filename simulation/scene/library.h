@@ -10,6 +10,7 @@
 typedef struct {
     Digest definition;
     carom_shape *shape;
+    uint64_t bytes; // its footprint, and that of its mesh
 } RecentShape;
 
 typedef struct {
@@ -17,6 +18,7 @@ typedef struct {
     pthread_mutex_t lock;
     MeshList meshes;           // only the world's thread changes it, under the lock, so that thread reads it freely
     ARRAY(RecentShape) shapes; // the least recently used first
+    uint64_t mesh_triangles, mesh_bytes; // of all `meshes`
 } Library;
 
 void library_start(Library *library, const MeshReaders *readers);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "protocol/base/suggest.h"
+#include "simulation/scene/footprint.h"
 #include "simulation/scene/mesh_upload.h"
 #include "simulation/scene/reading.h"
 #include "simulation/scene/writing.h"
@@ -43,7 +44,8 @@ static const Schema mesh_schema = {
     sizeof(MeshSource),
     KEYS({"file", &text_key, AT(file), "An OBJ, STL, PLY, OFF, glTF, GLB or 3MF file, relative to the scene file.",
           .high = PATH_LIMIT},
-         {"upload", &upload_key, AT(upload), .help = "File names and their bytes: a model, then the files that it names."},
+         {"upload", &upload_key, AT(upload),
+          .help = "File names and their bytes: a model, then the files that it names."},
          {"fit", &real_key, AT(fit), "Centres an upload, and scales its longest side to this length.", LENGTH,
           .no_default = true},
          {"vertices", &list_key, AT(surface.vertices), "Points [x, y, z].", RANGE(3, CAROM_MAX_MESH_VERTICES),
@@ -151,7 +153,8 @@ static bool read_mesh(SchemaReader *in, Member *source, NamedMesh *entry)
     mesh_list_add(&reading->meshes, *entry);
     carom_mesh_release(made);
     replace_by_digest(reading->memory, &source->content, entry->content);
-    return declared || spend_triangles(in, mesh_triangles(entry->mesh));
+    return (declared || spend_triangles(in, mesh_triangles(entry->mesh))) &&
+           spend_bytes(in, mesh_footprint(entry->mesh));
 }
 
 static bool read_meshes(SchemaReader *in, const SchemaKey *key, Value *item, void *target)

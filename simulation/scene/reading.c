@@ -9,6 +9,8 @@ bool scene_read(SceneReading *reading, const Schema *schema, Value *root, void *
     arena_free(&reading->shape_keys);
     table_free(&reading->shape_index);
     array_free(&reading->shapes);
+    array_free(&reading->stored_shapes);
+    array_free(&reading->stored_data);
     return read;
 }
 
@@ -29,4 +31,14 @@ bool spend_triangles(SchemaReader *in, size_t count)
     return reading->triangles <= reading->limits.triangles ||
            fail(in->error, CAROM_ERROR_LIMIT, "", "makes %zu triangles, over the limit of %" PRIu64 " a world",
                 reading->triangles, reading->limits.triangles);
+}
+
+bool spend_bytes(SchemaReader *in, uint64_t bytes)
+{
+    SceneReading *reading = in->reading;
+    reading->bytes += bytes;
+    return reading->trusted || reading->bytes <= byte_limit(&reading->limits, SHARE_WHOLE) ||
+           fail(in->error, CAROM_ERROR_LIMIT, "",
+                "makes %" PRIu64 " bytes, over the limit of %" PRIu64 " that --max-world-size sets", reading->bytes,
+                reading->limits.bytes);
 }

@@ -20,12 +20,19 @@ typedef struct SceneReading {
     size_t triangles;          // of its meshes and other shapes
     size_t prepared_triangles; // of a mesh again for each scale and collider
     double soft_points;
+    uint64_t modal_work; // the sum of the squares of its solids' numbers of modes, as their eigenproblems take so long
+    uint64_t bytes;      // the footprint of all that it made
+    uint64_t script_bytes; // the part of that which a script took
 
     MeshList world_meshes;
     bool has_world_meshes;
     Arena shape_keys;
     Table shape_index;
     ARRAY(carom_shape *) shapes;
+
+    // A stored state spells out a shape or data once, and then gives its index in these.
+    ARRAY(carom_shape *) stored_shapes;
+    ARRAY(EncodedValue) stored_data;
 } SceneReading;
 
 // Reads `root` by the form. Afterwards only `meshes` is left to free.
@@ -36,3 +43,6 @@ const NamedMesh *find_world_mesh(SceneReading *reading, const char *name, const 
 
 // Counts triangles that are about to be prepared against the limit.
 bool spend_triangles(SchemaReader *in, size_t count);
+
+// Counts a footprint against the limit in bytes, so that reading stops before it has made more than a world may hold.
+bool spend_bytes(SchemaReader *in, uint64_t bytes);

@@ -21,4 +21,5 @@ typedef struct {
     MeshList meshes; // its script's too
     Buffer source;   // all of it in MessagePack, with meshes by digest
     Buffer script;   // the same of its script; empty if it has none
+    uint64_t bytes;  // the footprint of keeping it, without the shapes and meshes of its lists
 } Scene;

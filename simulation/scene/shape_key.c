@@ -1,4 +1,5 @@
 // Makes shapes as they are read, one for all that are equal, and writes them back from their definitions.
+#include "simulation/scene/footprint.h"
 #include "simulation/scene/reading.h"
 #include "simulation/scene/shape_schema.h"
 #include "simulation/scene/writing.h"
@@ -6,23 +7,24 @@
 // Each scale and collider of a mesh is prepared anew, so a reading may prepare a mesh only so many times over.
 enum { PREPARATIONS_PER_TRIANGLE = 16 };
 
-// Whether a viewer can draw this type from its numbers alone.
-static bool shape_type_is_primitive(carom_shape_type type)
+// A viewer draws the other types from their numbers alone.
+static bool type_has_triangles(carom_shape_type type)
 {
-    return type == CAROM_SHAPE_SPHERE || type == CAROM_SHAPE_BOX || type == CAROM_SHAPE_CAPSULE ||
-           type == CAROM_SHAPE_CYLINDER || type == CAROM_SHAPE_PLANE || type == CAROM_SHAPE_COMPOUND;
+    return type != CAROM_SHAPE_SPHERE && type != CAROM_SHAPE_BOX && type != CAROM_SHAPE_CAPSULE &&
+           type != CAROM_SHAPE_CYLINDER && type != CAROM_SHAPE_PLANE && type != CAROM_SHAPE_COMPOUND;
 }
 
-size_t shape_visit_surfaces(const carom_shape *shape, void (*visit)(const carom_shape *part, void *context),
-                            void *context)
+bool shape_is_primitive(const carom_shape *shape)
 {
-    const carom_shape_def *def = carom_shape_definition(shape);
-    size_t count = !shape_type_is_primitive(def->type);
-    if (count && visit)
-        visit(shape, context);
-    for (size_t i = 0; def->type == CAROM_SHAPE_COMPOUND && i < def->part_count; i++)
-        count += shape_visit_surfaces(def->parts[i].shape, visit, context);
-    return count;
+    carom_shape_type type = carom_shape_definition(shape)->type;
+    return !type_has_triangles(type) && type != CAROM_SHAPE_COMPOUND;
+}
+
+Buffer shape_encode_definition(const carom_shape_def *def)
+{
+    Writer out = {.format = ENCODING_MESSAGEPACK};
+    schema_write(&(SchemaWriter){&out, &(SceneWriting){.purpose = FOR_MATCHING}}, &shape_schema, def);
+    return out.bytes;
 }
 
 static void release_shape(void *shape)
@@ -45,7 +47,7 @@ static bool afford(SchemaReader *in, const carom_shape_def *def)
 
 static carom_shape *make_shape(SchemaReader *in, const carom_shape_def *def, const Buffer *bytes)
 {
-    bool slow = !shape_type_is_primitive(def->type);
+    bool slow = type_has_triangles(def->type);
     Digest definition = slow ? digest_of_bytes(bytes->items, bytes->count) : (Digest){0};
     if (!afford(in, def))
         return NULL;
@@ -73,23 +75,35 @@ static bool share_shape(SchemaReader *in, const carom_shape_def *def, const Buff
     table_insert(&reading->shape_index, arena_copy(&reading->shape_keys, bytes->items, bytes->count), bytes->count,
                  reading->shapes.count);
     array_push(&reading->shapes, *shape);
-    return def->type == CAROM_SHAPE_MESH || def->type == CAROM_SHAPE_HEIGHTFIELD ||
-           spend_triangles(in, carom_shape_surface(*shape).triangle_count);
+    return (def->type == CAROM_SHAPE_MESH || def->type == CAROM_SHAPE_HEIGHTFIELD ||
+            spend_triangles(in, carom_shape_surface(*shape).triangle_count)) &&
+           spend_bytes(in, shape_footprint(*shape));
+}
+
+static bool read_stored_shape(SchemaReader *in, const Value *index, carom_shape **shape)
+{
+    if (index->integer < 0 || index->integer >= in->reading->stored_shapes.count)
+        return fail(in->error, CAROM_ERROR_INVALID, "", "refers to a shape that has not come before it");
+    *shape = in->reading->stored_shapes.items[index->integer];
+    return true;
 }
 
 static bool read_shape(SchemaReader *in, const SchemaKey *key, Value *item, void *target)
 {
     (void)key;
+    carom_shape **shape = target;
+    if (in->trusted && item->type == VALUE_INTEGER)
+        return read_stored_shape(in, item, shape);
     Arena scratch = {0};
     SchemaReader inner = *in;
     inner.memory = &scratch;
     carom_shape_def def;
-    Writer matching = {.format = ENCODING_MESSAGEPACK};
     bool read = schema_read(&inner, &shape_schema, item, &def);
-    if (read)
-        schema_write(&(SchemaWriter){&matching, &(SceneWriting){.purpose = FOR_MATCHING}}, &shape_schema, &def);
-    read = read && share_shape(in, &def, &matching.bytes, target);
-    array_free(&matching.bytes);
+    Buffer bytes = read ? shape_encode_definition(&def) : (Buffer){0};
+    read = read && share_shape(in, &def, &bytes, shape);
+    if (read && in->trusted && !shape_is_primitive(*shape))
+        array_push(&in->reading->stored_shapes, *shape);
+    array_free(&bytes);
     arena_free(&scratch);
     return read;
 }
@@ -97,17 +111,26 @@ static bool read_shape(SchemaReader *in, const SchemaKey *key, Value *item, void
 static void write_shape(SchemaWriter *to, const SchemaKey *key, const void *source)
 {
     (void)key;
-    if (to->writing->purpose == FOR_MATCHING) {
+    SceneWriting *writing = to->writing;
+    if (writing->purpose == FOR_MATCHING) {
         write_bytes(to->out, source, sizeof(carom_shape *));
         return;
     }
     const carom_shape *shape = *(carom_shape *const *)source;
+    bool is_shared = writing->purpose == FOR_STORING && !shape_is_primitive(shape);
+    size_t index = 0;
+    if (is_shared && written_find(&writing->stored_shapes, shape, &index)) {
+        write_integer(to->out, (int64_t)index);
+        return;
+    }
     const carom_shape_def *def = carom_shape_definition(shape);
     write_map(to->out);
     schema_write_keys(to, &shape_schema, def);
-    if (to->writing->purpose == FOR_VIEWERS && !shape_type_is_primitive(def->type) && def->type != CAROM_SHAPE_MESH)
-        write_string(write_key(to->out, "mesh"), name_drawing(to->writing, shape));
+    if (writing->purpose == FOR_VIEWERS && type_has_triangles(def->type) && def->type != CAROM_SHAPE_MESH)
+        write_string(write_key(to->out, "mesh"), name_drawing(writing, shape));
     write_end(to->out);
+    if (is_shared) // after its parts, as the reader numbers them
+        written_add(&writing->stored_shapes, shape);
 }
 
 static void describe_shape(JsonSchemaWriter *json_schema, const SchemaKey *key)

@@ -10,6 +10,8 @@ extern const Schema field_schema; // carom_field
 // Reading makes the shape, or shares an equal one.
 extern const KeyType shape_key; // carom_shape *
 
-// Calls `visit` on the shape, or on each of a compound's parts, that is not a primitive. Returns how many there are.
-size_t shape_visit_surfaces(const carom_shape *shape, void (*visit)(const carom_shape *part, void *context),
-                            void *context);
+// Whether it is a sphere, box, capsule, cylinder or plane: a few numbers, with no parts or triangles.
+bool shape_is_primitive(const carom_shape *shape);
+
+// Bytes that are equal for equal definitions. A mesh or a part is given by its address. The caller frees them.
+Buffer shape_encode_definition(const carom_shape_def *def);

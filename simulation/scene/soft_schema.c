@@ -2,10 +2,14 @@
 
 #include <inttypes.h>
 
+#include "simulation/scene/footprint.h"
 #include "simulation/scene/reading.h"
 #include "simulation/scene/shape_schema.h"
 
 static const char *const integrator_names[] = {"euler", "forward_euler", "midpoint", "rk4", "implicit", NULL};
+
+// For one message from a client: a few seconds of preparation.
+enum { MOST_MODAL_WORK = 8 * CAROM_MAX_SOFT_MODES * CAROM_MAX_SOFT_MODES };
 
 #define FASTEST_POINT 1e4 // m/s
 #define THINNESS RANGE(1e-5, 1e3)
@@ -126,6 +130,18 @@ static bool finish_soft(SchemaReader *in, Value *map, void *record)
         pins[i] = soft->pins[i].def;
     soft->def.pins = pins;
     soft->def.pin_count = soft->pin_count;
+    // A solid's points are known only once it is in a world. They are about the vertices of its shape.
+    uint64_t points = (uint64_t)soft_points(&soft->def);
+    if (soft->def.type == CAROM_SOFT_SOLID && !points)
+        points = carom_shape_surface(soft->def.shape).vertex_count;
+    if (!spend_bytes(in, soft_footprint(&soft->def, points)))
+        return false;
+    in->reading->modal_work += (uint64_t)soft->def.modes * soft->def.modes;
+    if (in->reading->shape_budget && in->reading->modal_work > MOST_MODAL_WORK)
+        return fail(
+            in->error, CAROM_ERROR_LIMIT, "modes",
+            "takes the sum of the squares of this message's modes over the limit of %d; send fewer solids at once",
+            MOST_MODAL_WORK);
     soft->model = carom_soft_model_create(&soft->def, in->error);
     if (!soft->model)
         return false;

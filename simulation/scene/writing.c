@@ -3,6 +3,23 @@
 #include <stdio.h>
 #include <string.h>
 
+bool written_find(const WrittenSet *set, const void *address, size_t *index)
+{
+    return table_find(&set->indices, &address, sizeof address, index);
+}
+
+void written_add(WrittenSet *set, const void *address)
+{
+    table_insert(&set->indices, arena_copy(&set->keys, &address, sizeof address), sizeof address,
+                 set->indices.entries.count);
+}
+
+static void written_free(WrittenSet *set)
+{
+    table_free(&set->indices);
+    arena_free(&set->keys);
+}
+
 static const NamedMesh *find_by_address(const MeshList *meshes, const carom_mesh *mesh)
 {
     array_each (const NamedMesh, entry, meshes)
@@ -88,4 +105,6 @@ void scene_writing_free(SceneWriting *writing)
     array_free(&writing->drawings);
     table_free(&writing->drawing_index);
     mesh_list_free(&writing->meshes);
+    written_free(&writing->stored_shapes);
+    written_free(&writing->stored_data);
 }

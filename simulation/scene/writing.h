@@ -8,7 +8,8 @@
 typedef enum {
     FOR_VIEWERS,  // shapes come with triangles to draw
     FOR_SAVING,   // a scene that stands alone
-    FOR_STORING,  // meshes are given by digest
+    FOR_REPLYING, // one thing, whose meshes are named but not written
+    FOR_STORING,  // meshes are given by digest, and a shape or data that comes again by its index
     FOR_MATCHING, // what a shape refers to is given by address, so that equal shapes have equal bytes
 } WritingPurpose;
 
@@ -19,6 +20,15 @@ typedef struct {
     bool is_known; // to the viewers, so it need not be sent
 } Drawing;
 
+// Numbers addresses in the order in which they were written.
+typedef struct {
+    Table indices;
+    Arena keys;
+} WrittenSet;
+
+bool written_find(const WrittenSet *set, const void *address, size_t *index);
+void written_add(WrittenSet *set, const void *address);
+
 typedef struct SceneWriting {
     WritingPurpose purpose;
     const MeshList *named; // the world's meshes
@@ -26,6 +36,7 @@ typedef struct SceneWriting {
     bool shape_is_known;   // the viewers have the drawings of the shape being written
     ARRAY(Drawing *) drawings;
     Table drawing_index; // by source, and by name
+    WrittenSet stored_shapes, stored_data;
 } SceneWriting;
 
 // The name of a mesh; one that the world has no name for is given one, and is written with the others.

@@ -1,4 +1,4 @@
-// Who is asking, and what each may do.
+// Who is asking.
 #pragma once
 
 #include <stdint.h>
@@ -11,3 +11,5 @@ typedef struct {
     uint32_t client; // a connection's id, from 1 and never reused; 0 is the scene's script
     Role role;
 } Actor;
+
+#define SCRIPT_ACTOR ((Actor){0, ROLE_ADMIN})

@@ -1,13 +1,15 @@
 #include "simulation/state/build.h"
 
-#include "simulation/state/populate.h"
+#include "simulation/state/capacity.h"
 
 void simulation_clear(Simulation *simulation)
 {
     carom_world_destroy(simulation->physics);
+    simulation->physics = NULL;
     entities_free(&simulation->entities);
     array_free(&simulation->holds);
     library_set_meshes(&simulation->library, (MeshList){0});
+    report_size(simulation);
 }
 
 static carom_id id_after(carom_id next, Label label)
@@ -28,7 +30,7 @@ static carom_id first_free_id(const SceneItem *item)
     return next;
 }
 
-bool simulation_build(Simulation *simulation, const SceneItem *item, bool restoring, carom_error *error)
+bool simulation_build(Simulation *simulation, const SceneItem *item, FragmentSource source, carom_error *error)
 {
     carom_world_def def = item->def;
     def.simd = simulation->simd;
@@ -38,6 +40,7 @@ bool simulation_build(Simulation *simulation, const SceneItem *item, bool restor
         return false;
     simulation_clear(simulation);
     simulation->physics = physics;
-    Population population = {{0, ROLE_ADMIN}, restoring ? FROM_CHECKPOINT : FROM_SCENE};
-    return populate(simulation, &item->content, population, error);
+    bool built = populate(simulation, &item->content, (Population){source, SCRIPT_ACTOR, ROLE_ADMIN}, error);
+    report_size(simulation);
+    return built;
 }

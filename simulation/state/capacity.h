@@ -1,17 +1,29 @@
-// Holds a world to its limits. One with a cap on what is spawned makes room by removing the oldest; any other refuses.
+// How much of each resource a world uses, and how much it may.
 #pragma once
 
 #include "simulation/state/state.h"
 
-// Refuses quickly what can be seen not to fit before it is made.
-bool check_capacity_for(const Simulation *simulation, const Fragment *fragment, bool is_spawn, carom_error *error);
+// The cap on spawned bodies and soft bodies; 0 if the world has none, and so evicts nothing.
+uint64_t spawn_cap(const Simulation *simulation);
 
-// Counts the soft points and triangles that a world has.
-bool check_within_limits(const Simulation *simulation, carom_error *error);
+uint64_t resource_limit(const Simulation *simulation, Resource resource);
+uint64_t resource_usage(const Simulation *simulation, Resource resource);
 
-// Removes the oldest spawned things over the cap. Those from `first_new` on stay.
-void enforce_cap(Simulation *simulation, carom_id first_new, Outcome *outcome);
+// Returns false, with an error that names the limit.
+bool fail_over_limit(const Simulation *simulation, Resource resource, uint64_t usage, const char *key,
+                     carom_error *error);
 
-// After a spawn of meshes, shapes or soft bodies: removes what may go until the rest fits, and fails if it cannot.
-bool free_capacity(Simulation *simulation, const Fragment *spawned, carom_id first_new, Outcome *outcome,
-                   carom_error *error);
+// Refuses a fragment whose counts alone are too large, before any of it is made.
+bool check_counts(const Simulation *simulation, const Fragment *fragment, bool is_spawn, carom_error *error);
+
+// For a world that has just been loaded. The operator's own file is held to its soft points, and not to their weight.
+bool check_within_limits(const Simulation *simulation, bool is_own_file, carom_error *error);
+
+// Brings the world's share of the host's total size up to date.
+void report_size(Simulation *simulation);
+
+// Claims bytes of the host's total for a client, until the next `report_size`.
+bool reserve_size(Simulation *simulation, uint64_t bytes, const char *key, carom_error *error);
+
+// The key of a spawn or a scene that an error about the resource points to.
+const char *resource_key(Resource resource, const Fragment *fragment);

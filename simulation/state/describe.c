@@ -20,6 +20,7 @@ void write_entity_keys(Simulation *simulation, const Entity *entity, SchemaWrite
     Label label = entity->label;
     if (to->writing->purpose == FOR_SAVING && label.access != ACCESS_OWNER && !label.transient)
         label.owner = 0;
+    label.orphaned = label.orphaned && to->writing->purpose == FOR_STORING;
     if (entity->kind == CAROM_KIND_BODY) {
         BodyItem body = body_item_of(simulation->physics, label);
         schema_write_keys(to, &body_schema, &body);
@@ -31,12 +32,10 @@ void write_entity_keys(Simulation *simulation, const Entity *entity, SchemaWrite
     }
 }
 
-static bool is_drawn_before(const EntityList *all, size_t end, const carom_shape *shape)
+// Whether a thing other than the new ones uses the shape, so that the viewers have its triangles already.
+static bool is_known(const EntityTable *entities, const Tally *new_things, const SharedAsset *shape)
 {
-    for (size_t i = 0; i < end; i++)
-        if (all->items[i].drawn == shape)
-            return true;
-    return false;
+    return tally_find(&entities->tally, &shape->key)->users > tally_find(new_things, &shape->key)->users;
 }
 
 void write_contents(Simulation *simulation, size_t first, SceneWriting *writing, Writer *out)
@@ -44,7 +43,10 @@ void write_contents(Simulation *simulation, size_t first, SceneWriting *writing,
     static const char *const lists[] = {
         [CAROM_KIND_BODY] = "bodies", [CAROM_KIND_JOINT] = "joints", [CAROM_KIND_SOFT] = "soft"};
     const EntityList *all = &simulation->entities.all;
-    const carom_shape *last_drawn = NULL;
+    Tally new_things = {0};
+    for (size_t i = first; first > 0 && i < all->count; i++)
+        if (all->items[i].shape)
+            tally_add(&new_things, &all->items[i]);
     writing->named = &simulation->library.meshes;
     for (carom_kind kind = CAROM_KIND_BODY; kind <= CAROM_KIND_SOFT; kind++) {
         write_array(write_key(out, lists[kind]));
@@ -52,8 +54,8 @@ void write_contents(Simulation *simulation, size_t first, SceneWriting *writing,
             const Entity *entity = &all->items[i];
             if (entity->kind != kind)
                 continue;
-            if (entity->drawn && entity->drawn != last_drawn)
-                writing->shape_is_known = is_drawn_before(all, first, last_drawn = entity->drawn);
+            writing->shape_is_known =
+                first > 0 && entity->shape && is_known(&simulation->entities, &new_things, entity->shape);
             write_map(out);
             write_entity_keys(simulation, entity, &(SchemaWriter){out, writing});
             write_end(out);
@@ -61,4 +63,5 @@ void write_contents(Simulation *simulation, size_t first, SceneWriting *writing,
         write_end(out);
     }
     write_meshes(writing, out);
+    tally_free(&new_things);
 }

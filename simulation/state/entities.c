@@ -1,54 +1,166 @@
 #include "simulation/state/entities.h"
 
-#include <stdatomic.h>
+#include <assert.h>
 #include <string.h>
 
-struct label_storage {
-    atomic_uint references;
-    char bytes[];
-};
+#include "base/heap.h"
 
-static void release_text(struct label_storage *text)
+// A heap is cleared of stale ids once it holds twice as many ids as its account has entities, plus this many.
+enum { HEAP_SPARE = 16 };
+
+uint32_t entity_account_owner(const Entity *entity)
 {
-    if (text && atomic_fetch_sub(&text->references, 1) == 1)
-        free(text);
+    return entity->label.orphaned ? POOL : entity->label.owner;
 }
 
-static void store_text(Entity *entity)
+// The scene's own things, and fixtures whose admin has left, are in no account.
+static bool has_account(const Entity *entity)
 {
-    Label *label = &entity->label;
-    size_t name_size = label->name ? strlen(label->name) + 1 : 0;
-    entity->text = NULL;
-    if (!name_size && !label->data.size)
+    return entity->label.spawned || entity_account_owner(entity) != POOL;
+}
+
+Account *entities_account(const EntityTable *entities, uint32_t owner)
+{
+    size_t index = 0;
+    return table_find(&entities->account_indices, &owner, sizeof owner, &index) ? entities->accounts.items[index]
+                                                                                : NULL;
+}
+
+static void index_account(EntityTable *entities, Account *account, size_t index)
+{
+    entities->accounts.items[index] = account;
+    table_insert(&entities->account_indices, &account->owner, sizeof account->owner, index);
+}
+
+static Account *open_account(EntityTable *entities, uint32_t owner)
+{
+    Account *account = entities_account(entities, owner);
+    if (account)
+        return account;
+    account = heap_new(Account, 1);
+    account->owner = owner;
+    array_push(&entities->accounts, NULL);
+    index_account(entities, account, entities->accounts.count - 1);
+    return account;
+}
+
+static void account_destroy(Account *account)
+{
+    tally_free(&account->spawned);
+    array_free(&account->all);
+    for (Resource resource = 0; resource < RESOURCE_COUNT; resource++)
+        array_free(&account->evictable[resource]);
+    free(account);
+}
+
+static void close_account(EntityTable *entities, Account *account)
+{
+    assert(account->count == 0 && account->spawned.uses.count == 0 && account->spawned.totals[RESOURCE_BYTES] == 0);
+    size_t index = 0;
+    table_find(&entities->account_indices, &account->owner, sizeof account->owner, &index);
+    table_remove(&entities->account_indices, &account->owner, sizeof account->owner);
+    Account *last = array_pop(&entities->accounts);
+    if (last != account) {
+        table_remove(&entities->account_indices, &last->owner, sizeof last->owner);
+        index_account(entities, last, index);
+    }
+    account_destroy(account);
+}
+
+// Leaves the ids in rising order, which is also a valid heap.
+static void drop_stale_ids(const EntityTable *entities, uint32_t owner, KeyArray *ids)
+{
+    uint32_t kept = 0;
+    array_each (const uint64_t, id, ids) {
+        const Entity *entity = entities_find(entities, *id);
+        if (entity && entity_account_owner(entity) == owner)
+            ids->items[kept++] = *id;
+    }
+    ids->count = kept;
+    sort_distinct_keys(ids);
+}
+
+static void list_id(const EntityTable *entities, const Account *account, KeyArray *heap, carom_id id)
+{
+    if (heap->count >= 2 * account->count + HEAP_SPARE)
+        drop_stale_ids(entities, account->owner, heap);
+    heap_push(heap, id);
+}
+
+void entities_list_spawned(EntityTable *entities, const Entity *entity)
+{
+    Account *account = entities_account(entities, entity_account_owner(entity));
+    assert(account && entity->label.spawned);
+    tally_add(&account->spawned, entity);
+    for (Resource resource = 0; resource < RESOURCE_COUNT; resource++)
+        if (entity_uses(entity, resource))
+            list_id(entities, account, &account->evictable[resource], entity->label.id);
+}
+
+static void join_account(EntityTable *entities, const Entity *entity)
+{
+    if (!has_account(entity))
         return;
-    entity->text = heap_allocate(1, sizeof *entity->text + name_size + label->data.size);
-    atomic_init(&entity->text->references, 1);
-    if (label->name)
-        label->name = memcpy(entity->text->bytes, label->name, name_size);
-    if (label->data.size)
-        label->data.bytes = memcpy(entity->text->bytes + name_size, label->data.bytes, label->data.size);
+    Account *account = open_account(entities, entity_account_owner(entity));
+    account->count++;
+    if (account->owner != POOL)
+        list_id(entities, account, &account->all, entity->label.id);
+    if (entity->label.spawned)
+        entities_list_spawned(entities, entity);
 }
 
-static void enrol(EntityTable *entities, const Entity *entity)
+static void leave_account(EntityTable *entities, const Entity *entity)
+{
+    if (!has_account(entity))
+        return;
+    Account *account = entities_account(entities, entity_account_owner(entity));
+    assert(account && account->count > 0);
+    if (entity->label.spawned)
+        tally_remove(&account->spawned, entity);
+    if (--account->count == 0)
+        close_account(entities, account);
+}
+
+static void index_entity(EntityTable *entities, const Entity *entity)
 {
     entities->counts[entity->kind]++;
     if (entity->label.name)
         table_insert(&entities->ids_by_name, entity->label.name, strlen(entity->label.name), entity->label.id);
+    tally_add(&entities->tally, entity);
+    join_account(entities, entity);
 }
 
-static void strike_off(EntityTable *entities, const Entity *entity)
+void entities_add(EntityTable *entities, Entity entity)
 {
+    assert(entity.label.id && entity.kind != CAROM_KIND_NONE);
+    assert(!entity.label.name || !entities_id_of(entities, entity.label.name));
+    array_push(&entities->all, entity);
+    index_entity(entities, &entity);
+}
+
+static void close_gaps(EntityTable *entities)
+{
+    uint32_t kept = 0;
+    array_each (const Entity, entity, &entities->all)
+        if (entity->kind != CAROM_KIND_NONE)
+            entities->all.items[kept++] = *entity;
+    assert(kept + entities->gaps == entities->all.count);
+    entities->all.count = kept;
+    entities->gaps = 0;
+}
+
+void entities_remove(EntityTable *entities, Entity *entity)
+{
+    assert(entities->counts[entity->kind] > 0 && !entity->is_evicted);
     entities->counts[entity->kind]--;
     if (entity->label.name)
         table_remove(&entities->ids_by_name, entity->label.name, strlen(entity->label.name));
-}
-
-void entities_add(EntityTable *entities, Label label, carom_kind kind, const carom_shape *drawn)
-{
-    Entity entity = {label, kind, .drawn = drawn};
-    store_text(&entity);
-    enrol(entities, &entity);
-    array_push(&entities->all, entity);
+    tally_remove(&entities->tally, entity);
+    leave_account(entities, entity);
+    entity_release(entity);
+    *entity = (Entity){.label.id = entity->label.id}; // the id keeps the list in order
+    if (++entities->gaps > entities->all.count / 2)
+        close_gaps(entities);
 }
 
 static int compare_ids(const void *a, const void *b)
@@ -67,11 +179,26 @@ void entities_sort(EntityTable *entities)
         qsort(all->items, all->count, sizeof(Entity), compare_ids);
 }
 
+size_t entities_index_from(const EntityTable *entities, carom_id first)
+{
+    size_t low = 0, high = entities->all.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (entities->all.items[middle].label.id < first)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 Entity *entities_find(const EntityTable *entities, uint64_t id)
 {
-    Entity wanted = {.label.id = (carom_id)id};
-    return entities->all.count ? bsearch(&wanted, entities->all.items, entities->all.count, sizeof wanted, compare_ids)
-                               : NULL;
+    size_t index = entities_index_from(entities, (carom_id)id);
+    if (index == entities->all.count)
+        return NULL;
+    Entity *entity = &entities->all.items[index];
+    return entity->label.id == id && entity->kind != CAROM_KIND_NONE ? entity : NULL;
 }
 
 carom_id entities_id_of(const EntityTable *entities, const char *name)
@@ -81,47 +208,64 @@ carom_id entities_id_of(const EntityTable *entities, const char *name)
     return (carom_id)id;
 }
 
-void entity_set_data(EntityTable *entities, Entity *entity, EncodedValue data)
+// The new entity is counted before the old one is taken off, so that what both use is never dropped in between.
+static void replace(EntityTable *entities, Entity *entity, Entity changed)
 {
-    struct label_storage *old = entity->text;
-    strike_off(entities, entity);
-    entity->label.data = data;
-    store_text(entity);
-    enrol(entities, entity);
-    release_text(old);
+    Entity old = *entity;
+    *entity = changed;
+    tally_add(&entities->tally, entity);
+    join_account(entities, entity);
+    tally_remove(&entities->tally, &old);
+    leave_account(entities, &old);
 }
 
-void entities_sweep(EntityTable *entities, const carom_world *physics, IdList *gone)
+void entities_set_data(EntityTable *entities, Entity *entity, SharedAsset *data)
 {
-    size_t kept = 0;
-    array_each (Entity, entity, &entities->all) {
-        if (carom_world_kind(physics, entity->label.id) != CAROM_KIND_NONE) {
-            entities->all.items[kept++] = *entity;
-            continue;
-        }
-        array_push(gone, entity->label.id);
-        strike_off(entities, entity);
-        release_text(entity->text);
-    }
-    entities->all.count = kept;
+    SharedAsset *old = entity->data;
+    Entity changed = *entity;
+    changed.data = asset_retain(data);
+    changed.label.data = data ? data->data : (EncodedValue){0};
+    replace(entities, entity, changed);
+    asset_release(old);
+}
+
+void entities_orphan(EntityTable *entities, Entity *entity)
+{
+    Entity changed = *entity;
+    changed.label.orphaned = true;
+    replace(entities, entity, changed);
+}
+
+IdList entities_owned_by(const EntityTable *entities, uint32_t client)
+{
+    IdList ids = {0};
+    Account *account = client == POOL ? NULL : entities_account(entities, client);
+    if (!account)
+        return ids;
+    drop_stale_ids(entities, client, &account->all);
+    assert(account->all.count == account->count);
+    array_each (const uint64_t, id, &account->all)
+        array_push(&ids, (carom_id)*id);
+    return ids;
 }
 
 EntityList entities_copy(const EntityList *all)
 {
     EntityList copy = {0};
     array_reserve(&copy, all->count);
-    array_each (const Entity, thing, all) {
-        if (thing->text)
-            atomic_fetch_add(&thing->text->references, 1);
-        copy.items[copy.count++] = *thing;
+    array_each (const Entity, entity, all) {
+        if (entity->kind == CAROM_KIND_NONE)
+            continue;
+        entity_retain(entity);
+        copy.items[copy.count++] = *entity;
     }
     return copy;
 }
 
 void entity_list_free(EntityList *all)
 {
-    array_each (Entity, entity, all)
-        release_text(entity->text);
+    array_each (const Entity, entity, all)
+        entity_release(entity);
     array_free(all);
 }
 
@@ -129,13 +273,18 @@ void entities_restore(EntityTable *entities, const EntityList *copy)
 {
     entities_free(entities);
     entities->all = entities_copy(copy);
-    array_each (const Entity, thing, &entities->all)
-        enrol(entities, thing);
+    array_each (const Entity, entity, &entities->all)
+        index_entity(entities, entity);
 }
 
 void entities_free(EntityTable *entities)
 {
     entity_list_free(&entities->all);
     table_free(&entities->ids_by_name);
+    tally_free(&entities->tally);
+    array_each (Account *, account, &entities->accounts)
+        account_destroy(*account);
+    array_free(&entities->accounts);
+    table_free(&entities->account_indices);
     *entities = (EntityTable){0};
 }

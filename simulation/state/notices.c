@@ -30,14 +30,13 @@ void notice_end(NoticeType type, const IdList *ids, Writer *out, Outcome *outcom
 void notice_added(Simulation *simulation, carom_id first, const MeshList *meshes, Outcome *outcome)
 {
     const EntityList *all = &simulation->entities.all;
-    size_t start = all->count;
-    while (start > 0 && all->items[start - 1].label.id >= first)
-        start--;
-    if (outcome->silent || (start == all->count && !meshes->count))
-        return;
+    size_t start = entities_index_from(&simulation->entities, first);
     IdList ids = {0};
-    for (size_t i = start; i < all->count; i++)
-        array_push(&ids, all->items[i].label.id);
+    for (size_t i = start; !outcome->silent && i < all->count; i++)
+        if (all->items[i].kind != CAROM_KIND_NONE)
+            array_push(&ids, all->items[i].label.id);
+    if (outcome->silent || (!ids.count && !meshes->count))
+        return;
     Writer out;
     SceneWriting writing = {.purpose = FOR_VIEWERS};
     mesh_list_include_all(&writing.meshes, meshes);

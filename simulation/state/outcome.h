@@ -33,6 +33,7 @@ typedef struct {
     ARRAY(Buffer) script_replies; // in MessagePack
     carom_error fault;            // the last soft body that blew up, or script operation that was refused
     uint64_t work;                // units of work that operations did beyond what their messages foretold
+    uint64_t output;              // about the bytes of the notices of spawns and sets, counted also when `silent`
 } Outcome;
 
 // A subscription has the bit `1 << type` for each carom_event_type in it, and these for what a host makes up.

@@ -1,29 +1,70 @@
 #include "simulation/state/populate.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "simulation/scene/shape_schema.h"
+#include "simulation/scene/footprint.h"
+#include "simulation/state/capacity.h"
+#include "simulation/state/permission.h"
 #include "simulation/state/resolve.h"
 
+// The asset that was last made, and what it was made of. The copies of a body then need no hashing.
 typedef struct {
-    Simulation *world;
-    Population how;
+    const void *source;
+    SharedAsset *asset;
+} LastAsset;
+
+typedef struct {
+    Simulation *simulation; // that things are added to
+    const Simulation *real; // the same, except in a rehearsal
+    Population population;
     carom_error *error;
+    LastAsset shape, data;
+
+    Table stand_ins; // in a rehearsal: from a real body's id to that of its copy
+    Arena stand_in_keys;
 } Builder;
+
+static bool is_rehearsal(const Builder *builder)
+{
+    return builder->simulation != builder->real;
+}
+
+static SharedAsset *find_asset(const void *context, const Digest *key)
+{
+    const Builder *builder = context;
+    const AssetUse *use = tally_find(&builder->real->entities.tally, key);
+    use = use ? use : tally_find(&builder->simulation->entities.tally, key);
+    return use ? use->asset : NULL;
+}
+
+static void remember(LastAsset *last, const void *source, SharedAsset *asset)
+{
+    asset_release(last->asset);
+    *last = (LastAsset){source, asset};
+}
+
+// Returns the shape to use in its place, which is the world's own if it has an equal one.
+static carom_shape *share_shape(Builder *builder, carom_shape *shape)
+{
+    if (shape != builder->shape.source)
+        remember(&builder->shape, shape, asset_of_shape((AssetSource){find_asset, builder}, shape));
+    return builder->shape.asset ? builder->shape.asset->shape : shape;
+}
 
 static bool add_meshes(const Builder *builder, MeshSet given)
 {
-    if (!given.count)
-        return true;
-    Library *library = &builder->world->library;
     for (size_t i = 0; i < given.count; i++) {
-        const NamedMesh *other = mesh_list_find(&library->meshes, given.items[i].name, NULL);
+        const NamedMesh *other = mesh_list_find(&builder->real->library.meshes, given.items[i].name, NULL);
         if (other && strcmp(other->content.text, given.items[i].content.text) != 0) {
             fail(builder->error, CAROM_ERROR_CONFLICT, other->name, "another mesh has this name; choose a new one");
             return error_within(builder->error, "meshes");
         }
     }
+    if (!given.count || is_rehearsal(builder))
+        return true;
+    Library *library = &builder->simulation->library;
     MeshList meshes = {0};
     mesh_list_include_all(&meshes, &library->meshes);
     for (size_t i = 0; i < given.count; i++)
@@ -32,38 +73,69 @@ static bool add_meshes(const Builder *builder, MeshSet given)
     return true;
 }
 
-// Checks a label, and fills in what follows from who brings it.
-static bool settle_label(const Builder *builder, Label *label, bool admins_only)
+static bool complete_spawned_label(const Builder *builder, Label *label, bool is_immovable)
 {
-    const Simulation *simulation = builder->world;
-    Actor sender = builder->how.sender;
-    if (label->name && entities_id_of(&simulation->entities, label->name))
-        return fail(builder->error, CAROM_ERROR_CONFLICT, "name", "\"%s\" is taken; names must be unique", label->name);
-    if (builder->how.source != FROM_SPAWN) {
-        label->owner = builder->how.source == FROM_CHECKPOINT ? label->owner : 0;
-        return !label->id || carom_world_kind(simulation->physics, label->id) == CAROM_KIND_NONE ||
-               fail(builder->error, CAROM_ERROR_CONFLICT, "id", "%u is taken; ids must be unique", label->id);
-    }
-    if (label->id || label->owner || label->spawned) {
-        const char *key = label->owner ? "owner" : "spawned";
-        return fail(builder->error, CAROM_ERROR_INVALID, label->id ? "id" : key,
-                    "is for saved scenes; in a spawn, leave it out");
-    }
-    if (admins_only && sender.role != ROLE_ADMIN)
+    const char *saved_key = label->id ? "id" : label->owner ? "owner" : label->spawned ? "spawned" : "orphaned";
+    if (label->id || label->owner || label->spawned || label->orphaned)
+        return fail(builder->error, CAROM_ERROR_INVALID, saved_key, "is for saved scenes; in a spawn, leave it out");
+    bool has_all_rights = builder->population.rights == ROLE_ADMIN;
+    if (is_immovable && !has_all_rights)
         return fail(builder->error, CAROM_ERROR_FORBIDDEN, "motion",
                     "only an admin may spawn a static or kinematic body");
-    bool fixture = label->access == ACCESS_ADMIN || (label->access == ACCESS_DEFAULT && admins_only);
+    if (label->access == ACCESS_ADMIN && !has_all_rights)
+        return fail(builder->error, CAROM_ERROR_FORBIDDEN, "access",
+                    "only an admin may give the access \"admin\"; use \"owner\"");
+    Actor sender = builder->population.sender;
+    bool is_fixture = label->access == ACCESS_ADMIN || (label->access == ACCESS_DEFAULT && is_immovable);
     label->owner = sender.client;
-    label->spawned = !fixture || sender.role != ROLE_ADMIN;
+    label->spawned = !is_fixture || sender.role != ROLE_ADMIN;
     return true;
 }
 
-static bool enter(const Builder *builder, Label label, carom_kind kind, const carom_shape *shape)
+// Checks a label, and fills in what follows from who brings it.
+static bool complete_label(const Builder *builder, Label *label, bool is_immovable)
+{
+    const Simulation *simulation = builder->simulation;
+    if (label->name &&
+        (entities_id_of(&simulation->entities, label->name) || entities_id_of(&builder->real->entities, label->name)))
+        return fail(builder->error, CAROM_ERROR_CONFLICT, "name", "\"%s\" is taken; names must be unique", label->name);
+    if (builder->population.source == FROM_SPAWN)
+        return complete_spawned_label(builder, label, is_immovable);
+    if (builder->population.source != FROM_CHECKPOINT) { // a scene's owners are connections that have gone
+        label->owner = 0;
+        label->orphaned = false;
+    }
+    return !label->id || carom_world_kind(simulation->physics, label->id) == CAROM_KIND_NONE ||
+           fail(builder->error, CAROM_ERROR_CONFLICT, "id", "%u is taken; ids must be unique", label->id);
+}
+
+// Whether what it makes may yet turn out to be too large. The rest has been checked or accepted before.
+static bool is_size_checked(const Builder *builder)
+{
+    return is_rehearsal(builder) || builder->population.source == FROM_NEW_SCENE;
+}
+
+// Stops as soon as the fragment alone is too large, so that a refusal takes no more memory than a world may.
+static bool check_size(const Builder *builder, const char *key)
+{
+    for (Resource resource = RESOURCE_REPEATS; is_size_checked(builder) && resource <= RESOURCE_BYTES; resource++) {
+        uint64_t usage = builder->simulation->entities.tally.totals[resource];
+        if (usage > resource_limit(builder->real, resource))
+            return fail_over_limit(builder->real, resource, usage, key, builder->error);
+    }
+    return true;
+}
+
+// For a thing that the physics has just made, or has refused if its id is 0. `share_shape` must have had its shape.
+static bool add_entity(Builder *builder, Label label, bool has_shape)
 {
     if (!label.id)
         return false;
-    entities_add(&builder->world->entities, label, kind,
-                 shape && shape_visit_surfaces(shape, NULL, NULL) ? shape : NULL);
+    if (label.data.bytes != builder->data.source)
+        remember(&builder->data, label.data.bytes, asset_of_data((AssetSource){find_asset, builder}, label.data));
+    Simulation *simulation = builder->simulation;
+    entities_add(&simulation->entities, entity_create(simulation->physics, label,
+                                                      has_shape ? builder->shape.asset : NULL, builder->data.asset));
     return true;
 }
 
@@ -72,28 +144,37 @@ static carom_vector shifted(carom_vector point, carom_vector offset)
     return (carom_vector){point.x + offset.x, point.y + offset.y, point.z + offset.z};
 }
 
-// A saved body may have moved out of the bounds, which remove only dynamic ones, and only in a step.
-static bool add_body(const Builder *builder, Label label, carom_body_def def)
+// The bounds remove only dynamic bodies, and only in a step, so a saved body may lie outside them.
+static bool add_body(Builder *builder, Label label, carom_body_def def)
 {
-    bool fixed = def.motion == CAROM_MOTION_STATIC || def.motion == CAROM_MOTION_KINEMATIC;
-    bool saved = builder->how.source == FROM_CHECKPOINT || (label.id && def.motion != CAROM_MOTION_STATIC);
-    if (!settle_label(builder, &label, fixed) ||
-        (!saved && !check_in_bounds(builder->world, def.pose.position, "position", builder->error)))
+    bool is_immovable = def.motion == CAROM_MOTION_STATIC || def.motion == CAROM_MOTION_KINEMATIC;
+    bool is_saved = builder->population.source == FROM_CHECKPOINT || (label.id && def.motion != CAROM_MOTION_STATIC);
+    if (!complete_label(builder, &label, is_immovable) ||
+        (!is_saved && !check_in_bounds(builder->simulation, def.pose.position, "position", builder->error)))
         return false;
     def.id = label.id;
-    label.id = carom_body_create(builder->world->physics, &def, builder->error);
-    return enter(builder, label, CAROM_KIND_BODY, def.shape);
+    def.shape = share_shape(builder, def.shape);
+    label.id = carom_body_create(builder->simulation->physics, &def, builder->error);
+    return add_entity(builder, label, true);
 }
 
-static bool add_copies(const Builder *builder, const BodyItem *body)
+// Each copy has a path of its own, moved with it, so the tally cannot tell that it is repeated.
+static bool check_repeated_path(const Builder *builder, const BodyItem *body)
 {
-    if (builder->how.source == FROM_CHECKPOINT) // whose bodies nothing has counted against a limit
+    uint64_t text = ((uint64_t)body_copies(body) - 1) * body->path.count * PATH_KEY_TEXT;
+    return !is_size_checked(builder) || text <= resource_limit(builder->real, RESOURCE_REPEATS) ||
+           fail_over_limit(builder->real, RESOURCE_REPEATS, text, "repeat", builder->error);
+}
+
+static bool add_copies(Builder *builder, const BodyItem *body)
+{
+    if (builder->population.source == FROM_CHECKPOINT) // nothing has counted its bodies against a limit
         return fail(builder->error, CAROM_ERROR_INVALID, "repeat", "has no place in a stored state");
     const uint32_t *count = body->repeat.count;
     carom_vector step = body->repeat.step;
     carom_path_key *path = heap_new(carom_path_key, body->path.count);
     char name[2 * NAME_LIMIT];
-    bool added = true;
+    bool added = check_repeated_path(builder, body);
     for (size_t index = 0; added && index < (size_t)body_copies(body); index++) {
         size_t i = index % count[0], j = index / count[0] % count[1], k = index / count[0] / count[1];
         carom_vector offset = {step.x * (double)i, step.y * (double)j, step.z * (double)k};
@@ -109,50 +190,72 @@ static bool add_copies(const Builder *builder, const BodyItem *body)
             path[key].pose.position = shifted(path[key].pose.position, offset);
         }
         def.path = def.path_count ? path : NULL;
-        added = added && (!index || check_in_bounds(builder->world, def.pose.position, "repeat", builder->error)) &&
-                add_body(builder, label, def);
+        added = added &&
+                (!index || check_in_bounds(builder->simulation, def.pose.position, "repeat", builder->error)) &&
+                add_body(builder, label, def) && check_size(builder, "repeat");
     }
     free(path);
     return added;
 }
 
-// Anyone may tie something to a body that the tie cannot move.
-static bool resolve_tied(const Builder *builder, Reference target, const char *key, carom_id *id,
-                         carom_vector *position)
+// The rehearsal's copy of a real body, or 0 with an error.
+static carom_id stand_in_for(Builder *builder, carom_id body)
 {
-    if (!reference_is_given(target))
-        return true;
-    carom_body_state state;
-    if (!resolve(builder->world, target, CAROM_KIND_BODY, key, id, builder->error))
-        return false;
-    carom_body_get(builder->world->physics, *id, &state);
-    if (position)
-        *position = state.pose.position;
-    return state.mass == 0 ||
-           resolve_changeable(builder->world, builder->how.sender, target, CAROM_KIND_BODY, key, id, builder->error);
+    size_t copy = 0;
+    if (table_find(&builder->stand_ins, &body, sizeof body, &copy))
+        return (carom_id)copy;
+    carom_body_def def;
+    carom_body_definition(builder->real->physics, body, &def);
+    def.id = 0;
+    def.path_count = 0;
+    def.velocity = def.angular_velocity = (carom_vector){0};
+    copy = carom_body_create(builder->simulation->physics, &def, builder->error);
+    table_insert(&builder->stand_ins, arena_copy(&builder->stand_in_keys, &body, sizeof body), sizeof body, copy);
+    return (carom_id)copy;
 }
 
-static bool add_joint(const Builder *builder, const JointItem *joint)
+// Finds the body that a joint, pin or hair is tied to, if it names one. `position` may be NULL.
+static bool resolve_tied(Builder *builder, Reference reference, const char *key, carom_id *id, carom_vector *position)
+{
+    if (!reference_is_given(reference))
+        return true;
+    const EntityTable *added = &builder->simulation->entities;
+    bool is_new = is_rehearsal(builder) &&
+                  entities_find(added, reference.name ? entities_id_of(added, reference.name) : reference.id);
+    const Simulation *home = is_new ? builder->simulation : builder->real;
+    Actor sender = {builder->population.sender.client, builder->population.rights};
+    if (!resolve(home, reference, CAROM_KIND_BODY, key, id, builder->error) ||
+        !check_may_tie(home, sender, *id, key, builder->error))
+        return false;
+    if (home != builder->simulation && !(*id = stand_in_for(builder, *id)))
+        return error_within(builder->error, "%s", key);
+    carom_body_state state;
+    carom_body_get(builder->simulation->physics, *id, &state);
+    if (position)
+        *position = state.pose.position;
+    return true;
+}
+
+static bool add_joint(Builder *builder, const JointItem *joint)
 {
     Label label = joint->label;
     carom_joint_def def = joint->def;
     carom_vector anchor = joint->anchor, anchor_b = joint->anchor_b;
-    if (!settle_label(builder, &label, false) ||
+    if (!complete_label(builder, &label, false) ||
         !resolve_tied(builder, joint->a, "a", &def.a, joint->has_anchor ? NULL : &anchor) ||
         !resolve_tied(builder, joint->b, "b", &def.b, joint->has_anchor_b ? NULL : &anchor_b))
         return false;
     if (def.a == def.b)
         return fail(builder->error, CAROM_ERROR_INVALID, "b",
                     "is the same body as a; name another, or none for the world");
-    carom_world *physics = builder->world->physics;
+    carom_world *physics = builder->simulation->physics;
     if (!joint->has_frames &&
         carom_joint_place(physics, &def, anchor, def.type == CAROM_JOINT_DISTANCE ? anchor_b : anchor, joint->axis,
                           builder->error) != CAROM_OK)
         return false;
     def.id = label.id;
     label.id = carom_joint_create(physics, &def, builder->error);
-    label.spawned = false;
-    return enter(builder, label, CAROM_KIND_JOINT, NULL);
+    return add_entity(builder, label, false);
 }
 
 static bool check_soft_in_bounds(const Builder *builder, const SoftItem *soft)
@@ -161,100 +264,90 @@ static bool check_soft_in_bounds(const Builder *builder, const SoftItem *soft)
     if (soft->label.id)
         return true;
     for (size_t i = 0; def->points && i < def->point_count; i++)
-        if (!check_in_bounds(builder->world, def->points[i], "points", builder->error))
+        if (!check_in_bounds(builder->simulation, def->points[i], "points", builder->error))
             return false;
     switch (def->type) {
     case CAROM_SOFT_ROPE:
-        return check_in_bounds(builder->world, def->from, "from", builder->error) &&
-               check_in_bounds(builder->world, def->to, "to", builder->error);
+        return check_in_bounds(builder->simulation, def->from, "from", builder->error) &&
+               check_in_bounds(builder->simulation, def->to, "to", builder->error);
     case CAROM_SOFT_CLOTH:
-        return check_in_bounds(builder->world, def->origin, "origin", builder->error);
+        return check_in_bounds(builder->simulation, def->origin, "origin", builder->error);
     default:
         return def->type != CAROM_SOFT_SOLID ||
-               check_in_bounds(builder->world, def->pose.position, "position", builder->error);
+               check_in_bounds(builder->simulation, def->pose.position, "position", builder->error);
     }
 }
 
-static carom_vector mean_of(const carom_vector *vectors, size_t count)
-{
-    carom_vector sum = {0};
-    for (size_t i = 0; vectors && i < count; i++)
-        sum = shifted(sum, vectors[i]);
-    return (carom_vector){sum.x / (double)count, sum.y / (double)count, sum.z / (double)count};
-}
-
-// Another release may give a solid other points than those that were stored. It then starts undeformed and unpinned,
-// where it was and as fast.
-static carom_id create_soft(const Builder *builder, carom_soft_def def, carom_soft_model *model, carom_error *error)
-{
-    carom_id id = carom_soft_create(builder->world->physics, &def, model, error);
-    if (id || builder->how.source != FROM_CHECKPOINT || def.type != CAROM_SOFT_SOLID || !def.points)
-        return id;
-    def.pose.position = mean_of(def.points, def.point_count);
-    def.velocity = mean_of(def.velocities, def.point_count);
-    def.points = def.velocities = NULL;
-    def.point_count = def.pin_count = 0;
-    return carom_soft_create(builder->world->physics, &def, NULL, error);
-}
-
-static bool add_soft(const Builder *builder, const SoftItem *soft)
+static bool add_soft(Builder *builder, const SoftItem *soft)
 {
     Label label = soft->label;
     carom_soft_def def = soft->def;
     carom_pin *pins = heap_new(carom_pin, soft->pin_count);
-    bool sound = settle_label(builder, &label, false) && check_soft_in_bounds(builder, soft) &&
+    bool valid = complete_label(builder, &label, false) && check_soft_in_bounds(builder, soft) &&
                  resolve_tied(builder, soft->body, "body", &def.body, NULL);
-    for (size_t i = 0; sound && i < soft->pin_count; i++) {
+    for (size_t i = 0; valid && i < soft->pin_count; i++) {
         pins[i] = soft->pins[i].def;
-        sound = resolve_tied(builder, soft->pins[i].body, "body", &pins[i].body, NULL) ||
+        valid = resolve_tied(builder, soft->pins[i].body, "body", &pins[i].body, NULL) ||
                 error_within(builder->error, "pins[%zu]", i);
     }
     def.id = label.id;
     def.pins = pins;
-    label.id = sound ? create_soft(builder, def, soft->model, builder->error) : 0;
+    label.id = valid ? carom_soft_create(builder->simulation->physics, &def, soft->model, builder->error) : 0;
     free(pins);
-    return sound && enter(builder, label, CAROM_KIND_SOFT, def.shape);
+    share_shape(builder, def.shape);
+    return add_entity(builder, label, true);
 }
 
-static bool add_all(Builder builder, const Fragment *fragment)
+static bool add_all(Builder *builder, const Fragment *fragment)
 {
-    carom_error *error = builder.error;
-    if (!add_meshes(&builder, fragment->meshes))
+    carom_error *error = builder->error;
+    if (!add_meshes(builder, fragment->meshes))
         return false;
     for (size_t i = 0; i < fragment->body_count; i++) {
         const BodyItem *body = &fragment->bodies[i];
-        if (!(body->repeat.count[0] ? add_copies(&builder, body) : add_body(&builder, body->label, body->def)))
+        if (!(body->repeat.count[0] ? add_copies(builder, body) : add_body(builder, body->label, body->def)) ||
+            !check_size(builder, ""))
             return error_within(error, "bodies[%zu]", i);
     }
     for (size_t i = 0; i < fragment->joint_count; i++)
-        if (!add_joint(&builder, &fragment->joints[i]))
+        if (!add_joint(builder, &fragment->joints[i]) || !check_size(builder, ""))
             return error_within(error, "joints[%zu]", i);
     for (size_t i = 0; i < fragment->soft_count; i++)
-        if (!add_soft(&builder, &fragment->soft[i]))
+        if (!add_soft(builder, &fragment->soft[i]) || !check_size(builder, ""))
             return error_within(error, "soft[%zu]", i);
+    if (builder->population.source != FROM_SPAWN) // a scene may give its ids in any order
+        entities_sort(&builder->simulation->entities);
     return true;
 }
 
-// The physics' own limit is for shattering. Here it is lifted, since a capped world makes room only afterwards.
-bool populate(Simulation *simulation, const Fragment *fragment, Population population, carom_error *error)
+// The physics' own limit on bodies is for shattering. It is lifted here, since a capped world evicts only afterwards.
+static bool build(Builder builder, const Fragment *fragment)
 {
-    carom_world_set_max_bodies(simulation->physics, 0);
-    bool added = add_all((Builder){simulation, population, error}, fragment);
-    simulation_set_limits(simulation, simulation->limits);
-    if (population.source != FROM_SPAWN)
-        entities_sort(&simulation->entities);
+    carom_world_set_max_bodies(builder.simulation->physics, 0);
+    bool added = add_all(&builder, fragment);
+    simulation_set_limits(builder.simulation, builder.real->limits);
+    asset_release(builder.shape.asset);
+    asset_release(builder.data.asset);
+    table_free(&builder.stand_ins);
+    arena_free(&builder.stand_in_keys);
     return added;
 }
 
-bool populate_is_sure(const Simulation *simulation, const Fragment *fragment, Population population)
+bool populate(Simulation *simulation, const Fragment *fragment, Population population, carom_error *error)
 {
+    return build((Builder){simulation, simulation, population, .error = error}, fragment);
+}
+
+bool populate_rehearse(const Simulation *simulation, const Fragment *fragment, Population population,
+                       EntityList *entities, carom_error *error)
+{
+    assert(population.source == FROM_SPAWN);
     carom_world_def def = carom_world_definition(simulation->physics);
-    Simulation trial = {.physics = carom_world_create(&def, NULL)};
-    carom_error unheard;
-    bool sure = trial.physics && populate(&trial, fragment, population, &unheard);
-    array_each (const Entity, thing, &trial.entities.all)
-        sure = sure && !(thing->label.name && entities_id_of(&simulation->entities, thing->label.name));
+    Simulation trial = {.physics = carom_world_create(&def, error)};
+    bool added = trial.physics && build((Builder){&trial, simulation, population, .error = error}, fragment);
+    if (added)
+        *entities = entities_copy(&trial.entities.all);
     entities_free(&trial.entities);
     carom_world_destroy(trial.physics);
-    return sure;
+    return added;
 }

@@ -3,13 +3,23 @@
 
 #include "simulation/state/state.h"
 
+typedef enum {
+    FROM_SPAWN,
+    FROM_NEW_SCENE,  // held to the world's limit in bytes as it is built
+    FROM_SCENE,      // the same scene again, at a reset
+    FROM_CHECKPOINT, // taken as it is, owners included
+} FragmentSource;
+
 typedef struct {
+    FragmentSource source;
     Actor sender;
-    enum { FROM_SPAWN, FROM_SCENE, FROM_CHECKPOINT } source;
+    Role rights; // that the checks go by: an admin's for a spawn that is replayed, since it was allowed once
 } Population;
 
 // On failure, what came before the fault stays in the world.
 bool populate(Simulation *simulation, const Fragment *fragment, Population population, carom_error *error);
 
-// Tries bodies and joints in an empty world. False if they fail there, as they do if tied to what only this one has.
-bool populate_is_sure(const Simulation *simulation, const Fragment *fragment, Population population);
+// Makes a spawn in an empty world, with copies of the bodies that it ties things to. If that works, so will `populate`,
+// and `entities` gets what it will add. It changes nothing, and its cost does not depend on the size of the world.
+bool populate_rehearse(const Simulation *simulation, const Fragment *fragment, Population population,
+                       EntityList *entities, carom_error *error);

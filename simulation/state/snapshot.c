@@ -2,6 +2,8 @@
 
 #include <stdatomic.h>
 
+#include "simulation/state/capacity.h"
+
 Snapshot *snapshot_take(const Simulation *simulation)
 {
     Snapshot *snapshot = heap_new(Snapshot, 1);
@@ -14,6 +16,7 @@ Snapshot *snapshot_take(const Simulation *simulation)
     snapshot->holds = holds_copy(&simulation->holds);
     snapshot->limits = simulation->limits;
     snapshot->paused = simulation->paused;
+    snapshot->released_bytes = simulation->released_bytes;
     snapshot->tick = carom_world_definition(simulation->physics).tick;
     carom_snapshot_image(snapshot->physics, &snapshot->bytes);
     snapshot->bytes +=
@@ -50,4 +53,6 @@ void snapshot_restore(Simulation *simulation, const Snapshot *snapshot)
     simulation->holds = holds_copy(&snapshot->holds);
     simulation->limits = snapshot->limits;
     simulation->paused = snapshot->paused;
+    simulation->released_bytes = snapshot->released_bytes;
+    report_size(simulation);
 }

@@ -14,7 +14,8 @@ typedef struct {
     WorldLimits limits;
     bool paused;
     uint64_t tick;
-    size_t bytes; // of memory
+    size_t bytes;            // of memory, without what it shares with the world
+    uint64_t released_bytes; // as in the simulation
 } Snapshot;
 
 Snapshot *snapshot_take(const Simulation *simulation);

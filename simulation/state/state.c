@@ -1,12 +1,15 @@
 #include "simulation/state/state.h"
 
-#include "simulation/state/notices.h"
-
 const char *kind_key(carom_kind kind)
 {
     static const char *const keys[] = {
         [CAROM_KIND_BODY] = "body", [CAROM_KIND_JOINT] = "joint", [CAROM_KIND_SOFT] = "soft"};
     return keys[kind];
+}
+
+const char *kind_noun(carom_kind kind)
+{
+    return kind == CAROM_KIND_SOFT ? "soft body" : kind_key(kind);
 }
 
 void simulation_set_limits(Simulation *simulation, WorldLimits limits)
@@ -25,15 +28,4 @@ bool check_in_bounds(const Simulation *simulation, carom_vector position, const 
     return fail(error, CAROM_ERROR_INVALID, key,
                 "[%g, %g, %g] is outside the world's bounds, [%g, %g, %g] to [%g, %g, %g]", position.x, position.y,
                 position.z, low.x, low.y, low.z, high.x, high.y, high.z);
-}
-
-void forget_removed(Simulation *simulation, Outcome *outcome)
-{
-    IdList gone = {0};
-    entities_sweep(&simulation->entities, simulation->physics, &gone);
-    for (size_t i = simulation->holds.count; i-- > 0;)
-        if (carom_world_kind(simulation->physics, simulation->holds.items[i].id) == CAROM_KIND_NONE)
-            release_hold(simulation, simulation->holds.items[i].client);
-    notice_removed(simulation, &gone, outcome);
-    array_free(&gone);
 }

@@ -8,6 +8,7 @@
 #include "simulation/state/entities.h"
 #include "simulation/state/holds.h"
 #include "simulation/state/outcome.h"
+#include "simulation/state/total_size.h"
 
 struct Simulation {
     Scene origin;
@@ -15,7 +16,9 @@ struct Simulation {
     const char *simd;
     WorldLimits input_limits; // for the threads that prepare operations, so it never changes
     bool reports_contacts;
-    uint32_t resets; // so far, for a history to notice
+    uint32_t resets;        // so far, for a history to notice
+    TotalSize *total_size;  // NULL if the host sets none
+    uint64_t reported_size; // this world's share of it
 
     // What a snapshot holds.
     carom_world *physics;
@@ -24,14 +27,16 @@ struct Simulation {
     HoldList holds;
     WorldLimits limits;
     bool paused;
+    uint64_t
+        released_bytes; // of all shapes, meshes, data and soft models removed so far, which older snapshots keep alive
 };
 
 void simulation_set_limits(Simulation *simulation, WorldLimits limits);
 
 bool check_in_bounds(const Simulation *simulation, carom_vector position, const char *key, carom_error *error);
 
-// After the physics removed things: forgets them, and tells the viewers.
-void forget_removed(Simulation *simulation, Outcome *outcome);
-
 // "body", "joint" or "soft", as in operations and events.
 const char *kind_key(carom_kind kind);
+
+// "body", "joint" or "soft body", as in messages for people.
+const char *kind_noun(carom_kind kind);

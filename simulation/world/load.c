@@ -11,6 +11,7 @@ Simulation *simulation_start(const SimulationOptions *options)
 {
     Simulation *simulation = heap_new(Simulation, 1);
     simulation->limits = simulation->input_limits = options->limits;
+    simulation->total_size = options->total_size;
     simulation->simd = options->simd;
     library_start(&simulation->library, options->mesh_readers);
     return simulation;
@@ -44,8 +45,9 @@ static Simulation *load_values(Arena *values, Value *root, const SimulationOptio
     bool read = simulation_read_origin(simulation, root,
                                        (SceneReading){.limits = simulation->limits, .folder = options->folder}, error);
     arena_free(values);
-    if (!read || !check_capacity_for(simulation, &origin->item.content, false, error) ||
-        !simulation_build(simulation, &origin->item, false, error) || !check_within_limits(simulation, error)) {
+    if (!read || !check_counts(simulation, &origin->item.content, false, error) ||
+        !simulation_build(simulation, &origin->item, FROM_NEW_SCENE, error) ||
+        !check_within_limits(simulation, options->folder != NULL, error)) {
         simulation_destroy(simulation);
         return NULL;
     }

@@ -1,6 +1,8 @@
 #include "simulation/world/scene_schema.h"
 
 #include "simulation/operations/operation_table.h"
+#include "simulation/scene/footprint.h"
+#include "simulation/scene/writing.h"
 
 static const char *const rigid_integrators[] = {"euler", "forward_euler", "midpoint", "rk4", NULL};
 
@@ -35,6 +37,47 @@ static void describe_bounds(JsonSchemaWriter *json_schema, const SchemaKey *key)
 
 static const KeyType bounds_key = {2 * sizeof(carom_vector), read_bounds, write_bounds, describe_bounds};
 
+static const SchemaKey start_tick = {.type = &long_key, RANGE(0, LATEST_START_TICK)};
+static const SchemaKey stored_tick = {.type = &long_key, RANGE(0, LATEST_TICK)};
+
+static bool read_tick(SchemaReader *in, const SchemaKey *key, Value *item, void *target)
+{
+    (void)key;
+    return long_key.read(in, in->trusted ? &stored_tick : &start_tick, item, target);
+}
+
+// A saved scene must load, so its clock goes back to the latest start.
+static void write_tick(SchemaWriter *to, const SchemaKey *key, const void *source)
+{
+    (void)key;
+    uint64_t tick = *(const uint64_t *)source, latest = (uint64_t)LATEST_START_TICK;
+    write_integer(to->out, (int64_t)(to->writing->purpose == FOR_SAVING && tick > latest ? latest : tick));
+}
+
+static void describe_tick(JsonSchemaWriter *json_schema, const SchemaKey *key)
+{
+    (void)key;
+    long_key.describe(json_schema, &start_tick);
+}
+
+static const KeyType tick_key = {sizeof(uint64_t), read_tick, write_tick, describe_tick};
+
+// A world keeps all that its script will spawn, so that counts towards its size from the start.
+static bool read_script(SchemaReader *in, const SchemaKey *key, Value *item, void *target)
+{
+    uint64_t before = in->reading->bytes;
+    bool read = list_key.read(in, key, item, target);
+    in->reading->script_bytes = in->reading->bytes - before;
+    return read;
+}
+
+static void describe_script(JsonSchemaWriter *json_schema, const SchemaKey *key)
+{
+    list_key.describe(json_schema, key);
+}
+
+static const KeyType script_key = {sizeof(OperationItem *), read_script, NULL, describe_script};
+
 #define AT(member) offsetof(SceneItem, member)
 
 static const SchemaKey scene_keys[] = {
@@ -45,8 +88,8 @@ static const SchemaKey scene_keys[] = {
     {"wind", &real_key, AT(def.wind), "The air's velocity, which soft bodies feel, in m/s.", VECTOR(1000)},
     {"rate", &real_key, AT(def.rate), "Ticks a second.", RANGE(1, 10000), .always = true},
     {"substeps", &whole_key, AT(def.substeps), "Solver substeps a tick.", RANGE(1, 256), .always = true},
-    {"tick", &long_key, AT(def.tick), "Where the clock starts, in a saved scene.", RANGE(0, 1e15), .always = true},
-    {"next_id", &whole_key, AT(def.next_id), "The id that comes next, in a saved scene.", RANGE(1, ID_LIMIT)},
+    {"tick", &tick_key, AT(def.tick), "Where the clock starts, in a saved scene.", .always = true},
+    {"next_id", &whole_key, AT(def.next_id), "The id that comes next, in a saved scene.", RANGE(1, ID_LIMIT + 1)},
     {"bounce_threshold", &real_key, AT(def.bounce_threshold), "Slower impacts do not bounce, in m/s.",
      RANGE(0, FASTEST)},
     {"sleep", &boolean_key, AT(def.sleep), .help = "Resting islands stop costing time and bytes."},
@@ -55,7 +98,7 @@ static const SchemaKey scene_keys[] = {
     {"bounds", &bounds_key, AT(def.bounds), .help = "[min, max]: a dynamic body that leaves this box is removed."},
     {"max_spawned", &long_key, AT(max_spawned), "Past this many spawned bodies, the oldest goes.", RANGE(1, 1000000)},
     FRAGMENT_KEYS(AT(content)),
-    {"script", &list_key, AT(script), "Operations, each with a time.", RANGE(0, 100000),
+    {"script", &script_key, AT(script), "Operations, each with a time.", RANGE(0, 100000),
      LIST_OF(&map_key, .schema = &script_schema), .count_offset = AT(script_count)},
     {0},
 };
@@ -97,6 +140,9 @@ bool scene_prepare(Scene *prepared, Value *root, SceneReading reading, carom_err
     if (read) {
         prepared->source = encode(root);
         prepared->script = encode(value_get(root, "script"));
+        const Fragment *content = &prepared->item.content;
+        prepared->bytes = 2 * (uint64_t)prepared->source.count + reading.script_bytes +
+                          ITEM_MEMORY * (content->body_count + content->joint_count + content->soft_count);
     }
     return read;
 }

@@ -1,11 +1,15 @@
 #include "simulation/world/script.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 #include "simulation/operations/operation_table.h"
 
 // In ticks: a time such as 0.1 s must not miss its tick by the rounding of its digits.
 static const double SLACK = 1e-6;
+
+// The memory that a reply takes beyond its bytes.
+enum { REPLY_MEMORY = 256 };
 
 // How often an entry has come due, up to and including the start of that tick.
 static double times_due(const OperationItem *entry, double tick, double rate)
@@ -16,34 +20,53 @@ static double times_due(const OperationItem *entry, double tick, double rate)
     return entry->every > 0 ? floor(elapsed / entry->every) + 1 : 1;
 }
 
+static void report_refusal(const OperationItem *entry, size_t index, carom_error error, Outcome *outcome)
+{
+    error_within(&error, "script[%zu]", index);
+    Writer reply = {.format = ENCODING_MESSAGEPACK};
+    write_error(&reply, entry->seq, &error);
+    array_push(&outcome->script_replies, reply.bytes);
+    if (outcome->fault.code != CAROM_ERROR_UNSTABLE)
+        outcome->fault = error;
+}
+
 static void run_entry(Simulation *simulation, size_t index, Outcome *outcome)
 {
     const OperationItem *entry = &simulation->origin.item.script[index];
     Writer reply = {.format = ENCODING_MESSAGEPACK};
     ConnectionChange ignored = {0};
     carom_error error;
-    Application call = {simulation, {0, ROLE_ADMIN}, outcome, &reply, &ignored, .error = &error};
-    if (!operation_item_apply(entry, &call)) {
-        error_within(&error, "script[%zu]", index);
+    Application call = {simulation, SCRIPT_ACTOR, outcome, &reply, &ignored, .error = &error};
+    if (operation_item_apply(entry, &call)) {
+        array_push(&outcome->script_replies, reply.bytes);
+    } else {
         array_free(&reply.bytes);
-        reply = (Writer){.format = ENCODING_MESSAGEPACK};
-        write_error(&reply, entry->seq, &error);
-        if (outcome->fault.code != CAROM_ERROR_UNSTABLE)
-            outcome->fault = error;
+        report_refusal(entry, index, error, outcome);
     }
-    array_push(&outcome->script_replies, reply.bytes);
+    outcome->output += REPLY_MEMORY + outcome->script_replies.items[outcome->script_replies.count - 1].count;
 }
 
-// Returns false if an entry put the clock back.
+// Returns false if an entry put the clock back. An entry with a short period runs thousands of times in a tick, so the
+// rest of a tick's entries are skipped once their output passes its limit.
 static bool run_due(Simulation *simulation, Outcome *outcome)
 {
     carom_world_def def = carom_world_definition(simulation->physics);
+    uint64_t output_before = outcome->output, limit = byte_limit(&simulation->limits, SHARE_OUTPUT);
     for (size_t i = 0; i < simulation->origin.item.script_count; i++) {
         const OperationItem *entry = &simulation->origin.item.script[i];
         if (def.tick == 0 && type_of(entry) == &reset_operation)
             continue;
         double due = times_due(entry, (double)def.tick, def.rate) - times_due(entry, (double)def.tick - 1, def.rate);
         for (int n = 0; n < due; n++) {
+            if (outcome->output - output_before > limit) {
+                carom_error error;
+                fail(&error, CAROM_ERROR_LIMIT, "",
+                     "was skipped with the rest of this tick's entries, whose output is over the limit of %" PRIu64
+                     " bytes",
+                     limit);
+                report_refusal(entry, i, error, outcome);
+                return true;
+            }
             run_entry(simulation, i, outcome);
             if (carom_world_definition(simulation->physics).tick != def.tick)
                 return false;

@@ -1,18 +1,41 @@
 // What a host asks of a simulation between its steps.
 #include "simulation/world/simulation.h"
 
-#include "simulation/state/state.h"
+#include "simulation/state/capacity.h"
+#include "simulation/state/removal.h"
 #include "simulation/world/script.h"
 
 bool simulation_leave(Simulation *simulation, uint32_t client, Outcome *outcome)
 {
-    bool held = release_hold(simulation, client), removed = false;
-    array_each (const Entity, thing, &simulation->entities.all)
-        if (thing->label.transient && thing->label.owner == client)
-            removed |= carom_world_remove(simulation->physics, thing->label.id) == CAROM_OK;
-    if (removed)
-        forget_removed(simulation, outcome);
-    return held || removed;
+    bool held = release_hold(simulation, client);
+    IdList owned = entities_owned_by(&simulation->entities, client), transient = {0};
+    array_each (const carom_id, id, &owned) {
+        Entity *entity = entities_find(&simulation->entities, *id);
+        if (entity->label.transient)
+            array_push(&transient, *id);
+        else
+            entities_orphan(&simulation->entities, entity);
+    }
+    remove_things(simulation, &transient, outcome);
+    report_size(simulation);
+    bool changed = held || owned.count > 0;
+    array_free(&owned);
+    array_free(&transient);
+    return changed;
+}
+
+IdList simulation_owners(const Simulation *simulation)
+{
+    KeyArray sorted = {0};
+    array_each (Account *, account, &simulation->entities.accounts)
+        if ((*account)->owner != POOL)
+            array_push(&sorted, (*account)->owner);
+    sort_distinct_keys(&sorted);
+    IdList owners = {0};
+    array_each (const uint64_t, owner, &sorted)
+        array_push(&owners, (uint32_t)*owner);
+    array_free(&sorted);
+    return owners;
 }
 
 const carom_world *simulation_physics(const Simulation *simulation)

@@ -8,6 +8,7 @@
 #include "simulation/state/access.h"
 #include "simulation/state/holds.h"
 #include "simulation/state/outcome.h"
+#include "simulation/state/total_size.h"
 
 typedef struct {
     WorldLimits limits;
@@ -15,6 +16,7 @@ typedef struct {
     const char *folder; // where a mesh's `file` is sought; NULL refuses files, as for a scene from the network
     bool single_use;    // the caller never resets, so the scene as loaded need not be kept
     const MeshReaders *mesh_readers; // must outlive the simulation; NULL refuses files
+    TotalSize *total_size; // shared with the host's other worlds, and must outlive the simulation; may be NULL
 } SimulationOptions;
 
 // Reads, checks and builds a scene, which can take a while. Returns NULL on failure.
@@ -58,7 +60,10 @@ void simulation_report_contacts(Simulation *simulation, bool report);
 // Runs what is due of the script, then one tick, paused or not. It fails only for lack of memory.
 bool simulation_step(Simulation *simulation, carom_jobs *jobs, Outcome *outcome);
 
-// Lets go of what the client holds, and removes what is transient of its own. Returns whether there was any.
+// The clients that own something and have not left, in rising order. The caller frees the list.
+IdList simulation_owners(const Simulation *simulation);
+
+// Lets go of what the client holds, removes its transient things and orphans its others. Returns whether it had any.
 bool simulation_leave(Simulation *simulation, uint32_t client, Outcome *outcome);
 
 // The world as it stands, as a whole scene that needs no files.

@@ -1,26 +1,16 @@
 // One tick of a simulation: the script, the physics, and what the physics made or removed.
 #include <inttypes.h>
 
-#include "simulation/scene/shape_schema.h"
 #include "simulation/state/capacity.h"
+#include "simulation/state/eviction.h"
 #include "simulation/state/notices.h"
+#include "simulation/state/pieces.h"
+#include "simulation/state/removal.h"
 #include "simulation/world/script.h"
 #include "simulation/world/simulation.h"
 
-// Pieces take after their parent, but for its name.
-static void adopt_pieces(Simulation *simulation, Label parent, const carom_event *event, IdList *pieces)
-{
-    parent.name = NULL;
-    parent.spawned = true;
-    for (size_t i = 0; i < event->id_count; i++) {
-        carom_body_def def;
-        parent.id = event->ids[i];
-        array_push(pieces, parent.id);
-        if (carom_body_definition(simulation->physics, parent.id, &def) == CAROM_OK)
-            entities_add(&simulation->entities, parent, CAROM_KIND_BODY,
-                         shape_visit_surfaces(def.shape, NULL, NULL) ? def.shape : NULL);
-    }
-}
+// What a piece is taken to need before it is made: a few hulls. Once made, it is counted as it is.
+enum { PIECE_BYTES = 64 << 10 };
 
 static void report_unstable(const Label *label, uint64_t tick, carom_error *fault)
 {
@@ -39,12 +29,27 @@ static void take_event(Simulation *simulation, const carom_event *event, uint64_
         if (!subject)
             return;
         kept.broken = subject->kind;
-        if (event->type == CAROM_EVENT_BREAK)
-            adopt_pieces(simulation, subject->label, event, &kept.pieces);
-        else
+        if (event->type == CAROM_EVENT_UNSTABLE)
             report_unstable(&subject->label, tick, &outcome->fault);
+        for (size_t i = 0; i < event->id_count; i++) {
+            add_piece(simulation, event->a, event->ids[i]);
+            array_push(&kept.pieces, event->ids[i]);
+        }
     }
     array_push(&outcome->events, kept);
+}
+
+// Bodies stop shattering when the world is at its limit of bodies, or has no bytes left for pieces.
+static carom_status step_within_limits(Simulation *simulation, carom_jobs *jobs)
+{
+    uint64_t size = resource_usage(simulation, RESOURCE_BYTES), limit = resource_limit(simulation, RESOURCE_BYTES);
+    uint64_t bodies = resource_usage(simulation, RESOURCE_BODIES) + (size < limit ? (limit - size) / PIECE_BYTES : 0);
+    uint32_t max_bodies = carom_world_definition(simulation->physics).max_bodies;
+    if (bodies > 0 && bodies < max_bodies)
+        carom_world_set_max_bodies(simulation->physics, (uint32_t)bodies);
+    carom_status status = carom_world_step(simulation->physics, jobs);
+    carom_world_set_max_bodies(simulation->physics, max_bodies);
+    return status;
 }
 
 bool simulation_step(Simulation *simulation, carom_jobs *jobs, Outcome *outcome)
@@ -52,22 +57,24 @@ bool simulation_step(Simulation *simulation, carom_jobs *jobs, Outcome *outcome)
     script_run(simulation, outcome);
     carom_world_def before = carom_world_definition(simulation->physics);
     carom_world_report_contacts(simulation->physics, simulation->reports_contacts);
-    if (carom_world_step(simulation->physics, jobs) != CAROM_OK)
+    if (step_within_limits(simulation, jobs) != CAROM_OK)
         return false;
 
     size_t count = 0;
-    bool removed = false;
+    IdList removed = {0};
     const carom_event *events = carom_world_events(simulation->physics, &count);
     for (size_t i = 0; i < count; i++) {
         if (events[i].type == CAROM_EVENT_REMOVED)
-            removed = true;
+            array_push(&removed, events[i].a);
         else
             take_event(simulation, &events[i], before.tick + 1, outcome);
     }
-    if (removed) {
-        forget_removed(simulation, outcome);
-        enforce_cap(simulation, before.next_id, outcome);
+    if (removed.count) { // a step makes bodies only as the pieces of one that it removes
+        forget_things(simulation, &removed, outcome);
+        evict_for_pieces(simulation, before.next_id, outcome);
         notice_added(simulation, before.next_id, &(MeshList){0}, outcome);
+        report_size(simulation);
     }
+    array_free(&removed);
     return true;
 }

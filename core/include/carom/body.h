@@ -91,6 +91,10 @@ typedef struct {
 
 carom_status carom_body_get(const carom_world *world, carom_id id, carom_body_state *state);
 
+// Writes up to `capacity` ids, in no set order, of the joints on a body and of the soft bodies that are pinned to it or
+// grow on it, and returns how many there are.
+size_t carom_body_attachments(const carom_world *world, carom_id id, carom_id *ids, size_t capacity);
+
 typedef enum {
     CAROM_SELECT_MOVABLE, // every body that is not static
     CAROM_SELECT_MOVED,   // those that the last step moved or put to sleep, and any made or set since

@@ -9,7 +9,6 @@ typedef struct {
     MeshAttachment attachment;
     HullSet hulls;
     BallSet balls;
-    carom_mesh *voxels;
 } StandIn;
 
 static void destroy(MeshAttachment *attachment)
@@ -17,7 +16,6 @@ static void destroy(MeshAttachment *attachment)
     StandIn *made = (StandIn *)attachment;
     hull_set_free(&made->hulls);
     array_free(&made->balls);
-    carom_mesh_release(made->voxels);
     memory_free(made);
 }
 
@@ -72,14 +70,14 @@ static carom_mesh *fill_with_cubes(const MeshModel *model, double reach_in_cubes
 }
 
 // A shell, or a solid whose walls are thinner than a cube, takes every cube that it passes through.
-static MeshAttachment *make_voxels(carom_mesh *mesh)
+carom_mesh *mesh_voxels(carom_mesh *mesh)
 {
     const MeshModel *model = mesh_model_of(mesh);
     if (!model)
-        return keep((StandIn){0});
+        return NULL;
     bool thin = 2 * model->inner_radius < dvec3_largest(dvec3_sub(mesh->high, mesh->low)) / VOXELS_ACROSS;
     carom_mesh *cubes = fill_with_cubes(model, thin ? 0.6 : 0);
-    return keep((StandIn){.voxels = cubes ? cubes : fill_with_cubes(model, 2)});
+    return cubes ? cubes : fill_with_cubes(model, 2);
 }
 
 const HullSet *mesh_parts(carom_mesh *mesh)
@@ -98,10 +96,4 @@ const BallSet *mesh_spheres(carom_mesh *mesh)
 {
     const StandIn *made = (const StandIn *)mesh_attached(mesh, CAROM_COLLIDER_SPHERES, make_spheres);
     return made ? &made->balls : NULL;
-}
-
-carom_mesh *mesh_voxels(carom_mesh *mesh)
-{
-    const StandIn *made = (const StandIn *)mesh_attached(mesh, CAROM_COLLIDER_VOXELS, make_voxels);
-    return made ? made->voxels : NULL;
 }

@@ -17,4 +17,5 @@ const HullSet *mesh_convex_hull(carom_mesh *mesh);
 const BallSet *mesh_spheres(carom_mesh *mesh);
 
 // The surface of the cubes that fill it.
+// The caller releases this one. It takes megabytes, so the mesh does not keep it.
 carom_mesh *mesh_voxels(carom_mesh *mesh);

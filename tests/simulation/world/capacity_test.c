@@ -3,11 +3,11 @@
 TestSuite(limits, .fini = close_world);
 
 #define SPAWN_BALL "{'op': 'spawn', 'bodies': [{" BALL "}]}"
-#define SPAWN_ROPE "{'op': 'spawn', 'soft': [{'type': 'rope', 'from': [0,0,0], 'to': [1,0,0], 'segments': 5}]}"
+#define SPAWN_ROPE "{'op': 'spawn', 'soft': [{'type': 'rope', 'from': [0,0,0], 'to': [1,0,0], 'segments': 39}]}"
 
 static void open_small_world(const char *scene)
 {
-    open_world_within(scene, (WorldLimits){.bodies = 3, .triangles = 10, .soft_points = 15}, 1 << 20);
+    open_world_within(scene, (WorldLimits){.bodies = 3, .triangles = 10, .soft_points = 100}, 1 << 20);
 }
 
 static const char *upload(const char *name, const char *mesh, bool with_body)
@@ -41,7 +41,7 @@ Test(limits, past_the_cap_the_oldest_spawned_goes_but_never_the_scene_or_a_fixtu
 {
     open_world("{'max_spawned': 2, 'bodies': [{" BALL "}]}");
     expect_ok(ADMIN, "{'op': 'spawn', 'bodies': [" FLOOR "]}");
-    expect_ok(ALICE, "{'op': 'spawn', 'bodies': [{'access': 'admin', " BALL "}]}");
+    expect_ok(ALICE, "{'op': 'spawn', 'bodies': [{'access': 'owner', " BALL "}]}");
     expect_ok(ALICE, SPAWN_BALL);
     expect_ok(BOB, SPAWN_BALL);
     cr_assert_str_eq(text_at(notice_at(0), "ids"), "[3]");
