@@ -84,7 +84,7 @@ readme() {
     container=$("${tool[@]}" from --pull-never localhost/bare-debian)
     git clone --quiet "$root" "$("${tool[@]}" mount "$container")/carom"
     "${tool[@]}" config --workingdir /carom "$container"
-    start_server "$container" ./dev serve --port 0
+    start_server "$container" ./dev serve --port 0 --admin-token secret
     expect playground "$(ask /worlds)"
     stop_server
     "${tool[@]}" run "$container" ./dev test
