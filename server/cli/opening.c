@@ -3,23 +3,35 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "server/base/assets.h"
 #include "server/base/log.h"
 #include "server/cli/command.h"
-#include "server/rooms/room.h"
 
 static const char FIRST_DEMO[] = "playground"; // runs from the start, as the viewer shows it first
 
-// The file's name without its folders and its extension, with '_' for each byte that a world's name may not have.
-static void name_after(const char *path, char name[MOST_NAME_LENGTH + 1])
+// A hyphen and eight hexadecimal digits.
+enum { HASH_SUFFIX_LENGTH = 9 };
+
+enum { LAST_ASCII = 0x7f };
+
+// The file's name without its folders and its extension, with '_' for each byte that a world's name may not have. If
+// that loses letters, because they are not ASCII or are too many, a hash of the whole name keeps it apart from others.
+static void name_after(const char *path, char name[MAX_WORLD_NAME_LENGTH + 1])
 {
     const char *slash = strrchr(path, '/'), *start = slash ? slash + 1 : path, *dot = strrchr(start, '.');
-    int length = (int)(dot && dot > start ? (size_t)(dot - start) : strlen(start));
-    (void)snprintf(name, MOST_NAME_LENGTH + 1, "%.*s", length, start);
-    for (char *letter = name; *letter; letter++) {
-        if (!is_world_name((const char[]){*letter, '\0'}))
-            *letter = '_';
-    }
+    size_t length = dot && dot > start ? (size_t)(dot - start) : strlen(start);
+    bool loses_letters = length > MAX_WORLD_NAME_LENGTH;
+    for (size_t i = 0; i < length; i++)
+        loses_letters |= (unsigned char)start[i] > LAST_ASCII;
+
+    size_t capacity = MAX_WORLD_NAME_LENGTH - (loses_letters ? HASH_SUFFIX_LENGTH : 0);
+    size_t kept = length < capacity ? length : capacity;
+    for (size_t i = 0; i < kept; i++)
+        name[i] = is_world_name((const char[]){start[i], '\0'}) ? start[i] : '_';
+    name[kept] = '\0';
+    if (loses_letters)
+        (void)snprintf(name + kept, HASH_SUFFIX_LENGTH + 1, "-%08x", (uint32_t)hash_of(0, start, length));
 }
 
 static bool complain(const char *source, const carom_error *error)
@@ -31,12 +43,12 @@ static bool complain(const char *source, const carom_error *error)
 // A world that cannot be opened keeps its name, so that nothing overwrites it.
 static void resume_stored(Host *host)
 {
-    const RunnerSettings *setting = &host->setting;
-    for (const char *const *name = store_names(setting->store); *name; name++) {
+    const RunnerSettings *settings = &host->services.settings;
+    for (const char *const *name = store_names(settings->store); *name; name++) {
         carom_error error = {0};
         Room *room = host_add_stored(host, *name);
         History *history =
-            store_load(setting->store, *name, &setting->loading, setting->options->rewind_memory, &error);
+            store_load(settings->store, *name, &settings->loading, settings->options->rewind_memory, &error);
         if (history) {
             room_open(room, history);
             log_line(LOG_INFO, "world %s: resumed at tick %llu", *name, (unsigned long long)room->status.tick);
@@ -50,7 +62,7 @@ static void resume_stored(Host *host)
 static bool open_file(Host *host, WordList files, size_t index)
 {
     const char *path = files.items[index];
-    char name[MOST_NAME_LENGTH + 1], other[MOST_NAME_LENGTH + 1];
+    char name[MAX_WORLD_NAME_LENGTH + 1], other[MAX_WORLD_NAME_LENGTH + 1];
     carom_error error = {0};
     name_after(path, name);
     for (size_t i = 0; i < index && !error.code; i++) {
@@ -58,22 +70,23 @@ static bool open_file(Host *host, WordList files, size_t index)
         if (strcmp(name, other) == 0)
             fail(&error, CAROM_ERROR_CONFLICT, "", "would be the world \"%s\", as would %s", name, files.items[i]);
     }
-    Simulation *loaded = error.code ? NULL : simulation_load_file(path, &host->setting.loading, &error);
+    Simulation *loaded = error.code ? NULL : simulation_load_file(path, &host->services.settings.loading, &error);
     if (!loaded)
         return complain(path, &error);
 
     Room *room = host_find(host, name);
-    if (room && room->loaded && !simulation_same_scene(loaded, history_simulation(room->world.history)))
+    if (room && room->loaded && !simulation_same_scene(loaded, history_simulation(room->runner.history)))
         log_line(LOG_WARN, "world %s: the stored world wins over %s, which differs from its scene", name, path);
     if (room || !(room = host_add(host, name, &error))) {
         simulation_destroy(loaded);
         return room || complain(path, &error);
     }
-    room_open(room, history_create(loaded, host->setting.options->rewind_memory));
+    log_line(LOG_INFO, "world %s: loaded from %s", name, path);
+    room_open(room, history_create(loaded, host->services.settings.options->rewind_memory));
     return true;
 }
 
-// Fills in what the list of worlds shows of one that is not loaded yet.
+// Fills in what the list of worlds shows of a demo that is not loaded yet: its number of bodies, and its data.
 static void preview(Room *room, const Asset *asset)
 {
     Arena arena = {0};
@@ -97,7 +110,7 @@ static void preview(Room *room, const Asset *asset)
 
 static void open_demo(Host *host, const Asset *asset)
 {
-    if (host->setting.store && store_demo_is_retired(host->setting.store, asset->demo))
+    if (host->services.settings.store && store_demo_is_retired(host->services.settings.store, asset->demo))
         return;
     Room *room = host_find(host, asset->demo);
     if (!room) {
@@ -109,7 +122,7 @@ static void open_demo(Host *host, const Asset *asset)
         room_open_lazily(room, asset->bytes, asset->size);
         preview(room, asset);
     }
-    room->built_in = true;
+    room->is_demo = true;
 }
 
 static void open_demos(Host *host)
@@ -128,7 +141,7 @@ static void open_demos(Host *host)
 
 bool host_open_worlds(Host *host, WordList scene_files)
 {
-    if (host->setting.store)
+    if (host->services.settings.store)
         resume_stored(host);
     for (size_t i = 0; i < scene_files.count; i++) {
         if (!open_file(host, scene_files, i))

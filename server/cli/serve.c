@@ -62,7 +62,7 @@ static void reload_certificate(Gateway *gateway)
 static void on_signal(uv_signal_t *handle, int number)
 {
     Server *server = handle->data;
-    if (server->host.stopped)
+    if (server->host.services.stopping)
         return;
     if (number == SIGHUP) {
         reload_certificate(&server->gateway);

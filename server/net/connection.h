@@ -4,7 +4,7 @@
 #include "server/net/endpoint.h"
 #include "server/net/http_request.h"
 #include "server/net/transport.h"
-#include "server/rooms/client.h"
+#include "server/rooms/room.h"
 
 typedef enum { RESPONSE_AWAITED, RESPONSE_SENDING, RESPONSE_SENT } ResponseProgress;
 

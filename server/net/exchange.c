@@ -15,7 +15,7 @@ static int status_of(const Exchange *exchange, const Request *request)
 
 static void send_history(Connection *connection, Buffer file)
 {
-    char disposition[64 + MOST_NAME_LENGTH];
+    char disposition[64 + MAX_WORLD_NAME_LENGTH];
     (void)snprintf(disposition, sizeof disposition, "Content-Disposition: attachment; filename=\"%s.carom\"\r\n",
                    connection->exchange.room->name);
     respond(connection, (Response){200, "application/octet-stream", disposition, .owned = file});
@@ -42,7 +42,7 @@ Request *exchange_begin(Connection *connection, RequestKind kind)
         respond_continue(connection);
     room_linger(exchange->room);
     exchange->client =
-        client_join(exchange->room, exchange->role, exchange->origin, ENCODING_JSON, send_reply, connection);
+        client_join(&exchange->room->clients, exchange->role, exchange->origin, ENCODING_JSON, send_reply, connection);
     return client_begin(exchange->client, kind, ENCODING_JSON);
 }
 

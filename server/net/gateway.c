@@ -8,7 +8,6 @@
 
 #include "server/base/log.h"
 #include "server/net/http.h"
-#include "server/rooms/viewers.h"
 
 enum {
     SPARE_FILES = 64,     // for the store and the loop
@@ -24,7 +23,7 @@ static void adopt(Gateway *gateway, int socket, Address peer)
     size_t most_peer_sockets = endpoint->options->address_connections + SPARE_SOCKETS_OF_ADDRESS;
     if (endpoint->connections.count >= endpoint->most_connections ||
         (!endpoint->options->trust_proxy && peer_sockets >= most_peer_sockets)) {
-        endpoint->host->errors[CAROM_ERROR_UNAVAILABLE]++;
+        endpoint->host->services.errors[CAROM_ERROR_UNAVAILABLE]++;
         close(socket);
         return;
     }
@@ -98,8 +97,8 @@ bool gateway_open(Gateway *gateway, Host *host, const ServeOptions *options, car
         !listener_open(&gateway->listener, options->host, (unsigned)options->port, error))
         return false;
     gateway->is_open = true;
-    uv_poll_init_socket(host->loop, &gateway->arrivals, gateway->listener.socket);
-    uv_timer_init(host->loop, &gateway->timer);
+    uv_poll_init_socket(host->services.loop, &gateway->arrivals, gateway->listener.socket);
+    uv_timer_init(host->services.loop, &gateway->timer);
     gateway->arrivals.data = gateway->timer.data = gateway;
     accept_again(&gateway->timer);
 
@@ -126,7 +125,7 @@ void gateway_close(Gateway *gateway)
     uv_close((uv_handle_t *)&gateway->arrivals, NULL);
     close(gateway->listener.socket);
     array_each (Room *, room, &gateway->endpoint.host->rooms) {
-        viewers_close(*room, CLOSE_GOING_AWAY, "the server is stopping");
+        fanout_close(&(*room)->viewers, CLOSE_GOING_AWAY, "the server is stopping");
     }
     uv_timer_start(&gateway->timer, close_connections, gateway->endpoint.connections.count ? CLOSE_GRACE : 0, 0);
 }

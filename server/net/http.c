@@ -161,6 +161,6 @@ void http_serve(Endpoint *endpoint, int socket, Address peer, SSL_CTX *tls)
     *connection = (Connection){.endpoint = endpoint, .index = endpoint->connections.count, .peer = peer};
     array_push(&endpoint->connections, connection);
     address_book_find(&endpoint->addresses, peer)->sockets++;
-    transport_open(&connection->transport, endpoint->host->loop, socket, tls, &handlers, connection);
+    transport_open(&connection->transport, endpoint->host->services.loop, socket, tls, &handlers, connection);
     begin_request(connection);
 }

@@ -5,7 +5,6 @@
 
 #include "server/base/assets.h"
 #include "server/base/clock.h"
-#include "server/rooms/room.h"
 
 static void write_world(Writer *out, const Room *room)
 {
@@ -13,7 +12,7 @@ static void write_world(Writer *out, const Room *room)
     write_string(write_key(out, "name"), room->name);
     write_integer(write_key(out, "tick"), (int64_t)room_tick(room));
     write_integer(write_key(out, "bodies"), (int64_t)room->status.bodies);
-    write_integer(write_key(out, "viewers"), (int64_t)room->viewers.count);
+    write_integer(write_key(out, "viewers"), (int64_t)room->viewers.list.count);
     write_boolean(write_key(out, "overloaded"), room->overloaded);
     if (room->data.count)
         write_encoded(write_key(out, "data"), room->data.items, room->data.count);
@@ -61,19 +60,19 @@ typedef struct {
 
 static WorldMetrics measure(const Room *room)
 {
-    const RoomCounters *counted = &room->counters;
     double lag = room->asleep ? 0 : tick_clock_lag(&room->tick_clock, clock_now());
     return (WorldMetrics){{
-        {"carom_viewers", "gauge", "Open streams.", (double)room->viewers.count},
+        {"carom_viewers", "gauge", "Open streams.", (double)room->viewers.list.count},
         {"carom_bodies", "gauge", "Rigid bodies.", (double)room->status.bodies},
-        {"carom_ticks_total", "counter", "Ticks stepped by the clock.", (double)counted->ticks},
-        {"carom_step_seconds_total", "counter", "Time that those ticks took.", counted->step_seconds},
+        {"carom_ticks_total", "counter", "Ticks stepped by the clock.", (double)room->total_ticks},
+        {"carom_step_seconds_total", "counter", "Time that those ticks took.", room->total_step_seconds},
         {"carom_tick_lag_seconds", "gauge", "How late the next tick is.", lag},
         {"carom_overloaded", "gauge", "1 while the world's time runs slow.", room->overloaded},
         {"carom_budget", "gauge", "Bounding-volume tests that a tick may spend on mesh contact.", (double)room->budget},
-        {"carom_sent_bytes_total", "counter", "Bytes written to streams.", (double)counted->bytes},
-        {"carom_sent_frames_total", "counter", "Frames queued for viewers.", (double)counted->frames},
-        {"carom_skipped_frames_total", "counter", "Frames that slow viewers missed.", (double)counted->skipped_frames},
+        {"carom_sent_bytes_total", "counter", "Bytes written to streams.", (double)room->viewers.sent_bytes},
+        {"carom_sent_frames_total", "counter", "Frames queued for viewers.", (double)room->viewers.sent_frames},
+        {"carom_skipped_frames_total", "counter", "Frames that slow viewers missed.",
+         (double)room->viewers.skipped_frames},
     }};
 }
 
@@ -140,6 +139,6 @@ Buffer report_metrics(const Endpoint *endpoint)
         &text, &(Metric){"carom_refusals_total", "counter", .help = "Refused requests, operations and connections."});
     for (carom_status code = CAROM_OK + 1; (int)code < ERROR_CODE_COUNT; code++)
         print(&text, "carom_refusals_total{code=\"%s\"} %llu\n", error_code_name(code),
-              (unsigned long long)endpoint->host->errors[code]);
+              (unsigned long long)endpoint->host->services.errors[code]);
     return text;
 }

@@ -82,7 +82,7 @@ static bool can_keep_alive(Connection *connection)
     const HttpRequest *request = &connection->request;
     bool can_skip = !request->chunked && !request->expects_continue && request->body_size <= PIECE_SIZE;
     return request->keep_alive && (request->progress == HTTP_COMPLETE || can_skip) &&
-           !connection->endpoint->host->stopped && has_sockets_to_spare(connection);
+           !connection->endpoint->host->services.stopping && has_sockets_to_spare(connection);
 }
 
 static Buffer write_head(const Connection *connection, const Response *response)
@@ -176,7 +176,7 @@ void respond_json(Connection *connection, int status, const char *headers, Buffe
 void respond_error(Connection *connection, const carom_error *error, int status, const char *headers)
 {
     assert(error->code != CAROM_OK);
-    connection->endpoint->host->errors[error->code]++;
+    connection->endpoint->host->services.errors[error->code]++;
     log_line(LOG_DEBUG, "refused a request from %s: %s", address_name(connection->exchange.origin).text,
              error->message);
     Writer writer = {.format = ENCODING_JSON};

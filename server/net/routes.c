@@ -90,11 +90,11 @@ static bool serve_worlds(Connection *connection, const Route *route, const char 
 static bool find_world(Connection *connection, const char *name, bool create, carom_error *error)
 {
     Host *host = connection->endpoint->host;
-    if (host->stopped)
+    if (host->services.stopping)
         return fail(error, CAROM_ERROR_UNAVAILABLE, "", "the server is stopping");
     if (!is_world_name(name))
         return fail(error, create ? CAROM_ERROR_INVALID : CAROM_ERROR_NOT_FOUND, "",
-                    "a world's name has 1 to %d letters, digits, '_' and '-'", MOST_NAME_LENGTH);
+                    "a world's name has 1 to %d letters, digits, '_' and '-'", MAX_WORLD_NAME_LENGTH);
     connection->exchange.room = host_find(host, name);
     if (create)
         return connection->exchange.room || (connection->exchange.room = host_add(host, name, error));

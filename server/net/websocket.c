@@ -38,7 +38,7 @@ static void leave_room(WebSocket *websocket)
     if (!viewer)
         return;
     Endpoint *endpoint = websocket->connection->endpoint;
-    log_line(LOG_DEBUG, "world %s: client %u left", viewer->room->name, viewer->client->identity.client);
+    log_line(LOG_DEBUG, "world %s: client %u left", viewer->client->group->world_name, viewer->client->identity.client);
     viewer_destroy(viewer);
     websocket->viewer = NULL;
     AddressUse *use = address_book_find(&endpoint->addresses, websocket->connection->exchange.origin);
@@ -204,7 +204,7 @@ static void open_stream(Connection *connection, const StreamQuery *query)
     connection->endpoint->streams++;
     address_book_find(&connection->endpoint->addresses, exchange->origin)->streams++;
     ViewerLink link = {websocket, write_frames, set_reading, begin_closing};
-    websocket->viewer = viewer_create(exchange->room, exchange->role, exchange->origin, query, link);
+    websocket->viewer = viewer_create(&exchange->room->viewers, exchange->role, exchange->origin, query, link);
     log_line(LOG_DEBUG, "world %s: client %u came from %s as %s", exchange->room->name,
              websocket->viewer->client->identity.client, address_name(exchange->origin).text,
              role_names[exchange->role]);

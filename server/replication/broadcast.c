@@ -134,9 +134,9 @@ static void publish_status(const Simulation *simulation, bool overloaded, Encodi
 double broadcast_publish(Broadcast *broadcast, History *history, const Outcome *outcome, OutputBatch *batch)
 {
     Simulation *simulation = history_simulation(history);
-    batch->afresh |= history_is_rewinding(history);
+    batch->resync |= history_is_rewinding(history);
     array_each (const Notice, notice, &outcome->notices) {
-        batch->afresh |= notice->type == NOTICE_AFRESH;
+        batch->resync |= notice->type == NOTICE_AFRESH;
     }
     bool paused = simulation_get_status(simulation).paused;
     bool new_status = paused != broadcast->paused || broadcast->feeds.overloaded != broadcast->overloaded;
@@ -147,13 +147,13 @@ double broadcast_publish(Broadcast *broadcast, History *history, const Outcome *
         EncodedOutput *output = &batch->encodings[encoding];
         if (outcome->events.count)
             publish_events(outcome, encoding, output);
-        if (output->wanted && !batch->afresh)
+        if (output->wanted && !batch->resync)
             publish_notices(outcome, encoding, output);
         if (output->wanted && new_status)
             publish_status(simulation, broadcast->overloaded, encoding, output);
     }
     double now = clock_now();
-    if (batch->afresh) {
+    if (batch->resync) {
         // Every viewer will now ask for a hello and a key frame, which the next work item makes.
         delta_streams_clear(&broadcast->streams);
         return now;

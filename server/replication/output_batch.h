@@ -70,7 +70,7 @@ typedef struct {
         Packet *frame, *key;
     } channels[CHANNEL_COUNT];
     double welcome_seconds; // that hellos and key frames took
-    bool afresh;            // every viewer needs a new hello
+    bool resync;            // every viewer needs a new hello
 } OutputBatch;
 
 // The entry for exactly the types of event in `subscription`, or NULL.

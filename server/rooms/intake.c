@@ -4,7 +4,6 @@
 #include <math.h>
 
 #include "server/base/clock.h"
-#include "server/rooms/client.h"
 
 enum { MAX_WORK_ITEM_REQUESTS = 1024 };
 
@@ -33,46 +32,46 @@ static double wait_for(const Client *client, QuotaKind kind, double now)
 static void prepare(void *context)
 {
     Client *client = context;
-    request_prepare(client->preparing, client->prepared_for, &client->room->host->setting.loading);
+    request_prepare(client->preparing, client->prepared_for, &client->group->services->settings.loading);
 }
 
 static void finish_preparing(void *context)
 {
     Client *client = context;
-    assert(client->room->preparing > 0 && client->usage->preparation_count > 0);
+    assert(client->group->preparation_count > 0 && client->usage->preparation_count > 0);
     charge(client, QUOTA_PREPARATION_TIME, client->preparing->preparation_seconds, clock_now());
     client->preparing = NULL;
     client->usage->preparation_count--;
-    client->room->preparing--;
-    room_wake(client->room);
+    client->group->preparation_count--;
+    alarm_ring_soon(client->group->alarm);
 }
 
 // Returns when to try again, or INFINITY if the room will be woken.
-static double start_preparing(Client *client, Request *request, double now)
+static double start_preparing(Client *client, Request *request, const WorldRunner *runner, double now)
 {
-    Room *room = client->room;
-    UsageTable *table = &room->host->usage_table;
+    ClientGroup *group = client->group;
+    UsageTable *table = &group->services->usage_table;
     bool large = request->size > MAX_INLINE_INPUT_SIZE;
-    double wait = room->host->stopped ? 0 : wait_for(client, QUOTA_PREPARATION_TIME, now);
+    double wait = group->services->stopping ? 0 : wait_for(client, QUOTA_PREPARATION_TIME, now);
     if (wait > 0 || !usage_may_prepare(table, client->usage, large))
         return now + fmax(wait, RETRY_PERIOD);
-    if (room->preparing == MOST_PREPARING)
+    if (group->preparation_count == MAX_WORLD_PREPARATIONS)
         return INFINITY;
 
     request->parsed_size = large && !client->usage->admin ? request->size : 0;
     table->parsed += request->parsed_size;
-    request->generation = room->world.generation;
+    request->generation = runner->generation;
     client->preparing = request;
-    client->prepared_for = room->world.history ? history_simulation(room->world.history) : NULL;
+    client->prepared_for = runner->history ? history_simulation(runner->history) : NULL;
     client->preparation = (Task){.work = prepare, .finish = finish_preparing, .context = client};
     client->usage->preparation_count++;
-    room->preparing++;
-    workers_submit(room->host->preparations, &client->preparation);
+    group->preparation_count++;
+    workers_submit(group->services->preparation_pool, &client->preparation);
     return INFINITY;
 }
 
 // Tells a request what the worker cannot look up, as clients and quotas belong to the loop thread.
-static void brief_request(const Client *client, Request *request, double now)
+static void describe_sender(const Client *client, Request *request, double now)
 {
     request->abandoned = !client->answer;
     request->bulk_credit = fmin(token_bucket_level(&client->quota.buckets[QUOTA_BULK], now),
@@ -81,17 +80,17 @@ static void brief_request(const Client *client, Request *request, double now)
     bool downloads = request->kind == REQUEST_SCENE || request->kind == REQUEST_HISTORY ||
                      (request->kind == REQUEST_TREE && request->state != REQUEST_DONE);
     if (downloads && !request->error.code)
-        usage_check_capacity(&client->room->host->usage_table, client->usage, false, &request->error);
+        usage_check_capacity(&client->group->services->usage_table, client->usage, false, &request->error);
     if (request->state == REQUEST_SLOW && (request->error.code || request_is_moot(request)))
         request->state = REQUEST_READY;
 }
 
 // When a request may go on. One that was prepared holds much memory, and one that is left over from a
 // client that has gone takes no time, so neither waits.
-static double ready_at(const Client *client, const Request *request, double now)
+static double ready_at(const Client *client, const Request *request, const WorldRunner *runner, double now)
 {
     bool left_over = !client->answer && (request->error.code || !request_may_change_world(request));
-    if (request->generation || left_over || request == client->room->world.unfinished || client->room->host->stopped)
+    if (request->generation || left_over || request == runner->unfinished || client->group->services->stopping)
         return now;
     if (client->unsent_size > MAX_UNSENT_REPLY_SIZE)
         return INFINITY;
@@ -99,43 +98,42 @@ static double ready_at(const Client *client, const Request *request, double now)
 }
 
 // Returns when to look at the client again, or INFINITY if there is no need.
-static double gather(Client *client, WorkItem *work, double now)
+static double gather(Client *client, const WorldRunner *runner, WorkItem *work, double now)
 {
     Request *request = client->pending.first;
-    double at = ready_at(client, request, now);
+    double at = ready_at(client, request, runner, now);
     if (at > now)
         return at;
-    brief_request(client, request, now);
-    if (request->state == REQUEST_SLOW && client->room->unopened) {
+    describe_sender(client, request, now);
+    if (request->state == REQUEST_SLOW && runner->first_scene) {
         // A request is prepared for a world, so a work item must first load this built-in one.
-        client->room->publish_at = 0;
+        client->group->wants_work_item = true;
         return INFINITY;
     }
     if (request->state == REQUEST_SLOW)
-        return start_preparing(client, request, now);
+        return start_preparing(client, request, runner, now);
     for (size_t count = 0; request->state != REQUEST_SLOW && count < MAX_WORK_ITEM_REQUESTS; count++) {
         array_push(&work->requests, request);
-        if (!(request = request->next) || ready_at(client, request, now) > now)
+        if (!(request = request->next) || ready_at(client, request, runner, now) > now)
             break;
-        brief_request(client, request, now);
+        describe_sender(client, request, now);
     }
     return INFINITY;
 }
 
-double intake_gather(Room *room, double now)
+double intake_gather(ClientGroup *group, const WorldRunner *runner, WorkItem *work, double now)
 {
-    assert(!room->working);
-    const Request *unfinished = room->world.unfinished;
-    WorkItem *work = &room->work;
+    assert_on_loop(group->services);
+    const Request *unfinished = runner->unfinished;
     work->requests.count = 0;
     work->interrupt = unfinished && !unfinished->owner->answer;
     double retry_at = INFINITY;
-    array_each (Client *, each, &room->waiting) {
+    array_each (Client *, each, &group->waiting) {
         Client *client = *each;
         assert(client->pending.count > 0);
         bool fits = work->requests.count < MAX_WORK_ITEM_REQUESTS || client->pending.first == unfinished;
         if (fits && !client->preparing)
-            retry_at = fmin(retry_at, gather(client, work, now));
+            retry_at = fmin(retry_at, gather(client, runner, work, now));
     }
     return retry_at;
 }
@@ -151,25 +149,25 @@ static bool collect(Client *client, double now)
         charge(client, QUOTA_WORLD_TIME, request->world_seconds + LOOP_SECONDS_PER_REQUEST, now);
         if (request->change.subscribes) {
             client->subscription = request->change.subscription;
-            client->room->publish_at = 0;
+            client->group->wants_work_item = true;
         }
         if (request->error.code == CAROM_ERROR_RATE_LIMITED)
             client->resume_at = now + FLOOD_REST;
-        queue_push(&client->room->replies, request);
+        queue_push(&client->group->replies, request);
     }
     return client->pending.count < before;
 }
 
 // Clients that were served go to the back of the line.
-void intake_collect(Room *room, double now)
+void intake_collect(ClientGroup *group, double now)
 {
-    size_t count = room->waiting.count, kept = 0;
+    size_t count = group->waiting.count, kept = 0;
     for (size_t i = 0; i < count; i++) {
-        Client *client = room->waiting.items[i];
+        Client *client = group->waiting.items[i];
         if (!collect(client, now))
-            room->waiting.items[kept++] = client;
+            group->waiting.items[kept++] = client;
         else if (client->pending.count)
-            array_push(&room->waiting, client);
+            array_push(&group->waiting, client);
     }
-    array_erase(&room->waiting, kept, count - kept);
+    array_erase(&group->waiting, kept, count - kept);
 }

@@ -1,11 +1,15 @@
-// Shares a world's time among the clients that have requests waiting. The room calls these between work items.
+// Picks the requests for a world's next work item, and charges their senders afterwards. Loop thread only, and only
+// between work items.
 #pragma once
 
-#include "server/rooms/room.h"
+#include "server/rooms/client.h"
 
-// Starts preparations, and lists the requests that are ready in the room's work item. Returns when a client that it
-// held back may go on, or INFINITY.
-double intake_gather(Room *room, double now);
+// The requests of one world that background threads may have at once.
+enum { MAX_WORLD_PREPARATIONS = 3 };
 
-// Charges for the requests that the work item has done, and queues their replies.
-void intake_collect(Room *room, double now);
+// Starts preparations, and lists the requests that are ready in `work`. Returns when a client that it held back may go
+// on, or INFINITY.
+double intake_gather(ClientGroup *group, const WorldRunner *runner, WorkItem *work, double now);
+
+// Charges for the requests that are done, and moves them to the group's replies.
+void intake_collect(ClientGroup *group, double now);

@@ -1,43 +1,45 @@
 #include "server/rooms/room.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "server/base/clock.h"
 #include "server/base/log.h"
-#include "server/rooms/client.h"
 #include "server/rooms/intake.h"
-#include "server/rooms/viewers.h"
 
-static const double LINGER = 30;         // s that a built-in world runs on for a client that has no stream
-static const double LONGEST_SLEEP = 1;   // s
-static const double LONGEST_HOLD = 0.03; // s that packets wait for others to join them
-static const double BRIEF_WORK = 0.0005; // s, below which the next is likely to be brief too
+// All in seconds.
+static const double LINGER_PERIOD = 30;     // that a demo runs on after a request over HTTP
+static const double MAX_SLEEP = 1;          // between the work items of a sleeping world
+static const double MAX_FLUSH_DELAY = 0.03; // that packets wait to be written together with later ones
+static const double BRIEF_WORK = 0.0005;    // after a shorter work item, the next is taken to be brief too
 
 // The most of a running world's time that goes to requests, and to the hellos and key frames of viewers that join.
 static const double REQUEST_SHARE = 0.4, WELCOME_SHARE = 0.2;
 
-static void schedule(Room *room);
+static void schedule(void *context);
 
-static void on_timer(uv_timer_t *timer)
+bool is_world_name(const char *name)
 {
-    schedule(timer->data);
+    size_t length = strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-");
+    return length >= 1 && length <= MAX_WORLD_NAME_LENGTH && !name[length];
 }
 
 void room_wake(Room *room)
 {
-    if (!room->working)
-        uv_timer_start(&room->timer, on_timer, 0, 0);
+    assert_on_loop(room->services);
+    alarm_ring_soon(&room->alarm);
 }
 
 void room_linger(Room *room)
 {
-    room->runs_until = clock_now() + LINGER;
+    room->linger_until = clock_now() + LINGER_PERIOD;
 }
 
 bool room_has_world(const Room *room)
 {
-    return room->loaded || room->unopened || room->open_error.code;
+    return room->loaded || room->awaits_loading || room->open_error.code;
 }
 
 uint64_t room_tick(const Room *room)
@@ -45,13 +47,14 @@ uint64_t room_tick(const Room *room)
     return room->status.tick + (room->asleep ? tick_clock_owed(&room->tick_clock, clock_now()) : 0);
 }
 
-static void read_stage(Room *room)
+static void copy_runner_state(Room *room)
 {
-    const WorldRunner *runner = &room->world;
+    assert(!room->working);
+    const WorldRunner *runner = &room->runner;
     room->loaded = runner->history;
-    room->unopened = runner->first_scene;
+    room->awaits_loading = runner->first_scene;
     room->open_error = runner->open_error;
-    room->built_in &= !runner->was_replaced;
+    room->is_demo &= !runner->was_replaced;
     room->asleep = runner->asleep;
     room->budget = runner->governor.budget;
     if (runner->history)
@@ -62,42 +65,20 @@ static void read_stage(Room *room)
         buffer_append(&room->data, data->items, data->count);
     }
     room->generation = runner->generation;
-}
-
-// A client's replies go in order, so one that waits holds up the rest of that client's, and no others. A server that is
-// stopping does not wait on behalf of a client that has gone.
-void room_send_replies(Room *room)
-{
-    for (size_t count = room->replies.count; count > 0; count--) {
-        Request *request = room->replies.first;
-        Client *client = request->owner;
-        queue_drop_first(&room->replies);
-        bool unheard = room->host->stopped && !client->answer;
-        client->awaits_store |= !unheard && request_awaits_store(request, !room->working);
-        if (client->awaits_store) {
-            queue_push(&room->replies, request);
-            continue;
-        }
-        if (!unheard)
-            request_apply_receipt(request);
-        client_answer(request);
-    }
-    Request *waiting = room->replies.first;
-    for (size_t i = 0; i < room->replies.count; i++, waiting = waiting->next)
-        waiting->owner->awaits_store = false;
+    room->viewers.world_rate = room->loaded ? room->status.rate : INFINITY;
 }
 
 void room_follow_store(Room *room)
 {
-    room_send_replies(room);
-    if (!room->working && world_writer_has_news(&room->world.writer))
+    client_group_send_replies(&room->clients, !room->working);
+    if (!room->working && world_writer_has_news(&room->runner.writer))
         room_wake(room);
 }
 
 static void update_clock(Room *room, double now)
 {
-    bool resting = room->built_in && room->client_count == 0 && now > room->runs_until;
-    bool running = room->loaded && !room->status.paused && !room->world.unfinished && !resting;
+    bool unused = room->is_demo && room->clients.count == 0 && now > room->linger_until;
+    bool running = room->loaded && !room->status.paused && !room->runner.unfinished && !unused;
     tick_clock_set_rate(&room->tick_clock, running ? room->status.rate : 0, now);
 
     bool overloaded = now < room->tick_clock.overloaded_until;
@@ -107,58 +88,58 @@ static void update_clock(Room *room, double now)
     room->overloaded = overloaded;
 }
 
-static void free_room(uv_handle_t *timer)
-{
-    Room *room = timer->data;
-    world_writer_free(&room->world.writer);
-    array_free(&room->work.requests);
-    array_free(&room->data);
-    array_free(&room->waiting);
-    array_free(&room->viewers);
-    free(room);
-}
-
-static void do_work(void *context)
+static void run_work_item(void *context)
 {
     Room *room = context;
-    double start = clock_now();
-    runner_perform(&room->world, &room->work);
-    room->work.seconds = clock_now() - start;
+    runner_run(&room->runner, &room->work);
 }
 
-// The next turn computes while this one's packets are written. If it is the writing that holds the world up, the
-// packets of several turns go in one write.
+// The next work item computes while this one's packets are written. If the writing takes longer than the computing, it
+// is put off a little, so that the packets of several work items share one write.
 static void flush(Room *room, double work_seconds, double now)
 {
-    if (room->working && room->flush_seconds > work_seconds && now < room->flushed_at + LONGEST_HOLD)
+    if (room->working && room->flush_seconds > work_seconds && now < room->flushed_at + MAX_FLUSH_DELAY)
         return;
-    viewers_flush(room, now);
+    fanout_flush(&room->viewers, now);
+    if (!room_has_world(room) || room->open_error.code)
+        fanout_close(&room->viewers, CLOSE_WORLD_ENDED, "the world has ended");
     room->flushed_at = clock_now();
     room->flush_seconds = room->flushed_at - now;
 }
 
-static void finish_work(void *context)
+static void charge_for_work(Room *room, double now)
 {
-    Room *room = context;
-    WorkItem *work = &room->work;
-    double now = clock_now();
-    bool was_awake = !room->asleep;
-    read_stage(room);
-    room->publish_at = fmin(room->publish_at, work->publish_at);
-    room->counters.ticks += work->ticks;
-    room->counters.step_seconds += work->step_seconds;
-    tick_clock_advance(&room->tick_clock, work->ticks, was_awake && work->ticks, now);
+    const WorkItem *work = &room->work;
     if (work->batch.welcome_seconds > 0)
         time_share_spend(&room->welcome_share, WELCOME_SHARE, work->batch.welcome_seconds, now);
     if (work->kind == WORK_REQUESTS && !room->status.paused)
         time_share_spend(&room->request_share, REQUEST_SHARE, work->request_seconds, now);
     if (work->kind == WORK_REQUESTS)
-        intake_collect(room, now);
+        intake_collect(&room->clients, now);
+    if (work->blame.client)
+        client_group_charge_player(&room->clients, work->blame.client, work->blame.seconds, now);
+}
 
-    viewers_deliver(room, &work->batch, now);
-    output_batch_clear(&work->batch);
+static void finish_work_item(void *context)
+{
+    Room *room = context;
+    assert_on_loop(room->services);
+    assert(room->working);
+    WorkItem *work = &room->work;
+    double now = clock_now();
+    bool was_awake = !room->asleep;
     room->working = false;
-    room_send_replies(room);
+    copy_runner_state(room);
+    room->publish_at = fmin(room->publish_at, work->publish_at);
+    room->total_ticks += work->ticks;
+    room->total_step_seconds += work->step_seconds;
+    tick_clock_advance(&room->tick_clock, work->ticks, was_awake && work->ticks, now);
+    charge_for_work(room, now);
+
+    // A reply must follow the notices that its operation caused.
+    fanout_deliver(&room->viewers, &work->batch, now);
+    output_batch_clear(&work->batch);
+    client_group_send_replies(&room->clients, true);
     double work_seconds = work->step_seconds + work->request_seconds;
     schedule(room);
     flush(room, work_seconds, now);
@@ -170,113 +151,130 @@ static bool is_behind(const Room *room, double now)
     return !room->asleep && tick_clock_owed(&room->tick_clock, now) > 1;
 }
 
-static void start_work(Room *room, WorkKind kind, uint64_t ticks, double now)
+static void start_work_item(Room *room, WorkKind kind, uint64_t ticks, double now)
 {
+    assert(!room->working && (kind == WORK_TICKS || ticks == 0));
     WorkItem *work = &room->work;
-    room->job.brief = work->seconds < BRIEF_WORK;
+    room->task.brief = work->seconds < BRIEF_WORK;
     work->kind = kind;
     work->ticks = ticks;
-    work->step_seconds = work->request_seconds = 0;
-    work->preparing = room->preparing > 0;
+    work->preparing = room->clients.preparation_count > 0;
     work->overloaded = room->overloaded;
-    double welcome_at = time_share_ready_at(&room->welcome_share, is_behind(room, now));
-    room->publish_at = viewers_order(room, &work->batch, welcome_at, now);
     if (kind != WORK_REQUESTS)
         work->requests.count = 0;
+    double welcome_at = time_share_ready_at(&room->welcome_share, is_behind(room, now));
+    room->publish_at = fanout_order(&room->viewers, &work->batch, welcome_at, now);
+    room->clients.wants_work_item = false;
     room->working = true;
-    uv_timer_stop(&room->timer);
-    workers_submit(room->host->runners, &room->job);
+    alarm_set(&room->alarm, INFINITY, now);
+    workers_submit(room->services->runner_pool, &room->task);
 }
 
+// A sleeping world needs no step until its script next runs, but takes those that it owes now and then.
 static double next_tick_at(const Room *room)
 {
     if (!room->asleep)
         return tick_clock_due_at(&room->tick_clock, 0);
     uint64_t next = room->status.next_script_tick, tick = room->status.tick;
     return fmin(tick_clock_due_at(&room->tick_clock, next > tick ? next - tick : 0),
-                tick_clock_due_at(&room->tick_clock, 0) + LONGEST_SLEEP);
+                tick_clock_due_at(&room->tick_clock, 0) + MAX_SLEEP);
 }
 
-static void sleep_until(Room *room, double wake_at, double now)
+static void free_room(void *context)
 {
-    if (isinf(wake_at)) {
-        uv_timer_stop(&room->timer);
+    Room *room = context;
+    assert(!room->working && room->viewers.list.count == 0);
+    world_writer_free(&room->runner.writer);
+    client_group_free(&room->clients);
+    array_free(&room->viewers.list);
+    array_free(&room->work.requests);
+    array_free(&room->data);
+    free(room);
+}
+
+// A last work item stores the world and frees it, as that is too slow for the loop thread.
+static void close_room(Room *room, double now)
+{
+    if (room->runner.history || room->runner.retired.count) {
+        start_work_item(room, WORK_CLOSE, 0, now);
         return;
     }
-    uv_update_time(room->host->loop);
-    uv_timer_start(&room->timer, on_timer, (uint64_t)ceil(1000 * (wake_at - now)), 0);
+    alarm_close(&room->alarm, free_room);
+    room->closed(room->context, room);
 }
 
-static void close_room(Room *room)
+// Starts the next work item, or sets the alarm for it. A work item has ticks or requests, never both. When both are
+// due they alternate, so that neither starves.
+static void schedule(void *context)
 {
-    if (room->world.history || room->world.retired.count) {
-        start_work(room, WORK_CLOSE, 0, clock_now());
-        return;
-    }
-    uv_close((uv_handle_t *)&room->timer, free_room);
-    host_remove(room->host, room);
-}
-
-// A turn has ticks or requests, never both. When both wait they alternate, so that neither starves.
-static void schedule(Room *room)
-{
+    Room *room = context;
+    assert_on_loop(room->services);
     if (room->working)
         return;
-    if (room->host->stopped)
-        room_send_replies(room);
-    if (room->client_count == 0 && (room->host->stopped || !room_has_world(room))) {
-        close_room(room);
+    double now = clock_now();
+    if (room->services->stopping)
+        client_group_send_replies(&room->clients, true);
+    if (room->clients.count == 0 && (room->services->stopping || !room_has_world(room))) {
+        close_room(room, now);
         return;
     }
-    double now = clock_now();
-    if (world_writer_is_waiting(&room->world.writer))
+    if (world_writer_is_waiting(&room->runner.writer))
         return;
     update_clock(room, now);
-    uint64_t owed = tick_clock_owed(&room->tick_clock, now);
-    double requests_at = intake_gather(room, now);
-    if (room->work.requests.count > 0)
-        requests_at = room->world.unfinished ? now : time_share_ready_at(&room->request_share, is_behind(room, now));
-    bool requests_due = now >= requests_at;
-    bool ticks_first = owed > 0 && (room->work.kind == WORK_REQUESTS || (room->asleep && owed > 1));
-    double wake_at = world_writer_has_news(&room->world.writer) ? now : fmin(next_tick_at(room), room->publish_at);
 
-    if (requests_due && !ticks_first)
-        start_work(room, WORK_REQUESTS, 0, now);
-    else if (requests_due || now >= wake_at)
-        start_work(room, WORK_TICKS, owed, now);
+    double requests_at = intake_gather(&room->clients, &room->runner, &room->work, now);
+    if (room->work.requests.count > 0)
+        requests_at = room->runner.unfinished ? now : time_share_ready_at(&room->request_share, is_behind(room, now));
+    bool is_wanted = room->clients.wants_work_item || world_writer_has_news(&room->runner.writer);
+    double ticks_at = is_wanted ? now : fmin(next_tick_at(room), room->publish_at);
+
+    // A sleeping world first catches up, so that a request sees the present tick.
+    uint64_t owed = tick_clock_owed(&room->tick_clock, now);
+    bool ticks_first = owed > 0 && (room->work.kind == WORK_REQUESTS || (room->asleep && owed > 1));
+    if (now >= requests_at && !ticks_first)
+        start_work_item(room, WORK_REQUESTS, 0, now);
+    else if (now >= fmin(requests_at, ticks_at))
+        start_work_item(room, WORK_TICKS, owed, now);
     else
-        sleep_until(room, fmin(wake_at, requests_at), now);
+        alarm_set(&room->alarm, fmin(requests_at, ticks_at), now);
 }
 
-Room *room_create(Host *host, const char *name)
+Room *room_create(Services *services, const char *name, RoomClosedFunction *closed, void *context)
 {
+    assert(is_world_name(name));
     Room *room = heap_new(Room, 1);
-    room->host = host;
-    room->publish_at = INFINITY;
+    *room = (Room){.services = services,
+                   .closed = closed,
+                   .context = context,
+                   .task = {.work = run_work_item, .finish = finish_work_item, .context = room},
+                   .publish_at = INFINITY,
+                   .clients = {services, room->name, &room->alarm},
+                   .viewers = {&room->clients, .world_rate = INFINITY}};
     (void)snprintf(room->name, sizeof room->name, "%s", name);
-    runner_init(&room->world, &host->setting, room->name);
-    room->job = (Task){.work = do_work, .finish = finish_work, .context = room};
-    uv_timer_init(host->loop, &room->timer);
-    room->timer.data = room;
+    runner_init(&room->runner, &services->settings, room->name);
+    alarm_init(&room->alarm, services->loop, schedule, room);
     room_wake(room);
     return room;
 }
 
 void room_open(Room *room, History *history)
 {
-    runner_install(&room->world, history);
-    read_stage(room);
+    assert(!room_has_world(room) && history);
+    runner_install(&room->runner, history);
+    copy_runner_state(room);
 }
 
 void room_open_failed(Room *room, const carom_error *error)
 {
-    room->world.open_error = *error;
-    read_stage(room);
+    assert(!room_has_world(room) && error->code);
+    room->runner.open_error = *error;
+    copy_runner_state(room);
 }
 
 void room_open_lazily(Room *room, const uint8_t *scene, size_t size)
 {
-    room->world.first_scene = scene;
-    room->world.first_scene_size = size;
-    read_stage(room);
+    assert(!room_has_world(room) && scene);
+    room->runner.first_scene = scene;
+    room->runner.first_scene_size = size;
+    copy_runner_state(room);
 }

@@ -1,48 +1,60 @@
-// A hosted world as the loop sees it: its clock, its clients and its viewers. The room decides what the next turn is,
-// sends it to a worker, and hands out what comes back.
+// A hosted world as the loop thread sees it: its clock, its clients and its viewers. The room decides what the next
+// work item is, gives it to a worker, and hands out what comes back.
 #pragma once
 
-#include "server/rooms/host.h"
+#include "server/rooms/fanout.h"
 #include "server/rooms/tick_clock.h"
 #include "server/rooms/time_share.h"
 
-typedef struct {
-    uint64_t ticks, bytes, frames, skipped_frames;
-    double step_seconds;
-} RoomCounters;
+enum { MAX_WORLD_NAME_LENGTH = 64 };
+
+bool is_world_name(const char *name);
+
+typedef struct Room Room;
+
+// Called when a room has neither a world nor clients any more. The room frees itself soon after.
+typedef void RoomClosedFunction(void *context, const Room *room);
 
 struct Room {
-    Host *host;
-    char name[MOST_NAME_LENGTH + 1];
-    bool built_in;     // runs only while it has clients
-    double runs_until; // or until then
+    Services *services;
+    char name[MAX_WORLD_NAME_LENGTH + 1];
+    RoomClosedFunction *closed;
+    void *context;
 
-    WorldRunner world; // the worker's while `in_turn`
-    WorkItem work;     // likewise
-    Task job;
+    bool is_demo;        // a demo runs only while it has clients,
+    double linger_until; // or until this time
+
+    // A worker owns these two while `working` is set.
+    WorldRunner runner;
+    WorkItem work;
+    Task task;
     bool working;
 
-    // The world as of the last turn.
-    bool loaded, unopened, asleep, overloaded;
+    // A copy of the runner's state after the last work item, which the loop thread may read at any time.
+    bool loaded;
+    bool awaits_loading; // it has a demo's scene, which its first work item loads
+    bool asleep;
     uint64_t generation, budget;
     SimulationStatus status;
     carom_error open_error;
     Buffer data; // the scene's, in MessagePack
 
-    uv_timer_t timer;
+    Alarm alarm;
     TickClock tick_clock;
-    double publish_at; // viewers need a turn by then
+    bool overloaded;
+    double publish_at; // viewers need a work item by then
     TimeShare request_share, welcome_share;
 
-    size_t client_count, preparing;
-    ARRAY(struct Client *) waiting; // those with requests, in the order in which they get the world's time
-    RequestQueue replies;           // that wait for the store
-    ARRAY(struct Viewer *) viewers;
-    double flushed_at, flush_seconds; // of the last writing to them all
-    RoomCounters counters;
+    ClientGroup clients;
+    ViewerGroup viewers;
+    double flushed_at, flush_seconds; // when the last flush of all viewers ended, and how long it took
+
+    uint64_t total_ticks; // stepped by the clock
+    double total_step_seconds;
 };
 
-Room *room_create(Host *host, const char *name);
+// The room closes unless it gets a world or a client before the caller returns to the loop.
+Room *room_create(Services *services, const char *name, RoomClosedFunction *closed, void *context);
 
 // Gives a new room its world, or the scene to load it from when it is first used.
 void room_open(Room *room, History *history);
@@ -51,19 +63,16 @@ void room_open_lazily(Room *room, const uint8_t *scene, size_t size);
 // Gives a new room a stored world that cannot be opened. The room keeps the name, and refuses all but a deletion.
 void room_open_failed(Room *room, const carom_error *error);
 
-// Keeps a built-in world running for a while, as what comes over HTTP is likely to be followed by more.
+// Keeps a demo running for a while, since one request over HTTP is likely to be followed by more.
 void room_linger(Room *room);
 
 bool room_has_world(const Room *room);
 
-// A sleeping world takes its ticks in bunches; this counts those that are owed.
+// The present tick. For a sleeping world, which takes its ticks in bunches, it includes those that are owed.
 uint64_t room_tick(const Room *room);
 
-// Has the room look for work, once the caller has returned to the loop.
+// Makes the room look for work, once the caller has returned to the loop.
 void room_wake(Room *room);
-
-// Sends the replies that need not wait for the store.
-void room_send_replies(Room *room);
 
 // Call it after each commit of the store, or failure to commit.
 void room_follow_store(Room *room);

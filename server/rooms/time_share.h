@@ -17,11 +17,14 @@ static const double SHARE_WHEN_BEHIND = 1.0 / 8;
 // A timer counts in milliseconds, so a rest may end this many seconds early. The rests still add up.
 static const double REST_TOLERANCE = 1e-3;
 
-// Notes work that ended at `now`. Work of t seconds starts again no sooner than t / share after it began.
+// Notes `seconds` of work that ended at `now`. Each piece of work moves the next start on by seconds / share. The world
+// may have kept its rate lately, so the rests that it was spared then are not owed once it is behind.
 static inline void time_share_spend(TimeShare *time_share, double share, double seconds, double now)
 {
-    time_share->ready_at = fmax(time_share->ready_at, now - seconds) + seconds / share;
-    time_share->ready_at_latest = fmax(time_share->ready_at, now - seconds + seconds / SHARE_WHEN_BEHIND);
+    double start = now - seconds;
+    double owed_from = fmin(fmax(time_share->ready_at_latest, start), start + REST_TOLERANCE);
+    time_share->ready_at = fmax(time_share->ready_at, start) + seconds / share;
+    time_share->ready_at_latest = fmax(time_share->ready_at, owed_from + seconds / SHARE_WHEN_BEHIND);
 }
 
 static inline double time_share_ready_at(const TimeShare *time_share, bool behind)

@@ -1,45 +1,53 @@
 #include "server/rooms/viewer.h"
 
+#include <assert.h>
 #include <math.h>
+
+#include "server/base/clock.h"
+
+// Viewers that join together send their first pings at this many different times.
+enum { PING_PHASES = 32 };
 
 void viewer_close(Viewer *viewer, uint16_t code, const char *reason)
 {
-    if (viewer->state == CLOSING)
+    if (viewer->state == VIEWER_CLOSING)
         return;
     bool ping = false;
     outbox_flush(&viewer->outbox, &viewer->link, &ping);
-    viewer->state = CLOSING;
+    viewer->state = VIEWER_CLOSING;
     viewer->link.close(viewer->link.socket, code, reason);
 }
 
 unsigned viewer_best_channel(const Viewer *viewer)
 {
-    double world_rate = viewer->room->loaded ? viewer->room->status.rate : INFINITY;
-    double most = fmin(viewer->query.rate, viewer->congestion.rate);
+    double max_rate = fmin(viewer->query.rate, viewer->congestion.rate);
+    assert(max_rate >= tier_rates[TIER_COUNT - 1]); // which ends the search
     unsigned tier = 0;
-    while (fmin(tier_rates[tier], world_rate) > most)
+    while (fmin(tier_rates[tier], viewer->group->world_rate) > max_rate)
         tier++;
     return channel_index((Channel){viewer->query.format, viewer->query.velocities, tier});
 }
 
 void viewer_await_key(Viewer *viewer)
 {
-    viewer->state = WAITING;
+    assert(viewer->state != VIEWER_CLOSING);
+    viewer->state = VIEWER_AWAITING_KEY;
     viewer->channel = viewer_best_channel(viewer);
-    viewer->room->publish_at = 0;
-    room_wake(viewer->room);
+    viewer->group->clients->wants_work_item = true;
+    alarm_ring_soon(viewer->group->clients->alarm);
 }
 
-// A client that asks faster than it is answered, or than it reads the answers, is left to TCP's own back pressure.
-static void update_listening(Viewer *viewer)
+// The socket is not read while the client sends faster than it is answered, or faster than it reads the answers. TCP's
+// flow control then slows it down.
+static void update_reading(Viewer *viewer)
 {
-    bool deaf = client_is_swamped(viewer->client) || viewer->unsent_reply_size > MAX_UNSENT_REPLY_SIZE;
-    // Its pongs go unread too, through no fault of its own.
+    bool reading_paused = client_is_swamped(viewer->client) || viewer->unsent_reply_size > MAX_UNSENT_REPLY_SIZE;
+    // Its pongs then go unread too, which must not count as a stall.
     if (client_is_swamped(viewer->client) && !viewer->outbox.blocked)
         viewer->congestion.progress_at = clock_now();
-    if (deaf != viewer->deaf)
-        viewer->link.listen(viewer->link.socket, !deaf);
-    viewer->deaf = deaf;
+    if (reading_paused != viewer->reading_paused)
+        viewer->link.listen(viewer->link.socket, !reading_paused);
+    viewer->reading_paused = reading_paused;
 }
 
 // Tells the usage table of the packets that are held for this viewer alone. It seldom has to, which keeps the client
@@ -58,27 +66,29 @@ static void account_for_outbox(Viewer *viewer)
 
 static void flush(Viewer *viewer, double now)
 {
-    if (viewer->state == CLOSING)
+    if (viewer->state == VIEWER_CLOSING)
         return;
     CongestionEstimator *congestion = &viewer->congestion;
-    bool checking = viewer->state == DRAINING && !congestion_is_drained(congestion) && congestion->pinged_at == 0;
+    // A draining viewer gets a ping even with nothing to write, since only the pong shows that it has caught up.
+    bool checking =
+        viewer->state == VIEWER_DRAINING && !congestion_is_drained(congestion) && congestion->pinged_at == 0;
     bool wanted = checking || congestion_wants_ping(congestion, now), ping = wanted;
     size_t size = outbox_flush(&viewer->outbox, &viewer->link, &ping);
     if (checking && ping && !viewer->outbox.blocked) {
         viewer->outbox.blocked = !viewer->link.write(viewer->link.socket, ping_frame, PING_SIZE);
         ping = false;
     }
-    // Replies and notices go on flowing to a viewer that is behind, and must not keep it so.
-    congestion_note_write(congestion, viewer->state == DRAINING ? 0 : size, wanted && !ping, now);
-    viewer->room->counters.bytes += size;
+    // Replies and notices still go to a draining viewer. If they counted as unread, it might never be found drained.
+    congestion_note_write(congestion, viewer->state == VIEWER_DRAINING ? 0 : size, wanted && !ping, now);
+    viewer->group->sent_bytes += size;
     account_for_outbox(viewer);
-    if (viewer->deaf || viewer->outbox.blocked)
-        update_listening(viewer);
+    if (viewer->reading_paused || viewer->outbox.blocked)
+        update_reading(viewer);
 }
 
 static void resume_if_drained(Viewer *viewer)
 {
-    if (viewer->state == DRAINING && !viewer->outbox.blocked && congestion_is_drained(&viewer->congestion)) {
+    if (viewer->state == VIEWER_DRAINING && !viewer->outbox.blocked && congestion_is_drained(&viewer->congestion)) {
         congestion_note_skip(&viewer->congestion, clock_now());
         viewer_await_key(viewer);
     }
@@ -88,7 +98,7 @@ static void send_reply(void *context, Request *request)
 {
     Viewer *viewer = context;
     Packet *reply = NULL;
-    packet_add_part(&reply, request->reply.items, request->reply.count, request->reply_format, MESSAGE_WHOLE);
+    packet_add_part(&reply, request->reply.items, request->reply.count, request->reply_encoding, MESSAGE_WHOLE);
     double now = clock_now();
     outbox_add(&viewer->outbox, reply, ENTRY_REPLY, now);
     packet_release(reply);
@@ -96,24 +106,27 @@ static void send_reply(void *context, Request *request)
     flush(viewer, now);
 }
 
-Viewer *viewer_create(Room *room, Role role, uint64_t address, const StreamQuery *query, ViewerLink link)
+Viewer *viewer_create(ViewerGroup *group, Role role, uint64_t address, const StreamQuery *query, ViewerLink link)
 {
     Viewer *viewer = heap_new(Viewer, 1);
-    *viewer = (Viewer){.room = room, .index = room->viewers.count, .query = *query, .link = link};
-    viewer->client = client_join(room, role, address, encoding_of(query->format), send_reply, viewer);
-    viewer->congestion = congestion_start(clock_now(), viewer->client->identity.client % 32 / 32.0);
+    *viewer = (Viewer){.group = group, .index = group->list.count, .query = *query, .link = link};
+    viewer->client = client_join(group->clients, role, address, encoding_of(query->format), send_reply, viewer);
+    viewer->congestion =
+        congestion_start(clock_now(), viewer->client->identity.client % PING_PHASES / (double)PING_PHASES);
     viewer->needs_hello = true;
-    array_push(&room->viewers, viewer);
+    array_push(&group->list, viewer);
     viewer_await_key(viewer);
     return viewer;
 }
 
 void viewer_destroy(Viewer *viewer)
 {
-    Room *room = viewer->room;
-    Viewer *last = room->viewers.items[--room->viewers.count];
+    ViewerGroup *group = viewer->group;
+    assert(group->list.items[viewer->index] == viewer);
+    Viewer *last = group->list.items[--group->list.count];
     last->index = viewer->index;
-    room->viewers.items[last->index] = last;
+    group->list.items[last->index] = last;
+    assert(viewer->client->usage->unsent_hellos >= viewer->unsent_hello_size);
     viewer->client->usage->unsent_hellos -= viewer->unsent_hello_size;
     client_leave(viewer->client);
     outbox_free(&viewer->outbox);
@@ -125,13 +138,13 @@ void viewer_receive(Viewer *viewer, const void *bytes, size_t size, Encoding enc
     if (!viewer->client->incoming)
         client_begin(viewer->client, REQUEST_OPERATION, encoding);
     client_feed(viewer->client, bytes, size);
-    // A pong may be stuck behind a long message.
+    // A pong may be queued behind a long message, so any piece of one shows that the client is alive.
     if (!last_piece) {
         viewer->congestion.progress_at = clock_now();
         return;
     }
     client_submit(viewer->client);
-    update_listening(viewer);
+    update_reading(viewer);
 }
 
 void viewer_pong(Viewer *viewer)
@@ -139,7 +152,7 @@ void viewer_pong(Viewer *viewer)
     double now = clock_now();
     congestion_note_pong(&viewer->congestion, now);
     resume_if_drained(viewer);
-    if (viewer->state == DRAINING)
+    if (viewer->state == VIEWER_DRAINING)
         flush(viewer, now);
 }
 
@@ -152,18 +165,18 @@ void viewer_unblock(Viewer *viewer)
     resume_if_drained(viewer);
 }
 
-static bool is_dead(const Viewer *viewer, double now)
+static bool is_stalled(const Viewer *viewer, double now)
 {
     const CongestionEstimator *congestion = &viewer->congestion;
     bool awaited = viewer->outbox.blocked || congestion->pinged_at > 0;
     return awaited && now > fmax(congestion->progress_at, congestion->pinged_at) +
-                                viewer->room->host->setting.options->stall_timeout;
+                                viewer->group->clients->services->settings.options->stall_timeout;
 }
 
 void viewer_flush(Viewer *viewer, double now)
 {
     flush(viewer, now);
     resume_if_drained(viewer);
-    if (is_dead(viewer, now))
+    if (is_stalled(viewer, now))
         viewer_close(viewer, CLOSE_POLICY, "it stopped reading");
 }

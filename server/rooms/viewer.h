@@ -1,11 +1,11 @@
-// One stream of a world: its messages in, and its packets out.
+// One stream of a world: its messages in, and its packets out. Loop thread only.
 #pragma once
 
-#include "server/base/clock.h"
 #include "server/replication/congestion.h"
 #include "server/replication/outbox.h"
 #include "server/rooms/client.h"
 
+// WebSocket close codes.
 enum { CLOSE_GOING_AWAY = 1001, CLOSE_POLICY = 1008, CLOSE_WORLD_ENDED = 4404 };
 
 typedef struct {
@@ -15,42 +15,52 @@ typedef struct {
 } StreamQuery;
 
 typedef enum {
-    FOLLOWING,
-    DRAINING, // behind, and reading what is on the way
-    WAITING,  // for a key frame
-    CLOSING,
+    VIEWER_AWAITING_KEY, // a key frame, and if it needs one a hello, makes it FOLLOWING
+    VIEWER_FOLLOWING,    // it gets every frame of its channel; if it falls behind it is DRAINING
+    VIEWER_DRAINING,     // it gets no frames; once it has read those on the way it is AWAITING_KEY
+    VIEWER_CLOSING,
 } ViewerState;
 
-typedef struct Viewer {
-    Room *room;
-    size_t index; // in the room's list
+typedef struct Viewer Viewer;
+
+// The viewers of one room. Start with `clients` and `world_rate` set, and the rest zeroed.
+typedef struct {
+    ClientGroup *clients;
+    double world_rate; // ticks a second; infinite while there is no world
+    ARRAY(Viewer *) list;
+    uint64_t sent_bytes, sent_frames, skipped_frames;
+} ViewerGroup;
+
+struct Viewer {
+    ViewerGroup *group;
+    size_t index; // in the group's list
     Client *client;
     StreamQuery query;
     ViewerLink link;
     Outbox outbox;
     CongestionEstimator congestion;
-    size_t unsent_hello_size, unsent_reply_size; // as the usage table was last told
+    size_t unsent_hello_size, unsent_reply_size; // as its address's usage has them
     ViewerState state;
-    bool greeted, needs_hello, deaf;
-    unsigned channel; // its index
-    size_t key_size;  // of the last key frame
-} Viewer;
+    bool has_had_hello, needs_hello, reading_paused;
+    unsigned channel; // as from `channel_index`
+    size_t key_size;  // bytes of its last key frame
+};
 
-Viewer *viewer_create(Room *room, Role role, uint64_t address, const StreamQuery *query, ViewerLink link);
+Viewer *viewer_create(ViewerGroup *group, Role role, uint64_t address, const StreamQuery *query, ViewerLink link);
 void viewer_destroy(Viewer *viewer);
 
-// What happens on its connection.
+// Its connection calls these: for each piece of a message, for a pong, and when a blocked socket takes bytes again.
 void viewer_receive(Viewer *viewer, const void *bytes, size_t size, Encoding encoding, bool last_piece);
 void viewer_pong(Viewer *viewer);
 void viewer_unblock(Viewer *viewer);
 
-// The fastest channel within what it asked for and what its link carries.
+// The fastest channel within both the rate that it asked for and the rate that its link carries.
 unsigned viewer_best_channel(const Viewer *viewer);
 
-// Moves it to that channel, and has the room make it a key frame.
+// Moves it to its best channel, and asks for a work item to make it a key frame.
 void viewer_await_key(Viewer *viewer);
 
-// Writes what its socket takes, and drops it if it has long read nothing.
+// Writes as much as its socket takes, and closes it if it has read nothing for the stall timeout.
 void viewer_flush(Viewer *viewer, double now);
 
 void viewer_close(Viewer *viewer, uint16_t code, const char *reason);

@@ -5,6 +5,7 @@
 
 #include "protocol/base/buffer.h"
 #include "server/base/clock.h"
+#include "server/base/processors.h"
 #include "server/base/queue.h"
 
 enum { STACK_SIZE = 8 << 20 };    // bytes, as for a main thread
@@ -144,7 +145,7 @@ Workers *workers_create(uv_loop_t *loop, size_t max_threads, bool background)
 {
     Workers *workers = heap_new(Workers, 1);
     workers->max_threads = max_threads;
-    workers->processors = uv_available_parallelism();
+    workers->processors = processor_count();
     workers->background = background;
     if (uv_mutex_init(&workers->lock) || uv_cond_init(&workers->wake) ||
         uv_async_init(loop, &workers->finished, on_finished))

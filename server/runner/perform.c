@@ -1,20 +1,22 @@
 #include "server/runner/perform.h"
 
+#include <assert.h>
+
 #include "server/base/clock.h"
 #include "server/runner/thread_clock.h"
 
-// Seconds after which a turn takes no further request, and gives way to the tick.
+// Seconds after which a work item takes no further request, so that a tick can run.
 static const double TIME_SLICE = 0.004;
 
-// A `step` shows this many ticks one by one, and then only the last of each slice of time.
+// Each of the first TICKS_SHOWN ticks of a `step` gets a work item, and so a frame. After those, a work item steps for
+// STEPPING_SLICE seconds.
 enum { TICKS_SHOWN = 120 };
 static const double STEPPING_SLICE = 0.016;
 
-bool request_changes_world(const Request *request)
+// An operation whose input was dropped is never read, and changes nothing.
+static bool request_changes_world(const Request *request)
 {
-    if (request->kind == REQUEST_OPERATION)
-        return request->operation && operation_role(request->operation) > ROLE_VIEW;
-    return request->kind == REQUEST_REPLACE || request->kind == REQUEST_DELETE;
+    return (request->kind != REQUEST_OPERATION || request->operation) && request_may_change_world(request);
 }
 
 static Simulation *simulation_of(const WorldRunner *runner)
@@ -42,7 +44,7 @@ static bool apply(WorldRunner *runner, Request *request)
 {
     Receipt *receipt = request_changes_world(request) ? world_writer_begin(&runner->writer, runner->history) : NULL;
     uint64_t change_count = history_change_count(runner->history);
-    bool finished = history_apply(runner->history, request->operation, runner->setting->jobs, &runner->result);
+    bool finished = history_apply(runner->history, request->operation, runner->settings->jobs, &runner->outcome);
     if (history_change_count(runner->history) == change_count || receipt == request->receipt)
         return finished;
     if (request->first_receipt)
@@ -72,7 +74,7 @@ static void perform_operation(WorldRunner *runner, Request *request)
     } else if (!request->generation && operation_is_slow(request->operation)) {
         request->state = REQUEST_SLOW;
     } else if (runner->unfinished) {
-        // Between the ticks of another client's `step`, which an admin's operation cuts short.
+        // This comes between the ticks of another client's `step`. An admin's operation cuts that `step` short.
         apply(runner, request);
         finish_operation(runner, request);
         if (operation_role(request->operation) == ROLE_ADMIN)
@@ -84,7 +86,7 @@ static void perform_operation(WorldRunner *runner, Request *request)
 
 static void perform_scene(WorldRunner *runner, Request *request)
 {
-    Writer out = {.format = request->reply_format};
+    Writer out = {.format = request->reply_encoding};
     simulation_write_scene(simulation_of(runner), &out);
     request->reply = out.bytes;
     request_finish(request);
@@ -106,7 +108,7 @@ static void perform_tree(WorldRunner *runner, Request *request)
 // With a store, a new world or a deletion takes effect only once it is stored.
 static void replace_world(WorldRunner *runner, Request *request, History *history)
 {
-    if (runner->setting->store)
+    if (runner->settings->store)
         request->receipt = receipt_retain(world_writer_replace(&runner->writer, runner->history, history));
     else
         runner_replace(runner, history);
@@ -116,11 +118,11 @@ static void replace_world(WorldRunner *runner, Request *request, History *histor
 static void perform_replace(WorldRunner *runner, Request *request)
 {
     request->created = !runner->history;
-    Writer out = {.format = request->reply_format};
+    Writer out = {.format = request->reply_encoding};
     write_heading(&out, "ok", request->scene);
     write_end(&out);
     request->reply = out.bytes;
-    replace_world(runner, request, history_create(request->scene, runner->setting->options->rewind_memory));
+    replace_world(runner, request, history_create(request->scene, runner->settings->options->rewind_memory));
     request->scene = NULL;
 }
 
@@ -131,21 +133,21 @@ static void perform_delete(WorldRunner *runner, Request *request)
 
 static void perform_leave(WorldRunner *runner, Request *request)
 {
-    history_leave(runner->history, request->sender.client, &runner->result);
+    history_leave(runner->history, request->sender.client, &runner->outcome);
     feeds_point(&runner->broadcast.feeds, request->sender.client, NULL);
     runner->asleep = false;
     request_finish(request);
 }
 
-// Each finishes its request, refuses it, finds it slow, or leaves it unfinished.
+// Each one finishes its request, sets its error, marks it as slow, or makes it the runner's unfinished one.
 static void (*const performers[])(WorldRunner *runner, Request *request) = {
     [REQUEST_OPERATION] = perform_operation, [REQUEST_SCENE] = perform_scene,     [REQUEST_HISTORY] = perform_history,
     [REQUEST_TREE] = perform_tree,           [REQUEST_REPLACE] = perform_replace, [REQUEST_DELETE] = perform_delete,
     [REQUEST_LEAVE] = perform_leave,
 };
 
-// Nothing passes a `rewind` or a replacement that is being stored, and a world does not end in the middle of an
-// operation.
+// Every request waits for a `rewind`, and for a replacement that is being stored. A replacement or a deletion cuts an
+// unfinished operation short, and waits for its end.
 static bool must_wait(WorldRunner *runner, const Request *request)
 {
     if (runner->writer.replacement)
@@ -203,11 +205,11 @@ static void perform_on_credit(WorldRunner *runner, Request *request, double spen
     }
     if (request->bulk_credit > 0 && request->bulk_credit <= spent && request_needs_credit(request))
         return;
-    size_t notice_count = runner->result.notices.count;
+    size_t notice_count = runner->outcome.notices.count;
     request_admit(request);
     perform(runner, request);
     if (request->state == REQUEST_DONE)
-        request->bulk = request_bulk(request, notice_size(&runner->result, notice_count));
+        request->bulk = request_bulk(request, notice_size(&runner->outcome, notice_count));
 }
 
 static void continue_unfinished(WorldRunner *runner, double deadline)
@@ -223,14 +225,16 @@ void perform_requests(WorldRunner *runner, WorkItem *work)
 {
     double start = clock_now();
     Request *resumed = runner->unfinished;
+    assert(!resumed || (runner->history && resumed->state == REQUEST_READY));
     if (resumed && work->interrupt)
         history_interrupt(runner->history);
 
-    uint32_t stopped = 0; // the client whose further requests wait for the next turn
+    uint32_t stopped = 0; // the client whose further requests wait for the next work item
     bool changed = resumed;
     double spent = 0, used_at = thread_clock_now();
     for (size_t i = 0; i < work->requests.count && (i == 0 || clock_now() < start + TIME_SLICE); i++) {
         Request *request = work->requests.items[i];
+        assert(request->state != REQUEST_SLOW && request->sender.client != 0);
         if (request->sender.client == stopped)
             continue;
         if (request != resumed)
@@ -240,7 +244,7 @@ void perform_requests(WorldRunner *runner, WorkItem *work)
         used_at = now;
         spent += request->bulk;
         changed |= request->kind == REQUEST_LEAVE || request_changes_world(request);
-        // The events of a later `step` must find the subscription in place.
+        // A subscription takes effect on the loop thread, and must do so before the client's next request makes events.
         if (request->state != REQUEST_DONE || request->change.subscribes)
             stopped = request->sender.client;
     }

@@ -23,10 +23,10 @@ void request_destroy(Request *request)
 // Even a refused operation is read if it can be, as the reply needs its `seq`.
 void request_read(Request *request)
 {
-    if (request->kind != REQUEST_OPERATION || request->operation || request->unread)
+    if (request->kind != REQUEST_OPERATION || request->operation || request->input_dropped)
         return;
     request->operation = operation_read(request->input.count ? request->input.items : (const void *)"",
-                                        request->input.count, request->input_format, request->sender);
+                                        request->input.count, request->input_encoding, request->sender);
     array_free(&request->input);
 }
 
@@ -77,7 +77,8 @@ double request_bulk(const Request *request, size_t broadcast_size)
 
 void request_finish(Request *request)
 {
-    Writer out = {.format = request->reply_format};
+    assert(request->state != REQUEST_SLOW);
+    Writer out = {.format = request->reply_encoding};
     if (request->operation) {
         if (request->error.code)
             operation_fail(request->operation, &request->error);
@@ -115,7 +116,7 @@ void request_apply_receipt(Request *request)
 
 static void prepare_tree(Request *request)
 {
-    Writer out = {.format = request->reply_format};
+    Writer out = {.format = request->reply_encoding};
     tree_view_write(request->shape, &request->tree, &out, &request->error);
     request->reply = out.bytes;
     request_finish(request);
@@ -132,7 +133,7 @@ static void prepare(Request *request, Simulation *simulation, const SimulationOp
         prepare_tree(request);
     else if (request->kind == REQUEST_REPLACE)
         request->scene = simulation_load(request->input.count ? request->input.items : (const void *)"",
-                                         request->input.count, request->input_format, options, &request->error);
+                                         request->input.count, request->input_encoding, options, &request->error);
     else if (simulation)
         operation_prepare(request->operation, simulation);
     array_free(&request->input);

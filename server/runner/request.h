@@ -1,4 +1,5 @@
-// One thing that a client asks of a world. The loop owns it, and lends it to a worker to prepare or to perform.
+// One thing that a client asks of a world. The loop thread owns it, and lends it to one other thread at a time: to a
+// background thread to prepare, and to the world's worker to perform.
 #pragma once
 
 #include "server/base/queue.h"
@@ -23,11 +24,11 @@ typedef enum {
     REQUEST_TREE,
     REQUEST_REPLACE, // or create
     REQUEST_DELETE,
-    REQUEST_LEAVE, // a client's last
+    REQUEST_LEAVE, // the last request of a client that has gone
 } RequestKind;
 
 typedef enum {
-    REQUEST_READY, // for the world's turn
+    REQUEST_READY, // for a work item
     REQUEST_SLOW,  // for `request_prepare`
     REQUEST_DONE,
 } RequestState;
@@ -37,10 +38,10 @@ typedef struct Request {
     RequestState state;
     Actor sender;
     Buffer input;
-    bool unread; // it was refused before all its input was seen
-    Encoding input_format, reply_format;
+    bool input_dropped; // it was refused, and its input is not kept
+    Encoding input_encoding, reply_encoding;
     TreeQuery tree;
-    carom_error error; // once it is refused
+    carom_error error; // set once it is refused
 
     // The loop sets these each time that it lends the request.
     bool abandoned;     // its sender has gone
@@ -54,16 +55,16 @@ typedef struct Request {
 
     Operation *operation;
     Simulation *scene;   // the new world
-    carom_shape *shape;  // whose tree is wanted
+    carom_shape *shape;  // the shape whose tree is wanted
     uint64_t generation; // of the world that it was prepared for; 0 if it was not
 
     Buffer reply;
-    bool created;
+    bool created; // the world is new, and replaced none
     ConnectionChange change;
     Receipt *receipt;       // the reply waits for it; NULL if there is nothing to store
     Receipt *first_receipt; // an earlier one, if a `step` is stored in parts
 
-    // The loop's own.
+    // Only the loop thread uses these.
     struct Client *owner;
     struct Request *next;
     size_t size;        // of the input as it came
@@ -92,10 +93,10 @@ void request_admit(Request *request);
 // The units of bulk that a finished request costs, if it made that many bytes of notices.
 double request_bulk(const Request *request, size_t broadcast_size);
 
-// Does the slow part, beside the world's steps. `simulation` is NULL if there is none yet.
+// Does the slow part, on a background thread while the world steps. `simulation` is NULL if there is none yet.
 void request_prepare(Request *request, Simulation *simulation, const SimulationOptions *options);
 
-// Ends it with its reply written: the operation's own, or the refusal in `why`.
+// Ends it with its reply written: the operation's own, or the refusal in `error`.
 void request_finish(Request *request);
 
 // Whether the reply of a finished request must still wait for the store, or for the runner to act on the store's

@@ -1,5 +1,6 @@
 #include "server/runner/runner.h"
 
+#include <assert.h>
 #include <math.h>
 
 #include "protocol/messages/error.h"
@@ -8,21 +9,24 @@
 #include "server/runner/perform.h"
 #include "server/runner/thread_clock.h"
 
-static const double FAULT_LOG_PERIOD = 10; // s: a script may repeat its fault every tick
+// The fewest seconds between two faults in the log, since a script may repeat its fault at every tick.
+static const double FAULT_LOG_PERIOD = 10;
 
-void runner_init(WorldRunner *runner, const RunnerSettings *setting, const char *name)
+void runner_init(WorldRunner *runner, const RunnerSettings *settings, const char *name)
 {
     *runner = (WorldRunner){
-        .setting = setting, .name = name, .writer = {setting->store, .name = name}, .broadcast = {.name = name}};
+        .settings = settings, .name = name, .writer = {settings->store, .name = name}, .broadcast = {.name = name}};
 }
 
 void runner_install(WorldRunner *runner, History *history)
 {
+    assert(!history || history != runner->history);
     if (runner->history)
         array_push(&runner->retired, runner->history);
     runner->history = history;
     runner->generation++;
     runner->asleep = false;
+    runner->shedder = (LoadShedder){0};
     broadcast_clear(&runner->broadcast);
     if (!history)
         return;
@@ -58,12 +62,12 @@ static void log_error(const WorldRunner *runner, LogLevel level, const carom_err
 static void load_first_scene(WorldRunner *runner)
 {
     carom_error error = {0};
-    const RunnerSettings *setting = runner->setting;
+    const RunnerSettings *settings = runner->settings;
     Simulation *loaded =
-        simulation_load(runner->first_scene, runner->first_scene_size, ENCODING_JSON, &setting->loading, &error);
+        simulation_load(runner->first_scene, runner->first_scene_size, ENCODING_JSON, &settings->loading, &error);
     runner->first_scene = NULL;
     if (loaded)
-        runner_install(runner, history_create(loaded, setting->options->rewind_memory));
+        runner_install(runner, history_create(loaded, settings->options->rewind_memory));
     else
         log_error(runner, LOG_ERROR, &error);
 }
@@ -78,10 +82,21 @@ static void govern(WorldRunner *runner, double seconds, const carom_step_stats *
     history_set_budget(runner->history, runner->governor.budget);
 }
 
+static void shed_load(WorldRunner *runner, WorkItem *work, double processor_seconds)
+{
+    if (!load_shedder_observe(&runner->shedder, processor_seconds, runner->governor.period))
+        return;
+    size_t count = load_shedder_shed(&runner->shedder, runner->history, &runner->outcome, &work->blame);
+    if (count)
+        log_line(LOG_WARN, "world %s: removed %zu of the things that client %u spawned, as steps took far too long",
+                 runner->name, count, work->blame.client);
+}
+
 static void step(WorldRunner *runner, WorkItem *work)
 {
-    double start = clock_now();
-    if (!history_step(runner->history, runner->setting->jobs, &runner->result)) {
+    bool was_awake = !runner->asleep;
+    double start = clock_now(), processor_start = was_awake ? thread_clock_now() : 0;
+    if (!history_step(runner->history, runner->settings->jobs, &runner->outcome)) {
         log_line(LOG_ERROR, "world %s: ended, as there is no memory left for its step", runner->name);
         runner_install(runner, NULL);
         return;
@@ -93,9 +108,11 @@ static void step(WorldRunner *runner, WorkItem *work)
     govern(runner, seconds, &stats);
     feeds_note_step(&runner->broadcast.feeds, seconds);
     runner_note_motion(runner);
+    if (was_awake && !runner->asleep)
+        shed_load(runner, work, thread_clock_now() - processor_start);
 }
 
-// Every tick in which something moves gets a turn of its own, and so a frame.
+// A tick in which something moves ends the work item, so that it gets a frame. Sleeping ticks are taken in a bunch.
 static void run_ticks(WorldRunner *runner, WorkItem *work)
 {
     uint64_t owed = work->ticks;
@@ -109,7 +126,7 @@ static void follow_store(WorldRunner *runner)
     History *successor = NULL;
     if (world_writer_take_successor(&runner->writer, &successor))
         runner_replace(runner, successor);
-    if (world_writer_settle(&runner->writer, runner->history, runner->setting->jobs, &runner->result)) {
+    if (world_writer_settle(&runner->writer, runner->history, runner->settings->jobs, &runner->outcome)) {
         runner->asleep = false;
         runner_note_motion(runner);
     }
@@ -130,8 +147,8 @@ static void save(WorldRunner *runner, WorkItem *work)
 
 static void destroy_retired(WorldRunner *runner)
 {
-    array_each (History *, past, &runner->retired) {
-        history_destroy(*past);
+    array_each (History *, history, &runner->retired) {
+        history_destroy(*history);
     }
     array_free(&runner->retired);
 }
@@ -150,12 +167,17 @@ static void share_overhead(WorkItem *work, double seconds)
     work->request_seconds += seconds;
 }
 
-void runner_perform(WorldRunner *runner, WorkItem *work)
+void runner_run(WorldRunner *runner, WorkItem *work)
 {
+    assert(!is_loop_thread(runner->settings));
+    assert(work->kind == WORK_REQUESTS ? work->requests.count > 0 : work->requests.count == 0);
+    double start = clock_now();
+    work->step_seconds = work->request_seconds = 0;
+    work->blame = (Blame){0};
     if (runner->first_scene && work->kind != WORK_CLOSE)
         load_first_scene(runner);
     uint64_t generation = runner->generation;
-    runner->result.silent = work->batch.viewers == 0;
+    runner->outcome.silent = work->batch.viewers == 0;
     if (runner->history)
         simulation_report_contacts(history_simulation(runner->history),
                                    output_batch_subscriptions(&work->batch) & CONTACT_EVENTS);
@@ -170,18 +192,19 @@ void runner_perform(WorldRunner *runner, WorkItem *work)
     if (work->kind == WORK_CLOSE)
         runner_install(runner, NULL);
 
-    work->batch.afresh = runner->generation != generation;
+    work->batch.resync = runner->generation != generation;
     runner->broadcast.feeds.overloaded = work->overloaded;
     work->publish_at = runner->history
-                           ? broadcast_publish(&runner->broadcast, runner->history, &runner->result, &work->batch)
+                           ? broadcast_publish(&runner->broadcast, runner->history, &runner->outcome, &work->batch)
                            : INFINITY;
     if (work->kind == WORK_REQUESTS)
         share_overhead(work, fmax(0, thread_clock_now() - performed_at - work->batch.welcome_seconds));
-    if (runner->result.fault.code && clock_now() > runner->fault_logged_at + FAULT_LOG_PERIOD) {
-        log_error(runner, LOG_WARN, &runner->result.fault);
+    if (runner->outcome.fault.code && clock_now() > runner->fault_logged_at + FAULT_LOG_PERIOD) {
+        log_error(runner, LOG_WARN, &runner->outcome.fault);
         runner->fault_logged_at = clock_now();
     }
-    outcome_clear(&runner->result);
+    outcome_clear(&runner->outcome);
     if (!work->preparing)
         destroy_retired(runner);
+    work->seconds = clock_now() - start;
 }

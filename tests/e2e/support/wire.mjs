@@ -102,6 +102,7 @@ export async function watch(t, server, query = "format=json", { world = "w", ...
     socket.on("open", resolve).on("error", reject);
     socket.on("unexpected-response", (_, { statusCode }) => {
       reject(Object.assign(new Error(`refused with ${statusCode}`), { status: statusCode }));
+      socket.terminate(); // The server would keep the connection open for another request.
     });
   });
   return stream;
