@@ -146,9 +146,9 @@ static carom_status restore_if_valid(void *context)
     return restore_state(&(Restoration){request->world, &valid});
 }
 
-carom_status carom_world_restore_image(carom_world *world, const void *serialized, size_t size, carom_error *error)
+carom_status carom_world_restore_image(carom_world *world, const void *image, size_t size, carom_error *error)
 {
-    DeserializeRequest request = {world, NULL, {serialized, size}, error};
+    DeserializeRequest request = {world, NULL, {image, size}, error};
     carom_status status = serialized_state_check_frame(request.serialized, error);
     if (status != CAROM_OK)
         return status;

@@ -195,6 +195,7 @@ uint32_t solve_toi_event(CcdPhase *ccd, const PredictedImpact *impact, uint32_t 
     uint32_t pair = contact_between(&ccd->graph, a, b);
     add_impact_body(&scene, a);
     add_impact_body(&scene, b);
+    assert(scene.system.body_count == 2);
     add_contact_rows(&scene, a, b);
     scene.system.impact_pair_rows = scene.system.row_count;
     ToiEvent impacted = {pair, describe_toi_event(&scene)};
