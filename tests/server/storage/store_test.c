@@ -272,3 +272,26 @@ Test(store, whatever_was_accepted_goes_on_to_the_bit_after_a_crash)
         cr_assert(strcmp(after_crash(), describe(tested)) == 0);
     }
 }
+
+// SQLite merges its log into the file every 1,000 pages, as far as a reader such as a backup lets it.
+Test(store, the_log_stays_tied_to_its_file_through_merges)
+{
+    enum { ROUNDS = 1200, READER_STARTS = 500, READER_ENDS = 900, CRASH_PERIOD = 150 };
+    open_world("{'bodies': [{'name': 'ball', " BALL "}]}");
+    sqlite3 *reader = NULL;
+    cr_assert_eq(sqlite3_open_v2(live.files[STORE_FILE_MAIN], &reader, SQLITE_OPEN_READONLY, NULL), SQLITE_OK);
+    for (int round = 1; round <= ROUNDS; round++) {
+        cr_assert(await(submit(json("{'op': 'set', 'body': 'ball', 'data': %d}", round))), "round %d", round);
+        if (round == READER_STARTS || round == READER_ENDS) {
+            const char *sql = round == READER_STARTS ? "BEGIN; SELECT * FROM worlds" : "COMMIT";
+            cr_assert_eq(sqlite3_exec(reader, sql, NULL, NULL, NULL), SQLITE_OK);
+        }
+        if (round % CRASH_PERIOD == 0)
+            cr_assert_str_eq(after_crash(), describe(tested), "round %d", round);
+    }
+    sqlite3_close(reader);
+    Buffer file = {0};
+    cr_assert(file_read(live.files[STORE_FILE_MAIN], &file, &(carom_error){0}));
+    cr_assert_gt(file.count, 100 * ROUNDS, "the log was never merged");
+    array_free(&file);
+}
