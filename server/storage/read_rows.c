@@ -145,7 +145,7 @@ static void tell_operator(const DataFolder *folder, const char *name, const Resu
                  name, report->skipped_parts);
 }
 
-History *rows_read(StoreFile *file, const char *name, const SimulationOptions *options, size_t memory,
+History *rows_read(StoreFile *file, const char *name, const SimulationOptions *options, size_t memory_cap,
                    DigestList *damaged_meshes, carom_error *error)
 {
     Database *database = &file->database;
@@ -162,7 +162,7 @@ History *rows_read(StoreFile *file, const char *name, const SimulationOptions *o
 
     carom_error cause = database_take_error(database);
     ResumeReport report = {0};
-    History *history = cause.code ? NULL : history_resume(&reader.stored, options, memory, &report, &cause);
+    History *history = cause.code ? NULL : history_resume(&reader.stored, options, memory_cap, &report, &cause);
     if (history)
         tell_operator(&file->folder, name, &report);
     else

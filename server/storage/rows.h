@@ -12,5 +12,5 @@ void rows_write(Database *database, const char *name, const HistoryChanges *chan
 void rows_delete(Database *database, const char *name);
 
 // Resumes a world from its rows, and adds to `damaged_meshes` those that it finds. Returns NULL on failure.
-History *rows_read(StoreFile *file, const char *name, const SimulationOptions *options, size_t memory,
+History *rows_read(StoreFile *file, const char *name, const SimulationOptions *options, size_t memory_cap,
                    DigestList *damaged_meshes, carom_error *error);

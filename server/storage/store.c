@@ -232,10 +232,11 @@ bool store_demo_is_retired(const Store *store, const char *name)
     return false;
 }
 
-History *store_load(Store *store, const char *name, const SimulationOptions *options, size_t memory, carom_error *error)
+History *store_load(Store *store, const char *name, const SimulationOptions *options, size_t memory_cap,
+                    carom_error *error)
 {
     uv_mutex_lock(&store->file_lock);
-    History *history = rows_read(&store->file, name, options, memory, &store->damaged_meshes, error);
+    History *history = rows_read(&store->file, name, options, memory_cap, &store->damaged_meshes, error);
     uv_mutex_unlock(&store->file_lock);
     return history;
 }

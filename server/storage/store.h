@@ -30,7 +30,7 @@ bool store_demo_is_retired(const Store *store, const char *name);
 
 // Resumes a stored world where it was, with every client gone. Returns NULL on failure, and leaves its rows as they
 // are.
-History *store_load(Store *store, const char *name, const SimulationOptions *options, size_t memory,
+History *store_load(Store *store, const char *name, const SimulationOptions *options, size_t memory_cap,
                     carom_error *error);
 
 typedef struct {

@@ -28,18 +28,18 @@ static void restart_timeline(History *history)
     history->cursor.has_past = false;
 }
 
-History *history_start(Simulation *simulation, size_t memory)
+History *history_start(Simulation *simulation, size_t memory_cap)
 {
     History *history = heap_new(History, 1);
     history->simulation = simulation;
-    history->timeline = timeline_make(memory, simulation->origin.item.def.rate);
+    history->timeline = timeline_make(memory_cap, simulation->origin.item.def.rate);
     history->budget = simulation->origin.item.def.budget;
     return history;
 }
 
-History *history_create(Simulation *simulation, size_t memory)
+History *history_create(Simulation *simulation, size_t memory_cap)
 {
-    History *history = history_start(simulation, memory);
+    History *history = history_start(simulation, memory_cap);
     restart_timeline(history);
     return history;
 }
@@ -84,15 +84,17 @@ static void add_record(History *history, JournalRecord record)
     advance(history, true, false);
 }
 
+// Applies and journals the host's budget and limits, if the simulation has others.
 static void record_settings(History *history)
 {
     Simulation *simulation = history->simulation;
-    WorldLimits was = simulation->limits, now = simulation->input_limits;
-    if (carom_world_definition(simulation->physics).budget == history->budget && limits_equal(&was, &now))
+    WorldLimits limits = simulation->input_limits;
+    if (carom_world_definition(simulation->physics).budget == history->budget &&
+        limits_equal(&simulation->limits, &limits))
         return;
     carom_world_set_budget(simulation->physics, history->budget);
-    simulation_set_limits(simulation, now);
-    add_record(history, (JournalRecord){RECORD_SETTINGS, .budget = history->budget, .limits = now});
+    simulation_set_limits(simulation, limits);
+    add_record(history, (JournalRecord){RECORD_SETTINGS, .budget = history->budget, .limits = limits});
 }
 
 static void record_leave(History *history, uint32_t client, Outcome *outcome)
@@ -132,9 +134,9 @@ static void apply_and_record(History *history, Operation *operation, Outcome *ou
     operation_apply(operation, history->simulation, outcome);
     if (operation->error.code != CAROM_OK)
         return;
-    array_each (const NamedMesh, entry, &operation->meshes)
-        if (!entry->borrowed)
-            mesh_list_include(&timeline_last(&history->timeline)->meshes, entry);
+    array_each (const NamedMesh, mesh, &operation->meshes)
+        if (!mesh->borrowed)
+            mesh_list_include(&timeline_last(&history->timeline)->meshes, mesh);
     add_record(history,
                (JournalRecord){RECORD_OPERATION, .sender = operation->sender,
                                .message = encode_value(&operation->memory, operation->root), .next_id = next_id});

@@ -7,8 +7,8 @@
 
 typedef struct History History;
 
-// Takes the simulation over. `memory` caps the bytes of snapshots and journal.
-History *history_create(Simulation *simulation, size_t memory);
+// Takes the simulation over. `memory_cap` bounds the bytes of snapshots and journal.
+History *history_create(Simulation *simulation, size_t memory_cap);
 void history_destroy(History *history);
 
 // For reading and for `operation_prepare`. It is the same for the history's whole life.

@@ -59,7 +59,7 @@ struct History {
 };
 
 // A history with no keyframe yet.
-History *history_start(Simulation *simulation, size_t memory);
+History *history_start(Simulation *simulation, size_t memory_cap);
 
 // If unsettled: drops the ticks ahead, and applies and journals the present clients, grabs and settings.
 void history_settle(History *history, Outcome *outcome);

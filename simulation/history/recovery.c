@@ -103,7 +103,7 @@ static IdList find_missed(const Recovery *recovery, const Snapshot *before, cons
     IdList missed = {0};
     array_each (const Entity, entity, &before->entities)
         if (carom_world_kind(recovery->simulation->physics, entity->label.id) == CAROM_KIND_NONE &&
-            is_named_later(recovery, &entity->label, entry->mention_end))
+            entity->kind != CAROM_KIND_NONE && is_named_later(recovery, &entity->label, entry->mention_end))
             array_push(&missed, entity->label.id);
     return missed;
 }
@@ -161,17 +161,17 @@ static size_t apply_operation(Recovery *recovery, JournalRecord record)
     Value *message = NULL;
     carom_error error;
     size_t skipped = 0;
-    bool overruled = false;
+    bool limits_lifted = false;
     while (!journal_apply(&record, simulation, recovery->archive, NULL, &recovery->outcome, &error)) {
         message = message ? message : parse_message(&arena, record.message);
         Value *list = NULL, *part = find_part(message, error.path, &list);
         if (error.code == CAROM_ERROR_CONFLICT && free_names(recovery, part))
             continue;
-        if (error.code != CAROM_ERROR_NOT_FOUND && !overruled) {
-            overruled = true;
-            record.sender.role = ROLE_ADMIN;
+        if (error.code != CAROM_ERROR_NOT_FOUND && !limits_lifted) {
+            limits_lifted = true;
             simulation->limits = WIDEST_LIMITS;
             simulation->limits.spawned = limits.spawned;
+            simulation->limits.oldest_first = limits.oldest_first;
             continue;
         }
         skipped++;

@@ -6,7 +6,7 @@
 //   - A thing that a later operation names is not shattered, evicted or lost out of bounds before that.
 //   - If an operation names an id that has not been given yet, a body shatters as it must have, so that the ids agree.
 //   - If a spawn's name is taken, the thing that has it is removed, as it must have been.
-//   - An operation that today's rules on access or size refuse is applied all the same.
+//   - An operation that would pass the world's limits is applied all the same.
 //
 // If a part of an operation still cannot be applied, only that part is left out.
 #pragma once

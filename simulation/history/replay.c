@@ -37,9 +37,9 @@ static Buffer encode_meshes(const MeshList *meshes)
 {
     Writer out = {.format = ENCODING_MESSAGEPACK};
     write_map(&out);
-    array_each (const NamedMesh, entry, meshes)
-        if (mesh_list_find(meshes, NULL, entry->content.text) == entry)
-            write_mesh(write_key(&out, entry->content.text), entry, FOR_SAVING);
+    array_each (const NamedMesh, mesh, meshes)
+        if (mesh_list_find(meshes, NULL, mesh->content.text) == mesh)
+            write_mesh(write_key(&out, mesh->content.text), mesh, FOR_SAVING);
     write_end(&out);
     return out.bytes;
 }

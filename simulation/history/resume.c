@@ -134,8 +134,8 @@ static bool resume(const Resumption *resumption, carom_error *error)
     return played;
 }
 
-History *history_resume(StoredHistory *stored, const SimulationOptions *options, size_t memory, ResumeReport *report,
-                        carom_error *error)
+History *history_resume(StoredHistory *stored, const SimulationOptions *options, size_t memory_cap,
+                        ResumeReport *report, carom_error *error)
 {
     assert(stored->checkpoints.count > 0);
 
@@ -145,7 +145,7 @@ History *history_resume(StoredHistory *stored, const SimulationOptions *options,
     Simulation *simulation = checkpoint_open_origin(stored->origin, &stored->meshes, &widest, error);
     if (!simulation)
         return NULL;
-    History *history = history_start(simulation, memory);
+    History *history = history_start(simulation, memory_cap);
     if (!resume(&(Resumption){history, stored, report}, error)) {
         history_destroy(history);
         return NULL;

@@ -28,5 +28,5 @@ typedef struct {
 } ResumeReport;
 
 // The world is where it was, with every client gone. Returns NULL on failure. `report` starts zeroed.
-History *history_resume(StoredHistory *stored, const SimulationOptions *options, size_t memory, ResumeReport *report,
-                        carom_error *error);
+History *history_resume(StoredHistory *stored, const SimulationOptions *options, size_t memory_cap,
+                        ResumeReport *report, carom_error *error);

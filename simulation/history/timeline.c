@@ -67,8 +67,8 @@ static double seconds_since(const Timeline *timeline, size_t index, uint64_t tic
 static size_t mesh_bytes(const Keyframe *keyframe)
 {
     size_t bytes = 0;
-    array_each (const NamedMesh, entry, &keyframe->meshes)
-        bytes += BYTES_PER_TRIANGLE * mesh_triangles(entry->mesh);
+    array_each (const NamedMesh, mesh, &keyframe->meshes)
+        bytes += BYTES_PER_TRIANGLE * mesh_triangles(mesh->mesh);
     return bytes;
 }
 
