@@ -43,8 +43,8 @@ const Command backup_command = {
     .details = "The server may be running. The file has every change that was acknowledged before the call.",
     .examples = "carom backup worlds monday.sqlite\n",
     .flags = no_flags,
-    .least_arguments = 2,
-    .most_arguments = 2,
+    .min_arguments = 2,
+    .max_arguments = 2,
     .run = back_up,
 };
 
@@ -55,7 +55,7 @@ const Command restore_command = {
     .details = "The server must be stopped. The store that was in the folder is kept, in a subfolder.",
     .examples = "carom restore monday.sqlite worlds\n",
     .flags = no_flags,
-    .least_arguments = 2,
-    .most_arguments = 2,
+    .min_arguments = 2,
+    .max_arguments = 2,
     .run = restore,
 };

@@ -42,8 +42,8 @@ const Command check_command = {
     .examples = "carom check scene.json\n"
                 "carom check levels/*.json\n",
     .flags = no_flags,
-    .least_arguments = 1,
-    .most_arguments = SIZE_MAX,
+    .min_arguments = 1,
+    .max_arguments = SIZE_MAX,
     .run = check_scenes,
 };
 

@@ -148,7 +148,7 @@ const Command collide_command = {
             {0},
         },
     .options_size = sizeof(CollideOptions),
-    .least_arguments = 2,
-    .most_arguments = 2,
+    .min_arguments = 2,
+    .max_arguments = 2,
     .run = collide,
 };

@@ -119,11 +119,11 @@ static int parse_words(CommandLine *line, int count, char **words)
         status = line->given[i] ? STATUS_OK : fill_absent(line, &command->flags[i]);
     if (status != STATUS_OK)
         return status;
-    if (line->arguments.count < command->least_arguments)
+    if (line->arguments.count < command->min_arguments)
         return complain_of_call(command, "an argument is missing");
-    if (line->arguments.count > command->most_arguments)
+    if (line->arguments.count > command->max_arguments)
         return complain_of_call(command, "\"%s\" is one argument too many",
-                                line->arguments.items[command->most_arguments]);
+                                line->arguments.items[command->max_arguments]);
     return STATUS_OK;
 }
 
@@ -137,7 +137,7 @@ int command_main(const Command *command, int count, char **words)
     size_t flag_count = 0;
     for (; command->flags[flag_count].name; flag_count++)
         assert(command->flags[flag_count].offset < command->options_size);
-    assert(command->least_arguments <= command->most_arguments);
+    assert(command->min_arguments <= command->max_arguments);
     CommandLine line = {.command = command};
     line.options = arena_allocate(&line.arena, command->options_size, sizeof(char));
     line.given = arena_new(&line.arena, bool, flag_count);

@@ -18,7 +18,7 @@ typedef struct {
     const char *examples;          // lines, each with its newline
     const Flag *flags;             // up to one with no name
     size_t options_size;
-    size_t least_arguments, most_arguments;
+    size_t min_arguments, max_arguments;
     bool reads_variables; // every flag is also a variable: CAROM_MAX_WORLDS for --max-worlds
     int (*run)(const void *options, WordList arguments); // returns the exit status
 } Command;

@@ -87,7 +87,7 @@ const Command inspect_command = {
             {0},
         },
     .options_size = sizeof(InspectOptions),
-    .least_arguments = 1,
-    .most_arguments = 1,
+    .min_arguments = 1,
+    .max_arguments = 1,
     .run = inspect,
 };

@@ -81,7 +81,7 @@ const Command replay_command = {
                 "carom replay bug.carom --every 60\n",
     .flags = replay_flags,
     .options_size = sizeof(ReplayOptions),
-    .least_arguments = 1,
-    .most_arguments = 1,
+    .min_arguments = 1,
+    .max_arguments = 1,
     .run = replay_file,
 };

@@ -125,7 +125,7 @@ const Command run_command = {
                 "curl -s http://127.0.0.1:8080/worlds/playground | carom run - --seconds 1 --stats\n",
     .flags = run_flags,
     .options_size = sizeof(RunOptions),
-    .least_arguments = 1,
-    .most_arguments = 1,
+    .min_arguments = 1,
+    .max_arguments = 1,
     .run = run_scene,
 };

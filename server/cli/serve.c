@@ -9,7 +9,7 @@
 #include "server/cli/stepping.h"
 #include "server/net/gateway.h"
 
-// Milliseconds that a stop waits for steps and preparations, which cannot be broken off.
+// How long a stop waits, in ms, for steps and preparations that are under way. They cannot be interrupted.
 enum { STOP_GRACE = 2500 };
 
 static const int handled_signals[] = {SIGTERM, SIGINT, SIGHUP};
@@ -23,7 +23,7 @@ typedef struct {
     int status;
 } Server;
 
-// All that was acknowledged is on disk already, so nothing promised is lost.
+// Every operation that was acknowledged is already on disk, so exiting here loses none of them.
 static void stop_at_once(uv_timer_t *timer)
 {
     log_line(LOG_WARN, "stopping without waiting for the work that is under way");
@@ -193,7 +193,7 @@ const Command serve_command = {
                 "CAROM_ADMIN_TOKEN=SECRET carom serve --host 0.0.0.0 --data worlds\n",
     .flags = flags,
     .options_size = sizeof(ServeOptions),
-    .most_arguments = SIZE_MAX,
+    .max_arguments = SIZE_MAX,
     .reads_variables = true,
     .run = serve,
 };

@@ -8,11 +8,11 @@
 
 unsigned thread_count(uint64_t asked)
 {
-    enum { MOST_BY_DEFAULT = 8 };
+    enum { MAX_BY_DEFAULT = 8 };
     unsigned processors = processor_count();
     if (asked)
         return (unsigned)asked;
-    return processors < MOST_BY_DEFAULT ? processors : MOST_BY_DEFAULT;
+    return processors < MAX_BY_DEFAULT ? processors : MAX_BY_DEFAULT;
 }
 
 bool simd_from_environment(const char **simd)

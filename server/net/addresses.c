@@ -3,7 +3,7 @@
 #include <arpa/inet.h>
 #include <stdio.h>
 
-enum { LEAST_SWEEP_SIZE = 64 }; // so that a nearly empty book is not swept at every look-up
+enum { MIN_SWEEP_SIZE = 64 }; // so that a nearly empty book is not swept at every look-up
 
 // An IPv4 address is kept under these bits, with which no unicast IPv6 network begins.
 static const Address IPV4_PREFIX = 0xffffffff00000000;
@@ -66,7 +66,7 @@ static void sweep(AddressBook *book)
             book->uses.items[kept++] = *use;
     }
     book->uses.count = kept;
-    book->sweep_at = 2 * kept + LEAST_SWEEP_SIZE;
+    book->sweep_at = 2 * kept + MIN_SWEEP_SIZE;
 }
 
 AddressUse *address_book_find(AddressBook *book, Address address)

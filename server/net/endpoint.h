@@ -15,5 +15,5 @@ typedef struct {
     AddressBook addresses;
     ARRAY(struct Connection *) connections;
     size_t streams; // connections that have a viewer
-    size_t most_connections, most_streams;
+    size_t max_connections, max_streams;
 } Endpoint;

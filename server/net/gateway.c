@@ -20,9 +20,9 @@ static void adopt(Gateway *gateway, int socket, Address peer)
 {
     Endpoint *endpoint = &gateway->endpoint;
     size_t peer_sockets = address_book_find(&endpoint->addresses, peer)->sockets;
-    size_t most_peer_sockets = endpoint->options->address_connections + SPARE_SOCKETS_OF_ADDRESS;
-    if (endpoint->connections.count >= endpoint->most_connections ||
-        (!endpoint->options->trust_proxy && peer_sockets >= most_peer_sockets)) {
+    size_t max_peer_sockets = endpoint->options->address_connections + SPARE_SOCKETS_OF_ADDRESS;
+    if (endpoint->connections.count >= endpoint->max_connections ||
+        (!endpoint->options->trust_proxy && peer_sockets >= max_peer_sockets)) {
         endpoint->host->services.errors[CAROM_ERROR_UNAVAILABLE]++;
         close(socket);
         return;
@@ -38,9 +38,9 @@ static void on_arrival(uv_poll_t *arrivals, int status, int events)
     Gateway *gateway = arrivals->data;
     for (int i = 0; i < ACCEPTS_AT_ONCE; i++) {
         struct sockaddr_storage peer;
-        int accepted = listener_accept(&gateway->listener, &peer);
-        if (accepted >= 0) {
-            adopt(gateway, accepted, address_of_socket(&peer));
+        int socket = listener_accept(&gateway->listener, &peer);
+        if (socket >= 0) {
+            adopt(gateway, socket, address_of_socket(&peer));
             continue;
         }
         if (errno != EAGAIN && errno != ECONNABORTED) {
@@ -63,11 +63,11 @@ static void size_for_open_files(Endpoint *endpoint)
 {
     size_t streams = endpoint->options->connections, spare = SPARE_SOCKETS + SPARE_FILES;
     size_t files = reserve_open_files(streams + spare);
-    endpoint->most_streams = files >= streams + spare ? streams : files > 2 * spare ? files - spare : files / 2;
-    endpoint->most_connections = files - (files - endpoint->most_streams) * SPARE_FILES / spare;
-    assert(endpoint->most_streams <= streams && endpoint->most_streams <= endpoint->most_connections);
-    if (endpoint->most_streams < streams)
-        log_line(LOG_WARN, "the limit of %zu open files allows only %zu streams", files, endpoint->most_streams);
+    endpoint->max_streams = files >= streams + spare ? streams : files > 2 * spare ? files - spare : files / 2;
+    endpoint->max_connections = files - (files - endpoint->max_streams) * SPARE_FILES / spare;
+    assert(endpoint->max_streams <= streams && endpoint->max_streams <= endpoint->max_connections);
+    if (endpoint->max_streams < streams)
+        log_line(LOG_WARN, "the limit of %zu open files allows only %zu streams", files, endpoint->max_streams);
 }
 
 static void write_url(const Gateway *gateway, const char *host, char url[URL_SIZE])

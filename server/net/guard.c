@@ -11,9 +11,8 @@
 bool guard_can_present(const char *token, carom_error *error)
 {
     size_t length = strlen(token);
-    if (length > MOST_TOKEN_LENGTH)
-        return fail(error, CAROM_ERROR_INVALID, "", "has %zu bytes, but may have at most %d", length,
-                    MOST_TOKEN_LENGTH);
+    if (length > MAX_TOKEN_LENGTH)
+        return fail(error, CAROM_ERROR_INVALID, "", "has %zu bytes, but may have at most %d", length, MAX_TOKEN_LENGTH);
     for (size_t i = 0; i < length; i++) {
         if (iscntrl((unsigned char)token[i]))
             return fail(error, CAROM_ERROR_INVALID, "", "has a %s at byte %zu, which no client could send in a header",

@@ -4,7 +4,7 @@
 #include "server/base/options.h"
 
 // In bytes. Even if all are percent-encoded, such a token fits the 8 KiB that proxies allow for a header.
-enum { MOST_TOKEN_LENGTH = 1024 };
+enum { MAX_TOKEN_LENGTH = 1024 };
 
 typedef struct {
     const ServeOptions *options;

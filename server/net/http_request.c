@@ -221,7 +221,7 @@ size_t http_request_feed(HttpRequest *request, const uint8_t *bytes, size_t size
 {
     assert(size > 0 && (request->progress == HTTP_IN_HEAD || request->progress == HTTP_IN_BODY));
     if (request->progress == HTTP_IN_HEAD) {
-        size = size < MOST_HEAD_SIZE - request->head_size ? size : MOST_HEAD_SIZE - request->head_size;
+        size = size < MAX_HEAD_SIZE - request->head_size ? size : MAX_HEAD_SIZE - request->head_size;
         request->head_size += size;
     }
     llhttp_errno_t outcome = llhttp_execute(&request->parser, (const char *)bytes, size);
@@ -229,7 +229,7 @@ size_t http_request_feed(HttpRequest *request, const uint8_t *bytes, size_t size
         return (size_t)(llhttp_get_error_pos(&request->parser) - (const char *)bytes);
     if (outcome != HPE_OK && request->progress != HTTP_MALFORMED)
         reject_syntax(request, outcome);
-    if (request->progress == HTTP_IN_HEAD && request->head_size == MOST_HEAD_SIZE) {
+    if (request->progress == HTTP_IN_HEAD && request->head_size == MAX_HEAD_SIZE) {
         bool has_target = request->texts.count && memchr(request->texts.items, 0, request->texts.count);
         reject(request, has_target ? 431 : 414, "its request line and headers are over the limit of 32 KiB");
     }

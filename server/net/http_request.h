@@ -8,7 +8,7 @@
 #include "protocol/base/arena.h"
 #include "protocol/base/buffer.h"
 
-enum { MOST_HEAD_SIZE = 32 << 10 }; // bytes of the request line and the headers
+enum { MAX_HEAD_SIZE = 32 << 10 }; // bytes of the request line and the headers
 
 typedef enum { HTTP_IN_HEAD, HTTP_IN_BODY, HTTP_COMPLETE, HTTP_MALFORMED } HttpProgress;
 

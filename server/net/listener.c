@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 // In bytes. By default the kernel would queue minutes of frames for a viewer that has stopped reading.
-enum { MOST_UNSENT_IN_KERNEL = 16384 };
+enum { MAX_UNSENT_IN_KERNEL = 16384 };
 
 static void set_option(int socket, int level, int name, int value)
 {
@@ -43,7 +43,7 @@ static int listen_at(const struct addrinfo *address)
     set_option(descriptor, SOL_SOCKET, SO_REUSEADDR, 1);
     // Accepted sockets inherit these.
     set_option(descriptor, IPPROTO_TCP, TCP_NODELAY, 1);
-    set_option(descriptor, IPPROTO_TCP, TCP_NOTSENT_LOWAT, MOST_UNSENT_IN_KERNEL);
+    set_option(descriptor, IPPROTO_TCP, TCP_NOTSENT_LOWAT, MAX_UNSENT_IN_KERNEL);
     if (bind(descriptor, address->ai_addr, address->ai_addrlen) == 0 && listen(descriptor, SOMAXCONN) == 0)
         return descriptor;
     int cause = errno;

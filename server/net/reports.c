@@ -1,50 +1,51 @@
 #include "server/net/reports.h"
 
+#include <assert.h>
 #include <stdarg.h>
 #include <stdio.h>
 
 #include "server/base/assets.h"
 #include "server/base/clock.h"
 
-static void write_world(Writer *out, const Room *room)
+static void write_world(Writer *writer, const Room *room)
 {
-    write_map(out);
-    write_string(write_key(out, "name"), room->name);
-    write_integer(write_key(out, "tick"), (int64_t)room_tick(room));
-    write_integer(write_key(out, "bodies"), (int64_t)room->status.bodies);
-    write_integer(write_key(out, "viewers"), (int64_t)room->viewers.list.count);
-    write_boolean(write_key(out, "overloaded"), room->overloaded);
+    write_map(writer);
+    write_string(write_key(writer, "name"), room->name);
+    write_integer(write_key(writer, "tick"), (int64_t)room_tick(room));
+    write_integer(write_key(writer, "bodies"), (int64_t)room->status.bodies);
+    write_integer(write_key(writer, "viewers"), (int64_t)room->viewers.list.count);
+    write_boolean(write_key(writer, "overloaded"), room->overloaded);
     if (room->data.count)
-        write_encoded(write_key(out, "data"), room->data.items, room->data.count);
-    write_end(out);
+        write_encoded(write_key(writer, "data"), room->data.items, room->data.count);
+    write_end(writer);
 }
 
 Buffer report_worlds(const Host *host)
 {
-    Writer out = {.format = ENCODING_JSON};
-    write_map(&out);
-    write_array(write_key(&out, "worlds"));
-    array_each (Room *, each, &host->rooms) {
-        if (room_has_world(*each))
-            write_world(&out, *each);
+    Writer writer = {.format = ENCODING_JSON};
+    write_map(&writer);
+    write_array(write_key(&writer, "worlds"));
+    array_each (Room *, room, &host->rooms) {
+        if (room_has_world(*room))
+            write_world(&writer, *room);
     }
-    write_end(&out);
-    write_end(&out);
-    return out.bytes;
+    write_end(&writer);
+    write_end(&writer);
+    return writer.bytes;
 }
 
 Buffer report_demos(void)
 {
-    Writer out = {.format = ENCODING_JSON};
-    write_map(&out);
-    write_array(write_key(&out, "demos"));
+    Writer writer = {.format = ENCODING_JSON};
+    write_map(&writer);
+    write_array(write_key(&writer, "demos"));
     for (const Asset *asset = assets; asset->path; asset++) {
         if (asset->demo)
-            write_string(&out, asset->demo);
+            write_string(&writer, asset->demo);
     }
-    write_end(&out);
-    write_end(&out);
-    return out.bytes;
+    write_end(&writer);
+    write_end(&writer);
+    return writer.bytes;
 }
 
 typedef struct {
@@ -83,28 +84,29 @@ __attribute__((format(printf, 2, 3))) static void print(Buffer *text, const char
     va_start(arguments, format);
     int length = vsnprintf(line, sizeof line, format, arguments);
     va_end(arguments);
+    assert(length >= 0 && (size_t)length < sizeof line);
     buffer_append(text, line, (size_t)length);
 }
 
-static void print_heading(Buffer *text, const Metric *row)
+static void print_heading(Buffer *text, const Metric *metric)
 {
-    print(text, "# HELP %s %s\n# TYPE %s %s\n", row->name, row->help, row->name, row->type);
+    print(text, "# HELP %s %s\n# TYPE %s %s\n", metric->name, metric->help, metric->name, metric->type);
 }
 
-// The format wants each metric's lines together.
+// Prometheus's format requires all the lines of one metric to be together. Returns the number of worlds.
 static size_t print_worlds(Buffer *text, const Host *host)
 {
     Buffer families[WORLD_METRIC_COUNT] = {0};
     size_t count = 0;
-    array_each (Room *, each, &host->rooms) {
-        if (!room_has_world(*each))
+    array_each (Room *, room, &host->rooms) {
+        if (!room_has_world(*room))
             continue;
-        WorldMetrics measured = measure(*each);
+        WorldMetrics metrics = measure(*room);
         for (size_t i = 0; i < WORLD_METRIC_COUNT; i++) {
-            const Metric *row = &measured.items[i];
+            const Metric *metric = &metrics.items[i];
             if (count == 0)
-                print_heading(&families[i], row);
-            print(&families[i], "%s{world=\"%s\"} %.15g\n", row->name, (*each)->name, row->value);
+                print_heading(&families[i], metric);
+            print(&families[i], "%s{world=\"%s\"} %.15g\n", metric->name, (*room)->name, metric->value);
         }
         count++;
     }

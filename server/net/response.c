@@ -70,8 +70,7 @@ static bool has_sockets_to_spare(Connection *connection)
 {
     Endpoint *endpoint = connection->endpoint;
     const AddressUse *use = address_book_find(&endpoint->addresses, connection->peer);
-    return endpoint->connections.count - endpoint->streams <=
-               (endpoint->most_connections - endpoint->most_streams) / 2 &&
+    return endpoint->connections.count - endpoint->streams <= (endpoint->max_connections - endpoint->max_streams) / 2 &&
            (endpoint->options->trust_proxy || use->sockets <= use->streams + SPARE_SOCKETS_OF_ADDRESS / 2);
 }
 

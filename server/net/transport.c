@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 enum {
-    READ_SIZE = 64 << 10,    // bytes; more than a TLS record, so OpenSSL never holds input that the poll cannot see
-    MOST_UNSENT = 128 << 10, // bytes at which reading stops, since input such as pings can cause more output
+    READ_SIZE = 64 << 10,   // bytes; more than a TLS record, so OpenSSL never holds input that the poll cannot see
+    MAX_UNSENT = 128 << 10, // bytes at which reading stops, since input such as pings can cause more output
 };
 
 static void on_poll(uv_poll_t *poll, int status, int events);
@@ -18,7 +18,7 @@ static void schedule(Transport *transport)
 {
     if (transport->state == TRANSPORT_CLOSED)
         return;
-    bool wants_input = !transport->peer_ended && !transport->unread.count && transport->unsent.count < MOST_UNSENT;
+    bool wants_input = !transport->peer_ended && !transport->unread.count && transport->unsent.count < MAX_UNSENT;
     int input_events = wants_input ? UV_READABLE : transport->peer_hung_up ? 0 : UV_DISCONNECT;
     int events = transport->broken ? 0 : input_events | (transport->unsent.count ? UV_WRITABLE : 0);
     if (events != transport->polled_events)

@@ -15,7 +15,9 @@
 enum {
     CLOSE_TIMEOUT = 1, // s for a Close frame to leave and be answered
     FEED_SIZE = 512,   // bytes that wslay parses at once; a viewer that is paused may still get the messages in them
-    KEY_LENGTH = 24,   // of 16 bytes in base64
+    MAX_CONTROL_PAYLOAD = 125, // bytes
+    FINAL_BIT = 0x80,          // in the first byte of the last frame of a message
+    KEY_LENGTH = 24,           // of 16 bytes in base64
 };
 
 struct WebSocket {
@@ -77,7 +79,9 @@ static void begin_closing(void *socket, uint16_t code, const char *reason)
     WebSocket *websocket = socket;
     if (websocket->closing)
         return;
-    uint8_t frame[2 + 125] = {0x80 | WSLAY_CONNECTION_CLOSE, 0, (uint8_t)(code >> 8), (uint8_t)code};
+    // RFC 6455, section 5.5.1: two bytes of header, the status code, and the reason.
+    uint8_t frame[2 + MAX_CONTROL_PAYLOAD] = {FINAL_BIT | WSLAY_CONNECTION_CLOSE, 0, (uint8_t)(code >> 8),
+                                              (uint8_t)code};
     size_t length = strlen(reason);
     assert(4 + length <= sizeof frame);
     frame[1] = (uint8_t)(2 + length);
@@ -239,9 +243,9 @@ static bool check_stream_limits(Connection *connection, carom_error *error)
 {
     Endpoint *endpoint = connection->endpoint;
     uint64_t most = endpoint->options->address_connections;
-    if (endpoint->streams >= endpoint->most_streams)
+    if (endpoint->streams >= endpoint->max_streams)
         return fail(error, CAROM_ERROR_UNAVAILABLE, "",
-                    "the server has its limit of %zu connections (--max-connections)", endpoint->most_streams);
+                    "the server has its limit of %zu connections (--max-connections)", endpoint->max_streams);
     return address_book_find(&endpoint->addresses, connection->exchange.origin)->streams < most ||
            fail(error, CAROM_ERROR_RATE_LIMITED, "",
                 "this address has its limit of %llu connections (--max-connections-per-address)",
