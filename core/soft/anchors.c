@@ -20,7 +20,8 @@ void soft_anchor_pin(const BodySet *bodies, const carom_pin *given, Dvec3 point,
     pin->depth = shape_nearest(shape, pin->anchor, (float)LARGEST_SIZE, &nearest) ? -nearest.distance : -LARGEST_SIZE;
 }
 
-// Where a line to the centre from far off meets the surface; if it slips through a hole, the nearest place instead.
+// A root is where a ray from outside towards the centre meets the surface. If the ray slips through a hole, it is the
+// nearest point of the surface instead.
 static SoftPin find_root(const carom_shape *shape, Dvec3 direction)
 {
     Dvec3 outside = dvec3_scale(direction, 2 * shape->radius);
@@ -63,7 +64,7 @@ void grab_soft(SoftState *state, uint32_t holder, carom_id id, Dvec3 point)
     for (uint32_t i = 1; i < view.model->point_count; i++)
         if (dvec3_distance(view.points[i], point) < dvec3_distance(view.points[nearest], point))
             nearest = i;
-    // A viewer sees a moving body a little late, so its point may be off the body by now.
+    // A viewer sees a moving body a little late, so the point that it gives may be off the body by now.
     Dvec3 offset = limited(dvec3_sub(point, view.points[nearest]), view.model->spacing);
     array_push(&state->grabs, (SoftGrab){holder, id, nearest, 0, offset, point});
     soft_wake(view.record);
@@ -71,8 +72,8 @@ void grab_soft(SoftState *state, uint32_t holder, carom_id id, Dvec3 point)
 
 SoftGrab *soft_grab_of(const SoftState *state, uint32_t holder)
 {
-    array_each (SoftGrab, held, &state->grabs)
-        if (held->holder == holder)
-            return held;
+    array_each (SoftGrab, grab, &state->grabs)
+        if (grab->holder == holder)
+            return grab;
     return NULL;
 }

@@ -3,11 +3,10 @@
 #include "soft/phases.h"
 
 #include "base/hash.h"
+#include "soft/constants.h"
 #include "soft/sharing.h"
 
-enum { TICKS_BETWEEN_AUDITS = 32 };
-
-static bool is_restless(const BodySet *bodies, uint32_t body)
+static bool is_awake_or_moving(const BodySet *bodies, uint32_t body)
 {
     return body_has(bodies, body, BODY_DYNAMIC) ? bitset_has(&bodies->awake, body)
                                                 : is_moving(&bodies->motions.items[body]);
@@ -25,8 +24,8 @@ static bool list_neighbour(void *context, uint32_t body)
     return search->found->count <= search->limit;
 }
 
-// Appends the bodies that overlap a box in some of the trees, or none if that would pass the limit. A part would not
-// do, as the order in which a tree finds them is no part of the state.
+// Appends the bodies that overlap a box in some of the trees, or none if that would pass the limit. Keeping only some
+// would depend on the trees' layout, which is no part of the state.
 static void collect_within_limit(const BoxTree *trees, int tree_count, Aabb box, NeighbourSearch *search)
 {
     uint32_t before = search->found->count;
@@ -45,6 +44,7 @@ static void collect_near(SoftSet *set, const BodyGraph *graph, const carom_soft_
     NeighbourSearch search = {&set->parents, neighbour_limit(model, set->state.records.count, rigid_count)};
     set->parents.count = 0;
     collect_within_limit(&trees[TREE_STATIC], 1, soft_box_in_world(low, high), &search);
+    _Static_assert(TREE_STATIC == TREES - 1, "the trees of moving bodies must come first");
     collect_within_limit(trees, TREE_STATIC, soft_box_in_world(low, high), &search);
     set->order.count = 0;
     array_each (const uint32_t, body, &set->parents) {
@@ -64,16 +64,16 @@ static void collect_at_rest(SoftSet *set, const BodyGraph *graph, const SoftView
             array_push(&set->order, view->pins[i].slot);
 }
 
-// Returns 0 if any of them is on the move.
+// Hashes the forces and the poses of the rigid bodies around a soft one. Returns 0 if any of those is moving.
 static uint64_t hash_surroundings(SoftSet *set, const BodyGraph *graph, uint32_t index)
 {
     SoftView view = soft_view_at(&set->state, index);
-    const Dvec3 forces[] = {set->clock.gravity, set->clock.wind};
+    const Dvec3 forces[] = {set->tick.gravity, set->tick.wind};
     uint64_t hash = hash_of(0, forces, sizeof forces);
     collect_at_rest(set, graph, &view);
     array_each (const uint64_t, slot, &set->order) {
         uint32_t body = (uint32_t)*slot;
-        if (is_restless(graph->bodies, body))
+        if (is_awake_or_moving(graph->bodies, body))
             return 0;
         hash = hash_of(hash + body_id(graph->bodies, body), &graph->bodies->motions.items[body],
                        offsetof(BodyMotion, velocity));
@@ -83,6 +83,7 @@ static uint64_t hash_surroundings(SoftSet *set, const BodyGraph *graph, uint32_t
 
 static SoftObstacle *obstacle_for(SoftSet *set, const BodyGraph *graph, uint32_t body)
 {
+    assert(body == NONE || body < graph->bodies->motions.count);
     SoftObstacle *obstacle = soft_obstacle_for(set, body);
     if (body == NONE || obstacle->shape)
         return obstacle;
@@ -95,11 +96,11 @@ static SoftObstacle *obstacle_for(SoftSet *set, const BodyGraph *graph, uint32_t
 }
 
 // A soft body that is moving keeps awake what it touches or is pinned to.
-static void stir_bodies(SoftSet *set, const BodyGraph *graph, SoftBody *body)
+static void wake_touched_bodies(SoftSet *set, const BodyGraph *graph, SoftBody *body)
 {
-    array_each (const SoftTie, tie, &body->ties)
-        if (tie->obstacle->dynamic)
-            wake_body(graph, tie->obstacle->slot);
+    array_each (const Attachment, attachment, &body->attachments)
+        if (attachment->obstacle->dynamic)
+            wake_body(graph, attachment->obstacle->slot);
     array_each (SoftNeighbour, neighbour, &body->neighbours) {
         const SoftObstacle *obstacle = &set->obstacles.items[neighbour->obstacle];
         if (obstacle->dynamic && !bitset_has(&graph->bodies->awake, obstacle->slot) &&
@@ -108,13 +109,13 @@ static void stir_bodies(SoftSet *set, const BodyGraph *graph, SoftBody *body)
     }
 }
 
-void soft_begin_tick(SoftSet *set, const BodyGraph *graph, const SoftClock *clock, uint64_t number)
+void soft_begin_tick(SoftSet *set, const BodyGraph *graph, const SoftTick *tick, uint64_t number)
 {
     set->awake.count = 0;
     set->work = (SoftWork){0};
     if (!set->state.records.count)
         return;
-    soft_open(set, *clock);
+    soft_open(set, *tick);
     for (uint32_t i = 0; i < set->state.records.count; i++) {
         SoftRecord *record = &set->state.records.items[i];
         uint64_t surroundings = record->asleep ? hash_surroundings(set, graph, i) : 0;
@@ -126,21 +127,21 @@ void soft_begin_tick(SoftSet *set, const BodyGraph *graph, const SoftClock *cloc
         SoftBody *body = set->awake.items[i];
         collect_near(set, graph, body->model, body->low, body->high);
         array_each (const uint64_t, slot, &set->order)
-            soft_meet(set, body, obstacle_for(set, graph, (uint32_t)*slot));
+            soft_add_neighbour(set, body, obstacle_for(set, graph, (uint32_t)*slot));
         for (uint32_t pin = 0; pin < body->view.record->pin_count; pin++)
             obstacle_for(set, graph, body->view.pins[pin].slot);
     }
-    soft_plan(set, number % TICKS_BETWEEN_AUDITS == 0);
+    soft_plan(set, number % TANGLE_CHECK_TICKS == 0);
     for (uint32_t i = 0; i < set->awake.count; i++)
         if (set->awake.items[i]->view.record->sleep_time == 0)
-            stir_bodies(set, graph, set->awake.items[i]);
+            wake_touched_bodies(set, graph, set->awake.items[i]);
 }
 
 void soft_end_tick(SoftSet *set, const BodyGraph *graph, bool may_sleep)
 {
     assert(set->awake.count > 0);
     for (uint32_t i = 1; i < set->obstacles.count; i++)
-        set->obstacles.items[i].restless = is_restless(graph->bodies, set->obstacles.items[i].slot);
+        set->obstacles.items[i].moving = is_awake_or_moving(graph->bodies, set->obstacles.items[i].slot);
     soft_finish(set, may_sleep);
     for (uint32_t i = 0; i < set->awake.count; i++) {
         const SoftBody *body = set->awake.items[i];

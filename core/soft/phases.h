@@ -6,7 +6,7 @@
 
 // Wakes the soft bodies whose surroundings have changed, finds what is near the awake ones, plans their islands, and
 // wakes the rigid bodies that they may touch. `number` counts the world's ticks.
-void soft_begin_tick(SoftSet *set, const BodyGraph *graph, const SoftClock *clock, uint64_t number);
+void soft_begin_tick(SoftSet *set, const BodyGraph *graph, const SoftTick *tick, uint64_t number);
 
 // Runs continuous collision among soft bodies, and puts the still ones to sleep. At least one must be awake.
 void soft_end_tick(SoftSet *set, const BodyGraph *graph, bool may_sleep);

@@ -1,8 +1,8 @@
-// All of a world's soft bodies, and their tick:
+// All of a world's soft bodies. A tick calls, in order:
 //
-//   soft_open, soft_gather, soft_obstacle_for and soft_meet for what is near each awake one, soft_plan;
-//   for each substep, soft_push, the rigid solver's substep, soft_follow;
-//   soft_finish.
+//   soft_begin_tick (phases.h), which calls soft_open, soft_gather, soft_add_neighbour and soft_plan;
+//   for each substep: soft_push, the rigid solver's substep, and soft_follow;
+//   soft_end_tick, which calls soft_finish.
 #pragma once
 
 #include "base/jobs.h"
@@ -11,43 +11,43 @@
 #include "dynamics/solver/coupling.h"
 #include "soft/contact/impacts.h"
 #include "soft/contact/untangle.h"
-#include "soft/group.h"
+#include "soft/island.h"
 
-// What a soft body's definition points to.
+// The arrays that carom_soft_definition lends to its caller.
 typedef struct {
     ARRAY(Dvec3) velocities;
     ARRAY(carom_pin) pins;
-} SoftReport;
+} SoftDefinitionArrays;
 
 // A zeroed one is empty. All but `state` is scratch.
 typedef struct {
     SoftState state;
-    SoftClock clock;
+    SoftTick tick;
     SoftWork work; // of the last tick
     uint32_t substeps_done;
     ARRAY(SoftBody) bodies; // at least one for each record
     ARRAY(SoftBody *) awake;
-    ARRAY(SoftMeeting) meetings;
+    ARRAY(SoftBodyPair) body_pairs;
     BoxTree sleepers;
     KeyArray order;
-    IndexArray parents;            // by body, towards the first of its group
+    IndexArray parents;            // of the union-find over bodies; also scratch for queries of box trees
     ARRAY(SoftObstacle) obstacles; // the first is the world itself, for pins
-    IndexArray obstacle_places;    // by slot
+    IndexArray obstacle_indices;   // by a rigid body's slot: its index in `obstacles`, or NONE
     NearPairArray pairs;
-    SoftContactArray partings;
-    ARRAY(SoftGroup) groups;
-    uint32_t group_count;
+    SoftContactArray untangling_contacts;
+    ARRAY(SoftIsland) islands;
+    uint32_t island_count;
     TangleFinder tangles;
     ImpactSolver impacts;
-    ARRAY(SoftReport) reports;
+    ARRAY(SoftDefinitionArrays) definition_arrays;
 } SoftSet;
 
-void soft_open(SoftSet *set, SoftClock clock);
+void soft_open(SoftSet *set, SoftTick tick);
 
 // A box of the broad phase that holds the given one.
 Aabb soft_box_in_world(Dvec3 low, Dvec3 high);
 
-// Lists the awake bodies, and wakes those that they come near.
+// Lists the awake bodies, wakes the sleepers that they come near, and finds the pairs of bodies whose boxes overlap.
 void soft_gather(SoftSet *set);
 
 // The obstacle for a rigid body's slot. One that is new to this tick has only its slot set, for the caller to fill in.
@@ -55,26 +55,30 @@ SoftObstacle *soft_obstacle_for(SoftSet *set, uint32_t slot);
 void soft_obstacle_load(SoftObstacle *obstacle, const CoupledBody *body);
 
 // Makes the obstacle a neighbour of the body. Pins' obstacles must exist too, but need not be neighbours.
-void soft_meet(SoftSet *set, SoftBody *body, SoftObstacle *obstacle);
+void soft_add_neighbour(SoftSet *set, SoftBody *body, SoftObstacle *obstacle);
 
-// Finds what may touch among soft bodies, and which of them must step together. `audit` looks for tangles in all.
-void soft_plan(SoftSet *set, bool audit);
+// Finds the pairs of features that may touch in the tick, and forms the islands. With `check_tangles`, it searches
+// every body for tangles, and not only those that are marked.
+void soft_plan(SoftSet *set, bool check_tangles);
 
 // Whether the body may touch a neighbour within the tick.
 bool soft_may_touch(SoftSet *set, SoftBody *body, SoftNeighbour *neighbour);
 
-void soft_push(SoftSet *set, Solver *solve, carom_jobs *jobs);
-void soft_follow(SoftSet *set, const Solver *solve);
+// Takes the soft bodies' part of a substep, and gives the rigid solver the impulses on its bodies.
+void soft_push(SoftSet *set, Solver *solver, carom_jobs *jobs);
+// After the rigid solver's substep, moves points out of the bodies that it sent somewhere unexpected.
+void soft_follow(SoftSet *set, const Solver *solver);
 
-// Whether a rigid body stood on a soft one in the tick.
+// Whether a soft body held the rigid body up in this tick.
 bool soft_upholds(const SoftSet *set, uint32_t slot);
 
-// Keeps bodies from crossing, and puts to sleep those that have been still with all that is near them.
+// Applies damping and continuous collision, and puts to sleep the bodies that have been still with all that is near
+// them.
 void soft_finish(SoftSet *set, bool may_sleep);
 
 void soft_free_scratch(SoftSet *set);
 
-// Bodies are joined into sets, each named by its lowest index.
-void soft_part_all(SoftSet *set);
-uint32_t soft_first_of(SoftSet *set, uint32_t index);
-void soft_join(SoftSet *set, uint32_t a, uint32_t b);
+// A union-find over the bodies. The root of each set is its lowest index.
+void soft_sets_reset(SoftSet *set);
+uint32_t soft_sets_find(SoftSet *set, uint32_t index);
+void soft_sets_unite(SoftSet *set, uint32_t a, uint32_t b);

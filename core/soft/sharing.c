@@ -43,22 +43,22 @@ void share_obstacle_budget(SoftBody *body, const SoftObstacle *obstacles, uint32
         OBSTACLE_CONTACTS_BASE / awake_count;
 }
 
-// Max-min fairness: from the smallest demand up, each group gets what it asks for, or an equal part of what is left if
-// that is less. So a greedy group takes nothing from a modest one. All then share the remainder, as room to grow.
-void share_solver_work(SoftGroup *groups, uint32_t count, KeyArray *order)
+// Max-min fairness: from the smallest demand up, each island gets what it asks for, or an equal part of what is left if
+// that is less. So a greedy island takes nothing from a modest one. All then share the remainder, as room to grow.
+void share_solver_work(SoftIsland *islands, uint32_t count, KeyArray *order)
 {
     array_resize(order, count);
     for (uint32_t i = 0; i < count; i++) {
-        uint64_t demand = groups[i].step_cost * groups[i].steps_wanted;
+        uint64_t demand = islands[i].step_cost * islands[i].steps_wanted;
         order->items[i] = make_key(demand < SOLVER_WORK_BASE ? (uint32_t)demand : SOLVER_WORK_BASE, i);
     }
     sort_keys(order->items, count);
     uint32_t left = SOLVER_WORK_BASE;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t granted = minu((uint32_t)(order->items[i] >> 32), left / (count - i));
-        groups[(uint32_t)order->items[i]].allowance = granted;
+        islands[(uint32_t)order->items[i]].allowance = granted;
         left -= granted;
     }
     for (uint32_t i = 0; i < count; i++)
-        groups[i].allowance += left / count;
+        islands[i].allowance += left / count;
 }

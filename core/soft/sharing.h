@@ -1,8 +1,8 @@
-// Sharing out the budgets of soft/state/budget.h among bodies and groups.
+// Sharing out the budgets of soft/state/budget.h among bodies and islands.
 #pragma once
 
 #include "base/sort.h"
-#include "soft/group.h"
+#include "soft/island.h"
 
 // Gives a body its budget for the searches among soft bodies in a tick.
 void share_pair_budget(SoftBody *body, uint32_t awake_count);
@@ -16,5 +16,5 @@ uint64_t neighbour_limit(const carom_soft_model *model, uint32_t soft_count, uin
 // Gives a body its budget for the searches against rigid bodies. All bodies must have listed their neighbours.
 void share_obstacle_budget(SoftBody *body, const SoftObstacle *obstacles, uint32_t awake_count);
 
-// Sets each group's `allowance` for a substep. `order` is scratch.
-void share_solver_work(SoftGroup *groups, uint32_t count, KeyArray *order);
+// Sets each island's `allowance` for a substep. `order` is scratch.
+void share_solver_work(SoftIsland *islands, uint32_t count, KeyArray *order);

@@ -29,17 +29,17 @@ typedef struct {
 
 static carom_status describe_soft(void *context)
 {
-    const SoftDescription *task = context;
-    carom_world *world = task->world;
-    SoftView view = soft_view_at(&world->soft.state, task->index);
-    while (world->soft.reports.count <= task->index)
-        array_push(&world->soft.reports, (SoftReport){0});
-    SoftReport *report = &world->soft.reports.items[task->index];
-    array_resize(&report->velocities, view.model->point_count);
-    soft_point_velocities(&view, report->velocities.items);
+    const SoftDescription *description = context;
+    carom_world *world = description->world;
+    SoftView view = soft_view_at(&world->soft.state, description->index);
+    while (world->soft.definition_arrays.count <= description->index)
+        array_push(&world->soft.definition_arrays, (SoftDefinitionArrays){0});
+    SoftDefinitionArrays *arrays = &world->soft.definition_arrays.items[description->index];
+    array_resize(&arrays->velocities, view.model->point_count);
+    soft_point_velocities(&view, arrays->velocities.items);
 
     uint32_t roots = view.model->def.type == CAROM_SOFT_HAIR ? view.model->def.strands : 0;
-    report->pins.count = 0;
+    arrays->pins.count = 0;
     for (uint32_t i = roots; i < view.record->pin_count; i++) {
         const SoftPin *pin = &view.pins[i];
         carom_pin given = {pin->point, 0, true, pin->anchor};
@@ -47,17 +47,17 @@ static carom_status describe_soft(void *context)
             given.body = body_id(&world->bodies, pin->slot);
             given.anchor = dvec3_add(pin->anchor, body_shape(&world->bodies, pin->slot)->mass.center);
         }
-        array_push(&report->pins, given);
+        array_push(&arrays->pins, given);
     }
-    carom_soft_def *def = task->def;
+    carom_soft_def *def = description->def;
     *def = view.model->def;
     def->id = view.record->id;
     def->body = roots ? body_id(&world->bodies, view.pins->slot) : 0;
     def->points = view.points;
-    def->velocities = report->velocities.items;
+    def->velocities = arrays->velocities.items;
     def->point_count = view.model->point_count;
-    def->pins = report->pins.items;
-    def->pin_count = report->pins.count;
+    def->pins = arrays->pins.items;
+    def->pin_count = arrays->pins.count;
     return CAROM_OK;
 }
 

@@ -7,13 +7,13 @@ void begin_soft_bodies(carom_world *world, carom_jobs *jobs)
     (void)jobs;
     const WorldSettings *settings = &world->settings;
     double duration = 1 / settings->rate;
-    SoftClock clock = {settings->gravity,
-                       settings->wind,
-                       world_time(world),
-                       duration,
-                       duration / settings->substeps,
-                       soft_kernels_of(world->solver.kernels->lanes)};
-    soft_begin_tick(&world->soft, &world->graph, &clock, settings->tick);
+    SoftTick tick = {settings->gravity,
+                     settings->wind,
+                     world_time(world),
+                     duration,
+                     duration / settings->substeps,
+                     soft_kernels_of(world->solver.kernels->lanes)};
+    soft_begin_tick(&world->soft, &world->graph, &tick, settings->tick);
 }
 
 static bool has_escaped(const SoftRecord *record, const Dvec3 *bounds)

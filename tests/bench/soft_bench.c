@@ -84,19 +84,19 @@ static double time_queries(SoftBody *body, const carom_soft_model *queried, uint
         .shape = plane, .center = {0, -0.5, 0}, .axes = dmat3_diagonal(dvec3_splat(1)), .rotation = dquat_identity()};
     // A body that is not modal keeps its points where a modal one keeps its nodes.
     SoftView view = body->view,
-             refitted = {queried, view.record, view.points, body->ahead.items, view.points, NULL, NULL, NULL};
-    array_zero(&body->ahead);
+             refitted = {queried, view.record, view.points, body->predicted.items, view.points, NULL, NULL, NULL};
+    array_zero(&body->predicted);
     uint64_t seed = 1;
     double start = milliseconds();
     for (int query = 0; query < QUERIES; query++) {
         for (uint32_t k = 0; k < modal->modes.count; k++)
-            modal_amounts(view.nodes)[k] = random_between(&seed, -3, 3) / sqrt(modal->modes.stiffnesses[k]);
+            modal_coordinates(view.nodes)[k] = random_between(&seed, -3, 3) / sqrt(modal->modes.stiffnesses[k]);
         if (queried != modal)
-            soft_follow_nodes(&view);
+            soft_update_points(&view);
         body->model = queried;
         body->view = queried == modal ? view : refitted;
         surface_points_begin(body);
-        body->sway = obstacles_fit(body);
+        body->relative_speed = obstacles_fit(body);
         body->contacts.count = 0;
         obstacles_search(body, &floor, NULL, 1.0 / 240);
         *contacts += body->contacts.count;
@@ -124,14 +124,14 @@ static bool print_tree_against_refit(uint32_t points)
     def.shape = round_hull(points);
     def.modes = 24;
     carom_soft_model *model = carom_soft_model_create(&def, NULL),
-                     plain = {.def = model->def, .kind = SOFT_SHEET, .tree = model->tree};
+                     plain = {.def = model->def, .kind = SOFT_CLOTH, .tree = model->tree};
     plain.point_count = plain.node_count = model->point_count;
     plain.spacing = model->spacing;
     SoftState state = {0};
     SoftBody body = {0};
     soft_body_open(&body, &state, soft_add(&state, 1, model, NULL, 0));
     soft_place(&body.view, NULL, NULL, (Dvec3){0});
-    soft_body_look_ahead(&body, &(SoftClock){0});
+    soft_body_predict(&body, &(SoftTick){0});
     uint64_t lazy_contacts = 0, refit_contacts = 0;
     double lazy = time_queries(&body, model, &lazy_contacts), refit = time_queries(&body, &plain, &refit_contacts);
     printf("| %u | %.1f | %.1f | %.1f | %.1f |\n", model->point_count, (double)lazy_contacts / QUERIES, lazy, refit,

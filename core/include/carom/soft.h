@@ -30,13 +30,13 @@ typedef struct {
     carom_vector anchor; // in the body's own frame, or the world's
 } carom_pin;
 
-// Each type reads the members that its scene keys name.
+// Each type reads only the members that are named like its scene keys. docs/soft-bodies.md gives their units.
 typedef struct {
     carom_id id; // 0 takes the next one
     carom_soft_type type;
     carom_integrator integrator;
     double mass, friction;
-    double stiffness; // 0 hardly stretches
+    double stiffness; // 0 gives fixed lengths
     double bend;
     carom_vector velocity;
     const carom_vector *points, *velocities; // the present state; either may be NULL

@@ -3,7 +3,7 @@
 #include "snapshot/validation/numbers.h"
 #include "snapshot/validation/validation.h"
 
-enum { MOST_STEPS_IN_A_RECORD = 1024 }; // well over what a substep is ever cut into
+enum { MAX_STEPS_IN_A_RECORD = 1024 }; // well over what a substep is ever cut into
 
 static bool shares_follow_in_order(const SoftState *state)
 {
@@ -22,15 +22,15 @@ static bool shares_follow_in_order(const SoftState *state)
     return vectors == state->vectors.count && rotations == state->rotations.count && pins == state->pins.count;
 }
 
-static bool record_is_sound(const SoftRecord *record)
+static bool record_is_valid(const SoftRecord *record)
 {
     return record->steps > 0 &&
-           maxu(record->steps, maxu(record->next_steps, record->demand)) <= MOST_STEPS_IN_A_RECORD &&
+           maxu(record->steps, maxu(record->next_steps, record->demand)) <= MAX_STEPS_IN_A_RECORD &&
            isfinite(record->demand_time + record->overstretch_time + record->sleep_time) &&
            is_within_reach(record->low, MAX_STATE_POSITION) && is_within_reach(record->high, MAX_STATE_POSITION);
 }
 
-static bool pin_is_sound(const SoftPin *pin, const carom_soft_model *model, const BodySet *bodies)
+static bool pin_is_valid(const SoftPin *pin, const carom_soft_model *model, const BodySet *bodies)
 {
     return pin->point < model->point_count && (pin->slot == NONE || is_live_body(bodies, pin->slot)) &&
            is_within_reach(pin->anchor, MAX_STATE_POSITION) && is_within_reach(pin->direction, 2) &&
@@ -38,13 +38,13 @@ static bool pin_is_sound(const SoftPin *pin, const carom_soft_model *model, cons
 }
 
 // Hair begins with a root for each strand, all on one body.
-static bool pins_are_sound(const SoftView *view, const BodySet *bodies)
+static bool pins_are_valid(const SoftView *view, const BodySet *bodies)
 {
     const carom_soft_def *def = &view->model->def;
     uint32_t roots = def->type == CAROM_SOFT_HAIR ? def->strands : 0;
     for (uint32_t i = 0; i < view->record->pin_count; i++) {
         const SoftPin *pin = &view->pins[i];
-        if (!pin_is_sound(pin, view->model, bodies) ||
+        if (!pin_is_valid(pin, view->model, bodies) ||
             (i < roots &&
              (pin->slot == NONE || pin->slot != view->pins->slot || pin->point != i * (def->segments + 1))))
             return false;
@@ -52,11 +52,11 @@ static bool pins_are_sound(const SoftView *view, const BodySet *bodies)
     return view->record->pin_count >= roots;
 }
 
-static bool grab_is_sound(const SoftState *state, const SoftGrab *held)
+static bool grab_is_valid(const SoftState *state, const SoftGrab *grab)
 {
-    uint32_t index = soft_find(state, held->id);
-    return index != NONE && held->point < state->models.items[index]->point_count &&
-           is_within_reach(held->offset, MAX_STATE_POSITION) && is_within_reach(held->target, MAX_POSITION);
+    uint32_t index = soft_find(state, grab->id);
+    return index != NONE && grab->point < state->models.items[index]->point_count &&
+           is_within_reach(grab->offset, MAX_STATE_POSITION) && is_within_reach(grab->target, MAX_POSITION);
 }
 
 bool soft_bodies_are_valid(const WorldState *world)
@@ -66,7 +66,7 @@ bool soft_bodies_are_valid(const WorldState *world)
         return false;
     for (uint32_t i = 0; i < state->records.count; i++) {
         SoftView view = soft_view_at(state, i);
-        if (!record_is_sound(view.record) || !pins_are_sound(&view, world->bodies))
+        if (!record_is_valid(view.record) || !pins_are_valid(&view, world->bodies))
             return false;
     }
     array_each (const Dvec3, vector, &state->vectors)
@@ -75,8 +75,8 @@ bool soft_bodies_are_valid(const WorldState *world)
     array_each (const Dquat, rotation, &state->rotations)
         if (!is_unit(dquat_dot(*rotation, *rotation)))
             return false;
-    array_each (const SoftGrab, held, &state->grabs)
-        if (!grab_is_sound(state, held))
+    array_each (const SoftGrab, grab, &state->grabs)
+        if (!grab_is_valid(state, grab))
             return false;
     return true;
 }

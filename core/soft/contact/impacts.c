@@ -1,31 +1,32 @@
 #include "soft/contact/impacts.h"
 
 #include "geometry/continuous.h"
+#include "soft/contact/constants.h"
 #include "soft/contact/obstacles.h"
-
-enum { IMPULSE_ROUNDS = 6, MOST_ROUNDS = 40 };
-static const double impact_share = 0.02, parted_share = 0.15; // of the gap that two features like to keep
 
 typedef struct {
     ImpactZones *zones; // NULL while impulses are tried
     bool acted;
 } ImpactRound;
 
-// Solids take part only as what others must keep out of. Strands of hair, and springs, may slip past their own kind.
-static bool is_guarded(const SoftMeeting *meeting)
+// A solid takes part only against cloth and rope, which are moved out of it. Hair may pass through hair, and springs
+// through their own body.
+static bool needs_ccd(const SoftBodyPair *body_pair)
 {
-    const carom_soft_model *a = meeting->a->model, *b = meeting->b->model;
-    if (meeting->a->unstable || meeting->b->unstable)
+    const carom_soft_model *a = body_pair->a->model, *b = body_pair->b->model;
+    if (body_pair->a->unstable || body_pair->b->unstable)
         return false;
     if (soft_is_solid(a) || soft_is_solid(b))
-        return a->kind == SOFT_SHEET || b->kind == SOFT_SHEET || a->def.type == CAROM_SOFT_ROPE ||
+        return a->kind == SOFT_CLOTH || b->kind == SOFT_CLOTH || a->def.type == CAROM_SOFT_ROPE ||
                b->def.type == CAROM_SOFT_ROPE;
     return a->def.type != b->def.type ||
-           (a->def.type != CAROM_SOFT_HAIR && (meeting->a != meeting->b || a->kind != SOFT_SPRINGS));
+           (a->def.type != CAROM_SOFT_HAIR && (body_pair->a != body_pair->b || a->kind != SOFT_SPRINGS));
 }
 
 static bool find_impact(const FeaturePair *pair, double thickness, FeatureImpact *impact)
 {
+    assert(pair->first.count + pair->second.count == 4);
+    assert(thickness > 0);
     MovingPoints motion;
     for (uint32_t k = 0; k < 4; k++) {
         bool first = k < pair->first.count;
@@ -40,28 +41,31 @@ static bool find_impact(const FeaturePair *pair, double thickness, FeatureImpact
         return false;
     if (impact->time > 0)
         return true;
-    // Two that begin this near may still come half as near.
+    // Features that start within the thickness are tested again with half of their distance.
     SoftSurfacePoint surface_points[2];
     double distance =
         dvec3_length(nearest_surface_points(pair, pair->a->sweep.from, pair->b->sweep.from, surface_points));
-    if (distance > 1e-5 * thickness)
+    if (distance > TOUCHING_THICKNESS * thickness)
         return test(&motion, distance / 2, impact);
     pair->a->view.record->tangled = pair->b->view.record->tangled = true;
     return false;
 }
 
-// An inelastic impulse, and a move that leaves the two a little apart at the end of the tick.
-static bool stop_short(const FeaturePair *pair, const FeatureImpact *impact, double gap)
+// Applies an inelastic impulse, and moves the two so that they end the tick `gap` apart. Returns false if neither can
+// move.
+static bool apply_impact_impulse(const FeaturePair *pair, const FeatureImpact *impact, double gap)
 {
+    assert(gap > 0);
     SoftSurfacePoint surface_points[2] = {{pair->a, pair->first, {0}}, {pair->b, pair->second, {0}}};
     for (uint32_t k = 0; k < 4; k++)
         *(k < pair->first.count ? &surface_points[0].weights[k] : &surface_points[1].weights[k - pair->first.count]) =
             fabs(impact->weights[k]);
-    double mobility = 0;
+    double inverse_mass = 0;
     for (int side = 0; side < 2; side++)
-        mobility +=
-            soft_is_solid(surface_points[side].body->model) ? 0 : surface_point_mobility_bound(&surface_points[side]);
-    if (mobility <= 0)
+        inverse_mass += soft_is_solid(surface_points[side].body->model)
+                            ? 0
+                            : surface_point_inverse_mass_bound(&surface_points[side]);
+    if (inverse_mass <= 0)
         return false;
     Dvec3 between = dvec3_sub(surface_point_blend(&surface_points[0], pair->a->view.points),
                               surface_point_blend(&surface_points[1], pair->b->view.points));
@@ -74,90 +78,92 @@ static bool stop_short(const FeaturePair *pair, const FeatureImpact *impact, dou
         SoftBody *body = surface_points[side].body;
         if (soft_is_solid(body->model))
             continue;
-        Dvec3 push = dvec3_scale(impact->normal, (side ? -1 : 1) / mobility);
+        Dvec3 push = dvec3_scale(impact->normal, (side ? -1 : 1) / inverse_mass);
         surface_point_add(&surface_points[side], body->view.points, dvec3_scale(push, shortfall));
         surface_point_add(&surface_points[side], body->view.velocities, dvec3_scale(push, closing));
-        for (uint32_t k = 0; k < surface_points[side].part.count; k++)
-            body->sweep.moved.items[surface_points[side].part.points[k]] = true;
+        for (uint32_t k = 0; k < surface_points[side].feature.count; k++)
+            body->sweep.moved.items[surface_points[side].feature.points[k]] = true;
     }
     return true;
 }
 
-static bool meet_pair(void *context, const FeaturePair *pair)
+static bool resolve_pair(void *context, const FeaturePair *pair)
 {
     ImpactRound *round = context;
     double gap = pair->a->model->soft_radius + pair->b->model->soft_radius;
     if (pair->a->model->kind == SOFT_STRANDS)
         gap = mind(gap, pair->a->model->spacing);
     FeatureImpact impact;
-    if (pair_is_loose(pair) || !find_impact(pair, impact_share * gap, &impact))
+    if (pair_passes_through(pair) || !find_impact(pair, IMPACT_GAP * gap, &impact))
         return true;
     if (round->zones)
         round->acted |= zones_join(round->zones, pair);
-    else if (stop_short(pair, &impact, parted_share * gap))
+    else if (apply_impact_impulse(pair, &impact, PARTED_GAP * gap))
         round->acted = true;
     else
         pair->a->view.record->tangled = pair->b->view.record->tangled = true;
     return true;
 }
 
-// Returns whether anything had to be done.
-static bool run_round(ImpactSolver *solver, uint32_t number, bool acted, const SoftClock *clock)
+// Tests the features that have moved since the last round. Returns whether it changed anything.
+static bool run_round(ImpactSolver *solver, uint32_t number, bool acted, const SoftTick *tick)
 {
+    assert(number < MAX_IMPACT_ROUNDS);
     bool zoning = number >= IMPULSE_ROUNDS;
-    array_each (SoftMeeting, meeting, &solver->meetings) {
-        SoftBody *a = meeting->a, *b = meeting->b;
+    array_each (SoftBodyPair, body_pair, &solver->body_pairs) {
+        SoftBody *a = body_pair->a, *b = body_pair->b;
         ImpactRound round = {zoning ? &solver->zones : NULL, false};
         if (zoning && (soft_is_solid(a->model) || soft_is_solid(b->model)))
             continue;
-        bool whole = sweep_pairs(a, b, PAIRS_THAT_TOUCH, meet_pair, &round);
+        bool whole = sweep_pairs(a, b, PAIRS_THAT_TOUCH, resolve_pair, &round);
         if (!whole || (round.acted && number >= IMPULSE_ROUNDS - 1))
             a->view.record->tangled = b->view.record->tangled = true;
         acted |= round.acted && whole;
     }
     if (zoning)
-        zones_move(&solver->zones, solver->bodies.items, solver->bodies.count, clock);
+        zones_move(&solver->zones, solver->bodies.items, solver->bodies.count, tick);
     for (uint32_t i = 0; acted && i < solver->bodies.count; i++) {
         SoftBody *body = solver->bodies.items[i];
         if (!zoning)
-            obstacles_mend(body, clock->substep, body->sweep.moved.items);
+            obstacles_project(body, tick->substep, body->sweep.moved.items);
         sweep_refit(body);
     }
     return acted;
 }
 
-void impacts_resolve(ImpactSolver *solver, const SoftMeeting *meetings, uint32_t count, const NearPairArray *pairs,
-                     const SoftClock *clock)
+void impacts_resolve(ImpactSolver *solver, const SoftBodyPair *body_pairs, uint32_t count, const NearPairArray *pairs,
+                     const SoftTick *tick)
 {
-    solver->meetings.count = solver->bodies.count = 0;
+    solver->body_pairs.count = solver->bodies.count = 0;
     for (uint32_t i = 0; i < count; i++) {
-        if (is_guarded(&meetings[i]))
-            array_push(&solver->meetings, meetings[i]);
-        meetings[i].a->first_point = meetings[i].b->first_point = NONE;
+        if (needs_ccd(&body_pairs[i]))
+            array_push(&solver->body_pairs, body_pairs[i]);
+        body_pairs[i].a->first_point = body_pairs[i].b->first_point = NONE;
     }
     uint32_t point_count = 0;
-    for (uint32_t i = 0; i < 2 * solver->meetings.count; i++) {
-        SoftBody *body = i % 2 ? solver->meetings.items[i / 2].b : solver->meetings.items[i / 2].a;
+    for (uint32_t i = 0; i < 2 * solver->body_pairs.count; i++) {
+        SoftBody *body = i % 2 ? solver->body_pairs.items[i / 2].b : solver->body_pairs.items[i / 2].a;
         if (body->first_point != NONE)
             continue;
         body->first_point = point_count;
         point_count += body->model->point_count;
         array_push(&solver->bodies, body);
-        sweep_fit(body, body->start.items, body->view.points, impact_share * body->model->soft_radius);
-        sweep_mark_strays(body, body->ahead.items, repulsion_leeway(body));
+        sweep_fit(body, body->start.items, body->view.points, IMPACT_GAP * body->model->soft_radius);
+        sweep_mark_strays(body, body->predicted.items, repulsion_leeway(body));
     }
     zones_reset(&solver->zones, point_count);
     ImpactRound first = {NULL, false};
-    array_each (const NearPair, near, pairs)
-        if (near->close && is_guarded(&(SoftMeeting){near->pair.a, near->pair.b}))
-            meet_pair(&first, &near->pair);
-    for (uint32_t number = 0; number < MOST_ROUNDS && run_round(solver, number, number == 0 && first.acted, clock);)
+    array_each (const NearPair, near_pair, pairs)
+        if (near_pair->close && needs_ccd(&(SoftBodyPair){near_pair->pair.a, near_pair->pair.b}))
+            resolve_pair(&first, &near_pair->pair);
+    for (uint32_t number = 0;
+         number < MAX_IMPACT_ROUNDS && run_round(solver, number, number == 0 && first.acted, tick);)
         number++;
 }
 
 void impact_solver_free(ImpactSolver *solver)
 {
-    array_free(&solver->meetings);
+    array_free(&solver->body_pairs);
     array_free(&solver->bodies);
     zones_free(&solver->zones);
 }

@@ -1,23 +1,24 @@
-// The last word on a tick: whatever would have crossed on its straight way from where it began is stopped short, first
-// by impulses and then in rigid zones (Bridson, Fedkiw and Anderson 2002).
+// Continuous collision among soft bodies, at the end of a tick (Bridson, Fedkiw and Anderson 2002). Each point is taken
+// to have moved in a straight line. Features that would have crossed get impulses, and if those do not converge they
+// move as rigid impact zones.
 #pragma once
 
 #include "soft/contact/repulsion.h"
 #include "soft/contact/zones.h"
 
-// Two bodies that are near each other, or a body and itself.
+// Two bodies whose boxes overlap, or a body and itself.
 typedef struct {
     SoftBody *a, *b;
-} SoftMeeting;
+} SoftBodyPair;
 
 typedef struct {
-    ARRAY(SoftMeeting) meetings;
+    ARRAY(SoftBodyPair) body_pairs;
     ARRAY(SoftBody *) bodies;
     ImpactZones zones;
 } ImpactSolver;
 
-// Where points went much as expected, only the close ones of `pairs` are tested. Bodies that it cannot keep from
-// crossing are marked as tangled.
-void impacts_resolve(ImpactSolver *solver, const SoftMeeting *meetings, uint32_t count, const NearPairArray *pairs,
-                     const SoftClock *clock);
+// Where points moved as predicted, only the `close` ones of `pairs` are tested; elsewhere the trees are searched.
+// Bodies that still cross are marked as tangled.
+void impacts_resolve(ImpactSolver *solver, const SoftBodyPair *body_pairs, uint32_t count, const NearPairArray *pairs,
+                     const SoftTick *tick);
 void impact_solver_free(ImpactSolver *solver);

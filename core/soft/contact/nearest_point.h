@@ -1,5 +1,5 @@
-// The place on a point, edge or face that comes nearest to a shape, from the shape's distance field alone (after
-// Macklin et al. 2020). All is in the shape's centred frame.
+// The point of a vertex, edge or face that is nearest to a shape, found by local optimisation over the shape's signed
+// distance field (after Macklin et al. 2020). Everything is in the shape's centred frame.
 #pragma once
 
 #include "collision/dispatch/collide.h"
@@ -27,9 +27,9 @@ static inline void probe_shape(const carom_shape *shape, double limit, SurfacePo
     probe->normal = found ? widen(nearest.normal) : (Dvec3){0};
 }
 
-// Returns whether the nearest place is within the feature, and not on its border.
-bool nearest_surface_point(const FeatureProbe *part, SurfacePointProbe *nearest);
+// Returns whether the nearest point is inside the feature, and not on its border.
+bool nearest_surface_point(const FeatureProbe *probe, SurfacePointProbe *nearest);
 
-// For a face and a convex shape: the corners of the shape's near side that stand over the face, which are the only
-// places where its middle can be touched. Returns how many there are.
-uint32_t corners_over_face(const FeatureProbe *part, SurfacePointProbe surface_points[MAX_FACE_CORNERS]);
+// For a face and a convex shape: finds the corners of the shape's near side that project onto the face. Only they can
+// touch its interior. Returns how many there are.
+uint32_t corners_over_face(const FeatureProbe *probe, SurfacePointProbe surface_points[MAX_FACE_CORNERS]);

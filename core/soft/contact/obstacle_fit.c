@@ -1,4 +1,5 @@
-// Fitting spheres to a soft body's tree, for the search against rigid bodies. A modal solid needs none kept.
+// Fitting spheres to a soft body's tree, for the search against rigid bodies. A modal solid's follow from its modal
+// coordinates, so none are stored.
 #include "soft/contact/obstacles.h"
 
 static SoftSphere join_spheres(SoftSphere a, SoftSphere b)
@@ -11,6 +12,7 @@ static SoftSphere join_spheres(SoftSphere a, SoftSphere b)
 
 static SoftSphere leaf_sphere(const SoftBody *body, IndexRun points)
 {
+    assert(points.count > 0);
     const uint32_t *indices = body->model->tree.points.items + points.first;
     Dvec3 low = body->view.points[indices[0]], high = low;
     for (uint32_t i = 1; i < points.count; i++) {
@@ -22,10 +24,12 @@ static SoftSphere leaf_sphere(const SoftBody *body, IndexRun points)
 
 double obstacles_fit(SoftBody *body)
 {
+    assert(body->spheres.count == body->model->tree.nodes.count);
     const carom_soft_model *model = body->model;
     const Dvec3 *velocities = body->view.velocities;
     if (model->kind == SOFT_MODAL) {
-        SoftSphere rest = model->modes.spheres[0], moved = modes_sphere(&model->modes, 0, modal_amounts(velocities));
+        SoftSphere rest = model->modes.spheres[0],
+                   moved = modes_sphere(&model->modes, 0, modal_coordinates(velocities));
         return dvec3_distance(rest.center, moved.center) + moved.radius - rest.radius +
                dvec3_length(velocities[MODAL_ROTATION]) * (dvec3_length(rest.center) + rest.radius);
     }

@@ -1,20 +1,18 @@
-// Finding where a soft body may meet a rigid one within a substep. Each contact is a plane, taken where the two would
-// first come near, so that a fast body is stopped and a near miss is not.
+// Finding where a soft body may meet a rigid one within a substep. Contacts are speculative: each is the tangent plane
+// at the place where the two would first come near. So a fast body is stopped, and one that passes close by is not.
+#include "soft/contact/constants.h"
 #include "soft/contact/nearest_point.h"
 #include "soft/contact/obstacles.h"
-
-enum { MOST_ADVANCES = 8 };
-static const double recovery_rate = 20; // of an overlap, a second
 
 typedef struct {
     SoftBody *body;
     SoftObstacle *obstacle;
-    const carom_shape *shape; // its own, or its core
+    const carom_shape *shape; // the obstacle's, or its inscribed sphere
     SoftNeighbour *neighbour;
     double duration;
-    double slack;
+    double tolerance;
     double radius, clearance; // that points keep, and that edges and faces do
-    double margin;            // for what velocities do not foretell
+    double margin;            // for the motion that velocities do not predict
     double reach;             // nothing farther can make a contact
 } ObstacleSearch;
 
@@ -22,13 +20,14 @@ static SoftSphere node_sphere(const SoftBody *body, uint32_t node)
 {
     if (body->model->kind != SOFT_MODAL)
         return body->spheres.items[node];
-    SoftSphere sphere = modes_sphere(&body->model->modes, node, modal_amounts(body->view.nodes));
+    SoftSphere sphere = modes_sphere(&body->model->modes, node, modal_coordinates(body->view.nodes));
     sphere.center = dvec3_add(body->view.nodes[MODAL_CENTER], dmat3_apply(body->axes, sphere.center));
     return sphere;
 }
 
 static const PointProbe *probe_point(const ObstacleSearch *search, uint32_t point, double limit)
 {
+    assert(point < search->body->probes.count);
     SoftBody *body = search->body;
     const SoftObstacle *obstacle = search->obstacle;
     PointProbe *probe = &body->probes.items[point];
@@ -41,156 +40,171 @@ static const PointProbe *probe_point(const ObstacleSearch *search, uint32_t poin
     probe->position = dmat3_apply_transposed(obstacle->axes, dvec3_sub(position, obstacle->center));
     probe->travel = dmat3_apply_transposed(obstacle->axes, travel);
     SurfaceDistance nearest;
-    bool found = body->spared.items[point] != obstacle->slot &&
+    bool found = body->ignored_bodies.items[point] != obstacle->slot &&
                  shape_nearest(search->shape, probe->position, (float)limit, &nearest);
     probe->distance = found ? nearest.distance : INFINITY;
     probe->normal = found ? nearest.normal : (Vec3){0};
     probe->limit = (float)limit;
-    probe->pace = (float)dvec3_length(travel);
+    probe->travel_length = (float)dvec3_length(travel);
     probe->visit = body->visit;
     return probe;
 }
 
-static bool is_chased(const ObstacleSearch *search, const SoftFeature *part)
+static bool tracks_sphere(const ObstacleSearch *search, const SoftFeature *feature)
 {
-    if (part->count < 3 || search->body->model->kind != SOFT_SHEET || !search->obstacle->movable ||
+    if (feature->count < 3 || search->body->model->kind != SOFT_CLOTH || !search->obstacle->movable ||
         search->shape->category != CATEGORY_CONVEX || search->shape->solid.kind != CONVEX_POINT)
         return false;
     const PointProbe *probes = search->body->probes.items;
     double longest = 0;
     for (int k = 0; k < 3; k++)
-        longest =
-            maxd(longest, dvec3_distance(probes[part->points[k]].position, probes[part->points[(k + 1) % 3]].position));
-    return probes[part->points[0]].pace > search->shape->solid.radius / 2 || longest > 3 * search->body->model->spacing;
+        longest = maxd(longest, dvec3_distance(probes[feature->points[k]].position,
+                                               probes[feature->points[(k + 1) % 3]].position));
+    return probes[feature->points[0]].travel_length > search->shape->solid.radius * TRACKED_TRAVEL ||
+           longest > TRACKED_STRETCH * search->body->model->spacing;
 }
 
-static void add_contact(const ObstacleSearch *search, const SoftFeature *part, const SurfacePointProbe *nearest,
+static void add_contact(const ObstacleSearch *search, const SoftFeature *feature, const SurfacePointProbe *nearest,
                         double gap)
 {
+    assert(feature->count >= 1 && feature->count <= 3);
+    assert(!(search->obstacle->friction < 0));
     SoftObstacle *obstacle = search->obstacle;
     ObstacleContact *contact = array_add(&search->body->contacts);
     contact->surface_point =
-        (SoftSurfacePoint){search->body, *part, {nearest->weights[0], nearest->weights[1], nearest->weights[2]}};
+        (SoftSurfacePoint){search->body, *feature, {nearest->weights[0], nearest->weights[1], nearest->weights[2]}};
     contact->obstacle = obstacle;
     contact->neighbour = search->neighbour;
     contact->arm = dmat3_apply(obstacle->axes, nearest->position);
-    contact->backed = contact->bearing = false;
+    contact->supported = contact->supporting = false;
     contact->row.normal = dmat3_apply(obstacle->axes, nearest->normal);
-    contact->round = is_chased(search, part) ? search->shape->solid.radius + search->clearance : 0;
+    contact->sphere_distance = tracks_sphere(search, feature) ? search->shape->solid.radius + search->clearance : 0;
     contact->row.friction = sqrt(obstacle->friction * search->body->model->def.friction);
     row_start(&contact->row, gap, dvec3_dot(surface_point_position(&contact->surface_point), contact->row.normal),
-              mind(recovery_rate, 0.3 / search->duration));
+              mind(OBSTACLE_RECOVERY_RATE, BAUMGARTE / search->duration));
 }
 
-// The site was found after a share of the substep, with this gap.
-static void keep_if_near(const ObstacleSearch *search, const SoftFeature *part, const SurfacePointProbe *surface_point,
-                         double gap, double time)
+// Adds a contact if the surface point may touch within the substep. It has this gap at `time`, a fraction of the
+// substep.
+static void keep_if_near(const ObstacleSearch *search, const SoftFeature *feature,
+                         const SurfacePointProbe *surface_point, double gap, double time)
 {
+    assert(!(time < 0));
     const PointProbe *probes = search->body->probes.items;
     double closing = 0;
-    for (uint32_t k = 0; k < part->count; k++)
-        closing -= surface_point->weights[k] * dvec3_dot(surface_point->normal, probes[part->points[k]].travel);
+    for (uint32_t k = 0; k < feature->count; k++)
+        closing -= surface_point->weights[k] * dvec3_dot(surface_point->normal, probes[feature->points[k]].travel);
     double spare = gap - maxd(closing, 0) * (1 - time);
-    if (spare < search->margin + probes[part->points[0]].pace / 4 && (time == 0 || gap + closing * time > 0))
-        add_contact(search, part, surface_point, gap + closing * time);
+    if (spare < search->margin + probes[feature->points[0]].travel_length * TRAVEL_MARGIN &&
+        (time == 0 || gap + closing * time > 0))
+        add_contact(search, feature, surface_point, gap + closing * time);
 }
 
-// Conservative advancement of a feature, until it is near the shape or is seen to miss.
-static void approach(const ObstacleSearch *search, const SoftFeature *part, double clearance)
+// Conservative advancement: the feature moves on by its gap over its fastest closing speed, until it is near the shape
+// or cannot reach it in the time left.
+static void approach(const ObstacleSearch *search, const SoftFeature *feature, double clearance)
 {
     const PointProbe *probes = search->body->probes.items;
     FeatureProbe moving = {.shape = search->shape,
-                           .tolerance = search->slack / (search->shape->category == CATEGORY_CONVEX ? 64 : 8),
-                           .count = part->count};
-    for (uint32_t k = 0; k < part->count; k++) {
-        const PointProbe *probe = &probes[part->points[k]];
+                           .tolerance =
+                               search->tolerance *
+                               (search->shape->category == CATEGORY_CONVEX ? CONVEX_PRECISION : NONCONVEX_PRECISION),
+                           .count = feature->count};
+    for (uint32_t k = 0; k < feature->count; k++) {
+        const PointProbe *probe = &probes[feature->points[k]];
         moving.corners[k] =
             (SurfacePointProbe){probe->position, {k == 0, k == 1, k == 2}, widen(probe->normal), probe->distance};
     }
     double time = 0;
     for (int round = 1;; round++) {
-        search->body->work.obstacle_tests += part->count;
+        search->body->work.obstacle_tests += feature->count;
         SurfacePointProbe nearest;
         bool within = nearest_surface_point(&moving, &nearest);
         double gap = nearest.distance - clearance, fastest = 0;
-        for (uint32_t k = 0; k < part->count; k++)
-            fastest = maxd(fastest, -dvec3_dot(nearest.normal, probes[part->points[k]].travel));
-        if (gap > fastest * (1 - time) || gap < 2 * search->slack || round == MOST_ADVANCES) {
+        for (uint32_t k = 0; k < feature->count; k++)
+            fastest = maxd(fastest, -dvec3_dot(nearest.normal, probes[feature->points[k]].travel));
+        if (gap > fastest * (1 - time) || gap < NEAR_TOLERANCES * search->tolerance || round == MAX_ADVANCES) {
             SurfacePointProbe surface_points[MAX_FACE_CORNERS];
             surface_points[0] = nearest;
-            bool cornered = part->count == 3 && moving.shape->category == CATEGORY_CONVEX &&
+            bool cornered = feature->count == 3 && moving.shape->category == CATEGORY_CONVEX &&
                             moving.shape->solid.kind != CONVEX_POINT;
-            uint32_t count = cornered ? corners_over_face(&moving, surface_points) : within || is_chased(search, part);
+            uint32_t count =
+                cornered ? corners_over_face(&moving, surface_points) : within || tracks_sphere(search, feature);
             for (uint32_t i = 0; i < count; i++)
-                keep_if_near(search, part, &surface_points[i], surface_points[i].distance - clearance, time);
+                keep_if_near(search, feature, &surface_points[i], surface_points[i].distance - clearance, time);
             return;
         }
-        time += (gap - search->slack) / fastest;
-        for (uint32_t k = 0; k < part->count; k++) {
-            const PointProbe *probe = &probes[part->points[k]];
+        time += (gap - search->tolerance) / fastest;
+        for (uint32_t k = 0; k < feature->count; k++) {
+            const PointProbe *probe = &probes[feature->points[k]];
             moving.corners[k].position = dvec3_add_scaled(probe->position, probe->travel, time);
-            probe_shape(moving.shape, maxd(probe->distance, 0) + 2 * probe->pace, &moving.corners[k]);
+            probe_shape(moving.shape, maxd(probe->distance, 0) + 2 * probe->travel_length, &moving.corners[k]);
         }
     }
 }
 
-// What a point is heading for need not be what is nearest to it, unless the shape is convex.
-static void look_along(const ObstacleSearch *search, const SoftFeature *part)
+// On a shape that is not convex, a point may be heading for another part than the nearest. A ray finds that part.
+static void cast_ahead(const ObstacleSearch *search, const SoftFeature *feature)
 {
-    const PointProbe *probe = &search->body->probes.items[part->points[0]];
+    assert(feature->count == 1);
+    const PointProbe *probe = &search->body->probes.items[feature->points[0]];
     double radius = search->radius;
     Dvec3 direction = dvec3_unit(probe->travel);
-    // Along the very surface, a ray would meet the side of every part that lies flush with it.
-    double lift = maxd(search->slack / 4 - probe->distance, 0);
+    // A ray along the surface itself would hit the side of every part that lies flush with it.
+    double lift = maxd(search->tolerance * RAY_OFFSET - probe->distance, 0);
     Dvec3 origin = dvec3_add_scaled(probe->position, widen(probe->normal), lift);
     RayHit hit;
-    if (!shape_raycast(search->shape, origin, direction, probe->pace + 2 * radius, &hit) ||
-        vec3_dot(hit.normal, probe->normal) > 0.999f)
+    if (!shape_raycast(search->shape, origin, direction, probe->travel_length + 2 * radius, &hit) ||
+        vec3_dot(hit.normal, probe->normal) > SAME_FACE_COSINE)
         return;
     SurfacePointProbe met = {dvec3_add_scaled(probe->position, direction, hit.distance), {1}, widen(hit.normal), 0};
     double facing = -dvec3_dot(met.normal, direction);
     if (facing > 0)
-        add_contact(search, part, &met, maxd(hit.distance * facing - radius, 0));
+        add_contact(search, feature, &met, maxd(hit.distance * facing - radius, 0));
 }
 
-// Whether the shape may come up between the corners, to judge by how their normals spread.
-static inline bool may_bulge(const ObstacleSearch *search, const SoftFeature *part, uint32_t count)
+// Whether the shape may stand out between the corners by more than the tolerance. Along an edge e whose ends have the
+// normals n₀ and n₁, a convex field dips by at most e·(n₁ − n₀) / 4 at a symmetric crease.
+static inline bool may_bulge(const ObstacleSearch *search, const SoftFeature *feature, uint32_t count)
 {
+    assert(count == feature->count && count >= 2);
     const PointProbe *probes = search->body->probes.items;
-    double nearest = INFINITY, pace = 0, spread = 0, squared = 0;
+    double nearest = INFINITY, travel_length = 0, spread = 0, squared = 0;
     for (uint32_t k = 0; k < count; k++) {
-        const PointProbe *probe = &probes[part->points[k]];
+        const PointProbe *probe = &probes[feature->points[k]];
         if (probe->distance == INFINITY)
             return false;
         nearest = mind(nearest, probe->distance);
-        pace = maxd(pace, probe->pace);
+        travel_length = maxd(travel_length, probe->travel_length);
     }
     for (uint32_t k = 0; k < (count == 2 ? 1 : 3); k++) {
-        const PointProbe *a = &probes[part->points[k]], *b = &probes[part->points[(k + 1) % count]];
+        const PointProbe *a = &probes[feature->points[k]], *b = &probes[feature->points[(k + 1) % count]];
         Dvec3 edge = dvec3_sub(a->position, b->position);
         spread = maxd(spread, dvec3_dot(edge, widen(vec3_sub(a->normal, b->normal))));
         squared = maxd(squared, dvec3_length_squared(edge));
     }
-    // A concave shape costs far more to ask, so it may stand out nearly as far as the points keep from it.
-    double allowed = search->shape->category == CATEGORY_CONCAVE ? 1.8 * search->slack : search->slack;
-    // The field curves more tightly nearer to the shape, by as much as the feature can close in.
-    double closing = clampd(nearest - search->radius, 0, pace);
+    // A mesh is far slower to query, so it is given a wider tolerance.
+    double allowed =
+        search->shape->category == CATEGORY_CONCAVE ? CONCAVE_TOLERANCE * search->tolerance : search->tolerance;
+    // The field curves more tightly nearer to the shape, so the test allows for how far the feature can approach.
+    double closing = clampd(nearest - search->radius, 0, travel_length);
     return spread * squared > 4 * allowed * (squared - closing * spread) &&
-           nearest - spread / 2 - pace < search->radius + search->margin;
+           nearest - spread / 2 - travel_length < search->radius + search->margin;
 }
 
 static void search_points(const ObstacleSearch *search, const FeatureNode *leaf, double limit)
 {
+    assert(!leaf->right && leaf->own_count <= leaf->points.count);
     const uint32_t *points = search->body->model->tree.points.items + leaf->points.first;
     for (uint32_t i = 0; i < leaf->own_count; i++) {
         const PointProbe *probe = probe_point(search, points[i], limit);
-        if (probe->distance - search->radius - 1.25 * probe->pace > search->margin)
+        if (probe->distance - search->radius - (1 + TRAVEL_MARGIN) * probe->travel_length > search->margin)
             continue;
         SoftFeature point = {1, {points[i], points[i], points[i]}};
         approach(search, &point, search->radius);
-        if (search->shape->category != CATEGORY_CONVEX && probe->pace > search->slack &&
-            probe->distance > -search->slack)
-            look_along(search, &point);
+        if (search->shape->category != CATEGORY_CONVEX && probe->travel_length > search->tolerance &&
+            probe->distance > -search->tolerance)
+            cast_ahead(search, &point);
     }
 }
 
@@ -213,32 +227,33 @@ static void search_between_points(const ObstacleSearch *search, const FeatureNod
             approach(search, &tree->faces.items[i], search->clearance);
 }
 
-// Measured once a tick.
+// The square of a leaf's longest edge, which is measured once a tick.
 static double squared_longest_edge(const SoftBody *body, uint32_t index)
 {
     float *longest = &body->longest_edges.items[index];
     const FeatureTree *tree = &body->model->tree;
     const FeatureNode *leaf = &tree->nodes.items[index];
     IndexRun run = leaf->faces.count ? leaf->faces : leaf->edges;
-    const SoftFeature *parts = (leaf->faces.count ? tree->faces.items : tree->edges.items) + run.first;
+    const SoftFeature *features = (leaf->faces.count ? tree->faces.items : tree->edges.items) + run.first;
     for (uint32_t i = 0, count = *longest > 0 ? 0 : run.count; i < count; i++) {
         for (int k = 0; k < 3; k++) {
             Dvec3 edge =
-                dvec3_sub(body->start.items[parts[i].points[k]], body->start.items[parts[i].points[(k + 1) % 3]]);
+                dvec3_sub(body->start.items[features[i].points[k]], body->start.items[features[i].points[(k + 1) % 3]]);
             *longest = maxf(*longest, (float)dvec3_length_squared(edge));
         }
     }
     return *longest;
 }
 
-// A plane cannot come up between points, and what is rounded by a radius R does so by no more than edge² / 6R.
+// Whether edges and faces need no test. A plane cannot stand out between points, and a shape that is rounded by a
+// radius R stands out of a triangle by at most edge² / (6·R).
 static bool is_too_round(const ObstacleSearch *search, uint32_t leaf)
 {
     const carom_shape *shape = search->shape;
     if (shape->category != CATEGORY_CONVEX || shape->solid.kind == CONVEX_HALF_SPACE)
         return shape->category == CATEGORY_CONVEX;
     return shape->solid.radius > 0 && !soft_is_solid(search->body->model) &&
-           squared_longest_edge(search->body, leaf) <= 6 * search->slack * shape->solid.radius;
+           squared_longest_edge(search->body, leaf) <= 6 * search->tolerance * shape->solid.radius;
 }
 
 // A convex shape lies wholly behind the plane where it is nearest to `center`, so points that keep clear of that plane
@@ -258,11 +273,12 @@ static bool keeps_clear(const ObstacleSearch *search, const FeatureNode *leaf, D
         least = mind(least, dvec3_dot(body->view.points[points[i]], normal) + closing);
         fastest = maxd(fastest, dvec3_length_squared(velocity));
     }
-    return least - sqrt(fastest) * search->duration / 4 > level;
+    return least - sqrt(fastest) * search->duration * TRAVEL_MARGIN > level;
 }
 
 static void search_node(const ObstacleSearch *search, uint32_t index)
 {
+    assert(index < search->body->model->tree.nodes.count);
     const SoftObstacle *obstacle = search->obstacle;
     search->body->work.obstacle_tests++;
     SoftSphere sphere = node_sphere(search->body, index);
@@ -295,32 +311,35 @@ static void search_tree(const ObstacleSearch *search)
 
 void obstacles_search(SoftBody *body, SoftObstacle *obstacle, SoftNeighbour *neighbour, double duration)
 {
+    assert(obstacle->shape && duration > 0);
+    assert(!(body->relative_speed < 0) || body->model->kind == SOFT_MODAL);
     const carom_soft_model *model = body->model;
     const carom_shape *shape = obstacle->shape;
-    double turning =
-        shape_rotation_bound(shape, narrow_rotation(obstacle->rotation), narrow(dvec3_scale(obstacle->spin, duration)));
+    double turning = shape_rotation_bound(shape, narrow_rotation(obstacle->rotation),
+                                          narrow(dvec3_scale(obstacle->angular_velocity, duration)));
     double margin = contact_margin(model) + turning + dvec3_length(obstacle->acceleration) * duration * duration;
-    double travel = (body->sway + dvec3_distance(body->view.velocities[0], obstacle->velocity)) * duration;
-    // Edges keep off the surface if they can, as the field is smooth only outside it. All must keep off a shell, which
-    // has no inside to say which way is out. Points keep a hair off anyway: just within a corner, out may be sideways.
-    double slack = allowed_bulge(model);
-    double radius = shape->inner_radius > 0 ? model->radius : maxd(model->radius, 2 * slack);
+    double travel = (body->relative_speed + dvec3_distance(body->view.velocities[0], obstacle->velocity)) * duration;
+    // Edges stay off the surface if they can, because the field is smooth only outside it. On an open shell every
+    // feature must, since no inside says which way is out.
+    double tolerance = contact_tolerance(model);
+    double radius = shape->inner_radius > 0 ? model->radius : maxd(model->radius, 2 * tolerance);
     ObstacleSearch search = {body,
                              obstacle,
                              shape,
                              neighbour,
                              duration,
-                             slack,
-                             .radius = maxd(radius, slack / 8),
-                             .clearance = radius > 0 ? radius / 2 : -slack,
+                             tolerance,
+                             .radius = maxd(radius, tolerance * SURFACE_OFFSET),
+                             .clearance = radius > 0 ? radius / 2 : -tolerance,
                              .margin = margin,
-                             .reach = radius + margin + 1.25 * travel};
+                             .reach = radius + margin + (1 + TRAVEL_MARGIN) * travel};
     search_tree(&search);
 
-    // A small body that is struck off centre may roll over its contacts within a substep. The ball within it cannot.
+    // A small body that is hit off centre may roll over its contacts within a substep. Its inscribed sphere cannot, so
+    // that is searched too.
     bool solid_center = shape->category == CATEGORY_CONVEX || shape->radius < model->spacing;
     if (obstacle->movable && solid_center && shape->symmetry != SYMMETRY_SPHERICAL &&
-        travel + turning > shape->inner_radius / 4) {
+        travel + turning > shape->inner_radius * CORE_TRAVEL) {
         float inner = shape->inner_radius;
         carom_shape core = {.solid = {.kind = CONVEX_POINT, .radius = inner, .size = inner},
                             .bounds = aabb_around((Vec3){0}, vec3_splat(inner)),

@@ -1,15 +1,15 @@
 // Walking two trees, or one against itself, down to pairs of features.
 #include "soft/contact/pairs.h"
+#include "soft/contact/constants.h"
 
-enum { WIDEST_PATCH = 16 };          // cells
-static const float open_fold = 0.2f; // the cosine between either side of a fold and the way that it points
+_Static_assert(CLUSTER_FEATURES <= 32, "a leaf's features must fit in a mask");
 
 typedef struct {
     SoftBody *a, *b;
     PairKind kind;
     PairVisitor *visit;
     void *context;
-    Float4 below, above; // what takes b's boxes to a's origin, and pads them for both
+    Float4 below, above; // added to b's lower and upper bounds, these move them to a's origin and pad them
     float pad;
     int64_t tests_left;
     bool refused; // by the visitor
@@ -22,7 +22,7 @@ static bool boxes_meet(const MovingBox *a, const MovingBox *b)
     return !mask4_bits(before | after);
 }
 
-// A box of the second body about the first's origin, or the other way round, with the padding of both.
+// Moves a box of one body to the other's origin, and pads it for both.
 static MovingBox seen_by_other(const PairSearch *search, bool second, MovingBox box)
 {
     Float4 below = second ? search->below : -search->above, above = second ? search->above : -search->below;
@@ -31,6 +31,7 @@ static MovingBox seen_by_other(const PairSearch *search, bool second, MovingBox 
 
 static const SweepNode *node_of(SoftBody *body, uint32_t index)
 {
+    assert(index < body->sweep.nodes.count);
     const SweepNode *node = &body->sweep.nodes.items[index];
     return node->fitted ? node : sweep_fit_lazily(body, index);
 }
@@ -44,8 +45,8 @@ static inline bool share_point(const uint32_t *a, uint32_t a_count, const uint32
     return shared;
 }
 
-// Whether the normals of two nodes all lean one way, by more than a cosine.
-static inline bool lean_together(const SweepNode *a, const SweepNode *b, float cosine)
+// Whether all the normals of two nodes lie within a cone about their mean, whose half-angle has about this cosine.
+static inline bool normals_within_cone(const SweepNode *a, const SweepNode *b, float cosine)
 {
     Float4 least = float4_min(a->least_normal, b->least_normal);
     Float4 greatest = float4_max(a->greatest_normal, b->greatest_normal);
@@ -53,19 +54,19 @@ static inline bool lean_together(const SweepNode *a, const SweepNode *b, float c
     return lean[0] + lean[1] + lean[2] > cosine * (squares[0] + squares[1] + squares[2]) / 2;
 }
 
-// A small connected patch whose normals all lean one way cannot cross itself (Volino and Magnenat-Thalmann 1994). One
-// that is wider than two leaves must also be clear of folding shut.
+// A small connected patch whose normals all lie in one hemisphere cannot cross itself (Volino and Magnenat-Thalmann
+// 1994). A patch of more than two leaves must also not be about to fold shut.
 static inline bool form_smooth_patch(const SoftBody *body, uint32_t first, uint32_t second)
 {
     const FeatureTree *tree = &body->model->tree;
     const FeatureNode *p = &tree->nodes.items[first], *q = &tree->nodes.items[second];
     const SweepNode *a = &body->sweep.nodes.items[first], *b = &body->sweep.nodes.items[second];
     bool leaves = !p->right && !q->right;
-    if (body->model->kind == SOFT_SHEET)
+    if (body->model->kind == SOFT_CLOTH)
         return aabb_overlaps(p->rest, q->rest) &&
-               2 * vec3_largest(aabb_half(aabb_union(p->rest, q->rest))) <= WIDEST_PATCH &&
-               lean_together(a, b, leaves ? 0 : open_fold);
-    return leaves && tree->faces.count && lean_together(a, b, 0) &&
+               2 * vec3_largest(aabb_half(aabb_union(p->rest, q->rest))) <= MAX_SMOOTH_PATCH &&
+               normals_within_cone(a, b, leaves ? 0 : OPEN_FOLD_COSINE);
+    return leaves && tree->faces.count && normals_within_cone(a, b, 0) &&
            share_point(tree->points.items + p->points.first, p->points.count, tree->points.items + q->points.first,
                        q->points.count);
 }
@@ -76,8 +77,8 @@ typedef struct {
     bool second;
 } LeafSide;
 
-// Notes, for each point of a leaf, the sides of the other's box and slab beyond which it stays. A feature whose points
-// share one is clear. Returns false if the whole leaf is.
+// Gives each point of a leaf an outcode: a bit for each side of the other leaf's box and slab that it stays beyond. A
+// feature whose points share a bit cannot touch that leaf. Returns false if all the points share one.
 static bool mark_sides(const PairSearch *search, const LeafSide *side, const SweepNode *other)
 {
     MovingBox box = seen_by_other(search, !side->second, other->box);
@@ -100,20 +101,22 @@ static bool mark_sides(const PairSearch *search, const LeafSide *side, const Swe
     return !shared;
 }
 
-static inline uint32_t shortlist_features(const LeafSide *side, uint32_t size, SoftFeature *parts)
+static inline uint32_t shortlist_features(const LeafSide *side, uint32_t size, SoftFeature *features)
 {
+    assert(size >= 1 && size <= 3);
+    assert(maxu(side->leaf->own_count, maxu(side->leaf->edges.count, side->leaf->faces.count)) <= CLUSTER_FEATURES);
     const FeatureTree *tree = &side->body->model->tree;
     const FeatureNode *leaf = side->leaf;
     const uint8_t *sides = side->body->sweep.sides.items + side->second;
     uint32_t count = size == 1 ? leaf->own_count : size == 2 ? leaf->edges.count : leaf->faces.count, kept = 0;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t point = size == 1 ? tree->points.items[leaf->points.first + i] : 0;
-        SoftFeature part = size == 1   ? (SoftFeature){1, {point, point, point}}
-                           : size == 2 ? tree->edges.items[leaf->edges.first + i]
-                                       : tree->faces.items[leaf->faces.first + i];
-        parts[kept] = part;
-        kept +=
-            !(sides[2 * part.points[0]] & sides[2 * part.points[1]] & (size == 3 ? sides[2 * part.points[2]] : 0xff));
+        SoftFeature feature = size == 1   ? (SoftFeature){1, {point, point, point}}
+                              : size == 2 ? tree->edges.items[leaf->edges.first + i]
+                                          : tree->faces.items[leaf->faces.first + i];
+        features[kept] = feature;
+        kept += !(sides[2 * feature.points[0]] & sides[2 * feature.points[1]] &
+                  (size == 3 ? sides[2 * feature.points[2]] : 0xff));
     }
     return kept;
 }
@@ -127,7 +130,7 @@ static inline Float4 dot_four(const Float4 vectors[4], Float4 axis)
     return (Float4){ab[0], ab[1], cd[0], cd[1]} + (Float4){ab[2], ab[3], cd[2], cd[3]};
 }
 
-// Whether a plane square to the line between their middles keeps a point and a face, or two edges, apart throughout.
+// A separating-axis test of a point and a face, or of two edges, along the line between their middles, at both times.
 static inline bool stay_apart(const PairSearch *search, const LeafSide *one, const SoftFeature *a,
                               const LeafSide *other, const SoftFeature *b)
 {
@@ -154,11 +157,11 @@ pair_features(PairSearch *search, const LeafSide *one, uint32_t one_size, const 
     bool self = search->a == search->b, twice = self && one->leaf == other->leaf && one_size == other_size;
     for (uint32_t i = 0; second_count && i < first_count; i++) {
         MovingBox box = seen_by_other(search, one->second, feature_box(&one->body->sweep, first[i].points, one_size));
-        uint32_t meeting = 0;
+        uint32_t overlaps = 0;
         for (uint32_t j = twice ? i + 1 : 0; j < second_count; j++)
-            meeting |= (uint32_t)boxes_meet(&box, &boxes[j]) << j;
-        for (; meeting; meeting &= meeting - 1) {
-            const SoftFeature *a = &first[i], *b = &second[__builtin_ctz(meeting)];
+            overlaps |= (uint32_t)boxes_meet(&box, &boxes[j]) << j;
+        for (; overlaps; overlaps &= overlaps - 1) {
+            const SoftFeature *a = &first[i], *b = &second[__builtin_ctz(overlaps)];
             search->tests_left--;
             if (one_size < 3 && ((self && share_point(a->points, one_size, b->points, other_size)) ||
                                  stay_apart(search, one, a, other, b)))
@@ -171,6 +174,7 @@ pair_features(PairSearch *search, const LeafSide *one, uint32_t one_size, const 
 
 static void pair_leaves(PairSearch *search, uint32_t first, uint32_t second)
 {
+    assert(!search->a->model->tree.nodes.items[first].right && !search->b->model->tree.nodes.items[second].right);
     SoftBody *a = search->a, *b = search->b;
     search->tests_left -= FEATURE_TEST_COST;
     LeafSide one = {a, &a->model->tree.nodes.items[first], false},
@@ -185,7 +189,8 @@ static void pair_leaves(PairSearch *search, uint32_t first, uint32_t second)
     pair_features(search, &one, 1, &other, 3);
     if (a != b || first != second)
         pair_features(search, &other, 1, &one, 3);
-    // Solids have points enough, and once their edges have crossed nothing tells which way to part them.
+    // Two solids test no edges. Their points are dense enough, and once two edges have crossed nothing says which way
+    // is out.
     if (!soft_is_solid(a->model) || !soft_is_solid(b->model))
         pair_features(search, &one, 2, &other, 2);
 }
@@ -219,6 +224,7 @@ static void pair_nodes(PairSearch *search, uint32_t first, uint32_t second)
 
 static void pair_within(PairSearch *search, uint32_t index)
 {
+    assert(search->a == search->b);
     uint32_t right = search->a->model->tree.nodes.items[index].right;
     if (!right) {
         pair_nodes(search, index, index);
@@ -231,6 +237,8 @@ static void pair_within(PairSearch *search, uint32_t index)
 
 bool sweep_pairs(SoftBody *a, SoftBody *b, PairKind kind, PairVisitor *visit, void *context)
 {
+    assert(a->sweep.nodes.count == a->model->tree.nodes.count && b->sweep.nodes.count == b->model->tree.nodes.count);
+    assert(!is_paused(a) && !is_paused(b));
     if (a->over_budget || b->over_budget)
         return false;
     Vec3 offset = narrow(dvec3_sub(b->sweep.origin, a->sweep.origin));

@@ -9,11 +9,11 @@ typedef struct {
 } FeaturePair;
 
 typedef enum {
-    PAIRS_THAT_TOUCH, // which share no point
-    PAIRS_THAT_CROSS, // faces, which may
+    PAIRS_THAT_TOUCH, // a point and a face, or two edges, that share no point
+    PAIRS_THAT_CROSS, // two faces, which may share points
 } PairKind;
 
-// Returns false if it has no room for more, which ends the search.
+// Returns false if it can take no more, which ends the search.
 typedef bool PairVisitor(void *context, const FeaturePair *pair);
 
 // Visits the pairs whose swept boxes meet, and of which at least one feature has changed; `a` may be `b`. If the

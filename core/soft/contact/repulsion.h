@@ -1,4 +1,5 @@
-// Contact among soft bodies, and of each with itself: the first of Bridson, Fedkiw and Anderson's three defences.
+// Repulsion among soft bodies and within each: the first of the three stages of Bridson, Fedkiw and Anderson (2002).
+// impacts.h has the other two.
 #pragma once
 
 #include "soft/contact/pairs.h"
@@ -7,46 +8,46 @@
 // Two features that may touch within the tick.
 typedef struct {
     FeaturePair pair;
-    Dvec3 normal; // towards the first, as last seen; it tells the sides apart if they cross
+    Dvec3 normal; // towards the first, as last seen; it tells which side is which if they cross
     double gap;   // that they keep
     double depth; // of a point behind a solid's face
-    bool close;   // it would come so near that it might cross, even if its points go much as expected
-    bool steady;  // it will slide so little that the sites found now serve all through the tick
+    bool close;   // it might cross even if its points move as predicted
+    bool steady;  // it slides so little that `weights` serve for the whole tick
     double weights[2][3];
 } NearPair;
 
 typedef struct {
     SoftSurfacePoint surface_points[2];
     ContactRow row;
-    bool backed[2];
-    bool parting; // it draws a tangle apart, with a limited force, as a pin may hold that fast
+    bool supported[2];
+    bool untangling; // it draws a tangle apart, with a limited force
 } SoftContact;
 
 typedef ARRAY(NearPair) NearPairArray;
 typedef ARRAY(SoftContact) SoftContactArray;
 
-// Fills in the sites where two features come nearest, given their bodies' points, and returns the way from the second
-// to the first.
+// Finds the closest points of two features, given their bodies' points. Returns the vector from the second to the
+// first.
 Dvec3 nearest_surface_points(const FeaturePair *pair, const Dvec3 *a_points, const Dvec3 *b_points,
                              SoftSurfacePoint surface_points[2]);
 
 // Whether the two may pass through each other: both are in a tangle, or either is overstretched.
-bool pair_is_loose(const FeaturePair *pair);
+bool pair_passes_through(const FeaturePair *pair);
 
-// What to pad a body's sweep by, from where it stands to where it is heading, for repulsion_find.
+// The padding that repulsion_find needs on a body's sweep, from its present points to its predicted ones.
 double repulsion_reach(const SoftBody *body);
 
-// How far a point may end from where it was heading, with no pair crossing but those that are `close`.
+// How far a point may end from its prediction while only the `close` pairs can have crossed.
 double repulsion_leeway(const SoftBody *body);
 
 // Appends the pairs that may touch within the tick, or none if the bodies' budgets do not cover them all.
 void repulsion_find(SoftBody *a, SoftBody *b, NearPairArray *pairs);
 
 // Appends a contact if the pair may touch within the substep.
-void repulsion_refresh(NearPair *near, double substep, SoftContactArray *contacts);
+void repulsion_refresh(NearPair *near_pair, double substep, SoftContactArray *contacts);
 
-// Lends the backing of what lies on something fixed to the layers that lie on it.
-void repulsion_stack(const SoftContactArray *contacts);
+// Passes support up from what lies on something fixed to the layers that lie on it.
+void repulsion_propagate_support(const SoftContactArray *contacts);
 
 void repulsion_prepare(SoftContactArray *contacts);
 void repulsion_solve(SoftContactArray *contacts, StepMoment moment);

@@ -1,14 +1,13 @@
 // Finding the features of soft bodies that may touch within a tick, and their contacts in each substep.
 #include "geometry/triangle.h"
+#include "soft/contact/constants.h"
+#include "soft/contact/internal_edges.h"
 #include "soft/contact/repulsion.h"
-#include "soft/contact/seams.h"
-
-static const double close_share = 0.7; // of the gap
-static const double square = 0.95;     // a cosine above which a point is straight behind a face
 
 static Dvec3 nearest_weights(const FeaturePair *pair, const Dvec3 first[2], const Dvec3 second[3],
                              SoftSurfacePoint surface_points[2])
 {
+    assert(pair->first.count + pair->second.count == 4 && pair->first.count <= 2);
     if (pair->first.count == 1) {
         TrianglePoint on_face = triangle_closest(&(Triangle){{second[0], second[1], second[2]}}, first[0]);
         surface_points[0] = (SoftSurfacePoint){pair->a, pair->first, {1}};
@@ -30,9 +29,9 @@ Dvec3 nearest_surface_points(const FeaturePair *pair, const Dvec3 *a_points, con
                            (Dvec3[]){b_points[q[0]], b_points[q[1]], b_points[q[2]]}, surface_points);
 }
 
-bool pair_is_loose(const FeaturePair *pair)
+bool pair_passes_through(const FeaturePair *pair)
 {
-    const uint8_t *a = pair->a->loose.items, *b = pair->b->loose.items;
+    const uint8_t *a = pair->a->pass_through.items, *b = pair->b->pass_through.items;
     const uint32_t *p = pair->first.points, *q = pair->second.points;
     int first = a[p[0]] | a[p[1]], second = b[q[0]] | b[q[1]] | b[q[2]];
     return (first && second) || (first | second) & POINT_OVERSTRETCHED;
@@ -40,7 +39,7 @@ bool pair_is_loose(const FeaturePair *pair)
 
 static double repulsion_margin(const carom_soft_model *model)
 {
-    return soft_is_solid(model) ? contact_margin(model) : 0.3 * model->soft_radius;
+    return soft_is_solid(model) ? contact_margin(model) : REPULSION_MARGIN * model->soft_radius;
 }
 
 double repulsion_reach(const SoftBody *body)
@@ -50,56 +49,63 @@ double repulsion_reach(const SoftBody *body)
 
 double repulsion_leeway(const SoftBody *body)
 {
-    return mind(0.95 * close_share * body->model->soft_radius, 0.15 * body->model->spacing);
+    return mind(LEEWAY_SAFETY * CLOSE_GAP * body->model->soft_radius, MAX_LEEWAY * body->model->spacing);
 }
 
 static Dvec3 face_normal(const SoftFeature *face, const Dvec3 *points)
 {
+    assert(face->count == 3);
     return dvec3_unit(
         triangle_cross(&(Triangle){{points[face->points[0]], points[face->points[1]], points[face->points[2]]}}));
 }
 
-// Features of one body keep no farther apart than they lie at rest; in a solid, only those that face each other.
-static double own_gap(const FeaturePair *pair, double gap)
+// The gap that two features of one body keep, or 0 if they are so near at rest that they must not collide.
+static double self_gap(const FeaturePair *pair, double gap)
 {
+    assert(pair->a == pair->b);
     const carom_soft_model *model = pair->a->model;
-    if (model->kind == SOFT_SHEET)
+    if (model->kind == SOFT_CLOTH)
         return gap;
     SoftSurfacePoint surface_points[2];
     Dvec3 at_rest = nearest_surface_points(pair, model->rest, model->rest, surface_points);
     double distance = dvec3_length(at_rest);
     if (soft_is_solid(model))
-        return distance > 3 * model->spacing ||
-                       dvec3_dot(at_rest, face_normal(&pair->second, model->rest)) > 0.7 * distance + gap
+        return distance > SOLID_SELF_DISTANCE * model->spacing ||
+                       dvec3_dot(at_rest, face_normal(&pair->second, model->rest)) >
+                           SOLID_FACING_COSINE * distance + gap
                    ? gap
                    : 0;
-    // A strand must be free to bend round its own thickness.
+    // Different strands always collide. One strand must be free to bend round its own thickness.
     if (model->kind == SOFT_STRANDS &&
         pair->first.points[0] / (model->def.segments + 1) != pair->second.points[0] / (model->def.segments + 1))
         return gap;
-    return distance > 1.5 * gap ? gap : 0;
+    return distance > SELF_DISTANCE * gap ? gap : 0;
 }
 
-// A solid has an inside, so a point behind its face is known to be on the wrong side.
-static bool take_side(NearPair *near, double distance)
+// A solid has an inside, so a point behind its face is pushed out by the face's normal. Returns false if the point is
+// too deep, or beside the face, for that to be the way out.
+static bool orient_by_solid(NearPair *near_pair, double distance)
 {
-    const FeaturePair *pair = &near->pair;
+    assert(near_pair->pair.first.count == 1 && soft_is_solid(near_pair->pair.b->model));
+    const FeaturePair *pair = &near_pair->pair;
     Dvec3 outwards = face_normal(&pair->second, pair->b->view.points);
-    double facing = dvec3_dot(outwards, near->normal);
-    if (distance > 1e-6 * near->gap && facing >= 0)
+    double facing = dvec3_dot(outwards, near_pair->normal);
+    if (distance > MIN_NORMAL_DISTANCE * near_pair->gap && facing >= 0)
         return true;
-    near->normal = outwards;
-    near->depth = distance;
-    return distance < pair->b->model->def.shape->inner_radius && (facing < -square || distance < near->gap / 2);
+    near_pair->normal = outwards;
+    near_pair->depth = distance;
+    return distance < pair->b->model->def.shape->inner_radius &&
+           (facing < -BEHIND_COSINE || distance < near_pair->gap / 2);
 }
 
 static bool is_within(const SoftSurfacePoint *surface_point)
 {
-    return surface_point->part.count == 1 || (surface_point->weights[0] > 0 && surface_point->weights[1] > 0 &&
-                                              (surface_point->part.count == 2 || surface_point->weights[2] > 0));
+    return surface_point->feature.count == 1 || (surface_point->weights[0] > 0 && surface_point->weights[1] > 0 &&
+                                                 (surface_point->feature.count == 2 || surface_point->weights[2] > 0));
 }
 
-// Over the tick, the least that any two corners are apart along a direction, and the most that they move apart.
+// Returns the least distance along a direction between two predicted corners. `slide` gets the most that two corners
+// move against each other in the tick.
 static double least_apart(const FeaturePair *pair, Dvec3 direction, double *slide)
 {
     double least = INFINITY, squared = 0;
@@ -107,9 +113,9 @@ static double least_apart(const FeaturePair *pair, Dvec3 direction, double *slid
         for (uint32_t j = 0; j < pair->second.count; j++) {
             uint32_t p = pair->first.points[i], q = pair->second.points[j];
             Dvec3 now = dvec3_sub(pair->a->view.points[p], pair->b->view.points[q]);
-            Dvec3 ahead = dvec3_sub(pair->a->ahead.items[p], pair->b->ahead.items[q]);
-            least = mind(least, dvec3_dot(ahead, direction));
-            squared = maxd(squared, dvec3_length_squared(dvec3_sub(ahead, now)));
+            Dvec3 predicted = dvec3_sub(pair->a->predicted.items[p], pair->b->predicted.items[q]);
+            least = mind(least, dvec3_dot(predicted, direction));
+            squared = maxd(squared, dvec3_length_squared(dvec3_sub(predicted, now)));
         }
     }
     *slide = sqrt(squared);
@@ -124,26 +130,26 @@ static void keep_if_near(NearPairArray *pairs, const FeaturePair *pair)
     double distance = dvec3_length(between), gap = a->model->soft_radius + b->model->soft_radius, slide;
     Dvec3 normal = dvec3_scale(between, 1 / (distance + DBL_MIN));
     double least = mind(distance, least_apart(pair, normal, &slide));
-    if (least > repulsion_reach(a) + repulsion_reach(b) || pair_is_loose(pair))
+    if (least > repulsion_reach(a) + repulsion_reach(b) || pair_passes_through(pair))
         return;
-    NearPair near = {*pair,
-                     normal,
-                     gap,
-                     0,
-                     least < close_share * gap,
-                     slide < maxd(gap, mind(a->model->spacing, b->model->spacing) / 10) / 2,
-                     {{0}}};
-    // Where an edge is nearest at its end, that point meets a face too.
-    if (near.steady && !near.close && pair->first.count == 2 && a->model->faces.count && b->model->faces.count &&
-        !(is_within(&surface_points[0]) && is_within(&surface_points[1])))
+    NearPair near_pair = {*pair,
+                          normal,
+                          gap,
+                          0,
+                          least < CLOSE_GAP * gap,
+                          slide < maxd(gap, mind(a->model->spacing, b->model->spacing) / STEADY_SPACINGS) / 2,
+                          {{0}}};
+    // If an edge is closest at its end, a pair of that point and a face gives the same contact.
+    if (near_pair.steady && !near_pair.close && pair->first.count == 2 && a->model->faces.count &&
+        b->model->faces.count && !(is_within(&surface_points[0]) && is_within(&surface_points[1])))
         return;
-    if (a == b && (near.gap = own_gap(pair, gap)) == 0)
+    if (a == b && (near_pair.gap = self_gap(pair, gap)) == 0)
         return;
     for (int side = 0; side < 2; side++)
-        memcpy(near.weights[side], surface_points[side].weights, sizeof near.weights[side]);
+        memcpy(near_pair.weights[side], surface_points[side].weights, sizeof near_pair.weights[side]);
     bool sided = pair->first.count == 1 && soft_is_solid(b->model);
-    if (sided ? take_side(&near, distance) : distance > 1e-6 * near.gap)
-        array_push(pairs, near);
+    if (sided ? orient_by_solid(&near_pair, distance) : distance > MIN_NORMAL_DISTANCE * near_pair.gap)
+        array_push(pairs, near_pair);
 }
 
 typedef struct {
@@ -161,6 +167,7 @@ static bool consider_pair(void *context, const FeaturePair *pair)
 // A point inside a solid leaves by the nearest face alone.
 static void drop_deeper_faces(NearPairArray *pairs, uint32_t first)
 {
+    assert(first <= pairs->count);
     for (int stage = 0; stage < 2; stage++) {
         for (uint32_t i = first; i < pairs->count; i++) {
             const FeaturePair *pair = &pairs->items[i].pair;
@@ -174,15 +181,17 @@ static void drop_deeper_faces(NearPairArray *pairs, uint32_t first)
     }
     uint32_t kept = first;
     for (uint32_t i = first; i < pairs->count; i++) {
-        const NearPair *near = &pairs->items[i];
-        if (near->depth == 0 || near->depth <= 1.01 * near->pair.a->depths.items[near->pair.first.points[0]])
-            pairs->items[kept++] = *near;
+        const NearPair *near_pair = &pairs->items[i];
+        if (near_pair->depth == 0 ||
+            near_pair->depth <= NEAREST_FACE_RATIO * near_pair->pair.a->depths.items[near_pair->pair.first.points[0]])
+            pairs->items[kept++] = *near_pair;
     }
     pairs->count = kept;
 }
 
 void repulsion_find(SoftBody *a, SoftBody *b, NearPairArray *pairs)
 {
+    assert(a->swept && b->swept);
     uint32_t first = pairs->count;
     uint64_t cost = (uint64_t)NEAR_PAIR_COST * maxu(contact_cost(a), contact_cost(b));
     uint64_t capacity = budget_joint(&a->budget.near_pairs, &b->budget.near_pairs);
@@ -199,60 +208,63 @@ void repulsion_find(SoftBody *a, SoftBody *b, NearPairArray *pairs)
         drop_deeper_faces(pairs, first);
 }
 
-static void read_corners(SoftBody *body, const SoftFeature *part, Dvec3 corners[3])
+static void read_corners(SoftBody *body, const SoftFeature *feature, Dvec3 corners[3])
 {
-    for (uint32_t k = 0; k < part->count; k++)
-        corners[k] = starting_point(body, part->points[k]);
+    for (uint32_t k = 0; k < feature->count; k++)
+        corners[k] = starting_point(body, feature->points[k]);
 }
 
-// Returns the distance along the normal, which it brings up to date; infinite if one has gone round the other.
-static double locate_surface_points(NearPair *near, SoftSurfacePoint surface_points[2])
+// Updates the closest points and the normal. Returns the signed distance, or infinity if one feature has gone round the
+// other's border.
+static double locate_surface_points(NearPair *near_pair, SoftSurfacePoint surface_points[2])
 {
-    const FeaturePair *pair = &near->pair;
-    if (near->steady) {
-        const double *first = near->weights[0], *second = near->weights[1];
+    const FeaturePair *pair = &near_pair->pair;
+    if (near_pair->steady) {
+        const double *first = near_pair->weights[0], *second = near_pair->weights[1];
         surface_points[0] = (SoftSurfacePoint){pair->a, pair->first, {first[0], first[1], first[2]}};
         surface_points[1] = (SoftSurfacePoint){pair->b, pair->second, {second[0], second[1], second[2]}};
         Dvec3 between =
             dvec3_sub(surface_point_position(&surface_points[0]), surface_point_position(&surface_points[1]));
-        return dvec3_dot(between, near->normal);
+        return dvec3_dot(between, near_pair->normal);
     }
     Dvec3 first[3] = {0}, second[3] = {0};
     read_corners(pair->a, &pair->first, first);
     read_corners(pair->b, &pair->second, second);
     Dvec3 between = nearest_weights(pair, first, second, surface_points);
     double distance = dvec3_length(between);
-    if (dvec3_dot(between, near->normal) < 0) {
+    if (dvec3_dot(between, near_pair->normal) < 0) {
         if (!(is_within(&surface_points[0]) && is_within(&surface_points[1])) &&
-            dvec3_dot(between, near->normal) > -square * distance)
+            dvec3_dot(between, near_pair->normal) > -BEHIND_COSINE * distance)
             return INFINITY;
         distance = -distance;
     }
-    if (fabs(distance) > 1e-6 * near->gap)
-        near->normal = dvec3_scale(between, 1 / distance);
+    if (fabs(distance) > MIN_NORMAL_DISTANCE * near_pair->gap)
+        near_pair->normal = dvec3_scale(between, 1 / distance);
     return distance;
 }
 
-void repulsion_refresh(NearPair *near, double substep, SoftContactArray *contacts)
+void repulsion_refresh(NearPair *near_pair, double substep, SoftContactArray *contacts)
 {
-    const FeaturePair *pair = &near->pair;
+    assert(substep > 0 && near_pair->gap > 0);
+    const FeaturePair *pair = &near_pair->pair;
     SoftSurfacePoint surface_points[2];
-    double distance = locate_surface_points(near, surface_points);
-    Dvec3 normal = near->normal,
+    double distance = locate_surface_points(near_pair, surface_points);
+    Dvec3 normal = near_pair->normal,
           approach = dvec3_sub(surface_point_velocity(&surface_points[1]), surface_point_velocity(&surface_points[0]));
-    if (distance - 1.5 * maxd(dvec3_dot(approach, normal) * substep, 0) >
-        near->gap + (repulsion_margin(pair->a->model) + repulsion_margin(pair->b->model)) / 2)
+    if (distance - APPROACH_SAFETY * maxd(dvec3_dot(approach, normal) * substep, 0) >
+        near_pair->gap + (repulsion_margin(pair->a->model) + repulsion_margin(pair->b->model)) / 2)
         return;
     double position = distance;
-    if (!near->steady && distance > 0 && !(is_within(&surface_points[0]) && is_within(&surface_points[1]))) {
-        normal = seams_skim(surface_points, dvec3_scale(normal, distance), near->gap, approach);
-        position *= dvec3_dot(normal, near->normal);
+    if (!near_pair->steady && distance > 0 && !(is_within(&surface_points[0]) && is_within(&surface_points[1]))) {
+        normal = grazing_normal(surface_points, dvec3_scale(normal, distance), near_pair->gap, approach);
+        position *= dvec3_dot(normal, near_pair->normal);
     }
     SoftContact contact = {
         {surface_points[0], surface_points[1]},
         {.normal = normal, .friction = sqrt(pair->a->model->def.friction * pair->b->model->def.friction)},
-        {surface_point_lean(&surface_points[0], normal), surface_point_lean(&surface_points[1], dvec3_negate(normal))},
+        {surface_point_claim_support(&surface_points[0], normal),
+         surface_point_claim_support(&surface_points[1], dvec3_negate(normal))},
         false};
-    row_start(&contact.row, distance - near->gap, position, 0.3 / substep);
+    row_start(&contact.row, distance - near_pair->gap, position, BAUMGARTE / substep);
     array_push(contacts, contact);
 }

@@ -3,11 +3,7 @@
 #include "base/random.h"
 #include "base/sort.h"
 #include "geometry/triangle.h"
-
-static const double steepest = 10;     // gradient, which has no bound where an edge lies nearly in the face
-static const double parting_rate = 10; // typical edges a second
-static const double fastest_parting = 1;
-static const double outward_bias = 0.3;
+#include "soft/contact/constants.h"
 
 static Triangle triangle_of(const SoftBody *body, const SoftFeature *face)
 {
@@ -15,9 +11,13 @@ static Triangle triangle_of(const SoftBody *body, const SoftFeature *face)
     return (Triangle){{points[face->points[0]], points[face->points[1]], points[face->points[2]]}};
 }
 
-// Takes the edge from corner `k` of the pair's first face through its second.
+// Tests the edge from corner `k` of the pair's first face against its second face. The gradient is
+//   G = R − N·(E·R) / (E·N)
+// for the edge E, the second face's normal N, and the contour's unit direction R into the first face.
 static bool find_crossing(const FeaturePair *pair, int k, EdgeCrossing *found)
 {
+    assert(k >= 0 && k < 3);
+    assert(pair->first.count == 3 && pair->second.count == 3);
     uint32_t start = pair->first.points[k], end = pair->first.points[(k + 1) % 3];
     for (int i = 0; pair->a == pair->b && i < 3; i++)
         if (pair->second.points[i] == start || pair->second.points[i] == end)
@@ -29,13 +29,13 @@ static bool find_crossing(const FeaturePair *pair, int k, EdgeCrossing *found)
     if ((before > 0) == (after > 0))
         return false;
     double along = before / (before - after);
-    Dvec3 place = dvec3_add_scaled(from, edge, along);
+    Dvec3 point = dvec3_add_scaled(from, edge, along);
     *found = (EdgeCrossing){.edge = {pair->a, {2, {start, end, end}}, {1 - along, along}},
                             .face = {pair->b, pair->second, {0}}};
     for (int i = 0; i < 3; i++) {
-        Triangle part = {{place, other.corners[(i + 1) % 3], other.corners[(i + 2) % 3]}};
-        double weight = dvec3_dot(triangle_cross(&part), normal) / dvec3_length_squared(normal);
-        if (weight < -1e-9)
+        Triangle piece = {{point, other.corners[(i + 1) % 3], other.corners[(i + 2) % 3]}};
+        double weight = dvec3_dot(triangle_cross(&piece), normal) / dvec3_length_squared(normal);
+        if (weight < -CROSSING_SLOP)
             return false;
         found->face.weights[i] = maxd(weight, 0);
     }
@@ -43,11 +43,11 @@ static bool find_crossing(const FeaturePair *pair, int k, EdgeCrossing *found)
     if (dvec3_dot(inwards, dvec3_cross(own_normal, edge)) < 0)
         inwards = dvec3_negate(inwards);
     found->gradient =
-        limited(dvec3_add_scaled(inwards, normal, -dvec3_dot(inwards, edge) / (after - before)), steepest);
+        limited(dvec3_add_scaled(inwards, normal, -dvec3_dot(inwards, edge) / (after - before)), MAX_CONTOUR_GRADIENT);
     return true;
 }
 
-// Returns the first crossing of the contour, and makes it the parent.
+// Returns the root of a crossing's contour, and compresses the path to it.
 static uint32_t contour_of(EdgeCrossing *crossings, uint32_t index)
 {
     uint32_t root = index;
@@ -67,7 +67,7 @@ static uint32_t contour_of(EdgeCrossing *crossings, uint32_t index)
 
 static uint32_t add_crossing(TangleFinder *finder, EdgeCrossing found)
 {
-    const uint32_t *ends = found.edge.part.points, *corners = found.face.part.points;
+    const uint32_t *ends = found.edge.feature.points, *corners = found.face.feature.points;
     uint64_t key = mix_bits(make_key(minu(ends[0], ends[1]), maxu(ends[0], ends[1])));
     key = mix_bits(key ^ make_key(corners[0], corners[1]));
     key = mix_bits(key ^ corners[2]) ^ make_key(found.face.body->index, found.edge.body->index);
@@ -81,7 +81,7 @@ static uint32_t add_crossing(TangleFinder *finder, EdgeCrossing found)
     return entry.value;
 }
 
-// Two faces meet along a piece of a contour, whose ends are crossings.
+// Two faces that cross share a segment of a contour, so the crossings at its ends are joined.
 static bool cross_faces(void *context, const FeaturePair *pair)
 {
     TangleFinder *finder = context;
@@ -108,20 +108,21 @@ static bool cross_faces(void *context, const FeaturePair *pair)
     return finder->crossings.count <= finder->limit;
 }
 
-// A contour that runs from border to border may keep its length whichever way things move; any steady way ends it.
-static Dvec3 parting_direction(const EdgeCrossing *root)
+// A contour from border to border may keep its length whichever way things move. So the gradient is biased by a fixed
+// direction, which ends it.
+static Dvec3 untangling_direction(const EdgeCrossing *root)
 {
     const SoftRecord *a = root->edge.body->view.record, *b = root->face.body->view.record;
     Dvec3 apart = dvec3_sub(dvec3_add(a->low, a->high), dvec3_add(b->low, b->high));
-    Triangle face = triangle_of(root->face.body, &root->face.part);
+    Triangle face = triangle_of(root->face.body, &root->face.feature);
     Dvec3 steady = dvec3_unit_or(apart, dvec3_unit(triangle_cross(&face)));
-    return dvec3_unit(dvec3_add_scaled(root->gradient, steady, outward_bias));
+    return dvec3_unit(dvec3_add_scaled(root->gradient, steady, UNTANGLING_BIAS));
 }
 
-static void loosen(const SoftSurfacePoint *surface_point)
+static void mark_tangled(const SoftSurfacePoint *surface_point)
 {
-    for (uint32_t k = 0; k < surface_point->part.count; k++)
-        surface_point->body->loose.items[surface_point->part.points[k]] |= POINT_TANGLED;
+    for (uint32_t k = 0; k < surface_point->feature.count; k++)
+        surface_point->body->pass_through.items[surface_point->feature.points[k]] |= POINT_TANGLED;
 }
 
 void tangle_finder_reset(TangleFinder *finder)
@@ -133,6 +134,7 @@ void tangle_finder_reset(TangleFinder *finder)
 
 bool untangle(TangleFinder *finder, SoftBody *a, SoftBody *b, SoftContactArray *contacts)
 {
+    assert(a->swept && b->swept);
     if (!a->model->faces.count || !b->model->faces.count || (soft_is_solid(a->model) && soft_is_solid(b->model)))
         return false;
     uint32_t first = finder->crossings.count;
@@ -147,15 +149,16 @@ bool untangle(TangleFinder *finder, SoftBody *a, SoftBody *b, SoftContactArray *
         if (root != &crossings[i])
             root->gradient = dvec3_add_scaled(root->gradient, crossings[i].gradient, crossings[i].flipped ? -1 : 1);
     }
-    double speed = mind(parting_rate * maxd(a->model->spacing, b->model->spacing), fastest_parting);
+    double speed = mind(UNTANGLING_RATE * maxd(a->model->spacing, b->model->spacing), MAX_UNTANGLING_SPEED);
     for (uint32_t i = first; i < finder->crossings.count; i++) {
-        const EdgeCrossing *place = &crossings[i];
-        Dvec3 normal = dvec3_scale(parting_direction(&crossings[place->parent]), place->flipped ? -1 : 1);
-        array_push(contacts, (SoftContact){.surface_points = {place->edge, place->face},
-                                           .row = {.normal = normal, .recovery = speed},
-                                           .parting = true});
-        loosen(&place->edge);
-        loosen(&place->face);
+        const EdgeCrossing *crossing = &crossings[i];
+        assert(crossing->parent >= first && crossings[crossing->parent].parent == crossing->parent);
+        Dvec3 normal = dvec3_scale(untangling_direction(&crossings[crossing->parent]), crossing->flipped ? -1 : 1);
+        array_push(contacts, (SoftContact){.surface_points = {crossing->edge, crossing->face},
+                                           .row = {.normal = normal, .recovery_speed = speed},
+                                           .untangling = true});
+        mark_tangled(&crossing->edge);
+        mark_tangled(&crossing->face);
     }
     return finder->crossings.count > first;
 }

@@ -4,6 +4,6 @@
 #include "math/wide.h"
 #include "soft/kernels/kernels.h"
 
-void PER_SET(straighten_sheet)(const SheetRecords *sheet, int way, float share);
-void PER_SET(unshear_sheet)(const SheetRecords *sheet, SheetDiagonal diagonal);
-float PER_SET(tighten_sheet)(const SheetRecords *sheet, SheetThread thread);
+void PER_SET(solve_cloth_bending)(const ClothRecords *cloth, int way, float share);
+void PER_SET(solve_cloth_shear)(const ClothRecords *cloth, ClothDiagonal diagonal);
+float PER_SET(solve_cloth_stretch)(const ClothRecords *cloth, ClothThread thread);

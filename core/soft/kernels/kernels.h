@@ -4,10 +4,10 @@
 #include "math/four.h"
 #include "math/precise.h"
 
-enum { ACROSS, DOWN }; // the ways that a sheet's threads run
+enum { ACROSS, DOWN }; // the ways that a cloth's threads run
 
-// A step of a sheet, in floats. They hold only differences and corrections, so a cloth is as exact anywhere in the
-// world. Masses count free points, and a share is the move for a unit of error.
+// A step of cloth, in floats. They hold only differences and corrections, so cloth is as accurate anywhere in the
+// world. Inverse masses are relative to a free point's, and a `share` is the correction for a unit of error.
 typedef struct {
     uint32_t counts[2]; // of points, each way
     uint32_t pitch;     // from one row's records to the next
@@ -15,9 +15,9 @@ typedef struct {
     Float4 *moves;      // of each point so far, and its inverse mass
     Float4 *travels;    // of each point in the step, before any move
     void *strip;        // SHEET_STRIP_BYTES for each point of the longest thread, on a cache line
-} SheetRecords;
+} ClothRecords;
 
-enum { SHEET_STRIP_BYTES = 10 * 64 };
+enum { CLOTH_STRIP_BYTES = 10 * 64 };
 
 // Two vectors past the last point, and one past the last previous place, must be readable.
 typedef struct {
@@ -25,32 +25,33 @@ typedef struct {
     const Dvec3 *previous; // NULL if the travels are not wanted
     const double *inverse_masses;
     double point_mass;
-} SheetSource;
+} ClothSource;
 
 typedef struct {
     bool rising;        // it runs from the top right of a cell, not the top left
     float rest, locked; // squared lengths
     float spring, damper, jam;
-} SheetDiagonal;
+} ClothDiagonal;
 
 typedef struct {
     int way;
     float length, compliance;
     float pull_limit;
     bool elastic;
-} SheetThread;
+} ClothThread;
 
 typedef struct {
-    // Keeps the points in `previous`, and moves them as their velocities and a change of those would.
-    void (*fly)(Dvec3 *points, Dvec3 *previous, const Dvec3 *velocities, uint32_t count, Dvec3 change, double step);
+    // Copies the points to `previous`, and moves each by (velocity + change)·step.
+    void (*predict_positions)(Dvec3 *points, Dvec3 *previous, const Dvec3 *velocities, uint32_t count, Dvec3 change,
+                              double step);
     void (*find_velocities)(Dvec3 *velocities, const Dvec3 *points, const Dvec3 *previous, uint32_t count, double step);
 
-    void (*load_sheet)(const SheetRecords *sheet, const SheetSource *source);
-    void (*straighten)(const SheetRecords *sheet, int way, float share);
-    void (*unshear)(const SheetRecords *sheet, SheetDiagonal diagonal);
-    float (*tighten)(const SheetRecords *sheet, SheetThread thread); // returns the greatest pull
-    void (*store_sheet)(const SheetRecords *sheet, Dvec3 *points);
+    void (*load_cloth)(const ClothRecords *cloth, const ClothSource *source);
+    void (*solve_bending)(const ClothRecords *cloth, int way, float share);
+    void (*solve_shear)(const ClothRecords *cloth, ClothDiagonal diagonal);
+    float (*solve_stretch)(const ClothRecords *cloth, ClothThread thread); // returns the greatest pull
+    void (*store_cloth)(const ClothRecords *cloth, Dvec3 *points);
 } SoftKernels;
 
-// Those of the instruction set with so many lanes.
+// The kernels of the instruction set with so many lanes.
 const SoftKernels *soft_kernels_of(uint32_t lanes);

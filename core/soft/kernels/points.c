@@ -6,8 +6,9 @@ enum { DOUBLES = LANES / 2 };
 typedef double WideDouble __attribute__((vector_size(8 * DOUBLES), aligned(8), may_alias));
 typedef double Double4 __attribute__((vector_size(32), aligned(8), may_alias));
 
-// Three of these hold DOUBLES whole points.
-static void fly(Dvec3 *points, Dvec3 *previous, const Dvec3 *velocities, uint32_t count, Dvec3 change, double step)
+// Three wide values hold DOUBLES whole points, so the points need no transposing.
+static void predict_positions(Dvec3 *points, Dvec3 *previous, const Dvec3 *velocities, uint32_t count, Dvec3 change,
+                              double step)
 {
     Dvec3 changes[DOUBLES];
     for (int i = 0; i < DOUBLES; i++)
@@ -39,7 +40,7 @@ static void find_velocities(Dvec3 *velocities, const Dvec3 *points, const Dvec3 
         velocities[at] = dvec3_scale(dvec3_sub(points[at], previous[at]), rate);
 }
 
-// It reads a double past each vector, and the fourth lane is no use.
+// It reads one double past each vector, so the result's fourth lane is garbage.
 KERNEL Float4 difference(const Dvec3 *to, const Dvec3 *from)
 {
     return __builtin_convertvector(*(const Double4 *)to - *(const Double4 *)from, Float4);
@@ -51,16 +52,18 @@ KERNEL Float4 with_fourth(Float4 vector, double fourth)
     return vector;
 }
 
-static void load_sheet(const SheetRecords *sheet, const SheetSource *source)
+static void load_cloth(const ClothRecords *cloth, const ClothSource *source)
 {
-    uint32_t across = sheet->counts[ACROSS], down = sheet->counts[DOWN];
+    assert(cloth->counts[ACROSS] >= 2 && cloth->counts[DOWN] >= 2);
+    assert(cloth->pitch >= cloth->counts[ACROSS]);
+    uint32_t across = cloth->counts[ACROSS], down = cloth->counts[DOWN];
     double point_mass = source->point_mass;
     for (size_t j = 0; j < down; j++) {
         const Dvec3 *row = source->points + j * across, *below = j + 1 < down ? row + across : row;
         const Dvec3 *slack = source->slack + j * across;
         const double *inverse_masses = source->inverse_masses + j * across;
-        Float4 *rightward = sheet->links[ACROSS] + j * sheet->pitch, *downward = sheet->links[DOWN] + j * sheet->pitch;
-        Float4 *moves = sheet->moves + j * sheet->pitch, *travels = sheet->travels + j * sheet->pitch;
+        Float4 *rightward = cloth->links[ACROSS] + j * cloth->pitch, *downward = cloth->links[DOWN] + j * cloth->pitch;
+        Float4 *moves = cloth->moves + j * cloth->pitch, *travels = cloth->travels + j * cloth->pitch;
         for (size_t i = 0; i < across; i++) {
             rightward[i] = with_fourth(difference(&row[i + 1], &row[i]), slack[i].x);
             downward[i] = with_fourth(difference(&below[i], &row[i]), slack[i].y);
@@ -71,21 +74,21 @@ static void load_sheet(const SheetRecords *sheet, const SheetSource *source)
     }
 }
 
-static void store_sheet(const SheetRecords *sheet, Dvec3 *points)
+static void store_cloth(const ClothRecords *cloth, Dvec3 *points)
 {
-    for (size_t j = 0; j < sheet->counts[DOWN]; j++) {
-        const Float4 *move = sheet->moves + j * sheet->pitch;
-        for (const Dvec3 *end = points + sheet->counts[ACROSS]; points < end; points++, move++)
+    for (size_t j = 0; j < cloth->counts[DOWN]; j++) {
+        const Float4 *move = cloth->moves + j * cloth->pitch;
+        for (const Dvec3 *end = points + cloth->counts[ACROSS]; points < end; points++, move++)
             *points = dvec3_add(*points, (Dvec3){(*move)[0], (*move)[1], (*move)[2]});
     }
 }
 
 const SoftKernels PER_SET(soft_kernels) = {
-    .fly = fly,
+    .predict_positions = predict_positions,
     .find_velocities = find_velocities,
-    .load_sheet = load_sheet,
-    .straighten = PER_SET(straighten_sheet),
-    .unshear = PER_SET(unshear_sheet),
-    .tighten = PER_SET(tighten_sheet),
-    .store_sheet = store_sheet,
+    .load_cloth = load_cloth,
+    .solve_bending = PER_SET(solve_cloth_bending),
+    .solve_shear = PER_SET(solve_cloth_shear),
+    .solve_stretch = PER_SET(solve_cloth_stretch),
+    .store_cloth = store_cloth,
 };

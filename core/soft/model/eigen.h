@@ -6,7 +6,7 @@
 typedef struct {
     SymmetricMatrix matrix; // with no negative eigenvalue
     double largest;         // no eigenvalue is above it
-    const Dvec3 *known;     // fields that index_run eigenvectors to leave out
+    const Dvec3 *known;     // fields that span the eigenvectors to leave out
     uint32_t known_count;
 } EigenProblem;
 

@@ -1,6 +1,7 @@
-// The elastic forces in a lattice. A cell's field is written in the basis 1, x, y, xy, z, xz, yz, xyz, where its
-// stiffness falls apart into a uniform strain, pure bending and twist. Bending carries no shear and lets the sides
-// bulge, so a beam that is one cell thick does not lock (after Belytschko and Bindeman 1993).
+// The elastic forces in a lattice of trilinear hexahedra. A cell's displacement is written in the basis 1, x, y, xy, z,
+// xz, yz, xyz, where its stiffness separates into uniform strain, bending and twist. Bending carries no shear and lets
+// the sides bulge, so a beam that is one cell thick does not lock (an assumed-strain element, after Belytschko and
+// Bindeman 1993).
 #include "soft/model/lattice.h"
 
 enum { X = 1, Y = 2, XY = 3, Z = 4, XZ = 5, YZ = 6, XYZ = 7 };
@@ -29,7 +30,8 @@ static inline void to_corners(Dvec3 values[8])
     }
 }
 
-// Replaces a displacement's coefficients with the gradient of the energy density. `rate` takes them to strains.
+// Replaces a displacement's coefficients with the gradient of the energy density. The uniform part is Hooke's law, σ =
+// 2·μ·ε + λ·tr(ε)·I. Multiplying a coefficient by `rate` gives a strain.
 static inline void to_stresses(const SoftLattice *lattice, Dvec3 rate, Dvec3 terms[8])
 {
     double shear = lattice->shear_modulus;
@@ -91,6 +93,7 @@ static inline Dmat3 deformation(const Dvec3 terms[8], Dvec3 rate)
 
 Dmat3 cell_deformation(const SoftLattice *lattice, uint32_t cell, const Dvec3 *nodes)
 {
+    assert(cell < lattice->cells.count);
     Dvec3 terms[8];
     gather(&lattice->cells.items[cell], nodes, terms);
     return deformation(terms, strain_rate(lattice));
@@ -102,7 +105,7 @@ Dquat rotate_towards(Dquat rotation, Dmat3 matrix)
     Dvec3 torque = dvec3_add(dvec3_add(dvec3_cross(axes.x, matrix.x), dvec3_cross(axes.y, matrix.y)),
                              dvec3_cross(axes.z, matrix.z));
     Dvec3 aligned = {dvec3_dot(axes.x, matrix.x), dvec3_dot(axes.y, matrix.y), dvec3_dot(axes.z, matrix.z)};
-    // The greatest curvature of the misfit; near a rotation this is Newton's step.
+    // The step is the torque over the misfit's greatest curvature, which near a rotation is Newton's step.
     double curvature = maxd(aligned.x + aligned.y + aligned.z - dvec3_smallest(aligned), 1);
     return dquat_unit(dquat_multiply((Dquat){torque.x, torque.y, torque.z, 2 * curvature}, rotation));
 }

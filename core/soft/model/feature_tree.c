@@ -2,8 +2,7 @@
 
 #include "base/hash_table.h"
 #include "base/sort.h"
-
-enum { DEEPEST_SPATIAL_SPLIT = 40 }; // below it, halving the count bounds the depth
+#include "soft/model/constants.h"
 
 typedef struct {
     FeatureTree *tree;
@@ -37,11 +36,11 @@ static void fill_leaf(TreeBuilder *builder, FeatureNode *leaf, IndexRun range)
     leaf->edges.first = tree->edges.count;
     leaf->faces.first = tree->faces.count;
     for (uint32_t i = range.first; i < range.first + range.count; i++) {
-        const SoftFeature *part = &builder->primitives[builder->order[i]];
-        if (part->count == 3)
-            array_push(&tree->faces, *part);
-        for (uint32_t k = 0; k < part->count; k++) {
-            uint32_t point = part->points[k], next = part->points[(k + 1) % part->count];
+        const SoftFeature *feature = &builder->primitives[builder->order[i]];
+        if (feature->count == 3)
+            array_push(&tree->faces, *feature);
+        for (uint32_t k = 0; k < feature->count; k++) {
+            uint32_t point = feature->points[k], next = feature->points[(k + 1) % feature->count];
             list_point(tree, leaf, point, claim(builder, point, NONE));
             if (claim(builder, point, next))
                 array_push(&tree->edges, (SoftFeature){2, {point, next, next}});
@@ -49,11 +48,14 @@ static void fill_leaf(TreeBuilder *builder, FeatureNode *leaf, IndexRun range)
     }
     leaf->edges.count = tree->edges.count - leaf->edges.first;
     leaf->faces.count = tree->faces.count - leaf->faces.first;
+    assert(leaf->own_count <= CLUSTER_FEATURES && leaf->edges.count <= CLUSTER_FEATURES &&
+           leaf->faces.count <= CLUSTER_FACES);
 }
 
-// Parts the range across the middle of its keys' longest side, and returns how many come first.
+// Partitions the range at the middle of its keys' longest side, and returns how many come first.
 static uint32_t split_range(TreeBuilder *builder, IndexRun range)
 {
+    assert(range.count > 1);
     uint32_t *order = builder->order + range.first, before = 0;
     Dvec3 low = builder->keys[order[0]], high = low;
     for (uint32_t i = 1; i < range.count; i++) {
@@ -74,6 +76,7 @@ static uint32_t split_range(TreeBuilder *builder, IndexRun range)
 
 static void build_node(TreeBuilder *builder, IndexRun range, uint32_t depth)
 {
+    assert(range.count > 0);
     FeatureTree *tree = builder->tree;
     uint32_t index = tree->nodes.count;
     FeatureNode node = {.points.first = tree->points.count};
@@ -81,7 +84,7 @@ static void build_node(TreeBuilder *builder, IndexRun range, uint32_t depth)
     if (range.count <= (builder->primitives->count == 3 ? CLUSTER_FACES : CLUSTER_SEGMENTS)) {
         fill_leaf(builder, &node, range);
     } else {
-        uint32_t before = depth < DEEPEST_SPATIAL_SPLIT ? split_range(builder, range) : 0;
+        uint32_t before = depth < MAX_SPATIAL_DEPTH ? split_range(builder, range) : 0;
         if (before == 0 || before == range.count)
             before = range.count / 2;
         build_node(builder, (IndexRun){range.first, before}, depth + 1);
@@ -94,6 +97,8 @@ static void build_node(TreeBuilder *builder, IndexRun range, uint32_t depth)
 
 void feature_tree_build(FeatureTree *tree, const SoftFeature *primitives, const Dvec3 *keys, uint32_t count)
 {
+    assert(count > 0 && !tree->nodes.count);
+    assert(primitives->count == 2 || primitives->count == 3);
     TreeBuilder builder = {.tree = tree, .primitives = primitives, .keys = keys, .order = allocate(uint32_t, count)};
     for (uint32_t i = 0; i < count; i++)
         builder.order[i] = i;

@@ -1,4 +1,5 @@
-// The points, edges and faces by which a soft body collides, in small clusters under a binary tree that never changes.
+// The points, edges and faces by which a soft body collides, in small clusters under a binary tree. Its topology never
+// changes; only its bounds are fitted again.
 #pragma once
 
 #include "base/array.h"
@@ -7,7 +8,7 @@
 
 enum { CLUSTER_FACES = 8, CLUSTER_SEGMENTS = 4, CLUSTER_FEATURES = 3 * CLUSTER_FACES };
 
-// A point, an edge or a face.
+// A point, an edge or a face. Its last index is repeated to fill `points`.
 typedef struct {
     uint32_t count, points[3];
 } SoftFeature;
@@ -20,9 +21,9 @@ typedef struct {
 typedef struct {
     uint32_t right;        // 0 for a leaf
     IndexRun points;       // all that lie below, with repeats among leaves
-    uint32_t own_count;    // a leaf's own points come first
+    uint32_t own_count;    // of the points that belong to this leaf, which come first
     IndexRun edges, faces; // a leaf's
-    Aabb rest;             // of the points below it; for a sheet, of their columns and rows
+    Aabb rest;             // of the points below it; for a cloth, of their columns and rows
 } FeatureNode;
 
 typedef struct {
@@ -35,10 +36,10 @@ typedef struct {
 void feature_tree_build(FeatureTree *tree, const SoftFeature *primitives, const Dvec3 *keys, uint32_t count);
 void feature_tree_free(FeatureTree *tree);
 
-static inline Dvec3 feature_center(const SoftFeature *part, const Dvec3 *points)
+static inline Dvec3 feature_center(const SoftFeature *feature, const Dvec3 *points)
 {
     Dvec3 sum = {0};
-    for (uint32_t i = 0; i < part->count; i++)
-        sum = dvec3_add(sum, points[part->points[i]]);
-    return dvec3_scale(sum, 1.0 / part->count);
+    for (uint32_t i = 0; i < feature->count; i++)
+        sum = dvec3_add(sum, points[feature->points[i]]);
+    return dvec3_scale(sum, 1.0 / feature->count);
 }

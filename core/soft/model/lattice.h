@@ -14,7 +14,7 @@ typedef struct {
 typedef struct {
     uint32_t nodes[8];
     double weights[8];
-    double inverse_mass; // as a push on the point feels it
+    double inverse_mass; // Σ weight² / mass over its nodes
 } EmbeddedPoint;
 
 typedef struct {
@@ -47,15 +47,16 @@ static inline Dvec3 embedded_value(const EmbeddedPoint *point, const Dvec3 *fiel
     return sum;
 }
 
-// The forces of corotated linear elasticity. Each cell's rotation is brought up to date from its last one. The stress
-// is that of the nodes moved on by `viscosity` seconds, which damps the fastest vibrations most.
+// The forces of corotated linear elasticity: f = −R·K·(Rᵀ·(x + β·v) − x₀) for each cell, with its rotation R, stiffness
+// K, rest nodes x₀ and β = `viscosity`, in seconds. The β term is Rayleigh damping. Each R takes one step from its last
+// value.
 void lattice_forces(const SoftLattice *lattice, const Dvec3 *nodes, const Dvec3 *velocities, double viscosity,
                     Dquat *rotations, Dvec3 *forces);
 
 // The stiffness matrix at rest, times small displacements.
 void lattice_stiffness(const SoftLattice *lattice, const Dvec3 *displacements, Dvec3 *product);
 
-// How a cell is stretched and turned, on average.
+// A cell's mean deformation gradient.
 Dmat3 cell_deformation(const SoftLattice *lattice, uint32_t cell, const Dvec3 *nodes);
 
 // One step towards the rotation that is nearest to a matrix, even a flat or mirrored one (Müller et al. 2016).

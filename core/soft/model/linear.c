@@ -1,5 +1,6 @@
 #include "soft/model/linear.h"
 
+#include <assert.h>
 #include <string.h>
 
 double field_dot(const Dvec3 *a, const Dvec3 *b, uint32_t size)
@@ -26,13 +27,15 @@ static double precondition(const LinearSystem *system, const Dvec3 *residual, Dv
 
 uint32_t conjugate_gradients(const LinearSystem *system, Dvec3 *right_side, Dvec3 *solution)
 {
+    assert(system->work && right_side != solution);
+    assert(system->tolerance > 0 && system->tolerance < 1);
     uint32_t size = system->matrix.size;
     Dvec3 *direction = system->work, *product = direction + size;
     memset(solution, 0, size * sizeof *solution);
     double error = precondition(system, right_side, direction);
     double goal = maxd(error * system->tolerance * system->tolerance, 1e-200);
     uint32_t round = 0;
-    for (; round < system->most_rounds && error > goal; round++) {
+    for (; round < system->max_iterations && error > goal; round++) {
         system->matrix.apply(system->matrix.context, direction, product);
         double curvature = field_dot(direction, product, size);
         if (!(curvature > 0))

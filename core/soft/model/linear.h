@@ -19,14 +19,14 @@ typedef struct {
     SymmetricMatrix matrix;      // positive definite
     const Dmat3 *preconditioner; // a block for each vector, or NULL; a zero block holds its vector at zero
     double tolerance;            // of the residual, as a share of the right-hand side
-    uint32_t most_rounds;
-    Dvec3 *work; // room for two fields
+    uint32_t max_iterations;
+    Dvec3 *work; // scratch for two fields
 } LinearSystem;
 
 // Preconditioned conjugate gradients, from zero. The right-hand side is used up. Returns the iterations taken.
 uint32_t conjugate_gradients(const LinearSystem *system, Dvec3 *right_side, Dvec3 *solution);
 
-// Of a unit mass at an offset.
+// The inertia tensor of a unit mass at an offset.
 static inline Dmat3 point_inertia(Dvec3 arm)
 {
     return dmat3_add(dmat3_diagonal(dvec3_splat(dvec3_length_squared(arm))), dmat3_outer(arm, dvec3_negate(arm)));
@@ -38,8 +38,9 @@ static inline Dvec3 random_vector(uint64_t *seed)
     return (Dvec3){x, y, random_between(seed, -1, 1)};
 }
 
-// The angular velocity of points with this angular momentum and this Σ mass·arm·armᵀ, even if they lie in a line.
-static inline Dvec3 spin_of(Dmat3 spread, Dvec3 angular_momentum)
+// The angular velocity of points with this angular momentum, where `spread` is Σ m·r·rᵀ. The inertia is raised by a
+// billionth, so that points in a line have one too.
+static inline Dvec3 angular_velocity_of(Dmat3 spread, Dvec3 angular_momentum)
 {
     double trace = (spread.x.x + spread.y.y + spread.z.z) * (1 + 1e-9);
     Dmat3 inertia = dmat3_add(dmat3_diagonal(dvec3_splat(trace)), dmat3_scale(spread, -1));

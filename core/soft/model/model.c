@@ -34,6 +34,7 @@ carom_soft_def carom_soft_defaults(carom_soft_type type)
 
 carom_status model_reserve_points(carom_soft_model *model, uint64_t count, const char *path, carom_error *error)
 {
+    assert(!model->rest);
     if (count > CAROM_MAX_SOFT_POINTS)
         return error_set(error, CAROM_ERROR_LIMIT, path, "makes %llu points; the limit is %d",
                          (unsigned long long)count, CAROM_MAX_SOFT_POINTS);
@@ -57,15 +58,16 @@ static bool check_shared_keys(const carom_soft_def *def, carom_error *error)
     return check_range(def->type, CAROM_SOFT_SPRINGS, CAROM_SOFT_SOLID, "type", error) &&
            check_range(def->integrator, CAROM_INTEGRATOR_EULER, CAROM_INTEGRATOR_IMPLICIT, "integrator", error) &&
            check_range(def->friction, 0, 1e3, "friction", error) &&
-           check_range(def->stiffness, 0, STIFFEST, "stiffness", error) &&
+           check_range(def->stiffness, 0, MAX_SOFT_STIFFNESS, "stiffness", error) &&
            check_range(def->bend, 0, 1e9, "bend", error) &&
            (def->type == CAROM_SOFT_SOLID || check_range(def->mass, 1e-9, 1e12, "mass", error));
 }
 
-// What groups a primitive with others: a tile of two by two cells of cloth, a stretch of a strand, or its place.
+// The key by which the tree sorts a primitive. Those of one tile of 2 × 2 cells of cloth, or of one run of a strand,
+// have the same key and so share a leaf.
 static Dvec3 cluster_key(const carom_soft_model *model, const SoftFeature *primitives, uint32_t index)
 {
-    if (model->kind == SOFT_SHEET) {
+    if (model->kind == SOFT_CLOTH) {
         uint32_t cell = index / 2, across = model->def.resolution[0] - 1;
         return (Dvec3){cell % across & ~1U, cell / across & ~1U, 0};
     }
@@ -76,7 +78,7 @@ static Dvec3 cluster_key(const carom_soft_model *model, const SoftFeature *primi
 
 static void bound_nodes_at_rest(carom_soft_model *model)
 {
-    uint32_t across = model->kind == SOFT_SHEET ? model->def.resolution[0] : 0;
+    uint32_t across = model->kind == SOFT_CLOTH ? model->def.resolution[0] : 0;
     array_each (FeatureNode, node, &model->tree.nodes) {
         node->rest = aabb_empty();
         for (uint32_t k = node->points.first; k < node->points.first + node->points.count; k++) {
@@ -120,17 +122,19 @@ typedef struct {
 
 static carom_status prepare(void *context)
 {
-    Preparation *task = context;
-    carom_soft_model *model = task->model = allocate(carom_soft_model, 1);
+    Preparation *preparation = context;
+    carom_soft_model *model = preparation->model = allocate(carom_soft_model, 1);
     atomic_init(&model->references, 1);
-    model->def = *task->def;
+    model->def = *preparation->def;
     model->def.shape =
         model->def.type == CAROM_SOFT_SOLID && model->def.shape ? carom_shape_retain(model->def.shape) : NULL;
     model->mass = model->def.mass;
-    carom_status status = builders[model->def.type](model, task->error);
+    carom_status status = builders[model->def.type](model, preparation->error);
     if (status != CAROM_OK)
         return status;
 
+    assert(model->point_count > 0 && model->point_count <= CAROM_MAX_SOFT_POINTS);
+    assert(model->mass > 0 && model->spacing > 0 && model->soft_radius > 0);
     Dvec3 low = model->rest[0], high = low;
     for (uint32_t i = 1; i < model->point_count; i++) {
         low = dvec3_min(low, model->rest[i]);
@@ -156,15 +160,16 @@ static carom_status prepare(void *context)
 
 carom_soft_model *carom_soft_model_create(const carom_soft_def *def, carom_error *error)
 {
-    Preparation task = {.def = def, .error = error};
-    if (check_shared_keys(def, error) && guarded(prepare, &task, error) == CAROM_OK)
-        return task.model;
-    carom_soft_model_release(task.model);
+    Preparation preparation = {.def = def, .error = error};
+    if (check_shared_keys(def, error) && guarded(prepare, &preparation, error) == CAROM_OK)
+        return preparation.model;
+    carom_soft_model_release(preparation.model);
     return NULL;
 }
 
 carom_soft_model *soft_model_retain(carom_soft_model *model)
 {
+    assert(atomic_load(&model->references) > 0);
     atomic_fetch_add(&model->references, 1);
     return model;
 }

@@ -1,5 +1,5 @@
-// What never changes about a soft body. Its nodes carry the mass and its points make the surface; they are one and the
-// same, but in a solid.
+// The model: what never changes about a soft body. Nodes carry its mass, and points make its surface. They are the same
+// thing, except in a solid.
 #pragma once
 
 #include <stdatomic.h>
@@ -9,16 +9,17 @@
 #include "soft/model/lattice.h"
 #include "soft/model/modes.h"
 
-#define FARTHEST_POINT 1e9
-#define FASTEST_POINT 1e4
-#define STIFFEST 1e15
+// The limits of input, which keep squares and products far from overflow.
+#define MAX_SOFT_POSITION 1e9   // m
+#define MAX_SOFT_SPEED 1e4      // m/s; an explicit body that passes twice this has blown up
+#define MAX_SOFT_STIFFNESS 1e15 // N/m or Pa
 
-// How it moves.
-typedef enum { SOFT_SPRINGS, SOFT_STRANDS, SOFT_SHEET, SOFT_LATTICE, SOFT_MODAL } SoftKind;
+// Which solver moves the body.
+typedef enum { SOFT_SPRINGS, SOFT_STRANDS, SOFT_CLOTH, SOFT_LATTICE, SOFT_MODAL } SoftKind;
 
-// A modal solid's nodes: its centre, a small turn since its rotation was last set, then the modal coordinates by
-// threes.
-enum { MODAL_CENTER, MODAL_ROTATION, MODAL_AMOUNTS };
+// A modal solid's "nodes" are its centre, a small rotation vector that is not yet in its quaternion, and then its modal
+// coordinates, three to a node.
+enum { MODAL_CENTER, MODAL_ROTATION, MODAL_COORDINATES };
 
 // Three points in a row, with the energy ½·stiffness·|a − 2b + c|².
 typedef struct {
@@ -31,16 +32,16 @@ struct carom_soft_model {
     SoftKind kind;
     uint32_t point_count, node_count, rotation_count;
     Dvec3 *rest; // the points; a solid's are about its centre of mass
-    Pose place;  // which starts here
+    Pose place;  // of a solid's centre of mass, at the start
     double mass;
     double radius;      // how far its points, edges and faces keep from a body
     double soft_radius; // and from soft bodies, itself included
     double spacing;     // the length of a typical edge
     double finest;      // and of the shortest
-    double size;        // across it all
-    bool convex;        // so it never meets itself
+    double size;        // the diagonal of its box at rest
+    bool convex;        // so it needs no self-collision
 
-    ARRAY(carom_spring) links; // a stiffness of 0 in a strand or sheet is a fixed length
+    ARRAY(carom_spring) links; // a stiffness of 0 in a strand or cloth is a fixed length
     ARRAY(SoftBend) bends;
     ARRAY(carom_triangle) faces;
     uint32_t *point_faces; // of a solid: one face at each point
@@ -70,18 +71,19 @@ carom_status build_hair(carom_soft_model *model, carom_error *error);
 carom_status build_cloth(carom_soft_model *model, carom_error *error);
 carom_status build_solid(carom_soft_model *model, carom_error *error);
 
-// Makes room for the points at rest, unless there are too many; `path` names the key that says how many.
+// Allocates the rest points, unless there are too many. `path` names the key that sets their number.
 carom_status model_reserve_points(carom_soft_model *model, uint64_t count, const char *path, carom_error *error);
 
 // Refuses an explicit integrator for a body of fixed lengths, which is infinitely stiff.
 bool check_stretches(const carom_soft_def *def, carom_error *error);
 
-// The way that one of many strands grows, spread evenly over the sphere.
+// The direction in which a strand grows. They are spread evenly over the sphere, on a Fibonacci spiral.
 Dvec3 hair_direction(uint32_t strand, uint32_t strands);
 
-// A sheet's links are its threads across, its threads down, and then the diagonals of each cell.
+// A cloth's links are its threads across, its threads down, and then the diagonals of each cell.
 static inline uint32_t thread_link_count(const carom_soft_model *model)
 {
+    assert(model->def.type == CAROM_SOFT_CLOTH);
     return 2 * model->point_count - model->def.resolution[0] - model->def.resolution[1];
 }
 

@@ -1,10 +1,12 @@
 #include "soft/model/modes.h"
 
+#include "soft/model/constants.h"
 #include "soft/model/eigen.h"
 
 enum { RIGID_MODES = 6 };
 
-// In coordinates scaled by the root of each node's mass, the vibrations are the eigenvectors of a symmetric matrix.
+// The modes solve K·φ = ω²·M·φ. With y = √M·φ they are the eigenvectors of the symmetric matrix K scaled by 1 / √M on
+// both sides.
 typedef struct {
     const SoftLattice *lattice;
     double *roots; // of the inverse masses
@@ -27,12 +29,14 @@ static void apply_stiffness(void *context, const Dvec3 *vector, Dvec3 *product)
 
 static void put_mode(const SoftModes *modes, double *rows, uint32_t index, uint32_t mode, Dvec3 value)
 {
+    assert(mode < modes->count && modes->count <= modes->width);
     for (int axis = 0; axis < 3; axis++)
         rows[((size_t)3 * index + axis) * modes->width + mode] = dvec3_at(value, axis);
 }
 
 void modes_build(SoftModes *modes, const SoftLattice *lattice, uint32_t point_count, uint32_t wanted)
 {
+    assert(wanted > 0 && lattice->nodes.count >= 8);
     uint32_t node_count = lattice->nodes.count;
     modes->count = minu(wanted, 3 * node_count - RIGID_MODES);
     modes->width = (modes->count + 5) / 6 * 6;
@@ -57,8 +61,8 @@ void modes_build(SoftModes *modes, const SoftLattice *lattice, uint32_t point_co
         {node_count, apply_stiffness, &scaled}, lattice->top_frequency * lattice->top_frequency, rigid, RIGID_MODES};
     Dvec3 *vectors = lowest_eigenvectors(&problem, modes->count, modes->stiffnesses);
     for (uint32_t k = 0; k < modes->count; k++) {
-        // Loose parts would make modes with no stiffness, along which they could drift for ever.
-        modes->stiffnesses[k] = maxd(modes->stiffnesses[k], 1e-10 * problem.largest);
+        // Disconnected parts make modes with no stiffness.
+        modes->stiffnesses[k] = maxd(modes->stiffnesses[k], MIN_MODE_STIFFNESS * problem.largest);
         scale_nodes(&scaled, vectors + (size_t)k * node_count, scaled.displacements);
         for (uint32_t i = 0; i < point_count; i++)
             put_mode(modes, modes->shapes, i, k, embedded_value(&lattice->points[i], scaled.displacements));
@@ -69,9 +73,10 @@ void modes_build(SoftModes *modes, const SoftLattice *lattice, uint32_t point_co
     memory_free(scaled.displacements);
 }
 
-// About the middle of the box that holds the values.
+// A sphere that holds the values, centred on their bounding box.
 static SoftSphere enclose(const Dvec3 *values, uint32_t count)
 {
+    assert(count > 0);
     Dvec3 low = values[0], high = low;
     for (uint32_t i = 1; i < count; i++) {
         low = dvec3_min(low, values[i]);
@@ -81,10 +86,11 @@ static SoftSphere enclose(const Dvec3 *values, uint32_t count)
     double squared = 0;
     for (uint32_t i = 0; i < count; i++)
         squared = maxd(squared, dvec3_length_squared(dvec3_sub(values[i], center)));
-    return (SoftSphere){center, sqrt(squared) * (1 + 1e-12)};
+    return (SoftSphere){center, sqrt(squared) * (1 + SPHERE_ROUNDING)};
 }
 
-// A point is its rest position plus a sum over modes, so the same sum of spheres about those terms holds it.
+// A point is p + Σ qₖ·φₖ. So if spheres (c, r) and (cₖ, rₖ) hold a node's p and φₖ, the sphere (c + Σ qₖ·cₖ, r + Σ
+// |qₖ|·rₖ) holds its points.
 void modes_bound_tree(SoftModes *modes, const FeatureTree *tree, const Dvec3 *rest)
 {
     size_t node_count = tree->nodes.count;

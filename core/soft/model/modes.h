@@ -18,8 +18,8 @@ typedef struct {
     Dmat3 inertia;       // at rest
     Dmat3 inverse_inertia;
     SoftSphere *spheres; // about each node's points at rest
-    double *shifts;      // how each mode moves its centre
-    double *growths;     // and how much it can add to its radius: one row
+    double *shifts;      // how each mode moves each node's centre
+    double *growths;     // how much each mode can add to each node's radius
 } SoftModes;
 
 // The lattice must be about its centre of mass. A small one may have fewer modes than are wanted.
@@ -27,17 +27,18 @@ void modes_build(SoftModes *modes, const SoftLattice *lattice, uint32_t point_co
 void modes_bound_tree(SoftModes *modes, const FeatureTree *tree, const Dvec3 *rest);
 void modes_free(SoftModes *modes);
 
-// Three rows times the modal coordinates.
-static inline Dvec3 modes_combine(const SoftModes *modes, const double *rows, uint32_t index, const double *amounts)
+// Sums the modes at one point or node, weighted by the modal coordinates.
+static inline Dvec3 modes_combine(const SoftModes *modes, const double *rows, uint32_t index, const double *coordinates)
 {
+    assert(modes->width % 2 == 0);
     size_t width = modes->width;
     const double *x = rows + 3 * width * index, *y = x + width, *z = y + width;
     double sums[3][2] = {0};
     for (size_t k = 0; k < width; k += 2) {
         for (size_t lane = 0; lane < 2; lane++) {
-            sums[0][lane] += x[k + lane] * amounts[k + lane];
-            sums[1][lane] += y[k + lane] * amounts[k + lane];
-            sums[2][lane] += z[k + lane] * amounts[k + lane];
+            sums[0][lane] += x[k + lane] * coordinates[k + lane];
+            sums[1][lane] += y[k + lane] * coordinates[k + lane];
+            sums[2][lane] += z[k + lane] * coordinates[k + lane];
         }
     }
     return (Dvec3){sums[0][0] + sums[0][1], sums[1][0] + sums[1][1], sums[2][0] + sums[2][1]};
@@ -45,17 +46,18 @@ static inline Dvec3 modes_combine(const SoftModes *modes, const double *rows, ui
 
 static inline Dvec3 mode_at(const SoftModes *modes, const double *rows, uint32_t index, uint32_t mode)
 {
+    assert(mode < modes->width);
     size_t width = modes->width;
     const double *x = rows + 3 * width * index + mode;
     return (Dvec3){x[0], x[width], x[2 * width]};
 }
 
 // A sphere that holds a node's deformed points, in the body's frame, from the modal coordinates alone.
-static inline SoftSphere modes_sphere(const SoftModes *modes, uint32_t node, const double *amounts)
+static inline SoftSphere modes_sphere(const SoftModes *modes, uint32_t node, const double *coordinates)
 {
     SoftSphere sphere = modes->spheres[node];
-    sphere.center = dvec3_add(sphere.center, modes_combine(modes, modes->shifts, node, amounts));
+    sphere.center = dvec3_add(sphere.center, modes_combine(modes, modes->shifts, node, coordinates));
     for (uint32_t k = 0; k < modes->count; k++)
-        sphere.radius += modes->growths[(size_t)node * modes->width + k] * fabs(amounts[k]);
+        sphere.radius += modes->growths[(size_t)node * modes->width + k] * fabs(coordinates[k]);
     return sphere;
 }

@@ -1,10 +1,10 @@
 // The models that are points joined by links: springs, rope, hair and cloth.
 #include "base/error.h"
 #include "shapes/shape.h"
+#include "soft/model/constants.h"
 #include "soft/model/model.h"
 
 enum { MAX_SPRINGS = 8 * CAROM_MAX_SOFT_POINTS };
-static const double shear_lag = 0.1; // seconds: the threads of a weave rub as it shears, which deadens a bounce
 
 static bool check_spring(const carom_spring *spring, size_t point_count, carom_error *error)
 {
@@ -13,9 +13,9 @@ static bool check_spring(const carom_spring *spring, size_t point_count, carom_e
                   point_count - 1, spring->a, spring->b);
         return false;
     }
-    return check_range(spring->stiffness, 0, STIFFEST, "stiffness", error) &&
-           check_range(spring->damping, 0, STIFFEST, "damping", error) &&
-           (spring->length < 0 || check_range(spring->length, 0, 4 * FARTHEST_POINT, "length", error));
+    return check_range(spring->stiffness, 0, MAX_SOFT_STIFFNESS, "stiffness", error) &&
+           check_range(spring->damping, 0, MAX_SOFT_STIFFNESS, "damping", error) &&
+           (spring->length < 0 || check_range(spring->length, 0, 4 * MAX_SOFT_POSITION, "length", error));
 }
 
 carom_status build_springs(carom_soft_model *model, carom_error *error)
@@ -32,7 +32,7 @@ carom_status build_springs(carom_soft_model *model, carom_error *error)
     if (model_reserve_points(model, def->point_count, "points", error) != CAROM_OK)
         return CAROM_ERROR_LIMIT;
     for (size_t i = 0; i < def->point_count; i++) {
-        if (!check_vector(def->points[i], FARTHEST_POINT, "", error)) {
+        if (!check_vector(def->points[i], MAX_SOFT_POSITION, "", error)) {
             error_within(error, "points[%zu]", i);
             return CAROM_ERROR_INVALID;
         }
@@ -60,12 +60,13 @@ typedef struct {
     double spacing, stiffness, bend;
 } Thread;
 
-static void add_thread(carom_soft_model *model, Thread line)
+static void add_thread(carom_soft_model *model, Thread thread)
 {
-    for (uint32_t i = 0, at = line.first; i + 1 < line.count; i++, at += line.stride) {
-        array_push(&model->links, (carom_spring){at, at + line.stride, line.stiffness, 0, line.spacing});
-        if (i > 0 && line.bend > 0)
-            array_push(&model->bends, (SoftBend){at - line.stride, at, at + line.stride, line.bend});
+    assert(thread.count >= 2 && thread.first + (thread.count - 1) * thread.stride < model->point_count);
+    for (uint32_t i = 0, at = thread.first; i + 1 < thread.count; i++, at += thread.stride) {
+        array_push(&model->links, (carom_spring){at, at + thread.stride, thread.stiffness, 0, thread.spacing});
+        if (i > 0 && thread.bend > 0)
+            array_push(&model->bends, (SoftBend){at - thread.stride, at, at + thread.stride, thread.bend});
     }
 }
 
@@ -96,7 +97,8 @@ static void add_strand(carom_soft_model *model, uint32_t strand, Dvec3 from, Dve
 carom_status build_rope(carom_soft_model *model, carom_error *error)
 {
     const carom_soft_def *def = &model->def;
-    if (!check_vector(def->from, FARTHEST_POINT, "from", error) || !check_vector(def->to, FARTHEST_POINT, "to", error))
+    if (!check_vector(def->from, MAX_SOFT_POSITION, "from", error) ||
+        !check_vector(def->to, MAX_SOFT_POSITION, "to", error))
         return CAROM_ERROR_INVALID;
     double length = dvec3_distance(def->from, def->to);
     if (length < SMALLEST_SIZE || length > LARGEST_SIZE)
@@ -110,12 +112,14 @@ carom_status build_rope(carom_soft_model *model, carom_error *error)
 
 Dvec3 hair_direction(uint32_t strand, uint32_t strands)
 {
+    assert(strand < strands);
     double golden_angle = PI * (3 - sqrt(5)), height = 1 - (2.0 * strand + 1) / strands;
     double ring = sqrt(1 - height * height);
     return (Dvec3){ring * cosine(strand * golden_angle), height, ring * sine(strand * golden_angle)};
 }
 
-// The model knows no body, so its strands stand on a sphere. That is enough to tell which are neighbours.
+// The model does not know its rigid body, so its strands stand on a sphere. That is enough for the tree to tell which
+// are neighbours.
 carom_status build_hair(carom_soft_model *model, carom_error *error)
 {
     const carom_soft_def *def = &model->def;
@@ -132,7 +136,7 @@ carom_status build_hair(carom_soft_model *model, carom_error *error)
 
 static bool check_cloth(const carom_soft_def *def, carom_error *error)
 {
-    if (!check_vector(def->origin, FARTHEST_POINT, "origin", error) ||
+    if (!check_vector(def->origin, MAX_SOFT_POSITION, "origin", error) ||
         !check_vector(def->u, LARGEST_SIZE, "u", error) || !check_vector(def->v, LARGEST_SIZE, "v", error) ||
         !check_range(minu(def->resolution[0], def->resolution[1]), 2, UINT32_MAX, "resolution", error) ||
         !check_range(def->thickness, 1e-5, 1e3, "thickness", error) || !check_stretches(def, error))
@@ -140,7 +144,7 @@ static bool check_cloth(const carom_soft_def *def, carom_error *error)
     double u = dvec3_length(def->u), v = dvec3_length(def->v);
     if (mind(u, v) < SMALLEST_SIZE)
         error_set(error, CAROM_ERROR_INVALID, u < v ? "u" : "v", "must be at least %g m long", SMALLEST_SIZE);
-    else if (dvec3_length(dvec3_cross(def->u, def->v)) < 1e-2 * u * v)
+    else if (dvec3_length(dvec3_cross(def->u, def->v)) < MIN_CLOTH_SINE * u * v)
         error_set(error, CAROM_ERROR_INVALID, "v", "is parallel to `u`; the two must span an area");
     else
         return true;
@@ -150,13 +154,14 @@ static bool check_cloth(const carom_soft_def *def, carom_error *error)
 // The diagonals alternate, so that the cloth folds alike both ways.
 static void add_cell(carom_soft_model *model, uint32_t i, uint32_t j, double shear)
 {
+    assert(i + 1 < model->def.resolution[0] && j + 1 < model->def.resolution[1]);
     uint32_t across = model->def.resolution[0], first = j * across + i, turn = (i + j) % 2;
     uint32_t ring[4] = {first, first + across, first + across + 1, first + 1};
     for (uint32_t k = 0; k < 2; k++) {
         uint32_t start = turn + 2 * k;
         array_push(&model->faces, (carom_triangle){{ring[start], ring[(start + 1) % 4], ring[(start + 2) % 4]}});
         double length = dvec3_distance(model->rest[ring[k]], model->rest[ring[k + 2]]);
-        array_push(&model->links, (carom_spring){ring[k], ring[k + 2], shear, shear_lag * shear, length});
+        array_push(&model->links, (carom_spring){ring[k], ring[k + 2], shear, SHEAR_DAMPING_TIME * shear, length});
     }
 }
 
@@ -182,15 +187,16 @@ carom_status build_cloth(carom_soft_model *model, carom_error *error)
     for (uint32_t i = 0; i < across; i++)
         add_thread(model, (Thread){i, across, along, dv, def->stiffness * column, def->bend * column / (dv * dv)});
 
-    // A weave shears far more readily than it stretches: by about a tenth under its own weight on Earth.
-    double shear = def->stiffness > 0 ? def->stiffness / 10 : 100 * def->mass / sqrt(width * height);
+    // With no stiffness given, the shear stiffness follows from the weight.
+    double shear =
+        def->stiffness > 0 ? def->stiffness / STRETCH_TO_SHEAR : SHEAR_ACCELERATION * def->mass / sqrt(width * height);
     for (uint32_t j = 0; j + 1 < along; j++)
         for (uint32_t i = 0; i + 1 < across; i++)
             add_cell(model, i, j, shear);
 
-    model->kind = SOFT_SHEET;
+    model->kind = SOFT_CLOTH;
     model->spacing = maxd(du, dv);
     model->radius = def->thickness / 2;
-    model->soft_radius = mind(model->radius, 0.25 * mind(du, dv));
+    model->soft_radius = mind(model->radius, MAX_CLOTH_RADIUS * mind(du, dv));
     return CAROM_OK;
 }

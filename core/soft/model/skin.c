@@ -3,11 +3,9 @@
 #include "base/hash_table.h"
 #include "base/sort.h"
 #include "carom/soft.h"
+#include "soft/model/constants.h"
 
-enum { FEWEST_ROUND_CELLS = 6, MOST_CELLS = 128 };
-static const double longest_edge = 1.8; // in spacings; a square's diagonal is 1.41
-
-// A primitive is the surface of a box of cells, drawn in to its shape.
+// A primitive's skin is the surface of a box of cells, mapped onto its shape.
 typedef struct {
     const carom_shape_def *def;
     Pose place;
@@ -16,7 +14,7 @@ typedef struct {
     HashTable corners;
 } CellBox;
 
-// From a cube to its sphere, or a square to its circle, with nearly even spacing.
+// Maps a cube onto its inscribed sphere, or a square onto its circle, with nearly even spacing.
 static Dvec3 round_off(Dvec3 on_cube)
 {
     Dvec3 squares = dvec3_multiply(on_cube, on_cube);
@@ -63,7 +61,8 @@ static void add_square(SoftSkin *skin, CellBox *box, int axis, uint32_t side, ui
 
 static uint32_t cells_along(double length, double spacing, uint32_t fewest)
 {
-    return (uint32_t)clampd(floor(length / spacing + 0.5), fewest, MOST_CELLS);
+    assert(spacing > 0 && fewest >= 1);
+    return (uint32_t)clampd(floor(length / spacing + 0.5), fewest, MAX_SKIN_CELLS);
 }
 
 static void add_primitive(SoftSkin *skin, const carom_shape_def *def, Pose place, double spacing)
@@ -73,7 +72,7 @@ static void add_primitive(SoftSkin *skin, const carom_shape_def *def, Pose place
         for (int axis = 0; axis < 3; axis++)
             box.counts[axis] = cells_along(dvec3_at(def->size, axis), spacing, 1);
     } else {
-        box.cap_cells = cells_along(def->radius, spacing, FEWEST_ROUND_CELLS / 2);
+        box.cap_cells = cells_along(def->radius, spacing, MIN_ROUND_CELLS / 2);
         box.counts[0] = box.counts[1] = box.counts[2] = 2 * box.cap_cells;
         if (def->type == CAROM_SHAPE_CYLINDER)
             box.counts[1] = cells_along(def->height, spacing, 1);
@@ -140,6 +139,8 @@ static void split_long_edges(SoftSkin *skin, double limit)
 
 void skin_build(SoftSkin *skin, const carom_shape *shape, double spacing)
 {
+    assert(!skin->points.count && !skin->faces.count);
+    assert(spacing > 0);
     add_shape(skin, shape, (Pose){dvec3_negate(shape->mass.center), dquat_identity()}, spacing);
-    split_long_edges(skin, longest_edge * spacing);
+    split_long_edges(skin, MAX_SKIN_EDGE * spacing);
 }

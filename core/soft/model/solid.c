@@ -1,22 +1,21 @@
 // The model of a solid: a skin in a lattice, and perhaps the lattice's slowest modes.
 #include "base/error.h"
+#include "soft/model/constants.h"
 #include "soft/model/model.h"
 #include "soft/model/skin.h"
 
-enum { FULL_CELLS = 216, MODAL_CELLS = 125, MOST_ALONG = 32 };
-static const double brief_crossing = 2.5e-4; // seconds for sound to cross a cell, below which steps grow costly
-
-// Wide enough for about so many cells to cover the shape, however thin it is.
+// The width at which about the wanted number of cells covers the shape, however thin it is.
 static double cell_width(const carom_soft_def *def)
 {
     Dvec3 extent = dvec3_scale(widen(aabb_half(def->shape->bounds)), 2);
-    double cells = def->modes ? maxu(MODAL_CELLS, 3 * def->modes) : FULL_CELLS;
-    double fill = clampd(2 * def->shape->mass.volume / (extent.x * extent.y * extent.z), 0.2, 1);
-    double width = dvec3_largest(extent) / MOST_ALONG;
+    double cells = def->modes ? maxu(MODAL_CELLS, CELLS_PER_MODE * def->modes) : LATTICE_CELLS;
+    double fill = clampd(2 * def->shape->mass.volume / (extent.x * extent.y * extent.z), MIN_BOUNDS_FILL, 1);
+    double width = dvec3_largest(extent) / MAX_CELLS_ALONG;
     while (fill * maxd(extent.x / width, 1) * maxd(extent.y / width, 1) * maxd(extent.z / width, 1) > cells)
-        width *= 1.02;
+        width *= CELL_GROWTH;
     // A stiff solid deforms little, so it can do with wider cells.
-    return def->modes ? width : clampd(brief_crossing * sqrt(def->young / def->density), width, 1.5 * width);
+    return def->modes ? width
+                      : clampd(MIN_CROSSING_TIME * sqrt(def->young / def->density), width, MAX_CELL_WIDENING * width);
 }
 
 static bool check_solid(const carom_soft_def *def, carom_error *error)
@@ -25,8 +24,8 @@ static bool check_solid(const carom_soft_def *def, carom_error *error)
         error_set(error, CAROM_ERROR_INVALID, "shape", "must be closed, and hold a volume");
         return false;
     }
-    return check_pose(def->pose, FARTHEST_POINT, error) && check_range(def->density, 1e-6, 1e9, "density", error) &&
-           check_range(def->young, 1e-3, STIFFEST, "young", error) &&
+    return check_pose(def->pose, MAX_SOFT_POSITION, error) && check_range(def->density, 1e-6, 1e9, "density", error) &&
+           check_range(def->young, 1e-3, MAX_SOFT_STIFFNESS, "young", error) &&
            check_range(def->poisson, -0.9, 0.499, "poisson", error) &&
            check_range(def->modes, 0, CAROM_MAX_SOFT_MODES, "modes", error);
 }
@@ -78,13 +77,14 @@ carom_status build_solid(carom_soft_model *model, carom_error *error)
                                                  def->density, def->young, def->poisson});
     model->mass = def->density * def->shape->mass.volume;
     center_on_nodes(model);
-    model->soft_radius = mind(0.005 * model->spacing, 0.5 * def->shape->inner_radius);
+    model->soft_radius = mind(SOLID_RADIUS * model->spacing, MAX_SOLID_RADIUS * def->shape->inner_radius);
     // A slender one may bend until it meets itself.
-    model->convex = def->shape->category == CATEGORY_CONVEX && def->shape->radius < 4 * def->shape->inner_radius;
+    model->convex =
+        def->shape->category == CATEGORY_CONVEX && def->shape->radius < SLENDERNESS * def->shape->inner_radius;
     if (def->modes) {
         modes_build(&model->modes, &model->lattice, model->point_count, def->modes);
         model->kind = SOFT_MODAL;
-        model->node_count = MODAL_AMOUNTS + model->modes.width / 3;
+        model->node_count = MODAL_COORDINATES + model->modes.width / 3;
         model->rotation_count = 1;
     } else {
         model->kind = SOFT_LATTICE;

@@ -1,5 +1,5 @@
 // The explicit integrators, for any kind of body.
-#include "soft/contact/ties.h"
+#include "soft/contact/attachments.h"
 #include "soft/model/linear.h"
 #include "soft/motion/motion.h"
 
@@ -49,49 +49,53 @@ static void accelerate(SoftBody *body, Dvec3 gravity, const Dvec3 *nodes, const 
             result[i] = dvec3_add(result[i], gravity);
 }
 
+// Modal velocities are scaled by the root of the mass, so their limit is too.
 static bool has_blown_up(const SoftBody *body)
 {
-    double limit = 2 * FASTEST_POINT * (body->model->kind == SOFT_MODAL ? maxd(sqrt(body->model->mass), 1) : 1);
+    double limit = 2 * MAX_SOFT_SPEED * (body->model->kind == SOFT_MODAL ? maxd(sqrt(body->model->mass), 1) : 1);
     for (uint32_t i = 0; i < body->model->node_count; i++)
         if (!(dvec3_length_squared(body->view.velocities[i]) < limit * limit))
             return true;
     return false;
 }
 
-void explicit_begin(SoftBody *body, const SoftClock *clock)
+void explicit_begin(SoftBody *body, const SoftTick *tick)
 {
+    assert(is_explicit(body) && body->model->def.integrator < count_of(tableaus));
+    assert(tableaus[body->model->def.integrator].stage_count > 0);
     uint32_t count = body->model->node_count;
     const Tableau *method = &tableaus[body->model->def.integrator];
     array_resize(&body->fields, 4 * count);
-    array_resize(&body->late, count);
+    array_resize(&body->pending_velocities, count);
     array_zero(&body->fields);
-    array_zero(&body->late);
+    array_zero(&body->pending_velocities);
     Dvec3 *nodes = body->fields.items, *velocities = nodes + count, *accelerations = velocities + count;
-    Dvec3 *mean = accelerations + count, *change = body->late.items, *state = body->view.velocities;
+    Dvec3 *mean = accelerations + count, *change = body->pending_velocities.items, *state = body->view.velocities;
     for (int stage = 0; stage < method->stage_count; stage++) {
-        double time = method->times[stage] * clock->substep;
+        double time = method->times[stage] * tick->substep;
         for (uint32_t i = 0; i < count; i++) {
             nodes[i] = dvec3_add_scaled(body->view.nodes[i], velocities[i], time);
             velocities[i] = dvec3_add_scaled(state[i], accelerations[i], time);
         }
-        accelerate(body, clock->gravity, nodes, velocities, accelerations);
+        accelerate(body, tick->gravity, nodes, velocities, accelerations);
         field_add_scaled(mean, velocities, method->weights[stage], count);
-        field_add_scaled(change, accelerations, method->weights[stage] * clock->substep, count);
+        field_add_scaled(change, accelerations, method->weights[stage] * tick->substep, count);
     }
     for (uint32_t i = 0; i < count; i++) {
         Dvec3 final = dvec3_add(state[i], change[i]);
         state[i] = body->model->def.integrator == CAROM_INTEGRATOR_EULER ? final : mean[i];
         change[i] = dvec3_sub(final, state[i]);
     }
-    // It goes at the end of the tick. Until then it must do no harm.
+    // An unstable body is removed at the end of the tick. Until then it stands still, so that it harms nothing.
     if (body->unstable || has_blown_up(body)) {
         body->unstable = true;
         memset(state, 0, count * sizeof *state);
-        array_zero(&body->late);
+        array_zero(&body->pending_velocities);
     }
 }
 
 void explicit_end(SoftBody *body)
 {
-    field_add_scaled(body->view.velocities, body->late.items, 1, body->model->node_count);
+    assert(is_explicit(body) && body->pending_velocities.count == body->model->node_count);
+    field_add_scaled(body->view.velocities, body->pending_velocities.items, 1, body->model->node_count);
 }

@@ -1,16 +1,14 @@
 // Backward Euler for springs and masses, by preconditioned conjugate gradients with the pinned points filtered out
-// (Baraff and Witkin 1998). Their one linear solve is repeated, as Newton's method, so that stiff springs turn freely.
+// (Baraff and Witkin 1998). Their single linear solve is repeated as Newton's method, so that stiff springs can rotate
+// freely.
 #include "soft/model/linear.h"
+#include "soft/motion/constants.h"
 #include "soft/motion/motion.h"
 
-enum { MOST_ITERATIONS = 8, MOST_ROUNDS = 200 };
-static const double settled = 1e-6;       // a move, as a share of the typical length
-static const double allowed_error = 2e-3; // as a share of that length, where something is pushed or pulled
-
-// The step ends where the sum of the springs' energy and ½·mass·(distance from free flight / step)² is least.
+// A step of h minimises E(x) + Σ m·|x − x̃|² / (2·h²), for the springs' energy E and the predicted positions x̃.
 typedef struct {
     SoftBody *body;
-    const Dvec3 *flight;
+    const Dvec3 *predicted;
     Dvec3 *forces;
     Dmat3 *inertias, *preconditioner; // by point; the first is its mass over the step squared
     Dmat3 *stiffnesses;               // by link
@@ -23,9 +21,10 @@ static bool is_free(const SoftBody *body, uint32_t point)
 
 static Dmat3 inertia_at(const SoftBody *body, uint32_t point)
 {
-    const SoftTie *tie = moving_leader(body, point);
-    Dmat3 mobility = tie ? tie->mobility : dmat3_diagonal(dvec3_splat(body->inverse_masses.items[point]));
-    return dmat3_scale(dmat3_inverse(mobility), 1 / (body->step * body->step));
+    const Attachment *attachment = movable_attachment(body, point);
+    Dmat3 inverse_mass =
+        attachment ? attachment->inverse_mass : dmat3_diagonal(dvec3_splat(body->inverse_masses.items[point]));
+    return dmat3_scale(dmat3_inverse(inverse_mass), 1 / (body->step * body->step));
 }
 
 static void apply_system(void *context, const Dvec3 *field, Dvec3 *product)
@@ -42,9 +41,12 @@ static void apply_system(void *context, const Dvec3 *field, Dvec3 *product)
     }
 }
 
-// Over one step, a damper is a spring that is at rest at the length that the step began with.
+// Adds a spring's force and its Hessian, k·n·nᵀ + (T / l)·(I − n·nᵀ), for its direction n, tension T and length l.
+// Returns its energy. Over one step, a damper c is a spring of stiffness c / h whose rest length is the length at the
+// start.
 static double linearise_link(const SpringsSystem *system, uint32_t index)
 {
+    assert(index < system->body->model->links.count);
     const SoftBody *body = system->body;
     const carom_spring *link = &body->model->links.items[index];
     Dvec3 gap = dvec3_sub(body->view.nodes[link->b], body->view.nodes[link->a]), along = dvec3_unit(gap);
@@ -64,13 +66,13 @@ static double linearise_link(const SpringsSystem *system, uint32_t index)
     return (link->stiffness * stretch * stretch + damper * growth * growth) / 2;
 }
 
-// Returns the energy.
+// Finds the forces, the Hessian and the block-Jacobi preconditioner at the present positions. Returns the objective.
 static double linearise(const SpringsSystem *system)
 {
     const SoftBody *body = system->body;
     double energy = 0;
     for (uint32_t i = 0; i < body->model->point_count; i++) {
-        Dvec3 lag = dvec3_sub(system->flight[i], body->view.nodes[i]);
+        Dvec3 lag = dvec3_sub(system->predicted[i], body->view.nodes[i]);
         system->forces[i] = dmat3_apply(system->inertias[i], lag);
         system->preconditioner[i] = system->inertias[i];
         energy += dvec3_dot(system->forces[i], lag) / 2;
@@ -78,15 +80,15 @@ static double linearise(const SpringsSystem *system)
     for (uint32_t i = 0; i < body->model->links.count; i++)
         energy += linearise_link(system, i);
     for (uint32_t i = 0; i < body->model->point_count; i++) {
-        // A floor under the diagonal keeps the inverse sound beside springs of any stiffness.
+        // A floor under the diagonal keeps the inverse accurate beside springs of any stiffness.
         Dmat3 block = system->preconditioner[i];
-        Dmat3 floor = dmat3_diagonal(dvec3_splat(1e-7 * (block.x.x + block.y.y + block.z.z)));
+        Dmat3 floor = dmat3_diagonal(dvec3_splat(PRECONDITIONER_FLOOR * (block.x.x + block.y.y + block.z.z)));
         system->preconditioner[i] = is_free(body, i) ? dmat3_inverse(dmat3_add(block, floor)) : (Dmat3){0};
     }
     return energy;
 }
 
-// Springs cannot move the centre of mass, so whatever a solve leaves undone there is made good exactly.
+// Springs cannot move the centre of mass, so an unconverged solve's error there is removed exactly.
 static void keep_momentum(const SpringsSystem *system)
 {
     const SoftBody *body = system->body;
@@ -95,7 +97,7 @@ static void keep_momentum(const SpringsSystem *system)
     for (uint32_t i = 0; i < body->model->point_count; i++) {
         if (!is_free(body, i))
             return;
-        lag = dvec3_add(lag, dmat3_apply(system->inertias[i], dvec3_sub(system->flight[i], points[i])));
+        lag = dvec3_add(lag, dmat3_apply(system->inertias[i], dvec3_sub(system->predicted[i], points[i])));
         inertia = dmat3_add(inertia, system->inertias[i]);
     }
     lag = dmat3_apply(dmat3_inverse(inertia), lag);
@@ -105,16 +107,19 @@ static void keep_momentum(const SpringsSystem *system)
 
 void springs_constrain(SoftBody *body)
 {
+    assert(body->model->kind == SOFT_SPRINGS && !is_explicit(body));
+    assert(body->budget.spring_iterations >= MIN_SPRING_ITERATIONS);
     const carom_soft_model *model = body->model;
     uint32_t count = model->point_count;
     array_resize(&body->fields, 6 * count);
     array_resize(&body->blocks, 2 * count + model->links.count);
-    Dvec3 *points = body->view.nodes, *flight = body->fields.items, *best = flight + count, *move = best + count;
+    Dvec3 *points = body->view.nodes, *predicted = body->fields.items, *best = predicted + count, *move = best + count;
     SpringsSystem system = {
-        body, flight, move + count, body->blocks.items, body->blocks.items + count, body->blocks.items + 2 * count};
-    LinearSystem solve = {{count, apply_system, &system}, system.preconditioner, 1e-5, MOST_ROUNDS, move + 2 * count};
+        body, predicted, move + count, body->blocks.items, body->blocks.items + count, body->blocks.items + 2 * count};
+    LinearSystem linear = {
+        {count, apply_system, &system}, system.preconditioner, CG_TOLERANCE, MAX_CG_ITERATIONS, move + 2 * count};
     for (uint32_t i = 0; i < count; i++) {
-        flight[i] = points[i];
+        predicted[i] = points[i];
         system.inertias[i] = inertia_at(body, i);
         if (is_free(body, i))
             points[i] = body->previous.items[i];
@@ -130,32 +135,34 @@ void springs_constrain(SoftBody *body)
             least = energy;
             memcpy(best, points, count * sizeof *points);
         }
-        if (iteration == MOST_ITERATIONS || moved < settled * model->spacing ||
+        if (iteration == MAX_NEWTON_ITERATIONS || moved < NEWTON_TOLERANCE * model->spacing ||
             used + NEWTON_ITERATION_COST >= afforded)
             break;
         used += NEWTON_ITERATION_COST;
-        solve.most_rounds = minu(MOST_ROUNDS, afforded - used);
-        used += conjugate_gradients(&solve, system.forces, move);
+        linear.max_iterations = minu(MAX_CG_ITERATIONS, afforded - used);
+        used += conjugate_gradients(&linear, system.forces, move);
         field_add_scaled(points, move, 1, count);
         keep_momentum(&system);
         moved = sqrt(field_dot(move, move, count) / count);
     }
-    // The step's cost has counted the fewest iterations already.
+    assert(used <= afforded);
+    // The island's step cost has already counted the fewest iterations.
     body->work.solver_work += (uint64_t)(maxu(used, MIN_SPRING_ITERATIONS) - MIN_SPRING_ITERATIONS) *
                               (count + model->links.count) * SPRING_COST / MIN_SPRING_ITERATIONS;
     for (uint32_t i = 0; i < count; i++) {
-        Dvec3 force = dmat3_apply(system.inertias[i], dvec3_sub(best[i], flight[i]));
-        double yield = body->inverse_masses.items[i] * body->step * body->step;
-        points[i] = moving_leader(body, i) ? dvec3_add_scaled(flight[i], force, yield) : best[i];
+        Dvec3 force = dmat3_apply(system.inertias[i], dvec3_sub(best[i], predicted[i]));
+        double shift_per_force = body->inverse_masses.items[i] * body->step * body->step;
+        points[i] = movable_attachment(body, i) ? dvec3_add_scaled(predicted[i], force, shift_per_force) : best[i];
     }
 }
 
-// Contacts and pins move points after the springs have had their say, which leaves the springs off by as much.
+// The error is how far contacts and pins have moved a point since the springs were solved.
 void springs_measure(SoftBody *body)
 {
+    assert(body->fields.count >= 2 * body->model->point_count);
     const Dvec3 *solved = body->fields.items + body->model->point_count;
     double worst = 0;
     for (uint32_t i = 0; i < body->model->point_count; i++)
         worst = maxd(worst, dvec3_length_squared(dvec3_sub(body->view.nodes[i], solved[i])));
-    body->strain = body->model->links.count ? sqrt(worst) / (allowed_error * body->model->spacing) : 0;
+    body->step_error = body->model->links.count ? sqrt(worst) / (ALLOWED_SPRING_ERROR * body->model->spacing) : 0;
 }

@@ -1,36 +1,36 @@
-// A soft body in the midst of a tick: its state, what is near it, and its working memory, none of which outlasts the
-// tick.
+// A soft body during a tick: its state, what is near it, and its scratch memory. Nothing here outlasts the tick.
 #pragma once
 
 #include "shapes/shape.h"
 #include "soft/kernels/kernels.h"
+#include "soft/model/constants.h"
+#include "soft/state/attachment_system.h"
 #include "soft/state/budget.h"
 #include "soft/state/placement.h"
 #include "soft/state/sweep.h"
-#include "soft/state/tie_load.h"
 
-// A rigid body as the soft ones see it through a substep. The rigid solver then moves it by its final velocity, so
-// here it is always at its start plus its present velocity times the time gone by. That makes the coupling as stable
-// as backward Euler, at any mass ratio, and leaves nothing to mend afterwards.
+// A rigid body as the soft bodies see it through a substep. At time t into the substep it is taken to be at x₀ + v·t,
+// where v is its velocity after all impulses so far. The rigid solver then moves it by its final velocity, to the same
+// place. So the coupling is implicit, and stable at any mass ratio.
 typedef struct {
     uint32_t slot;
     const carom_shape *shape;
     double friction;
     bool dynamic, movable; // one that is asleep is dynamic, but not movable
-    bool restless;         // it keeps what is near it awake
-    bool upheld;           // by a soft body under it, in this tick
+    bool moving;           // it keeps what is near it awake
+    bool held_up;          // in this tick, by a soft body
     Dvec3 center;
     Dmat3 axes;
     Dquat rotation;
-    Dvec3 velocity, spin, acceleration;
-    Dvec3 start_velocity, start_spin;
+    Dvec3 velocity, angular_velocity, acceleration;
+    Dvec3 start_velocity, start_angular_velocity;
     Dvec3 inverse_mass;
     Dmat3 inverse_inertia;
     Dvec3 impulse, angular_impulse; // taken in this substep
-    uint32_t tie_count;             // of the body whose ties are being counted
-    uint32_t first_body;            // that is near it
+    uint32_t attachment_count;      // scratch, while one soft body's attachments are counted
+    uint32_t first_body;            // the first soft body that is near it or pinned to it, or NONE
     uint32_t neighbour_count;       // of the soft bodies that are near it
-    TieLoad load;
+    AttachmentSystem system;
 } SoftObstacle;
 
 typedef struct {
@@ -38,75 +38,79 @@ typedef struct {
     bool touched; // in this tick
 } SoftNeighbour;
 
-// A point in a tangle passes through others that are in one; an overstretched point passes through all.
+// Why a point may pass through soft bodies. A tangled point passes through other tangled ones, and an overstretched
+// point through all.
 enum { POINT_TANGLED = 1, POINT_OVERSTRETCHED = 2 };
 
 typedef struct SoftBody SoftBody;
 
-// A place on a point, edge or face.
+// A point on a vertex, an edge or a face, by its barycentric weights.
 typedef struct {
     SoftBody *body;
-    SoftFeature part;
+    SoftFeature feature;
     double weights[3];
 } SoftSurfacePoint;
 
-// What contacts with rigid and soft bodies share. The gap is measured along the normal, less `offset`.
+// One contact constraint, with a rigid or a soft body. For a relative position x at time t into the substep, it is
+//   C = n·x − offset + penetration − recovery_speed·t ≥ 0.
+// So a contact that is still apart may close its gap but no more, and one that began deep comes out gradually.
 typedef struct {
-    Dvec3 normal; // towards the first site
+    Dvec3 normal; // n, towards the first surface point
     double offset;
-    double overlap, recovery; // how deep it began, which is only undone at this speed
+    double penetration, recovery_speed; // m as the substep began, and the m/s at which that is undone
     double friction;
-    double mobility, slip_mobility; // of the soft bodies, along the normal and across it
-    double impulse;                 // in this step
-    Dvec3 drag;
+    double inverse_mass, slip_inverse_mass; // 1/kg, of the soft bodies alone
+    double impulse;                         // in this step
+    Dvec3 friction_impulse;
 } ContactRow;
 
 typedef struct ObstacleContact {
     SoftSurfacePoint surface_point;
     ContactRow row;
-    const struct ObstacleContact *earlier; // of the same lone point
+    const struct ObstacleContact *earlier; // the previous contact of the same vertex, or NULL
     SoftObstacle *obstacle;
     SoftNeighbour *neighbour;
-    Dvec3 arm;    // from the obstacle's centre
-    bool backed;  // the site lies against something fixed, so only the obstacle gives way
-    bool bearing; // this is the contact that backs another
-    double round; // if not 0, the site follows a ball over its face, and keeps this far from its centre
-    double load;  // what the site's far side passes on to this contact, in this step
+    Dvec3 arm;              // from the obstacle's centre
+    bool supported;         // the surface point rests on something fixed, so only the obstacle gives way
+    bool supporting;        // this is the contact that supports another
+    double sphere_distance; // if not 0, the contact follows a sphere over its face, this far from its centre
+    double load;            // the normal impulse that supported contacts pass on to it, for its friction
 } ObstacleContact;
 
-// Most contacts are a lone point on a body that is not dynamic, with nothing lying on it. Those need far less.
+// The commonest contact, in a cheaper form: a vertex on a body that is not dynamic, with nothing lying on it.
 typedef struct {
     uint32_t point;
     float friction;
     Dvec3 normal;
-    double level, rise; // the least height of the point along the normal, and how fast that grows
+    double level, rise; // the constraint is n·x ≥ level + rise·t
     Dvec3 ground;       // the body's velocity there
 } RestingPoint;
 
-// A pin through one substep.
+// The constraint that a pin makes, through one substep.
 typedef struct {
     uint32_t point;
     SoftObstacle *obstacle;
-    uint32_t sharers; // how many of the body's ties are on that obstacle
+    uint32_t share_count; // how many of the soft body's attachments are on that obstacle
     Dvec3 arm, direction;
     Dvec3 error;                  // from the point to the anchor
     Dvec3 start_drift, end_drift; // from the anchor to the point
-    Dvec3 led, free;              // where the body takes the point in a step, and where it would go alone
-    Dmat3 mobility;               // of the point with the body on it, in that step
-} SoftTie;
+    Dvec3 coupled, free;          // where the obstacle takes the point in a step, and where it would go alone
+    Dmat3 inverse_mass;           // of the point and the obstacle together, in that step
+} Attachment;
 
+// A grab through one substep: it drives a point towards a velocity, with a limited force.
 typedef struct {
     uint32_t point;
     Dvec3 velocity;
-    double force; // at most
-} SoftPull;
+    double force; // the most that it may use, in N
+} GrabConstraint;
 
-// An obstacle's surface, seen from a point.
+// A cached query of an obstacle's distance field at a vertex.
 typedef struct {
     Dvec3 position, travel; // from the obstacle's centre and over the substep, in its axes
     Vec3 normal;
-    float distance, limit; // the first is infinite if it is over the second
-    float pace;            // the length of the travel
+    float distance, limit; // the distance is infinite if it is over the limit
+    float travel_length;   // the length of the travel
     uint32_t visit;
 } PointProbe;
 
@@ -115,9 +119,9 @@ typedef struct {
     double time, duration; // of the tick
     double substep;
     const SoftKernels *kernels;
-} SoftClock;
+} SoftTick;
 
-// Where a step stands within its substep.
+// A step's length, and the time from the start of the substep to the step's end, in seconds.
 typedef struct {
     double step, elapsed;
     uint32_t pass; // over the contacts
@@ -126,16 +130,16 @@ typedef struct {
 struct SoftBody {
     SoftView view;
     const carom_soft_model *model;
-    uint32_t index, group;
-    uint32_t first_point; // among those of all bodies whose impacts are resolved
-    Dvec3 low, high;      // the box within which it can touch anything in the tick
-    double sway;          // the greatest speed of any point against its first node; negative until its tree is fitted
+    uint32_t index, island;
+    uint32_t first_point;  // among those of all bodies whose impacts are resolved
+    Dvec3 low, high;       // the box within which it can touch anything in the tick
+    double relative_speed; // the greatest of any point against the first node; negative until the tree is fitted
     bool unstable, swept;
-    bool accompanied;            // by another soft body, within reach
+    bool near_soft_body;         // its box overlaps another soft body's
     bool over_budget;            // a search among soft bodies was cut short in this tick
-    bool may_be_tangled;         // of being tangled
+    bool may_be_tangled;         // so it is searched for tangles in this tick
     double step;                 // seconds
-    double strain;               // the worst of the substep, by its kind's measure, where 1 is all that is allowed
+    double step_error;           // the worst of the substep, over what is allowed; it goes as the step squared
     Dmat3 axes, inverse_inertia; // of a modal solid
 
     SoftBudget budget;
@@ -143,29 +147,29 @@ struct SoftBody {
 
     ARRAY(SoftNeighbour) neighbours;
     ARRAY(ObstacleContact) contacts; // those with fixed obstacles come last
-    ARRAY(RestingPoint) resting;     // the contacts again, in two kinds
-    ARRAY(ObstacleContact *) involved;
-    uint32_t backed_end; // none of those from here on is backed
-    ARRAY(SoftTie) ties;
-    ARRAY(SoftPull) pulls;
+    ARRAY(RestingPoint) resting;     // `resting` and `general` divide the contacts between them
+    ARRAY(ObstacleContact *) general;
+    uint32_t supported_end; // no general contact from this index on is supported
+    ARRAY(Attachment) attachments;
+    ARRAY(GrabConstraint) grabs;
 
     ARRAY(double) inverse_masses;           // by point; for a modal solid, by mode over a step
-    IndexArray leaders;                     // by point: its first tie
-    IndexArray spared;                      // by point: the slot of a body that it does not collide with
-    ARRAY(ObstacleContact *) backings;      // by point: the contact with something fixed that it lies on, or NULL
+    IndexArray primary_attachments;         // by point: its first attachment, or NONE
+    IndexArray ignored_bodies;              // by point: the slot of a body that it does not collide with
+    ARRAY(ObstacleContact *) supports;      // by point: the contact with something fixed that it lies on, or NULL
     ARRAY(ObstacleContact *) last_contacts; // by point
-    ARRAY(uint8_t) loose;                   // by point: why it may pass through soft bodies
+    ARRAY(uint8_t) pass_through;            // by point: why it may pass through soft bodies
     ARRAY(double) depths;                   // by point: how near another body's nearest face is
-    ARRAY(Dvec3) start, ahead;              // the points as the tick began, and where they are heading
+    ARRAY(Dvec3) start, predicted;          // the points as the tick began, and where they are heading
     ARRAY(Dvec3) previous;                  // the nodes as a step began
-    ARRAY(Dvec3) late;                      // the part of an explicit step's velocity that moves nothing
+    ARRAY(Dvec3) pending_velocities;        // what an explicit integrator adds after the nodes have moved
     ARRAY(Dvec3) arms;                      // from a modal solid's centre to its points, in its own frame
     ARRAY(bool) known_arms;
     ARRAY(Dvec3) saved;
     ARRAY(Dquat) saved_rotations;
     ARRAY(Dvec3) fields;
     ARRAY(Dmat3) blocks;
-    ARRAY(Float4) records;      // of a sheet, for the kernels
+    ARRAY(Float4) records;      // of a cloth, for the kernels
     ARRAY(SoftSphere) spheres;  // by node of the tree
     ARRAY(float) longest_edges; // by leaf, squared; 0 until it is asked for
     ARRAY(PointProbe) probes;
@@ -177,8 +181,8 @@ struct SoftBody {
 void soft_body_open(SoftBody *body, const SoftState *state, uint32_t index);
 void soft_body_free(SoftBody *body);
 
-// Readies an awake body: finds where its points are heading, and widens its box to match.
-void soft_body_look_ahead(SoftBody *body, const SoftClock *clock);
+// Readies an awake body: predicts where its points will be at the end of the tick, and widens its box to match.
+void soft_body_predict(SoftBody *body, const SoftTick *tick);
 
 // Whether the body sits out this tick's collisions among soft bodies, because it has kept running over its budget.
 static inline bool is_paused(const SoftBody *body)
@@ -186,46 +190,55 @@ static inline bool is_paused(const SoftBody *body)
     return body->view.record->over_budget_ticks >= OVER_BUDGET_PATIENCE;
 }
 
+// Whether the body has an explicit integrator.
 static inline bool is_explicit(const SoftBody *body)
 {
     return body->model->def.integrator != CAROM_INTEGRATOR_IMPLICIT;
 }
 
-// The tie by which a movable body leads a point, or NULL.
-static inline const SoftTie *moving_leader(const SoftBody *body, uint32_t point)
+// The primary attachment of a point if that is on a movable body, or else NULL.
+static inline const Attachment *movable_attachment(const SoftBody *body, uint32_t point)
 {
-    uint32_t index = body->leaders.items[point];
-    return index != NONE && body->ties.items[index].obstacle->movable ? &body->ties.items[index] : NULL;
+    assert(point < body->primary_attachments.count);
+    uint32_t index = body->primary_attachments.items[point];
+    return index != NONE && body->attachments.items[index].obstacle->movable ? &body->attachments.items[index] : NULL;
 }
 
-// How near a body must be to be taken as a contact, beyond what their speeds say.
+// The distance within which contacts are made, beyond what the velocities call for.
 static inline double contact_margin(const carom_soft_model *model)
 {
-    return 0.5 * model->radius + 0.15 * model->spacing;
+    return MARGIN_PER_RADIUS * model->radius + MARGIN_PER_SPACING * model->spacing;
 }
 
-// How far a shape may stand out between points before edges and faces are tested.
-static inline double allowed_bulge(const carom_soft_model *model)
+// How far a shape may stand out between points before edges and faces are tested: the tolerance of contact.
+static inline double contact_tolerance(const carom_soft_model *model)
 {
-    return maxd(model->radius / 2, model->kind == SOFT_SHEET ? 0 : model->spacing / 50);
+    return maxd(model->radius / 2, model->kind == SOFT_CLOTH ? 0 : model->spacing / TOLERANCES_PER_SPACING);
+}
+
+// For assertions. A blown-up body may hold NaN until the tick ends, which passes.
+static inline bool is_unit_normal(Dvec3 normal)
+{
+    return !(fabs(dvec3_length_squared(normal) - 1) > 1e-2);
 }
 
 // How far about a body at rest to look for what may touch it.
 static inline double resting_reach(const carom_soft_model *model)
 {
-    return model->radius + 3 * contact_margin(model);
+    return model->radius + RESTING_MARGINS * contact_margin(model);
 }
 
 static inline Dvec3 obstacle_velocity(const SoftObstacle *obstacle, Dvec3 arm)
 {
-    return dvec3_add(obstacle->velocity, dvec3_cross(obstacle->spin, arm));
+
+    return dvec3_add(obstacle->velocity, dvec3_cross(obstacle->angular_velocity, arm));
 }
 
-// The change of velocity at an arm, for an impulse there.
+// The change of velocity at an arm r for an impulse P there: P / m + (I⁻¹·(r × P)) × r.
 static inline Dvec3 obstacle_response(const SoftObstacle *obstacle, Dvec3 arm, Dvec3 impulse)
 {
-    Dvec3 spin = dmat3_apply(obstacle->inverse_inertia, dvec3_cross(arm, impulse));
-    return dvec3_add(dvec3_multiply(obstacle->inverse_mass, impulse), dvec3_cross(spin, arm));
+    Dvec3 angular_velocity = dmat3_apply(obstacle->inverse_inertia, dvec3_cross(arm, impulse));
+    return dvec3_add(dvec3_multiply(obstacle->inverse_mass, impulse), dvec3_cross(angular_velocity, arm));
 }
 
 static inline void obstacle_push(SoftObstacle *obstacle, Dvec3 arm, Dvec3 impulse)
@@ -236,12 +249,13 @@ static inline void obstacle_push(SoftObstacle *obstacle, Dvec3 arm, Dvec3 impuls
     obstacle->impulse = dvec3_add(obstacle->impulse, impulse);
     obstacle->angular_impulse = dvec3_add(obstacle->angular_impulse, angular);
     obstacle->velocity = dvec3_add(obstacle->velocity, dvec3_multiply(obstacle->inverse_mass, impulse));
-    obstacle->spin = dvec3_add(obstacle->spin, dmat3_apply(obstacle->inverse_inertia, angular));
+    obstacle->angular_velocity = dvec3_add(obstacle->angular_velocity, dmat3_apply(obstacle->inverse_inertia, angular));
 }
 
-// The vector, shortened if need be.
+// The vector, shortened to `length` if it is longer.
 static inline Dvec3 limited(Dvec3 vector, double length)
 {
+    assert(!(length < 0));
     double squared = dvec3_length_squared(vector);
     return squared > length * length ? dvec3_scale(vector, length / sqrt(squared)) : vector;
 }

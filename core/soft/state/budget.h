@@ -44,16 +44,16 @@ enum {
     CONTACT_COST = 2,         // for one pass over points that carry their own mass
     LATTICE_CONTACT_COST = 8, // each of its points is a blend of eight nodes
     MODES_PER_CONTACT_COST = 2,
-    SPRING_COST = 16,            // of a point or a spring, for the fewest iterations
-    MIN_SPRING_ITERATIONS = 32,  // of conjugate gradients in a step
-    NEWTON_ITERATION_COST = 4,   // in iterations of conjugate gradients
-    MIN_AFFORDED_STEPS = 4,      // a group may take this many beyond the base, unless it has more contacts than points
+    SPRING_COST = 16,           // of a point or a spring, for the fewest iterations
+    MIN_SPRING_ITERATIONS = 32, // of conjugate gradients in a step
+    NEWTON_ITERATION_COST = 4,  // in iterations of conjugate gradients
+    MIN_AFFORDED_STEPS = 4,     // an island may take this many beyond the base, unless it has more contacts than points
     MAX_STEPS_PER_SUBSTEP = 256, // enough for a light rope to stop a load of many tonnes
 };
 
 // What a body counts as against a limit on points; see carom_soft_weight.
 enum {
-    MIN_WEIGHT = 32,       // a body of any size has its own arrays, searches and group
+    MIN_WEIGHT = 32,       // a body of any size has its own arrays, searches and island
     PLAIN_SEGMENTS = 1024, // a strand needs steps in proportion to its segments, so a longer one counts as their square
     PLAIN_MODES = 16,      // a point costs in proportion to its modes, and with this many about as much as any other
 };

@@ -1,23 +1,24 @@
 #include "soft/state/placement.h"
 
+#include "soft/model/constants.h"
 #include "soft/model/linear.h"
 
-enum { FIT_ROUNDS = 500, MODAL_FITS = 6, ROTATION_ROUNDS = 100 };
-static const double smoothness = 1e-6; // the weight of a lattice's elastic energy against its points' misfit
-
-// How a small change of a solid's nodes moves a point. A modal solid's is in its own frame.
-static Dvec3 spread(const SoftView *view, const Dvec3 *field, uint32_t point)
+// Row `point` of the Jacobian J: how a small change of a solid's nodes moves a point. A modal solid's is in its own
+// frame.
+static Dvec3 apply_jacobian(const SoftView *view, const Dvec3 *field, uint32_t point)
 {
+    assert(soft_is_solid(view->model) && point < view->model->point_count);
     const carom_soft_model *model = view->model;
     if (model->kind == SOFT_LATTICE)
         return embedded_value(&model->lattice.points[point], field);
     Dvec3 rigid = dvec3_add(field[MODAL_CENTER], dvec3_cross(field[MODAL_ROTATION], modal_arm(view, point)));
-    return dvec3_add(rigid, modes_combine(&model->modes, model->modes.shapes, point, modal_amounts(field)));
+    return dvec3_add(rigid, modes_combine(&model->modes, model->modes.shapes, point, modal_coordinates(field)));
 }
 
-// Its transpose.
-static void collect(const SoftView *view, Dvec3 value, uint32_t point, Dvec3 *field)
+// Adds Jᵀ·value to a field.
+static void add_jacobian_transpose(const SoftView *view, Dvec3 value, uint32_t point, Dvec3 *field)
 {
+    assert(soft_is_solid(view->model) && point < view->model->point_count);
     const carom_soft_model *model = view->model;
     if (model->kind == SOFT_LATTICE) {
         const EmbeddedPoint *embedded = &model->lattice.points[point];
@@ -28,36 +29,37 @@ static void collect(const SoftView *view, Dvec3 value, uint32_t point, Dvec3 *fi
     field[MODAL_CENTER] = dvec3_add(field[MODAL_CENTER], value);
     field[MODAL_ROTATION] = dvec3_add(field[MODAL_ROTATION], dvec3_cross(modal_arm(view, point), value));
     for (uint32_t k = 0; k < model->modes.count; k++)
-        modal_amounts(field)[k] += dvec3_dot(value, mode_at(&model->modes, model->modes.shapes, point, k));
+        modal_coordinates(field)[k] += dvec3_dot(value, mode_at(&model->modes, model->modes.shapes, point, k));
 }
 
+// The normal matrix JᵀJ + w·K, where a lattice's stiffness K makes it definite.
 static void apply_normal_matrix(void *context, const Dvec3 *field, Dvec3 *product)
 {
     const SoftView *view = context;
     const carom_soft_model *model = view->model;
-    double weight = model->kind == SOFT_LATTICE ? smoothness / (model->lattice.young * model->spacing) : 0;
+    double weight = model->kind == SOFT_LATTICE ? FIT_SMOOTHNESS / (model->lattice.young * model->spacing) : 0;
     if (model->kind == SOFT_LATTICE)
         lattice_stiffness(&model->lattice, field, product);
     for (uint32_t i = 0; i < model->node_count; i++)
         product[i] = weight > 0 ? dvec3_scale(product[i], weight) : (Dvec3){0};
     for (uint32_t i = 0; i < model->point_count; i++)
-        collect(view, spread(view, field, i), i, product);
+        add_jacobian_transpose(view, apply_jacobian(view, field, i), i, product);
 }
 
-// Roughly the inverse of the normal matrix's diagonal.
+// Estimates the inverse of the normal matrix's diagonal. It affects only how fast the fit converges.
 static void fill_preconditioner(const SoftView *view, Dvec3 *sums, Dmat3 *blocks)
 {
     const carom_soft_model *model = view->model;
     if (model->kind == SOFT_LATTICE)
         for (uint32_t i = 0; i < model->point_count; i++)
-            collect(view, dvec3_splat(1), i, sums);
+            add_jacobian_transpose(view, dvec3_splat(1), i, sums);
     for (uint32_t i = 0; i < model->node_count; i++) {
         double modal = i == MODAL_CENTER ? 3 : i == MODAL_ROTATION ? 30 / (model->size * model->size) : 3 * model->mass;
-        blocks[i] = dmat3_diagonal(dvec3_splat(model->kind == SOFT_MODAL ? modal : 1 / (sums[i].x + smoothness)));
+        blocks[i] = dmat3_diagonal(dvec3_splat(model->kind == SOFT_MODAL ? modal : 1 / (sums[i].x + FIT_SMOOTHNESS)));
     }
 }
 
-// The field that moves the points most nearly by `misfits`, in a block for the caller to free.
+// Returns the field x that minimises |J·x − misfits|², in a block for the caller to free.
 static Dvec3 *least_squares(const SoftView *view, const Dvec3 *misfits)
 {
     uint32_t size = view->model->node_count;
@@ -65,8 +67,9 @@ static Dvec3 *least_squares(const SoftView *view, const Dvec3 *misfits)
     Dmat3 *blocks = allocate(Dmat3, size);
     fill_preconditioner(view, field, blocks);
     for (uint32_t i = 0; i < view->model->point_count; i++)
-        collect(view, misfits[i], i, right_side);
-    LinearSystem system = {{size, apply_normal_matrix, (void *)view}, blocks, 1e-7, FIT_ROUNDS, right_side + size};
+        add_jacobian_transpose(view, misfits[i], i, right_side);
+    LinearSystem system = {
+        {size, apply_normal_matrix, (void *)view}, blocks, FIT_TOLERANCE, MAX_FIT_ITERATIONS, right_side + size};
     conjugate_gradients(&system, right_side, field);
     memory_free(blocks);
     return field;
@@ -77,7 +80,7 @@ typedef struct {
     Dvec3 offset;
 } AffineMap;
 
-// The map that takes the points at rest most nearly to the values.
+// The affine map that takes the rest points most nearly to the values, by least squares.
 static AffineMap fit_affine(const carom_soft_model *model, const Dvec3 *values)
 {
     Dvec3 from = {0}, to = {0};
@@ -95,35 +98,37 @@ static AffineMap fit_affine(const carom_soft_model *model, const Dvec3 *values)
     return (AffineMap){matrix, dvec3_sub(to, dmat3_apply(matrix, from))};
 }
 
-// Starts a little askew, as half a turn is a saddle.
+// The guess is turned a little first, because a guess that is exactly half a turn off has no gradient.
 static Dquat nearest_rotation(Dquat guess, Dmat3 matrix)
 {
     Dquat rotation = rotated_by(guess, (Dvec3){0.01, 0.02, 0.03});
-    for (int round = 0; round < ROTATION_ROUNDS; round++)
+    for (int round = 0; round < ROTATION_ITERATIONS; round++)
         rotation = rotate_towards(rotation, matrix);
     return rotation;
 }
 
 static void fit_lattice(const SoftView *view, const Dvec3 *values, Dvec3 *misfits, Dvec3 *field)
 {
+    assert(view->model->kind == SOFT_LATTICE);
     const carom_soft_model *model = view->model;
     AffineMap map = fit_affine(model, values);
     for (uint32_t i = 0; i < model->node_count; i++)
         field[i] = dvec3_add(map.offset, dmat3_apply(map.matrix, model->lattice.nodes.items[i]));
     for (uint32_t i = 0; i < model->point_count; i++)
-        misfits[i] = dvec3_sub(values[i], spread(view, field, i));
+        misfits[i] = dvec3_sub(values[i], apply_jacobian(view, field, i));
     Dvec3 *change = least_squares(view, misfits);
     field_add_scaled(field, change, 1, model->node_count);
     memory_free(change);
 }
 
-// The misfits are in world axes.
+// Adds the best fit of the misfits, which are in world axes, to a modal solid's field.
 static void fit_modes(const SoftView *view, Dvec3 *misfits, Dvec3 *field)
 {
+    assert(view->model->kind == SOFT_MODAL);
     for (uint32_t i = 0; i < view->model->point_count; i++)
         misfits[i] = dquat_unrotate(*view->rotations, misfits[i]);
     Dvec3 *change = least_squares(view, misfits);
-    for (int k = 0; k < MODAL_AMOUNTS; k++)
+    for (int k = 0; k < MODAL_COORDINATES; k++)
         change[k] = dquat_rotate(*view->rotations, change[k]);
     field_add_scaled(field, change, 1, view->model->node_count);
     memory_free(change);
@@ -143,7 +148,7 @@ static void fit_points(const SoftView *view, const Dvec3 *points, Dvec3 *misfits
     }
     view->nodes[MODAL_CENTER] = map.offset;
     for (int round = 0; round < MODAL_FITS; round++) {
-        soft_follow_nodes(view);
+        soft_update_points(view);
         for (uint32_t i = 0; i < model->point_count; i++)
             misfits[i] = dvec3_sub(points[i], view->points[i]);
         fit_modes(view, misfits, view->nodes);
@@ -154,6 +159,7 @@ static void fit_points(const SoftView *view, const Dvec3 *points, Dvec3 *misfits
 
 static void place_solid(const SoftView *view, const Dvec3 *points, const Dvec3 *velocities)
 {
+    assert(view->rotations && view->model->rotation_count > 0);
     const carom_soft_model *model = view->model;
     for (uint32_t i = 0; i < model->rotation_count; i++)
         view->rotations[i] = model->place.rotation;
@@ -168,7 +174,7 @@ static void place_solid(const SoftView *view, const Dvec3 *points, const Dvec3 *
     else if (velocities)
         fit_modes(view, memcpy(misfits, velocities, model->point_count * sizeof *misfits), view->velocities);
     memory_free(misfits);
-    soft_follow_nodes(view);
+    soft_update_points(view);
 }
 
 void soft_place(const SoftView *view, const Dvec3 *points, const Dvec3 *velocities, Dvec3 velocity)
@@ -183,13 +189,13 @@ void soft_place(const SoftView *view, const Dvec3 *points, const Dvec3 *velociti
         memcpy(view->points, points ? points : model->rest, size);
     for (uint32_t i = 0; i < (model->kind == SOFT_MODAL ? 1 : model->node_count); i++)
         view->velocities[i] = dvec3_add(view->velocities[i], velocity);
-    // Fixed lengths that start too long would snap back with enormous energy.
+    // A link of fixed length that starts too long would snap back with enormous energy, so the excess becomes slack.
     for (uint32_t i = 0; points && model->def.stiffness == 0 && i < slack_link_count(model); i++)
         *link_slack(view, &model->links.items[i]) = maxd(link_stretch(view, &model->links.items[i]), 0);
-    soft_enclose(view);
+    soft_update_box(view);
 }
 
-void soft_follow_nodes(const SoftView *view)
+void soft_update_points(const SoftView *view)
 {
     const carom_soft_model *model = view->model;
     if (model->kind == SOFT_LATTICE) {
@@ -207,12 +213,13 @@ void soft_point_velocities(const SoftView *view, Dvec3 *velocities)
     const carom_soft_model *model = view->model;
     for (uint32_t i = 0; i < model->point_count; i++) {
         if (model->kind == SOFT_MODAL) {
-            Dvec3 own = modes_combine(&model->modes, model->modes.shapes, i, modal_amounts(view->velocities));
+            Dvec3 own = modes_combine(&model->modes, model->modes.shapes, i, modal_coordinates(view->velocities));
             Dvec3 arm = dvec3_sub(view->points[i], view->nodes[MODAL_CENTER]);
             velocities[i] = dvec3_add(dvec3_add(view->velocities[MODAL_CENTER], dquat_rotate(*view->rotations, own)),
                                       dvec3_cross(view->velocities[MODAL_ROTATION], arm));
         } else {
-            velocities[i] = model->kind == SOFT_LATTICE ? spread(view, view->velocities, i) : view->velocities[i];
+            velocities[i] =
+                model->kind == SOFT_LATTICE ? apply_jacobian(view, view->velocities, i) : view->velocities[i];
         }
     }
 }

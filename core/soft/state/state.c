@@ -5,6 +5,8 @@
 
 SoftView soft_view_at(const SoftState *state, uint32_t index)
 {
+    assert(index < state->records.count && index < state->models.count);
+    assert(state->records.items[index].vector_count == soft_vector_count(state->models.items[index]));
     const carom_soft_model *model = state->models.items[index];
     SoftRecord *record = &state->records.items[index];
     Dvec3 *nodes = state->vectors.items + record->first_vector, *velocities = nodes + model->node_count;
@@ -29,9 +31,10 @@ uint32_t soft_find(const SoftState *state, carom_id id)
     return index < state->records.count && state->records.items[index].id == id ? index : NONE;
 }
 
-// Replaces `removed` items at a place with `added` zeroed ones. There must be room.
+// Replaces `removed` items at an index with `added` zeroed ones. The array must have the capacity.
 static void splice_items(void *items, uint32_t *count, size_t size, uint32_t place, uint32_t removed, uint32_t added)
 {
+    assert(place <= *count && removed <= *count - place);
     if (removed == added)
         return;
     char *at = (char *)items + place * size;
@@ -45,6 +48,7 @@ static void splice_items(void *items, uint32_t *count, size_t size, uint32_t pla
 // The bodies' shares of each array follow one another in order. Those before `first` are in place already.
 static void lay_out(SoftState *state, uint32_t first)
 {
+    assert(first <= state->records.count);
     SoftRecord before = first ? state->records.items[first - 1] : (SoftRecord){0};
     uint32_t vectors = before.first_vector + before.vector_count,
              rotations = before.first_rotation + before.rotation_count;
@@ -62,6 +66,7 @@ static void lay_out(SoftState *state, uint32_t first)
 
 uint32_t soft_add(SoftState *state, carom_id id, carom_soft_model *model, const SoftPin *pins, uint32_t pin_count)
 {
+    assert(id != 0 && soft_find(state, id) == NONE);
     array_reserve(&state->records, state->records.count + 1);
     array_reserve(&state->models, state->models.count + 1);
     array_reserve(&state->vectors, (size_t)state->vectors.count + soft_vector_count(model));
@@ -85,13 +90,16 @@ uint32_t soft_add(SoftState *state, carom_id id, carom_soft_model *model, const 
     splice(&state->vectors, record->first_vector, 0, soft_vector_count(model));
     splice(&state->rotations, record->first_rotation, 0, model->rotation_count);
     splice(&state->pins, record->first_pin, 0, pin_count);
-    for (uint32_t i = 0; i < pin_count; i++)
+    for (uint32_t i = 0; i < pin_count; i++) {
+        assert(pins[i].point < model->point_count);
         state->pins.items[record->first_pin + i] = pins[i];
+    }
     return index;
 }
 
 void soft_remove(SoftState *state, uint32_t index)
 {
+    assert(index < state->records.count);
     SoftRecord record = state->records.items[index];
     carom_soft_model *model = state->models.items[index];
     splice(&state->vectors, record.first_vector, record.vector_count, 0);
@@ -108,6 +116,7 @@ void soft_remove(SoftState *state, uint32_t index)
 
 void soft_unpin(SoftState *state, uint32_t index, uint32_t slot)
 {
+    assert(slot != NONE);
     SoftView view = soft_view_at(state, index);
     uint32_t roots = view.model->def.type == CAROM_SOFT_HAIR ? view.model->def.strands : 0, kept = roots;
     assert(!roots || view.pins->slot != slot); // hair goes with the body that it grows on
@@ -142,8 +151,8 @@ static double body_energy(const SoftView *view, Dvec3 gravity)
         if (model->kind != SOFT_MODAL) {
             energy += each * (model->kind == SOFT_LATTICE ? model->lattice.masses[i] : model->mass / model->node_count);
         } else if (i == MODAL_ROTATION) {
-            Dvec3 spin = dquat_unrotate(*view->rotations, velocity);
-            energy += dvec3_dot(spin, dmat3_apply(model->modes.inertia, spin)) / 2;
+            Dvec3 angular_velocity = dquat_unrotate(*view->rotations, velocity);
+            energy += dvec3_dot(angular_velocity, dmat3_apply(model->modes.inertia, angular_velocity)) / 2;
         } else {
             energy += i == MODAL_CENTER ? each * model->mass : dvec3_length_squared(velocity) / 2;
         }
@@ -163,6 +172,7 @@ double soft_energy(const SoftState *state, Dvec3 gravity)
 
 void soft_models_assign(SoftModels *models, const SoftModels *from)
 {
+    assert(from->count <= models->capacity);
     for (uint32_t i = 0; i < from->count; i++)
         soft_model_retain(from->items[i]);
     for (uint32_t i = 0; i < models->count; i++)
@@ -191,7 +201,7 @@ uint32_t soft_awake_count(const SoftState *state)
     return count;
 }
 
-void soft_enclose(const SoftView *view)
+void soft_update_box(const SoftView *view)
 {
     Dvec3 low = view->points[0], high = low;
     for (uint32_t i = 1; i < view->model->point_count; i++) {

@@ -6,18 +6,18 @@
 typedef struct {
     carom_id id;
     uint32_t vector_count, rotation_count;
-    uint32_t first_vector; // its nodes, their velocities, and then a solid's points or another's slack
+    uint32_t first_vector; // its nodes, their velocities, and then a solid's points or the slack of links
     uint32_t first_rotation;
     uint32_t first_pin, pin_count; // hair has its roots first
     uint32_t steps;                // into which it last cut a substep
     uint32_t next_steps;
-    uint32_t demand; // the most steps that it has wanted lately
+    uint32_t demand; // the most steps that it has needed in the present window
     uint32_t asleep;
     uint32_t tangled;           // it may be crossing itself or another
     uint32_t over_budget_ticks; // in a row, and then those of the pause that follows; see budget.h
     uint32_t saved_pair_tests;  // what it has left unspent lately
     uint64_t surroundings;      // a hash of what was about it when it fell asleep
-    double demand_time;         // seconds since it began to gather the demand
+    double demand_time;         // seconds since that window began
     double overstretch_time;    // seconds
     double sleep_time;          // seconds
     Dvec3 low, high;            // the box of its points
@@ -57,7 +57,7 @@ typedef struct {
     SoftRecord *record;
     Dvec3 *nodes, *velocities;
     Dvec3 *points; // a solid's follow its nodes at the end of each tick
-    Dvec3 *slack;  // of the link from each point of a strand or sheet to the next along, and down; see motion_refine
+    Dvec3 *slack;  // by point: x of the link to the next point along, y down; see motion_refine
     Dquat *rotations;
     SoftPin *pins;
 } SoftView;
@@ -67,23 +67,26 @@ static inline uint32_t soft_vector_count(const carom_soft_model *model)
     return 2 * model->node_count + (model->kind == SOFT_SPRINGS ? 0 : model->point_count);
 }
 
-// How many of its first links have a fixed length, or are threads of cloth, and so may have slack.
+// How many links may have slack: a strand's of fixed length, or the threads of cloth. They come first.
 static inline uint32_t slack_link_count(const carom_soft_model *model)
 {
     if (model->def.integrator != CAROM_INTEGRATOR_IMPLICIT)
         return 0;
-    return model->kind == SOFT_SHEET                                  ? thread_link_count(model)
+    return model->kind == SOFT_CLOTH                                  ? thread_link_count(model)
            : model->kind == SOFT_STRANDS && model->def.stiffness == 0 ? model->links.count
                                                                       : 0;
 }
 
 static inline double *link_slack(const SoftView *view, const carom_spring *link)
 {
+    assert(view->model->kind == SOFT_CLOTH || view->model->kind == SOFT_STRANDS);
+    assert(link->a < link->b && link->b < view->model->point_count);
     return link->b == link->a + 1 ? &view->slack[link->a].x : &view->slack[link->a].y;
 }
 
 static inline double link_stretch(const SoftView *view, const carom_spring *link)
 {
+    assert(link->a < view->model->node_count && link->b < view->model->node_count);
     return dvec3_distance(view->nodes[link->a], view->nodes[link->b]) - link->length;
 }
 
@@ -105,7 +108,7 @@ size_t soft_weight(const SoftState *state, uint32_t index);
 // Kinetic energy, plus gravity's potential from the origin.
 double soft_energy(const SoftState *state, Dvec3 gravity);
 
-// Retains each of `from` and releases what `models` held. There must be room.
+// Retains each of `from` and releases what `models` held. `models` must have the capacity.
 void soft_models_assign(SoftModels *models, const SoftModels *from);
 void soft_models_free(SoftModels *models);
 
@@ -113,4 +116,4 @@ void soft_wake(SoftRecord *record);
 uint32_t soft_awake_count(const SoftState *state);
 
 // Sets the record's box from the points.
-void soft_enclose(const SoftView *view);
+void soft_update_box(const SoftView *view);

@@ -12,7 +12,7 @@ static Float4 lanes_cross(Float4 a, Float4 b)
     return (Float4){turned[1], turned[2], turned[0], turned[3]};
 }
 
-// A box holds much empty space about a patch that lies aslant, and a slab little.
+// A slab along the mean normal bounds a slanted patch far more tightly than a box does.
 static void fit_slab(const SoftSweep *sweep, SweepNode *node, const uint32_t *points, uint32_t count)
 {
     Float4 axis = node->least_normal + node->greatest_normal, squares = axis * axis;
@@ -25,6 +25,7 @@ static void fit_slab(const SoftSweep *sweep, SweepNode *node, const uint32_t *po
 
 static void fit_leaf(SoftSweep *sweep, const FeatureTree *tree, uint32_t index)
 {
+    assert(index < tree->nodes.count && !tree->nodes.items[index].right);
     const FeatureNode *leaf = &tree->nodes.items[index];
     SweepNode *node = &sweep->nodes.items[index];
     node->box = feature_box(sweep, tree->points.items + leaf->points.first, leaf->points.count);
@@ -45,6 +46,8 @@ static void fit_leaf(SoftSweep *sweep, const FeatureTree *tree, uint32_t index)
 
 const SweepNode *sweep_fit_lazily(SoftBody *body, uint32_t index)
 {
+    assert(body->model->kind == SOFT_MODAL);
+    assert(index < body->sweep.nodes.count);
     SoftSweep *sweep = &body->sweep;
     SweepNode *node = &sweep->nodes.items[index];
     node->fitted = true;
@@ -52,19 +55,20 @@ const SweepNode *sweep_fit_lazily(SoftBody *body, uint32_t index)
         fit_leaf(sweep, &body->model->tree, index);
         return node;
     }
-    SoftSphere sphere = modes_sphere(&body->model->modes, index, modal_amounts(body->view.nodes));
+    SoftSphere sphere = modes_sphere(&body->model->modes, index, modal_coordinates(body->view.nodes));
     Dvec3 center = dvec3_add(dvec3_sub(body->view.nodes[MODAL_CENTER], sweep->origin),
                              dquat_rotate(*body->view.rotations, sphere.center));
     for (int end = 0; end < 2; end++) {
         Float4 middle = to_lanes(dvec3_add(center, sweep->shifts[end]));
-        Float4 half = to_lanes(dvec3_splat(sphere.radius + sweep->sways[end]));
+        Float4 half = to_lanes(dvec3_splat(sphere.radius + sweep->deviations[end]));
         node->box.low[end] = middle - half;
         node->box.high[end] = middle + half;
     }
     return node;
 }
 
-static void measure_sway(SoftBody *body, const Dvec3 *points, int end)
+// Splits the points' displacement from where they are now into its mean and the greatest deviation from that.
+static void measure_deviation(SoftBody *body, const Dvec3 *points, int end)
 {
     const Dvec3 *now = body->view.points;
     uint32_t count = points == now ? 0 : body->model->point_count;
@@ -75,7 +79,7 @@ static void measure_sway(SoftBody *body, const Dvec3 *points, int end)
     for (uint32_t i = 0; i < count; i++)
         squared = maxd(squared, dvec3_length_squared(dvec3_sub(dvec3_sub(points[i], now[i]), shift)));
     body->sweep.shifts[end] = shift;
-    body->sweep.sways[end] = sqrt(squared);
+    body->sweep.deviations[end] = sqrt(squared);
 }
 
 static void mark_changed(SoftBody *body)
@@ -122,6 +126,7 @@ static void fit_nodes(SoftBody *body, bool all)
 
 void sweep_fit(SoftBody *body, const Dvec3 *from, const Dvec3 *to, double pad)
 {
+    assert(from && to && pad >= 0);
     const carom_soft_model *model = body->model;
     SoftSweep *sweep = &body->sweep;
     sweep->from = from;
@@ -136,8 +141,8 @@ void sweep_fit(SoftBody *body, const Dvec3 *from, const Dvec3 *to, double pad)
         sweep->points.items[i] =
             (MovingPoint){{to_lanes(dvec3_sub(from[i], sweep->origin)), to_lanes(dvec3_sub(to[i], sweep->origin))}};
     if (model->kind == SOFT_MODAL) {
-        measure_sway(body, from, 0);
-        measure_sway(body, to, 1);
+        measure_deviation(body, from, 0);
+        measure_deviation(body, to, 1);
     }
     array_zero(&sweep->moved);
     fit_nodes(body, true);
@@ -145,6 +150,7 @@ void sweep_fit(SoftBody *body, const Dvec3 *from, const Dvec3 *to, double pad)
 
 void sweep_mark_strays(SoftBody *body, const Dvec3 *expected, double distance)
 {
+    assert(body->sweep.moved.count == body->model->point_count);
     SoftSweep *sweep = &body->sweep;
     for (uint32_t i = 0; i < sweep->moved.count; i++)
         sweep->moved.items[i] = dvec3_length_squared(dvec3_sub(sweep->to[i], expected[i])) > distance * distance;
@@ -153,6 +159,7 @@ void sweep_mark_strays(SoftBody *body, const Dvec3 *expected, double distance)
 
 void sweep_refit(SoftBody *body)
 {
+    assert(body->sweep.moved.count == body->model->point_count);
     SoftSweep *sweep = &body->sweep;
     for (uint32_t i = 0; i < sweep->moved.count; i++)
         if (sweep->moved.items[i])

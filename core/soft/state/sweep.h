@@ -1,10 +1,11 @@
-// Finding the features of soft bodies that may meet as their points move in straight lines.
+// The bounds of a soft body's tree as its points move in straight lines through a tick.
 #pragma once
 
 #include "math/four.h"
 #include "soft/model/feature_tree.h"
 
-// The boxes at the start and at the end. Those in between hold what moves in them, so a shared motion costs nothing.
+// A box at the start and one at the end. Their interpolation holds the points at any time between, so motion that two
+// bodies share does not enlarge what is tested.
 typedef struct {
     Float4 low[2], high[2];
 } MovingBox;
@@ -15,7 +16,7 @@ typedef struct {
 
 typedef struct {
     MovingBox box;
-    Float4 least_normal, greatest_normal; // of the faces below, at both ends
+    Float4 least_normal, greatest_normal; // bounds, by component, of the normals of the faces below, at both times
     Float4 facing, slab;                  // a leaf's mean normal, and the least `heights` of its points along that
     bool fitted, changed;
 } SweepNode;
@@ -28,8 +29,8 @@ typedef struct {
     ARRAY(SweepNode) nodes;
     ARRAY(bool) moved;    // by point, since the last fit
     ARRAY(uint8_t) sides; // two by point, for the search
-    Dvec3 shifts[2];      // a modal solid's points are within `sways` of where they stand now plus this
-    double sways[2];
+    Dvec3 shifts[2]; // at each time, a modal solid's points are within `deviations` of where they are now plus this
+    double deviations[2];
 } SoftSweep;
 
 struct SoftBody;
@@ -48,7 +49,8 @@ void sweep_free(SoftSweep *sweep);
 // Fits a modal solid's node on first use.
 const SweepNode *sweep_fit_lazily(struct SoftBody *body, uint32_t index);
 
-// Along an axis: at the start, at the end, and both of those negated.
+// The point's height along an axis: at the start, at the end, and both of those negated, so that one minimum bounds
+// both sides.
 static inline Float4 heights(const MovingPoint *point, Float4 axis)
 {
     Float4 a = point->at[0] * axis, b = point->at[1] * axis;
@@ -58,6 +60,7 @@ static inline Float4 heights(const MovingPoint *point, Float4 axis)
 
 static inline MovingBox feature_box(const SoftSweep *sweep, const uint32_t *points, uint32_t count)
 {
+    assert(count > 0 && points[0] < sweep->points.count);
     const MovingPoint *first = &sweep->points.items[points[0]];
     MovingBox box = {{first->at[0], first->at[1]}, {first->at[0], first->at[1]}};
     for (uint32_t i = 1; i < count; i++) {

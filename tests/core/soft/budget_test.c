@@ -28,7 +28,7 @@ static Usage measure(carom_world *world, int ticks)
         usage.most.obstacle_tests = larger(usage.most.obstacle_tests, work.obstacle_tests);
         usage.total.pair_tests += work.pair_tests;
         usage.total.solver_work += work.solver_work;
-        usage.most_kept = larger(usage.most_kept, world->soft.pairs.count + world->soft.partings.count);
+        usage.most_kept = larger(usage.most_kept, world->soft.pairs.count + world->soft.untangling_contacts.count);
     }
     return usage;
 }

@@ -8,7 +8,7 @@ static carom_id put_hammock(carom_world *world, uint32_t side)
     return put_soft(world, def);
 }
 
-Test(cloth, hangs_from_two_corners_and_hardly_stretches)
+Test(soft_cloth, hangs_from_two_corners_and_hardly_stretches)
 {
     carom_world *world = world_with_gravity(GRAVITY);
     carom_soft_def def = level_cloth(0, 2, 24);
@@ -23,7 +23,7 @@ Test(cloth, hangs_from_two_corners_and_hardly_stretches)
     carom_world_destroy(world);
 }
 
-Test(cloth, with_a_stiffness_stretches_by_it)
+Test(soft_cloth, with_a_stiffness_stretches_by_it)
 {
     carom_world *world = world_with_gravity(GRAVITY);
     carom_soft_def def = cloth_from((Dvec3){0}, (Dvec3){1, 0, 0}, (Dvec3){0, -1, 0}, 4);
@@ -36,7 +36,7 @@ Test(cloth, with_a_stiffness_stretches_by_it)
     carom_world_destroy(world);
 }
 
-Test(cloth, bends_as_a_plate)
+Test(soft_cloth, bends_as_a_plate)
 {
     carom_world *world = world_with_gravity(GRAVITY);
     carom_soft_def def = cloth_from((Dvec3){0}, (Dvec3){0.2, 0, 0}, (Dvec3){0, 0, 1}, 2);
@@ -73,7 +73,7 @@ static double sag_of_strip(bool lengthwise)
     return sag;
 }
 
-Test(cloth, bends_alike_whichever_way_its_points_are_numbered)
+Test(soft_cloth, bends_alike_whichever_way_its_points_are_numbered)
 {
     double sag = GRAVITY * pow(14.5 / 15, 4) / (8 * 10);
     expect_near(sag_of_strip(true), sag, 0.25 * sag);
@@ -104,7 +104,7 @@ static uint64_t hash_of_drape(uint32_t across, uint32_t down, double stiffness, 
     return hash;
 }
 
-Test(cloth, of_any_size_is_the_same_on_every_instruction_set)
+Test(soft_cloth, of_any_size_is_the_same_on_every_instruction_set)
 {
     const uint32_t sizes[][2] = {{2, 2}, {2, 301}, {301, 2}, {17, 3}, {3, 17}, {4, 5}, {9, 16}, {18, 33}};
     for (size_t i = 0; i < 2 * sizeof sizes / sizeof *sizes; i++) {
@@ -118,7 +118,7 @@ Test(cloth, of_any_size_is_the_same_on_every_instruction_set)
     }
 }
 
-Test(cloth, stops_small_fast_and_heavy_bodies_wherever_they_strike)
+Test(soft_cloth, stops_small_fast_and_heavy_bodies_wherever_they_strike)
 {
     const struct {
         double radius, mass, speed;
@@ -143,7 +143,7 @@ Test(cloth, stops_small_fast_and_heavy_bodies_wherever_they_strike)
     }
 }
 
-Test(cloth, lets_a_near_miss_go_by)
+Test(soft_cloth, lets_a_near_miss_go_by)
 {
     carom_world *world = world_with_gravity(0);
     carom_id cloth = put_soft(world, level_cloth(0, 2, 10));
@@ -156,7 +156,7 @@ Test(cloth, lets_a_near_miss_go_by)
     carom_world_destroy(world);
 }
 
-Test(cloth, and_a_body_that_strikes_it_keep_their_momentum)
+Test(soft_cloth, and_a_body_that_strikes_it_keep_their_momentum)
 {
     carom_world *world = world_with_gravity(0);
     carom_id cloth = put_soft(world, level_cloth(0, 1, 12));
@@ -170,7 +170,7 @@ Test(cloth, and_a_body_that_strikes_it_keep_their_momentum)
     carom_world_destroy(world);
 }
 
-Test(cloth, does_not_sink_over_a_spike_or_a_table_edge)
+Test(soft_cloth, does_not_sink_over_a_spike_or_a_table_edge)
 {
     carom_world *world = world_with_gravity(GRAVITY);
     put_body(world, body_at(block_shape((Dvec3){0.01, 2, 0.01}), (Dvec3){0.013, -1, 0.021}, 0));
@@ -195,7 +195,7 @@ Test(cloth, does_not_sink_over_a_spike_or_a_table_edge)
     carom_world_destroy(world);
 }
 
-Test(cloth, holds_on_a_slope_or_slides_by_coulombs_law)
+Test(soft_cloth, holds_on_a_slope_or_slides_by_coulombs_law)
 {
     for (int steep = 0; steep < 2; steep++) {
         double angle = steep ? 0.6 : 0.4;
@@ -209,7 +209,7 @@ Test(cloth, holds_on_a_slope_or_slides_by_coulombs_law)
     }
 }
 
-Test(cloth, on_the_floor_bears_a_heavy_block_and_grips_it)
+Test(soft_cloth, on_the_floor_bears_a_heavy_block_and_grips_it)
 {
     carom_world *world = world_with_gravity(GRAVITY);
     put_floor(world);
@@ -224,7 +224,7 @@ Test(cloth, on_the_floor_bears_a_heavy_block_and_grips_it)
     carom_world_destroy(world);
 }
 
-Test(cloth, in_layers_bears_a_heavy_block)
+Test(soft_cloth, in_layers_bears_a_heavy_block)
 {
     carom_world *world = world_with_gravity(GRAVITY);
     put_floor(world);
@@ -236,7 +236,7 @@ Test(cloth, in_layers_bears_a_heavy_block)
     carom_world_destroy(world);
 }
 
-Test(cloth, never_crosses_itself_another_or_a_rope_when_thrown_together)
+Test(soft_cloth, never_crosses_itself_another_or_a_rope_when_thrown_together)
 {
     for (uint64_t trial = 0; trial < 4; trial++) {
         uint64_t seed = trial;
@@ -264,7 +264,7 @@ Test(cloth, never_crosses_itself_another_or_a_rope_when_thrown_together)
     }
 }
 
-Test(cloth, does_not_pass_through_another_at_any_speed)
+Test(soft_cloth, does_not_pass_through_another_at_any_speed)
 {
     for (int speed = 5; speed <= 500; speed *= 10) {
         carom_world *world = world_with_gravity(0);
@@ -289,7 +289,7 @@ static void expect_to_come_free(carom_world *world, carom_id a, carom_id b)
     carom_world_destroy(world);
 }
 
-Test(tangle, two_cloths_that_start_through_each_other_come_free)
+Test(soft_tangle, two_cloths_that_start_through_each_other_come_free)
 {
     for (int trial = 0; trial < 4; trial++) {
         carom_world *world = world_with_gravity(trial % 2 * GRAVITY);
@@ -302,7 +302,7 @@ Test(tangle, two_cloths_that_start_through_each_other_come_free)
     }
 }
 
-Test(tangle, a_bulge_through_another_cloth_goes_back)
+Test(soft_tangle, a_bulge_through_another_cloth_goes_back)
 {
     carom_world *world = world_with_gravity(GRAVITY);
     carom_id hammock = put_hammock(world, 12);
@@ -317,7 +317,7 @@ Test(tangle, a_bulge_through_another_cloth_goes_back)
     expect_to_come_free(world, hammock, put_soft(world, def));
 }
 
-Test(tangle, a_cloth_that_loops_through_itself_comes_free)
+Test(soft_tangle, a_cloth_that_loops_through_itself_comes_free)
 {
     carom_world *world = world_with_gravity(0);
     carom_soft_def def = cloth_from((Dvec3){0}, (Dvec3){0.5, 0, 0}, (Dvec3){0, 0, 2}, 6);
@@ -335,7 +335,7 @@ Test(tangle, a_cloth_that_loops_through_itself_comes_free)
     expect_to_come_free(world, cloth, cloth);
 }
 
-Test(tangle, a_cloth_forced_through_another_by_its_pin_comes_free_when_let_go)
+Test(soft_tangle, a_cloth_forced_through_another_by_its_pin_comes_free_when_let_go)
 {
     carom_world *world = world_with_gravity(GRAVITY);
     carom_soft_def fixed = level_cloth(0, 2, 6);
@@ -358,7 +358,7 @@ Test(tangle, a_cloth_forced_through_another_by_its_pin_comes_free_when_let_go)
     expect_to_come_free(world, frame, cloth);
 }
 
-Test(wind, lifts_a_flag_and_carries_a_loose_cloth_with_it)
+Test(soft_wind, lifts_a_flag_and_carries_a_loose_cloth_with_it)
 {
     carom_world *world = world_with_gravity(GRAVITY);
     carom_world_set_wind(world, (Dvec3){12, 0, 0}, NULL);
@@ -376,7 +376,7 @@ Test(wind, lifts_a_flag_and_carries_a_loose_cloth_with_it)
     carom_world_destroy(world);
 }
 
-Test(cloth, swings_calmly_with_weights_pinned_by_their_middles)
+Test(soft_cloth, swings_calmly_with_weights_pinned_by_their_middles)
 {
     const uint32_t grids[][2] = {{3, 20}, {19, 3}, {14, 18}, {18, 9}};
     for (size_t i = 0; i < sizeof grids / sizeof *grids; i++) {
@@ -400,7 +400,7 @@ Test(cloth, swings_calmly_with_weights_pinned_by_their_middles)
     }
 }
 
-Test(cloth, swings_calmly_with_a_rod_far_lighter_than_its_hem)
+Test(soft_cloth, swings_calmly_with_a_rod_far_lighter_than_its_hem)
 {
     enum { SIDE = 16 };
     for (int trial = 0; trial < 3; trial++) {
@@ -423,7 +423,7 @@ Test(cloth, swings_calmly_with_a_rod_far_lighter_than_its_hem)
     }
 }
 
-Test(cloth, that_is_trapped_under_jelly_does_not_fling_it)
+Test(soft_cloth, that_is_trapped_under_jelly_does_not_fling_it)
 {
     for (int trial = 0; trial < 4; trial++) {
         carom_world *world = world_with_gravity(GRAVITY);
@@ -443,7 +443,7 @@ Test(cloth, that_is_trapped_under_jelly_does_not_fling_it)
     }
 }
 
-Test(cloth, that_a_heavy_ball_draws_out_far_still_holds_it)
+Test(soft_cloth, that_a_heavy_ball_draws_out_far_still_holds_it)
 {
     enum { SIDE = 20 };
     carom_pin rim[4 * SIDE];

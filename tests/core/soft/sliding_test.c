@@ -55,7 +55,7 @@ static void expect_slide(carom_world *world, carom_soft_def def)
     carom_world_destroy(world);
 }
 
-Test(sliding, every_kind_glides_over_the_seams_of_a_tiled_floor)
+Test(soft_sliding, every_kind_glides_over_the_seams_of_a_tiled_floor)
 {
     for (int trial = 0; trial < 2 * KINDS; trial++) {
         carom_world *world = world_with_gravity(GRAVITY);
@@ -64,7 +64,7 @@ Test(sliding, every_kind_glides_over_the_seams_of_a_tiled_floor)
     }
 }
 
-Test(sliding, every_kind_is_stopped_by_a_kerb)
+Test(soft_sliding, every_kind_is_stopped_by_a_kerb)
 {
     for (int kind = 0; kind < KINDS; kind++) {
         carom_world *world = world_with_gravity(GRAVITY);
@@ -95,7 +95,7 @@ static void put_mat(carom_world *world, uint32_t modes)
     put_soft(world, mat);
 }
 
-Test(sliding, rope_and_cloth_glide_on_a_carpet_and_on_a_firm_mat)
+Test(soft_sliding, rope_and_cloth_glide_on_a_carpet_and_on_a_firm_mat)
 {
     for (int kind = ROPE; kind <= CLOTH; kind++) {
         carom_world *world = world_with_gravity(GRAVITY);
@@ -117,7 +117,7 @@ static void expect_cup_to_slide(carom_world *world, double level)
     carom_world_destroy(world);
 }
 
-Test(sliding, a_cup_glides_on_a_carpet_and_on_a_firm_mat)
+Test(soft_sliding, a_cup_glides_on_a_carpet_and_on_a_firm_mat)
 {
     carom_world *world = world_with_gravity(GRAVITY);
     put_carpet(world);
@@ -129,7 +129,7 @@ Test(sliding, a_cup_glides_on_a_carpet_and_on_a_firm_mat)
     }
 }
 
-Test(sliding, a_tablecloth_that_is_snatched_leaves_its_cup)
+Test(soft_sliding, a_tablecloth_that_is_snatched_leaves_its_cup)
 {
     const double speed = 5, under_cup = 0.5 + 0.075;
     carom_world *world = world_with_gravity(GRAVITY);

@@ -19,7 +19,7 @@ static double volume_of(const carom_world *world, carom_id solid)
     return volume;
 }
 
-Test(solid, settles_under_its_weight_by_its_youngs_modulus)
+Test(soft_solid, settles_under_its_weight_by_its_youngs_modulus)
 {
     for (int power = 5; power <= 8; power++) {
         carom_world *world = world_with_gravity(GRAVITY);
@@ -38,7 +38,7 @@ Test(solid, settles_under_its_weight_by_its_youngs_modulus)
     }
 }
 
-Test(solid, under_a_load_shortens_and_widens_by_its_poissons_ratio)
+Test(soft_solid, under_a_load_shortens_and_widens_by_its_poissons_ratio)
 {
     carom_world *world = world_with_gravity(GRAVITY);
     put_floor(world);
@@ -58,7 +58,7 @@ Test(solid, under_a_load_shortens_and_widens_by_its_poissons_ratio)
     carom_world_destroy(world);
 }
 
-Test(solid, sags_as_a_cantilever)
+Test(soft_solid, sags_as_a_cantilever)
 {
     carom_world *world = world_with_gravity(GRAVITY);
     carom_soft_def def = solid_at(block_shape((Dvec3){1, 0.1, 0.1}), (Dvec3){0.5, 0, 0}, 3e7, 0);
@@ -80,7 +80,7 @@ Test(solid, sags_as_a_cantilever)
     carom_world_destroy(world);
 }
 
-Test(solid, of_any_shape_recovers_from_being_crushed_flat_or_turned_inside_out)
+Test(soft_solid, of_any_shape_recovers_from_being_crushed_flat_or_turned_inside_out)
 {
     const Dvec3 corners[] = {{0.5, 0, 0}, {-0.5, 0, 0}, {0, 0.6, 0}, {0, -0.3, 0}, {0, 0, 0.4}, {0, 0, -0.4}};
     const carom_shape_def shapes[] = {
@@ -111,7 +111,7 @@ Test(solid, of_any_shape_recovers_from_being_crushed_flat_or_turned_inside_out)
     }
 }
 
-Test(solid, springs_back_after_a_press)
+Test(soft_solid, springs_back_after_a_press)
 {
     carom_world *world = world_with_gravity(GRAVITY);
     put_floor(world);
@@ -130,7 +130,7 @@ Test(solid, springs_back_after_a_press)
     carom_world_destroy(world);
 }
 
-Test(solid, stacks_on_another_and_lies_in_a_hammock)
+Test(soft_solid, stacks_on_another_and_lies_in_a_hammock)
 {
     for (uint32_t modes = 0; modes <= 12; modes += 12) {
         carom_world *world = world_with_gravity(GRAVITY);
@@ -149,7 +149,7 @@ Test(solid, stacks_on_another_and_lies_in_a_hammock)
     }
 }
 
-Test(solid, and_a_body_that_strikes_it_keep_their_momentum)
+Test(soft_solid, and_a_body_that_strikes_it_keep_their_momentum)
 {
     for (uint32_t modes = 0; modes <= 18; modes += 18) {
         carom_world *world = world_with_gravity(0);
@@ -164,7 +164,7 @@ Test(solid, and_a_body_that_strikes_it_keep_their_momentum)
     }
 }
 
-Test(solid, and_cloth_and_rope_stay_in_a_bowl_that_is_only_a_shell)
+Test(soft_solid, and_cloth_and_rope_stay_in_a_bowl_that_is_only_a_shell)
 {
     const Dvec3 corners[] = {{0, 0, 0}, {2, 1, 0}, {0, 1, 2}, {-2, 1, 0}, {0, 1, -2}};
     const carom_triangle faces[] = {{{0, 2, 1}}, {{0, 3, 2}}, {{0, 4, 3}}, {{0, 1, 4}}};
@@ -186,7 +186,7 @@ Test(solid, and_cloth_and_rope_stay_in_a_bowl_that_is_only_a_shell)
     carom_mesh_release(bowl.mesh);
 }
 
-Test(modes, of_a_free_beam_have_euler_and_bernoullis_frequencies)
+Test(soft_modes, of_a_free_beam_have_euler_and_bernoullis_frequencies)
 {
     carom_soft_def def = solid_at(block_shape((Dvec3){2, 0.06, 0.1}), (Dvec3){0}, 1e8, 6);
     carom_soft_model *model = carom_soft_model_create(&def, NULL);
@@ -197,7 +197,7 @@ Test(modes, of_a_free_beam_have_euler_and_bernoullis_frequencies)
     carom_shape_release(def.shape);
 }
 
-Test(modes, spheres_always_contain_the_deformed_surface)
+Test(soft_modes, spheres_always_contain_the_deformed_surface)
 {
     carom_shape *shapes[] = {ball_shape(0.4), block_shape((Dvec3){1, 0.2, 0.5})};
     uint64_t seed = 3;
@@ -225,7 +225,7 @@ Test(modes, spheres_always_contain_the_deformed_surface)
     }
 }
 
-Test(solid, that_is_lifted_by_a_point_is_not_drawn_into_a_spike)
+Test(soft_solid, that_is_lifted_by_a_point_is_not_drawn_into_a_spike)
 {
     carom_world *world = world_with_gravity(GRAVITY);
     carom_id jelly = put_soft(world, solid_at(block_shape(dvec3_splat(0.6)), (Dvec3){0}, 5e4, 0));

@@ -39,7 +39,7 @@ static double oscillator_error(carom_integrator integrator, double rate, double 
     return worst;
 }
 
-Test(springs, each_integrator_has_its_order)
+Test(soft_springs, each_integrator_has_its_order)
 {
     const double orders[] = {[CAROM_INTEGRATOR_EULER] = 1,
                              [CAROM_INTEGRATOR_FORWARD_EULER] = 1,
@@ -50,7 +50,7 @@ Test(springs, each_integrator_has_its_order)
         expect_near(log2(oscillator_error(method, 200, 2) / oscillator_error(method, 400, 2)), orders[method], 0.1);
 }
 
-Test(springs, implicit_is_exactly_backward_euler)
+Test(soft_springs, implicit_is_exactly_backward_euler)
 {
     carom_world *world = weightless_world(60);
     carom_id spring = put_oscillator(world, CAROM_INTEGRATOR_IMPLICIT, 400, 3);
@@ -64,7 +64,7 @@ Test(springs, implicit_is_exactly_backward_euler)
     carom_world_destroy(world);
 }
 
-Test(springs, an_explicit_body_that_blows_up_is_removed_and_the_world_goes_on)
+Test(soft_springs, an_explicit_body_that_blows_up_is_removed_and_the_world_goes_on)
 {
     for (carom_integrator method = CAROM_INTEGRATOR_EULER; method < CAROM_INTEGRATOR_IMPLICIT; method++) {
         carom_world *world = weightless_world(60);
@@ -84,7 +84,7 @@ Test(springs, an_explicit_body_that_blows_up_is_removed_and_the_world_goes_on)
     }
 }
 
-Test(springs, a_stiff_spring_swings_as_a_pendulum)
+Test(soft_springs, a_stiff_spring_swings_as_a_pendulum)
 {
     carom_world *world = world_with_gravity(GRAVITY);
     carom_soft_def def = carom_soft_defaults(CAROM_SOFT_SPRINGS);
@@ -99,7 +99,7 @@ Test(springs, a_stiff_spring_swings_as_a_pendulum)
     carom_world_destroy(world);
 }
 
-Test(springs, a_spring_holds_a_heavy_body_by_hookes_law)
+Test(soft_springs, a_spring_holds_a_heavy_body_by_hookes_law)
 {
     carom_world *world = world_with_gravity(GRAVITY);
     carom_id load = put_body(world, body_at(ball_shape(0.1), (Dvec3){0, -1.1, 0}, 100));
@@ -116,7 +116,7 @@ Test(springs, a_spring_holds_a_heavy_body_by_hookes_law)
     carom_world_destroy(world);
 }
 
-Test(springs, a_braced_cube_of_any_stiffness_lands_and_keeps_its_shape)
+Test(soft_springs, a_braced_cube_of_any_stiffness_lands_and_keeps_its_shape)
 {
     for (int power = 4; power <= 12; power += 4) {
         Dvec3 corners[8];

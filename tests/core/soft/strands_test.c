@@ -6,7 +6,7 @@ static double rope_length(const carom_world *world, carom_id rope)
     return path_length(surface.vertices, surface.vertex_count, 1);
 }
 
-Test(rope, hangs_as_a_catenary)
+Test(soft_rope, hangs_as_a_catenary)
 {
     carom_world *world = world_with_gravity(GRAVITY);
     // A catenary of parameter 1 over a span of 2.
@@ -18,7 +18,7 @@ Test(rope, hangs_as_a_catenary)
     carom_world_destroy(world);
 }
 
-Test(rope, holds_a_falling_load_far_heavier_than_itself)
+Test(soft_rope, holds_a_falling_load_far_heavier_than_itself)
 {
     const struct {
         uint32_t segments;
@@ -52,7 +52,7 @@ Test(rope, holds_a_falling_load_far_heavier_than_itself)
     }
 }
 
-Test(rope, with_a_stiffness_stretches_by_hookes_law)
+Test(soft_rope, with_a_stiffness_stretches_by_hookes_law)
 {
     for (int explicit = 0; explicit < 2; explicit ++) {
         carom_world *world = world_with_gravity(GRAVITY);
@@ -67,7 +67,7 @@ Test(rope, with_a_stiffness_stretches_by_hookes_law)
     }
 }
 
-Test(rope, that_starts_too_long_shrinks_gently)
+Test(soft_rope, that_starts_too_long_shrinks_gently)
 {
     carom_world *world = world_with_gravity(0);
     Dvec3 points[21];
@@ -85,7 +85,7 @@ Test(rope, that_starts_too_long_shrinks_gently)
     carom_world_destroy(world);
 }
 
-Test(rope, bends_as_a_beam)
+Test(soft_rope, bends_as_a_beam)
 {
     carom_world *world = world_with_gravity(GRAVITY);
     carom_soft_def def = rope_between((Dvec3){0}, (Dvec3){1.025, 0, 0}, 41);
@@ -98,7 +98,7 @@ Test(rope, bends_as_a_beam)
     carom_world_destroy(world);
 }
 
-Test(rope, runs_over_a_pulley_as_in_atwoods_machine)
+Test(soft_rope, runs_over_a_pulley_as_in_atwoods_machine)
 {
     carom_world *world = world_with_gravity(GRAVITY);
     put_body(world, body_at(ball_shape(0.3), (Dvec3){0}, 0));
@@ -125,7 +125,7 @@ Test(rope, runs_over_a_pulley_as_in_atwoods_machine)
     carom_world_destroy(world);
 }
 
-Test(rope, catches_on_a_bar_thinner_than_its_segments_and_on_another_rope)
+Test(soft_rope, catches_on_a_bar_thinner_than_its_segments_and_on_another_rope)
 {
     for (int soft = 0; soft < 2; soft++) {
         carom_world *world = world_with_gravity(GRAVITY);
@@ -142,7 +142,7 @@ Test(rope, catches_on_a_bar_thinner_than_its_segments_and_on_another_rope)
     }
 }
 
-Test(rope, heaps_up_without_passing_through_itself)
+Test(soft_rope, heaps_up_without_passing_through_itself)
 {
     carom_world *world = world_with_gravity(GRAVITY);
     put_floor(world);
@@ -170,7 +170,7 @@ static carom_id put_hair(carom_world *world, carom_id head, double bend)
     return put_soft(world, def);
 }
 
-Test(hair, keeps_its_length_and_its_roots_on_a_bouncing_block)
+Test(soft_hair, keeps_its_length_and_its_roots_on_a_bouncing_block)
 {
     carom_world *world = world_with_gravity(GRAVITY);
     put_floor(world);
@@ -192,7 +192,7 @@ Test(hair, keeps_its_length_and_its_roots_on_a_bouncing_block)
     carom_world_destroy(world);
 }
 
-Test(hair, stands_out_if_it_is_stiff_and_goes_with_its_body)
+Test(soft_hair, stands_out_if_it_is_stiff_and_goes_with_its_body)
 {
     carom_world *world = world_with_gravity(GRAVITY);
     carom_id head = put_body(world, body_at(ball_shape(0.3), (Dvec3){0}, 0)), hair = put_hair(world, head, 1);
@@ -204,7 +204,7 @@ Test(hair, stands_out_if_it_is_stiff_and_goes_with_its_body)
     carom_world_destroy(world);
 }
 
-Test(hair, that_is_pinched_under_its_own_body_gives_way)
+Test(soft_hair, that_is_pinched_under_its_own_body_gives_way)
 {
     carom_world *world = world_with_gravity(GRAVITY);
     put_floor(world);
@@ -246,7 +246,7 @@ static carom_world *bridge(uint32_t planks, uint32_t pitch, double plank_mass, d
     return world;
 }
 
-Test(rope, carries_a_bridge_of_planks_on_many_pins)
+Test(soft_rope, carries_a_bridge_of_planks_on_many_pins)
 {
     const struct {
         uint32_t planks, pitch;
