@@ -1,7 +1,7 @@
 // All of a world's soft bodies. A tick calls, in order:
 //
 //   soft_begin_tick (phases.h), which calls soft_open, soft_gather, soft_add_neighbour and soft_plan;
-//   for each substep: soft_push, the rigid solver's substep, and soft_follow;
+//   for each substep: soft_solve_substep, the rigid solver's substep, and soft_correct_substep;
 //   soft_end_tick, which calls soft_finish.
 #pragma once
 
@@ -65,9 +65,9 @@ void soft_plan(SoftSet *set, bool check_tangles);
 bool soft_may_touch(SoftSet *set, SoftBody *body, SoftNeighbour *neighbour);
 
 // Takes the soft bodies' part of a substep, and gives the rigid solver the impulses on its bodies.
-void soft_push(SoftSet *set, Solver *solver, carom_jobs *jobs);
+void soft_solve_substep(SoftSet *set, Solver *solver, carom_jobs *jobs);
 // After the rigid solver's substep, moves points out of the bodies that it sent somewhere unexpected.
-void soft_follow(SoftSet *set, const Solver *solver);
+void soft_correct_substep(SoftSet *set, const Solver *solver);
 
 // Whether a soft body held the rigid body up in this tick.
 bool soft_upholds(const SoftSet *set, uint32_t slot);

@@ -43,7 +43,7 @@ static void solve_islands(void *context, uint32_t begin, uint32_t end, uint32_t 
         soft_island_solve_substep(&set->islands.items[i], &set->tick);
 }
 
-void soft_push(SoftSet *set, Solver *solver, carom_jobs *jobs)
+void soft_solve_substep(SoftSet *set, Solver *solver, carom_jobs *jobs)
 {
     assert(set->awake.count > 0 && set->island_count > 0);
     for (uint32_t i = 1; i < set->obstacles.count; i++) {
@@ -61,7 +61,7 @@ void soft_push(SoftSet *set, Solver *solver, carom_jobs *jobs)
 
 // Contacts and joints may have sent a rigid body elsewhere than the soft bodies expected. Its velocity is replaced by
 // the one that gives its true motion, and the contacts are projected again with that.
-void soft_follow(SoftSet *set, const Solver *solver)
+void soft_correct_substep(SoftSet *set, const Solver *solver)
 {
     assert(set->substeps_done > 0);
     bool any = false;

@@ -60,10 +60,10 @@ static void solve_substeps(carom_world *world, carom_jobs *jobs)
 {
     for (uint32_t substep = 0; substep < world->settings.substeps; substep++) {
         if (world->soft.awake.count)
-            soft_push(&world->soft, &world->solver, jobs);
+            soft_solve_substep(&world->soft, &world->solver, jobs);
         solver_substep(&world->solver, jobs);
         if (world->soft.awake.count)
-            soft_follow(&world->soft, &world->solver);
+            soft_correct_substep(&world->soft, &world->solver);
     }
     solver_end(&world->solver, &world->bodies, jobs);
 }

@@ -116,8 +116,9 @@ static void solve_contact(ObstacleContact *contact, StepMoment moment)
     Dvec3 slip = row_slip(row, dvec3_sub(surface_point_velocity(&contact->surface_point),
                                          obstacle_velocity(contact->obstacle, contact->arm)));
     double inverse_mass = row->slip_inverse_mass + obstacle_inverse_mass(contact, slip);
-    Dvec3 friction_impulse =
-        inverse_mass > 0 ? row_solve_friction(row, slip, inverse_mass, row->impulse + contact->load) : (Dvec3){0};
+    // A later pass may take back some of a load that an earlier one has already used, which leaves `load` negative.
+    double pressing = maxd(row->impulse + contact->load, 0);
+    Dvec3 friction_impulse = inverse_mass > 0 ? row_solve_friction(row, slip, inverse_mass, pressing) : (Dvec3){0};
     obstacle_push(contact->obstacle, contact->arm, dvec3_negate(friction_impulse));
     if (contact->supported)
         surface_point_pass_load(&contact->surface_point, normal_change);

@@ -127,9 +127,6 @@ static const double FIRST_CUT_DIVISOR = 20;
 // As a fraction of the largest eigenvalue, so that the damped interval is never empty.
 static const double MAX_CUT = 0.9;
 
-// The off-diagonal entries that Rayleigh-Ritz may leave, relative to the diagonal: far below SUBSPACE_TOLERANCE.
-static const double RITZ_TOLERANCE = 1e-7;
-
 // Relative to the largest. Anything less is rounding.
 static const double MIN_EIGENVALUE = 1e-12;
 

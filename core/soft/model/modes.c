@@ -1,7 +1,7 @@
 #include "soft/model/modes.h"
 
 #include "soft/model/constants.h"
-#include "soft/model/eigen.h"
+#include "soft/model/subspace_iteration.h"
 
 enum { RIGID_MODES = 6 };
 

@@ -262,6 +262,67 @@ Test(soft_budget, thick_ropes_among_many_rigid_bodies_cost_the_sum_and_not_the_p
     }
 }
 
+static double log_between(uint64_t *seed, double least_power, double greatest_power)
+{
+    return pow(10, random_between(seed, least_power, greatest_power));
+}
+
+static carom_soft_def extreme_soft_body(uint64_t *seed, carom_soft_type type, carom_id body)
+{
+    static Dvec3 points[3];
+    static carom_spring springs[2];
+    double size = log_between(seed, -3, 2);
+    carom_soft_def def = carom_soft_defaults(type);
+    def.mass = log_between(seed, -9, 12);
+    def.stiffness = random_between(seed, 0, 1) < 0.5 ? 0 : log_between(seed, -3, 15);
+    def.bend = log_between(seed, -12, 9);
+    def.radius = def.thickness = log_between(seed, -5, 1);
+    def.young = log_between(seed, -3, 15);
+    def.density = log_between(seed, -6, 9);
+    def.velocity = near_origin(seed, log_between(seed, -2, 3));
+    def.to = def.u = (Dvec3){size, 0, 0};
+    def.v = (Dvec3){0, size, size};
+    def.segments = def.strands = def.resolution[0] = def.resolution[1] = 4;
+    def.length = size;
+    def.body = body;
+    if (type == CAROM_SOFT_SOLID) {
+        def.shape = block_shape((Dvec3){size, size / 8, size / 8});
+        def.modes = random_between(seed, 0, 1) < 0.8 ? 0 : 3;
+    } else if (type == CAROM_SOFT_SPRINGS) {
+        points[2] = def.to;
+        springs[0] = (carom_spring){0, 1, def.stiffness, 0, -1};
+        springs[1] = (carom_spring){1, 2, def.stiffness, def.bend, -1};
+        def.points = points;
+        def.point_count = count_of(points);
+        def.springs = springs;
+        def.spring_count = count_of(springs);
+    }
+    return def;
+}
+
+// This also runs the assertions on the ends of every range that the API accepts.
+Test(soft_budget, bodies_of_any_accepted_size_mass_and_stiffness_stay_within_budget)
+{
+    uint64_t seed = 3;
+    for (int scene = 0; scene < 40; scene++) {
+        carom_world *world = world_with_floor();
+        double size = log_between(&seed, -2, 1), mass = log_between(&seed, -3, 6);
+        carom_shape *shape = scene % 2 ? ball_shape(size) : block_shape(dvec3_splat(size));
+        carom_id body = put_body(world, body_at(shape, (Dvec3){0}, mass));
+        double points = 0;
+        for (int i = 0; i < 3; i++) {
+            carom_soft_def def = extreme_soft_body(&seed, (carom_soft_type)((scene + i * (scene / 5)) % 5), body);
+            def.pins = &(carom_pin){.point = 1, .body = i ? body : 0};
+            def.pin_count = scene % 3 > 0;
+            points += (double)surface_of(world, put_soft(world, def)).vertex_count;
+        }
+        Usage usage = measure(world, 3);
+        expect_below(usage.total.pair_tests, 1.05 * 3 * (1e6 + 192 * points));
+        expect_below(usage.most.solver_work, 2.5 * SUBSTEPS * 200000);
+        carom_world_destroy(world);
+    }
+}
+
 Test(soft_budget, a_body_weighs_its_points_unless_something_else_sets_its_cost)
 {
     carom_world *world = world_with_gravity(GRAVITY);

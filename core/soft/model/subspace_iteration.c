@@ -1,11 +1,11 @@
 // Subspace iteration with Chebyshev filters (Zhou, Saad, Tiago and Chelikowsky 2006). Working on a whole block finds
 // every copy of a repeated eigenvalue, of which a symmetric solid has many.
-#include "soft/model/eigen.h"
+#include "soft/model/subspace_iteration.h"
 
 #include <string.h>
 
 #include "base/memory.h"
-#include "math/jacobi.h"
+#include "math/eigen.h"
 #include "soft/model/constants.h"
 
 typedef struct {
@@ -71,7 +71,7 @@ static double rayleigh_ritz(Subspace *subspace, uint32_t count)
             reduced[i * width + j] = reduced[j * width + i] =
                 field_dot(subspace->spare, field_at(subspace, subspace->basis, j), subspace->size);
     }
-    jacobi_eigen(reduced, subspace->rotation, width, RITZ_TOLERANCE);
+    symmetric_eigenvectors(reduced, subspace->rotation, width);
     memcpy(subspace->spare, subspace->basis, (size_t)width * subspace->size * sizeof *subspace->basis);
     memset(subspace->basis, 0, (size_t)width * subspace->size * sizeof *subspace->basis);
     for (uint32_t rank = 0; rank < width; rank++) {
