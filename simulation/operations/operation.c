@@ -165,6 +165,8 @@ void operation_apply(Operation *operation, Simulation *simulation, Outcome *outc
     carom_work_budget budget = {.allowed = QUERY_WORK};
     call.replayed = operation->accepted_before;
     call.query_budget = operation->accepted_before ? NULL : &budget;
+    double placed_triangles = 0;
+    call.placed_triangles = rights_of(&call).role == ROLE_ADMIN ? NULL : &placed_triangles;
     if (!operation_item_apply(&operation->item, &call))
         operation->error = error;
     operation->reply = reply.bytes;

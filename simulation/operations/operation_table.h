@@ -77,6 +77,7 @@ typedef struct {
     bool guarded;                    // a snapshot stands ready to undo a failure
     bool replayed;                   // it comes from a journal, and was allowed when it was new
     carom_work_budget *query_budget; // that all the queries of a message share; NULL for no limit
+    double *placed_triangles;        // by the spawns of a message so far, with each copy; NULL for no limit
 } Application;
 
 typedef struct {

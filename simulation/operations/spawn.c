@@ -1,5 +1,6 @@
 // The operations `spawn` and `remove`.
 #include <assert.h>
+#include <inttypes.h>
 
 #include "simulation/operations/operation_table.h"
 #include "simulation/scene/footprint.h"
@@ -29,6 +30,37 @@ static uint64_t estimate_notice(const EntityList *entities)
     return bytes;
 }
 
+// The triangles that collision may have to test one by one. A convex shape has none.
+static double count_concave_triangles(const carom_shape *shape)
+{
+    const carom_shape_def *def = carom_shape_definition(shape);
+    double count = 0;
+    for (size_t i = 0; def->type == CAROM_SHAPE_COMPOUND && i < def->part_count; i++)
+        count += count_concave_triangles(def->parts[i].shape);
+    bool is_exact_mesh = def->type == CAROM_SHAPE_MESH && def->collider == CAROM_COLLIDER_EXACT;
+    if (is_exact_mesh || def->type == CAROM_SHAPE_VOXELS || def->type == CAROM_SHAPE_IMPLICIT)
+        count += (double)carom_shape_surface(shape).triangle_count;
+    return count;
+}
+
+// Copies of a shape share its memory, but each has its own contacts. A step cannot be broken off, so one message from a
+// player may add only as much of that work as the world's limit on triangles stands for.
+static bool check_placed_triangles(const Fragment *fragment, const Application *call)
+{
+    uint64_t limit = call->world->limits.triangles;
+    for (size_t i = 0; call->placed_triangles && i < fragment->body_count; i++) {
+        const BodyItem *body = &fragment->bodies[i];
+        *call->placed_triangles += body_copies(body) * count_concave_triangles(body->def.shape);
+        if (*call->placed_triangles > (double)limit) {
+            fail(call->error, CAROM_ERROR_LIMIT, "",
+                 "places %.0f triangles, counting each copy, over the limit of %" PRIu64 " a message (--max-triangles)",
+                 *call->placed_triangles, limit);
+            return error_within(call->error, "bodies[%zu]", i);
+        }
+    }
+    return true;
+}
+
 static void commit_spawn(const Arrival *arrival, Population population, const Eviction *eviction, Application *call)
 {
     Simulation *simulation = call->world;
@@ -56,7 +88,7 @@ static bool apply_spawn(const OperationItem *item, Application *call)
     MeshList meshes = find_new_meshes(simulation, fragment->meshes);
     Arrival arrival = {call->sender, call->replayed, fragment, &entities, &meshes};
     Eviction eviction = {0};
-    bool accepted = check_counts(simulation, fragment, true, call->error) &&
+    bool accepted = check_counts(simulation, fragment, true, call->error) && check_placed_triangles(fragment, call) &&
                     populate_rehearse(simulation, fragment, population, &entities, call->error) &&
                     eviction_plan(simulation, &arrival, &eviction, call->result, call->error) &&
                     claim_size(call, eviction.growth, resource_key(RESOURCE_BYTES, fragment));

@@ -106,6 +106,21 @@ test("one large mesh is allowed, however low the rate, and an admin may send man
     assert.equal((await http(server, "POST", "/worlds/w/commands", large(name), ADMIN)).status, 200);
 });
 
+test("one message from a player may place only so many triangles, counting each copy", async (t) => {
+  const server = await serve(t, { w: scene }, [...PUBLIC, "--max-triangles", "100"]);
+  const spawn = (count, y) => ({
+    op: "spawn",
+    meshes: { m: tetrahedron },
+    bodies: [
+      { shape: { type: "mesh", mesh: "m" }, position: [0, y, 9], repeat: { count: [count, 1, 1], step: [2, 0, 0] } },
+    ],
+  });
+  assert.match((await post(server, spawn(26, 1))).json.message, /places 104 triangles/);
+  assert.equal((await post(server, { op: "batch", ops: [spawn(13, 1), spawn(13, 3)] })).json.path, "ops[1].bodies[0]");
+  assert.equal((await post(server, spawn(25, 1))).status, 200);
+  assert.equal((await http(server, "POST", "/worlds/w/commands", spawn(26, 3), ADMIN)).status, 200);
+});
+
 test("the role view may send only as much as a query needs, and is told so", async (t) => {
   const server = await serve(t, { w: scene }, [...PUBLIC, "--play-token", "p"]);
   const [viewer, admin] = [await join(t, server), await watch(t, server, "format=plain", ADMIN)];
