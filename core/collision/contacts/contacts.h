@@ -72,6 +72,7 @@ typedef struct {
     Bitset touching; // as last reported in events
 
     // From two bodies to their contact, by hashing with chains. It is derived from the pairs, and no part of the state.
+    // It is not a HashTable because the pairs already hold the keys: 400,000 pairs take 3.7 MB here, and 16.8 MB there.
     IndexArray buckets; // a power of two, and no fewer than the pairs
     IndexArray chains;  // by pair: the next in its bucket
 } ContactSet;
