@@ -115,6 +115,7 @@ static void merge_round(Cover *cover, const KeyArray *edges, uint32_t wanted)
 {
     CoverSphere *spheres = cover->spheres.items;
     KeyArray pairs = find_neighbours(cover, edges);
+    assert(pairs.items && pairs.count > 0); // the edges connect all the samples
     uint64_t *by_cost = allocate(uint64_t, pairs.count);
     for (uint32_t i = 0; i < pairs.count; i++) {
         const CoverSphere *a = &spheres[pairs.items[i] >> 32], *b = &spheres[(uint32_t)pairs.items[i]];

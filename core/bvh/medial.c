@@ -74,6 +74,7 @@ static uint32_t *merge_levels(Cover *all, uint32_t depth, Vec3 **centers)
 
 static void grow_spheres(SphereTree *tree, const uint32_t *paths, uint32_t depth, Vec3 *const *centers)
 {
+    assert(paths);
     for (uint32_t index = 0; index < tree->spheres.count; index++) {
         const Cluster *node = &tree->shape.clusters.items[index];
         const HierarchyItem *items = tree->shape.items.items + node->first;

@@ -75,9 +75,11 @@ static void read_faces(Hull *hull, qhT *qh, const uint32_t *renumbered)
         setT *ring = qh_facet3vertex(qh, facet);
         Dvec3 outwards = {facet->normal[0], facet->normal[1], facet->normal[2]};
         HullFace face = {narrow(outwards), 0, corners.count, (uint32_t)qh_setsize(qh, ring)};
+        assert(face.count >= 3);
         for (uint32_t i = 0; i < face.count; i++)
             array_push(&corners, renumbered[qh_pointid(qh, SETelemt_(ring, i, vertexT)->point)]);
         qh_settempfree(qh, &ring);
+        assert(corners.items);
         if (dvec3_dot(area_vector(hull->surface.vertices, corners.items + face.first, face.count), outwards) < 0)
             reverse(corners.items + face.first, face.count);
         hull->faces[hull->face_count++] = face;

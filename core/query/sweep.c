@@ -111,21 +111,21 @@ static bool starts_inside(const Sweep *sweep, const Trajectory *still, const Tra
 static void sweep_pair(Sweep *sweep, const SweptShape *met, double entry)
 {
     Trajectory still = still_trajectory(met), moving = moving_trajectory(&sweep->moving);
-    ImpactSearch search = {.to = 1,
-                           .slop = sweep->slop,
-                           .depth = sweep->slop,
-                           .touching_depth = sweep->slop,
-                           .rewinds_touching = true,
-                           .latest = sweep->first.time};
+    ToiInput search = {.to = 1,
+                       .slop = sweep->slop,
+                       .depth = sweep->slop,
+                       .touching_depth = sweep->slop,
+                       .rewinds_touching = true,
+                       .latest = sweep->first.time};
     bool inside = entry == 0 && sweep->own_body == NONE && starts_inside(sweep, &still, &moving);
-    ImpactResult result = inside ? IMPACT_FOUND : IMPACT_UNDECIDED;
+    ToiResult result = inside ? TOI_HIT : TOI_UNDECIDED;
     double time = 0;
-    for (int searches = 0; result == IMPACT_UNDECIDED && (searches < MAX_UNBUDGETED_SEARCHES || work_is_limited());
+    for (int searches = 0; result == TOI_UNDECIDED && (searches < MAX_UNBUDGETED_SEARCHES || work_is_limited());
          searches++) {
         result = time_of_impact(&still, &moving, &search, sweep->scratch, &time);
         search.from = time;
     }
-    if (result == IMPACT_NONE || !beats_first(sweep, time))
+    if (result == TOI_NONE || !beats_first(sweep, time))
         return;
     sweep->first = (carom_hit){.body = sweep->body, .time = time};
     sweep->first_moving = sweep->moving;

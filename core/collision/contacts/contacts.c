@@ -109,7 +109,7 @@ uint32_t contacts_add(ContactSet *contacts, BodySet *bodies, uint32_t one, uint3
     if (contacts->free_slots.count == 0)
         add_word_of_slots(contacts);
     uint32_t index = array_pop(&contacts->free_slots);
-    contacts->hints.items[index] = (VertexHint){0};
+    contacts->hints.items[index] = (SimplexCache){0};
     contacts->pairs.items[index] = (Contact){.a = a, .b = b, .first_manifold = NONE, .flags = (uint16_t)flags};
     chain_in(contacts, index);
     edge_attach(&contacts->edges, 2 * index, &bodies->adjacency.items[a].first_contact);

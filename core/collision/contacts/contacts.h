@@ -63,7 +63,7 @@ typedef struct {
 
 typedef struct {
     ARRAY(Contact) pairs; // in whole words of the bitsets, which the kernels rely on
-    ARRAY(VertexHint) hints;
+    ARRAY(SimplexCache) hints;
     EdgeArray edges;
     ARRAY(Manifold) manifolds;
     IndexArray free_slots, free_manifolds;

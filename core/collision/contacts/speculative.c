@@ -55,7 +55,7 @@ static void take_manifold_at(const SpeculativePair *forecast, const Trajectory *
     LocalManifoldArray *local_manifolds = &scratch->local_manifolds;
     SpeculativePair then = *forecast;
     then.shapes = trajectories_at(a, b, time);
-    collide_solids(&then.shapes, &(SolidQuery){.margin = 2 * forecast->margin, .axis = forecast->pair->axis},
+    collide_convex(&then.shapes, &(ConvexQuery){.margin = 2 * forecast->margin, .axis = forecast->pair->axis},
                    local_manifolds);
     if (local_manifolds->count < 2)
         return;
@@ -104,18 +104,18 @@ static bool confirm_landing(const SpeculativePair *forecast, Landing landing, Co
     b.velocity =
         vec3_add_scaled(coasting, landing.normal, vec3_dot(vec3_sub(forecast->advance, coasting), landing.normal));
     double time;
-    ImpactSearch search = {.to = maxf(landing.arrival, LANDS_SOON),
-                           .slop = forecast->slop,
-                           .depth = 2 * forecast->slop,
-                           .touching_depth = 2 * forecast->slop};
-    ImpactResult result = time_of_impact(&a, &b, &search, scratch, &time);
-    if (result == IMPACT_FOUND && landing.least > forecast->margin && !(forecast->pair->flags & CONTACT_CONCAVE))
+    ToiInput search = {.to = maxf(landing.arrival, LANDS_SOON),
+                       .slop = forecast->slop,
+                       .depth = 2 * forecast->slop,
+                       .touching_depth = 2 * forecast->slop};
+    ToiResult result = time_of_impact(&a, &b, &search, scratch, &time);
+    if (result == TOI_HIT && landing.least > forecast->margin && !(forecast->pair->flags & CONTACT_CONCAVE))
         take_manifold_at(forecast, &a, &b, time, scratch);
-    if (result == IMPACT_NONE) {
+    if (result == TOI_NONE) {
         forecast->pair->axis = (Vec3){0};
         forecast->pair->motion_bound = 0;
     }
-    return result != IMPACT_NONE;
+    return result != TOI_NONE;
 }
 
 static bool is_penalty(const SpeculativePair *forecast)
@@ -153,14 +153,14 @@ static float find_manifolds(SpeculativePair *forecast, float reach, bool ahead, 
         return collide_speculative_concave(forecast, reach, ahead ? reach : 0, budget, scratch);
     const BodyTravel *travels = forecast->update->bodies->travels.items;
     const ContactSet *contacts = forecast->update->contacts;
-    SolidQuery query = {.margin = forecast->margin,
-                        .axis = contact->axis,
-                        .hint = &contacts->hints.items[contact - contacts->pairs.items]};
+    ConvexQuery query = {.margin = forecast->margin,
+                         .axis = contact->axis,
+                         .hint = &contacts->hints.items[contact - contacts->pairs.items]};
     if (ahead) {
         query.margin += travels[contact->a].angular_ahead + travels[contact->b].angular_ahead;
         query.advance = forecast->advance;
     }
-    float separation = collide_solids(&forecast->shapes, &query, &scratch->local_manifolds);
+    float separation = collide_convex(&forecast->shapes, &query, &scratch->local_manifolds);
     contact->axis = query.axis;
     return separation;
 }

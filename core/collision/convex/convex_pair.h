@@ -9,13 +9,13 @@
 typedef struct {
     uint8_t of_a[3], of_b[3];
     uint16_t count;
-} VertexHint;
+} SimplexCache;
 
 typedef struct {
     const Convex *a, *b;
-    Vec3 position;    // of b
-    Mat3 axes;        // of b
-    VertexHint *hint; // read and rewritten, unless NULL
+    Vec3 position;      // of b
+    Mat3 axes;          // of b
+    SimplexCache *hint; // read and rewritten, unless NULL
 } ConvexPair;
 
 typedef struct {

@@ -110,7 +110,7 @@ static void write_cache(const ConvexPair *pair, const Simplex *simplex)
     if (!pair->hint || !convex_is_indexed(pair->a) || !convex_is_indexed(pair->b))
         return;
     assert(simplex->count <= count_of(pair->hint->of_a));
-    *pair->hint = (VertexHint){.count = (uint16_t)simplex->count};
+    *pair->hint = (SimplexCache){.count = (uint16_t)simplex->count};
     for (uint32_t i = 0; i < simplex->count; i++) {
         pair->hint->of_a[i] = (uint8_t)simplex->vertices[i].of_a;
         pair->hint->of_b[i] = (uint8_t)simplex->vertices[i].of_b;

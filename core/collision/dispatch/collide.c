@@ -18,13 +18,13 @@ static bool has_concave(const ShapePair *pair)
 }
 
 // The speculative margin along a normal n: margin + max(-n·advance, 0).
-static float margin_along(const SolidQuery *query, Vec3 normal)
+static float margin_along(const ConvexQuery *query, Vec3 normal)
 {
     return query->margin + maxf(-vec3_dot(normal, query->advance), 0);
 }
 
 // Two spheres are the commonest pair, and need no local frame.
-static float collide_spheres(const ShapePair *pair, SolidQuery *query, LocalManifoldArray *manifolds)
+static float collide_spheres(const ShapePair *pair, ConvexQuery *query, LocalManifoldArray *manifolds)
 {
     Vec3 offset = narrow(pair->offset);
     float distance = vec3_length(offset), separation = distance - pair->a->radius - pair->b->radius;
@@ -39,7 +39,7 @@ static float collide_spheres(const ShapePair *pair, SolidQuery *query, LocalMani
     return separation;
 }
 
-float collide_solids(const ShapePair *pair, SolidQuery *query, LocalManifoldArray *manifolds)
+float collide_convex(const ShapePair *pair, ConvexQuery *query, LocalManifoldArray *manifolds)
 {
     assert(pair->a->category == CATEGORY_CONVEX && pair->b->category == CATEGORY_CONVEX);
     if (pair->a->symmetry == SYMMETRY_SPHERICAL && pair->b->symmetry == SYMMETRY_SPHERICAL)
@@ -99,7 +99,7 @@ float collide_shapes(const ShapePair *pair, float margin, TestBudget *budget, Co
     }
     if (has_concave(pair))
         return concave_collide(pair, margin, budget, scratch);
-    return collide_solids(pair, &(SolidQuery){.margin = margin}, &scratch->local_manifolds);
+    return collide_convex(pair, &(ConvexQuery){.margin = margin}, &scratch->local_manifolds);
 }
 
 typedef struct {

@@ -13,13 +13,13 @@ float collide_shapes(const ShapePair *pair, float margin, TestBudget *budget, Co
 
 typedef struct {
     float margin;
-    Vec3 advance;     // b's motion relative to a: the margin grows by its closing part along the axis
-    Vec3 axis;        // from a to b. In: the last axis, or zero. Out: the axis of the returned separation.
-    VertexHint *hint; // may be NULL
-} SolidQuery;
+    Vec3 advance;       // b's motion relative to a: the margin grows by its closing part along the axis
+    Vec3 axis;          // from a to b. In: the last axis, or zero. Out: the axis of the returned separation.
+    SimplexCache *hint; // may be NULL
+} ConvexQuery;
 
 // The same for two convex shapes, with an axis and a simplex cache that the caller keeps from tick to tick.
-float collide_solids(const ShapePair *pair, SolidQuery *query, LocalManifoldArray *manifolds);
+float collide_convex(const ShapePair *pair, ConvexQuery *query, LocalManifoldArray *manifolds);
 
 // Returns a lower bound on the distance, which is close to it when that is under `limit`, and at most 0 if the shapes
 // overlap.

@@ -6,13 +6,13 @@
 
 typedef struct {
     const Trajectory *a, *b;
-    const ImpactSearch *search;
+    const ToiInput *search;
     CollideScratch *scratch;
     float speed;        // an upper bound on the relative speed of their surfaces
     float acceleration; // an upper bound on the relative acceleration of their centres
     Vec3 guess;         // the last separating axis, in the local frame
     bool was_near;      // the last sample had manifolds, so the next one skips the test of distance
-    VertexHint hint;
+    SimplexCache hint;
 } ToiPair;
 
 // The separation at one time.
@@ -115,7 +115,7 @@ static double find_crossing(ToiPair *pair, ToiSample above, ToiSample below, flo
 static bool cached_axis_separates(ToiPair *pair, float travel)
 {
     assert(pair->a->shape->category == CATEGORY_CONVEX && pair->b->shape->category == CATEGORY_CONVEX);
-    const ImpactSearch *search = pair->search;
+    const ToiInput *search = pair->search;
     pair->scratch->counters.toi_samples++;
     work_charge(WORK_TOI_SAMPLE);
     ShapePair shapes = trajectories_at(pair->a, pair->b, search->from);
@@ -137,13 +137,13 @@ static float centripetal_acceleration(const Trajectory *trajectory)
                : 0;
 }
 
-ImpactResult time_of_impact(const Trajectory *a, const Trajectory *b, const ImpactSearch *search,
-                            CollideScratch *scratch, double *time)
+ToiResult time_of_impact(const Trajectory *a, const Trajectory *b, const ToiInput *search, CollideScratch *scratch,
+                         double *time)
 {
     assert(search->slop >= 0 && search->depth >= 0 && search->touching_depth >= 0);
     float travel = trajectories_travel(a, b, search->from, search->to);
     if (!(travel > 0))
-        return IMPACT_NONE;
+        return TOI_NONE;
     ToiPair pair = {.a = a,
                     .b = b,
                     .search = search,
@@ -152,7 +152,7 @@ ImpactResult time_of_impact(const Trajectory *a, const Trajectory *b, const Impa
                     .acceleration = vec3_distance(a->acceleration, b->acceleration) + centripetal_acceleration(a) +
                                     centripetal_acceleration(b)};
     if (vec3_length_squared(search->axis) > 0 && cached_axis_separates(&pair, travel))
-        return IMPACT_NONE;
+        return TOI_NONE;
     ToiSample now = take_sample(&pair, search->from, -search->depth), above = now;
     bool touching = now.separation <= search->slop;
     float surface = minf(now.separation, 0), depth = search->depth;
@@ -166,17 +166,17 @@ ImpactResult time_of_impact(const Trajectory *a, const Trajectory *b, const Impa
     for (int i = 0; i < TOI_MAX_ADVANCES; i++) {
         *time = now.time + now.clear_for;
         if (*time >= search->to)
-            return IMPACT_NONE;
+            return TOI_NONE;
         now = take_sample(&pair, *time, floor);
         if (now.separation > level)
             above = now;
         if (search->latest > 0 && above.time > search->latest)
-            return IMPACT_NONE;
+            return TOI_NONE;
         if (now.separation < floor + TOI_ARRIVAL * depth) {
             if (!touching || search->rewinds_touching)
                 *time = find_crossing(&pair, above, now, level);
-            return IMPACT_FOUND;
+            return TOI_HIT;
         }
     }
-    return IMPACT_UNDECIDED;
+    return TOI_UNDECIDED;
 }

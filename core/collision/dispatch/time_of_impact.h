@@ -32,14 +32,14 @@ typedef struct {
     bool rewinds_touching; // whether that hit is timed when they start to sink, and not when they have sunk
     Vec3 axis;             // a recent separating axis of two convex shapes, from a to b; or zero
     double latest;         // if positive, a hit after this time need not be found; unlike `to`, it moves no sample
-} ImpactSearch;
+} ToiInput;
 
 typedef enum {
-    IMPACT_NONE,
-    IMPACT_FOUND,
-    IMPACT_UNDECIDED, // the search ran out of steps; the shapes do not hit before the time given
-} ImpactResult;
+    TOI_NONE,
+    TOI_HIT,
+    TOI_UNDECIDED, // the search ran out of steps; the shapes do not hit before the time given
+} ToiResult;
 
-// Sets `time` unless the result is IMPACT_NONE. Leaves scratch->local_manifolds as it found it.
-ImpactResult time_of_impact(const Trajectory *a, const Trajectory *b, const ImpactSearch *search,
-                            CollideScratch *scratch, double *time);
+// Sets `time` unless the result is TOI_NONE. Leaves scratch->local_manifolds as it found it.
+ToiResult time_of_impact(const Trajectory *a, const Trajectory *b, const ToiInput *search, CollideScratch *scratch,
+                         double *time);

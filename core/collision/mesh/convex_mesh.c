@@ -56,8 +56,10 @@ static void find_region(const ConvexMeshPair *pair, Region *region)
 {
     const PlacedMesh *mesh = &pair->mesh;
     region->slab_count = 0;
-    if (pair->convex_is_larger)
-        region->slabs[region->slab_count++] = slab_behind(pair, normal_towards(pair->convex, pair->mesh_center));
+    if (pair->convex_is_larger) {
+        region->slabs[0] = slab_behind(pair, normal_towards(pair->convex, pair->mesh_center));
+        region->slab_count = 1;
+    }
     if (pair->convex->kind == CONVEX_HALF_SPACE) {
         region->box = aabb_around((Vec3){0}, vec3_splat(FLT_MAX / 4));
         return;

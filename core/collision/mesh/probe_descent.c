@@ -3,6 +3,9 @@
 #include "bvh/cost_model.h"
 #include "collision/mesh/tuning.h"
 
+// Expected work is sorted in fixed point, capped so that it fits 32 bits.
+static const float WORK_KEY_SCALE = 1024, MAX_WORK_KEY = 1e9f;
+
 typedef struct {
     Float4 left_out;     // the least gaps of the spheres that were out of reach
     Float4 upper_bounds; // upper bounds on the distance between the surfaces
@@ -161,7 +164,7 @@ static void order_by_work(const Descent *descent)
         float own = descent->side->model->probes.nodes.items[near->node].work;
         float work =
             pair_work(own, own, clampf(1 - near->center.distance / (near->radius + descent->reach + FLT_MIN), 0, 1));
-        *key = make_key(UINT32_MAX - (uint32_t)minf(1024 * work, 1e9f), (uint32_t)*key);
+        *key = make_key(UINT32_MAX - (uint32_t)minf(WORK_KEY_SCALE * work, MAX_WORK_KEY), (uint32_t)*key);
     }
     sort_keys(scratch->order.items, scratch->order.count);
 }

@@ -14,7 +14,7 @@ static bool has_sensor(const BodySet *bodies, const SweptBody *a, const SweptBod
 }
 
 // Sets how deep the pair must sink to count as an impact. Returns false if the pair needs no search.
-static bool plan_search(const CcdPhase *ccd, const SweptBody *a, const SweptBody *b, bool flagged, ImpactSearch *search)
+static bool plan_search(const CcdPhase *ccd, const SweptBody *a, const SweptBody *b, bool flagged, ToiInput *search)
 {
     const BodySet *bodies = ccd->graph.bodies;
     const BodyTraits *of_a = body_traits_of(bodies, a->body), *of_b = body_traits_of(bodies, b->body);
@@ -72,7 +72,7 @@ static void search_pair(CcdPhase *ccd, uint32_t one, uint32_t other, double from
     PredictedImpact impact = {.a = swept_body_for(ccd, one ^ other ^ body_b)};
     impact.b = swept_body_for(ccd, body_b);
     const SweptBody *a = &ccd->swept_bodies.items[impact.a], *b = &ccd->swept_bodies.items[impact.b];
-    ImpactSearch search = {
+    ToiInput search = {
         .from = from,
         .to = ccd->tick.duration,
         .slop = pair_slop(body_traits_of(ccd->graph.bodies, a->body), body_traits_of(ccd->graph.bodies, b->body))};
@@ -82,7 +82,7 @@ static void search_pair(CcdPhase *ccd, uint32_t one, uint32_t other, double from
             maxf(minf(search.depth, search.touching_depth), flagged ? 0 : ignored_travel(ccd, one, other)))
         return;
     ccd->searches_left -= ccd->searches_left > 0 && from > 0;
-    if (time_of_impact(&a->path, &b->path, &search, &ccd->collide, &impact.time) == IMPACT_NONE)
+    if (time_of_impact(&a->path, &b->path, &search, &ccd->collide, &impact.time) == TOI_NONE)
         return;
     ccd->swept_bodies.items[impact.a].awaited = ccd->swept_bodies.items[impact.b].awaited = true;
     impact.impact_count_a = a->impact_count;

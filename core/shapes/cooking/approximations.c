@@ -2,38 +2,37 @@
 
 #include "bvh/sphere_tree.h"
 #include "geometry/voxel_surface.h"
-
-enum { SPHERE_DEPTH = 3, VOXELS_ACROSS = 64 };
+#include "shapes/tuning.h"
 
 typedef struct {
     MeshAttachment attachment;
     HullSet hulls;
     BallSet balls;
-} StandIn;
+} Approximation;
 
 static void destroy(MeshAttachment *attachment)
 {
-    StandIn *made = (StandIn *)attachment;
+    Approximation *made = (Approximation *)attachment;
     hull_set_free(&made->hulls);
     array_free(&made->balls);
     memory_free(made);
 }
 
-static MeshAttachment *keep(StandIn made)
+static MeshAttachment *keep(Approximation made)
 {
     made.attachment.destroy = destroy;
-    return &duplicate(StandIn, &made, 1)->attachment;
+    return &duplicate(Approximation, &made, 1)->attachment;
 }
 
 static MeshAttachment *make_parts(carom_mesh *mesh)
 {
     const MeshModel *model = mesh_model_of(mesh);
-    return keep((StandIn){.hulls = model ? decompose(model) : (HullSet){0}});
+    return keep((Approximation){.hulls = model ? decompose(model) : (HullSet){0}});
 }
 
-static MeshAttachment *make_outline(carom_mesh *mesh)
+static MeshAttachment *make_hull(carom_mesh *mesh)
 {
-    return keep((StandIn){.hulls = enclose(mesh)});
+    return keep((Approximation){.hulls = enclose(mesh)});
 }
 
 static MeshAttachment *make_spheres(carom_mesh *mesh)
@@ -44,7 +43,7 @@ static MeshAttachment *make_spheres(carom_mesh *mesh)
         if (!tree.shape.clusters.items[i].child_count)
             array_push(&leaves, tree.spheres.items[i]);
     sphere_tree_free(&tree);
-    return keep((StandIn){.balls = leaves});
+    return keep((Approximation){.balls = leaves});
 }
 
 // A cube is filled if its centre is inside, or within `reach` of the surface.
@@ -76,24 +75,24 @@ carom_mesh *mesh_voxels(carom_mesh *mesh)
     if (!model)
         return NULL;
     bool thin = 2 * model->inner_radius < dvec3_largest(dvec3_sub(mesh->high, mesh->low)) / VOXELS_ACROSS;
-    carom_mesh *cubes = fill_with_cubes(model, thin ? 0.6 : 0);
+    carom_mesh *cubes = fill_with_cubes(model, thin ? THIN_WALL_REACH : 0);
     return cubes ? cubes : fill_with_cubes(model, 2);
 }
 
 const HullSet *mesh_parts(carom_mesh *mesh)
 {
-    const StandIn *made = (const StandIn *)mesh_attached(mesh, CAROM_COLLIDER_PARTS, make_parts);
+    const Approximation *made = (const Approximation *)mesh_attached(mesh, CAROM_COLLIDER_PARTS, make_parts);
     return made ? &made->hulls : NULL;
 }
 
 const HullSet *mesh_convex_hull(carom_mesh *mesh)
 {
-    const StandIn *made = (const StandIn *)mesh_attached(mesh, CAROM_COLLIDER_HULL, make_outline);
+    const Approximation *made = (const Approximation *)mesh_attached(mesh, CAROM_COLLIDER_HULL, make_hull);
     return made ? &made->hulls : NULL;
 }
 
 const BallSet *mesh_spheres(carom_mesh *mesh)
 {
-    const StandIn *made = (const StandIn *)mesh_attached(mesh, CAROM_COLLIDER_SPHERES, make_spheres);
+    const Approximation *made = (const Approximation *)mesh_attached(mesh, CAROM_COLLIDER_SPHERES, make_spheres);
     return made ? &made->balls : NULL;
 }

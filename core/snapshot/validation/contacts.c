@@ -39,7 +39,7 @@ static bool names_vertices_of(const Convex *solid, const uint8_t *vertices, uint
 }
 
 // A hint has the solid of the later kind first.
-static bool hint_is_valid(const VertexHint *hint, const Convex *a, const Convex *b)
+static bool hint_is_valid(const SimplexCache *hint, const Convex *a, const Convex *b)
 {
     bool swapped = a->kind < b->kind;
     return hint->count <= count_of(hint->of_a) && names_vertices_of(swapped ? b : a, hint->of_a, hint->count) &&

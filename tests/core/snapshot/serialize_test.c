@@ -124,7 +124,7 @@ Test(serialize, damaged_contacts_are_refused)
     expect_refused("contacts", touch->next = pair->first_manifold);
     expect_refused("contacts", touch->count = pair->points = MAX_MANIFOLD_POINTS + 1);
     expect_refused("contacts", touch->forces[0] = NAN);
-    expect_refused("contacts", contacts->hints.items[index] = (VertexHint){.of_a = {8}, .count = 1});
+    expect_refused("contacts", contacts->hints.items[index] = (SimplexCache){.of_a = {8}, .count = 1});
     expect_refused("contacts", contacts->edges.items[2 * index].next = 2 * index);
     expect_refused("contacts", contacts->free_manifolds.items[0] = pair->first_manifold);
     expect_refused("contacts", contacts->pairs.items[63].a = contacts->pairs.items[63].b = 999);
