@@ -55,6 +55,9 @@ Test(soft_world, repeats_to_the_bit_on_any_threads_and_after_a_restore)
         carom_world_step(threaded, jobs);
         carom_world_step(restored, NULL);
         cr_assert(carom_world_hash(world) == carom_world_hash(threaded), "tick %d", tick);
+        carom_step_stats work = carom_world_stats(world), threaded_work = carom_world_stats(threaded);
+        cr_assert(work.soft_substeps >= 4 && work.soft_substeps == threaded_work.soft_substeps, "tick %d", tick);
+        cr_assert(work.soft_contact_tests > 0 && work.soft_contact_tests == threaded_work.soft_contact_tests);
         cr_assert(tick < 5 || carom_world_hash(world) == carom_world_hash(restored), "tick %d", tick);
     }
     carom_jobs_destroy(jobs);
