@@ -122,7 +122,10 @@ static bool ask_world(Connection *connection, const Route *route, const char *na
 static bool serve_stream(Connection *connection, const Route *route, const char *name, carom_error *error)
 {
     (void)route;
-    return find_world(connection, name, false, error) && websocket_upgrade(connection, error);
+    if (!find_world(connection, name, false, error))
+        return false;
+    *error = connection->exchange.room->open_error;
+    return !error->code && websocket_upgrade(connection, error);
 }
 
 #define NEEDS(least) .needs_role = true, .role = (least)

@@ -201,6 +201,8 @@ void client_group_send_replies(ClientGroup *group, bool runner_is_idle)
         }
         if (!unheard)
             request_apply_receipt(request);
+        if (request->error.code && request->change.subscribes && client->subscription == request->change.subscription)
+            client->subscription = request->previous_subscription;
         answer(client, request);
     }
     Request *request = group->replies.first;

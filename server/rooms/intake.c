@@ -148,6 +148,7 @@ static bool collect(Client *client, double now)
         charge(client, QUOTA_BULK, request->bulk, now);
         charge(client, QUOTA_WORLD_TIME, request->world_seconds + LOOP_SECONDS_PER_REQUEST, now);
         if (request->change.subscribes) {
+            request->previous_subscription = client->subscription;
             client->subscription = request->change.subscription;
             client->group->wants_work_item = true;
         }

@@ -67,8 +67,9 @@ typedef struct Request {
     // Only the loop thread uses these.
     struct Client *owner;
     struct Request *next;
-    size_t size;        // of the input as it came
-    size_t parsed_size; // that the usage table counts as parsed
+    size_t size;                    // of the input as it came
+    uint32_t previous_subscription; // to go back to, if the store rejects a batch that subscribes
+    size_t parsed_size;             // that the usage table counts as parsed
 } Request;
 
 typedef QUEUE(Request) RequestQueue;

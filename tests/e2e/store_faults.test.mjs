@@ -72,6 +72,21 @@ test("a running world goes on through a full disk, its viewers see the undoing, 
   assert.equal(carom(["replay", "-"], { input: await host.history() }).status, 0);
 });
 
+test("a batch that cannot be stored leaves its sender's subscription as it was", async (t) => {
+  const host = await durable(t);
+  const player = await watch(t, host.server);
+  await player.do("subscribe", { events: ["stats"] });
+  host.limitFiles(1);
+  const ops = [
+    { op: "spawn", ...spawn("doubtful") },
+    { op: "subscribe", events: [] },
+  ];
+  const { code } = await player.ask("batch", { ops });
+  assert.equal(code, "storage");
+  await player.next("error");
+  await player.next("stats");
+});
+
 test("a `step` that fills the disk half way answers with the tick that is stored", async (t) => {
   const host = await durable(t, { bodies: [{ ...spawn("top").bodies[0], motion: "kinematic", velocity: [0, 1, 0] }] });
   await pauseAtStart(host);
@@ -152,6 +167,7 @@ test("a world that cannot be opened leaves the others running, and only a DELETE
     assert.equal(status, 507);
     assert.match(json.message, /cannot be opened.*checksum/);
   }
+  await assert.rejects(watch(t, host.server), { status: 507 });
   assert.equal((await host.call("POST", "sound/commands", { op: "spawn", ...spawn("new") })).status, 200);
   await host.server.stop();
   replaceInFile("A name", "a name");
