@@ -89,6 +89,7 @@ static void read_faces(Hull *hull, qhT *qh, const uint32_t *renumbered)
 
 static void triangulate(Hull *hull)
 {
+    assert(hull->corners);
     ARRAY(carom_triangle) triangles = {0};
     for (const HullFace *face = hull->faces; face < hull->faces + hull->face_count; face++) {
         const uint32_t *corners = hull->corners + face->first;
@@ -101,6 +102,7 @@ static void triangulate(Hull *hull)
 
 static void center_vertices(Hull *hull)
 {
+    assert(hull->corners);
     uint32_t count = hull->vertex_count, padded = (count + 3) / 4 * 4;
     hull->center = mass_of_surface(&hull->surface).center;
     hull->vertices = allocate(Vec3, count);

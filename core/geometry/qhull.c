@@ -10,10 +10,11 @@ bool qhull_begin(QhullRun *run, char *command, double *coordinates, size_t count
         memory_exhausted();
     qh_zero(&run->state, run->messages);
     bool built = qh_new_qhull(&run->state, 3, (int)count, coordinates, False, command, NULL, run->messages) == 0;
-    // Each merge of coplanar facets looks at the vertices of the merged face, which may be most of them.
+    // Each merge of coplanar facets looks at the vertices of the merged face, which may be most of them, and
+    // tests its outside points against planes again.
     qhT *qh = &run->state;
     uint64_t vertices = qh->vertex_id, merges = (uint64_t)zzval_(Ztotmerge);
-    work_charge(WORK_HULL_POINT * count + (WORK_HULL_VERTEX + merges) * vertices);
+    work_charge(WORK_HULL_POINT * count + (WORK_HULL_VERTEX + merges) * vertices + (uint32_t)zzval_(Zdistplane));
     return built;
 }
 

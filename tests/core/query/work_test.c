@@ -45,8 +45,10 @@ Test(query_work, thousands_of_parts_sweep_through_a_crowd_within_the_budget)
     start();
     spawn_floor();
     carom_shape *crate = cube(0.5), *cloud = lattice(ball(0.1), 16, 1);
-    for (int i = 0; i < 1000; i++)
-        spawn(crate, STATIC, AT(i % 10 - 5, 1 + i / 100, i / 10 % 10 - 5));
+    for (int i = 0; i < 1000; i++) {
+        int x = i % 10, y = i / 100, z = i / 10 % 10;
+        spawn(crate, STATIC, AT(x - 5, y + 1, z - 5));
+    }
     carom_hit hit;
     // The balls fall through the gaps between the crates, until the lowest are 0.1 above the floor.
     cr_assert(carom_world_sweep(world, cloud, upright(0, 27.6, 0), upright(0, -12.4, 0), within(ALLOWED), &hit));
@@ -74,8 +76,10 @@ Test(query_work, a_long_diagonal_sweep_tests_only_what_is_near_its_path)
 {
     start();
     carom_shape *pebble = ball(0.1);
-    for (int i = 0; i < 8000; i++)
-        spawn(pebble, STATIC, AT(i % 20, i / 20 % 20, i / 400));
+    for (int i = 0; i < 8000; i++) {
+        int x = i % 20, y = i / 20 % 20, z = i / 400;
+        spawn(pebble, STATIC, AT(x, y, z));
+    }
     cr_assert_not(carom_world_sweep(world, pebble, upright(-1, -0.5, -1), upright(20, 20.5, 20), within(8000), NULL));
     cr_assert_not(budget.exhausted);
 }
