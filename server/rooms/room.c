@@ -248,8 +248,8 @@ Room *room_create(Services *services, const char *name, RoomClosedFunction *clos
                    .context = context,
                    .task = {.work = run_work_item, .finish = finish_work_item, .context = room},
                    .publish_at = INFINITY,
-                   .clients = {services, room->name, &room->alarm},
-                   .viewers = {&room->clients, .world_rate = INFINITY}};
+                   .clients = {.services = services, .world_name = room->name, .alarm = &room->alarm},
+                   .viewers = {.clients = &room->clients, .world_rate = INFINITY}};
     (void)snprintf(room->name, sizeof room->name, "%s", name);
     runner_init(&room->runner, &services->settings, room->name);
     alarm_init(&room->alarm, services->loop, schedule, room);

@@ -6,6 +6,7 @@ import { encode } from "uqr";
 import { dropFiles, findMagenta, MAGENTA, newPage, openViewer, seeMagentaAt, worldShown } from "../support/browser.mjs";
 import { binaryStl, gltf, gltfParts, textStl, threeMf } from "../support/model-files.mjs";
 import { eventually, floor, serve } from "../support/serve.mjs";
+import { http } from "../support/wire.mjs";
 import { browser, crate, MIDDLE, press, setUp } from "./setting.mjs";
 
 test("it says when it is reconnecting, and then shows the world as it now is", async (t) => {
@@ -17,6 +18,14 @@ test("it says when it is reconnecting, and then shows the world as it now is", a
   await seeMagentaAt(page, ...MIDDLE);
   assert.equal(await page.getByText("Reconnecting").count(), 0);
   assert.deepEqual(page.problems, []);
+});
+
+test("it says when its world has been deleted, and does not try to reconnect", async (t) => {
+  const { server, open } = await setUp(t, { bodies: [floor] });
+  const page = await open();
+  assert.equal((await http(server, "DELETE", "/worlds/w")).status, 204);
+  await page.getByText(/world was deleted/i).waitFor();
+  assert.equal(await page.getByText("Reconnecting").count(), 0);
 });
 
 test("it asks for a token, shows what the role allows, and keeps the token out of links", async (t) => {
