@@ -114,6 +114,10 @@ test("a misbehaving crowd costs a well-behaved viewer no frame, and the server b
   const patience = SECONDS ? [] : ["--stall-timeout", "3600"]; // for a viewer that sends no pongs
   const flags = [...publicDemoFlags(), "--data", temporaryFolder(t), ...patience];
   const server = await serve(t, {}, flags);
+  server.child.on("close", (status, signal) => {
+    if (status !== 0)
+      console.log(`The server ended with ${status ?? signal}. Its log ends:\n${server.log.slice(-3000)}`);
+  });
   const askWitness = startWitness(t, server);
   await eventually(async () => (await askWitness()).frames > 0);
   const newcomer = (world) =>
@@ -139,6 +143,7 @@ test("a misbehaving crowd costs a well-behaved viewer no frame, and the server b
 
   for (const world of new Set(WORLDS)) {
     const viewer = await newcomer(world);
+    viewer.closed.then((code) => console.log(`The newcomer to ${world} was closed with ${code}.`));
     const { tick } = await viewer.do("spawn", {
       bodies: [{ shape: { type: "sphere", radius: 0.1 }, position: [0, 9, 0] }],
     });
