@@ -16,7 +16,7 @@ static CongestionEstimator pinged(double round_trip, size_t size)
     return congestion;
 }
 
-Test(CongestionEstimator, a_far_viewer_is_not_a_slow_one)
+Test(congestion_estimator, a_far_viewer_is_not_a_slow_one)
 {
     CongestionEstimator near = pinged(0.01, 2 * KEY_SIZE), far = pinged(0.6, 2 * KEY_SIZE);
     cr_assert(congestion_is_behind(&near, KEY_SIZE, 10.7));
@@ -24,13 +24,13 @@ Test(CongestionEstimator, a_far_viewer_is_not_a_slow_one)
     cr_assert(congestion_is_behind(&far, KEY_SIZE, 11.3));
 }
 
-Test(CongestionEstimator, less_than_a_key_frame_is_not_worth_skipping)
+Test(congestion_estimator, less_than_a_key_frame_is_not_worth_skipping)
 {
     CongestionEstimator congestion = pinged(0.01, KEY_SIZE / 2);
     cr_assert_not(congestion_is_behind(&congestion, KEY_SIZE, 20));
 }
 
-Test(CongestionEstimator, only_a_pong_with_nothing_after_its_ping_shows_that_all_was_read)
+Test(congestion_estimator, only_a_pong_with_nothing_after_its_ping_shows_that_all_was_read)
 {
     CongestionEstimator congestion = pinged(0.01, KEY_SIZE);
     congestion_note_pong(&congestion, 11);
@@ -49,7 +49,7 @@ static void fall_behind(CongestionEstimator *congestion, unsigned rate, double n
     congestion_note_skip(congestion, now);
 }
 
-Test(CongestionEstimator, one_hiccup_is_forgiven_and_a_second_sets_the_rate_by_what_got_through)
+Test(congestion_estimator, one_hiccup_is_forgiven_and_a_second_sets_the_rate_by_what_got_through)
 {
     CongestionEstimator congestion = congestion_start(0, 0);
     fall_behind(&congestion, 13, 5);
@@ -59,7 +59,7 @@ Test(CongestionEstimator, one_hiccup_is_forgiven_and_a_second_sets_the_rate_by_w
     cr_assert(congestion.rate >= 10 && congestion.rate < 13);
 }
 
-Test(CongestionEstimator, a_link_that_cannot_carry_more_is_tried_ever_more_seldom_and_one_that_can_recovers)
+Test(congestion_estimator, a_link_that_cannot_carry_more_is_tried_ever_more_seldom_and_one_that_can_recovers)
 {
     CongestionEstimator congestion = congestion_start(0, 0);
     unsigned tries = 0;

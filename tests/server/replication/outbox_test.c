@@ -45,7 +45,7 @@ static size_t expect_message(const Buffer *wire, size_t at, uint8_t filling, siz
     return at;
 }
 
-Test(Outbox, messages_of_every_size_arrive_whole_and_a_ping_follows_the_last)
+Test(outbox, messages_of_every_size_arrive_whole_and_a_ping_follows_the_last)
 {
     static const size_t sizes[] = {0, 125, 126, 65528, 65529, 65530, 65536, 200000};
     Outbox outbox = {0};
@@ -65,7 +65,7 @@ Test(Outbox, messages_of_every_size_arrive_whole_and_a_ping_follows_the_last)
     array_free(&wire);
 }
 
-Test(Outbox, small_packets_go_in_one_write)
+Test(outbox, small_packets_go_in_one_write)
 {
     Outbox outbox = {0};
     Buffer wire = {0};
@@ -80,7 +80,7 @@ Test(Outbox, small_packets_go_in_one_write)
     array_free(&wire);
 }
 
-Test(Outbox, dropping_frames_spares_other_kinds_and_a_frame_that_is_begun)
+Test(outbox, dropping_frames_spares_other_kinds_and_a_frame_that_is_begun)
 {
     Outbox outbox = {0};
     Buffer wire = {0};

@@ -16,19 +16,19 @@ static double measure_share(double seconds, bool behind)
     return worked / (now - 1);
 }
 
-Test(TimeShare, short_and_long_work_get_the_same_share)
+Test(time_share, short_and_long_work_get_the_same_share)
 {
     cr_assert_float_eq(measure_share(0.00002, false), 0.4, 0.01);
     cr_assert_float_eq(measure_share(0.2, false), 0.4, 0.01);
 }
 
-Test(TimeShare, a_world_that_is_behind_leaves_it_less)
+Test(time_share, a_world_that_is_behind_leaves_it_less)
 {
     cr_assert_float_eq(measure_share(0.00002, true), SHARE_WHEN_BEHIND, 0.01);
     cr_assert_float_eq(measure_share(0.2, true), SHARE_WHEN_BEHIND, 0.01);
 }
 
-Test(TokenBucket, an_overdraft_is_paid_off_at_the_rate_and_savings_stop_at_the_capacity)
+Test(token_bucket, an_overdraft_is_paid_off_at_the_rate_and_savings_stop_at_the_capacity)
 {
     TokenBucket bucket = {.rate = 10, .capacity = 20};
     token_bucket_spend(&bucket, 120, 5);
@@ -37,7 +37,7 @@ Test(TokenBucket, an_overdraft_is_paid_off_at_the_rate_and_savings_stop_at_the_c
     cr_assert_eq(token_bucket_level(&bucket, 1000), 20);
 }
 
-Test(UsageTable, a_debt_outlives_its_connections_and_idle_addresses_are_forgotten)
+Test(usage_table, a_debt_outlives_its_connections_and_idle_addresses_are_forgotten)
 {
     UsageTable table;
     usage_table_init(&table, &(ServeOptions){.operation_rate = 300, .message_size = 1 << 20});

@@ -18,14 +18,14 @@ static uint64_t run_a_minute(TickClock *tick_clock, double step_seconds)
     return ticks;
 }
 
-Test(TickClock, lateness_does_not_add_up)
+Test(tick_clock, lateness_does_not_add_up)
 {
     TickClock tick_clock = {0};
     cr_assert_eq(run_a_minute(&tick_clock, 0.005), 3600);
     cr_assert_eq(tick_clock.overloaded_until, 0);
 }
 
-Test(TickClock, an_overloaded_world_gives_up_time_and_says_so)
+Test(tick_clock, an_overloaded_world_gives_up_time_and_says_so)
 {
     TickClock tick_clock = {0};
     cr_assert_eq(run_a_minute(&tick_clock, 0.05), 1200);
@@ -33,7 +33,7 @@ Test(TickClock, an_overloaded_world_gives_up_time_and_says_so)
     cr_assert_lt(tick_clock_lag(&tick_clock, 60), 1);
 }
 
-Test(TickClock, a_sleeping_world_keeps_all_its_ticks)
+Test(tick_clock, a_sleeping_world_keeps_all_its_ticks)
 {
     TickClock tick_clock = {0};
     tick_clock_set_rate(&tick_clock, 60, 0);
@@ -41,7 +41,7 @@ Test(TickClock, a_sleeping_world_keeps_all_its_ticks)
     cr_assert_eq(tick_clock_owed(&tick_clock, 10.001), 500);
 }
 
-Test(TickClock, a_pause_owes_nothing)
+Test(tick_clock, a_pause_owes_nothing)
 {
     TickClock tick_clock = {0};
     tick_clock_set_rate(&tick_clock, 60, 0);

@@ -33,7 +33,7 @@ static void run_to_the_end(void)
     cr_assert_eq(uv_loop_close(&loop), 0);
 }
 
-TestSuite(Workers, .init = start, .timeout = 120);
+TestSuite(workers, .init = start, .timeout = 120);
 
 static uv_sem_t gate;
 enum { BLOCKERS = 6 };
@@ -70,12 +70,12 @@ static void pass_blockers(bool thought_brief)
     run_to_the_end();
 }
 
-Test(Workers, long_tasks_hold_up_no_other)
+Test(workers, long_tasks_hold_up_no_other)
 {
     pass_blockers(false);
 }
 
-Test(Workers, nor_do_those_that_were_thought_brief)
+Test(workers, nor_do_those_that_were_thought_brief)
 {
     pass_blockers(true);
 }
@@ -100,7 +100,7 @@ static void go_again(void *context)
     count_finished(context);
 }
 
-Test(Workers, every_task_of_a_crowd_works_and_finishes_once)
+Test(workers, every_task_of_a_crowd_works_and_finishes_once)
 {
     Errand errands[CROWD];
     for (Errand *each = errands; each < errands + CROWD; each++) {

@@ -17,7 +17,7 @@ static double run(Governor *governor, double fixed, uint64_t wanted, int ticks)
     return seconds;
 }
 
-Test(Governor, an_overloaded_world_gets_back_to_its_rate_within_a_second_of_ticks)
+Test(governor, an_overloaded_world_gets_back_to_its_rate_within_a_second_of_ticks)
 {
     Governor governor = governor_start(0, 60);
     double seconds = run(&governor, 0.004, 3000000, 60);
@@ -25,7 +25,7 @@ Test(Governor, an_overloaded_world_gets_back_to_its_rate_within_a_second_of_tick
     cr_assert_gt(seconds, 0.4 / 60, "and uses the time that it has");
 }
 
-Test(Governor, the_budget_returns_when_the_load_goes_but_not_past_the_scenes_own)
+Test(governor, the_budget_returns_when_the_load_goes_but_not_past_the_scenes_own)
 {
     Governor governor = governor_start(2000000, 60);
     run(&governor, 0.004, 3000000, 60);
@@ -34,14 +34,14 @@ Test(Governor, the_budget_returns_when_the_load_goes_but_not_past_the_scenes_own
     cr_assert_eq(governor.budget, 2000000);
 }
 
-Test(Governor, overload_from_anything_but_meshes_leaves_the_budget_alone)
+Test(governor, overload_from_anything_but_meshes_leaves_the_budget_alone)
 {
     Governor governor = governor_start(500000, 60);
     run(&governor, 0.1, 100, 600);
     cr_assert_eq(governor.budget, 500000);
 }
 
-Test(Governor, a_hopeless_overload_leaves_each_body_its_share_however_many_they_are)
+Test(governor, a_hopeless_overload_leaves_each_body_its_share_however_many_they_are)
 {
     Governor governor = governor_start(0, 60);
     awake = 1000;

@@ -6,14 +6,14 @@
 
 static const double PERIOD = 1.0 / 60;
 
-Test(LoadShedder, a_world_that_merely_misses_its_rate_is_left_alone)
+Test(load_shedder, a_world_that_merely_misses_its_rate_is_left_alone)
 {
     LoadShedder shedder = {0};
     for (int tick = 0; tick < 1000; tick++)
         cr_assert_not(load_shedder_observe(&shedder, 2 * PERIOD, PERIOD));
 }
 
-Test(LoadShedder, a_slow_step_now_and_then_is_forgiven_and_a_run_of_them_is_not)
+Test(load_shedder, a_slow_step_now_and_then_is_forgiven_and_a_run_of_them_is_not)
 {
     LoadShedder shedder = {0};
     for (int tick = 0; tick < 1000; tick++)
@@ -72,7 +72,7 @@ static void unload(void)
     history_destroy(history);
 }
 
-Test(LoadShedder, only_the_touching_things_of_the_heaviest_owner_go, .fini = unload)
+Test(load_shedder, only_the_touching_things_of_the_heaviest_owner_go, .fini = unload)
 {
     load("\"max_spawned\": 100,", 2);
     spawn(1, 3, 0.5);
@@ -84,7 +84,7 @@ Test(LoadShedder, only_the_touching_things_of_the_heaviest_owner_go, .fini = unl
     cr_assert(blame.client == 2 && blame.seconds == 2);
 }
 
-Test(LoadShedder, nothing_goes_when_the_scene_itself_is_the_load, .fini = unload)
+Test(load_shedder, nothing_goes_when_the_scene_itself_is_the_load, .fini = unload)
 {
     load("\"max_spawned\": 100,", 100);
     spawn(1, 3, 0.5);
@@ -93,7 +93,7 @@ Test(LoadShedder, nothing_goes_when_the_scene_itself_is_the_load, .fini = unload
     cr_assert_eq(blame.client, 0);
 }
 
-Test(LoadShedder, nothing_goes_from_a_world_with_no_cap, .fini = unload)
+Test(load_shedder, nothing_goes_from_a_world_with_no_cap, .fini = unload)
 {
     load("", 2);
     spawn(1, 50, 0.5);
