@@ -70,7 +70,7 @@ static void solve_substeps(carom_world *world, carom_jobs *jobs)
 
 static void integrate(carom_world *world, carom_jobs *jobs)
 {
-    integrate_bodies(&world->solver, &world->bodies, &world->broad_phase, jobs);
+    integrate_bodies(&world->solver, &world->graph, jobs);
 }
 
 static void collide_continuously(carom_world *world, carom_jobs *jobs)
@@ -84,6 +84,27 @@ static void collide_continuously(carom_world *world, carom_jobs *jobs)
 static bool is_within(Dvec3 point, const Dvec3 *bounds)
 {
     return gap_between_boxes(bounds[0], bounds[1], point, point) <= 0;
+}
+
+static bool is_within_speed_limit(Vec3 velocity)
+{
+    return fabsf(velocity.x) <= MAX_SPEED && fabsf(velocity.y) <= MAX_SPEED && fabsf(velocity.z) <= MAX_SPEED;
+}
+
+// Impacts, soft bodies, shattering and paths set velocities after the solver has clamped them. A tick must end in a
+// state that can be stored and restored, so this clamps them once more, and stops a body whose velocity is NaN.
+static void limit_speeds(carom_world *world)
+{
+    TickSettings tick = tick_settings_of(world);
+    bitset_each (body, &world->bodies.changed) {
+        BodyMotion *motion = &world->bodies.motions.items[body];
+        if (is_within_speed_limit(motion->velocity) && is_within_speed_limit(motion->angular_velocity))
+            continue;
+        bool is_nan = isnan(vec3_length_squared(motion->velocity) + vec3_length_squared(motion->angular_velocity));
+        motion->velocity = is_nan ? (Vec3){0} : within_speed_limit(motion->velocity);
+        motion->angular_velocity = is_nan ? (Vec3){0} : within_speed_limit(motion->angular_velocity);
+        body_redirected(&world->graph, body, &tick);
+    }
 }
 
 static void remove_escaped(carom_world *world)
@@ -106,6 +127,7 @@ static void finish_tick(carom_world *world, carom_jobs *jobs)
     if (world->settings.sleep)
         put_islands_to_sleep(&world->solver.island_set, &world->graph, world_time(world));
     shatter_bodies(world);
+    limit_speeds(world);
     remove_escaped(world);
 }
 

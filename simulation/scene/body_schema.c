@@ -12,7 +12,10 @@ static const Schema path_key_schema = {
     sizeof(carom_path_key),
     .keys = KEYS({"time", &real_key, offsetof(carom_path_key, time), "Seconds on the world's clock.", RANGE(0, LATEST),
                   .required = true},
-                 POSE_KEYS(offsetof(carom_path_key, pose), .always = true, .no_default = true)),
+                 {"position", &real_key, offsetof(carom_path_key, pose.position), "In metres.",
+                  VECTOR(FARTHEST_DERIVED), .always = true, .no_default = true},
+                 {"rotation", &rotation_key, offsetof(carom_path_key, pose.rotation), "A quaternion [x, y, z, w].",
+                  .always = true, .no_default = true}),
 };
 
 static const Schema path_schema = {

@@ -5,10 +5,7 @@
 #include "simulation/scene/footprint.h"
 #include "simulation/scene/reading.h"
 
-// A saved joint is given by its frames and length, which follow from anchors and bodies that may be far apart. So their
-// ranges are the core's own: whatever it accepts can be read again.
-#define WIDEST_ANGLE 1e7 // rad
-#define LONGEST_ARM 1e9  // m
+#define WIDEST_ANGLE 1e7 // rad, as in the core
 
 static void start_frame(void *record, int variant)
 {
@@ -19,8 +16,9 @@ static void start_frame(void *record, int variant)
 static const Schema frame_schema = {
     "frame",
     sizeof(carom_pose),
-    KEYS({"position", &real_key, offsetof(carom_pose, position), "In metres.", VECTOR(LONGEST_ARM), .always = true},
-         {"rotation", &rotation_key, offsetof(carom_pose, rotation), "A quaternion [x, y, z, w].", .always = true}),
+    KEYS(
+        {"position", &real_key, offsetof(carom_pose, position), "In metres.", VECTOR(FARTHEST_DERIVED), .always = true},
+        {"rotation", &rotation_key, offsetof(carom_pose, rotation), "A quaternion [x, y, z, w].", .always = true}),
     .start = start_frame,
 };
 
@@ -121,7 +119,7 @@ static const SchemaVariant *const joints[] = {
                 KEYS({"anchor_b", &real_key, AT(anchor_b), "The end on b, in world coordinates.", VECTOR(FARTHEST),
                       .no_default = true},
                      {"length", &real_key, AT(def.length), "At rest; by default, the distance of the anchors.",
-                      RANGE(0, LONGEST_ARM)},
+                      RANGE(0, FARTHEST_DERIVED)},
                      {"stiffness", &real_key, AT(def.stiffness), "Makes it a spring, in N/m.", RANGE(1e-9, STRONGEST)},
                      {"damping", &real_key, AT(def.damping), "In N·s/m.", RANGE(0, STRONGEST)})),
     NULL,

@@ -14,7 +14,11 @@ enum { NAME_LIMIT = 128, DATA_LIMIT = 4096 }; // bytes
 #define LATEST_TICK 9007199254740992.0
 
 // These refuse the absurd; the core refuses what it cannot simulate.
-#define FARTHEST 1e7  // m
+#define FARTHEST 1e7 // m
+// A saved joint's frames, a saved pin's anchor and the path of a copy follow from other positions, and can lie farther
+// out than those. Their range is the core's own, so that whatever it accepts can be read again.
+#define FARTHEST_DERIVED 1e9 // m
+
 #define SMALLEST 1e-4 // m
 #define LARGEST 1e6   // m
 #define FASTEST 1e6   // m/s or rad/s

@@ -17,8 +17,9 @@ typedef struct {
     AccessLevel access;
     uint32_t owner;
     bool transient;
-    bool spawned;  // a world with a cap may evict it
-    bool orphaned; // its owner has left
+    bool spawned;   // a world with a cap may evict it
+    bool by_player; // a client with the role play spawned it
+    bool orphaned;  // its owner has left
 } Label;
 
 #define NO_LABEL ((Label){.access = ACCESS_DEFAULT})
@@ -35,5 +36,6 @@ typedef struct {
     {"owner", &whole_key, offsetof(Label, owner), "The client that spawned it, in a saved scene.",                     \
      RANGE(1, UINT32_MAX)},                                                                                            \
     {"spawned", &boolean_key, offsetof(Label, spawned), .help = "`max_spawned` may evict it, in a saved scene."},      \
-    {"orphaned", &boolean_key, offsetof(Label, orphaned), .help = "Its owner has left, in a stored world."}
+    {"orphaned", &boolean_key, offsetof(Label, orphaned), .help = "Its owner has left, in a stored world."},         \
+    {"by_player", &boolean_key, offsetof(Label, by_player), .help = "A player spawned it, in a stored world."}
 // clang-format on

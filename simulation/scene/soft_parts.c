@@ -16,8 +16,8 @@ static bool finish_pin(SchemaReader *in, Value *map, void *record)
 static const SchemaKey pin_keys[] = {
     {"point", &whole_key, offsetof(PinItem, def.point), "The point's index.", BITS, .required = true},
     {"body", &reference_key, offsetof(PinItem, body), .help = "The body that it follows and pulls on."},
-    {"anchor", &real_key, offsetof(PinItem, def.anchor), "Where it is held, in the body's own frame.", VECTOR(FARTHEST),
-     .is_written = is_anchored, .no_default = true},
+    {"anchor", &real_key, offsetof(PinItem, def.anchor), "Where it is held, in the body's own frame.",
+     VECTOR(FARTHEST_DERIVED), .is_written = is_anchored, .no_default = true},
     {0},
 };
 

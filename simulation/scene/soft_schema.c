@@ -176,6 +176,7 @@ SoftItem soft_item_of(carom_world *physics, Label label, Arena *arena)
         carom_vector at = soft.def.points[pin.point];
         if (!pin.body && at.x == pin.anchor.x && at.y == pin.anchor.y && at.z == pin.anchor.z)
             pin.anchored = false;
+        pin.anchor = within_range(pin.anchor, FARTHEST_DERIVED);
         soft.pins[i] = (PinItem){pin, {.id = pin.body}};
     }
     return soft;

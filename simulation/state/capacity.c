@@ -3,6 +3,18 @@
 #include <assert.h>
 #include <inttypes.h>
 
+// Players together get as many soft points as step in about real time. An operator who raises the world's limit far
+// above its default raises theirs too.
+enum { PLAYERS_SOFT_POINTS = 16384, PLAYERS_SOFT_DIVISOR = 16 };
+
+static uint64_t players_soft_limit(const WorldLimits *limits)
+{
+    if (limits->oldest_first) // release 0.1 had no such limit
+        return UINT64_MAX;
+    uint64_t share = limits->soft_points / PLAYERS_SOFT_DIVISOR;
+    return share > PLAYERS_SOFT_POINTS ? share : PLAYERS_SOFT_POINTS;
+}
+
 uint64_t spawn_cap(const Simulation *simulation)
 {
     return simulation->origin.item.max_spawned ? simulation->origin.item.max_spawned : simulation->limits.spawned;
@@ -20,6 +32,8 @@ uint64_t resource_limit(const Simulation *simulation, Resource resource)
         return JOINTS_PER_BODY * limits->bodies;
     case RESOURCE_SOFT_POINTS:
         return limits->soft_points;
+    case RESOURCE_PLAYERS_SOFT_POINTS:
+        return players_soft_limit(limits);
     case RESOURCE_MESHES:
         return MESH_LIMIT;
     case RESOURCE_TRIANGLES:
@@ -58,6 +72,7 @@ bool fail_over_limit(const Simulation *simulation, Resource resource, uint64_t u
         [RESOURCE_BODIES] = {"bodies", "a world"},
         [RESOURCE_JOINTS] = {"joints", "a world"},
         [RESOURCE_SOFT_POINTS] = {"soft points", "a world; a costly soft body counts as more points than it has"},
+        [RESOURCE_PLAYERS_SOFT_POINTS] = {"soft points", "that a world's players share; an admin may spawn more"},
         [RESOURCE_MESHES] = {"meshes", "a world"},
         [RESOURCE_TRIANGLES] = {"triangles", "a world"},
         [RESOURCE_REPEATS] = {"bytes of repeated shapes, paths and data",
@@ -72,7 +87,7 @@ const char *resource_key(Resource resource, const Fragment *fragment)
 {
     if (resource == RESOURCE_JOINTS)
         return "joints";
-    if (resource == RESOURCE_SOFT_POINTS)
+    if (resource == RESOURCE_SOFT_POINTS || resource == RESOURCE_PLAYERS_SOFT_POINTS)
         return "soft";
     bool of_meshes = resource == RESOURCE_MESHES || resource == RESOURCE_TRIANGLES || resource == RESOURCE_BYTES;
     if (of_meshes && fragment->meshes.count)

@@ -20,7 +20,8 @@ void write_entity_keys(Simulation *simulation, const Entity *entity, SchemaWrite
     Label label = entity->label;
     if (to->writing->purpose == FOR_SAVING && label.access != ACCESS_OWNER && !label.transient)
         label.owner = 0;
-    label.orphaned = label.orphaned && to->writing->purpose == FOR_STORING;
+    if (to->writing->purpose != FOR_STORING)
+        label.orphaned = label.by_player = false;
     if (entity->kind == CAROM_KIND_BODY) {
         BodyItem body = body_item_of(simulation->physics, label);
         schema_write_keys(to, &body_schema, &body);

@@ -229,6 +229,13 @@ void entities_set_data(EntityTable *entities, Entity *entity, SharedAsset *data)
     asset_release(old);
 }
 
+void entities_measure_again(EntityTable *entities, Entity *entity, carom_world *physics)
+{
+    Entity changed = *entity;
+    entity_measure(physics, &changed);
+    replace(entities, entity, changed);
+}
+
 void entities_orphan(EntityTable *entities, Entity *entity)
 {
     Entity changed = *entity;

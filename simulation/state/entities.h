@@ -52,6 +52,9 @@ size_t entities_index_from(const EntityTable *entities, carom_id first);
 // Retains `data`, which may be NULL.
 void entities_set_data(EntityTable *entities, Entity *entity, SharedAsset *data);
 
+// For a soft body that has lost pins, and so takes less.
+void entities_measure_again(EntityTable *entities, Entity *entity, carom_world *physics);
+
 // Moves the entity to the pool, once its owner has left.
 void entities_orphan(EntityTable *entities, Entity *entity);
 

@@ -20,7 +20,7 @@ static SharedName *share_name(const char *text)
     return name;
 }
 
-static void measure(carom_world *physics, Entity *entity)
+void entity_measure(carom_world *physics, Entity *entity)
 {
     if (entity->kind == CAROM_KIND_BODY) {
         carom_body_def def;
@@ -45,7 +45,7 @@ Entity entity_create(carom_world *physics, Label label, SharedAsset *shape, Shar
                      .data = asset_retain(data), .name = label.name ? share_name(label.name) : NULL};
     entity.label.name = entity.name ? entity.name->text : NULL;
     entity.label.data = data ? data->data : (EncodedValue){0};
-    measure(physics, &entity);
+    entity_measure(physics, &entity);
     return entity;
 }
 

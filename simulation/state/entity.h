@@ -19,6 +19,9 @@ typedef struct {
 // Describes a thing that the physics has. It retains the assets and copies the label's name.
 Entity entity_create(carom_world *physics, Label label, SharedAsset *shape, SharedAsset *data);
 
+// Sets `bytes`, `soft_points` and `pieces` from the physics.
+void entity_measure(carom_world *physics, Entity *entity);
+
 // An entity and its copies share the name and the assets. Any thread may release one.
 void entity_retain(const Entity *entity);
 void entity_release(const Entity *entity);

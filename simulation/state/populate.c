@@ -75,9 +75,18 @@ static bool add_meshes(const Builder *builder, MeshSet given)
 
 static bool complete_spawned_label(const Builder *builder, Label *label, bool is_immovable)
 {
-    const char *saved_key = label->id ? "id" : label->owner ? "owner" : label->spawned ? "spawned" : "orphaned";
-    if (label->id || label->owner || label->spawned || label->orphaned)
-        return fail(builder->error, CAROM_ERROR_INVALID, saved_key, "is for saved scenes; in a spawn, leave it out");
+    const struct {
+        const char *key;
+        bool is_given;
+    } saved[] = {{"id", label->id},
+                 {"owner", label->owner},
+                 {"spawned", label->spawned},
+                 {"orphaned", label->orphaned},
+                 {"by_player", label->by_player}};
+    for (size_t i = 0; i < count_of(saved); i++)
+        if (saved[i].is_given)
+            return fail(builder->error, CAROM_ERROR_INVALID, saved[i].key,
+                        "is for saved scenes; in a spawn, leave it out");
     bool has_all_rights = builder->population.rights == ROLE_ADMIN;
     if (is_immovable && !has_all_rights)
         return fail(builder->error, CAROM_ERROR_FORBIDDEN, "motion",
@@ -88,6 +97,7 @@ static bool complete_spawned_label(const Builder *builder, Label *label, bool is
     Actor sender = builder->population.sender;
     bool is_fixture = label->access == ACCESS_ADMIN || (label->access == ACCESS_DEFAULT && is_immovable);
     label->owner = sender.client;
+    label->by_player = sender.role != ROLE_ADMIN;
     label->spawned = !is_fixture || sender.role != ROLE_ADMIN;
     return true;
 }
@@ -103,7 +113,7 @@ static bool complete_label(const Builder *builder, Label *label, bool is_immovab
         return complete_spawned_label(builder, label, is_immovable);
     if (builder->population.source != FROM_CHECKPOINT) { // a scene's owners are connections that have gone
         label->owner = 0;
-        label->orphaned = false;
+        label->orphaned = label->by_player = false;
     }
     return !label->id || carom_world_kind(simulation->physics, label->id) == CAROM_KIND_NONE ||
            fail(builder->error, CAROM_ERROR_CONFLICT, "id", "%u is taken; ids must be unique", label->id);

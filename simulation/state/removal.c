@@ -15,25 +15,6 @@ IdList attachments_of(const Simulation *simulation, carom_id body)
     return ids;
 }
 
-void remove_things(Simulation *simulation, const IdList *ids, Outcome *outcome)
-{
-    IdList gone = {0};
-    array_each (const carom_id, id, ids) {
-        IdList attachments = attachments_of(simulation, *id);
-        carom_status status = carom_world_remove(simulation->physics, *id);
-        if (status == CAROM_ERROR_MEMORY)
-            heap_exhausted();
-        if (status == CAROM_OK)
-            array_push(&gone, *id);
-        array_each (const carom_id, attachment, &attachments)
-            if (carom_world_kind(simulation->physics, *attachment) == CAROM_KIND_NONE)
-                array_push(&gone, *attachment);
-        array_free(&attachments);
-    }
-    forget_things(simulation, &gone, outcome);
-    array_free(&gone);
-}
-
 static int compare_ids(const void *a, const void *b)
 {
     carom_id first = *(const carom_id *)a, second = *(const carom_id *)b;
@@ -44,12 +25,13 @@ static void forget_entity(Simulation *simulation, Entity *entity)
 {
     EntityTable *entities = &simulation->entities;
     uint64_t asset_bytes = entities->tally.asset_bytes;
-    uint64_t model_bytes = entity->bytes > BODY_BYTES ? entity->bytes - BODY_BYTES : 0; // a soft model or a path
+    bool has_model = entity->kind != CAROM_KIND_JOINT && entity->bytes > BODY_BYTES; // a soft model or a path
+    uint64_t model_bytes = has_model ? entity->bytes - BODY_BYTES : 0;
     entities_remove(entities, entity);
     simulation->released_bytes += asset_bytes - entities->tally.asset_bytes + model_bytes;
 }
 
-void forget_things(Simulation *simulation, IdList *ids, Outcome *outcome)
+static void forget(Simulation *simulation, IdList *ids, Outcome *outcome)
 {
     if (!ids->count)
         return;
@@ -68,4 +50,39 @@ void forget_things(Simulation *simulation, IdList *ids, Outcome *outcome)
         if (carom_world_kind(simulation->physics, simulation->holds.items[i].id) == CAROM_KIND_NONE)
             release_hold(simulation, simulation->holds.items[i].client);
     notice_removed(simulation, ids, outcome);
+}
+
+void remove_things(Simulation *simulation, const IdList *ids, Outcome *outcome)
+{
+    EntityTable *entities = &simulation->entities;
+    IdList gone = {0};
+    array_each (const carom_id, id, ids) {
+        IdList attachments = attachments_of(simulation, *id);
+        carom_status status = carom_world_remove(simulation->physics, *id);
+        if (status == CAROM_ERROR_MEMORY)
+            heap_exhausted();
+        if (status == CAROM_OK)
+            array_push(&gone, *id);
+        array_each (const carom_id, attachment, &attachments) {
+            if (carom_world_kind(simulation->physics, *attachment) == CAROM_KIND_NONE)
+                array_push(&gone, *attachment);
+            else
+                entities_measure_again(entities, entities_find(entities, *attachment), simulation->physics);
+        }
+        array_free(&attachments);
+    }
+    forget(simulation, &gone, outcome);
+    array_free(&gone);
+}
+
+void forget_things(Simulation *simulation, IdList *ids, Outcome *outcome)
+{
+    EntityTable *entities = &simulation->entities;
+    size_t bodies = entities->counts[CAROM_KIND_BODY];
+    forget(simulation, ids, outcome);
+    if (!entities->counts[CAROM_KIND_SOFT] || entities->counts[CAROM_KIND_BODY] == bodies)
+        return;
+    array_each (Entity, entity, &entities->all) // it is too late to ask which of them were pinned to those bodies
+        if (entity->kind == CAROM_KIND_SOFT)
+            entities_measure_again(entities, entity, simulation->physics);
 }

@@ -108,6 +108,7 @@ static void count_entity(Tally *tally, const Entity *entity, int sign)
     change(&totals[RESOURCE_BODIES], sign, entity->kind == CAROM_KIND_BODY);
     change(&totals[RESOURCE_JOINTS], sign, entity->kind == CAROM_KIND_JOINT);
     change(&totals[RESOURCE_SOFT_POINTS], sign, entity->soft_points);
+    change(&totals[RESOURCE_PLAYERS_SOFT_POINTS], sign, entity->label.by_player ? entity->soft_points : 0);
     change(&totals[RESOURCE_REPEATS], sign, inherited);
     change(&totals[RESOURCE_BYTES], sign, entity->bytes + TEXT_WEIGHT * inherited);
     count_use(tally, entity->shape, sign);
@@ -135,6 +136,8 @@ bool entity_uses(const Entity *entity, Resource resource)
         return entity->kind == CAROM_KIND_JOINT;
     case RESOURCE_SOFT_POINTS:
         return entity->kind == CAROM_KIND_SOFT;
+    case RESOURCE_PLAYERS_SOFT_POINTS:
+        return entity->kind == CAROM_KIND_SOFT && entity->label.by_player;
     case RESOURCE_MESHES:
     case RESOURCE_TRIANGLES:
         return entity->shape && entity->shape->has_triangles;

@@ -11,6 +11,7 @@ typedef enum {
     RESOURCE_BODIES,
     RESOURCE_JOINTS,
     RESOURCE_SOFT_POINTS,
+    RESOURCE_PLAYERS_SOFT_POINTS, // those of the soft bodies that players spawned
     RESOURCE_MESHES,
     RESOURCE_TRIANGLES,
     RESOURCE_REPEATS, // bytes of hello that spell out a shape or data again

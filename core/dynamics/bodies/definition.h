@@ -10,6 +10,11 @@
 #define MAX_FORCE 1e18   // N, N·s or N/m
 #define MIN_MASS 1e-12   // kg
 
+static inline Vec3 within_speed_limit(Vec3 velocity)
+{
+    return vec3_min(vec3_max(velocity, vec3_splat(-MAX_SPEED)), vec3_splat(MAX_SPEED));
+}
+
 // Returns whether a definition is valid in itself, and otherwise fills in the error.
 bool check_body(const carom_body_def *def, carom_error *error);
 // The same for what can be changed later: the members that `fields` names.

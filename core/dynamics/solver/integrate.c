@@ -9,6 +9,9 @@
 
 enum { WORDS_A_JOB = 2 };
 
+// The kernels normalise rotations, so a squared length that is this far from 1 comes only from an overflow.
+#define UNIT_ROTATION_TOLERANCE 0.005f
+
 typedef struct {
     Solver *solver;
     BodySet *bodies;
@@ -55,17 +58,28 @@ static void integrate_free_flight(const Integration *integration, uint32_t body,
     result->velocity = narrow(path.velocity);
 }
 
-// Absurd forces must not put NaN into the world. A body that meets them stays where it is.
-static bool is_valid(const SolverBodyResult *result)
+// Absurd forces, or a lever of thousands of times a body's size, can make the solve diverge. NaN fails the test too.
+static bool has_diverged(const SolverBodyResult *result)
 {
     float sum = vec3_length_squared(result->velocity) + vec3_length_squared(result->angular_velocity) +
-                vec3_length_squared(result->moved) + quat_dot(result->rotation, result->rotation);
-    return sum < FLT_MAX;
+                vec3_length_squared(result->rotation_vector);
+    return !(sum < FLT_MAX && vec3_length_squared(result->moved) < (float)(MAX_POSITION * MAX_POSITION) &&
+             fabsf(quat_dot(result->rotation, result->rotation) - 1) < UNIT_ROTATION_TOLERANCE);
 }
 
-static Vec3 within_speed_limit(Vec3 velocity)
+// What a body does in a tick whose solve diverged: it starts from rest and falls, so that it never hangs in mid-air,
+// and the next solve starts from another state.
+static SolverBodyResult fall_from_rest(const Integration *integration, uint32_t body)
 {
-    return vec3_min(vec3_max(velocity, vec3_splat(-MAX_SPEED)), vec3_splat(MAX_SPEED));
+    const BodySet *bodies = integration->bodies;
+    float duration = integration->tick.duration;
+    Vec3 velocity = vec3_scale(integration->tick.gravity, body_traits_of(bodies, body)->gravity_scale * duration);
+    uint32_t lock = bodies->settings.items[body].lock;
+    velocity = within_speed_limit((Vec3){lock & CAROM_LOCK_X ? 0 : velocity.x, lock & CAROM_LOCK_Y ? 0 : velocity.y,
+                                         lock & CAROM_LOCK_Z ? 0 : velocity.z});
+    return (SolverBodyResult){.velocity = velocity,
+                              .moved = vec3_scale(velocity, duration / 2),
+                              .rotation = bodies->motions.items[body].rotation};
 }
 
 // A ball that begins to roll, or a pole that begins to topple, is slow but not at rest.
@@ -87,10 +101,14 @@ static void move_dynamic(const Integration *integration, const SolverBody *solve
     BodyMotion *motion = &bodies->motions.items[body];
     BodyTraits *traits = &bodies->traits.items[body];
     SolverBodyResult result = solver_result(integration->solver, solver_body);
-    if (!is_valid(&result))
-        result = (SolverBodyResult){.rotation = motion->rotation};
+    bool diverged = has_diverged(&result);
+    if (diverged) {
+        result = fall_from_rest(integration, body);
+        bitset_add(&integration->solver->diverged, body);
+    }
     bool constrained = was_constrained(integration, solver_body, vec3_sub(result.velocity, motion->velocity));
-    if (!solver_body->constrained && !solver_body->pushed && integration->tick.integrator != CAROM_INTEGRATOR_EULER)
+    if (!diverged && !solver_body->constrained && !solver_body->pushed &&
+        integration->tick.integrator != CAROM_INTEGRATOR_EULER)
         integrate_free_flight(integration, body, &result);
     traits->flags = (traits->flags & ~BODY_CONSTRAINED) | (constrained ? BODY_CONSTRAINED : 0);
     *motion = (BodyMotion){dvec3_add(motion->center, widen(result.moved)), result.rotation,
@@ -127,14 +145,38 @@ static void integrate_words(void *context, uint32_t begin, uint32_t end, uint32_
     }
 }
 
-void integrate_bodies(Solver *solver, BodySet *bodies, BroadPhase *broad_phase, carom_jobs *jobs)
+// The forces that a diverged solve left in a body's joints and contacts would warm-start every later solve with NaN.
+static void drop_warm_start(const BodyGraph *graph, uint32_t body)
 {
+    const BodyAdjacency *adjacency = &graph->bodies->adjacency.items[body];
+    edges_each (at, &graph->joints->edges, adjacency->first_joint) {
+        Joint *joint = &graph->joints->records.items[at / 2];
+        memset(joint->forces, 0, sizeof joint->forces);
+        memset(joint->axes, 0, sizeof joint->axes);
+        joint->impulse = (Vec3){0};
+        joint->angle = isfinite(joint->angle) ? joint->angle : 0;
+    }
+    edges_each (at, &graph->contacts->edges, adjacency->first_contact) {
+        contacts_set_manifolds(graph->contacts, at / 2, NULL, 0);
+        graph->contacts->pairs.items[at / 2].motion_bound = 0; // so that the narrow phase collides it again
+    }
+    graph->bodies->traits.items[body].stretch = 0;
+}
+
+void integrate_bodies(Solver *solver, const BodyGraph *graph, carom_jobs *jobs)
+{
+    BodySet *bodies = graph->bodies;
     array_reserve(&solver->island_set.previous, bodies->traits.count);
     bitset_cover(&solver->refitted, bodies->traits.count);
+    bitset_cover(&solver->diverged, bodies->traits.count);
     jobs_for(jobs, bodies->awake.count, WORDS_A_JOB, integrate_words, &(Integration){solver, bodies, solver->tick});
     if (bodies->awake.count)
         memcpy(bodies->changed.items, bodies->awake.items, bodies->awake.count * sizeof *bodies->awake.items);
     bitset_each (body, &solver->refitted)
-        broad_phase_move(broad_phase, bodies, body);
+        broad_phase_move(graph->broad_phase, bodies, body);
     array_zero(&solver->refitted);
+    bitset_each (body, &solver->diverged) {
+        drop_warm_start(graph, body);
+        bitset_remove(&solver->diverged, body);
+    }
 }

@@ -169,7 +169,9 @@ static void note_stretches(const Solver *solver, BodySet *bodies)
             BodyTraits *traits =
                 &bodies->traits
                      .items[solver->island_set.solver_bodies.items[solver->plan.solver_bodies.items[slot]].body];
-            traits->stretch = maxf(traits->stretch, solver->loads.items[i] * compliance);
+            float stretch = solver->loads.items[i] * compliance;
+            if (stretch < FLT_MAX) // a load can overflow though the solve does not
+                traits->stretch = maxf(traits->stretch, stretch);
         }
 }
 
@@ -188,4 +190,5 @@ void solver_free(Solver *solver)
     array_free(&solver->memory);
     array_free(&solver->loads);
     array_free(&solver->refitted);
+    array_free(&solver->diverged);
 }

@@ -16,6 +16,7 @@
 
 #include "base/jobs.h"
 #include "collision/broad_phase/broad_phase.h"
+#include "dynamics/graph/graph.h"
 #include "dynamics/solver/coupling.h"
 #include "dynamics/solver/plan.h"
 
@@ -42,6 +43,7 @@ struct Solver {
     ARRAY(CacheLine) memory;
     ARRAY(float) loads;
     Bitset refitted; // bodies that left their fat boxes
+    Bitset diverged; // bodies whose solve overflowed
 };
 
 // A tick is solver_plan, solver_begin, solver_substep for each of the world's substeps, and solver_end.
@@ -52,7 +54,7 @@ void solver_substep(Solver *solver, carom_jobs *jobs);
 void solver_end(Solver *solver, BodySet *bodies, carom_jobs *jobs);
 
 // Writes the results into the awake bodies, moves the kinematic ones, and refits their boxes.
-void integrate_bodies(Solver *solver, BodySet *bodies, BroadPhase *broad_phase, carom_jobs *jobs);
+void integrate_bodies(Solver *solver, const BodyGraph *graph, carom_jobs *jobs);
 
 void solver_free(Solver *solver);
 

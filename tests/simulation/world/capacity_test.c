@@ -72,3 +72,20 @@ Test(limits, unused_uploads_give_way_but_meshes_in_use_and_the_scenes_own_stay)
     cr_assert(at(current_scene(), "meshes.own") && !at(current_scene(), "meshes.idle"));
     expect_error(ALICE, upload("more", TETRAHEDRON(4), false), "limit", "meshes");
 }
+
+Test(limits, players_together_get_only_as_many_soft_points_as_step_in_real_time)
+{
+    const char *hair = "{'op': 'spawn', 'soft': [{'type': 'hair', 'body': 1, 'strands': 1000, 'segments': 9}]}";
+    WorldLimits limits = {.bodies = 9, .soft_points = 250000};
+    open_world_within("{'bodies': [{" BALL "}]}", limits, 1 << 20);
+    expect_ok(ADMIN, hair);
+    expect_ok(ALICE, hair);
+    expect_error(BOB, hair, "limit", "soft");
+    expect_ok(ADMIN, hair);
+
+    open_world_within("{'max_spawned': 9, 'bodies': [{" BALL "}]}", limits, 1 << 20);
+    expect_ok(ADMIN, hair);
+    expect_ok(ALICE, hair);
+    expect_ok(ALICE, hair);
+    cr_assert_str_eq(text_at(notice_at(0), "ids"), "[3]");
+}
