@@ -20,7 +20,7 @@ static const Schema hold_schema = {
     sizeof(Hold),
     .keys =
         KEYS({"client", &whole_key, offsetof(Hold, client), "", BITS}, {"id", &whole_key, offsetof(Hold, id), "", BITS},
-             {"target", &real_key, offsetof(Hold, target), "", VECTOR(FARTHEST)}),
+             {"target", &real_key, offsetof(Hold, target), "", VECTOR(POSITION_LIMIT)}),
 };
 
 #define AT(member) offsetof(CheckpointItem, member)

@@ -1,4 +1,5 @@
 // The operation `batch`.
+#include <assert.h>
 #include <inttypes.h>
 
 #include "simulation/operations/operation_table.h"
@@ -16,50 +17,53 @@ static bool check_batch(SchemaReader *in, Value *map, OperationItem *item)
     return true;
 }
 
-static bool is_sure(const OperationItem *item, const Application *call)
+static bool cannot_fail(const OperationItem *item, const Application *application)
 {
-    carom_error unheard;
-    Application trial = *call;
-    trial.error = &unheard;
-    return type_of(item)->is_sure && type_of(item)->is_sure(item, &trial);
+    carom_error ignored;
+    Application trial = *application;
+    trial.error = &ignored;
+    return type_of(item)->cannot_fail && type_of(item)->cannot_fail(item, &trial);
 }
 
-// The last operation undoes itself, so only a change before it needs a snapshot, and only if anything can fail.
-static bool batch_needs_guard(const OperationItem *item, const Application *call)
+// An operation that fails changes nothing itself. So a batch needs a snapshot only if some operation may fail, and one
+// before the last changes the world.
+static bool batch_needs_snapshot(const OperationItem *item, const Application *application)
 {
-    bool changes = false, sure = true;
+    bool changes = false, all_succeed = true;
     for (size_t i = 0; i < item->batch.count; i++) {
         changes = changes || (i + 1 < item->batch.count && operation_item_changes_world(&item->batch.items[i]));
-        sure = sure && is_sure(&item->batch.items[i], call);
+        all_succeed = all_succeed && cannot_fail(&item->batch.items[i], application);
     }
-    return changes && !sure;
+    return changes && !all_succeed;
 }
 
-// A thousand small operations can each ask for megabytes.
-static bool check_output(const Application *call, uint64_t replies, uint64_t notices)
+// Each of a thousand small operations can produce megabytes, so their sum is checked as the batch goes.
+static bool check_output(const Application *application, uint64_t replies, uint64_t notices)
 {
-    const WorldLimits *limits = &call->world->limits;
+    const WorldLimits *limits = &application->simulation->limits;
     ByteShare share = replies > byte_limit(limits, SHARE_REPLIES) ? SHARE_REPLIES : SHARE_OUTPUT;
     uint64_t bytes = share == SHARE_REPLIES ? replies : replies + notices;
     return bytes <= byte_limit(limits, share) ||
-           fail(call->error, CAROM_ERROR_LIMIT, "",
+           fail(application->error, CAROM_ERROR_LIMIT, "",
                 "follows %" PRIu64 " bytes of output, over the limit of %" PRIu64 " a batch; send smaller batches",
                 bytes, byte_limit(limits, share));
 }
 
-static bool apply_batch(const OperationItem *item, Application *call)
+static bool apply_batch(const OperationItem *item, Application *application)
 {
-    uint64_t replies = call->reply->bytes.count, notices = call->result->output;
+    assert(item->batch.count <= BATCH_LIMIT);
+    uint64_t replies = application->reply->bytes.count, notices = application->outcome->output;
     bool may_fail = true; // false once it has changed the world with no snapshot; such a batch has little output
-    write_array(write_key(call->reply, "replies"));
+    write_array(write_key(application->reply, "replies"));
     for (size_t i = 0; i < item->batch.count; i++) {
         const OperationItem *member = &item->batch.items[i];
-        if ((may_fail && !check_output(call, call->reply->bytes.count - replies, call->result->output - notices)) ||
-            !operation_item_apply(member, call))
-            return error_within(call->error, "ops[%zu]", i);
-        may_fail = may_fail && (call->guarded || !operation_item_changes_world(member));
+        if ((may_fail && !check_output(application, application->reply->bytes.count - replies,
+                                       application->outcome->output - notices)) ||
+            !operation_item_apply(member, application))
+            return error_within(application->error, "ops[%zu]", i);
+        may_fail = may_fail && (application->has_snapshot || !operation_item_changes_world(member));
     }
-    write_end(call->reply);
+    write_end(application->reply);
     return true;
 }
 
@@ -70,6 +74,6 @@ const OperationType batch_operation = {
            .count_offset = OPERATION_AT(batch.count)})},
     ROLE_VIEW,
     .apply = apply_batch,
-    .needs_guard = batch_needs_guard,
+    .needs_snapshot = batch_needs_snapshot,
     .check = check_batch,
 };

@@ -1,10 +1,10 @@
 // The operations that concern only their connection: `subscribe`, `ping` and `pointer`.
 #include "simulation/operations/operation_table.h"
 
-static bool apply_subscribe(const OperationItem *item, Application *call)
+static bool apply_subscribe(const OperationItem *item, Application *application)
 {
-    call->change->subscribes = true;
-    call->change->subscription = item->subscription ? item->subscription | 1U << CAROM_EVENT_UNSTABLE : 0;
+    application->change->subscribes = true;
+    application->change->subscription = item->subscription ? item->subscription | 1U << CAROM_EVENT_UNSTABLE : 0;
     return true;
 }
 
@@ -16,27 +16,27 @@ const OperationType subscribe_operation = {
     .apply = apply_subscribe,
 };
 
-static bool apply_ping(const OperationItem *item, Application *call)
+static bool apply_ping(const OperationItem *item, Application *application)
 {
     (void)item;
-    (void)call;
+    (void)application;
     return true;
 }
 
 const OperationType ping_operation = {{"ping", "Asks for the tick.", NULL}, ROLE_VIEW, .apply = apply_ping};
 
-static bool apply_pointer(const OperationItem *item, Application *call)
+static bool apply_pointer(const OperationItem *item, Application *application)
 {
-    call->change->points = true;
-    call->change->pointer_shown = item->given & CAROM_SET_POSITION;
-    call->change->pointer = item->push.point;
+    application->change->points = true;
+    application->change->pointer_shown = item->given & CAROM_SET_POSITION;
+    application->change->pointer = item->push.point;
     return true;
 }
 
 const OperationType pointer_operation = {
     {"pointer", "Shows the others where this client points.",
-     KEYS({"position", &real_key, OPERATION_AT(push.point), "Without it, the pointer is hidden.", VECTOR(FARTHEST),
-           .no_default = true})},
+     KEYS({"position", &real_key, OPERATION_AT(push.point), "Without it, the pointer is hidden.",
+           VECTOR(POSITION_LIMIT), .no_default = true})},
     ROLE_PLAY,
     .apply = apply_pointer,
 };

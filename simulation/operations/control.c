@@ -3,11 +3,11 @@
 #include "simulation/state/build.h"
 #include "simulation/state/notices.h"
 
-static bool apply_configure(const OperationItem *item, Application *call)
+static bool apply_configure(const OperationItem *item, Application *application)
 {
-    carom_world *physics = call->world->physics;
+    carom_world *physics = application->simulation->physics;
     if (item->given & GIVEN_PAUSED)
-        call->world->paused = item->configure.paused;
+        application->simulation->paused = item->configure.paused;
     if (item->given & GIVEN_GRAVITY)
         carom_world_set_gravity(physics, item->configure.gravity, NULL);
     if (item->given & GIVEN_WIND)
@@ -15,18 +15,19 @@ static bool apply_configure(const OperationItem *item, Application *call)
     if (item->given & (GIVEN_GRAVITY | GIVEN_WIND)) {
         carom_world_def def = carom_world_definition(physics);
         Writer out;
-        notice_begin(call->world, NOTICE_CONFIGURED, &out);
+        notice_begin(application->simulation, NOTICE_CONFIGURED, &out);
         write_vector(write_key(&out, "gravity"), def.gravity);
         write_vector(write_key(&out, "wind"), def.wind);
-        notice_end(NOTICE_CONFIGURED, &(IdList){0}, &out, call->result);
+        notice_end(NOTICE_CONFIGURED, &(IdList){0}, &out, application->outcome);
     }
     return true;
 }
 
 const OperationType configure_operation = {
     {"configure", "Changes the world's settings.",
-     KEYS({"gravity", &real_key, OPERATION_AT(configure.gravity), "In m/s².", VECTOR(1e6), .no_default = true},
-          {"wind", &real_key, OPERATION_AT(configure.wind), "The air's velocity, in m/s.", VECTOR(1000),
+     KEYS({"gravity", &real_key, OPERATION_AT(configure.gravity), "In m/s².", VECTOR(ACCELERATION_LIMIT),
+           .no_default = true},
+          {"wind", &real_key, OPERATION_AT(configure.wind), "The air's velocity, in m/s.", VECTOR(WIND_LIMIT),
            .no_default = true},
           {"paused", &boolean_key, OPERATION_AT(configure.paused), .help = "Stops the clock.", .no_default = true})},
     ROLE_ADMIN,
@@ -34,23 +35,23 @@ const OperationType configure_operation = {
     .apply = apply_configure,
 };
 
-static bool reset_needs_guard(const OperationItem *item, const Application *call)
+static bool reset_needs_snapshot(const OperationItem *item, const Application *application)
 {
     (void)item;
-    (void)call;
+    (void)application;
     return true;
 }
 
-static bool apply_reset(const OperationItem *item, Application *call)
+static bool apply_reset(const OperationItem *item, Application *application)
 {
     (void)item;
-    Simulation *simulation = call->world;
+    Simulation *simulation = application->simulation;
     SceneItem start = simulation->origin.item;
     start.def.tick = 0;
     start.def.budget = carom_world_definition(simulation->physics).budget;
     simulation->resets++;
-    notice_afresh(call->result);
-    return simulation_build(simulation, &start, FROM_SCENE, call->error);
+    notice_afresh(application->outcome);
+    return simulation_build(simulation, &start, FROM_SCENE, application->error);
 }
 
 const OperationType reset_operation = {
@@ -58,7 +59,7 @@ const OperationType reset_operation = {
     ROLE_ADMIN,
     .changes_world = true,
     .apply = apply_reset,
-    .needs_guard = reset_needs_guard,
+    .needs_snapshot = reset_needs_snapshot,
 };
 
 static void start_step(OperationItem *item)

@@ -1,5 +1,6 @@
 #include "simulation/operations/operation.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "protocol/messages/portable.h"
@@ -107,6 +108,7 @@ bool operation_is_slow(const Operation *operation)
 
 static void prepare(Operation *operation, Simulation *simulation, MeshList *archive)
 {
+    assert(operation->root && !is_refused(operation));
     carom_work_budget budget = {.allowed = SHAPE_WORK};
     SceneReading reading = {&operation->memory,
                             &simulation->library,
@@ -136,7 +138,8 @@ void operation_prepare_archived(Operation *operation, Simulation *simulation, Me
         prepare(operation, simulation, archive);
 }
 
-// Whether the world's meshes changed under it since it was prepared. The result must not depend on that moment.
+// Whether the world's meshes have changed since the operation was prepared. It is then prepared again, since its result
+// must not depend on when another thread did that.
 static bool is_stale(const Operation *operation, const Simulation *simulation)
 {
     array_each (const NamedMesh, entry, &operation->meshes) {
@@ -161,13 +164,13 @@ void operation_apply(Operation *operation, Simulation *simulation, Outcome *outc
     Writer reply = {.format = ENCODING_MESSAGEPACK};
     carom_error error;
     uint64_t work = outcome->work;
-    Application call = {simulation, operation->sender, outcome, &reply, &operation->change, .error = &error};
+    Application application = {simulation, operation->sender, outcome, &reply, &operation->change, .error = &error};
     carom_work_budget budget = {.allowed = QUERY_WORK};
-    call.replayed = operation->accepted_before;
-    call.query_budget = operation->accepted_before ? NULL : &budget;
+    application.replayed = operation->accepted_before;
+    application.query_budget = operation->accepted_before ? NULL : &budget;
     double placed_triangles = 0;
-    call.placed_triangles = rights_of(&call).role == ROLE_ADMIN ? NULL : &placed_triangles;
-    if (!operation_item_apply(&operation->item, &call))
+    application.placed_triangles = rights_of(&application).role == ROLE_ADMIN ? NULL : &placed_triangles;
+    if (!operation_item_apply(&operation->item, &application))
         operation->error = error;
     operation->reply = reply.bytes;
     operation->cost += outcome->work - work + cost_of_geometry(&budget) + reply.bytes.count / REPLY_BYTES_PER_UNIT;
@@ -175,6 +178,7 @@ void operation_apply(Operation *operation, Simulation *simulation, Outcome *outc
 
 void operation_fail(Operation *operation, const carom_error *error)
 {
+    assert(error->code != CAROM_OK);
     operation->error = *error;
 }
 

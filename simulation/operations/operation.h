@@ -1,4 +1,4 @@
-// An operation's life: read, prepare, apply, reply. Once refused it skips the steps that are left, so a caller need
+// An operation is read, prepared, applied and answered. After an error the remaining calls do nothing, so a caller need
 // check nothing until it writes the reply.
 #pragma once
 
@@ -16,7 +16,7 @@ Operation *operation_read_stored(EncodedValue message, Actor sender);
 
 void operation_destroy(Operation *operation);
 
-// The role that it needs: for a batch the highest, and for a refused one the lowest.
+// The role that it needs. A batch needs the highest of its operations', and a refused operation needs only `view`.
 Role operation_role(const Operation *operation);
 
 // Its cost so far in units of work, at least 1. A unit is about one `set`: a batch counts what it holds, a spawn what
@@ -34,10 +34,10 @@ void operation_prepare(Operation *operation, Simulation *simulation);
 // Applies it whole or not at all, and prepares it first if need be. `step` and `rewind` need a history.
 void operation_apply(Operation *operation, Simulation *simulation, Outcome *outcome);
 
-// Refuses it for a reason of the host's, even after it was applied.
+// Makes its reply an error of the host's. If it was applied, the host must undo it.
 void operation_fail(Operation *operation, const carom_error *error);
 
-// Its code is PROBLEM_NONE unless the operation was refused.
+// Its code is CAROM_OK unless the operation was refused.
 const carom_error *operation_error(const Operation *operation);
 
 // What an accepted operation, or those of a batch, ask of the connection and not of the world.

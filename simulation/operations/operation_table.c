@@ -1,5 +1,6 @@
 #include "simulation/operations/operation_table.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "simulation/scene/footprint.h"
@@ -20,13 +21,16 @@ static const SchemaVariant *const operations[] = {
     &step_operation.variant,      &reset_operation.variant,   &rewind_operation.variant,  NULL,
 };
 
-// In the order of the bits of `given`.
+// Key i sets bit i of OperationItem.given.
 static const char *const optional_keys[] = {
     "position", "rotation", "velocity", "angular_velocity", "walk", "force", "torque", "color", "data",
     "motor",    "limits",   "point",    "gravity",          "wind", "paused"};
 
+_Static_assert(GIVEN_PAUSED == 1U << (count_of(optional_keys) - 1), "each optional key has a bit");
+
 const OperationType *type_of(const OperationItem *item)
 {
+    assert(item->type >= 0 && operations[item->type]);
     return (const OperationType *)operations[item->type];
 }
 
@@ -73,8 +77,9 @@ const Schema script_schema = {
     "script_entry",
     sizeof(OperationItem),
     KEYS(SEQ_KEY,
-         {"time", &real_key, OPERATION_AT(time), "When it runs, in seconds.", RANGE(0, LATEST), .required = true},
-         {"every", &real_key, OPERATION_AT(every), "It runs again at this period, in seconds.", RANGE(1e-4, LATEST)}),
+         {"time", &real_key, OPERATION_AT(time), "When it runs, in seconds.", RANGE(0, TIME_LIMIT), .required = true},
+         {"every", &real_key, OPERATION_AT(every), "It runs again at this period, in seconds.",
+          RANGE(1e-4, TIME_LIMIT)}),
     "op",
     OPERATION_AT(type),
     operations,
@@ -96,56 +101,59 @@ bool check_one_subject(SchemaReader *in, Value *map, OperationItem *item)
     return require_one_of(in, map, (const char *const[]){"body", "joint", "soft", NULL});
 }
 
-bool resolve_subject(const OperationItem *item, const Application *call, carom_id *id)
+bool resolve_subject(const OperationItem *item, const Application *application, carom_id *id)
 {
-    Reference target = item->body;
+    assert(reference_is_given(item->body) + reference_is_given(item->joint) + reference_is_given(item->soft) <= 1);
+    Reference reference = item->body;
     carom_kind kind = CAROM_KIND_BODY;
     if (reference_is_given(item->joint)) {
-        target = item->joint;
+        reference = item->joint;
         kind = CAROM_KIND_JOINT;
     } else if (reference_is_given(item->soft)) {
-        target = item->soft;
+        reference = item->soft;
         kind = CAROM_KIND_SOFT;
     }
-    return resolve(call->world, target, kind, kind_key(kind), id, call->error) &&
+    return resolve(application->simulation, reference, kind, kind_key(kind), id, application->error) &&
            (!type_of(item)->changes_world ||
-            check_may_change(call->world, rights_of(call), *id, kind_key(kind), call->error));
+            check_may_change(application->simulation, rights_of(application), *id, kind_key(kind), application->error));
 }
 
-Actor rights_of(const Application *call)
+Actor rights_of(const Application *application)
 {
-    return (Actor){call->sender.client, call->replayed ? ROLE_ADMIN : call->sender.role};
+    return (Actor){application->sender.client, application->replayed ? ROLE_ADMIN : application->sender.role};
 }
 
-bool claim_size(const Application *call, uint64_t bytes, const char *key)
+bool claim_size(const Application *application, uint64_t bytes, const char *key)
 {
-    return call->replayed || call->sender.client == SCRIPT_ACTOR.client ||
-           reserve_size(call->world, bytes, key, call->error);
+    return application->replayed || application->sender.client == SCRIPT_ACTOR.client ||
+           reserve_size(application->simulation, bytes, key, application->error);
 }
 
-bool operation_item_apply(const OperationItem *item, Application *call)
+bool operation_item_apply(const OperationItem *item, Application *application)
 {
     const OperationType *type = type_of(item);
     if (!type->apply)
-        return fail(call->error, CAROM_ERROR_INVALID, "op", "%s needs a world with a history", type->variant.name);
-    bool guards = !call->guarded && type->needs_guard && type->needs_guard(item, call);
-    Snapshot *before = guards ? snapshot_take(call->world) : NULL;
-    call->result->work += guards ? call->world->entities.all.count / SNAPSHOT_ENTITIES_PER_UNIT : 0;
-    size_t notices = call->result->notices.count;
-    uint32_t resets = call->world->resets;
-    Application inner = *call;
-    inner.guarded |= guards;
+        return fail(application->error, CAROM_ERROR_INVALID, "op", "%s needs a world with a history",
+                    type->variant.name);
+    bool takes_snapshot = !application->has_snapshot && type->needs_snapshot && type->needs_snapshot(item, application);
+    Snapshot *before = takes_snapshot ? snapshot_take(application->simulation) : NULL;
+    application->outcome->work +=
+        takes_snapshot ? application->simulation->entities.all.count / SNAPSHOT_ENTITIES_PER_UNIT : 0;
+    size_t notices = application->outcome->notices.count;
+    uint32_t resets = application->simulation->resets;
+    Application inner = *application;
+    inner.has_snapshot |= takes_snapshot;
 
-    begin_ok(call->reply, item->seq);
+    begin_ok(application->reply, item->seq);
     bool applied = type->apply(item, &inner);
     if (applied) {
-        end_ok(call->reply, carom_world_definition(call->world->physics).tick);
+        end_ok(application->reply, carom_world_definition(application->simulation->physics).tick);
     } else if (before) {
-        snapshot_restore(call->world, before);
-        notices_truncate(call->result, notices);
-        call->world->resets = resets;
+        snapshot_restore(application->simulation, before);
+        notices_truncate(application->outcome, notices);
+        application->simulation->resets = resets;
     }
     snapshot_release(before);
-    report_size(call->world);
+    report_size(application->simulation);
     return applied;
 }

@@ -9,10 +9,10 @@
 
 enum { STEP_LIMIT = 100000, BATCH_LIMIT = 1000 };
 
-// A whole batch of changes of velocity up to this cannot take a body past the speed limit.
-#define GENTLE_SPEED (FASTEST / (2 * BATCH_LIMIT))
+// Even a full batch of velocity changes of this size, in m/s, cannot take a body past the core's speed limit.
+#define SAFE_SPEED (SPEED_LIMIT / (2 * BATCH_LIMIT))
 
-// The keys whose presence matters, as bits of `given`, beside those of carom_body_set.
+// Bits of OperationItem.given, which tell what keys a message has. The lower bits are the CAROM_SET_ flags.
 enum {
     GIVEN_COLOR = CAROM_SET_TORQUE << 1,
     GIVEN_DATA = GIVEN_COLOR << 1,
@@ -68,13 +68,13 @@ typedef struct OperationItem {
 } OperationItem;
 
 typedef struct {
-    Simulation *world;
+    Simulation *simulation;
     Actor sender;
-    Outcome *result;
+    Outcome *outcome;
     Writer *reply; // results go into its open map
     ConnectionChange *change;
     carom_error *error;
-    bool guarded;                    // a snapshot stands ready to undo a failure
+    bool has_snapshot;               // an enclosing batch will restore a snapshot on failure
     bool replayed;                   // it comes from a journal, and was allowed when it was new
     carom_work_budget *query_budget; // that all the queries of a message share; NULL for no limit
     double *placed_triangles;        // by the spawns of a message so far, with each copy; NULL for no limit
@@ -85,12 +85,14 @@ typedef struct {
     Role role;
     bool changes_world;
 
-    // NULL for those that only a history can do. Unless it is guarded, a failure must leave the world as it was.
-    bool (*apply)(const OperationItem *item, Application *call);
+    // NULL for `step` and `rewind`, which a history carries out. A failure must leave the world unchanged, unless
+    // `needs_snapshot` returns true.
+    bool (*apply)(const OperationItem *item, Application *application);
 
-    // These may be NULL.
-    bool (*needs_guard)(const OperationItem *item, const Application *call);
-    bool (*is_sure)(const OperationItem *item, const Application *call); // to apply, even after others that are sure
+    // These may be NULL. `cannot_fail` must stay true after any other operations for which it is true, so that a batch
+    // of them needs no snapshot. `start` sets defaults, and `check` checks what concerns several keys.
+    bool (*needs_snapshot)(const OperationItem *item, const Application *application);
+    bool (*cannot_fail)(const OperationItem *item, const Application *application);
     void (*start)(OperationItem *item);
     bool (*check)(SchemaReader *in, Value *map, OperationItem *item);
 } OperationType;
@@ -101,7 +103,7 @@ extern const OperationType raycast_operation, sweep_operation, overlap_operation
 extern const OperationType subscribe_operation, ping_operation, pointer_operation;
 extern const OperationType configure_operation, step_operation, reset_operation, rewind_operation;
 
-extern const Schema operation_schema, script_schema; // operation_item
+extern const Schema operation_schema, script_schema; // OperationItem
 
 #define OPERATION_AT(member) offsetof(OperationItem, member)
 #define BODY_KEY ROW("body", &reference_key, OPERATION_AT(body), .help = "A body's name or id.")
@@ -116,20 +118,20 @@ const OperationType *operation_type_named(const char *name);
 bool operation_item_changes_world(const OperationItem *item);
 
 // Applies it whole or not at all, and on success writes its whole reply.
-bool operation_item_apply(const OperationItem *item, Application *call);
+bool operation_item_apply(const OperationItem *item, Application *application);
 
 // Checks that it names exactly one body, joint or soft body.
 bool check_one_subject(SchemaReader *in, Value *map, OperationItem *item);
 
 // Finds the body, joint or soft body that it names, and if it changes the world checks the sender's access.
-bool resolve_subject(const OperationItem *item, const Application *call, carom_id *id);
+bool resolve_subject(const OperationItem *item, const Application *application, carom_id *id);
 
 // The sender, with the role that its access is checked by.
-Actor rights_of(const Application *call);
+Actor rights_of(const Application *application);
 
 // Claims bytes of the host's total size. The script and a journal are not held to it, as other worlds decide how much
 // of it is left, and they must run the same every time.
-bool claim_size(const Application *call, uint64_t bytes, const char *key);
+bool claim_size(const Application *application, uint64_t bytes, const char *key);
 
 static inline bool is_within(carom_vector vector, double limit)
 {

@@ -3,34 +3,35 @@
 
 #define AT(member) OPERATION_AT(push.member)
 
-static bool apply_impulse(const OperationItem *item, Application *call)
+static bool apply_impulse(const OperationItem *item, Application *application)
 {
     carom_id id = 0;
     const carom_vector *point = item->given & GIVEN_POINT ? &item->push.point : NULL;
-    return resolve_subject(item, call, &id) &&
-           carom_body_impulse(call->world->physics, id, item->push.impulse, point, call->error) == CAROM_OK;
+    return resolve_subject(item, application, &id) &&
+           carom_body_impulse(application->simulation->physics, id, item->push.impulse, point, application->error) ==
+               CAROM_OK;
 }
 
-static bool impulse_is_sure(const OperationItem *item, const Application *call)
+static bool impulse_cannot_fail(const OperationItem *item, const Application *application)
 {
     carom_id id = 0;
     carom_body_state state;
-    return !(item->given & GIVEN_POINT) && resolve_subject(item, call, &id) &&
-           carom_body_get(call->world->physics, id, &state) == CAROM_OK && state.mass > 0 &&
-           is_within(item->push.impulse, GENTLE_SPEED * state.mass) && is_within(state.velocity, GENTLE_SPEED) &&
-           is_within(state.angular_velocity, GENTLE_SPEED);
+    return !(item->given & GIVEN_POINT) && resolve_subject(item, application, &id) &&
+           carom_body_get(application->simulation->physics, id, &state) == CAROM_OK && state.mass > 0 &&
+           is_within(item->push.impulse, SAFE_SPEED * state.mass) && is_within(state.velocity, SAFE_SPEED) &&
+           is_within(state.angular_velocity, SAFE_SPEED);
 }
 
 const OperationType impulse_operation = {
-    {"impulse", "Strikes a body.",
+    {"impulse", "Applies an impulse to a body.",
      KEYS({"body", &reference_key, OPERATION_AT(body), "A body's name or id.", .required = true},
-          {"impulse", &real_key, AT(impulse), "In N·s.", VECTOR(STRONGEST), .required = true},
-          {"point", &real_key, AT(point), "Where; by default, the centre of mass.", VECTOR(FARTHEST),
+          {"impulse", &real_key, AT(impulse), "In N·s.", VECTOR(FORCE_LIMIT), .required = true},
+          {"point", &real_key, AT(point), "Where; by default, the centre of mass.", VECTOR(POSITION_LIMIT),
            .no_default = true})},
     ROLE_PLAY,
     .changes_world = true,
     .apply = apply_impulse,
-    .is_sure = impulse_is_sure,
+    .cannot_fail = impulse_cannot_fail,
 };
 
 static bool check_grab(SchemaReader *in, Value *map, OperationItem *item)
@@ -40,17 +41,17 @@ static bool check_grab(SchemaReader *in, Value *map, OperationItem *item)
     return require_one_of(in, map, (const char *const[]){"body", "soft", NULL});
 }
 
-static bool apply_grab(const OperationItem *item, Application *call)
+static bool apply_grab(const OperationItem *item, Application *application)
 {
-    Simulation *simulation = call->world;
-    Hold hold = {call->sender.client, .target = item->push.point};
-    if (!resolve_subject(item, call, &hold.id))
+    Simulation *simulation = application->simulation;
+    Hold hold = {application->sender.client, .target = item->push.point};
+    if (!resolve_subject(item, application, &hold.id))
         return false;
     carom_body_state state;
     if (!(item->given & GIVEN_POINT) && carom_body_get(simulation->physics, hold.id, &state) == CAROM_OK)
         hold.target = state.pose.position;
-    if (!check_in_bounds(simulation, hold.target, "point", call->error) ||
-        carom_world_grab(simulation->physics, hold.client, hold.id, hold.target, call->error) != CAROM_OK)
+    if (!check_in_bounds(simulation, hold.target, "point", application->error) ||
+        carom_world_grab(simulation->physics, hold.client, hold.id, hold.target, application->error) != CAROM_OK)
         return false;
     Hold *slot = find_hold(simulation, hold.client);
     *(slot ? slot : array_add(&simulation->holds)) = hold;
@@ -60,7 +61,7 @@ static bool apply_grab(const OperationItem *item, Application *call)
 const OperationType grab_operation = {
     {"grab", "Takes hold of a body or a soft body, in place of any other.",
      KEYS(BODY_KEY, SOFT_KEY,
-          {"point", &real_key, AT(point), "Where; by default, a body's position.", VECTOR(FARTHEST),
+          {"point", &real_key, AT(point), "Where; by default, a body's position.", VECTOR(POSITION_LIMIT),
            .no_default = true})},
     ROLE_PLAY,
     .changes_world = true,
@@ -68,29 +69,29 @@ const OperationType grab_operation = {
     .check = check_grab,
 };
 
-static bool apply_drag(const OperationItem *item, Application *call)
+static bool apply_drag(const OperationItem *item, Application *application)
 {
-    Hold *hold = find_hold(call->world, call->sender.client);
-    if (!check_in_bounds(call->world, item->push.point, "target", call->error))
+    Hold *hold = find_hold(application->simulation, application->sender.client);
+    if (!check_in_bounds(application->simulation, item->push.point, "target", application->error))
         return false;
-    if (!hold || carom_world_drag(call->world->physics, hold->client, item->push.point, NULL) != CAROM_OK)
-        return fail(call->error, CAROM_ERROR_CONFLICT, "", "nothing is held; grab something first");
+    if (!hold || carom_world_drag(application->simulation->physics, hold->client, item->push.point, NULL) != CAROM_OK)
+        return fail(application->error, CAROM_ERROR_CONFLICT, "", "nothing is held; grab something first");
     hold->target = item->push.point;
     return true;
 }
 
 const OperationType drag_operation = {
     {"drag", "Pulls the held point towards a target.",
-     KEYS({"target", &real_key, AT(point), "In world coordinates.", VECTOR(FARTHEST), .required = true})},
+     KEYS({"target", &real_key, AT(point), "In world coordinates.", VECTOR(POSITION_LIMIT), .required = true})},
     ROLE_PLAY,
     .changes_world = true,
     .apply = apply_drag,
 };
 
-static bool apply_release(const OperationItem *item, Application *call)
+static bool apply_release(const OperationItem *item, Application *application)
 {
     (void)item;
-    release_hold(call->world, call->sender.client);
+    release_hold(application->simulation, application->sender.client);
     return true;
 }
 

@@ -19,22 +19,23 @@ static void start_query(OperationItem *item)
 {
     item->query.mask = UINT32_MAX;
     item->query.from = NO_POSE;
-    item->query.max_distance = LARGEST;
+    item->query.max_distance = LENGTH_LIMIT;
 }
 
-static bool run_query(const OperationItem *item, Application *call, QueryFunction *query)
+static bool run_query(const OperationItem *item, Application *application, QueryFunction *query)
 {
     carom_id *ignored = heap_new(carom_id, item->query.ignore_count);
     bool found = true;
     for (size_t i = 0; found && i < item->query.ignore_count; i++)
-        found = resolve(call->world, item->query.ignore[i], CAROM_KIND_BODY, "", &ignored[i], call->error) ||
-                error_within(call->error, "ignore[%zu]", i);
-    carom_filter filter = {item->query.mask, ignored, item->query.ignore_count, call->query_budget};
+        found = resolve(application->simulation, item->query.ignore[i], CAROM_KIND_BODY, "", &ignored[i],
+                        application->error) ||
+                error_within(application->error, "ignore[%zu]", i);
+    carom_filter filter = {item->query.mask, ignored, item->query.ignore_count, application->query_budget};
     if (found)
-        query(item, call->world, &filter, call->reply);
+        query(item, application->simulation, &filter, application->reply);
     free(ignored);
     if (found && filter.budget && filter.budget->exhausted)
-        return fail(call->error, CAROM_ERROR_LIMIT, "",
+        return fail(application->error, CAROM_ERROR_LIMIT, "",
                     "needs more work than the queries of one message may do; use a simpler shape, a shorter path, a "
                     "mask or fewer queries");
     return found;
@@ -61,16 +62,16 @@ static void cast_ray(const OperationItem *item, const Simulation *simulation, co
         write_real(write_key(reply, "distance"), hit.distance);
 }
 
-static bool apply_raycast(const OperationItem *item, Application *call)
+static bool apply_raycast(const OperationItem *item, Application *application)
 {
-    return run_query(item, call, cast_ray);
+    return run_query(item, application, cast_ray);
 }
 
 const OperationType raycast_operation = {
     {"raycast", "Finds the first body along a ray.",
-     KEYS({"origin", &real_key, AT(from.position), "Where the ray starts.", VECTOR(FARTHEST), .required = true},
+     KEYS({"origin", &real_key, AT(from.position), "Where the ray starts.", VECTOR(POSITION_LIMIT), .required = true},
           {"direction", &direction_key, AT(direction), "Of any length but zero.", .required = true},
-          {"max_distance", &real_key, AT(max_distance), "In metres.", RANGE(0, STRONGEST)}, FILTER_KEYS)},
+          {"max_distance", &real_key, AT(max_distance), "In metres.", RANGE(0, FORCE_LIMIT)}, FILTER_KEYS)},
     ROLE_VIEW,
     .apply = apply_raycast,
     .start = start_query,
@@ -87,9 +88,9 @@ static void sweep_shape(const OperationItem *item, const Simulation *simulation,
         write_real(write_key(reply, "time"), hit.time);
 }
 
-static bool apply_sweep(const OperationItem *item, Application *call)
+static bool apply_sweep(const OperationItem *item, Application *application)
 {
-    return run_query(item, call, sweep_shape);
+    return run_query(item, application, sweep_shape);
 }
 
 const OperationType sweep_operation = {
@@ -112,9 +113,9 @@ static void find_overlaps(const OperationItem *item, const Simulation *simulatio
     array_free(&ids);
 }
 
-static bool apply_overlap(const OperationItem *item, Application *call)
+static bool apply_overlap(const OperationItem *item, Application *application)
 {
-    return run_query(item, call, find_overlaps);
+    return run_query(item, application, find_overlaps);
 }
 
 const OperationType overlap_operation = {

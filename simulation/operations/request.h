@@ -1,4 +1,4 @@
-// The inside of an operation, for the history that journals it.
+// The members of an Operation, which only this folder and the history use.
 #pragma once
 
 #include "simulation/operations/operation_table.h"
@@ -18,7 +18,7 @@ struct Operation {
     OperationItem item;
     MeshList meshes; // that it defines or uses
 
-    bool under_way; // a step or a rewind
+    bool under_way; // it is a step or a rewind that has begun and not ended
     Buffer reply;   // in MessagePack
     ConnectionChange change;
 };

@@ -15,16 +15,17 @@ enum {
 
 #define AT(member) OPERATION_AT(set.member)
 
-// Those that set something come first, in the order of their bits in `given`.
+// The keys that set something come first, and key i has bit i of OperationItem.given.
 static const SchemaKey set_keys[] = {
     POSE_KEYS(AT(body.pose), .no_default = true),
-    {"velocity", &real_key, AT(body.velocity), "Of the centre of mass, in m/s.", VECTOR(FASTEST), .no_default = true},
-    {"angular_velocity", &real_key, AT(body.angular_velocity), "About world axes, in rad/s.", VECTOR(FASTEST),
+    {"velocity", &real_key, AT(body.velocity), "Of the centre of mass, in m/s.", VECTOR(SPEED_LIMIT),
      .no_default = true},
-    {"walk", &real_key, AT(body.walk), "The velocity [vx, vz] that a walker tries for.", .count = 2, RANGE(-1000, 1000),
+    {"angular_velocity", &real_key, AT(body.angular_velocity), "About world axes, in rad/s.", VECTOR(SPEED_LIMIT),
      .no_default = true},
-    {"force", &real_key, AT(body.force), "A lasting force, in N.", VECTOR(STRONGEST), .no_default = true},
-    {"torque", &real_key, AT(body.torque), "A lasting torque, in N·m.", VECTOR(STRONGEST), .no_default = true},
+    {"walk", &real_key, AT(body.walk), "The velocity [vx, vz] that a walker tries for.", .count = 2,
+     RANGE(-WALK_LIMIT, WALK_LIMIT), .no_default = true},
+    {"force", &real_key, AT(body.force), "A lasting force, in N.", VECTOR(FORCE_LIMIT), .no_default = true},
+    {"torque", &real_key, AT(body.torque), "A lasting torque, in N·m.", VECTOR(FORCE_LIMIT), .no_default = true},
     {"color", &color_key, AT(color), .help = "As \"#rrggbb\"."},
     {"data", &data_key, AT(data), .help = "Any small value; null removes it."},
     {"motor", &motor_key, AT(motor), .help = "A joint's motor; what is left out stays, and null turns it off."},
@@ -53,46 +54,49 @@ static bool check_set(SchemaReader *in, Value *map, OperationItem *item)
     return true;
 }
 
-static bool suits_body(const OperationItem *item, const Application *call, carom_id id)
+static bool check_body_keys(const OperationItem *item, const Application *application, carom_id id)
 {
     carom_body_def def;
-    carom_body_definition(call->world->physics, id, &def);
+    carom_body_definition(application->simulation->physics, id, &def);
     if (item->given & CAROM_SET_WALK && def.motion != CAROM_MOTION_WALKER)
-        return fail(call->error, CAROM_ERROR_INVALID, "walk", "can be set only on a walker");
-    if (item->given & POSE && !check_may_uproot(call->world, rights_of(call), id, "body", call->error))
+        return fail(application->error, CAROM_ERROR_INVALID, "walk", "can be set only on a walker");
+    if (item->given & POSE &&
+        !check_may_uproot(application->simulation, rights_of(application), id, "body", application->error))
         return false;
     return !(item->given & CAROM_SET_POSITION) ||
-           check_in_bounds(call->world, item->set.body.pose.position, "position", call->error);
+           check_in_bounds(application->simulation, item->set.body.pose.position, "position", application->error);
 }
 
-static bool suits_joint(const OperationItem *item, const Application *call, carom_id id)
+static bool check_joint_keys(const OperationItem *item, const Application *application, carom_id id)
 {
     carom_joint_def def;
-    carom_joint_definition(call->world->physics, id, &def);
+    carom_joint_definition(application->simulation->physics, id, &def);
     return def.type == CAROM_JOINT_HINGE || def.type == CAROM_JOINT_SLIDER ||
-           fail(call->error, CAROM_ERROR_INVALID, item->given & GIVEN_MOTOR ? "motor" : "limits",
+           fail(application->error, CAROM_ERROR_INVALID, item->given & GIVEN_MOTOR ? "motor" : "limits",
                 "can be set only on a hinge or a slider");
 }
 
-// The ranges of the keys lie within the core's, so it refuses nothing that passes here.
-static bool find_subject(const OperationItem *item, const Application *call, carom_id *id)
+// Makes every check of a set but that of its data. The keys' ranges lie within the core's, so the core accepts the
+// rest.
+static bool find_subject(const OperationItem *item, const Application *application, carom_id *id)
 {
-    return resolve_subject(item, call, id) && (!(item->given & IN_PHYSICS) || suits_body(item, call, *id)) &&
-           (!(item->given & OF_JOINTS) || suits_joint(item, call, *id));
+    return resolve_subject(item, application, id) &&
+           (!(item->given & IN_PHYSICS) || check_body_keys(item, application, *id)) &&
+           (!(item->given & OF_JOINTS) || check_joint_keys(item, application, *id));
 }
 
-static bool set_is_sure(const OperationItem *item, const Application *call)
+static bool set_cannot_fail(const OperationItem *item, const Application *application)
 {
-    return find_subject(item, call, &(carom_id){0}) && is_within(item->set.body.velocity, GENTLE_SPEED) &&
+    return find_subject(item, application, &(carom_id){0}) && is_within(item->set.body.velocity, SAFE_SPEED) &&
            item->set.data.size <= FREE_TEXT;
 }
 
 // Data of up to FREE_TEXT bytes is part of a thing's fixed footprint, so a full world still takes it.
-static bool check_data_fits(const Application *call, const Entity *entity, SharedAsset *data)
+static bool check_data_fits(const Application *application, const Entity *entity, SharedAsset *data)
 {
     if (!data || data->data.size <= FREE_TEXT)
         return true;
-    Simulation *simulation = call->world;
+    Simulation *simulation = application->simulation;
     Tally *tally = &simulation->entities.tally;
     uint64_t repeats_before = resource_usage(simulation, RESOURCE_REPEATS);
     uint64_t bytes_before = resource_usage(simulation, RESOURCE_BYTES);
@@ -105,12 +109,12 @@ static bool check_data_fits(const Application *call, const Entity *entity, Share
     tally_remove(tally, &changed);
 
     if (repeats > repeats_before && repeats > resource_limit(simulation, RESOURCE_REPEATS))
-        return fail_over_limit(simulation, RESOURCE_REPEATS, repeats, "data", call->error);
+        return fail_over_limit(simulation, RESOURCE_REPEATS, repeats, "data", application->error);
     if (bytes <= bytes_before)
         return true;
     return bytes <= resource_limit(simulation, RESOURCE_BYTES)
-               ? claim_size(call, bytes - bytes_before, "data")
-               : fail_over_limit(simulation, RESOURCE_BYTES, bytes, "data", call->error);
+               ? claim_size(application, bytes - bytes_before, "data")
+               : fail_over_limit(simulation, RESOURCE_BYTES, bytes, "data", application->error);
 }
 
 static void set_data(Simulation *simulation, Entity *entity, SharedAsset *data)
@@ -119,64 +123,64 @@ static void set_data(Simulation *simulation, Entity *entity, SharedAsset *data)
     entities_set_data(&simulation->entities, entity, data);
 }
 
-// Frames leave static bodies out, so their poses are told.
-static bool set_body(OperationItem *item, Application *call, carom_id id, uint32_t *to_tell)
+// Frames leave static bodies out, so the new pose of one goes into the `changed` notice.
+static bool set_body(OperationItem *item, Application *application, carom_id id, uint32_t *to_notify)
 {
-    carom_world *physics = call->world->physics;
-    if (carom_body_set(physics, id, item->given & IN_PHYSICS, &item->set.body, call->error) != CAROM_OK)
+    carom_world *physics = application->simulation->physics;
+    if (carom_body_set(physics, id, item->given & IN_PHYSICS, &item->set.body, application->error) != CAROM_OK)
         return false;
     carom_body_def def;
     carom_body_definition(physics, id, &def);
     item->set.body.pose = def.pose;
-    *to_tell |= def.motion == CAROM_MOTION_STATIC ? item->given & POSE : 0;
+    *to_notify |= def.motion == CAROM_MOTION_STATIC ? item->given & POSE : 0;
     return true;
 }
 
-static bool set_joint(OperationItem *item, Application *call, carom_id id)
+static bool set_joint(OperationItem *item, Application *application, carom_id id)
 {
     carom_joint_def def;
-    carom_joint_definition(call->world->physics, id, &def);
+    carom_joint_definition(application->simulation->physics, id, &def);
     carom_motor *motor = &item->set.motor;
     motor->speed = isnan(motor->speed) ? def.motor.speed : motor->speed;
     motor->max_force = isnan(motor->max_force) ? def.motor.max_force : motor->max_force;
     bool drives = item->given & GIVEN_MOTOR, limits = item->given & GIVEN_LIMITS;
-    return carom_joint_set(call->world->physics, id, drives ? motor : NULL, limits ? &item->set.limits : NULL,
-                           call->error) == CAROM_OK;
+    return carom_joint_set(application->simulation->physics, id, drives ? motor : NULL,
+                           limits ? &item->set.limits : NULL, application->error) == CAROM_OK;
 }
 
-static void tell_changes(const OperationItem *item, Application *call, carom_id id, uint32_t to_tell)
+static void notify_changes(const OperationItem *item, Application *application, carom_id id, uint32_t to_notify)
 {
     Writer out;
-    notice_begin(call->world, NOTICE_CHANGED, &out);
+    notice_begin(application->simulation, NOTICE_CHANGED, &out);
     write_integer(write_key(&out, "id"), id);
     for (unsigned i = 0; 1U << i <= GIVEN_LIMITS; i++) {
         const SchemaKey *key = &set_keys[i];
-        if (to_tell & 1U << i)
+        if (to_notify & 1U << i)
             key->type->write(&(SchemaWriter){.out = write_key(&out, key->name)}, key, (const char *)item + key->offset);
     }
-    notice_end(NOTICE_CHANGED, &(IdList){&id, 1, 1}, &out, call->result);
+    notice_end(NOTICE_CHANGED, &(IdList){&id, 1, 1}, &out, application->outcome);
 }
 
-static bool apply_set(const OperationItem *asked, Application *call)
+static bool apply_set(const OperationItem *given, Application *application)
 {
-    OperationItem item = *asked; // becomes what was set in the end
+    OperationItem item = *given; // is completed with the values that were really set, for the notice
     carom_id id = 0;
-    uint32_t to_tell = item.given & ~(uint32_t)IN_FRAMES;
-    if (!find_subject(&item, call, &id))
+    uint32_t to_notify = item.given & ~(uint32_t)IN_FRAMES;
+    if (!find_subject(&item, application, &id))
         return false;
-    Simulation *simulation = call->world;
+    Simulation *simulation = application->simulation;
     Entity *entity = entities_find(&simulation->entities, id);
     SharedAsset *data = asset_of_data(tally_asset_source(&simulation->entities.tally), item.set.data);
-    bool applied = check_data_fits(call, entity, data) &&
-                   (!(item.given & IN_PHYSICS) || set_body(&item, call, id, &to_tell)) &&
-                   (!(item.given & OF_JOINTS) || set_joint(&item, call, id));
+    bool applied = check_data_fits(application, entity, data) &&
+                   (!(item.given & IN_PHYSICS) || set_body(&item, application, id, &to_notify)) &&
+                   (!(item.given & OF_JOINTS) || set_joint(&item, application, id));
     if (applied && item.given & GIVEN_COLOR)
         entity->label.color = item.set.color;
     if (applied && item.given & GIVEN_DATA)
         set_data(simulation, entity, data);
-    if (applied && to_tell) {
-        tell_changes(&item, call, id, to_tell);
-        call->result->output += BODY_TEXT + item.set.data.size;
+    if (applied && to_notify) {
+        notify_changes(&item, application, id, to_notify);
+        application->outcome->output += BODY_TEXT + item.set.data.size;
     }
     asset_release(data);
     return applied;
@@ -187,7 +191,7 @@ const OperationType set_operation = {
     ROLE_PLAY,
     .changes_world = true,
     .apply = apply_set,
-    .is_sure = set_is_sure,
+    .cannot_fail = set_cannot_fail,
     .start = start_set,
     .check = check_set,
 };

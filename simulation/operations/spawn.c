@@ -45,55 +45,57 @@ static double count_concave_triangles(const carom_shape *shape)
 
 // Copies of a shape share its memory, but each has its own contacts. A step cannot be broken off, so one message from a
 // player may add only as much of that work as the world's limit on triangles stands for.
-static bool check_placed_triangles(const Fragment *fragment, const Application *call)
+static bool check_placed_triangles(const Fragment *fragment, const Application *application)
 {
-    uint64_t limit = call->world->limits.triangles;
-    for (size_t i = 0; call->placed_triangles && i < fragment->body_count; i++) {
+    uint64_t limit = application->simulation->limits.triangles;
+    for (size_t i = 0; application->placed_triangles && i < fragment->body_count; i++) {
         const BodyItem *body = &fragment->bodies[i];
-        *call->placed_triangles += body_copies(body) * count_concave_triangles(body->def.shape);
-        if (*call->placed_triangles > (double)limit) {
-            fail(call->error, CAROM_ERROR_LIMIT, "",
+        *application->placed_triangles += body_copies(body) * count_concave_triangles(body->def.shape);
+        if (*application->placed_triangles > (double)limit) {
+            fail(application->error, CAROM_ERROR_LIMIT, "",
                  "places %.0f triangles, counting each copy, over the limit of %" PRIu64 " a message (--max-triangles)",
-                 *call->placed_triangles, limit);
-            return error_within(call->error, "bodies[%zu]", i);
+                 *application->placed_triangles, limit);
+            return error_within(application->error, "bodies[%zu]", i);
         }
     }
     return true;
 }
 
-static void commit_spawn(const Arrival *arrival, Population population, const Eviction *eviction, Application *call)
+static void commit_spawn(const Arrival *arrival, Population population, const Eviction *eviction,
+                         Application *application)
 {
-    Simulation *simulation = call->world;
+    Simulation *simulation = application->simulation;
     carom_id first = carom_world_definition(simulation->physics).next_id;
-    if (!populate(simulation, arrival->fragment, population, call->error)) {
-        assert(call->error->code == CAROM_ERROR_MEMORY); // the rehearsal met every other fault
+    if (!populate(simulation, arrival->fragment, population, application->error)) {
+        assert(application->error->code == CAROM_ERROR_MEMORY); // the rehearsal met every other fault
         heap_exhausted();
     }
-    eviction_apply(simulation, eviction, call->result);
-    notice_added(simulation, first, arrival->meshes, call->result);
-    call->result->output += estimate_notice(arrival->entities);
-    write_array(write_key(call->reply, "ids"));
+    eviction_apply(simulation, eviction, application->outcome);
+    notice_added(simulation, first, arrival->meshes, application->outcome);
+    application->outcome->output += estimate_notice(arrival->entities);
+    write_array(write_key(application->reply, "ids"));
     for (carom_id id = first, end = carom_world_definition(simulation->physics).next_id; id < end; id++)
-        write_integer(call->reply, id);
-    write_end(call->reply);
+        write_integer(application->reply, id);
+    write_end(application->reply);
 }
 
 // Everything that can refuse a spawn comes before its first change, so it needs no snapshot to undo.
-static bool apply_spawn(const OperationItem *item, Application *call)
+static bool apply_spawn(const OperationItem *item, Application *application)
 {
-    Simulation *simulation = call->world;
+    Simulation *simulation = application->simulation;
     const Fragment *fragment = &item->spawn;
-    Population population = {FROM_SPAWN, call->sender, rights_of(call).role};
+    Population population = {FROM_SPAWN, application->sender, rights_of(application).role};
     EntityList entities = {0};
     MeshList meshes = find_new_meshes(simulation, fragment->meshes);
-    Arrival arrival = {call->sender, call->replayed, fragment, &entities, &meshes};
+    Arrival arrival = {application->sender, application->replayed, fragment, &entities, &meshes};
     Eviction eviction = {0};
-    bool accepted = check_counts(simulation, fragment, true, call->error) && check_placed_triangles(fragment, call) &&
-                    populate_rehearse(simulation, fragment, population, &entities, call->error) &&
-                    eviction_plan(simulation, &arrival, &eviction, call->result, call->error) &&
-                    claim_size(call, eviction.growth, resource_key(RESOURCE_BYTES, fragment));
+    bool accepted = check_counts(simulation, fragment, true, application->error) &&
+                    check_placed_triangles(fragment, application) &&
+                    populate_rehearse(simulation, fragment, population, &entities, application->error) &&
+                    eviction_plan(simulation, &arrival, &eviction, application->outcome, application->error) &&
+                    claim_size(application, eviction.growth, resource_key(RESOURCE_BYTES, fragment));
     if (accepted)
-        commit_spawn(&arrival, population, &eviction, call);
+        commit_spawn(&arrival, population, &eviction, application);
     eviction_free(&eviction);
     entity_list_free(&entities);
     mesh_list_free(&meshes);
@@ -107,13 +109,14 @@ const OperationType spawn_operation = {
     .apply = apply_spawn,
 };
 
-static bool apply_remove(const OperationItem *item, Application *call)
+static bool apply_remove(const OperationItem *item, Application *application)
 {
     carom_id id = 0;
-    if (!resolve_subject(item, call, &id) ||
-        (reference_is_given(item->body) && !check_may_uproot(call->world, rights_of(call), id, "body", call->error)))
+    if (!resolve_subject(item, application, &id) ||
+        (reference_is_given(item->body) &&
+         !check_may_uproot(application->simulation, rights_of(application), id, "body", application->error)))
         return false;
-    remove_things(call->world, &(IdList){&id, 1, 1}, call->result);
+    remove_things(application->simulation, &(IdList){&id, 1, 1}, application->outcome);
     return true;
 }
 

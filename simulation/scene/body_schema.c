@@ -1,5 +1,8 @@
 #include "simulation/scene/body_schema.h"
 
+#include <assert.h>
+
+#include "carom/world.h"
 #include "simulation/scene/footprint.h"
 #include "simulation/scene/reading.h"
 #include "simulation/scene/shape_schema.h"
@@ -10,10 +13,10 @@ static const char *const axis_names[] = {"x", "y", "z", "rx", "ry", "rz", NULL};
 static const Schema path_key_schema = {
     "path_key",
     sizeof(carom_path_key),
-    .keys = KEYS({"time", &real_key, offsetof(carom_path_key, time), "Seconds on the world's clock.", RANGE(0, LATEST),
-                  .required = true},
+    .keys = KEYS({"time", &real_key, offsetof(carom_path_key, time), "Seconds on the world's clock.",
+                  RANGE(0, TIME_LIMIT), .required = true},
                  {"position", &real_key, offsetof(carom_path_key, pose.position), "In metres.",
-                  VECTOR(FARTHEST_DERIVED), .always = true, .no_default = true},
+                  VECTOR(DERIVED_POSITION_LIMIT), .always = true, .no_default = true},
                  {"rotation", &rotation_key, offsetof(carom_path_key, pose.rotation), "A quaternion [x, y, z, w].",
                   .always = true, .no_default = true}),
 };
@@ -33,7 +36,7 @@ static const Schema repeat_schema = {
     .keys = KEYS({"count", &whole_key, offsetof(Repetition, count), "Copies along x, y and z.", .count = 3,
                   RANGE(1, 1000000), .required = true},
                  {"step", &real_key, offsetof(Repetition, step), "The distance between copies along x, y and z.",
-                  VECTOR(LARGEST), .required = true}),
+                  VECTOR(LENGTH_LIMIT), .required = true}),
 };
 
 static bool can_move(const void *record)
@@ -54,12 +57,12 @@ static const SchemaKey body_keys[] = {
     {"shape", &shape_key, AT(def.shape), "Its shape, such as {\"type\": \"sphere\", \"radius\": 0.5}.",
      .required = true},
     POSE_KEYS(AT(def.pose), .always = true),
-    {"velocity", &real_key, AT(def.velocity), "Of the centre of mass, in m/s.", VECTOR(FASTEST),
+    {"velocity", &real_key, AT(def.velocity), "Of the centre of mass, in m/s.", VECTOR(SPEED_LIMIT),
      .is_written = can_move},
-    {"angular_velocity", &real_key, AT(def.angular_velocity), "About world axes, in rad/s.", VECTOR(FASTEST),
+    {"angular_velocity", &real_key, AT(def.angular_velocity), "About world axes, in rad/s.", VECTOR(SPEED_LIMIT),
      .is_written = can_move},
     {"density", &real_key, AT(def.density), "In kg/m³.", RANGE(1e-6, 1e12)},
-    {"mass", &real_key, AT(def.mass), "In kg, in place of `density`.", RANGE(1e-15, STRONGEST)},
+    {"mass", &real_key, AT(def.mass), "In kg, in place of `density`.", RANGE(1e-15, FORCE_LIMIT)},
     {"friction", &real_key, AT(def.friction), "A pair uses the geometric mean.", RANGE(0, 1000)},
     {"restitution", &real_key, AT(def.restitution), "Bounciness. A pair uses the larger.", RANGE(0, 1)},
     {"rolling_resistance", &real_key, AT(def.rolling_resistance), "Torque over normal force and radius.",
@@ -67,21 +70,22 @@ static const SchemaKey body_keys[] = {
     {"linear_damping", &real_key, AT(def.linear_damping), "Per second.", RANGE(0, 1e6)},
     {"angular_damping", &real_key, AT(def.angular_damping), "Per second.", RANGE(0, 1e6)},
     {"gravity_scale", &real_key, AT(def.gravity_scale), "Multiplies gravity.", RANGE(-1e4, 1e4)},
-    {"force", &real_key, AT(def.force), "A lasting force, in N.", VECTOR(STRONGEST)},
-    {"torque", &real_key, AT(def.torque), "A lasting torque, in N·m.", VECTOR(STRONGEST)},
+    {"force", &real_key, AT(def.force), "A lasting force, in N.", VECTOR(FORCE_LIMIT)},
+    {"torque", &real_key, AT(def.torque), "A lasting torque, in N·m.", VECTOR(FORCE_LIMIT)},
     {"lock", &choices_key, AT(def.lock), "Frozen axes.", .choices = axis_names},
     {"group", &whole_key, AT(def.group), "The groups that it is in, as bits.", BITS},
     {"mask", &whole_key, AT(def.mask), "The groups that it collides with, as bits.", BITS},
-    {"stiffness", &real_key, AT(def.stiffness), "Makes its contacts springs, in N/m.", RANGE(1e-9, STRONGEST)},
+    {"stiffness", &real_key, AT(def.stiffness), "Makes its contacts springs, in N/m.", RANGE(1e-9, FORCE_LIMIT)},
     {"sensor", &boolean_key, AT(def.sensor), .help = "It reports `enter` and `exit`, and pushes nothing."},
     {"path", &map_key, AT(path), "The poses that a kinematic body moves through.", .is_written = has_path,
      .schema = &path_schema},
-    {"walk", &real_key, AT(def.walk), "The velocity [vx, vz] that a walker tries for.", .count = 2, RANGE(-1000, 1000)},
+    {"walk", &real_key, AT(def.walk), "The velocity [vx, vz] that a walker tries for.", .count = 2,
+     RANGE(-WALK_LIMIT, WALK_LIMIT)},
     {"step_height", &real_key, AT(def.step_height), "The highest step that a walker climbs.", RANGE(0, 1000)},
     {"max_slope", &real_key, AT(def.max_slope), "The steepest slope that a walker climbs, in radians.",
      RANGE(0, HALF_TURN / 2)},
     {"break_impulse", &real_key, AT(def.break_impulse), "A contact impulse over this shatters it, in N·s.",
-     RANGE(1e-9, STRONGEST)},
+     RANGE(1e-9, FORCE_LIMIT)},
     {"pieces", &whole_key, AT(def.pieces), "How many pieces it shatters into.", RANGE(2, 256)},
     {"repeat", &map_key, AT(repeat), "A grid of copies, named NAME.0, NAME.1…", .schema = &repeat_schema},
     {0},
@@ -95,7 +99,7 @@ static void start_body(void *record, int variant)
     body->def = carom_body_defaults();
 }
 
-// What a key leaves out stays as in the key before, or as the body starts.
+// A key with no position or rotation takes that of the key before it. The first key takes the body's own.
 static bool finish_path(SchemaReader *in, const Value *keys, BodyItem *body)
 {
     carom_path_key *path = (carom_path_key *)body->path.keys;
@@ -155,13 +159,14 @@ double body_copies(const BodyItem *body)
 
 BodyItem body_item_of(const carom_world *physics, Label label)
 {
+    assert(carom_world_kind(physics, label.id) == CAROM_KIND_BODY);
     BodyItem body = {.label = label};
     carom_body_definition(physics, label.id, &body.def);
     if (body.def.mass > 0)
         body.def.density = carom_body_defaults().density;
-    body.def.pose.position = within_range(body.def.pose.position, FARTHEST);
-    body.def.velocity = within_range(body.def.velocity, FASTEST);
-    body.def.angular_velocity = within_range(body.def.angular_velocity, FASTEST);
+    body.def.pose.position = within_range(body.def.pose.position, POSITION_LIMIT);
+    body.def.velocity = within_range(body.def.velocity, SPEED_LIMIT);
+    body.def.angular_velocity = within_range(body.def.angular_velocity, SPEED_LIMIT);
     body.path = (BodyPath){body.def.path, body.def.path_count, body.def.path_loop};
     return body;
 }

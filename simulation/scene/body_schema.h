@@ -18,14 +18,14 @@ typedef struct {
 typedef struct {
     Label label;
     carom_body_def def;
-    BodyPath path; // as in `def`
+    BodyPath path; // the same keys as `def.path`, in the layout that the schema reads
     Repetition repeat;
 } BodyItem;
 
-extern const Schema body_schema; // body_item
+extern const Schema body_schema; // BodyItem
 
-// How many bodies it stands for.
+// The number of bodies that the item makes: 1, or the product of its `repeat` counts.
 double body_copies(const BodyItem *body);
 
-// The item that makes the body as it stands.
+// Returns an item that would make the body again in its present state.
 BodyItem body_item_of(const carom_world *physics, Label label);

@@ -7,7 +7,7 @@
 static const SchemaKey combination[] = {
     {"of", &list_key, AT(of), "The fields to combine.", RANGE(1, 256), .required = true,
      LIST_OF(&map_key, .schema = &field_schema), .count_offset = AT(of_count)},
-    {"blend", &real_key, AT(blend), "How far the seams are rounded, in metres.", RANGE(0, LARGEST)},
+    {"blend", &real_key, AT(blend), "How far the seams are rounded, in metres.", RANGE(0, LENGTH_LIMIT)},
     {0},
 };
 

@@ -14,7 +14,7 @@ typedef struct {
     size_t body_count, joint_count, soft_count;
 } Fragment;
 
-// The rows for a fragment at that offset.
+// The schema keys of a Fragment that lies at `offset` in its record.
 // clang-format off
 #define FRAGMENT_LIST(offset, name, length, layout, help)                                                              \
     {#name, &list_key, (offset) + offsetof(Fragment, name), help, RANGE(0, 4000000),                                   \

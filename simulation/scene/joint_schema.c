@@ -1,11 +1,13 @@
 #include "simulation/scene/joint_schema.h"
 
+#include <assert.h>
 #include <math.h>
 
+#include "carom/world.h"
 #include "simulation/scene/footprint.h"
 #include "simulation/scene/reading.h"
 
-#define WIDEST_ANGLE 1e7 // rad, as in the core
+#define ANGLE_LIMIT 1e7 // rad, as in the core
 
 static void start_frame(void *record, int variant)
 {
@@ -16,13 +18,13 @@ static void start_frame(void *record, int variant)
 static const Schema frame_schema = {
     "frame",
     sizeof(carom_pose),
-    KEYS(
-        {"position", &real_key, offsetof(carom_pose, position), "In metres.", VECTOR(FARTHEST_DERIVED), .always = true},
-        {"rotation", &rotation_key, offsetof(carom_pose, rotation), "A quaternion [x, y, z, w].", .always = true}),
+    KEYS({"position", &real_key, offsetof(carom_pose, position), "In metres.", VECTOR(DERIVED_POSITION_LIMIT),
+          .always = true},
+         {"rotation", &rotation_key, offsetof(carom_pose, rotation), "A quaternion [x, y, z, w].", .always = true}),
     .start = start_frame,
 };
 
-static const SchemaKey interval = {.type = &real_key, .count = 2, RANGE(-LARGEST, LARGEST)};
+static const SchemaKey interval = {.type = &real_key, .count = 2, RANGE(-LENGTH_LIMIT, LENGTH_LIMIT)};
 
 static bool read_limits(SchemaReader *in, const SchemaKey *key, Value *item, void *target)
 {
@@ -65,9 +67,9 @@ static const Schema motor_schema = {
     "motor",
     sizeof(carom_motor),
     KEYS({"speed", &real_key, offsetof(carom_motor, speed), "Of a against b, in rad/s or m/s.",
-          RANGE(-FASTEST, FASTEST)},
+          RANGE(-SPEED_LIMIT, SPEED_LIMIT)},
          {"max_force", &real_key, offsetof(carom_motor, max_force), "In N; on a hinge, a torque in N·m.",
-          RANGE(0, STRONGEST)}),
+          RANGE(0, FORCE_LIMIT)}),
     .start = start_motor,
 };
 
@@ -111,17 +113,17 @@ static const SchemaVariant *const joints[] = {
         VARIANT("hinge", "Turns about the axis.",
                 KEYS(LIMITS("limits", "The angle [low, high] of a against b."), MOTOR,
                      {"angle", &real_key, AT(def.angle), "Where it stands, whole turns included, in a saved scene.",
-                      RANGE(-WIDEST_ANGLE, WIDEST_ANGLE)})),
+                      RANGE(-ANGLE_LIMIT, ANGLE_LIMIT)})),
     [CAROM_JOINT_SLIDER] = VARIANT("slider", "Slides along the axis.",
                                    KEYS(LIMITS("limits", "The travel [low, high] of a against b."), MOTOR)),
-    [CAROM_JOINT_DISTANCE] =
-        VARIANT("distance", "A bar of fixed length, or a spring.",
-                KEYS({"anchor_b", &real_key, AT(anchor_b), "The end on b, in world coordinates.", VECTOR(FARTHEST),
-                      .no_default = true},
-                     {"length", &real_key, AT(def.length), "At rest; by default, the distance of the anchors.",
-                      RANGE(0, FARTHEST_DERIVED)},
-                     {"stiffness", &real_key, AT(def.stiffness), "Makes it a spring, in N/m.", RANGE(1e-9, STRONGEST)},
-                     {"damping", &real_key, AT(def.damping), "In N·s/m.", RANGE(0, STRONGEST)})),
+    [CAROM_JOINT_DISTANCE] = VARIANT(
+        "distance", "A bar of fixed length, or a spring.",
+        KEYS({"anchor_b", &real_key, AT(anchor_b), "The end on b, in world coordinates.", VECTOR(POSITION_LIMIT),
+              .no_default = true},
+             {"length", &real_key, AT(def.length), "At rest; by default, the distance of the anchors.",
+              RANGE(0, DERIVED_POSITION_LIMIT)},
+             {"stiffness", &real_key, AT(def.stiffness), "Makes it a spring, in N/m.", RANGE(1e-9, FORCE_LIMIT)},
+             {"damping", &real_key, AT(def.damping), "In N·s/m.", RANGE(0, FORCE_LIMIT)})),
     NULL,
 };
 
@@ -129,7 +131,7 @@ static const SchemaKey joint_keys[] = {
     LABEL_KEYS,
     {"a", &reference_key, AT(a), "A body's name or id.", .required = true},
     {"b", &reference_key, AT(b), .help = "Another body; by default, the world."},
-    {"anchor", &real_key, AT(anchor), "In world coordinates; by default, the position of a.", VECTOR(FARTHEST),
+    {"anchor", &real_key, AT(anchor), "In world coordinates; by default, the position of a.", VECTOR(POSITION_LIMIT),
      .no_default = true},
     {"axis", &direction_key, AT(axis), .help = "In world coordinates; by default, [0, 1, 0]."},
     {"frame_a", &map_key, AT(def.frame_a), "The joint's pose in a's own frame, in place of `anchor` and `axis`.",
@@ -137,7 +139,7 @@ static const SchemaKey joint_keys[] = {
     {"frame_b", &map_key, AT(def.frame_b), "The joint's pose in b's own frame. The joint's axis is x.", .always = true,
      .schema = &frame_schema},
     {"collide", &boolean_key, AT(def.collide), .help = "The two bodies still collide."},
-    {"break_force", &real_key, AT(def.break_force), "A greater force breaks it, in N.", RANGE(1e-9, STRONGEST)},
+    {"break_force", &real_key, AT(def.break_force), "A greater force breaks it, in N.", RANGE(1e-9, FORCE_LIMIT)},
     {0},
 };
 
@@ -177,6 +179,7 @@ const Schema joint_schema = {
 
 JointItem joint_item_of(const carom_world *physics, Label label)
 {
+    assert(carom_world_kind(physics, label.id) == CAROM_KIND_JOINT);
     JointItem joint = {.label = label, .axis.y = 1};
     carom_joint_definition(physics, label.id, &joint.def);
     joint.a.id = joint.def.a;

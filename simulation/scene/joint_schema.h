@@ -12,10 +12,10 @@ typedef struct {
     bool has_frames, has_anchor, has_anchor_b;
 } JointItem;
 
-extern const Schema joint_schema; // joint_item
+extern const Schema joint_schema; // JointItem
 
 extern const KeyType limits_key; // carom_limits; null is none
 extern const KeyType motor_key;  // carom_motor, with NaN for what is left out; null is none
 
-// The item that makes the joint as it stands.
+// Returns an item that would make the joint again in its present state.
 JointItem joint_item_of(const carom_world *physics, Label label);

@@ -5,8 +5,12 @@
 
 enum { DATA_DEPTH_LIMIT = 16 };
 
-static const SchemaKey quaternion = {.type = &real_key, .count = 4, RANGE(-1e9, 1e9)};
-static const SchemaKey any_vector = {.type = &real_key, VECTOR(1e9)};
+// A direction or a quaternion is normalised, which needs a component that is not lost in rounding.
+#define LEAST_COMPONENT 1e-6
+#define COMPONENT_LIMIT 1e9
+
+static const SchemaKey quaternion = {.type = &real_key, .count = 4, RANGE(-COMPONENT_LIMIT, COMPONENT_LIMIT)};
+static const SchemaKey any_vector = {.type = &real_key, VECTOR(COMPONENT_LIMIT)};
 
 static bool read_unless_zero(SchemaReader *in, const SchemaKey *numbers, Value *item, double *target,
                              const char *example)
@@ -14,7 +18,7 @@ static bool read_unless_zero(SchemaReader *in, const SchemaKey *numbers, Value *
     if (!real_key.read(in, numbers, item, target))
         return false;
     for (unsigned i = 0; i < numbers->count; i++)
-        if (fabs(target[i]) > 1e-6)
+        if (fabs(target[i]) > LEAST_COMPONENT)
             return true;
     return fail(in->error, CAROM_ERROR_INVALID, "", "is zero, but must have a length, as %s has", example);
 }
@@ -57,19 +61,19 @@ static void start_pose(void *record, int variant)
 
 const Schema pose_schema = {"pose", sizeof(carom_pose), KEYS(POSE_KEYS(0, .always = true)), .start = start_pose};
 
-bool reference_is_given(Reference target)
+bool reference_is_given(Reference reference)
 {
-    return target.name || target.id;
+    return reference.name || reference.id;
 }
 
 static bool read_reference(SchemaReader *in, const SchemaKey *key, Value *item, void *target)
 {
     static const SchemaKey name = {.high = 2 * NAME_LIMIT}, id = {.type = &long_key, RANGE(1, ID_LIMIT)};
-    Reference *found = target;
+    Reference *reference = target;
     if (item->type == VALUE_STRING)
-        return text_key.read(in, &name, item, &found->name);
+        return text_key.read(in, &name, item, &reference->name);
     if (value_is_number(item))
-        return long_key.read(in, &id, item, &found->id);
+        return long_key.read(in, &id, item, &reference->id);
     return (item->type == VALUE_NULL && !key->required) || fail_type(in, item, "a name or an id");
 }
 
@@ -120,7 +124,8 @@ EncodedValue encode_value(Arena *arena, const Value *item)
     return encoded;
 }
 
-// Data must read the same in every format, inside any message.
+// Data is sent on in both JSON and MessagePack, nested inside other messages. So it may hold only what JSON can, and
+// must leave some depth for the message around it.
 static bool check_data(const Value *item, unsigned depth, carom_error *error)
 {
     if (item->type == VALUE_BYTES || (item->type == VALUE_REAL && !isfinite(item->real)))

@@ -1,4 +1,4 @@
-// What a scene says of a body, joint or soft body beyond its physics.
+// A label is all that a scene says of a body, joint or soft body besides its physics.
 #pragma once
 
 #include "simulation/scene/keys.h"
@@ -24,7 +24,7 @@ typedef struct {
 
 #define NO_LABEL ((Label){.access = ACCESS_DEFAULT})
 
-// The rows for a label, which is the first member of its record.
+// The schema keys of a Label, which must be the first member of its record.
 // clang-format off
 #define LABEL_KEYS                                                                                                     \
     {"id", &whole_key, offsetof(Label, id), "Its id, in a saved scene.", RANGE(1, ID_LIMIT)},                          \

@@ -1,4 +1,5 @@
-// What a world shares with the threads that prepare its operations: its meshes, and the slow shapes made lately.
+// A library is what a world shares with the threads that prepare its operations: its meshes, and a cache of shapes
+// that are slow to make.
 #pragma once
 
 #include <pthread.h>
@@ -27,9 +28,9 @@ void library_free(Library *library);
 // Adds the world's meshes to `copy`.
 void library_copy_meshes(Library *library, MeshList *copy);
 
-// Takes `meshes` over, in place of the world's.
+// Replaces the world's meshes, and takes ownership of the list.
 void library_set_meshes(Library *library, MeshList meshes);
 
-// A new reference, or NULL.
+// Returns a new reference to the cached shape with that definition, or NULL.
 carom_shape *library_find_shape(Library *library, Digest definition);
 void library_add_shape(Library *library, Digest definition, carom_shape *shape);

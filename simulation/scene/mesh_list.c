@@ -1,9 +1,11 @@
 #include "simulation/scene/mesh_list.h"
 
+#include <assert.h>
 #include <string.h>
 
 void mesh_list_add(MeshList *meshes, NamedMesh entry)
 {
+    assert(entry.mesh);
     carom_mesh_retain(entry.mesh);
     array_push(meshes, entry);
 }

@@ -9,7 +9,7 @@ typedef struct {
     char name[NAME_LIMIT + 1];
     Digest content;
     carom_mesh *mesh;
-    bool borrowed; // in a reading: it is the world's, and was not given
+    bool borrowed; // the operation only names it, and the world already has it
 } NamedMesh;
 
 // It retains its meshes.
@@ -22,7 +22,7 @@ void mesh_list_include(MeshList *meshes, const NamedMesh *entry);
 void mesh_list_include_all(MeshList *meshes, const MeshList *more);
 void mesh_list_free(MeshList *meshes);
 
-// The last that has this name and this content; NULL for either matches any.
+// Returns the last entry with this name and this digest, or NULL. A NULL name or digest matches any.
 NamedMesh *mesh_list_find(const MeshList *meshes, const char *name, const char *content);
 
 size_t mesh_triangles(const carom_mesh *mesh);

@@ -49,7 +49,7 @@ static const Schema mesh_schema = {
          {"fit", &real_key, AT(fit), "Centres an upload, and scales its longest side to this length.", LENGTH,
           .no_default = true},
          {"vertices", &list_key, AT(surface.vertices), "Points [x, y, z].", RANGE(3, CAROM_MAX_MESH_VERTICES),
-          LIST_OF(&real_key, VECTOR(FARTHEST)), .count_offset = AT(surface.vertex_count)},
+          LIST_OF(&real_key, VECTOR(POSITION_LIMIT)), .count_offset = AT(surface.vertex_count)},
          {"triangles", &list_key, AT(surface.triangles), "Vertex indices [i, j, k], from 0.",
           RANGE(1, CAROM_MAX_MESH_TRIANGLES), LIST_OF(&whole_key, .count = 3, BITS),
           .count_offset = AT(surface.triangle_count)}),
@@ -61,7 +61,7 @@ static carom_mesh *mesh_from_surface(carom_surface surface, carom_error *error)
     return carom_mesh_create(&surface, error);
 }
 
-// A scene written on Windows parts its folders by backslashes.
+// Backslashes count as separators, since a scene may have been written on Windows.
 static carom_mesh *mesh_from_file(SchemaReader *in, const char *file)
 {
     if (!in->reading || !in->reading->folder || !in->reading->library->readers) {
@@ -100,7 +100,8 @@ carom_mesh *mesh_from_value(Value *map, carom_error *error)
     return make_mesh((SchemaReader){.error = error, .trusted = true}, map);
 }
 
-// A shape finds its mesh's name by address, so two names may not share one copy.
+// Returns a new reference to a stored mesh. A shape finds its mesh's name by the mesh's address, so equal content under
+// a second name gets a copy of its own.
 static carom_mesh *fetch_archived(SchemaReader *in, const char *name, const char *content)
 {
     MeshList *archive = in->reading->archive;
@@ -141,17 +142,17 @@ static bool read_mesh(SchemaReader *in, Member *source, NamedMesh *entry)
         return false;
 
     const char *archived = reading->archive ? value_text(value_get(&source->content, "digest")) : NULL;
-    carom_mesh *made = archived ? fetch_archived(in, source->key, archived) : make_mesh(*in, &source->content);
-    if (!made)
+    carom_mesh *mesh = archived ? fetch_archived(in, source->key, archived) : make_mesh(*in, &source->content);
+    if (!mesh)
         return false;
     (void)snprintf(entry->name, sizeof entry->name, "%s", source->key);
     entry->content = archived ? mesh_list_find(reading->archive, NULL, archived)->content
-                              : digest_of_surface(carom_mesh_surface(made));
+                              : digest_of_surface(carom_mesh_surface(mesh));
     const NamedMesh *same = find_world_mesh(reading, entry->name, entry->content.text);
     same = same ? same : mesh_list_find(&reading->meshes, entry->name, entry->content.text);
-    entry->mesh = same ? same->mesh : made;
+    entry->mesh = same ? same->mesh : mesh;
     mesh_list_add(&reading->meshes, *entry);
-    carom_mesh_release(made);
+    carom_mesh_release(mesh);
     replace_by_digest(reading->memory, &source->content, entry->content);
     return (declared || spend_triangles(in, mesh_triangles(entry->mesh))) &&
            spend_bytes(in, mesh_footprint(entry->mesh));

@@ -9,7 +9,7 @@ typedef struct {
 } MeshSet;
 
 // Reading replaces each mesh in the value tree by {"digest"}, so that a history holds its triangles only once.
-extern const KeyType meshes_key; // mesh_set
+extern const KeyType meshes_key; // MeshSet
 
 extern const KeyType mesh_name_key; // carom_mesh *
 

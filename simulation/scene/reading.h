@@ -14,11 +14,11 @@ typedef struct SceneReading {
     carom_work_budget *shape_budget; // for preparing shapes; NULL for no limit
     bool in_operation;
     bool has_upload;
-    bool trusted; // as in form_reader
+    bool trusted; // it is a checkpoint's state: real numbers may be out of range, and shapes and data may be indices
 
     MeshList meshes;           // all that it defined or used
     size_t triangles;          // of its meshes and other shapes
-    size_t prepared_triangles; // of a mesh again for each scale and collider
+    size_t prepared_triangles; // counts a mesh once for each scale and collider that it is used with
     double soft_points;
     uint64_t modal_work; // the sum of the squares of its solids' numbers of modes, as their eigenproblems take so long
     uint64_t bytes;      // the footprint of all that it made
@@ -35,10 +35,10 @@ typedef struct SceneReading {
     ARRAY(EncodedValue) stored_data;
 } SceneReading;
 
-// Reads `root` by the form. Afterwards only `meshes` is left to free.
+// Reads `root` into `record`. Afterwards the caller frees `meshes`; the rest of the reading is freed already.
 bool scene_read(SceneReading *reading, const Schema *schema, Value *root, void *record, carom_error *error);
 
-// The world's mesh of that name, and that content unless it is NULL.
+// Returns the world's mesh with that name and digest, or NULL. A NULL digest matches any.
 const NamedMesh *find_world_mesh(SceneReading *reading, const char *name, const char *content);
 
 // Counts triangles that are about to be prepared against the limit.

@@ -18,8 +18,8 @@ typedef struct {
 typedef struct {
     Arena memory;
     SceneItem item;
-    MeshList meshes; // its script's too
+    MeshList meshes; // including those of its script
     Buffer source;   // all of it in MessagePack, with meshes by digest
-    Buffer script;   // the same of its script; empty if it has none
+    Buffer script;   // the script alone, likewise; empty if there is none
     uint64_t bytes;  // the footprint of keeping it, without the shapes and meshes of its lists
 } Scene;

@@ -1,10 +1,10 @@
-// Makes shapes as they are read, one for all that are equal, and writes them back from their definitions.
+// Makes shapes as they are read, and writes them back from their definitions. Equal definitions share one shape.
 #include "simulation/scene/footprint.h"
 #include "simulation/scene/reading.h"
 #include "simulation/scene/shape_schema.h"
 #include "simulation/scene/writing.h"
 
-// Each scale and collider of a mesh is prepared anew, so a reading may prepare a mesh only so many times over.
+// A mesh is prepared again for each scale and collider. One reading may prepare this many times the limit on triangles.
 enum { PREPARATIONS_PER_TRIANGLE = 16 };
 
 // A viewer draws the other types from their numbers alone.
@@ -32,7 +32,7 @@ static void release_shape(void *shape)
     carom_shape_release(shape);
 }
 
-static bool afford(SchemaReader *in, const carom_shape_def *def)
+static bool spend_shape_triangles(SchemaReader *in, const carom_shape_def *def)
 {
     SceneReading *reading = in->reading;
     if (def->type == CAROM_SHAPE_HEIGHTFIELD) {
@@ -49,7 +49,7 @@ static carom_shape *make_shape(SchemaReader *in, const carom_shape_def *def, con
 {
     bool slow = type_has_triangles(def->type);
     Digest definition = slow ? digest_of_bytes(bytes->items, bytes->count) : (Digest){0};
-    if (!afford(in, def))
+    if (!spend_shape_triangles(in, def))
         return NULL;
     carom_shape *shape = slow ? library_find_shape(in->reading->library, definition) : NULL;
     if (shape)

@@ -48,7 +48,7 @@ static bool read_heights(SchemaReader *in, const SchemaKey *key, Value *item, vo
         return fail(in->error, CAROM_ERROR_LIMIT, "", "has %zu samples, over the limit of %d", def->rows * def->columns,
                     MOST_HEIGHTS);
     double *heights = arena_new(in->memory, double, def->rows * def->columns);
-    const SchemaKey row = {.type = &real_key, .count = (unsigned)def->columns, RANGE(-LARGEST, LARGEST)};
+    const SchemaKey row = {.type = &real_key, .count = (unsigned)def->columns, RANGE(-LENGTH_LIMIT, LENGTH_LIMIT)};
     cursor = (ListCursor){.list = item};
     for (uint32_t i = 0; i < item->count; i++)
         if (!real_key.read(in, &row, list_next(&cursor), heights + i * def->columns))
@@ -106,7 +106,8 @@ static const Schema noise_schema = {
     "noise",
     sizeof(carom_noise),
     KEYS({"seed", &whole_key, NOISE(seed), "Picks the terrain.", BITS, .always = true},
-         {"amplitude", &real_key, NOISE(amplitude), "The most that it rises or falls, in metres.", RANGE(0, LARGEST)},
+         {"amplitude", &real_key, NOISE(amplitude), "The most that it rises or falls, in metres.",
+          RANGE(0, LENGTH_LIMIT)},
          {"wavelength", &real_key, NOISE(wavelength), "Of the first octave, in metres.", LENGTH},
          {"octaves", &whole_key, NOISE(octaves), "Layers of ever finer detail.", RANGE(1, 16)},
          {"resolution", &whole_key, NOISE(resolution), "Samples along each side.", RANGE(2, MOST_RESOLUTION)}),
@@ -140,14 +141,14 @@ static const SchemaVariant *const shapes[] = {
     [CAROM_SHAPE_SPHERE] = VARIANT("sphere", "A ball.", KEYS(RADIUS)),
     [CAROM_SHAPE_CAPSULE] = VARIANT("capsule", "A rod along y, with round ends.",
                                     KEYS(RADIUS, {"length", &real_key, AT(length), "Between the centres of the caps.",
-                                                  RANGE(0, LARGEST), .required = true})),
+                                                  RANGE(0, LENGTH_LIMIT), .required = true})),
     [CAROM_SHAPE_BOX] =
         VARIANT("box", "A box.",
                 KEYS({"size", &real_key, AT(size), "Full extents [x, y, z].", .count = 3, LENGTH, .required = true})),
     [CAROM_SHAPE_HULL] =
         VARIANT("hull", "The convex hull of some points.",
                 KEYS({"points", &list_key, AT(points), "Points that span a volume.", RANGE(0, 1000000),
-                      .required = true, LIST_OF(&real_key, VECTOR(LARGEST)), .count_offset = AT(point_count)})),
+                      .required = true, LIST_OF(&real_key, VECTOR(LENGTH_LIMIT)), .count_offset = AT(point_count)})),
     [CAROM_SHAPE_CYLINDER] =
         VARIANT("cylinder", "A cylinder along y, truly round.",
                 KEYS(RADIUS, {"height", &real_key, AT(height), "In metres.", LENGTH, .required = true})),

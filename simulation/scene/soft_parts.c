@@ -1,4 +1,4 @@
-// The pins and springs of soft bodies, each of which has a short way to be written.
+// The keys of a soft body's pins and springs. A pin may be a bare index, and a spring is a list of numbers.
 #include "simulation/scene/soft_schema.h"
 
 static bool is_anchored(const void *record)
@@ -17,7 +17,7 @@ static const SchemaKey pin_keys[] = {
     {"point", &whole_key, offsetof(PinItem, def.point), "The point's index.", BITS, .required = true},
     {"body", &reference_key, offsetof(PinItem, body), .help = "The body that it follows and pulls on."},
     {"anchor", &real_key, offsetof(PinItem, def.anchor), "Where it is held, in the body's own frame.",
-     VECTOR(FARTHEST_DERIVED), .is_written = is_anchored, .no_default = true},
+     VECTOR(DERIVED_POSITION_LIMIT), .is_written = is_anchored, .no_default = true},
     {0},
 };
 
@@ -60,7 +60,7 @@ static bool read_spring(SchemaReader *in, const SchemaKey *key, Value *item, voi
         return fail_type(in, item, "[i, j, stiffness, damping]");
     double numbers[5] = {[4] = -1};
     for (uint32_t i = 0; i < item->count; i++)
-        if (!read_number(in, &item->items[i], 0, i < 2 ? UINT32_MAX : STRONGEST, i < 2, &numbers[i]))
+        if (!read_number(in, &item->items[i], 0, i < 2 ? UINT32_MAX : FORCE_LIMIT, i < 2, &numbers[i]))
             return error_within(in->error, "[%u]", i);
     *(carom_spring *)target =
         (carom_spring){(uint32_t)numbers[0], (uint32_t)numbers[1], numbers[2], numbers[3], numbers[4]};

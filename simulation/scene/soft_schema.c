@@ -1,26 +1,28 @@
 #include "simulation/scene/soft_schema.h"
 
+#include <assert.h>
 #include <inttypes.h>
 
+#include "carom/world.h"
 #include "simulation/scene/footprint.h"
 #include "simulation/scene/reading.h"
 #include "simulation/scene/shape_schema.h"
 
 static const char *const integrator_names[] = {"euler", "forward_euler", "midpoint", "rk4", "implicit", NULL};
 
-// For one message from a client: a few seconds of preparation.
+// The modal solids of one message from a client may take a few seconds to prepare.
 enum { MOST_MODAL_WORK = 8 * CAROM_MAX_SOFT_MODES * CAROM_MAX_SOFT_MODES };
 
-#define FASTEST_POINT 1e4 // m/s
-#define THINNESS RANGE(1e-5, 1e3)
+#define SOFT_SPEED_LIMIT 1e4 // m/s
+#define THICKNESS RANGE(1e-5, 1e3)
 #define AT(member) offsetof(SoftItem, member)
 #define MASS ROW("mass", &real_key, AT(def.mass), "Of the whole, in kg.", RANGE(1e-9, 1e12), .always = true)
 #define SEGMENTS                                                                                                       \
     ROW("segments", &whole_key, AT(def.segments), "How many bars.", RANGE(1, CAROM_MAX_SOFT_POINTS), .always = true)
-#define STIFFNESS ROW("stiffness", &real_key, AT(def.stiffness), "Lets it stretch, in N/m.", RANGE(0, STRONGEST))
+#define STIFFNESS ROW("stiffness", &real_key, AT(def.stiffness), "Lets it stretch, in N/m.", RANGE(0, FORCE_LIMIT))
 #define BEND ROW("bend", &real_key, AT(def.bend), "In N·m², or for cloth N·m.", RANGE(0, 1e9))
-#define RADIUS ROW("radius", &real_key, AT(def.radius), "Half its thickness, in metres.", THINNESS)
-#define PLACE(name, member, help) ROW(name, &real_key, AT(def.member), help, VECTOR(FARTHEST), .required = true)
+#define RADIUS ROW("radius", &real_key, AT(def.radius), "Half its thickness, in metres.", THICKNESS)
+#define PLACE(name, member, help) ROW(name, &real_key, AT(def.member), help, VECTOR(POSITION_LIMIT), .required = true)
 
 static const SchemaVariant *const soft_bodies[] = {
     [CAROM_SOFT_SPRINGS] = VARIANT(
@@ -43,13 +45,13 @@ static const SchemaVariant *const soft_bodies[] = {
                      PLACE("u", u, "One edge, from the origin."), PLACE("v", v, "The other edge, from the origin."),
                      {"resolution", &whole_key, AT(def.resolution), "Points along u and v.", .count = 2,
                       RANGE(2, CAROM_MAX_SOFT_POINTS), .always = true},
-                     MASS, {"thickness", &real_key, AT(def.thickness), "In metres.", THINNESS}, STIFFNESS, BEND)),
+                     MASS, {"thickness", &real_key, AT(def.thickness), "In metres.", THICKNESS}, STIFFNESS, BEND)),
     [CAROM_SOFT_SOLID] = VARIANT(
         "solid", "An elastic volume.",
         KEYS({"shape", &shape_key, AT(def.shape), "Any closed shape.", .required = true},
              POSE_KEYS(AT(def.pose), .always = true),
              {"density", &real_key, AT(def.density), "In kg/m³.", RANGE(1e-6, 1e9)},
-             {"young", &real_key, AT(def.young), "Young's modulus, in Pa.", RANGE(1e-3, STRONGEST), .always = true},
+             {"young", &real_key, AT(def.young), "Young's modulus, in Pa.", RANGE(1e-3, FORCE_LIMIT), .always = true},
              {"poisson", &real_key, AT(def.poisson), "Poisson's ratio.", RANGE(-0.9, 0.499)},
              {"modes", &whole_key, AT(def.modes), "Simulate only this many vibration modes.",
               RANGE(1, CAROM_MAX_SOFT_MODES)})),
@@ -59,12 +61,12 @@ static const SchemaVariant *const soft_bodies[] = {
 static const SchemaKey soft_keys[] = {
     LABEL_KEYS,
     {"friction", &real_key, AT(def.friction), "A pair uses the geometric mean.", RANGE(0, 1000)},
-    {"velocity", &real_key, AT(def.velocity), "Of every point at the start, in m/s.", VECTOR(FASTEST_POINT)},
+    {"velocity", &real_key, AT(def.velocity), "Of every point at the start, in m/s.", VECTOR(SOFT_SPEED_LIMIT)},
     {"integrator", &choice_key, AT(def.integrator), "How it is stepped.", .choices = integrator_names},
     {"points", &list_key, AT(def.points), "Where its points are now.", RANGE(1, CAROM_MAX_SOFT_POINTS),
-     LIST_OF(&real_key, VECTOR(FARTHEST)), .count_offset = AT(def.point_count)},
+     LIST_OF(&real_key, VECTOR(POSITION_LIMIT)), .count_offset = AT(def.point_count)},
     {"velocities", &list_key, AT(def.velocities), "Of each point now.", RANGE(1, CAROM_MAX_SOFT_POINTS),
-     LIST_OF(&real_key, VECTOR(FASTEST_POINT)), .count_offset = AT(velocity_count)},
+     LIST_OF(&real_key, VECTOR(SOFT_SPEED_LIMIT)), .count_offset = AT(velocity_count)},
     {"pins", &list_key, AT(pins), "Points held in place, or to a body.", RANGE(0, CAROM_MAX_SOFT_POINTS),
      LIST_OF(&pin_key), .count_offset = AT(pin_count)},
     {0},
@@ -77,7 +79,7 @@ static void start_soft(void *record, int variant)
     soft->def = carom_soft_defaults((carom_soft_type)variant);
 }
 
-// For a solid, only once it has been made.
+// A solid has no known count until it is made, so it counts as the points that its definition gives, if any.
 static double soft_points(const carom_soft_def *def)
 {
     switch (def->type) {
@@ -163,10 +165,11 @@ static const carom_vector *all_within_range(const carom_vector *vectors, size_t 
 
 SoftItem soft_item_of(carom_world *physics, Label label, Arena *arena)
 {
+    assert(carom_world_kind(physics, label.id) == CAROM_KIND_SOFT);
     SoftItem soft = {.label = label};
     carom_soft_definition(physics, label.id, &soft.def);
-    soft.def.points = all_within_range(soft.def.points, soft.def.point_count, FARTHEST, arena);
-    soft.def.velocities = all_within_range(soft.def.velocities, soft.def.point_count, FASTEST_POINT, arena);
+    soft.def.points = all_within_range(soft.def.points, soft.def.point_count, POSITION_LIMIT, arena);
+    soft.def.velocities = all_within_range(soft.def.velocities, soft.def.point_count, SOFT_SPEED_LIMIT, arena);
     soft.body.id = soft.def.body;
     soft.velocity_count = soft.def.point_count;
     soft.pin_count = soft.def.pin_count;
@@ -176,7 +179,7 @@ SoftItem soft_item_of(carom_world *physics, Label label, Arena *arena)
         carom_vector at = soft.def.points[pin.point];
         if (!pin.body && at.x == pin.anchor.x && at.y == pin.anchor.y && at.z == pin.anchor.z)
             pin.anchored = false;
-        pin.anchor = within_range(pin.anchor, FARTHEST_DERIVED);
+        pin.anchor = within_range(pin.anchor, DERIVED_POSITION_LIMIT);
         soft.pins[i] = (PinItem){pin, {.id = pin.body}};
     }
     return soft;

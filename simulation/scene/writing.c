@@ -1,5 +1,6 @@
 #include "simulation/scene/writing.h"
 
+#include <assert.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -30,6 +31,7 @@ static const NamedMesh *find_by_address(const MeshList *meshes, const carom_mesh
 
 const char *name_mesh(SceneWriting *writing, carom_mesh *mesh)
 {
+    assert(writing->named && mesh);
     const NamedMesh *found = find_by_address(writing->named, mesh);
     found = found ? found : find_by_address(&writing->meshes, mesh);
     if (found)
@@ -42,19 +44,20 @@ const char *name_mesh(SceneWriting *writing, carom_mesh *mesh)
 
 const char *name_drawing(SceneWriting *writing, const carom_shape *shape)
 {
+    assert(writing->purpose == FOR_VIEWERS);
     size_t index = 0;
     if (table_find(&writing->drawing_index, &shape, sizeof shape, &index))
         return writing->drawings.items[index]->name;
-    Drawing *made = heap_new(Drawing, 1);
-    *made = (Drawing){shape, .surface = carom_shape_surface(shape), .is_known = writing->shape_is_known};
-    (void)snprintf(made->name, sizeof made->name, "#%.16s", digest_of_surface(made->surface).text);
-    if (table_find(&writing->drawing_index, made->name, strlen(made->name), &index))
-        made->is_known = true;
+    Drawing *drawing = heap_new(Drawing, 1);
+    *drawing = (Drawing){shape, .surface = carom_shape_surface(shape), .is_known = writing->shape_is_known};
+    (void)snprintf(drawing->name, sizeof drawing->name, "#%.16s", digest_of_surface(drawing->surface).text);
+    if (table_find(&writing->drawing_index, drawing->name, strlen(drawing->name), &index))
+        drawing->is_known = true;
     else
-        table_insert(&writing->drawing_index, made->name, strlen(made->name), writing->drawings.count);
-    table_insert(&writing->drawing_index, &made->source, sizeof made->source, writing->drawings.count);
-    array_push(&writing->drawings, made);
-    return made->name;
+        table_insert(&writing->drawing_index, drawing->name, strlen(drawing->name), writing->drawings.count);
+    table_insert(&writing->drawing_index, &drawing->source, sizeof drawing->source, writing->drawings.count);
+    array_push(&writing->drawings, drawing);
+    return drawing->name;
 }
 
 void write_triangles(Writer *out, carom_surface surface)

@@ -1,4 +1,4 @@
-// The state of writing one scene or fragment. Shapes name their meshes as they are written, and the meshes follow.
+// The state of writing one scene or fragment. It collects the meshes that shapes name, which are written last.
 #pragma once
 
 #include "carom/shape.h"
@@ -17,10 +17,10 @@ typedef struct {
     const carom_shape *source;
     char name[sizeof(Digest) + 1];
     carom_surface surface;
-    bool is_known; // to the viewers, so it need not be sent
+    bool is_known; // the viewers have it, so it is not sent
 } Drawing;
 
-// Numbers addresses in the order in which they were written.
+// Gives each address an index, in the order of writing.
 typedef struct {
     Table indices;
     Arena keys;
@@ -39,10 +39,10 @@ typedef struct SceneWriting {
     WrittenSet stored_shapes, stored_data;
 } SceneWriting;
 
-// The name of a mesh; one that the world has no name for is given one, and is written with the others.
+// Returns a mesh's name. A mesh that has none in the world is named by its digest, and added to those to write.
 const char *name_mesh(SceneWriting *writing, carom_mesh *mesh);
 
-// The name of the triangles that draw a shape.
+// Returns the name under which viewers get the triangles that draw a shape.
 const char *name_drawing(SceneWriting *writing, const carom_shape *shape);
 
 void write_triangles(Writer *out, carom_surface surface);

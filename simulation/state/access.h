@@ -1,4 +1,4 @@
-// Who is asking.
+// The sender of an operation, and its role.
 #pragma once
 
 #include <stdint.h>

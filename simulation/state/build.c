@@ -17,7 +17,7 @@ static carom_id id_after(carom_id next, Label label)
     return label.id >= next ? label.id + 1 : next;
 }
 
-// Those without an id of their own count on from the highest that is given.
+// Things that the scene gives no id get ids above the highest that it gives.
 static carom_id first_free_id(const SceneItem *item)
 {
     carom_id next = item->def.next_id;

@@ -1,5 +1,7 @@
 #include "simulation/state/describe.h"
 
+#include <assert.h>
+
 static void write_soft_keys(Simulation *simulation, Label label, SchemaWriter *to)
 {
     Arena arena = {0};
@@ -16,7 +18,8 @@ static void write_soft_keys(Simulation *simulation, Label label, SchemaWriter *t
 
 void write_entity_keys(Simulation *simulation, const Entity *entity, SchemaWriter *to)
 {
-    // A saved scene outlives its connections, so it names an owner only where that decides something.
+    assert(entity->kind != CAROM_KIND_NONE && carom_world_kind(simulation->physics, entity->label.id) == entity->kind);
+    // A saved scene outlives its connections, so it names the owner only of what is transient or has `owner` access.
     Label label = entity->label;
     if (to->writing->purpose == FOR_SAVING && label.access != ACCESS_OWNER && !label.transient)
         label.owner = 0;
@@ -41,6 +44,7 @@ static bool is_known(const EntityTable *entities, const Tally *new_things, const
 
 void write_contents(Simulation *simulation, size_t first, SceneWriting *writing, Writer *out)
 {
+    assert(first <= simulation->entities.all.count);
     static const char *const lists[] = {
         [CAROM_KIND_BODY] = "bodies", [CAROM_KIND_JOINT] = "joints", [CAROM_KIND_SOFT] = "soft"};
     const EntityList *all = &simulation->entities.all;

@@ -23,7 +23,7 @@ bool release_hold(Simulation *simulation, uint32_t client)
 HoldList holds_copy(const HoldList *holds)
 {
     HoldList copy = {0};
-    array_each (const Hold, grip, holds)
-        array_push(&copy, *grip);
+    array_each (const Hold, hold, holds)
+        array_push(&copy, *hold);
     return copy;
 }

@@ -1,4 +1,4 @@
-// Who has grabbed what.
+// A hold is a client's grab of a body or soft body. Each client has at most one.
 #pragma once
 
 #include "protocol/base/buffer.h"

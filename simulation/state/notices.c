@@ -1,9 +1,12 @@
 #include "simulation/state/notices.h"
 
+#include <assert.h>
+
 #include "simulation/state/describe.h"
 
 void notice_begin(const Simulation *simulation, NoticeType type, Writer *out)
 {
+    assert(type != NOTICE_AFRESH);
     static const char *const names[] = {[NOTICE_ADDED] = "added",
                                         [NOTICE_REMOVED] = "removed",
                                         [NOTICE_CHANGED] = "changed",
@@ -16,15 +19,16 @@ void notice_begin(const Simulation *simulation, NoticeType type, Writer *out)
 
 void notice_end(NoticeType type, const IdList *ids, Writer *out, Outcome *outcome)
 {
+    assert(out->depth == 1);
     write_end(out);
     if (outcome->silent) {
         array_free(&out->bytes);
         return;
     }
-    Notice made = {type, .message = out->bytes};
+    Notice notice = {type, .message = out->bytes};
     array_each (const carom_id, id, ids)
-        array_push(&made.ids, *id);
-    array_push(&outcome->notices, made);
+        array_push(&notice.ids, *id);
+    array_push(&outcome->notices, notice);
 }
 
 void notice_added(Simulation *simulation, carom_id first, const MeshList *meshes, Outcome *outcome)
@@ -65,6 +69,7 @@ void notice_afresh(Outcome *outcome)
 
 void notices_truncate(Outcome *outcome, size_t count)
 {
+    assert(count <= outcome->notices.count);
     while (outcome->notices.count > count) {
         Notice *last = &outcome->notices.items[--outcome->notices.count];
         array_free(&last->message);

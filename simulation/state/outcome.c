@@ -1,5 +1,7 @@
 #include "simulation/state/outcome.h"
 
+#include <assert.h>
+
 #include "protocol/messages/error.h"
 #include "simulation/state/notices.h"
 
@@ -8,6 +10,7 @@ const char *const event_names[] = {"contact", "separate", "enter",    "exit",   
 
 static void write_event(Writer *out, const WorldEvent *event)
 {
+    assert(event->details.type <= CAROM_EVENT_UNSTABLE);
     const carom_event *details = &event->details;
     write_map(out);
     write_string(write_key(out, "type"), event_names[details->type]);

@@ -1,5 +1,6 @@
 #include "simulation/state/snapshot.h"
 
+#include <assert.h>
 #include <stdatomic.h>
 
 #include "simulation/state/capacity.h"
@@ -26,6 +27,7 @@ Snapshot *snapshot_take(const Simulation *simulation)
 
 Snapshot *snapshot_retain(Snapshot *snapshot)
 {
+    assert(atomic_load(&snapshot->references) > 0);
     atomic_fetch_add(&snapshot->references, 1);
     return snapshot;
 }

@@ -1,7 +1,10 @@
 #include "simulation/state/state.h"
 
+#include <assert.h>
+
 const char *kind_key(carom_kind kind)
 {
+    assert(kind >= CAROM_KIND_BODY && kind <= CAROM_KIND_SOFT);
     static const char *const keys[] = {
         [CAROM_KIND_BODY] = "body", [CAROM_KIND_JOINT] = "joint", [CAROM_KIND_SOFT] = "soft"};
     return keys[kind];
@@ -14,6 +17,7 @@ const char *kind_noun(carom_kind kind)
 
 void simulation_set_limits(Simulation *simulation, WorldLimits limits)
 {
+    assert(simulation->physics && limits.bodies <= UINT32_MAX);
     simulation->limits = limits;
     carom_world_set_max_bodies(simulation->physics, (uint32_t)limits.bodies);
 }

@@ -14,13 +14,13 @@ struct Simulation {
     Scene origin;
     Buffer data; // the origin's
     const char *simd;
-    WorldLimits input_limits; // for the threads that prepare operations, so it never changes
+    WorldLimits input_limits; // the host's; they never change, so the threads that prepare operations may read them
     bool reports_contacts;
-    uint32_t resets;        // so far, for a history to notice
+    uint32_t resets;        // counts resets, so that a history can tell when to start again
     TotalSize *total_size;  // NULL if the host sets none
     uint64_t reported_size; // this world's share of it
 
-    // What a snapshot holds.
+    // The members from here on are those that a snapshot holds.
     carom_world *physics;
     EntityTable entities;
     Library library;

@@ -1,4 +1,4 @@
-// Makes a simulation from a scene, and ends it.
+// Creates a simulation from a scene, and destroys it.
 #include "simulation/world/load.h"
 
 #include <string.h>
@@ -37,7 +37,7 @@ bool simulation_read_origin(Simulation *simulation, Value *root, SceneReading re
     return true;
 }
 
-// The text and its values go before the world is built, so that a large scene never holds all three.
+// Frees the parsed values before it builds the world, so that a large scene is never in memory in both forms.
 static Simulation *load_values(Arena *values, Value *root, const SimulationOptions *options, carom_error *error)
 {
     Simulation *simulation = simulation_start(options);
@@ -74,9 +74,9 @@ Simulation *simulation_load_file(const char *path, const SimulationOptions *opti
         file_read(path, &text, error) ? value_parse(&values, text.items, text.count, ENCODING_JSON, error) : NULL;
     array_free(&text);
     const char *slash = strrchr(path, '/');
-    SimulationOptions beside = *options;
-    beside.folder = slash ? arena_copy(&values, path, (size_t)(slash - path)) : ".";
-    return load_values(&values, root, &beside, error);
+    SimulationOptions file_options = *options;
+    file_options.folder = slash ? arena_copy(&values, path, (size_t)(slash - path)) : ".";
+    return load_values(&values, root, &file_options, error);
 }
 
 bool simulation_same_scene(const Simulation *a, const Simulation *b)

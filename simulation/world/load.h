@@ -1,10 +1,10 @@
-// The stages of loading, for a simulation that is made from a checkpoint.
+// The separate steps of loading, for making a simulation from a checkpoint.
 #pragma once
 
 #include "simulation/world/scene_schema.h"
 #include "simulation/world/simulation.h"
 
-// With nothing in it, not even physics.
+// Returns an empty simulation, which has no physics yet.
 Simulation *simulation_start(const SimulationOptions *options);
 
 // Reads the scene that the world starts from, but builds nothing.

@@ -4,5 +4,5 @@
 #include "simulation/scene/mesh_list.h"
 #include "simulation/world/simulation.h"
 
-// The world without its script and data, with meshes by digest. Those meshes are added to `meshes`.
+// Writes the world for a checkpoint: without its script and data, and with meshes by digest. Adds those to `meshes`.
 void write_stored_state(Simulation *simulation, MeshList *meshes, Writer *out);

@@ -6,7 +6,7 @@
 
 static const char *const rigid_integrators[] = {"euler", "forward_euler", "midpoint", "rk4", NULL};
 
-static const SchemaKey corner = {.type = &real_key, VECTOR(FARTHEST)};
+static const SchemaKey corner = {.type = &real_key, VECTOR(POSITION_LIMIT)};
 
 static bool read_bounds(SchemaReader *in, const SchemaKey *key, Value *item, void *target)
 {
@@ -84,19 +84,20 @@ static const SchemaKey scene_keys[] = {
     {"$schema", &text_key, AT(json_schema), "Where an editor finds this schema.", .high = 4096},
     {"version", &whole_key, AT(version), "The format's version.", RANGE(1, SCENE_VERSION), .always = true},
     {"data", &data_key, AT(data), .help = "Any small value, kept and shown to clients."},
-    {"gravity", &real_key, AT(def.gravity), "In m/s².", VECTOR(1e6), .always = true},
-    {"wind", &real_key, AT(def.wind), "The air's velocity, which soft bodies feel, in m/s.", VECTOR(1000)},
+    {"gravity", &real_key, AT(def.gravity), "In m/s².", VECTOR(ACCELERATION_LIMIT), .always = true},
+    {"wind", &real_key, AT(def.wind), "The air's velocity, which soft bodies feel, in m/s.", VECTOR(WIND_LIMIT)},
     {"rate", &real_key, AT(def.rate), "Ticks a second.", RANGE(1, 10000), .always = true},
     {"substeps", &whole_key, AT(def.substeps), "Solver substeps a tick.", RANGE(1, 256), .always = true},
     {"tick", &tick_key, AT(def.tick), "Where the clock starts, in a saved scene.", .always = true},
     {"next_id", &whole_key, AT(def.next_id), "The id that comes next, in a saved scene.", RANGE(1, ID_LIMIT + 1)},
     {"bounce_threshold", &real_key, AT(def.bounce_threshold), "Slower impacts do not bounce, in m/s.",
-     RANGE(0, FASTEST)},
+     RANGE(0, SPEED_LIMIT)},
     {"sleep", &boolean_key, AT(def.sleep), .help = "Resting islands stop costing time and bytes."},
     {"integrator", &choice_key, AT(def.integrator), "For rigid bodies in free flight.", .choices = rigid_integrators},
     {"budget", &long_key, AT(def.budget), "The most bounding-volume tests a tick on mesh contact.", RANGE(1, 1e15)},
     {"bounds", &bounds_key, AT(def.bounds), .help = "[min, max]: a dynamic body that leaves this box is removed."},
-    {"max_spawned", &long_key, AT(max_spawned), "Past this many spawned bodies, the oldest goes.", RANGE(1, 1000000)},
+    {"max_spawned", &long_key, AT(max_spawned), "Past this many spawned bodies, whoever has the most loses the oldest.",
+     RANGE(1, 1000000)},
     FRAGMENT_KEYS(AT(content)),
     {"script", &script_key, AT(script), "Operations, each with a time.", RANGE(0, 100000),
      LIST_OF(&map_key, .schema = &script_schema), .count_offset = AT(script_count)},
@@ -132,25 +133,25 @@ static Buffer encode(const Value *item)
     return out.bytes;
 }
 
-bool scene_prepare(Scene *prepared, Value *root, SceneReading reading, carom_error *error)
+bool scene_prepare(Scene *scene, Value *root, SceneReading reading, carom_error *error)
 {
-    reading.memory = &prepared->memory;
-    bool read = check_version(root, error) && scene_read(&reading, &scene_schema, root, &prepared->item, error);
-    prepared->meshes = reading.meshes;
+    reading.memory = &scene->memory;
+    bool read = check_version(root, error) && scene_read(&reading, &scene_schema, root, &scene->item, error);
+    scene->meshes = reading.meshes;
     if (read) {
-        prepared->source = encode(root);
-        prepared->script = encode(value_get(root, "script"));
-        const Fragment *content = &prepared->item.content;
-        prepared->bytes = 2 * (uint64_t)prepared->source.count + reading.script_bytes +
-                          ITEM_MEMORY * (content->body_count + content->joint_count + content->soft_count);
+        scene->source = encode(root);
+        scene->script = encode(value_get(root, "script"));
+        const Fragment *content = &scene->item.content;
+        scene->bytes = 2 * (uint64_t)scene->source.count + reading.script_bytes +
+                       ITEM_MEMORY * (content->body_count + content->joint_count + content->soft_count);
     }
     return read;
 }
 
-void scene_free(Scene *prepared)
+void scene_free(Scene *scene)
 {
-    arena_free(&prepared->memory);
-    mesh_list_free(&prepared->meshes);
-    array_free(&prepared->source);
-    array_free(&prepared->script);
+    arena_free(&scene->memory);
+    mesh_list_free(&scene->meshes);
+    array_free(&scene->source);
+    array_free(&scene->script);
 }

@@ -6,8 +6,8 @@
 
 enum { SCENE_VERSION = 1 };
 
-extern const Schema scene_schema; // scene_item
+extern const Schema scene_schema; // SceneItem
 
 // Fills a zeroed scene, which must be freed also on failure. `reading` says what it may use and hold.
-bool scene_prepare(Scene *prepared, Value *root, SceneReading reading, carom_error *error);
-void scene_free(Scene *prepared);
+bool scene_prepare(Scene *scene, Value *root, SceneReading reading, carom_error *error);
+void scene_free(Scene *scene);

@@ -1,12 +1,13 @@
 #include "simulation/world/script.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <math.h>
 
 #include "simulation/operations/operation_table.h"
 
-// In ticks: a time such as 0.1 s must not miss its tick by the rounding of its digits.
-static const double SLACK = 1e-6;
+// In ticks. A time such as 0.1 s has no exact double, and must not miss its tick by that rounding.
+static const double TICK_TOLERANCE = 1e-6;
 
 // The memory that a reply takes beyond its bytes.
 enum { REPLY_MEMORY = 256 };
@@ -14,7 +15,8 @@ enum { REPLY_MEMORY = 256 };
 // How often an entry has come due, up to and including the start of that tick.
 static double times_due(const OperationItem *entry, double tick, double rate)
 {
-    double elapsed = (tick + SLACK) / rate - entry->time;
+    assert(rate > 0);
+    double elapsed = (tick + TICK_TOLERANCE) / rate - entry->time;
     if (elapsed < 0)
         return 0;
     return entry->every > 0 ? floor(elapsed / entry->every) + 1 : 1;
@@ -32,12 +34,13 @@ static void report_refusal(const OperationItem *entry, size_t index, carom_error
 
 static void run_entry(Simulation *simulation, size_t index, Outcome *outcome)
 {
+    assert(index < simulation->origin.item.script_count);
     const OperationItem *entry = &simulation->origin.item.script[index];
     Writer reply = {.format = ENCODING_MESSAGEPACK};
     ConnectionChange ignored = {0};
     carom_error error;
-    Application call = {simulation, SCRIPT_ACTOR, outcome, &reply, &ignored, .error = &error};
-    if (operation_item_apply(entry, &call)) {
+    Application application = {simulation, SCRIPT_ACTOR, outcome, &reply, &ignored, .error = &error};
+    if (operation_item_apply(entry, &application)) {
         array_push(&outcome->script_replies, reply.bytes);
     } else {
         array_free(&reply.bytes);
@@ -84,17 +87,17 @@ void script_run(Simulation *simulation, Outcome *outcome)
 typedef struct {
     double tick;
     size_t index;
-} Appointment;
+} DueEntry;
 
-static int compare_appointments(const void *a, const void *b)
+static int compare_due_entries(const void *a, const void *b)
 {
-    const Appointment *first = a, *second = b;
+    const DueEntry *first = a, *second = b;
     if (first->tick != second->tick)
         return first->tick < second->tick ? -1 : 1;
     return (first->index > second->index) - (first->index < second->index);
 }
 
-// Only the steps can tell which ids the pieces of broken bodies take, so an id that is not found passes.
+// A rehearsal makes no steps, so it has no pieces of broken bodies. An id that it cannot find is therefore no error.
 static bool names_by_id(const OperationItem *entry)
 {
     return entry->body.id || entry->joint.id || entry->soft.id;
@@ -103,10 +106,10 @@ static bool names_by_id(const OperationItem *entry)
 bool script_rehearse(Simulation *simulation, carom_error *error)
 {
     const SceneItem *origin = &simulation->origin.item;
-    Appointment *order = heap_new(Appointment, origin->script_count);
+    DueEntry *order = heap_new(DueEntry, origin->script_count);
     for (size_t i = 0; i < origin->script_count; i++)
-        order[i] = (Appointment){ceil(origin->script[i].time * origin->def.rate - SLACK), i};
-    qsort(order, origin->script_count, sizeof *order, compare_appointments);
+        order[i] = (DueEntry){ceil(origin->script[i].time * origin->def.rate - TICK_TOLERANCE), i};
+    qsort(order, origin->script_count, sizeof *order, compare_due_entries);
     error->code = CAROM_OK;
     for (size_t i = 0; i < origin->script_count && error->code == CAROM_OK; i++) {
         Outcome outcome = {.silent = true};
@@ -129,7 +132,8 @@ uint64_t script_next_tick(const Simulation *simulation)
         double past = times_due(entry, (double)def.tick - 1, def.rate);
         if (past > 0 && entry->every == 0)
             continue;
-        uint64_t tick = (uint64_t)fmax(ceil((entry->time + past * entry->every) * def.rate - SLACK), (double)def.tick);
+        uint64_t tick =
+            (uint64_t)fmax(ceil((entry->time + past * entry->every) * def.rate - TICK_TOLERANCE), (double)def.tick);
         next = tick < next ? tick : next;
     }
     return next;

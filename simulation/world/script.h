@@ -5,8 +5,9 @@
 
 void script_run(Simulation *simulation, Outcome *outcome);
 
-// Applies each entry once, in order of time, with no steps between, to find what it will refuse. It spoils the world.
+// Applies each entry once, in order of time, with no steps between, to find what it will refuse. The world is of no use
+// afterwards.
 bool script_rehearse(Simulation *simulation, carom_error *error);
 
-// The first tick from now on before whose step it has something to do; UINT64_MAX for none.
+// The next tick, from the present one on, at whose start an entry is due; UINT64_MAX if there is none.
 uint64_t script_next_tick(const Simulation *simulation);

@@ -1,5 +1,5 @@
 // A world with all that a scene adds to the physics: names, colours, data, access, meshes, a script and limits.
-// It has no sockets, threads or clock. One thread at a time may use it, but for `operation_prepare`.
+// It has no sockets, threads or clock. One thread at a time may use it; `operation_prepare` is the exception.
 #pragma once
 
 #include "carom/world.h"
@@ -31,7 +31,7 @@ void simulation_destroy(Simulation *simulation);
 // Whether both were loaded from the same scene, with the same meshes.
 bool simulation_same_scene(const Simulation *a, const Simulation *b);
 
-// For reading states. Any operation or step may make it another pointer.
+// The physics, for reading. The pointer is valid until the next operation or step, since a reset replaces it.
 const carom_world *simulation_physics(const Simulation *simulation);
 
 typedef struct {
@@ -48,13 +48,13 @@ SimulationStatus simulation_get_status(const Simulation *simulation);
 // The scene's `data` in MessagePack, for `write_encoded`; empty if it has none. It never changes.
 const Buffer *simulation_data(const Simulation *simulation);
 
-// Who has grabbed what. The list lasts until the world next changes.
+// The clients' grabs. The list is valid until the world next changes.
 const Hold *simulation_holds(const Simulation *simulation, size_t *count);
 
 // NULL if it has no name.
 const char *simulation_name_of(const Simulation *simulation, carom_id id);
 
-// Contact and separate events start off, as a pile makes many.
+// Turns contact and separate events on or off. They are off at first, as a pile makes many.
 void simulation_report_contacts(Simulation *simulation, bool report);
 
 // Runs what is due of the script, then one tick, paused or not. It fails only for lack of memory.

@@ -1,4 +1,5 @@
 // One tick of a simulation: the script, the physics, and what the physics made or removed.
+#include <assert.h>
 #include <inttypes.h>
 
 #include "simulation/state/capacity.h"
@@ -9,7 +10,7 @@
 #include "simulation/world/script.h"
 #include "simulation/world/simulation.h"
 
-// What a piece is taken to need before it is made: a few hulls. Once made, it is counted as it is.
+// The bytes reserved for a piece before it is made, which is enough for a few hulls. Afterwards its real size counts.
 enum { PIECE_BYTES = 64 << 10 };
 
 static void report_unstable(const Label *label, uint64_t tick, carom_error *fault)
@@ -22,21 +23,21 @@ static void report_unstable(const Label *label, uint64_t tick, carom_error *faul
 
 static void take_event(Simulation *simulation, const carom_event *event, uint64_t tick, Outcome *outcome)
 {
-    WorldEvent kept = {*event, .tick = tick};
-    kept.details.ids = NULL;
+    WorldEvent world_event = {*event, .tick = tick};
+    world_event.details.ids = NULL;
     if (event->type == CAROM_EVENT_BREAK || event->type == CAROM_EVENT_UNSTABLE) {
         const Entity *subject = entities_find(&simulation->entities, event->a);
         if (!subject)
             return;
-        kept.broken = subject->kind;
+        world_event.broken = subject->kind;
         if (event->type == CAROM_EVENT_UNSTABLE)
             report_unstable(&subject->label, tick, &outcome->fault);
         for (size_t i = 0; i < event->id_count; i++) {
             add_piece(simulation, event->a, event->ids[i]);
-            array_push(&kept.pieces, event->ids[i]);
+            array_push(&world_event.pieces, event->ids[i]);
         }
     }
-    array_push(&outcome->events, kept);
+    array_push(&outcome->events, world_event);
 }
 
 // Bodies stop shattering when the world is at its limit of bodies, or has no bytes left for pieces.
@@ -69,6 +70,7 @@ bool simulation_step(Simulation *simulation, carom_jobs *jobs, Outcome *outcome)
         else
             take_event(simulation, &events[i], before.tick + 1, outcome);
     }
+    assert(removed.count || carom_world_definition(simulation->physics).next_id == before.next_id);
     if (removed.count) { // a step makes bodies only as the pieces of one that it removes
         forget_things(simulation, &removed, outcome);
         evict_for_pieces(simulation, before.next_id, outcome);
