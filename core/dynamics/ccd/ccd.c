@@ -64,6 +64,13 @@ static float ignored_travel(const CcdPhase *ccd, uint32_t one, uint32_t other)
     return spared ? a->inner_radius + b->inner_radius : 0;
 }
 
+static bool is_out_of_tests(const CcdPhase *ccd)
+{
+    const CollideCounters *spent = &ccd->collide.counters;
+    return spent->triangle_tests + spent->toi_samples >
+           TESTS_PER_TICK + (uint64_t)TESTS_PER_BODY * ccd->island_set->solver_bodies.count;
+}
+
 // Queues the pair's first impact after the time `from`, if it has one. `flagged` if the narrow phase left it to CCD.
 static void search_pair(CcdPhase *ccd, uint32_t one, uint32_t other, double from, bool flagged)
 {
@@ -82,8 +89,13 @@ static void search_pair(CcdPhase *ccd, uint32_t one, uint32_t other, double from
             maxf(minf(search.depth, search.touching_depth), flagged ? 0 : ignored_travel(ccd, one, other)))
         return;
     ccd->searches_left -= ccd->searches_left > 0 && from > 0;
-    if (time_of_impact(&a->path, &b->path, &search, &ccd->collide, &impact.time) == TOI_NONE)
+    if (is_out_of_tests(ccd)) {
+        if (has_sensor(ccd->graph.bodies, a, b))
+            return;
+        impact.time = from; // the last time at which the pair is known to be apart
+    } else if (time_of_impact(&a->path, &b->path, &search, &ccd->collide, &impact.time) == TOI_NONE) {
         return;
+    }
     ccd->swept_bodies.items[impact.a].awaited = ccd->swept_bodies.items[impact.b].awaited = true;
     impact.impact_count_a = a->impact_count;
     impact.impact_count_b = b->impact_count;
@@ -129,6 +141,15 @@ static void sense_in_passing(CcdPhase *ccd, uint32_t one, uint32_t other)
     contact->motion_bound = 0;
 }
 
+// The body stays where it is at `time` for the rest of the tick, and keeps its velocity.
+static void stop_body(CcdPhase *ccd, SweptBody *swept, double time)
+{
+    if (!can_move(ccd, swept))
+        return;
+    swept->stopped = true;
+    swept_body_deflect(ccd, swept, time, swept_body_velocity(swept, time), swept->spin);
+}
+
 static void resolve_impact(CcdPhase *ccd, PredictedImpact impact)
 {
     assert(impact.a != impact.b);
@@ -142,6 +163,11 @@ static void resolve_impact(CcdPhase *ccd, PredictedImpact impact)
     }
     if (!can_move(ccd, a) && !can_move(ccd, b))
         return;
+    if (is_out_of_tests(ccd)) {
+        stop_body(ccd, a, impact.time);
+        stop_body(ccd, b, impact.time);
+        return;
+    }
     // A body that has stopped cannot give way, so what hits it stops too.
     if (a->stopped || b->stopped || maxu(a->impact_count, b->impact_count) >= IMPACTS_PER_BODY ||
         ccd->searches_left == 0) {

@@ -18,3 +18,7 @@
 
 // These bound a tick's work. A body that runs out stops where it is and keeps its velocity, so it loses only time.
 enum { IMPACTS_PER_BODY = 48, SEARCHES_PER_TICK = 8192, SEARCHES_PER_BODY = 8 };
+
+// One search among meshes can take thousands of triangle tests and time-of-impact samples, so those are bounded too.
+// Each takes about a microsecond.
+enum { TESTS_PER_TICK = 1 << 18, TESTS_PER_BODY = 64 };
