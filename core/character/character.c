@@ -1,7 +1,7 @@
 #include "character/character.h"
 
-#include "character/constants.h"
 #include "character/ground.h"
+#include "character/tuning.h"
 
 static Dvec3 center_of(const GroundState *state)
 {

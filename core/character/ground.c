@@ -1,6 +1,6 @@
 #include "character/ground.h"
 
-#include "character/constants.h"
+#include "character/tuning.h"
 #include "query/query.h"
 
 // Takes a manifold's lowest point that touches.

@@ -166,7 +166,7 @@ static bool may_meet(const Sweep *sweep, uint32_t body)
 {
     const BodySet *bodies = sweep->scene->bodies;
     if (sweep->own_body != NONE && (body == sweep->own_body || !bodies_may_meet(bodies, sweep->own_body, body) ||
-                                    joints_keep_apart(sweep->joints, bodies, sweep->own_body, body)))
+                                    joints_disable_collision(sweep->joints, bodies, sweep->own_body, body)))
         return false;
     return query_shape_sees(sweep->scene, sweep->shape, body);
 }

@@ -63,7 +63,8 @@ typedef struct {
 
 typedef struct {
     // Checks shape->def, replaces what it points to with copies, and fills in the category with its data, the bounds,
-    // both radii, the mass and the surface. It runs under a memory guard. If it fails, `destroy` is not called.
+    // the radii, the symmetry, the mass and the surface. It runs under a memory guard. If it fails, `destroy` is not
+    // called.
     carom_status (*build)(carom_shape *shape, carom_error *error);
     // Frees what `build` made, except the parts, the hull and the ConcaveShape. May be NULL.
     void (*destroy)(carom_shape *shape);

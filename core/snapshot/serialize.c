@@ -69,10 +69,11 @@ carom_status serialized_state_check_frame(ByteSpan serialized, carom_error *erro
     SerializedHeader header = {0};
     if (serialized.size >= sizeof header)
         memcpy(&header, serialized.bytes, sizeof header);
+    // The layout comes first, as another build may have another kind of checksum.
+    if (serialized.size >= sizeof header && header.layout != CAROM_LAYOUT)
+        return error_set(error, CAROM_ERROR_INVALID, "", "the image is from another build");
     if (serialized.size < sizeof header || header.checksum != checksum_of(serialized))
         return error_set(error, CAROM_ERROR_INVALID, "", "the image is damaged or cut short");
-    if (header.layout != CAROM_LAYOUT)
-        return error_set(error, CAROM_ERROR_INVALID, "", "the image is from another build");
     ByteSpan rest = entries_of(serialized), span;
     size_t read = 0;
     while (read < state_table_count && read_entry(&rest, &state_table[read], &span))

@@ -2,11 +2,11 @@
 // those were far too few, the island goes back and takes it again.
 #include "soft/island.h"
 
-#include "soft/constants.h"
 #include "soft/contact/attachments.h"
 #include "soft/contact/grab_constraints.h"
 #include "soft/contact/obstacles.h"
 #include "soft/motion/motion.h"
+#include "soft/tuning.h"
 
 // Applies the wind, finds the contacts with rigid bodies, and saves the state for another attempt.
 static void begin_body(SoftBody *body, const SoftState *state, SoftObstacle *obstacles, const SoftTick *tick,

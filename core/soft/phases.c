@@ -3,8 +3,8 @@
 #include "soft/phases.h"
 
 #include "base/hash.h"
-#include "soft/constants.h"
 #include "soft/sharing.h"
+#include "soft/tuning.h"
 
 static bool is_awake_or_moving(const BodySet *bodies, uint32_t body)
 {

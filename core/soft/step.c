@@ -1,9 +1,9 @@
 // The substeps of a tick, and its end.
-#include "soft/constants.h"
 #include "soft/contact/obstacles.h"
 #include "soft/motion/motion.h"
 #include "soft/set.h"
 #include "soft/sharing.h"
+#include "soft/tuning.h"
 
 static Dmat3 widen_matrix(Mat3 matrix)
 {

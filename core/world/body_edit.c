@@ -39,7 +39,7 @@ static carom_status change_body(void *context)
     settings->force = fields & CAROM_SET_FORCE ? values->force : settings->force;
     settings->torque = fields & CAROM_SET_TORQUE ? values->torque : settings->torque;
     if (fields & (CAROM_SET_FORCE | CAROM_SET_TORQUE) && body_has(bodies, body, BODY_DYNAMIC))
-        bodies->traits.items[body].flags |= BODY_DRIVEN;
+        bodies->traits.items[body].flags |= BODY_HAS_EXTRAS;
     TickSettings tick = tick_settings_of(change->world);
     Pose now = body_pose(bodies, body);
     if (fields & CAROM_SET_POSITION)

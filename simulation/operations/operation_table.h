@@ -83,7 +83,7 @@ typedef struct {
 typedef struct {
     SchemaVariant variant;
     Role role;
-    bool changes_world;
+    bool changes_world; // only then is it journalled, and the sender's access to its subject checked
 
     // NULL for `step` and `rewind`, which a history carries out. A failure must leave the world unchanged, unless
     // `needs_snapshot` returns true.

@@ -1,6 +1,6 @@
 #include "collision/broad_phase/broad_phase.h"
 
-#include "collision/broad_phase/constants.h"
+#include "collision/broad_phase/tuning.h"
 
 static BoxTree *tree_of(BroadPhase *broad_phase, const BodySet *bodies, uint32_t body)
 {

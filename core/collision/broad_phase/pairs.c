@@ -7,7 +7,7 @@
 // the trees, and neither does the budget, so the pairs depend on the state alone.
 #include "base/random.h"
 #include "collision/broad_phase/broad_phase.h"
-#include "collision/broad_phase/constants.h"
+#include "collision/broad_phase/tuning.h"
 
 enum { BODIES_PER_JOB = 32 };
 
@@ -121,10 +121,10 @@ static void pair_deferred_bodies(const PairSearch *search, uint32_t workers)
 
     uint64_t bodies = body_count(search->bodies), first_pairs = finder->pairs.count;
     uint64_t contacts = search->contacts->pairs.count - search->contacts->free_slots.count;
-    uint64_t last_neighbour = finder->neighbours + NEIGHBOURS_PER_TICK + NEIGHBOURS_PER_BODY * bodies;
+    uint64_t last_neighbour = finder->neighbours + NEIGHBOURS_BASE + NEIGHBOURS_PER_BODY * bodies;
     array_each (const uint64_t, key, order) {
         bool within_budget = finder->neighbours < last_neighbour &&
-                             contacts + finder->pairs.count - first_pairs < MAX_CONTACTS + CONTACTS_PER_BODY * bodies;
+                             contacts + finder->pairs.count - first_pairs < CONTACTS_BASE + CONTACTS_PER_BODY * bodies;
         if (!pair_deferred_body(search, finder, (uint32_t)*key, within_budget))
             array_push(&broad_phase->overcrowded, (uint32_t)*key);
     }

@@ -5,7 +5,8 @@
 // What a contact asks for: its last demand, and half as much again to grow by.
 static uint32_t claim_of(const Contact *contact)
 {
-    return contact->demand ? contact->demand + minu(contact->demand / 2, UINT32_MAX / 8) + USEFUL_SHARE : FIRST_CLAIM;
+    return contact->demand ? contact->demand + minu(contact->demand / 2, UINT32_MAX / 8) + MIN_TESTS_TO_UPDATE
+                           : INITIAL_TEST_ESTIMATE;
 }
 
 // How far past its motion bound a contact is, in 1/1024 of a margin. One with no manifold counts double, as nothing
@@ -67,8 +68,8 @@ void share_budget(BudgetShares *shares, uint64_t budget, const BodySet *bodies, 
                 (uint32_t)mind((double)(*claim >> 32) + (double)extra, UINT32_MAX);
         return;
     }
-    if (budget / USEFUL_SHARE < shares->claims.count)
-        defer_least_urgent(shares, maxu((uint32_t)(budget / USEFUL_SHARE), 1), bodies, contacts);
+    if (budget / MIN_TESTS_TO_UPDATE < shares->claims.count)
+        defer_least_urgent(shares, maxu((uint32_t)(budget / MIN_TESTS_TO_UPDATE), 1), bodies, contacts);
     ration(shares, budget);
 }
 

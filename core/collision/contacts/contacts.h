@@ -2,11 +2,12 @@
 // they touch or soon will.
 //
 // A contact has a motion bound: how far its bodies may move against each other before the narrow phase must update it.
-// For a separated pair that is its gap, and for a touching pair half a margin. In between, the solver keeps the
+// For a pair with no manifold that is its gap less half a margin. For a touching pair it is at most half a margin. It
+// is 0 for a pair that is about to land, needs CCD or is a penalty contact. In between, the solver keeps the
 // separations current.
 #pragma once
 
-#include "collision/contacts/constants.h"
+#include "collision/contacts/tuning.h"
 #include "collision/dispatch/collide.h"
 #include "dynamics/bodies/bodies.h"
 #include "dynamics/bodies/edges.h"

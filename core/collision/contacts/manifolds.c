@@ -70,9 +70,9 @@ static Manifold *matching_manifold(const Manifold *old, Manifold *built, uint32_
             continue;
         if (count > 1)
             nearest_anchor(manifold, old->anchors[0].offset, &squared);
-        float unlikeness = 4 * turn * radius * radius + squared;
-        match = unlikeness < best ? manifold : match;
-        best = minf(unlikeness, best);
+        float cost = MATCHING_TURN_WEIGHT * turn * radius * radius + squared;
+        match = cost < best ? manifold : match;
+        best = minf(cost, best);
     }
     return match;
 }

@@ -23,7 +23,7 @@ static SpeculativePair forecast_pair(const ContactUpdate *update, Contact *conta
 
 typedef struct {
     float least;    // separation now
-    float arrival;  // in ticks, when the first point lands
+    float arrival;  // in ticks, when the first point is GHOST_SEARCH_DEPTH_SLOPS deep
     float approach; // the most that a point which lands soon closes in a tick
     Vec3 normal;
 } Landing;
@@ -37,9 +37,11 @@ static Landing trim_manifold(const SpeculativePair *forecast, LocalManifold *man
         ManifoldPoint point = manifold->points[i];
         // A point that is apart goes on b's surface, where b will be touched.
         point.position = vec3_add_scaled(point.position, manifold->normal, maxf(point.separation, 0) / 2);
-        float closing = maxf(-opening(forecast, manifold->normal, point.position), 0);
+        float closing = maxf(-separation_change(forecast, manifold->normal, point.position), 0);
         landing.least = minf(landing.least, point.separation);
-        landing.arrival = minf(landing.arrival, (maxf(point.separation, 0) + 4 * forecast->slop) / (closing + 1e-20f));
+        landing.arrival =
+            minf(landing.arrival,
+                 (maxf(point.separation, 0) + GHOST_SEARCH_DEPTH_SLOPS * forecast->slop) / (closing + 1e-20f));
         landing.approach = maxf(landing.approach, point.separation < LANDS_SOON * closing ? closing : 0);
         manifold->points[kept] = point;
         kept += point.separation - closing < forecast->margin;
@@ -65,7 +67,7 @@ static void take_manifold_at(const SpeculativePair *forecast, const Trajectory *
     // negative.
     for (ManifoldPoint *point = manifold->points; point < manifold->points + manifold->count; point++)
         point->separation =
-            maxf(point->separation - (float)time * opening(&then, manifold->normal, point->position), 0);
+            maxf(point->separation - (float)time * separation_change(&then, manifold->normal, point->position), 0);
 }
 
 static bool carries_load(const SpeculativePair *forecast, Vec3 normal)
@@ -81,7 +83,7 @@ static bool carries_load(const SpeculativePair *forecast, Vec3 normal)
 }
 
 // Whether a manifold that is closing may be a ghost collision. Meshes and terrain deal with their own inner edges.
-static bool is_doubtful(const SpeculativePair *forecast, const LocalManifold *manifold, Landing landing)
+static bool may_be_ghost(const SpeculativePair *forecast, const LocalManifold *manifold, Landing landing)
 {
     const carom_shape *a = forecast->shapes.a, *b = forecast->shapes.b;
     bool closing = landing.least > forecast->margin
@@ -106,8 +108,8 @@ static bool confirm_landing(const SpeculativePair *forecast, Landing landing, Co
     double time;
     ToiInput search = {.to = maxf(landing.arrival, LANDS_SOON),
                        .slop = forecast->slop,
-                       .depth = 2 * forecast->slop,
-                       .touching_depth = 2 * forecast->slop};
+                       .depth = GHOST_HIT_DEPTH_SLOPS * forecast->slop,
+                       .touching_depth = GHOST_HIT_DEPTH_SLOPS * forecast->slop};
     ToiResult result = time_of_impact(&a, &b, &search, scratch, &time);
     if (result == TOI_HIT && landing.least > forecast->margin && !(forecast->pair->flags & CONTACT_CONCAVE))
         take_manifold_at(forecast, &a, &b, time, scratch);
@@ -125,8 +127,9 @@ static bool is_penalty(const SpeculativePair *forecast)
            settings[forecast->pair->a].stiffness + settings[forecast->pair->b].stiffness > 0;
 }
 
-// The most motion in a tick that the solver is trusted with. Past it, a body may bounce or spin away from its points.
-static float solver_reach(const SpeculativePair *forecast)
+// The most motion in a tick that the solver is trusted with: the smaller body's thickness (half of it in a concave
+// pair), and at least half its bounding radius. Past that, a body may bounce or spin away from its points.
+static float max_travel_without_ccd(const SpeculativePair *forecast)
 {
     const BodyTraits *smaller = forecast->a->radius < forecast->b->radius ? forecast->a : forecast->b;
     float thickness = (forecast->pair->flags & CONTACT_CONCAVE ? 1.0f : 2.0f) * smaller->inner_radius;
@@ -166,7 +169,7 @@ static float find_manifolds(SpeculativePair *forecast, float reach, bool ahead, 
 }
 
 // The speed of approach from which a landing is left to CCD.
-static float least_impact(const SpeculativePair *forecast)
+static float ccd_speed_threshold(const SpeculativePair *forecast)
 {
     return minf(pair_restitution(forecast->a, forecast->b) > 0 ? forecast->update->bounce_threshold : FLT_MAX,
                 pair_crushes(forecast->a, forecast->b) ? CRUSHING_SPEED : FLT_MAX);
@@ -179,7 +182,7 @@ bool collide_speculative(const ContactUpdate *update, Contact *contact, float re
     assert(scratch->local_manifolds.count == 0);
     SpeculativePair forecast = forecast_pair(update, contact);
     bool penalty = is_penalty(&forecast),
-         needs_ccd = relative_reach(&forecast, reach) > solver_reach(&forecast) && !penalty;
+         needs_ccd = relative_reach(&forecast, reach) > max_travel_without_ccd(&forecast) && !penalty;
     float separation = find_manifolds(&forecast, reach, !needs_ccd, budget, scratch);
     contact->motion_bound = separation - forecast.margin / 2;
     *offset = narrow(forecast.shapes.offset);
@@ -187,7 +190,7 @@ bool collide_speculative(const ContactUpdate *update, Contact *contact, float re
     if (local_manifolds->count == 0)
         return needs_ccd && separation < reach;
 
-    float bounce = penalty ? FLT_MAX : least_impact(&forecast) * update->duration;
+    float bounce = penalty ? FLT_MAX : ccd_speed_threshold(&forecast) * update->duration;
     Landing landing = {0}, latest_doubt = {0};
     uint32_t kept = 0, certain = 0; // the doubtful manifolds are put last
     array_each (LocalManifold, manifold, local_manifolds) {
@@ -199,7 +202,7 @@ bool collide_speculative(const ContactUpdate *update, Contact *contact, float re
         if (manifold->count == 0 || rebounds)
             continue;
         local_manifolds->items[kept++] = *manifold;
-        if (is_doubtful(&forecast, manifold, landing)) {
+        if (may_be_ghost(&forecast, manifold, landing)) {
             latest_doubt = landing.arrival > latest_doubt.arrival ? landing : latest_doubt;
         } else if (++certain < kept) {
             LocalManifold first_doubtful = local_manifolds->items[certain - 1];
@@ -208,11 +211,11 @@ bool collide_speculative(const ContactUpdate *update, Contact *contact, float re
         }
     }
     local_manifolds->count = kept;
-    bool passes = certain < kept && !confirm_landing(&forecast, latest_doubt, scratch);
-    local_manifolds->count = passes ? certain : local_manifolds->count;
+    bool misses = certain < kept && !confirm_landing(&forecast, latest_doubt, scratch);
+    local_manifolds->count = misses ? certain : local_manifolds->count;
     // The solver keeps the separations current, so a touching pair needs no update until it has moved by half a margin.
     if (local_manifolds->count)
         contact->motion_bound =
-            needs_ccd || passes || penalty || landing.least > forecast.margin ? 0 : minf(forecast.margin / 2, bounce);
+            needs_ccd || misses || penalty || landing.least > forecast.margin ? 0 : minf(forecast.margin / 2, bounce);
     return needs_ccd;
 }

@@ -20,7 +20,7 @@ static inline Vec3 advance_seen_from_a(const SpeculativePair *forecast)
 }
 
 // How much a point's separation grows in the coming tick.
-static inline float opening(const SpeculativePair *forecast, Vec3 normal, Vec3 position)
+static inline float separation_change(const SpeculativePair *forecast, Vec3 normal, Vec3 position)
 {
     Vec3 of_a = vec3_cross(forecast->rotation_vector_a, vec3_add(position, narrow(forecast->shapes.offset)));
     return vec3_dot(normal,

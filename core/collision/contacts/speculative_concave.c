@@ -22,10 +22,10 @@ static bool may_rock(const SpeculativePair *forecast)
 // paths. Two concave bodies, such as the links of a chain, look a whole tick ahead, which damps them.
 static float collide_ahead(const SpeculativePair *forecast, float reach, TestBudget *budget, CollideScratch *scratch)
 {
-    float safe =
-        clampf(forecast->a->inner_radius + forecast->b->inner_radius, 0.1f * forecast->margin, forecast->margin);
+    float max_lookahead = clampf(forecast->a->inner_radius + forecast->b->inner_radius,
+                                 MIN_LOOKAHEAD_MARGINS * forecast->margin, forecast->margin);
     float wanted = forecast->shapes.a->category == CATEGORY_CONVEX ? ticks_to_last(forecast, reach) / 2 : 1;
-    float time = minf(wanted, safe / (reach + FLT_MIN));
+    float time = minf(wanted, max_lookahead / (reach + FLT_MIN));
     Trajectory a, b;
     forecast_paths(forecast, &a, &b);
     SpeculativePair then = *forecast;
@@ -33,7 +33,7 @@ static float collide_ahead(const SpeculativePair *forecast, float reach, TestBud
     float separation = collide_shapes(&then.shapes, forecast->margin + reach, budget, scratch);
     array_each (LocalManifold, manifold, &scratch->local_manifolds)
         for (ManifoldPoint *point = manifold->points; point < manifold->points + manifold->count; point++)
-            point->separation -= time * opening(&then, manifold->normal, point->position);
+            point->separation -= time * separation_change(&then, manifold->normal, point->position);
     return separation - time * reach;
 }
 

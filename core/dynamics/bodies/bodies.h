@@ -29,7 +29,7 @@ enum {
     BODY_CHARACTER = 1 << 2,
     BODY_SENSOR = 1 << 3,
     BODY_GYROSCOPIC = 1 << 4,     // its inertia changes as it turns
-    BODY_DRIVEN = 1 << 5,         // has a force, a torque, damping or a lock, so the solver must read its settings
+    BODY_HAS_EXTRAS = 1 << 5,     // has a force, a torque, damping or a lock, so the solver must read its settings
     BODY_COMPLIANT = 1 << 6,      // has stiffness or rolling resistance, so contacts must read its settings
     BODY_ON_SOFT_GROUND = 1 << 7, // a character that stood on a soft body in the last tick
     BODY_CONSTRAINED = 1 << 8,    // contacts, joints or soft bodies acted on it in the last tick
@@ -143,7 +143,7 @@ void set_body_velocities(BodySet *bodies, uint32_t body, Dvec3 velocity, Dvec3 a
 static inline uint32_t body_lock(const BodySet *bodies, uint32_t body)
 {
     const uint32_t turning = CAROM_LOCK_RX | CAROM_LOCK_RY | CAROM_LOCK_RZ;
-    if (!body_has(bodies, body, BODY_DRIVEN))
+    if (!body_has(bodies, body, BODY_HAS_EXTRAS))
         return body_has(bodies, body, BODY_DYNAMIC | BODY_KINEMATIC)
                    ? 0
                    : turning | CAROM_LOCK_X | CAROM_LOCK_Y | CAROM_LOCK_Z;

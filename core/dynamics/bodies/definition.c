@@ -113,7 +113,7 @@ static uint32_t flags_of(const carom_body_def *def)
          uneven = vec3_largest(inertia) > EVEN_INERTIA_RATIO * vec3_smallest(inertia);
     bool driven = character || def->lock || def->linear_damping > 0 || def->angular_damping > 0 ||
                   dvec3_length_squared(def->force) + dvec3_length_squared(def->torque) > 0;
-    uint32_t dynamic = BODY_DYNAMIC | (character ? BODY_CHARACTER : 0) | (driven ? BODY_DRIVEN : 0) |
+    uint32_t dynamic = BODY_DYNAMIC | (character ? BODY_CHARACTER : 0) | (driven ? BODY_HAS_EXTRAS : 0) |
                        (uneven && !character && def->lock < CAROM_LOCK_RX ? BODY_GYROSCOPIC : 0);
     return (is_dynamic(def) ? dynamic : 0) | (def->motion == CAROM_MOTION_KINEMATIC ? BODY_KINEMATIC : 0) |
            (def->sensor ? BODY_SENSOR : 0) | (def->stiffness > 0 || def->rolling_resistance > 0 ? BODY_COMPLIANT : 0);

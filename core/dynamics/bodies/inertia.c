@@ -40,7 +40,7 @@ static Mat3 locked_root_inertia(const BodySet *bodies, uint32_t body, Quat rotat
     return mat3_scale(mat3_add(unit, mat3_scale(keep, root)), sqrtf(trace / (1 + 2 * root)));
 }
 
-Mat3 body_root_response(const BodySet *bodies, uint32_t body, Quat rotation)
+Mat3 body_inverse_root_inertia(const BodySet *bodies, uint32_t body, Quat rotation)
 {
     const BodyTraits *traits = &bodies->traits.items[body];
     uint32_t lock = body_lock(bodies, body) >> 3;
@@ -57,7 +57,7 @@ Mat3 body_root_response(const BodySet *bodies, uint32_t body, Quat rotation)
 
 Mat3 body_inverse_inertia(const BodySet *bodies, uint32_t body, Quat rotation)
 {
-    Mat3 root = body_root_response(bodies, body, rotation);
+    Mat3 root = body_inverse_root_inertia(bodies, body, rotation);
     return mat3_multiply(root, root);
 }
 

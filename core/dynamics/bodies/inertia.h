@@ -8,7 +8,7 @@ Vec3 body_inverse_mass(const BodySet *bodies, uint32_t body);
 
 // I^-½: the symmetric square root of the inverse inertia tensor, in world axes. It is zero for a body that is not
 // dynamic.
-Mat3 body_root_response(const BodySet *bodies, uint32_t body, Quat rotation);
+Mat3 body_inverse_root_inertia(const BodySet *bodies, uint32_t body, Quat rotation);
 
 Mat3 body_inverse_inertia(const BodySet *bodies, uint32_t body, Quat rotation);
 
@@ -22,7 +22,7 @@ static inline Vec3 body_acceleration(const BodySet *bodies, uint32_t body, Vec3 
 {
     const BodyTraits *traits = &bodies->traits.items[body];
     Vec3 acceleration = vec3_scale(gravity, traits->gravity_scale);
-    if (!(traits->flags & BODY_DRIVEN))
+    if (!(traits->flags & BODY_HAS_EXTRAS))
         return acceleration;
     const BodySettings *settings = &bodies->settings.items[body];
     Vec3 force = vec3_add(narrow(settings->force), settings->pull_force);

@@ -1,6 +1,6 @@
 // Lists the CCD candidates: the pairs that the solver may have let pass through each other.
 #include "dynamics/ccd/ccd.h"
-#include "dynamics/ccd/constants.h"
+#include "dynamics/ccd/tuning.h"
 
 enum { WORDS_A_JOB = 4 };
 

@@ -1,7 +1,7 @@
 #include "dynamics/ccd/ccd.h"
 #include "base/heap.h"
-#include "dynamics/ccd/constants.h"
 #include "dynamics/ccd/impact_solve.h"
+#include "dynamics/ccd/tuning.h"
 
 static bool needs_exact_impact(const BodyTraits *a, const BodyTraits *b)
 {
@@ -24,7 +24,8 @@ static bool plan_search(const CcdPhase *ccd, const SweptBody *a, const SweptBody
         search->depth = search->touching_depth = search->slop;
         return !contact || !(contact->flags & CONTACT_INSIDE);
     }
-    if (contact ? contact->flags & CONTACT_JOINED : joints_keep_apart(ccd->graph.joints, bodies, b->body, a->body))
+    if (contact ? contact->flags & CONTACT_JOINED
+                : joints_disable_collision(ccd->graph.joints, bodies, b->body, a->body))
         return false;
     const Manifold *manifold = contact && contact->first_manifold != NONE
                                    ? &ccd->graph.contacts->manifolds.items[contact->first_manifold]
@@ -64,11 +65,9 @@ static float ignored_travel(const CcdPhase *ccd, uint32_t one, uint32_t other)
     return spared ? a->inner_radius + b->inner_radius : 0;
 }
 
-static bool is_out_of_tests(const CcdPhase *ccd)
+static uint64_t tests_made(const CcdPhase *ccd)
 {
-    const CollideCounters *spent = &ccd->collide.counters;
-    return spent->triangle_tests + spent->toi_samples >
-           TESTS_PER_TICK + (uint64_t)TESTS_PER_BODY * ccd->island_set->solver_bodies.count;
+    return ccd->collide.counters.triangle_tests + ccd->collide.counters.toi_samples;
 }
 
 // Queues the pair's first impact after the time `from`, if it has one. `flagged` if the narrow phase left it to CCD.
@@ -89,9 +88,10 @@ static void search_pair(CcdPhase *ccd, uint32_t one, uint32_t other, double from
             maxf(minf(search.depth, search.touching_depth), flagged ? 0 : ignored_travel(ccd, one, other)))
         return;
     ccd->searches_left -= ccd->searches_left > 0 && from > 0;
-    if (is_out_of_tests(ccd)) {
+    if (tests_made(ccd) - ccd->event_tests > ccd->allowed_tests) {
         if (has_sensor(ccd->graph.bodies, a, b))
             return;
+        impact.unsearched = true;
         impact.time = from; // the last time at which the pair is known to be apart
     } else if (time_of_impact(&a->path, &b->path, &search, &ccd->collide, &impact.time) == TOI_NONE) {
         return;
@@ -163,7 +163,7 @@ static void resolve_impact(CcdPhase *ccd, PredictedImpact impact)
     }
     if (!can_move(ccd, a) && !can_move(ccd, b))
         return;
-    if (is_out_of_tests(ccd)) {
+    if (impact.unsearched || ccd->event_tests > ccd->allowed_tests) {
         stop_body(ccd, a, impact.time);
         stop_body(ccd, b, impact.time);
         return;
@@ -176,7 +176,9 @@ static void resolve_impact(CcdPhase *ccd, PredictedImpact impact)
     }
     uint32_t deflected[MAX_IMPACT_BODIES];
     bool spreads = ccd->searches_left > 0;
+    uint64_t tests_before = tests_made(ccd);
     uint32_t count = solve_toi_event(ccd, &impact, deflected);
+    ccd->event_tests += tests_made(ccd) - tests_before;
     for (uint32_t i = 0; i < count; i++) {
         SweptBody *swept = &ccd->swept_bodies.items[deflected[i]];
         if (!needs_search(ccd, swept, impact.time))
@@ -203,6 +205,8 @@ void solve_continuous(CcdPhase *ccd, const BodyGraph *graph, const IslandSet *is
     while (ccd->swept_body_of.count < ccd->graph.bodies->traits.count)
         array_push(&ccd->swept_body_of, NONE);
     ccd->searches_left = SEARCHES_PER_TICK + SEARCHES_PER_BODY * ccd->island_set->solver_bodies.count;
+    ccd->allowed_tests = TESTS_PER_TICK + (uint64_t)TESTS_PER_BODY * island_set->solver_bodies.count;
+    ccd->event_tests = 0;
     const KeyArray *candidates = list_ccd_candidates(ccd, jobs);
     for (uint32_t i = 0; i < candidates->count; i++) {
         uint64_t key = candidates->items[i];

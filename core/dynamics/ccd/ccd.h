@@ -31,6 +31,7 @@ typedef struct {
     double time;
     uint32_t a, b; // swept bodies
     uint32_t impact_count_a, impact_count_b;
+    bool unsearched; // the budget was spent, so the pair is only known to be apart until `time`
 } PredictedImpact;
 
 typedef struct {
@@ -58,6 +59,7 @@ typedef struct {
     KeyArray candidates;
     CollideScratch collide;
     uint32_t searches_left;
+    uint64_t allowed_tests, event_tests; // see TESTS_PER_TICK
 } CcdPhase;
 
 void solve_continuous(CcdPhase *ccd, const BodyGraph *graph, const IslandSet *island_set,

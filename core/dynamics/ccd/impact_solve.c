@@ -1,6 +1,6 @@
 #include "dynamics/ccd/impact_solve.h"
 
-enum { MAX_SWEEPS = 128, SETTLING_SWEEPS = 4, JOINT_ROWS = 7 };
+enum { MAX_ITERATIONS = 128, PLAIN_FINAL_ITERATIONS = 4, JOINT_ROWS = 7 };
 
 static float row_rate(const ImpactSystem *system, const ImpactRow *row)
 {
@@ -16,9 +16,10 @@ static ImpactRow *add_row(ImpactSystem *system, ImpactRow row)
     const ImpactBody *a = &system->bodies[row.a], *b = &system->bodies[row.b];
     row.angular_response_a = mat3_apply(a->inverse_inertia, row.lever_a);
     row.angular_response_b = mat3_apply(b->inverse_inertia, row.lever_b);
-    float response = vec3_dot(vec3_multiply(vec3_add(a->inverse_mass, b->inverse_mass), row.direction), row.direction) +
-                     vec3_dot(row.angular_response_a, row.lever_a) + vec3_dot(row.angular_response_b, row.lever_b);
-    row.mass = response > 1e-30f ? 1 / response : 0;
+    float inverse_mass =
+        vec3_dot(vec3_multiply(vec3_add(a->inverse_mass, b->inverse_mass), row.direction), row.direction) +
+        vec3_dot(row.angular_response_a, row.lever_a) + vec3_dot(row.angular_response_b, row.lever_b);
+    row.mass = inverse_mass > 1e-30f ? 1 / inverse_mass : 0;
     row.rate_before = row_rate(system, &row);
     row.target = row.kind == ROW_LOCKED ? row.rate_before : 0;
     system->rows[system->row_count] = row;
@@ -112,7 +113,9 @@ void impact_add_joint(ImpactSystem *system, uint32_t a, uint32_t b, Vec3 offset,
     Mat3 axes = mat3_from_rotation(frames[1]);
     for (int axis = joint->kind == CONSTRAINT_SLIDER; axis < 3; axis++)
         add_linear_row(system, ROW_LOCKED, &at, mat3_column(axes, axis));
-    for (int axis = joint->kind == CONSTRAINT_HINGE; axis < 3 && joint->kind >= CONSTRAINT_FIXED; axis++)
+    bool locks_rotation =
+        joint->kind == CONSTRAINT_FIXED || joint->kind == CONSTRAINT_HINGE || joint->kind == CONSTRAINT_SLIDER;
+    for (int axis = joint->kind == CONSTRAINT_HINGE; axis < 3 && locks_rotation; axis++)
         add_angular_row(system, ROW_LOCKED, &at, mat3_column(axes, axis));
     if (joint->kind != CONSTRAINT_BALL && joint->kind != CONSTRAINT_FIXED)
         add_limits(system, &at, joint, frames, gap);
@@ -159,7 +162,7 @@ static void copy_impulses(const ImpactSystem *system, float *impulses)
 }
 
 // Projected Gauss-Seidel. Returns the most by which a row's rate changed.
-static float sweep_once(ImpactSystem *system)
+static float iterate_once(ImpactSystem *system)
 {
     float change = 0;
     for (ImpactRow *row = system->rows; row < system->rows + system->row_count; row += row->kind == ROW_NORMAL ? 3 : 1)
@@ -167,19 +170,21 @@ static float sweep_once(ImpactSystem *system)
     return change;
 }
 
-// Gauss-Seidel alone needs about as many sweeps as the mass ratio. So between sweeps the impulses move on along a
-// conjugate direction: the nonsmooth nonlinear conjugate gradient method (Silcowitz-Hansen, Niebe and Erleben, 2010).
-static void sweep_rows(ImpactSystem *system, float tolerance)
+// Gauss-Seidel alone needs about as many iterations as the mass ratio. So between iterations the impulses move on along
+// a conjugate direction: the nonsmooth nonlinear conjugate gradient method (Silcowitz-Hansen, Niebe and Erleben, 2010).
+static void iterate_rows(ImpactSystem *system, float tolerance)
 {
     float before[MAX_IMPACT_ROWS] = {0}, heading[MAX_IMPACT_ROWS] = {0}, last_progress = 0;
-    for (int sweep = 1;; sweep++) {
+    for (int iteration = 1;; iteration++) {
         copy_impulses(system, before);
-        if (sweep_once(system) <= tolerance || sweep == MAX_SWEEPS)
+        if (iterate_once(system) <= tolerance || iteration == MAX_ITERATIONS)
             return;
         float progress = 0;
         for (uint32_t i = 0; i < system->row_count; i++)
             progress += (system->rows[i].impulse - before[i]) * (system->rows[i].impulse - before[i]);
-        float kept = progress < last_progress && sweep < MAX_SWEEPS - SETTLING_SWEEPS ? progress / last_progress : 0;
+        float kept = progress < last_progress && iteration < MAX_ITERATIONS - PLAIN_FINAL_ITERATIONS
+                         ? progress / last_progress
+                         : 0;
         for (uint32_t i = 0; i < system->row_count; i++) {
             float step = system->rows[i].impulse - before[i];
             set_impulse(system, &system->rows[i], system->rows[i].impulse + kept * heading[i]);
@@ -219,14 +224,14 @@ void impact_solve(ImpactSystem *system, float restitution)
     assert(restitution >= 0 && restitution <= 1);
     assert(system->impact_pair_rows % 3 == 0 && system->impact_pair_rows <= system->row_count);
     float tolerance = 1e-5f * impact_approach_speed(system);
-    sweep_rows(system, tolerance);
+    iterate_rows(system, tolerance);
     if (restitution == 0)
         return;
     float lost = -energy_gained(system), plastic[MAX_IMPACT_ROWS] = {0}, elastic[MAX_IMPACT_ROWS] = {0};
     copy_impulses(system, plastic);
     for (uint32_t i = 0; i < system->impact_pair_rows; i += 3)
         system->rows[i].target = maxf(0, -restitution * system->rows[i].rate_before);
-    sweep_rows(system, tolerance);
+    iterate_rows(system, tolerance);
 
     // With friction, Newton's rule can add energy (Kane, 1984). The rebound is then cut back until it does not.
     if (energy_gained(system) <= 1e-5f * lost)

@@ -1,7 +1,7 @@
 // The paths of bodies through a tick, as the solver left them and as impacts change them.
 #include "dynamics/bodies/inertia.h"
 #include "dynamics/ccd/ccd.h"
-#include "dynamics/ccd/constants.h"
+#include "dynamics/ccd/tuning.h"
 
 static Vec3 mean_angular_velocity(const BodyMotion *before, const BodyMotion *after, float duration)
 {

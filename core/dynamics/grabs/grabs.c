@@ -60,7 +60,7 @@ static void pull(const BodyGraph *graph, const Grab *grab, float share, const Ti
     settings->pull_torque =
         vec3_add(settings->pull_torque,
                  vec3_add_scaled(vec3_cross(arm, force), momentum, -share * minf(GRAB_ANGULAR_DAMPING, frequency)));
-    traits->flags |= BODY_DRIVEN;
+    traits->flags |= BODY_HAS_EXTRAS;
     body_redirected(graph, grab->body, tick);
 }
 

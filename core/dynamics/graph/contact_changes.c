@@ -9,7 +9,7 @@ static bool is_awake_and_moving(const BodySet *bodies, uint32_t body)
 
 uint32_t add_contact(const BodyGraph *graph, uint32_t one, uint32_t other)
 {
-    bool joined = joints_keep_apart(graph->joints, graph->bodies, one, other);
+    bool joined = joints_disable_collision(graph->joints, graph->bodies, one, other);
     uint32_t index = contacts_add(graph->contacts, graph->bodies, one, other, joined);
     // If neither is moving, one was just created or teleported, perhaps among sleepers, which must react to it.
     if (!is_awake_and_moving(graph->bodies, one) && !is_awake_and_moving(graph->bodies, other)) {
@@ -32,7 +32,7 @@ void review_joined(const BodyGraph *graph, uint32_t one, uint32_t other)
     if (index == NONE)
         return;
     Contact *contact = &graph->contacts->pairs.items[index];
-    bool joined = joints_keep_apart(graph->joints, graph->bodies, one, other);
+    bool joined = joints_disable_collision(graph->joints, graph->bodies, one, other);
     contact->flags = (uint16_t)((contact->flags & ~CONTACT_JOINED) | (joined ? CONTACT_JOINED : 0));
     contact->motion_bound = 0;
 }

@@ -48,7 +48,7 @@ static inline SolverBody *join(IslandSet *island_set, const BodySet *bodies, uin
     uint32_t proxied = maxu(a, b) & ~IMMOVABLE;
     movable->constrained = true;
     if (proxied && is_moving(&bodies->motions.items[proxied - 1]))
-        movable->driven = true;
+        movable->kept_awake = true;
     return movable;
 }
 
@@ -76,7 +76,7 @@ static void add_joint_constraints(IslandSet *island_set, const BodySet *bodies, 
         SolverBody *end = join(island_set, bodies, a, b);
         if (!end)
             continue;
-        end->driven |= !!(joint->flags & JOINT_RUNNING);
+        end->kept_awake |= !!(joint->flags & JOINT_RUNNING);
         if (joint->flags & JOINT_RUNNING)
             end->frequency = maxf(end->frequency, SURGE_FREQUENCY_FACTOR * motor_surge(joint, bodies, duration));
         if (joint->kind == CONSTRAINT_SPRING)
@@ -150,7 +150,7 @@ static void add_to_island(Island *island, const SolverBody *solver_body, BodySet
     island->bodies++;
     island->supported_bodies += solver_body->supported;
     island->supported |= solver_body->supported;
-    island->driven |= solver_body->driven;
+    island->kept_awake |= solver_body->kept_awake;
     island->worst_stretch = maxf(island->worst_stretch, traits->stretch);
     island->total_stretch += traits->stretch;
     traits->stretch = traits->stretch > 1e-9f ? traits->stretch * STRETCH_KEPT : 0;
@@ -190,8 +190,8 @@ static bool is_hard(const Manifold *manifold, Vec3 closing, const Island *island
 {
     float force = manifold->forces[0] + manifold->forces[1] + manifold->forces[2] + manifold->forces[3];
     return vec3_dot(closing, manifold->normal) > HARD_LANDING_SPEED ||
-           force * tick->duration >
-               HARD_LANDING_SPEED * (float)tick->substeps * (float)island->bodies * island->heaviest / 4;
+           force * tick->duration > HARD_LANDING_SPEED * (float)tick->substeps * (float)island->bodies *
+                                        island->heaviest * HARD_LANDING_SHARE;
 }
 
 static Vec3 velocity_of_end(const IslandSet *island_set, const BodySet *bodies, uint32_t end)

@@ -4,7 +4,7 @@
 
 #include "collision/contacts/contacts.h"
 #include "dynamics/bodies/tick.h"
-#include "dynamics/islands/constants.h"
+#include "dynamics/islands/tuning.h"
 #include "dynamics/joints/joints.h"
 
 // A body in the solve. A kinematic proxy stands for an immovable body whose motion or rotation a constraint reads.
@@ -16,8 +16,8 @@ typedef struct {
     uint8_t constrained, pushed; // by a contact or a joint; by a soft body
     uint8_t supported;           // it touches something immovable
 
-    uint8_t driven;  // by a motor or a moving kinematic body
-    float frequency; // of its stiffest spring or its motor, in radians a second
+    uint8_t kept_awake; // by a motor or a moving kinematic body
+    float frequency;    // of its stiffest spring or its motor, in radians a second
 } SolverBody;
 
 #define IMMOVABLE UINT32_C(0x80000000)
@@ -38,7 +38,7 @@ typedef struct {
     float heaviest, speed_of_heaviest, lightest;
     float max_inverse_mass_by_thickness; // 1/(kg m)
     float frequency;
-    uint8_t substep_class, supported, driven, impacted;
+    uint8_t substep_class, supported, kept_awake, impacted;
     float sleep_time;
     uint32_t first_asleep;
 } Island;

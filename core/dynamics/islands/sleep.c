@@ -18,7 +18,7 @@ void put_islands_to_sleep(IslandSet *island_set, const BodyGraph *graph, double 
         }
     array_each (const SolverBody, solver_body, &island_set->solver_bodies) {
         Island *island = solver_body->is_proxy ? NULL : &island_set->islands.items[solver_body->island];
-        if (island && !island->driven && island->sleep_time >= TIME_TO_SLEEP)
+        if (island && !island->kept_awake && island->sleep_time >= TIME_TO_SLEEP)
             put_to_sleep(graph, solver_body->body, &island->first_asleep);
         else if (body_has(graph->bodies, solver_body->body, BODY_KINEMATIC) &&
                  kinematic_may_sleep(island_set, graph->bodies, solver_body->body, time))

@@ -7,7 +7,7 @@
 
 // For the heaviest body and a column of the pile, resting on the lightest and thinnest body. It goes by weights and not
 // by the contacts' forces, since in a wedged body those grow with the stiffness without end.
-static float substeps_for_weight(const Island *island, const TickSettings *tick, float share)
+static float substeps_for_weight(const Island *island, const TickSettings *tick, float strictness)
 {
     float bodies = (float)island->bodies;
     float layers = minf(bodies, 1 + (island->top - island->bottom) * bodies / island->total_thickness);
@@ -16,23 +16,24 @@ static float substeps_for_weight(const Island *island, const TickSettings *tick,
                    base_compliance(tick, CONTACT_OMEGA_H);
     // A column of n bodies buckles when the strain at its foot nears 1/n² (after Greenhill, 1881).
     float stoutness = bodies / (layers * layers);
-    return sqrtf(strain / minf(minf(SMALL_ISLAND_STRAIN / share, LARGE_ISLAND_STRAIN), 0.1f * stoutness * stoutness));
+    return sqrtf(strain / minf(minf(SMALL_ISLAND_STRAIN / strictness, LARGE_ISLAND_STRAIN),
+                               BUCKLING_SAFETY * stoutness * stoutness));
 }
 
-// For the heaviest body running into the lightest. Bodies of like mass share the impact, so this is zero up to a mass
-// ratio of 9.
+// For the heaviest body M running into the lightest m at the speed v, which strains it by about v (√(M/m) - 3) / (ω
+// thickness).
 static float substeps_for_impact(const Island *island, const TickSettings *tick)
 {
-    return island->speed_of_heaviest * (sqrtf(island->heaviest / island->lightest) - 3) *
+    return island->speed_of_heaviest * (sqrtf(island->heaviest / island->lightest) - IMPACT_FREE_ROOT_RATIO) *
            (island->max_inverse_mass_by_thickness * island->lightest) * sqrtf(base_compliance(tick, CONTACT_OMEGA_H)) /
            IMPACT_STRAIN;
 }
 
 // For the joints. A swing or a whip loads them far beyond their weight, so this goes by the loads of recent ticks.
-static float substeps_for_stretch(const Island *island, float share)
+static float substeps_for_stretch(const Island *island, float strictness)
 {
     return sqrtf(maxf(island->total_stretch / (float)island->bodies / MEAN_JOINT_STRAIN,
-                      4 * island->worst_stretch * share * share / SMALL_ISLAND_STRAIN));
+                      island->worst_stretch * strictness * strictness / SMALL_ISLAND_JOINT_STRAIN));
 }
 
 // See CUSHIONED_OMEGA_H.
@@ -45,13 +46,14 @@ static bool needs_cushion(const Island *island)
 uint8_t choose_substep_class(const Island *island, const TickSettings *tick)
 {
     assert(island->bodies >= 1);
-    float share = minf(1, SMALL_ISLAND / (float)island->bodies);
-    float multiplier = island->frequency * share * tick->duration / (float)tick->substeps / MAX_OMEGA_H;
+    // 1 in a small island, and falling as 1/n in a large one.
+    float strictness = minf(1, SMALL_ISLAND / (float)island->bodies);
+    float multiplier = island->frequency * strictness * tick->duration / (float)tick->substeps / MAX_OMEGA_H;
     bool cushioned = needs_cushion(island);
     if (island->constraints > 0) {
         float for_weight =
-            substeps_for_weight(island, tick, share) * (cushioned ? CONTACT_OMEGA_H / CUSHIONED_OMEGA_H : 1);
-        multiplier = maxf(maxf(multiplier, substeps_for_stretch(island, share)),
+            substeps_for_weight(island, tick, strictness) * (cushioned ? CONTACT_OMEGA_H / CUSHIONED_OMEGA_H : 1);
+        multiplier = maxf(maxf(multiplier, substeps_for_stretch(island, strictness)),
                           maxf(for_weight, substeps_for_impact(island, tick)));
     }
     uint64_t work = (uint64_t)(island->constraints + island->bodies) * tick->substeps;

@@ -43,7 +43,7 @@ void joints_remove(JointSet *joints, BodySet *bodies, uint32_t index)
     array_push(&joints->free_slots, index);
 }
 
-bool joints_keep_apart(const JointSet *joints, const BodySet *bodies, uint32_t one, uint32_t other)
+bool joints_disable_collision(const JointSet *joints, const BodySet *bodies, uint32_t one, uint32_t other)
 {
     if (bodies->adjacency.items[other].first_joint == NONE)
         return false;

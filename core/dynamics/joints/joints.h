@@ -14,12 +14,17 @@ typedef enum {
     CONSTRAINT_SLIDER,
     CONSTRAINT_BAR,       // a rigid distance joint
     CONSTRAINT_SPRING,    // a distance joint with a stiffness
-    CONSTRAINT_ONE_POINT, // contacts from here on
+    CONSTRAINT_ONE_POINT, // contacts from here on; a new kind of joint goes just before this
     CONSTRAINT_TWO_POINTS,
     CONSTRAINT_FOUR_POINTS,
     CONSTRAINT_COMPLIANT,
     CONSTRAINT_KINDS,
 } ConstraintKind;
+
+static inline bool is_joint_kind(uint32_t kind)
+{
+    return kind < CONSTRAINT_ONE_POINT;
+}
 
 #define UNLIMITED 1e15f // a limit that is never reached
 
@@ -81,7 +86,7 @@ uint32_t joints_add(JointSet *joints, BodySet *bodies, uint32_t a, uint32_t b);
 void joints_remove(JointSet *joints, BodySet *bodies, uint32_t index);
 
 // Whether a joint between the two turns their collision off.
-bool joints_keep_apart(const JointSet *joints, const BodySet *bodies, uint32_t one, uint32_t other);
+bool joints_disable_collision(const JointSet *joints, const BodySet *bodies, uint32_t one, uint32_t other);
 
 // The body at the other end of an edge, or NONE for the world.
 static inline uint32_t joint_partner(const JointSet *joints, uint32_t at)

@@ -14,7 +14,7 @@ static DrivenEnd measure_end(const BodySet *bodies, uint32_t body, Vec3 axis, bo
     const BodyMotion *motion = &bodies->motions.items[body];
     if (slides)
         return (DrivenEnd){vec3_dot(motion->velocity, axis), body_traits_of(bodies, body)->inverse_mass};
-    Vec3 response = mat3_apply(body_root_response(bodies, body, motion->rotation), axis);
+    Vec3 response = mat3_apply(body_inverse_root_inertia(bodies, body, motion->rotation), axis);
     return (DrivenEnd){vec3_dot(motion->angular_velocity, axis), vec3_length_squared(response)};
 }
 

@@ -3,8 +3,8 @@
 #include "dynamics/bodies/inertia.h"
 #include "dynamics/bodies/integrators.h"
 #include "dynamics/bodies/travel.h"
-#include "dynamics/solver/constants.h"
 #include "dynamics/solver/solver.h"
+#include "dynamics/solver/tuning.h"
 #include "math/screw.h"
 
 enum { WORDS_A_JOB = 2 };

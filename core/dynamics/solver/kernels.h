@@ -25,7 +25,7 @@ typedef struct {
     float yy, zz, xy, yz, zx;
     float can_rotate; // 1, or 0 if impulses must not turn it
     float unused;
-} ResponseRow;
+} InertiaRow;
 
 typedef struct {
     _Alignas(32) Quat rotation;
@@ -39,7 +39,7 @@ typedef struct {
     float unused;
 } PrincipalRow;
 
-_Static_assert(sizeof(MotionRow) + sizeof(ResponseRow) + sizeof(PlacementRow) + sizeof(PrincipalRow) == 128 &&
+_Static_assert(sizeof(MotionRow) + sizeof(InertiaRow) + sizeof(PlacementRow) + sizeof(PrincipalRow) == 128 &&
                    sizeof(Manifold) == 192 && sizeof(Joint) == 192,
                "the kernels read rows of eight floats");
 
@@ -50,7 +50,7 @@ typedef struct {
     MotionRow *gains;    // what forces add to the velocity in a substep
     MotionRow *decays;   // what damping leaves of it
     MotionRow *unforced; // the velocity as it would be had no constraint acted in this substep
-    ResponseRow *responses;
+    InertiaRow *inverse_root_inertias;
     PlacementRow *placements;
     PrincipalRow *principals; // of gyroscopic bodies
 } BodyRows;
@@ -94,7 +94,7 @@ typedef struct {
     const PlannedConstraint *constraints;
     const ConstraintBlock *blocks;
     char *memory;
-    float *loads;        // for each planned joint: how fast its force would deform it, were it not held
+    float *loads;        // by planned joint, in 1/s²: the acceleration that it resists, angular or over its size
     uint32_t first_sink; // a slot for each block, which takes what it writes to immovable bodies
     SubstepTiming substep_classes[SUBSTEP_CLASSES];
     Manifold *manifolds;

@@ -5,7 +5,7 @@
 
 static const MotionRow undamped = {{1, 1, 1}, {1, 1, 1}, {0}};
 
-static Mat3 response_matrix(const ResponseRow *row)
+static Mat3 inverse_root_matrix(const InertiaRow *row)
 {
     return (Mat3){{row->xx, row->xy, row->zx}, {row->xy, row->yy, row->yz}, {row->zx, row->yz, row->zz}};
 }
@@ -15,7 +15,7 @@ static void load_kinematic_proxy(const BodyRows *rows, uint32_t slot, const Body
     rows->velocities[slot] = (MotionRow){.linear = motion->velocity, .spin = motion->angular_velocity};
     rows->gains[slot] = (MotionRow){0};
     rows->decays[slot] = undamped;
-    rows->responses[slot] = (ResponseRow){.xx = 1, .yy = 1, .zz = 1};
+    rows->inverse_root_inertias[slot] = (InertiaRow){.xx = 1, .yy = 1, .zz = 1};
     rows->placements[slot] = (PlacementRow){.rotation = motion->rotation};
     rows->principals[slot] = (PrincipalRow){.principal_rotation = quat_identity(), .inverse_root_inertia = {1, 1, 1}};
 }
@@ -24,7 +24,8 @@ static void load_kinematic_proxy(const BodyRows *rows, uint32_t slot, const Body
 static void load_drives(const BodyRows *rows, uint32_t slot, const BodySettings *settings, float substep)
 {
     Vec3 torque = vec3_add(narrow(settings->torque), settings->pull_torque);
-    rows->gains[slot].spin = vec3_scale(mat3_apply(response_matrix(&rows->responses[slot]), torque), substep);
+    rows->gains[slot].spin =
+        vec3_scale(mat3_apply(inverse_root_matrix(&rows->inverse_root_inertias[slot]), torque), substep);
     rows->decays[slot].linear = vec3_splat(1 / (1 + substep * (float)settings->linear_damping));
     rows->decays[slot].spin = vec3_splat(1 / (1 + substep * (float)settings->angular_damping));
 }
@@ -37,18 +38,18 @@ static void load_dynamic(const Solver *solver, const SolverBody *solver_body)
     uint32_t body = solver_body->body, slot = solver_body->slot;
     const BodyMotion *motion = &bodies->motions.items[body];
     float substep = solver->data.substep_classes[solver_body->substep_class].substep;
-    Mat3 root = body_root_response(bodies, body, motion->rotation);
+    Mat3 root = body_inverse_root_inertia(bodies, body, motion->rotation);
     rows->velocities[slot] = (MotionRow){.linear = motion->velocity,
                                          .spin = body_spin(bodies, body, motion->rotation, motion->angular_velocity)};
     rows->gains[slot] =
         (MotionRow){.linear = vec3_scale(body_acceleration(bodies, body, solver->tick.gravity), substep)};
     rows->decays[slot] = undamped;
-    rows->responses[slot] = (ResponseRow){root.x.x, root.y.y, root.z.z, root.x.y, root.y.z, root.z.x, 1, 0};
+    rows->inverse_root_inertias[slot] = (InertiaRow){root.x.x, root.y.y, root.z.z, root.x.y, root.y.z, root.z.x, 1, 0};
     rows->placements[slot] = (PlacementRow){motion->rotation, body_inverse_mass(bodies, body), 0};
     if (solver_body->gyroscopic)
         rows->principals[slot] = (PrincipalRow){body_shape(bodies, body)->principal_rotation,
                                                 bodies->traits.items[body].inverse_root_inertia, 0};
-    if (body_has(bodies, body, BODY_DRIVEN))
+    if (body_has(bodies, body, BODY_HAS_EXTRAS))
         load_drives(rows, slot, &bodies->settings.items[body], substep);
 }
 
@@ -75,10 +76,10 @@ SolverBodyResult solver_result(const Solver *solver, const SolverBody *solver_bo
     assert(solver_body->slot < solver->plan.solver_bodies.count);
     const BodyRows *rows = &solver->data.rows;
     const MotionRow *velocity = &rows->velocities[solver_body->slot], *move = &rows->moves[solver_body->slot];
-    Mat3 response = response_matrix(&rows->responses[solver_body->slot]);
-    return (SolverBodyResult){move->linear, mat3_apply(response, move->spin),
+    Mat3 inverse_root_inertia = inverse_root_matrix(&rows->inverse_root_inertias[solver_body->slot]);
+    return (SolverBodyResult){move->linear, mat3_apply(inverse_root_inertia, move->spin),
                               rows->placements[solver_body->slot].rotation, velocity->linear,
-                              mat3_apply(response, velocity->spin)};
+                              mat3_apply(inverse_root_inertia, velocity->spin)};
 }
 
 // For a body that the solver does not move: a static, sleeping or kinematic one.
@@ -103,7 +104,7 @@ CoupledBody solver_read_body(const Solver *solver, uint32_t body)
     if (!solver_body)
         return read_unsolved(solver, body);
     SolverBodyResult now = solver_result(solver, solver_body);
-    Mat3 root = response_matrix(&solver->data.rows.responses[solver_body->slot]);
+    Mat3 root = inverse_root_matrix(&solver->data.rows.inverse_root_inertias[solver_body->slot]);
     return (CoupledBody){dvec3_add(solver->data.bodies->motions.items[body].center, widen(now.moved)),
                          now.rotation,
                          now.velocity,
@@ -120,7 +121,7 @@ void solver_push_body(Solver *solver, uint32_t body, Vec3 impulse, Vec3 angular_
         return;
     const BodyRows *rows = &solver->data.rows;
     Vec3 linear = vec3_multiply(rows->placements[solver_body->slot].inverse_mass, impulse);
-    Vec3 spin = mat3_apply(response_matrix(&rows->responses[solver_body->slot]), angular_impulse);
+    Vec3 spin = mat3_apply(inverse_root_matrix(&rows->inverse_root_inertias[solver_body->slot]), angular_impulse);
     // Changing `unforced` too keeps the push out of the next substep's warm start.
     MotionRow *changed[] = {&rows->velocities[solver_body->slot], &rows->unforced[solver_body->slot]};
     for (size_t i = 0; i < count_of(changed); i++) {

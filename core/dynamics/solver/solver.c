@@ -1,5 +1,5 @@
 #include "dynamics/solver/solver.h"
-#include "dynamics/solver/constants.h"
+#include "dynamics/solver/tuning.h"
 
 // Work is shared in pieces that take a few microseconds: smaller ones cost more to hand over than to do.
 enum { CONSTRAINTS_A_JOB = 192, SLOTS_A_JOB = 1024, ROW_ARRAYS = 8 };
@@ -56,7 +56,7 @@ static void reserve_memory(Solver *solver)
                                    .gains = rows + slots,
                                    .decays = rows + 2 * slots,
                                    .unforced = rows + 3 * slots,
-                                   .responses = (ResponseRow *)(rows + 4 * slots),
+                                   .inverse_root_inertias = (InertiaRow *)(rows + 4 * slots),
                                    .placements = (PlacementRow *)(rows + 5 * slots),
                                    .principals = (PrincipalRow *)(rows + 6 * slots),
                                    .velocities = rows + 7 * slots};

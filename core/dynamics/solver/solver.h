@@ -7,8 +7,8 @@
 //   2. Warm start: apply the impulses that the constraints ended the last substep with.
 //   3. Biased pass: solve each constraint once as a soft constraint, which also pushes its position error out.
 //   4. Integrate positions: x += h v.
-//   5. Relax pass: solve each constraint once with no bias, which takes the speed of that push away again. Friction is
-//      solved here.
+//   5. Relax pass: solve each constraint again, with no push, which takes the speed of that push away. Friction is
+//      solved here. An island that is taking a hard landing repeats this pass.
 //
 // kernels/contacts.c has the equations of a contact, and kernels/joint_block.h those of a joint. Everything in a Solver
 // is scratch: the impulses that last are kept in the manifolds and the joints.

@@ -33,21 +33,22 @@ typedef struct {
     carom_shape *shape;
     carom_pose pose;                         // of the shape's own frame
     carom_vector velocity, angular_velocity; // of the centre of mass, in world axes
-    double density;
-    double mass; // if not 0, it overrides the density
-    double friction, restitution, rolling_resistance;
-    double linear_damping, angular_damping;
+    double density;                          // kg/m³
+    double mass;                             // kg; if not 0, it overrides the density
+    double friction;                         // a pair has the geometric mean of its two
+    double restitution, rolling_resistance;  // a pair has the larger of its two
+    double linear_damping, angular_damping;  // 1/s
     double gravity_scale;
-    carom_vector force, torque;
-    uint32_t lock;
-    uint32_t group, mask;
-    double stiffness; // if not 0, contacts are penalty springs
+    carom_vector force, torque; // N and N·m, in world axes, applied in every tick
+    uint32_t lock;              // CAROM_LOCK bits
+    uint32_t group, mask;       // two bodies collide if each one's group has a bit of the other's mask
+    double stiffness;           // N/m; if not 0, contacts are penalty springs
     bool sensor;
     const carom_path_key *path; // kinematic; times must rise
     size_t path_count;
     bool path_loop;
-    double walk[2], step_height, max_slope; // walker
-    double break_impulse;                   // 0 never breaks
+    double walk[2], step_height, max_slope; // walker: m/s along x and z, metres, radians
+    double break_impulse;                   // N·s; 0 never breaks
     uint32_t pieces;
 } carom_body_def;
 
@@ -77,8 +78,8 @@ carom_status carom_body_set(carom_world *world, carom_id id, uint32_t fields, co
 carom_status carom_body_impulse(carom_world *world, carom_id id, carom_vector impulse, const carom_vector *point,
                                 carom_error *error);
 
-// Breaks a body that has a `break_impulse` now, as an impact at its centre would. Its pieces take the next ids. The
-// events of the last step end.
+// Breaks a body that has a `break_impulse` now, as an impact at its centre would. Its pieces take the next ids. It
+// reports no event, and invalidates what carom_world_events returned.
 carom_status carom_body_shatter(carom_world *world, carom_id id, carom_error *error);
 
 typedef struct {

@@ -30,7 +30,8 @@ typedef struct {
 // Turns contact and separate events on or off; they start off, as a pile makes many. The state is the same either way.
 void carom_world_report_contacts(carom_world *world, bool report);
 
-// The events of the last step, in a repeatable order. They last until the next step or restore.
+// The events of the last step, in a repeatable order. They last until the next step, restore or
+// carom_body_shatter.
 const carom_event *carom_world_events(const carom_world *world, size_t *count);
 
 CAROM_END_DECLARATIONS

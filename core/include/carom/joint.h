@@ -20,7 +20,7 @@ typedef struct {
 } carom_limits;
 
 typedef struct {
-    double speed;
+    double speed;     // rad/s or m/s
     double max_force; // a torque on a hinge; 0 is no motor
 } carom_motor;
 
@@ -30,14 +30,14 @@ typedef struct {
     carom_id a, b;               // b is 0 for the world
     carom_pose frame_a, frame_b; // in each body's own frame; the joint's axis is their x
     bool collide;
-    double break_force;  // 0 never breaks
+    double break_force;  // N; 0 never breaks
     carom_limits limits; // of a against b: a hinge's angle, a slider's travel, a ball's twist
     carom_motor motor;   // hinge, slider
-    double angle;        // hinge: about where it stands, which settles the count of whole turns
+    double angle;        // hinge: its present angle, roughly; used only to count whole turns
     double cone;         // ball: greatest swing; negative for none
     double length;       // distance: negative for the anchors' present distance
-    double stiffness;    // distance: 0 is a rigid bar
-    double damping;
+    double stiffness;    // distance: N/m; 0 is a rigid bar
+    double damping;      // distance: N·s/m
 } carom_joint_def;
 
 carom_joint_def carom_joint_defaults(carom_joint_type type);

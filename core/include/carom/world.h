@@ -18,7 +18,7 @@ typedef struct {
     carom_vector wind; // the air's velocity, which soft bodies feel
     double rate;       // ticks a second
     uint32_t substeps;
-    double bounce_threshold;
+    double bounce_threshold; // m/s: a slower impact has no restitution
     bool sleep;
     carom_integrator integrator;
     uint64_t budget;        // bounding-volume tests a tick on mesh contact; 0 is no limit

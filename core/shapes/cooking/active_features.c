@@ -1,7 +1,7 @@
 #include "shapes/cooking/active_features.h"
 
 #include "base/work_meter.h"
-#include "shapes/tuning.h"
+#include "shapes/cooking/tuning.h"
 
 // A triangle with no area owns nothing, so its neighbours must.
 static bool has_area(const Facet *face)

@@ -2,7 +2,7 @@
 
 #include "bvh/sphere_tree.h"
 #include "geometry/voxel_surface.h"
-#include "shapes/tuning.h"
+#include "shapes/cooking/tuning.h"
 
 typedef struct {
     MeshAttachment attachment;

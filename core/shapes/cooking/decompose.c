@@ -6,7 +6,7 @@
 #include "geometry/mass.h"
 #include "geometry/polygon.h"
 #include "geometry/spiral.h"
-#include "shapes/tuning.h"
+#include "shapes/cooking/tuning.h"
 
 typedef struct {
     Triangle corners;

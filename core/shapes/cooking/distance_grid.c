@@ -3,7 +3,7 @@
 #include "shapes/cooking/distance_grid.h"
 
 #include "base/work_meter.h"
-#include "shapes/tuning.h"
+#include "shapes/cooking/tuning.h"
 
 typedef struct {
     Vec3 away;      // from the closest point of the surface, in cells

@@ -2,7 +2,7 @@
 
 #include "base/sort.h"
 #include "carom/shape.h"
-#include "shapes/tuning.h"
+#include "shapes/cooking/tuning.h"
 
 static carom_mesh *with_caps(const carom_mesh *mesh)
 {

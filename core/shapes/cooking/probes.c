@@ -3,7 +3,7 @@
 #include "base/bitset.h"
 #include "base/work_meter.h"
 #include "bvh/hierarchy.h"
-#include "shapes/tuning.h"
+#include "shapes/cooking/tuning.h"
 
 typedef struct {
     const carom_mesh *mesh;

@@ -56,7 +56,7 @@ static bool numbers_are_valid(const BodySet *bodies, uint32_t body)
 
 static bool traits_follow(const BodyTraits *traits, const carom_body_def *def)
 {
-    const uint32_t passing = BODY_DRIVEN | BODY_CONSTRAINED | BODY_GROUND_STATE;
+    const uint32_t passing = BODY_HAS_EXTRAS | BODY_CONSTRAINED | BODY_GROUND_STATE;
     BodyTraits fixed = traits_of(def);
     fixed.id = traits->id;
     fixed.flags |= fixed.flags & BODY_DYNAMIC ? traits->flags & passing : 0;

@@ -25,7 +25,7 @@ static bool joint_is_valid(const WorldState *state, uint32_t index)
     const BodySet *bodies = state->bodies;
     const Joint *joint = &state->joints->records.items[index];
     if (!is_live_body(bodies, joint->a) || (joint->b != NONE && !is_live_body(bodies, joint->b)) ||
-        joint->a == joint->b || joint->kind > CONSTRAINT_SPRING || !are_finite(joint, offsetof(Joint, kind)))
+        joint->a == joint->b || !is_joint_kind(joint->kind) || !are_finite(joint, offsetof(Joint, kind)))
         return false;
     carom_joint_def def = joint_definition(state->joints, state->bodies, index);
     return frame_is_valid(&joint->frame_a) && frame_is_valid(&joint->frame_b) && check_joint(&def, NULL) &&

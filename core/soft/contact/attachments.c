@@ -1,6 +1,6 @@
 #include "soft/contact/attachments.h"
 
-#include "soft/contact/constants.h"
+#include "soft/contact/tuning.h"
 
 // A pinned point does not collide with its rigid body. Nor do the points near a deep anchor, which could not get out,
 // nor the next ones, which would be wedged between the pin and the surface and would gain energy.

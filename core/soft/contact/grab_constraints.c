@@ -1,6 +1,6 @@
 #include "soft/contact/grab_constraints.h"
 
-#include "soft/contact/constants.h"
+#include "soft/contact/tuning.h"
 #include "soft/state/surface_point.h"
 
 void grab_constraints_add(SoftBody *body, const SoftGrab *grab, const SoftTick *tick)

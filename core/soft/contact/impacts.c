@@ -1,8 +1,8 @@
 #include "soft/contact/impacts.h"
 
 #include "geometry/continuous.h"
-#include "soft/contact/constants.h"
 #include "soft/contact/obstacles.h"
+#include "soft/contact/tuning.h"
 
 typedef struct {
     ImpactZones *zones; // NULL while impulses are tried

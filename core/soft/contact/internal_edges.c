@@ -1,8 +1,8 @@
 #include "soft/contact/internal_edges.h"
 
 #include "geometry/triangle.h"
-#include "soft/contact/constants.h"
 #include "soft/contact/rows.h"
+#include "soft/contact/tuning.h"
 
 // The obstacle's support function: it lies wholly behind the plane at this level.
 static double obstacle_level(const SoftObstacle *obstacle, Dvec3 normal)

@@ -1,7 +1,7 @@
 #include "soft/contact/nearest_point.h"
 
 #include "geometry/triangle.h"
-#include "soft/contact/constants.h"
+#include "soft/contact/tuning.h"
 
 static int max_iterations(const FeatureProbe *probe)
 {

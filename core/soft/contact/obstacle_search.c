@@ -1,8 +1,8 @@
 // Finding where a soft body may meet a rigid one within a substep. Contacts are speculative: each is the tangent plane
 // at the place where the two would first come near. So a fast body is stopped, and one that passes close by is not.
-#include "soft/contact/constants.h"
 #include "soft/contact/nearest_point.h"
 #include "soft/contact/obstacles.h"
+#include "soft/contact/tuning.h"
 
 typedef struct {
     SoftBody *body;

@@ -2,8 +2,8 @@
 #include "soft/contact/obstacles.h"
 
 #include "geometry/triangle.h"
-#include "soft/contact/constants.h"
 #include "soft/contact/internal_edges.h"
+#include "soft/contact/tuning.h"
 
 static void find_supports(SoftBody *body, uint32_t first_fixed)
 {

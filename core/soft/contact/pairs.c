@@ -1,6 +1,6 @@
 // Walking two trees, or one against itself, down to pairs of features.
 #include "soft/contact/pairs.h"
-#include "soft/contact/constants.h"
+#include "soft/contact/tuning.h"
 
 _Static_assert(CLUSTER_FEATURES <= 32, "a leaf's features must fit in a mask");
 

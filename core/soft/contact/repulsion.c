@@ -1,6 +1,6 @@
 // Solving the contacts among soft bodies.
 #include "soft/contact/repulsion.h"
-#include "soft/contact/constants.h"
+#include "soft/contact/tuning.h"
 
 static bool pass_support_up(const SoftSurfacePoint *lower, const SoftSurfacePoint *upper, Dvec3 downwards)
 {

@@ -1,8 +1,8 @@
 // Finding the features of soft bodies that may touch within a tick, and their contacts in each substep.
 #include "geometry/triangle.h"
-#include "soft/contact/constants.h"
 #include "soft/contact/internal_edges.h"
 #include "soft/contact/repulsion.h"
+#include "soft/contact/tuning.h"
 
 static Dvec3 nearest_weights(const FeaturePair *pair, const Dvec3 first[2], const Dvec3 second[3],
                              SoftSurfacePoint surface_points[2])

@@ -5,7 +5,7 @@
 // Fedkiw 2003), and the load is added to the normal impulse that bounds its own friction.
 #pragma once
 
-#include "soft/contact/constants.h"
+#include "soft/contact/tuning.h"
 #include "soft/state/surface_point.h"
 
 // Sets a row up from its present gap and its present n·x. A penetration is undone at `rate` times its depth a second.

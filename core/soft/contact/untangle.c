@@ -3,7 +3,7 @@
 #include "base/random.h"
 #include "base/sort.h"
 #include "geometry/triangle.h"
-#include "soft/contact/constants.h"
+#include "soft/contact/tuning.h"
 
 static Triangle triangle_of(const SoftBody *body, const SoftFeature *face)
 {

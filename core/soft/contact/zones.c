@@ -1,7 +1,7 @@
 #include "soft/contact/zones.h"
 
-#include "soft/contact/constants.h"
 #include "soft/contact/obstacles.h"
+#include "soft/contact/tuning.h"
 #include "soft/model/linear.h"
 
 void zones_reset(ImpactZones *zones, uint32_t point_count)

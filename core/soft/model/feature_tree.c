@@ -2,7 +2,7 @@
 
 #include "base/hash_table.h"
 #include "base/sort.h"
-#include "soft/model/constants.h"
+#include "soft/model/tuning.h"
 
 typedef struct {
     FeatureTree *tree;

@@ -2,8 +2,8 @@
 #include "soft/model/lattice.h"
 
 #include "collision/dispatch/collide.h"
-#include "soft/model/constants.h"
 #include "soft/model/linear.h"
+#include "soft/model/tuning.h"
 
 typedef struct {
     Dvec3 low, side;

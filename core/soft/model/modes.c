@@ -1,7 +1,7 @@
 #include "soft/model/modes.h"
 
-#include "soft/model/constants.h"
 #include "soft/model/subspace_iteration.h"
+#include "soft/model/tuning.h"
 
 enum { RIGID_MODES = 6 };
 

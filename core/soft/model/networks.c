@@ -1,8 +1,8 @@
 // The models that are points joined by links: springs, rope, hair and cloth.
 #include "base/error.h"
 #include "shapes/shape.h"
-#include "soft/model/constants.h"
 #include "soft/model/model.h"
+#include "soft/model/tuning.h"
 
 enum { MAX_SPRINGS = 8 * CAROM_MAX_SOFT_POINTS };
 

@@ -3,7 +3,7 @@
 #include "base/hash_table.h"
 #include "base/sort.h"
 #include "carom/soft.h"
-#include "soft/model/constants.h"
+#include "soft/model/tuning.h"
 
 // A primitive's skin is the surface of a box of cells, mapped onto its shape.
 typedef struct {

@@ -1,8 +1,8 @@
 // The model of a solid: a skin in a lattice, and perhaps the lattice's slowest modes.
 #include "base/error.h"
-#include "soft/model/constants.h"
 #include "soft/model/model.h"
 #include "soft/model/skin.h"
+#include "soft/model/tuning.h"
 
 // The width at which about the wanted number of cells covers the shape, however thin it is.
 static double cell_width(const carom_soft_def *def)

@@ -6,7 +6,7 @@
 
 #include "base/memory.h"
 #include "math/eigen.h"
-#include "soft/model/constants.h"
+#include "soft/model/tuning.h"
 
 typedef struct {
     const EigenProblem *problem;

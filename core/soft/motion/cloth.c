@@ -2,8 +2,8 @@
 // Shear and bending are far softer, and take one pass of extended position-based dynamics (XPBD) in each small step
 // (Macklin et al. 2019). The numerical stretch goes as the load times the step squared. It is measured, so the steps
 // are only as small as the load needs.
-#include "soft/motion/constants.h"
 #include "soft/motion/motion.h"
+#include "soft/motion/tuning.h"
 
 // The first link of a thread that runs across, or down.
 static const carom_spring *thread_link(const carom_soft_model *model, bool down)

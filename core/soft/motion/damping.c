@@ -1,8 +1,8 @@
 // Internal damping: each velocity decays towards the body's rigid motion (Müller et al., "Position Based Dynamics",
 // 2007).
 #include "soft/model/linear.h"
-#include "soft/motion/constants.h"
 #include "soft/motion/motion.h"
+#include "soft/motion/tuning.h"
 
 typedef struct {
     Dvec3 center, velocity, angular_velocity;

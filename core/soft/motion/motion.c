@@ -1,7 +1,7 @@
 #include "soft/motion/motion.h"
 
 #include "soft/contact/attachments.h"
-#include "soft/motion/constants.h"
+#include "soft/motion/tuning.h"
 
 static void constrain(SoftBody *body, const SoftKernels *kernels, StepMoment moment)
 {

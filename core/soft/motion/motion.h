@@ -1,7 +1,7 @@
 // How each kind of soft body moves under its own forces, within a substep that is cut into equal steps.
 #pragma once
 
-#include "soft/motion/constants.h"
+#include "soft/motion/tuning.h"
 #include "soft/state/body.h"
 
 // Takes a step of body->step seconds, which ends `elapsed` seconds into the substep.

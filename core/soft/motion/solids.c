@@ -2,8 +2,8 @@
 // cell. For so few cells that is cheaper than an implicit solve, and it keeps the modulus true under contact. Modes are
 // independent, so each takes an exact backward Euler step.
 #include "soft/model/linear.h"
-#include "soft/motion/constants.h"
 #include "soft/motion/motion.h"
+#include "soft/motion/tuning.h"
 
 uint32_t lattice_steps(const SoftLattice *lattice, double substep)
 {

@@ -2,8 +2,8 @@
 // (Baraff and Witkin 1998). Their single linear solve is repeated as Newton's method, so that stiff springs can rotate
 // freely.
 #include "soft/model/linear.h"
-#include "soft/motion/constants.h"
 #include "soft/motion/motion.h"
+#include "soft/motion/tuning.h"
 
 // A step of h minimises E(x) + Σ m·|x − x̃|² / (2·h²), for the springs' energy E and the predicted positions x̃.
 typedef struct {

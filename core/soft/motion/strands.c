@@ -1,8 +1,8 @@
 // Rope and hair. Each step solves XPBD's system (J·W·Jᵀ + α / h²)·λ = −C directly, for the constraints C, their
 // Jacobian J, the inverse masses W, the compliance α and the step h. Along a strand it is tridiagonal for the bars and
 // pentadiagonal for bending, so the solve is linear in time and holds at any mass ratio and stiffness.
-#include "soft/motion/constants.h"
 #include "soft/motion/motion.h"
+#include "soft/motion/tuning.h"
 
 typedef struct {
     const SoftBody *body;

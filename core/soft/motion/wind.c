@@ -1,6 +1,6 @@
 // The drag of the wind on a soft body.
-#include "soft/motion/constants.h"
 #include "soft/motion/motion.h"
+#include "soft/motion/tuning.h"
 
 // A steady wind along a flat flag would never lift it, so the wind veers a little, in a way that does not repeat soon.
 static Dvec3 gust(Dvec3 wind, double time)

@@ -3,7 +3,7 @@
 
 #include "shapes/shape.h"
 #include "soft/kernels/kernels.h"
-#include "soft/model/constants.h"
+#include "soft/model/tuning.h"
 #include "soft/state/attachment_system.h"
 #include "soft/state/budget.h"
 #include "soft/state/placement.h"

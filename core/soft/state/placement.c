@@ -1,7 +1,7 @@
 #include "soft/state/placement.h"
 
-#include "soft/model/constants.h"
 #include "soft/model/linear.h"
+#include "soft/model/tuning.h"
 
 // Row `point` of the Jacobian J: how a small change of a solid's nodes moves a point. A modal solid's is in its own
 // frame.

@@ -1,6 +1,6 @@
 #include "soft/state/surface_point.h"
 
-#include "soft/model/constants.h"
+#include "soft/model/tuning.h"
 
 static Dvec3 lattice_blend(const SoftSurfacePoint *surface_point, const Dvec3 *field)
 {

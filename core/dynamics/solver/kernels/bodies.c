@@ -1,6 +1,6 @@
 // Integrates velocities and poses, a block of lanes at a time.
-#include "dynamics/solver/constants.h"
 #include "dynamics/solver/kernels/lanes.h"
+#include "dynamics/solver/tuning.h"
 
 enum { WIDES_PER_BLOCK = ROW_FLOATS };
 
@@ -46,9 +46,9 @@ KERNEL void store_rotation(PlacementRow *rows, WideRow placement, WideQuat rotat
 KERNEL void rotate_steadily(const BodyRows *rows, uint32_t slot, float substep)
 {
     WideRow placement = rows_load(rows->placements + slot, adjacent_rows);
-    WideRow response = rows_load(rows->responses + slot, adjacent_rows);
+    WideRow inverse_root_inertia = rows_load(rows->inverse_root_inertias + slot, adjacent_rows);
     Wide3 spin = load_motion(rows->velocities + slot, adjacent_rows).spin;
-    Wide3 angular_velocity = wide_symmetric_apply(wide_symmetric_from(response.at), spin);
+    Wide3 angular_velocity = wide_symmetric_apply(wide_symmetric_from(inverse_root_inertia.at), spin);
     WideQuat turn = cayley(angular_velocity, half_step(angular_velocity, substep));
     store_rotation(rows->placements + slot, placement,
                    wide_quat_unit(wide_quat_multiply(turn, wide_quat_from(placement.at))));
@@ -95,13 +95,13 @@ KERNEL void rotate_gyroscopic(const BodyRows *rows, uint32_t slot, float substep
 
     unforced.spin = wide3_sub(after, wide3_sub(velocity.spin, unforced.spin));
     velocity.spin = after;
-    WideSymmetric response = wide_symmetric_along(axes, inverse_root);
+    WideSymmetric inverse_root_inertia = wide_symmetric_along(axes, inverse_root);
     store_motion(rows->velocities + slot, adjacent_rows, velocity);
     store_motion(rows->unforced + slot, adjacent_rows, unforced);
     store_rotation(rows->placements + slot, placement, rotation);
-    rows_store(
-        rows->responses + slot, adjacent_rows,
-        (WideRow){{response.xx, response.yy, response.zz, response.xy, response.yz, response.zx, wide_splat(1)}});
+    rows_store(rows->inverse_root_inertias + slot, adjacent_rows,
+               (WideRow){{inverse_root_inertia.xx, inverse_root_inertia.yy, inverse_root_inertia.zz,
+                          inverse_root_inertia.xy, inverse_root_inertia.yz, inverse_root_inertia.zx, wide_splat(1)}});
 }
 
 void PER_SET(integrate_positions)(const BodyRows *rows, float substep, bool gyroscopic, uint32_t begin, uint32_t end)

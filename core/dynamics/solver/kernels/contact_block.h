@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     Wide3 tangent; // the other is the normal crossed with it
     AngularJacobian jacobian[2];
-    Wide mass_11, mass_12, mass_22; // the inverse of K, the 2 by 2 matrix J M⁻¹ Jᵀ of the two tangents
+    Wide mass_11, mass_12, mass_22; // K⁻¹, regularised, where K is J M⁻¹ Jᵀ of the two tangents
     Wide sliding_mass;              // 1 over a bound on K's larger eigenvalue
     Wide impulses[2];
     Wide coefficient; // μ
@@ -27,8 +27,9 @@ typedef struct {
 } ContactTwist;
 
 typedef struct {
-    WideSymmetric response_a, response_b;
-    Wide arm, mass;
+    WideSymmetric inverse_root_a, inverse_root_b;
+    Wide arm;  // m: the greatest torque for each unit of normal force
+    Wide mass; // a lower bound on the effective moment of inertia
     Wide3 impulse;
 } ContactRolling;
 

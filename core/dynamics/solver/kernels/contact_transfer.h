@@ -2,11 +2,11 @@
 // impulses, so that its warm start stays right when the island changes its substep h.
 #pragma once
 
-#include "dynamics/solver/constants.h"
 #include "dynamics/solver/kernels/contact_block.h"
+#include "dynamics/solver/tuning.h"
 
 typedef struct {
-    WideSymmetric response_a, response_b;
+    WideSymmetric inverse_root_a, inverse_root_b;
     Wide3 offset; // from a's centre to b's
 } ContactGeometry;
 
@@ -14,15 +14,15 @@ typedef struct {
 KERNEL AngularJacobian jacobian_at(const ContactGeometry *geometry, Wide3 anchor, Wide3 direction)
 {
     return (AngularJacobian){
-        wide_symmetric_apply(geometry->response_a, wide3_cross(direction, wide3_add(anchor, geometry->offset))),
-        wide_symmetric_apply(geometry->response_b, wide3_cross(anchor, direction))};
+        wide_symmetric_apply(geometry->inverse_root_a, wide3_cross(direction, wide3_add(anchor, geometry->offset))),
+        wide_symmetric_apply(geometry->inverse_root_b, wide3_cross(anchor, direction))};
 }
 
 // The angular Jacobian of the relative angular velocity about an axis.
 KERNEL AngularJacobian jacobian_about(const ContactGeometry *geometry, Wide3 axis)
 {
-    return (AngularJacobian){wide3_negate(wide_symmetric_apply(geometry->response_a, axis)),
-                             wide_symmetric_apply(geometry->response_b, axis)};
+    return (AngularJacobian){wide3_negate(wide_symmetric_apply(geometry->inverse_root_a, axis)),
+                             wide_symmetric_apply(geometry->inverse_root_b, axis)};
 }
 
 // Sets each point's Jacobian, effective mass and warm-start impulse. Returns the centre of pressure, which is the mean
@@ -30,6 +30,7 @@ KERNEL AngularJacobian jacobian_about(const ContactGeometry *geometry, Wide3 axi
 KERNEL Wide3 prepare_points(const KernelData *data, ContactBlock *block, const ContactGeometry *geometry, int count,
                             float substep)
 {
+    // `state` is the four separations and then the four forces. Each of `rows` is two ManifoldAnchors.
     WideRow state = rows_load(MANIFOLD_ROW(data, separations), block->manifolds);
     WideRow rows[2] = {rows_load(MANIFOLD_ROW(data, anchors), block->manifolds)};
     if (count > 2)
@@ -84,7 +85,7 @@ KERNEL void prepare_friction(ContactBlock *block, const ContactGeometry *geometr
 }
 
 // At least the largest eigenvalue (Gershgorin), and equal to it for a sphere.
-KERNEL Wide largest_response(WideSymmetric m)
+KERNEL Wide eigenvalue_bound(WideSymmetric m)
 {
     Wide xy = wide_abs(m.xy), yz = wide_abs(m.yz), zx = wide_abs(m.zx);
     return wide_max(wide_max(m.xx + xy + zx, m.yy + xy + yz), m.zz + yz + zx);
@@ -95,10 +96,10 @@ KERNEL void prepare_compliant(const KernelData *data, ContactBlock *block, const
 {
     ContactExtras *extras = extras_of(block, CONSTRAINT_COMPLIANT);
     WideRow material = rows_load(MANIFOLD_ROW(data, rolling_arm), block->manifolds);
-    Wide of_a = largest_response(geometry->response_a), of_b = largest_response(geometry->response_b);
+    Wide of_a = eigenvalue_bound(geometry->inverse_root_a), of_b = eigenvalue_bound(geometry->inverse_root_b);
     Wide mass = wide_inverse(block->a.can_rotate * of_a * of_a + block->b.can_rotate * of_b * of_b);
     extras->rolling =
-        (ContactRolling){geometry->response_a, geometry->response_b, material.at[0], mass, rolling_impulse};
+        (ContactRolling){geometry->inverse_root_a, geometry->inverse_root_b, material.at[0], mass, rolling_impulse};
     extras->stiffness = material.at[1];
     extras->damping = material.at[2];
 }
@@ -107,15 +108,17 @@ KERNEL void prepare_contacts(const KernelData *data, uint32_t index, ContactBloc
                              float substep)
 {
     address_constraints(data, index, &block->a, &block->b, block->manifolds, sizeof(Manifold));
+    // A row is eight consecutive floats of a Manifold: here normal, friction, offset and push_speed.
     WideRow frame = rows_load(MANIFOLD_ROW(data, normal), block->manifolds);
-    ContactGeometry geometry = {load_end(&data->rows, &block->a).response, load_end(&data->rows, &block->b).response,
-                                wide3_from(frame.at + 4)};
+    ContactGeometry geometry = {load_end(&data->rows, &block->a).inverse_root_inertia,
+                                load_end(&data->rows, &block->b).inverse_root_inertia, wide3_from(frame.at + 4)};
     block->normal = wide3_from(frame.at);
     block->friction.coefficient = frame.at[3];
     block->push_speed = frame.at[7];
     block->total_impulse = (Wide){0};
     Wide3 center = prepare_points(data, block, &geometry, points_of(kind), substep);
 
+    // friction_force, twist_torque and rolling_torque.
     WideRow forces = rows_load(MANIFOLD_ROW(data, friction_force), block->manifolds);
     prepare_friction(block, &geometry, center, wide3_scale(wide3_from(forces.at), wide_splat(substep)));
     if (kind != CONSTRAINT_ONE_POINT) {

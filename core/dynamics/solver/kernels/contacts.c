@@ -11,11 +11,12 @@
 //
 // A pass visits the points in turn (projected Gauss-Seidel). It works out a change Δλ, clamps it so that λ + Δλ ≥ 0,
 // and applies it at once: v_a -= n Δλ / m_a, v_b += n Δλ / m_b, and s += j Δλ for each body. n and j are constant
-// through the tick, and C is updated from the bodies' displacements.
+// through the tick, and C is updated from the bodies' displacements. For a gyroscopic body, whose I turns with it, that
+// makes Ċ approximate.
 //
 // Friction is Coulomb's, with the coefficient μ. It acts once for the manifold, as a tangential impulse at the centre
 // of pressure of at most μ Σλ, and a twisting impulse about n of at most μ Σ(λ d), where d is a point's distance from
-// that centre.
+// that centre. The two are clamped separately, and the centre is fixed for the tick, from the last tick's forces.
 #include "dynamics/solver/kernels/contact_transfer.h"
 
 size_t PER_SET(contact_block_size)(ConstraintKind kind)
@@ -28,8 +29,8 @@ size_t PER_SET(contact_block_size)(ConstraintKind kind)
 
 KERNEL void apply_rolling_impulse(ConstraintMotion *motion, const ContactRolling *rolling, Wide3 on_b)
 {
-    AngularJacobian jacobian =
-        jacobian_about(&(ContactGeometry){.response_a = rolling->response_a, .response_b = rolling->response_b}, on_b);
+    AngularJacobian jacobian = jacobian_about(
+        &(ContactGeometry){.inverse_root_a = rolling->inverse_root_a, .inverse_root_b = rolling->inverse_root_b}, on_b);
     apply_angular_impulse(motion, jacobian, wide_splat(1));
 }
 
@@ -122,7 +123,7 @@ KERNEL void solve_points(ConstraintMotion *motion, ContactBlock *block, Constrai
     apply_linear_impulse(motion, wide3_scale(block->normal, total));
 }
 
-// C = C₀ + n·(Δx_b - Δx_a) + j_a·Δθ_a + j_b·Δθ_b, where Δx and Δθ are the integrals of v and s since the tick began.
+// C = C₀ + n·(Δx_b - Δx_a) + j_a·S_a + j_b·S_b, where Δx and S are the integrals of v and s since the tick began.
 KERNEL void update_separations(const KernelData *data, ContactBlock *block, ConstraintKind kind)
 {
     ConstraintMotion moved = load_constraint_motion(data->rows.moves, &block->a, &block->b);
@@ -139,7 +140,8 @@ KERNEL Wide shrink(Wide length_squared, Wide limit)
     return wide_min(limit / wide_root(length_squared + 1e-36f), wide_splat(1));
 }
 
-// Solves the tangential impulse f, a 2-vector, for the slip velocity u.
+// Solves the tangential impulse f, a 2-vector, for the slip velocity u. K is the 2 by 2 matrix J M⁻¹ Jᵀ of the
+// tangents, and `limit` is μ Σλ.
 //
 // The impulse that would stop the slip is f - K⁻¹ u. If that lies within `limit`, the contact sticks and takes it.
 // Otherwise it slides, and takes f - sliding_mass u, scaled down to the limit. With that scalar mass the iteration
@@ -171,31 +173,31 @@ KERNEL void solve_twist(ConstraintMotion *motion, ContactTwist *twist, Wide limi
 }
 
 // Drives the relative angular velocity to zero, with an angular impulse of at most arm Σλ.
-KERNEL void solve_rolling(ConstraintMotion *motion, ContactRolling *rolling, Wide pressure)
+KERNEL void solve_rolling(ConstraintMotion *motion, ContactRolling *rolling, Wide normal_impulse)
 {
-    Wide3 relative = wide3_sub(wide_symmetric_apply(rolling->response_b, motion->b.spin),
-                               wide_symmetric_apply(rolling->response_a, motion->a.spin));
+    Wide3 relative = wide3_sub(wide_symmetric_apply(rolling->inverse_root_b, motion->b.spin),
+                               wide_symmetric_apply(rolling->inverse_root_a, motion->a.spin));
     Wide3 old = rolling->impulse, wanted = wide3_add_scaled(old, relative, -rolling->mass);
-    rolling->impulse = wide3_scale(wanted, shrink(wide3_dot(wanted, wanted), rolling->arm * pressure));
+    rolling->impulse = wide3_scale(wanted, shrink(wide3_dot(wanted, wanted), rolling->arm * normal_impulse));
     apply_rolling_impulse(motion, rolling, wide3_sub(rolling->impulse, old));
 }
 
-// `pressure` is Σλ, and `leverage` is Σ(λ d).
+// `normal_impulse` is Σλ, and `leverage` is Σ(λ d).
 KERNEL void solve_all_friction(ConstraintMotion *motion, ContactBlock *block, ConstraintKind kind)
 {
     ContactExtras *extras = extras_of(block, kind);
-    Wide pressure = {0}, leverage = {0};
+    Wide normal_impulse = {0}, leverage = {0};
     unrolled_for (int i = 0; i < points_of(kind); i++) {
-        pressure += block->points[i].impulse;
+        normal_impulse += block->points[i].impulse;
         if (kind != CONSTRAINT_ONE_POINT)
             leverage += block->points[i].impulse * block->points[i].twist_arm;
     }
-    block->total_impulse += pressure;
+    block->total_impulse += normal_impulse;
     if (kind == CONSTRAINT_COMPLIANT)
-        solve_rolling(motion, &extras->rolling, pressure);
+        solve_rolling(motion, &extras->rolling, normal_impulse);
     if (kind != CONSTRAINT_ONE_POINT)
         solve_twist(motion, &extras->twist, block->friction.coefficient * leverage);
-    solve_friction(motion, block, block->friction.coefficient * pressure);
+    solve_friction(motion, block, block->friction.coefficient * normal_impulse);
 }
 
 KERNEL void solve_contacts(const KernelData *data, ContactBlock *block, ConstraintKind kind, SolverPass pass,

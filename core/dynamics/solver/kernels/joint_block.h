@@ -2,8 +2,8 @@
 //
 // A joint is a list of rows, each a scalar coordinate of body a against body b. It locks some at zero, and leaves the
 // others free, within limits or under a motor or a spring. The rows are made orthogonal to each other, in order, by
-// Gram-Schmidt in the metric M⁻¹. That makes the joint's J M⁻¹ Jᵀ diagonal, so solving the rows one by one solves the
-// whole joint exactly.
+// Gram-Schmidt in the metric M⁻¹. That makes J M⁻¹ Jᵀ of the locked rows diagonal, so one pass solves them exactly. The
+// free rows are orthogonal to those but not to each other, and are solved in turn and clamped.
 #pragma once
 
 #include "dynamics/solver/kernels/lanes.h"
@@ -18,14 +18,14 @@ typedef struct {
 
 typedef struct {
     JointRow row;
-    Wide overlaps[MAX_LOCKED]; // the Gram-Schmidt coefficient of each locked row
+    Wide projections[MAX_LOCKED]; // the Gram-Schmidt coefficient of each locked row
     Wide low, high, speed, max_impulse;
     Wide drive, lower, upper; // impulses
 } FreeRow;
 
 typedef struct {
     JointRow row;
-    Wide overlaps[MAX_LOCKED - 1];
+    Wide projections[MAX_LOCKED - 1];
     Wide impulse; // on the original row, before Gram-Schmidt
 } LockedRow;
 

@@ -2,9 +2,10 @@
 #pragma once
 
 #include "dynamics/solver/kernels/joint_block.h"
+#include "dynamics/solver/tuning.h"
 
 typedef struct {
-    WideSymmetric response_a, response_b;
+    WideSymmetric inverse_root_a, inverse_root_b;
     Wide3 arm_a, arm_b; // from each centre to its anchor
     Wide3 gap;          // from b's anchor to a's
     WideMat3 axes_a, axes_b;
@@ -19,8 +20,8 @@ KERNEL JointGeometry measure_joint(const KernelData *data, JointBlock *block)
     Wide3 gap = wide3_sub(wide3_sub(wide3_sub(arm_a, arm_b), block->offset), relative_velocity(&moved));
     WideQuat frame_a = wide_quat_multiply(a.rotation, block->frame_a),
              frame_b = wide_quat_multiply(b.rotation, block->frame_b);
-    return (JointGeometry){a.response,
-                           b.response,
+    return (JointGeometry){a.inverse_root_inertia,
+                           b.inverse_root_inertia,
                            arm_a,
                            arm_b,
                            gap,
@@ -32,16 +33,17 @@ KERNEL JointGeometry measure_joint(const KernelData *data, JointBlock *block)
 // The gap along a direction. `arm_b` is where b feels it.
 KERNEL JointRow linear_row(const JointGeometry *geometry, Wide3 direction, Wide3 arm_b)
 {
-    return (JointRow){.direction = wide3_negate(direction),
-                      .jacobian = {wide_symmetric_apply(geometry->response_a, wide3_cross(geometry->arm_a, direction)),
-                                   wide_symmetric_apply(geometry->response_b, wide3_cross(direction, arm_b))},
-                      .value = wide3_dot(geometry->gap, direction)};
+    return (JointRow){
+        .direction = wide3_negate(direction),
+        .jacobian = {wide_symmetric_apply(geometry->inverse_root_a, wide3_cross(geometry->arm_a, direction)),
+                     wide_symmetric_apply(geometry->inverse_root_b, wide3_cross(direction, arm_b))},
+        .value = wide3_dot(geometry->gap, direction)};
 }
 
 KERNEL JointRow angular_row(const JointGeometry *geometry, Wide3 axis, Wide value)
 {
-    return (JointRow){.jacobian = {wide_symmetric_apply(geometry->response_a, axis),
-                                   wide3_negate(wide_symmetric_apply(geometry->response_b, axis))},
+    return (JointRow){.jacobian = {wide_symmetric_apply(geometry->inverse_root_a, axis),
+                                   wide3_negate(wide_symmetric_apply(geometry->inverse_root_b, axis))},
                       .value = value};
 }
 
@@ -70,7 +72,7 @@ KERNEL JointRow twist_row(const JointGeometry *geometry, Wide *angle)
     const float full_circle = 6.28318531f;
     Wide within_turns = 2 * wide_arc_tangent(geometry->relative.vector.x, geometry->relative.w);
     *angle = within_turns + full_circle * wide_round((*angle - within_turns) * (1 / full_circle));
-    Wide alignment = wide_max(1 + wide3_dot(geometry->axes_a.x, geometry->axes_b.x), wide_splat(0.01f));
+    Wide alignment = wide_max(1 + wide3_dot(geometry->axes_a.x, geometry->axes_b.x), wide_splat(MIN_TWIST_ALIGNMENT));
     return angular_row(geometry, wide3_scale(wide3_add(geometry->axes_a.x, geometry->axes_b.x), 1 / alignment), *angle);
 }
 
@@ -102,7 +104,8 @@ KERNEL void slide_along_axis(const JointGeometry *geometry, LockedRow *locked, F
 KERNEL void fill_rows(const JointGeometry *geometry, JointBlock *block, ConstraintKind kind)
 {
     FreeRow *free = free_rows(block, kind);
-    if (kind <= CONSTRAINT_HINGE)
+    if (kind == CONSTRAINT_BALL || kind == CONSTRAINT_LIMITED_BALL || kind == CONSTRAINT_FIXED ||
+        kind == CONSTRAINT_HINGE)
         lock_point(geometry, block->locked);
     if (kind == CONSTRAINT_FIXED)
         lock_rotation(geometry, block->locked + 3);
@@ -134,28 +137,29 @@ typedef struct {
 KERNEL LeastCoupling least_coupling_of(const JointBlock *block, const JointGeometry *geometry)
 {
     Wide3 linear = wide3_add(block->a.inverse_mass, block->b.inverse_mass);
-    WideSymmetric a = geometry->response_a, b = geometry->response_b;
+    WideSymmetric a = geometry->inverse_root_a, b = geometry->inverse_root_b;
     Wide angular = block->a.can_rotate * (a.xx + a.yy + a.zz) + block->b.can_rotate * (b.xx + b.yy + b.zz);
-    return (LeastCoupling){1e-8f * (linear.x + linear.y + linear.z), 1e-9f * angular * angular};
+    return (LeastCoupling){LOCKED_LINEAR_EPSILON * (linear.x + linear.y + linear.z),
+                           LOCKED_ANGULAR_EPSILON * angular * angular};
 }
 
 // Gram-Schmidt: subtracts from a row its projections on the first `count` locked rows. A row that they, or the bodies'
 // locks, make redundant gets no mass.
-KERNEL void make_independent(const JointBlock *block, JointRow *row, Wide *overlaps, int count, LeastCoupling least)
+KERNEL void make_independent(const JointBlock *block, JointRow *row, Wide *projections, int count, LeastCoupling least)
 {
     JointRow left = *row;
     Wide whole = row_coupling(block, &left, &left);
     WideMask moves = whole > wide_select(wide3_dot(left.direction, left.direction) > 0, least.linear, least.angular);
     unrolled_for (int i = 0; i < count; i++) {
         const JointRow *earlier = &block->locked[i].row;
-        Wide overlap = overlaps[i] = row_coupling(block, &left, earlier) * earlier->mass;
-        left.direction = wide3_add_scaled(left.direction, earlier->direction, -overlap);
-        left.jacobian.a = wide3_add_scaled(left.jacobian.a, earlier->jacobian.a, -overlap);
-        left.jacobian.b = wide3_add_scaled(left.jacobian.b, earlier->jacobian.b, -overlap);
-        left.value -= overlap * earlier->value;
+        Wide projection = projections[i] = row_coupling(block, &left, earlier) * earlier->mass;
+        left.direction = wide3_add_scaled(left.direction, earlier->direction, -projection);
+        left.jacobian.a = wide3_add_scaled(left.jacobian.a, earlier->jacobian.a, -projection);
+        left.jacobian.b = wide3_add_scaled(left.jacobian.b, earlier->jacobian.b, -projection);
+        left.value -= projection * earlier->value;
     }
     Wide remaining = row_coupling(block, &left, &left);
-    left.mass = wide_if(moves & (remaining > 1e-9f * whole), wide_inverse(remaining));
+    left.mass = wide_if(moves & (remaining > REDUNDANT_ROW_EPSILON * whole), wide_inverse(remaining));
     *row = left;
 }
 
@@ -165,9 +169,9 @@ KERNEL void linearize(const KernelData *data, JointBlock *block, ConstraintKind 
     fill_rows(&geometry, block, kind);
     LeastCoupling least = least_coupling_of(block, &geometry);
     unrolled_for (int i = 0; i < locked_count(kind); i++)
-        make_independent(block, &block->locked[i].row, block->locked[i].overlaps, i, least);
+        make_independent(block, &block->locked[i].row, block->locked[i].projections, i, least);
     unrolled_for (int i = 0; i < free_count(kind); i++) {
         FreeRow *free = &free_rows(block, kind)[i];
-        make_independent(block, &free->row, free->overlaps, locked_count(kind), least);
+        make_independent(block, &free->row, free->projections, locked_count(kind), least);
     }
 }

@@ -62,13 +62,13 @@ KERNEL void spread_impulses(JointBlock *block, ConstraintKind kind, Wide *locked
     unrolled_for (int i = 0; i < locked_count(kind); i++) {
         locked[i] = block->locked[i].impulse;
         unrolled_for (int earlier = 0; earlier < i; earlier++)
-            locked[earlier] += block->locked[i].overlaps[earlier] * block->locked[i].impulse;
+            locked[earlier] += block->locked[i].projections[earlier] * block->locked[i].impulse;
     }
     unrolled_for (int i = 0; i < free_count(kind); i++) {
         const FreeRow *row = &free_rows(block, kind)[i];
         free[i] = row->drive + row->lower - row->upper;
         unrolled_for (int earlier = 0; earlier < locked_count(kind); earlier++)
-            locked[earlier] += row->overlaps[earlier] * free[i];
+            locked[earlier] += row->projections[earlier] * free[i];
     }
 }
 

@@ -5,19 +5,19 @@
 // that speed. Without the cap, a joint that an impact has opened would fling its bodies as it closed.
 KERNEL Wide closing_speed(Wide error)
 {
-    return wide_min(0.3f + 5 * wide_abs(error), wide_splat(20));
+    return wide_min(JOINT_BASE_BIAS_SPEED + JOINT_BIAS_GAIN * wide_abs(error), wide_splat(JOINT_MAX_BIAS_SPEED));
 }
 
 // The part of an error that may act as a spring under load: 3% of the joint's size. It falls to zero when the joint is
-// open by a third of its size, where so great a tension would shake the bodies.
+// open by 30% of its size, where so great a tension would shake the bodies.
 KERNEL Wide elastic_error(Wide error, Wide size)
 {
-    return 0.03f * size - 0.1f * wide_abs(error);
+    return JOINT_ELASTIC_STRAIN * size - JOINT_ELASTIC_FADE * wide_abs(error);
 }
 
 // Δλ of a soft constraint (see Softness), with its bias capped by closing_speed. The part of the bias that only bears
 // the load is exempt from the cap. Otherwise a joint would creep apart under a great load.
-KERNEL Wide soft_step(Wide error, Wide rate, Wide mass, Wide impulse, Wide size, const SubstepTiming *timing)
+KERNEL Wide soft_impulse(Wide error, Wide rate, Wide mass, Wide impulse, Wide size, const SubstepTiming *timing)
 {
     Wide scaled_mass = mass * timing->joints.mass_scale, stiffness = scaled_mass * timing->joints.bias_rate;
     Wide compliant = impulse * timing->joints.impulse_scale;
@@ -53,19 +53,19 @@ KERNEL void apply_rows(ConstraintMotion *motion, JointBlock *block, ConstraintKi
 }
 
 // Δλ of a one-sided limit that is `clearance` away, where the clearance grows at `rate`. It is solved like a contact.
-KERNEL Wide limit_step(Wide *impulse, Wide clearance, Wide rate, Wide mass, Wide size, SolverPass pass,
-                       const SubstepTiming *timing)
+KERNEL Wide limit_impulse(Wide *impulse, Wide clearance, Wide rate, Wide mass, Wide size, SolverPass pass,
+                          const SubstepTiming *timing)
 {
     Wide step = -mass * (rate + wide_positive(clearance) * timing->inverse_substep);
     if (pass == PASS_BIASED)
-        step = wide_select(clearance > 0, step, soft_step(clearance, rate, mass, *impulse, size, timing));
+        step = wide_select(clearance > 0, step, soft_impulse(clearance, rate, mass, *impulse, size, timing));
     step = wide_max(step, -*impulse);
     *impulse += step;
     return step;
 }
 
-KERNEL Wide drive_step(const JointBlock *block, FreeRow *free, Wide rate, ConstraintKind kind, SolverPass pass,
-                       float substep)
+KERNEL Wide drive_impulse(const JointBlock *block, FreeRow *free, Wide rate, ConstraintKind kind, SolverPass pass,
+                          float substep)
 {
     Wide before = free->drive;
     if (kind == CONSTRAINT_SPRING && pass == PASS_BIASED)
@@ -76,35 +76,36 @@ KERNEL Wide drive_step(const JointBlock *block, FreeRow *free, Wide rate, Constr
     return free->drive - before;
 }
 
-KERNEL Wide free_step(const JointBlock *block, FreeRow *free, Wide rate, ConstraintKind kind, SolverPass pass,
-                      const SubstepTiming *timing)
+KERNEL Wide free_row_impulse(const JointBlock *block, FreeRow *free, Wide rate, ConstraintKind kind, SolverPass pass,
+                             const SubstepTiming *timing)
 {
-    Wide step = drive_step(block, free, rate, kind, pass, timing->substep);
+    Wide step = drive_impulse(block, free, rate, kind, pass, timing->substep);
     if (kind == CONSTRAINT_SPRING)
         return step;
-    Wide mass = free->row.mass, response = wide_inverse(mass),
+    Wide mass = free->row.mass, inverse_mass = wide_inverse(mass),
          size = kind == CONSTRAINT_SLIDER ? block->size : wide_splat(1);
-    step += limit_step(&free->lower, free->row.value - free->low, rate + step * response, mass, size, pass, timing);
-    return step -
-           limit_step(&free->upper, free->high - free->row.value, -(rate + step * response), mass, size, pass, timing);
+    step +=
+        limit_impulse(&free->lower, free->row.value - free->low, rate + step * inverse_mass, mass, size, pass, timing);
+    return step - limit_impulse(&free->upper, free->high - free->row.value, -(rate + step * inverse_mass), mass, size,
+                                pass, timing);
 }
 
 // Adds changes of the orthogonal rows' impulses to those of the original rows: the inverse of spread_impulses.
-KERNEL void gather_steps(JointBlock *block, ConstraintKind kind, const Wide *locked, const Wide *free)
+KERNEL void gather_impulses(JointBlock *block, ConstraintKind kind, const Wide *locked, const Wide *free)
 {
     Wide own[MAX_LOCKED];
     unrolled_for (int i = locked_count(kind) - 1; i >= 0; i--) {
         own[i] = locked[i];
         unrolled_for (int later = i + 1; later < locked_count(kind); later++)
-            own[i] -= block->locked[later].overlaps[i] * own[later];
+            own[i] -= block->locked[later].projections[i] * own[later];
         unrolled_for (int other = 0; other < free_count(kind); other++)
-            own[i] -= free_rows(block, kind)[other].overlaps[i] * free[other];
+            own[i] -= free_rows(block, kind)[other].projections[i] * free[other];
         block->locked[i].impulse += own[i];
     }
 }
 
-KERNEL void find_steps(const ConstraintMotion *motion, JointBlock *block, ConstraintKind kind, SolverPass pass,
-                       const SubstepTiming *timing, Wide *locked, Wide *free)
+KERNEL void find_impulses(const ConstraintMotion *motion, JointBlock *block, ConstraintKind kind, SolverPass pass,
+                          const SubstepTiming *timing, Wide *locked, Wide *free)
 {
     // `locked` and `free` hold the impulses so far on entry, and their changes on return.
     unrolled_for (int i = 0; i < locked_count(kind); i++) {
@@ -112,14 +113,14 @@ KERNEL void find_steps(const ConstraintMotion *motion, JointBlock *block, Constr
         Wide rate = row_rate(motion, row);
         Wide size = is_linear(kind, i) ? block->size : wide_splat(1);
         locked[i] =
-            pass == PASS_RELAX ? -row->mass * rate : soft_step(row->value, rate, row->mass, locked[i], size, timing);
+            pass == PASS_RELAX ? -row->mass * rate : soft_impulse(row->value, rate, row->mass, locked[i], size, timing);
     }
     unrolled_for (int i = 0; i < free_count(kind); i++) {
         FreeRow *row = &free_rows(block, kind)[i];
         Wide rate = row_rate(motion, &row->row);
         if (i > 0)
             rate += free[0] * row_coupling(block, &row->row, &row[-1].row);
-        free[i] = free_step(block, row, rate, kind, pass, timing);
+        free[i] = free_row_impulse(block, row, rate, kind, pass, timing);
     }
 }
 
@@ -132,8 +133,8 @@ KERNEL void solve_joints(const KernelData *data, JointBlock *block, ConstraintKi
     Wide locked[MAX_LOCKED], free[MAX_FREE];
     spread_impulses(block, kind, locked, free);
     if (pass != PASS_WARM_START) {
-        find_steps(&motion, block, kind, pass, timing, locked, free);
-        gather_steps(block, kind, locked, free);
+        find_impulses(&motion, block, kind, pass, timing, locked, free);
+        gather_impulses(block, kind, locked, free);
     }
     apply_rows(&motion, block, kind, locked, free);
     store_constraint_motion(data->rows.velocities, &motion);
@@ -154,7 +155,7 @@ KERNEL void run_kind(const KernelData *data, SolverPass pass, uint32_t index, Co
 void PER_SET(run_joints)(const KernelData *data, SolverPass pass, uint32_t block)
 {
     ConstraintKind kind = data->blocks[block].kind;
-    assert(kind <= CONSTRAINT_SPRING);
+    assert(is_joint_kind(kind));
     if (kind == CONSTRAINT_BALL)
         run_kind(data, pass, block, CONSTRAINT_BALL);
     else if (kind == CONSTRAINT_LIMITED_BALL)
@@ -167,6 +168,8 @@ void PER_SET(run_joints)(const KernelData *data, SolverPass pass, uint32_t block
         run_kind(data, pass, block, CONSTRAINT_SLIDER);
     else if (kind == CONSTRAINT_BAR)
         run_kind(data, pass, block, CONSTRAINT_BAR);
-    else
+    else if (kind == CONSTRAINT_SPRING)
         run_kind(data, pass, block, CONSTRAINT_SPRING);
+    else
+        assert(!"every kind of joint has a branch");
 }

@@ -66,16 +66,17 @@ KERNEL void address_constraints(const KernelData *data, uint32_t block, Constrai
 
 typedef struct {
     WideQuat rotation;
-    WideSymmetric response;
+    WideSymmetric inverse_root_inertia;
 } EndPose;
 
 // Also fills in the end's inverse mass.
 KERNEL EndPose load_end(const BodyRows *rows, ConstraintEnd *end)
 {
-    WideRow placement = rows_load(rows->placements, end->read), response = rows_load(rows->responses, end->read);
+    WideRow placement = rows_load(rows->placements, end->read),
+            inverse_root_inertia = rows_load(rows->inverse_root_inertias, end->read);
     end->inverse_mass = wide3_from(placement.at + 4);
-    end->can_rotate = response.at[6];
-    return (EndPose){wide_quat_from(placement.at), wide_symmetric_from(response.at)};
+    end->can_rotate = inverse_root_inertia.at[6];
+    return (EndPose){wide_quat_from(placement.at), wide_symmetric_from(inverse_root_inertia.at)};
 }
 
 // The angular part of a constraint's Jacobian, for each body's spin: I^-½ j.

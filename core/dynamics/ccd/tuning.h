@@ -21,4 +21,6 @@ enum { IMPACTS_PER_BODY = 48, SEARCHES_PER_TICK = 8192, SEARCHES_PER_BODY = 8 };
 
 // One search among meshes can take thousands of triangle tests and time-of-impact samples, so those are bounded too.
 // Each takes about a microsecond.
+// The searches have this budget, and the TOI events have as much again. With one budget, the searches could spend it
+// all in every tick, and no body would ever move on.
 enum { TESTS_PER_TICK = 1 << 18, TESTS_PER_BODY = 64 };

@@ -13,9 +13,9 @@ enum {
 
     // The budget of the bodies with more: the boxes that they may find in a tick, and the contacts that the world may
     // have while they get new ones. Each is a fixed part, under which small worlds always stay, and a part a body.
-    NEIGHBOURS_PER_TICK = 1 << 18,
+    NEIGHBOURS_BASE = 1 << 18,
     NEIGHBOURS_PER_BODY = 32,
-    MAX_CONTACTS = 1 << 17,
+    CONTACTS_BASE = 1 << 17,
     CONTACTS_PER_BODY = 16,
 
     // A body with more than this many inside it is in a heap. Twelve equal spheres can touch one.

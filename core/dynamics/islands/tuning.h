@@ -21,13 +21,20 @@
 #define SMALL_ISLAND 64.0f
 #define SMALL_ISLAND_STRAIN 0.004f
 #define LARGE_ISLAND_STRAIN 0.02f
+#define SMALL_ISLAND_JOINT_STRAIN (SMALL_ISLAND_STRAIN / 4)
 #define MEAN_JOINT_STRAIN 0.015f
 #define IMPACT_STRAIN 0.04f
+
+// The share of the strain at which a column would buckle that is let stand.
+#define BUCKLING_SAFETY 0.1f
+
+// Bodies share an impact with no help up to the square of this mass ratio.
+#define IMPACT_FREE_ROOT_RATIO 3
 
 // The most radians that a spring or a spinning body may go through in a substep.
 #define MAX_OMEGA_H 0.5f
 
-// What is left of a joint's recorded load after a tick. It fades in about half a second, so the count does not flicker.
+// What is left of a joint's recorded load after a tick. It falls to a fifth in 30 ticks, so the count does not flicker.
 #define STRETCH_KEPT 0.95f
 
 // The recorded loads come a tick too late for a motor that starts with a jerk. So the speed that it is about to add
@@ -37,6 +44,10 @@
 // An island of up to this many bodies takes extra relax passes while a contact closes faster than this (m/s).
 enum { MAX_IMPACTED_BODIES = 16 };
 #define HARD_LANDING_SPEED 1.0f
+
+// A stored force shows a hard landing if in one substep it would give that speed to this share of the island's bodies,
+// were all as heavy as the heaviest.
+#define HARD_LANDING_SHARE 0.25f
 
 // Bounds an island's work in a tick: its bodies and constraints, times its substeps.
 enum { MAX_CONSTRAINT_SUBSTEPS = 1 << 19 };

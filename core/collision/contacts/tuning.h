@@ -33,6 +33,19 @@
 // The most ticks for which a slow concave pair's manifolds are expected to last.
 #define MAX_MANIFOLD_LIFE 32.0f
 
-// Of the budget, in bounding-volume tests: the least that finds enough to replace a pair's manifolds, and the claim of
-// a pair that has not been searched yet.
-enum { USEFUL_SHARE = 40, FIRST_CLAIM = 200 };
+// The search that rules out a ghost collision runs until a point would be this many slops deep, and counts this many
+// as a hit.
+#define GHOST_SEARCH_DEPTH_SLOPS 4
+#define GHOST_HIT_DEPTH_SLOPS 2
+
+// Manifolds are matched by their squared distance, plus this times (1 - cos θ) r²: about 2 (θ r)², for the angle θ
+// between their normals and the body's radius r.
+#define MATCHING_TURN_WEIGHT 4
+
+// A rocking pair is looked at ahead by the sum of its inner radii, so that neither passes through the other, but by no
+// more than a margin and no less than this share of one.
+#define MIN_LOOKAHEAD_MARGINS 0.1f
+
+// In bounding-volume tests of the budget. With fewer than the first, a mesh pair keeps its old manifolds. The second is
+// the assumed cost of a new pair.
+enum { MIN_TESTS_TO_UPDATE = 40, INITIAL_TEST_ESTIMATE = 200 };
