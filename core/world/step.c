@@ -115,6 +115,17 @@ static void remove_escaped(carom_world *world)
             remove_body(world, body, true);
 }
 
+// The phases' scratch grew with the contacts, so it goes too. It grows again to what the next step needs.
+static void shrink_after_flood(carom_world *world)
+{
+    if (!contacts_are_sparse(&world->contacts))
+        return;
+    contacts_compact(&world->contacts, &world->bodies);
+    narrow_phase_free(&world->narrow_phase);
+    solver_free(&world->solver);
+    ccd_phase_free(&world->ccd);
+}
+
 static void finish_tick(carom_world *world, carom_jobs *jobs)
 {
     (void)jobs;
@@ -129,6 +140,7 @@ static void finish_tick(carom_world *world, carom_jobs *jobs)
     shatter_bodies(world);
     limit_speeds(world);
     remove_escaped(world);
+    shrink_after_flood(world);
 }
 
 static const struct {

@@ -57,9 +57,8 @@ void carom_world_destroy(carom_world *world)
 {
     if (!world)
         return;
+    contacts_free(&world->contacts);
     free_state(&world->state);
-    array_free(&world->contacts.buckets);
-    array_free(&world->contacts.chains);
     broad_phase_free(&world->broad_phase);
     narrow_phase_free(&world->narrow_phase);
     soft_free_scratch(&world->soft);

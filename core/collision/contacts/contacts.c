@@ -90,6 +90,13 @@ static void add_word_of_slots(ContactSet *contacts)
         contacts_rebuild_table(contacts);
 }
 
+uint32_t contacts_take_slot(ContactSet *contacts)
+{
+    if (contacts->free_slots.count == 0)
+        add_word_of_slots(contacts);
+    return array_pop(&contacts->free_slots);
+}
+
 uint32_t contact_flags(const BodySet *bodies, uint32_t a, uint32_t b)
 {
     uint32_t either = bodies->traits.items[a].flags | bodies->traits.items[b].flags;
@@ -106,9 +113,7 @@ uint32_t contacts_add(ContactSet *contacts, BodySet *bodies, uint32_t one, uint3
     assert(contacts_find(contacts, one, other) == NONE);
     uint32_t b = takes_side_b(bodies, one, other) ? one : other, a = one ^ other ^ b;
     uint32_t flags = contact_flags(bodies, a, b) | (joined ? CONTACT_JOINED : 0);
-    if (contacts->free_slots.count == 0)
-        add_word_of_slots(contacts);
-    uint32_t index = array_pop(&contacts->free_slots);
+    uint32_t index = contacts_take_slot(contacts);
     contacts->hints.items[index] = (SimplexCache){0};
     contacts->pairs.items[index] = (Contact){.a = a, .b = b, .first_manifold = NONE, .flags = (uint16_t)flags};
     chain_in(contacts, index);
@@ -156,4 +161,19 @@ void contacts_set_manifolds(ContactSet *contacts, uint32_t index, const Manifold
     }
     contact->points = count == 1 ? (uint16_t)manifolds->count : 0;
     bitset_put(&contacts->active, index, count > 0);
+}
+
+void contacts_free(ContactSet *contacts)
+{
+    array_free(&contacts->pairs);
+    array_free(&contacts->hints);
+    array_free(&contacts->edges);
+    array_free(&contacts->manifolds);
+    array_free(&contacts->free_slots);
+    array_free(&contacts->free_manifolds);
+    array_free(&contacts->awake);
+    array_free(&contacts->active);
+    array_free(&contacts->touching);
+    array_free(&contacts->buckets);
+    array_free(&contacts->chains);
 }

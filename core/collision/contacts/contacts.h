@@ -96,6 +96,16 @@ uint32_t contacts_find(const ContactSet *contacts, uint32_t one, uint32_t other)
 // Call it after restoring the contacts from a snapshot.
 void contacts_rebuild_table(ContactSet *contacts);
 
+// Whether most of a large set's slots are vacant.
+bool contacts_are_sparse(const ContactSet *contacts);
+
+// Moves the contacts, in order, into new arrays that just hold them. Their slots change.
+void contacts_compact(ContactSet *contacts, BodySet *bodies);
+void contacts_free(ContactSet *contacts);
+
+// Returns a vacant slot, for the caller to fill.
+uint32_t contacts_take_slot(ContactSet *contacts);
+
 uint32_t contacts_add(ContactSet *contacts, BodySet *bodies, uint32_t one, uint32_t other, bool joined);
 void contacts_remove(ContactSet *contacts, BodySet *bodies, uint32_t index);
 void contacts_set_manifolds(ContactSet *contacts, uint32_t index, const Manifold *manifolds, uint32_t count);

@@ -49,3 +49,7 @@
 // In bounding-volume tests of the budget. With fewer than the first, a mesh pair keeps its old manifolds. The second is
 // the assumed cost of a new pair.
 enum { MIN_TESTS_TO_UPDATE = 40, INITIAL_TEST_ESTIMATE = 200 };
+
+// The contacts are compacted when they and their manifolds have this many slots, some megabytes, and under one in
+// SPARSE_RATIO is used. The arrays grow by half, so a load that swings by less than twofold never pays for it.
+enum { MIN_SLOTS_TO_COMPACT = 1 << 15, SPARSE_RATIO = 3 };

@@ -79,3 +79,33 @@ Test(overlap, a_heap_spreads_and_stays_on_a_kinematic_floor)
         cr_assert_eq(carom_world_overlap(world, ball(0.02), state(id).pose, NULL, NULL, 0), 1);
     }
 }
+
+static size_t snapshot_size(void)
+{
+    size_t size;
+    carom_snapshot *snapshot = carom_snapshot_create(world);
+    const void *image = carom_snapshot_image(snapshot, &size);
+    cr_assert_eq(carom_world_restore_image(world, image, size, NULL), CAROM_OK, "the state is not valid");
+    carom_snapshot_destroy(snapshot);
+    return size;
+}
+
+Test(overlap, the_contacts_of_a_flood_are_given_back_when_it_goes)
+{
+    start(.sleep = false);
+    spawn_floor();
+    carom_id top = 0;
+    for (int i = 0; i < 5; i++)
+        top = spawn(cube(1), AT(-20, 0.5 + i, 0));
+    run(0.5);
+    carom_id first = spawn_lattice(BODY(.shape = cube(1)), 0.9);
+    step();
+    size_t flooded = snapshot_size();
+    for (carom_id id = first; id < first + COUNT; id++)
+        carom_world_remove(world, id);
+    step();
+    assert_below((double)snapshot_size(), (double)flooded / 4);
+    cr_assert_eq(carom_world_stats(world).contacts, 5);
+    during (1)
+        assert_below(speed(top), 0.01);
+}

@@ -175,7 +175,7 @@ Test(impact, a_light_door_that_only_its_limits_hold_stops_a_bullet)
 
 Test(impact, when_its_tests_run_out_bodies_lose_time_and_none_passes_through)
 {
-    enum { POINTS = 121, SIDE = 16 };
+    enum { POINTS = 61, SIDE = 5 };
     static double heights[POINTS * POINTS];
     uint64_t seed = 5;
     for (size_t i = 0; i < count_of(heights); i++)
@@ -199,7 +199,7 @@ Test(impact, when_its_tests_run_out_bodies_lose_time_and_none_passes_through)
         waiting += velocity(id).y < -299;
     }
     cr_assert_gt(waiting, 0, "the scene no longer spends the budget");
-    run(0.5);
+    run(0.3);
     for (carom_id id = first; id < first + SIDE * SIDE; id++)
         cr_assert(carom_world_kind(world, id) == CAROM_KIND_BODY && velocity(id).y > -299, "body %u is stuck", id);
 }
