@@ -175,7 +175,7 @@ Test(impact, a_light_door_that_only_its_limits_hold_stops_a_bullet)
 
 Test(impact, when_its_tests_run_out_bodies_lose_time_and_none_passes_through)
 {
-    enum { POINTS = 61, SIDE = 5 };
+    enum { POINTS = 85, SIDE = 10 };
     static double heights[POINTS * POINTS];
     uint64_t seed = 5;
     for (size_t i = 0; i < count_of(heights); i++)
