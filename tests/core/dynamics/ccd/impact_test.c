@@ -175,31 +175,31 @@ Test(impact, a_light_door_that_only_its_limits_hold_stops_a_bullet)
 
 Test(impact, when_its_tests_run_out_bodies_lose_time_and_none_passes_through)
 {
-    enum { POINTS = 85, SIDE = 10 };
+    enum { POINTS = 451, SIDE = 24, SPACING = 3 };
     static double heights[POINTS * POINTS];
     uint64_t seed = 5;
     for (size_t i = 0; i < count_of(heights); i++)
         heights[i] = random_between(&seed, 0, 0.05);
     start(WEIGHTLESS);
     carom_shape_def terrain = carom_shape_defaults(CAROM_SHAPE_HEIGHTFIELD);
-    terrain.size = XYZ(SIDE + 4, 1, SIDE + 4);
+    terrain.size = XYZ(SPACING * (SIDE + 1), 1, SPACING * (SIDE + 1));
     terrain.heights = heights;
     terrain.columns = terrain.rows = POINTS;
     carom_id first = spawn(shape_from(terrain), STATIC) + 1;
     for (int row = 0; row < SIDE; row++)
         for (int column = 0; column < SIDE; column++)
-            spawn(cube(0.9), AT(column - SIDE / 2.0, 2, row - SIDE / 2.0), .velocity = {0, -300, 0},
+            spawn(cube(0.9), AT(SPACING * (column - 11.5), 2, SPACING * (row - 11.5)), .velocity = {0, -300, 0},
                   .restitution = 0.5);
     step();
     carom_step_stats stats = carom_world_stats(world);
-    assert_below((double)(stats.triangle_tests + stats.toi_samples), 600000);
+    assert_below((double)(stats.triangle_tests + stats.toi_samples), 650000);
     int waiting = 0;
     for (carom_id id = first; id < first + SIDE * SIDE; id++) {
         assert_below(0.4, position(id).y);
         waiting += velocity(id).y < -299;
     }
     cr_assert_gt(waiting, 0, "the scene no longer spends the budget");
-    run(0.3);
+    run(2.0 / 60);
     for (carom_id id = first; id < first + SIDE * SIDE; id++)
         cr_assert(carom_world_kind(world, id) == CAROM_KIND_BODY && velocity(id).y > -299, "body %u is stuck", id);
 }
