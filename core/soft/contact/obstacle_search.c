@@ -90,6 +90,8 @@ static void keep_if_near(const ObstacleSearch *search, const SoftFeature *featur
                          const SurfacePointProbe *surface_point, double gap, double time)
 {
     assert(!(time < 0));
+    if (!is_unit_normal(surface_point->normal)) // rounding can leave a degenerate closest point with no direction
+        return;
     const PointProbe *probes = search->body->probes.items;
     double closing = 0;
     for (uint32_t k = 0; k < feature->count; k++)
