@@ -1,7 +1,7 @@
 // Charging geometric work to a carom_work_budget.
 //
 // The budget belongs to the thread for the length of a call, as a memory guard does, so every inner loop can charge it
-// and none needs a parameter for it. Outside such a call, as in a step, a charge does nothing.
+// and none needs a parameter for it. Outside such a call, as in most of a step, a charge does nothing.
 #pragma once
 
 #include "carom/types.h"

@@ -27,14 +27,14 @@ typedef struct {
 } Hierarchy;
 
 // Makes the root, over all the items. There must be at least one.
-void hierarchy_begin(Hierarchy *tree);
+void hierarchy_begin(Hierarchy *hierarchy);
 
 // Gives a cluster a child over the next `count` of its items. One parent's children must be added together.
-void hierarchy_add_child(Hierarchy *tree, uint32_t parent, uint32_t count);
+void hierarchy_add_child(Hierarchy *hierarchy, uint32_t parent, uint32_t count);
 
 // Divides every childless cluster, down to single items, by the surface area heuristic. It reorders their items.
-void hierarchy_divide(Hierarchy *tree);
+void hierarchy_divide(Hierarchy *hierarchy);
 
 // Sets each cluster's box, and its figures for the cost model.
-void hierarchy_measure(Hierarchy *tree);
-void hierarchy_free(Hierarchy *tree);
+void hierarchy_measure(Hierarchy *hierarchy);
+void hierarchy_free(Hierarchy *hierarchy);

@@ -150,6 +150,15 @@ static void add_work(SoftWork *total, const SoftWork *work)
     total->contacts += work->contacts;
 }
 
+// A body that its pins have flung past the range of a valid state could not be restored from a snapshot.
+static bool is_within_range(const SoftState *state, const SoftRecord *record)
+{
+    for (uint32_t i = 0; i < record->vector_count; i++)
+        if (!(dvec3_length_squared(state->vectors.items[record->first_vector + i]) <= MAX_SOFT_VALUE * MAX_SOFT_VALUE))
+            return false;
+    return true;
+}
+
 void soft_finish(SoftSet *set, bool may_sleep)
 {
     assert(set->substeps_done > 0);
@@ -162,6 +171,7 @@ void soft_finish(SoftSet *set, bool may_sleep)
     }
     impacts_resolve(&set->impacts, set->body_pairs.items, set->body_pairs.count, &set->pairs, &set->tick);
     for (uint32_t i = 0; i < set->awake.count; i++) {
+        set->awake.items[i]->unstable |= !is_within_range(&set->state, set->awake.items[i]->view.record);
         soft_update_box(&set->awake.items[i]->view);
         update_sleep_time(set->awake.items[i], set->tick.duration);
         note_pair_budget(set->awake.items[i]);

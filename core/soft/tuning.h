@@ -33,3 +33,6 @@ static const double COASTING_SLEEP_SPEED = 1e-4;
 
 // How many times faster any one point may move, so that a flapping corner keeps a large cloth awake.
 static const double MAX_POINT_SPEED_RATIO = 6;
+
+// A body with a position or a velocity past this (m, m/s) has blown up. A valid snapshot may hold no more.
+#define MAX_SOFT_VALUE 1e12

@@ -80,8 +80,7 @@ test("the Debian package names what it needs, does the main job and builds the C
     readdirSync(folder).find((name) => name.endsWith(".deb")),
   );
   const depends = run("dpkg-deb", ["--field", deb, "Depends"]);
-  for (const library of ["libwslay1", "libuv1", "libsqlite3"])
-    assert.ok(depends.includes(library), depends);
+  for (const library of ["libwslay1", "libuv1", "libsqlite3"]) assert.ok(depends.includes(library), depends);
 
   const unpacked = temporaryFolder(t);
   run("dpkg-deb", ["--extract", deb, unpacked]);

@@ -10,11 +10,13 @@ bool contacts_are_sparse(const ContactSet *contacts)
 
 static uint32_t moved_edge(const IndexArray *new_slots, uint32_t edge)
 {
+    assert(edge == NONE || (new_slots->items && edge / 2 < new_slots->count));
     return edge == NONE ? NONE : 2 * new_slots->items[edge / 2] + edge % 2;
 }
 
 static void copy_contact(ContactSet *to, uint32_t slot, const ContactSet *from, uint32_t index)
 {
+    assert(slot < to->pairs.count && to->pairs.items);
     to->pairs.items[slot] = from->pairs.items[index];
     to->hints.items[slot] = from->hints.items[index];
     bitset_put(&to->awake, slot, bitset_has(&from->awake, index));

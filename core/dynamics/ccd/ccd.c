@@ -1,5 +1,6 @@
 #include "dynamics/ccd/ccd.h"
 #include "base/heap.h"
+#include "base/work_meter.h"
 #include "dynamics/ccd/impact_solve.h"
 #include "dynamics/ccd/tuning.h"
 
@@ -65,9 +66,31 @@ static float ignored_travel(const CcdPhase *ccd, uint32_t one, uint32_t other)
     return spared ? a->inner_radius + b->inner_radius : 0;
 }
 
-static uint64_t tests_made(const CcdPhase *ccd)
+// Returns false if the budget ran out before the work was done. The work is then abandoned where it stood.
+static bool run_within(CcdPhase *ccd, carom_work_budget *budget, void (*work)(void *context), void *context)
 {
-    return ccd->collide.counters.triangle_tests + ccd->collide.counters.toi_samples;
+    if (budget->exhausted)
+        return false;
+    if (work_run_within(budget, OVERDRAFT_UNWINDS, work, context))
+        return true;
+    if (budget->spent <= budget->allowed)
+        memory_exhausted(); // that, and not the budget, is what unwound it
+    collide_scratch_free(&ccd->collide); // it may be half updated
+    return false;
+}
+
+typedef struct {
+    const Trajectory *a, *b;
+    const ToiInput *search;
+    CollideScratch *scratch;
+    bool hit;
+    double time;
+} SearchCall;
+
+static void run_search(void *context)
+{
+    SearchCall *call = context;
+    call->hit = time_of_impact(call->a, call->b, call->search, call->scratch, &call->time) != TOI_NONE;
 }
 
 // Queues the pair's first impact after the time `from`, if it has one. `flagged` if the narrow phase left it to CCD.
@@ -88,13 +111,16 @@ static void search_pair(CcdPhase *ccd, uint32_t one, uint32_t other, double from
             maxf(minf(search.depth, search.touching_depth), flagged ? 0 : ignored_travel(ccd, one, other)))
         return;
     ccd->searches_left -= ccd->searches_left > 0 && from > 0;
-    if (tests_made(ccd) - ccd->event_tests > ccd->allowed_tests) {
+    SearchCall call = {&a->path, &b->path, &search, &ccd->collide, .hit = false};
+    if (run_within(ccd, &ccd->search_budget, run_search, &call)) {
+        if (!call.hit)
+            return;
+        impact.time = call.time;
+    } else {
         if (has_sensor(ccd->graph.bodies, a, b))
             return;
         impact.unsearched = true;
         impact.time = from; // the last time at which the pair is known to be apart
-    } else if (time_of_impact(&a->path, &b->path, &search, &ccd->collide, &impact.time) == TOI_NONE) {
-        return;
     }
     ccd->swept_bodies.items[impact.a].awaited = ccd->swept_bodies.items[impact.b].awaited = true;
     impact.impact_count_a = a->impact_count;
@@ -144,10 +170,24 @@ static void sense_in_passing(CcdPhase *ccd, uint32_t one, uint32_t other)
 // The body stays where it is at `time` for the rest of the tick, and keeps its velocity.
 static void stop_body(CcdPhase *ccd, SweptBody *swept, double time)
 {
-    if (!can_move(ccd, swept))
+    if (!body_has(ccd->graph.bodies, swept->body, BODY_DYNAMIC))
         return;
     swept->stopped = true;
     swept_body_deflect(ccd, swept, time, swept_body_velocity(swept, time), swept->spin);
+}
+
+typedef struct {
+    CcdPhase *ccd;
+    const PredictedImpact *impact;
+    uint32_t deflected[MAX_IMPACT_BODIES];
+    uint32_t count;
+} EventCall;
+
+// All its metered work comes before it changes any path, so an event that is abandoned has no effect.
+static void run_event(void *context)
+{
+    EventCall *call = context;
+    call->count = solve_toi_event(call->ccd, call->impact, call->deflected);
 }
 
 static void resolve_impact(CcdPhase *ccd, PredictedImpact impact)
@@ -163,32 +203,27 @@ static void resolve_impact(CcdPhase *ccd, PredictedImpact impact)
     }
     if (!can_move(ccd, a) && !can_move(ccd, b))
         return;
-    if (impact.unsearched || ccd->event_tests > ccd->allowed_tests) {
-        stop_body(ccd, a, impact.time);
-        stop_body(ccd, b, impact.time);
-        return;
-    }
     // A body that has stopped cannot give way, so what hits it stops too.
     if (a->stopped || b->stopped || maxu(a->impact_count, b->impact_count) >= IMPACTS_PER_BODY ||
         ccd->searches_left == 0) {
         a->stopped = body_has(ccd->graph.bodies, a->body, BODY_DYNAMIC);
         b->stopped = true;
     }
-    uint32_t deflected[MAX_IMPACT_BODIES];
     bool spreads = ccd->searches_left > 0;
-    uint64_t tests_before = tests_made(ccd);
-    uint32_t count = solve_toi_event(ccd, &impact, deflected);
-    ccd->event_tests += tests_made(ccd) - tests_before;
-    for (uint32_t i = 0; i < count; i++) {
-        SweptBody *swept = &ccd->swept_bodies.items[deflected[i]];
+    EventCall call = {.ccd = ccd, .impact = &impact};
+    if (impact.unsearched || !run_within(ccd, &ccd->event_budget, run_event, &call)) {
+        stop_body(ccd, &ccd->swept_bodies.items[impact.a], impact.time);
+        stop_body(ccd, &ccd->swept_bodies.items[impact.b], impact.time);
+        return;
+    }
+    for (uint32_t i = 0; i < call.count; i++) {
+        SweptBody *swept = &ccd->swept_bodies.items[call.deflected[i]];
         if (!needs_search(ccd, swept, impact.time))
             continue;
-        if (spreads) {
+        if (spreads)
             search_around(ccd, swept->body, impact.time);
-        } else {
-            swept->stopped = true;
-            swept_body_deflect(ccd, swept, impact.time, swept_body_velocity(swept, impact.time), swept->spin);
-        }
+        else
+            stop_body(ccd, swept, impact.time);
     }
 }
 
@@ -205,8 +240,8 @@ void solve_continuous(CcdPhase *ccd, const BodyGraph *graph, const IslandSet *is
     while (ccd->swept_body_of.count < ccd->graph.bodies->traits.count)
         array_push(&ccd->swept_body_of, NONE);
     ccd->searches_left = SEARCHES_PER_TICK + SEARCHES_PER_BODY * ccd->island_set->solver_bodies.count;
-    ccd->allowed_tests = TESTS_PER_TICK + (uint64_t)TESTS_PER_BODY * island_set->solver_bodies.count;
-    ccd->event_tests = 0;
+    ccd->search_budget = ccd->event_budget =
+        (carom_work_budget){.allowed = WORK_PER_TICK + (uint64_t)WORK_PER_BODY * island_set->solver_bodies.count};
     const KeyArray *candidates = list_ccd_candidates(ccd, jobs);
     for (uint32_t i = 0; i < candidates->count; i++) {
         uint64_t key = candidates->items[i];

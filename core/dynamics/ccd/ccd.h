@@ -59,7 +59,7 @@ typedef struct {
     KeyArray candidates;
     CollideScratch collide;
     uint32_t searches_left;
-    uint64_t allowed_tests, event_tests; // see TESTS_PER_TICK
+    carom_work_budget search_budget, event_budget; // see WORK_PER_TICK
 } CcdPhase;
 
 void solve_continuous(CcdPhase *ccd, const BodyGraph *graph, const IslandSet *island_set,

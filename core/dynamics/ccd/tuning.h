@@ -19,8 +19,7 @@
 // These bound a tick's work. A body that runs out stops where it is and keeps its velocity, so it loses only time.
 enum { IMPACTS_PER_BODY = 48, SEARCHES_PER_TICK = 8192, SEARCHES_PER_BODY = 8 };
 
-// One search among meshes can take thousands of triangle tests and time-of-impact samples, so those are bounded too.
-// Each takes about a microsecond.
-// The searches have this budget, and the TOI events have as much again. With one budget, the searches could spend it
-// all in every tick, and no body would ever move on.
-enum { TESTS_PER_TICK = 1 << 18, TESTS_PER_BODY = 64 };
+// One search among meshes or compounds can take any amount of work, so that is bounded too, in the work meter's units
+// of about 10 ns. The searches have this budget, and the TOI events have as much again. With one budget, the searches
+// could spend it all in every tick, and no body would ever move on.
+enum { WORK_PER_TICK = 1 << 24, WORK_PER_BODY = 1 << 12 };

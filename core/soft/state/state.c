@@ -119,7 +119,7 @@ void soft_unpin(SoftState *state, uint32_t index, uint32_t slot)
     assert(slot != NONE);
     SoftView view = soft_view_at(state, index);
     uint32_t roots = view.model->def.type == CAROM_SOFT_HAIR ? view.model->def.strands : 0, kept = roots;
-    assert(!roots || view.pins->slot != slot); // hair goes with the body that it grows on
+    assert(!roots || (view.pins && view.pins->slot != slot)); // hair goes with the body that it grows on
     for (uint32_t i = roots; i < view.record->pin_count; i++)
         if (view.pins[i].slot != slot)
             view.pins[kept++] = view.pins[i];

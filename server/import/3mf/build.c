@@ -23,8 +23,9 @@ static Object *find_object(const Package *package, const Component *component)
 static bool sort_objects(Package *package)
 {
     Object *objects = package->objects.items;
-    if (objects)
-        qsort(objects, package->objects.count, sizeof *objects, compare_objects);
+    if (!objects)
+        return true;
+    qsort(objects, package->objects.count, sizeof *objects, compare_objects);
     for (uint32_t i = 1; i < package->objects.count; i++)
         if (compare_objects(&objects[i - 1], &objects[i]) == 0)
             return soup_fail(package->soup, "two objects have the id %u", objects[i].id);

@@ -110,8 +110,8 @@ Test(access, a_stranger_cannot_remove_or_move_the_open_body_that_something_prote
     static const char *const ties[] = {
         "'joints': [{'name': 'tie', 'type': 'ball', 'a': 'hers', 'b': 'toy'}]",
         "'soft': [{'name': 'tie', 'type': 'hair', 'body': 'toy', 'strands': 2, 'access': 'owner'}]",
-        "'soft': [{'name': 'tie', 'type': 'rope', 'from': [0,0,0], 'to': [1,0,0], 'pins': [{'point': 0, 'body': "
-        "'toy'}, {'point': 20, 'body': 'hers'}]}]",
+        ("'soft': [{'name': 'tie', 'type': 'rope', 'from': [0,0,0], 'to': [1,0,0], 'pins': [{'point': 0, 'body': "
+         "'toy'}, {'point': 20, 'body': 'hers'}]}]"),
     };
     for (size_t i = 0; i < count_of(ties); i++) {
         expect_ok(ALICE, json("{'op': 'spawn', %s}", ties[i]));

@@ -7,9 +7,9 @@ static void open_still_world(void)
                "'joints': [{'name': 'j', 'type': 'hinge', 'a': 'b', 'motor': {'speed': 0, 'max_force': 70}}]}");
 }
 
-TestSuite(Operation, .init = open_still_world, .fini = close_world);
+TestSuite(operation, .init = open_still_world, .fini = close_world);
 
-Test(Operation, malformed_messages_are_refused_with_their_seq)
+Test(operation, malformed_messages_are_refused_with_their_seq)
 {
     expect_error(ADMIN, "{", "syntax", "");
     expect_error(ADMIN, "[]", "invalid", "");
@@ -24,7 +24,7 @@ Test(Operation, malformed_messages_are_refused_with_their_seq)
     cr_assert_str_eq(text_at(send_as(ADMIN, "{'op': 'dance', 'seq': 'x7'}"), "seq"), "'x7'");
 }
 
-Test(Operation, a_spawn_that_fails_late_leaves_nothing_behind)
+Test(operation, a_spawn_that_fails_late_leaves_nothing_behind)
 {
     expect_error(
         ALICE,
@@ -38,7 +38,7 @@ Test(Operation, a_spawn_that_fails_late_leaves_nothing_behind)
     cr_assert_str_eq(text_at(expect_ok(ALICE, "{'op': 'spawn', 'bodies': [{'name': 'c', " BALL "}]}"), "ids"), "[4]");
 }
 
-Test(Operation, a_batch_applies_whole_or_not_at_all)
+Test(operation, a_batch_applies_whole_or_not_at_all)
 {
     const char *changes = "{'op': 'spawn', 'bodies': [{'name': 'c', " BALL "}]}, {'op': 'set', 'body': 'c', 'data': 1},"
                           "{'op': 'remove', 'body': 'b'}, {'op': 'grab', 'body': 'a'}, {'op': 'configure', 'paused': "
@@ -52,7 +52,7 @@ Test(Operation, a_batch_applies_whole_or_not_at_all)
     cr_assert_str_eq(text_at(reply, "replies.0.ids"), "[4]");
 }
 
-Test(Operation, a_batch_of_sets_and_impulses_that_fails_late_leaves_nothing_behind)
+Test(operation, a_batch_of_sets_and_impulses_that_fails_late_leaves_nothing_behind)
 {
     static const char *const cases[][3] = {
         {"{'op': 'set', 'body': 'nobody'}", "not_found", "ops[1].body"},
@@ -69,7 +69,7 @@ Test(Operation, a_batch_of_sets_and_impulses_that_fails_late_leaves_nothing_behi
                      cases[i][1], cases[i][2]);
 }
 
-Test(Operation, a_set_with_one_bad_key_sets_none)
+Test(operation, a_set_with_one_bad_key_sets_none)
 {
     expect_error(ALICE, "{'op': 'set', 'body': 'a', 'color': '#000000', 'position': [200000,0,0]}", "invalid",
                  "position");
@@ -78,7 +78,7 @@ Test(Operation, a_set_with_one_bad_key_sets_none)
     expect_error(ALICE, "{'op': 'set', 'joint': 'j', 'force': [0,1,0]}", "invalid", "force");
 }
 
-Test(Operation, steering_a_motor_keeps_its_strength_and_null_turns_it_off)
+Test(operation, steering_a_motor_keeps_its_strength_and_null_turns_it_off)
 {
     expect_ok(ALICE, "{'op': 'set', 'joint': 'j', 'motor': {'speed': 2}, 'limits': [-1,1]}");
     cr_assert_str_eq(text_at(notice_at(0), "motor"), "{'speed':2.0,'max_force':70.0}");
@@ -87,7 +87,7 @@ Test(Operation, steering_a_motor_keeps_its_strength_and_null_turns_it_off)
     cr_assert(!at(current_scene(), "joints.0.motor") && !at(current_scene(), "joints.0.limits"));
 }
 
-Test(Operation, an_impulse_changes_velocity_by_impulse_over_mass)
+Test(operation, an_impulse_changes_velocity_by_impulse_over_mass)
 {
     expect_ok(ALICE, "{'op': 'impulse', 'body': 1, 'impulse': [6,0,0]}");
     const Value *body = at(expect_ok(WATCHER, "{'op': 'get', 'body': 'a'}"), "body");
@@ -95,7 +95,7 @@ Test(Operation, an_impulse_changes_velocity_by_impulse_over_mass)
     cr_assert_eq(number_at(body, "mass"), 2);
 }
 
-Test(Operation, queries_heed_mask_and_ignore)
+Test(operation, queries_heed_mask_and_ignore)
 {
     const char *ray = "{'op': 'raycast', 'origin': [-5,0,0], 'direction': [3,0,0]";
     cr_assert_float_eq(number_at(expect_ok(WATCHER, json("%s}", ray)), "distance"), 4.5, 1e-5);
@@ -108,7 +108,7 @@ Test(Operation, queries_heed_mask_and_ignore)
     cr_assert_float_eq(number_at(expect_ok(WATCHER, sweep), "time"), 0.5, 1e-3);
 }
 
-Test(Operation, overlap_lists_every_body_however_many)
+Test(operation, overlap_lists_every_body_however_many)
 {
     expect_ok(ALICE, "{'op': 'spawn', 'bodies': [{" BALL
                      ", 'position': [0,9,0], 'repeat': {'count': [20,1,10], 'step': [2,0,2]}}]}");
@@ -116,7 +116,7 @@ Test(Operation, overlap_lists_every_body_however_many)
     cr_assert_eq(at(expect_ok(WATCHER, overlap), "ids")->count, 200);
 }
 
-Test(Operation, reset_goes_back_to_the_scene_and_its_ids_but_stays_paused)
+Test(operation, reset_goes_back_to_the_scene_and_its_ids_but_stays_paused)
 {
     uint64_t start = current_hash();
     expect_ok(ADMIN, "{'op': 'configure', 'paused': true, 'gravity': [0,-1,0]}");
@@ -128,7 +128,7 @@ Test(Operation, reset_goes_back_to_the_scene_and_its_ids_but_stays_paused)
     cr_assert_str_eq(text_at(expect_ok(ADMIN, "{'op': 'spawn', 'bodies': [{" BALL "}]}"), "ids"), "[4]");
 }
 
-Test(Operation, a_step_needs_a_pause_and_can_be_cut_short)
+Test(operation, a_step_needs_a_pause_and_can_be_cut_short)
 {
     static const char step[] = "{\"op\": \"step\", \"ticks\": 100000}";
     expect_error(ADMIN, step, "conflict", "op");
@@ -153,7 +153,7 @@ static Operation *prepared(const char *message)
     return operation;
 }
 
-Test(Operation, what_changes_between_preparing_and_applying_is_taken_into_account)
+Test(operation, what_changes_between_preparing_and_applying_is_taken_into_account)
 {
     const char *body = "'bodies': [{'shape': {'type': 'mesh', 'mesh': 'm', 'collider': 'hull'}}]";
     const char *upload = json("{'op': 'spawn', 'meshes': {'m': " TETRAHEDRON(1) "}, %s}", body);

@@ -173,9 +173,9 @@ Test(impact, a_light_door_that_only_its_limits_hold_stops_a_bullet)
     }
 }
 
-Test(impact, when_its_tests_run_out_bodies_lose_time_and_none_passes_through)
+Test(impact, when_its_budget_runs_out_bodies_lose_time_and_none_passes_through)
 {
-    enum { POINTS = 451, SIDE = 24, SPACING = 3 };
+    enum { POINTS = 481, SIDE = 20, SPACING = 3 };
     static double heights[POINTS * POINTS];
     uint64_t seed = 5;
     for (size_t i = 0; i < count_of(heights); i++)
@@ -188,7 +188,7 @@ Test(impact, when_its_tests_run_out_bodies_lose_time_and_none_passes_through)
     carom_id first = spawn(shape_from(terrain), STATIC) + 1;
     for (int row = 0; row < SIDE; row++)
         for (int column = 0; column < SIDE; column++)
-            spawn(cube(0.9), AT(SPACING * (column - 11.5), 2, SPACING * (row - 11.5)), .velocity = {0, -300, 0},
+            spawn(cube(0.9), AT(SPACING * (column - 9.5), 2, SPACING * (row - 9.5)), .velocity = {0, -300, 0},
                   .restitution = 0.5);
     step();
     carom_step_stats stats = carom_world_stats(world);
@@ -199,7 +199,7 @@ Test(impact, when_its_tests_run_out_bodies_lose_time_and_none_passes_through)
         waiting += velocity(id).y < -299;
     }
     cr_assert_gt(waiting, 0, "the scene no longer spends the budget");
-    run(2.0 / 60);
+    run(0.1);
     for (carom_id id = first; id < first + SIDE * SIDE; id++)
         cr_assert(carom_world_kind(world, id) == CAROM_KIND_BODY && velocity(id).y > -299, "body %u is stuck", id);
 }
