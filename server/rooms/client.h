@@ -50,6 +50,7 @@ struct Client {
     size_t unanswered_count, unanswered_size;
     size_t unsent_size; // bytes of replies that its connection still holds
     bool has_sent_operation;
+    bool awaits_hello; // its requests wait, so that each reply comes after the hello and after its own notices
     bool awaits_store; // set only within `client_group_send_replies`
 
     Request *preparing; // the first pending request, while a background thread has it

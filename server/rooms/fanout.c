@@ -129,7 +129,7 @@ static void deliver_key(Viewer *viewer, const EncodedOutput *output, Packet *key
     viewer->group->sent_frames++;
     congestion_note_key(&viewer->congestion, now);
     viewer->key_size = key->bytes.count;
-    viewer->needs_hello = false;
+    viewer->needs_hello = viewer->client->awaits_hello = false;
     viewer->has_had_hello = true;
     viewer->state = VIEWER_FOLLOWING;
 }

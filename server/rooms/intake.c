@@ -92,7 +92,7 @@ static double ready_at(const Client *client, const Request *request, const World
     bool left_over = !client->answer && (request->error.code || !request_may_change_world(request));
     if (request->generation || left_over || request == runner->unfinished || client->group->services->stopping)
         return now;
-    if (client->unsent_size > MAX_UNSENT_REPLY_SIZE)
+    if (client->unsent_size > MAX_UNSENT_REPLY_SIZE || (client->awaits_hello && client->answer))
         return INFINITY;
     return fmax(client->resume_at, now + wait_for(client, QUOTA_WORLD_TIME, now));
 }

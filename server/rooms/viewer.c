@@ -113,7 +113,7 @@ Viewer *viewer_create(ViewerGroup *group, Role role, uint64_t address, const Str
     viewer->client = client_join(group->clients, role, address, encoding_of(query->format), send_reply, viewer);
     viewer->congestion =
         congestion_start(clock_now(), viewer->client->identity.client % PING_PHASES / (double)PING_PHASES);
-    viewer->needs_hello = true;
+    viewer->needs_hello = viewer->client->awaits_hello = true;
     array_push(&group->list, viewer);
     viewer_await_key(viewer);
     return viewer;

@@ -183,11 +183,14 @@ test("an address that does not read its hellos waits for more, and others do not
     await eventually(() => stalled[i].socket._socket.readableLength > 0, "the start of a hello");
   }
   const late = await join(t, server);
-  await (await join(t, server, "192.0.2.2")).next("hello");
-  await late.do("ping");
-  assert.equal(late.all("hello").length, 0);
+  const answered = late.do("ping");
+  const other = await join(t, server, "192.0.2.2");
+  await other.next("hello");
+  await other.do("ping");
+  assert.deepEqual(late.messages, []);
   stalled[0].socket.resume();
   await late.next("hello");
+  await answered;
 });
 
 for (const [what, padding] of [

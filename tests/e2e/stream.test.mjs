@@ -179,3 +179,18 @@ test("the feeds tell of stats, contact points and what others point at and hold"
   actor.socket.terminate();
   await viewer.next("pointers", ({ pointers }) => pointers.length === 0);
 });
+
+test("an operation that is sent before the hello has come is answered after the hello and its own notice", async (t) => {
+  const crowd = ball({ motion: "static", repeat: { count: [50, 1, 50], step: [2, 0, 2] } });
+  const server = await serve(t, { w: { bodies: [crowd] } });
+  for (let i = 0; i < 10; i++) {
+    const viewer = await watch(t, server);
+    const { ids } = await viewer.do("spawn", { bodies: [ball({ motion: "static" })] });
+    const told = viewer.messages.filter(({ type }) => ["hello", "added", "ok"].includes(type));
+    assert.deepEqual(
+      told.map(({ type }) => type),
+      ["hello", "added", "ok"],
+    );
+    assert.equal(told[1].bodies[0].id, ids[0]);
+  }
+});

@@ -45,11 +45,12 @@ test("a world that replaces a demo still runs when a demo would have stopped", {
   await eventually(async () => (await find(server, "gears")).tick > 33 * 60);
 });
 
-// At this rate a step among a thousand bodies is far too slow on any machine, once something has pushed them together.
+// At this rate a step among a thousand bodies is far too slow on any machine, and the giant stays among them for minutes.
+// Their bottom layer touches the floor, so the avatar never has a large share of the contacts.
 const pit = (keys) => ({
-  rate: 1000,
+  rate: 10000,
   sleep: false,
-  bodies: [floor, ball({ repeat: { count: [10, 10, 10], step: [1.1, 1.1, 1.1] } })],
+  bodies: [floor, ball({ position: [0, 0.5, 0], repeat: { count: [10, 10, 10], step: [1.1, 1.1, 1.1] } })],
   ...keys,
 });
 const giant = { name: "giant", shape: { type: "box", size: [30, 30, 30] }, position: [5, 1, 5] };

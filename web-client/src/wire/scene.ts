@@ -75,6 +75,9 @@ export interface Label {
   owner?: number;
   transient?: boolean;
   spawned?: boolean;
+  /** These two appear only in stored worlds. */
+  orphaned?: boolean;
+  by_player?: boolean;
 }
 
 export interface BodyDefinition extends Label, Partial<Pose> {
