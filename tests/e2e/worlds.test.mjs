@@ -50,7 +50,7 @@ test("a world that replaces a demo still runs when a demo would have stopped", {
 const pit = (keys) => ({
   rate: 10000,
   sleep: false,
-  bodies: [floor, ball({ position: [0, 0.5, 0], repeat: { count: [10, 10, 10], step: [1.1, 1.1, 1.1] } })],
+  bodies: [floor, ball({ repeat: { count: [10, 10, 10], step: [1.1, 1.1, 1.1] } })],
   ...keys,
 });
 const giant = { name: "giant", shape: { type: "box", size: [30, 30, 30] }, position: [5, 1, 5] };
