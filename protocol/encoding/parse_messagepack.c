@@ -111,6 +111,8 @@ static bool malformed(const Unpacker *unpacker, const char *what)
 
 static bool keep_text(const Unpacker *unpacker, Value *value)
 {
+    if (value->count == 0)
+        value->text = ""; // msgpack-c gives NULL
     if (value->type == VALUE_STRING &&
         (utf8_valid_length(value->text, value->count) < value->count || memchr(value->text, '\0', value->count)))
         return malformed(unpacker, "has a string that is not UTF-8 text");

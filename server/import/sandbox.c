@@ -10,8 +10,9 @@
 #include "base/error.h"
 
 static const int allowed_calls[] = {
-    SCMP_SYS(brk),        SCMP_SYS(mmap),         SCMP_SYS(mremap), SCMP_SYS(munmap),    SCMP_SYS(madvise),
-    SCMP_SYS(exit_group), SCMP_SYS(rt_sigreturn), SCMP_SYS(futex),  SCMP_SYS(getrandom),
+    SCMP_SYS(brk),       SCMP_SYS(mmap),        SCMP_SYS(mremap),       SCMP_SYS(munmap),
+    SCMP_SYS(madvise),   SCMP_SYS(exit_group),  SCMP_SYS(rt_sigreturn), SCMP_SYS(futex),
+    SCMP_SYS(getrandom), SCMP_SYS(sigaltstack), // the last for AddressSanitizer
 };
 
 // If the machine or the container runs out of memory, the kernel is to end this process rather than the server.
