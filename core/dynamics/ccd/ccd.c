@@ -74,7 +74,7 @@ static bool run_within(CcdPhase *ccd, carom_work_budget *budget, void (*work)(vo
     if (work_run_within(budget, OVERDRAFT_UNWINDS, work, context))
         return true;
     if (budget->spent <= budget->allowed)
-        memory_exhausted(); // that, and not the budget, is what unwound it
+        memory_exhausted();              // that, and not the budget, is what unwound it
     collide_scratch_free(&ccd->collide); // it may be half updated
     return false;
 }
