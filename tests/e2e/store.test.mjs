@@ -73,7 +73,7 @@ test("a demo that was deleted or replaced does not come back", async (t) => {
 
 test("more stored worlds than --max-worlds all open", async (t) => {
   const host = await durable(t, {});
-  for (const name of ["x", "y"]) await host.call("PUT", name, {});
+  for (const name of ["w", "x", "y"]) await host.call("PUT", name, {}); // each is stored once it is answered
   await host.restart("SIGKILL", {}, ["--max-worlds", 1]);
   for (const name of ["w", "x", "y"]) assert.equal((await host.call("GET", name)).status, 200);
   assert.equal((await host.call("PUT", "z", {})).json.code, "limit");
