@@ -23,6 +23,7 @@ if(CAROM_SERVER OR CAROM_SIMULATION)
 endif()
 if(CAROM_SERVER)
   enable_language(CXX) # for one file, as Draco has no C interface
+  add_subdirectory(prediction)
   add_subdirectory(server)
 endif()
 if(CAROM_TESTS OR CAROM_BENCHMARKS OR CAROM_FUZZ)

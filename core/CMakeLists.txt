@@ -33,7 +33,8 @@ endif()
 
 # A snapshot's image is the state as it lies in memory, so it carries a digest of the headers that lay the state out.
 set(layout_headers base/id_map.h collision/contacts/contacts.h dynamics/bodies/bodies.h dynamics/bodies/edges.h
-  dynamics/grabs/grabs.h dynamics/joints/joints.h snapshot/state_table.c snapshot/world_state.h soft/state/state.h)
+  dynamics/grabs/grabs.h dynamics/joints/joints.h snapshot/state_table.c snapshot/world_state.h soft/state/state.h
+  vehicle/wheels.h)
 list(TRANSFORM layout_headers PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${layout_headers})
 set(layout ${PROJECT_VERSION})

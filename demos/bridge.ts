@@ -91,7 +91,8 @@ export default demo(
       "The ropes carry the planks, and the planks pull on the ropes. Load it, shake it, or press V and walk across.",
     camera: [5.5, 7.5, 14],
     target: [0, 2.3, 0],
-    start: [0, DECK, 0],
+    start: [-HALF_SPAN - 1, DECK, 0],
+    heading: -Math.PI / 2,
   },
   {
     bodies: [{ ...FLOOR, color: "#9cc7e6" }, ...banks, ...planks, ...load],

@@ -62,15 +62,14 @@ const parked = car("parked", [5.5, 0, 14], AMBER);
 export default demo(
   {
     title: "Car",
-    description: "Hinges with motors, steered by the keys. Everyone who comes gets a car of their own.",
+    description: "One body on four sprung wheels, steered by the keys. Everyone who comes gets a car of their own.",
     camera: [14, 9, 30],
     target: [1, 0, 8],
     tool: "drive",
     start: [0, 0, 22],
   },
   {
-    bodies: [FLOOR, ...fence, ...ramps, bumps, barrels, ...wall, ...balls, ...(parked.bodies ?? [])],
-    joints: parked.joints,
+    bodies: [FLOOR, ...fence, ...ramps, bumps, barrels, ...wall, ...balls, parked],
     script: [REBUILD],
   },
 );

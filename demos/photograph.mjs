@@ -22,7 +22,8 @@ const MOMENTS = {
 
 const cleanUps = [];
 const scope = { after: (cleanUp) => cleanUps.unshift(cleanUp) };
-const server = new library.Server((await serve(scope, { none: {} })).url);
+const { url, token } = await serve(scope, { none: {} });
+const server = new library.Server(url, { token });
 const browser = await launchBrowser();
 
 /** Hosts the demo, paused at its moment, to be seen from its own camera rather than a walker's or a driver's. */

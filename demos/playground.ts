@@ -87,6 +87,7 @@ export default demo(
       "Drag anything, or drop something in from the palette. Everyone who opens this page shares it with you.",
     camera: [1, 8.5, 13.5],
     target: [0, 0.2, -1.6],
+    drop: [0, 0, 2.5],
   },
   {
     bodies: [FLOOR, ...mixer, ...dominoes, ...seesaw, ...balls, ...crates],

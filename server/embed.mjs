@@ -1,8 +1,8 @@
 // Builds the web client, and writes its files as the C table that assets.h declares.
-// Usage: node server/embed.mjs WORKDIR OUTPUT.c
+// Usage: node server/embed.mjs WORKDIR OUTPUT.c ENGINE.wasm
 import { execFileSync } from "node:child_process";
 import { createHash } from "node:crypto";
-import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { copyFileSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { extname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
@@ -14,6 +14,7 @@ const TYPES = {
   ".css": "text/css; charset=utf-8",
   ".txt": "text/plain; charset=utf-8",
   ".json": "application/json",
+  ".wasm": "application/wasm",
   ".svg": "image/svg+xml",
   ".png": "image/png",
   ".webp": "image/webp",
@@ -57,7 +58,8 @@ function row(folder, path) {
   return `{${[...fields, literal(bytes), literal(gzipped), bytes.length, gzipped.length].join(", ")}},\n`;
 }
 
-const [folder, output] = process.argv.slice(2).map((path) => resolve(path));
+const [folder, output, engine] = process.argv.slice(2).map((path) => resolve(path));
 buildClient(folder);
+copyFileSync(engine, join(folder, "carom.wasm"));
 const rows = [...pathsUnder(folder)].sort().map((path) => row(folder, path));
 writeFileSync(output, `#include "server/base/assets.h"\nconst Asset assets[] = {\n${rows.join("")}{0}};\n`);

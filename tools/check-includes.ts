@@ -5,25 +5,32 @@ import { join, posix } from "node:path";
 /** Every folder of C code, lowest first. A file may include from its own folder and from those before it. */
 const FOLDERS = `
   core/include/carom core/math core/base core/geometry core/bvh core/shapes/cooking core/shapes
-  core/collision core/collision/convex core/collision/mesh core/collision/dispatch
+  core/collision core/collision/convex core/collision/convex/kernels core/collision/mesh core/collision/dispatch
   core/dynamics/bodies core/dynamics/joints core/collision/contacts core/collision/broad_phase
   core/dynamics/graph core/dynamics/grabs core/dynamics/islands core/dynamics/solver core/dynamics/solver/kernels
   core/dynamics/ccd core/dynamics/events
   core/soft/model core/soft/kernels core/soft/state core/soft/contact core/soft/motion core/soft
-  core/query/mesh_tree core/query core/character core/fracture core/snapshot core/snapshot/validation core/world
+  core/query/mesh_tree core/query core/character core/vehicle core/forces core/fracture
+  core/snapshot core/snapshot/validation core/world
 
   protocol/base protocol/encoding protocol/messages protocol/schema protocol/stream
 
-  simulation/scene simulation/state simulation/operations simulation/world simulation/history
+  simulation/scene simulation/state simulation/operations simulation/rules simulation/world simulation/history
+
+  prediction/platform/sys prediction/platform prediction
 
   server/base server/import/common server/import/formats server/import/gltf server/import/3mf server/import
-  server/storage server/replication server/runner server/rooms server/net server/cli server
+  server/scripting server/storage server/identity server/replication server/runner server/rooms
+  server/cluster server/net server/cli server
 `
   .trim()
   .split(/\s+/);
 
 /** All that the layers above the core may include of it. */
-const OPEN_CORE = ["core/include/carom", "core/base"];
+const OPEN_CORE = ["core/include/carom", "core/base", "core/math"];
+
+/** The folder whose files take the place of some of the core's. */
+const STAND_INS = "prediction/platform";
 
 /** Where the compiler looks for a header, after the including file's own folder. */
 const SEARCH_PATH = ["core/include", "core", "."];
@@ -70,7 +77,7 @@ function* wrongWayIncludes(graph: Graph): Generator<string> {
       const to = posix.dirname(header);
       if (FOLDERS.indexOf(to) > FOLDERS.indexOf(from))
         yield `${file}:${line}: includes ${header}, but ${to} is above ${from}`;
-      else if (layerOf(from) !== "core" && layerOf(to) === "core" && !OPEN_CORE.includes(to))
+      else if (layerOf(from) !== "core" && from !== STAND_INS && layerOf(to) === "core" && !OPEN_CORE.includes(to))
         yield `${file}:${line}: includes ${header}, which is private to the core`;
     }
   }

@@ -1,12 +1,14 @@
 // Builds all that the server embeds: the client library, the viewer and the demo scenes.
 // Usage: node web-client/build.mjs OUTDIR
-import { cp, mkdir, readdir, rm, writeFile } from "node:fs/promises";
+import { cp, mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join, parse, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
 const client = fileURLToPath(new URL(".", import.meta.url));
 const demos = join(client, "..", "demos");
+const examples = join(client, "..", "examples");
+const GAMES = ["football", "shooter"];
 const common = { bundle: true, format: "esm", target: "es2022", logLevel: "warning" };
 
 function buildLibrary(outdir) {
@@ -61,9 +63,24 @@ async function buildDemos(outdir) {
   for (const { path, text } of outputFiles) {
     const { name } = parse(path);
     const { default: scene } = await import(`data:text/javascript,${encodeURIComponent(text)}`);
-    const json = JSON.stringify({ ...scene, data: { ...scene.data, demo: name } }, shortNumbers);
-    await writeFile(join(outdir, "demos", `${name}.json`), json);
+    await writeDemo(outdir, name, scene);
   }
+  for (const name of GAMES) await buildGame(outdir, name);
+}
+
+/** An example game is a demo with its rules inside, and a page to play it on. */
+async function buildGame(outdir, name) {
+  const read = (file) => readFile(join(examples, name, file), "utf8");
+  const scene = JSON.parse(await read(`${name}.json`));
+  const { file, ...rules } = scene.rules;
+  await writeDemo(outdir, name, { ...scene, rules: { ...rules, source: await read(file) } });
+  for (const part of ["index.html", "style.css", "game.js"])
+    await cp(join(examples, name, part), join(outdir, "games", name, part));
+}
+
+function writeDemo(outdir, name, scene) {
+  const json = JSON.stringify({ ...scene, data: { ...scene.data, demo: name } }, shortNumbers);
+  return writeFile(join(outdir, "demos", `${name}.json`), json);
 }
 
 /** Six decimals keep the files small, and the same whatever the last bits of this Node's sines. */

@@ -13,7 +13,7 @@ static void move_out(char *target, char *source, size_t used, size_t capacity)
         length = CHUNK - (uintptr_t)(source + at) % CHUNK;
         if (at < used)
             memcpy(target + at, source + at, used - at < length ? used - at : length);
-        if (length == CHUNK && length <= capacity - at)
+        if (length == CHUNK && length <= capacity - at && memory_is_from_malloc())
             (void)madvise(source + at, length, MADV_DONTNEED);
     }
 }

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/memory.h"
+#include "carom/host.h"
 #include "math/scalar.h"
 
 // A step runs hundreds of short loops, so between them a worker spins rather than sleeps: for about 0.2 ms.
@@ -35,6 +36,7 @@ struct carom_jobs {
     _Alignas(64) atomic_uint sleepers;
     atomic_bool taken, stopping, out_of_memory;
     uint32_t workers, started;
+    carom_task_system system; // if it has a `run`, that takes the place of the threads
     pthread_mutex_t lock;
     pthread_cond_t wake;
 };
@@ -85,6 +87,12 @@ static void take_part(carom_jobs *jobs, uint32_t worker)
         jobs->ranges_left -= participation.claimed;
 }
 
+static void take_part_as_task(void *jobs, uint32_t worker)
+{
+    assert(worker < ((carom_jobs *)jobs)->workers);
+    take_part(jobs, worker);
+}
+
 static void await_loop(carom_jobs *jobs, uint32_t seen)
 {
     for (int spin = 0; spin < SPINS_BEFORE_SLEEP; spin++) {
@@ -121,6 +129,14 @@ static void announce(carom_jobs *jobs)
     }
 }
 
+static void run_on_threads(carom_jobs *jobs)
+{
+    announce(jobs);
+    take_part(jobs, 0);
+    for (uint32_t spin = 0; jobs->ranges_left; spin++)
+        spin < SPINS_BEFORE_YIELD ? relax() : (void)sched_yield();
+}
+
 void jobs_for(carom_jobs *jobs, uint32_t count, uint32_t grain, JobFunction *function, void *context)
 {
     if (!jobs || count <= grain) {
@@ -140,10 +156,11 @@ void jobs_for(carom_jobs *jobs, uint32_t count, uint32_t grain, JobFunction *fun
         atomic_store_explicit(&jobs->shares[i].ranges,
                               ranges * i / jobs->workers << 16 | ranges * (i + 1) / jobs->workers,
                               memory_order_release);
-    announce(jobs);
-    take_part(jobs, 0);
-    for (uint32_t spin = 0; jobs->ranges_left; spin++)
-        spin < SPINS_BEFORE_YIELD ? relax() : (void)sched_yield();
+    if (jobs->system.run)
+        jobs->system.run(jobs->system.context, take_part_as_task, jobs, minu(jobs->workers, ranges));
+    else
+        run_on_threads(jobs);
+    assert(jobs->ranges_left == 0);
     if (jobs->out_of_memory) {
         jobs->out_of_memory = false;
         memory_exhausted();
@@ -172,14 +189,35 @@ static carom_status allocate_jobs(void *result)
     return CAROM_OK;
 }
 
+static carom_status make_jobs(uint32_t workers, const char *path, carom_jobs **jobs, carom_error *error)
+{
+    *jobs = NULL;
+    if (!check_range(workers, 1, UINT32_MAX, path, error))
+        return CAROM_ERROR_INVALID;
+    if (guarded(allocate_jobs, jobs, error) != CAROM_OK)
+        return CAROM_ERROR_MEMORY;
+    (*jobs)->workers = minu(workers, MAX_WORKERS);
+    pthread_mutex_init(&(*jobs)->lock, NULL);
+    pthread_cond_init(&(*jobs)->wake, NULL);
+    return CAROM_OK;
+}
+
+carom_status carom_jobs_create_on(const carom_task_system *system, carom_jobs **jobs, carom_error *error)
+{
+    *jobs = NULL;
+    if (!system->run)
+        return error_set(error, CAROM_ERROR_INVALID, "run", "is missing");
+    carom_status status = make_jobs(system->workers, "workers", jobs, error);
+    if (status == CAROM_OK)
+        (*jobs)->system = *system;
+    return status;
+}
+
 carom_jobs *carom_jobs_create(uint32_t threads, carom_error *error)
 {
-    carom_jobs *jobs = NULL;
-    if (!check_range(threads, 1, UINT32_MAX, "threads", error) || guarded(allocate_jobs, &jobs, error))
+    carom_jobs *jobs;
+    if (make_jobs(threads, "threads", &jobs, error) != CAROM_OK)
         return NULL;
-    jobs->workers = minu(threads, MAX_WORKERS);
-    pthread_mutex_init(&jobs->lock, NULL);
-    pthread_cond_init(&jobs->wake, NULL);
     for (jobs->started = 1; jobs->started < jobs->workers; jobs->started++) {
         Share *next = &jobs->shares[jobs->started];
         next->jobs = jobs;

@@ -2,14 +2,38 @@
 #include "base/memory.h"
 
 #include <setjmp.h>
+#include <stdatomic.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
+#include "base/error.h"
+#include "carom/host.h"
+
 enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
 
 static _Thread_local jmp_buf *nearest_guard;
+
+// The core's only mutable globals. Shapes belong to no world, so an allocator has to be the whole process's. It cannot
+// change once there is a block that the old one must free.
+static carom_allocator host_allocator;
+static atomic_bool has_allocated;
+
+carom_status carom_set_allocator(const carom_allocator *allocator, carom_error *error)
+{
+    if (!allocator->acquire || !allocator->release)
+        return error_set(error, CAROM_ERROR_INVALID, allocator->acquire ? "release" : "acquire", "is missing");
+    if (has_allocated)
+        return error_set(error, CAROM_ERROR_INVALID, "", "the allocator must be set before anything is created");
+    host_allocator = *allocator;
+    return CAROM_OK;
+}
+
+bool memory_is_from_malloc(void)
+{
+    return !host_allocator.acquire;
+}
 
 bool memory_guard(void (*work)(void *context), void *context)
 {
@@ -36,8 +60,12 @@ void *memory_reserve_ahead(size_t count, size_t needed, size_t size)
 {
     if (size && count > (SIZE_MAX - HUGE_PAGE) / size)
         memory_exhausted();
-    size_t alignment = needed * size >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE;
-    void *block = aligned_alloc(alignment, (count * size / alignment + 1) * alignment);
+    size_t alignment = needed * size >= HUGE_PAGE && memory_is_from_malloc() ? HUGE_PAGE : CACHE_LINE;
+    size_t bytes = (count * size / alignment + 1) * alignment;
+    if (!atomic_load_explicit(&has_allocated, memory_order_relaxed))
+        has_allocated = true;
+    void *block = memory_is_from_malloc() ? aligned_alloc(alignment, bytes)
+                                          : host_allocator.acquire(host_allocator.context, bytes, alignment);
     if (!block)
         memory_exhausted();
 #ifdef MADV_HUGEPAGE
@@ -67,5 +95,8 @@ void *memory_duplicate(const void *items, size_t count, size_t size)
 
 void memory_free(const void *block)
 {
-    free((void *)block);
+    if (memory_is_from_malloc())
+        free((void *)block);
+    else if (block)
+        host_allocator.release(host_allocator.context, (void *)block);
 }

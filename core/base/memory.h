@@ -18,5 +18,8 @@ void *memory_allocate(size_t count, size_t size);
 void *memory_duplicate(const void *items, size_t count, size_t size);
 void memory_free(const void *block);
 
+// If not, the pages are the host program's, and the system must be given no advice about them.
+bool memory_is_from_malloc(void);
+
 #define allocate(type, count) ((type *)memory_allocate((count), sizeof(type)))
 #define duplicate(type, items, count) ((type *)memory_duplicate((items), (count), sizeof(type)))

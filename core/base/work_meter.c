@@ -21,8 +21,13 @@ bool work_run_within(carom_work_budget *budget, OverdraftRule rule, void (*work)
 
 void work_overdraw(void)
 {
-    assert(thread_work_meter.budget);
-    thread_work_meter.budget->exhausted = true;
+    carom_work_budget *budget = thread_work_meter.budget;
+    assert(budget);
+    if (budget->extend && !budget->exhausted)
+        budget->extend(budget);
+    if (budget->spent <= budget->allowed)
+        return;
+    budget->exhausted = true;
     if (thread_work_meter.rule == OVERDRAFT_UNWINDS)
         memory_exhausted();
 }

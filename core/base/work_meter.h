@@ -19,6 +19,7 @@ enum {
     WORK_PROBE = 8,          // a probe or its bounding sphere against a distance field
     WORK_SHAPE = 16,         // placing a body or a compound's part
     WORK_TOI_SAMPLE = 30,    // placing two moving shapes at a time
+    WORK_LISTED_HIT = 100,   // keeping, sorting and reporting one of many hits
     WORK_FIELD = 2,          // the value of one primitive of an implicit surface
     WORK_GRID_NODE = 20,     // a node of a distance grid, but for its search of the mesh
     WORK_TREE_ITEM = 200,    // cooking a triangle or a probe, and sorting it into a tree

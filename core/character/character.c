@@ -1,7 +1,8 @@
 #include "character/character.h"
 
-#include "character/ground.h"
+#include "character/gait.h"
 #include "character/tuning.h"
+#include "dynamics/bodies/definition.h"
 
 static Dvec3 center_of(const GroundState *state)
 {
@@ -30,17 +31,34 @@ static void set_ground_state(const CharacterScene *scene, uint32_t body, bool gr
              (snapped ? BODY_SNAPPED_TO_GROUND : 0);
 }
 
-void update_ground_state(const CharacterScene *scene, uint32_t body, bool on_soft_ground)
+// What it may be shoving along must not carry it that way, or each would speed the other up without end.
+static void note_soft_ground(BodySet *bodies, uint32_t body, const SoftGround *ground)
+{
+    BodyTraits *traits = &bodies->traits.items[body];
+    Gait *gait = &bodies->settings.items[body].gait;
+    traits->flags = (traits->flags & ~BODY_ON_SOFT_GROUND) | (ground ? BODY_ON_SOFT_GROUND : 0);
+    gait->soft_friction = ground ? ground->friction : 0;
+    gait->soft_velocity = ground ? within_speed_limit(ground->velocity) : (Vec3){0};
+    if (ground && ground->mass < CARRYING_MASS_RATIO * traits->mass) {
+        Vec3 heading = vec3_unit_or(gait->stride, (Vec3){0});
+        float gained = vec3_dot(vec3_sub(gait->soft_velocity, gait->carried), heading);
+        gait->soft_velocity = within_speed_limit(vec3_add_scaled(gait->soft_velocity, heading, -maxf(gained, 0)));
+    }
+}
+
+void update_ground_state(const CharacterScene *scene, uint32_t body, const SoftGround *soft_ground)
 {
     GroundState state;
     find_character_contacts(scene, body, &state);
-    uint32_t *flags = &scene->graph.bodies->traits.items[body].flags;
-    *flags = (*flags & ~BODY_ON_SOFT_GROUND) | (on_soft_ground ? BODY_ON_SOFT_GROUND : 0);
+    note_soft_ground(scene->graph.bodies, body, soft_ground);
     BodyMotion *motion = &scene->graph.bodies->motions.items[body];
+    absorb_collisions(&state);
     if (!body_has(scene->graph.bodies, body, BODY_GROUNDED)) {
         const CharacterContact *ground = state.ground;
         bool lands = ground && vec3_dot(vec3_sub(motion->velocity, ground_velocity(&state, ground)), ground->normal) <
                                    LANDING_SPEED;
+        if (lands)
+            absorb_landing(&state, ground);
         set_ground_state(scene, body, lands, false);
         return;
     }
@@ -101,15 +119,16 @@ static bool climb(const GroundState *state, Vec3 walk, CharacterContact *ground)
     return true;
 }
 
-// Setting the velocity would undo the outward part of a slide down a steep slope, and the character would cling to it.
-static void keep_sliding(const GroundState *state, Vec3 *velocity)
+// What a grounded character stands on as the tick begins. Its `other` is NONE if that has gone.
+static CharacterContact present_ground(const GroundState *state)
 {
-    for (const CharacterContact *touch = state->contacts; touch < state->contacts + state->count; touch++) {
-        float sinking = -vec3_dot(vec3_sub(*velocity, ground_velocity(state, touch)), touch->normal);
-        float level = vec3_dot(touch->normal, away_from(touch));
-        if (touch->normal.y > WALL_NORMAL_Y && touch->normal.y < state->min_ground_normal_y && sinking > 0)
-            *velocity = vec3_add_scaled(*velocity, away_from(touch), sinking / level);
-    }
+    CharacterContact ground;
+    float drop;
+    Dvec3 above = dvec3_add(center_of(state), (Dvec3){0, 2 * slop_of(state), 0});
+    if (body_has(state->scene->graph.bodies, state->body, BODY_SNAPPED_TO_GROUND) &&
+        probe_ground(state, above, 2 * GROUND_SLOPS * slop_of(state), &ground, &drop))
+        return ground;
+    return state->ground ? *state->ground : (CharacterContact){.other = NONE};
 }
 
 // Returns whether the character is snapped to its ground for this tick. It then moves level, with gravity cancelled.
@@ -118,17 +137,30 @@ static bool plan_move(const GroundState *state, Vec3 *walk, CharacterContact *gr
     Vec3 onto_step = *walk;
     bool meets_step = slide_along_obstacles(state, true, &onto_step);
     bool snapped = body_has(state->scene->graph.bodies, state->body, BODY_SNAPPED_TO_GROUND);
-    if ((meets_step || (snapped && vec3_length_squared(onto_step) > 0)) && climb(state, onto_step, ground)) {
+    CharacterContact top;
+    if ((meets_step || (snapped && vec3_length_squared(onto_step) > 0)) && climb(state, onto_step, &top)) {
+        *ground = top;
         *walk = onto_step;
         return true;
     }
     slide_along_obstacles(state, false, walk);
-    float drop;
-    Dvec3 above = dvec3_add(center_of(state), (Dvec3){0, 2 * slop_of(state), 0});
-    if (snapped && probe_ground(state, above, 2 * GROUND_SLOPS * slop_of(state), ground, &drop))
-        return ground->normal.y < state->min_ground_normal_y;
-    *ground = state->ground ? *state->ground : (CharacterContact){.other = NONE};
-    return false;
+    return ground->other != NONE && ground->normal.y < state->min_ground_normal_y;
+}
+
+// Returns whether it has one.
+static bool find_footing(const GroundState *state, CharacterContact ground, Footing *footing)
+{
+    const BodySet *bodies = state->scene->graph.bodies;
+    const BodySettings *settings = &bodies->settings.items[state->body];
+    const Vec3 up = {0, 1, 0};
+    if (ground.other != NONE)
+        *footing = (Footing){ground_velocity(state, &ground),
+                             ground.normal.y < state->min_ground_normal_y ? up : ground.normal,
+                             ground_friction(state, &ground)};
+    else
+        *footing = (Footing){settings->gait.soft_velocity, up,
+                             sqrtf((float)settings->friction * settings->gait.soft_friction)};
+    return ground.other != NONE || body_has(bodies, state->body, BODY_ON_SOFT_GROUND);
 }
 
 void steer_character(const CharacterScene *scene, uint32_t body)
@@ -136,29 +168,37 @@ void steer_character(const CharacterScene *scene, uint32_t body)
     BodySet *bodies = scene->graph.bodies;
     BodySettings *settings = &bodies->settings.items[body];
     BodyTraits *traits = &bodies->traits.items[body];
+    Gait *gait = &settings->gait;
     GroundState state;
     find_character_contacts(scene, body, &state);
-    Vec3 walk = {(float)settings->walk[0], 0, (float)settings->walk[1]};
-    float sleep_time = vec3_length_squared(walk) > 0 ? 0 : traits->sleep_time;
-    CharacterContact ground = {.other = NONE};
-    bool grounded = traits->flags & BODY_GROUNDED, snapped = grounded && plan_move(&state, &walk, &ground);
-    Vec3 gravity = vec3_scale(scene->tick.gravity, traits->gravity_scale), cancelled_gravity = {0};
+    float sleep_time = settings->walk[0] != 0 || settings->walk[1] != 0 ? 0 : traits->sleep_time;
+    bool grounded = traits->flags & BODY_GROUNDED;
+    CharacterContact ground = grounded ? present_ground(&state) : (CharacterContact){.other = NONE};
+    Footing footing;
+    bool stands = find_footing(&state, ground, &footing);
+    Pace pace = choose_pace(&state, stands ? &footing : NULL);
+    bool snapped = grounded && plan_move(&state, &pace.stride, &ground);
+    if (ground.other == NONE)
+        slide_along_obstacles(&state, false, &pace.stride);
+
+    Vec3 velocity = vec3_add(pace.stride, pace.drift), holding_force = {0};
     if (ground.other != NONE) {
-        Vec3 carried = ground_velocity(&state, &ground);
-        settings->carried[0] = carried.x;
-        settings->carried[1] = carried.z;
-        walk.y = snapped ? 0 : -vec3_dot(walk, ground.normal) / ground.normal.y;
-        walk = vec3_add(walk, carried);
-        cancelled_gravity = vec3_add_scaled(gravity, ground.normal, snapped ? 0 : -vec3_dot(gravity, ground.normal));
+        Vec3 weight = vec3_scale(scene->tick.gravity, traits->gravity_scale * traits->mass);
+        holding_force = vec3_sub(vec3_scale(ground.normal, snapped ? 0 : vec3_dot(weight, ground.normal)), weight);
+        velocity.y = snapped ? 0 : -vec3_dot(velocity, ground.normal) / ground.normal.y;
+        velocity = push_off(&state, &ground, vec3_add(velocity, ground_velocity(&state, &ground)), holding_force);
+        gait->carried = vec3_sub(level(velocity), vec3_add(pace.stride, pace.drift));
     } else {
-        slide_along_obstacles(&state, false, &walk);
-        walk =
-            vec3_add(walk, (Vec3){settings->carried[0], bodies->motions.items[body].velocity.y, settings->carried[1]});
-        keep_sliding(&state, &walk);
+        gait->carried = stands ? level(footing.velocity) : gait->carried;
+        velocity = vec3_add(velocity, gait->carried);
+        velocity.y = bodies->motions.items[body].velocity.y;
     }
     set_ground_state(scene, body, grounded, snapped);
-    settings->pull_force = vec3_scale(cancelled_gravity, -traits->mass);
-    set_body_velocities(bodies, body, widen(walk), (Dvec3){0});
+    settings->pull_force = holding_force;
+    set_body_velocities(bodies, body, widen(within_speed_limit(velocity)), (Dvec3){0});
+    gait->stride = pace.stride;
+    gait->planned = bodies->motions.items[body].velocity;
+    gait->has_stride = true;
     body_redirected(&scene->graph, body, &scene->tick);
     traits->sleep_time = sleep_time;
 }

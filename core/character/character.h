@@ -19,5 +19,13 @@ typedef struct {
 // Before the tick: sets the velocity from the character's `walk`, its ground and the obstacles that it touches.
 void steer_character(const CharacterScene *scene, uint32_t body);
 
+// A soft body that a character stands on.
+typedef struct {
+    Vec3 velocity; // of the whole, as the surface under its feet moves with the dent that they make
+    float friction;
+    float mass; // infinite if it is pinned
+} SoftGround;
+
 // After the tick: finds out whether it stands, and keeps it on ground that has dropped by up to a step.
-void update_ground_state(const CharacterScene *scene, uint32_t body, bool on_soft_ground);
+// `soft_ground` is NULL if no soft body held it up.
+void update_ground_state(const CharacterScene *scene, uint32_t body, const SoftGround *soft_ground);

@@ -10,6 +10,7 @@ typedef struct {
     Vec3 normal; // towards the character
     Vec3 arm;    // from its centre to the point
     float gap;
+    bool pushes; // it did in the last tick
 } CharacterContact;
 
 enum { MAX_CHARACTER_CONTACTS = 16 };
@@ -22,10 +23,11 @@ typedef struct {
     float min_ground_normal_y; // cos(max_slope)
     CharacterContact contacts[MAX_CHARACTER_CONTACTS];
     uint32_t count;
-    const CharacterContact *ground; // the flattest that is walkable, or NULL
+    CharacterContact wedge;         // what steep contacts that bear it between them add up to
+    const CharacterContact *ground; // the flattest that is walkable, or the wedge, or NULL
 } GroundState;
 
-// From the character's contacts.
+// From the contacts of a character, or of another dynamic body.
 void find_character_contacts(const CharacterScene *scene, uint32_t body, GroundState *state);
 
 // The first hit of the character's shape as it moves from `center`. With no hit, the time is 1.
@@ -39,3 +41,6 @@ bool probe_ground(const GroundState *state, Dvec3 center, float reach, Character
 
 // The velocity at which the ground carries the character through the coming tick.
 Vec3 ground_velocity(const GroundState *state, const CharacterContact *ground);
+
+// Of the character's feet on that ground.
+float ground_friction(const GroundState *state, const CharacterContact *ground);

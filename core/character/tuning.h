@@ -13,8 +13,15 @@
 // An obstacle is in the way if the walk goes into it by more than this share of its speed.
 #define OBSTACLE_SHARE 0.01f
 
-// A tilted dynamic body carries a character only if it has this many times the character's mass.
+// A tilted or round dynamic body carries a character only if it has this many times the character's mass.
 #define CARRYING_MASS_RATIO 4
 
 // The distance, in slops, within which a shape cast's result is trusted to mean contact.
 #define GROUND_SLOPS 4
+
+// Three faces make a pit if each bears more than about this share of the weight, and so not by rounding alone.
+#define LEAST_PIT_SHARE 1e-4f
+
+// Loose ground that is more than this many times lighter than the character counts as only that light. It may be held
+// by joints, and walking on it would be like wading.
+#define LIGHTEST_GROUND_RATIO 8.0f

@@ -1,8 +1,5 @@
 #include "collision/local_manifold.h"
 
-// A point that is this share of the manifold's width above the deepest one has a quarter of its weight.
-static const float SOFTNESS_IN_SPANS = 0.02f;
-
 typedef struct {
     const ManifoldPoint *points;
     uint32_t count;

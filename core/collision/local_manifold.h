@@ -16,9 +16,13 @@ typedef struct {
     Vec3 normal; // from a to b
     uint32_t count;
     ManifoldPoint points[MAX_MANIFOLD_POINTS];
+    uint8_t section_a, section_b; // set only by collide_bodies
 } LocalManifold;
 
 typedef ARRAY(LocalManifold) LocalManifoldArray;
+
+// A point that is this share of the manifold's width above the deepest one has a quarter of its weight.
+static const float SOFTNESS_IN_SPANS = 0.02f;
 
 // Manifold reduction. Keeps the deepest of the points, and up to three more that span the most area with it. The
 // manifold's normal must be set already.

@@ -76,8 +76,9 @@ static void gather_blocks(BlockArray *blocks, PointArray *points, const carom_sh
         add_block(blocks, points, place, 1);
     } else {
         for (uint32_t i = 0; i < shape->part_count; i++)
-            gather_blocks(blocks, points, shape->parts[i].shape,
-                          pose_multiply(place, widen_transform(shape->parts[i].place)));
+            if (shape->def.type != CAROM_SHAPE_COMPOUND || !is_sensor_part(&shape->def.parts[i]))
+                gather_blocks(blocks, points, shape->parts[i].shape,
+                              pose_multiply(place, widen_transform(shape->parts[i].place)));
     }
 }
 

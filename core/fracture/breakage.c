@@ -3,12 +3,15 @@
 #include "dynamics/bodies/definition.h"
 
 // An impact with the impulse J, the approach speed v and the restitution e dissipates J v (1 - e) / 2. This share of
-// what lies beyond the breaking impulse drives the pieces apart.
+// what lies beyond the breaking impulse drives the pieces apart. A body that is held takes only the breaking impulse,
+// and its pieces get this share of that.
 #define SCATTER_SHARE 0.1
 
-// Merges a pair's solver contact and TOI events in this tick: the place of the hardest, with the impulse of them all.
-static carom_event impact_of(const BodyGraph *graph, const IslandSet *island_set, const CcdPhase *ccd,
-                             const TickSettings *tick, uint32_t index)
+// m/s. A pair that closes slower is pressing, and not striking.
+#define STRIKING_SPEED 0.2
+
+carom_event impact_of(const BodyGraph *graph, const IslandSet *island_set, const CcdPhase *ccd,
+                      const TickSettings *tick, uint32_t index)
 {
     carom_event hardest = {0};
     if (graph->contacts->pairs.items[index].first_manifold != NONE && bitset_has(&graph->contacts->awake, index))
@@ -24,29 +27,49 @@ static carom_event impact_of(const BodyGraph *graph, const IslandSet *island_set
     return hardest;
 }
 
+double strength_against(const BodySet *bodies, uint32_t body, uint32_t other)
+{
+    const BodySettings *settings = &bodies->settings.items[body];
+    return settings->break_impulse -
+           (settings->striker == body_id(bodies, other) ? clampd(settings->struck, 0, settings->break_impulse) : 0);
+}
+
 void find_breakages(BreakageArray *breakages, const BodyGraph *graph, const IslandSet *island_set, const CcdPhase *ccd,
                     const TickSettings *tick)
 {
-    const BodySet *bodies = graph->bodies;
+    BodySet *bodies = graph->bodies;
     breakages->count = 0;
     bitset_each (body, &bodies->breakable) {
         if (body_has(bodies, body, BODY_DYNAMIC) && !bitset_has(&bodies->awake, body))
             continue;
-        double strength = bodies->settings.items[body].break_impulse, most = strength;
+        BodySettings *settings = &bodies->settings.items[body];
+        double most = 0, hardest = 0;
+        carom_id striker = 0;
         Breakage worst = {.body = body};
         edges_each (at, &graph->contacts->edges, bodies->adjacency.items[body].first_contact) {
             carom_event impact = impact_of(graph, island_set, ccd, tick, at / 2);
-            if (impact.impulse <= most)
-                continue;
-            most = impact.impulse;
+            uint32_t other = contact_partner(graph->contacts, at);
             double approach = maxd(-dvec3_dot(impact.relative_velocity, impact.normal), 0);
-            double restitution = pair_restitution(body_traits_of(bodies, body),
-                                                  body_traits_of(bodies, contact_partner(graph->contacts, at)));
-            worst =
-                (Breakage){body, impact.point, SCATTER_SHARE * (most - strength) * approach * (1 - restitution) / 2};
+            double excess = impact.impulse - strength_against(bodies, body, other);
+            if (approach > STRIKING_SPEED && impact.impulse > hardest) {
+                hardest = impact.impulse;
+                striker = body_id(bodies, other);
+            }
+            if (excess <= most)
+                continue;
+            most = excess;
+            double restitution = pair_restitution(body_traits_of(bodies, body), body_traits_of(bodies, other));
+            double spent = is_held(bodies, body) ? settings->break_impulse : excess;
+            worst = (Breakage){body, impact.point, SCATTER_SHARE * spent * approach * (1 - restitution) / 2,
+                               is_held(bodies, body)};
         }
-        if (most > strength)
+        if (most > 0) {
             array_push(breakages, worst);
+            continue;
+        }
+        // What goes on from the last tick is a push by now.
+        settings->struck = striker && striker != settings->striker ? (float)hardest : 0;
+        settings->striker = striker;
     }
 }
 
@@ -58,8 +81,8 @@ typedef struct {
 } PieceMotion;
 
 // A uniform expansion about the centre of mass adds neither linear nor angular momentum. `specific_energy` is in J/kg.
-static PieceMotion piece_motion_of(const ShardArray *shards, const carom_shape *whole, Dvec3 angular_velocity,
-                                   double specific_energy)
+static PieceMotion piece_motion_of(const ShardArray *shards, MassProperties whole, bool is_uniform,
+                                   Dvec3 angular_velocity, double specific_energy)
 {
     assert(shards->count >= 2);
     assert(specific_energy >= 0);
@@ -67,9 +90,11 @@ static PieceMotion piece_motion_of(const ShardArray *shards, const carom_shape *
     array_each (const Shard, piece, shards)
         pieces.mass =
             mass_combined(pieces.mass, mass_placed(piece->shape->mass, (Pose){piece->center, dquat_identity()}));
-    Dvec3 momentum =
-        dvec3_scale(dmat3_apply(whole->mass.inertia, angular_velocity), pieces.mass.volume / whole->mass.volume);
+    Dvec3 momentum = dvec3_scale(dmat3_apply(whole.inertia, angular_velocity), pieces.mass.volume / whole.volume);
     pieces.turning = dmat3_apply(dmat3_inverse(pieces.mass.inertia), momentum);
+    double before = dvec3_dot(momentum, angular_velocity), after = dvec3_dot(momentum, pieces.turning);
+    if (!is_uniform && after > before)
+        pieces.turning = dvec3_scale(pieces.turning, sqrt(maxd(before, 0) / after));
     double spread = 0;
     array_each (const Shard, piece, shards)
         spread += dvec3_length_squared(dvec3_sub(piece->center, pieces.mass.center)) * piece->shape->mass.volume;
@@ -77,18 +102,25 @@ static PieceMotion piece_motion_of(const ShardArray *shards, const carom_shape *
     return pieces;
 }
 
-void define_pieces(const carom_body_def *whole, Dvec3 center, const ShardArray *shards, double energy,
+void define_pieces(const carom_body_def *whole, MassProperties balance, const ShardArray *shards, double energy,
                    BodyDefArray *defs)
 {
     Dquat rotation = whole->pose.rotation;
     double mass = mass_of(whole);
+    Dvec3 center = pose_apply(whole->pose, whole->shape->mass.center);
     PieceMotion pieces =
-        piece_motion_of(shards, whole->shape, dquat_unrotate(rotation, whole->angular_velocity), energy / mass);
+        piece_motion_of(shards, balance, shape_is_balanced_for(whole->shape, whole) && !whole->shape->section_count,
+                        dquat_unrotate(rotation, whole->angular_velocity), energy / mass);
     carom_body_def def = *whole;
     def.id = 0;
     def.motion = CAROM_MOTION_DYNAMIC;
-    def.path_count = 0;
+    def.path_count = def.vehicle.wheel_count = 0;
+    def.throttle = def.steer = def.brake = def.move_force = 0;
     def.break_impulse = 0;
+    def.has_center_of_mass = false;
+    memset(def.inertia, 0, sizeof def.inertia);
+    def.surface_velocity = def.local_force = def.local_torque = (Dvec3){0};
+    def.water.density = 0;
     def.angular_velocity = dquat_rotate(rotation, pieces.turning);
     defs->count = 0;
     array_each (const Shard, piece, shards) {

@@ -8,7 +8,7 @@ enum { CANDIDATES_A_SITE = 16 };
 
 // Pieces grow in step with their distance from the impact, plus this share of the shape's radius.
 static const double finest = 0.35;
-static const double hull_allowance = 0.15; // as a share of a piece's volume
+static const double hull_allowance = 5e-4; // as a share of a piece's volume
 
 typedef struct {
     BlockArray blocks;
@@ -128,10 +128,10 @@ static carom_part centred_hull(Fracture *job)
     hull_destroy(first);
     return (carom_part){
         make_shape(&(carom_shape_def){CAROM_SHAPE_HULL, .points = job->points.items, .point_count = job->points.count}),
-        place};
+        .pose = place};
 }
 
-// One hull is quicker than a compound, and has no seams to catch on, so it stands in where it adds little.
+// One hull is quicker than a compound, and has no seams to catch on, so it stands in where the piece is convex.
 static carom_part one_hull_for(Fracture *job, const carom_part *parts, uint32_t count, double volume)
 {
     job->points.count = 0;

@@ -1,15 +1,13 @@
 #include "geometry/hull.h"
 
-#include <stdio.h>
-
 #include "base/array.h"
 #include "base/work_meter.h"
+#include "geometry/hull_faces.h"
 #include "geometry/mass.h"
-#include "geometry/qhull.h"
 #include "math/four.h"
 
-// Scales the points to within a unit of the origin, so that Qhull's tolerances are shares of their size.
-static double *normalized(const Dvec3 *points, size_t count)
+// Scales the points to within a unit of the origin, so that tolerances are shares of their size.
+static Dvec3 *normalized(const Dvec3 *points, size_t count)
 {
     Dvec3 low = points[0], high = points[0];
     for (size_t i = 1; i < count; i++) {
@@ -20,71 +18,7 @@ static double *normalized(const Dvec3 *points, size_t count)
     Dvec3 *scaled = allocate(Dvec3, count);
     for (size_t i = 0; i < count && size > 0; i++)
         scaled[i] = dvec3_scale(dvec3_sub(points[i], dvec3_lerp(low, high, 0.5)), 2 / size);
-    return &scaled->x;
-}
-
-// C-1e-6 merges facets that are coplanar in single precision, Q12 allows wide facets, and Pp hides precision warnings.
-// TA stops after that many added vertices, and Q9 adds the farthest point first, so stopping loses least.
-static bool run_qhull(QhullRun *run, double *coordinates, size_t count)
-{
-    char command[64];
-    (void)snprintf(command, sizeof command,
-                   count > MAX_HULL_VERTICES ? "qhull C-1e-6 Q12 Pp Q9 TA%d" : "qhull C-1e-6 Q12 Pp",
-                   MAX_HULL_VERTICES - 4);
-    return qhull_begin(run, command, coordinates, count);
-}
-
-// Returns, for each of Qhull's points that is a vertex, its index in the hull.
-static uint32_t *read_vertices(Hull *hull, qhT *qh, const Dvec3 *points, size_t count)
-{
-    uint32_t *renumbered = allocate(uint32_t, count);
-    Dvec3 *vertices = allocate(Dvec3, (size_t)qh->num_vertices);
-    for (vertexT *vertex = qh->vertex_list; vertex && vertex->next; vertex = vertex->next) {
-        int point = qh_pointid(qh, vertex->point);
-        renumbered[point] = hull->vertex_count;
-        vertices[hull->vertex_count++] = points[point];
-    }
-    hull->surface.vertices = vertices;
-    hull->surface.vertex_count = hull->vertex_count;
-    return renumbered;
-}
-
-static Dvec3 area_vector(const Dvec3 *vertices, const uint32_t *corners, uint32_t count)
-{
-    Dvec3 sum = {0}, first = vertices[corners[0]];
-    for (uint32_t i = 2; i < count; i++)
-        sum = dvec3_add(
-            sum, dvec3_cross(dvec3_sub(vertices[corners[i - 1]], first), dvec3_sub(vertices[corners[i]], first)));
-    return sum;
-}
-
-static void reverse(uint32_t *corners, uint32_t count)
-{
-    for (uint32_t i = 0; i < count / 2; i++) {
-        uint32_t kept = corners[i];
-        corners[i] = corners[count - 1 - i];
-        corners[count - 1 - i] = kept;
-    }
-}
-
-static void read_faces(Hull *hull, qhT *qh, const uint32_t *renumbered)
-{
-    IndexArray corners = {0};
-    hull->faces = allocate(HullFace, (size_t)qh->num_facets);
-    for (facetT *facet = qh->facet_list; facet && facet->next; facet = facet->next) {
-        setT *ring = qh_facet3vertex(qh, facet);
-        Dvec3 outwards = {facet->normal[0], facet->normal[1], facet->normal[2]};
-        HullFace face = {narrow(outwards), 0, corners.count, (uint32_t)qh_setsize(qh, ring)};
-        assert(face.count >= 3);
-        for (uint32_t i = 0; i < face.count; i++)
-            array_push(&corners, renumbered[qh_pointid(qh, SETelemt_(ring, i, vertexT)->point)]);
-        qh_settempfree(qh, &ring);
-        assert(corners.items);
-        if (dvec3_dot(area_vector(hull->surface.vertices, corners.items + face.first, face.count), outwards) < 0)
-            reverse(corners.items + face.first, face.count);
-        hull->faces[hull->face_count++] = face;
-    }
-    hull->corners = corners.items;
+    return scaled;
 }
 
 static void triangulate(Hull *hull)
@@ -103,16 +37,10 @@ static void triangulate(Hull *hull)
 static void center_vertices(Hull *hull)
 {
     assert(hull->corners);
-    uint32_t count = hull->vertex_count, padded = (count + 3) / 4 * 4;
     hull->center = mass_of_surface(&hull->surface).center;
-    hull->vertices = allocate(Vec3, count);
-    hull->columns = allocate(float, 3 * (size_t)padded);
-    for (uint32_t i = 0; i < padded; i++) {
-        uint32_t vertex = minu(i, count - 1);
-        hull->vertices[vertex] = narrow(dvec3_sub(hull->surface.vertices[vertex], hull->center));
-        for (int axis = 0; axis < 3; axis++)
-            hull->columns[i / 4 * 12 + axis * 4 + i % 4] = vec3_at(hull->vertices[vertex], axis);
-    }
+    hull->vertices = allocate(Vec3, hull->vertex_count);
+    for (uint32_t i = 0; i < hull->vertex_count; i++)
+        hull->vertices[i] = narrow(dvec3_sub(hull->surface.vertices[i], hull->center));
     for (HullFace *face = hull->faces; face < hull->faces + hull->face_count; face++)
         face->offset = vec3_dot(face->normal, hull->vertices[hull->corners[face->first]]);
 }
@@ -133,27 +61,55 @@ static void list_faces_around(Hull *hull)
             hull->faces_around[--first[hull->corners[hull->faces[face].first + i]]] = face;
 }
 
-static Hull *read_hull(qhT *qh, const Dvec3 *points, size_t count)
+// Writes the values of one item into its lane, and into the later lanes of its row, so that the last item fills its
+// row.
+static void set_columns(float *columns, uint32_t item, const float *values, uint32_t count)
 {
-    Hull *hull = allocate(Hull, 1);
-    uint32_t *renumbered = read_vertices(hull, qh, points, count);
-    read_faces(hull, qh, renumbered);
-    memory_free(renumbered);
-    triangulate(hull);
-    center_vertices(hull);
-    list_faces_around(hull);
-    return hull;
+    for (uint32_t value = 0; value < count; value++)
+        for (uint32_t lane = item % 4; lane < 4; lane++)
+            columns[(item / 4 * count + value) * 4 + lane] = values[value];
+}
+
+static void fill_columns(Hull *hull)
+{
+    const HullFace *last = &hull->faces[hull->face_count - 1];
+    uint32_t edge_count = 0;
+    for (const HullFace *face = hull->faces; face <= last; face++)
+        for (uint32_t i = 0; i < face->count; i++)
+            edge_count += hull->corners[face->first + i] < hull->corners[face->first + (i + 1) % face->count];
+    hull->columns = allocate(float, 3 * ((size_t)hull->vertex_count + 3));
+    hull->face_columns = allocate(float, 4 * ((size_t)hull->face_count + 3));
+    hull->edge_columns = allocate(float, 6 * ((size_t)edge_count + 3));
+    for (uint32_t i = 0; i < hull->vertex_count; i++)
+        set_columns(hull->columns, i, (float[]){hull->vertices[i].x, hull->vertices[i].y, hull->vertices[i].z}, 3);
+    for (const HullFace *face = hull->faces; face <= last; face++) {
+        set_columns(hull->face_columns, (uint32_t)(face - hull->faces),
+                    (float[]){face->normal.x, face->normal.y, face->normal.z, face->offset}, 4);
+        for (uint32_t i = 0; i < face->count; i++) {
+            uint32_t from = hull->corners[face->first + i], to = hull->corners[face->first + (i + 1) % face->count];
+            Vec3 start = hull->vertices[from], span = vec3_sub(hull->vertices[to], start);
+            if (from < to)
+                set_columns(hull->edge_columns, hull->edge_count++,
+                            (float[]){start.x, start.y, start.z, span.x, span.y, span.z}, 6);
+        }
+    }
 }
 
 Hull *hull_create(const Dvec3 *points, size_t count)
 {
     if (count < 4 || count > INT32_MAX / 32 || work_is_exhausted())
         return NULL;
-    double *coordinates = normalized(points, count);
-    QhullRun run;
-    Hull *hull = run_qhull(&run, coordinates, count) ? read_hull(&run.state, points, count) : NULL;
-    qhull_end(&run);
-    memory_free(coordinates);
+    Dvec3 *scaled = normalized(points, count);
+    Hull found = {0};
+    bool has_volume = hull_find_faces(&found, points, scaled, count);
+    memory_free(scaled);
+    if (!has_volume)
+        return NULL;
+    Hull *hull = duplicate(Hull, &found, 1);
+    triangulate(hull);
+    center_vertices(hull);
+    list_faces_around(hull);
+    fill_columns(hull);
     return hull;
 }
 
@@ -163,6 +119,8 @@ void hull_destroy(Hull *hull)
         return;
     memory_free(hull->vertices);
     memory_free(hull->columns);
+    memory_free(hull->face_columns);
+    memory_free(hull->edge_columns);
     memory_free(hull->faces);
     memory_free(hull->corners);
     memory_free(hull->first_face);
@@ -184,7 +142,5 @@ uint32_t hull_support(const Hull *hull, Vec3 direction)
         best_index = mask4_select(along > best, index, best_index);
         best = float4_max(along, best);
     }
-    // The fourth bit keeps the lane in range should the direction be NaN.
-    int lane = __builtin_ctz(mask4_bits(best == float4_largest(best)) | 8);
-    return minu((uint32_t)best_index[lane], hull->vertex_count - 1);
+    return minu((uint32_t)best_index[largest_lane(best)], hull->vertex_count - 1);
 }

@@ -12,9 +12,11 @@ typedef struct {
 } HullFace;
 
 typedef struct {
-    uint32_t vertex_count, face_count;
-    Vec3 *vertices; // about `center`
-    float *columns; // the vertices again as x x x x y y y y z z z z, with the last one repeated to fill the row
+    uint32_t vertex_count, face_count, edge_count;
+    Vec3 *vertices;      // about `center`
+    float *columns;      // the vertices again as x x x x y y y y z z z z, with the last one repeated to fill the row
+    float *face_columns; // likewise: x, y and z of the normals, and the offsets
+    float *edge_columns; // likewise: x, y and z of the starts, and of the vectors from them to the ends
     HullFace *faces;
     uint32_t *corners;
     uint32_t *first_face; // where each vertex's faces start in `faces_around`, and one more entry for the end

@@ -53,6 +53,11 @@ MassProperties mass_placed(MassProperties mass, Pose place)
                             dmat3_multiply(dmat3_multiply(axes, mass.inertia), dmat3_transpose(axes))};
 }
 
+MassProperties mass_scaled(MassProperties mass, double density)
+{
+    return (MassProperties){mass.volume * density, mass.center, dmat3_scale(mass.inertia, density)};
+}
+
 MassProperties mass_combined(MassProperties a, MassProperties b)
 {
     double volume = a.volume + b.volume;

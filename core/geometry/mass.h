@@ -25,4 +25,5 @@ MassProperties mass_of_moments(const MassMoments *total, Dvec3 origin);
 MassProperties mass_of_surface(const carom_surface *surface);
 
 MassProperties mass_placed(MassProperties mass, Pose place);
+MassProperties mass_scaled(MassProperties mass, double density);
 MassProperties mass_combined(MassProperties a, MassProperties b);

@@ -79,3 +79,9 @@ static inline Float4 float4_abs(Float4 a)
 {
     return (Float4)((Mask4)a & INT32_MAX);
 }
+
+// The first of the largest lanes. The fourth bit keeps it in range should they be NaN.
+static inline int largest_lane(Float4 values)
+{
+    return __builtin_ctz(mask4_bits(values == float4_largest(values)) | 8);
+}

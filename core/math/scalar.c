@@ -1,12 +1,12 @@
 #include "math/scalar.h"
 
-// The Taylor series of sin(x)/x from `first` = 2, or of cos(x) from 1, by Horner's rule, for |x| ≤ π/4.
-static inline double alternating_series(double x, int first)
+// The Taylor series of sin(x)/x from `first` = 2, or of cos(x) from 1, by Horner's rule, for x² ≤ (π/4)².
+static inline double alternating_series(double squared, int first)
 {
     double sum = 1;
 #pragma GCC unroll 8
     for (int n = first + 14; n >= first; n -= 2)
-        sum = 1 - sum * (x * x * (1.0 / (n * (n + 1))));
+        sum = 1 - sum * (squared * (1.0 / (n * (n + 1))));
     return sum;
 }
 
@@ -17,7 +17,7 @@ static double sine_after_quarter_turns(double angle, int64_t extra)
     double quarters = floor(angle * (2 / PI) + 0.5);
     double rest = (angle - quarters * high) - quarters * low;
     int64_t quadrant = (int64_t)quarters + extra;
-    double value = quadrant & 1 ? alternating_series(rest, 1) : rest * alternating_series(rest, 2);
+    double value = quadrant & 1 ? alternating_series(rest * rest, 1) : rest * alternating_series(rest * rest, 2);
     return quadrant & 2 ? -value : value;
 }
 
@@ -29,6 +29,12 @@ double sine(double angle)
 double cosine(double angle)
 {
     return sine_after_quarter_turns(angle, 1);
+}
+
+SineAndCosine small_sine_and_cosine(double squared)
+{
+    assert(!(squared > MAX_SMALL_ANGLE * MAX_SMALL_ANGLE));
+    return (SineAndCosine){alternating_series(squared, 2), alternating_series(squared, 1)};
 }
 
 // For a ratio from 0 to 1. Halving the angle twice leaves a tangent under 0.2, where the series is short.

@@ -50,3 +50,12 @@ double cosine(double angle);
 double arc_tangent(double y, double x);
 double cube_root(double value);
 double logarithm(double positive);
+
+#define MAX_SMALL_ANGLE (PI / 4)
+
+typedef struct {
+    double sine_over_angle, cosine;
+} SineAndCosine;
+
+// Both at once, and with no square root, from the square of a small angle.
+SineAndCosine small_sine_and_cosine(double squared);

@@ -5,10 +5,13 @@ static const double SMALL_ANGLE = 1e-4;
 
 Dquat rotation_from_vector(Dvec3 rotation_vector)
 {
-    double angle = dvec3_length(rotation_vector);
-    double factor = angle < SMALL_ANGLE ? 0.5 - angle * angle / 48 : sine(angle / 2) / angle;
-    return (Dquat){rotation_vector.x * factor, rotation_vector.y * factor, rotation_vector.z * factor,
-                   cosine(angle / 2)};
+    Dvec3 half = dvec3_scale(rotation_vector, 0.5);
+    double squared = dvec3_length_squared(half);
+    SineAndCosine of = squared <= MAX_SMALL_ANGLE * MAX_SMALL_ANGLE
+                           ? small_sine_and_cosine(squared)
+                           : (SineAndCosine){sine(sqrt(squared)) / sqrt(squared), cosine(sqrt(squared))};
+    half = dvec3_scale(half, of.sine_over_angle);
+    return (Dquat){half.x, half.y, half.z, of.cosine};
 }
 
 Dvec3 rotation_to_vector(Dquat rotation)

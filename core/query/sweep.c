@@ -1,4 +1,4 @@
-// Shape casts: the first body that a moving shape meets.
+// Shape casts: the first body that a moving shape meets, or all of them.
 //
 // Each part of the moving shape is swept by itself. Its box is cast through the broad phase, and then through the part
 // tree of each compound that it meets, earliest first. Only a pair of parts whose boxes meet before the best hit so
@@ -22,14 +22,17 @@ enum { MAX_UNBUDGETED_SEARCHES = 64 };
 typedef struct {
     const carom_shape *shape;
     Screw motion;
+    PartLineage lineage; // of a body's
 } SweptShape;
 
 typedef struct {
     const QueryScene *scene;
     const carom_shape *shape; // the whole of what moves
     const JointSet *joints;
-    uint32_t own_body; // the body whose shape it is, or NONE
+    uint32_t own_body;     // the body whose shape it is, or NONE
+    Material own_material; // of its section that is being swept
     CollideScratch *scratch;
+    HitList *all; // NULL if only the first is wanted
 
     uint32_t chord_count;
     Pose poses[MAX_SWEEP_CHORDS + 1]; // of the whole shape, at the ends of the chords
@@ -71,7 +74,8 @@ static SweptShape part_of(const SweptShape *compound, uint32_t index)
     Dvec3 arm = dvec3_sub(start.position, motion->start.position);
     return (SweptShape){
         part->shape,
-        {start, motion->rotation_vector, dvec3_add(motion->velocity, dvec3_cross(motion->rotation_vector, arm))}};
+        {start, motion->rotation_vector, dvec3_add(motion->velocity, dvec3_cross(motion->rotation_vector, arm))},
+        lineage_of_part(compound->lineage, compound->shape, index)};
 }
 
 // A box that holds the moving part at all times, in a frame that is given in the world.
@@ -154,7 +158,8 @@ static void sweep_against(Sweep *sweep, const SweptShape *met, double entry)
     if (!beats_first(sweep, entry))
         return;
     if (met->shape->category != CATEGORY_COMPOUND || sweep->own_body != NONE) {
-        sweep_pair(sweep, met, entry);
+        if (sweep->own_body != NONE || query_sees_material(sweep->scene, met->lineage.material))
+            sweep_pair(sweep, met, entry);
         return;
     }
     Pose frame = {met->motion.start.position, dquat_unit(met->motion.start.rotation)};
@@ -171,16 +176,28 @@ static bool may_meet(const Sweep *sweep, uint32_t body)
     return query_shape_sees(sweep->scene, sweep->shape, body);
 }
 
+static carom_hit finished_hit(const Sweep *sweep);
+
 static double sweep_against_body(void *context, uint32_t body, double entry)
 {
     Sweep *sweep = context;
+    const BodySet *bodies = sweep->scene->bodies;
     if (may_meet(sweep, body)) {
-        const BodyMotion *motion = &sweep->scene->bodies->motions.items[body];
-        SweptShape met = {body_shape(sweep->scene->bodies, body),
-                          {.start = {motion->center, widen_rotation(motion->rotation)}}};
+        PlacedShape placed = query_placed(sweep->scene, body);
+        SweptShape met = {placed.shape, {.start = placed.frame}, placed.lineage};
         sweep->body = query_body_id(sweep->scene, body);
         sweep->slop = SLOP_IN_MARGINS * minf(met.shape->margin, sweep->shape->margin);
-        sweep_against(sweep, &met, entry);
+        if (sweep->own_body == NONE)
+            sweep_against(sweep, &met, entry);
+        for (uint32_t i = 0; sweep->own_body != NONE && i < body_section_count(bodies, body); i++) {
+            met.shape = query_section(sweep->scene, body, i);
+            if (met.shape && filters_pass(sweep->own_material, body_section(bodies, body, i).material))
+                sweep_against(sweep, &met, entry);
+        }
+    }
+    if (sweep->all && sweep->first.body) { // it starts afresh after each body
+        hit_list_offer(sweep->all, finished_hit(sweep));
+        sweep->first = (carom_hit){.time = 1};
     }
     return sweep->first.time;
 }
@@ -197,8 +214,18 @@ static void sweep_parts(Sweep *sweep, const SweptShape *moving)
     sweep->moving = *moving;
     sweep->moving_offset = pose_unapply(sweep->poses[0], moving->motion.start.position);
     SweptBox swept = swept_box_in(sweep, pose_identity(), 0);
-    for (int tree = 0; tree < TREES; tree++)
-        box_tree_sweep(&sweep->scene->broad_phase->trees[tree], &swept, sweep->first.time, sweep_against_body, sweep);
+    for (int tree = 0; query_tree(sweep->scene, tree); tree++)
+        box_tree_sweep(query_tree(sweep->scene, tree), &swept, sweep->first.time, sweep_against_body, sweep);
+}
+
+static void sweep_sections(Sweep *sweep, const Screw *motion)
+{
+    for (uint32_t i = 0; i < body_section_count(sweep->scene->bodies, sweep->own_body); i++) {
+        BodySection section = body_section(sweep->scene->bodies, sweep->own_body, i);
+        sweep->own_material = section.material;
+        if (!section.material.sensor)
+            sweep_parts(sweep, &(SweptShape){section.shape, .motion = *motion});
+    }
 }
 
 // Of the manifolds that touch, returns the one that closes fastest, since the shape may be sliding along the others.
@@ -221,7 +248,7 @@ static const LocalManifold *blocking_manifold(const Sweep *sweep, const Trajecto
     return blocking;
 }
 
-static void find_point_and_normal(Sweep *sweep)
+static carom_hit finished_hit(const Sweep *sweep)
 {
     Trajectory still = still_trajectory(&sweep->first_met), moving = moving_trajectory(&sweep->first_moving);
     ShapePair pair = trajectories_at(&still, &moving, sweep->first.time);
@@ -231,8 +258,16 @@ static void find_point_and_normal(Sweep *sweep)
     Vec3 middle = {0};
     for (uint32_t i = 0; blocking && i < blocking->count; i++)
         middle = vec3_add_scaled(middle, blocking->points[i].position, 1 / (float)blocking->count);
-    sweep->first.point = dvec3_add(trajectory_center(&moving, sweep->first.time), widen(middle));
-    sweep->first.normal = blocking ? widen(blocking->normal) : dvec3_unit(pair.offset);
+    carom_hit hit = hit_of(sweep->first.body, dvec3_add(trajectory_center(&moving, sweep->first.time), widen(middle)),
+                           blocking ? widen(blocking->normal) : dvec3_unit(pair.offset));
+    hit.time = sweep->first.time;
+    if (sweep->own_body == NONE) {
+        Pose start = sweep->first_met.motion.start;
+        PlacedShape leaf = {still.shape, {start.position, dquat_unit(start.rotation)}, sweep->first_met.lineage};
+        hit.part = leaf.lineage.part;
+        hit.triangle = surface_triangle_at(&leaf, hit.point, NONE);
+    }
+    return hit;
 }
 
 static carom_hit run_sweep(Sweep *sweep, const Screw *motion)
@@ -241,16 +276,23 @@ static carom_hit run_sweep(Sweep *sweep, const Screw *motion)
     sweep->chord_count = minu(1 + (uint32_t)(dvec3_length(motion->rotation_vector) / CHORD_ANGLE), MAX_SWEEP_CHORDS);
     for (uint32_t i = 0; i <= sweep->chord_count; i++)
         sweep->poses[i] = screw_at(motion, (double)i / sweep->chord_count);
-    sweep_parts(sweep, &(SweptShape){sweep->shape, *motion});
-    if (sweep->first.body)
-        find_point_and_normal(sweep);
+    if (sweep->own_body == NONE)
+        sweep_parts(sweep, &(SweptShape){sweep->shape, .motion = *motion});
+    else
+        sweep_sections(sweep, motion);
     assert(sweep->first.time >= 0 && sweep->first.time <= 1);
-    return sweep->first;
+    return sweep->first.body ? finished_hit(sweep) : sweep->first;
 }
 
 carom_hit query_sweep(const QueryScene *scene, const carom_shape *shape, const Screw *motion, CollideScratch *scratch)
 {
     return run_sweep(&(Sweep){scene, shape, .own_body = NONE, .scratch = scratch}, motion);
+}
+
+void query_sweep_all(const QueryScene *scene, const carom_shape *shape, const Screw *motion, CollideScratch *scratch,
+                     HitList *hits)
+{
+    run_sweep(&(Sweep){scene, shape, .own_body = NONE, .scratch = scratch, .all = hits}, motion);
 }
 
 carom_hit query_sweep_body(const QueryScene *scene, const JointSet *joints, uint32_t body, Dvec3 center, Dvec3 move,

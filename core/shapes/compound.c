@@ -21,9 +21,21 @@ static void add_part(carom_shape *shape, const carom_part *given)
     box_tree_insert(&shape->part_tree, shape->part_count, bounds);
     shape->parts[shape->part_count++] = part;
     shape->has_concave |= part.shape->has_concave;
+    shape->parts_own |= given->own | part.shape->parts_own;
     shape->bounds = aabb_union(shape->bounds, bounds);
     shape->radius = maxf(shape->radius, vec3_length(part.place.position) + part.shape->radius);
     shape->inner_radius = minf(shape->inner_radius, part.shape->inner_radius);
+}
+
+static void add_mass_by_density(carom_shape *shape, const carom_part *part)
+{
+    const carom_shape *inner = part->shape;
+    MassProperties own = part->own & CAROM_PART_DENSITY ? shape_mass_at(inner, part->density) : inner->own_density;
+    shape->own_density = mass_combined(shape->own_density, mass_placed(own, unit_pose(part->pose)));
+    if (part->own & CAROM_PART_DENSITY)
+        return;
+    MassProperties rest = inner->parts_own & CAROM_PART_DENSITY ? inner->body_density : inner->mass;
+    shape->body_density = mass_combined(shape->body_density, mass_placed(rest, unit_pose(part->pose)));
 }
 
 // Makes the shape a compound whose mass is the sum of its parts'.
@@ -33,6 +45,8 @@ static void set_parts(carom_shape *shape, const carom_part *parts, size_t count)
     for (size_t i = 0; i < count; i++)
         shape->mass = mass_combined(shape->mass, mass_placed(parts[i].shape->mass, unit_pose(parts[i].pose)));
     shape_place_parts(shape, parts, count);
+    for (size_t i = 0; i < count && shape->parts_own & CAROM_PART_DENSITY; i++)
+        add_mass_by_density(shape, &parts[i]);
 }
 
 void shape_place_parts(carom_shape *shape, const carom_part *parts, size_t count)
@@ -69,7 +83,11 @@ static bool check_part(const carom_part *part, uint32_t *capacity, carom_error *
     if (!unfolds_within(part->shape, 1, capacity))
         return !error_set(error, CAROM_ERROR_INVALID, "shape", "takes the compound past its limit of %d parts, %d deep",
                           MAX_LEAF_PARTS, MAX_NESTING);
-    return check_pose(part->pose, LARGEST_SIZE, error);
+    return check_pose(part->pose, LARGEST_SIZE, error) &&
+           check_range(part->own, 0, 2 * CAROM_PART_SENSOR - 1, "own", error) &&
+           (!(part->own & CAROM_PART_FRICTION) || check_range(part->friction, 0, 1e6, "friction", error)) &&
+           (!(part->own & CAROM_PART_RESTITUTION) || check_range(part->restitution, 0, 1, "restitution", error)) &&
+           (!(part->own & CAROM_PART_DENSITY) || check_range(part->density, 0, 1e12, "density", error));
 }
 
 static carom_status build_compound(carom_shape *shape, carom_error *error)
@@ -85,8 +103,13 @@ static carom_status build_compound(carom_shape *shape, carom_error *error)
             error_within(error, "parts[%zu]", i);
             return CAROM_ERROR_INVALID;
         }
+    if (!sections_fit(def->parts, def->part_count))
+        return error_set(error, CAROM_ERROR_INVALID, "parts",
+                         "have more than %d different sets of friction, restitution, group, mask and sensor",
+                         MAX_SECTIONS);
     def->parts = duplicate(carom_part, def->parts, def->part_count);
     set_parts(shape, def->parts, def->part_count);
+    split_into_sections(shape, def->parts, def->part_count);
     return CAROM_OK;
 }
 

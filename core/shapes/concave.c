@@ -39,6 +39,6 @@ bool concave_raycast(const ConcaveShape *concave, Dvec3 origin, Dvec3 direction,
     bool from_behind = dvec3_dot(widen(normal), direction) > 0;
     if (from_behind && mesh_model_contains(model, concave_to_mesh(concave, origin)))
         return false;
-    *hit = (RayHit){found.distance * concave->scale, from_behind ? vec3_negate(normal) : normal};
+    *hit = (RayHit){found.distance * concave->scale, from_behind ? vec3_negate(normal) : normal, found.triangle};
     return true;
 }

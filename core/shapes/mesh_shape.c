@@ -66,7 +66,7 @@ static void add_part(PartArray *parts, const carom_shape_def *def, Dvec3 positio
 {
     carom_shape *part = make_shape(def);
     if (part)
-        array_push(parts, (carom_part){part, {position, dquat_identity()}});
+        array_push(parts, (carom_part){part, .pose = {position, dquat_identity()}});
 }
 
 static void collide_as(carom_shape *shape, PartArray *parts)

@@ -89,6 +89,14 @@ static void trim_by_convex(RaySpan *span, const Convex *convex)
     }
 }
 
+bool convex_raycast(const Convex *convex, Dvec3 origin, Dvec3 direction, double limit, RayHit *hit)
+{
+    RaySpan span = {origin, direction, -DBL_MAX, limit, {0, 1, 0}};
+    trim_by_convex(&span, convex);
+    *hit = (RayHit){span.enter, narrow(span.normal), NONE};
+    return span.enter >= 0 && span.enter <= span.leave;
+}
+
 typedef struct {
     const carom_shape *shape;
     Dvec3 origin, direction;
@@ -104,7 +112,7 @@ static double cast_at_part(void *context, uint32_t index)
     RayHit hit;
     if (shape_raycast(part->shape, pose_unapply(place, cast->origin), dquat_unrotate(place.rotation, cast->direction),
                       cast->nearest.distance, &hit)) {
-        cast->nearest = (RayHit){hit.distance, quat_rotate(part->place.rotation, hit.normal)};
+        cast->nearest = (RayHit){hit.distance, quat_rotate(part->place.rotation, hit.normal), hit.triangle};
         cast->found = true;
     }
     return cast->nearest.distance;
@@ -121,8 +129,5 @@ bool shape_raycast(const carom_shape *shape, Dvec3 origin, Dvec3 direction, doub
     }
     if (shape->category == CATEGORY_CONCAVE)
         return concave_raycast(shape->concave, origin, direction, limit, hit);
-    RaySpan span = {origin, direction, -DBL_MAX, limit, {0, 1, 0}};
-    trim_by_convex(&span, &shape->solid);
-    *hit = (RayHit){span.enter, narrow(span.normal)};
-    return span.enter >= 0 && span.enter <= span.leave;
+    return convex_raycast(&shape->solid, origin, direction, limit, hit);
 }

@@ -89,6 +89,45 @@ carom_shape *carom_shape_create_within(const carom_shape_def *def, carom_work_bu
     return NULL;
 }
 
+carom_shape *shape_within(const carom_shape *whole, const carom_part *parts, size_t count)
+{
+    carom_shape *shape = allocate(carom_shape, 1);
+    shape->def.type = CAROM_SHAPE_COMPOUND;
+    shape->mass = whole->mass;
+    shape->references = 1;
+    shape_place_parts(shape, parts, count);
+    complete(shape);
+    return shape;
+}
+
+MassProperties shape_mass_at(const carom_shape *shape, double density)
+{
+    MassProperties plain = shape->parts_own & CAROM_PART_DENSITY ? shape->body_density : shape->mass;
+    return mass_combined(shape->own_density, mass_scaled(plain, density));
+}
+
+carom_shape *shape_rebalanced(carom_shape *original, MassProperties mass)
+{
+    assert(!original->original && mass.volume > 0 && mass.volume == original->mass.volume);
+    carom_shape *shape = allocate(carom_shape, 1);
+    if (dvec3_distance(mass.center, original->mass.center) == 0) {
+        memcpy(shape, original, offsetof(carom_shape, references));
+        shape->mass = mass;
+    } else {
+        carom_part *part = duplicate(carom_part, &((carom_part){original, .pose = pose_identity()}), 1);
+        shape->def = (carom_shape_def){CAROM_SHAPE_COMPOUND, .parts = part, .part_count = 1};
+        shape->mass = mass;
+        shape->round_radius = original->round_radius;
+        shape_place_parts(shape, part, 1);
+        split_into_sections(shape, part, 1);
+    }
+    complete(shape);
+    shape->margin = original->margin;
+    shape->original = carom_shape_retain(original);
+    shape->references = 1;
+    return shape;
+}
+
 carom_shape *carom_shape_retain(carom_shape *shape)
 {
     if (shape)
@@ -96,18 +135,29 @@ carom_shape *carom_shape_retain(carom_shape *shape)
     return shape;
 }
 
-void carom_shape_release(carom_shape *shape)
+static void free_members(carom_shape *shape)
 {
-    if (!shape || --shape->references > 0)
-        return;
     if (classes[shape->def.type]->destroy)
         classes[shape->def.type]->destroy(shape);
     for (uint32_t i = 0; i < shape->part_count; i++)
         carom_shape_release(shape->parts[i].shape);
     memory_free(shape->parts);
     box_tree_free(&shape->part_tree);
+    for (uint32_t i = 0; i < shape->section_count; i++)
+        carom_shape_release(shape->sections[i].shape);
+    memory_free(shape->sections);
     hull_destroy((Hull *)shape->solid.hull);
     concave_shape_destroy(shape->concave);
+}
+
+void carom_shape_release(carom_shape *shape)
+{
+    if (!shape || --shape->references > 0)
+        return;
+    bool borrows_members = shape->original && shape->parts == shape->original->parts;
+    if (!borrows_members)
+        free_members(shape);
+    carom_shape_release(shape->original);
     memory_free(shape);
 }
 

@@ -8,6 +8,7 @@
 #include "geometry/mass.h"
 #include "math/aabb.h"
 #include "shapes/convex.h"
+#include "shapes/sections.h"
 
 // The range of a shape's lengths, in metres.
 #define SMALLEST_SIZE 1e-4
@@ -52,13 +53,22 @@ struct carom_shape {
     Vec3 principal_inertia; // at mass 1
     carom_surface surface;  // in its own frame
 
+    uint32_t parts_own;          // the CAROM_PART bits of all its parts, at any depth
+    MassProperties own_density;  // of the parts that have a density of their own; the "volume" is their mass
+    MassProperties body_density; // of the other parts, at density 1
+
+    ShapeSection *sections;
+    uint32_t section_count; // 0 if no part has a material of its own
+
     carom_shape_def def;
-    atomic_uint references;
+    carom_shape *original;  // retained; NULL unless it is another shape with a body's own distribution of mass
+    atomic_uint references; // last, as a copy takes all before it
 };
 
 typedef struct {
     double distance;
     Vec3 normal;
+    uint32_t triangle; // of a concave shape's model, or NONE
 } RayHit;
 
 typedef struct {
@@ -80,8 +90,19 @@ bool shape_set_hull(carom_shape *shape, const Dvec3 *points, size_t count);
 // already.
 void shape_place_parts(carom_shape *shape, const carom_part *parts, size_t count);
 
+// Returns a compound of some of a shape's parts, with the mass, and so the centred frame, of the whole.
+carom_shape *shape_within(const carom_shape *whole, const carom_part *parts, size_t count);
+
+// The mass of a shape whose parts have this density unless they have their own. The "volume" is the mass.
+MassProperties shape_mass_at(const carom_shape *shape, double density);
+
+// Returns a shape that collides as `original`, with another centre of mass and inertia. `mass.volume` must be the
+// original's. With another centre it is a compound of one part, so that collision still works about the centre of mass.
+carom_shape *shape_rebalanced(carom_shape *original, MassProperties mass);
+
 // Finds the nearest hit within `limit` of a ray in the centred frame. The direction has unit length.
 bool shape_raycast(const carom_shape *shape, Dvec3 origin, Dvec3 direction, double limit, RayHit *hit);
+bool convex_raycast(const Convex *convex, Dvec3 origin, Dvec3 direction, double limit, RayHit *hit);
 
 // An axis-aligned box about the shape when it is rotated about its centre. A plane's is PLANE_REACH wide.
 Aabb shape_bounds(const carom_shape *shape, Quat rotation);

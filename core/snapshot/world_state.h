@@ -5,11 +5,12 @@
 #include "dynamics/events/events.h"
 #include "dynamics/grabs/grabs.h"
 #include "soft/state/state.h"
+#include "vehicle/wheels.h"
 
 // The settings and the clock, free of padding like all state.
 typedef struct {
     Dvec3 gravity, wind, bounds[2];
-    double rate, bounce_threshold;
+    double rate, bounce_threshold, time_offset, last_rate;
     uint64_t budget, tick;
     uint32_t substeps, sleep, integrator, max_bodies;
 } WorldSettings;
@@ -24,4 +25,5 @@ typedef struct {
     GrabArray *grabs;
     SoftState *soft;
     EventLog *events;
+    WheelArray *wheels;
 } WorldState;

@@ -35,6 +35,15 @@ static SoftPin find_root(const carom_shape *shape, Dvec3 direction)
                      .direction = widen(nearest.normal)};
 }
 
+// Hair spreads about the middle of the shape, wherever the body's centre of mass is.
+static SoftPin root_of(const carom_shape *shape, uint32_t strand, uint32_t strands)
+{
+    const carom_shape *given = shape->original ? shape->original : shape;
+    SoftPin root = find_root(given, hair_direction(strand, strands));
+    root.anchor = dvec3_add(root.anchor, dvec3_sub(given->mass.center, shape->mass.center));
+    return root;
+}
+
 void soft_root_hair(const carom_soft_model *model, const BodySet *bodies, uint32_t body, SoftPin *roots, Dvec3 *points,
                     Dvec3 *velocities)
 {
@@ -43,7 +52,7 @@ void soft_root_hair(const carom_soft_model *model, const BodySet *bodies, uint32
     uint32_t length = model->def.segments + 1;
     Pose place = centred_pose(bodies, body);
     for (uint32_t strand = 0; strand < model->def.strands; strand++) {
-        SoftPin root = find_root(shape, hair_direction(strand, model->def.strands));
+        SoftPin root = root_of(shape, strand, model->def.strands);
         root.point = strand * length;
         root.slot = body;
         roots[strand] = root;
@@ -54,6 +63,39 @@ void soft_root_hair(const carom_soft_model *model, const BodySet *bodies, uint32
             velocities[root.point + i] = widen(velocity);
         }
     }
+}
+
+void soft_anchor_again(SoftState *state, const BodySet *bodies, uint32_t body, Dvec3 shift)
+{
+    const carom_shape *shape = body_shape(bodies, body);
+    for (uint32_t index = 0; index < state->records.count; index++) {
+        SoftView view = soft_view_at(state, index);
+        uint32_t roots = view.model->def.type == CAROM_SOFT_HAIR ? view.model->def.strands : 0;
+        for (uint32_t i = 0; i < view.record->pin_count; i++) {
+            SoftPin *pin = &view.pins[i];
+            if (pin->slot != body)
+                continue;
+            if (i < roots) {
+                SoftPin root = root_of(shape, i, roots);
+                pin->anchor = root.anchor;
+                pin->direction = root.direction;
+            } else {
+                Dvec3 anchor = dvec3_add(dvec3_sub(pin->anchor, shift), shape->mass.center);
+                soft_anchor_pin(bodies, &(carom_pin){.anchored = true, .anchor = anchor}, anchor, pin);
+            }
+            soft_wake(view.record);
+        }
+    }
+}
+
+bool has_hair(const SoftState *state, uint32_t body)
+{
+    for (uint32_t index = 0; index < state->records.count; index++) {
+        SoftView view = soft_view_at(state, index);
+        if (view.model->def.type == CAROM_SOFT_HAIR && view.pins->slot == body)
+            return true;
+    }
+    return false;
 }
 
 void grab_soft(SoftState *state, uint32_t holder, carom_id id, Dvec3 point)

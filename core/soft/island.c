@@ -121,8 +121,10 @@ static uint32_t attempt(SoftIsland *island, const SoftTick *tick, uint32_t steps
     for (uint32_t done = 1; done <= steps; done++)
         take_step(island, tick, (StepMoment){step, done < steps ? done * step : tick->substep, 0});
     uint32_t wanted = 1;
-    for (uint32_t i = 0; i < island->bodies.count; i++)
+    for (uint32_t i = 0; i < island->bodies.count; i++) {
+        obstacles_measure(island->bodies.items[i]);
         wanted = maxu(wanted, motion_steps_wanted(island->bodies.items[i], tick, steps));
+    }
     return wanted;
 }
 

@@ -36,7 +36,7 @@ static void collect_within_limit(const BoxTree *trees, int tree_count, Aabb box,
         search->found->count = before;
 }
 
-// Lists in set->order, by slot, the bodies near a box. Soft bodies are in group 1, and have every bit of their mask.
+// Lists in set->order, by slot, the bodies near a box.
 static void collect_near(SoftSet *set, const BodyGraph *graph, const carom_soft_model *model, Dvec3 low, Dvec3 high)
 {
     const BoxTree *trees = graph->broad_phase->trees;
@@ -47,11 +47,9 @@ static void collect_near(SoftSet *set, const BodyGraph *graph, const carom_soft_
     _Static_assert(TREE_STATIC == TREES - 1, "the trees of moving bodies must come first");
     collect_within_limit(trees, TREE_STATIC, soft_box_in_world(low, high), &search);
     set->order.count = 0;
-    array_each (const uint32_t, body, &set->parents) {
-        const BodyAdjacency *adjacency = &graph->bodies->adjacency.items[*body];
-        if (adjacency->group && adjacency->mask & 1 && !body_has(graph->bodies, *body, BODY_SENSOR))
+    array_each (const uint32_t, body, &set->parents)
+        if (body_soft_shape(graph->bodies, *body))
             array_push(&set->order, *body);
-    }
     sort_keys(set->order.items, set->order.count);
 }
 
@@ -88,7 +86,8 @@ static SoftObstacle *obstacle_for(SoftSet *set, const BodyGraph *graph, uint32_t
     if (body == NONE || obstacle->shape)
         return obstacle;
     const BodyMotion *motion = &graph->bodies->motions.items[body];
-    obstacle->shape = body_shape(graph->bodies, body);
+    const carom_shape *met = body_soft_shape(graph->bodies, body);
+    obstacle->shape = met ? met : body_shape(graph->bodies, body); // a pin may hold on to any body
     obstacle->friction = body_traits_of(graph->bodies, body)->friction;
     obstacle->dynamic = body_has(graph->bodies, body, BODY_DYNAMIC);
     soft_obstacle_load(obstacle, &(CoupledBody){.center = motion->center, .rotation = motion->rotation});

@@ -114,10 +114,10 @@ void soft_gather(SoftSet *set)
     find_body_pairs(set);
 }
 
-bool soft_upholds(const SoftSet *set, uint32_t slot)
+carom_id soft_upholder(const SoftSet *set, uint32_t slot)
 {
     uint32_t place = set->awake.count && slot < set->obstacle_indices.count ? set->obstacle_indices.items[slot] : NONE;
-    return place != NONE && set->obstacles.items[place].held_up;
+    return place == NONE ? 0 : set->obstacles.items[place].upholder;
 }
 
 SoftObstacle *soft_obstacle_for(SoftSet *set, uint32_t slot)

@@ -69,8 +69,8 @@ void soft_solve_substep(SoftSet *set, Solver *solver, carom_jobs *jobs);
 // After the rigid solver's substep, moves points out of the bodies that it sent somewhere unexpected.
 void soft_correct_substep(SoftSet *set, const Solver *solver);
 
-// Whether a soft body held the rigid body up in this tick.
-bool soft_upholds(const SoftSet *set, uint32_t slot);
+// The soft body that held the rigid body up in this tick, or 0.
+carom_id soft_upholder(const SoftSet *set, uint32_t slot);
 
 // Applies damping and continuous collision, and puts to sleep the bodies that have been still with all that is near
 // them.

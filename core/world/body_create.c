@@ -9,18 +9,16 @@ uint32_t add_body(carom_world *world, const carom_body_def *def)
 {
     assert(def->shape);
     BodySet *bodies = &world->bodies;
-    KinematicPath *path = copy_path(def);
+    reserve_wheels(&world->vehicles.wheels, def);
+    BodyAssets assets = assets_of(def, NULL);
+    const KinematicPath *path = assets.path;
     uint32_t body = bodies_take_slot(bodies);
-    bodies->assets.items[body] = (BodyAssets){carom_shape_retain(def->shape), path};
-    bodies->traits.items[body] = traits_of(def);
+    bodies->adjacency.items[body] = (BodyAdjacency){aabb_empty(), aabb_empty(), 0, 0, NONE, NONE};
+    define_body(bodies, body, def, assets);
     bodies->traits.items[body].id = id_map_add(&world->ids, def->id, CAROM_KIND_BODY, body);
-    bodies->settings.items[body] = settings_of(def);
-    bodies->adjacency.items[body] = (BodyAdjacency){aabb_empty(), aabb_empty(), def->group, def->mask, NONE, NONE};
-    bitset_put(&bodies->awake, body, def->motion != CAROM_MOTION_STATIC);
-    bitset_put(&bodies->steered, body, path || def->motion == CAROM_MOTION_WALKER);
-    bitset_put(&bodies->breakable, body, def->break_impulse > 0);
     set_body_pose(bodies, body, path ? path_pose(path, def->path_loop, world_time(world)) : def->pose);
     set_body_velocities(bodies, body, def->velocity, def->angular_velocity);
+    fit_wheels(&world->vehicles.wheels, bodies, body);
     TickSettings tick = tick_settings_of(world);
     forecast_travel(bodies, body, &tick);
     fit_box(bodies, body);

@@ -1,6 +1,5 @@
 // Reading and changing a body between steps.
 #include "base/error.h"
-#include "dynamics/bodies/inertia.h"
 #include "world/world.h"
 
 uint32_t find_body(const carom_world *world, carom_id id, const char *path, carom_error *error)
@@ -12,7 +11,7 @@ uint32_t find_body(const carom_world *world, carom_id id, const char *path, caro
 }
 
 // A character that is thrown upwards has left the ground.
-static void change_velocities(carom_world *world, uint32_t body, Dvec3 velocity, Dvec3 angular_velocity)
+void change_velocities(carom_world *world, uint32_t body, Dvec3 velocity, Dvec3 angular_velocity)
 {
     if (velocity.y > world->bodies.motions.items[body].velocity.y)
         world->bodies.traits.items[body].flags &= ~BODY_GROUND_STATE;
@@ -27,12 +26,62 @@ typedef struct {
     const carom_body_def *values;
 } BodyChange;
 
+// A joint's end on the world is a frame in world coordinates.
+static void move_world_anchors(carom_world *world, uint32_t body, Pose move)
+{
+    edges_each (at, &world->joints.edges, world->bodies.adjacency.items[body].first_joint) {
+        if (joint_partner(&world->joints, at) != NONE)
+            continue;
+        carom_joint_def def = joint_definition(&world->joints, &world->bodies, at / 2);
+        def.frame_b = pose_multiply(move, def.frame_b);
+        def.frame_b.position =
+            dvec3_min(dvec3_max(def.frame_b.position, dvec3_splat(-MAX_POSITION)), dvec3_splat(MAX_POSITION));
+        refresh_joint(world, at / 2, &def);
+    }
+}
+
+static Dvec3 limited_speed(Dvec3 velocity)
+{
+    return widen(within_speed_limit(narrow(velocity)));
+}
+
+// Moves all that is connected to a body that was itself moved from the pose `before`.
+static void take_along(carom_world *world, uint32_t leader, Pose before, uint32_t fields)
+{
+    BodySet *bodies = &world->bodies;
+    TickSettings tick = tick_settings_of(world);
+    Pose move = pose_multiply(body_pose(bodies, leader), pose_relative(before, pose_identity()));
+    BodyMotion lead = bodies->motions.items[leader];
+    array_each (const uint32_t, body, &world->found) {
+        bool moves = fields & (CAROM_SET_POSITION | CAROM_SET_ROTATION);
+        if (moves)
+            move_world_anchors(world, *body, move);
+        if (*body == leader)
+            continue;
+        if (moves) {
+            bodies->traits.items[*body].flags &= ~BODY_GROUND_STATE;
+            place_body(&world->graph, *body, pose_multiply(move, body_pose(bodies, *body)), &tick);
+        }
+        const BodyMotion *motion = &bodies->motions.items[*body];
+        Dvec3 velocity = dquat_rotate(move.rotation, widen(motion->velocity));
+        Dvec3 angular_velocity = dquat_rotate(move.rotation, widen(motion->angular_velocity));
+        if (fields & (CAROM_SET_VELOCITY | CAROM_SET_ANGULAR_VELOCITY)) {
+            velocity = widen(velocity_at(&lead, narrow(dvec3_sub(motion->center, lead.center))));
+            angular_velocity = widen(lead.angular_velocity);
+            bodies->settings.items[*body].gait.has_stride = false;
+        }
+        change_velocities(world, *body, limited_speed(velocity), limited_speed(angular_velocity));
+    }
+}
+
 static carom_status change_body(void *context)
 {
     const BodyChange *change = context;
     const carom_body_def *values = change->values;
     BodySet *bodies = &change->world->bodies;
     uint32_t body = change->body, fields = change->fields;
+    if (fields & CAROM_SET_CONNECTED)
+        find_connected(change->world, body);
     BodySettings *settings = &bodies->settings.items[body];
     if (fields & CAROM_SET_WALK)
         memcpy(settings->walk, values->walk, sizeof settings->walk);
@@ -40,6 +89,7 @@ static carom_status change_body(void *context)
     settings->torque = fields & CAROM_SET_TORQUE ? values->torque : settings->torque;
     if (fields & (CAROM_SET_FORCE | CAROM_SET_TORQUE) && body_has(bodies, body, BODY_DYNAMIC))
         bodies->traits.items[body].flags |= BODY_HAS_EXTRAS;
+    settings->gait.has_stride &= !(fields & CAROM_SET_VELOCITY);
     TickSettings tick = tick_settings_of(change->world);
     Pose now = body_pose(bodies, body);
     if (fields & CAROM_SET_POSITION)
@@ -49,9 +99,17 @@ static carom_status change_body(void *context)
                    (Pose){fields & CAROM_SET_POSITION ? values->pose.position : now.position,
                           fields & CAROM_SET_ROTATION ? values->pose.rotation : now.rotation},
                    &tick);
-    const BodyMotion *motion = &bodies->motions.items[body];
-    change_velocities(change->world, body, fields & CAROM_SET_VELOCITY ? values->velocity : widen(motion->velocity),
-                      fields & CAROM_SET_ANGULAR_VELOCITY ? values->angular_velocity : widen(motion->angular_velocity));
+    Dvec3 velocity = widen(bodies->motions.items[body].velocity);
+    Dvec3 angular_velocity = widen(bodies->motions.items[body].angular_velocity);
+    if (fields & CAROM_SET_CONNECTED && fields & CAROM_SET_ROTATION) { // a machine runs on as it did, but turned
+        Dquat turn = dquat_multiply(body_pose(bodies, body).rotation, dquat_inverse(now.rotation));
+        velocity = limited_speed(dquat_rotate(turn, velocity));
+        angular_velocity = limited_speed(dquat_rotate(turn, angular_velocity));
+    }
+    change_velocities(change->world, body, fields & CAROM_SET_VELOCITY ? values->velocity : velocity,
+                      fields & CAROM_SET_ANGULAR_VELOCITY ? values->angular_velocity : angular_velocity);
+    if (fields & CAROM_SET_CONNECTED)
+        take_along(change->world, body, now, fields);
     return CAROM_OK;
 }
 
@@ -66,37 +124,13 @@ carom_status carom_body_set(carom_world *world, carom_id id, uint32_t fields, co
     return guarded(change_body, &(BodyChange){world, body, fields, values}, error);
 }
 
-carom_status carom_body_impulse(carom_world *world, carom_id id, carom_vector impulse, const carom_vector *point,
-                                carom_error *error)
-{
-    const BodySet *bodies = &world->bodies;
-    uint32_t body = find_body(world, id, "body", error);
-    if (body == NONE)
-        return CAROM_ERROR_NOT_FOUND;
-    if (!body_has(bodies, body, BODY_DYNAMIC))
-        return error_set(error, CAROM_ERROR_INVALID, "body", "is not dynamic, so no impulse moves it");
-    if (!check_vector(impulse, MAX_FORCE, "impulse", error) ||
-        (point && !check_vector(*point, MAX_POSITION, "point", error)))
-        return CAROM_ERROR_INVALID;
-    const BodyMotion *motion = &bodies->motions.items[body];
-    Vec3 moment = point ? narrow(dvec3_cross(dvec3_sub(*point, motion->center), impulse)) : (Vec3){0};
-    carom_body_def values = {
-        .velocity = dvec3_add(widen(motion->velocity), dvec3_multiply(widen(body_inverse_mass(bodies, body)), impulse)),
-        .angular_velocity = widen(vec3_add(motion->angular_velocity,
-                                           mat3_apply(body_inverse_inertia(bodies, body, motion->rotation), moment)))};
-    uint32_t fields = CAROM_SET_VELOCITY | CAROM_SET_ANGULAR_VELOCITY;
-    if (!check_body_fields(&values, fields, NULL))
-        return error_set(error, CAROM_ERROR_INVALID, "impulse", "would take the body past the speed limit of %g",
-                         MAX_SPEED);
-    return guarded(change_body, &(BodyChange){world, body, fields, &values}, error);
-}
-
 static carom_body_state state_of(const BodySet *bodies, uint32_t body)
 {
     const BodyTraits *traits = body_traits_of(bodies, body);
     const BodySettings *settings = &bodies->settings.items[body];
     const BodyMotion *motion = &bodies->motions.items[body];
-    double mass = settings->mass != 0 ? settings->mass : settings->density * body_shape(bodies, body)->mass.volume;
+    double mass =
+        settings->mass != 0 ? settings->mass : shape_mass_at(body_given_shape(bodies, body), settings->density).volume;
     return (carom_body_state){.id = traits->id,
                               .asleep = !bitset_has(&bodies->awake, body),
                               .grounded = traits->flags & (BODY_GROUNDED | BODY_ON_SOFT_GROUND),

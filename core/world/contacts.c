@@ -7,17 +7,26 @@ void remove_contact(carom_world *world, uint32_t index)
     contacts_remove(&world->contacts, &world->bodies, index);
 }
 
+static void toggle_overlap(carom_world *world, uint32_t index, Meeting meeting)
+{
+    Contact *contact = &world->contacts.pairs.items[index];
+    contact->flags ^= meeting;
+    report_sensor_event(&world->events, &world->graph, index, meeting, contact->flags & meeting);
+}
+
 static void act_on(carom_world *world, const ContactChange *change)
 {
-    Contact *contact = &world->contacts.pairs.items[change->contact];
     if (change->what & CHANGE_PARTED) {
         remove_contact(world, change->contact);
-    } else if (change->what & CHANGE_SENSED) {
-        contact->flags ^= CONTACT_INSIDE;
-        report_sensor_event(&world->events, &world->graph, change->contact, contact->flags & CONTACT_INSIDE);
-    } else if (change->what & CHANGE_WAKES) {
-        wake_body(&world->graph, bitset_has(&world->bodies.awake, contact->a) ? contact->b : contact->a);
+        return;
     }
+    if (change->what & CHANGE_SENSED_BY_A)
+        toggle_overlap(world, change->contact, MEET_SENSOR_A);
+    if (change->what & CHANGE_SENSED_BY_B)
+        toggle_overlap(world, change->contact, MEET_SENSOR_B);
+    const Contact *contact = &world->contacts.pairs.items[change->contact];
+    if (change->what & CHANGE_WAKES)
+        wake_body(&world->graph, bitset_has(&world->bodies.awake, contact->a) ? contact->b : contact->a);
 }
 
 void refresh_contacts(carom_world *world, carom_jobs *jobs)
@@ -25,6 +34,7 @@ void refresh_contacts(carom_world *world, carom_jobs *jobs)
     // Below the speed that gravity gives in a tick, a bounce could not be told from rest.
     float duration = tick_duration(world), least_bounce = (float)dvec3_length(world->settings.gravity) * duration;
     ContactUpdate update = {world->solver.kernels->use_motion_bound,
+                            world->solver.kernels->collide_boxes,
                             &world->bodies,
                             &world->contacts,
                             duration,
@@ -40,24 +50,42 @@ void refresh_contacts(carom_world *world, carom_jobs *jobs)
         act_on(world, change);
 }
 
-size_t carom_world_contact_points(const carom_world *world, carom_contact_point *points, size_t capacity)
+void visit_contact_points(const carom_world *world, ContactPointVisitor *visit, void *context)
 {
     const BodySet *bodies = &world->bodies;
-    size_t count = 0;
     bitset_each (index, &world->contacts.active) {
         const Contact *contact = &world->contacts.pairs.items[index];
         float slop = pair_slop(body_traits_of(bodies, contact->a), body_traits_of(bodies, contact->b));
         manifolds_each (at, &world->contacts, contact) {
             const Manifold *manifold = &world->contacts.manifolds.items[at];
             for (uint32_t i = 0; i < manifold->count; i++)
-                if (manifold->separations[i] <= slop && count++ < capacity)
-                    points[count - 1] = (carom_contact_point){
-                        body_id(&world->bodies, contact->a), body_id(&world->bodies, contact->b),
-                        dvec3_add(bodies->motions.items[contact->b].center, widen(manifold->anchors[i].offset)),
-                        widen(manifold->normal)};
+                if (manifold->separations[i] <= slop)
+                    visit(context,
+                          &(carom_contact_point){
+                              body_id(&world->bodies, contact->a), body_id(&world->bodies, contact->b),
+                              dvec3_add(bodies->motions.items[contact->b].center, widen(manifold->anchors[i].offset)),
+                              widen(manifold->normal)});
         }
     }
-    return count;
+}
+
+typedef struct {
+    carom_contact_point *points;
+    size_t capacity, count;
+} PointListing;
+
+static void list_point(void *context, const carom_contact_point *point)
+{
+    PointListing *listing = context;
+    if (listing->count++ < listing->capacity)
+        listing->points[listing->count - 1] = *point;
+}
+
+size_t carom_world_contact_points(const carom_world *world, carom_contact_point *points, size_t capacity)
+{
+    PointListing listing = {points, capacity, 0};
+    visit_contact_points(world, list_point, &listing);
+    return listing.count;
 }
 
 void carom_world_report_contacts(carom_world *world, bool report)

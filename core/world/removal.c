@@ -4,6 +4,7 @@
 
 void forget_id(carom_world *world, carom_id id, bool announce)
 {
+    user_data_forget(&world->user_data, id, announce);
     id_map_remove(&world->ids, id);
     if (announce)
         add_event(&world->events, (carom_event){.type = CAROM_EVENT_REMOVED, .a = id});
@@ -31,17 +32,24 @@ void remove_body(carom_world *world, uint32_t body, bool announce)
     while (adjacency->first_joint != NONE)
         remove_joint(world, adjacency->first_joint / 2, announce);
     drop_grabs(&world->grabs, &world->bodies, body);
+    remove_wheels(&world->vehicles.wheels, body);
     forget_id(world, body_id(&world->bodies, body), announce);
     broad_phase_remove(&world->broad_phase, &world->bodies, body);
     bodies_free_slot(&world->bodies, body);
+}
+
+static bool exceeds(Vec3 load, double strength)
+{
+    return strength > 0 && vec3_length(load) > strength;
 }
 
 void break_joints(carom_world *world)
 {
     bitset_each (index, &world->joints.awake) {
         const Joint *joint = &world->joints.records.items[index];
-        if (joint->flags & JOINT_BREAKABLE &&
-            vec3_length(joint->impulse) * world->settings.rate > world->joints.settings.items[index].break_force) {
+        const JointSettings *settings = &world->joints.settings.items[index];
+        if (joint->layout.is_breakable &&
+            (exceeds(joint->force, settings->break_force) || exceeds(joint->torque, settings->break_torque))) {
             add_event(&world->events, (carom_event){.type = CAROM_EVENT_BREAK, .a = joint->id});
             remove_joint(world, index, true);
         }

@@ -20,6 +20,44 @@ static uint32_t capacity_for_pieces(const carom_world *world)
     return minu(limit ? limit - minu(others, limit) : UINT32_MAX, ids_left);
 }
 
+// Takes back all but a share of what the tick did to the velocities of a body and of all that is jointed to it. A mean
+// of two states has no more energy than the larger.
+static void undo_impact(carom_world *world, uint32_t body, float share)
+{
+    BodySet *bodies = &world->bodies;
+    if (!body_has(bodies, body, BODY_DYNAMIC))
+        return;
+    TickSettings tick = tick_settings_of(world);
+    find_connected(world, body);
+    array_each (const uint32_t, each, &world->found) {
+        if (body_has(bodies, *each, BODY_CHARACTER)) // its legs take up its pace again
+            continue;
+        const BodyMotion *before = motion_before(&world->solver.island_set, bodies, *each),
+                         *after = &bodies->motions.items[*each];
+        set_body_velocities(bodies, *each, dvec3_lerp(widen(before->velocity), widen(after->velocity), share),
+                            dvec3_lerp(widen(before->angular_velocity), widen(after->angular_velocity), share));
+        body_redirected(&world->graph, *each, &tick);
+    }
+}
+
+// The solver took a body that is held as unbreakable. In truth it gave way once it had taken its `break_impulse`, and
+// what hit it goes on to meet the pieces.
+static void give_way(carom_world *world, uint32_t body)
+{
+    TickSettings tick = tick_settings_of(world);
+    double least = 1;
+    edges_each (at, &world->contacts.edges, world->bodies.adjacency.items[body].first_contact) {
+        double impulse = impact_of(&world->graph, &world->solver.island_set, &world->ccd, &tick, at / 2).impulse;
+        double strength = strength_against(&world->bodies, body, contact_partner(&world->contacts, at));
+        if (impulse <= strength)
+            continue;
+        undo_impact(world, contact_partner(&world->contacts, at), (float)(strength / impulse));
+        least = mind(least, strength / impulse);
+    }
+    if (least < 1)
+        undo_impact(world, body, (float)least);
+}
+
 static void shatter(carom_world *world, const Breakage *breakage)
 {
     carom_body_def whole;
@@ -27,14 +65,18 @@ static void shatter(carom_world *world, const Breakage *breakage)
     uint32_t count = minu(whole.pieces, capacity_for_pieces(world));
     if (count < 2)
         return;
-    Dvec3 center = world->bodies.motions.items[breakage->body].center;
-    Dvec3 impact = pose_unapply((Pose){center, whole.pose.rotation}, breakage->point);
+    Dvec3 impact = dvec3_sub(pose_unapply(whole.pose, breakage->point), whole.shape->mass.center);
     ShardArray shards = shape_fracture(whole.shape, impact, count, mix_bits(world->settings.tick << 32 ^ whole.id));
     if (shards.count >= 2) {
         add_event(&world->events, (carom_event){.type = CAROM_EVENT_BREAK, .a = whole.id, .id_count = shards.count});
+        if (breakage->gives_way) {
+            give_way(world, breakage->body);
+            carom_body_definition(world, whole.id, &whole);
+        }
+        MassProperties balance = body_shape(&world->bodies, breakage->body)->mass;
         carom_shape_retain(whole.shape);
         remove_body(world, breakage->body, true);
-        define_pieces(&whole, center, &shards, breakage->energy, &world->piece_defs);
+        define_pieces(&whole, balance, &shards, breakage->energy, &world->piece_defs);
         add_pieces(world);
         carom_shape_release(whole.shape);
     }

@@ -11,6 +11,7 @@ struct carom_snapshot {
     uint32_t body_slots;
     SoftModels models;
     EventArray pending_events; // of edits since the last step
+    UserTable user_data;
 };
 
 typedef struct {
@@ -30,6 +31,7 @@ static carom_status take_snapshot(void *context)
     array_reserve(&snapshot->models, request->world->soft.state.models.count);
     soft_models_assign(&snapshot->models, &request->world->soft.state.models);
     copy_events(&snapshot->pending_events, &request->world->events.list);
+    user_table_assign(&snapshot->user_data, &request->world->user_data.living);
     return CAROM_OK;
 }
 
@@ -50,6 +52,7 @@ void carom_snapshot_destroy(carom_snapshot *snapshot)
         body_assets_release(snapshot->assets[body]);
     soft_models_free(&snapshot->models);
     array_free(&snapshot->pending_events);
+    array_free(&snapshot->user_data.entries);
     memory_free(snapshot->assets);
     memory_free(snapshot->serialized.bytes);
     memory_free(snapshot);
@@ -75,6 +78,7 @@ static carom_status restore_state(void *context)
     array_reserve(&world->bodies.assets, from->body_slots);
     array_reserve(&world->soft.state.models, from->models.count);
     array_reserve(&world->events.list, from->pending_events.count);
+    array_reserve(&world->user_data.living.entries, from->user_data.entries.count);
 
     deserialize_state(from->serialized, &world->state);
     for (uint32_t body = 0; body < from->body_slots; body++)
@@ -88,9 +92,12 @@ static carom_status restore_state(void *context)
 
     copy_events(&world->events.list, &from->pending_events);
     world->events.published.count = 0;
+    user_table_assign(&world->user_data.living, &from->user_data);
+    user_data_begin_step(&world->user_data);
     carom_world_report_contacts(world, world->events.reports_contacts);
     contacts_rebuild_table(&world->contacts);
     broad_phase_rebuild(&world->broad_phase, &world->bodies);
+    soft_bounds_rebuild(&world->soft_bounds, &world->soft.state);
     return CAROM_OK;
 }
 
@@ -141,8 +148,11 @@ static carom_status restore_if_valid(void *context)
     if (part)
         return error_set(request->error, CAROM_ERROR_INVALID, part,
                          "the image is damaged, or is of other shapes: no world could have its %s", part);
+    array_each (const UserEntry, entry, &request->world->user_data.living.entries)
+        if (carom_world_kind(trial, entry->id) != CAROM_KIND_NONE)
+            user_table_put(&trial->user_data.living, entry->id, entry->data);
     carom_snapshot valid = {request->serialized, trial->bodies.assets.items, trial->bodies.assets.count,
-                            .models = trial->soft.state.models};
+                            .models = trial->soft.state.models, .user_data = trial->user_data.living};
     return restore_state(&(Restoration){request->world, &valid});
 }
 

@@ -103,6 +103,7 @@ static carom_status create_soft(void *context)
     for (size_t i = 0; i < def->pin_count; i++)
         soft_anchor_pin(&creation->world->bodies, &def->pins[i], view.points[def->pins[i].point],
                         &view.pins[creation->pin_count - def->pin_count + i]);
+    soft_bounds_insert(&creation->world->soft_bounds, state, soft_find(state, id));
     id_map_add(&creation->world->ids, id, CAROM_KIND_SOFT, NONE);
     return CAROM_OK;
 }

@@ -2,15 +2,10 @@
 #include <time.h>
 
 #include "base/error.h"
-#include "character/character.h"
+#include "character/steering.h"
 #include "dynamics/bodies/kinematic_path.h"
 #include "dynamics/islands/sleep.h"
 #include "world/soft.h"
-
-static CharacterScene character_scene_of(carom_world *world)
-{
-    return (CharacterScene){world->graph, &world->ids, tick_settings_of(world), &world->ccd.collide};
-}
 
 static void follow_path(const BodyGraph *graph, uint32_t body, const TickSettings *tick)
 {
@@ -30,6 +25,8 @@ static void steer_bodies(carom_world *world)
             continue;
         if (body_has(&world->bodies, body, BODY_CHARACTER))
             steer_character(&scene, body);
+        else if (body_has(&world->bodies, body, BODY_DYNAMIC))
+            push_by_move(&scene, body);
         else
             follow_path(&world->graph, body, &tick);
     }
@@ -43,6 +40,18 @@ static void run_broad_phase(carom_world *world, carom_jobs *jobs)
         find_pairs(&world->broad_phase, &world->bodies, &world->contacts, world->settings.tick, jobs);
     array_each (const uint64_t, key, pairs)
         add_contact(&world->graph, (uint32_t)(*key >> 32), (uint32_t)*key);
+}
+
+static void apply_forces(carom_world *world, carom_jobs *jobs)
+{
+    TickSettings tick = tick_settings_of(world);
+    begin_forces(&world->forces, &world->graph, &tick, jobs);
+}
+
+static void cast_wheels(carom_world *world, carom_jobs *jobs)
+{
+    TickSettings tick = tick_settings_of(world);
+    vehicles_begin_tick(&world->vehicles, &world->graph, &world->ids, &tick, jobs);
 }
 
 static void plan_islands(carom_world *world, carom_jobs *jobs)
@@ -59,13 +68,16 @@ static void prepare_constraints(carom_world *world, carom_jobs *jobs)
 static void solve_substeps(carom_world *world, carom_jobs *jobs)
 {
     for (uint32_t substep = 0; substep < world->settings.substeps; substep++) {
+        vehicles_solve_substep(&world->vehicles, &world->solver, &world->bodies,
+                               tick_duration(world) / (float)world->settings.substeps, jobs);
         if (world->soft.awake.count)
             soft_solve_substep(&world->soft, &world->solver, jobs);
         solver_substep(&world->solver, jobs);
         if (world->soft.awake.count)
             soft_correct_substep(&world->soft, &world->solver);
     }
-    solver_end(&world->solver, &world->bodies, jobs);
+    vehicles_end_substeps(&world->vehicles, &world->solver, &world->bodies, jobs);
+    solver_end(&world->solver, jobs);
 }
 
 static void integrate(carom_world *world, carom_jobs *jobs)
@@ -77,8 +89,8 @@ static void collide_continuously(carom_world *world, carom_jobs *jobs)
 {
     solve_continuous(&world->ccd, &world->graph, &world->solver.island_set, &world->narrow_phase, &world->solver.tick,
                      jobs);
-    array_each (const uint32_t, contact, &world->ccd.sensor_entries)
-        report_sensor_event(&world->events, &world->graph, *contact, true);
+    array_each (const SensorEntry, entry, &world->ccd.sensor_entries)
+        report_sensor_event(&world->events, &world->graph, entry->contact, entry->meeting, true);
 }
 
 static bool is_within(Dvec3 point, const Dvec3 *bounds)
@@ -126,20 +138,38 @@ static void shrink_after_flood(carom_world *world)
     ccd_phase_free(&world->ccd);
 }
 
+static void find_character_ground(carom_world *world, uint32_t body)
+{
+    CharacterScene scene = character_scene_of(world);
+    carom_id upholder = soft_upholder(&world->soft, body);
+    uint32_t index = upholder ? soft_find(&world->soft.state, upholder) : NONE;
+    if (index == NONE) {
+        update_ground_state(&scene, body, NULL);
+        return;
+    }
+    SoftView view = soft_view_at(&world->soft.state, index);
+    update_ground_state(&scene, body,
+                        &(SoftGround){narrow(soft_mean_velocity(&view)), (float)view.model->def.friction,
+                                      view.record->pin_count ? INFINITY : (float)view.model->mass});
+}
+
 static void finish_tick(carom_world *world, carom_jobs *jobs)
 {
     (void)jobs;
+    end_forces(&world->forces, &world->bodies);
     report_contact_events(&world->events, &world->graph, &world->solver.island_set, &world->ccd, &world->solver.tick);
-    CharacterScene scene = character_scene_of(world);
     bitset_each (body, &world->bodies.steered)
         if (body_has(&world->bodies, body, BODY_CHARACTER) && bitset_has(&world->bodies.awake, body))
-            update_ground_state(&scene, body, soft_upholds(&world->soft, body));
+            find_character_ground(world, body);
     break_joints(world);
+    vehicles_share_rest(&world->vehicles, &world->bodies);
     if (world->settings.sleep)
         put_islands_to_sleep(&world->solver.island_set, &world->graph, world_time(world));
     shatter_bodies(world);
     limit_speeds(world);
     remove_escaped(world);
+    QueryScene whole_world = query_scene_of(world, NULL);
+    sense_soft_bodies(&world->soft_sensing, &whole_world, &world->soft.state, &world->events);
     shrink_after_flood(world);
 }
 
@@ -149,7 +179,9 @@ static const struct {
 } phases[PHASE_COUNT] = {
     [PHASE_BROAD] = {"broad_phase", run_broad_phase},
     [PHASE_NARROW] = {"narrow_phase", refresh_contacts},
+    [PHASE_FORCES] = {"forces", apply_forces},
     [PHASE_SOFT_CONTACT] = {"soft_contact", begin_soft_bodies},
+    [PHASE_WHEELS] = {"wheels", cast_wheels},
     [PHASE_ISLANDS] = {"islands", plan_islands},
     [PHASE_PREPARE] = {"prepare", prepare_constraints},
     [PHASE_SOLVE] = {"solve", solve_substeps},
@@ -175,6 +207,7 @@ static carom_status run_phases(void *context)
 {
     const StepRequest *request = context;
     carom_world *world = request->world;
+    user_data_begin_step(&world->user_data);
     double start = milliseconds_now();
     for (int phase = 0; phase < PHASE_COUNT; phase++) {
         phases[phase].run(world, request->jobs);
@@ -185,6 +218,7 @@ static carom_status run_phases(void *context)
     copy_events(&world->events.published, &world->events.list);
     world->events.list.count = 0;
     world->settings.tick++;
+    world->settings.last_rate = 0;
     return CAROM_OK;
 }
 

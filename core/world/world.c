@@ -2,7 +2,6 @@
 #include "world/world.h"
 
 #include "base/error.h"
-#include "dynamics/bodies/inertia.h"
 #include "snapshot/state_table.h"
 #include "snapshot/validation/validation.h"
 
@@ -23,6 +22,23 @@ static carom_status allocate_world(void *result)
     return CAROM_OK;
 }
 
+static WorldSettings world_settings_of(const carom_world_def *def)
+{
+    return (WorldSettings){.gravity = def->gravity,
+                           .wind = def->wind,
+                           .bounds = {def->bounds[0], def->bounds[1]},
+                           .rate = def->rate,
+                           .bounce_threshold = def->bounce_threshold,
+                           .time_offset = def->clock.offset,
+                           .last_rate = def->clock.last_rate,
+                           .budget = def->budget,
+                           .tick = def->tick,
+                           .substeps = def->substeps,
+                           .sleep = def->sleep,
+                           .integrator = def->integrator,
+                           .max_bodies = def->max_bodies};
+}
+
 carom_world *carom_world_create(const carom_world_def *def, carom_error *error)
 {
     const KernelSet *kernels = kernels_named(def->simd);
@@ -30,24 +46,15 @@ carom_world *carom_world_create(const carom_world_def *def, carom_error *error)
         fail(error, CAROM_ERROR_INVALID, "simd", "must be portable, or avx2 or avx512 on a machine that has it");
         return NULL;
     }
-    WorldSettings settings = {.gravity = def->gravity,
-                              .wind = def->wind,
-                              .bounds = {def->bounds[0], def->bounds[1]},
-                              .rate = def->rate,
-                              .bounce_threshold = def->bounce_threshold,
-                              .budget = def->budget,
-                              .tick = def->tick,
-                              .substeps = def->substeps,
-                              .sleep = def->sleep,
-                              .integrator = def->integrator,
-                              .max_bodies = def->max_bodies};
+    WorldSettings settings = world_settings_of(def);
     carom_world *world = NULL;
     if (!check_settings(&settings, error) || guarded(allocate_world, &world, error) != CAROM_OK)
         return NULL;
     world->settings = settings;
     world->graph = (BodyGraph){&world->bodies, &world->contacts, &world->joints, &world->broad_phase};
-    world->state = (WorldState){&world->settings, &world->ids,   &world->bodies,     &world->contacts,
-                                &world->joints,   &world->grabs, &world->soft.state, &world->events};
+    world->state =
+        (WorldState){&world->settings, &world->ids,        &world->bodies, &world->contacts,       &world->joints,
+                     &world->grabs,    &world->soft.state, &world->events, &world->vehicles.wheels};
     world->ids.next_id = maxu(def->next_id, 1);
     world->solver.kernels = kernels;
     return world;
@@ -62,10 +69,18 @@ void carom_world_destroy(carom_world *world)
     broad_phase_free(&world->broad_phase);
     narrow_phase_free(&world->narrow_phase);
     soft_free_scratch(&world->soft);
+    soft_bounds_free(&world->soft_bounds);
+    soft_sensing_free(&world->soft_sensing);
+    vehicles_free_scratch(&world->vehicles);
     solver_free(&world->solver);
     ccd_phase_free(&world->ccd);
     array_free(&world->breakages);
     array_free(&world->piece_defs);
+    force_phase_free(&world->forces);
+    array_free(&world->found);
+    array_free(&world->marked);
+    array_free(&world->user_data.living.entries);
+    array_free(&world->user_data.departed.entries);
     event_log_free(&world->events);
     memory_free(world);
 }
@@ -85,7 +100,8 @@ carom_world_def carom_world_definition(const carom_world *world)
                              .max_bodies = settings->max_bodies,
                              .tick = settings->tick,
                              .next_id = world->ids.next_id,
-                             .simd = world->solver.kernels->name};
+                             .simd = world->solver.kernels->name,
+                             .clock = {settings->time_offset, settings->last_rate}};
 }
 
 static carom_status wake_all(void *context)
@@ -97,14 +113,45 @@ static carom_status wake_all(void *context)
     return CAROM_OK;
 }
 
+// Every contact and forecast was made for the old length of a tick.
+static carom_status retime_all(void *context)
+{
+    carom_world *world = context;
+    TickSettings tick = tick_settings_of(world);
+    bitset_each (body, &world->bodies.awake)
+        body_redirected(&world->graph, body, &tick);
+    bitset_each (index, &world->contacts.awake)
+        world->contacts.pairs.items[index].motion_bound = 0;
+    return CAROM_OK;
+}
+
+carom_status carom_world_configure(carom_world *world, const carom_world_def *def, carom_error *error)
+{
+    WorldSettings old = world->settings, settings = world_settings_of(def);
+    settings.tick = old.tick;
+    settings.time_offset = old.time_offset;
+    settings.last_rate = old.last_rate;
+    bool retimed = settings.rate != old.rate;
+    if (retimed && settings.rate > 0) {
+        settings.time_offset += (double)old.tick / old.rate - (double)old.tick / settings.rate;
+        settings.last_rate = old.last_rate > 0 ? old.last_rate : old.rate;
+    }
+    if (!check_settings(&settings, error))
+        return CAROM_ERROR_INVALID;
+    world->settings = settings;
+    // A sleeper would not notice new gravity, or that it is now out of bounds.
+    bool wakes =
+        dvec3_distance(settings.gravity, old.gravity) > 0 || settings.sleep < old.sleep ||
+        dvec3_distance(settings.bounds[0], old.bounds[0]) + dvec3_distance(settings.bounds[1], old.bounds[1]) > 0;
+    carom_status status = wakes ? guarded(wake_all, world, error) : CAROM_OK;
+    return status == CAROM_OK && retimed ? guarded(retime_all, world, error) : status;
+}
+
 carom_status carom_world_set_gravity(carom_world *world, carom_vector gravity, carom_error *error)
 {
-    if (!check_vector(gravity, MAX_SPEED, "gravity", error))
-        return CAROM_ERROR_INVALID;
-    if (dvec3_distance(gravity, world->settings.gravity) == 0)
-        return CAROM_OK;
-    world->settings.gravity = gravity;
-    return guarded(wake_all, world, error);
+    carom_world_def def = carom_world_definition(world);
+    def.gravity = gravity;
+    return carom_world_configure(world, &def, error);
 }
 
 carom_status carom_world_set_wind(carom_world *world, carom_vector wind, carom_error *error)
@@ -128,23 +175,6 @@ void carom_world_set_max_bodies(carom_world *world, uint32_t max_bodies)
 uint64_t carom_world_hash(const carom_world *world)
 {
     return hash_state(&world->state);
-}
-
-double carom_world_energy(const carom_world *world)
-{
-    const BodySet *bodies = &world->bodies;
-    double energy = soft_energy(&world->soft.state, world->settings.gravity);
-    for (uint32_t body = 0; body < bodies->traits.count; body++) {
-        if (!body_has(bodies, body, BODY_DYNAMIC))
-            continue;
-        const BodyMotion *motion = &bodies->motions.items[body];
-        const BodyTraits *traits = body_traits_of(bodies, body);
-        energy += traits->mass * (dvec3_length_squared(widen(motion->velocity)) / 2 -
-                                  traits->gravity_scale * dvec3_dot(world->settings.gravity, motion->center));
-        if (bitset_has(&bodies->awake, body))
-            energy += vec3_length_squared(body_spin(bodies, body, motion->rotation, motion->angular_velocity)) / 2;
-    }
-    return energy;
 }
 
 carom_kind carom_world_kind(const carom_world *world, carom_id id)

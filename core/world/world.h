@@ -2,17 +2,24 @@
 #pragma once
 
 #include "carom/carom.h"
+#include "character/character.h"
 #include "dynamics/bodies/definition.h"
 #include "dynamics/joints/definition.h"
 #include "dynamics/solver/solver.h"
+#include "forces/forces.h"
 #include "fracture/breakage.h"
+#include "query/soft_sensing.h"
 #include "snapshot/world_state.h"
 #include "soft/set.h"
+#include "vehicle/vehicle.h"
+#include "world/user_data.h"
 
 typedef enum {
     PHASE_BROAD,
     PHASE_NARROW,
+    PHASE_FORCES,
     PHASE_SOFT_CONTACT,
+    PHASE_WHEELS,
     PHASE_ISLANDS,
     PHASE_PREPARE,
     PHASE_SOLVE,
@@ -31,8 +38,11 @@ struct carom_world {
     ContactSet contacts;
     JointSet joints;
     GrabArray grabs;
-    SoftSet soft; // with its own scratch
+    SoftSet soft;        // with its own scratch
+    VehicleSet vehicles; // likewise
     EventLog events;
+
+    UserData user_data;
 
     // Pointers to the members above, for the modules below the world.
     WorldState state;
@@ -40,11 +50,16 @@ struct carom_world {
 
     // Derived from the state, or scratch.
     BroadPhase broad_phase;
+    SoftBounds soft_bounds;
+    SoftSensing soft_sensing;
     NarrowPhase narrow_phase;
     Solver solver;
     CcdPhase ccd;
     BreakageArray breakages;
     BodyDefArray piece_defs;
+    ForcePhase forces;
+    IndexArray found; // the bodies that a call between steps works on
+    Bitset marked;    // empty between calls
     carom_stage_time phase_times[PHASE_COUNT];
 };
 
@@ -55,7 +70,7 @@ static inline float tick_duration(const carom_world *world)
 
 static inline double world_time(const carom_world *world)
 {
-    return (double)world->settings.tick / world->settings.rate;
+    return world->settings.time_offset + (double)world->settings.tick / world->settings.rate;
 }
 
 static inline TickSettings tick_settings_of(const carom_world *world)
@@ -67,7 +82,18 @@ static inline TickSettings tick_settings_of(const carom_world *world)
                           settings->substeps,
                           narrow(settings->gravity),
                           settings->bounce_threshold,
-                          settings->integrator};
+                          settings->integrator,
+                          settings->time_offset};
+}
+
+static inline CharacterScene character_scene_of(carom_world *world)
+{
+    return (CharacterScene){world->graph, &world->ids, tick_settings_of(world), &world->ccd.collide};
+}
+
+static inline QueryScene query_scene_of(const carom_world *world, const carom_filter *filter)
+{
+    return (QueryScene){&world->bodies, &world->broad_phase, filter, &world->soft.state, &world->soft_bounds};
 }
 
 // The slot of a body, or NONE with the error filled in.
@@ -76,10 +102,23 @@ uint32_t find_body(const carom_world *world, carom_id id, const char *path, caro
 // For a valid definition whose id has been reserved. Returns the slot.
 uint32_t add_body(carom_world *world, const carom_body_def *def);
 
+// Sets both velocities between steps, and wakes the body.
+void change_velocities(carom_world *world, uint32_t body, Dvec3 velocity, Dvec3 angular_velocity);
+
+// Leaves in `world->found` the body, and then every dynamic body that joints link to it.
+void find_connected(carom_world *world, uint32_t body);
+
+// Brings a joint up to date with a new definition, or with a change of its bodies, and wakes them.
+void refresh_joint(carom_world *world, uint32_t index, const carom_joint_def *def);
+
 // Runs the narrow phase, and acts on what it found.
 void refresh_contacts(carom_world *world, carom_jobs *jobs);
 
 void remove_contact(carom_world *world, uint32_t index);
+
+// The points of carom_world_contact_points.
+typedef void ContactPointVisitor(void *context, const carom_contact_point *point);
+void visit_contact_points(const carom_world *world, ContactPointVisitor *visit, void *context);
 
 // With `announce`, a `removed` event reports each thing that goes.
 void forget_id(carom_world *world, carom_id id, bool announce);

@@ -1,4 +1,5 @@
-# Three servers behind HAProxy: CAROM_ADMIN_TOKEN=… docker compose -f docker/cluster/compose.yaml up --build
+# Three servers and three NATS nodes, behind HAProxy:
+# CAROM_ADMIN_TOKEN=… docker compose -f docker/cluster/compose.yaml up --build
 name: carom-cluster
 
 x-server: &server
@@ -7,7 +8,10 @@ x-server: &server
     dockerfile: docker/Dockerfile
   environment:
     - CAROM_ADMIN_TOKEN=${CAROM_ADMIN_TOKEN:?all the servers need the same admin token}
+    - CAROM_NATS=nats://nats-a:4222,nats://nats-b:4222,nats://nats-c:4222
+    - CAROM_DATA=
     - CAROM_TRUST_PROXY=1
+    - CAROM_TICKET_SECRET
     - CAROM_PLAY_TOKEN
     - CAROM_VIEW_TOKEN
     - CAROM_ALLOW_ORIGIN
@@ -26,6 +30,7 @@ x-server: &server
     - CAROM_STALL_TIMEOUT
     - CAROM_REWIND_MEMORY
     - CAROM_HISTORY_SIZE
+  depends_on: [nats-a, nats-b, nats-c]
   read_only: true
   tmpfs: [/tmp]
   cap_drop: [ALL]
@@ -34,16 +39,28 @@ x-server: &server
     nofile: 16384
   restart: unless-stopped
 
+x-nats: &nats
+  image: docker.io/library/nats:2.10
+  command: [--config, /etc/nats/nats.conf]
+  restart: unless-stopped
+
 services:
-  a:
-    <<: *server
-    volumes: ["worlds-a:/data"]
-  b:
-    <<: *server
-    volumes: ["worlds-b:/data"]
-  c:
-    <<: *server
-    volumes: ["worlds-c:/data"]
+  a: *server
+  b: *server
+  c: *server
+
+  nats-a:
+    <<: *nats
+    environment: [NATS_NAME=a]
+    volumes: ["nats-a:/data", "./nats.conf:/etc/nats/nats.conf:ro"]
+  nats-b:
+    <<: *nats
+    environment: [NATS_NAME=b]
+    volumes: ["nats-b:/data", "./nats.conf:/etc/nats/nats.conf:ro"]
+  nats-c:
+    <<: *nats
+    environment: [NATS_NAME=c]
+    volumes: ["nats-c:/data", "./nats.conf:/etc/nats/nats.conf:ro"]
 
   proxy:
     image: docker.io/library/haproxy:2.6
@@ -57,6 +74,6 @@ services:
     restart: unless-stopped
 
 volumes:
-  worlds-a:
-  worlds-b:
-  worlds-c:
+  nats-a:
+  nats-b:
+  nats-c:

@@ -75,6 +75,20 @@ Value *value_get(const Value *map, const char *key)
     return NULL;
 }
 
+Value *value_put(Arena *arena, Value *map, const char *key)
+{
+    assert(map->type == VALUE_MAP);
+    Value *present = value_get(map, key);
+    if (present)
+        return present;
+    Member *members = arena_new(arena, Member, map->count + 1);
+    for (uint32_t i = 0; i < map->count; i++)
+        members[i] = map->members[i];
+    members[map->count] = (Member){key, {.type = VALUE_NULL}};
+    map->members = members;
+    return &members[map->count++].content;
+}
+
 bool value_is_number(const Value *value)
 {
     return value->type == VALUE_INTEGER || value->type == VALUE_REAL;

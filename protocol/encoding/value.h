@@ -67,6 +67,9 @@ Value *value_parse_next(Arena *arena, const void *bytes, size_t size, size_t *of
 // NULL if `map` is NULL, is no map, or lacks the key.
 Value *value_get(const Value *map, const char *key);
 
+// The same, but a key that the map lacks is added, as null. That moves the map's members.
+Value *value_put(Arena *arena, Value *map, const char *key);
+
 bool value_is_number(const Value *value);
 double value_number(const Value *value);
 

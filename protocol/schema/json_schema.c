@@ -6,6 +6,8 @@
 
 #include "protocol/schema/key_types.h"
 
+typedef ARRAY(const char *) WordArray;
+
 void describe_as(JsonSchemaWriter *json_schema, const char *json)
 {
     Arena arena = {0};
@@ -51,6 +53,43 @@ static void describe_key(JsonSchemaWriter *json_schema, const SchemaKey *key, co
     write_end(json_schema->out);
 }
 
+static bool is_listed(const WordArray *names, const char *name)
+{
+    array_each (const char *const, other, names)
+        if (strcmp(*other, name) == 0)
+            return true;
+    return false;
+}
+
+// Such a key may be null or hold half a map, so it has no type here.
+static void describe_patch_key(Writer *out, WordArray *listed, const char *name, const char *help)
+{
+    if (is_listed(listed, name))
+        return;
+    array_push(listed, name);
+    write_map(write_key(out, name));
+    write_string(write_key(out, "description"), help);
+    write_end(out);
+}
+
+static void describe_patches(Writer *out, const Schema *schema, int variant)
+{
+    WordArray listed = {0};
+    const SchemaKey *key = NULL;
+    for (size_t i = 0; (key = schema_key_at(schema, variant, i)); i++)
+        array_push(&listed, key->name);
+    const Schema *patched = NULL;
+    for (size_t index = 0; (patched = schema_patched_at(schema, variant, index)); index++) {
+        if (patched->tag)
+            describe_patch_key(out, &listed, patched->tag, "Its type.");
+        for (int each = 0; each < schema_variant_count(patched); each++)
+            for (size_t i = 0; (key = schema_key_at(patched, each, i)); i++)
+                if (!key->is_fixed)
+                    describe_patch_key(out, &listed, key->name, key->help);
+    }
+    array_free(&listed);
+}
+
 static void describe_variant(JsonSchemaWriter *json_schema, const Schema *schema, int variant)
 {
     Writer *out = json_schema->out;
@@ -67,6 +106,7 @@ static void describe_variant(JsonSchemaWriter *json_schema, const Schema *schema
     const SchemaKey *key = NULL;
     for (size_t i = 0; (key = schema_key_at(schema, variant, i)); i++)
         describe_key(json_schema, key, defaults);
+    describe_patches(out, schema, variant);
     write_end(out);
 
     write_array(write_key(out, "required"));

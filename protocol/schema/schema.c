@@ -1,5 +1,7 @@
 #include "protocol/schema/schema.h"
 
+#include "protocol/schema/key_types.h"
+
 #include <assert.h>
 #include <stdio.h>
 #include <string.h>
@@ -7,18 +9,22 @@
 #include "protocol/base/suggest.h"
 
 // Bounds on the schemas in the source, not on input. The record's size is in bytes.
-enum { MAX_KEYS = 48, MAX_VARIANTS = 32, MAX_RECORD_SIZE = 2048 };
+enum { MAX_KEYS = 80, MAX_PATCHED = 2, MAX_VARIANTS = 64, MAX_RECORD_SIZE = 2048 };
 
 typedef struct {
     const SchemaKey *rows[MAX_KEYS];
-    size_t count;
+    const Schema *patched[MAX_PATCHED];
+    size_t count, patched_count;
 } KeySet;
 
 static void add_keys(KeySet *keys, const SchemaKey *row)
 {
     for (; row && row->name; row++) {
-        assert(keys->count < MAX_KEYS);
-        keys->rows[keys->count++] = row;
+        assert(row->type ? keys->count < MAX_KEYS : keys->patched_count < MAX_PATCHED);
+        if (row->type)
+            keys->rows[keys->count++] = row;
+        else
+            keys->patched[keys->patched_count++] = row->schema;
     }
 }
 
@@ -35,6 +41,51 @@ const SchemaKey *schema_key_at(const Schema *schema, int variant, size_t index)
 {
     KeySet keys = keys_of(schema, variant);
     return index < keys.count ? keys.rows[index] : NULL;
+}
+
+const Schema *schema_patched_at(const Schema *schema, int variant, size_t index)
+{
+    KeySet keys = keys_of(schema, variant);
+    return index < keys.patched_count ? keys.patched[index] : NULL;
+}
+
+int schema_variant_count(const Schema *schema)
+{
+    int count = 1;
+    while (schema->tag && schema->variants[count])
+        count++;
+    return count;
+}
+
+static const SchemaKey *find_key(const SchemaKey *row, const char *name)
+{
+    for (; row && row->name; row++)
+        if (row->type && strcmp(row->name, name) == 0)
+            return row;
+    return NULL;
+}
+
+const SchemaKey *schema_key_named(const Schema *schema, const char *name)
+{
+    const SchemaKey *key = find_key(schema->keys, name);
+    for (int variant = 0; !key && schema->tag && schema->variants[variant]; variant++)
+        key = find_key(schema->variants[variant]->keys, name);
+    return key;
+}
+
+bool schema_has_key(const Schema *schema, const char *name)
+{
+    return (schema->tag && strcmp(schema->tag, name) == 0) || schema_key_named(schema, name);
+}
+
+bool schema_check_value(SchemaReader in, const Schema *schema, const SchemaKey *key, Value *item)
+{
+    Arena scratch = {0};
+    in.memory = &scratch;
+    in.partial = true;
+    bool valid = key->type->read(&in, key, item, (char *)arena_allocate(&scratch, 1, schema->size) + key->offset);
+    arena_free(&scratch);
+    return valid;
 }
 
 size_t key_size(const SchemaKey *key)
@@ -106,11 +157,30 @@ static bool read_tag(SchemaReader *in, const Schema *schema, const Value *map, i
     return error_within(in->error, "%s", schema->tag);
 }
 
+static void offer_keys(Suggestion *suggestion, const Schema *schema)
+{
+    for (int variant = 0; variant < schema_variant_count(schema); variant++) {
+        KeySet keys = keys_of(schema, variant);
+        for (size_t i = 0; i < keys.count; i++)
+            suggestion_offer(suggestion, keys.rows[i]->name);
+    }
+}
+
+static bool is_patched(const KeySet *keys, const char *name)
+{
+    for (size_t i = 0; i < keys->patched_count; i++)
+        if (schema_has_key(keys->patched[i], name))
+            return true;
+    return false;
+}
+
 static bool fail_key(SchemaReader *in, const KeySet *keys, const char *owner, const char *name)
 {
     Suggestion suggestion = {.word = name};
     for (size_t i = 0; i < keys->count; i++)
         suggestion_offer(&suggestion, keys->rows[i]->name);
+    for (size_t i = 0; i < keys->patched_count; i++)
+        offer_keys(&suggestion, keys->patched[i]);
     if (!suggestion.nearest)
         return fail(in->error, CAROM_ERROR_UNKNOWN_KEY, name, "unknown key \"%.40s\"; this %s has none", name, owner);
     return fail(in->error, CAROM_ERROR_UNKNOWN_KEY, name, "unknown key \"%.40s\" in this %s; did you mean \"%s\"?",
@@ -129,11 +199,12 @@ static bool match_members(SchemaReader *in, const Schema *schema, const KeySet *
         while (row < keys->count &&
                (keys->rows[row]->name[0] != next->key[0] || strcmp(keys->rows[row]->name, next->key) != 0))
             row++;
-        if (row < keys->count ? given[row] != NULL : tag && strcmp(next->key, schema->tag) == 0)
+        if (row < keys->count ? given[row] != NULL : value_get(map, next->key) != &next->content)
             return fail(in->error, CAROM_ERROR_INVALID, next->key, "is given twice; keep one");
-        if (row == keys->count)
+        if (row < keys->count)
+            given[row] = &next->content;
+        else if (!is_patched(keys, next->key))
             return fail_key(in, keys, owner, next->key);
-        given[row] = &next->content;
     }
     return true;
 }
@@ -152,12 +223,22 @@ bool schema_read(SchemaReader *in, const Schema *schema, Value *map, void *recor
         return false;
     for (size_t i = 0; i < keys.count; i++) {
         const SchemaKey *key = keys.rows[i];
+        if (in->partial && (!given[i] || given[i]->type == VALUE_NULL))
+            continue;
         if (!given[i] && key->required)
             return fail(in->error, CAROM_ERROR_INVALID, key->name, "is missing. %s", key->help);
         if (given[i] && !key->type->read(in, key, given[i], (char *)record + key->offset))
             return error_within(in->error, "%s", key->name);
     }
-    return !schema->finish || schema->finish(in, map, record);
+    return in->partial || !schema->finish || schema->finish(in, map, record);
+}
+
+// A default that is out of a key's range stands for none, as a mass of 0 does.
+static bool has_plain_default(const SchemaKey *key, const void *value)
+{
+    if (key->no_default || key->type != &real_key)
+        return !key->no_default && (key->type == &whole_key || key->type == &boolean_key);
+    return *(const double *)value >= key->low && *(const double *)value <= key->high;
 }
 
 void schema_write_keys(SchemaWriter *to, const Schema *schema, const void *record)
@@ -174,9 +255,10 @@ void schema_write_keys(SchemaWriter *to, const Schema *schema, const void *recor
     for (size_t i = 0; i < keys.count; i++) {
         const SchemaKey *key = keys.rows[i];
         const char *source = (const char *)record + key->offset;
-        bool matters = key->is_written
-                           ? key->is_written(record)
-                           : key->always || key->required || memcmp(source, defaults + key->offset, key_size(key)) != 0;
+        bool matters = key->is_written ? key->is_written(record)
+                                       : key->always || key->required ||
+                                             (to->with_defaults && has_plain_default(key, defaults + key->offset)) ||
+                                             memcmp(source, defaults + key->offset, key_size(key)) != 0;
         if (key->type->write && matters) {
             write_key(to->out, key->name);
             key->type->write(to, key, source);

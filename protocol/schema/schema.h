@@ -12,11 +12,13 @@ typedef struct {
     carom_error *error;
     bool trusted;                 // the input is a saved state, whose numbers may have drifted out of their ranges
     struct SceneReading *reading; // for the key types of scenes
+    bool partial; // the input only patches a record: a key may be missing or null, and `finish` does not run
 } SchemaReader;
 
 typedef struct {
     Writer *out;
     struct SceneWriting *writing;
+    bool with_defaults; // of numbers and switches, which are otherwise left out
 } SchemaWriter;
 
 typedef struct {
@@ -41,6 +43,7 @@ struct SchemaKey {
     unsigned count;   // the length of a fixed list of numbers, such as 3 for a vector
     bool required;
     bool no_default;                        // leaving the key out differs from giving any value
+    bool is_fixed;                          // no patch may change it
     bool always;                            // it is written even at its default
     bool (*is_written)(const void *record); // if set, it alone decides whether the key is written
     const char *const *choices;             // up to a NULL
@@ -55,6 +58,8 @@ struct SchemaKey {
 // clang-format off
 #define ROW(...) {__VA_ARGS__} // for a macro that stands for a key
 #define VARIANT(...) (&(const SchemaVariant){__VA_ARGS__})
+// A row that lets every key of another schema pass too, for the record's `finish` to deal with.
+#define PATCHES(other) {"", .schema = &(other)}
 // clang-format on
 
 // One of the kinds of a record, with keys of its own.
@@ -85,6 +90,20 @@ void schema_set_defaults(const Schema *schema, int variant, void *record);
 
 // The variant's keys and then the schema's own, by index; NULL after the last.
 const SchemaKey *schema_key_at(const Schema *schema, int variant, size_t index);
+
+// The key of that name in the first variant that has one, or NULL. The tag is no key.
+const SchemaKey *schema_key_named(const Schema *schema, const char *name);
+
+// The schemas of its PATCHES rows, by index; NULL after the last.
+const Schema *schema_patched_at(const Schema *schema, int variant, size_t index);
+
+bool schema_has_key(const Schema *schema, const char *name); // or a tag of that name
+
+// 1 for a schema with no tag.
+int schema_variant_count(const Schema *schema);
+
+// Checks a value for a key on its own, as partial input.
+bool schema_check_value(SchemaReader in, const Schema *schema, const SchemaKey *key, Value *item);
 
 size_t key_size(const SchemaKey *key);
 

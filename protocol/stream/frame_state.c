@@ -1,6 +1,7 @@
 #include "protocol/stream/frame_state.h"
 
 #include "carom/world.h"
+#include "protocol/base/id_set.h"
 
 void frame_state_free(FrameState *frame)
 {
@@ -80,30 +81,27 @@ void frame_state_take(FrameState *frame, const carom_world *world, const IdList 
     }
 }
 
-// Merges two sorted lists. `states` are of either kind, `size` bytes each, and both kinds begin with their id.
-static void merge_ids(const void *states, size_t count, size_t size, IdList *ids)
+void frame_state_take_movable(FrameState *frame, const carom_world *world, const IdList *ids)
 {
-    if (count == 0)
-        return;
-    IdList merged = {0};
-    array_reserve(&merged, ids->count + count);
-    size_t next = 0;
-    for (size_t i = 0; i < count; i++) {
-        carom_id id = *(const carom_id *)((const char *)states + i * size);
-        for (; next < ids->count && ids->items[next] <= id; next++) {
-            if (ids->items[next] < id)
-                merged.items[merged.count++] = ids->items[next];
-        }
-        merged.items[merged.count++] = id;
+    frame_state_take(frame, world, ids);
+    uint32_t kept = 0;
+    array_each (const carom_body_state, state, &frame->bodies) {
+        carom_body_def def;
+        if (state->mass > 0 ||
+            (carom_body_definition(world, state->id, &def) == CAROM_OK && def.motion != CAROM_MOTION_STATIC))
+            frame->bodies.items[kept++] = *state;
     }
-    while (next < ids->count)
-        merged.items[merged.count++] = ids->items[next++];
-    array_free(ids);
-    *ids = merged;
+    frame->bodies.count = kept;
 }
 
-void frame_state_merge_ids(const FrameState *frame, IdList *ids)
+void frame_state_list_ids(const FrameState *frame, IdList *ids)
 {
-    merge_ids(frame->bodies.items, frame->bodies.count, sizeof *frame->bodies.items, ids);
-    merge_ids(frame->soft.items, frame->soft.count, sizeof *frame->soft.items, ids);
+    IdList soft = {0};
+    ids->count = 0;
+    array_each (const carom_body_state, state, &frame->bodies)
+        array_push(ids, state->id);
+    array_each (const carom_soft_state, state, &frame->soft)
+        array_push(&soft, state->id);
+    id_set_unite(ids, &soft);
+    array_free(&soft);
 }

@@ -23,5 +23,8 @@ void frame_state_take_moved(FrameState *frame, const carom_world *world, IdList 
 // The things in `ids` that still exist. The ids must be in rising order.
 void frame_state_take(FrameState *frame, const carom_world *world, const IdList *ids);
 
-// Adds the frame state's ids to `ids`, which stay in rising order.
-void frame_state_merge_ids(const FrameState *frame, IdList *ids);
+// The same without static bodies.
+void frame_state_take_movable(FrameState *frame, const carom_world *world, const IdList *ids);
+
+// Replaces `ids` with those of the frame state, in rising order.
+void frame_state_list_ids(const FrameState *frame, IdList *ids);

@@ -2,7 +2,11 @@
 
 #include <assert.h>
 
+#include "carom/query.h"
 #include "protocol/stream/prediction.h"
+
+// In metres: a body of this radius or more is served by a fineness of 0.
+static const double COARSE_RADIUS = 0.1;
 
 // What both ends know of one moving thing.
 typedef struct {
@@ -16,15 +20,40 @@ typedef ARRAY(Track) TrackList;
 
 struct PackedStream {
     bool velocities;
+    unsigned fineness;
     BitModel model;
     TrackList bodies, soft;
     TrackList spare; // the next frame's list while it is being built
 };
 
-PackedStream *packed_create(bool velocities)
+unsigned packed_fineness_for(const carom_world *world)
 {
+    FrameState all = {0};
+    frame_state_take_all(&all, world);
+    size_t needing[MAX_FINENESS + 1] = {0}; // the bodies that need at least each fineness
+    array_each (const carom_body_state, state, &all.bodies) {
+        double radius = carom_body_radius(world, state->id);
+        for (unsigned i = 1; i <= MAX_FINENESS && radius * (1U << (i - 1)) < COARSE_RADIUS; i++)
+            needing[i]++;
+    }
+    unsigned fineness = MAX_FINENESS;
+    while (fineness > 0 && 2 * needing[fineness] <= all.bodies.count)
+        fineness--;
+    frame_state_free(&all);
+    return fineness;
+}
+
+static double units_per_metre(const PackedStream *stream)
+{
+    return UNITS_PER_METRE << stream->fineness;
+}
+
+PackedStream *packed_create(bool velocities, unsigned fineness)
+{
+    assert(fineness <= MAX_FINENESS);
     PackedStream *stream = heap_new(PackedStream, 1);
     stream->velocities = velocities;
+    stream->fineness = fineness;
     bit_model_reset(&stream->model);
     return stream;
 }
@@ -118,7 +147,7 @@ static void encode_bodies(RangeEncoder *out, PackedStream *stream, const FrameSt
         Track *body = &stream->bodies.items[i];
         if (body->is_new && i > 0)
             start_from(body->axes, body[-1].axes);
-        encode_pose(out, body->axes, body->is_new, state->pose);
+        encode_pose(out, body->axes, body->is_new, state->pose, units_per_metre(stream));
         if (stream->velocities) {
             TrackAxis *linear = body->axes + POSE_AXES;
             encode_point(out, linear, body->is_new, state->velocity, UNITS_PER_VELOCITY);
@@ -140,7 +169,7 @@ static void encode_soft(RangeEncoder *out, PackedStream *stream, const FrameStat
             TrackAxis *axes = body->axes + POINT_AXES * point;
             if (body->is_new && point > 0)
                 start_from(axes, axes - POINT_AXES);
-            encode_point(out, axes, body->is_new, surface->vertices[point], UNITS_PER_METRE);
+            encode_point(out, axes, body->is_new, surface->vertices[point], units_per_metre(stream));
         }
     }
 }
@@ -183,9 +212,9 @@ static void encode_model(RangeEncoder *out, const BitModel *model)
 
 void packed_encode_key(const PackedStream *stream, const FrameState *everything, Buffer *data)
 {
-    PackedStream *fresh = packed_create(stream->velocities);
+    PackedStream *fresh = packed_create(stream->velocities, stream->fineness);
     RangeEncoder out = encoder_begin(&fresh->model, data);
-    encode_count(&out, stream->velocities);
+    encode_count(&out, stream->velocities + 2 * stream->fineness);
     encode_bodies(&out, fresh, everything);
     encode_soft(&out, fresh, everything);
     encode_tracks(&out, &stream->bodies, false);

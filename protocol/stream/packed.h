@@ -5,7 +5,13 @@
 
 typedef struct PackedStream PackedStream;
 
-PackedStream *packed_create(bool velocities);
+// Each step of fineness halves the error of positions, which at 0 is 1 mm.
+enum { MAX_FINENESS = 6 };
+
+// The least at which that error is within a hundredth of the radius of the world's median moving body.
+unsigned packed_fineness_for(const carom_world *world);
+
+PackedStream *packed_create(bool velocities, unsigned fineness);
 void packed_destroy(PackedStream *stream);
 
 // Fills `data` with the stream's next frame. Every viewer of the stream must get it, or else a key frame.

@@ -11,7 +11,8 @@ enum {
     MAX_CALM = 31,
 };
 
-// Values are clamped to this, a million kilometres, so that every sum is exact in a decoder's doubles.
+// Values are clamped to this, a million kilometres at a fineness of 0, so that every sum is exact in a decoder's
+// doubles.
 static const double MAX_UNITS = 0x1p45;
 
 // What a correction adds to an axis's value (shift) and to its speed (push), in units.
@@ -170,7 +171,7 @@ void start_from(TrackAxis *axes, const TrackAxis *others)
         axes[i].value = others[i].value;
 }
 
-void encode_pose(RangeEncoder *out, TrackAxis axes[POSE_AXES], bool is_new, carom_pose pose)
+void encode_pose(RangeEncoder *out, TrackAxis axes[POSE_AXES], bool is_new, carom_pose pose, double units)
 {
     static const uint8_t kinds[POSE_AXES] = {0, 1, 0, 2, 2, 2};
     TrackAxis *angular = axes + 3;
@@ -178,7 +179,7 @@ void encode_pose(RangeEncoder *out, TrackAxis axes[POSE_AXES], bool is_new, caro
     carom_rotation predicted = product(spin, from_rodrigues(angular[0].value, angular[1].value, angular[2].value));
 
     int64_t corrections[POSE_AXES];
-    quantize_linear(axes, pose.position, UNITS_PER_METRE, corrections);
+    quantize_linear(axes, pose.position, units, corrections);
     quantize_rotation(predicted, pose.rotation, corrections + 3);
     encode_corrections(out, axes, corrections, kinds, POSE_AXES);
     advance_linear(axes, corrections, is_new);

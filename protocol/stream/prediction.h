@@ -6,7 +6,7 @@
 
 enum { POINT_AXES = 3, POSE_AXES = 6 };
 
-// An axis counts in whole units: this many to the metre, or to 1 m/s or 1 rad/s.
+// An axis counts in whole units: this many to the metre at a fineness of 0, or to 1 m/s or 1 rad/s.
 enum { UNITS_PER_METRE = 32768, UNITS_PER_VELOCITY = 4096 };
 
 typedef struct {
@@ -19,5 +19,5 @@ typedef struct {
 // Gives three new axes the values of three others. A neighbour is a cheaper first prediction than the origin.
 void start_from(TrackAxis *axes, const TrackAxis *others);
 
-void encode_pose(RangeEncoder *out, TrackAxis axes[POSE_AXES], bool is_new, carom_pose pose);
+void encode_pose(RangeEncoder *out, TrackAxis axes[POSE_AXES], bool is_new, carom_pose pose, double units);
 void encode_point(RangeEncoder *out, TrackAxis axes[POINT_AXES], bool is_new, carom_vector point, double units);

@@ -4,6 +4,7 @@
 #include "protocol/schema/json_schema.h"
 #include "server/cli/commands.h"
 #include "server/import/mesh_readers.h"
+#include "server/scripting/engine.h"
 #include "simulation/world/scene_schema.h"
 #include "simulation/world/script.h"
 #include "simulation/world/simulation.h"
@@ -13,8 +14,11 @@ static const Flag no_flags[] = {{0}};
 static int check_scene(const char *path)
 {
     carom_error error;
-    Simulation *simulation = simulation_load_file(
-        path, &(SimulationOptions){WIDEST_LIMITS, .single_use = true, .mesh_readers = &mesh_readers}, &error);
+    Simulation *simulation =
+        simulation_load_file(path,
+                             &(SimulationOptions){WIDEST_LIMITS, .single_use = true, .mesh_readers = &mesh_readers,
+                                                  .rules_engine = &lua_engine},
+                             &error);
     if (!simulation)
         return complain_of_input(path, &error);
     SimulationStatus status = simulation_get_status(simulation);

@@ -59,7 +59,16 @@ static void resume_stored(Host *host)
     }
 }
 
-static bool open_file(Host *host, WordList files, size_t index)
+static void watch_rules(Host *host, RulesWatch *watch, const char *world, const Simulation *loaded)
+{
+    const RulesSource *rules = simulation_rules(loaded);
+    if (rules && rules->path)
+        rules_watch_add(watch, host, world, rules->path, rules->name);
+    else
+        log_line(LOG_WARN, "world %s: has no file of rules to watch", world);
+}
+
+static bool open_file(Host *host, const Cluster *cluster, WordList files, size_t index, RulesWatch *watch)
 {
     const char *path = files.items[index];
     char name[MAX_WORLD_NAME_LENGTH + 1], other[MAX_WORLD_NAME_LENGTH + 1];
@@ -77,21 +86,23 @@ static bool open_file(Host *host, WordList files, size_t index)
     Room *room = host_find(host, name);
     if (room && room->loaded && !simulation_same_scene(loaded, history_simulation(room->runner.history)))
         log_line(LOG_WARN, "world %s: the stored world wins over %s, which differs from its scene", name, path);
-    if (room || !(room = host_add(host, name, &error))) {
+    if (host->services.settings.options->watch)
+        watch_rules(host, watch, name, loaded);
+    bool is_stored = room || (cluster && cluster_has_stored(cluster, name));
+    if (is_stored || !(room = host_add(host, name, &error))) {
         simulation_destroy(loaded);
-        return room || complain(path, &error);
+        return is_stored || complain(path, &error);
     }
     log_line(LOG_INFO, "world %s: loaded from %s", name, path);
     room_open(room, history_create(loaded, host->services.settings.options->rewind_memory));
+    if (cluster) // a first work item stores it, so that a server which starts later finds it
+        room->publish_at = 0;
     return true;
 }
 
 // Fills in what the list of worlds shows of a demo that is not loaded yet: its number of bodies, and its data.
-static void preview(Room *room, const Asset *asset)
+static void preview(Room *room, const Value *scene)
 {
-    Arena arena = {0};
-    carom_error error;
-    const Value *scene = value_parse(&arena, asset->bytes, asset->size, ENCODING_JSON, &error);
     const Value *bodies = value_get(scene, "bodies"), *data = value_get(scene, "data");
     for (uint32_t i = 0; bodies && i < bodies->count; i++) {
         const Value *counts = value_get(value_get(&bodies->items[i], "repeat"), "count");
@@ -105,11 +116,32 @@ static void preview(Room *room, const Asset *asset)
         write_value(&out, data);
         room->data = out.bytes;
     }
+}
+
+// A game is loaded at once, as its rooms are made from it.
+static void open_demo_scene(const Host *host, Room *room, const Asset *asset)
+{
+    const RunnerSettings *settings = &host->services.settings;
+    Arena arena = {0};
+    carom_error error;
+    const Value *scene = value_parse(&arena, asset->bytes, asset->size, ENCODING_JSON, &error);
+    Simulation *game = value_get(value_get(scene, "players"), "rooms")
+                           ? simulation_load(asset->bytes, asset->size, ENCODING_JSON, &settings->loading, &error)
+                           : NULL;
+    if (game) {
+        room_open(room, history_create(game, settings->options->rewind_memory));
+        room->publish_at = 0;
+    } else {
+        room_open_lazily(room, asset->bytes, asset->size);
+        preview(room, scene);
+    }
     arena_free(&arena);
 }
 
-static void open_demo(Host *host, const Asset *asset)
+static void open_demo(Host *host, const Cluster *cluster, const Asset *asset)
 {
+    if (cluster && cluster_has_stored(cluster, asset->demo))
+        return;
     if (host->services.settings.store && store_demo_is_retired(host->services.settings.store, asset->demo))
         return;
     Room *room = host_find(host, asset->demo);
@@ -119,18 +151,17 @@ static void open_demo(Host *host, const Asset *asset)
             log_line(LOG_WARN, "world %s: left out, as %s", asset->demo, error.message);
             return;
         }
-        room_open_lazily(room, asset->bytes, asset->size);
-        preview(room, asset);
+        open_demo_scene(host, room, asset);
     }
     room->is_demo = true;
 }
 
-static void open_demos(Host *host)
+static void open_demos(Host *host, const Cluster *cluster)
 {
-    open_demo(host, asset_find_demo(FIRST_DEMO));
+    open_demo(host, cluster, asset_find_demo(FIRST_DEMO));
     for (const Asset *asset = assets; asset->path; asset++) {
         if (asset->demo)
-            open_demo(host, asset);
+            open_demo(host, cluster, asset);
     }
     Room *first = host_find(host, FIRST_DEMO);
     if (first) {
@@ -139,15 +170,15 @@ static void open_demos(Host *host)
     }
 }
 
-bool host_open_worlds(Host *host, WordList scene_files)
+bool host_open_worlds(Host *host, const Cluster *cluster, WordList scene_files, RulesWatch *watch)
 {
     if (host->services.settings.store)
         resume_stored(host);
     for (size_t i = 0; i < scene_files.count; i++) {
-        if (!open_file(host, scene_files, i))
+        if (!open_file(host, cluster, scene_files, i, watch))
             return false;
     }
     if (scene_files.count == 0)
-        open_demos(host);
+        open_demos(host, cluster);
     return true;
 }

@@ -1,8 +1,10 @@
 // The worlds that a server starts with.
 #pragma once
 
-#include "server/rooms/host.h"
+#include "server/cli/rules_watch.h"
+#include "server/cluster/cluster.h"
 
 // Resumes the stored worlds, then hosts the scene files, or without any the built-in demos. A stored world wins over a
 // scene of the same name. Returns false with a message printed.
-bool host_open_worlds(Host *host, WordList scene_files);
+// A world that the cluster has stored wins over a scene; `cluster` may be NULL.
+bool host_open_worlds(Host *host, const Cluster *cluster, WordList scene_files, RulesWatch *watch);

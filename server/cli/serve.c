@@ -1,10 +1,12 @@
 // `carom serve`: its flags, its start and its stop.
 #include <signal.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "server/base/log.h"
 #include "server/cli/commands.h"
+#include "server/cli/nats_flags.h"
 #include "server/cli/opening.h"
 #include "server/cli/stepping.h"
 #include "server/net/gateway.h"
@@ -16,8 +18,11 @@ static const int handled_signals[] = {SIGTERM, SIGINT, SIGHUP};
 
 typedef struct {
     uv_loop_t loop;
-    Host host;
+    Host host;       // that clients reach
+    Cluster cluster; // with --nats
+    ServeOptions relay_options;
     Gateway gateway;
+    RulesWatch watch;
     uv_signal_t signals[count_of(handled_signals)];
     uv_timer_t grace;
     int status;
@@ -44,8 +49,12 @@ static void on_host_stopped(void *context, bool saved)
 
 static void stop(Server *server)
 {
+    rules_watch_close(&server->watch);
     gateway_close(&server->gateway);
-    host_stop(&server->host, on_host_stopped, server);
+    if (server->cluster.front)
+        cluster_stop(&server->cluster, on_host_stopped, server);
+    else
+        host_stop(&server->host, on_host_stopped, server);
 }
 
 static void reload_certificate(Gateway *gateway)
@@ -89,20 +98,28 @@ static void watch_signals(Server *server)
 static bool start(Server *server, const ServeOptions *options, WordList scenes, const char *simd)
 {
     carom_error error = {0};
-    if (!host_start(&server->host, &server->loop, options, simd, &error) ||
+    Cluster *cluster = options->nats.url ? &server->cluster : NULL;
+    Host *owner = cluster ? &cluster->ownership.host : &server->host;
+    server->relay_options = *options;
+    server->relay_options.threads = 1; // relays step nothing
+    if (!host_start(&server->host, &server->loop, cluster ? &server->relay_options : options, simd, &error) ||
+        (cluster && !cluster_start(cluster, &server->host, options, simd, &error)) ||
         !gateway_open(&server->gateway, &server->host, options, &error)) {
         (void)fprintf(stderr, "carom: %s\n", error.message);
         return false;
     }
-    if (!host_open_worlds(&server->host, scenes))
+    server->gateway.endpoint.cluster = cluster;
+    if (!host_open_worlds(owner, cluster, scenes, &server->watch))
         return false;
+    if (cluster)
+        cluster_announce(cluster);
     printf("listening on %s\n", server->gateway.url);
     // A browser never sends an address's fragment, so the token reaches no proxy's log.
     const char *token = server->gateway.endpoint.guard.tokens[ROLE_ADMIN];
     if (!options->tokens[ROLE_ADMIN])
         printf("admin token: %s\nopen as admin: %s#token=%s\n", token, server->gateway.local_url, token);
     (void)fflush(stdout);
-    size_t count = server->host.rooms.count;
+    size_t count = owner->rooms.count;
     log_line(LOG_INFO, "hosting %zu world%s at %s", count, count == 1 ? "" : "s", server->gateway.url);
     return true;
 }
@@ -113,11 +130,17 @@ static int serve(const void *parsed, WordList scenes)
     const char *simd = NULL;
     if (!options->certificate != !options->key)
         return complain_of_call(&serve_command, "--cert and --key go together");
+    if (options->data && options->nats.url)
+        return complain_of_call(&serve_command, "a cluster keeps its worlds in NATS, so --data cannot go with --nats; "
+                                                "`carom restore` moves a store's worlds there");
     for (Role role = ROLE_VIEW; role <= ROLE_ADMIN; role++) {
         carom_error error = {0};
         if (options->tokens[role] && !guard_can_present(options->tokens[role], &error))
             return complain_of_call(&serve_command, "the %s token %s", role_names[role], error.message);
     }
+    if (options->ticket_secret && strlen(options->ticket_secret) < MIN_TICKET_SECRET_SIZE)
+        return complain_of_call(&serve_command, "the ticket secret needs at least %d bytes; try `openssl rand -hex 32`",
+                                MIN_TICKET_SECRET_SIZE);
     if (!simd_from_environment(&simd))
         return STATUS_WRONG_CALL;
     log_set_level((LogLevel)options->log_level);
@@ -132,6 +155,8 @@ static int serve(const void *parsed, WordList scenes)
     }
     uv_run(&server.loop, UV_RUN_DEFAULT);
     gateway_free(&server.gateway);
+    if (server.cluster.front)
+        cluster_free(&server.cluster);
     uv_loop_close(&server.loop);
     return server.status;
 }
@@ -145,10 +170,16 @@ static const Flag flags[] = {
     {"threads", FLAG_INTEGER, AT(threads), "N", NULL,
      "Threads for one step; by default the processors but one, up to 8", RANGE(1, 256)},
     {"data", FLAG_TEXT, AT(data), "DIR", .help = "Keeps every world there, and resumes it at the next start"},
+    {"nats", FLAG_TEXT, AT(nats.url), "URL",
+     .help = "Joins a cluster, whose worlds are kept in NATS; commas part its nodes"},
+    NATS_FLAGS(AT(nats)),
+    {"watch", FLAG_SWITCH, AT(watch), .help = "Reloads a scene's file of rules whenever it changes"},
     {"view-token", FLAG_TEXT, AT(tokens[ROLE_VIEW]), "TOKEN", .help = "Locks watching, and all above it"},
     {"play-token", FLAG_TEXT, AT(tokens[ROLE_PLAY]), "TOKEN", .help = "Locks playing, and all above it"},
     {"admin-token", FLAG_TEXT, AT(tokens[ROLE_ADMIN]), "TOKEN",
      .help = "Locks administering. If none is given, one is made up and printed"},
+    {"ticket-secret", FLAG_TEXT, AT(ticket_secret), "SECRET",
+     .help = "Signs players' tickets; share it with your backend. If none is given, one is made up"},
     {"allow-origin", FLAG_LIST, AT(allowed_origins), "ORIGIN",
      .help = "Admits pages from there, such as https://example.com; * admits all"},
     {"allow-host", FLAG_LIST, AT(allowed_hosts), "NAME",

@@ -80,12 +80,15 @@ void state_line_begin(Writer *writer, const Simulation *simulation, const Outcom
     *writer = (Writer){.format = ENCODING_JSON};
     write_map(writer);
     write_integer(write_key(writer, "tick"), (int64_t)status.tick);
-    write_real(write_key(writer, "time"), (double)status.tick / status.rate);
+    write_real(write_key(writer, "time"), status.time);
     write_string(write_key(writer, "hash"), hash);
+    write_real(write_key(writer, "energy"), carom_world_energy(simulation_physics(simulation)));
     write_all(write_key(writer, "bodies"), simulation, CAROM_KIND_BODY);
     write_all(write_key(writer, "soft"), simulation, CAROM_KIND_SOFT);
     if (with_events)
         outcome_write_events(outcome, EVERY_EVENT, write_key(writer, "events"));
+    if (has_rules(simulation))
+        simulation_write_rules_state(simulation, write_key(writer, "state"));
     write_array(write_key(writer, "replies"));
     array_each (const Buffer, reply, &outcome->script_replies)
         write_encoded(writer, reply->items, reply->count);

@@ -1,7 +1,9 @@
+#define _DEFAULT_SOURCE // for wait4
 #include "server/import/child.h"
 
 #include <errno.h>
 #include <signal.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -15,6 +17,13 @@ typedef struct {
     int code;
     char message[sizeof((carom_error *)0)->message];
 } ReplyHeader;
+
+static _Thread_local double seconds_of_children;
+
+double child_seconds(void)
+{
+    return seconds_of_children;
+}
 
 bool child_send(int descriptor, const void *bytes, size_t size)
 {
@@ -84,8 +93,11 @@ carom_mesh *child_finish(pid_t child, int descriptor, const char *name, size_t t
     carom_mesh *mesh = receive_mesh(descriptor, name, triangle_limit, &cause);
     close(descriptor); // a child that is still sending then ends
     int status = 0;
-    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
+    struct rusage usage = {0};
+    while (wait4(child, &status, 0, &usage) < 0 && errno == EINTR)
         continue;
+    seconds_of_children += (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+                           1e-6 * (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
     if (mesh || !error)
         return mesh;
     if (cause.code)

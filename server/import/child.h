@@ -15,3 +15,6 @@ carom_mesh *child_finish(pid_t child, int descriptor, const char *name, size_t t
 
 // Sends all the bytes to a socket. Returns false if the other end has closed.
 bool child_send(int descriptor, const void *bytes, size_t size);
+
+// The processor time of all the children that the calling thread has finished.
+double child_seconds(void);

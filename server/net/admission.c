@@ -2,10 +2,10 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 #include "server/net/response.h"
 #include "server/net/routes.h"
+#include "server/net/tokens.h"
 #include "server/net/websocket.h"
 #include "server/rooms/limits.h"
 
@@ -31,54 +31,28 @@ static bool check_sender(Connection *connection, carom_error *error)
     return true;
 }
 
-// A browser cannot add a header to a WebSocket's request, so there the token comes as one of its subprotocols.
-static const char *token_in_headers(HttpRequest *request)
+// Whether the player of an expired ticket is still in the world is known only there, and only a stream asks.
+static bool check_role(Connection *connection, const RouteMatch *match, carom_error *error)
 {
-    static const char scheme[] = "Bearer ", prefix[] = WEBSOCKET_PROTOCOL ".token.";
-    const char *authorization = http_header(request, "Authorization");
-    if (authorization && strncasecmp(authorization, scheme, strlen(scheme)) == 0)
-        return authorization + strlen(scheme) + strspn(authorization + strlen(scheme), " ");
-    const char *protocols = http_header(request, "Sec-WebSocket-Protocol");
-    for (const char *protocol; (protocol = http_next_item(request, &protocols));) {
-        if (strncmp(protocol, prefix, strlen(prefix)) == 0)
-            return http_decode(request, protocol + strlen(prefix), strlen(protocol) - strlen(prefix));
-    }
-    return NULL;
-}
-
-static const char *with_spaces_for_plus(Arena *arena, const char *text)
-{
-    char *copy = arena_copy(arena, text, strlen(text));
-    for (char *plus = copy; (plus = strchr(plus, '+'));)
-        *plus = ' ';
-    return copy;
-}
-
-static bool check_role(Connection *connection, const Route *route, carom_error *error)
-{
-    const Guard *guard = &connection->endpoint->guard;
-    HttpRequest *request = &connection->request;
-    Exchange *exchange = &connection->exchange;
-    const char *token = token_in_headers(request);
-    if (!token && (token = http_argument(request, "token"))) {
-        // In a query, a "+" is itself if the token was pasted in, and a space if a form's encoder wrote it.
-        if (!guard_check_token(guard, token, ROLE_VIEW, &exchange->role, NULL))
-            token = with_spaces_for_plus(&request->arena, token);
-    }
-    exchange->has_token = token && *token;
-    return !route->needs_role ||
-           guard_check_token(guard, exchange->has_token ? token : NULL, route->role, &exchange->role, error);
+    const Route *route = match->route;
+    if (!route->needs_role)
+        return true;
+    const char *world = strchr(route->pattern, '*') ? match->name : NULL;
+    return token_check(connection, route->role, world, error) &&
+           (route->upgrades || !connection->exchange.credentials.ticket.stay ||
+            fail(error, CAROM_ERROR_UNAUTHORIZED, "", "the ticket has expired"));
 }
 
 // The checks are in the order in which their refusals tell a stranger least.
-static bool check_request(Connection *connection, const Route *route, carom_error *error)
+static bool check_request(Connection *connection, const RouteMatch *match, carom_error *error)
 {
+    const Route *route = match->route;
     const ServeOptions *options = connection->endpoint->options;
     if (!check_sender(connection, error))
         return false;
     if (websocket_is_requested(&connection->request) && !(route && route->upgrades))
         return fail(error, CAROM_ERROR_NOT_FOUND, "", "a WebSocket's path is /worlds/NAME/stream");
-    if (route && !check_role(connection, route, error))
+    if (route && !check_role(connection, match, error))
         return false;
     return check_message_size(options, connection->exchange.role, connection->request.body_size, error);
 }
@@ -95,11 +69,11 @@ static void refuse_method(Connection *connection, const RouteMatch *match)
 void admit_request(Connection *connection)
 {
     static const char preflight[] = "Access-Control-Allow-Methods: GET, PUT, POST, DELETE\r\n"
-                                    "Access-Control-Allow-Headers: Authorization, Content-Type\r\n"
+                                    "Access-Control-Allow-Headers: Authorization, Content-Type, If-None-Match\r\n"
                                     "Access-Control-Max-Age: 600\r\n";
     RouteMatch match = route_find(&connection->request);
     carom_error error = {0};
-    bool admitted = check_request(connection, match.route, &error);
+    bool admitted = check_request(connection, &match, &error);
     if (admitted && strcmp(connection->request.method, "OPTIONS") == 0)
         respond(connection, (Response){.status = 204, .headers = preflight});
     else if (admitted && !match.route)

@@ -13,9 +13,13 @@ typedef struct {
     Address origin; // of the client, behind any trusted proxy
     Role role;
     bool has_token;
+    Credentials credentials;
     const char *allowed_origin; // to name in the response, or NULL
     Room *room;                 // valid only while the request is being routed, or while it has a client there
     Client *client;
+    const struct Route *form_route; // if set, the server itself takes the body, for the world `form_world`
+    const char *form_world;
+    Buffer form;
     uint64_t received; // bytes of the request's body
 
     ResponseProgress response;

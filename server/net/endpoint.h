@@ -1,6 +1,7 @@
 // What all of a server's connections share.
 #pragma once
 
+#include "server/cluster/cluster.h"
 #include "server/net/addresses.h"
 #include "server/net/guard.h"
 #include "server/rooms/host.h"
@@ -10,6 +11,7 @@ enum { SPARE_SOCKETS = 256, SPARE_SOCKETS_OF_ADDRESS = SPARE_SOCKETS / 2 };
 
 typedef struct {
     Host *host;
+    const Cluster *cluster; // NULL if the server stands alone
     const ServeOptions *options;
     Guard guard;
     AddressBook addresses;

@@ -6,7 +6,7 @@
 // Joins the exchange's room and begins a request there, whose reply becomes the response.
 Request *exchange_begin(Connection *connection, RequestKind kind);
 
-// Takes a piece of the body. It is discarded if no world is being asked.
+// Takes a piece of the body. It is discarded unless it is for a world, or is a form.
 void exchange_receive(Connection *connection, const uint8_t *bytes, size_t size);
 
 // Call it once the whole body has come.

@@ -5,6 +5,7 @@
 #include "server/net/admission.h"
 #include "server/net/exchange.h"
 #include "server/net/response.h"
+#include "server/net/routes.h"
 #include "server/net/websocket.h"
 
 // A client that has gone looks like one that has only closed its sending side. So a hang-up leaves this many seconds
@@ -40,6 +41,7 @@ static void begin_request(Connection *connection)
 static void end_request(Connection *connection)
 {
     exchange_leave(connection);
+    array_free(&connection->exchange.form);
     response_free(connection);
     http_request_free(&connection->request);
 }
@@ -93,7 +95,10 @@ static size_t on_receive(void *context, const uint8_t *bytes, size_t size)
         if (connection->exchange.response == RESPONSE_AWAITED) {
             // While the client is there, the world may take as long as it needs.
             transport_set_timeout(&connection->transport, connection->transport.peer_hung_up ? HANGUP_GRACE : 0);
-            exchange_submit(connection);
+            if (connection->exchange.form_route)
+                route_answer_form(connection);
+            else
+                exchange_submit(connection);
         }
         advance(connection);
     } else if (connection->exchange.received > received_before) {

@@ -3,7 +3,7 @@
 
 #include "server/net/endpoint.h"
 
-Buffer report_worlds(const Host *host);
+Buffer report_worlds(const Endpoint *endpoint, const char *only); // all, if `only` is NULL
 Buffer report_demos(void);
 
 // In Prometheus's text format.

@@ -3,6 +3,9 @@
 
 #include "server/net/connection.h"
 
+// The header of a response that holds a secret.
+#define NO_STORE "Cache-Control: no-store\r\n"
+
 typedef struct {
     int status;
     const char *type;    // NULL for no body

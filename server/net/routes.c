@@ -6,6 +6,7 @@
 
 #include "server/base/assets.h"
 #include "server/net/exchange.h"
+#include "server/net/player_routes.h"
 #include "server/net/reports.h"
 #include "server/net/response.h"
 #include "server/net/websocket.h"
@@ -60,14 +61,27 @@ static bool serve_file(Connection *connection, const Route *route, const char *p
 
 static bool serve_health(Connection *connection, const Route *route, const char *name, carom_error *error)
 {
-    (void)route, (void)name, (void)error;
+    (void)route, (void)name;
+    const Cluster *cluster = connection->endpoint->cluster;
+    if (cluster && bus_is_cut_off(&cluster->bus))
+        return fail(error, CAROM_ERROR_UNAVAILABLE, "", "this server cannot reach NATS");
     respond(connection, (Response){200, "text/plain", .body = "ok\n", .size = 3});
     return true;
 }
 
+// The one world that the request may know of, or NULL for all. A ticket unlocks no other world.
+static const char *only_world(const Connection *connection)
+{
+    const Credentials *credentials = &connection->exchange.credentials;
+    bool is_locked = connection->endpoint->guard.tokens[ROLE_VIEW];
+    return is_locked && credentials_are_ticket(credentials) ? credentials->ticket.world : NULL;
+}
+
 static bool serve_metrics(Connection *connection, const Route *route, const char *name, carom_error *error)
 {
-    (void)route, (void)name, (void)error;
+    (void)route, (void)name;
+    if (only_world(connection))
+        return fail(error, CAROM_ERROR_FORBIDDEN, "", "this needs the view token");
     respond(connection, (Response){200, "text/plain; version=0.0.4", .owned = report_metrics(connection->endpoint)});
     return true;
 }
@@ -82,7 +96,7 @@ static bool serve_demos(Connection *connection, const Route *route, const char *
 static bool serve_worlds(Connection *connection, const Route *route, const char *name, carom_error *error)
 {
     (void)route, (void)name, (void)error;
-    respond_json(connection, 200, NULL, report_worlds(connection->endpoint->host));
+    respond_json(connection, 200, NULL, report_worlds(connection->endpoint, only_world(connection)));
     return true;
 }
 
@@ -95,11 +109,12 @@ static bool find_world(Connection *connection, const char *name, bool create, ca
     if (!is_world_name(name))
         return fail(error, create ? CAROM_ERROR_INVALID : CAROM_ERROR_NOT_FOUND, "",
                     "a world's name has 1 to %d letters, digits, '_' and '-'", MAX_WORLD_NAME_LENGTH);
-    connection->exchange.room = host_find(host, name);
-    if (create)
-        return connection->exchange.room || (connection->exchange.room = host_add(host, name, error));
-    return (connection->exchange.room && room_has_world(connection->exchange.room)) ||
-           fail(error, CAROM_ERROR_NOT_FOUND, "", "there is no world \"%s\"", name);
+    const Cluster *cluster = connection->endpoint->cluster;
+    Room *room = host_find(host, name);
+    if (!create && !(cluster ? cluster_has_world(cluster, name) : room && room_has_world(room)))
+        return fail(error, CAROM_ERROR_NOT_FOUND, "", "there is no world \"%s\"", name);
+    connection->exchange.room = room ? room : cluster ? host_add_stored(host, name) : host_add(host, name, error);
+    return connection->exchange.room;
 }
 
 static bool read_tree_query(HttpRequest *request, TreeQuery *query, carom_error *error)
@@ -115,8 +130,35 @@ static bool ask_world(Connection *connection, const Route *route, const char *na
         return false;
     if (!find_world(connection, name, route->kind == REQUEST_REPLACE, error))
         return false;
-    exchange_begin(connection, route->kind)->tree = tree;
+    const char *condition = http_header(&connection->request, "If-None-Match");
+    Request *request = exchange_begin(connection, route->kind);
+    request->tree = tree;
+    request->only_creates = route->kind == REQUEST_REPLACE && condition && strcmp(condition, "*") == 0;
+    request->from_start = route->from_start;
     return true;
+}
+
+static bool take_form(Connection *connection, const Route *route, const char *name, carom_error *error)
+{
+    (void)error;
+    if (connection->request.expects_continue)
+        respond_continue(connection);
+    connection->exchange.form_route = route;
+    connection->exchange.form_world = name;
+    return true;
+}
+
+void route_answer_form(Connection *connection)
+{
+    Exchange *exchange = &connection->exchange;
+    carom_error error = {0};
+    Value nothing = {.type = VALUE_MAP}, *body = &nothing;
+    if (exchange->form.count)
+        body =
+            value_parse(&connection->request.arena, exchange->form.items, exchange->form.count, ENCODING_JSON, &error);
+    if (!body || !find_world(connection, exchange->form_world, false, &error) ||
+        !exchange->form_route->answer(connection, exchange->room, body, &error))
+        respond_error(connection, &error, 0, NULL);
 }
 
 static bool serve_stream(Connection *connection, const Route *route, const char *name, carom_error *error)
@@ -139,6 +181,9 @@ static const Route routes[] = {
     {"PUT", "/worlds/*", ask_world, NEEDS(ROLE_ADMIN), .kind = REQUEST_REPLACE},
     {"DELETE", "/worlds/*", ask_world, NEEDS(ROLE_ADMIN), .kind = REQUEST_DELETE},
     {"POST", "/worlds/*/commands", ask_world, NEEDS(ROLE_VIEW), .kind = REQUEST_OPERATION},
+    {"POST", "/worlds/*/tickets", take_form, NEEDS(ROLE_ADMIN), .answer = answer_tickets},
+    {"POST", "/worlds/*/join", take_form, NEEDS(ROLE_PLAY), .answer = answer_join},
+    {"GET", "/worlds/*/start", ask_world, NEEDS(ROLE_ADMIN), .kind = REQUEST_SCENE, .from_start = true},
     {"GET", "/worlds/*/history", ask_world, NEEDS(ROLE_ADMIN), .kind = REQUEST_HISTORY},
     {"GET", "/worlds/*/tree", ask_world, NEEDS(ROLE_PLAY), .kind = REQUEST_TREE},
     {"GET", "/worlds/*/stream", serve_stream, NEEDS(ROLE_VIEW), .upgrades = true},

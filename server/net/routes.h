@@ -10,7 +10,10 @@ typedef struct Route {
     bool needs_role;
     Role role;
     RequestKind kind; // if it asks a world
-    bool upgrades;    // to a WebSocket
+    bool from_start;
+    // If the server answers it itself, once its small body has come.
+    bool (*answer)(Connection *connection, const Room *room, Value *body, carom_error *error);
+    bool upgrades; // to a WebSocket
 } Route;
 
 typedef struct {
@@ -22,3 +25,6 @@ typedef struct {
 // A path is matched byte for byte, as it was sent. Each route thus has one spelling, and a proxy that denies that
 // spelling denies the route, whether or not the proxy decodes and normalises paths.
 RouteMatch route_find(HttpRequest *request);
+
+// Answers a request for a route that has an `answer`, once its body has come.
+void route_answer_form(Connection *connection);

@@ -10,6 +10,7 @@
 #include "protocol/base/suggest.h"
 #include "server/base/log.h"
 #include "server/net/response.h"
+#include "server/net/tokens.h"
 #include "server/rooms/viewer.h"
 
 enum {
@@ -17,7 +18,9 @@ enum {
     FEED_SIZE = 512,   // bytes that wslay parses at once; a viewer that is paused may still get the messages in them
     MAX_CONTROL_PAYLOAD = 125, // bytes
     FINAL_BIT = 0x80,          // in the first byte of the last frame of a message
-    KEY_LENGTH = 24,           // of 16 bytes in base64
+    UTF8_LEAD_MASK = 0xc0,
+    UTF8_CONTINUATION = 0x80,
+    KEY_LENGTH = 24, // of 16 bytes in base64
 };
 
 struct WebSocket {
@@ -82,8 +85,9 @@ static void begin_closing(void *socket, uint16_t code, const char *reason)
     // RFC 6455, section 5.5.1: two bytes of header, the status code, and the reason.
     uint8_t frame[2 + MAX_CONTROL_PAYLOAD] = {FINAL_BIT | WSLAY_CONNECTION_CLOSE, 0, (uint8_t)(code >> 8),
                                               (uint8_t)code};
-    size_t length = strlen(reason);
-    assert(4 + length <= sizeof frame);
+    size_t length = strnlen(reason, sizeof frame - 4);
+    while (((uint8_t)reason[length] & UTF8_LEAD_MASK) == UTF8_CONTINUATION) // a cut must not split a character
+        length--;
     frame[1] = (uint8_t)(2 + length);
     memcpy(frame + 4, reason, length); // NOLINT(bugprone-not-null-terminated-result): a frame has no terminator
     write_frames(websocket, frame, 4 + length);
@@ -208,10 +212,37 @@ static void open_stream(Connection *connection, const StreamQuery *query)
     connection->endpoint->streams++;
     address_book_find(&connection->endpoint->addresses, exchange->origin)->streams++;
     ViewerLink link = {websocket, write_frames, set_reading, begin_closing};
-    websocket->viewer = viewer_create(&exchange->room->viewers, exchange->role, exchange->origin, query, link);
+    websocket->viewer =
+        viewer_create(&exchange->room->viewers, exchange->role, &exchange->credentials, exchange->origin, query, link);
     log_line(LOG_DEBUG, "world %s: client %u came from %s as %s", exchange->room->name,
              websocket->viewer->client->identity.client, address_name(exchange->origin).text,
              role_names[exchange->role]);
+}
+
+// Reads so many numbers, with commas between them.
+static bool read_numbers(const char *text, double *numbers, size_t count, double low, double high)
+{
+    for (size_t i = 0; i < count; i++) {
+        char *end = NULL;
+        numbers[i] = strtod(text, &end);
+        if (end == text || *end != (i + 1 < count ? ',' : '\0') || !(numbers[i] >= low && numbers[i] <= high))
+            return false;
+        text = end + 1;
+    }
+    return true;
+}
+
+static bool read_view(HttpRequest *request, View *view, carom_error *error)
+{
+    const char *radius = http_argument(request, "radius"), *position = http_argument(request, "position");
+    double at[3] = {0};
+    if (radius ? !read_numbers(radius, &view->radius, 1, LEAST_LENGTH, LENGTH_LIMIT) : position != NULL)
+        return fail(error, CAROM_ERROR_INVALID, "radius", "must be from %g to %g metres", LEAST_LENGTH, LENGTH_LIMIT);
+    if (position && !read_numbers(position, at, 3, -POSITION_LIMIT, POSITION_LIMIT))
+        return fail(error, CAROM_ERROR_INVALID, "position", "must be X,Y,Z, each within %g metres", POSITION_LIMIT);
+    view->has_position = position;
+    view->position = (carom_vector){at[0], at[1], at[2]};
+    return true;
 }
 
 static bool read_query(HttpRequest *request, StreamQuery *query, carom_error *error)
@@ -235,7 +266,23 @@ static bool read_query(HttpRequest *request, StreamQuery *query, carom_error *er
     if (*end || !(rate >= 1))
         return fail(error, CAROM_ERROR_INVALID, "rate", "must be a number of frames a second, at least 1");
 
-    *query = (StreamQuery){(StreamFormat)format, truth % 2, rate};
+    *query = (StreamQuery){(StreamFormat)format, truth % 2, .rate = rate};
+    return read_view(request, &query->view, error);
+}
+
+// A client that asks for a lower role than it has can watch a game without taking a seat.
+static bool choose_role(Connection *connection, carom_error *error)
+{
+    const char *given = http_argument(&connection->request, "role");
+    int role = given ? word_index(role_names, given) : (int)connection->exchange.role;
+    if (role < 0)
+        return fail(error, CAROM_ERROR_INVALID, "role", "must be view, play or admin");
+    if (role > (int)connection->exchange.role)
+        return fail(error, CAROM_ERROR_FORBIDDEN, "role", "is above the role of this client, which is %s",
+                    role_names[connection->exchange.role]);
+    if (role == ROLE_VIEW && connection->exchange.credentials.ticket.stay)
+        return fail(error, CAROM_ERROR_UNAUTHORIZED, "", "the ticket has expired");
+    connection->exchange.role = (Role)role;
     return true;
 }
 
@@ -294,7 +341,8 @@ bool websocket_upgrade(Connection *connection, carom_error *error)
 {
     HttpRequest *request = &connection->request;
     StreamQuery query;
-    if (!check_stream_limits(connection, error) || !read_query(request, &query, error))
+    if (!check_stream_limits(connection, error) || !read_query(request, &query, error) ||
+        !choose_role(connection, error))
         return false;
     if (!websocket_is_requested(request) || !http_header_has(request, "Sec-WebSocket-Version", "13")) {
         fail(error, CAROM_ERROR_INVALID, "", "this route needs a WebSocket, of version 13");
@@ -308,6 +356,8 @@ bool websocket_upgrade(Connection *connection, carom_error *error)
     if (request->chunked || request->body_size > 0)
         return fail(error, CAROM_ERROR_INVALID, "", "the request for a WebSocket must have no body");
     accept_handshake(connection, key);
+    if (connection->exchange.role > ROLE_VIEW)
+        token_make_guest(connection, NULL);
     open_stream(connection, &query);
     return true;
 }

@@ -3,20 +3,109 @@
 #include <assert.h>
 #include <math.h>
 
+#include "protocol/stream/packed.h"
 #include "server/base/clock.h"
 
 enum { PROTOCOL_VERSION = 1 };
 
+// While a world is behind its clock, the frames of its perspectives get at most this share of a tick's period, and
+// take turns. So viewers who each ask for much cannot slow it.
+static const double FRAME_SHARE_WHEN_BEHIND = 0.5;
+
+static void close_perspectives(Broadcast *broadcast)
+{
+    array_each (Perspective *, perspective, &broadcast->perspectives) {
+        if (*perspective)
+            perspective_free(*perspective);
+        free(*perspective);
+    }
+    array_free(&broadcast->perspectives);
+}
+
+static void forget_viewers(Broadcast *broadcast)
+{
+    close_perspectives(broadcast);
+    motion_log_free(&broadcast->motion);
+    frame_state_free(&broadcast->state);
+    array_free(&broadcast->moved);
+    array_free(&broadcast->soft_awake);
+    broadcast->fineness_bodies = 0;
+}
+
 void broadcast_clear(Broadcast *broadcast)
 {
-    delta_streams_clear(&broadcast->streams);
+    forget_viewers(broadcast);
     feeds_clear(&broadcast->feeds);
+}
+
+void broadcast_note_motion(Broadcast *broadcast, const carom_world *physics)
+{
+    if (!broadcast->perspectives.count)
+        return;
+    frame_state_take_moved(&broadcast->state, physics, &broadcast->soft_awake);
+    bool has_parts = false;
+    array_each (Perspective *, perspective, &broadcast->perspectives) {
+        has_parts |= !perspective_is_whole(*perspective);
+        if (perspective_is_whole(*perspective)) {
+            frame_state_list_ids(&broadcast->state, &broadcast->moved);
+            delta_streams_note_motion(&(*perspective)->streams, &broadcast->moved);
+        }
+    }
+    if (has_parts)
+        motion_log_note(&broadcast->motion, &broadcast->state);
+}
+
+// Leaves one perspective for each of the batch's, in the same order.
+static void match_perspectives(Broadcast *broadcast, const carom_world *physics, const OutputBatch *batch)
+{
+    // Motion is not tracked while there is none, so the first must learn which soft bodies are awake.
+    if (!broadcast->perspectives.count && batch->perspectives.count)
+        frame_state_take_moved(&broadcast->state, physics, &broadcast->soft_awake);
+    Perspective **matched = heap_new(Perspective *, batch->perspectives.count);
+    array_each (Perspective *, perspective, &broadcast->perspectives) {
+        uint32_t probes = 0, index = hash_table_next(&batch->perspective_indices, (*perspective)->key, &probes);
+        if (index != NONE) {
+            matched[index] = *perspective;
+            *perspective = NULL;
+        }
+    }
+    close_perspectives(broadcast);
+    for (size_t i = 0; i < batch->perspectives.count; i++) {
+        if (!matched[i]) {
+            matched[i] = heap_new(Perspective, 1);
+            matched[i]->key = batch->perspectives.items[i].key;
+        }
+        array_push(&broadcast->perspectives, matched[i]);
+    }
+    free((void *)matched);
+}
+
+// It is found again when the bodies have grown or shrunk by half, so its cost is in proportion to those changes.
+static void update_fineness(Broadcast *broadcast, const Simulation *simulation)
+{
+    size_t bodies = simulation_get_status(simulation).bodies, before = broadcast->fineness_bodies;
+    if (!broadcast->perspectives.count || (2 * bodies < 3 * before && 3 * bodies > 2 * before))
+        return;
+    broadcast->fineness = packed_fineness_for(simulation_physics(simulation));
+    broadcast->fineness_bodies = bodies;
+}
+
+// In MessagePack the shared start of a hello counts its keys, so every viewer gets them all.
+static void write_text_or_null(Writer *out, const char *text)
+{
+    if (text && *text)
+        write_string(out, text);
+    else
+        write_null(out);
 }
 
 static void end_with_terms(Writer *out, ViewerTerms terms)
 {
     write_integer(write_key(out, "client"), terms.identity.client);
     write_string(write_key(out, "role"), role_names[terms.identity.role]);
+    write_text_or_null(write_key(out, "player"), terms.player);
+    write_text_or_null(write_key(out, "team"), terms.team);
+    write_text_or_null(write_key(out, "resume"), terms.resume);
     write_map(write_key(out, "limits"));
     write_integer(write_key(out, "message_size"), (int64_t)terms.message_size);
     write_integer(write_key(out, "operations_per_second"), (int64_t)terms.operation_rate);
@@ -44,7 +133,8 @@ Packet *hello_end(Encoding encoding, ViewerTerms terms)
 }
 
 // The shared part is a whole hello with placeholder terms, less the bytes of those terms.
-static void publish_hello(const Broadcast *broadcast, Simulation *simulation, Encoding encoding, EncodedOutput *output)
+static void publish_hello(const Broadcast *broadcast, Perspective *perspective, Simulation *simulation,
+                          Encoding encoding, EncodedOutput *output)
 {
     static const ViewerTerms nobody;
     Writer out = {.format = encoding};
@@ -52,8 +142,9 @@ static void publish_hello(const Broadcast *broadcast, Simulation *simulation, En
     write_string(write_key(&out, "type"), "hello");
     write_integer(write_key(&out, "protocol"), PROTOCOL_VERSION);
     write_string(write_key(&out, "world"), broadcast->name);
+    write_integer(write_key(&out, "epoch"), (int64_t)broadcast->epoch);
     write_boolean(write_key(&out, "overloaded"), broadcast->overloaded);
-    simulation_write_hello(simulation, &out);
+    perspective_write_hello(perspective, simulation, &out);
     end_with_terms(&out, nobody);
 
     Buffer end = encode_terms(encoding, nobody);
@@ -62,73 +153,113 @@ static void publish_hello(const Broadcast *broadcast, Simulation *simulation, En
     array_free(&out.bytes);
 }
 
-static bool wants_keys(const OutputBatch *batch)
+static const IdList *known_to(const Perspective *perspective)
 {
-    for (size_t i = 0; i < CHANNEL_COUNT; i++) {
-        if (batch->channels[i].key_wanted)
-            return true;
-    }
-    return false;
+    return perspective_is_whole(perspective) ? NULL : &perspective->interest.known;
 }
 
 // Makes the hellos and the key frames, each once for all who wait for it.
-static void welcome(Broadcast *broadcast, Simulation *simulation, OutputBatch *batch)
+static void welcome(Broadcast *broadcast, Simulation *simulation, const FrameSource *source, OutputBatch *batch)
 {
     double start = clock_now();
+    bool has_hello = false, has_key = false;
+    for (size_t i = 0; i < batch->perspectives.count; i++) {
+        PerspectiveOutput *output = &batch->perspectives.items[i];
+        Perspective *perspective = broadcast->perspectives.items[i];
+        if (!output->keys_wanted)
+            continue;
+        for (Encoding encoding = 0; encoding < (Encoding)ENCODING_COUNT; encoding++) {
+            if (output->encodings[encoding].hello_wanted)
+                publish_hello(broadcast, perspective, simulation, encoding, &output->encodings[encoding]);
+            has_hello |= output->encodings[encoding].hello_wanted;
+        }
+        delta_streams_publish_keys(&perspective->streams, source, known_to(perspective), output);
+        has_key = true;
+    }
+    if (has_hello)
+        batch->players = players_copy(simulation_players(simulation));
+    batch->welcome_seconds = has_key ? clock_now() - start : 0;
+}
+
+// Messages for all that follow one another share a packet.
+static void publish_message(const Notice *notice, OutputBatch *batch)
+{
+    Audience audience = notice->type == NOTICE_MESSAGE ? AUDIENCE_ALL : AUDIENCE_PLAYERS;
+    size_t count = batch->messages.count;
+    if (audience != AUDIENCE_ALL || !count || batch->messages.items[count - 1].audience != AUDIENCE_ALL)
+        array_push(&batch->messages, (AddressedMessage){.audience = audience});
+    AddressedMessage *message = &batch->messages.items[batch->messages.count - 1];
+    array_each (const uint32_t, id, &notice->ids)
+        array_push(&message->players, *id);
     for (Encoding encoding = 0; encoding < (Encoding)ENCODING_COUNT; encoding++) {
-        if (batch->encodings[encoding].hello_wanted)
-            publish_hello(broadcast, simulation, encoding, &batch->encodings[encoding]);
-    }
-    delta_streams_publish_keys(&broadcast->streams, simulation, batch, start);
-    batch->welcome_seconds = clock_now() - start;
-}
-
-static Packet *encode_events(const Outcome *outcome, uint32_t subscription, Encoding encoding)
-{
-    Writer out = {.format = encoding};
-    write_map(&out);
-    write_string(write_key(&out, "type"), "events");
-    outcome_write_events(outcome, subscription, write_key(&out, "events"));
-    write_end(&out);
-    Packet *packet = NULL;
-    packet_add(&packet, &out);
-    return packet;
-}
-
-// Subscriptions that select the same events share a packet, so that viewers cannot multiply the work by varying theirs.
-static void publish_events(const Outcome *outcome, Encoding encoding, EncodedOutput *output)
-{
-    uint32_t present = 0;
-    array_each (const WorldEvent, event, &outcome->events) {
-        present |= 1U << event->details.type;
-    }
-    array_each (EventPacket, entry, &output->events) {
-        uint32_t selected = entry->subscription & present;
-        assert(!entry->packet);
-        const EventPacket *same = output->events.items;
-        while ((same->subscription & present) != selected)
-            same++;
-        if (selected)
-            entry->packet = same == entry ? encode_events(outcome, selected, encoding) : packet_retain(same->packet);
+        if (batch->encodings[encoding])
+            packet_add_notice(&message->packets[encoding], notice, encoding);
     }
 }
 
-static void publish_notices(const Outcome *outcome, Encoding encoding, EncodedOutput *output)
+// An error of the rules may quote their source or their state, so it is an event for admins alone.
+static void publish_rules_error(const RulesReport *report, OutputBatch *batch)
 {
-    array_each (const Notice, notice, &outcome->notices) {
+    AddressedMessage message = {.audience = AUDIENCE_ADMINS};
+    for (Encoding encoding = 0; encoding < (Encoding)ENCODING_COUNT; encoding++) {
+        if (!batch->encodings[encoding])
+            continue;
         Writer out = {.format = encoding};
-        write_encoded(&out, notice->message.items, notice->message.count);
-        packet_add(&output->notices, &out);
+        write_map(&out);
+        write_string(write_key(&out, "type"), "events");
+        write_array(write_key(&out, "events"));
+        write_report(&out, report);
+        write_end(&out);
+        write_end(&out);
+        packet_add(&message.packets[encoding], &out);
+    }
+    array_push(&batch->messages, message);
+}
+
+static void publish_status(const Simulation *simulation, bool overloaded, PerspectiveOutput *output)
+{
+    for (Encoding encoding = 0; encoding < (Encoding)ENCODING_COUNT; encoding++) {
+        if (!output->encodings[encoding].wanted)
+            continue;
+        Writer out = {.format = encoding};
+        write_heading(&out, "status", simulation);
+        write_condition(&out, simulation, overloaded);
+        write_end(&out);
+        packet_add(&output->encodings[encoding].notices, &out);
     }
 }
 
-static void publish_status(const Simulation *simulation, bool overloaded, Encoding encoding, EncodedOutput *output)
+// Makes each perspective's notices, events, feeds and frames, and returns when more will be due.
+static double publish_perspectives(Broadcast *broadcast, const History *history, News *news, const FrameSource *source,
+                                   OutputBatch *batch)
 {
-    Writer out = {.format = encoding};
-    write_heading(&out, "status", simulation);
-    write_condition(&out, simulation, overloaded);
-    write_end(&out);
-    packet_add(&output->notices, &out);
+    uint32_t count = broadcast->perspectives.count, first = broadcast->first_served;
+    if (count > 1 || (count && !perspective_is_whole(broadcast->perspectives.items[0])))
+        news->stirred = stirred_by(news->simulation, news->outcome);
+    double next_at = INFINITY, deadline = source->now + FRAME_SHARE_WHEN_BEHIND / source->status.rate;
+    uint32_t feeds = feeds_take_due(&broadcast->feeds, batch->subscriptions, source->now, &next_at);
+    bool has_time = true;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t index = (first + i) % count;
+        Perspective *perspective = broadcast->perspectives.items[index];
+        PerspectiveOutput *output = &batch->perspectives.items[index];
+        if (has_time && i > 0 && batch->behind && clock_now() > deadline) {
+            has_time = false;
+            broadcast->first_served = index;
+            next_at = fmin(next_at, deadline);
+        }
+        perspective_publish_news(perspective, news, has_time ? &broadcast->motion : NULL, output, source->now);
+        if (!has_time && !perspective_is_whole(perspective))
+            continue;
+        bool hides_totals = batch->has_secrets && output->actor.role != ROLE_ADMIN;
+        feeds_publish(&(FeedSource){&broadcast->feeds, history, perspective, batch->viewers, hides_totals}, feeds,
+                      output);
+        next_at = fmin(next_at, delta_streams_publish(&perspective->streams, source, known_to(perspective), output));
+    }
+    if (has_time)
+        motion_log_forget(&broadcast->motion);
+    stirred_free(&news->stirred);
+    return next_at;
 }
 
 double broadcast_publish(Broadcast *broadcast, History *history, const Outcome *outcome, OutputBatch *batch)
@@ -137,30 +268,41 @@ double broadcast_publish(Broadcast *broadcast, History *history, const Outcome *
     batch->resync |= history_is_rewinding(history);
     array_each (const Notice, notice, &outcome->notices) {
         batch->resync |= notice->type == NOTICE_AFRESH;
+        if (notice_is_message(notice))
+            publish_message(notice, batch);
+        if (notice->type == NOTICE_KICKED)
+            array_push(&batch->kicked, notice->ids.items[0]);
+    }
+    array_each (const RulesReport, report, &outcome->reports) {
+        if (report->code)
+            publish_rules_error(report, batch);
     }
     bool paused = simulation_get_status(simulation).paused;
     bool new_status = paused != broadcast->paused || broadcast->feeds.overloaded != broadcast->overloaded;
     broadcast->paused = paused;
     broadcast->overloaded = broadcast->feeds.overloaded;
+    batch->has_secrets = has_secrets(simulation) || outcome->tells_secrets;
 
-    for (Encoding encoding = 0; encoding < (Encoding)ENCODING_COUNT; encoding++) {
-        EncodedOutput *output = &batch->encodings[encoding];
-        if (outcome->events.count)
-            publish_events(outcome, encoding, output);
-        if (output->wanted && !batch->resync)
-            publish_notices(outcome, encoding, output);
-        if (output->wanted && new_status)
-            publish_status(simulation, broadcast->overloaded, encoding, output);
-    }
-    double now = clock_now();
+    News news = {simulation, .outcome = outcome};
+    double now = clock_now(), next_at = now;
+    match_perspectives(broadcast, simulation_physics(simulation), batch);
     if (batch->resync) {
+        for (size_t i = 0; i < batch->perspectives.count; i++)
+            perspective_publish_events(broadcast->perspectives.items[i], &news, &batch->perspectives.items[i]);
         // Every viewer will now ask for a hello and a key frame, which the next work item makes.
-        delta_streams_clear(&broadcast->streams);
-        return now;
+        forget_viewers(broadcast);
+    } else {
+        update_fineness(broadcast, simulation);
+        FrameSource source = {simulation_physics(simulation),
+                              simulation_get_status(simulation),
+                              batch->behind,
+                              broadcast->fineness,
+                              now,
+                              &broadcast->state};
+        next_at = publish_perspectives(broadcast, history, &news, &source, batch);
+        welcome(broadcast, simulation, &source, batch);
     }
-    double next_at = fmin(delta_streams_publish(&broadcast->streams, simulation, batch, now),
-                          feeds_publish(&broadcast->feeds, history, batch, now));
-    if (wants_keys(batch))
-        welcome(broadcast, simulation, batch);
+    for (size_t i = 0; new_status && i < batch->perspectives.count; i++)
+        publish_status(simulation, broadcast->overloaded, &batch->perspectives.items[i]);
     return next_at;
 }

@@ -1,5 +1,5 @@
-// A world's frames: one delta stream for each channel that has viewers. A delta stream starts with a key frame, and
-// each later frame holds what moved since the one before. This runs on the world's worker.
+// A perspective's frames: one delta stream for each channel that has viewers. A delta stream starts with a key frame,
+// and each later frame holds what moved since the one before. This runs on the world's worker.
 #pragma once
 
 #include "protocol/stream/frame_state.h"
@@ -8,19 +8,31 @@
 
 // A zeroed one has no streams.
 typedef struct {
-    struct DeltaStream *open[CHANNEL_COUNT]; // NULL for a channel with no viewers
-    size_t open_count;
-    FrameState state;  // scratch, shared by the streams
-    IdList soft_awake; // the soft bodies that were awake at the last look
+    uint64_t channels;                          // those that have viewers
+    struct DeltaStream *streams[CHANNEL_COUNT]; // of those
 } DeltaStreamSet;
 
-void delta_streams_clear(DeltaStreamSet *streams);
+// What the frames of one work item are made from.
+typedef struct {
+    const carom_world *physics;
+    SimulationStatus status;
+    bool behind;       // the world is behind its clock
+    unsigned fineness; // of packed frames
+    double now;
+    FrameState *scratch;
+} FrameSource;
 
-// Call it after every step, and after operations that may have moved something.
-void delta_streams_note_motion(DeltaStreamSet *streams, const carom_world *physics);
+void delta_streams_clear(DeltaStreamSet *set);
 
-// Makes the frames that are due, and returns when the next will be if the world does not step.
-double delta_streams_publish(DeltaStreamSet *streams, const Simulation *simulation, OutputBatch *batch, double now);
+// The ids must be in rising order.
+void delta_streams_note_motion(DeltaStreamSet *set, const IdList *moved);
+void delta_streams_forget(DeltaStreamSet *set, const IdList *gone);
+
+// Makes the frames that are due, and returns when the next will be if the world does not step. `known` has the things
+// for a key frame; NULL is all.
+double delta_streams_publish(DeltaStreamSet *set, const FrameSource *source, const IdList *known,
+                             PerspectiveOutput *output);
 
 // Makes the key frames that are wanted.
-void delta_streams_publish_keys(DeltaStreamSet *streams, const Simulation *simulation, OutputBatch *batch, double now);
+void delta_streams_publish_keys(DeltaStreamSet *set, const FrameSource *source, const IdList *known,
+                                PerspectiveOutput *output);

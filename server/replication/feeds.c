@@ -54,14 +54,16 @@ void write_condition(Writer *out, const Simulation *simulation, bool overloaded)
     write_boolean(write_key(out, "overloaded"), overloaded);
 }
 
-static void write_stats(Writer *out, const FeedState *feeds, const History *history, const OutputBatch *batch)
+static void write_stats(Writer *out, const FeedSource *source)
 {
+    const History *history = source->history;
+    const FeedState *feeds = source->feeds;
     const carom_world *physics = simulation_physics(history_simulation(history));
     write_condition(out, history_simulation(history), feeds->overloaded);
     write_real(write_key(out, "step_ms"), 1000 * feeds->step_seconds);
-    write_real(write_key(out, "energy"), carom_world_energy(physics));
-    write_integer(write_key(out, "awake"), (int64_t)carom_world_stats(physics).awake);
-    write_integer(write_key(out, "viewers"), (int64_t)batch->viewers);
+    write_real(write_key(out, "energy"), source->hides_totals ? 0 : carom_world_energy(physics));
+    write_integer(write_key(out, "awake"), source->hides_totals ? 0 : (int64_t)carom_world_stats(physics).awake);
+    write_integer(write_key(out, "viewers"), (int64_t)source->viewers);
     write_array(write_key(out, "rewind"));
     write_integer(out, (int64_t)history_oldest_tick(history));
     write_integer(out, (int64_t)history_newest_tick(history));
@@ -78,35 +80,36 @@ static void write_pointer(Writer *out, uint32_t client, carom_vector position, c
     write_end(out);
 }
 
-static void write_pointers(Writer *out, const FeedState *feeds, const History *history, const OutputBatch *batch)
+static void write_pointers(Writer *out, const FeedSource *source)
 {
-    (void)batch;
     size_t hold_count = 0;
-    const Hold *holds = simulation_holds(history_simulation(history), &hold_count);
+    const Hold *holds = simulation_holds(history_simulation(source->history), &hold_count);
     hold_count = hold_count < MAX_POINTERS ? hold_count : MAX_POINTERS;
     write_array(write_key(out, "pointers"));
     for (size_t i = 0; i < hold_count; i++)
-        write_pointer(out, holds[i].client, holds[i].target, holds[i].id);
-    array_each (const Pointer, pointer, &feeds->pointers) {
+        if (perspective_knows(source->perspective, holds[i].id))
+            write_pointer(out, holds[i].client, holds[i].target, holds[i].id);
+    array_each (const Pointer, pointer, &source->feeds->pointers) {
         bool holding = false;
         for (size_t i = 0; i < hold_count; i++)
             holding |= holds[i].client == pointer->client;
-        if (!holding)
+        if (!holding && (perspective_is_whole(source->perspective) ||
+                         interest_reaches(&source->perspective->interest, pointer->position)))
             write_pointer(out, pointer->client, pointer->position, 0);
     }
     write_end(out);
 }
 
-static void write_contact_points(Writer *out, const FeedState *feeds, const History *history, const OutputBatch *batch)
+static void write_contact_points(Writer *out, const FeedSource *source)
 {
-    (void)feeds, (void)batch;
     carom_contact_point *points = heap_new(carom_contact_point, MAX_CONTACT_POINTS);
     size_t count =
-        carom_world_contact_points(simulation_physics(history_simulation(history)), points, MAX_CONTACT_POINTS);
+        carom_world_contact_points(simulation_physics(history_simulation(source->history)), points, MAX_CONTACT_POINTS);
     write_array(write_key(out, "points"));
     for (size_t i = 0; i < count && i < MAX_CONTACT_POINTS; i++) {
         carom_vector at = points[i].point, normal = points[i].normal;
-        write_reals(out, (const double[]){at.x, at.y, at.z, normal.x, normal.y, normal.z}, 6);
+        if (perspective_knows(source->perspective, points[i].a) && perspective_knows(source->perspective, points[i].b))
+            write_reals(out, (const double[]){at.x, at.y, at.z, normal.x, normal.y, normal.z}, 6);
     }
     write_end(out);
     free(points);
@@ -116,7 +119,7 @@ static void write_contact_points(Writer *out, const FeedState *feeds, const Hist
 static const struct {
     const char *type;
     double period; // the shortest time between two messages, in seconds
-    void (*write)(Writer *out, const FeedState *feeds, const History *history, const OutputBatch *batch);
+    void (*write)(Writer *out, const FeedSource *source);
 } feed_table[FEED_COUNT] = {
     {"stats", 0.25, write_stats},
     {"pointers", 0.05, write_pointers},
@@ -129,31 +132,34 @@ static double due_at(const FeedState *feeds, unsigned feed)
     return feeds->sent_at[feed] + (changed ? feed_table[feed].period : REFRESH_PERIOD);
 }
 
-static void publish(FeedState *feeds, unsigned feed, const History *history, OutputBatch *batch)
+uint32_t feeds_take_due(FeedState *feeds, uint32_t subscriptions, double now, double *next_at)
 {
-    for (Encoding encoding = 0; encoding < (Encoding)ENCODING_COUNT; encoding++) {
-        if (!(batch->encodings[encoding].subscriptions & feed_bit(feed)))
-            continue;
-        Writer out = {.format = encoding};
-        write_heading(&out, feed_table[feed].type, history_simulation(history));
-        feed_table[feed].write(&out, feeds, history, batch);
-        write_end(&out);
-        packet_add(&batch->encodings[encoding].feeds[feed], &out);
-    }
-    feeds->changed &= ~feed_bit(feed);
-}
-
-double feeds_publish(FeedState *feeds, const History *history, OutputBatch *batch, double now)
-{
-    double next_at = INFINITY;
+    uint32_t due = 0;
+    *next_at = INFINITY;
     for (unsigned feed = 0; feed < FEED_COUNT; feed++) {
-        if (!(output_batch_subscriptions(batch) & feed_bit(feed)))
+        if (!(subscriptions & feed_bit(feed)))
             continue;
         if (due_at(feeds, feed) <= now) {
-            publish(feeds, feed, history, batch);
+            due |= feed_bit(feed);
+            feeds->changed &= ~feed_bit(feed);
             feeds->sent_at[feed] = now;
         }
-        next_at = fmin(next_at, due_at(feeds, feed));
+        *next_at = fmin(*next_at, due_at(feeds, feed));
     }
-    return next_at;
+    return due;
+}
+
+void feeds_publish(const FeedSource *source, uint32_t due, PerspectiveOutput *output)
+{
+    for (Encoding encoding = 0; due && encoding < (Encoding)ENCODING_COUNT; encoding++) {
+        for (unsigned feed = 0; feed < FEED_COUNT; feed++) {
+            if (!(due & output->encodings[encoding].subscriptions & feed_bit(feed)))
+                continue;
+            Writer out = {.format = encoding};
+            write_heading(&out, feed_table[feed].type, history_simulation(source->history));
+            feed_table[feed].write(&out, source);
+            write_end(&out);
+            packet_add(&output->encodings[encoding].feeds[feed], &out);
+        }
+    }
 }

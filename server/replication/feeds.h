@@ -1,7 +1,7 @@
 // The messages that a viewer may subscribe to besides events: stats, pointers and contact points.
 #pragma once
 
-#include "server/replication/output_batch.h"
+#include "server/replication/perspective.h"
 #include "simulation/history/history.h"
 
 typedef struct {
@@ -25,8 +25,19 @@ void feeds_note_step(FeedState *feeds, double seconds);
 // A NULL position hides the pointer.
 void feeds_point(FeedState *feeds, uint32_t client, const carom_vector *position);
 
-// Makes the messages that are due, and returns when the next will be.
-double feeds_publish(FeedState *feeds, const History *history, OutputBatch *batch, double now);
+// Returns those of the subscribed feeds that are due, which then count as sent. Sets when the next will be.
+uint32_t feeds_take_due(FeedState *feeds, uint32_t subscriptions, double now, double *next_at);
+
+// What a feed is written from.
+typedef struct {
+    const FeedState *feeds;
+    const History *history;
+    const Perspective *perspective;
+    size_t viewers;
+    bool hides_totals; // which would tell of what is hidden
+} FeedSource;
+
+void feeds_publish(const FeedSource *source, uint32_t due, PerspectiveOutput *output);
 
 // Opens a message with its `type` and `tick`.
 void write_heading(Writer *out, const char *type, const Simulation *simulation);

@@ -26,9 +26,17 @@ void encoded_output_subscribe(EncodedOutput *output, uint32_t subscription)
         array_push(&output->events, (EventPacket){.subscription = events_in(subscription)});
 }
 
-void output_batch_clear(OutputBatch *batch)
+uint32_t output_batch_include(OutputBatch *batch, PerspectiveKey key, Actor actor, View view)
 {
-    for (EncodedOutput *output = batch->encodings; output < batch->encodings + ENCODING_COUNT; output++) {
+    HashEntry entry = hash_table_put(&batch->perspective_indices, key, batch->perspectives.count);
+    if (entry.added)
+        array_push(&batch->perspectives, (PerspectiveOutput){key, actor, .view = view});
+    return entry.value;
+}
+
+static void release_packets(PerspectiveOutput *part)
+{
+    for (EncodedOutput *output = part->encodings; output < part->encodings + ENCODING_COUNT; output++) {
         array_each (EventPacket, entry, &output->events) {
             packet_release(entry->packet);
         }
@@ -38,9 +46,32 @@ void output_batch_clear(OutputBatch *batch)
         for (size_t i = 0; i < FEED_COUNT; i++)
             packet_release(output->feeds[i]);
     }
-    for (size_t i = 0; i < CHANNEL_COUNT; i++) {
-        packet_release(batch->channels[i].frame);
-        packet_release(batch->channels[i].key);
+    each_channel (i, part->channels) {
+        packet_release(part->frames[i]);
+        packet_release(part->keys[i]);
     }
-    *batch = (OutputBatch){0};
+}
+
+void output_batch_clear(OutputBatch *batch)
+{
+    array_each (PerspectiveOutput, part, &batch->perspectives)
+        release_packets(part);
+    batch->perspectives.count = 0;
+    hash_table_clear(&batch->perspective_indices);
+    array_each (AddressedMessage, message, &batch->messages) {
+        array_free(&message->players);
+        for (size_t i = 0; i < ENCODING_COUNT; i++)
+            packet_release(message->packets[i]);
+    }
+    array_free(&batch->messages);
+    array_free(&batch->kicked);
+    players_free(&batch->players);
+    *batch = (OutputBatch){.perspectives = batch->perspectives, .perspective_indices = batch->perspective_indices};
+}
+
+void output_batch_free(OutputBatch *batch)
+{
+    output_batch_clear(batch);
+    array_free(&batch->perspectives);
+    hash_table_free(&batch->perspective_indices);
 }

@@ -4,8 +4,11 @@
 
 #include <assert.h>
 
+#include "base/hash_table.h"
 #include "server/replication/packet.h"
 #include "simulation/state/outcome.h"
+#include "simulation/state/players.h"
+#include "simulation/state/view.h"
 
 typedef enum { FORMAT_PLAIN, FORMAT_JSON, FORMAT_PACKED, FORMAT_COUNT } StreamFormat;
 
@@ -20,6 +23,17 @@ typedef struct {
     bool velocities;
     unsigned tier;
 } Channel;
+
+// Loops over a set of channels, which has a bit for each.
+#define each_channel(index, set)                                                                                       \
+    for (uint64_t index##_left = (set), index; index##_left && (index = __builtin_ctzll(index##_left), true);          \
+         index##_left &= index##_left - 1)
+
+static inline uint64_t channel_bit(unsigned index)
+{
+    assert(index < CHANNEL_COUNT);
+    return UINT64_C(1) << index;
+}
 
 static inline unsigned channel_index(Channel channel)
 {
@@ -61,25 +75,60 @@ typedef struct {
     Packet *hello; // without its end, which `hello_end` makes for each viewer
 } EncodedOutput;
 
+// Names the viewers who are told the same things. To the last two, add a player's or a connection's id.
+typedef uint64_t PerspectiveKey;
+#define PERSPECTIVE_WHOLE UINT64_C(0)
+#define PERSPECTIVE_OF_PLAYER (UINT64_C(1) << 32) // with 0, of all who only watch
+#define PERSPECTIVE_OF_CONNECTION (UINT64_C(2) << 32)
+
+// The part for the viewers of one perspective.
+typedef struct {
+    PerspectiveKey key;
+    Actor actor;
+    View view;
+    EncodedOutput encodings[ENCODING_COUNT];
+    uint64_t channels, keys_wanted; // sets of channels
+    Packet *frames[CHANNEL_COUNT], *keys[CHANNEL_COUNT];
+} PerspectiveOutput;
+
+typedef enum { AUDIENCE_ALL, AUDIENCE_PLAYERS, AUDIENCE_ADMINS } Audience;
+
+// A message is no change to the world, so a hello cannot stand in for it, and it may be for a few viewers alone.
+typedef struct {
+    Audience audience;
+    IdList players; // in rising order
+    Packet *packets[ENCODING_COUNT];
+} AddressedMessage;
+
 // A zeroed one wants nothing. A packet that is NULL was not made.
 typedef struct {
     size_t viewers;
-    EncodedOutput encodings[ENCODING_COUNT];
-    struct {
-        bool wanted, key_wanted;
-        Packet *frame, *key;
-    } channels[CHANNEL_COUNT];
+    uint64_t serial;                // in a relay, of the wishes that it meets; otherwise 0
+    bool behind;                    // the world is behind its clock
+    bool encodings[ENCODING_COUNT]; // that any viewer has
+    uint32_t subscriptions;         // the union of theirs
+    ARRAY(PerspectiveOutput) perspectives;
+    HashTable perspective_indices; // by key
+    ARRAY(AddressedMessage) messages;
+    IdList kicked;          // the players whose streams are to be closed
+    PlayerTable players;    // as in the hellos, if there are any
     double welcome_seconds; // that hellos and key frames took
     bool resync;            // every viewer needs a new hello
+    bool has_secrets;       // the whole world's perspective is for admins alone
 } OutputBatch;
+
+// The index of the part for that perspective, which is added if need be.
+uint32_t output_batch_include(OutputBatch *batch, PerspectiveKey key, Actor actor, View view);
 
 // The entry for exactly the types of event in `subscription`, or NULL.
 EventPacket *encoded_output_find_events(const EncodedOutput *output, uint32_t subscription);
 void encoded_output_subscribe(EncodedOutput *output, uint32_t subscription);
 
-static inline uint32_t output_batch_subscriptions(const OutputBatch *batch)
+static inline uint32_t perspective_output_subscriptions(const PerspectiveOutput *output)
 {
-    return batch->encodings[ENCODING_MESSAGEPACK].subscriptions | batch->encodings[ENCODING_JSON].subscriptions;
+    return output->encodings[ENCODING_MESSAGEPACK].subscriptions | output->encodings[ENCODING_JSON].subscriptions;
 }
 
+// The first keeps memory for the next work item.
 void output_batch_clear(OutputBatch *batch);
+void output_batch_free(OutputBatch *batch);

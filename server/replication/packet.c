@@ -50,6 +50,17 @@ void packet_add(Packet **packet, Writer *message)
     array_free(&message->bytes);
 }
 
+Packet *packet_of_frames(const void *bytes, size_t size)
+{
+    Packet *packet = packet_retain(heap_new(Packet, 1));
+    array_reserve(&packet->bytes, size + PING_SIZE);
+    buffer_append(&packet->bytes, bytes, size);
+    buffer_append(&packet->bytes, ping_frame, PING_SIZE);
+    packet->bytes.count -= PING_SIZE;
+    total_size += size;
+    return packet;
+}
+
 Packet *packet_retain(Packet *packet)
 {
     packet->references++;

@@ -24,6 +24,9 @@ void packet_add_part(Packet **packet, const void *bytes, size_t size, Encoding e
 // Appends the writer's message, and frees the writer's bytes.
 void packet_add(Packet **packet, Writer *message);
 
+// A new packet with the bytes of another.
+Packet *packet_of_frames(const void *bytes, size_t size);
+
 Packet *packet_retain(Packet *packet);
 // NULL is allowed.
 void packet_release(Packet *packet);

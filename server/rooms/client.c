@@ -11,6 +11,9 @@ enum { MAX_UNANSWERED = 64, MAX_UNANSWERED_WHILE_PREPARING = 4096 };
 
 enum { MAX_REMEMBERED_PLAYERS = 4096 };
 
+// The most seconds for which slow steps keep an address from spawning, since it may stand for many people.
+static const double MAX_SPAWN_BAN = 60;
+
 static UsageTable *usage_table_of(const Client *client)
 {
     return &client->group->services->usage_table;
@@ -21,26 +24,33 @@ Client *client_join(ClientGroup *group, Role role, uint64_t address, Encoding re
 {
     Services *services = group->services;
     assert_on_loop(services);
-    services->last_client += services->last_client == UINT32_MAX ? 2 : 1; // 0 stands for no client
+    services->last_client = services->last_client < FIRST_BOT_ID - 1 ? services->last_client + 1 : 1;
     Client *client = heap_new(Client, 1);
     *client = (Client){.group = group,
+                       .index = group->all.count,
+                       .address = address,
                        .identity = {services->last_client, role},
+                       .id = services->last_client,
                        .reply_encoding = reply_encoding,
                        .usage = usage_join(&services->usage_table, address, role, clock_now()),
                        .quota = quota_of_connection(services->settings.options, role),
                        .answer = answer,
                        .context = context};
-    group->count++;
+    array_push(&group->all, client);
     return client;
 }
 
 static void free_client(Client *client)
 {
     assert(!client->incoming && !client->preparing && client->unanswered_count == 0 && client->unsent_size == 0);
-    assert(client->group->count > 0);
+    assert(client->group->all.items[client->index] == client);
     usage_leave(client->usage);
-    client->group->count--;
+    Client *last = array_pop(&client->group->all);
+    last->index = client->index;
+    client->group->all.items[last->index] = last;
+    client->group->playing_count -= client->login && client->identity.role == ROLE_PLAY;
     alarm_ring_soon(client->group->alarm);
+    free(client->login);
     free(client);
 }
 
@@ -50,6 +60,7 @@ static Request *create_request(Client *client, RequestKind kind, Encoding input_
     Request *request = heap_new(Request, 1);
     request->kind = kind;
     request->sender = client->identity;
+    request->login = client->login;
     request->input_encoding = input_encoding;
     request->reply_encoding = client->reply_encoding;
     request->owner = client;
@@ -66,6 +77,34 @@ static void destroy_request(Client *client, Request *request)
     request_destroy(request);
 }
 
+void client_log_in(Client *client, const Credentials *credentials, Joining joining)
+{
+    assert(!client->login && client->unanswered_count == 0 && credentials_name_player(credentials));
+    client->login = heap_new(Login, 1);
+    *client->login = (Login){credentials->ticket.identity, joining, .stay = credentials->ticket.stay};
+    client->group->playing_count += client->identity.role == ROLE_PLAY;
+    create_request(client, REQUEST_LOGIN, client->reply_encoding);
+    client_submit(client);
+}
+
+void client_group_log_in_again(ClientGroup *group)
+{
+    array_each (Client *, each, &group->all) {
+        Client *client = *each;
+        const Request *first = client->pending.count ? client->pending.first : NULL;
+        if (!client->login || (first && (first->kind == REQUEST_LOGIN || first->kind == REQUEST_LEAVE)))
+            continue;
+        Request *arriving = client->incoming;
+        client->incoming = NULL;
+        Request *login = create_request(client, REQUEST_LOGIN, client->reply_encoding);
+        client->incoming = arriving;
+        client->unanswered_count++;
+        if (!first)
+            array_push(&group->waiting, client);
+        queue_push_first(&client->pending, login);
+    }
+}
+
 void client_leave(Client *client)
 {
     assert_on_loop(client->group->services);
@@ -75,7 +114,7 @@ void client_leave(Client *client)
     if (client->incoming)
         destroy_request(client, client->incoming);
     client->incoming = NULL;
-    if (client->has_sent_operation || client->unanswered_count) {
+    if (client->has_sent_operation || client->login || client->unanswered_count) {
         create_request(client, REQUEST_LEAVE, client->reply_encoding);
         client_submit(client);
     } else {
@@ -92,6 +131,14 @@ Request *client_begin(Client *client, RequestKind kind, Encoding input_encoding)
     return request;
 }
 
+static void drop_input(Client *client, Request *request)
+{
+    usage_release(usage_table_of(client), client->usage, request->size);
+    request->input_dropped = true;
+    request->size = 0;
+    array_free(&request->input);
+}
+
 // The input of a refused request is kept while it is small, so that the reply can have its `seq`.
 void client_feed(Client *client, const void *bytes, size_t size)
 {
@@ -105,9 +152,7 @@ void client_feed(Client *client, const void *bytes, size_t size)
                              !usage_check_capacity(table, client->usage, total <= BULK_UNIT_SIZE, &request->error) ||
                              (request->error.code && total > MAX_INLINE_INPUT_SIZE);
     if (request->input_dropped) {
-        usage_release(table, client->usage, request->size);
-        request->size = 0;
-        array_free(&request->input);
+        drop_input(client, request);
         return;
     }
     buffer_append(&request->input, bytes, size);
@@ -118,7 +163,7 @@ void client_feed(Client *client, const void *bytes, size_t size)
 static void remember_player(const Client *client)
 {
     ClientGroup *group = client->group;
-    ClientAddress player = {client->identity.client, client->usage->address};
+    ClientAddress player = {client->id, client->usage->address};
     if (group->players.count < MAX_REMEMBERED_PLAYERS)
         array_push(&group->players, player);
     else
@@ -146,6 +191,19 @@ void client_submit(Client *client)
     alarm_ring_soon(client->group->alarm);
 }
 
+void client_refuse_first(Client *client, const carom_error *error)
+{
+    Request *request = client->pending.first;
+    assert(!client->preparing && !request->generation && request->kind != REQUEST_LEAVE);
+    request->error = *error;
+    request->state = REQUEST_READY;
+    request->gave_up = true;
+    if (request->size > MAX_INLINE_INPUT_SIZE) {
+        client->unanswered_size -= request->size;
+        drop_input(client, request);
+    }
+}
+
 void client_set_unsent_size(Client *client, size_t size)
 {
     usage_release(usage_table_of(client), client->usage, client->unsent_size);
@@ -170,6 +228,8 @@ static void answer(Client *client, Request *request)
     bool last = request->kind == REQUEST_LEAVE;
     client->unanswered_count--;
     client->unanswered_size -= request->size;
+    if (request->kind == REQUEST_LOGIN && client->login->client)
+        client->id = client->login->client;
     if (client->answer && request->error.code) {
         client->group->services->errors[request->error.code]++;
         log_line(LOG_DEBUG, "world %s: refused client %u: %s", client->group->world_name, client->identity.client,
@@ -216,7 +276,8 @@ void client_group_charge_player(ClientGroup *group, uint32_t client, double seco
         if (player->client != client)
             continue;
         Usage *usage = usage_join(&group->services->usage_table, player->address, ROLE_PLAY, now);
-        token_bucket_spend(&usage->quota.buckets[QUOTA_WORLD_TIME], seconds, now);
+        TokenBucket *bucket = &usage->quota.buckets[QUOTA_STEP_TIME];
+        token_bucket_spend(bucket, fmin(seconds, token_bucket_level(bucket, now) + MAX_SPAWN_BAN * bucket->rate), now);
         usage_leave(usage);
         return;
     }
@@ -224,8 +285,9 @@ void client_group_charge_player(ClientGroup *group, uint32_t client, double seco
 
 void client_group_free(ClientGroup *group)
 {
-    assert(group->count == 0 && group->preparation_count == 0 && group->waiting.count == 0);
+    assert(group->all.count == 0 && group->preparation_count == 0 && group->waiting.count == 0);
     assert(group->replies.count == 0);
+    array_free(&group->all);
     array_free(&group->waiting);
     array_free(&group->players);
 }

@@ -2,6 +2,7 @@
 // moves from `incoming` to `pending`, then to the group's `replies`. Loop thread only.
 #pragma once
 
+#include "server/identity/credentials.h"
 #include "server/rooms/alarm.h"
 #include "server/rooms/services.h"
 
@@ -21,7 +22,8 @@ typedef struct {
     const char *world_name;
     Alarm *alarm; // the room's
 
-    size_t count;             // with those that have left but still have requests
+    ARRAY(Client *) all;      // with those that have left but still have requests
+    size_t playing_count;     // of those, the players with the role play
     size_t preparation_count; // requests that background threads have
     ARRAY(Client *) waiting;  // those with pending requests, in the order in which they are served
     RequestQueue replies;     // finished requests that are not yet answered
@@ -35,9 +37,14 @@ typedef void AnswerFunction(void *context, Request *request);
 
 struct Client {
     ClientGroup *group;
-    Actor identity;
+    size_t index; // in the group's list
+    uint64_t address;
+    Actor identity; // as a connection
+    uint32_t id;    // that it goes by in the world: its player's, once that is known
+    Login *login;   // NULL if it is no player
     Encoding reply_encoding;
     uint32_t subscription;
+    View view;
     Usage *usage;     // of its address
     Quota quota;      // its own
     double resume_at; // its requests wait until then
@@ -61,6 +68,12 @@ struct Client {
 Client *client_join(ClientGroup *group, Role role, uint64_t address, Encoding reply_encoding, AnswerFunction *answer,
                     void *context);
 
+// Makes a new client a player. That takes a request, which comes before its others and is answered like them.
+void client_log_in(Client *client, const Credentials *credentials, Joining joining);
+
+// Has every player log in again before their next request, for a world that has another owner now.
+void client_group_log_in_again(ClientGroup *group);
+
 // Its requests that would change the world are still performed, and the others are dropped. It frees itself after them.
 void client_leave(Client *client);
 
@@ -69,6 +82,9 @@ void client_leave(Client *client);
 Request *client_begin(Client *client, RequestKind kind, Encoding input_encoding);
 void client_feed(Client *client, const void *bytes, size_t size);
 void client_submit(Client *client);
+
+// Has the first pending request, on which no work has begun, answered with the error at once.
+void client_refuse_first(Client *client, const carom_error *error);
 
 // Each reply counts against the client's address until the client leaves, or its connection tells how much is left.
 void client_set_unsent_size(Client *client, size_t size);
@@ -79,7 +95,8 @@ bool client_is_swamped(const Client *client);
 // Answers the finished requests that need not wait for the store. `runner_is_idle` says that no work item is running.
 void client_group_send_replies(ClientGroup *group, bool runner_is_idle);
 
-// Charges a player's address for seconds of the world's time. It does nothing if the player is no longer remembered.
+// Charges a player's address for seconds by which its things made steps late. It does nothing if the player is no
+// longer remembered.
 void client_group_charge_player(ClientGroup *group, uint32_t client, double seconds, double now);
 
 // The group must have no clients.

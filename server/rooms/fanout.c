@@ -3,6 +3,8 @@
 #include <assert.h>
 #include <math.h>
 
+#include "protocol/base/id_set.h"
+
 // While the whole server holds more bytes of packets than this, nobody gets a hello or a key frame.
 enum { MAX_UNSENT_SIZE = 512 << 20 };
 
@@ -14,8 +16,11 @@ static const double WELCOME_RETRY_PERIOD = 0.1;
 enum { MAX_ENTRIES = 2048, MAX_NOTICE_SIZE = 16 << 20 };
 static const double MAX_NOTICE_WAIT = 1;
 
-// A viewer with more bytes of events and feeds than this queued misses further ones.
+// A viewer with more bytes of events, messages and feeds than this queued misses further ones.
 enum { MAX_EVENTS_SIZE = 1 << 20 };
+
+// The packets of messages that are kept for a player who waits for their first hello.
+enum { MAX_EARLY_MESSAGES = 64 };
 
 // A viewer skips to the present once its socket has held up a frame for this many seconds.
 static const double MAX_FRAME_WAIT = 0.25;
@@ -41,31 +46,6 @@ static bool may_welcome(const Viewer *viewer)
     return viewer->has_had_hello || usage_may_greet(viewer->client->usage);
 }
 
-double fanout_order(ViewerGroup *group, OutputBatch *batch, double welcome_at, double now)
-{
-    double retry_at = INFINITY;
-    if (packet_total_size() > MAX_UNSENT_SIZE)
-        welcome_at = now + WELCOME_RETRY_PERIOD;
-    assert_on_loop(group->clients->services);
-    batch->viewers = group->list.count;
-    array_each (Viewer *, each, &group->list) {
-        Viewer *viewer = *each;
-        EncodedOutput *output = &batch->encodings[encoding_of(viewer->query.format)];
-        output->wanted = true;
-        encoded_output_subscribe(output, viewer->client->subscription);
-        if (viewer->state == VIEWER_AWAITING_KEY && (now < welcome_at || !may_welcome(viewer))) {
-            retry_at = fmin(retry_at, now < welcome_at ? welcome_at : now + WELCOME_RETRY_PERIOD);
-        } else if (viewer->state == VIEWER_AWAITING_KEY) {
-            viewer->channel = viewer_best_channel(viewer);
-            batch->channels[viewer->channel].key_wanted = true;
-            output->hello_wanted |= viewer->needs_hello;
-        }
-        // A draining viewer keeps its delta stream open too, so that the frames it misses can be counted.
-        batch->channels[viewer->channel].wanted = true;
-    }
-    return retry_at;
-}
-
 static void stop_frames(Viewer *viewer)
 {
     size_t dropped = outbox_drop(&viewer->outbox, ENTRY_FRAME);
@@ -80,10 +60,70 @@ static void resync(Viewer *viewer)
     outbox_drop(&viewer->outbox, ENTRY_NOTICE);
     outbox_drop(&viewer->outbox, ENTRY_FRAME);
     viewer->needs_hello = true;
-    if (viewer->outbox.blocked)
+    if (viewer->outbox.blocked && viewer->state != VIEWER_LOGGING_IN && viewer->state != VIEWER_CLOSING)
         viewer->state = VIEWER_DRAINING;
     if (viewer->state == VIEWER_FOLLOWING)
         viewer_await_key(viewer);
+}
+
+// The worker is idle whenever this is asked, so the id that it has just given the player can be read.
+static uint32_t player_of(const Viewer *viewer)
+{
+    return viewer->client->login ? viewer->client->login->client : 0;
+}
+
+static bool may_have_whole_world(const Viewer *viewer)
+{
+    return !viewer->group->has_secrets || viewer->client->identity.role == ROLE_ADMIN;
+}
+
+static PerspectiveKey perspective_for(const Viewer *viewer)
+{
+    if (viewer->client->view.radius > 0)
+        return PERSPECTIVE_OF_CONNECTION + viewer->client->identity.client;
+    return may_have_whole_world(viewer) ? PERSPECTIVE_WHOLE : PERSPECTIVE_OF_PLAYER + player_of(viewer);
+}
+
+static PerspectiveOutput *order_perspective(Viewer *viewer, OutputBatch *batch)
+{
+    const Client *client = viewer->client;
+    PerspectiveKey key = perspective_for(viewer);
+    if (key != viewer->perspective && !viewer->needs_hello)
+        resync(viewer);
+    if (key != viewer->perspective)
+        viewer->ordered_in = NOT_ORDERED;
+    viewer->perspective = key;
+    viewer->output_index =
+        output_batch_include(batch, key, (Actor){player_of(viewer), client->identity.role}, client->view);
+    return &batch->perspectives.items[viewer->output_index];
+}
+
+double fanout_order(ViewerGroup *group, OutputBatch *batch, double welcome_at, double now)
+{
+    double retry_at = INFINITY;
+    if (packet_total_size() > MAX_UNSENT_SIZE)
+        welcome_at = now + WELCOME_RETRY_PERIOD;
+    assert_on_loop(group->clients->services);
+    batch->viewers = group->list.count;
+    array_each (Viewer *, each, &group->list) {
+        Viewer *viewer = *each;
+        PerspectiveOutput *part = order_perspective(viewer, batch);
+        EncodedOutput *output = &part->encodings[encoding_of(viewer->query.format)];
+        output->wanted = batch->encodings[encoding_of(viewer->query.format)] = true;
+        batch->subscriptions |= viewer->client->subscription;
+        encoded_output_subscribe(output, viewer->client->subscription);
+        if (viewer->state == VIEWER_AWAITING_KEY && (now < welcome_at || !may_welcome(viewer))) {
+            retry_at = fmin(retry_at, now < welcome_at ? welcome_at : now + WELCOME_RETRY_PERIOD);
+        } else if (viewer->state == VIEWER_AWAITING_KEY) {
+            if (viewer->channel != viewer_best_channel(viewer))
+                viewer_await_key(viewer);
+            part->keys_wanted |= channel_bit(viewer->channel);
+            output->hello_wanted |= viewer->needs_hello;
+        }
+        // A draining viewer keeps its delta stream open too, so that the frames it misses can be counted.
+        part->channels |= channel_bit(viewer->channel);
+    }
+    return retry_at;
 }
 
 static void deliver_notices(Viewer *viewer, const EncodedOutput *output, double now)
@@ -111,16 +151,70 @@ static void deliver_events(Viewer *viewer, const EncodedOutput *output, double n
     }
 }
 
-static void deliver_key(Viewer *viewer, const EncodedOutput *output, Packet *key, double now)
+static bool is_addressed_to(const AddressedMessage *message, const Viewer *viewer)
 {
+    if (message->audience == AUDIENCE_PLAYERS)
+        return id_set_has(&message->players, player_of(viewer));
+    return message->audience == AUDIENCE_ALL || viewer->client->identity.role == ROLE_ADMIN;
+}
+
+// The rules may greet a player as they join, which is before their hello.
+static void deliver_messages(Viewer *viewer, const OutputBatch *batch, double now)
+{
+    array_each (const AddressedMessage, message, &batch->messages) {
+        Packet *packet = message->packets[encoding_of(viewer->query.format)];
+        if (!packet || !is_addressed_to(message, viewer))
+            continue;
+        if (viewer->has_had_hello && viewer->outbox.sizes[ENTRY_EVENTS] <= MAX_EVENTS_SIZE)
+            outbox_add(&viewer->outbox, packet, ENTRY_EVENTS, now);
+        else if (!viewer->has_had_hello && player_of(viewer) && viewer->early_messages.count < MAX_EARLY_MESSAGES)
+            array_push(&viewer->early_messages, packet_retain(packet));
+    }
+}
+
+static void deliver_early_messages(Viewer *viewer, double now)
+{
+    array_each (Packet *, message, &viewer->early_messages) {
+        outbox_add(&viewer->outbox, *message, ENTRY_EVENTS, now);
+        packet_release(*message);
+    }
+    array_free(&viewer->early_messages);
+}
+
+static Packet *end_hello_for(const Viewer *viewer, const PlayerTable *players)
+{
+    const Client *client = viewer->client;
+    const Services *services = client->group->services;
+    const ServeOptions *options = services->settings.options;
+    Role role = client->identity.role;
+    ViewerTerms terms = {
+        {client->id, role}, message_size_limit(options, role), .operation_rate = options->operation_rate};
+    char *renewed = NULL;
+    if (viewer->credentials) {
+        Ticket ticket = viewer->credentials->ticket;
+        ticket.stay = client->id;
+        if (credentials_are_ticket(viewer->credentials))
+            renewed = ticket_sign(&ticket, ticket_secret_text(&services->ticket_secret));
+        const Player *player = players_find_id(players, client->id);
+        terms.player = viewer->credentials->ticket.identity.name;
+        terms.team = player ? player->identity.team : viewer->credentials->ticket.identity.team;
+        terms.resume = renewed ? renewed : viewer->credentials->guest_secret;
+    }
+    Packet *end = hello_end(encoding_of(viewer->query.format), terms);
+    free(renewed);
+    return end;
+}
+
+static void deliver_key(Viewer *viewer, const OutputBatch *batch, const PerspectiveOutput *part, double now)
+{
+    const EncodedOutput *output = &part->encodings[encoding_of(viewer->query.format)];
+    Packet *key = part->keys[viewer->channel];
     assert(viewer->state == VIEWER_AWAITING_KEY);
-    if (!key || (viewer->needs_hello && !output->hello) || !may_welcome(viewer))
+    if (!key || (viewer->needs_hello && !output->hello) || !may_welcome(viewer) ||
+        (batch->serial && viewer->ordered_in > batch->serial))
         return;
     if (viewer->needs_hello) {
-        const ServeOptions *options = viewer->group->clients->services->settings.options;
-        Actor identity = viewer->client->identity;
-        ViewerTerms terms = {identity, message_size_limit(options, identity.role), options->operation_rate};
-        Packet *end = hello_end(encoding_of(viewer->query.format), terms);
+        Packet *end = end_hello_for(viewer, &batch->players);
         outbox_add(&viewer->outbox, output->hello, ENTRY_HELLO, now);
         outbox_add(&viewer->outbox, end, ENTRY_HELLO, now);
         packet_release(end);
@@ -132,6 +226,7 @@ static void deliver_key(Viewer *viewer, const EncodedOutput *output, Packet *key
     viewer->needs_hello = viewer->client->awaits_hello = false;
     viewer->has_had_hello = true;
     viewer->state = VIEWER_FOLLOWING;
+    deliver_early_messages(viewer, now);
 }
 
 static void deliver_frame(Viewer *viewer, Packet *packet, double now)
@@ -154,6 +249,19 @@ static void deliver_frame(Viewer *viewer, Packet *packet, double now)
         viewer_await_key(viewer);
 }
 
+// The part that was ordered for the viewer, or an empty one if there was none or it tells what is now secret.
+static const PerspectiveOutput *part_for(Viewer *viewer, const OutputBatch *batch)
+{
+    static const PerspectiveOutput nothing;
+    if (viewer->output_index == NONE)
+        return &nothing;
+    if (viewer->perspective != PERSPECTIVE_WHOLE || may_have_whole_world(viewer))
+        return &batch->perspectives.items[viewer->output_index];
+    resync(viewer);
+    viewer->group->clients->wants_work_item = true;
+    return &nothing;
+}
+
 void fanout_deliver(ViewerGroup *group, const OutputBatch *batch, double now)
 {
     array_each (Viewer *, each, &group->list) {
@@ -161,16 +269,31 @@ void fanout_deliver(ViewerGroup *group, const OutputBatch *batch, double now)
         prefetch_viewers(group, viewer->index);
         if (viewer->state == VIEWER_CLOSING)
             continue;
-        const EncodedOutput *output = &batch->encodings[encoding_of(viewer->query.format)];
-        Packet *packet = batch->channels[viewer->channel].frame;
+        const PerspectiveOutput *part = part_for(viewer, batch);
+        const EncodedOutput *output = &part->encodings[encoding_of(viewer->query.format)];
+        Packet *packet = part->frames[viewer->channel];
         if (batch->resync)
             resync(viewer);
         deliver_notices(viewer, output, now);
+        deliver_messages(viewer, batch, now);
         deliver_events(viewer, output, now);
         if (viewer->state == VIEWER_AWAITING_KEY)
-            deliver_key(viewer, output, batch->channels[viewer->channel].key, now);
-        else if (packet)
+            deliver_key(viewer, batch, part, now);
+        else if (packet && viewer->state != VIEWER_LOGGING_IN)
             deliver_frame(viewer, packet, now);
+        if (batch->kicked.count && id_list_has(&batch->kicked, player_of(viewer)))
+            viewer_close(viewer, CLOSE_KICKED, "this player was kicked");
+    }
+}
+
+void fanout_restart(ViewerGroup *group)
+{
+    array_each (Viewer *, each, &group->list) {
+        Viewer *viewer = *each;
+        resync(viewer);
+        viewer->ordered_in = NOT_ORDERED;
+        if (viewer->credentials && viewer->state != VIEWER_CLOSING)
+            viewer->state = VIEWER_LOGGING_IN;
     }
 }
 

@@ -11,6 +11,9 @@ double fanout_order(ViewerGroup *group, OutputBatch *batch, double welcome_at, d
 // After it: queues the packets in the viewers' outboxes.
 void fanout_deliver(ViewerGroup *group, const OutputBatch *batch, double now);
 
+// For a world that has another owner now: each viewer gets a new hello, and a player only once logged in again.
+void fanout_restart(ViewerGroup *group);
+
 // Writes the outboxes to the sockets. The next work item may be running meanwhile.
 void fanout_flush(ViewerGroup *group, double now);
 

@@ -7,6 +7,7 @@
 #include "server/base/processors.h"
 #include "server/import/mesh_readers.h"
 #include "server/rooms/intake.h"
+#include "server/scripting/engine.h"
 
 // Each busy world needs a thread of its own, so as not to hold up the others.
 enum { MAX_RUNNER_THREADS = 256 };
@@ -21,7 +22,7 @@ static void on_commit(uv_async_t *handle)
 {
     Host *host = handle->data;
     carom_error error = {0};
-    bool failing = store_is_failing(host->services.settings.store, &error);
+    bool failing = host->services.settings.store && store_is_failing(host->services.settings.store, &error);
     if (failing != host->store_failing)
         log_line(failing ? LOG_ERROR : LOG_INFO, "%s", failing ? error.message : "the store works again");
     host->store_failing = failing;
@@ -30,15 +31,15 @@ static void on_commit(uv_async_t *handle)
     }
 }
 
-static void signal_commit(void *context)
+void host_signal_commit(void *host)
 {
-    uv_async_send(context);
+    uv_async_send(&((Host *)host)->committed);
 }
 
 static bool open_store(Host *host, carom_error *error)
 {
     const ServeOptions *options = host->services.settings.options;
-    StoreOptions store_options = {options->data, options->history_size, signal_commit, &host->committed};
+    StoreOptions store_options = {options->data, options->history_size, host_signal_commit, .context = host};
     host->services.settings.store = store_open(&store_options, error);
     if (host->services.settings.store)
         host->services.last_client = store_last_client(host->services.settings.store);
@@ -63,10 +64,11 @@ bool host_start(Host *host, uv_loop_t *loop, const ServeOptions *options, const 
 {
     *host = (Host){0};
     host->services.loop = loop;
-    host->services.settings =
-        (RunnerSettings){.options = options,
-                         .loop_thread = uv_thread_self(),
-                         .loading = {.limits = options->limits, .simd = simd, .mesh_readers = &mesh_readers}};
+    host->services.settings = (RunnerSettings){
+        .options = options,
+        .loop_thread = uv_thread_self(),
+        .loading = {
+            .limits = options->limits, .simd = simd, .mesh_readers = &mesh_readers, .rules_engine = &lua_engine}};
     host->total_size.limit = total_size_limit(options);
     host->services.settings.loading.total_size = &host->total_size;
     usage_table_init(&host->services.usage_table, options);
@@ -77,7 +79,8 @@ bool host_start(Host *host, uv_loop_t *loop, const ServeOptions *options, const 
 
     if (step_threads(options) > 1 && !(host->services.settings.jobs = carom_jobs_create(step_threads(options), error)))
         return false;
-    return !options->data || open_store(host, error);
+    return (!options->data || open_store(host, error)) &&
+           ticket_secret_open(&host->services.ticket_secret, options->ticket_secret, options->data, error);
 }
 
 static void finish_stopping(Host *host)
@@ -134,6 +137,8 @@ static void remove_room(void *context, const Room *room)
     size_t position = position_of(host, room->name);
     assert(position < host->rooms.count && host->rooms.items[position] == room);
     array_erase(&host->rooms, position, 1);
+    if (host->observer.removed)
+        host->observer.removed(host->observer.context, room);
     if (host->services.stopping && host->rooms.count == 0)
         finish_stopping(host);
 }
@@ -142,11 +147,15 @@ Room *host_add(Host *host, const char *name, carom_error *error)
 {
     uint64_t limit = host->services.settings.options->worlds, count = 0;
     array_each (Room *, room, &host->rooms) {
-        count += room_has_world(*room) || (*room)->clients.count > 0;
+        count += room_has_world(*room) || (*room)->clients.all.count > 0;
     }
     if (count >= limit) {
         fail(error, CAROM_ERROR_LIMIT, "", "the server holds its limit of %llu worlds (--max-worlds)",
              (unsigned long long)limit);
+        return NULL;
+    }
+    if (host->observer.may_add && !host->observer.may_add(host->observer.context, name)) {
+        fail(error, CAROM_ERROR_UNAVAILABLE, "", "the world is just moving or closing; try again");
         return NULL;
     }
     return host_add_stored(host, name);
@@ -156,6 +165,9 @@ Room *host_add_stored(Host *host, const char *name)
 {
     assert(!host->services.stopping && !host_find(host, name));
     size_t position = position_of(host, name);
-    array_insert(&host->rooms, position, room_create(&host->services, name, remove_room, host));
-    return host->rooms.items[position];
+    Room *room = room_create(&host->services, name, remove_room, host);
+    array_insert(&host->rooms, position, room);
+    if (host->observer.added)
+        host->observer.added(host->observer.context, room);
+    return room;
 }

@@ -3,8 +3,17 @@
 
 #include "server/rooms/room.h"
 
+// For a cluster. Each may be NULL.
+typedef struct {
+    bool (*may_add)(void *context, const char *name);
+    void (*added)(void *context, Room *room);
+    void (*removed)(void *context, const Room *room);
+    void *context;
+} HostObserver;
+
 typedef struct {
     Services services;
+    HostObserver observer;
     ARRAY(Room *) rooms;  // in order of name
     uv_async_t committed; // the store's thread signals it
     TotalSize total_size; // of all worlds, whose workers update it
@@ -28,3 +37,6 @@ Room *host_add(Host *host, const char *name, carom_error *error);
 
 // The same for a stored world, which opens even over the limit.
 Room *host_add_stored(Host *host, const char *name);
+
+// A store calls it, on its own thread, after each commit.
+void host_signal_commit(void *host);

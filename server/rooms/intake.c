@@ -13,6 +13,13 @@ static const double RETRY_PERIOD = 0.02;
 // Seconds for which a client waits after it was refused for its rate, so that a flood backs up in its own socket.
 static const double FLOOD_REST = 0.005;
 
+// The most seconds that a request waits to begin, once it is its client's first. It is refused as soon as it is known
+// that it would wait longer. An admin's are never refused so.
+static const double MAX_WAIT = 10;
+
+// Seconds after which a player's preparation is called off. Its work is bounded, but a busy machine may do it slowly.
+static const double MAX_PREPARATION = 40;
+
 // About what the loop thread spends on reading a request and sending its reply, in seconds.
 static const double LOOP_SECONDS_PER_REQUEST = 20e-6;
 
@@ -46,27 +53,40 @@ static void finish_preparing(void *context)
     alarm_ring_soon(client->group->alarm);
 }
 
-// Returns when to try again, or INFINITY if the room will be woken.
+static bool may_prepare(const Client *client, const Request *request)
+{
+    const ClientGroup *group = client->group;
+    return group->preparation_count < MAX_WORLD_PREPARATIONS &&
+           usage_may_prepare(&group->services->usage_table, client->usage, request->size > MAX_INLINE_INPUT_SIZE);
+}
+
+// Returns when to look at the client again.
 static double start_preparing(Client *client, Request *request, const WorldRunner *runner, double now)
 {
     ClientGroup *group = client->group;
-    UsageTable *table = &group->services->usage_table;
-    bool large = request->size > MAX_INLINE_INPUT_SIZE;
     double wait = group->services->stopping ? 0 : wait_for(client, QUOTA_PREPARATION_TIME, now);
-    if (wait > 0 || !usage_may_prepare(table, client->usage, large))
+    if (wait > 0 || !may_prepare(client, request))
         return now + fmax(wait, RETRY_PERIOD);
-    if (group->preparation_count == MAX_WORLD_PREPARATIONS)
-        return INFINITY;
 
-    request->parsed_size = large && !client->usage->admin ? request->size : 0;
-    table->parsed += request->parsed_size;
+    request->parsed_size = request->size > MAX_INLINE_INPUT_SIZE && !client->usage->admin ? request->size : 0;
+    group->services->usage_table.parsed += request->parsed_size;
     request->generation = runner->generation;
     client->preparing = request;
     client->prepared_for = runner->history ? history_simulation(runner->history) : NULL;
     client->preparation = (Task){.work = prepare, .finish = finish_preparing, .context = client};
     client->usage->preparation_count++;
     group->preparation_count++;
+    request->deadline = client->usage->admin ? INFINITY : now + MAX_PREPARATION;
     workers_submit(group->services->preparation_pool, &client->preparation);
+    return request->deadline;
+}
+
+// Returns when to look again.
+static double limit_preparation(Request *request, double now)
+{
+    if (now < request->deadline)
+        return request->deadline;
+    atomic_store(&request->cancelled, true);
     return INFINITY;
 }
 
@@ -77,6 +97,7 @@ static void describe_sender(const Client *client, Request *request, double now)
     request->bulk_credit = fmin(token_bucket_level(&client->quota.buckets[QUOTA_BULK], now),
                                 token_bucket_level(&client->usage->quota.buckets[QUOTA_BULK], now));
     request->bulk_wait = wait_for(client, QUOTA_BULK, now);
+    request->spawn_wait = request->generation ? 0 : wait_for(client, QUOTA_STEP_TIME, now);
     bool downloads = request->kind == REQUEST_SCENE || request->kind == REQUEST_HISTORY ||
                      (request->kind == REQUEST_TREE && request->state != REQUEST_DONE);
     if (downloads && !request->error.code)
@@ -90,17 +111,42 @@ static void describe_sender(const Client *client, Request *request, double now)
 static double ready_at(const Client *client, const Request *request, const WorldRunner *runner, double now)
 {
     bool left_over = !client->answer && (request->error.code || !request_may_change_world(request));
-    if (request->generation || left_over || request == runner->unfinished || client->group->services->stopping)
+    if (request->generation || request->gave_up || left_over || request == runner->unfinished ||
+        client->group->services->stopping)
         return now;
-    if (client->unsent_size > MAX_UNSENT_REPLY_SIZE || (client->awaits_hello && client->answer))
+    if (client->unsent_size > MAX_UNSENT_REPLY_SIZE ||
+        (client->awaits_hello && client->answer && request->kind != REQUEST_LOGIN))
         return INFINITY;
     return fmax(client->resume_at, now + wait_for(client, QUOTA_WORLD_TIME, now));
+}
+
+// Refuses the client's first request if it cannot begin by its deadline.
+static void limit_wait(Client *client, const WorldRunner *runner, double now)
+{
+    Request *request = client->pending.first;
+    if (client->usage->admin || request->generation || request->gave_up || request->kind == REQUEST_LEAVE ||
+        client->awaits_hello || client->unsent_size > MAX_UNSENT_REPLY_SIZE || runner->first_scene ||
+        client->group->services->stopping)
+        return;
+    request->deadline = request->deadline ? request->deadline : now + MAX_WAIT;
+    bool slow = request->state == REQUEST_SLOW;
+    double wait =
+        fmax(wait_for(client, QUOTA_WORLD_TIME, now), slow ? wait_for(client, QUOTA_PREPARATION_TIME, now) : 0);
+    carom_error error = {0};
+    if (wait > 0 && now + wait > request->deadline)
+        fail(&error, CAROM_ERROR_RATE_LIMITED, "",
+             "this address is over its share of processor time; try again in %.0f s", ceil(wait));
+    else if (slow && now > request->deadline && !may_prepare(client, request))
+        fail(&error, CAROM_ERROR_UNAVAILABLE, "", "the server is busy with other meshes and large messages; try again");
+    if (error.code)
+        client_refuse_first(client, request->error.code ? &request->error : &error);
 }
 
 // Returns when to look at the client again, or INFINITY if there is no need.
 static double gather(Client *client, const WorldRunner *runner, WorkItem *work, double now)
 {
     Request *request = client->pending.first;
+    limit_wait(client, runner, now);
     double at = ready_at(client, request, runner, now);
     if (at > now)
         return at;
@@ -132,7 +178,9 @@ double intake_gather(ClientGroup *group, const WorldRunner *runner, WorkItem *wo
         Client *client = *each;
         assert(client->pending.count > 0);
         bool fits = work->requests.count < MAX_WORK_ITEM_REQUESTS || client->pending.first == unfinished;
-        if (fits && !client->preparing)
+        if (client->preparing)
+            retry_at = fmin(retry_at, limit_preparation(client->preparing, now));
+        else if (fits)
             retry_at = fmin(retry_at, gather(client, runner, work, now));
     }
     return retry_at;
@@ -150,6 +198,10 @@ static bool collect(Client *client, double now)
         if (request->change.subscribes) {
             request->previous_subscription = client->subscription;
             client->subscription = request->change.subscription;
+            client->group->wants_work_item = true;
+        }
+        if (request->change.views) {
+            client->view = request->change.view;
             client->group->wants_work_item = true;
         }
         if (request->error.code == CAROM_ERROR_RATE_LIMITED)

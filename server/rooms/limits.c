@@ -12,6 +12,7 @@ static const double ADDRESS_MESSAGE_FACTOR = 10, ADDRESS_BULK_FACTOR = 4;
 static const TokenBucket CONNECTION_WORLD_TIME = {.rate = 0.1, .capacity = 0.5};
 static const TokenBucket ADDRESS_WORLD_TIME = {.rate = 0.25, .capacity = 1};
 static const TokenBucket ADDRESS_PREPARATION_TIME = {.rate = 0.5, .capacity = 20};
+static const TokenBucket ADDRESS_STEP_TIME = {.rate = 0.01, .capacity = 0.25};
 
 // The role `view` sends only queries. This many bytes hold a full batch of them, or a compound with the most parts.
 enum { MAX_VIEW_MESSAGE_SIZE = 1 << 20 };
@@ -55,6 +56,7 @@ Quota quota_of_address(const ServeOptions *options, Role role)
     quota.buckets[QUOTA_BULK] = bulk_bucket(ADDRESS_BULK_FACTOR * (double)options->operation_rate);
     quota.buckets[QUOTA_WORLD_TIME] = ADDRESS_WORLD_TIME;
     quota.buckets[QUOTA_PREPARATION_TIME] = ADDRESS_PREPARATION_TIME;
+    quota.buckets[QUOTA_STEP_TIME] = ADDRESS_STEP_TIME;
     return quota;
 }
 

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "server/base/options.h"
-#include "server/rooms/token_bucket.h"
+#include "server/base/token_bucket.h"
 
 typedef enum {
     QUOTA_MESSAGES,         // requests of any kind; past the limit they are refused
     QUOTA_BULK,             // units of `request_bulk`; while it is overdrawn, bulk requests are refused
     QUOTA_WORLD_TIME,       // seconds of a world's own thread; while it is overdrawn, requests wait
     QUOTA_PREPARATION_TIME, // seconds of the background threads; while it is overdrawn, slow requests wait
+    QUOTA_STEP_TIME, // seconds by which spawned things made steps late; while it is overdrawn, spawns are refused
     QUOTA_KIND_COUNT,
 } QuotaKind;
 

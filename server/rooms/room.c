@@ -13,18 +13,13 @@
 static const double LINGER_PERIOD = 30;     // that a demo runs on after a request over HTTP
 static const double MAX_SLEEP = 1;          // between the work items of a sleeping world
 static const double MAX_FLUSH_DELAY = 0.03; // that packets wait to be written together with later ones
+static const double END_RETRY_PERIOD = 5;   // between tries to delete an empty match
 static const double BRIEF_WORK = 0.0005;    // after a shorter work item, the next is taken to be brief too
 
 // The most of a running world's time that goes to requests, and to the hellos and key frames of viewers that join.
 static const double REQUEST_SHARE = 0.4, WELCOME_SHARE = 0.2;
 
 static void schedule(void *context);
-
-bool is_world_name(const char *name)
-{
-    size_t length = strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-");
-    return length >= 1 && length <= MAX_WORLD_NAME_LENGTH && !name[length];
-}
 
 void room_wake(Room *room)
 {
@@ -47,6 +42,22 @@ uint64_t room_tick(const Room *room)
     return room->status.tick + (room->asleep ? tick_clock_owed(&room->tick_clock, clock_now()) : 0);
 }
 
+// A scene with `players.rooms` is a game under a plain name, and a match under the name of one.
+static void take_up_world(Room *room, const Simulation *simulation)
+{
+    room->player_settings = *simulation_player_settings(simulation);
+    room->player_settings.teams = NULL;
+    room->player_settings.team_count = 0;
+
+    bool has_rooms = room->player_settings.rooms.max, is_match = has_rooms && match_game_length(room->name);
+    blueprint_release(room->blueprint);
+    room->blueprint = has_rooms && !is_match ? blueprint_of(simulation) : NULL;
+    if (is_match && room->seating && !room->runner.was_replaced)
+        return; // it has just been loaded, for those who hold its seats
+    seating_destroy(room->seating);
+    room->seating = is_match ? seating_create(&room->player_settings, clock_now()) : NULL;
+}
+
 static void copy_runner_state(Room *room)
 {
     assert(!room->working);
@@ -57,29 +68,50 @@ static void copy_runner_state(Room *room)
     room->is_demo &= !runner->was_replaced;
     room->asleep = runner->asleep;
     room->budget = runner->governor.budget;
-    if (runner->history)
-        room->status = simulation_get_status(history_simulation(runner->history));
-    if (runner->history && room->generation != runner->generation) {
-        const Buffer *data = simulation_data(history_simulation(runner->history));
+    if (runner->history) {
+        const Simulation *simulation = history_simulation(runner->history);
+        room->status = simulation_get_status(simulation);
+        const Buffer *data = simulation_data(simulation);
         room->data.count = 0;
         buffer_append(&room->data, data->items, data->count);
     }
+    if (runner->history && room->generation != runner->generation)
+        take_up_world(room, history_simulation(runner->history));
+    if (runner->history && room->blueprint &&
+        !blueprint_is_current(room->blueprint, history_simulation(runner->history))) {
+        blueprint_release(room->blueprint);
+        room->blueprint = blueprint_of(history_simulation(runner->history));
+    }
+    if (runner->history && room->seating)
+        seating_follow(room->seating, simulation_players(history_simulation(runner->history)));
+    if (room->seating && !room_has_world(room))
+        room->seating->is_closing = true;
+    room->viewers.has_secrets = (room->viewers.has_secrets && room->generation == runner->generation) ||
+                                room->work.batch.has_secrets ||
+                                (runner->history && has_secrets(history_simulation(runner->history)));
     room->generation = runner->generation;
-    room->viewers.world_rate = room->loaded ? room->status.rate : INFINITY;
+    room->viewers.world_rate = room->loaded ? room->status.rate * room->status.speed : INFINITY;
+}
+
+static void send_replies(Room *room)
+{
+    client_group_send_replies(&room->clients, !room->working);
+    if (room->audience.replied)
+        room->audience.replied(room->audience.context);
 }
 
 void room_follow_store(Room *room)
 {
-    client_group_send_replies(&room->clients, !room->working);
+    send_replies(room);
     if (!room->working && world_writer_has_news(&room->runner.writer))
         room_wake(room);
 }
 
 static void update_clock(Room *room, double now)
 {
-    bool unused = room->is_demo && room->clients.count == 0 && now > room->linger_until;
+    bool unused = (room->is_demo || room->blueprint) && room->clients.all.count == 0 && now > room->linger_until;
     bool running = room->loaded && !room->status.paused && !room->runner.unfinished && !unused;
-    tick_clock_set_rate(&room->tick_clock, running ? room->status.rate : 0, now);
+    tick_clock_set_rate(&room->tick_clock, running ? room->status.rate * room->status.speed : 0, now);
 
     bool overloaded = now < room->tick_clock.overloaded_until;
     if (overloaded != room->overloaded)
@@ -133,13 +165,16 @@ static void finish_work_item(void *context)
     room->publish_at = fmin(room->publish_at, work->publish_at);
     room->total_ticks += work->ticks;
     room->total_step_seconds += work->step_seconds;
+    room->total_step_processor_seconds += work->step_processor_seconds;
     tick_clock_advance(&room->tick_clock, work->ticks, was_awake && work->ticks, now);
     charge_for_work(room, now);
 
     // A reply must follow the notices that its operation caused.
     fanout_deliver(&room->viewers, &work->batch, now);
+    if (room->audience.deliver)
+        room->audience.deliver(room->audience.context, &work->batch);
     output_batch_clear(&work->batch);
-    client_group_send_replies(&room->clients, true);
+    send_replies(room);
     double work_seconds = work->step_seconds + work->request_seconds;
     schedule(room);
     flush(room, work_seconds, now);
@@ -162,8 +197,11 @@ static void start_work_item(Room *room, WorkKind kind, uint64_t ticks, double no
     work->overloaded = room->overloaded;
     if (kind != WORK_REQUESTS)
         work->requests.count = 0;
-    double welcome_at = time_share_ready_at(&room->welcome_share, is_behind(room, now));
+    work->batch.behind = is_behind(room, now);
+    double welcome_at = time_share_ready_at(&room->welcome_share, work->batch.behind);
     room->publish_at = fanout_order(&room->viewers, &work->batch, welcome_at, now);
+    if (room->audience.order)
+        room->publish_at = room->audience.order(room->audience.context, &work->batch, welcome_at, now);
     room->clients.wants_work_item = false;
     room->working = true;
     alarm_set(&room->alarm, INFINITY, now);
@@ -188,19 +226,65 @@ static void free_room(void *context)
     client_group_free(&room->clients);
     array_free(&room->viewers.list);
     array_free(&room->work.requests);
+    output_batch_free(&room->work.batch);
     array_free(&room->data);
+    runner_drop_first_scene(&room->runner);
+    blueprint_release(room->blueprint);
+    seating_destroy(room->seating);
     free(room);
+}
+
+void room_close(Room *room)
+{
+    alarm_close(&room->alarm, free_room);
+    room->closed(room->context, room);
 }
 
 // A last work item stores the world and frees it, as that is too slow for the loop thread.
 static void close_room(Room *room, double now)
 {
-    if (room->runner.history || room->runner.retired.count) {
+    if (room->runner.history || room->runner.retired.count)
         start_work_item(room, WORK_CLOSE, 0, now);
+    else
+        room_close(room);
+}
+
+static void ignore_reply(void *context, Request *request)
+{
+    (void)context, (void)request;
+}
+
+// The world is deleted as an admin would delete it. If the store refuses, that is tried again later.
+static void end_match(Room *room, double now)
+{
+    room->seating->is_closing = true;
+    room->seating->occupied_at = now + END_RETRY_PERIOD;
+    if (room->awaits_loading) {
+        runner_drop_first_scene(&room->runner);
+        copy_runner_state(room);
         return;
     }
-    alarm_close(&room->alarm, free_room);
-    room->closed(room->context, room);
+    Client *client = client_join(&room->clients, ROLE_ADMIN, 0, ENCODING_JSON, ignore_reply, NULL);
+    client_begin(client, REQUEST_DELETE, ENCODING_JSON);
+    client_submit(client);
+    client_leave(client);
+}
+
+// Ends a match that has been without players for long enough. Returns when to look again.
+static double watch_match(Room *room, double now)
+{
+    Seating *seating = room->seating;
+    if (!seating || !room_has_world(room) || room->services->stopping || room->is_leaving)
+        return INFINITY;
+    bool was_occupied = seating->is_occupied;
+    seating->is_occupied = room->clients.playing_count > 0;
+    if (seating->is_occupied || was_occupied)
+        seating->occupied_at = now;
+    if (seating->is_occupied)
+        return INFINITY;
+    if (now >= seating_closes_at(seating))
+        end_match(room, now);
+    return seating_closes_at(seating);
 }
 
 // Starts the next work item, or sets the alarm for it. A work item has ticks or requests, never both. When both are
@@ -209,12 +293,17 @@ static void schedule(void *context)
 {
     Room *room = context;
     assert_on_loop(room->services);
+    if (room->relay.schedule) {
+        room->relay.schedule(room->relay.context);
+        return;
+    }
     if (room->working)
         return;
     double now = clock_now();
     if (room->services->stopping)
         client_group_send_replies(&room->clients, true);
-    if (room->clients.count == 0 && (room->services->stopping || !room_has_world(room))) {
+    double closes_at = watch_match(room, now);
+    if (room->clients.all.count == 0 && (room->services->stopping || room->is_leaving || !room_has_world(room))) {
         close_room(room, now);
         return;
     }
@@ -222,7 +311,7 @@ static void schedule(void *context)
         return;
     update_clock(room, now);
 
-    double requests_at = intake_gather(&room->clients, &room->runner, &room->work, now);
+    double retry_at = intake_gather(&room->clients, &room->runner, &room->work, now), requests_at = INFINITY;
     if (room->work.requests.count > 0)
         requests_at = room->runner.unfinished ? now : time_share_ready_at(&room->request_share, is_behind(room, now));
     bool is_wanted = room->clients.wants_work_item || world_writer_has_news(&room->runner.writer);
@@ -236,7 +325,7 @@ static void schedule(void *context)
     else if (now >= fmin(requests_at, ticks_at))
         start_work_item(room, WORK_TICKS, owed, now);
     else
-        alarm_set(&room->alarm, fmin(requests_at, ticks_at), now);
+        alarm_set(&room->alarm, fmin(fmin(closes_at, retry_at), fmin(requests_at, ticks_at)), now);
 }
 
 Room *room_create(Services *services, const char *name, RoomClosedFunction *closed, void *context)
@@ -264,6 +353,16 @@ void room_open(Room *room, History *history)
     copy_runner_state(room);
 }
 
+void room_open_match(Room *room, const Room *game)
+{
+    assert(game->blueprint && match_game_length(room->name));
+    room->runner.blueprint = blueprint_retain(game->blueprint);
+    room->seating = seating_create(&game->player_settings, clock_now());
+    room->player_settings = game->player_settings;
+    buffer_append(&room->data, game->data.items, game->data.count);
+    room_open_lazily(room, game->blueprint->source.items, game->blueprint->source.count);
+}
+
 void room_open_failed(Room *room, const carom_error *error)
 {
     assert(!room_has_world(room) && error->code);
@@ -277,4 +376,22 @@ void room_open_lazily(Room *room, const uint8_t *scene, size_t size)
     room->runner.first_scene = scene;
     room->runner.first_scene_size = size;
     copy_runner_state(room);
+}
+
+void room_write_listing(const Room *room, Writer *writer)
+{
+    write_map(writer);
+    write_string(write_key(writer, "name"), room->name);
+    write_integer(write_key(writer, "tick"), (int64_t)room_tick(room));
+    write_integer(write_key(writer, "bodies"), (int64_t)room->status.bodies);
+    write_integer(write_key(writer, "viewers"), (int64_t)(room->viewers.list.count + room->relayed_viewers));
+    write_integer(write_key(writer, "players"), (int64_t)room->status.players);
+    if (room->player_settings.seats)
+        write_integer(write_key(writer, "seats"), room->player_settings.seats);
+    if (room->blueprint)
+        write_boolean(write_key(writer, "rooms"), true);
+    write_boolean(write_key(writer, "overloaded"), room->overloaded);
+    if (room->data.count)
+        write_encoded(write_key(writer, "data"), room->data.items, room->data.count);
+    write_end(writer);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "protocol/messages/error.h"
+#include "server/identity/secret.h"
 #include "server/rooms/usage.h"
 #include "server/rooms/workers.h"
 #include "server/runner/runner.h"
@@ -12,6 +13,7 @@ typedef struct {
     Workers *runner_pool;      // runs work items
     Workers *preparation_pool; // parses large messages, and builds meshes and trees
     UsageTable usage_table;
+    TicketSecret ticket_secret;
     uint32_t last_client;              // the id of the latest; never 0 once there has been one
     uint64_t errors[ERROR_CODE_COUNT]; // refusals so far, by code
     bool stopping;

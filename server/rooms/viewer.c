@@ -32,6 +32,7 @@ void viewer_await_key(Viewer *viewer)
 {
     assert(viewer->state != VIEWER_CLOSING);
     viewer->state = VIEWER_AWAITING_KEY;
+    viewer->ordered_in = NOT_ORDERED;
     viewer->channel = viewer_best_channel(viewer);
     viewer->group->clients->wants_work_item = true;
     alarm_ring_soon(viewer->group->clients->alarm);
@@ -94,9 +95,39 @@ static void resume_if_drained(Viewer *viewer)
     }
 }
 
+static uint16_t close_code_of(carom_status refusal)
+{
+    switch (refusal) {
+    case CAROM_ERROR_UNAUTHORIZED:
+        return CLOSE_TICKET_EXPIRED;
+    case CAROM_ERROR_FORBIDDEN:
+        return CLOSE_KICKED;
+    case CAROM_ERROR_NOT_FOUND:
+        return CLOSE_WORLD_ENDED;
+    case CAROM_ERROR_LIMIT:
+    case CAROM_ERROR_CONFLICT:
+        return CLOSE_NO_SEAT;
+    default:
+        return CLOSE_TRY_AGAIN;
+    }
+}
+
+static void finish_login(Viewer *viewer, const carom_error *refusal)
+{
+    if (refusal->code)
+        viewer_close(viewer, close_code_of(refusal->code), refusal->message);
+    else if (viewer->state == VIEWER_LOGGING_IN)
+        viewer_await_key(viewer);
+}
+
 static void send_reply(void *context, Request *request)
 {
     Viewer *viewer = context;
+    if (request->kind == REQUEST_LOGIN) {
+        client_set_unsent_size(viewer->client, viewer->unsent_reply_size);
+        finish_login(viewer, &request->error);
+        return;
+    }
     Packet *reply = NULL;
     packet_add_part(&reply, request->reply.items, request->reply.count, request->reply_encoding, MESSAGE_WHOLE);
     double now = clock_now();
@@ -106,16 +137,32 @@ static void send_reply(void *context, Request *request)
     flush(viewer, now);
 }
 
-Viewer *viewer_create(ViewerGroup *group, Role role, uint64_t address, const StreamQuery *query, ViewerLink link)
+// An admin who only looks on, or referees, takes no seat.
+static Joining joining_of(Role role, const Credentials *credentials)
+{
+    return role == ROLE_ADMIN ? JOINS_BY_ACTING : credentials_are_ticket(credentials) ? JOINS_AT_ONCE : JOINS_A_GAME;
+}
+
+Viewer *viewer_create(ViewerGroup *group, Role role, const Credentials *credentials, uint64_t address,
+                      const StreamQuery *query, ViewerLink link)
 {
     Viewer *viewer = heap_new(Viewer, 1);
-    *viewer = (Viewer){.group = group, .index = group->list.count, .query = *query, .link = link};
+    *viewer = (Viewer){.group = group, .index = group->list.count, .query = *query, .link = link, .output_index = NONE};
     viewer->client = client_join(group->clients, role, address, encoding_of(query->format), send_reply, viewer);
+    viewer->client->view = query->view;
     viewer->congestion =
         congestion_start(clock_now(), viewer->client->identity.client % PING_PHASES / (double)PING_PHASES);
     viewer->needs_hello = viewer->client->awaits_hello = true;
     array_push(&group->list, viewer);
-    viewer_await_key(viewer);
+    if (role == ROLE_VIEW) {
+        viewer_await_key(viewer);
+        return viewer;
+    }
+    viewer->state = VIEWER_LOGGING_IN;
+    viewer->channel = viewer_best_channel(viewer);
+    viewer->credentials = heap_new(Credentials, 1);
+    *viewer->credentials = *credentials;
+    client_log_in(viewer->client, credentials, joining_of(role, credentials));
     return viewer;
 }
 
@@ -130,6 +177,10 @@ void viewer_destroy(Viewer *viewer)
     viewer->client->usage->unsent_hellos -= viewer->unsent_hello_size;
     client_leave(viewer->client);
     outbox_free(&viewer->outbox);
+    array_each (Packet *, message, &viewer->early_messages)
+        packet_release(*message);
+    array_free(&viewer->early_messages);
+    free(viewer->credentials);
     free(viewer);
 }
 

@@ -6,20 +6,32 @@
 #include "server/rooms/client.h"
 
 // WebSocket close codes.
-enum { CLOSE_GOING_AWAY = 1001, CLOSE_POLICY = 1008, CLOSE_WORLD_ENDED = 4404 };
+enum {
+    CLOSE_GOING_AWAY = 1001,
+    CLOSE_POLICY = 1008,
+    CLOSE_TRY_AGAIN = 1013,
+    CLOSE_TICKET_EXPIRED = 4401,
+    CLOSE_KICKED = 4403,
+    CLOSE_WORLD_ENDED = 4404,
+    CLOSE_NO_SEAT = 4409,
+};
 
 typedef struct {
     StreamFormat format;
     bool velocities;
     double rate; // the most frames a second; may be infinite
+    View view;   // to start with
 } StreamQuery;
 
 typedef enum {
+    VIEWER_LOGGING_IN,   // its world has yet to say whether it will have the player; then it is AWAITING_KEY
     VIEWER_AWAITING_KEY, // a key frame, and if it needs one a hello, makes it FOLLOWING
     VIEWER_FOLLOWING,    // it gets every frame of its channel; if it falls behind it is DRAINING
     VIEWER_DRAINING,     // it gets no frames; once it has read those on the way it is AWAITING_KEY
     VIEWER_CLOSING,
 } ViewerState;
+
+#define NOT_ORDERED UINT64_MAX
 
 typedef struct Viewer Viewer;
 
@@ -27,6 +39,7 @@ typedef struct Viewer Viewer;
 typedef struct {
     ClientGroup *clients;
     double world_rate; // ticks a second; infinite while there is no world
+    bool has_secrets;  // the world has had some, so only admins may have the whole of it
     ARRAY(Viewer *) list;
     uint64_t sent_bytes, sent_frames, skipped_frames;
 } ViewerGroup;
@@ -35,18 +48,25 @@ struct Viewer {
     ViewerGroup *group;
     size_t index; // in the group's list
     Client *client;
+    Credentials *credentials; // NULL if it is no player
     StreamQuery query;
     ViewerLink link;
     Outbox outbox;
+    ARRAY(Packet *) early_messages; // that came before its first hello
     CongestionEstimator congestion;
     size_t unsent_hello_size, unsent_reply_size; // as its address's usage has them
     ViewerState state;
     bool has_had_hello, needs_hello, reading_paused;
-    unsigned channel; // as from `channel_index`
-    size_t key_size;  // bytes of its last key frame
+    PerspectiveKey perspective;
+    uint32_t output_index; // of its perspective in the present batch; NONE if it has come since that was ordered
+    uint64_t ordered_in;   // in a relay, the serial of the first wishes that had its perspective and its channel
+    unsigned channel;      // as from `channel_index`
+    size_t key_size;       // bytes of its last key frame
 };
 
-Viewer *viewer_create(ViewerGroup *group, Role role, uint64_t address, const StreamQuery *query, ViewerLink link);
+// One of the role view is no player, and any other must be.
+Viewer *viewer_create(ViewerGroup *group, Role role, const Credentials *credentials, uint64_t address,
+                      const StreamQuery *query, ViewerLink link);
 void viewer_destroy(Viewer *viewer);
 
 // Its connection calls these: for each piece of a message, for a pong, and when a blocked socket takes bytes again.

@@ -1,13 +1,14 @@
-// The last defence of a world whose steps take far too long. The core bounds the work of the known kinds of abuse, but
-// a step costs what its contacts cost. In a world with `max_spawned`, where spawned things may go at any time, the
-// shedder removes those of the owner who makes the most contacts. It runs on the world's worker.
+// Keeps spawned things from costing a world its rate. A step costs what its contacts cost, which no limit on counts can
+// bound. So when steps run late, the owner whose things take the most of them is blamed, and in a world with
+// `max_spawned`, where spawned things may go at any time, loses the costliest. It runs on the world's worker.
 #pragma once
 
 #include "simulation/history/history.h"
 
-// A zeroed one has seen no slow step.
+// A zeroed one has seen no slow step. Times are of the processor, so a busy machine alone never makes a step slow.
 typedef struct {
-    double slow_seconds; // processor time of the recent slow steps
+    double excess;          // seconds by which the recent steps were too slow, less those by which they were quicker
+    double seconds, period; // of the last step, and of its tick
 } LoadShedder;
 
 // Who is to pay for slow steps.

@@ -3,7 +3,7 @@
 #include <assert.h>
 
 #include "server/base/clock.h"
-#include "server/runner/thread_clock.h"
+#include "server/base/thread_clock.h"
 
 // Seconds after which a work item takes no further request, so that a tick can run.
 static const double TIME_SLICE = 0.004;
@@ -24,14 +24,39 @@ static Simulation *simulation_of(const WorldRunner *runner)
     return history_simulation(runner->history);
 }
 
+// The id that the sender goes by in the world.
+static uint32_t client_of(const Request *request)
+{
+    return request->login && request->login->client ? request->login->client : request->sender.client;
+}
+
+static bool is_held_to_rates(const WorldRunner *runner, const Request *request)
+{
+    return request->sender.role == ROLE_PLAY && simulation_player_settings(simulation_of(runner))->is_game;
+}
+
+static bool check_rates(WorldRunner *runner, Request *request)
+{
+    if (!is_held_to_rates(runner, request))
+        return true;
+    operation_prepare(request->operation, simulation_of(runner));
+    return operation_error(request->operation)->code ||
+           player_rates_check(&runner->rates, simulation_player_settings(simulation_of(runner)),
+                              request->login ? request->login->client : 0, request->operation, clock_now(),
+                              &request->error);
+}
+
 static void finish_operation(WorldRunner *runner, Request *request)
 {
     request_finish(request);
     if (request->error.code)
         return;
+    if (is_held_to_rates(runner, request))
+        player_rates_charge(&runner->rates, simulation_player_settings(simulation_of(runner)),
+                            request->login ? request->login->client : 0, request->operation, clock_now());
     request->change = operation_connection_change(request->operation);
     if (request->change.points)
-        feeds_point(&runner->broadcast.feeds, request->sender.client,
+        feeds_point(&runner->broadcast.feeds, client_of(request),
                     request->change.pointer_shown ? &request->change.pointer : NULL);
     if (request_changes_world(request)) {
         runner->asleep = false;
@@ -73,6 +98,8 @@ static void perform_operation(WorldRunner *runner, Request *request)
         fail(&request->error, CAROM_ERROR_CONFLICT, "", "the world was replaced while this was being prepared");
     } else if (!request->generation && operation_is_slow(request->operation)) {
         request->state = REQUEST_SLOW;
+    } else if (!check_rates(runner, request)) {
+        request_finish(request);
     } else if (runner->unfinished) {
         // This comes between the ticks of another client's `step`. An admin's operation cuts that `step` short.
         apply(runner, request);
@@ -87,7 +114,10 @@ static void perform_operation(WorldRunner *runner, Request *request)
 static void perform_scene(WorldRunner *runner, Request *request)
 {
     Writer out = {.format = request->reply_encoding};
-    simulation_write_scene(simulation_of(runner), &out);
+    if (request->from_start)
+        history_write_start(runner->history, &out);
+    else
+        simulation_write_scene_for(simulation_of(runner), (Actor){client_of(request), request->sender.role}, &out);
     request->reply = out.bytes;
     request_finish(request);
 }
@@ -100,7 +130,8 @@ static void perform_history(WorldRunner *runner, Request *request)
 
 static void perform_tree(WorldRunner *runner, Request *request)
 {
-    request->shape = tree_view_find(simulation_physics(simulation_of(runner)), &request->tree, &request->error);
+    Sight sight = sight_of(simulation_of(runner), (Actor){client_of(request), request->sender.role});
+    request->shape = tree_view_find(&sight, &request->tree, &request->error);
     if (request->shape)
         request->state = REQUEST_SLOW;
 }
@@ -108,7 +139,7 @@ static void perform_tree(WorldRunner *runner, Request *request)
 // With a store, a new world or a deletion takes effect only once it is stored.
 static void replace_world(WorldRunner *runner, Request *request, History *history)
 {
-    if (runner->settings->store)
+    if (runner->writer.store)
         request->receipt = receipt_retain(world_writer_replace(&runner->writer, runner->history, history));
     else
         runner_replace(runner, history);
@@ -117,6 +148,11 @@ static void replace_world(WorldRunner *runner, Request *request, History *histor
 
 static void perform_replace(WorldRunner *runner, Request *request)
 {
+    if (request->only_creates && runner->history) {
+        fail(&request->error, CAROM_ERROR_CONFLICT, "", "there is a world \"%s\" already; choose another name",
+             runner->name);
+        return;
+    }
     request->created = !runner->history;
     Writer out = {.format = request->reply_encoding};
     write_heading(&out, "ok", request->scene);
@@ -131,10 +167,28 @@ static void perform_delete(WorldRunner *runner, Request *request)
     replace_world(runner, request, NULL);
 }
 
+static void perform_login(WorldRunner *runner, Request *request)
+{
+    Login *login = request->login;
+    const PlayerTable *players = simulation_players(simulation_of(runner));
+    const Player *player = players_find(players, login->identity.name);
+    if (login->stay && (!player || player->id != login->stay)) {
+        fail(&request->error, CAROM_ERROR_UNAUTHORIZED, "", "the ticket has expired, and its player has left");
+        return;
+    }
+    login->client = history_connect(runner->history, request->sender.client, &login->identity, login->joining,
+                                    &runner->outcome, &request->error);
+    if (login->client && players_find_id(players, login->client)) {
+        runner->asleep = false; // the rules may have done anything
+        runner_note_motion(runner);
+    }
+    request_finish(request);
+}
+
 static void perform_leave(WorldRunner *runner, Request *request)
 {
     history_leave(runner->history, request->sender.client, &runner->outcome);
-    feeds_point(&runner->broadcast.feeds, request->sender.client, NULL);
+    feeds_point(&runner->broadcast.feeds, client_of(request), NULL);
     runner->asleep = false;
     request_finish(request);
 }
@@ -143,7 +197,7 @@ static void perform_leave(WorldRunner *runner, Request *request)
 static void (*const performers[])(WorldRunner *runner, Request *request) = {
     [REQUEST_OPERATION] = perform_operation, [REQUEST_SCENE] = perform_scene,     [REQUEST_HISTORY] = perform_history,
     [REQUEST_TREE] = perform_tree,           [REQUEST_REPLACE] = perform_replace, [REQUEST_DELETE] = perform_delete,
-    [REQUEST_LEAVE] = perform_leave,
+    [REQUEST_LOGIN] = perform_login,         [REQUEST_LEAVE] = perform_leave,
 };
 
 // Every request waits for a `rewind`, and for a replacement that is being stored. A replacement or a deletion cuts an
@@ -172,6 +226,8 @@ static void check_world(const WorldRunner *runner, Request *request)
 static void perform(WorldRunner *runner, Request *request)
 {
     request_read(request);
+    if (request->login && request->login->refusal.code && request->state != REQUEST_DONE)
+        request->error = request->login->refusal;
     if (request->state == REQUEST_DONE || must_wait(runner, request))
         return;
     if (!request->error.code && request_changes_world(request))
@@ -180,6 +236,8 @@ static void perform(WorldRunner *runner, Request *request)
         check_world(runner, request);
     if (!request->error.code)
         performers[request->kind](runner, request);
+    if (request->login && request->kind == REQUEST_LOGIN)
+        request->login->refusal = request->error;
     if (request->error.code && request->state != REQUEST_DONE)
         request_finish(request);
 }

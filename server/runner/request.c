@@ -4,7 +4,8 @@
 #include <math.h>
 
 #include "carom/shape.h"
-#include "server/runner/thread_clock.h"
+#include "server/base/thread_clock.h"
+#include "server/import/child.h"
 
 void request_destroy(Request *request)
 {
@@ -32,6 +33,8 @@ void request_read(Request *request)
 
 bool request_may_change_world(const Request *request)
 {
+    if (request->operation && operation_is_input(request->operation))
+        return false;
     if (request->kind == REQUEST_OPERATION)
         return (request->operation ? operation_role(request->operation) : request->sender.role) > ROLE_VIEW;
     return request->kind == REQUEST_REPLACE || request->kind == REQUEST_DELETE;
@@ -39,7 +42,8 @@ bool request_may_change_world(const Request *request)
 
 bool request_is_moot(const Request *request)
 {
-    return request->abandoned && request->kind != REQUEST_LEAVE && !request_may_change_world(request);
+    return request->abandoned && request->kind != REQUEST_LOGIN && request->kind != REQUEST_LEAVE &&
+           !request_may_change_world(request);
 }
 
 bool request_needs_credit(const Request *request)
@@ -60,8 +64,17 @@ static void admit_bulk(Request *request)
              ceil(request->bulk_wait));
 }
 
+static void admit_spawn(Request *request)
+{
+    if (request->spawn_wait > 0 && request->operation && !request->error.code &&
+        operation_adds_load(request->operation))
+        fail(&request->error, CAROM_ERROR_RATE_LIMITED, "",
+             "what this address has spawned makes steps too slow; try again in %.0f s", ceil(request->spawn_wait));
+}
+
 void request_admit(Request *request)
 {
+    admit_spawn(request);
     if (request_needs_credit(request))
         admit_bulk(request);
 }
@@ -125,7 +138,8 @@ static void prepare_tree(Request *request)
 static void prepare(Request *request, Simulation *simulation, const SimulationOptions *options)
 {
     request_read(request);
-    if (request->operation && !request->is_bulk)
+    admit_spawn(request);
+    if (request->operation && !request->is_bulk && !request->error.code)
         admit_bulk(request);
     if (request->error.code || request_is_moot(request))
         return;
@@ -135,15 +149,19 @@ static void prepare(Request *request, Simulation *simulation, const SimulationOp
         request->scene = simulation_load(request->input.count ? request->input.items : (const void *)"",
                                          request->input.count, request->input_encoding, options, &request->error);
     else if (simulation)
-        operation_prepare(request->operation, simulation);
+        operation_prepare_until(request->operation, simulation, &request->cancelled);
+    if (atomic_load(&request->cancelled) && request->operation &&
+        operation_error(request->operation)->code == CAROM_ERROR_LIMIT)
+        fail(&request->error, CAROM_ERROR_UNAVAILABLE, "",
+             "took the server too long to prepare; simplify it, or try again");
     array_free(&request->input);
 }
 
 void request_prepare(Request *request, Simulation *simulation, const SimulationOptions *options)
 {
     assert(request->state == REQUEST_SLOW && !request->error.code);
-    double start = thread_clock_now();
+    double start = thread_clock_now() + child_seconds();
     request->state = REQUEST_READY;
     prepare(request, simulation, options);
-    request->preparation_seconds = thread_clock_now() - start;
+    request->preparation_seconds = thread_clock_now() + child_seconds() - start;
 }

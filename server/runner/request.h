@@ -3,6 +3,7 @@
 #pragma once
 
 #include "server/base/queue.h"
+#include "server/runner/login.h"
 #include "server/runner/tree_view.h"
 #include "server/storage/receipt.h"
 #include "simulation/history/history.h"
@@ -24,7 +25,9 @@ typedef enum {
     REQUEST_TREE,
     REQUEST_REPLACE, // or create
     REQUEST_DELETE,
+    REQUEST_LOGIN, // the first request of a client that is a player
     REQUEST_LEAVE, // the last request of a client that has gone
+    REQUEST_SEAT,  // in one of a game's rooms; only a relay makes it, and no runner sees it
 } RequestKind;
 
 typedef enum {
@@ -36,17 +39,23 @@ typedef enum {
 typedef struct Request {
     RequestKind kind;
     RequestState state;
-    Actor sender;
+    Actor sender; // as a connection
+    Login *login; // its client's, or NULL
     Buffer input;
     bool input_dropped; // it was refused, and its input is not kept
     Encoding input_encoding, reply_encoding;
     TreeQuery tree;
+    bool only_creates; // a new world must replace none
+    bool from_start;   // the scene is wanted as its history begins
     carom_error error; // set once it is refused
 
     // The loop sets these each time that it lends the request.
     bool abandoned;     // its sender has gone
     double bulk_credit; // units that its sender has left
     double bulk_wait;   // seconds until that is positive
+    double spawn_wait;  // seconds until its sender may add to a world's load again
+
+    atomic_bool cancelled; // the loop sets it while a background thread has the request, if that takes too long
 
     // What its sender is to be charged.
     bool is_bulk;                              // and was admitted as such
@@ -67,6 +76,9 @@ typedef struct Request {
     // Only the loop thread uses these.
     struct Client *owner;
     struct Request *next;
+    double deadline;                // by which it must begin, or be prepared; 0 until it is its client's first
+    bool gave_up;                   // it was refused rather than kept waiting
+    bool is_forwarded;              // by a relay, to the present owner
     size_t size;                    // of the input as it came
     uint32_t previous_subscription; // to go back to, if the store rejects a batch that subscribes
     size_t parsed_size;             // that the usage table counts as parsed
@@ -79,7 +91,8 @@ void request_destroy(Request *request);
 // Reads an operation's input, if that is not done yet.
 void request_read(Request *request);
 
-// Whether it may change what a store keeps. Until an operation is read, its sender's role decides.
+// Whether it may make a change that a store must keep before it is answered. Until an operation is read, its sender's
+// role decides.
 bool request_may_change_world(const Request *request);
 
 // Whether its only result would be a reply that nobody reads.
@@ -88,7 +101,7 @@ bool request_is_moot(const Request *request);
 // Whether it is an operation, already read, that is more than light.
 bool request_needs_credit(const Request *request);
 
-// Refuses an operation that was just read if it needs credit and its sender has none.
+// Refuses an operation that was just read if it needs credit and its sender has none, or is a spawn that must wait.
 void request_admit(Request *request);
 
 // The units of bulk that a finished request costs, if it made that many bytes of notices.

@@ -1,16 +1,22 @@
 #include "server/runner/runner.h"
 
 #include <assert.h>
+#include <float.h>
 #include <math.h>
 
 #include "protocol/messages/error.h"
 #include "server/base/clock.h"
 #include "server/base/log.h"
+#include "server/base/thread_clock.h"
+#include "server/identity/secret.h"
 #include "server/runner/perform.h"
-#include "server/runner/thread_clock.h"
 
 // The fewest seconds between two faults in the log, since a script may repeat its fault at every tick.
 static const double FAULT_LOG_PERIOD = 10;
+
+// To read the processor's clock takes a system call. It is spared after a step of less than this share of a period,
+// until a request or a longer step comes.
+static const double BRIEF_STEP = 0.02;
 
 void runner_init(WorldRunner *runner, const RunnerSettings *settings, const char *name)
 {
@@ -21,12 +27,15 @@ void runner_init(WorldRunner *runner, const RunnerSettings *settings, const char
 void runner_install(WorldRunner *runner, History *history)
 {
     assert(!history || history != runner->history);
+    if (history && runner->history)
+        history_inherit_connections(history, runner->history);
     if (runner->history)
         array_push(&runner->retired, runner->history);
     runner->history = history;
     runner->generation++;
     runner->asleep = false;
     runner->shedder = (LoadShedder){0};
+    player_rates_free(&runner->rates);
     broadcast_clear(&runner->broadcast);
     if (!history)
         return;
@@ -47,7 +56,7 @@ void runner_note_motion(WorldRunner *runner)
 {
     if (history_is_rewinding(runner->history))
         return;
-    delta_streams_note_motion(&runner->broadcast.streams, simulation_physics(history_simulation(runner->history)));
+    broadcast_note_motion(&runner->broadcast, simulation_physics(history_simulation(runner->history)));
     if (!runner->asleep)
         runner->broadcast.feeds.changed |= FEED_CONTACT_POINTS;
 }
@@ -59,13 +68,30 @@ static void log_error(const WorldRunner *runner, LogLevel level, const carom_err
     log_line(level, "world %s", text);
 }
 
+void runner_drop_first_scene(WorldRunner *runner)
+{
+    blueprint_release(runner->blueprint);
+    runner->blueprint = NULL;
+    runner->first_scene = NULL;
+}
+
+// Each match has other random numbers. A seed must fit a double, so as to last through JSON.
+static Simulation *load_match(const WorldRunner *runner, carom_error *error)
+{
+    SimulationOptions options = runner->settings->loading;
+    random_bytes(&options.rules_seed, sizeof options.rules_seed);
+    options.rules_seed %= UINT64_C(1) << DBL_MANT_DIG;
+    return simulation_load_blueprint(runner->blueprint, &options, error);
+}
+
 static void load_first_scene(WorldRunner *runner)
 {
     carom_error error = {0};
     const RunnerSettings *settings = runner->settings;
-    Simulation *loaded =
-        simulation_load(runner->first_scene, runner->first_scene_size, ENCODING_JSON, &settings->loading, &error);
-    runner->first_scene = NULL;
+    Simulation *loaded = runner->blueprint ? load_match(runner, &error)
+                                           : simulation_load(runner->first_scene, runner->first_scene_size,
+                                                             ENCODING_JSON, &settings->loading, &error);
+    runner_drop_first_scene(runner);
     if (loaded)
         runner_install(runner, history_create(loaded, settings->options->rewind_memory));
     else
@@ -75,6 +101,10 @@ static void load_first_scene(WorldRunner *runner)
 static void govern(WorldRunner *runner, double seconds, const carom_step_stats *stats)
 {
     uint64_t budget = runner->governor.budget;
+    SimulationStatus status = simulation_get_status(history_simulation(runner->history));
+    Governor configured = governor_start(status.budget, status.rate);
+    if (configured.ceiling != runner->governor.ceiling || configured.period != runner->governor.period)
+        runner->governor = configured;
     governor_observe(&runner->governor, seconds, stats);
     if (runner->governor.budget == budget)
         return;
@@ -88,28 +118,32 @@ static void shed_load(WorldRunner *runner, WorkItem *work, double processor_seco
         return;
     size_t count = load_shedder_shed(&runner->shedder, runner->history, &runner->outcome, &work->blame);
     if (count)
-        log_line(LOG_WARN, "world %s: removed %zu of the things that client %u spawned, as steps took far too long",
-                 runner->name, count, work->blame.client);
+        log_line(LOG_WARN, "world %s: removed %zu of the spawned things, as a step took %.0f ms", runner->name, count,
+                 1e3 * processor_seconds);
 }
 
 static void step(WorldRunner *runner, WorkItem *work)
 {
-    bool was_awake = !runner->asleep;
-    double start = clock_now(), processor_start = was_awake ? thread_clock_now() : 0;
+    bool timed = !runner->steps_are_brief;
+    double start = clock_now(), processor_start = timed ? thread_clock_now() : 0;
     if (!history_step(runner->history, runner->settings->jobs, &runner->outcome)) {
         log_line(LOG_ERROR, "world %s: ended, as there is no memory left for its step", runner->name);
         runner_install(runner, NULL);
         return;
     }
     double seconds = clock_now() - start;
+    double processor_seconds =
+        timed ? thread_clock_now() - processor_start : fmin(seconds, BRIEF_STEP * runner->governor.period);
     carom_step_stats stats = carom_world_stats(simulation_physics(history_simulation(runner->history)));
     runner->asleep = stats.awake == 0;
     work->step_seconds += seconds;
     govern(runner, seconds, &stats);
     feeds_note_step(&runner->broadcast.feeds, seconds);
     runner_note_motion(runner);
-    if (was_awake && !runner->asleep)
-        shed_load(runner, work, thread_clock_now() - processor_start);
+    runner->steps_are_brief = seconds < BRIEF_STEP * runner->governor.period;
+    work->step_processor_seconds += processor_seconds;
+    if (!runner->asleep)
+        shed_load(runner, work, processor_seconds);
 }
 
 // A tick in which something moves ends the work item, so that it gets a frame. Sleeping ticks are taken in a bunch.
@@ -118,6 +152,15 @@ static void run_ticks(WorldRunner *runner, WorkItem *work)
     uint64_t owed = work->ticks;
     for (work->ticks = 0; work->ticks < owed && runner->history && (work->ticks == 0 || runner->asleep); work->ticks++)
         step(runner, work);
+}
+
+// For the hooks that no operation or step has run: a new world's `on_start`, and those of players who came or went.
+static void run_rules(WorldRunner *runner)
+{
+    if (runner->history && !runner->writer.replacement && history_run_rules(runner->history, &runner->outcome)) {
+        runner->asleep = false;
+        runner_note_motion(runner);
+    }
 }
 
 // Acts on what the store has decided since the last work item.
@@ -172,21 +215,23 @@ void runner_run(WorldRunner *runner, WorkItem *work)
     assert(!is_loop_thread(runner->settings));
     assert(work->kind == WORK_REQUESTS ? work->requests.count > 0 : work->requests.count == 0);
     double start = clock_now();
-    work->step_seconds = work->request_seconds = 0;
+    work->step_seconds = work->step_processor_seconds = work->request_seconds = 0;
     work->blame = (Blame){0};
     if (runner->first_scene && work->kind != WORK_CLOSE)
         load_first_scene(runner);
     uint64_t generation = runner->generation;
     runner->outcome.silent = work->batch.viewers == 0;
     if (runner->history)
-        simulation_report_contacts(history_simulation(runner->history),
-                                   output_batch_subscriptions(&work->batch) & CONTACT_EVENTS);
+        simulation_report_contacts(history_simulation(runner->history), work->batch.subscriptions & CONTACT_EVENTS);
 
     follow_store(runner);
+    runner->steps_are_brief &= work->kind == WORK_TICKS;
+    run_rules(runner);
     if (work->kind == WORK_TICKS)
         run_ticks(runner, work);
     else
         perform_requests(runner, work);
+    run_rules(runner);
     double performed_at = work->kind == WORK_REQUESTS ? thread_clock_now() : 0;
     save(runner, work);
     if (work->kind == WORK_CLOSE)
@@ -203,6 +248,7 @@ void runner_run(WorldRunner *runner, WorkItem *work)
         log_error(runner, LOG_WARN, &runner->outcome.fault);
         runner->fault_logged_at = clock_now();
     }
+    rules_log_write(&runner->rules_log, runner->name, &runner->outcome, clock_now());
     outcome_clear(&runner->outcome);
     if (!work->preparing)
         destroy_retired(runner);

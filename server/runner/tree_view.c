@@ -31,10 +31,11 @@ bool tree_query_read(TreeQuery *query, const char *body, const char *kind, const
     return true;
 }
 
-carom_shape *tree_view_find(const carom_world *world, const TreeQuery *query, carom_error *error)
+carom_shape *tree_view_find(const Sight *sight, const TreeQuery *query, carom_error *error)
 {
     carom_body_def body;
-    if (carom_body_definition(world, query->body, &body) != CAROM_OK)
+    if (carom_body_definition(sight->simulation->physics, query->body, &body) != CAROM_OK ||
+        !sight_sees(sight, query->body))
         fail(error, CAROM_ERROR_NOT_FOUND, "body", "there is no body %u", query->body);
     else if (carom_shape_surface(body.shape).triangle_count == 0)
         fail(error, CAROM_ERROR_INVALID, "body", "is not made of triangles, so it has no tree");

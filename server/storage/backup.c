@@ -75,8 +75,10 @@ static bool move_into_place(const char *temporary, const char *target, carom_err
                : fail(error, CAROM_ERROR_STORAGE, "", "cannot write to %s: %s", target, strerror(errno));
 }
 
-static bool write_backup(Database *source, const char *backup_path, carom_error *error)
+bool backup_write(Database *source, const char *backup_path, carom_error *error)
 {
+    if (access(backup_path, F_OK) == 0)
+        return fail(error, CAROM_ERROR_CONFLICT, "", "%s exists already; give the name of a new file", backup_path);
     char *temporary = copy_beside(source, backup_path, error);
     if (!temporary)
         return false;
@@ -90,13 +92,11 @@ static bool write_backup(Database *source, const char *backup_path, carom_error 
 
 bool store_back_up(const char *folder_path, const char *backup_path, carom_error *error)
 {
-    if (access(backup_path, F_OK) == 0)
-        return fail(error, CAROM_ERROR_CONFLICT, "", "%s exists already; give the name of a new file", backup_path);
     DataFolder folder = data_folder_at(folder_path);
     Database source;
     bool opened = open_source(&source, folder.files[STORE_FILE_MAIN]);
     *error = source.error;
-    bool written = opened && write_backup(&source, backup_path, error);
+    bool written = opened && backup_write(&source, backup_path, error);
     if (written && !format_check_rows(&source)) // the other worlds are still worth having
         written = fail(error, CAROM_ERROR_STORAGE, "", "%s is written, but a checksum in it does not match, as in %s",
                        backup_path, source.path);
@@ -124,14 +124,20 @@ static bool replace_store(Database *source, const DataFolder *folder, char **set
     return replaced;
 }
 
+bool backup_open(Database *source, const char *backup_path, carom_error *error)
+{
+    bool sound = open_source(source, backup_path) && format_check_rows(source);
+    *error = source->error;
+    return sound;
+}
+
 bool store_restore(const char *backup_path, const char *folder_path, char **set_aside, carom_error *error)
 {
     *set_aside = NULL;
     DataFolder folder = data_folder_at(folder_path);
     Database source;
-    bool sound = open_source(&source, backup_path) && format_check_rows(&source);
-    *error = source.error;
-    bool restored = sound && data_folder_lock(&folder, error) && replace_store(&source, &folder, set_aside, error);
+    bool restored = backup_open(&source, backup_path, error) && data_folder_lock(&folder, error) &&
+                    replace_store(&source, &folder, set_aside, error);
     database_close(&source, false);
     data_folder_free(&folder);
     return restored;

@@ -134,8 +134,10 @@ bool database_open(Database *database, const char *path, DatabaseMode mode)
 {
     *database = (Database){.path = heap_copy_text(path)};
     char *uri = make_uri(path, mode);
-    int access = mode == DATABASE_READ_WRITE ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
-    int status = sqlite3_open_v2(uri, &database->connection, access | SQLITE_OPEN_URI, NULL);
+    bool writes = mode == DATABASE_READ_WRITE || mode == DATABASE_IN_MEMORY;
+    int access = writes ? SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE : SQLITE_OPEN_READONLY;
+    int status = sqlite3_open_v2(mode == DATABASE_IN_MEMORY ? ":memory:" : uri, &database->connection,
+                                 access | SQLITE_OPEN_URI, NULL);
     sqlite3_free(uri);
     if (!database_check(database, status))
         return false;

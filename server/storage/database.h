@@ -24,6 +24,7 @@ typedef enum {
     DATABASE_READ_WRITE, // creates the file if it is missing
     DATABASE_READ_ONLY,
     DATABASE_WITHOUT_LOG, // reads the file alone, and ignores any write-ahead log beside it
+    DATABASE_IN_MEMORY,   // the path only names it in errors
 } DatabaseMode;
 
 // Close it also on failure.

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "server/base/log.h"
+#include "server/storage/data_folder.h"
 #include "server/storage/format.h"
 #include "server/storage/rows.h"
 #include "simulation/history/checkpoint.h"
@@ -116,10 +117,9 @@ static void read_journal(RowReader *reader)
 
 // Keeps a history that the store is about to drop, as a file for `carom replay`. The file is named after its content,
 // so that a second start on the same rows adds no second file.
-static void keep_lost_history(const DataFolder *folder, const char *name, Buffer history)
+static void keep_lost_history(const char *folder, const char *name, Buffer history)
 {
-    char *path =
-        path_format("%s/%s-%.8s.carom", folder->path, name, digest_of_bytes(history.items, history.count).text);
+    char *path = path_format("%s/%s-%.8s.carom", folder, name, digest_of_bytes(history.items, history.count).text);
     FILE *file = strchr(name, '/') ? NULL : fopen(path, "wb");
     if (file && fwrite(history.items, 1, history.count, file) == history.count && fflush(file) == 0 &&
         fsync(fileno(file)) == 0)
@@ -131,12 +131,12 @@ static void keep_lost_history(const DataFolder *folder, const char *name, Buffer
     free(path);
 }
 
-static void tell_operator(const DataFolder *folder, const char *name, const ResumeReport *report)
+static void tell_operator(const char *folder, const char *name, const ResumeReport *report)
 {
     if (report->loss.code)
         log_line(LOG_WARN, "world %s: it cannot be rewound as far as before this start: %s", name,
                  report->loss.message);
-    if (report->lost_history.count)
+    if (report->lost_history.count && folder)
         keep_lost_history(folder, name, report->lost_history);
     if (report->skipped_parts)
         log_line(LOG_WARN,
@@ -145,10 +145,9 @@ static void tell_operator(const DataFolder *folder, const char *name, const Resu
                  name, report->skipped_parts);
 }
 
-History *rows_read(StoreFile *file, const char *name, const SimulationOptions *options, size_t memory_cap,
-                   DigestList *damaged_meshes, carom_error *error)
+History *rows_read(Database *database, const char *folder, const char *name, const SimulationOptions *options,
+                   size_t memory_cap, DigestList *damaged_meshes, carom_error *error)
 {
-    Database *database = &file->database;
     RowReader reader = {database, name, damaged_meshes,
                         .stored = {.fetch_checkpoint = fetch_checkpoint, .context = &reader}};
     reader.stored.origin = read_one(
@@ -164,7 +163,7 @@ History *rows_read(StoreFile *file, const char *name, const SimulationOptions *o
     ResumeReport report = {0};
     History *history = cause.code ? NULL : history_resume(&reader.stored, options, memory_cap, &report, &cause);
     if (history)
-        tell_operator(&file->folder, name, &report);
+        tell_operator(folder, name, &report);
     else
         fail(error, CAROM_ERROR_STORAGE, "", "the world \"%s\" in %s cannot be opened, and is left as it is: %s%s%s",
              name, database->path, cause.path, *cause.path ? ": " : "", cause.message);

@@ -1,7 +1,7 @@
 // A world as rows of the store's tables.
 #pragma once
 
-#include "server/storage/store_file.h"
+#include "server/storage/database.h"
 #include "simulation/history/changes.h"
 
 typedef ARRAY(Digest) DigestList;
@@ -11,6 +11,10 @@ void rows_write(Database *database, const char *name, const HistoryChanges *chan
                 const DigestList *damaged_meshes);
 void rows_delete(Database *database, const char *name);
 
-// Resumes a world from its rows, and adds to `damaged_meshes` those that it finds. Returns NULL on failure.
-History *rows_read(StoreFile *file, const char *name, const SimulationOptions *options, size_t memory_cap,
-                   DigestList *damaged_meshes, carom_error *error);
+// Copies all that belongs to a world. A failure is recorded in `target`.
+void rows_copy(Database *source, Database *target, const char *name);
+
+// Resumes a world from its rows, and adds to `damaged_meshes` those that it finds. A history that cannot be kept is
+// written into `folder`, unless that is NULL. Returns NULL on failure.
+History *rows_read(Database *database, const char *folder, const char *name, const SimulationOptions *options,
+                   size_t memory_cap, DigestList *damaged_meshes, carom_error *error);

@@ -27,7 +27,8 @@ struct Store {
     bool is_in_doubt;  // a restart may or may not find the group
 
     uv_mutex_t file_lock;
-    StoreFile file;
+    StoreFile file; // unless the options give a medium
+    StoreMedium medium;
     DigestList damaged_meshes;
 
     uv_mutex_t lock; // guards all below
@@ -89,14 +90,15 @@ static void try_commit(Store *store)
     carom_error error;
     bool writes_group = store->group.count && !store->is_in_doubt;
     uv_mutex_lock(&store->file_lock);
-    WriteResult result = store_file_write(&store->file, writes_group ? write_group : NULL, store, &error);
+    WriteResult result = store->medium.write(store->medium.context, writes_group ? write_group : NULL, store, &error);
     uv_mutex_unlock(&store->file_lock);
 
     uv_mutex_lock(&store->lock);
     bool stored = result == WRITE_COMMITTED && !store->is_in_doubt;
     if (result != WRITE_COMMITTED)
         store->error = error;
-    store->is_in_doubt = store->is_in_doubt ? result != WRITE_COMMITTED : writes_group && result == WRITE_IN_DOUBT;
+    store->is_in_doubt = store->is_in_doubt ? result != WRITE_COMMITTED && result != WRITE_LOST
+                                            : writes_group && result == WRITE_IN_DOUBT;
     store->is_failing = !stored;
     if (stored) {
         array_each (const StoreChange, change, &store->group)
@@ -156,7 +158,8 @@ static void free_names(NameList *names)
 
 static void free_store(Store *store)
 {
-    store_file_close(&store->file);
+    if (store->options.folder)
+        store_file_close(&store->file);
     free_names(&store->names);
     free_names(&store->retired_demos);
     array_free(&store->damaged_meshes);
@@ -177,7 +180,7 @@ static void read_names(Database *database, const char *sql, NameList *names)
 
 static bool read_catalogue(Store *store, carom_error *error)
 {
-    Database *database = &store->file.database;
+    Database *database = store->medium.database;
     read_names(database, "SELECT name FROM worlds ORDER BY name", &store->names);
     array_push(&store->names, NULL);
     store->last_client = (uint32_t)database_number(database, "SELECT max(last_client) FROM worlds");
@@ -187,13 +190,20 @@ static bool read_catalogue(Store *store, carom_error *error)
     return error->code == CAROM_OK;
 }
 
+static WriteResult write_to_file(void *file, WriteFunction *write, void *context, carom_error *error)
+{
+    return store_file_write(file, write, context, error);
+}
+
 Store *store_open(const StoreOptions *options, carom_error *error)
 {
     Store *store = heap_new(Store, 1);
     store->options = *options;
     if (uv_mutex_init(&store->lock) || uv_mutex_init(&store->file_lock) || uv_cond_init(&store->wake))
         heap_exhausted();
-    if (!store_file_open(&store->file, options->folder, error) || !read_catalogue(store, error)) {
+    store->medium =
+        options->folder ? (StoreMedium){&store->file.database, write_to_file, &store->file} : options->medium;
+    if ((options->folder && !store_file_open(&store->file, options->folder, error)) || !read_catalogue(store, error)) {
         free_store(store);
         return NULL;
     }
@@ -236,7 +246,8 @@ History *store_load(Store *store, const char *name, const SimulationOptions *opt
                     carom_error *error)
 {
     uv_mutex_lock(&store->file_lock);
-    History *history = rows_read(&store->file, name, options, memory_cap, &store->damaged_meshes, error);
+    History *history = rows_read(store->medium.database, store->options.folder, name, options, memory_cap,
+                                 &store->damaged_meshes, error);
     uv_mutex_unlock(&store->file_lock);
     return history;
 }

@@ -1,6 +1,7 @@
-// Keeps worlds in an SQLite file. A thread of its own writes them, in grouped commits. Any thread may call these.
+// Keeps worlds in SQLite's tables. A thread of its own writes them, in grouped commits. Any thread may call these.
 #pragma once
 
+#include "server/storage/medium.h"
 #include "server/storage/receipt.h"
 #include "simulation/history/changes.h"
 
@@ -11,6 +12,7 @@ typedef struct {
     uint64_t history_size;            // bytes a world
     void (*committed)(void *context); // called on the store's thread after each commit, or failure to commit
     void *context;
+    StoreMedium medium; // in place of a folder
 } StoreOptions;
 
 // Returns NULL on failure.

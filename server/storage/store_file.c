@@ -58,7 +58,7 @@ static bool may_have_committed(int status)
     return status != SQLITE_FULL && status != SQLITE_IOERR_WRITE;
 }
 
-static WriteResult transact(StoreFile *file, void (*write)(Database *database, void *context), void *context)
+static WriteResult transact(StoreFile *file, WriteFunction *write, void *context)
 {
     Database *database = &file->database;
     assert(database_is_ok(database) && sqlite3_get_autocommit(database->connection));
@@ -78,8 +78,7 @@ static WriteResult transact(StoreFile *file, void (*write)(Database *database, v
     return reached_commit && may_have_committed(database->status) ? WRITE_IN_DOUBT : WRITE_FAILED;
 }
 
-WriteResult store_file_write(StoreFile *file, void (*write)(Database *database, void *context), void *context,
-                             carom_error *error)
+WriteResult store_file_write(StoreFile *file, WriteFunction *write, void *context, carom_error *error)
 {
     bool in_place = check_in_place(file);
     WriteResult result = in_place ? transact(file, write, context) : WRITE_FAILED;

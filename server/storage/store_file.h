@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include "server/storage/data_folder.h"
+#include "server/storage/medium.h"
 #include "server/storage/stamp.h"
 
 typedef struct {
@@ -24,15 +25,8 @@ typedef struct {
 bool store_file_open(StoreFile *file, const char *folder, carom_error *error);
 void store_file_close(StoreFile *file);
 
-typedef enum {
-    WRITE_COMMITTED,
-    WRITE_FAILED,   // nothing of it is stored, now or after any restart
-    WRITE_IN_DOUBT, // a restart may find all of it, until some later write is committed
-} WriteResult;
-
 // Runs `write` in one transaction. With NULL the transaction holds only a new stamp.
-WriteResult store_file_write(StoreFile *file, void (*write)(Database *database, void *context), void *context,
-                             carom_error *error);
+WriteResult store_file_write(StoreFile *file, WriteFunction *write, void *context, carom_error *error);
 
 // Whether the file at `path` is a sound store by itself, without any log beside it.
 bool is_store_without_log(const char *path);

@@ -1,6 +1,7 @@
 // Writes a world's changes as rows, and prunes the old ones.
 #include <assert.h>
 
+#include "server/storage/format.h"
 #include "server/storage/rows.h"
 #include "simulation/history/checkpoint.h"
 #include "simulation/scene/writing.h"
@@ -149,4 +150,32 @@ void rows_delete(Database *database, const char *name)
 {
     EXECUTE(database, "DELETE FROM worlds WHERE name = ?", TEXT(name));
     drop_unused_meshes(database);
+}
+
+void rows_copy(Database *source, Database *target, const char *name)
+{
+    static const struct {
+        const char *select, *insert;
+        int64_t since; // the version that has the table
+    } tables[] = {
+        {"SELECT * FROM worlds WHERE name = ?", "INSERT INTO worlds VALUES (?, ?)", 1},
+        {"SELECT * FROM scenes WHERE world = ?", "INSERT INTO scenes VALUES (?, ?, ?)", 1},
+        {"SELECT * FROM checkpoints WHERE world = ?", "INSERT INTO checkpoints VALUES (?, ?, ?, ?, ?)", 1},
+        {"SELECT * FROM journal WHERE world = ?", "INSERT INTO journal VALUES (?, ?, ?, ?, ?)", 1},
+        {"SELECT * FROM mesh_uses WHERE world = ?", "INSERT INTO mesh_uses VALUES (?, ?, ?)", 1},
+        {"SELECT meshes.* FROM meshes JOIN mesh_uses USING (digest) WHERE world = ?",
+         "INSERT OR IGNORE INTO meshes VALUES (?, ?, ?)", 1},
+        {"SELECT * FROM retired_demos WHERE name = ?", "INSERT INTO retired_demos VALUES (?)", 2},
+    };
+    for (size_t i = 0; i < count_of(tables) && tables[i].since <= format_version(source); i++) {
+        sqlite3_stmt *rows = QUERY(source, tables[i].select, TEXT(name));
+        while (database_next(source, rows)) {
+            sqlite3_stmt *insert = database_prepare(target, tables[i].insert, NULL);
+            for (int column = 0; insert && column < sqlite3_column_count(rows); column++)
+                database_check(target, sqlite3_bind_value(insert, column + 1, sqlite3_column_value(rows, column)));
+            database_finish(target, insert);
+        }
+    }
+    if (database_is_ok(target))
+        target->error = database_take_error(source);
 }

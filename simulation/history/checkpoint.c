@@ -4,6 +4,7 @@
 
 #include "simulation/history/journal.h"
 #include "simulation/state/build.h"
+#include "simulation/state/player_keys.h"
 #include "simulation/world/load.h"
 #include "simulation/world/save.h"
 
@@ -11,8 +12,14 @@ typedef struct {
     EncodedValue scene, serialised_state;
     WorldLimits limits;
     bool paused;
+    double speed;
+    struct {
+        uint64_t max_spawned, budget;
+        EncodedValue data;
+    } settings;
     Hold *holds;
     size_t hold_count;
+    PlayerTable players;
 } CheckpointItem;
 
 static const Schema hold_schema = {
@@ -25,6 +32,16 @@ static const Schema hold_schema = {
 
 #define AT(member) offsetof(CheckpointItem, member)
 
+#define SETTING(member) (AT(settings.member) - AT(settings))
+
+static const Schema stored_settings_schema = {
+    "settings",
+    sizeof((CheckpointItem){0}.settings),
+    .keys = KEYS({"max_spawned", &long_key, SETTING(max_spawned), "", RANGE(0, 1e15)},
+                 {"budget", &long_key, SETTING(budget), "", RANGE(0, 1e15)},
+                 {"data", &data_key, SETTING(data), .help = ""}),
+};
+
 // The keys are those of the stored format, which calls the scene `state` and the serialised state `image`.
 static const Schema checkpoint_schema = {
     "checkpoint",
@@ -33,8 +50,11 @@ static const Schema checkpoint_schema = {
                  {"image", &bytes_key, AT(serialised_state), .help = ""},
                  {"limits", &map_key, AT(limits), "", .required = true, .schema = &limits_schema},
                  {"paused", &boolean_key, AT(paused), .help = ""},
+                 {"speed", &real_key, AT(speed), "", RANGE(SLOWEST_SPEED, FASTEST_SPEED)},
+                 {"settings", &map_key, AT(settings), "", .always = true, .schema = &stored_settings_schema},
                  {"holds", &list_key, AT(holds), "", BITS, LIST_OF(&map_key, .schema = &hold_schema),
-                  .count_offset = AT(hold_count)}),
+                  .count_offset = AT(hold_count)},
+                 {"players", &players_key, AT(players), .help = ""}),
 };
 
 // The scene is written from a scratch simulation, so that the live one can step meanwhile.
@@ -53,8 +73,13 @@ Buffer checkpoint_encode(const Snapshot *snapshot, MeshList *meshes)
     CheckpointItem item = {.scene = {scene.bytes.items, scene.bytes.count},
                            .limits = snapshot->limits,
                            .paused = snapshot->paused,
+                           .speed = snapshot->speed,
+                           .settings = {snapshot->settings.max_spawned,
+                                        snapshot->settings.budget,
+                                        {snapshot->settings.data.items, snapshot->settings.data.count}},
                            .holds = snapshot->holds.items,
-                           .hold_count = snapshot->holds.count};
+                           .hold_count = snapshot->holds.count,
+                           .players = snapshot->players};
     item.serialised_state.bytes = carom_snapshot_image(snapshot->physics, &item.serialised_state.size);
     schema_write(&(SchemaWriter){.out = &out}, &checkpoint_schema, &item);
     array_free(&scene.bytes);
@@ -128,10 +153,18 @@ bool checkpoint_decode(Simulation *simulation, EncodedValue bytes, MeshList *arc
     bool read = root && schema_read(&(SchemaReader){&arena, .error = error}, &checkpoint_schema, root, &item);
     simulation->limits = item.limits;
     simulation->paused = item.paused;
+    simulation->speed = item.speed > 0 ? item.speed : 1;
+    SceneItem configured = {
+        .def.budget = item.settings.budget, .max_spawned = item.settings.max_spawned, .data = item.settings.data};
+    settings_take(&simulation->settings, read && value_get(root, "settings") ? &configured : &simulation->origin.item);
     read = read && build_from_scene(simulation, item.scene, archive, error);
     bool exact = read && restore_exactly(simulation, item.serialised_state, inexact);
     for (size_t i = 0; exact && i < item.hold_count; i++)
         array_push(&simulation->holds, item.holds[i]);
+    if (read)
+        simulation->players = item.players;
+    else
+        players_free(&item.players);
     arena_free(&arena);
     return read || error_within(error, "checkpoint");
 }

@@ -4,6 +4,9 @@
 #include "simulation/history/history_internal.h"
 #include "simulation/history/mentions.h"
 #include "simulation/history/savepoint.h"
+#include "simulation/operations/players.h"
+#include "simulation/rules/rounds.h"
+#include "simulation/state/inputs.h"
 #include "simulation/state/notices.h"
 
 uint64_t history_tick(const History *history)
@@ -33,7 +36,6 @@ History *history_start(Simulation *simulation, size_t memory_cap)
     History *history = heap_new(History, 1);
     history->simulation = simulation;
     history->timeline = timeline_make(memory_cap, simulation->origin.item.def.rate);
-    history->budget = simulation->origin.item.def.budget;
     return history;
 }
 
@@ -55,6 +57,7 @@ void history_destroy(History *history)
     array_free(&history->scratch);
     array_free(&history->player.scratch);
     array_free(&history->clients);
+    array_free(&history->present);
     array_free(&history->holds);
     free(history);
 }
@@ -69,6 +72,7 @@ static void advance(History *history, bool eventful, bool on_tick)
 {
     history->position = timeline_end(&history->timeline);
     history->newest_tick = history_tick(history);
+    history->timeline.rate = carom_world_definition(history->simulation->physics).rate;
     history->eventful |= eventful;
     history->cursor.eventful |= eventful;
     if (history->resets != history->simulation->resets)
@@ -77,7 +81,7 @@ static void advance(History *history, bool eventful, bool on_tick)
         add_keyframe(history, on_tick);
 }
 
-static void add_record(History *history, JournalRecord record)
+void history_add_record(History *history, JournalRecord record)
 {
     assert(!history->unsettled && history->position == timeline_end(&history->timeline));
     journal_add(&history->timeline.journal, history->simulation, record);
@@ -89,18 +93,19 @@ static void record_settings(History *history)
 {
     Simulation *simulation = history->simulation;
     WorldLimits limits = simulation->input_limits;
-    if (carom_world_definition(simulation->physics).budget == history->budget &&
-        limits_equal(&simulation->limits, &limits))
+    uint64_t own = simulation->settings.budget,
+             budget = history->budget && (!own || history->budget < own) ? history->budget : own;
+    if (carom_world_definition(simulation->physics).budget == budget && limits_equal(&simulation->limits, &limits))
         return;
-    carom_world_set_budget(simulation->physics, history->budget);
+    carom_world_set_budget(simulation->physics, budget);
     simulation_set_limits(simulation, limits);
-    add_record(history, (JournalRecord){RECORD_SETTINGS, .budget = history->budget, .limits = limits});
+    history_add_record(history, (JournalRecord){RECORD_SETTINGS, .budget = budget, .limits = limits});
 }
 
 static void record_leave(History *history, uint32_t client, Outcome *outcome)
 {
     if (simulation_leave(history->simulation, client, outcome))
-        add_record(history, (JournalRecord){RECORD_LEAVE, .sender.client = client});
+        history_add_record(history, (JournalRecord){RECORD_LEAVE, .sender.client = client});
 }
 
 static carom_id next_id_of(const History *history)
@@ -109,15 +114,18 @@ static carom_id next_id_of(const History *history)
 }
 
 // Other physics would not make the same pieces, so an operation on a new piece is stored with a checkpoint that has it.
-static void note_mentions(StoreCursor *cursor, const Operation *operation)
+static void note_mentions(StoreCursor *cursor, EncodedValue message)
 {
     if (!cursor->new_pieces.end)
         return;
+    Arena arena = {0};
+    carom_error error;
     MentionList mentions = {0};
-    mentions_collect(operation->root, &mentions);
+    mentions_collect(value_parse(&arena, message.bytes, message.size, ENCODING_MESSAGEPACK, &error), &mentions);
     array_each (const Mention, mention, &mentions)
         cursor->needs_checkpoint |= mention->id >= cursor->new_pieces.first && mention->id < cursor->new_pieces.end;
     array_free(&mentions);
+    arena_free(&arena);
 }
 
 // Looks at the events from index `first` on.
@@ -137,10 +145,46 @@ static void apply_and_record(History *history, Operation *operation, Outcome *ou
     array_each (const NamedMesh, mesh, &operation->meshes)
         if (!mesh->borrowed)
             mesh_list_include(&timeline_last(&history->timeline)->meshes, mesh);
-    add_record(history,
-               (JournalRecord){RECORD_OPERATION, .sender = operation->sender,
-                               .message = encode_value(&operation->memory, operation->root), .next_id = next_id});
-    note_mentions(&history->cursor, operation);
+    EncodedValue message = encode_value(&operation->memory, operation->root);
+    history_add_record(history, (JournalRecord){RECORD_OPERATION, .sender = operation->sender, .message = message,
+                                                .next_id = next_id});
+    note_mentions(&history->cursor, message);
+}
+
+// Journals what the hooks do. No keyframe may fall among their records, so the caller advances afterwards.
+typedef struct {
+    History *history;
+    bool after_step;
+    size_t count;
+} HookRecorder;
+
+static void record_emitted(void *context, const EmittedOperation *operation)
+{
+    HookRecorder *recorder = context;
+    History *history = recorder->history;
+    EncodedValue message = {operation->message.items, operation->message.count};
+    mesh_list_include_all(&timeline_last(&history->timeline)->meshes, &operation->meshes);
+    journal_add(&history->timeline.journal, history->simulation,
+                (JournalRecord){RECORD_OPERATION, .sender = SCRIPT_ACTOR, .message = message,
+                                .next_id = operation->next_id, .in_tick = operation->in_tick,
+                                .ends_tick = recorder->after_step});
+    note_mentions(&history->cursor, message);
+    recorder->count++;
+}
+
+bool history_run_rules(History *history, Outcome *outcome)
+{
+    if (history->unsettled) { // the past stands still, so the rules do not hear a message that is sent during it
+        rules_truncate_queue(history->simulation, 0);
+        return false;
+    }
+    HookRecorder recorder = {.history = history};
+    rules_run_queue(history->simulation, &(RulesJournal){record_emitted, &recorder}, outcome);
+    if (recorder.count) {
+        history->change_count++;
+        advance(history, true, false);
+    }
+    return recorder.count;
 }
 
 // The script is client 0, and never leaves.
@@ -156,9 +200,13 @@ static void settle_clients(History *history, Outcome *outcome)
 {
     static const char release[] = "{\"op\": \"release\"}";
     Simulation *simulation = history->simulation;
+    IdList absent = presence_find_absent(history);
+    array_each (const uint32_t, player, &absent)
+        record_leave(history, *player, outcome);
+    array_free(&absent);
     IdList owners = simulation_owners(simulation);
     array_each (const uint32_t, owner, &owners)
-        if (!id_list_has(&history->clients, *owner))
+        if (!id_list_has(&history->clients, *owner) && !players_find_id(&simulation->players, *owner))
             record_leave(history, *owner, outcome);
     array_free(&owners);
     for (size_t i = simulation->holds.count; i-- > 0;) {
@@ -182,17 +230,27 @@ void history_settle(History *history, Outcome *outcome)
     history->newest_tick = history_tick(history);
     settle_clients(history, outcome);
     record_settings(history);
+    presence_seat_all(history, outcome);
 }
 
 bool history_step(History *history, carom_jobs *jobs, Outcome *outcome)
 {
     assert(!history->rewinding);
     history_settle(history, outcome);
+    history_run_rules(history, outcome);
+    Simulation *simulation = history->simulation;
+    HookRecorder recorder = {.history = history};
+    RulesJournal journal = {record_emitted, &recorder};
+    simulation_begin_tick(simulation, outcome);
+    rules_run_tick(simulation, &journal, outcome);
     size_t event_count = outcome->events.count;
-    if (!simulation_step(history->simulation, jobs, outcome))
+    if (!simulation_step(simulation, jobs, outcome))
         return false;
     note_pieces(&history->cursor, outcome, event_count);
-    advance(history, journal_add_step(&history->timeline.journal, history->simulation, &history->scratch), true);
+    bool moved = journal_add_step(&history->timeline.journal, simulation, &history->scratch);
+    recorder.after_step = true;
+    rules_run_events(simulation, event_count, &journal, outcome);
+    advance(history, moved || recorder.count, true);
     return true;
 }
 
@@ -255,6 +313,39 @@ static void settle_and_apply(History *history, Operation *operation, Outcome *ou
     snapshot_release(snapshot);
 }
 
+// Inputs are like steps: they come all the time, are stored in due course, and are no change for a reply to wait for.
+// So one must not drop the ticks ahead of someone who is scrubbing.
+static void apply_input(History *history, Operation *operation, Outcome *outcome)
+{
+    Simulation *simulation = history->simulation;
+    if (history->unsettled) {
+        fail(&operation->error, CAROM_ERROR_CONFLICT, "op", "the world is showing its past, and takes no input");
+        return;
+    }
+    operation_apply(operation, simulation, outcome);
+    if (operation->error.code != CAROM_OK)
+        return;
+    const Player *player = acting_player(&operation->item, simulation, operation->sender);
+    history_add_record(history, (JournalRecord){RECORD_INPUT, .sender.client = player->id,
+                                                .input = input_as_applied(simulation, &operation->item.player.input)});
+}
+
+void history_note_client(History *history, uint32_t client)
+{
+    id_list_include(&history->clients, client);
+    history->last_client = client > history->last_client ? client : history->last_client;
+}
+
+static void apply_change(History *history, Operation *operation, Outcome *outcome)
+{
+    history_note_client(history, operation->sender.client);
+    if (history->unsettled)
+        settle_and_apply(history, operation, outcome);
+    else
+        apply_and_record(history, operation, outcome);
+    history->change_count += operation->error.code == CAROM_OK;
+}
+
 bool history_apply(History *history, Operation *operation, carom_jobs *jobs, Outcome *outcome)
 {
     operation_prepare(operation, history->simulation);
@@ -268,18 +359,16 @@ bool history_apply(History *history, Operation *operation, carom_jobs *jobs, Out
         return continue_step(history, operation, jobs, outcome);
     if (type == &rewind_operation)
         return history_rewind(history, operation, jobs, outcome);
-    if (!operation_item_changes_world(&operation->item)) {
-        operation_apply(operation, history->simulation, outcome);
+    if (!presence_identify(history, operation, outcome))
         return true;
-    }
-    uint32_t client = operation->sender.client;
-    id_list_include(&history->clients, client);
-    history->last_client = client > history->last_client ? client : history->last_client;
-    if (history->unsettled)
-        settle_and_apply(history, operation, outcome);
+    history_run_rules(history, outcome); // the sender may just have joined
+    if (type == &input_operation)
+        apply_input(history, operation, outcome);
+    else if (operation_item_changes_world(&operation->item))
+        apply_change(history, operation, outcome);
     else
-        apply_and_record(history, operation, outcome);
-    history->change_count += operation->error.code == CAROM_OK;
+        operation_apply(operation, history->simulation, outcome);
+    history_run_rules(history, outcome);
     return true;
 }
 
@@ -298,8 +387,9 @@ void history_interrupt(History *history)
     history->ticks_left = 0;
 }
 
-void history_leave(History *history, uint32_t client, Outcome *outcome)
+void history_leave(History *history, uint32_t connection, Outcome *outcome)
 {
+    uint32_t client = presence_end(history, connection);
     if (!id_list_has(&history->clients, client))
         return;
     id_list_exclude(&history->clients, client);
@@ -307,6 +397,7 @@ void history_leave(History *history, uint32_t client, Outcome *outcome)
         hold->id = hold->client == client ? 0 : hold->id;
     if (!history->unsettled)
         record_leave(history, client, outcome);
+    history_run_rules(history, outcome);
 }
 
 void history_set_budget(History *history, uint64_t budget)

@@ -36,8 +36,13 @@ bool history_is_rewinding(const History *history);
 // It fails only for lack of memory, and the world must then be destroyed.
 bool history_step(History *history, carom_jobs *jobs, Outcome *outcome);
 
-// Call it for every client that sent an operation. It may come between the calls of an unfinished one.
-void history_leave(History *history, uint32_t client, Outcome *outcome);
+// Runs the hooks that are due between ticks, such as `on_start`. Operations and steps do so themselves.
+// Returns whether they changed the world.
+bool history_run_rules(History *history, Outcome *outcome);
+
+// Call it for every connection that sent an operation, or was connected. It may come between the calls of an unfinished
+// one.
+void history_leave(History *history, uint32_t connection, Outcome *outcome);
 
 // The bounding-volume tests that a tick may spend, from now on. A reset or a rewind keeps it.
 void history_set_budget(History *history, uint64_t budget);
@@ -45,6 +50,9 @@ void history_set_budget(History *history, uint64_t budget);
 // The ticks that `rewind` can reach. The newest is ahead of the clock only while someone scrubs.
 uint64_t history_oldest_tick(const History *history);
 uint64_t history_newest_tick(const History *history);
+
+// The world as a scene, as it was when its first kept tick began. No rewind may be under way.
+void history_write_start(History *history, Writer *out);
 
 // The whole history as one file for `carom replay`. No rewind may be under way.
 void history_write_replay(History *history, Buffer *file);

@@ -3,6 +3,7 @@
 
 #include "simulation/history/history.h"
 #include "simulation/history/journal.h"
+#include "simulation/history/presence.h"
 #include "simulation/history/timeline.h"
 
 typedef struct {
@@ -26,11 +27,20 @@ typedef struct {
 // What a history needs to go back to an earlier moment exactly. Most members are the history's own at that moment.
 typedef struct {
     uint64_t position, journal_end, newest_tick, change_count;
+    double speed;
     bool paused, unsettled;
     HoldList holds;
     StoreCursor cursor;
     Timeline timeline; // a copy, made only if a reset or a rewind is about to cut the history's own
 } Savepoint;
+
+// A connection that has an identity.
+typedef struct {
+    uint32_t connection, client;
+    Joining joining;
+    bool wants_seat; // it has joined, or will once the history is settled
+    Identity identity;
+} Presence;
 
 struct History {
     Simulation *simulation;
@@ -46,7 +56,8 @@ struct History {
     // `history_settle` has replaced them with the present ones, which are kept here.
     bool unsettled;
     IdList clients;
-    HoldList holds; // only while unsettled; an id of 0 marks one that has ended
+    ARRAY(Presence) present; // by rising connection
+    HoldList holds;          // only while unsettled; an id of 0 marks one that has ended
     uint64_t budget;
     uint32_t last_client;
 
@@ -63,6 +74,25 @@ History *history_start(Simulation *simulation, size_t memory_cap);
 
 // If unsettled: drops the ticks ahead, and applies and journals the present clients, grabs and settings.
 void history_settle(History *history, Outcome *outcome);
+
+// Journals a change that was just made.
+void history_add_record(History *history, JournalRecord record);
+
+// Call it before a change in the client's name.
+void history_note_client(History *history, uint32_t client);
+
+// Puts the operation in the name of its connection's player, who joins if it is time to. It fails the operation if they
+// cannot.
+bool presence_identify(History *history, Operation *operation, Outcome *outcome);
+
+// Forgets a connection. Returns the client that has thereby gone, or 0 if its player has another.
+uint32_t presence_end(History *history, uint32_t connection);
+
+// The players whom the world takes to be connected, but who are not. The caller frees the list.
+IdList presence_find_absent(const History *history);
+
+// Brings in those who are connected, but whom the world lacks or takes to be away.
+void presence_seat_all(History *history, Outcome *outcome);
 
 // Each call plays up to one tick. Returns whether it is finished.
 bool history_rewind(History *history, Operation *operation, carom_jobs *jobs, Outcome *outcome);

@@ -201,11 +201,12 @@ static size_t apply_gently(Recovery *recovery, const Entry *entry)
 {
     Simulation *simulation = recovery->simulation;
     WorldLimits limits = simulation->limits;
-    uint64_t max_spawned = simulation->origin.item.max_spawned;
-    simulation->origin.item.max_spawned = simulation->limits.spawned = 0;
+    uint64_t max_spawned = simulation->settings.max_spawned;
+    simulation->settings.max_spawned = simulation->limits.spawned = 0;
     carom_world_set_max_bodies(simulation->physics, 1); // a world at its limit shatters nothing
     size_t skipped = apply_entry(recovery, entry);
-    simulation->origin.item.max_spawned = max_spawned;
+    if (!simulation->settings.max_spawned) // unless the entry set one
+        simulation->settings.max_spawned = max_spawned;
     simulation_set_limits(simulation, limits);
     return skipped;
 }
@@ -410,6 +411,7 @@ bool recovery_play(Simulation *simulation, EncodedValue journal, MeshList *archi
     simulation_report_contacts(simulation, true);
     *skipped = read ? play_best(&recovery) : 0;
     simulation_report_contacts(simulation, reports_contacts);
+    rules_truncate_queue(simulation, 0); // what those hooks did is in the journal
     snapshot_release(recovery.start);
     arena_free(&recovery.arena);
     array_free(&recovery.entries);

@@ -141,7 +141,7 @@ History *history_resume(StoredHistory *stored, const SimulationOptions *options,
 
     // A stored world opens even if it is over today's limits, which then hold for what comes.
     SimulationOptions widest = {WIDEST_LIMITS, .simd = options->simd, .mesh_readers = options->mesh_readers,
-                                .total_size = options->total_size};
+                                .total_size = options->total_size, .rules_engine = options->rules_engine};
     Simulation *simulation = checkpoint_open_origin(stored->origin, &stored->meshes, &widest, error);
     if (!simulation)
         return NULL;

@@ -21,6 +21,7 @@ void history_add_savepoint(History *history)
                            .journal_end = timeline_end(&history->timeline),
                            .newest_tick = history->newest_tick,
                            .change_count = history->change_count,
+                           .speed = history->simulation->speed,
                            .paused = history->simulation->paused,
                            .unsettled = history->unsettled,
                            .holds = holds_copy(history->unsettled ? &history->holds : &history->simulation->holds),
@@ -93,6 +94,7 @@ void history_roll_back(History *history, carom_jobs *jobs, Outcome *outcome)
     timeline_truncate(&history->timeline, savepoint->journal_end);
     replay_to(history, savepoint->position, jobs);
     history->simulation->paused = savepoint->paused;
+    history->simulation->speed = savepoint->speed;
     history->newest_tick = savepoint->newest_tick;
     history->cursor = savepoint->cursor;
 

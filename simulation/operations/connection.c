@@ -1,4 +1,4 @@
-// The operations that concern only their connection: `subscribe`, `ping` and `pointer`.
+// The operations that concern only their connection: `subscribe`, `ping`, `pointer` and `view`.
 #include "simulation/operations/operation_table.h"
 
 static bool apply_subscribe(const OperationItem *item, Application *application)
@@ -39,4 +39,37 @@ const OperationType pointer_operation = {
            VECTOR(POSITION_LIMIT), .no_default = true})},
     ROLE_PLAY,
     .apply = apply_pointer,
+};
+
+static bool check_view(SchemaReader *in, Value *map, OperationItem *item)
+{
+    item->view.has_position = value_get(map, "position");
+    if (item->view.has_position && reference_is_given(item->body))
+        return fail(in->error, CAROM_ERROR_INVALID, "position", "cannot go with \"follow\"; give one of them");
+    return item->view.radius > 0 || (!item->view.has_position && !reference_is_given(item->body)) ||
+           fail(in->error, CAROM_ERROR_INVALID, "radius", "is missing; give it in metres");
+}
+
+static bool apply_view(const OperationItem *item, Application *application)
+{
+    View view = item->view;
+    Sight sight = sight_of(application->simulation, rights_of(application));
+    if (reference_is_given(item->body) &&
+        !resolve(&sight, item->body, CAROM_KIND_BODY, "follow", &view.follow, application->error))
+        return false;
+    application->change->views = true;
+    application->change->view = view;
+    return true;
+}
+
+const OperationType view_operation = {
+    {"view", "Chooses the part of the world to be sent. With no keys, it is the whole world.",
+     KEYS({"radius", &real_key, OPERATION_AT(view.radius), "What is this near is sent, in metres.", LENGTH},
+          {"follow", &reference_key, OPERATION_AT(body),
+           .help = "The body at its centre; by default, the one that the player controls."},
+          {"position", &real_key, OPERATION_AT(view.position), "Its centre, in place of `follow`.",
+           VECTOR(POSITION_LIMIT), .no_default = true})},
+    ROLE_VIEW,
+    .apply = apply_view,
+    .check = check_view,
 };

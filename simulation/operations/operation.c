@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "protocol/messages/portable.h"
+#include "simulation/operations/players.h"
 #include "simulation/operations/request.h"
 #include "simulation/scene/reading.h"
 
@@ -29,6 +30,7 @@ static bool check_role(Operation *operation, Value *map, bool in_batch)
         return fail(in.error, CAROM_ERROR_FORBIDDEN, "op", "%s needs the role %s, and this client has %s",
                     type->variant.name, role_names[type->role], role_names[operation->sender.role]);
     operation->needed = type->role > operation->needed ? type->role : operation->needed;
+    operation->is_input = type == &input_operation && !in_batch;
     const Value *ops = type == &batch_operation && !in_batch ? value_get(map, "ops") : NULL;
     for (uint32_t i = 0; ops && ops->type == VALUE_ARRAY && i < ops->count; i++)
         if (!check_role(operation, &ops->items[i], true))
@@ -36,14 +38,8 @@ static bool check_role(Operation *operation, Value *map, bool in_batch)
     return true;
 }
 
-static Operation *read_message(const void *bytes, size_t size, Encoding format, Actor sender, bool is_new)
+static Operation *read_root(Operation *operation, bool is_new)
 {
-    Operation *operation = heap_new(Operation, 1);
-    operation->sender = sender;
-    operation->root =
-        (is_new ? value_parse_message : value_parse)(&operation->memory, bytes, size, format, &operation->error);
-    if (!operation->root)
-        return operation;
     operation->cost = cost_of_message(operation->root) - 1;
     Value *seq = value_get(operation->root, "seq");
     SchemaReader in = {&operation->memory, .error = &operation->error};
@@ -55,6 +51,23 @@ static Operation *read_message(const void *bytes, size_t size, Encoding format, 
     if (check_role(operation, operation->root, false) && is_new)
         check_portable(operation->root, in.error);
     return operation;
+}
+
+static Operation *read_message(const void *bytes, size_t size, Encoding format, Actor sender, bool is_new)
+{
+    Operation *operation = heap_new(Operation, 1);
+    operation->sender = sender;
+    operation->root =
+        (is_new ? value_parse_message : value_parse)(&operation->memory, bytes, size, format, &operation->error);
+    return operation->root ? read_root(operation, is_new) : operation;
+}
+
+Operation *operation_from_value(Value *message, Actor sender)
+{
+    Operation *operation = heap_new(Operation, 1);
+    operation->sender = sender;
+    operation->root = message;
+    return read_root(operation, true);
 }
 
 Operation *operation_read(const void *bytes, size_t size, Encoding format, Actor sender)
@@ -87,6 +100,26 @@ uint64_t operation_cost(const Operation *operation)
     return 1 + operation->cost;
 }
 
+bool operation_is_input(const Operation *operation)
+{
+    return operation->is_input;
+}
+
+size_t operation_count_of(const Operation *operation, size_t index)
+{
+    assert(operation->prepared);
+    const OperationItem *item = &operation->item;
+    size_t count = (size_t)item->type == index;
+    for (size_t i = 0; type_of(item) == &batch_operation && i < item->batch.count; i++)
+        count += (size_t)item->batch.items[i].type == index;
+    return count;
+}
+
+const char *operation_name_at(size_t index)
+{
+    return operation_type_at(index)->variant.name;
+}
+
 static bool is_slow(const char *key, const Value *item)
 {
     static const char *const slow_keys[] = {"meshes", "soft", "mesh", "points", "field", "heights", "noise", "filled"};
@@ -106,10 +139,25 @@ bool operation_is_slow(const Operation *operation)
     return !is_refused(operation) && is_slow("", operation->root);
 }
 
-static void prepare(Operation *operation, Simulation *simulation, MeshList *archive)
+static bool adds_load(const Value *message)
+{
+    const Value *ops = value_get(message, "ops");
+    for (uint32_t i = 0; ops && ops->type == VALUE_ARRAY && i < ops->count; i++)
+        if (adds_load(&ops->items[i]))
+            return true;
+    const OperationType *type = operation_type_named(value_text(value_get(message, "op")));
+    return type == &spawn_operation || (type == &set_operation && value_get(message, "shape"));
+}
+
+bool operation_adds_load(const Operation *operation)
+{
+    return !is_refused(operation) && adds_load(operation->root);
+}
+
+static void prepare(Operation *operation, Simulation *simulation, MeshList *archive, const atomic_bool *cancelled)
 {
     assert(operation->root && !is_refused(operation));
-    carom_work_budget budget = {.allowed = SHAPE_WORK};
+    ShapeBudget budget = shape_budget_of(SHAPE_WORK, cancelled);
     SceneReading reading = {&operation->memory,
                             &simulation->library,
                             archive ? simulation->limits : simulation->input_limits,
@@ -121,21 +169,29 @@ static void prepare(Operation *operation, Simulation *simulation, MeshList *arch
     scene_read(&reading, &operation_schema, operation->root, &operation->item, &operation->error);
     mesh_list_free(&operation->meshes);
     operation->meshes = reading.meshes;
-    operation->cost += cost_of_preparing(&reading) + cost_of_geometry(&budget);
+    operation->cost += cost_of_preparing(&reading) + cost_of_geometry(&budget.slice);
     operation->prepared = true;
+}
+
+void operation_prepare_until(Operation *operation, Simulation *simulation, const atomic_bool *cancelled)
+{
+    if (is_refused(operation) || operation->prepared)
+        return;
+    if (operation->sender.role != ROLE_PLAY ||
+        check_open_to_players(&simulation->origin.item.players, operation->root, &operation->error))
+        prepare(operation, simulation, NULL, cancelled);
 }
 
 void operation_prepare(Operation *operation, Simulation *simulation)
 {
-    if (!is_refused(operation) && !operation->prepared)
-        prepare(operation, simulation, NULL);
+    operation_prepare_until(operation, simulation, NULL);
 }
 
 void operation_prepare_archived(Operation *operation, Simulation *simulation, MeshList *archive)
 {
     operation->accepted_before = true;
     if (!is_refused(operation))
-        prepare(operation, simulation, archive);
+        prepare(operation, simulation, archive, NULL);
 }
 
 // Whether the world's meshes have changed since the operation was prepared. It is then prepared again, since its result
@@ -156,7 +212,7 @@ void operation_apply(Operation *operation, Simulation *simulation, Outcome *outc
     if (!is_refused(operation) && is_stale(operation, simulation)) {
         MeshList own = operation->meshes;
         operation->meshes = (MeshList){0};
-        prepare(operation, simulation, &own);
+        prepare(operation, simulation, &own, NULL);
         mesh_list_free(&own);
     }
     if (is_refused(operation))
@@ -170,6 +226,8 @@ void operation_apply(Operation *operation, Simulation *simulation, Outcome *outc
     application.query_budget = operation->accepted_before ? NULL : &budget;
     double placed_triangles = 0;
     application.placed_triangles = rights_of(&application).role == ROLE_ADMIN ? NULL : &placed_triangles;
+    Crowding crowding = {.limits_work = rights_of(&application).role != ROLE_ADMIN};
+    application.crowding = operation->accepted_before || !operation->sender.client ? NULL : &crowding;
     if (!operation_item_apply(&operation->item, &application))
         operation->error = error;
     operation->reply = reply.bytes;

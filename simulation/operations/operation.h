@@ -2,14 +2,20 @@
 // check nothing until it writes the reply.
 #pragma once
 
+#include <stdatomic.h>
+
 #include "simulation/state/access.h"
 #include "simulation/state/holds.h"
 #include "simulation/state/outcome.h"
+#include "simulation/state/view.h"
 
 typedef struct Operation Operation;
 
 // Parses a message, in time and memory linear in its size, and checks its `op` against the role. Never NULL.
 Operation *operation_read(const void *bytes, size_t size, Encoding format, Actor sender);
+
+// The same for a tree of values, which it may change, and which must outlive it.
+Operation *operation_from_value(Value *message, Actor sender);
 
 // The same for a message in a journal. It was accepted once, so the rules for new input do not apply to it.
 Operation *operation_read_stored(EncodedValue message, Actor sender);
@@ -24,12 +30,26 @@ Role operation_role(const Operation *operation);
 // applying add what could not be known before, so it never falls.
 uint64_t operation_cost(const Operation *operation);
 
+// Whether it is an `input`, which is no change for a store to keep before it is answered. It may be asked once it is
+// read.
+bool operation_is_input(const Operation *operation);
+
+// How often a prepared operation is, or as a batch holds, the one at that index of the table; and the name of that one.
+size_t operation_count_of(const Operation *operation, size_t index);
+const char *operation_name_at(size_t index);
+
 // Whether it has meshes, soft bodies or shapes beyond the primitives, which may take seconds to prepare.
 bool operation_is_slow(const Operation *operation);
+
+// Whether it spawns something, or gives a body another shape.
+bool operation_adds_load(const Operation *operation);
 
 // Validates it, and makes its meshes, shapes and soft models. Any thread may do this while the world steps. It sees the
 // meshes that the world has now, so prepare a client's next operation only once a slow one has been applied.
 void operation_prepare(Operation *operation, Simulation *simulation);
+
+// The same, but it soon gives up, with an error, once another thread sets `cancelled`.
+void operation_prepare_until(Operation *operation, Simulation *simulation, const atomic_bool *cancelled);
 
 // Applies it whole or not at all, and prepares it first if need be. `step` and `rewind` need a history.
 void operation_apply(Operation *operation, Simulation *simulation, Outcome *outcome);
@@ -46,6 +66,8 @@ typedef struct {
     uint32_t subscription;
     bool points, pointer_shown;
     carom_vector pointer;
+    bool views;
+    View view;
 } ConnectionChange;
 
 ConnectionChange operation_connection_change(const Operation *operation);

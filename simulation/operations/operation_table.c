@@ -14,17 +14,28 @@
 enum { SNAPSHOT_ENTITIES_PER_UNIT = 16 };
 
 static const SchemaVariant *const operations[] = {
-    &spawn_operation.variant,     &remove_operation.variant,  &set_operation.variant,     &get_operation.variant,
-    &batch_operation.variant,     &impulse_operation.variant, &grab_operation.variant,    &drag_operation.variant,
-    &release_operation.variant,   &raycast_operation.variant, &sweep_operation.variant,   &overlap_operation.variant,
-    &subscribe_operation.variant, &ping_operation.variant,    &pointer_operation.variant, &configure_operation.variant,
-    &step_operation.variant,      &reset_operation.variant,   &rewind_operation.variant,  NULL,
+    &spawn_operation.variant,     &remove_operation.variant,
+    &set_operation.variant,       &get_operation.variant,
+    &batch_operation.variant,     &impulse_operation.variant,
+    &grab_operation.variant,      &drag_operation.variant,
+    &release_operation.variant,   &raycast_operation.variant,
+    &sweep_operation.variant,     &overlap_operation.variant,
+    &closest_operation.variant,   &subscribe_operation.variant,
+    &ping_operation.variant,      &pointer_operation.variant,
+    &configure_operation.variant, &step_operation.variant,
+    &reset_operation.variant,     &rewind_operation.variant,
+    &input_operation.variant,     &send_operation.variant,
+    &join_operation.variant,      &leave_operation.variant,
+    &kick_operation.variant,      &jump_operation.variant,
+    &explode_operation.variant,   &set_rules_operation.variant,
+    &set_state_operation.variant, &get_state_operation.variant,
+    &view_operation.variant,      NULL,
 };
 
 // Key i sets bit i of OperationItem.given.
-static const char *const optional_keys[] = {
-    "position", "rotation", "velocity", "angular_velocity", "walk", "force", "torque", "color", "data",
-    "motor",    "limits",   "point",    "gravity",          "wind", "paused"};
+static const char *const optional_keys[] = {"position", "rotation", "velocity", "angular_velocity",
+                                            "walk",     "force",    "torque",   "color",
+                                            "data",     "point",    "speed",    "paused"};
 
 _Static_assert(GIVEN_PAUSED == 1U << (count_of(optional_keys) - 1), "each optional key has a bit");
 
@@ -40,6 +51,22 @@ const OperationType *operation_type_named(const char *name)
         if (strcmp((*row)->name, name) == 0)
             return (const OperationType *)*row;
     return NULL;
+}
+
+_Static_assert(count_of(operations) <= MAX_OPERATION_TYPES, "a scene's `players.ops` has a bit for each operation");
+
+const OperationType *operation_type_at(size_t index)
+{
+    assert(index < count_of(operations));
+    return (const OperationType *)operations[index];
+}
+
+size_t operation_index(const OperationType *type)
+{
+    size_t index = 0;
+    while (operation_type_at(index) != type)
+        index++;
+    return index;
 }
 
 static void start_operation(void *record, int variant)
@@ -113,7 +140,8 @@ bool resolve_subject(const OperationItem *item, const Application *application, 
         reference = item->soft;
         kind = CAROM_KIND_SOFT;
     }
-    return resolve(application->simulation, reference, kind, kind_key(kind), id, application->error) &&
+    Sight sight = sight_of(application->simulation, rights_of(application));
+    return resolve(&sight, reference, kind, kind_key(kind), id, application->error) &&
            (!type_of(item)->changes_world ||
             check_may_change(application->simulation, rights_of(application), *id, kind_key(kind), application->error));
 }
@@ -140,7 +168,7 @@ bool operation_item_apply(const OperationItem *item, Application *application)
     application->outcome->work +=
         takes_snapshot ? application->simulation->entities.all.count / SNAPSHOT_ENTITIES_PER_UNIT : 0;
     size_t notices = application->outcome->notices.count;
-    uint32_t resets = application->simulation->resets;
+    uint32_t resets = application->simulation->resets, queued = application->simulation->rules_host.queue.count;
     Application inner = *application;
     inner.has_snapshot |= takes_snapshot;
 
@@ -150,8 +178,11 @@ bool operation_item_apply(const OperationItem *item, Application *application)
         end_ok(application->reply, carom_world_definition(application->simulation->physics).tick);
     } else if (before) {
         snapshot_restore(application->simulation, before);
-        notices_truncate(application->outcome, notices);
         application->simulation->resets = resets;
+    }
+    if (!applied) { // a batch may have sent messages without changing the world
+        notices_truncate(application->outcome, notices);
+        rules_truncate_queue(application->simulation, queued);
     }
     snapshot_release(before);
     report_size(application->simulation);

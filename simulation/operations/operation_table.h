@@ -5,6 +5,7 @@
 
 #include "protocol/messages/reply.h"
 #include "simulation/operations/operation.h"
+#include "simulation/state/crowding.h"
 #include "simulation/state/resolve.h"
 
 enum { STEP_LIMIT = 100000, BATCH_LIMIT = 1000 };
@@ -16,12 +17,9 @@ enum { STEP_LIMIT = 100000, BATCH_LIMIT = 1000 };
 enum {
     GIVEN_COLOR = CAROM_SET_TORQUE << 1,
     GIVEN_DATA = GIVEN_COLOR << 1,
-    GIVEN_MOTOR = GIVEN_COLOR << 2,
-    GIVEN_LIMITS = GIVEN_COLOR << 3,
-    GIVEN_POINT = GIVEN_COLOR << 4,
-    GIVEN_GRAVITY = GIVEN_COLOR << 5,
-    GIVEN_WIND = GIVEN_COLOR << 6,
-    GIVEN_PAUSED = GIVEN_COLOR << 7,
+    GIVEN_POINT = GIVEN_COLOR << 2,
+    GIVEN_SPEED = GIVEN_COLOR << 3,
+    GIVEN_PAUSED = GIVEN_COLOR << 4,
 };
 
 typedef struct OperationItem {
@@ -33,37 +31,68 @@ typedef struct OperationItem {
     union {
         Fragment spawn;
         struct {
-            carom_body_def body;
+            carom_pose pose;
+            carom_vector velocity, angular_velocity, force, torque;
+            double walk[2];
+            bool connected;
             Color color;
             EncodedValue data;
-            carom_motor motor;
-            carom_limits limits;
+            carom_shape *shape;
+            EncodedValue patch; // of all other keys
         } set;
         struct {
             struct OperationItem *items;
             size_t count;
         } batch;
         struct {
-            carom_vector point, impulse;
+            carom_vector point, impulse, angular;
         } push; // impulse, grab, drag and pointer
+        carom_explosion explosion;
         struct {
             carom_shape *shape;
             carom_pose from, to;
             carom_vector direction;
             double max_distance;
+            double tick; // negative for the present
             uint32_t mask;
             Reference *ignore;
             size_t ignore_count;
+            bool all, rigid_only;
         } query;
         struct {
-            carom_vector gravity, wind;
+            bool contacts, joints, defaults;
+        } get;
+        struct {
+            EncodedValue patch;
+            double speed;
             bool paused;
         } configure;
         struct {
             uint64_t ticks;
-            bool scrub;
+            bool scrub, with_edits;
         } clock; // step and rewind
+        struct {
+            const char *name;
+            union {
+                Input input;
+                struct {
+                    EncodedValue data;
+                    const char *to, *team;
+                };                 // send
+                Identity identity; // join
+                struct {
+                    const char *reason;
+                    double seconds;
+                }; // kick
+            };
+        } player;
+        double jump_speed;
+        Rules rules;
+        struct {
+            const Value *state, *runtime;
+        } patch;
         uint32_t subscription;
+        View view;
     };
 } OperationItem;
 
@@ -78,6 +107,7 @@ typedef struct {
     bool replayed;                   // it comes from a journal, and was allowed when it was new
     carom_work_budget *query_budget; // that all the queries of a message share; NULL for no limit
     double *placed_triangles;        // by the spawns of a message so far, with each copy; NULL for no limit
+    Crowding *crowding;              // of the spawns of a message so far; NULL for no limit
 } Application;
 
 typedef struct {
@@ -98,10 +128,13 @@ typedef struct {
 } OperationType;
 
 extern const OperationType spawn_operation, remove_operation, set_operation, get_operation, batch_operation;
-extern const OperationType impulse_operation, grab_operation, drag_operation, release_operation;
-extern const OperationType raycast_operation, sweep_operation, overlap_operation;
-extern const OperationType subscribe_operation, ping_operation, pointer_operation;
+extern const OperationType jump_operation;
+extern const OperationType impulse_operation, explode_operation, grab_operation, drag_operation, release_operation;
+extern const OperationType raycast_operation, sweep_operation, overlap_operation, closest_operation;
+extern const OperationType subscribe_operation, ping_operation, pointer_operation, view_operation;
 extern const OperationType configure_operation, step_operation, reset_operation, rewind_operation;
+extern const OperationType input_operation, send_operation, join_operation, leave_operation, kick_operation;
+extern const OperationType set_rules_operation, set_state_operation, get_state_operation;
 
 extern const Schema operation_schema, script_schema; // OperationItem
 
@@ -114,6 +147,10 @@ const OperationType *type_of(const OperationItem *item);
 
 // NULL if there is none.
 const OperationType *operation_type_named(const char *name);
+
+// The table by index, with NULL after the last.
+const OperationType *operation_type_at(size_t index);
+size_t operation_index(const OperationType *type);
 
 bool operation_item_changes_world(const OperationItem *item);
 
@@ -132,6 +169,9 @@ Actor rights_of(const Application *application);
 // Claims bytes of the host's total size. The script and a journal are not held to it, as other worlds decide how much
 // of it is left, and they must run the same every time.
 bool claim_size(const Application *application, uint64_t bytes, const char *key);
+
+// Counts a shape's triangles, once for each copy, against the limit on what one message from a player may place.
+bool place_triangles(const Application *application, const carom_shape *shape, double copies);
 
 static inline bool is_within(carom_vector vector, double limit)
 {

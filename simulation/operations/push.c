@@ -1,5 +1,6 @@
-// The operations that push and pull: `impulse`, `grab`, `drag` and `release`.
+// The operations that push and pull: `impulse`, `explode`, `grab`, `drag` and `release`.
 #include "simulation/operations/operation_table.h"
+#include "simulation/state/permission.h"
 
 #define AT(member) OPERATION_AT(push.member)
 
@@ -8,30 +9,82 @@ static bool apply_impulse(const OperationItem *item, Application *application)
     carom_id id = 0;
     const carom_vector *point = item->given & GIVEN_POINT ? &item->push.point : NULL;
     return resolve_subject(item, application, &id) &&
-           carom_body_impulse(application->simulation->physics, id, item->push.impulse, point, application->error) ==
-               CAROM_OK;
+           carom_body_push(application->simulation->physics, id, item->push.impulse, point, item->push.angular,
+                           application->error) == CAROM_OK;
 }
 
 static bool impulse_cannot_fail(const OperationItem *item, const Application *application)
 {
     carom_id id = 0;
     carom_body_state state;
-    return !(item->given & GIVEN_POINT) && resolve_subject(item, application, &id) &&
+    return !(item->given & GIVEN_POINT) && is_within(item->push.angular, 0) &&
+           resolve_subject(item, application, &id) &&
            carom_body_get(application->simulation->physics, id, &state) == CAROM_OK && state.mass > 0 &&
            is_within(item->push.impulse, SAFE_SPEED * state.mass) && is_within(state.velocity, SAFE_SPEED) &&
            is_within(state.angular_velocity, SAFE_SPEED);
 }
 
+static bool check_impulse(SchemaReader *in, Value *map, OperationItem *item)
+{
+    (void)item;
+    return value_get(map, "impulse") || value_get(map, "angular") ||
+           fail(in->error, CAROM_ERROR_INVALID, "impulse", "is missing; give it in N·s, or \"angular\" in N·m·s");
+}
+
 const OperationType impulse_operation = {
     {"impulse", "Applies an impulse to a body.",
      KEYS({"body", &reference_key, OPERATION_AT(body), "A body's name or id.", .required = true},
-          {"impulse", &real_key, AT(impulse), "In N·s.", VECTOR(FORCE_LIMIT), .required = true},
+          {"impulse", &real_key, AT(impulse), "In N·s.", VECTOR(FORCE_LIMIT)},
+          {"angular", &real_key, AT(angular), "An angular impulse about world axes, in N·m·s.", VECTOR(FORCE_LIMIT)},
           {"point", &real_key, AT(point), "Where; by default, the centre of mass.", VECTOR(POSITION_LIMIT),
            .no_default = true})},
     ROLE_PLAY,
     .changes_world = true,
     .apply = apply_impulse,
     .cannot_fail = impulse_cannot_fail,
+    .check = check_impulse,
+};
+
+// An explosion costs a unit of work for this many bodies within its reach.
+enum { BLASTED_BODIES_PER_UNIT = 4 };
+
+typedef struct {
+    const Application *application;
+    uint64_t reached;
+} Blast;
+
+// It goes by the sender's own role even in a replay, which must spare the same bodies.
+static bool is_protected(void *context, carom_id id)
+{
+    Blast *blast = context;
+    carom_error ignored;
+    blast->reached++;
+    return !check_may_change(blast->application->simulation, blast->application->sender, id, "", &ignored);
+}
+
+static bool apply_explode(const OperationItem *item, Application *application)
+{
+    Blast blast = {application, 0};
+    carom_explosion explosion = item->explosion;
+    explosion.spares = is_protected;
+    explosion.context = &blast;
+    bool exploded = carom_world_explode(application->simulation->physics, &explosion, application->error) == CAROM_OK;
+    application->outcome->work += blast.reached / BLASTED_BODIES_PER_UNIT;
+    return exploded;
+}
+
+const OperationType explode_operation = {
+    {"explode", "Pushes the bodies near a point away from it.",
+     KEYS({"position", &real_key, OPERATION_AT(explosion.position), "Its centre.", VECTOR(POSITION_LIMIT),
+           .required = true},
+          {"radius", &real_key, OPERATION_AT(explosion.radius), "How far it reaches, in metres.", LENGTH,
+           .required = true},
+          {"impulse", &real_key, OPERATION_AT(explosion.impulse),
+           "In N·s on a body at the centre, falling to 0 at the radius.", RANGE(-FORCE_LIMIT, FORCE_LIMIT),
+           .required = true})},
+    ROLE_PLAY,
+    .changes_world = true,
+    .apply = apply_explode,
 };
 
 static bool check_grab(SchemaReader *in, Value *map, OperationItem *item)

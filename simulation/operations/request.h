@@ -9,6 +9,7 @@ struct Operation {
     Value *root;
     Actor sender;
     Role needed;
+    bool is_input;
     EncodedValue seq;
     carom_error error;
     uint64_t cost; // in units of work, beyond the one that every operation costs

@@ -45,20 +45,35 @@ static double count_concave_triangles(const carom_shape *shape)
 
 // Copies of a shape share its memory, but each has its own contacts. A step cannot be broken off, so one message from a
 // player may add only as much of that work as the world's limit on triangles stands for.
-static bool check_placed_triangles(const Fragment *fragment, const Application *application)
+bool place_triangles(const Application *application, const carom_shape *shape, double copies)
 {
     uint64_t limit = application->simulation->limits.triangles;
-    for (size_t i = 0; application->placed_triangles && i < fragment->body_count; i++) {
-        const BodyItem *body = &fragment->bodies[i];
-        *application->placed_triangles += body_copies(body) * count_concave_triangles(body->def.shape);
-        if (*application->placed_triangles > (double)limit) {
-            fail(application->error, CAROM_ERROR_LIMIT, "",
-                 "places %.0f triangles, counting each copy, over the limit of %" PRIu64 " a message (--max-triangles)",
-                 *application->placed_triangles, limit);
+    if (!application->placed_triangles)
+        return true;
+    *application->placed_triangles += copies * count_concave_triangles(shape);
+    return *application->placed_triangles <= (double)limit ||
+           fail(application->error, CAROM_ERROR_LIMIT, "",
+                "places %.0f triangles, counting each copy, over the limit of %" PRIu64 " a message (--max-triangles)",
+                *application->placed_triangles, limit);
+}
+
+static bool check_placed_triangles(const Fragment *fragment, const Application *application)
+{
+    for (size_t i = 0; i < fragment->body_count; i++)
+        if (!place_triangles(application, fragment->bodies[i].def.shape, body_copies(&fragment->bodies[i])))
             return error_within(application->error, "bodies[%zu]", i);
-        }
-    }
     return true;
+}
+
+static bool check_owned(const EntityList *entities, const Application *application)
+{
+    const Simulation *simulation = application->simulation;
+    uint32_t limit = simulation->origin.item.players.max_owned;
+    const Account *account = entities_account(&simulation->entities, application->sender.client);
+    uint64_t owned = (uint64_t)(account ? account->count : 0) + entities->count;
+    return !limit || owned <= limit || rights_of(application).role == ROLE_ADMIN ||
+           fail(application->error, CAROM_ERROR_LIMIT, "",
+                "would give this player %" PRIu64 " things, over the limit of %u (players.max_owned)", owned, limit);
 }
 
 static void commit_spawn(const Arrival *arrival, Population population, const Eviction *eviction,
@@ -89,11 +104,16 @@ static bool apply_spawn(const OperationItem *item, Application *application)
     MeshList meshes = find_new_meshes(simulation, fragment->meshes);
     Arrival arrival = {application->sender, application->replayed, fragment, &entities, &meshes};
     Eviction eviction = {0};
-    bool accepted = check_counts(simulation, fragment, true, application->error) &&
-                    check_placed_triangles(fragment, application) &&
-                    populate_rehearse(simulation, fragment, population, &entities, application->error) &&
-                    eviction_plan(simulation, &arrival, &eviction, application->outcome, application->error) &&
-                    claim_size(application, eviction.growth, resource_key(RESOURCE_BYTES, fragment));
+    carom_world *trial = NULL;
+    bool accepted =
+        check_counts(simulation, fragment, true, application->error) && check_placed_triangles(fragment, application) &&
+        populate_rehearse(simulation, fragment, population, &entities, &trial, application->error) &&
+        check_owned(&entities, application) &&
+        eviction_plan(simulation, &arrival, &eviction, application->outcome, application->error) &&
+        (!application->crowding ||
+         check_crowding(application->crowding, simulation->physics, trial, &entities, application->error)) &&
+        claim_size(application, eviction.growth, resource_key(RESOURCE_BYTES, fragment));
+    carom_world_destroy(trial);
     if (accepted)
         commit_spawn(&arrival, population, &eviction, application);
     eviction_free(&eviction);

@@ -6,7 +6,7 @@ enum {
     COMPOUND_MEMORY = 4 << 10,
 
     HULL_MEMORY = 12 << 10,
-    HULL_TRIANGLE_MEMORY = 160,
+    HULL_TRIANGLE_MEMORY = 212,
     HULL_MOST_TRIANGLES = 8192, // the core simplifies a larger hull
 
     CONCAVE_MEMORY = 192 << 10, // with its convex parts and spheres
@@ -72,13 +72,23 @@ static uint64_t collider_memory(carom_collider collider, carom_surface surface)
     }
 }
 
+// The core also keeps a compound as one smaller compound for each set of like parts.
+static uint64_t sections_memory(const carom_shape *shape)
+{
+    const carom_shape_def *def = carom_shape_definition(shape);
+    uint64_t sections = carom_shape_material_count(shape), entries = 0;
+    for (size_t i = 0; sections && i < def->part_count; i++)
+        entries += 1 + carom_shape_material_count(def->parts[i].shape);
+    return COMPOUND_MEMORY * sections + PART_MEMORY * entries;
+}
+
 uint64_t shape_footprint(const carom_shape *shape)
 {
     const carom_shape_def *def = carom_shape_definition(shape);
     carom_surface surface = carom_shape_surface(shape);
     switch (def->type) {
     case CAROM_SHAPE_COMPOUND:
-        return COMPOUND_MEMORY + (PART_MEMORY + PRIMITIVE_MEMORY) * def->part_count;
+        return COMPOUND_MEMORY + (PART_MEMORY + PRIMITIVE_MEMORY) * def->part_count + sections_memory(shape);
     case CAROM_SHAPE_HULL:
         return hull_memory(surface.triangle_count) + sizeof(carom_vector) * def->point_count +
                TEXT_WEIGHT * surface_text(surface);
@@ -106,7 +116,40 @@ uint64_t soft_footprint(const carom_soft_def *def, uint64_t point_count)
            (SOFT_LINK_MEMORY + TEXT_WEIGHT * SOFT_LINK_TEXT) * links;
 }
 
+static bool is_set(carom_vector vector)
+{
+    return vector.x != 0 || vector.y != 0 || vector.z != 0;
+}
+
+// A nested compound is taken to have them, which spares a search.
+static bool may_have_part_densities(const carom_shape *shape)
+{
+    const carom_shape_def *def = carom_shape_definition(shape);
+    for (size_t i = 0; def->type == CAROM_SHAPE_COMPOUND && i < def->part_count; i++)
+        if (def->parts[i].own & CAROM_PART_DENSITY ||
+            carom_shape_definition(def->parts[i].shape)->type == CAROM_SHAPE_COMPOUND)
+            return true;
+    return false;
+}
+
+// A body with its own distribution of mass has a shape of its own around the shared one, and one whose parts
+// differ has another for soft bodies to meet.
+uint64_t body_footprint(const carom_body_def *def)
+{
+    bool has_inertia = is_set(def->inertia[0]) || is_set(def->inertia[1]) || is_set(def->inertia[2]);
+    bool is_rebalanced = has_inertia || def->has_center_of_mass || may_have_part_densities(def->shape);
+    uint64_t sections = carom_shape_material_count(def->shape);
+    return BODY_BYTES + path_footprint(def->path_count) + vehicle_footprint(def->vehicle.wheel_count) +
+           (is_rebalanced ? (COMPOUND_MEMORY + PART_MEMORY) * (1 + sections) : 0) +
+           (sections ? COMPOUND_MEMORY + PART_MEMORY * sections : 0);
+}
+
 uint64_t path_footprint(size_t key_count)
 {
     return (PATH_KEY_MEMORY + TEXT_WEIGHT * PATH_KEY_TEXT) * (uint64_t)key_count;
+}
+
+uint64_t vehicle_footprint(size_t wheel_count)
+{
+    return wheel_count ? wheel_count * WHEEL_MEMORY + TEXT_WEIGHT * (VEHICLE_TEXT + wheel_count * WHEEL_TEXT) : 0;
 }

@@ -2,6 +2,7 @@
 // that every build refuses and evicts alike. A test holds them above what the allocator reports.
 #pragma once
 
+#include "carom/body.h"
 #include "carom/mesh.h"
 #include "carom/shape.h"
 #include "carom/soft.h"
@@ -12,7 +13,7 @@ enum {
 
     // Each of these includes a name, a primitive shape, and the first FREE_TEXT bytes of a shape's text and of data.
     BODY_BYTES = 5120,
-    JOINT_BYTES = 16 << 10, // joints on one body cannot share the solver's wide blocks
+    JOINT_BYTES = 24 << 10, // a mechanism that is like no other has the lanes of a solver's block to itself
     FREE_TEXT = 128,
     BODY_TEXT = 256, // about, in a hello, without those
 
@@ -20,6 +21,9 @@ enum {
     ASSET_MEMORY = 512, // the records of a shared shape or data
     PATH_KEY_MEMORY = 128,
     PATH_KEY_TEXT = 100,
+    WHEEL_MEMORY = 2048, // with the scratch of a step
+    WHEEL_TEXT = 192,
+    VEHICLE_TEXT = 512,
     ITEM_MEMORY = 768, // the record that a body, joint, soft body or operation is read into
 };
 
@@ -33,4 +37,8 @@ uint64_t shape_footprint(const carom_shape *shape);
 // Without a solid's shape.
 uint64_t soft_footprint(const carom_soft_def *def, uint64_t point_count);
 
+// Without its shape, if that is no primitive.
+uint64_t body_footprint(const carom_body_def *def);
+
 uint64_t path_footprint(size_t key_count);
+uint64_t vehicle_footprint(size_t wheel_count);

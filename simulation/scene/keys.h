@@ -29,6 +29,10 @@ enum { NAME_LIMIT = 128, DATA_LIMIT = 4096 }; // bytes
 #define HALF_TURN 3.14159265358979323846
 #define TIME_LIMIT 1e10 // s
 
+// Simulated seconds a second.
+#define SLOWEST_SPEED 0.01
+#define FASTEST_SPEED 100
+
 #define RANGE(least, most) .low = (least), .high = (most)
 #define VECTOR(limit) .count = 3, RANGE(-(limit), limit)
 #define LENGTH RANGE(LEAST_LENGTH, LENGTH_LIMIT)

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { JOINTS_PER_BODY = 4, MESH_LIMIT = 4096 };
+enum { JOINTS_PER_BODY = 4, MESH_LIMIT = 4096, PIECES_LIMIT = 256 };
 
 typedef struct {
     uint64_t bodies, triangles, soft_points;

@@ -6,7 +6,8 @@
 bool scene_read(SceneReading *reading, const Schema *schema, Value *root, void *record, carom_error *error)
 {
     assert(reading->memory && reading->library && root);
-    bool read = schema_read(&(SchemaReader){reading->memory, error, reading->trusted, reading}, schema, root, record);
+    bool read = schema_read(&(SchemaReader){reading->memory, error, reading->trusted, .reading = reading}, schema, root,
+                            record);
     mesh_list_free(&reading->world_meshes);
     arena_free(&reading->shape_keys);
     table_free(&reading->shape_index);

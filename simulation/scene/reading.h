@@ -4,17 +4,20 @@
 #include "protocol/base/table.h"
 #include "simulation/scene/library.h"
 #include "simulation/scene/limits.h"
+#include "simulation/scene/shape_budget.h"
 
 typedef struct SceneReading {
     Arena *memory; // holds the records, and references to their shapes and soft models
     Library *library;
     WorldLimits limits;
-    const char *folder;              // of mesh files; NULL refuses them
-    MeshList *archive;               // resolves meshes given by digest; NULL refuses them
-    carom_work_budget *shape_budget; // for preparing shapes; NULL for no limit
+    const char *folder;        // of mesh files; NULL refuses them
+    MeshList *archive;         // resolves meshes given by digest; NULL refuses them
+    ShapeBudget *shape_budget; // for preparing shapes; NULL for no limit
     bool in_operation;
     bool has_upload;
     bool trusted; // it is a checkpoint's state: real numbers may be out of range, and shapes and data may be indices
+
+    carom_shape *patched_shape; // if not NULL, it stands for whatever is given as a shape
 
     MeshList meshes;           // all that it defined or used
     size_t triangles;          // of its meshes and other shapes

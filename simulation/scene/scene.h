@@ -3,6 +3,8 @@
 
 #include "carom/world.h"
 #include "simulation/scene/fragment.h"
+#include "simulation/scene/player_settings.h"
+#include "simulation/scene/rules_schema.h"
 
 typedef struct {
     carom_world_def def;
@@ -11,8 +13,10 @@ typedef struct {
     EncodedValue data;
     const char *json_schema;
     Fragment content;
+    Rules rules;
     struct OperationItem *script;
     size_t script_count;
+    PlayerSettings players;
 } SceneItem;
 
 typedef struct {

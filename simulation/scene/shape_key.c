@@ -23,7 +23,7 @@ bool shape_is_primitive(const carom_shape *shape)
 Buffer shape_encode_definition(const carom_shape_def *def)
 {
     Writer out = {.format = ENCODING_MESSAGEPACK};
-    schema_write(&(SchemaWriter){&out, &(SceneWriting){.purpose = FOR_MATCHING}}, &shape_schema, def);
+    schema_write(&(SchemaWriter){&out, .writing = &(SceneWriting){.purpose = FOR_MATCHING}}, &shape_schema, def);
     return out.bytes;
 }
 
@@ -54,7 +54,8 @@ static carom_shape *make_shape(SchemaReader *in, const carom_shape_def *def, con
     carom_shape *shape = slow ? library_find_shape(in->reading->library, definition) : NULL;
     if (shape)
         return shape;
-    shape = carom_shape_create_within(def, in->reading->shape_budget, in->error);
+    ShapeBudget *budget = in->reading->shape_budget;
+    shape = carom_shape_create_within(def, budget ? &budget->slice : NULL, in->error);
     if (shape && slow)
         library_add_shape(in->reading->library, definition, shape);
     return shape;
@@ -92,6 +93,9 @@ static bool read_shape(SchemaReader *in, const SchemaKey *key, Value *item, void
 {
     (void)key;
     carom_shape **shape = target;
+    *shape = in->reading->patched_shape;
+    if (*shape)
+        return true;
     if (in->trusted && item->type == VALUE_INTEGER)
         return read_stored_shape(in, item, shape);
     Arena scratch = {0};

@@ -125,12 +125,47 @@ static void start_part(void *record, int variant)
     ((carom_part *)record)->pose = NO_POSE;
 }
 
+// In the order of the CAROM_PART bits.
+static const char *const own_keys[] = {"friction", "restitution", "density", "group", "mask", "sensor"};
+
+static bool finish_part(SchemaReader *in, Value *map, void *record)
+{
+    (void)in;
+    for (size_t i = 0; i < count_of(own_keys); i++)
+        ((carom_part *)record)->own |= value_get(map, own_keys[i]) ? 1U << i : 0;
+    return true;
+}
+
+#define OWNS(member, bit)                                                                                              \
+    static bool owns_##member(const void *record)                                                                      \
+    {                                                                                                                  \
+        return ((const carom_part *)record)->own & (bit);                                                              \
+    }
+
+OWNS(friction, CAROM_PART_FRICTION)
+OWNS(restitution, CAROM_PART_RESTITUTION)
+OWNS(density, CAROM_PART_DENSITY)
+OWNS(group, CAROM_PART_GROUP)
+OWNS(mask, CAROM_PART_MASK)
+OWNS(sensor, CAROM_PART_SENSOR)
+
+#define OWN(member, type, help, ...)                                                                                   \
+    ROW(#member, &(type), offsetof(carom_part, member), help " By default, the body's.", .no_default = true,           \
+        .is_written = owns_##member, __VA_ARGS__)
+
 static const Schema part_schema = {
     "part",
     sizeof(carom_part),
     KEYS({"shape", &shape_key, offsetof(carom_part, shape), "The part's shape.", .required = true},
-         POSE_KEYS(offsetof(carom_part, pose), .always = false)),
+         POSE_KEYS(offsetof(carom_part, pose), .always = false),
+         OWN(friction, real_key, "A pair uses the geometric mean.", RANGE(0, 1000)),
+         OWN(restitution, real_key, "A pair uses the larger.", RANGE(0, 1)),
+         OWN(density, real_key, "In kg/m³.", RANGE(0, 1e12)),
+         OWN(group, whole_key, "The groups that it is in, as bits.", BITS),
+         OWN(mask, whole_key, "The groups that it collides with, as bits.", BITS),
+         OWN(sensor, boolean_key, "It reports `enter` and `exit`, and pushes nothing.", .count = 0)),
     .start = start_part,
+    .finish = finish_part,
 };
 
 static const char *const collider_names[] = {"exact", "parts", "spheres", "voxels", "hull", NULL};

@@ -33,6 +33,8 @@ const char *name_mesh(SceneWriting *writing, carom_mesh *mesh)
 {
     assert(writing->named && mesh);
     const NamedMesh *found = find_by_address(writing->named, mesh);
+    if (found && writing->lists_named)
+        mesh_list_include(&writing->meshes, found);
     found = found ? found : find_by_address(&writing->meshes, mesh);
     if (found)
         return found->name;

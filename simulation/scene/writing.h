@@ -31,9 +31,11 @@ void written_add(WrittenSet *set, const void *address);
 
 typedef struct SceneWriting {
     WritingPurpose purpose;
-    const MeshList *named; // the world's meshes
-    MeshList meshes;       // those to write
-    bool shape_is_known;   // the viewers have the drawings of the shape being written
+    const struct Sight *sight; // of its reader; NULL sees all
+    bool lists_named;          // the named meshes that shapes use are added to those to write
+    const MeshList *named;     // the world's meshes
+    MeshList meshes;           // those to write
+    bool shape_is_known;       // the viewers have the drawings of the shape being written
     ARRAY(Drawing *) drawings;
     Table drawing_index; // by source, and by name
     WrittenSet stored_shapes, stored_data;

@@ -1,13 +1,18 @@
 #include "simulation/state/build.h"
 
 #include "simulation/state/capacity.h"
+#include "simulation/state/past.h"
 
 void simulation_clear(Simulation *simulation)
 {
     carom_world_destroy(simulation->physics);
     simulation->physics = NULL;
+    past_drop(simulation);
     entities_free(&simulation->entities);
     array_free(&simulation->holds);
+    players_free(&simulation->players);
+    rules_replace(simulation, (Rules){0});
+    simulation->tick_begun = false;
     library_set_meshes(&simulation->library, (MeshList){0});
     report_size(simulation);
 }
@@ -38,8 +43,10 @@ bool simulation_build(Simulation *simulation, const SceneItem *item, FragmentSou
     carom_world *physics = carom_world_create(&def, error);
     if (!physics)
         return false;
+    Rules rules = rules_retain(item->rules);
     simulation_clear(simulation);
     simulation->physics = physics;
+    rules_replace(simulation, rules);
     bool built = populate(simulation, &item->content, (Population){source, SCRIPT_ACTOR, ROLE_ADMIN}, error);
     report_size(simulation);
     return built;

@@ -17,7 +17,7 @@ static uint64_t players_soft_limit(const WorldLimits *limits)
 
 uint64_t spawn_cap(const Simulation *simulation)
 {
-    return simulation->origin.item.max_spawned ? simulation->origin.item.max_spawned : simulation->limits.spawned;
+    return simulation->settings.max_spawned ? simulation->settings.max_spawned : simulation->limits.spawned;
 }
 
 uint64_t resource_limit(const Simulation *simulation, Resource resource)
@@ -56,7 +56,7 @@ uint64_t resource_usage(const Simulation *simulation, Resource resource)
     case RESOURCE_TRIANGLES:
         return of_entities + library->mesh_triangles;
     case RESOURCE_BYTES:
-        return of_entities + library->mesh_bytes + simulation->origin.bytes;
+        return of_entities + library->mesh_bytes + simulation->origin.bytes + rules_bytes(&simulation->rules);
     default:
         return of_entities;
     }

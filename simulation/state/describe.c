@@ -2,6 +2,11 @@
 
 #include <assert.h>
 
+#include "simulation/state/sight.h"
+
+static const char *const lists[] = {
+    [CAROM_KIND_BODY] = "bodies", [CAROM_KIND_JOINT] = "joints", [CAROM_KIND_SOFT] = "soft"};
+
 static void write_soft_keys(Simulation *simulation, Label label, SchemaWriter *to)
 {
     Arena arena = {0};
@@ -25,6 +30,8 @@ void write_entity_keys(Simulation *simulation, const Entity *entity, SchemaWrite
         label.owner = 0;
     if (to->writing->purpose != FOR_STORING)
         label.orphaned = label.by_player = false;
+    if (to->writing->sight && !sight_reads_private(to->writing->sight, &label))
+        label.private_data = (EncodedValue){0};
     if (entity->kind == CAROM_KIND_BODY) {
         BodyItem body = body_item_of(simulation->physics, label);
         schema_write_keys(to, &body_schema, &body);
@@ -45,8 +52,6 @@ static bool is_known(const EntityTable *entities, const Tally *new_things, const
 void write_contents(Simulation *simulation, size_t first, SceneWriting *writing, Writer *out)
 {
     assert(first <= simulation->entities.all.count);
-    static const char *const lists[] = {
-        [CAROM_KIND_BODY] = "bodies", [CAROM_KIND_JOINT] = "joints", [CAROM_KIND_SOFT] = "soft"};
     const EntityList *all = &simulation->entities.all;
     Tally new_things = {0};
     for (size_t i = first; first > 0 && i < all->count; i++)
@@ -62,11 +67,29 @@ void write_contents(Simulation *simulation, size_t first, SceneWriting *writing,
             writing->shape_is_known =
                 first > 0 && entity->shape && is_known(&simulation->entities, &new_things, entity->shape);
             write_map(out);
-            write_entity_keys(simulation, entity, &(SchemaWriter){out, writing});
+            write_entity_keys(simulation, entity, &(SchemaWriter){out, .writing = writing});
             write_end(out);
         }
         write_end(out);
     }
     write_meshes(writing, out);
     tally_free(&new_things);
+}
+
+void write_selection(Simulation *simulation, const IdList *ids, SceneWriting *writing, Writer *out)
+{
+    writing->named = &simulation->library.meshes;
+    writing->lists_named = true;
+    for (carom_kind kind = CAROM_KIND_BODY; kind <= CAROM_KIND_SOFT; kind++) {
+        write_array(write_key(out, lists[kind]));
+        array_each (const carom_id, id, ids) {
+            const Entity *entity = entities_find(&simulation->entities, *id);
+            if (entity->kind != kind)
+                continue;
+            write_map(out);
+            write_entity_keys(simulation, entity, &(SchemaWriter){out, .writing = writing});
+            write_end(out);
+        }
+        write_end(out);
+    }
 }

@@ -10,3 +10,6 @@ void write_entity_keys(Simulation *simulation, const Entity *entity, SchemaWrite
 // Writes `bodies`, `joints`, `soft` and `meshes` into an open map: the entities from index `first` on, and the named
 // meshes in `writing`.
 void write_contents(Simulation *simulation, size_t first, SceneWriting *writing, Writer *out);
+
+// The same for those things alone, and without `meshes`: it adds the ones that they use to `writing`.
+void write_selection(Simulation *simulation, const IdList *ids, SceneWriting *writing, Writer *out);

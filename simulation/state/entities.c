@@ -121,11 +121,46 @@ static void leave_account(EntityTable *entities, const Entity *entity)
         close_account(entities, account);
 }
 
+// The index in `controlled` of the first id that is not below this one.
+static size_t controlled_position(const EntityTable *entities, carom_id id)
+{
+    size_t low = 0, high = entities->controlled.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (entities->controlled.items[middle] < id)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static void index_names(EntityTable *entities, const Entity *entity)
+{
+    entities->secret_count += is_secret(&entity->label);
+    if (entity->label.name)
+        table_insert(&entities->ids_by_name, entity->label.name, strlen(entity->label.name), entity->label.id);
+    if (entity->label.controller) {
+        size_t position = controlled_position(entities, entity->label.id);
+        array_insert(&entities->controlled, position, entity->label.id);
+    }
+}
+
+static void unindex_names(EntityTable *entities, const Entity *entity)
+{
+    entities->secret_count -= is_secret(&entity->label);
+    if (entity->label.name)
+        table_remove(&entities->ids_by_name, entity->label.name, strlen(entity->label.name));
+    if (entity->label.controller) {
+        size_t position = controlled_position(entities, entity->label.id);
+        array_erase(&entities->controlled, position, 1);
+    }
+}
+
 static void index_entity(EntityTable *entities, const Entity *entity)
 {
     entities->counts[entity->kind]++;
-    if (entity->label.name)
-        table_insert(&entities->ids_by_name, entity->label.name, strlen(entity->label.name), entity->label.id);
+    index_names(entities, entity);
     tally_add(&entities->tally, entity);
     join_account(entities, entity);
 }
@@ -153,8 +188,7 @@ void entities_remove(EntityTable *entities, Entity *entity)
 {
     assert(entities->counts[entity->kind] > 0 && !entity->is_evicted);
     entities->counts[entity->kind]--;
-    if (entity->label.name)
-        table_remove(&entities->ids_by_name, entity->label.name, strlen(entity->label.name));
+    unindex_names(entities, entity);
     tally_remove(&entities->tally, entity);
     leave_account(entities, entity);
     entity_release(entity);
@@ -219,14 +253,14 @@ static void replace(EntityTable *entities, Entity *entity, Entity changed)
     leave_account(entities, &old);
 }
 
-void entities_set_data(EntityTable *entities, Entity *entity, SharedAsset *data)
+void entities_replace(EntityTable *entities, Entity *entity, Entity changed)
 {
-    SharedAsset *old = entity->data;
-    Entity changed = *entity;
-    changed.data = asset_retain(data);
-    changed.label.data = data ? data->data : (EncodedValue){0};
+    assert(changed.label.id == entity->label.id && changed.kind == entity->kind);
+    Entity old = *entity;
+    unindex_names(entities, &old);
     replace(entities, entity, changed);
-    asset_release(old);
+    index_names(entities, entity);
+    entity_release(&old);
 }
 
 void entities_measure_again(EntityTable *entities, Entity *entity, carom_world *physics)
@@ -288,6 +322,7 @@ void entities_free(EntityTable *entities)
 {
     entity_list_free(&entities->all);
     table_free(&entities->ids_by_name);
+    array_free(&entities->controlled);
     tally_free(&entities->tally);
     array_each (Account *, account, &entities->accounts)
         account_destroy(*account);

@@ -27,6 +27,8 @@ typedef struct {
     EntityList all; // by rising id, with gaps
     uint32_t gaps;
     Table ids_by_name;
+    IdList controlled;     // the bodies that have a controller, by rising id
+    uint32_t secret_count; // of the bodies that have `visible_to` or `private_data`
     size_t counts[CAROM_KIND_SOFT + 1];
     Tally tally;
     ARRAY(Account *) accounts;
@@ -49,8 +51,8 @@ carom_id entities_id_of(const EntityTable *entities, const char *name);
 // The index in `all` at which the ids from `first` on begin.
 size_t entities_index_from(const EntityTable *entities, carom_id first);
 
-// Retains `data`, which may be NULL.
-void entities_set_data(EntityTable *entities, Entity *entity, SharedAsset *data);
+// Takes over a new description of the same thing.
+void entities_replace(EntityTable *entities, Entity *entity, Entity changed);
 
 // For a soft body that has lost pins, and so takes less.
 void entities_measure_again(EntityTable *entities, Entity *entity, carom_world *physics);

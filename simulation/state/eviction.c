@@ -109,7 +109,7 @@ static Entity *oldest_of(const Planner *planner, Account *account, Resource reso
     KeyArray *heap = &account->evictable[resource];
     for (; heap->count; heap_pop(heap)) {
         Entity *entity = entities_find(&planner->simulation->entities, heap->items[0]);
-        if (entity && !entity->is_evicted && entity_account_owner(entity) == account->owner &&
+        if (entity && entity->label.spawned && !entity->is_evicted && entity_account_owner(entity) == account->owner &&
             entity_uses(entity, resource))
             return entity->label.id < planner->first_new ? entity : NULL;
     }

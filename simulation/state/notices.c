@@ -7,28 +7,30 @@
 void notice_begin(const Simulation *simulation, NoticeType type, Writer *out)
 {
     assert(type != NOTICE_AFRESH);
-    static const char *const names[] = {[NOTICE_ADDED] = "added",
-                                        [NOTICE_REMOVED] = "removed",
-                                        [NOTICE_CHANGED] = "changed",
-                                        [NOTICE_CONFIGURED] = "configured"};
+    static const char *const names[] = {[NOTICE_ADDED] = "added",     [NOTICE_REMOVED] = "removed",
+                                        [NOTICE_CHANGED] = "changed", [NOTICE_CONFIGURED] = "configured",
+                                        [NOTICE_JOINED] = "joined",   [NOTICE_PLAYER_CHANGED] = "player",
+                                        [NOTICE_LEFT] = "left",       [NOTICE_KICKED] = "left",
+                                        [NOTICE_MESSAGE] = "message", [NOTICE_PRIVATE_MESSAGE] = "message"};
     *out = (Writer){.format = ENCODING_MESSAGEPACK};
     write_map(out);
     write_string(write_key(out, "type"), names[type]);
     write_integer(write_key(out, "tick"), (int64_t)carom_world_definition(simulation->physics).tick);
 }
 
-void notice_end(NoticeType type, const IdList *ids, Writer *out, Outcome *outcome)
+Notice *notice_end(NoticeType type, const IdList *ids, Writer *out, Outcome *outcome)
 {
     assert(out->depth == 1);
     write_end(out);
     if (outcome->silent) {
         array_free(&out->bytes);
-        return;
+        return NULL;
     }
     Notice notice = {type, .message = out->bytes};
     array_each (const carom_id, id, ids)
         array_push(&notice.ids, *id);
     array_push(&outcome->notices, notice);
+    return &outcome->notices.items[outcome->notices.count - 1];
 }
 
 void notice_added(Simulation *simulation, carom_id first, const MeshList *meshes, Outcome *outcome)
@@ -36,9 +38,12 @@ void notice_added(Simulation *simulation, carom_id first, const MeshList *meshes
     const EntityList *all = &simulation->entities.all;
     size_t start = entities_index_from(&simulation->entities, first);
     IdList ids = {0};
-    for (size_t i = start; !outcome->silent && i < all->count; i++)
-        if (all->items[i].kind != CAROM_KIND_NONE)
-            array_push(&ids, all->items[i].label.id);
+    for (size_t i = start; !outcome->silent && i < all->count; i++) {
+        if (all->items[i].kind == CAROM_KIND_NONE)
+            continue;
+        array_push(&ids, all->items[i].label.id);
+        outcome->tells_secrets |= is_secret(&all->items[i].label);
+    }
     if (outcome->silent || (!ids.count && !meshes->count))
         return;
     Writer out;

@@ -6,8 +6,8 @@
 // Opens the message's map, and writes its `type` and `tick`.
 void notice_begin(const Simulation *simulation, NoticeType type, Writer *out);
 
-// Closes the message and adds it to the outcome, which takes its bytes over.
-void notice_end(NoticeType type, const IdList *ids, Writer *out, Outcome *outcome);
+// Closes the message and adds it to the outcome, which takes its bytes over. Returns NULL if that is silent.
+Notice *notice_end(NoticeType type, const IdList *ids, Writer *out, Outcome *outcome);
 
 // Tells of every thing from the id `first` on, and of these meshes.
 void notice_added(Simulation *simulation, carom_id first, const MeshList *meshes, Outcome *outcome);

@@ -1,14 +1,18 @@
 #include "simulation/state/outcome.h"
 
 #include <assert.h>
+#include <inttypes.h>
+#include <stdio.h>
 
 #include "protocol/messages/error.h"
 #include "simulation/state/notices.h"
 
+enum { MAX_RULES_ERRORS = 16, MAX_PRINTED_LINES = 256 };
+
 const char *const event_names[] = {"contact", "separate", "enter",    "exit",           "break",
                                    "error",   "stats",    "pointers", "contact_points", NULL};
 
-static void write_event(Writer *out, const WorldEvent *event)
+void write_event(Writer *out, const WorldEvent *event)
 {
     assert(event->details.type <= CAROM_EVENT_UNSTABLE);
     const carom_event *details = &event->details;
@@ -35,6 +39,35 @@ static void write_event(Writer *out, const WorldEvent *event)
     write_end(out);
 }
 
+void outcome_report(Outcome *outcome, uint64_t tick, carom_status code, const char *function, const char *text)
+{
+    size_t alike = 0;
+    array_each (const RulesReport, report, &outcome->reports)
+        alike += !report->code == !code;
+    if (alike < (code ? MAX_RULES_ERRORS : MAX_PRINTED_LINES))
+        array_push(&outcome->reports, (RulesReport){tick, code, heap_copy_text(function), heap_copy_text(text)});
+}
+
+void report_describe(const RulesReport *report, char *line, size_t size)
+{
+    (void)snprintf(line, size, "%s (%s%sat tick %" PRIu64 ")", report->text, report->function,
+                   report->function[0] ? " " : "", report->tick);
+    for (; *line; line++) // a player's text must not start a line, or steer a terminal
+        *line = (unsigned char)*line < ' ' || *line == '\x7f' ? ' ' : *line;
+}
+
+void write_report(Writer *out, const RulesReport *report)
+{
+    assert(report->code != CAROM_OK);
+    write_map(out);
+    write_string(write_key(out, "type"), "error");
+    write_integer(write_key(out, "tick"), (int64_t)report->tick);
+    write_string(write_key(out, "code"), error_code_name(report->code));
+    write_string(write_key(out, "message"), report->text);
+    write_string(write_key(out, "hook"), report->function);
+    write_end(out);
+}
+
 size_t outcome_write_events(const Outcome *outcome, uint32_t subscription, Writer *out)
 {
     size_t count = 0;
@@ -48,15 +81,26 @@ size_t outcome_write_events(const Outcome *outcome, uint32_t subscription, Write
     return count;
 }
 
+void outcome_clear_reports(Outcome *outcome)
+{
+    array_each (RulesReport, report, &outcome->reports) {
+        free(report->function);
+        free(report->text);
+    }
+    array_free(&outcome->reports);
+}
+
 void outcome_clear(Outcome *outcome)
 {
     notices_truncate(outcome, 0);
     array_free(&outcome->notices);
+    array_free(&outcome->teleported);
     array_each (WorldEvent, event, &outcome->events)
         array_free(&event->pieces);
     array_free(&outcome->events);
     array_each (Buffer, reply, &outcome->script_replies)
         array_free(reply);
     array_free(&outcome->script_replies);
+    outcome_clear_reports(outcome);
     *outcome = (Outcome){.silent = outcome->silent};
 }

@@ -1,6 +1,7 @@
 #include "simulation/state/permission.h"
 
 #include <assert.h>
+#include <string.h>
 
 #include "carom/joint.h"
 #include "simulation/state/removal.h"
@@ -11,6 +12,12 @@ static bool is_movable(const Simulation *simulation, carom_id body)
 {
     carom_body_state state;
     return carom_body_get(simulation->physics, body, &state) == CAROM_OK && state.mass > 0;
+}
+
+// Such a body has the access `owner` by default, or any stranger could put a player's avatar elsewhere.
+static bool is_in_play(const Simulation *simulation, const Entity *entity)
+{
+    return entity->label.controller && players_find(&simulation->players, entity->label.controller);
 }
 
 static const Entity *find_obstacle(const Simulation *simulation, Actor sender, carom_id id);
@@ -54,6 +61,8 @@ static const Entity *find_obstacle(const Simulation *simulation, Actor sender, c
     default:
         break;
     }
+    if (is_in_play(simulation, entity))
+        return entity->label.owner == sender.client ? NULL : entity;
     if (entity->kind == CAROM_KIND_JOINT)
         return find_obstacle_at_ends(simulation, sender, id);
     if (entity->kind == CAROM_KIND_SOFT)
@@ -65,7 +74,11 @@ static bool check_no_obstacle(const Entity *obstacle, carom_id id, const char *k
 {
     if (!obstacle)
         return true;
-    const char *who = obstacle->label.access == ACCESS_OWNER ? "its owner or an admin" : "an admin";
+    const char *who =
+        obstacle->label.access == ACCESS_OWNER ||
+                (obstacle->label.access == ACCESS_DEFAULT && obstacle->label.controller && obstacle->label.by_player)
+            ? "its owner or an admin"
+            : "an admin";
     if (obstacle->label.id == id)
         return fail(error, CAROM_ERROR_FORBIDDEN, key, "only %s may change it", who);
     return fail(error, CAROM_ERROR_FORBIDDEN, key, "it is tied to the %s with the id %u, which only %s may change",
@@ -94,4 +107,13 @@ bool check_may_uproot(const Simulation *simulation, Actor sender, carom_id body,
         obstacle = find_obstacle(simulation, sender, attachments.items[i]);
     array_free(&attachments);
     return check_no_obstacle(obstacle, body, key, error);
+}
+
+bool check_may_name_controller(const Simulation *simulation, Actor sender, const char *controller, carom_error *error)
+{
+    if (!controller || sender.role == ROLE_ADMIN)
+        return true;
+    const Player *player = players_find_id(&simulation->players, sender.client);
+    return (player && strcmp(player->identity.name, controller) == 0) ||
+           fail(error, CAROM_ERROR_FORBIDDEN, "controller", "only an admin may give a body to another player");
 }

@@ -12,3 +12,6 @@ bool check_may_tie(const Simulation *simulation, Actor sender, carom_id body, co
 
 // For removing a body or putting it elsewhere, which also removes, frees or moves what is tied to it.
 bool check_may_uproot(const Simulation *simulation, Actor sender, carom_id body, const char *key, carom_error *error);
+
+// For giving a body that controller, which may be NULL. A player may name only themselves.
+bool check_may_name_controller(const Simulation *simulation, Actor sender, const char *controller, carom_error *error);

@@ -12,7 +12,8 @@ void add_piece(Simulation *simulation, carom_id parent, carom_id piece)
     assert(whole && whole->kind == CAROM_KIND_BODY);
     Label label = whole->label;
     label.id = piece;
-    label.name = NULL;
+    label.name = label.controller = NULL;
+    label.private_data = (EncodedValue){0};
     label.spawned = true;
     SharedAsset *shape = asset_of_shape(tally_asset_source(&entities->tally), def.shape);
     entities_add(entities, entity_create(simulation->physics, label, shape, whole->data));

@@ -95,6 +95,9 @@ static bool complete_spawned_label(const Builder *builder, Label *label, bool is
         return fail(builder->error, CAROM_ERROR_FORBIDDEN, "access",
                     "only an admin may give the access \"admin\"; use \"owner\"");
     Actor sender = builder->population.sender;
+    if (!check_may_name_controller(builder->real, (Actor){sender.client, builder->population.rights}, label->controller,
+                                   builder->error))
+        return false;
     bool is_fixture = label->access == ACCESS_ADMIN || (label->access == ACCESS_DEFAULT && is_immovable);
     label->owner = sender.client;
     label->by_player = sender.role != ROLE_ADMIN;
@@ -234,7 +237,8 @@ static bool resolve_tied(Builder *builder, Reference reference, const char *key,
                   entities_find(added, reference.name ? entities_id_of(added, reference.name) : reference.id);
     const Simulation *home = is_new ? builder->simulation : builder->real;
     Actor sender = {builder->population.sender.client, builder->population.rights};
-    if (!resolve(home, reference, CAROM_KIND_BODY, key, id, builder->error) ||
+    Sight sight = sight_of(home, is_new ? SCRIPT_ACTOR : sender);
+    if (!resolve(&sight, reference, CAROM_KIND_BODY, key, id, builder->error) ||
         !check_may_tie(home, sender, *id, key, builder->error))
         return false;
     if (home != builder->simulation && !(*id = stand_in_for(builder, *id)))
@@ -246,25 +250,38 @@ static bool resolve_tied(Builder *builder, Reference reference, const char *key,
     return true;
 }
 
+static bool place_joint(Builder *builder, const JointItem *joint, carom_joint_def *def)
+{
+    *def = joint->def;
+    carom_vector anchor = joint->anchor, anchor_b = joint->anchor_b;
+    if (!resolve_tied(builder, joint->a, "a", &def->a, joint->has_anchor ? NULL : &anchor) ||
+        !resolve_tied(builder, joint->b, "b", &def->b, joint->has_anchor_b ? NULL : &anchor_b))
+        return false;
+    if (def->a == def->b)
+        return fail(builder->error, CAROM_ERROR_INVALID, "b",
+                    "is the same body as a; name another, or none for the world");
+    const carom_world *physics = builder->simulation->physics;
+    if (joint->has_axis_b)
+        return carom_joint_place_cross(physics, def, anchor, joint->axis, joint->axis_b, builder->error) == CAROM_OK;
+    bool spans = def->type == CAROM_JOINT_DISTANCE || def->type == CAROM_JOINT_PULLEY;
+    return joint->has_frames ||
+           carom_joint_place(physics, def, anchor, spans ? anchor_b : anchor, joint->axis, builder->error) == CAROM_OK;
+}
+
+bool populate_place_joint(Simulation *simulation, const JointItem *joint, Population population, carom_joint_def *def,
+                          carom_error *error)
+{
+    return place_joint(&(Builder){simulation, simulation, population, .error = error}, joint, def);
+}
+
 static bool add_joint(Builder *builder, const JointItem *joint)
 {
     Label label = joint->label;
-    carom_joint_def def = joint->def;
-    carom_vector anchor = joint->anchor, anchor_b = joint->anchor_b;
-    if (!complete_label(builder, &label, false) ||
-        !resolve_tied(builder, joint->a, "a", &def.a, joint->has_anchor ? NULL : &anchor) ||
-        !resolve_tied(builder, joint->b, "b", &def.b, joint->has_anchor_b ? NULL : &anchor_b))
-        return false;
-    if (def.a == def.b)
-        return fail(builder->error, CAROM_ERROR_INVALID, "b",
-                    "is the same body as a; name another, or none for the world");
-    carom_world *physics = builder->simulation->physics;
-    if (!joint->has_frames &&
-        carom_joint_place(physics, &def, anchor, def.type == CAROM_JOINT_DISTANCE ? anchor_b : anchor, joint->axis,
-                          builder->error) != CAROM_OK)
+    carom_joint_def def;
+    if (!complete_label(builder, &label, false) || !place_joint(builder, joint, &def))
         return false;
     def.id = label.id;
-    label.id = carom_joint_create(physics, &def, builder->error);
+    label.id = carom_joint_create(builder->simulation->physics, &def, builder->error);
     return add_entity(builder, label, false);
 }
 
@@ -349,7 +366,7 @@ bool populate(Simulation *simulation, const Fragment *fragment, Population popul
 }
 
 bool populate_rehearse(const Simulation *simulation, const Fragment *fragment, Population population,
-                       EntityList *entities, carom_error *error)
+                       EntityList *entities, carom_world **world, carom_error *error)
 {
     assert(population.source == FROM_SPAWN);
     carom_world_def def = carom_world_definition(simulation->physics);
@@ -358,6 +375,6 @@ bool populate_rehearse(const Simulation *simulation, const Fragment *fragment, P
     if (added)
         *entities = entities_copy(&trial.entities.all);
     entities_free(&trial.entities);
-    carom_world_destroy(trial.physics);
+    *world = trial.physics;
     return added;
 }

@@ -21,5 +21,10 @@ bool populate(Simulation *simulation, const Fragment *fragment, Population popul
 
 // Makes a spawn in an empty world, with copies of the bodies that it ties things to. If that works, so will `populate`,
 // and `entities` gets what it will add. It changes nothing, and its cost does not depend on the size of the world.
+// The caller destroys `world`, which holds the things.
 bool populate_rehearse(const Simulation *simulation, const Fragment *fragment, Population population,
-                       EntityList *entities, carom_error *error);
+                       EntityList *entities, carom_world **world, carom_error *error);
+
+// Finds a joint's bodies and frames as a spawn would, with its checks of access. It changes nothing.
+bool populate_place_joint(Simulation *simulation, const JointItem *joint, Population population, carom_joint_def *def,
+                          carom_error *error);

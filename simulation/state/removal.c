@@ -8,10 +8,11 @@
 IdList attachments_of(const Simulation *simulation, carom_id body)
 {
     IdList ids = {0};
-    size_t count = carom_body_attachments(simulation->physics, body, NULL, 0);
+    size_t count;
+    carom_body_attachments(simulation->physics, body, NULL, 0, &count, NULL);
     array_resize(&ids, count);
     if (count)
-        carom_body_attachments(simulation->physics, body, ids.items, count);
+        carom_body_attachments(simulation->physics, body, ids.items, count, &count, NULL);
     return ids;
 }
 

@@ -11,8 +11,12 @@ typedef struct {
     EntityList entities;
     MeshList meshes;
     HoldList holds;
+    PlayerTable players;
     WorldLimits limits;
-    bool paused;
+    Rules rules;
+    SceneSettings settings;
+    double speed;
+    bool paused, tick_begun;
     uint64_t tick;
     size_t bytes;            // of memory, without what it shares with the world
     uint64_t released_bytes; // as in the simulation

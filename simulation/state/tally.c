@@ -111,6 +111,7 @@ static void count_entity(Tally *tally, const Entity *entity, int sign)
     change(&totals[RESOURCE_PLAYERS_SOFT_POINTS], sign, entity->label.by_player ? entity->soft_points : 0);
     change(&totals[RESOURCE_REPEATS], sign, inherited);
     change(&totals[RESOURCE_BYTES], sign, entity->bytes + TEXT_WEIGHT * inherited);
+    change(&tally->own_pieces, sign, entity->label.spawned ? 0 : entity->pieces);
     count_use(tally, entity->shape, sign);
     count_use(tally, entity->data, sign);
 }

@@ -30,6 +30,7 @@ typedef struct {
     uint64_t totals[RESOURCE_COUNT];      // without meshes
     uint64_t mesh_totals[RESOURCE_COUNT]; // of the meshes in use, which a world counts by its library instead
     uint64_t asset_bytes;                 // the part of the bytes in `totals` that assets take
+    uint64_t own_pieces;                  // that the things which were not spawned may shatter into
     ARRAY(AssetUse) uses;
     Table use_indices; // by the asset's key
 } Tally;

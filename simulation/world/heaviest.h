@@ -3,12 +3,18 @@
 
 #include "simulation/world/simulation.h"
 
-// A thing's load is its number of contact points, or for a soft body that is awake its number of points.
 typedef struct {
-    uint32_t owner;       // the client whose evictable things have the greatest load; 0 for the script
-    IdList ids;           // those of them that have any load, in rising order; the caller frees them
-    double spawned_share; // the load of all evictable things, over that of the whole world
+    carom_id id;
+    uint32_t player; // the client with the role play that spawned it, even if it has left; else 0
+    uint32_t owner;  // of its account
+    double share;    // of the last step's time
+} ThingLoad;
+
+typedef struct {
+    ARRAY(ThingLoad) things; // heaviest first; the caller frees them
+    double share;            // their sum
+    size_t owner_count;      // of all whose spawned things take any time
 } HeaviestOwner;
 
-// It finds nothing in a world with no cap on spawned things, since such a world evicts nothing.
+// The owners are those of eviction, so the script and all clients that have left are one.
 HeaviestOwner simulation_find_heaviest_owner(const Simulation *simulation);

@@ -13,6 +13,9 @@ Simulation *simulation_start(const SimulationOptions *options)
     simulation->limits = simulation->input_limits = options->limits;
     simulation->total_size = options->total_size;
     simulation->simd = options->simd;
+    simulation->rules_host.engine = options->rules_engine;
+    simulation->rules_host.seed = options->rules_seed;
+    simulation->speed = 1;
     library_start(&simulation->library, options->mesh_readers);
     return simulation;
 }
@@ -22,9 +25,10 @@ void simulation_destroy(Simulation *simulation)
     if (!simulation)
         return;
     simulation_clear(simulation);
+    rules_host_free(simulation);
     library_free(&simulation->library);
     scene_free(&simulation->origin);
-    array_free(&simulation->data);
+    array_free(&simulation->settings.data);
     free(simulation);
 }
 
@@ -33,25 +37,28 @@ bool simulation_read_origin(Simulation *simulation, Value *root, SceneReading re
     reading.library = &simulation->library;
     if (!root || !scene_prepare(&simulation->origin, root, reading, error))
         return false;
-    buffer_append(&simulation->data, simulation->origin.item.data.bytes, simulation->origin.item.data.size);
+    settings_take(&simulation->settings, &simulation->origin.item);
     return true;
 }
 
-// Frees the parsed values before it builds the world, so that a large scene is never in memory in both forms.
-static Simulation *load_values(Arena *values, Value *root, const SimulationOptions *options, carom_error *error)
+Simulation *simulation_load_values(Arena *values, Value *root, MeshList *archive, const SimulationOptions *options,
+                                   carom_error *error)
 {
     Simulation *simulation = simulation_start(options);
     Scene *origin = &simulation->origin;
-    bool read = simulation_read_origin(simulation, root,
-                                       (SceneReading){.limits = simulation->limits, .folder = options->folder}, error);
+    bool read = simulation_read_origin(
+        simulation, root, (SceneReading){.limits = simulation->limits, .folder = options->folder, .archive = archive},
+        error);
     arena_free(values);
     if (!read || !check_counts(simulation, &origin->item.content, false, error) ||
         !simulation_build(simulation, &origin->item, FROM_NEW_SCENE, error) ||
-        !check_within_limits(simulation, options->folder != NULL, error)) {
+        !check_within_limits(simulation, options->folder != NULL, error) ||
+        !(rules_compile(simulation, simulation->rules.source, error) || error_within(error, "rules"))) {
         simulation_destroy(simulation);
         return NULL;
     }
-    if (options->single_use && !origin->item.script_count) {
+    if (options->single_use && !origin->item.script_count && !origin->item.players.is_game) {
+        simulation->needs_no_past = true;
         arena_free(&origin->memory);
         array_free(&origin->source);
         origin->item = (SceneItem){origin->item.def, origin->item.version, .max_spawned = origin->item.max_spawned};
@@ -63,7 +70,21 @@ Simulation *simulation_load(const void *bytes, size_t size, Encoding format, con
                             carom_error *error)
 {
     Arena values = {0};
-    return load_values(&values, value_parse_message(&values, bytes, size, format, error), options, error);
+    return simulation_load_values(&values, value_parse_message(&values, bytes, size, format, error), NULL, options,
+                                  error);
+}
+
+// A scene that is malformed stays so, for its reader to name the fault.
+static void extend_script(Arena *values, Value *scene, const Value *more)
+{
+    Value *script = scene->type == VALUE_MAP ? value_put(values, scene, "script") : NULL;
+    if (!script || (script->type != VALUE_NULL && script->type != VALUE_ARRAY))
+        return;
+    uint32_t own = script->type == VALUE_ARRAY ? script->count : 0;
+    Value *entries = arena_new(values, Value, own + more->count);
+    for (uint32_t i = 0; i < own + more->count; i++)
+        entries[i] = i < own ? script->items[i] : more->items[i - own];
+    *script = (Value){VALUE_ARRAY, own + more->count, .items = entries};
 }
 
 Simulation *simulation_load_file(const char *path, const SimulationOptions *options, carom_error *error)
@@ -73,10 +94,12 @@ Simulation *simulation_load_file(const char *path, const SimulationOptions *opti
     Value *root =
         file_read(path, &text, error) ? value_parse(&values, text.items, text.count, ENCODING_JSON, error) : NULL;
     array_free(&text);
+    if (root && options->more_script)
+        extend_script(&values, root, options->more_script);
     const char *slash = strrchr(path, '/');
     SimulationOptions file_options = *options;
     file_options.folder = slash ? arena_copy(&values, path, (size_t)(slash - path)) : ".";
-    return load_values(&values, root, &file_options, error);
+    return simulation_load_values(&values, root, NULL, &file_options, error);
 }
 
 bool simulation_same_scene(const Simulation *a, const Simulation *b)

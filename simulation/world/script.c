@@ -12,11 +12,23 @@ static const double TICK_TOLERANCE = 1e-6;
 // The memory that a reply takes beyond its bytes.
 enum { REPLY_MEMORY = 256 };
 
-// How often an entry has come due, up to and including the start of that tick.
-static double times_due(const OperationItem *entry, double tick, double rate)
+static double start_of_tick(const carom_world_def *def)
 {
-    assert(rate > 0);
-    double elapsed = (tick + TICK_TOLERANCE) / rate - entry->time;
+    assert(def->rate > 0);
+    return def->clock.offset + ((double)def->tick + TICK_TOLERANCE) / def->rate;
+}
+
+static double start_of_last_tick(const carom_world_def *def)
+{
+    if (def->clock.last_rate > 0)
+        return def->clock.offset + (double)def->tick / def->rate - (1 - TICK_TOLERANCE) / def->clock.last_rate;
+    return def->clock.offset + ((double)def->tick - 1 + TICK_TOLERANCE) / def->rate;
+}
+
+// How often an entry has come due, up to and including that time.
+static double times_due(const OperationItem *entry, double time)
+{
+    double elapsed = time - entry->time;
     if (elapsed < 0)
         return 0;
     return entry->every > 0 ? floor(elapsed / entry->every) + 1 : 1;
@@ -59,7 +71,7 @@ static bool run_due(Simulation *simulation, Outcome *outcome)
         const OperationItem *entry = &simulation->origin.item.script[i];
         if (def.tick == 0 && type_of(entry) == &reset_operation)
             continue;
-        double due = times_due(entry, (double)def.tick, def.rate) - times_due(entry, (double)def.tick - 1, def.rate);
+        double due = times_due(entry, start_of_tick(&def)) - times_due(entry, start_of_last_tick(&def));
         for (int n = 0; n < due; n++) {
             if (outcome->output - output_before > limit) {
                 carom_error error;
@@ -108,7 +120,8 @@ bool script_rehearse(Simulation *simulation, carom_error *error)
     const SceneItem *origin = &simulation->origin.item;
     DueEntry *order = heap_new(DueEntry, origin->script_count);
     for (size_t i = 0; i < origin->script_count; i++)
-        order[i] = (DueEntry){ceil(origin->script[i].time * origin->def.rate - TICK_TOLERANCE), i};
+        order[i] = (DueEntry){
+            ceil((origin->script[i].time - origin->def.clock.offset) * origin->def.rate - TICK_TOLERANCE), i};
     qsort(order, origin->script_count, sizeof *order, compare_due_entries);
     error->code = CAROM_OK;
     for (size_t i = 0; i < origin->script_count && error->code == CAROM_OK; i++) {
@@ -129,11 +142,11 @@ uint64_t script_next_tick(const Simulation *simulation)
     uint64_t next = UINT64_MAX;
     for (size_t i = 0; i < simulation->origin.item.script_count; i++) {
         const OperationItem *entry = &simulation->origin.item.script[i];
-        double past = times_due(entry, (double)def.tick - 1, def.rate);
+        double past = times_due(entry, start_of_last_tick(&def));
         if (past > 0 && entry->every == 0)
             continue;
-        uint64_t tick =
-            (uint64_t)fmax(ceil((entry->time + past * entry->every) * def.rate - TICK_TOLERANCE), (double)def.tick);
+        uint64_t tick = (uint64_t)fmax(
+            ceil((entry->time + past * entry->every - def.clock.offset) * def.rate - TICK_TOLERANCE), (double)def.tick);
         next = tick < next ? tick : next;
     }
     return next;

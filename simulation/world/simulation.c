@@ -1,27 +1,24 @@
 // What a host asks of a simulation between its steps.
 #include "simulation/world/simulation.h"
 
-#include "simulation/state/capacity.h"
-#include "simulation/state/removal.h"
+#include "simulation/rules/rounds.h"
+#include "simulation/state/inputs.h"
+#include "simulation/state/roster.h"
 #include "simulation/world/script.h"
 
 bool simulation_leave(Simulation *simulation, uint32_t client, Outcome *outcome)
 {
-    bool held = release_hold(simulation, client);
-    IdList owned = entities_owned_by(&simulation->entities, client), transient = {0};
-    array_each (const carom_id, id, &owned) {
-        Entity *entity = entities_find(&simulation->entities, *id);
-        if (entity->label.transient)
-            array_push(&transient, *id);
-        else
-            entities_orphan(&simulation->entities, entity);
-    }
-    remove_things(simulation, &transient, outcome);
-    report_size(simulation);
-    bool changed = held || owned.count > 0;
-    array_free(&owned);
-    array_free(&transient);
-    return changed;
+    return roster_disconnect(simulation, client, outcome);
+}
+
+const PlayerTable *simulation_players(const Simulation *simulation)
+{
+    return &simulation->players;
+}
+
+const PlayerSettings *simulation_player_settings(const Simulation *simulation)
+{
+    return &simulation->origin.item.players;
 }
 
 IdList simulation_owners(const Simulation *simulation)
@@ -45,7 +42,7 @@ const carom_world *simulation_physics(const Simulation *simulation)
 
 const Buffer *simulation_data(const Simulation *simulation)
 {
-    return &simulation->data;
+    return &simulation->settings.data;
 }
 
 const Hold *simulation_holds(const Simulation *simulation, size_t *count)
@@ -54,10 +51,25 @@ const Hold *simulation_holds(const Simulation *simulation, size_t *count)
     return simulation->holds.items;
 }
 
+const RulesSource *simulation_rules(const Simulation *simulation)
+{
+    return simulation->rules.source;
+}
+
+void simulation_write_rules_state(const Simulation *simulation, Writer *out)
+{
+    state_write(out, simulation->rules.state);
+}
+
 const char *simulation_name_of(const Simulation *simulation, carom_id id)
 {
     const Entity *entity = entities_find(&simulation->entities, id);
     return entity ? entity->label.name : NULL;
+}
+
+carom_id simulation_id_of(const Simulation *simulation, const char *name)
+{
+    return entities_id_of(&simulation->entities, name);
 }
 
 void simulation_report_contacts(Simulation *simulation, bool report)
@@ -65,16 +77,26 @@ void simulation_report_contacts(Simulation *simulation, bool report)
     simulation->reports_contacts = report;
 }
 
+static uint64_t earlier(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
 SimulationStatus simulation_get_status(const Simulation *simulation)
 {
     carom_world_def def = carom_world_definition(simulation->physics);
     const size_t *counts = simulation->entities.counts;
     return (SimulationStatus){.tick = def.tick,
+                              .time = def.clock.offset + (double)def.tick / def.rate,
                               .rate = def.rate,
+                              .speed = simulation->speed,
                               .paused = simulation->paused,
-                              .budget = simulation->origin.item.def.budget,
+                              .budget = simulation->settings.budget,
                               .bodies = counts[CAROM_KIND_BODY],
                               .joints = counts[CAROM_KIND_JOINT],
                               .soft = counts[CAROM_KIND_SOFT],
-                              .next_script_tick = script_next_tick(simulation)};
+                              .players = simulation->players.all.count,
+                              .next_script_tick =
+                                  earlier(earlier(script_next_tick(simulation), rules_next_tick(simulation)),
+                                          earlier(inputs_next_tick(simulation), roster_next_tick(simulation)))};
 }

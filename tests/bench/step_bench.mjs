@@ -88,6 +88,7 @@ function plot(races, shown) {
   const names = shown.map(({ name }) => name);
   const chart = barChart("Milliseconds a step on one thread; each scene on its own scale", names, groups);
   writeFileSync(join(process.env.CAROM_PLOTS, "step.svg"), chart);
+  console.log("\n![Milliseconds a step, by scene and engine](images/step.svg)\n");
 }
 
 function reportOneThread() {

@@ -124,7 +124,7 @@ static inline carom_shape *compound_of(const carom_part *parts, size_t count)
 
 static inline carom_part part_at(carom_shape *shape, Dvec3 position)
 {
-    return (carom_part){shape, {position, dquat_identity()}};
+    return (carom_part){shape, .pose = {position, dquat_identity()}};
 }
 
 // The solids from CUBE on have flat ends.
@@ -177,6 +177,9 @@ static inline void start_from(carom_world_def def)
                       .step_height = 0.3,                                                                              \
                       .max_slope = 0.8,                                                                                \
                       .pieces = 12,                                                                                    \
+                      .speed = 4,                                                                                      \
+                      .jump_speed = -1,                                                                                \
+                      .air_control = 0.25,                                                                             \
                       __VA_ARGS__})
 
 static inline carom_id spawn_from(carom_body_def def)
@@ -200,7 +203,7 @@ static inline carom_id join_from(carom_joint_def def, Dvec3 anchor_a, Dvec3 anch
     return id;
 }
 
-#define JOINT(its_type, ...) ((carom_joint_def){.type = (its_type), .cone = -1, .length = -1, __VA_ARGS__})
+#define JOINT(its_type, ...) ((carom_joint_def){.type = (its_type), .cone = -1, .length = -1, .ratio = 1, __VA_ARGS__})
 #define join(type, anchor, axis, ...) join_from(JOINT(type, __VA_ARGS__), anchor, anchor, axis)
 #define tie(anchor_a, anchor_b, ...)                                                                                   \
     join_from(JOINT(CAROM_JOINT_DISTANCE, __VA_ARGS__), anchor_a, anchor_b, XYZ(1, 0, 0))

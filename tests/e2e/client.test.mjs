@@ -133,3 +133,41 @@ test("worlds are made, listed, saved, replaced and ended over HTTP", patient, as
   assert.equal((await ended).state, "closed");
   await assert.rejects(server.scene("mine"), { status: 404 });
 });
+
+test("a watcher follows a body that changes its shape, name and motion in place", patient, async (t) => {
+  const { url } = await host(t, [], { bodies: [floor, ball()], joints: [{ name: "pin", type: "ball", a: "ball" }] });
+  const [actor, watcher] = [await join(t, url, "w"), await join(t, url, "w")];
+  const body = watcher.body("ball");
+  const points = [
+    [0, 0, 0],
+    [1, 0, 0],
+    [0, 1, 0],
+    [0, 0, 1],
+  ];
+  await actor.set({ joint: "pin", type: "fixed" });
+  await actor.set({ body: "ball", name: "rock", shape: { type: "hull", points }, motion: "static" });
+  await eventually(() => watcher.body("rock") === body);
+  assert.deepEqual([watcher.body("ball"), [...watcher.joints.values()][0].type], [undefined, "fixed"]);
+  assert.equal(watcher.meshes.get(body.shape.mesh).triangles.length, 4);
+
+  await actor.remove({ joint: "pin" });
+  await actor.set({ body: "rock", shape: ball().shape, motion: null });
+  await eventually(() => Math.abs(body.position[1] - 0.5) < 0.01);
+  assert.deepEqual([watcher.meshes.size, body.motion], [0, "dynamic"]);
+});
+
+test("every client shares the world's speed, and its time goes on through a change of rate", patient, async (t) => {
+  const { url } = await host(t);
+  const [admin, watcher] = [await join(t, url, "w"), await join(t, url, "w")];
+  await admin.configure({ paused: true });
+  await admin.reset();
+  await admin.step({ ticks: 30 });
+  await admin.configure({ rate: 10, speed: 0.25 });
+  await admin.step({ ticks: 5 });
+  await eventually(() => watcher.tick === 35);
+  near([watcher.time, watcher.speed], [1, 0.25], 1e-9);
+  const start = performance.now();
+  await admin.configure({ paused: false });
+  await eventually(async () => (await watcher.ping()).tick >= 38);
+  assert.ok(performance.now() - start > 750, "three ticks are two gaps of 0.4 s");
+});

@@ -15,7 +15,8 @@ const SUBJECTS = ["body", "joint", "soft"];
 /** A value that the schema accepts: with all its keys if it is `full`, and else with as few as it may have. */
 function sample(schema, full = false) {
   if (schema.$ref) return sample(definitions[schema.$ref.split("/").at(-1)]);
-  if (schema.oneOf || schema.then) return sample(schema.oneOf?.[0] ?? schema.then);
+  const choices = schema.oneOf ?? (schema.type ? undefined : schema.anyOf);
+  if (choices || schema.then) return sample(choices?.[0] ?? schema.then);
   if (schema.const || schema.enum) return schema.const ?? schema.enum.at(-1);
   const type = [schema.type].flat()[0];
   if (type === "array") return Array.from({ length: schema.minItems ?? 0 }, () => sample(schema.items));
@@ -28,11 +29,19 @@ function sample(schema, full = false) {
 const variants = (name) => definitions[name].oneOf ?? [definitions[name]];
 const samples = (schemas) => schemas.flatMap((schema) => [sample(schema), sample(schema, true)]);
 
+/** The schema gives no type to a key that patches something, so that is taken from the key it patches. */
+function withPatchTypes(schema) {
+  const targets = { set: [...variants("joint"), definitions.body], configure: [scene] }[schema.properties.op.const];
+  const patched = Object.assign({}, ...(targets ?? []).map(({ properties }) => properties));
+  const typed = Object.entries(schema.properties).map(([key, own]) => [key, own.type ? own : (patched[key] ?? own)]);
+  return { ...schema, properties: Object.fromEntries(typed) };
+}
+
 function operations() {
   const offered = variants("operation").filter(({ properties }) => properties.op.const !== "subscribe");
   return offered.flatMap((schema) => {
     const subject = SUBJECTS.every((key) => key === "joint" || schema.properties[key]?.type?.includes("string"));
-    return samples([schema]).map((operation) => (subject ? { ...operation, body: 1 } : operation));
+    return samples([withPatchTypes(schema)]).map((operation) => (subject ? { ...operation, body: 1 } : operation));
   });
 }
 

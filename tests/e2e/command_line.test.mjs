@@ -163,7 +163,7 @@ test("the manual's scenes run and fit the schema, which refuses mistakes", () =>
 test("to spell out the schema's defaults changes nothing", () => {
   const { definitions } = lines(["schema"])[0];
   const spelled = (form, item) => {
-    const named = ({ properties }) => (properties.type ?? properties.op).const === (item.type ?? item.op);
+    const named = ({ properties }) => (properties.op ?? properties.type).const === (item.type ?? item.op);
     const keys = Object.entries((definitions[form].oneOf?.find(named) ?? definitions[form]).properties);
     return { ...Object.fromEntries(keys.map(([name, key]) => [name, key.default])), ...item };
   };
@@ -190,7 +190,7 @@ test("to spell out the schema's defaults changes nothing", () => {
 });
 
 test("the manual has every key, type and operation of the schema", () => {
-  const text = manual("scenes.md") + manual("operations.md");
+  const text = ["scenes.md", "operations.md", "players.md", "rules.md", "vehicles.md"].map(manual).join("");
   const names = new Set();
   JSON.parse(carom(["schema"]).stdout, (key, value) => {
     const found = { properties: Object.keys(value ?? {}), const: [value], enum: value }[key];

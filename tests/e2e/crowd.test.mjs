@@ -93,20 +93,24 @@ function peakMegabytes(server) {
 
 async function report(server, askWitness, ended) {
   const start = performance.now();
-  let [before, beforeAt] = [await askWitness(), start];
+  const stepSeconds = () => metric(server, `step_cpu_seconds_total{world="${WORLDS[0]}"}`);
+  let [before, beforeAt, steppedBefore] = [await askWitness(), start, await stepSeconds()];
   while (await Promise.race([sleep(REPORT_MS, true, { ref: false }), ended.then(() => false)])) {
     const [tally, now, peak] = [await askWitness(), performance.now(), peakMegabytes(server)];
     const resident = Math.round((await metric(server, "resident_memory_bytes", "process")) / 1e6);
+    const stepped = await stepSeconds();
+    const stepMs = (1000 * (stepped - steppedBefore)) / (tally.tick - before.tick);
     const each = (key, unit = 1) => (((tally[key] - before[key]) * 1000) / (now - beforeAt) / unit).toFixed(0);
     console.log(
       `${((now - start) / 1000).toFixed(0)} s: ${resident} MB (peak ${peak}), ${each("tick")} ticks/s, ` +
+        `${stepMs.toFixed(1)} ms of processor time a step, ` +
         `${tally.frames} frames, ${tally.lost} lost, ${tally.lostWhileStarved} lost while this test was starved, ` +
         `${each("bytes", 1000)} kB/s, slowest reply ${tally.slowestReply.toFixed(0)} ms, ` +
         `${await metric(server, "sockets")} sockets, ${(await metric(server, "cpu_seconds_total", "process")).toFixed(1)} s of processor time, ` +
         `${server.log.match(/: removed \d+ of/g)?.length ?? 0} times shed`,
     );
     assertUnspoiled(tally, peak);
-    [before, beforeAt] = [tally, now];
+    [before, beforeAt, steppedBefore] = [tally, now, stepped];
   }
 }
 
@@ -127,7 +131,11 @@ test("a misbehaving crowd costs a well-behaved viewer no frame, and the server b
   first.socket.close();
 
   const statuses = new Map();
-  const note = (name, status) => statuses.set(name, new Set(statuses.get(name)).add(status || "none"));
+  const longestWaits = new Map();
+  const note = (name, status, milliseconds) => {
+    statuses.set(name, new Set(statuses.get(name)).add(status || "none"));
+    longestWaits.set(name, Math.max(longestWaits.get(name) ?? 0, milliseconds));
+  };
   const failure = new AbortController();
   t.after(() => failure.abort());
   // Spawns that pile up can make single steps take seconds, so only a long run leaves them behind.
@@ -135,7 +143,8 @@ test("a misbehaving crowd costs a well-behaved viewer no frame, and the server b
   const deadline = Date.now() + 1000 * SECONDS;
   const crowd = Promise.all(Array.from({ length: VISITORS }, (_, index) => misbehave(index, settings, deadline)));
   await Promise.all([crowd, report(server, askWitness, crowd)]);
-  for (const [name, seen] of statuses) console.log(`${name}: ${[...seen].sort().join(" ")}`);
+  for (const [name, seen] of statuses)
+    console.log(`${name}: ${[...seen].sort().join(" ")}, within ${(longestWaits.get(name) / 1000).toFixed(1)} s`);
 
   // Every abuse got an answer. Some got through, and some were refused.
   const all = new Set([...statuses.values()].flatMap((seen) => [...seen]));

@@ -40,6 +40,8 @@ const staysPut = (states) => assert.deepEqual(moved(states), []);
 
 /** For each demo: the seconds to run, the ticks between states, and what must hold of the states. */
 const PROMISES = {
+  football: [1, 60, (states) => near(states.at(-1).named.ball.position, [0, 1, 0], 0.01)],
+  shooter: [1, 60, (states) => assert.deepEqual([states.at(-1).tick, moved(states)], [60, []])],
   playground: [
     3,
     90,
@@ -62,6 +64,48 @@ const PROMISES = {
   ],
   maze: [1, 60, staysPut],
   car: [2, 60, staysPut],
+  puppets: [
+    9,
+    15,
+    (states) => {
+      for (const { named } of states)
+        for (const index of [0, 1, 2]) assert.ok(named[`puppet-${index}-head`].position[1] > 1.6);
+      const hands = states.map(({ named }) => named["puppet-0-left-hand"].position[1]);
+      assert.ok(Math.max(...hands) > 1.8 && Math.min(...hands.slice(4)) < 1.3);
+    },
+  ],
+  winch: [
+    8,
+    15,
+    (states) => {
+      near(states.at(-1).named["shaft-3"].angular_velocity[2], -0.8, 0.01);
+      near(Math.max(...states.map(({ named }) => named.load.position[1])), 0.55 + 1.4, 0.02);
+    },
+  ],
+  rally: [
+    20,
+    120,
+    (states) => {
+      for (const {
+        position: [x, , z],
+        rotation: [qx, , qz],
+        ...car
+      } of states.at(-1).bodies.filter(({ mass }) => mass)) {
+        near(Math.hypot(x, z), 24, 10);
+        assert.ok(speed(car) > 5 && qx * qx + qz * qz < 0.15, `${car.name} is upright and under way`);
+      }
+    },
+  ],
+  boats: [
+    12,
+    240,
+    (states) => {
+      const { named } = states.at(-1);
+      for (const index of [0, 1, 2, 3, 4])
+        near(named[`float-${index}`].position[1], 0.3 - 0.6 * (0.1 + 0.2 * index), 0.01);
+      for (const boat of [named.tug, named.launch]) assert.ok(speed(boat) > 1 && Math.abs(boat.position[1]) < 0.3);
+    },
+  ],
   cradle: [
     1.7,
     2,

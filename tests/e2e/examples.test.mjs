@@ -12,6 +12,7 @@ import { build } from "esbuild";
 import { near } from "../web-client/checks.mjs";
 import { launchBrowser, newPage } from "./support/browser.mjs";
 import { join } from "./support/client.mjs";
+import { bodyOf, gameScene } from "./support/games.mjs";
 import { checkTypes, projectWithPackage, run } from "./support/package.mjs";
 import { binary, defaultToken, eventually, floor, PATIENCE_MS, root, serve } from "./support/serve.mjs";
 
@@ -37,7 +38,7 @@ async function serveWithPages(t, folder, scenes) {
     const content = await readFile(joinPath(folder, path)).catch(() => undefined);
     response
       .writeHead(content ? 200 : 404, {
-        "Content-Type": `text/${path.endsWith(".js") ? "javascript" : "html"}; charset=utf-8`,
+        "Content-Type": `text/${path.endsWith(".js") ? "javascript" : path.split(".").at(-1)}; charset=utf-8`,
       })
       .end(content);
   }).listen(0, "127.0.0.1");
@@ -96,6 +97,61 @@ test("in sumo, a player who pushes another out scores, and the other comes back"
   await ada.getByText("<b>Bob</b>: 0").waitFor();
   assert.notEqual(ballOf("Bob").id, pushed.id);
   assert.deepEqual([...ada.problems, ...bob.problems], []);
+});
+
+/** An admin's view of the one room of a game. */
+async function enterRoom(t, url, game) {
+  const listed = async () => (await (await fetch(`${url}worlds`)).json()).worlds;
+  const { name } = await eventually(async () => (await listed()).find(({ name }) => name.startsWith(`${game}--`)));
+  return join(t, url, name);
+}
+
+test("in the football page the keys drive a car, which a reload keeps, into a goal", async (t) => {
+  const { url, open } = await serveWithPages(t, example(""), { football: gameScene("football") });
+  const page = await open("football/");
+  await page.getByText("Red 0 : 0 Blue").waitFor();
+  const admin = await enterRoom(t, url, "football");
+  const [player] = admin.players.keys();
+  const { id } = bodyOf(admin, player);
+  await page.reload();
+  await page.getByText("Red 0 : 0 Blue").waitFor();
+  await page.keyboard.down("ArrowUp");
+  await page.getByText(/Red [1-3] : 0 Blue/).waitFor();
+  assert.deepEqual([[...admin.players.keys()], bodyOf(admin, player).id, page.problems], [[player], id, []]);
+});
+
+test("the gallery of a server with no scenes leads into a match of each game", async (t) => {
+  const { url } = await serve(t);
+  for (const [title, score] of [
+    ["Car football", "Red 0 : 0 Blue"],
+    ["Shooter", "You: 0"],
+  ]) {
+    const page = await newPage(t, browser);
+    await page.goto(`${url}?world=cradle`);
+    await page.getByRole("button", { name: "Worlds" }).click();
+    await page.getByRole("link", { name: title }).first().click();
+    await page.getByText(score).waitFor();
+    assert.deepEqual(page.problems, []);
+    await page.close();
+  }
+});
+
+test("in the shooter's page, clicks on another player kill them and score", async (t) => {
+  const { url, open } = await serveWithPages(t, example(""), { shooter: gameScene("shooter") });
+  const page = await open("shooter/");
+  await page.getByText("You: 0").waitFor();
+  const admin = await enterRoom(t, url, "shooter");
+  const [player] = admin.players.keys();
+  await admin.join({ player: "<b>Bo</b>" });
+  await admin.set({ body: bodyOf(admin, player).id, position: [-5, 0.9, 10] });
+  await admin.set({ body: (await eventually(() => bodyOf(admin, "<b>Bo</b>"))).id, position: [5, 0.9, 8] });
+  await page.getByText("<b>Bo</b>: 0").waitFor();
+  const { width, height } = await page.locator("canvas").boundingBox();
+  await eventually(async () => {
+    await page.locator("canvas").click({ position: { x: width * (0.5 + 5 / 42), y: height * (0.5 + 8 / 32) } });
+    return page.getByText("You: 1").isVisible();
+  });
+  assert.deepEqual(page.problems, []);
 });
 
 test("the bot, on the npm package, runs at a player", { timeout: PATIENCE_MS }, async (t) => {
@@ -171,7 +227,7 @@ async function runPrograms(blocks, url) {
   }
 }
 
-for (const page of ["docs/client.md", "docs/games.md", "web-client/README.md"]) {
+for (const page of ["docs/client.md", "web-client/README.md"]) {
   test(`the programs in ${page} run`, async (t) => {
     await runPrograms(blocksOf(page), (await serve(t, { playground: { bodies: [floor] } })).url);
   });
@@ -195,21 +251,16 @@ test("the manual's piece for three.js keeps a mesh on each body", async (t) => {
   assert.equal((await node("--input-type=module", "--eval", program)).stdout, "1\n");
 });
 
-test("the recipes, and the manual's calls of them, fit the package's types", async () => {
-  for (const name of ["keep-body.ts", "predicted-walker.ts"])
-    copyFileSync(example(`recipes/${name}`), joinPath(project, name));
-  const pieces = blocksOf("docs/games.md").filter(({ language }) => language === "ts");
-  assert.equal(pieces.length, 2);
-  const program = `
-    import type { Body, World } from "carom-client";
-    import { keepBody } from "./keep-body.js";
-    import { PredictedWalker } from "./predicted-walker.js";
-    declare const world: World, body: Body, wantedWalk: () => [number, number], place: (body: Body) => void;
-    declare const renderer: { setAnimationLoop(draw: (time: number) => void): void; render(...all: object[]): void };
-    declare const scene: object, camera: object, myMesh: { position: { fromArray(parts: number[]): void } };
-    ${pieces.map(({ code }) => code).join("")}`;
-  writeFileSync(joinPath(project, "game.ts"), program);
-  await checkTypes(project, "game.ts");
+test("the game in docs/games.md does what the page says, served and headless", async (t) => {
+  const blocks = blocksOf("docs/games.md");
+  const codeIn = (wanted) => blocks.filter(({ language }) => language === wanted).map(({ code }) => code);
+  const [[scene, moves], [, headless]] = [codeIn("json"), codeIn("sh")];
+  const files = { "coins.json": scene, "moves.json": moves, "coins.lua": codeIn("lua").join("") };
+  for (const [name, text] of Object.entries(files)) writeFileSync(joinPath(project, name), text);
+  const { url } = await serve(t, {}, [joinPath(project, "coins.json")]);
+  await runPrograms(blocks, url);
+  const { stdout } = await run("sh", ["-ec", headless.replace("carom", '"$CAROM"')], asAdmin(url));
+  assert.deepEqual([JSON.parse(stdout).state, JSON.parse(stdout).errors], [{ scores: { ada: 1 } }, []]);
 });
 
 test("the tutorial's scene, commands and program do what it says", async (t) => {

@@ -17,7 +17,8 @@ test("the viewer is served under a strict policy, compressed and cached", async 
   const page = await http(server, "GET", "/?world=w");
   assert.match(String(page.bytes), /<script/);
   assert.match(page.headers["content-security-policy"], /default-src 'none'/);
-  assert.doesNotMatch(page.headers["content-security-policy"], /unsafe/);
+  // That source lets the predictor's WebAssembly compile, and gives scripts no `eval`.
+  assert.doesNotMatch(page.headers["content-security-policy"].replace("'wasm-unsafe-eval'", ""), /unsafe/);
 
   const get = (headers, method = "GET") => http(server, method, "/carom.js", undefined, { headers });
   const library = await get({});

@@ -121,6 +121,33 @@ test("one message from a player may place only so many triangles, counting each 
   assert.equal((await http(server, "POST", "/worlds/w/commands", spawn(26, 3), ADMIN)).status, 200);
 });
 
+test("a spawn that is mostly overlap is refused, and the same things spread out are not", async (t) => {
+  const server = await serve(t, { w: scene }, PUBLIC);
+  const admin = async (body) => (await http(server, "POST", "/worlds/w/commands", body, ADMIN)).json;
+  await admin({ op: "configure", paused: true });
+  const box = { shape: { type: "box", size: [1, 1, 1] }, position: [0, 9, 0] };
+  const cube = (side, step, keys) => ({
+    op: "spawn",
+    bodies: [{ ...box, repeat: { count: [side, side, side], step: [step, step, step] }, ...keys }],
+  });
+  const hair = (strands, radius) => ({
+    op: "spawn",
+    bodies: [ball({ name: `head${strands}`, position: [-30, 9, 0] })],
+    soft: [{ type: "hair", body: `head${strands}`, strands, radius }],
+  });
+  assert.match((await admin(cube(17, 0.01))).message, /overlap each other/);
+  assert.match((await admin(cube(12, 0.2))).message, /overlap each other/);
+  assert.match((await admin(hair(3000, 0.1))).message, /volume of the space/);
+  assert.equal((await admin(cube(12, 1))).type, "ok");
+  assert.equal((await admin(cube(12, 0, { mask: 0 }))).type, "ok", "bodies that collide with nothing");
+  assert.equal((await admin(hair(1000, 0.002))).type, "ok");
+
+  // A player cannot build a heap bit by bit either.
+  const one = { op: "spawn", bodies: [{ ...box, position: [50, 9, 0] }] };
+  assert.match((await post(server, { op: "batch", ops: Array(1000).fill(one) })).json.message, /overlap each other/);
+  assert.equal((await post(server, { op: "batch", ops: Array(100).fill(one) }, "192.0.2.2")).status, 200);
+});
+
 test("the role view may send only as much as a query needs, and is told so", async (t) => {
   const server = await serve(t, { w: scene }, [...PUBLIC, "--play-token", "p"]);
   const [viewer, admin] = [await join(t, server), await watch(t, server, "format=plain", ADMIN)];

@@ -64,5 +64,5 @@ test("a spawn that makes steps take far too long is removed from a world with a 
   const { ids } = await vandal.do("spawn", { bodies: [giant] });
   assert.deepEqual((await player.next("removed")).ids, ids);
   await player.do("get", { body: "avatar" });
-  await eventually(() => /warn world w: removed 1 of the things that client \d+ spawned/.test(server.log));
+  await eventually(() => /warn world w: removed 1 of the spawned things/.test(server.log));
 });

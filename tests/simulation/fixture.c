@@ -75,6 +75,17 @@ void close_world(void)
     arena_free(&arena);
 }
 
+Actor connect_as(uint32_t connection, const char *name, const char *team)
+{
+    Identity identity = {0};
+    carom_error error = {0};
+    (void)snprintf(identity.name, sizeof identity.name, "%s", name);
+    (void)snprintf(identity.team, sizeof identity.team, "%s", team);
+    outcome_clear(&happened);
+    cr_assert(history_connect(tested, connection, &identity, JOINS_AT_ONCE, &happened, &error), "%s", error.message);
+    return (Actor){connection, ROLE_PLAY};
+}
+
 Operation *read_operation(Actor sender, const char *message)
 {
     return operation_read(quoted(message), strlen(message), ENCODING_JSON, sender);

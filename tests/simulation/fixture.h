@@ -3,7 +3,7 @@
 
 #include <criterion/criterion.h>
 
-#include "simulation/history/history.h"
+#include "simulation/history/presence.h"
 
 #define FLOOR "{'name': 'floor', 'motion': 'static', 'shape': {'type': 'plane'}}"
 #define BALL "'shape': {'type': 'sphere', 'radius': 0.5}"
@@ -27,6 +27,9 @@ void open_world_within(const char *scene, WorldLimits limits, size_t memory);
 
 // Every suite that uses this file has it as its `fini`.
 void close_world(void);
+
+// A connection with a ticket. It returns the sender of that connection's operations.
+Actor connect_as(uint32_t connection, const char *name, const char *team);
 
 Operation *read_operation(Actor sender, const char *message);
 

@@ -102,7 +102,7 @@ int main(int count, char **words)
         return 2;
     uint64_t seed = strtoull(words[1], NULL, 10);
     bool velocities = seed % 2;
-    PackedStream *stream = packed_create(velocities);
+    PackedStream *stream = packed_create(velocities, 0);
     thing things[SLOTS] = {0};
     Writer out = {.format = ENCODING_MESSAGEPACK};
     Buffer data = {0};

@@ -8,7 +8,7 @@ import { root, temporaryFolder } from "../e2e/support/serve.mjs";
 
 function tree(t, files) {
   const folder = realpathSync(temporaryFolder(t));
-  for (const layer of ["core", "protocol", "simulation", "server"]) mkdirSync(join(folder, layer));
+  for (const layer of ["core", "protocol", "simulation", "prediction", "server"]) mkdirSync(join(folder, layer));
   for (const [path, text] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, path)), { recursive: true });
     writeFileSync(join(folder, path), text);

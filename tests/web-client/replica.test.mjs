@@ -8,7 +8,7 @@ const { Replica } = await load("src/replica.ts");
 const { seeded } = await load("../demos/parts/kit.ts");
 
 const ball = { id: 1, shape: { type: "sphere", radius: 1 } };
-const start = (keys = {}) => new Replica({ tick: 0, rate: 60, paused: false, bodies: [ball], ...keys });
+const start = (keys = {}) => new Replica({ tick: 0, rate: 60, speed: 1, paused: false, bodies: [ball], ...keys });
 const frameAt = (tick, x = tick, rotation = [0, 0, 0, 1]) => ({ tick, bodies: [[1, x, 0, 0, ...rotation]], soft: [] });
 
 /** Streams a ball that moves a metre a tick, draws it at 144 Hz for 12 s, and returns the last 8 s of pictures. */
@@ -157,4 +157,34 @@ test("a generated mesh goes with its last body, and a named one stays", () => {
   assert.deepEqual([...replica.meshes.keys()], ["#1", "cup"]);
   replica.remove(2, [2]);
   assert.deepEqual([...replica.meshes.keys()], ["cup"]);
+});
+
+test("a teleported body is drawn on one side of its jump or the other", () => {
+  const replica = start();
+  const drawn = [];
+  for (let time = 0, tick = 1; time < 3000; time += 1) {
+    if ((tick * 1000) / 60 <= time) {
+      if (tick === 120) replica.teleport([1]);
+      replica.receive(frameAt(tick, tick < 120 ? tick : 5000 + tick), time);
+      tick++;
+    }
+    replica.interpolate(time);
+    drawn.push(replica.bodies.get(1).smooth.position[0]);
+  }
+  assert.deepEqual(
+    drawn.filter((x) => x > 119 && x < 5120),
+    [],
+  );
+  assert.ok(
+    drawn.some((x) => x > 5121 && !Number.isInteger(x)),
+    "it glides again afterwards",
+  );
+});
+
+test("a body that is made static stays there, whatever frames are still to be shown", () => {
+  const replica = start();
+  for (const tick of [1, 2, 3]) replica.receive(frameAt(tick), tick * 17);
+  replica.change(replica.bodies.get(1), { motion: "static", position: [9, 0, 0] });
+  replica.interpolate(9000);
+  assert.deepEqual(replica.bodies.get(1).smooth.position, [9, 0, 0]);
 });

@@ -13,8 +13,8 @@ type Incoming =
 
 export interface LinkListener {
   message(message: Message, bytes: number): void;
-  /** `code` is the WebSocket's close code, if the other side sent one. */
-  lost(code?: number): void;
+  /** With the WebSocket's close code and reason, if the other side sent them. */
+  lost(code?: number, reason?: string): void;
   /** The server sent what this client cannot read. The link is closed, and a new one would meet the same. */
   failed(error: CaromError): void;
 }
@@ -45,9 +45,9 @@ export class Link {
     this.#listener = listener;
     socket.binaryType = "arraybuffer";
     socket.onmessage = ({ data }) => this.#receive(data);
-    socket.onclose = ({ code }) => {
+    socket.onclose = ({ code, reason }) => {
       if (UNREADABLE_CODES.includes(code)) this.#fail(new Error(`the socket closed with code ${code}`));
-      else this.#lose(code);
+      else this.#lose(code, reason);
     };
     // A close follows every error. Only the `ws` package says more, such as that a message is over its `maxPayload`.
     socket.onerror = (event) => {
@@ -78,9 +78,9 @@ export class Link {
     this.#pending.clear();
   }
 
-  #lose(code?: number): void {
+  #lose(code?: number, reason?: string): void {
     this.close();
-    this.#listener.lost(code);
+    this.#listener.lost(code, reason);
   }
 
   #fail(cause: unknown): void {

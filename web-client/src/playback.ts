@@ -5,12 +5,16 @@ interface Track<Item> {
   item: Item;
   /** Its row in the last frame that playback has passed. */
   passed: Row;
+  /** Its next row is after a teleport. */
+  teleported?: boolean;
 }
 
 interface Queued<Item> {
   tick: number;
   tracks: Track<Item>[];
   rows: Row[];
+  /** Those that jump to their row, and do not glide there. */
+  jumps?: Set<Track<Item>>;
 }
 
 /** Enough for the clock's longest delay at any usual rate; it bounds the memory of a client that never draws. */
@@ -38,11 +42,18 @@ export class Playback<Item> {
     this.#tracks.delete(id);
   }
 
-  /** Moves an item that frames leave out. */
+  /** Moves an item that frames leave out from now on. */
   place(row: Row): void {
     const track = this.#tracks.get(row[0]);
-    if (track) track.passed = row;
+    if (!track) return;
+    track.passed = row;
+    for (const { tracks, rows } of this.#queue) if (tracks.includes(track)) rows[tracks.indexOf(track)] = row;
     this.#stale = true;
+  }
+
+  teleport(id: number): void {
+    const track = this.#tracks.get(id);
+    if (track) track.teleported = true;
   }
 
   /** Queues a frame's rows, and hands each to `update` with its item. */
@@ -54,6 +65,10 @@ export class Playback<Item> {
       update(track.item, row);
       frame.tracks.push(track);
       frame.rows.push(row);
+      if (!track.teleported) continue;
+      track.teleported = false;
+      frame.jumps ??= new Set();
+      frame.jumps.add(track);
     }
     this.#queue.push(frame);
     if (this.#queue.length > MAX_FRAMES) {
@@ -72,7 +87,7 @@ export class Playback<Item> {
     const next = this.#queue.at(0);
     next?.tracks.forEach((track, index) => {
       const t = Math.max((tick - this.#passedTick) / (next.tick - this.#passedTick), 0);
-      this.#blend(track.item, track.passed, next.rows[index], t);
+      this.#blend(track.item, track.passed, next.rows[index], next.jumps?.has(track) ? 0 : t);
       arrived.delete(track);
       moved.push(track.item);
     });

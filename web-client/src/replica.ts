@@ -13,7 +13,7 @@ import {
   updateSoft,
 } from "./items.ts";
 import { Playback } from "./playback.ts";
-import type { Frame, Hello, Row } from "./wire/messages.ts";
+import type { Configured, Frame, Hello, Player, Row } from "./wire/messages.ts";
 import type { Change } from "./wire/operations.ts";
 import type { Fragment, Mesh, Shape } from "./wire/scene.ts";
 
@@ -33,19 +33,21 @@ export class Replica {
   readonly joints = new Map<number, Joint>();
   readonly soft = new Map<number, Soft>();
   readonly ids = new Map<string, number>();
+  readonly players: Map<string, Player>;
   /** The `hello`, without what it says of the world's contents. */
-  readonly settings: Omit<Hello, keyof Fragment>;
+  readonly settings: Omit<Hello, keyof Fragment | "players">;
   tick: number;
   #shownTick: number;
   readonly #meshUsers = new Map<string, number>();
-  readonly #clock: Clock;
+  #clock: Clock;
   readonly #bodyPlayback = new Playback(blendBody);
   readonly #softPlayback = new Playback(blendSoft);
 
-  constructor({ meshes, bodies, joints, soft, ...settings }: Hello) {
+  constructor({ meshes, bodies, joints, soft, players = [], ...settings }: Hello) {
+    this.players = new Map(players.map((player) => [player.player, player]));
     this.settings = settings;
     this.tick = this.#shownTick = settings.tick;
-    this.#clock = new Clock(settings.rate, settings.paused);
+    this.#clock = new Clock(settings.rate * settings.speed, settings.paused);
     this.add(settings.tick, { meshes, bodies, joints, soft });
   }
 
@@ -101,10 +103,27 @@ export class Replica {
   }
 
   /** A static body is in no frame, so its new pose comes this way. */
-  change(item: Body | Joint | Soft, changes: Change): void {
-    applyChanges(item, changes);
+  change(item: Body | Joint | Soft, changes: Change, meshes: Fragment["meshes"] = {}): void {
     const body = this.bodies.get(item.id);
+    for (const [name, mesh] of Object.entries(meshes)) this.meshes.set(name, mesh);
+    if (changes.shape) {
+      this.#countUsers(changes.shape, 1);
+      this.#countUsers(body?.shape, -1);
+    }
+    if (item.name !== undefined && this.ids.get(item.name) === item.id) this.ids.delete(item.name);
+    applyChanges(item, changes);
+    if (item.name !== undefined) this.ids.set(item.name, item.id);
     if (body && (changes.position || changes.rotation)) this.#bodyPlayback.place(rowOf(body));
+  }
+
+  teleport(ids: number[]): void {
+    for (const id of ids) this.#bodyPlayback.teleport(id);
+  }
+
+  configure({ tick, data, ...settings }: Configured): void {
+    const { rate, speed } = settings;
+    if (rate * speed !== this.settings.rate * this.settings.speed) this.#clock = new Clock(rate * speed, this.paused);
+    Object.assign(this.settings, settings, { data });
   }
 
   receive({ tick, bodies, soft }: Frame, time: number): void {

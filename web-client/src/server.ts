@@ -1,13 +1,7 @@
 // A server's HTTP routes.
 import { CaromError } from "./error.ts";
-import type { ErrorReply, TreeKind, TreeLevel, WorldSummary } from "./wire/messages.ts";
+import type { ErrorReply, Ticket, TreeKind, TreeLevel, WorldSummary } from "./wire/messages.ts";
 import type { Scene } from "./wire/scene.ts";
-
-interface Listing {
-  worlds: WorldSummary[];
-  /** From a proxy: where to ask each of its servers. */
-  more?: string[];
-}
 
 export const worldPath = (name: string): string => `worlds/${encodeURIComponent(name)}`;
 
@@ -27,16 +21,15 @@ export class Server {
     this.token = options.token;
   }
 
-  /** The worlds of this server, or of all those behind this proxy, by name. */
+  /** By name; in a cluster, those of all its servers. */
   async worlds(): Promise<WorldSummary[]> {
-    const { worlds, more = [] } = await this.#json<Listing>("worlds");
-    const answers = await Promise.allSettled(more.map((path) => this.#json<Listing>(path)));
-    const listings = answers.flatMap((answer) => (answer.status === "fulfilled" ? [answer.value] : []));
-    if (listings.length === 0 && answers[0]?.status === "rejected") throw answers[0].reason;
+    const { worlds } = await this.#json<{ worlds: WorldSummary[] }>("worlds");
+    return worlds.sort((a, b) => a.name.localeCompare(b.name));
+  }
 
-    const all = [...worlds, ...listings.flatMap((listing) => listing.worlds)];
-    const busiest = new Map(all.sort((a, b) => a.viewers - b.viewers).map((world) => [world.name, world]));
-    return [...busiest.values()].sort((a, b) => a.name.localeCompare(b.name));
+  /** For an admin: the world as it was when its run began. */
+  start(world: string): Promise<Scene> {
+    return this.#json(`${worldPath(world)}/start`);
   }
 
   /** The world as it stands now. */
@@ -44,14 +37,24 @@ export class Server {
     return this.#json(worldPath(world));
   }
 
-  /** Creates or replaces a world. A Blob, such as a file, is sent as it is. */
-  async put(world: string, scene: Scene | Blob): Promise<void> {
+  /** Creates a world, or unless `replace` is false replaces one. A Blob, such as a file, is sent as it is. */
+  async put(world: string, scene: Scene | Blob, { replace = true } = {}): Promise<void> {
     const body = "arrayBuffer" in scene ? scene : JSON.stringify(scene);
-    await request(this, worldPath(world), { method: "PUT", body });
+    await request(this, worldPath(world), { method: "PUT", body, headers: replace ? {} : { "If-None-Match": "*" } });
   }
 
   async delete(world: string): Promise<void> {
     await request(this, worldPath(world), { method: "DELETE" });
+  }
+
+  /** For an admin: a ticket for that player, which holds for `seconds` (an hour). */
+  ticket(world: string, order: { player: string; team?: string; seconds?: number }): Promise<Ticket> {
+    return this.#json(`${worldPath(world)}/tickets`, { method: "POST", body: JSON.stringify(order) });
+  }
+
+  /** Reserves a seat in one of a game's rooms. `join` does this and then connects. */
+  seat(game: string, order: { party?: string | undefined; resume?: string | undefined } = {}): Promise<Ticket> {
+    return this.#json(`${worldPath(game)}/join`, { method: "POST", body: JSON.stringify(order) });
   }
 
   /** The file that `carom replay` reads. */
@@ -73,8 +76,8 @@ export class Server {
     return this.#json(`demos/${encodeURIComponent(name)}`);
   }
 
-  async #json<Result>(path: string): Promise<Result> {
-    return (await request(this, path)).json();
+  async #json<Result>(path: string, init?: RequestInit): Promise<Result> {
+    return (await request(this, path, init)).json();
   }
 }
 
@@ -82,7 +85,8 @@ export class Server {
 export async function request(server: Server, path: string, init: RequestInit = {}): Promise<Response> {
   // A header holds bytes, so a token goes as its UTF-8.
   const token = String.fromCharCode(...new TextEncoder().encode(server.token));
-  const headers: HeadersInit = token ? { Authorization: `Bearer ${token}` } : {};
+  const headers = new Headers(init.headers);
+  if (token) headers.set("Authorization", `Bearer ${token}`);
   const response = await fetch(new URL(path, server.url), { ...init, headers }).catch(() => {
     throw unreachable(server);
   });

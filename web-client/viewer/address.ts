@@ -49,3 +49,7 @@ export function reloadWithToken(token: string): void {
   if (!storedToken.set(token)) history.replaceState(null, "", TOKEN_FRAGMENT + encodeURIComponent(token));
   location.reload();
 }
+
+export function forgetToken(): void {
+  storedToken.set("");
+}

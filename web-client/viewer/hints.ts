@@ -11,6 +11,10 @@ export interface WorldHints {
   tool?: string;
   /** Where walkers and cars appear. */
   start?: Vector;
+  /** Which way they face there, in radians: 0 is along -z, and it turns left from there. */
+  heading?: number;
+  /** Where the palette drops things, while the camera looks at `target`. */
+  drop?: Vector;
   /** The overlays to begin with. */
   show?: string[];
   /** The built-in demo that the world was made from. The gallery shows its thumbnail. */
@@ -28,7 +32,7 @@ const vector = (value: unknown) =>
   Array.isArray(value) && value.length === 3 && value.every(Number.isFinite) ? (value as Vector) : undefined;
 
 export function worldHints(data: unknown): WorldHints {
-  const { title, description, camera, target, tool, start, show, demo } = fields(data);
+  const { title, description, camera, target, tool, start, heading, drop, show, demo } = fields(data);
   return {
     title: text(title),
     description: text(description),
@@ -36,6 +40,8 @@ export function worldHints(data: unknown): WorldHints {
     target: vector(target),
     tool: text(tool),
     start: vector(start),
+    heading: Number.isFinite(heading) ? (heading as number) : undefined,
+    drop: vector(drop),
     show: Array.isArray(show) ? show.filter(text) : undefined,
     demo: text(demo),
   };

@@ -10,7 +10,8 @@ export interface Joined {
 
 const RETRY_MS = 2000;
 /**
- * Velocities add to every row of the stream, so a world of more bodies than this goes without until they are asked for.
+ * Prediction and the arrows need velocities, which add to every row of the stream. So a world of more bodies than this
+ * goes without until they are asked for.
  */
 const FEW_BODIES = 300;
 
@@ -25,7 +26,10 @@ async function tryToJoin(server: Server): Promise<Joined> {
   const { bodies = 0, data } = worlds.find((world) => world.name === name) ?? {};
   const velocities =
     bodies <= FEW_BODIES || velocitiesInAddress() || worldHints(data).show?.includes("velocities") === true;
-  return { world: await connect(server.url, name, { token: server.token, velocities }), hasVelocities: velocities };
+  return {
+    world: await connect(server.url, name, { token: server.token, predict: velocities }),
+    hasVelocities: velocities,
+  };
 }
 
 /** Keeps trying while the server is away or full, and gives up only on an error that a retry cannot fix. */

@@ -1,13 +1,15 @@
 // Opens the world that the address names, and puts the viewer together around it.
-import { Server } from "../src/index.ts";
-import { takeToken } from "./address.ts";
+import { CaromError, Server } from "../src/index.ts";
+import { forgetToken, takeToken } from "./address.ts";
 import { createOverlays } from "./draw/overlays.ts";
 import { SceneView } from "./draw/scene-view.ts";
 import { WorldRenderer } from "./draw/world-renderer.ts";
+import { Edits } from "./edits.ts";
 import { acceptDrops, openFiles } from "./files/open.ts";
 import { worldHints } from "./hints.ts";
 import { type Joined, join } from "./join.ts";
 import { stored } from "./stored.ts";
+import { createHandles, type HandleMode } from "./tools/handles.ts";
 import { Orbit } from "./tools/orbit.ts";
 import { element } from "./ui/dom.ts";
 import { createHeader } from "./ui/header.ts";
@@ -15,6 +17,7 @@ import { createInspector } from "./ui/inspector.ts";
 import { createLabels } from "./ui/labels.ts";
 import { LoadingOverlay } from "./ui/loading-overlay.ts";
 import { createMenu } from "./ui/menu.ts";
+import { report } from "./ui/notices.ts";
 import { createPalette } from "./ui/palette.ts";
 import { createPlots } from "./ui/plots.ts";
 import { createPointers } from "./ui/pointers.ts";
@@ -34,6 +37,9 @@ function createViewer({ world, hasVelocities }: Joined, sceneView: SceneView): V
     sceneView,
     worldRenderer,
     orbit: new Orbit(sceneView),
+    edits: new Edits(world),
+    handles: new Watched<HandleMode>("none"),
+    isOnHandle: () => false,
     role: new Watched(world.role),
     selected: new Watched<number | undefined>(undefined),
     tool: new Watched("grab"),
@@ -58,12 +64,14 @@ function layOut(viewer: Viewer): HTMLElement[] {
   const switches = {
     Plots: plots.shown,
     Velocities: overlays.velocities,
+    "Forces on the selected body": overlays.forces,
     Trails: overlays.trails,
     "Contact points and normals": overlays.contacts,
     "Bounding boxes": overlays.boxes,
     Paths: overlays.paths,
     "Plain graphics": createPlainSwitch(viewer.sceneView),
   };
+  createHandles(viewer);
   const menu = createMenu(viewer, switches);
   return [
     element("div", "labels", createLabels(viewer, overlays.velocities), createPointers(viewer)),
@@ -79,7 +87,22 @@ function layOut(viewer: Viewer): HTMLElement[] {
   ];
 }
 
-const server = new Server(".", { token: takeToken() });
+/** A token that is refused is forgotten, and the page goes on as far as it can without one. */
+async function findServer(): Promise<Server> {
+  const given = new Server(".", { token: takeToken() });
+  const refusal =
+    given.token &&
+    (await given.worlds().then(
+      () => undefined,
+      (error) => error,
+    ));
+  if (!(refusal instanceof CaromError) || refusal.status !== 401) return given;
+  forgetToken();
+  report(new CaromError({ code: "unauthorized", message: "That token was refused, so this page goes on without it." }));
+  return new Server(".");
+}
+
+const server = await findServer();
 const loadingOverlay = new LoadingOverlay(server);
 let shown: Viewer | undefined;
 acceptDrops((files, place) => openFiles(files, server, shown, place));

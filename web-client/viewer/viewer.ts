@@ -2,6 +2,8 @@
 import type { Role, World } from "../src/index.ts";
 import type { SceneView } from "./draw/scene-view.ts";
 import type { WorldRenderer } from "./draw/world-renderer.ts";
+import type { Edits } from "./edits.ts";
+import type { HandleMode } from "./tools/handles.ts";
 import type { Orbit } from "./tools/orbit.ts";
 import type { Watched } from "./watched.ts";
 
@@ -12,6 +14,10 @@ export interface Viewer {
   sceneView: SceneView;
   worldRenderer: WorldRenderer;
   orbit: Orbit;
+  edits: Edits;
+  handles: Watched<HandleMode>;
+  /** Whether a press there is for the handles, and not for a tool. */
+  isOnHandle(event: PointerEvent): boolean;
   role: Watched<Role>;
   /** The id of the body or soft body in the inspector. */
   selected: Watched<number | undefined>;

@@ -2,6 +2,9 @@
 
 #include "collision/contacts/narrow_phase.h"
 
+// What a pair with a static or kinematic body gets of a short budget, against a pair of dynamic ones.
+enum { GROUND_WEIGHT = 8 };
+
 // What a contact asks for: its last demand, and half as much again to grow by.
 static uint32_t claim_of(const Contact *contact)
 {
@@ -31,15 +34,29 @@ static void defer_least_urgent(BudgetShares *shares, uint32_t served, const Body
         *claim = make_key(claim_of(&contacts->pairs.items[(uint32_t)*claim]), (uint32_t)*claim);
 }
 
-// Max-min fair sharing: small claims are met in full, and the large ones share what is left equally.
-static void ration(BudgetShares *shares, uint64_t left)
+// A body that sinks into another comes out again, but one that sinks through the ground is lost.
+static uint64_t weight_of(const Contact *contact, const BodySet *bodies)
 {
+    return body_has(bodies, contact->a, BODY_DYNAMIC) && body_has(bodies, contact->b, BODY_DYNAMIC) ? 1 : GROUND_WEIGHT;
+}
+
+// Weighted max-min fair sharing: small claims are met in full, and the large ones share what is left by weight.
+static void ration(BudgetShares *shares, uint64_t left, const BodySet *bodies, const ContactSet *contacts)
+{
+    uint64_t weights = 0;
+    array_each (uint64_t, claim, &shares->claims) {
+        uint64_t weight = weight_of(&contacts->pairs.items[(uint32_t)*claim], bodies);
+        weights += weight;
+        *claim = make_key((uint32_t)((*claim >> 32) / weight), (uint32_t)*claim);
+    }
     sort_keys(shares->claims.items, shares->claims.count);
-    for (uint32_t i = 0; i < shares->claims.count; i++) {
-        uint64_t claim = shares->claims.items[i] >> 32, equal = left / (shares->claims.count - i);
-        uint32_t share = (uint32_t)(claim < equal ? claim : equal);
-        shares->allowances.items[(uint32_t)shares->claims.items[i]] = share;
+    array_each (uint64_t, key, &shares->claims) {
+        const Contact *contact = &contacts->pairs.items[(uint32_t)*key];
+        uint64_t weight = weight_of(contact, bodies), claim = claim_of(contact), fair = left * weight / weights;
+        uint32_t share = (uint32_t)(claim < fair ? claim : fair);
+        shares->allowances.items[(uint32_t)*key] = share;
         left -= share;
+        weights -= weight;
     }
 }
 
@@ -70,7 +87,7 @@ void share_budget(BudgetShares *shares, uint64_t budget, const BodySet *bodies, 
     }
     if (budget / MIN_TESTS_TO_UPDATE < shares->claims.count)
         defer_least_urgent(shares, maxu((uint32_t)(budget / MIN_TESTS_TO_UPDATE), 1), bodies, contacts);
-    ration(shares, budget);
+    ration(shares, budget, bodies, contacts);
 }
 
 void budget_shares_free(BudgetShares *shares)

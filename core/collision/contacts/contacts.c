@@ -3,18 +3,27 @@
 #include "base/random.h"
 #include "base/sort.h"
 
+bool bodies_meet_so(const BodySet *bodies, uint32_t a, uint32_t b, Meeting meeting)
+{
+    const BodyTraits *of_a = body_traits_of(bodies, a), *of_b = body_traits_of(bodies, b);
+    if (meeting == MEET_SOLIDS)
+        return ((of_a->flags | of_b->flags) & (BODY_SENSOR | BODY_DYNAMIC)) == BODY_DYNAMIC;
+    // A sensor sees what can move, and no other sensor. Two planes always meet, and have no contact to find.
+    const BodyTraits *sensor = meeting == MEET_SENSOR_A ? of_a : of_b, *seen = meeting == MEET_SENSOR_A ? of_b : of_a;
+    return sensor->flags & BODY_SENSES && !(seen->flags & BODY_SENSOR) &&
+           seen->flags & (BODY_DYNAMIC | BODY_KINEMATIC) && minf(of_a->radius, of_b->radius) < PLANE_REACH;
+}
+
+static bool either_senses(const BodySet *bodies, uint32_t a, uint32_t b)
+{
+    return bodies_meet_so(bodies, a, b, MEET_SENSOR_A) || bodies_meet_so(bodies, a, b, MEET_SENSOR_B);
+}
+
 bool bodies_may_meet(const BodySet *bodies, uint32_t a, uint32_t b)
 {
     const BodyAdjacency *of_a = &bodies->adjacency.items[a], *of_b = &bodies->adjacency.items[b];
-    if (!(of_a->group & of_b->mask) || !(of_b->group & of_a->mask))
-        return false;
-    uint32_t flags_a = bodies->traits.items[a].flags, flags_b = bodies->traits.items[b].flags;
-    if (!((flags_a | flags_b) & BODY_SENSOR))
-        return (flags_a | flags_b) & BODY_DYNAMIC;
-    // A sensor sees what can move, and no other sensor. Two planes always meet, and have no contact to find.
-    uint32_t seen = flags_a & BODY_SENSOR ? flags_b : flags_a;
-    return !(seen & BODY_SENSOR) && seen & (BODY_DYNAMIC | BODY_KINEMATIC) &&
-           minf(bodies->traits.items[a].radius, bodies->traits.items[b].radius) < PLANE_REACH;
+    return of_a->group & of_b->mask && of_b->group & of_a->mask &&
+           (bodies_meet_so(bodies, a, b, MEET_SOLIDS) || either_senses(bodies, a, b));
 }
 
 bool takes_side_b(const BodySet *bodies, uint32_t body, uint32_t other)
@@ -102,8 +111,9 @@ uint32_t contact_flags(const BodySet *bodies, uint32_t a, uint32_t b)
     uint32_t either = bodies->traits.items[a].flags | bodies->traits.items[b].flags;
     bool solids =
         body_shape(bodies, a)->category == CATEGORY_CONVEX && body_shape(bodies, b)->category == CATEGORY_CONVEX;
-    return (either & BODY_SENSOR ? CONTACT_SENSOR : 0) | (either & BODY_COMPLIANT ? CONTACT_COMPLIANT : 0) |
-           (solids ? 0 : CONTACT_CONCAVE) |
+    return (bodies_meet_so(bodies, a, b, MEET_SOLIDS) ? 0 : CONTACT_SENSOR) |
+           (either_senses(bodies, a, b) ? CONTACT_SENSES : 0) | (either & BODY_SECTIONED ? CONTACT_SECTIONED : 0) |
+           (either & BODY_COMPLIANT ? CONTACT_COMPLIANT : 0) | (solids ? 0 : CONTACT_CONCAVE) |
            (body_shape(bodies, a)->has_concave || body_shape(bodies, b)->has_concave ? CONTACT_MESH : 0);
 }
 

@@ -37,17 +37,23 @@ typedef struct {
     float rolling_arm;        // the resisting torque for each unit of force
     float stiffness, damping; // of each point of a penalty contact; 0 for a rigid one
     uint32_t count;
-    uint32_t next; // of the same pair
-    uint32_t unused[3];
+    uint32_t next;         // of the same pair
+    Vec3 surface_velocity; // of conveyors: b's less a's, which friction adds to their relative velocity
 } Manifold;
 
 enum {
-    CONTACT_SENSOR = 1 << 0,
-    CONTACT_INSIDE = 1 << 1,    // a sensor's overlap
+    CONTACT_SENSOR = 1 << 0,    // it only senses, and never has manifolds
+    CONTACT_SENSES = 1 << 1,    // one body may sense the other
     CONTACT_JOINED = 1 << 2,    // a joint turns collision off
     CONTACT_CONCAVE = 1 << 3,   // not just two convex solids
-    CONTACT_COMPLIANT = 1 << 4, // its manifolds have stiffness or rolling resistance
+    CONTACT_COMPLIANT = 1 << 4, // its manifolds have stiffness, rolling resistance or a surface velocity
     CONTACT_MESH = 1 << 5,      // searches a mesh
+    CONTACT_TRACKED = 1 << 6,   // the solver collides it again in each substep of this tick
+
+    CONTACT_SECTIONED = 1 << 8, // a body's parts differ in material
+    CONTACT_INSIDE_A = 1 << 9,  // b overlaps a's sensor
+    CONTACT_INSIDE_B = 1 << 10,
+    CONTACT_INSIDE = CONTACT_INSIDE_A | CONTACT_INSIDE_B,
 };
 
 typedef struct {
@@ -81,6 +87,13 @@ typedef struct {
 #define manifolds_each(at, contacts, pair)                                                                             \
     for (uint32_t at = (pair)->first_manifold; (at) != NONE; (at) = (contacts)->manifolds.items[at].next)
 
+// How two bodies meet: their solid parts collide, or the sensors of one see the solid parts of the other. The last two
+// are the flags that their contact has while they do.
+typedef enum { MEET_SOLIDS = 0, MEET_SENSOR_A = CONTACT_INSIDE_A, MEET_SENSOR_B = CONTACT_INSIDE_B } Meeting;
+
+// Whatever their filters.
+bool bodies_meet_so(const BodySet *bodies, uint32_t a, uint32_t b, Meeting meeting);
+
 // Whether the filters and motions of two bodies let them collide, or one sense the other.
 bool bodies_may_meet(const BodySet *bodies, uint32_t a, uint32_t b);
 
@@ -89,6 +102,13 @@ bool takes_side_b(const BodySet *bodies, uint32_t body, uint32_t other);
 
 // The CONTACT_ flags that follow from the two bodies alone.
 uint32_t contact_flags(const BodySet *bodies, uint32_t a, uint32_t b);
+
+// Whether each of its CONTACT_INSIDE flags stands for a sensor that can see the other body.
+static inline bool overlaps_are_possible(const BodySet *bodies, const Contact *contact)
+{
+    return (!(contact->flags & CONTACT_INSIDE_A) || bodies_meet_so(bodies, contact->a, contact->b, MEET_SENSOR_A)) &&
+           (!(contact->flags & CONTACT_INSIDE_B) || bodies_meet_so(bodies, contact->a, contact->b, MEET_SENSOR_B));
+}
 
 // NONE if they have no contact.
 uint32_t contacts_find(const ContactSet *contacts, uint32_t one, uint32_t other);
@@ -122,7 +142,7 @@ static inline ShapePair shapes_of(const BodySet *bodies, uint32_t a, uint32_t b)
 {
     const BodyMotion *of_a = &bodies->motions.items[a], *of_b = &bodies->motions.items[b];
     return (ShapePair){body_shape(bodies, a), body_shape(bodies, b), of_a->rotation, of_b->rotation,
-                       dvec3_sub(of_b->center, of_a->center)};
+                       .offset = dvec3_sub(of_b->center, of_a->center)};
 }
 
 static inline float motion_bound_used_by(const Contact *pair, Vec3 motion, float turning)
@@ -161,16 +181,6 @@ static inline float pair_slop(const BodyTraits *a, const BodyTraits *b)
 static inline float pair_restitution(const BodyTraits *a, const BodyTraits *b)
 {
     return maxf(a->restitution, b->restitution);
-}
-
-// Whether the heavier may pin the lighter, at a mass ratio that the solver cannot stop. A light body that falls on a
-// heavy one at rest is not pinned. A character is exempt, as its velocity is set anew in each tick.
-static inline bool pair_crushes(const BodyTraits *a, const BodyTraits *b)
-{
-    const BodyTraits *light = a->mass < b->mass ? a : b, *heavy = light == a ? b : a;
-    return heavy->mass > CRUSHING_MASS_RATIO * light->mass &&
-           (light->flags & (BODY_DYNAMIC | BODY_CHARACTER)) == BODY_DYNAMIC &&
-           (light->flags | ~heavy->flags) & BODY_CONSTRAINED;
 }
 
 static inline float pair_friction(const BodyTraits *a, const BodyTraits *b)

@@ -1,4 +1,5 @@
 // Builds the solver's manifolds from the geometric ones, and carries the old forces over for the warm start.
+#include "collision/contacts/body_pair.h"
 #include "collision/contacts/narrow_phase.h"
 
 static float push_speed(const BodyTraits *a, const BodyTraits *b)
@@ -28,7 +29,7 @@ static float points_sharing(const LocalManifoldArray *local_manifolds)
 
 // Two penalty stiffnesses act in series: k = k_a k_b / (k_a + k_b). Critical damping is 2 √(k m), for the reduced mass
 // m.
-static void set_compliance(Manifold *model, const BodySet *bodies, const Contact *contact,
+static void set_compliance(Manifold *model, const BodySet *bodies, const Contact *contact, float restitution,
                            const LocalManifoldArray *local_manifolds)
 {
     const BodySettings *a = &bodies->settings.items[contact->a], *b = &bodies->settings.items[contact->b];
@@ -36,6 +37,8 @@ static void set_compliance(Manifold *model, const BodySet *bodies, const Contact
           radius_b = body_shape(bodies, contact->b)->round_radius;
     model->rolling_arm =
         (float)maxd(a->rolling_resistance, b->rolling_resistance) * (radius_b > 0 ? radius_b : radius_a);
+    model->surface_velocity =
+        vec3_sub(body_surface_velocity(bodies, contact->b), body_surface_velocity(bodies, contact->a));
     double sum = a->stiffness + b->stiffness;
     if (sum == 0)
         return;
@@ -44,7 +47,16 @@ static void set_compliance(Manifold *model, const BodySet *bodies, const Contact
     float critical = 2 * sqrtf(stiffness / (of_a->inverse_mass + of_b->inverse_mass)),
           points = points_sharing(local_manifolds);
     model->stiffness = stiffness / points;
-    model->damping = critical * damping_ratio(pair_restitution(of_a, of_b)) / points;
+    model->damping = critical * damping_ratio(restitution) / points;
+}
+
+static void set_material(Manifold *model, const BodySet *bodies, const Contact *contact, const LocalManifold *manifold,
+                         const LocalManifoldArray *local_manifolds)
+{
+    PairMaterial material = manifold_material((BodyPair){bodies, contact->a, contact->b}, manifold);
+    model->friction = material.friction;
+    if (contact->flags & CONTACT_COMPLIANT)
+        set_compliance(model, bodies, contact, material.restitution, local_manifolds);
 }
 
 static uint32_t nearest_anchor(const Manifold *manifold, Vec3 offset, float *least)
@@ -107,14 +119,16 @@ void build_manifolds(const ContactUpdate *update, const Contact *contact, const 
     const BodyTraits *a = body_traits_of(bodies, contact->a), *b = body_traits_of(bodies, contact->b);
     *built = (Manifold){.friction = pair_friction(a, b), .offset = offset, .push_speed = push_speed(a, b)};
     if (contact->flags & CONTACT_COMPLIANT)
-        set_compliance(built, bodies, contact, local_manifolds);
+        set_compliance(built, bodies, contact, pair_restitution(a, b), local_manifolds);
     for (uint32_t i = 1; i < local_manifolds->count; i++)
         built[i] = *built;
     for (uint32_t i = 0; i < local_manifolds->count; i++) {
         const LocalManifold *manifold = &local_manifolds->items[i];
+        if (contact->flags & CONTACT_SECTIONED)
+            set_material(&built[i], bodies, contact, manifold, local_manifolds);
         built[i].normal = manifold->normal;
         built[i].count = manifold->count;
-        if (a->flags & BODY_KINEMATIC && body_shape(bodies, contact->a)->category == CATEGORY_CONVEX)
+        if (!(contact->flags & CONTACT_TRACKED) && body_shape(bodies, contact->a)->category == CATEGORY_CONVEX)
             follow_turntable(&built[i], update, contact);
         for (uint32_t point = 0; point < manifold->count; point++) {
             built[i].anchors[point] = (ManifoldAnchor){manifold->points[point].position, 1};

@@ -1,6 +1,9 @@
 #include "collision/contacts/narrow_phase.h"
 
-enum { WORDS_A_JOB = 4 };
+#include "collision/contacts/body_pair.h"
+
+// A group's pairs of boxes fill the lanes of the wide kernel, and still fit the nearest cache.
+enum { WORDS_A_JOB = 4, GROUP_SIZE = 128 };
 
 typedef struct {
     NarrowPhase *phase;
@@ -33,8 +36,22 @@ static void replace_manifolds(const ContactUpdate *update, Contact *contact, Vec
     }
 }
 
-static void refresh_contact(const ContactUpdate *update, Contact *contact, float reach, ContactUpdater *updater,
-                            ContactChange *change)
+// Returns how far the bodies may move before one could enter or leave a sensor of the other.
+static float sense(const ContactUpdate *update, const Contact *contact, Meeting meeting, float reach,
+                   ContactUpdater *updater, ContactChange *change)
+{
+    if (!bodies_meet_so(update->bodies, contact->a, contact->b, meeting))
+        return FLT_MAX;
+    ShapePair shapes = shapes_of(update->bodies, contact->a, contact->b);
+    float distance = body_distance((BodyPair){update->bodies, contact->a, contact->b}, meeting, &shapes,
+                                   reach + shapes.b->margin, &updater->collide);
+    if ((distance <= 0) != !!(contact->flags & meeting))
+        change->what |= meeting == MEET_SENSOR_A ? CHANGE_SENSED_BY_A : CHANGE_SENSED_BY_B;
+    return fabsf(distance);
+}
+
+static void refresh_contact(const ContactUpdate *update, Contact *contact, float reach, const BoxContact *boxes,
+                            ContactUpdater *updater, ContactChange *change)
 {
     const BodyAdjacency *adjacency = update->bodies->adjacency.items;
     if (!aabb_overlaps(adjacency[contact->a].box, adjacency[contact->b].box)) {
@@ -42,11 +59,13 @@ static void refresh_contact(const ContactUpdate *update, Contact *contact, float
         return;
     }
     updater->collide.local_manifolds.count = 0;
+    float sensing_bound = FLT_MAX;
+    if (contact->flags & CONTACT_SENSES) {
+        sensing_bound = sense(update, contact, MEET_SENSOR_A, reach, updater, change);
+        sensing_bound = minf(sensing_bound, sense(update, contact, MEET_SENSOR_B, reach, updater, change));
+    }
     if (contact->flags & CONTACT_SENSOR) {
-        ShapePair shapes = shapes_of(update->bodies, contact->a, contact->b);
-        float distance = shape_distance(&shapes, reach + shapes.b->margin, &updater->collide);
-        contact->motion_bound = fabsf(distance);
-        change->what = (distance <= 0) != !!(contact->flags & CONTACT_INSIDE) ? CHANGE_SENSED : 0;
+        contact->motion_bound = sensing_bound;
         return;
     }
     TestBudget budget = {.allowed = update->allowances && spends_budget(contact) ? update->allowances[change->contact]
@@ -56,8 +75,9 @@ static void refresh_contact(const ContactUpdate *update, Contact *contact, float
     Vec3 offset = {0};
     if (contact->flags & CONTACT_JOINED)
         contact->motion_bound = body_traits_of(update->bodies, contact->b)->radius;
-    else if (collide_speculative(update, contact, reach, &budget, &updater->collide, &offset))
-        change->what = CHANGE_NEEDS_CCD;
+    else if (collide_speculative(update, contact, reach, boxes, &budget, &updater->collide, &offset))
+        change->what |= CHANGE_NEEDS_CCD;
+    contact->motion_bound = minf(contact->motion_bound, sensing_bound);
     updater->volume_tests += budget.spent;
     if (spends_budget(contact))
         contact->demand = demand_after(budget);
@@ -83,12 +103,13 @@ static float reach_of(const BodySet *bodies, const Contact *contact)
     return vec3_distance(a->ahead, b->ahead) + a->angular_ahead + b->angular_ahead;
 }
 
-static void update_contact(const ContactUpdate *update, uint32_t index, ContactUpdater *updater)
+static void update_contact(const ContactUpdate *update, uint32_t index, const BoxContact *boxes,
+                           ContactUpdater *updater)
 {
     assert(bitset_has(&update->contacts->awake, index));
     Contact *contact = &update->contacts->pairs.items[index];
     ContactChange change = {.contact = index};
-    refresh_contact(update, contact, reach_of(update->bodies, contact), updater, &change);
+    refresh_contact(update, contact, reach_of(update->bodies, contact), boxes, updater, &change);
     bool touches = change.what & CHANGE_MANIFOLDS ? change.manifold_count > 0 : contact->first_manifold != NONE;
     if (touches && disturbs_sleeper(update->bodies, contact))
         change.what |= CHANGE_WAKES;
@@ -116,18 +137,40 @@ static inline __attribute__((always_inline)) void prefetch_contacts(const Contac
     }
 }
 
+static void update_group(const ContactUpdate *update, const uint32_t *due, uint32_t count, ContactUpdater *updater)
+{
+    assert(count <= GROUP_SIZE);
+    BoxPair staged[GROUP_SIZE];
+    BoxContact found[GROUP_SIZE];
+    const BoxContact *boxes[GROUP_SIZE];
+    uint32_t staged_count = 0;
+    for (uint32_t i = 0; i < count; i++)
+        boxes[i] = stage_speculative(update, &update->contacts->pairs.items[due[i]], &staged[staged_count])
+                       ? &found[staged_count++]
+                       : NULL;
+    update->collide_boxes(staged, found, staged_count);
+    for (uint32_t i = 0; i < count; i++)
+        update_contact(update, due[i], boxes[i], updater);
+}
+
 static void update_words(void *context, uint32_t begin, uint32_t end, uint32_t worker)
 {
     const ContactJob *job = context;
     const ContactUpdate *update = job->update;
     const Bitset *awake = &update->contacts->awake;
+    uint32_t group[GROUP_SIZE], count = 0;
     for (uint32_t word = begin; (word = bitset_next_word(awake, word, end)) < end; word++) {
         Contact *pairs = update->contacts->pairs.items + (size_t)word * 64;
         uint64_t due = awake->items[word] & update->use_motion_bound(pairs, update->bodies->travels.items);
         prefetch_contacts(update, pairs, due);
         for (; due; due &= due - 1)
-            update_contact(update, word * 64 + (uint32_t)__builtin_ctzll(due), &job->phase->updaters[worker]);
+            group[count++] = word * 64 + (uint32_t)__builtin_ctzll(due);
+        if (count > GROUP_SIZE - 64) {
+            update_group(update, group, count, &job->phase->updaters[worker]);
+            count = 0;
+        }
     }
+    update_group(update, group, count, &job->phase->updaters[worker]);
 }
 
 // Applies and lists the changes in the order of the contacts, whichever threads found them.

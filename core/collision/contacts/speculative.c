@@ -52,7 +52,7 @@ static Landing trim_manifold(const SpeculativePair *forecast, LocalManifold *man
 
 // Replaces the manifold with the one at the time of impact, and extrapolates its separations back to now.
 static void take_manifold_at(const SpeculativePair *forecast, const Trajectory *a, const Trajectory *b, double time,
-                             CollideScratch *scratch)
+                             CollideScratch *scratch, Vec3 *offset)
 {
     LocalManifoldArray *local_manifolds = &scratch->local_manifolds;
     SpeculativePair then = *forecast;
@@ -63,6 +63,7 @@ static void take_manifold_at(const SpeculativePair *forecast, const Trajectory *
         return;
     LocalManifold *manifold = local_manifolds->items;
     *manifold = array_pop(local_manifolds);
+    *offset = narrow(then.shapes.offset);
     // The points move along arcs, which this takes as lines. The shapes are apart now, so no separation may be
     // negative.
     for (ManifoldPoint *point = manifold->points; point < manifold->points + manifold->count; point++)
@@ -86,16 +87,18 @@ static bool carries_load(const SpeculativePair *forecast, Vec3 normal)
 static bool may_be_ghost(const SpeculativePair *forecast, const LocalManifold *manifold, Landing landing)
 {
     const carom_shape *a = forecast->shapes.a, *b = forecast->shapes.b;
-    bool closing = landing.least > forecast->margin
-                       ? landing.arrival < LANDS_SOON
-                       : landing.arrival < FARTHEST_LANDING && !(forecast->a->flags & BODY_DYNAMIC);
+    bool is_track = !(forecast->a->flags & BODY_DYNAMIC) ||
+                    body_is_jointed(forecast->update->bodies, forecast->pair->a) ||
+                    body_is_jointed(forecast->update->bodies, forecast->pair->b);
+    bool closing = landing.least > forecast->margin ? landing.arrival < LANDS_SOON
+                                                    : landing.arrival < FARTHEST_LANDING && is_track;
     return closing && landing.least >= -forecast->slop && a->solid.kind != CONVEX_HALF_SPACE &&
            a->category != CATEGORY_CONCAVE && b->category != CATEGORY_CONCAVE &&
            !carries_load(forecast, manifold->normal);
 }
 
 // Whether the shapes meet along their forecast paths.
-static bool confirm_landing(const SpeculativePair *forecast, Landing landing, CollideScratch *scratch)
+static bool confirm_landing(const SpeculativePair *forecast, Landing landing, CollideScratch *scratch, Vec3 *offset)
 {
     Trajectory a, b;
     forecast_paths(forecast, &a, &b);
@@ -110,9 +113,9 @@ static bool confirm_landing(const SpeculativePair *forecast, Landing landing, Co
                        .slop = forecast->slop,
                        .depth = GHOST_HIT_DEPTH_SLOPS * forecast->slop,
                        .touching_depth = GHOST_HIT_DEPTH_SLOPS * forecast->slop};
-    ToiResult result = time_of_impact(&a, &b, &search, scratch, &time);
+    ToiResult result = body_time_of_impact(forecast_bodies(forecast), MEET_SOLIDS, &a, &b, &search, scratch, &time);
     if (result == TOI_HIT && landing.least > forecast->margin && !(forecast->pair->flags & CONTACT_CONCAVE))
-        take_manifold_at(forecast, &a, &b, time, scratch);
+        take_manifold_at(forecast, &a, &b, time, scratch, offset);
     if (result == TOI_NONE) {
         forecast->pair->axis = (Vec3){0};
         forecast->pair->motion_bound = 0;
@@ -147,50 +150,67 @@ static float relative_reach(const SpeculativePair *forecast, float reach)
     return minf(reach, vec3_length(advance_seen_from_a(forecast)) + turning * forecast->b->radius);
 }
 
+static ConvexQuery query_ahead(const BodySet *bodies, const Contact *contact)
+{
+    const BodyTravel *a = &bodies->travels.items[contact->a], *b = &bodies->travels.items[contact->b];
+    float margin = pair_margin(body_traits_of(bodies, contact->a), body_traits_of(bodies, contact->b));
+    return (ConvexQuery){margin + (a->angular_ahead + b->angular_ahead), .advance = vec3_sub(b->ahead, a->ahead)};
+}
+
+bool stage_speculative(const ContactUpdate *update, const Contact *contact, BoxPair *staged)
+{
+    if (contact->flags & (CONTACT_CONCAVE | CONTACT_SENSOR | CONTACT_JOINED) ||
+        body_shape(update->bodies, contact->b)->solid.kind != CONVEX_BOX)
+        return false;
+    ShapePair shapes = shapes_of(update->bodies, contact->a, contact->b);
+    ConvexQuery query = query_ahead(update->bodies, contact);
+    return stage_box_pair(&shapes, &query, staged);
+}
+
 // Looks as far as the pair can move if `ahead`, and returns a lower bound on its separation.
-static float find_manifolds(SpeculativePair *forecast, float reach, bool ahead, TestBudget *budget,
-                            CollideScratch *scratch)
+static float find_manifolds(SpeculativePair *forecast, float reach, bool ahead, const BoxContact *boxes,
+                            TestBudget *budget, CollideScratch *scratch)
 {
     Contact *contact = forecast->pair;
     if (contact->flags & CONTACT_CONCAVE)
         return collide_speculative_concave(forecast, reach, ahead ? reach : 0, budget, scratch);
-    const BodyTravel *travels = forecast->update->bodies->travels.items;
     const ContactSet *contacts = forecast->update->contacts;
-    ConvexQuery query = {.margin = forecast->margin,
-                         .axis = contact->axis,
-                         .hint = &contacts->hints.items[contact - contacts->pairs.items]};
-    if (ahead) {
-        query.margin += travels[contact->a].angular_ahead + travels[contact->b].angular_ahead;
-        query.advance = forecast->advance;
-    }
+    ConvexQuery query =
+        ahead ? query_ahead(forecast->update->bodies, contact) : (ConvexQuery){.margin = forecast->margin};
+    query.axis = contact->axis;
+    query.hint = &contacts->hints.items[contact - contacts->pairs.items];
+    query.boxes = ahead ? boxes : NULL;
     float separation = collide_convex(&forecast->shapes, &query, &scratch->local_manifolds);
     contact->axis = query.axis;
     return separation;
 }
 
-// The speed of approach from which a landing is left to CCD.
-static float ccd_speed_threshold(const SpeculativePair *forecast)
-{
-    return minf(pair_restitution(forecast->a, forecast->b) > 0 ? forecast->update->bounce_threshold : FLT_MAX,
-                pair_crushes(forecast->a, forecast->b) ? CRUSHING_SPEED : FLT_MAX);
-}
-
-bool collide_speculative(const ContactUpdate *update, Contact *contact, float reach, TestBudget *budget,
-                         CollideScratch *scratch, Vec3 *offset)
+bool collide_speculative(const ContactUpdate *update, Contact *contact, float reach, const BoxContact *boxes,
+                         TestBudget *budget, CollideScratch *scratch, Vec3 *offset)
 {
     assert(!(contact->flags & (CONTACT_SENSOR | CONTACT_JOINED)));
     assert(scratch->local_manifolds.count == 0);
     SpeculativePair forecast = forecast_pair(update, contact);
     bool penalty = is_penalty(&forecast),
          needs_ccd = relative_reach(&forecast, reach) > max_travel_without_ccd(&forecast) && !penalty;
-    float separation = find_manifolds(&forecast, reach, !needs_ccd, budget, scratch);
+    // A jointed body must not fly free after a time of impact, so it takes its impacts in the solver.
+    bool is_jointed = body_is_jointed(update->bodies, contact->a) || body_is_jointed(update->bodies, contact->b);
+    bool looks_ahead = !needs_ccd || (is_jointed && !(contact->flags & CONTACT_CONCAVE));
+    float separation = find_manifolds(&forecast, reach, looks_ahead, boxes, budget, scratch);
+    contact->flags &= ~CONTACT_TRACKED;
     contact->motion_bound = separation - forecast.margin / 2;
     *offset = narrow(forecast.shapes.offset);
     LocalManifoldArray *local_manifolds = &scratch->local_manifolds;
+    bool may_meet = local_manifolds->count || (!looks_ahead && separation < reach);
+    bool is_elastic = pair_restitution(forecast.a, forecast.b) > 0 && !penalty;
+    if (may_meet && !penalty && ((is_jointed && (needs_ccd || is_elastic)) || outruns_manifolds(&forecast))) {
+        hand_to_solver(&forecast, local_manifolds);
+        return false;
+    }
     if (local_manifolds->count == 0)
-        return needs_ccd && separation < reach;
+        return may_meet;
 
-    float bounce = penalty ? FLT_MAX : ccd_speed_threshold(&forecast) * update->duration;
+    float bounce = is_elastic ? update->bounce_threshold * update->duration : FLT_MAX;
     Landing landing = {0}, latest_doubt = {0};
     uint32_t kept = 0, certain = 0; // the doubtful manifolds are put last
     array_each (LocalManifold, manifold, local_manifolds) {
@@ -211,7 +231,10 @@ bool collide_speculative(const ContactUpdate *update, Contact *contact, float re
         }
     }
     local_manifolds->count = kept;
-    bool misses = certain < kept && !confirm_landing(&forecast, latest_doubt, scratch);
+    // The arms must meet in one point when the impulse comes, or its friction would change the angular momentum.
+    if (kept && !(contact->flags & CONTACT_CONCAVE))
+        *offset = vec3_add_scaled(*offset, landing.normal, -maxf(landing.least, 0));
+    bool misses = certain < kept && !confirm_landing(&forecast, latest_doubt, scratch, offset);
     local_manifolds->count = misses ? certain : local_manifolds->count;
     // The solver keeps the separations current, so a touching pair needs no update until it has moved by half a margin.
     if (local_manifolds->count)

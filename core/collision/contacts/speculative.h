@@ -1,8 +1,8 @@
 // A contact with the forecast of its motion over the coming tick.
 #pragma once
 
+#include "collision/contacts/body_pair.h"
 #include "collision/contacts/narrow_phase.h"
-#include "collision/dispatch/time_of_impact.h"
 
 typedef struct {
     const ContactUpdate *update;
@@ -13,6 +13,11 @@ typedef struct {
     Vec3 advance;                              // of b's centre against a's, over the coming tick
     Vec3 rotation_vector_a, rotation_vector_b; // likewise
 } SpeculativePair;
+
+static inline BodyPair forecast_bodies(const SpeculativePair *forecast)
+{
+    return (BodyPair){forecast->update->bodies, forecast->pair->a, forecast->pair->b};
+}
 
 static inline Vec3 advance_seen_from_a(const SpeculativePair *forecast)
 {
@@ -45,3 +50,17 @@ static inline void forecast_paths(const SpeculativePair *forecast, Trajectory *a
 // shapes.offset there. `ahead` is the pair's `reach`, or 0 if the pair is too fast for the solver.
 float collide_speculative_concave(SpeculativePair *forecast, float reach, float ahead, TestBudget *budget,
                                   CollideScratch *scratch);
+
+// For a tracked contact, whose bodies move so at the start of a substep. The update's duration is that substep.
+SpeculativePair forecast_substep(const ContactUpdate *update, Contact *contact, const BodyMotion *a,
+                                 const BodyMotion *b);
+
+// Leaves in scratch->local_manifolds what the solver needs for that substep, in which the surfaces may move by `reach`,
+// and sets the offset that they go with. Returns a lower bound on the separation.
+float collide_for_substep(SpeculativePair *forecast, float reach, CollideScratch *scratch);
+
+// Whether the pair bears a load and turns too fast for its manifolds to last a tick.
+bool outruns_manifolds(const SpeculativePair *forecast);
+
+// Marks the contact as tracked, and adds manifolds that bear nothing, for the solver to fill.
+void hand_to_solver(const SpeculativePair *forecast, LocalManifoldArray *local_manifolds);

@@ -11,6 +11,21 @@ static float ticks_to_last(const SpeculativePair *forecast, float reach)
     return clampf(floorf(forecast->margin / 2 / (reach + FLT_MIN)), 1, MAX_MANIFOLD_LIFE);
 }
 
+// Collides the shapes, with room for the motion of the coming tick if `foresees`. That motion is taken as a straight
+// line in a's frame, from which a's rotation θ bends it by about θ² times the distance from a's centre.
+static float collide_moving(const SpeculativePair *forecast, ShapePair shapes, bool foresees, TestBudget *budget,
+                            CollideScratch *scratch)
+{
+    if (!foresees)
+        return collide_bodies(forecast_bodies(forecast), &shapes, forecast->margin, budget, scratch);
+    Vec3 of_a = shapes.a->symmetry == SYMMETRY_SPHERICAL ? (Vec3){0} : forecast->rotation_vector_a;
+    Vec3 offset = narrow(shapes.offset);
+    shapes.advance = vec3_sub(forecast->advance, vec3_cross(of_a, offset));
+    shapes.rotation_vector = vec3_sub(forecast->rotation_vector_b, of_a);
+    float bend = minf(vec3_length_squared(of_a), 2) * vec3_length(offset);
+    return collide_bodies(forecast_bodies(forecast), &shapes, forecast->margin + bend, budget, scratch);
+}
+
 static bool may_rock(const SpeculativePair *forecast)
 {
     uint32_t first = forecast->pair->first_manifold;
@@ -30,7 +45,7 @@ static float collide_ahead(const SpeculativePair *forecast, float reach, TestBud
     forecast_paths(forecast, &a, &b);
     SpeculativePair then = *forecast;
     then.shapes = trajectories_at(&a, &b, time);
-    float separation = collide_shapes(&then.shapes, forecast->margin + reach, budget, scratch);
+    float separation = collide_moving(forecast, then.shapes, true, budget, scratch);
     array_each (LocalManifold, manifold, &scratch->local_manifolds)
         for (ManifoldPoint *point = manifold->points; point < manifold->points + manifold->count; point++)
             point->separation -= time * separation_change(&then, manifold->normal, point->position);
@@ -74,7 +89,7 @@ static float collide_midway(SpeculativePair *forecast, Vec3 slide, float reach, 
     float time = minf(ticks_to_last(forecast, reach), forecast->b->inner_radius / (vec3_length(slide) + FLT_MIN)) / 2;
     Vec3 shift = vec3_scale(slide, time);
     forecast->shapes.offset = dvec3_add(forecast->shapes.offset, widen(shift));
-    float separation = collide_shapes(&forecast->shapes, forecast->margin + ahead, budget, scratch);
+    float separation = collide_moving(forecast, forecast->shapes, ahead > 0, budget, scratch);
     array_each (LocalManifold, manifold, &scratch->local_manifolds)
         for (ManifoldPoint *point = manifold->points; point < manifold->points + manifold->count; point++)
             point->separation -= vec3_dot(shift, manifold->normal);
@@ -104,5 +119,5 @@ float collide_speculative_concave(SpeculativePair *forecast, float reach, float 
         return collide_midway(forecast, slide, reach, ahead, budget, scratch);
     if (ahead == reach && may_rock(forecast))
         return collide_ahead(forecast, reach, budget, scratch);
-    return collide_shapes(&forecast->shapes, forecast->margin + ahead, budget, scratch);
+    return collide_moving(forecast, forecast->shapes, ahead > 0, budget, scratch);
 }

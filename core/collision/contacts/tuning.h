@@ -13,10 +13,13 @@
 // pair that is moving apart would never be updated, and so never removed.
 #define PARTING_SHARE 0.125f
 
-// Past this mass ratio, the solver's passes cannot stop a heavy body that pins a light one, so a landing faster than
-// CRUSHING_SPEED (m/s) goes to CCD.
-#define CRUSHING_MASS_RATIO 50
-#define CRUSHING_SPEED 1.0f
+// A pair that bears a load is tracked if a body's surface turns by more than the first many radians in a tick, or if a
+// free gyroscopic body, which nods about as fast as it spins, turns by more than the second.
+#define MAX_UNTRACKED_TURN 0.25f
+#define MAX_UNTRACKED_SPIN 1.0f
+
+// The manifolds that a tracked concave pair gets, beyond those that it has.
+enum { SPARE_MANIFOLDS = 2 };
 
 // A new manifold inherits an old one's forces only if 1 - cos of the angle between their normals is under this: 37°.
 #define MAX_MATCHING_TURN 0.2f
@@ -27,7 +30,8 @@
 // A point lands "soon" if it does so within this many ticks: one, and some for what the forecast leaves out.
 #define LANDS_SOON 1.25f
 
-// How many ticks ahead a slow slide onto a static or kinematic body is checked, so that it does not catch on a seam.
+// How many ticks ahead a slow slide onto a static, kinematic or jointed body is checked, so that it does not catch on a
+// seam.
 #define FARTHEST_LANDING 96.0f
 
 // The most ticks for which a slow concave pair's manifolds are expected to last.

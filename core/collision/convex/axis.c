@@ -21,10 +21,10 @@ void nearest_on_segments(Segment a, Segment b, Vec3 *on_a, Vec3 *on_b)
     *on_b = vec3_add_scaled(b.middle, b.direction, t);
 }
 
-static SeparatingAxis segments_axis(const ConvexPair *pair)
+SeparatingAxis segments_axis(const ConvexPair *pair, Vec3 direction_a, Vec3 direction_b)
 {
-    assert(pair->a->kind == CONVEX_SEGMENT && pair->b->kind <= CONVEX_SEGMENT);
-    Segment a = {{0, 0, 0}, {0, 1, 0}, pair->a->half.y}, b = {pair->position, pair->axes.y, pair->b->half.y};
+    assert(pair->a->kind <= CONVEX_SEGMENT && pair->b->kind <= CONVEX_SEGMENT);
+    Segment a = {{0, 0, 0}, direction_a, pair->a->half.y}, b = {pair->position, direction_b, pair->b->half.y};
     Vec3 on_a, on_b;
     nearest_on_segments(a, b, &on_a, &on_b);
     Vec3 between = vec3_sub(on_b, on_a);
@@ -77,14 +77,14 @@ SeparatingAxis convex_axis(const ConvexPair *pair, Vec3 guess, float limit)
     if (a == CONVEX_POINT)
         return axis_between(pair, vec3_unit(pair->position), (Vec3){0}, pair->position);
     if (a == CONVEX_SEGMENT)
-        return segments_axis(pair);
+        return segments_axis(pair, vec3_axis(1), pair->axes.y);
     if (a == CONVEX_HALF_SPACE)
         return half_space_axis(pair);
     if (a == CONVEX_BOX && b == CONVEX_POINT)
         return sphere_box_axis(pair);
     if (a == CONVEX_BOX && b == CONVEX_BOX)
         return box_sat_axis(pair, limit);
-    if (a == CONVEX_CYLINDER && b == CONVEX_POINT)
-        return sphere_cylinder_axis(pair);
+    if (a == CONVEX_CYLINDER)
+        return b == CONVEX_POINT ? sphere_cylinder_axis(pair) : cylinder_axis(pair, guess, limit);
     return gjk_axis(pair, guess, limit);
 }

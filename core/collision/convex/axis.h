@@ -12,6 +12,18 @@ Vec3 epa_axis(const ConvexPair *pair, Vec3 start, float tolerance);
 // The separating axis test, for two boxes.
 SeparatingAxis box_sat_axis(const ConvexPair *pair, float limit);
 
+// For spheres and capsules, whose cores lie along these directions. It works in any frame about a's centre.
+SeparatingAxis segments_axis(const ConvexPair *pair, Vec3 direction_a, Vec3 direction_b);
+
+// For a cylinder and anything but a sphere. It tries the features that have a closed form, and then GJK.
+SeparatingAxis cylinder_axis(const ConvexPair *pair, Vec3 guess, float limit);
+
+// The scale of the pair's coordinates, and so of their rounding.
+static inline float pair_extent(const ConvexPair *pair)
+{
+    return vec3_largest(pair->a->half) + vec3_largest(pair->b->half) + vec3_largest(vec3_abs(pair->position));
+}
+
 // A line segment, by its middle, its unit direction and half its length.
 typedef struct {
     Vec3 middle, direction;

@@ -19,11 +19,6 @@ static Float4 rotate_lanes(Float4 v)
     return (Float4){v[1], v[2], v[0], v[0]};
 }
 
-static int largest_lane(Float4 v)
-{
-    return __builtin_ctz(mask4_bits(v == float4_largest(v)) | 4);
-}
-
 typedef struct {
     float separation;
     int of_a, of_b;

@@ -133,8 +133,7 @@ SeparatingAxis gjk_axis(const ConvexPair *pair, Vec3 guess, float limit)
     assert(pair->a->kind >= pair->b->kind && pair->a->kind != CONVEX_HALF_SPACE);
     float radii = pair->a->radius + pair->b->radius;
     float size = pair->b->size > 0 ? minf(pair->a->size, pair->b->size) : pair->a->size;
-    float extent = vec3_largest(pair->a->half) + vec3_largest(pair->b->half) + vec3_largest(vec3_abs(pair->position));
-    Gjk gjk = {pair, GJK_TOLERANCE * (extent + size), 0};
+    Gjk gjk = {pair, GJK_TOLERANCE * (pair_extent(pair) + size), 0};
     gjk.clearance = maxf(GJK_CLEARANCE_IN_SIZES * size, GJK_CLEARANCE_IN_TOLERANCES * gjk.tolerance);
 
     bool guessed = vec3_length_squared(guess) > 0, hinted = guessed && pair->hint && pair->hint->count > 0;

@@ -1,46 +1,51 @@
 #include "collision/convex/local_pair.h"
 
-#include "collision/convex/tuning.h"
+#include "collision/convex/stand_in.h"
 
-// Floats would blur a small body's contact with a plane or a vast box. So the frame's origin is moved, in doubles, to
-// near b, and the box is cut down to the part around it.
-static void crop_around_b(LocalPair *local_pair, const ShapePair *pair, float reach)
+static Mat3 axes_of(const Convex *convex, Quat frame, Quat rotation)
 {
-    assert(pair->a->solid.kind == CONVEX_BOX || pair->a->solid.kind == CONVEX_HALF_SPACE);
-    Dvec3 center = dquat_unrotate(dquat_unit(widen_rotation(pair->rotation_a)), pair->offset);
-    Dvec3 middle = {center.x, 0, center.z};
-    if (pair->a->solid.kind == CONVEX_BOX) {
-        Dvec3 half = widen(pair->a->solid.half), kept = dvec3_min(half, dvec3_splat(2 * (pair->b->radius + reach)));
-        Dvec3 play = dvec3_sub(half, kept);
-        middle = dvec3_min(dvec3_max(center, dvec3_negate(play)), play);
-        // If b is deep inside the box, the cut faces would offer false directions of least penetration.
-        if (dvec3_smallest(dvec3_sub(half, dvec3_abs(center))) > pair->b->radius)
-            return;
-        local_pair->cropped = pair->a->solid;
-        local_pair->cropped.half = narrow(kept);
-        local_pair->local.a = &local_pair->cropped;
+    return convex->kind == CONVEX_POINT ? mat3_diagonal(vec3_splat(1))
+                                        : mat3_from_rotation(quat_multiply(quat_inverse(frame), rotation));
+}
+
+// A rotation that takes +y to a unit vector.
+static Quat rotation_from_up(Vec3 to)
+{
+    if (to.y >= 0)
+        return quat_unit((Quat){to.z, 0, -to.x, 1 + to.y});
+    return quat_unit((Quat){1 - to.y, to.x, 0, to.z}); // by way of -y, as the short way has no axis near there
+}
+
+// `position` is b's in a's frame.
+static void place(LocalPair *local_pair, const Convex *a, Quat rotation_a, const ShapePair *pair, Vec3 position)
+{
+    const Convex *b = &pair->b->solid;
+    if (a->kind >= b->kind) {
+        local_pair->local = (ConvexPair){a, b, position, axes_of(b, rotation_a, pair->rotation_b), NULL};
+        local_pair->axes = mat3_from_rotation(rotation_a);
+        local_pair->origin = position;
+        local_pair->sense = 1;
+        return;
     }
-    local_pair->origin = local_pair->local.position = narrow(dvec3_sub(center, middle));
+    local_pair->axes = mat3_from_rotation(pair->rotation_b);
+    position = mat3_apply_transposed(local_pair->axes, quat_rotate(rotation_a, vec3_negate(position)));
+    local_pair->local = (ConvexPair){b, a, position, axes_of(a, pair->rotation_b, rotation_a), NULL};
+    local_pair->origin = (Vec3){0};
+    local_pair->sense = -1;
 }
 
 void local_pair_begin(LocalPair *local_pair, const ShapePair *pair, float reach)
 {
     assert(pair->a->category == CATEGORY_CONVEX && pair->b->category == CATEGORY_CONVEX);
-    const Convex *a = &pair->a->solid, *b = &pair->b->solid;
-    bool swapped = a->kind < b->kind;
-    Quat frame = swapped ? pair->rotation_b : pair->rotation_a, other = swapped ? pair->rotation_a : pair->rotation_b;
-    local_pair->sense = swapped ? -1 : 1;
-    local_pair->axes = mat3_from_rotation(frame);
-    local_pair->local.a = swapped ? b : a;
-    local_pair->local.b = swapped ? a : b;
-    local_pair->local.hint = NULL;
-    local_pair->local.position =
-        mat3_apply_transposed(local_pair->axes, vec3_scale(narrow(pair->offset), local_pair->sense));
-    local_pair->local.axes = local_pair->local.b->kind == CONVEX_POINT
-                                 ? mat3_diagonal(vec3_splat(1))
-                                 : mat3_from_rotation(quat_multiply(quat_inverse(frame), other));
-    local_pair->origin = swapped ? (Vec3){0} : local_pair->local.position;
-    bool vast = pair->a->radius > CROP_RADIUS_RATIO * (pair->b->radius + reach);
-    if (a->kind == CONVEX_HALF_SPACE || (vast && !swapped && a->kind == CONVEX_BOX))
-        crop_around_b(local_pair, pair, reach);
+    StandIn stand_in;
+    if (!may_have_stand_in(pair) || !find_stand_in(pair, reach, &stand_in)) {
+        place(local_pair, &pair->a->solid, pair->rotation_a, pair,
+              quat_unrotate(pair->rotation_a, narrow(pair->offset)));
+        return;
+    }
+    local_pair->stand_in = stand_in.solid;
+    bool turned = stand_in.normal.x != 0 || stand_in.normal.y < 0 || stand_in.normal.z != 0;
+    place(local_pair, &local_pair->stand_in,
+          turned ? quat_multiply(pair->rotation_a, rotation_from_up(stand_in.normal)) : pair->rotation_a, pair,
+          stand_in.position);
 }

@@ -7,10 +7,10 @@
 
 typedef struct {
     ConvexPair local;
-    Convex cropped; // the part of a vast box that is near b
-    Mat3 axes;      // of the local frame, in the world
-    Vec3 origin;    // b's centre in the local frame
-    float sense;    // -1 if the shapes were swapped, and else 1
+    Convex stand_in; // for a, if it is large
+    Mat3 axes;       // of the local frame, in the world
+    Vec3 origin;     // b's centre in the local frame
+    float sense;     // -1 if the shapes were swapped, and else 1
 } LocalPair;
 
 // Results hold only for what is within `reach` of b. The LocalPair points into itself, so it must not be copied.

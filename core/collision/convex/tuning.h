@@ -2,6 +2,8 @@
 // changes how bodies move.
 #pragma once
 
+#include <float.h>
+
 // ---- Closed forms
 
 // Segments at less than this sin² of an angle (0.06°) are parallel: dividing by it would only magnify rounding.
@@ -22,6 +24,18 @@ static const float PARALLEL_BOX_EDGES_SINE_SQUARED = 1e-4f;
 // A later axis must beat an earlier one by this share of the smaller size, and an edge pair by twice that. The bias
 // keeps the reference face from flickering between ticks.
 static const float BOX_AXIS_BIAS = 1e-3f;
+
+// ---- Cylinders
+
+// Steps of Newton's method for a rim against a side, and at most for two rims. A result that falls short goes to GJK.
+enum { ELLIPSE_STEPS = 3, RIM_STEPS = 6 };
+
+// The most faces of a polytope whose features are tried, each found from the best axis of the last.
+enum { POLYTOPE_ROUNDS = 3 };
+
+// The nearest points of a rim and an edge may be off their axis by this many of GJK's tolerances. That costs depth only
+// in the second order.
+static const float RIM_MISS_IN_TOLERANCES = 64;
 
 // ---- GJK
 
@@ -83,6 +97,11 @@ static const float MISSED_DEPTH = 4e-3f;
 
 // ---- Large shapes
 
-// A box is cropped to the neighbourhood of the other shape if it is this many times as large. Uncropped, it would cost
-// the contact five or more of a float's 24 bits.
-static const float CROP_RADIUS_RATIO = 32;
+// A square face holds a ball's shadow only if the face's radius is √2 times the ball's.
+static const float LEAST_FACE_RADIUS_RATIO = 1.41f;
+
+// What a few operations on floats lose of a length, as a share of it.
+static const double ROUNDING_OF_LENGTHS = 4 * FLT_EPSILON;
+
+// A shape that is this many times as large as the other would cost their contact five or more of a float's 24 bits.
+static const float VAST_RADIUS_RATIO = 32;

@@ -1,6 +1,9 @@
 #include "collision/dispatch/collide.h"
 
+#include "base/work_meter.h"
+#include "collision/convex/axis.h"
 #include "collision/convex/local_pair.h"
+#include "collision/convex/stand_in.h"
 #include "collision/dispatch/compound.h"
 #include "collision/dispatch/tuning.h"
 #include "collision/mesh/concave.h"
@@ -23,27 +26,88 @@ static float margin_along(const ConvexQuery *query, Vec3 normal)
     return query->margin + maxf(-vec3_dot(normal, query->advance), 0);
 }
 
-// Two spheres are the commonest pair, and need no local frame.
-static float collide_spheres(const ShapePair *pair, ConvexQuery *query, LocalManifoldArray *manifolds)
+static Vec3 core_direction(const Convex *convex, Quat rotation)
 {
+    return convex->kind == CONVEX_POINT ? vec3_axis(1) : quat_rotate(rotation, vec3_axis(1));
+}
+
+// Spheres and capsules need no local frame.
+static bool are_rounded(const ShapePair *pair)
+{
+    return pair->a->solid.kind <= CONVEX_SEGMENT && pair->b->solid.kind <= CONVEX_SEGMENT && !is_vast(pair);
+}
+
+// In world axes, about b's centre. Two capsules that lie side by side have no one point.
+static SeparatingAxis rounded_axis(const ShapePair *pair)
+{
+    work_charge(WORK_AXIS);
+    const Convex *a = &pair->a->solid, *b = &pair->b->solid;
     Vec3 offset = narrow(pair->offset);
-    float distance = vec3_length(offset), separation = distance - pair->a->radius - pair->b->radius;
-    query->axis = distance > CONCENTRIC_DISTANCE ? vec3_scale(offset, 1 / distance) : (Vec3){1, 0, 0};
-    if (separation <= margin_along(query, query->axis)) {
-        LocalManifold *manifold = array_add(manifolds);
-        manifold->normal = query->axis;
-        manifold->count = 1;
-        manifold->points[0] =
-            (ManifoldPoint){vec3_scale(manifold->normal, -pair->b->radius - separation / 2), separation};
+    if (a->kind == CONVEX_POINT && b->kind == CONVEX_POINT) {
+        float distance = vec3_length(offset), separation = distance - a->radius - b->radius;
+        Vec3 normal = distance > CONCENTRIC_DISTANCE ? vec3_scale(offset, 1 / distance) : (Vec3){1, 0, 0};
+        return (SeparatingAxis){normal, separation, vec3_scale(normal, -b->radius - separation / 2), true};
     }
-    return separation;
+    Vec3 along_a = core_direction(a, pair->rotation_a), along_b = core_direction(b, pair->rotation_b);
+    ConvexPair cores;
+    cores.a = a;
+    cores.b = b;
+    cores.position = offset;
+    SeparatingAxis axis = segments_axis(&cores, along_a, along_b);
+    axis.point = vec3_sub(axis.point, offset);
+    axis.has_point = a->kind != b->kind || fabsf(vec3_dot(along_a, along_b)) <= FLUSH_COSINE;
+    return axis;
+}
+
+SeparatingAxis shapes_axis(const ShapePair *pair, Vec3 guess, float reach, float limit, SimplexCache *hint)
+{
+    assert(pair->a->category == CATEGORY_CONVEX && pair->b->category == CATEGORY_CONVEX);
+    if (are_rounded(pair))
+        return rounded_axis(pair);
+    LocalPair local_pair;
+    local_pair_begin(&local_pair, pair, reach);
+    local_pair.local.hint = hint;
+    SeparatingAxis axis = convex_axis(
+        &local_pair.local, mat3_apply_transposed(local_pair.axes, vec3_scale(guess, local_pair.sense)), limit);
+    return (SeparatingAxis){local_pair_normal(&local_pair, axis.normal), .separation = axis.separation};
+}
+
+bool stage_box_pair(const ShapePair *pair, const ConvexQuery *query, BoxPair *staged)
+{
+    const Convex *a = &pair->a->solid, *b = &pair->b->solid;
+    if (a->kind != CONVEX_BOX || b->kind != CONVEX_BOX || is_vast(pair))
+        return false;
+    *staged = (BoxPair){pair->rotation_a, pair->rotation_b,       narrow(pair->offset), query->margin,
+                        query->advance,   minf(a->size, b->size), .half_a = a->half,    .half_b = b->half};
+    return true;
 }
 
 float collide_convex(const ShapePair *pair, ConvexQuery *query, LocalManifoldArray *manifolds)
 {
     assert(pair->a->category == CATEGORY_CONVEX && pair->b->category == CATEGORY_CONVEX);
-    if (pair->a->symmetry == SYMMETRY_SPHERICAL && pair->b->symmetry == SYMMETRY_SPHERICAL)
-        return collide_spheres(pair, query, manifolds);
+    if (query->boxes && query->boxes->count >= 0) {
+        query->axis = query->boxes->axis;
+        if (query->boxes->count > 0) {
+            LocalManifold *manifold = array_add(manifolds);
+            manifold->normal = query->boxes->normal;
+            manifold->count = (uint32_t)query->boxes->count;
+            memcpy(manifold->points, query->boxes->points, sizeof manifold->points);
+        }
+        return query->boxes->separation;
+    }
+    if (are_rounded(pair)) {
+        SeparatingAxis axis = rounded_axis(pair);
+        query->axis = axis.normal;
+        if (axis.separation > margin_along(query, axis.normal))
+            return axis.separation;
+        if (axis.has_point) {
+            LocalManifold *manifold = array_add(manifolds);
+            manifold->normal = axis.normal;
+            manifold->count = 1;
+            manifold->points[0] = (ManifoldPoint){axis.point, axis.separation};
+            return axis.separation;
+        }
+    }
     LocalPair local_pair;
     float widest = query->margin + vec3_length(query->advance), limit = margin_along(query, query->axis);
     local_pair_begin(&local_pair, pair, widest);
@@ -92,14 +156,15 @@ float collide_shapes(const ShapePair *pair, float margin, TestBudget *budget, Co
         // Parts beyond the reach are not visited, so the reach is the bound on their separation.
         PartsCollision collision = {margin, COMPOUND_REACH * margin, budget, scratch};
         uint32_t first = scratch->local_manifolds.count;
-        visit_parts(pair, COMPOUND_REACH * margin, collide_part, &collision);
+        visit_parts(pair, COMPOUND_REACH * margin + pair_reach(pair), collide_part, &collision);
         merge_manifolds(pair, first, scratch);
         merge_across_seams(pair, &scratch->local_manifolds, first);
         return collision.least;
     }
     if (has_concave(pair))
         return concave_collide(pair, margin, budget, scratch);
-    return collide_convex(pair, &(ConvexQuery){.margin = margin}, &scratch->local_manifolds);
+    ConvexQuery query = {.margin = margin + pair_turning(pair), .advance = pair->advance};
+    return collide_convex(pair, &query, &scratch->local_manifolds);
 }
 
 typedef struct {
@@ -124,7 +189,5 @@ float shape_distance(const ShapePair *pair, float limit, CollideScratch *scratch
     }
     if (has_concave(pair))
         return concave_distance(pair, limit, scratch);
-    LocalPair local_pair;
-    local_pair_begin(&local_pair, pair, limit);
-    return convex_axis(&local_pair.local, (Vec3){0}, limit).separation;
+    return shapes_axis(pair, (Vec3){0}, limit, limit, NULL).separation;
 }

@@ -15,14 +15,9 @@ static bool visit_part(void *context, uint32_t index)
     const CompoundVisit *visit_state = context;
     work_charge(WORK_SHAPE);
     ShapePair pair = *visit_state->whole;
-    const carom_shape **shape = visit_state->opens_a ? &pair.a : &pair.b;
-    Quat *rotation = visit_state->opens_a ? &pair.rotation_a : &pair.rotation_b;
-    assert(index < (*shape)->part_count);
-    const ShapePart *part = &(*shape)->parts[index];
-    Vec3 shift = quat_rotate(*rotation, part->place.position);
-    *shape = part->shape;
-    *rotation = quat_multiply(*rotation, part->place.rotation);
-    pair.offset = dvec3_add_scaled(pair.offset, widen(shift), visit_state->opens_a ? -1 : 1);
+    const carom_shape *opened = visit_state->opens_a ? pair.a : pair.b;
+    assert(index < opened->part_count);
+    Vec3 shift = pair_enter_part(&pair, !visit_state->opens_a, opened->parts[index].shape, opened->parts[index].place);
     return visit_state->visit(visit_state->context, &pair, visit_state->opens_a ? (Vec3){0} : shift);
 }
 
@@ -84,8 +79,8 @@ static void push_out_along_seam(const ShapePair *pair, LocalManifold *one, Local
     Vec3 offset = narrow(pair->offset);
     offset = vec3_add_scaled(offset, one->normal, -vec3_dot(offset, one->normal));
     Vec3 out = vec3_length(offset) > SEAM_CENTRED * depth ? vec3_unit(offset) : vec3_perpendicular(one->normal);
-    *one = (LocalManifold){out, 1, {{.separation = local_manifold_separation(one)}}};
-    *other = (LocalManifold){out, 1, {{.separation = local_manifold_separation(other)}}};
+    *one = (LocalManifold){out, 1, .points = {{.separation = local_manifold_separation(one)}}};
+    *other = (LocalManifold){out, 1, .points = {{.separation = local_manifold_separation(other)}}};
 }
 
 void merge_across_seams(const ShapePair *pair, LocalManifoldArray *manifolds, uint32_t first)

@@ -1,132 +1,167 @@
-#include "collision/dispatch/time_of_impact.h"
-
+// Takes two moving shapes apart into the pairs of leaves that may meet: convex parts, triangles, and whole meshes.
+//
+// The time is cut into intervals in which neither turns far. In each, the smaller shape's box is cast along its chord
+// through the larger one's tree of parts or of triangles. The earliest hit so far shortens every later cast.
 #include "base/work_meter.h"
-#include "collision/convex/local_pair.h"
+#include "collision/dispatch/advancement.h"
 #include "collision/dispatch/tuning.h"
+#include "collision/mesh/swept_triangles.h"
 
 typedef struct {
-    const Trajectory *a, *b;
-    const ToiInput *search;
-    CollideScratch *scratch;
-    float speed;        // an upper bound on the relative speed of their surfaces
-    float acceleration; // an upper bound on the relative acceleration of their centres
-    Vec3 guess;         // the last separating axis, in the local frame
-    bool was_near;      // the last sample had manifolds, so the next one skips the test of distance
-    SimplexCache hint;
-} ToiPair;
+    ToiSearch *search;
+    const PartPair *parts;
+} PartsVisit;
 
-// The separation at one time.
-typedef struct {
-    double time;
-    float separation;
-    float clear_for; // for this long the separation surely stays above the floor
-} ToiSample;
+static void search_parts(ToiSearch *search, const PartPair *parts);
 
-// A bound on the speed along a normal n that rotation gives the surface: |ω × n| r, for the bounding radius r.
-static float rotation_speed_along(const Trajectory *trajectory, Vec3 normal)
+// The share of the interval in which a hit would still be the first.
+static float share_left(const ToiSearch *search)
 {
-    return minf(shape_rotation_bound(trajectory->shape, trajectory->rotation, trajectory->angular_velocity),
-                vec3_length(vec3_cross(trajectory->angular_velocity, normal)) * trajectory->shape->radius);
+    return (float)mind((search->time - search->from) / (search->to - search->from) + FLT_EPSILON, 1);
 }
 
-// A lower bound on the time that a gap d across a fixed plane takes to close. It solves d = c t + g t² / 2 as
-//
-//   t = 2 d / (c + √(c² + 2 g d)),   c = -n·(v_b - v_a) + |ω_a × n| r_a + |ω_b × n| r_b
-//
-// for the normal n and the bound g on the acceleration. This form of the root is stable as g goes to 0.
-static float time_to_close(const ToiPair *pair, double time, Vec3 normal, float gap)
+static void search_part(ToiSearch *search, PartPair parts, bool of_b, uint32_t index)
 {
-    Vec3 relative = vec3_sub(trajectory_velocity(pair->b, time), trajectory_velocity(pair->a, time));
-    float closing =
-        rotation_speed_along(pair->a, normal) + rotation_speed_along(pair->b, normal) - vec3_dot(relative, normal);
-    gap = maxf(gap, 0);
-    float divisor = closing + sqrtf(closing * closing + 2 * pair->acceleration * gap);
-    return divisor > TOI_LEAST_CLOSING_SPEED ? 2 * gap / divisor : FLT_MAX;
+    work_charge(WORK_SHAPE);
+    ToiPart *opened = of_b ? &parts.b : &parts.a;
+    assert(index < opened->shape->part_count);
+    const ShapePart *part = &opened->shape->parts[index];
+    opened->shape = part->shape;
+    opened->place = (Transform){transform_apply(opened->place, part->place.position),
+                                quat_multiply(opened->place.rotation, part->place.rotation)};
+    for (int end = 0; end < 2; end++)
+        pair_enter_part(&parts.ends[end], of_b, part->shape, part->place);
+    search_parts(search, &parts);
 }
 
-static ToiSample sample_convex(ToiPair *pair, const ShapePair *shapes, double time, float floor, float travel)
+static double visit_part_of_a(void *context, uint32_t index, double entry)
 {
-    assert(shapes->a->category == CATEGORY_CONVEX && shapes->b->category == CATEGORY_CONVEX);
-    LocalPair local_pair;
-    local_pair_begin(&local_pair, shapes, travel);
-    local_pair.local.hint = &pair->hint;
-    SeparatingAxis axis = convex_axis(&local_pair.local, pair->guess, FLT_MAX);
-    // The axis along which the shapes met need not be that of least penetration, as when one skims the other.
-    if (axis.separation < floor / 2 && vec3_length_squared(pair->guess) > 0) {
-        SeparatingAxis afresh = convex_axis(&local_pair.local, (Vec3){0}, FLT_MAX);
-        axis = afresh.separation > axis.separation ? afresh : axis;
+    (void)entry;
+    const PartsVisit *visit = context;
+    search_part(visit->search, *visit->parts, false, index);
+    return share_left(visit->search);
+}
+
+static void search_parts_of_a(ToiSearch *search, const PartPair *parts)
+{
+    Chord chord = chord_between(&parts->ends[0], &parts->ends[1], parts->strays[0]);
+    SweptBox swept;
+    swept.box = aabb_inflate(chord_box(&chord), 4 * FLT_EPSILON * parts->a.shape->radius);
+    swept.points[0] = chord.start;
+    swept.points[1] = dvec3_add(chord.start, widen(chord.travel));
+    swept.chord_count = 1;
+    box_tree_sweep(&parts->a.shape->part_tree, &swept, share_left(search), visit_part_of_a,
+                   &(PartsVisit){search, parts});
+}
+
+static void visit_triangle(TriangleSweep *sweep, uint32_t triangle)
+{
+    const PartsVisit *visit = sweep->context;
+    advance_to_triangle(visit->search, visit->parts, &sweep->chord, triangle);
+    sweep->level = triangle_hit_level(visit->search, sweep->chord.shape);
+    sweep->limit = share_left(visit->search);
+}
+
+static void stop_at_triangle(TriangleSweep *sweep, uint32_t triangle)
+{
+    (void)triangle;
+    sweep->limit = -1;
+}
+
+// Returns false if the visitor stopped it.
+static bool sweep_over_mesh(ToiSearch *search, const PartPair *parts, void (*visit)(TriangleSweep *, uint32_t))
+{
+    TriangleSweep sweep = {parts->a.shape->concave,
+                           chord_between(&parts->ends[0], &parts->ends[1], parts->strays[0]),
+                           triangle_hit_level(search, parts->b.shape),
+                           share_left(search),
+                           visit,
+                           &(PartsVisit){search, parts},
+                           &search->scratch->counters};
+    sweep_triangles(&sweep);
+    return sweep.limit >= 0;
+}
+
+// For a compound or a mesh b, by its box. Two open meshes touch before their triangles do.
+static bool may_cross_triangles(ToiSearch *search, const PartPair *parts)
+{
+    const carom_shape *b = parts->b.shape;
+    PartPair padded = *parts;
+    padded.strays[0] += b->has_concave ? b->margin : 0;
+    return !sweep_over_mesh(search, &padded, stop_at_triangle);
+}
+
+static void search_parts(ToiSearch *search, const PartPair *parts)
+{
+    const carom_shape *a = parts->a.shape, *b = parts->b.shape;
+    if (search->time < search->from)
+        return;
+    if (a->radius < b->radius) {
+        search_parts(search, &(PartPair){parts->b,
+                                         parts->a,
+                                         {pair_swapped(&parts->ends[0]), pair_swapped(&parts->ends[1])},
+                                         {parts->strays[1], parts->strays[0]}});
+    } else if (a->category == CATEGORY_COMPOUND) {
+        search_parts_of_a(search, parts);
+    } else if (a->category == CATEGORY_CONCAVE && b->category == CATEGORY_CONVEX) {
+        sweep_over_mesh(search, parts, visit_triangle);
+    } else if (a->category == CATEGORY_CONCAVE && !may_cross_triangles(search, parts)) {
+        return;
+    } else if (b->category == CATEGORY_COMPOUND) {
+        for (uint32_t i = 0; i < b->part_count; i++)
+            search_part(search, *parts, true, i);
+    } else {
+        advance_parts(search, parts);
     }
-    pair->guess = axis.normal;
-    return (ToiSample){time, axis.separation,
-                       time_to_close(pair, time, local_pair_normal(&local_pair, axis.normal), axis.separation - floor)};
 }
 
-// No single plane separates concave shapes or compounds. While they are far apart, the step is distance / speed. When
-// they are near, each manifold's plane bounds the step, so sliding along a wall takes few steps. Whatever gave no
-// manifold is at least `near` away, which bounds the step too.
-static ToiSample sample_concave(ToiPair *pair, const ShapePair *shapes, double time, float floor, float travel)
+// A sphere's rotation does not affect collision.
+static Vec3 spin_of(const Trajectory *path)
 {
-    const carom_shape *smaller = shapes->a->radius < shapes->b->radius ? shapes->a : shapes->b;
-    float near = minf(maxf(TOI_NEAR_IN_INNER_RADII * smaller->inner_radius, TOI_NEAR_IN_MARGINS * smaller->margin),
-                      travel + pair->search->slop);
-    float distance = pair->was_near ? 0 : shape_distance(shapes, travel + near, pair->scratch);
-    if (distance >= near)
-        return (ToiSample){time, distance, (distance - floor) / pair->speed};
-    LocalManifoldArray *manifolds = &pair->scratch->local_manifolds;
-    uint32_t first = manifolds->count;
-    collide_shapes(shapes, near, NULL, pair->scratch);
-    ToiSample found = {time, near, (near - minf(floor, 0)) / pair->speed};
-    pair->was_near = manifolds->count > first;
-    while (manifolds->count > first) {
-        const LocalManifold *manifold = &array_pop(manifolds);
-        found.separation = minf(found.separation, local_manifold_separation(manifold));
-        float gap = local_manifold_separation(manifold) - floor;
-        found.clear_for =
-            minf(found.clear_for, maxf(time_to_close(pair, time, manifold->normal, gap), gap / pair->speed));
+    return path->shape->symmetry == SYMMETRY_SPHERICAL ? (Vec3){0} : path->angular_velocity;
+}
+
+// Over a time t, a path whose acceleration is at most g strays from its chord by at most g t² / 8. In the rotating
+// frame of a, b's centre is at d and has the acceleration g_b - g_a - 2 ω_a × v + ω_a × (ω_a × d), for the relative
+// velocity v. A point at r from it has at most (|ω_b - ω_a|² + |ω_a × ω_b|) r more. However fast they spin, a point
+// that stays in a ball strays by no more than its diameter.
+static float stray_seen_from(const ToiSearch *search, const Trajectory *a, const Trajectory *b, float distance)
+{
+    float span = (float)(search->to - search->from), factor = span * span / 8, spin = vec3_length(spin_of(a));
+    float center = search->acceleration * factor;
+    if (spin > 0) {
+        float speed = maxf(vec3_distance(trajectory_velocity(a, search->from), trajectory_velocity(b, search->from)),
+                           vec3_distance(trajectory_velocity(a, search->to), trajectory_velocity(b, search->to)));
+        distance += center;
+        center = minf(center + spin * (2 * speed + spin * distance) * factor, 2 * distance);
     }
-    return found;
+    if (b->shape->symmetry == SYMMETRY_SPHERICAL)
+        return center;
+    float turning = vec3_length_squared(vec3_sub(b->angular_velocity, spin_of(a))) +
+                    vec3_length(vec3_cross(spin_of(a), b->angular_velocity));
+    return center + minf(turning * factor, 2) * b->shape->radius;
 }
 
-static ToiSample take_sample(ToiPair *pair, double time, float floor)
+static void search_intervals(ToiSearch *search)
 {
-    pair->scratch->counters.toi_samples++;
-    work_charge(WORK_TOI_SAMPLE);
-    ShapePair shapes = trajectories_at(pair->a, pair->b, time);
-    float travel = pair->speed * (float)(pair->search->to - time);
-    bool both_convex = shapes.a->category == CATEGORY_CONVEX && shapes.b->category == CATEGORY_CONVEX;
-    return (both_convex ? sample_convex : sample_concave)(pair, &shapes, time, floor, travel);
-}
-
-// Finds when the separation equals `level`, between a sample above it and one below. False position alternates with
-// bisection: the first is quick on a straight approach, and the second is sure.
-static double find_crossing(ToiPair *pair, ToiSample above, ToiSample below, float level)
-{
-    for (int i = 0; i < TOI_MAX_ROOT_STEPS; i++) {
-        double fraction = i % 2 ? 0.5 : (above.separation - level) / (above.separation - below.separation);
-        ToiSample middle = take_sample(pair, above.time + (below.time - above.time) * fraction, level);
-        if (fabsf(middle.separation - level) < TOI_ROOT_TOLERANCE * pair->search->slop)
-            return middle.time;
-        *(middle.separation > level ? &above : &below) = middle;
+    const Trajectory *a = search->a, *b = search->b;
+    double start = search->from, end = search->to;
+    float angle = (vec3_length(spin_of(a)) + vec3_length(spin_of(b))) * (float)(end - start);
+    int count = 1 + (int)minf(angle / TOI_INTERVAL_ANGLE, TOI_MAX_INTERVALS - 1);
+    Transform whole = {.rotation = quat_identity()};
+    PartPair parts = {{a, a->shape, whole}, {b, b->shape, whole}, .ends[1] = trajectories_at(a, b, start)};
+    search->to = start;
+    for (int i = 1; i <= count && search->to <= search->time; i++) {
+        search->from = search->to;
+        search->to = i == count ? end : start + (end - start) * i / count;
+        parts.ends[0] = parts.ends[1];
+        parts.ends[1] = trajectories_at(a, b, search->to);
+        float distance =
+            (float)sqrt(maxd(dvec3_length_squared(parts.ends[0].offset), dvec3_length_squared(parts.ends[1].offset)));
+        parts.strays[0] = stray_seen_from(search, a, b, distance);
+        parts.strays[1] = stray_seen_from(search, b, a, distance);
+        search_parts(search, &parts);
     }
-    return below.time;
-}
-
-// Whether the caller's axis alone proves that there is no hit. Most searches end here, without running GJK.
-static bool cached_axis_separates(ToiPair *pair, float travel)
-{
-    assert(pair->a->shape->category == CATEGORY_CONVEX && pair->b->shape->category == CATEGORY_CONVEX);
-    const ToiInput *search = pair->search;
-    pair->scratch->counters.toi_samples++;
-    work_charge(WORK_TOI_SAMPLE);
-    ShapePair shapes = trajectories_at(pair->a, pair->b, search->from);
-    LocalPair local_pair;
-    local_pair_begin(&local_pair, &shapes, travel);
-    Vec3 guess = mat3_apply_transposed(local_pair.axes, vec3_scale(search->axis, local_pair.sense));
-    SeparatingAxis axis = convex_axis(&local_pair.local, guess, -FLT_MAX);
-    float gap = axis.separation + minf(search->depth, search->touching_depth);
-    return time_to_close(pair, search->from, local_pair_normal(&local_pair, axis.normal), gap) >=
-               search->to - search->from &&
-           gap > 0;
 }
 
 // On a screw, the centre accelerates by |ω × v|.
@@ -137,46 +172,30 @@ static float centripetal_acceleration(const Trajectory *trajectory)
                : 0;
 }
 
-ToiResult time_of_impact(const Trajectory *a, const Trajectory *b, const ToiInput *search, CollideScratch *scratch,
+ToiResult time_of_impact(const Trajectory *a, const Trajectory *b, const ToiInput *input, CollideScratch *scratch,
                          double *time)
 {
-    assert(search->slop >= 0 && search->depth >= 0 && search->touching_depth >= 0);
-    float travel = trajectories_travel(a, b, search->from, search->to);
+    assert(input->slop >= 0 && input->depth >= 0 && input->touching_depth >= 0);
+    float travel = trajectories_travel(a, b, input->from, input->to);
     if (!(travel > 0))
         return TOI_NONE;
-    ToiPair pair = {.a = a,
-                    .b = b,
-                    .search = search,
-                    .scratch = scratch,
-                    .speed = travel / (float)(search->to - search->from),
-                    .acceleration = vec3_distance(a->acceleration, b->acceleration) + centripetal_acceleration(a) +
-                                    centripetal_acceleration(b)};
-    if (vec3_length_squared(search->axis) > 0 && cached_axis_separates(&pair, travel))
-        return TOI_NONE;
-    ToiSample now = take_sample(&pair, search->from, -search->depth), above = now;
-    bool touching = now.separation <= search->slop;
-    float surface = minf(now.separation, 0), depth = search->depth;
-    // An existing overlap counts towards the depth, or a series of impacts could sink a body right through.
-    if (touching)
-        depth = clampf(search->touching_depth + surface, minf(depth, search->touching_depth), search->touching_depth);
-    // A hit is detected at the separation `floor`, and then timed at the separation `level`.
-    float level = surface - TOI_TARGET_DEPTH * search->slop, floor = surface - depth;
-    if (touching)
-        now = take_sample(&pair, search->from, floor);
-    for (int i = 0; i < TOI_MAX_ADVANCES; i++) {
-        *time = now.time + now.clear_for;
-        if (*time >= search->to)
-            return TOI_NONE;
-        now = take_sample(&pair, *time, floor);
-        if (now.separation > level)
-            above = now;
-        if (search->latest > 0 && above.time > search->latest)
-            return TOI_NONE;
-        if (now.separation < floor + TOI_ARRIVAL * depth) {
-            if (!touching || search->rewinds_touching)
-                *time = find_crossing(&pair, above, now, level);
-            return TOI_HIT;
-        }
-    }
-    return TOI_UNDECIDED;
+    ToiSearch search = {.a = a,
+                        .b = b,
+                        .input = input,
+                        .scratch = scratch,
+                        .speed = travel / (float)(input->to - input->from),
+                        .acceleration = vec3_distance(a->acceleration, b->acceleration) + centripetal_acceleration(a) +
+                                        centripetal_acceleration(b),
+                        .from = input->from,
+                        .to = input->to,
+                        .time = input->latest > 0 ? mind(input->latest, input->to) : input->to};
+    const carom_shape *larger = a->shape->radius < b->shape->radius ? b->shape : a->shape;
+    if (larger->category == CATEGORY_CONVEX && a->shape->category != CATEGORY_COMPOUND &&
+        b->shape->category != CATEGORY_COMPOUND)
+        advance_whole(&search);
+    else
+        search_intervals(&search);
+    if (search.result != TOI_NONE)
+        *time = search.time;
+    return search.result;
 }

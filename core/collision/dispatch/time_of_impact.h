@@ -41,5 +41,5 @@ typedef enum {
 } ToiResult;
 
 // Sets `time` unless the result is TOI_NONE. Leaves scratch->local_manifolds as it found it.
-ToiResult time_of_impact(const Trajectory *a, const Trajectory *b, const ToiInput *search, CollideScratch *scratch,
+ToiResult time_of_impact(const Trajectory *a, const Trajectory *b, const ToiInput *input, CollideScratch *scratch,
                          double *time);

@@ -37,7 +37,7 @@ static Quat collision_rotation(const Trajectory *trajectory, double time)
 ShapePair trajectories_at(const Trajectory *a, const Trajectory *b, double time)
 {
     return (ShapePair){a->shape, b->shape, collision_rotation(a, time), collision_rotation(b, time),
-                       dvec3_sub(trajectory_center(b, time), trajectory_center(a, time))};
+                       .offset = dvec3_sub(trajectory_center(b, time), trajectory_center(a, time))};
 }
 
 // The speed of b's centre in a's rotating frame: |v_b - v_a - ω_a × (x_b - x_a)|.

@@ -35,7 +35,17 @@ static const float SEAM_CENTRED = 0.1f;
 
 // ---- Time of impact
 
-// Steps of conservative advancement in one search. Only a spinning shape that grazes another needs more.
+// A search among parts or triangles is cut into intervals in which the shapes turn by this many radians. A point then
+// strays from its chord by 3% of its arm.
+static const float TOI_INTERVAL_ANGLE = 0.5f;
+
+// Past this many, the intervals turn farther and their casts cull less.
+enum { TOI_MAX_INTERVALS = 8 };
+
+// A shape hits a triangle once it overlaps it by this share of its inner radius, however deep it was allowed to sink.
+static const float TOI_TRIANGLE_DEPTH = 0.9f;
+
+// Steps of conservative advancement on one pair of leaves. Only a spinning shape that grazes another needs more.
 enum { TOI_MAX_ADVANCES = 200 };
 
 // Steps of the root finder. Every second one is a bisection, so the bracket shrinks by at least 4,096.

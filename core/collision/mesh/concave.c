@@ -38,6 +38,7 @@ ContactSearch search_begin(const ShapePair *pair, float margin, const TestBudget
     return (ContactSearch){
         .pair = pair,
         .margin = margin,
+        .bare_margin = margin,
         .tolerance = minf(pair->a->margin, pair->b->margin) / MARGINS_PER_TOLERANCE,
         .least = FLT_MAX,
         .budget = {.allowed = budget ? budget->allowed : UINT32_MAX, .spent = budget ? budget->spent : 0},
@@ -68,7 +69,8 @@ static void run_search(ContactSearch *search)
 
 float concave_collide(const ShapePair *pair, float margin, TestBudget *budget, CollideScratch *scratch)
 {
-    ContactSearch search = search_begin(pair, margin, budget, scratch);
+    ContactSearch search = search_begin(pair, margin + pair_reach(pair), budget, scratch);
+    search.bare_margin = margin;
     run_search(&search);
     if (budget)
         *budget = (TestBudget){budget->allowed, search.budget.spent, budget->ran_out || search.budget.ran_out};

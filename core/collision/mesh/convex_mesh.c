@@ -39,6 +39,23 @@ static void begin_pair(ConvexMeshPair *both, SearchFrame *frame, ContactSearch *
     frame->origin = mesh_first ? vec3_sub(both->mesh_center, center) : both->mesh_center;
 }
 
+// A sphere or a capsule needs all the triangles around it, whichever way it goes, as the nearer ones hide the ghosts of
+// the farther.
+static void foresee_motion(ConvexMeshPair *both, const SearchFrame *frame)
+{
+    const ContactSearch *search = both->search;
+    bool directed = !both->convex_is_larger && both->convex->radius == 0 && search->margin > search->bare_margin;
+    both->margin = directed ? search->bare_margin : search->margin;
+    both->advance = both->rotation_vector = (Vec3){0};
+    both->turning = 0;
+    if (!directed)
+        return;
+    ShapePair seen = frame->sense > 0 ? *search->pair : pair_swapped(search->pair);
+    both->advance = mat3_apply_transposed(frame->axes, seen.advance);
+    both->rotation_vector = mat3_apply_transposed(frame->axes, seen.rotation_vector);
+    both->turning = pair_turning(&seen);
+}
+
 // A slab that holds all of the mesh that is no farther along a direction than the convex shape's support point.
 static Slab slab_behind(const ConvexMeshPair *pair, Vec3 direction)
 {
@@ -65,6 +82,7 @@ static void find_region(const ConvexMeshPair *pair, Region *region)
         return;
     }
     Aabb bounds = pair->convex_shape->bounds;
+    bounds = aabb_union(bounds, (Aabb){vec3_add(bounds.low, pair->advance), vec3_add(bounds.high, pair->advance)});
     float shrink = 1 / mesh->scale, radius = pair->convex->radius * shrink;
     Vec3 half = vec3_scale(aabb_half(bounds), shrink), core = vec3_sub(half, vec3_splat(radius));
     Vec3 middle = narrow(dvec3_sub(point_in_mesh(mesh, aabb_center(bounds)), mesh->model->index.origin));
@@ -89,6 +107,7 @@ static void gather_triangles(const ConvexMeshPair *pair, const Region *region)
     const StaticNode *nodes = pair->mesh.model->index.boxes.items;
     uint32_t stack[TREE_DEPTH * TREE_WIDTH], height = 1, count = 0;
     Float4 left_out = float4_splat(FLT_MAX);
+    float reach = pair->margin + pair->turning;
     for (stack[0] = 0; height > 0;) {
         const StaticNode *node = &nodes[stack[--height]];
         if (!search_spend(search, node->count))
@@ -97,7 +116,7 @@ static void gather_triangles(const ConvexMeshPair *pair, const Region *region)
         found->count = count;
         array_reserve(found, count + TREE_WIDTH);
         float gaps[TREE_WIDTH];
-        for (uint32_t near = children_near(node, region, pair->mesh.scale, search->margin, gaps, &left_out); near;) {
+        for (uint32_t near = children_near(node, region, pair->mesh.scale, reach, gaps, &left_out); near;) {
             uint32_t child = node->children[take_lane(&near)], is_leaf = child / TREE_LEAF;
             // The child is written to both lists and counted in one, which needs no branch.
             stack[height] = child;
@@ -166,7 +185,9 @@ static bool collide_by_fast_path(ConvexMeshPair *pair)
     case CONVEX_SEGMENT:
         return collide_sphere_or_capsule(pair);
     case CONVEX_BOX:
-        return pair->convex_is_larger ? collide_flat_face(pair) : collide_box_on_ground(pair);
+        return pair->convex_is_larger ? collide_flat_face(pair) : collide_polytope_on_ground(pair);
+    case CONVEX_HULL:
+        return !pair->convex_is_larger && collide_polytope_on_ground(pair);
     default:
         return false;
     }
@@ -194,6 +215,7 @@ void search_convex_mesh(ContactSearch *search)
     SearchFrame frame;
     Region region;
     begin_pair(&pair, &frame, search);
+    foresee_motion(&pair, &frame);
     find_region(&pair, &region);
     (search->measuring ? measure_distance : gather_triangles)(&pair, &region);
     if (!search->measuring && search->scratch->candidates.count > 0 && !collide_by_fast_path(&pair))

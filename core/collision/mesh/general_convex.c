@@ -34,7 +34,9 @@ static bool find_axis(const ConvexMeshPair *pair, uint32_t index, NearTriangle *
         return false;
     if (vec3_length_squared(face->normal) == 0)
         return false;
-    near->axis = triangle_axis(face, pair->convex, pair->search->margin, pair->search->tolerance);
+    near->axis = triangle_face_axis(face, pair->convex);
+    if (near->axis.separation <= minf(margin_along(pair, face->normal), pair->search->margin))
+        near->axis = triangle_axis_from(face, pair->convex, near->axis, pair->search->margin, pair->search->tolerance);
     return true;
 }
 
@@ -55,14 +57,13 @@ void measure_general_convex(const ConvexMeshPair *pair, uint32_t index)
 // Adds the manifold points along an axis whose separations are at least `floor`.
 static void clip_along(GeneralSearch *general, const NearTriangle *near, const SeparatingAxis *axis, float floor)
 {
-    ContactSearch *search = general->pair->search;
     TriangleConvexPair both;
     pair_with_triangle(&both, &near->face, general->pair->convex);
     LocalManifold clipped;
-    convex_manifold(&both.pair, axis, search->margin, &clipped);
+    convex_manifold(&both.pair, axis, margin_along(general->pair, axis->normal), &clipped);
     for (const ManifoldPoint *point = clipped.points; point < clipped.points + clipped.count; point++)
-        if (point->separation <= search->margin && point->separation >= floor)
-            search_add_point(search, point->position, clipped.normal, point->separation);
+        if (point->separation >= floor)
+            add_point_if_near(general->pair, point->position, clipped.normal, point->separation);
 }
 
 // The same along a normal that is not the triangle's own axis. No witness point is added if clipping finds nothing.
@@ -187,7 +188,7 @@ void collide_general_convex(ConvexMeshPair *pair)
         NearTriangle *near = &scratch->triangles.items[scratch->triangles.count];
         if (find_axis(pair, *index, near)) {
             search_lower_bound(search, near->axis.separation);
-            scratch->triangles.count += near->axis.separation <= search->margin;
+            scratch->triangles.count += near->axis.separation <= margin_along(pair, near->axis.normal);
         }
     }
     GeneralSearch general;

@@ -147,7 +147,7 @@ void cluster_contact_points(ContactSearch *search, const SearchFrame *frame, flo
     ConcaveScratch *scratch = search->scratch;
     if (scratch->contact_points.count == 1) {
         ContactPoint only = array_pop(&scratch->contact_points);
-        add_manifold(search, frame, &(LocalManifold){only.normal, 1, {{only.position, only.separation}}});
+        add_manifold(search, frame, &(LocalManifold){only.normal, 1, .points = {{only.position, only.separation}}});
     }
     for (uint32_t made = 0; scratch->contact_points.count > 0 && made < MAX_CLUSTERS; made++) {
         Vec3 normal = take_cluster(search, made < MAX_CLUSTERS / 2 ? alignment : minf(alignment, LATE_CLUSTER_COSINE));

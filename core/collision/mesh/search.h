@@ -70,10 +70,11 @@ struct ConcaveScratch {
 
 typedef struct {
     const ShapePair *pair;
-    float margin;    // points farther apart than this are not wanted
-    float tolerance; // overlap up to this is ordinary contact
-    float least;     // a lower bound on the separation of all that has been searched so far
-    bool measuring;  // only the distance is wanted, so the margin shrinks to the least one found
+    float margin;      // points farther apart than this are not wanted
+    float bare_margin; // the same, less what the pair's motion adds
+    float tolerance;   // overlap up to this is ordinary contact
+    float least;       // a lower bound on the separation of all that has been searched so far
+    bool measuring;    // only the distance is wanted, so the margin shrinks to the least one found
     TestBudget budget;
     CollideCounters *counters;
     ConcaveScratch *scratch;

@@ -28,11 +28,6 @@ static inline Vec3x4 next_corners(Vec3x4 v)
         {v.x[1], v.x[2], v.x[0], v.x[1]}, {v.y[1], v.y[2], v.y[0], v.y[1]}, {v.z[1], v.z[2], v.z[0], v.z[1]}};
 }
 
-static inline int largest_lane(Float4 values)
-{
-    return __builtin_ctz(mask4_bits(values == float4_largest(values)) | 8);
-}
-
 // Whether the point projects inside the triangle.
 static inline bool is_over(Vec3x4 corners, Vec3x4 edges, Vec3 normal, Vec3 point)
 {
@@ -160,16 +155,21 @@ static SeparatingAxis general_axis(const PlacedTriangle *face, const Convex *con
     return best;
 }
 
-SeparatingAxis triangle_axis(const PlacedTriangle *face, const Convex *convex, float limit, float tolerance)
+SeparatingAxis triangle_face_axis(const PlacedTriangle *face, const Convex *convex)
 {
     assert(convex->kind < CONVEX_TRIANGLE);
     assert(vec3_is_unit(face->normal));
     Vec3 lowest = convex_support(convex, vec3_negate(face->normal));
     float height = vec3_dot(vec3_sub(lowest, face->corners[0]), face->normal) - convex->radius;
-    SeparatingAxis face_axis = {face->normal, height,
-                                vec3_add_scaled(lowest, face->normal, -convex->radius - height / 2), false};
-    if (height > limit)
-        return face_axis;
+    return (SeparatingAxis){face->normal, height, vec3_add_scaled(lowest, face->normal, -convex->radius - height / 2),
+                            false};
+}
+
+SeparatingAxis triangle_axis_from(const PlacedTriangle *face, const Convex *convex, SeparatingAxis face_axis,
+                                  float limit, float tolerance)
+{
+    float height = face_axis.separation;
+    Vec3 lowest = vec3_add_scaled(face_axis.point, face->normal, convex->radius + height / 2);
     Vec3x4 corners = spread(face->corners[0], face->corners[1], face->corners[2]);
     Vec3x4 edges = vec3x4_sub(next_corners(corners), corners);
     face_axis.has_point = is_over(corners, edges, vec3_scale(face->normal, face->side), lowest);

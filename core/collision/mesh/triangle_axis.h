@@ -14,6 +14,17 @@ void pair_with_triangle(TriangleConvexPair *both, const PlacedTriangle *face, co
 // The outward normal of the convex shape at its closest point to `point`.
 Vec3 normal_towards(const Convex *convex, Vec3 point);
 
-// The normal points at the convex shape. Past `limit`, only the separation is valid, and it is a lower bound. If the
-// shape's lowest point is over the face, an overlap up to `tolerance` takes the face's normal with no further search.
-SeparatingAxis triangle_axis(const PlacedTriangle *face, const Convex *convex, float limit, float tolerance);
+// The axis along the triangle's normal. Its point is midway under the shape's lowest, which may not be over the face.
+SeparatingAxis triangle_face_axis(const PlacedTriangle *face, const Convex *convex);
+
+// Finds the best axis, given that one. The normal points at the convex shape. Past `limit`, the separation is a lower
+// bound. If the shape's lowest point is over the face, an overlap up to `tolerance` needs no further search.
+SeparatingAxis triangle_axis_from(const PlacedTriangle *face, const Convex *convex, SeparatingAxis face_axis,
+                                  float limit, float tolerance);
+
+static inline SeparatingAxis triangle_axis(const PlacedTriangle *face, const Convex *convex, float limit,
+                                           float tolerance)
+{
+    SeparatingAxis face_axis = triangle_face_axis(face, convex);
+    return face_axis.separation > limit ? face_axis : triangle_axis_from(face, convex, face_axis, limit, tolerance);
+}

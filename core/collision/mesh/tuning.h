@@ -94,28 +94,25 @@ static const float PARALLEL_EDGE_SQUARED = 1e-8f;
 // A small triangle that is clear of the shape, and tilted more than this (14°) from its surface, needs no GJK.
 static const float SMALL_TRIANGLE_COSINE = 0.97f;
 
-// ---- A box on gentle ground
+// ---- A box or a hull on gentle ground
 
-// The fast path needs every triangle to face within this (16°) of their mean normal.
-static const float GENTLE_GROUND_COSINE = 0.96f;
+// The fast path gives up at an overlap of this.
+static const float GROUND_MAX_DEPTH = 8;
 
-// The leeway of edge_is_active and vertex_is_active. Nearly active features keep the box from rocking.
+// The leeway of active edges and vertices. Nearly active features keep the body from rocking.
 static const float GROUND_LEEWAY = 0.3f;
 
-// A corner counts as over a triangle if it is outside it by up to this share of its height,
-static const float CORNER_OVERHANG_SLOPE = 0.15f;
+// A vertex counts as over a triangle if it is outside it by up to this share of its height,
+static const float VERTEX_OVERHANG_SLOPE = 0.15f;
 
 // plus this.
-static const float CORNER_OVERHANG = 0.01f;
+static const float VERTEX_OVERHANG = 0.01f;
 
-// The closest point must be within this share of a mesh edge from its middle: half, and a little for rounding.
+// The tangent of a bend that is not sharp is at most this many times its sine.
+static const float MAX_TANGENT_PER_SINE = 1.05f;
+
+// An edge must cross a mesh's edge within this share of that from its middle: half, and a little for rounding.
 static const float EDGE_HALF_SPAN = 0.501f;
-
-// The normal of an edge pair may lean under the box by up to this sine,
-static const float EDGE_INWARD_SINE = 0.2f;
-
-// and must point up through the box by at least this cosine (73°).
-static const float EDGE_MIN_UPWARDS = 0.3f;
 
 // ---- Two meshes
 

@@ -19,6 +19,7 @@ uint32_t bodies_take_slot(BodySet *bodies)
     bitset_cover(&bodies->changed, body + 1);
     bitset_cover(&bodies->steered, body + 1);
     bitset_cover(&bodies->breakable, body + 1);
+    bitset_cover(&bodies->forcing, body + 1);
     array_add_zero(&bodies->motions);
     array_add_zero(&bodies->travels);
     array_add_zero(&bodies->traits);
@@ -44,6 +45,7 @@ void bodies_free_slot(BodySet *bodies, uint32_t body)
     bitset_remove(&bodies->changed, body);
     bitset_remove(&bodies->steered, body);
     bitset_remove(&bodies->breakable, body);
+    bitset_remove(&bodies->forcing, body);
     array_push(&bodies->free_slots, body);
 }
 
@@ -52,6 +54,10 @@ void body_assets_retain(BodyAssets assets)
     carom_shape_retain(assets.shape);
     if (assets.path)
         assets.path->references++;
+    if (assets.vehicle)
+        assets.vehicle->references++;
+    if (assets.options)
+        assets.options->references++;
 }
 
 void body_assets_release(BodyAssets assets)
@@ -60,6 +66,40 @@ void body_assets_release(BodyAssets assets)
     carom_shape_release(assets.shape);
     if (assets.path && --assets.path->references == 0)
         memory_free(assets.path);
+    if (assets.vehicle && --assets.vehicle->references == 0)
+        memory_free(assets.vehicle);
+    if (assets.options && --assets.options->references == 0) {
+        carom_shape_release(assets.options->soft_shape);
+        memory_free(assets.options);
+    }
+}
+
+BodySection body_section(const BodySet *bodies, uint32_t body, uint32_t index)
+{
+    assert(index < body_section_count(bodies, body));
+    const BodyTraits *traits = body_traits_of(bodies, body);
+    const BodyAssets *assets = &bodies->assets.items[body];
+    if (!(traits->flags & BODY_SECTIONED)) {
+        const BodyAdjacency *adjacency = &bodies->adjacency.items[body];
+        return (BodySection){
+            assets->shape,
+            {traits->friction, traits->restitution, adjacency->group, adjacency->mask, traits->flags & BODY_SENSOR}};
+    }
+    const ShapeSection *section = &assets->shape->sections[index];
+    Material material = material_within(section, assets->options->material);
+    material.friction = traits->flags & BODY_CHARACTER ? 0 : material.friction;
+    material.sensor |= (traits->flags & BODY_SENSOR) != 0;
+    return (BodySection){section->shape, material};
+}
+
+const carom_shape *body_soft_shape(const BodySet *bodies, uint32_t body)
+{
+    if (body_has(bodies, body, BODY_SENSOR))
+        return NULL;
+    if (body_has(bodies, body, BODY_SECTIONED))
+        return bodies->assets.items[body].options->soft_shape;
+    BodySection whole = body_section(bodies, body, 0);
+    return meets_soft_bodies(whole.material) ? whole.shape : NULL;
 }
 
 Pose body_pose(const BodySet *bodies, uint32_t body)

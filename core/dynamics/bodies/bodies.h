@@ -6,6 +6,7 @@
 
 #include "base/bitset.h"
 #include "carom/body.h"
+#include "dynamics/bodies/vehicle_definition.h"
 #include "shapes/shape.h"
 
 typedef struct {
@@ -27,14 +28,17 @@ enum {
     BODY_DYNAMIC = 1 << 0, // characters too
     BODY_KINEMATIC = 1 << 1,
     BODY_CHARACTER = 1 << 2,
-    BODY_SENSOR = 1 << 3,
+    BODY_SENSOR = 1 << 3,         // all of it, so it pushes nothing
     BODY_GYROSCOPIC = 1 << 4,     // its inertia changes as it turns
     BODY_HAS_EXTRAS = 1 << 5,     // has a force, a torque, damping or a lock, so the solver must read its settings
-    BODY_COMPLIANT = 1 << 6,      // has stiffness or rolling resistance, so contacts must read its settings
+    BODY_COMPLIANT = 1 << 6,      // has stiffness, rolling resistance or a belt, so contacts must read its settings
     BODY_ON_SOFT_GROUND = 1 << 7, // a character that stood on a soft body in the last tick
     BODY_CONSTRAINED = 1 << 8,    // contacts, joints or soft bodies acted on it in the last tick
     BODY_GROUNDED = 1 << 9,
     BODY_SNAPPED_TO_GROUND = 1 << 10, // a character put on its ground by a shape cast, not a contact
+    BODY_WATER = 1 << 16,             // a sensor too
+    BODY_SENSES = 1 << 17,            // it is a sensor, or some of its parts are
+    BODY_SECTIONED = 1 << 18,         // its parts differ in material. Its traits and its filter then cover them all.
     BODY_GROUND_STATE = BODY_ON_SOFT_GROUND | BODY_GROUNDED | BODY_SNAPPED_TO_GROUND,
 };
 
@@ -47,18 +51,33 @@ typedef struct {
     float friction, restitution, gravity_scale;
     float radius, inner_radius, margin; // the shape's
     float sleep_time;                   // s for which it has been at rest
-    float stretch;        // the strain that its joints' recent load would cause at the world's own substeps
+    float unused;
     uint32_t next_asleep; // in the ring of its sleeping island
 } BodyTraits;
+
+// What a character remembers of its motion (character/gait.h). The first three are level.
+typedef struct {
+    Vec3 carried;       // the velocity of the ground that it last stood on
+    Vec3 stride;        // what its legs add to that
+    Vec3 slide;         // what slopes have made of its fall since it last stood
+    Vec3 planned;       // the velocity with which it began the last tick
+    Vec3 soft_velocity; // of the soft body under it
+    float soft_friction;
+    uint32_t has_stride; // not if it is new or its velocity was set: the stride is then guessed from its walk
+} Gait;
 
 // What the user set, as given.
 typedef struct {
     double density, mass, friction, restitution, rolling_resistance, linear_damping, angular_damping, gravity_scale;
     double stiffness, break_impulse, walk[2], step_height, max_slope;
+    double speed, jump_speed, acceleration, air_control, move_force, throttle, steer, brake;
     Dvec3 force, torque;
-    Vec3 pull_force, pull_torque; // of grabs and walking, for one tick
-    float carried[2];             // along x and z: the velocity of the ground that a character last stood on
+    Vec3 pull_force, pull_torque; // of grabs, walking, water and local forces, for one tick
+    Gait gait;
+    Vec3 move; // of the last input, for a body with a move_force
     uint32_t motion, lock, pieces, path_loop;
+    carom_id striker; // of a breakable body: what hit it hardest in the last tick, or 0
+    float struck;     // N·s: how hard
 } BodySettings;
 
 typedef struct {
@@ -74,9 +93,21 @@ typedef struct {
     carom_path_key keys[];
 } KinematicPath;
 
+// More of what the user set, which so few bodies have that it is kept out of their settings.
 typedef struct {
-    carom_shape *shape;
+    atomic_uint references;
+    Dvec3 inertia[3], center_of_mass, surface_velocity, local_force, local_torque;
+    carom_water water;
+    Material material;       // as given, for the parts that have none of their own
+    carom_shape *soft_shape; // retained: the sections that soft bodies meet, or NULL
+    bool has_center_of_mass;
+} BodyOptions;
+
+typedef struct {
+    carom_shape *shape; // with the body's centre of mass and inertia: the given one, or one rebalanced from it
     KinematicPath *path;
+    VehicleModel *vehicle;
+    BodyOptions *options; // NULL if it has none of them
 } BodyAssets;
 
 typedef struct {
@@ -91,7 +122,8 @@ typedef struct {
     Bitset unpaired; // whose fat box changed since pairs were last found
     Bitset changed;  // moved by the last step, or edited since
     Bitset breakable;
-    Bitset steered; // characters, and kinematic bodies on paths
+    Bitset steered; // characters, kinematic bodies on paths, and bodies with a move_force
+    Bitset forcing; // water, conveyors, and dynamic bodies with local forces
 } BodySet;
 
 // Returns a slot whose records are zero.
@@ -126,10 +158,51 @@ static inline bool body_has(const BodySet *bodies, uint32_t body, uint32_t any_o
     return bodies->traits.items[body].flags & any_of_flags;
 }
 
+static inline bool body_is_jointed(const BodySet *bodies, uint32_t body)
+{
+    return body_has(bodies, body, BODY_DYNAMIC) && bodies->adjacency.items[body].first_joint != NONE;
+}
+
 static inline const carom_shape *body_shape(const BodySet *bodies, uint32_t body)
 {
     assert(body < bodies->traits.count);
     return bodies->assets.items[body].shape;
+}
+
+// The shape of its definition.
+static inline carom_shape *body_given_shape(const BodySet *bodies, uint32_t body)
+{
+    carom_shape *shape = bodies->assets.items[body].shape;
+    return shape->original ? shape->original : shape;
+}
+
+// A set of like parts of a body, or all of a body whose parts do not differ. It has the body's centred frame.
+typedef struct {
+    const carom_shape *shape;
+    Material material;
+} BodySection;
+
+static inline uint32_t body_section_count(const BodySet *bodies, uint32_t body)
+{
+    return body_has(bodies, body, BODY_SECTIONED) ? body_shape(bodies, body)->section_count : 1;
+}
+
+BodySection body_section(const BodySet *bodies, uint32_t body, uint32_t index);
+
+// Soft bodies are in group 1, and have every bit of their mask.
+static inline bool meets_soft_bodies(Material material)
+{
+    return !material.sensor && filters_pass(material, (Material){.group = 1, .mask = UINT32_MAX});
+}
+
+// What they collide with, or NULL.
+const carom_shape *body_soft_shape(const BodySet *bodies, uint32_t body);
+
+// In world axes.
+static inline Vec3 body_surface_velocity(const BodySet *bodies, uint32_t body)
+{
+    const BodyOptions *options = bodies->assets.items[body].options;
+    return options ? quat_rotate(bodies->motions.items[body].rotation, narrow(options->surface_velocity)) : (Vec3){0};
 }
 
 // The pose of the shape's own frame.

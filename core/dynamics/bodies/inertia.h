@@ -17,7 +17,7 @@ Vec3 body_spin(const BodySet *bodies, uint32_t body, Quat rotation, Vec3 angular
 
 Vec3 body_angular_momentum(const BodySet *bodies, uint32_t body, Quat rotation, Vec3 angular_velocity);
 
-// From gravity, lasting forces and grabs.
+// From gravity, lasting forces and all that pulls in this tick.
 static inline Vec3 body_acceleration(const BodySet *bodies, uint32_t body, Vec3 gravity)
 {
     const BodyTraits *traits = &bodies->traits.items[body];

@@ -45,7 +45,7 @@ PathStep path_step(const BodySet *bodies, uint32_t body, const TickSettings *tic
     assert(bodies->assets.items[body].path);
     const KinematicPath *path = bodies->assets.items[body].path;
     bool loop = bodies->settings.items[body].path_loop;
-    double rate = tick->rate, now = tick_time(tick), next = (double)(tick->index + 1) / rate;
+    double rate = tick->rate, now = tick_time(tick), next = tick->time_offset + (double)(tick->index + 1) / rate;
     Pose target = path_pose(path, loop, next);
     // A loop that does not end where it began jumps back, rather than flinging what is in the way.
     bool jumps = time_on_path(path, loop, next) < time_on_path(path, loop, now) &&

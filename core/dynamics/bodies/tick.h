@@ -11,10 +11,11 @@ typedef struct {
     Vec3 gravity;            // m/s²
     double bounce_threshold; // m/s: a slower impact has no restitution
     carom_integrator integrator;
+    double time_offset; // s: the time at tick 0, had the rate always been this one
 } TickSettings;
 
 // The time at which the tick begins, in seconds.
 static inline double tick_time(const TickSettings *tick)
 {
-    return (double)tick->index / tick->rate;
+    return tick->time_offset + (double)tick->index / tick->rate;
 }

@@ -4,26 +4,29 @@
 #include "dynamics/ccd/impact_solve.h"
 #include "dynamics/ccd/tuning.h"
 
-static bool needs_exact_impact(const BodyTraits *a, const BodyTraits *b)
+static bool has_joints(const BodySet *bodies, const SweptBody *a, const SweptBody *b)
 {
-    return pair_restitution(a, b) > 0 || pair_crushes(a, b);
+    return body_is_jointed(bodies, a->body) || body_is_jointed(bodies, b->body);
 }
 
-static bool has_sensor(const BodySet *bodies, const SweptBody *a, const SweptBody *b)
+// How deep a pair may sink before the solver could push it apart the wrong way.
+static float passing_depth(const BodyTraits *a, const BodyTraits *b)
 {
-    return body_has(bodies, a->body, BODY_SENSOR) || body_has(bodies, b->body, BODY_SENSOR);
+    float of_a = a->flags & BODY_DYNAMIC ? a->inner_radius : 0, of_b = b->flags & BODY_DYNAMIC ? b->inner_radius : 0;
+    return PASSING_DEPTH_SHARE * (of_a + of_b);
 }
 
 // Sets how deep the pair must sink to count as an impact. Returns false if the pair needs no search.
-static bool plan_search(const CcdPhase *ccd, const SweptBody *a, const SweptBody *b, bool flagged, ToiInput *search)
+static bool plan_search(const CcdPhase *ccd, const SweptBody *a, const SweptBody *b, Meeting meeting, bool flagged,
+                        ToiInput *search)
 {
     const BodySet *bodies = ccd->graph.bodies;
     const BodyTraits *of_a = body_traits_of(bodies, a->body), *of_b = body_traits_of(bodies, b->body);
     uint32_t index = contacts_find(ccd->graph.contacts, a->body, b->body);
     const Contact *contact = index == NONE ? NULL : &ccd->graph.contacts->pairs.items[index];
-    if (has_sensor(bodies, a, b)) {
+    if (meeting != MEET_SOLIDS) {
         search->depth = search->touching_depth = search->slop;
-        return !contact || !(contact->flags & CONTACT_INSIDE);
+        return !contact || !(contact->flags & meeting);
     }
     if (contact ? contact->flags & CONTACT_JOINED
                 : joints_disable_collision(ccd->graph.joints, bodies, b->body, a->body))
@@ -32,13 +35,17 @@ static bool plan_search(const CcdPhase *ccd, const SweptBody *a, const SweptBody
                                    ? &ccd->graph.contacts->manifolds.items[contact->first_manifold]
                                    : NULL;
     bool deflected = a->impact_count + b->impact_count > 0,
-         rebounds = needs_exact_impact(of_a, of_b) && (deflected || flagged);
+         rebounds = pair_restitution(of_a, of_b) > 0 && (deflected || flagged);
     float deep = solver_depth(of_a, of_b), shallow = 2 * search->slop;
     if (manifold && manifold->stiffness > 0)
         shallow = deep = PENALTY_DEPTH_FACTOR * deep;
     search->depth = manifold && !deflected && !flagged ? deep : shallow;
     search->touching_depth = rebounds ? shallow : deep;
     search->rewinds_touching = rebounds;
+    if (has_joints(bodies, a, b)) {
+        search->depth = search->touching_depth = maxf(deep, passing_depth(of_a, of_b));
+        search->rewinds_touching = false;
+    }
     if (contact && !(contact->flags & CONTACT_CONCAVE))
         search->axis = contact->axis;
     return true;
@@ -80,6 +87,8 @@ static bool run_within(CcdPhase *ccd, carom_work_budget *budget, void (*work)(vo
 }
 
 typedef struct {
+    BodyPair pair;
+    Meeting meeting;
     const Trajectory *a, *b;
     const ToiInput *search;
     CollideScratch *scratch;
@@ -90,34 +99,36 @@ typedef struct {
 static void run_search(void *context)
 {
     SearchCall *call = context;
-    call->hit = time_of_impact(call->a, call->b, call->search, call->scratch, &call->time) != TOI_NONE;
+    call->hit = body_time_of_impact(call->pair, call->meeting, call->a, call->b, call->search, call->scratch,
+                                    &call->time) != TOI_NONE;
 }
 
 // Queues the pair's first impact after the time `from`, if it has one. `flagged` if the narrow phase left it to CCD.
-static void search_pair(CcdPhase *ccd, uint32_t one, uint32_t other, double from, bool flagged)
+static void search_meeting(CcdPhase *ccd, BodyPair pair, Meeting meeting, double from, bool flagged)
 {
-    assert(one != other && from >= 0);
-    uint32_t body_b = takes_side_b(ccd->graph.bodies, one, other) ? one : other;
-    PredictedImpact impact = {.a = swept_body_for(ccd, one ^ other ^ body_b)};
-    impact.b = swept_body_for(ccd, body_b);
+    if (!bodies_meet_so(pair.bodies, pair.a, pair.b, meeting))
+        return;
+    PredictedImpact impact = {.a = swept_body_for(ccd, pair.a), .meeting = meeting};
+    impact.b = swept_body_for(ccd, pair.b);
     const SweptBody *a = &ccd->swept_bodies.items[impact.a], *b = &ccd->swept_bodies.items[impact.b];
+    from = maxd(from, maxd(a->path.start, b->path.start));
     ToiInput search = {
         .from = from,
         .to = ccd->tick.duration,
         .slop = pair_slop(body_traits_of(ccd->graph.bodies, a->body), body_traits_of(ccd->graph.bodies, b->body))};
     if (spheres_miss(&a->path, &b->path, from, (float)(search.to - from)) ||
-        !plan_search(ccd, a, b, flagged, &search) ||
+        !plan_search(ccd, a, b, meeting, flagged, &search) ||
         trajectories_travel(&a->path, &b->path, from, search.to) <
-            maxf(minf(search.depth, search.touching_depth), flagged ? 0 : ignored_travel(ccd, one, other)))
+            maxf(minf(search.depth, search.touching_depth), flagged ? 0 : ignored_travel(ccd, pair.a, pair.b)))
         return;
     ccd->searches_left -= ccd->searches_left > 0 && from > 0;
-    SearchCall call = {&a->path, &b->path, &search, &ccd->collide, .hit = false};
+    SearchCall call = {pair, meeting, &a->path, &b->path, &search, &ccd->collide, .hit = false};
     if (run_within(ccd, &ccd->search_budget, run_search, &call)) {
         if (!call.hit)
             return;
         impact.time = call.time;
     } else {
-        if (has_sensor(ccd->graph.bodies, a, b))
+        if (meeting != MEET_SOLIDS)
             return;
         impact.unsearched = true;
         impact.time = from; // the last time at which the pair is known to be apart
@@ -127,6 +138,16 @@ static void search_pair(CcdPhase *ccd, uint32_t one, uint32_t other, double from
     impact.impact_count_b = b->impact_count;
     heap_push(&ccd->queue, make_key((uint32_t)(impact.time / search.to * INT32_MAX), ccd->predicted.count));
     array_push(&ccd->predicted, impact);
+}
+
+static void search_pair(CcdPhase *ccd, uint32_t one, uint32_t other, double from, bool flagged)
+{
+    assert(one != other && from >= 0);
+    uint32_t b = takes_side_b(ccd->graph.bodies, one, other) ? one : other;
+    BodyPair pair = {ccd->graph.bodies, one ^ other ^ b, b};
+    search_meeting(ccd, pair, MEET_SOLIDS, from, flagged);
+    search_meeting(ccd, pair, MEET_SENSOR_A, from, flagged);
+    search_meeting(ccd, pair, MEET_SENSOR_B, from, flagged);
 }
 
 static void search_around(CcdPhase *ccd, uint32_t body, double from)
@@ -157,13 +178,14 @@ static bool needs_search(const CcdPhase *ccd, const SweptBody *swept, double tim
 }
 
 // The next narrow phase finds out whether the body is still inside.
-static void sense_in_passing(CcdPhase *ccd, uint32_t one, uint32_t other)
+static void sense_in_passing(CcdPhase *ccd, uint32_t a, uint32_t b, Meeting meeting)
 {
-    uint32_t index = contact_between(&ccd->graph, one, other);
+    uint32_t index = contact_between(&ccd->graph, a, b);
     Contact *contact = &ccd->graph.contacts->pairs.items[index];
-    if (!(contact->flags & CONTACT_INSIDE))
-        array_push(&ccd->sensor_entries, index);
-    contact->flags |= CONTACT_INSIDE;
+    assert(contact->a == a);
+    if (!(contact->flags & meeting))
+        array_push(&ccd->sensor_entries, (SensorEntry){index, meeting});
+    contact->flags |= meeting;
     contact->motion_bound = 0;
 }
 
@@ -174,6 +196,24 @@ static void stop_body(CcdPhase *ccd, SweptBody *swept, double time)
         return;
     swept->stopped = true;
     swept_body_deflect(ccd, swept, time, swept_body_velocity(swept, time), swept->spin);
+}
+
+// Stops a body that is about to pass through another. One with joints cannot stop alone, or they would open, so all of
+// its mechanism waits for the tick where it began. Those in whose way it then stands are searched again.
+static void hold_back(CcdPhase *ccd, uint32_t body, double time)
+{
+    uint32_t index = swept_body_for(ccd, body);
+    SweptBody *swept = &ccd->swept_bodies.items[index];
+    if (!can_move(ccd, swept))
+        return;
+    if (!body_is_jointed(ccd->graph.bodies, body)) {
+        stop_body(ccd, swept, time);
+        search_around(ccd, body, time);
+        return;
+    }
+    rewind_mechanism(ccd, body);
+    array_each (const uint32_t, member, &ccd->rewound)
+        search_around(ccd, *member, 0);
 }
 
 typedef struct {
@@ -197,12 +237,18 @@ static void resolve_impact(CcdPhase *ccd, PredictedImpact impact)
     SweptBody *a = &ccd->swept_bodies.items[impact.a], *b = &ccd->swept_bodies.items[impact.b];
     if (a->impact_count != impact.impact_count_a || b->impact_count != impact.impact_count_b)
         return;
-    if (has_sensor(ccd->graph.bodies, a, b)) {
-        sense_in_passing(ccd, a->body, b->body);
+    if (impact.meeting != MEET_SOLIDS) {
+        sense_in_passing(ccd, a->body, b->body, impact.meeting);
         return;
     }
     if (!can_move(ccd, a) && !can_move(ccd, b))
         return;
+    if (has_joints(ccd->graph.bodies, a, b)) {
+        uint32_t other = b->body;
+        hold_back(ccd, a->body, impact.time);
+        hold_back(ccd, other, impact.time);
+        return;
+    }
     // A body that has stopped cannot give way, so what hits it stops too.
     if (a->stopped || b->stopped || maxu(a->impact_count, b->impact_count) >= IMPACTS_PER_BODY ||
         ccd->searches_left == 0) {
@@ -265,6 +311,7 @@ void ccd_phase_free(CcdPhase *ccd)
     array_free(&ccd->toi_events);
     array_free(&ccd->sensor_entries);
     array_free(&ccd->near);
+    array_free(&ccd->rewound);
     array_free(&ccd->candidates);
     collide_scratch_free(&ccd->collide);
 }

@@ -9,8 +9,8 @@
 #include "base/jobs.h"
 #include "base/sort.h"
 #include "carom/event.h"
+#include "collision/contacts/body_pair.h"
 #include "collision/contacts/narrow_phase.h"
-#include "collision/dispatch/time_of_impact.h"
 #include "dynamics/graph/graph.h"
 #include "dynamics/islands/islands.h"
 
@@ -30,6 +30,7 @@ typedef struct {
 typedef struct {
     double time;
     uint32_t a, b; // swept bodies
+    Meeting meeting;
     uint32_t impact_count_a, impact_count_b;
     bool unsearched; // the budget was spent, so the pair is only known to be apart until `time`
 } PredictedImpact;
@@ -38,6 +39,11 @@ typedef struct {
     uint32_t contact;
     carom_event event;
 } ToiEvent;
+
+typedef struct {
+    uint32_t contact;
+    Meeting meeting;
+} SensorEntry;
 
 typedef struct {
     // The inputs of this tick.
@@ -49,13 +55,13 @@ typedef struct {
     // The results, besides the bodies' new motions.
     ARRAY(ToiEvent) toi_events;
     CollideCounters counters;
-    IndexArray sensor_entries; // contacts whose body entered their sensor within the tick
+    ARRAY(SensorEntry) sensor_entries; // within the tick
 
     ARRAY(SweptBody) swept_bodies;
     IndexArray swept_body_of; // by body; an entry is stale unless that swept body names the body
     ARRAY(PredictedImpact) predicted;
     KeyArray queue; // a min-heap of (time, index in `predicted`)
-    IndexArray near;
+    IndexArray near, rewound;
     KeyArray candidates;
     CollideScratch collide;
     uint32_t searches_left;
@@ -88,6 +94,9 @@ Vec3 swept_body_angular_velocity(const CcdPhase *ccd, const SweptBody *swept, Qu
 
 // Starts a new path at `time`, and widens the body's box to hold it.
 void swept_body_deflect(CcdPhase *ccd, SweptBody *swept, double time, Vec3 velocity, Vec3 angular_velocity);
+
+// Stops all the bodies of this one's mechanism where they began the tick, and lists them in `rewound`.
+void rewind_mechanism(CcdPhase *ccd, uint32_t body);
 
 // Writes the end of a deflected path into its body.
 void swept_body_finish(CcdPhase *ccd, const SweptBody *swept);

@@ -1,12 +1,12 @@
 #include "dynamics/ccd/impact_solve.h"
 
-enum { MAX_ITERATIONS = 128, PLAIN_FINAL_ITERATIONS = 4, JOINT_ROWS = 7 };
+enum { MAX_ITERATIONS = 128, PLAIN_FINAL_ITERATIONS = 4 };
 
 static float row_rate(const ImpactSystem *system, const ImpactRow *row)
 {
     const ImpactBody *a = &system->bodies[row->a], *b = &system->bodies[row->b];
     return vec3_dot(row->direction, vec3_sub(b->velocity, a->velocity)) + vec3_dot(row->lever_a, a->angular_velocity) +
-           vec3_dot(row->lever_b, b->angular_velocity);
+           vec3_dot(row->lever_b, b->angular_velocity) + row->surface_speed;
 }
 
 static ImpactRow *add_row(ImpactSystem *system, ImpactRow row)
@@ -21,7 +21,6 @@ static ImpactRow *add_row(ImpactSystem *system, ImpactRow row)
         vec3_dot(row.angular_response_a, row.lever_a) + vec3_dot(row.angular_response_b, row.lever_b);
     row.mass = inverse_mass > 1e-30f ? 1 / inverse_mass : 0;
     row.rate_before = row_rate(system, &row);
-    row.target = row.kind == ROW_LOCKED ? row.rate_before : 0;
     system->rows[system->row_count] = row;
     return &system->rows[system->row_count++];
 }
@@ -31,10 +30,9 @@ typedef struct {
     Vec3 arm_a, arm_b;
 } ImpactPoint;
 
-static ImpactRow *add_linear_row(ImpactSystem *system, ImpactRowKind kind, const ImpactPoint *at, Vec3 direction)
+static ImpactRow *add_linear_row(ImpactSystem *system, const ImpactPoint *at, Vec3 direction)
 {
-    return add_row(system, (ImpactRow){.kind = kind,
-                                       .a = at->a,
+    return add_row(system, (ImpactRow){.a = at->a,
                                        .b = at->b,
                                        .direction = direction,
                                        .lever_a = vec3_cross(direction, at->arm_a),
@@ -42,83 +40,22 @@ static ImpactRow *add_linear_row(ImpactSystem *system, ImpactRowKind kind, const
 }
 
 void impact_add_manifold(ImpactSystem *system, uint32_t a, uint32_t b, Vec3 offset, const LocalManifold *manifold,
-                         float friction)
+                         float friction, Vec3 surface_velocity)
 {
     Vec3 tangent = vec3_perpendicular(manifold->normal);
     for (uint32_t i = 0; i < manifold->count && system->row_count + 3 <= MAX_IMPACT_ROWS; i++) {
         ImpactPoint at = {a, b, vec3_add(manifold->points[i].position, offset), manifold->points[i].position};
-        add_linear_row(system, ROW_NORMAL, &at, manifold->normal)->friction = friction;
-        ImpactRow *first = add_linear_row(system, ROW_FRICTION, &at, tangent);
-        ImpactRow *second = add_linear_row(system, ROW_FRICTION, &at, vec3_cross(manifold->normal, tangent));
+        add_linear_row(system, &at, manifold->normal)->friction = friction;
+        ImpactRow *first = add_linear_row(system, &at, tangent);
+        ImpactRow *second = add_linear_row(system, &at, vec3_cross(manifold->normal, tangent));
+        for (ImpactRow *row = first; row <= second; row++) {
+            row->surface_speed = vec3_dot(surface_velocity, row->direction);
+            row->rate_before += row->surface_speed;
+        }
         // With one mass for both, sliding friction ends up against the slip.
         first->mass = second->mass =
             first->mass > 0 && second->mass > 0 ? minf(first->mass, second->mass) : first->mass + second->mass;
     }
-}
-
-static ImpactRow *add_angular_row(ImpactSystem *system, ImpactRowKind kind, const ImpactPoint *at, Vec3 axis)
-{
-    return add_row(system,
-                   (ImpactRow){.kind = kind, .a = at->a, .b = at->b, .lever_a = vec3_negate(axis), .lever_b = axis});
-}
-
-// A row's rate is b's against a's, and a joint's coordinate is a's against b's. So a row along the axis is an upper
-// limit.
-static void add_limit_row(ImpactSystem *system, const ImpactPoint *at, bool linear, Vec3 axis, float clearance)
-{
-    if (clearance < UNLIMITED / 2)
-        (linear ? add_linear_row : add_angular_row)(system, ROW_LIMIT, at, axis)->target =
-            -maxf(clearance, 0) / maxf(system->time_left, 1e-6f);
-}
-
-// Of a's frame in b's, counting whole turns as the solver last did.
-static float twist_of(const Joint *joint, Quat relative)
-{
-    float within_turns = 2 * (float)arc_tangent(relative.x, relative.w), turn = 2 * (float)PI;
-    return within_turns + turn * roundf((joint->angle - within_turns) / turn);
-}
-
-static void add_limits(ImpactSystem *system, const ImpactPoint *at, const Joint *joint, const Quat frames[2], Vec3 gap)
-{
-    Vec3 axis_a = mat3_from_rotation(frames[0]).x, axis = mat3_from_rotation(frames[1]).x;
-    bool slides = joint->kind == CONSTRAINT_SLIDER;
-    if (joint->flags & JOINT_LIMITED) {
-        float value =
-            slides ? -vec3_dot(gap, axis) : twist_of(joint, quat_multiply(quat_inverse(frames[1]), frames[0]));
-        add_limit_row(system, at, slides, axis, joint->high - value);
-        add_limit_row(system, at, slides, vec3_negate(axis), value - joint->low);
-    }
-    if (joint->kind == CONSTRAINT_LIMITED_BALL) {
-        Vec3 swing = vec3_cross(axis, axis_a);
-        add_limit_row(system, at, false, vec3_unit(swing),
-                      joint->cone - (float)arc_tangent(vec3_length(swing), vec3_dot(axis, axis_a)));
-    }
-}
-
-void impact_add_joint(ImpactSystem *system, uint32_t a, uint32_t b, Vec3 offset, const Joint *joint, Quat rotation_a,
-                      Quat rotation_b)
-{
-    if (joint->kind == CONSTRAINT_SPRING || system->row_count + JOINT_ROWS > MAX_IMPACT_ROWS)
-        return;
-    ImpactPoint at = {a, b, quat_rotate(rotation_a, joint->frame_a.anchor),
-                      quat_rotate(rotation_b, joint->frame_b.anchor)};
-    Vec3 gap = vec3_sub(vec3_add(offset, at.arm_b), at.arm_a);
-    at.arm_b = vec3_sub(at.arm_b, gap);
-    if (joint->kind == CONSTRAINT_BAR) {
-        add_linear_row(system, ROW_LOCKED, &at, vec3_unit(gap));
-        return;
-    }
-    Quat frames[2] = {quat_multiply(rotation_a, joint->frame_a.rotation),
-                      quat_multiply(rotation_b, joint->frame_b.rotation)};
-    Mat3 axes = mat3_from_rotation(frames[1]);
-    for (int axis = joint->kind == CONSTRAINT_SLIDER; axis < 3; axis++)
-        add_linear_row(system, ROW_LOCKED, &at, mat3_column(axes, axis));
-    bool locks_rotation =
-        joint->kind == CONSTRAINT_FIXED || joint->kind == CONSTRAINT_HINGE || joint->kind == CONSTRAINT_SLIDER;
-    for (int axis = joint->kind == CONSTRAINT_HINGE; axis < 3 && locks_rotation; axis++)
-        add_angular_row(system, ROW_LOCKED, &at, mat3_column(axes, axis));
-    if (joint->kind != CONSTRAINT_BALL && joint->kind != CONSTRAINT_FIXED)
-        add_limits(system, &at, joint, frames, gap);
 }
 
 // Returns by how much the row's rate changed.
@@ -139,15 +76,9 @@ static float wanted_impulse(const ImpactSystem *system, const ImpactRow *row)
     return row->impulse + row->mass * (row->target - row_rate(system, row));
 }
 
-static float solve_row(ImpactSystem *system, ImpactRow *row)
-{
-    float wanted = wanted_impulse(system, row);
-    return set_impulse(system, row, row->kind == ROW_LOCKED ? wanted : maxf(wanted, 0));
-}
-
 static float solve_point(ImpactSystem *system, ImpactRow *rows)
 {
-    float change = solve_row(system, rows);
+    float change = set_impulse(system, rows, maxf(wanted_impulse(system, rows), 0));
     float first = wanted_impulse(system, rows + 1), second = wanted_impulse(system, rows + 2);
     float limit = rows->friction * rows->impulse, length = sqrtf(first * first + second * second);
     float factor = length > limit ? limit / length : 1;
@@ -165,8 +96,8 @@ static void copy_impulses(const ImpactSystem *system, float *impulses)
 static float iterate_once(ImpactSystem *system)
 {
     float change = 0;
-    for (ImpactRow *row = system->rows; row < system->rows + system->row_count; row += row->kind == ROW_NORMAL ? 3 : 1)
-        change = maxf(change, row->kind == ROW_NORMAL ? solve_point(system, row) : solve_row(system, row));
+    for (ImpactRow *row = system->rows; row < system->rows + system->row_count; row += 3)
+        change = maxf(change, solve_point(system, row));
     return change;
 }
 
@@ -244,13 +175,4 @@ void impact_solve(ImpactSystem *system, float restitution)
         fraction = energy_gained(system) > 0 ? fraction : trial;
     }
     blend_impulses(system, plastic, elastic, fraction);
-}
-
-Vec3 impact_impulse(const ImpactSystem *system, uint32_t begin, uint32_t end)
-{
-    assert(begin <= end && end <= system->row_count);
-    Vec3 total = {0};
-    for (uint32_t i = begin; i < end; i++)
-        total = vec3_add_scaled(total, system->rows[i].direction, system->rows[i].impulse);
-    return total;
 }

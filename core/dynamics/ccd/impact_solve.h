@@ -2,7 +2,6 @@
 #pragma once
 
 #include "collision/local_manifold.h"
-#include "dynamics/joints/joints.h"
 
 enum { MAX_IMPACT_BODIES = 16, MAX_IMPACT_ROWS = 192 };
 
@@ -12,37 +11,30 @@ typedef struct {
     Mat3 inverse_inertia;
 } ImpactBody;
 
-// The first two are a joint's. Two friction rows follow each normal row.
-typedef enum { ROW_LOCKED, ROW_LIMIT, ROW_NORMAL, ROW_FRICTION } ImpactRowKind;
-
+// Two friction rows follow each normal row.
 typedef struct {
-    ImpactRowKind kind;
     uint32_t a, b;
     Vec3 direction, lever_a, lever_b; // the impulse on b, and the angular impulses
     Vec3 angular_response_a, angular_response_b;
     float mass, friction;
+    float surface_speed; // of conveyors, which adds to a friction row's rate
     float rate_before, target, impulse;
 } ImpactRow;
 
-// Fill in the bodies and the time, add the colliding pair's manifolds, set `impact_pair_rows`, then add the rest.
+// Fill in the bodies, add the colliding pair's manifolds, set `impact_pair_rows`, then add the rest.
 typedef struct {
     ImpactBody bodies[MAX_IMPACT_BODIES];
     ImpactRow rows[MAX_IMPACT_ROWS];
     uint32_t body_count, row_count, impact_pair_rows;
-    float time_left; // of the tick, in which no joint may pass a limit
 } ImpactSystem;
 
-// Both leave out the rows past MAX_IMPACT_ROWS. `offset` leads from a's centre to b's.
+// Leaves out the rows past MAX_IMPACT_ROWS: their pairs meet in TOI events of their own, or in the next tick. `offset`
+// leads from a's centre to b's.
 void impact_add_manifold(ImpactSystem *system, uint32_t a, uint32_t b, Vec3 offset, const LocalManifold *manifold,
-                         float friction);
-void impact_add_joint(ImpactSystem *system, uint32_t a, uint32_t b, Vec3 offset, const Joint *joint, Quat rotation_a,
-                      Quat rotation_b);
+                         float friction, Vec3 surface_velocity);
 
 // How fast the colliding pair's fastest point closes.
 float impact_approach_speed(const ImpactSystem *system);
 
 // Changes the bodies' velocities so that the pair rebounds by `restitution`, or as near as adds no energy.
 void impact_solve(ImpactSystem *system, float restitution);
-
-// The linear impulse that a range of rows gave to their b.
-Vec3 impact_impulse(const ImpactSystem *system, uint32_t begin, uint32_t end);

@@ -93,6 +93,48 @@ void swept_body_deflect(CcdPhase *ccd, SweptBody *swept, double time, Vec3 veloc
     cover_path(ccd, swept);
 }
 
+// Returns the work that its own forces did on the way that it now does not go.
+static float rewind_body(CcdPhase *ccd, uint32_t body)
+{
+    uint32_t index = swept_body_for(ccd, body);
+    SweptBody *swept = &ccd->swept_bodies.items[index];
+    if (swept->stopped)
+        return 0;
+    const BodySet *bodies = ccd->graph.bodies;
+    const BodyMotion *after = &bodies->motions.items[body];
+    swept->stopped = true;
+    swept->stagger = (Vec3){0};
+    swept_body_deflect(ccd, swept, 0, after->velocity, after->angular_velocity);
+    swept->spin_rotation = after->rotation;
+    array_push(&ccd->rewound, body);
+    return body_traits_of(bodies, body)->mass *
+           vec3_dot(body_acceleration(bodies, body, ccd->tick.gravity), bodies->travels.items[body].moved);
+}
+
+// The bodies keep the velocities that the solver gave them, as those hold the momentum of the impacts that it solved.
+// They pay back only the energy of the fall that is undone.
+void rewind_mechanism(CcdPhase *ccd, uint32_t body)
+{
+    const BodySet *bodies = ccd->graph.bodies;
+    ccd->rewound.count = 0;
+    float work = rewind_body(ccd, body), energy = 0;
+    for (uint32_t i = 0; i < ccd->rewound.count; i++) {
+        uint32_t member = ccd->rewound.items[i];
+        energy +=
+            body_traits_of(bodies, member)->mass * vec3_length_squared(bodies->motions.items[member].velocity) / 2;
+        edges_each (at, &ccd->graph.joints->edges, bodies->adjacency.items[member].first_joint) {
+            uint32_t partner = joint_partner(ccd->graph.joints, at);
+            if (partner != NONE && body_has(bodies, partner, BODY_DYNAMIC))
+                work += rewind_body(ccd, partner);
+        }
+    }
+    float kept = work > 0 ? sqrtf(maxf(1 - work / (energy + FLT_MIN), 0)) : 1;
+    array_each (const uint32_t, member, &ccd->rewound) {
+        SweptBody *swept = &ccd->swept_bodies.items[ccd->swept_body_of.items[*member]];
+        swept->surplus = vec3_scale(swept->surplus, kept);
+    }
+}
+
 void swept_body_finish(CcdPhase *ccd, const SweptBody *swept)
 {
     assert(swept->impact_count > 0);

@@ -1,12 +1,11 @@
 // A TOI event: gathers the bodies and constraints that take part in one impact, solves it, and deflects their paths.
 //
-// Joints and inelastic contacts take part, so a ball rebounds from a crate on the floor as it would from the floor.
+// Inelastic contacts take part, so a ball rebounds from a crate on the floor as it would from the floor.
 // Elastic contacts do not: they pass the impact on in later TOI events, one after another, as in Newton's cradle.
+// Jointed bodies have no TOI events: the solver takes their impacts.
 #include "dynamics/bodies/inertia.h"
 #include "dynamics/ccd/ccd.h"
 #include "dynamics/ccd/impact_solve.h"
-
-enum { MAX_IMPACT_JOINTS = MAX_IMPACT_ROWS };
 
 typedef struct {
     CcdPhase *ccd;
@@ -15,10 +14,6 @@ typedef struct {
     uint32_t swept_bodies[MAX_IMPACT_BODIES]; // NONE for the world
     Quat rotations[MAX_IMPACT_BODIES];
     Dvec3 centers[MAX_IMPACT_BODIES];
-    struct {
-        uint32_t joint, first_row, end_row;
-    } joints[MAX_IMPACT_JOINTS];
-    uint32_t joint_count;
 } ImpactScene;
 
 static uint32_t body_of(const ImpactScene *scene, uint32_t index)
@@ -62,21 +57,29 @@ static ShapePair collide_at_impact(ImpactScene *scene, uint32_t a, uint32_t b)
     const SweptBody *swept_bodies = ccd->swept_bodies.items;
     ShapePair shapes = trajectories_at(&swept_bodies[swept_a].path, &swept_bodies[swept_b].path, scene->time);
     ccd->collide.local_manifolds.count = 0;
-    collide_shapes(&shapes, 2 * pair_slop(body_traits_of(ccd->graph.bodies, a), body_traits_of(ccd->graph.bodies, b)),
-                   NULL, &ccd->collide);
+    collide_bodies((BodyPair){ccd->graph.bodies, a, b}, &shapes,
+                   2 * pair_slop(body_traits_of(ccd->graph.bodies, a), body_traits_of(ccd->graph.bodies, b)), NULL,
+                   &ccd->collide);
     return shapes;
 }
 
-static void add_contact_rows(ImpactScene *scene, uint32_t a, uint32_t b)
+// Returns the largest restitution where they touch.
+static float add_contact_rows(ImpactScene *scene, uint32_t a, uint32_t b)
 {
     const BodySet *bodies = scene->ccd->graph.bodies;
     ShapePair shapes = collide_at_impact(scene, a, b);
     const LocalManifoldArray *local_manifolds = &scene->ccd->collide.local_manifolds;
     uint32_t index_a = local_manifolds->count ? add_impact_body(scene, a) : NONE,
              index_b = index_a != NONE ? add_impact_body(scene, b) : NONE;
-    for (uint32_t i = 0; i < local_manifolds->count && index_b != NONE; i++)
+    Vec3 belt = vec3_sub(body_surface_velocity(bodies, b), body_surface_velocity(bodies, a));
+    float restitution = 0;
+    for (uint32_t i = 0; i < local_manifolds->count && index_b != NONE; i++) {
+        PairMaterial material = manifold_material((BodyPair){bodies, a, b}, &local_manifolds->items[i]);
         impact_add_manifold(&scene->system, index_a, index_b, narrow(shapes.offset), &local_manifolds->items[i],
-                            pair_friction(body_traits_of(bodies, a), body_traits_of(bodies, b)));
+                            material.friction, belt);
+        restitution = maxf(restitution, material.restitution);
+    }
+    return restitution;
 }
 
 // Whether the constraints of `other` were added before those of the body at `index`, so that the one between them is in
@@ -89,24 +92,6 @@ static bool seen_from(const ImpactScene *scene, uint32_t other, uint32_t index)
     return false;
 }
 
-static void add_joints(ImpactScene *scene, uint32_t index)
-{
-    const JointSet *joints = scene->ccd->graph.joints;
-    edges_each (at, &joints->edges, scene->ccd->graph.bodies->adjacency.items[body_of(scene, index)].first_joint) {
-        uint32_t other = joint_partner(joints, at),
-                 partner = seen_from(scene, other, index) ? NONE : add_impact_body(scene, other);
-        if (partner == NONE || scene->joint_count == MAX_IMPACT_JOINTS)
-            continue;
-        uint32_t a = at % 2 ? partner : index, b = at % 2 ? index : partner, first_row = scene->system.row_count;
-        Dvec3 base = other == NONE ? joint_base(joints, scene->ccd->graph.bodies, at / 2) : scene->centers[b];
-        impact_add_joint(&scene->system, a, b, narrow(dvec3_sub(base, scene->centers[a])),
-                         &joints->records.items[at / 2], scene->rotations[a], scene->rotations[b]);
-        scene->joints[scene->joint_count].joint = at / 2;
-        scene->joints[scene->joint_count].first_row = first_row;
-        scene->joints[scene->joint_count++].end_row = scene->system.row_count;
-    }
-}
-
 static void add_supports(ImpactScene *scene, uint32_t index, uint32_t impact_contact)
 {
     const BodySet *bodies = scene->ccd->graph.bodies;
@@ -117,6 +102,7 @@ static void add_supports(ImpactScene *scene, uint32_t index, uint32_t impact_con
             scene->system.row_count < MAX_IMPACT_ROWS - 2 &&
             pair_restitution(body_traits_of(bodies, contact->a), body_traits_of(bodies, contact->b)) == 0 &&
             contacts->manifolds.items[contact->first_manifold].stiffness == 0 &&
+            !body_is_jointed(bodies, contact_partner(contacts, at)) &&
             !seen_from(scene, contact_partner(contacts, at), index))
             add_contact_rows(scene, contact->a, contact->b);
     }
@@ -153,11 +139,6 @@ static void record_impact(const ImpactScene *scene, ToiEvent impacted)
         impacted.event.impulse += scene->system.rows[i].impulse;
     if (impacted.event.impulse > 0)
         array_push(&ccd->toi_events, impacted);
-    for (uint32_t i = 0; i < scene->joint_count; i++) {
-        Joint *joint = &ccd->graph.joints->records.items[scene->joints[i].joint];
-        joint->impulse = vec3_sub(joint->impulse,
-                                  impact_impulse(&scene->system, scene->joints[i].first_row, scene->joints[i].end_row));
-    }
 }
 
 static bool is_dynamic(const ImpactScene *scene, uint32_t index)
@@ -189,26 +170,22 @@ uint32_t solve_toi_event(CcdPhase *ccd, const PredictedImpact *impact, uint32_t 
     ImpactScene scene;
     scene.ccd = ccd;
     scene.time = impact->time;
-    scene.system.time_left = ccd->tick.duration - (float)impact->time;
-    scene.system.body_count = scene.system.row_count = scene.joint_count = 0;
+    scene.system.body_count = scene.system.row_count = 0;
     uint32_t a = ccd->swept_bodies.items[impact->a].body, b = ccd->swept_bodies.items[impact->b].body;
     uint32_t pair = contact_between(&ccd->graph, a, b);
     add_impact_body(&scene, a);
     add_impact_body(&scene, b);
     assert(scene.system.body_count == 2);
-    add_contact_rows(&scene, a, b);
+    float restitution = add_contact_rows(&scene, a, b);
     scene.system.impact_pair_rows = scene.system.row_count;
     ToiEvent impacted = {pair, describe_toi_event(&scene)};
 
     float approach = impact_approach_speed(&scene.system);
     for (uint32_t index = 0; index < scene.system.body_count && approach > 0; index++)
-        if (is_dynamic(&scene, index)) {
-            add_joints(&scene, index);
+        if (is_dynamic(&scene, index))
             add_supports(&scene, index, pair);
-        }
     ImpactBody before[MAX_IMPACT_BODIES];
     memcpy(before, scene.system.bodies, scene.system.body_count * sizeof *before);
-    float restitution = pair_restitution(body_traits_of(ccd->graph.bodies, a), body_traits_of(ccd->graph.bodies, b));
     impact_solve(&scene.system, approach > ccd->tick.bounce_threshold ? restitution : 0);
     record_impact(&scene, impacted);
     return deflect_all(&scene, before, deflected);

@@ -10,6 +10,9 @@
 #define SHARED_DEPTH_SHARE 0.3f
 #define SOLVER_DEPTH_SLOPS 4
 
+// The solver takes a jointed body's impacts, so it is stopped only when it sinks by this share of the inner radii.
+#define PASSING_DEPTH_SHARE 0.8f
+
 // A penalty contact is meant to sink in, so it may go this many times as deep.
 #define PENALTY_DEPTH_FACTOR 2.5f
 

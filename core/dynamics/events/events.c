@@ -28,19 +28,21 @@ static carom_event event_about(const BodyGraph *graph, carom_event_type type, ui
         .type = type, .a = body_id(graph->bodies, contact->a), .b = body_id(graph->bodies, contact->b)};
 }
 
-void report_sensor_event(EventLog *log, const BodyGraph *graph, uint32_t index, bool inside)
+void report_sensor_event(EventLog *log, const BodyGraph *graph, uint32_t index, Meeting meeting, bool inside)
 {
-    assert(graph->contacts->pairs.items[index].flags & CONTACT_SENSOR);
+    assert(meeting != MEET_SOLIDS);
     carom_event event = event_about(graph, inside ? CAROM_EVENT_ENTER : CAROM_EVENT_EXIT, index);
-    if (!body_has(graph->bodies, graph->contacts->pairs.items[index].a, BODY_SENSOR))
+    if (meeting == MEET_SENSOR_B)
         event = (carom_event){.type = event.type, .a = event.b, .b = event.a};
     add_event(log, event);
 }
 
 void report_contact_end(EventLog *log, const BodyGraph *graph, uint32_t index)
 {
-    if (graph->contacts->pairs.items[index].flags & CONTACT_INSIDE)
-        report_sensor_event(log, graph, index, false);
+    if (graph->contacts->pairs.items[index].flags & CONTACT_INSIDE_A)
+        report_sensor_event(log, graph, index, MEET_SENSOR_A, false);
+    if (graph->contacts->pairs.items[index].flags & CONTACT_INSIDE_B)
+        report_sensor_event(log, graph, index, MEET_SENSOR_B, false);
     if (log->reports_contacts && bitset_has(&graph->contacts->touching, index))
         add_event(log, event_about(graph, CAROM_EVENT_SEPARATE, index));
 }

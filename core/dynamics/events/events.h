@@ -28,7 +28,7 @@ carom_event describe_contact(const BodyGraph *graph, const IslandSet *island_set
                              uint32_t index);
 
 // Adds an `enter` or an `exit` event.
-void report_sensor_event(EventLog *log, const BodyGraph *graph, uint32_t index, bool inside);
+void report_sensor_event(EventLog *log, const BodyGraph *graph, uint32_t index, Meeting meeting, bool inside);
 
 // Adds `contact` and `separate` events for the pairs that began or ceased to touch in this tick, if they are wanted.
 void report_contact_events(EventLog *log, const BodyGraph *graph, const IslandSet *island_set, const CcdPhase *ccd,

@@ -33,7 +33,7 @@ void place_body(const BodyGraph *graph, uint32_t body, Pose pose, const TickSett
     graph->bodies->travels.items[body] = (BodyTravel){0};
     edges_each (at, &graph->contacts->edges, graph->bodies->adjacency.items[body].first_contact) {
         graph->contacts->pairs.items[at / 2].motion_bound = 0;
-        if (graph->contacts->pairs.items[at / 2].flags & CONTACT_SENSOR)
+        if (graph->contacts->pairs.items[at / 2].flags & CONTACT_SENSES)
             wake_body(graph, contact_partner(graph->contacts, at));
     }
     body_redirected(graph, body, tick);

@@ -39,7 +39,7 @@ void wake_neighbours(const BodyGraph *graph, uint32_t body)
 {
     const BodyAdjacency *adjacency = &graph->bodies->adjacency.items[body];
     edges_each (at, &graph->contacts->edges, adjacency->first_contact)
-        if (!(graph->contacts->pairs.items[at / 2].flags & CONTACT_SENSOR))
+        if (!(graph->contacts->pairs.items[at / 2].flags & CONTACT_SENSOR) || body_has(graph->bodies, body, BODY_WATER))
             wake_body(graph, contact_partner(graph->contacts, at));
     edges_each (at, &graph->joints->edges, adjacency->first_joint)
         wake_body(graph, joint_partner(graph->joints, at));

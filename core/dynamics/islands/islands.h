@@ -1,5 +1,5 @@
 // The islands of a tick: the groups of awake bodies that contacts and joints connect. They are found anew in each tick,
-// by union-find. An island has a substep count of its own, and sleeps as a whole.
+// by union-find. An island has a substep count and an iteration count of its own, and sleeps as a whole.
 #pragma once
 
 #include "collision/contacts/contacts.h"
@@ -12,53 +12,94 @@ typedef struct {
     uint32_t body;
     uint32_t island; // during union-find, its parent
     uint32_t slot;
-    uint8_t substep_class, gyroscopic, is_proxy;
-    uint8_t constrained, pushed; // by a contact or a joint; by a soft body
-    uint8_t supported;           // it touches something immovable
-
-    uint8_t kept_awake; // by a motor or a moving kinematic body
-    float frequency;    // of its stiffest spring or its motor, in radians a second
+    uint8_t solve_class, gyroscopic, is_proxy;
+    uint8_t touches, is_jointed, pushed; // it has a manifold; a joint; a soft body acts on it
+    uint8_t is_grounded;                 // it is jointed to something immovable
+    uint8_t supported;                   // it touches something immovable
+    uint8_t is_on_curve;                 // it touches a mesh or a compound
+    uint8_t is_tracked;                  // one of its contacts is
+    uint8_t kept_awake;                  // by a motor or a moving kinematic body
+    uint8_t half_kicks;                  // see Mechanism
+    float frequency;                     // rad/s: of its springs and motors, and of what is about to hit it
+    float drive_force;                   // N
+    float frailty;                       // 1/(kg m): its inverse mass over its thickness, if it touches something
 } SolverBody;
 
 #define IMMOVABLE UINT32_C(0x80000000)
+
+// Constraints of one kind share a kernel.
+typedef enum {
+    CONSTRAINT_ONE_POINT,
+    CONSTRAINT_TWO_POINTS,
+    CONSTRAINT_FOUR_POINTS,
+    CONSTRAINT_COMPLIANT,
+    CONSTRAINT_TRACKED,
+    CONSTRAINT_KNOT,
+    PAIR_KINDS, // those are all between two bodies
+    CONSTRAINT_MECHANISM = PAIR_KINDS,
+} ConstraintKind;
 
 // Each end is a solver body's index, or IMMOVABLE for a static body, or IMMOVABLE | (body + 1) for one that needs a
 // kinematic proxy. `source` is the slot of the manifold or the joint.
 typedef struct {
     uint32_t a, b, source;
-    uint32_t bucket; // its ConstraintKind; plan_solve adds its substep class and colour
+    uint32_t bucket; // its ConstraintKind; plan_solve adds its class and colour
 } IslandConstraint;
 
+// What presses on an island's contacts, from which its substeps are chosen.
 typedef struct {
-    uint32_t bodies, constraints;
-    uint32_t supported_bodies;           // bodies that touch something immovable
-    float total_weight, greatest_weight; // by gravity and lasting forces
-    float total_thickness, bottom, top;  // the last two against gravity
-    float worst_stretch, total_stretch;
-    float heaviest, speed_of_heaviest, lightest;
-    float max_inverse_mass_by_thickness; // 1/(kg m)
-    float frequency;
-    uint8_t substep_class, supported, kept_awake, impacted;
+    uint32_t supported_bodies;                      // that touch something immovable
+    float total_weight, greatest_weight;            // by gravity, lasting forces and motors
+    float total_mass, total_thickness, bottom, top; // the last two against gravity
+    float frailty;                                  // the greatest
+    float jointed_weight;                           // of its jointed bodies
+    float squeeze;      // 1/s²: the greatest product of a contact's last force and its bodies' frailty
+    float jolt;         // the same for its mean force in the last tick, which shows a load that has just landed
+    float joint_strain; // summed over its split joints, were they as soft as can be
+} IslandLoad;
+
+typedef struct {
+    uint32_t bodies, constraints, split_joints;
+    uint32_t joints; // of its largest mechanism; the others mostly share lanes with that
+    IslandLoad load;
+    float frequency;     // rad/s: the fastest that anything in it turns or swings
+    float margin, speed; // the least and the greatest among its bodies
+    uint8_t is_jointed, is_tracked, supported, kept_awake;
+    uint8_t is_fresh; // a body in it has just been set down, so the forces do not yet show its weight
+
+    // From choose_effort.
+    uint8_t solve_class;
+    uint16_t max_iterations; // of an impact solve,
+    float tolerance;         // (m/s)²: which ends sooner if its residual falls under this
+
     float sleep_time;
     uint32_t first_asleep;
 } Island;
 
 typedef struct {
     ARRAY(SolverBody) solver_bodies;
-    ARRAY(IslandConstraint) constraints;
+    ARRAY(IslandConstraint) constraints; // the manifolds, and then the knots
     ARRAY(Island) islands;
+    IndexArray tracked;         // contacts
     ARRAY(BodyMotion) previous; // by body: where the awake ones were when the tick began
     IndexArray ends;            // by body: what stands for it as a constraint's end
 } IslandSet;
 
-// Also chooses each island's substep class.
-void find_islands(IslandSet *island_set, BodySet *bodies, const ContactSet *contacts, const JointSet *joints,
+void find_islands(IslandSet *island_set, const BodySet *bodies, const ContactSet *contacts, const JointSet *joints,
                   const TickSettings *tick);
 
 // Empties the set. Until then, `ends` and motion_before refer to the last tick.
 void forget_islands(IslandSet *island_set);
 
 void island_set_free(IslandSet *island_set);
+
+// A body, or NONE for the world, as the end of a constraint that reads its rotation even if it is static.
+static inline uint32_t posed_end(const IslandSet *island_set, uint32_t body)
+{
+    if (body == NONE)
+        return IMMOVABLE;
+    return island_set->ends.items[body] == IMMOVABLE ? IMMOVABLE | (body + 1) : island_set->ends.items[body];
+}
 
 // Any body's motion as the tick began, once the solver's results have been integrated.
 static inline const BodyMotion *motion_before(const IslandSet *island_set, const BodySet *bodies, uint32_t body)
@@ -74,24 +115,27 @@ static inline float base_compliance(const TickSettings *tick, float omega_h)
     return period * period;
 }
 
-// A substep class says by which power of two an island multiplies the world's substeps. There are three runs of
-// classes: plain (1 to 64), cushioned (4 to 256), and impacted (1 to 64, with extra relax passes).
-enum {
-    SUBSTEP_CLASSES_A_KIND = 7,
-    FIRST_CUSHIONED = SUBSTEP_CLASSES_A_KIND,
-    FIRST_IMPACTED = 2 * SUBSTEP_CLASSES_A_KIND,
-    SUBSTEP_CLASSES = 3 * SUBSTEP_CLASSES_A_KIND
-};
+// The islands of a class are solved together, in lanes. They multiply the world's substeps by the same power of two,
+// and need the same passes.
+typedef enum {
+    PASSES_SINGLE,       // a biased and a relax pass
+    PASSES_WATCHED,      // and one that looks for impacts
+    PASSES_RELINEARIZED, // its Jacobians change within the tick, as it has joints or tracked contacts
+} SolvePasses;
 
-static inline bool is_cushioned(int substep_class)
+enum { SUBSTEP_LEVELS = 7, SOLVE_CLASSES = 3 * SUBSTEP_LEVELS };
+
+static inline SolvePasses passes_of(int solve_class)
 {
-    return substep_class >= FIRST_CUSHIONED && substep_class < FIRST_IMPACTED;
+    assert(solve_class >= 0 && solve_class < SOLVE_CLASSES);
+    return (SolvePasses)(solve_class / SUBSTEP_LEVELS);
 }
 
-static inline uint32_t substep_multiplier(int substep_class)
+static inline uint32_t substep_multiplier(int solve_class)
 {
-    assert(substep_class >= 0 && substep_class < SUBSTEP_CLASSES);
-    return (is_cushioned(substep_class) ? 4U : 1U) << substep_class % SUBSTEP_CLASSES_A_KIND;
+    assert(solve_class >= 0 && solve_class < SOLVE_CLASSES);
+    return 1U << solve_class % SUBSTEP_LEVELS;
 }
 
-uint8_t choose_substep_class(const Island *island, const TickSettings *tick);
+// Chooses each island's class and iterations.
+void choose_efforts(IslandSet *island_set, const ContactSet *contacts, const TickSettings *tick);

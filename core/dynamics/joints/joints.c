@@ -48,7 +48,7 @@ bool joints_disable_collision(const JointSet *joints, const BodySet *bodies, uin
     if (bodies->adjacency.items[other].first_joint == NONE)
         return false;
     edges_each (at, &joints->edges, bodies->adjacency.items[one].first_joint)
-        if (joint_partner(joints, at) == other && !(joints->records.items[at / 2].flags & JOINT_COLLIDES))
+        if (joint_partner(joints, at) == other && !joints->settings.items[at / 2].collides)
             return true;
     return false;
 }

@@ -34,12 +34,17 @@ static void move_kinematic(const Integration *integration, uint32_t body)
         shape_rotation_bound(body_shape(bodies, body), motion->rotation, narrow(turn));
 }
 
+static bool is_in_free_flight(const SolverBody *solver_body)
+{
+    return !(solver_body->touches || solver_body->is_jointed || solver_body->pushed);
+}
+
 // Whether anything but its own forces changed its velocity.
 static bool was_constrained(const Integration *integration, const SolverBody *solver_body, Vec3 change)
 {
     Vec3 free_change = vec3_scale(body_acceleration(integration->bodies, solver_body->body, integration->tick.gravity),
                                   integration->tick.duration);
-    return (solver_body->constrained || solver_body->pushed) &&
+    return !is_in_free_flight(solver_body) &&
            vec3_length_squared(vec3_sub(change, free_change)) >
                FREE_FLIGHT_TOLERANCE_SQUARED * vec3_length_squared(free_change) + LEAST_VELOCITY_CHANGE_SQUARED;
 }
@@ -93,6 +98,47 @@ static bool is_speeding_up(const BodyTraits *traits, const Island *island, const
     return is > maxf(SPEEDING_UP_FACTOR * was, 0.1f * SLEEP_SPEED_FREE * traits->margin);
 }
 
+static float twice_kinetic_energy(const BodySet *bodies, uint32_t body, Quat rotation, Vec3 velocity,
+                                  Vec3 angular_velocity)
+{
+    return vec3_length_squared(velocity) + vec3_length_squared(body_spin(bodies, body, rotation, angular_velocity)) *
+                                               body_traits_of(bodies, body)->inverse_mass;
+}
+
+// Curved ground is a row of planes to the solver, and a body that is turned by δ from one to the next loses δ² of its
+// energy. A smooth curve would take none. So a body that runs alone on static ground gets back what it really
+// lost, up to a bound in δ². Semi-implicit Euler keeps v²/2 - g·x + h g·v/2, and so that is what is compared.
+static void follow_curved_ground(const Integration *integration, const SolverBody *solver_body, SolverBodyResult *after)
+{
+    const Island *island = &integration->solver->island_set.islands.items[solver_body->island];
+    const BodySet *bodies = integration->bodies;
+    uint32_t body = solver_body->body;
+    if (!solver_body->is_on_curve || island->bodies > 1 || island->is_jointed || island->kept_awake ||
+        solver_body->pushed)
+        return;
+    const BodyMotion *before = &bodies->motions.items[body];
+    float speed_squared = vec3_length_squared(after->velocity);
+    float turn_squared = vec3_length_squared(vec3_sub(vec3_unit(before->velocity), vec3_unit(after->velocity)));
+    if (turn_squared > MAX_SMOOTH_TURN * MAX_SMOOTH_TURN || !(speed_squared > 0))
+        return;
+    float substep = integration->solver->data.classes[solver_body->solve_class].substep;
+    Vec3 fall = vec3_add_scaled(after->moved, vec3_sub(after->velocity, before->velocity), -substep / 2);
+    float lost = twice_kinetic_energy(bodies, body, before->rotation, before->velocity, before->angular_velocity) -
+                 twice_kinetic_energy(bodies, body, after->rotation, after->velocity, after->angular_velocity) +
+                 2 * vec3_dot(body_acceleration(bodies, body, integration->tick.gravity), fall);
+    after->velocity =
+        vec3_scale(after->velocity, sqrtf(1 + clampf(lost / speed_squared, 0, MAX_CURVE_REFUND * turn_squared)));
+}
+
+// A ball has nothing to stop it, so it may be slow and yet be about to roll back.
+static float sleep_speed(const BodySet *bodies, uint32_t body, const Island *island)
+{
+    bool rolls_freely = island->bodies == 1 && body_shape(bodies, body)->round_radius > 0 &&
+                        bodies->settings.items[body].rolling_resistance == 0;
+    return (island->supported && !rolls_freely ? SLEEP_SPEED_SUPPORTED : SLEEP_SPEED_FREE) *
+           body_traits_of(bodies, body)->margin;
+}
+
 static void move_dynamic(const Integration *integration, const SolverBody *solver_body)
 {
     assert(!solver_body->is_proxy);
@@ -107,9 +153,10 @@ static void move_dynamic(const Integration *integration, const SolverBody *solve
         bitset_add(&integration->solver->diverged, body);
     }
     bool constrained = was_constrained(integration, solver_body, vec3_sub(result.velocity, motion->velocity));
-    if (!diverged && !solver_body->constrained && !solver_body->pushed &&
-        integration->tick.integrator != CAROM_INTEGRATOR_EULER)
+    if (!diverged && is_in_free_flight(solver_body) && integration->tick.integrator != CAROM_INTEGRATOR_EULER)
         integrate_free_flight(integration, body, &result);
+    if (!diverged && traits->flags & BODY_CONSTRAINED)
+        follow_curved_ground(integration, solver_body, &result);
     traits->flags = (traits->flags & ~BODY_CONSTRAINED) | (constrained ? BODY_CONSTRAINED : 0);
     *motion = (BodyMotion){dvec3_add(motion->center, widen(result.moved)), result.rotation,
                            within_speed_limit(result.velocity), within_speed_limit(result.angular_velocity)};
@@ -119,8 +166,7 @@ static void move_dynamic(const Integration *integration, const SolverBody *solve
 
     float surface_travel = vec3_length(result.moved) + vec3_length(result.rotation_vector) * traits->radius;
     const Island *island = &integration->solver->island_set.islands.items[solver_body->island];
-    float still =
-        (island->supported ? SLEEP_SPEED_SUPPORTED : SLEEP_SPEED_FREE) * traits->margin * integration->tick.duration;
+    float still = sleep_speed(bodies, body, island) * integration->tick.duration;
     if (surface_travel >= still)
         traits->sleep_time = 0;
     else if (!is_speeding_up(traits, island, &integration->solver->island_set.previous.items[body], &result))
@@ -151,16 +197,15 @@ static void drop_warm_start(const BodyGraph *graph, uint32_t body)
     const BodyAdjacency *adjacency = &graph->bodies->adjacency.items[body];
     edges_each (at, &graph->joints->edges, adjacency->first_joint) {
         Joint *joint = &graph->joints->records.items[at / 2];
-        memset(joint->forces, 0, sizeof joint->forces);
-        memset(joint->axes, 0, sizeof joint->axes);
-        joint->impulse = (Vec3){0};
-        joint->angle = isfinite(joint->angle) ? joint->angle : 0;
+        for (uint32_t row = 0; row < joint->layout.row_count; row++)
+            joint->rows[row].force = 0;
+        joint->force = joint->torque = (Vec3){0};
+        joint->tension = joint->torsion = 0;
     }
     edges_each (at, &graph->contacts->edges, adjacency->first_contact) {
         contacts_set_manifolds(graph->contacts, at / 2, NULL, 0);
         graph->contacts->pairs.items[at / 2].motion_bound = 0; // so that the narrow phase collides it again
     }
-    graph->bodies->traits.items[body].stretch = 0;
 }
 
 void integrate_bodies(Solver *solver, const BodyGraph *graph, carom_jobs *jobs)

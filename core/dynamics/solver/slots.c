@@ -37,7 +37,7 @@ static void load_dynamic(const Solver *solver, const SolverBody *solver_body)
     const BodyRows *rows = &solver->data.rows;
     uint32_t body = solver_body->body, slot = solver_body->slot;
     const BodyMotion *motion = &bodies->motions.items[body];
-    float substep = solver->data.substep_classes[solver_body->substep_class].substep;
+    float substep = solver->data.classes[solver_body->solve_class].substep;
     Mat3 root = body_inverse_root_inertia(bodies, body, motion->rotation);
     rows->velocities[slot] = (MotionRow){.linear = motion->velocity,
                                          .spin = body_spin(bodies, body, motion->rotation, motion->angular_velocity)};
@@ -51,6 +51,9 @@ static void load_dynamic(const Solver *solver, const SolverBody *solver_body)
                                                 bodies->traits.items[body].inverse_root_inertia, 0};
     if (body_has(bodies, body, BODY_HAS_EXTRAS))
         load_drives(rows, slot, &bodies->settings.items[body], substep);
+    if (solver_body->half_kicks)
+        rows->gains[slot] = (MotionRow){.linear = vec3_scale(rows->gains[slot].linear, 0.5f),
+                                        .spin = vec3_scale(rows->gains[slot].spin, 0.5f)};
 }
 
 void solver_load_slots(void *context, uint32_t begin, uint32_t end, uint32_t worker)
@@ -82,13 +85,11 @@ SolverBodyResult solver_result(const Solver *solver, const SolverBody *solver_bo
                               mat3_apply(inverse_root_inertia, velocity->spin)};
 }
 
-// For a body that the solver does not move: a static, sleeping or kinematic one.
-static CoupledBody read_unsolved(const Solver *solver, uint32_t body)
+CoupledBody solver_read_unsolved(const Solver *solver, uint32_t body, double elapsed)
 {
     const BodyMotion *motion = &solver->data.bodies->motions.items[body];
     CoupledBody read = {.center = motion->center, .rotation = motion->rotation};
     if (body_has(solver->data.bodies, body, BODY_KINEMATIC)) {
-        double elapsed = (double)solver->tick.duration * solver->substeps_done / solver->tick.substeps;
         Dquat turn = rotation_from_vector(dvec3_scale(widen(motion->angular_velocity), elapsed));
         read.center = dvec3_add_scaled(read.center, widen(motion->velocity), elapsed);
         read.rotation = quat_multiply(narrow_rotation(turn), read.rotation);
@@ -102,7 +103,8 @@ CoupledBody solver_read_body(const Solver *solver, uint32_t body)
 {
     const SolverBody *solver_body = solver_body_of(solver, body);
     if (!solver_body)
-        return read_unsolved(solver, body);
+        return solver_read_unsolved(solver, body,
+                                    (double)solver->tick.duration * solver->substeps_done / solver->tick.substeps);
     SolverBodyResult now = solver_result(solver, solver_body);
     Mat3 root = inverse_root_matrix(&solver->data.rows.inverse_root_inertias[solver_body->slot]);
     return (CoupledBody){dvec3_add(solver->data.bodies->motions.items[body].center, widen(now.moved)),

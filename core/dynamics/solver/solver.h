@@ -1,16 +1,19 @@
 // The rigid solver: it solves a tick's contacts and joints, and moves the awake bodies through the tick.
 //
-// It is a substepping sequential-impulse solver with soft constraints, the "soft step" of Catto ("Solver2D", 2024).
-// Each substep of length h does this:
+// Contacts are soft constraints, solved by sequential impulses: the "soft step" of Catto ("Solver2D", 2024). The joints
+// of a mechanism are solved all at once, as one more constraint. Each substep of length h does this:
 //
-//   1. Integrate velocities: v += h a, then apply the damping.
-//   2. Warm start: apply the impulses that the constraints ended the last substep with.
-//   3. Biased pass: solve each constraint once as a soft constraint, which also pushes its position error out.
-//   4. Integrate positions: x += h v.
-//   5. Relax pass: solve each constraint again, with no push, which takes the speed of that push away. Friction is
-//      solved here. An island that is taking a hard landing repeats this pass.
+//   1. Collide the tracked contacts again (tracking.h), and solve the hard landings and bounces (iterate.h).
+//   2. Integrate velocities: v += h a, then apply the damping.
+//   3. Warm start: apply the impulses that the constraints ended the last substep with.
+//   4. Biased solve: find the velocities that move the bodies to where the constraints hold.
+//   5. Integrate positions: x += h v.
+//   6. Relax solve: solve for the velocities alone, which takes the speed of that correction away. Friction is
+//      solved here.
 //
-// kernels/contacts.c has the equations of a contact, and kernels/joint_block.h those of a joint. Everything in a Solver
+// The biased and the relax solve are one pass each. An island that needs more gets more substeps (islands/effort.c).
+//
+// kernels/contacts.c has the equations of a contact, and kernels/mechanisms.c those of joints. Everything in a Solver
 // is scratch: the impulses that last are kept in the manifolds and the joints.
 #pragma once
 
@@ -18,7 +21,9 @@
 #include "collision/broad_phase/broad_phase.h"
 #include "dynamics/graph/graph.h"
 #include "dynamics/solver/coupling.h"
+#include "dynamics/solver/iterate.h"
 #include "dynamics/solver/plan.h"
+#include "dynamics/solver/tracking.h"
 
 typedef struct {
     _Alignas(64) char bytes[64];
@@ -34,24 +39,26 @@ typedef struct {
 struct Solver {
     const KernelSet *kernels;
     IslandSet island_set;
+    MechanismSet mechanism_set;
     SolvePlan plan;
+    Convergence convergence;
+    Tracking tracking;
     TickSettings tick;
     uint32_t substeps_done;
     SolverCounters counters;
     KernelData data;
     ARRAY(MotionRow) rows;
-    ARRAY(CacheLine) memory;
-    ARRAY(float) loads;
+    ARRAY(CacheLine) memory, histories, residuals;
     Bitset refitted; // bodies that left their fat boxes
     Bitset diverged; // bodies whose solve overflowed
 };
 
 // A tick is solver_plan, solver_begin, solver_substep for each of the world's substeps, and solver_end.
-void solver_plan(Solver *solver, BodySet *bodies, const ContactSet *contacts, const JointSet *joints,
+void solver_plan(Solver *solver, const BodySet *bodies, const ContactSet *contacts, const JointSet *joints,
                  TickSettings tick);
 void solver_begin(Solver *solver, const BodySet *bodies, ContactSet *contacts, JointSet *joints, carom_jobs *jobs);
 void solver_substep(Solver *solver, carom_jobs *jobs);
-void solver_end(Solver *solver, BodySet *bodies, carom_jobs *jobs);
+void solver_end(Solver *solver, carom_jobs *jobs);
 
 // Writes the results into the awake bodies, moves the kinematic ones, and refits their boxes.
 void integrate_bodies(Solver *solver, const BodyGraph *graph, carom_jobs *jobs);
@@ -73,6 +80,12 @@ typedef struct {
 } SolverBodyResult;
 
 SolverBodyResult solver_result(const Solver *solver, const SolverBody *solver_body);
+
+// A static, sleeping or kinematic body, `elapsed` seconds into the tick.
+CoupledBody solver_read_unsolved(const Solver *solver, uint32_t body, double elapsed);
+
+// How many blocks like this one are worth handing to a thread.
+uint32_t blocks_a_job(const Solver *solver, uint32_t block);
 
 // Fills the body rows of a range of slots; a job_function whose context is the solver.
 void solver_load_slots(void *context, uint32_t begin, uint32_t end, uint32_t worker);

@@ -7,7 +7,10 @@
 #define CAROM_CAROM_H
 
 #include "carom/body.h"
+#include "carom/draw.h"
 #include "carom/event.h"
+#include "carom/host.h"
+#include "carom/input.h"
 #include "carom/joint.h"
 #include "carom/mesh.h"
 #include "carom/query.h"
@@ -16,6 +19,7 @@
 #include "carom/soft.h"
 #include "carom/tree.h"
 #include "carom/types.h"
+#include "carom/vehicle.h"
 #include "carom/world.h"
 
 #endif

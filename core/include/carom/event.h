@@ -9,7 +9,7 @@ CAROM_BEGIN_DECLARATIONS
 typedef enum {
     CAROM_EVENT_CONTACT,  // a and b began to touch
     CAROM_EVENT_SEPARATE, // a and b parted
-    CAROM_EVENT_ENTER,    // b entered the sensor a
+    CAROM_EVENT_ENTER,    // the body or soft body b entered the sensor a
     CAROM_EVENT_EXIT,     // b left the sensor a
     CAROM_EVENT_BREAK,    // the body or joint a broke and is gone; `ids` are a body's pieces
     CAROM_EVENT_UNSTABLE, // the soft body a was too stiff for its explicit integrator, and is gone

@@ -28,9 +28,25 @@ typedef enum {
     CAROM_COLLIDER_HULL,
 } carom_collider;
 
+enum {
+    CAROM_PART_FRICTION = 1,
+    CAROM_PART_RESTITUTION = 2,
+    CAROM_PART_DENSITY = 4,
+    CAROM_PART_GROUP = 8,
+    CAROM_PART_MASK = 16,
+    CAROM_PART_SENSOR = 32,
+};
+
 typedef struct {
     carom_shape *shape;
     carom_pose pose;
+    // CAROM_PART bits: which of the members below it has of its own. It takes the others from the part that it is in,
+    // and at last from the body.
+    uint32_t own;
+    double friction, restitution; // as a body's
+    double density;               // kg/m³; 0 weighs nothing
+    uint32_t group, mask;         // as a body's
+    bool sensor;                  // its body reports what enters it, and it pushes nothing
 } carom_part;
 
 typedef struct {
@@ -108,6 +124,10 @@ void carom_shape_release(carom_shape *shape);
 
 // The definition that made the shape; making it again gives the same shape to the bit.
 const carom_shape_def *carom_shape_definition(const carom_shape *shape);
+
+// How many different sets of friction, restitution, group, mask and sensor the parts of a compound have: at most 64,
+// and 0 if no part has any of its own.
+size_t carom_shape_material_count(const carom_shape *shape);
 
 // Triangles to draw. Empty for a sphere, capsule, box, cylinder, plane or compound.
 carom_surface carom_shape_surface(const carom_shape *shape);

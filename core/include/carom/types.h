@@ -82,10 +82,14 @@ typedef enum {
 
 // A limit on the work of calls whose input comes from someone you do not trust. Work is a count of geometric tests,
 // weighted so that a unit takes roughly 10 ns; no clock is read. Several calls may share one budget.
-typedef struct {
+typedef struct carom_work_budget {
     uint64_t allowed;
     uint64_t spent; // each call adds to it
     bool exhausted; // a call was refused, as it needed more work than was left, or more memory than there is
+
+    // May be NULL. Called when `spent` passes `allowed`, which it may raise, so that a budget can be given out in
+    // slices.
+    void (*extend)(struct carom_work_budget *budget);
 } carom_work_budget;
 
 // Why a call failed; one that succeeds leaves it as it is. Every `error` argument may be NULL.

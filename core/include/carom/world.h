@@ -13,6 +13,12 @@ typedef struct carom_jobs carom_jobs;
 carom_jobs *carom_jobs_create(uint32_t threads, carom_error *error);
 void carom_jobs_destroy(carom_jobs *jobs);
 
+// What a change of `rate` leaves behind, so that time runs on evenly. Both are 0 in a new world.
+typedef struct {
+    double offset;    // s: the time is this plus tick / rate
+    double last_rate; // of the last tick, if the rate has changed since
+} carom_clock;
+
 typedef struct {
     carom_vector gravity;
     carom_vector wind; // the air's velocity, which soft bodies feel
@@ -27,6 +33,7 @@ typedef struct {
     uint64_t tick;          // where the clock starts
     carom_id next_id;       // where the ids start
     const char *simd;       // "portable", "avx2" or "avx512"; NULL picks the fastest. All give the same result.
+    carom_clock clock;
 } carom_world_def;
 
 carom_world_def carom_world_defaults(void);
@@ -37,6 +44,9 @@ void carom_world_destroy(carom_world *world);
 
 // The settings, clock and instruction set as they stand.
 carom_world_def carom_world_definition(const carom_world *world);
+
+// Changes the settings, all or none. It ignores `tick`, `next_id`, `simd` and `clock`.
+carom_status carom_world_configure(carom_world *world, const carom_world_def *def, carom_error *error);
 
 carom_status carom_world_set_gravity(carom_world *world, carom_vector gravity, carom_error *error);
 carom_status carom_world_set_wind(carom_world *world, carom_vector wind, carom_error *error);
@@ -50,7 +60,16 @@ carom_status carom_world_step(carom_world *world, carom_jobs *jobs);
 // Covers the whole state. The same for every thread count and instruction set, but not across releases.
 uint64_t carom_world_hash(const carom_world *world);
 
-// Kinetic energy, plus gravity's potential from the origin, in joules.
+// The mechanical energy of the dynamic and the soft bodies.
+typedef struct {
+    double kinetic;       // J
+    double gravitational; // J, from the origin
+    double elastic;       // J in the springs of joints and of contacts, and in soft bodies
+} carom_energy;
+
+carom_energy carom_world_energies(const carom_world *world);
+
+// The sum of the three, in joules.
 double carom_world_energy(const carom_world *world);
 
 typedef enum { CAROM_KIND_NONE, CAROM_KIND_BODY, CAROM_KIND_JOINT, CAROM_KIND_SOFT } carom_kind;
@@ -92,6 +111,17 @@ typedef struct {
 } carom_step_stats;
 
 carom_step_stats carom_world_stats(const carom_world *world);
+
+typedef struct {
+    carom_id id;         // a body or a soft body
+    double milliseconds; // of the last step
+} carom_load;
+
+// Estimates how much of the last step's time each thing caused. A pair's cost falls mostly on the more intricate shape,
+// and otherwise on the newer body. Writes up to `capacity` loads in no set order, and sets `count` to how many there
+// are.
+carom_status carom_world_loads(const carom_world *world, carom_load *loads, size_t capacity, size_t *count,
+                               carom_error *error);
 
 CAROM_END_DECLARATIONS
 

@@ -1,7 +1,6 @@
 #include "shapes/cooking/active_features.h"
 
 #include "base/work_meter.h"
-#include "shapes/cooking/tuning.h"
 
 // A triangle with no area owns nothing, so its neighbours must.
 static bool has_area(const Facet *face)
@@ -35,7 +34,8 @@ static bool is_t_junction(const MeshIndex *index, uint32_t half_edge, Vec3 norma
     return true;
 }
 
-static float edge_bend(const MeshIndex *index, const ActiveFeatures *features, uint32_t half_edge)
+// The bend of an edge as if the mesh were open, but negative if the edge is concave from the front.
+static float edge_fold(const MeshIndex *index, const ActiveFeatures *features, uint32_t half_edge)
 {
     const Facet *face = &features->facets[half_edge / 3];
     uint32_t twin = index->mesh->twins[half_edge];
@@ -45,11 +45,9 @@ static float edge_bend(const MeshIndex *index, const ActiveFeatures *features, u
         return is_t_junction(index, half_edge, face->normal) ? 0 : 1;
     Vec3 own = face->normal, other = features->facets[twin / 3].normal;
     float sine = vec3_dot(vec3_cross(own, other), narrow(dvec3_unit(edge_vector(index->mesh, half_edge))));
-    if (features->solid && sine < -FLAT_BEND)
-        return 0;
     if (vec3_dot(own, other) <= 0)
-        return 1;
-    return fabsf(sine) > FLAT_BEND ? fabsf(sine) : 0;
+        return sine < -FLAT_BEND ? -1 : 1;
+    return fabsf(sine) > FLAT_BEND ? sine : 0;
 }
 
 // Adds a face to its vertex's normal and bend. The weight is the chord of the face's angle there, so the normal hardly
@@ -94,7 +92,6 @@ static void assign_owners(const carom_mesh *mesh, ActiveFeatures *features)
             continue;
         uint32_t vertex = half_edge_start(mesh, half_edge), twin = mesh->twins[half_edge], bit = 1u << half_edge % 3;
         bool bends = features->bends[half_edge] > 0;
-        face->sharp |= features->bends[half_edge] > SHARP_BEND;
         face->active_edges |= bends && (twin > half_edge || !has_area(&features->facets[twin / 3])) ? bit : 0;
         face->vertices |= taken[vertex] ? 0 : bit;
         face->active_vertices |= !taken[vertex] && features->vertices[vertex].bend > 0 ? bit : 0;
@@ -116,7 +113,10 @@ ActiveFeatures active_features_build(const MeshIndex *index, bool solid)
         features.facets[i].normal = narrow(dvec3_unit_or(triangle_cross(&face), (Dvec3){0}));
     }
     for (uint32_t half_edge = 0; half_edge < 3 * mesh->triangle_count; half_edge++) {
-        features.bends[half_edge] = edge_bend(index, &features, half_edge);
+        float fold = edge_fold(index, &features, half_edge);
+        features.bends[half_edge] = solid ? maxf(fold, 0) : fabsf(fold);
+        features.facets[half_edge / 3].concave_edges |= (uint32_t)(fold < 0) << half_edge % 3;
+        features.facets[half_edge / 3].sharp_edges |= (uint32_t)(fabsf(fold) > SHARP_BEND) << half_edge % 3;
         add_corner(mesh, &features, half_edge);
     }
     for (uint32_t i = 0; i < mesh->vertex_count; i++)
@@ -139,12 +139,6 @@ static bool lies_ahead(Dvec3 offset, Vec3 direction, float allowance)
 {
     double ahead = dvec3_dot(offset, widen(direction));
     return ahead > 0 && ahead * ahead > allowance * allowance * dvec3_length_squared(offset);
-}
-
-// A gentle bend gets little allowance, or it would catch what slides over it.
-static float allowed_sine(float bend, float leeway)
-{
-    return minf(bend / 2, ACTIVE_SINE) + leeway * minf(bend, LEEWAY_SINE);
 }
 
 bool vertex_is_active(const ActiveFeatures *features, uint32_t vertex, Vec3 direction, float leeway)

@@ -8,16 +8,18 @@
 #pragma once
 
 #include "bvh/mesh_index.h"
+#include "shapes/cooking/tuning.h"
 
 #define SHARP_BEND 0.3f // an edge that bends by more than this (17°) is sharp
 
 // What is known of one triangle.
 typedef struct {
-    Vec3 normal;             // zero if the triangle has no area
-    uint8_t vertices;        // a bit for each corner that this triangle owns
-    uint8_t active_vertices; // those of them that have a bend
-    uint8_t active_edges;    // a bit for each edge that it owns and that has a bend
-    bool sharp;              // one of its edges is sharp, whichever triangle owns it
+    Vec3 normal;                  // zero if the triangle has no area
+    uint32_t vertices : 3;        // a bit for each corner that this triangle owns
+    uint32_t active_vertices : 3; // those of them that have a bend
+    uint32_t active_edges : 3;    // a bit for each edge that it owns and that has a bend
+    uint32_t concave_edges : 3;   // a bit for each edge, whichever triangle owns it, that is concave from the front
+    uint32_t sharp_edges : 3;     // likewise, that is a border or folds sharply either way
 } Facet;
 
 typedef struct {
@@ -37,6 +39,13 @@ typedef struct {
 
 ActiveFeatures active_features_build(const MeshIndex *index, bool solid);
 void active_features_free(ActiveFeatures *features);
+
+// The sine of the angle by which a direction may lean past the faces of a feature with this bend, for a `leeway` from 0
+// to 1. A gentle bend gets little, or it would catch what slides over it.
+static inline float allowed_sine(float bend, float leeway)
+{
+    return minf(bend / 2, ACTIVE_SINE) + leeway * minf(bend, LEEWAY_SINE);
+}
 
 // Whether the vertex is locally the farthest point along a unit direction: no neighbour is ahead of it. A `leeway` from
 // 0 to 1 lets neighbours be slightly ahead.

@@ -20,7 +20,8 @@ static bool arrays_agree(const WorldState *state)
         if (!is_live_body(bodies, body))
             return false;
     return set_fits(&bodies->awake, slots) && set_fits(&bodies->unpaired, slots) && set_fits(&bodies->steered, slots) &&
-           set_fits(&bodies->breakable, slots) && lists_vacancies(&bodies->free_slots, slots, is_vacant, bodies);
+           set_fits(&bodies->breakable, slots) && set_fits(&bodies->forcing, slots) &&
+           lists_vacancies(&bodies->free_slots, slots, is_vacant, bodies);
 }
 
 static bool vacancy_is_clear(const BodySet *bodies, uint32_t body)
@@ -29,7 +30,17 @@ static bool vacancy_is_clear(const BodySet *bodies, uint32_t body)
            is_zeroed(&bodies->motions.items[body], sizeof(BodyMotion)) &&
            is_zeroed(&bodies->travels.items[body], sizeof(BodyTravel)) && !bitset_has(&bodies->awake, body) &&
            !bitset_has(&bodies->unpaired, body) && !bitset_has(&bodies->steered, body) &&
-           !bitset_has(&bodies->breakable, body);
+           !bitset_has(&bodies->breakable, body) && !bitset_has(&bodies->forcing, body);
+}
+
+static bool gait_is_valid(const Gait *gait)
+{
+    return is_within_reach(widen(gait->carried), MAX_STATE_SPEED) &&
+           is_within_reach(widen(gait->stride), MAX_STATE_SPEED) &&
+           is_within_reach(widen(gait->planned), MAX_STATE_SPEED) &&
+           is_within_reach(widen(gait->slide), MAX_STATE_SPEED) &&
+           is_within_reach(widen(gait->soft_velocity), MAX_STATE_SPEED) && gait->soft_friction >= 0 &&
+           gait->soft_friction <= 1e6f;
 }
 
 static bool numbers_are_valid(const BodySet *bodies, uint32_t body)
@@ -45,23 +56,22 @@ static bool numbers_are_valid(const BodySet *bodies, uint32_t body)
            is_within_reach(widen(motion->angular_velocity), MAX_STATE_SPEED) && are_finite(travel, sizeof *travel) &&
            is_within_reach(widen(travel->moved), MAX_STATE_POSITION) &&
            is_within_reach(widen(travel->ahead), MAX_STATE_POSITION) && travel->angular_moved >= 0 &&
-           travel->angular_ahead >= 0 && isfinite(traits->sleep_time) && isfinite(traits->stretch) &&
+           travel->angular_ahead >= 0 && isfinite(traits->sleep_time) &&
            are_finite(&settings->pull_force, sizeof(Vec3)) && are_finite(&settings->pull_torque, sizeof(Vec3)) &&
-           are_finite(settings->carried, sizeof settings->carried) &&
+           gait_is_valid(&settings->gait) && isfinite(settings->struck) && is_within_reach(widen(settings->move), 1) &&
            is_within_reach(widen(adjacency->box.low), 2 * MAX_STATE_POSITION) &&
            is_within_reach(widen(adjacency->box.high), 2 * MAX_STATE_POSITION) &&
            vec3_smallest(vec3_sub(adjacency->box.high, adjacency->box.low)) >= 0 &&
            are_finite(&adjacency->paired_box, sizeof(Aabb));
 }
 
-static bool traits_follow(const BodyTraits *traits, const carom_body_def *def)
+static bool traits_follow(const BodyTraits *traits, const carom_body_def *def, const carom_shape *shape)
 {
     const uint32_t passing = BODY_HAS_EXTRAS | BODY_CONSTRAINED | BODY_GROUND_STATE;
-    BodyTraits fixed = traits_of(def);
+    BodyTraits fixed = traits_of(def, shape);
     fixed.id = traits->id;
     fixed.flags |= fixed.flags & BODY_DYNAMIC ? traits->flags & passing : 0;
     fixed.sleep_time = traits->sleep_time;
-    fixed.stretch = traits->stretch;
     fixed.next_asleep = traits->next_asleep;
     return memcmp((const char *)&fixed, (const char *)traits, sizeof fixed) == 0;
 }
@@ -74,8 +84,11 @@ static bool body_is_valid(const WorldState *state, uint32_t body)
     carom_body_def def = body_definition(bodies, body);
     def.pose = pose_identity();
     def.velocity = def.angular_velocity = (Dvec3){0};
-    return check_body(&def, NULL) && traits_follow(body_traits_of(bodies, body), &def) &&
-           bitset_has(&bodies->steered, body) == (def.path || def.motion == CAROM_MOTION_WALKER) &&
+    return check_body(&def, NULL) && shape_is_balanced_for(body_shape(bodies, body), &def) &&
+           traits_follow(body_traits_of(bodies, body), &def, body_shape(bodies, body)) &&
+           has_filter_of(&bodies->adjacency.items[body], &def) &&
+           bitset_has(&bodies->forcing, body) == is_forcing(&def) &&
+           bitset_has(&bodies->steered, body) == is_steered(&def) &&
            bitset_has(&bodies->breakable, body) == (def.break_impulse > 0) &&
            !(def.motion == CAROM_MOTION_STATIC && bitset_has(&bodies->awake, body));
 }

@@ -52,7 +52,8 @@ static bool pair_is_valid(const BodySet *bodies, const ContactSet *contacts, uin
     uint32_t a = contact->a, b = contact->b;
     if (!is_live_body(bodies, a) || !is_live_body(bodies, b) || !bodies_may_meet(bodies, a, b) ||
         !takes_side_b(bodies, b, a) || isnan(contact->motion_bound) ||
-        (contact->flags & ~(CONTACT_INSIDE | CONTACT_JOINED)) != contact_flags(bodies, a, b) ||
+        (contact->flags & ~(CONTACT_INSIDE | CONTACT_JOINED | CONTACT_TRACKED)) != contact_flags(bodies, a, b) ||
+        !overlaps_are_possible(bodies, contact) ||
         bitset_has(&contacts->awake, index) != (is_awake_body(bodies, a) || is_awake_body(bodies, b)))
         return false;
     return contact->flags & CONTACT_CONCAVE ||
@@ -63,7 +64,8 @@ static bool pair_is_valid(const BodySet *bodies, const ContactSet *contacts, uin
 static bool manifold_is_valid(const Manifold *manifold)
 {
     return manifold->count >= 1 && manifold->count <= MAX_MANIFOLD_POINTS &&
-           are_finite(manifold, offsetof(Manifold, count)) && is_unit(vec3_length_squared(manifold->normal));
+           are_finite(manifold, offsetof(Manifold, count)) && are_finite(&manifold->surface_velocity, sizeof(Vec3)) &&
+           is_unit(vec3_length_squared(manifold->normal));
 }
 
 static bool chain_is_valid(const ContactSet *contacts, uint32_t index, Bitset *seen)

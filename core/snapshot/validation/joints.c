@@ -1,5 +1,6 @@
 // Checks of the joints, and of the lists that lead to them from their bodies.
 #include "dynamics/joints/definition.h"
+#include "dynamics/joints/rows.h"
 #include "snapshot/validation/lists.h"
 #include "snapshot/validation/numbers.h"
 #include "snapshot/validation/validation.h"
@@ -20,15 +21,28 @@ static bool frame_is_valid(const JointFrame *frame)
            is_unit(quat_dot(frame->rotation, frame->rotation));
 }
 
+static bool has_its_rows(const Joint *joint, const JointSettings *settings)
+{
+    Joint derived = {0};
+    set_joint_rows(&derived, joint_type(joint), settings);
+    for (uint32_t i = 0; i < derived.layout.row_count; i++)
+        derived.rows[i].force = joint->rows[i].force;
+    return joint->frame_a.size > 0 && joint->tension >= 0 && joint->torsion >= 0 && joint->ratio == derived.ratio &&
+           is_unit(quat_dot(joint->target, joint->target)) &&
+           memcmp(&derived.layout, &joint->layout, sizeof joint->layout) == 0 &&
+           memcmp((const char *)derived.rows, (const char *)joint->rows, sizeof joint->rows) == 0;
+}
+
 static bool joint_is_valid(const WorldState *state, uint32_t index)
 {
     const BodySet *bodies = state->bodies;
     const Joint *joint = &state->joints->records.items[index];
     if (!is_live_body(bodies, joint->a) || (joint->b != NONE && !is_live_body(bodies, joint->b)) ||
-        joint->a == joint->b || !is_joint_kind(joint->kind) || !are_finite(joint, offsetof(Joint, kind)))
+        joint->a == joint->b || !are_finite(joint, offsetof(Joint, a)))
         return false;
     carom_joint_def def = joint_definition(state->joints, state->bodies, index);
     return frame_is_valid(&joint->frame_a) && frame_is_valid(&joint->frame_b) && check_joint(&def, NULL) &&
+           has_its_rows(joint, &state->joints->settings.items[index]) &&
            bitset_has(&state->joints->awake, index) ==
                (is_awake_body(bodies, joint->a) || is_awake_body(bodies, joint->b));
 }

@@ -14,6 +14,8 @@ bool check_settings(const WorldSettings *settings, carom_error *error)
     return check_vector(settings->gravity, MAX_SPEED, "gravity", error) &&
            check_vector(settings->wind, MAX_SPEED, "wind", error) &&
            check_range(settings->rate, 0.01, 1e6, "rate", error) &&
+           check_range(settings->time_offset, -1e22, 1e22, "clock.offset", error) &&
+           (settings->last_rate == 0 || check_range(settings->last_rate, 0.01, 1e6, "clock.last_rate", error)) &&
            check_range(settings->substeps, 1, 1024, "substeps", error) &&
            check_range(settings->bounce_threshold, 0, MAX_SPEED, "bounce_threshold", error) &&
            check_range(settings->integrator, CAROM_INTEGRATOR_EULER, CAROM_INTEGRATOR_RK4, "integrator", error);

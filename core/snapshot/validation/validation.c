@@ -49,15 +49,33 @@ static bool grabs_are_valid(const WorldState *state)
     return true;
 }
 
+// A pair may name things that have gone: it then makes its `exit` event in the next step.
+static bool sensed_pairs_are_valid(const WorldState *state)
+{
+    uint64_t last = 0;
+    array_each (const uint64_t, pair, &state->soft->sensed) {
+        if (*pair <= last || *pair >> 32 == 0 || (uint32_t)*pair == 0)
+            return false;
+        last = *pair;
+    }
+    return true;
+}
+
 const char *find_invalid_part(const WorldState *state)
 {
     static const struct {
         const char *name;
         bool (*is_valid)(const WorldState *state);
     } parts[] = {
-        {"settings", settings_are_valid}, {"bodies", bodies_are_valid},           {"joints", joints_are_valid},
-        {"contacts", contacts_are_valid}, {"soft bodies", soft_bodies_are_valid}, {"ids", ids_are_valid},
+        {"settings", settings_are_valid},
+        {"bodies", bodies_are_valid},
+        {"joints", joints_are_valid},
+        {"contacts", contacts_are_valid},
+        {"soft bodies", soft_bodies_are_valid},
+        {"ids", ids_are_valid},
         {"grabs", grabs_are_valid},
+        {"wheels", wheels_are_valid},
+        {"sensed soft bodies", sensed_pairs_are_valid},
     };
     for (size_t i = 0; i < count_of(parts); i++)
         if (!parts[i].is_valid(state))

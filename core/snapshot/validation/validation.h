@@ -13,6 +13,7 @@ bool check_settings(const WorldSettings *settings, carom_error *error);
 
 // Each may rely on those before it.
 bool bodies_are_valid(const WorldState *state);
+bool wheels_are_valid(const WorldState *state);
 bool joints_are_valid(const WorldState *state);
 bool contacts_are_valid(const WorldState *state);
 bool soft_bodies_are_valid(const WorldState *state);

@@ -1,5 +1,6 @@
 // Finding where a soft body may meet a rigid one within a substep. Contacts are speculative: each is the tangent plane
 // at the place where the two would first come near. So a fast body is stopped, and one that passes close by is not.
+#include "geometry/triangle.h"
 #include "soft/contact/nearest_point.h"
 #include "soft/contact/obstacles.h"
 #include "soft/contact/tuning.h"
@@ -13,7 +14,9 @@ typedef struct {
     double tolerance;
     double radius, clearance; // that points keep, and that edges and faces do
     double margin;            // for the motion that velocities do not predict
-    double reach;             // nothing farther can make a contact
+    double turning;           // how far the obstacle's rotation may move its surface
+    bool tracks_faces;
+    double reach; // nothing farther can make a contact
 } ObstacleSearch;
 
 static SoftSphere node_sphere(const SoftBody *body, uint32_t node)
@@ -50,20 +53,6 @@ static const PointProbe *probe_point(const ObstacleSearch *search, uint32_t poin
     return probe;
 }
 
-static bool tracks_sphere(const ObstacleSearch *search, const SoftFeature *feature)
-{
-    if (feature->count < 3 || search->body->model->kind != SOFT_CLOTH || !search->obstacle->movable ||
-        search->shape->category != CATEGORY_CONVEX || search->shape->solid.kind != CONVEX_POINT)
-        return false;
-    const PointProbe *probes = search->body->probes.items;
-    double longest = 0;
-    for (int k = 0; k < 3; k++)
-        longest = maxd(longest, dvec3_distance(probes[feature->points[k]].position,
-                                               probes[feature->points[(k + 1) % 3]].position));
-    return probes[feature->points[0]].travel_length > search->shape->solid.radius * TRACKED_TRAVEL ||
-           longest > TRACKED_STRETCH * search->body->model->spacing;
-}
-
 static void add_contact(const ObstacleSearch *search, const SoftFeature *feature, const SurfacePointProbe *nearest,
                         double gap)
 {
@@ -78,10 +67,10 @@ static void add_contact(const ObstacleSearch *search, const SoftFeature *feature
     contact->arm = dmat3_apply(obstacle->axes, nearest->position);
     contact->supported = contact->supporting = false;
     contact->row.normal = dmat3_apply(obstacle->axes, nearest->normal);
-    contact->sphere_distance = tracks_sphere(search, feature) ? search->shape->solid.radius + search->clearance : 0;
+    contact->sphere_distance = 0;
     contact->row.friction = sqrt(obstacle->friction * search->body->model->def.friction);
     row_start(&contact->row, gap, dvec3_dot(surface_point_position(&contact->surface_point), contact->row.normal),
-              mind(OBSTACLE_RECOVERY_RATE, BAUMGARTE / search->duration));
+              mind(RECOVERY_RATE, BAUMGARTE / search->duration));
 }
 
 // Adds a contact if the surface point may touch within the substep. It has this gap at `time`, a fraction of the
@@ -130,8 +119,7 @@ static void approach(const ObstacleSearch *search, const SoftFeature *feature, d
             surface_points[0] = nearest;
             bool cornered = feature->count == 3 && moving.shape->category == CATEGORY_CONVEX &&
                             moving.shape->solid.kind != CONVEX_POINT;
-            uint32_t count =
-                cornered ? corners_over_face(&moving, surface_points) : within || tracks_sphere(search, feature);
+            uint32_t count = cornered ? corners_over_face(&moving, surface_points) : within;
             for (uint32_t i = 0; i < count; i++)
                 keep_if_near(search, feature, &surface_points[i], surface_points[i].distance - clearance, time);
             return;
@@ -278,6 +266,43 @@ static bool keeps_clear(const ObstacleSearch *search, const FeatureNode *leaf, D
     return least - sqrt(fastest) * search->duration * TRAVEL_MARGIN > level;
 }
 
+// A face that is large beside a movable body, or that the body crosses quickly, may tilt and slide too much within a
+// substep for any fixed plane to stand for it. Such a face is tracked against the body's inscribed sphere in every
+// step, so the centre cannot get through the cloth.
+static void track_faces(const ObstacleSearch *search, uint32_t index)
+{
+    SoftBody *body = search->body;
+    const FeatureTree *tree = &body->model->tree;
+    const SoftObstacle *obstacle = search->obstacle;
+    IndexRun faces = tree->nodes.items[index].faces;
+    double inner = search->shape->inner_radius;
+    bool coarse = squared_longest_edge(body, index) > 4 * inner * inner;
+    for (const SoftFeature *face = tree->faces.items + faces.first; faces.count--; face++) {
+        Triangle corners;
+        double squared = 0;
+        bool ignored = false;
+        for (int k = 0; k < 3; k++) {
+            ignored |= body->ignored_bodies.items[face->points[k]] == obstacle->slot;
+            corners.corners[k] = dvec3_sub(body->view.points[face->points[k]], obstacle->center);
+            squared = maxd(squared,
+                           dvec3_length_squared(dvec3_sub(body->view.velocities[face->points[k]], obstacle->velocity)));
+        }
+        double travel = sqrt(squared) * search->duration;
+        if (ignored || (!coarse && travel + search->turning <= TRACKED_TRAVEL * inner))
+            continue;
+        body->work.obstacle_tests++;
+        TrianglePoint nearest = triangle_closest(&corners, (Dvec3){0});
+        double distance = dvec3_length(nearest.point);
+        if (distance == 0 || distance > 2 * inner + search->margin + (1 + TRAVEL_MARGIN) * travel)
+            continue;
+        Dvec3 own = dmat3_apply_transposed(obstacle->axes, nearest.point);
+        SurfacePointProbe probe = {
+            own, {nearest.weights[0], nearest.weights[1], nearest.weights[2]}, dvec3_scale(own, 1 / distance), 0};
+        add_contact(search, face, &probe, distance - inner - search->clearance);
+        body->contacts.items[body->contacts.count - 1].sphere_distance = inner + search->clearance;
+    }
+}
+
 static void search_node(const ObstacleSearch *search, uint32_t index)
 {
     assert(index < search->body->model->tree.nodes.count);
@@ -292,7 +317,11 @@ static void search_node(const ObstacleSearch *search, uint32_t index)
     if (node->right) {
         search_node(search, index + 1);
         search_node(search, node->right);
-    } else if (!keeps_clear(search, node, sphere.center, nearest)) {
+        return;
+    }
+    if (search->tracks_faces)
+        track_faces(search, index);
+    if (!keeps_clear(search, node, sphere.center, nearest)) {
         search_points(search, node, 2 * sphere.radius + search->reach);
         if (!is_too_round(search, index))
             search_between_points(search, node, 2 * sphere.radius + search->reach);
@@ -335,12 +364,14 @@ void obstacles_search(SoftBody *body, SoftObstacle *obstacle, SoftNeighbour *nei
                              .clearance = radius > 0 ? radius / 2 : -tolerance,
                              .margin = margin,
                              .reach = radius + margin + (1 + TRAVEL_MARGIN) * travel};
+    bool solid_center = shape->category == CATEGORY_CONVEX || shape->radius < model->spacing;
+    search.turning = turning;
+    search.tracks_faces = model->kind == SOFT_CLOTH && obstacle->movable && solid_center && shape->inner_radius > 0;
     search_tree(&search);
 
     // A small body that is hit off centre may roll over its contacts within a substep. Its inscribed sphere cannot, so
     // that is searched too.
-    bool solid_center = shape->category == CATEGORY_CONVEX || shape->radius < model->spacing;
-    if (obstacle->movable && solid_center && shape->symmetry != SYMMETRY_SPHERICAL &&
+    if (obstacle->movable && !search.tracks_faces && solid_center && shape->symmetry != SYMMETRY_SPHERICAL &&
         travel + turning > shape->inner_radius * CORE_TRAVEL) {
         float inner = shape->inner_radius;
         carom_shape core = {.solid = {.kind = CONVEX_POINT, .radius = inner, .size = inner},

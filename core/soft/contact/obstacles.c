@@ -66,7 +66,7 @@ static RestingPoint resting_point_of(const ObstacleContact *contact)
 
 void obstacles_prepare(SoftBody *body)
 {
-    body->resting.count = body->general.count = body->supported_end = 0;
+    body->resting.count = body->general.count = body->movable_count = 0;
     array_each (ObstacleContact, contact, &body->contacts) {
         contact->row.inverse_mass =
             contact->supported ? 0 : surface_point_inverse_mass(&contact->surface_point, contact->row.normal);
@@ -79,8 +79,8 @@ void obstacles_prepare(SoftBody *body)
             array_push(&body->general, contact);
         else if (contact->row.inverse_mass > 0)
             array_push(&body->resting, resting_point_of(contact));
-        if (contact->supported)
-            body->supported_end = body->general.count;
+        if (contact->obstacle->movable)
+            body->movable_count = body->general.count;
     }
 }
 
@@ -92,24 +92,27 @@ static double obstacle_inverse_mass(const ObstacleContact *contact, Dvec3 direct
     return dvec3_dot(direction, response) / (dvec3_length_squared(direction) + DBL_MIN);
 }
 
-// An impulse moves the soft body for one step, but the obstacle for all the time elapsed; see SoftObstacle.
-static void solve_contact(ObstacleContact *contact, StepMoment moment)
+// An impulse moves the soft body for one step, but the obstacle for all the time elapsed; see SoftObstacle. Returns the
+// square of the impulse.
+static double solve_contact(ObstacleContact *contact, StepMoment moment)
 {
     assert(moment.step > 0 && moment.elapsed > 0);
     assert(!contact->supported || contact->obstacle->movable);
     ContactRow *row = &contact->row;
     double separation = obstacle_separation(contact, moment.elapsed);
-    if (separation >= 0 && row->impulse == 0 && contact->load == 0)
-        return;
+    if (separation >= 0 && row->impulse == 0 && contact->load == 0 && !contact->supported)
+        return 0;
     double rigid_inverse_mass = obstacle_inverse_mass(contact, row->normal),
            shift_per_impulse = row->inverse_mass * moment.step + rigid_inverse_mass * moment.elapsed;
     if (shift_per_impulse <= 0)
-        return;
+        return 0;
     if (contact->supported) {
         double taken = surface_point_press_down(&contact->surface_point, row->normal, shift_per_impulse, moment.elapsed,
                                                 &separation);
         obstacle_push(contact->obstacle, contact->arm, dvec3_scale(row->normal, -taken));
     }
+    if (separation >= 0 && row->impulse == 0 && contact->load == 0)
+        return 0;
     double normal_change = row_solve_normal(row, separation, shift_per_impulse);
     Dvec3 impulse = dvec3_scale(row->normal, normal_change);
     obstacle_push(contact->obstacle, contact->arm, dvec3_negate(impulse));
@@ -127,11 +130,17 @@ static void solve_contact(ObstacleContact *contact, StepMoment moment)
     contact->load = 0;
     contact->neighbour->touched = true;
     if (contact->obstacle->movable && normal_change > 0 && row->normal.y < -GROUND_COSINE)
-        contact->obstacle->held_up = true;
+        contact->obstacle->upholder = contact->surface_point.body->view.record->id;
+    return dvec3_length_squared(dvec3_add(impulse, friction_impulse));
 }
 
-// A fast sphere slides over a face and tilts it within one substep, so no fixed plane could hold it. This renews the
-// plane in each step, and switches the contact off if the sphere has left by the face's border.
+static bool is_tracked(const ObstacleContact *contact)
+{
+    return contact->sphere_distance > 0 && !contact->supported;
+}
+
+// Renews the plane between a face and the obstacle's inscribed sphere, and switches the contact off if the sphere has
+// left by the face's border.
 static void track_sphere(ObstacleContact *contact, double elapsed)
 {
     assert(contact->surface_point.feature.count == 3 && contact->surface_point.body->model->kind == SOFT_CLOTH);
@@ -160,7 +169,7 @@ void obstacles_begin_step(SoftBody *body, StepMoment moment)
     for (uint32_t i = 0; i < body->general.count; i++) {
         ObstacleContact *contact = body->general.items[i];
         row_reset(&contact->row);
-        if (contact->sphere_distance > 0 && !contact->supported)
+        if (is_tracked(contact))
             track_sphere(contact, moment.elapsed);
         if (contact->supporting)
             solve_contact(contact, moment);
@@ -187,19 +196,47 @@ static void solve_resting(SoftBody *body, StepMoment moment)
     }
 }
 
+// Contacts with a movable body all act on each other through it. After one pass, friction has acted against velocities
+// that later contacts then changed, which can drive the body, and a wedged body has sunk. So they are repeated until a
+// pass changes little. A solid's are repeated with its other contacts; see contact_passes.
+static void solve_movable(SoftBody *body, StepMoment moment)
+{
+    ObstacleContact **contacts = body->general.items;
+    int passes = soft_is_solid(body->model) ? 1 : MAX_MOVABLE_PASSES;
+    double first = 0;
+    for (int pass = 0; pass < passes; pass++) {
+        double change = 0;
+        for (uint32_t i = 0; i < body->movable_count; i++) {
+            if (pass > 0 && is_tracked(contacts[i]))
+                track_sphere(contacts[i], moment.elapsed);
+            change += solve_contact(contacts[i], moment);
+        }
+        first = pass > 0 ? first : change;
+        if (change <= MOVABLE_TOLERANCE * MOVABLE_TOLERANCE * first)
+            return;
+    }
+}
+
 void obstacles_solve(SoftBody *body, StepMoment moment)
 {
-    assert(body->supported_end <= body->general.count);
+    assert(body->movable_count <= body->general.count);
     assert(body->general.count + body->resting.count <= body->contacts.count);
-    ObstacleContact **contacts = body->general.items;
-    for (uint32_t i = 0; i < body->general.count; i++) {
-        solve_contact(contacts[i], moment);
-        for (int pass = 1; i + 1 == body->supported_end && pass < SUPPORTED_PASSES; pass++)
-            for (uint32_t k = 0; k <= i; k++)
-                if (contacts[k]->supported)
-                    solve_contact(contacts[k], moment);
-    }
+    solve_movable(body, moment);
+    for (uint32_t i = body->movable_count; i < body->general.count; i++)
+        solve_contact(body->general.items[i], moment);
     solve_resting(body, moment);
+}
+
+// In each step the links draw the cloth into a load, and the contacts put it back. If that distance were not small
+// beside the load, the cloth would come out on its other side.
+void obstacles_measure(SoftBody *body)
+{
+    for (uint32_t i = 0; body->model->kind == SOFT_CLOTH && i < body->movable_count; i++) {
+        const ObstacleContact *contact = body->general.items[i];
+        double size = is_tracked(contact) ? contact->sphere_distance : contact->obstacle->shape->radius;
+        double shift = contact->row.impulse * contact->row.inverse_mass * body->step;
+        body->step_error = maxd(body->step_error, shift / (ALLOWED_CONTACT_SHIFT * size));
+    }
 }
 
 void obstacles_project(SoftBody *body, double substep, bool *moved)

@@ -22,6 +22,9 @@ void obstacles_prepare(SoftBody *body);
 void obstacles_begin_step(SoftBody *body, StepMoment moment);
 void obstacles_solve(SoftBody *body, StepMoment moment);
 
+// Raises body->step_error for how far movable bodies pushed the points in the last step.
+void obstacles_measure(SoftBody *body);
+
 // The contact's constraint value C, as ContactRow defines it.
 static inline double obstacle_separation(const ObstacleContact *contact, double elapsed)
 {

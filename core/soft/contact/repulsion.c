@@ -56,7 +56,7 @@ static void solve_contact(SoftContact *contact, StepMoment moment)
     double position = dvec3_dot(
         dvec3_sub(surface_point_position(&surface_points[0]), surface_point_position(&surface_points[1])), row->normal);
     double separation = row_separation(row, position, moment.elapsed);
-    if ((separation >= 0 && row->impulse == 0) || row->inverse_mass <= 0)
+    if (row->inverse_mass <= 0)
         return;
     if (contact->supported[0] || contact->supported[1]) {
         int lower = contact->supported[1];
@@ -66,6 +66,8 @@ static void solve_contact(SoftContact *contact, StepMoment moment)
         if (taken > 0)
             surface_point_push(&surface_points[!lower], dvec3_scale(down, -taken));
     }
+    if (separation >= 0 && row->impulse == 0)
+        return;
     Dvec3 velocity = dvec3_sub(surface_point_velocity(&surface_points[0]), surface_point_velocity(&surface_points[1])),
           slip = row_slip(row, velocity);
     // A pin may overpower a contact. Correcting all the error in one small step would then give a huge speed, so the

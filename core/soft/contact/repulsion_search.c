@@ -265,6 +265,9 @@ void repulsion_refresh(NearPair *near_pair, double substep, SoftContactArray *co
         {surface_point_claim_support(&surface_points[0], normal),
          surface_point_claim_support(&surface_points[1], dvec3_negate(normal))},
         false};
-    row_start(&contact.row, distance - near_pair->gap, position, BAUMGARTE / substep);
+    // What presses on a solid is as heavy as a rigid body, and a quick recovery would add to its bounce.
+    bool solid = soft_is_solid(pair->a->model) || soft_is_solid(pair->b->model);
+    row_start(&contact.row, distance - near_pair->gap, position,
+              mind(BAUMGARTE / substep, solid ? RECOVERY_RATE : INFINITY));
     array_push(contacts, contact);
 }

@@ -93,9 +93,9 @@ static inline bool surface_point_claim_support(const SoftSurfacePoint *surface_p
     return true;
 }
 
-// Links may lift a supported point, which would then lift its load with infinite mass. So until it is back where it lay
-// as the substep began, it gives way with its true mass. Returns the impulse that this took, and adds its effect to
-// `separation`. `shift_per_impulse` is the load's.
+// The infinite mass of a supported point is that of its support, so the load meets it where it lay as the substep
+// began, and its own motion can do no work on the load. If links have lifted it, it first gives way with its true mass.
+// Returns the impulse that this took, and corrects `separation`. `shift_per_impulse` is the load's.
 static inline double surface_point_press_down(const SoftSurfacePoint *surface_point, Dvec3 push,
                                               double shift_per_impulse, double elapsed, double *separation)
 {
@@ -104,6 +104,7 @@ static inline double surface_point_press_down(const SoftSurfacePoint *surface_po
     Dvec3 lay = dvec3_add_scaled(surface_point_blend(surface_point, surface_point->body->saved.items),
                                  obstacle_velocity(support->obstacle, support->arm), elapsed);
     double rise = dvec3_dot(dvec3_sub(lay, surface_point_position(surface_point)), push);
+    *separation += mind(rise, 0);
     double own =
         rise > 0 && *separation < 0 ? surface_point_inverse_mass_bound(surface_point) * surface_point->body->step : 0;
     if (own <= 0)

@@ -24,7 +24,7 @@ enum { PINNED_LATTICE_PASSES = 2 };
 enum { MAX_ADVANCES = 8 };
 
 // 1/s. A penetration decays at this rate, so that it is gone in a few ticks at any number of substeps.
-static const double OBSTACLE_RECOVERY_RATE = 20;
+static const double RECOVERY_RATE = 20;
 
 // The fraction of a point's travel in a substep that is added to its margin, as its velocity will change.
 static const double TRAVEL_MARGIN = 0.25;
@@ -50,18 +50,21 @@ static const double RAY_OFFSET = 0.25;
 // A ray that hits within 2.6° of the nearest face's normal has found nothing new.
 static const float SAME_FACE_COSINE = 0.999f;
 
-// A sphere that moves by more of its radius in a substep has its contact with a face renewed in every step.
+// A body that moves by more of its inner radius in a substep has its contacts with faces renewed in every step.
 static const double TRACKED_TRAVEL = 0.5;
 
-// So has one on a face whose edge is this many spacings long, since such a face tilts easily.
-static const double TRACKED_STRETCH = 3;
+// How far a body may push cloth in one step, as a fraction of its radius, before the cloth asks for more steps.
+static const double ALLOWED_CONTACT_SHIFT = 0.15;
 
 // A body that moves by more of its inner radius in a substep may roll over its contacts, so its inscribed sphere
 // collides too.
 static const double CORE_TRAVEL = 0.25;
 
-// Passes over supported contacts. They act between two rigid things, where one pass would leave a body creeping.
-enum { SUPPORTED_PASSES = 8 };
+// Passes over the contacts with movable bodies, in a step.
+enum { MAX_MOVABLE_PASSES = 8 };
+
+// They end once the impulses change by this fraction of what they did in the first.
+static const double MOVABLE_TOLERANCE = 0.01;
 
 // A point rests on a fixed body if it is within this fraction of its radius of touching it.
 static const double SUPPORT_DISTANCE = 0.5;

@@ -134,3 +134,24 @@ void lattice_forces(const SoftLattice *lattice, const Dvec3 *nodes, const Dvec3 
         scatter(cell, terms, -cell->volume, forces);
     }
 }
+
+// The rotations are those of the last forces, which were found a step ago, so each is brought up to date first.
+double lattice_energy(const SoftLattice *lattice, const Dvec3 *nodes, const Dquat *rotations)
+{
+    Dvec3 rate = strain_rate(lattice), strains[8], stresses[8];
+    double twice = 0;
+    for (uint32_t i = 0; i < lattice->cells.count; i++) {
+        gather(&lattice->cells.items[i], nodes, strains);
+        Dmat3 axes = dmat3_from_rotation(rotate_towards(rotations[i], deformation(strains, rate)));
+        for (int k = 1; k < 8; k++)
+            strains[k] = dmat3_apply_transposed(axes, strains[k]);
+        strains[X].x -= 8 * lattice->half.x;
+        strains[Y].y -= 8 * lattice->half.y;
+        strains[Z].z -= 8 * lattice->half.z;
+        memcpy(stresses, strains, sizeof strains);
+        to_stresses(lattice, rate, stresses);
+        for (int k = 1; k < 8; k++)
+            twice += lattice->cells.items[i].volume * dvec3_dot(strains[k], stresses[k]);
+    }
+    return twice / 2;
+}

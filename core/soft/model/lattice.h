@@ -53,6 +53,9 @@ static inline Dvec3 embedded_value(const EmbeddedPoint *point, const Dvec3 *fiel
 void lattice_forces(const SoftLattice *lattice, const Dvec3 *nodes, const Dvec3 *velocities, double viscosity,
                     Dquat *rotations, Dvec3 *forces);
 
+// The energy of that elasticity: ½·uᵀ·K·u for each cell, with u = Rᵀ·x − x₀.
+double lattice_energy(const SoftLattice *lattice, const Dvec3 *nodes, const Dquat *rotations);
+
 // The stiffness matrix at rest, times small displacements.
 void lattice_stiffness(const SoftLattice *lattice, const Dvec3 *displacements, Dvec3 *product);
 

@@ -80,7 +80,7 @@ void motion_refine(SoftBody *body, double ratio)
 {
     assert(ratio > 0 && ratio < 1);
     const carom_spring *links = body->model->links.items;
-    uint32_t count = body->model->kind == SOFT_CLOTH ? slack_link_count(body->model) : 0;
+    uint32_t count = slack_link_count(body->model);
     for (uint32_t i = 0; i < count; i++) {
         double *slack = link_slack(&body->view, &links[i]);
         *slack += numerical_stretch_fraction(body, &links[i]) * (1 - ratio * ratio) *

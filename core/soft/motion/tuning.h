@@ -4,7 +4,7 @@
 // All kinds
 
 // Seconds in which a link takes up most of its slack. Faster would add noticeable energy.
-static const double SLACK_TIME = 0.25;
+static const double SLACK_TIME = 0.4;
 
 // Less than this fraction of a link's length is dropped, so that the decay ends.
 static const double MIN_SLACK = 1e-5;

@@ -18,7 +18,7 @@ typedef struct {
     double friction;
     bool dynamic, movable; // one that is asleep is dynamic, but not movable
     bool moving;           // it keeps what is near it awake
-    bool held_up;          // in this tick, by a soft body
+    carom_id upholder;     // the soft body that held it up in this tick, or 0
     Dvec3 center;
     Dmat3 axes;
     Dquat rotation;
@@ -149,7 +149,7 @@ struct SoftBody {
     ARRAY(ObstacleContact) contacts; // those with fixed obstacles come last
     ARRAY(RestingPoint) resting;     // `resting` and `general` divide the contacts between them
     ARRAY(ObstacleContact *) general;
-    uint32_t supported_end; // no general contact from this index on is supported
+    uint32_t movable_count; // of the general contacts, those with movable obstacles
     ARRAY(Attachment) attachments;
     ARRAY(GrabConstraint) grabs;
 

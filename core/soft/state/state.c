@@ -141,35 +141,6 @@ size_t soft_weight(const SoftState *state, uint32_t index)
     return (size_t)maxd(model->point_count * maxd(factor, 1), maxu(parts, MIN_WEIGHT));
 }
 
-static double body_energy(const SoftView *view, Dvec3 gravity)
-{
-    const carom_soft_model *model = view->model;
-    double energy = 0;
-    for (uint32_t i = 0; i < model->node_count; i++) {
-        Dvec3 velocity = view->velocities[i];
-        double each = dvec3_length_squared(velocity) / 2 - dvec3_dot(gravity, view->nodes[i]);
-        if (model->kind != SOFT_MODAL) {
-            energy += each * (model->kind == SOFT_LATTICE ? model->lattice.masses[i] : model->mass / model->node_count);
-        } else if (i == MODAL_ROTATION) {
-            Dvec3 angular_velocity = dquat_unrotate(*view->rotations, velocity);
-            energy += dvec3_dot(angular_velocity, dmat3_apply(model->modes.inertia, angular_velocity)) / 2;
-        } else {
-            energy += i == MODAL_CENTER ? each * model->mass : dvec3_length_squared(velocity) / 2;
-        }
-    }
-    return energy;
-}
-
-double soft_energy(const SoftState *state, Dvec3 gravity)
-{
-    double energy = 0;
-    for (uint32_t i = 0; i < state->records.count; i++) {
-        SoftView view = soft_view_at(state, i);
-        energy += body_energy(&view, gravity);
-    }
-    return energy;
-}
-
 void soft_models_assign(SoftModels *models, const SoftModels *from)
 {
     assert(from->count <= models->capacity);
@@ -185,6 +156,17 @@ void soft_models_free(SoftModels *models)
 {
     soft_models_assign(models, &(SoftModels){0});
     array_free(models);
+}
+
+Dvec3 soft_mean_velocity(const SoftView *view)
+{
+    if (view->model->kind == SOFT_MODAL)
+        return view->velocities[MODAL_CENTER];
+    uint32_t count = view->model->node_count;
+    Dvec3 sum = {0};
+    for (uint32_t i = 0; i < count; i++)
+        sum = dvec3_add(sum, view->velocities[i]);
+    return dvec3_scale(sum, 1.0 / count);
 }
 
 void soft_wake(SoftRecord *record)

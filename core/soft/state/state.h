@@ -1,6 +1,7 @@
 // All that changes about a world's soft bodies, in flat arrays with no pointers and no padding.
 #pragma once
 
+#include "base/sort.h"
 #include "soft/model/model.h"
 
 typedef struct {
@@ -48,6 +49,7 @@ typedef struct {
     ARRAY(Dquat) rotations;
     ARRAY(SoftPin) pins;
     ARRAY(SoftGrab) grabs;
+    KeyArray sensed;   // as last reported: a soft body's id and that of a sensor that held it, in rising order
     SoftModels models; // one for each record, retained
 } SoftState;
 
@@ -105,12 +107,11 @@ void soft_unpin(SoftState *state, uint32_t index, uint32_t slot);
 // What a body counts as against a limit on points.
 size_t soft_weight(const SoftState *state, uint32_t index);
 
-// Kinetic energy, plus gravity's potential from the origin.
-double soft_energy(const SoftState *state, Dvec3 gravity);
-
 // Retains each of `from` and releases what `models` held. `models` must have the capacity.
 void soft_models_assign(SoftModels *models, const SoftModels *from);
 void soft_models_free(SoftModels *models);
+
+Dvec3 soft_mean_velocity(const SoftView *view);
 
 void soft_wake(SoftRecord *record);
 uint32_t soft_awake_count(const SoftState *state);

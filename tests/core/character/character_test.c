@@ -134,7 +134,7 @@ Test(character, crosses_a_sill_a_pipe_and_a_loose_ball_at_any_rate)
         spawn(ball(0.1), AT(4.5, 0.1, 0));
         carom_id it = spawn_walker(trial % BUILDS, .walk = {2, 0});
         run(4);
-        assert_at(position(it), XYZ(8, 0.9, 0), 1);
+        cr_expect(dvec3_distance(position(it), XYZ(8, 0.9, 0)) < 1, "trial %d ends at x = %g", trial, position(it).x);
     }
 }
 

@@ -58,8 +58,8 @@ static carom_shape *target_shape(int kind)
         return convex_sample(kind);
     if (kind < CONVEX_SAMPLES + 2)
         return kind % 2 ? ring_shape() : elbow_shape(0.4);
-    carom_part parts[] = {{block_shape(0.2, 1, 0.2), {{0, 0, 0}, {0, 0, 0, 1}}},
-                          {ball_shape(0.2), {{0, 0.7, 0}, {0, 0, 0, 1}}}};
+    carom_part parts[] = {{block_shape(0.2, 1, 0.2), .pose = {{0, 0, 0}, {0, 0, 0, 1}}},
+                          {ball_shape(0.2), .pose = {{0, 0.7, 0}, {0, 0, 0, 1}}}};
     carom_shape *mallet = shape_from((carom_shape_def){CAROM_SHAPE_COMPOUND, .parts = parts, .part_count = 2});
     carom_shape_release(parts[0].shape);
     carom_shape_release(parts[1].shape);

@@ -35,20 +35,24 @@ Test(concave_fracture, pieces_of_a_convex_polyhedron_fill_it_exactly)
     }
 }
 
-Test(concave_fracture, pieces_of_round_and_concave_shapes_are_a_close_likeness)
+Test(concave_fracture, pieces_of_a_concave_polyhedron_fill_it_exactly)
+{
+    for (uint32_t count = 2; count < 60; count += 5)
+        check_pieces_make_the_whole(elbow_shape(0.5), count, 1e-3);
+    carom_part parts[] = {{block_shape(1, 2, 3), .pose = {{4, 0, 0}, {1, 2, 3, 4}}},
+                          {elbow_shape(1), .pose = {{0, 1, 0}, {0, 1, 0, 1}}}};
+    check_pieces_make_the_whole(shape_from((carom_shape_def){CAROM_SHAPE_COMPOUND, .parts = parts, .part_count = 2}), 9,
+                                1e-3);
+    carom_shape_release(parts[0].shape);
+    carom_shape_release(parts[1].shape);
+}
+
+Test(concave_fracture, pieces_of_round_shapes_are_a_close_likeness)
 {
     for (int kind = 0; kind < CONVEX_SAMPLES; kind++)
         check_pieces_make_the_whole(convex_sample(kind), 12, 0.08);
-    for (uint32_t count = 2; count < 30; count += 9) {
-        check_pieces_make_the_whole(ring_shape(), count, 0.15);
-        check_pieces_make_the_whole(elbow_shape(0.5), count, 0.15);
-    }
-    carom_part parts[] = {{block_shape(1, 2, 3), {{4, 0, 0}, {1, 2, 3, 4}}},
-                          {elbow_shape(1), {{0, 1, 0}, {0, 1, 0, 1}}}};
-    check_pieces_make_the_whole(shape_from((carom_shape_def){CAROM_SHAPE_COMPOUND, .parts = parts, .part_count = 2}), 9,
-                                0.15);
-    carom_shape_release(parts[0].shape);
-    carom_shape_release(parts[1].shape);
+    for (uint32_t count = 2; count < 30; count += 9)
+        check_pieces_make_the_whole(ring_shape(), count, 0.08);
 }
 
 Test(concave_fracture, pieces_are_finer_near_the_impact)

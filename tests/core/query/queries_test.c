@@ -85,7 +85,7 @@ Test(queries, filters_and_sensors_hide_bodies)
     spawn(cube(1), STATIC, AT(2, 0, 0), .sensor = true);
     spawn(cube(1), STATIC, AT(4, 0, 0), .group = 2);
     carom_id ignored = spawn(cube(1), AT(6, 0, 0)), seen = spawn(cube(1), AT(8, 0, 0)), found;
-    carom_filter filter = {1, &ignored, 1, NULL};
+    carom_filter filter = {1, &ignored, .ignore_count = 1};
     carom_hit ray, swept;
     cr_assert(carom_world_raycast(world, XYZ(0, 0, 0), XYZ(1, 0, 0), 20, &filter, &ray));
     cr_assert(carom_world_sweep(world, ball(0.1), pose_identity(), upright(XYZ(20, 0, 0)), &filter, &swept));

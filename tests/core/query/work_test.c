@@ -95,8 +95,8 @@ Test(query_work, a_compound_hits_when_the_first_of_its_parts_does)
             spawn(solid_shape(i % SOLIDS, 1), STATIC, .pose = {random_vector(&seed, 3), random_rotation(&seed)});
         carom_part parts[4];
         for (int i = 0; i < 4; i++)
-            parts[i] =
-                (carom_part){solid_shape((trial + i) % SOLIDS, 0.5), {random_vector(&seed, 2), random_rotation(&seed)}};
+            parts[i] = (carom_part){solid_shape((trial + i) % SOLIDS, 0.5),
+                                    .pose = {random_vector(&seed, 2), random_rotation(&seed)}};
         carom_shape *whole = compound_of(parts, 4);
         Pose from = {dvec3_scale(dvec3_unit(random_vector(&seed, 1)), 10), random_rotation(&seed)};
         Pose to = {random_vector(&seed, 3), trial % 2 ? from.rotation : random_rotation(&seed)};

@@ -37,7 +37,7 @@ Test(shape_mass, a_corner_tetrahedron_has_products_of_inertia)
 
 Test(shape_mass, turned_and_nested_parts_add_up_to_the_block_that_they_fill)
 {
-    carom_part turned = {block(2, 3, 1), {{0, 0, 0}, turn(XYZ(0, 0, 1), PI / 2)}};
+    carom_part turned = {block(2, 3, 1), .pose = {{0, 0, 0}, turn(XYZ(0, 0, 1), PI / 2)}};
     carom_part parts[] = {part_at(compound_of(&turned, 1), XYZ(1.5, 5, 0)), part_at(block(1, 2, 1), XYZ(3.5, 5, 0))};
     assert_mass(compound_of(parts, 2), 8, XYZ(2, 5, 0), dmat3_diagonal(XYZ(5.0 / 12, 17.0 / 12, 20.0 / 12)));
 }

@@ -104,8 +104,8 @@ Test(serialize, damaged_joints_are_refused)
 {
     JointSet *joints = &world->joints;
     expect_refused("joints", joints->records.items[0].b = VACANT);
-    expect_refused("joints", joints->records.items[0].kind = CONSTRAINT_ONE_POINT);
-    expect_refused("joints", joints->records.items[0].forces[2] = NAN);
+    expect_refused("joints", joints->records.items[0].layout.row_count = MAX_JOINT_ROWS + 1);
+    expect_refused("joints", joints->records.items[0].rows[2].force = NAN);
     expect_refused("joints", joints->edges.items[0].next = 0);
     expect_refused("joints", joints->free_slots.items[0] = 0);
     expect_refused("joints", world->bodies.adjacency.items[CRATE].first_joint = NONE);

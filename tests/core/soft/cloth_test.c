@@ -124,14 +124,15 @@ Test(soft_cloth, stops_small_fast_and_heavy_bodies_wherever_they_strike)
         double radius, mass, speed;
     } shots[] = {{0.01, 0.02, 100}, {0.03, 0.5, 30}, {0.25, 60, 3}, {0.005, 0.005, 5}};
     uint64_t seed = 1;
-    for (size_t i = 0; i < 12 * sizeof shots / sizeof *shots; i++) {
+    size_t each = getenv("CAROM_LONG") ? 200 : 40;
+    for (size_t i = 0; i < 4 * each; i++) {
         carom_world *world = world_with_gravity(GRAVITY);
         put_hammock(world, 10);
-        double radius = shots[i / 12].radius, x = random_between(&seed, -0.3, 0.3),
+        double radius = shots[i / each].radius, x = random_between(&seed, -0.3, 0.3),
                z = random_between(&seed, -0.3, 0.3);
         carom_shape *shape = i % 2 ? block_shape(dvec3_splat(2 * radius)) : ball_shape(radius);
-        carom_body_def def = body_at(shape, (Dvec3){x, 0.6, z}, shots[i / 12].mass);
-        def.velocity.y = -shots[i / 12].speed;
+        carom_body_def def = body_at(shape, (Dvec3){x, 0.6, z}, shots[i / each].mass);
+        def.velocity.y = -shots[i / each].speed;
         carom_id shot = put_body(world, def);
         double lowest = 0;
         for (int tick = 0; tick < 30; tick++) {

@@ -18,7 +18,8 @@ static void put_tiles(carom_world *world, bool as_one_body)
 {
     carom_part tiles[16];
     for (int i = 0; i < 16; i++)
-        tiles[i] = (carom_part){block_shape((Dvec3){0.37, 0.2, 4}), {{0.37 * i - 1, -0.1, 0}, dquat_identity()}};
+        tiles[i] =
+            (carom_part){block_shape((Dvec3){0.37, 0.2, 4}), .pose = {{0.37 * i - 1, -0.1, 0}, dquat_identity()}};
     if (as_one_body) {
         carom_shape_def all = {.type = CAROM_SHAPE_COMPOUND, .parts = tiles, .part_count = 16};
         put_rough(world, body_at(carom_shape_create(&all, NULL), (Dvec3){0}, 0));

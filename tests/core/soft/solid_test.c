@@ -141,7 +141,7 @@ Test(soft_solid, stacks_on_another_and_lies_in_a_hammock)
         with_pins(&hammock, {.point = 0}, {.point = 9}, {.point = 90}, {.point = 99});
         carom_id cloth = put_soft(world, hammock);
         carom_id guest = put_soft(world, solid_at(ball_shape(0.15), (Dvec3){4, 1.4, 0}, 1e5, modes));
-        run_for(world, 2);
+        run_for(world, 4);
         expect_near(mean_point(world, upper).y, 0.75, 0.02);
         expect_near(mean_point(world, guest).y, 0.85, 0.3);
         cr_expect_eq(crossings_between(world, cloth, guest), 0);

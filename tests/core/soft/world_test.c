@@ -28,6 +28,7 @@ static carom_world *crowded_world(Dvec3 origin, const char *simd, carom_id ids[K
     def = carom_soft_defaults(CAROM_SOFT_HAIR);
     def.body = head;
     def.strands = 12;
+    def.bend = 1e-4; // limp hair that stands on end would buckle any way
     ids[4] = put_soft(world, def);
     def = carom_soft_defaults(CAROM_SOFT_SPRINGS);
     def.points = (Dvec3[]){dvec3_add(origin, (Dvec3){0, 0.3, 3}), dvec3_add(origin, (Dvec3){0.5, 0.4, 3})};

@@ -65,12 +65,12 @@ Test(properties, energy_never_grows)
         start(.gravity = {0, trial % 2 ? -GRAVITY : 0, 0});
         spawn_thin_room();
         carom_id first = spawn_swarm(&seed, paces[trial % 3], restitutions[trial / 3 % 3]);
-        // The solver is iterative, so a hard impact may give back a little: up to 2% of the energy at the start.
+        // The solver is iterative, so a hard impact may give back a little: up to 0.2% of the energy at the start.
         double least = carom_world_energy(world), above_floor = least;
         for (carom_id id = first; id < first + SWARM && trial % 2; id++)
             above_floor += state(id).mass * GRAVITY * 2;
         during (1) {
-            assert_below(carom_world_energy(world), least + 0.02 * above_floor);
+            assert_below(carom_world_energy(world), least + 0.002 * above_floor);
             least = mind(least, carom_world_energy(world));
         }
     }

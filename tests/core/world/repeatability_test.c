@@ -25,8 +25,8 @@ static Landmarks start_busy_scene(const char *simd, int heap)
             join(i / 12 % 5, place, XYZ(0, 0, 1), .a = id, .b = marks.loose);
         marks.loose = id;
     }
-    marks.hinge =
-        join(CAROM_JOINT_HINGE, XYZ(9, 3, 0), XYZ(0, 0, 1), .a = spawn(cube(1), AT(10, 3, 0)), .motor = {1, 1e4});
+    marks.hinge = join(CAROM_JOINT_HINGE, XYZ(9, 3, 0), XYZ(0, 0, 1), .a = spawn(cube(1), AT(10, 3, 0)),
+                       .motor = {.speed = 1, .max_force = 1e4});
     carom_world_grab(world, 1, marks.loose, position(marks.loose), NULL);
     carom_world_drag(world, 1, XYZ(0, 3, 0), NULL);
     return marks;
@@ -113,7 +113,8 @@ static void make_wrong_calls(Landmarks marks)
         carom_body_set(world, marks.loose, CAROM_SET_POSITION | CAROM_SET_FORCE, &BODY(.force = {NAN, 0, 0}), NULL),
         carom_body_impulse(world, marks.loose, XYZ(1e17, 0, 0), NULL, NULL),
         carom_body_impulse(world, marks.fixed, XYZ(1, 0, 0), NULL, NULL),
-        carom_joint_set(world, marks.hinge, &(carom_motor){5, 5}, &(carom_limits){true, NAN, 1}, NULL),
+        carom_joint_set(world, marks.hinge, &(carom_motor){.speed = 5, .max_force = 5}, &(carom_limits){true, NAN, 1},
+                        NULL),
         carom_world_grab(world, 1, marks.fixed, XYZ(0, 0, 0), NULL),
         carom_world_drag(world, 1, XYZ(NAN, 0, 0), NULL),
         carom_world_remove(world, 9999),

@@ -118,6 +118,32 @@ export const ABUSES = {
     dice.pick([{ op: "reset" }, { op: "step", ticks: 1e5 }, { op: "configure", paused: true }]),
 };
 
+/** The spawn of a model file, which may be whole, cut short, or claim far more than it holds. */
+export function upload(dice) {
+  const { vertices, triangles } = torus(dice.pick([6, 40, 120, 230]), dice.between(0.1, 0.4));
+  const lines = (start, rows) => rows.map((row) => `${start}${row.join(" ")}\n`).join("");
+  const obj =
+    lines("v ", vertices) +
+    lines(
+      "f ",
+      triangles.map((corners) => corners.map((index) => index + 1)),
+    );
+  const off = (faces) => `OFF\n${vertices.length} ${faces} 0\n${lines("", vertices)}${lines("3 ", triangles)}`;
+  const [file, content] = dice.pick([
+    () => ["a.obj", obj],
+    () => ["a.obj", obj.slice(0, dice.whole(0, obj.length))],
+    () => ["a.off", off(triangles.length)],
+    () => ["a.off", off(2 ** 31)],
+    () => ["a.stl", Buffer.alloc(84, 0xff)],
+    () => [dice.pick(["a.glb", "a.3mf", "a.ply", "a.fbx"]), times(1000, () => dice.whole(0, 255))],
+  ])();
+  const name = `upload${dice.whole(0, 1e9)}`;
+  return {
+    ...spawn(dice, { type: "mesh", mesh: name, collider: dice.pick(["exact", "parts", "hull"]) }),
+    meshes: { [name]: { upload: { [file]: Buffer.from(content) }, fit: dice.pick([1.6, 10]) } },
+  };
+}
+
 /** Light operations, for floods. */
 export function lightOperation(dice) {
   const feeds = ["contact", "separate", "enter", "exit", "break", "stats", "pointers", "contact_points"];

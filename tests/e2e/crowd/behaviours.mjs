@@ -2,8 +2,10 @@
 // processor for the server. Every visit ends after a bounded count of messages and a bounded time.
 import { connect } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
+import { decode, encode } from "@msgpack/msgpack";
+import WebSocket from "ws";
 import { PATIENCE_MS } from "../support/serve.mjs";
-import { ABUSES, lightOperation, malformed } from "./abuses.mjs";
+import { ABUSES, lightOperation, malformed, upload } from "./abuses.mjs";
 
 const TEXT = 0x81;
 const BINARY = 0x82;
@@ -94,9 +96,10 @@ const abuseVisits = Object.entries(ABUSES).map(([name, make]) => [
   async (visit) => {
     const message = Buffer.from(JSON.stringify(make(visit.dice), visit.transient ? makeTransient : undefined));
     const posted = visit.request("POST", `/worlds/${visit.world}/commands`, message);
+    const postedAt = performance.now();
     const socket = await visit.stream();
     for (let i = visit.dice.whole(0, 3); i > 0; i--) socket.write(frame(TEXT, message));
-    visit.note(name, (await visit.within(posted.answered, PATIENCE_MS)).slice(9));
+    visit.note(name, (await visit.within(posted.answered, PATIENCE_MS)).slice(9), performance.now() - postedAt);
     if (visit.dice.pick([true, false])) socket.end(frame(CLOSE, Buffer.from([3, 232])));
     await visit.linger(0.05);
   },
@@ -104,6 +107,28 @@ const abuseVisits = Object.entries(ABUSES).map(([name, make]) => [
 
 export const BEHAVIOURS = {
   ...Object.fromEntries(abuseVisits),
+
+  // Only a stream carries bytes, so this one reads what it gets, to find its reply.
+  async "an upload"(visit) {
+    const operation = upload(visit.dice);
+    operation.bodies[0].transient = visit.transient;
+    const message = Buffer.from(encode(operation));
+    const url = `ws://127.0.0.1:${visit.port}/worlds/${visit.world}/stream?format=packed&rate=1`;
+    const socket = new WebSocket(url, { headers: { "X-Forwarded-For": visit.address } });
+    const answered = new Promise((resolve) => {
+      socket.on("unexpected-response", (_, { statusCode }) => resolve(String(statusCode)));
+      socket.on("error", () => {}).on("close", () => resolve(""));
+      socket.on("open", () => socket.send(message));
+      socket.on("message", (bytes) => {
+        const { type, code } = decode(bytes);
+        if (type === "ok" || type === "error") resolve(code ?? type);
+      });
+    });
+    for (let i = visit.dice.whole(0, 3); i > 0; i--) (await visit.stream()).write(frame(BINARY, message));
+    const sentAt = performance.now();
+    visit.note("an upload", await visit.within(answered, PATIENCE_MS), performance.now() - sentAt);
+    socket.terminate();
+  },
 
   async "a flood"(visit) {
     const frames = Array.from({ length: 20 }, () => frame(TEXT, json(lightOperation(visit.dice))));

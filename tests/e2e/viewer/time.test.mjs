@@ -56,7 +56,7 @@ test("slow motion is smooth for those who only watch, and slow", async (t) => {
   const { server, world } = await setUp(t, { bodies: [glider(10)] });
   const [teacher, pupil] = [await openUndrawn(t, server.url), await openUndrawn(t, server.url)];
   await teacher.keyboard.press("t");
-  await eventually(() => world.paused);
+  await eventually(() => world.speed === 0.25);
   await assertSmooth(t, pupil);
   const [first, start] = [(await world.ping()).tick, performance.now()];
   await eventually(() => world.tick > first + 15);
@@ -64,8 +64,10 @@ test("slow motion is smooth for those who only watch, and slow", async (t) => {
 
   await teacher.keyboard.press(" ");
   await teacher.getByRole("button", { name: "Play" }).waitFor();
-  await teacher.keyboard.type(" tt");
-  await eventually(() => !world.paused);
+  await teacher.keyboard.type(" t");
+  await teacher.getByText("0.1×").waitFor();
+  await teacher.keyboard.press("t");
+  await eventually(() => !world.paused && world.speed === 1);
   assert.deepEqual([...teacher.problems, ...pupil.problems], []);
 });
 
@@ -105,7 +107,7 @@ test("a teacher's set-up, arranged while paused, becomes the start", async (t) =
 
   await press(page, "Slow motion");
   await press(page, "Play");
-  await eventually(() => world.paused && world.body("crate").position[1] < height - 0.2);
+  await eventually(() => world.speed < 1 && world.body("crate").position[1] < height - 0.2);
   await press(page, "Pause");
   await press(page, "Reset");
   await eventually(() => world.tick === 0);

@@ -154,8 +154,9 @@ test("on a phone the stick walks, and lets go", async (t) => {
   await finger("touchStart", { x: x + width / 2, y: y + width / 2 });
   await finger("touchMove", { x: x + width / 2, y: y - 20 });
   await eventually(() => walker.position[2] < -1);
-  near(walker.walk, [0, -3], 0.1);
+  const velocity = async () => (await world.get({ body: walker.id })).body.velocity ?? [0, 0, 0];
+  near(await velocity(), [0, 0, -3], 0.1);
   await finger("touchEnd");
-  await eventually(() => Math.hypot(...(walker.walk ?? [0])) === 0);
+  await eventually(async () => Math.hypot(...(await velocity())) < 1e-3);
   assert.deepEqual(page.problems, []);
 });

@@ -68,7 +68,7 @@ static void count_commit(void *context)
 static Store *open_store(const DataFolder *folder)
 {
     carom_error error = {0};
-    Store *store = store_open(&(StoreOptions){folder->path, MEMORY, count_commit, &commits}, &error);
+    Store *store = store_open(&(StoreOptions){folder->path, MEMORY, count_commit, .context = &commits}, &error);
     cr_assert_not_null(store, "%s", error.message);
     return store;
 }

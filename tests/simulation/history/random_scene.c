@@ -18,11 +18,38 @@ static const char *const shapes[] = {
     "'type': 'mesh', 'mesh': 'm', 'collider': 'voxels'",
     "'type': 'implicit', 'field': {'type': 'torus', 'radius': 0.3, 'tube': 0.15}",
     "'type': 'voxels', 'cell': 0.3, 'filled': [[0,0,0], [1,0,0], [1,1,0]]",
+    ("'type': 'compound', 'parts': [{" BALL ", 'sensor': true, 'density': 0}, {'shape': {'type': 'box', 'size': "
+     "[0.3, 0.3, 0.3]}, 'friction': 0, 'restitution': 0.5, 'group': 3}, {'shape': {'type': 'sphere', 'radius': 0.2}, "
+     "'position': [0.3,0,0], 'density': 5000, 'mask': 1}]"),
 };
 
 static const char *const quirks[] = {
-    "'restitution': 0.6",    "'rolling_resistance': 0.1", "'stiffness': 50000",   "'lock': ['z', 'rx']",
-    "'linear_damping': 0.5", "'force': [90, 0, 0]",       "'data': {'score': 3}", "'mass': 2",
+    "'restitution': 0.6",
+    "'rolling_resistance': 0.1",
+    "'stiffness': 50000",
+    "'lock': ['z', 'rx']",
+    "'linear_damping': 0.5",
+    "'force': [90, 0, 0]",
+    "'data': {'score': 3}",
+    "'mass': 2",
+    "'mass': 50, 'inertia': [[3,1,0], [1,4,0], [0,0,5]]",
+    "'center_of_mass': [0.1,0,0.05]",
+    "'local_force': [0,50,0], 'local_torque': [1,0,0]",
+    "'surface_velocity': [1,0,0]",
+    ("'throttle': 1, 'steer': 0.5, 'vehicle': {'wheels': [{'position': [0,-0.5,0.4], 'radius': 0.2, 'steer': 0.4}, "
+     "{'position': [0,-0.5,-0.4], 'radius': 0.2, 'drive': true}]}"),
+};
+
+static const char *const revisions[] = {
+    "'motion': 'static'",
+    "'motion': 'kinematic'",
+    "'motion': 'dynamic'",
+    "'motion': 'walker'",
+    "'sensor': true",
+    "'sensor': null",
+    "'mask': 2",
+    "'position': [0,5,0], 'connected': true",
+    "'vehicle': null, 'throttle': null, 'steer': null",
 };
 
 #define PICK(seed, choices) (choices)[random_bits(seed) % count_of(choices)]
@@ -84,15 +111,16 @@ static const char *random_soft_bodies(uint64_t *seed)
 const char *random_scene(uint64_t *seed)
 {
     static const char *const integrators[] = {"euler", "forward_euler", "midpoint", "rk4"};
-    const char *bodies =
-        FLOOR ", {'motion': 'static', 'shape': {'type': 'heightfield', 'size': [6,6], 'noise': {'amplitude': 0.2, "
-              "'resolution': 9}}},"
-              "{'motion': 'static', 'sensor': true, 'shape': {'type': 'box', 'size': [2,2,2]}},"
-              "{'motion': 'walker', 'position': [3,1,3], 'walk': [-2,-2], " BALL "},"
-              "{'position': [5,1,-5], 'velocity': [0,-4,0], 'break_impulse': 99, 'pieces': 4, 'shape': {'type': 'box', "
-              "'size': [1,1,1]}},"
-              "{'motion': 'kinematic', " BALL ", 'path': {'loop': true, 'keys': [{'time': 0}, {'time': 0.4, "
-              "'position': [1,0,0]}, {'time': 0.8, 'position': [0,0,0]}]}},";
+    const char *bodies = FLOOR
+        ", {'motion': 'static', 'shape': {'type': 'heightfield', 'size': [6,6], 'noise': {'amplitude': 0.2, "
+        "'resolution': 9}}},"
+        "{'motion': 'static', 'sensor': true, 'shape': {'type': 'box', 'size': [2,2,2]}},"
+        "{'motion': 'static', 'water': {'drag': 2}, 'position': [2,0,0], 'shape': {'type': 'box', 'size': [4,3,4]}},"
+        "{'motion': 'walker', 'position': [3,1,3], 'walk': [-2,-2], " BALL "},"
+        "{'position': [5,1,-5], 'velocity': [0,-4,0], 'break_impulse': 99, 'pieces': 4, 'shape': {'type': 'box', "
+        "'size': [1,1,1]}},"
+        "{'motion': 'kinematic', " BALL ", 'path': {'loop': true, 'keys': [{'time': 0}, {'time': 0.4, "
+        "'position': [1,0,0]}, {'time': 0.8, 'position': [0,0,0]}]}},";
     for (size_t i = 0; i < count_of(shapes); i++)
         bodies = json("%s%s,", bodies, random_body(seed, json("'name': 'b%zu',", i), shapes[i]));
     const char *joints = random_joints(seed), *soft = random_soft_bodies(seed);
@@ -107,7 +135,7 @@ const char *random_operation(uint64_t *seed)
 {
     unsigned body = (unsigned)(random_bits(seed) % count_of(shapes));
     const char *vector = random_vector(seed, 2, 2);
-    switch (random_bits(seed) % 8) {
+    switch (random_bits(seed) % 14) {
     case 0:
         return json("{'op': 'spawn', 'bodies': [%s]}", random_body(seed, "'transient': true,", shapes[body]));
     case 1:
@@ -126,6 +154,20 @@ const char *random_operation(uint64_t *seed)
                     body);
     case 6:
         return json("{'op': 'configure', 'wind': %s}", vector);
+    case 7:
+        return json("{'op': 'set', 'body': 'b%u', %s}", body, PICK(seed, quirks));
+    case 8:
+        return json("{'op': 'set', 'body': 'b%u', %s}", body, PICK(seed, revisions));
+    case 9:
+        return json("{'op': 'set', 'body': 'b%u', 'shape': {%s}}", body, PICK(seed, shapes));
+    case 10:
+        return json("{'op': 'set', 'joint': 'j%u', 'type': '%s', 'anchor': %s}", body % 6, body % 2 ? "ball" : "hinge",
+                    vector);
+    case 11:
+        return json("{'op': 'configure', 'rate': %u, 'substeps': %u, 'speed': 0.5, 'data': %u}", 50 + 5 * body,
+                    3 + body % 3, body);
+    case 12:
+        return json("{'op': 'explode', 'position': %s, 'radius': 3, 'impulse': 20}", vector);
     default:
         return json("{'op': 'impulse', 'body': 'b%u', 'impulse': %s}", body, vector);
     }

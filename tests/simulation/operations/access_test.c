@@ -144,7 +144,7 @@ Test(access, only_an_admin_may_give_the_access_admin)
                      json("ops[0].%s[0].access", things[i].list));
         expect_ok(ADMIN, spawn);
     }
-    expect_error(BOB, "{'op': 'set', 'body': 'toy', 'access': 'admin'}", "unknown_key", "access");
+    expect_error(BOB, "{'op': 'set', 'body': 'toy', 'access': 'admin'}", "forbidden", "access");
 }
 
 Test(access, a_journal_replays_what_was_allowed_when_it_was_written)

@@ -65,7 +65,7 @@ static const struct {
     {JOINT("'type': 'hinge', 'a': 'a', 'axis': [0,0,0]"), "joints[0].axis", "zero"},
     {JOINT("'type': 'hinge', 'a': 'a', 'limits': [1,0]"), "joints[0].limits", "low"},
     {JOINT("'type': 'hinge', 'a': 'a', 'motor': {'speed': 1}"), "joints[0].motor.max_force", "missing"},
-    {JOINT("'type': 'ball', 'a': 'a', 'motor': {}"), "joints[0].motor", "unknown"},
+    {JOINT("'type': 'fixed', 'a': 'a', 'motor': {}"), "joints[0].motor", "unknown"},
     {JOINT("'type': 'fixed', 'a': 'a', 'anchor': [0,0,0], 'frame_a': {}"), "joints[0].anchor", "frame_a"},
     {JOINT("'type': 'distance', 'a': 'a'"), "joints[0].anchor_b", "missing"},
     {SOFT("'type': 'springs'"), "soft[0].points", "missing"},
@@ -127,9 +127,9 @@ Test(scene, a_path_key_keeps_what_it_leaves_out)
 Test(scene, a_saved_scene_keeps_every_key)
 {
     static const char world_keys[] = "'data':{'title':'t'},'gravity':[0.0,-1.0,0.0],'wind':[1.0,0.0,0.0],'rate':30.0,'"
-                                     "substeps':2,'tick':7,'next_id':50,"
+                                     "substeps':2,"
                                      "'bounce_threshold':0.5,'sleep':false,'integrator':'rk4','budget':900,'bounds':[[-"
-                                     "9.0,-9.0,-9.0],[9.0,9.0,9.0]],'max_spawned':5";
+                                     "9.0,-9.0,-9.0],[9.0,9.0,9.0]],'max_spawned':5,'tick':7,'next_id':50";
     static const char body[] = "{'id':3,'name':'b','color':'#A0b1c2','data':[1,{}],'access':'admin','motion':'dynamic',"
                                "'shape':{'type':'capsule','radius':0.5,'length':2.0},"
                                "'position':[1.0,2.0,3.0],'rotation':[0.0,1.0,0.0,0.0],'velocity':[1.0,0.0,0.0],'"

@@ -10,6 +10,7 @@ export interface FrameRows {
 
 interface DeltaStream {
   velocities: boolean;
+  unitsPerMetre: number;
   model: Uint16Array;
   bodies: Track[];
   soft: Track[];
@@ -18,6 +19,7 @@ interface DeltaStream {
 type List = "bodies" | "soft";
 
 const MAX_ID = 2 ** 32 - 1;
+const MAX_FINENESS = 6;
 const MAX_COUNT = 2 ** 24;
 
 function readStops(input: RangeDecoder, tracks: Track[]): Track[] {
@@ -39,19 +41,19 @@ function readStarts(input: RangeDecoder, stream: DeltaStream, list: List): Track
   });
 }
 
-function readBody(input: RangeDecoder, track: Track, previous: Track | undefined): number[] {
+function readBody(input: RangeDecoder, track: Track, previous: Track | undefined, units: number): number[] {
   const row = [track.id];
   if (track.isNew && previous) startFrom(track, 0, previous, 0);
-  readPose(input, track, row);
+  readPose(input, track, units, row);
   for (let first = 6; first < track.axes.length; first += 3) readPoint(input, track, first, UNITS_PER_VELOCITY, row);
   return row;
 }
 
-function readSoftBody(input: RangeDecoder, track: Track): number[] {
+function readSoftBody(input: RangeDecoder, track: Track, units: number): number[] {
   const row = [track.id];
   for (let first = 0; first < track.axes.length; first += 3) {
     if (track.isNew && first > 0) startFrom(track, first, track, first - 3);
-    readPoint(input, track, first, UNITS_PER_METRE, row);
+    readPoint(input, track, first, units, row);
   }
   return row;
 }
@@ -62,7 +64,8 @@ function readList(input: RangeDecoder, stream: DeltaStream, list: List): number[
   const tracks = started.length === 0 ? kept : kept.concat(started).sort((a, b) => a.id - b.id);
   stream[list] = tracks;
   return tracks.map((track, index) => {
-    const row = list === "soft" ? readSoftBody(input, track) : readBody(input, track, tracks[index - 1]);
+    const units = stream.unitsPerMetre;
+    const row = list === "soft" ? readSoftBody(input, track, units) : readBody(input, track, tracks[index - 1], units);
     track.isNew = false;
     return row;
   });
@@ -72,8 +75,8 @@ function readUpdate(input: RangeDecoder, stream: DeltaStream): FrameRows {
   return { bodies: readList(input, stream, "bodies"), soft: readList(input, stream, "soft") };
 }
 
-function readStream(input: RangeDecoder, velocities: boolean): DeltaStream {
-  const stream: DeltaStream = { velocities, model: newModel(), bodies: [], soft: [] };
+function readStream(input: RangeDecoder, velocities: boolean, unitsPerMetre: number): DeltaStream {
+  const stream: DeltaStream = { velocities, unitsPerMetre, model: newModel(), bodies: [], soft: [] };
   for (const list of ["bodies", "soft"] as const) {
     stream[list] = readStarts(input, stream, list).map(({ id, axes }) => ({
       id,
@@ -108,9 +111,11 @@ export class PackedDecoder {
   private decodeKey(data: Uint8Array): FrameRows {
     const model = newModel();
     const input = new RangeDecoder(data, model);
-    const velocities = input.count(1) === 1;
-    const rows = readUpdate(input, { velocities, model, bodies: [], soft: [] });
-    this.stream = readStream(input, velocities);
+    const kind = input.count(2 * MAX_FINENESS + 1);
+    const velocities = kind % 2 === 1;
+    const unitsPerMetre = UNITS_PER_METRE << (kind >> 1);
+    const rows = readUpdate(input, { velocities, unitsPerMetre, model, bodies: [], soft: [] });
+    this.stream = readStream(input, velocities, unitsPerMetre);
     return rows;
   }
 }

@@ -138,9 +138,9 @@ export function startFrom(track: Track, first: number, other: Track, otherFirst:
 }
 
 /** Appends a position and a quaternion to `row`. */
-export function readPose(input: RangeDecoder, track: Track, row: number[]): void {
+export function readPose(input: RangeDecoder, track: Track, units: number, row: number[]): void {
   readGroup(input, track, 0, POSE_KINDS);
-  advanceLinear(track.axes, 0, UNITS_PER_METRE, row);
+  advanceLinear(track.axes, 0, units, row);
   advanceRotation(track.axes, row);
 }
 

@@ -12,19 +12,65 @@ export interface Status {
 
 export interface Configured {
   tick: number;
-  gravity: Vector;
-  wind: Vector;
-}
-
-export interface Hello extends Fragment, Status {
-  protocol: number;
-  client: number;
-  role: Role;
-  world: string;
   rate: number;
+  speed: number;
+  /** The time is this plus tick / rate. */
+  time_offset: number;
+  substeps: number;
+  bounce_threshold: number;
+  sleep: boolean;
   gravity: Vector;
   wind: Vector;
   data?: unknown;
+}
+
+/** Somebody who is in the world. */
+export interface Player {
+  /** Their name. */
+  player: string;
+  team?: string;
+  /** The `owner` of what they spawn. */
+  client: number;
+  /** They have no connection, and keep their seat for the scene's `linger`. */
+  away?: boolean;
+  bot?: boolean;
+}
+
+export interface Departure extends Player {
+  tick: number;
+  kicked?: boolean;
+  reason?: string;
+}
+
+/** What a `send` delivers. One with no `from` is from an admin or the rules. */
+export interface PlayerMessage {
+  tick: number;
+  from?: string;
+  to?: string;
+  team?: string;
+  data: unknown;
+}
+
+/** Lets its bearer play in one world as one player. */
+export interface Ticket {
+  ticket: string;
+  world: string;
+  player: string;
+  /** A guest's secret. */
+  resume?: string;
+}
+
+export interface Hello extends Fragment, Status, Configured {
+  protocol: number;
+  /** In a cluster it rises whenever another server takes the world over. */
+  epoch: number;
+  client: number;
+  role: Role;
+  player: string | null;
+  team: string | null;
+  resume: string | null;
+  players: Player[];
+  world: string;
   limits: { message_size: number; operations_per_second: number };
 }
 
@@ -50,7 +96,8 @@ export interface PhysicsEvents {
   enter: Pair;
   exit: Pair;
   break: { tick: number; body?: number; joint?: number; ids: number[] };
-  error: { tick: number; soft: number; code: string; message: string };
+  /** Of a soft body that became unstable; or, for an admin, of a `hook` of the rules. */
+  error: { tick: number; soft?: number; hook?: string; code: string; message: string };
 }
 
 export interface Pointer {
@@ -80,7 +127,13 @@ export type Message = Tagged<
     hello: Hello;
     added: Fragment & { tick: number };
     removed: { tick: number; ids: number[] };
-    changed: Change & { tick: number; id: number };
+    changed: Omit<Change, "type"> &
+      Pick<Fragment, "meshes"> & { tick: number; id: number; joint_type?: Change["type"] };
+    teleported: { tick: number; ids: number[] };
+    joined: Player & { tick: number };
+    player: Player & { tick: number };
+    left: Departure;
+    message: PlayerMessage;
     frame: Frame;
     status: Status;
     configured: Configured;
@@ -93,6 +146,10 @@ export interface WorldSummary {
   tick: number;
   bodies: number;
   viewers: number;
+  players: number;
+  seats?: number;
+  /** It is a game, whose rooms `join` gives seats in. */
+  rooms?: boolean;
   overloaded: boolean;
   data?: unknown;
 }

@@ -45,7 +45,17 @@ export interface Noise {
 
 export type Collider = "exact" | "parts" | "spheres" | "voxels" | "hull";
 
-export interface Part extends Partial<Pose> {
+/** What a part may have of its own, in place of its body's. */
+interface Material {
+  density?: number;
+  friction?: number;
+  restitution?: number;
+  group?: number;
+  mask?: number;
+  sensor?: boolean;
+}
+
+export interface Part extends Partial<Pose>, Material {
   shape: Shape;
 }
 
@@ -80,30 +90,77 @@ export interface Label {
   by_player?: boolean;
 }
 
-export interface BodyDefinition extends Label, Partial<Pose> {
+export interface Wheel {
+  position: Vector;
+  radius: number;
+  width?: number;
+  steer?: number;
+  drive?: boolean;
+  grip?: number;
+}
+
+/** docs/vehicles.md gives each key's unit and default. */
+export interface Vehicle {
+  wheels: Wheel[];
+  max_torque?: number;
+  max_power?: number;
+  top_speed?: number;
+  differential?: number;
+  brake_torque?: number;
+  steer_time?: number;
+  frequency?: number;
+  damping_ratio?: number;
+  travel?: number;
+  anti_roll?: number;
+  peak_slip?: number;
+  sliding_grip?: number;
+  rolling_resistance?: number;
+  drag?: number;
+  downforce?: number;
+  traction_control?: boolean;
+  anti_lock?: boolean;
+}
+
+export interface BodyDefinition extends Label, Partial<Pose>, Material {
   shape: Shape;
+  /** The name of the player whose `input` drives it. */
+  controller?: string;
+  /** Only these players and teams, and admins, know of it. */
+  visible_to?: string[];
+  /** As `data`, for its controller, the rules and admins. */
+  private_data?: unknown;
   motion?: "dynamic" | "static" | "kinematic" | "walker";
   velocity?: Vector;
   angular_velocity?: Vector;
-  density?: number;
   mass?: number;
-  friction?: number;
-  restitution?: number;
+  /** Three moments, or three rows. */
+  inertia?: Vector | [Vector, Vector, Vector];
+  center_of_mass?: Vector;
   rolling_resistance?: number;
   linear_damping?: number;
   angular_damping?: number;
   gravity_scale?: number;
   force?: Vector;
   torque?: Vector;
+  local_force?: Vector;
+  local_torque?: Vector;
+  surface_velocity?: Vector;
   lock?: ("x" | "y" | "z" | "rx" | "ry" | "rz")[];
-  group?: number;
-  mask?: number;
   stiffness?: number;
-  sensor?: boolean;
+  water?: { density?: number; drag?: number };
   path?: { keys: (Partial<Pose> & { time: number })[]; loop?: boolean };
   walk?: [vx: number, vz: number];
   step_height?: number;
   max_slope?: number;
+  acceleration?: number;
+  air_control?: number;
+  speed?: number;
+  jump_speed?: number;
+  move_force?: number;
+  vehicle?: Vehicle;
+  throttle?: number;
+  steer?: number;
+  brake?: number;
   break_impulse?: number;
   pieces?: number;
   repeat?: { count: Vector; step: Vector };
@@ -112,10 +169,14 @@ export interface BodyDefinition extends Label, Partial<Pose> {
 export interface Motor {
   speed?: number;
   max_force?: number;
+  /** An angle or a travel, or on a ball joint a rotation. */
+  target?: number | Pose["rotation"];
+  stiffness?: number;
+  damping?: number;
 }
 
 export interface JointDefinition extends Label {
-  type: "fixed" | "ball" | "hinge" | "slider" | "distance";
+  type: "fixed" | "ball" | "hinge" | "slider" | "distance" | "universal" | "gear" | "pulley";
   a: Reference;
   b?: Reference;
   anchor?: Vector;
@@ -125,6 +186,12 @@ export interface JointDefinition extends Label {
   frame_b?: Partial<Pose>;
   collide?: boolean;
   break_force?: number;
+  break_torque?: number;
+  friction?: number;
+  axis_b?: Vector;
+  ratio?: number;
+  pulley_a?: Vector;
+  pulley_b?: Vector;
   cone?: number;
   twist?: Range;
   limits?: Range;
@@ -154,8 +221,9 @@ export type SoftDefinition = SoftCommon &
     | { type: "rope"; from: Vector; to: Vector; segments?: number; radius?: number }
     | { type: "hair"; body: Reference; strands?: number; length?: number; segments?: number; radius?: number }
     | { type: "cloth"; origin: Vector; u: Vector; v: Vector; resolution?: [nu: number, nv: number]; thickness?: number }
-    | (Part & {
+    | (Partial<Pose> & {
         type: "solid";
+        shape: Shape;
         young?: number;
         poisson?: number;
         density?: number;
@@ -172,20 +240,45 @@ export interface Fragment<MeshSource = Mesh> {
   soft?: SoftDefinition[];
 }
 
-export interface Scene extends Fragment {
-  version?: number;
+/** Who may take part in a world, and what they may do. */
+export interface PlayerSettings {
+  ops?: string[];
+  rates?: Record<string, number>;
+  max_owned?: number;
+  linger?: number;
+  view?: number;
+  seats?: number;
+  teams?: string[];
+  rooms?: { max?: number; empty?: number };
+}
+
+/** Lua source; errors call it by its `name`. */
+export type RulesSource = string | { source: string; name?: string };
+
+/** What rules keep in `world.state`. */
+export type RulesState = Record<string, unknown>;
+
+/** The keys of a scene that `configure` can change. */
+export interface Settings {
   data?: unknown;
   gravity?: Vector;
   wind?: Vector;
   rate?: number;
   substeps?: number;
-  tick?: number;
-  next_id?: number;
   bounce_threshold?: number;
   sleep?: boolean;
   integrator?: Integrator;
   budget?: number;
   bounds?: [min: Vector, max: Vector];
   max_spawned?: number;
+}
+
+export interface Scene extends Fragment, Settings {
+  version?: number;
+  tick?: number;
+  clock?: { offset?: number; last_rate?: number };
+  next_id?: number;
+  players?: PlayerSettings;
+  rules?: RulesSource | { source: string; name?: string; state?: RulesState; runtime?: RulesState };
   script?: { time: number; every?: number; op: string; [field: string]: unknown }[];
 }

@@ -56,10 +56,19 @@ export class JointRenderable {
     const width = rodWidth([a, b]);
     const onA = attach(a, joint.frame_a);
     const onB = attach(b, joint.frame_b);
+    if (joint.type === "gear") return;
     this.#addRodToBody(a, onA, width);
     this.#addRodToBody(b, onB, width);
     if (joint.type === "distance" && joint.stiffness) this.#add(COIL, onA, onB, 7 * width);
     else if (joint.type === "distance" || joint.type === "slider") this.#add(CYLINDER, onA, onB, width);
+    if (joint.type === "pulley") {
+      const overA = attach(undefined, { position: joint.pulley_a ?? [0, 0, 0] });
+      const overB = attach(undefined, { position: joint.pulley_b ?? [0, 0, 0] });
+      this.#add(CYLINDER, onA, overA, width);
+      this.#add(CYLINDER, overA, overB, width);
+      this.#add(CYLINDER, overB, onB, width);
+      for (const wheel of [overA, overB]) this.#add(SPHERE, wheel, undefined, 5 * width);
+    }
     this.#add(SPHERE, onB, undefined, 2.5 * width);
     this.update();
   }

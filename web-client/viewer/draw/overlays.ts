@@ -4,6 +4,7 @@ import { worldHints } from "../hints.ts";
 import type { Viewer } from "../viewer.ts";
 import { Watched } from "../watched.ts";
 import { BodyRenderable } from "./body-renderable.ts";
+import { drawForces } from "./forces.ts";
 import { Lines } from "./lines.ts";
 import { poseMatrix } from "./pieces.ts";
 import { drawTrails } from "./trails.ts";
@@ -27,6 +28,7 @@ const to = new Vector3();
 export function createOverlays(viewer: Viewer) {
   const switches = {
     velocities: drawVelocities(viewer),
+    forces: drawForces(viewer),
     trails: drawTrails(viewer),
     contacts: drawContacts(viewer),
     boxes: drawWhileOn(viewer, addBoxes),

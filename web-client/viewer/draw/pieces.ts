@@ -10,6 +10,8 @@ export interface Piece {
   pattern: Pattern;
   /** Transforms from the geometry's frame to the body's. */
   matrix: Matrix4;
+  /** Whether it is a sensor, if its part says. */
+  sensor?: boolean;
 }
 
 /** A hull with more vertices than this probably approximates a round shape, and is shaded smooth. */
@@ -54,7 +56,11 @@ export function piecesOf(shape: Shape, meshes: ReadonlyMap<string, Mesh>): Piece
     }
     case "compound":
       return shape.parts.flatMap((part) =>
-        piecesOf(part.shape, meshes).map((piece) => ({ ...piece, matrix: poseMatrix(part).multiply(piece.matrix) })),
+        piecesOf(part.shape, meshes).map((piece) => ({
+          ...piece,
+          sensor: piece.sensor ?? part.sensor,
+          matrix: poseMatrix(part).multiply(piece.matrix),
+        })),
       );
     case "plane":
       return [];

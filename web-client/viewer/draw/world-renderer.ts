@@ -1,6 +1,6 @@
 // Keeps a renderable in the scene view for every body, joint and soft body of a world.
 import { Box3, type Ray, type Vector3 } from "three";
-import type { Body, Items, Soft, World } from "../../src/index.ts";
+import type { Body, Items, Joint, Soft, World } from "../../src/index.ts";
 import { Batches } from "./batches.ts";
 import { BodyRenderable } from "./body-renderable.ts";
 import { GroundRenderable } from "./ground-renderable.ts";
@@ -17,6 +17,12 @@ export interface Hit {
 /** The scene view's root is put at the nearest point of a grid with this spacing, in metres. */
 const ORIGIN_PITCH = 500;
 
+/** All that a renderable takes from its item once. Each is replaced, and never changed in place. */
+const lookOf = (item: Body | Soft): unknown[] =>
+  "type" in item
+    ? [item.color, item.data]
+    : [item.color, item.data, item.shape, item.motion, item.sensor, item.water, item.vehicle];
+
 export class WorldRenderer {
   /** Those of bodies and soft bodies, by id. */
   readonly renderables = new Map<number, Renderable>();
@@ -28,6 +34,7 @@ export class WorldRenderer {
   readonly #sceneView: SceneView;
   readonly #batches: Batches;
   readonly #joints = new Map<number, JointRenderable>();
+  readonly #looks = new WeakMap<Renderable, unknown[]>();
   /**
    * Interpolation lags the stream, so additions and removals wait for their tick: a wall must not shatter before it is
    * hit.
@@ -46,10 +53,10 @@ export class WorldRenderer {
     sceneView.everyFrame("world", (_, time) => this.#advance(time));
   }
 
-  pick(ray: Ray): Hit | undefined {
+  pick(ray: Ray, chosen: (id: number) => boolean = () => true): Hit | undefined {
     let best: Hit | undefined;
     for (const [id, renderable] of this.renderables) {
-      const point = renderable.hit(ray);
+      const point = chosen(id) && renderable.hit(ray);
       if (point && (!best || point.distanceTo(ray.origin) < best.point.distanceTo(ray.origin))) best = { id, point };
     }
     return best;
@@ -105,11 +112,23 @@ export class WorldRenderer {
   }
 
   #add({ bodies, joints, soft }: Omit<Items, "tick">): void {
-    for (const item of [...bodies, ...soft]) this.renderables.set(item.id, this.#createRenderable(item));
-    for (const joint of joints) {
-      const ends = [this.#joined(joint.a), this.#joined(joint.b)] as const;
-      this.#joints.set(joint.id, new JointRenderable(joint, ...ends, this.#batches, this.#sceneView.root.position));
-    }
+    for (const item of [...bodies, ...soft]) this.#draw(item);
+    for (const joint of joints) this.#drawJoint(joint);
+  }
+
+  /** Each of these two replaces any older renderable. */
+  #draw(item: Body | Soft): void {
+    const old = this.renderables.get(item.id);
+    const renderable = this.#createRenderable(item);
+    this.renderables.set(item.id, renderable);
+    this.#looks.set(renderable, lookOf(item));
+    old?.remove();
+  }
+
+  #drawJoint(joint: Joint): void {
+    const ends = [this.#joined(joint.a), this.#joined(joint.b)] as const;
+    this.#joints.get(joint.id)?.remove();
+    this.#joints.set(joint.id, new JointRenderable(joint, ...ends, this.#batches, this.#sceneView.root.position));
   }
 
   #remove({ bodies, joints, soft }: Items): void {
@@ -121,16 +140,24 @@ export class WorldRenderer {
   }
 
   #restyle(id: number): void {
+    const joint = this.#world.joints.get(id);
+    if (joint && this.#joints.has(id)) this.#drawJoint(joint);
     const item = this.#world.body(id) ?? this.#world.soft.get(id);
     const old = this.renderables.get(id);
     if (!item || !old) return;
-    this.renderables.set(id, this.#createRenderable(item));
-    old.remove();
+    const before = this.#looks.get(old);
+    if (lookOf(item).every((part, index) => part === before?.[index])) {
+      old.update();
+      return;
+    }
+    this.#draw(item);
+    for (const each of this.#world.joints.values())
+      if ((each.a === id || each.b === id) && this.#joints.has(each.id)) this.#drawJoint(each);
   }
 
   #createRenderable(item: Body | Soft): Renderable {
     if ("type" in item) return createSoftRenderable(item, this.#sceneView, this.#batches);
-    if (item.shape.type === "plane") return new GroundRenderable(item, this.#sceneView);
+    if (item.shape.type === "plane" && !item.water) return new GroundRenderable(item, this.#sceneView);
     return new BodyRenderable(item, this.#world.meshes, this.#batches, this.#sceneView.root.position);
   }
 

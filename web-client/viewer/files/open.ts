@@ -1,18 +1,17 @@
 // Opens files that are dropped or chosen. A model is spawned in this world, and a scene creates a new world.
-import { CaromError, type MeshUpload, type Server } from "../../src/index.ts";
+import { CaromError, type Server } from "../../src/index.ts";
 import { tumbling } from "../things/catalog.ts";
 import { anyColor, dropPoint, type ScreenPoint } from "../things/place.ts";
 import { offerNewWorld } from "../ui/new-world.ts";
 import { announce, attempt, notify, report } from "../ui/notices.ts";
 import type { Viewer } from "../viewer.ts";
+import { uploadOf, withModels } from "./scene.ts";
 
 export const MODEL_FILES = ".obj,.stl,.ply,.off,.glb,.gltf,.bin,.3mf";
 
 /** Files that come along with a model and are not one themselves. */
 const COMPANION = /\.(bin|mtl|png|jpe?g|webp|ktx2)$/i;
 const SCENE = /\.jsonc?$/i;
-const GLTF = /\.(gltf|glb)$/i;
-const GLTF_BUFFER = /\.bin$/i;
 
 /** Files come in any unit, so every model is scaled to this many metres across. */
 const MODEL_SIZE = 1.6;
@@ -35,10 +34,13 @@ export function acceptDrops(open: (files: File[], place: ScreenPoint) => void): 
 }
 
 export function openFiles(files: File[], server: Server, viewer: Viewer | undefined, place?: ScreenPoint): void {
-  const main = files.filter((file) => !COMPANION.test(file.name));
-  for (const file of main.length > 0 ? main : files) {
-    if (SCENE.test(file.name)) attempt(offerNewWorld(server, file.name, async () => file));
-    else if (viewer) spawnModel(viewer, file, files, place);
+  const scenes = files.filter((file) => SCENE.test(file.name));
+  const others = files.filter((file) => !SCENE.test(file.name));
+  for (const scene of scenes) attempt(offerNewWorld(server, scene.name, () => withModels(server, scene, others)));
+  const models = others.filter((file) => !COMPANION.test(file.name));
+  for (const file of scenes.length > 0 ? [] : models.length > 0 ? models : others) {
+    if (viewer) spawnModel(viewer, file, files, place);
+    else notify(`${file.name}: open a world to drop it into, or give its scene with it.`, "error");
   }
 }
 
@@ -55,10 +57,8 @@ function meshName(files: File[]): string {
 async function spawnModel(viewer: Viewer, model: File, others: File[], place?: ScreenPoint): Promise<void> {
   const done = announce(`Preparing ${model.name}…`);
   try {
-    const files = [model, ...others.filter((file) => GLTF.test(model.name) && GLTF_BUFFER.test(file.name))];
-    const upload: MeshUpload["upload"] = {};
-    for (const file of files) upload[file.name] = new Uint8Array(await file.arrayBuffer());
-    const name = meshName(files);
+    const upload = await uploadOf(model, others);
+    const name = meshName([model, ...others.filter((file) => file !== model && file.name in upload)]);
     const body = tumbling({ type: "mesh", mesh: name }, dropPoint(viewer, place), anyColor());
     await viewer.world.spawn({ meshes: { [name]: { upload, fit: MODEL_SIZE } }, bodies: [body] });
   } catch (error) {

@@ -1,16 +1,20 @@
-// The bodies that stand for this user in the world, such as a walker or a car.
-import type { Body, Fragment, Operation, Vector } from "../../src/index.ts";
+// The body that stands for this user in the world, such as a walker or a car.
+import type { Body, BodyDefinition, Input, Vector } from "../../src/index.ts";
 import { worldHints } from "../hints.ts";
 import { ignore, report } from "../ui/notices.ts";
 import type { Viewer } from "../viewer.ts";
 import { throttle } from "./throttle.ts";
 
-/** Defines the bodies at a point on the ground. The main body must be called `name`, and the others `name-…`. */
-export type Blueprint = (name: string, place: Vector) => Fragment;
+/** Defines the body at a point on the ground. */
+export type Blueprint = (name: string, place: Vector) => BodyDefinition;
 
-const COMMAND_MS = 50;
+/** The least and the most time between inputs. One lasts for a second, so a page that is hidden soon stops. */
+const INPUT_MS = 30;
+const REPEAT_MS = 400;
 const RESPAWN_MS = 500;
+/** In metres. */
 const SEARCH_HEIGHT = 50;
+const SPACING = 3;
 
 let spawned = 0;
 
@@ -20,11 +24,12 @@ export class Avatar {
   readonly #viewer: Viewer;
   readonly #blueprint: Blueprint;
   readonly #signal: AbortSignal;
-  readonly #send = throttle(COMMAND_MS, (ops: Operation[]) => ignore(this.#viewer.world.batch({ ops })));
+  readonly #send = throttle(INPUT_MS, (input: Input) => ignore(this.#viewer.world.input(input)));
   readonly #home: Vector;
-  #lastCommand = "";
+  #input: Input = {};
+  #sentAt = 0;
   #spawning = false;
-  /** The main body as last spawned. It keeps its last position when it is removed. */
+  /** The body as last spawned. It keeps its last position when it is removed. */
   #last: Body | undefined;
 
   constructor(viewer: Viewer, blueprint: Blueprint, signal: AbortSignal) {
@@ -36,8 +41,11 @@ export class Avatar {
     const timer = setInterval(() => this.body || viewer.world.paused || this.#comeBack(), RESPAWN_MS);
     signal.addEventListener("abort", () => {
       clearInterval(timer);
+      this.#send.flush();
+      ignore(viewer.world.input({}));
       this.#remove();
     });
+    document.addEventListener("visibilitychange", () => document.hidden && this.steer({}), { signal });
     this.respawn();
   }
 
@@ -46,11 +54,16 @@ export class Avatar {
     return body?.owner === this.#viewer.world.client ? body : undefined;
   }
 
-  /** Sends the operations unless they are the same as the last. */
-  command(ops: Operation[]): void {
-    const command = JSON.stringify(ops);
-    if (command !== this.#lastCommand) this.#send(ops);
-    this.#lastCommand = command;
+  /** Call it in every frame. */
+  steer(input: Input): void {
+    if (JSON.stringify(input) === JSON.stringify(this.#input) && performance.now() < this.#sentAt + REPEAT_MS) return;
+    this.#input = input;
+    this.#sentAt = performance.now();
+    this.#send(input);
+  }
+
+  jump(): void {
+    ignore(this.#viewer.world.input({ ...this.#input, jump: true }));
   }
 
   /** Respawns on the ground below `over`, or else at the starting point. */
@@ -60,14 +73,11 @@ export class Avatar {
     this.#spawning = true;
     this.#remove();
     try {
-      const place = (over ? undefined : worldHints(world.data).start) ?? (await this.#groundBelow(over ?? this.#home));
+      const start = over ? undefined : worldHints(world.data).start;
+      const place = await this.#freePlace(start ?? (await this.#groundBelow(over ?? this.#home)));
       this.name = `player-${world.client}-${++spawned}`;
-      const { bodies, joints } = this.#blueprint(this.name, place);
-      const mine = { access: "owner", transient: true } as const;
-      await world.spawn({
-        bodies: bodies?.map((body) => ({ ...body, ...mine })),
-        joints: joints?.map((joint) => ({ ...joint, ...mine })),
-      });
+      const body = this.#blueprint(this.name, place);
+      await world.spawn({ bodies: [{ ...body, controller: world.player, access: "owner", transient: true }] });
       this.#last = this.body;
       if (this.#signal.aborted) this.#remove();
     } catch (error) {
@@ -82,6 +92,16 @@ export class Avatar {
     this.respawn(reconnected ? this.#last?.position : undefined);
   }
 
+  /** The place itself, or if another player is there, one to its side. */
+  async #freePlace([x, y, z]: Vector): Promise<Vector> {
+    const others = [...this.#viewer.world.bodies.values()].filter((body) => body.controller && body !== this.#last);
+    const isFree = (side: number) =>
+      others.every(({ position }) => Math.hypot(position[0] - x - side, position[2] - z) > SPACING);
+    let side = 0;
+    while (!isFree(side)) side = side > 0 ? -side : SPACING - side;
+    return side ? this.#groundBelow([x + side, y, z]) : [x, y, z];
+  }
+
   async #groundBelow([x, y, z]: Vector): Promise<Vector> {
     const below = await this.#viewer.world.raycast({
       origin: [x, y + SEARCH_HEIGHT, z],
@@ -92,10 +112,6 @@ export class Avatar {
   }
 
   #remove(): void {
-    const { world } = this.#viewer;
-    const isPart = ({ name, owner }: Body) =>
-      owner === world.client && (name === this.name || name?.startsWith(`${this.name}-`));
-    const parts = [...world.bodies.values()].filter(isPart);
-    if (parts.length > 0) ignore(world.batch({ ops: parts.map(({ id }) => ({ op: "remove", body: id })) }));
+    if (this.body) ignore(this.#viewer.world.remove({ body: this.body.id }));
   }
 }

@@ -3,7 +3,8 @@ import { MathUtils, Quaternion, Vector3 } from "three";
 import type { Body } from "../../src/index.ts";
 import { colorOf } from "../colors.ts";
 import type { SceneView } from "../draw/scene-view.ts";
-import { car, controlCar, steeredHub } from "../things/car.ts";
+import { worldHints } from "../hints.ts";
+import { car } from "../things/car.ts";
 import { onKey } from "../ui/keys.ts";
 import type { Viewer } from "../viewer.ts";
 import { Avatar } from "./avatar.ts";
@@ -14,12 +15,14 @@ const CHASE_DISTANCE = 10;
 const CHASE_HEIGHT = 4.2;
 /** Exponential smoothing: the fraction of the camera's distance to its goal that remains after one second. */
 const LAG = 0.03;
+/** The share of the brakes that acts with no throttle. It holds the car on a slope of about 1 in 3. */
+const ENGINE_BRAKE = 0.15;
 
 export function startDriving(viewer: Viewer, signal: AbortSignal): void {
   const { world, sceneView, orbit } = viewer;
-  const avatar = new Avatar(viewer, (name, place) => car(name, place, colorOf(world.client)), signal);
+  const { heading } = worldHints(world.data);
+  const avatar = new Avatar(viewer, (name, place) => car(name, place, colorOf(world.client), heading), signal);
   const steering = new Steering(signal);
-  let controls = "";
   orbit.lend(signal);
   const setUpright = () => avatar.respawn(avatar.body?.position);
   onKey(["r"], setUpright, signal);
@@ -29,13 +32,10 @@ export function startDriving(viewer: Viewer, signal: AbortSignal): void {
 
   function drive(seconds: number): void {
     const chassis = avatar.body;
-    const hub = world.body(steeredHub(avatar.name));
-    if (!chassis || !hub) return;
+    if (!chassis) return;
     const { x, y: throttle } = steering.direction;
     const steer = MathUtils.clamp(x + steering.turn, -1, 1);
-    const wanted = [chassis.id, throttle, steer].join();
-    if (wanted !== controls) avatar.command(controlCar(avatar.name, throttle, steer, steeringAngle(chassis, hub)));
-    controls = wanted;
+    avatar.steer({ throttle, steer, brake: throttle ? 0 : ENGINE_BRAKE });
     chase(sceneView, chassis, seconds);
   }
   sceneView.everyFrame("camera", drive, signal);
@@ -45,14 +45,9 @@ function isOverturned(chassis: Body | undefined): boolean {
   return chassis !== undefined && new Vector3(0, 1, 0).applyQuaternion(new Quaternion(...chassis.rotation)).y < 0.5;
 }
 
-function steeringAngle(chassis: Body, hub: Body): number {
-  const relative = new Quaternion(...chassis.rotation).invert().multiply(new Quaternion(...hub.rotation));
-  return -2 * Math.atan(relative.y / relative.w);
-}
-
 function chase(sceneView: SceneView, { smooth }: Body, seconds: number): void {
   const { camera, focus } = sceneView;
-  const behind = new Vector3(0, 0, 1).applyQuaternion(new Quaternion(...smooth.rotation)).setY(0);
+  const behind = new Vector3(0, 0, -1).applyQuaternion(new Quaternion(...smooth.rotation)).setY(0);
   focus.fromArray(smooth.position).y += 1;
   const wanted = behind
     .setLength(CHASE_DISTANCE)

@@ -7,6 +7,7 @@ import type { Hit } from "../draw/world-renderer.ts";
 import { attempt, ignore } from "../ui/notices.ts";
 import type { Viewer } from "../viewer.ts";
 import { onGesture } from "./gestures.ts";
+import { keepAboveGround } from "./ground.ts";
 import { throttle } from "./throttle.ts";
 
 const AXES = ["x", "y", "z"] as const;
@@ -23,6 +24,7 @@ export function isMovable(world: World, id: number): boolean {
 export function startGrabbing(viewer: Viewer, signal: AbortSignal): void {
   const { world, sceneView, worldRenderer, selected } = viewer;
   onGesture(sceneView.canvas, signal, (down, ended) => {
+    if (viewer.isOnHandle(down)) return {};
     const hit = worldRenderer.pick(sceneView.ray(down));
     const tap = () => {
       selected.value = world.body(hit?.id ?? 0)?.shape.type === "plane" ? undefined : hit?.id;
@@ -34,16 +36,12 @@ export function startGrabbing(viewer: Viewer, signal: AbortSignal): void {
 /**
  * Returns the handler of pointer moves. The body is grabbed only at the first move, so that a click disturbs nothing.
  */
-function carry(
-  { world, sceneView, orbit }: Viewer,
-  hit: Hit,
-  aiming: boolean,
-  ended: AbortSignal,
-): (event: MouseEvent) => void {
+function carry(viewer: Viewer, hit: Hit, aiming: boolean, ended: AbortSignal): (event: MouseEvent) => void {
+  const { world, sceneView, orbit } = viewer;
   const body = world.body(hit.id);
   const facing = sceneView.camera.getWorldDirection(new Vector3());
   const plane = new Plane().setFromNormalAndCoplanarPoint(dragNormal(body, facing), hit.point);
-  const pull = world.paused && body ? arrange(world, body, hit.point, aiming) : hold(world, hit, ended);
+  const pull = world.paused && body ? arrange(viewer, body, hit.point, aiming) : hold(world, hit, ended);
   const follow = (event: MouseEvent) => {
     const target = sceneView.ray(event).intersectPlane(plane, new Vector3());
     if (target) pull(target);
@@ -76,7 +74,7 @@ function dragNormal(body: Body | undefined, facing: Vector3): Vector3 {
 
 function hold(world: World, { id, point }: Hit, ended: AbortSignal): (target: Vector3) => void {
   const body = world.body(id);
-  // The drawn pose lags the latest one, so the picked point is carried over in the body's own frame.
+  // The drawn pose differs from the latest one, so the picked point is carried over in the body's own frame.
   const local = body && point.clone().applyMatrix4(poseMatrix(body.smooth).invert());
   const drag = throttle(DRAG_MS, (target: Vector3) => ignore(world.drag({ target: target.toArray() })));
   let holding = false;
@@ -95,13 +93,17 @@ function hold(world: World, { id, point }: Hit, ended: AbortSignal): (target: Ve
 }
 
 /** No force acts in a paused world, so a drag sets the position, or with `aiming` the velocity. */
-function arrange(world: World, body: Body, point: Vector3, aiming: boolean): (target: Vector3) => void {
+function arrange(viewer: Viewer, body: Body, point: Vector3, aiming: boolean): (target: Vector3) => void {
   const start = new Vector3().fromArray(body.position);
+  const lift = keepAboveGround(viewer, body.id);
+  let isRemembered = false;
   return throttle(2 * DRAG_MS, (target) => {
+    if (!isRemembered) attempt(viewer.edits.remember({ body: body.id }, [aiming ? "velocity" : "position"]));
+    isRemembered = true;
     const offset = target.sub(point).multiply(freedomOf(body));
     const change = aiming
       ? { velocity: offset.divideScalar(ARROW_SECONDS).toArray() }
-      : { position: offset.add(start).toArray() };
-    attempt(world.set({ body: body.id, ...change }));
+      : { position: lift(offset.add(start)).toArray() };
+    attempt(viewer.edits.continue({ body: body.id }, change));
   });
 }

@@ -1,5 +1,5 @@
 // The camera that circles a point.
-import { type Box3, Sphere, Vector3 } from "three";
+import { type Box3, MathUtils, Sphere, Vector3 } from "three";
 import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import type { World } from "../../src/index.ts";
 import type { SceneView } from "../draw/scene-view.ts";
@@ -9,6 +9,8 @@ import { onKey } from "../ui/keys.ts";
 
 /** From the focus to the camera, in a scene with no `camera` hint. */
 const DEFAULT_DIRECTION = new Vector3(0.45, 0.42, 0.79);
+/** The least height of the camera over the floor, as a fraction of its distance. */
+const FLOOR_CLEARANCE = 0.02;
 const ZOOM_STEP = 1.2;
 /** The fraction of the camera's orbiting speed that remains after one second. */
 const DAMPING = 1e-5;
@@ -18,6 +20,8 @@ export class Orbit {
   readonly #controls: OrbitControls;
   /** Whether a tool controls the camera. */
   #lent = false;
+  /** The height of a level floor that has no end, below which there is nothing to see. */
+  #floor = Number.NEGATIVE_INFINITY;
 
   constructor(sceneView: SceneView) {
     const controls = new OrbitControls(sceneView.camera, sceneView.canvas);
@@ -37,8 +41,15 @@ export class Orbit {
     onKey(["-"], () => this.#zoom(ZOOM_STEP));
     sceneView.everyFrame("camera", (seconds) => {
       controls.dampingFactor = 1 - DAMPING ** seconds;
-      if (!this.#lent) controls.update();
+      if (this.#lent) return;
+      const { camera, focus, distance } = sceneView;
+      const sunk = Math.max(0, this.#floor - focus.y);
+      focus.y += sunk;
+      camera.position.y += sunk;
+      controls.maxPolarAngle = Math.acos(MathUtils.clamp((this.#floor - focus.y) / distance + FLOOR_CLEARANCE, -1, 1));
+      controls.update();
     });
+    onKey(["h", "home"], () => this.reset());
   }
 
   /** Ignores the pointer and keys until the signal aborts. */
@@ -77,6 +88,16 @@ export class Orbit {
     this.frame(box);
     if (target) this.#sceneView.focus.fromArray(target);
     if (camera) this.#sceneView.camera.position.fromArray(camera);
+    if (floor && floor.rotation[0] === 0 && floor.rotation[2] === 0) this.#floor = floor.position[1];
+    this.#controls.saveState();
+  }
+
+  /** Goes back to the first view. */
+  reset(): void {
+    if (this.#lent) return;
+    this.#sceneView.focus.copy(this.#controls.target0);
+    this.#sceneView.camera.position.copy(this.#controls.position0);
+    this.#sceneView.redraw();
   }
 
   /** Looks at a box from the present direction. */

@@ -1,6 +1,8 @@
 // The walk tool: the user's own walker, with a first-person camera.
 import { Euler, MathUtils, Vector2 } from "three";
 import { colorOf } from "../colors.ts";
+import { worldHints } from "../hints.ts";
+import { onKey } from "../ui/keys.ts";
 import type { Viewer } from "../viewer.ts";
 import { Avatar, type Blueprint } from "./avatar.ts";
 import { onGesture } from "./gestures.ts";
@@ -19,16 +21,13 @@ const FOCUS_DISTANCE = 12;
 const walker =
   (color: string): Blueprint =>
   (name, [x, y, z]) => ({
-    bodies: [
-      {
-        name,
-        color,
-        motion: "walker",
-        shape: { type: "capsule", radius: RADIUS, length: LENGTH },
-        position: [x, y + RADIUS + LENGTH / 2 + 0.05, z],
-        mass: 80,
-      },
-    ],
+    name,
+    color,
+    motion: "walker",
+    shape: { type: "capsule", radius: RADIUS, length: LENGTH },
+    position: [x, y + RADIUS + LENGTH / 2 + 0.05, z],
+    mass: 80,
+    speed: RUNNING_SPEED,
   });
 
 export function startWalking(viewer: Viewer, signal: AbortSignal): void {
@@ -37,8 +36,11 @@ export function startWalking(viewer: Viewer, signal: AbortSignal): void {
   const avatar = new Avatar(viewer, walker(colorOf(world.client)), signal);
   const steering = new Steering(signal);
   const gaze = new Euler(0, 0, 0, "YXZ");
+  const { start, heading = 0 } = worldHints(world.data);
+  gaze.y = start ? heading : new Euler().setFromQuaternion(camera.quaternion, "YXZ").y;
   orbit.lend(signal);
   lookWithPointer(sceneView.canvas, gaze, signal);
+  onKey(["e"], () => avatar.jump(), signal);
 
   function walk(seconds: number): void {
     const { body } = avatar;
@@ -46,9 +48,8 @@ export function startWalking(viewer: Viewer, signal: AbortSignal): void {
     gaze.y -= steering.turn * TURNING_SPEED * seconds;
     const { x, y } = steering.direction
       .clampLength(0, 1)
-      .multiplyScalar(steering.boost ? RUNNING_SPEED : WALKING_SPEED);
-    const velocity = new Vector2(x, -y).rotateAround(new Vector2(), -gaze.y);
-    avatar.command([{ op: "set", body: body.id, walk: velocity.toArray() }]);
+      .multiplyScalar(steering.boost ? 1 : WALKING_SPEED / RUNNING_SPEED);
+    avatar.steer({ move: new Vector2(x, -y).rotateAround(new Vector2(), -gaze.y).toArray() });
 
     const before = [camera.position.clone(), camera.quaternion.clone()] as const;
     camera.fov = 68;

@@ -14,6 +14,8 @@ function summarise(world: World, body: BodyState): string {
     `${motion} ${shape.type}`,
     `id ${body.id}`,
     body.sensor && "sensor",
+    body.water && "water",
+    body.vehicle && "vehicle",
     body.grounded && "grounded",
     owner && (owner === world.client ? "yours" : `of guest ${owner}`),
     motion !== "static" && (body.asleep ? "asleep" : `speed ${quantity(speed, "m/s")}`),
@@ -27,13 +29,15 @@ export function createBodyForm(viewer: Viewer, body: Body, signal: AbortSignal):
   const ask = async () => ({ ...(await world.get({ body: body.id })).body, id: body.id });
 
   const rows = PROPERTIES.filter(({ hiddenFor }) => !hiddenFor?.includes(body.motion)).map((property) => {
-    const { label, unit, advice = "", type, read, write } = property;
+    const { label, unit, advice = "", type, read, change } = property;
     const inputs = read(body).map((value, index, all) => {
       const ariaLabel = all.length > 1 ? `${label} ${"xyz"[index]}` : label;
       const input = element("input", { type, value, ariaLabel, step: "any", disabled: world.role === "view" });
       input.onchange = () => {
         const given = inputs.map((each) => each.value);
-        attempt(ask().then((now) => write(viewer, now, given)));
+        // An emptied field means nothing yet, so its value comes back.
+        if (type === "number" && given.includes("")) ignore(refresh(true));
+        else attempt(ask().then((now) => viewer.edits.set({ body: body.id }, change(given, now))));
       };
       return input;
     });
@@ -50,12 +54,12 @@ export function createBodyForm(viewer: Viewer, body: Body, signal: AbortSignal):
     };
   });
 
-  async function refresh(): Promise<void> {
+  async function refresh(evenInFocus = false): Promise<void> {
     const now = await ask();
     summary.textContent = summarise(world, now);
     for (const { read, inputs } of rows) {
       for (const [index, value] of read(now).entries())
-        if (inputs[index] !== document.activeElement) inputs[index].value = value;
+        if (evenInFocus || inputs[index] !== document.activeElement) inputs[index].value = value;
     }
   }
 

@@ -2,8 +2,6 @@
 import { Euler, MathUtils, Quaternion } from "three";
 import type { Body, BodyDefinition, BodyState, Vector } from "../../src/index.ts";
 import { bodyColor } from "../draw/body-renderable.ts";
-import { rebuildBody } from "../things/rebuild.ts";
-import type { Viewer } from "../viewer.ts";
 
 interface Property {
   label: string;
@@ -11,7 +9,8 @@ interface Property {
   advice?: string;
   /** The texts of its fields. */
   read(body: BodyState): string[];
-  write(viewer: Viewer, body: BodyState & { id: number }, texts: string[]): Promise<unknown>;
+  /** The keys to set. */
+  change(texts: string[], body: BodyState): Partial<BodyDefinition>;
   type: "number" | "color" | "text";
   /** The kinds of motion to which the property does not apply. */
   hiddenFor?: Body["motion"][];
@@ -20,17 +19,12 @@ interface Property {
 const ZERO: Vector = [0, 0, 0];
 
 const texts = (numbers: number[]) => numbers.map((number) => String(Number(number.toFixed(3))));
-const set =
-  (change: (texts: string[]) => Partial<BodyDefinition>): Property["write"] =>
-  async ({ world }, { id }, given) =>
-    world.set({ body: id, ...change(given) });
 
 function vector(label: string, unit: string, key: "position" | "velocity" | "angular_velocity"): Property {
-  const write = set((given) => ({ [key]: given.map(Number) }));
   return {
     label,
     unit,
-    write,
+    change: (given) => ({ [key]: given.map(Number) }),
     type: "number",
     hiddenFor: key === "position" ? [] : ["static"],
     read: (body) => texts(body[key] ?? ZERO),
@@ -44,9 +38,7 @@ function material(label: string, unit: string, key: "mass" | "friction" | "resti
     type: "number",
     hiddenFor: key === "mass" ? ["static", "kinematic"] : [],
     read: (body) => [String(Number((body[key] ?? fallback).toPrecision(4)))],
-    write: async ({ world, selected }, body, [given]) => {
-      selected.value = await rebuildBody(world, body, { [key]: Number(given) });
-    },
+    change: ([given]) => ({ [key]: Number(given) }),
   };
 }
 
@@ -59,10 +51,10 @@ const ROTATION: Property = {
     const { x, y, z } = new Euler().setFromQuaternion(new Quaternion(...rotation));
     return texts([x, y, z].map((angle) => Math.round(MathUtils.radToDeg(angle) * 10) / 10));
   },
-  write: set((given) => {
+  change(given) {
     const [x, y, z] = given.map((degrees) => MathUtils.degToRad(Number(degrees)));
     return { rotation: new Quaternion().setFromEuler(new Euler(x, y, z)).toArray() };
-  }),
+  },
 };
 
 const MOMENTUM: Property = {
@@ -71,8 +63,7 @@ const MOMENTUM: Property = {
   type: "number",
   hiddenFor: ["static", "kinematic"],
   read: ({ mass = 0, velocity = ZERO }) => texts(velocity.map((part) => mass * part)),
-  write: ({ world }, { id, mass = 1 }, given) =>
-    world.set({ body: id, velocity: given.map((part) => Number(part) / mass) as Vector }),
+  change: (given, { mass = 1 }) => ({ velocity: given.map((part) => Number(part) / mass) as Vector }),
 };
 
 export const PROPERTIES: Property[] = [
@@ -89,13 +80,13 @@ export const PROPERTIES: Property[] = [
     unit: "",
     type: "color",
     read: (body) => [bodyColor(body as Body)],
-    write: set(([color]) => ({ color })),
+    change: ([color]) => ({ color }),
   },
   {
     label: "Data",
     unit: "JSON",
     type: "text",
     read: ({ data }) => [JSON.stringify(data) ?? ""],
-    write: set(([json]) => ({ data: JSON.parse(json || "null") })),
+    change: ([json]) => ({ data: JSON.parse(json || "null") }),
   },
 ];

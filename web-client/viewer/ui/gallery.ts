@@ -3,12 +3,17 @@ import type { Server, WorldSummary } from "../../src/index.ts";
 import { linkTo } from "../address.ts";
 import { colorOf } from "../colors.ts";
 import { chooseFiles } from "../files/choose.ts";
+import { MODEL_FILES, openFiles } from "../files/open.ts";
 import { worldHints } from "../hints.ts";
 import { button, count, element, fill, showDialog } from "./dom.ts";
 import { offerNewWorld } from "./new-world.ts";
 import { messageOf } from "./notices.ts";
+import { askForToken } from "./token.ts";
 
-export async function showGallery(server: Server, current?: string): Promise<void> {
+/** The demos that are played on a page of their own. */
+const GAMES = ["football", "shooter"];
+
+export async function showGallery(server: Server, mayCreate: boolean, current?: string): Promise<void> {
   const cards = element("div", "cards", element("div", "spinner"));
   const actions = element("div", "row");
   showDialog("Worlds", "gallery", actions, cards);
@@ -17,19 +22,20 @@ export async function showGallery(server: Server, current?: string): Promise<voi
     fill(cards, ...worlds.map((world) => createCard(world, demos, world.name === current)));
     if (worlds.length === 0)
       fill(cards, element("p", "", "There are no worlds here. Make one, or drop a scene file on this page."));
-    fill(
-      actions,
-      createDemoChoice(server, demos),
-      button("New from a scene file…", () => openSceneFile(server)),
-    );
+    if (mayCreate)
+      fill(
+        actions,
+        createDemoChoice(server, demos),
+        button("New from a scene file…", () => openSceneFile(server)),
+      );
+    else fill(actions, button("Enter the admin token to make a world", askForToken));
   } catch (error) {
     fill(cards, element("p", "error", messageOf(error)));
   }
 }
 
 async function openSceneFile(server: Server): Promise<void> {
-  const [file] = await chooseFiles(".json,.jsonc");
-  if (file) await offerNewWorld(server, file.name, async () => file);
+  openFiles(await chooseFiles(`.json,.jsonc,${MODEL_FILES}`), server, undefined);
 }
 
 function createDemoChoice(server: Server, demos: string[]): HTMLElement {
@@ -50,9 +56,15 @@ function createCard({ name, bodies, viewers, data }: WorldSummary, demos: string
     : element("div", "thumbnail", name.charAt(0).toUpperCase());
   thumbnail.style.backgroundColor = colorOf([...name].reduce((sum, letter) => sum + letter.charCodeAt(0), 0));
   const facts = [name, bodies > 0 && count(bodies, "body", "bodies"), viewers > 0 && `${viewers} here`];
+  const page = `games/${name}/index.html?${new URLSearchParams({ server: new URL(".", location.href).href.slice(0, -1) })}`;
   return element(
     "a",
-    { className: "card", href: linkTo(name), title: description ?? "", ariaCurrent: current ? "page" : null },
+    {
+      className: "card",
+      href: name === demo && GAMES.includes(name) ? page : linkTo(name),
+      title: description ?? "",
+      ariaCurrent: current ? "page" : null,
+    },
     thumbnail,
     element("strong", "", title),
     element("span", "numeric", facts.filter(Boolean).join(" · ")),

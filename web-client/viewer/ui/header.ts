@@ -10,7 +10,7 @@ export function createHeader({ world }: Viewer): HTMLElement {
   const summary = element("span", "numeric");
   const about = element("p", { className: "about", title: "Click to hide" });
   about.onclick = () => about.remove();
-  const openGallery = () => showGallery(world.server, world.name);
+  const openGallery = () => showGallery(world.server, world.role === "admin", world.name);
 
   function describe(): void {
     const hints = worldHints(world.data);

@@ -5,7 +5,7 @@ export function isTyping(event: KeyboardEvent): boolean {
   const within = (selector: string) => event.target instanceof Element && event.target.closest(selector) !== null;
   const presses = event.key === " " && within("button, [type=checkbox]");
   const modified = event.ctrlKey || event.metaKey || event.altKey;
-  return modified || presses || within("input:not([type=range], [type=checkbox]), textarea, select, dialog");
+  return modified || presses || within("input:not([type=range], [type=checkbox]), textarea, select, dialog, .property");
 }
 
 /** `keys` are in lower case. */
@@ -16,4 +16,14 @@ export function onKey(keys: string[], action: () => void, signal?: AbortSignal):
     action();
   };
   addEventListener("keydown", listener, { signal });
+}
+
+/** In a field, the browser's own undo is left alone. */
+export function onUndoKey(action: () => void): void {
+  addEventListener("keydown", (event) => {
+    const isUndo = (event.ctrlKey || event.metaKey) && !event.shiftKey && event.key.toLowerCase() === "z";
+    if (!isUndo || (event.target instanceof Element && event.target.closest("input, textarea, dialog"))) return;
+    event.preventDefault();
+    action();
+  });
 }

@@ -24,6 +24,23 @@ function readingsOf({ mass, smooth }: Body): string[] {
   return readings.filter((reading) => typeof reading === "string");
 }
 
+/** Raises each label over those before it that it would cover. All are measured before any moves, for one layout. */
+function spread(tags: HTMLElement[]): void {
+  const placed: { left: number; right: number; top: number; bottom: number }[] = [];
+  const boxes = tags.map((tag) => tag.children[0].getBoundingClientRect());
+  tags.forEach((tag, index) => {
+    const { left, right, height, bottom } = boxes[index];
+    const natural = bottom - Number.parseFloat(tag.style.marginTop || "0");
+    let foot = natural;
+    for (const other of placed.sort((a, b) => b.bottom - a.bottom)) {
+      if (left < other.right && right > other.left && foot > other.top && foot - height < other.bottom)
+        foot = other.top;
+    }
+    tag.style.marginTop = `${foot - natural}px`;
+    placed.push({ left, right, top: foot - height, bottom: foot });
+  });
+}
+
 export function createLabels({ world, sceneView, worldRenderer }: Viewer, measuring: Watched<boolean>): HTMLElement {
   const layer = element("div", "");
   let tags = new Map<Body, HTMLElement>();
@@ -55,6 +72,7 @@ export function createLabels({ world, sceneView, worldRenderer }: Viewer, measur
   sceneView.everyFrame("overlay", () => {
     if (stale) choose();
     tags.forEach(show);
+    spread([...tags.values()].filter((tag) => !tag.hidden));
   });
   return layer;
 }

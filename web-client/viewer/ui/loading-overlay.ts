@@ -32,7 +32,7 @@ export class LoadingOverlay {
       this.#show(
         "No such world",
         detail,
-        button("See the worlds", () => showGallery(this.#server), "primary"),
+        button("See the worlds", () => showGallery(this.#server, this.#server.token !== undefined), "primary"),
       );
     } else {
       const title = error instanceof CaromError ? "The server refused" : "The viewer could not start";

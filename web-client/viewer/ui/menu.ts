@@ -8,7 +8,7 @@ import { onKey } from "./keys.ts";
 import { attempt } from "./notices.ts";
 import { showShare } from "./share.ts";
 import { askForToken } from "./token.ts";
-import { confirmDeletion, saveHistory, saveScene, startFromHere } from "./world-commands.ts";
+import { confirmDeletion, saveHistory, saveScene, saveStart, startFromHere } from "./world-commands.ts";
 
 const GRAVITIES: Record<string, number> = { None: 0, Moon: 1.62, Mars: 3.71, Earth: 9.81, Jupiter: 24.79 };
 
@@ -44,7 +44,7 @@ function createGravity(world: World): HTMLElement {
   return element("label", "", "Gravity", choice);
 }
 
-export function createMenu({ world, role }: Viewer, switches: Record<string, Watched<boolean>>): HTMLElement {
+export function createMenu({ world, role, orbit }: Viewer, switches: Record<string, Watched<boolean>>): HTMLElement {
   const item = (label: string, action: () => unknown) =>
     button(label, () => {
       menu.hidePopover();
@@ -55,6 +55,7 @@ export function createMenu({ world, role }: Viewer, switches: Record<string, Wat
     "",
     createGravity(world),
     item("Make this the start", () => startFromHere(world)),
+    item("Save the start of this run", () => saveStart(world)),
     item("Download the history", () => saveHistory(world)),
     item("Delete this world…", () => confirmDeletion(world)),
   );
@@ -66,6 +67,7 @@ export function createMenu({ world, role }: Viewer, switches: Record<string, Wat
     element(
       "div",
       "",
+      item("Reset the view", () => orbit.reset()),
       item("Save as a scene", () => saveScene(world)),
       item("Enter a token…", askForToken),
       item("Controls", showHelp),

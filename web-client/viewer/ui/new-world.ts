@@ -37,7 +37,8 @@ export async function offerNewWorld(server: Server, source: string, scene: () =>
     event.preventDefault();
     submit.disabled = true;
     try {
-      await server.put(input.value, await scene());
+      // Only a button that says so replaces a world. Another admin may have taken the name since it was suggested.
+      await server.put(input.value, await scene(), { replace: taken.includes(input.value) });
       location.assign(linkTo(input.value));
     } catch (error) {
       fill(problem, `${source}: ${messageOf(error)} `, needsToken(error) && button("Enter a token", askForToken));

@@ -29,7 +29,7 @@ export function createPalette(viewer: Viewer): HTMLElement {
 
   function spawn(thing: Thing, place?: ScreenPoint): void {
     const name = `${thing.label.toLowerCase()}-${Math.random().toString(36).slice(2, 8)}`;
-    attempt(world.spawn(thing.make(dropPoint(viewer, place), anyColor(), name)));
+    attempt(viewer.edits.spawn(thing.make(dropPoint(viewer, place), anyColor(), name)));
   }
 
   const things = CATALOG.map((thing, index) => {

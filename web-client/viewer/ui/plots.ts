@@ -10,7 +10,8 @@ const WIDTH = 440;
 const HEIGHT = 64;
 const INSET = 4;
 
-class Plot {
+export class Plot {
+  static readonly SAMPLES = SAMPLES;
   readonly renderable: HTMLElement;
   readonly #canvas = element("canvas", { width: WIDTH, height: HEIGHT });
   readonly #reading = element("span", "numeric");
@@ -27,25 +28,31 @@ class Plot {
   /** Appends the value if `advances` is true, and otherwise replaces the last one. */
   add(value: number, advances = true): void {
     this.#samples = [...(advances ? this.#samples.slice(1 - SAMPLES) : this.#samples.slice(0, -1)), value];
-    this.#reading.textContent = this.#format(value);
-    this.#draw();
+    const first = SAMPLES - this.#samples.length;
+    this.show(
+      this.#samples.map((sample, index) => [first + index, sample]),
+      0,
+      SAMPLES - 1,
+    );
   }
 
   /** The scale always includes zero, so that a quantity which is conserved looks flat. */
-  #draw(): void {
+  show(points: number[][], from = points[0][0], to = points[points.length - 1][0]): void {
     const pen = this.#canvas.getContext("2d");
     if (!pen) return;
-    const low = Math.min(0, ...this.#samples);
-    const span = Math.max(0, ...this.#samples) - low || 1;
-    const x = (index: number) => (WIDTH * (SAMPLES - this.#samples.length + index)) / (SAMPLES - 1);
+    const values = points.map(([, value]) => value);
+    this.#reading.textContent = this.#format(values[values.length - 1]);
+    const low = Math.min(0, ...values);
+    const span = Math.max(0, ...values) - low || 1;
+    const x = (place: number) => (WIDTH * (place - from)) / (to - from || 1);
     const y = (value: number) => HEIGHT - INSET - ((HEIGHT - 2 * INSET) * (value - low)) / span;
     Object.assign(pen, { strokeStyle: this.#color, fillStyle: `${this.#color}30`, lineWidth: 3, lineJoin: "round" });
     pen.clearRect(0, 0, WIDTH, HEIGHT);
     pen.beginPath();
-    for (const [index, value] of this.#samples.entries()) pen.lineTo(x(index), y(value));
+    for (const [place, value] of points) pen.lineTo(x(place), y(value));
     pen.stroke();
     pen.lineTo(WIDTH, y(0));
-    pen.lineTo(x(0), y(0));
+    pen.lineTo(x(points[0][0]), y(0));
     pen.fill();
   }
 }

@@ -16,7 +16,8 @@ export function createStatus({ world, role, tool }: Viewer): HTMLElement {
   function show(): void {
     if (outage) fill(line, element("div", "spinner"), outage);
     else if (overloaded) fill(line, "This world has more to do than it has time for, and is running slow.");
-    else if (standing && !seesTimeline()) fill(line, `Paused at ${(lastTick / world.rate).toFixed(2)} s`);
+    else if (standing && !seesTimeline())
+      fill(line, `Paused at ${(world.time + (lastTick - world.tick) / world.rate).toFixed(2)} s`);
     else if (role.value === "view") fill(line, "You can watch, but not touch.", button("Enter a token", askForToken));
     else fill(line);
   }

@@ -40,7 +40,7 @@ function createScrubber({ world }: Viewer, time: TimeControl): HTMLElement[] {
     const scrubbing = time.wanted !== undefined || slider.matches(":active");
     slider.max = String(Math.max(Number(slider.max), world.tick));
     if (!scrubbing) slider.valueAsNumber = world.tick;
-    clock.textContent = `${(world.tick / world.rate).toFixed(world.paused ? 2 : 0)} s`;
+    clock.textContent = `${world.time.toFixed(world.paused ? 2 : 0)} s`;
     clock.title = `Tick ${world.tick}`;
   }
 

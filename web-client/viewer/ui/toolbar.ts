@@ -3,12 +3,13 @@ import { worldHints } from "../hints.ts";
 import { startDriving } from "../tools/drive.ts";
 import { startGrabbing } from "../tools/grab.ts";
 import { sharePointer } from "../tools/hover.ts";
+import { startJoining } from "../tools/join.ts";
 import { startShooting } from "../tools/shoot.ts";
 import { startWalking } from "../tools/walk.ts";
 import type { Viewer } from "../viewer.ts";
 import { element, iconButton } from "./dom.ts";
-import { onKey } from "./keys.ts";
-import { notify } from "./notices.ts";
+import { onKey, onUndoKey } from "./keys.ts";
+import { attempt, notify } from "./notices.ts";
 
 const TOUCH = matchMedia("(pointer: coarse)").matches;
 
@@ -22,7 +23,7 @@ const TOOLS = [
     start: startWalking,
     advice: TOUCH
       ? "Walk with the stick, and drag to look."
-      : "W A S D or the arrows walk. Drag or click to look. Esc leaves.",
+      : "W A S D or the arrows walk. E jumps. Drag or click to look. Esc leaves.",
   },
   {
     name: "drive",
@@ -33,6 +34,7 @@ const TOOLS = [
       ? "Drive with the stick. Tap to right the car."
       : "W A S D or the arrows drive. R rights the car. Esc leaves.",
   },
+  { name: "join", label: "Join", key: "J", start: startJoining, advice: "Click a point on the first body." },
 ] as const;
 
 export function createToolbar(viewer: Viewer): HTMLElement {
@@ -52,6 +54,9 @@ export function createToolbar(viewer: Viewer): HTMLElement {
       choice.ariaPressed = String(chosen === name);
     });
   }
+  const undo = () => attempt(viewer.edits.undo().then((done) => done || notify("There is nothing to undo.")));
+  bar.append(iconButton("undo", "Undo", undo, "Ctrl+Z"));
+  onUndoKey(undo);
   take(TOOLS.find(({ name }) => name === worldHints(world.data).tool)?.name ?? "grab");
   tool.watch((name) => {
     const { start, advice } = TOOLS.find((each) => each.name === name) ?? TOOLS[0];

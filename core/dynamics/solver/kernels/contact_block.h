@@ -5,7 +5,7 @@
 
 typedef struct {
     AngularJacobian jacobian;
-    Wide mass;                         // the effective mass m; 0 for a point that is absent
+    Wide mass, inverse_mass;           // the effective mass m; 0 for a point that is absent
     Wide first_separation, separation; // C when the tick began, and now
     Wide impulse;                      // λ, accumulated over this substep
     Wide twist_arm;                    // the distance from the centre of pressure
@@ -45,8 +45,11 @@ typedef struct {
 
 typedef struct {
     ContactTwist twist;     // with two points or more
-    ContactRolling rolling; // these three with CONSTRAINT_COMPLIANT
+    ContactRolling rolling; // these four from CONSTRAINT_COMPLIANT on
+    Wide3 surface_velocity;
     Wide stiffness, damping;
+    Wide restitution;                   // these two with CONSTRAINT_TRACKED
+    Wide rebounds[MAX_MANIFOLD_POINTS]; // m/s: how fast a point must part in the impact solve, or 0
 } ContactExtras;
 
 KERNEL int points_of(ConstraintKind kind)
@@ -57,6 +60,23 @@ KERNEL int points_of(ConstraintKind kind)
 KERNEL ContactExtras *extras_of(ContactBlock *block, ConstraintKind kind)
 {
     return (ContactExtras *)(block->points + points_of(kind));
+}
+
+KERNEL int impulse_count(ConstraintKind kind)
+{
+    return points_of(kind) + 2 + (kind != CONSTRAINT_ONE_POINT) + 3 * (kind >= CONSTRAINT_COMPLIANT);
+}
+
+// Numbers all of a block's impulses, those along the normal first.
+KERNEL Wide *impulse_at(ContactBlock *block, ConstraintKind kind, int index)
+{
+    if (index < points_of(kind) + 2)
+        return index < points_of(kind) ? &block->points[index].impulse
+                                       : &block->friction.impulses[index - points_of(kind)];
+    ContactExtras *extras = extras_of(block, kind);
+    Wide *others[] = {&extras->twist.impulse, &extras->rolling.impulse.x, &extras->rolling.impulse.y,
+                      &extras->rolling.impulse.z};
+    return others[index - points_of(kind) - 2];
 }
 
 #define MANIFOLD_ROW(data, member) ((char *)(data)->manifolds + offsetof(Manifold, member))

@@ -42,8 +42,8 @@ KERNEL Wide3 prepare_points(const KernelData *data, ContactBlock *block, const C
         const Wide *anchor = rows[i / 2].at + (ptrdiff_t)i % 2 * 4;
         anchors[i] = wide3_from(anchor);
         point->jacobian = jacobian_at(geometry, anchors[i], block->normal);
-        point->mass =
-            anchor[3] * wide_inverse(linear + spin_coupling(&block->a, &block->b, point->jacobian, point->jacobian));
+        point->inverse_mass = linear + spin_coupling(&block->a, &block->b, point->jacobian, point->jacobian);
+        point->mass = anchor[3] * wide_inverse(point->inverse_mass);
         point->first_separation = point->separation = state.at[i];
         point->impulse = state.at[4 + i] * substep;
         Wide weight = point->impulse + point->mass * wide_select(point->separation < TOUCH_TIME * block->push_speed,
@@ -102,11 +102,13 @@ KERNEL void prepare_compliant(const KernelData *data, ContactBlock *block, const
         (ContactRolling){geometry->inverse_root_a, geometry->inverse_root_b, material.at[0], mass, rolling_impulse};
     extras->stiffness = material.at[1];
     extras->damping = material.at[2];
+    extras->surface_velocity = wide3_from(material.at + 5);
 }
 
 KERNEL void prepare_contacts(const KernelData *data, uint32_t index, ContactBlock *block, ConstraintKind kind,
-                             float substep)
+                             const SubstepTiming *timing)
 {
+    float substep = timing->substep;
     address_constraints(data, index, &block->a, &block->b, block->manifolds, sizeof(Manifold));
     // A row is eight consecutive floats of a Manifold: here normal, friction, offset and push_speed.
     WideRow frame = rows_load(MANIFOLD_ROW(data, normal), block->manifolds);
@@ -126,7 +128,7 @@ KERNEL void prepare_contacts(const KernelData *data, uint32_t index, ContactBloc
         extras_of(block, kind)->twist = (ContactTwist){
             jacobian, wide_inverse(spin_coupling(&block->a, &block->b, jacobian, jacobian)), forces.at[3] * substep};
     }
-    if (kind == CONSTRAINT_COMPLIANT)
+    if (kind >= CONSTRAINT_COMPLIANT)
         prepare_compliant(data, block, &geometry, wide3_scale(wide3_from(forces.at + 4), wide_splat(substep)));
 }
 
@@ -150,7 +152,7 @@ KERNEL void store_contacts(const KernelData *data, ContactBlock *block, Constrai
     Wide3 friction =
         wide3_scale(friction_impulse(block, block->friction.impulses[0], block->friction.impulses[1]), per_second);
     Wide twist = kind != CONSTRAINT_ONE_POINT ? extras->twist.impulse * inverse_substep : (Wide){0};
-    Wide3 rolling = kind == CONSTRAINT_COMPLIANT ? wide3_scale(extras->rolling.impulse, per_second) : (Wide3){0};
+    Wide3 rolling = kind >= CONSTRAINT_COMPLIANT ? wide3_scale(extras->rolling.impulse, per_second) : (Wide3){0};
     rows_store(
         MANIFOLD_ROW(data, friction_force), block->manifolds,
         (WideRow){{friction.x, friction.y, friction.z, twist, rolling.x, rolling.y, rolling.z, block->total_impulse}});

@@ -18,13 +18,15 @@
 // of pressure of at most μ Σλ, and a twisting impulse about n of at most μ Σ(λ d), where d is a point's distance from
 // that centre. The two are clamped separately, and the centre is fixed for the tick, from the last tick's forces.
 #include "dynamics/solver/kernels/contact_transfer.h"
+#include "dynamics/solver/kernels/history.h"
 
-size_t PER_SET(contact_block_size)(ConstraintKind kind)
+BlockSize PER_SET(contact_block_size)(ConstraintKind kind)
 {
-    size_t extras = kind == CONSTRAINT_COMPLIANT   ? sizeof(ContactExtras)
+    size_t extras = kind >= CONSTRAINT_COMPLIANT   ? sizeof(ContactExtras)
                     : kind == CONSTRAINT_ONE_POINT ? 0
                                                    : sizeof(ContactTwist);
-    return sizeof(ContactBlock) + (size_t)points_of(kind) * sizeof(WideContactPoint) + extras;
+    return (BlockSize){sizeof(ContactBlock) + (size_t)points_of(kind) * sizeof(WideContactPoint) + extras,
+                       LANES * (uint32_t)impulse_count(kind)};
 }
 
 KERNEL void apply_rolling_impulse(ConstraintMotion *motion, const ContactRolling *rolling, Wide3 on_b)
@@ -53,7 +55,7 @@ KERNEL void warm_start_contacts(ConstraintMotion *motion, ContactBlock *block, C
     const ContactExtras *extras = extras_of(block, kind);
     if (kind != CONSTRAINT_ONE_POINT)
         apply_angular_impulse(motion, extras->twist.jacobian, extras->twist.impulse);
-    if (kind == CONSTRAINT_COMPLIANT)
+    if (kind >= CONSTRAINT_COMPLIANT)
         apply_rolling_impulse(motion, &extras->rolling, extras->rolling.impulse);
 }
 
@@ -81,9 +83,11 @@ KERNEL Wide biased_impulse(const ContactBlock *block, const WideContactPoint *po
 // Δλ in the relax pass, which is rigid and has no bias: Δλ = -m (Ċ + max(C, 0) / h).
 //
 // A point that is apart and has no impulse is skipped, so that a falling body keeps its speed until it really lands.
-KERNEL Wide relaxed_impulse(const WideContactPoint *point, Wide rate, const SubstepTiming *timing)
+// The impact solve is the same but for that, as it comes before the bodies move.
+KERNEL Wide relaxed_impulse(const WideContactPoint *point, Wide rate, SolverPass pass, const SubstepTiming *timing)
 {
-    Wide mass = wide_if((point->impulse > 0) | (point->separation <= 0), point->mass);
+    Wide mass =
+        pass == PASS_IMPACT ? point->mass : wide_if((point->impulse > 0) | (point->separation <= 0), point->mass);
     return -mass * (rate + wide_positive(point->separation) * timing->inverse_substep);
 }
 
@@ -92,35 +96,84 @@ KERNEL Wide relaxed_impulse(const WideContactPoint *point, Wide rate, const Subs
 KERNEL Wide penalty_impulse(const ContactExtras *extras, const WideContactPoint *point, Wide rate, SolverPass pass,
                             float substep)
 {
-    if (pass == PASS_RELAX)
+    if (pass != PASS_BIASED)
         return (Wide){0};
-    Wide step = spring_impulse(extras->stiffness, extras->damping, point->mass, point->separation, rate, point->impulse,
-                               substep);
+    Wide damping = substep * extras->damping + stabilizing_damping(extras->stiffness, point->mass, substep);
+    Wide step = -(substep * extras->stiffness * point->separation + damping * rate + point->impulse) * point->mass *
+                wide_inverse(point->mass + damping);
     return wide_select(point->separation < 0, step, -point->impulse);
 }
 
+// Δλ of an elastic point in the impact solve. Unless it is bouncing it takes no part, and passes the impact on in a
+// later solve, as in Newton's cradle.
+KERNEL Wide bounce_impulse(const WideContactPoint *point, Wide rate, Wide rebound)
+{
+    return wide_if(rebound > 0, point->mass * (rebound - rate));
+}
+
 // One pass over the normal impulses. The points share n, so their linear impulses are summed in `total` and applied
-// once at the end. Until then, `linear * total` is their effect on Ċ.
-KERNEL void solve_points(ConstraintMotion *motion, ContactBlock *block, ConstraintKind kind, SolverPass pass,
+// once at the end. Until then, `linear * total` is their effect on Ċ. Returns the residual: the sum of (Δλ / m)².
+KERNEL Wide solve_points(ConstraintMotion *motion, ContactBlock *block, ConstraintKind kind, SolverPass pass,
                          const SubstepTiming *timing)
 {
     const ContactExtras *extras = extras_of(block, kind);
-    Wide closing = wide3_dot(block->normal, relative_velocity(motion)), total = {0};
+    Wide closing = wide3_dot(block->normal, relative_velocity(motion)), total = {0}, residual = {0};
     Wide linear = linear_coupling(&block->a, &block->b, block->normal, block->normal);
     unrolled_for (int i = 0; i < points_of(kind); i++) {
         WideContactPoint *point = &block->points[i];
         Wide rate = (i == 0 ? closing : closing + linear * total) + spin_rate(point->jacobian, &motion->a, &motion->b);
-        Wide step =
-            pass == PASS_BIASED ? biased_impulse(block, point, rate, timing) : relaxed_impulse(point, rate, timing);
-        if (kind == CONSTRAINT_COMPLIANT)
+        Wide step = pass == PASS_BIASED ? biased_impulse(block, point, rate, timing)
+                                        : relaxed_impulse(point, rate, pass, timing);
+        if (kind == CONSTRAINT_TRACKED && pass == PASS_IMPACT)
+            step = wide_select(extras->restitution > 0, bounce_impulse(point, rate, extras->rebounds[i]), step);
+        if (kind >= CONSTRAINT_COMPLIANT)
             step =
                 wide_select(extras->stiffness > 0, penalty_impulse(extras, point, rate, pass, timing->substep), step);
         step = wide_max(step, -point->impulse);
         point->impulse += step;
         total += step;
+        residual += (step * point->inverse_mass) * (step * point->inverse_mass);
         apply_angular_impulse(motion, point->jacobian, step);
     }
     apply_linear_impulse(motion, wide3_scale(block->normal, total));
+    return residual;
+}
+
+// Gives the same Δλ to all the points that take part in an impact: as much as brings their mean rate to its target. One
+// at a time, the first would take it all and spin the body, and a face that lands flat would need many passes to undo
+// that.
+KERNEL Wide solve_points_together(ConstraintMotion *motion, ContactBlock *block, ConstraintKind kind,
+                                  const SubstepTiming *timing)
+{
+    const ContactExtras *extras = extras_of(block, kind);
+    WideMask is_rigid = kind >= CONSTRAINT_COMPLIANT ? extras->stiffness == 0 : ALL_LANES,
+             takes_part[MAX_MANIFOLD_POINTS];
+    Wide closing = wide3_dot(block->normal, relative_velocity(motion)), count = {0}, lacking = {0},
+         least = wide_splat(FLT_MAX);
+    AngularJacobian sum = {0};
+    unrolled_for (int i = 0; i < points_of(kind); i++) {
+        const WideContactPoint *point = &block->points[i];
+        Wide rate = closing + spin_rate(point->jacobian, &motion->a, &motion->b);
+        Wide step = relaxed_impulse(point, rate, PASS_IMPACT, timing);
+        if (kind == CONSTRAINT_TRACKED)
+            step = wide_select(extras->restitution > 0, bounce_impulse(point, rate, extras->rebounds[i]), step);
+        takes_part[i] = is_rigid & ((step > 0) | (point->impulse > 0));
+        Wide share = wide_if(takes_part[i], wide_splat(1));
+        sum = (AngularJacobian){wide3_add_scaled(sum.a, point->jacobian.a, share),
+                                wide3_add_scaled(sum.b, point->jacobian.b, share)};
+        count += share;
+        lacking += share * step * point->inverse_mass;
+        least = wide_select(takes_part[i], wide_min(least, point->impulse), least);
+    }
+    Wide inverse_mass = count * count * linear_coupling(&block->a, &block->b, block->normal, block->normal) +
+                        spin_coupling(&block->a, &block->b, sum, sum);
+    Wide step = wide_max(lacking * wide_inverse(inverse_mass), -least);
+    unrolled_for (int i = 0; i < points_of(kind); i++)
+        block->points[i].impulse += wide_if(takes_part[i], step);
+    apply_angular_impulse(motion, sum, step);
+    apply_linear_impulse(motion, wide3_scale(block->normal, count * step));
+    Wide change = step * inverse_mass * wide_inverse(count);
+    return change * change;
 }
 
 // C = C₀ + n·(Δx_b - Δx_a) + j_a·S_a + j_b·S_b, where Δx and S are the integrals of v and s since the tick began.
@@ -146,10 +199,12 @@ KERNEL Wide shrink(Wide length_squared, Wide limit)
 // The impulse that would stop the slip is f - K⁻¹ u. If that lies within `limit`, the contact sticks and takes it.
 // Otherwise it slides, and takes f - sliding_mass u, scaled down to the limit. With that scalar mass the iteration
 // converges to an impulse opposite to the slip, as Coulomb's law demands; with K⁻¹ it would not.
-KERNEL void solve_friction(ConstraintMotion *motion, ContactBlock *block, Wide limit)
+KERNEL void solve_friction(ConstraintMotion *motion, ContactBlock *block, ConstraintKind kind, Wide3 drift, Wide limit)
 {
     ContactFriction *friction = &block->friction;
     Wide3 relative = relative_velocity(motion);
+    if (kind >= CONSTRAINT_COMPLIANT)
+        relative = wide3_add(relative, wide3_add(extras_of(block, kind)->surface_velocity, drift));
     Wide slip_1 = wide3_dot(friction->tangent, relative) + spin_rate(friction->jacobian[0], &motion->a, &motion->b);
     Wide slip_2 = wide3_dot(wide3_cross(block->normal, friction->tangent), relative) +
                   spin_rate(friction->jacobian[1], &motion->a, &motion->b);
@@ -182,8 +237,22 @@ KERNEL void solve_rolling(ConstraintMotion *motion, ContactRolling *rolling, Wid
     apply_rolling_impulse(motion, rolling, wide3_sub(rolling->impulse, old));
 }
 
-// `normal_impulse` is Σλ, and `leverage` is Σ(λ d).
-KERNEL void solve_all_friction(ConstraintMotion *motion, ContactBlock *block, ConstraintKind kind)
+// Where a turns, its surface has another velocity under b as b moves on. The Jacobians are those of the middle of the
+// tick, and this is the rest. The next warm start adds a whole substep's friction before the bodies move, so the
+// velocity that is wanted is that of half a substep ago.
+KERNEL Wide3 carrier_drift(const KernelData *data, const ConstraintMotion *motion, ContactBlock *block,
+                           const SubstepTiming *timing)
+{
+    ConstraintMotion moved = load_constraint_motion(data->rows.moves, &block->a, &block->b);
+    Wide3 shift = wide3_add_scaled(relative_velocity(&moved), relative_velocity(motion),
+                                   wide_splat(-(data->duration + timing->substep) / 2));
+    return wide3_cross(
+        shift, wide_symmetric_apply(extras_of(block, CONSTRAINT_COMPLIANT)->rolling.inverse_root_a, motion->a.spin));
+}
+
+// `normal_impulse` is Σλ, and `leverage` is Σ(λ d). It has no effect but in the `lanes` given.
+KERNEL void solve_all_friction(ConstraintMotion *motion, ContactBlock *block, ConstraintKind kind, Wide3 drift,
+                               WideMask lanes)
 {
     ContactExtras *extras = extras_of(block, kind);
     Wide normal_impulse = {0}, leverage = {0};
@@ -192,12 +261,21 @@ KERNEL void solve_all_friction(ConstraintMotion *motion, ContactBlock *block, Co
         if (kind != CONSTRAINT_ONE_POINT)
             leverage += block->points[i].impulse * block->points[i].twist_arm;
     }
-    block->total_impulse += normal_impulse;
-    if (kind == CONSTRAINT_COMPLIANT)
+    normal_impulse = wide_if(lanes, normal_impulse);
+    leverage = wide_if(lanes, leverage);
+    if (kind >= CONSTRAINT_COMPLIANT)
         solve_rolling(motion, &extras->rolling, normal_impulse);
     if (kind != CONSTRAINT_ONE_POINT)
         solve_twist(motion, &extras->twist, block->friction.coefficient * leverage);
-    solve_friction(motion, block, block->friction.coefficient * normal_impulse);
+    solve_friction(motion, block, kind, drift, block->friction.coefficient * normal_impulse);
+}
+
+KERNEL Wide sum_of_normal_impulses(const ContactBlock *block, ConstraintKind kind)
+{
+    Wide sum = {0};
+    unrolled_for (int i = 0; i < points_of(kind); i++)
+        sum += block->points[i].impulse;
+    return sum;
 }
 
 KERNEL void solve_contacts(const KernelData *data, ContactBlock *block, ConstraintKind kind, SolverPass pass,
@@ -210,47 +288,146 @@ KERNEL void solve_contacts(const KernelData *data, ContactBlock *block, Constrai
         warm_start_contacts(&motion, block, kind);
     else
         solve_points(&motion, block, kind, pass, timing);
-    if (pass == PASS_RELAX)
-        solve_all_friction(&motion, block, kind);
+    if (pass == PASS_RELAX) {
+        solve_all_friction(&motion, block, kind,
+                           kind == CONSTRAINT_COMPLIANT ? carrier_drift(data, &motion, block, timing) : (Wide3){0},
+                           ALL_LANES);
+        block->total_impulse += sum_of_normal_impulses(block, kind);
+    }
     store_constraint_motion(data->rows.velocities, &motion);
 }
 
-// Only a substep's last pass adds to the tick's impulse.
-KERNEL void relax_contacts(const KernelData *data, ContactBlock *block, ConstraintKind kind, bool last,
-                           const SubstepTiming *timing)
+// The bodies have moved since the tick began, and the manifolds are those of now.
+KERNEL void reload_tracked(const KernelData *data, uint32_t index, ContactBlock *block, const SubstepTiming *timing)
 {
-    Wide before = block->total_impulse;
-    solve_contacts(data, block, kind, PASS_RELAX, timing);
-    if (!last)
-        block->total_impulse = before;
+    prepare_contacts(data, index, block, CONSTRAINT_TRACKED, timing);
+    block->total_impulse = rows_load(MANIFOLD_ROW(data, friction_force), block->manifolds).at[7];
+    update_separations(data, block, CONSTRAINT_TRACKED);
+    unrolled_for (int i = 0; i < MAX_MANIFOLD_POINTS; i++) {
+        WideContactPoint *point = &block->points[i];
+        Wide now = point->first_separation;
+        point->first_separation -= point->separation - now;
+        point->separation = now;
+    }
+    for (uint32_t lane = 0; lane < LANES; lane++)
+        extras_of(block, CONSTRAINT_TRACKED)->restitution[lane] =
+            data->restitutions[constraint_in_lane(data, index, lane)->source];
+}
+
+// Marks the lanes in which a point would land hard within this substep. An elastic one bounces now.
+KERNEL void find_impacts(const KernelData *data, uint32_t index, ContactBlock *block, ConstraintKind kind,
+                         const SubstepTiming *timing)
+{
+    ContactExtras *extras = extras_of(block, kind);
+    ConstraintMotion motion = load_constraint_motion(data->rows.velocities, &block->a, &block->b);
+    bool is_costly = passes_of(data->blocks[index].solve_class) == PASSES_RELINEARIZED;
+    Wide closing = wide3_dot(block->normal, relative_velocity(&motion)), hardest = {0}, rebounds = {0};
+    unrolled_for (int i = 0; i < points_of(kind); i++) {
+        const WideContactPoint *point = &block->points[i];
+        Wide approach = wide_if(point->mass > 0, -(closing + spin_rate(point->jacobian, &motion.a, &motion.b)));
+        Wide excess = approach - wide_positive(point->separation) * timing->inverse_substep;
+        WideMask matters = excess > -ARRIVAL_DOUBT * approach;
+        if (is_costly)
+            matters &= (point->separation < -SINKING_TIME * block->push_speed) |
+                       (approach > COSTLY_IMPACT_SPEED_SHARE * block->push_speed);
+        hardest = wide_max(hardest, wide_if(matters, approach));
+        if (kind == CONSTRAINT_TRACKED) {
+            extras->rebounds[i] =
+                wide_if((approach > data->bounce_threshold) & (excess > 0), extras->restitution * approach);
+            rebounds += extras->rebounds[i];
+        }
+    }
+    WideMask is_hard = hardest > IMPACT_SPEED_SHARE * block->push_speed;
+    if (kind >= CONSTRAINT_COMPLIANT)
+        is_hard &= extras->stiffness == 0;
+    *residuals_of(data, index) =
+        wide_select(rebounds > 0, wide_splat(MARK_BOUNCES), wide_if(is_hard, wide_splat(MARK_LANDS)));
 }
 
 KERNEL void run_kind(const KernelData *data, SolverPass pass, uint32_t index, ConstraintKind kind)
 {
     ContactBlock *block = (ContactBlock *)(data->memory + data->blocks[index].memory);
-    const SubstepTiming timing = data->substep_classes[data->blocks[index].substep_class];
+    const SubstepTiming timing = data->classes[data->blocks[index].solve_class];
     if (pass == PASS_BIASED)
         solve_contacts(data, block, kind, PASS_BIASED, &timing);
-    else if (pass == PASS_RELAX || pass == PASS_SETTLE)
-        relax_contacts(data, block, kind, pass == PASS_RELAX, &timing);
+    else if (pass == PASS_RELAX)
+        solve_contacts(data, block, kind, PASS_RELAX, &timing);
     else if (pass == PASS_WARM_START)
         solve_contacts(data, block, kind, PASS_WARM_START, &timing);
     else if (pass == PASS_PREPARE)
-        prepare_contacts(data, index, block, kind, timing.substep);
-    else
+        prepare_contacts(data, index, block, kind, &timing);
+    else if (pass == PASS_STORE)
         store_contacts(data, block, kind, timing.inverse_substep);
+    else if (kind == CONSTRAINT_TRACKED && pass == PASS_RELOAD)
+        reload_tracked(data, index, block, &timing);
+    else if (pass == PASS_FIND_IMPACTS)
+        find_impacts(data, index, block, kind, &timing);
+    else
+        assert(!"every pass has a branch");
 }
+
+KERNEL void iterate_kind(const KernelData *data, const Iteration *iteration, uint32_t index, ConstraintKind kind)
+{
+    ContactBlock *block = (ContactBlock *)(data->memory + data->blocks[index].memory);
+    ImpulseHistory *histories = histories_of(data, index);
+    SolverPass pass = iteration->pass;
+    if (pass == PASS_SET_ASIDE || pass == PASS_TAKE_BACK) {
+        if (pass == PASS_SET_ASIDE && passes_of(data->blocks[index].solve_class) == PASSES_WATCHED)
+            update_separations(data, block, kind);
+        unrolled_for (int i = 0; i < impulse_count(kind); i++)
+            swap_aside(impulse_at(block, kind, i), &histories[i], pass);
+        return;
+    }
+    const SubstepTiming *timing = &data->classes[data->blocks[index].solve_class];
+    IterationLanes lanes = lanes_of(data, iteration, index);
+    Wide counted = sum_of_normal_impulses(block, kind);
+    unrolled_for (int i = 0; i < impulse_count(kind); i++)
+        extrapolate(impulse_at(block, kind, i), &histories[i], &lanes);
+    const ConstraintMotion before = load_constraint_motion(data->rows.velocities, &block->a, &block->b);
+    ConstraintMotion motion = before;
+    Wide residual = kind == CONSTRAINT_ONE_POINT ? (Wide){0} : solve_points_together(&motion, block, kind, timing);
+    residual += solve_points(&motion, block, kind, PASS_IMPACT, timing);
+    Wide3 slip = relative_velocity(&motion);
+    solve_all_friction(&motion, block, kind, (Wide3){0}, lanes.has_friction);
+    slip = wide3_sub(slip, relative_velocity(&motion));
+    *residuals_of(data, index) = residual + wide3_dot(slip, slip);
+    Wide total = block->total_impulse + (sum_of_normal_impulses(block, kind) - counted);
+    block->total_impulse = wide_select(lanes.is_active, total, block->total_impulse);
+    unrolled_for (int i = 0; i < impulse_count(kind); i++)
+        *impulse_at(block, kind, i) = wide_select(lanes.is_active, *impulse_at(block, kind, i), histories[i].before);
+    motion.a = select_motion(lanes.is_active, motion.a, before.a);
+    motion.b = select_motion(lanes.is_active, motion.b, before.b);
+    store_constraint_motion(data->rows.velocities, &motion);
+}
+
+// Calls `function` with the block's kind as a constant.
+#define FOR_KIND_OF_BLOCK(function, data, argument, block)                                                             \
+    switch ((data)->blocks[block].kind) {                                                                              \
+    case CONSTRAINT_ONE_POINT:                                                                                         \
+        function(data, argument, block, CONSTRAINT_ONE_POINT);                                                         \
+        break;                                                                                                         \
+    case CONSTRAINT_TWO_POINTS:                                                                                        \
+        function(data, argument, block, CONSTRAINT_TWO_POINTS);                                                        \
+        break;                                                                                                         \
+    case CONSTRAINT_FOUR_POINTS:                                                                                       \
+        function(data, argument, block, CONSTRAINT_FOUR_POINTS);                                                       \
+        break;                                                                                                         \
+    case CONSTRAINT_COMPLIANT:                                                                                         \
+        function(data, argument, block, CONSTRAINT_COMPLIANT);                                                         \
+        break;                                                                                                         \
+    case CONSTRAINT_TRACKED:                                                                                           \
+        function(data, argument, block, CONSTRAINT_TRACKED);                                                           \
+        break;                                                                                                         \
+    default:                                                                                                           \
+        assert(!"the block is of contacts");                                                                           \
+    }
 
 void PER_SET(run_contacts)(const KernelData *data, SolverPass pass, uint32_t block)
 {
-    ConstraintKind kind = data->blocks[block].kind;
-    assert(kind >= CONSTRAINT_ONE_POINT && kind < CONSTRAINT_KINDS);
-    if (kind == CONSTRAINT_ONE_POINT)
-        run_kind(data, pass, block, CONSTRAINT_ONE_POINT);
-    else if (kind == CONSTRAINT_TWO_POINTS)
-        run_kind(data, pass, block, CONSTRAINT_TWO_POINTS);
-    else if (kind == CONSTRAINT_FOUR_POINTS)
-        run_kind(data, pass, block, CONSTRAINT_FOUR_POINTS);
-    else
-        run_kind(data, pass, block, CONSTRAINT_COMPLIANT);
+    FOR_KIND_OF_BLOCK(run_kind, data, pass, block)
+}
+
+void PER_SET(iterate_contacts)(const KernelData *data, const Iteration *iteration, uint32_t block)
+{
+    FOR_KIND_OF_BLOCK(iterate_kind, data, iteration, block)
 }

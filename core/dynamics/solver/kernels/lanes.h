@@ -2,17 +2,26 @@
 #pragma once
 
 #include "dynamics/solver/kernels.h"
+#include "dynamics/solver/tuning.h"
 #include "math/wide_rows.h"
 #include "math/wide_vector.h"
 
-size_t PER_SET(contact_block_size)(ConstraintKind kind);
-size_t PER_SET(joint_block_size)(ConstraintKind kind);
+BlockSize PER_SET(contact_block_size)(ConstraintKind kind);
+BlockSize PER_SET(mechanism_block_size)(const Topology *topology);
+BlockSize PER_SET(knot_block_size)(void);
+void PER_SET(run_knots)(const KernelData *data, SolverPass pass, uint32_t index);
+void PER_SET(iterate_knots)(const KernelData *data, const Iteration *iteration, uint32_t index);
 void PER_SET(run_contacts)(const KernelData *data, SolverPass pass, uint32_t block);
-void PER_SET(run_joints)(const KernelData *data, SolverPass pass, uint32_t block);
+void PER_SET(run_mechanisms)(const KernelData *data, SolverPass pass, uint32_t index);
+void PER_SET(iterate_contacts)(const KernelData *data, const Iteration *iteration, uint32_t block);
+void PER_SET(iterate_mechanisms)(const KernelData *data, const Iteration *iteration, uint32_t index);
 void PER_SET(integrate_velocities)(const BodyRows *rows, bool repeat_impulses, uint32_t begin, uint32_t end);
 void PER_SET(integrate_positions)(const BodyRows *rows, float substep, bool gyroscopic, uint32_t begin, uint32_t end);
 
 uint64_t PER_SET(use_motion_bound)(Contact *pairs, const BodyTravel *travels);
+BoxKernel PER_SET(collide_boxes);
+
+#define ALL_LANES ((WideMask){0} - 1)
 
 typedef struct {
     Wide3 linear, spin;
@@ -31,6 +40,38 @@ KERNEL void store_motion(MotionRow *rows, const uint32_t *offsets, WideMotion mo
         (WideRow){{motion.linear.x, motion.linear.y, motion.linear.z, motion.spin.x, motion.spin.y, motion.spin.z}});
 }
 
+KERNEL Wide3 wide3_select(WideMask mask, Wide3 if_set, Wide3 otherwise)
+{
+    return (Wide3){wide_select(mask, if_set.x, otherwise.x), wide_select(mask, if_set.y, otherwise.y),
+                   wide_select(mask, if_set.z, otherwise.z)};
+}
+
+#define JOINT_ROW(data, member) ((char *)(data)->joints->records.items + offsetof(Joint, member))
+
+KERNEL void set_lane(Wide3 *wide, uint32_t lane, Dvec3 value)
+{
+    wide->x[lane] = (float)value.x;
+    wide->y[lane] = (float)value.y;
+    wide->z[lane] = (float)value.z;
+}
+
+// Absurd input can overflow a joint's impulses and leave its bodies' velocities finite. What is stored must be.
+KERNEL Wide finite_or_zero(Wide value)
+{
+    return wide_if(wide_abs(value) <= FLT_MAX, value);
+}
+
+KERNEL Wide3 finite_or_zero3(Wide3 value)
+{
+    return (Wide3){finite_or_zero(value.x), finite_or_zero(value.y), finite_or_zero(value.z)};
+}
+
+KERNEL WideMotion select_motion(WideMask mask, WideMotion if_set, WideMotion otherwise)
+{
+    return (WideMotion){wide3_select(mask, if_set.linear, otherwise.linear),
+                        wide3_select(mask, if_set.spin, otherwise.spin)};
+}
+
 // One side of a block's constraints. An immovable body is read from its own row, and written to the block's sink.
 typedef struct {
     uint32_t read[LANES], write[LANES];
@@ -43,6 +84,11 @@ KERNEL const PlannedConstraint *constraint_in_lane(const KernelData *data, uint3
 {
     assert(data->blocks[block].count >= 1 && data->blocks[block].count <= LANES);
     return &data->constraints[data->blocks[block].first + minu(lane, data->blocks[block].count - 1U)];
+}
+
+KERNEL Wide *residuals_of(const KernelData *data, uint32_t block)
+{
+    return (Wide *)(data->residuals + (size_t)block * MAX_LANES);
 }
 
 KERNEL void address_end(ConstraintEnd *end, uint32_t lane, uint32_t slot, uint32_t sink)
@@ -135,16 +181,10 @@ KERNEL void apply_linear_impulse(ConstraintMotion *motion, Wide3 on_b)
     motion->b.linear = wide3_add(motion->b.linear, wide3_multiply(motion->end_b->inverse_mass, on_b));
 }
 
-// Δλ of a real spring and damper, with the stiffness k, the damping c and the stretch x:
-//
-//   Δλ = -(h k x + d Ċ + λ) m / (m + d),   d = h c + (h² k)² / (h² k + m).
-//
-// While h² k is small against m, d is just the damper, so the spring is explicit and loses no energy. For a spring too
-// stiff for the substep, d tends to h c + h² k, which is implicit Euler and is stable.
-KERNEL Wide spring_impulse(Wide stiffness, Wide damping, Wide mass, Wide stretch, Wide rate, Wide impulse,
-                           float substep)
+// A real spring of the stiffness k is explicit, and so loses no energy, while ω²h² = h²k/m is small for the mass m that
+// it acts on. Any stiffness beyond that is taken implicitly, which is stable. This returns the damping, in kg, that
+// does so: the spring's impulse is -h k x - damping Ċ, for the stretch x.
+KERNEL Wide stabilizing_damping(Wide stiffness, Wide mass, float substep)
 {
-    Wide spring = substep * stiffness, reach = substep * spring;
-    Wide drag = substep * damping + reach * reach * wide_inverse(reach + mass);
-    return -(spring * stretch + drag * rate + impulse) * mass * wide_inverse(mass + drag);
+    return wide_positive(substep * substep * stiffness - MAX_EXPLICIT_SPRING * mass);
 }

@@ -43,8 +43,8 @@ static carom_shape *cage_shape(void)
     carom_part walls[6];
     for (int i = 0; i < 6; i++) {
         Dvec3 axis = dvec3_axis(i / 2), size = dvec3_add_scaled(dvec3_splat(1.4), axis, -1.38);
-        walls[i] =
-            (carom_part){block_shape(size.x, size.y, size.z), {dvec3_scale(axis, i % 2 ? 0.65 : -0.65), {.w = 1}}};
+        walls[i] = (carom_part){block_shape(size.x, size.y, size.z),
+                                .pose = {dvec3_scale(axis, i % 2 ? 0.65 : -0.65), {.w = 1}}};
     }
     carom_shape *cage = shape_from((carom_shape_def){CAROM_SHAPE_COMPOUND, .parts = walls, .part_count = 6});
     for (int i = 0; i < 6; i++)
@@ -60,6 +60,8 @@ Test(curves, a_spinning_drum_keeps_its_load)
         carom_body_def drum = body_at(trial % 2 ? cage_shape() : exact_shape(grid_mesh(32, 8, on_drum), 1), (Dvec3){0});
         drum.motion = CAROM_MOTION_KINEMATIC;
         drum.angular_velocity.z = 11;
+        for (int end = -1; end <= 1 && trial % 2 == 0; end += 2) // lids, as a load may tumble out of an open end
+            add_static(world, block_shape(3, 3, 1), (Dvec3){0, 0, 1.2 * end});
         carom_id first = add(world, drum) + 1;
         for (int i = 0; i < LOAD; i++)
             add(world, body_at(trial / 2 ? ball_shape(0.07) : block_shape(0.14, 0.14, 0.14),
@@ -76,7 +78,8 @@ Test(curves, a_spinning_drum_keeps_its_load)
 
 Test(curves, a_weighted_ball_rocks_on_and_never_farther)
 {
-    carom_part parts[] = {{ball_shape(0.5), {.rotation.w = 1}}, {ball_shape(0.3), {{0, -0.19, 0}, {.w = 1}}}};
+    carom_part parts[] = {{ball_shape(0.5), .pose = {.rotation.w = 1}},
+                          {ball_shape(0.3), .pose = {{0, -0.19, 0}, {.w = 1}}}};
     carom_world *world = world_with(9.81, 0);
     add_floor(world);
     carom_shape_def toy = {CAROM_SHAPE_COMPOUND, .parts = parts, .part_count = 2};

@@ -1,3 +1,4 @@
+#include "base/work_meter.h"
 #include "collision/convex/convex_pair.h"
 #include "collision/dispatch/collide.h"
 #include "core/scene.h"
@@ -94,7 +95,7 @@ Test(convex, the_points_of_a_manifold_lie_on_both_shapes)
     for (int trial = 0; trial < 500; trial++) {
         Dquat rotation_a = random_rotation(&seed), rotation_b = random_rotation(&seed);
         ShapePair pair = {random_convex(&seed, trial % 5), random_convex(&seed, trial / 5 % 5),
-                          narrow_rotation(rotation_a), narrow_rotation(rotation_b), XYZ(3, 0, 0)};
+                          narrow_rotation(rotation_a), narrow_rotation(rotation_b), .offset = XYZ(3, 0, 0)};
         while (shape_distance(&pair, 9, &scratch) > 0.002f)
             pair.offset.x -= 0.9 * shape_distance(&pair, 9, &scratch);
         scratch.local_manifolds.count = 0;
@@ -107,5 +108,70 @@ Test(convex, the_points_of_a_manifold_lie_on_both_shapes)
             assert_near(distance_to(pair.b, dquat_unrotate(rotation_b, point)), 0, 0.012);
         }
     }
+    collide_scratch_free(&scratch);
+}
+
+typedef struct {
+    ConvexPair pair;
+    SeparatingAxis axis;
+} AxisCall;
+
+static void find_axis_again(void *context)
+{
+    AxisCall *call = context;
+    call->axis = convex_axis(&call->pair, call->axis.normal, FLT_MAX);
+}
+
+// GJK alone takes a dozen simplices or more for a curved surface.
+Test(convex, a_cylinder_that_touches_takes_few_simplices)
+{
+    uint64_t seed = 6;
+    for (int kind = CONVEX_SEGMENT; kind <= CONVEX_CYLINDER; kind++) {
+        carom_work_budget budget = {.allowed = UINT64_MAX};
+        int bettered[2] = {0};
+        for (int trial = 0; trial < 100; trial++) {
+            AxisCall call = {.pair = random_pair(&seed, CONVEX_CYLINDER, kind, trial % 2 ? 0.003f : -0.001f)};
+            find_axis_again(&call);
+            cr_assert(work_run_within(&budget, OVERDRAFT_CONTINUES, find_axis_again, &call));
+            assert_near(call.axis.separation, gap_along(&call.pair, call.axis.normal), 1e-5);
+            bettered[trial % 2] += widest_gap(&call.pair, &seed) > call.axis.separation + 5e-5;
+        }
+        cr_assert_eq(bettered[1], 0);
+        cr_assert_eq(bettered[0], 0);
+        assert_below(budget.spent / 100.0, 12 * WORK_SIMPLEX);
+    }
+}
+
+// Each shape is 200 km across, and has its top at y = 0 around a point 30 km from its middle, or at the middle if it is
+// round. Floats are 2 to 8 mm apart there.
+Test(convex, a_small_shape_meets_a_vast_one_to_a_hundredth_of_a_millimetre)
+{
+    const double half = 1e5;
+    Dvec3 corners[8];
+    for (int i = 0; i < 8; i++)
+        corners[i] = XYZ(i & 1 ? half : -half, i & 2 ? half : -half, i & 4 ? half : -half);
+    const struct {
+        carom_shape *shape;
+        double along, height;
+    } vast[] = {{cube(2 * half), 3e4, half},
+                {hull_of(corners, 8), 3e4, half},
+                {cylinder(half, 2 * half), 3e4, half},
+                {ball(half), 0, half},
+                {capsule(half, 2), 0, half + 1}};
+    uint64_t seed = 7;
+    CollideScratch scratch = {0};
+    for (size_t i = 0; i < count_of(vast); i++)
+        for (int trial = 0; trial < 25; trial++) {
+            carom_shape *small = random_convex(&seed, trial % 5);
+            Quat rotation = narrow_rotation(random_rotation(&seed));
+            double reach = shape_reach(small, quat_unrotate(rotation, (Vec3){0, -1, 0}));
+            ShapePair pair = {vast[i].shape, small, quat_identity(), rotation,
+                              .offset = XYZ(vast[i].along + 0.0123, vast[i].height + reach + 0.001, 0)};
+            scratch.local_manifolds.count = 0;
+            collide_shapes(&pair, 0.01f, NULL, &scratch);
+            cr_assert_eq(scratch.local_manifolds.count, 1);
+            assert_near(local_manifold_separation(scratch.local_manifolds.items), 0.001, 1e-5);
+            assert_at(widen(scratch.local_manifolds.items->normal), XYZ(0, 1, 0), 1e-6);
+        }
     collide_scratch_free(&scratch);
 }

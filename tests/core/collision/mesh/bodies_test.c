@@ -217,7 +217,7 @@ Test(concave_bodies, meshes_that_start_inside_each_other_part_gently)
         Pose end = state_of(world, id).pose;
         CollideScratch scratch = {0};
         ShapePair pair = {host, guest, quat_identity(), narrow_rotation(end.rotation),
-                          pose_apply(end, guest->mass.center)};
+                          .offset = pose_apply(end, guest->mass.center)};
         cr_assert_gt(collide_shapes(&pair, 0, NULL, &scratch), -0.01f, "trial %d", trial);
         collide_scratch_free(&scratch);
         carom_world_destroy(world);

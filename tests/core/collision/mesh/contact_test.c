@@ -68,7 +68,7 @@ static const LocalManifold *deepest_patch(void)
 static ShapePair approach(const carom_shape *a, const carom_shape *b, float gap, uint64_t *seed)
 {
     for (;;) {
-        ShapePair pair = {a, b, narrow_rotation(any_rotation(seed)), quat_identity(), {0, 0, 0}};
+        ShapePair pair = {a, b, narrow_rotation(any_rotation(seed)), quat_identity(), .offset = {0, 0, 0}};
         pair.rotation_b = narrow_rotation(any_rotation(seed));
         Dvec3 from = any_direction(seed);
         pair.offset =
@@ -82,11 +82,6 @@ static ShapePair approach(const carom_shape *a, const carom_shape *b, float gap,
     }
 }
 
-static ShapePair swapped(ShapePair pair)
-{
-    return (ShapePair){pair.b, pair.a, pair.rotation_b, pair.rotation_a, dvec3_negate(pair.offset)};
-}
-
 // `skin` is how far apart the pair is kept.
 static void check_against_brute_force(carom_shape *a, carom_shape *b, int trials, double tolerance, double skin)
 {
@@ -95,7 +90,7 @@ static void check_against_brute_force(carom_shape *a, carom_shape *b, int trials
         ShapePair pair = approach(a, b, 0.004f, &seed);
         double truth = brute_distance(&pair) - skin;
         assert_near(truth, 0.004, tolerance);
-        ShapePair asked = trial % 2 ? swapped(pair) : pair;
+        ShapePair asked = trial % 2 ? pair_swapped(&pair) : pair;
         cr_assert_leq(find_manifolds(&asked, NULL), truth + tolerance);
         const LocalManifold *touch = deepest_patch();
         assert_near(local_manifold_separation(touch), truth, tolerance);
@@ -191,8 +186,8 @@ Test(concave_contact, a_flat_floor_gives_only_upright_normals_however_it_is_cut)
         carom_shape *plane = shape_from((carom_shape_def){.type = CAROM_SHAPE_PLANE});
         for (int trial = 0; trial < 400; trial++) {
             Dquat rotation = trial % 4 < 2 ? any_rotation(&seed) : turn_about((Dvec3){0, 1, 0}, trial);
-            ShapePair pair = {
-                plane, body, quat_identity(), narrow_rotation(rotation), {random_between(&seed, -0.4, 0.4), 1, 0}};
+            ShapePair pair = {plane, body, quat_identity(), narrow_rotation(rotation),
+                              .offset = {random_between(&seed, -0.4, 0.4), 1, 0}};
             double gap = random_between(&seed, -0.004, 0.004);
             pair.offset.z = random_between(&seed, -5, 5);
             pair.offset.y += gap - shape_distance(&pair, 2, &scratch);
@@ -239,8 +234,8 @@ Test(concave_contact, whatever_starts_inside_a_solid_is_led_out)
                              : kind % 2            ? exact_shape(grid_mesh(48, 24, on_blob), 0.2)
                                                    : elbow_shape(0.15);
         for (int trial = 0; trial < 8; trial++) {
-            ShapePair pair = {
-                hosts[trial % 2], guest, quat_identity(), narrow_rotation(any_rotation(&seed)), {0, 0, 0}};
+            ShapePair pair = {hosts[trial % 2], guest, quat_identity(), narrow_rotation(any_rotation(&seed)),
+                              .offset = {0, 0, 0}};
             pair.offset = dvec3_scale(any_direction(&seed), 0.2);
             cr_assert_leq(shape_distance(&pair, 1, &scratch), 0);
             check_comes_out(pair);
@@ -255,7 +250,7 @@ Test(concave_contact, twins_in_one_place_are_led_apart)
 {
     carom_shape *shapes[] = {ring_shape(), elbow_shape(0.5), exact_shape(grid_mesh(48, 24, on_blob), 0.5)};
     for (size_t i = 0; i < count_of(shapes); i++) {
-        check_comes_out((ShapePair){shapes[i], shapes[i], quat_identity(), quat_identity(), {0, 0, 0}});
+        check_comes_out((ShapePair){shapes[i], shapes[i], quat_identity(), quat_identity(), .offset = {0, 0, 0}});
         carom_shape_release(shapes[i]);
     }
 }
@@ -267,7 +262,7 @@ Test(concave_contact, deep_overlap_parts_along_the_area_weighted_normal)
     carom_shape *large = elbow_shape(1), *small = elbow_shape(0.3);
     Dvec3 place = {-1.15, 0.9, 0.35};
     ShapePair pair = {large, small, quat_identity(), quat_identity(),
-                      dvec3_sub(dvec3_add(place, small->mass.center), large->mass.center)};
+                      .offset = dvec3_sub(dvec3_add(place, small->mass.center), large->mass.center)};
     find_manifolds(&pair, NULL);
     cr_assert_lt(vec3_distance(deepest_patch()->normal, vec3_unit((Vec3){-0.1f, 0.15f, 0})), 0.01f);
     carom_shape_release(large);

@@ -90,6 +90,19 @@ static inline carom_shape *convex_sample(int kind)
     return shape_from(defs[kind]);
 }
 
+// One of each convex sample, in a row along x that is about 2.5 m long.
+static inline carom_shape *row_of_solids(void)
+{
+    carom_part parts[CONVEX_SAMPLES];
+    for (int kind = 0; kind < CONVEX_SAMPLES; kind++)
+        parts[kind] = (carom_part){convex_sample(kind), .pose = {{0.5 * kind, 0, 0}, {.w = 1}}};
+    carom_shape *row =
+        shape_from((carom_shape_def){CAROM_SHAPE_COMPOUND, .parts = parts, .part_count = CONVEX_SAMPLES});
+    for (int kind = 0; kind < CONVEX_SAMPLES; kind++)
+        carom_shape_release(parts[kind].shape);
+    return row;
+}
+
 static inline Dvec3 any_direction(uint64_t *seed)
 {
     double y = random_between(seed, -1, 1), angle = random_between(seed, 0, 2 * PI), radius = sqrt(1 - y * y);

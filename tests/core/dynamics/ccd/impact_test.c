@@ -85,7 +85,7 @@ Test(impact, a_light_body_stops_a_thousand_times_its_mass)
             run(sqrt(2 * height / GRAVITY) + 0.03);
             during (1)
                 assert_near(position(heavy).y, 1.5, 0.03);
-            assert_at(position(heavy), XYZ(0, 1.5, 0), 0.1);
+            assert_at(position(heavy), XYZ(0, 1.5, 0), 0.03);
         }
 }
 
@@ -175,7 +175,7 @@ Test(impact, a_light_door_that_only_its_limits_hold_stops_a_bullet)
 
 Test(impact, when_its_budget_runs_out_bodies_lose_time_and_none_passes_through)
 {
-    enum { POINTS = 481, SIDE = 20, SPACING = 3 };
+    enum { POINTS = 161, SIDE = 6, SPACING = 3 };
     static double heights[POINTS * POINTS];
     uint64_t seed = 5;
     for (size_t i = 0; i < count_of(heights); i++)
@@ -185,10 +185,15 @@ Test(impact, when_its_budget_runs_out_bodies_lose_time_and_none_passes_through)
     terrain.size = XYZ(SPACING * (SIDE + 1), 1, SPACING * (SIDE + 1));
     terrain.heights = heights;
     terrain.columns = terrain.rows = POINTS;
+    // A cube of 0.9 m that lacks a top corner. As a mesh, it is far more work than a box.
+    const carom_cell cells[] = {{-1, -1, -1}, {0, -1, -1}, {-1, -1, 0}, {0, -1, 0},
+                                {-1, 0, -1},  {0, 0, -1},  {-1, 0, 0}};
+    carom_shape *notched = shape_from(
+        (carom_shape_def){CAROM_SHAPE_VOXELS, .cell = 0.45, .filled = cells, .filled_count = count_of(cells)});
     carom_id first = spawn(shape_from(terrain), STATIC) + 1;
     for (int row = 0; row < SIDE; row++)
         for (int column = 0; column < SIDE; column++)
-            spawn(cube(0.9), AT(SPACING * (column - 9.5), 2, SPACING * (row - 9.5)), .velocity = {0, -300, 0},
+            spawn(notched, AT(SPACING * (column - 2.5), 2, SPACING * (row - 2.5)), .velocity = {0, -300, 0},
                   .restitution = 0.5);
     step();
     carom_step_stats stats = carom_world_stats(world);

@@ -43,8 +43,8 @@ Test(sleep, sleepers_follow_a_support_that_is_driven_however_slowly)
     run(10);
     assert_near(position(load).y, 2.8, 0.005);
 
-    start_asleep(BODY(.mass = 200), &JOINT(CAROM_JOINT_SLIDER, .id = 50, .motor = {0, 1e6}));
-    carom_joint_set(world, 50, &(carom_motor){0.005, 1e6}, NULL, NULL);
+    start_asleep(BODY(.mass = 200), &JOINT(CAROM_JOINT_SLIDER, .id = 50, .motor = {.speed = 0, .max_force = 1e6}));
+    carom_joint_set(world, 50, &(carom_motor){.speed = 0.005, .max_force = 1e6}, NULL, NULL);
     run(10);
     assert_near(position(load).y, 2.9, 0.005);
 }

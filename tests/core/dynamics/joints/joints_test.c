@@ -59,7 +59,7 @@ Test(joints, a_chain_under_200_times_a_link_stretches_under_two_percent)
                 assert_below(dvec3_length(position(last)), 1.02 * reach);
                 farthest = maxd(farthest, -position(last).x);
             }
-            assert_below(0.9 * reach, farthest);
+            cr_assert_lt(0.9 * reach, farthest, "links of %g, flat %d", link, flat);
         }
 }
 
@@ -105,7 +105,8 @@ Test(joints, hinge_limits_count_whole_turns)
 {
     start();
     carom_id it = spawn(block(1, 0.1, 0.1), .mass = 1);
-    join(CAROM_JOINT_HINGE, origin, along_y, .a = it, .limits = {true, -1, 20}, .motor = {10, 10});
+    join(CAROM_JOINT_HINGE, origin, along_y, .a = it, .limits = {true, -1, 20},
+         .motor = {.speed = 10, .max_force = 10});
     run(1.5);
     assert_near(spin(it).y, 10, 0.01);
     run(1.5);
@@ -118,7 +119,7 @@ Test(joints, a_motor_that_is_set_wakes_its_body_and_gives_no_more_than_its_torqu
     carom_id wheel = spawn(cylinder(0.5, 0.2), .mass = 8), axle = join(CAROM_JOINT_HINGE, origin, along_y, .a = wheel);
     run(2);
     cr_assert(state(wheel).asleep);
-    carom_joint_set(world, axle, &(carom_motor){-5, 2}, NULL, NULL);
+    carom_joint_set(world, axle, &(carom_motor){.speed = -5, .max_force = 2}, NULL, NULL);
     run(2);
     assert_near(spin(wheel).y, -4, 0.02);
     run(2);
@@ -133,7 +134,7 @@ Test(joints, a_car_drives_straight_at_the_speed_of_its_wheels)
     for (int i = 0; i < 4; i++) {
         Dvec3 hub = {i & 1 ? 1.3 : -1.3, 0.35, i & 2 ? 0.9 : -0.9};
         carom_id wheel = spawn(cylinder(0.35, 0.2), .pose = {hub, turn(along_x, PI / 2)}, .mass = 15, .friction = 1);
-        join(CAROM_JOINT_HINGE, hub, along_z, .a = wheel, .b = car, .motor = {-40, 500});
+        join(CAROM_JOINT_HINGE, hub, along_z, .a = wheel, .b = car, .motor = {.speed = -40, .max_force = 500});
     }
     during (5)
         assert_near(position(car).y, 0.6, 0.01);
@@ -143,14 +144,14 @@ Test(joints, a_car_drives_straight_at_the_speed_of_its_wheels)
 // The parts lie side by side, so their loads also twist them out of the plane, where the loop has no freedom to move.
 Test(joints, a_crank_that_starts_with_a_jerk_drives_its_piston_at_full_speed)
 {
-    const double throw = 0.2, span = 0.8, rates[] = {40, 100, 150}, masses[][2] = {{5, 1}, {1, 5}, {50, 1}};
+    const double throw = 0.2, span = 0.8, rates[] = {40, 150, 400}, masses[][2] = {{5, 1}, {1, 5}, {50, 1}};
     for (size_t trial = 0; trial < 9; trial++) {
         double rate = rates[trial % 3];
         start();
         carom_id crank = spawn(block(2 * throw, 0.1, 0.05), .mass = masses[trial / 3][0]);
         carom_id rod = spawn(block(span, 0.05, 0.05), AT(throw +span / 2, 0, 0.1), .mass = 1);
         carom_id piston = spawn(block(0.2, 0.2, 0.1), AT(throw +span, 0, 0.22), .mass = masses[trial / 3][1]);
-        join(CAROM_JOINT_HINGE, origin, along_z, .a = crank, .motor = {rate, 1e7});
+        join(CAROM_JOINT_HINGE, origin, along_z, .a = crank, .motor = {.speed = rate, .max_force = 1e7});
         join(CAROM_JOINT_HINGE, XYZ(throw, 0, 0.05), along_z, .a = rod, .b = crank);
         join(CAROM_JOINT_HINGE, XYZ(throw +span, 0, 0.15), along_z, .a = piston, .b = rod);
         join(CAROM_JOINT_SLIDER, position(piston), along_x, .a = piston);

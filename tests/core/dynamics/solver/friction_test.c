@@ -128,3 +128,13 @@ Test(friction, a_belt_brings_its_load_up_to_speed)
     run(3);
     assert_near(position(load).x, 6 - 4 / GRAVITY, 0.03);
 }
+
+Test(friction, a_fast_wheel_rolls_without_hopping)
+{
+    for (int pace = 10; pace <= 60; pace += 10) {
+        start_on_slope(0, 1);
+        carom_id wheel = spawn(cylinder(0.35, 0.2), .pose = {{0, 0.35, 0}, turn(XYZ(1, 0, 0), PI / 2)},
+                               .velocity = {pace, 0, 0}, .angular_velocity = {0, 0, -pace / 0.35}, .friction = 1);
+        assert_below(highest(wheel, 1), 0.352);
+    }
+}

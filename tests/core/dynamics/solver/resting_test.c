@@ -155,10 +155,10 @@ Test(resting, inelastic_boxes_that_strike_a_wall_together_hardly_rebound)
         for (int i = 0; i < 2 + trial % 3; i++)
             last = spawn(cube(0.7), AT(-0.7 * i, 0, 0), .mass = i && trial % 2 ? 2 : 1, .velocity = {2, 0, 0});
         run(1);
-        assert_below(speed(last), 0.25 * 2);
+        assert_below(speed(last), 0.02 * 2);
         total += speed(last);
     }
-    assert_below(total / 12, 0.08 * 2);
+    assert_below(total / 12, 0.01 * 2);
 }
 
 Test(resting, a_stack_that_lands_flat_hardly_rebounds)

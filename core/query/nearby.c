@@ -1,0 +1,49 @@
+// How near things are to a point, by their bounds.
+#include "query/candidates.h"
+
+typedef struct {
+    const QueryScene *scene;
+    Dvec3 point;
+    double radius;
+    NearbyList *found;
+} NearbySearch;
+
+// A body lies within both its fat box and its bounding sphere, so it is no nearer than either.
+double query_body_distance(const QueryScene *scene, uint32_t body, Dvec3 point)
+{
+    Aabb box = scene->bodies->adjacency.items[body].box;
+    Dvec3 nearest = dvec3_max(widen(box.low), dvec3_min(point, widen(box.high)));
+    double to_center = dvec3_distance(point, scene->bodies->motions.items[body].center);
+    return maxd(dvec3_distance(point, nearest), to_center - body_shape(scene->bodies, body)->radius);
+}
+
+double query_soft_distance(const QueryScene *scene, uint32_t index, Dvec3 point)
+{
+    SoftTarget target = soft_target_at(scene->soft, scene->soft_bounds, index);
+    Dvec3 center;
+    double radius = soft_target_sphere(&target, &center);
+    return maxd(0, dvec3_distance(point, center) - radius);
+}
+
+static bool note_body(void *context, uint32_t body)
+{
+    const NearbySearch *search = context;
+    double distance = query_body_distance(search->scene, body, search->point);
+    if (distance <= search->radius)
+        array_push(search->found, (carom_nearby){query_body_id(search->scene, body), distance});
+    return true;
+}
+
+void query_nearby(const QueryScene *scene, Dvec3 point, double radius, NearbyList *found)
+{
+    NearbySearch search = {scene, point, radius, found};
+    float half = (float)radius;
+    Aabb box = box_in_world(point, aabb_around((Vec3){0}, (Vec3){half, half, half}));
+    for (int tree = 0; tree < TREES; tree++)
+        box_tree_visit(query_tree(scene, tree), box, note_body, &search);
+    for (uint32_t i = 0, count = query_soft_count(scene); i < count; i++) {
+        double distance = query_soft_distance(scene, i, point);
+        if (distance <= radius)
+            array_push(found, (carom_nearby){scene->soft->records.items[i].id, distance});
+    }
+}

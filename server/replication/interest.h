@@ -1,0 +1,48 @@
+// Interest management: which things the viewers of one perspective know of. It runs on the world's worker.
+#pragma once
+
+#include "server/replication/motion_log.h"
+#include "simulation/state/sight.h"
+#include "simulation/state/view.h"
+
+// What a work item did that may change what anybody knows of. The lists are sets.
+typedef struct {
+    IdList things;   // that came, went, were teleported, or were shown or hidden; with what is tied to them
+    IdList restated; // that must be described afresh
+    IdList players;  // who came, went or changed teams
+} Stirred;
+
+Stirred stirred_by(const Simulation *simulation, const Outcome *outcome);
+void stirred_free(Stirred *stirred);
+
+// Start with a zeroed one.
+typedef struct {
+    Actor actor;
+    View view;
+    IdList known;        // a set
+    carom_id followed;   // the body at its centre, or 0
+    double radius;       // m; infinite if it has none
+    bool has_center;     // with a radius and no centre, it knows of nothing
+    carom_vector center; // now
+    carom_vector surveyed_from;
+    double survey_at;                  // the time of the next search for what has come near
+    uint64_t read_stamp, survey_stamp; // of the motion log
+} Interest;
+
+// What an update found. Each list is a set, and a restated thing is in both of the first two.
+typedef struct {
+    IdList left, entered;
+    IdList moved; // of those that it knows of now
+} InterestChange;
+
+// Takes the actor and the view as they are now.
+void interest_aim(Interest *interest, Actor actor, View view);
+
+// With a NULL log it keeps to what cannot wait, and leaves motion for a later update.
+InterestChange interest_update(Interest *interest, const Simulation *simulation, const Stirred *stirred,
+                               const MotionLog *log, double now);
+
+// Whether the point is no farther than things that it knows of may be.
+bool interest_reaches(const Interest *interest, carom_vector point);
+
+void interest_change_free(InterestChange *change);
