@@ -7,7 +7,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { floor, serve } from "../e2e/support/serve.mjs";
 import { watch } from "../e2e/support/wire.mjs";
 import { carom, figure, printTable } from "./measure.mjs";
-import { box, drape, sphere, stir } from "./scenes.mjs";
+import { box, sphere } from "./parts.mjs";
+import { drape, stir } from "./scenes.mjs";
 
 const SECONDS = 5;
 const VIEWERS = 1000;

@@ -6,6 +6,8 @@ import { cpus } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
+import { gameScenes } from "./game_scenes.mjs";
+import { seeded } from "./random.mjs";
 import { herd, scenes } from "./scenes.mjs";
 
 const here = fileURLToPath(new URL(".", import.meta.url));
@@ -13,12 +15,15 @@ const docs = join(here, "../../docs");
 const build = dirname(process.env.CAROM_BINARY);
 const benchmarks = [...new Set(readdirSync(here).flatMap((file) => file.match(/^(.+)_bench\.(c|mjs)$/)?.[1] ?? []))];
 
+const sceneNames = Object.keys({ ...scenes, ...gameScenes });
+
 const USAGE = `usage: ./dev bench [NAME...] [FLAG...]
 
 Runs the named benchmarks, or all: ${benchmarks.join(", ")}.
 
   --peer PROGRAM   also race this engine; it takes "run SCENE --seconds S --threads T --stats" as carom does
-  --scenes A,B     race only these of ${Object.keys(scenes).join(", ")}
+  --scenes A,B     race only these of ${sceneNames.join(", ")}
+  --seed N         sets the sizes and masses in the scenes of games, and all of medley (1)
   --threads 1,2    race on each of these thread counts (1)
   --runs N         keep the best of this many runs (3)
   --model OBJ      use this mesh in place of the generated ones; herd takes the first
@@ -41,6 +46,7 @@ function parse() {
     scenes: one,
     threads: one,
     runs: one,
+    seed: one,
     docs: flag,
     help: flag,
   };
@@ -62,20 +68,24 @@ function readOptions({ values, positionals }) {
     peers: [...(values.peer ?? []), ...positionals.filter((word) => word.includes("/"))].map(existing),
     models: (values.model ?? []).map(existing),
     poses: (values.poses ?? []).map(existing),
-    scenes: values.scenes?.split(",").map(known(Object.keys(scenes), "scene")) ?? Object.keys(scenes),
+    scenes: values.scenes?.split(",").map(known(sceneNames, "scene")) ?? sceneNames,
+    seed: count(values.seed ?? "1"),
     threads: (values.threads ?? "1").split(",").map(count),
     runs: count(values.runs ?? "3"),
     docs: values.docs,
   };
 }
 
-function writeScenes(folder, [model]) {
+function writeScenes(folder, { models: [model], seed }) {
   mkdirSync(folder, { recursive: true });
   for (const [name, make] of Object.entries(scenes)) {
     writeFileSync(
       join(folder, `${name}.json`),
       JSON.stringify(make === herd && model ? herd({ file: model }) : make()),
     );
+  }
+  for (const [name, make] of Object.entries(gameScenes)) {
+    writeFileSync(join(folder, `${name}.json`), JSON.stringify(make(seeded(seed))));
   }
 }
 
@@ -119,7 +129,7 @@ const env = {
   CAROM_PLOTS: options.docs ? join(docs, "images") : join(build, "bench"),
   BENCH_OPTIONS: JSON.stringify(options),
 };
-writeScenes(env.CAROM_SCENES, options.models);
+writeScenes(env.CAROM_SCENES, options);
 mkdirSync(env.CAROM_PLOTS, { recursive: true });
 console.log(`# Carom on ${cpus().length} cores of ${cpus()[0].model}\n`);
 for (const name of options.names) {

@@ -1,6 +1,6 @@
 // How the time and memory of a step grow with the number of awake bodies.
 import { carom, figure, options, output, printTable } from "./measure.mjs";
-import { box, sphere, tub } from "./scenes.mjs";
+import { box, sphere, tub } from "./parts.mjs";
 
 const PITCH = 0.6;
 

@@ -1,24 +1,7 @@
 // The scenes that speed and bandwidth are measured on.
 import { animal, range, sheet } from "./meshes.mjs";
+import { box, fixed, floor, grid, sphere, tub } from "./parts.mjs";
 import { randomUnit, seeded } from "./random.mjs";
-
-export const box = (x, y = x, z = x) => ({ type: "box", size: [x, y, z] });
-export const sphere = (radius) => ({ type: "sphere", radius });
-const fixed = (shape, position) => ({ motion: "static", shape, position });
-const floor = fixed({ type: "plane" });
-
-export function tub(half, height) {
-  const walls = [-half - 0.5, half + 0.5].flatMap((out) => [
-    fixed(box(1, height, 2 * half + 2), [out, height / 2, 0]),
-    fixed(box(2 * half + 2, height, 1), [0, height / 2, out]),
-  ]);
-  return [floor, ...walls];
-}
-
-function grid(side, layers, pitch, base) {
-  const line = range(side).map((index) => (index - (side - 1) / 2) * pitch);
-  return range(layers).flatMap((layer) => line.flatMap((x) => line.map((z) => [x, base + layer * pitch, z])));
-}
 
 /** 10 × side² cubes and spheres that a paddle never lets rest. */
 export function stir(side = 10, half = 8) {

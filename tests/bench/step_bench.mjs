@@ -7,6 +7,7 @@ import { faultOf } from "./soundness.mjs";
 
 const SECONDS = 5;
 const LONGEST_REPEATED_MS = 60; // a program with a slower step runs a scene once
+const JOINT_CHECK_TICKS = 20;
 const BEYOND_RIGID = ["herd", "drape"];
 
 const ours = { name: "Carom", program: carom };
@@ -24,9 +25,11 @@ function race(name, entrants, threads) {
       if (run && !(best.get(entrant)?.ms < LONGEST_REPEATED_MS)) continue;
       console.error(`${name} on ${entrant.name}, ${threads} thread(s)`);
       const words = ["run", file, "--seconds", SECONDS, "--threads", threads, "--stats"];
-      const end = output(entrant.program, words, { env: entrant.env })?.at(-1);
+      if (scene.joints?.length) words.push("--every", JOINT_CHECK_TICKS);
+      const states = output(entrant.program, words, { env: entrant.env });
+      const end = states?.at(-1);
       if (!end || best.get(entrant)?.ms < end.stats.step_ms.mean) continue;
-      best.set(entrant, { ms: end.stats.step_ms.mean, stats: end.stats, fault: faultOf(name, scene, end) });
+      best.set(entrant, { ms: end.stats.step_ms.mean, stats: end.stats, fault: faultOf(name, scene, states) });
     }
   }
   return { name, best };

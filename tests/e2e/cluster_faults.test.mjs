@@ -68,8 +68,13 @@ test(`no acknowledged operation is lost, none is applied twice, and no refused o
     replace("SIGTERM"),
     (index) => pause(nats.nodes[index]),
   ];
-  const recover = () =>
-    Promise.all(WORLDS.flatMap((world) => servers.map((server) => eventually(() => write(server, world)))));
+  function explain(error) {
+    for (const { world, reply } of writes.slice(-20)) console.error(world, reply);
+    for (const { log } of [...servers, ...nats.nodes]) console.error(`${log.split("\n").slice(-40).join("\n")}\n`);
+    throw error;
+  }
+  const takesWrites = (world) => servers.map((server) => eventually(() => write(server, world)));
+  const recover = () => Promise.all(WORLDS.flatMap(takesWrites)).catch(explain);
   await recover();
   for (let count = 0; count < FAULTS; count++) {
     await faults[count < faults.length ? count : Math.floor(faults.length * random())](Math.floor(3 * random()));

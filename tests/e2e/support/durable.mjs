@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { box, sphere, tub } from "../../bench/scenes.mjs";
+import { box, sphere, tub } from "../../bench/parts.mjs";
 import { carom } from "./command.mjs";
 import { serve, temporaryFolder } from "./serve.mjs";
 import { http } from "./wire.mjs";

@@ -12,7 +12,7 @@ export async function freePort() {
   return port;
 }
 
-/** One node, or a cluster of that many. Each has its `child`, and `start` to run it again on the same store. */
+/** One node, or a cluster of that many. Each has its `child`, its `log`, and `start` to run it again on the same store. */
 export async function startNats(t, count = 1, flags = []) {
   const nodes = [];
   t.after(() => Promise.all(nodes.map((node) => node.kill())));
@@ -21,9 +21,13 @@ export async function startNats(t, count = 1, flags = []) {
     const routes = nodes.map(({ route }) => route).join();
     const cluster = count > 1 ? ["--cluster_name", "c", "--cluster", node.route, "--routes", routes] : [];
     const words = ["-js", "-sd", temporaryFolder(t), "-a", "127.0.0.1", "-p", node.port, "-n", `n${index}`];
+    node.log = "";
     node.start = () => {
       const env = { PATH: `${process.env.PATH}:/usr/sbin` };
-      node.child = spawn("nats-server", [...words, ...cluster, ...flags], { env, stdio: "ignore" });
+      node.child = spawn("nats-server", [...words, ...cluster, ...flags], { env, stdio: ["ignore", "ignore", "pipe"] });
+      node.child.stderr.setEncoding("utf8").on("data", (text) => {
+        node.log += text;
+      });
       node.exited = once(node.child, "close");
     };
     node.kill = () => node.child?.kill("SIGKILL") && node.exited;
