@@ -56,12 +56,14 @@ static void choose_effort(Island *island, const TickSettings *tick)
     assert(island->bodies >= 1);
     // Shorter substeps have more impact solves, and need each less.
     uint8_t level = substep_level(island, tick);
-    float iterations =
-        minf(IMPACT_WORK / (float)maxu(island->constraints, 1), MAX_IMPACT_ITERATIONS) / (float)(1 << 2 * level);
+    float affordable = minf(IMPACT_WORK / (float)maxu(island->constraints, 1), MAX_IMPACT_ITERATIONS);
+    float iterations = affordable / (float)(1 << 2 * level);
     float tolerance = RESIDUAL_MARGINS * island->margin + RESIDUAL_SHARE * island->speed;
-    island->max_iterations = (uint16_t)maxf(iterations, MIN_IMPACT_ITERATIONS);
+    island->max_iterations = (uint16_t)maxf(iterations, minf(affordable, MIN_IMPACT_ITERATIONS));
     island->tolerance = tolerance * tolerance;
-    // An impact on a large island dies out in it.
+    // An impact on a large island dies out in it, and a slight one is lost in the motion that an island has already.
+    float spread = vec3_largest(vec3_sub(island->velocities.high, island->velocities.low));
+    island->least_impact = affordable >= MIN_IMPACT_ITERATIONS ? IMPACT_SPREAD_SHARE * spread : FLT_MAX;
     bool is_watched = island->constraints > 0 && iterations >= MIN_IMPACT_ITERATIONS &&
                       island->speed > WATCHED_SPEED_MARGINS * island->margin;
     SolvePasses passes = island->is_jointed || island->is_tracked ? PASSES_RELINEARIZED

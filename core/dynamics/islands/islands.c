@@ -174,6 +174,7 @@ static void add_to_island(Island *island, const SolverBody *solver_body, const B
     island->supported |= solver_body->supported;
     island->kept_awake |= solver_body->kept_awake;
     island->margin = minf(island->margin, body_traits_of(bodies, solver_body->body)->margin);
+    island->velocities = aabb_union(island->velocities, (Aabb){motion->velocity, motion->velocity});
     island->speed = maxf(island->speed, vec3_length(motion->velocity));
     island->frequency = maxf(island->frequency, solver_body->frequency);
     if (solver_body->gyroscopic || solver_body->is_jointed)
@@ -194,6 +195,7 @@ static void number_islands(IslandSet *island_set, const BodySet *bodies, Vec3 gr
         if (root)
             array_push(&island_set->islands, (Island){.load = {.bottom = FLT_MAX, .top = -FLT_MAX},
                                                       .margin = FLT_MAX,
+                                                      .velocities = aabb_empty(),
                                                       .sleep_time = FLT_MAX,
                                                       .first_asleep = NONE});
         Island *island = &island_set->islands.items[solver_body->island];

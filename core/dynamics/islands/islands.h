@@ -64,6 +64,7 @@ typedef struct {
     IslandLoad load;
     float frequency;     // rad/s: the fastest that anything in it turns or swings
     float margin, speed; // the least and the greatest among its bodies
+    Aabb velocities;     // of its bodies
     uint8_t is_jointed, is_tracked, supported, kept_awake;
     uint8_t is_fresh; // a body in it has just been set down, so the forces do not yet show its weight
 
@@ -71,6 +72,7 @@ typedef struct {
     uint8_t solve_class;
     uint16_t max_iterations; // of an impact solve,
     float tolerance;         // (m/s)²: which ends sooner if its residual falls under this
+    float least_impact;      // m/s: a slower landing gets none
 
     float sleep_time;
     uint32_t first_asleep;

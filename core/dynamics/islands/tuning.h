@@ -42,6 +42,9 @@ enum { BODIES_A_JOINT = 48 };
 // An island in which nothing moves by this many margins a second has no impacts to look for: 0.1 m/s.
 #define WATCHED_SPEED_MARGINS 5.0f
 
+// A landing is an impact from this share of the greatest difference between the velocities of its island's bodies on.
+#define IMPACT_SPREAD_SHARE 0.25f
+
 // An impact solve may take this many solves of a constraint, within those bounds on its passes.
 #define IMPACT_WORK 4096.0f
 #define MIN_IMPACT_ITERATIONS 16.0f

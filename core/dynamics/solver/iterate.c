@@ -16,9 +16,11 @@ static void list_struck(Solver *solver, uint32_t block, bool only_for_bounces)
     const ConstraintBlock *solved = &solver->plan.blocks.items[block];
     const float *marks = solver->data.residuals + (size_t)block * MAX_LANES;
     for (uint32_t lane = 0; lane < solved->count; lane++) {
-        if (marks[lane] < (only_for_bounces ? MARK_BOUNCES : MARK_LANDS))
+        if (marks[lane] == 0)
             continue;
         uint32_t island = solver->plan.constraints.items[solved->first + lane].island;
+        if (marks[lane] < (only_for_bounces ? MARK_BOUNCES : solver->island_set.islands.items[island].least_impact))
+            continue;
         if (!convergence->progress.items[island].is_active)
             array_push(&convergence->islands, island);
         convergence->progress.items[island].is_active = true;

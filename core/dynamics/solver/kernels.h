@@ -122,9 +122,8 @@ typedef enum {
     PASS_TAKE_BACK,    // restores the impulses that were set aside
 } SolverPass;
 
-// What PASS_FIND_IMPACTS puts in place of a residual.
-#define MARK_LANDS 1.0f
-#define MARK_BOUNCES 2.0f
+// In place of a residual, PASS_FIND_IMPACTS puts the speed of a hard landing, or 0, or this.
+#define MARK_BOUNCES FLT_MAX
 
 // An island within one solve. See iterate.c.
 typedef struct {

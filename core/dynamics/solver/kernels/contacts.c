@@ -340,8 +340,7 @@ KERNEL void find_impacts(const KernelData *data, uint32_t index, ContactBlock *b
     WideMask is_hard = hardest > IMPACT_SPEED_SHARE * block->push_speed;
     if (kind >= CONSTRAINT_COMPLIANT)
         is_hard &= extras->stiffness == 0;
-    *residuals_of(data, index) =
-        wide_select(rebounds > 0, wide_splat(MARK_BOUNCES), wide_if(is_hard, wide_splat(MARK_LANDS)));
+    *residuals_of(data, index) = wide_select(rebounds > 0, wide_splat(MARK_BOUNCES), wide_if(is_hard, hardest));
 }
 
 KERNEL void run_kind(const KernelData *data, SolverPass pass, uint32_t index, ConstraintKind kind)
