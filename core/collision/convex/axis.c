@@ -84,7 +84,8 @@ SeparatingAxis convex_axis(const ConvexPair *pair, Vec3 guess, float limit)
         return sphere_box_axis(pair);
     if (a == CONVEX_BOX && b == CONVEX_BOX)
         return box_sat_axis(pair, limit);
-    if (a == CONVEX_CYLINDER)
-        return b == CONVEX_POINT ? sphere_cylinder_axis(pair) : cylinder_axis(pair, guess, limit);
-    return gjk_axis(pair, guess, limit);
+    if (a == CONVEX_CYLINDER && b == CONVEX_POINT)
+        return sphere_cylinder_axis(pair);
+    SeparatingAxis axis;
+    return a == CONVEX_CYLINDER && find_cylinder_axis(pair, guess, limit, &axis) ? axis : gjk_axis(pair, guess, limit);
 }

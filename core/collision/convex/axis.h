@@ -15,8 +15,9 @@ SeparatingAxis box_sat_axis(const ConvexPair *pair, float limit);
 // For spheres and capsules, whose cores lie along these directions. It works in any frame about a's centre.
 SeparatingAxis segments_axis(const ConvexPair *pair, Vec3 direction_a, Vec3 direction_b);
 
-// For a cylinder and anything but a sphere. It tries the features that have a closed form, and then GJK.
-SeparatingAxis cylinder_axis(const ConvexPair *pair, Vec3 guess, float limit);
+// For a cylinder and anything but a sphere, by the features that have a closed form. Returns false, and leaves `axis`
+// unusable, if none proves to be the nearest.
+bool find_cylinder_axis(const ConvexPair *pair, Vec3 guess, float limit, SeparatingAxis *axis);
 
 // The scale of the pair's coordinates, and so of their rounding.
 static inline float pair_extent(const ConvexPair *pair)

@@ -264,26 +264,33 @@ static bool try_cylinder(AxisSearch *search, const ConvexPair *pair, Vec3 guess)
     return over;
 }
 
-SeparatingAxis cylinder_axis(const ConvexPair *pair, Vec3 guess, float limit)
+static bool try_features(AxisSearch *search, const ConvexPair *pair, SeparatingAxis start)
 {
-    assert(pair->a->kind == CONVEX_CYLINDER && pair->b->kind > CONVEX_POINT && pair->b->kind <= CONVEX_CYLINDER);
-    SeparatingAxis start = {.normal = vec3_length_squared(guess) > 0 ? guess : vec3_unit(pair->position)};
-    start.separation = gap_along(pair, start.normal);
-    if (start.separation > limit)
-        return start;
-    work_charge(WORK_AXIS);
-    AxisSearch search = {limit, .tolerance = GJK_TOLERANCE * pair_extent(pair),
-                         .widest = vec3_length_squared(guess) > 0 ? start.separation : INFINITY};
     if (pair->b->kind == CONVEX_CYLINDER)
-        return try_cylinder(&search, pair, start.normal) ? search.best : gjk_axis(pair, guess, limit);
-    if (try_cap(&search, pair))
-        return search.best;
+        return try_cylinder(search, pair, start.normal);
+    if (try_cap(search, pair))
+        return true;
     for (int round = 0; round < POLYTOPE_ROUNDS; round++) {
         float before = start.separation;
-        if (try_polytope(&search, pair, &start))
-            return search.best;
+        if (try_polytope(search, pair, &start))
+            return true;
         if (start.separation == before)
             break;
     }
-    return gjk_axis(pair, guess, limit);
+    return false;
+}
+
+bool find_cylinder_axis(const ConvexPair *pair, Vec3 guess, float limit, SeparatingAxis *axis)
+{
+    assert(pair->a->kind == CONVEX_CYLINDER && pair->b->kind > CONVEX_POINT && pair->b->kind <= CONVEX_TRIANGLE);
+    *axis = (SeparatingAxis){.normal = vec3_length_squared(guess) > 0 ? guess : vec3_unit(pair->position)};
+    axis->separation = gap_along(pair, axis->normal);
+    if (axis->separation > limit)
+        return true;
+    work_charge(WORK_AXIS);
+    AxisSearch search = {limit, .tolerance = GJK_TOLERANCE * pair_extent(pair),
+                         .widest = vec3_length_squared(guess) > 0 ? axis->separation : INFINITY};
+    bool is_found = try_features(&search, pair, *axis);
+    *axis = search.best;
+    return is_found;
 }

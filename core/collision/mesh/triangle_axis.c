@@ -1,6 +1,8 @@
-// Spheres, capsules and boxes test a triangle's three edges at once, one to a lane. Hulls and cylinders use GJK.
+// Spheres, capsules and boxes test a triangle's three edges at once, one to a lane. Hulls use GJK, and so
+// do cylinders where their own method finds nothing.
 #include "collision/mesh/triangle_axis.h"
 
+#include "collision/convex/axis.h"
 #include "collision/mesh/tuning.h"
 
 void pair_with_triangle(TriangleConvexPair *both, const PlacedTriangle *face, const Convex *convex)
@@ -155,6 +157,22 @@ static SeparatingAxis general_axis(const PlacedTriangle *face, const Convex *con
     return best;
 }
 
+// Starts from the axis of the capsule around the cylinder.
+static SeparatingAxis cylinder_axis_from(const PlacedTriangle *face, Vec3x4 corners, Vec3x4 edges,
+                                         const Convex *cylinder, float face_gap, float limit, float tolerance)
+{
+    Convex capsule = {CONVEX_SEGMENT, .half.y = cylinder->half.y, .radius = cylinder->half.x};
+    TriangleConvexPair both;
+    pair_with_triangle(&both, face, cylinder);
+    ConvexPair reversed = {cylinder, &both.triangle, .axes = both.pair.axes};
+    SeparatingAxis axis = rounded_axis(corners, edges, &capsule, face->normal);
+    if (!find_cylinder_axis(&reversed, vec3_negate(axis.normal), limit, &axis) ||
+        axis.separation < face_gap - tolerance)
+        return general_axis(face, cylinder, limit, tolerance);
+    axis.normal = vec3_negate(axis.normal);
+    return axis;
+}
+
 SeparatingAxis triangle_face_axis(const PlacedTriangle *face, const Convex *convex)
 {
     assert(convex->kind < CONVEX_TRIANGLE);
@@ -183,7 +201,9 @@ SeparatingAxis triangle_axis_from(const PlacedTriangle *face, const Convex *conv
         return rounded_axis(corners, edges, convex, face->normal);
     if (convex->kind == CONVEX_BOX)
         return box_axis_from(corners, edges, convex->half, face_axis, limit, FACE_AXIS_BIAS * tolerance);
-    SeparatingAxis found = general_axis(face, convex, limit, tolerance);
+    SeparatingAxis found = convex->kind == CONVEX_CYLINDER
+                               ? cylinder_axis_from(face, corners, edges, convex, height, limit, tolerance)
+                               : general_axis(face, convex, limit, tolerance);
     if (found.separation > height + FACE_AXIS_BIAS * tolerance)
         return found;
     if (!face_axis.has_point && found.has_point && found.separation > height - FACE_AXIS_BIAS * tolerance)
