@@ -69,16 +69,26 @@ static bool ray_meets_slot(const BoxNode *node, uint32_t slot, Dvec3 origin, Dve
     return enter <= limit * (1 + 1e-9);
 }
 
+// Grown by what narrowing to floats may lose.
+static Aabb box_between(Dvec3 low, Dvec3 high)
+{
+    Aabb box = {narrow(low), narrow(high)};
+    return aabb_inflate(box, FLT_EPSILON * vec3_largest(vec3_max(vec3_abs(box.low), vec3_abs(box.high))));
+}
+
 void box_tree_cast(const BoxTree *tree, Dvec3 origin, Dvec3 direction, double limit,
                    double (*visit)(void *context, uint32_t leaf), void *context)
 {
+    Dvec3 end = dvec3_add_scaled(origin, direction, mind(limit, FLT_MAX / 4));
+    Aabb bounds = box_between(dvec3_min(origin, end), dvec3_max(origin, end));
     uint32_t stack[STACK_SIZE];
     stack[0] = tree->root;
     for (uint32_t depth = tree->leaf_count > 0; depth > 0;) {
         const BoxNode *node = &tree->nodes.items[stack[--depth]];
         assert(depth + node->count <= STACK_SIZE);
         work_charge((uint64_t)WORK_CAST_BOX * node->count);
-        for (uint32_t slot = 0; slot < node->count; slot++) {
+        for (uint32_t slots = overlapping_slots(node, bounds); slots; slots &= slots - 1) {
+            uint32_t slot = (uint32_t)__builtin_ctz(slots);
             if (!ray_meets_slot(node, slot, origin, direction, limit))
                 continue;
             if (node->holds_leaves)
@@ -119,7 +129,6 @@ static double entry_time(const SweptBox *swept, Aabb box, double limit)
     return INFINITY;
 }
 
-// A box about the whole path, grown by what narrowing to floats may lose.
 static Aabb swept_bounds(const SweptBox *swept)
 {
     Dvec3 low = swept->points[0], high = low;
@@ -127,8 +136,7 @@ static Aabb swept_bounds(const SweptBox *swept)
         low = dvec3_min(low, swept->points[i]);
         high = dvec3_max(high, swept->points[i]);
     }
-    Aabb bounds = {narrow(dvec3_add(low, widen(swept->box.low))), narrow(dvec3_add(high, widen(swept->box.high)))};
-    return aabb_inflate(bounds, FLT_EPSILON * vec3_largest(vec3_max(vec3_abs(bounds.low), vec3_abs(bounds.high))));
+    return box_between(dvec3_add(low, widen(swept->box.low)), dvec3_add(high, widen(swept->box.high)));
 }
 
 typedef struct {

@@ -61,6 +61,7 @@ typedef struct {
     Dvec3 center;
     Quat rotation;
     Vec3 impulse, angular_impulse;
+    uint32_t substeps_done; // in this tick
 } VehicleRig;
 
 // Fills in all that follows from the definition, the mass and gravity, and turns the steered wheels for a tick.

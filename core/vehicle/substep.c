@@ -173,14 +173,21 @@ static float suspension_load(const VehicleRig *vehicle, uint32_t i, float free_s
     return maxf(maxf(load, mobility > 0 ? (least_speed - free_speed) / mobility : 0), 0);
 }
 
-static void solve_wheel(VehicleRig *vehicle, uint32_t i, Forecast *forecast)
+static void solve_suspension(VehicleRig *vehicle, uint32_t i, Forecast *forecast)
 {
-    WheelRig *rig = &vehicle->rigs[i];
     Wheel *wheel = &vehicle->wheels[i];
-    const WheelRow *normal = &rig->rows[ROW_NORMAL], *along = &rig->rows[ROW_ALONG], *across = &rig->rows[ROW_ACROSS];
+    const WheelRow *normal = &vehicle->rigs[i].rows[ROW_NORMAL];
     float load = suspension_load(vehicle, i, free_speed_along(forecast, normal, wheel->load), forecast->substep);
     add_force(forecast, normal, load - wheel->load);
     wheel->load = load;
+}
+
+static void solve_traction(VehicleRig *vehicle, uint32_t i, Forecast *forecast)
+{
+    WheelRig *rig = &vehicle->rigs[i];
+    Wheel *wheel = &vehicle->wheels[i];
+    const WheelRow *along = &rig->rows[ROW_ALONG], *across = &rig->rows[ROW_ACROSS];
+    float load = wheel->load;
     TyreDemand demand = {load,
                          {free_speed_along(forecast, along, wheel->force.along),
                           free_speed_along(forecast, across, wheel->force.across)},
@@ -194,6 +201,16 @@ static void solve_wheel(VehicleRig *vehicle, uint32_t i, Forecast *forecast)
     add_force(forecast, along, rig->response.force.along - wheel->force.along);
     add_force(forecast, across, rig->response.force.across - wheel->force.across);
     wheel->force = rig->response.force;
+}
+
+static inline void solve_in_turn(VehicleRig *vehicle, void (*solve)(VehicleRig *, uint32_t, Forecast *), bool backwards,
+                                 Forecast *forecast)
+{
+    for (uint32_t step = 0; step < vehicle->count; step++) {
+        uint32_t i = backwards ? vehicle->count - 1 - step : step;
+        if (vehicle->rigs[i].touches)
+            solve(vehicle, i, forecast);
+    }
 }
 
 // Drag and downforce, as an impulse. Drag is implicit, so it never turns the vehicle back.
@@ -270,13 +287,10 @@ void solve_wheels(VehicleRig *vehicle, const Solver *solver, const BodySet *bodi
         add_force(&forecast, &rig->rows[ROW_ALONG], wheel->force.along);
         add_force(&forecast, &rig->rows[ROW_ACROSS], wheel->force.across);
     }
-    // Back and forth, so that no side is favoured.
-    for (uint32_t pass = 0; pass < WHEEL_PASSES; pass++)
-        for (uint32_t step = 0; step < vehicle->count; step++) {
-            uint32_t i = pass % 2 ? vehicle->count - 1 - step : step;
-            if (vehicle->rigs[i].touches)
-                solve_wheel(vehicle, i, &forecast);
-        }
+    // Gauss-Seidel, from the last substep's forces. It goes back and forth, so that no side is favoured.
+    for (uint32_t pass = 0; pass < SUSPENSION_PASSES; pass++)
+        solve_in_turn(vehicle, solve_suspension, (vehicle->substeps_done + pass) % 2, &forecast);
+    solve_in_turn(vehicle, solve_traction, vehicle->substeps_done++ % 2, &forecast);
     for (uint32_t i = 0; i < vehicle->count; i++)
         finish_wheel(vehicle, i, &forecast);
 }

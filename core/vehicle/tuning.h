@@ -57,5 +57,5 @@
 // are as stiff as their own bodies are heavy, so the whole force would press a pebble through the road.
 #define LIGHTEST_GROUND 0.02f
 
-// Gauss-Seidel passes over a vehicle's wheels in a substep. They start from the last substep's forces.
-enum { WHEEL_PASSES = 2 };
+// Passes over a vehicle's springs in a substep. Its tyres, which are soft, get one.
+enum { SUSPENSION_PASSES = 2 };
