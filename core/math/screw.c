@@ -58,3 +58,8 @@ Pose screw_at(const Screw *motion, double time)
                             apply_series(dvec3_scale(motion->velocity, time), rotation_vector, first, second)),
                   dquat_multiply(rotation_from_vector(rotation_vector), motion->start.rotation)};
 }
+
+Dvec3 screw_origin_velocity(const Screw *motion, double time)
+{
+    return dquat_rotate(rotation_from_vector(dvec3_scale(motion->rotation_vector, time)), motion->velocity);
+}

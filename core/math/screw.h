@@ -20,3 +20,4 @@ typedef struct {
 
 Screw screw_between(Pose from, Pose to);
 Pose screw_at(const Screw *motion, double time);
+Dvec3 screw_origin_velocity(const Screw *motion, double time);

@@ -80,6 +80,8 @@ typedef struct {
 // ω × r, which changes by at most |ω × n| |ω| |r| along n. It also turns in place, at up to |ω × n| times its radius.
 static void add_closing(Closing *closing, const Trajectory *path, Quat rotation, const LeafBound *bound, Vec3 normal)
 {
+    if (bound->speed == 0 && vec3_length_squared(bound->center) == 0)
+        return;
     Vec3 across = vec3_cross(normal, path->angular_velocity);
     float rate = vec3_length(across), arm = vec3_length(bound->center);
     closing->speed += minf(bound->speed, rate * bound->radius) + rate * arm;
@@ -127,7 +129,7 @@ static SeparatingAxis convex_separation(LeafPair *pair, const ShapePair *shapes,
 {
     SeparatingAxis axis = shapes_axis(shapes, pair->guess, travel, travel + pair->search->input->slop, &pair->hint);
     // The axis along which the shapes met need not be that of least penetration, as when one skims the other.
-    if (axis.separation < floor / 2 && vec3_length_squared(pair->guess) > 0) {
+    if (axis.separation < floor / 2 && vec3_length_squared(pair->guess) > 0 && !are_rounded(shapes)) {
         SeparatingAxis afresh = shapes_axis(shapes, (Vec3){0}, travel, FLT_MAX, &pair->hint);
         axis = afresh.separation > axis.separation ? afresh : axis;
     }
@@ -171,7 +173,8 @@ static ShapePair leaves_of(const LeafPair *pair, ShapePair whole)
     return whole;
 }
 
-static ToiSample take_sample(LeafPair *pair, double time, const HitDepths *depths)
+// Unless it `looks_ahead`, the sample may have only its separation.
+static ToiSample sample_at(LeafPair *pair, double time, const HitDepths *depths, bool looks_ahead)
 {
     const ToiSearch *search = pair->search;
     search->scratch->counters.toi_samples++;
@@ -183,6 +186,8 @@ static ToiSample take_sample(LeafPair *pair, double time, const HitDepths *depth
     SeparatingAxis axis = pair->triangle == NONE ? convex_separation(pair, &shapes, depths->floor, travel)
                                                  : triangle_separation(&shapes, pair->triangle,
                                                                        minf(search->input->slop, -depths->arrival));
+    if (!looks_ahead)
+        return (ToiSample){time, axis.separation, 0};
     float clear_for = time_to_close(pair, &whole, time, axis.normal, axis.separation - depths->floor);
     if (clear_for < left && pair->chord &&
         chord_is_clear(pair->chord, &shapes, axis.normal, axis.separation - depths->arrival))
@@ -190,14 +195,19 @@ static ToiSample take_sample(LeafPair *pair, double time, const HitDepths *depth
     return (ToiSample){time, axis.separation, clear_for};
 }
 
-// Finds when the separation equals the level, between a sample above it and one below. False position alternates with
-// bisection: the first is quick on a straight approach, and the second is sure.
+static ToiSample take_sample(LeafPair *pair, double time, const HitDepths *depths)
+{
+    return sample_at(pair, time, depths, true);
+}
+
+// Finds when the separation equals the level, between a sample above it and one below. Two steps of false position,
+// which is quick on a straight approach, alternate with one of bisection, which is sure.
 static double find_crossing(LeafPair *pair, ToiSample above, ToiSample below, const HitDepths *depths)
 {
     float level = depths->level;
     for (int i = 0; i < TOI_MAX_ROOT_STEPS; i++) {
-        double fraction = i % 2 ? 0.5 : (above.separation - level) / (above.separation - below.separation);
-        ToiSample middle = take_sample(pair, above.time + (below.time - above.time) * fraction, depths);
+        double fraction = i % 3 == 2 ? 0.5 : (above.separation - level) / (above.separation - below.separation);
+        ToiSample middle = sample_at(pair, above.time + (below.time - above.time) * fraction, depths, false);
         if (fabsf(middle.separation - level) < TOI_ROOT_TOLERANCE * pair->search->input->slop)
             return middle.time;
         *(middle.separation > level ? &above : &below) = middle;
@@ -248,18 +258,30 @@ static LeafBound bound_of(const Trajectory *path, const carom_shape *leaf, Vec3 
 }
 
 // Whether the caller's axis alone proves that there is no hit. Most searches end here, without running GJK.
-static bool cached_axis_separates(const LeafPair *pair)
+static bool cached_axis_separates(const LeafPair *pair, const ShapePair *shapes)
 {
-    assert(pair->a->shape->category == CATEGORY_CONVEX && pair->b->shape->category == CATEGORY_CONVEX);
+    const ToiInput *input = pair->search->input;
+    float span = (float)(input->to - input->from);
+    SeparatingAxis axis = shapes_axis(shapes, input->axis, pair->search->speed * span, -FLT_MAX, NULL);
+    float gap = axis.separation + minf(input->depth, input->touching_depth);
+    return gap > 0 && time_to_close(pair, shapes, input->from, axis.normal, gap) >= span;
+}
+
+// The depths follow from the first separation, so two convex shapes measure that before they know how far to go.
+static void advance_convex(LeafPair *pair)
+{
     const ToiSearch *search = pair->search;
     const ToiInput *input = search->input;
     search->scratch->counters.toi_samples++;
     work_charge(WORK_TOI_SAMPLE);
-    float span = (float)(input->to - input->from);
     ShapePair shapes = trajectories_at(pair->a, pair->b, input->from);
-    SeparatingAxis axis = shapes_axis(&shapes, input->axis, search->speed * span, -FLT_MAX, NULL);
-    float gap = axis.separation + minf(input->depth, input->touching_depth);
-    return gap > 0 && time_to_close(pair, &shapes, input->from, axis.normal, gap) >= span;
+    if (!are_rounded(&shapes) && vec3_length_squared(input->axis) > 0 && cached_axis_separates(pair, &shapes))
+        return;
+    SeparatingAxis axis = convex_separation(pair, &shapes, 0, search->speed * (float)(input->to - input->from));
+    HitDepths depths = depths_from(input, axis.separation, FLT_MAX);
+    ToiSample now = {input->from, axis.separation,
+                     time_to_close(pair, &shapes, input->from, axis.normal, axis.separation - depths.floor)};
+    advance_to_hit(pair, &depths, now, now);
 }
 
 void advance_whole(ToiSearch *search)
@@ -271,8 +293,10 @@ void advance_whole(ToiSearch *search)
                      .triangle = NONE,
                      .bound_a = bound_of(search->a, search->a->shape, (Vec3){0}),
                      .bound_b = bound_of(search->b, search->b->shape, (Vec3){0})};
-    if (vec3_length_squared(input->axis) > 0 && cached_axis_separates(&pair))
+    if (pair.a->shape->category == CATEGORY_CONVEX && pair.b->shape->category == CATEGORY_CONVEX) {
+        advance_convex(&pair);
         return;
+    }
     HitDepths apart = depths_from(input, FLT_MAX, FLT_MAX);
     ToiSample now = take_sample(&pair, input->from, &apart);
     HitDepths depths = depths_from(input, now.separation, FLT_MAX);

@@ -31,8 +31,7 @@ static Vec3 core_direction(const Convex *convex, Quat rotation)
     return convex->kind == CONVEX_POINT ? vec3_axis(1) : quat_rotate(rotation, vec3_axis(1));
 }
 
-// Spheres and capsules need no local frame.
-static bool are_rounded(const ShapePair *pair)
+bool are_rounded(const ShapePair *pair)
 {
     return pair->a->solid.kind <= CONVEX_SEGMENT && pair->b->solid.kind <= CONVEX_SEGMENT && !is_vast(pair);
 }

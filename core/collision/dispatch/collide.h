@@ -37,3 +37,6 @@ float shape_distance(const ShapePair *pair, float limit, CollideScratch *scratch
 // Finds the signed distance from a point in the centred frame. Returns false if the point is farther outside than
 // `limit`.
 bool shape_nearest(const carom_shape *shape, Dvec3 point, float limit, SurfaceDistance *nearest);
+
+// Whether two convex shapes are spheres or capsules, whose axis has a closed form and needs no local frame.
+bool are_rounded(const ShapePair *pair);

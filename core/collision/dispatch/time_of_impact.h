@@ -16,9 +16,24 @@ typedef struct {
     const Screw *screw; // if not NULL, it gives the centre, and `angular_velocity` must be its rotation vector
 } Trajectory;
 
-Dvec3 trajectory_center(const Trajectory *trajectory, double time);
+static inline Dvec3 trajectory_center(const Trajectory *trajectory, double time)
+{
+    if (trajectory->screw)
+        return screw_at(trajectory->screw, time).position;
+    double elapsed = time - trajectory->start;
+    return dvec3_add_scaled(trajectory->center,
+                            dvec3_add_scaled(widen(trajectory->velocity), widen(trajectory->acceleration), elapsed / 2),
+                            elapsed);
+}
+
+static inline Vec3 trajectory_velocity(const Trajectory *trajectory, double time)
+{
+    if (trajectory->screw)
+        return narrow(screw_origin_velocity(trajectory->screw, time));
+    return vec3_add_scaled(trajectory->velocity, trajectory->acceleration, (float)(time - trajectory->start));
+}
+
 Quat trajectory_rotation(const Trajectory *trajectory, double time);
-Vec3 trajectory_velocity(const Trajectory *trajectory, double time);
 ShapePair trajectories_at(const Trajectory *a, const Trajectory *b, double time);
 
 // An upper bound on how far any point of one surface moves relative to the other between two times.

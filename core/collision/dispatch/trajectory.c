@@ -1,37 +1,32 @@
 // Where a moving shape is at a given time, and bounds on how far it moves.
 #include "collision/dispatch/time_of_impact.h"
 
-Dvec3 trajectory_center(const Trajectory *trajectory, double time)
+// Up to this square of half an angle, four terms of the series of its sine and cosine are exact in floats.
+#define MAX_SHORT_SERIES 0.1f
+
+static inline Quat turned(const Trajectory *trajectory, double time)
 {
-    if (trajectory->screw)
-        return screw_at(trajectory->screw, time).position;
-    double elapsed = time - trajectory->start;
-    return dvec3_add_scaled(trajectory->center,
-                            dvec3_add_scaled(widen(trajectory->velocity), widen(trajectory->acceleration), elapsed / 2),
-                            elapsed);
+    Vec3 half = vec3_scale(trajectory->angular_velocity, (float)(time - trajectory->start) / 2);
+    float squared = vec3_length_squared(half);
+    if (squared > MAX_SHORT_SERIES) {
+        Dvec3 whole = dvec3_scale(widen(trajectory->angular_velocity), time - trajectory->start);
+        return quat_multiply(narrow_rotation(rotation_from_vector(whole)), trajectory->rotation);
+    }
+    half = vec3_scale(half, 1 - squared * (1.0f / 6 - squared * (1.0f / 120 - squared * (1.0f / 5040))));
+    float cosine = 1 - squared * (1.0f / 2 - squared * (1.0f / 24 - squared * (1.0f / 720)));
+    return quat_multiply((Quat){half.x, half.y, half.z, cosine}, trajectory->rotation);
 }
 
 Quat trajectory_rotation(const Trajectory *trajectory, double time)
 {
-    if (time == trajectory->start || vec3_length_squared(trajectory->angular_velocity) == 0)
-        return trajectory->rotation;
-    Dquat rotation = rotation_from_vector(dvec3_scale(widen(trajectory->angular_velocity), time - trajectory->start));
-    return quat_unit(quat_multiply(narrow_rotation(rotation), trajectory->rotation));
-}
-
-Vec3 trajectory_velocity(const Trajectory *trajectory, double time)
-{
-    if (trajectory->screw)
-        return narrow(dquat_rotate(rotation_from_vector(dvec3_scale(trajectory->screw->rotation_vector, time)),
-                                   trajectory->screw->velocity));
-    return vec3_add_scaled(trajectory->velocity, trajectory->acceleration, (float)(time - trajectory->start));
+    bool stays = time == trajectory->start || vec3_length_squared(trajectory->angular_velocity) == 0;
+    return stays ? trajectory->rotation : quat_unit(turned(trajectory, time));
 }
 
 // A sphere's rotation does not affect collision, so it is not computed.
 static Quat collision_rotation(const Trajectory *trajectory, double time)
 {
-    return trajectory->shape->symmetry == SYMMETRY_SPHERICAL ? trajectory->rotation
-                                                             : trajectory_rotation(trajectory, time);
+    return trajectory->shape->symmetry == SYMMETRY_SPHERICAL ? trajectory->rotation : turned(trajectory, time);
 }
 
 ShapePair trajectories_at(const Trajectory *a, const Trajectory *b, double time)

@@ -146,6 +146,8 @@ static void search_pair(CcdPhase *ccd, uint32_t one, uint32_t other, double from
     uint32_t b = takes_side_b(ccd->graph.bodies, one, other) ? one : other;
     BodyPair pair = {ccd->graph.bodies, one ^ other ^ b, b};
     search_meeting(ccd, pair, MEET_SOLIDS, from, flagged);
+    if (!body_has(pair.bodies, one, BODY_SENSES) && !body_has(pair.bodies, other, BODY_SENSES))
+        return;
     search_meeting(ccd, pair, MEET_SENSOR_A, from, flagged);
     search_meeting(ccd, pair, MEET_SENSOR_B, from, flagged);
 }

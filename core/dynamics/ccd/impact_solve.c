@@ -2,6 +2,10 @@
 
 enum { MAX_ITERATIONS = 128, PLAIN_FINAL_ITERATIONS = 4 };
 
+// In shares of the speed of approach. Among other bodies, the solver takes what is left in the next tick.
+#define PAIR_TOLERANCE 1e-5f
+#define SUPPORTED_TOLERANCE 2e-3f
+
 static float row_rate(const ImpactSystem *system, const ImpactRow *row)
 {
     const ImpactBody *a = &system->bodies[row->a], *b = &system->bodies[row->b];
@@ -154,7 +158,8 @@ void impact_solve(ImpactSystem *system, float restitution)
 {
     assert(restitution >= 0 && restitution <= 1);
     assert(system->impact_pair_rows % 3 == 0 && system->impact_pair_rows <= system->row_count);
-    float tolerance = 1e-5f * impact_approach_speed(system);
+    float tolerance = (system->row_count > system->impact_pair_rows ? SUPPORTED_TOLERANCE : PAIR_TOLERANCE) *
+                      impact_approach_speed(system);
     iterate_rows(system, tolerance);
     if (restitution == 0)
         return;

@@ -96,6 +96,8 @@ static void add_supports(ImpactScene *scene, uint32_t index, uint32_t impact_con
 {
     const BodySet *bodies = scene->ccd->graph.bodies;
     const ContactSet *contacts = scene->ccd->graph.contacts;
+    if (body_traits_of(bodies, body_of(scene, index))->restitution > 0)
+        return;
     edges_each (at, &contacts->edges, bodies->adjacency.items[body_of(scene, index)].first_contact) {
         const Contact *contact = &contacts->pairs.items[at / 2];
         if (at / 2 != impact_contact && contact->first_manifold != NONE &&
