@@ -1,6 +1,9 @@
 #include "geometry/hull.h"
 
+#include <stdlib.h>
+
 #include "base/array.h"
+#include "base/sort.h"
 #include "base/work_meter.h"
 #include "geometry/hull_faces.h"
 #include "geometry/mass.h"
@@ -19,6 +22,67 @@ static Dvec3 *normalized(const Dvec3 *points, size_t count)
     for (size_t i = 0; i < count && size > 0; i++)
         scaled[i] = dvec3_scale(dvec3_sub(points[i], dvec3_lerp(low, high, 0.5)), 2 / size);
     return scaled;
+}
+
+static int compare_points(const void *one, const void *other)
+{
+    const Dvec3 *a = one, *b = other;
+    double difference = a->x != b->x ? a->x - b->x : a->y != b->y ? a->y - b->y : a->z - b->z;
+    return (difference > 0) - (difference < 0);
+}
+
+static void sort_vertices(Hull *hull, uint32_t corner_count)
+{
+    Dvec3 *sorted = duplicate(Dvec3, hull->surface.vertices, hull->vertex_count);
+    qsort(sorted, hull->vertex_count, sizeof *sorted, compare_points);
+    for (uint32_t *corner = hull->corners; corner < hull->corners + corner_count; corner++) {
+        const Dvec3 *found =
+            bsearch(&hull->surface.vertices[*corner], sorted, hull->vertex_count, sizeof *sorted, compare_points);
+        assert(found);
+        *corner = (uint32_t)(found - sorted);
+    }
+    memory_free(hull->surface.vertices);
+    hull->surface.vertices = sorted;
+}
+
+static uint32_t least_corner(const uint32_t *corners, uint32_t count)
+{
+    uint32_t least = 0;
+    for (uint32_t i = 1; i < count; i++)
+        least = corners[i] < corners[least] ? i : least;
+    return least;
+}
+
+// Orders the vertices and faces by their coordinates alone, and takes the normals from those. So both ways of finding
+// the faces give the same hull, to the bit.
+static void make_canonical(Hull *hull)
+{
+    const HullFace *last = &hull->faces[hull->face_count - 1];
+    uint32_t corner_count = last->first + last->count, next = 0;
+    sort_vertices(hull, corner_count);
+    uint64_t *order = allocate(uint64_t, hull->face_count);
+    for (uint32_t i = 0; i < hull->face_count; i++) {
+        const uint32_t *ring = hull->corners + hull->faces[i].first;
+        uint32_t count = hull->faces[i].count, start = least_corner(ring, count);
+        order[i] = make_key(ring[start] * hull->vertex_count + ring[(start + 1) % count], i);
+    }
+    sort_keys(order, hull->face_count);
+    HullFace *faces = allocate(HullFace, hull->face_count);
+    uint32_t *corners = allocate(uint32_t, corner_count);
+    for (uint32_t i = 0; i < hull->face_count; i++) {
+        HullFace face = hull->faces[(uint32_t)order[i]];
+        const uint32_t *ring = hull->corners + face.first;
+        for (uint32_t k = 0, start = least_corner(ring, face.count); k < face.count; k++)
+            corners[next + k] = ring[(start + k) % face.count];
+        Dvec3 area = polygon_area_vector(hull->surface.vertices, corners + next, face.count);
+        faces[i] = (HullFace){narrow(dvec3_unit_or(area, widen(face.normal))), 0, next, face.count};
+        next += face.count;
+    }
+    memory_free(order);
+    memory_free(hull->faces);
+    memory_free(hull->corners);
+    hull->faces = faces;
+    hull->corners = corners;
 }
 
 static void triangulate(Hull *hull)
@@ -106,6 +170,7 @@ Hull *hull_create(const Dvec3 *points, size_t count)
     if (!has_volume)
         return NULL;
     Hull *hull = duplicate(Hull, &found, 1);
+    make_canonical(hull);
     triangulate(hull);
     center_vertices(hull);
     list_faces_around(hull);

@@ -31,15 +31,6 @@ static uint32_t *read_vertices(Hull *hull, qhT *qh, const Dvec3 *points, size_t 
     return renumbered;
 }
 
-static Dvec3 area_vector(const Dvec3 *vertices, const uint32_t *corners, uint32_t count)
-{
-    Dvec3 sum = {0}, first = vertices[corners[0]];
-    for (uint32_t i = 2; i < count; i++)
-        sum = dvec3_add(
-            sum, dvec3_cross(dvec3_sub(vertices[corners[i - 1]], first), dvec3_sub(vertices[corners[i]], first)));
-    return sum;
-}
-
 static void reverse(uint32_t *corners, uint32_t count)
 {
     for (uint32_t i = 0; i < count / 2; i++) {
@@ -62,7 +53,8 @@ static void read_faces(Hull *hull, qhT *qh, const uint32_t *renumbered)
             array_push(&corners, renumbered[qh_pointid(qh, SETelemt_(ring, i, vertexT)->point)]);
         qh_settempfree(qh, &ring);
         assert(corners.items);
-        if (dvec3_dot(area_vector(hull->surface.vertices, corners.items + face.first, face.count), outwards) < 0)
+        if (dvec3_dot(polygon_area_vector(hull->surface.vertices, corners.items + face.first, face.count), outwards) <
+            0)
             reverse(corners.items + face.first, face.count);
         hull->faces[hull->face_count++] = face;
     }

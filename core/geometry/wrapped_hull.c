@@ -1,5 +1,4 @@
-// A hull's faces by gift wrapping (Chand and Kapur, 1970), as a browser has no Qhull. It finds the same polyhedron in
-// another order, so contacts with it agree with the server's to within rounding.
+// A hull's faces by gift wrapping (Chand and Kapur, 1970), as a browser has no Qhull.
 #include "base/array.h"
 #include "base/hash_table.h"
 #include "base/sort.h"
