@@ -179,7 +179,10 @@ EXPORT("step") void engine_step(int world)
 // Makes the world that runs ahead what the confirmed one is.
 EXPORT("rollBack") void engine_roll_back(void)
 {
-    carom_snapshot *snapshot = carom_snapshot_create(worlds[CONFIRMED]);
+    static carom_snapshot *snapshot;
+    if (snapshot)
+        carom_snapshot_retake(snapshot, worlds[CONFIRMED]);
+    else
+        snapshot = carom_snapshot_create(worlds[CONFIRMED]);
     carom_world_restore(worlds[AHEAD], snapshot);
-    carom_snapshot_destroy(snapshot);
 }

@@ -146,6 +146,13 @@ void box_tree_move(BoxTree *tree, uint32_t leaf, Aabb box)
     tree->wear++;
 }
 
+Aabb box_tree_box(const BoxTree *tree, uint32_t leaf)
+{
+    assert(box_tree_has(tree, leaf));
+    uint32_t place = tree->places.items[leaf];
+    return slot_box(&tree->nodes.items[place / BOX_TREE_WIDTH], place % BOX_TREE_WIDTH);
+}
+
 void box_tree_clear(BoxTree *tree)
 {
     tree->nodes.count = tree->free_nodes.count = tree->places.count = 0;

@@ -38,6 +38,13 @@ void box_tree_move(BoxTree *tree, uint32_t leaf, Aabb box);
 void box_tree_clear(BoxTree *tree);
 void box_tree_free(BoxTree *tree);
 
+static inline bool box_tree_has(const BoxTree *tree, uint32_t leaf)
+{
+    return leaf < tree->places.count && tree->places.items[leaf] != NONE;
+}
+
+Aabb box_tree_box(const BoxTree *tree, uint32_t leaf);
+
 // Edits only ever enlarge the inner boxes. This builds a tight tree again.
 void box_tree_rebuild(BoxTree *tree);
 

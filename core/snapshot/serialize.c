@@ -30,12 +30,17 @@ void serialized_state_seal(char *bytes, size_t size)
     memcpy(bytes, &header, sizeof header);
 }
 
-ByteSpan serialize_state(const WorldState *state)
+size_t serialized_size(const WorldState *state)
 {
     size_t size = sizeof(SerializedHeader);
     for (size_t i = 0; i < state_table_count; i++)
         size += sizeof(uint64_t) + padded(state_bytes(state, &state_table[i]).size);
-    char *image = memory_reserve(size, 1), *next = image + sizeof(SerializedHeader);
+    return size;
+}
+
+ByteSpan serialize_state(const WorldState *state, char *image)
+{
+    char *next = image + sizeof(SerializedHeader);
     for (size_t i = 0; i < state_table_count; i++) {
         ByteSpan span = state_bytes(state, &state_table[i]);
         memcpy(next, &(uint64_t){span.size}, sizeof(uint64_t));
@@ -45,8 +50,8 @@ ByteSpan serialize_state(const WorldState *state)
         memset(next + span.size, 0, padded(span.size) - span.size);
         next += padded(span.size);
     }
-    serialized_state_seal(image, size);
-    return (ByteSpan){image, size};
+    serialized_state_seal(image, (size_t)(next - image));
+    return (ByteSpan){image, (size_t)(next - image)};
 }
 
 // Takes the next entry's bytes off the front of `rest`, and returns false if they do not fit it.

@@ -3,8 +3,10 @@
 
 #include "snapshot/state_table.h"
 
-// The caller frees the bytes.
-ByteSpan serialize_state(const WorldState *state);
+size_t serialized_size(const WorldState *state);
+
+// `image` has room for that many bytes.
+ByteSpan serialize_state(const WorldState *state, char *image);
 
 // Writes the header for the bytes that follow it, which must begin with space for one.
 void serialized_state_seal(char *bytes, size_t size);

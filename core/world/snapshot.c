@@ -7,8 +7,9 @@
 
 struct carom_snapshot {
     ByteSpan serialized;
-    BodyAssets *assets;
-    uint32_t body_slots;
+    char *buffer; // holds that, unless it is borrowed
+    size_t capacity;
+    ARRAY(BodyAssets) assets;
     SoftModels models;
     EventArray pending_events; // of edits since the last step
     UserTable user_data;
@@ -19,19 +20,45 @@ typedef struct {
     carom_snapshot *snapshot;
 } SnapshotRequest;
 
+// Makes the `held` assets the `wanted` ones, for which they have room. Most are the same already.
+static void assign_assets(BodyAssets *held, uint32_t *count, const BodyAssets *wanted, uint32_t wanted_count)
+{
+    for (uint32_t body = 0; body < maxu(*count, wanted_count); body++) {
+        BodyAssets before = body < *count ? held[body] : (BodyAssets){0};
+        BodyAssets after = body < wanted_count ? wanted[body] : (BodyAssets){0};
+        if (memcmp(&before, &after, sizeof before) != 0) {
+            body_assets_retain(after);
+            body_assets_release(before);
+        }
+        held[body] = after;
+    }
+    *count = wanted_count;
+}
+
+// All memory is reserved before any of the snapshot changes.
 static carom_status take_snapshot(void *context)
 {
     SnapshotRequest *request = context;
-    const BodySet *bodies = &request->world->bodies;
-    carom_snapshot *snapshot = request->snapshot = allocate(carom_snapshot, 1);
-    snapshot->serialized = serialize_state(&request->world->state);
-    snapshot->assets = duplicate(BodyAssets, bodies->assets.items, bodies->assets.count);
-    for (; snapshot->body_slots < bodies->assets.count; snapshot->body_slots++)
-        body_assets_retain(snapshot->assets[snapshot->body_slots]);
-    array_reserve(&snapshot->models, request->world->soft.state.models.count);
-    soft_models_assign(&snapshot->models, &request->world->soft.state.models);
-    copy_events(&snapshot->pending_events, &request->world->events.list);
-    user_table_assign(&snapshot->user_data, &request->world->user_data.living);
+    const carom_world *world = request->world;
+    carom_snapshot *snapshot = request->snapshot = request->snapshot ? request->snapshot : allocate(carom_snapshot, 1);
+    size_t size = serialized_size(&world->state);
+    array_reserve(&snapshot->assets, world->bodies.assets.count);
+    array_reserve(&snapshot->models, world->soft.state.models.count);
+    array_reserve(&snapshot->pending_events, world->events.list.count);
+    array_reserve(&snapshot->user_data.entries, world->user_data.living.entries.count);
+    if (size > snapshot->capacity) {
+        char *larger = memory_reserve(size, 1);
+        memory_free(snapshot->buffer);
+        snapshot->buffer = larger;
+        snapshot->capacity = size;
+    }
+
+    snapshot->serialized = serialize_state(&world->state, snapshot->buffer);
+    assign_assets(snapshot->assets.items, &snapshot->assets.count, world->bodies.assets.items,
+                  world->bodies.assets.count);
+    soft_models_assign(&snapshot->models, &world->soft.state.models);
+    copy_events(&snapshot->pending_events, &world->events.list);
+    user_table_assign(&snapshot->user_data, &world->user_data.living);
     return CAROM_OK;
 }
 
@@ -44,17 +71,22 @@ carom_snapshot *carom_snapshot_create(const carom_world *world)
     return NULL;
 }
 
+carom_status carom_snapshot_retake(carom_snapshot *snapshot, const carom_world *world)
+{
+    return guarded(take_snapshot, &(SnapshotRequest){world, snapshot}, NULL);
+}
+
 void carom_snapshot_destroy(carom_snapshot *snapshot)
 {
     if (!snapshot)
         return;
-    for (uint32_t body = 0; body < snapshot->body_slots; body++)
-        body_assets_release(snapshot->assets[body]);
+    array_each (const BodyAssets, assets, &snapshot->assets)
+        body_assets_release(*assets);
     soft_models_free(&snapshot->models);
     array_free(&snapshot->pending_events);
     array_free(&snapshot->user_data.entries);
-    memory_free(snapshot->assets);
-    memory_free(snapshot->serialized.bytes);
+    array_free(&snapshot->assets);
+    memory_free(snapshot->buffer);
     memory_free(snapshot);
 }
 
@@ -75,19 +107,13 @@ static carom_status restore_state(void *context)
     carom_world *world = ((const Restoration *)context)->world;
     const carom_snapshot *from = ((const Restoration *)context)->from;
     serialized_state_reserve(from->serialized, &world->state);
-    array_reserve(&world->bodies.assets, from->body_slots);
+    array_reserve(&world->bodies.assets, from->assets.count);
     array_reserve(&world->soft.state.models, from->models.count);
     array_reserve(&world->events.list, from->pending_events.count);
     array_reserve(&world->user_data.living.entries, from->user_data.entries.count);
 
     deserialize_state(from->serialized, &world->state);
-    for (uint32_t body = 0; body < from->body_slots; body++)
-        body_assets_retain(from->assets[body]);
-    array_each (const BodyAssets, assets, &world->bodies.assets)
-        body_assets_release(*assets);
-    world->bodies.assets.count = 0;
-    for (uint32_t body = 0; body < from->body_slots; body++)
-        array_push(&world->bodies.assets, from->assets[body]);
+    assign_assets(world->bodies.assets.items, &world->bodies.assets.count, from->assets.items, from->assets.count);
     soft_models_assign(&world->soft.state.models, &from->models);
 
     copy_events(&world->events.list, &from->pending_events);
@@ -96,7 +122,7 @@ static carom_status restore_state(void *context)
     user_data_begin_step(&world->user_data);
     carom_world_report_contacts(world, world->events.reports_contacts);
     contacts_rebuild_table(&world->contacts);
-    broad_phase_rebuild(&world->broad_phase, &world->bodies);
+    broad_phase_refresh(&world->broad_phase, &world->bodies);
     soft_bounds_rebuild(&world->soft_bounds, &world->soft.state);
     return CAROM_OK;
 }
@@ -151,7 +177,7 @@ static carom_status restore_if_valid(void *context)
     array_each (const UserEntry, entry, &request->world->user_data.living.entries)
         if (carom_world_kind(trial, entry->id) != CAROM_KIND_NONE)
             user_table_put(&trial->user_data.living, entry->id, entry->data);
-    carom_snapshot valid = {request->serialized, trial->bodies.assets.items, trial->bodies.assets.count,
+    carom_snapshot valid = {request->serialized, .assets = {trial->bodies.assets.items, trial->bodies.assets.count},
                             .models = trial->soft.state.models, .user_data = trial->user_data.living};
     return restore_state(&(Restoration){request->world, &valid});
 }

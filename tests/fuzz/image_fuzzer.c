@@ -81,7 +81,8 @@ static ByteSpan damaged_image(const uint8_t *bytes, size_t size)
 {
     for (edit change; size >= sizeof change; bytes += sizeof change, size -= sizeof change)
         damage_state(simulation->physics, *(edit *)memcpy(&change, bytes, sizeof change));
-    ByteSpan image = serialize_state(&simulation->physics->state);
+    const WorldState *state = &simulation->physics->state;
+    ByteSpan image = serialize_state(state, memory_reserve(serialized_size(state), 1));
     if (size == 3)
         ((uint8_t *)image.bytes)[(size_t)(bytes[0] << 8 | bytes[1]) % image.size] ^= bytes[2];
     serialized_state_seal((char *)image.bytes, image.size);

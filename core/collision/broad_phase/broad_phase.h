@@ -29,7 +29,9 @@ typedef struct {
 // A body's tree follows from its motion type and whether it is awake, so remove it before either changes.
 void broad_phase_add(BroadPhase *broad_phase, const BodySet *bodies, uint32_t body);
 void broad_phase_remove(BroadPhase *broad_phase, const BodySet *bodies, uint32_t body);
-void broad_phase_rebuild(BroadPhase *broad_phase, const BodySet *bodies);
+
+// Brings the trees into line with bodies that have been replaced wholesale. It edits only the leaves that differ.
+void broad_phase_refresh(BroadPhase *broad_phase, const BodySet *bodies);
 void broad_phase_free(BroadPhase *broad_phase);
 
 // Call it when a body's fat box has changed. The next find_pairs then looks for its pairs.

@@ -12,6 +12,9 @@ typedef struct carom_snapshot carom_snapshot;
 carom_snapshot *carom_snapshot_create(const carom_world *world);
 void carom_snapshot_destroy(carom_snapshot *snapshot);
 
+// The same into the memory of an earlier snapshot, of any world. It fails only for lack of memory, with that unchanged.
+carom_status carom_snapshot_retake(carom_snapshot *snapshot, const carom_world *world);
+
 // Makes any world what the snapshot's was: it then steps as that one did. It fails only for lack of memory.
 carom_status carom_world_restore(carom_world *world, const carom_snapshot *snapshot);
 

@@ -43,7 +43,7 @@ TestSuite(serialize, .init = start_mixed_scene, .fini = end_mixed_scene);
 // Offers the image of the world as it has been damaged to the world as it was.
 static carom_error offer_damaged(void)
 {
-    ByteSpan image = serialize_state(&world->state);
+    ByteSpan image = serialize_state(&world->state, memory_reserve(serialized_size(&world->state), 1));
     carom_world_restore(world, sound);
     uint64_t hash = carom_world_hash(world);
     carom_error error = {0};
@@ -160,7 +160,7 @@ Test(serialize, no_array_may_lose_an_item_but_those_of_grabs)
 
 Test(serialize, one_that_is_cut_short_or_of_another_build_is_refused)
 {
-    ByteSpan image = serialize_state(&world->state);
+    ByteSpan image = serialize_state(&world->state, memory_reserve(serialized_size(&world->state), 1));
     char *bytes = (char *)image.bytes;
     carom_error error;
     bytes[0] ^= 1;
@@ -177,7 +177,7 @@ Test(serialize, one_of_other_shapes_is_refused)
 {
     start();
     spawn(ball(1));
-    ByteSpan image = serialize_state(&world->state);
+    ByteSpan image = serialize_state(&world->state, memory_reserve(serialized_size(&world->state), 1));
     start();
     spawn(cube(1));
     cr_assert_eq(carom_world_restore_image(world, image.bytes, image.size, NULL), CAROM_ERROR_INVALID);
