@@ -34,13 +34,14 @@ static bool note_body(void *context, uint32_t body)
     return true;
 }
 
-void query_nearby(const QueryScene *scene, Dvec3 point, double radius, NearbyList *found)
+void query_nearby(const QueryScene *scene, Dvec3 point, double radius, bool only_moving, NearbyList *found)
 {
     NearbySearch search = {scene, point, radius, found};
     float half = (float)radius;
     Aabb box = box_in_world(point, aabb_around((Vec3){0}, (Vec3){half, half, half}));
     for (int tree = 0; tree < TREES; tree++)
-        box_tree_visit(query_tree(scene, tree), box, note_body, &search);
+        if (!only_moving || tree == TREE_AWAKE || tree == TREE_KINEMATIC)
+            box_tree_visit(query_tree(scene, tree), box, note_body, &search);
     for (uint32_t i = 0, count = query_soft_count(scene); i < count; i++) {
         double distance = query_soft_distance(scene, i, point);
         if (distance <= radius)

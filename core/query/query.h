@@ -49,4 +49,4 @@ typedef ARRAY(carom_nearby) NearbyList;
 // By their bounds. These take no filter.
 double query_body_distance(const QueryScene *scene, uint32_t body, Dvec3 point);
 double query_soft_distance(const QueryScene *scene, uint32_t index, Dvec3 point);
-void query_nearby(const QueryScene *scene, Dvec3 point, double radius, NearbyList *found);
+void query_nearby(const QueryScene *scene, Dvec3 point, double radius, bool only_moving, NearbyList *found);

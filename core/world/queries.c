@@ -17,6 +17,7 @@ typedef struct {
     carom_hit hit;
     HitList hits;
     KeyArray ids;
+    bool only_moving;
     NearbyList nearby;
 } QueryCall;
 
@@ -251,13 +252,13 @@ double carom_body_radius(const carom_world *world, carom_id id)
 static void find_nearby(void *context)
 {
     QueryCall *call = context;
-    query_nearby(&call->scene, call->motion.start.position, call->max_distance, &call->nearby);
+    query_nearby(&call->scene, call->motion.start.position, call->max_distance, call->only_moving, &call->nearby);
 }
 
-carom_status carom_world_nearby(const carom_world *world, carom_vector position, double radius, carom_nearby *found,
-                                size_t capacity, size_t *count, carom_error *error)
+carom_status carom_world_nearby(const carom_world *world, carom_vector position, double radius, bool only_moving,
+                                carom_nearby *found, size_t capacity, size_t *count, carom_error *error)
 {
-    QueryCall call = {.scene = query_scene_of(world, NULL)};
+    QueryCall call = {.scene = query_scene_of(world, NULL), .only_moving = only_moving};
     carom_status status = aim_at_point(&call, position, "position", radius, error)
                               ? run_query(&call, find_nearby, error)
                               : CAROM_ERROR_INVALID;

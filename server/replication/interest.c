@@ -12,8 +12,9 @@
 #define EXIT_DISTANCE 1.3
 #define MAX_CENTER_TRAVEL (ENTRY_DISTANCE - 1)
 
-// Seconds between surveys while anything moves, which is how late a very fast thing may enter.
-static const double SURVEY_PERIOD = 0.2;
+// While anything moves, the seconds between glances at what moves nearby, which is how late a very fast thing may
+// enter; and between surveys, which also find what has come and fallen asleep between two glances.
+static const double GLANCE_PERIOD = 0.2, SURVEY_PERIOD = 3;
 
 // A survey costs about as much as judging each known thing, and this many more.
 enum { SURVEY_OVERHEAD = 64 };
@@ -139,6 +140,38 @@ static void want_joints(const Simulation *simulation, const IdList *candidates, 
     array_free(&joints);
 }
 
+typedef ARRAY(carom_nearby) NearbyThings;
+
+static NearbyThings find_nearby(const Interest *interest, const Simulation *simulation, bool only_moving)
+{
+    NearbyThings near = {0};
+    double radius = (only_moving ? ENTRY_DISTANCE : EXIT_DISTANCE) * interest->radius;
+    size_t count = interest->has_center ? 2 * (size_t)interest->known.count + SURVEY_OVERHEAD : 0;
+    while (count > near.capacity) {
+        array_reserve(&near, count);
+        if (carom_world_nearby(simulation->physics, interest->center, radius, only_moving, near.items, near.capacity,
+                               &count, NULL) == CAROM_ERROR_MEMORY)
+            heap_exhausted();
+    }
+    near.count = (uint32_t)count;
+    return near;
+}
+
+// Adds the moving things that have come near to the candidates.
+static void glance(const Interest *interest, const Simulation *simulation, IdList *candidates)
+{
+    IdList strangers = {0};
+    NearbyThings near = find_nearby(interest, simulation, true);
+    array_each (const carom_nearby, each, &near)
+        if (!id_set_has(&interest->known, each->id))
+            array_push(&strangers, each->id);
+    if (strangers.count)
+        include_attachments(simulation, &strangers);
+    id_set_unite(candidates, &strangers);
+    array_free(&strangers);
+    array_free(&near);
+}
+
 // All that it should know of, found from scratch.
 static IdList survey(const Interest *interest, const Sight *sight)
 {
@@ -146,15 +179,7 @@ static IdList survey(const Interest *interest, const Sight *sight)
     if (interest->radius == INFINITY)
         return sight_list(sight);
     IdList wanted = {0};
-    ARRAY(carom_nearby) near = {0};
-    size_t count = interest->has_center ? 2 * (size_t)interest->known.count + SURVEY_OVERHEAD : 0;
-    while (count > near.capacity) {
-        array_reserve(&near, count);
-        if (carom_world_nearby(simulation->physics, interest->center, EXIT_DISTANCE * interest->radius, near.items,
-                               near.capacity, &count, NULL) == CAROM_ERROR_MEMORY)
-            heap_exhausted();
-    }
-    near.count = (uint32_t)count;
+    NearbyThings near = find_nearby(interest, simulation, false);
     array_each (const carom_nearby, each, &near)
         if (is_near_enough(interest, each->id, each->distance) && sight_allows(sight, each->id))
             array_push(&wanted, each->id);
@@ -224,9 +249,14 @@ InterestChange interest_update(Interest *interest, const Simulation *simulation,
     bool has_motion = log && log->stamp != interest->read_stamp;
     IdList candidates = has_motion ? read_motion(interest, simulation, log, &change.moved) : (IdList){0};
     id_set_unite(&candidates, &stirred->things);
-    bool is_due =
-        interest->survey_at == 0 || id_set_has(&stirred->players, interest->actor.client) ||
-        (log && log->stamp != interest->survey_stamp && interest->radius < INFINITY && now >= interest->survey_at);
+    bool may_have_strangers = log && interest->radius < INFINITY;
+    bool is_due = interest->survey_at == 0 || id_set_has(&stirred->players, interest->actor.client) ||
+                  (may_have_strangers && log->stamp != interest->survey_stamp && now >= interest->survey_at);
+    if (!is_due && may_have_strangers && log->stamp != interest->glance_stamp && now >= interest->glance_at) {
+        glance(interest, simulation, &candidates);
+        interest->glance_stamp = log->stamp;
+        interest->glance_at = now + GLANCE_PERIOD;
+    }
     bool has_travelled =
         distance_between(interest->center, interest->surveyed_from) > MAX_CENTER_TRAVEL * interest->radius;
     if (!is_due && !has_travelled && !candidates.count)

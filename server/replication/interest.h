@@ -25,8 +25,8 @@ typedef struct {
     bool has_center;     // with a radius and no centre, it knows of nothing
     carom_vector center; // now
     carom_vector surveyed_from;
-    double survey_at;                  // the time of the next search for what has come near
-    uint64_t read_stamp, survey_stamp; // of the motion log
+    double survey_at, glance_at; // the times of the next searches for all that is near, and for what moves there
+    uint64_t read_stamp, survey_stamp, glance_stamp; // of the motion log
 } Interest;
 
 // What an update found. Each list is a set, and a restated thing is in both of the first two.

@@ -110,9 +110,9 @@ typedef struct {
 } carom_nearby;
 
 // The bodies, sensors too, and the soft bodies within that distance. Writes up to `capacity` of them in no set order,
-// and sets `count` to how many there are.
-carom_status carom_world_nearby(const carom_world *world, carom_vector position, double radius, carom_nearby *found,
-                                size_t capacity, size_t *count, carom_error *error);
+// and sets `count` to how many there are. With `only_moving`, it leaves out static bodies and sleeping dynamic ones.
+carom_status carom_world_nearby(const carom_world *world, carom_vector position, double radius, bool only_moving,
+                                carom_nearby *found, size_t capacity, size_t *count, carom_error *error);
 
 // One region where something touches a body.
 typedef struct {

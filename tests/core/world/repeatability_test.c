@@ -78,6 +78,34 @@ Test(repeatability, a_restored_world_steps_as_if_it_had_never_stopped)
     }
 }
 
+Test(repeatability, a_snapshot_is_retaken_in_place_and_restored_over_other_bodies)
+{
+    start(WEIGHTLESS);
+    carom_snapshot *snapshot = carom_snapshot_create(world);
+    Landmarks marks = start_busy_scene(NULL, 72);
+    carom_id sleeper = spawn(cube(1), AT(-20, 0.5, 0));
+    for (int round = 0; round < 4; round++) {
+        uint64_t saved = hash_after(20, NULL);
+        cr_assert_eq(carom_snapshot_retake(snapshot, world), CAROM_OK);
+        uint64_t later = hash_after(20, NULL);
+
+        carom_world_remove(world, round % 2 ? marks.fixed : sleeper);
+        spawn(cube(2), STATIC, AT(0, 1, 0));
+        spawn(ball(1), AT(-20, 1, 0));
+        hash_after(20, NULL);
+        cr_assert_eq(carom_world_restore(world, snapshot), CAROM_OK);
+        cr_assert_eq(carom_world_hash(world), saved);
+        cr_assert_eq(hash_after(20, NULL), later);
+        carom_nearby found[4];
+        size_t all, moving;
+        cr_assert_eq(carom_world_nearby(world, XYZ(-20, 1, 0), 1, false, found, count_of(found), &all, NULL), CAROM_OK);
+        cr_assert_eq(carom_world_nearby(world, XYZ(-20, 1, 0), 1, true, found, count_of(found), &moving, NULL),
+                     CAROM_OK);
+        cr_assert(all == 2 && moving == 0, "the floor and the sleeper, but %zu things and %zu moving", all, moving);
+    }
+    carom_snapshot_destroy(snapshot);
+}
+
 Test(repeatability, watching_changes_nothing)
 {
     start_busy_scene(NULL, 72);
