@@ -172,14 +172,19 @@ void subject_list_free(SubjectList *names)
     array_free(names);
 }
 
+// It reads first, since an append that is bound to be refused is not harmless: a replica of NATS 2.9 that restarts soon
+// after one may skip a message.
 bool nats_agree(const Nats *nats, const char *subject, char *text, carom_error *error)
 {
     uint32_t length = (uint32_t)strlen(text);
     StoredMessage first = {0};
-    nats_append(nats, subject, 0, &(Buffer){(uint8_t *)text, length, length}, &(carom_error){0});
-    bool agreed =
-        nats_read(nats, subject, 0, &first, error) &&
-        (first.bytes.count == length || fail(error, CAROM_ERROR_STORAGE, "", "NATS cannot store %s", subject));
+    bool agreed = nats_read(nats, subject, 0, &first, error);
+    if (agreed && !first.sequence) {
+        nats_append(nats, subject, 0, &(Buffer){(uint8_t *)text, length, length}, &(carom_error){0});
+        agreed = nats_read(nats, subject, 0, &first, error);
+    }
+    agreed = agreed &&
+             (first.bytes.count == length || fail(error, CAROM_ERROR_STORAGE, "", "NATS cannot store %s", subject));
     if (agreed) {
         assert(first.bytes.items);
         memcpy(text, first.bytes.items, length);

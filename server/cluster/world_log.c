@@ -3,6 +3,8 @@
 
 #include <stdio.h>
 
+#include "server/base/clock.h"
+#include "server/base/log.h"
 #include "server/base/world_name.h"
 #include "server/identity/secret.h"
 #include "server/storage/format.h"
@@ -31,15 +33,20 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "headers are little-en
 // A new base is written after this many records, or once they outweigh the last. That bounds the time of a takeover.
 enum { MAX_RECORDS = 256, LEAST_RECORD_BYTES = 1 << 20 };
 
+// Seconds for which NATS may lack a message that it has acknowledged, as a new leader does until it has caught up.
+static const double CATCH_UP_PATIENCE = 3;
+
 struct WorldLog {
     const Nats *nats;
     char name[MAX_WORLD_NAME_LENGTH + 1], subject[sizeof WORLD_LOG_PREFIX + MAX_WORLD_NAME_LENGTH];
     Database database;
     uint64_t writer;
-    uint64_t last;      // the subject's last message, as far as is known
-    uint64_t committed; // the end of the last record that counts; 0 while it has written or read none
-    bool is_in_doubt;   // messages after that one may have been stored
-    bool has_world;     // as of that one
+    uint64_t last;       // the subject's last message, as far as is known
+    uint64_t committed;  // the end of the last record that counts; 0 while it has written or read none
+    bool is_in_doubt;    // messages after that one may have been stored
+    bool has_world;      // as of that one
+    bool needs_base;     // NATS has lost messages, so its records no longer add up to the tables
+    double behind_since; // when NATS was first seen to lack the last message, or 0
     size_t records, record_bytes, base_bytes;
     _Atomic uint64_t epoch;
     atomic_bool is_lost;
@@ -236,24 +243,6 @@ static WriteResult lose(WorldLog *log, carom_error *error)
     return WRITE_LOST;
 }
 
-// Finds whether the subject is still this writer's, or was never its and is free. If it is, and a record is in doubt,
-// an empty one that skips it makes sure that it never counts.
-static WriteResult settle(WorldLog *log, carom_error *error)
-{
-    Header header;
-    uint64_t last = 0;
-    if (!read_last(log, &last, &header, error))
-        return log->is_in_doubt ? WRITE_IN_DOUBT : WRITE_FAILED;
-    if (last < log->last && last && header.writer == log->writer) // from a node that is behind
-        return WRITE_IN_DOUBT;
-    bool is_free = !log->committed && !log->is_in_doubt && header.flags & NO_WORLD;
-    if (header.writer != log->writer && last != log->last && !is_free)
-        return lose(log, error);
-    log->last = last;
-    return !log->is_in_doubt || append(log, NULL, 0, !log->committed, log->has_world, error) ? WRITE_COMMITTED
-                                                                                             : WRITE_IN_DOUBT;
-}
-
 // Runs `write` in a transaction, which is committed if its patchset is stored.
 static bool write_record(WorldLog *log, Database *database, WriteFunction *write, void *context, bool is_base,
                          carom_error *error)
@@ -283,13 +272,49 @@ static void copy_rows(Database *copy, void *context)
 }
 
 // Whether it is stored or not, the tables are the same.
-static void write_base(WorldLog *log)
+static bool write_base(WorldLog *log)
 {
     Database copy;
     carom_error error;
     open_tables(&copy, log->subject);
-    write_record(log, &copy, copy_rows, log, true, &error);
+    bool stored = write_record(log, &copy, copy_rows, log, true, &error);
     database_close(&copy, false);
+    return stored;
+}
+
+// Whether NATS has lacked this writer's last message for so long that it must have lost it.
+static bool has_lost_messages(WorldLog *log)
+{
+    log->behind_since = log->behind_since ? log->behind_since : clock_now();
+    return clock_now() > log->behind_since + CATCH_UP_PATIENCE;
+}
+
+// Finds whether the subject is still this writer's, or was never its and is free. If it is, and a record is in doubt,
+// an empty one that skips it makes sure that it never counts.
+static WriteResult settle(WorldLog *log, carom_error *error)
+{
+    Header header;
+    uint64_t last = 0;
+    if (!read_last(log, &last, &header, error))
+        return log->is_in_doubt ? WRITE_IN_DOUBT : WRITE_FAILED;
+    if (last < log->last && last && header.writer == log->writer) {
+        if (!has_lost_messages(log))
+            return WRITE_IN_DOUBT;
+        log_line(LOG_ERROR, "world %s: NATS has lost changes that it had stored, so all is stored again", log->name);
+        log->needs_base = true;
+        log->committed = last;
+    }
+    log->behind_since = 0;
+    bool is_free = !log->committed && !log->is_in_doubt && header.flags & NO_WORLD;
+    if (header.writer != log->writer && last != log->last && !is_free)
+        return lose(log, error);
+    log->last = last;
+    if (log->needs_base) {
+        log->needs_base = !write_base(log);
+        return log->needs_base ? WRITE_IN_DOUBT : WRITE_COMMITTED;
+    }
+    return !log->is_in_doubt || append(log, NULL, 0, !log->committed, log->has_world, error) ? WRITE_COMMITTED
+                                                                                             : WRITE_IN_DOUBT;
 }
 
 static WriteResult write_to_log(void *medium, WriteFunction *write, void *context, carom_error *error)
