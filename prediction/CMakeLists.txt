@@ -21,30 +21,46 @@ if(WASM_CCACHE)
   set(launcher ${WASM_CCACHE})
 endif()
 
-foreach(path ${sources})
-  string(REPLACE "/" "-" name ${path})
-  set(source ${PROJECT_SOURCE_DIR}/${path})
-  set(object ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)
-  list(APPEND objects ${object})
-  add_custom_command(
-    OUTPUT ${object}
-    COMMAND ${launcher} ${WASM_CLANG} ${target} ${flags} -MMD -MF ${object}.d -c ${source} -o ${object}
-    DEPENDS ${source}
-    DEPFILE ${object}.d
-    COMMENT "Building WebAssembly object ${path}"
-    VERBATIM)
-endforeach()
+# Sets `result` to the objects of the sources that follow.
+function(compile_wasm result)
+  foreach(path ${ARGN})
+    string(REPLACE "/" "-" name ${path})
+    set(source ${PROJECT_SOURCE_DIR}/${path})
+    set(object ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)
+    list(APPEND made ${object})
+    add_custom_command(
+      OUTPUT ${object}
+      COMMAND ${launcher} ${WASM_CLANG} ${target} ${flags} -MMD -MF ${object}.d -c ${source} -o ${object}
+      DEPENDS ${source}
+      DEPFILE ${object}.d
+      COMMENT "Building WebAssembly object ${path}"
+      VERBATIM)
+  endforeach()
+  set(${result} ${made} PARENT_SCOPE)
+endfunction()
 
+compile_wasm(objects ${sources})
+set(link ${WASM_CLANG} ${target} -Wl,--strip-all,--stack-first,-z,stack-size=1048576)
 set(CAROM_WASM ${CMAKE_CURRENT_BINARY_DIR}/carom.wasm)
 set(CAROM_WASM ${CAROM_WASM} PARENT_SCOPE)
 add_custom_command(
   OUTPUT ${CAROM_WASM}
-  COMMAND ${WASM_CLANG} ${target} -mexec-model=reactor -Wl,--strip-all,--stack-first,-z,stack-size=1048576
-          ${objects} -o ${CAROM_WASM}
+  COMMAND ${link} -mexec-model=reactor ${objects} -o ${CAROM_WASM}
   DEPENDS ${objects}
   COMMENT "Linking carom.wasm"
   VERBATIM)
 add_custom_target(carom_wasm DEPENDS ${CAROM_WASM})
+
+# For `./dev portable`: the same objects, with the rest of the simulation, as a program that runs whole scenes.
+file(GLOB_RECURSE more_sources CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ../protocol/*.c ../simulation/*.c)
+list(REMOVE_ITEM more_sources ${sources})
+compile_wasm(more_objects ${more_sources} tests/portable/scene_hashes.c)
+add_custom_command(
+  OUTPUT scene_hashes.wasm
+  COMMAND ${link} ${objects} ${more_objects} -o scene_hashes.wasm
+  DEPENDS carom_wasm ${objects} ${more_objects}
+  VERBATIM)
+add_custom_target(scene_hashes_wasm DEPENDS scene_hashes.wasm)
 
 # Never built: it tells editors and linters how to read these two files.
 add_library(carom_prediction OBJECT EXCLUDE_FROM_ALL engine.c platform/absent.c)
