@@ -56,15 +56,27 @@ _Noreturn void memory_exhausted(void)
     longjmp(*nearest_guard, 1);
 }
 
+// glibc's aligned_alloc bypasses its cache of small blocks, and takes several times as long as malloc. So the block is
+// aligned here, and malloc's own address is kept just before it.
+static void *aligned_by_malloc(size_t alignment, size_t bytes)
+{
+    char *whole = malloc(bytes + alignment);
+    if (!whole)
+        return NULL;
+    char *block = whole + alignment - (uintptr_t)whole % alignment;
+    memcpy(block - sizeof whole, (const void *)&whole, sizeof whole);
+    return block;
+}
+
 void *memory_reserve_ahead(size_t count, size_t needed, size_t size)
 {
-    if (size && count > (SIZE_MAX - HUGE_PAGE) / size)
+    if (size && count > (SIZE_MAX - (size_t)2 * HUGE_PAGE) / size)
         memory_exhausted();
     size_t alignment = needed * size >= HUGE_PAGE && memory_is_from_malloc() ? HUGE_PAGE : CACHE_LINE;
     size_t bytes = (count * size / alignment + 1) * alignment;
     if (!atomic_load_explicit(&has_allocated, memory_order_relaxed))
         has_allocated = true;
-    void *block = memory_is_from_malloc() ? aligned_alloc(alignment, bytes)
+    void *block = memory_is_from_malloc() ? aligned_by_malloc(alignment, bytes)
                                           : host_allocator.acquire(host_allocator.context, bytes, alignment);
     if (!block)
         memory_exhausted();
@@ -95,8 +107,10 @@ void *memory_duplicate(const void *items, size_t count, size_t size)
 
 void memory_free(const void *block)
 {
+    if (!block)
+        return;
     if (memory_is_from_malloc())
-        free((void *)block);
-    else if (block)
+        free(((void *const *)block)[-1]);
+    else
         host_allocator.release(host_allocator.context, (void *)block);
 }
