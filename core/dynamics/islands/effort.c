@@ -58,11 +58,12 @@ static void choose_effort(Island *island, const TickSettings *tick)
     uint8_t level = substep_level(island, tick);
     float affordable = minf(IMPACT_WORK / (float)maxu(island->constraints, 1), MAX_IMPACT_ITERATIONS);
     float iterations = affordable / (float)(1 << 2 * level);
-    float tolerance = RESIDUAL_MARGINS * island->margin + RESIDUAL_SHARE * island->speed;
+    float spread = vec3_largest(vec3_sub(island->velocities.high, island->velocities.low));
+    float tolerance =
+        RESIDUAL_MARGINS * island->margin + RESIDUAL_SHARE * island->speed + RESIDUAL_SPREAD_SHARE * spread;
     island->max_iterations = (uint16_t)maxf(iterations, minf(affordable, MIN_IMPACT_ITERATIONS));
     island->tolerance = tolerance * tolerance;
     // An impact on a large island dies out in it, and a slight one is lost in the motion that an island has already.
-    float spread = vec3_largest(vec3_sub(island->velocities.high, island->velocities.low));
     island->least_impact = affordable >= MIN_IMPACT_ITERATIONS ? IMPACT_SPREAD_SHARE * spread : FLT_MAX;
     bool is_watched = island->constraints > 0 && iterations >= MIN_IMPACT_ITERATIONS &&
                       island->speed > WATCHED_SPEED_MARGINS * island->margin;

@@ -35,9 +35,10 @@ enum { BODIES_A_JOINT = 48 };
 #define MIN_CARRIER_SPIN 0.5f
 
 // An impact solve has converged when its residual, a speed, is under this many margins a second (1 mm/s for everyday
-// bodies) plus this share of the island's greatest speed.
+// bodies) plus these shares of the island's greatest speed, and of the spread of its velocities.
 #define RESIDUAL_MARGINS 0.05f
 #define RESIDUAL_SHARE 0.005f
+#define RESIDUAL_SPREAD_SHARE 0.05f
 
 // An island in which nothing moves by this many margins a second has no impacts to look for: 0.1 m/s.
 #define WATCHED_SPEED_MARGINS 5.0f
