@@ -17,14 +17,15 @@ bool is_fast(const BodyTraits *traits, float travel)
     return travel > SAFE_TRAVEL * traits->inner_radius;
 }
 
-// An overcrowded body has no contact with most of the dynamic bodies around it, so it is not swept against them either.
+// Two overcrowded bodies mostly overlap, and have no contact, so they are not swept against each other either.
 bool may_need_ccd(const BodySet *bodies, uint32_t a, uint32_t b)
 {
     bool both_dynamic = body_has(bodies, a, BODY_DYNAMIC) && body_has(bodies, b, BODY_DYNAMIC);
-    return a != b && !(both_dynamic && (is_overcrowded(bodies, a) || is_overcrowded(bodies, b))) &&
+    return a != b && !(both_dynamic && is_overcrowded(bodies, a) && is_overcrowded(bodies, b)) &&
            bodies_may_meet(bodies, a, b);
 }
 
+// It is left to the dynamic bodies that are not overcrowded to find those that are.
 void collect_ccd_neighbours(const BodyGraph *graph, uint32_t body, IndexArray *near)
 {
     const BodySet *bodies = graph->bodies;

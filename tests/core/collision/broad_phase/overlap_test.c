@@ -80,6 +80,16 @@ Test(overlap, a_heap_spreads_and_stays_on_a_kinematic_floor)
     }
 }
 
+Test(overlap, a_shot_that_is_launched_within_a_tick_stops_in_a_heap)
+{
+    start(WEIGHTLESS);
+    spawn_lattice(BODY(.shape = cube(1)), 0.01);
+    carom_id shot = spawn(ball(0.05), AT(-2, 5, 0), .mass = 1);
+    spawn(ball(0.05), AT(-2.5, 5, 0), .mass = 1, .restitution = 1, .velocity = {600, 0, 0});
+    step();
+    assert_below(position(shot).x, 0);
+}
+
 static size_t snapshot_size(void)
 {
     size_t size;
