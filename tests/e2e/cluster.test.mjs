@@ -1,8 +1,6 @@
 // Servers that share NATS.
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { createConnection, createServer } from "node:net";
 import { join as joinPath } from "node:path";
 import { test } from "node:test";
 import { WebSocket } from "ws";
@@ -10,7 +8,7 @@ import { makeCertificate } from "./support/certificate.mjs";
 import { join, library, next } from "./support/client.mjs";
 import { carom } from "./support/command.mjs";
 import { bodyOf, gameScene } from "./support/games.mjs";
-import { freePort, startNats } from "./support/nats.mjs";
+import { freePort, meddle, startNats } from "./support/nats.mjs";
 import { eventually, floor, root, serve, temporaryFolder } from "./support/serve.mjs";
 import { ball, http, lively, metric, watch } from "./support/wire.mjs";
 
@@ -184,23 +182,37 @@ test("a claim that fails leaves the world whole for the next", async (t) => {
   // The second server's first write expects the wrong message before it, as when a rival has claimed the world first.
   let writes = 0;
   const spoil = (_, name, digits) => `${name}${writes++ ? digits : "9".repeat(digits.length)}`;
-  const proxy = createServer((near) => {
-    const far = createConnection(nats.nodes[0].port, "127.0.0.1");
-    near.on("data", (bytes) => {
-      const text = bytes.toString("latin1");
-      far.write(text.replace(/(Nats-Expected-Last-Subject-Sequence: )([1-9]\d*)/, spoil), "latin1");
-    });
-    far.pipe(near);
-    for (const end of [near, far]) end.on("error", () => {}).on("close", () => near.destroy() && far.destroy());
-  }).listen(0, "127.0.0.1");
-  t.after(() => proxy.close());
-  await once(proxy, "listening");
-  const heir = await serve(t, { w: { bodies: [floor] } }, ["--nats", `nats://127.0.0.1:${proxy.address().port}`]);
+  const sent = (text) => text.replace(/(Nats-Expected-Last-Subject-Sequence: )([1-9]\d*)/, spoil);
+  const heir = await serve(t, { w: { bodies: [floor] } }, ["--nats", await meddle(t, nats.nodes[0], { sent })]);
   await eventually(async () => (await metric(heir, "servers")) === 2);
   assert.equal(writes, 0);
   await servers[0].stop("SIGKILL");
   await eventually(async () => (await command(heir, { op: "get", body: "kept" })).status === 200);
   assert.ok(writes > 1);
+});
+
+test("a world is stored again when NATS lacks a message that it acknowledged", async (t) => {
+  const nats = await startNats(t);
+  let lies = 0;
+  const lie = (whole, start, digits) => (lies && lies-- ? `${start}${"9".repeat(digits.length)}` : whole);
+  const received = (text) => text.replace(/("stream":"CAROM", ?"seq":)([1-8]\d*)/, lie);
+  const owner = await serve(t, { w: { bodies: [floor] } }, ["--nats", await meddle(t, nats.nodes[0], { received })]);
+  const spawn = async (name) => (await command(owner, { op: "spawn", bodies: [ball({ name })] })).status === 200;
+  await eventually(async () => (await command(owner, { op: "configure", paused: true })).status === 200);
+  lies = 1;
+  await eventually(() => spawn("first"));
+  await eventually(() => spawn("second"));
+  assert.match(owner.log, /NATS has lost changes/);
+  await owner.stop("SIGKILL");
+  const heir = await serve(t, { other: {} }, ["--nats", nats.url]);
+  const { bodies } = await eventually(async () => {
+    const { status, json } = await http(heir, "GET", "/worlds/w");
+    return status === 200 && json;
+  });
+  assert.deepEqual(
+    bodies.map(({ name }) => name),
+    ["floor", "first", "second"],
+  );
 });
 
 test("NATS is reached over TLS with a password and a certificate, and not without them", async (t) => {

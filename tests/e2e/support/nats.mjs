@@ -1,7 +1,7 @@
 // Real NATS servers on loopback.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { createServer } from "node:net";
+import { createConnection, createServer } from "node:net";
 import { temporaryFolder } from "./serve.mjs";
 
 export async function freePort() {
@@ -34,4 +34,17 @@ export async function startNats(t, count = 1, flags = []) {
     node.start();
   }
   return { nodes, url: nodes.map(({ port }) => `nats://127.0.0.1:${port}`).join() };
+}
+
+/** The URL of a proxy to a node, which passes the text of each direction through a function. */
+export async function meddle(t, node, { sent = (text) => text, received = (text) => text }) {
+  const proxy = createServer((near) => {
+    const far = createConnection(node.port, "127.0.0.1");
+    near.on("data", (bytes) => far.write(sent(bytes.toString("latin1")), "latin1"));
+    far.on("data", (bytes) => near.write(received(bytes.toString("latin1")), "latin1"));
+    for (const end of [near, far]) end.on("error", () => {}).on("close", () => near.destroy() && far.destroy());
+  }).listen(0, "127.0.0.1");
+  t.after(() => proxy.close());
+  await once(proxy, "listening");
+  return `nats://127.0.0.1:${proxy.address().port}`;
 }
