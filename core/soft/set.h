@@ -25,6 +25,7 @@ typedef struct {
     SoftTick tick;
     SoftWork work; // of the last tick
     uint32_t substeps_done;
+    bool has_spare_scratch; // as a body has gone
     ARRAY(SoftBody) bodies; // at least one for each record
     ARRAY(SoftBody *) awake;
     ARRAY(SoftBodyPair) body_pairs;

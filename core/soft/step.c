@@ -203,6 +203,7 @@ void soft_free_scratch(SoftSet *set)
     array_free(&set->pairs);
     array_free(&set->untangling_contacts);
     array_free(&set->islands);
+    set->island_count = 0;
     tangle_finder_free(&set->tangles);
     impact_solver_free(&set->impacts);
 }

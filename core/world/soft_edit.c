@@ -72,6 +72,7 @@ void remove_soft(carom_world *world, carom_id id, bool announce)
     uint32_t index = soft_find(&world->soft.state, id);
     soft_wake_around(&world->soft, &world->graph, index);
     soft_remove(&world->soft.state, index);
+    world->soft.has_spare_scratch = true;
     soft_bounds_erase(&world->soft_bounds, index);
     forget_id(world, id, announce);
 }

@@ -5,6 +5,10 @@
 void begin_soft_bodies(carom_world *world, carom_jobs *jobs)
 {
     (void)jobs;
+    // Each place among the bodies and islands would otherwise keep room for the largest that it ever held.
+    if (world->soft.has_spare_scratch)
+        soft_free_scratch(&world->soft);
+    world->soft.has_spare_scratch = false;
     const WorldSettings *settings = &world->settings;
     double duration = 1 / settings->rate;
     SoftTick tick = {settings->gravity,

@@ -2,6 +2,9 @@
 #include "collision/mesh/search.h"
 #include "collision/mesh/tuning.h"
 
+// A search that lists more than this many things takes milliseconds, and so can afford to allocate its lists anew.
+enum { MAX_KEPT_ITEMS = 1 << 14 };
+
 void concave_scratch_free(ConcaveScratch *scratch)
 {
     if (!scratch)
@@ -67,11 +70,22 @@ static void run_search(ContactSearch *search)
         search_coarsely(search);
 }
 
+static void drop_large_scratch(CollideScratch *scratch)
+{
+    const ConcaveScratch *kept = scratch->concave;
+    if (maxu(maxu(kept->candidates.capacity, kept->contact_points.capacity), kept->crossings.capacity) <=
+        MAX_KEPT_ITEMS)
+        return;
+    concave_scratch_free(scratch->concave);
+    scratch->concave = NULL;
+}
+
 float concave_collide(const ShapePair *pair, float margin, TestBudget *budget, CollideScratch *scratch)
 {
     ContactSearch search = search_begin(pair, margin + pair_reach(pair), budget, scratch);
     search.bare_margin = margin;
     run_search(&search);
+    drop_large_scratch(scratch);
     if (budget)
         *budget = (TestBudget){budget->allowed, search.budget.spent, budget->ran_out || search.budget.ran_out};
     return search.budget.ran_out ? minf(search.least, 0) : search.least;

@@ -4,6 +4,8 @@
 // Work is shared in pieces that take a few microseconds: smaller ones cost more to hand over than to do.
 enum { CONSTRAINTS_A_JOB = 192, SLOTS_A_JOB = 1024, ROW_ARRAYS = 8 };
 
+enum { LEAST_SPARE_BYTES = 4 << 20, SPARE_RATIO = 8 };
+
 // See Softness for the formulas.
 static Softness make_softness(float omega_h, float damping_ratio, float substep)
 {
@@ -46,8 +48,19 @@ void solver_plan(Solver *solver, const BodySet *bodies, const ContactSet *contac
     }
 }
 
+// What a flood of contacts took is given back once the blocks need a small part of it.
+static void drop_spare_memory(Solver *solver)
+{
+    size_t held = (size_t)solver->memory.capacity * sizeof(CacheLine);
+    if (held < LEAST_SPARE_BYTES || held < SPARE_RATIO * solver->plan.memory)
+        return;
+    array_free(&solver->memory);
+    array_free(&solver->histories);
+}
+
 static void reserve_memory(Solver *solver)
 {
+    drop_spare_memory(solver);
     size_t slots = solver->plan.solver_bodies.count;
     array_reserve(&solver->rows, ROW_ARRAYS * slots + solver->plan.blocks.count);
     array_reserve(&solver->memory, solver->plan.memory / sizeof(CacheLine) + 1);

@@ -27,7 +27,7 @@ static void build_heap(void)
 static const uint64_t MARK = 0x6361726f6d;
 
 typedef struct {
-    size_t live, made;
+    size_t live, made, bytes;
     bool exhausted;
 } Pool;
 
@@ -37,10 +37,12 @@ static void *acquire(void *context, size_t size, size_t alignment)
     Pool *pool = context;
     if (pool->exhausted)
         return NULL;
-    cr_assert(alignment >= 2 * sizeof MARK && (alignment & (alignment - 1)) == 0 && size % alignment == 0);
+    cr_assert(alignment >= 3 * sizeof MARK && (alignment & (alignment - 1)) == 0 && size % alignment == 0);
     uint64_t *block = (uint64_t *)((char *)aligned_alloc(alignment, size + alignment) + alignment);
     block[-1] = MARK;
     block[-2] = alignment;
+    block[-3] = size;
+    pool->bytes += size;
     pool->live++;
     pool->made++;
     return block;
@@ -51,6 +53,7 @@ static void release(void *context, void *block)
     const uint64_t *words = block;
     cr_assert(words[-1] == MARK);
     ((Pool *)context)->live--;
+    ((Pool *)context)->bytes -= words[-3];
     free((char *)block - words[-2]);
 }
 
@@ -67,6 +70,39 @@ Test(host, all_memory_comes_from_the_allocator_and_goes_back)
     end_scene();
     world = NULL;
     cr_assert_eq(pool.live, 0);
+}
+
+Test(host, the_scratch_of_a_soft_body_goes_with_it)
+{
+    carom_set_allocator(&(carom_allocator){acquire, release, &pool}, NULL);
+    start();
+    carom_soft_def cloth = carom_soft_defaults(CAROM_SOFT_CLOTH);
+    cloth.u = XYZ(1, 0, 0);
+    cloth.v = XYZ(0, 0, 1);
+    cloth.resolution[0] = cloth.resolution[1] = 60;
+    carom_id id = carom_soft_create(world, &cloth, NULL, NULL);
+    size_t unstepped = pool.bytes;
+    step();
+    cr_assert_gt(pool.bytes, unstepped);
+    carom_world_remove(world, id);
+    step();
+    cr_assert_lt(pool.bytes, unstepped / 2);
+}
+
+Test(host, the_scratch_of_a_search_among_many_triangles_is_not_kept)
+{
+    enum { SIDE = 257 };
+    static const double heights[SIDE * SIDE];
+    carom_set_allocator(&(carom_allocator){acquire, release, &pool}, NULL);
+    start();
+    spawn(shape_from((carom_shape_def){CAROM_SHAPE_HEIGHTFIELD, .size = {10, 0, 10}, .heights = heights,
+                                       .columns = SIDE, .rows = SIDE}),
+          STATIC);
+    spawn(cylinder(4, 1), AT(0, 0.5, 0));
+    size_t unstepped = pool.bytes;
+    step();
+    cr_assert_gt(carom_world_stats(world).triangle_tests, SIDE * SIDE);
+    cr_assert_lt(pool.bytes, unstepped + (1 << 20));
 }
 
 Test(host, an_allocator_that_runs_out_is_an_error)
