@@ -159,17 +159,29 @@ static void fill_columns(Hull *hull)
     }
 }
 
-Hull *hull_create(const Dvec3 *points, size_t count)
+static Hull *find_faces(const Dvec3 *points, size_t count)
 {
-    if (count < 4 || count > INT32_MAX / 32 || work_is_exhausted())
-        return NULL;
     Dvec3 *scaled = normalized(points, count);
     Hull found = {0};
     bool has_volume = hull_find_faces(&found, points, scaled, count);
     memory_free(scaled);
-    if (!has_volume)
+    return has_volume ? duplicate(Hull, &found, 1) : NULL;
+}
+
+Hull *hull_as_found(const Dvec3 *points, size_t count)
+{
+    Hull *hull = find_faces(points, count);
+    if (!hull)
+        memory_exhausted();
+    triangulate(hull);
+    return hull;
+}
+
+Hull *hull_create(const Dvec3 *points, size_t count)
+{
+    Hull *hull = count < 4 || count > INT32_MAX / 32 || work_is_exhausted() ? NULL : find_faces(points, count);
+    if (!hull)
         return NULL;
-    Hull *hull = duplicate(Hull, &found, 1);
     make_canonical(hull);
     triangulate(hull);
     center_vertices(hull);

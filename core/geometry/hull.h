@@ -30,5 +30,9 @@ typedef struct {
 Hull *hull_create(const Dvec3 *points, size_t count);
 void hull_destroy(Hull *hull);
 
+// For points that hull_create has taken. It has only its `surface`, in Qhull's order, by which stored soft bodies
+// number their points.
+Hull *hull_as_found(const Dvec3 *points, size_t count);
+
 // The index of the support vertex: the farthest along a direction.
 uint32_t hull_support(const Hull *hull, Vec3 direction);

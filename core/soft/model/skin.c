@@ -86,21 +86,29 @@ static void add_primitive(SoftSkin *skin, const carom_shape_def *def, Pose place
     hash_table_free(&box.corners);
 }
 
+static void add_surface(SoftSkin *skin, const carom_surface *surface, Pose place)
+{
+    uint32_t first = skin->points.count;
+    for (size_t i = 0; i < surface->vertex_count; i++)
+        array_push(&skin->points, pose_apply(place, surface->vertices[i]));
+    for (size_t i = 0; i < surface->triangle_count; i++) {
+        const uint32_t *corners = surface->triangles[i].corners;
+        array_push(&skin->faces, (carom_triangle){{first + corners[0], first + corners[1], first + corners[2]}});
+    }
+}
+
 static void add_shape(SoftSkin *skin, const carom_shape *shape, Pose place, double spacing)
 {
-    const carom_surface *surface = &shape->surface;
     if (shape->def.type == CAROM_SHAPE_COMPOUND) {
         for (const carom_part *part = shape->def.parts; part < shape->def.parts + shape->def.part_count; part++)
             add_shape(skin, part->shape,
                       pose_multiply(place, (Pose){part->pose.position, dquat_unit(part->pose.rotation)}), spacing);
-    } else if (surface->triangle_count) {
-        uint32_t first = skin->points.count;
-        for (size_t i = 0; i < surface->vertex_count; i++)
-            array_push(&skin->points, pose_apply(place, surface->vertices[i]));
-        for (size_t i = 0; i < surface->triangle_count; i++) {
-            const uint32_t *corners = surface->triangles[i].corners;
-            array_push(&skin->faces, (carom_triangle){{first + corners[0], first + corners[1], first + corners[2]}});
-        }
+    } else if (shape->def.type == CAROM_SHAPE_HULL) {
+        Hull *hull = hull_as_found(shape->def.points, shape->def.point_count);
+        add_surface(skin, &hull->surface, place);
+        hull_destroy(hull);
+    } else if (shape->surface.triangle_count) {
+        add_surface(skin, &shape->surface, place);
     } else {
         add_primitive(skin, &shape->def, place, spacing);
     }
