@@ -177,7 +177,8 @@ static carom_status restore_if_valid(void *context)
     array_each (const UserEntry, entry, &request->world->user_data.living.entries)
         if (carom_world_kind(trial, entry->id) != CAROM_KIND_NONE)
             user_table_put(&trial->user_data.living, entry->id, entry->data);
-    carom_snapshot valid = {request->serialized, .assets = {trial->bodies.assets.items, trial->bodies.assets.count},
+    carom_snapshot valid = {request->serialized,
+                            .assets = {trial->bodies.assets.items, .count = trial->bodies.assets.count},
                             .models = trial->soft.state.models, .user_data = trial->user_data.living};
     return restore_state(&(Restoration){request->world, &valid});
 }
