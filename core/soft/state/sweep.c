@@ -12,10 +12,10 @@ static Float4 lanes_cross(Float4 a, Float4 b)
     return (Float4){turned[1], turned[2], turned[0], turned[3]};
 }
 
-// A slab bounds a slanted patch or strand far more tightly than a box does.
-static void fit_slab(const SoftSweep *sweep, SweepNode *node, const uint32_t *points, uint32_t count, Float4 axis)
+// A slab along the mean normal bounds a slanted patch far more tightly than a box does.
+static void fit_slab(const SoftSweep *sweep, SweepNode *node, const uint32_t *points, uint32_t count)
 {
-    Float4 squares = axis * axis;
+    Float4 axis = node->least_normal + node->greatest_normal, squares = axis * axis;
     float squared = squares[0] + squares[1] + squares[2];
     node->facing = axis * (squared > FLT_MIN ? 1 / sqrtf(squared) : 0);
     node->slab = float4_splat(FLT_MAX);
@@ -41,11 +41,7 @@ static void fit_leaf(SoftSweep *sweep, const FeatureTree *tree, uint32_t index)
     }
     node->least_normal = least;
     node->greatest_normal = greatest;
-    // A strand has no normal, but mostly bends in an upright plane.
-    const uint32_t *points = tree->points.items + leaf->points.first;
-    Float4 span = sweep->points.items[points[leaf->points.count - 1]].at[0] - sweep->points.items[points[0]].at[0];
-    Float4 across = {span[2], 0, -span[0], 0}, normal = least + greatest;
-    fit_slab(sweep, node, points, leaf->points.count, leaf->faces.count ? normal : across);
+    fit_slab(sweep, node, tree->points.items + leaf->points.first, leaf->points.count);
 }
 
 const SweepNode *sweep_fit_lazily(SoftBody *body, uint32_t index)
