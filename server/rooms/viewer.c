@@ -43,8 +43,8 @@ void viewer_await_key(Viewer *viewer)
 static void update_reading(Viewer *viewer)
 {
     bool reading_paused = client_is_swamped(viewer->client) || viewer->unsent_reply_size > MAX_UNSENT_REPLY_SIZE;
-    // Its pongs then go unread too, which must not count as a stall.
-    if (client_is_swamped(viewer->client) && !viewer->outbox.blocked)
+    // Its pongs then go unread too, up to the moment that reading resumes, which must not count as a stall.
+    if ((client_is_swamped(viewer->client) || viewer->reading_paused) && !viewer->outbox.blocked)
         viewer->congestion.progress_at = clock_now();
     if (reading_paused != viewer->reading_paused)
         viewer->link.listen(viewer->link.socket, !reading_paused);
