@@ -5,6 +5,7 @@
 // edge or vertex that is active in that direction. Any other triangle is clipped along the normal of an accepted
 // contact whose plane hides it, or else along its own face normal.
 #include "collision/mesh/convex_mesh.h"
+#include "collision/mesh/polytope.h"
 #include "collision/mesh/triangle_axis.h"
 #include "collision/mesh/tuning.h"
 
@@ -21,8 +22,18 @@ typedef struct {
     bool tangled; // the contacts alone would not separate the shapes
 } GeneralSearch;
 
+// The best of the faces' normals, which leaves out the edges' axes.
+static SeparatingAxis rough_axis(const PlacedTriangle *face, const Hull *hull, SeparatingAxis face_axis)
+{
+    work_charge_loop(hull->face_count);
+    Polytope polytope = polytope_of_hull(hull);
+    SurfaceDistance gap = polytope_face_gap(&polytope, face->corners, 3);
+    return gap.distance > face_axis.separation ? (SeparatingAxis){vec3_negate(gap.normal), .separation = gap.distance}
+                                               : face_axis;
+}
+
 // Returns false if the triangle has no area, or if it belongs to a solid mesh and the convex shape is wholly behind it.
-static bool find_axis(const ConvexMeshPair *pair, uint32_t index, NearTriangle *near)
+static bool find_axis(const ConvexMeshPair *pair, uint32_t index, bool is_buried, NearTriangle *near)
 {
     PlacedTriangle *face = &near->face;
     place_triangle(&pair->mesh, index, face);
@@ -35,15 +46,19 @@ static bool find_axis(const ConvexMeshPair *pair, uint32_t index, NearTriangle *
     if (vec3_length_squared(face->normal) == 0)
         return false;
     near->axis = triangle_face_axis(face, pair->convex);
-    if (near->axis.separation <= minf(margin_along(pair, face->normal), pair->search->margin))
-        near->axis = triangle_axis_from(face, pair->convex, near->axis, pair->search->margin, pair->search->tolerance);
+    if (near->axis.separation > minf(margin_along(pair, face->normal), pair->search->margin))
+        return true;
+    near->axis =
+        is_buried && pair->convex->kind == CONVEX_HULL
+            ? rough_axis(face, pair->convex->hull, near->axis)
+            : triangle_axis_from(face, pair->convex, near->axis, pair->search->margin, pair->search->tolerance);
     return true;
 }
 
 void measure_general_convex(const ConvexMeshPair *pair, uint32_t index)
 {
     NearTriangle near;
-    if (!find_axis(pair, index, &near))
+    if (!find_axis(pair, index, false, &near))
         return;
     // An axis with no witness point gives only a lower bound, so GJK finds the distance.
     if (!near.axis.has_point && near.axis.separation > 0 && near.axis.separation <= pair->search->margin) {
@@ -184,9 +199,11 @@ void collide_general_convex(ConvexMeshPair *pair)
     ConcaveScratch *scratch = search->scratch;
     scratch->triangles.count = scratch->contact_points.count = 0;
     array_reserve(&scratch->triangles, scratch->candidates.count);
+    uint32_t deep = 0;
     array_each (uint32_t, index, &scratch->candidates) {
         NearTriangle *near = &scratch->triangles.items[scratch->triangles.count];
-        if (find_axis(pair, *index, near)) {
+        if (find_axis(pair, *index, deep > MAX_DEEP_TRIANGLES, near)) {
+            deep += near->axis.separation < -TANGLED_DEPTH * search->tolerance;
             search_lower_bound(search, near->axis.separation);
             scratch->triangles.count += near->axis.separation <= margin_along(pair, near->axis.normal);
         }

@@ -257,3 +257,7 @@ static const float INTERLOCK_DEPTH_IN_LINE = 0.5f;
 
 // and others if their depths add up to this.
 static const float INTERLOCK_DEPTH_APART = 3;
+
+// A hull with more triangles than this deep inside it is buried. The exact axis of each further one would take several
+// runs of EPA, and add nothing to the way out.
+enum { MAX_DEEP_TRIANGLES = 16 };
