@@ -186,6 +186,12 @@ carom_kind carom_world_kind(const carom_world *world, carom_id id)
 size_t carom_world_ids(const carom_world *world, carom_kind kind, carom_id *ids, size_t capacity)
 {
     size_t count = 0;
+    // A server asks for these at every tick, and they may be a few among a million things.
+    if (kind == CAROM_KIND_SOFT) {
+        for (; count < capacity && count < world->soft.state.records.count; count++)
+            ids[count] = world->soft.state.records.items[count].id;
+        return world->soft.state.records.count;
+    }
     array_each (const IdMapEntry, entry, &world->ids.entries)
         if (entry->kind == kind && kind != CAROM_KIND_NONE && count++ < capacity)
             ids[count - 1] = entry->id;

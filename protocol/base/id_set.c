@@ -20,43 +20,38 @@ bool id_set_has(const IdList *set, carom_id id)
     return position < set->count && set->items[position] == id;
 }
 
+// It merges from the back, in place, and then closes the gap that common ids have left.
 void id_set_unite(IdList *set, const IdList *other)
 {
     if (!other->count)
         return;
-    IdList united = {0};
-    array_reserve(&united, (size_t)set->count + other->count);
-    size_t next = 0;
-    array_each (const carom_id, id, other) {
-        for (; next < set->count && set->items[next] <= *id; next++)
-            if (set->items[next] < *id)
-                united.items[united.count++] = set->items[next];
-        united.items[united.count++] = *id;
+    size_t own = set->count, end = own + other->count, next = end;
+    array_reserve(set, end);
+    for (size_t i = other->count; i > 0; i--) {
+        carom_id id = other->items[i - 1];
+        for (; own > 0 && set->items[own - 1] >= id; own--)
+            if (set->items[own - 1] > id)
+                set->items[--next] = set->items[own - 1];
+        set->items[--next] = id;
     }
-    while (next < set->count)
-        united.items[united.count++] = set->items[next++];
-    array_free(set);
-    *set = united;
+    set->count = (uint32_t)end;
+    array_erase(set, own, next - own);
+}
+
+void id_set_subtract(IdList *set, const IdList *other)
+{
+    uint32_t kept = 0;
+    size_t next = 0;
+    for (size_t i = 0; i < set->count; i++)
+        if (!id_set_walk_to(other, &next, set->items[i]))
+            set->items[kept++] = set->items[i];
+    set->count = kept;
 }
 
 IdList id_set_difference(const IdList *set, const IdList *other)
 {
     IdList left = {0};
-    size_t next = 0;
-    array_each (const carom_id, id, set) {
-        while (next < other->count && other->items[next] < *id)
-            next++;
-        if (next == other->count || other->items[next] != *id)
-            array_push(&left, *id);
-    }
+    id_set_unite(&left, set);
+    id_set_subtract(&left, other);
     return left;
-}
-
-void id_set_subtract(IdList *set, const IdList *other)
-{
-    if (!other->count)
-        return;
-    IdList left = id_set_difference(set, other);
-    array_free(set);
-    *set = left;
 }

@@ -123,6 +123,17 @@ void write_real(Writer *out, double number)
         append_text(out, "null");
 }
 
+void write_shortest_real(Writer *out, double number)
+{
+    bool is_small = fabs(number) <= INT32_MAX;
+    if (is_small && number == trunc(number))
+        write_integer(out, (int64_t)number);
+    else if (!is_small || out->format == ENCODING_JSON || number != (double)(float)number)
+        write_real(out, number);
+    else if (!begin_item(out))
+        msgpack_pack_float(PACKER(&out->bytes), (float)number);
+}
+
 void write_reals(Writer *out, const double *numbers, size_t count)
 {
     write_array(out);

@@ -34,6 +34,9 @@ void write_vector(Writer *out, carom_vector vector);
 void write_rotation(Writer *out, carom_rotation rotation);
 void write_ids(Writer *out, const carom_id *ids, size_t count);
 
+// As an integer, or in 32 bits of MessagePack, if that is exact.
+void write_shortest_real(Writer *out, double number);
+
 // A byte that is not UTF-8, as in a file's name or a quotation that was cut short, becomes U+FFFD: strict decoders
 // would refuse the whole message.
 void write_string(Writer *out, const char *text);

@@ -39,9 +39,11 @@ static void write_soft_row(Writer *out, const carom_soft_state *state)
     write_end(out);
 }
 
-void frame_write_rows(Writer *out, uint64_t tick, bool key, const FrameState *frame, bool velocities)
+void frame_write_rows(Writer *out, uint64_t tick, FrameKind kind, const FrameState *frame, bool velocities)
 {
-    open_frame(out, tick, key);
+    open_frame(out, tick, kind == FRAME_KEY);
+    if (kind == FRAME_PARTIAL)
+        write_boolean(write_key(out, "partial"), true);
     write_array(write_key(out, "bodies"));
     array_each (const carom_body_state, state, &frame->bodies) {
         write_body_row(out, state, velocities);

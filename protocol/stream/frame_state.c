@@ -68,22 +68,21 @@ void frame_state_take_moved(FrameState *frame, const carom_world *world, IdList 
     }
 }
 
-void frame_state_take(FrameState *frame, const carom_world *world, const IdList *ids)
+void frame_state_add(FrameState *frame, const carom_world *world, carom_id id)
 {
-    frame->bodies.count = frame->soft.count = 0;
-    array_each (const carom_id, id, ids) {
-        carom_body_state body;
-        carom_soft_state soft;
-        if (carom_body_get(world, *id, &body) == CAROM_OK)
-            array_push(&frame->bodies, body);
-        else if (carom_soft_get(world, *id, &soft) == CAROM_OK)
-            array_push(&frame->soft, soft);
-    }
+    carom_body_state body;
+    carom_soft_state soft;
+    if (carom_body_get(world, id, &body) == CAROM_OK)
+        array_push(&frame->bodies, body);
+    else if (carom_soft_get(world, id, &soft) == CAROM_OK)
+        array_push(&frame->soft, soft);
 }
 
 void frame_state_take_movable(FrameState *frame, const carom_world *world, const IdList *ids)
 {
-    frame_state_take(frame, world, ids);
+    frame_state_clear(frame);
+    array_each (const carom_id, id, ids)
+        frame_state_add(frame, world, *id);
     uint32_t kept = 0;
     array_each (const carom_body_state, state, &frame->bodies) {
         carom_body_def def;

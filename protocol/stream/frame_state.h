@@ -13,6 +13,11 @@ typedef struct {
 
 void frame_state_free(FrameState *frame);
 
+static inline void frame_state_clear(FrameState *frame)
+{
+    frame->bodies.count = frame->soft.count = 0;
+}
+
 // Everything that can move.
 void frame_state_take_all(FrameState *frame, const carom_world *world);
 
@@ -20,10 +25,10 @@ void frame_state_take_all(FrameState *frame, const carom_world *world);
 // calls. It lists the soft bodies that were awake, because the step that puts one to sleep also moves it.
 void frame_state_take_moved(FrameState *frame, const carom_world *world, IdList *soft_awake);
 
-// The things in `ids` that still exist. The ids must be in rising order.
-void frame_state_take(FrameState *frame, const carom_world *world, const IdList *ids);
+// Appends the thing, if it still exists.
+void frame_state_add(FrameState *frame, const carom_world *world, carom_id id);
 
-// The same without static bodies.
+// The things in `ids` but the static bodies. The ids must be in rising order.
 void frame_state_take_movable(FrameState *frame, const carom_world *world, const IdList *ids);
 
 // Replaces `ids` with those of the frame state, in rising order.

@@ -18,13 +18,19 @@ typedef struct {
 
 typedef ARRAY(Track) TrackList;
 
-struct PackedStream {
-    bool velocities;
-    unsigned fineness;
-    BitModel model;
+typedef struct {
     TrackList bodies, soft;
+} TrackSet;
+
+struct PackedStream {
+    PackedLayout layout;
+    TrackSet near, far;
     TrackList spare; // the next frame's list while it is being built
+    BitModel model;
 };
+
+// A key frame's first number has these, and twice the fineness.
+enum { KIND_VELOCITIES = 1, KIND_FAR = 16 };
 
 unsigned packed_fineness_for(const carom_world *world)
 {
@@ -45,15 +51,14 @@ unsigned packed_fineness_for(const carom_world *world)
 
 static double units_per_metre(const PackedStream *stream)
 {
-    return UNITS_PER_METRE << stream->fineness;
+    return UNITS_PER_METRE << stream->layout.fineness;
 }
 
-PackedStream *packed_create(bool velocities, unsigned fineness)
+PackedStream *packed_create(PackedLayout layout)
 {
-    assert(fineness <= MAX_FINENESS);
+    assert(layout.fineness <= MAX_FINENESS);
     PackedStream *stream = heap_new(PackedStream, 1);
-    stream->velocities = velocities;
-    stream->fineness = fineness;
+    stream->layout = layout;
     bit_model_reset(&stream->model);
     return stream;
 }
@@ -70,8 +75,10 @@ void packed_destroy(PackedStream *stream)
 {
     if (!stream)
         return;
-    free_tracks(&stream->bodies);
-    free_tracks(&stream->soft);
+    free_tracks(&stream->near.bodies);
+    free_tracks(&stream->near.soft);
+    free_tracks(&stream->far.bodies);
+    free_tracks(&stream->far.soft);
     array_free(&stream->spare);
     free(stream);
 }
@@ -134,21 +141,21 @@ static void encode_membership(RangeEncoder *out, TrackList *tracks, TrackList *w
     wanted->count = 0;
 }
 
-static void encode_bodies(RangeEncoder *out, PackedStream *stream, const FrameState *frame)
+static void encode_bodies(RangeEncoder *out, PackedStream *stream, TrackList *tracks, const FrameState *frame)
 {
-    size_t axis_count = POSE_AXES + (stream->velocities ? 2 * POINT_AXES : 0);
+    size_t axis_count = POSE_AXES + (stream->layout.velocities ? 2 * POINT_AXES : 0);
     array_each (const carom_body_state, state, &frame->bodies) {
         array_push(&stream->spare, (Track){.id = state->id, .axis_count = axis_count});
     }
-    encode_membership(out, &stream->bodies, &stream->spare, false);
-    assert(stream->bodies.count == frame->bodies.count);
+    encode_membership(out, tracks, &stream->spare, false);
+    assert(tracks->count == frame->bodies.count);
     for (size_t i = 0; i < frame->bodies.count; i++) {
         const carom_body_state *state = &frame->bodies.items[i];
-        Track *body = &stream->bodies.items[i];
+        Track *body = &tracks->items[i];
         if (body->is_new && i > 0)
             start_from(body->axes, body[-1].axes);
         encode_pose(out, body->axes, body->is_new, state->pose, units_per_metre(stream));
-        if (stream->velocities) {
+        if (stream->layout.velocities) {
             TrackAxis *linear = body->axes + POSE_AXES;
             encode_point(out, linear, body->is_new, state->velocity, UNITS_PER_VELOCITY);
             encode_point(out, linear + POINT_AXES, body->is_new, state->angular_velocity, UNITS_PER_VELOCITY);
@@ -156,15 +163,15 @@ static void encode_bodies(RangeEncoder *out, PackedStream *stream, const FrameSt
     }
 }
 
-static void encode_soft(RangeEncoder *out, PackedStream *stream, const FrameState *frame)
+static void encode_soft(RangeEncoder *out, PackedStream *stream, TrackList *tracks, const FrameState *frame)
 {
     array_each (const carom_soft_state, state, &frame->soft) {
         array_push(&stream->spare, (Track){.id = state->id, .axis_count = POINT_AXES * state->surface.vertex_count});
     }
-    encode_membership(out, &stream->soft, &stream->spare, true);
+    encode_membership(out, tracks, &stream->spare, true);
     for (size_t i = 0; i < frame->soft.count; i++) {
         const carom_surface *surface = &frame->soft.items[i].surface;
-        Track *body = &stream->soft.items[i];
+        Track *body = &tracks->items[i];
         for (size_t point = 0; point < surface->vertex_count; point++) {
             TrackAxis *axes = body->axes + POINT_AXES * point;
             if (body->is_new && point > 0)
@@ -174,11 +181,21 @@ static void encode_soft(RangeEncoder *out, PackedStream *stream, const FrameStat
     }
 }
 
-void packed_encode(PackedStream *stream, const FrameState *moved, Buffer *data)
+static void encode_update(RangeEncoder *out, PackedStream *stream, TrackSet *tracks, const FrameState *frame)
 {
+    encode_bodies(out, stream, &tracks->bodies, frame);
+    encode_soft(out, stream, &tracks->soft, frame);
+}
+
+void packed_encode(PackedStream *stream, const FrameState *near, const FrameState *far, Buffer *data)
+{
+    assert(!far || stream->layout.has_far);
     RangeEncoder out = encoder_begin(&stream->model, data);
-    encode_bodies(&out, stream, moved);
-    encode_soft(&out, stream, moved);
+    encode_update(&out, stream, &stream->near, near);
+    if (stream->layout.has_far)
+        encode_raw(&out, far != NULL, 1);
+    if (far)
+        encode_update(&out, stream, &stream->far, far);
     encoder_end(&out);
 }
 
@@ -212,13 +229,17 @@ static void encode_model(RangeEncoder *out, const BitModel *model)
 
 void packed_encode_key(const PackedStream *stream, const FrameState *everything, Buffer *data)
 {
-    PackedStream *fresh = packed_create(stream->velocities, stream->fineness);
+    PackedLayout layout = stream->layout;
+    PackedStream *fresh = packed_create(layout);
     RangeEncoder out = encoder_begin(&fresh->model, data);
-    encode_count(&out, stream->velocities + 2 * stream->fineness);
-    encode_bodies(&out, fresh, everything);
-    encode_soft(&out, fresh, everything);
-    encode_tracks(&out, &stream->bodies, false);
-    encode_tracks(&out, &stream->soft, true);
+    encode_count(&out, KIND_VELOCITIES * layout.velocities + 2 * layout.fineness + KIND_FAR * layout.has_far);
+    encode_update(&out, fresh, &fresh->near, everything);
+    encode_tracks(&out, &stream->near.bodies, false);
+    encode_tracks(&out, &stream->near.soft, true);
+    if (layout.has_far) {
+        encode_tracks(&out, &stream->far.bodies, false);
+        encode_tracks(&out, &stream->far.soft, true);
+    }
     encode_model(&out, &stream->model);
     encoder_end(&out);
     packed_destroy(fresh);

@@ -11,11 +11,18 @@ enum { MAX_FINENESS = 6 };
 // The least at which that error is within a hundredth of the radius of the world's median moving body.
 unsigned packed_fineness_for(const carom_world *world);
 
-PackedStream *packed_create(bool velocities, unsigned fineness);
+typedef struct {
+    bool velocities;
+    unsigned fineness;
+    bool has_far; // it keeps far things in lists of their own, which a partial frame leaves out
+} PackedLayout;
+
+PackedStream *packed_create(PackedLayout layout);
 void packed_destroy(PackedStream *stream);
 
-// Fills `data` with the stream's next frame. Every viewer of the stream must get it, or else a key frame.
-void packed_encode(PackedStream *stream, const FrameState *moved, Buffer *data);
+// Fills `data` with the stream's next frame. Every viewer of the stream must get it, or else a key frame. `far` is
+// NULL for a partial frame, and in a stream that has no far things.
+void packed_encode(PackedStream *stream, const FrameState *near, const FrameState *far, Buffer *data);
 
 // Fills `data` with a key frame, after which a viewer can follow the stream from its next frame on.
 void packed_encode_key(const PackedStream *stream, const FrameState *everything, Buffer *data);

@@ -27,6 +27,7 @@ static void forget_viewers(Broadcast *broadcast)
     close_perspectives(broadcast);
     motion_log_free(&broadcast->motion);
     frame_state_free(&broadcast->state);
+    frame_state_free(&broadcast->far_state);
     array_free(&broadcast->moved);
     array_free(&broadcast->soft_awake);
     broadcast->fineness_bodies = 0;
@@ -153,9 +154,9 @@ static void publish_hello(const Broadcast *broadcast, Perspective *perspective, 
     array_free(&out.bytes);
 }
 
-static const IdList *known_to(const Perspective *perspective)
+static const Interest *interest_of(const Perspective *perspective)
 {
-    return perspective_is_whole(perspective) ? NULL : &perspective->interest.known;
+    return perspective_is_whole(perspective) ? NULL : &perspective->interest;
 }
 
 // Makes the hellos and the key frames, each once for all who wait for it.
@@ -173,7 +174,7 @@ static void welcome(Broadcast *broadcast, Simulation *simulation, const FrameSou
                 publish_hello(broadcast, perspective, simulation, encoding, &output->encodings[encoding]);
             has_hello |= output->encodings[encoding].hello_wanted;
         }
-        delta_streams_publish_keys(&perspective->streams, source, known_to(perspective), output);
+        delta_streams_publish_keys(&perspective->streams, source, interest_of(perspective), output);
         has_key = true;
     }
     if (has_hello)
@@ -254,7 +255,7 @@ static double publish_perspectives(Broadcast *broadcast, const History *history,
         bool hides_totals = batch->has_secrets && output->actor.role != ROLE_ADMIN;
         feeds_publish(&(FeedSource){&broadcast->feeds, history, perspective, batch->viewers, hides_totals}, feeds,
                       output);
-        next_at = fmin(next_at, delta_streams_publish(&perspective->streams, source, known_to(perspective), output));
+        next_at = fmin(next_at, delta_streams_publish(&perspective->streams, source, interest_of(perspective), output));
     }
     if (has_time)
         motion_log_forget(&broadcast->motion);
@@ -293,12 +294,15 @@ double broadcast_publish(Broadcast *broadcast, History *history, const Outcome *
         forget_viewers(broadcast);
     } else {
         update_fineness(broadcast, simulation);
+        news.fineness = broadcast->fineness;
         FrameSource source = {simulation_physics(simulation),
                               simulation_get_status(simulation),
                               batch->behind,
                               broadcast->fineness,
                               now,
-                              &broadcast->state};
+                              &broadcast->motion,
+                              &broadcast->state,
+                              &broadcast->far_state};
         next_at = publish_perspectives(broadcast, history, &news, &source, batch);
         welcome(broadcast, simulation, &source, batch);
     }

@@ -10,6 +10,9 @@
 
 static const double HEARTBEAT_PERIOD = 1; // s between frames while nothing moves
 
+// The frames a second that have a view's far things. A viewer draws everything at one tick, so it trails by this much.
+static const double FAR_RATE = 20;
+
 // Rows take far longer to write than packed frames, and viewers can ask for eight streams of them in each encoding. So
 // while a world is behind its clock, each gets at most this share of the time, and sends fewer frames.
 static const double ROWS_SHARE_WHEN_BEHIND = 1.0 / 32;
@@ -17,9 +20,10 @@ static const double ROWS_SHARE_WHEN_BEHIND = 1.0 / 32;
 typedef struct DeltaStream {
     Channel channel;
     PackedStream *packed; // NULL for the formats that send plain rows
-    unsigned fineness;
-    IdList moved; // since the last frame
-    uint64_t sent_tick;
+    PackedLayout layout;
+    IdList moved; // and not yet sent
+    IdList far;   // the far things of the last frame that was not partial
+    uint64_t sent_tick, far_tick;
     double sent_at;
     double seconds[2]; // that its last two frames took; the lesser counts, as a thread can be put off in one
 } DeltaStream;
@@ -29,21 +33,22 @@ static void close_streams(DeltaStreamSet *set, uint64_t channels)
     each_channel (i, set->channels & channels) {
         packed_destroy(set->streams[i]->packed);
         array_free(&set->streams[i]->moved);
+        array_free(&set->streams[i]->far);
         free(set->streams[i]);
     }
     set->channels &= ~channels;
 }
 
-static void open_stream(DeltaStreamSet *set, unsigned index, const FrameSource *source)
+static void open_stream(DeltaStreamSet *set, unsigned index, const FrameSource *source, const Interest *interest)
 {
     assert(!(set->channels & channel_bit(index)));
     DeltaStream *stream = set->streams[index] = heap_new(DeltaStream, 1);
     *stream = (DeltaStream){.channel = channel_at(index),
-                            .fineness = source->fineness,
+                            .layout = {channel_at(index).velocities, source->fineness, .has_far = interest},
                             .sent_tick = source->status.tick,
                             .sent_at = source->now};
     if (stream->channel.format == FORMAT_PACKED)
-        stream->packed = packed_create(stream->channel.velocities, stream->fineness);
+        stream->packed = packed_create(stream->layout);
     set->channels |= channel_bit(index);
 }
 
@@ -64,19 +69,21 @@ void delta_streams_forget(DeltaStreamSet *set, const IdList *gone)
         id_set_subtract(&set->streams[i]->moved, gone);
 }
 
-static Packet *encode(DeltaStream *stream, uint64_t tick, bool key, const FrameState *state)
+// Encodes what is in the source's scratch.
+static Packet *encode(DeltaStream *stream, FrameKind kind, const FrameSource *source)
 {
     Writer out = {.format = encoding_of(stream->channel.format)};
     if (stream->packed) {
         Buffer data = {0};
-        if (key)
-            packed_encode_key(stream->packed, state, &data);
+        if (kind == FRAME_KEY)
+            packed_encode_key(stream->packed, source->near, &data);
         else
-            packed_encode(stream->packed, state, &data);
-        frame_write_packed(&out, tick, key, &data);
+            packed_encode(stream->packed, source->near,
+                          kind == FRAME_DELTA && stream->layout.has_far ? source->far : NULL, &data);
+        frame_write_packed(&out, source->status.tick, kind == FRAME_KEY, &data);
         array_free(&data);
     } else {
-        frame_write_rows(&out, tick, key, state, stream->channel.velocities);
+        frame_write_rows(&out, source->status.tick, kind, source->near, stream->channel.velocities);
     }
     Packet *packet = NULL;
     packet_add(&packet, &out);
@@ -101,53 +108,91 @@ static double due_at(const DeltaStream *stream, const SimulationStatus *status, 
     return ticks_left <= 0 ? now : now + (ticks_left + 1) / pace;
 }
 
-static void take_everything(const FrameSource *source, const IdList *known)
+static void take_everything(const FrameSource *source, const Interest *interest)
 {
-    if (known)
-        frame_state_take_movable(source->scratch, source->physics, known);
+    if (interest)
+        frame_state_take_movable(source->near, source->physics, &interest->known);
     else
-        frame_state_take_all(source->scratch, source->physics);
+        frame_state_take_all(source->near, source->physics);
 }
 
-static Packet *encode_next(DeltaStream *stream, const FrameSource *source)
+// Takes what moved but the far things, which stay in `moved`.
+static void take_near(DeltaStream *stream, const FrameSource *source)
 {
-    frame_state_take(source->scratch, source->physics, &stream->moved);
+    uint32_t waiting = 0;
+    size_t next = 0;
+    array_each (const carom_id, id, &stream->moved) {
+        if (id_set_walk_to(&stream->far, &next, *id))
+            stream->moved.items[waiting++] = *id;
+        else
+            motion_log_add_state(source->log, source->physics, *id, source->near);
+    }
+    stream->moved.count = waiting;
+}
+
+// Only a packed frame keeps far things apart, as each of its tracks must have frames at one pace.
+static void take_near_and_far(DeltaStream *stream, const FrameSource *source, const Interest *interest)
+{
+    size_t next = 0;
+    stream->far.count = 0;
+    array_each (const carom_id, id, &stream->moved) {
+        bool is_far = interest && id_set_walk_to(&interest->far, &next, *id);
+        if (is_far)
+            array_push(&stream->far, *id);
+        motion_log_add_state(source->log, source->physics, *id, is_far && stream->packed ? source->far : source->near);
+    }
+    stream->moved.count = 0;
+    stream->far_tick = source->status.tick;
+}
+
+// NULL if nothing near has moved, and the far things can wait.
+static Packet *encode_next(DeltaStream *stream, const FrameSource *source, const Interest *interest)
+{
+    const SimulationStatus *status = &source->status;
+    bool partial = stream->far.count && stream->moved.count && !status->paused &&
+                   (double)(status->tick - stream->far_tick) < status->rate * status->speed / FAR_RATE;
+    frame_state_clear(source->near);
+    frame_state_clear(source->far);
+    if (partial)
+        take_near(stream, source);
+    else
+        take_near_and_far(stream, source, interest);
+    bool is_needless = partial && !source->near->bodies.count && !source->near->soft.count;
     double start = stream->packed ? 0 : clock_now();
-    Packet *frame = encode(stream, source->status.tick, false, source->scratch);
+    Packet *frame = is_needless ? NULL : encode(stream, partial ? FRAME_PARTIAL : FRAME_DELTA, source);
     stream->seconds[1] = stream->seconds[0];
     stream->seconds[0] = stream->packed ? 0 : clock_now() - start;
-    stream->moved.count = 0;
     stream->sent_tick = source->status.tick;
     stream->sent_at = source->now;
     return frame;
 }
 
-double delta_streams_publish(DeltaStreamSet *set, const FrameSource *source, const IdList *known,
+double delta_streams_publish(DeltaStreamSet *set, const FrameSource *source, const Interest *interest,
                              PerspectiveOutput *output)
 {
     double next_at = INFINITY;
     close_streams(set, ~output->channels);
     each_channel (i, set->channels) {
-        if (set->streams[i]->packed && set->streams[i]->fineness != source->fineness) {
+        if (set->streams[i]->packed && set->streams[i]->layout.fineness != source->fineness) {
             close_streams(set, channel_bit(i));
-            open_stream(set, i, source);
-            take_everything(source, known);
-            output->frames[i] = encode(set->streams[i], source->status.tick, true, source->scratch);
+            open_stream(set, i, source, interest);
+            take_everything(source, interest);
+            output->frames[i] = encode(set->streams[i], FRAME_KEY, source);
         } else if (due_at(set->streams[i], &source->status, source->behind, source->now) <= source->now) {
-            output->frames[i] = encode_next(set->streams[i], source);
+            output->frames[i] = encode_next(set->streams[i], source, interest);
         }
         next_at = fmin(next_at, due_at(set->streams[i], &source->status, source->behind, source->now));
     }
     return next_at;
 }
 
-void delta_streams_publish_keys(DeltaStreamSet *set, const FrameSource *source, const IdList *known,
+void delta_streams_publish_keys(DeltaStreamSet *set, const FrameSource *source, const Interest *interest,
                                 PerspectiveOutput *output)
 {
-    take_everything(source, known);
+    take_everything(source, interest);
     each_channel (i, output->keys_wanted) {
         if (!(set->channels & channel_bit(i)))
-            open_stream(set, i, source);
-        output->keys[i] = encode(set->streams[i], source->status.tick, true, source->scratch);
+            open_stream(set, i, source, interest);
+        output->keys[i] = encode(set->streams[i], FRAME_KEY, source);
     }
 }

@@ -1,8 +1,9 @@
 // A perspective's frames: one delta stream for each channel that has viewers. A delta stream starts with a key frame,
-// and each later frame holds what moved since the one before. This runs on the world's worker.
+// and each later frame holds what moved since the one before. In a view, most frames are partial while something far
+// moves: they leave it out. This runs on the world's worker.
 #pragma once
 
-#include "protocol/stream/frame_state.h"
+#include "server/replication/interest.h"
 #include "server/replication/output_batch.h"
 #include "simulation/world/simulation.h"
 
@@ -19,7 +20,8 @@ typedef struct {
     bool behind;       // the world is behind its clock
     unsigned fineness; // of packed frames
     double now;
-    FrameState *scratch;
+    const MotionLog *log;
+    FrameState *near, *far; // scratch
 } FrameSource;
 
 void delta_streams_clear(DeltaStreamSet *set);
@@ -28,11 +30,11 @@ void delta_streams_clear(DeltaStreamSet *set);
 void delta_streams_note_motion(DeltaStreamSet *set, const IdList *moved);
 void delta_streams_forget(DeltaStreamSet *set, const IdList *gone);
 
-// Makes the frames that are due, and returns when the next will be if the world does not step. `known` has the things
-// for a key frame; NULL is all.
-double delta_streams_publish(DeltaStreamSet *set, const FrameSource *source, const IdList *known,
+// Makes the frames that are due, and returns when the next will be if the world does not step. `interest` is NULL for
+// the whole world.
+double delta_streams_publish(DeltaStreamSet *set, const FrameSource *source, const Interest *interest,
                              PerspectiveOutput *output);
 
 // Makes the key frames that are wanted.
-void delta_streams_publish_keys(DeltaStreamSet *set, const FrameSource *source, const IdList *known,
+void delta_streams_publish_keys(DeltaStreamSet *set, const FrameSource *source, const Interest *interest,
                                 PerspectiveOutput *output);

@@ -12,6 +12,10 @@
 #define EXIT_DISTANCE 1.3
 #define MAX_CENTER_TRAVEL (ENTRY_DISTANCE - 1)
 
+// In radii. A moving thing is far beyond the first, and stays so down to the second.
+#define FAR_DISTANCE 0.55
+#define NEAR_DISTANCE 0.5
+
 // While anything moves, the seconds between glances at what moves nearby, which is how late a very fast thing may
 // enter; and between surveys, which also find what has come and fallen asleep between two glances.
 static const double GLANCE_PERIOD = 0.2, SURVEY_PERIOD = 3;
@@ -145,7 +149,7 @@ typedef ARRAY(carom_nearby) NearbyThings;
 static NearbyThings find_nearby(const Interest *interest, const Simulation *simulation, bool only_moving)
 {
     NearbyThings near = {0};
-    double radius = (only_moving ? ENTRY_DISTANCE : EXIT_DISTANCE) * interest->radius;
+    double radius = EXIT_DISTANCE * interest->radius;
     size_t count = interest->has_center ? 2 * (size_t)interest->known.count + SURVEY_OVERHEAD : 0;
     while (count > near.capacity) {
         array_reserve(&near, count);
@@ -157,14 +161,20 @@ static NearbyThings find_nearby(const Interest *interest, const Simulation *simu
     return near;
 }
 
-// Adds the moving things that have come near to the candidates.
-static void glance(const Interest *interest, const Simulation *simulation, IdList *candidates)
+// Finds which moving things are far, and adds those that have come near enough to the candidates.
+static void glance(Interest *interest, const Simulation *simulation, IdList *candidates)
 {
-    IdList strangers = {0};
+    IdList strangers = {0}, far = {0};
     NearbyThings near = find_nearby(interest, simulation, true);
-    array_each (const carom_nearby, each, &near)
-        if (!id_set_has(&interest->known, each->id))
+    array_each (const carom_nearby, each, &near) {
+        if (each->distance <= ENTRY_DISTANCE * interest->radius && !id_set_has(&interest->known, each->id))
             array_push(&strangers, each->id);
+        if (each->distance > (id_set_has(&interest->far, each->id) ? NEAR_DISTANCE : FAR_DISTANCE) * interest->radius)
+            array_push(&far, each->id);
+    }
+    id_set_sort(&far);
+    array_free(&interest->far);
+    interest->far = far;
     if (strangers.count)
         include_attachments(simulation, &strangers);
     id_set_unite(candidates, &strangers);
@@ -220,7 +230,7 @@ static IdList read_motion(Interest *interest, const Simulation *simulation, cons
         if (!motion)
             continue;
         array_push(moved, *id);
-        if (!interest_reaches(interest, motion->position))
+        if (!interest_reaches(interest, motion->state.pose.position))
             array_push(&strays, *id);
     }
     interest->read_stamp = log->stamp;
@@ -249,6 +259,8 @@ InterestChange interest_update(Interest *interest, const Simulation *simulation,
     bool has_motion = log && log->stamp != interest->read_stamp;
     IdList candidates = has_motion ? read_motion(interest, simulation, log, &change.moved) : (IdList){0};
     id_set_unite(&candidates, &stirred->things);
+    if (interest->radius == INFINITY)
+        interest->far.count = 0;
     bool may_have_strangers = log && interest->radius < INFINITY;
     bool is_due = interest->survey_at == 0 || id_set_has(&stirred->players, interest->actor.client) ||
                   (may_have_strangers && log->stamp != interest->survey_stamp && now >= interest->survey_at);

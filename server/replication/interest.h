@@ -20,6 +20,7 @@ typedef struct {
     Actor actor;
     View view;
     IdList known;        // a set
+    IdList far;          // a set of moving things, known or not, that may be sent less often
     carom_id followed;   // the body at its centre, or 0
     double radius;       // m; infinite if it has none
     bool has_center;     // with a radius and no centre, it knows of nothing

@@ -1,46 +1,51 @@
 #include "server/replication/motion_log.h"
 
-enum { FILTER_BITS = 1 << 17 };
+#include <string.h>
 
-static void note(MotionLog *log, carom_id id, carom_vector position)
+enum { FILTER_WORDS = MOTION_FILTER_BITS / 64 };
+
+static void note(MotionLog *log, carom_id id, const carom_body_state *state)
 {
     HashEntry entry = hash_table_put(&log->indices, id, log->motions.count);
-    if (entry.added) {
-        array_add_zero(&log->motions);
-        bitset_cover(&log->filter, id % FILTER_BITS + 1);
-        bitset_add(&log->filter, id % FILTER_BITS);
-    }
-    log->motions.items[entry.value] = (Motion){log->stamp, position};
+    if (entry.added)
+        array_add(&log->motions);
+    log->filter[id % MOTION_FILTER_BITS / 64] |= UINT64_C(1) << id % 64;
+    log->motions.items[entry.value] = (Motion){log->stamp, *state};
 }
 
 void motion_log_note(MotionLog *log, const FrameState *moved)
 {
+    if (!log->filter)
+        log->filter = heap_new(uint64_t, FILTER_WORDS);
     log->stamp += moved->bodies.count || moved->soft.count;
     array_each (const carom_body_state, state, &moved->bodies)
-        note(log, state->id, state->pose.position);
+        note(log, state->id, state);
     array_each (const carom_soft_state, state, &moved->soft)
-        note(log, state->id, state->surface.vertices[0]);
+        note(log, state->id, &(carom_body_state){.pose.position = state->surface.vertices[0]});
 }
 
-const Motion *motion_log_find(const MotionLog *log, carom_id id, uint64_t since)
+void motion_log_add_state(const MotionLog *log, const carom_world *world, carom_id id, FrameState *frame)
 {
-    if (id % FILTER_BITS / 64 >= log->filter.count || !bitset_has(&log->filter, id % FILTER_BITS))
-        return NULL;
-    uint32_t probes = 0, index = hash_table_next(&log->indices, id, &probes);
-    return index != NONE && log->motions.items[index].stamp > since ? &log->motions.items[index] : NULL;
+    const Motion *motion = motion_log_find(log, id, 0);
+    if (motion && motion->state.id)
+        array_push(&frame->bodies, motion->state);
+    else
+        frame_state_add(frame, world, id);
 }
 
 void motion_log_forget(MotionLog *log)
 {
-    if (log->motions.count)
-        hash_table_clear(&log->indices);
-    log->motions.count = log->filter.count = 0;
+    if (!log->motions.count)
+        return;
+    hash_table_clear(&log->indices);
+    memset(log->filter, 0, FILTER_WORDS * sizeof *log->filter);
+    log->motions.count = 0;
 }
 
 void motion_log_free(MotionLog *log)
 {
     array_free(&log->motions);
-    array_free(&log->filter);
+    free(log->filter);
     hash_table_free(&log->indices);
     *log = (MotionLog){0};
 }

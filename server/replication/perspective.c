@@ -1,14 +1,16 @@
 #include "server/replication/perspective.h"
 
 #include <assert.h>
+#include <math.h>
 
 #include "protocol/base/id_set.h"
+#include "server/replication/entrants.h"
 #include "server/replication/feeds.h"
-#include "simulation/state/describe.h"
 
 void perspective_free(Perspective *perspective)
 {
     array_free(&perspective->interest.known);
+    array_free(&perspective->interest.far);
     mesh_list_free(&perspective->meshes);
     delta_streams_clear(&perspective->streams);
 }
@@ -130,14 +132,25 @@ static void keep_new_meshes(Perspective *perspective, const MeshList *library, S
     writing->meshes = lacking;
 }
 
-static void publish_entered(Perspective *perspective, Simulation *simulation, const IdList *ids,
-                            PerspectiveOutput *output)
+static bool has_only_packed_viewers(const PerspectiveOutput *output)
 {
+    each_channel (i, output->channels)
+        if (channel_at(i).format != FORMAT_PACKED)
+            return false;
+    return true;
+}
+
+static void publish_entered(Perspective *perspective, const News *news, const IdList *ids, PerspectiveOutput *output)
+{
+    Simulation *simulation = news->simulation;
     Sight sight = sight_of(simulation, perspective->interest.actor);
     SceneWriting writing = {.purpose = FOR_VIEWERS, .sight = &sight};
     Writer out = {.format = ENCODING_MESSAGEPACK};
     write_heading(&out, "added", simulation);
-    write_selection(simulation, ids, &writing, &out);
+    if (perspective->interest.radius < INFINITY && has_only_packed_viewers(output))
+        write_entrants(simulation, ids, news->fineness, &writing, &out);
+    else
+        write_selection(simulation, ids, &writing, &out);
     keep_new_meshes(perspective, &simulation->library.meshes, &writing);
     write_meshes(&writing, &out);
     write_end(&out);
@@ -183,7 +196,7 @@ void perspective_publish_news(Perspective *perspective, const News *news, const 
     }
     publish_ids(news->simulation, "removed", &change.left, output);
     if (change.entered.count && has_viewers)
-        publish_entered(perspective, news->simulation, &change.entered, output);
+        publish_entered(perspective, news, &change.entered, output);
     array_each (const Notice, notice, &news->outcome->notices)
         if (is_passed_on(perspective, news, &change, notice))
             publish_notice(notice, output);

@@ -18,6 +18,7 @@ typedef struct {
     Simulation *simulation;
     const Outcome *outcome;
     Stirred stirred;
+    unsigned fineness; // of packed frames
 } News;
 
 static inline bool perspective_is_whole(const Perspective *perspective)

@@ -21,17 +21,23 @@ static void write_soft_keys(Simulation *simulation, Label label, SchemaWriter *t
         write_triangles(to->out, state.surface);
 }
 
+Label label_to_write(const Entity *entity, const SceneWriting *writing)
+{
+    // A saved scene outlives its connections, so it names the owner only of what is transient or has `owner` access.
+    Label label = entity->label;
+    if (writing->purpose == FOR_SAVING && label.access != ACCESS_OWNER && !label.transient)
+        label.owner = 0;
+    if (writing->purpose != FOR_STORING)
+        label.orphaned = label.by_player = false;
+    if (writing->sight && !sight_reads_private(writing->sight, &label))
+        label.private_data = (EncodedValue){0};
+    return label;
+}
+
 void write_entity_keys(Simulation *simulation, const Entity *entity, SchemaWriter *to)
 {
     assert(entity->kind != CAROM_KIND_NONE && carom_world_kind(simulation->physics, entity->label.id) == entity->kind);
-    // A saved scene outlives its connections, so it names the owner only of what is transient or has `owner` access.
-    Label label = entity->label;
-    if (to->writing->purpose == FOR_SAVING && label.access != ACCESS_OWNER && !label.transient)
-        label.owner = 0;
-    if (to->writing->purpose != FOR_STORING)
-        label.orphaned = label.by_player = false;
-    if (to->writing->sight && !sight_reads_private(to->writing->sight, &label))
-        label.private_data = (EncodedValue){0};
+    Label label = label_to_write(entity, to->writing);
     if (entity->kind == CAROM_KIND_BODY) {
         BodyItem body = body_item_of(simulation->physics, label);
         schema_write_keys(to, &body_schema, &body);

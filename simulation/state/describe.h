@@ -4,6 +4,9 @@
 #include "simulation/scene/writing.h"
 #include "simulation/state/state.h"
 
+// Its label, less what is not for that purpose or reader.
+Label label_to_write(const Entity *entity, const SceneWriting *writing);
+
 // Writes one thing's keys into an open map.
 void write_entity_keys(Simulation *simulation, const Entity *entity, SchemaWriter *to);
 

@@ -1,12 +1,9 @@
 // Many viewers of one world, beside a bare `send` loop; many small worlds; and the size of the packed stream.
-import { spawn } from "node:child_process";
-import { readFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
 import { floor, serve } from "../e2e/support/serve.mjs";
 import { watch } from "../e2e/support/wire.mjs";
-import { carom, figure, printTable } from "./measure.mjs";
+import { helper, measure, percent, scoped } from "./load.mjs";
+import { figure, printTable } from "./measure.mjs";
 import { box, sphere } from "./parts.mjs";
 import { drape, stir } from "./scenes.mjs";
 
@@ -14,39 +11,6 @@ const SECONDS = 5;
 const VIEWERS = 1000;
 const WORLDS = 200;
 
-/** Runs `work` with something that stands in for a test, and then stops all that it started. */
-async function scoped(work) {
-  const cleanups = [];
-  try {
-    return await work({ after: (cleanup) => cleanups.push(cleanup) });
-  } finally {
-    for (const cleanup of cleanups.reverse()) await cleanup();
-  }
-}
-
-function helper(scope, ...words) {
-  const child = spawn(join(dirname(carom), "tests/fanout_bench"), words.map(String), { stdio: ["ignore", "pipe", 2] });
-  scope.after(() => child.kill());
-  const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
-  return { child, next: async () => JSON.parse((await lines.next()).value) };
-}
-
-function usage({ child }) {
-  const fields = readFileSync(`/proc/${child.pid}/stat`, "utf8").split(") ")[1].split(" ");
-  const kilobytes = readFileSync(`/proc/${child.pid}/status`, "utf8").match(/VmRSS:\s*(\d+)/)[1];
-  return { seconds: (Number(fields[11]) + Number(fields[12])) / 100, megabytes: kilobytes / 1000 };
-}
-
-async function measure(scope, server, worlds, viewers) {
-  const generator = viewers ? helper(scope, "watch", server.port, worlds, viewers, SECONDS) : undefined;
-  const joining = await generator?.next();
-  const before = usage(server);
-  const figures = await (generator?.next() ?? sleep(1000 * SECONDS));
-  const { seconds, megabytes } = usage(server);
-  return { ...joining, ...figures, cores: (seconds - before.seconds) / SECONDS, megabytes };
-}
-
-const percent = (share) => `${figure(100 * share)}%`;
 const cost = ({ cores, megabytes }) => [percent(cores), figure(megabytes)];
 const delivery = ({ leastShare, latency }) =>
   latency ? [percent(leastShare), latency.map((seconds) => figure(1000 * seconds)).join(" / ")] : ["", ""];

@@ -73,6 +73,65 @@ test("a fast body is never sent beyond twice the radius", async (t) => {
   assert.ok(places.length > 5 && Math.max(...places) < 40, String(places));
 });
 
+const circling = (name, x) =>
+  ball({ name, motion: "kinematic", position: [x, 0, 0], velocity: [0, 0.1, 0], angular_velocity: [0, 3, 0] });
+
+test("far things are in every third frame, and near ones and the edge of a large one in all", async (t) => {
+  const raft = { ...circling("raft", 17), shape: { type: "box", size: [30, 1, 1] }, angular_velocity: [0, 0, 0] };
+  const server = await serve(t, { w: { bodies: [circling("near", 3), circling("far", 18), raft] } });
+  const stream = await watch(t, server, "format=json&radius=20&position=0,0,0");
+  await stream.next("frame", ({ partial }) => partial);
+  let last = await stream.next("frame", ({ partial }) => !partial);
+  for (let i = 0; i < 30; i++) {
+    const frame = await stream.next("frame");
+    const isDue = frame.tick >= last.tick + 3;
+    assert.deepEqual([frame.bodies.map(([id]) => id), !frame.partial], [isDue ? [1, 2, 3] : [1, 3], isDue]);
+    if (isDue) last = frame;
+  }
+});
+
+test("a far thing that stops between its frames ends where the server has it", async (t) => {
+  const server = await serve(t, { w: { bodies: [circling("near", 3), circling("far", 18)] } });
+  const world = await join(t, server.url, "w", { view: { radius: 20, position: [0, 0, 0] } });
+  for (let round = 0; round < 4; round++) {
+    await world.set({ body: "far", velocity: [0, 2, 0] });
+    for (let i = 0; i < 20 + round; i++) await next(world, "frame");
+    await world.set({ body: "far", velocity: [0, 0, 0], angular_velocity: [0, 0, 0] });
+    const { position } = (await world.get({ body: "far" })).body;
+    await eventually(() => Math.abs(world.body("far").position[1] - position[1]) < 0.001);
+  }
+});
+
+test("like bodies that enter a packed view share their keys, and a static one keeps its exact pose", async (t) => {
+  const rotation = [0, Math.sin(0.3), 0, Math.cos(0.3)];
+  const row = (z, keys) =>
+    box([1, 1, 1], [100.1, 0, z], { rotation, repeat: { count: [20, 1, 1], step: [2.1, 0, 0] }, ...keys });
+  const bodies = [
+    row(0, { data: { n: 1 } }),
+    row(3, { motion: "static" }),
+    ball({ name: "odd", position: [99, 5, 0] }),
+  ];
+  const server = await serve(t, { w: { gravity: [0, 0, 0], bodies } });
+  const whole = await join(t, server.url, "w");
+  const world = await join(t, server.url, "w", { view: { radius: 50, position: [0, 0, 0] } });
+  const stream = await watch(t, server, "format=packed&radius=50&position=0,0,0");
+  const view = { radius: 50, position: [120, 0, 0] };
+  await Promise.all([next(world, "added"), world.view(view), stream.do("view", view)]);
+
+  const { copies, size } = await stream.next("added");
+  assert.deepEqual(copies.map(({ rows }) => rows.length).sort(), [1, 20, 20]);
+  assert.ok(size < 60 * 41, `${size} bytes`);
+  assert.equal(world.bodies.size, 41);
+  for (const [id, { position, rotation, smooth, asleep, ...keys }] of whole.bodies) {
+    const body = world.body(id);
+    const [metres, parts] = keys.motion === "static" ? [0, 1e-7] : [0.002, 0.005];
+    for (const key of Object.keys(keys)) assert.deepEqual(body[key], keys[key]);
+    assert.ok(position.every((value, axis) => Math.abs(value - body.position[axis]) <= metres));
+    assert.ok(rotation.every((value, axis) => Math.abs(value - body.rotation[axis]) <= parts));
+  }
+  assert.notEqual(world.body(1).data, world.body(2).data);
+});
+
 test("a view that makes no sense is refused", async (t) => {
   const server = await serve(t, { w: { bodies: [ball({ name: "ball" })] } });
   const stream = await watch(t, server);

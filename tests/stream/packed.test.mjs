@@ -24,12 +24,17 @@ test("a viewer that follows a chain sees every state within the tolerance", () =
     const [first, ...rest] = history(seed);
     const decoder = new PackedDecoder();
     assertWithinTolerance(decoder.decode(first.key.data, true), first.everything);
-    for (const { packed, moved } of rest) assertWithinTolerance(decoder.decode(packed.data, false), moved);
+    for (const { packed, moved } of rest) {
+      const decoded = decoder.decode(packed.data, false);
+      for (const rows of [decoded.bodies, decoded.soft]) rows.sort(([a], [b]) => a - b);
+      assertWithinTolerance(decoded, moved);
+      assert.equal(decoded.partial, moved.partial);
+    }
   }
 });
 
 test("a viewer that joins late sees exactly what one sees that was always there", () => {
-  for (let seed = 13; seed <= 14; seed++) {
+  for (let seed = 13; seed <= 15; seed++) {
     const ticks = history(seed);
     const [early, late] = [new PackedDecoder(), new PackedDecoder()];
     early.decode(ticks[0].key.data, true);

@@ -1,6 +1,6 @@
 // Makes a random history, with spawns, removals, teleports and sleep, for packed.test.mjs to decode.
 // Usage: packed_histories SEED. For each tick it writes four MessagePack frames: what moved, in rows and packed; and
-// everything, in rows and as a packed key frame.
+// everything, in rows and as a packed key frame. Every third seed has far things, and partial frames.
 #include <math.h>
 #include <stdio.h>
 
@@ -11,7 +11,7 @@
 enum { SLOTS = 60, TICKS = 200, MOST_POINTS = 12 };
 
 typedef struct {
-    bool exists, soft;
+    bool exists, soft, far;
     carom_body_state state;
     carom_vector points[MOST_POINTS];
     size_t point_count;
@@ -101,27 +101,34 @@ int main(int count, char **words)
     if (count != 2)
         return 2;
     uint64_t seed = strtoull(words[1], NULL, 10);
-    bool velocities = seed % 2;
-    PackedStream *stream = packed_create(velocities, 0);
+    bool velocities = seed % 2, has_far = seed % 3 == 0;
+    PackedStream *stream = packed_create((PackedLayout){velocities, .has_far = has_far});
     thing things[SLOTS] = {0};
     Writer out = {.format = ENCODING_MESSAGEPACK};
     Buffer data = {0};
     for (uint64_t tick = 0; tick < TICKS; tick++) {
-        FrameState moved = {0}, everything = {0};
+        FrameState moved = {0}, near = {0}, far = {0}, everything = {0};
+        bool partial = has_far && probability(&seed, 0.6);
         for (carom_id slot = 0; slot < SLOTS; slot++) {
-            live(&seed, &things[slot], slot + 1 == SLOTS ? UINT32_MAX : 1 + slot * slot);
-            if (things[slot].exists)
-                show(&everything, &things[slot]);
-            if (things[slot].exists && !things[slot].state.asleep)
-                show(&moved, &things[slot]);
+            thing *it = &things[slot];
+            live(&seed, it, slot + 1 == SLOTS ? UINT32_MAX : 1 + slot * slot);
+            it->far ^= has_far && probability(&seed, 0.05);
+            if (it->exists)
+                show(&everything, it);
+            if (it->exists && !it->state.asleep && !(it->far && partial)) {
+                show(&moved, it);
+                show(it->far ? &far : &near, it);
+            }
         }
-        frame_write_rows(&out, tick, false, &moved, velocities);
-        packed_encode(stream, &moved, &data);
+        frame_write_rows(&out, tick, partial ? FRAME_PARTIAL : FRAME_DELTA, &moved, velocities);
+        packed_encode(stream, &near, has_far && !partial ? &far : NULL, &data);
         frame_write_packed(&out, tick, false, &data);
-        frame_write_rows(&out, tick, true, &everything, velocities);
+        frame_write_rows(&out, tick, FRAME_KEY, &everything, velocities);
         packed_encode_key(stream, &everything, &data);
         frame_write_packed(&out, tick, true, &data);
         frame_state_free(&moved);
+        frame_state_free(&near);
+        frame_state_free(&far);
         frame_state_free(&everything);
     }
     bool written = fwrite(out.bytes.items, 1, out.bytes.count, stdout) == out.bytes.count;

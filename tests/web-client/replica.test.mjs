@@ -47,6 +47,27 @@ test("motion is steady with 100 ms of delay and 30 ms of jitter either way", () 
 
 test("motion is steady at 5 frames a second", () => assertSteady(watch({ gap: 12 }), 220));
 
+test("a far body that is in every third frame is drawn steadily, and in step with a near one", () => {
+  const replica = start({ bodies: [ball, { ...ball, id: 2 }] });
+  let [tick, shown] = [0, 0];
+  for (let time = 0; time < 6000; time += 1000 / 144) {
+    while ((tick + 1) * 1000 <= time * 60) {
+      const { bodies, soft } = frameAt(++tick);
+      const partial = tick % 3 !== 0;
+      if (!partial) bodies.push([2, ...bodies[0].slice(1)]);
+      replica.receive({ tick, bodies, soft, partial }, (tick * 1000) / 60);
+    }
+    replica.interpolate(time);
+    const [nearX, farX] = [1, 2].map((id) => replica.bodies.get(id).smooth.position[0]);
+    if (time > 2000) {
+      near(farX, nearX, 1e-9);
+      near(farX - shown, 60 / 144, 0.04);
+      assert.ok(time - (farX * 1000) / 60 < 60);
+    }
+    shown = farX;
+  }
+});
+
 test("a world that runs slow is shown steadily at its own speed", () => {
   for (const slowness of [2, 5]) assertSteady(watch({ msPerTick: (slowness * 1000) / 60 }), 20 + 17 * slowness);
 });

@@ -1,12 +1,14 @@
 // One WebSocket: bytes to messages, and operations to their replies.
 import { encode } from "@msgpack/msgpack";
 import { CaromError } from "./error.ts";
+import { bodiesOf, type Copies } from "./packed/copies.ts";
 import { PackedDecoder } from "./packed/decoder.ts";
 import { decodeMessage } from "./wire/decode.ts";
 import type { ErrorReply, Message } from "./wire/messages.ts";
 
 type Incoming =
-  | Exclude<Message, { type: "frame" }>
+  | Exclude<Message, { type: "frame" | "added" }>
+  | (Extract<Message, { type: "added" }> & { copies?: Copies[] })
   | { type: "frame"; tick: number; key: boolean; data: Uint8Array }
   | { type: "ok"; seq: number }
   | ({ type: "error"; seq?: number } & ErrorReply);
@@ -111,6 +113,10 @@ export class Link {
     switch (incoming.type) {
       case "frame":
         return { type: "frame", tick: incoming.tick, ...this.#decoder.decode(incoming.data, incoming.key) };
+      case "added": {
+        const { copies, ...added } = incoming;
+        return copies ? { ...added, bodies: bodiesOf(copies) } : added;
+      }
       case "ok":
       case "error":
         this.#settle(incoming);

@@ -126,11 +126,13 @@ export class Replica {
     Object.assign(this.settings, settings, { data });
   }
 
-  receive({ tick, bodies, soft }: Frame, time: number): void {
+  receive(frame: Frame, time: number): void {
+    const { tick, bodies, soft, partial } = frame;
     this.tick = Math.max(this.tick, tick);
-    this.#bodyPlayback.push(tick, bodies, updateBody);
-    this.#softPlayback.push(tick, soft, updateSoft);
-    this.#clock.observe(tick, time, bodies.length + soft.length > 0);
+    this.#bodyPlayback.push(frame, bodies, updateBody);
+    this.#softPlayback.push(frame, soft, updateSoft);
+    // Everything is drawn at one tick, so the clock must trail the frames that have everything.
+    if (!partial) this.#clock.observe(tick, time, bodies.length + soft.length > 0);
   }
 
   interpolate(time: number): Omit<Items, "joints"> {

@@ -327,7 +327,7 @@ export class World {
         break;
       case "frame":
         this.#replica.receive(message, performance.now());
-        this.#predictor?.reconcile(message.tick);
+        this.#predictor?.reconcile(message);
         this.#events.emit("frame", { tick: message.tick, bytes });
         break;
       case "status":

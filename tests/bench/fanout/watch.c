@@ -9,13 +9,13 @@
 #include "protocol/encoding/writer.h"
 #include "server/base/clock.h"
 
-enum { READ_SIZE = 1 << 16, FINAL_BINARY = 0x82, PING = 0x89, PONG = 0x8a, MASKED = 0x80 };
+enum { READ_SIZE = 1 << 16, FINAL_TEXT = 0x81, FINAL_BINARY = 0x82, PING = 0x89, PONG = 0x8a, MASKED = 0x80 };
 
-static const double MOST_JOIN_SECONDS = 30, SETTLE_SECONDS = 1;
+static const double MOST_JOIN_SECONDS = 30, SETTLE_SECONDS = 3;
 
 typedef struct {
     int socket;
-    unsigned world;
+    unsigned world, followed;
     bool upgraded, joined;
     Buffer input;
     size_t frames;
@@ -31,7 +31,8 @@ typedef struct {
     int poller;
     viewer *viewers;
     size_t count, joined;
-    size_t bytes;
+    unsigned radius;
+    size_t bytes, received; // of frames, and in all
     ARRAY(arrival) arrivals;
 } crowd;
 
@@ -47,11 +48,24 @@ static void connect_viewer(const crowd *all, viewer *one, unsigned port)
     one->socket = socket(AF_INET, SOCK_STREAM, 0);
     if (connect(one->socket, (const struct sockaddr *)&server, sizeof server) != 0)
         give_up("connect");
+    char view[32] = "";
+    if (all->radius)
+        (void)snprintf(view, sizeof view, "&role=view&radius=%u", all->radius);
     dprintf(one->socket,
-            "GET /worlds/w%u/stream?format=packed HTTP/1.1\r\nHost: localhost\r\nUpgrade: websocket\r\n"
+            "GET /worlds/w%u/stream?format=packed%s HTTP/1.1\r\nHost: localhost\r\nUpgrade: websocket\r\n"
             "Connection: Upgrade\r\nSec-WebSocket-Version: 13\r\nSec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\n\r\n",
-            one->world);
+            one->world, view);
     epoll_ctl(all->poller, EPOLL_CTL_ADD, one->socket, &(struct epoll_event){EPOLLIN, {.ptr = one}});
+}
+
+static void follow(const crowd *all, const viewer *one)
+{
+    enum { HEAD = 6 }; // with a mask of zeros
+    char message[HEAD + 64] = {(char)FINAL_TEXT};
+    int length = snprintf(message + HEAD, sizeof message - HEAD, "{\"op\": \"view\", \"follow\": %u, \"radius\": %u}",
+                          one->followed, all->radius);
+    message[1] = (char)(MASKED | length);
+    send(one->socket, message, HEAD + (size_t)length, MSG_NOSIGNAL);
 }
 
 static void take_message(crowd *all, viewer *one, const uint8_t *bytes, size_t size)
@@ -60,6 +74,8 @@ static void take_message(crowd *all, viewer *one, const uint8_t *bytes, size_t s
     carom_error error;
     const Value *message = value_parse(&arena, bytes, size, ENCODING_MESSAGEPACK, &error);
     if (value_get(message, "key")) {
+        if (!one->joined && all->radius)
+            follow(all, one);
         all->joined += !one->joined;
         one->joined = true;
         one->frames++;
@@ -101,6 +117,7 @@ static void receive(crowd *all, viewer *one)
     if (size <= 0)
         give_up("the server closed a stream");
     input->count += (size_t)size;
+    all->received += (size_t)size;
     size_t used = 0;
     for (size_t more; (more = take(all, one, input->items + used, input->count - used));)
         used += more;
@@ -138,18 +155,22 @@ static void print_figures(crowd *all, unsigned worlds, unsigned seconds)
     qsort(arrivals, frames, sizeof *arrivals, compare_arrivals);
     for (size_t i = 0; i < all->count; i++)
         fewest = all->viewers[i].frames < fewest ? all->viewers[i].frames : fewest;
-    printf("{\"frames\": %zu, \"leastShare\": %g, \"frameSize\": %g, \"latency\": [%g, %g, %g]}\n", frames,
-           (double)fewest / (seconds * TICK_RATE), (double)all->bytes / (double)frames, arrivals[frames / 2].offset,
+    printf("{\"frames\": %zu, \"leastShare\": %g, \"frameSize\": %g, \"byteRate\": %g, "
+           "\"latency\": [%g, %g, %g]}\n",
+           frames, (double)fewest / (seconds * TICK_RATE), (double)all->bytes / (double)frames,
+           (double)all->received / (double)(seconds * all->count), arrivals[frames / 2].offset,
            arrivals[frames * 99 / 100].offset, arrivals[frames - 1].offset);
     free(quickest);
 }
 
-int watch(unsigned port, unsigned worlds, unsigned viewers, unsigned seconds)
+int watch(unsigned port, unsigned worlds, unsigned viewers, unsigned seconds, following views)
 {
-    crowd all = {.poller = epoll_create1(0), .viewers = heap_new(viewer, viewers), .count = viewers};
+    crowd all = {
+        .radius = views.radius, .poller = epoll_create1(0), .viewers = heap_new(viewer, viewers), .count = viewers};
     double start = clock_now();
     for (unsigned i = 0; i < viewers; i++) {
         all.viewers[i].world = i % worlds;
+        all.viewers[i].followed = views.first + i * views.count / viewers;
         connect_viewer(&all, &all.viewers[i], port);
     }
     read_until(&all, start + MOST_JOIN_SECONDS, true);
@@ -158,7 +179,7 @@ int watch(unsigned port, unsigned worlds, unsigned viewers, unsigned seconds)
     double join_seconds = clock_now() - start;
     read_until(&all, clock_now() + SETTLE_SECONDS, false);
 
-    all.arrivals.count = all.bytes = 0;
+    all.arrivals.count = all.bytes = all.received = 0;
     for (unsigned i = 0; i < viewers; i++)
         all.viewers[i].frames = 0;
     printf("{\"joinSeconds\": %g}\n", join_seconds);

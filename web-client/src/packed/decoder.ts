@@ -6,14 +6,20 @@ import { damaged, newModel, RangeDecoder } from "./range-decoder.ts";
 export interface FrameRows {
   bodies: number[][];
   soft: number[][];
+  partial?: boolean;
+}
+
+interface Tracks {
+  bodies: Track[];
+  soft: Track[];
 }
 
 interface DeltaStream {
   velocities: boolean;
   unitsPerMetre: number;
   model: Uint16Array;
-  bodies: Track[];
-  soft: Track[];
+  near: Tracks;
+  far?: Tracks;
 }
 
 type List = "bodies" | "soft";
@@ -21,6 +27,8 @@ type List = "bodies" | "soft";
 const MAX_ID = 2 ** 32 - 1;
 const MAX_FINENESS = 6;
 const MAX_COUNT = 2 ** 24;
+/** A key frame's first number has these, and twice the fineness. */
+const KIND = { velocities: 1, far: 16 };
 
 function readStops(input: RangeDecoder, tracks: Track[]): Track[] {
   const stopped = new Set<number>();
@@ -58,11 +66,11 @@ function readSoftBody(input: RangeDecoder, track: Track, units: number): number[
   return row;
 }
 
-function readList(input: RangeDecoder, stream: DeltaStream, list: List): number[][] {
-  const kept = readStops(input, stream[list]);
+function readList(input: RangeDecoder, stream: DeltaStream, lists: Tracks, list: List): number[][] {
+  const kept = readStops(input, lists[list]);
   const started = readStarts(input, stream, list);
   const tracks = started.length === 0 ? kept : kept.concat(started).sort((a, b) => a.id - b.id);
-  stream[list] = tracks;
+  lists[list] = tracks;
   return tracks.map((track, index) => {
     const units = stream.unitsPerMetre;
     const row = list === "soft" ? readSoftBody(input, track, units) : readBody(input, track, tracks[index - 1], units);
@@ -71,14 +79,21 @@ function readList(input: RangeDecoder, stream: DeltaStream, list: List): number[
   });
 }
 
-function readUpdate(input: RangeDecoder, stream: DeltaStream): FrameRows {
-  return { bodies: readList(input, stream, "bodies"), soft: readList(input, stream, "soft") };
+function readUpdate(input: RangeDecoder, stream: DeltaStream, lists: Tracks): FrameRows {
+  return { bodies: readList(input, stream, lists, "bodies"), soft: readList(input, stream, lists, "soft") };
 }
 
-function readStream(input: RangeDecoder, velocities: boolean, unitsPerMetre: number): DeltaStream {
-  const stream: DeltaStream = { velocities, unitsPerMetre, model: newModel(), bodies: [], soft: [] };
-  for (const list of ["bodies", "soft"] as const) {
-    stream[list] = readStarts(input, stream, list).map(({ id, axes }) => ({
+function readFrame(input: RangeDecoder, stream: DeltaStream): FrameRows {
+  const near = readUpdate(input, stream, stream.near);
+  if (!stream.far) return near;
+  if (input.raw(1) === 0) return { ...near, partial: true };
+  const far = readUpdate(input, stream, stream.far);
+  return { bodies: near.bodies.concat(far.bodies), soft: near.soft.concat(far.soft) };
+}
+
+function readTracks(input: RangeDecoder, stream: DeltaStream): Tracks {
+  const read = (list: List) =>
+    readStarts(input, stream, list).map(({ id, axes }) => ({
       id,
       isNew: false,
       axes: axes.map(() => ({
@@ -88,14 +103,18 @@ function readStream(input: RangeDecoder, velocities: boolean, unitsPerMetre: num
         calm: input.plain(4),
       })),
     }));
-  }
-  for (let left = input.count(stream.model.length), next = 0; left > 0; left--) {
-    next += input.count(stream.model.length - 1 - next);
+  return { bodies: read("bodies"), soft: read("soft") };
+}
+
+function readModel(input: RangeDecoder): Uint16Array {
+  const model = newModel();
+  for (let left = input.count(model.length), next = 0; left > 0; left--) {
+    next += input.count(model.length - 1 - next);
     const probability = input.raw(15);
     if (probability === 0) throw damaged();
-    stream.model[next++] = probability;
+    model[next++] = probability;
   }
-  return stream;
+  return model;
 }
 
 /** One for each connection. It must see every frame, in order. */
@@ -105,17 +124,21 @@ export class PackedDecoder {
   decode(data: Uint8Array, key: boolean): FrameRows {
     if (key) return this.decodeKey(data);
     if (!this.stream) throw new Error("a packed stream must start with a key frame");
-    return readUpdate(new RangeDecoder(data, this.stream.model), this.stream);
+    return readFrame(new RangeDecoder(data, this.stream.model), this.stream);
   }
 
   private decodeKey(data: Uint8Array): FrameRows {
     const model = newModel();
     const input = new RangeDecoder(data, model);
-    const kind = input.count(2 * MAX_FINENESS + 1);
-    const velocities = kind % 2 === 1;
-    const unitsPerMetre = UNITS_PER_METRE << (kind >> 1);
-    const rows = readUpdate(input, { velocities, unitsPerMetre, model, bodies: [], soft: [] });
-    this.stream = readStream(input, velocities, unitsPerMetre);
+    const kind = input.count(KIND.far + 2 * MAX_FINENESS + KIND.velocities);
+    const fineness = (kind % KIND.far) >> 1;
+    if (fineness > MAX_FINENESS) throw damaged();
+    const velocities = (kind & KIND.velocities) !== 0;
+    const fresh = { velocities, unitsPerMetre: UNITS_PER_METRE << fineness, model, near: { bodies: [], soft: [] } };
+    const rows = readUpdate(input, fresh, fresh.near);
+    const near = readTracks(input, fresh);
+    const far = kind & KIND.far ? readTracks(input, fresh) : undefined;
+    this.stream = { ...fresh, near, far, model: readModel(input) };
     return rows;
   }
 }

@@ -79,10 +79,10 @@ export class Mirror {
     return stale.length > 0 || this.#things.size > count;
   }
 
-  /** For when the engine is at the tick of the replica's newest frame. Returns whether any body was wrong. */
-  correct(isOwn: (body: Body) => boolean): boolean {
+  /** For bodies that the replica has as they are at the engine's tick. Returns whether any was wrong. */
+  correct(ids: number[], isOwn: (body: Body) => boolean): boolean {
     let wasWrong = false;
-    for (const [id, state] of this.#engine.read(CONFIRMED, this.moving)) {
+    for (const [id, state] of this.#engine.read(CONFIRMED, ids)) {
       const body = this.#things.get(id) as Body;
       const row = [id, ...body.position, ...body.rotation, ...(body.velocity ?? STILL)];
       row.push(...(body.angular_velocity ?? STILL));

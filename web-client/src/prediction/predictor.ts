@@ -2,6 +2,7 @@
 // corrected where they differ from it. A copy runs ahead on the player's commands, and is made again after a correction.
 import type { Body } from "../items.ts";
 import type { Replica } from "../replica.ts";
+import type { Frame } from "../wire/messages.ts";
 import { CommandLog } from "./commands.ts";
 import { AHEAD, CONFIRMED, type Command, type Engine, type Timeline } from "./engine.ts";
 import { LeadClock } from "./lead-clock.ts";
@@ -113,12 +114,13 @@ export class Predictor {
   }
 
   /** Call it when the replica has taken a frame. */
-  reconcile(tick: number): void {
+  reconcile({ tick, bodies, partial }: Frame): void {
     this.#confirm(tick);
     if (tick !== this.#confirmedTick) return;
-    if (this.#mirror.correct((body) => this.#isOwn(body))) this.#replaySoon(this.#teleported.size > 0);
+    const told = partial ? bodies.map(([id]) => id).filter((id) => this.#mirror.has(id)) : this.#mirror.moving;
+    if (this.#mirror.correct(told, (body) => this.#isOwn(body))) this.#replaySoon(this.#teleported.size > 0);
     const now = performance.now();
-    if (now >= this.#surveyAt) this.#survey(now);
+    if (!partial && now >= this.#surveyAt) this.#survey(now);
   }
 
   /** Call it when things have come, gone or changed in the replica. Those in `stale` are made afresh. */

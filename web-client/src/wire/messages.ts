@@ -81,6 +81,8 @@ export interface Frame {
   tick: number;
   bodies: Row[];
   soft: Row[];
+  /** Far things that moved are left for a later frame. */
+  partial?: boolean;
 }
 
 interface Pair {
