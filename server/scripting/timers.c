@@ -3,6 +3,7 @@
 
 #include "server/scripting/program.h"
 #include "server/scripting/values.h"
+#include "simulation/state/schedule.h"
 
 enum { GLOBAL_WORK = 5 };
 
@@ -33,7 +34,7 @@ static int set_timer(lua_State *lua, const char *what, bool repeats)
 {
     enum { SECONDS = 1, FUNCTION, DATA, RUNTIME, TIMERS };
     carom_world_def def = carom_world_definition(require_hook(lua, what)->round->simulation->physics);
-    double seconds = luaL_checknumber(lua, SECONDS), ticks = fmax(seconds * def.rate, 1);
+    double seconds = luaL_checknumber(lua, SECONDS), delay = fmax(seconds, 1 / def.rate);
     luaL_argcheck(lua, seconds >= 0 && seconds <= TIME_LIMIT, SECONDS, "the time is out of range");
     lua_settop(lua, DATA);
     name_function(lua, FUNCTION);
@@ -47,9 +48,9 @@ static int set_timer(lua_State *lua, const char *what, bool repeats)
     lua_setfield(lua, -2, TIMER_FUNCTION);
     lua_pushvalue(lua, DATA);
     lua_setfield(lua, -2, TIMER_DATA);
-    set_number(lua, TIMER_TICK, (double)def.tick + ticks);
+    set_number(lua, TIMER_TIME, world_seconds(&def) + delay);
     if (repeats)
-        set_number(lua, TIMER_PERIOD, ticks);
+        set_number(lua, TIMER_PERIOD, delay);
     lua_seti(lua, TIMERS, id);
     lua_pushinteger(lua, id);
     lua_setfield(lua, RUNTIME, "last_timer");

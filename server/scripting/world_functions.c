@@ -2,6 +2,7 @@
 #include "server/scripting/library.h"
 #include "server/scripting/program.h"
 #include "server/scripting/values.h"
+#include "simulation/state/schedule.h"
 
 enum {
     OPERATION_WORK = 100, // instructions for each unit of an operation's cost
@@ -81,7 +82,7 @@ static const Simulation *require_world(lua_State *lua, const char *what)
 static int world_now(lua_State *lua)
 {
     carom_world_def def = carom_world_definition(require_world(lua, "world.now")->physics);
-    lua_pushnumber(lua, (double)def.tick / def.rate);
+    lua_pushnumber(lua, world_seconds(&def));
     lua_pushinteger(lua, (lua_Integer)def.tick);
     return 2;
 }

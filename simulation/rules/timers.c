@@ -1,7 +1,6 @@
 #include "simulation/rules/timers.h"
 
-// In ticks. A time such as 0.1 s has no exact double, and must not miss its tick by that rounding.
-static const double TICK_TOLERANCE = 1e-6;
+#include "simulation/state/schedule.h"
 
 static StateTree *timers_of(const Simulation *simulation)
 {
@@ -13,13 +12,12 @@ static double period_of(const StateTree *timer)
     return state_as_number(state_get(timer, TIMER_PERIOD), 0);
 }
 
-// The first tick from `now` on. It follows from the tick alone, so a timer that repeats never changes.
-static double due_tick(const StateTree *timer, double now)
+// One that runs once stays due until it has run. One that repeats follows from the time alone, and so never changes.
+static double due_tick(const StateTree *timer, const carom_world_def *def)
 {
-    double due = state_as_number(state_get(timer, TIMER_TICK), 0) - TICK_TOLERANCE, period = period_of(timer);
-    if (period > 0 && due <= now - 1)
-        due += period * (floor((now - 1 - due) / period) + 1);
-    return fmax(ceil(due), now);
+    Schedule schedule = {state_as_number(state_get(timer, TIMER_TIME), 0), period_of(timer)};
+    return schedule.every > 0 ? schedule_next_tick(schedule, def)
+                              : fmax(tick_at(def, schedule.time), (double)def->tick);
 }
 
 static void remove_timer(HookRound *round, StateKey id)
@@ -41,12 +39,12 @@ void timers_run(HookRound *round)
 {
     Simulation *simulation = round->simulation;
     StateTree *timers = state_retain(timers_of(simulation));
-    double now = (double)carom_world_definition(simulation->physics).tick;
+    carom_world_def def = carom_world_definition(simulation->physics);
     uint32_t resets = simulation->resets;
     for (uint32_t i = 0; timers && i < timers->count && simulation->resets == resets; i++) {
         const StateMember *entry = &timers->entries[i];
         const StateTree *timer = state_as_tree(entry->value);
-        if (due_tick(timer, now) > now || !state_find(timers_of(simulation), entry->key))
+        if (due_tick(timer, &def) > (double)def.tick || !state_find(timers_of(simulation), entry->key))
             continue;
         StateValue function = state_get(timer, TIMER_FUNCTION);
         if (!hook_round_has_work_left(round))
@@ -62,8 +60,9 @@ void timers_run(HookRound *round)
 uint64_t timers_next_tick(const Simulation *simulation)
 {
     const StateTree *timers = timers_of(simulation);
-    double now = (double)carom_world_definition(simulation->physics).tick, next = INFINITY;
+    carom_world_def def = carom_world_definition(simulation->physics);
+    double next = INFINITY;
     for (uint32_t i = 0; timers && i < timers->count; i++)
-        next = fmin(next, due_tick(state_as_tree(timers->entries[i].value), now));
+        next = fmin(next, due_tick(state_as_tree(timers->entries[i].value), &def));
     return next <= LATEST_TICK ? (uint64_t)next : UINT64_MAX;
 }

@@ -5,8 +5,8 @@
 
 #define TIMERS_KEY "timers"
 #define TIMER_FUNCTION "call" // the name of a global function
-#define TIMER_TICK "tick"     // when it first comes due, with a fraction
-#define TIMER_PERIOD "every"  // in ticks; it has none if it runs once
+#define TIMER_TIME "time"     // of the world when it first comes due
+#define TIMER_PERIOD "every"  // in seconds; it has none if it runs once
 #define TIMER_DATA "data"
 
 // Runs those that are due at this tick, in the order in which they were set.

@@ -5,33 +5,14 @@
 #include <math.h>
 
 #include "simulation/operations/operation_table.h"
-
-// In ticks. A time such as 0.1 s has no exact double, and must not miss its tick by that rounding.
-static const double TICK_TOLERANCE = 1e-6;
+#include "simulation/state/schedule.h"
 
 // The memory that a reply takes beyond its bytes.
 enum { REPLY_MEMORY = 256 };
 
-static double start_of_tick(const carom_world_def *def)
+static Schedule schedule_of(const OperationItem *entry)
 {
-    assert(def->rate > 0);
-    return def->clock.offset + ((double)def->tick + TICK_TOLERANCE) / def->rate;
-}
-
-static double start_of_last_tick(const carom_world_def *def)
-{
-    if (def->clock.last_rate > 0)
-        return def->clock.offset + (double)def->tick / def->rate - (1 - TICK_TOLERANCE) / def->clock.last_rate;
-    return def->clock.offset + ((double)def->tick - 1 + TICK_TOLERANCE) / def->rate;
-}
-
-// How often an entry has come due, up to and including that time.
-static double times_due(const OperationItem *entry, double time)
-{
-    double elapsed = time - entry->time;
-    if (elapsed < 0)
-        return 0;
-    return entry->every > 0 ? floor(elapsed / entry->every) + 1 : 1;
+    return (Schedule){entry->time, entry->every};
 }
 
 static void report_refusal(const OperationItem *entry, size_t index, carom_error error, Outcome *outcome)
@@ -71,7 +52,7 @@ static bool run_due(Simulation *simulation, Outcome *outcome)
         const OperationItem *entry = &simulation->origin.item.script[i];
         if (def.tick == 0 && type_of(entry) == &reset_operation)
             continue;
-        double due = times_due(entry, start_of_tick(&def)) - times_due(entry, start_of_last_tick(&def));
+        double due = schedule_times_due(schedule_of(entry), &def);
         for (int n = 0; n < due; n++) {
             if (outcome->output - output_before > limit) {
                 carom_error error;
@@ -120,8 +101,7 @@ bool script_rehearse(Simulation *simulation, carom_error *error)
     const SceneItem *origin = &simulation->origin.item;
     DueEntry *order = heap_new(DueEntry, origin->script_count);
     for (size_t i = 0; i < origin->script_count; i++)
-        order[i] = (DueEntry){
-            ceil((origin->script[i].time - origin->def.clock.offset) * origin->def.rate - TICK_TOLERANCE), i};
+        order[i] = (DueEntry){tick_at(&origin->def, origin->script[i].time), i};
     qsort(order, origin->script_count, sizeof *order, compare_due_entries);
     error->code = CAROM_OK;
     for (size_t i = 0; i < origin->script_count && error->code == CAROM_OK; i++) {
@@ -139,15 +119,8 @@ bool script_rehearse(Simulation *simulation, carom_error *error)
 uint64_t script_next_tick(const Simulation *simulation)
 {
     carom_world_def def = carom_world_definition(simulation->physics);
-    uint64_t next = UINT64_MAX;
-    for (size_t i = 0; i < simulation->origin.item.script_count; i++) {
-        const OperationItem *entry = &simulation->origin.item.script[i];
-        double past = times_due(entry, start_of_last_tick(&def));
-        if (past > 0 && entry->every == 0)
-            continue;
-        uint64_t tick = (uint64_t)fmax(
-            ceil((entry->time + past * entry->every - def.clock.offset) * def.rate - TICK_TOLERANCE), (double)def.tick);
-        next = tick < next ? tick : next;
-    }
-    return next;
+    double next = INFINITY;
+    for (size_t i = 0; i < simulation->origin.item.script_count; i++)
+        next = fmin(next, schedule_next_tick(schedule_of(&simulation->origin.item.script[i]), &def));
+    return next <= LATEST_TICK ? (uint64_t)next : UINT64_MAX;
 }

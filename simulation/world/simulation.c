@@ -4,6 +4,7 @@
 #include "simulation/rules/rounds.h"
 #include "simulation/state/inputs.h"
 #include "simulation/state/roster.h"
+#include "simulation/state/schedule.h"
 #include "simulation/world/script.h"
 
 bool simulation_leave(Simulation *simulation, uint32_t client, Outcome *outcome)
@@ -87,7 +88,7 @@ SimulationStatus simulation_get_status(const Simulation *simulation)
     carom_world_def def = carom_world_definition(simulation->physics);
     const size_t *counts = simulation->entities.counts;
     return (SimulationStatus){.tick = def.tick,
-                              .time = def.clock.offset + (double)def.tick / def.rate,
+                              .time = world_seconds(&def),
                               .rate = def.rate,
                               .speed = simulation->speed,
                               .paused = simulation->paused,

@@ -90,6 +90,18 @@ Test(rules_hooks, a_failed_hook_leaves_no_trace_and_the_hooks_around_it_stand)
     }
 }
 
+Test(rules_hooks, the_time_and_timers_go_on_through_a_change_of_rate)
+{
+    open_rules("",
+               "world.state.calls = {}\n"
+               "function note(what) table.insert(world.state.calls, what .. math.floor(100 * world.now() + 0.5)) end\n"
+               "function on_start() world.after(2, note, 'once') world.every(0.75, note, 'again') end");
+    play(60);
+    expect_ok(ADMIN, "{'op': 'configure', 'rate': 120}");
+    play(160);
+    expect_state("calls", "['again75','again150','once200','again225']");
+}
+
 Test(rules_hooks, timers_come_at_their_ticks_until_they_are_cancelled)
 {
     open_rules(
