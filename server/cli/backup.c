@@ -67,9 +67,8 @@ const Command restore_command = {
     .name = "restore",
     .usage = "FILE DIR|URL",
     .summary = "Puts a backup's worlds into a --data folder or a cluster.",
-    .details =
-        "A folder's server must be stopped, and its old store is kept in a subfolder. A cluster may be running,\n"
-        "and must have no world of any of the same names.",
+    .details = "A folder's server must be stopped, and its old store is kept in a subfolder. A cluster may be running, "
+               "and must have no world of any of the same names.",
     .examples = "carom restore monday.sqlite worlds\n",
     .flags = flags,
     .options_size = sizeof(NatsOptions),

@@ -7,7 +7,7 @@ import { createServer } from "node:net";
 import { join } from "node:path";
 import { test } from "node:test";
 import { carom } from "./support/command.mjs";
-import { binary, eventually, temporaryFolder } from "./support/serve.mjs";
+import { binary, eventually, root, temporaryFolder } from "./support/serve.mjs";
 import { lively } from "./support/wire.mjs";
 
 test("the variables of a Kubernetes service named carom do not set the port", async (t) => {
@@ -26,6 +26,21 @@ test("the variables of a Kubernetes service named carom do not set the port", as
   t.after(() => holder.close());
   await once(holder, "listening").catch((error) => assert.equal(error.code, "EADDRINUSE"));
   assert.match(carom(["serve", "--host", host], { env }).stderr, /port 8080 of .* is already in use/);
+});
+
+test("the compose files pass on every setting of a server but those of its address and its files", () => {
+  const fixed = /^(host|port|data|watch|cert|key|nats.*)$/;
+  const flags = [...carom(["serve", "--help"]).stdout.matchAll(/^ {2}--([a-z-]+)/gm)].map(([, flag]) => flag);
+  assert.ok(flags.includes("max-spawned"));
+  for (const file of ["docker/compose.yaml", "docker/cluster/compose.yaml"]) {
+    const passed = [...readFileSync(join(root, file), "utf8").matchAll(/- CAROM_(\w+)/g)].map(([, name]) => name);
+    const isPassed = (flag) => passed.includes(flag.toUpperCase().replaceAll("-", "_"));
+    assert.deepEqual(
+      flags.filter((flag) => !fixed.test(flag) && !isPassed(flag)),
+      [],
+      file,
+    );
+  }
 });
 
 const AS_INIT = ["--user", "--pid", "--kill-child"];
