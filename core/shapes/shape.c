@@ -100,10 +100,20 @@ carom_shape *shape_within(const carom_shape *whole, const carom_part *parts, siz
     return shape;
 }
 
+// The part that takes its body's density.
+static const MassProperties *plain_part(const carom_shape *shape)
+{
+    return shape->parts_own & CAROM_PART_DENSITY ? &shape->body_density : &shape->mass;
+}
+
 MassProperties shape_mass_at(const carom_shape *shape, double density)
 {
-    MassProperties plain = shape->parts_own & CAROM_PART_DENSITY ? shape->body_density : shape->mass;
-    return mass_combined(shape->own_density, mass_scaled(plain, density));
+    return mass_combined(shape->own_density, mass_scaled(*plain_part(shape), density));
+}
+
+double shape_kilograms_at(const carom_shape *shape, double density)
+{
+    return shape->own_density.volume + plain_part(shape)->volume * density;
 }
 
 carom_shape *shape_rebalanced(carom_shape *original, MassProperties mass)

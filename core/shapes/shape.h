@@ -95,6 +95,7 @@ carom_shape *shape_within(const carom_shape *whole, const carom_part *parts, siz
 
 // The mass of a shape whose parts have this density unless they have their own. The "volume" is the mass.
 MassProperties shape_mass_at(const carom_shape *shape, double density);
+double shape_kilograms_at(const carom_shape *shape, double density);
 
 // Returns a shape that collides as `original`, with another centre of mass and inertia. `mass.volume` must be the
 // original's. With another centre it is a compound of one part, so that collision still works about the centre of mass.

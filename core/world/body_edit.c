@@ -130,7 +130,7 @@ static carom_body_state state_of(const BodySet *bodies, uint32_t body)
     const BodySettings *settings = &bodies->settings.items[body];
     const BodyMotion *motion = &bodies->motions.items[body];
     double mass =
-        settings->mass != 0 ? settings->mass : shape_mass_at(body_given_shape(bodies, body), settings->density).volume;
+        settings->mass != 0 ? settings->mass : shape_kilograms_at(body_given_shape(bodies, body), settings->density);
     return (carom_body_state){.id = traits->id,
                               .asleep = !bitset_has(&bodies->awake, body),
                               .grounded = traits->flags & (BODY_GROUNDED | BODY_ON_SOFT_GROUND),

@@ -4,6 +4,7 @@
 #include "carom/carom.h"
 #include "character/character.h"
 #include "dynamics/bodies/definition.h"
+#include "dynamics/islands/momentum.h"
 #include "dynamics/joints/definition.h"
 #include "dynamics/solver/solver.h"
 #include "forces/forces.h"
@@ -55,6 +56,7 @@ struct carom_world {
     NarrowPhase narrow_phase;
     Solver solver;
     CcdPhase ccd;
+    MomentumPhase momentum;
     BreakageArray breakages;
     BodyDefArray piece_defs;
     ForcePhase forces;

@@ -23,12 +23,16 @@ static Vec3 principal_inertia(const BodySet *bodies, uint32_t body)
     return vec3_scale(body_shape(bodies, body)->principal_inertia, bodies->traits.items[body].mass);
 }
 
+Mat3 body_inertia(const BodySet *bodies, uint32_t body, Quat rotation)
+{
+    return along_axes(principal_frame(bodies, body, rotation), principal_inertia(bodies, body));
+}
+
 // I^½ among the free axes. That tensor A is at most 2 by 2, so √A = (A + √det E) / √(trace + 2 √det), where E is the
 // identity on those axes. With one free axis the determinant is 0, and the formula still holds.
 static Mat3 locked_root_inertia(const BodySet *bodies, uint32_t body, Quat rotation, Vec3 free)
 {
-    Mat3 keep = mat3_diagonal(free),
-         whole = along_axes(principal_frame(bodies, body, rotation), principal_inertia(bodies, body));
+    Mat3 keep = mat3_diagonal(free), whole = body_inertia(bodies, body, rotation);
     Mat3 inertia = mat3_multiply(keep, mat3_multiply(whole, keep));
     float trace = inertia.x.x + inertia.y.y + inertia.z.z;
     if (trace == 0)

@@ -15,6 +15,8 @@ Mat3 body_inverse_inertia(const BodySet *bodies, uint32_t body, Quat rotation);
 // s = I^½ w, the form in which the solver keeps an angular velocity w. Any part about a locked axis is dropped.
 Vec3 body_spin(const BodySet *bodies, uint32_t body, Quat rotation, Vec3 angular_velocity);
 
+// These two ignore locks.
+Mat3 body_inertia(const BodySet *bodies, uint32_t body, Quat rotation);
 Vec3 body_angular_momentum(const BodySet *bodies, uint32_t body, Quat rotation, Vec3 angular_velocity);
 
 // From gravity, lasting forces and all that pulls in this tick.

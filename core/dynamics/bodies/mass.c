@@ -13,7 +13,7 @@
 
 double mass_of(const carom_body_def *def)
 {
-    return def->mass != 0 ? def->mass : shape_mass_at(def->shape, def->density).volume;
+    return def->mass != 0 ? def->mass : shape_kilograms_at(def->shape, def->density);
 }
 
 bool has_given_inertia(const carom_body_def *def)
@@ -73,7 +73,7 @@ bool check_mass(const carom_body_def *def, carom_error *error)
     if (!(def->shape->parts_own & CAROM_PART_DENSITY))
         return true;
     return check_range(def->density, 0, MAX_MASS, "density", error) &&
-           (shape_mass_at(def->shape, def->density).volume > 0 ||
+           (shape_kilograms_at(def->shape, def->density) > 0 ||
             fail(error, CAROM_ERROR_INVALID, "shape", "has only parts of density 0; give one of them a density"));
 }
 

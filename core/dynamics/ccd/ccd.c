@@ -197,25 +197,29 @@ static void stop_body(CcdPhase *ccd, SweptBody *swept, double time)
     if (!body_has(ccd->graph.bodies, swept->body, BODY_DYNAMIC))
         return;
     swept->stopped = true;
-    swept_body_deflect(ccd, swept, time, swept_body_velocity(swept, time), swept->spin);
+    swept_body_deflect(ccd, swept, time, swept_body_velocity(swept, time), swept->spin, (Vec3){0});
 }
 
-// Stops a body that is about to pass through another. One with joints cannot stop alone, or they would open, so all of
-// its mechanism waits for the tick where it began. Those in whose way it then stands are searched again.
-static void hold_back(CcdPhase *ccd, uint32_t body, double time)
+static void search_around_zone(CcdPhase *ccd)
 {
-    uint32_t index = swept_body_for(ccd, body);
+    ccd->searches_left -= minu(ccd->searches_left, ccd->zone.count);
+    array_each (const uint32_t, member, &ccd->zone)
+        search_around(ccd, ccd->swept_bodies.items[*member].body, 0);
+}
+
+// Stops a body that is about to pass through another. Those in whose way it then stands are searched again.
+static void hold_back(CcdPhase *ccd, uint32_t index, double time)
+{
     SweptBody *swept = &ccd->swept_bodies.items[index];
     if (!can_move(ccd, swept))
         return;
-    if (!body_is_jointed(ccd->graph.bodies, body)) {
+    if (is_held_with_others(ccd, swept->body)) {
+        hold_still(ccd, index, time);
+        search_around_zone(ccd);
+    } else {
         stop_body(ccd, swept, time);
-        search_around(ccd, body, time);
-        return;
+        search_around(ccd, swept->body, time);
     }
-    rewind_mechanism(ccd, body);
-    array_each (const uint32_t, member, &ccd->rewound)
-        search_around(ccd, *member, 0);
 }
 
 typedef struct {
@@ -245,15 +249,21 @@ static void resolve_impact(CcdPhase *ccd, PredictedImpact impact)
     }
     if (!can_move(ccd, a) && !can_move(ccd, b))
         return;
-    if (has_joints(ccd->graph.bodies, a, b)) {
-        uint32_t other = b->body;
-        hold_back(ccd, a->body, impact.time);
-        hold_back(ccd, other, impact.time);
+    bool is_held = is_held_with_others(ccd, a->body) || is_held_with_others(ccd, b->body);
+    bool is_spent = maxu(a->impact_count, b->impact_count) >= IMPACTS_PER_BODY;
+    if ((is_held || is_spent) && !impact.unsearched && ccd->searches_left > 0 &&
+        hold_together(ccd, impact.a, impact.b, impact.time)) {
+        search_around_zone(ccd);
+        return;
+    }
+    if (is_held) {
+        hold_back(ccd, impact.a, impact.time);
+        hold_back(ccd, impact.b, impact.time);
         return;
     }
     // A body that has stopped cannot give way, so what hits it stops too.
-    if (a->stopped || b->stopped || maxu(a->impact_count, b->impact_count) >= IMPACTS_PER_BODY ||
-        ccd->searches_left == 0) {
+    a = &ccd->swept_bodies.items[impact.a], b = &ccd->swept_bodies.items[impact.b];
+    if (a->stopped || b->stopped || is_spent || ccd->searches_left == 0) {
         a->stopped = body_has(ccd->graph.bodies, a->body, BODY_DYNAMIC);
         b->stopped = true;
     }
@@ -282,7 +292,7 @@ void solve_continuous(CcdPhase *ccd, const BodyGraph *graph, const IslandSet *is
     ccd->island_set = island_set;
     ccd->narrow_phase = narrow_phase;
     ccd->tick = *tick;
-    ccd->sensor_entries.count = 0;
+    ccd->sensor_entries.count = ccd->couplings.count = 0;
     ccd->collide.counters = (CollideCounters){0};
     ccd->swept_bodies.count = ccd->predicted.count = ccd->queue.count = ccd->toi_events.count = 0;
     while (ccd->swept_body_of.count < ccd->graph.bodies->traits.count)
@@ -311,9 +321,10 @@ void ccd_phase_free(CcdPhase *ccd)
     array_free(&ccd->predicted);
     array_free(&ccd->queue);
     array_free(&ccd->toi_events);
+    array_free(&ccd->couplings);
     array_free(&ccd->sensor_entries);
     array_free(&ccd->near);
-    array_free(&ccd->rewound);
+    array_free(&ccd->zone);
     array_free(&ccd->candidates);
     collide_scratch_free(&ccd->collide);
 }

@@ -20,6 +20,8 @@ typedef struct {
     uint32_t impact_count; // that changed its path; each voids the impacts predicted before it
     bool awaited;          // an impact has been predicted for it
     bool stopped;          // it ran out of impacts or searches, and stays where it is for the rest of the tick
+    bool is_listed;        // while a zone is being listed
+    uint32_t next_held;    // in the ring of its impact zone, or NONE
     Trajectory path;
     Vec3 surplus; // its velocity less its path's, for a body that the solver deflected
     Vec3 stagger; // in free flight, semi-implicit Euler's velocity less the parabola's
@@ -54,6 +56,7 @@ typedef struct {
 
     // The results, besides the bodies' new motions.
     ARRAY(ToiEvent) toi_events;
+    KeyArray couplings; // pairs of bodies that took part in the same impact
     CollideCounters counters;
     ARRAY(SensorEntry) sensor_entries; // within the tick
 
@@ -61,7 +64,7 @@ typedef struct {
     IndexArray swept_body_of; // by body; an entry is stale unless that swept body names the body
     ARRAY(PredictedImpact) predicted;
     KeyArray queue; // a min-heap of (time, index in `predicted`)
-    IndexArray near, rewound;
+    IndexArray near, zone;
     KeyArray candidates;
     CollideScratch collide;
     uint32_t searches_left;
@@ -89,14 +92,27 @@ float solver_depth(const BodyTraits *a, const BodyTraits *b);
 
 // Returns the index of the body's SweptBody, which is made on first use. That may move the others in memory.
 uint32_t swept_body_for(CcdPhase *ccd, uint32_t body);
+
+// NULL if it has not been made.
+const SweptBody *swept_body_find(const CcdPhase *ccd, uint32_t body);
+
 Vec3 swept_body_velocity(const SweptBody *swept, double time);
 Vec3 swept_body_angular_velocity(const CcdPhase *ccd, const SweptBody *swept, Quat rotation);
 
-// Starts a new path at `time`, and widens the body's box to hold it.
-void swept_body_deflect(CcdPhase *ccd, SweptBody *swept, double time, Vec3 velocity, Vec3 angular_velocity);
+// Starts a new path at `time`, whose velocity is the body's less `surplus`.
+void swept_body_deflect(CcdPhase *ccd, SweptBody *swept, double time, Vec3 velocity, Vec3 angular_velocity,
+                        Vec3 surplus);
 
-// Stops all the bodies of this one's mechanism where they began the tick, and lists them in `rewound`.
-void rewind_mechanism(CcdPhase *ccd, uint32_t body);
+// Voids the impacts that were predicted for its old path, and widens its box to hold the new one.
+void swept_body_note_change(CcdPhase *ccd, SweptBody *moving);
+
+// Whether it is jointed or in an impact zone, and so can have no TOI event.
+bool is_held_with_others(const CcdPhase *ccd, uint32_t body);
+
+// Each makes an impact zone of swept bodies, with their mechanisms and the zones that they are in, and lists it in
+// `zone`. The first changes nothing, and returns false, unless all of those are in flight.
+bool hold_together(CcdPhase *ccd, uint32_t a, uint32_t b, double time);
+void hold_still(CcdPhase *ccd, uint32_t swept, double time);
 
 // Writes the end of a deflected path into its body.
 void swept_body_finish(CcdPhase *ccd, const SweptBody *swept);

@@ -18,7 +18,8 @@ static SweptBody trace_body(const CcdPhase *ccd, uint32_t body)
 {
     const BodySet *bodies = ccd->graph.bodies;
     const BodyMotion *before = motion_before(ccd->island_set, bodies, body), *after = &bodies->motions.items[body];
-    SweptBody traced = {.body = body, .spin = after->angular_velocity, .spin_rotation = after->rotation};
+    SweptBody traced = {
+        .body = body, .next_held = NONE, .spin = after->angular_velocity, .spin_rotation = after->rotation};
     traced.path =
         (Trajectory){.shape = body_shape(bodies, body), .center = before->center, .rotation = before->rotation};
     if (before == after)
@@ -35,11 +36,18 @@ static SweptBody trace_body(const CcdPhase *ccd, uint32_t body)
     return traced;
 }
 
-uint32_t swept_body_for(CcdPhase *ccd, uint32_t body)
+const SweptBody *swept_body_find(const CcdPhase *ccd, uint32_t body)
 {
     assert(body_id(ccd->graph.bodies, body) && body < ccd->swept_body_of.count);
+    uint32_t index = ccd->swept_body_of.items[body];
+    bool is_current = index < ccd->swept_bodies.count && ccd->swept_bodies.items[index].body == body;
+    return is_current ? &ccd->swept_bodies.items[index] : NULL;
+}
+
+uint32_t swept_body_for(CcdPhase *ccd, uint32_t body)
+{
     uint32_t *index = &ccd->swept_body_of.items[body];
-    if (*index >= ccd->swept_bodies.count || ccd->swept_bodies.items[*index].body != body) {
+    if (!swept_body_find(ccd, body)) {
         *index = ccd->swept_bodies.count;
         array_push(&ccd->swept_bodies, trace_body(ccd, body));
     }
@@ -63,8 +71,9 @@ Vec3 swept_body_angular_velocity(const CcdPhase *ccd, const SweptBody *swept, Qu
     return energy > 0 ? vec3_scale(turned, sqrtf(maxf(vec3_dot(swept->spin, momentum), 0) / energy)) : swept->spin;
 }
 
-static void cover_path(CcdPhase *ccd, const SweptBody *moving)
+void swept_body_note_change(CcdPhase *ccd, SweptBody *moving)
 {
+    moving->impact_count++;
     const BodyTraits *traits = body_traits_of(ccd->graph.bodies, moving->body);
     Aabb sphere = aabb_around((Vec3){0}, vec3_splat(traits->radius + traits->margin));
     Aabb swept = aabb_union(box_in_world(moving->path.center, sphere),
@@ -76,63 +85,21 @@ static void cover_path(CcdPhase *ccd, const SweptBody *moving)
     broad_phase_move(ccd->graph.broad_phase, ccd->graph.bodies, moving->body);
 }
 
-void swept_body_deflect(CcdPhase *ccd, SweptBody *swept, double time, Vec3 velocity, Vec3 angular_velocity)
+void swept_body_deflect(CcdPhase *ccd, SweptBody *swept, double time, Vec3 velocity, Vec3 angular_velocity,
+                        Vec3 surplus)
 {
     assert(body_has(ccd->graph.bodies, swept->body, BODY_DYNAMIC));
     Trajectory *path = &swept->path;
     path->center = trajectory_center(path, time);
     path->rotation = swept->spin_rotation = trajectory_rotation(path, time);
     path->start = time;
-    path->velocity = swept->stopped ? (Vec3){0} : velocity;
+    path->velocity = swept->stopped ? (Vec3){0} : vec3_sub(velocity, surplus);
     path->angular_velocity = swept->stopped ? (Vec3){0} : angular_velocity;
     if (swept->stopped)
         path->acceleration = (Vec3){0};
     swept->surplus = vec3_sub(velocity, path->velocity);
     swept->spin = angular_velocity;
-    swept->impact_count++;
-    cover_path(ccd, swept);
-}
-
-// Returns the work that its own forces did on the way that it now does not go.
-static float rewind_body(CcdPhase *ccd, uint32_t body)
-{
-    uint32_t index = swept_body_for(ccd, body);
-    SweptBody *swept = &ccd->swept_bodies.items[index];
-    if (swept->stopped)
-        return 0;
-    const BodySet *bodies = ccd->graph.bodies;
-    const BodyMotion *after = &bodies->motions.items[body];
-    swept->stopped = true;
-    swept->stagger = (Vec3){0};
-    swept_body_deflect(ccd, swept, 0, after->velocity, after->angular_velocity);
-    swept->spin_rotation = after->rotation;
-    array_push(&ccd->rewound, body);
-    return body_traits_of(bodies, body)->mass *
-           vec3_dot(body_acceleration(bodies, body, ccd->tick.gravity), bodies->travels.items[body].moved);
-}
-
-// The bodies keep the velocities that the solver gave them, as those hold the momentum of the impacts that it solved.
-// They pay back only the energy of the fall that is undone.
-void rewind_mechanism(CcdPhase *ccd, uint32_t body)
-{
-    const BodySet *bodies = ccd->graph.bodies;
-    ccd->rewound.count = 0;
-    float work = rewind_body(ccd, body), energy = 0;
-    for (uint32_t i = 0; i < ccd->rewound.count; i++) {
-        uint32_t member = ccd->rewound.items[i];
-        energy +=
-            body_traits_of(bodies, member)->mass * vec3_length_squared(bodies->motions.items[member].velocity) / 2;
-        edges_each (at, &ccd->graph.joints->edges, bodies->adjacency.items[member].first_joint) {
-            uint32_t partner = joint_partner(ccd->graph.joints, at);
-            if (partner != NONE && body_has(bodies, partner, BODY_DYNAMIC))
-                work += rewind_body(ccd, partner);
-        }
-    }
-    float kept = work > 0 ? sqrtf(maxf(1 - work / (energy + FLT_MIN), 0)) : 1;
-    array_each (const uint32_t, member, &ccd->rewound) {
-        SweptBody *swept = &ccd->swept_bodies.items[ccd->swept_body_of.items[*member]];
-        swept->surplus = vec3_scale(swept->surplus, kept);
-    }
+    swept_body_note_change(ccd, swept);
 }
 
 void swept_body_finish(CcdPhase *ccd, const SweptBody *swept)

@@ -104,7 +104,7 @@ static void add_supports(ImpactScene *scene, uint32_t index, uint32_t impact_con
             scene->system.row_count < MAX_IMPACT_ROWS - 2 &&
             pair_restitution(body_traits_of(bodies, contact->a), body_traits_of(bodies, contact->b)) == 0 &&
             contacts->manifolds.items[contact->first_manifold].stiffness == 0 &&
-            !body_is_jointed(bodies, contact_partner(contacts, at)) &&
+            !is_held_with_others(scene->ccd, contact_partner(contacts, at)) &&
             !seen_from(scene, contact_partner(contacts, at), index))
             add_contact_rows(scene, contact->a, contact->b);
     }
@@ -134,6 +134,12 @@ static carom_event describe_toi_event(const ImpactScene *scene)
                          .relative_velocity = widen(vec3_sub(velocities[1], velocities[0]))};
 }
 
+static bool is_dynamic(const ImpactScene *scene, uint32_t index)
+{
+    return scene->swept_bodies[index] != NONE &&
+           body_has(scene->ccd->graph.bodies, body_of(scene, index), BODY_DYNAMIC);
+}
+
 static void record_impact(const ImpactScene *scene, ToiEvent impacted)
 {
     CcdPhase *ccd = scene->ccd;
@@ -141,27 +147,49 @@ static void record_impact(const ImpactScene *scene, ToiEvent impacted)
         impacted.event.impulse += scene->system.rows[i].impulse;
     if (impacted.event.impulse > 0)
         array_push(&ccd->toi_events, impacted);
-}
-
-static bool is_dynamic(const ImpactScene *scene, uint32_t index)
-{
-    return scene->swept_bodies[index] != NONE &&
-           body_has(scene->ccd->graph.bodies, body_of(scene, index), BODY_DYNAMIC);
+    for (uint32_t index = 0; index < scene->system.body_count; index++)
+        array_push(&ccd->couplings, make_key(body_of(scene, is_dynamic(scene, 0) ? 0 : 1), body_of(scene, index)));
 }
 
 // The colliding pair takes new paths even if it got no impulse, since the old ones would overlap.
+static bool is_deflected(const ImpactScene *scene, const ImpactBody *before, uint32_t index)
+{
+    const ImpactBody *after = &scene->system.bodies[index];
+    float change = vec3_distance(after->velocity, before[index].velocity) +
+                   vec3_distance(after->angular_velocity, before[index].angular_velocity);
+    return is_dynamic(scene, index) && (index <= 1 || change > 0);
+}
+
+// The bodies must part as their new velocities say, so they can keep no surpluses that differ. They all take the mean,
+// and their centre of mass goes on as the solver moved it. Beside something immovable they take none.
+static Vec3 shared_surplus(const ImpactScene *scene, const ImpactBody *before)
+{
+    Vec3 sum = {0};
+    float mass = 0;
+    for (uint32_t index = 0; index < scene->system.body_count; index++) {
+        if (!is_dynamic(scene, index))
+            return (Vec3){0};
+        const SweptBody *swept = &scene->ccd->swept_bodies.items[scene->swept_bodies[index]];
+        const BodySet *bodies = scene->ccd->graph.bodies;
+        if (swept->stopped || bodies->settings.items[swept->body].lock)
+            return (Vec3){0};
+        float weight = is_deflected(scene, before, index) ? body_traits_of(bodies, swept->body)->mass : 0;
+        sum = vec3_add_scaled(sum, swept->surplus, weight);
+        mass += weight;
+    }
+    return vec3_scale(sum, 1 / mass);
+}
+
 static uint32_t deflect_all(const ImpactScene *scene, const ImpactBody *before, uint32_t *deflected)
 {
     uint32_t count = 0;
+    Vec3 surplus = shared_surplus(scene, before);
     for (uint32_t index = 0; index < scene->system.body_count; index++) {
-        const ImpactBody *after = &scene->system.bodies[index];
-        bool changed = vec3_distance(after->velocity, before[index].velocity) +
-                           vec3_distance(after->angular_velocity, before[index].angular_velocity) >
-                       0;
-        if (!is_dynamic(scene, index) || (index > 1 && !changed))
+        if (!is_deflected(scene, before, index))
             continue;
+        const ImpactBody *after = &scene->system.bodies[index];
         swept_body_deflect(scene->ccd, &scene->ccd->swept_bodies.items[scene->swept_bodies[index]], scene->time,
-                           after->velocity, after->angular_velocity);
+                           after->velocity, after->angular_velocity, surplus);
         deflected[count++] = scene->swept_bodies[index];
     }
     return count;

@@ -109,3 +109,59 @@ Test(joint_laws, momentum_is_kept)
         cr_assert_lt(drift, 0.005, "seed %d drifts by %g", (int)seed, drift);
     }
 }
+
+typedef struct {
+    Dvec3 center, angular_momentum; // about the point `middle`, which moves at `flight`
+    double scale;                   // the sum of the sizes of the bodies' own
+} Totals;
+
+// For boxes of equal edges and balls, whose moment of inertia is `moments` times their mass.
+static Totals totals_of(carom_id count, const double *moments, Dvec3 middle, Dvec3 flight)
+{
+    Totals totals = {0};
+    double mass = 0;
+    for (carom_id id = 1; id <= count; id++) {
+        double own = state(id).mass;
+        Dvec3 orbit = dvec3_cross(dvec3_sub(position(id), middle), dvec3_sub(velocity(id), flight));
+        Dvec3 momentum = dvec3_scale(dvec3_add_scaled(orbit, spin(id), moments[id - 1]), own);
+        totals.angular_momentum = dvec3_add(totals.angular_momentum, momentum);
+        totals.scale += dvec3_length(momentum);
+        totals.center = dvec3_add_scaled(totals.center, dvec3_sub(position(id), middle), own);
+        mass += own;
+    }
+    totals.center = dvec3_scale(totals.center, 1 / mass);
+    return totals;
+}
+
+// A chain is pelted from all sides, at rest and while all of it flies at 60 m/s.
+Test(joint_laws, a_violent_crash_in_flight_keeps_its_angular_momentum_and_its_centre_of_mass)
+{
+    enum { LINKS = 8, COUNT = 40 };
+    for (uint64_t trial = 0; trial < trials(); trial++) {
+        start(WEIGHTLESS);
+        uint64_t seed = trial;
+        Dvec3 flight = XYZ(0, 0, trial % 2 ? 60 : 0), drift = {0};
+        double moments[COUNT], mass = 0;
+        for (int i = 0; i < COUNT; i++) {
+            double size = i < LINKS ? 0.15 : random_between(&seed, 0.1, 0.45),
+                   own = pow(100, random_between(&seed, 0, 1));
+            int cell = i - LINKS;
+            Dvec3 place =
+                i < LINKS ? XYZ(0.25 * i - 1, 0, 0) : XYZ(cell % 4 - 1.5, cell & 16 ? 2 : -2, cell / 4 % 4 - 1.5);
+            Dvec3 aim = dvec3_unit(dvec3_sub(random_vector(&seed, 0.5), place));
+            Dvec3 launch = dvec3_scale(aim, i < LINKS ? 0 : random_between(&seed, 15, 40));
+            moments[i] = size * size * (i % 2 ? 0.1 : 1.0 / 6);
+            spawn(i % 2 ? ball(size / 2) : cube(size), .pose.position = place, .velocity = dvec3_add(flight, launch),
+                  .mass = own, .restitution = fmax(random_between(&seed, -1, 0.9), 0));
+            drift = dvec3_add_scaled(drift, launch, own);
+            mass += own;
+        }
+        for (carom_id link = 2; link <= LINKS; link++)
+            join(CAROM_JOINT_BALL, XYZ(0.25 * link - 1.375, 0, 0), XYZ(0, 0, 1), .a = link, .b = link - 1);
+        Totals before = totals_of(COUNT, moments, XYZ(0, 0, 0), flight);
+        run(0.5);
+        Totals after = totals_of(COUNT, moments, dvec3_scale(flight, 0.5), flight);
+        assert_at(after.center, dvec3_add_scaled(before.center, drift, 0.5 / mass), 0.001);
+        assert_at(after.angular_momentum, before.angular_momentum, 0.002 * before.scale);
+    }
+}
