@@ -9,6 +9,7 @@
 static const double PING_PERIOD = 0.4;
 static const double MAX_QUEUEING = 0.5; // a pong that is later than the round trip by this much means a backlog
 static const double MAX_ROUND_TRIP = 1; // any longer round trip is taken to include queueing
+static const double NOTICE_GRACE = 2;   // for a backlog that is mostly notices
 static const double HICCUP_PERIOD = 10; // a single skip in this long does not lower the rate
 
 // The probe interval doubles when a higher rate fails, and halves when it holds.
@@ -39,6 +40,7 @@ void congestion_note_write(CongestionEstimator *congestion, size_t size, bool pi
     congestion->since_ping = pinged ? 0 : congestion->since_ping + size;
     if (!pinged)
         return;
+    congestion->pinged = congestion->unread;
     congestion->pinged_at = now;
     congestion->ping_at = now + PING_PERIOD;
 }
@@ -48,14 +50,21 @@ void congestion_note_pong(CongestionEstimator *congestion, double now)
     if (congestion->pinged_at == 0)
         return;
     congestion->round_trip = fmin(fmin(congestion->round_trip, MAX_ROUND_TRIP), now - congestion->pinged_at);
+    congestion->unread.frames -= congestion->pinged.frames;
+    congestion->unread.notices -= congestion->pinged.notices;
     congestion->pinged_at = 0;
     congestion->progress_at = now;
 }
 
+bool congestion_is_overdue(const CongestionEstimator *congestion, double seconds)
+{
+    return seconds > (congestion->unread.notices > congestion->unread.frames ? NOTICE_GRACE : 0);
+}
+
 bool congestion_is_behind(const CongestionEstimator *congestion, size_t key_size, double now)
 {
-    return congestion->pinged_at > 0 && now > congestion->pinged_at + congestion->round_trip + MAX_QUEUEING &&
-           congestion->since_ping > key_size;
+    return congestion->pinged_at > 0 && congestion->since_ping > key_size &&
+           congestion_is_overdue(congestion, now - congestion->pinged_at - congestion->round_trip - MAX_QUEUEING);
 }
 
 bool congestion_is_drained(const CongestionEstimator *congestion)

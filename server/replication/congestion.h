@@ -7,11 +7,16 @@
 #include <stddef.h>
 
 typedef struct {
-    double pinged_at;   // when the unanswered ping was sent; 0 if there is none
-    double ping_at;     // when the next ping is due
-    double round_trip;  // the shortest so far; infinite before the first pong
-    size_t since_ping;  // bytes written after the last ping
-    double progress_at; // when the viewer was last seen to read
+    size_t frames, notices; // bytes
+} Backlog;
+
+typedef struct {
+    Backlog unread, pinged; // all that is queued and not known to be read, and the part of it before the ping
+    double pinged_at;       // when the unanswered ping was sent; 0 if there is none
+    double ping_at;         // when the next ping is due
+    double round_trip;      // the shortest so far; infinite before the first pong
+    size_t since_ping;      // bytes written after the last ping
+    double progress_at;     // when the viewer was last seen to read
 
     double rate;     // the most frames a second that the viewer is to get
     double keyed_at; // when its last key frame was queued
@@ -28,6 +33,10 @@ bool congestion_wants_ping(const CongestionEstimator *congestion, double now);
 // Notes a write of `size` bytes. `pinged` says that it ended with a ping.
 void congestion_note_write(CongestionEstimator *congestion, size_t size, bool pinged, double now);
 void congestion_note_pong(CongestionEstimator *congestion, double now);
+
+// Whether a frame that has waited so many seconds too long should be skipped. A burst of notices, such as a large
+// spawn, holds frames up for a moment, and then skipping them would gain little.
+bool congestion_is_overdue(const CongestionEstimator *congestion, double seconds);
 
 // Whether so much is queued on the way that the viewer should skip to the present. A skip costs a key frame, so it is
 // not worth making for fewer than `key_size` bytes.

@@ -4,6 +4,8 @@
 #include <math.h>
 
 #include "protocol/base/id_set.h"
+#include "protocol/base/prefetch.h"
+#include "server/base/log.h"
 
 // While the whole server holds more bytes of packets than this, nobody gets a hello or a key frame.
 enum { MAX_UNSENT_SIZE = 512 << 20 };
@@ -29,12 +31,11 @@ static const double MAX_FRAME_WAIT = 0.25;
 // `index`, and what a nearer one, which has arrived by now, points to.
 static void prefetch_viewers(const ViewerGroup *group, size_t index)
 {
-    enum { AHEAD = 4, CACHE_LINE = 64 };
+    enum { AHEAD = 4 };
     if (index + 2 * AHEAD >= group->list.count)
         return;
     const Viewer *near = group->list.items[index + AHEAD], *far = group->list.items[index + 2 * AHEAD];
-    for (size_t offset = 0; offset < sizeof *far; offset += CACHE_LINE)
-        __builtin_prefetch((const char *)far + offset);
+    prefetch_bytes(far, sizeof *far);
     __builtin_prefetch(&near->client->subscription);
     __builtin_prefetch(near->outbox.entries.items);
     __builtin_prefetch(near->link.socket);
@@ -48,6 +49,9 @@ static bool may_welcome(const Viewer *viewer)
 
 static void stop_frames(Viewer *viewer)
 {
+    log_line(LOG_DEBUG, "world %s: client %u skips frames, behind %zu bytes of them and %zu of notices",
+             viewer->group->clients->world_name, viewer->client->identity.client, viewer->congestion.unread.frames,
+             viewer->congestion.unread.notices);
     size_t dropped = outbox_drop(&viewer->outbox, ENTRY_FRAME);
     viewer->group->skipped_frames += dropped;
     viewer->congestion.frames -= dropped < viewer->congestion.frames ? dropped : viewer->congestion.frames;
@@ -132,8 +136,10 @@ static void deliver_notices(Viewer *viewer, const EncodedOutput *output, double 
     bool piling_up = outbox->entries.count > MAX_ENTRIES || outbox->sizes[ENTRY_NOTICE] > MAX_NOTICE_SIZE;
     if (piling_up && outbox_wait(outbox, ENTRY_NOTICE, now) > MAX_NOTICE_WAIT)
         resync(viewer);
-    if (!viewer->needs_hello)
-        outbox_add(outbox, output->notices, ENTRY_NOTICE, now);
+    if (viewer->needs_hello || !output->notices)
+        return;
+    outbox_add(outbox, output->notices, ENTRY_NOTICE, now);
+    viewer->congestion.unread.notices += output->notices->bytes.count;
 }
 
 static void deliver_events(Viewer *viewer, const EncodedOutput *output, double now)
@@ -232,8 +238,8 @@ static void deliver_key(Viewer *viewer, const OutputBatch *batch, const Perspect
 static void deliver_frame(Viewer *viewer, Packet *packet, double now)
 {
     Outbox *outbox = &viewer->outbox;
-    bool stuck =
-        outbox->sizes[ENTRY_FRAME] > viewer->key_size && outbox_wait(outbox, ENTRY_FRAME, now) > MAX_FRAME_WAIT;
+    bool stuck = outbox->sizes[ENTRY_FRAME] > viewer->key_size &&
+                 congestion_is_overdue(&viewer->congestion, outbox_wait(outbox, ENTRY_FRAME, now) - MAX_FRAME_WAIT);
     if (viewer->state == VIEWER_FOLLOWING &&
         (stuck || congestion_is_behind(&viewer->congestion, viewer->key_size, now)))
         stop_frames(viewer);
@@ -243,6 +249,7 @@ static void deliver_frame(Viewer *viewer, Packet *packet, double now)
     }
     outbox_add(outbox, packet, ENTRY_FRAME, now);
     viewer->congestion.frames++;
+    viewer->congestion.unread.frames += packet->bytes.count;
     viewer->group->sent_frames++;
     if (!outbox->blocked && congestion_promote(&viewer->congestion, now) &&
         viewer_best_channel(viewer) != viewer->channel)

@@ -115,6 +115,18 @@ test("a dead connection is dropped, and what was its own goes with it", async (t
   assert.equal(await metric(server, 'viewers{world="w"}'), 0);
 });
 
+test("a client whose requests wait for longer than the stall timeout is not dropped for its unread pongs", async (t) => {
+  const server = await serve(t, { w: lively() }, ["--stall-timeout", "1", "--max-operations-per-second", "100000"]);
+  const admin = await watch(t, server);
+  await admin.do("configure", { paused: true });
+  const start = performance.now();
+  const ticks = 100_000;
+  const replies = Array.from({ length: 400 }, (_, i) => admin.ask(i % 10 ? "ping" : "step", i % 10 ? {} : { ticks }));
+  assert.deepEqual(new Set((await Promise.all(replies)).map(({ type }) => type)), new Set(["ok"]));
+  t.diagnostic(`they waited for ${performance.now() - start} ms`);
+  await admin.do("ping");
+});
+
 const UPGRADE = `Upgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Key: ${"A".repeat(22)}==\r\nSec-WebSocket-Version: 13\r\nHost: localhost\r\n`;
 
 for (const [what, request] of [

@@ -80,7 +80,11 @@ export class Visit {
   }
 
   end() {
-    for (const socket of this.#sockets) socket[this.dice.pick(["destroy", "resetAndDestroy"])]();
+    for (const socket of this.#sockets) {
+      // Node cannot reset a socket that is being shut down, and then never closes it.
+      const resets = this.dice.pick([false, true]) && !socket.writableEnded;
+      socket[resets ? "resetAndDestroy" : "destroy"]();
+    }
   }
 }
 

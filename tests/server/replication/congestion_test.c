@@ -24,6 +24,21 @@ Test(congestion_estimator, a_far_viewer_is_not_a_slow_one)
     cr_assert(congestion_is_behind(&far, KEY_SIZE, 11.3));
 }
 
+Test(congestion_estimator, a_burst_of_notices_holds_frames_up_for_a_while_before_any_is_skipped)
+{
+    CongestionEstimator congestion = pinged(0.01, 2 * KEY_SIZE);
+    congestion.unread = (Backlog){.frames = 2 * KEY_SIZE, .notices = 1 << 20};
+    cr_assert_not(congestion_is_behind(&congestion, KEY_SIZE, 12));
+    cr_assert(congestion_is_behind(&congestion, KEY_SIZE, 13));
+
+    congestion_note_pong(&congestion, 13);
+    congestion_note_write(&congestion, 0, true, 13);
+    congestion_note_pong(&congestion, 13.1);
+    congestion_note_write(&congestion, 0, true, 20);
+    congestion_note_write(&congestion, 2 * KEY_SIZE, false, 20);
+    cr_assert(congestion_is_behind(&congestion, KEY_SIZE, 20.7), "once they are read, they excuse nothing");
+}
+
 Test(congestion_estimator, less_than_a_key_frame_is_not_worth_skipping)
 {
     CongestionEstimator congestion = pinged(0.01, KEY_SIZE / 2);
