@@ -24,10 +24,17 @@ static inline void sort_distinct_keys(KeyArray *keys)
     keys->count = kept;
 }
 
-// A binary search for where `number` is, or would go. The records begin with a uint32_t, and are sorted by it.
+// A binary search for where `number` is, or would go. The records begin with a uint32_t, and are sorted by it,
+// with no two the same. So the two ends bound the place, and among ids with few gaps there is next to no search.
 static inline uint32_t position_in_order(const void *records, uint32_t count, size_t size, uint32_t number)
 {
-    uint32_t low = 0, high = count;
+    if (count == 0 || number <= *(const uint32_t *)records)
+        return 0;
+    uint32_t first = *(const uint32_t *)records, last = *(const uint32_t *)((const char *)records + (count - 1) * size);
+    if (number > last)
+        return count;
+    uint32_t low = last - number < count ? count - 1 - (last - number) : 0;
+    uint32_t high = number - first < count ? number - first : count;
     while (low < high) {
         uint32_t middle = low + (high - low) / 2;
         if (*(const uint32_t *)((const char *)records + middle * size) < number)

@@ -1,13 +1,6 @@
 // How near things are to a point, by their bounds.
 #include "query/candidates.h"
 
-typedef struct {
-    const QueryScene *scene;
-    Dvec3 point;
-    double radius;
-    NearbyList *found;
-} NearbySearch;
-
 // A body lies within both its fat box and its bounding sphere, so it is no nearer than either.
 double query_body_distance(const QueryScene *scene, uint32_t body, Dvec3 point)
 {
@@ -25,23 +18,35 @@ double query_soft_distance(const QueryScene *scene, uint32_t index, Dvec3 point)
     return maxd(0, dvec3_distance(point, center) - radius);
 }
 
-static bool note_body(void *context, uint32_t body)
+// An entry has the body's index for an id, until it is measured.
+static bool note_body(void *found, uint32_t body)
 {
-    const NearbySearch *search = context;
-    double distance = query_body_distance(search->scene, body, search->point);
-    if (distance <= search->radius)
-        array_push(search->found, (carom_nearby){query_body_id(search->scene, body), distance});
+    array_push((NearbyList *)found, (carom_nearby){.id = body});
     return true;
+}
+
+// In a large world each body is a few cache misses. In a loop of their own, those of several overlap.
+static void measure_bodies(const QueryScene *scene, Dvec3 point, double radius, NearbyList *found)
+{
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < found->count; i++) {
+        uint32_t body = found->items[i].id;
+        carom_nearby near = {query_body_id(scene, body), query_body_distance(scene, body, point)};
+        found->items[kept] = near;
+        kept += near.distance <= radius;
+    }
+    found->count = kept;
 }
 
 void query_nearby(const QueryScene *scene, Dvec3 point, double radius, bool only_moving, NearbyList *found)
 {
-    NearbySearch search = {scene, point, radius, found};
+    assert(found->count == 0);
     float half = (float)radius;
     Aabb box = box_in_world(point, aabb_around((Vec3){0}, (Vec3){half, half, half}));
     for (int tree = 0; tree < TREES; tree++)
         if (!only_moving || tree == TREE_AWAKE || tree == TREE_KINEMATIC)
-            box_tree_visit(query_tree(scene, tree), box, note_body, &search);
+            box_tree_visit(query_tree(scene, tree), box, note_body, found);
+    measure_bodies(scene, point, radius, found);
     for (uint32_t i = 0, count = query_soft_count(scene); i < count; i++) {
         double distance = query_soft_distance(scene, i, point);
         if (distance <= radius)

@@ -40,6 +40,8 @@ void id_set_unite(IdList *set, const IdList *other)
 
 void id_set_subtract(IdList *set, const IdList *other)
 {
+    if (!other->count)
+        return;
     uint32_t kept = 0;
     size_t next = 0;
     for (size_t i = 0; i < set->count; i++)

@@ -3,6 +3,7 @@
 #include <assert.h>
 
 #include "carom/query.h"
+#include "protocol/base/prefetch.h"
 #include "protocol/stream/prediction.h"
 
 // In metres: a body of this radius or more is served by a fineness of 0.
@@ -81,6 +82,22 @@ void packed_destroy(PackedStream *stream)
     free_tracks(&stream->far.soft);
     array_free(&stream->spare);
     free(stream);
+}
+
+static void prefetch_tracks(const TrackList *tracks)
+{
+    enum { MOST = 16 };
+    for (size_t i = 0; i < tracks->count && i < MOST; i++)
+        prefetch_bytes(tracks->items[i].axes, tracks->items[i].axis_count * sizeof(TrackAxis));
+}
+
+void packed_prefetch(const PackedStream *stream, bool has_far)
+{
+    __builtin_prefetch(stream->spare.items);
+    prefetch_tracks(&stream->near.bodies);
+    if (has_far)
+        prefetch_tracks(&stream->far.bodies);
+    bit_model_prefetch(&stream->model);
 }
 
 // Hands the axes of each old track to the wanted track with the same id. Returns how many old tracks stop; they are

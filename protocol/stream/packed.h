@@ -20,6 +20,9 @@ typedef struct {
 PackedStream *packed_create(PackedLayout layout);
 void packed_destroy(PackedStream *stream);
 
+// Asks the cache for the first of what the next frame is likely to read.
+void packed_prefetch(const PackedStream *stream, bool has_far);
+
 // Fills `data` with the stream's next frame. Every viewer of the stream must get it, or else a key frame. `far` is
 // NULL for a partial frame, and in a stream that has no far things.
 void packed_encode(PackedStream *stream, const FrameState *near, const FrameState *far, Buffer *data);

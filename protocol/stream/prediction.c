@@ -156,13 +156,19 @@ static void advance_rotation(TrackAxis *axes, const int64_t *corrections, bool i
     FilterUpdate update[3];
     for (size_t i = 0; i < 3; i++)
         update[i] = update_filter(&axes[i], corrections[i], is_new);
+    // With no correction, the products are with 1. Away from a half turn, the speeds then come back as they are.
+    bool is_calm = (corrections[0] | corrections[1] | corrections[2]) == 0 && spin.w > 0.5;
     double values[3], speeds[3];
-    to_rodrigues(product(from_rodrigues(update[0].shift, update[1].shift, update[2].shift), predicted), values);
-    to_rodrigues(product(from_rodrigues(update[0].push, update[1].push, update[2].push), spin), speeds);
-    for (size_t i = 0; i < 3; i++) {
+    if (!is_calm)
+        predicted = product(from_rodrigues(update[0].shift, update[1].shift, update[2].shift), predicted);
+    to_rodrigues(predicted, values);
+    for (size_t i = 0; i < 3; i++)
         axes[i].value = nearest(values[i]);
+    if (is_calm)
+        return;
+    to_rodrigues(product(from_rodrigues(update[0].push, update[1].push, update[2].push), spin), speeds);
+    for (size_t i = 0; i < 3; i++)
         axes[i].speed = nearest(speeds[i]);
-    }
 }
 
 void start_from(TrackAxis *axes, const TrackAxis *others)

@@ -13,6 +13,13 @@ void bit_model_reset(BitModel *model)
         model->probabilities[i] = EVEN_PROBABILITY;
 }
 
+void bit_model_prefetch(const BitModel *model)
+{
+    for (size_t word = 0; word < MODEL_LINE_WORDS; word++)
+        for (uint64_t bits = model->used[word]; bits; bits &= bits - 1)
+            __builtin_prefetch(&model->probabilities[(64 * word + __builtin_ctzll(bits)) * PROBABILITIES_A_LINE]);
+}
+
 RangeEncoder encoder_begin(BitModel *model, Buffer *bytes)
 {
     bytes->count = 0;
@@ -48,6 +55,7 @@ static inline void encode_bit(RangeEncoder *out, unsigned index, bool bit)
 {
     assert(index < MODEL_LENGTH);
     unsigned probability = out->model->probabilities[index];
+    out->model->used[index / PROBABILITIES_A_LINE / 64] |= UINT64_C(1) << index / PROBABILITIES_A_LINE % 64;
     split(out, probability, bit);
     out->model->probabilities[index] =
         (uint16_t)(bit ? probability - (probability >> ADAPTATION_SHIFT)

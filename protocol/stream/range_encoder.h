@@ -8,11 +8,15 @@ enum { MODEL_SIGNS = 2304, MODEL_SIZES = 2340, MODEL_PLAIN = 5796, MODEL_LENGTH 
 
 enum { PROBABILITY_BITS = 15, EVEN_PROBABILITY = 1 << (PROBABILITY_BITS - 1) };
 
+enum { PROBABILITIES_A_LINE = 32, MODEL_LINE_WORDS = MODEL_LENGTH / PROBABILITIES_A_LINE / 64 + 1 };
+
 typedef struct {
+    uint64_t used[MODEL_LINE_WORDS];      // a bit for each cache line of them that has been used
     uint16_t probabilities[MODEL_LENGTH]; // that the bit is 0, in units of 2^-PROBABILITY_BITS
 } BitModel;
 
 void bit_model_reset(BitModel *model);
+void bit_model_prefetch(const BitModel *model);
 
 typedef struct {
     BitModel *model;

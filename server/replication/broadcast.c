@@ -8,9 +8,12 @@
 
 enum { PROTOCOL_VERSION = 1 };
 
-// While a world is behind its clock, the frames of its perspectives get at most this share of a tick's period, and
-// take turns. So viewers who each ask for much cannot slow it.
-static const double FRAME_SHARE_WHEN_BEHIND = 0.5;
+// A world that is less than this many seconds behind its clock may soon make them up, and its views miss nothing.
+static const double MAX_LAG = 0.15;
+
+// Past that, they take turns at what the step has left of the first share of a tick's period, or at least at the
+// second. So viewers who each ask for much cannot slow the world.
+static const double WORK_SHARE_WHEN_BEHIND = 0.85, LEAST_FRAME_SHARE = 0.5;
 
 static void close_perspectives(Broadcast *broadcast)
 {
@@ -26,8 +29,7 @@ static void forget_viewers(Broadcast *broadcast)
 {
     close_perspectives(broadcast);
     motion_log_free(&broadcast->motion);
-    frame_state_free(&broadcast->state);
-    frame_state_free(&broadcast->far_state);
+    frame_scratch_free(&broadcast->scratch);
     array_free(&broadcast->moved);
     array_free(&broadcast->soft_awake);
     broadcast->fineness_bodies = 0;
@@ -43,17 +45,19 @@ void broadcast_note_motion(Broadcast *broadcast, const carom_world *physics)
 {
     if (!broadcast->perspectives.count)
         return;
-    frame_state_take_moved(&broadcast->state, physics, &broadcast->soft_awake);
+    frame_state_take_moved(&broadcast->scratch.near, physics, &broadcast->soft_awake);
     bool has_parts = false;
     array_each (Perspective *, perspective, &broadcast->perspectives) {
         has_parts |= !perspective_is_whole(*perspective);
         if (perspective_is_whole(*perspective)) {
-            frame_state_list_ids(&broadcast->state, &broadcast->moved);
+            frame_state_list_ids(&broadcast->scratch.near, &broadcast->moved);
             delta_streams_note_motion(&(*perspective)->streams, &broadcast->moved);
         }
     }
     if (has_parts)
-        motion_log_note(&broadcast->motion, &broadcast->state);
+        motion_log_note(&broadcast->motion, &broadcast->scratch.near);
+    else
+        motion_log_free(&broadcast->motion);
 }
 
 // Leaves one perspective for each of the batch's, in the same order.
@@ -61,7 +65,7 @@ static void match_perspectives(Broadcast *broadcast, const carom_world *physics,
 {
     // Motion is not tracked while there is none, so the first must learn which soft bodies are awake.
     if (!broadcast->perspectives.count && batch->perspectives.count)
-        frame_state_take_moved(&broadcast->state, physics, &broadcast->soft_awake);
+        frame_state_take_moved(&broadcast->scratch.near, physics, &broadcast->soft_awake);
     Perspective **matched = heap_new(Perspective *, batch->perspectives.count);
     array_each (Perspective *, perspective, &broadcast->perspectives) {
         uint32_t probes = 0, index = hash_table_next(&batch->perspective_indices, (*perspective)->key, &probes);
@@ -74,7 +78,7 @@ static void match_perspectives(Broadcast *broadcast, const carom_world *physics,
     for (size_t i = 0; i < batch->perspectives.count; i++) {
         if (!matched[i]) {
             matched[i] = heap_new(Perspective, 1);
-            matched[i]->key = batch->perspectives.items[i].key;
+            matched[i]->key = matched[i]->interest.seed = batch->perspectives.items[i].key;
         }
         array_push(&broadcast->perspectives, matched[i]);
     }
@@ -231,25 +235,32 @@ static void publish_status(const Simulation *simulation, bool overloaded, Perspe
 }
 
 // Makes each perspective's notices, events, feeds and frames, and returns when more will be due.
-static double publish_perspectives(Broadcast *broadcast, const History *history, News *news, const FrameSource *source,
-                                   OutputBatch *batch)
+static double publish_perspectives(Broadcast *broadcast, const History *history, News *news, OutputBatch *batch)
 {
+    const FrameSource *source = news->source;
     uint32_t count = broadcast->perspectives.count, first = broadcast->first_served;
     if (count > 1 || (count && !perspective_is_whole(broadcast->perspectives.items[0])))
         news->stirred = stirred_by(news->simulation, news->outcome);
-    double next_at = INFINITY, deadline = source->now + FRAME_SHARE_WHEN_BEHIND / source->status.rate;
+    double period = 1 / source->status.rate, next_at = INFINITY;
+    double deadline =
+        fmax(batch->started_at + WORK_SHARE_WHEN_BEHIND * period, source->now + LEAST_FRAME_SHARE * period);
     uint32_t feeds = feeds_take_due(&broadcast->feeds, batch->subscriptions, source->now, &next_at);
     bool has_time = true;
+    uint64_t read_by_all = broadcast->motion.stamp;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t index = (first + i) % count;
         Perspective *perspective = broadcast->perspectives.items[index];
         PerspectiveOutput *output = &batch->perspectives.items[index];
-        if (has_time && i > 0 && batch->behind && clock_now() > deadline) {
+        if (has_time && i > 0 && batch->lag > MAX_LAG && clock_now() > deadline) {
             has_time = false;
             broadcast->first_served = index;
             next_at = fmin(next_at, deadline);
         }
-        perspective_publish_news(perspective, news, has_time ? &broadcast->motion : NULL, output, source->now);
+        if (has_time && count > 1)
+            perspective_prefetch(broadcast->perspectives.items[(index + 1) % count], &source->status);
+        perspective_publish_news(perspective, news, has_time, output);
+        if (!perspective_is_whole(perspective) && perspective->interest.read_stamp < read_by_all)
+            read_by_all = perspective->interest.read_stamp;
         if (!has_time && !perspective_is_whole(perspective))
             continue;
         bool hides_totals = batch->has_secrets && output->actor.role != ROLE_ADMIN;
@@ -257,8 +268,7 @@ static double publish_perspectives(Broadcast *broadcast, const History *history,
                       output);
         next_at = fmin(next_at, delta_streams_publish(&perspective->streams, source, interest_of(perspective), output));
     }
-    if (has_time)
-        motion_log_forget(&broadcast->motion);
+    motion_log_forget(&broadcast->motion, read_by_all);
     stirred_free(&news->stirred);
     return next_at;
 }
@@ -294,16 +304,15 @@ double broadcast_publish(Broadcast *broadcast, History *history, const Outcome *
         forget_viewers(broadcast);
     } else {
         update_fineness(broadcast, simulation);
-        news.fineness = broadcast->fineness;
         FrameSource source = {simulation_physics(simulation),
                               simulation_get_status(simulation),
                               batch->behind,
                               broadcast->fineness,
                               now,
                               &broadcast->motion,
-                              &broadcast->state,
-                              &broadcast->far_state};
-        next_at = publish_perspectives(broadcast, history, &news, &source, batch);
+                              &broadcast->scratch};
+        news.source = &source;
+        next_at = publish_perspectives(broadcast, history, &news, batch);
         welcome(broadcast, simulation, &source, batch);
     }
     for (size_t i = 0; new_status && i < batch->perspectives.count; i++)

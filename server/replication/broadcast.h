@@ -10,11 +10,11 @@ typedef struct {
     ARRAY(Perspective *) perspectives; // in the order of the last batch's
     uint32_t first_served;             // the index at which frames are next begun
     MotionLog motion;                  // for the perspectives that have a part of the world
-    FrameState state, far_state;       // scratch
-    IdList moved;                      // scratch
-    IdList soft_awake;                 // the soft bodies that were awake at the last look
-    unsigned fineness;                 // of packed frames,
-    size_t fineness_bodies;            // as found for this many bodies
+    FrameScratch scratch;
+    IdList moved;           // scratch
+    IdList soft_awake;      // the soft bodies that were awake at the last look
+    unsigned fineness;      // of packed frames,
+    size_t fineness_bodies; // as found for this many bodies
     FeedState feeds;
     bool paused, overloaded; // as viewers were last told
 } Broadcast;

@@ -10,9 +10,6 @@
 
 static const double HEARTBEAT_PERIOD = 1; // s between frames while nothing moves
 
-// The frames a second that have a view's far things. A viewer draws everything at one tick, so it trails by this much.
-static const double FAR_RATE = 20;
-
 // Rows take far longer to write than packed frames, and viewers can ask for eight streams of them in each encoding. So
 // while a world is behind its clock, each gets at most this share of the time, and sends fewer frames.
 static const double ROWS_SHARE_WHEN_BEHIND = 1.0 / 32;
@@ -21,19 +18,25 @@ typedef struct DeltaStream {
     Channel channel;
     PackedStream *packed; // NULL for the formats that send plain rows
     PackedLayout layout;
-    IdList moved; // and not yet sent
-    IdList far;   // the far things of the last frame that was not partial
-    uint64_t sent_tick, far_tick;
+    IdList moved; // since the last frame
+    uint64_t sent_tick;
     double sent_at;
     double seconds[2]; // that its last two frames took; the lesser counts, as a thread can be put off in one
 } DeltaStream;
+
+void frame_scratch_free(FrameScratch *scratch)
+{
+    frame_state_free(&scratch->near);
+    frame_state_free(&scratch->far);
+    array_free(&scratch->data);
+    array_free(&scratch->message);
+}
 
 static void close_streams(DeltaStreamSet *set, uint64_t channels)
 {
     each_channel (i, set->channels & channels) {
         packed_destroy(set->streams[i]->packed);
         array_free(&set->streams[i]->moved);
-        array_free(&set->streams[i]->far);
         free(set->streams[i]);
     }
     set->channels &= ~channels;
@@ -57,6 +60,15 @@ void delta_streams_clear(DeltaStreamSet *set)
     close_streams(set, UINT64_MAX);
 }
 
+void delta_streams_prefetch(const DeltaStreamSet *set, bool has_far)
+{
+    each_channel (i, set->channels) {
+        __builtin_prefetch(set->streams[i]->moved.items);
+        if (set->streams[i]->packed)
+            packed_prefetch(set->streams[i]->packed, has_far);
+    }
+}
+
 void delta_streams_note_motion(DeltaStreamSet *set, const IdList *moved)
 {
     each_channel (i, set->channels)
@@ -72,21 +84,21 @@ void delta_streams_forget(DeltaStreamSet *set, const IdList *gone)
 // Encodes what is in the source's scratch.
 static Packet *encode(DeltaStream *stream, FrameKind kind, const FrameSource *source)
 {
-    Writer out = {.format = encoding_of(stream->channel.format)};
+    FrameScratch *scratch = source->scratch;
+    Writer out = {encoding_of(stream->channel.format), .bytes = {scratch->message.items, 0, scratch->message.capacity}};
     if (stream->packed) {
-        Buffer data = {0};
         if (kind == FRAME_KEY)
-            packed_encode_key(stream->packed, source->near, &data);
+            packed_encode_key(stream->packed, &scratch->near, &scratch->data);
         else
-            packed_encode(stream->packed, source->near,
-                          kind == FRAME_DELTA && stream->layout.has_far ? source->far : NULL, &data);
-        frame_write_packed(&out, source->status.tick, kind == FRAME_KEY, &data);
-        array_free(&data);
+            packed_encode(stream->packed, &scratch->near,
+                          kind == FRAME_DELTA && stream->layout.has_far ? &scratch->far : NULL, &scratch->data);
+        frame_write_packed(&out, source->status.tick, kind == FRAME_KEY, &scratch->data);
     } else {
-        frame_write_rows(&out, source->status.tick, kind, source->near, stream->channel.velocities);
+        frame_write_rows(&out, source->status.tick, kind, &scratch->near, stream->channel.velocities);
     }
+    scratch->message = out.bytes;
     Packet *packet = NULL;
-    packet_add(&packet, &out);
+    packet_add_part(&packet, out.bytes.items, out.bytes.count, out.format, MESSAGE_WHOLE);
     return packet;
 }
 
@@ -111,55 +123,30 @@ static double due_at(const DeltaStream *stream, const SimulationStatus *status, 
 static void take_everything(const FrameSource *source, const Interest *interest)
 {
     if (interest)
-        frame_state_take_movable(source->near, source->physics, &interest->known);
+        frame_state_take_movable(&source->scratch->near, source->physics, &interest->known);
     else
-        frame_state_take_all(source->near, source->physics);
-}
-
-// Takes what moved but the far things, which stay in `moved`.
-static void take_near(DeltaStream *stream, const FrameSource *source)
-{
-    uint32_t waiting = 0;
-    size_t next = 0;
-    array_each (const carom_id, id, &stream->moved) {
-        if (id_set_walk_to(&stream->far, &next, *id))
-            stream->moved.items[waiting++] = *id;
-        else
-            motion_log_add_state(source->log, source->physics, *id, source->near);
-    }
-    stream->moved.count = waiting;
+        frame_state_take_all(&source->scratch->near, source->physics);
 }
 
 // Only a packed frame keeps far things apart, as each of its tracks must have frames at one pace.
-static void take_near_and_far(DeltaStream *stream, const FrameSource *source, const Interest *interest)
+static void take_moved(const DeltaStream *stream, const FrameSource *source, const IdList *far)
 {
+    FrameScratch *scratch = source->scratch;
+    frame_state_clear(&scratch->near);
+    frame_state_clear(&scratch->far);
     size_t next = 0;
-    stream->far.count = 0;
     array_each (const carom_id, id, &stream->moved) {
-        bool is_far = interest && id_set_walk_to(&interest->far, &next, *id);
-        if (is_far)
-            array_push(&stream->far, *id);
-        motion_log_add_state(source->log, source->physics, *id, is_far && stream->packed ? source->far : source->near);
+        bool is_apart = stream->packed && far && id_set_walk_to(far, &next, *id);
+        motion_log_add_state(source->log, source->physics, *id, is_apart ? &scratch->far : &scratch->near);
     }
-    stream->moved.count = 0;
-    stream->far_tick = source->status.tick;
 }
 
-// NULL if nothing near has moved, and the far things can wait.
-static Packet *encode_next(DeltaStream *stream, const FrameSource *source, const Interest *interest)
+static Packet *encode_next(DeltaStream *stream, FrameKind kind, const FrameSource *source, const Interest *interest)
 {
-    const SimulationStatus *status = &source->status;
-    bool partial = stream->far.count && stream->moved.count && !status->paused &&
-                   (double)(status->tick - stream->far_tick) < status->rate * status->speed / FAR_RATE;
-    frame_state_clear(source->near);
-    frame_state_clear(source->far);
-    if (partial)
-        take_near(stream, source);
-    else
-        take_near_and_far(stream, source, interest);
-    bool is_needless = partial && !source->near->bodies.count && !source->near->soft.count;
+    take_moved(stream, source, interest && kind == FRAME_DELTA ? &interest->far : NULL);
     double start = stream->packed ? 0 : clock_now();
-    Packet *frame = is_needless ? NULL : encode(stream, partial ? FRAME_PARTIAL : FRAME_DELTA, source);
+    Packet *frame = encode(stream, kind, source);
+    stream->moved.count = 0;
     stream->seconds[1] = stream->seconds[0];
     stream->seconds[0] = stream->packed ? 0 : clock_now() - start;
     stream->sent_tick = source->status.tick;
@@ -170,7 +157,8 @@ static Packet *encode_next(DeltaStream *stream, const FrameSource *source, const
 double delta_streams_publish(DeltaStreamSet *set, const FrameSource *source, const Interest *interest,
                              PerspectiveOutput *output)
 {
-    double next_at = INFINITY;
+    // If the world then falls asleep, the far things must still be sent.
+    double next_at = set->is_partial ? source->now + 1 / (source->status.rate * source->status.speed) : INFINITY;
     close_streams(set, ~output->channels);
     each_channel (i, set->channels) {
         if (set->streams[i]->packed && set->streams[i]->layout.fineness != source->fineness) {
@@ -179,7 +167,8 @@ double delta_streams_publish(DeltaStreamSet *set, const FrameSource *source, con
             take_everything(source, interest);
             output->frames[i] = encode(set->streams[i], FRAME_KEY, source);
         } else if (due_at(set->streams[i], &source->status, source->behind, source->now) <= source->now) {
-            output->frames[i] = encode_next(set->streams[i], source, interest);
+            output->frames[i] =
+                encode_next(set->streams[i], set->is_partial ? FRAME_PARTIAL : FRAME_DELTA, source, interest);
         }
         next_at = fmin(next_at, due_at(set->streams[i], &source->status, source->behind, source->now));
     }

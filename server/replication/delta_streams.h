@@ -10,8 +10,17 @@
 // A zeroed one has no streams.
 typedef struct {
     uint64_t channels;                          // those that have viewers
+    bool is_partial;                            // what it has been told of motion leaves out the far things
     struct DeltaStream *streams[CHANNEL_COUNT]; // of those
 } DeltaStreamSet;
+
+// Kept from frame to frame. A zeroed one is empty.
+typedef struct {
+    FrameState near, far;
+    Buffer data, message;
+} FrameScratch;
+
+void frame_scratch_free(FrameScratch *scratch);
 
 // What the frames of one work item are made from.
 typedef struct {
@@ -21,10 +30,11 @@ typedef struct {
     unsigned fineness; // of packed frames
     double now;
     const MotionLog *log;
-    FrameState *near, *far; // scratch
+    FrameScratch *scratch;
 } FrameSource;
 
 void delta_streams_clear(DeltaStreamSet *set);
+void delta_streams_prefetch(const DeltaStreamSet *set, bool has_far);
 
 // The ids must be in rising order.
 void delta_streams_note_motion(DeltaStreamSet *set, const IdList *moved);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/random.h"
 #include "carom/joint.h"
 #include "protocol/base/id_set.h"
 #include "simulation/state/removal.h"
@@ -19,6 +20,9 @@
 // While anything moves, the seconds between glances at what moves nearby, which is how late a very fast thing may
 // enter; and between surveys, which also find what has come and fallen asleep between two glances.
 static const double GLANCE_PERIOD = 0.2, SURVEY_PERIOD = 3;
+
+// Each wait for those is cut by a random share of up to this, so that views which began together drift apart.
+static const double MAX_JITTER = 0.3;
 
 // A survey costs about as much as judging each known thing, and this many more.
 enum { SURVEY_OVERHEAD = 64 };
@@ -73,7 +77,14 @@ void interest_change_free(InterestChange *change)
 {
     array_free(&change->left);
     array_free(&change->entered);
-    array_free(&change->moved);
+}
+
+void interest_free(Interest *interest)
+{
+    array_free(&interest->known);
+    array_free(&interest->far);
+    array_free(&interest->moved);
+    array_free(&interest->near);
 }
 
 void interest_aim(Interest *interest, Actor actor, View view)
@@ -114,12 +125,12 @@ static void find_center(Interest *interest, const Sight *sight)
     interest->center = follows ? state.pose.position : view->has_position ? view->position : interest->center;
 }
 
-static void move_center(Interest *interest, const Simulation *simulation)
+static void move_center(Interest *interest, const MotionLog *log)
 {
-    carom_body_state state;
-    if (carom_body_get(simulation->physics, interest->followed, &state) == CAROM_OK)
-        interest->center = state.pose.position;
-    else if (interest->view.has_position)
+    const Motion *motion = motion_log_find(log, interest->followed, 0);
+    if (motion)
+        interest->center = motion->state.pose.position;
+    else if (!interest->followed && interest->view.has_position)
         interest->center = interest->view.position;
 }
 
@@ -221,22 +232,30 @@ static IdList reconsider(const Interest *interest, const Sight *sight, const IdL
     return wanted;
 }
 
-// Lists the known things that have moved, and returns those of them that may now be too far.
-static IdList read_motion(Interest *interest, const Simulation *simulation, const MotionLog *log, IdList *moved)
+// Lists those of the ids that have moved since the stamp, and returns those of them that may now be too far.
+static IdList read_motion(Interest *interest, const Simulation *simulation, const MotionLog *log, const IdList *ids,
+                          uint64_t since)
 {
     IdList strays = {0};
-    array_each (const carom_id, id, &interest->known) {
-        const Motion *motion = motion_log_find(log, *id, interest->read_stamp);
+    for (size_t i = 0; i < ids->count && since != log->stamp; i++) {
+        const Motion *motion = motion_log_find(log, ids->items[i], since);
         if (!motion)
             continue;
-        array_push(moved, *id);
+        array_push(&interest->moved, ids->items[i]);
         if (!interest_reaches(interest, motion->state.pose.position))
-            array_push(&strays, *id);
+            array_push(&strays, ids->items[i]);
     }
-    interest->read_stamp = log->stamp;
     if (strays.count)
         include_attachments(simulation, &strays);
     return strays;
+}
+
+static void choose_near(Interest *interest)
+{
+    interest->near.count = 0;
+    id_set_unite(&interest->near, &interest->moved);
+    id_set_subtract(&interest->near, &interest->far);
+    interest->has_far_motion = interest->near.count < interest->moved.count;
 }
 
 static void take_wanted(Interest *interest, IdList wanted, const IdList *restated, InterestChange *change)
@@ -245,32 +264,55 @@ static void take_wanted(Interest *interest, IdList wanted, const IdList *restate
     change->left = id_set_difference(&interest->known, &kept);
     id_set_subtract(&interest->known, &change->left);
     change->entered = id_set_difference(&wanted, &interest->known);
-    id_set_subtract(&change->moved, &change->left);
+    id_set_subtract(&interest->moved, &change->left);
+    id_set_subtract(&interest->near, &change->left);
     array_free(&kept);
     array_free(&interest->known);
     interest->known = wanted;
 }
 
-InterestChange interest_update(Interest *interest, const Simulation *simulation, const Stirred *stirred,
-                               const MotionLog *log, double now)
+static double jittered(Interest *interest, double amount)
 {
-    InterestChange change = {0};
-    move_center(interest, simulation);
-    bool has_motion = log && log->stamp != interest->read_stamp;
-    IdList candidates = has_motion ? read_motion(interest, simulation, log, &change.moved) : (IdList){0};
-    id_set_unite(&candidates, &stirred->things);
-    if (interest->radius == INFINITY)
+    return amount * random_between(&interest->seed, 1 - MAX_JITTER, 1);
+}
+
+// Returns the things that it should judge again.
+static IdList follow_motion(Interest *interest, const Simulation *simulation, const MotionLog *log, MotionScope scope,
+                            double now)
+{
+    interest->moved.count = 0;
+    if (scope == FOLLOW_NOTHING)
+        return (IdList){0};
+    IdList candidates = scope == FOLLOW_NEAR
+                            ? read_motion(interest, simulation, log, &interest->near, interest->near_stamp)
+                            : read_motion(interest, simulation, log, &interest->known, interest->read_stamp);
+    interest->near_stamp = log->stamp;
+    if (scope == FOLLOW_NEAR)
+        return candidates;
+    interest->read_stamp = log->stamp;
+    if (interest->radius == INFINITY) {
         interest->far.count = 0;
-    bool may_have_strangers = log && interest->radius < INFINITY;
-    bool is_due = interest->survey_at == 0 || id_set_has(&stirred->players, interest->actor.client) ||
-                  (may_have_strangers && log->stamp != interest->survey_stamp && now >= interest->survey_at);
-    if (!is_due && may_have_strangers && log->stamp != interest->glance_stamp && now >= interest->glance_at) {
+    } else if (log->stamp != interest->glance_stamp && now >= interest->glance_at) {
         glance(interest, simulation, &candidates);
         interest->glance_stamp = log->stamp;
-        interest->glance_at = now + GLANCE_PERIOD;
+        interest->glance_at = now + jittered(interest, GLANCE_PERIOD);
     }
-    bool has_travelled =
-        distance_between(interest->center, interest->surveyed_from) > MAX_CENTER_TRAVEL * interest->radius;
+    choose_near(interest);
+    return candidates;
+}
+
+InterestChange interest_update(Interest *interest, const Simulation *simulation, const Stirred *stirred,
+                               const MotionLog *log, MotionScope scope, double now)
+{
+    InterestChange change = {0};
+    move_center(interest, log);
+    IdList candidates = follow_motion(interest, simulation, log, scope, now);
+    id_set_unite(&candidates, &stirred->things);
+    bool may_have_strangers =
+        scope == FOLLOW_ALL && interest->radius < INFINITY && log->stamp != interest->survey_stamp;
+    bool is_due = interest->survey_at == 0 || id_set_has(&stirred->players, interest->actor.client) ||
+                  (may_have_strangers && now >= interest->survey_at);
+    bool has_travelled = distance_between(interest->center, interest->surveyed_from) > interest->free_travel;
     if (!is_due && !has_travelled && !candidates.count)
         return change;
 
@@ -284,7 +326,8 @@ InterestChange interest_update(Interest *interest, const Simulation *simulation,
     if (surveys) {
         interest->surveyed_from = interest->center;
         interest->survey_stamp = interest->read_stamp;
-        interest->survey_at = now + SURVEY_PERIOD;
+        interest->survey_at = now + jittered(interest, SURVEY_PERIOD);
+        interest->free_travel = jittered(interest, MAX_CENTER_TRAVEL * interest->radius);
     }
     array_free(&candidates);
     return change;

@@ -8,8 +8,9 @@
 enum { MOTION_FILTER_BITS = 1 << 17 };
 
 typedef struct {
-    uint64_t stamp;         // of the log when it last moved
-    carom_body_state state; // of a soft body, an id of 0 and the position of its first point
+    uint64_t stamp; // of the log when it last moved
+    bool is_soft;
+    carom_body_state state; // of a soft body, its id and the position of its first point
 } Motion;
 
 // A zeroed one is empty.
@@ -18,6 +19,7 @@ typedef struct {
     HashTable indices; // by id
     uint64_t *filter;  // a bit for the ids' low bits, as most things that are looked up have not moved
     uint64_t stamp;    // rises with each note
+    size_t last_count; // of the things in the last note
 } MotionLog;
 
 void motion_log_note(MotionLog *log, const FrameState *moved);
@@ -34,6 +36,6 @@ static inline const Motion *motion_log_find(const MotionLog *log, carom_id id, u
 // Appends the thing's present state to the frame, if it still exists.
 void motion_log_add_state(const MotionLog *log, const carom_world *world, carom_id id, FrameState *frame);
 
-// For when every reader is up to date.
-void motion_log_forget(MotionLog *log);
+// May drop what has not moved since the stamp, which every reader must have reached.
+void motion_log_forget(MotionLog *log, uint64_t stamp);
 void motion_log_free(MotionLog *log);

@@ -105,6 +105,7 @@ typedef struct {
     size_t viewers;
     uint64_t serial;                // in a relay, of the wishes that it meets; otherwise 0
     bool behind;                    // the world is behind its clock
+    double started_at, lag;         // when its work item was begun, and by how many seconds the world was behind
     bool encodings[ENCODING_COUNT]; // that any viewer has
     uint32_t subscriptions;         // the union of theirs
     ARRAY(PerspectiveOutput) perspectives;

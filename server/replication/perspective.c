@@ -4,15 +4,35 @@
 #include <math.h>
 
 #include "protocol/base/id_set.h"
+#include "protocol/base/prefetch.h"
 #include "server/replication/entrants.h"
 #include "server/replication/feeds.h"
 
+// The frames a second that have a view's far things. A viewer draws everything at one tick, so it trails by this much.
+static const double FAR_RATE = 20;
+
 void perspective_free(Perspective *perspective)
 {
-    array_free(&perspective->interest.known);
-    array_free(&perspective->interest.far);
+    interest_free(&perspective->interest);
     mesh_list_free(&perspective->meshes);
     delta_streams_clear(&perspective->streams);
+}
+
+static bool far_things_can_wait(const Perspective *perspective, const SimulationStatus *status)
+{
+    return perspective->interest.has_far_motion && !status->paused &&
+           (double)(status->tick - perspective->far_tick) < status->rate * status->speed / FAR_RATE;
+}
+
+void perspective_prefetch(const Perspective *perspective, const SimulationStatus *status)
+{
+    if (perspective_is_whole(perspective))
+        return;
+    bool has_far = !far_things_can_wait(perspective, status);
+    const IdList *followed = has_far ? &perspective->interest.known : &perspective->interest.near;
+    prefetch_bytes(followed->items, followed->count * sizeof(carom_id));
+    prefetch_bytes(perspective->interest.moved.items, perspective->interest.moved.count * sizeof(carom_id));
+    delta_streams_prefetch(&perspective->streams, has_far);
 }
 
 bool perspective_knows(const Perspective *perspective, carom_id id)
@@ -148,7 +168,7 @@ static void publish_entered(Perspective *perspective, const News *news, const Id
     Writer out = {.format = ENCODING_MESSAGEPACK};
     write_heading(&out, "added", simulation);
     if (perspective->interest.radius < INFINITY && has_only_packed_viewers(output))
-        write_entrants(simulation, ids, news->fineness, &writing, &out);
+        write_entrants(simulation, ids, news->source->fineness, &writing, &out);
     else
         write_selection(simulation, ids, &writing, &out);
     keep_new_meshes(perspective, &simulation->library.meshes, &writing);
@@ -183,17 +203,38 @@ static bool is_passed_on(const Perspective *perspective, const News *news, const
     return sight_reads_private(&sight, &entities_find(&news->simulation->entities, id)->label);
 }
 
-void perspective_publish_news(Perspective *perspective, const News *news, const MotionLog *log,
-                              PerspectiveOutput *output, double now)
+// A key frame has everything, and so does each frame of a stream that is slower than the world.
+static bool needs_far_things(const PerspectiveOutput *output)
 {
-    InterestChange change = {0};
+    each_channel (i, output->channels)
+        if (channel_at(i).tier > 0)
+            return true;
+    return output->keys_wanted;
+}
+
+static InterestChange update_interest(Perspective *perspective, const News *news, bool has_time,
+                                      const PerspectiveOutput *output)
+{
+    const FrameSource *source = news->source;
+    bool is_partial = far_things_can_wait(perspective, &source->status) && !needs_far_things(output);
+    MotionScope scope = !has_time ? FOLLOW_NOTHING : is_partial ? FOLLOW_NEAR : FOLLOW_ALL;
+    if (scope == FOLLOW_ALL)
+        perspective->far_tick = source->status.tick;
+    Interest *interest = &perspective->interest;
+    interest_aim(interest, output->actor, output->view);
+    InterestChange change =
+        interest_update(interest, news->simulation, &news->stirred, source->log, scope, source->now);
+    delta_streams_forget(&perspective->streams, &change.left);
+    delta_streams_note_motion(&perspective->streams, &interest->moved);
+    perspective->streams.is_partial = is_partial;
+    return change;
+}
+
+void perspective_publish_news(Perspective *perspective, const News *news, bool has_time, PerspectiveOutput *output)
+{
     bool has_viewers = perspective->interest.survey_at > 0; // that have had its hello
-    if (!perspective_is_whole(perspective)) {
-        interest_aim(&perspective->interest, output->actor, output->view);
-        change = interest_update(&perspective->interest, news->simulation, &news->stirred, log, now);
-        delta_streams_forget(&perspective->streams, &change.left);
-        delta_streams_note_motion(&perspective->streams, &change.moved);
-    }
+    InterestChange change =
+        perspective_is_whole(perspective) ? (InterestChange){0} : update_interest(perspective, news, has_time, output);
     publish_ids(news->simulation, "removed", &change.left, output);
     if (change.entered.count && has_viewers)
         publish_entered(perspective, news, &change.entered, output);

@@ -11,6 +11,7 @@ typedef struct {
     Interest interest; // unused in the whole world's
     MeshList meshes;   // the named ones that its viewers have
     DeltaStreamSet streams;
+    uint64_t far_tick; // at which it last followed the far things
 } Perspective;
 
 // What a work item has for every perspective.
@@ -18,7 +19,7 @@ typedef struct {
     Simulation *simulation;
     const Outcome *outcome;
     Stirred stirred;
-    unsigned fineness; // of packed frames
+    const FrameSource *source; // NULL if every viewer is about to start afresh
 } News;
 
 static inline bool perspective_is_whole(const Perspective *perspective)
@@ -28,9 +29,11 @@ static inline bool perspective_is_whole(const Perspective *perspective)
 
 bool perspective_knows(const Perspective *perspective, carom_id id);
 
-// Makes the notices and the events, and tells the streams of motion. `log` is as for `interest_update`.
-void perspective_publish_news(Perspective *perspective, const News *news, const MotionLog *log,
-                              PerspectiveOutput *output, double now);
+// A thousand views do not fit in the cache, so the next one is fetched while this one is served.
+void perspective_prefetch(const Perspective *perspective, const SimulationStatus *status);
+
+// Makes the notices and the events, and tells the streams of motion. Without time, it keeps to what cannot wait.
+void perspective_publish_news(Perspective *perspective, const News *news, bool has_time, PerspectiveOutput *output);
 
 // Only the events, for when every viewer is about to start afresh.
 void perspective_publish_events(const Perspective *perspective, const News *news, PerspectiveOutput *output);

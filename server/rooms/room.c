@@ -198,6 +198,8 @@ static void start_work_item(Room *room, WorkKind kind, uint64_t ticks, double no
     if (kind != WORK_REQUESTS)
         work->requests.count = 0;
     work->batch.behind = is_behind(room, now);
+    work->batch.started_at = now;
+    work->batch.lag = work->batch.behind ? tick_clock_lag(&room->tick_clock, now) : 0;
     double welcome_at = time_share_ready_at(&room->welcome_share, work->batch.behind);
     room->publish_at = fanout_order(&room->viewers, &work->batch, welcome_at, now);
     if (room->audience.order)

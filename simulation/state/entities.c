@@ -215,15 +215,8 @@ void entities_sort(EntityTable *entities)
 
 size_t entities_index_from(const EntityTable *entities, carom_id first)
 {
-    size_t low = 0, high = entities->all.count;
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-        if (entities->all.items[middle].label.id < first)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    const EntityList *all = &entities->all;
+    return all->count ? position_in_order(&all->items[0].label.id, all->count, sizeof(Entity), first) : 0;
 }
 
 Entity *entities_find(const EntityTable *entities, uint64_t id)

@@ -1,11 +1,12 @@
 // Many moving viewers who each see a little of a large world.
 import { setTimeout as sleep } from "node:timers/promises";
-import { floor, serve } from "../e2e/support/serve.mjs";
+import { eventually, floor, serve } from "../e2e/support/serve.mjs";
 import { http, watch } from "../e2e/support/wire.mjs";
 import { measure, percent, scoped } from "./load.mjs";
 import { figure, printTable } from "./measure.mjs";
 
 const VIEWERS = 1000;
+const TICKS_TO_SETTLE = 120;
 /** A grid of this many metres has about 200 bodies within the radius. */
 const [SPACING, RADIUS, SIDE] = [2, 16, 308];
 
@@ -33,8 +34,9 @@ async function joinLate(scope, server, query) {
 
 async function row(scope, side, viewers) {
   const server = await serve(scope, { w0: world(side) }, ["--threads", "1"]);
-  await sleep(4000);
-  const { bodies } = (await http(server, "GET", "/worlds")).json.worlds[0];
+  const listing = async () => (await http(server, "GET", "/worlds")).json.worlds[0];
+  await eventually(async () => (await listing()).tick > TICKS_TO_SETTLE);
+  const { bodies } = await listing();
   const drifters = bodies - 1 - side ** 2;
   const hasViews = side === SIDE;
   const [{ leastShare, byteRate, cores }, joining] = await Promise.all([
