@@ -24,6 +24,7 @@ static void add_part(carom_shape *shape, const carom_part *given)
     shape->parts_own |= given->own | part.shape->parts_own;
     shape->bounds = aabb_union(shape->bounds, bounds);
     shape->radius = maxf(shape->radius, vec3_length(part.place.position) + part.shape->radius);
+    shape->part_radius = maxf(shape->part_radius, shape_leaf_radius(part.shape));
     shape->inner_radius = minf(shape->inner_radius, part.shape->inner_radius);
 }
 

@@ -44,6 +44,7 @@ struct carom_shape {
 
     ShapePart *parts;
     uint32_t part_count;
+    float part_radius; // of the largest shape in it that is no compound
     BoxTree part_tree;
     ConcaveShape *concave;
     bool has_concave; // itself, or among its parts
@@ -114,3 +115,8 @@ float shape_reach(const carom_shape *shape, Vec3 direction);
 // An upper bound on how far a rotation, given as a rotation vector, moves the shape's surface. Given an angular
 // velocity, it returns a speed.
 float shape_rotation_bound(const carom_shape *shape, Quat rotation, Vec3 rotation_vector);
+
+static inline float shape_leaf_radius(const carom_shape *shape)
+{
+    return shape->category == CATEGORY_COMPOUND ? shape->part_radius : shape->radius;
+}

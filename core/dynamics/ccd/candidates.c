@@ -53,26 +53,6 @@ static uint64_t candidate_key(uint32_t one, uint32_t other, bool flagged)
     return make_key(minu(one, other), maxu(one, other) * 2 + !flagged);
 }
 
-// Whether a contact's motion bound or manifold proves that the pair sank no deeper than the solver can undo.
-static bool was_kept_apart(const CcdPhase *ccd, const Contact *contact)
-{
-    const BodySet *bodies = ccd->graph.bodies;
-    const BodyTravel *a = &bodies->travels.items[contact->a], *b = &bodies->travels.items[contact->b];
-    if (contact->first_manifold == NONE)
-        return contact->motion_bound > motion_bound_used(contact, bodies->travels.items).past;
-    if (contact->flags & CONTACT_CONCAVE)
-        return false;
-    const Manifold *manifold = &ccd->graph.contacts->manifolds.items[contact->first_manifold];
-    // The solver tracks only the manifold's points. Between them, it may miss the tilt across the smaller body.
-    float radius_a = body_traits_of(bodies, contact->a)->radius, radius_b = body_traits_of(bodies, contact->b)->radius;
-    float tilt = (a->angular_moved / radius_a + b->angular_moved / radius_b) * minf(radius_a, radius_b), deepest = 0;
-    for (uint32_t i = 0; i < manifold->count; i++)
-        deepest = maxf(deepest, -manifold->separations[i]);
-    float closed = a->angular_moved + b->angular_moved - vec3_dot(manifold->normal, vec3_sub(b->moved, a->moved));
-    return maxf(tilt, minf(deepest, closed)) <
-           solver_depth(body_traits_of(bodies, contact->a), body_traits_of(bodies, contact->b));
-}
-
 // A body that stayed in its fat box has a contact with all that it can have met. Any other queries the broad phase too.
 static void list_candidates_of(const CcdPhase *ccd, uint32_t body, PairFinder *finder)
 {
@@ -80,8 +60,8 @@ static void list_candidates_of(const CcdPhase *ccd, uint32_t body, PairFinder *f
     const BodyAdjacency *adjacency = bodies->adjacency.items;
     edges_each (at, &ccd->graph.contacts->edges, adjacency[body].first_contact) {
         const Contact *contact = &ccd->graph.contacts->pairs.items[at / 2];
-        if (!(contact->flags & CONTACT_JOINED) && !was_kept_apart(ccd, contact) &&
-            is_candidate(bodies, contact->a, contact->b) && may_need_ccd(bodies, contact->a, contact->b))
+        if (!(contact->flags & CONTACT_JOINED) && is_candidate(bodies, contact->a, contact->b) &&
+            !was_kept_apart(ccd, contact) && may_need_ccd(bodies, contact->a, contact->b))
             array_push(&finder->pairs, candidate_key(contact->a, contact->b, false));
     }
     if (!bitset_has(&bodies->unpaired, body))

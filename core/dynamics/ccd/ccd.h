@@ -79,6 +79,9 @@ void ccd_phase_free(CcdPhase *ccd);
 // body, plus 1 unless the narrow phase flagged the pair, so a pair may come twice.
 const KeyArray *list_ccd_candidates(CcdPhase *ccd, carom_jobs *jobs);
 
+// Whether a contact's motion bound or manifolds prove that the pair sank no deeper than the solver can undo.
+bool was_kept_apart(const CcdPhase *ccd, const Contact *contact);
+
 bool may_need_ccd(const BodySet *bodies, uint32_t a, uint32_t b);
 
 // Replaces `near` with the bodies whose boxes overlap this one's, less those that may_need_ccd would all reject.
