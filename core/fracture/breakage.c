@@ -34,15 +34,37 @@ double strength_against(const BodySet *bodies, uint32_t body, uint32_t other)
            (settings->striker == body_id(bodies, other) ? clampd(settings->struck, 0, settings->break_impulse) : 0);
 }
 
+void put_off_breakage(BodySet *bodies, const Breakage *breakage)
+{
+    const BodyMotion *motion = &bodies->motions.items[breakage->body];
+    BodySettings *settings = &bodies->settings.items[breakage->body];
+    if (settings->crack_energy > 0)
+        return;
+    settings->crack = quat_unrotate(motion->rotation, narrow(dvec3_sub(breakage->point, motion->center)));
+    settings->crack_energy = (float)clampd(breakage->energy, FLT_MIN, FLT_MAX);
+}
+
+static Breakage waiting_breakage(const BodySet *bodies, uint32_t body)
+{
+    const BodyMotion *motion = &bodies->motions.items[body];
+    const BodySettings *settings = &bodies->settings.items[body];
+    return (Breakage){body, dvec3_add(motion->center, widen(quat_rotate(motion->rotation, settings->crack))),
+                      settings->crack_energy, is_held(bodies, body)};
+}
+
 void find_breakages(BreakageArray *breakages, const BodyGraph *graph, const IslandSet *island_set, const CcdPhase *ccd,
                     const TickSettings *tick)
 {
     BodySet *bodies = graph->bodies;
     breakages->count = 0;
     bitset_each (body, &bodies->breakable) {
+        BodySettings *settings = &bodies->settings.items[body];
+        if (settings->crack_energy > 0) {
+            array_push(breakages, waiting_breakage(bodies, body));
+            continue;
+        }
         if (body_has(bodies, body, BODY_DYNAMIC) && !bitset_has(&bodies->awake, body))
             continue;
-        BodySettings *settings = &bodies->settings.items[body];
         double most = 0, hardest = 0;
         carom_id striker = 0;
         Breakage worst = {.body = body};

@@ -33,6 +33,9 @@ double strength_against(const BodySet *bodies, uint32_t body, uint32_t other);
 void find_breakages(BreakageArray *breakages, const BodyGraph *graph, const IslandSet *island_set, const CcdPhase *ccd,
                     const TickSettings *tick);
 
+// It will be listed again in the next tick.
+void put_off_breakage(BodySet *bodies, const Breakage *breakage);
+
 // Replaces `defs` with a body for each shard. Together they have the mass and both momenta of `whole`, and `energy`
 // joules more. `balance` is its own distribution of mass. The pieces are of one density, so where that is not the
 // shape's they may keep less angular momentum, as they would otherwise gain energy.

@@ -3,6 +3,9 @@
 #include "base/random.h"
 #include "world/world.h"
 
+// A piece takes up to a third of a millisecond to cut. Once a tick has cut this many, other bodies wait for the next.
+enum { PIECES_PER_TICK = 256 };
+
 static void add_pieces(carom_world *world)
 {
     array_each (const carom_body_def, def, &world->piece_defs) {
@@ -60,6 +63,7 @@ static void give_way(carom_world *world, uint32_t body)
 
 static void shatter(carom_world *world, const Breakage *breakage)
 {
+    world->bodies.settings.items[breakage->body].crack_energy = 0;
     carom_body_def whole;
     carom_body_definition(world, body_id(&world->bodies, breakage->body), &whole);
     uint32_t count = minu(whole.pieces, capacity_for_pieces(world));
@@ -90,8 +94,18 @@ void shatter_bodies(carom_world *world)
     TickSettings tick = tick_settings_of(world);
     find_breakages(&world->breakages, &world->graph, &world->solver.island_set, &world->ccd, &tick);
     world->events.pieces.count = 0;
-    array_each (const Breakage, broken, &world->breakages)
-        shatter(world, broken);
+    uint32_t pieces = 0;
+    array_each (const Breakage, broken, &world->breakages) {
+        if (pieces < PIECES_PER_TICK) {
+            pieces += world->bodies.settings.items[broken->body].pieces;
+            shatter(world, broken);
+            continue;
+        }
+        put_off_breakage(&world->bodies, broken);
+        wake_body(&world->graph, broken->body);
+        if (broken->gives_way)
+            give_way(world, broken->body);
+    }
     // Only now have the ids stopped moving in memory.
     for (uint32_t i = 0, used = 0; used < world->events.pieces.count; i++) {
         carom_event *event = &world->events.list.items[i];

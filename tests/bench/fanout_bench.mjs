@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { floor, serve } from "../e2e/support/serve.mjs";
 import { watch } from "../e2e/support/wire.mjs";
-import { helper, measure, percent, scoped } from "./load.mjs";
+import { helper, measure, percent, scoped, usage } from "./load.mjs";
 import { figure, printTable } from "./measure.mjs";
 import { box, sphere } from "./parts.mjs";
 import { drape, stir } from "./scenes.mjs";

@@ -25,7 +25,7 @@ export function helper(scope, ...words) {
   return { child, next: async () => JSON.parse((await lines.next()).value) };
 }
 
-function usage({ child }) {
+export function usage({ child }) {
   const fields = readFileSync(`/proc/${child.pid}/stat`, "utf8").split(") ")[1].split(" ");
   const kilobytes = readFileSync(`/proc/${child.pid}/status`, "utf8").match(/VmRSS:\s*(\d+)/)[1];
   return { seconds: (Number(fields[11]) + Number(fields[12])) / 100, megabytes: kilobytes / 1000 };

@@ -119,11 +119,11 @@ test("a client whose requests wait for longer than the stall timeout is not drop
   const server = await serve(t, { w: lively() }, ["--stall-timeout", "1", "--max-operations-per-second", "100000"]);
   const admin = await watch(t, server);
   await admin.do("configure", { paused: true });
-  const start = performance.now();
-  const ticks = 100_000;
-  const replies = Array.from({ length: 400 }, (_, i) => admin.ask(i % 10 ? "ping" : "step", i % 10 ? {} : { ticks }));
-  assert.deepEqual(new Set((await Promise.all(replies)).map(({ type }) => type)), new Set(["ok"]));
-  t.diagnostic(`they waited for ${performance.now() - start} ms`);
+  for (let ticks = 2000, waited = 0; waited < 2000; ticks = Math.min(2 * ticks, 100_000)) {
+    const start = performance.now();
+    await Promise.all(Array.from({ length: 400 }, (_, i) => (i % 10 ? admin.do("ping") : admin.do("step", { ticks }))));
+    waited = ticks < 100_000 ? performance.now() - start : Number.POSITIVE_INFINITY;
+  }
   await admin.do("ping");
 });
 

@@ -76,8 +76,10 @@ typedef struct {
     Gait gait;
     Vec3 move; // of the last input, for a body with a move_force
     uint32_t motion, lock, pieces, path_loop;
-    carom_id striker; // of a breakable body: what hit it hardest in the last tick, or 0
-    float struck;     // N·s: how hard
+    carom_id striker;   // of a breakable body: what hit it hardest in the last tick, or 0
+    float struck;       // N·s: how hard
+    Vec3 crack;         // in its centred frame: where it broke, if it waits for its turn to shatter
+    float crack_energy; // J, and over 0 while it waits
 } BodySettings;
 
 typedef struct {

@@ -58,7 +58,9 @@ static bool numbers_are_valid(const BodySet *bodies, uint32_t body)
            is_within_reach(widen(travel->ahead), MAX_STATE_POSITION) && travel->angular_moved >= 0 &&
            travel->angular_ahead >= 0 && isfinite(traits->sleep_time) &&
            are_finite(&settings->pull_force, sizeof(Vec3)) && are_finite(&settings->pull_torque, sizeof(Vec3)) &&
-           gait_is_valid(&settings->gait) && isfinite(settings->struck) && is_within_reach(widen(settings->move), 1) &&
+           gait_is_valid(&settings->gait) && isfinite(settings->struck) &&
+           is_within_reach(widen(settings->crack), MAX_POSITION) && settings->crack_energy >= 0 &&
+           isfinite(settings->crack_energy) && is_within_reach(widen(settings->move), 1) &&
            is_within_reach(widen(adjacency->box.low), 2 * MAX_STATE_POSITION) &&
            is_within_reach(widen(adjacency->box.high), 2 * MAX_STATE_POSITION) &&
            vec3_smallest(vec3_sub(adjacency->box.high, adjacency->box.low)) >= 0 &&

@@ -180,3 +180,28 @@ Test(concave_shatter, the_interlocking_pieces_of_a_mesh_are_not_thrown_about)
     }
     carom_shape_release(blob);
 }
+
+Test(concave_shatter, bodies_that_break_at_once_shatter_a_few_in_each_tick_and_none_is_forgotten)
+{
+    enum { COUNT = 40, PIECES = 32 };
+    carom_world *world = world_with(9.81, 0);
+    add_floor(world);
+    for (int i = 0; i < COUNT; i++) {
+        carom_body_def def = body_at(ball_shape(0.5), (Dvec3){5.0 * i, 0.51, 0});
+        def.velocity.y = -3;
+        def.mass = 1;
+        def.break_impulse = 1;
+        def.pieces = PIECES;
+        add(world, def);
+    }
+    size_t before = COUNT;
+    for (int tick = 0; tick < 8; tick++) {
+        run(world, 1);
+        size_t now = carom_body_states(world, CAROM_SELECT_MOVABLE, NULL, 0);
+        cr_assert_leq(now - before, 256);
+        before = now;
+    }
+    for (carom_id id = 2; id < 2 + COUNT; id++)
+        cr_assert_eq(carom_world_kind(world, id), CAROM_KIND_NONE);
+    carom_world_destroy(world);
+}

@@ -67,3 +67,25 @@ Test(counters, they_are_the_same_on_any_number_of_threads)
     cr_assert_eq(shared.triangle_tests, alone.triangle_tests);
     cr_assert_eq(shared.toi_samples, alone.toi_samples);
 }
+
+Test(counters, a_long_compound_that_topples_as_forecast_is_not_searched_and_ends_on_the_ground)
+{
+    enum { POINTS = 81, PARTS = 16 };
+    static double heights[POINTS * POINTS];
+    start();
+    carom_shape_def terrain = carom_shape_defaults(CAROM_SHAPE_HEIGHTFIELD);
+    terrain.size = XYZ(40, 1, 40);
+    terrain.heights = heights;
+    terrain.columns = terrain.rows = POINTS;
+    spawn(shape_from(terrain), STATIC);
+    carom_part parts[PARTS];
+    for (int i = 0; i < PARTS; i++)
+        parts[i] = part_at(cube(0.6), XYZ(0, 0.3 + 0.6 * i, 0));
+    carom_id pole = spawn(compound_of(parts, PARTS), .angular_velocity = {0, 0, 0.3}, .velocity = {-1.44, 0, 0});
+    uint32_t searched_ticks = 0;
+    during (5)
+        searched_ticks += carom_world_stats(world).toi_samples > 0;
+    cr_assert_leq(searched_ticks, 5);
+    assert_near(dquat_rotate(rotation(pole), XYZ(0, 1, 0)).y, 0, 0.01);
+    assert_near(position(pole).y, 0.3, 0.01);
+}
