@@ -89,8 +89,8 @@ static void collide_continuously(carom_world *world, carom_jobs *jobs)
 {
     solve_continuous(&world->ccd, &world->graph, &world->solver.island_set, &world->narrow_phase, &world->solver.tick,
                      jobs);
-    keep_angular_momentum(&world->momentum, &world->graph, &world->solver.island_set, &world->ccd.couplings,
-                          &world->solver.tick);
+    conserve(&world->conservation, &world->graph, &world->solver.island_set, &world->ccd.couplings,
+             &world->solver.tick);
     array_each (const SensorEntry, entry, &world->ccd.sensor_entries)
         report_sensor_event(&world->events, &world->graph, entry->contact, entry->meeting, true);
 }

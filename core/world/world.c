@@ -74,7 +74,7 @@ void carom_world_destroy(carom_world *world)
     vehicles_free_scratch(&world->vehicles);
     solver_free(&world->solver);
     ccd_phase_free(&world->ccd);
-    momentum_phase_free(&world->momentum);
+    conservation_free(&world->conservation);
     array_free(&world->breakages);
     array_free(&world->piece_defs);
     force_phase_free(&world->forces);

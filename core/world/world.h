@@ -4,7 +4,7 @@
 #include "carom/carom.h"
 #include "character/character.h"
 #include "dynamics/bodies/definition.h"
-#include "dynamics/islands/momentum.h"
+#include "dynamics/islands/conservation.h"
 #include "dynamics/joints/definition.h"
 #include "dynamics/solver/solver.h"
 #include "forces/forces.h"
@@ -56,7 +56,7 @@ struct carom_world {
     NarrowPhase narrow_phase;
     Solver solver;
     CcdPhase ccd;
-    MomentumPhase momentum;
+    Conservation conservation;
     BreakageArray breakages;
     BodyDefArray piece_defs;
     ForcePhase forces;

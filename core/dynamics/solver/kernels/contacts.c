@@ -70,12 +70,18 @@ KERNEL void warm_start_contacts(ConstraintMotion *motion, ContactBlock *block, C
 //   Δλ = min(-mass_scale m bias_rate C - impulse_scale λ, mass_scale m push_speed) - mass_scale m Ċ.
 //
 // The minimum caps the speed at which overlap is undone. It does not cap λ, so the point still bears any load.
-KERNEL Wide biased_impulse(const ContactBlock *block, const WideContactPoint *point, Wide rate,
+//
+// A tracked contact's substeps are short for its speed, not for its load. A body that is wedged deep would then feel a
+// spring of meganewtons, so its pull is capped too, at hundreds of times the body's weight for each multiple of
+// substeps.
+KERNEL Wide biased_impulse(const ContactBlock *block, const WideContactPoint *point, Wide rate, ConstraintKind kind,
                            const SubstepTiming *timing)
 {
     Wide soft_mass = point->mass * timing->contacts.mass_scale;
-    Wide spring =
-        -soft_mass * (point->separation * timing->contacts.bias_rate) - point->impulse * timing->contacts.impulse_scale;
+    Wide bias = -point->separation * timing->contacts.bias_rate;
+    if (kind == CONSTRAINT_TRACKED)
+        bias = wide_min(bias, block->push_speed);
+    Wide spring = soft_mass * bias - point->impulse * timing->contacts.impulse_scale;
     return wide_select(point->separation > 0, -point->mass * (rate + point->separation * timing->inverse_substep),
                        wide_min(spring, soft_mass * block->push_speed) - soft_mass * rate);
 }
@@ -122,7 +128,7 @@ KERNEL Wide solve_points(ConstraintMotion *motion, ContactBlock *block, Constrai
     unrolled_for (int i = 0; i < points_of(kind); i++) {
         WideContactPoint *point = &block->points[i];
         Wide rate = (i == 0 ? closing : closing + linear * total) + spin_rate(point->jacobian, &motion->a, &motion->b);
-        Wide step = pass == PASS_BIASED ? biased_impulse(block, point, rate, timing)
+        Wide step = pass == PASS_BIASED ? biased_impulse(block, point, rate, kind, timing)
                                         : relaxed_impulse(point, rate, pass, timing);
         if (kind == CONSTRAINT_TRACKED && pass == PASS_IMPACT)
             step = wide_select(extras->restitution > 0, bounce_impulse(point, rate, extras->rebounds[i]), step);

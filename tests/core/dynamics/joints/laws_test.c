@@ -134,7 +134,7 @@ static Totals totals_of(carom_id count, const double *moments, Dvec3 middle, Dve
 }
 
 // A chain is pelted from all sides, at rest and while all of it flies at 60 m/s.
-Test(joint_laws, a_violent_crash_in_flight_keeps_its_angular_momentum_and_its_centre_of_mass)
+Test(joint_laws, a_violent_crash_in_flight_keeps_its_angular_momentum_and_its_centre_of_mass_and_gains_no_energy)
 {
     enum { LINKS = 8, COUNT = 40 };
     for (uint64_t trial = 0; trial < trials(); trial++) {
@@ -159,7 +159,13 @@ Test(joint_laws, a_violent_crash_in_flight_keeps_its_angular_momentum_and_its_ce
         for (carom_id link = 2; link <= LINKS; link++)
             join(CAROM_JOINT_BALL, XYZ(0.25 * link - 1.375, 0, 0), XYZ(0, 0, 1), .a = link, .b = link - 1);
         Totals before = totals_of(COUNT, moments, XYZ(0, 0, 0), flight);
-        run(0.5);
+        double of_flight = mass * dvec3_length_squared(flight) / 2 + dvec3_dot(drift, flight);
+        double energy = carom_world_energy(world) - of_flight, first = energy;
+        during (0.5) {
+            double now = carom_world_energy(world) - of_flight;
+            cr_assert_lt(now - energy, 0.005 * first, "trial %d gains %g", (int)trial, (now - energy) / first);
+            energy = mind(energy, now);
+        }
         Totals after = totals_of(COUNT, moments, dvec3_scale(flight, 0.5), flight);
         assert_at(after.center, dvec3_add_scaled(before.center, drift, 0.5 / mass), 0.001);
         assert_at(after.angular_momentum, before.angular_momentum, 0.002 * before.scale);
