@@ -288,20 +288,33 @@ static RoundOutlook begin_round(const MechanismBlock *block, uint32_t round, Wid
     return outlook;
 }
 
-// Turns the rows' steps into the changes that are made, and makes them. Returns the lanes in which a row met a bound.
-static WideMask take_steps(const MechanismBlock *block, WideMask lanes)
+// Makes the limits, or else the other bounded rows, inactive in the lanes where their steps would pass their bounds.
+// Returns the lanes in which one did.
+KERNEL WideMask block_rows(const MechanismBlock *block, bool of_limits, WideMask lanes)
 {
     WideMask blocked = {0};
     joints_each (joint, block)
         for (uint32_t i = 0; i < joint->layout.row_count; i++) {
             MechanismRow *row = &block->rows[joint->first_row + i];
-            if (joint->layout.rows[i].role == ROLE_LOCK && !joint->layout.is_breakable)
+            RowRole role = joint->layout.rows[i].role;
+            if ((role == ROLE_LIMIT) != of_limits || (role == ROLE_LOCK && !joint->layout.is_breakable))
                 continue;
             Wide wanted = block->impulses[joint->first_row + i] + row->step;
-            WideMask passes = row->is_active & ((wanted < row->floor) | (wanted > row->ceiling));
+            WideMask passes = lanes & row->is_active & ((wanted < row->floor) | (wanted > row->ceiling));
             row->is_active &= ~passes;
             blocked |= passes;
         }
+    return blocked;
+}
+
+// Turns the rows' steps into the changes that are made, and makes them. Returns the lanes in which a row met a bound.
+//
+// A weak brake that is solved as an equation asks for a huge impulse, which would also lift limits that must stay. So
+// the limits are judged only by a solve in which all else kept within its bounds.
+static WideMask take_steps(const MechanismBlock *block, WideMask lanes)
+{
+    WideMask blocked = block_rows(block, false, ALL_LANES);
+    blocked |= block_rows(block, true, ~blocked);
     joints_each (joint, block)
         for (uint32_t i = 0; i < joint->layout.row_count; i++) {
             MechanismRow *row = &block->rows[joint->first_row + i];

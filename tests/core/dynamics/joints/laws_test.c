@@ -61,7 +61,7 @@ static void assert_closed(const Machine *machine, uint64_t seed)
         if (def.type == CAROM_JOINT_SLIDER)
             gap = dvec3_add_scaled(gap, axis, -clampd(dvec3_dot(gap, axis), -0.2, 0.2));
         double error = fabs(dvec3_length(gap) - def.length);
-        cr_assert_lt(error, 0.005, "seed %d: a joint of type %d is open by %g", (int)seed, def.type, error);
+        cr_assert_lt(error, 0.003, "seed %d: a joint of type %d is open by %g", (int)seed, def.type, error);
     }
 }
 
