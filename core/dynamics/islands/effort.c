@@ -51,14 +51,25 @@ static uint8_t substep_level(const Island *island, const TickSettings *tick)
     return level;
 }
 
+// The passes that an impact solve may take, were the island to have the world's substeps. One that moves as a whole
+// lands as a whole, and only once, so it can afford to pass that on through its length.
+static float affordable_iterations(const Island *island, bool is_coherent)
+{
+    float constraints = (float)maxu(island->constraints, 1);
+    float usual = minf(IMPACT_WORK / constraints, MAX_IMPACT_ITERATIONS);
+    return is_coherent
+               ? maxf(usual, minf(LANDING_WORK / constraints, LANDING_ITERATIONS_A_BODY * (float)island->bodies))
+               : usual;
+}
+
 static void choose_effort(Island *island, const TickSettings *tick)
 {
     assert(island->bodies >= 1);
     // Shorter substeps have more impact solves, and need each less.
     uint8_t level = substep_level(island, tick);
-    float affordable = minf(IMPACT_WORK / (float)maxu(island->constraints, 1), MAX_IMPACT_ITERATIONS);
-    float iterations = affordable / (float)(1 << 2 * level);
     float spread = vec3_largest(vec3_sub(island->velocities.high, island->velocities.low));
+    float affordable = affordable_iterations(island, spread < COHERENT_SPREAD_SHARE * island->speed);
+    float iterations = affordable / (float)(1 << 2 * level);
     float tolerance =
         RESIDUAL_MARGINS * island->margin + RESIDUAL_SHARE * island->speed + RESIDUAL_SPREAD_SHARE * spread;
     island->max_iterations = (uint16_t)maxf(iterations, minf(affordable, MIN_IMPACT_ITERATIONS));

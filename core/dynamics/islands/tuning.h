@@ -51,6 +51,12 @@ enum { BODIES_A_JOINT = 48 };
 #define MIN_IMPACT_ITERATIONS 16.0f
 #define MAX_IMPACT_ITERATIONS 256.0f
 
+// An island moves as a whole if its velocities differ by under this share of its speed. Its impact solve may then take
+// this many solves of a constraint, and this many passes for each body.
+#define COHERENT_SPREAD_SHARE 0.1f
+#define LANDING_WORK 262144.0f
+#define LANDING_ITERATIONS_A_BODY 4.0f
+
 // Bounds an island's work in a tick: its constraints, times its substeps.
 enum { MAX_ISLAND_WORK = 1 << 19 };
 

@@ -173,3 +173,19 @@ Test(resting, a_stack_that_lands_flat_hardly_rebounds)
             assert_below(velocity(top).y, 0.15 * 6);
     }
 }
+
+Test(resting, a_row_of_a_hundred_stops_dead_at_a_wall)
+{
+    enum { COUNT = 100 };
+    for (int round = 0; round < 2; round++) {
+        start(WEIGHTLESS);
+        spawn(block(1, 4, 4), STATIC, AT(-1, 0, 0));
+        carom_shape *shape = round ? ball(0.25) : cube(0.5);
+        carom_id last = 0;
+        for (int i = 0; i < COUNT; i++)
+            last = spawn(shape, AT(0.5 * i, 0, 0), .velocity = {-3, 0, 0});
+        run(3);
+        for (carom_id id = last - COUNT + 1; id <= last; id++)
+            assert_below(speed(id), 0.03 * 3);
+    }
+}
