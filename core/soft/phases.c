@@ -136,23 +136,41 @@ void soft_begin_tick(SoftSet *set, const BodyGraph *graph, const SoftTick *tick,
             wake_touched_bodies(set, graph, set->awake.items[i]);
 }
 
-void soft_end_tick(SoftSet *set, const BodyGraph *graph, bool may_sleep)
+// A rigid body that fell asleep first would be immovable to the soft one, which would jolt, and wake it again.
+static void share_rest(const BodyGraph *graph, const SoftRecord *record, const SoftObstacle *obstacle)
+{
+    if (!obstacle->dynamic || record->sleep_time >= SOFT_SLEEP_TIME)
+        return;
+    float *sleep_time = &graph->bodies->traits.items[obstacle->slot].sleep_time;
+    if (record->sleep_time == 0)
+        wake_body(graph, obstacle->slot);
+    else if (bitset_has(&graph->bodies->awake, obstacle->slot))
+        *sleep_time = minf(*sleep_time, (float)SOFT_SLEEP_TIME / 2);
+}
+
+void soft_end_tick(SoftSet *set, const BodyGraph *graph)
 {
     assert(set->awake.count > 0);
-    for (uint32_t i = 1; i < set->obstacles.count; i++)
-        set->obstacles.items[i].moving = is_awake_or_moving(graph->bodies, set->obstacles.items[i].slot);
-    soft_finish(set, may_sleep);
+    soft_finish(set);
     for (uint32_t i = 0; i < set->awake.count; i++) {
         const SoftBody *body = set->awake.items[i];
-        SoftRecord *record = body->view.record;
-        if (record->asleep)
-            record->surroundings = hash_surroundings(set, graph, body->index);
-        array_each (const SoftNeighbour, neighbour, &body->neighbours) {
-            const SoftObstacle *obstacle = &set->obstacles.items[neighbour->obstacle];
-            if (neighbour->touched && obstacle->dynamic && record->sleep_time == 0)
-                wake_body(graph, obstacle->slot);
-        }
+        array_each (const SoftNeighbour, neighbour, &body->neighbours)
+            if (neighbour->touched)
+                share_rest(graph, body->view.record, &set->obstacles.items[neighbour->obstacle]);
     }
+}
+
+void soft_put_to_sleep(SoftSet *set, const BodyGraph *graph)
+{
+    // If one was lost in this tick, the others have moved in memory, and wait for the next.
+    if (!set->awake.count || set->has_spare_scratch)
+        return;
+    for (uint32_t i = 1; i < set->obstacles.count; i++)
+        set->obstacles.items[i].moving = is_awake_or_moving(graph->bodies, set->obstacles.items[i].slot);
+    soft_fall_asleep(set);
+    for (uint32_t i = 0; i < set->awake.count; i++)
+        if (set->awake.items[i]->view.record->asleep)
+            set->awake.items[i]->view.record->surroundings = hash_surroundings(set, graph, set->awake.items[i]->index);
 }
 
 void soft_wake_around(SoftSet *set, const BodyGraph *graph, uint32_t index)

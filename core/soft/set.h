@@ -2,7 +2,7 @@
 //
 //   soft_begin_tick (phases.h), which calls soft_open, soft_gather, soft_add_neighbour and soft_plan;
 //   for each substep: soft_solve_substep, the rigid solver's substep, and soft_correct_substep;
-//   soft_end_tick, which calls soft_finish.
+//   soft_end_tick, which calls soft_finish; and soft_put_to_sleep, which calls soft_fall_asleep.
 #pragma once
 
 #include "base/jobs.h"
@@ -73,9 +73,11 @@ void soft_correct_substep(SoftSet *set, const Solver *solver);
 // The soft body that held the rigid body up in this tick, or 0.
 carom_id soft_upholder(const SoftSet *set, uint32_t slot);
 
-// Applies damping and continuous collision, and puts to sleep the bodies that have been still with all that is near
-// them.
-void soft_finish(SoftSet *set, bool may_sleep);
+// Applies damping and continuous collision.
+void soft_finish(SoftSet *set);
+
+// For the bodies that have been still, with all that is near them.
+void soft_fall_asleep(SoftSet *set);
 
 void soft_free_scratch(SoftSet *set);
 

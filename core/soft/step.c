@@ -121,7 +121,7 @@ static void update_sleep_time(SoftBody *body, double duration)
 }
 
 // Bodies that are near each other sleep together, or one would wake the other at once.
-static void fall_asleep(SoftSet *set)
+void soft_fall_asleep(SoftSet *set)
 {
     soft_sets_reset(set);
     array_each (const SoftBodyPair, body_pair, &set->body_pairs)
@@ -159,7 +159,7 @@ static bool is_within_range(const SoftState *state, const SoftRecord *record)
     return true;
 }
 
-void soft_finish(SoftSet *set, bool may_sleep)
+void soft_finish(SoftSet *set)
 {
     assert(set->substeps_done > 0);
     for (uint32_t i = 0; i < set->awake.count; i++) {
@@ -177,8 +177,6 @@ void soft_finish(SoftSet *set, bool may_sleep)
         note_pair_budget(set->awake.items[i]);
         add_work(&set->work, &set->awake.items[i]->work);
     }
-    if (may_sleep)
-        fall_asleep(set);
 }
 
 void soft_free_scratch(SoftSet *set)

@@ -43,7 +43,7 @@ void finish_soft_bodies(carom_world *world, carom_jobs *jobs)
     (void)jobs;
     if (!world->soft.awake.count)
         return;
-    soft_end_tick(&world->soft, &world->graph, world->settings.sleep);
+    soft_end_tick(&world->soft, &world->graph);
     for (uint32_t i = 0; i < world->soft.awake.count; i++)
         soft_bounds_fit(&world->soft_bounds, &world->soft.state, world->soft.awake.items[i]->index);
     remove_lost(world);

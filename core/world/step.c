@@ -5,6 +5,7 @@
 #include "character/steering.h"
 #include "dynamics/bodies/kinematic_path.h"
 #include "dynamics/islands/sleep.h"
+#include "soft/phases.h"
 #include "world/soft.h"
 
 static void follow_path(const BodyGraph *graph, uint32_t body, const TickSettings *tick)
@@ -165,8 +166,10 @@ static void finish_tick(carom_world *world, carom_jobs *jobs)
             find_character_ground(world, body);
     break_joints(world);
     vehicles_share_rest(&world->vehicles, &world->bodies);
-    if (world->settings.sleep)
+    if (world->settings.sleep) {
         put_islands_to_sleep(&world->solver.island_set, &world->graph, world_time(world));
+        soft_put_to_sleep(&world->soft, &world->graph);
+    }
     shatter_bodies(world);
     limit_speeds(world);
     remove_escaped(world);

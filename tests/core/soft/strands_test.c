@@ -170,6 +170,16 @@ static carom_id put_hair(carom_world *world, carom_id head, double bend)
     return put_soft(world, def);
 }
 
+Test(soft_hair, sleeps_with_the_block_that_lies_on_it)
+{
+    carom_world *world = world_with_gravity(GRAVITY);
+    put_floor(world);
+    put_hair(world, put_body(world, body_at(block_shape((Dvec3){0.4, 0.4, 0.4}), (Dvec3){0, 0.6, 0}, 2)), 0);
+    run_for(world, 10);
+    cr_assert_eq(carom_world_stats(world).awake, 0);
+    carom_world_destroy(world);
+}
+
 Test(soft_hair, keeps_its_length_and_its_roots_on_a_bouncing_block)
 {
     carom_world *world = world_with_gravity(GRAVITY);
