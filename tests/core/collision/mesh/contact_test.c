@@ -1,4 +1,5 @@
 // Distances and manifolds of concave shapes, against brute force over their triangles.
+#include "base/work_meter.h"
 #include "collision/convex/convex_pair.h"
 #include "core/collision/mesh/samples.h"
 #include "geometry/triangle_pair.h"
@@ -309,5 +310,28 @@ Test(concave_contact, the_nearest_surface_has_the_distance_and_sign_of_a_true_to
             cr_assert(truth < -0.11 || dvec3_dot(widen(nearest.normal), dvec3_unit(away)) > 0.98);
         }
     }
+    carom_shape_release(ring);
+}
+
+static void collide_pair(void *pair)
+{
+    find_manifolds(pair, NULL);
+}
+
+Test(concave_contact, a_hull_that_is_buried_in_a_fine_mesh_costs_little_for_each_triangle)
+{
+    enum { CORNERS = 200, SIDE = 64 };
+    uint64_t seed = 3;
+    Dvec3 corners[CORNERS];
+    for (int i = 0; i < CORNERS; i++)
+        corners[i] = any_direction(&seed);
+    carom_shape *hull = shape_from((carom_shape_def){CAROM_SHAPE_HULL, .points = corners, .point_count = CORNERS});
+    carom_shape *ring = exact_shape(grid_mesh(SIDE, SIDE, on_torus), 0.6);
+    ShapePair pair = {ring, hull, quat_identity(), quat_identity(), .offset = {0.1, 0.05, 0}};
+    carom_work_budget budget = {.allowed = UINT64_MAX};
+    cr_assert(work_run_within(&budget, OVERDRAFT_UNWINDS, collide_pair, &pair));
+    cr_assert_gt(scratch.local_manifolds.count, 0);
+    cr_assert_lt(budget.spent / (2 * SIDE * SIDE), 500, "%d units a triangle", (int)(budget.spent / (2 * SIDE * SIDE)));
+    carom_shape_release(hull);
     carom_shape_release(ring);
 }
