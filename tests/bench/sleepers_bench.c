@@ -1,4 +1,5 @@
 // What 100,000 sleeping bodies add to a step of `stir`. Two worlds step in turn, so that both meet the same machine.
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -55,12 +56,27 @@ static double step_for(carom_world *world, int ticks)
     return 1000 * (clock_now() - start);
 }
 
-static void print_row(const carom_world *world, double milliseconds, double alone)
+// The best of some rollbacks of TICKS_A_TURN.
+static double time_restore(carom_world *world)
+{
+    carom_snapshot *snapshot = carom_snapshot_create(world);
+    double best = INFINITY;
+    for (int turn = 0; turn < TURNS / 10; turn++) {
+        step_for(world, TICKS_A_TURN);
+        double start = clock_now();
+        carom_world_restore(world, snapshot);
+        best = fmin(best, 1000 * (clock_now() - start));
+    }
+    carom_snapshot_destroy(snapshot);
+    return best;
+}
+
+static void print_row(carom_world *world, double milliseconds, double alone)
 {
     size_t awake = carom_world_stats(world).awake,
            asleep = carom_body_states(world, CAROM_SELECT_MOVABLE, NULL, 0) - awake;
-    printf("| %zu | %zu | %.3f | %+.1f%% |\n", awake, asleep, milliseconds / (TURNS * TICKS_A_TURN),
-           100 * (milliseconds / alone - 1));
+    printf("| %zu | %zu | %.3f | %+.1f%% | %.2f |\n", awake, asleep, milliseconds / (TURNS * TICKS_A_TURN),
+           100 * (milliseconds / alone - 1), time_restore(world));
 }
 
 int main(void)
@@ -78,7 +94,8 @@ int main(void)
     for (int turn = 0; turn < 2 * TURNS; turn++)
         milliseconds[turn % 2] += step_for(worlds[turn % 2], TICKS_A_TURN);
 
-    puts("## Many sleeping bodies\n\n| Awake | Asleep | ms a step | Added |\n| --: | --: | --: | --: |");
+    puts("## Many sleeping bodies\n\n| Awake | Asleep | ms a step | Added | ms to restore a snapshot |\n| --: | --: | "
+         "--: | --: | --: |");
     for (int i = 0; i < 2; i++) {
         print_row(worlds[i], milliseconds[i], milliseconds[0]);
         carom_world_destroy(worlds[i]);

@@ -107,14 +107,13 @@ test("an input shows before the server has it, and pushes what is near", patient
 test("what the page could not foresee is eased out, and a teleport is not", patient, async (t) => {
   const { world, admin } = await enter(t, { players: {}, bodies: [floor, walker([0, 0.9, 0])] }, 50);
   const me = world.body("me");
-  const corrected = next(world, "correction", ({ distance }) => distance > 0.05);
-  await admin.impulse({ body: "me", impulse: [0, 800, 0] });
-  await eventually(() => me.position[1] > 1);
-  let shown = false;
-  corrected.then(() => {
-    shown = true;
+  let largest = 0;
+  world.on("correction", ({ distance }) => {
+    largest = Math.max(largest, distance);
   });
-  await eventually(() => world.interpolate() && shown);
+  // A correction is a change to what was drawn, so the page must be drawing when the news comes.
+  while (largest <= 0.05)
+    await Promise.all([play(world, 1, () => ({})), admin.impulse({ body: "me", impulse: [0, 400, 0] })]);
   await sleep(3000);
   await settled(world, admin, "me");
 
