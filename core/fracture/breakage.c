@@ -40,6 +40,7 @@ void put_off_breakage(BodySet *bodies, const Breakage *breakage)
     BodySettings *settings = &bodies->settings.items[breakage->body];
     if (settings->crack_energy > 0)
         return;
+    block_stamps_touch(&bodies->stamps, breakage->body);
     settings->crack = quat_unrotate(motion->rotation, narrow(dvec3_sub(breakage->point, motion->center)));
     settings->crack_energy = (float)clampd(breakage->energy, FLT_MIN, FLT_MAX);
 }
@@ -90,6 +91,8 @@ void find_breakages(BreakageArray *breakages, const BodyGraph *graph, const Isla
             continue;
         }
         // What goes on from the last tick is a push by now.
+        if (striker || settings->striker)
+            block_stamps_touch(&bodies->stamps, body);
         settings->struck = striker && striker != settings->striker ? (float)hardest : 0;
         settings->striker = striker;
     }

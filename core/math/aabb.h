@@ -58,6 +58,11 @@ static inline bool aabb_contains(Aabb outer, Aabb inner)
     return vec3_largest(vec3_max(vec3_sub(outer.low, inner.low), vec3_sub(inner.high, outer.high))) <= 0;
 }
 
+static inline bool aabb_equal(Aabb a, Aabb b)
+{
+    return aabb_contains(a, b) && aabb_contains(b, a);
+}
+
 static inline Aabb aabb_transform(Aabb box, Transform frame)
 {
     Mat3 axes = mat3_from_rotation(frame.rotation);

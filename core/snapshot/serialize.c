@@ -95,9 +95,13 @@ void serialized_state_reserve(ByteSpan serialized, const WorldState *state)
         reserve_state(state, &state_table[i], span.size);
 }
 
-void deserialize_state(ByteSpan serialized, const WorldState *state)
+void deserialize_state(ByteSpan serialized, const WorldState *state, const StaleBlocks *stale)
 {
     ByteSpan rest = entries_of(serialized), span;
-    for (size_t i = 0; i < state_table_count && read_entry(&rest, &state_table[i], &span); i++)
-        set_state_bytes(state, &state_table[i], span);
+    for (size_t i = 0; i < state_table_count && read_entry(&rest, &state_table[i], &span); i++) {
+        if (stale)
+            update_state_bytes(state, &state_table[i], span, stale);
+        else
+            set_state_bytes(state, &state_table[i], span);
+    }
 }

@@ -16,4 +16,6 @@ carom_status serialized_state_check_frame(ByteSpan serialized, carom_error *erro
 
 // For bytes that passed that check. Deserialising cannot fail once memory is reserved, and leaves the assets alone.
 void serialized_state_reserve(ByteSpan serialized, const WorldState *state);
-void deserialize_state(ByteSpan serialized, const WorldState *state);
+
+// `stale` is NULL to copy all of it.
+void deserialize_state(ByteSpan serialized, const WorldState *state, const StaleBlocks *stale);

@@ -5,33 +5,37 @@
 #define PART(part) (*((WorldState *)0)->part)
 
 // clang-format off
-#define WHOLE(part) {offsetof(WorldState, part), 0, sizeof PART(part), false, true}
-#define WHOLE_ARRAY(part) {offsetof(WorldState, part), 0, sizeof *PART(part).items, true, true}
+#define WHOLE(part) {offsetof(WorldState, part), 0, sizeof PART(part), false, true, SLOTS_OF_NOTHING, 0}
+#define WHOLE_ARRAY(part) {offsetof(WorldState, part), 0, sizeof *PART(part).items, true, true, SLOTS_OF_NOTHING, 0}
 #define VALUE(part, name, hashed) \
-    {offsetof(WorldState, part), offsetof(__typeof__(PART(part)), name), sizeof PART(part).name, false, hashed}
-#define ITEMS(part, name, hashed) \
-    {offsetof(WorldState, part), offsetof(__typeof__(PART(part)), name), sizeof *PART(part).name.items, true, hashed}
+    {offsetof(WorldState, part), offsetof(__typeof__(PART(part)), name), sizeof PART(part).name, false, hashed, \
+     SLOTS_OF_NOTHING, 0}
+#define ARRAY_ENTRY(part, name, ...) \
+    {offsetof(WorldState, part), offsetof(__typeof__(PART(part)), name), sizeof *PART(part).name.items, true, \
+     __VA_ARGS__}
+#define ITEMS(part, name, hashed) ARRAY_ENTRY(part, name, hashed, SLOTS_OF_NOTHING, 0)
+#define SLOTS(part, name, kind, items_a_slot) ARRAY_ENTRY(part, name, true, SLOTS_OF_##kind, items_a_slot)
 
 const StateEntry state_table[] = {
     WHOLE(settings),
     ITEMS(ids, entries, true),
     VALUE(ids, removed, true),
     VALUE(ids, next_id, true),
-    ITEMS(bodies, motions, true),
-    ITEMS(bodies, traits, true),
-    ITEMS(bodies, travels, true),
-    ITEMS(bodies, settings, true),
-    ITEMS(bodies, adjacency, true),
+    SLOTS(bodies, motions, BODIES, 1),
+    SLOTS(bodies, traits, BODIES, 1),
+    SLOTS(bodies, travels, BODIES, 1),
+    SLOTS(bodies, settings, BODIES, 1),
+    SLOTS(bodies, adjacency, BODIES, 1),
     ITEMS(bodies, free_slots, true),
     ITEMS(bodies, awake, true),
     ITEMS(bodies, unpaired, true),
     ITEMS(bodies, steered, true),
     ITEMS(bodies, breakable, true),
     ITEMS(bodies, forcing, true),
-    ITEMS(contacts, pairs, true),
-    ITEMS(contacts, hints, true),
-    ITEMS(contacts, edges, true),
-    ITEMS(contacts, manifolds, true),
+    SLOTS(contacts, pairs, CONTACTS, 1),
+    SLOTS(contacts, hints, CONTACTS, 1),
+    SLOTS(contacts, edges, CONTACTS, 2),
+    SLOTS(contacts, manifolds, MANIFOLDS, 1),
     ITEMS(contacts, free_slots, true),
     ITEMS(contacts, free_manifolds, true),
     ITEMS(contacts, awake, true),
@@ -109,6 +113,26 @@ void set_state_bytes(const WorldState *state, const StateEntry *entry, ByteSpan 
         memcpy(target, span.bytes, span.size);
 }
 
+void update_state_bytes(const WorldState *state, const StateEntry *entry, ByteSpan span, const StaleBlocks *stale)
+{
+    if (entry->slots == SLOTS_OF_NOTHING) {
+        set_state_bytes(state, entry, span);
+        return;
+    }
+    AnyArray array = array_at(state, entry);
+    assert(span.size / entry->size <= array.capacity);
+    array.count = (uint32_t)(span.size / entry->size);
+    set_array_at(state, entry, array);
+    size_t block_size = entry->size * entry->items_a_slot * SLOTS_A_BLOCK;
+    bitset_each (block, &stale->of[entry->slots]) {
+        size_t start = block * block_size;
+        if (start < span.size)
+            memcpy(array.items + start, span.bytes + start,
+                   span.size - start < block_size ? span.size - start : block_size);
+    }
+    assert(span.size == 0 || memcmp(array.items, span.bytes, span.size) == 0);
+}
+
 uint64_t hash_state(const WorldState *state)
 {
     uint64_t hash = 0;
@@ -125,6 +149,7 @@ void free_state(const WorldState *state)
     array_each (const BodyAssets, assets, &state->bodies->assets)
         body_assets_release(*assets);
     array_free(&state->bodies->assets);
+    array_free(&state->bodies->stamps.of_blocks);
     soft_models_free(&state->soft->models);
     for (const StateEntry *entry = state_table; entry < state_table + state_table_count; entry++)
         if (entry->is_array)

@@ -2,7 +2,7 @@
 // Each entry has its check in snapshot/validation/.
 #pragma once
 
-#include "snapshot/world_state.h"
+#include "snapshot/stale_blocks.h"
 
 typedef struct {
     size_t part;   // the offset of its part's pointer in WorldState
@@ -10,6 +10,8 @@ typedef struct {
     size_t size;   // of the value, or of each item
     bool is_array;
     bool hashed; // false for what only serves reports, and may differ between worlds that step alike
+    SlotKind slots;
+    uint32_t items_a_slot;
 } StateEntry;
 
 extern const StateEntry state_table[];
@@ -27,6 +29,10 @@ ByteSpan state_bytes(const WorldState *state, const StateEntry *entry);
 
 // An array must already have the capacity.
 void set_state_bytes(const WorldState *state, const StateEntry *entry, ByteSpan span);
+
+// The same, where only the stale blocks can differ.
+void update_state_bytes(const WorldState *state, const StateEntry *entry, ByteSpan span, const StaleBlocks *stale);
+
 void reserve_state(const WorldState *state, const StateEntry *entry, size_t size);
 
 uint64_t hash_state(const WorldState *state);

@@ -10,6 +10,14 @@ uint32_t find_body(const carom_world *world, carom_id id, const char *path, caro
     return body;
 }
 
+uint32_t find_body_to_edit(carom_world *world, carom_id id, const char *path, carom_error *error)
+{
+    uint32_t body = find_body(world, id, path, error);
+    if (body != NONE)
+        touch_body(&world->bodies, &world->contacts, body);
+    return body;
+}
+
 // A character that is thrown upwards has left the ground.
 void change_velocities(carom_world *world, uint32_t body, Dvec3 velocity, Dvec3 angular_velocity)
 {
@@ -116,7 +124,7 @@ static carom_status change_body(void *context)
 carom_status carom_body_set(carom_world *world, carom_id id, uint32_t fields, const carom_body_def *values,
                             carom_error *error)
 {
-    uint32_t body = find_body(world, id, "body", error);
+    uint32_t body = find_body_to_edit(world, id, "body", error);
     if (body == NONE)
         return CAROM_ERROR_NOT_FOUND;
     if (!check_body_fields(values, fields, error))

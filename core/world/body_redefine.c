@@ -188,7 +188,7 @@ static carom_status redefine_body(void *context)
 
 carom_status carom_body_redefine(carom_world *world, const carom_body_def *def, carom_error *error)
 {
-    uint32_t body = find_body(world, def->id, "body", error);
+    uint32_t body = find_body_to_edit(world, def->id, "body", error);
     if (body == NONE)
         return CAROM_ERROR_NOT_FOUND;
     if (!check_body(def, error))

@@ -79,7 +79,7 @@ static carom_status drive(void *context)
 
 carom_status carom_body_input(carom_world *world, carom_id id, const carom_input *input, carom_error *error)
 {
-    uint32_t body = find_body(world, id, "body", error);
+    uint32_t body = find_body_to_edit(world, id, "body", error);
     if (body == NONE)
         return CAROM_ERROR_NOT_FOUND;
     if (!check_vector((Dvec3){input->move[0], 0, input->move[1]}, DBL_MAX, "move", error) ||
@@ -97,7 +97,7 @@ carom_status carom_body_input(carom_world *world, carom_id id, const carom_input
 
 carom_status carom_body_jump(carom_world *world, carom_id id, double speed, carom_error *error)
 {
-    uint32_t body = find_body(world, id, "body", error);
+    uint32_t body = find_body_to_edit(world, id, "body", error);
     if (body == NONE)
         return CAROM_ERROR_NOT_FOUND;
     if (!body_has(&world->bodies, body, BODY_DYNAMIC))

@@ -30,7 +30,7 @@ carom_status carom_world_grab(carom_world *world, uint32_t holder, carom_id id, 
         return CAROM_ERROR_INVALID;
     if (carom_world_kind(world, id) == CAROM_KIND_SOFT)
         return guarded(add_grab, &(GrabRequest){world, {.target = point, .holder = holder}, id}, error);
-    uint32_t body = find_body(world, id, "body", error);
+    uint32_t body = find_body_to_edit(world, id, "body", error);
     if (body == NONE)
         return CAROM_ERROR_NOT_FOUND;
     if (!body_has(&world->bodies, body, BODY_DYNAMIC))

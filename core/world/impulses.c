@@ -26,7 +26,7 @@ carom_status carom_body_push(carom_world *world, carom_id id, carom_vector impul
                              carom_vector angular, carom_error *error)
 {
     const BodySet *bodies = &world->bodies;
-    uint32_t body = find_body(world, id, "body", error);
+    uint32_t body = find_body_to_edit(world, id, "body", error);
     if (body == NONE)
         return CAROM_ERROR_NOT_FOUND;
     if (!body_has(bodies, body, BODY_DYNAMIC))

@@ -63,6 +63,7 @@ static void give_way(carom_world *world, uint32_t body)
 
 static void shatter(carom_world *world, const Breakage *breakage)
 {
+    block_stamps_touch(&world->bodies.stamps, breakage->body);
     world->bodies.settings.items[breakage->body].crack_energy = 0;
     carom_body_def whole;
     carom_body_definition(world, body_id(&world->bodies, breakage->body), &whole);

@@ -9,6 +9,7 @@ struct carom_snapshot {
     ByteSpan serialized;
     char *buffer; // holds that, unless it is borrowed
     size_t capacity;
+    StateStamps stamps;
     ARRAY(BodyAssets) assets;
     SoftModels models;
     EventArray pending_events; // of edits since the last step
@@ -20,19 +21,24 @@ typedef struct {
     carom_snapshot *snapshot;
 } SnapshotRequest;
 
-// Makes the `held` assets the `wanted` ones, for which they have room. Most are the same already.
-static void assign_assets(BodyAssets *held, uint32_t *count, const BodyAssets *wanted, uint32_t wanted_count)
+typedef struct {
+    const BodyAssets *items;
+    uint32_t count;
+} AssetSpan;
+
+// Makes the `held` assets of a block the `wanted` ones, for which they have room. Most are the same already.
+static void assign_assets(BodyAssets *held, uint32_t held_count, AssetSpan wanted, uint32_t block)
 {
-    for (uint32_t body = 0; body < maxu(*count, wanted_count); body++) {
-        BodyAssets before = body < *count ? held[body] : (BodyAssets){0};
-        BodyAssets after = body < wanted_count ? wanted[body] : (BodyAssets){0};
+    uint32_t end = minu((block + 1) * SLOTS_A_BLOCK, maxu(held_count, wanted.count));
+    for (uint32_t body = block * SLOTS_A_BLOCK; body < end; body++) {
+        BodyAssets before = body < held_count ? held[body] : (BodyAssets){0};
+        BodyAssets after = body < wanted.count ? wanted.items[body] : (BodyAssets){0};
         if (memcmp(&before, &after, sizeof before) != 0) {
             body_assets_retain(after);
             body_assets_release(before);
         }
         held[body] = after;
     }
-    *count = wanted_count;
 }
 
 // All memory is reserved before any of the snapshot changes.
@@ -46,6 +52,7 @@ static carom_status take_snapshot(void *context)
     array_reserve(&snapshot->models, world->soft.state.models.count);
     array_reserve(&snapshot->pending_events, world->events.list.count);
     array_reserve(&snapshot->user_data.entries, world->user_data.living.entries.count);
+    state_stamps_reserve(&snapshot->stamps, &world->state);
     if (size > snapshot->capacity) {
         char *larger = memory_reserve(size, 1);
         memory_free(snapshot->buffer);
@@ -54,8 +61,11 @@ static carom_status take_snapshot(void *context)
     }
 
     snapshot->serialized = serialize_state(&world->state, snapshot->buffer);
-    assign_assets(snapshot->assets.items, &snapshot->assets.count, world->bodies.assets.items,
-                  world->bodies.assets.count);
+    state_stamps_take(&snapshot->stamps, &world->state);
+    AssetSpan assets = {world->bodies.assets.items, world->bodies.assets.count};
+    for (uint32_t block = 0; block < blocks_for(maxu(snapshot->assets.count, assets.count)); block++)
+        assign_assets(snapshot->assets.items, snapshot->assets.count, assets, block);
+    snapshot->assets.count = assets.count;
     soft_models_assign(&snapshot->models, &world->soft.state.models);
     copy_events(&snapshot->pending_events, &world->events.list);
     user_table_assign(&snapshot->user_data, &world->user_data.living);
@@ -86,6 +96,7 @@ void carom_snapshot_destroy(carom_snapshot *snapshot)
     array_free(&snapshot->pending_events);
     array_free(&snapshot->user_data.entries);
     array_free(&snapshot->assets);
+    state_stamps_free(&snapshot->stamps);
     memory_free(snapshot->buffer);
     memory_free(snapshot);
 }
@@ -101,6 +112,31 @@ typedef struct {
     const carom_snapshot *from;
 } Restoration;
 
+// Replaces the stale blocks, and mends the contact table and the trees for those alone.
+static void replace_stale_blocks(carom_world *world, const carom_snapshot *from)
+{
+    const Bitset *bodies = &world->stale.of[SLOTS_OF_BODIES], *contacts = &world->stale.of[SLOTS_OF_CONTACTS];
+    uint32_t slots = from->stamps.slots[SLOTS_OF_CONTACTS];
+    bool keeps_table = slots <= world->contacts.buckets.count && 2 * bitset_count(contacts) < blocks_for(slots);
+    bitset_each_in (block, contacts, 0, keeps_table ? contacts->count : 0)
+        contacts_unlist_block(&world->contacts, block);
+    deserialize_state(from->serialized, &world->state, &world->stale);
+    state_stamps_restore(&from->stamps, &world->state);
+    bitset_each (block, bodies)
+        assign_assets(world->bodies.assets.items, world->bodies.assets.count,
+                      (AssetSpan){from->assets.items, from->assets.count}, block);
+    world->bodies.assets.count = from->assets.count;
+
+    array_resize(&world->contacts.chains, slots);
+    bitset_each_in (block, contacts, 0, keeps_table ? contacts->count : 0)
+        contacts_list_block(&world->contacts, block);
+    if (!keeps_table)
+        contacts_rebuild_table(&world->contacts);
+    bitset_each (block, bodies)
+        for (uint32_t body = block * SLOTS_A_BLOCK; body < (block + 1) * SLOTS_A_BLOCK; body++)
+            broad_phase_refresh(&world->broad_phase, &world->bodies, body);
+}
+
 // All memory is reserved before any of the state changes.
 static carom_status restore_state(void *context)
 {
@@ -111,9 +147,9 @@ static carom_status restore_state(void *context)
     array_reserve(&world->soft.state.models, from->models.count);
     array_reserve(&world->events.list, from->pending_events.count);
     array_reserve(&world->user_data.living.entries, from->user_data.entries.count);
+    find_stale_blocks(&world->stale, &world->state, &from->stamps);
 
-    deserialize_state(from->serialized, &world->state);
-    assign_assets(world->bodies.assets.items, &world->bodies.assets.count, from->assets.items, from->assets.count);
+    replace_stale_blocks(world, from);
     soft_models_assign(&world->soft.state.models, &from->models);
 
     copy_events(&world->events.list, &from->pending_events);
@@ -121,8 +157,6 @@ static carom_status restore_state(void *context)
     user_table_assign(&world->user_data.living, &from->user_data);
     user_data_begin_step(&world->user_data);
     carom_world_report_contacts(world, world->events.reports_contacts);
-    contacts_rebuild_table(&world->contacts);
-    broad_phase_refresh(&world->broad_phase, &world->bodies);
     soft_bounds_rebuild(&world->soft_bounds, &world->soft.state);
     return CAROM_OK;
 }
@@ -166,7 +200,7 @@ static carom_status restore_if_valid(void *context)
     const DeserializeRequest *request = context;
     carom_world *trial = request->trial;
     serialized_state_reserve(request->serialized, &trial->state);
-    deserialize_state(request->serialized, &trial->state);
+    deserialize_state(request->serialized, &trial->state, NULL);
     carom_status status = borrow_assets(trial, request->world, request->error);
     if (status != CAROM_OK)
         return status;
@@ -180,6 +214,7 @@ static carom_status restore_if_valid(void *context)
     carom_snapshot valid = {request->serialized,
                             .assets = {trial->bodies.assets.items, .count = trial->bodies.assets.count},
                             .models = trial->soft.state.models, .user_data = trial->user_data.living};
+    state_stamps_take(&valid.stamps, &trial->state); // it has none, so all is copied
     return restore_state(&(Restoration){request->world, &valid});
 }
 

@@ -220,6 +220,7 @@ static carom_status run_phases(void *context)
         world->phase_times[phase] = (carom_stage_time){phases[phase].name, end - start};
         start = end;
     }
+    stamp_new_blocks(&world->state);
     copy_events(&world->events.published, &world->events.list);
     world->events.list.count = 0;
     world->settings.tick++;
@@ -232,6 +233,8 @@ carom_status carom_world_step(carom_world *world, carom_jobs *jobs)
     StepRequest request = {world, jobs_acquire(jobs)};
     carom_status status = guarded(run_phases, &request, NULL);
     jobs_release(request.jobs);
+    if (status != CAROM_OK)
+        forget_stamps(&world->state);
     return status;
 }
 

@@ -75,6 +75,7 @@ void carom_world_destroy(carom_world *world)
     solver_free(&world->solver);
     ccd_phase_free(&world->ccd);
     conservation_free(&world->conservation);
+    stale_blocks_free(&world->stale);
     array_free(&world->breakages);
     array_free(&world->piece_defs);
     force_phase_free(&world->forces);

@@ -10,7 +10,7 @@
 #include "forces/forces.h"
 #include "fracture/breakage.h"
 #include "query/soft_sensing.h"
-#include "snapshot/world_state.h"
+#include "snapshot/stale_blocks.h"
 #include "soft/set.h"
 #include "vehicle/vehicle.h"
 #include "world/user_data.h"
@@ -60,6 +60,7 @@ struct carom_world {
     BreakageArray breakages;
     BodyDefArray piece_defs;
     ForcePhase forces;
+    StaleBlocks stale;
     IndexArray found; // the bodies that a call between steps works on
     Bitset marked;    // empty between calls
     carom_stage_time phase_times[PHASE_COUNT];
@@ -100,6 +101,9 @@ static inline QueryScene query_scene_of(const carom_world *world, const carom_fi
 
 // The slot of a body, or NONE with the error filled in.
 uint32_t find_body(const carom_world *world, carom_id id, const char *path, carom_error *error);
+
+// The same, for a call that may write to it.
+uint32_t find_body_to_edit(carom_world *world, carom_id id, const char *path, carom_error *error);
 
 // For a valid definition whose id has been reserved. Returns the slot.
 uint32_t add_body(carom_world *world, const carom_body_def *def);

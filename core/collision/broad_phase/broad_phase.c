@@ -26,23 +26,19 @@ void broad_phase_move(BroadPhase *broad_phase, BodySet *bodies, uint32_t body)
     bitset_add(&bodies->unpaired, body);
 }
 
-void broad_phase_refresh(BroadPhase *broad_phase, const BodySet *bodies)
+void broad_phase_refresh(BroadPhase *broad_phase, const BodySet *bodies, uint32_t body)
 {
+    BoxTree *home = body < bodies->traits.count && body_id(bodies, body) ? tree_of(broad_phase, bodies, body) : NULL;
     for (BoxTree *tree = broad_phase->trees; tree < broad_phase->trees + TREES; tree++)
-        for (uint32_t body = 0; body < tree->places.count; body++)
-            if (box_tree_has(tree, body) &&
-                (body >= bodies->traits.count || !body_id(bodies, body) || tree_of(broad_phase, bodies, body) != tree))
-                box_tree_remove(tree, body);
-    for (uint32_t body = 0; body < bodies->traits.count; body++) {
-        if (!body_id(bodies, body))
-            continue;
-        BoxTree *tree = tree_of(broad_phase, bodies, body);
-        Aabb box = bodies->adjacency.items[body].box;
-        if (!box_tree_has(tree, body))
-            box_tree_insert(tree, body, box);
-        else if (!aabb_contains(box, box_tree_box(tree, body)) || !aabb_contains(box_tree_box(tree, body), box))
-            box_tree_move(tree, body, box);
-    }
+        if (tree != home && box_tree_has(tree, body))
+            box_tree_remove(tree, body);
+    if (!home)
+        return;
+    Aabb box = bodies->adjacency.items[body].box;
+    if (!box_tree_has(home, body))
+        box_tree_insert(home, body, box);
+    else if (!aabb_equal(box, box_tree_box(home, body)))
+        box_tree_move(home, body, box);
 }
 
 void broad_phase_free(BroadPhase *broad_phase)

@@ -30,8 +30,8 @@ typedef struct {
 void broad_phase_add(BroadPhase *broad_phase, const BodySet *bodies, uint32_t body);
 void broad_phase_remove(BroadPhase *broad_phase, const BodySet *bodies, uint32_t body);
 
-// Brings the trees into line with bodies that have been replaced wholesale. It edits only the leaves that differ.
-void broad_phase_refresh(BroadPhase *broad_phase, const BodySet *bodies);
+// Brings the trees into line with a slot whose records have been replaced, or have gone.
+void broad_phase_refresh(BroadPhase *broad_phase, const BodySet *bodies, uint32_t body);
 void broad_phase_free(BroadPhase *broad_phase);
 
 // Call it when a body's fat box has changed. The next find_pairs then looks for its pairs.

@@ -174,8 +174,10 @@ const KeyArray *find_pairs(BroadPhase *broad_phase, BodySet *bodies, const Conta
         broad_phase->neighbours += finder->neighbours;
         finder->neighbours = 0;
     }
-    array_each (const uint32_t, body, &broad_phase->unpaired)
+    array_each (const uint32_t, body, &broad_phase->unpaired) {
+        block_stamps_touch(&bodies->stamps, *body);
         bodies->adjacency.items[*body].paired_box = bodies->adjacency.items[*body].box;
+    }
     array_each (const uint32_t, body, &broad_phase->overcrowded) {
         bodies->adjacency.items[*body].paired_box = aabb_empty();
         bitset_add(&bodies->unpaired, *body);

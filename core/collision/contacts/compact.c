@@ -54,6 +54,7 @@ void contacts_compact(ContactSet *contacts, BodySet *bodies)
         if (body_id(bodies, body))
             bodies->adjacency.items[body].first_contact =
                 moved_edge(&new_slots, bodies->adjacency.items[body].first_contact);
+    bodies->stamps.of_blocks.count = 0;
     array_free(&new_slots);
     contacts_free(contacts);
     *contacts = compact;

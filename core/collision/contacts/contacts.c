@@ -75,9 +75,45 @@ void contacts_rebuild_table(ContactSet *contacts)
     array_resize(&contacts->chains, contacts->pairs.count);
     array_resize(&contacts->buckets, size);
     memset(contacts->buckets.items, 0xff, size * sizeof *contacts->buckets.items);
-    for (uint32_t index = 0; index < contacts->pairs.count; index++)
+    for (uint32_t block = 0; block < blocks_for(contacts->pairs.count); block++)
+        contacts_list_block(contacts, block);
+}
+
+void contacts_unlist_block(ContactSet *contacts, uint32_t block)
+{
+    for (uint32_t index = block * SLOTS_A_BLOCK; index < minu((block + 1) * SLOTS_A_BLOCK, contacts->pairs.count);
+         index++) {
+        const Contact *contact = &contacts->pairs.items[index];
+        if (contact->a != contact->b)
+            *link_to(contacts, contact->a, contact->b) = contacts->chains.items[index];
+    }
+}
+
+void contacts_list_block(ContactSet *contacts, uint32_t block)
+{
+    for (uint32_t index = block * SLOTS_A_BLOCK; index < minu((block + 1) * SLOTS_A_BLOCK, contacts->pairs.count);
+         index++)
         if (contacts->pairs.items[index].a != contacts->pairs.items[index].b)
             chain_in(contacts, index);
+}
+
+void touch_body(BodySet *bodies, ContactSet *contacts, uint32_t body)
+{
+    block_stamps_touch(&bodies->stamps, body);
+    edges_each (at, &contacts->edges, bodies->adjacency.items[body].first_contact)
+        block_stamps_touch(&contacts->stamps, at / 2);
+}
+
+// The contact, its bodies, and its neighbours in their lists. NONE is past every block.
+static void touch_links(ContactSet *contacts, BodySet *bodies, uint32_t index)
+{
+    block_stamps_touch(&contacts->stamps, index);
+    block_stamps_touch(&bodies->stamps, contacts->pairs.items[index].a);
+    block_stamps_touch(&bodies->stamps, contacts->pairs.items[index].b);
+    for (uint32_t at = 2 * index; at < 2 * index + 2; at++) {
+        block_stamps_touch(&contacts->stamps, contacts->edges.items[at].next / 2);
+        block_stamps_touch(&contacts->stamps, contacts->edges.items[at].previous / 2);
+    }
 }
 
 static void add_word_of_slots(ContactSet *contacts)
@@ -129,6 +165,7 @@ uint32_t contacts_add(ContactSet *contacts, BodySet *bodies, uint32_t one, uint3
     chain_in(contacts, index);
     edge_attach(&contacts->edges, 2 * index, &bodies->adjacency.items[a].first_contact);
     edge_attach(&contacts->edges, 2 * index + 1, &bodies->adjacency.items[b].first_contact);
+    touch_links(contacts, bodies, index);
     bitset_put(&contacts->awake, index, bitset_has(&bodies->awake, a) || bitset_has(&bodies->awake, b));
     return index;
 }
@@ -137,6 +174,7 @@ void contacts_remove(ContactSet *contacts, BodySet *bodies, uint32_t index)
 {
     assert(contacts->pairs.items[index].a != contacts->pairs.items[index].b);
     Contact *contact = &contacts->pairs.items[index];
+    touch_links(contacts, bodies, index);
     contacts_set_manifolds(contacts, index, NULL, 0);
     *link_to(contacts, contact->a, contact->b) = contacts->chains.items[index];
     edge_detach(&contacts->edges, 2 * index, &bodies->adjacency.items[contact->a].first_contact);
@@ -159,12 +197,15 @@ static uint32_t take_manifold(ContactSet *contacts)
 void contacts_set_manifolds(ContactSet *contacts, uint32_t index, const Manifold *manifolds, uint32_t count)
 {
     Contact *contact = &contacts->pairs.items[index];
-    manifolds_each (at, contacts, contact)
+    manifolds_each (at, contacts, contact) {
+        block_stamps_touch(&contacts->manifold_stamps, at);
         array_push(&contacts->free_manifolds, at);
+    }
     contact->first_manifold = NONE;
     for (uint32_t i = count; i-- > 0;) {
         assert(manifolds[i].count >= 1 && manifolds[i].count <= MAX_MANIFOLD_POINTS);
         uint32_t slot = take_manifold(contacts);
+        block_stamps_touch(&contacts->manifold_stamps, slot);
         contacts->manifolds.items[slot] = manifolds[i];
         contacts->manifolds.items[slot].next = contact->first_manifold;
         contact->first_manifold = slot;
@@ -184,6 +225,8 @@ void contacts_free(ContactSet *contacts)
     array_free(&contacts->awake);
     array_free(&contacts->active);
     array_free(&contacts->touching);
+    array_free(&contacts->stamps.of_blocks);
+    array_free(&contacts->manifold_stamps.of_blocks);
     array_free(&contacts->buckets);
     array_free(&contacts->chains);
 }

@@ -78,6 +78,9 @@ typedef struct {
     Bitset active;   // has manifolds
     Bitset touching; // as last reported in events
 
+    // Touched by every write to a contact that is not awake, and whenever a manifold is taken or freed.
+    BlockStamps stamps, manifold_stamps;
+
     // From two bodies to their contact, by hashing with chains. It is derived from the pairs, and no part of the state.
     // It is not a HashTable because the pairs already hold the keys: 400,000 pairs take 3.7 MB here, and 16.8 MB there.
     IndexArray buckets; // a power of two, and no fewer than the pairs
@@ -113,8 +116,14 @@ static inline bool overlaps_are_possible(const BodySet *bodies, const Contact *c
 // NONE if they have no contact.
 uint32_t contacts_find(const ContactSet *contacts, uint32_t one, uint32_t other);
 
-// Call it after restoring the contacts from a snapshot.
 void contacts_rebuild_table(ContactSet *contacts);
+
+// Each takes the contacts of a block out of the table or puts them in, for when they are replaced in between.
+void contacts_unlist_block(ContactSet *contacts, uint32_t block);
+void contacts_list_block(ContactSet *contacts, uint32_t block);
+
+// Call it before writing to a body that may not be awake, or to its contacts.
+void touch_body(BodySet *bodies, ContactSet *contacts, uint32_t body);
 
 // Whether most of a large set's slots are vacant.
 bool contacts_are_sparse(const ContactSet *contacts);

@@ -3,9 +3,10 @@
 uint32_t bodies_take_slot(BodySet *bodies)
 {
     assert(bodies->free_slots.count <= bodies->traits.count);
-    if (bodies->free_slots.count)
-        return array_pop(&bodies->free_slots);
-    uint32_t body = bodies->traits.count;
+    uint32_t body = bodies->free_slots.count ? array_pop(&bodies->free_slots) : bodies->traits.count;
+    block_stamps_touch(&bodies->stamps, body);
+    if (body < bodies->traits.count)
+        return body;
     // All that can fail comes first, so that the arrays keep one length. Freeing the slot will need no memory.
     array_reserve(&bodies->motions, body + 1);
     array_reserve(&bodies->travels, body + 1);
@@ -33,6 +34,7 @@ void bodies_free_slot(BodySet *bodies, uint32_t body)
 {
     assert(body_id(bodies, body));
     assert(bodies->adjacency.items[body].first_contact == NONE && bodies->adjacency.items[body].first_joint == NONE);
+    block_stamps_touch(&bodies->stamps, body);
     body_assets_release(bodies->assets.items[body]);
     bodies->motions.items[body] = (BodyMotion){0};
     bodies->travels.items[body] = (BodyTravel){0};

@@ -5,6 +5,7 @@
 #include <assert.h>
 
 #include "base/bitset.h"
+#include "base/block_stamps.h"
 #include "carom/body.h"
 #include "dynamics/bodies/vehicle_definition.h"
 #include "shapes/shape.h"
@@ -124,8 +125,9 @@ typedef struct {
     Bitset unpaired; // whose fat box changed since pairs were last found
     Bitset changed;  // moved by the last step, or edited since
     Bitset breakable;
-    Bitset steered; // characters, kinematic bodies on paths, and bodies with a move_force
-    Bitset forcing; // water, conveyors, and dynamic bodies with local forces
+    Bitset steered;     // characters, kinematic bodies on paths, and bodies with a move_force
+    Bitset forcing;     // water, conveyors, and dynamic bodies with local forces
+    BlockStamps stamps; // touched by every write to a body that is not awake: see snapshot/stale_blocks.h
 } BodySet;
 
 // Returns a slot whose records are zero.

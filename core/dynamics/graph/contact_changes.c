@@ -35,4 +35,5 @@ void review_joined(const BodyGraph *graph, uint32_t one, uint32_t other)
     bool joined = joints_disable_collision(graph->joints, graph->bodies, one, other);
     contact->flags = (uint16_t)((contact->flags & ~CONTACT_JOINED) | (joined ? CONTACT_JOINED : 0));
     contact->motion_bound = 0;
+    block_stamps_touch(&graph->contacts->stamps, index);
 }

@@ -11,6 +11,7 @@ static void set_awake(const BodyGraph *graph, uint32_t body, bool awake)
     assert(is_awake(graph, body) != awake);
     assert(body_has(graph->bodies, body, BODY_DYNAMIC | BODY_KINEMATIC));
     BodySet *bodies = graph->bodies;
+    touch_body(bodies, graph->contacts, body);
     broad_phase_remove(graph->broad_phase, bodies, body);
     bitset_put(&bodies->awake, body, awake);
     broad_phase_add(graph->broad_phase, bodies, body);

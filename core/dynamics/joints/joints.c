@@ -24,6 +24,8 @@ uint32_t joints_add(JointSet *joints, BodySet *bodies, uint32_t a, uint32_t b)
     uint32_t index = take_slot(joints);
     joints->records.items[index].a = a;
     joints->records.items[index].b = b;
+    block_stamps_touch(&bodies->stamps, a);
+    block_stamps_touch(&bodies->stamps, b);
     edge_attach(&joints->edges, 2 * index, &bodies->adjacency.items[a].first_joint);
     if (b != NONE)
         edge_attach(&joints->edges, 2 * index + 1, &bodies->adjacency.items[b].first_joint);
@@ -34,6 +36,8 @@ void joints_remove(JointSet *joints, BodySet *bodies, uint32_t index)
 {
     assert(joints->records.items[index].id);
     Joint *joint = &joints->records.items[index];
+    block_stamps_touch(&bodies->stamps, joint->a);
+    block_stamps_touch(&bodies->stamps, joint->b);
     edge_detach(&joints->edges, 2 * index, &bodies->adjacency.items[joint->a].first_joint);
     if (joint->b != NONE)
         edge_detach(&joints->edges, 2 * index + 1, &bodies->adjacency.items[joint->b].first_joint);

@@ -16,6 +16,8 @@ void carom_snapshot_destroy(carom_snapshot *snapshot);
 carom_status carom_snapshot_retake(carom_snapshot *snapshot, const carom_world *world);
 
 // Makes any world what the snapshot's was: it then steps as that one did. It fails only for lack of memory.
+// Bodies and contacts that the two have in common from an earlier snapshot or restore, and that have slept since, are
+// not copied.
 carom_status carom_world_restore(carom_world *world, const carom_snapshot *snapshot);
 
 // The state without its shapes, as bytes that live as long as the snapshot. Only the same build can read them.

@@ -44,6 +44,7 @@ TestSuite(serialize, .init = start_mixed_scene, .fini = end_mixed_scene);
 static carom_error offer_damaged(void)
 {
     ByteSpan image = serialize_state(&world->state, memory_reserve(serialized_size(&world->state), 1));
+    forget_stamps(&world->state); // the damage touched none
     carom_world_restore(world, sound);
     uint64_t hash = carom_world_hash(world);
     carom_error error = {0};
