@@ -173,12 +173,17 @@ static ShapePair leaves_of(const LeafPair *pair, ShapePair whole)
     return whole;
 }
 
+static void count_sample(const ToiSearch *search)
+{
+    search->scratch->counters.toi_samples++;
+    work_charge(WORK_TOI_SAMPLE);
+}
+
 // Unless it `looks_ahead`, the sample may have only its separation.
 static ToiSample sample_at(LeafPair *pair, double time, const HitDepths *depths, bool looks_ahead)
 {
     const ToiSearch *search = pair->search;
-    search->scratch->counters.toi_samples++;
-    work_charge(WORK_TOI_SAMPLE);
+    count_sample(search);
     ShapePair whole = trajectories_at(pair->a, pair->b, time), shapes = leaves_of(pair, whole);
     float left = (float)(search->to - time), travel = search->speed * left;
     if (pair->triangle == NONE && (shapes.a->category == CATEGORY_CONCAVE || shapes.b->category == CATEGORY_CONCAVE))
@@ -272,8 +277,7 @@ static void advance_convex(LeafPair *pair)
 {
     const ToiSearch *search = pair->search;
     const ToiInput *input = search->input;
-    search->scratch->counters.toi_samples++;
-    work_charge(WORK_TOI_SAMPLE);
+    count_sample(search);
     ShapePair shapes = trajectories_at(pair->a, pair->b, input->from);
     if (!are_rounded(&shapes) && vec3_length_squared(input->axis) > 0 && cached_axis_separates(pair, &shapes))
         return;
