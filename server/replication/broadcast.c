@@ -56,8 +56,6 @@ void broadcast_note_motion(Broadcast *broadcast, const carom_world *physics)
     }
     if (has_parts)
         motion_log_note(&broadcast->motion, &broadcast->scratch.near);
-    else
-        motion_log_free(&broadcast->motion);
 }
 
 // Leaves one perspective for each of the batch's, in the same order.
@@ -239,7 +237,8 @@ static double publish_perspectives(Broadcast *broadcast, const History *history,
 {
     const FrameSource *source = news->source;
     uint32_t count = broadcast->perspectives.count, first = broadcast->first_served;
-    if (count > 1 || (count && !perspective_is_whole(broadcast->perspectives.items[0])))
+    bool has_parts = count > 1 || (count && !perspective_is_whole(broadcast->perspectives.items[0]));
+    if (has_parts)
         news->stirred = stirred_by(news->simulation, news->outcome);
     double period = 1 / source->status.rate, next_at = INFINITY;
     double deadline =
@@ -268,7 +267,11 @@ static double publish_perspectives(Broadcast *broadcast, const History *history,
                       output);
         next_at = fmin(next_at, delta_streams_publish(&perspective->streams, source, interest_of(perspective), output));
     }
-    motion_log_forget(&broadcast->motion, read_by_all);
+    // With no reader it is no longer kept up, and its states would go stale.
+    if (has_parts)
+        motion_log_forget(&broadcast->motion, read_by_all);
+    else
+        motion_log_free(&broadcast->motion);
     stirred_free(&news->stirred);
     return next_at;
 }

@@ -132,6 +132,25 @@ test("like bodies that enter a packed view share their keys, and a static one ke
   assert.notEqual(world.body(1).data, world.body(2).data);
 });
 
+test("a view follows a body to where it came to rest while nobody watched", async (t) => {
+  const bodies = [ball({ name: "eye", velocity: [0.5, 0, 0] }), ball({ name: "mark", position: [200, 3, 0] })];
+  const server = await serve(t, { w: { gravity: [0, 0, 0], bodies } });
+  const view = { radius: 10, follow: "eye" };
+  const first = await join(t, server.url, "w", { view });
+  for (let i = 0; i < 3; i++) await next(first, "frame");
+  first.close();
+  await eventually(async () => (await http(server, "GET", "/worlds")).json.worlds[0].viewers === 0);
+  const command = async (operation) => (await http(server, "POST", "/worlds/w/commands", operation)).json;
+  await command({ op: "set", body: "eye", position: [200, 0, 0], velocity: [0, 0, 0] });
+  await eventually(async () => (await command({ op: "get", body: "eye" })).body.asleep);
+  const world = await join(t, server.url, "w", { view });
+  const told = [];
+  world.on("removed", ({ bodies }) => told.push(...bodies));
+  await world.spawn({ bodies: [ball({ name: "new", position: [200, 0, 3], velocity: [0, 0, 0.1] })] });
+  for (let i = 0; i < 3; i++) await next(world, "frame");
+  assert.deepEqual([names(world), told], [["eye", "mark", "new"], []]);
+});
+
 test("a view that makes no sense is refused", async (t) => {
   const server = await serve(t, { w: { bodies: [ball({ name: "ball" })] } });
   const stream = await watch(t, server);
