@@ -88,13 +88,15 @@ void write_entrants(Simulation *simulation, const IdList *ids, unsigned fineness
 {
     assert(out->format == ENCODING_MESSAGEPACK);
     IdList others = {0}, bodies = {0};
-    array_each (const carom_id, id, ids)
-        array_push(carom_world_kind(simulation->physics, *id) == CAROM_KIND_BODY ? &bodies : &others, *id);
+    array_each (const carom_id, id, ids) {
+        IdList *list = carom_world_kind(simulation->physics, *id) == CAROM_KIND_BODY ? &bodies : &others;
+        array_push(list, *id);
+    }
     write_selection(simulation, &others, writing, out);
 
-    Entrant *entrants = heap_new(Entrant, bodies.count), *end = entrants + bodies.count;
-    for (size_t i = 0; i < bodies.count; i++)
-        entrants[i] = entrant_of(simulation, entities_find(&simulation->entities, bodies.items[i]), fineness, writing);
+    Entrant *entrants = heap_new(Entrant, bodies.count), *end = entrants;
+    array_each (const carom_id, id, &bodies)
+        *end++ = entrant_of(simulation, entities_find(&simulation->entities, *id), fineness, writing);
     qsort(entrants, bodies.count, sizeof *entrants, compare_entrants);
     write_array(write_key(out, "copies"));
     for (const Entrant *next = entrants; next < end;)

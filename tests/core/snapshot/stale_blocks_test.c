@@ -16,7 +16,8 @@ static void start_field(void)
     spawn_floor();
     carom_shape *crate = cube(0.5), *slab = block(1, 0.2, 1);
     for (int i = 0; i < SIDE * SIDE; i++) {
-        Dvec3 place = XYZ(1.5 * (i % SIDE), i % 3 ? 0.25 : 0.45, 1.5 * (i / SIDE));
+        int row = i / SIDE;
+        Dvec3 place = XYZ(1.5 * (i % SIDE), i % 3 ? 0.25 : 0.45, 1.5 * row);
         if (i % 3 == 0)
             spawn(slab, STATIC, AT(place.x, 0.1, place.z), .break_impulse = i % 2 ? 400 : 0, .pieces = 3);
         carom_id low = spawn(crate, .pose.position = place, .break_impulse = i % 5 ? 0 : 300, .pieces = 3);
