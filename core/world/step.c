@@ -57,8 +57,8 @@ static void cast_wheels(carom_world *world, carom_jobs *jobs)
 
 static void plan_islands(carom_world *world, carom_jobs *jobs)
 {
-    (void)jobs;
-    solver_plan(&world->solver, &world->bodies, &world->contacts, &world->joints, tick_settings_of(world));
+    solver_plan(&world->solver, &world->bodies, &world->contacts, &world->joints, tick_settings_of(world),
+                jobs_workers(jobs));
 }
 
 static void prepare_constraints(carom_world *world, carom_jobs *jobs)
@@ -66,19 +66,23 @@ static void prepare_constraints(carom_world *world, carom_jobs *jobs)
     solver_begin(&world->solver, &world->bodies, &world->contacts, &world->joints, jobs);
 }
 
+// Wheels and soft bodies act on the rigid bodies between substeps.
 static void solve_substeps(carom_world *world, carom_jobs *jobs)
 {
+    if (!world->vehicles.rigs.count && !world->soft.awake.count) {
+        solver_advance(&world->solver, world->settings.substeps, jobs);
+        return;
+    }
     for (uint32_t substep = 0; substep < world->settings.substeps; substep++) {
         vehicles_solve_substep(&world->vehicles, &world->solver, &world->bodies,
                                tick_duration(world) / (float)world->settings.substeps, jobs);
         if (world->soft.awake.count)
             soft_solve_substep(&world->soft, &world->solver, jobs);
-        solver_substep(&world->solver, jobs);
+        solver_advance(&world->solver, 1, jobs);
         if (world->soft.awake.count)
             soft_correct_substep(&world->soft, &world->solver);
     }
     vehicles_end_substeps(&world->vehicles, &world->solver, &world->bodies, jobs);
-    solver_end(&world->solver, jobs);
 }
 
 static void integrate(carom_world *world, carom_jobs *jobs)

@@ -11,7 +11,7 @@
 typedef struct {
     uint32_t body;
     uint32_t island; // during union-find, its parent
-    uint32_t slot;
+    uint32_t batch, slot;
     uint8_t solve_class, gyroscopic, is_proxy;
     uint8_t touches, is_jointed, pushed; // it has a manifold; a joint; a soft body acts on it
     uint8_t is_grounded;                 // it is jointed to something immovable
@@ -43,7 +43,7 @@ typedef enum {
 // kinematic proxy. `source` is the slot of the manifold or the joint.
 typedef struct {
     uint32_t a, b, source;
-    uint32_t bucket; // its ConstraintKind; plan_solve adds its class and colour
+    uint32_t bucket; // its ConstraintKind; plan_solve adds its batch and colour
 } IslandConstraint;
 
 // What presses on an island's contacts, from which its substeps are chosen.
@@ -74,6 +74,7 @@ typedef struct {
     float tolerance;         // (m/s)²: which ends sooner if its residual falls under this
     float least_impact;      // m/s: a slower landing gets none
 
+    uint32_t batch; // see dynamics/solver/batches.h
     float sleep_time;
     uint32_t first_asleep;
 } Island;

@@ -4,6 +4,7 @@
 #include "math/precise.h"
 
 typedef struct Solver Solver;
+typedef struct BatchRun BatchRun;
 
 typedef struct {
     Dvec3 center; // of mass, which is the origin of the shape's centred frame

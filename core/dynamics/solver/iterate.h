@@ -18,20 +18,19 @@ typedef struct {
 } Participant;
 
 typedef struct {
-    ARRAY(IslandProgress) progress; // by island; zero between solves
-    IndexArray islands;             // the active ones
-    IndexArray blocks, colors;      // those that hold an active island, and the colour of each
-    ARRAY(VelocityHistory) bodies;  // likewise
-    IndexArray set_aside;           // all the blocks that take part
+    IndexArray islands;            // the active ones
+    IndexArray blocks, colors;     // those that hold an active island, and the colour of each
+    ARRAY(VelocityHistory) bodies; // likewise
+    IndexArray set_aside;          // all the blocks that take part
     ARRAY(Participant) participants;
     IndexArray struck; // the islands of the last solve_impacts
 } Convergence;
 
 // Call it after PASS_FIND_IMPACTS. Solves the islands that it marked, and returns whether there were any.
 // Once a substep has had a round of that, further ones are `only_for_bounces`.
-bool solve_impacts(Solver *solver, int solve_class, bool only_for_bounces, carom_jobs *jobs);
+bool solve_impacts(const BatchRun *run, bool only_for_bounces);
 
 // That solve only slowed the points so that they just land. Once the bodies have moved, this stops them.
-void finish_impacts(Solver *solver, int solve_class, carom_jobs *jobs);
+void finish_impacts(const BatchRun *run);
 
 void convergence_free(Convergence *convergence);

@@ -60,12 +60,12 @@ typedef struct {
     uint32_t source, island;
 } PlannedConstraint;
 
-// One constraint for each SIMD lane, or fewer. They are of one kind, topology and class, and share no movable body.
+// One constraint for each SIMD lane, or fewer. They are of one kind, topology and batch, and share no movable body.
 typedef struct {
     uint32_t first; // of the planned constraints
     uint8_t count, kind, solve_class;
     uint32_t history; // where its impulses' ImpulseHistory starts, in a class that iterates
-    size_t memory;    // where its working data starts
+    size_t memory;    // where its working data starts, in that of its batch
 } ConstraintBlock;
 
 // A soft constraint (Catto, "Soft Constraints", GDC 2011) is a spring and damper, integrated implicitly. For the

@@ -1,43 +1,51 @@
 #include "dynamics/solver/plan.h"
 
-// The constraints are counting-sorted into buckets: (colour * SOLVE_CLASSES + class) * PAIR_KINDS + kind.
-enum { BUCKETS_A_COLOR = SOLVE_CLASSES * PAIR_KINDS, COLORS_A_ROUND = 64 };
+enum { COLORS_A_ROUND = 64 };
 
-// Each class moves its own copy of a kinematic body, as the classes take steps of different lengths.
-static uint32_t kinematic_proxy_for(SolvePlan *plan, IslandSet *island_set, uint32_t end, uint8_t solve_class)
+// Each batch moves its own copy of a kinematic body, as the batches are at different times.
+static uint32_t kinematic_proxy_for(SolvePlan *plan, IslandSet *island_set, uint32_t end, uint32_t batch)
 {
     assert(end > IMMOVABLE);
-    assert(solve_class < SOLVE_CLASSES);
     uint32_t body = (end & ~IMMOVABLE) - 1, *latest = &plan->proxies.items[body];
     const SolverBody *known =
         *latest < island_set->solver_bodies.count ? &island_set->solver_bodies.items[*latest] : NULL;
-    if (!known || !known->is_proxy || known->body != body || known->solve_class != solve_class) {
+    if (!known || !known->is_proxy || known->body != body || known->batch != batch) {
         *latest = island_set->solver_bodies.count;
         array_push(&island_set->solver_bodies,
-                   (SolverBody){.body = body, .solve_class = solve_class, .is_proxy = true});
+                   (SolverBody){.body = body,
+                                .batch = batch,
+                                .solve_class = plan->batch_set.batches.items[batch].solve_class,
+                                .is_proxy = true});
     }
     return IMMOVABLE | (*latest + 1);
 }
 
-// From here on, an immovable end holds its proxy's index among the solver bodies, plus 1.
+static uint32_t batch_of(const IslandSet *island_set, const IslandConstraint *constraint)
+{
+    return island_set->solver_bodies.items[minu(constraint->a, constraint->b)].batch;
+}
+
+// From here on, an immovable end holds its proxy's index among the solver bodies, plus 1. In the same pass, each batch
+// learns how many colours it has.
 static void add_kinematic_proxies(SolvePlan *plan, IslandSet *island_set, MechanismSet *mechanism_set)
 {
     while (plan->proxies.count < island_set->ends.count)
         array_push(&plan->proxies, NONE);
     array_each (IslandConstraint, constraint, &island_set->constraints) {
-        uint8_t solve_class = island_set->solver_bodies.items[minu(constraint->a, constraint->b)].solve_class;
-        constraint->bucket += solve_class * PAIR_KINDS;
+        uint32_t batch = batch_of(island_set, constraint), color = constraint->bucket / PAIR_KINDS;
+        if (color >= plan->batch_set.batches.items[batch].contact_colors)
+            plan->batch_set.batches.items[batch].contact_colors = color + 1;
         if (constraint->a > IMMOVABLE)
-            constraint->a = kinematic_proxy_for(plan, island_set, constraint->a, solve_class);
+            constraint->a = kinematic_proxy_for(plan, island_set, constraint->a, batch);
         if (constraint->b > IMMOVABLE)
-            constraint->b = kinematic_proxy_for(plan, island_set, constraint->b, solve_class);
+            constraint->b = kinematic_proxy_for(plan, island_set, constraint->b, batch);
     }
     array_each (const Mechanism, mechanism, &mechanism_set->mechanisms) {
         uint32_t *ends = mechanism_set->ends.items + mechanism->first_body;
         for (uint32_t i = 0; i < mechanism_set->topologies.items[mechanism->topology].body_count; i++)
             if (ends[i] > IMMOVABLE)
-                ends[i] = kinematic_proxy_for(plan, island_set, ends[i],
-                                              island_set->islands.items[mechanism->island].solve_class);
+                ends[i] =
+                    kinematic_proxy_for(plan, island_set, ends[i], island_set->islands.items[mechanism->island].batch);
     }
 }
 
@@ -49,22 +57,54 @@ static Range take_slots(uint32_t *next, uint32_t count)
     return taken;
 }
 
+static Range *slots_of(SolvePlan *plan, const SolverBody *solver_body)
+{
+    Batch *batch = &plan->batch_set.batches.items[solver_body->batch];
+    return solver_body->gyroscopic ? &batch->gyroscopic : &batch->steady;
+}
+
+// An awake kinematic body has no batch, and no slot but those of its proxies.
 static void assign_slots(SolvePlan *plan, IslandSet *island_set)
 {
-    uint32_t counts[SOLVE_CLASSES][2] = {0}, next = MAX_LANES;
+    uint32_t next = MAX_LANES;
     array_each (SolverBody, solver_body, &island_set->solver_bodies)
-        solver_body->slot = counts[solver_body->solve_class][solver_body->gyroscopic]++;
-    for (int solve_class = 0; solve_class < SOLVE_CLASSES; solve_class++) {
-        plan->classes[solve_class] = (ClassPlan){.steady = take_slots(&next, counts[solve_class][0])};
-        plan->classes[solve_class].gyroscopic = take_slots(&next, counts[solve_class][1]);
+        if (solver_body->batch != NONE)
+            solver_body->slot = slots_of(plan, solver_body)->end++;
+    array_each (Batch, batch, &plan->batch_set.batches) {
+        batch->steady = take_slots(&next, batch->steady.end);
+        batch->gyroscopic = take_slots(&next, batch->gyroscopic.end);
     }
     array_resize(&plan->solver_bodies, next);
     memset(plan->solver_bodies.items, 0xff, next * sizeof(uint32_t));
     for (uint32_t index = 0; index < island_set->solver_bodies.count; index++) {
         SolverBody *solver_body = &island_set->solver_bodies.items[index];
-        solver_body->slot += solver_body->gyroscopic ? plan->classes[solver_body->solve_class].gyroscopic.begin
-                                                     : plan->classes[solver_body->solve_class].steady.begin;
+        if (solver_body->batch == NONE)
+            continue;
+        solver_body->slot += slots_of(plan, solver_body)->begin;
         plan->solver_bodies.items[solver_body->slot] = index;
+    }
+}
+
+static Batch *batch_of_contact(SolvePlan *plan, const IslandSet *island_set, const Contact *contact)
+{
+    uint32_t movable = minu(island_set->ends.items[contact->a], island_set->ends.items[contact->b]);
+    return &plan->batch_set.batches.items[island_set->solver_bodies.items[movable].batch];
+}
+
+static void sort_tracked_contacts(SolvePlan *plan, const IslandSet *island_set, const ContactSet *contacts)
+{
+    array_resize(&plan->tracked_contacts, island_set->tracked.count);
+    array_each (const uint32_t, index, &island_set->tracked)
+        batch_of_contact(plan, island_set, &contacts->pairs.items[*index])->tracked_contacts.end++;
+    uint32_t next = 0;
+    array_each (Batch, batch, &plan->batch_set.batches) {
+        uint32_t count = batch->tracked_contacts.end;
+        batch->tracked_contacts = (Range){next, next};
+        next += count;
+    }
+    array_each (const uint32_t, index, &island_set->tracked) {
+        Batch *batch = batch_of_contact(plan, island_set, &contacts->pairs.items[*index]);
+        plan->tracked_contacts.items[batch->tracked_contacts.end++] = *index;
     }
 }
 
@@ -82,7 +122,7 @@ static inline bool color_constraint(IslandConstraint *constraint, uint64_t *used
     used[b] |= color;
     used[spare] = 0;
     *given |= color;
-    constraint->bucket += (first_color + (uint32_t)__builtin_ctzll(color)) * BUCKETS_A_COLOR;
+    constraint->bucket += (first_color + (uint32_t)__builtin_ctzll(color)) * PAIR_KINDS;
     return true;
 }
 
@@ -125,7 +165,7 @@ static uint32_t color_mechanisms(SolvePlan *plan, MechanismSet *mechanism_set, u
         return 1;
     uint32_t colors = color_constraints(plan, plan->split_joints.items, plan->split_joints.count, spare);
     array_each (const IslandConstraint, joint, &plan->split_joints)
-        mechanism_set->mechanisms.items[joint->source].color = joint->bucket / BUCKETS_A_COLOR;
+        mechanism_set->mechanisms.items[joint->source].color = joint->bucket / PAIR_KINDS;
     return colors;
 }
 
@@ -137,38 +177,35 @@ typedef struct {
     uint32_t next_mechanism; // in the plan's order
 } Layout;
 
-static uint32_t class_of(const Layout *layout, const Mechanism *mechanism)
-{
-    return layout->island_set->islands.items[mechanism->island].solve_class;
-}
+typedef enum { BY_TOPOLOGY, BY_COLOR, BY_BATCH } MechanismKey;
 
-static uint32_t sort_key(const Layout *layout, uint32_t index, uint32_t colors)
+static uint32_t key_of(const Layout *layout, uint32_t index, MechanismKey key)
 {
     const Mechanism *mechanism = &layout->mechanism_set->mechanisms.items[index];
-    return colors ? class_of(layout, mechanism) * colors + mechanism->color : mechanism->topology;
+    return key == BY_TOPOLOGY ? mechanism->topology
+           : key == BY_COLOR  ? mechanism->color
+                              : layout->island_set->islands.items[mechanism->island].batch;
 }
 
-// Sorts the mechanisms by class, colour and topology, with a counting sort for the last and another for the first two.
-static void sort_mechanisms(const Layout *layout, uint32_t colors)
+// A stable counting sort of the plan's mechanisms, by a key that is under `keys`.
+static void sort_mechanisms(const Layout *layout, MechanismKey key, uint32_t keys)
 {
     SolvePlan *plan = layout->plan;
-    uint32_t count = layout->mechanism_set->mechanisms.count;
-    array_resize(&plan->mechanism_order, count);
-    array_resize(&plan->unsorted, count);
-    for (uint32_t round = 0; round < 2 && count; round++) {
-        uint32_t *sorted = round ? plan->mechanism_order.items : plan->unsorted.items;
-        array_resize(&plan->buckets, 1 + (round ? SOLVE_CLASSES * colors : layout->mechanism_set->topologies.count));
-        array_zero(&plan->buckets);
-        uint32_t *starts = plan->buckets.items;
-        for (uint32_t index = 0; index < count; index++)
-            starts[1 + sort_key(layout, index, round * colors)]++;
-        for (uint32_t key = 1; key < plan->buckets.count; key++)
-            starts[key] += starts[key - 1];
-        for (uint32_t i = 0; i < count; i++) {
-            uint32_t index = round ? plan->unsorted.items[i] : i;
-            sorted[starts[sort_key(layout, index, round * colors)]++] = index;
-        }
-    }
+    IndexArray unsorted = plan->mechanism_order;
+    if (keys <= 1 || unsorted.count <= 1)
+        return;
+    array_resize(&plan->spare_order, unsorted.count);
+    array_resize(&plan->buckets, 1 + keys);
+    array_zero(&plan->buckets);
+    uint32_t *starts = plan->buckets.items;
+    array_each (const uint32_t, index, &unsorted)
+        starts[1 + key_of(layout, *index, key)]++;
+    for (uint32_t i = 1; i < keys; i++)
+        starts[i] += starts[i - 1];
+    array_each (const uint32_t, index, &unsorted)
+        plan->spare_order.items[starts[key_of(layout, *index, key)]++] = *index;
+    plan->mechanism_order = plan->spare_order;
+    plan->spare_order = unsorted;
 }
 
 static size_t round_up(size_t value, size_t multiple)
@@ -177,9 +214,10 @@ static size_t round_up(size_t value, size_t multiple)
 }
 
 // Cuts `count` constraints into blocks, and returns the index of the first constraint.
-static uint32_t add_blocks(const Layout *layout, uint32_t count, uint8_t solve_class, uint8_t kind, BlockSize size)
+static uint32_t add_blocks(const Layout *layout, Batch *batch, uint32_t count, uint8_t kind, BlockSize size)
 {
     SolvePlan *plan = layout->plan;
+    uint8_t solve_class = batch->solve_class;
     uint32_t first = plan->constraints.count, lanes = layout->kernels->lanes;
     assert(count > 0 && lanes <= MAX_LANES);
     for (uint32_t done = 0; done < count; done += lanes) {
@@ -188,8 +226,8 @@ static uint32_t add_blocks(const Layout *layout, uint32_t count, uint8_t solve_c
         if (kind <= CONSTRAINT_TRACKED && passes_of(solve_class) != PASSES_SINGLE)
             array_push(&plan->watched_blocks, plan->blocks.count);
         array_push(&plan->blocks, (ConstraintBlock){first + done, (uint8_t)minu(lanes, count - done), kind, solve_class,
-                                                    plan->histories, plan->memory});
-        plan->memory += round_up(size.bytes, MAX_LANES * sizeof(float));
+                                                    plan->histories, batch->bytes});
+        batch->bytes += round_up(size.bytes, MAX_LANES * sizeof(float));
         plan->histories += passes_of(solve_class) == PASSES_SINGLE
                                ? 0
                                : (uint32_t)round_up((size_t)HISTORY_FLOATS * size.impulses, MAX_LANES);
@@ -205,36 +243,36 @@ static void end_color(SolvePlan *plan, uint32_t first_block)
 }
 
 // Replaces each bucket's count with the index of its first constraint.
-static void lay_out_pairs(const Layout *layout, uint8_t solve_class, uint32_t colors)
+static void lay_out_pairs(const Layout *layout, Batch *batch)
 {
     SolvePlan *plan = layout->plan;
-    for (uint32_t color = 0; color < colors; color++) {
-        uint32_t *buckets = plan->buckets.items + (size_t)(color * SOLVE_CLASSES + solve_class) * PAIR_KINDS,
+    for (uint32_t color = 0; color < batch->contact_colors; color++) {
+        uint32_t *buckets = plan->buckets.items + batch->first_bucket + (size_t)color * PAIR_KINDS,
                  first_block = plan->blocks.count;
         for (int kind = 0; kind < PAIR_KINDS; kind++)
             if (buckets[kind])
-                buckets[kind] = add_blocks(layout, buckets[kind], solve_class, (uint8_t)kind,
-                                           layout->kernels->pair_block_size(kind));
+                buckets[kind] =
+                    add_blocks(layout, batch, buckets[kind], (uint8_t)kind, layout->kernels->pair_block_size(kind));
         end_color(plan, first_block);
     }
 }
 
-static void lay_out_mechanisms(Layout *layout, uint8_t solve_class)
+static void lay_out_mechanisms(Layout *layout, uint32_t batch)
 {
     SolvePlan *plan = layout->plan;
     const Mechanism *mechanisms = layout->mechanism_set->mechanisms.items;
     const uint32_t *order = plan->mechanism_order.items;
     uint32_t first_block = plan->blocks.count, count = plan->mechanism_order.count;
     for (uint32_t begin = layout->next_mechanism, end = begin;
-         begin < count && class_of(layout, &mechanisms[order[begin]]) == solve_class; begin = end) {
+         begin < count && key_of(layout, order[begin], BY_BATCH) == batch; begin = end) {
         const Mechanism *first = &mechanisms[order[begin]];
         while (end < count && mechanisms[order[end]].topology == first->topology &&
-               mechanisms[order[end]].color == first->color && class_of(layout, &mechanisms[order[end]]) == solve_class)
+               mechanisms[order[end]].color == first->color && key_of(layout, order[end], BY_BATCH) == batch)
             end++;
         const Topology *topology = &layout->mechanism_set->topologies.items[first->topology];
         for (uint32_t i = begin; i < end;) {
             uint32_t lanes = minu(end - i, layout->kernels->lanes);
-            uint32_t at = add_blocks(layout, lanes, solve_class, CONSTRAINT_MECHANISM,
+            uint32_t at = add_blocks(layout, &plan->batch_set.batches.items[batch], lanes, CONSTRAINT_MECHANISM,
                                      layout->kernels->mechanism_block_size(topology, lanes));
             for (; lanes--; i++)
                 plan->constraints.items[at++] =
@@ -249,19 +287,36 @@ static void lay_out_mechanisms(Layout *layout, uint8_t solve_class)
     end_color(plan, first_block);
 }
 
-static void lay_out_class(Layout *layout, uint8_t solve_class, uint32_t colors)
+static void lay_out_batch(Layout *layout, uint32_t index)
 {
     SolvePlan *plan = layout->plan;
-    ClassPlan *class_plan = &plan->classes[solve_class];
-    class_plan->colors.begin = plan->colors.count;
-    class_plan->tracked.begin = plan->tracked_blocks.count;
-    class_plan->watched.begin = plan->watched_blocks.count;
-    if (class_plan->steady.begin < class_plan->gyroscopic.end)
-        lay_out_pairs(layout, solve_class, colors);
-    lay_out_mechanisms(layout, solve_class);
-    class_plan->colors.end = plan->colors.count;
-    class_plan->tracked.end = plan->tracked_blocks.count;
-    class_plan->watched.end = plan->watched_blocks.count;
+    Batch *batch = &plan->batch_set.batches.items[index];
+    batch->colors.begin = plan->colors.count;
+    batch->tracked.begin = plan->tracked_blocks.count;
+    batch->watched.begin = plan->watched_blocks.count;
+    lay_out_pairs(layout, batch);
+    lay_out_mechanisms(layout, index);
+    batch->colors.end = plan->colors.count;
+    batch->tracked.end = plan->tracked_blocks.count;
+    batch->watched.end = plan->watched_blocks.count;
+    batch->memory = plan->memory;
+    plan->memory += batch->bytes;
+}
+
+// The constraints are counting-sorted into buckets, by batch, colour and kind.
+static void count_buckets(SolvePlan *plan, IslandSet *island_set)
+{
+    uint32_t buckets = 0;
+    array_each (Batch, batch, &plan->batch_set.batches) {
+        batch->first_bucket = buckets;
+        buckets += batch->contact_colors * PAIR_KINDS;
+    }
+    array_resize(&plan->buckets, buckets);
+    array_zero(&plan->buckets);
+    array_each (IslandConstraint, constraint, &island_set->constraints) {
+        constraint->bucket += plan->batch_set.batches.items[batch_of(island_set, constraint)].first_bucket;
+        plan->buckets.items[constraint->bucket]++;
+    }
 }
 
 static inline uint32_t slot_of_end(const SolverBody *solver_bodies, uint32_t end)
@@ -271,25 +326,31 @@ static inline uint32_t slot_of_end(const SolverBody *solver_bodies, uint32_t end
     return end == IMMOVABLE ? IMMOVABLE : IMMOVABLE | solver_bodies[(end & ~IMMOVABLE) - 1].slot;
 }
 
-void plan_solve(SolvePlan *plan, IslandSet *island_set, MechanismSet *mechanism_set, const KernelSet *kernels)
+void plan_solve(SolvePlan *plan, IslandSet *island_set, MechanismSet *mechanism_set, const ContactSet *contacts,
+                const KernelSet *kernels, uint32_t workers)
 {
-    add_kinematic_proxies(plan, island_set, mechanism_set);
-    assign_slots(plan, island_set);
     Layout layout = {plan, island_set, mechanism_set, kernels, 0};
     uint32_t spare = island_set->solver_bodies.count;
-    sort_mechanisms(&layout, color_mechanisms(plan, mechanism_set, spare));
-    uint32_t colors = color_constraints(plan, island_set->constraints.items, island_set->constraints.count, spare);
+    color_constraints(plan, island_set->constraints.items, island_set->constraints.count, spare);
+    uint32_t mechanism_colors = color_mechanisms(plan, mechanism_set, spare);
+    array_resize(&plan->mechanism_order, mechanism_set->mechanisms.count);
+    for (uint32_t i = 0; i < plan->mechanism_order.count; i++)
+        plan->mechanism_order.items[i] = i;
+    sort_mechanisms(&layout, BY_TOPOLOGY, mechanism_set->topologies.count);
+    deal_batches(&plan->batch_set, island_set, mechanism_set, plan->mechanism_order.items, kernels->lanes, workers);
+    sort_mechanisms(&layout, BY_COLOR, mechanism_colors);
+    sort_mechanisms(&layout, BY_BATCH, plan->batch_set.batches.count);
+    add_kinematic_proxies(plan, island_set, mechanism_set);
+    assign_slots(plan, island_set);
+    sort_tracked_contacts(plan, island_set, contacts);
 
-    array_resize(&plan->buckets, (size_t)colors * BUCKETS_A_COLOR);
-    array_zero(&plan->buckets);
-    array_each (const IslandConstraint, constraint, &island_set->constraints)
-        plan->buckets.items[constraint->bucket]++;
+    count_buckets(plan, island_set);
     plan->colors.count = plan->blocks.count = plan->constraints.count = plan->watched_blocks.count =
         plan->tracked_blocks.count = 0;
     plan->memory = plan->histories = 0;
     array_reserve(&plan->constraints, island_set->constraints.count + mechanism_set->mechanisms.count);
-    for (int solve_class = 0; solve_class < SOLVE_CLASSES; solve_class++)
-        lay_out_class(&layout, (uint8_t)solve_class, colors);
+    for (uint32_t batch = 0; batch < plan->batch_set.batches.count; batch++)
+        lay_out_batch(&layout, batch);
 
     const SolverBody *solver_bodies = island_set->solver_bodies.items;
     array_each (const IslandConstraint, constraint, &island_set->constraints)
@@ -315,5 +376,7 @@ void solve_plan_free(SolvePlan *plan)
     array_free(&plan->tracked_blocks);
     array_free(&plan->split_joints);
     array_free(&plan->mechanism_order);
-    array_free(&plan->unsorted);
+    array_free(&plan->spare_order);
+    array_free(&plan->tracked_contacts);
+    batch_set_free(&plan->batch_set);
 }

@@ -2,36 +2,28 @@
 // any order, in any SIMD lanes and on any threads, with the same result.
 #pragma once
 
+#include "dynamics/solver/batches.h"
 #include "dynamics/solver/kernels.h"
 
 typedef struct {
-    uint32_t begin, end;
-} Range;
-
-typedef struct {
-    Range steady, gyroscopic; // slots
-    Range colors;             // those of its contacts, and then those of its mechanisms
-    Range tracked, watched;   // in `tracked_blocks` and `watched_blocks`
-} ClassPlan;
-
-typedef struct {
-    ClassPlan classes[SOLVE_CLASSES];
+    BatchSet batch_set;
     ARRAY(Range) colors; // of blocks
-    IndexArray tracked_blocks;
+    IndexArray tracked_blocks, tracked_contacts;
     IndexArray watched_blocks; // those in which impacts are looked for
     ARRAY(ConstraintBlock) blocks;
     ARRAY(PlannedConstraint) constraints;
     IndexArray solver_bodies; // by slot; NONE for padding, and in slot 0, which stands for all static bodies
-    size_t memory;            // that the blocks need
-    uint32_t histories;       // likewise, in floats
+    size_t memory;            // that the blocks of all batches need
+    uint32_t histories;       // for all batches, in floats
 
     ARRAY(uint64_t) colors_used; // a bit for each colour, by solver body
     IndexArray proxies;          // by body: its latest kinematic proxy
     IndexArray buckets, uncolored;
     ARRAY(IslandConstraint) split_joints;
-    IndexArray mechanism_order, unsorted;
+    IndexArray mechanism_order, spare_order;
 } SolvePlan;
 
 // Adds the kinematic proxies that the constraints need to `island_set`, and gives every solver body a slot.
-void plan_solve(SolvePlan *plan, IslandSet *island_set, MechanismSet *mechanism_set, const KernelSet *kernels);
+void plan_solve(SolvePlan *plan, IslandSet *island_set, MechanismSet *mechanism_set, const ContactSet *contacts,
+                const KernelSet *kernels, uint32_t workers);
 void solve_plan_free(SolvePlan *plan);

@@ -29,11 +29,20 @@ typedef struct {
     _Alignas(64) char bytes[64];
 } CacheLine;
 
+typedef ARRAY(CacheLine) CacheLineArray;
+
 // The work of one tick.
 typedef struct {
     uint32_t substeps;   // of the island that took the most
     uint64_t iterations; // one for each time that a manifold or a joint was solved
 } SolverCounters;
+
+typedef struct {
+    Convergence convergence;
+    Tracker tracker;
+    CacheLineArray memory; // for a batch that it takes through a whole tick
+    uint64_t iterations;   // of its impact solves
+} SolverWorker;
 
 // A zeroed one is ready, once it has its kernels.
 struct Solver {
@@ -41,24 +50,35 @@ struct Solver {
     IslandSet island_set;
     MechanismSet mechanism_set;
     SolvePlan plan;
-    Convergence convergence;
     Tracking tracking;
+    SolverWorker workers[MAX_WORKERS];
+    ARRAY(IslandProgress) progress; // by island; zero between impact solves
     TickSettings tick;
     uint32_t substeps_done;
     SolverCounters counters;
     KernelData data;
     ARRAY(MotionRow) rows;
-    ARRAY(CacheLine) memory, histories, residuals;
+    CacheLineArray memory; // for all batches, in a tick that is taken a substep at a time
+    CacheLineArray histories, residuals;
     Bitset refitted; // bodies that left their fat boxes
     Bitset diverged; // bodies whose solve overflowed
 };
 
-// A tick is solver_plan, solver_begin, solver_substep for each of the world's substeps, and solver_end.
+// A batch on its way through some substeps.
+struct BatchRun {
+    Solver *solver;
+    const Batch *batch;
+    KernelData data; // the solver's, with the batch's memory
+    uint32_t worker;
+    carom_jobs *jobs; // NULL unless the batch is shared
+};
+
+// A tick is solver_plan, solver_begin, and calls of solver_advance that add up to the world's substeps. One call for
+// all of them is quickest; with more, other things can read and push the bodies in between.
 void solver_plan(Solver *solver, const BodySet *bodies, const ContactSet *contacts, const JointSet *joints,
-                 TickSettings tick);
+                 TickSettings tick, uint32_t workers);
 void solver_begin(Solver *solver, const BodySet *bodies, ContactSet *contacts, JointSet *joints, carom_jobs *jobs);
-void solver_substep(Solver *solver, carom_jobs *jobs);
-void solver_end(Solver *solver, carom_jobs *jobs);
+void solver_advance(Solver *solver, uint32_t substeps, carom_jobs *jobs);
 
 // Writes the results into the awake bodies, moves the kinematic ones, and refits their boxes.
 void integrate_bodies(Solver *solver, const BodyGraph *graph, carom_jobs *jobs);
@@ -83,6 +103,9 @@ SolverBodyResult solver_result(const Solver *solver, const SolverBody *solver_bo
 
 // A static, sleeping or kinematic body, `elapsed` seconds into the tick.
 CoupledBody solver_read_unsolved(const Solver *solver, uint32_t body, double elapsed);
+
+// Takes a batch from one of the world's substeps up to another.
+void advance_batch(const BatchRun *run, uint32_t from, uint32_t to);
 
 // How many blocks like this one are worth handing to a thread.
 uint32_t blocks_a_job(const Solver *solver, uint32_t block);

@@ -16,7 +16,7 @@ void begin_tracking(Solver *solver, ContactSet *contacts)
 
 typedef struct {
     Solver *solver;
-    int solve_class;
+    const BatchRun *run;
     float elapsed;
     ContactUpdate update; // whose duration is a substep
 } TrackingJob;
@@ -90,10 +90,7 @@ static void replace_contents(const TrackingJob *job, const Contact *contact, Vec
 static void track_contact(const TrackingJob *job, uint32_t index, Tracker *tracker)
 {
     const BodySet *bodies = job->update.bodies;
-    Contact *contact = &job->update.contacts->pairs.items[job->solver->island_set.tracked.items[index]];
-    const SolverBody *movable = solver_body_of(job->solver, contact->a);
-    if ((movable ? movable : solver_body_of(job->solver, contact->b))->solve_class != job->solve_class)
-        return;
+    Contact *contact = &job->update.contacts->pairs.items[job->solver->plan.tracked_contacts.items[index]];
     BodyMotion a = motion_now(job, contact->a), b = motion_now(job, contact->b);
     SpeculativePair forecast = forecast_substep(&job->update, contact, &a, &b);
     float reach = vec3_length(forecast.advance) +
@@ -115,34 +112,39 @@ static void track_contact(const TrackingJob *job, uint32_t index, Tracker *track
 static void track_contacts(void *context, uint32_t begin, uint32_t end, uint32_t worker)
 {
     const TrackingJob *job = context;
-    for (uint32_t index = begin; index < end; index++)
-        track_contact(job, index, &job->solver->tracking.trackers[worker]);
+    uint32_t first = job->run->batch->tracked_contacts.begin;
+    for (uint32_t index = first + begin; index < first + end; index++)
+        track_contact(job, index, &job->solver->workers[job->run->worker + worker].tracker);
 }
 
-bool collide_tracked(Solver *solver, int solve_class, float elapsed, carom_jobs *jobs)
+bool collide_tracked(const BatchRun *run, float elapsed)
 {
-    Tracking *tracking = &solver->tracking;
+    Solver *solver = run->solver;
     TrackingJob job = {solver,
-                       solve_class,
+                       run,
                        elapsed,
-                       {.bodies = solver->data.bodies,
-                        .contacts = tracking->contacts,
-                        .duration = solver->data.classes[solve_class].substep}};
-    jobs_for(jobs, solver->island_set.tracked.count, CONTACTS_A_JOB, track_contacts, &job);
+                       {.bodies = run->data.bodies,
+                        .contacts = solver->tracking.contacts,
+                        .duration = run->data.classes[run->batch->solve_class].substep}};
+    Range contacts = run->batch->tracked_contacts;
+    jobs_for(run->jobs, contacts.end - contacts.begin, CONTACTS_A_JOB, track_contacts, &job);
     bool has_elastic = false;
-    for (Tracker *tracker = tracking->trackers; tracker < tracking->trackers + jobs_workers(jobs); tracker++) {
+    for (uint32_t i = 0; i < jobs_workers(run->jobs); i++) {
+        Tracker *tracker = &solver->workers[run->worker + i].tracker;
         has_elastic |= tracker->has_elastic;
         tracker->has_elastic = false;
     }
     return has_elastic;
 }
 
+void tracker_free(Tracker *tracker)
+{
+    collide_scratch_free(&tracker->collide);
+    array_free(&tracker->built);
+}
+
 void tracking_free(Tracking *tracking)
 {
-    for (Tracker *tracker = tracking->trackers; tracker < tracking->trackers + MAX_WORKERS; tracker++) {
-        collide_scratch_free(&tracker->collide);
-        array_free(&tracker->built);
-    }
     array_free(&tracking->clearances);
     array_free(&tracking->restitutions);
 }

@@ -16,15 +16,15 @@ typedef struct {
 
 typedef struct {
     ContactSet *contacts;
-    Tracker trackers[MAX_WORKERS];
     ARRAY(float) clearances;   // m, by tracked contact: a lower bound on its separation
     ARRAY(float) restitutions; // by manifold
 } Tracking;
 
 void begin_tracking(Solver *solver, ContactSet *contacts);
 
-// Updates the manifolds of a class's tracked contacts for the substep that starts `elapsed` seconds into the tick.
+// Updates the manifolds of a batch's tracked contacts for the substep that starts `elapsed` seconds into the tick.
 // Returns whether any has restitution.
-bool collide_tracked(Solver *solver, int solve_class, float elapsed, carom_jobs *jobs);
+bool collide_tracked(const BatchRun *run, float elapsed);
 
+void tracker_free(Tracker *tracker);
 void tracking_free(Tracking *tracking);
