@@ -83,7 +83,7 @@ typedef struct {
 
 // For a mechanism with no loops: see tree.c.
 typedef struct {
-    Six unknown, inverse_pivots, pivots;
+    Six unknown, inverse_pivots;
     Wide lower[15]; // L, below its diagonal
 } TreeBody;
 

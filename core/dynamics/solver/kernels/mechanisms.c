@@ -412,6 +412,8 @@ static void set_references(const KernelData *data, const MechanismBlock *block, 
 // The lanes that touch something, and whose velocities are far from meeting their locked rows.
 static WideMask find_upset(const MechanismBlock *block)
 {
+    if (!any(block->header->first_share == 1))
+        return (WideMask){0};
     Wide worst = {0};
     measure_rates(block);
     joints_each (joint, block) {

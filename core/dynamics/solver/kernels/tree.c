@@ -56,15 +56,16 @@ KERNEL void substitute_up(const TreeBody *body, Six *x)
             x->at[column] -= body->lower[BELOW(row, column)] * x->at[row];
 }
 
-// I += weight x xᵀ (Gill, Golub, Murray and Saunders, 1974, method C1).
-KERNEL void add_inertia(TreeBody *body, Six x, Wide weight)
+// I += x xᵀ / t (Gill, Golub, Murray and Saunders, 1974, method C2). Each column adds to t, so no division waits for
+// another. Where x is 0 and t is 1, it changes no bit.
+KERNEL void add_inertia(TreeBody *body, Six x, Wide t)
 {
     each_of_six (column) {
-        Wide part = x.at[column], weighted = weight * part, before = body->pivots.at[column];
-        Wide inverse = 1 / (body->pivots.at[column] = before + weighted * part);
-        body->inverse_pivots.at[column] = inverse;
+        Wide part = x.at[column], weighted = part * body->inverse_pivots.at[column], before = t;
+        t += weighted * part;
+        Wide inverse = 1 / t;
+        body->inverse_pivots.at[column] *= before * inverse;
         weighted *= inverse;
-        weight *= before * inverse;
         unrolled_for (int row = column + 1; row < 6; row++) {
             x.at[row] -= part * body->lower[BELOW(row, column)];
             body->lower[BELOW(row, column)] += weighted * x.at[row];
@@ -83,13 +84,6 @@ static void start_inertias(const MechanismBlock *block)
         body->inverse_pivots = (Six){{linear, linear, linear, spin, spin, spin}};
         if (block->topology_bodies[i].is_leaf)
             continue;
-        linear = 1 / linear;
-        spin = 1 / spin;
-        body->pivots = (Six){{linear, linear, linear, spin, spin, spin}};
-        // Their inverses must be those that adding no inertia would leave, whether or not the other lanes add any.
-        linear = 1 / linear;
-        spin = 1 / spin;
-        body->inverse_pivots = (Six){{linear, linear, linear, spin, spin, spin}};
         unrolled_for (int k = 0; k < BELOW(6, 0); k++)
             body->lower[k] = (Wide){0};
     }
@@ -103,6 +97,7 @@ static void factor_joint(const MechanismBlock *block, const TopologyJoint *joint
     const TreeBody *child = &block->tree_bodies[joint->bodies[side]];
     TreeRow *rows = block->tree_rows + joint->first_row;
     Six weighted[MAX_JOINT_ROWS];
+    Wide pivots[MAX_JOINT_ROWS];
     for (uint32_t i = 0; i < joint->layout.row_count; i++) {
         const MechanismRow *row = &block->rows[joint->first_row + i];
         WideMask is_active = row->softness != INACTIVE;
@@ -125,11 +120,19 @@ static void factor_joint(const MechanismBlock *block, const TopologyJoint *joint
         }
         weighted[i] = multiply(&of_child, &child->inverse_pivots);
         Wide pivot = wide_positive(dot(&rigid, &weighted[i])) + row->softness;
-        rows[i].inverse_pivot = wide_if(is_active, 1 / wide_max(pivot, wide_splat(FLT_MIN)));
+        pivot = wide_select(is_active, wide_max(pivot, wide_splat(FLT_MIN)), wide_splat(1));
+        rows[i].inverse_pivot = wide_if(is_active, 1 / pivot);
         rows[i].of_child = of_child;
         rows[i].of_parent = of_parent;
-        if (joint->is_movable[!side])
-            add_inertia(&block->tree_bodies[joint->bodies[!side]], of_parent, rows[i].inverse_pivot);
+        pivots[i] = pivot;
+    }
+    for (uint32_t i = 0; i < joint->layout.row_count && joint->is_movable[!side]; i++) {
+        if (!rows[i].is_used)
+            continue;
+        Six carried;
+        each_of_six (k)
+            carried.at[k] = wide_if(rows[i].inverse_pivot > 0, rows[i].of_parent.at[k]);
+        add_inertia(&block->tree_bodies[joint->bodies[!side]], carried, pivots[i]);
     }
 }
 
