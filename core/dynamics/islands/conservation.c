@@ -4,7 +4,6 @@
 #include "dynamics/islands/conservation.h"
 
 #include "dynamics/bodies/inertia.h"
-#include "dynamics/joints/rows.h"
 
 // The traits of a group.
 enum {
@@ -46,7 +45,7 @@ static void join_islands(Conservation *conservation, const BodySet *bodies, cons
     for (uint32_t i = 0; i < island_set->islands.count; i++) {
         const Island *island = &island_set->islands.items[i];
         uint32_t traits = (island->bodies > 1 ? SEVERAL : 0) | (island->is_tracked ? CRASHES : 0) |
-                          (island->supported ? LEANS : 0) | (island->kept_awake ? DRIVEN : 0);
+                          (island->supported ? LEANS : 0) | (island->kept_awake || island->is_sprung ? DRIVEN : 0);
         conservation->links.items[i] = (IslandLink){i, traits, .group = NONE};
     }
     array_each (const uint64_t, key, impacts) {
@@ -84,25 +83,8 @@ static uint32_t traits_of(const BodyGraph *graph, const SolverBody *solver_body)
     return (leans ? LEANS : 0) | (is_driven ? DRIVEN : 0);
 }
 
-// Springs and penalty contacts give back what they took, and belts drive.
-static bool has_springs(const BodyGraph *graph, uint32_t body, float duration)
-{
-    const BodyAdjacency *adjacency = &graph->bodies->adjacency.items[body];
-    edges_each (at, &graph->joints->edges, adjacency->first_joint)
-        if (joint_drive(&graph->joints->records.items[at / 2], graph->bodies, duration).frequency > 0)
-            return true;
-    edges_each (at, &graph->contacts->edges, adjacency->first_contact)
-        manifolds_each (index, graph->contacts, &graph->contacts->pairs.items[at / 2]) {
-            const Manifold *manifold = &graph->contacts->manifolds.items[index];
-            if (manifold->stiffness > 0 || vec3_length_squared(manifold->surface_velocity) > 0)
-                return true;
-        }
-    return false;
-}
-
 // Gravity has no moment about the centre of mass only if all feel it alike.
-static void list_members(Conservation *conservation, const BodyGraph *graph, const IslandSet *island_set,
-                         float duration)
+static void list_members(Conservation *conservation, const BodyGraph *graph, const IslandSet *island_set)
 {
     conservation->members.count = 0;
     for (uint32_t i = 0; i < island_set->solver_bodies.count; i++) {
@@ -114,8 +96,6 @@ static void list_members(Conservation *conservation, const BodyGraph *graph, con
         root->traits |= root->traits & SEEN && gravity_scale != root->gravity_scale ? LEANS : SEEN;
         root->gravity_scale = gravity_scale;
         root->traits |= traits_of(graph, solver_body);
-        if ((root->traits & (CRASHES | DRIVEN)) == CRASHES && has_springs(graph, solver_body->body, duration))
-            root->traits |= DRIVEN;
         array_push(&conservation->members, i);
     }
 }
@@ -244,7 +224,7 @@ void conserve(Conservation *conservation, const BodyGraph *graph, const IslandSe
 {
     const SolverBody *solver_bodies = island_set->solver_bodies.items;
     join_islands(conservation, graph->bodies, island_set, impacts);
-    list_members(conservation, graph, island_set, tick->duration);
+    list_members(conservation, graph, island_set);
     conservation->groups.count = 0;
     array_each (const uint32_t, index, &conservation->members) {
         BodyGroup *group = group_of(conservation, &solver_bodies[*index]);

@@ -18,7 +18,7 @@ static float worst_strain_allowed(const Island *island)
 // How many times stiffer the contacts must be: for a typical body to bear a column of the pile, and for the lightest
 // and thinnest to bear that and the heaviest. Weights bound the load, since in a wedged body the contacts' forces grow
 // with the stiffness without end. The forces bound it too, since the heaviest body may rest on something else, or hang.
-static float stiffness_for_contacts(const Island *island, const TickSettings *tick)
+static float stiffness_for_contacts(const Island *island, float squeeze, float jolt, const TickSettings *tick)
 {
     const IslandLoad *load = &island->load;
     if (load->frailty == 0)
@@ -29,8 +29,8 @@ static float stiffness_for_contacts(const Island *island, const TickSettings *ti
                    minf((layers - 1) / bodies, 1 / maxf((float)load->supported_bodies, 1));
     float typical = column * bodies * bodies / (load->total_mass * load->total_thickness);
     float worst = maxf(minf((load->greatest_weight + column) * load->frailty,
-                            island->is_fresh ? FLT_MAX : SQUEEZE_GROWTH * maxf(load->squeeze, load->jolt)),
-                       minf(load->jointed_weight * load->frailty, load->squeeze));
+                            island->is_fresh ? FLT_MAX : SQUEEZE_GROWTH * maxf(squeeze, jolt)),
+                       minf(load->jointed_weight * load->frailty, squeeze));
     // A column of n bodies buckles when the strain at its foot nears 1/n² (after Greenhill, 1881).
     float stoutness = bodies / (layers * layers);
     float typical_allowed = minf(LARGE_ISLAND_STRAIN, BUCKLING_SAFETY * stoutness * stoutness);
@@ -43,7 +43,8 @@ static uint8_t substep_level(const Island *island, const TickSettings *tick)
 {
     float radians = island->frequency * strictness_of(island) * tick->duration / (float)tick->substeps;
     float for_joints = island->load.joint_strain / (float)maxu(island->split_joints, 1) / MEAN_JOINT_STRAIN;
-    float multiplier = maxf(radians / MAX_TURN, sqrtf(maxf(stiffness_for_contacts(island, tick), for_joints)));
+    float for_contacts = stiffness_for_contacts(island, island->load.squeeze, island->load.jolt, tick);
+    float multiplier = maxf(radians / MAX_TURN, sqrtf(maxf(for_contacts, for_joints)));
     uint64_t work = (uint64_t)(island->constraints + island->bodies) * tick->substeps;
     uint8_t level = 0;
     while (level + 1 < SUBSTEP_LEVELS && (float)(1 << level) < multiplier && work << (level + 1) <= MAX_ISLAND_WORK)
@@ -78,23 +79,29 @@ static void choose_effort(Island *island, const TickSettings *tick)
     island->least_impact = affordable >= MIN_IMPACT_ITERATIONS ? IMPACT_SPREAD_SHARE * spread : FLT_MAX;
     bool is_watched = island->constraints > 0 && iterations >= MIN_IMPACT_ITERATIONS &&
                       island->speed > WATCHED_SPEED_MARGINS * island->margin;
-    SolvePasses passes = island->is_jointed || island->is_tracked ? PASSES_RELINEARIZED
-                         : is_watched                             ? PASSES_WATCHED
-                                                                  : PASSES_SINGLE;
+    SolvePasses passes = island->is_jointed   ? PASSES_JOINTED
+                         : island->is_tracked ? PASSES_TRACKED
+                         : is_watched         ? PASSES_WATCHED
+                                              : PASSES_SINGLE;
     island->solve_class = (uint8_t)(passes * SUBSTEP_LEVELS + level);
 }
 
-// Reading the manifolds takes time, so it skips an island whose whole weight could do no harm.
+// Reading the manifolds takes time, so it skips the islands and the bodies that no force could do any harm.
 static void measure_squeezes(IslandSet *island_set, const ContactSet *contacts, const TickSettings *tick)
 {
     const SolverBody *solver_bodies = island_set->solver_bodies.items;
     float harmless = SMALL_ISLAND_STRAIN / base_compliance(tick, CONTACT_OMEGA_H);
+    bool any = false;
+    array_each (Island, island, &island_set->islands)
+        any |= island->load.may_crush = stiffness_for_contacts(island, INFINITY, INFINITY, tick) > 1;
+    if (!any)
+        return;
     array_each (const IslandConstraint, constraint, &island_set->constraints) {
         const SolverBody *one = &solver_bodies[minu(constraint->a, constraint->b)];
         IslandLoad *load = &island_set->islands.items[one->island].load;
         uint32_t other = maxu(constraint->a, constraint->b);
         float frailty = other & IMMOVABLE ? one->frailty : maxf(one->frailty, solver_bodies[other].frailty);
-        if (constraint->bucket == CONSTRAINT_KNOT || load->total_weight * frailty <= harmless)
+        if (!load->may_crush || constraint->bucket == CONSTRAINT_KNOT || load->total_weight * frailty <= harmless)
             continue;
         const Manifold *manifold = &contacts->manifolds.items[constraint->source];
         const float *forces = manifold->forces;

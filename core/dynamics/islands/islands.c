@@ -63,6 +63,7 @@ static void join_by_joints(IslandSet *island_set, const BodySet *bodies, const J
         end->is_grounded |= (a | b) >> 31;
         JointDrive drive = joint_drive(joint, bodies, duration);
         end->kept_awake |= drive.is_running;
+        end->is_sprung |= drive.frequency > 0;
         end->frequency = maxf(end->frequency, drive.frequency);
         end->drive_force += drive.force;
     }
@@ -129,8 +130,10 @@ static void add_contact_constraint(IslandSet *island_set, const BodySet *bodies,
         ConstraintKind kind = contact->flags & CONTACT_TRACKED ? CONSTRAINT_TRACKED
                               : has_extras                     ? CONSTRAINT_COMPLIANT
                                                                : kind_of_points(manifold->count);
-        if (contact->flags & CONTACT_COMPLIANT)
+        if (contact->flags & CONTACT_COMPLIANT) {
             end->frequency = maxf(end->frequency, penalty_frequency(bodies, contact, manifold));
+            end->is_sprung |= manifold->stiffness > 0 || vec3_length_squared(manifold->surface_velocity) > 0;
+        }
         array_push(&island_set->constraints, (IslandConstraint){a, b, at, kind});
     }
 }
@@ -171,6 +174,7 @@ static void add_to_island(Island *island, const SolverBody *solver_body, const B
     island->is_fresh |= !body_has(bodies, solver_body->body, BODY_CONSTRAINED) && !is_moving(motion);
     island->is_jointed |= solver_body->is_jointed;
     island->is_tracked |= solver_body->is_tracked;
+    island->is_sprung |= solver_body->is_sprung;
     island->supported |= solver_body->supported;
     island->kept_awake |= solver_body->kept_awake;
     island->margin = minf(island->margin, body_traits_of(bodies, solver_body->body)->margin);

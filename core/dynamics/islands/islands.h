@@ -18,6 +18,7 @@ typedef struct {
     uint8_t supported;                   // it touches something immovable
     uint8_t is_on_curve;                 // it touches a mesh or a compound
     uint8_t is_tracked;                  // one of its contacts is
+    uint8_t is_sprung;                   // a spring, a penalty contact or a belt may give it energy
     uint8_t kept_awake;                  // by a motor or a moving kinematic body
     uint8_t half_kicks;                  // see Mechanism
     float frequency;                     // rad/s: of its springs and motors, and of what is about to hit it
@@ -53,6 +54,7 @@ typedef struct {
     float total_mass, total_thickness, bottom, top; // the last two against gravity
     float frailty;                                  // the greatest
     float jointed_weight;                           // of its jointed bodies
+    bool may_crush;     // its weights alone would ask for more substeps; if not, the next two are not measured
     float squeeze;      // 1/s²: the greatest product of a contact's last force and its bodies' frailty
     float jolt;         // the same for its mean force in the last tick, which shows a load that has just landed
     float joint_strain; // summed over its split joints, were they as soft as can be
@@ -65,7 +67,7 @@ typedef struct {
     float frequency;     // rad/s: the fastest that anything in it turns or swings
     float margin, speed; // the least and the greatest among its bodies
     Aabb velocities;     // of its bodies
-    uint8_t is_jointed, is_tracked, supported, kept_awake;
+    uint8_t is_jointed, is_tracked, is_sprung, supported, kept_awake;
     uint8_t is_fresh; // a body in it has just been set down, so the forces do not yet show its weight
 
     // From choose_effort.
@@ -121,12 +123,13 @@ static inline float base_compliance(const TickSettings *tick, float omega_h)
 // The islands of a class are solved together, in lanes. They multiply the world's substeps by the same power of two,
 // and need the same passes.
 typedef enum {
-    PASSES_SINGLE,       // a biased and a relax pass
-    PASSES_WATCHED,      // and one that looks for impacts
-    PASSES_RELINEARIZED, // its Jacobians change within the tick, as it has joints or tracked contacts
+    PASSES_SINGLE,  // a biased and a relax pass
+    PASSES_WATCHED, // and one that looks for impacts
+    PASSES_TRACKED, // and some for its tracked contacts, whose Jacobians change within the tick
+    PASSES_JOINTED, // and a warm start, as its joints' Jacobians do too
 } SolvePasses;
 
-enum { SUBSTEP_LEVELS = 7, SOLVE_CLASSES = 3 * SUBSTEP_LEVELS };
+enum { SUBSTEP_LEVELS = 7, SOLVE_CLASSES = 4 * SUBSTEP_LEVELS };
 
 static inline SolvePasses passes_of(int solve_class)
 {

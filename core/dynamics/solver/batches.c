@@ -59,13 +59,14 @@ static void deal(Dealer *dealer, uint32_t index)
     IslandSize size = set->sizes.items[index];
     bool is_shared = dealer->workers > 1 && size.size >= SHARED_SIZE &&
                      work_of(size.size, island->solve_class) * dealer->workers > dealer->work;
-    uint32_t alone = 0, *open = is_shared ? &alone : &dealer->open[island->solve_class];
+    uint32_t alone = 0, *open = is_shared || size.size >= CACHED_SIZE ? &alone : &dealer->open[island->solve_class];
     if (*open == 0) {
         array_push(&set->batches, (Batch){.solve_class = island->solve_class, .is_shared = is_shared});
         *open = set->batches.count;
     }
     island->batch = *open - 1;
     Batch *batch = &set->batches.items[island->batch];
+    batch->has_landings |= island->least_impact < FLT_MAX;
     batch->size += size.size;
     batch->mechanisms += size.mechanisms;
     if (is_full(dealer, batch))

@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
     uint8_t solve_class;
     bool is_shared;      // it is one island, and so large that all threads work on it
+    bool has_landings;   // one of its islands is small enough to solve them as impacts
     uint32_t size;       // in contacts, or what takes as much memory and time
     uint32_t mechanisms; // that are solved whole
 

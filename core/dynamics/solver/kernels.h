@@ -96,6 +96,7 @@ typedef struct {
     const PlannedConstraint *constraints;
     const ConstraintBlock *blocks;
     char *memory;
+    bool is_cached; // the memory is little enough to stay in a near cache
     float *histories;
     float *residuals;    // (m/s)², for each lane of each block: how far from solved the last pass found it
     uint32_t first_sink; // a slot for each block, which takes what it writes to immovable bodies
@@ -115,6 +116,7 @@ typedef enum {
     PASS_BIASED,     // solves for the velocities that move the bodies to where the constraints hold
     PASS_RELAX,      // once they have moved, solves for the velocities alone, with friction
     PASS_STORE,
+    PASS_WITHDRAW,     // takes a tracked contact out of the warm start that needs no pass
     PASS_RELOAD,       // prepares a tracked contact again, in the middle of a tick
     PASS_FIND_IMPACTS, // marks the contacts that are about to land hard or bounce
     PASS_SET_ASIDE,    // starts an impact solve from no impulses

@@ -62,6 +62,13 @@ static void run_listed_blocks(void *context, uint32_t begin, uint32_t end, uint3
         job->run->solver->kernels->run_constraints(&job->run->data, job->pass, job->blocks[i], job->blocks[i] + 1);
 }
 
+// For a pass that changes the bodies. Tracked contacts are few, so one thread takes their colours in turn.
+static void run_tracked_pass(const BatchRun *run, SolverPass pass)
+{
+    Range tracked = run->batch->tracked;
+    run_listed_blocks(&(ListJob){run, pass, run->solver->plan.tracked_blocks.items}, tracked.begin, tracked.end, 0);
+}
+
 // For a pass that changes no body, and so needs no colours.
 static void run_listed_pass(const BatchRun *run, const IndexArray *blocks, Range range, SolverPass pass)
 {
@@ -119,11 +126,15 @@ static void take_substep(const BatchRun *run, uint32_t done)
     const Batch *batch = run->batch;
     SolvePasses passes = passes_of(batch->solve_class);
     uint32_t slots = batch->gyroscopic.end - batch->steady.begin;
-    BodyJob job = {run, run->data.classes[batch->solve_class].substep, done > 0 && passes != PASSES_RELINEARIZED};
+    BodyJob job = {run, run->data.classes[batch->solve_class].substep, done > 0 && passes != PASSES_JOINTED};
+    if (job.repeat_impulses)
+        run_tracked_pass(run, PASS_WITHDRAW);
     if (batch->watched.begin < batch->watched.end)
         meet_impacts(run, (float)done * job.substep);
     jobs_for(run->jobs, slots, SLOTS_A_JOB, integrate_velocities_job, &job);
-    if (!job.repeat_impulses)
+    if (job.repeat_impulses)
+        run_tracked_pass(run, PASS_WARM_START);
+    else
         run_pass(run, PASS_WARM_START);
     run_pass(run, PASS_BIASED);
     jobs_for(run->jobs, slots, SLOTS_A_JOB, integrate_positions_job, &job);

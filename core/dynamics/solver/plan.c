@@ -223,7 +223,8 @@ static uint32_t add_blocks(const Layout *layout, Batch *batch, uint32_t count, u
     for (uint32_t done = 0; done < count; done += lanes) {
         if (kind == CONSTRAINT_TRACKED)
             array_push(&plan->tracked_blocks, plan->blocks.count);
-        if (kind <= CONSTRAINT_TRACKED && passes_of(solve_class) != PASSES_SINGLE)
+        if (kind == CONSTRAINT_TRACKED ||
+            (kind < CONSTRAINT_TRACKED && batch->has_landings && passes_of(solve_class) != PASSES_SINGLE))
             array_push(&plan->watched_blocks, plan->blocks.count);
         array_push(&plan->blocks, (ConstraintBlock){first + done, (uint8_t)minu(lanes, count - done), kind, solve_class,
                                                     plan->histories, batch->bytes});

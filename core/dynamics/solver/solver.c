@@ -7,6 +7,7 @@
 enum { SLOTS_A_JOB = 256, ROW_ARRAYS = 8 };
 
 enum { LEAST_SPARE_BYTES = 4 << 20, SPARE_RATIO = 8 };
+enum { CACHED_BYTES = 512 << 10 };
 
 // See Softness for the formulas.
 static Softness make_softness(float omega_h, float damping_ratio, float substep)
@@ -63,18 +64,18 @@ static char *reserve_lines(CacheLineArray *lines, size_t bytes, size_t most_need
 static void reserve_rows(Solver *solver)
 {
     size_t slots = solver->plan.solver_bodies.count;
-    array_reserve(&solver->rows, ROW_ARRAYS * slots + solver->plan.blocks.count);
+    array_reserve(&solver->rows, ROW_ARRAYS * slots + (size_t)2 * solver->plan.blocks.count);
     array_reserve(&solver->residuals, solver->plan.blocks.count); // a line holds MAX_LANES floats
     MotionRow *rows = solver->rows.items;
-    // The velocities come last, because the blocks' sink rows extend that array.
+    // The blocks' sink rows extend the last two arrays.
     solver->data.rows = (BodyRows){.moves = rows,
                                    .gains = rows + slots,
                                    .decays = rows + 2 * slots,
-                                   .unforced = rows + 3 * slots,
-                                   .inverse_root_inertias = (InertiaRow *)(rows + 4 * slots),
-                                   .placements = (PlacementRow *)(rows + 5 * slots),
-                                   .principals = (PrincipalRow *)(rows + 6 * slots),
-                                   .velocities = rows + 7 * slots};
+                                   .inverse_root_inertias = (InertiaRow *)(rows + 3 * slots),
+                                   .placements = (PlacementRow *)(rows + 4 * slots),
+                                   .principals = (PrincipalRow *)(rows + 5 * slots),
+                                   .unforced = rows + 6 * slots,
+                                   .velocities = rows + 7 * slots + solver->plan.blocks.count};
     solver->data.first_sink = (uint32_t)slots;
     solver->data.histories =
         (float *)reserve_lines(&solver->histories, solver->plan.histories * sizeof(float), solver->plan.memory);
@@ -110,9 +111,10 @@ static void run_batch(const Advance *advance, const Batch *batch, uint32_t worke
 {
     Solver *solver = advance->solver;
     BatchRun run = {solver, batch, solver->data, worker, jobs};
-    run.data.memory = advance->to - advance->from == solver->tick.substeps
-                          ? reserve_lines(&solver->workers[worker].memory, batch->bytes, solver->plan.memory)
-                          : (char *)solver->memory.items + batch->memory;
+    bool is_whole = advance->to - advance->from == solver->tick.substeps;
+    run.data.memory = is_whole ? reserve_lines(&solver->workers[worker].memory, batch->bytes, solver->plan.memory)
+                               : (char *)solver->memory.items + batch->memory;
+    run.data.is_cached = is_whole && batch->bytes <= CACHED_BYTES;
     advance_batch(&run, advance->from, advance->to);
 }
 

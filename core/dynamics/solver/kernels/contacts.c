@@ -320,13 +320,21 @@ KERNEL void reload_tracked(const KernelData *data, uint32_t index, ContactBlock 
             data->restitutions[constraint_in_lane(data, index, lane)->source];
 }
 
+// Counting its impulses among the forces leaves them out of what `integrate_velocities` repeats.
+KERNEL void withdraw_tracked(const KernelData *data, ContactBlock *block)
+{
+    ConstraintMotion unforced = load_constraint_motion(data->rows.unforced, &block->a, &block->b);
+    warm_start_contacts(&unforced, block, CONSTRAINT_TRACKED);
+    store_constraint_motion(data->rows.unforced, &unforced);
+}
+
 // Marks the lanes in which a point would land hard within this substep. An elastic one bounces now.
 KERNEL void find_impacts(const KernelData *data, uint32_t index, ContactBlock *block, ConstraintKind kind,
                          const SubstepTiming *timing)
 {
     ContactExtras *extras = extras_of(block, kind);
     ConstraintMotion motion = load_constraint_motion(data->rows.velocities, &block->a, &block->b);
-    bool is_costly = passes_of(data->blocks[index].solve_class) == PASSES_RELINEARIZED;
+    bool is_costly = passes_of(data->blocks[index].solve_class) >= PASSES_TRACKED;
     Wide closing = wide3_dot(block->normal, relative_velocity(&motion)), hardest = {0}, rebounds = {0};
     unrolled_for (int i = 0; i < points_of(kind); i++) {
         const WideContactPoint *point = &block->points[i];
@@ -365,6 +373,8 @@ KERNEL void run_kind(const KernelData *data, SolverPass pass, uint32_t index, Co
         store_contacts(data, block, kind, timing.inverse_substep);
     else if (kind == CONSTRAINT_TRACKED && pass == PASS_RELOAD)
         reload_tracked(data, index, block, &timing);
+    else if (kind == CONSTRAINT_TRACKED && pass == PASS_WITHDRAW)
+        withdraw_tracked(data, block);
     else if (pass == PASS_FIND_IMPACTS)
         find_impacts(data, index, block, kind, &timing);
     else

@@ -50,7 +50,7 @@ static void prefetch_block(const KernelData *data, const ConstraintBlock *block)
 static void run_constraints(const KernelData *data, SolverPass pass, uint32_t begin, uint32_t end)
 {
     for (uint32_t block = begin; block < end; block++) {
-        if (block + 1 < end && data->blocks[block + 1].kind != CONSTRAINT_MECHANISM)
+        if (!data->is_cached && block + 1 < end && data->blocks[block + 1].kind != CONSTRAINT_MECHANISM)
             prefetch_block(data, &data->blocks[block + 1]);
         if (data->blocks[block].kind == CONSTRAINT_MECHANISM)
             run_mechanism_block(data, pass, block);
