@@ -39,6 +39,10 @@ ShapePair trajectories_at(const Trajectory *a, const Trajectory *b, double time)
 // An upper bound on how far any point of one surface moves relative to the other between two times.
 float trajectories_travel(const Trajectory *a, const Trajectory *b, double from, double to);
 
+// Whether bounding spheres, or capsules for spheres and capsules, show that the shapes stay apart between two times, or
+// come no more than `closing` nearer. It is far cheaper than a search.
+bool trajectories_miss(const Trajectory *a, const Trajectory *b, double from, double to, float closing);
+
 typedef struct {
     double from, to;
     float slop;            // shapes this near are touching

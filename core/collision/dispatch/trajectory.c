@@ -1,4 +1,5 @@
 // Where a moving shape is at a given time, and bounds on how far it moves.
+#include "collision/convex/axis.h"
 #include "collision/dispatch/time_of_impact.h"
 
 // Up to this square of half an angle, four terms of the series of its sine and cosine are exact in floats.
@@ -68,4 +69,51 @@ float trajectories_travel(const Trajectory *a, const Trajectory *b, double from,
                    (float)(to - from);
     bool carries = a->shape->category != CATEGORY_CONVEX && !a->screw && !b->screw;
     return carries ? minf(travel, travel_seen_from(a, b, from, to)) : travel;
+}
+
+static bool is_rounded(const carom_shape *shape)
+{
+    return shape->category == CATEGORY_CONVEX && shape->solid.kind <= CONVEX_SEGMENT;
+}
+
+static Segment core_of(const Trajectory *path, double time, Vec3 center)
+{
+    if (path->shape->solid.kind == CONVEX_POINT)
+        return (Segment){center, vec3_axis(1), 0};
+    return (Segment){center, mat3_from_rotation(turned(path, time)).y, path->shape->solid.half.y};
+}
+
+// How far a core that turns by θ may reach along a normal by then. An end that is r from the middle follows its tangent
+// to within r θ² / 2.
+static float reach_after(Segment core, Vec3 turn, Vec3 normal)
+{
+    return core.half * (fabsf(vec3_dot(vec3_add(core.direction, vec3_cross(turn, core.direction)), normal)) +
+                        vec3_length_squared(turn) / 2);
+}
+
+// In the time t, a parabola strays from its tangent by a t² / 2. The bound on the gap across the plane between the
+// capsules is concave in time, so it is least at the start or at the end.
+bool trajectories_miss(const Trajectory *a, const Trajectory *b, double from, double to, float closing)
+{
+    assert(!a->screw && !b->screw);
+    float span = (float)(to - from);
+    Vec3 offset = narrow(dvec3_sub(trajectory_center(b, from), trajectory_center(a, from)));
+    Vec3 velocity = vec3_sub(trajectory_velocity(b, from), trajectory_velocity(a, from));
+    float nearest = clampf(-vec3_dot(offset, velocity) / (vec3_length_squared(velocity) + FLT_MIN), 0, span);
+    Vec3 stray = vec3_scale(vec3_sub(b->acceleration, a->acceleration), span * span / 2);
+    if (vec3_length(vec3_add_scaled(offset, velocity, nearest)) >
+        a->shape->radius + b->shape->radius + vec3_length(stray))
+        return true;
+    if (!is_rounded(a->shape) || !is_rounded(b->shape))
+        return false;
+    Segment of_a = core_of(a, from, (Vec3){0}), of_b = core_of(b, from, offset);
+    Vec3 on_a, on_b;
+    nearest_on_segments(of_a, of_b, &on_a, &on_b);
+    float distance = vec3_distance(on_a, on_b);
+    Vec3 normal = vec3_scale(vec3_sub(on_b, on_a), 1 / (distance + FLT_MIN));
+    float last = vec3_dot(vec3_add_scaled(offset, velocity, span), normal) + minf(vec3_dot(stray, normal), 0) -
+                 reach_after(of_a, vec3_scale(a->angular_velocity, span), normal) -
+                 reach_after(of_b, vec3_scale(b->angular_velocity, span), normal);
+    float rounding = 4 * FLT_EPSILON * (a->shape->radius + b->shape->radius);
+    return last - rounding > minf(distance - closing, a->shape->solid.radius + b->shape->solid.radius);
 }

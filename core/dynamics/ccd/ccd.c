@@ -16,6 +16,18 @@ static float passing_depth(const BodyTraits *a, const BodyTraits *b)
     return PASSING_DEPTH_SHARE * (of_a + of_b);
 }
 
+// An impact in a heap nudges many neighbours. Those that close too slowly to bounce are left to the solver, or ever
+// smaller impacts would use up the tick's work. Returns by how much the pair may close so.
+static float slow_closing(const CcdPhase *ccd, const SweptBody *a, const SweptBody *b, const ToiInput *search)
+{
+    const BodyTraits *of_a = body_traits_of(ccd->graph.bodies, a->body),
+                     *of_b = body_traits_of(ccd->graph.bodies, b->body);
+    if (a->impact_count + b->impact_count == 0 || !(of_a->flags & of_b->flags & BODY_DYNAMIC))
+        return 0;
+    double speed = mind(ccd->tick.bounce_threshold, solver_depth(of_a, of_b) / ccd->tick.duration);
+    return (float)(speed * (search->to - search->from));
+}
+
 // Sets how deep the pair must sink to count as an impact. Returns false if the pair needs no search.
 static bool plan_search(const CcdPhase *ccd, const SweptBody *a, const SweptBody *b, Meeting meeting, bool flagged,
                         ToiInput *search)
@@ -40,7 +52,7 @@ static bool plan_search(const CcdPhase *ccd, const SweptBody *a, const SweptBody
     if (manifold && manifold->stiffness > 0)
         shallow = deep = PENALTY_DEPTH_FACTOR * deep;
     search->depth = manifold && !deflected && !flagged ? deep : shallow;
-    search->touching_depth = rebounds ? shallow : deep;
+    search->touching_depth = rebounds ? maxf(shallow, slow_closing(ccd, a, b, search)) : deep;
     search->rewinds_touching = rebounds;
     if (has_joints(bodies, a, b)) {
         search->depth = search->touching_depth = maxf(deep, passing_depth(of_a, of_b));
@@ -49,16 +61,6 @@ static bool plan_search(const CcdPhase *ccd, const SweptBody *a, const SweptBody
     if (contact && !(contact->flags & CONTACT_CONCAVE))
         search->axis = contact->axis;
     return true;
-}
-
-// Whether the bounding spheres stay apart. In the time t, a parabola strays from its tangent by a t² / 2.
-static bool spheres_miss(const Trajectory *a, const Trajectory *b, double from, float span)
-{
-    Vec3 offset = narrow(dvec3_sub(trajectory_center(b, from), trajectory_center(a, from)));
-    Vec3 velocity = vec3_sub(trajectory_velocity(b, from), trajectory_velocity(a, from));
-    float nearest = clampf(-vec3_dot(offset, velocity) / (vec3_length_squared(velocity) + FLT_MIN), 0, span);
-    float stray = vec3_distance(a->acceleration, b->acceleration) * span * span / 2;
-    return vec3_length(vec3_add_scaled(offset, velocity, nearest)) > a->shape->radius + b->shape->radius + stray;
 }
 
 // While the budget is short, two dynamic meshes are searched only if one's centre could pass the other's. The solver
@@ -116,7 +118,8 @@ static void search_meeting(CcdPhase *ccd, BodyPair pair, Meeting meeting, double
         .from = from,
         .to = ccd->tick.duration,
         .slop = pair_slop(body_traits_of(ccd->graph.bodies, a->body), body_traits_of(ccd->graph.bodies, b->body))};
-    if (spheres_miss(&a->path, &b->path, from, (float)(search.to - from)) ||
+    if (trajectories_miss(&a->path, &b->path, from, search.to,
+                          meeting == MEET_SOLIDS ? maxf(search.slop, slow_closing(ccd, a, b, &search)) : 0) ||
         !plan_search(ccd, a, b, meeting, flagged, &search) ||
         trajectories_travel(&a->path, &b->path, from, search.to) <
             maxf(minf(search.depth, search.touching_depth), flagged ? 0 : ignored_travel(ccd, pair.a, pair.b)))

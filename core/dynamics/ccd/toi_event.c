@@ -64,7 +64,7 @@ static ShapePair collide_at_impact(ImpactScene *scene, uint32_t a, uint32_t b)
 }
 
 // Returns the largest restitution where they touch.
-static float add_contact_rows(ImpactScene *scene, uint32_t a, uint32_t b)
+static float add_contact_points(ImpactScene *scene, uint32_t a, uint32_t b)
 {
     const BodySet *bodies = scene->ccd->graph.bodies;
     ShapePair shapes = collide_at_impact(scene, a, b);
@@ -101,12 +101,12 @@ static void add_supports(ImpactScene *scene, uint32_t index, uint32_t impact_con
     edges_each (at, &contacts->edges, bodies->adjacency.items[body_of(scene, index)].first_contact) {
         const Contact *contact = &contacts->pairs.items[at / 2];
         if (at / 2 != impact_contact && contact->first_manifold != NONE &&
-            scene->system.row_count < MAX_IMPACT_ROWS - 2 &&
+            scene->system.point_count < MAX_IMPACT_POINTS &&
             pair_restitution(body_traits_of(bodies, contact->a), body_traits_of(bodies, contact->b)) == 0 &&
             contacts->manifolds.items[contact->first_manifold].stiffness == 0 &&
             !is_held_with_others(scene->ccd, contact_partner(contacts, at)) &&
             !seen_from(scene, contact_partner(contacts, at), index))
-            add_contact_rows(scene, contact->a, contact->b);
+            add_contact_points(scene, contact->a, contact->b);
     }
 }
 
@@ -143,8 +143,8 @@ static bool is_dynamic(const ImpactScene *scene, uint32_t index)
 static void record_impact(const ImpactScene *scene, ToiEvent impacted)
 {
     CcdPhase *ccd = scene->ccd;
-    for (uint32_t i = 0; i < scene->system.impact_pair_rows; i += 3)
-        impacted.event.impulse += scene->system.rows[i].impulse;
+    for (uint32_t i = 0; i < scene->system.pair_points; i++)
+        impacted.event.impulse += scene->system.points[i].impulse[0];
     if (impacted.event.impulse > 0)
         array_push(&ccd->toi_events, impacted);
     for (uint32_t index = 0; index < scene->system.body_count; index++)
@@ -200,14 +200,14 @@ uint32_t solve_toi_event(CcdPhase *ccd, const PredictedImpact *impact, uint32_t 
     ImpactScene scene;
     scene.ccd = ccd;
     scene.time = impact->time;
-    scene.system.body_count = scene.system.row_count = 0;
+    scene.system.body_count = scene.system.point_count = 0;
     uint32_t a = ccd->swept_bodies.items[impact->a].body, b = ccd->swept_bodies.items[impact->b].body;
     uint32_t pair = contact_between(&ccd->graph, a, b);
     add_impact_body(&scene, a);
     add_impact_body(&scene, b);
     assert(scene.system.body_count == 2);
-    float restitution = add_contact_rows(&scene, a, b);
-    scene.system.impact_pair_rows = scene.system.row_count;
+    float restitution = add_contact_points(&scene, a, b);
+    scene.system.pair_points = scene.system.point_count;
     ToiEvent impacted = {pair, describe_toi_event(&scene)};
 
     float approach = impact_approach_speed(&scene.system);
