@@ -5,6 +5,10 @@
 // A group's pairs of boxes fill the lanes of the wide kernel, and still fit the nearest cache.
 enum { WORDS_A_JOB = 4, GROUP_SIZE = 128 };
 
+// A thread should get this many jobs, for their costs to even out. The second is a job's share of the contacts that are
+// due, where those are listed first: a pair of convex shapes counts as one, and any other as the third.
+enum { JOBS_A_WORKER = 8, DUE_A_JOB = 32, CONCAVE_COST = 8 };
+
 typedef struct {
     NarrowPhase *phase;
     const ContactUpdate *update;
@@ -173,6 +177,32 @@ static void update_words(void *context, uint32_t begin, uint32_t end, uint32_t w
     update_group(update, group, count, &job->phase->updaters[worker]);
 }
 
+static void update_due(void *context, uint32_t begin, uint32_t end, uint32_t worker)
+{
+    const ContactJob *job = context;
+    for (; begin < end; begin += GROUP_SIZE)
+        update_group(job->update, job->phase->due.items + begin, minu(end - begin, GROUP_SIZE),
+                     &job->phase->updaters[worker]);
+}
+
+// Few contacts may still be much work, as when compounds lie on a mesh. They are then shared out one by one.
+static void update_few(ContactJob *job, carom_jobs *jobs)
+{
+    const ContactUpdate *update = job->update;
+    IndexArray *listed = &job->phase->due;
+    uint32_t cost = 1;
+    listed->count = 0;
+    for (uint32_t word = 0; word < update->contacts->awake.count; word++) {
+        Contact *pairs = update->contacts->pairs.items + (size_t)word * 64;
+        uint64_t due = update->contacts->awake.items[word];
+        for (due &= due ? update->use_motion_bound(pairs, update->bodies->travels.items) : 0; due; due &= due - 1) {
+            array_push(listed, word * 64 + (uint32_t)__builtin_ctzll(due));
+            cost += pairs[__builtin_ctzll(due)].flags & CONTACT_CONCAVE ? CONCAVE_COST : 1;
+        }
+    }
+    jobs_for(jobs, listed->count, 1 + DUE_A_JOB * listed->count / cost, update_due, job);
+}
+
 // Applies and lists the changes in the order of the contacts, whichever threads found them.
 static void gather_changes(NarrowPhase *narrow_phase, ContactSet *contacts, uint32_t workers)
 {
@@ -202,7 +232,11 @@ void update_contacts(NarrowPhase *narrow_phase, const ContactUpdate *update, car
         updater->volume_tests = updater->changes.count = updater->manifolds.count = 0;
         updater->collide.counters = (CollideCounters){0};
     }
-    jobs_for(jobs, update->contacts->awake.count, WORDS_A_JOB, update_words, &(ContactJob){narrow_phase, update});
+    ContactJob job = {narrow_phase, update};
+    if (workers > 1 && update->contacts->awake.count < WORDS_A_JOB * JOBS_A_WORKER * workers)
+        update_few(&job, jobs);
+    else
+        jobs_for(jobs, update->contacts->awake.count, WORDS_A_JOB, update_words, &job);
     gather_changes(narrow_phase, update->contacts, workers);
     narrow_phase->volume_tests = 0;
     narrow_phase->counters = (CollideCounters){0};
@@ -223,5 +257,6 @@ void narrow_phase_free(NarrowPhase *narrow_phase)
     }
     budget_shares_free(&narrow_phase->shares);
     array_free(&narrow_phase->order);
+    array_free(&narrow_phase->due);
     array_free(&narrow_phase->changes);
 }

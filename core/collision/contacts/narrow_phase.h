@@ -30,6 +30,7 @@ typedef struct {
 typedef struct {
     ContactUpdater updaters[MAX_WORKERS];
     BudgetShares shares;
+    IndexArray due;
     KeyArray order;
     ARRAY(ContactChange) changes; // by contact; their manifolds are already in place
     uint64_t volume_tests;
