@@ -12,6 +12,11 @@ target_compile_options(carom_core PRIVATE -fno-trapping-math)
 # registers at every call.
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND NOT CAROM_SANITIZE)
   target_compile_options(carom_core PRIVATE -fno-tree-slp-vectorize --param=max-inline-insns-auto=60 --param=max-inline-insns-single=200)
+  # GCC would clear and copy small records with string instructions, which are slow to start, or half a register at a time.
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 12)
+    set(strategy vector_loop:512:noalign,libcall:-1:noalign)
+    target_compile_options(carom_core PRIVATE -mmemset-strategy=${strategy} -mmemcpy-strategy=${strategy} -mmove-max=256 -mstore-max=256)
+  endif()
 endif()
 
 # The files in any kernels/ folder are compiled as they are for the portable set, and once more for each wider one.

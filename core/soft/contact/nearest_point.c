@@ -8,11 +8,27 @@ static int max_iterations(const FeatureProbe *probe)
     return probe->shape->category == CATEGORY_CONCAVE ? CONCAVE_SEARCH_ITERATIONS : CONVEX_SEARCH_ITERATIONS;
 }
 
+// A sphere is nearest to the foot of the perpendicular from its centre.
+static bool nearest_on_edge_to_sphere(const FeatureProbe *probe, SurfacePointProbe *nearest)
+{
+    Dvec3 start = probe->corners[0].position, edge = dvec3_sub(probe->corners[1].position, start);
+    double along = -dvec3_dot(start, edge) / (dvec3_length_squared(edge) + DBL_MIN);
+    if (!(along > 0 && along < 1))
+        return false;
+    Dvec3 foot = dvec3_add_scaled(start, edge, along);
+    double distance = dvec3_length(foot);
+    *nearest = (SurfacePointProbe){
+        foot, {1 - along, along}, dvec3_scale(foot, 1 / (distance + DBL_MIN)), distance - probe->shape->solid.radius};
+    return distance > 0;
+}
+
 // Brackets the minimum of the distance along the edge. Each trial is where the tangents at the bracket's ends meet,
 // which is exact at a crease.
 static bool nearest_on_edge(const FeatureProbe *probe, SurfacePointProbe *nearest)
 {
     assert(probe->count == 2);
+    if (probe->shape->category == CATEGORY_CONVEX && probe->shape->solid.kind == CONVEX_POINT)
+        return nearest_on_edge_to_sphere(probe, nearest);
     SurfacePointProbe low = probe->corners[0], high = probe->corners[1];
     Dvec3 edge = dvec3_sub(high.position, low.position);
     double length = dvec3_length(edge);

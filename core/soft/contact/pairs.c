@@ -1,5 +1,6 @@
 // Walking two trees, or one against itself, down to pairs of features.
 #include "soft/contact/pairs.h"
+#include "soft/contact/segment_pairs.h"
 #include "soft/contact/tuning.h"
 
 _Static_assert(CLUSTER_FEATURES <= 32, "a leaf's features must fit in a mask");
@@ -172,11 +173,37 @@ pair_features(PairSearch *search, const LeafSide *one, uint32_t one_size, const 
     }
 }
 
+static void pair_segments(PairSearch *search, uint32_t first, uint32_t second)
+{
+    SoftBody *a = search->a, *b = search->b;
+    IndexRun of_a = a->model->tree.nodes.items[first].edges, of_b = b->model->tree.nodes.items[second].edges;
+    // Bit 4 i + j stands for two segments. Within one leaf, only those with i < j are wanted.
+    const uint32_t first_of_each_row = 0x1111, above_diagonal = 0x08ce;
+    uint32_t wanted = ((1U << of_b.count) - 1) * first_of_each_row & ((1U << 4 * of_a.count) - 1);
+    if (a == b && first == second)
+        wanted &= above_diagonal;
+    uint32_t near = segments_may_touch(&a->sweep.segments.items[first], &b->sweep.segments.items[second],
+                                       vec3_of((search->below + search->above) / 2), search->pad, wanted);
+    for (; near; near &= near - 1) {
+        const SoftFeature *one = &a->model->tree.edges.items[of_a.first + __builtin_ctz(near) / 4],
+                          *other = &b->model->tree.edges.items[of_b.first + __builtin_ctz(near) % 4];
+        if (a == b && share_point(one->points, 2, other->points, 2))
+            continue;
+        search->tests_left -= FEATURE_TEST_COST;
+        search->refused |= !search->visit(search->context, &(FeaturePair){a, b, *one, *other});
+    }
+}
+
 static void pair_leaves(PairSearch *search, uint32_t first, uint32_t second)
 {
     assert(!search->a->model->tree.nodes.items[first].right && !search->b->model->tree.nodes.items[second].right);
     SoftBody *a = search->a, *b = search->b;
     search->tests_left -= FEATURE_TEST_COST;
+    if (a->sweep.segments.count && b->sweep.segments.count) {
+        if (search->kind == PAIRS_THAT_TOUCH)
+            pair_segments(search, first, second);
+        return;
+    }
     LeafSide one = {a, &a->model->tree.nodes.items[first], false},
              other = {b, &b->model->tree.nodes.items[second], true};
     if (!mark_sides(search, &one, &b->sweep.nodes.items[second]) ||

@@ -23,12 +23,30 @@ static void fit_slab(const SoftSweep *sweep, SweepNode *node, const uint32_t *po
         node->slab = float4_min(node->slab, heights(&sweep->points.items[points[i]], node->facing));
 }
 
+static void fit_segments(SoftSweep *sweep, const FeatureTree *tree, uint32_t index)
+{
+    _Static_assert(CLUSTER_SEGMENTS == 4, "a leaf's segments fill the lanes of a Float4");
+    IndexRun edges = tree->nodes.items[index].edges;
+    assert(edges.count <= CLUSTER_SEGMENTS);
+    for (int end = 0; end < 2 && edges.count; end++) {
+        const MovingPoint *points[4];
+        for (uint32_t lane = 0; lane < 4; lane++)
+            points[lane] =
+                &sweep->points.items[tree->edges.items[edges.first + minu(lane, edges.count - 1)].points[end]];
+        for (int time = 0; time < 2; time++)
+            sweep->segments.items[index].ends[time][end] =
+                vec3x4_gather(points[0]->at[time], points[1]->at[time], points[2]->at[time], points[3]->at[time]);
+    }
+}
+
 static void fit_leaf(SoftSweep *sweep, const FeatureTree *tree, uint32_t index)
 {
     assert(index < tree->nodes.count && !tree->nodes.items[index].right);
     const FeatureNode *leaf = &tree->nodes.items[index];
     SweepNode *node = &sweep->nodes.items[index];
     node->box = feature_box(sweep, tree->points.items + leaf->points.first, leaf->points.count);
+    if (!tree->faces.count)
+        fit_segments(sweep, tree, index);
     Float4 least = FLT_MAX - (Float4){0}, greatest = -least;
     for (uint32_t i = 0; i < leaf->faces.count; i++) {
         const uint32_t *corners = tree->faces.items[leaf->faces.first + i].points;
@@ -137,6 +155,7 @@ void sweep_fit(SoftBody *body, const Dvec3 *from, const Dvec3 *to, double pad)
     array_resize(&sweep->moved, model->point_count);
     array_resize(&sweep->sides, 2 * model->point_count);
     array_resize(&sweep->nodes, model->tree.nodes.count);
+    array_resize(&sweep->segments, model->tree.faces.count ? 0 : model->tree.nodes.count);
     for (uint32_t i = 0; i < model->point_count; i++)
         sweep->points.items[i] =
             (MovingPoint){{to_lanes(dvec3_sub(from[i], sweep->origin)), to_lanes(dvec3_sub(to[i], sweep->origin))}};
@@ -172,6 +191,7 @@ void sweep_free(SoftSweep *sweep)
 {
     array_free(&sweep->points);
     array_free(&sweep->nodes);
+    array_free(&sweep->segments);
     array_free(&sweep->moved);
     array_free(&sweep->sides);
 }

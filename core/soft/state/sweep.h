@@ -1,7 +1,7 @@
 // The bounds of a soft body's tree as its points move in straight lines through a tick.
 #pragma once
 
-#include "math/four.h"
+#include "math/four_vectors.h"
 #include "soft/model/feature_tree.h"
 
 // A box at the start and one at the end. Their interpolation holds the points at any time between, so motion that two
@@ -21,14 +21,20 @@ typedef struct {
     bool fitted, changed;
 } SweepNode;
 
+// The edges of a leaf that has no faces, one in each lane. The last fills the spare lanes.
+typedef struct {
+    Vec3x4 ends[2][2]; // at each time
+} MovingSegments;
+
 typedef struct {
     const Dvec3 *from, *to;
     Dvec3 origin; // of the floats
     float pad;
     ARRAY(MovingPoint) points;
     ARRAY(SweepNode) nodes;
-    ARRAY(bool) moved;    // by point, since the last fit
-    ARRAY(uint8_t) sides; // two by point, for the search
+    ARRAY(MovingSegments) segments; // by node, if the body has no faces
+    ARRAY(bool) moved;              // by point, since the last fit
+    ARRAY(uint8_t) sides;           // two by point, for the search
     Dvec3 shifts[2]; // at each time, a modal solid's points are within `deviations` of where they are now plus this
     double deviations[2];
 } SoftSweep;
