@@ -124,15 +124,18 @@ KERNEL Wide wide_round(Wide a)
     return (a + 0x1.8p23f) - 0x1.8p23f;
 }
 
-// Halving the angle twice leaves a tangent under 0.2, where four terms of the series are enough.
+// The polynomial is formula 4.4.49 of Abramowitz and Stegun, whose error is under 2e-8 from 0 to 1.
 KERNEL Wide wide_arc_tangent(Wide y, Wide x)
 {
+    static const float terms[] = {0.0028662257f,  -0.0161657367f, 0.0429096138f,
+                                  -0.0752896400f, 0.1065626393f,  -0.1420889944f,
+                                  0.1999355085f,  -0.3333314528f, 1};
     Wide across = wide_abs(x), up = wide_abs(y);
-    Wide ratio = wide_min(across, up) * wide_inverse(wide_max(across, up));
-    ratio /= 1 + wide_root(1 + ratio * ratio);
-    ratio /= 1 + wide_root(1 + ratio * ratio);
-    Wide squared = ratio * ratio;
-    Wide angle = 4 * ratio * (1 - squared * (1.0f / 3 - squared * (0.2f - squared * (1.0f / 7))));
+    Wide ratio = wide_min(across, up) * wide_inverse(wide_max(across, up)), squared = ratio * ratio;
+    Wide angle = wide_splat(terms[0]);
+    unrolled_for (unsigned i = 1; i < sizeof terms / sizeof *terms; i++)
+        angle = angle * squared + terms[i];
+    angle *= ratio;
     angle = wide_select(up > across, 1.57079633f - angle, angle);
     return wide_flip(wide_select(x < 0, 3.14159265f - angle, angle), y);
 }

@@ -107,7 +107,7 @@ static void lay_out_matrix(MechanismSet *set, Topology *topology)
                                      joint->may_be_redundant && joint->layout.rows[row].role == ROLE_LOCK});
             topology->has_loops |= joint->may_be_redundant;
             topology->entry_count += joint->first_row + row + 1 - joint->first_column;
-            topology->has_bounds |= joint->layout.rows[row].role != ROLE_LOCK || joint->layout.is_breakable;
+            topology->has_bounds |= row >= joint->equations;
         }
     }
 }
@@ -171,6 +171,9 @@ static bool add_mechanism(const MechanismSearch *search, const uint32_t *edges, 
                                  .first_column = topology.row_count,
                                  .may_be_redundant = may_be_redundant,
                                  .child_side = edges[topology.joint_count] % 2};
+        while (joint->equations < joint->layout.row_count && !joint->layout.is_breakable &&
+               joint->layout.rows[joint->equations].role == ROLE_LOCK)
+            joint->equations++;
         add_end(search, &topology, joint, 0, record->a);
         add_end(search, &topology, joint, 1, record->b);
         array_push(&set->joints, index);

@@ -21,7 +21,8 @@ typedef struct {
     uint32_t first_row, first_column;
     uint8_t is_movable[2], is_gyroscopic[2];
     uint16_t may_be_redundant; // it closes a loop, perhaps with the locks of its bodies
-    uint16_t child_side;       // of the body that is farther from the root
+    uint8_t child_side;        // of the body that is farther from the root
+    uint8_t equations;         // its first rows: locks whose impulse has no bound
 } TopologyJoint;
 
 typedef struct {

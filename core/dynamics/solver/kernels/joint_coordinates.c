@@ -256,6 +256,11 @@ void PER_SET(linearize_joints)(const MechanismBlock *block)
                 mesh_gears(data, &geometry, wrenches);
             fill_row(row, joint, block->bodies, wrenches, true);
         }
+        for (MechanismRow *row = block->rows + joint->first_row;
+             row < block->rows + joint->first_row + joint->equations; row++) {
+            row->is_active = row->inverse_mass > 0;
+            row->softness = wide_select(row->is_active, softness_of(block, ROLE_LOCK, row), wide_splat(INACTIVE));
+        }
         if (block->topology->is_split)
             continue;
         data->levers[0] = lever_of(a, arms[0]);

@@ -47,6 +47,7 @@ typedef struct {
     Wide levers[2];                 // |r| / I, for each body's arm r and its moment of inertia across that
     Wide inverse_span;              // 1 over the length of a distance joint
     Wide3 impulse, angular_impulse; // on a, in this tick
+    bool has_changed;               // the softness of one of its rows has, since it was factored
 } MechanismJoint;
 
 typedef struct {
@@ -85,11 +86,12 @@ typedef struct {
 typedef struct {
     Six unknown, inverse_pivots;
     Wide lower[15]; // L, below its diagonal
+    bool has_changed;
 } TreeBody;
 
 typedef struct {
-    bool is_used; // in some lane
-    Wide inverse_pivot, unknown;
+    bool is_used;                       // in some lane
+    Wide pivot, inverse_pivot, unknown; // the pivot is 1 in an inactive lane, and its inverse 0
     Six of_child, of_parent;
     Wide lower[MAX_JOINT_ROWS - 1];
 } TreeRow;
@@ -175,6 +177,14 @@ KERNEL bool any(WideMask mask)
 KERNEL MechanismJoint *data_of(const MechanismBlock *block, const TopologyJoint *joint)
 {
     return &block->joints[joint - block->topology_joints];
+}
+
+KERNEL Wide softness_of(const MechanismBlock *block, RowRole role, const MechanismRow *row)
+{
+    if (block->topology->is_split)
+        return row->inverse_mass * block->timing->joints.compliance;
+    return row->inverse_mass *
+           (role == ROLE_LIMIT && block->topology->has_loops ? LOOP_LIMIT_COMPLIANCE : TREE_COMPLIANCE);
 }
 
 // In tree.c and matrix.c. Each brings the factorisation up to date, and replaces each row's `step`, a rate to be made

@@ -44,6 +44,7 @@ KERNEL void load_joint(const KernelData *data, const MechanismBlock *block, cons
     loaded->torsion = extras.at[5];
     if (joint->layout.type == CAROM_JOINT_BALL)
         loaded->target = wide_quat_from(extras.at);
+    loaded->has_changed = false;
     loaded->impulse = loaded->angular_impulse = (Wide3){0};
     for (uint32_t i = 0; i < joint->layout.row_count; i++) {
         WideRow given = rows_load(JOINT_ROW(data, rows) + i * sizeof(JointRow), loaded->records);

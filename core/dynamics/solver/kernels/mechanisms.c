@@ -94,16 +94,19 @@ static void apply_steps(const MechanismBlock *block)
         }
 }
 
-static void measure_rates(const MechanismBlock *block)
+typedef enum { EQUATIONS = 1, BOUNDED_ROWS = 2, ALL_ROWS = 3 } RowChoice;
+
+static void measure_rates(const MechanismBlock *block, RowChoice choice)
 {
     joints_each (joint, block) {
         WideMotion a = block->bodies[joint->bodies[0]].velocity, b = block->bodies[joint->bodies[1]].velocity;
-        for (uint32_t i = 0; i < joint->layout.row_count; i++) {
+        uint32_t end = choice & BOUNDED_ROWS ? joint->layout.row_count : joint->equations;
+        for (uint32_t i = choice & EQUATIONS ? 0 : joint->equations; i < end; i++) {
             MechanismRow *row = &block->rows[joint->first_row + i];
-            row->rate = wide3_dot(row->jacobians[0].spin, a.spin) + wide3_dot(row->jacobians[1].spin, b.spin);
+            Wide rate = wide3_dot(row->jacobians[0].spin, a.spin) + wide3_dot(row->jacobians[1].spin, b.spin);
             if (row_is_linear(&joint->layout, i))
-                row->rate +=
-                    wide3_dot(row->jacobians[0].linear, a.linear) + wide3_dot(row->jacobians[1].linear, b.linear);
+                rate += wide3_dot(row->jacobians[0].linear, a.linear) + wide3_dot(row->jacobians[1].linear, b.linear);
+            row->rate = rate;
         }
     }
 }
@@ -193,27 +196,28 @@ KERNEL void aim_drive(const MechanismBlock *block, MechanismRow *row, SolverPass
     row->low_rate = row->high_rate = row->speed;
 }
 
-KERNEL Wide softness_of(const MechanismBlock *block, RowRole role, const MechanismRow *row)
+KERNEL void aim_lock(const MechanismBlock *block, MechanismRow *row, SolverPass pass)
 {
-    if (block->topology->is_split)
-        return row->inverse_mass * block->timing->joints.compliance;
-    return row->inverse_mass *
-           (role == ROLE_LIMIT && block->topology->has_loops ? LOOP_LIMIT_COMPLIANCE : TREE_COMPLIANCE);
+    Wide error = row->value - row->low;
+    row->low_rate = pass == PASS_BIASED ? wide_flip(rate_to_limit(block, -wide_abs(error), pass), error) : (Wide){0};
 }
 
 static void aim_rows(const MechanismBlock *block, SolverPass pass)
 {
     Wide share = pass == PASS_BIASED ? block->header->first_share : wide_splat(1);
-    joints_each (joint, block)
-        for (uint32_t i = 0; i < joint->layout.row_count; i++) {
-            MechanismRow *row = &block->rows[joint->first_row + i];
-            RowRole role = joint->layout.rows[i].role;
+    joints_each (joint, block) {
+        MechanismRow *rows = block->rows + joint->first_row;
+        for (MechanismRow *row = rows; row < rows + joint->equations; row++) {
             row->curvature = (Wide){0};
-            if (role != ROLE_LOCK || joint->layout.is_breakable) {
-                Wide strongest = row->max_force * (share * block->timing->substep);
-                row->least = wide_min(wide_max(-strongest, -row->allowance - row->spent), (Wide){0});
-                row->most = wide_positive(wide_min(strongest, row->allowance - row->spent));
-            }
+            aim_lock(block, row, pass);
+        }
+        for (uint32_t i = joint->equations; i < joint->layout.row_count; i++) {
+            MechanismRow *row = &rows[i];
+            RowRole role = joint->layout.rows[i].role;
+            Wide strongest = row->max_force * (share * block->timing->substep);
+            row->curvature = (Wide){0};
+            row->least = wide_min(wide_max(-strongest, -row->allowance - row->spent), (Wide){0});
+            row->most = wide_positive(wide_min(strongest, row->allowance - row->spent));
             if (role == ROLE_DRIVE) {
                 aim_drive(block, row, pass, share);
                 continue;
@@ -224,16 +228,12 @@ static void aim_rows(const MechanismBlock *block, SolverPass pass)
                 row->low_rate = -rate_to_limit(block, row->value - row->low, pass);
                 row->high_rate = rate_to_limit(block, row->high - row->value, pass);
             } else {
-                Wide error = row->value - row->low;
-                row->low_rate = row->high_rate = wide_flip(rate_to_limit(block, -wide_abs(error), pass), error);
+                aim_lock(block, row, pass);
+                row->high_rate = row->low_rate;
             }
         }
+    }
 }
-
-typedef struct {
-    WideMask grows; // a row became active
-    Wide residual;  // (m/s)², summed
-} RoundOutlook;
 
 // Sets a bounded row's `step` and bounds for the limit that is nearer, and returns where it can help. It cannot if its
 // impulse is at a bound and would have to pass it.
@@ -247,45 +247,67 @@ KERNEL WideMask choose_side(MechanismRow *row, RowRole role, Wide impulse, Wide 
     return ~(((impulse == row->floor) & (row->step <= 0)) | ((impulse == row->ceiling) & (row->step >= 0)));
 }
 
-// Chooses the active rows, and gives each the rate that it lacks as its `step`.
-static RoundOutlook begin_round(const MechanismBlock *block, uint32_t round, WideMask lanes, WideMask may_grow)
+// Chooses the active ones among the bounded rows, and gives each the rate that it lacks as its `step`. Returns the
+// lanes in which one became active.
+static WideMask choose_active_rows(const MechanismBlock *block, uint32_t round, WideMask lanes, WideMask may_grow)
 {
-    RoundOutlook outlook = {0};
-    joints_each (joint, block) {
-        Wide size = data_of(block, joint)->size, linear = {0}, angular = {0};
-        for (uint32_t i = 0; i < joint->layout.row_count; i++) {
+    WideMask grows = {0};
+    joints_each (joint, block)
+        for (uint32_t i = joint->equations; i < joint->layout.row_count; i++) {
             uint32_t index = joint->first_row + i;
             MechanismRow *row = &block->rows[index];
             RowRole role = joint->layout.rows[i].role;
-            Wide impulse = block->impulses[index], softness = softness_of(block, role, row);
+            Wide impulse = block->impulses[index];
             Wide rate = row->rate + row->curvature + row->compliance * (impulse - row->rest_impulse);
-            WideMask is_active = row->inverse_mass > 0;
-            if (role == ROLE_LOCK && !joint->layout.is_breakable) {
-                row->step = row->low_rate - rate;
-            } else {
-                is_active &= choose_side(row, role, impulse, rate);
-                is_active = (is_active & may_grow) | (row->is_active & ~may_grow);
-                if (round + 1 == MAX_ROUNDS && role != ROLE_LOCK)
-                    is_active = (WideMask){0};
-                outlook.grows |= is_active & ~row->is_active;
-            }
+            WideMask is_active = choose_side(row, role, impulse, rate) & (row->inverse_mass > 0);
+            is_active = (is_active & may_grow) | (row->is_active & ~may_grow);
+            if (round + 1 == MAX_ROUNDS && role != ROLE_LOCK)
+                is_active = (WideMask){0};
+            grows |= is_active & ~row->is_active;
             row->is_active = is_active;
             row->step = wide_if(is_active, row->step);
-            Wide change = row->step;
-            if (role == ROLE_DRIVE) {
-                softness = row->compliance;
-                change *= row->inverse_mass * wide_inverse(row->inverse_mass + softness);
-            }
-            *(row_is_linear(&joint->layout, i) ? &linear : &angular) += change * change;
-            softness = wide_select(is_active, softness, wide_splat(INACTIVE));
-            if (any(lanes & (softness != row->softness))) {
-                row->softness = wide_select(lanes, softness, row->softness);
+            Wide softness = role == ROLE_DRIVE ? row->compliance : softness_of(block, role, row);
+            softness = wide_select(lanes, wide_select(is_active, softness, wide_splat(INACTIVE)), row->softness);
+            if (any(softness != row->softness)) {
+                row->softness = softness;
                 block->header->factored_rows = minu(block->header->factored_rows, index);
+                data_of(block, joint)->has_changed = true;
             }
         }
-        outlook.residual += linear + angular * (size * size / 4);
+    return grows;
+}
+
+// Gives each equation the rate that it lacks as its `step`. Only the biased solve lets it yield.
+static void measure_equations(const MechanismBlock *block, SolverPass pass)
+{
+    joints_each (joint, block)
+        for (uint32_t index = joint->first_row; index < joint->first_row + joint->equations; index++) {
+            MechanismRow *row = &block->rows[index];
+            Wide rate =
+                pass == PASS_BIASED ? row->rate + row->curvature + row->softness * block->impulses[index] : row->rate;
+            row->step = wide_if(row->is_active, row->low_rate - rate);
+        }
+}
+
+// The sum of the squares of the rates that the rows lack, in (m/s)².
+static Wide measure_residual(const MechanismBlock *block)
+{
+    Wide residual = {0};
+    joints_each (joint, block) {
+        Wide size = data_of(block, joint)->size, linear = {0}, angular = {0};
+        for (uint32_t i = 0; i < joint->layout.row_count; i++) {
+            const MechanismRow *row = &block->rows[joint->first_row + i];
+            Wide change = row->step;
+            if (joint->layout.rows[i].role == ROLE_DRIVE)
+                change *= row->inverse_mass * wide_inverse(row->inverse_mass + row->compliance);
+            if (row_is_linear(&joint->layout, i))
+                linear += change * change;
+            else
+                angular += change * change;
+        }
+        residual += linear + angular * (size * size / 4);
     }
-    return outlook;
+    return residual;
 }
 
 // Makes the limits, or else the other bounded rows, inactive in the lanes where their steps would pass their bounds.
@@ -294,10 +316,9 @@ KERNEL WideMask block_rows(const MechanismBlock *block, bool of_limits, WideMask
 {
     WideMask blocked = {0};
     joints_each (joint, block)
-        for (uint32_t i = 0; i < joint->layout.row_count; i++) {
+        for (uint32_t i = joint->equations; i < joint->layout.row_count; i++) {
             MechanismRow *row = &block->rows[joint->first_row + i];
-            RowRole role = joint->layout.rows[i].role;
-            if ((role == ROLE_LIMIT) != of_limits || (role == ROLE_LOCK && !joint->layout.is_breakable))
+            if ((joint->layout.rows[i].role == ROLE_LIMIT) != of_limits)
                 continue;
             Wide wanted = block->impulses[joint->first_row + i] + row->step;
             WideMask passes = lanes & row->is_active & ((wanted < row->floor) | (wanted > row->ceiling));
@@ -320,7 +341,7 @@ static WideMask take_steps(const MechanismBlock *block, WideMask lanes)
             MechanismRow *row = &block->rows[joint->first_row + i];
             Wide *impulse = &block->impulses[joint->first_row + i], wanted = *impulse + row->step;
             WideMask moves = lanes & ~blocked & row->is_active;
-            if (joint->layout.rows[i].role != ROLE_LOCK || joint->layout.is_breakable) {
+            if (i >= joint->equations) {
                 WideMask stops = lanes & ~row->is_active & (row->softness != INACTIVE);
                 wanted = clamp(wanted, row->floor, row->ceiling);
                 row->step = wide_select(stops, wanted - *impulse, row->step);
@@ -340,11 +361,11 @@ static void guess_curvatures(const MechanismBlock *block)
     for (MechanismBody *body = block->bodies; body < block->bodies + block->topology->body_count; body++)
         body->velocity = (WideMotion){wide3_add(body->initial.linear, body->kick.linear),
                                       wide3_add(body->initial.spin, body->kick.spin)};
-    measure_rates(block);
+    measure_rates(block, ALL_ROWS);
     measure_curvatures(block, ALL_LANES);
 }
 
-// Solves the lanes given, whose velocities are loaded, and returns the residual that it found.
+// Solves the lanes given, whose velocities are loaded, and returns the residual that an impact solve found.
 static Wide solve_rows(const MechanismBlock *block, SolverPass pass, WideMask lanes)
 {
     bool aims_at_pose = pass == PASS_BIASED && !block->topology->is_split;
@@ -356,14 +377,19 @@ static Wide solve_rows(const MechanismBlock *block, SolverPass pass, WideMask la
         guess_curvatures(block);
     floor_velocities(block);
     for (uint32_t round = 0; round < MAX_ROUNDS; round++) {
-        measure_rates(block);
+        bool goes_on = any(unsettled);
+        measure_rates(block, goes_on ? ALL_ROWS : BOUNDED_ROWS);
         if (any(stale))
             measure_curvatures(block, stale);
-        RoundOutlook outlook = begin_round(block, round, lanes, round < EXPLORING_ROUNDS ? ~blocked : (WideMask){0});
-        residual = round == 0 ? outlook.residual : residual;
-        lanes &= unsettled | outlook.grows;
+        lanes &=
+            unsettled | choose_active_rows(block, round, lanes, round < EXPLORING_ROUNDS ? ~blocked : (WideMask){0});
         if (!any(lanes))
             break;
+        if (!goes_on)
+            measure_rates(block, EQUATIONS);
+        measure_equations(block, pass);
+        if (round == 0 && pass == PASS_IMPACT)
+            residual = measure_residual(block);
         if (block->topology->has_loops)
             PER_SET(solve_matrix)(block, pass == PASS_BIASED);
         else
@@ -415,7 +441,7 @@ static WideMask find_upset(const MechanismBlock *block)
     if (!any(block->header->first_share == 1))
         return (WideMask){0};
     Wide worst = {0};
-    measure_rates(block);
+    measure_rates(block, ALL_ROWS);
     joints_each (joint, block) {
         Wide linear = {0}, angular = {0}, size = data_of(block, joint)->size;
         for (uint32_t i = 0; i < joint->layout.row_count && joint->layout.rows[i].role == ROLE_LOCK; i++) {

@@ -76,7 +76,7 @@ KERNEL void add_inertia(TreeBody *body, Six x, Wide t)
 static void start_inertias(const MechanismBlock *block)
 {
     for (uint32_t i = 0; i < block->topology->body_count; i++) {
-        if (!block->topology_bodies[i].is_movable)
+        if (!block->topology_bodies[i].is_movable || !block->tree_bodies[i].has_changed)
             continue;
         TreeBody *body = &block->tree_bodies[i];
         Wide linear = block->bodies[i].inverse_mass.x * block->bodies[i].linear_response,
@@ -97,7 +97,6 @@ static void factor_joint(const MechanismBlock *block, const TopologyJoint *joint
     const TreeBody *child = &block->tree_bodies[joint->bodies[side]];
     TreeRow *rows = block->tree_rows + joint->first_row;
     Six weighted[MAX_JOINT_ROWS];
-    Wide pivots[MAX_JOINT_ROWS];
     for (uint32_t i = 0; i < joint->layout.row_count; i++) {
         const MechanismRow *row = &block->rows[joint->first_row + i];
         WideMask is_active = row->softness != INACTIVE;
@@ -124,15 +123,40 @@ static void factor_joint(const MechanismBlock *block, const TopologyJoint *joint
         rows[i].inverse_pivot = wide_if(is_active, 1 / pivot);
         rows[i].of_child = of_child;
         rows[i].of_parent = of_parent;
-        pivots[i] = pivot;
+        rows[i].pivot = pivot;
     }
-    for (uint32_t i = 0; i < joint->layout.row_count && joint->is_movable[!side]; i++) {
-        if (!rows[i].is_used)
+}
+
+static void carry_to_parent(const MechanismBlock *block, const TopologyJoint *joint, TreeBody *parent)
+{
+    const TreeRow *rows = block->tree_rows + joint->first_row;
+    for (const TreeRow *row = rows; row < rows + joint->layout.row_count; row++) {
+        if (!row->is_used)
             continue;
         Six carried;
         each_of_six (k)
-            carried.at[k] = wide_if(rows[i].inverse_pivot > 0, rows[i].of_parent.at[k]);
-        add_inertia(&block->tree_bodies[joint->bodies[!side]], carried, pivots[i]);
+            carried.at[k] = wide_if(row->inverse_pivot > 0, row->of_parent.at[k]);
+        add_inertia(parent, carried, row->pivot);
+    }
+}
+
+// A limit that comes or goes changes only the factors between its joint and the root.
+static void factor_tree(const MechanismBlock *block, bool is_new)
+{
+    for (uint32_t i = 0; i < block->topology->body_count; i++)
+        block->tree_bodies[i].has_changed = is_new;
+    joints_each (joint, block) {
+        data_of(block, joint)->has_changed |= block->tree_bodies[joint->bodies[joint->child_side]].has_changed;
+        block->tree_bodies[joint->bodies[!joint->child_side]].has_changed |= data_of(block, joint)->has_changed;
+    }
+    start_inertias(block);
+    joints_each (joint, block) {
+        TreeBody *parent = &block->tree_bodies[joint->bodies[!joint->child_side]];
+        if (data_of(block, joint)->has_changed)
+            factor_joint(block, joint);
+        if (parent->has_changed && joint->is_movable[!joint->child_side])
+            carry_to_parent(block, joint, parent);
+        data_of(block, joint)->has_changed = false;
     }
 }
 
@@ -201,9 +225,7 @@ void PER_SET(solve_tree)(const MechanismBlock *block)
 {
     const Topology *topology = block->topology;
     if (minu(block->header->assembled_rows, block->header->factored_rows) < topology->row_count) {
-        start_inertias(block);
-        joints_each (joint, block)
-            factor_joint(block, joint);
+        factor_tree(block, block->header->assembled_rows == 0);
         block->header->assembled_rows = block->header->factored_rows = topology->row_count;
     }
     for (uint32_t i = 0; i < topology->body_count; i++)
