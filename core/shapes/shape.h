@@ -41,6 +41,8 @@ struct carom_shape {
     float inner_radius; // half its thickness where it is thin; 0 for an open mesh
     float round_radius; // the radius that it rolls on; 0 if it is not round
     float margin;       // the contact margin: another shape this near gives a contact
+    Quat principal_rotation;
+    Vec3 principal_inertia; // at mass 1
 
     ShapePart *parts;
     uint32_t part_count;
@@ -49,10 +51,8 @@ struct carom_shape {
     ConcaveShape *concave;
     bool has_concave; // itself, or among its parts
 
-    MassProperties mass; // in its own frame; the volume is 0 if it cannot be dynamic
-    Quat principal_rotation;
-    Vec3 principal_inertia; // at mass 1
-    carom_surface surface;  // in its own frame
+    MassProperties mass;   // in its own frame; the volume is 0 if it cannot be dynamic
+    carom_surface surface; // in its own frame
 
     uint32_t parts_own;          // the CAROM_PART bits of all its parts, at any depth
     MassProperties own_density;  // of the parts that have a density of their own; the "volume" is their mass
@@ -115,6 +115,13 @@ float shape_reach(const carom_shape *shape, Vec3 direction);
 // An upper bound on how far a rotation, given as a rotation vector, moves the shape's surface. Given an angular
 // velocity, it returns a speed.
 float shape_rotation_bound(const carom_shape *shape, Quat rotation, Vec3 rotation_vector);
+
+// What a tick reads of every shape comes before `parts`. Unless this is inlined, GCC drops the call.
+static inline __attribute__((always_inline)) void shape_prefetch(const carom_shape *shape)
+{
+    for (size_t at = 0; at < offsetof(carom_shape, parts); at += 64)
+        __builtin_prefetch((const char *)shape + at);
+}
 
 static inline float shape_leaf_radius(const carom_shape *shape)
 {

@@ -1,6 +1,7 @@
 #include "collision/broad_phase/broad_phase.h"
 
 #include "collision/broad_phase/tuning.h"
+#include "math/four_vectors.h"
 
 static BoxTree *tree_of(BroadPhase *broad_phase, const BodySet *bodies, uint32_t body)
 {
@@ -92,40 +93,52 @@ Aabb box_in_world(Dvec3 center, Aabb local)
     return (Aabb){vec3_add(middle, vec3_sub(local.low, rounding)), vec3_add(middle, vec3_add(local.high, rounding))};
 }
 
-static inline Aabb stretched(Aabb box, Vec3 by)
+// A box with its axes in lanes.
+typedef struct {
+    Float4 low, high;
+} Box4;
+
+static inline Box4 stretched(Box4 box, Float4 by)
 {
-    return (Aabb){vec3_add(box.low, vec3_min(by, (Vec3){0})), vec3_add(box.high, vec3_max(by, (Vec3){0}))};
+    return (Box4){box.low + float4_min(by, (Float4){0}), box.high + float4_max(by, (Float4){0})};
 }
 
-static float edge_sum(Aabb box)
+static inline float edge_sum(Box4 box)
 {
-    return vec3_dot(vec3_sub(box.high, box.low), vec3_splat(1));
+    Float4 size = box.high - box.low;
+    return size[0] + size[1] + size[2];
 }
 
 // The box that the shape swept in the last tick, and will sweep in the next if nothing disturbs it.
-static Aabb needed_box(const BodySet *bodies, uint32_t body)
+static inline Box4 needed_box(const BodySet *bodies, uint32_t body)
 {
     const BodyMotion *motion = &bodies->motions.items[body];
     const BodyTravel *travel = &bodies->travels.items[body];
     const BodyTraits *traits = &bodies->traits.items[body];
-    Aabb now = aabb_inflate(shape_bounds(body_shape(bodies, body), motion->rotation),
-                            maxf(travel->angular_moved, travel->angular_ahead));
-    now = (Aabb){vec3_max(now.low, vec3_splat(-traits->radius)), vec3_min(now.high, vec3_splat(traits->radius))};
-    Aabb swept = aabb_union(stretched(now, vec3_negate(travel->moved)), stretched(now, travel->ahead));
-    return box_in_world(motion->center, aabb_inflate(swept, traits->margin / 2));
+    Aabb bounds = shape_bounds(body_shape(bodies, body), motion->rotation);
+    float turning = maxf(travel->angular_moved, travel->angular_ahead);
+    Box4 now = {float4_max(float4_of(bounds.low) - turning, float4_splat(-traits->radius)),
+                float4_min(float4_of(bounds.high) + turning, float4_splat(traits->radius))};
+    Box4 past = stretched(now, -float4_of(travel->moved)), ahead = stretched(now, float4_of(travel->ahead));
+    Float4 middle = float4_of(narrow(motion->center)), rounding = float4_abs(middle) * (2 * FLT_EPSILON);
+    return (Box4){middle + (float4_min(past.low, ahead.low) - traits->margin / 2 - rounding),
+                  middle + (float4_max(past.high, ahead.high) + traits->margin / 2 + rounding)};
 }
 
 bool fit_box(BodySet *bodies, uint32_t body)
 {
     assert(body_id(bodies, body));
     const BodyTraits *traits = &bodies->traits.items[body];
-    Aabb needed = needed_box(bodies, body), *box = &bodies->adjacency.items[body].box;
+    Aabb *box = &bodies->adjacency.items[body].box;
+    Box4 needed = needed_box(bodies, body), held = {float4_of(box->low), float4_of(box->high)};
     float clearance = traits->flags & (BODY_DYNAMIC | BODY_KINEMATIC) ? traits->margin : 0;
-    Vec3 lead = vec3_scale(bodies->travels.items[body].ahead, FAT_BOX_LEAD);
-    lead = vec3_min(vec3_max(lead, vec3_splat(-traits->radius)), vec3_splat(traits->radius));
-    Aabb fat = stretched(aabb_inflate(needed, clearance), lead);
-    if (aabb_contains(*box, needed) && edge_sum(*box) <= edge_sum(fat) + traits->radius)
+    Float4 lead = float4_of(bodies->travels.items[body].ahead) * FAT_BOX_LEAD;
+    Box4 fat = stretched((Box4){needed.low - clearance, needed.high + clearance},
+                         float4_clamp(lead, -traits->radius, traits->radius));
+    const uint32_t three_axes = 7;
+    bool contains = (mask4_bits((held.low <= needed.low) & (held.high >= needed.high)) & three_axes) == three_axes;
+    if (contains && edge_sum(held) <= edge_sum(fat) + traits->radius)
         return false;
-    *box = fat;
+    *box = (Aabb){vec3_of(fat.low), vec3_of(fat.high)};
     return true;
 }

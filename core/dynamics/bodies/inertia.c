@@ -10,10 +10,9 @@ static Quat principal_frame(const BodySet *bodies, uint32_t body, Quat rotation)
     return quat_multiply(rotation, body_shape(bodies, body)->principal_rotation);
 }
 
-// The symmetric matrix with these values along the frame's axes.
-static Mat3 along_axes(Quat frame, Vec3 values)
+// The symmetric matrix with these values along these axes.
+static inline Mat3 along_axes(Mat3 axes, Vec3 values)
 {
-    Mat3 axes = mat3_from_rotation(frame);
     Mat3 scaled = {vec3_scale(axes.x, values.x), vec3_scale(axes.y, values.y), vec3_scale(axes.z, values.z)};
     return mat3_multiply(scaled, mat3_transpose(axes));
 }
@@ -25,7 +24,7 @@ static Vec3 principal_inertia(const BodySet *bodies, uint32_t body)
 
 Mat3 body_inertia(const BodySet *bodies, uint32_t body, Quat rotation)
 {
-    return along_axes(principal_frame(bodies, body, rotation), principal_inertia(bodies, body));
+    return along_axes(mat3_from_rotation(principal_frame(bodies, body, rotation)), principal_inertia(bodies, body));
 }
 
 // I^½ among the free axes. That tensor A is at most 2 by 2, so √A = (A + √det E) / √(trace + 2 √det), where E is the
@@ -56,7 +55,7 @@ Mat3 body_inverse_root_inertia(const BodySet *bodies, uint32_t body, Quat rotati
     }
     if (!(traits->flags & BODY_GYROSCOPIC))
         return mat3_diagonal(traits->inverse_root_inertia);
-    return along_axes(principal_frame(bodies, body, rotation), traits->inverse_root_inertia);
+    return along_axes(mat3_from_rotation(principal_frame(bodies, body, rotation)), traits->inverse_root_inertia);
 }
 
 Mat3 body_inverse_inertia(const BodySet *bodies, uint32_t body, Quat rotation)
@@ -78,6 +77,20 @@ Vec3 body_spin(const BodySet *bodies, uint32_t body, Quat rotation, Vec3 angular
     Quat frame = principal_frame(bodies, body, rotation);
     Vec3 local = quat_unrotate(frame, angular_velocity);
     return quat_rotate(frame, (Vec3){local.x / root.x, local.y / root.y, local.z / root.z});
+}
+
+Mat3 body_inverse_root_and_spin(const BodySet *bodies, uint32_t body, Vec3 *spin)
+{
+    const BodyMotion *motion = &bodies->motions.items[body];
+    if (body_lock(bodies, body) || !body_has(bodies, body, BODY_GYROSCOPIC)) {
+        *spin = body_spin(bodies, body, motion->rotation, motion->angular_velocity);
+        return body_inverse_root_inertia(bodies, body, motion->rotation);
+    }
+    Mat3 axes = mat3_from_rotation(principal_frame(bodies, body, motion->rotation));
+    Vec3 root = bodies->traits.items[body].inverse_root_inertia,
+         local = mat3_apply_transposed(axes, motion->angular_velocity);
+    *spin = mat3_apply(axes, (Vec3){local.x / root.x, local.y / root.y, local.z / root.z});
+    return along_axes(axes, root);
 }
 
 Vec3 body_angular_momentum(const BodySet *bodies, uint32_t body, Quat rotation, Vec3 angular_velocity)

@@ -15,6 +15,9 @@ Mat3 body_inverse_inertia(const BodySet *bodies, uint32_t body, Quat rotation);
 // s = I^½ w, the form in which the solver keeps an angular velocity w. Any part about a locked axis is dropped.
 Vec3 body_spin(const BodySet *bodies, uint32_t body, Quat rotation, Vec3 angular_velocity);
 
+// Both of those for the body's present motion, for half the work.
+Mat3 body_inverse_root_and_spin(const BodySet *bodies, uint32_t body, Vec3 *spin);
+
 // These two ignore locks.
 Mat3 body_inertia(const BodySet *bodies, uint32_t body, Quat rotation);
 Vec3 body_angular_momentum(const BodySet *bodies, uint32_t body, Quat rotation, Vec3 angular_velocity);

@@ -2,7 +2,7 @@
 #include "dynamics/ccd/ccd.h"
 #include "dynamics/ccd/tuning.h"
 
-enum { WORDS_A_JOB = 4 };
+enum { WORDS_A_JOB = 2, LISTS_AT_ONCE = 32 };
 
 float solver_depth(const BodyTraits *a, const BodyTraits *b)
 {
@@ -53,19 +53,29 @@ static uint64_t candidate_key(uint32_t one, uint32_t other, bool flagged)
     return make_key(minu(one, other), maxu(one, other) * 2 + !flagged);
 }
 
-// A body that stayed in its fat box has a contact with all that it can have met. Any other queries the broad phase too.
-static void list_candidates_of(const CcdPhase *ccd, uint32_t body, PairFinder *finder)
+// A body that stayed in its fat box has a contact with all that it can have met. The lists of several bodies are walked
+// side by side, so that their reads from memory overlap.
+static void list_contacts(const CcdPhase *ccd, uint32_t *edges, uint32_t count, PairFinder *finder)
+{
+    const BodySet *bodies = ccd->graph.bodies;
+    const ContactSet *contacts = ccd->graph.contacts;
+    for (uint32_t left = 0; count; count = left, left = 0)
+        for (uint32_t i = 0; i < count; i++) {
+            const Contact *contact = &contacts->pairs.items[edges[i] / 2];
+            uint32_t next = edges[left] = contacts->edges.items[edges[i]].next;
+            left += next != NONE;
+            __builtin_prefetch(&contacts->pairs.items[next == NONE ? 0 : next / 2]);
+            if (!(contact->flags & CONTACT_JOINED) && is_candidate(bodies, contact->a, contact->b) &&
+                !was_kept_apart(ccd, contact) && may_need_ccd(bodies, contact->a, contact->b))
+                array_push(&finder->pairs, candidate_key(contact->a, contact->b, false));
+        }
+}
+
+// For a body that left its fat box.
+static void list_strangers(const CcdPhase *ccd, uint32_t body, PairFinder *finder)
 {
     const BodySet *bodies = ccd->graph.bodies;
     const BodyAdjacency *adjacency = bodies->adjacency.items;
-    edges_each (at, &ccd->graph.contacts->edges, adjacency[body].first_contact) {
-        const Contact *contact = &ccd->graph.contacts->pairs.items[at / 2];
-        if (!(contact->flags & CONTACT_JOINED) && is_candidate(bodies, contact->a, contact->b) &&
-            !was_kept_apart(ccd, contact) && may_need_ccd(bodies, contact->a, contact->b))
-            array_push(&finder->pairs, candidate_key(contact->a, contact->b, false));
-    }
-    if (!bitset_has(&bodies->unpaired, body))
-        return;
     collect_ccd_neighbours(&ccd->graph, body, &finder->near);
     array_each (const uint32_t, other, &finder->near)
         if (!aabb_overlaps(adjacency[body].paired_box, adjacency[*other].paired_box) &&
@@ -77,11 +87,22 @@ static void list_in_words(void *context, uint32_t begin, uint32_t end, uint32_t 
 {
     CcdPhase *ccd = context;
     const BodySet *bodies = ccd->graph.bodies;
+    PairFinder *finder = &ccd->graph.broad_phase->finders[worker];
+    uint32_t edges[LISTS_AT_ONCE], count = 0;
     bitset_each_in (body, &bodies->awake, begin, end) {
         const BodyTravel *travel = &bodies->travels.items[body];
-        if (is_fast(body_traits_of(bodies, body), vec3_length(travel->moved) + travel->angular_moved))
-            list_candidates_of(ccd, body, &ccd->graph.broad_phase->finders[worker]);
+        if (!is_fast(body_traits_of(bodies, body), vec3_length(travel->moved) + travel->angular_moved))
+            continue;
+        if (bitset_has(&bodies->unpaired, body))
+            list_strangers(ccd, body, finder);
+        edges[count] = bodies->adjacency.items[body].first_contact;
+        count += edges[count] != NONE;
+        if (count == LISTS_AT_ONCE) {
+            list_contacts(ccd, edges, count, finder);
+            count = 0;
+        }
     }
+    list_contacts(ccd, edges, count, finder);
 }
 
 const KeyArray *list_ccd_candidates(CcdPhase *ccd, carom_jobs *jobs)

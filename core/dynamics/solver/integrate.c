@@ -7,7 +7,7 @@
 #include "dynamics/solver/tuning.h"
 #include "math/screw.h"
 
-enum { WORDS_A_JOB = 2 };
+enum { WORDS_A_JOB = 2, PREFETCHED_BODIES = 4 };
 
 // The kernels normalise rotations, so a squared length that is this far from 1 comes only from an overflow.
 #define UNIT_ROTATION_TOLERANCE 0.005f
@@ -179,6 +179,8 @@ static void integrate_words(void *context, uint32_t begin, uint32_t end, uint32_
     const Integration *integration = context;
     BodySet *bodies = integration->bodies;
     bitset_each_in (body, &bodies->awake, begin, end) {
+        if (body + PREFETCHED_BODIES < bodies->assets.count && bitset_has(&bodies->awake, body + PREFETCHED_BODIES))
+            shape_prefetch(body_shape(bodies, body + PREFETCHED_BODIES));
         integration->solver->island_set.previous.items[body] = bodies->motions.items[body];
         const SolverBody *solver_body = solver_body_of(integration->solver, body);
         if (solver_body)

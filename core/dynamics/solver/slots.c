@@ -3,6 +3,8 @@
 #include "dynamics/solver/solver.h"
 #include "math/screw.h"
 
+enum { PREFETCHED_SLOTS = 4 };
+
 static const MotionRow undamped = {{1, 1, 1}, {1, 1, 1}, {0}};
 
 static Mat3 inverse_root_matrix(const InertiaRow *row)
@@ -38,9 +40,9 @@ static void load_dynamic(const Solver *solver, const SolverBody *solver_body)
     uint32_t body = solver_body->body, slot = solver_body->slot;
     const BodyMotion *motion = &bodies->motions.items[body];
     float substep = solver->data.classes[solver_body->solve_class].substep;
-    Mat3 root = body_inverse_root_inertia(bodies, body, motion->rotation);
-    rows->velocities[slot] = (MotionRow){.linear = motion->velocity,
-                                         .spin = body_spin(bodies, body, motion->rotation, motion->angular_velocity)};
+    Vec3 spin;
+    Mat3 root = body_inverse_root_and_spin(bodies, body, &spin);
+    rows->velocities[slot] = (MotionRow){.linear = motion->velocity, .spin = spin};
     rows->gains[slot] =
         (MotionRow){.linear = vec3_scale(body_acceleration(bodies, body, solver->tick.gravity), substep)};
     rows->decays[slot] = undamped;
@@ -63,6 +65,9 @@ void solver_load_slots(void *context, uint32_t begin, uint32_t end, uint32_t wor
     const Solver *solver = context;
     memset(solver->data.rows.moves + begin, 0, (end - begin) * sizeof(MotionRow));
     for (uint32_t slot = begin; slot < end; slot++) {
+        uint32_t later = solver->plan.solver_bodies.items[minu(slot + PREFETCHED_SLOTS, end - 1)];
+        if (later != NONE && solver->island_set.solver_bodies.items[later].gyroscopic)
+            shape_prefetch(body_shape(solver->data.bodies, solver->island_set.solver_bodies.items[later].body));
         uint32_t index = solver->plan.solver_bodies.items[slot];
         const SolverBody *solver_body = index == NONE ? NULL : &solver->island_set.solver_bodies.items[index];
         if (!solver_body)
