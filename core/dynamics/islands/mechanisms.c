@@ -7,14 +7,13 @@ typedef struct {
     IslandSet *island_set;
     const BodySet *bodies;
     const JointSet *joints;
-    bool touches, has_locks, has_loops, is_grounded; // of the group in hand
+    bool has_locks, has_loops, is_grounded; // of the group in hand
 } MechanismSearch;
 
 static void visit(MechanismSearch *search, uint32_t solver_body, uint32_t parent_edge)
 {
     const SolverBody *visited = &search->island_set->solver_bodies.items[solver_body];
     search->set->members.items[solver_body].is_visited = true;
-    search->touches |= visited->touches;
     search->has_locks |= body_lock(search->bodies, visited->body) != 0;
     array_push(&search->set->stack,
                (SearchFrame){visited->body, search->bodies->adjacency.items[visited->body].first_joint, parent_edge});
@@ -46,7 +45,7 @@ static void list_group(MechanismSearch *search, uint32_t root)
 {
     MechanismSet *set = search->set;
     set->group.count = 0;
-    search->touches = search->has_locks = search->has_loops = search->is_grounded = false;
+    search->has_locks = search->has_loops = search->is_grounded = false;
     visit(search, root, NONE);
     while (set->stack.count) {
         SearchFrame *frame = &set->stack.items[set->stack.count - 1];
@@ -70,7 +69,7 @@ static void add_end(const MechanismSearch *search, Topology *topology, TopologyJ
     MechanismMember unshared = {.mechanism = NONE}, *member = end & IMMOVABLE ? &unshared : &set->members.items[end];
     if (member->mechanism != set->attempts) {
         *member = (MechanismMember){topology->body_count++, set->attempts, NONE, topology->row_count, true};
-        array_push(&set->ends, end);
+        array_push(&set->bodies, body);
     }
     joint->bodies[side] = member->local;
     joint->earlier[side] = member->last_end;
@@ -150,14 +149,10 @@ static uint32_t share_topology(MechanismSet *set, Topology topology)
 }
 
 // Makes one mechanism of the joints. Returns false, and adds nothing, if it would take too much work to factorise.
-static bool add_mechanism(const MechanismSearch *search, const uint32_t *edges, uint32_t count, uint32_t island,
-                          bool is_split)
+static bool add_mechanism(const MechanismSearch *search, const uint32_t *edges, uint32_t count, bool is_split)
 {
     MechanismSet *set = search->set;
-    Mechanism mechanism = {.island = island,
-                           .first_body = set->ends.count,
-                           .first_joint = set->joints.count,
-                           .half_kicks = !is_split && !search->touches};
+    Mechanism mechanism = {.first_body = set->bodies.count, .first_joint = set->joints.count};
     Topology topology = {.first_joint = set->topology_joints.count, .is_split = is_split};
     uint64_t work = 0;
     set->attempts++;
@@ -182,79 +177,154 @@ static bool add_mechanism(const MechanismSearch *search, const uint32_t *edges, 
             work += factor_work(&set->topology_joints.items[topology.first_joint], joint);
         if (work > FREE_FACTOR_WORK + (uint64_t)MAX_FACTOR_WORK_A_ROW * topology.row_count) {
             set->topology_joints.count = topology.first_joint;
-            set->ends.count = mechanism.first_body;
+            set->bodies.count = mechanism.first_body;
             set->joints.count = mechanism.first_joint;
             return false;
         }
     }
     mechanism.topology = share_topology(set, topology);
     array_push(&set->mechanisms, mechanism);
-    search->island_set->islands.items[island].constraints += count;
-    search->island_set->islands.items[island].joints = maxu(search->island_set->islands.items[island].joints, count);
-    for (uint32_t i = mechanism.first_body; i < set->ends.count && mechanism.half_kicks; i++)
-        if (!(set->ends.items[i] & IMMOVABLE))
-            search->island_set->solver_bodies.items[set->ends.items[i]].half_kicks = true;
     return true;
 }
 
-static void split_group(const MechanismSearch *search, uint32_t island_index, const TickSettings *tick)
+static bool is_knot(const Joint *joint)
 {
-    Island *island = &search->island_set->islands.items[island_index];
-    array_each (const uint32_t, index, &search->set->group) {
-        const Joint *joint = &search->joints->records.items[*index / 2];
-        if (joint->layout.type == CAROM_JOINT_BALL && joint->layout.row_count == 3 && !joint->layout.is_breakable) {
-            array_push(&search->island_set->constraints,
-                       (IslandConstraint){posed_end(search->island_set, joint->a),
-                                          posed_end(search->island_set, joint->b), *index / 2, CONSTRAINT_KNOT});
-            island->constraints++;
-        } else {
-            add_mechanism(search, index, 1, island_index, true);
-        }
-        float inverse_mass = body_traits_of(search->bodies, joint->a)->inverse_mass +
-                             (joint->b == NONE ? 0 : body_traits_of(search->bodies, joint->b)->inverse_mass);
-        island->load.joint_strain +=
-            vec3_length(joint->force) * inverse_mass * base_compliance(tick, JOINT_OMEGA_H) / joint->frame_a.size;
-        island->split_joints++;
+    return joint->layout.type == CAROM_JOINT_BALL && joint->layout.row_count == 3 && !joint->layout.is_breakable;
+}
+
+static void add_group(MechanismSearch *search, uint32_t root)
+{
+    MechanismSet *set = search->set;
+    if (!search->island_set->solver_bodies.items[root].is_jointed || set->members.items[root].is_visited)
+        return;
+    list_group(search, root);
+    if (add_mechanism(search, set->group.items, set->group.count, false))
+        return;
+    array_each (const uint32_t, edge, &set->group) {
+        array_push(&set->split_joints, *edge / 2);
+        if (!is_knot(&search->joints->records.items[*edge / 2]))
+            add_mechanism(search, edge, 1, true);
     }
 }
 
-static void add_group(MechanismSearch *search, uint32_t root, const TickSettings *tick)
+static void search_mechanisms(MechanismSearch *search)
 {
     MechanismSet *set = search->set;
-    const SolverBody *solver_body = &search->island_set->solver_bodies.items[root];
-    if (!solver_body->is_jointed || set->members.items[root].is_visited)
+    const IslandSet *island_set = search->island_set;
+    set->mechanisms.count = set->bodies.count = set->joints.count = set->split_joints.count = set->topologies.count = 0;
+    set->topology_joints.count = set->topology_rows.count = set->topology_bodies.count = set->attempts = 0;
+    if (!set->outlines.count)
         return;
-    list_group(search, root);
-    if (!add_mechanism(search, set->group.items, set->group.count, solver_body->island, false))
-        split_group(search, solver_body->island, tick);
+    hash_table_clear(&set->topology_table);
+    array_resize(&set->members, island_set->solver_bodies.count);
+    array_zero(&set->members);
+    bitset_cover(&set->closes_loop, search->joints->records.count);
+    bitset_cover(&set->listed, search->joints->records.count);
+    array_zero(&set->listed);
+    for (uint32_t root = 0; root < island_set->solver_bodies.count; root++)
+        if (island_set->solver_bodies.items[root].is_grounded)
+            add_group(search, root);
+    for (uint32_t root = 0; root < island_set->solver_bodies.count; root++)
+        add_group(search, root);
+}
+
+static uint32_t traits_of_end(const MechanismSearch *search, uint32_t body)
+{
+    uint32_t end = posed_end(search->island_set, body);
+    if (end & IMMOVABLE)
+        return 0;
+    return 1 + 2U * search->island_set->solver_bodies.items[end].gyroscopic +
+           4U * (body_lock(search->bodies, body) != 0);
+}
+
+// Brings the outlines up to date, and returns whether they were so already.
+static bool update_outlines(const MechanismSearch *search)
+{
+    MechanismSet *set = search->set;
+    const Edge *edges = search->joints->edges.items;
+    uint32_t count = 0;
+    bool is_same = true;
+    bitset_each (index, &search->joints->awake) {
+        const Joint *joint = &search->joints->records.items[index];
+        JointOutline outline = {index,
+                                {joint->a, joint->b},
+                                {edges[(size_t)2 * index].next, edges[2 * index + 1].next},
+                                joint->layout,
+                                traits_of_end(search, joint->a) << 8 | traits_of_end(search, joint->b)};
+        is_same = is_same && count < set->outlines.count &&
+                  memcmp(&set->outlines.items[count], &outline, sizeof outline) == 0;
+        if (count == set->outlines.count)
+            array_push(&set->outlines, outline);
+        else if (!is_same)
+            set->outlines.items[count] = outline;
+        count++;
+    }
+    is_same &= count == set->outlines.count;
+    set->outlines.count = count;
+    return is_same;
+}
+
+static void add_to_island(MechanismSet *set, Mechanism *mechanism, IslandSet *island_set)
+{
+    const Topology *topology = &set->topologies.items[mechanism->topology];
+    uint32_t *ends = set->ends.items + mechanism->first_body;
+    mechanism->half_kicks = !topology->is_split;
+    for (uint32_t i = 0; i < topology->body_count; i++) {
+        ends[i] = posed_end(island_set, set->bodies.items[mechanism->first_body + i]);
+        if (ends[i] & IMMOVABLE)
+            continue;
+        mechanism->island = island_set->solver_bodies.items[ends[i]].island;
+        mechanism->half_kicks &= !island_set->solver_bodies.items[ends[i]].touches;
+    }
+    for (uint32_t i = 0; i < topology->body_count && mechanism->half_kicks; i++)
+        if (!(ends[i] & IMMOVABLE))
+            island_set->solver_bodies.items[ends[i]].half_kicks = true;
+    Island *island = &island_set->islands.items[mechanism->island];
+    island->constraints += topology->joint_count;
+    island->joints = maxu(island->joints, topology->joint_count);
+}
+
+static void add_split_joint(const MechanismSearch *search, uint32_t index, const TickSettings *tick)
+{
+    IslandSet *island_set = search->island_set;
+    const Joint *joint = &search->joints->records.items[index];
+    uint32_t a = posed_end(island_set, joint->a), b = posed_end(island_set, joint->b);
+    Island *island = &island_set->islands.items[island_set->solver_bodies.items[minu(a, b)].island];
+    if (is_knot(joint)) {
+        array_push(&island_set->constraints, (IslandConstraint){a, b, index, CONSTRAINT_KNOT});
+        island->constraints++;
+    }
+    float inverse_mass = body_traits_of(search->bodies, joint->a)->inverse_mass +
+                         (joint->b == NONE ? 0 : body_traits_of(search->bodies, joint->b)->inverse_mass);
+    island->load.joint_strain +=
+        vec3_length(joint->force) * inverse_mass * base_compliance(tick, JOINT_OMEGA_H) / joint->frame_a.size;
+    island->split_joints++;
 }
 
 void find_mechanisms(MechanismSet *set, IslandSet *island_set, const BodySet *bodies, const JointSet *joints,
                      const TickSettings *tick)
 {
-    set->mechanisms.count = set->ends.count = set->joints.count = set->topologies.count = 0;
-    set->topology_joints.count = set->topology_rows.count = set->topology_bodies.count = set->attempts = 0;
-    if (joints->records.count == joints->free_slots.count)
-        return;
-    hash_table_clear(&set->topology_table);
-    array_resize(&set->members, island_set->solver_bodies.count);
-    array_zero(&set->members);
-    bitset_cover(&set->closes_loop, joints->records.count);
-    bitset_cover(&set->listed, joints->records.count);
-    array_zero(&set->listed);
     MechanismSearch search = {.set = set, .island_set = island_set, .bodies = bodies, .joints = joints};
-    for (uint32_t root = 0; root < island_set->solver_bodies.count; root++)
-        if (island_set->solver_bodies.items[root].is_grounded)
-            add_group(&search, root, tick);
-    for (uint32_t root = 0; root < island_set->solver_bodies.count; root++)
-        add_group(&search, root, tick);
+    bool was_whole = set->is_whole;
+    set->is_whole = false; // for as long as a lack of memory could end the step
+    if (!update_outlines(&search) || !was_whole)
+        search_mechanisms(&search);
+    set->is_whole = true;
+    array_resize(&set->ends, set->bodies.count);
+    array_each (Mechanism, mechanism, &set->mechanisms)
+        add_to_island(set, mechanism, island_set);
+    array_each (const uint32_t, index, &set->split_joints)
+        add_split_joint(&search, *index, tick);
 }
 
 void mechanism_set_free(MechanismSet *set)
 {
     array_free(&set->mechanisms);
     array_free(&set->ends);
+    array_free(&set->bodies);
     array_free(&set->joints);
+    array_free(&set->split_joints);
+    array_free(&set->outlines);
     array_free(&set->topologies);
     array_free(&set->topology_joints);
     array_free(&set->topology_rows);
@@ -265,4 +335,5 @@ void mechanism_set_free(MechanismSet *set)
     array_free(&set->group);
     array_free(&set->listed);
     array_free(&set->closes_loop);
+    set->is_whole = false;
 }

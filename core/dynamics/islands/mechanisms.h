@@ -6,7 +6,8 @@
 // that is not zero. For a ring or a ladder that too is linear in the number of joints. A group whose envelope is too
 // wide, such as a net, is split into single joints, which are soft and are solved in turn like contacts.
 //
-// Mechanisms that are built alike share a topology, and are solved side by side in SIMD lanes.
+// Mechanisms that are built alike share a topology, and are solved side by side in SIMD lanes. They are kept from tick
+// to tick for as long as a new search would find the same.
 #pragma once
 
 #include "base/hash_table.h"
@@ -65,10 +66,21 @@ typedef struct {
     bool is_visited;
 } MechanismMember;
 
+// All that the search reads of an awake joint. It has no padding, as it is compared as bytes.
+typedef struct {
+    uint32_t joint, bodies[2], next_edges[2];
+    JointLayout layout;
+    uint32_t traits; // of its bodies: whether each is movable, gyroscopic, and has a lock
+} JointOutline;
+
 typedef struct {
     ARRAY(Mechanism) mechanisms;
-    IndexArray ends; // as in an IslandConstraint; plan_solve turns them into slots
+    IndexArray ends;   // as in an IslandConstraint; plan_solve turns them into slots
+    IndexArray bodies; // of those ends
     IndexArray joints;
+    IndexArray split_joints; // knots too, which are no mechanisms
+    ARRAY(JointOutline) outlines;
+    bool is_whole; // the last search was finished
 
     ARRAY(Topology) topologies;
     ARRAY(TopologyJoint) topology_joints;
@@ -83,7 +95,7 @@ typedef struct {
     uint32_t attempts;
 } MechanismSet;
 
-// Also adds the mechanisms to the counts and loads of their islands.
+// Also adds the mechanisms to the counts and loads of their islands, and the knots to the constraints.
 void find_mechanisms(MechanismSet *set, IslandSet *island_set, const BodySet *bodies, const JointSet *joints,
                      const TickSettings *tick);
 void mechanism_set_free(MechanismSet *set);
