@@ -1,7 +1,7 @@
 // The arguments and results that all narrow-phase routines share, whatever the shapes.
 #pragma once
 
-#include "collision/local_manifold.h"
+#include "collision/convex/box_pairs.h"
 #include "shapes/shape.h"
 
 // Two shapes, each in its centred frame: its own frame, moved to its centre of mass. b should be the smaller or the
@@ -81,6 +81,7 @@ typedef struct {
     CollideCounters counters;
     LocalManifoldArray local_manifolds;
     ConcaveScratch *concave;
+    BoxKernel *collide_boxes; // for the parts of compounds; may be NULL
 } CollideScratch;
 
 // The signed distance from a point to a shape, in the shape's centred frame.

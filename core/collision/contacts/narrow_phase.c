@@ -231,6 +231,7 @@ void update_contacts(NarrowPhase *narrow_phase, const ContactUpdate *update, car
     for (ContactUpdater *updater = narrow_phase->updaters; updater < narrow_phase->updaters + workers; updater++) {
         updater->volume_tests = updater->changes.count = updater->manifolds.count = 0;
         updater->collide.counters = (CollideCounters){0};
+        updater->collide.collide_boxes = update->collide_boxes;
     }
     ContactJob job = {narrow_phase, update};
     if (workers > 1 && update->contacts->awake.count < WORDS_A_JOB * JOBS_A_WORKER * workers)

@@ -129,40 +129,14 @@ float collide_convex(const ShapePair *pair, ConvexQuery *query, LocalManifoldArr
     return axis.separation;
 }
 
-typedef struct {
-    float margin, least;
-    TestBudget *budget;
-    CollideScratch *scratch;
-} PartsCollision;
-
-static bool collide_part(void *context, const ShapePair *pair, Vec3 shift)
-{
-    PartsCollision *collision = context;
-    LocalManifoldArray *manifolds = &collision->scratch->local_manifolds;
-    uint32_t first = manifolds->count;
-    float separation = collide_shapes(pair, collision->margin, collision->budget, collision->scratch);
-    collision->least = minf(collision->least, separation);
-    for (LocalManifold *manifold = manifolds->items + first; first < manifolds->count; first++, manifold++)
-        for (uint32_t i = 0; i < manifold->count; i++)
-            manifold->points[i].position = vec3_add(manifold->points[i].position, shift);
-    return true;
-}
-
 float collide_shapes(const ShapePair *pair, float margin, TestBudget *budget, CollideScratch *scratch)
 {
     assert(!budget || budget->spent <= budget->allowed);
-    if (has_parts(pair)) {
-        // Parts beyond the reach are not visited, so the reach is the bound on their separation.
-        PartsCollision collision = {margin, COMPOUND_REACH * margin, budget, scratch};
-        uint32_t first = scratch->local_manifolds.count;
-        visit_parts(pair, COMPOUND_REACH * margin + pair_reach(pair), collide_part, &collision);
-        merge_manifolds(pair, first, scratch);
-        merge_across_seams(pair, &scratch->local_manifolds, first);
-        return collision.least;
-    }
+    if (has_parts(pair))
+        return collide_parts(pair, margin, budget, scratch);
     if (has_concave(pair))
         return concave_collide(pair, margin, budget, scratch);
-    ConvexQuery query = {.margin = margin + pair_turning(pair), .advance = pair->advance};
+    ConvexQuery query = convex_query_of(pair, margin);
     return collide_convex(pair, &query, &scratch->local_manifolds);
 }
 

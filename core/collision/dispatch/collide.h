@@ -20,6 +20,11 @@ typedef struct {
     const BoxContact *boxes; // what the wide kernel made of this query, or NULL
 } ConvexQuery;
 
+static inline ConvexQuery convex_query_of(const ShapePair *pair, float margin)
+{
+    return (ConvexQuery){.margin = margin + pair_turning(pair), .advance = pair->advance};
+}
+
 // The same for two convex shapes, with an axis and a simplex cache that the caller keeps from tick to tick.
 float collide_convex(const ShapePair *pair, ConvexQuery *query, LocalManifoldArray *manifolds);
 

@@ -18,3 +18,6 @@ void visit_parts(const ShapePair *pair, float reach, PartVisitor *visit, void *c
 // Makes the manifolds from `first` on, which parts found one by one, act as those of whole shapes. It compares every
 // two, so call merge_manifolds first.
 void merge_across_seams(const ShapePair *pair, LocalManifoldArray *manifolds, uint32_t first);
+
+// As collide_shapes, for a pair that has parts.
+float collide_parts(const ShapePair *pair, float margin, TestBudget *budget, CollideScratch *scratch);

@@ -12,6 +12,9 @@ static const float COMPOUND_REACH = 2;
 
 // ---- Compounds
 
+// The wide kernel takes about as long as this many pairs of boxes take one by one.
+enum { LEAST_WIDE_BOX_PAIRS = 3 };
+
 // Two parts' manifolds may merge if their normals are within this (0.26°),
 static const float COPLANAR_COSINE = 0.99999f;
 
