@@ -107,13 +107,19 @@ static void list_in_words(void *context, uint32_t begin, uint32_t end, uint32_t 
 
 const KeyArray *list_ccd_candidates(CcdPhase *ccd, carom_jobs *jobs)
 {
-    KeyArray *flagged = &ccd->graph.broad_phase->finders->pairs;
-    flagged->count = 0;
+    KeyArray *candidates = &ccd->graph.broad_phase->finders->pairs;
+    candidates->count = 0;
     array_each (const ContactChange, change, &ccd->narrow_phase->changes) {
         const Contact *contact = &ccd->graph.contacts->pairs.items[change->contact];
         if (change->what & CHANGE_NEEDS_CCD)
-            array_push(flagged, candidate_key(contact->a, contact->b, true));
+            array_push(candidates, candidate_key(contact->a, contact->b, true));
     }
     jobs_for(jobs, ccd->graph.bodies->awake.count, WORDS_A_JOB, list_in_words, ccd);
-    return merge_found_pairs(ccd->graph.broad_phase, jobs_workers(jobs));
+    merge_found_pairs(ccd->graph.broad_phase, jobs_workers(jobs));
+    uint32_t kept = 0;
+    array_each (const uint64_t, key, candidates)
+        if (kept == 0 || *key / 2 != candidates->items[kept - 1] / 2)
+            candidates->items[kept++] = *key;
+    candidates->count = kept;
+    return candidates;
 }

@@ -2,78 +2,8 @@
 #include "base/heap.h"
 #include "base/work_meter.h"
 #include "dynamics/ccd/impact_solve.h"
+#include "dynamics/ccd/pair_search.h"
 #include "dynamics/ccd/tuning.h"
-
-static bool has_joints(const BodySet *bodies, const SweptBody *a, const SweptBody *b)
-{
-    return body_is_jointed(bodies, a->body) || body_is_jointed(bodies, b->body);
-}
-
-// How deep a pair may sink before the solver could push it apart the wrong way.
-static float passing_depth(const BodyTraits *a, const BodyTraits *b)
-{
-    float of_a = a->flags & BODY_DYNAMIC ? a->inner_radius : 0, of_b = b->flags & BODY_DYNAMIC ? b->inner_radius : 0;
-    return PASSING_DEPTH_SHARE * (of_a + of_b);
-}
-
-// An impact in a heap nudges many neighbours. Those that close too slowly to bounce are left to the solver, or ever
-// smaller impacts would use up the tick's work. Returns by how much the pair may close so.
-static float slow_closing(const CcdPhase *ccd, const SweptBody *a, const SweptBody *b, const ToiInput *search)
-{
-    const BodyTraits *of_a = body_traits_of(ccd->graph.bodies, a->body),
-                     *of_b = body_traits_of(ccd->graph.bodies, b->body);
-    if (a->impact_count + b->impact_count == 0 || !(of_a->flags & of_b->flags & BODY_DYNAMIC))
-        return 0;
-    double speed = mind(ccd->tick.bounce_threshold, solver_depth(of_a, of_b) / ccd->tick.duration);
-    return (float)(speed * (search->to - search->from));
-}
-
-// Sets how deep the pair must sink to count as an impact. Returns false if the pair needs no search.
-static bool plan_search(const CcdPhase *ccd, const SweptBody *a, const SweptBody *b, Meeting meeting, bool flagged,
-                        ToiInput *search)
-{
-    const BodySet *bodies = ccd->graph.bodies;
-    const BodyTraits *of_a = body_traits_of(bodies, a->body), *of_b = body_traits_of(bodies, b->body);
-    uint32_t index = contacts_find(ccd->graph.contacts, a->body, b->body);
-    const Contact *contact = index == NONE ? NULL : &ccd->graph.contacts->pairs.items[index];
-    if (meeting != MEET_SOLIDS) {
-        search->depth = search->touching_depth = search->slop;
-        return !contact || !(contact->flags & meeting);
-    }
-    if (contact ? contact->flags & CONTACT_JOINED
-                : joints_disable_collision(ccd->graph.joints, bodies, b->body, a->body))
-        return false;
-    const Manifold *manifold = contact && contact->first_manifold != NONE
-                                   ? &ccd->graph.contacts->manifolds.items[contact->first_manifold]
-                                   : NULL;
-    bool deflected = a->impact_count + b->impact_count > 0,
-         rebounds = pair_restitution(of_a, of_b) > 0 && (deflected || flagged);
-    float deep = solver_depth(of_a, of_b), shallow = 2 * search->slop;
-    if (manifold && manifold->stiffness > 0)
-        shallow = deep = PENALTY_DEPTH_FACTOR * deep;
-    search->depth = manifold && !deflected && !flagged ? deep : shallow;
-    search->touching_depth = rebounds ? maxf(shallow, slow_closing(ccd, a, b, search)) : deep;
-    search->rewinds_touching = rebounds;
-    if (has_joints(bodies, a, b)) {
-        search->depth = search->touching_depth = maxf(deep, passing_depth(of_a, of_b));
-        search->rewinds_touching = false;
-    }
-    if (contact && !(contact->flags & CONTACT_CONCAVE))
-        search->axis = contact->axis;
-    return true;
-}
-
-// While the budget is short, two dynamic meshes are searched only if one's centre could pass the other's. The solver
-// undoes any smaller overlap the way that it came.
-static float ignored_travel(const CcdPhase *ccd, uint32_t one, uint32_t other)
-{
-    const BodySet *bodies = ccd->graph.bodies;
-    const carom_shape *a = body_shape(bodies, one), *b = body_shape(bodies, other);
-    bool loose = body_has(bodies, one, BODY_DYNAMIC) && body_has(bodies, other, BODY_DYNAMIC);
-    bool spared = ccd->narrow_phase->shares.rationed && loose && a->category == CATEGORY_CONCAVE &&
-                  b->category == CATEGORY_CONCAVE;
-    return spared ? a->inner_radius + b->inner_radius : 0;
-}
 
 // Returns false if the budget ran out before the work was done. The work is then abandoned where it stood.
 static bool run_within(CcdPhase *ccd, carom_work_budget *budget, void (*work)(void *context), void *context)
@@ -88,23 +18,6 @@ static bool run_within(CcdPhase *ccd, carom_work_budget *budget, void (*work)(vo
     return false;
 }
 
-typedef struct {
-    BodyPair pair;
-    Meeting meeting;
-    const Trajectory *a, *b;
-    const ToiInput *search;
-    CollideScratch *scratch;
-    bool hit;
-    double time;
-} SearchCall;
-
-static void run_search(void *context)
-{
-    SearchCall *call = context;
-    call->hit = body_time_of_impact(call->pair, call->meeting, call->a, call->b, call->search, call->scratch,
-                                    &call->time) != TOI_NONE;
-}
-
 // Queues the pair's first impact after the time `from`, if it has one. `flagged` if the narrow phase left it to CCD.
 static void search_meeting(CcdPhase *ccd, BodyPair pair, Meeting meeting, double from, bool flagged)
 {
@@ -113,41 +26,31 @@ static void search_meeting(CcdPhase *ccd, BodyPair pair, Meeting meeting, double
     PredictedImpact impact = {.a = swept_body_for(ccd, pair.a), .meeting = meeting};
     impact.b = swept_body_for(ccd, pair.b);
     const SweptBody *a = &ccd->swept_bodies.items[impact.a], *b = &ccd->swept_bodies.items[impact.b];
-    from = maxd(from, maxd(a->path.start, b->path.start));
-    ToiInput search = {
-        .from = from,
-        .to = ccd->tick.duration,
-        .slop = pair_slop(body_traits_of(ccd->graph.bodies, a->body), body_traits_of(ccd->graph.bodies, b->body))};
-    if (trajectories_miss(&a->path, &b->path, from, search.to,
-                          meeting == MEET_SOLIDS ? maxf(search.slop, slow_closing(ccd, a, b, &search)) : 0) ||
-        !plan_search(ccd, a, b, meeting, flagged, &search) ||
-        trajectories_travel(&a->path, &b->path, from, search.to) <
-            maxf(minf(search.depth, search.touching_depth), flagged ? 0 : ignored_travel(ccd, pair.a, pair.b)))
+    PairToi search = {pair, meeting, a, b, .scratch = &ccd->collide};
+    if (!plan_pair_search(ccd, &search, from, flagged))
         return;
-    ccd->searches_left -= ccd->searches_left > 0 && from > 0;
-    SearchCall call = {pair, meeting, &a->path, &b->path, &search, &ccd->collide, .hit = false};
-    if (run_within(ccd, &ccd->search_budget, run_search, &call)) {
-        if (!call.hit)
+    ccd->searches_left -= ccd->searches_left > 0 && search.input.from > 0;
+    if (run_within(ccd, &ccd->search_budget, run_pair_search, &search)) {
+        if (!search.hits)
             return;
-        impact.time = call.time;
+        impact.time = search.time;
     } else {
         if (meeting != MEET_SOLIDS)
             return;
         impact.unsearched = true;
-        impact.time = from; // the last time at which the pair is known to be apart
+        impact.time = search.input.from; // the last time at which the pair is known to be apart
     }
     ccd->swept_bodies.items[impact.a].awaited = ccd->swept_bodies.items[impact.b].awaited = true;
     impact.impact_count_a = a->impact_count;
     impact.impact_count_b = b->impact_count;
-    heap_push(&ccd->queue, make_key((uint32_t)(impact.time / search.to * INT32_MAX), ccd->predicted.count));
+    heap_push(&ccd->queue, make_key((uint32_t)(impact.time / search.input.to * INT32_MAX), ccd->predicted.count));
     array_push(&ccd->predicted, impact);
 }
 
 static void search_pair(CcdPhase *ccd, uint32_t one, uint32_t other, double from, bool flagged)
 {
     assert(one != other && from >= 0);
-    uint32_t b = takes_side_b(ccd->graph.bodies, one, other) ? one : other;
-    BodyPair pair = {ccd->graph.bodies, one ^ other ^ b, b};
+    BodyPair pair = ordered_pair(ccd->graph.bodies, one, other);
     search_meeting(ccd, pair, MEET_SOLIDS, from, flagged);
     if (!body_has(pair.bodies, one, BODY_SENSES) && !body_has(pair.bodies, other, BODY_SENSES))
         return;
@@ -288,6 +191,18 @@ static void resolve_impact(CcdPhase *ccd, PredictedImpact impact)
     }
 }
 
+static void search_candidates(CcdPhase *ccd, const KeyArray *candidates, carom_jobs *jobs)
+{
+    for (uint32_t first = 0; first < candidates->count; first += SCREENED_AT_ONCE) {
+        const uint64_t *keys = candidates->items + first;
+        uint32_t count = minu(candidates->count - first, SCREENED_AT_ONCE);
+        bool is_screened = screen_candidates(ccd, keys, count, jobs);
+        for (uint32_t i = 0; i < count; i++)
+            if (!is_screened || !take_screened_miss(ccd, i))
+                search_pair(ccd, (uint32_t)(keys[i] >> 32), (uint32_t)keys[i] / 2, 0, keys[i] % 2 == 0);
+    }
+}
+
 void solve_continuous(CcdPhase *ccd, const BodyGraph *graph, const IslandSet *island_set,
                       const NarrowPhase *narrow_phase, const TickSettings *tick, carom_jobs *jobs)
 {
@@ -303,12 +218,7 @@ void solve_continuous(CcdPhase *ccd, const BodyGraph *graph, const IslandSet *is
     ccd->searches_left = SEARCHES_PER_TICK + SEARCHES_PER_BODY * ccd->island_set->solver_bodies.count;
     ccd->search_budget = ccd->event_budget =
         (carom_work_budget){.allowed = WORK_PER_TICK + (uint64_t)WORK_PER_BODY * island_set->solver_bodies.count};
-    const KeyArray *candidates = list_ccd_candidates(ccd, jobs);
-    for (uint32_t i = 0; i < candidates->count; i++) {
-        uint64_t key = candidates->items[i];
-        if (i == 0 || key / 2 != candidates->items[i - 1] / 2)
-            search_pair(ccd, (uint32_t)(key >> 32), (uint32_t)key / 2, 0, key % 2 == 0);
-    }
+    search_candidates(ccd, list_ccd_candidates(ccd, jobs), jobs);
     while (ccd->queue.count)
         resolve_impact(ccd, ccd->predicted.items[(uint32_t)heap_pop(&ccd->queue)]);
     array_each (const SweptBody, swept, &ccd->swept_bodies)
@@ -330,4 +240,8 @@ void ccd_phase_free(CcdPhase *ccd)
     array_free(&ccd->zone);
     array_free(&ccd->candidates);
     collide_scratch_free(&ccd->collide);
+    array_free(&ccd->screenings);
+    array_each (Screener, screener, &ccd->screeners)
+        collide_scratch_free(&screener->collide);
+    array_free(&ccd->screeners);
 }

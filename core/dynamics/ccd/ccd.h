@@ -47,6 +47,17 @@ typedef struct {
     Meeting meeting;
 } SensorEntry;
 
+// What a search of a candidate took, if it found no impact.
+typedef struct {
+    bool misses;
+    uint32_t work;
+    CollideCounters counters;
+} Screening;
+
+typedef struct {
+    _Alignas(64) CollideScratch collide;
+} Screener;
+
 typedef struct {
     // The inputs of this tick.
     BodyGraph graph;
@@ -67,6 +78,8 @@ typedef struct {
     IndexArray near, zone;
     KeyArray candidates;
     CollideScratch collide;
+    ARRAY(Screening) screenings;
+    ARRAY(Screener) screeners; // by worker
     uint32_t searches_left;
     carom_work_budget search_budget, event_budget; // see WORK_PER_TICK
 } CcdPhase;
@@ -76,8 +89,13 @@ void solve_continuous(CcdPhase *ccd, const BodyGraph *graph, const IslandSet *is
 void ccd_phase_free(CcdPhase *ccd);
 
 // Lists the pairs to search, as sorted keys. The high half of a key is the lower body. The low half is twice the higher
-// body, plus 1 unless the narrow phase flagged the pair, so a pair may come twice.
+// body, plus 1 unless the narrow phase flagged the pair.
 const KeyArray *list_ccd_candidates(CcdPhase *ccd, carom_jobs *jobs);
+
+// Most candidates miss. The first searches some on all threads, and returns false if that is not worth it. The second
+// returns whether one of those missed, and then charges it as if it had been searched now, so threads change no result.
+bool screen_candidates(CcdPhase *ccd, const uint64_t *keys, uint32_t count, carom_jobs *jobs);
+bool take_screened_miss(CcdPhase *ccd, uint32_t index);
 
 // Whether a contact's motion bound or manifolds prove that the pair sank no deeper than the solver can undo.
 bool was_kept_apart(const CcdPhase *ccd, const Contact *contact);
@@ -92,6 +110,9 @@ bool is_fast(const BodyTraits *traits, float travel);
 
 // How deep a pair may sink before it is a matter for CCD, and not for the solver.
 float solver_depth(const BodyTraits *a, const BodyTraits *b);
+
+// The body's path as the solver left it.
+SweptBody trace_body(const CcdPhase *ccd, uint32_t body);
 
 // Returns the index of the body's SweptBody, which is made on first use. That may move the others in memory.
 uint32_t swept_body_for(CcdPhase *ccd, uint32_t body);

@@ -14,7 +14,7 @@ static Vec3 mean_angular_velocity(const BodyMotion *before, const BodyMotion *af
 // A free body's path is the parabola through its two positions, which gives its true velocity at every instant; that of
 // semi-implicit Euler is half a substep off. A constrained body's path is a straight line, and its velocity is the one
 // that it ended the tick with.
-static SweptBody trace_body(const CcdPhase *ccd, uint32_t body)
+SweptBody trace_body(const CcdPhase *ccd, uint32_t body)
 {
     const BodySet *bodies = ccd->graph.bodies;
     const BodyMotion *before = motion_before(ccd->island_set, bodies, body), *after = &bodies->motions.items[body];

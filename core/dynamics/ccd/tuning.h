@@ -26,3 +26,7 @@ enum { IMPACTS_PER_BODY = 48, SEARCHES_PER_TICK = 8192, SEARCHES_PER_BODY = 8 };
 // of about 10 ns. The searches have this budget, and the TOI events have as much again. With one budget, the searches
 // could spend it all in every tick, and no body would ever move on.
 enum { WORK_PER_TICK = 1 << 24, WORK_PER_BODY = 1 << 12 };
+
+// These change only the speed. Candidates are screened so many at a time, and each with so much work, which bounds what
+// is wasted once the budget is spent.
+enum { SCREENED_AT_ONCE = 2048, WORK_PER_SCREENING = 1 << 12 };
