@@ -41,6 +41,37 @@ void box_tree_visit(const BoxTree *tree, Aabb box, bool (*visit)(void *context, 
     search(tree, box, visit, context);
 }
 
+float box_tree_visit_near(const BoxTree *tree, Aabb box, float reach, bool (*visit)(void *context, uint32_t leaf),
+                          void *context)
+{
+    uint32_t stack[STACK_SIZE];
+    stack[0] = tree->root;
+    Float4 left_out = float4_splat(FLT_MAX);
+    for (uint32_t depth = tree->leaf_count > 0; depth > 0;) {
+        const BoxNode *node = &tree->nodes.items[stack[--depth]];
+        work_charge(WORK_TREE_NODE);
+        assert(depth + node->count <= STACK_SIZE);
+        const Float4(*low)[2] = (const Float4(*)[2])node->low, (*high)[2] = (const Float4(*)[2])node->high;
+        uint32_t slots = 0;
+        for (uint32_t half = 0; 4 * half < node->count; half++) {
+            Float4 gaps = float4_max(float4_max(float4_max(low[0][half] - box.high.x, box.low.x - high[0][half]),
+                                                float4_max(low[1][half] - box.high.y, box.low.y - high[1][half])),
+                                     float4_max(low[2][half] - box.high.z, box.low.z - high[2][half]));
+            Mask4 present = (Mask4){0, 1, 2, 3} + (int32_t)(4 * half) < (int32_t)node->count;
+            slots |= mask4_bits(present & (gaps <= reach)) << 4 * half;
+            left_out = float4_min(left_out, float4_select(present & (gaps > reach), gaps, left_out));
+        }
+        for (; slots; slots &= slots - 1) {
+            uint32_t child = node->children[__builtin_ctz(slots)];
+            if (!node->holds_leaves)
+                stack[depth++] = child;
+            else if (!visit(context, child))
+                return reach;
+        }
+    }
+    return -float4_largest(-left_out)[0];
+}
+
 static inline bool append_leaf(void *leaves, uint32_t leaf)
 {
     array_push((IndexArray *)leaves, leaf);

@@ -21,7 +21,7 @@ static bool visit_part(void *context, uint32_t index)
     return visit_state->visit(visit_state->context, &pair, visit_state->opens_a ? (Vec3){0} : shift);
 }
 
-void visit_parts(const ShapePair *pair, float reach, PartVisitor *visit, void *context)
+float visit_parts(const ShapePair *pair, float reach, PartVisitor *visit, void *context)
 {
     assert(has_parts(pair));
     bool opens_a = pair->a->category == CATEGORY_COMPOUND &&
@@ -30,8 +30,9 @@ void visit_parts(const ShapePair *pair, float reach, PartVisitor *visit, void *c
     Quat frame = quat_inverse(opens_a ? pair->rotation_a : pair->rotation_b);
     Vec3 center = quat_rotate(frame, vec3_scale(narrow(pair->offset), opens_a ? 1 : -1));
     Aabb bounds = shape_bounds(other, quat_multiply(frame, opens_a ? pair->rotation_b : pair->rotation_a));
-    bounds = aabb_inflate((Aabb){vec3_add(bounds.low, center), vec3_add(bounds.high, center)}, reach);
-    box_tree_visit(&opened->part_tree, bounds, visit_part, &(CompoundVisit){pair, opens_a, visit, context});
+    bounds = (Aabb){vec3_add(bounds.low, center), vec3_add(bounds.high, center)};
+    return box_tree_visit_near(&opened->part_tree, bounds, reach, visit_part,
+                               &(CompoundVisit){pair, opens_a, visit, context});
 }
 
 static bool lies_flat(const LocalManifold *manifold, float tolerance)

@@ -68,7 +68,8 @@ static bool collide_part(void *context, const ShapePair *pair, Vec3 shift)
     shift = vec3_add(shift, outer);
     if (has_parts(pair)) {
         collision->shift = shift;
-        visit_parts(pair, COMPOUND_REACH * collision->margin + pair_reach(pair), collide_part, collision);
+        float left_out = visit_parts(pair, collision->margin + pair_reach(pair), collide_part, collision);
+        collision->least = minf(collision->least, left_out);
         collision->shift = outer;
     } else if (!make_wait(collision, pair, shift)) {
         uint32_t first = collision->scratch->local_manifolds.count;
@@ -86,7 +87,7 @@ float collide_parts(const ShapePair *pair, float margin, TestBudget *budget, Col
     collision.count = 0;
     collision.shift = (Vec3){0};
     collision.margin = margin;
-    collision.least = COMPOUND_REACH * margin; // parts beyond the reach are not visited
+    collision.least = FLT_MAX;
     collision.budget = budget;
     collision.scratch = scratch;
     uint32_t first = scratch->local_manifolds.count;

@@ -7,9 +7,6 @@
 // Spheres whose centres are nearer than this, in metres, have no direction between them.
 static const float CONCENTRIC_DISTANCE = 1e-15f;
 
-// A compound's parts are visited within this many margins, so that the bound on the separation outlasts small motions.
-static const float COMPOUND_REACH = 2;
-
 // ---- Compounds
 
 // The wide kernel takes about as long as this many pairs of boxes take one by one.
