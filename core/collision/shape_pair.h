@@ -76,12 +76,21 @@ typedef struct {
     uint64_t toi_samples;    // separations measured by time-of-impact searches
 } CollideCounters;
 
+// Where two shapes touched a moment ago.
+typedef struct {
+    Vec3 position, normal;
+} KnownContact;
+
+enum { MAX_KNOWN_CONTACTS = 8 };
+
 // One thread's working memory. A zeroed one is ready.
 typedef struct {
     CollideCounters counters;
     LocalManifoldArray local_manifolds;
     ConcaveScratch *concave;
-    BoxKernel *collide_boxes; // for the parts of compounds; may be NULL
+    BoxKernel *collide_boxes;               // for the parts of compounds; may be NULL
+    KnownContact known[MAX_KNOWN_CONTACTS]; // of the pair in hand; its parts start their searches from these
+    uint32_t known_count;
 } CollideScratch;
 
 // The signed distance from a point to a shape, in the shape's centred frame.

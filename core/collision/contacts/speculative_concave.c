@@ -111,8 +111,8 @@ static bool rides_on(const SpeculativePair *forecast, Vec3 *slide)
     return presses && (whirls || (turning > 0 && forecast->a->flags & BODY_KINEMATIC));
 }
 
-float collide_speculative_concave(SpeculativePair *forecast, float reach, float ahead, TestBudget *budget,
-                                  CollideScratch *scratch)
+static float collide_as_it_moves(SpeculativePair *forecast, float reach, float ahead, TestBudget *budget,
+                                 CollideScratch *scratch)
 {
     Vec3 slide;
     if (rides_on(forecast, &slide))
@@ -120,4 +120,17 @@ float collide_speculative_concave(SpeculativePair *forecast, float reach, float 
     if (ahead == reach && may_rock(forecast))
         return collide_ahead(forecast, reach, budget, scratch);
     return collide_moving(forecast, forecast->shapes, ahead > 0, budget, scratch);
+}
+
+float collide_speculative_concave(SpeculativePair *forecast, float reach, float ahead, TestBudget *budget,
+                                  CollideScratch *scratch)
+{
+    manifolds_each (at, forecast->update->contacts, forecast->pair) {
+        const Manifold *old = &forecast->update->contacts->manifolds.items[at];
+        if (scratch->known_count < MAX_KNOWN_CONTACTS && old->impulse > 0)
+            scratch->known[scratch->known_count++] = (KnownContact){old->anchors[0].offset, old->normal};
+    }
+    float separation = collide_as_it_moves(forecast, reach, ahead, budget, scratch);
+    scratch->known_count = 0;
+    return separation;
 }

@@ -61,6 +61,31 @@ static bool make_wait(PartsCollision *collision, const ShapePair *pair, Vec3 shi
     return true;
 }
 
+// The normal of the known contact that lies deepest in both parts' bounding spheres, or zero. From an axis, GJK follows
+// two shapes that overlap; without one it fails, and EPA must run.
+static Vec3 known_axis(const CollideScratch *scratch, const ShapePair *pair, Vec3 center_b)
+{
+    Vec3 axis = {0}, center_a = vec3_sub(center_b, narrow(pair->offset));
+    float least = 1;
+    for (const KnownContact *known = scratch->known; known < scratch->known + scratch->known_count; known++) {
+        float share =
+            maxf(vec3_length_squared(vec3_sub(known->position, center_a)) / (pair->a->radius * pair->a->radius),
+                 vec3_length_squared(vec3_sub(known->position, center_b)) / (pair->b->radius * pair->b->radius));
+        axis = share < least ? known->normal : axis;
+        least = minf(share, least);
+    }
+    return axis;
+}
+
+static float collide_leaves(const PartsCollision *collision, const ShapePair *pair, Vec3 shift)
+{
+    if (pair->a->category != CATEGORY_CONVEX || pair->b->category != CATEGORY_CONVEX)
+        return concave_collide(pair, collision->margin, collision->budget, collision->scratch);
+    ConvexQuery query = convex_query_of(pair, collision->margin);
+    query.axis = known_axis(collision->scratch, pair, shift);
+    return collide_convex(pair, &query, &collision->scratch->local_manifolds);
+}
+
 static bool collide_part(void *context, const ShapePair *pair, Vec3 shift)
 {
     PartsCollision *collision = context;
@@ -73,7 +98,7 @@ static bool collide_part(void *context, const ShapePair *pair, Vec3 shift)
         collision->shift = outer;
     } else if (!make_wait(collision, pair, shift)) {
         uint32_t first = collision->scratch->local_manifolds.count;
-        float separation = collide_shapes(pair, collision->margin, collision->budget, collision->scratch);
+        float separation = collide_leaves(collision, pair, shift);
         collision->least = minf(collision->least, separation);
         shift_manifolds(&collision->scratch->local_manifolds, first, shift);
     }
