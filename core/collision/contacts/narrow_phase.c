@@ -170,11 +170,11 @@ static void update_words(void *context, uint32_t begin, uint32_t end, uint32_t w
         for (; due; due &= due - 1)
             group[count++] = word * 64 + (uint32_t)__builtin_ctzll(due);
         if (count > GROUP_SIZE - 64) {
-            update_group(update, group, count, &job->phase->updaters[worker]);
+            update_group(update, group, count, &job->phase->updaters.items[worker]);
             count = 0;
         }
     }
-    update_group(update, group, count, &job->phase->updaters[worker]);
+    update_group(update, group, count, &job->phase->updaters.items[worker]);
 }
 
 static void update_due(void *context, uint32_t begin, uint32_t end, uint32_t worker)
@@ -182,7 +182,7 @@ static void update_due(void *context, uint32_t begin, uint32_t end, uint32_t wor
     const ContactJob *job = context;
     for (; begin < end; begin += GROUP_SIZE)
         update_group(job->update, job->phase->due.items + begin, minu(end - begin, GROUP_SIZE),
-                     &job->phase->updaters[worker]);
+                     &job->phase->updaters.items[worker]);
 }
 
 // Few contacts may still be much work, as when compounds lie on a mesh. They are then shared out one by one.
@@ -208,13 +208,13 @@ static void gather_changes(NarrowPhase *narrow_phase, ContactSet *contacts, uint
 {
     narrow_phase->order.count = narrow_phase->changes.count = 0;
     for (uint32_t worker = 0; worker < workers; worker++)
-        for (uint32_t i = 0; i < narrow_phase->updaters[worker].changes.count; i++)
-            array_push(&narrow_phase->order,
-                       make_key(narrow_phase->updaters[worker].changes.items[i].contact, i * MAX_WORKERS + worker));
+        for (uint32_t i = 0; i < narrow_phase->updaters.items[worker].changes.count; i++)
+            array_push(&narrow_phase->order, make_key(narrow_phase->updaters.items[worker].changes.items[i].contact,
+                                                      i * MAX_WORKERS + worker));
     if (workers > 1)
         sort_keys(narrow_phase->order.items, narrow_phase->order.count);
     array_each (const uint64_t, key, &narrow_phase->order) {
-        const ContactUpdater *updater = &narrow_phase->updaters[*key % MAX_WORKERS];
+        const ContactUpdater *updater = &narrow_phase->updaters.items[*key % MAX_WORKERS];
         ContactChange change = updater->changes.items[(uint32_t)*key / MAX_WORKERS];
         if (change.what & CHANGE_MANIFOLDS)
             contacts_set_manifolds(contacts, change.contact,
@@ -228,7 +228,10 @@ static void gather_changes(NarrowPhase *narrow_phase, ContactSet *contacts, uint
 void update_contacts(NarrowPhase *narrow_phase, const ContactUpdate *update, carom_jobs *jobs)
 {
     uint32_t workers = jobs_workers(jobs);
-    for (ContactUpdater *updater = narrow_phase->updaters; updater < narrow_phase->updaters + workers; updater++) {
+    while (narrow_phase->updaters.count < workers)
+        array_add_zero(&narrow_phase->updaters);
+    for (ContactUpdater *updater = narrow_phase->updaters.items; updater < narrow_phase->updaters.items + workers;
+         updater++) {
         updater->volume_tests = updater->changes.count = updater->manifolds.count = 0;
         updater->collide.counters = (CollideCounters){0};
         updater->collide.collide_boxes = update->collide_boxes;
@@ -241,7 +244,7 @@ void update_contacts(NarrowPhase *narrow_phase, const ContactUpdate *update, car
     gather_changes(narrow_phase, update->contacts, workers);
     narrow_phase->volume_tests = 0;
     narrow_phase->counters = (CollideCounters){0};
-    for (const ContactUpdater *updater = narrow_phase->updaters; updater < narrow_phase->updaters + workers;
+    for (const ContactUpdater *updater = narrow_phase->updaters.items; updater < narrow_phase->updaters.items + workers;
          updater++) {
         narrow_phase->volume_tests += updater->volume_tests;
         narrow_phase->counters.triangle_tests += updater->collide.counters.triangle_tests;
@@ -251,11 +254,12 @@ void update_contacts(NarrowPhase *narrow_phase, const ContactUpdate *update, car
 
 void narrow_phase_free(NarrowPhase *narrow_phase)
 {
-    for (ContactUpdater *updater = narrow_phase->updaters; updater < narrow_phase->updaters + MAX_WORKERS; updater++) {
+    array_each (ContactUpdater, updater, &narrow_phase->updaters) {
         collide_scratch_free(&updater->collide);
         array_free(&updater->changes);
         array_free(&updater->manifolds);
     }
+    array_free(&narrow_phase->updaters);
     budget_shares_free(&narrow_phase->shares);
     array_free(&narrow_phase->order);
     array_free(&narrow_phase->due);

@@ -28,7 +28,7 @@ typedef struct {
 } ContactUpdater;
 
 typedef struct {
-    ContactUpdater updaters[MAX_WORKERS];
+    ARRAY(ContactUpdater) updaters; // by worker
     BudgetShares shares;
     IndexArray due;
     KeyArray order;

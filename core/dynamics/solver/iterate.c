@@ -13,7 +13,7 @@
 static void list_struck(const BatchRun *run, uint32_t block, bool only_for_bounces)
 {
     Solver *solver = run->solver;
-    Convergence *convergence = &solver->workers[run->worker].convergence;
+    Convergence *convergence = &solver->workers.items[run->worker].convergence;
     const ConstraintBlock *solved = &solver->plan.blocks.items[block];
     const float *marks = solver->data.residuals + (size_t)block * MAX_LANES;
     for (uint32_t lane = 0; lane < solved->count; lane++) {
@@ -47,7 +47,7 @@ static bool add_active_residuals(Solver *solver, uint32_t block, bool adds)
 static void list_active(const BatchRun *run)
 {
     Solver *solver = run->solver;
-    Convergence *convergence = &solver->workers[run->worker].convergence;
+    Convergence *convergence = &solver->workers.items[run->worker].convergence;
     convergence->blocks.count = convergence->colors.count = convergence->bodies.count =
         convergence->participants.count = 0;
     for (uint32_t color = run->batch->colors.begin; color < run->batch->colors.end; color++)
@@ -87,7 +87,7 @@ static void iterate_blocks(void *context, uint32_t begin, uint32_t end, uint32_t
 static void run_active_blocks(const BatchRun *run, const Iteration *iteration)
 {
     const Solver *solver = run->solver;
-    const Convergence *convergence = &solver->workers[run->worker].convergence;
+    const Convergence *convergence = &solver->workers.items[run->worker].convergence;
     for (uint32_t begin = 0, end = 0; begin < convergence->blocks.count; begin = end) {
         while (end < convergence->blocks.count && convergence->colors.items[end] == convergence->colors.items[begin])
             end++;
@@ -100,7 +100,7 @@ static void run_active_blocks(const BatchRun *run, const Iteration *iteration)
 static void measure_active(const BatchRun *run)
 {
     Solver *solver = run->solver;
-    Convergence *convergence = &solver->workers[run->worker].convergence;
+    Convergence *convergence = &solver->workers.items[run->worker].convergence;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < convergence->blocks.count; i++) {
         convergence->blocks.items[kept] = convergence->blocks.items[i];
@@ -116,7 +116,7 @@ static void measure_active(const BatchRun *run)
 static void judge_islands(const BatchRun *run, uint32_t done)
 {
     Solver *solver = run->solver;
-    Convergence *convergence = &solver->workers[run->worker].convergence;
+    Convergence *convergence = &solver->workers.items[run->worker].convergence;
     uint32_t kept = 0;
     array_each (const uint32_t, index, &convergence->islands) {
         const Island *island = &solver->island_set.islands.items[*index];
@@ -127,7 +127,7 @@ static void judge_islands(const BatchRun *run, uint32_t done)
         float momentum = residual < progress->last_residual ? residual / progress->last_residual : 0;
         *progress = goes_on ? (IslandProgress){0, residual, momentum, .is_active = true, .has_friction = has_friction}
                             : (IslandProgress){.is_active = !has_friction, .has_friction = !has_friction};
-        solver->workers[run->worker].iterations += island->constraints;
+        solver->workers.items[run->worker].iterations += island->constraints;
         if (progress->is_active)
             convergence->islands.items[kept++] = *index;
     }
@@ -144,7 +144,7 @@ static void leap(Vec3 *velocity, Vec3 *before, Vec3 *heading, float momentum)
 static void extrapolate_velocities(const BatchRun *run)
 {
     Solver *solver = run->solver;
-    Convergence *convergence = &solver->workers[run->worker].convergence;
+    Convergence *convergence = &solver->workers.items[run->worker].convergence;
     uint32_t kept = 0;
     array_each (VelocityHistory, body, &convergence->bodies) {
         const IslandProgress *progress = &solver->progress.items[body->island];
@@ -172,7 +172,7 @@ static MotionRow change_of(const Solver *solver, const Participant *body)
 static void commit_changes(const BatchRun *run)
 {
     Solver *solver = run->solver;
-    Convergence *convergence = &solver->workers[run->worker].convergence;
+    Convergence *convergence = &solver->workers.items[run->worker].convergence;
     array_each (const Participant, body, &convergence->participants) {
         MotionRow change = change_of(solver, body);
         IslandProgress *progress = &solver->progress.items[body->island];
@@ -206,7 +206,7 @@ static void copy_indices(IndexArray *to, const IndexArray *from)
 static void solve_listed(const BatchRun *run)
 {
     Solver *solver = run->solver;
-    Convergence *convergence = &solver->workers[run->worker].convergence;
+    Convergence *convergence = &solver->workers.items[run->worker].convergence;
     array_each (const uint32_t, index, &convergence->islands)
         solver->progress.items[*index] = (IslandProgress){.is_active = true};
     list_active(run);
@@ -228,7 +228,7 @@ static void solve_listed(const BatchRun *run)
 bool solve_impacts(const BatchRun *run, bool only_for_bounces)
 {
     Solver *solver = run->solver;
-    Convergence *convergence = &solver->workers[run->worker].convergence;
+    Convergence *convergence = &solver->workers.items[run->worker].convergence;
     assert(convergence->islands.count == 0);
     for (uint32_t i = run->batch->watched.begin; i < run->batch->watched.end; i++)
         list_struck(run, solver->plan.watched_blocks.items[i], only_for_bounces);
@@ -241,7 +241,7 @@ bool solve_impacts(const BatchRun *run, bool only_for_bounces)
 void finish_impacts(const BatchRun *run)
 {
     Solver *solver = run->solver;
-    Convergence *convergence = &solver->workers[run->worker].convergence;
+    Convergence *convergence = &solver->workers.items[run->worker].convergence;
     copy_indices(&convergence->islands, &convergence->struck);
     convergence->struck.count = 0;
     if (convergence->islands.count)

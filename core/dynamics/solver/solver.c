@@ -7,7 +7,7 @@
 enum { SLOTS_A_JOB = 256, ROW_ARRAYS = 8 };
 
 enum { LEAST_SPARE_BYTES = 4 << 20, SPARE_RATIO = 8 };
-enum { CACHED_BYTES = 512 << 10 };
+enum { CACHED_BYTES = 512 << 10, STACK_BYTES = 48 << 10 };
 
 // See Softness for the formulas.
 static Softness make_softness(float omega_h, float damping_ratio, float substep)
@@ -93,6 +93,8 @@ void solver_begin(Solver *solver, const BodySet *bodies, ContactSet *contacts, J
     solver->data.islands = solver->island_set.islands.items;
     solver->data.duration = solver->tick.duration;
     solver->data.bounce_threshold = (float)solver->tick.bounce_threshold;
+    while (solver->workers.count < jobs_workers(jobs))
+        array_add_zero(&solver->workers);
     reserve_rows(solver);
     begin_tracking(solver, contacts);
     array_resize(&solver->progress, solver->island_set.islands.count);
@@ -107,13 +109,17 @@ typedef struct {
 } Advance;
 
 // A batch that is taken through the whole tick leaves nothing in its memory, so the next one finds that in the cache.
+// A small one uses the stack, which all the worlds that a thread steps share.
 static void run_batch(const Advance *advance, const Batch *batch, uint32_t worker, carom_jobs *jobs)
 {
     Solver *solver = advance->solver;
     BatchRun run = {solver, batch, solver->data, worker, jobs};
     bool is_whole = advance->to - advance->from == solver->tick.substeps;
-    run.data.memory = is_whole ? reserve_lines(&solver->workers[worker].memory, batch->bytes, solver->plan.memory)
-                               : (char *)solver->memory.items + batch->memory;
+    CacheLine on_stack[STACK_BYTES / sizeof(CacheLine)];
+    run.data.memory = !is_whole ? (char *)solver->memory.items + batch->memory
+                      : batch->bytes <= sizeof on_stack
+                          ? (char *)on_stack
+                          : reserve_lines(&solver->workers.items[worker].memory, batch->bytes, solver->plan.memory);
     run.data.is_cached = is_whole && batch->bytes <= CACHED_BYTES;
     advance_batch(&run, advance->from, advance->to);
 }
@@ -141,7 +147,7 @@ void solver_advance(Solver *solver, uint32_t substeps, carom_jobs *jobs)
         if (batch->is_shared)
             run_batch(&advance, batch, 0, jobs);
     jobs_for(jobs, minu(set->order.count, jobs_workers(jobs)), 1, run_batches, &advance);
-    for (SolverWorker *worker = solver->workers; worker < solver->workers + jobs_workers(jobs); worker++) {
+    array_each (SolverWorker, worker, &solver->workers) {
         solver->counters.iterations += worker->iterations;
         worker->iterations = 0;
     }
@@ -157,11 +163,12 @@ void solver_free(Solver *solver)
     array_free(&solver->histories);
     array_free(&solver->residuals);
     mechanism_set_free(&solver->mechanism_set);
-    for (SolverWorker *worker = solver->workers; worker < solver->workers + MAX_WORKERS; worker++) {
+    array_each (SolverWorker, worker, &solver->workers) {
         convergence_free(&worker->convergence);
         tracker_free(&worker->tracker);
         array_free(&worker->memory);
     }
+    array_free(&solver->workers);
     array_free(&solver->progress);
     tracking_free(&solver->tracking);
     array_free(&solver->refitted);

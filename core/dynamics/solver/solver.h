@@ -51,7 +51,7 @@ struct Solver {
     MechanismSet mechanism_set;
     SolvePlan plan;
     Tracking tracking;
-    SolverWorker workers[MAX_WORKERS];
+    ARRAY(SolverWorker) workers;
     ARRAY(IslandProgress) progress; // by island; zero between impact solves
     TickSettings tick;
     uint32_t substeps_done;

@@ -114,7 +114,7 @@ static void track_contacts(void *context, uint32_t begin, uint32_t end, uint32_t
     const TrackingJob *job = context;
     uint32_t first = job->run->batch->tracked_contacts.begin;
     for (uint32_t index = first + begin; index < first + end; index++)
-        track_contact(job, index, &job->solver->workers[job->run->worker + worker].tracker);
+        track_contact(job, index, &job->solver->workers.items[job->run->worker + worker].tracker);
 }
 
 bool collide_tracked(const BatchRun *run, float elapsed)
@@ -130,7 +130,7 @@ bool collide_tracked(const BatchRun *run, float elapsed)
     jobs_for(run->jobs, contacts.end - contacts.begin, CONTACTS_A_JOB, track_contacts, &job);
     bool has_elastic = false;
     for (uint32_t i = 0; i < jobs_workers(run->jobs); i++) {
-        Tracker *tracker = &solver->workers[run->worker + i].tracker;
+        Tracker *tracker = &solver->workers.items[run->worker + i].tracker;
         has_elastic |= tracker->has_elastic;
         tracker->has_elastic = false;
     }
