@@ -84,3 +84,26 @@ Test(counters, a_long_compound_that_topples_is_searched_only_as_it_lands)
     assert_near(dquat_rotate(rotation(pole), XYZ(0, 1, 0)).y, 0, 0.01);
     assert_near(position(pole).y, 0.3, 0.01);
 }
+
+Test(counters, the_nudges_in_a_falling_heap_of_bouncy_balls_are_not_searched_one_by_one)
+{
+    enum { SIDE = 8, BALLS = SIDE * SIDE * 12 };
+    uint64_t seed = 2;
+    start();
+    spawn_floor();
+    for (int side = -1; side <= 1; side += 2) {
+        spawn(block(1, 40, 4), STATIC, AT(1.5 * side, 0, 0));
+        spawn(block(4, 40, 1), STATIC, AT(0, 0, 1.5 * side));
+    }
+    carom_shape *shape = ball(0.1);
+    for (int i = 0; i < BALLS; i++) {
+        Dvec3 cell = {i % SIDE - 3.5, 4 + floor((double)i / (SIDE * SIDE)),
+                      floor((double)(i % (SIDE * SIDE)) / SIDE) - 3.5};
+        spawn(shape, .pose.position = dvec3_add(dvec3_scale(cell, 0.24), random_vector(&seed, 0.015)),
+              .restitution = 0.6);
+    }
+    double most = 0;
+    during (3)
+        most = maxd(most, (double)carom_world_stats(world).toi_samples);
+    assert_below(most / BALLS, 8); // searching every nudge takes 40
+}

@@ -56,6 +56,80 @@ Test(repeatability, threads_and_instruction_sets_agree)
     }
 }
 
+// Islands of many sizes, with and without joints, and one that is large enough for all threads to share.
+static void start_many_islands(void)
+{
+    uint64_t seed = 3;
+    start();
+    spawn_floor();
+    carom_shape *link = capsule(0.05, 0.3), *crate = cube(0.5);
+    for (int i = 0; i < 1600; i++)
+        spawn(crate, AT(-30 + 0.5 * (i % 20), 0.25 + 0.5 * floor(i / 400.0), 0.5 * floor(i % 400 / 20.0)));
+    for (int chain = 0; chain < 150; chain++) {
+        Dvec3 place = {2.0 * (chain % 15), 0.3, 2 * floor(chain / 15.0)}, thrown = random_vector(&seed, 20);
+        carom_id below = spawn(link, .pose.position = place, .velocity = thrown, .restitution = 0.5);
+        for (int i = 0; i < chain % 7; i++) {
+            place.y += 0.4;
+            carom_id above = spawn(link, .pose.position = place);
+            join(CAROM_JOINT_BALL, dvec3_add(place, XYZ(0, -0.2, 0)), XYZ(0, 1, 0), .a = above, .b = below);
+            below = above;
+        }
+    }
+}
+
+Test(repeatability, how_islands_are_dealt_to_threads_changes_nothing)
+{
+    start_many_islands();
+    uint64_t wanted = hash_after(15, NULL);
+    for (uint32_t threads = 2; threads <= 5; threads += 3) {
+        start_many_islands();
+        carom_jobs *jobs = carom_jobs_create(threads, NULL);
+        cr_assert_eq(hash_after(15, jobs), wanted, "on %u threads", threads);
+        carom_jobs_destroy(jobs);
+    }
+}
+
+// Rewires a heap of jointed bodies at random. With `forgets`, each tick is taken by a new world.
+static uint64_t hash_of_rewired_heap(uint64_t seed, bool forgets)
+{
+    enum { BODIES = 10 };
+    start();
+    carom_id first = spawn_floor() + 1;
+    carom_id joints[8] = {0};
+    for (int i = 0; i < BODIES; i++)
+        spawn(solid_shape(i % SOLIDS, 0.3), AT(0.7 * i, 0.15, 0));
+    for (int tick = 0; tick < 200; tick++) {
+        carom_id a = first + (carom_id)random_between(&seed, 0, BODIES), b = first + (a - first + 1) % BODIES;
+        carom_id *joint = &joints[(int)random_between(&seed, 0, 8)];
+        int choice = (int)random_between(&seed, 0, 12);
+        carom_body_def def;
+        cr_assert_eq(carom_body_definition(world, a, &def), CAROM_OK);
+        if (choice < 4) {
+            carom_world_remove(world, *joint);
+            *joint = join(tick % 5, position(a), XYZ(0, 0, 1), .a = a, .b = choice ? b : 0);
+        } else if (choice < 7) {
+            def.motion = choice == 4 ? CAROM_MOTION_KINEMATIC : CAROM_MOTION_DYNAMIC;
+            def.lock = choice == 5;
+            def.shape = solid_shape(tick % SOLIDS, 0.3);
+            carom_body_redefine(world, &def, NULL);
+        }
+        if (forgets) {
+            carom_snapshot *snapshot = carom_snapshot_create(world);
+            start();
+            cr_assert_eq(carom_world_restore(world, snapshot), CAROM_OK);
+            carom_snapshot_destroy(snapshot);
+        }
+        step();
+    }
+    return carom_world_hash(world);
+}
+
+Test(repeatability, mechanisms_that_are_kept_between_ticks_are_those_that_a_new_world_finds)
+{
+    for (uint64_t seed = 1; seed <= 8; seed++)
+        cr_assert_eq(hash_of_rewired_heap(seed, false), hash_of_rewired_heap(seed, true), "seed %d", (int)seed);
+}
+
 Test(repeatability, a_restored_world_steps_as_if_it_had_never_stopped)
 {
     for (int ticks = 0; ticks <= 90; ticks += 15) {
