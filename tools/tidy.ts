@@ -19,9 +19,16 @@ interface Compilation {
 
 const FORGET_AFTER_MS = 30 * 24 * 3600 * 1000;
 
+/** Flags that change only the speed of the code, and that Clang refuses. */
+const GCC_TUNING = / -m(memset-strategy|memcpy-strategy|move-max|store-max)=\S+/g;
+
 const [build, ...files] = process.argv.slice(2);
 const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "carom/tidy");
-const compilations: Compilation[] = JSON.parse(readFileSync(join(build, "compile_commands.json"), "utf8"));
+const commands = readFileSync(join(build, "compile_commands.json"), "utf8").replace(GCC_TUNING, "");
+const compilations: Compilation[] = JSON.parse(commands);
+const database = join(build, "tidy");
+mkdirSync(database, { recursive: true });
+writeFileSync(join(database, "compile_commands.json"), commands);
 
 const run = (program: string, words: string[], cwd?: string) =>
   promisify(execFile)(program, words, { cwd, maxBuffer: 2 ** 26 });
@@ -60,7 +67,7 @@ async function tidy(file: string): Promise<void> {
   try {
     if (!key || !existsSync(join(cache, key))) {
       checked++;
-      await run("clang-tidy", ["-p", build, "--quiet", file]);
+      await run("clang-tidy", ["-p", database, "--quiet", file]);
     }
   } catch (failure) {
     const { stdout, message } = failure as Error & { stdout?: string };

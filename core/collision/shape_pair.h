@@ -1,7 +1,7 @@
 // The arguments and results that all narrow-phase routines share, whatever the shapes.
 #pragma once
 
-#include "collision/convex/box_pairs.h"
+#include "collision/box_pairs.h"
 #include "shapes/shape.h"
 
 // Two shapes, each in its centred frame: its own frame, moved to its centre of mass. b should be the smaller or the

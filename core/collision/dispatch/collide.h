@@ -1,7 +1,7 @@
 // The narrow phase for any pair of shapes. It opens compounds, and hands each pair of leaves to convex/ or mesh/.
 #pragma once
 
-#include "collision/convex/box_pairs.h"
+#include "collision/box_pairs.h"
 #include "collision/convex/convex_pair.h"
 #include "collision/shape_pair.h"
 #include "shapes/shape.h"

@@ -38,10 +38,11 @@ static void collide_waiting(PartsCollision *collision)
         collision->scratch->collide_boxes(collision->staged, found, collision->count);
     }
     for (uint32_t i = 0; i < collision->count; i++) {
-        WaitingPair *pair = &collision->waiting[i];
+        const WaitingPair *pair = &collision->waiting[i];
         uint32_t first = manifolds->count;
-        pair->query.boxes = is_wide ? &found[i] : NULL;
-        collision->least = minf(collision->least, collide_convex(&pair->shapes, &pair->query, manifolds));
+        ConvexQuery query = pair->query;
+        query.boxes = is_wide ? &found[i] : NULL;
+        collision->least = minf(collision->least, collide_convex(&pair->shapes, &query, manifolds));
         shift_manifolds(manifolds, first, pair->shift);
     }
     collision->count = 0;

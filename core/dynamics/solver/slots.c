@@ -63,19 +63,20 @@ void solver_load_slots(void *context, uint32_t begin, uint32_t end, uint32_t wor
     assert(end <= ((const Solver *)context)->plan.solver_bodies.count);
     (void)worker;
     const Solver *solver = context;
+    const SolverBody *solver_bodies = solver->island_set.solver_bodies.items;
     memset(solver->data.rows.moves + begin, 0, (end - begin) * sizeof(MotionRow));
     for (uint32_t slot = begin; slot < end; slot++) {
         uint32_t later = solver->plan.solver_bodies.items[minu(slot + PREFETCHED_SLOTS, end - 1)];
-        if (later != NONE && solver->island_set.solver_bodies.items[later].gyroscopic)
-            shape_prefetch(body_shape(solver->data.bodies, solver->island_set.solver_bodies.items[later].body));
+        if (later != NONE && solver_bodies[later].gyroscopic)
+            shape_prefetch(body_shape(solver->data.bodies, solver_bodies[later].body));
         uint32_t index = solver->plan.solver_bodies.items[slot];
-        const SolverBody *solver_body = index == NONE ? NULL : &solver->island_set.solver_bodies.items[index];
-        if (!solver_body)
+        if (index == NONE)
             load_kinematic_proxy(&solver->data.rows, slot, &(BodyMotion){.rotation = quat_identity()});
-        else if (solver_body->is_proxy)
-            load_kinematic_proxy(&solver->data.rows, slot, &solver->data.bodies->motions.items[solver_body->body]);
+        else if (solver_bodies[index].is_proxy)
+            load_kinematic_proxy(&solver->data.rows, slot,
+                                 &solver->data.bodies->motions.items[solver_bodies[index].body]);
         else
-            load_dynamic(solver, solver_body);
+            load_dynamic(solver, &solver_bodies[index]);
     }
 }
 

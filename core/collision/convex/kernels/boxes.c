@@ -3,7 +3,7 @@
 // Seen along the axis, the reference face is a rectangle and the incident face a parallelogram. Each corner of their
 // overlap is an end of one of the parallelogram's edges as the rectangle clips it, or a corner of the rectangle. That
 // makes twelve candidates in every lane, so no list grows and nothing branches.
-#include "collision/convex/box_pairs.h"
+#include "collision/box_pairs.h"
 #include "collision/convex/tuning.h"
 #include "math/wide_rows.h"
 #include "math/wide_vector.h"
