@@ -64,7 +64,8 @@ static char *reserve_lines(CacheLineArray *lines, size_t bytes, size_t most_need
 static void reserve_rows(Solver *solver)
 {
     size_t slots = solver->plan.solver_bodies.count;
-    array_reserve(&solver->rows, ROW_ARRAYS * slots + (size_t)2 * solver->plan.blocks.count);
+    size_t sinks = ((size_t)solver->plan.blocks.count + MAX_LANES - 1) / MAX_LANES * MAX_LANES;
+    array_reserve(&solver->rows, ROW_ARRAYS * slots + 2 * sinks);
     array_reserve(&solver->residuals, solver->plan.blocks.count); // a line holds MAX_LANES floats
     MotionRow *rows = solver->rows.items;
     // The blocks' sink rows extend the last two arrays.
@@ -75,7 +76,9 @@ static void reserve_rows(Solver *solver)
                                    .placements = (PlacementRow *)(rows + 4 * slots),
                                    .principals = (PrincipalRow *)(rows + 5 * slots),
                                    .unforced = rows + 6 * slots,
-                                   .velocities = rows + 7 * slots + solver->plan.blocks.count};
+                                   .velocities = rows + 7 * slots + sinks};
+    // The widest kernels load whole lines, whichever kernels this machine runs.
+    assert((uintptr_t)solver->data.rows.velocities % sizeof(CacheLine) == 0);
     solver->data.first_sink = (uint32_t)slots;
     solver->data.histories =
         (float *)reserve_lines(&solver->histories, solver->plan.histories * sizeof(float), solver->plan.memory);
