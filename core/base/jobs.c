@@ -74,7 +74,8 @@ static void run_ranges(void *context)
         while (claim(&jobs->shares[(participation->worker + i) % jobs->workers], i == 0, &range)) {
             participation->claimed++;
             uint32_t begin = range * jobs->grain;
-            jobs->function(jobs->context, begin, minu(begin + jobs->grain, jobs->count), participation->worker);
+            if (!jobs->out_of_memory) // which leaves a worker's scratch half written
+                jobs->function(jobs->context, begin, minu(begin + jobs->grain, jobs->count), participation->worker);
         }
 }
 

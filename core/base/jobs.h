@@ -5,7 +5,7 @@
 
 enum { MAX_WORKERS = 64 };
 
-// Handles the items from `begin` up to `end`. `worker` is under MAX_WORKERS, and picks a thread's own scratch.
+// Handles the items from `begin` up to `end`. `worker` is under jobs_workers(), and picks a thread's own scratch.
 typedef void JobFunction(void *context, uint32_t begin, uint32_t end, uint32_t worker);
 
 // Returns `jobs` for the caller's sole use, or NULL if they are absent or busy.

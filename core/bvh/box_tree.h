@@ -54,7 +54,8 @@ void box_tree_collect(const BoxTree *tree, Aabb box, IndexArray *leaves);
 // Visits the same leaves, until the visitor returns false.
 void box_tree_visit(const BoxTree *tree, Aabb box, bool (*visit)(void *context, uint32_t leaf), void *context);
 
-// The same for the leaves within `reach` of the box. Returns a lower bound on the distance of the others.
+// The same for the leaves within `reach` of the box. Unless it is stopped, it returns a lower bound on the distance of
+// the others.
 float box_tree_visit_near(const BoxTree *tree, Aabb box, float reach, bool (*visit)(void *context, uint32_t leaf),
                           void *context);
 

@@ -61,7 +61,7 @@ static void plan_islands(carom_world *world, carom_jobs *jobs)
                 jobs_workers(jobs));
 }
 
-static void prepare_constraints(carom_world *world, carom_jobs *jobs)
+static void load_solver_bodies(carom_world *world, carom_jobs *jobs)
 {
     solver_begin(&world->solver, &world->bodies, &world->contacts, &world->joints, jobs);
 }
@@ -134,15 +134,21 @@ static void remove_escaped(carom_world *world)
             remove_body(world, body, true);
 }
 
-// The phases' scratch grew with the contacts, so it goes too. It grows again to what the next step needs.
+// It grows again to what the next step needs.
+static void drop_scratch(carom_world *world)
+{
+    narrow_phase_free(&world->narrow_phase);
+    solver_free(&world->solver);
+    ccd_phase_free(&world->ccd);
+}
+
+// The phases' scratch grew with the contacts, so it goes too.
 static void shrink_after_flood(carom_world *world)
 {
     if (!contacts_are_sparse(&world->contacts))
         return;
     contacts_compact(&world->contacts, &world->bodies);
-    narrow_phase_free(&world->narrow_phase);
-    solver_free(&world->solver);
-    ccd_phase_free(&world->ccd);
+    drop_scratch(world);
 }
 
 static void find_character_ground(carom_world *world, uint32_t body)
@@ -192,7 +198,7 @@ static const struct {
     [PHASE_SOFT_CONTACT] = {"soft_contact", begin_soft_bodies},
     [PHASE_WHEELS] = {"wheels", cast_wheels},
     [PHASE_ISLANDS] = {"islands", plan_islands},
-    [PHASE_PREPARE] = {"prepare", prepare_constraints},
+    [PHASE_PREPARE] = {"prepare", load_solver_bodies},
     [PHASE_SOLVE] = {"solve", solve_substeps},
     [PHASE_INTEGRATE] = {"integrate", integrate},
     [PHASE_CONTINUOUS] = {"continuous", collide_continuously},
@@ -237,8 +243,10 @@ carom_status carom_world_step(carom_world *world, carom_jobs *jobs)
     StepRequest request = {world, jobs_acquire(jobs)};
     carom_status status = guarded(run_phases, &request, NULL);
     jobs_release(request.jobs);
-    if (status != CAROM_OK)
+    if (status != CAROM_OK) {
         forget_stamps(&world->state);
+        drop_scratch(world); // half written, it would outlast a restore
+    }
     return status;
 }
 

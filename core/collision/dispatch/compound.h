@@ -13,7 +13,7 @@ static inline bool has_parts(const ShapePair *pair)
 typedef bool PartVisitor(void *context, const ShapePair *pair, Vec3 shift);
 
 // Opens the compound, or the larger of two, and visits each part whose box is within `reach` of the other shape's box.
-// Returns a lower bound on the distance of the other parts.
+// Unless it is stopped, it returns a lower bound on the distance of the other parts.
 float visit_parts(const ShapePair *pair, float reach, PartVisitor *visit, void *context);
 
 // Makes the manifolds from `first` on, which parts found one by one, act as those of whole shapes. It compares every

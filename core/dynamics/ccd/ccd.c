@@ -215,9 +215,9 @@ void solve_continuous(CcdPhase *ccd, const BodyGraph *graph, const IslandSet *is
     ccd->swept_bodies.count = ccd->predicted.count = ccd->queue.count = ccd->toi_events.count = 0;
     while (ccd->swept_body_of.count < ccd->graph.bodies->traits.count)
         array_push(&ccd->swept_body_of, NONE);
-    ccd->searches_left = SEARCHES_PER_TICK + SEARCHES_PER_BODY * ccd->island_set->solver_bodies.count;
+    ccd->searches_left = SEARCHES_PER_TICK + SEARCHES_PER_BODY * island_set->awake_count;
     ccd->search_budget = ccd->event_budget =
-        (carom_work_budget){.allowed = WORK_PER_TICK + (uint64_t)WORK_PER_BODY * island_set->solver_bodies.count};
+        (carom_work_budget){.allowed = WORK_PER_TICK + (uint64_t)WORK_PER_BODY * island_set->awake_count};
     search_candidates(ccd, list_ccd_candidates(ccd, jobs), jobs);
     while (ccd->queue.count)
         resolve_impact(ccd, ccd->predicted.items[(uint32_t)heap_pop(&ccd->queue)]);

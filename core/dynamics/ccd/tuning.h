@@ -1,4 +1,4 @@
-// The numbers that steer continuous collision. Changing one changes results.
+// The numbers that steer continuous collision. Changing one changes results, unless it says otherwise.
 #pragma once
 
 // Two bodies that each move by less than this share of their inner radii cannot pass through each other.

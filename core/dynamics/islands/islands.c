@@ -16,6 +16,7 @@ static void add_solver_bodies(IslandSet *island_set, const BodySet *bodies)
                    (SolverBody){
                        .body = body, .island = index, .gyroscopic = !!(flags & BODY_GYROSCOPIC), .is_proxy = is_proxy});
     }
+    island_set->awake_count = island_set->solver_bodies.count;
 }
 
 // Union-find with path halving. A root is always its island's first solver body.

@@ -83,6 +83,7 @@ typedef struct {
 
 typedef struct {
     ARRAY(SolverBody) solver_bodies;
+    uint32_t awake_count; // of those. The batches' proxies follow, whose number varies with the threads and the lanes.
     ARRAY(IslandConstraint) constraints; // the manifolds, and then the knots
     ARRAY(Island) islands;
     IndexArray tracked;         // contacts
@@ -120,7 +121,7 @@ static inline float base_compliance(const TickSettings *tick, float omega_h)
     return period * period;
 }
 
-// The islands of a class are solved together, in lanes. They multiply the world's substeps by the same power of two,
+// Only islands of one class share a batch. They multiply the world's substeps by the same power of two,
 // and need the same passes.
 typedef enum {
     PASSES_SINGLE,  // a biased and a relax pass

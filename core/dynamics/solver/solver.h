@@ -13,8 +13,8 @@
 //
 // The biased and the relax solve are one pass each. An island that needs more gets more substeps (islands/effort.c).
 //
-// kernels/contacts.c has the equations of a contact, and kernels/mechanisms.c those of joints. Everything in a Solver
-// is scratch: the impulses that last are kept in the manifolds and the joints.
+// kernels/contacts.c has the equations of a contact, and kernels/mechanisms.c those of joints. A Solver holds only
+// what can be worked out again: the impulses that last are kept in the manifolds and the joints.
 #pragma once
 
 #include "base/jobs.h"

@@ -23,6 +23,7 @@ typedef void (*carom_task)(void *argument, uint32_t index);
 typedef struct {
     // Calls task(argument, i) once for each i below `count`, and returns, on the thread that called it, when all are
     // done. They may run on any threads and in any order. None waits for another, so they may even run one by one.
+    // Give each 256 KB of stack.
     void (*run)(void *context, carom_task task, void *argument, uint32_t count);
     void *context;    // for `run`
     uint32_t workers; // how many tasks can run at once; more than 64 count as 64

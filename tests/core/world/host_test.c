@@ -29,13 +29,14 @@ static const uint64_t MARK = 0x6361726f6d;
 typedef struct {
     size_t live, made, bytes;
     bool exhausted;
+    size_t refused; // this block, counted from 1, if any
 } Pool;
 
 // A block starts one alignment into malloc's, so it would be an error to give either to the other's free.
 static void *acquire(void *context, size_t size, size_t alignment)
 {
     Pool *pool = context;
-    if (pool->exhausted)
+    if (pool->exhausted || pool->made + 1 == pool->refused)
         return NULL;
     cr_assert(alignment >= 3 * sizeof MARK && (alignment & (alignment - 1)) == 0 && size % alignment == 0);
     uint64_t *block = (uint64_t *)((char *)aligned_alloc(alignment, size + alignment) + alignment);
@@ -120,6 +121,54 @@ Test(host, an_allocator_that_runs_out_is_an_error)
     carom_jobs *jobs;
     cr_assert_null(carom_jobs_create(2, &error));
     cr_assert_eq(carom_jobs_create_on(&(carom_task_system){.workers = 2}, &jobs, &error), CAROM_ERROR_INVALID);
+}
+
+// Compounds that lie on each other, a stack that lands hard, a hinge, a shot and a rope.
+static void build_small_medley(void)
+{
+    start();
+    spawn_floor();
+    const carom_cell cells[] = {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+    carom_shape *corner = shape_from(
+        (carom_shape_def){CAROM_SHAPE_VOXELS, .cell = 0.3, .filled = cells, .filled_count = count_of(cells)});
+    for (int i = 0; i < 3; i++) {
+        spawn(corner, AT(0.05 * i, 0.62 * i, 0));
+        spawn(cube(0.5), AT(3, 0.3 + 0.5 * i, 0), .velocity = {0, -8, 0});
+    }
+    join(CAROM_JOINT_HINGE, XYZ(6, 1, 0), XYZ(0, 0, 1), .a = spawn(cube(0.5), AT(7, 1, 0)));
+    spawn(ball(0.05), AT(3, 0.7, 4), .velocity = {0, 0, -100}, .restitution = 0.5);
+    carom_soft_def rope = carom_soft_defaults(CAROM_SOFT_ROPE);
+    rope.from = XYZ(2, 1.6, 0);
+    rope.to = XYZ(4, 1.6, 0);
+    cr_assert(carom_soft_create(world, &rope, NULL, NULL));
+}
+
+Test(host, a_world_is_whole_again_when_restored_after_any_block_of_a_step_was_refused)
+{
+    enum { TICKS = 12 };
+    carom_set_allocator(&(carom_allocator){acquire, release, &pool}, NULL);
+    build_small_medley();
+    size_t unstepped = pool.made;
+    for (int tick = 0; tick < TICKS; tick++)
+        step();
+    size_t blocks = pool.made - unstepped;
+    uint64_t wanted = carom_world_hash(world);
+    cr_assert_gt(blocks, 50);
+    for (size_t block = 1; block <= blocks; block++) {
+        build_small_medley();
+        carom_snapshot *snapshot = carom_snapshot_create(world);
+        pool.refused = pool.made + block;
+        carom_status status = CAROM_OK;
+        for (int tick = 0; tick < TICKS && status == CAROM_OK; tick++)
+            status = carom_world_step(world, NULL);
+        cr_assert_eq(status, CAROM_ERROR_MEMORY, "block %zu", block);
+        pool.refused = 0;
+        cr_assert_eq(carom_world_restore(world, snapshot), CAROM_OK);
+        carom_snapshot_destroy(snapshot);
+        for (int tick = 0; tick < TICKS; tick++)
+            step();
+        cr_assert_eq(carom_world_hash(world), wanted, "block %zu", block);
+    }
 }
 
 Test(host, the_allocator_cannot_change_once_there_is_memory_to_free)

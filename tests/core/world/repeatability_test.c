@@ -89,6 +89,34 @@ Test(repeatability, how_islands_are_dealt_to_threads_changes_nothing)
     }
 }
 
+// Fast balls in a closed room, which use up continuous collision's searches, and many islands on one moving platform.
+static void start_spent_budget(void)
+{
+    uint64_t seed = 11;
+    start();
+    carom_shape *wall = cube(3), *crate = cube(0.5), *shot = ball(0.05);
+    for (int side = 0; side < 6; side++) {
+        double out = side % 2 ? 3 : -3;
+        spawn(wall, STATIC, AT(side / 2 == 0 ? out : 0, 20 + (side / 2 == 1 ? out : 0), side / 2 == 2 ? out : 0));
+    }
+    for (int i = 0; i < 1000; i++)
+        spawn(shot, AT(0.25 * (i % 10) - 1.1, 18.9 + 0.25 * floor(i / 100.0), 0.25 * floor(i % 100 / 10.0) - 1.1),
+              .velocity = random_vector(&seed, 900), .restitution = 1);
+    spawn(block(40, 1, 40), KINEMATIC, AT(15, -0.5, 15), .velocity = {0.1, 0, 0});
+    for (int i = 0; i < 900; i++)
+        spawn(crate, AT(i % 30, 0.25, floor(i / 30.0)));
+}
+
+Test(repeatability, a_budget_runs_out_at_the_same_place_on_any_threads)
+{
+    start_spent_budget();
+    uint64_t wanted = hash_after(3, NULL);
+    start_spent_budget();
+    carom_jobs *jobs = carom_jobs_create(5, NULL);
+    cr_assert_eq(hash_after(3, jobs), wanted);
+    carom_jobs_destroy(jobs);
+}
+
 // Rewires a heap of jointed bodies at random. With `forgets`, each tick is taken by a new world.
 static uint64_t hash_of_rewired_heap(uint64_t seed, bool forgets)
 {
