@@ -123,8 +123,9 @@ static bool print_tree_against_refit(uint32_t points)
     carom_soft_def def = carom_soft_defaults(CAROM_SOFT_SOLID);
     def.shape = round_hull(points);
     def.modes = 24;
-    carom_soft_model *model = carom_soft_model_create(&def, NULL),
-                     plain = {.def = model->def, .kind = SOFT_CLOTH, .tree = model->tree};
+    carom_soft_model *model = carom_soft_model_create(&def, NULL);
+    // Springs have a solid's tolerance of contact, which cloth does not.
+    carom_soft_model plain = {.def = model->def, .kind = SOFT_SPRINGS, .tree = model->tree};
     plain.point_count = plain.node_count = model->point_count;
     plain.spacing = model->spacing;
     SoftState state = {0};
