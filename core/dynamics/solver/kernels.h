@@ -153,8 +153,8 @@ typedef struct {
 typedef struct {
     const char *name;
     uint32_t lanes;
-    BlockSize (*pair_block_size)(ConstraintKind kind);
-    BlockSize (*mechanism_block_size)(const Topology *topology, uint32_t count);
+    // For `count` constraints, which are at most `lanes`. Only mechanisms have a topology.
+    BlockSize (*block_size)(ConstraintKind kind, const Topology *topology, uint32_t count);
     void (*run_constraints)(const KernelData *data, SolverPass pass, uint32_t begin, uint32_t end);
     void (*iterate_constraints)(const KernelData *data, const Iteration *iteration, const uint32_t *blocks,
                                 uint32_t count);

@@ -214,20 +214,22 @@ static size_t round_up(size_t value, size_t multiple)
 }
 
 // Cuts `count` constraints into blocks, and returns the index of the first constraint.
-static uint32_t add_blocks(const Layout *layout, Batch *batch, uint32_t count, uint8_t kind, BlockSize size)
+static uint32_t add_blocks(const Layout *layout, Batch *batch, uint32_t count, uint8_t kind, const Topology *topology)
 {
     SolvePlan *plan = layout->plan;
     uint8_t solve_class = batch->solve_class;
     uint32_t first = plan->constraints.count, lanes = layout->kernels->lanes;
     assert(count > 0 && lanes <= MAX_LANES);
     for (uint32_t done = 0; done < count; done += lanes) {
+        uint32_t used = minu(lanes, count - done);
+        BlockSize size = layout->kernels->block_size(kind, topology, used);
         if (kind == CONSTRAINT_TRACKED)
             array_push(&plan->tracked_blocks, plan->blocks.count);
         if (kind == CONSTRAINT_TRACKED ||
             (kind < CONSTRAINT_TRACKED && batch->has_landings && passes_of(solve_class) != PASSES_SINGLE))
             array_push(&plan->watched_blocks, plan->blocks.count);
-        array_push(&plan->blocks, (ConstraintBlock){first + done, (uint8_t)minu(lanes, count - done), kind, solve_class,
-                                                    plan->histories, batch->bytes});
+        array_push(&plan->blocks,
+                   (ConstraintBlock){first + done, (uint8_t)used, kind, solve_class, plan->histories, batch->bytes});
         batch->bytes += round_up(size.bytes, MAX_LANES * sizeof(float));
         plan->histories += passes_of(solve_class) == PASSES_SINGLE
                                ? 0
@@ -252,8 +254,7 @@ static void lay_out_pairs(const Layout *layout, Batch *batch)
                  first_block = plan->blocks.count;
         for (int kind = 0; kind < PAIR_KINDS; kind++)
             if (buckets[kind])
-                buckets[kind] =
-                    add_blocks(layout, batch, buckets[kind], (uint8_t)kind, layout->kernels->pair_block_size(kind));
+                buckets[kind] = add_blocks(layout, batch, buckets[kind], (uint8_t)kind, NULL);
         end_color(plan, first_block);
     }
 }
@@ -271,14 +272,11 @@ static void lay_out_mechanisms(Layout *layout, uint32_t batch)
                mechanisms[order[end]].color == first->color && key_of(layout, order[end], BY_BATCH) == batch)
             end++;
         const Topology *topology = &layout->mechanism_set->topologies.items[first->topology];
-        for (uint32_t i = begin; i < end;) {
-            uint32_t lanes = minu(end - i, layout->kernels->lanes);
-            uint32_t at = add_blocks(layout, &plan->batch_set.batches.items[batch], lanes, CONSTRAINT_MECHANISM,
-                                     layout->kernels->mechanism_block_size(topology, lanes));
-            for (; lanes--; i++)
-                plan->constraints.items[at++] =
-                    (PlannedConstraint){.source = order[i], .island = mechanisms[order[i]].island};
-        }
+        uint32_t at =
+            add_blocks(layout, &plan->batch_set.batches.items[batch], end - begin, CONSTRAINT_MECHANISM, topology);
+        for (uint32_t i = begin; i < end; i++)
+            plan->constraints.items[at++] =
+                (PlannedConstraint){.source = order[i], .island = mechanisms[order[i]].island};
         if (end == count || mechanisms[order[end]].color != first->color) {
             end_color(plan, first_block);
             first_block = plan->blocks.count;
