@@ -47,8 +47,9 @@ function speedUp({ best }, entrant, peers) {
 
 const times = (ratio) => (Number.isNaN(ratio) ? "-" : `${figure(ratio)}×`);
 
+/** Over the rigid scenes that some peer can run. */
 function meanSpeedUp(races, entrant, peers) {
-  const rigid = races.filter(({ name }) => !BEYOND_RIGID.includes(name));
+  const rigid = races.filter(({ name, best }) => !BEYOND_RIGID.includes(name) && peers.some((peer) => best.has(peer)));
   return times(rigid.reduce((product, each) => product * speedUp(each, entrant, peers), 1) ** (1 / rigid.length));
 }
 
@@ -70,16 +71,13 @@ function printInstructionSets(races, sets, peers) {
 }
 
 function printPhases(races) {
-  const all = races.map(({ best }) => best.get(ours).stats);
-  const rows = Object.keys(all[0].stage_ms).map((phase) => [
-    phase,
-    ...all.map(({ stage_ms }) => stage_ms[phase].toFixed(2)),
-  ]);
+  const phases = Object.keys(races[0].best.get(ours).stats.stage_ms);
+  const rows = races.map(({ name, best }) => {
+    const { stage_ms, load_ms } = best.get(ours).stats;
+    return [name, ...phases.map((phase) => stage_ms[phase].toFixed(2)), figure(load_ms)];
+  });
   console.log("Milliseconds in each phase of a step on one thread, and to load the scene:\n");
-  printTable(
-    ["Phase", ...races.map(({ name }) => name)],
-    [...rows, ["loading, once", ...all.map(({ load_ms }) => figure(load_ms))]],
-  );
+  printTable(["Scene", ...phases, "loading, once"], rows);
 }
 
 function plot(races, shown) {
